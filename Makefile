@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Builds kstrobe under $(O). "make help" lists the targets and the variables.
+
+TOP := $(CURDIR)
+include tools/config.mk
+
+KDIR_DEFAULT := /lib/modules/$(shell uname -r)/build
+ifeq ($(origin KDIR),undefined)
+KDIR := $(KDIR_DEFAULT)
+MODULE := $(if $(wildcard $(KDIR)/Makefile),module,no-module)
+else
+MODULE := module
+endif
+
+all: user $(MODULE)
+install: install-user $(if $(filter module,$(MODULE)),install-module,no-module)
+
+include user/build.mk
+
+# Older kernels build a module only beside its sources, so it gets a tree of links.
+MODULE_DIR := $(O)/module
+kbuild = $(MAKE) -C $(KDIR) O= M=$(MODULE_DIR) ARCH=$(ARCH) CROSS_COMPILE=$(CROSS_COMPILE) \
+	$(if $(KCC),CC='$(KCC)')
+
+module:
+	@test -f $(KDIR)/Makefile || { echo "no kernel headers in $(KDIR); set KDIR" >&2; exit 1; }
+	@mkdir -p $(MODULE_DIR)
+	@find $(MODULE_DIR) -xtype l -delete
+	@find Kbuild VERSION include kmod -type f \
+		\( -name 'Kbuild*' -o -name VERSION -o -name '*.[ch]' \) ! -name probed.h | \
+	while read -r file; do \
+		test "$(MODULE_DIR)/$$file" -ef "$$file" || { \
+			mkdir -p "$(MODULE_DIR)/$$(dirname "$$file")" && \
+			ln -sf "$(TOP)/$$file" "$(MODULE_DIR)/$$file"; } || exit; \
+	done
+	+$(Q)$(kbuild) modules
+	@cmp -s $(MODULE_DIR)/kstrobe.ko $(O)/kstrobe.ko || cp $(MODULE_DIR)/kstrobe.ko $(O)
+
+no-module:
+	@echo "Skipping the module: $(KDIR_DEFAULT) has no kernel headers. Install them, or set KDIR." >&2
+
+# kbuild's own depmod needs a System.map, which packaged headers lack.
+install-module: module
+	+$(Q)$(kbuild) INSTALL_MOD_PATH=$(DESTDIR) DEPMOD=true modules_install
+	$(if $(DESTDIR),,PATH="$$PATH:/sbin"; depmod "$$(modinfo -F vermagic $(O)/kstrobe.ko | cut -d' ' -f1)")
+
+demo test lint bench:
+	@tools/$@
+
+clean:
+	rm -rf $(O)
+
+help:
+	@echo 'all      the command, the library and the module, in $$(O)'
+	@echo 'user     the command and the library alone'
+	@echo 'module   the module alone'
+	@echo 'install  install them'
+	@echo 'demo     draw a flame graph of xz in a guest'
+	@echo 'test     run the tests on the host and in guests'
+	@echo 'lint     run the linters'
+	@echo 'bench    measure the cost of a sample beside that of perf'
+	@echo
+	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V NO_LIBKMOD'
+
+.PHONY: all install module no-module install-module demo test lint bench clean help

@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The records that read() returns from /dev/kstrobe.
+ *
+ * Each starts with a header, and is a multiple of 8 bytes long. Skip a type that
+ * you do not know, and ignore flags that you do not know. A structure may grow,
+ * so find what follows it by the offsets that it holds.
+ */
+#ifndef _UAPI_KSTROBE_RECORD_H
+#define _UAPI_KSTROBE_RECORD_H
+
+#include <linux/types.h>
+
+enum kstrobe_record_type {
+	KSTROBE_RECORD_SAMPLE = 1,
+	KSTROBE_RECORD_LOST,
+};
+
+struct kstrobe_record {
+	__u32 size;		/* of the whole record */
+	__u16 type;
+	__u16 flags;
+	__u64 time;		/* CLOCK_MONOTONIC, in nanoseconds */
+};
+
+/*
+ * A frame is one word, with its kind in the top four bits. In a user frame, a
+ * return address has had one subtracted, so that it lies in the call.
+ */
+#define KSTROBE_FRAME_KIND(frame)	((__u32)((frame) >> 60))
+#define KSTROBE_FRAME_ADDRESS		0x0	/* the word is a user address */
+#define KSTROBE_FRAME_FILE		0x1	/* a file's id, and an offset in it */
+#define KSTROBE_FRAME_KERNEL		0xf	/* the word is a kernel address */
+
+#define KSTROBE_FILE_ID_MAX		0x0fffffff
+#define KSTROBE_FRAME_FILE_ID(frame)	((__u32)((frame) >> 32) & KSTROBE_FILE_ID_MAX)
+#define KSTROBE_FRAME_OFFSET(frame)	((__u32)(frame))
+#define KSTROBE_FRAME_IN_FILE(id, offset) \
+	((__u64)KSTROBE_FRAME_FILE << 60 | (__u64)(id) << 32 | (__u32)(offset))
+
+/* The id of the native vDSO, of which every process has a copy. */
+#define KSTROBE_FILE_VDSO		1
+
+/* Why the walk of the user stack ended. A value that you do not know means a cut stack. */
+enum kstrobe_end {
+	KSTROBE_END_ROOT = 1,		/* the stack is whole */
+	KSTROBE_END_NO_USER_STACK,	/* a kernel thread, or a task in exec or exit */
+	KSTROBE_END_DEFERRED,		/* the reader can finish it: see kstrobe_deferred */
+	KSTROBE_END_NO_TABLE,		/* the last frame's file has no table */
+	KSTROBE_END_NO_RULE,		/* its table has nothing for that code */
+	KSTROBE_END_UNSUPPORTED,	/* its rule is unsupported, or needs a lost register */
+	KSTROBE_END_ANONYMOUS,		/* the last frame's code belongs to no file */
+	KSTROBE_END_UNREADABLE,		/* the stack is unmapped or not resident */
+	KSTROBE_END_BAD_FRAME,		/* the next frame made no sense */
+	KSTROBE_END_DEPTH,		/* max_depth was reached */
+	KSTROBE_END_MAPPINGS,		/* the process's mappings are waiting for a scan */
+	KSTROBE_END_RANGE_LIMIT,	/* max_ranges or max_files was reached */
+	KSTROBE_END_32_BIT,		/* a 32-bit task: only its pc is given */
+	KSTROBE_END_FRAME_POINTER,	/* frame pointers broke off, or may have skipped frames */
+	KSTROBE_END_DEFER_LIMIT,	/* too many deferred samples were waiting */
+	KSTROBE_END_COPY_LIMIT,		/* for readers: a deferred walk left its copy */
+	KSTROBE_END_TRANSITION,		/* the task's registers or memory were being switched */
+};
+
+/* The id of KSTROBE_IOC_SAMPLE_NOW as a source. */
+#define KSTROBE_SOURCE_NOW		0
+
+/* In a sample's header: the kernel frames are not complete. */
+#define KSTROBE_SAMPLE_KERNEL_CUT	(1U << 0)
+
+/* The frames run from the leaf to the root: nr_kernel of them, then nr_user. */
+struct kstrobe_sample {
+	struct kstrobe_record header;
+	__u32 pid;		/* in the opener's namespace; 0 if not visible there */
+	__u32 tid;
+	__u32 cpu;
+	__s32 syscall;		/* the system call in progress, or -1 */
+	__u16 source;
+	__u16 end;		/* enum kstrobe_end */
+	__u16 nr_kernel;
+	__u16 nr_user;
+	__u32 frames_offset;	/* from the start of the record */
+	__u32 deferred_offset;	/* likewise; 0 unless the walk was deferred */
+	__u64 period;		/* events that this sample stands for */
+	__u64 kernel_link;	/* arm64's x30, if the kernel was interrupted; else 0 */
+	char comm[16];		/* padded with NULs */
+};
+
+/* Stands for samples that one CPU could not deliver since its last such record. */
+struct kstrobe_lost {
+	struct kstrobe_record header;
+	__u32 cpu;
+	__u32 reserved;
+	__u64 count;
+};
+
+#define KSTROBE_NR_REGS			32
+
+/* The frame was interrupted: pc is exact. Otherwise it is a return address less one. */
+#define KSTROBE_REGS_INTERRUPTED	(1U << 0)
+
+/* The registers of one frame. */
+struct kstrobe_regs {
+	__u64 pc;
+	__u64 address_mask;	/* strips tags and signatures from a pointer */
+	__u64 entry_sp;		/* sp at the program's entry point */
+	__u32 known;		/* bit N: reg[N] is valid */
+	__u32 flags;
+	__u64 reg[KSTROBE_NR_REGS];	/* by DWARF number */
+};
+
+/* Executable memory. */
+struct kstrobe_range {
+	__u64 start;
+	__u64 end;
+	__u32 file_id;		/* 0 for anonymous code */
+	__u32 offset;		/* of start in the file */
+};
+
+#define KSTROBE_STACK_BLOCK		4096
+
+/* The process has further ranges. */
+#define KSTROBE_DEFERRED_MORE_RANGES	(1U << 0)
+
+/*
+ * What a reader needs to go on with a walk that reached a file with no table.
+ * regs belongs to the sample's last frame. Where ranges overlap, the first holds.
+ */
+struct kstrobe_deferred {
+	struct kstrobe_regs regs;
+	__u64 stack_start;	/* the address of the copy's first byte */
+	__u64 stack_valid;	/* bit N: the Nth aligned block that the copy touches was read */
+	__u32 stack_offset;	/* from the start of the record */
+	__u32 stack_size;
+	__u32 ranges_offset;	/* from the start of the record */
+	__u32 nr_ranges;
+	__u32 flags;
+	__u32 reserved;
+};
+
+#endif /* _UAPI_KSTROBE_RECORD_H */

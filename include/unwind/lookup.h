@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the rule for a file offset in a table that has passed validation. */
+#ifndef KSTROBE_UNWIND_LOOKUP_H
+#define KSTROBE_UNWIND_LOOKUP_H
+
+#include "../uapi/kstrobe_table.h"
+#include "port.h"
+
+static inline const struct kstrobe_rule *kstrobe_table_rules(const struct kstrobe_table_header *t)
+{
+	return (const struct kstrobe_rule *)(t + 1);
+}
+
+static inline const __u32 *kstrobe_table_index(const struct kstrobe_table_header *t)
+{
+	return (const __u32 *)(kstrobe_table_rules(t) + t->nr_rules);
+}
+
+static inline const __u32 *kstrobe_table_rows(const struct kstrobe_table_header *t)
+{
+	return kstrobe_table_index(t) + t->nr_pages + 1;
+}
+
+static inline __u64 kstrobe_table_size(const struct kstrobe_table_header *t)
+{
+	return sizeof(*t) + (__u64)t->nr_rules * sizeof(struct kstrobe_rule) +
+	       ((__u64)t->nr_pages + 1 + t->nr_rows) * sizeof(__u32);
+}
+
+/* Never NULL: code that the table does not cover has a rule of KSTROBE_RULE_NONE. */
+static inline const struct kstrobe_rule *
+kstrobe_table_lookup(const struct kstrobe_table_header *t, __u32 offset)
+{
+	static const struct kstrobe_rule none;
+	__u32 page = (offset >> KSTROBE_TABLE_PAGE_SHIFT) - t->first_page;
+	__u32 key = KSTROBE_ROW(offset, KSTROBE_TABLE_MAX_RULES - 1);
+	const __u32 *rows = kstrobe_table_rows(t);
+	__u32 low, high;
+
+	if (page >= t->nr_pages)
+		return &none;
+
+	low = kstrobe_table_index(t)[page];
+	high = kstrobe_table_index(t)[page + 1];
+	while (low < high) {
+		__u32 middle = (low + high) / 2;
+
+		if (rows[middle] <= key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* The row before may start in an earlier page. */
+	return low ? &kstrobe_table_rules(t)[KSTROBE_ROW_RULE(rows[low - 1])] : &none;
+}
+
+#endif

@@ -1,0 +1,254 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Steps from a frame to its caller's, by any rule.
+ *
+ * The file that includes this defines the three functions below. Reads happen
+ * only between an open and a close, and nothing else is called meanwhile, so
+ * the kernel can leave user access open over a run of frames.
+ */
+#ifndef KSTROBE_UNWIND_STEP_H
+#define KSTROBE_UNWIND_STEP_H
+
+#include "state.h"
+
+static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk);
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
+					       __u64 *value);
+static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk);
+
+/* x86_64 neither tags nor signs pointers. */
+static __always_inline __u64 kstrobe_strip(const struct kstrobe_machine *machine, __u64 pointer,
+					   __u64 mask)
+{
+	return machine->link == KSTROBE_NO_REG ? pointer : pointer & mask;
+}
+
+static inline int kstrobe_walk_load(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+{
+	bool ok;
+
+	if (!kstrobe_stack_open(walk))
+		return KSTROBE_END_UNREADABLE;
+	ok = kstrobe_stack_read(walk, address & walk->regs.address_mask, value);
+	kstrobe_stack_close(walk);
+	return ok ? KSTROBE_WALK_ON : KSTROBE_END_UNREADABLE;
+}
+
+/* The value of a register in the current frame. */
+static __always_inline int kstrobe_walk_reg(struct kstrobe_walk *walk,
+					    const struct kstrobe_machine *machine, __u32 reg,
+					    __u64 *value)
+{
+	if (reg == machine->fp && walk->fp_slot)
+		return kstrobe_walk_load(walk, walk->fp_slot, value);
+	if (reg == machine->bx && walk->bx_slot)
+		return kstrobe_walk_load(walk, walk->bx_slot, value);
+	if (!(walk->regs.known & kstrobe_reg_bit(reg)))
+		return KSTROBE_END_UNSUPPORTED;
+	*value = walk->regs.reg[reg];
+	return KSTROBE_WALK_ON;
+}
+
+static __always_inline int kstrobe_walk_cfa(struct kstrobe_walk *walk,
+					    const struct kstrobe_machine *machine,
+					    const struct kstrobe_rule *rule, __u64 *cfa)
+{
+	__u64 base, index = 0;
+	int end;
+
+	end = kstrobe_walk_reg(walk, machine, rule->cfa_reg, &base);
+	if (!end && rule->kind == KSTROBE_RULE_LOAD_INDEXED)
+		end = kstrobe_walk_reg(walk, machine, rule->cfa_index, &index);
+	if (end)
+		return end;
+
+	base += (__u64)(__s64)rule->cfa_offset + 8 * index;
+	if (rule->kind != KSTROBE_RULE_OFFSET)
+		end = kstrobe_walk_load(walk, base, &base);
+	*cfa = kstrobe_strip(machine, base + rule->cfa_addend, walk->regs.address_mask);
+	return end;
+}
+
+/* One of the caller's values: at an address if @slot is set, else @value if @known. */
+struct kstrobe_found {
+	__u64 slot;
+	__u64 value;
+	bool known;
+};
+
+/* Looks for a value that the rule does not leave in its own register. */
+static __always_inline struct kstrobe_found
+kstrobe_walk_find(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
+		  const struct kstrobe_rule *rule, int which, __u64 cfa)
+{
+	__u64 offset = (__u64)(__s64)rule->offset[which], fp;
+	struct kstrobe_found found = { 0, 0, false };
+
+	switch (rule->where[which]) {
+	case KSTROBE_WHERE_CFA:
+		found.slot = cfa + offset;
+		break;
+	case KSTROBE_WHERE_SP:
+		found.slot = walk->regs.reg[machine->sp] + offset;
+		break;
+	case KSTROBE_WHERE_FP:
+		if (!kstrobe_walk_reg(walk, machine, machine->fp, &fp))
+			found.slot = fp + offset;
+		break;
+	case KSTROBE_WHERE_REGISTER:
+		found.known = !kstrobe_walk_reg(walk, machine, (__u32)offset, &found.value);
+		break;
+	default:
+		break;
+	}
+	found.slot = kstrobe_strip(machine, found.slot, walk->regs.address_mask);
+	return found;
+}
+
+static __always_inline void kstrobe_walk_set(struct kstrobe_walk *walk, __u32 reg, __u64 *slot,
+					     const struct kstrobe_found *found)
+{
+	*slot = found->slot;
+	walk->regs.reg[reg] = found->value;
+	walk->regs.known &= ~kstrobe_reg_bit(reg);
+	if (found->known)
+		walk->regs.known |= kstrobe_reg_bit(reg);
+}
+
+static __always_inline __u32 kstrobe_tracked_regs(const struct kstrobe_machine *machine)
+{
+	return kstrobe_reg_bit(machine->sp) | kstrobe_reg_bit(machine->fp) |
+	       kstrobe_reg_bit(machine->bx);
+}
+
+/*
+ * The registers that hold across a step. A rule that rests on a scratch register
+ * at a call promises that the callee leaves it alone, unless the callee saves it.
+ * The call itself overwrote the link register.
+ */
+static __always_inline __u32 kstrobe_rule_keeps(const struct kstrobe_rule *rule,
+						const struct kstrobe_machine *machine)
+{
+	if (rule->flags & KSTROBE_RULE_SAVES_OTHERS)
+		return kstrobe_tracked_regs(machine);
+	return ~kstrobe_reg_bit(machine->link);
+}
+
+static __always_inline int kstrobe_walk_return(struct kstrobe_walk *walk,
+					       const struct kstrobe_machine *machine,
+					       const struct kstrobe_rule *rule, __u64 cfa,
+					       __u64 *ra)
+{
+	struct kstrobe_found found;
+
+	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_SAME)
+		return kstrobe_walk_reg(walk, machine, machine->link, ra);
+
+	found = kstrobe_walk_find(walk, machine, rule, KSTROBE_SAVED_RA, cfa);
+	if (found.slot)
+		return kstrobe_walk_load(walk, found.slot, ra);
+	*ra = found.value;
+	return found.known ? KSTROBE_WALK_ON : KSTROBE_END_UNSUPPORTED;
+}
+
+/*
+ * A frame that made a call has a size, unless a register holds its return
+ * address. One that is found through another register than sp may lie on another
+ * stack.
+ */
+static __always_inline bool kstrobe_step_advances(const struct kstrobe_regs *regs,
+						  const struct kstrobe_machine *machine,
+						  const struct kstrobe_rule *rule, __u64 cfa)
+{
+	__u64 sp = regs->reg[machine->sp];
+
+	if (cfa == sp)
+		return regs->flags & KSTROBE_REGS_INTERRUPTED ||
+		       rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_REGISTER;
+	return cfa > sp || rule->kind != KSTROBE_RULE_OFFSET || rule->cfa_reg != machine->sp;
+}
+
+static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
+					     const struct kstrobe_machine *machine,
+					     const struct kstrobe_rule *rule)
+{
+	struct kstrobe_regs *regs = &walk->regs;
+	struct kstrobe_found fp, bx;
+	__u64 cfa, ra;
+	int end;
+
+	end = kstrobe_walk_cfa(walk, machine, rule, &cfa);
+	if (end)
+		return end;
+	if (!kstrobe_step_advances(regs, machine, rule, cfa))
+		return KSTROBE_END_BAD_FRAME;
+	end = kstrobe_walk_return(walk, machine, rule, cfa, &ra);
+	if (end)
+		return end;
+
+	/* Find both before changing either: one may be placed by the other. */
+	fp = kstrobe_walk_find(walk, machine, rule, KSTROBE_SAVED_FP, cfa);
+	bx = kstrobe_walk_find(walk, machine, rule, KSTROBE_SAVED_BX, cfa);
+	regs->known &= kstrobe_rule_keeps(rule, machine);
+	/* A register gives one return address: a second use would repeat the frame. */
+	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_REGISTER)
+		regs->known &= ~kstrobe_reg_bit((__u32)rule->offset[KSTROBE_SAVED_RA]);
+	if (rule->where[KSTROBE_SAVED_FP] != KSTROBE_WHERE_SAME)
+		kstrobe_walk_set(walk, machine->fp, &walk->fp_slot, &fp);
+	if (machine->bx != KSTROBE_NO_REG && rule->where[KSTROBE_SAVED_BX] != KSTROBE_WHERE_SAME)
+		kstrobe_walk_set(walk, machine->bx, &walk->bx_slot, &bx);
+
+	regs->reg[machine->sp] = cfa;
+	regs->flags = rule->flags & KSTROBE_RULE_INTERRUPTS ? KSTROBE_REGS_INTERRUPTED : 0;
+	regs->pc = kstrobe_strip(machine, ra, regs->address_mask) - !regs->flags;
+	return KSTROBE_WALK_ON;
+}
+
+static __always_inline int kstrobe_step_signal(struct kstrobe_walk *walk,
+					       const struct kstrobe_machine *machine)
+{
+	struct kstrobe_regs *regs = &walk->regs;
+	__u64 frame = regs->reg[machine->sp];
+	int end, reg;
+
+	end = kstrobe_walk_load(walk, frame + machine->signal_pc, &regs->pc);
+	for (reg = 0; !end && reg < machine->nr_regs; reg++)
+		end = kstrobe_walk_load(walk, frame + machine->signal_reg[reg], &regs->reg[reg]);
+
+	regs->reg[machine->sp] &= regs->address_mask;
+	regs->known = kstrobe_all_regs(machine);
+	regs->flags = KSTROBE_REGS_INTERRUPTED;
+	walk->fp_slot = 0;
+	walk->bx_slot = 0;
+	return end;
+}
+
+/* Moves to the caller's frame, or says why it cannot. */
+static __always_inline int kstrobe_step(struct kstrobe_walk *walk,
+					const struct kstrobe_machine *machine,
+					const struct kstrobe_rule *rule)
+{
+	if (rule->kind >= KSTROBE_RULE_OFFSET)
+		return kstrobe_step_call(walk, machine, rule);
+	if (rule->kind == KSTROBE_RULE_ROOT)
+		return KSTROBE_END_ROOT;
+	if (rule->kind == KSTROBE_RULE_SIGNAL)
+		return kstrobe_step_signal(walk, machine);
+	return rule->kind == KSTROBE_RULE_NONE ? KSTROBE_END_NO_RULE : KSTROBE_END_UNSUPPORTED;
+}
+
+/* Reads the saved registers into @walk->regs, which then describes the frame alone. */
+static __always_inline void kstrobe_walk_settle(struct kstrobe_walk *walk,
+						const struct kstrobe_machine *machine)
+{
+	struct kstrobe_found found = { 0, 0, false };
+
+	found.known = !kstrobe_walk_reg(walk, machine, machine->fp, &found.value);
+	kstrobe_walk_set(walk, machine->fp, &walk->fp_slot, &found);
+	if (machine->bx != KSTROBE_NO_REG) {
+		found.known = !kstrobe_walk_reg(walk, machine, machine->bx, &found.value);
+		kstrobe_walk_set(walk, machine->bx, &walk->bx_slot, &found);
+	}
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* User registers and user reads on arm64. arch.h describes these. */
+#ifndef KSTROBE_ARCH_ARM64_H
+#define KSTROBE_ARCH_ARM64_H
+
+#include <linux/bits.h>
+#include <linux/uaccess.h>
+
+#define KSTROBE_MACHINE (&kstrobe_arm64)
+
+/* Bit 55 chooses between the user's page tables and the kernel's. */
+#define KSTROBE_KERNEL_HALF BIT_ULL(55)
+
+static inline bool kstrobe_arch_is_32_bit(struct pt_regs *regs)
+{
+	return compat_user_mode(regs);
+}
+
+/* XPACLRI, which does nothing on a core without pointer authentication. */
+static __always_inline u64 kstrobe_arm64_unsign(u64 pointer)
+{
+	register u64 link asm("x30") = pointer;
+
+	asm("hint #7" : "+r" (link));
+	return link;
+}
+
+static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
+						   struct kstrobe_regs *to)
+{
+	to->pc = from->pc;
+	/* The signature's width follows the size of the address space, so ask the CPU. */
+	to->address_mask = kstrobe_arm64_unsign(KSTROBE_KERNEL_HALF - 1);
+	memcpy(to->reg, from->regs, sizeof(from->regs));
+	to->reg[31] = from->sp & to->address_mask;
+}
+
+static __always_inline bool kstrobe_arch_user_open(void)
+{
+	return user_access_begin((void __user *)PAGE_SIZE, 1);
+}
+
+static __always_inline void kstrobe_arch_user_close(void)
+{
+	user_access_end();
+}
+
+static __always_inline const u64 __user *kstrobe_arch_user_pointer(u64 address)
+{
+	return (const u64 __user *)(address & (KSTROBE_KERNEL_HALF - 1));
+}
+
+#endif

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each section compiles only against a kernel that has the feature. Nothing links this. */
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+
+int probe(struct mm_struct *mm, u64 __user *pointer);
+
+int probe(struct mm_struct *mm, u64 __user *pointer)
+{
+#ifdef PROBE_VMA_ITERATOR
+	VMA_ITERATOR(iterator, mm, 0);
+
+	return !vma_next(&iterator);
+#endif
+#ifdef PROBE_SET_FS
+	set_fs(USER_DS);
+#endif
+#ifdef PROBE_RAW_GET_USER
+	int error = 0;
+	u64 value;
+
+	__raw_get_user(value, pointer, error);
+	return error + value;
+#endif
+	return 0;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a session keeps for each CPU on which it samples. */
+#ifndef KSTROBE_CPU_H
+#define KSTROBE_CPU_H
+
+#include <asm/local.h>
+
+#include "ring.h"
+#include "session.h"
+#include "unwind/state.h"
+
+struct kstrobe_cpu {
+	/* Samples can nest, so these are all that one may touch before it has the guard. */
+	bool busy;
+	local_t nested;
+	local_t idle;
+
+	/* The rest is written under the guard, or once sampling has stopped. */
+	u64 taken, delivered, deferred, lost_ring, lost_budget;
+	u64 lost_reported;
+	u64 window_start, window_spent;
+	struct kstrobe_rule_cache *cache;
+	struct kstrobe_ring ring;
+};
+
+/* Does nothing if it exists. Needs the session's lock. */
+int kstrobe_cpu_create(struct kstrobe_session *session, unsigned int number);
+void kstrobe_cpus_destroy(struct kstrobe_session *session);
+
+static inline struct kstrobe_cpu *kstrobe_cpu_get(struct kstrobe_session *session,
+						  unsigned int number)
+{
+	/* Pairs with the release in kstrobe_cpu_create(). */
+	return READ_ONCE(session->cpus[number]);
+}
+
+static inline u64 kstrobe_cpu_unreported(const struct kstrobe_cpu *cpu)
+{
+	return cpu->lost_ring + cpu->lost_budget + local_read(&cpu->nested) - cpu->lost_reported;
+}
+
+void kstrobe_cpu_report_loss(struct kstrobe_cpu *cpu, unsigned int number, u64 time);
+/* Reports the last losses, once sampling has stopped. */
+void kstrobe_cpus_finish(struct kstrobe_session *session);
+void kstrobe_cpus_count(struct kstrobe_session *session, struct kstrobe_ioc_stats *stats);
+
+#endif

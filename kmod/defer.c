@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Adds to a sample what the reader needs to finish its walk. */
+#include <linux/uaccess.h>
+
+#include "arch/arch.h"
+#include "cpu.h"
+#include "defer.h"
+#include "ranges.h"
+
+#define MAX_RANGES 2048U
+
+u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
+{
+	return sizeof(struct kstrobe_deferred) + MAX_RANGES * sizeof(struct kstrobe_range) +
+	       config->stack_copy;
+}
+
+static u32 count_ranges(const struct kstrobe_ranges *ranges)
+{
+	u32 count = 0;
+
+	for (; ranges; ranges = ranges->older)
+		count += ranges->nr;
+	return count;
+}
+
+/* Stores @room ranges, newest first. Like a scan, it leaves out a long list's middle. */
+static void copy_ranges(struct kstrobe_range *to, u32 room, const struct kstrobe_ranges *ranges)
+{
+	for (; ranges; ranges = ranges->older) {
+		u32 i, count = min(ranges->nr, room);
+
+		for (i = 0; i < count; i++) {
+			const struct kstrobe_code *code =
+				&ranges->code[i < count / 2 ? i : i + ranges->nr - count];
+
+			*to++ = (struct kstrobe_range) {
+				.start = code->start,
+				.end = code->end,
+				.file_id = code->file ? code->file->id : 0,
+				.offset = code->offset,
+			};
+		}
+		room -= count;
+	}
+}
+
+/*
+ * A frame may span pages that were never touched, so the copy goes on past a
+ * fault. It is a raw copy: in some kernels the checked one takes the vmalloc lock.
+ */
+static u64 copy_stack(void *to, unsigned long start, unsigned long size)
+{
+	u64 valid = 0, bit = 1;
+
+	for (; size; bit <<= 1) {
+		unsigned long part = min(size, KSTROBE_STACK_BLOCK - start % KSTROBE_STACK_BLOCK);
+		const void __user *from = (const void __user *)start;
+
+		if (access_ok(from, part) &&
+		    !raw_copy_from_user(to, kstrobe_arch_user_pointer(start), part))
+			valid |= bit;
+		else
+			memset(to, 0, part);
+		to += part;
+		start += part;
+		size -= part;
+	}
+	return valid;
+}
+
+/* The first thread's frames end where its arguments begin. */
+static unsigned long stack_size(unsigned long start, unsigned long limit)
+{
+	unsigned long top = ALIGN(current->mm->start_stack, 16) + 16;
+
+	return top > start ? min(top - start, limit) : limit;
+}
+
+int kstrobe_defer(const struct kstrobe_ioc_config *config, struct kstrobe_cpu *cpu,
+		  struct kstrobe_sample *sample, const struct kstrobe_regs *regs,
+		  const struct kstrobe_ranges *ranges)
+{
+	const struct kstrobe_machine *machine = KSTROBE_MACHINE;
+	unsigned long start = round_down(regs->reg[machine->sp] - machine->red_zone, 8);
+	u32 all_ranges = count_ranges(ranges), nr_ranges = min(all_ranges, MAX_RANGES);
+	struct kstrobe_deferred *deferred = (void *)sample + sample->header.size;
+	u32 ranges_offset = sample->header.size + sizeof(*deferred);
+	u32 stack_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
+	u32 size = stack_size(start, config->stack_copy);
+	int reg;
+
+	/* The ring's last quarter is for samples that need no copy. */
+	if (stack_offset + size + cpu->ring.size / 4 > kstrobe_ring_room(&cpu->ring))
+		return KSTROBE_END_DEFER_LIMIT;
+
+	*deferred = (struct kstrobe_deferred) {
+		.regs = {
+			.pc = regs->pc,
+			.address_mask = regs->address_mask,
+			.entry_sp = regs->entry_sp,
+			.known = regs->known,
+			.flags = regs->flags,
+		},
+		.stack_start = start,
+		.stack_offset = stack_offset,
+		.stack_size = size,
+		.ranges_offset = ranges_offset,
+		.nr_ranges = nr_ranges,
+	};
+	/* The others were never written, and would show the kernel's stack. */
+	for (reg = 0; reg < machine->nr_regs; reg++) {
+		if (regs->known & kstrobe_reg_bit(reg))
+			deferred->regs.reg[reg] = regs->reg[reg];
+	}
+	if (ranges->partial || nr_ranges < all_ranges)
+		deferred->flags |= KSTROBE_DEFERRED_MORE_RANGES;
+	copy_ranges((void *)sample + ranges_offset, nr_ranges, ranges);
+	deferred->stack_valid = copy_stack((void *)sample + stack_offset, start, size);
+
+	sample->deferred_offset = sample->header.size;
+	sample->header.size = stack_offset + size;
+	cpu->deferred++;
+	return KSTROBE_END_DEFERRED;
+}

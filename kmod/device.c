@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The module, and /dev/kstrobe. Until a session needs them, it hooks nothing. */
+#include <linux/capability.h>
+#include <linux/device.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/security.h>
+
+#include "alloc.h"
+#include "ioctl.h"
+#include "session.h"
+
+static int kstrobe_open(struct inode *inode, struct file *file)
+{
+	int error;
+
+	/* A session sees every process's stack and files, and the kernel's addresses. */
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	/* The kernel applies lockdown to perf's system call, but not to its own interface. */
+	error = security_locked_down(LOCKDOWN_PERF);
+	if (error)
+		return error;
+
+	file->private_data = kstrobe_session_create();
+	return file->private_data ? stream_open(inode, file) : -ENOMEM;
+}
+
+static int kstrobe_release(struct inode *inode, struct file *file)
+{
+	kstrobe_session_destroy(file->private_data);
+	return 0;
+}
+
+static const struct file_operations kstrobe_fops = {
+	.owner = THIS_MODULE,
+	.open = kstrobe_open,
+	.release = kstrobe_release,
+	.read = kstrobe_reader_read,
+	.poll = kstrobe_reader_poll,
+	.unlocked_ioctl = kstrobe_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+static ssize_t allocations_show(struct device *device, struct device_attribute *attribute,
+				char *buffer)
+{
+	return sysfs_emit(buffer, "%ld\n", kstrobe_allocations());
+}
+static DEVICE_ATTR_ADMIN_RO(allocations);
+
+static struct attribute *kstrobe_attrs[] = {
+	&dev_attr_allocations.attr,
+	NULL,
+};
+ATTRIBUTE_GROUPS(kstrobe);
+
+static struct miscdevice kstrobe_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "kstrobe",
+	.fops = &kstrobe_fops,
+	.groups = kstrobe_groups,
+	.mode = 0600,
+};
+
+static int __init kstrobe_init(void)
+{
+	int error = kstrobe_workqueue_create();
+
+	if (error)
+		return error;
+	kstrobe_hooks_find_tracepoints();
+	error = misc_register(&kstrobe_device);
+	if (error)
+		kstrobe_workqueue_destroy();
+	return error;
+}
+
+static void __exit kstrobe_exit(void)
+{
+	misc_deregister(&kstrobe_device);
+	kstrobe_workqueue_destroy();
+	rcu_barrier();
+	WARN(kstrobe_allocations(), "kstrobe leaked %ld allocations\n", kstrobe_allocations());
+}
+
+module_init(kstrobe_init);
+module_exit(kstrobe_exit);
+
+MODULE_DESCRIPTION("Profiler that unwinds user stacks by table");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(KSTROBE_VERSION);

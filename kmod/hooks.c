@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kprobes and tracepoints by which a session learns of mappings, forks and execs. */
+#include <linux/binfmts.h>
+#include <linux/ptrace.h>
+#include <linux/tracepoint.h>
+
+#include "hooks.h"
+#include "ranges.h"
+#include "session.h"
+
+/* kprobe handlers run with preemption off, which on x86 can count as an NMI. */
+
+static struct kstrobe_session *session_of(struct kprobe *probe)
+{
+	return container_of(probe, struct kstrobe_hook, probe)->session;
+}
+
+/* perf_event_mmap(vma) is called for mmap, mprotect and exec, before the code can run. */
+static int on_map(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+
+	if (kstrobe_vma_is_code(vma))
+		kstrobe_space_mapped(session_of(probe), vma);
+	return 0;
+}
+
+/* copy_vma(&vma, ...) is called when mremap moves a mapping. */
+static int on_move(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct vm_area_struct **vma = (void *)regs_get_kernel_argument(regs, 0);
+
+	if (kstrobe_vma_is_code(*vma))
+		kstrobe_space_moved(session_of(probe), *vma);
+	return 0;
+}
+
+/* kprobes can be switched off with no word to their owners. A probe on this shows it. */
+static noinline void canary(void)
+{
+	barrier();
+}
+
+static int on_canary(struct kprobe *probe, struct pt_regs *regs)
+{
+	WRITE_ONCE(session_of(probe)->hooks.canary_sang, true);
+	return 0;
+}
+
+static bool kprobes_fire(struct kstrobe_hooks *hooks)
+{
+	/* The call goes through a pointer, or the compiler could pick a clone of it. */
+	void (*call)(void) = canary;
+
+	OPTIMIZER_HIDE_VAR(call);
+	WRITE_ONCE(hooks->canary_sang, false);
+	call();
+	return READ_ONCE(hooks->canary_sang);
+}
+
+static void list_kprobes(struct kstrobe_session *session, struct kprobe **probes)
+{
+	int i;
+
+	for (i = 0; i < KSTROBE_NR_HOOKS; i++) {
+		session->hooks.hook[i].session = session;
+		probes[i] = &session->hooks.hook[i].probe;
+	}
+}
+
+static bool arm_kprobes(struct kstrobe_session *session)
+{
+	struct kprobe *probes[KSTROBE_NR_HOOKS];
+
+	list_kprobes(session, probes);
+	probes[KSTROBE_HOOK_MAP]->symbol_name = "perf_event_mmap";
+	probes[KSTROBE_HOOK_MAP]->pre_handler = on_map;
+	probes[KSTROBE_HOOK_MOVE]->symbol_name = "copy_vma";
+	probes[KSTROBE_HOOK_MOVE]->pre_handler = on_move;
+	probes[KSTROBE_HOOK_CANARY]->addr = (kprobe_opcode_t *)canary;
+	probes[KSTROBE_HOOK_CANARY]->pre_handler = on_canary;
+	return !register_kprobes(probes, KSTROBE_NR_HOOKS);
+}
+
+/* A tracepoint's handler may be preemptible. */
+
+static void on_fork(void *session, struct task_struct *parent, struct task_struct *child)
+{
+	rcu_read_lock_sched();
+	if (kstrobe_target_followed(session)) {
+		kstrobe_target_fork(session, child);
+		kstrobe_space_fork(session, child);
+	}
+	rcu_read_unlock_sched();
+}
+
+static void on_exec(void *session, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *binprm)
+{
+	rcu_read_lock_sched();
+	kstrobe_space_exec(session);
+	rcu_read_unlock_sched();
+}
+
+#ifdef CONFIG_TRACEPOINTS
+static struct tracepoint *fork_point, *exec_point;
+
+static void consider(struct tracepoint *point, void *unused)
+{
+	if (!strcmp(point->name, "sched_process_fork"))
+		fork_point = point;
+	else if (!strcmp(point->name, "sched_process_exec"))
+		exec_point = point;
+}
+
+void kstrobe_hooks_find_tracepoints(void)
+{
+	for_each_kernel_tracepoint(consider, NULL);
+}
+
+static bool arm_tracepoints(struct kstrobe_session *session)
+{
+	if (!fork_point || !exec_point || tracepoint_probe_register(exec_point, on_exec, session))
+		return false;
+	if (!tracepoint_probe_register(fork_point, on_fork, session))
+		return true;
+	tracepoint_probe_unregister(exec_point, on_exec, session);
+	tracepoint_synchronize_unregister();
+	return false;
+}
+
+static void disarm_tracepoints(struct kstrobe_session *session)
+{
+	tracepoint_probe_unregister(fork_point, on_fork, session);
+	tracepoint_probe_unregister(exec_point, on_exec, session);
+	tracepoint_synchronize_unregister();
+}
+#else
+void kstrobe_hooks_find_tracepoints(void)
+{
+}
+
+static bool arm_tracepoints(struct kstrobe_session *session)
+{
+	(void)on_fork;
+	(void)on_exec;
+	return false;
+}
+
+static void disarm_tracepoints(struct kstrobe_session *session)
+{
+}
+#endif
+
+void kstrobe_hooks_arm(struct kstrobe_session *session)
+{
+	struct kstrobe_hooks *hooks = &session->hooks;
+
+	lockdep_assert_held(&session->lock);
+	hooks->armed = true;
+	WRITE_ONCE(hooks->tasks, arm_tracepoints(session));
+	if (!hooks->tasks)
+		WRITE_ONCE(session->targets.by_ancestry, true);
+	hooks->maps = arm_kprobes(session);
+	kstrobe_hooks_check(session);
+}
+
+void kstrobe_hooks_disarm(struct kstrobe_session *session)
+{
+	struct kprobe *probes[KSTROBE_NR_HOOKS];
+
+	lockdep_assert_held(&session->lock);
+	if (session->hooks.maps) {
+		list_kprobes(session, probes);
+		unregister_kprobes(probes, KSTROBE_NR_HOOKS);
+	}
+	if (session->hooks.tasks)
+		disarm_tracepoints(session);
+}
+
+void kstrobe_hooks_check(struct kstrobe_session *session)
+{
+	struct kstrobe_hooks *hooks = &session->hooks;
+	unsigned long missed = READ_ONCE(hooks->hook[KSTROBE_HOOK_MAP].probe.nmissed) +
+			       READ_ONCE(hooks->hook[KSTROBE_HOOK_MOVE].probe.nmissed);
+	bool blind = !hooks->maps || !kprobes_fire(hooks);
+
+	lockdep_assert_held(&session->lock);
+	if (missed != hooks->missed || blind != session->spaces.blind)
+		kstrobe_spaces_distrust(session);
+	hooks->missed = missed;
+	WRITE_ONCE(session->spaces.blind, blind);
+	session->spaces.was_blind |= blind;
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Objects allocated ahead of time, for contexts that cannot allocate. */
+#include "alloc.h"
+#include "pool.h"
+
+#define REFILL_EVERY (KSTROBE_POOL_SIZE / 4)
+
+static void free_unwanted(struct kstrobe_pool *pool)
+{
+	struct llist_node *node, *next;
+
+	llist_for_each_safe(node, next, llist_del_all(&pool->unwanted))
+		kstrobe_free(node);
+}
+
+void kstrobe_pool_init(struct kstrobe_pool *pool, size_t object_size, struct irq_work *low)
+{
+	pool->object_size = object_size;
+	pool->low = low;
+	init_llist_head(&pool->unwanted);
+}
+
+void kstrobe_pool_deinit(struct kstrobe_pool *pool)
+{
+	int i;
+
+	free_unwanted(pool);
+	for (i = 0; i < KSTROBE_POOL_SIZE; i++)
+		kstrobe_free(pool->slot[i]);
+}
+
+void kstrobe_pool_refill(struct kstrobe_pool *pool)
+{
+	unsigned int i, first = atomic_read(&pool->cursor) + 1;
+
+	free_unwanted(pool);
+	for (i = 0; i < KSTROBE_POOL_SIZE; i++) {
+		void **slot = &pool->slot[(first + i) % KSTROBE_POOL_SIZE];
+
+		/* Orders the zeroing before the xchg() in kstrobe_pool_take(). */
+		if (!READ_ONCE(*slot))
+			smp_store_release(slot, kstrobe_alloc(pool->object_size));
+	}
+}
+
+void *kstrobe_pool_take(struct kstrobe_pool *pool)
+{
+	unsigned int turn = atomic_inc_return(&pool->cursor);
+	void *object = xchg(&pool->slot[turn % KSTROBE_POOL_SIZE], NULL);
+
+	if (!object || turn % REFILL_EVERY == 0)
+		irq_work_queue(pool->low);
+	return object;
+}
+
+void kstrobe_pool_discard(struct kstrobe_pool *pool, void *object)
+{
+	llist_add(object, &pool->unwanted);
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Overflows of perf's counters and timers. Events are per CPU: an inherited
+ * per-task timer starts afresh in each child, and never samples a brief process.
+ */
+#include <linux/perf_event.h>
+
+#include "alloc.h"
+#include "cpu.h"
+#include "sample.h"
+#include "source.h"
+
+struct perf_source {
+	struct kstrobe_source source;
+	struct kstrobe_session *session;
+	struct perf_event_attr attr;
+	/* NULL while a CPU is offline, and an error pointer if its PMU refused the event */
+	struct perf_event *event[];
+};
+
+static struct perf_source *perf_of(struct kstrobe_source *source)
+{
+	return container_of(source, struct perf_source, source);
+}
+
+/* Hard IRQ for a timer, NMI for a PMU, and the event's own context for a software count. */
+static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	struct perf_source *perf = event->overflow_handler_context;
+	struct kstrobe_hit hit = {
+		.regs = regs,
+		.period = data->period,
+		.source = perf->source.id,
+		.budgeted = true,
+	};
+
+	kstrobe_sample(perf->session, &hit);
+}
+
+static bool is_clock(const struct kstrobe_ioc_source *request)
+{
+	return request->type == PERF_TYPE_SOFTWARE && (request->config == PERF_COUNT_SW_CPU_CLOCK ||
+						       request->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
+{
+	const u32 nothing = KSTROBE_SOURCE_EXCLUDE_USER | KSTROBE_SOURCE_EXCLUDE_KERNEL;
+
+	/* The other types read further attributes, and some take them for pointers. */
+	if (request->type != PERF_TYPE_HARDWARE && request->type != PERF_TYPE_SOFTWARE &&
+	    request->type != PERF_TYPE_HW_CACHE && request->type != PERF_TYPE_RAW)
+		return -EINVAL;
+	if (!request->period || request->period > S64_MAX || (request->flags & nothing) == nothing)
+		return -EINVAL;
+	if (request->flags & KSTROBE_SOURCE_FREQUENCY)
+		return request->period > max_rate ? -ERANGE : 0;
+	return is_clock(request) && request->period < NSEC_PER_SEC / max_rate ? -ERANGE : 0;
+}
+
+static int open_event(struct perf_source *perf, int cpu)
+{
+	struct perf_event *event;
+	int error;
+
+	event = perf_event_create_kernel_counter(&perf->attr, cpu, NULL, on_overflow, perf);
+	error = PTR_ERR_OR_ZERO(event);
+	perf->event[cpu] = error == -ENODEV || error == -ENOMEM ? NULL : event;
+	return error;
+}
+
+static void close_event(struct perf_source *perf, int cpu)
+{
+	if (!IS_ERR_OR_NULL(perf->event[cpu]))
+		perf_event_release_kernel(perf->event[cpu]);
+	perf->event[cpu] = NULL;
+}
+
+static void perf_destroy(struct kstrobe_source *source)
+{
+	struct perf_source *perf = perf_of(source);
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		close_event(perf, cpu);
+	/* A software event's handler may still be running on its CPU. */
+	synchronize_rcu();
+	kstrobe_free(perf);
+}
+
+static struct kstrobe_source *perf_create(struct kstrobe_session *session,
+					  struct kstrobe_ioc_source *request)
+{
+	int cpu, error = check_request(request, session->config.max_rate);
+	struct perf_source *perf;
+
+	if (error)
+		return ERR_PTR(error);
+	perf = kstrobe_alloc(struct_size(perf, event, nr_cpu_ids));
+	if (!perf)
+		return ERR_PTR(-ENOMEM);
+
+	perf->session = session;
+	perf->attr = (struct perf_event_attr) {
+		.size = sizeof(perf->attr),
+		.type = request->type,
+		.config = request->config,
+		.sample_period = request->period,
+		.freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY),
+		.exclude_user = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_USER),
+		.exclude_kernel = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_KERNEL),
+		.disabled = 1,
+	};
+	/* The task clock is the CPU's clock while the task runs, and only that works per CPU. */
+	if (is_clock(request))
+		perf->attr.config = PERF_COUNT_SW_CPU_CLOCK;
+
+	/* With big and little cores, an event may exist on some CPUs only. */
+	error = -ENODEV;
+	request->nr_cpus = 0;
+	for_each_cpu_and(cpu, session->cpu_mask, cpu_online_mask) {
+		error = open_event(perf, cpu);
+		request->nr_cpus += !error;
+	}
+	if (request->nr_cpus)
+		return &perf->source;
+	kstrobe_free(perf);
+	return ERR_PTR(error);
+}
+
+static void enable_event(struct perf_source *perf, int cpu)
+{
+	if (!IS_ERR_OR_NULL(perf->event[cpu]) && kstrobe_cpu_get(perf->session, cpu))
+		perf_event_enable(perf->event[cpu]);
+}
+
+static void perf_start(struct kstrobe_source *source)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		enable_event(perf_of(source), cpu);
+}
+
+/* Taking a CPU offline ends its events for good. */
+static void perf_tend(struct kstrobe_source *source)
+{
+	struct perf_source *perf = perf_of(source);
+	int cpu;
+
+	for_each_cpu_and(cpu, perf->session->cpu_mask, cpu_online_mask) {
+		struct perf_event *event = perf->event[cpu];
+
+		if (IS_ERR(event) || (event && READ_ONCE(event->state) > PERF_EVENT_STATE_OFF &&
+				      READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+			continue;
+		close_event(perf, cpu);
+		if (!kstrobe_cpu_create(perf->session, cpu) && !open_event(perf, cpu))
+			enable_event(perf, cpu);
+	}
+}
+
+const struct kstrobe_source_ops kstrobe_perf_ops = {
+	.create = perf_create,
+	.start = perf_start,
+	.tend = perf_tend,
+	.destroy = perf_destroy,
+};

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Follows the address spaces of a session's targets. */
+#ifndef KSTROBE_SPACE_H
+#define KSTROBE_SPACE_H
+
+#include <linux/mm_types.h>
+
+#include "pool.h"
+#include "set.h"
+
+struct kstrobe_session;
+
+/*
+ * It holds mmgrab(), never a user, and is reaped once the mm has no users.
+ * mmap_lock orders the writers of @ranges and @exec_limit: a hook runs under the
+ * write lock, and a scan under the read lock and the session's.
+ */
+struct kstrobe_space {
+	struct rcu_head rcu;
+	struct kstrobe_node node;	/* keyed by the mm */
+	struct kstrobe_ranges __rcu *ranges;
+	unsigned long exec_limit;	/* an mm->exec_vm above this means code that we missed */
+	bool stale;			/* @ranges may name the wrong file */
+	bool loading;			/* exec has not yet set the registers */
+	bool wants_scan;
+	bool sampled;			/* since the last review */
+	unsigned long exec_scanned;
+	u64 next_scan;
+};
+
+struct kstrobe_spaces {
+	bool blind;			/* the mapping hooks are not running */
+	bool was_blind;
+	atomic_t count;
+	atomic64_t last_list_id;
+	struct kstrobe_set set;
+	struct kstrobe_pool pool;
+	struct kstrobe_pool range_pool;
+};
+
+void kstrobe_spaces_init(struct kstrobe_session *session);
+void kstrobe_spaces_deinit(struct kstrobe_session *session);
+
+/* These need the session's lock. */
+
+/* Scans the process that has @pid, or with NULL every process. */
+void kstrobe_spaces_seed(struct kstrobe_session *session, struct pid *pid);
+int kstrobe_space_scan_own(struct kstrobe_session *session);
+/* Returns false if some scan has to be tried again. */
+bool kstrobe_spaces_scan_wanted(struct kstrobe_session *session);
+/* Reaps the dead, and returns true if some list needs a scan. */
+bool kstrobe_spaces_review(struct kstrobe_session *session);
+/* A hook may have been missed in any process. */
+void kstrobe_spaces_distrust(struct kstrobe_session *session);
+
+/* The rest runs in an RCU-sched read section, and obeys the rules of NMI context. */
+
+void kstrobe_space_mapped(struct kstrobe_session *session, struct vm_area_struct *vma);
+void kstrobe_space_moved(struct kstrobe_session *session, struct vm_area_struct *vma);
+void kstrobe_space_fork(struct kstrobe_session *session, struct task_struct *child);
+void kstrobe_space_exec(struct kstrobe_session *session);
+
+/* Finds the current task's ranges, or returns the enum kstrobe_end that says why not. */
+int kstrobe_space_ranges(struct kstrobe_session *session, const struct kstrobe_ranges **ranges);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Decides which tasks a session samples. */
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
+#include <linux/timekeeping.h>
+
+#include "alloc.h"
+#include "session.h"
+#include "target.h"
+
+#define MAX_ANCESTORS 16
+
+/* A leader's pid stands for its process too, so a thread's key has a bit set. */
+#define THREAD 1UL
+
+/* It holds its struct pid, so a reused PID number is not taken for it. */
+struct target {
+	struct rcu_head rcu;
+	struct kstrobe_node node;
+	bool waits_for_exec;
+	u64 exec_id;
+};
+
+static struct pid *target_pid(const struct target *target)
+{
+	return (struct pid *)(target->node.key & ~THREAD);
+}
+
+static void publish(struct kstrobe_targets *targets, struct target *target, struct pid *pid,
+		    bool thread)
+{
+	target->node.key = (unsigned long)get_pid(pid) | thread;
+	if (thread)
+		WRITE_ONCE(targets->threads, true);
+	kstrobe_set_add(&targets->set, &target->node);
+}
+
+static void release(struct kstrobe_targets *targets, struct target *target)
+{
+	kstrobe_set_remove(&targets->set, &target->node);
+	put_pid(target_pid(target));
+	kstrobe_free_rcu(&target->rcu);
+}
+
+void kstrobe_targets_init(struct kstrobe_session *session)
+{
+	session->targets.opener = get_pid(task_tgid(current));
+	kstrobe_pool_init(&session->targets.pool, sizeof(struct target), &session->worker.kick);
+}
+
+void kstrobe_targets_deinit(struct kstrobe_session *session)
+{
+	struct kstrobe_targets *targets = &session->targets;
+	struct kstrobe_node *node, *ahead;
+
+	kstrobe_set_for_each(&targets->set, node, ahead)
+		release(targets, container_of(node, struct target, node));
+	kstrobe_pool_deinit(&targets->pool);
+	put_pid(targets->opener);
+}
+
+struct pid *kstrobe_target_resolve(struct kstrobe_session *session,
+				   const struct kstrobe_ioc_target *request)
+{
+	struct task_struct *task;
+	struct pid *pid = NULL;
+
+	if (request->type == KSTROBE_TARGET_ALL)
+		return request->id || request->flags ? ERR_PTR(-EINVAL) : NULL;
+	if (request->type != KSTROBE_TARGET_PROCESS && request->type != KSTROBE_TARGET_THREAD)
+		return ERR_PTR(-EINVAL);
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(request->id, session->pid_ns), PIDTYPE_PID);
+	if (task && request->type == KSTROBE_TARGET_PROCESS)
+		pid = get_pid(task_tgid(task));
+	else if (task)
+		pid = get_pid(task_pid(task));
+	rcu_read_unlock();
+	return pid ?: ERR_PTR(-ESRCH);
+}
+
+int kstrobe_target_add(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
+		       struct pid *pid)
+{
+	bool thread = request->type == KSTROBE_TARGET_THREAD;
+	struct kstrobe_targets *targets = &session->targets;
+	struct task_struct *task;
+	struct target *target;
+
+	lockdep_assert_held(&session->lock);
+	if (!targets->any)
+		WRITE_ONCE(targets->since, ktime_get_ns());
+
+	if (!pid) {
+		WRITE_ONCE(targets->all, true);
+	} else if (!kstrobe_set_find(&targets->set, (unsigned long)pid | thread)) {
+		target = kstrobe_alloc(sizeof(*target));
+		if (!target)
+			return -ENOMEM;
+
+		rcu_read_lock();
+		task = pid_task(pid, PIDTYPE_PID);
+		target->waits_for_exec = task && request->flags & KSTROBE_TARGET_ON_EXEC;
+		target->exec_id = task ? READ_ONCE(task->self_exec_id) : 0;
+		rcu_read_unlock();
+		publish(targets, target, pid, thread);
+	}
+	targets->any = true;
+	return 0;
+}
+
+void kstrobe_targets_reap(struct kstrobe_session *session)
+{
+	struct kstrobe_node *node, *ahead;
+
+	lockdep_assert_held(&session->lock);
+	kstrobe_set_for_each(&session->targets.set, node, ahead) {
+		struct target *target = container_of(node, struct target, node);
+		bool gone;
+
+		/* A leader that exits first stays until its last thread has gone. */
+		rcu_read_lock();
+		gone = !pid_task(target_pid(target), PIDTYPE_PID);
+		rcu_read_unlock();
+		if (gone)
+			release(&session->targets, target);
+	}
+}
+
+static __always_inline struct target *find(struct kstrobe_targets *targets,
+					   struct task_struct *task)
+{
+	struct kstrobe_node *node = kstrobe_set_find(&targets->set, (unsigned long)task_tgid(task));
+
+	if (!node && READ_ONCE(targets->threads))
+		node = kstrobe_set_find(&targets->set, (unsigned long)task_pid(task) | THREAD);
+	return node ? container_of(node, struct target, node) : NULL;
+}
+
+static bool follow(struct kstrobe_targets *targets, struct pid *pid, bool thread)
+{
+	struct target *target = kstrobe_pool_take(&targets->pool);
+
+	if (target)
+		publish(targets, target, pid, thread);
+	return target;
+}
+
+/* The current task is followed from now on, so that it may lose its parent. */
+static bool descends(struct kstrobe_targets *targets)
+{
+	struct task_struct *task = current;
+	int depth;
+
+	/* A task that has been released may point at a freed parent. */
+	for (depth = 0; depth < MAX_ANCESTORS && pid_alive(task); depth++) {
+		if (task->group_leader->start_time < READ_ONCE(targets->since))
+			break;
+		task = rcu_dereference_sched(task->real_parent);
+		if (find(targets, task)) {
+			if (!(current->flags & PF_EXITING))
+				follow(targets, task_tgid(current), false);
+			return true;
+		}
+	}
+	return false;
+}
+
+static __always_inline bool match(struct kstrobe_session *session, bool before_exec)
+{
+	struct kstrobe_targets *targets = &session->targets;
+	const struct target *target;
+
+	if (session->config.flags & KSTROBE_CONFIG_EXCLUDE_SELF &&
+	    task_tgid(current) == targets->opener)
+		return false;
+	if (READ_ONCE(targets->all))
+		return true;
+
+	target = find(targets, current);
+	if (!target)
+		return READ_ONCE(targets->by_ancestry) && descends(targets);
+	return before_exec || !target->waits_for_exec || target->exec_id != current->self_exec_id;
+}
+
+bool kstrobe_target_followed(struct kstrobe_session *session)
+{
+	return match(session, true);
+}
+
+bool kstrobe_target_sampled(struct kstrobe_session *session)
+{
+	return match(session, false);
+}
+
+void kstrobe_target_fork(struct kstrobe_session *session, struct task_struct *child)
+{
+	struct kstrobe_targets *targets = &session->targets;
+
+	if (READ_ONCE(targets->all) || find(targets, child))
+		return;
+	if (!follow(targets, task_pid(child), !thread_group_leader(child)))
+		WRITE_ONCE(targets->by_ancestry, true);
+}

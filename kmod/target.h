@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Decides which tasks a session samples. */
+#ifndef KSTROBE_TARGET_H
+#define KSTROBE_TARGET_H
+
+#include <linux/sched.h>
+
+#include "pool.h"
+#include "set.h"
+#include "uapi/kstrobe.h"
+
+struct kstrobe_session;
+
+struct kstrobe_targets {
+	bool any;
+	bool all;
+	bool threads;		/* some entry is a single thread */
+	bool by_ancestry;	/* some fork may have gone unseen */
+	u64 since;		/* children count if they started after this */
+	struct pid *opener;
+	struct kstrobe_set set;
+	struct kstrobe_pool pool;
+};
+
+void kstrobe_targets_init(struct kstrobe_session *session);
+void kstrobe_targets_deinit(struct kstrobe_session *session);
+
+/* Returns a reference to the task's pid, NULL for all tasks, or an error. */
+struct pid *kstrobe_target_resolve(struct kstrobe_session *session,
+				   const struct kstrobe_ioc_target *request);
+int kstrobe_target_add(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
+		       struct pid *pid);
+void kstrobe_targets_reap(struct kstrobe_session *session);
+
+/* The rest is for any context, in an RCU-sched read section, about the current task. */
+
+/* Whether it is a target, or will be once it execs. */
+bool kstrobe_target_followed(struct kstrobe_session *session);
+bool kstrobe_target_sampled(struct kstrobe_session *session);
+/* It is followed, and has made @child. */
+void kstrobe_target_fork(struct kstrobe_session *session, struct task_struct *child);
+
+#endif

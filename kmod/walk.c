@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs the unwinder on the current task's user stack, by the rules of NMI context. */
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <asm/syscall.h>
+
+#include "arch/arch.h"
+#include "defer.h"
+#include "ranges.h"
+#include "table.h"
+#include "unwind/frame_pointer.h"
+#include "walk.h"
+
+struct user_walk {
+	struct kstrobe_walk walk;
+	const struct kstrobe_ranges *ranges;
+	bool first_miss;
+};
+
+static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
+{
+	return kstrobe_arch_user_open();
+}
+
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, u64 address, u64 *value)
+{
+	return kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address));
+}
+
+static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
+{
+	kstrobe_arch_user_close();
+}
+
+static int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc, struct kstrobe_place *place)
+{
+	struct user_walk *user = container_of(walk, struct user_walk, walk);
+	const struct kstrobe_code *code = kstrobe_ranges_find(user->ranges, pc, pc + 1);
+	const struct kstrobe_table *table;
+
+	if (!code)
+		return user->ranges->partial ? KSTROBE_END_RANGE_LIMIT : KSTROBE_END_BAD_FRAME;
+	if (!code->file) {
+		place->frame = pc;
+		return code->over_limit ? KSTROBE_END_RANGE_LIMIT : KSTROBE_END_ANONYMOUS;
+	}
+
+	place->frame = KSTROBE_FRAME_IN_FILE(code->file->id, pc - code->start + code->offset);
+	table = rcu_dereference_sched(code->file->table);
+	if (table) {
+		place->table = &table->header;
+		return KSTROBE_WALK_ON;
+	}
+	if (!READ_ONCE(code->file->missed)) {
+		WRITE_ONCE(code->file->missed, true);
+		user->first_miss = true;
+	}
+	return KSTROBE_END_NO_TABLE;
+}
+
+static u64 cache_tag(struct kstrobe_session *session, const struct kstrobe_ranges *ranges)
+{
+	/* Pairs with replace() in table.c: an old table's rule never gets the new epoch. */
+	return ranges->id + ((u64)smp_load_acquire(&session->table_epoch) << 40);
+}
+
+static void store_address(struct kstrobe_walk *walk, u64 pc)
+{
+	if (walk->next < walk->limit && KSTROBE_FRAME_KIND(pc) == KSTROBE_FRAME_ADDRESS)
+		*walk->next++ = pc;
+}
+
+/* Its vDSO is not the native one, so that frame stays an address. */
+static int walk_32_bit(struct user_walk *user, u64 pc)
+{
+	struct kstrobe_place place = { .frame = pc };
+
+	kstrobe_code_locate(&user->walk, pc, &place);
+	if (KSTROBE_FRAME_FILE_ID(place.frame) == KSTROBE_FILE_VDSO)
+		place.frame = pc;
+	if (user->walk.next < user->walk.limit)
+		*user->walk.next++ = place.frame;
+	return KSTROBE_END_32_BIT;
+}
+
+static noinline int walk_frame_pointers(struct kstrobe_walk *walk)
+{
+	return kstrobe_walk_frame_pointers(walk, KSTROBE_MACHINE);
+}
+
+static noinline void settle(struct kstrobe_walk *walk)
+{
+	kstrobe_walk_settle(walk, KSTROBE_MACHINE);
+}
+
+static bool has_user_stack(void)
+{
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER));
+}
+
+/* Finds the user registers and the ranges, or says why there is to be no walk. */
+static int prepare(struct kstrobe_session *session, struct user_walk *user, struct pt_regs *regs,
+		   struct kstrobe_sample *sample)
+{
+	int end;
+
+	if (!user_mode(regs)) {
+		if (!has_user_stack())
+			return KSTROBE_END_NO_USER_STACK;
+		if (!kstrobe_arch_user_state_valid(regs))
+			return KSTROBE_END_TRANSITION;
+		regs = task_pt_regs(current);
+		sample->syscall = max(syscall_get_nr(current, regs), -1);
+	} else if (unlikely(!current->mm)) {
+		return KSTROBE_END_NO_USER_STACK;
+	} else if (sample->source == KSTROBE_SOURCE_NOW) {
+		sample->syscall = syscall_get_nr(current, regs);
+	}
+
+	end = kstrobe_space_ranges(session, &user->ranges);
+	if (unlikely(end)) {
+		if (end == KSTROBE_END_MAPPINGS)
+			store_address(&user->walk, instruction_pointer(regs));
+		return end;
+	}
+	if (unlikely(kstrobe_arch_is_32_bit(regs)))
+		return walk_32_bit(user, instruction_pointer(regs));
+
+	kstrobe_arch_user_regs(regs, &user->walk.regs);
+	user->walk.regs.entry_sp = current->mm->start_stack;
+	user->walk.regs.known = kstrobe_all_regs(KSTROBE_MACHINE);
+	user->walk.regs.flags = KSTROBE_REGS_INTERRUPTED;
+	user->walk.fp_slot = 0;
+	user->walk.bx_slot = 0;
+	user->walk.tag = cache_tag(session, user->ranges);
+	return KSTROBE_WALK_ON;
+}
+
+bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
+		       struct pt_regs *regs, struct kstrobe_sample *sample)
+{
+	u64 *frames = (u64 *)(sample + 1), *first = frames + sample->nr_kernel;
+	const struct kstrobe_ioc_config *config = &session->config;
+	struct kstrobe_user_limit limit;
+	struct user_walk user;
+	int end;
+
+	user.walk.next = first;
+	user.walk.limit = frames + config->max_depth;
+	user.walk.cache = cpu->cache;
+	user.first_miss = false;
+
+	pagefault_disable();
+	kstrobe_user_limit_force(&limit);
+
+	end = prepare(session, &user, regs, sample);
+	if (likely(!end && !(config->flags & KSTROBE_CONFIG_FRAME_POINTERS)))
+		end = kstrobe_walk_tables(&user.walk, KSTROBE_MACHINE);
+	else if (!end)
+		end = walk_frame_pointers(&user.walk);
+	sample->nr_user = user.walk.next - first;
+	sample->header.size = (void *)user.walk.next - (void *)sample;
+
+	if (unlikely(end == KSTROBE_END_NO_TABLE) && !(config->flags & KSTROBE_CONFIG_NO_DEFER)) {
+		settle(&user.walk);
+		end = kstrobe_defer(config, cpu, sample, &user.walk.regs, user.ranges);
+	}
+	sample->end = end;
+
+	kstrobe_user_limit_restore(&limit);
+	pagefault_enable();
+	return user.first_miss;
+}

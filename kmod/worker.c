@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Does, where it may sleep, the upkeep that samples and hooks leave behind. */
+#include "session.h"
+#include "source/source.h"
+#include "worker.h"
+
+#define TICK (HZ / 4)
+
+static struct workqueue_struct *queue;
+
+/* High priority, because a pool that runs dry costs the user stacks. */
+int kstrobe_workqueue_create(void)
+{
+	queue = alloc_workqueue("kstrobe", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return queue ? 0 : -ENOMEM;
+}
+
+void kstrobe_workqueue_destroy(void)
+{
+	destroy_workqueue(queue);
+}
+
+static void kick(struct irq_work *work)
+{
+	struct kstrobe_worker *worker = container_of(work, struct kstrobe_worker, kick);
+
+	queue_work(queue, &worker->refill);
+	queue_delayed_work(queue, &worker->tend, 0);
+}
+
+static void refill(struct work_struct *work)
+{
+	struct kstrobe_session *session = container_of(work, struct kstrobe_session, worker.refill);
+
+	kstrobe_pool_refill(&session->spaces.range_pool);
+	kstrobe_pool_refill(&session->spaces.pool);
+	kstrobe_pool_refill(&session->files.pool);
+	kstrobe_pool_refill(&session->targets.pool);
+}
+
+static void tend(struct work_struct *work)
+{
+	struct kstrobe_session *session =
+		container_of(work, struct kstrobe_session, worker.tend.work);
+
+	mutex_lock(&session->lock);
+	if (session->state != KSTROBE_STOPPED && !kstrobe_spaces_scan_wanted(session))
+		queue_delayed_work(queue, &session->worker.tend, 1);
+	kstrobe_files_settle(session);
+	mutex_unlock(&session->lock);
+}
+
+static void tick(struct work_struct *work)
+{
+	struct kstrobe_session *session =
+		container_of(work, struct kstrobe_session, worker.tick.work);
+	struct kstrobe_source *source;
+
+	/* At a low rate, records would otherwise wait long for the watermark. */
+	if (kstrobe_reader_has_records(session))
+		wake_up_interruptible_all(&session->reader.wait);
+
+	mutex_lock(&session->lock);
+	kstrobe_targets_reap(session);
+	if (session->state != KSTROBE_STOPPED) {
+		kstrobe_hooks_check(session);
+		queue_delayed_work(queue, &session->worker.tick, TICK);
+	}
+	if (kstrobe_spaces_review(session))
+		queue_delayed_work(queue, &session->worker.tend, 0);
+	if (session->state == KSTROBE_RUNNING) {
+		list_for_each_entry(source, &session->sources, link)
+			source->ops->tend(source);
+	}
+	mutex_unlock(&session->lock);
+}
+
+void kstrobe_worker_init(struct kstrobe_worker *worker)
+{
+	init_irq_work(&worker->kick, kick);
+	INIT_WORK(&worker->refill, refill);
+	INIT_DELAYED_WORK(&worker->tend, tend);
+	INIT_DELAYED_WORK(&worker->tick, tick);
+}
+
+/* The hooks and the sources are gone. The tick can queue the tend, so it goes first. */
+void kstrobe_worker_deinit(struct kstrobe_worker *worker)
+{
+	irq_work_sync(&worker->kick);
+	cancel_delayed_work_sync(&worker->tick);
+	cancel_delayed_work_sync(&worker->tend);
+	cancel_work_sync(&worker->refill);
+}
+
+/* Returns with the pools full. */
+void kstrobe_worker_start(struct kstrobe_worker *worker)
+{
+	queue_work(queue, &worker->refill);
+	flush_work(&worker->refill);
+	queue_delayed_work(queue, &worker->tick, TICK);
+}

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Builds the checkout for a guest, under build/guest/.
+
+guest_build_dir() {
+	echo "$TOP/build/guest/$1"
+}
+
+# guest_make ARCH MAKE-ARGUMENT...: runs the top Makefile with the guest's toolchain.
+guest_make() {
+	local dir
+
+	dir=$(guest_build_dir "$1")
+	with_lock "$dir/lock" env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS \
+		make -s -j"$(nproc)" -C "$TOP" O="$dir" ARCH="$1" \
+		CROSS_COMPILE="$(gnu_triplet "$1")-" SYSROOT="$(rootfs_path "$1")" "${@:2}" >&2
+}
+
+# Leaves the command in $(guest_build_dir ARCH)/stage/usr/local.
+build_userspace() {
+	guest_make "$1" DESTDIR="$(guest_build_dir "$1")/stage" PREFIX=/usr/local install-user
+}
+
+# Leaves kstrobe.ko in $(guest_build_dir $KERNEL_NAME). Arguments go to make.
+build_module() {
+	guest_make "$KERNEL_ARCH" O="$(guest_build_dir "$KERNEL_NAME")" KDIR="$KERNEL_DIR/build" \
+		KCC="$(gnu_triplet "$KERNEL_ARCH")-gcc" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" module
+}

@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Boots a guest on the job in $RUN/job, and watches over it until it ends.
+
+BOOT_SECONDS=180
+
+# The initramfs has busybox, and the drivers that reach the host's directories.
+make_initramfs() {
+	local tree=$RUN/initramfs module
+
+	mkdir -p "$tree"/{dev,modules}
+	cp "$ROOT/bin/busybox" "$TOP/tools/guest/init" "$tree"
+	for module in virtio_pci virtio_console 9pnet_virtio 9p; do
+		modprobe -q -C /dev/null -d "$KERNEL_DIR" -S "$(kernel_release)" --show-depends \
+			"$module" || true
+	done | sed -n 's/^insmod \(.*[^ ]\) *$/\1/p' | awk '!seen[$0]++' |
+		while read -r module; do
+			cp "$module" "$tree/modules"
+			echo "${module##*/}"
+		done >"$tree/modules/order"
+	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) >"$RUN/initramfs.cpio"
+}
+
+# In a QEMU option, a comma in a value is written twice.
+escape() {
+	echo "${1//,/,,}"
+}
+
+# export_dir TAG DIR [OPTIONS]
+export_dir() {
+	QEMU+=(-virtfs "local,mount_tag=$1,path=$(escape "$2"),security_model=none,multidevs=remap${3:-}")
+}
+
+add_machine() {
+	local cpu=${OPT_CPU:-$KERNEL_CPU}
+
+	if [[ $KERNEL_ARCH == x86_64 ]]; then
+		QEMU=(qemu-system-x86_64 -M q35)
+		CONSOLE=ttyS0
+	else
+		QEMU=(qemu-system-aarch64 -M "virt,gic-version=3")
+		CONSOLE=ttyAMA0
+		# The architected signing algorithm is very slow to emulate.
+		[[ $cpu != max || $OPT_KVM ]] || cpu=max,pauth-impdef=on
+	fi
+	QEMU+=(-cpu "$cpu" -smp "$OPT_SMP" -m "$OPT_MEM" -nodefaults -display none -nic none -no-reboot)
+	[[ -z $OPT_KVM ]] || QEMU+=(-accel kvm)
+	[[ -z $OPT_ICOUNT ]] || QEMU+=(-icount "shift=0,sleep=off")
+	[[ -z $OPT_GDB ]] || QEMU+=(-gdb tcp:127.0.0.1:1234 -S)
+}
+
+# The command's two streams reach ours through a virtio port and a FIFO each.
+add_streams() {
+	local stream
+
+	QEMU+=(-device virtio-serial-pci)
+	for stream in stdout stderr; do
+		mkfifo "$RUN/$stream"
+		QEMU+=(-chardev "file,id=$stream,path=$(escape "$RUN/$stream")"
+			-device "virtserialport,chardev=$stream,name=$stream")
+	done
+	# If our reader goes away, keep draining, so that the guest can finish.
+	{ cat || cat >/dev/null; } <"$RUN/stdout" &
+	RELAYS=($!)
+	{ cat >&2 || cat >/dev/null; } <"$RUN/stderr" &
+	RELAYS+=($!)
+}
+
+compose_qemu() {
+	add_machine
+	QEMU+=(-kernel "$KERNEL_DIR/image" -initrd "$RUN/initramfs.cpio" -append
+		"console=$CONSOLE panic=-1 oops=panic loglevel=5 ${OPT_GDB:+nokaslr} $OPT_APPEND")
+	export_dir root "$ROOT" ,readonly=on
+	export_dir modules "$KERNEL_DIR/lib/modules" ,readonly=on
+	export_dir job "$RUN/job"
+	[[ -z $OPT_SHARE ]] || export_dir share "$OPT_SHARE"
+}
+
+# Sets VERDICT if the guest had to be ended.
+watch_guest() {
+	local start=$SECONDS
+
+	while kill -0 "$QEMU_PID" 2>/dev/null; do
+		if ((OPT_TIMEOUT && SECONDS - start > OPT_TIMEOUT)); then
+			VERDICT="timed out after $OPT_TIMEOUT s"
+		elif [[ ! -e $RUN/job/booted && -z $OPT_GDB ]] && ((SECONDS - start > BOOT_SECONDS)); then
+			VERDICT="the guest did not boot in $BOOT_SECONDS s"
+		fi
+		[[ -z $VERDICT ]] || kill -KILL "$QEMU_PID"
+		sleep 0.1
+	done
+}
+
+stop_guest() {
+	kill "${QEMU_PID:-}" "${RELAYS[@]}" 2>/dev/null || true
+}
+
+run_guest() {
+	local stream
+
+	make_initramfs
+	compose_qemu
+	add_streams
+	"${QEMU[@]}" -serial "file:$RUN/console.log" </dev/null >"$RUN/qemu.log" 2>&1 &
+	QEMU_PID=$!
+	watch_guest 2>/dev/null
+	if ! wait "$QEMU_PID" 2>/dev/null && [[ -z $VERDICT ]]; then
+		VERDICT="QEMU failed: $(tail -n 1 "$RUN/qemu.log")"
+	fi
+	# Release a relay whose FIFO QEMU never opened.
+	for stream in stdout stderr; do
+		: <>"$RUN/$stream"
+	done
+	wait "${RELAYS[@]}" || true
+	QEMU_PID='' RELAYS=()
+}
+
+run_guest_shell() {
+	make_initramfs
+	compose_qemu
+	"${QEMU[@]}" -serial chardev:console \
+		-chardev "stdio,id=console,signal=off,logfile=$(escape "$RUN/console.log")" ||
+		VERDICT="QEMU failed"
+}
