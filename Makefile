@@ -60,6 +60,7 @@ help:
 	@echo 'lint     run the linters'
 	@echo 'bench    measure the cost of a sample beside that of perf'
 	@echo
-	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V NO_LIBKMOD'
+	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V'
+	@echo 'Set NO_LIBDW, NO_LIBIBERTY, NO_LIBKMOD or NO_LIBLZMA to build without that library.'
 
 .PHONY: all install module no-module install-module demo test lint bench clean help

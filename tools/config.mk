@@ -18,20 +18,22 @@ AR := $(CROSS_COMPILE)ar
 endif
 CFLAGS ?= -O2 -g
 
-WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes -Wstrict-prototypes \
-	-Wvla -Wformat=2
+WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
+	-Wmissing-prototypes -Wstrict-prototypes -Wvla -Wformat=2
 ALL_CPPFLAGS = -D_GNU_SOURCE -DKSTROBE_VERSION='"$(VERSION)"' -I$(TOP)/include -I$(TOP)/user
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SYSROOT_FLAGS) $(ALL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
-LIBS := -lelf
+LIBS := -lelf -lz
 
 ifdef SYSROOT
 SYSROOT_FLAGS := --sysroot=$(SYSROOT)
 endif
-ifdef NO_LIBKMOD
-ALL_CPPFLAGS += -DKSTROBE_NO_LIBKMOD
-else
-LIBS += -lkmod
-endif
+
+# NO_LIBDW=1 and so on each leave out a library, and the feature that it serves.
+optional = $(if $(NO_$(1)),$(eval ALL_CPPFLAGS += -DKSTROBE_NO_$(1)),$(eval LIBS := $(2) $(LIBS)))
+$(call optional,LIBLZMA,-llzma)
+$(call optional,LIBKMOD,-lkmod)
+$(call optional,LIBIBERTY,-liberty)
+$(call optional,LIBDW,-ldw)
 
 ifeq ($(V),1)
 show = @:

@@ -33,11 +33,18 @@ static __always_inline enum kstrobe_shape kstrobe_rule_shape(const struct kstrob
 	return rule->cfa_reg == machine->fp ? KSTROBE_SHAPE_FP : KSTROBE_SHAPE_OTHER;
 }
 
-/* An entry point may clear the link register and jump, which leaves it no frame. */
+/*
+ * Code at an entry point need not say that it has no caller. A step from it then
+ * lands on the initial stack, with argc or an empty link register for an address.
+ */
 static __always_inline bool kstrobe_walk_past_entry(const struct kstrobe_walk *walk,
 						    const struct kstrobe_machine *machine)
 {
-	return walk->regs.pc == (__u64)-1 && walk->regs.reg[machine->sp] == walk->regs.entry_sp;
+	const struct kstrobe_regs *regs = &walk->regs;
+
+	if (machine->link == KSTROBE_NO_REG)
+		return regs->reg[machine->sp] == regs->entry_sp + 8 && !regs->flags;
+	return regs->reg[machine->sp] == regs->entry_sp && regs->pc == (__u64)-1;
 }
 
 /*

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * libkstrobe: compiles unwind tables, records profiles, and writes them out.
+ *
+ * A function that can fail returns a negative errno, and kstrobe_last_error()
+ * then says what failed. The library never prints and never exits. One thread
+ * uses a handle at a time.
+ *
+ * A structure that starts with a size may grow: zero it, and set that to its
+ * sizeof. In options, zero asks for the default.
+ */
+#ifndef KSTROBE_KSTROBE_H
+#define KSTROBE_KSTROBE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define KSTROBE_API __attribute__((visibility("default")))
+
+KSTROBE_API const char *kstrobe_version(void);
+
+/* The calling thread's last failure, as one line that is safe to print. */
+KSTROBE_API const char *kstrobe_last_error(void);
+
+/* Warnings go to @handler, one safe line each, from the thread that called the library. */
+typedef void (*kstrobe_warning_fn)(const char *message, void *context);
+KSTROBE_API void kstrobe_set_warning_handler(kstrobe_warning_fn handler, void *context);
+
+/* Unwind tables */
+
+struct kstrobe_table;
+
+/* Stands for the calling process's vDSO where a path is expected. */
+#define KSTROBE_VDSO_PATH "[vdso]"
+
+KSTROBE_API int kstrobe_table_create(const char *elf_path, struct kstrobe_table **table);
+KSTROBE_API void kstrobe_table_destroy(struct kstrobe_table *table);
+
+/* The bytes that KSTROBE_IOC_TABLE_LOAD takes. */
+KSTROBE_API const void *kstrobe_table_data(const struct kstrobe_table *table, size_t *size);
+KSTROBE_API void kstrobe_table_print_rows(const struct kstrobe_table *table, FILE *to);
+/* Its size, and how much of the code it could not describe. */
+KSTROBE_API void kstrobe_table_print_summary(const struct kstrobe_table *table, FILE *to);
+
+/* Profiles */
+
+struct kstrobe_profile;
+
+KSTROBE_API void kstrobe_profile_destroy(struct kstrobe_profile *profile);
+
+/* The name of the format that a path's extension stands for, or NULL. */
+KSTROBE_API const char *kstrobe_format_for_path(const char *path);
+/* The formats' names in turn, then NULL. */
+KSTROBE_API const char *kstrobe_format_name(unsigned int index);
+
+/* Tell frames apart by source line, where that is known. */
+#define KSTROBE_WRITE_LINES	(1U << 0)
+
+struct kstrobe_write_opts {
+	size_t size;
+	uint64_t flags;
+};
+
+/* @opts may be NULL. */
+KSTROBE_API int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *format,
+				      const struct kstrobe_write_opts *opts, FILE *to);
+
+/* The samples whose stacks ended in one way. */
+struct kstrobe_ending {
+	size_t size;
+	uint64_t samples;
+	const char *reason;	/* as in "[cut: REASON]"; NULL unless they are cut */
+	const char *file;	/* where most of them ended, or NULL */
+};
+
+/* Beside the values of enum kstrobe_end: only the kernel's frames are incomplete. */
+#define KSTROBE_END_KERNEL_CUT	255
+
+/* @end is an enum kstrobe_end. The strings live as long as the profile. */
+KSTROBE_API int kstrobe_profile_ending(const struct kstrobe_profile *profile, unsigned int end,
+				       struct kstrobe_ending *ending);
+
+/* Recording */
+
+struct kstrobe_recorder;
+
+/* Read no DWARF, and so find no source lines or inlined frames. */
+#define KSTROBE_NAMING_NO_DWARF	(1U << 0)
+
+/* The limits are those of struct kstrobe_ioc_config. */
+struct kstrobe_recorder_opts {
+	size_t size;
+	const char *title;	/* for the outputs that have one */
+	const void *cpus;	/* a cpu_set_t, or NULL for all */
+	size_t cpus_size;
+	uint64_t table_bytes;
+	uint32_t flags;		/* KSTROBE_CONFIG_* */
+	uint32_t max_depth;
+	uint32_t stack_copy;
+	uint32_t ring_size;
+	uint32_t max_ranges;
+	uint32_t max_files;
+	uint32_t max_rows;
+	uint32_t max_rate;
+	uint32_t cpu_share;
+	uint32_t naming;	/* KSTROBE_NAMING_* */
+};
+
+/*
+ * Loads the module if need be. Fails with -EPERM without the privilege, -ENOPKG if
+ * the module is not installed, -ENOEXEC if it was built for another kernel,
+ * -EKEYREJECTED if the kernel wants it signed, and -ENODEV if /dev lacks its node.
+ */
+KSTROBE_API int kstrobe_recorder_create(const struct kstrobe_recorder_opts *opts,
+					struct kstrobe_recorder **recorder);
+KSTROBE_API void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder);
+
+/* At most one of the two is set. The default is 999 Hz. */
+struct kstrobe_event_opts {
+	size_t size;
+	uint64_t frequency;
+	uint64_t period;
+};
+
+/* @name is as for "kstrobe record -e". @opts may be NULL. */
+KSTROBE_API int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *name,
+					   const struct kstrobe_event_opts *opts);
+/* The arguments are those of struct kstrobe_ioc_target. */
+KSTROBE_API int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type,
+					    uint32_t id, uint32_t flags);
+/* Has the tables of a program that is about to run, and its libraries, ready at the start. */
+KSTROBE_API int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path);
+
+KSTROBE_API int kstrobe_recorder_start(struct kstrobe_recorder *recorder);
+/* Call kstrobe_recorder_work() when this is readable, and at least once a second. */
+KSTROBE_API int kstrobe_recorder_fd(const struct kstrobe_recorder *recorder);
+KSTROBE_API int kstrobe_recorder_work(struct kstrobe_recorder *recorder);
+/* The caller owns the profile. It is set if anything could be saved, even with an error. */
+KSTROBE_API int kstrobe_recorder_stop(struct kstrobe_recorder *recorder,
+				      struct kstrobe_profile **profile);
+
+/* As in struct kstrobe_ioc_stats. */
+struct kstrobe_recorder_stats {
+	size_t size;
+	uint64_t taken;
+	uint64_t delivered;
+	uint64_t lost_ring;
+	uint64_t lost_nested;
+	uint64_t lost_budget;
+	uint64_t deferred;
+	uint64_t idle;
+	uint64_t state;		/* KSTROBE_STATE_* */
+};
+
+KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,
+				       struct kstrobe_recorder_stats *stats);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Growing arrays of any type. A zeroed one is empty, and free(array.at) ends it. */
+#ifndef KSTROBE_BASE_ARRAY_H
+#define KSTROBE_BASE_ARRAY_H
+
+#include <stdlib.h>
+
+#include "base/util.h"
+
+#define KSTROBE_ARRAY(type) struct { type *at; size_t nr, room; }
+
+/* @at points at the array's pointer. Returns 0 or -ENOMEM. */
+int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size);
+
+/* Makes room for @wanted items in all. Returns 0 or -ENOMEM. */
+#define kstrobe_array_reserve(array, wanted) ({						\
+	__auto_type reserved = (array);							\
+	size_t items = (wanted);							\
+											\
+	items <= reserved->room ? 0 : kstrobe_array_grow(&reserved->at, &reserved->room,\
+							 items, sizeof(__typeof__(*reserved->at)));\
+})
+
+/* Appends a value. Returns 0 or -ENOMEM. */
+#define kstrobe_array_push(array, ...) ({					\
+	__auto_type pushed = (array);						\
+	int push_error = kstrobe_array_reserve(pushed, pushed->nr + 1);		\
+										\
+	if (!push_error) {							\
+		pushed->at[pushed->nr] = (__VA_ARGS__);				\
+		pushed->nr++;							\
+	}									\
+	push_error;								\
+})
+
+/* qsort() must not be given the NULL of an empty array. */
+#define kstrobe_array_sort(array, compare) ({					\
+	__auto_type sorted = (array);						\
+										\
+	if (sorted->nr > 1)							\
+		qsort(sorted->at, sorted->nr, sizeof(*sorted->at), compare);	\
+})
+
+/* In an array sorted by @field, counts the items in which it is at most @value. */
+#define kstrobe_array_rank(array, field, value) ({		\
+	__auto_type ranked = (array);				\
+	size_t rank_low = 0, rank_high = ranked->nr;		\
+	__auto_type rank_key = (value);				\
+								\
+	while (rank_low < rank_high) {				\
+		size_t rank_middle = (rank_low + rank_high) / 2;\
+								\
+		if (ranked->at[rank_middle].field <= rank_key)	\
+			rank_low = rank_middle + 1;		\
+		else						\
+			rank_high = rank_middle;		\
+	}							\
+	rank_low;						\
+})
+
+/* A stretch of a file, by offset. */
+struct kstrobe_extent {
+	uint32_t start, end;
+};
+
+/* In order, and with no overlap. */
+struct kstrobe_extents {
+	struct kstrobe_extent *at;
+	size_t nr, room;
+};
+
+static inline const struct kstrobe_extent *kstrobe_extent_find(const struct kstrobe_extents *extents,
+							       uint32_t offset)
+{
+	size_t rank = kstrobe_array_rank(extents, start, offset);
+
+	return rank && offset < extents->at[rank - 1].end ? &extents->at[rank - 1] : NULL;
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Numbers distinct pairs of words 0, 1, 2 and so on, in the order first seen. What
+ * belongs to a pair goes in an array beside it. A zeroed set is empty.
+ */
+#ifndef KSTROBE_BASE_PAIRS_H
+#define KSTROBE_BASE_PAIRS_H
+
+#include "base/array.h"
+
+struct kstrobe_pair {
+	uint64_t a, b;
+};
+
+struct kstrobe_pairs {
+	struct kstrobe_pair *at;
+	size_t nr, room;
+	uint32_t *slots;	/* a pair's number plus one */
+	size_t mask;
+};
+
+void kstrobe_pairs_deinit(struct kstrobe_pairs *pairs);
+
+static inline uint64_t kstrobe_hash(uint64_t a, uint64_t b)
+{
+	uint64_t hash = (a * 0x9e3779b97f4a7c15ULL + b) * 0xd6e8feb86659fd93ULL;
+
+	return hash ^ hash >> 32;
+}
+
+/* Returns the pair's number, or -1. */
+static inline int kstrobe_pairs_find(const struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
+{
+	size_t slot = kstrobe_hash(a, b) & pairs->mask;
+
+	for (; pairs->slots && pairs->slots[slot]; slot = (slot + 1) & pairs->mask) {
+		const struct kstrobe_pair *pair = &pairs->at[pairs->slots[slot] - 1];
+
+		if (pair->a == a && pair->b == b)
+			return (int)pairs->slots[slot] - 1;
+	}
+	return -1;
+}
+
+/* For a pair that is not in the set. Returns its number, or -ENOMEM. */
+int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b);
+
+/* Returns the pair's number, or -ENOMEM. */
+static inline int kstrobe_pairs_intern(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
+{
+	int number = kstrobe_pairs_find(pairs, a, b);
+
+	return number >= 0 ? number : kstrobe_pairs_add(pairs, a, b);
+}
+
+/* A count for each pair. */
+struct kstrobe_tally {
+	struct kstrobe_pairs keys;
+	KSTROBE_ARRAY(uint64_t) counts;
+};
+
+void kstrobe_tally_deinit(struct kstrobe_tally *tally);
+/* Returns the pair's number, or -ENOMEM. */
+int kstrobe_tally_add(struct kstrobe_tally *tally, uint64_t a, uint64_t b, uint64_t count);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Makes any bytes safe to show. The result is valid UTF-8, on one line, with each
+ * byte of a control character or a broken sequence spelt as \xNN.
+ */
+#ifndef KSTROBE_BASE_TEXT_H
+#define KSTROBE_BASE_TEXT_H
+
+#include <stdarg.h>
+
+#include "base/util.h"
+
+/* One byte of input can take this many of output. */
+#define KSTROBE_TEXT_GROWTH 4
+
+/* Like snprintf(), it cuts the result to fit and ends it. Returns the length written. */
+size_t kstrobe_text_clean(char *to, size_t room, const char *text);
+/* Formats, then cleans. @to may be among the arguments. */
+void kstrobe_text_format(char *to, size_t room, const char *format, va_list arguments)
+	__printf(3, 0);
+
+#endif

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The library and the command. The top Makefile includes this.
+
+CLI_SOURCES := $(wildcard user/cli/*.c)
+LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard user/*/*.c))
+CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o)
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o)
+
+user: $(O)/kstrobe $(O)/libkstrobe.a
+
+# Everything is built again when the toolchain or a flag changes.
+$(O)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(subst ','\'',$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS) $(LIB_SOURCES))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(O)/user/%.o: user/%.c $(O)/flags
+	$(call show,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -Wa,-I$(TOP)/user -MMD -MP -c -o $@ $<
+
+$(O)/user/output/svg.o: user/output/flame.css user/output/flame.js
+
+$(O)/libkstrobe.a: $(LIB_OBJECTS)
+	$(call show,AR)
+	@rm -f $@
+	$(Q)$(AR) rcs $@ $^
+
+$(O)/kstrobe: $(CLI_OBJECTS) $(O)/libkstrobe.a
+	$(call show,LD)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+install-user: user
+	$(Q)install -C -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(O)/kstrobe
+	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/lib $(O)/libkstrobe.a
+	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/include/kstrobe include/kstrobe/*.h
+	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/include/kstrobe/uapi include/uapi/*.h
+
+-include $(CLI_OBJECTS:.o=.d) $(LIB_OBJECTS:.o=.d)
+
+.PHONY: user install-user FORCE

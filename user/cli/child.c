@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs the user's command, but not before the recording is ready for it. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/child.h"
+#include "cli/cli.h"
+
+/* As in a shell */
+#define EXIT_CANNOT_RUN	126
+#define EXIT_NOT_FOUND	127
+#define EXIT_SIGNAL	128
+
+#define TERM_GRACE_MS	3000
+#define POLL_MS		10
+
+static int check_program(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return -errno;
+	if (S_ISDIR(status.st_mode))
+		return -EISDIR;
+	return access(path, X_OK) ? -errno : 0;
+}
+
+static int find_program(const char *name, char **path)
+{
+	const char *directory = getenv("PATH") ?: "/usr/bin:/bin";
+	int error = -ENOENT;
+
+	if (strchr(name, '/')) {
+		*path = strdup(name);
+		return *path ? check_program(name) : -ENOMEM;
+	}
+	do {
+		int length = (int)strcspn(directory, ":"), result;
+
+		if (asprintf(path, "%.*s%s/%s", length, directory, length ? "" : ".", name) < 0)
+			break;
+		result = check_program(*path);
+		if (!result)
+			return 0;
+		if (result == -EACCES && !access(*path, F_OK))
+			error = result;
+		free(*path);
+		directory += length;
+	} while (*directory++);
+	*path = NULL;
+	return error;
+}
+
+static int cannot_run(const char *name, int error)
+{
+	if (error == -ENOENT && access(name, F_OK))
+		say("%s: command not found; check its name and PATH", name);
+	else if (error == -ENOENT)
+		say("%s: its interpreter or loader is missing; check its first line, or its architecture",
+		    name);
+	else
+		say("%s: cannot run it: %s; give a program that can be executed", name,
+		    strerror(-error));
+	return error == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+/* If kstrobe dies first, the channel closes, and the command never runs. */
+__attribute__((noreturn)) static void wait_and_exec(int channel, const char *path, char **argv)
+{
+	int error;
+	char go;
+
+	if (read(channel, &go, 1) == 1) {
+		execvp(path, argv);
+		error = -errno;
+		send(channel, &error, sizeof(error), MSG_NOSIGNAL);
+	}
+	_exit(EXIT_CANNOT_RUN);
+}
+
+int child_create(struct child *child, char **argv)
+{
+	int ends[2], error = find_program(argv[0], &child->path);
+
+	if (error)
+		return cannot_run(argv[0], error);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+		say("cannot make a socket pair: %s", strerror(errno));
+		return EXIT_FAILURE;
+	}
+	child->pid = fork();
+	if (!child->pid) {
+		close(ends[0]);
+		wait_and_exec(ends[1], child->path, argv);
+	}
+	close(ends[1]);
+	child->channel = ends[0];
+	if (child->pid > 0)
+		return 0;
+	say("cannot start a process: %s", strerror(errno));
+	child->pid = 0;
+	return EXIT_FAILURE;
+}
+
+int child_release(struct child *child)
+{
+	int error;
+
+	if (send(child->channel, "", 1, MSG_NOSIGNAL) != 1 ||
+	    read(child->channel, &error, sizeof(error)) != sizeof(error))
+		return 0;
+	return cannot_run(child->path, error);
+}
+
+static bool reap(struct child *child, int options)
+{
+	int status = 0;
+
+	if (child->pid && waitpid(child->pid, &status, options)) {
+		child->pid = 0;
+		child->status = WIFSIGNALED(status) ? EXIT_SIGNAL + WTERMSIG(status) :
+						      WEXITSTATUS(status);
+	}
+	return !child->pid;
+}
+
+bool child_has_ended(struct child *child)
+{
+	return reap(child, WNOHANG);
+}
+
+static bool ends_within(struct child *child, int milliseconds)
+{
+	for (; !child_has_ended(child) && milliseconds > 0; milliseconds -= POLL_MS)
+		usleep(POLL_MS * 1000);
+	return !child->pid;
+}
+
+/* A command that we ended has not failed. */
+void child_finish(struct child *child, int grace)
+{
+	if (ends_within(child, grace))
+		return;
+	kill(child->pid, SIGTERM);
+	kill(child->pid, SIGCONT);
+	if (!ends_within(child, TERM_GRACE_MS)) {
+		kill(child->pid, SIGKILL);
+		reap(child, 0);
+	}
+	child->status = EXIT_SUCCESS;
+}
+
+void child_destroy(struct child *child)
+{
+	if (child->channel > 0)
+		close(child->channel);
+	child_finish(child, 100);
+	free(child->path);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the subcommands share. */
+#ifndef KSTROBE_CLI_CLI_H
+#define KSTROBE_CLI_CLI_H
+
+#include "base/util.h"
+#include "kstrobe/kstrobe.h"
+
+#define EXIT_USAGE 2
+
+struct subcommand {
+	const char *name;
+	const char *summary;
+	/* Returns the exit status. */
+	int (*run)(int argc, char **argv);
+};
+
+extern const struct subcommand record_subcommand, table_subcommand;
+
+/* One line on standard error, made safe for a terminal. */
+void say(const char *format, ...) __printf(1, 2);
+/* A line that the next one replaces. Only a terminal gets it. */
+void show_status(const char *format, ...) __printf(1, 2);
+/* For what getopt_long() returned as '?' or ':'. Returns EXIT_USAGE. */
+int bad_option(const char *subcommand, int result, char **argv);
+
+#endif

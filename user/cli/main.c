@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Chooses the subcommand. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli/cli.h"
+
+static const struct subcommand *const subcommands[] = {
+	&record_subcommand,
+	&table_subcommand,
+};
+
+static void usage(FILE *to)
+{
+	size_t i;
+
+	fputs("usage: kstrobe SUBCOMMAND [OPTION]...\n       kstrobe --version\n\n", to);
+	for (i = 0; i < ARRAY_SIZE(subcommands); i++)
+		fprintf(to, "  %-8s %s\n", subcommands[i]->name, subcommands[i]->summary);
+	fputs("\n'kstrobe SUBCOMMAND --help' lists its options.\n", to);
+}
+
+static void warn(const char *message, void *context)
+{
+	say("warning: %s", message);
+}
+
+static int run(int argc, char **argv)
+{
+	size_t i;
+
+	if (argc < 2) {
+		usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		usage(stdout);
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		printf("kstrobe %s\n", kstrobe_version());
+		return EXIT_SUCCESS;
+	}
+	for (i = 0; i < ARRAY_SIZE(subcommands); i++) {
+		if (!strcmp(argv[1], subcommands[i]->name))
+			return subcommands[i]->run(argc - 1, argv + 1);
+	}
+	say("there is no subcommand '%s'; try 'kstrobe --help'", argv[1]);
+	return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	kstrobe_set_warning_handler(warn, NULL);
+	status = run(argc, argv);
+	if ((fflush(stdout) || ferror(stdout)) && !status) {
+		say("cannot write to standard output: %s", strerror(errno));
+		return EXIT_FAILURE;
+	}
+	return status;
+}

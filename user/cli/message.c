@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Talks to the user, on standard error. */
+#include <getopt.h>
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+
+#define ERASE_LINE "\r\033[K"
+
+static bool status_shown;
+
+void say(const char *format, ...)
+{
+	va_list arguments;
+	char line[4096];
+
+	va_start(arguments, format);
+	kstrobe_text_format(line, sizeof(line), format, arguments);
+	va_end(arguments);
+	fprintf(stderr, "%skstrobe: %s\n", status_shown ? ERASE_LINE : "", line);
+	status_shown = false;
+}
+
+/* The cursor stays at the start, so that the command's own output writes over it. */
+void show_status(const char *format, ...)
+{
+	struct winsize window;
+	va_list arguments;
+	char line[256];
+
+	if (tcgetpgrp(STDERR_FILENO) != getpgrp() || ioctl(STDERR_FILENO, TIOCGWINSZ, &window))
+		return;
+	va_start(arguments, format);
+	kstrobe_text_format(line, MIN(sizeof(line), window.ws_col ?: 80U), format, arguments);
+	va_end(arguments);
+	fprintf(stderr, ERASE_LINE "%s\r", line);
+	status_shown = true;
+}
+
+int bad_option(const char *subcommand, int result, char **argv)
+{
+	const char letter[] = { '-', (char)optopt, '\0' };
+	const char *word = argv[optind - 1];
+
+	if (result == ':')
+		say("%s needs a value", word);
+	else
+		say("unknown option '%s'; try 'kstrobe %s --help'",
+		    optopt > 0 && optopt < 128 && !kstrobe_starts_with(word, "--") ? letter : word,
+		    subcommand);
+	return EXIT_USAGE;
+}

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Writes a file whole or not at all, so that a failure leaves the old one as it was. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/outfile.h"
+
+/* A device, a pipe or the file behind /dev/stdout cannot be replaced. */
+static bool is_written_in_place(const char *path)
+{
+	struct stat status;
+
+	return !lstat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+static mode_t mode_for(const char *path)
+{
+	mode_t mask = umask(0);
+	struct stat status;
+
+	umask(mask);
+	return stat(path, &status) ? 0666 & ~mask : status.st_mode & 0777;
+}
+
+static int open_temporary(struct outfile *file, const char *path)
+{
+	int fd, error, directory = (int)(kstrobe_basename(path) - path);
+
+	if (!path[directory])
+		return *path ? -EISDIR : -ENOENT;
+	if (access(path, W_OK) && errno != ENOENT)
+		return -errno;
+	if (asprintf(&file->temporary, "%.*s.kstrobe-XXXXXX", directory, path) < 0)
+		return -ENOMEM;
+	fd = mkostemp(file->temporary, O_CLOEXEC);
+	if (fd >= 0) {
+		fchmod(fd, mode_for(path));
+		file->stream = fdopen(fd, "w");
+	}
+	if (file->stream) {
+		file->final = path;
+		return 0;
+	}
+
+	error = -errno;
+	if (fd >= 0) {
+		close(fd);
+		unlink(file->temporary);
+	}
+	free(file->temporary);
+	return error;
+}
+
+int outfile_open(struct outfile *file, const char *path)
+{
+	*file = (struct outfile) { 0 };
+	if (!strcmp(path, "-"))
+		file->stream = stdout;
+	else if (is_written_in_place(path))
+		file->stream = fopen(path, "we");
+	else
+		return open_temporary(file, path);
+	return file->stream ? 0 : -errno;
+}
+
+int outfile_close(struct outfile *file, bool keep)
+{
+	int error = 0;
+
+	if (fflush(file->stream) || ferror(file->stream))
+		error = errno ? -errno : -EIO;
+	if (file->stream != stdout && fclose(file->stream) && !error)
+		error = -errno;
+	if (!file->temporary)
+		return error;
+
+	if (keep && !error && rename(file->temporary, file->final))
+		error = -errno;
+	if (!keep || error)
+		unlink(file->temporary);
+	free(file->temporary);
+	return error;
+}
+
+int outfile_check(const char *path)
+{
+	struct outfile file;
+	struct stat status;
+	int error;
+
+	if (!strcmp(path, "-"))
+		return 0;
+	if (!stat(path, &status) && S_ISDIR(status.st_mode))
+		return -EISDIR;
+	if (is_written_in_place(path))
+		return access(path, W_OK) && errno != ENOENT ? -errno : 0;
+
+	/* One byte shows a disk that is full already. */
+	error = outfile_open(&file, path);
+	if (error)
+		return error;
+	fputc('\n', file.stream);
+	return outfile_close(&file, false);
+}

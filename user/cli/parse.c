@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads numbers, sizes, durations and lists as people type them. */
+#include <ctype.h>
+#include <errno.h>
+#include <strings.h>
+
+#include "cli/parse.h"
+
+#define MAX_SECONDS 1e9
+
+static bool take_number(const char **text, uint64_t *number)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)**text))
+		return false;
+	errno = 0;
+	*number = strtoull(*text, &end, 10);
+	*text = end;
+	return !errno;
+}
+
+/* Moves past a comma and its spaces. False at the end of the list, or on anything else. */
+static bool take_separator(const char **text)
+{
+	size_t length = strspn(*text, ", \t\n");
+
+	*text += length;
+	return length && **text;
+}
+
+bool parse_count(const char *text, uint64_t *count)
+{
+	return take_number(&text, count) && !*text && *count;
+}
+
+bool parse_size(const char *text, uint64_t *bytes)
+{
+	static const char units[] = "KMG";
+	const char *unit;
+
+	if (!take_number(&text, bytes))
+		return false;
+	unit = *text ? strchr(units, toupper((unsigned char)*text)) : NULL;
+	if (unit && __builtin_mul_overflow(*bytes, 1ULL << 10 * (unit - units + 1), bytes))
+		return false;
+	if (unit)
+		text += 1 + !strcasecmp(text + 1, "iB");
+	return (!*text || !strcasecmp(text, "B")) && *bytes;
+}
+
+static bool take_time_unit(const char **text, double *seconds)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} units[] = { { "ms", 1e-3 }, { "us", 1e-6 }, { "s", 1 }, { "min", 60 }, { "m", 60 },
+		      { "h", 3600 }, { "d", 86400 } };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(units); i++) {
+		if (kstrobe_starts_with(*text, units[i].name)) {
+			*text += strlen(units[i].name);
+			*seconds = units[i].seconds;
+			return true;
+		}
+	}
+	*seconds = 1;
+	return !**text;
+}
+
+bool parse_duration(const char *text, uint64_t *nanoseconds)
+{
+	double seconds = 0;
+
+	while (*text) {
+		size_t length = strspn(text, "0123456789.");
+		char *end;
+		double unit, number = strtod(text, &end);
+
+		if (!length || end != text + length)
+			return false;
+		text = end;
+		if (!take_time_unit(&text, &unit))
+			return false;
+		seconds += number * unit;
+	}
+	*nanoseconds = seconds <= MAX_SECONDS ? (uint64_t)(seconds * 1e9 + 0.5) : 0;
+	return *nanoseconds;
+}
+
+/* Spaces separate too, so that $(pidof NAME) works. */
+bool parse_ids(const char *text, struct id_list *ids)
+{
+	uint64_t id;
+
+	do {
+		if (!take_number(&text, &id) || !id || id > INT32_MAX || kstrobe_array_push(ids, id))
+			return false;
+	} while (take_separator(&text));
+	return !*text;
+}
+
+bool parse_cpus(const char *text, cpu_set_t *cpus)
+{
+	uint64_t first, last;
+
+	do {
+		if (!take_number(&text, &first))
+			return false;
+		last = first;
+		if (*text == '-' && (text++, !take_number(&text, &last)))
+			return false;
+		if (last < first || last >= MAX_CPUS)
+			return false;
+		for (; first <= last; first++)
+			CPU_SET_S(first, CPU_ALLOC_SIZE(MAX_CPUS), cpus);
+	} while (take_separator(&text));
+	return !*text;
+}

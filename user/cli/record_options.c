@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The command line of "kstrobe record". */
+#include <getopt.h>
+
+#include "cli/record_options.h"
+#include "uapi/kstrobe.h"
+
+#define DEFAULT_OUTPUT "kstrobe.folded"
+
+static const char help[] =
+"usage: kstrobe record [OPTION]... [--] [COMMAND [ARG]...]\n"
+"\n"
+"Samples whole stacks. With no target, COMMAND is the target; with one, COMMAND only\n"
+"sets the duration. A target's new threads and children are followed.\n"
+"\n"
+"Targets\n"
+"  -p, --pid PID[,PID]    these processes\n"
+"  -t, --tid TID[,TID]    these threads\n"
+"  -a, --all-cpus         everything\n"
+"  -C, --cpu LIST         only on these CPUs, as in 0-3,6\n"
+"\n"
+"Sampling\n"
+"  -e, --event NAME       cpu-clock (the default), cycles, page-faults, rNNN and so on,\n"
+"                         with :u or :k for user or kernel mode alone\n"
+"  -F, --freq HZ          samples a second (999)\n"
+"  -c, --count PERIOD     or one sample in so many events\n"
+"  -d, --duration TIME    stop after 10, 500ms or 1m30s\n"
+"      --unwind auto|fp   by table (the default), or by frame pointer\n"
+"      --idle             sample the idle task too\n"
+"  -g                     nothing: stacks are always taken\n"
+"\n"
+"Output\n"
+"  -o, --output FILE      FILE.svg or FILE.folded; may be repeated (" DEFAULT_OUTPUT ")\n"
+"      --format NAME      svg or folded, for a file with another name, or - for stdout\n"
+"      --lines            tell frames apart by source line\n"
+"      --no-inline        read no DWARF: no inlined frames, and no lines\n"
+"\n"
+"Limits\n"
+"      --max-depth N        frames in a stack (512)\n"
+"      --stack-copy SIZE    stack kept while a table compiles (32K)\n"
+"      --ring-size SIZE     buffer for each CPU (up to 4M)\n"
+"      --table-memory SIZE  kernel memory for tables (1/16 of RAM)\n"
+"      --max-rows N         rows in one table (16000000)\n"
+"      --max-ranges N       executable mappings in one process (16384)\n"
+"      --max-files N        mapped files at one time (32768)\n"
+"      --max-rate HZ        the highest -F (25000)\n"
+"      --cpu-share PERCENT  of a CPU that sampling may take (25)\n"
+"\n"
+"Examples\n"
+"  kstrobe record -o xz.svg -- xz -9 FILE\n"
+"  kstrobe record -p 1234 -d 30s -o app.svg -o app.folded\n";
+
+enum {
+	OPT_UNWIND = 256, OPT_IDLE, OPT_FORMAT, OPT_LINES, OPT_NO_INLINE, OPT_VERSION, OPT_MAX_DEPTH,
+	OPT_STACK_COPY, OPT_RING_SIZE, OPT_TABLE_MEMORY, OPT_MAX_ROWS, OPT_MAX_RANGES, OPT_MAX_FILES,
+	OPT_MAX_RATE, OPT_CPU_SHARE,
+};
+
+static const struct option long_options[] = {
+	{ "pid", required_argument, NULL, 'p' },
+	{ "tid", required_argument, NULL, 't' },
+	{ "all-cpus", no_argument, NULL, 'a' },
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "event", required_argument, NULL, 'e' },
+	{ "freq", required_argument, NULL, 'F' },
+	{ "count", required_argument, NULL, 'c' },
+	{ "duration", required_argument, NULL, 'd' },
+	{ "unwind", required_argument, NULL, OPT_UNWIND },
+	{ "idle", no_argument, NULL, OPT_IDLE },
+	{ "output", required_argument, NULL, 'o' },
+	{ "format", required_argument, NULL, OPT_FORMAT },
+	{ "lines", no_argument, NULL, OPT_LINES },
+	{ "no-inline", no_argument, NULL, OPT_NO_INLINE },
+	{ "max-depth", required_argument, NULL, OPT_MAX_DEPTH },
+	{ "stack-copy", required_argument, NULL, OPT_STACK_COPY },
+	{ "ring-size", required_argument, NULL, OPT_RING_SIZE },
+	{ "table-memory", required_argument, NULL, OPT_TABLE_MEMORY },
+	{ "max-rows", required_argument, NULL, OPT_MAX_ROWS },
+	{ "max-ranges", required_argument, NULL, OPT_MAX_RANGES },
+	{ "max-files", required_argument, NULL, OPT_MAX_FILES },
+	{ "max-rate", required_argument, NULL, OPT_MAX_RATE },
+	{ "cpu-share", required_argument, NULL, OPT_CPU_SHARE },
+	{ "version", no_argument, NULL, OPT_VERSION },
+	{ "help", no_argument, NULL, 'h' },
+	{ NULL, 0, NULL, 0 },
+};
+
+/* A function that takes an option returns NULL, or what the option should have been given. */
+
+static const char *take_count(const char *text, uint32_t *limit, uint32_t most, const char *wanted)
+{
+	uint64_t count;
+
+	if (!parse_count(text, &count) || count > most)
+		return wanted;
+	*limit = count;
+	return NULL;
+}
+
+static const char *take_limit(struct kstrobe_recorder_opts *opts, int option, const char *text)
+{
+	uint64_t size = 0;
+	bool is_size = parse_size(text, &size);
+
+	switch (option) {
+	case OPT_MAX_DEPTH:
+		return take_count(text, &opts->max_depth, 16384, "a number from 1 to 16384");
+	case OPT_MAX_ROWS:
+		return take_count(text, &opts->max_rows, 1U << 28, "a number from 1 to 268435456");
+	case OPT_MAX_RANGES:
+		return take_count(text, &opts->max_ranges, 1U << 20, "a number from 1 to 1048576");
+	case OPT_MAX_FILES:
+		return take_count(text, &opts->max_files, 1U << 20, "a number from 1 to 1048576");
+	case OPT_MAX_RATE:
+		return take_count(text, &opts->max_rate, 100000, "a number from 1 to 100000");
+	case OPT_CPU_SHARE:
+		return take_count(text, &opts->cpu_share, 90, "a number from 1 to 90");
+	case OPT_STACK_COPY:
+		opts->stack_copy = roundup(size, 8);
+		return is_size && size <= 128 << 10 ? NULL : "a size of up to 128K";
+	case OPT_RING_SIZE:
+		opts->ring_size = size;
+		return is_size && powerof2(size) && size <= 1 << 30 ? NULL :
+		       "a power of two, such as 512K or 4M";
+	default:
+		opts->table_bytes = size;
+		return is_size ? NULL : "a size, such as 64M";
+	}
+}
+
+static const char *take_events(struct record_options *options, char *list)
+{
+	char *name;
+
+	while ((name = strsep(&list, ","))) {
+		if (kstrobe_array_push(&options->events, name))
+			return "more memory";
+	}
+	return NULL;
+}
+
+static const char *take_cpus(struct record_options *options, const char *list)
+{
+	options->cpus = options->cpus ?: calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
+	options->recorder.cpus = options->cpus;
+	options->recorder.cpus_size = CPU_ALLOC_SIZE(MAX_CPUS);
+	return options->cpus && parse_cpus(list, options->cpus) ? NULL : "a list, such as 0-3,6";
+}
+
+static const char *take_unwind(struct kstrobe_recorder_opts *opts, const char *method)
+{
+	opts->flags &= ~KSTROBE_CONFIG_FRAME_POINTERS;
+	if (!strcmp(method, "fp"))
+		opts->flags |= KSTROBE_CONFIG_FRAME_POINTERS;
+	return !strcmp(method, "fp") || !strcmp(method, "auto") ? NULL : "auto or fp";
+}
+
+static const char *take_format(const char *name, const char **format)
+{
+	unsigned int i = 0;
+
+	while (kstrobe_format_name(i) && strcmp(kstrobe_format_name(i), name) != 0)
+		i++;
+	*format = kstrobe_format_name(i);
+	return *format ? NULL : "svg or folded";
+}
+
+static const char *take_option(struct record_options *options, int option, char *text,
+			       const char **format)
+{
+	switch (option) {
+	case 'p':
+	case 't':
+		return parse_ids(text, option == 'p' ? &options->processes : &options->threads) ?
+		       NULL : "ids, such as 1234,5678";
+	case 'C':
+		return take_cpus(options, text);
+	case 'e':
+		return take_events(options, text);
+	case 'F':
+	case 'c':
+		return parse_count(text, option == 'F' ? &options->event.frequency :
+				   &options->event.period) ? NULL : "a whole number above zero";
+	case 'd':
+		return parse_duration(text, &options->duration) ? NULL :
+		       "a time, such as 10, 500ms or 1m30s";
+	case 'o':
+		return kstrobe_array_push(&options->outputs, (struct record_output) { text }) ?
+		       "more memory" : NULL;
+	case OPT_UNWIND:
+		return take_unwind(&options->recorder, text);
+	case OPT_FORMAT:
+		return take_format(text, format);
+	case 'a':
+		options->all = true;
+		return NULL;
+	case OPT_IDLE:
+		options->recorder.flags |= KSTROBE_CONFIG_IDLE;
+		return NULL;
+	case OPT_LINES:
+		options->write.flags |= KSTROBE_WRITE_LINES;
+		return NULL;
+	case OPT_NO_INLINE:
+		options->recorder.naming |= KSTROBE_NAMING_NO_DWARF;
+		return NULL;
+	case 'g':
+		return NULL;
+	default:
+		return take_limit(&options->recorder, option, text);
+	}
+}
+
+static int bad_value(int option, const char *wanted)
+{
+	const struct option *known = long_options;
+
+	while (known->val != option)
+		known++;
+	if (option < OPT_UNWIND)
+		say("-%c takes %s, not '%s'", option, wanted, optarg);
+	else
+		say("--%s takes %s, not '%s'", known->name, wanted, optarg);
+	return EXIT_USAGE;
+}
+
+static int choose_formats(struct record_options *options, const char *format)
+{
+	size_t i;
+
+	if (!options->outputs.nr && kstrobe_array_push(&options->outputs, (struct record_output) {
+		    format && !strcmp(format, "svg") ? "kstrobe.svg" : DEFAULT_OUTPUT }))
+		return EXIT_FAILURE;
+	for (i = 0; i < options->outputs.nr; i++) {
+		struct record_output *output = &options->outputs.at[i];
+
+		output->format = kstrobe_format_for_path(output->path) ?: format;
+		if (options->outputs.nr == 1 && format)
+			output->format = format;
+		if (!output->format) {
+			say("cannot tell the format of '%s'; name it .svg or .folded, or give --format",
+			    output->path);
+			return EXIT_USAGE;
+		}
+	}
+	return OPTIONS_OK;
+}
+
+bool record_has_target(const struct record_options *options)
+{
+	return options->all || options->processes.nr || options->threads.nr;
+}
+
+static void make_title(struct record_options *options)
+{
+	const struct id_list *ids = options->processes.nr ? &options->processes : &options->threads;
+	FILE *title = fmemopen(options->title, sizeof(options->title) - 1, "w");
+	size_t i;
+
+	if (!title)
+		return;
+	if (options->all) {
+		fputs("All processes", title);
+	} else if (ids->nr) {
+		for (i = 0; i < ids->nr; i++)
+			fprintf(title, "%s %u", i ? "," : options->processes.nr ? "PID" : "TID", ids->at[i]);
+	} else {
+		for (i = 0; options->command && options->command[i]; i++)
+			fprintf(title, "%s%s", i ? " " : "", options->command[i]);
+	}
+	fclose(title);
+	options->recorder.title = options->title;
+}
+
+static int check_options(struct record_options *options)
+{
+	/* As in perf, -C alone means everything on those CPUs. */
+	if (options->cpus && !options->command && !record_has_target(options))
+		options->all = true;
+
+	if (options->event.frequency && options->event.period)
+		say("give -F or -c, not both");
+	else if (options->all && (options->processes.nr || options->threads.nr))
+		say("-a takes in every process; leave it out, or leave out -p and -t");
+	else if (!options->command && !record_has_target(options))
+		say("nothing to record; give a command after --, or -p PID, -t TID or -a");
+	else
+		return OPTIONS_OK;
+	return EXIT_USAGE;
+}
+
+int record_options_init(struct record_options *options, int argc, char **argv)
+{
+	const char *wanted, *format = NULL;
+	int option;
+
+	*options = (struct record_options) {
+		.recorder.size = sizeof(options->recorder),
+		.event.size = sizeof(options->event),
+		.write.size = sizeof(options->write),
+	};
+	while ((option = getopt_long(argc, argv, "+:p:t:aC:e:F:c:d:go:h", long_options, NULL)) != -1) {
+		if (option == '?' || option == ':')
+			return bad_option("record", option, argv);
+		if (option == 'h')
+			fputs(help, stdout);
+		if (option == OPT_VERSION)
+			printf("kstrobe %s\n", kstrobe_version());
+		if (option == 'h' || option == OPT_VERSION)
+			return EXIT_SUCCESS;
+		wanted = take_option(options, option, optarg, &format);
+		if (wanted)
+			return bad_value(option, wanted);
+	}
+	options->command = optind < argc ? argv + optind : NULL;
+
+	if (check_options(options) != OPTIONS_OK)
+		return EXIT_USAGE;
+	make_title(options);
+	return choose_formats(options, format);
+}
+
+void record_options_deinit(struct record_options *options)
+{
+	free(options->events.at);
+	free(options->outputs.at);
+	free(options->processes.at);
+	free(options->threads.at);
+	free(options->cpus);
+}

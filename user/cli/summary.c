@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tells the user how good a recording is, and what would make it better. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/summary.h"
+#include "uapi/kstrobe.h"
+
+#define MAX_REASONS 3
+
+struct cut {
+	struct kstrobe_ending ending;
+	const char *cure;
+	unsigned int end;
+	bool blames_file;
+};
+
+static const struct cut known_cuts[] = {
+	{ .end = KSTROBE_END_NO_RULE, .blames_file = true,
+	  .cure = "build it with -fasynchronous-unwind-tables, or install its debug file" },
+	{ .end = KSTROBE_END_UNSUPPORTED, .blames_file = true,
+	  .cure = "'kstrobe table' shows the code that has no usable rule" },
+	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its table was not loaded" },
+	{ .end = KSTROBE_END_ANONYMOUS, .cure = "code that a JIT made has no unwind table" },
+	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
+	  .cure = "the stack was swapped out, or the unwind info is wrong" },
+	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
+	  .cure = "the stack was overwritten, or the unwind info is wrong" },
+	{ .end = KSTROBE_END_DEPTH, .cure = "raise --max-depth" },
+	{ .end = KSTROBE_END_MAPPINGS, .cure = "the process was changing its code faster than it was scanned" },
+	{ .end = KSTROBE_END_RANGE_LIMIT, .cure = "raise --max-ranges or --max-files" },
+	{ .end = KSTROBE_END_32_BIT, .cure = "only 64-bit programs can be unwound" },
+	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
+	  .cure = "leave out --unwind fp, or build with -fno-omit-frame-pointer" },
+	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true, .cure = "raise --ring-size, or lower -F" },
+	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "raise --stack-copy" },
+	{ .end = KSTROBE_END_TRANSITION, .cure = "an NMI landed in the kernel's entry or switch code" },
+	{ .end = KSTROBE_END_KERNEL_CUT, .cure = "the kernel's own unwinder stopped early" },
+};
+
+static struct kstrobe_ending ending_of(const struct kstrobe_profile *profile, unsigned int end)
+{
+	struct kstrobe_ending ending = { .size = sizeof(ending) };
+
+	kstrobe_profile_ending(profile, end, &ending);
+	return ending;
+}
+
+static int compare_cuts(const void *a, const void *b)
+{
+	const struct cut *left = a, *right = b;
+
+	return COMPARE(right->ending.samples, left->ending.samples);
+}
+
+/* Rounded down, so that only all of them make 100%. */
+static double percent(uint64_t part, uint64_t whole)
+{
+	uint64_t hundredths = 10000 * part / whole;
+
+	return (double)hundredths / 100;
+}
+
+static void print_cuts(const struct kstrobe_profile *profile)
+{
+	struct cut cuts[ARRAY_SIZE(known_cuts)];
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cuts); i++) {
+		cuts[i] = known_cuts[i];
+		cuts[i].ending = ending_of(profile, cuts[i].end);
+	}
+	qsort(cuts, ARRAY_SIZE(cuts), sizeof(*cuts), compare_cuts);
+	for (i = 0; i < MAX_REASONS && cuts[i].ending.samples; i++) {
+		const char *file = cuts[i].blames_file ? cuts[i].ending.file : NULL;
+
+		say("  %" PRIu64 " cut (%s)%s%s: %s", cuts[i].ending.samples, cuts[i].ending.reason,
+		    file ? ", most in " : "", file ?: "", cuts[i].cure);
+	}
+}
+
+static void print_loss(uint64_t count, const char *cause)
+{
+	if (count)
+		say("  %" PRIu64 " lost: %s", count, cause);
+}
+
+void print_summary(const struct kstrobe_profile *profile, const struct kstrobe_recorder_stats *stats,
+		   uint64_t nanoseconds)
+{
+	uint64_t with_user = stats->delivered - ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
+	double seconds = (double)nanoseconds / NSEC_PER_SEC;
+	char whole[64] = "";
+
+	if (!stats->taken) {
+		say("no samples in %.2f s: %s", seconds, stats->idle ? "the CPUs were idle" :
+		    "the target used too little CPU time, or the event never fired");
+		return;
+	}
+	if (with_user)
+		snprintf(whole, sizeof(whole), ", %.2f%% of user stacks whole",
+			 percent(ending_of(profile, KSTROBE_END_ROOT).samples, with_user));
+	say("%" PRIu64 " samples in %.2f s%s, %" PRIu64 " lost", stats->delivered, seconds, whole,
+	    stats->taken - stats->delivered);
+
+	print_cuts(profile);
+	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, or lower -F");
+	print_loss(stats->lost_budget, "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
+	print_loss(stats->lost_nested, "they interrupted another sample");
+	if (stats->state & KSTROBE_STATE_NO_MAP_HOOKS)
+		say("  kprobes are off or missing, so mappings were rescanned: %s",
+		    "brief processes and reused addresses are best effort");
+	if (stats->state & KSTROBE_STATE_NO_TASK_HOOKS)
+		say("  some forks went unseen, so children were found by their ancestry: %s",
+		    "one that lost its parent early may be missing");
+}

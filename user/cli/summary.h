@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Tells the user how good a recording is, and what would make it better. */
+#ifndef KSTROBE_CLI_SUMMARY_H
+#define KSTROBE_CLI_SUMMARY_H
+
+#include "cli/cli.h"
+
+void print_summary(const struct kstrobe_profile *profile, const struct kstrobe_recorder_stats *stats,
+		   uint64_t nanoseconds);
+
+#endif

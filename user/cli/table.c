@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* kstrobe table: prints the unwind tables of ELF files, or writes them for a harness. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/outfile.h"
+
+#define EXTENSION ".table"
+
+static const char help[] =
+"usage: kstrobe table [OPTION]... ELF...\n"
+"\n"
+"Compiles the unwind table of each file, for x86_64 or arm64, and prints its rows\n"
+"and its size. The name " KSTROBE_VDSO_PATH " stands for this kernel's vDSO.\n"
+"\n"
+"  -o, --output DIR  write each to DIR/NAME" EXTENSION ", ready to upload, and print no rows\n"
+"  -s, --summary     print no rows\n";
+
+static int write_table(const struct kstrobe_table *table, const char *directory, const char *elf)
+{
+	struct outfile file;
+	const void *data;
+	size_t size;
+	char *path;
+	int error;
+
+	if (asprintf(&path, "%s/%s" EXTENSION, directory, kstrobe_basename(elf)) < 0)
+		return -ENOMEM;
+	error = outfile_open(&file, path);
+	if (!error) {
+		data = kstrobe_table_data(table, &size);
+		error = outfile_close(&file, fwrite(data, size, 1, file.stream) == 1);
+	}
+	if (error)
+		say("cannot write %s: %s", path, strerror(-error));
+	free(path);
+	return error;
+}
+
+static int handle_file(const char *elf, const char *directory, bool rows)
+{
+	char name[KSTROBE_TEXT_GROWTH * PATH_MAX];
+	struct kstrobe_table *table;
+	int error = kstrobe_table_create(elf, &table);
+
+	if (error) {
+		say("%s", kstrobe_last_error());
+		return error;
+	}
+	if (rows)
+		kstrobe_table_print_rows(table, stdout);
+	kstrobe_text_clean(name, sizeof(name), elf);
+	printf("%s: ", name);
+	kstrobe_table_print_summary(table, stdout);
+	error = directory ? write_table(table, directory, elf) : 0;
+	kstrobe_table_destroy(table);
+	return error;
+}
+
+static bool prepare_directory(const char *directory, char **files)
+{
+	char **file, **other;
+
+	for (file = files; *file; file++) {
+		for (other = files; other < file; other++) {
+			if (!strcmp(kstrobe_basename(*file), kstrobe_basename(*other)) &&
+			    strcmp(*file, *other) != 0) {
+				say("%s and %s would have one table file; write them to two directories",
+				    *other, *file);
+				return false;
+			}
+		}
+	}
+	if (!mkdir(directory, 0777) || errno == EEXIST)
+		return true;
+	say("cannot make the directory %s: %s", directory, strerror(errno));
+	return false;
+}
+
+static int run_table(int argc, char **argv)
+{
+	static const struct option long_options[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "summary", no_argument, NULL, 's' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL, 0, NULL, 0 },
+	};
+	int option, status = EXIT_SUCCESS;
+	const char *directory = NULL;
+	bool rows = true;
+
+	while ((option = getopt_long(argc, argv, ":o:sh", long_options, NULL)) != -1) {
+		if (option == '?' || option == ':')
+			return bad_option("table", option, argv);
+		if (option == 'h') {
+			fputs(help, stdout);
+			return EXIT_SUCCESS;
+		}
+		directory = option == 'o' ? optarg : directory;
+		rows = false;
+	}
+	if (optind == argc) {
+		say("give at least one ELF file; try 'kstrobe table --help'");
+		return EXIT_USAGE;
+	}
+	if (directory && !prepare_directory(directory, argv + optind))
+		return EXIT_FAILURE;
+
+	for (; optind < argc; optind++) {
+		if (handle_file(argv[optind], directory, rows))
+			status = EXIT_FAILURE;
+	}
+	return status;
+}
+
+const struct subcommand table_subcommand = {
+	"table", "print or write the unwind tables of ELF files", run_table,
+};

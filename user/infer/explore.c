@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Follows the flow of control through one function of a region.
+ *
+ * The hard part is a call that never returns: what comes after it has another
+ * frame, or is another function. So calls are followed last, and when the code
+ * contradicts itself, the likeliest call is barred from returning and all is
+ * tried again.
+ */
+#include <errno.h>
+
+#include "infer/explore.h"
+
+#define MAX_TRIES	32
+#define STACK_ALIGN	16
+/* A lazy PLT stub has pushed two words when it jumps to the resolver. */
+#define RESOLVER_DEPTH	16
+
+/* Results, beside the errors */
+enum { GO_ON, PATH_ENDS, CONTRADICTION };
+
+struct attempt {
+	struct kstrobe_region *region;
+	enum kstrobe_trust trust;
+	uint32_t start;
+	bool proved;
+	int64_t culprit;	/* the place that a blamed call returns to, or -1 */
+};
+
+static bool is_root(const struct kstrobe_frame *frame)
+{
+	return frame->flags & KSTROBE_FRAME_ROOT;
+}
+
+static bool is_inside(const struct kstrobe_region *region, int64_t at)
+{
+	return at >= 0 && at < region->size;
+}
+
+/* Blames the last call on the path, or if @depth is known the last made at that depth. */
+static int blame(struct attempt *attempt, uint32_t call, int32_t depth)
+{
+	const struct kstrobe_call *calls = attempt->region->calls.at;
+
+	while (call && depth != KSTROBE_UNKNOWN && calls[call - 1].depth != depth)
+		call = calls[call - 1].before;
+	if (call)
+		attempt->culprit = calls[call - 1].at;
+	return CONTRADICTION;
+}
+
+static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t frame, uint8_t flags)
+{
+	struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+
+	if (kstrobe_array_push(&region->changes, (struct kstrobe_change) { at, *cell }))
+		return -ENOMEM;
+	cell->frame = frame;
+	cell->flags |= flags;
+	return GO_ON;
+}
+
+static void undo(struct kstrobe_region *region)
+{
+	while (region->changes.nr) {
+		const struct kstrobe_change *change = &region->changes.at[--region->changes.nr];
+
+		*kstrobe_region_cell(region, change->at) = change->old;
+	}
+}
+
+/* Records that the instruction at @at, of @length bytes, starts with @frame. */
+static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *insn,
+		 const struct kstrobe_frame *frame)
+{
+	int result, number = kstrobe_strings_intern(&region->frames, frame, sizeof(*frame));
+	uint32_t next, step = 1U << region->isa->shift;
+
+	if (number < 0 || number >= UINT16_MAX)
+		return number < 0 ? number : CONTRADICTION;
+	result = change_cell(region, at, number + 1,
+			     insn->flow == KSTROBE_FLOW_SWITCH ? KSTROBE_CELL_SWITCH : 0);
+	for (next = at + step; next < at + insn->length && !result; next += step) {
+		/* Some code jumps over a lock prefix, into the same instruction. */
+		if (!kstrobe_region_cell(region, next)->frame)
+			result = change_cell(region, next, 0, KSTROBE_CELL_INSIDE);
+	}
+	return result;
+}
+
+/* Whether two paths that meet describe one frame. */
+static bool agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b)
+{
+	if (is_root(a) || is_root(b))
+		return is_root(a) == is_root(b);
+	return a->sp == b->sp || a->sp == KSTROBE_UNKNOWN || b->sp == KSTROBE_UNKNOWN ||
+	       (a->fp == b->fp && a->fp != KSTROBE_UNKNOWN);
+}
+
+/* Keeps in @frame only what @known says too. Returns true if that is all of @known. */
+static bool meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known)
+{
+	int which;
+
+	if (is_root(frame))
+		return true;
+	if (frame->sp != known->sp)
+		frame->sp = KSTROBE_UNKNOWN;
+	if (frame->fp != known->fp)
+		frame->fp = KSTROBE_UNKNOWN;
+	for (which = 0; which < KSTROBE_NR_SAVED; which++) {
+		if (frame->saved[which] != known->saved[which])
+			frame->saved[which] = KSTROBE_UNKNOWN;
+	}
+	frame->flags = known->flags;
+	return !memcmp(frame, known, sizeof(*frame));
+}
+
+/* The path has come to an instruction that has a frame. */
+static int join(struct attempt *attempt, struct kstrobe_path *path, const struct kstrobe_cell *cell)
+{
+	struct kstrobe_region *region = attempt->region;
+	const struct kstrobe_frame *known = kstrobe_region_frame(region, cell);
+	size_t i;
+
+	if (agree(&path->frame, known))
+		return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
+
+	for (i = 0; i < region->calls.nr; i++) {
+		if (region->calls.at[i].at == path->at)
+			return blame(attempt, i + 1, KSTROBE_UNKNOWN);
+	}
+	if (path->call || attempt->trust != KSTROBE_TRUST_START || is_root(known) ||
+	    is_root(&path->frame))
+		return blame(attempt, path->call, KSTROBE_UNKNOWN);
+	/* A loop that moves sp, such as a stack probe */
+	return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
+}
+
+/* A return or a tail call must find the stack as it was at the entry. */
+static int leave(struct attempt *attempt, const struct kstrobe_path *path)
+{
+	const struct kstrobe_frame *frame = &path->frame;
+
+	if (is_root(frame))
+		return blame(attempt, path->call, KSTROBE_UNKNOWN);
+	if (frame->sp == KSTROBE_UNKNOWN)
+		return PATH_ENDS;
+	if (frame->sp != attempt->region->isa->entry.sp)
+		return blame(attempt, path->call, frame->sp);
+	attempt->proved = true;
+	return PATH_ENDS;
+}
+
+static int arrive(struct attempt *attempt, struct kstrobe_path *path)
+{
+	struct kstrobe_region *region = attempt->region;
+	const struct kstrobe_cell *cell;
+
+	if (!is_inside(region, path->at))
+		return PATH_ENDS;
+	if (!region->fuel)
+		return CONTRADICTION;
+	region->fuel--;
+
+	cell = kstrobe_region_cell(region, path->at);
+	if (cell->flags & KSTROBE_CELL_TAKEN)
+		return PATH_ENDS;
+	if (cell->flags & KSTROBE_CELL_START && path->at != attempt->start)
+		return is_root(&path->frame) ? PATH_ENDS : leave(attempt, path);
+	if (cell->frame)
+		return join(attempt, path, cell);
+	if (cell->flags & KSTROBE_CELL_INSIDE && attempt->trust != KSTROBE_TRUST_START)
+		return CONTRADICTION;
+	return GO_ON;
+}
+
+/*
+ * A frame that is off by a call has the wrong alignment on x86_64, and on arm64
+ * loses the return address.
+ */
+static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
+{
+	const struct kstrobe_frame *frame = &path->frame;
+	bool sound = frame->sp % STACK_ALIGN == 0 && frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN;
+
+	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
+		return GO_ON;
+	if (sound) {
+		attempt->proved |= attempt->trust == KSTROBE_GUESS_START;
+		return GO_ON;
+	}
+	/* A compiler may leave the stack unaligned for all of a function's callees. */
+	if (path->call && attempt->region->calls.at[path->call - 1].depth % STACK_ALIGN == 0)
+		return blame(attempt, path->call, KSTROBE_UNKNOWN);
+	return attempt->trust == KSTROBE_TRUST_START ? GO_ON : CONTRADICTION;
+}
+
+static int add_callee(struct kstrobe_region *region, int64_t target)
+{
+	const struct kstrobe_cell *cell;
+
+	if (!is_inside(region, target))
+		return GO_ON;
+	cell = kstrobe_region_cell(region, target);
+	if (cell->flags & KSTROBE_CELL_START)
+		return GO_ON;
+	return change_cell(region, target, cell->frame, KSTROBE_CELL_BARRIER) ?:
+	       kstrobe_array_push(&region->starts, (uint32_t)target);
+}
+
+static int add_branch(struct attempt *attempt, const struct kstrobe_path *from, int64_t target)
+{
+	struct kstrobe_region *region = attempt->region;
+	struct kstrobe_path path = *from;
+
+	if (!is_inside(region, target))
+		return GO_ON;
+	path.at = target;
+	return kstrobe_array_push(&region->branches, path);
+}
+
+static int leave_by_stub(struct attempt *attempt, const struct kstrobe_path *path)
+{
+	if (is_root(&path->frame))
+		return PATH_ENDS;
+	if (path->frame.sp != attempt->region->isa->entry.sp + RESOLVER_DEPTH || path->call)
+		return leave(attempt, path);
+	attempt->proved = true;
+	return PATH_ENDS;
+}
+
+/* @path is past the instruction, which started at @at. */
+static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t at,
+		  const struct kstrobe_insn *insn)
+{
+	struct kstrobe_region *region = attempt->region;
+	int64_t target = insn->has_target ? at + insn->target : -1;
+
+	switch (insn->flow) {
+	case KSTROBE_FLOW_NEXT:
+	case KSTROBE_FLOW_PADDING:
+		return GO_ON;
+	case KSTROBE_FLOW_BRANCH:
+		return add_branch(attempt, path, target);
+	case KSTROBE_FLOW_JUMP:
+		/* An entry point that jumps ahead goes to a function of its own. */
+		if (is_root(&path->frame) && (target > at || target < attempt->start))
+			return add_callee(region, target) ?: PATH_ENDS;
+		return add_branch(attempt, path, target) ?: PATH_ENDS;
+	case KSTROBE_FLOW_CALL:
+		return check_call(attempt, path) ?: add_callee(region, target) ?:
+		       kstrobe_array_push(&region->returns, *path) ?: PATH_ENDS;
+	case KSTROBE_FLOW_RETURN:
+		return leave(attempt, path);
+	case KSTROBE_FLOW_STUB:
+		return leave_by_stub(attempt, path);
+	default:
+		return PATH_ENDS;
+	}
+}
+
+static bool is_impossible(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn,
+			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
+{
+	if (insn->flow == KSTROBE_FLOW_INVALID)
+		return true;
+	if (insn->starts_function && (is_root(before) || before->saved[KSTROBE_SAVED_RA] !=
+							 isa->entry.saved[KSTROBE_SAVED_RA]))
+		return true;
+	return !is_root(after) && after->sp != KSTROBE_UNKNOWN && after->sp < isa->entry.sp;
+}
+
+/* Follows a straight run of instructions. */
+static int run(struct attempt *attempt, struct kstrobe_path path)
+{
+	struct kstrobe_region *region = attempt->region;
+	struct kstrobe_memo memo = { 0 };
+	int result;
+
+	while ((result = arrive(attempt, &path)) == GO_ON) {
+		struct kstrobe_frame before = path.frame;
+		uint32_t at = path.at;
+		struct kstrobe_insn insn = region->isa->step(
+			kstrobe_bytes(region->code + at, region->size - at), &path.frame, &memo);
+
+		if (is_impossible(region->isa, &insn, &before, &path.frame))
+			return blame(attempt, path.call, KSTROBE_UNKNOWN);
+		path.at += insn.length;
+		/* A call that makes this the outermost frame is already part of it. */
+		result = claim(region, at, &insn, is_root(&path.frame) ? &path.frame : &before) ?:
+			 follow(attempt, &path, at, &insn);
+		if (result)
+			break;
+	}
+	return result;
+}
+
+static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
+{
+	struct kstrobe_region *region = attempt->region;
+	const struct kstrobe_cell *cell;
+	uint32_t at;
+
+	if (!is_inside(region, path.at) ||
+	    kstrobe_region_cell(region, path.at)->flags & KSTROBE_CELL_BARRIER)
+		return PATH_ENDS;
+	at = path.at + kstrobe_isa_padding(region->isa, region->code + path.at,
+					   MIN(region->size - path.at, 64));
+	cell = kstrobe_region_cell(region, at);
+	if (!is_inside(region, at) || cell->flags & KSTROBE_CELL_BARRIER ||
+	    (cell->frame && !agree(&path.frame, kstrobe_region_frame(region, cell))))
+		return PATH_ENDS;
+
+	if (kstrobe_array_push(&region->calls, (struct kstrobe_call) { at, path.call, path.frame.sp }))
+		return -ENOMEM;
+	path.call = region->calls.nr;
+	return run(attempt, path);
+}
+
+static int try_once(struct attempt *attempt, const struct kstrobe_frame *frame)
+{
+	struct kstrobe_region *region = attempt->region;
+	int result;
+
+	region->branches.nr = 0;
+	region->returns.nr = 0;
+	region->calls.nr = 0;
+	region->changes.nr = 0;
+	result = run(attempt, (struct kstrobe_path) { .at = attempt->start, .frame = *frame });
+	while (result == PATH_ENDS && (region->branches.nr || region->returns.nr)) {
+		if (region->branches.nr)
+			result = run(attempt, region->branches.at[--region->branches.nr]);
+		else
+			result = return_from_call(attempt, region->returns.at[--region->returns.nr]);
+	}
+	return result;
+}
+
+int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kstrobe_frame *frame,
+		    enum kstrobe_trust trust)
+{
+	size_t nr_starts = region->starts.nr;
+	int try;
+
+	for (try = 0; try < MAX_TRIES; try++) {
+		struct attempt attempt = { region, trust, at, trust == KSTROBE_TRUST_START, -1 };
+		int result = try_once(&attempt, frame);
+
+		if (result < 0)
+			return result;
+		if (result == PATH_ENDS && attempt.proved)
+			return 1;
+		undo(region);
+		region->starts.nr = nr_starts;
+		if (attempt.culprit < 0)
+			break;
+		kstrobe_region_cell(region, attempt.culprit)->flags |= KSTROBE_CELL_BARRIER;
+	}
+	return 0;
+}

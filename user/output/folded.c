@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Folded stacks: "COMM;root;...;leaf COUNT", one to a line, in order. */
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "output/format.h"
+#include "output/tree.h"
+
+/* The format has no escape, so a semicolon in a name becomes a colon. */
+static void write_label(const struct kstrobe_label *label, FILE *to)
+{
+	const char *text;
+
+	for (text = label->text; *text; text++)
+		putc_unlocked(*text == ';' ? ':' : *text, to);
+	fputs(kstrobe_label_suffix(label), to);
+}
+
+static int write_lines(const struct kstrobe_tree *tree, FILE *to)
+{
+	size_t *path = calloc(tree->height + 1, sizeof(*path));
+	size_t i, depth;
+
+	if (!path)
+		return kstrobe_no_memory();
+	for (i = 0; i < tree->nodes.nr; i++) {
+		const struct kstrobe_tree_node *node = &tree->nodes.at[i];
+
+		path[node->depth] = i;
+		if (!node->self)
+			continue;
+		for (depth = 0; depth <= node->depth; depth++) {
+			write_label(tree->nodes.at[path[depth]].label, to);
+			putc_unlocked(depth < node->depth ? ';' : ' ', to);
+		}
+		fprintf(to, "%" PRIu64 "\n", node->self);
+	}
+	free(path);
+	return 0;
+}
+
+static int write_folded(const struct kstrobe_profile *profile, const struct kstrobe_write_opts *opts,
+			FILE *to)
+{
+	struct kstrobe_tree tree;
+	int error = kstrobe_tree_init(&tree, profile, opts) ?: write_lines(&tree, to);
+
+	kstrobe_tree_deinit(&tree);
+	return error;
+}
+
+const struct kstrobe_format kstrobe_folded_format = { "folded", ".folded", write_folded };

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An output format. Each reads only a profile. */
+#ifndef KSTROBE_OUTPUT_FORMAT_H
+#define KSTROBE_OUTPUT_FORMAT_H
+
+#include "profile/profile.h"
+
+struct kstrobe_format {
+	const char *name;
+	const char *extension;
+	/* The caller checks the stream for errors. */
+	int (*write)(const struct kstrobe_profile *profile, const struct kstrobe_write_opts *opts,
+		     FILE *to);
+};
+
+extern const struct kstrobe_format kstrobe_folded_format, kstrobe_svg_format;
+
+#endif

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A flame graph in one SVG file. It reads well as a picture; flame.js adds zoom and search. */
+#include <inttypes.h>
+#include <locale.h>
+
+#include "base/text.h"
+#include "output/format.h"
+#include "output/tree.h"
+
+/* In pixels. Across, the graph is in percent, and labels are first fitted to WIDTH. */
+#define WIDTH		1200
+#define ROW		18
+#define HEADER		78
+#define FOOTER		34
+#define GLYPH_WIDTH	7.3
+#define TEXT_INSET	4
+#define MARGIN_PERCENT	1.0
+
+/* Narrower frames are left out: they would make a large profile too slow to open. */
+#define MIN_SHARE	0.0001
+
+#define EMBED(name, path) \
+	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
+	extern const char name[] __attribute__((visibility("hidden")))
+
+EMBED(flame_script, "output/flame.js");
+EMBED(flame_style, "output/flame.css");
+
+/* Writes at most @limit characters of clean text. */
+static void write_text(FILE *to, const char *text, size_t limit)
+{
+	for (; *text; text++) {
+		if ((*text & 0xc0) != 0x80 && !limit--)
+			break;
+		if (strchr("<>&\"", *text))
+			fprintf(to, "&#%d;", *text);
+		else
+			putc_unlocked(*text, to);
+	}
+}
+
+static void write_raw_text(FILE *to, const char *raw, size_t limit)
+{
+	char clean[1024];
+
+	kstrobe_text_clean(clean, sizeof(clean), raw);
+	write_text(to, clean, limit);
+}
+
+static void write_fitted(FILE *to, const char *text, double share)
+{
+	double room = (share * WIDTH * (100 - 2 * MARGIN_PERCENT) / 100 - 2 * TEXT_INSET) / GLYPH_WIDTH;
+	size_t length = 0;
+	const char *at;
+
+	for (at = text; *at; at++)
+		length += (*at & 0xc0) != 0x80;
+	if ((double)length <= room) {
+		write_text(to, text, length);
+	} else if (room >= 3) {
+		write_text(to, text, (size_t)room - 1);
+		fputs("…", to);
+	}
+}
+
+static unsigned int spread(const char *text, unsigned int range)
+{
+	uint64_t hash = 0;
+
+	while (*text)
+		hash = kstrobe_hash(hash, (unsigned char)*text++);
+	return hash % range;
+}
+
+/* User code takes its hue from its file, so that a library stands out as one band. */
+static void write_colour(FILE *to, const struct kstrobe_label *label)
+{
+	unsigned int shade = spread(label->text, 9);
+	unsigned int hue = 10 + spread(kstrobe_basename(label->file), 40);
+
+	if (label->kind == KSTROBE_CODE_NATIVE)
+		fprintf(to, "hsl(%u,88%%,%u%%)", hue, 64 + shade);
+	else if (label->kind == KSTROBE_CODE_INLINED)
+		fprintf(to, "hsl(%u,75%%,%u%%)", hue, 82 + shade / 2);
+	else if (label->kind == KSTROBE_CODE_KERNEL)
+		fprintf(to, "hsl(205,62%%,%u%%)", 68 + shade);
+	else
+		fputs(label->kind == KSTROBE_LABEL_CUT ? "#d5a6e8" : "#d4d8dd", to);
+}
+
+static void write_frame(FILE *to, const struct kstrobe_tree *tree,
+			const struct kstrobe_tree_node *node, uint32_t row)
+{
+	const struct kstrobe_label *label = node->label;
+	double scale = (100 - 2 * MARGIN_PERCENT) / (double)tree->total;
+	double x = MARGIN_PERCENT + (double)node->left * scale;
+	double share = (double)node->total / (double)tree->total;
+	uint32_t y = HEADER + (tree->height - row) * ROW;
+
+	fprintf(to, "<g data-row=\"%" PRIu32 "\" data-left=\"%" PRIu64 "\" data-count=\"%" PRIu64 "\"",
+		row, node->left, node->total);
+	if (*label->file) {
+		fputs(" data-file=\"", to);
+		write_raw_text(to, kstrobe_basename(label->file), SIZE_MAX);
+		fputc('"', to);
+	}
+	fputs("><title>", to);
+	write_text(to, label->text, SIZE_MAX);
+	fprintf(to, "%s (%" PRIu64 " sample%s, %.2f%%)</title>", kstrobe_label_suffix(label),
+		node->total, node->total == 1 ? "" : "s", 100 * share);
+	fprintf(to, "<rect x=\"%.4f%%\" y=\"%" PRIu32 "\" width=\"%.4f%%\" height=\"%d\" rx=\"2\" fill=\"",
+		x, y, (double)node->total * scale, ROW - 1);
+	write_colour(to, label);
+	fprintf(to, "\"/><text x=\"%.4f%%\" dx=\"%d\" y=\"%" PRIu32 "\">", x, TEXT_INSET, y + ROW - 5);
+	write_fitted(to, label->text, share);
+	fputs("</text></g>\n", to);
+}
+
+static bool is_drawn(const struct kstrobe_tree *tree, const struct kstrobe_tree_node *node)
+{
+	return (double)node->total >= MIN_SHARE * (double)tree->total;
+}
+
+static void write_legend(FILE *to)
+{
+	static const struct kstrobe_label keys[] = {
+		{ "user", "", KSTROBE_CODE_NATIVE },
+		{ "inlined", "", KSTROBE_CODE_INLINED },
+		{ "kernel", "", KSTROBE_CODE_KERNEL },
+		{ "cut", "", KSTROBE_LABEL_CUT },
+	};
+	size_t i;
+
+	fputs("<svg x=\"99%\" y=\"50\" overflow=\"visible\" class=\"note\">", to);
+	for (i = 0; i < ARRAY_SIZE(keys); i++) {
+		int x = 68 * (int)i - 250;
+
+		fprintf(to, "<rect x=\"%d\" width=\"11\" height=\"11\" rx=\"2\" fill=\"", x);
+		write_colour(to, &keys[i]);
+		fprintf(to, "\"/><text x=\"%d\" y=\"10\">%s</text>", x + 15, keys[i].text);
+	}
+	fputs("</svg>\n", to);
+}
+
+static void write_header(FILE *to, const struct kstrobe_profile *profile,
+			 const struct kstrobe_tree *tree, bool omits)
+{
+	const char *title = profile->title ? kstrobe_profile_text(profile, profile->title) :
+					     "Flame graph";
+	size_t i;
+
+	fputs("<title>", to);
+	write_raw_text(to, title, SIZE_MAX);
+	fprintf(to, "</title>\n<style>\n%s</style>\n", flame_style);
+	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", to);
+	fputs("<text id=\"heading\" x=\"1%\" y=\"32\">", to);
+	write_raw_text(to, title, 80);
+
+	fprintf(to, "</text>\n<text class=\"note\" x=\"1%%\" y=\"60\">%" PRIu64 " samples", tree->total);
+	for (i = 0; i < profile->events.nr; i++) {
+		fputs(i ? ", " : " of ", to);
+		write_raw_text(to, kstrobe_profile_text(profile, profile->events.at[i]), 80);
+	}
+	if (omits)
+		fprintf(to, "; frames under %g%% are not drawn", 100 * MIN_SHARE);
+	fputs("<tspan id=\"matched\" dx=\"16\"/></text>\n", to);
+	write_legend(to);
+}
+
+static void write_graph(FILE *to, const struct kstrobe_profile *profile, struct kstrobe_tree *tree)
+{
+	static const struct kstrobe_label all = { "all", "", KSTROBE_LABEL_THREAD };
+	bool omits = false;
+	uint32_t height;
+	size_t i;
+
+	tree->height = 0;
+	for (i = 0; i < tree->nodes.nr; i++) {
+		if (is_drawn(tree, &tree->nodes.at[i]))
+			tree->height = MAX(tree->height, tree->nodes.at[i].depth + 1);
+		else
+			omits = true;
+	}
+	height = HEADER + (tree->height + 1) * ROW + FOOTER;
+
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", to);
+	fprintf(to, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%" PRIu32 "\">\n",
+		WIDTH, height);
+	write_header(to, profile, tree, omits);
+
+	fputs("<g id=\"frames\">\n", to);
+	if (tree->total)
+		write_frame(to, tree, &(struct kstrobe_tree_node) { &all, .total = tree->total }, 0);
+	for (i = 0; i < tree->nodes.nr; i++) {
+		if (is_drawn(tree, &tree->nodes.at[i]))
+			write_frame(to, tree, &tree->nodes.at[i], tree->nodes.at[i].depth + 1);
+	}
+	fprintf(to, "</g>\n<text id=\"details\" class=\"note\" x=\"1%%\" y=\"%" PRIu32 "\"/>\n",
+		height - 12);
+	fprintf(to, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
+}
+
+static int write_svg(const struct kstrobe_profile *profile, const struct kstrobe_write_opts *opts,
+		     FILE *to)
+{
+	/* A caller's locale could put commas in the numbers. */
+	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), old = uselocale(plain);
+	struct kstrobe_tree tree;
+	int error = kstrobe_tree_init(&tree, profile, opts);
+
+	if (!error)
+		write_graph(to, profile, &tree);
+	kstrobe_tree_deinit(&tree);
+	uselocale(old);
+	if (plain)
+		freelocale(plain);
+	return error;
+}
+
+const struct kstrobe_format kstrobe_svg_format = { "svg", ".svg", write_svg };

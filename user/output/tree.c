@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A profile as the tree of labels that a folded stack or a flame graph shows. */
+#include <stdarg.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "output/tree.h"
+
+#define ROOT 0
+
+struct grower {
+	struct kstrobe_tree *tree;
+	const struct kstrobe_profile *profile;
+	bool lines;
+	struct kstrobe_pairs label_keys;	/* a text and a kind */
+	int *frame_labels;			/* by frame, plus one */
+	struct kstrobe_tally nodes;		/* a parent and a label, with its own samples */
+	KSTROBE_ARRAY(uint32_t) path;
+};
+
+const char *kstrobe_label_suffix(const struct kstrobe_label *label)
+{
+	if (label->kind == KSTROBE_CODE_KERNEL)
+		return "_[k]";
+	return label->kind == KSTROBE_CODE_INLINED ? "_[i]" : "";
+}
+
+static int add_text(struct kstrobe_strings *texts, const char *raw)
+{
+	size_t room = KSTROBE_TEXT_GROWTH * strlen(raw) + 1;
+	char *clean = malloc(room);
+	int text;
+
+	if (!clean)
+		return kstrobe_no_memory();
+	text = kstrobe_strings_intern(texts, clean, kstrobe_text_clean(clean, room, raw));
+	free(clean);
+	return text;
+}
+
+__printf(4, 5)
+static int add_label(struct grower *grower, unsigned int kind, const char *file, const char *format,
+		     ...)
+{
+	struct kstrobe_tree *tree = grower->tree;
+	va_list arguments;
+	int text, label;
+	char *raw;
+
+	va_start(arguments, format);
+	text = vasprintf(&raw, format, arguments);
+	va_end(arguments);
+	if (text < 0)
+		return kstrobe_no_memory();
+	text = add_text(&tree->texts, *raw ? raw : "[no name]");
+	free(raw);
+
+	label = text < 0 ? text : kstrobe_pairs_intern(&grower->label_keys, text, kind);
+	if (label < (int)tree->labels.nr)
+		return label;
+	return kstrobe_array_push(&tree->labels, (struct kstrobe_label) {
+		kstrobe_strings_get(&tree->texts, text), file, kind }) ?: label;
+}
+
+static int frame_label(struct grower *grower, uint32_t number)
+{
+	const struct kstrobe_profile *profile = grower->profile;
+	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
+	const char *name = kstrobe_profile_text(profile, frame->name);
+	const char *file = kstrobe_profile_text(profile, frame->file);
+	int label = grower->frame_labels[number] - 1;
+
+	if (label >= 0)
+		return label;
+	if (grower->lines && frame->source && frame->line)
+		label = add_label(grower, frame->kind, file, "%s (%s:%u)", name,
+				  kstrobe_basename(kstrobe_profile_text(profile, frame->source)),
+				  frame->line);
+	else
+		label = add_label(grower, frame->kind, file, "%s", name);
+	grower->frame_labels[number] = label + 1;
+	return label;
+}
+
+/* An error in either argument passes through. */
+static int child(struct grower *grower, int parent, int label)
+{
+	if (parent < 0 || label < 0)
+		return -ENOMEM;
+	return kstrobe_tally_add(&grower->nodes, parent, label, 0);
+}
+
+static int add_bucket(struct grower *grower, size_t index)
+{
+	const struct kstrobe_profile *profile = grower->profile;
+	struct kstrobe_bucket bucket;
+	uint64_t count = kstrobe_profile_bucket(profile, index, &bucket);
+	const char *reason = kstrobe_cut_reason(bucket.end);
+	uint32_t stack;
+	int node;
+
+	node = child(grower, ROOT, add_label(grower, KSTROBE_LABEL_THREAD, "", "%s",
+					     kstrobe_profile_text(profile, bucket.comm)));
+	if (reason)
+		node = child(grower, node, add_label(grower, KSTROBE_LABEL_CUT, "", "[cut: %s]", reason));
+	if (profile->events.nr > 1 && bucket.event < profile->events.nr)
+		node = child(grower, node, add_label(grower, KSTROBE_LABEL_EVENT, "", "[%s]",
+			     kstrobe_profile_text(profile, profile->events.at[bucket.event])));
+
+	for (stack = bucket.stack; stack != KSTROBE_EMPTY_STACK;
+	     stack = kstrobe_profile_callers(profile, stack)) {
+		if (kstrobe_array_push(&grower->path, kstrobe_profile_leaf(profile, stack)))
+			return -ENOMEM;
+	}
+	while (grower->path.nr)
+		node = child(grower, node, frame_label(grower, grower->path.at[--grower->path.nr]));
+	if (node >= 0)
+		grower->nodes.counts.at[node] += count;
+	return MIN(node, 0);
+}
+
+struct sibling {
+	const struct kstrobe_label *label;
+	uint32_t parent, node;
+};
+
+/* What a node's subtree holds, and where its next child goes. */
+struct extent {
+	uint64_t total, next_left;
+	uint32_t nr_nodes, next_position, depth;
+};
+
+static int compare_siblings(const void *a, const void *b)
+{
+	const struct sibling *left = a, *right = b;
+
+	return COMPARE(left->parent, right->parent) ?: strcmp(left->label->text, right->label->text) ?:
+	       COMPARE(left->label->kind, right->label->kind);
+}
+
+/* A node comes after its parent, so no pass needs recursion. */
+static void lay_out(struct grower *grower, struct sibling *siblings, struct extent *extents)
+{
+	const struct kstrobe_tally *nodes = &grower->nodes;
+	struct kstrobe_tree *tree = grower->tree;
+	uint32_t i, nr = nodes->keys.nr - 1;
+
+	for (i = nr; i; i--) {
+		const struct kstrobe_pair *key = &nodes->keys.at[i];
+
+		extents[i].total += nodes->counts.at[i];
+		extents[key->a].total += extents[i].total;
+		extents[key->a].nr_nodes += ++extents[i].nr_nodes;
+		siblings[i - 1] = (struct sibling) { &tree->labels.at[key->b], key->a, i };
+	}
+	qsort(siblings, nr, sizeof(*siblings), compare_siblings);
+
+	for (i = 0; i < nr; i++) {
+		struct extent *parent = &extents[siblings[i].parent], *own = &extents[siblings[i].node];
+
+		tree->nodes.at[parent->next_position] = (struct kstrobe_tree_node) {
+			siblings[i].label, parent->depth, nodes->counts.at[siblings[i].node],
+			own->total, parent->next_left,
+		};
+		own->depth = parent->depth + 1;
+		own->next_position = parent->next_position + 1;
+		own->next_left = parent->next_left;
+		parent->next_position += own->nr_nodes;
+		parent->next_left += own->total;
+		tree->height = MAX(tree->height, own->depth);
+	}
+	tree->nodes.nr = nr;
+	tree->total = extents[ROOT].total;
+}
+
+static int finish(struct grower *grower)
+{
+	size_t nr = grower->nodes.keys.nr;
+	struct sibling *siblings = calloc(nr, sizeof(*siblings));
+	struct extent *extents = calloc(nr, sizeof(*extents));
+	int error = siblings && extents ? kstrobe_array_reserve(&grower->tree->nodes, nr) :
+					  kstrobe_no_memory();
+
+	if (!error)
+		lay_out(grower, siblings, extents);
+	free(siblings);
+	free(extents);
+	return error;
+}
+
+int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_profile *profile,
+		      const struct kstrobe_write_opts *opts)
+{
+	struct grower grower = { tree, profile, opts->flags & KSTROBE_WRITE_LINES };
+	int error = -ENOMEM;
+	size_t i;
+
+	*tree = (struct kstrobe_tree) { 0 };
+	grower.frame_labels = calloc(profile->frames.copies.nr + 1, sizeof(*grower.frame_labels));
+	if (grower.frame_labels)
+		error = kstrobe_tally_add(&grower.nodes, UINT64_MAX, UINT64_MAX, 0);
+	for (i = 0; i < profile->buckets.keys.nr && !error; i++)
+		error = add_bucket(&grower, i);
+	error = error ? kstrobe_no_memory() : finish(&grower);
+
+	kstrobe_pairs_deinit(&grower.label_keys);
+	kstrobe_tally_deinit(&grower.nodes);
+	free(grower.frame_labels);
+	free(grower.path.at);
+	return error;
+}
+
+void kstrobe_tree_deinit(struct kstrobe_tree *tree)
+{
+	kstrobe_strings_deinit(&tree->texts);
+	free(tree->labels.at);
+	free(tree->nodes.at);
+}

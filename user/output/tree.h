@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A profile as the tree of labels that a folded stack or a flame graph shows: the
+ * thread's name, a cut marker, the event if there are several, then the frames.
+ */
+#ifndef KSTROBE_OUTPUT_TREE_H
+#define KSTROBE_OUTPUT_TREE_H
+
+#include "profile/profile.h"
+
+/* After enum kstrobe_code_kind */
+enum {
+	KSTROBE_LABEL_THREAD = KSTROBE_CODE_KERNEL + 1,
+	KSTROBE_LABEL_CUT,
+	KSTROBE_LABEL_EVENT,
+};
+
+struct kstrobe_label {
+	const char *text;	/* safe to show, with no suffix for its kind */
+	const char *file;	/* as it was; "" if there is none */
+	unsigned int kind;
+};
+
+struct kstrobe_tree_node {
+	const struct kstrobe_label *label;
+	uint32_t depth;		/* 0 for a thread */
+	uint64_t self, total;
+	uint64_t left;		/* the samples of all that lies left of it */
+};
+
+struct kstrobe_tree {
+	/* Depth first, and siblings by their text */
+	KSTROBE_ARRAY(struct kstrobe_tree_node) nodes;
+	uint64_t total;
+	uint32_t height;
+
+	struct kstrobe_strings texts;
+	KSTROBE_ARRAY(struct kstrobe_label) labels;
+};
+
+/* Call kstrobe_tree_deinit() even after an error. */
+int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_profile *profile,
+		      const struct kstrobe_write_opts *opts);
+void kstrobe_tree_deinit(struct kstrobe_tree *tree);
+
+/* "_[k]" and so on, or "". */
+const char *kstrobe_label_suffix(const struct kstrobe_label *label);
+
+#endif

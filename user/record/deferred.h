@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finishes the walks that the module deferred, once their tables have been compiled. */
+#ifndef KSTROBE_RECORD_DEFERRED_H
+#define KSTROBE_RECORD_DEFERRED_H
+
+#include "record/stacks.h"
+#include "unwind/state.h"
+
+struct kstrobe_finisher {
+	struct kstrobe_catalog *catalog;
+	struct kstrobe_stacks *stacks;
+	const struct kstrobe_machine *machine;
+	uint32_t max_depth;
+	size_t waiting_bytes;
+	uint64_t last_tag;
+	struct kstrobe_rule_cache *cache;
+	__u64 *frames;
+};
+
+/* Set the first four fields, and zero the rest. */
+void kstrobe_finisher_deinit(struct kstrobe_finisher *finisher);
+
+/* Counts a deferred sample now, or keeps a copy until the file that it needs is ready. */
+int kstrobe_finisher_add(struct kstrobe_finisher *finisher, const struct kstrobe_sample *sample);
+/* Goes on with the samples that waited for @entry. */
+int kstrobe_finisher_resume(struct kstrobe_finisher *finisher, struct kstrobe_entry *entry);
+/* The time of the oldest sample that waits for @entry, or UINT64_MAX. */
+uint64_t kstrobe_finisher_oldest(const struct kstrobe_entry *entry);
+
+#endif

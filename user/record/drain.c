@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs a recording: drains the rings, feeds the module tables, and lets files go. */
+#include <unistd.h>
+
+#include "base/log.h"
+#include "device/device.h"
+#include "device/records.h"
+#include "record/naming.h"
+#include "record/recorder.h"
+
+#define PRUNE_INTERVAL	NSEC_PER_SEC
+/* How long a file outlives its last mapping, in case its program runs again */
+#define PRUNE_DELAY	(2 * NSEC_PER_SEC)
+/* A busy target must not keep the caller from its signals. */
+#define MAX_READS	64
+
+static int take_sample(struct kstrobe_recorder *recorder, const struct kstrobe_sample *sample)
+{
+	if (sample->deferred_offset)
+		return kstrobe_finisher_add(&recorder->finisher, sample);
+	return kstrobe_stacks_add(&recorder->stacks, sample,
+				  kstrobe_sample_frames(sample) + sample->nr_kernel, sample->nr_user,
+				  sample->end);
+}
+
+/* Returns 1 if the rings may hold more. Losses are read from the counters instead. */
+static int read_records(struct kstrobe_recorder *recorder)
+{
+	ssize_t size = read(recorder->device, recorder->buffer, recorder->buffer_size);
+	const struct kstrobe_record *record;
+	ssize_t at;
+
+	if (size < 0 && errno != EAGAIN && errno != EINTR)
+		return kstrobe_fail(kstrobe_errno(), "cannot read samples: %s", strerror(errno));
+	for (at = 0; at < size; at += record->size) {
+		record = kstrobe_record_part(recorder->buffer, at);
+		if (record->type == KSTROBE_RECORD_SAMPLE && take_sample(recorder, (const void *)record))
+			return -ENOMEM;
+	}
+	return size > 0 && recorder->buffer_size - size < recorder->config.max_record;
+}
+
+int kstrobe_recorder_collect(struct kstrobe_recorder *recorder, bool wait)
+{
+	struct kstrobe_entry *entry;
+	int error = 0;
+
+	while (!error && (entry = kstrobe_catalog_collect(&recorder->catalog, wait))) {
+		kstrobe_catalog_upload(&recorder->catalog, entry);
+		error = kstrobe_finisher_resume(&recorder->finisher, entry);
+	}
+	return error;
+}
+
+/* No record that is yet to be dealt with is older than this. */
+static uint64_t horizon(const struct kstrobe_recorder *recorder, uint64_t drained)
+{
+	size_t i;
+
+	for (i = 0; i < recorder->catalog.entries.nr; i++) {
+		const struct kstrobe_entry *entry = recorder->catalog.entries.at[i];
+
+		if (entry && !entry->ready)
+			drained = MIN(drained, MIN(entry->first_needed, kstrobe_finisher_oldest(entry)));
+	}
+	return drained;
+}
+
+static int prune(struct kstrobe_recorder *recorder, uint64_t before)
+{
+	uint32_t i, ids[256];
+	struct kstrobe_ioc_file_prune request = {
+		.before = before, .ids = (uintptr_t)ids, .max_ids = ARRAY_SIZE(ids),
+	};
+
+	do {
+		if (kstrobe_device_call(recorder->device, KSTROBE_IOC_FILE_PRUNE, &request))
+			return 0;
+		for (i = 0; i < request.nr_ids; i++) {
+			struct kstrobe_entry *entry = kstrobe_catalog_find(&recorder->catalog, ids[i]);
+
+			if (!entry || !entry->ready)
+				continue;
+			if (kstrobe_places_name_file(&recorder->places, entry))
+				return -ENOMEM;
+			kstrobe_catalog_remove(&recorder->catalog, entry);
+		}
+	} while (request.nr_ids == request.max_ids);
+	return 0;
+}
+
+static int check_running(const struct kstrobe_recorder *recorder)
+{
+	if (recorder->started && recorder->profile)
+		return 0;
+	return kstrobe_fail(-EBADFD, "the recording is not running");
+}
+
+int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
+{
+	int reads = 0, more = check_running(recorder);
+	uint64_t now = kstrobe_now(), before;
+
+	if (more)
+		return more;
+	recorder->catalog.now = now;
+	do {
+		more = kstrobe_recorder_collect(recorder, false) ?: read_records(recorder);
+	} while (more > 0 && ++reads < MAX_READS);
+	if (more)
+		return MIN(more, 0);
+
+	recorder->catalog.drained = now;
+	if (now < recorder->next_prune)
+		return 0;
+	recorder->next_prune = now + PRUNE_INTERVAL;
+	before = horizon(recorder, now);
+	return before > PRUNE_DELAY ? prune(recorder, before - PRUNE_DELAY) : 0;
+}
+
+static int name_files(struct kstrobe_recorder *recorder)
+{
+	size_t i;
+
+	for (i = 0; i < recorder->catalog.entries.nr; i++) {
+		struct kstrobe_entry *entry = recorder->catalog.entries.at[i];
+
+		if (entry && kstrobe_places_name_file(&recorder->places, entry))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_profile **profile)
+{
+	struct kstrobe_ioc stop = { 0 };
+	int error = check_running(recorder), naming_error;
+
+	*profile = NULL;
+	if (error)
+		return error;
+	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_STOP, &stop);
+	if (error)
+		return kstrobe_fail(error, "cannot stop the recording: %s", strerror(-error));
+
+	do {
+		error = read_records(recorder);
+	} while (error > 0);
+	error = kstrobe_recorder_collect(recorder, true) ?: error;
+
+	/* What was counted before an error is still worth having. */
+	naming_error = name_files(recorder) ?: kstrobe_stacks_name(&recorder->stacks);
+	if (naming_error)
+		return naming_error;
+	*profile = recorder->profile;
+	recorder->profile = NULL;
+	return error;
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Names each distinct frame word, once. */
+#include "base/log.h"
+#include "device/device.h"
+#include "record/places.h"
+
+#define UNKNOWN "[unknown]"
+
+void kstrobe_places_deinit(struct kstrobe_places *places)
+{
+	kstrobe_pairs_deinit(&places->words);
+	free(places->names.at);
+	free(places->frames.at);
+}
+
+static int set_names(struct kstrobe_places *places, uint32_t place, const uint32_t *frames, size_t nr)
+{
+	size_t first = places->frames.nr;
+
+	if (kstrobe_array_reserve(&places->frames, first + nr))
+		return -ENOMEM;
+	memcpy(places->frames.at + first, frames, nr * sizeof(*frames));
+	places->frames.nr += nr;
+	places->names.at[place].first = first;
+	places->names.at[place].nr = nr;
+	return 0;
+}
+
+static int set_name(struct kstrobe_places *places, uint32_t place, enum kstrobe_code_kind kind,
+		    const char *name, const char *file)
+{
+	int frame = kstrobe_profile_frame(places->profile, kind, name, file, NULL, 0);
+
+	return frame < 0 ? frame : set_names(places, place, &(uint32_t) { frame }, 1);
+}
+
+static int name_kernel(struct kstrobe_places *places, uint32_t place, uint64_t address)
+{
+	char name[1024];
+	struct kstrobe_ioc_symbol request = {
+		.address = address, .name = (uintptr_t)name, .name_size = sizeof(name),
+	};
+	char *module;
+
+	if (kstrobe_device_call(places->catalog->device, KSTROBE_IOC_SYMBOL, &request))
+		return set_name(places, place, KSTROBE_CODE_KERNEL, UNKNOWN, NULL);
+	places->names.at[place].starts_function = !request.offset;
+	module = strchr(name, ' ');
+	if (module)
+		*module++ = '\0';
+	return set_name(places, place, KSTROBE_CODE_KERNEL, name, module ?: "[kernel]");
+}
+
+int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pid)
+{
+	int error, place = kstrobe_pairs_find(&places->words, word, 0);
+	struct kstrobe_entry *entry = NULL;
+
+	if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_FILE) {
+		entry = kstrobe_catalog_need(places->catalog, KSTROBE_FRAME_FILE_ID(word), pid);
+		if (!entry)
+			return -ENOMEM;
+	}
+	if (place >= 0)
+		return place;
+
+	if (kstrobe_array_reserve(&places->names, places->names.nr + 1))
+		return -ENOMEM;
+	place = kstrobe_pairs_add(&places->words, word, 0);
+	if (place < 0)
+		return place;
+	places->names.at[places->names.nr++] = (struct kstrobe_names) { 0 };
+
+	if (entry)
+		error = kstrobe_array_push(&entry->unnamed, place);
+	else if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_KERNEL)
+		error = name_kernel(places, place, word);
+	else
+		error = set_name(places, place, KSTROBE_CODE_NATIVE, UNKNOWN, NULL);
+	return error ?: place;
+}
+
+int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry)
+{
+	uint32_t frames[KSTROBE_MAX_SCOPES];
+
+	for (; entry->unnamed.nr; entry->unnamed.nr--) {
+		uint32_t place = entry->unnamed.at[entry->unnamed.nr - 1];
+		int nr = kstrobe_object_name(entry->object, entry->path ?: UNKNOWN,
+					     KSTROBE_FRAME_OFFSET(places->words.at[place].a),
+					     places->profile, frames);
+
+		if (nr < 0 || set_names(places, place, frames, nr))
+			return -ENOMEM;
+	}
+	return 0;
+}

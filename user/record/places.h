@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Names each distinct frame word, once. */
+#ifndef KSTROBE_RECORD_PLACES_H
+#define KSTROBE_RECORD_PLACES_H
+
+#include "record/catalog.h"
+
+/* The profile's frames for one word, outermost first: several if calls were inlined. */
+struct kstrobe_names {
+	uint32_t first, nr;
+	bool starts_function;	/* the word is a kernel function's first byte */
+};
+
+struct kstrobe_places {
+	struct kstrobe_catalog *catalog;
+	struct kstrobe_profile *profile;
+	struct kstrobe_pairs words;
+	KSTROBE_ARRAY(struct kstrobe_names) names;	/* beside the words */
+	KSTROBE_ARRAY(uint32_t) frames;
+};
+
+void kstrobe_places_deinit(struct kstrobe_places *places);
+
+/*
+ * Returns the word's number. A kernel address is named at once, before its module
+ * can go, and a place in a file by kstrobe_places_name_file().
+ */
+int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pid);
+/* For a ready entry. */
+int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry);
+
+#endif

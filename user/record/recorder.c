@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sets up a recording. */
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/sized.h"
+#include "device/device.h"
+#include "probe/event.h"
+#include "record/needed.h"
+#include "record/recorder.h"
+
+#define DEFAULT_FREQUENCY	999
+#define READ_SIZE		(256U << 10)
+#define KERNEL_RATE_LIMIT	"/proc/sys/kernel/perf_event_max_sample_rate"
+
+static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
+{
+	int error;
+
+	recorder->config = (struct kstrobe_ioc_config) {
+		.flags = opts->flags,
+		.max_depth = opts->max_depth,
+		.stack_copy = opts->stack_copy,
+		.ring_size = opts->ring_size,
+		.max_ranges = opts->max_ranges,
+		.max_files = opts->max_files,
+		.max_rows = opts->max_rows,
+		.max_rate = opts->max_rate,
+		.cpu_share = opts->cpu_share,
+		.cpus_size = opts->cpus_size,
+		.cpus = (uintptr_t)opts->cpus,
+		.table_bytes = opts->table_bytes,
+	};
+	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_CONFIG, &recorder->config);
+	if (error == -ENODEV)
+		return kstrobe_fail(-EINVAL, "the list of CPUs names one that this machine lacks");
+	if (error == -ERANGE || error == -EINVAL)
+		return kstrobe_fail(error, "the module refuses these limits, or cannot fit them in memory");
+	return error ? kstrobe_fail(error, "cannot configure the session: %s", strerror(-error)) : 0;
+}
+
+static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
+{
+	struct kstrobe_ioc_info info = { 0 };
+	int title, error = kstrobe_device_call(recorder->device, KSTROBE_IOC_INFO, &info);
+	struct kstrobe_object_opts reading = {
+		kstrobe_machine_find(info.machine), recorder->config.max_rows,
+		opts->naming & KSTROBE_NAMING_NO_DWARF,
+	};
+
+	if (error || !reading.machine || info.table_version < KSTROBE_TABLE_VERSION)
+		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release");
+
+	recorder->buffer_size = MAX(recorder->config.max_record, READ_SIZE);
+	recorder->buffer = malloc(recorder->buffer_size);
+	recorder->profile = kstrobe_profile_create();
+	title = recorder->profile ? kstrobe_profile_string(recorder->profile, opts->title) : -ENOMEM;
+	if (!recorder->buffer || title < 0)
+		return kstrobe_no_memory();
+	recorder->profile->title = title;
+
+	recorder->places = (struct kstrobe_places) { &recorder->catalog, recorder->profile };
+	recorder->stacks = (struct kstrobe_stacks) { &recorder->places };
+	recorder->finisher = (struct kstrobe_finisher) {
+		&recorder->catalog, &recorder->stacks, reading.machine, recorder->config.max_depth,
+	};
+	return kstrobe_catalog_init(&recorder->catalog, recorder->device, recorder->config.table_bytes,
+				    &reading);
+}
+
+static int create_epoll(struct kstrobe_recorder *recorder)
+{
+	struct epoll_event readable = { .events = EPOLLIN };
+
+	recorder->epoll = epoll_create1(EPOLL_CLOEXEC);
+	if (recorder->epoll < 0 ||
+	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->device, &readable) ||
+	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->catalog.loader.event, &readable))
+		return kstrobe_fail(kstrobe_errno(), "cannot set up epoll: %s", strerror(errno));
+	return 0;
+}
+
+int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts,
+			    struct kstrobe_recorder **result)
+{
+	struct kstrobe_recorder *recorder;
+	struct kstrobe_recorder_opts opts;
+	int error = kstrobe_sized_import(&opts, sizeof(opts), their_opts);
+
+	if (error)
+		return error;
+	if (opts.naming & ~KSTROBE_NAMING_NO_DWARF)
+		return kstrobe_fail(-EINVAL, "a naming flag needs a newer libkstrobe");
+	recorder = calloc(1, sizeof(*recorder));
+	if (!recorder)
+		return kstrobe_no_memory();
+
+	recorder->epoll = -1;
+	recorder->device = kstrobe_device_open();
+	error = MIN(recorder->device, 0) ?: configure(recorder, &opts) ?:
+		create_parts(recorder, &opts) ?: create_epoll(recorder);
+	if (error)
+		kstrobe_recorder_destroy(recorder);
+	else
+		*result = recorder;
+	return error;
+}
+
+void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder)
+{
+	if (!recorder)
+		return;
+	kstrobe_finisher_deinit(&recorder->finisher);
+	kstrobe_stacks_deinit(&recorder->stacks);
+	kstrobe_places_deinit(&recorder->places);
+	kstrobe_catalog_deinit(&recorder->catalog);
+	kstrobe_profile_destroy(recorder->profile);
+	if (recorder->epoll >= 0)
+		close(recorder->epoll);
+	if (recorder->device >= 0)
+		close(recorder->device);
+	free(recorder->buffer);
+	free(recorder);
+}
+
+/* The kernel would throttle a faster event, and say nothing. */
+static uint64_t allowed_frequency(const char *name, uint64_t frequency)
+{
+	FILE *file = fopen(KERNEL_RATE_LIMIT, "re");
+	uint64_t limit = 0;
+	char line[32];
+
+	if (file && fgets(line, sizeof(line), file))
+		limit = strtoull(line, NULL, 10);
+	if (file)
+		fclose(file);
+	if (!limit || frequency <= limit)
+		return frequency;
+	kstrobe_warn("sampling %s at %" PRIu64 " Hz, the most that kernel.perf_event_max_sample_rate allows",
+		     name, limit);
+	return limit;
+}
+
+static int refused_event(const struct kstrobe_recorder *recorder, const char *name,
+			 const struct kstrobe_ioc_source *source, int error)
+{
+	if (error == -ERANGE)
+		return kstrobe_fail(error, "%s would fire more than %" PRIu32 " times a second (max-rate)",
+				    name, recorder->config.max_rate);
+	if (error == -ENODEV && source->type == PERF_TYPE_SOFTWARE)
+		return kstrobe_fail(error, "none of the chosen CPUs is online");
+	if (error == -ENOENT || error == -EOPNOTSUPP || error == -ENODEV)
+		return kstrobe_fail(-EOPNOTSUPP, "this machine cannot sample %s", name);
+	return kstrobe_fail(error, "cannot sample %s: %s", name, strerror(-error));
+}
+
+static int check_unstarted(const struct kstrobe_recorder *recorder)
+{
+	return recorder->started ? kstrobe_fail(-EBADFD, "the recording has started already") : 0;
+}
+
+int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *name,
+			       const struct kstrobe_event_opts *their_opts)
+{
+	struct kstrobe_profile *profile = recorder->profile;
+	struct kstrobe_ioc_source source = { 0 };
+	struct kstrobe_event_opts opts;
+	int error, string;
+
+	error = check_unstarted(recorder) ?: kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
+		kstrobe_event_parse(name, &source);
+	if (error)
+		return error;
+	if (opts.frequency && opts.period)
+		return kstrobe_fail(-EINVAL, "%s cannot have both a frequency and a period", name);
+	string = kstrobe_profile_string(profile, name);
+	if (string < 0 || kstrobe_array_reserve(&profile->events, profile->events.nr + 1))
+		return -ENOMEM;
+
+	source.period = opts.period ?: opts.frequency ?: DEFAULT_FREQUENCY;
+	if (!opts.period) {
+		source.flags |= KSTROBE_SOURCE_FREQUENCY;
+		if (source.period <= recorder->config.max_rate)
+			source.period = allowed_frequency(name, source.period);
+	}
+	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE, &source);
+	if (error)
+		return refused_event(recorder, name, &source, error);
+	return kstrobe_array_push(&profile->events, string);
+}
+
+int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type, uint32_t id,
+				uint32_t flags)
+{
+	struct kstrobe_ioc_target target = { .flags = flags, .type = type, .id = id };
+	int error = kstrobe_device_call(recorder->device, KSTROBE_IOC_TARGET, &target);
+
+	if (error == -ESRCH)
+		return kstrobe_fail(error, "there is no %s %" PRIu32,
+				    type == KSTROBE_TARGET_THREAD ? "thread" : "process", id);
+	if (error)
+		return kstrobe_fail(error, "cannot set the target: %s", strerror(-error));
+	recorder->preload_mapped |= type != KSTROBE_TARGET_ALL && !(flags & KSTROBE_TARGET_ON_EXEC);
+	return 0;
+}
+
+int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
+{
+	struct kstrobe_strings paths = { 0 };
+	int error = check_unstarted(recorder) ?: kstrobe_needed_files(path, &paths);
+	size_t i;
+
+	for (i = 0; i < paths.copies.nr && !error; i++) {
+		int id = kstrobe_device_file_add(recorder->device, kstrobe_strings_get(&paths, i));
+
+		if (id > 0 && !kstrobe_catalog_need(&recorder->catalog, id, 0))
+			error = -ENOMEM;
+	}
+	kstrobe_strings_deinit(&paths);
+	return error;
+}
+
+/* At the least, that is the vDSO. */
+static int need_mapped_files(struct kstrobe_recorder *recorder)
+{
+	struct kstrobe_ioc_stats stats = { .last_file_id = KSTROBE_FILE_VDSO };
+	uint32_t id;
+
+	if (recorder->preload_mapped)
+		kstrobe_device_call(recorder->device, KSTROBE_IOC_STATS, &stats);
+	for (id = KSTROBE_FILE_VDSO; id <= stats.last_file_id; id++) {
+		int state = kstrobe_device_file_path(recorder->device, id, NULL, 0);
+
+		if (state >= 0 && state & KSTROBE_FILE_MAPPED &&
+		    !kstrobe_catalog_need(&recorder->catalog, id, 0))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
+{
+	struct kstrobe_ioc start = { 0 };
+	int error = check_unstarted(recorder);
+
+	if (!error && !recorder->profile->events.nr)
+		error = kstrobe_recorder_add_event(recorder, "cpu-clock", NULL);
+	error = error ?: need_mapped_files(recorder) ?: kstrobe_recorder_collect(recorder, true);
+	if (error)
+		return error;
+
+	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_START, &start);
+	if (error == -ENXIO)
+		return kstrobe_fail(error, "the recording has no target");
+	if (error)
+		return kstrobe_fail(error, "cannot start the recording: %s", strerror(-error));
+	recorder->started = true;
+	return 0;
+}
+
+int kstrobe_recorder_fd(const struct kstrobe_recorder *recorder)
+{
+	return recorder->epoll;
+}
+
+int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_recorder_stats *result)
+{
+	struct kstrobe_ioc_stats stats = { 0 };
+	int error = kstrobe_device_call(recorder->device, KSTROBE_IOC_STATS, &stats);
+	struct kstrobe_recorder_stats ours = {
+		.taken = stats.taken,
+		.delivered = stats.delivered,
+		.lost_ring = stats.lost_ring,
+		.lost_nested = stats.lost_nested,
+		.lost_budget = stats.lost_budget,
+		.deferred = stats.deferred,
+		.idle = stats.idle,
+		.state = stats.state,
+	};
+
+	if (error)
+		return kstrobe_fail(error, "cannot read the counters: %s", strerror(-error));
+	return kstrobe_sized_export(result, &ours, sizeof(ours));
+}

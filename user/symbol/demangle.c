@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Demangles C++ and Rust names, through libiberty. */
+#include "symbol/demangle.h"
+
+#ifdef KSTROBE_NO_LIBIBERTY
+const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
+{
+	return name;
+}
+#else
+#include <setjmp.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+#include "base/util.h"
+
+#define MAX_MANGLED 1024
+
+struct output {
+	char *text;
+	size_t length;
+	jmp_buf full;
+};
+
+/* A short name can expand without end, and the library has no way to be told to stop. */
+static void append(const char *text, size_t length, void *context)
+{
+	struct output *output = context;
+
+	if (length >= KSTROBE_NAME_SIZE - output->length)
+		longjmp(output->full, 1);
+	memcpy(output->text + output->length, text, length);
+	output->length += length;
+	output->text[output->length] = '\0';
+}
+
+/* Rust's older scheme is valid C++ too, so Rust goes first. */
+static bool expand(const char *mangled, struct output *output)
+{
+	if (rust_demangle_callback(mangled, DMGL_NO_OPTS, append, output))
+		return true;
+	output->length = 0;
+	return cplus_demangle_v3_callback(mangled, DMGL_NO_OPTS, append, output);
+}
+
+const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
+{
+	struct output output = { .text = buffer };
+	size_t length = strcspn(name, "@");
+	char mangled[MAX_MANGLED];
+
+	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') || length >= sizeof(mangled))
+		return name;
+	*(char *)mempcpy(mangled, name, length) = '\0';
+
+	if (setjmp(output.full))
+		return name;
+	if (!expand(mangled, &output) || !output.length)
+		return name;
+	/* A stub keeps its "@plt". */
+	append(name + length, strlen(name + length), &output);
+	return buffer;
+}
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Source lines and inlined calls, through libdw. */
+#ifndef KSTROBE_SYMBOL_LINES_H
+#define KSTROBE_SYMBOL_LINES_H
+
+#include "base/image.h"
+
+#define KSTROBE_MAX_SCOPES 64
+
+struct kstrobe_lines;
+
+/* The strings live as long as the struct kstrobe_lines. Each may be NULL. */
+struct kstrobe_scope {
+	const char *function;	/* still mangled */
+	const char *source;
+	unsigned int line;
+};
+
+bool kstrobe_lines_present(struct kstrobe_image *image);
+/* NULL if the image has no DWARF that can be used. The image must outlive the result. */
+struct kstrobe_lines *kstrobe_lines_create(struct kstrobe_image *image);
+void kstrobe_lines_destroy(struct kstrobe_lines *lines);
+
+/* Stores the function at @address, then those inlined into it. Returns how many. */
+size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
+			  struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES]);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds a file's PLT stubs, and what each leads to. */
+#ifndef KSTROBE_SYMBOL_PLT_H
+#define KSTROBE_SYMBOL_PLT_H
+
+#include "base/image.h"
+
+struct kstrobe_stub {
+	struct kstrobe_extent extent;
+	const char *name;	/* valid until the image is closed; NULL if it has a resolver */
+	uint32_t resolver;	/* a file offset */
+};
+
+struct kstrobe_stubs {
+	struct kstrobe_stub *at;
+	size_t nr, room;
+};
+
+int kstrobe_plt_find(struct kstrobe_image *image, struct kstrobe_stubs *stubs);
+
+#endif

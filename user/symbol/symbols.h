@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The names of a file's functions, by file offset. They outlive the file. */
+#ifndef KSTROBE_SYMBOL_SYMBOLS_H
+#define KSTROBE_SYMBOL_SYMBOLS_H
+
+#include "base/image.h"
+
+struct kstrobe_symbol {
+	uint32_t start, end;
+	uint32_t name;		/* an offset in the text */
+	uint32_t rank;		/* of aliases, the lowest is shown */
+};
+
+/* A zeroed one has no names. */
+struct kstrobe_symbols {
+	struct kstrobe_symbol *at;
+	size_t nr, room;
+	KSTROBE_ARRAY(char) text;
+};
+
+/* @debug may be NULL. @functions tells how far a symbol with no size reaches. */
+int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
+			 struct kstrobe_image *debug, const struct kstrobe_extents *functions);
+void kstrobe_symbols_deinit(struct kstrobe_symbols *symbols);
+
+/* Still mangled. NULL unless the symbol itself holds @offset. */
+const char *kstrobe_symbols_find(const struct kstrobe_symbols *symbols, uint32_t offset);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads call frame information, in the forms of .eh_frame and .debug_frame. */
+#ifndef KSTROBE_TABLE_CFI_H
+#define KSTROBE_TABLE_CFI_H
+
+#include "table/builder.h"
+
+/* A missing section is no error. */
+int kstrobe_cfi_add_eh_frame(struct kstrobe_builder *builder);
+/* @from is the builder's image, its debug file, or NULL. */
+int kstrobe_cfi_add_debug_frame(struct kstrobe_builder *builder, struct kstrobe_image *from);
+
+#endif

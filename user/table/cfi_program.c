@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs the instructions of a CIE or an FDE, in one pass, and makes rules of them. */
+#include "base/log.h"
+#include "table/cfi_program.h"
+#include "table/dwarf.h"
+
+#define MAX_REMEMBERED 65536
+
+struct run {
+	struct kstrobe_cfi_runner *runner;
+	const struct kstrobe_machine *machine;
+	const struct kstrobe_cie *cie;
+	struct kstrobe_bytes program;
+	struct kstrobe_cfi_state state;
+	uint64_t address;		/* of the function */
+	struct kstrobe_extent extent;
+	uint64_t location;		/* within the function */
+	bool saves_others;
+	bool lost;			/* an instruction was not understood */
+};
+
+void kstrobe_cfi_runner_deinit(struct kstrobe_cfi_runner *runner)
+{
+	free(runner->remembered.at);
+	free(runner->rows.at);
+}
+
+uint64_t kstrobe_cfi_pointer(const struct kstrobe_cfi_section *section, struct kstrobe_bytes *bytes,
+			     uint8_t encoding)
+{
+	uint64_t base = 0;
+
+	if ((encoding & POINTER_BASE) == POINTER_FROM_HERE)
+		base = section->address + (bytes->at - section->bytes.at);
+	else if ((encoding & POINTER_BASE) == POINTER_FROM_SECTION)
+		base = section->address;
+	else if (encoding & POINTER_BASE)
+		bytes->bad = true;
+
+	switch (encoding & POINTER_FORMAT) {
+	case POINTER_S32:
+		return base + kstrobe_read_int(bytes, 4);
+	case POINTER_U32:
+		return base + kstrobe_read_uint(bytes, 4);
+	case POINTER_NATIVE:
+	case POINTER_U64:
+	case POINTER_S64:
+		return base + kstrobe_read_uint(bytes, 8);
+	case POINTER_S16:
+		return base + kstrobe_read_int(bytes, 2);
+	case POINTER_U16:
+		return base + kstrobe_read_uint(bytes, 2);
+	case POINTER_SLEB:
+		return base + kstrobe_read_sleb(bytes);
+	case POINTER_ULEB:
+		return base + kstrobe_read_uleb(bytes);
+	default:
+		bytes->bad = true;
+		return 0;
+	}
+}
+
+static int push_row(struct run *run, uint64_t location, const struct kstrobe_rule *rule)
+{
+	struct kstrobe_cfi_runner *runner = run->runner;
+
+	/* Let the builder refuse a runaway PLT before this array has grown huge. */
+	if (runner->rows.nr / 4 > runner->builder->max_rows)
+		return -EBADMSG;
+	return kstrobe_array_push(&runner->rows, (struct kstrobe_cfi_row) {
+		run->extent.start + location, *rule });
+}
+
+/* Each stub of the PLT gets two rows, so that the walk needs no rule that reads the pc. */
+static int push_plt_rows(struct run *run, uint64_t end, struct kstrobe_rule rule, uint8_t step)
+{
+	int32_t before_push = rule.cfa_offset;
+	uint64_t location = run->location;
+	int error = 0;
+
+	while (location < end && !error) {
+		unsigned int byte = (run->address + location) % 16;
+
+		rule.cfa_offset = before_push + (byte >= step ? 8 : 0);
+		error = push_row(run, location, &rule);
+		location += (byte < step ? step : 16) - byte;
+	}
+	return error;
+}
+
+/* Ends the current row at @location, or at the function's end. */
+static int move_to(struct run *run, uint64_t location)
+{
+	uint8_t plt_step = kstrobe_cfi_cfa(&run->state)->plt_step;
+	struct kstrobe_rule rule = { .kind = KSTROBE_RULE_UNSUPPORTED };
+	int error;
+
+	if (location < run->location)
+		return -EBADMSG;
+	location = MIN(location, run->extent.end - run->extent.start);
+	if (location == run->location)
+		return 0;
+
+	if (!run->lost)
+		rule = kstrobe_cfi_rule(run->machine, &run->state);
+	if (plt_step && rule.kind == KSTROBE_RULE_OFFSET)
+		error = push_plt_rows(run, location, rule, plt_step);
+	else
+		error = push_row(run, run->location, &rule);
+	run->location = location;
+	return error;
+}
+
+static int advance(struct run *run, uint64_t units)
+{
+	return move_to(run, run->location + units * run->cie->code_align);
+}
+
+static int column_of(const struct run *run, uint64_t reg)
+{
+	if (reg == run->cie->ra_column)
+		return KSTROBE_SAVED_RA;
+	if (reg == run->machine->fp)
+		return KSTROBE_SAVED_FP;
+	if (reg == run->machine->sp)
+		return KSTROBE_CFI_SP;
+	return reg < run->machine->nr_regs && reg == run->machine->bx ? KSTROBE_SAVED_BX : -1;
+}
+
+/* A return address that is "the same" is in its column's register. */
+static struct kstrobe_cfi_place unchanged(const struct run *run, int column)
+{
+	uint64_t reg = run->cie->ra_column;
+
+	if (column == KSTROBE_SAVED_RA && reg < run->machine->nr_regs && reg != run->machine->link)
+		return (struct kstrobe_cfi_place) { (int64_t)reg, KSTROBE_WHERE_REGISTER };
+	return (struct kstrobe_cfi_place) { 0, KSTROBE_WHERE_SAME };
+}
+
+static void set_column(struct run *run, uint64_t reg, uint8_t where, int64_t offset)
+{
+	int column = column_of(run, reg);
+
+	if (column < 0)
+		run->saves_others |= reg < run->machine->nr_regs && where != KSTROBE_WHERE_SAME;
+	else if (where == KSTROBE_WHERE_SAME)
+		run->state.column[column] = unchanged(run, column);
+	else
+		run->state.column[column] = (struct kstrobe_cfi_place) { offset, where };
+}
+
+static void restore_column(struct run *run, uint64_t reg)
+{
+	int column = column_of(run, reg);
+
+	if (column >= 0)
+		run->state.column[column] = run->cie->initial.column[column];
+}
+
+static int64_t scale(const struct run *run, uint64_t factor)
+{
+	return (int64_t)(factor * (uint64_t)run->cie->data_align);
+}
+
+static struct kstrobe_bytes read_block(struct kstrobe_bytes *bytes)
+{
+	return kstrobe_bytes_take(bytes, kstrobe_read_uleb(bytes));
+}
+
+/* The instructions whose first operand is the register that they describe. */
+static void describe_register(struct run *run, uint8_t op)
+{
+	struct kstrobe_bytes *in = &run->program;
+	uint64_t reg = kstrobe_read_uleb(in), factor;
+	struct kstrobe_cfi_place place;
+
+	switch (op) {
+	case CFA_OFFSET_EXTENDED:
+		return set_column(run, reg, KSTROBE_WHERE_CFA, scale(run, kstrobe_read_uleb(in)));
+	case CFA_OFFSET_EXTENDED_SF:
+		return set_column(run, reg, KSTROBE_WHERE_CFA, scale(run, kstrobe_read_sleb(in)));
+	case CFA_GNU_NEGATIVE_OFFSET_EXTENDED:
+		return set_column(run, reg, KSTROBE_WHERE_CFA, scale(run, -kstrobe_read_uleb(in)));
+	case CFA_RESTORE_EXTENDED:
+		return restore_column(run, reg);
+	case CFA_UNDEFINED:
+		return set_column(run, reg, KSTROBE_WHERE_UNDEFINED, 0);
+	case CFA_SAME_VALUE:
+		return set_column(run, reg, KSTROBE_WHERE_SAME, 0);
+	case CFA_REGISTER:
+		return set_column(run, reg, KSTROBE_WHERE_REGISTER, (int64_t)kstrobe_read_uleb(in));
+	case CFA_EXPRESSION:
+		place = kstrobe_cfi_match_place(run->machine, read_block(in));
+		return set_column(run, reg, place.where, place.offset);
+	case CFA_VAL_EXPRESSION:
+		read_block(in);
+		return set_column(run, reg, KSTROBE_WHERE_LOST, 0);
+	default:
+		/* Of the values that are offsets from the CFA, only "sp is the CFA" is known. */
+		factor = kstrobe_read_uleb(in);
+		return set_column(run, reg, reg == run->machine->sp && !factor ?
+				  KSTROBE_WHERE_SAME : KSTROBE_WHERE_LOST, 0);
+	}
+}
+
+static void define_cfa(struct run *run, uint8_t op)
+{
+	struct kstrobe_cfa *plain = &run->state.plain;
+	struct kstrobe_bytes *in = &run->program;
+
+	if (op == CFA_DEF_CFA || op == CFA_DEF_CFA_SF || op == CFA_DEF_CFA_REGISTER) {
+		plain->kind = KSTROBE_RULE_OFFSET;
+		plain->reg = kstrobe_read_uleb(in);
+		run->state.by_expression = false;
+	}
+	if (op == CFA_DEF_CFA || op == CFA_DEF_CFA_OFFSET)
+		plain->offset = (int64_t)kstrobe_read_uleb(in);
+	if (op == CFA_DEF_CFA_SF || op == CFA_DEF_CFA_OFFSET_SF)
+		plain->offset = scale(run, kstrobe_read_sleb(in));
+	if (op == CFA_DEF_CFA_EXPRESSION) {
+		run->state.expression = kstrobe_cfi_match_cfa(run->machine, read_block(in));
+		run->state.by_expression = true;
+	}
+}
+
+static int run_extended(struct run *run, uint8_t op)
+{
+	struct kstrobe_cfi_runner *runner = run->runner;
+	struct kstrobe_bytes *in = &run->program;
+
+	switch (op) {
+	case CFA_NOP:
+	/* The walk strips every return address, signed or not. */
+	case CFA_NEGATE_RA_STATE:
+	case CFA_NEGATE_RA_STATE_WITH_PC:
+		return 0;
+	case CFA_GNU_ARGS_SIZE:
+		kstrobe_read_uleb(in);
+		return 0;
+	case CFA_SET_LOC:
+		return move_to(run, kstrobe_cfi_pointer(runner->section, in, run->cie->encoding) -
+				    run->address);
+	case CFA_ADVANCE_LOC1 ... CFA_ADVANCE_LOC4:
+		return advance(run, kstrobe_read_uint(in, 1U << (op - CFA_ADVANCE_LOC1)));
+	case CFA_REMEMBER_STATE:
+		if (runner->remembered.nr == MAX_REMEMBERED)
+			return -EBADMSG;
+		return kstrobe_array_push(&runner->remembered, run->state);
+	case CFA_RESTORE_STATE:
+		if (runner->remembered.nr)
+			run->state = runner->remembered.at[--runner->remembered.nr];
+		else
+			run->lost = true;
+		return 0;
+	case CFA_DEF_CFA ... CFA_DEF_CFA_EXPRESSION:
+	case CFA_DEF_CFA_SF ... CFA_DEF_CFA_OFFSET_SF:
+		define_cfa(run, op);
+		return 0;
+	case CFA_OFFSET_EXTENDED ... CFA_REGISTER:
+	case CFA_EXPRESSION ... CFA_OFFSET_EXTENDED_SF:
+	case CFA_VAL_OFFSET ... CFA_VAL_EXPRESSION:
+	case CFA_GNU_NEGATIVE_OFFSET_EXTENDED:
+		describe_register(run, op);
+		return 0;
+	default:
+		run->lost = true;
+		return 0;
+	}
+}
+
+static int run_program(struct run *run)
+{
+	struct kstrobe_bytes *in = &run->program;
+	int error = 0;
+
+	run->runner->remembered.nr = 0;
+	while (kstrobe_bytes_left(in) && !error && !run->lost) {
+		uint8_t op = kstrobe_read_u8(in), operand = op & 0x3f;
+
+		if (op >= CFA_RESTORE)
+			restore_column(run, operand);
+		else if (op >= CFA_OFFSET)
+			set_column(run, operand, KSTROBE_WHERE_CFA, scale(run, kstrobe_read_uleb(in)));
+		else if (op >= CFA_ADVANCE_LOC)
+			error = advance(run, operand);
+		else
+			error = run_extended(run, op);
+	}
+	return in->bad ? -EBADMSG : error;
+}
+
+int kstrobe_cfi_run_cie(struct kstrobe_cfi_runner *runner, struct kstrobe_cie *cie,
+			struct kstrobe_bytes program)
+{
+	struct run run = {
+		.runner = runner, .machine = runner->builder->machine, .cie = cie, .program = program,
+	};
+	int error;
+
+	run.state.column[KSTROBE_SAVED_RA] = unchanged(&run, KSTROBE_SAVED_RA);
+	cie->initial = run.state;
+	error = run_program(&run);
+	cie->initial = run.state;
+	cie->unsupported |= run.lost;
+	return error;
+}
+
+int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_cie *cie,
+			struct kstrobe_bytes program, uint64_t address, struct kstrobe_extent extent)
+{
+	struct run run = {
+		.runner = runner, .machine = runner->builder->machine, .cie = cie, .program = program,
+		.state = cie->initial, .address = address, .extent = extent, .lost = cie->unsupported,
+	};
+	uint8_t flags;
+	size_t i;
+	int error;
+
+	runner->rows.nr = 0;
+	error = run_program(&run) ?: move_to(&run, extent.end - extent.start);
+
+	/* One flag for the whole function costs no rows. */
+	flags = (run.saves_others ? KSTROBE_RULE_SAVES_OTHERS : 0) |
+		(cie->signal ? KSTROBE_RULE_INTERRUPTS : 0);
+	for (i = 0; i < runner->rows.nr && !error; i++) {
+		struct kstrobe_cfi_row *row = &runner->rows.at[i];
+
+		if (row->rule.kind >= KSTROBE_RULE_OFFSET)
+			row->rule.flags = flags;
+		error = kstrobe_builder_row(runner->builder, row->offset, &row->rule);
+	}
+	return error ?: kstrobe_builder_close(runner->builder, extent.end, runner->section->origin);
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One row of CFI, and the rule that expresses it. */
+#include "table/cfi_state.h"
+#include "table/dwarf.h"
+
+#define X86_64_RIP 16
+
+static bool accept(struct kstrobe_bytes *bytes, uint8_t op)
+{
+	if (!kstrobe_bytes_left(bytes) || *bytes->at != op)
+		return false;
+	bytes->at++;
+	return true;
+}
+
+/* One of 32 operations that count up from @first. */
+static bool accept_range(struct kstrobe_bytes *bytes, uint8_t first, uint8_t *number)
+{
+	if (!kstrobe_bytes_left(bytes) || (uint8_t)(*bytes->at - first) >= 32)
+		return false;
+	*number = *bytes->at++ - first;
+	return true;
+}
+
+static bool accept_register(struct kstrobe_bytes *bytes, uint8_t *reg, int64_t *offset)
+{
+	if (!accept_range(bytes, OP_BREG0, reg))
+		return false;
+	*offset = kstrobe_read_sleb(bytes);
+	return true;
+}
+
+static bool at_end(const struct kstrobe_bytes *bytes)
+{
+	return !bytes->bad && !kstrobe_bytes_left(bytes);
+}
+
+/* What follows rip in "rsp + 8 + ((rip & 15) >= STEP << 3)". */
+static bool match_plt(struct kstrobe_bytes bytes, uint8_t *step)
+{
+	return accept(&bytes, OP_LIT0 + 15) && accept(&bytes, OP_AND) &&
+	       accept_range(&bytes, OP_LIT0, step) && *step && *step < 16 && accept(&bytes, OP_GE) &&
+	       accept(&bytes, OP_LIT0 + 3) && accept(&bytes, OP_SHL) && accept(&bytes, OP_PLUS) &&
+	       at_end(&bytes);
+}
+
+struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
+					 struct kstrobe_bytes expression)
+{
+	const struct kstrobe_cfa unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
+	struct kstrobe_cfa cfa = { .kind = KSTROBE_RULE_OFFSET };
+	struct kstrobe_bytes *bytes = &expression;
+	uint64_t addend = 0;
+	int64_t zero = 0;
+	uint8_t reg;
+
+	if (!accept_register(bytes, &reg, &cfa.offset))
+		return unsupported;
+	cfa.reg = reg;
+
+	if (accept_register(bytes, &reg, &zero)) {
+		if (machine->elf_machine == EM_X86_64 && reg == X86_64_RIP)
+			return !zero && match_plt(*bytes, &cfa.plt_step) ? cfa : unsupported;
+		if (zero || reg >= machine->nr_regs || !accept(bytes, OP_LIT0 + 8) ||
+		    !accept(bytes, OP_MUL) || !accept(bytes, OP_PLUS) || !accept(bytes, OP_DEREF))
+			return unsupported;
+		cfa.kind = KSTROBE_RULE_LOAD_INDEXED;
+		cfa.index = reg;
+	} else if (accept(bytes, OP_DEREF)) {
+		cfa.kind = KSTROBE_RULE_LOAD;
+	}
+
+	if (cfa.kind != KSTROBE_RULE_OFFSET && accept(bytes, OP_PLUS_UCONST))
+		addend = kstrobe_read_uleb(bytes);
+	cfa.addend = addend;
+	return at_end(bytes) && addend <= UINT8_MAX ? cfa : unsupported;
+}
+
+struct kstrobe_cfi_place kstrobe_cfi_match_place(const struct kstrobe_machine *machine,
+						 struct kstrobe_bytes expression)
+{
+	struct kstrobe_cfi_place place = { .where = KSTROBE_WHERE_LOST };
+	uint8_t reg;
+
+	/* The CFA starts out on the expression's stack. */
+	accept(&expression, OP_DROP);
+	if (accept_register(&expression, &reg, &place.offset) && at_end(&expression)) {
+		if (reg == machine->sp)
+			place.where = KSTROBE_WHERE_SP;
+		else if (reg == machine->fp)
+			place.where = KSTROBE_WHERE_FP;
+	}
+	return place;
+}
+
+static bool fits(int64_t value)
+{
+	/* Leaves room for a PLT's step. */
+	return value >= INT32_MIN && value <= INT32_MAX - 8;
+}
+
+static void set_place(struct kstrobe_rule *rule, int which, const struct kstrobe_cfi_place *place,
+		      const struct kstrobe_machine *machine, bool cfa_is_sp)
+{
+	if (place->where == KSTROBE_WHERE_SAME)
+		return;
+	if (place->where >= KSTROBE_WHERE_LOST || !fits(place->offset) ||
+	    (place->where == KSTROBE_WHERE_CFA && !cfa_is_sp) ||
+	    (place->where == KSTROBE_WHERE_REGISTER && (uint64_t)place->offset >= machine->nr_regs)) {
+		rule->where[which] = KSTROBE_WHERE_LOST;
+		return;
+	}
+	rule->where[which] = place->where;
+	rule->offset[which] = (int32_t)place->offset;
+}
+
+struct kstrobe_rule kstrobe_cfi_rule(const struct kstrobe_machine *machine,
+				     const struct kstrobe_cfi_state *state)
+{
+	const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
+	const struct kstrobe_cfi_place *sp = &state->column[KSTROBE_CFI_SP];
+	bool cfa_is_sp = sp->where == KSTROBE_WHERE_SAME;
+	struct kstrobe_cfa cfa = *kstrobe_cfi_cfa(state);
+	struct kstrobe_rule rule;
+	uint8_t ra;
+	int which;
+
+	if (state->column[KSTROBE_SAVED_RA].where == KSTROBE_WHERE_UNDEFINED)
+		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_ROOT };
+
+	/* In longjmp, the CFA is the jump buffer, and a register holds the new sp. */
+	if (sp->where == KSTROBE_WHERE_REGISTER)
+		cfa = (struct kstrobe_cfa) { .kind = KSTROBE_RULE_OFFSET, .reg = sp->offset };
+	else if (!cfa_is_sp)
+		return unsupported;
+	if (cfa.kind < KSTROBE_RULE_OFFSET || cfa.reg >= machine->nr_regs || !fits(cfa.offset))
+		return unsupported;
+
+	rule = (struct kstrobe_rule) {
+		.kind = cfa.kind,
+		.cfa_reg = cfa.reg,
+		.cfa_index = cfa.index,
+		.cfa_addend = cfa.addend,
+		.cfa_offset = (int32_t)cfa.offset,
+	};
+	for (which = 0; which < KSTROBE_NR_SAVED; which++)
+		set_place(&rule, which, &state->column[which], machine, cfa_is_sp);
+
+	ra = rule.where[KSTROBE_SAVED_RA];
+	if (ra == KSTROBE_WHERE_LOST || (ra == KSTROBE_WHERE_SAME && machine->link == KSTROBE_NO_REG))
+		return unsupported;
+	return rule;
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes rules from the frame sizes in a Go program's own table. */
+#include "base/gotable.h"
+#include "base/log.h"
+#include "infer/region.h"
+#include "table/gaps.h"
+#include "table/golang.h"
+#include "table/sigreturn.h"
+
+#define MAX_FRAME (1 << 30)
+
+static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
+static const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
+
+/* Compiled code keeps the frame pointer next to the return address. Assembly may not. */
+static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
+				    const struct kstrobe_go_function *function, int32_t size)
+{
+	bool preempts = kstrobe_starts_with(function->name, "runtime.asyncPreempt") &&
+			function->flags & KSTROBE_GO_ASSEMBLY;
+	bool has_link = machine->link != KSTROBE_NO_REG;
+	struct kstrobe_rule rule = {
+		.kind = KSTROBE_RULE_OFFSET,
+		.flags = KSTROBE_RULE_SAVES_OTHERS | (preempts ? KSTROBE_RULE_INTERRUPTS : 0),
+		.cfa_reg = machine->sp,
+		.cfa_offset = size + (has_link ? 0 : 8),
+	};
+
+	/* On arm64, the signal that injects this call first takes 16 bytes to keep x30. */
+	if (preempts && has_link)
+		rule.cfa_offset += 16;
+	if (size || !has_link) {
+		rule.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_CFA;
+		rule.offset[KSTROBE_SAVED_RA] = has_link ? -rule.cfa_offset : -8;
+	}
+	if (size && function->flags & KSTROBE_GO_ASSEMBLY) {
+		rule.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_LOST;
+	} else if (size) {
+		rule.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_CFA;
+		rule.offset[KSTROBE_SAVED_FP] = rule.offset[KSTROBE_SAVED_RA] - 8;
+	}
+	if (machine->bx != KSTROBE_NO_REG)
+		rule.where[KSTROBE_SAVED_BX] = KSTROBE_WHERE_LOST;
+	return rule;
+}
+
+/* Pairs of varints: the change in size, with its sign in the low bit, and how long it holds. */
+static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+		       const struct kstrobe_go_function *function)
+{
+	struct kstrobe_bytes steps = function->frame_sizes;
+	uint64_t at = function->extent.start;
+	int64_t size = -1;
+	int error = 0;
+
+	while (at < function->extent.end && !error) {
+		uint32_t change = kstrobe_read_uleb(&steps), length = kstrobe_read_uleb(&steps);
+		struct kstrobe_rule rule = unsupported;
+
+		if (!change || !length)
+			break;
+		size += change & 1 ? -(int64_t)(change >> 1) - 1 : change >> 1;
+		if (size >= 0 && size <= MAX_FRAME)
+			rule = rule_for(builder->machine, function, (int32_t)size);
+		error = kstrobe_builder_row(builder, at, &rule);
+		at += (uint64_t)length * table->quantum;
+	}
+	return error ?: kstrobe_builder_close(builder, MIN(at, function->extent.end), KSTROBE_FROM_GO);
+}
+
+/*
+ * These leave the goroutine behind, and call the scheduler on the thread's own
+ * stack. So each is a root at its calls, whose last bytes the walk looks up.
+ */
+static int add_stack_switch(struct kstrobe_builder *builder, struct kstrobe_extent extent)
+{
+	const struct kstrobe_isa *isa = kstrobe_isa_find(builder->machine);
+	uint8_t code[512];
+	uint32_t at = 0, size = MIN(sizeof(code), extent.end - extent.start);
+	int error = kstrobe_image_read(builder->image, extent.start, code, size);
+
+	while (at < size && !error) {
+		struct kstrobe_insn insn = kstrobe_isa_peek(isa, code + at, size - at);
+
+		error = kstrobe_builder_row(builder, extent.start + at, &unsupported);
+		at += insn.length;
+		if (insn.flow == KSTROBE_FLOW_CALL && !error)
+			error = kstrobe_builder_row(builder, extent.start + at - 1, &root);
+	}
+	return error ?: kstrobe_builder_close(builder, extent.start + size, KSTROBE_FROM_GO);
+}
+
+static int add_function(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+			const struct kstrobe_go_function *function)
+{
+	struct kstrobe_extent extent = function->extent;
+	int error;
+
+	if (kstrobe_starts_with(function->name, "runtime.sigreturn")) {
+		error = kstrobe_sigreturn_add_function(builder, extent, KSTROBE_FROM_GO);
+		if (error != -ENOENT)
+			return error;
+	}
+	/* Go stops its own tracebacks at the signal handler, but a walk can go on. */
+	if (function->flags & KSTROBE_GO_TOP_FRAME && strcmp(function->name, "runtime.sigtramp") != 0)
+		return kstrobe_builder_row(builder, extent.start, &root) ?:
+		       kstrobe_builder_close(builder, extent.end, KSTROBE_FROM_GO);
+	if (!(function->flags & KSTROBE_GO_WRITES_SP))
+		return add_by_size(builder, table, function);
+	if (!strcmp(function->name, "runtime.mcall") || !strcmp(function->name, "runtime.morestack"))
+		return add_stack_switch(builder, extent);
+	/* The sizes are wrong once sp has been written, but a frame pointer may lead back. */
+	return kstrobe_gaps_read_function(builder, extent);
+}
+
+int kstrobe_go_add_rules(struct kstrobe_builder *builder)
+{
+	struct kstrobe_go_function function;
+	struct kstrobe_gotable table;
+	int error = kstrobe_gotable_init(&table, builder->image);
+	size_t i;
+
+	for (i = 0; i < table.nr && !error; i++) {
+		error = kstrobe_gotable_get(&table, i, &function);
+		if (!error && !kstrobe_builder_covers(builder, function.extent.start))
+			error = add_function(builder, &table, &function);
+	}
+	return error;
+}

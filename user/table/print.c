@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Shows a table to a person. */
+#include <inttypes.h>
+
+#include "kstrobe/kstrobe.h"
+#include "table/table.h"
+#include "unwind/lookup.h"
+
+/* Steps through a table's rows in order. Starts out zeroed. */
+struct cursor {
+	uint32_t next, page, offset;
+	const struct kstrobe_rule *rule;
+};
+
+static bool next_row(const struct kstrobe_table_header *table, struct cursor *cursor)
+{
+	uint32_t row;
+
+	if (cursor->next == table->nr_rows)
+		return false;
+	while (kstrobe_table_index(table)[cursor->page + 1] <= cursor->next)
+		cursor->page++;
+	row = kstrobe_table_rows(table)[cursor->next++];
+	cursor->offset = (table->first_page + cursor->page) << KSTROBE_TABLE_PAGE_SHIFT |
+			 KSTROBE_ROW_OFFSET(row);
+	cursor->rule = &kstrobe_table_rules(table)[KSTROBE_ROW_RULE(row)];
+	return true;
+}
+
+static void print_reg(FILE *to, const struct kstrobe_machine *machine, unsigned int reg)
+{
+	static const char x86_64[][4] = { "rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp" };
+
+	if (machine->elf_machine == EM_X86_64 && reg < ARRAY_SIZE(x86_64))
+		fputs(x86_64[reg], to);
+	else if (reg == machine->sp)
+		fputs("sp", to);
+	else
+		fprintf(to, "%c%u", machine->elf_machine == EM_X86_64 ? 'r' : 'x', reg);
+}
+
+static void print_cfa(FILE *to, const struct kstrobe_machine *machine,
+		      const struct kstrobe_rule *rule)
+{
+	fputs(rule->kind == KSTROBE_RULE_OFFSET ? "cfa=" : "cfa=[", to);
+	print_reg(to, machine, rule->cfa_reg);
+	fprintf(to, "%+d", rule->cfa_offset);
+	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED) {
+		fputs("+8*", to);
+		print_reg(to, machine, rule->cfa_index);
+	}
+	if (rule->kind != KSTROBE_RULE_OFFSET)
+		fprintf(to, "]+%u", rule->cfa_addend);
+}
+
+static void print_place(FILE *to, const struct kstrobe_machine *machine, uint8_t where,
+			int32_t offset)
+{
+	if (where == KSTROBE_WHERE_SAME) {
+		print_reg(to, machine, machine->link);
+	} else if (where == KSTROBE_WHERE_REGISTER) {
+		print_reg(to, machine, offset);
+	} else if (where == KSTROBE_WHERE_LOST) {
+		fputs("lost", to);
+	} else if (where == KSTROBE_WHERE_CFA) {
+		fprintf(to, "[cfa%+d]", offset);
+	} else {
+		fputc('[', to);
+		print_reg(to, machine, where == KSTROBE_WHERE_SP ? machine->sp : machine->fp);
+		fprintf(to, "%+d]", offset);
+	}
+}
+
+static void print_rule(FILE *to, const struct kstrobe_machine *machine,
+		       const struct kstrobe_rule *rule)
+{
+	static const char *const plain[] = { "none", "unsupported", "root", "signal" };
+	int which;
+
+	if (rule->kind < ARRAY_SIZE(plain)) {
+		fputs(plain[rule->kind], to);
+		return;
+	}
+	print_cfa(to, machine, rule);
+	fputs(" ra=", to);
+	print_place(to, machine, rule->where[KSTROBE_SAVED_RA], rule->offset[KSTROBE_SAVED_RA]);
+	for (which = KSTROBE_SAVED_FP; which < KSTROBE_NR_SAVED; which++) {
+		if (rule->where[which] == KSTROBE_WHERE_SAME)
+			continue;
+		fputc(' ', to);
+		print_reg(to, machine, which == KSTROBE_SAVED_FP ? machine->fp : machine->bx);
+		fputc('=', to);
+		print_place(to, machine, rule->where[which], rule->offset[which]);
+	}
+	if (rule->flags & KSTROBE_RULE_SAVES_OTHERS)
+		fputs(" saves-others", to);
+	if (rule->flags & KSTROBE_RULE_INTERRUPTS)
+		fputs(" interrupts", to);
+}
+
+void kstrobe_table_print_rows(const struct kstrobe_table *table, FILE *to)
+{
+	const struct kstrobe_machine *machine = kstrobe_machine_find(table->data->machine);
+	struct cursor cursor = { 0 };
+
+	while (machine && next_row(table->data, &cursor)) {
+		fprintf(to, "%08" PRIx32 " ", cursor.offset);
+		print_rule(to, machine, cursor.rule);
+		fputc('\n', to);
+	}
+}
+
+static uint64_t unsupported_bytes(const struct kstrobe_table_header *table)
+{
+	struct cursor cursor = { 0 }, before = { 0 };
+	uint64_t bytes = 0;
+
+	for (; next_row(table, &cursor); before = cursor) {
+		if (before.rule && before.rule->kind == KSTROBE_RULE_UNSUPPORTED)
+			bytes += cursor.offset - before.offset;
+	}
+	return bytes;
+}
+
+void kstrobe_table_print_summary(const struct kstrobe_table *table, FILE *to)
+{
+	static const char *const origins[] = {
+		"by .eh_frame", "by Go's table", "by .debug_frame", "by reading the code",
+	};
+	const struct kstrobe_table_header *header = table->data;
+	uint64_t size = kstrobe_table_size(header), code = table->bytes_unknown;
+	uint64_t unsupported = unsupported_bytes(header);
+	int origin;
+
+	fprintf(to, "%s, %u rows, %u rules, %" PRIu64 " bytes",
+		header->machine == EM_X86_64 ? "x86_64" : "arm64", header->nr_rows, header->nr_rules,
+		size);
+	if (header->nr_rows)
+		fprintf(to, " (%.2f a row)", (double)size / header->nr_rows);
+
+	fputs("\n  bytes of code:", to);
+	for (origin = 0; origin < KSTROBE_NR_ORIGINS; origin++) {
+		code += table->bytes_from[origin];
+		if (table->bytes_from[origin])
+			fprintf(to, " %" PRIu64 " %s,", table->bytes_from[origin], origins[origin]);
+	}
+	fprintf(to, " %" PRIu64 " with no rule\n", table->bytes_unknown);
+	fprintf(to, "  CFI that no rule can express: %" PRIu64 " bytes (%.4f%%)\n", unsupported,
+		code ? 100.0 * (double)unsupported / (double)code : 0.0);
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Recognizes signal trampolines by their code, since many have no CFI. */
+#include <errno.h>
+
+#include "table/sigreturn.h"
+
+static const struct {
+	uint16_t machine;
+	uint8_t size;
+	uint8_t code[9];
+} trampolines[] = {
+	/* mov $15, %rax; syscall */
+	{ EM_X86_64, 9, { 0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 } },
+	/* mov $15, %eax; syscall */
+	{ EM_X86_64, 7, { 0xb8, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 } },
+	/* mov x8, #139; svc #0 */
+	{ EM_AARCH64, 8, { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 } },
+};
+
+bool kstrobe_sigreturn_find(const struct kstrobe_machine *machine, const uint8_t *code, size_t size,
+			    struct kstrobe_extent *found)
+{
+	bool any = false;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(trampolines); i++) {
+		const uint8_t *at = NULL;
+
+		if (trampolines[i].machine == machine->elf_machine)
+			at = memmem(code, size, trampolines[i].code, trampolines[i].size);
+		if (!at)
+			continue;
+		found->start = at - code;
+		found->end = found->start + trampolines[i].size;
+		size = found->start;
+		any = true;
+	}
+	return any;
+}
+
+/*
+ * The rule reaches one byte further each way: a handler's return address is looked
+ * up less one, and during the system call the pc is past the end.
+ */
+int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent trampoline,
+			  enum kstrobe_origin origin)
+{
+	static const struct kstrobe_rule signal = { .kind = KSTROBE_RULE_SIGNAL };
+
+	return kstrobe_builder_row(builder, trampoline.start - !!trampoline.start, &signal) ?:
+	       kstrobe_builder_close(builder, trampoline.end + (trampoline.end < UINT32_MAX), origin);
+}
+
+int kstrobe_sigreturn_add_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
+				   enum kstrobe_origin origin)
+{
+	struct kstrobe_extent found;
+	uint8_t code[16];
+	size_t size = MIN(sizeof(code), function.end - function.start);
+
+	if (kstrobe_image_read(builder->image, function.start, code, size) ||
+	    !kstrobe_sigreturn_find(builder->machine, code, size, &found))
+		return -ENOENT;
+	found.start += function.start;
+	found.end += function.start;
+	return kstrobe_sigreturn_add(builder, found, origin);
+}

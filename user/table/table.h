@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Compiles an ELF file's unwind table, from the best source that each function has. */
+#ifndef KSTROBE_TABLE_TABLE_H
+#define KSTROBE_TABLE_TABLE_H
+
+#include "base/image.h"
+#include "uapi/kstrobe_table.h"
+#include "unwind/machine.h"
+
+/* The sources, best first. */
+enum kstrobe_origin {
+	KSTROBE_FROM_EH_FRAME,
+	KSTROBE_FROM_GO,
+	KSTROBE_FROM_DEBUG_FRAME,
+	KSTROBE_FROM_CODE,
+	KSTROBE_NR_ORIGINS,
+};
+
+#define KSTROBE_ALL_ORIGINS ((1U << KSTROBE_NR_ORIGINS) - 1)
+
+struct kstrobe_table {
+	struct kstrobe_table_header *data;
+	struct kstrobe_extents functions;
+	uint64_t bytes_from[KSTROBE_NR_ORIGINS];
+	uint64_t bytes_unknown;		/* code with no rule, padding aside */
+};
+
+struct kstrobe_table_input {
+	struct kstrobe_image *image;
+	struct kstrobe_image *debug;	/* its debug file, or NULL */
+	unsigned int origins;		/* a bit for each source to use */
+	size_t max_rows;
+};
+
+/* Fails with -EBADMSG for damage, -EFBIG at a limit, and -ENOTSUP for another machine. */
+int kstrobe_table_compile(const struct kstrobe_table_input *input, struct kstrobe_table **table);
+/* A table with no rows, for a file that has none to give. */
+int kstrobe_table_create_empty(const struct kstrobe_machine *machine, struct kstrobe_table **table);
+
+#endif
