@@ -8,6 +8,8 @@
 #include "ranges.h"
 #include "session.h"
 
+/* The recorder knows these handlers by their prefix, and leaves them out of profiles. */
+
 /* kprobe handlers run with preemption off, which on x86 can count as an NMI. */
 
 static struct kstrobe_session *session_of(struct kprobe *probe)
@@ -16,7 +18,7 @@ static struct kstrobe_session *session_of(struct kprobe *probe)
 }
 
 /* perf_event_mmap(vma) is called for mmap, mprotect and exec, before the code can run. */
-static int on_map(struct kprobe *probe, struct pt_regs *regs)
+static int kstrobe_hook_map(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
 
@@ -26,7 +28,7 @@ static int on_map(struct kprobe *probe, struct pt_regs *regs)
 }
 
 /* copy_vma(&vma, ...) is called when mremap moves a mapping. */
-static int on_move(struct kprobe *probe, struct pt_regs *regs)
+static int kstrobe_hook_move(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct **vma = (void *)regs_get_kernel_argument(regs, 0);
 
@@ -74,9 +76,9 @@ static bool arm_kprobes(struct kstrobe_session *session)
 
 	list_kprobes(session, probes);
 	probes[KSTROBE_HOOK_MAP]->symbol_name = "perf_event_mmap";
-	probes[KSTROBE_HOOK_MAP]->pre_handler = on_map;
+	probes[KSTROBE_HOOK_MAP]->pre_handler = kstrobe_hook_map;
 	probes[KSTROBE_HOOK_MOVE]->symbol_name = "copy_vma";
-	probes[KSTROBE_HOOK_MOVE]->pre_handler = on_move;
+	probes[KSTROBE_HOOK_MOVE]->pre_handler = kstrobe_hook_move;
 	probes[KSTROBE_HOOK_CANARY]->addr = (kprobe_opcode_t *)canary;
 	probes[KSTROBE_HOOK_CANARY]->pre_handler = on_canary;
 	return !register_kprobes(probes, KSTROBE_NR_HOOKS);
@@ -84,7 +86,7 @@ static bool arm_kprobes(struct kstrobe_session *session)
 
 /* A tracepoint's handler may be preemptible. */
 
-static void on_fork(void *session, struct task_struct *parent, struct task_struct *child)
+static void kstrobe_hook_fork(void *session, struct task_struct *parent, struct task_struct *child)
 {
 	rcu_read_lock_sched();
 	if (kstrobe_target_followed(session)) {
@@ -94,8 +96,8 @@ static void on_fork(void *session, struct task_struct *parent, struct task_struc
 	rcu_read_unlock_sched();
 }
 
-static void on_exec(void *session, struct task_struct *task, pid_t old_pid,
-		    struct linux_binprm *binprm)
+static void kstrobe_hook_exec(void *session, struct task_struct *task, pid_t old_pid,
+			      struct linux_binprm *binprm)
 {
 	rcu_read_lock_sched();
 	kstrobe_space_exec(session);
@@ -120,19 +122,20 @@ void kstrobe_hooks_find_tracepoints(void)
 
 static bool arm_tracepoints(struct kstrobe_session *session)
 {
-	if (!fork_point || !exec_point || tracepoint_probe_register(exec_point, on_exec, session))
+	if (!fork_point || !exec_point ||
+	    tracepoint_probe_register(exec_point, kstrobe_hook_exec, session))
 		return false;
-	if (!tracepoint_probe_register(fork_point, on_fork, session))
+	if (!tracepoint_probe_register(fork_point, kstrobe_hook_fork, session))
 		return true;
-	tracepoint_probe_unregister(exec_point, on_exec, session);
+	tracepoint_probe_unregister(exec_point, kstrobe_hook_exec, session);
 	tracepoint_synchronize_unregister();
 	return false;
 }
 
 static void disarm_tracepoints(struct kstrobe_session *session)
 {
-	tracepoint_probe_unregister(fork_point, on_fork, session);
-	tracepoint_probe_unregister(exec_point, on_exec, session);
+	tracepoint_probe_unregister(fork_point, kstrobe_hook_fork, session);
+	tracepoint_probe_unregister(exec_point, kstrobe_hook_exec, session);
 	tracepoint_synchronize_unregister();
 }
 #else
@@ -142,8 +145,8 @@ void kstrobe_hooks_find_tracepoints(void)
 
 static bool arm_tracepoints(struct kstrobe_session *session)
 {
-	(void)on_fork;
-	(void)on_exec;
+	(void)kstrobe_hook_fork;
+	(void)kstrobe_hook_exec;
 	return false;
 }
 

@@ -103,17 +103,14 @@ static void start_following(struct kstrobe_session *session)
 int kstrobe_session_add_target(struct kstrobe_session *session,
 			       const struct kstrobe_ioc_target *request)
 {
-	struct pid *pid = kstrobe_target_resolve(session, request);
-	int error;
+	struct kstrobe_wanted wanted;
+	int error = kstrobe_target_resolve(session, request, &wanted);
 
-	if (IS_ERR(pid))
-		return PTR_ERR(pid);
-
+	if (error)
+		return error;
 	start_following(session);
-	error = kstrobe_target_add(session, request, pid);
-	if (!error)
-		kstrobe_spaces_seed(session, pid);
-	put_pid(pid);
+	error = kstrobe_target_add(session, request, &wanted);
+	kstrobe_spaces_seed(session);
 	return error;
 }
 

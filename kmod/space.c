@@ -193,18 +193,14 @@ static void seed_process(struct kstrobe_spaces *spaces, struct task_struct *proc
 	}
 }
 
-void kstrobe_spaces_seed(struct kstrobe_session *session, struct pid *pid)
+void kstrobe_spaces_seed(struct kstrobe_session *session)
 {
 	struct task_struct *task;
 	int try;
 
 	rcu_read_lock();
-	if (pid) {
-		task = pid_task(pid, PIDTYPE_PID);
-		if (task)
-			seed_process(&session->spaces, task);
-	} else {
-		for_each_process(task)
+	for_each_process(task) {
+		if (kstrobe_target_covers(session, task))
 			seed_process(&session->spaces, task);
 	}
 	rcu_read_unlock();

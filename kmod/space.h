@@ -43,8 +43,8 @@ void kstrobe_spaces_deinit(struct kstrobe_session *session);
 
 /* These need the session's lock. */
 
-/* Scans the process that has @pid, or with NULL every process. */
-void kstrobe_spaces_seed(struct kstrobe_session *session, struct pid *pid);
+/* Scans the targets that are not yet followed. */
+void kstrobe_spaces_seed(struct kstrobe_session *session);
 int kstrobe_space_scan_own(struct kstrobe_session *session);
 /* Returns false if some scan has to be tried again. */
 bool kstrobe_spaces_scan_wanted(struct kstrobe_session *session);

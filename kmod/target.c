@@ -5,10 +5,12 @@
 #include <linux/timekeeping.h>
 
 #include "alloc.h"
+#include "cgroup.h"
 #include "session.h"
 #include "target.h"
 
-#define MAX_ANCESTORS 16
+#define MAX_ANCESTORS	16
+#define MAX_CGROUPS	64
 
 /* A leader's pid stands for its process too, so a thread's key has a bit set. */
 #define THREAD 1UL
@@ -55,20 +57,31 @@ void kstrobe_targets_deinit(struct kstrobe_session *session)
 
 	kstrobe_set_for_each(&targets->set, node, ahead)
 		release(targets, container_of(node, struct target, node));
+	while (targets->cgroups) {
+		struct kstrobe_cgroup *cgroup = targets->cgroups;
+
+		targets->cgroups = cgroup->next;
+		kstrobe_free(cgroup);
+	}
 	kstrobe_pool_deinit(&targets->pool);
 	put_pid(targets->opener);
 }
 
-struct pid *kstrobe_target_resolve(struct kstrobe_session *session,
-				   const struct kstrobe_ioc_target *request)
+static unsigned int count_cgroups(const struct kstrobe_targets *targets)
+{
+	const struct kstrobe_cgroup *cgroup;
+	unsigned int count = 0;
+
+	for (cgroup = targets->cgroups; cgroup; cgroup = cgroup->next)
+		count++;
+	return count;
+}
+
+static struct pid *find_pid_of(struct kstrobe_session *session,
+			       const struct kstrobe_ioc_target *request)
 {
 	struct task_struct *task;
 	struct pid *pid = NULL;
-
-	if (request->type == KSTROBE_TARGET_ALL)
-		return request->id || request->flags ? ERR_PTR(-EINVAL) : NULL;
-	if (request->type != KSTROBE_TARGET_PROCESS && request->type != KSTROBE_TARGET_THREAD)
-		return ERR_PTR(-EINVAL);
 
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(request->id, session->pid_ns), PIDTYPE_PID);
@@ -77,37 +90,76 @@ struct pid *kstrobe_target_resolve(struct kstrobe_session *session,
 	else if (task)
 		pid = get_pid(task_pid(task));
 	rcu_read_unlock();
-	return pid ?: ERR_PTR(-ESRCH);
+	return pid;
+}
+
+int kstrobe_target_resolve(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
+			   struct kstrobe_wanted *wanted)
+{
+	*wanted = (struct kstrobe_wanted) { NULL, NULL };
+	switch (request->type) {
+	case KSTROBE_TARGET_ALL:
+		return request->id || request->flags ? -EINVAL : 0;
+	case KSTROBE_TARGET_PROCESS:
+	case KSTROBE_TARGET_THREAD:
+		wanted->pid = find_pid_of(session, request);
+		return wanted->pid ? 0 : -ESRCH;
+	case KSTROBE_TARGET_CGROUP:
+		if (request->flags)
+			return -EINVAL;
+		if (count_cgroups(&session->targets) == MAX_CGROUPS)
+			return -ENOSPC;
+		wanted->cgroup = kstrobe_cgroup_create(request->id);
+		return PTR_ERR_OR_ZERO(wanted->cgroup);
+	default:
+		return -EINVAL;
+	}
+}
+
+static int add_task(struct kstrobe_targets *targets, const struct kstrobe_ioc_target *request,
+		    struct pid *pid)
+{
+	bool thread = request->type == KSTROBE_TARGET_THREAD;
+	struct task_struct *task;
+	struct target *target;
+
+	if (kstrobe_set_find(&targets->set, (unsigned long)pid | thread))
+		return 0;
+	target = kstrobe_alloc(sizeof(*target));
+	if (!target)
+		return -ENOMEM;
+
+	rcu_read_lock();
+	task = pid_task(pid, PIDTYPE_PID);
+	target->waits_for_exec = task && request->flags & KSTROBE_TARGET_ON_EXEC;
+	target->exec_id = task ? READ_ONCE(task->self_exec_id) : 0;
+	rcu_read_unlock();
+	publish(targets, target, pid, thread);
+	return 0;
 }
 
 int kstrobe_target_add(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
-		       struct pid *pid)
+		       const struct kstrobe_wanted *wanted)
 {
-	bool thread = request->type == KSTROBE_TARGET_THREAD;
 	struct kstrobe_targets *targets = &session->targets;
-	struct task_struct *task;
-	struct target *target;
+	int error = 0;
 
 	lockdep_assert_held(&session->lock);
 	if (!targets->any)
 		WRITE_ONCE(targets->since, ktime_get_ns());
 
-	if (!pid) {
+	if (wanted->pid) {
+		error = add_task(targets, request, wanted->pid);
+		put_pid(wanted->pid);
+	} else if (wanted->cgroup) {
+		wanted->cgroup->next = targets->cgroups;
+		/* Pairs with in_cgroups(). The list only grows. */
+		smp_store_release(&targets->cgroups, wanted->cgroup);
+	} else {
 		WRITE_ONCE(targets->all, true);
-	} else if (!kstrobe_set_find(&targets->set, (unsigned long)pid | thread)) {
-		target = kstrobe_alloc(sizeof(*target));
-		if (!target)
-			return -ENOMEM;
-
-		rcu_read_lock();
-		task = pid_task(pid, PIDTYPE_PID);
-		target->waits_for_exec = task && request->flags & KSTROBE_TARGET_ON_EXEC;
-		target->exec_id = task ? READ_ONCE(task->self_exec_id) : 0;
-		rcu_read_unlock();
-		publish(targets, target, pid, thread);
 	}
-	targets->any = true;
-	return 0;
+	targets->any |= !error;
+	return error;
 }
 
 void kstrobe_targets_reap(struct kstrobe_session *session)
@@ -136,6 +188,28 @@ static __always_inline struct target *find(struct kstrobe_targets *targets,
 	if (!node && READ_ONCE(targets->threads))
 		node = kstrobe_set_find(&targets->set, (unsigned long)task_pid(task) | THREAD);
 	return node ? container_of(node, struct target, node) : NULL;
+}
+
+static bool in_cgroups(struct kstrobe_targets *targets, struct task_struct *task)
+{
+	/* Pairs with kstrobe_target_add(). */
+	const struct kstrobe_cgroup *cgroup = smp_load_acquire(&targets->cgroups);
+
+	while (cgroup && !kstrobe_cgroup_holds(cgroup, task))
+		cgroup = cgroup->next;
+	return cgroup;
+}
+
+bool kstrobe_target_covers(struct kstrobe_session *session, struct task_struct *process)
+{
+	struct kstrobe_targets *targets = &session->targets;
+	struct task_struct *thread;
+
+	for_each_thread(process, thread) {
+		if (targets->all || find(targets, thread) || in_cgroups(targets, thread))
+			return true;
+	}
+	return false;
 }
 
 static bool follow(struct kstrobe_targets *targets, struct pid *pid, bool thread)
@@ -180,7 +254,8 @@ static __always_inline bool match(struct kstrobe_session *session, bool before_e
 
 	target = find(targets, current);
 	if (!target)
-		return READ_ONCE(targets->by_ancestry) && descends(targets);
+		return in_cgroups(targets, current) ||
+		       (READ_ONCE(targets->by_ancestry) && descends(targets));
 	return before_exec || !target->waits_for_exec || target->exec_id != current->self_exec_id;
 }
 
@@ -198,7 +273,8 @@ void kstrobe_target_fork(struct kstrobe_session *session, struct task_struct *ch
 {
 	struct kstrobe_targets *targets = &session->targets;
 
-	if (READ_ONCE(targets->all) || find(targets, child))
+	/* A cgroup's child is a target by where it is, and not by its birth. */
+	if (!find(targets, current) || find(targets, child))
 		return;
 	if (!follow(targets, task_pid(child), !thread_group_leader(child)))
 		WRITE_ONCE(targets->by_ancestry, true);

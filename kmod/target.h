@@ -18,6 +18,7 @@ struct kstrobe_targets {
 	bool by_ancestry;	/* some fork may have gone unseen */
 	u64 since;		/* children count if they started after this */
 	struct pid *opener;
+	struct kstrobe_cgroup *cgroups;
 	struct kstrobe_set set;
 	struct kstrobe_pool pool;
 };
@@ -25,12 +26,21 @@ struct kstrobe_targets {
 void kstrobe_targets_init(struct kstrobe_session *session);
 void kstrobe_targets_deinit(struct kstrobe_session *session);
 
-/* Returns a reference to the task's pid, NULL for all tasks, or an error. */
-struct pid *kstrobe_target_resolve(struct kstrobe_session *session,
-				   const struct kstrobe_ioc_target *request);
+/* What a request names. With neither, that is every task. */
+struct kstrobe_wanted {
+	struct pid *pid;
+	struct kstrobe_cgroup *cgroup;
+};
+
+/* These need the session's lock. A resolved request must be added, which consumes it. */
+int kstrobe_target_resolve(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
+			   struct kstrobe_wanted *wanted);
 int kstrobe_target_add(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
-		       struct pid *pid);
+		       const struct kstrobe_wanted *wanted);
 void kstrobe_targets_reap(struct kstrobe_session *session);
+
+/* Whether it, or one of its threads, is a target. In an RCU read section. */
+bool kstrobe_target_covers(struct kstrobe_session *session, struct task_struct *process);
 
 /* The rest is for any context, in an RCU-sched read section, about the current task. */
 

@@ -64,6 +64,7 @@ enum kstrobe_target_type {
 	KSTROBE_TARGET_ALL = 1,
 	KSTROBE_TARGET_PROCESS,
 	KSTROBE_TARGET_THREAD,
+	KSTROBE_TARGET_CGROUP,	/* with those below it; the id is a descriptor of its directory */
 };
 
 /* Sample this process or thread only from its next exec on. */
@@ -73,7 +74,7 @@ struct kstrobe_ioc_target {
 	__u32 size;
 	__u32 flags;
 	__u32 type;
-	__u32 id;		/* in the opener's PID namespace; 0 for KSTROBE_TARGET_ALL */
+	__u32 id;		/* a PID in the opener's namespace; 0 for KSTROBE_TARGET_ALL */
 };
 
 enum kstrobe_source_kind {

@@ -168,6 +168,19 @@ static __always_inline bool kstrobe_step_advances(const struct kstrobe_regs *reg
 	return cfa > sp || rule->kind != KSTROBE_RULE_OFFSET || rule->cfa_reg != machine->sp;
 }
 
+/*
+ * The caller's frame lies above the return address. glibc's resolver for arm64 has
+ * CFI that leaves out the 16 bytes that the PLT pushed, yet finds x30 in them.
+ */
+static __always_inline __u64 kstrobe_caller_sp(const struct kstrobe_rule *rule, __u64 cfa)
+{
+	__s32 offset = rule->offset[KSTROBE_SAVED_RA];
+
+	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_CFA && offset >= 0)
+		return cfa + (__u64)offset + 8;
+	return cfa;
+}
+
 static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 					     const struct kstrobe_machine *machine,
 					     const struct kstrobe_rule *rule)
@@ -180,7 +193,7 @@ static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 	end = kstrobe_walk_cfa(walk, machine, rule, &cfa);
 	if (end)
 		return end;
-	if (!kstrobe_step_advances(regs, machine, rule, cfa))
+	if (!kstrobe_step_advances(regs, machine, rule, kstrobe_caller_sp(rule, cfa)))
 		return KSTROBE_END_BAD_FRAME;
 	end = kstrobe_walk_return(walk, machine, rule, cfa, &ra);
 	if (end)
@@ -198,7 +211,7 @@ static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 	if (machine->bx != KSTROBE_NO_REG && rule->where[KSTROBE_SAVED_BX] != KSTROBE_WHERE_SAME)
 		kstrobe_walk_set(walk, machine->bx, &walk->bx_slot, &bx);
 
-	regs->reg[machine->sp] = cfa;
+	regs->reg[machine->sp] = kstrobe_caller_sp(rule, cfa);
 	regs->flags = rule->flags & KSTROBE_RULE_INTERRUPTS ? KSTROBE_REGS_INTERRUPTED : 0;
 	regs->pc = kstrobe_strip(machine, ra, regs->address_mask) - !regs->flags;
 	return KSTROBE_WALK_ON;

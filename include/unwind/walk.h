@@ -25,7 +25,7 @@ static __always_inline enum kstrobe_shape kstrobe_rule_shape(const struct kstrob
 {
 	if (rule->kind != KSTROBE_RULE_OFFSET || rule->flags & KSTROBE_RULE_INTERRUPTS ||
 	    rule->cfa_offset <= 0 || rule->where[KSTROBE_SAVED_RA] != KSTROBE_WHERE_CFA ||
-	    rule->where[KSTROBE_SAVED_FP] > KSTROBE_WHERE_CFA ||
+	    rule->offset[KSTROBE_SAVED_RA] >= 0 || rule->where[KSTROBE_SAVED_FP] > KSTROBE_WHERE_CFA ||
 	    rule->where[KSTROBE_SAVED_BX] > KSTROBE_WHERE_CFA)
 		return KSTROBE_SHAPE_OTHER;
 	if (rule->cfa_reg == machine->sp)

@@ -6,14 +6,21 @@ guest_build_dir() {
 	echo "$TOP/build/guest/$1"
 }
 
+# shellcheck disable=SC2034 # for the tools
+SANITIZE='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# Flags from a make that called us are for its own build, not for these.
+host_make() {
+	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS make -s -j"$(nproc)" -C "$TOP" "$@" >&2
+}
+
 # guest_make ARCH MAKE-ARGUMENT...: runs the top Makefile with the guest's toolchain.
 guest_make() {
 	local dir
 
 	dir=$(guest_build_dir "$1")
-	with_lock "$dir/lock" env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS \
-		make -s -j"$(nproc)" -C "$TOP" O="$dir" ARCH="$1" \
-		CROSS_COMPILE="$(gnu_triplet "$1")-" SYSROOT="$(rootfs_path "$1")" "${@:2}" >&2
+	with_lock "$dir/lock" host_make O="$dir" ARCH="$1" CROSS_COMPILE="$(gnu_triplet "$1")-" \
+		SYSROOT="$(rootfs_path "$1")" "${@:2}"
 }
 
 # Leaves the command in $(guest_build_dir ARCH)/stage/usr/local.

@@ -15,7 +15,7 @@ kernel_select_stock() {
 
 	row=$(read_list "$TOP/tools/kernels" | awk -v name="$1" '$1 == name')
 	[[ $row ]] || die 2 "no kernel is named '$1'; the names are $(kernel_names | xargs)"
-	read -r KERNEL_NAME KERNEL_ARCH KERNEL_SUITE KERNEL_FLAVOUR KERNEL_CPU <<<"$row"
+	read -r KERNEL_NAME KERNEL_ARCH KERNEL_DEBIAN KERNEL_FLAVOUR KERNEL_CPU KERNEL_SUITES <<<"$row"
 	KERNEL_DIR=$CACHE/kernel/$KERNEL_NAME
 	KERNEL_TREE=
 }
@@ -56,13 +56,13 @@ fetch_stock() {
 	local dir=$1 image headers common kbuild
 
 	say "fetching Debian's $KERNEL_NAME kernel"
-	debian_open "$KERNEL_SUITE" "$(debian_arch "$KERNEL_ARCH")"
+	debian_open "$KERNEL_DEBIAN" "$(debian_arch "$KERNEL_ARCH")"
 	image=$(debian_dependency "linux-image-$KERNEL_FLAVOUR" '^linux-image-')
 	headers=$(debian_dependency "linux-headers-$KERNEL_FLAVOUR" '^linux-headers-')
 	common=$(debian_dependency "$headers" '-common')
 	kbuild=$(debian_dependency "$headers" '^linux-kbuild-')
 	debian_unpack "$dir" "$image" "$headers" "$common"
-	debian_open "$KERNEL_SUITE" "$(dpkg --print-architecture)"
+	debian_open "$KERNEL_DEBIAN" "$(dpkg --print-architecture)"
 	debian_unpack "$dir" "$kbuild"
 
 	sed -i "s|/usr/src/|$KERNEL_DIR/usr/src/|g" "$dir/usr/src/$headers/Makefile"

@@ -8,6 +8,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "cli/cgroup.h"
 #include "cli/child.h"
 #include "cli/outfile.h"
 #include "cli/record_options.h"
@@ -101,6 +102,24 @@ static int add_ids(struct run *run, uint32_t type, const struct id_list *ids)
 	return error;
 }
 
+static int add_cgroups(struct run *run)
+{
+	int status = 0;
+	size_t i;
+
+	for (i = 0; i < run->options.cgroups.nr && !status; i++) {
+		const struct record_cgroup *cgroup = &run->options.cgroups.at[i];
+		int fd = cgroup->is_unit ? cgroup_open_unit(cgroup->name) : cgroup_open(cgroup->name);
+
+		if (fd < 0)
+			return EXIT_FAILURE;
+		if (kstrobe_recorder_add_target(run->recorder, KSTROBE_TARGET_CGROUP, fd, 0))
+			status = fail(NULL);
+		close(fd);
+	}
+	return status;
+}
+
 static int add_targets(struct run *run)
 {
 	const struct record_options *options = &run->options;
@@ -154,7 +173,8 @@ static int start(struct run *run)
 
 	if (error)
 		return fail(setup_cure(error));
-	if (check_outputs(&run->options) || add_events(run) || add_targets(run) || prepare_process(run))
+	if (check_outputs(&run->options) || add_events(run) || add_cgroups(run) || add_targets(run) ||
+	    prepare_process(run))
 		return EXIT_FAILURE;
 	if (kstrobe_recorder_start(run->recorder))
 		return fail(NULL);
@@ -193,7 +213,7 @@ static bool any_alive(const struct id_list *ids, bool are_threads)
 
 static bool targets_have_ended(const struct record_options *options)
 {
-	return (options->processes.nr || options->threads.nr) &&
+	return (options->processes.nr || options->threads.nr) && !options->cgroups.nr &&
 	       !any_alive(&options->processes, false) && !any_alive(&options->threads, true);
 }
 

@@ -16,6 +16,8 @@ static const char help[] =
 "Targets\n"
 "  -p, --pid PID[,PID]    these processes\n"
 "  -t, --tid TID[,TID]    these threads\n"
+"      --cgroup PATH      this cgroup and those below it\n"
+"      --unit NAME        the cgroup of this systemd unit\n"
 "  -a, --all-cpus         everything\n"
 "  -C, --cpu LIST         only on these CPUs, as in 0-3,6\n"
 "\n"
@@ -53,12 +55,14 @@ static const char help[] =
 enum {
 	OPT_UNWIND = 256, OPT_IDLE, OPT_FORMAT, OPT_LINES, OPT_NO_INLINE, OPT_VERSION, OPT_MAX_DEPTH,
 	OPT_STACK_COPY, OPT_RING_SIZE, OPT_TABLE_MEMORY, OPT_MAX_ROWS, OPT_MAX_RANGES, OPT_MAX_FILES,
-	OPT_MAX_RATE, OPT_CPU_SHARE,
+	OPT_MAX_RATE, OPT_CPU_SHARE, OPT_CGROUP, OPT_UNIT,
 };
 
 static const struct option long_options[] = {
 	{ "pid", required_argument, NULL, 'p' },
 	{ "tid", required_argument, NULL, 't' },
+	{ "cgroup", required_argument, NULL, OPT_CGROUP },
+	{ "unit", required_argument, NULL, OPT_UNIT },
 	{ "all-cpus", no_argument, NULL, 'a' },
 	{ "cpu", required_argument, NULL, 'C' },
 	{ "event", required_argument, NULL, 'e' },
@@ -173,6 +177,10 @@ static const char *take_option(struct record_options *options, int option, char 
 	case 't':
 		return parse_ids(text, option == 'p' ? &options->processes : &options->threads) ?
 		       NULL : "ids, such as 1234,5678";
+	case OPT_CGROUP:
+	case OPT_UNIT:
+		return kstrobe_array_push(&options->cgroups, (struct record_cgroup) {
+			text, option == OPT_UNIT }) ? "more memory" : NULL;
 	case 'C':
 		return take_cpus(options, text);
 	case 'e':
@@ -245,9 +253,14 @@ static int choose_formats(struct record_options *options, const char *format)
 	return OPTIONS_OK;
 }
 
+static bool names_targets(const struct record_options *options)
+{
+	return options->processes.nr || options->threads.nr || options->cgroups.nr;
+}
+
 bool record_has_target(const struct record_options *options)
 {
-	return options->all || options->processes.nr || options->threads.nr;
+	return options->all || names_targets(options);
 }
 
 static void make_title(struct record_options *options)
@@ -260,6 +273,9 @@ static void make_title(struct record_options *options)
 		return;
 	if (options->all) {
 		fputs("All processes", title);
+	} else if (options->cgroups.nr) {
+		for (i = 0; i < options->cgroups.nr; i++)
+			fprintf(title, "%s%s", i ? ", " : "", options->cgroups.at[i].name);
 	} else if (ids->nr) {
 		for (i = 0; i < ids->nr; i++)
 			fprintf(title, "%s %u", i ? "," : options->processes.nr ? "PID" : "TID", ids->at[i]);
@@ -279,8 +295,8 @@ static int check_options(struct record_options *options)
 
 	if (options->event.frequency && options->event.period)
 		say("give -F or -c, not both");
-	else if (options->all && (options->processes.nr || options->threads.nr))
-		say("-a takes in every process; leave it out, or leave out -p and -t");
+	else if (options->all && names_targets(options))
+		say("-a takes in every process; leave it out, or leave out the other targets");
 	else if (!options->command && !record_has_target(options))
 		say("nothing to record; give a command after --, or -p PID, -t TID or -a");
 	else
@@ -323,6 +339,7 @@ void record_options_deinit(struct record_options *options)
 {
 	free(options->events.at);
 	free(options->outputs.at);
+	free(options->cgroups.at);
 	free(options->processes.at);
 	free(options->threads.at);
 	free(options->cpus);

@@ -13,12 +13,18 @@ struct record_output {
 	const char *format;
 };
 
+struct record_cgroup {
+	const char *name;
+	bool is_unit;
+};
+
 struct record_options {
 	struct kstrobe_recorder_opts recorder;
 	struct kstrobe_event_opts event;
 	struct kstrobe_write_opts write;
 	KSTROBE_ARRAY(char *) events;
 	KSTROBE_ARRAY(struct record_output) outputs;
+	KSTROBE_ARRAY(struct record_cgroup) cgroups;
 	struct id_list processes, threads;
 	bool all;
 	cpu_set_t *cpus;

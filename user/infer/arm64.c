@@ -148,8 +148,8 @@ static void transfer(struct kstrobe_frame *frame, struct kstrobe_memo *memo, uin
 	}
 	if (t.before || t.after)
 		assign(frame, memo, t.base, kstrobe_frame_deeper(base, -t.offset));
-	insn->starts_function = t.integer && !t.load && t.before && t.base == SP && t.nr == 2 &&
-				t.reg[0] == FP && t.reg[1] == LR;
+	insn->starts_function = t.integer && !t.load && t.base == SP && t.nr == 2 && t.reg[0] == FP &&
+				t.reg[1] == LR;
 }
 
 static enum kstrobe_flow branch_to_register(const struct kstrobe_memo *memo, uint32_t word)

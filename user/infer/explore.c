@@ -12,6 +12,7 @@
 #include "infer/explore.h"
 
 #define MAX_TRIES	32
+#define MAX_LOOKAHEAD	256
 #define STACK_ALIGN	16
 /* A lazy PLT stub has pushed two words when it jumps to the resolver. */
 #define RESOLVER_DEPTH	16
@@ -69,6 +70,18 @@ static void undo(struct kstrobe_region *region)
 	}
 }
 
+static void settle(struct kstrobe_region *region)
+{
+	size_t i;
+
+	for (i = 0; i < region->changes.nr; i++) {
+		struct kstrobe_cell *cell = kstrobe_region_cell(region, region->changes.at[i].at);
+
+		if (cell->frame)
+			cell->flags |= KSTROBE_CELL_SETTLED;
+	}
+}
+
 /* Records that the instruction at @at, of @length bytes, starts with @frame. */
 static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *insn,
 		 const struct kstrobe_frame *frame)
@@ -123,6 +136,8 @@ static int join(struct attempt *attempt, struct kstrobe_path *path, const struct
 	const struct kstrobe_frame *known = kstrobe_region_frame(region, cell);
 	size_t i;
 
+	/* A guess is right if it leads, with the same frame, into code that was known before. */
+	attempt->proved |= cell->flags & KSTROBE_CELL_SETTLED && path->frame.sp == known->sp;
 	if (agree(&path->frame, known))
 		return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
 
@@ -187,7 +202,7 @@ static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
 	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
 		return GO_ON;
 	if (sound) {
-		attempt->proved |= attempt->trust == KSTROBE_GUESS_START;
+		attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS;
 		return GO_ON;
 	}
 	/* A compiler may leave the stack unaligned for all of a function's callees. */
@@ -296,6 +311,33 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 	return result;
 }
 
+/*
+ * Compilers put the cold parts of all functions together, ahead of the rest, and most
+ * end in a call that does not return. So there, a call is taken to return only if the
+ * code after it goes straight on to a return, or to a place where this frame holds.
+ */
+static bool cold_code_goes_on(const struct attempt *attempt, const struct kstrobe_path *path)
+{
+	const struct kstrobe_region *region = attempt->region;
+	const struct kstrobe_cell *cell;
+	struct kstrobe_insn insn;
+	uint32_t at = path->at;
+
+	for (;; at += insn.length) {
+		if (!is_inside(region, at) || at - path->at > MAX_LOOKAHEAD)
+			return false;
+		insn = kstrobe_isa_peek(region->isa, region->code + at, region->size - at);
+		if (insn.flow > KSTROBE_FLOW_PADDING && insn.flow != KSTROBE_FLOW_CALL)
+			break;
+	}
+	if (insn.flow == KSTROBE_FLOW_RETURN)
+		return true;
+	if (!insn.has_target || !is_inside(region, at + insn.target))
+		return false;
+	cell = kstrobe_region_cell(region, at + insn.target);
+	return cell->frame && agree(&path->frame, kstrobe_region_frame(region, cell));
+}
+
 static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 {
 	struct kstrobe_region *region = attempt->region;
@@ -310,6 +352,9 @@ static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 	cell = kstrobe_region_cell(region, at);
 	if (!is_inside(region, at) || cell->flags & KSTROBE_CELL_BARRIER ||
 	    (cell->frame && !agree(&path.frame, kstrobe_region_frame(region, cell))))
+		return PATH_ENDS;
+	if (at < attempt->start && attempt->trust != KSTROBE_GUESS_CASE && !cell->frame &&
+	    !cold_code_goes_on(attempt, &path))
 		return PATH_ENDS;
 
 	if (kstrobe_array_push(&region->calls, (struct kstrobe_call) { at, path.call, path.frame.sp }))
@@ -349,8 +394,10 @@ int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kst
 
 		if (result < 0)
 			return result;
-		if (result == PATH_ENDS && attempt.proved)
+		if (result == PATH_ENDS && attempt.proved) {
+			settle(region);
 			return 1;
+		}
 		undo(region);
 		region->starts.nr = nr_starts;
 		if (attempt.culprit < 0)

@@ -7,7 +7,8 @@
 
 enum kstrobe_trust {
 	KSTROBE_TRUST_START,	/* a function does start here */
-	KSTROBE_GUESS_START,
+	KSTROBE_GUESS_START,	/* one may, if it returns */
+	KSTROBE_GUESS_ENDLESS,	/* one may, if it at least makes a proper call */
 	KSTROBE_GUESS_CASE,	/* a jump table may lead here */
 };
 

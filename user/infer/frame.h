@@ -47,7 +47,7 @@ struct kstrobe_insn {
 	enum kstrobe_flow flow;
 	uint8_t length;
 	bool has_target;
-	bool starts_function;		/* it belongs only where the frame is empty */
+	bool starts_function;		/* it cannot follow a save of the return address */
 	int64_t target;			/* from this instruction's start */
 };
 

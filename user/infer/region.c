@@ -138,16 +138,17 @@ static const struct kstrobe_frame *next_switch(const struct kstrobe_region *regi
 }
 
 /* Code that nothing has reached is a function, or a case of the switch nearby. */
-static int guess(struct kstrobe_region *region, uint32_t at, const struct kstrobe_frame *in_switch)
+static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust trust,
+		 const struct kstrobe_frame *in_switch)
 {
-	int found = try_function(region, at, &region->isa->entry, KSTROBE_GUESS_START);
+	int found = try_function(region, at, &region->isa->entry, trust);
 
 	if (!found && in_switch)
 		found = kstrobe_explore(region, at, in_switch, KSTROBE_GUESS_CASE);
 	return found > 0 ? follow_starts(region) ?: found : found;
 }
 
-static int sweep(struct kstrobe_region *region)
+static int sweep(struct kstrobe_region *region, enum kstrobe_trust trust)
 {
 	const struct kstrobe_frame *in_switch = NULL;
 	uint32_t at = 0;
@@ -170,7 +171,7 @@ static int sweep(struct kstrobe_region *region)
 			at += padding;
 			continue;
 		}
-		found = guess(region, at, in_switch);
+		found = guess(region, at, trust, in_switch);
 		if (found < 0)
 			return found;
 		if (!found || is_open(cell))
@@ -187,5 +188,7 @@ int kstrobe_region_solve(struct kstrobe_region *region, int64_t entry_point)
 	root.flags = KSTROBE_FRAME_ROOT;
 	if (is_place(region, entry_point))
 		result = try_function(region, entry_point, &root, KSTROBE_TRUST_START);
-	return result < 0 ? result : follow_starts(region) ?: sweep(region);
+	/* A cold part can pass for a function that never returns, so its owner goes first. */
+	return MIN(result, 0) ?: follow_starts(region) ?: sweep(region, KSTROBE_GUESS_START) ?:
+	       sweep(region, KSTROBE_GUESS_ENDLESS);
 }

@@ -18,6 +18,7 @@
 #define KSTROBE_CELL_PADDING	(1U << 3)
 #define KSTROBE_CELL_SWITCH	(1U << 4)
 #define KSTROBE_CELL_TAKEN	(1U << 5)	/* something else describes it */
+#define KSTROBE_CELL_SETTLED	(1U << 6)	/* its frame is no longer on trial */
 
 /* One for each place at which an instruction could start. */
 struct kstrobe_cell {

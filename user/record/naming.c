@@ -8,6 +8,7 @@ struct namer {
 	struct kstrobe_places *places;
 	struct kstrobe_profile *profile;
 	uint32_t *stack_of;	/* by node */
+	bool *hidden;		/* likewise */
 };
 
 static uint32_t stack_of(const struct namer *namer, uint32_t node)
@@ -85,13 +86,31 @@ static int mend_interrupted(struct namer *namer, uint32_t caller, uint64_t word)
 				    frame);
 }
 
-static int name_node(struct namer *namer, const struct kstrobe_pair *node)
+/* The target did not call our hooks. Their time goes to the kernel code that did. */
+static bool is_hidden(struct namer *namer, const struct kstrobe_pair *node)
 {
+	uint32_t caller = node->a;
+	int frame;
+
+	if (KSTROBE_FRAME_KIND(node->b) != KSTROBE_FRAME_KERNEL)
+		return false;
+	if (caller != KSTROBE_NO_NODE && namer->hidden[caller])
+		return true;
+	frame = frame_of(namer, node->b, NULL);
+	return frame >= 0 && kstrobe_starts_with(name_of(namer, frame), "kstrobe_hook_");
+}
+
+static int name_node(struct namer *namer, size_t index)
+{
+	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
 	const struct kstrobe_places *places = namer->places;
 	const struct kstrobe_names *names;
 	uint32_t i;
 	int stack;
 
+	namer->hidden[index] = is_hidden(namer, node);
+	if (namer->hidden[index])
+		return (int)stack_of(namer, node->a);
 	if (node->a & KSTROBE_NODE_LINK)
 		return insert_link(namer, stack_of(namer, node->a), node->b);
 
@@ -123,19 +142,19 @@ int kstrobe_stacks_name(const struct kstrobe_stacks *stacks)
 	struct namer namer = {
 		stacks, stacks->places, stacks->places->profile,
 		calloc(stacks->nodes.nr + 1, sizeof(*namer.stack_of)),
+		calloc(stacks->nodes.nr + 1, sizeof(*namer.hidden)),
 	};
-	int result = 0;
+	int result = namer.stack_of && namer.hidden ? 0 : kstrobe_no_memory();
 	size_t i;
 
-	if (!namer.stack_of)
-		return kstrobe_no_memory();
 	/* A node comes after its caller's. */
 	for (i = 0; i < stacks->nodes.nr && result >= 0; i++) {
-		result = name_node(&namer, &stacks->nodes.at[i]);
+		result = name_node(&namer, i);
 		namer.stack_of[i] = result;
 	}
 	for (i = 0; i < stacks->samples.keys.nr && result >= 0; i++)
 		result = count_bucket(&namer, i);
 	free(namer.stack_of);
+	free(namer.hidden);
 	return MIN(result, 0);
 }

@@ -36,12 +36,17 @@ static void append(const char *text, size_t length, void *context)
 }
 
 /* Rust's older scheme is valid C++ too, so Rust goes first. */
-static bool expand(const char *mangled, struct output *output)
+static bool expand(const char *mangled, const char *suffix, struct output *output)
 {
-	if (rust_demangle_callback(mangled, DMGL_NO_OPTS, append, output))
-		return true;
-	output->length = 0;
-	return cplus_demangle_v3_callback(mangled, DMGL_NO_OPTS, append, output);
+	if (setjmp(output->full))
+		return false;
+	if (!rust_demangle_callback(mangled, DMGL_NO_OPTS, append, output)) {
+		output->length = 0;
+		if (!cplus_demangle_v3_callback(mangled, DMGL_NO_OPTS, append, output))
+			return false;
+	}
+	append(suffix, strlen(suffix), output);
+	return true;
 }
 
 const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
@@ -53,13 +58,7 @@ const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
 	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') || length >= sizeof(mangled))
 		return name;
 	*(char *)mempcpy(mangled, name, length) = '\0';
-
-	if (setjmp(output.full))
-		return name;
-	if (!expand(mangled, &output) || !output.length)
-		return name;
 	/* A stub keeps its "@plt". */
-	append(name + length, strlen(name + length), &output);
-	return buffer;
+	return expand(mangled, name + length, &output) && output.length ? buffer : name;
 }
 #endif

@@ -91,7 +91,7 @@ static int push_plt_rows(struct run *run, uint64_t end, struct kstrobe_rule rule
 /* Ends the current row at @location, or at the function's end. */
 static int move_to(struct run *run, uint64_t location)
 {
-	uint8_t plt_step = kstrobe_cfi_cfa(&run->state)->plt_step;
+	uint8_t plt_step = run->state.cfa.plt_step;
 	struct kstrobe_rule rule = { .kind = KSTROBE_RULE_UNSUPPORTED };
 	int error;
 
@@ -205,22 +205,26 @@ static void describe_register(struct run *run, uint8_t op)
 
 static void define_cfa(struct run *run, uint8_t op)
 {
-	struct kstrobe_cfa *plain = &run->state.plain;
+	struct kstrobe_cfa *cfa = &run->state.cfa;
 	struct kstrobe_bytes *in = &run->program;
 
-	if (op == CFA_DEF_CFA || op == CFA_DEF_CFA_SF || op == CFA_DEF_CFA_REGISTER) {
-		plain->kind = KSTROBE_RULE_OFFSET;
-		plain->reg = kstrobe_read_uleb(in);
-		run->state.by_expression = false;
-	}
-	if (op == CFA_DEF_CFA || op == CFA_DEF_CFA_OFFSET)
-		plain->offset = (int64_t)kstrobe_read_uleb(in);
-	if (op == CFA_DEF_CFA_SF || op == CFA_DEF_CFA_OFFSET_SF)
-		plain->offset = scale(run, kstrobe_read_sleb(in));
 	if (op == CFA_DEF_CFA_EXPRESSION) {
-		run->state.expression = kstrobe_cfi_match_cfa(run->machine, read_block(in));
-		run->state.by_expression = true;
+		*cfa = kstrobe_cfi_match_cfa(run->machine, read_block(in));
+		cfa->by_expression = true;
+		return;
 	}
+	/* DWARF gives no meaning to changing one half of an expression. */
+	if (op == CFA_DEF_CFA || op == CFA_DEF_CFA_SF)
+		*cfa = (struct kstrobe_cfa) { .kind = KSTROBE_RULE_OFFSET };
+	else if (cfa->by_expression)
+		cfa->kind = KSTROBE_RULE_UNSUPPORTED;
+
+	if (op == CFA_DEF_CFA || op == CFA_DEF_CFA_SF || op == CFA_DEF_CFA_REGISTER)
+		cfa->reg = kstrobe_read_uleb(in);
+	if (op == CFA_DEF_CFA || op == CFA_DEF_CFA_OFFSET)
+		cfa->offset = (int64_t)kstrobe_read_uleb(in);
+	if (op == CFA_DEF_CFA_SF || op == CFA_DEF_CFA_OFFSET_SF)
+		cfa->offset = scale(run, kstrobe_read_sleb(in));
 }
 
 static int run_extended(struct run *run, uint8_t op)

@@ -120,7 +120,7 @@ struct kstrobe_rule kstrobe_cfi_rule(const struct kstrobe_machine *machine,
 	const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
 	const struct kstrobe_cfi_place *sp = &state->column[KSTROBE_CFI_SP];
 	bool cfa_is_sp = sp->where == KSTROBE_WHERE_SAME;
-	struct kstrobe_cfa cfa = *kstrobe_cfi_cfa(state);
+	struct kstrobe_cfa cfa = state->cfa;
 	struct kstrobe_rule rule;
 	uint8_t ra;
 	int which;

@@ -24,21 +24,15 @@ struct kstrobe_cfa {
 	uint8_t index, addend;
 	/* If not zero: 8 more from this byte of every 16 on, as in x86_64's PLT */
 	uint8_t plt_step;
+	bool by_expression;
 	uint64_t reg;
 	int64_t offset;
 };
 
 struct kstrobe_cfi_state {
-	/* An expression hides the register and the offset, but they can come back. */
-	struct kstrobe_cfa plain, expression;
-	bool by_expression;
+	struct kstrobe_cfa cfa;
 	struct kstrobe_cfi_place column[KSTROBE_CFI_COLUMNS];
 };
-
-static inline const struct kstrobe_cfa *kstrobe_cfi_cfa(const struct kstrobe_cfi_state *state)
-{
-	return state->by_expression ? &state->expression : &state->plain;
-}
 
 /* These recognize the expressions that compilers, linkers and crypto libraries write. */
 struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A task's cgroup in a v1 hierarchy with no controller, for which no kernel has an export. */
+#ifndef KSTROBE_COMPAT_CGROUP_H
+#define KSTROBE_COMPAT_CGROUP_H
+
+#include <linux/cgroup.h>
+#include <linux/uaccess.h>
+
+#define KSTROBE_MAX_HIERARCHIES 64
+
+/* The layout of the kernel's private struct cgrp_cset_link. */
+struct kstrobe_cgroup_link {
+	struct cgroup *cgroup;
+	struct css_set *set;
+	struct list_head by_cgroup;
+	struct list_head by_set;
+};
+
+/*
+ * A dying set frees its links at once, and the layout is not promised. So each link is
+ * copied as memory that may be gone, and is believed only if it names the set and the
+ * set still lives afterwards. Its cgroup then lasts for the RCU read section.
+ */
+static inline struct cgroup *kstrobe_named_cgroup(struct css_set *set, int hierarchy)
+{
+	struct list_head *next = READ_ONCE(set->cgrp_links.next);
+	struct kstrobe_cgroup_link link;
+	int i;
+
+	for (i = 0; i < KSTROBE_MAX_HIERARCHIES && next != &set->cgrp_links; i++) {
+		if (copy_from_kernel_nofault(&link, container_of(next, typeof(link), by_set),
+					     sizeof(link)))
+			break;
+		/* Pairs with the last put of the set, which comes before its links are freed. */
+		smp_rmb();
+		if (link.set != set || !refcount_read(&set->refcount))
+			break;
+		if (link.cgroup->root->hierarchy_id == hierarchy)
+			return link.cgroup;
+		next = link.by_set.next;
+	}
+	return NULL;
+}
+
+#endif

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The tests, with kselftest's targets:
+#
+#	make -C selftests run_tests			on this machine, as root
+#	make -C selftests install INSTALL_PATH=DIR	then DIR/run_kselftest.sh on another
+#
+# KSELFTEST is the directory with kselftest_harness.h. Without it, tools/kernel-tools
+# fetches one. SUITES chooses among the suites.
+
+TOP := $(abspath $(CURDIR)/..)
+include $(TOP)/tools/config.mk
+
+OUT := $(O)/selftests
+INSTALL_PATH ?= $(O)/kselftest_install
+SUITES ?= unit abi system accuracy step
+ifeq ($(KSELFTEST),)
+KSELFTEST := $(shell $(TOP)/tools/kernel-tools)
+endif
+
+sources_of = $(wildcard $(1)/*.c)
+TESTS := $(patsubst %.c,$(OUT)/%,$(foreach suite,$(SUITES),$(call sources_of,$(suite))))
+HELPERS := $(patsubst %.c,$(OUT)/%.o,$(wildcard lib/*.c))
+# The harness is not written for these warnings.
+TEST_CFLAGS = $(ALL_CFLAGS) -I$(CURDIR) -isystem $(KSELFTEST) -Wno-sign-compare -MMD -MP
+
+all: $(TESTS) $(OUT)/run_kselftest.sh $(OUT)/expected-skips
+
+ifneq ($(filter abi system accuracy step,$(SUITES)),)
+include workloads/build.mk
+all: $(WORKLOADS)
+endif
+
+$(O)/libkstrobe.a: FORCE
+	$(Q)$(MAKE) -C $(TOP) O=$(O) user
+
+$(OUT)/lib/%.o: lib/%.c $(O)/libkstrobe.a
+	$(call show,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(TEST_CFLAGS) -c -o $@ $<
+
+$(OUT)/lib/helpers.a: $(HELPERS)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^ $(O)/user/cli/parse.o
+
+$(TESTS): $(OUT)/%: %.c $(OUT)/lib/helpers.a
+	$(call show,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(TEST_CFLAGS) $(LDFLAGS) -o $@ $< $(OUT)/lib/helpers.a $(O)/libkstrobe.a $(LIBS)
+
+$(OUT)/run_kselftest.sh $(OUT)/expected-skips: $(OUT)/%: %
+	@mkdir -p $(@D)
+	$(Q)cp $< $@
+
+run_tests: all
+	PATH=$(O):$$PATH $(OUT)/run_kselftest.sh $(SUITES)
+
+install: all
+	mkdir -p $(INSTALL_PATH)
+	tar -c -C $(OUT) --exclude='*.d' --exclude=./lib . | tar -x -C $(INSTALL_PATH)
+
+clean:
+	rm -rf $(OUT)
+
+-include $(wildcard $(OUT)/*/*.d)
+
+.PHONY: all run_tests install clean FORCE

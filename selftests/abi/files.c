@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* File ids, pins, and what a session leaves behind. */
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "lib/session.h"
+#include "lib/test.h"
+
+static int follow_self(void)
+{
+	int fd = start_session(NULL);
+
+	CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_PROCESS, .id = getpid()));
+	return fd;
+}
+
+static void *map_code(int file)
+{
+	return mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+}
+
+static int new_file(const char *path)
+{
+	write_file(path, "first", 5);
+	return open(path, O_RDWR | O_CLOEXEC);
+}
+
+/* Waits, since without the hooks a mapping is found only by a scan. */
+static uint32_t id_of_mapped(int fd, const char *path)
+{
+	int id = kstrobe_device_file_add(fd, path);
+
+	return EVENTUALLY(kstrobe_device_file_path(fd, id, NULL, 0) & KSTROBE_FILE_MAPPED) ? id : 0;
+}
+
+static int open_by_id(int fd, uint32_t id)
+{
+	return CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = id));
+}
+
+TEST(a_deleted_file_opens_by_its_id)
+{
+	int fd = follow_self(), file = new_file("gone");
+	char path[4096], contents[8] = "";
+	uint32_t id;
+
+	map_code(file);
+	id = id_of_mapped(fd, "gone");
+	close(file);
+	unlink("gone");
+
+	EXPECT_EQ(5, read(open_by_id(fd, id), contents, sizeof(contents)));
+	EXPECT_STREQ("first", contents);
+	EXPECT_EQ(KSTROBE_FILE_MAPPED, kstrobe_device_file_path(fd, id, path, sizeof(path)));
+	EXPECT_TRUE(matches(path, "/gone \\(deleted\\)$"));
+}
+
+TEST(a_rewritten_file_is_a_new_file)
+{
+	int fd = open_session(), file = new_file("changing");
+	int id = kstrobe_device_file_add(fd, "changing");
+
+	EXPECT_EQ(id, kstrobe_device_file_add(fd, "./changing"));
+	ASSERT_EQ(7, write(file, "changed", 7));
+	EXPECT_EQ(-ESTALE, open_by_id(fd, id));
+	EXPECT_EQ(id + 1, kstrobe_device_file_add(fd, "changing"));
+	EXPECT_GE(open_by_id(fd, id + 1), 0);
+}
+
+TEST(a_pin_holds_no_lock_and_no_write_access)
+{
+	int fd = follow_self(), file;
+	void *code;
+
+	ASSERT_EQ(0, shell("cp /bin/true program"));
+	file = open("program", O_RDWR | O_CLOEXEC);
+	ASSERT_EQ(0, flock(file, LOCK_EX));
+	code = map_code(file);
+	ASSERT_NE(0, id_of_mapped(fd, "program"));
+	munmap(code, 4096);
+	close(file);
+
+	EXPECT_EQ(0, shell("flock -n program true"));
+	EXPECT_EQ(0, shell("./program"));
+}
+
+static bool prunes(int fd, uint32_t id, uint64_t before)
+{
+	uint32_t ids[64];
+	struct kstrobe_ioc_file_prune request = {
+		.before = before, .ids = (uintptr_t)ids, .max_ids = ARRAY_SIZE(ids),
+	};
+
+	CALL(fd, FILE_PRUNE, &request);
+	while (request.nr_ids--) {
+		if (ids[request.nr_ids] == id)
+			return true;
+	}
+	return false;
+}
+
+TEST(a_file_is_pruned_only_once_unmapped)
+{
+	int fd = follow_self();
+	uint64_t while_mapped;
+	uint32_t id;
+	void *code;
+
+	ASSERT_EQ(0, shell("cp /bin/true library"));
+	code = map_code(open("library", O_RDONLY));
+	id = id_of_mapped(fd, "library");
+	load_table(fd, "library");
+	EXPECT_FALSE(prunes(fd, id, UINT64_MAX));
+
+	while_mapped = kstrobe_now();
+	munmap(code, 4096);
+	ASSERT_TRUE(EVENTUALLY(kstrobe_device_file_path(fd, id, NULL, 0) == KSTROBE_FILE_HAS_TABLE));
+	EXPECT_FALSE(prunes(fd, id, while_mapped));
+	EXPECT_TRUE(prunes(fd, id, kstrobe_now()));
+	EXPECT_EQ(-ENOENT, open_by_id(fd, id));
+	EXPECT_EQ(0, stats_of(fd).table_bytes);
+	EXPECT_GT(kstrobe_device_file_add(fd, "library"), id);
+}
+
+TEST(dead_processes_are_let_go)
+{
+	int fd = follow_self();
+
+	ASSERT_EQ(0, shell("for i in {1..20}; do /bin/true; done"));
+	EXPECT_TRUE(EVENTUALLY(stats_of(fd).nr_spaces == 1));
+}
+
+static long allocations(void)
+{
+	return atol(read_file("/sys/class/misc/kstrobe/allocations", NULL));
+}
+
+TEST(a_session_keeps_the_module_and_frees_all_on_close)
+{
+	int fd = open_session();
+
+	load_own_tables(fd);
+	ASSERT_EQ(0, CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_ALL)));
+	ASSERT_EQ(0, add_clock(fd, 999));
+	ASSERT_EQ(0, PLAIN(fd, START));
+	shell("/bin/true");
+	EXPECT_GT(allocations(), 0);
+	EXPECT_EQ(-1, syscall(SYS_delete_module, "kstrobe", O_NONBLOCK));
+	EXPECT_EQ(EWOULDBLOCK, errno);
+
+	close(fd);
+	EXPECT_TRUE(EVENTUALLY(allocations() == 0));
+}
+
+TEST_MAIN

@@ -1,0 +1,356 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each ioctl refuses each kind of bad argument, with its documented errno. */
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+
+#include "lib/session.h"
+#include "lib/tables.h"
+#include "lib/test.h"
+
+#define BAD_POINTER	8
+#define KERNEL_POINTER	0xffff800000000000ULL
+#define BUFFER_SIZE	65536
+
+enum { NEW = 1, SETUP = 2, RUNNING = 4, STOPPED = 8, ANY = 15 };
+
+/* A request that succeeds, in any of @states. */
+struct request {
+	const char *name;
+	unsigned int number, states;
+	bool replies;
+	size_t size;
+	const void *argument;
+};
+
+static char room[4096];
+static struct small_table table;
+
+#define REQUEST(name, states, replies, type, ...)					\
+	requests[count++] = (struct request) { #name, KSTROBE_IOC_##name, states, replies,	\
+		sizeof(struct type), memcpy(malloc(sizeof(struct type)),			\
+		&(struct type) { sizeof(struct type), __VA_ARGS__ }, sizeof(struct type)) }
+
+/* Every session of session_in() has this file, with a table. */
+#define OWN_FILE 2
+
+static uint64_t some_kernel_address(void)
+{
+	const struct kstrobe_sample *sample;
+	int fd = open_session();
+	uint64_t address = 0;
+
+	CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_PROCESS, .id = getpid()));
+	add_clock(fd, 2000);
+	PLAIN(fd, START);
+	while (!address) {
+		sample = next_sample(fd, NULL);
+		if (sample && sample->nr_kernel > 1)
+			address = kstrobe_sample_frames(sample)[sample->nr_kernel - 1];
+	}
+	close(fd);
+	return address;
+}
+
+static size_t list_requests(struct request *requests)
+{
+	size_t count = 0;
+
+	table = small_table(NATIVE, NULL);
+	REQUEST(INFO, ANY, true, kstrobe_ioc_info);
+	REQUEST(CONFIG, NEW, true, kstrobe_ioc_config);
+	REQUEST(TARGET, NEW | SETUP | RUNNING, false, kstrobe_ioc_target,
+		.type = KSTROBE_TARGET_PROCESS, .id = getpid());
+	REQUEST(SOURCE, NEW | SETUP, true, kstrobe_ioc_source, .kind = KSTROBE_SOURCE_PERF,
+		.type = PERF_TYPE_SOFTWARE, .period = 100000000);
+	REQUEST(START, NEW | SETUP, false, kstrobe_ioc);
+	REQUEST(STOP, RUNNING, false, kstrobe_ioc);
+	REQUEST(SAMPLE_NOW, RUNNING, false, kstrobe_ioc);
+	REQUEST(STATS, ANY, true, kstrobe_ioc_stats);
+	REQUEST(FILE_ADD, ANY, true, kstrobe_ioc_file_add, .fd = open("/proc/self/exe", O_RDONLY));
+	REQUEST(FILE_INFO, ANY, true, kstrobe_ioc_file_info, .file_id = OWN_FILE);
+	REQUEST(FILE_OPEN, ANY, false, kstrobe_ioc_file, .file_id = OWN_FILE);
+	REQUEST(FILE_PRUNE, ANY, true, kstrobe_ioc_file_prune, .ids = (uintptr_t)room, .max_ids = 1);
+	REQUEST(TABLE_LOAD, ANY, true, kstrobe_ioc_table, .file_id = OWN_FILE,
+		.data = (uintptr_t)&table, .data_size = sizeof(table));
+	REQUEST(TABLE_DROP, ANY, false, kstrobe_ioc_file, .file_id = OWN_FILE);
+	REQUEST(SYMBOL, ANY, true, kstrobe_ioc_symbol, .address = some_kernel_address(),
+		.name = (uintptr_t)room, .name_size = sizeof(room));
+	return count;
+}
+
+static int session_in(unsigned int state)
+{
+	int fd = open_session();
+
+	table = small_table(NATIVE, NULL);
+	kstrobe_device_table_load(fd, kstrobe_device_file_add(fd, "/proc/self/exe"), &table.header);
+	if (state == SETUP)
+		CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_THREAD, .id = getpid()));
+	if (state >= RUNNING)
+		PLAIN(fd, START);
+	if (state == STOPPED)
+		PLAIN(fd, STOP);
+	return fd;
+}
+
+static int send_at(int fd, const struct request *request, void *address)
+{
+	return ioctl(fd, request->number, address) < 0 ? -errno : 0;
+}
+
+/* Sends it with one 32-bit word changed, and with a size of its own. */
+static int send_changed(int fd, const struct request *request, uint32_t size, size_t at, uint32_t value)
+{
+	static char buffer[BUFFER_SIZE] __attribute__((aligned(8)));
+
+	memset(buffer, 0, sizeof(buffer));
+	memcpy(buffer, request->argument, request->size);
+	memcpy(buffer + at, &value, sizeof(value));
+	memcpy(buffer, &size, sizeof(size));
+	return send_at(fd, request, buffer);
+}
+
+#define EXPECT_FOR(request, expected, seen) EXPECT_EQ(expected, seen) TH_LOG("in %s", (request)->name)
+
+static void expect_bad_pointers_refused(TEST_CONTEXT, int fd, const struct request *request)
+{
+	char *pages = mmap(NULL, 2 * BUFFER_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
+	char *edge = pages + BUFFER_SIZE - 4;
+
+	munmap(pages + BUFFER_SIZE, BUFFER_SIZE);
+	EXPECT_FOR(request, -EFAULT, send_at(fd, request, NULL));
+	EXPECT_FOR(request, -EFAULT, send_at(fd, request, (void *)KERNEL_POINTER));
+	EXPECT_FOR(request, -EFAULT, send_at(fd, request, memcpy(edge, request->argument, 4)));
+
+	memcpy(pages, request->argument, request->size);
+	mprotect(pages, BUFFER_SIZE, PROT_READ);
+	if (request->replies)
+		EXPECT_FOR(request, -EFAULT, send_at(fd, request, pages));
+}
+
+TEST(bad_size_flags_and_pointer)
+{
+	struct request requests[32], *request, *end = requests + list_requests(requests);
+
+	/* The list is complete: the next number is unknown. */
+	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(open_session(), KSTROBE_IOC_INFO + (end - requests),
+						room, 64));
+	for (request = requests; request < end; request++) {
+		int fd = session_in(request->states & NEW ? NEW : RUNNING);
+		uint32_t size = request->size;
+
+		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, 0, 4, 0));
+		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, size - 1, 4, 0));
+		EXPECT_FOR(request, -E2BIG, send_changed(fd, request, 4097, 4, 0));
+		EXPECT_FOR(request, -E2BIG, send_changed(fd, request, size + 8, size + 4, 1));
+		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, size, 4, 1U << 31));
+		expect_bad_pointers_refused(_metadata, fd, request);
+		/* None of that changed anything, and a longer argument is fine if the rest is zero. */
+		EXPECT_FOR(request, 0, send_changed(fd, request, size + 8, 4, 0));
+		close(fd);
+	}
+}
+
+TEST(wrong_state)
+{
+	struct request requests[32], *request, *end = requests + list_requests(requests);
+	unsigned int state;
+
+	for (state = NEW; state <= STOPPED; state *= 2) {
+		int shared = session_in(state);
+
+		for (request = requests; request < end; request++) {
+			bool allowed = request->states & state, moves = allowed && request->states != ANY;
+			int fd = moves ? session_in(state) : shared;
+
+			EXPECT_FOR(request, allowed ? 0 : -EBADFD,
+				   send_changed(fd, request, request->size, 4, 0));
+			if (moves)
+				close(fd);
+		}
+		close(shared);
+	}
+}
+
+TEST(a_number_with_a_size_or_another_magic_is_unknown)
+{
+	int fd = open_session();
+
+	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(fd, _IOR(KSTROBE_IOC_MAGIC, 0, long), room, 64));
+	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(fd, KSTROBE_IOC_INFO - 1, room, 64));
+}
+
+TEST(reserved_fields)
+{
+	int fd = session_in(NEW);
+
+	EXPECT_EQ(-EINVAL, CALL(fd, CONFIG, ARGUMENT(config, .reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, FILE_INFO, ARGUMENT(file_info, .file_id = OWN_FILE, .reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
+}
+
+#define CONFIGURE(...) CALL(fd, CONFIG, ARGUMENT(config, __VA_ARGS__))
+
+TEST(bad_limits)
+{
+	uint64_t none = 0, far[64] = { [63] = 1 };
+	int fd = open_session();
+
+	EXPECT_EQ(-ERANGE, CONFIGURE(.max_depth = 16385));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.stack_copy = (128 << 10) + 8));
+	EXPECT_EQ(-EINVAL, CONFIGURE(.stack_copy = 1001));
+	EXPECT_EQ(-EINVAL, CONFIGURE(.ring_size = 3 << 16));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.ring_size = 1024, .max_depth = 1));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.ring_size = 1 << 16, .max_depth = 8192));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.ring_size = 1U << 31));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.ring_size = 1 << 16, .wakeup_bytes = 1 << 16));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.max_ranges = (1 << 20) + 1));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.max_files = (1 << 20) + 1));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.max_rate = 100001));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.cpu_share = 91));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.table_bytes = UINT64_MAX));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.cpus = (uintptr_t)room, .cpus_size = 4097));
+	EXPECT_EQ(-EINVAL, CONFIGURE(.cpus = (uintptr_t)room));
+	EXPECT_EQ(-EFAULT, CONFIGURE(.cpus = BAD_POINTER, .cpus_size = 8));
+	EXPECT_EQ(-ENODEV, CONFIGURE(.cpus = (uintptr_t)&none, .cpus_size = 8));
+	EXPECT_EQ(-ENODEV, CONFIGURE(.cpus = (uintptr_t)far, .cpus_size = sizeof(far)));
+}
+
+#define TARGET(...) CALL(fd, TARGET, ARGUMENT(target, __VA_ARGS__))
+
+TEST(bad_target)
+{
+	int fd = open_session();
+
+	EXPECT_EQ(-EINVAL, TARGET(.type = 0));
+	EXPECT_EQ(-EINVAL, TARGET(.type = 99, .id = 1));
+	EXPECT_EQ(-EINVAL, TARGET(.type = KSTROBE_TARGET_ALL, .id = 1));
+	EXPECT_EQ(-EINVAL, TARGET(.type = KSTROBE_TARGET_ALL, .flags = KSTROBE_TARGET_ON_EXEC));
+	EXPECT_EQ(-ESRCH, TARGET(.type = KSTROBE_TARGET_PROCESS, .id = 0));
+	EXPECT_EQ(-ESRCH, TARGET(.type = KSTROBE_TARGET_THREAD, .id = INT32_MAX));
+	EXPECT_EQ(-ESRCH, TARGET(.type = KSTROBE_TARGET_THREAD, .id = UINT32_MAX));
+	EXPECT_EQ(-EBADF, TARGET(.type = KSTROBE_TARGET_CGROUP, .id = 999));
+	EXPECT_EQ(-ENOTDIR, TARGET(.type = KSTROBE_TARGET_CGROUP, .id = open("/", O_RDONLY)));
+	ASSERT_EQ(0, add_clock(fd, 99));
+	EXPECT_EQ(-ENXIO, PLAIN(fd, START));
+}
+
+#define SOURCE(...) CALL(fd, SOURCE, ARGUMENT(source, __VA_ARGS__))
+#define SOFTWARE .kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_SOFTWARE
+
+TEST(bad_source)
+{
+	int fd = open_session();
+
+	EXPECT_EQ(-EINVAL, SOURCE(.kind = 0, .type = PERF_TYPE_SOFTWARE, .period = 1000000));
+	EXPECT_EQ(-EINVAL, SOURCE(.kind = 99, .type = PERF_TYPE_SOFTWARE, .period = 1000000));
+	EXPECT_EQ(-EINVAL, SOURCE(.kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_BREAKPOINT, .period = 1));
+	EXPECT_EQ(-EINVAL, SOURCE(SOFTWARE, .period = 0));
+	EXPECT_EQ(-EINVAL, SOURCE(SOFTWARE, .period = 1ULL << 63));
+	EXPECT_EQ(-EINVAL, SOURCE(SOFTWARE, .period = 1000000,
+				  .flags = KSTROBE_SOURCE_EXCLUDE_USER | KSTROBE_SOURCE_EXCLUDE_KERNEL));
+	EXPECT_EQ(-ENOENT, SOURCE(SOFTWARE, .config = 999, .period = 1));
+	EXPECT_EQ(-ERANGE, SOURCE(SOFTWARE, .period = 39999));
+	EXPECT_EQ(-ERANGE, add_clock(fd, 25001));
+}
+
+#define INFO(...) CALL(fd, FILE_INFO, ARGUMENT(file_info, __VA_ARGS__))
+#define PRUNE(...) CALL(fd, FILE_PRUNE, ARGUMENT(file_prune, .before = UINT64_MAX, __VA_ARGS__))
+
+TEST(bad_file)
+{
+	int fd = session_in(NEW);
+
+	EXPECT_EQ(-EBADF, CALL(fd, FILE_ADD, ARGUMENT(file_add, .fd = -1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, FILE_ADD, ARGUMENT(file_add, .fd = fd)));
+	EXPECT_EQ(-ENOENT, INFO(.file_id = 0));
+	EXPECT_EQ(-EFAULT, INFO(.file_id = OWN_FILE, .path = BAD_POINTER, .path_size = 4096));
+	EXPECT_EQ(-ENAMETOOLONG, INFO(.file_id = OWN_FILE, .path = (uintptr_t)room, .path_size = 2));
+	EXPECT_EQ(-ENOENT, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = 99)));
+	EXPECT_EQ(-ENXIO, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = KSTROBE_FILE_VDSO)));
+	EXPECT_EQ(-EINVAL, PRUNE(.ids = (uintptr_t)room));
+	EXPECT_EQ(-EFAULT, PRUNE(.ids = BAD_POINTER, .max_ids = 1));
+	EXPECT_EQ(0, INFO(.file_id = OWN_FILE));
+
+	ASSERT_EQ(0, CONFIGURE(.max_files = 1));
+	EXPECT_EQ(-ENFILE, kstrobe_device_file_add(fd, "/bin/sh"));
+}
+
+#define NAME(...) CALL(fd, SYMBOL, ARGUMENT(symbol, __VA_ARGS__))
+
+TEST(bad_symbol)
+{
+	uint64_t address = some_kernel_address();
+	int fd = open_session();
+
+	EXPECT_EQ(-ENOENT, NAME(.address = 4096, .name = (uintptr_t)room, .name_size = sizeof(room)));
+	EXPECT_EQ(-ENAMETOOLONG, NAME(.address = address, .name = (uintptr_t)room, .name_size = 1));
+	EXPECT_EQ(-EFAULT, NAME(.address = address, .name = BAD_POINTER, .name_size = 4096));
+}
+
+static struct kstrobe_ioc_table upload;
+
+static int load(int fd, uint32_t id, uintptr_t data, uint32_t size)
+{
+	upload = (struct kstrobe_ioc_table) { .file_id = id, .data = data, .data_size = size };
+	return CALL(fd, TABLE_LOAD, &upload);
+}
+
+#define LOAD(id) load(fd, id, (uintptr_t)&table, sizeof(table))
+
+TEST(bad_table)
+{
+	int fd = session_in(NEW);
+	size_t i;
+
+	for (i = 0; i < nr_breakages; i++) {
+		table = small_table(NATIVE, &breakages[i]);
+		EXPECT_EQ(-ENOEXEC, LOAD(OWN_FILE));
+		EXPECT_EQ(breakages[i].fault, upload.fault) TH_LOG("%s", breakages[i].what);
+		EXPECT_EQ(breakages[i].fault_index, upload.fault_index);
+	}
+	table = small_table(FOREIGN, NULL);
+	EXPECT_EQ(-ENOEXEC, LOAD(OWN_FILE));
+	EXPECT_EQ(KSTROBE_TABLE_BAD_MACHINE, upload.fault);
+
+	table = small_table(NATIVE, NULL);
+	EXPECT_EQ(-ENOEXEC, load(fd, OWN_FILE, (uintptr_t)&table, 0));
+	EXPECT_EQ(KSTROBE_TABLE_BAD_SIZE, upload.fault);
+	EXPECT_EQ(-EFAULT, load(fd, OWN_FILE, BAD_POINTER, sizeof(table)));
+	EXPECT_EQ(-ENOENT, LOAD(99));
+	/* The table that was there has stayed. */
+	EXPECT_EQ(sizeof(table), stats_of(fd).table_bytes);
+}
+
+TEST(table_limits)
+{
+	int fd = session_in(NEW);
+
+	ASSERT_EQ(0, CONFIGURE(.max_rows = 2));
+	EXPECT_EQ(-EFBIG, LOAD(OWN_FILE));
+	ASSERT_EQ(0, CONFIGURE(.table_bytes = 2 * sizeof(table) - 1));
+	EXPECT_EQ(-ENOSPC, LOAD(KSTROBE_FILE_VDSO));
+	EXPECT_EQ(0, LOAD(OWN_FILE));
+
+	EXPECT_EQ(0, CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = OWN_FILE)));
+	EXPECT_EQ(-ENODATA, CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = OWN_FILE)));
+	EXPECT_EQ(-ENOENT, CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = 99)));
+	EXPECT_EQ(0, LOAD(KSTROBE_FILE_VDSO));
+}
+
+/* It has a node of its own, so that the real one's mode stays as it is. */
+TEST(an_open_mode_lets_no_other_user_in)
+{
+	close(open_session());
+	ASSERT_EQ(0, shell("cp -a /dev/kstrobe node && chmod 666 node"));
+	EXPECT_EQ(1, shell("setpriv --reuid 65534 cat node 2>error"));
+	EXPECT_TRUE(matches(read_file("error", NULL), "not permitted"));
+	EXPECT_EQ(1, shell("unshare --map-root-user cat node 2>error"));
+	EXPECT_TRUE(matches(read_file("error", NULL), "cat: .*not permitted"));
+}
+
+TEST_MAIN

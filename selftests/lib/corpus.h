@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Visits real ELF files: those under the paths in $KSTROBE_CORPUS, or under /usr/lib. */
+#ifndef KSTROBE_TEST_CORPUS_H
+#define KSTROBE_TEST_CORPUS_H
+
+#include "base/image.h"
+
+/* Only programs and libraries for x86_64 and arm64. Returns how many. */
+size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image));
+
+#endif

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes small ELF files in memory. */
+#include <err.h>
+#include <stdio.h>
+
+#include "kstrobe/kstrobe.h"
+#include "lib/maker.h"
+#include "lib/scratch.h"
+#include "table/table.h"
+
+struct writer {
+	FILE *stream;
+	char *data;
+	size_t size;
+};
+
+static void begin(struct writer *writer)
+{
+	writer->stream = open_memstream(&writer->data, &writer->size);
+}
+
+static void put(struct writer *writer, uint64_t value, size_t size)
+{
+	fwrite(&value, 1, size, writer->stream);
+}
+
+static size_t put_blob(struct writer *writer, struct blob blob)
+{
+	size_t at = ftell(writer->stream);
+
+	if (blob.size)
+		fwrite(blob.data, 1, blob.size, writer->stream);
+	return at;
+}
+
+static size_t put_string(struct writer *writer, const char *text)
+{
+	return put_blob(writer, (struct blob) { text, strlen(text) + 1 });
+}
+
+static void align(struct writer *writer, long boundary)
+{
+	while (ftell(writer->stream) % boundary)
+		put(writer, 0, 1);
+}
+
+static struct blob finish(struct writer *writer)
+{
+	fclose(writer->stream);
+	return (struct blob) { writer->data, writer->size };
+}
+
+struct layout {
+	struct writer file, names;
+	Elf64_Shdr sections[MAX_MADE + 4];
+	size_t nr;
+};
+
+static Elf64_Shdr *add_section(struct layout *layout, const char *name, uint32_t type,
+			       struct blob contents)
+{
+	Elf64_Shdr *section = &layout->sections[layout->nr++];
+
+	align(&layout->file, 16);
+	section->sh_name = put_string(&layout->names, name);
+	section->sh_type = type;
+	section->sh_offset = put_blob(&layout->file, contents);
+	section->sh_addr = section->sh_offset;
+	section->sh_size = contents.size;
+	return section;
+}
+
+/* The sections and the symbols share one table of strings, which comes next. */
+static void add_symbols(struct layout *layout, const struct made_symbol *symbols)
+{
+	Elf64_Sym table[MAX_MADE + 1] = { 0 };
+	Elf64_Shdr *section;
+	size_t i;
+
+	for (i = 0; i < MAX_MADE && symbols[i].name; i++)
+		table[i + 1] = (Elf64_Sym) {
+			put_string(&layout->names, symbols[i].name),
+			ELF64_ST_INFO(symbols[i].binding, symbols[i].type), 0, 1,
+			MADE_TEXT + symbols[i].offset, symbols[i].size,
+		};
+	section = add_section(layout, ".symtab", SHT_SYMTAB,
+			      (struct blob) { table, (i + 1) * sizeof(*table) });
+	section->sh_link = layout->nr;
+}
+
+struct kstrobe_image *make_image(const struct made_elf *elf)
+{
+	Elf64_Ehdr header = {
+		{ ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
+		ET_DYN, elf->machine, EV_CURRENT, elf->entry, sizeof(header), 0, 0, sizeof(header),
+		sizeof(Elf64_Phdr), 1, sizeof(Elf64_Shdr),
+	};
+	Elf64_Phdr code = { PT_LOAD, PF_R | PF_X, MADE_TEXT, MADE_TEXT, 0, elf->text.size };
+	struct layout layout = { .nr = 1 };
+	struct kstrobe_image *image;
+	size_t i;
+
+	begin(&layout.file);
+	begin(&layout.names);
+	put(&layout.file, 0, 1);
+	put(&layout.names, 0, 1);
+	align(&layout.file, MADE_TEXT);
+	add_section(&layout, ".text", SHT_PROGBITS, elf->text)->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
+	for (i = 0; i < MAX_MADE && elf->sections[i].name; i++)
+		add_section(&layout, elf->sections[i].name, SHT_PROGBITS, elf->sections[i].contents);
+	add_symbols(&layout, elf->symbols);
+
+	header.e_shstrndx = layout.nr++;
+	finish(&layout.names);
+	layout.sections[header.e_shstrndx] = (Elf64_Shdr) {
+		.sh_type = SHT_STRTAB, .sh_size = layout.names.size,
+		.sh_offset = put_blob(&layout.file, (struct blob) { layout.names.data, layout.names.size }),
+	};
+	free(layout.names.data);
+	align(&layout.file, 16);
+	header.e_shnum = layout.nr;
+	header.e_shoff = put_blob(&layout.file, (struct blob) { layout.sections,
+							       layout.nr * sizeof(Elf64_Shdr) });
+	finish(&layout.file);
+	memcpy(mempcpy(layout.file.data, &header, sizeof(header)), &code, sizeof(code));
+
+	if (kstrobe_image_open_memory(layout.file.data, layout.file.size, &image))
+		errx(1, "made a bad ELF file: %s", kstrobe_last_error());
+	return image;
+}
+
+static struct blob make_cfi(uint16_t machine, struct blob program, uint32_t size, bool debug)
+{
+	/* Version 1, no augmentation, the two factors, the return column, then the program */
+	struct blob cie = machine == EM_X86_64 ? BLOB("\x01\0\x01\x78\x10\x0c\x07\x08\x90\x01") :
+						 BLOB("\x01\0\x04\x78\x1e\x0c\x1f\x00");
+	struct writer writer;
+
+	begin(&writer);
+	put(&writer, 4 + cie.size, 4);
+	put(&writer, debug ? UINT32_MAX : 0, 4);
+	put_blob(&writer, cie);
+	put(&writer, 20 + program.size, 4);
+	put(&writer, debug ? 0 : 12 + cie.size, 4);
+	put(&writer, MADE_TEXT, 8);
+	put(&writer, size, 8);
+	put_blob(&writer, program);
+	return finish(&writer);
+}
+
+struct blob make_eh_frame(uint16_t machine, struct blob program, uint32_t size)
+{
+	return make_cfi(machine, program, size, false);
+}
+
+struct blob make_debug_frame(uint16_t machine, struct blob program, uint32_t size)
+{
+	return make_cfi(machine, program, size, true);
+}
+
+static void put_go_function(struct writer *writer, uint32_t start, uint32_t name, uint8_t flags)
+{
+	const uint32_t entry[11] = { start, name, 0, 0, 1, [10] = flags << 8 };
+
+	put_blob(writer, (struct blob) { entry, sizeof(entry) });
+}
+
+struct blob make_go_table(uint16_t machine)
+{
+	uint8_t quantum = machine == EM_X86_64 ? 1 : 4;
+	/* A frame of 0 bytes for 4 bytes of code, of 32 for 8, and of 0 for 4 */
+	const uint8_t sizes[16] = { 0, 2, 4 / quantum, 64, 8 / quantum, 63, 4 / quantum };
+	const uint64_t header[] = {
+		0x08000000fffffff1 | (uint64_t)quantum << 48, 2, 0, MADE_TEXT, 72, 0, 0, 104, 120,
+	};
+	const char names[32] = "runtime.goexit\0main.work";
+	const uint32_t index[] = { 0, 20, 16, 64, 32 };
+	struct writer writer;
+
+	begin(&writer);
+	put_blob(&writer, (struct blob) { header, sizeof(header) });
+	put_blob(&writer, (struct blob) { names, sizeof(names) });
+	put_blob(&writer, (struct blob) { sizes, sizeof(sizes) });
+	put_blob(&writer, (struct blob) { index, sizeof(index) });
+	put_go_function(&writer, 0, 0, 1);
+	put_go_function(&writer, 16, strlen(names) + 1, 0);
+	return finish(&writer);
+}
+
+const char *rows_of(const struct made_elf *elf, unsigned int origins)
+{
+	struct kstrobe_table_input input = { make_image(elf), .origins = origins };
+	struct kstrobe_table *table;
+	const char *rows = "";
+	struct writer writer;
+	char *rest, *line;
+	int error = kstrobe_table_compile(&input, &table);
+
+	kstrobe_image_close(input.image);
+	if (error)
+		return text_of("%s", kstrobe_last_error());
+	begin(&writer);
+	kstrobe_table_print_rows(table, writer.stream);
+	finish(&writer);
+	kstrobe_table_destroy(table);
+
+	for (rest = writer.data; (line = strsep(&rest, "\n")) && *line;) {
+		long offset = strtol(line, &line, 16) - MADE_TEXT;
+
+		rows = text_of("%s%s%ld%s", rows, *rows ? "; " : "", offset, line);
+	}
+	free(writer.data);
+	return rows;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Runs "kstrobe record", and checks the folded stacks that it wrote. */
+#ifndef KSTROBE_TEST_RECORDING_H
+#define KSTROBE_TEST_RECORDING_H
+
+#include "base/array.h"
+#include "lib/scratch.h"
+
+/* For a shell command that does more than this. */
+#define RECORD "kstrobe record -o out.folded"
+
+/* Parts of patterns. libc's own functions have names only if its debug file is installed. */
+#define ANY	"[^;]+;"
+#define SOME	"(" ANY ")*"
+#define WHOLE	"^" ANY "([^[]|\\[vdso)"
+#define START	"^" ANY "_start;__libc_start_main[^;]*;" ANY
+#define MAIN	START "main;"
+#define THREAD	"^" ANY "(libc[^;]*|_*clone3?|thread_start);(libc[^;]*|start_thread);"
+#define CUT(reason) "^" ANY "\\[cut: " reason "\\];"
+
+struct folded_line {
+	const char *stack;
+	const char *user;	/* without the kernel's frames */
+	uint64_t count;
+};
+
+struct recording {
+	int status;
+	const char *messages;
+	KSTROBE_ARRAY(struct folded_line) lines;
+};
+
+/* Runs a shell command, then reads its standard error and any out.folded. */
+const struct recording *run_recording(const char *format, ...) __printf(1, 2);
+#define record(...) run_recording(RECORD " %s", text_of(__VA_ARGS__))
+
+enum part { USER_PART, WITH_KERNEL };
+
+/* The samples whose stacks match. */
+uint64_t samples(const struct recording *recording, enum part part, const char *pattern);
+/*
+ * Whether at least 20 samples match @chosen, and @per_mille of those match @expected too.
+ * It prints what is amiss.
+ */
+bool stacks_are(const struct recording *recording, enum part part, const char *chosen,
+		const char *expected, unsigned int per_mille);
+
+/* Every sample with this leaf has these callers. */
+#define EXPECT_CALLERS(recording, callers, leaf) \
+	EXPECT_TRUE(stacks_are(recording, USER_PART, ";" leaf "$", callers leaf "$", 1000))
+/* Of the samples that have a user stack. */
+#define EXPECT_WHOLE(recording, per_mille) \
+	EXPECT_TRUE(stacks_are(recording, USER_PART, ";", WHOLE, per_mille))
+#define EXPECT_SAYS(recording, pattern) \
+	EXPECT_TRUE(matches((recording)->messages, pattern)) TH_LOG("it said: %s", (recording)->messages)
+
+#define NEEDS(workload, tag) do {		\
+	if (!has_workload(workload))		\
+		SKIP(return, tag);		\
+} while (0)
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kselftest harness, as every test here uses it. */
+#ifndef KSTROBE_TEST_H
+#define KSTROBE_TEST_H
+
+#include <kselftest_harness.h>
+
+#include "lib/scratch.h"
+
+/* An emulated guest on a busy host is slow. No test depends on this. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 240
+
+/* For a helper that uses ASSERT or EXPECT. */
+#define TEST_CONTEXT struct __test_metadata *_metadata
+
+/* KSTROBE_TEST=NAME runs one test alone. */
+static inline int run_chosen_tests(int argc, char **argv)
+{
+	struct __test_metadata *test = _fixture_global.tests;
+	const char *chosen = getenv("KSTROBE_TEST");
+
+	while (chosen && test && strcmp(test->name, chosen) != 0)
+		test = test->next;
+	if (chosen && test) {
+		_fixture_global.tests = test;
+		test->next = NULL;
+	}
+	return test_harness_run(argc, argv);
+}
+
+#define TEST_MAIN							\
+	static void __attribute__((constructor)) order_last(void)	\
+	{								\
+		if (!__constructor_order)				\
+			__constructor_order = _CONSTRUCTOR_ORDER_BACKWARD; \
+	}								\
+	int main(int argc, char **argv)					\
+	{								\
+		scratch_create();					\
+		return run_chosen_tests(argc, argv);			\
+	}
+
+#endif

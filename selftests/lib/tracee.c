@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A process under ptrace, and the unwinder bound to its memory. */
+#include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/scratch.h"
+#include "lib/tracee.h"
+#include "unwind/walk.h"
+
+#define BLOCK 4096
+
+struct tracee_walk {
+	struct kstrobe_walk walk;
+	struct tracee *tracee;
+	uint64_t block_start;
+	uint8_t block[BLOCK];
+};
+
+static void read_regs(struct tracee *tracee)
+{
+	struct kstrobe_regs *regs = &tracee->regs;
+	struct user_regs_struct user;
+
+	if (ptrace(PTRACE_GETREGSET, tracee->pid, NT_PRSTATUS, &(struct iovec) { &user, sizeof(user) }))
+		err(1, "cannot read registers");
+#ifdef __x86_64__
+	memcpy(regs->reg, (uint64_t[]) {
+		user.rax, user.rdx, user.rcx, user.rbx, user.rsi, user.rdi, user.rbp, user.rsp,
+		user.r8, user.r9, user.r10, user.r11, user.r12, user.r13, user.r14, user.r15,
+	}, 16 * sizeof(uint64_t));
+	regs->pc = user.rip;
+	regs->address_mask = UINT64_MAX;
+#else
+	memcpy(regs->reg, user.regs, sizeof(user.regs));
+	regs->reg[31] = user.sp;
+	regs->pc = user.pc;
+	regs->address_mask = (1ULL << 48) - 1;
+#endif
+	regs->known = kstrobe_all_regs(NATIVE);
+	regs->flags = KSTROBE_REGS_INTERRUPTED;
+}
+
+struct tracee *tracee_start(char *const *argv)
+{
+	struct tracee *tracee = calloc(1, sizeof(*tracee));
+	int status;
+
+	tracee->pid = fork();
+	if (!tracee->pid) {
+		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+		execvpe(argv[0], argv, (char *[]) { NULL });
+		_exit(127);
+	}
+	if (waitpid(tracee->pid, &status, 0) < 0 || !WIFSTOPPED(status))
+		errx(1, "cannot trace %s", argv[0]);
+	ptrace(PTRACE_SETOPTIONS, tracee->pid, NULL, PTRACE_O_EXITKILL);
+	read_regs(tracee);
+	tracee->regs.entry_sp = tracee->regs.reg[NATIVE->sp];
+	tracee->tag = 1;
+	return tracee;
+}
+
+int tracee_step(struct tracee *tracee, int signal)
+{
+	int status;
+
+	if (ptrace(PTRACE_SINGLESTEP, tracee->pid, NULL, (long)signal) ||
+	    waitpid(tracee->pid, &status, 0) < 0)
+		err(1, "cannot step");
+	if (!WIFSTOPPED(status) && status)
+		errx(1, "the traced program failed with status %#x", status);
+	if (!WIFSTOPPED(status))
+		return -1;
+	read_regs(tracee);
+	return WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
+}
+
+uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)
+{
+	return ptrace(PTRACE_PEEKDATA, tracee->pid, address, NULL);
+}
+
+static uint32_t add_file(struct tracee *tracee, const char *path)
+{
+	struct kstrobe_table_input input = { .origins = 1U << KSTROBE_FROM_EH_FRAME };
+	const struct kstrobe_object_opts opts = { NATIVE, .no_dwarf = true };
+	struct tracee_file file = { text_of("%s", path) };
+	size_t i;
+
+	for (i = 0; i < tracee->files.nr; i++) {
+		if (!strcmp(tracee->files.at[i].path, path))
+			return i;
+	}
+	if (kstrobe_image_open(path, &input.image) || kstrobe_table_compile(&input, &file.cfi))
+		errx(1, "%s: %s", path, kstrobe_last_error());
+	file.object = kstrobe_object_create(input.image);
+	if (!file.object || kstrobe_object_read(file.object, &opts, path, 0) ||
+	    kstrobe_array_push(&tracee->files, file))
+		errx(1, "%s: %s", path, kstrobe_last_error());
+	return i;
+}
+
+static void read_maps(struct tracee *tracee)
+{
+	char *text = read_file(text_of("/proc/%d/maps", tracee->pid), NULL), *line;
+
+	tracee->maps.nr = 0;
+	tracee->tag++;
+	while ((line = strsep(&text, "\n")) && *line) {
+		const char *path = strchr(line, '/') ?: strstr(line, KSTROBE_VDSO_PATH);
+		struct tracee_map map;
+		char mode[5];
+
+		if (path && sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &map.start, &map.end,
+				   mode, &map.offset) == 4 && mode[2] == 'x') {
+			map.file = add_file(tracee, path);
+			kstrobe_array_push(&tracee->maps, map);
+		}
+	}
+}
+
+static const struct tracee_map *find_map(const struct tracee *tracee, uint64_t address)
+{
+	size_t rank = kstrobe_array_rank(&tracee->maps, start, address);
+
+	return rank && address < tracee->maps.at[rank - 1].end ? &tracee->maps.at[rank - 1] : NULL;
+}
+
+const struct tracee_file *tracee_locate(struct tracee *tracee, uint64_t address, uint32_t *offset)
+{
+	const struct tracee_map *map = find_map(tracee, address);
+
+	if (!map)
+		return NULL;
+	*offset = address - map->start + map->offset;
+	return &tracee->files.at[map->file];
+}
+
+static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
+{
+	return true;
+}
+
+static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
+{
+}
+
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+{
+	struct tracee_walk *own = container_of(walk, struct tracee_walk, walk);
+	struct iovec from = { (void *)(address / BLOCK * BLOCK), BLOCK }, to = { own->block, BLOCK };
+
+	if (address % 8 || !from.iov_base)
+		return false;
+	if (own->block_start != (uint64_t)from.iov_base) {
+		own->block_start = 0;
+		if (process_vm_readv(own->tracee->pid, &to, 1, &from, 1, 0) != BLOCK)
+			return false;
+		own->block_start = (uint64_t)from.iov_base;
+	}
+	memcpy(value, own->block + address % BLOCK, sizeof(*value));
+	return true;
+}
+
+/* A frame's file id is the number of its map. */
+static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_place *place)
+{
+	struct tracee *tracee = container_of(walk, struct tracee_walk, walk)->tracee;
+	const struct tracee_map *map = find_map(tracee, pc);
+
+	if (!map)
+		return KSTROBE_END_BAD_FRAME;
+	place->frame = KSTROBE_FRAME_IN_FILE(map - tracee->maps.at, pc - map->start + map->offset);
+	place->table = tracee->files.at[map->file].object->table->data;
+	return KSTROBE_WALK_ON;
+}
+
+int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], size_t *nr)
+{
+	__u64 words[TRACEE_MAX_FRAMES];
+	struct tracee_walk own;
+	size_t i;
+	int end;
+
+	/* The programs here unload nothing, so only a new place means new maps. */
+	if (!find_map(tracee, tracee->regs.pc))
+		read_maps(tracee);
+	own.walk = (struct kstrobe_walk) {
+		.regs = tracee->regs, .next = words, .limit = words + TRACEE_MAX_FRAMES,
+		.cache = &tracee->cache, .tag = tracee->tag,
+	};
+	own.tracee = tracee;
+	own.block_start = 0;
+	end = kstrobe_walk_tables(&own.walk, NATIVE);
+
+	*nr = own.walk.next - words;
+	for (i = 0; i < *nr; i++) {
+		const struct tracee_map *map = &tracee->maps.at[KSTROBE_FRAME_FILE_ID(words[i])];
+
+		frames[i] = KSTROBE_FRAME_KIND(words[i]) == KSTROBE_FRAME_FILE ?
+			    map->start - map->offset + KSTROBE_FRAME_OFFSET(words[i]) : words[i];
+	}
+	return end;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A process under ptrace, and the unwinder bound to its memory. Failure is fatal. */
+#ifndef KSTROBE_TEST_TRACEE_H
+#define KSTROBE_TEST_TRACEE_H
+
+#include <sys/types.h>
+
+#include "lib/native.h"
+#include "record/object.h"
+#include "unwind/state.h"
+
+#define TRACEE_MAX_FRAMES 512
+
+struct tracee_file {
+	char *path;
+	struct kstrobe_object *object;
+	struct kstrobe_table *cfi;	/* from .eh_frame alone */
+};
+
+struct tracee_map {
+	uint64_t start, end, offset;
+	uint32_t file;
+};
+
+struct tracee {
+	pid_t pid;
+	struct kstrobe_regs regs;
+	KSTROBE_ARRAY(struct tracee_file) files;
+	KSTROBE_ARRAY(struct tracee_map) maps;
+	struct kstrobe_rule_cache cache;
+	uint64_t tag;
+};
+
+/* It stands at its first instruction, with its output thrown away. */
+struct tracee *tracee_start(char *const *argv);
+/* Delivers @signal unless it is 0. Returns 0, a signal that is now pending, or -1 on exit. */
+int tracee_step(struct tracee *tracee, int signal);
+uint64_t tracee_peek(const struct tracee *tracee, uint64_t address);
+
+/* Stores addresses from the leaf on, as the walk looked them up. Returns an enum kstrobe_end. */
+int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], size_t *nr);
+/* NULL if no file is mapped there. */
+const struct tracee_file *tracee_locate(struct tracee *tracee, uint64_t address, uint32_t *offset);
+
+#endif

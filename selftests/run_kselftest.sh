@@ -1,0 +1,70 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Runs the named suites, or all that are here, and ends with a count.
+# usage: run_kselftest.sh [SUITE | SUITE/PROGRAM]...
+#
+# Where $KSTROBE_KERNEL names one of the rig's kernels, a skip fails unless
+# expected-skips lists it.
+set -u
+
+cd "$(dirname "$0")" || exit
+passed=0 failed=0 skipped=0
+
+skip_is_expected() {
+	local kernel reason
+
+	[[ ${KSTROBE_KERNEL:-} && $KSTROBE_KERNEL != tree-* ]] || return 0
+	while read -r kernel reason _; do
+		# shellcheck disable=SC2053 # it is a pattern
+		[[ $KSTROBE_KERNEL == $kernel && $1 == "$reason" ]] && return 0
+	done <expected-skips
+	return 1
+}
+
+# A program that ends before its plan does has failed, whatever it printed.
+run_program() {
+	local line planned=-1 seen=0
+
+	# The kernel's log then shows whom to blame for a warning.
+	[[ ! -w /dev/kmsg || -z ${KSTROBE_KERNEL:-} || $KSTROBE_KERNEL == host ]] ||
+		echo "<4>kselftest: $1" >/dev/kmsg
+	while IFS= read -r line; do
+		case $line in
+		1..*) planned=${line#1..} ;;
+		"ok "*"# SKIP "*)
+			((++seen))
+			if skip_is_expected "${line##*# SKIP }"; then
+				((++skipped))
+			else
+				line="not ${line%%# SKIP*}# unexpected skip: ${line##*# SKIP }"
+				((++failed))
+			fi
+			;;
+		"ok "*) ((++seen, ++passed)) ;;
+		"not ok "*) ((++seen, ++failed)) ;;
+		esac
+		[[ $line =~ ^(TAP|1\.\.|\#\ +(RUN|OK|Starting|PASSED|Totals)) ]] || echo "$1: $line"
+	done < <("./$1" 2>&1 </dev/null)
+	if ((seen != planned)); then
+		echo "$1: not ok: it ended after $seen tests"
+		((++failed))
+	fi
+}
+
+(($#)) || set -- */
+for suite in "${@%/}"; do
+	[[ $suite != workloads && $suite != lib ]] || continue
+	found=0
+	for program in "$suite" "$suite"/*; do
+		[[ -f $program && -x $program ]] || continue
+		found=1
+		run_program "$program"
+	done
+	if ((!found)); then
+		echo "$suite: not ok: there is no such suite"
+		((++failed))
+	fi
+done
+
+echo "$passed passed, $failed failed, $skipped skipped"
+((failed == 0))

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Debian's own programs, stripped and without frame pointers, from their start to their exit. */
+#include "lib/recording.h"
+#include "lib/test.h"
+
+static void expect_whole(TEST_CONTEXT, const char *program, unsigned int per_mille)
+{
+	const struct recording *run = record("-- $W/real.sh %s", program);
+
+	EXPECT_EQ(0, run->status);
+	EXPECT_WHOLE(run, per_mille);
+	TH_LOG("%ju of %ju user stacks are whole", (uintmax_t)samples(run, USER_PART, WHOLE),
+	       (uintmax_t)samples(run, USER_PART, ";"));
+}
+
+TEST(python3)
+{
+	expect_whole(_metadata, "python3", 999);
+}
+
+TEST(sqlite3)
+{
+	expect_whole(_metadata, "sqlite3", 999);
+}
+
+TEST(xz)
+{
+	expect_whole(_metadata, "xz", 999);
+}
+
+TEST(openssl)
+{
+	expect_whole(_metadata, "openssl", 999);
+}
+
+TEST(gcc)
+{
+	expect_whole(_metadata, "gcc", 999);
+}
+
+TEST(a_thousand_short_commands)
+{
+	expect_whole(_metadata, "shell", 990);
+}
+
+TEST_MAIN

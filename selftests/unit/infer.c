@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rules that come from reading code with no CFI. */
+#include "lib/maker.h"
+#include "lib/test.h"
+#include "table/table.h"
+
+#define A64(...) ((struct blob) { (const uint32_t[]) { __VA_ARGS__ }, sizeof((uint32_t[]) { __VA_ARGS__ }) })
+
+#define STP_FRAME	0xa9bf7bfd	/* stp x29, x30, [sp, #-16]! */
+#define MOV_FP		0x910003fd	/* mov x29, sp */
+#define LDP_FRAME	0xa8c17bfd	/* ldp x29, x30, [sp], #16 */
+#define BLR_X1		0xd63f0020
+#define RET		0xd65f03c0
+
+#define CALL_RAX	"\xff\xd0"
+
+enum start { GUESSED, NAMED, ENTRY };
+
+static const char *rows_for(uint16_t machine, struct blob code, enum start start)
+{
+	struct made_elf elf = { machine, start == ENTRY ? MADE_TEXT : 0, code };
+
+	if (start == NAMED)
+		elf.symbols[0] = (struct made_symbol) { "f", 0, 0, STT_FUNC };
+	return rows_of(&elf, KSTROBE_ALL_ORIGINS);
+}
+
+#define X86(code, start) rows_for(EM_X86_64, BLOB(code), start)
+#define ARM(start, ...) rows_for(EM_AARCH64, A64(__VA_ARGS__), start)
+
+TEST(x86_64_pushes_and_locals)
+{
+	/* push %rbx; sub $16, %rsp; call; add $16, %rsp; pop %rbx; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; "
+		     "5 cfa=rsp+32 ra=[cfa-8] rbx=[cfa-16] saves-others; "
+		     "11 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; 12 cfa=rsp+8 ra=[cfa-8]; 13 none",
+		     X86("\x53\x48\x83\xec\x10" CALL_RAX "\x48\x83\xc4\x10\x5b\xc3", GUESSED));
+}
+
+TEST(x86_64_frame_pointer_takes_over_where_sp_is_unknown)
+{
+	/* push %rbp; mov %rsp, %rbp; sub %rdi, %rsp; call; leave; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; "
+		     "7 cfa=rbp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; 10 cfa=rsp+8 ra=[cfa-8]; 11 none",
+		     X86("\x55\x48\x89\xe5\x48\x29\xfc" CALL_RAX "\xc9\xc3", GUESSED));
+}
+
+TEST(an_unknown_sp_with_no_frame_pointer_gets_no_rule)
+{
+	/* sub %rdi, %rsp; call; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 3 none", X86("\x48\x29\xfc" CALL_RAX "\xc3", NAMED));
+}
+
+TEST(a_guess_needs_proof)
+{
+	/* The end of some function: pop %rbx; ret. Then a loop that could have any frame. */
+	EXPECT_STREQ("", X86("\x5b\xc3", GUESSED));
+	EXPECT_STREQ("", X86("\xeb\xfe", GUESSED));
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 2 none", X86("\xeb\xfe", NAMED));
+	EXPECT_STREQ("", ARM(GUESSED, BLR_X1, LDP_FRAME, RET));
+}
+
+TEST(a_call_that_never_returns_does_not_swallow_the_next_function)
+{
+	/* push %rax; call. Then: xor %eax, %eax; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] saves-others; "
+		     "3 cfa=rsp+8 ra=[cfa-8]; 6 none", X86("\x50" CALL_RAX "\x31\xc0\xc3", NAMED));
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+16 ra=[cfa-8] x29=[cfa-16] saves-others; "
+		     "8 cfa=sp+0 ra=x30; 12 cfa=sp+16 ra=[cfa-8] x29=[cfa-16] saves-others; "
+		     "20 cfa=sp+0 ra=x30; 24 none",
+		     ARM(NAMED, STP_FRAME, BLR_X1, STP_FRAME, BLR_X1, LDP_FRAME, RET));
+}
+
+TEST(a_case_of_a_switch_has_its_functions_frame)
+{
+	/* push %rbx; jmp *%rax. The case: call; pop %rbx; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; "
+		     "6 cfa=rsp+8 ra=[cfa-8]; 7 none", X86("\x53\xff\xe0" CALL_RAX "\x5b\xc3", NAMED));
+}
+
+TEST(arm64_large_frame_through_a_register)
+{
+	/* mov x12, #40000; sub sp, sp, x12; stp x29, x30, [sp]; blr; ldp; mov x12; add sp; ret */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 8 cfa=sp+40000 ra=x30 saves-others; "
+		     "12 cfa=sp+40000 ra=[cfa-39992] x29=[cfa-40000] saves-others; "
+		     "28 cfa=sp+0 ra=x30; 32 none",
+		     ARM(GUESSED, 0xd293880c, 0xcb2c63ff, 0xa9007bfd, BLR_X1, 0xa9407bfd, 0xd293880c,
+			 0x8b2c63ff, RET));
+}
+
+TEST(plt_stubs)
+{
+	/* lld's: the header, then jmp *slot; push $0; jmp header */
+	EXPECT_STREQ("0 cfa=rsp+16 ra=[cfa-8] saves-others; 6 cfa=rsp+24 ra=[cfa-8] saves-others; "
+		     "12 none; 16 cfa=rsp+8 ra=[cfa-8]; 27 cfa=rsp+16 ra=[cfa-8] saves-others; 32 none",
+		     X86("\xff\x35\0\0\0\0\xff\x25\0\0\0\0\x0f\x1f\x40\x00"
+			 "\xff\x25\0\0\0\0\x68\0\0\0\0\xe9\xe0\xff\xff\xff", GUESSED));
+	/* The header: stp x16, x30, [sp, #-16]!; adrp x16; ldr x17; br x17. Then a stub. */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+16 ra=[cfa-8] saves-others; 16 cfa=sp+0 ra=x30; 28 none",
+		     ARM(GUESSED, 0xa9bf7bf0, 0x90000010, 0xf9400211, 0xd61f0220, 0x90000010, 0xf9400211,
+			 0xd61f0220));
+}
+
+TEST(an_entry_point_is_a_root_unless_it_returns)
+{
+	/* xor %ebp, %ebp; call; hlt */
+	EXPECT_STREQ("0 root; 5 none", X86("\x31\xed" CALL_RAX "\xf4", ENTRY));
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 3 none", X86("\x31\xc0\xc3", ENTRY));
+}
+
+TEST(a_new_thread_starts_at_a_root)
+{
+	/* syscall; jnz parent; xor %ebp, %ebp; call; hlt. parent: ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 4 root; 9 cfa=rsp+8 ra=[cfa-8]; 10 none",
+		     X86("\x0f\x05\x75\x05\x31\xed" CALL_RAX "\xf4\xc3", NAMED));
+}
+
+TEST(a_signal_trampoline_covers_a_byte_on_each_side)
+{
+	EXPECT_STREQ("0 signal; 11 none", X86("\x90\x48\xc7\xc0\x0f\0\0\0\x0f\x05\x90", GUESSED));
+	EXPECT_STREQ("3 signal; 13 none", ARM(GUESSED, 0xd503201f, 0xd2801168, 0xd4000001, 0));
+}
+
+TEST_MAIN

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The unwinder, for both machines, on stacks that are laid out by hand. */
+#include <inttypes.h>
+
+#include "kstrobe/kstrobe.h"
+#include "lib/model.h"
+#include "lib/test.h"
+#include "table/builder.h"
+
+/* Function N is 256 bytes, with one rule throughout. Its calls return to its middle. */
+#define AT(function)		(MODEL_CODE + 256ULL * (function))
+#define RETURN_TO(function)	(AT(function) + 128)
+#define WORD(index)		(MODEL_STACK + 8ULL * (index))
+
+enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R9 = 9, R11 = 11, X15 = 15, X29 = 29, X30, SP };
+
+#define ROOT		{ KSTROBE_RULE_ROOT }
+#define SIGNAL		{ KSTROBE_RULE_SIGNAL }
+#define CALL(reg, size, ...) \
+	{ KSTROBE_RULE_OFFSET, .cfa_reg = reg, .cfa_offset = size, __VA_ARGS__ }
+#define SAVED(which, at) \
+	.where[KSTROBE_SAVED_##which] = KSTROBE_WHERE_CFA, .offset[KSTROBE_SAVED_##which] = at
+#define RA_IN(reg)	.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_REGISTER, .offset[KSTROBE_SAVED_RA] = reg
+#define RA		SAVED(RA, -8)
+
+static struct model model;
+
+static void set_rules(const struct kstrobe_machine *machine, const struct kstrobe_rule *rules, size_t nr)
+{
+	struct kstrobe_builder builder = { .machine = machine, .max_rows = 1000 };
+	static struct kstrobe_table table;
+	size_t i;
+
+	for (i = 0; i < nr; i++)
+		kstrobe_builder_row(&builder, 256 * i, &rules[i]);
+	kstrobe_builder_close(&builder, 256 * nr, KSTROBE_FROM_EH_FRAME);
+	free(table.data);
+	kstrobe_builder_finish(&builder, &table);
+	kstrobe_builder_deinit(&builder);
+
+	memset(&model, 0, sizeof(model));
+	model.machine = machine;
+	model.table = table.data;
+	model_interrupt(&model, AT(0));
+}
+
+#define RULES(machine, ...) set_rules(&kstrobe_##machine, (struct kstrobe_rule[]) { __VA_ARGS__ }, \
+				      ARRAY_SIZE(((struct kstrobe_rule[]) { __VA_ARGS__ })))
+#define STACK(...) memcpy(model.stack, (uint64_t[]) { __VA_ARGS__ }, sizeof((uint64_t[]) { __VA_ARGS__ }))
+#define REG(number) model.walk.regs.reg[number]
+
+/* The frames' functions. */
+static const char *frames(void)
+{
+	const char *text = "";
+	const __u64 *frame;
+
+	for (frame = model.frames; frame < model.walk.next; frame++)
+		text = text_of("%s%s%u", text, *text ? " " : "", KSTROBE_FRAME_OFFSET(*frame) / 256);
+	return text;
+}
+
+/* Once with a cold cache, and once with a warm one. */
+static void expect_walk(TEST_CONTEXT, const char *functions, int end)
+{
+	struct kstrobe_walk start = model.walk;
+	int round;
+
+	for (round = 0; round < 2; round++) {
+		model.walk = start;
+		EXPECT_EQ(end, model_walk(&model));
+		EXPECT_STREQ(functions, frames());
+	}
+}
+
+TEST(a_return_address_is_stored_less_one)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 16, RA), CALL(RSP, 800, RA), ROOT);
+	/* The call is the last instruction of function 1. */
+	STACK(AT(2), 0, RETURN_TO(3));
+	expect_walk(_metadata, "0 1 3", KSTROBE_END_ROOT);
+	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(0, 0), model.frames[0]);
+	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(0, 511), model.frames[1]);
+}
+
+TEST(a_warm_frame_costs_one_read_and_no_lookup)
+{
+	RULES(x86_64, CALL(RSP, 24, RA, SAVED(FP, -16), SAVED(BX, -24)), CALL(RSP, 8, RA), ROOT);
+	STACK(0, 0, RETURN_TO(1), RETURN_TO(2));
+	model_walk(&model);
+	model_interrupt(&model, AT(0));
+	EXPECT_EQ(KSTROBE_END_ROOT, model_walk(&model));
+	EXPECT_EQ(2, model.reads);
+	EXPECT_EQ(0, model.lookups);
+
+	model.walk.tag++;
+	model_interrupt(&model, AT(0));
+	model_walk(&model);
+	EXPECT_EQ(3, model.lookups);
+}
+
+TEST(x30_serves_the_interrupted_frame_alone)
+{
+	RULES(arm64, CALL(SP, 0), CALL(SP, 16, RA), CALL(SP, 16), ROOT);
+	STACK(0, RETURN_TO(3));
+	REG(X30) = RETURN_TO(1);
+	expect_walk(_metadata, "0 1 3", KSTROBE_END_ROOT);
+
+	model_interrupt(&model, AT(0));
+	REG(X30) = RETURN_TO(2);
+	expect_walk(_metadata, "0 2", KSTROBE_END_UNSUPPORTED);
+}
+
+TEST(signatures_and_tags_are_stripped)
+{
+	RULES(arm64, CALL(SP, 0), CALL(SP, 16, RA, SAVED(FP, -16)), CALL(X29, 16, RA), ROOT);
+	STACK(0x2aULL << 56 | WORD(4), 0x3bULL << 48 | RETURN_TO(2), 0, 0, 0, 0x11ULL << 48 | RETURN_TO(3));
+	REG(X30) = 0x7fULL << 48 | RETURN_TO(1);
+	expect_walk(_metadata, "0 1 2 3", KSTROBE_END_ROOT);
+}
+
+TEST(a_saved_register_is_found_across_frames)
+{
+	RULES(x86_64, CALL(RSP, 16, RA, SAVED(BX, -16)), CALL(RSP, 8, RA), CALL(RBX, 32, RA), ROOT);
+	STACK(WORD(10), RETURN_TO(1), RETURN_TO(2), [13] = RETURN_TO(3));
+	expect_walk(_metadata, "0 1 2 3", KSTROBE_END_ROOT);
+}
+
+TEST(a_scratch_register_holds_only_past_a_callee_that_saves_none)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(R11, 8, RA), ROOT,
+	      CALL(RSP, 8, RA, .flags = KSTROBE_RULE_SAVES_OTHERS));
+	STACK(RETURN_TO(1), [9] = RETURN_TO(2));
+	REG(R11) = WORD(9);
+	expect_walk(_metadata, "0 1 2", KSTROBE_END_ROOT);
+
+	model_interrupt(&model, AT(3));
+	REG(R11) = WORD(9);
+	expect_walk(_metadata, "3 1", KSTROBE_END_UNSUPPORTED);
+}
+
+TEST(a_cfa_is_loaded_from_memory)
+{
+	RULES(x86_64, { KSTROBE_RULE_LOAD_INDEXED, 0, RSP, R9, 8, .cfa_offset = 8, RA }, ROOT);
+	STACK([4] = WORD(20), [20] = RETURN_TO(1));
+	REG(R9) = 3;
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
+}
+
+TEST(a_register_gives_one_return_address)
+{
+	RULES(arm64, CALL(SP, 0, RA_IN(X15)));
+	REG(X15) = RETURN_TO(0);
+	expect_walk(_metadata, "0 0", KSTROBE_END_UNSUPPORTED);
+}
+
+TEST(the_callers_frame_lies_above_the_return_address)
+{
+	RULES(arm64, CALL(SP, 16, SAVED(RA, 8)), CALL(SP, 16, RA), ROOT);
+	STACK([3] = RETURN_TO(1), [5] = RETURN_TO(2));
+	expect_walk(_metadata, "0 1 2", KSTROBE_END_ROOT);
+}
+
+/* The handler's stack lies above the interrupted one, which stopped at a first instruction. */
+TEST(a_signal_frame_restores_every_register)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), SIGNAL, CALL(R11, 8, RA), ROOT);
+	STACK([10] = RETURN_TO(3), [100] = RETURN_TO(1), [101 + 64 / 8] = WORD(10),
+	      [101 + 160 / 8] = WORD(2), [101 + 168 / 8] = AT(2));
+	REG(RSP) = WORD(100);
+	expect_walk(_metadata, "0 1 2 3", KSTROBE_END_ROOT);
+	EXPECT_EQ(RETURN_TO(1) - MODEL_CODE, KSTROBE_FRAME_OFFSET(model.frames[1]));
+
+	RULES(arm64, CALL(SP, 0), SIGNAL, CALL(SP, 0), ROOT);
+	STACK([100 + 552 / 8] = RETURN_TO(3), [100 + 560 / 8] = WORD(2), [100 + 568 / 8] = AT(2));
+	REG(SP) = WORD(100);
+	REG(X30) = RETURN_TO(1);
+	expect_walk(_metadata, "0 1 2 3", KSTROBE_END_ROOT);
+}
+
+TEST(each_way_of_stopping_has_its_reason)
+{
+	static const struct {
+		uint64_t return_address;
+		const char *functions;
+		int end;
+	} cases[] = {
+		{ 0, "0", KSTROBE_END_BAD_FRAME },
+		{ 0xffff888000000000, "0", KSTROBE_END_BAD_FRAME },
+		{ RETURN_TO(1), "0 1", KSTROBE_END_UNREADABLE },
+		{ RETURN_TO(2), "0 2", KSTROBE_END_UNSUPPORTED },
+		{ RETURN_TO(3), "0 3", KSTROBE_END_BAD_FRAME },
+		{ RETURN_TO(9), "0 9", KSTROBE_END_NO_RULE },
+		{ MODEL_LATE + 1, "0 0", KSTROBE_END_NO_TABLE },
+		{ MODEL_ANONYMOUS + 1, "0 24576", KSTROBE_END_ANONYMOUS },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cases); i++) {
+		RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 1 << 20, RA), { KSTROBE_RULE_UNSUPPORTED },
+		      CALL(RSP, 0, RA));
+		STACK(cases[i].return_address);
+		expect_walk(_metadata, cases[i].functions, cases[i].end);
+	}
+}
+
+TEST(a_stack_that_just_fits_is_whole)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), ROOT);
+	STACK(RETURN_TO(0), RETURN_TO(1));
+	model.walk.limit = model.frames + 3;
+	expect_walk(_metadata, "0 0 1", KSTROBE_END_ROOT);
+
+	model_interrupt(&model, AT(0));
+	model.walk.limit = model.frames + 2;
+	expect_walk(_metadata, "0 0", KSTROBE_END_DEPTH);
+}
+
+TEST(only_the_initial_stack_makes_a_null_return_address_a_root)
+{
+	RULES(arm64, CALL(SP, 16, RA));
+	expect_walk(_metadata, "0", KSTROBE_END_BAD_FRAME);
+	model_interrupt(&model, AT(0));
+	model.walk.regs.entry_sp = WORD(2);
+	expect_walk(_metadata, "0", KSTROBE_END_ROOT);
+}
+
+TEST(a_walk_goes_on_from_its_registers_once_the_table_is_there)
+{
+	struct kstrobe_regs regs;
+
+	RULES(x86_64, CALL(RSP, 16, RA, SAVED(FP, -16)), CALL(RBP, 16, RA), ROOT);
+	STACK(WORD(6), RETURN_TO(1) + MODEL_CODE_SIZE, [7] = RETURN_TO(2));
+	ASSERT_EQ(KSTROBE_END_NO_TABLE, model_walk(&model));
+	model_settle(&model);
+	regs = model.walk.regs;
+
+	model.stack[0] = 0;
+	model.late_table = model.table;
+	model_interrupt(&model, 0);
+	model.walk.regs = regs;
+	expect_walk(_metadata, "1 2", KSTROBE_END_ROOT);
+}
+
+TEST(frame_pointers_are_whole_only_where_tables_vouch)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RBP, 16, RA, SAVED(FP, -16)), ROOT, CALL(RSP, 16, RA));
+	STACK(RETURN_TO(1), 0, 0, RETURN_TO(2));
+	REG(RBP) = WORD(2);
+	EXPECT_EQ(KSTROBE_END_ROOT, model_walk_frame_pointers(&model));
+	EXPECT_STREQ("0 1 2", frames());
+
+	/* Function 3 keeps no record, so the chain skips its caller. */
+	STACK(RETURN_TO(3), 0, RETURN_TO(1), 0, RETURN_TO(2));
+	model_interrupt(&model, AT(0));
+	REG(RBP) = WORD(3);
+	EXPECT_EQ(KSTROBE_END_FRAME_POINTER, model_walk_frame_pointers(&model));
+	EXPECT_STREQ("0 3 2", frames());
+}
+
+TEST(a_loop_of_frame_pointers_ends)
+{
+	RULES(arm64, { KSTROBE_RULE_NONE });
+	STACK(WORD(0), RETURN_TO(0));
+	REG(X29) = WORD(0);
+	EXPECT_EQ(KSTROBE_END_FRAME_POINTER, model_walk_frame_pointers(&model));
+	EXPECT_STREQ("0 0", frames());
+}
+
+/* Lays out what a chain of calls would, each with a frame of its own kind and size. */
+static const char *lay_out_chain(const struct kstrobe_machine *machine, uint64_t *seed)
+{
+	enum { MAX = 100 };
+	size_t i, depth = 1 + next_random(seed) % MAX, top = 2 * MAX + 16 * MAX, size[MAX];
+	struct kstrobe_rule rules[MAX + 1] = { 0 };
+	const char *functions = text_of("%zu", depth);
+	uint64_t fp = 0;
+
+	for (i = 0; i < depth; i++) {
+		uint64_t kind = next_random(seed) % 3;
+
+		size[i] = 2 + next_random(seed) % 16;
+		rules[i] = (struct kstrobe_rule) CALL(machine->sp, 8 * size[i], RA);
+		if (kind)
+			rules[i] = (struct kstrobe_rule) CALL(kind == 1 ? machine->sp : machine->fp,
+				kind == 1 ? 8 * size[i] : 16, RA, SAVED(FP, -16));
+	}
+	rules[depth].kind = KSTROBE_RULE_ROOT;
+	set_rules(machine, rules, depth + 1);
+
+	for (i = depth; i--; top -= size[i]) {
+		model.stack[top - 1] = RETURN_TO(i + 1);
+		if (rules[i].where[KSTROBE_SAVED_FP]) {
+			model.stack[top - 2] = fp;
+			fp = rules[i].cfa_reg == machine->fp ? WORD(top - 2) : next_random(seed);
+		}
+		functions = text_of("%zu %s", i, functions);
+	}
+	REG(machine->sp) = WORD(top);
+	REG(machine->fp) = fp;
+	return functions;
+}
+
+TEST(random_chains_unwind_exactly)
+{
+	uint64_t seed = 1;
+	int round;
+
+	for (round = 0; round < 400; round++)
+		expect_walk(_metadata, lay_out_chain(round % 2 ? &kstrobe_arm64 : &kstrobe_x86_64, &seed),
+			    KSTROBE_END_ROOT);
+}
+
+TEST_MAIN

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Processes that change their code, their name or their threads. */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "work.h"
+
+#define CODE (PROT_READ | PROT_EXEC)
+
+static char **arguments;
+
+LEAF(hot)
+LEAF(elsewhere)
+
+/* Loads two libraries in turn, and works three times as long in the first. */
+KEEP void swapping(void)
+{
+	void (*run)(void), *last = NULL;
+
+	for (int turn = 0; turn < 20; turn++) {
+		void *library = dlopen(arguments[turn % 2], RTLD_NOW);
+
+		run = dlsym(library, "plugin_run");
+		if (turn && run != last)
+			exit(2);
+		last = run;
+		REPEAT_FOR(turn % 2 ? 20 : 60)
+			run();
+		dlclose(library);
+	}
+}
+
+/* Maps the file that holds @function once more, and finds the function in the copy. */
+INLINE char *map_copy(const char *path, void *function, size_t size, void (**copy)(void))
+{
+	char *base = mmap(NULL, size, CODE, MAP_PRIVATE, open(path, O_RDONLY), 0);
+	Dl_info place;
+
+	dladdr(function, &place);
+	*copy = (void *)(base + ((char *)function - (char *)place.dli_fbase));
+	return base;
+}
+
+/* Moves a copy of its own code on top of another file's. */
+KEEP void moving(void)
+{
+	const size_t size = 1 << 16;
+	void (*copy)(void), (*unused)(void);
+	char *other = map_copy(arguments[0], elsewhere, size, &unused);
+	char *own = map_copy("/proc/self/exe", hot, size, &copy);
+
+	if (mremap(own, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, other) != other)
+		exit(2);
+	REPEAT()
+		((void (*)(void))((char *)copy - own + other))();
+}
+
+KEEP void crowded(void)
+{
+	int other = open(arguments[0], O_RDONLY);
+
+	for (int i = 0; i < 60000; i++) {
+		if (mmap(NULL, 1, CODE, MAP_PRIVATE, other, 0) == MAP_FAILED)
+			exit(2);
+	}
+	REPEAT()
+		hot();
+}
+
+KEEP void generated(void)
+{
+	char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	memcpy(code, hot, 256);
+	__builtin___clear_cache(code, code + 256);
+	mprotect(code, 4096, CODE);
+	REPEAT()
+		((void (*)(void))code)();
+}
+
+KEEP void *worker(void *leaf)
+{
+	REPEAT()
+		((void (*)(void))leaf)();
+	return NULL;
+}
+
+KEEP void orphaned(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, worker, hot);
+	pthread_exit(NULL);
+}
+
+KEEP void *announced_worker(void *unused)
+{
+	printf("%d %d\n", getpid(), gettid());
+	fflush(stdout);
+	return worker(hot);
+}
+
+/* Prints its process id, and that of the thread that is in hot(). */
+KEEP void two_threads(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, announced_worker, NULL);
+	worker(elsewhere);
+	pthread_join(thread, NULL);
+}
+
+/* The work is done by a grandchild whose parent has gone. */
+KEEP void forking(void)
+{
+	int done[2];
+	char byte;
+
+	if (pipe(done))
+		exit(2);
+	if (!fork()) {
+		if (!fork())
+			worker(hot);
+		_exit(0);
+	}
+	close(done[1]);
+	if (read(done[0], &byte, 1))
+		exit(2);
+}
+
+KEEP void renamed(void)
+{
+	prctl(PR_SET_NAME, arguments[0]);
+	worker(hot);
+	STAY();
+}
+
+LEAF(sixty)
+LEAF(thirty)
+LEAF(ten)
+
+/* Prints its CPU time. The rounds vary, so that they cannot beat with the sampling. */
+KEEP void shares(void)
+{
+	static void (*const tenths[])(void) = {
+		sixty, sixty, sixty, sixty, sixty, sixty, thirty, thirty, thirty, ten,
+	};
+
+	REPEAT()
+		tenths[rand() % 10]();
+	printf("%ld\n", cpu_milliseconds());
+}
+
+MAIN(MODE(swapping), MODE(moving), MODE(crowded), MODE(generated), MODE(orphaned),
+     MODE(two_threads), MODE(forking), MODE(renamed), MODE(shares))

@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Becomes one of Debian's own programs, at work on something typical.
+# usage: real.sh python3|sqlite3|xz|openssl|gcc|shell
+
+case $1 in
+python3)
+	exec python3 -c '
+import json, re, time, zlib
+def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
+while time.process_time() < 4:
+    text = json.dumps(sorted(({"k": str(i * 7919 % 1009), "v": fib(i % 9)} for i in range(500)),
+                             key=lambda item: item["k"]))
+    zlib.compress(re.sub(r"\d+", lambda match: match[0][::-1], text).encode())
+'
+	;;
+sqlite3)
+	exec sqlite3 "$(mktemp -u -p .)" "
+		create table t as with recursive n(i) as (select 1 union all select i + 1 from n limit 60000)
+			select i, hex(randomblob(12)) as name, i * 7919 % 1009 as k from n;
+		create index by_name on t(name);
+		select count(*), max(datetime(a.i, 'unixepoch')) from t a join t b using (name) group by a.k limit 1;"
+	;;
+xz)
+	head -c 1500000 "$(realpath /usr/bin/python3)" >input
+	exec xz -9 -f input
+	;;
+openssl)
+	exec openssl speed -seconds 1 -bytes 8192 sha256 sha512 aes-128-cbc ghash rsa2048 ecdsap256
+	;;
+gcc)
+	exec gcc -O2 -D_GNU_SOURCE -c -o object.o "$(dirname "$0")/process.c"
+	;;
+shell)
+	# shellcheck disable=SC2016 # for the inner shell
+	exec sh -c 'for i in $(seq 250); do /bin/true; /bin/echo $i; uname; cat /etc/passwd; done'
+	;;
+esac
+exit 2

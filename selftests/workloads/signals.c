@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Work inside signal handlers. */
+#include <signal.h>
+#include <sys/mman.h>
+
+#include "work.h"
+
+static char *guarded;
+
+LEAF(hot)
+
+KEEP void handler(int number)
+{
+	hot();
+	if (number == SIGSEGV)
+		mprotect(guarded, 1, PROT_READ);
+	STAY();
+}
+
+KEEP void outer_handler(int number)
+{
+	raise(SIGUSR1);
+	STAY();
+}
+
+INLINE void install(int number, void (*function)(int), int flags)
+{
+	sigaction(number, &(struct sigaction) { .sa_handler = function, .sa_flags = flags }, NULL);
+}
+
+KEEP void plain(void)
+{
+	install(SIGUSR1, handler, 0);
+	REPEAT()
+		raise(SIGUSR1);
+}
+
+KEEP void nested(void)
+{
+	install(SIGUSR1, handler, 0);
+	install(SIGUSR2, outer_handler, 0);
+	REPEAT()
+		raise(SIGUSR2);
+}
+
+KEEP void other_stack(void)
+{
+	static char stack[1 << 18];
+
+	sigaltstack(&(stack_t) { .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	install(SIGUSR1, handler, SA_ONSTACK);
+	REPEAT()
+		raise(SIGUSR1);
+}
+
+KEEP char faults_at_once(const volatile char *address)
+{
+	return *address;
+}
+
+KEEP void first_instruction(void)
+{
+	guarded = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	install(SIGSEGV, handler, 0);
+	REPEAT() {
+		faults_at_once(guarded);
+		mprotect(guarded, 1, PROT_NONE);
+	}
+}
+
+MAIN(MODE(plain), MODE(nested), MODE(other_stack), MODE(first_instruction))
