@@ -44,7 +44,7 @@ install-module: module
 	+$(Q)$(kbuild) INSTALL_MOD_PATH=$(DESTDIR) DEPMOD=true modules_install
 	$(if $(DESTDIR),,PATH="$$PATH:/sbin"; depmod "$$(modinfo -F vermagic $(O)/kstrobe.ko | cut -d' ' -f1)")
 
-demo test lint bench:
+demo test lint bench fuzz:
 	@tools/$@
 
 clean:
@@ -58,9 +58,10 @@ help:
 	@echo 'demo     draw a flame graph of xz in a guest'
 	@echo 'test     run the tests on the host and in guests'
 	@echo 'lint     run the linters'
-	@echo 'bench    measure the cost of a sample beside that of perf'
+	@echo 'bench    measure cost and wholeness beside perf'
+	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V'
 	@echo 'Set NO_LIBDW, NO_LIBIBERTY, NO_LIBKMOD or NO_LIBLZMA to build without that library.'
 
-.PHONY: all install module no-module install-module demo test lint bench clean help
+.PHONY: all install module no-module install-module demo test lint bench fuzz clean help

@@ -37,9 +37,10 @@ void kstrobe_pool_refill(struct kstrobe_pool *pool)
 	for (i = 0; i < KSTROBE_POOL_SIZE; i++) {
 		void **slot = &pool->slot[(first + i) % KSTROBE_POOL_SIZE];
 
+		if (READ_ONCE(*slot))
+			continue;
 		/* Orders the zeroing before the xchg() in kstrobe_pool_take(). */
-		if (!READ_ONCE(*slot))
-			smp_store_release(slot, kstrobe_alloc(pool->object_size));
+		smp_store_release(slot, kstrobe_alloc(pool->object_size));
 	}
 }
 

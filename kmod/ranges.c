@@ -67,9 +67,10 @@ struct kstrobe_ranges *kstrobe_ranges_scan(struct kstrobe_session *session, stru
 {
 	u32 total = count_code(mm), room = min(total, session->config.max_ranges);
 	struct kstrobe_ranges *ranges = kstrobe_alloc(struct_size(ranges, code, room));
-	VMA_ITERATOR(iterator, mm, 0);
 	struct vm_area_struct *vma;
 	u32 skip = total - room;
+
+	VMA_ITERATOR(iterator, mm, 0);
 
 	if (!ranges)
 		return NULL;

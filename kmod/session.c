@@ -85,9 +85,10 @@ int kstrobe_session_lock(struct kstrobe_session *session, unsigned int states)
 static void set_state(struct kstrobe_session *session, enum kstrobe_state state)
 {
 	lockdep_assert_held(&session->lock);
+	if (state <= session->state)
+		return;
 	/* Pairs with stopped() in reader.c: the last records precede the state. */
-	if (state > session->state)
-		smp_store_release(&session->state, state);
+	smp_store_release(&session->state, state);
 }
 
 /* The hooks come before any scan, so that no change falls between the two. */

@@ -103,9 +103,11 @@ static void mark_stale(struct kstrobe_session *session, struct kstrobe_space *sp
 
 static bool trusted(const struct kstrobe_space *space)
 {
-	/* Both pair with scan(): whoever trusts the space sees the list that earned it. */
-	return !smp_load_acquire(&space->stale) &&
-	       READ_ONCE(mm_of(space)->exec_vm) <= smp_load_acquire(&space->exec_limit);
+	/* Pairs with scan(): whoever trusts the space sees the list that earned it. */
+	if (smp_load_acquire(&space->stale))
+		return false;
+	/* Likewise, and with the hook. */
+	return READ_ONCE(mm_of(space)->exec_vm) <= smp_load_acquire(&space->exec_limit);
 }
 
 /* Scans */

@@ -56,8 +56,7 @@ static int replace(struct kstrobe_session *session, u32 file_id, struct kstrobe_
 		set_table(session, file, table);
 		WRITE_ONCE(file->missed, false);
 		/* Pairs with cache_tag() in walk.c. A miss is never cached. */
-		if (old_size)
-			smp_store_release(&session->table_epoch, session->table_epoch + 1);
+		smp_store_release(&session->table_epoch, session->table_epoch + !!old_size);
 	}
 	mutex_unlock(&session->lock);
 	return error;

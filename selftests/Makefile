@@ -23,7 +23,9 @@ HELPERS := $(patsubst %.c,$(OUT)/%.o,$(wildcard lib/*.c))
 # The harness is not written for these warnings.
 TEST_CFLAGS = $(ALL_CFLAGS) -I$(CURDIR) -isystem $(KSELFTEST) -Wno-sign-compare -MMD -MP
 
-all: $(TESTS) $(OUT)/run_kselftest.sh $(OUT)/expected-skips
+SCRIPTS := $(addprefix $(OUT)/,run_kselftest.sh expected-skips $(wildcard bench/*.py))
+
+all: $(TESTS) $(SCRIPTS)
 
 ifneq ($(filter abi system accuracy step,$(SUITES)),)
 include workloads/build.mk
@@ -44,9 +46,10 @@ $(OUT)/lib/helpers.a: $(HELPERS)
 $(TESTS): $(OUT)/%: %.c $(OUT)/lib/helpers.a
 	$(call show,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(TEST_CFLAGS) $(LDFLAGS) -o $@ $< $(OUT)/lib/helpers.a $(O)/libkstrobe.a $(LIBS)
+	$(Q)$(CC) $(TEST_CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) -o $@ $< \
+		$(OUT)/lib/helpers.a $(O)/libkstrobe.a $(LIBS)
 
-$(OUT)/run_kselftest.sh $(OUT)/expected-skips: $(OUT)/%: %
+$(SCRIPTS): $(OUT)/%: %
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
 

@@ -26,7 +26,7 @@ run_program() {
 	local line planned=-1 seen=0
 
 	# The kernel's log then shows whom to blame for a warning.
-	[[ ! -w /dev/kmsg || -z ${KSTROBE_KERNEL:-} || $KSTROBE_KERNEL == host ]] ||
+	[[ ! -w /dev/kmsg || ! -d /sys/module/kstrobe ]] ||
 		echo "<4>kselftest: $1" >/dev/kmsg
 	while IFS= read -r line; do
 		case $line in
@@ -53,7 +53,7 @@ run_program() {
 
 (($#)) || set -- */
 for suite in "${@%/}"; do
-	[[ $suite != workloads && $suite != lib ]] || continue
+	[[ ! $suite =~ ^(bench|lib|workloads)$ ]] || continue
 	found=0
 	for program in "$suite" "$suite"/*; do
 		[[ -f $program && -x $program ]] || continue

@@ -2,7 +2,7 @@
 /*
  * Uploads tables, samples itself, and checks the stack against backtrace(3).
  *
- *	cc -O2 -I include/uapi -o harness harness.c
+ *	cc -O2 -o harness -I include/uapi harness.c
  *	kstrobe table -o tables harness $(ldd harness | grep -o '/[^ ]*')
  *	sudo ./harness tables
  */

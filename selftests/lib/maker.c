@@ -173,7 +173,7 @@ struct blob make_go_table(uint16_t machine)
 	const uint64_t header[] = {
 		0x08000000fffffff1 | (uint64_t)quantum << 48, 2, 0, MADE_TEXT, 72, 0, 0, 104, 120,
 	};
-	const char names[32] = "runtime.goexit\0main.work";
+	static const char names[32] = "runtime.goexit\0main.work";
 	const uint32_t index[] = { 0, 20, 16, 64, 32 };
 	struct writer writer;
 

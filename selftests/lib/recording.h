@@ -27,7 +27,7 @@ struct folded_line {
 struct recording {
 	int status;
 	const char *messages;
-	KSTROBE_ARRAY(struct folded_line) lines;
+	DECLARE_ARRAY(struct folded_line, lines);
 };
 
 /* Runs a shell command, then reads its standard error and any out.folded. */

@@ -13,7 +13,7 @@
 
 #include "lib/scratch.h"
 
-static char directory[] = "/tmp/kstrobe-test-XXXXXX";
+static char *directory;
 static pid_t owner;
 
 static void scratch_destroy(void)
@@ -26,6 +26,7 @@ void scratch_create(void)
 {
 	char *program = realpath("/proc/self/exe", NULL);
 
+	directory = text_of("/tmp/kstrobe-test-XXXXXX");
 	if (!program || !mkdtemp(directory) || chmod(directory, 0777) || chdir(directory))
 		err(1, "cannot make a scratch directory");
 	setenv("TESTS", dirname(dirname(program)), 1);

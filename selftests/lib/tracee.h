@@ -25,8 +25,8 @@ struct tracee_map {
 struct tracee {
 	pid_t pid;
 	struct kstrobe_regs regs;
-	KSTROBE_ARRAY(struct tracee_file) files;
-	KSTROBE_ARRAY(struct tracee_map) maps;
+	DECLARE_ARRAY(struct tracee_file, files);
+	DECLARE_ARRAY(struct tracee_map, maps);
 	struct kstrobe_rule_cache cache;
 	uint64_t tag;
 };

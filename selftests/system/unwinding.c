@@ -95,22 +95,22 @@ TEST(callbacks_threads_and_libraries)
 
 TEST(plt_stubs)
 {
-	EXPECT_CALLERS(record("-F 3001 -- $W/library stubs"), MAIN "stubs;", "plugin_nothing@plt");
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library stubs"), MAIN "stubs;", "plugin_nothing@plt");
 }
 
 TEST(plt_stubs_of_other_linkers)
 {
 	NEEDS("library-lld", "no-lld");
 	NEEDS("library-mold", "no-mold");
-	EXPECT_CALLERS(record("-F 3001 -- $W/library-lld stubs"), MAIN "stubs;", "plugin_nothing@plt");
-	EXPECT_CALLERS(record("-F 3001 -- $W/library-mold stubs"), MAIN "stubs;", "plugin_nothing@plt");
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-lld stubs"), MAIN "stubs;", "plugin_nothing@plt");
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-mold stubs"), MAIN "stubs;", "plugin_nothing@plt");
 }
 
-/* With LD_BIND_NOT, every call goes through the resolver. These samples are in its callees. */
+/* With LD_BIND_NOT, every call goes through the resolver. */
 TEST(lazy_binding)
 {
 	EXPECT_TRUE(stacks_are(run_recording("LD_BIND_NOT=1 " RECORD " -- $W/library stubs"), USER_PART,
-			       ";stubs;" ANY "[^;]|\\[cut", MAIN "stubs;", 990));
+			       ";stubs;", MAIN "stubs;", 1000));
 }
 
 TEST(before_and_after_main)

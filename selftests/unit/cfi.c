@@ -96,6 +96,15 @@ TEST(what_no_rule_expresses_is_never_guessed)
 	EXPECT_STREQ("0 unsupported; 32 none", ARM("\x0c\x48\x00"));
 }
 
+TEST(the_arm64_resolvers_first_row_is_mended)
+{
+	struct made_elf elf = { EM_AARCH64, .text = { no_code, SIZE }, .sections = {
+		{ ".eh_frame", make_eh_frame(EM_AARCH64, BLOB("\x41\x11\x1e\x7f"), SIZE) } } };
+
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+0 ra=[cfa+8]; 32 none", rows_of(&elf, FROM_CFI));
+	EXPECT_STREQ("0 cfa=sp+0 ra=[cfa+8]; 32 none", rows_of(&elf, KSTROBE_ALL_ORIGINS));
+}
+
 TEST(rows_stop_at_the_end_of_their_function)
 {
 	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 32 none", X86("\x02\x40\x0e\x10"));

@@ -78,6 +78,13 @@ TEST(a_case_of_a_switch_has_its_functions_frame)
 		     "6 cfa=rsp+8 ra=[cfa-8]; 7 none", X86("\x53\xff\xe0" CALL_RAX "\x5b\xc3", NAMED));
 }
 
+TEST(a_jump_to_another_stack_is_no_switch)
+{
+	/* push %rbx; again: mov %rdx, %rsp; jmp *%rax. Then, unreachable: jmp again */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; 4 none",
+		     X86("\x53\x48\x89\xd4\xff\xe0\xeb\xf9", NAMED));
+}
+
 TEST(arm64_large_frame_through_a_register)
 {
 	/* mov x12, #40000; sub sp, sp, x12; stp x29, x30, [sp]; blr; ldp; mov x12; add sp; ret */

@@ -49,14 +49,15 @@ static void add_random_functions(struct kstrobe_builder *builder, uint32_t base,
 				 uint64_t *seed)
 {
 	uint32_t end = SPACE, start, at;
+	struct kstrobe_rule rule;
 
 	while (end > 40000) {
 		start = end - 1 - next_random(seed) % (next_random(seed) % 8 ? 300 : 20000);
 		for (at = start; at < end; at++) {
 			truth[at] = at > start && next_random(seed) % 50 ? truth[at - 1] :
 									    1 + next_random(seed) % 40;
-			kstrobe_builder_row(builder, base + at, &(struct kstrobe_rule[]) {
-				rule_numbered(truth[at]) }[0]);
+			rule = rule_numbered(truth[at]);
+			kstrobe_builder_row(builder, base + at, &rule);
 		}
 		kstrobe_builder_close(builder, base + end, KSTROBE_FROM_EH_FRAME);
 		end = start - (next_random(seed) % 2 ? 0 : next_random(seed) % 10000);

@@ -65,7 +65,7 @@ $(foreach linker,lld mold,$(if $(call have,ld.$(linker)),$(eval $(call with_link
 
 ifneq ($(wildcard $(MUSL)/libc.a),)
 MUSL_FLAGS := -nostdinc -isystem $(subst /lib/,/include/,$(MUSL)) -nostdlib $(MUSL)/crti.o
-$(call add,library-musl,library.c plugin.c,-DHOT=unused $(MUSL_FLAGS) $(MUSL)/Scrt1.o $(MUSL)/libc.so \
+$(call add,library-musl,library.c plugin.c,-DHOT=unused $(MUSL_FLAGS) $(MUSL)/Scrt1.o -L$(MUSL) -lc \
 	$(MUSL)/crtn.o -lgcc $(call to_linker,-dynamic-linker=/lib/ld-musl-$(CPU).so.1))
 $(call add,signals-musl,signals.c,-static $(MUSL_FLAGS) $(MUSL)/crt1.o $(MUSL)/libc.a $(MUSL)/crtn.o -lgcc)
 endif

@@ -43,9 +43,15 @@ KEEP void prologues(void)
 SIZED(aligned, hot(), char local[64] __attribute__((aligned(256))))
 SIZED(dynamic, aligned(size), char *local = alloca(size))
 /* On x86_64, both at once make the CFA a value in memory. */
-SIZED(both, dynamic(size), char fixed[8] __attribute__((aligned(128)));
-      char *local = alloca(size + (long)fixed % 2);
-      __asm__ volatile("" : : "r" (fixed)))
+KEEP void both(long size)
+{
+	char fixed[8] __attribute__((aligned(128)));
+
+	__asm__ volatile("" : : "r" (fixed), "r" (alloca(size)) : "memory");
+	dynamic(size);
+	STAY();
+}
+
 SIZED(large, both(size), char local[40000])
 SIZED(huge, large(size), char local[1 << 20])
 
@@ -119,4 +125,4 @@ ASSEMBLY(clever, cfa_too_clever)
 ASSEMBLY(rows, very_many_rows)
 
 MAIN(MODE(prologues), MODE(sizes), MODE(last_call), MODE(recursion), MODE(inlining),
-     MODE(scratch), MODE(memory), MODE(clever), MODE(rows))
+	MODE(scratch), MODE(memory), MODE(clever), MODE(rows))

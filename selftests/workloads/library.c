@@ -51,7 +51,7 @@ KEEP void across(void)
 KEEP void stubs(void)
 {
 	REPEAT() {
-		for (int i = 0; i < 1000; i++)
+		for (int i = 0; i < 10000; i++)
 			plugin_nothing();
 	}
 }
@@ -122,4 +122,4 @@ KEEP void nothing(void)
 }
 
 MAIN(MODE(sorting), MODE(threads), MODE(across), MODE(stubs), MODE(clocks), MODE(reading),
-     MODE(faults), MODE(spawning), MODE(nothing))
+	MODE(faults), MODE(spawning), MODE(nothing))

@@ -50,7 +50,8 @@ INLINE char *map_copy(const char *path, void *function, size_t size, void (**cop
 KEEP void moving(void)
 {
 	const size_t size = 1 << 16;
-	void (*copy)(void), (*unused)(void);
+	void (*unused)(void);
+	void (*copy)(void);
 	char *other = map_copy(arguments[0], elsewhere, size, &unused);
 	char *own = map_copy("/proc/self/exe", hot, size, &copy);
 
@@ -157,4 +158,4 @@ KEEP void shares(void)
 }
 
 MAIN(MODE(swapping), MODE(moving), MODE(crowded), MODE(generated), MODE(orphaned),
-     MODE(two_threads), MODE(forking), MODE(renamed), MODE(shares))
+	MODE(two_threads), MODE(forking), MODE(renamed), MODE(shares))

@@ -7,7 +7,7 @@
 
 #include "base/util.h"
 
-#define KSTROBE_ARRAY(type) struct { type *at; size_t nr, room; }
+#define DECLARE_ARRAY(type, name) struct { __typeof__(type) *at; size_t nr, room; } name
 
 /* @at points at the array's pointer. Returns 0 or -ENOMEM. */
 int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size);

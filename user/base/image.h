@@ -19,7 +19,7 @@ struct kstrobe_image {
 	void *memory;
 	uint64_t size;
 	GElf_Ehdr header;
-	KSTROBE_ARRAY(GElf_Phdr) segments;
+	DECLARE_ARRAY(GElf_Phdr, segments);
 	size_t names;		/* the section with the sections' names; 0 if there are none */
 	bool bad_sections;	/* it claims to have section headers, but they are unusable */
 	size_t build_id_size;

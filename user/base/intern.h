@@ -10,7 +10,7 @@
 
 struct kstrobe_strings {
 	struct kstrobe_pairs keys;
-	KSTROBE_ARRAY(char *) copies;
+	DECLARE_ARRAY(char *, copies);
 };
 
 void kstrobe_strings_deinit(struct kstrobe_strings *strings);

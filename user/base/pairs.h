@@ -56,7 +56,7 @@ static inline int kstrobe_pairs_intern(struct kstrobe_pairs *pairs, uint64_t a, 
 /* A count for each pair. */
 struct kstrobe_tally {
 	struct kstrobe_pairs keys;
-	KSTROBE_ARRAY(uint64_t) counts;
+	DECLARE_ARRAY(uint64_t, counts);
 };
 
 void kstrobe_tally_deinit(struct kstrobe_tally *tally);

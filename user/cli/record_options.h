@@ -22,9 +22,9 @@ struct record_options {
 	struct kstrobe_recorder_opts recorder;
 	struct kstrobe_event_opts event;
 	struct kstrobe_write_opts write;
-	KSTROBE_ARRAY(char *) events;
-	KSTROBE_ARRAY(struct record_output) outputs;
-	KSTROBE_ARRAY(struct record_cgroup) cgroups;
+	DECLARE_ARRAY(char *, events);
+	DECLARE_ARRAY(struct record_output, outputs);
+	DECLARE_ARRAY(struct record_cgroup, cgroups);
 	struct id_list processes, threads;
 	bool all;
 	cpu_set_t *cpus;

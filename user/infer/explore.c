@@ -88,11 +88,13 @@ static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrob
 {
 	int result, number = kstrobe_strings_intern(&region->frames, frame, sizeof(*frame));
 	uint32_t next, step = 1U << region->isa->shift;
+	/* A jump with the stack unknown leaves the function, as longjmp does. */
+	bool is_switch = insn->flow == KSTROBE_FLOW_SWITCH &&
+			 kstrobe_frame_rule(region->isa, frame).kind == KSTROBE_RULE_OFFSET;
 
 	if (number < 0 || number >= UINT16_MAX)
 		return number < 0 ? number : CONTRADICTION;
-	result = change_cell(region, at, number + 1,
-			     insn->flow == KSTROBE_FLOW_SWITCH ? KSTROBE_CELL_SWITCH : 0);
+	result = change_cell(region, at, number + 1, is_switch ? KSTROBE_CELL_SWITCH : 0);
 	for (next = at + step; next < at + insn->length && !result; next += step) {
 		/* Some code jumps over a lock prefix, into the same instruction. */
 		if (!kstrobe_region_cell(region, next)->frame)

@@ -49,13 +49,13 @@ struct kstrobe_region {
 	uint32_t size;
 	struct kstrobe_cell *cells;
 	struct kstrobe_strings frames;
-	KSTROBE_ARRAY(uint32_t) starts;		/* vouched for, and yet to be followed */
+	DECLARE_ARRAY(uint32_t, starts);		/* vouched for, and yet to be followed */
 	uint64_t fuel;				/* bounds the work on hostile code */
 
 	/* For explore.c, which reuses the memory */
 	KSTROBE_ARRAY(struct kstrobe_path) branches, returns;
-	KSTROBE_ARRAY(struct kstrobe_call) calls;
-	KSTROBE_ARRAY(struct kstrobe_change) changes;
+	DECLARE_ARRAY(struct kstrobe_call, calls);
+	DECLARE_ARRAY(struct kstrobe_change, changes);
 };
 
 /* Offsets are from @code, which is aligned and must outlive the region. */

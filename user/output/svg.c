@@ -4,6 +4,7 @@
 #include <locale.h>
 
 #include "base/text.h"
+#include "output/embed.h"
 #include "output/format.h"
 #include "output/tree.h"
 
@@ -18,10 +19,6 @@
 
 /* Narrower frames are left out: they would make a large profile too slow to open. */
 #define MIN_SHARE	0.0001
-
-#define EMBED(name, path) \
-	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
-	extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(flame_script, "output/flame.js");
 EMBED(flame_style, "output/flame.css");

@@ -15,7 +15,7 @@ struct grower {
 	struct kstrobe_pairs label_keys;	/* a text and a kind */
 	int *frame_labels;			/* by frame, plus one */
 	struct kstrobe_tally nodes;		/* a parent and a label, with its own samples */
-	KSTROBE_ARRAY(uint32_t) path;
+	DECLARE_ARRAY(uint32_t, path);
 };
 
 const char *kstrobe_label_suffix(const struct kstrobe_label *label)

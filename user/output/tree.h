@@ -30,12 +30,12 @@ struct kstrobe_tree_node {
 
 struct kstrobe_tree {
 	/* Depth first, and siblings by their text */
-	KSTROBE_ARRAY(struct kstrobe_tree_node) nodes;
+	DECLARE_ARRAY(struct kstrobe_tree_node, nodes);
 	uint64_t total;
 	uint32_t height;
 
 	struct kstrobe_strings texts;
-	KSTROBE_ARRAY(struct kstrobe_label) labels;
+	DECLARE_ARRAY(struct kstrobe_label, labels);
 };
 
 /* Call kstrobe_tree_deinit() even after an error. */

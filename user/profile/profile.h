@@ -33,7 +33,7 @@ struct kstrobe_bucket {
 
 struct kstrobe_profile {
 	uint32_t title;
-	KSTROBE_ARRAY(uint32_t) events;		/* their names */
+	DECLARE_ARRAY(uint32_t, events);		/* their names */
 	struct kstrobe_strings strings;
 	struct kstrobe_strings frames;
 	struct kstrobe_pairs stacks;		/* the callers' stack, and the leaf's frame */

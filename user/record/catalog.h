@@ -17,7 +17,7 @@ struct kstrobe_entry {
 	struct kstrobe_object *object;	/* may be NULL */
 
 	struct kstrobe_waiter *waiters;	/* for deferred.c */
-	KSTROBE_ARRAY(uint32_t) unnamed;	/* for places.c */
+	DECLARE_ARRAY(uint32_t, unnamed);	/* for places.c */
 };
 
 struct kstrobe_catalog {
@@ -27,7 +27,7 @@ struct kstrobe_catalog {
 	struct kstrobe_table *empty;
 	struct kstrobe_strings warned;
 	struct kstrobe_pairs ids;
-	KSTROBE_ARRAY(struct kstrobe_entry *) entries;	/* beside the ids; NULL once removed */
+	DECLARE_ARRAY(struct kstrobe_entry *, entries);	/* beside the ids; NULL once removed */
 
 	/* The owner keeps these current. */
 	uint64_t now;

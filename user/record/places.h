@@ -15,8 +15,8 @@ struct kstrobe_places {
 	struct kstrobe_catalog *catalog;
 	struct kstrobe_profile *profile;
 	struct kstrobe_pairs words;
-	KSTROBE_ARRAY(struct kstrobe_names) names;	/* beside the words */
-	KSTROBE_ARRAY(uint32_t) frames;
+	DECLARE_ARRAY(struct kstrobe_names, names);	/* beside the words */
+	DECLARE_ARRAY(uint32_t, frames);
 };
 
 void kstrobe_places_deinit(struct kstrobe_places *places);

@@ -23,7 +23,7 @@ struct kstrobe_stacks {
 	struct kstrobe_pairs nodes;		/* the caller's node, and a word */
 	struct kstrobe_pairs comms;
 	struct kstrobe_tally samples;
-	KSTROBE_ARRAY(struct kstrobe_step) last;	/* the user frames of the sample before */
+	DECLARE_ARRAY(struct kstrobe_step, last);	/* the user frames of the sample before */
 };
 
 /* What samples are counted by. */

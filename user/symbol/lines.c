@@ -53,7 +53,7 @@ struct kstrobe_lines {
 	Dwarf *dwarf, *shared;
 	struct kstrobe_image *shared_image;
 	struct owners by_address;
-	KSTROBE_ARRAY(struct unit) units;
+	DECLARE_ARRAY(struct unit, units);
 };
 
 static int add_owner(struct owners *owners, Dwarf_Die *die, size_t number)

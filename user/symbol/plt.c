@@ -21,7 +21,7 @@ struct finder {
 	struct kstrobe_image *image;
 	struct kstrobe_stubs *stubs;
 	struct kstrobe_symtab symtab;
-	KSTROBE_ARRAY(struct slot) slots;
+	DECLARE_ARRAY(struct slot, slots);
 };
 
 static bool fills_a_slot(uint16_t machine, uint32_t type)

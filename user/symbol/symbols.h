@@ -15,7 +15,7 @@ struct kstrobe_symbol {
 struct kstrobe_symbols {
 	struct kstrobe_symbol *at;
 	size_t nr, room;
-	KSTROBE_ARRAY(char) text;
+	DECLARE_ARRAY(char, text);
 };
 
 /* @debug may be NULL. @functions tells how far a symbol with no size reaches. */

@@ -22,9 +22,9 @@ struct kstrobe_builder {
 	struct kstrobe_image *image;
 	const struct kstrobe_machine *machine;
 	size_t max_rows;
-	KSTROBE_ARRAY(struct kstrobe_span) spans;
+	DECLARE_ARRAY(struct kstrobe_span, spans);
 	size_t nr_settled;
-	KSTROBE_ARRAY(struct kstrobe_draft_row) rows;
+	DECLARE_ARRAY(struct kstrobe_draft_row, rows);
 	size_t first_open_row;
 	struct kstrobe_strings rules;
 };

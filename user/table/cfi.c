@@ -14,7 +14,7 @@ struct reader {
 	struct kstrobe_cfi_section section;
 	struct kstrobe_cfi_runner runner;
 	struct kstrobe_pairs cie_offsets;
-	KSTROBE_ARRAY(struct kstrobe_cie) cies;
+	DECLARE_ARRAY(struct kstrobe_cie, cies);
 };
 
 struct entry {

@@ -32,8 +32,8 @@ struct kstrobe_cfi_row {
 struct kstrobe_cfi_runner {
 	struct kstrobe_builder *builder;
 	const struct kstrobe_cfi_section *section;
-	KSTROBE_ARRAY(struct kstrobe_cfi_state) remembered;
-	KSTROBE_ARRAY(struct kstrobe_cfi_row) rows;
+	DECLARE_ARRAY(struct kstrobe_cfi_state, remembered);
+	DECLARE_ARRAY(struct kstrobe_cfi_row, rows);
 };
 
 void kstrobe_cfi_runner_deinit(struct kstrobe_cfi_runner *runner);

@@ -20,7 +20,7 @@ struct filler {
 	const struct kstrobe_isa *isa;
 	struct kstrobe_extents functions;	/* by symbol; these may overlap */
 	int64_t entry_point;
-	KSTROBE_ARRAY(uint8_t) window;
+	DECLARE_ARRAY(uint8_t, window);
 	uint32_t window_start;
 	uint64_t total, unknown;
 };

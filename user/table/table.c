@@ -6,6 +6,7 @@
 #include "table/cfi.h"
 #include "table/gaps.h"
 #include "table/golang.h"
+#include "table/mend.h"
 #include "unwind/lookup.h"
 
 /* With the rules and the index, this keeps a table's size within 32 bits. */
@@ -23,6 +24,7 @@ static int add_origin(struct kstrobe_builder *builder, const struct kstrobe_tabl
 		return kstrobe_cfi_add_debug_frame(builder, input->image) ?:
 		       kstrobe_cfi_add_debug_frame(builder, input->debug);
 	default:
+		kstrobe_cfi_mend(builder);
 		return kstrobe_gaps_fill(builder, input->debug, &table->bytes_unknown);
 	}
 }

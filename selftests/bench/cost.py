@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The whole cost of a sample of deep, beside perf's: the slowdown of a fixed job, by sample.
+
+It runs on one CPU, so the recorder's work slows the job too. Under "tools/vm --icount", a
+nanosecond is an instruction.
+"""
+
+import pathlib
+import re
+import subprocess
+import sys
+import tempfile
+
+WORKLOADS = pathlib.Path(__file__).resolve().parent.parent / "workloads"
+RATE = "9999"
+LIMIT = 1.2
+# Long enough to wrap kstrobe's ring, of 4 MiB at the most, ten times
+JOB_NS = 12.5e9
+
+
+def run(*command: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["taskset", "-c", "0", *command], check=True, capture_output=True, text=True)
+
+
+def number(pattern: str, text: str) -> int:
+    match = re.search(pattern, text)
+    if not match:
+        sys.exit(f"found no {pattern} in: {text}")
+    return int(match[1])
+
+
+class Job:
+    def __init__(self, program: str, nanoseconds: float) -> None:
+        path, trial = str(WORKLOADS / program), 20_000_000
+        run(path, str(trial))
+        rounds = trial * nanoseconds / number(r"ns (\d+)", run(path, str(trial)).stdout)
+        self.command = [path, str(int(rounds))]
+        self.alone = number(r"ns (\d+)", run(*self.command).stdout)
+
+    def cost(self, output: str, samples: int, lost: int) -> float:
+        if lost:
+            sys.exit(f"{lost} samples were lost")
+        return (number(r"ns (\d+)", output) - self.alone) / samples
+
+
+def kstrobe(job: Job, directory: str) -> float:
+    folded = pathlib.Path(directory, "out.folded")
+    result = run("kstrobe", "record", "-F", RATE, "-o", str(folded), "--", *job.command)
+    stacks = [line.rsplit(" ", 1) for line in folded.read_text().splitlines()]
+    whole = sum(int(count) for stack, count in stacks if re.search(r";_start;.*;h3;.*;a0;leaf", stack))
+    if whole < 0.99 * number(r"(\d+) samples", result.stderr):
+        sys.exit("the samples are not whole")
+    return job.cost(result.stdout, whole, number(r"(\d+) lost", result.stderr))
+
+
+def perf(job: Job, directory: str, method: str) -> float:
+    data = str(pathlib.Path(directory, "perf.data"))
+    result = run("perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-o", data, "--call-graph", method,
+                 "--", *job.command)
+    stats = run("perf", "report", "--stats", "-i", data).stdout
+    return job.cost(result.stdout, number(r"SAMPLE events: +(\d+)", stats), "LOST events" in stats)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as directory:
+        ours = kstrobe(Job("deep", JOB_NS), directory)
+        pointers = perf(Job("deep-fp", JOB_NS), directory, "fp")
+        dwarf = perf(Job("deep", JOB_NS / 10), directory, "dwarf")
+
+    print(f"{'A sample of deep':38} {'cost':>6}  kstrobe's ratio")
+    print(f"{'kstrobe record, by table':38} {ours:6.0f}")
+    print(f"{'perf record -g, with frame pointers':38} {pointers:6.0f}  {ours / pointers:.2f}")
+    print(f"{'perf record --call-graph dwarf':38} {dwarf:6.0f}  {ours / dwarf:.2f}")
+    if ours > LIMIT * pointers:
+        sys.exit(f"a sample costs more than {LIMIT} times perf's")
+
+
+if __name__ == "__main__":
+    main()

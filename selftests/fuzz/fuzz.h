@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the fuzz targets share. */
+#ifndef KSTROBE_FUZZ_H
+#define KSTROBE_FUZZ_H
+
+#include <assert.h>
+
+#include "record/object.h"
+#include "unwind/validate.h"
+
+/* NULL stands for the code itself. */
+#define FUZZ_SECTIONS { ".eh_frame", ".debug_frame", ".gopclntab", NULL }
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Whatever the file, a table that comes of it must be one that the module accepts. */
+static inline void fuzz_image(struct kstrobe_image *image)
+{
+	struct kstrobe_object_opts opts = {
+		kstrobe_machine_find(image->header.e_machine) ?: &kstrobe_x86_64, .max_rows = 100000,
+	};
+	struct kstrobe_object *object = kstrobe_object_create(image);
+	struct kstrobe_profile *profile = kstrobe_profile_create();
+	uint32_t frames[KSTROBE_MAX_SCOPES], at;
+	size_t i;
+
+	kstrobe_object_read(object, &opts, "/nonexistent/fuzz", 0);
+	if (object->table)
+		assert(!kstrobe_table_validate(object->table->data,
+					       kstrobe_table_size(object->table->data), opts.machine, &at));
+	for (i = 0; i < MIN(object->symbols.nr, 32); i++)
+		assert(kstrobe_object_name(object, "fuzz", object->symbols.at[i].start, profile, frames) > 0);
+	kstrobe_profile_destroy(profile);
+	kstrobe_object_destroy(object);
+}
+
+#endif

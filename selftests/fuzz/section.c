@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One section of a sound ELF file. The first byte chooses the machine and the section. */
+#include "fuzz/fuzz.h"
+#include "lib/maker.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const char *const names[] = FUZZ_SECTIONS;
+	static const uint8_t no_code[4096];
+	struct made_elf elf = { .text = { no_code, sizeof(no_code) } };
+	struct blob contents = { data + 1, size - 1 };
+
+	if (size < 2)
+		return 0;
+	elf.machine = data[0] & 1 ? EM_AARCH64 : EM_X86_64;
+	elf.sections[0].name = ".go.buildinfo";
+	elf.sections[1].name = names[data[0] / 2 % ARRAY_SIZE(names)];
+	elf.sections[1].contents = contents;
+	if (!elf.sections[1].name) {
+		elf.text = contents;
+		elf.entry = MADE_TEXT + data[size - 1];
+		elf.symbols[0] = (struct made_symbol) { "f", 0, size / 2, STT_FUNC };
+	}
+	fuzz_image(make_image(&elf));
+	return 0;
+}

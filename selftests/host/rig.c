@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* tools/vm passes on what a command did, and fails a run for what the kernel did. */
+#include "lib/test.h"
+
+static int vm(const char *arguments)
+{
+	return shell("$KSTROBE_TOP/tools/vm %s >output 2>messages", arguments);
+}
+
+#define RUN "run -k 5.10-x86_64 --smp 1 "
+#define EXPECT_SAYS(pattern) EXPECT_TRUE(matches(read_file("messages", NULL), pattern)) \
+	TH_LOG("it said: %s", read_file("messages", NULL))
+
+TEST(streams_status_and_share_are_the_commands)
+{
+	EXPECT_EQ(7, vm(RUN "--share . -- sh -c 'printf \"%s\\r\\n\" \"$1\"; ls /sys/class/net >made;"
+			"echo oh >/dev/stderr; sleep 999 & exit 7' sh 'a  $b'"));
+	EXPECT_STREQ("a  $b\r\n", read_file("output", NULL));
+	EXPECT_STREQ("oh\n", read_file("messages", NULL));
+	EXPECT_STREQ("lo\n", read_file("made", NULL));
+}
+
+TEST(a_kernel_warning_fails_the_run)
+{
+	EXPECT_EQ(123, vm(RUN "-- sh -c 'echo \"<4>WARNING: made up\" >/dev/kmsg'"));
+	EXPECT_SAYS("the kernel complained: .*WARNING: made up\n.*the console log is /");
+}
+
+TEST(silence_fails_the_run)
+{
+	EXPECT_EQ(123, vm(RUN "-- busybox reboot -f"));
+	EXPECT_SAYS("ended without a result");
+}
+
+TEST(a_time_out_fails_the_run)
+{
+	EXPECT_EQ(124, vm(RUN "--timeout 1 -- sleep 999"));
+	EXPECT_SAYS("timed out after 1 s");
+}
+
+TEST(a_kernel_tree_is_checked_first)
+{
+	shell("mkdir tree; (echo CONFIG_ARM64=y; grep -v 9P_FS $KSTROBE_TOP/tools/guest/kernel.config) "
+	      ">tree/.config");
+	EXPECT_EQ(125, vm("run --kernel-build tree -- true"));
+	EXPECT_SAYS("lacks CONFIG_9P_FS; merge");
+	EXPECT_EQ(2, vm("run -k 2.6-vax -- true"));
+}
+
+/* The runner, on a program that only prints a result. */
+static int judge(const char *kernel, const char *result)
+{
+	return shell("mkdir -p fake; cp $TESTS/{run_kselftest.sh,expected-skips} .;"
+		     "printf '#!/bin/sh\\necho 1..1; echo \"%s\"' >fake/test; chmod +x fake/test;"
+		     "KSTROBE_KERNEL=%s ./run_kselftest.sh fake >output", result, kernel);
+}
+
+TEST(only_a_listed_skip_passes)
+{
+	EXPECT_EQ(0, judge("6.1-x86_64", "ok 1 # SKIP no-pmu"));
+	EXPECT_EQ(1, judge("6.1-arm64", "ok 1 # SKIP no-pmu"));
+	EXPECT_EQ(1, judge("host", "not ok 1"));
+	EXPECT_EQ(1, judge("host", "a crash"));
+}
+
+TEST_MAIN

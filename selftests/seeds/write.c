@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Writes the first inputs of the "section" and "walk" fuzz targets, in the current directory. */
+#include <stdio.h>
+
+#include "lib/maker.h"
+#include "lib/scratch.h"
+#include "lib/tables.h"
+
+static void write_seed(const char *target, struct blob first, struct blob second)
+{
+	static int count;
+	FILE *file = fopen(text_of("%s/seed-%d", target, count++), "we");
+
+	if (!file)
+		exit(1);
+	fwrite(first.data, 1, first.size, file);
+	fwrite(second.data, 1, second.size, file);
+	fclose(file);
+}
+
+static void write_seeds(const struct kstrobe_machine *machine, struct blob code)
+{
+	const struct blob program = BLOB("\x41\x0e\x10\x86\x02\x0a\x43\x0f\x03\x76\x78\x06\x41\x0b");
+	const struct blob sections[] = {
+		make_eh_frame(machine->elf_machine, program, 64),
+		make_debug_frame(machine->elf_machine, program, 64),
+		make_go_table(machine->elf_machine), code,
+	};
+	struct small_table table = small_table(machine, NULL);
+	uint16_t words[128];
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(sections); i++)
+		write_seed("section", (struct blob) {
+			&(uint8_t) { 2 * i + (machine->elf_machine == EM_AARCH64) }, 1 }, sections[i]);
+
+	/* Every word is an address in the table's function, but for sp. */
+	for (i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = i == 1U + machine->sp ? 0 : 2 * 0x1018 + 1;
+	write_seed("walk", (struct blob) { &table, sizeof(table) }, (struct blob) { words, sizeof(words) });
+}
+
+int main(void)
+{
+	write_seeds(&kstrobe_x86_64, BLOB("\x55\x48\x89\xe5\x74\x05\xe8\x02\0\0\0\xc9\xc3\x53\xff\xe0\x5b\xc3"));
+	write_seeds(&kstrobe_arm64, BLOB("\xfd\x7b\xbf\xa9\x03\0\0\x94\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6"));
+	return 0;
+}
