@@ -30,7 +30,8 @@ static int fill(struct kstrobe_cgroup *wanted, struct inode *inode)
 	unsigned long magic = inode->i_sb->s_magic;
 	int error;
 
-	if (!S_ISDIR(inode->i_mode) || (magic != CGROUP_SUPER_MAGIC && magic != CGROUP2_SUPER_MAGIC))
+	if (!S_ISDIR(inode->i_mode) ||
+	    (magic != CGROUP_SUPER_MAGIC && magic != CGROUP2_SUPER_MAGIC))
 		return -ENOTDIR;
 	wanted->length = kernfs_path(inode->i_private, wanted->path, PATH_MAX);
 	if (wanted->length >= PATH_MAX)

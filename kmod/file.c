@@ -19,13 +19,18 @@ static struct kstrobe_version read_version(struct inode *inode)
 		.size = i_size_read(inode),
 		.modified = timespec64_to_ns(&inode->i_mtime),
 		.changed = timespec64_to_ns(&inode->i_ctime),
+		.links = inode->i_nlink,
 	};
 }
 
-/* The change time also moves when a file is deleted or renamed, which does no harm. */
+/*
+ * A copy can keep the size and the modification time, but not the change time. That
+ * also moves when a file is deleted or renamed over, which the count of links shows.
+ */
 static bool same_contents(const struct kstrobe_version *a, const struct kstrobe_version *b)
 {
-	return a->size == b->size && a->modified == b->modified;
+	return a->size == b->size && a->modified == b->modified &&
+	       (a->changed == b->changed || a->links != b->links);
 }
 
 /* On overlayfs, the file that is mapped is the underlying one. */
@@ -243,7 +248,8 @@ int kstrobe_file_info(struct kstrobe_session *session, struct kstrobe_ioc_file_i
 		return error;
 	request->state = snapshot.state;
 	if (request->path_size)
-		error = copy_path(&snapshot.path, u64_to_user_ptr(request->path), request->path_size);
+		error = copy_path(&snapshot.path, u64_to_user_ptr(request->path),
+				  request->path_size);
 	path_put(&snapshot.path);
 	return error;
 }

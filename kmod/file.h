@@ -17,6 +17,7 @@ struct kstrobe_version {
 	loff_t size;
 	s64 modified;
 	s64 changed;
+	unsigned int links;
 };
 
 struct kstrobe_file {

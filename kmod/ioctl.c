@@ -99,7 +99,8 @@ static int run_file_info(struct kstrobe_session *session, union argument *argume
 
 static int run_file_open(struct kstrobe_session *session, union argument *argument)
 {
-	return argument->file.reserved ? -EINVAL : kstrobe_file_open(session, argument->file.file_id);
+	return argument->file.reserved ? -EINVAL :
+	       kstrobe_file_open(session, argument->file.file_id);
 }
 
 static int run_file_prune(struct kstrobe_session *session, union argument *argument)

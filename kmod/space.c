@@ -151,7 +151,8 @@ static bool try_scan(struct kstrobe_session *session, struct kstrobe_space *spac
 		done = !scan(session, space);
 		mmap_read_unlock(mm);
 	}
-	mmput(mm);
+	/* If the process has ended meanwhile, its teardown must not hold up the session. */
+	mmput_async(mm);
 	return done;
 }
 
@@ -341,7 +342,8 @@ void kstrobe_space_fork(struct kstrobe_session *session, struct task_struct *chi
 		return;
 
 	parent = find(spaces, current->mm);
-	if (parent && trusted(parent))
+	/* Another thread may have changed the parent's mappings since they were copied. */
+	if (parent && trusted(parent) && atomic_read(&current->mm->mm_users) == 1)
 		ranges = rcu_dereference_sched(parent->ranges);
 	if (ranges && !atomic_inc_not_zero(&ranges->refs))
 		ranges = NULL;
@@ -352,8 +354,7 @@ void kstrobe_space_fork(struct kstrobe_session *session, struct task_struct *chi
 
 	if (publish(spaces, space, child->mm) != space)
 		kstrobe_ranges_put(ranges);
-	/* Another thread may have changed the parent's mappings since they were copied. */
-	else if (!ranges || atomic_read(&current->mm->mm_users) > 1)
+	else if (!ranges)
 		request_scan(session, space);
 }
 
@@ -366,6 +367,11 @@ void kstrobe_space_exec(struct kstrobe_session *session)
 }
 
 /* Samples */
+
+void kstrobe_space_doubt(struct kstrobe_session *session)
+{
+	request_scan(session, find(&session->spaces, current->mm));
+}
 
 int kstrobe_space_ranges(struct kstrobe_session *session, const struct kstrobe_ranges **ranges)
 {

@@ -60,6 +60,8 @@ void kstrobe_space_moved(struct kstrobe_session *session, struct vm_area_struct 
 void kstrobe_space_fork(struct kstrobe_session *session, struct task_struct *child);
 void kstrobe_space_exec(struct kstrobe_session *session);
 
+/* The current task runs code that its list lacks, such as a mapping that grew in place. */
+void kstrobe_space_doubt(struct kstrobe_session *session);
 /* Finds the current task's ranges, or returns the enum kstrobe_end that says why not. */
 int kstrobe_space_ranges(struct kstrobe_session *session, const struct kstrobe_ranges **ranges);
 

@@ -93,7 +93,8 @@ static struct pid *find_pid_of(struct kstrobe_session *session,
 	return pid;
 }
 
-int kstrobe_target_resolve(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
+int kstrobe_target_resolve(struct kstrobe_session *session,
+			   const struct kstrobe_ioc_target *request,
 			   struct kstrobe_wanted *wanted)
 {
 	*wanted = (struct kstrobe_wanted) { NULL, NULL };

@@ -33,7 +33,8 @@ struct kstrobe_wanted {
 };
 
 /* These need the session's lock. A resolved request must be added, which consumes it. */
-int kstrobe_target_resolve(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
+int kstrobe_target_resolve(struct kstrobe_session *session,
+			   const struct kstrobe_ioc_target *request,
 			   struct kstrobe_wanted *wanted);
 int kstrobe_target_add(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
 		       const struct kstrobe_wanted *wanted);

@@ -108,7 +108,8 @@ static int prepare(struct kstrobe_session *session, struct user_walk *user, stru
 		if (!has_user_stack())
 			return KSTROBE_END_NO_USER_STACK;
 		if (!kstrobe_arch_user_state_valid(regs))
-			return KSTROBE_END_TRANSITION;
+			return current->in_execve ? KSTROBE_END_NO_USER_STACK :
+						    KSTROBE_END_TRANSITION;
 		regs = task_pt_regs(current);
 		sample->syscall = max(syscall_get_nr(current, regs), -1);
 	} else if (unlikely(!current->mm)) {
@@ -164,6 +165,11 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	if (unlikely(end == KSTROBE_END_NO_TABLE) && !(config->flags & KSTROBE_CONFIG_NO_DEFER)) {
 		settle(&user.walk);
 		end = kstrobe_defer(config, cpu, sample, &user.walk.regs, user.ranges);
+	}
+	if (unlikely(end == KSTROBE_END_BAD_FRAME) && sample->nr_user == 1 &&
+	    KSTROBE_FRAME_KIND(*first) == KSTROBE_FRAME_ADDRESS) {
+		kstrobe_space_doubt(session);
+		end = KSTROBE_END_MAPPINGS;
 	}
 	sample->end = end;
 

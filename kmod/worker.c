@@ -44,6 +44,8 @@ static void tend(struct work_struct *work)
 		container_of(work, struct kstrobe_session, worker.tend.work);
 
 	mutex_lock(&session->lock);
+	/* A held file keeps the target's locks alive, so it does not wait for the scans. */
+	kstrobe_files_settle(session);
 	if (session->state != KSTROBE_STOPPED && !kstrobe_spaces_scan_wanted(session))
 		queue_delayed_work(queue, &session->worker.tend, 1);
 	kstrobe_files_settle(session);

@@ -61,7 +61,8 @@ static void load_tables(const char *directory)
 	unsigned long start, offset;
 
 	while (maps && fgets(line, sizeof(line), maps)) {
-		if (sscanf(line, "%lx-%*x %4s %lx %*s %*s %4095[^\n]", &start, mode, &offset, path) == 4 &&
+		if (sscanf(line, "%lx-%*x %4s %lx %*s %*s %4095[^\n]", &start, mode, &offset,
+			   path) == 4 &&
 		    mode[2] == 'x' && path[0] == '/')
 			load_table(directory, path, start - offset);
 	}

@@ -25,7 +25,8 @@ static __always_inline enum kstrobe_shape kstrobe_rule_shape(const struct kstrob
 {
 	if (rule->kind != KSTROBE_RULE_OFFSET || rule->flags & KSTROBE_RULE_INTERRUPTS ||
 	    rule->cfa_offset <= 0 || rule->where[KSTROBE_SAVED_RA] != KSTROBE_WHERE_CFA ||
-	    rule->offset[KSTROBE_SAVED_RA] >= 0 || rule->where[KSTROBE_SAVED_FP] > KSTROBE_WHERE_CFA ||
+	    rule->offset[KSTROBE_SAVED_RA] >= 0 ||
+	    rule->where[KSTROBE_SAVED_FP] > KSTROBE_WHERE_CFA ||
 	    rule->where[KSTROBE_SAVED_BX] > KSTROBE_WHERE_CFA)
 		return KSTROBE_SHAPE_OTHER;
 	if (rule->cfa_reg == machine->sp)
@@ -78,7 +79,8 @@ static __always_inline int kstrobe_walk_enter(struct kstrobe_walk *walk,
 		cached->pc = pc;
 		cached->tag = walk->tag;
 		cached->frame = place.frame;
-		cached->rule = *kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
+		cached->rule =
+			*kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
 		cached->keep = kstrobe_rule_keeps(&cached->rule, machine);
 		cached->shape = kstrobe_rule_shape(&cached->rule, machine);
 	}

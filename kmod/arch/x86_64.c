@@ -25,9 +25,9 @@ void kstrobe_arch_kernel_stack(struct pt_regs *regs, struct kstrobe_sample *samp
 		unsigned long address = unwind_get_return_address(&state);
 
 		/* The last frame is the user's registers, and gives no address. */
-		if (!address)
+		if (!address && state.regs && user_mode(state.regs))
 			break;
-		if (count == room) {
+		if (!address || count == room) {
 			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 			break;
 		}

@@ -4,6 +4,11 @@
 #define KSTROBE_COMPAT_MM_H
 
 #include <linux/mm.h>
+#include <linux/sched/mm.h>
+
+#ifndef KSTROBE_EXPORTS_mmput_async
+#define mmput_async mmput
+#endif
 
 /* Before the maple tree of 6.1, the VMAs formed a list. */
 #ifndef KSTROBE_HAS_VMA_ITERATOR

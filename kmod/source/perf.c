@@ -10,10 +10,13 @@
 #include "sample.h"
 #include "source.h"
 
+#define THROTTLED U64_MAX
+
 struct perf_source {
 	struct kstrobe_source source;
 	struct kstrobe_session *session;
 	struct perf_event_attr attr;
+	bool is_clock;
 	/* NULL while a CPU is offline, and an error pointer if its PMU refused the event */
 	struct perf_event *event[];
 };
@@ -35,6 +38,13 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 		.budgeted = true,
 	};
 
+	/*
+	 * perf throttles an event by its overflows since the last tick. An idle CPU has no
+	 * ticks, so its clock would stop, and miss the task that wakes there. The session's
+	 * own budget limits a clock instead.
+	 */
+	if (perf->is_clock && event->hw.interrupts != THROTTLED)
+		event->hw.interrupts = 0;
 	kstrobe_sample(perf->session, &hit);
 }
 
@@ -113,7 +123,8 @@ static struct kstrobe_source *perf_create(struct kstrobe_session *session,
 		.disabled = 1,
 	};
 	/* The task clock is the CPU's clock while the task runs, and only that works per CPU. */
-	if (is_clock(request))
+	perf->is_clock = is_clock(request);
+	if (perf->is_clock)
 		perf->attr.config = PERF_COUNT_SW_CPU_CLOCK;
 
 	/* With big and little cores, an event may exist on some CPUs only. */

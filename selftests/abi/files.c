@@ -69,6 +69,16 @@ TEST(a_rewritten_file_is_a_new_file)
 	EXPECT_GE(open_by_id(fd, id + 1), 0);
 }
 
+TEST(a_rewrite_that_keeps_the_size_and_the_time_is_seen)
+{
+	int fd = open_session(), id;
+
+	ASSERT_EQ(0, shell("echo one >file; touch -d @1 file"));
+	id = kstrobe_device_file_add(fd, "file");
+	ASSERT_EQ(0, shell("sleep 0.05; echo two >file; touch -d @1 file"));
+	EXPECT_EQ(-ESTALE, open_by_id(fd, id));
+}
+
 TEST(a_pin_holds_no_lock_and_no_write_access)
 {
 	int fd = follow_self(), file;
@@ -82,7 +92,7 @@ TEST(a_pin_holds_no_lock_and_no_write_access)
 	munmap(code, 4096);
 	close(file);
 
-	EXPECT_EQ(0, shell("flock -n program true"));
+	EXPECT_EQ(0, shell("flock -w 10 program true"));
 	EXPECT_EQ(0, shell("./program"));
 }
 
@@ -116,7 +126,8 @@ TEST(a_file_is_pruned_only_once_unmapped)
 
 	while_mapped = kstrobe_now();
 	munmap(code, 4096);
-	ASSERT_TRUE(EVENTUALLY(kstrobe_device_file_path(fd, id, NULL, 0) == KSTROBE_FILE_HAS_TABLE));
+	ASSERT_TRUE(EVENTUALLY(kstrobe_device_file_path(fd, id, NULL, 0) ==
+			       KSTROBE_FILE_HAS_TABLE));
 	EXPECT_FALSE(prunes(fd, id, while_mapped));
 	EXPECT_TRUE(prunes(fd, id, kstrobe_now()));
 	EXPECT_EQ(-ENOENT, open_by_id(fd, id));

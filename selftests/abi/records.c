@@ -94,7 +94,8 @@ TEST(the_depth_limit_keeps_the_innermost_frames)
 	sample = sample_now(fd);
 	EXPECT_EQ(KSTROBE_END_DEPTH, sample->end);
 	ASSERT_EQ(2, sample->nr_user);
-	EXPECT_EQ(load_table(fd, "/proc/self/exe"), KSTROBE_FRAME_FILE_ID(kstrobe_sample_frames(sample)[1]));
+	EXPECT_EQ(load_table(fd, "/proc/self/exe"),
+		  KSTROBE_FRAME_FILE_ID(kstrobe_sample_frames(sample)[1]));
 }
 
 TEST(a_sample_with_no_table_carries_its_stack)
@@ -113,13 +114,16 @@ TEST(a_sample_with_no_table_carries_its_stack)
 
 	offset = (uintptr_t)&marker - deferred->stack_start;
 	ASSERT_LT(offset, deferred->stack_size);
-	EXPECT_EQ(marker, *(uint64_t *)kstrobe_record_part(sample, deferred->stack_offset + offset));
+	EXPECT_EQ(marker,
+		  *(uint64_t *)kstrobe_record_part(sample, deferred->stack_offset + offset));
 	EXPECT_EQ(KSTROBE_REGS_INTERRUPTED, deferred->regs.flags);
 
 	range = kstrobe_record_part(sample, deferred->ranges_offset);
-	for (offset = 0; deferred->regs.pc >= range->end || deferred->regs.pc < range->start; range++)
+	for (offset = 0; deferred->regs.pc >= range->end ||
+	     deferred->regs.pc < range->start; range++)
 		ASSERT_LT(++offset, deferred->nr_ranges);
-	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(range->file_id, deferred->regs.pc - range->start + range->offset),
+	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(range->file_id,
+					deferred->regs.pc - range->start + range->offset),
 		  kstrobe_sample_frames(sample)[0]);
 }
 
@@ -266,7 +270,8 @@ TEST(samples_past_the_time_budget_are_counted_as_lost)
 	int i;
 
 	ASSERT_EQ(0, CALL(fd, CONFIG, ARGUMENT(config, .cpu_share = 1)));
-	ASSERT_EQ(0, CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_THREAD, .id = gettid())));
+	ASSERT_EQ(0, CALL(fd, TARGET,
+			  ARGUMENT(target, .type = KSTROBE_TARGET_THREAD, .id = gettid())));
 	ASSERT_EQ(0, CALL(fd, SOURCE, ARGUMENT(source, .kind = KSTROBE_SOURCE_PERF, .period = 1,
 					       .type = PERF_TYPE_SOFTWARE,
 					       .config = PERF_COUNT_SW_PAGE_FAULTS)));

@@ -71,7 +71,8 @@ static size_t list_requests(struct request *requests)
 	REQUEST(FILE_ADD, ANY, true, kstrobe_ioc_file_add, .fd = open("/proc/self/exe", O_RDONLY));
 	REQUEST(FILE_INFO, ANY, true, kstrobe_ioc_file_info, .file_id = OWN_FILE);
 	REQUEST(FILE_OPEN, ANY, false, kstrobe_ioc_file, .file_id = OWN_FILE);
-	REQUEST(FILE_PRUNE, ANY, true, kstrobe_ioc_file_prune, .ids = (uintptr_t)room, .max_ids = 1);
+	REQUEST(FILE_PRUNE, ANY, true, kstrobe_ioc_file_prune, .ids = (uintptr_t)room,
+		.max_ids = 1);
 	REQUEST(TABLE_LOAD, ANY, true, kstrobe_ioc_table, .file_id = OWN_FILE,
 		.data = (uintptr_t)&table, .data_size = sizeof(table));
 	REQUEST(TABLE_DROP, ANY, false, kstrobe_ioc_file, .file_id = OWN_FILE);
@@ -101,7 +102,8 @@ static int send_at(int fd, const struct request *request, void *address)
 }
 
 /* Sends it with one 32-bit word changed, and with a size of its own. */
-static int send_changed(int fd, const struct request *request, uint32_t size, size_t at, uint32_t value)
+static int send_changed(int fd, const struct request *request, uint32_t size, size_t at,
+			uint32_t value)
 {
 	static char buffer[BUFFER_SIZE] __attribute__((aligned(8)));
 
@@ -112,11 +114,13 @@ static int send_changed(int fd, const struct request *request, uint32_t size, si
 	return send_at(fd, request, buffer);
 }
 
-#define EXPECT_FOR(request, expected, seen) EXPECT_EQ(expected, seen) TH_LOG("in %s", (request)->name)
+#define EXPECT_FOR(request, expected, seen) \
+	EXPECT_EQ(expected, seen) TH_LOG("in %s", (request)->name)
 
 static void expect_bad_pointers_refused(TEST_CONTEXT, int fd, const struct request *request)
 {
-	char *pages = mmap(NULL, 2 * BUFFER_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+	char *pages =
+		mmap(NULL, 2 * BUFFER_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 			   -1, 0);
 	char *edge = pages + BUFFER_SIZE - 4;
 
@@ -148,7 +152,9 @@ TEST(bad_size_flags_and_pointer)
 		EXPECT_FOR(request, -E2BIG, send_changed(fd, request, size + 8, size + 4, 1));
 		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, size, 4, 1U << 31));
 		expect_bad_pointers_refused(_metadata, fd, request);
-		/* None of that changed anything, and a longer argument is fine if the rest is zero. */
+		/*
+		 * None of that changed anything, and a longer argument is fine if the rest is zero.
+		 */
 		EXPECT_FOR(request, 0, send_changed(fd, request, size + 8, 4, 0));
 		close(fd);
 	}
@@ -163,7 +169,8 @@ TEST(wrong_state)
 		int shared = session_in(state);
 
 		for (request = requests; request < end; request++) {
-			bool allowed = request->states & state, moves = allowed && request->states != ANY;
+			bool allowed = request->states & state, moves = allowed &&
+				request->states != ANY;
 			int fd = moves ? session_in(state) : shared;
 
 			EXPECT_FOR(request, allowed ? 0 : -EBADFD,
@@ -188,9 +195,11 @@ TEST(reserved_fields)
 	int fd = session_in(NEW);
 
 	EXPECT_EQ(-EINVAL, CALL(fd, CONFIG, ARGUMENT(config, .reserved = 1)));
-	EXPECT_EQ(-EINVAL, CALL(fd, FILE_INFO, ARGUMENT(file_info, .file_id = OWN_FILE, .reserved = 1)));
+	EXPECT_EQ(-EINVAL,
+		  CALL(fd, FILE_INFO, ARGUMENT(file_info, .file_id = OWN_FILE, .reserved = 1)));
 	EXPECT_EQ(-EINVAL, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
-	EXPECT_EQ(-EINVAL, CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
+	EXPECT_EQ(-EINVAL,
+		  CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
 }
 
 #define CONFIGURE(...) CALL(fd, CONFIG, ARGUMENT(config, __VA_ARGS__))
@@ -248,11 +257,13 @@ TEST(bad_source)
 
 	EXPECT_EQ(-EINVAL, SOURCE(.kind = 0, .type = PERF_TYPE_SOFTWARE, .period = 1000000));
 	EXPECT_EQ(-EINVAL, SOURCE(.kind = 99, .type = PERF_TYPE_SOFTWARE, .period = 1000000));
-	EXPECT_EQ(-EINVAL, SOURCE(.kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_BREAKPOINT, .period = 1));
+	EXPECT_EQ(-EINVAL,
+		  SOURCE(.kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_BREAKPOINT, .period = 1));
 	EXPECT_EQ(-EINVAL, SOURCE(SOFTWARE, .period = 0));
 	EXPECT_EQ(-EINVAL, SOURCE(SOFTWARE, .period = 1ULL << 63));
 	EXPECT_EQ(-EINVAL, SOURCE(SOFTWARE, .period = 1000000,
-				  .flags = KSTROBE_SOURCE_EXCLUDE_USER | KSTROBE_SOURCE_EXCLUDE_KERNEL));
+				  .flags = KSTROBE_SOURCE_EXCLUDE_USER |
+				  KSTROBE_SOURCE_EXCLUDE_KERNEL));
 	EXPECT_EQ(-ENOENT, SOURCE(SOFTWARE, .config = 999, .period = 1));
 	EXPECT_EQ(-ERANGE, SOURCE(SOFTWARE, .period = 39999));
 	EXPECT_EQ(-ERANGE, add_clock(fd, 25001));
@@ -269,7 +280,8 @@ TEST(bad_file)
 	EXPECT_EQ(-EINVAL, CALL(fd, FILE_ADD, ARGUMENT(file_add, .fd = fd)));
 	EXPECT_EQ(-ENOENT, INFO(.file_id = 0));
 	EXPECT_EQ(-EFAULT, INFO(.file_id = OWN_FILE, .path = BAD_POINTER, .path_size = 4096));
-	EXPECT_EQ(-ENAMETOOLONG, INFO(.file_id = OWN_FILE, .path = (uintptr_t)room, .path_size = 2));
+	EXPECT_EQ(-ENAMETOOLONG,
+		  INFO(.file_id = OWN_FILE, .path = (uintptr_t)room, .path_size = 2));
 	EXPECT_EQ(-ENOENT, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = 99)));
 	EXPECT_EQ(-ENXIO, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = KSTROBE_FILE_VDSO)));
 	EXPECT_EQ(-EINVAL, PRUNE(.ids = (uintptr_t)room));
@@ -287,7 +299,8 @@ TEST(bad_symbol)
 	uint64_t address = some_kernel_address();
 	int fd = open_session();
 
-	EXPECT_EQ(-ENOENT, NAME(.address = 4096, .name = (uintptr_t)room, .name_size = sizeof(room)));
+	EXPECT_EQ(-ENOENT,
+		  NAME(.address = 4096, .name = (uintptr_t)room, .name_size = sizeof(room)));
 	EXPECT_EQ(-ENAMETOOLONG, NAME(.address = address, .name = (uintptr_t)room, .name_size = 1));
 	EXPECT_EQ(-EFAULT, NAME(.address = address, .name = BAD_POINTER, .name_size = 4096));
 }

@@ -12,8 +12,10 @@ TEST(shares_and_the_count_agree_with_cpu_time)
 		const char *pattern;
 		uint64_t percent;
 	} shares[] = { { ";sixty$", 60 }, { ";thirty$", 30 }, { ";ten$", 10 } };
-	const struct recording *run = run_recording("WORK_MS=3000 " RECORD " -F 2000 -- $W/process shares");
-	uint64_t total = samples(run, WITH_KERNEL, ""), expected = 2 * atol(read_file("output", NULL));
+	const struct recording *run =
+		run_recording("WORK_MS=3000 " RECORD " -F 2000 -- $W/process shares");
+	uint64_t total = samples(run, WITH_KERNEL, ""),
+		expected = 2 * atol(read_file("output", NULL));
 	size_t i;
 
 	TH_LOG("%ju samples, for %ju by CPU time", (uintmax_t)total, (uintmax_t)expected);
@@ -31,12 +33,20 @@ TEST(shares_and_the_count_agree_with_cpu_time)
 TEST(two_libraries_in_turn_at_one_address)
 {
 	const struct recording *turns = record("-- $W/process swapping $W/libone.so $W/libtwo.so");
-	uint64_t one = samples(turns, USER_PART, "hot_one$"), two = samples(turns, USER_PART, "hot_two$");
+	uint64_t one = samples(turns, USER_PART, "hot_one$"),
+		two = samples(turns, USER_PART, "hot_two$");
 
 	EXPECT_EQ(0, turns->status);
 	EXPECT_CALLERS(turns, MAIN "swapping;plugin_run;", "hot_(one|two)");
 	EXPECT_GT(10 * one, 28 * two);
 	EXPECT_LT(10 * one, 32 * two);
+}
+
+TEST(the_clock_keeps_running_on_an_idle_cpu)
+{
+	const struct recording *idle = record("-C 0 --idle -F 10000 -d 1");
+
+	EXPECT_GE(samples(idle, WITH_KERNEL, ""), 9800);
 }
 
 TEST_MAIN

@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static inline void fuzz_image(struct kstrobe_image *image)
 {
 	struct kstrobe_object_opts opts = {
-		kstrobe_machine_find(image->header.e_machine) ?: &kstrobe_x86_64, .max_rows = 100000,
+		kstrobe_machine_find(image->header.e_machine) ?: &kstrobe_x86_64,
+			.max_rows = 100000,
 	};
 	struct kstrobe_object *object = kstrobe_object_create(image);
 	struct kstrobe_profile *profile = kstrobe_profile_create();
@@ -27,9 +28,11 @@ static inline void fuzz_image(struct kstrobe_image *image)
 	kstrobe_object_read(object, &opts, "/nonexistent/fuzz", 0);
 	if (object->table)
 		assert(!kstrobe_table_validate(object->table->data,
-					       kstrobe_table_size(object->table->data), opts.machine, &at));
+					       kstrobe_table_size(object->table->data),
+					       opts.machine, &at));
 	for (i = 0; i < MIN(object->symbols.nr, 32); i++)
-		assert(kstrobe_object_name(object, "fuzz", object->symbols.at[i].start, profile, frames) > 0);
+		assert(kstrobe_object_name(object, "fuzz", object->symbols.at[i].start, profile,
+					   frames) > 0);
 	kstrobe_profile_destroy(profile);
 	kstrobe_object_destroy(object);
 }

@@ -13,7 +13,8 @@ static int vm(const char *arguments)
 
 TEST(streams_status_and_share_are_the_commands)
 {
-	EXPECT_EQ(7, vm(RUN "--share . -- sh -c 'printf \"%s\\r\\n\" \"$1\"; ls /sys/class/net >made;"
+	EXPECT_EQ(7,
+		  vm(RUN "--share . -- sh -c 'printf \"%s\\r\\n\" \"$1\"; ls /sys/class/net >made;"
 			"echo oh >/dev/stderr; sleep 999 & exit 7' sh 'a  $b'"));
 	EXPECT_STREQ("a  $b\r\n", read_file("output", NULL));
 	EXPECT_STREQ("oh\n", read_file("messages", NULL));

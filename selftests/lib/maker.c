@@ -105,16 +105,19 @@ struct kstrobe_image *make_image(const struct made_elf *elf)
 	put(&layout.file, 0, 1);
 	put(&layout.names, 0, 1);
 	align(&layout.file, MADE_TEXT);
-	add_section(&layout, ".text", SHT_PROGBITS, elf->text)->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
+	add_section(&layout, ".text", SHT_PROGBITS, elf->text)->sh_flags = SHF_ALLOC |
+		SHF_EXECINSTR;
 	for (i = 0; i < MAX_MADE && elf->sections[i].name; i++)
-		add_section(&layout, elf->sections[i].name, SHT_PROGBITS, elf->sections[i].contents);
+		add_section(&layout, elf->sections[i].name, SHT_PROGBITS,
+			    elf->sections[i].contents);
 	add_symbols(&layout, elf->symbols);
 
 	header.e_shstrndx = layout.nr++;
 	finish(&layout.names);
 	layout.sections[header.e_shstrndx] = (Elf64_Shdr) {
 		.sh_type = SHT_STRTAB, .sh_size = layout.names.size,
-		.sh_offset = put_blob(&layout.file, (struct blob) { layout.names.data, layout.names.size }),
+		.sh_offset =
+		put_blob(&layout.file, (struct blob) { layout.names.data, layout.names.size }),
 	};
 	free(layout.names.data);
 	align(&layout.file, 16);

@@ -23,7 +23,8 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 	model_of(walk)->is_open = false;
 }
 
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
+					       __u64 *value)
 {
 	struct model *model = model_of(walk);
 

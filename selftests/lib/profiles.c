@@ -8,12 +8,15 @@
 void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int end, uint64_t count)
 {
 	char *rest = text_of("%s", path), *name = strsep(&rest, "|");
-	struct kstrobe_bucket bucket = { .comm = kstrobe_profile_string(profile, name), .end = end };
+	struct kstrobe_bucket bucket =
+		{ .comm = kstrobe_profile_string(profile, name), .end = end };
 
 	while ((name = strsep(&rest, "|"))) {
 		bool kernel = kstrobe_starts_with(name, "k:");
-		int frame = kstrobe_profile_frame(profile, kernel ? KSTROBE_CODE_KERNEL : KSTROBE_CODE_NATIVE,
-						  name + 2 * kernel, text_of("/lib/%s.so", name), NULL, 0);
+		int frame = kstrobe_profile_frame(profile, kernel ? KSTROBE_CODE_KERNEL :
+						  KSTROBE_CODE_NATIVE,
+						  name + 2 * kernel, text_of("/lib/%s.so", name),
+						  NULL, 0);
 
 		bucket.stack = kstrobe_profile_push(profile, bucket.stack, frame);
 	}

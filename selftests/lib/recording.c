@@ -87,14 +87,16 @@ bool stacks_are(const struct recording *recording, enum part part, const char *c
 		const char *expected, unsigned int per_mille)
 {
 	uint64_t total, wrong;
-	struct recording *shown = choose(choose(recording, part, chosen, true, &total), part, expected,
+	struct recording *shown =
+		choose(choose(recording, part, chosen, true, &total), part, expected,
 					 false, &wrong);
 	size_t i;
 
 	if (total >= MIN_SAMPLES && (total - wrong) * 1000 >= total * per_mille)
 		return true;
 
-	fprintf(stderr, "# %" PRIu64 " samples match /%s/, and %" PRIu64 " of them not /%s/\n%s", total,
+	fprintf(stderr, "# %" PRIu64 " samples match /%s/, and %" PRIu64 " of them not /%s/\n%s",
+		total,
 		chosen, wrong, expected, recording->messages);
 	if (total < MIN_SAMPLES)
 		shown = choose(recording, part, "", true, &total);

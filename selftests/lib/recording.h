@@ -52,7 +52,8 @@ bool stacks_are(const struct recording *recording, enum part part, const char *c
 #define EXPECT_WHOLE(recording, per_mille) \
 	EXPECT_TRUE(stacks_are(recording, USER_PART, ";", WHOLE, per_mille))
 #define EXPECT_SAYS(recording, pattern) \
-	EXPECT_TRUE(matches((recording)->messages, pattern)) TH_LOG("it said: %s", (recording)->messages)
+	EXPECT_TRUE(matches((recording)->messages, pattern)) \
+		TH_LOG("it said: %s", (recording)->messages)
 
 #define NEEDS(workload, tag) do {		\
 	if (!has_workload(workload))		\

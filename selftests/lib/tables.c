@@ -36,7 +36,8 @@ const struct breakage breakages[] = {
 
 const size_t nr_breakages = ARRAY_SIZE(breakages);
 
-struct small_table small_table(const struct kstrobe_machine *machine, const struct breakage *breakage)
+struct small_table small_table(const struct kstrobe_machine *machine,
+			       const struct breakage *breakage)
 {
 	struct small_table table = {
 		.header = {

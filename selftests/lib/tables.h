@@ -26,6 +26,7 @@ extern const struct breakage breakages[];
 extern const size_t nr_breakages;
 
 /* @breakage may be NULL. */
-struct small_table small_table(const struct kstrobe_machine *machine, const struct breakage *breakage);
+struct small_table small_table(const struct kstrobe_machine *machine,
+			       const struct breakage *breakage);
 
 #endif

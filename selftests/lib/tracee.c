@@ -27,7 +27,8 @@ static void read_regs(struct tracee *tracee)
 	struct kstrobe_regs *regs = &tracee->regs;
 	struct user_regs_struct user;
 
-	if (ptrace(PTRACE_GETREGSET, tracee->pid, NT_PRSTATUS, &(struct iovec) { &user, sizeof(user) }))
+	if (ptrace(PTRACE_GETREGSET, tracee->pid, NT_PRSTATUS,
+		   &(struct iovec) { &user, sizeof(user) }))
 		err(1, "cannot read registers");
 #ifdef __x86_64__
 	memcpy(regs->reg, (uint64_t[]) {
@@ -118,7 +119,8 @@ static void read_maps(struct tracee *tracee)
 		struct tracee_map map;
 		char mode[5];
 
-		if (path && sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &map.start, &map.end,
+		if (path &&
+		    sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &map.start, &map.end,
 				   mode, &map.offset) == 4 && mode[2] == 'x') {
 			map.file = add_file(tracee, path);
 			kstrobe_array_push(&tracee->maps, map);
@@ -152,10 +154,12 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 {
 }
 
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
+					       __u64 *value)
 {
 	struct tracee_walk *own = container_of(walk, struct tracee_walk, walk);
-	struct iovec from = { (void *)(address / BLOCK * BLOCK), BLOCK }, to = { own->block, BLOCK };
+	struct iovec from = { (void *)(address / BLOCK * BLOCK), BLOCK },
+		to = { own->block, BLOCK };
 
 	if (address % 8 || !from.iov_base)
 		return false;

@@ -30,10 +30,12 @@ static bool agree(const struct kstrobe_rule *a, const struct kstrobe_rule *b)
 	       a->offset[KSTROBE_SAVED_RA] == b->offset[KSTROBE_SAVED_RA];
 }
 
-static void check_function(const char *path, struct kstrobe_image *image, struct kstrobe_extent extent,
+static void check_function(const char *path, struct kstrobe_image *image,
+			   struct kstrobe_extent extent,
 			   const struct kstrobe_table *truth, const struct kstrobe_table *inferred)
 {
-	const struct kstrobe_isa *isa = kstrobe_isa_find(kstrobe_machine_find(image->header.e_machine));
+	const struct kstrobe_isa *isa =
+		kstrobe_isa_find(kstrobe_machine_find(image->header.e_machine));
 	struct totals *total = &totals[image->header.e_machine == EM_AARCH64];
 	uint32_t at = 0, size = extent.end - extent.start;
 	uint8_t *code = malloc(size);

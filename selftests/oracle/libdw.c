@@ -99,7 +99,8 @@ static uint64_t evaluate(const struct site *site, const Dwarf_Op *op, size_t nr,
 			*top = memory_at(*top);
 		else if (op->atom == DW_OP_stack_value)
 			is_value = true;
-		else if (top > stack && (op->atom == DW_OP_drop || binary_op(op->atom, top - 1, *top)))
+		else if (top > stack &&
+			 (op->atom == DW_OP_drop || binary_op(op->atom, top - 1, *top)))
 			top--;
 		else
 			return LOST;
@@ -135,7 +136,8 @@ static struct outcome theirs(const struct site *site, Dwarf_Frame *frame, int ra
 
 	if (!dwarf_frame_cfa(frame, &ops, &nr))
 		cfa = evaluate(site, ops, nr, 0, true);
-	outcome.saved[KSTROBE_SAVED_RA] = their_register(site, frame, ra_column, cfa, &outcome.root);
+	outcome.saved[KSTROBE_SAVED_RA] =
+		their_register(site, frame, ra_column, cfa, &outcome.root);
 	outcome.saved[KSTROBE_SAVED_FP] = their_register(site, frame, machine->fp, cfa, &undefined);
 	if (machine->bx != KSTROBE_NO_REG)
 		outcome.saved[KSTROBE_SAVED_BX] =
@@ -223,7 +225,8 @@ struct file {
 };
 
 /* Checks libdw's row at @site, and returns the address past it. */
-static uint64_t check_row(const struct file *file, struct site site, uint32_t offset, uint64_t limit)
+static uint64_t check_row(const struct file *file, struct site site, uint32_t offset,
+			  uint64_t limit)
 {
 	const struct kstrobe_rule *rule, *checked = NULL;
 	Dwarf_Frame *frame;
@@ -233,7 +236,8 @@ static uint64_t check_row(const struct file *file, struct site site, uint32_t of
 	if (dwarf_cfi_addrframe(file->cfi, site.address, &frame)) {
 		/* A trampoline's rule covers the byte after it too. */
 		if (kstrobe_table_lookup(file->table->data, offset)->kind % KSTROBE_RULE_SIGNAL)
-			disagree(file->total, file->path, site.address, "a rule where libdw has none");
+			disagree(file->total, file->path, site.address,
+				 "a rule where libdw has none");
 		return site.address + 1;
 	}
 	ra_column = dwarf_frame_info(frame, NULL, &end, NULL);
@@ -273,8 +277,10 @@ static void check_file(const char *path, struct kstrobe_image *image)
 	file.cfi = dwarf_getcfi_elf(image->elf);
 	for (i = 0; i < code.nr; i++) {
 		kstrobe_image_code_address(image, code.at[i].start, &start);
-		for (site.address = start; site.address - start < code.at[i].end - code.at[i].start;)
-			site.address = check_row(&file, site, code.at[i].start + (site.address - start),
+		for (site.address = start; site.address - start < code.at[i].end -
+		     code.at[i].start;)
+			site.address =
+				check_row(&file, site, code.at[i].start + (site.address - start),
 						 start + code.at[i].end - code.at[i].start);
 	}
 	dwarf_cfi_end(file.cfi);

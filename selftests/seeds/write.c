@@ -20,7 +20,8 @@ static void write_seed(const char *target, struct blob first, struct blob second
 
 static void write_seeds(const struct kstrobe_machine *machine, struct blob code)
 {
-	const struct blob program = BLOB("\x41\x0e\x10\x86\x02\x0a\x43\x0f\x03\x76\x78\x06\x41\x0b");
+	const struct blob program =
+		BLOB("\x41\x0e\x10\x86\x02\x0a\x43\x0f\x03\x76\x78\x06\x41\x0b");
 	const struct blob sections[] = {
 		make_eh_frame(machine->elf_machine, program, 64),
 		make_debug_frame(machine->elf_machine, program, 64),
@@ -32,17 +33,21 @@ static void write_seeds(const struct kstrobe_machine *machine, struct blob code)
 
 	for (i = 0; i < ARRAY_SIZE(sections); i++)
 		write_seed("section", (struct blob) {
-			&(uint8_t) { 2 * i + (machine->elf_machine == EM_AARCH64) }, 1 }, sections[i]);
+			&(uint8_t) { 2 * i + (machine->elf_machine == EM_AARCH64) }, 1 },
+			   sections[i]);
 
 	/* Every word is an address in the table's function, but for sp. */
 	for (i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = i == 1U + machine->sp ? 0 : 2 * 0x1018 + 1;
-	write_seed("walk", (struct blob) { &table, sizeof(table) }, (struct blob) { words, sizeof(words) });
+	write_seed("walk", (struct blob) { &table, sizeof(table) },
+		   (struct blob) { words, sizeof(words) });
 }
 
 int main(void)
 {
-	write_seeds(&kstrobe_x86_64, BLOB("\x55\x48\x89\xe5\x74\x05\xe8\x02\0\0\0\xc9\xc3\x53\xff\xe0\x5b\xc3"));
-	write_seeds(&kstrobe_arm64, BLOB("\xfd\x7b\xbf\xa9\x03\0\0\x94\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6"));
+	write_seeds(&kstrobe_x86_64,
+		    BLOB("\x55\x48\x89\xe5\x74\x05\xe8\x02\0\0\0\xc9\xc3\x53\xff\xe0\x5b\xc3"));
+	write_seeds(&kstrobe_arm64,
+		    BLOB("\xfd\x7b\xbf\xa9\x03\0\0\x94\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6"));
 	return 0;
 }

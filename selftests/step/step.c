@@ -42,7 +42,8 @@ static uint64_t sp_of(const struct kstrobe_regs *regs)
 
 #ifdef __x86_64__
 /* A call pushes the address just past itself, and goes elsewhere. */
-static bool was_call(const struct tracee *tracee, const struct kstrobe_regs *before, uint64_t *resume)
+static bool was_call(const struct tracee *tracee, const struct kstrobe_regs *before,
+		     uint64_t *resume)
 {
 	if (sp_of(&tracee->regs) != sp_of(before) - 8)
 		return false;
@@ -56,7 +57,8 @@ static uint64_t handler_returns_to(const struct tracee *tracee, uint64_t *sp)
 	return tracee_peek(tracee, sp_of(&tracee->regs));
 }
 #else
-static bool was_call(const struct tracee *tracee, const struct kstrobe_regs *before, uint64_t *resume)
+static bool was_call(const struct tracee *tracee, const struct kstrobe_regs *before,
+		     uint64_t *resume)
 {
 	*resume = before->pc + 4;
 	return tracee->regs.reg[30] == *resume && tracee->regs.pc != *resume &&
@@ -78,7 +80,8 @@ static void push(struct shadow *shadow, uint64_t resume, uint64_t sp, bool exact
 }
 
 /* A return leaves one frame. longjmp and an exception leave all that lie at or below sp. */
-static void follow(struct shadow *shadow, const struct tracee *tracee, const struct kstrobe_regs *before)
+static void follow(struct shadow *shadow, const struct tracee *tracee,
+		   const struct kstrobe_regs *before)
 {
 	const struct shadow_frame *top = shadow->nr ? &shadow->at[shadow->nr - 1] : NULL;
 	uint64_t resume, pc = tracee->regs.pc, sp = sp_of(&tracee->regs);
@@ -115,7 +118,8 @@ static bool followed_cfi(struct tracee *tracee, const uint64_t *frames, size_t n
 	while (nr--) {
 		const struct tracee_file *file = tracee_locate(tracee, frames[nr], &offset);
 
-		if (!file || kstrobe_table_lookup(file->cfi->data, offset)->kind == KSTROBE_RULE_NONE)
+		if (!file ||
+		    kstrobe_table_lookup(file->cfi->data, offset)->kind == KSTROBE_RULE_NONE)
 			return false;
 	}
 	return true;
@@ -129,7 +133,8 @@ static void judge(struct tracee *tracee, const struct shadow *shadow, unsigned i
 	enum verdict verdict = CUT;
 
 	while (same < nr && same <= shadow->nr &&
-	       frames[same] == shadow->at[shadow->nr - same].resume - !shadow->at[shadow->nr - same].exact)
+	       frames[same] == shadow->at[shadow->nr - same].resume -
+	       !shadow->at[shadow->nr - same].exact)
 		same++;
 	if (end == KSTROBE_END_ROOT && frames[0] == pc && same == nr && nr == shadow->nr + 1)
 		verdict = EXACT;
@@ -142,7 +147,8 @@ static void judge(struct tracee *tracee, const struct shadow *shadow, unsigned i
 		return;
 	kstrobe_pairs_intern(&results.inexact_pcs, pc, program);
 	kstrobe_tally_add(&results.causes,
-			  kstrobe_strings_add(&results.names, function_at(tracee, frames[same - 1])),
+			  kstrobe_strings_add(&results.names,
+					      function_at(tracee, frames[same - 1])),
 			  verdict, 1);
 }
 

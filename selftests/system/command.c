@@ -21,7 +21,8 @@ TEST(several_outputs_and_a_summary_that_agree)
 	EXPECT_EQ(0, run->status);
 	EXPECT_SAYS(run, text_of("^kstrobe: %ju samples in [0-9.]+ s, [0-9.]+%% of user stacks whole, 0 lost\n",
 				 (uintmax_t)total));
-	EXPECT_TRUE(matches(read_file("out.svg", NULL), text_of("<title>all \\(%ju samples", (uintmax_t)total)));
+	EXPECT_TRUE(matches(read_file("out.svg", NULL),
+			    text_of("<title>all \\(%ju samples", (uintmax_t)total)));
 	EXPECT_CALLERS(run_recording("kstrobe record --format folded -o - $W/chain >out.folded"),
 		       MAIN "a;b;", "hot");
 }
@@ -35,7 +36,8 @@ TEST(the_commands_status_and_streams_pass_through)
 	EXPECT_EQ(128 + SIGSEGV, record("-- sh -c 'kill -SEGV $$'")->status);
 	/* It inherits no descriptor and no blocked signal. */
 	EXPECT_EQ(0, record("-- sh -c 'ls -l /proc/$$/fd; grep SigBlk /proc/$$/status'")->status);
-	EXPECT_FALSE(matches(read_file("output", NULL), "dev/kstrobe|socket|anon_inode|SigBlk:.*[1-9]"));
+	EXPECT_FALSE(matches(read_file("output", NULL),
+			     "dev/kstrobe|socket|anon_inode|SigBlk:.*[1-9]"));
 }
 
 TEST(no_samples_is_no_error)
@@ -49,7 +51,8 @@ TEST(no_samples_is_no_error)
 
 TEST(a_duration_ends_an_endless_command)
 {
-	const struct recording *run = run_recording("WORK_MS=9999999 " RECORD " -d 700ms -- $W/chain");
+	const struct recording *run =
+		run_recording("WORK_MS=9999999 " RECORD " -d 700ms -- $W/chain");
 
 	EXPECT_EQ(0, run->status);
 	EXPECT_CALLERS(run, MAIN "a;b;", "hot");
@@ -68,7 +71,8 @@ TEST(a_signal_ends_the_recording_and_keeps_it)
 
 	for (i = 0; i < ARRAY_SIZE(signals); i++) {
 		const struct recording *run =
-			run_recording(IN_BACKGROUND("") "kill -%s $recorder; wait $recorder", signals[i]);
+			run_recording(IN_BACKGROUND("") "kill -%s $recorder; wait $recorder",
+				      signals[i]);
 
 		EXPECT_EQ(0, run->status);
 		EXPECT_CALLERS(run, MAIN "a;b;", "hot");
@@ -88,7 +92,8 @@ TEST(kill_9_leaves_nothing_and_the_module_unloads)
 	ASSERT_EQ(0, shell("mkdir empty"));
 	run_recording("cd empty; " IN_BACKGROUND("") "kill -KILL $recorder; wait $recorder; kill $pid");
 	EXPECT_EQ(0, shell("rmdir empty"));
-	EXPECT_TRUE(EVENTUALLY(!strcmp("0\n", read_file("/sys/class/misc/kstrobe/allocations", NULL))));
+	EXPECT_TRUE(EVENTUALLY(!strcmp("0\n",
+				       read_file("/sys/class/misc/kstrobe/allocations", NULL))));
 	EXPECT_NE(0, shell("grep -s perf_event_mmap /sys/kernel/debug/kprobes/list"));
 	EXPECT_EQ(0, shell("rmmod kstrobe"));
 
@@ -99,11 +104,13 @@ TEST(kill_9_leaves_nothing_and_the_module_unloads)
 TEST(without_root_the_module_or_the_command)
 {
 	ASSERT_EQ(0, shell("cp $(command -v kstrobe) copy"));
-	EXPECT_REFUSAL(1, "setpriv --reuid 65534 ./copy record -- true", "recording needs root[^\n]*; run it with sudo");
+	EXPECT_REFUSAL(1, "setpriv --reuid 65534 ./copy record -- true",
+		       "recording needs root[^\n]*; run it with sudo");
 	EXPECT_REFUSAL(1, UNLOAD "unshare -m sh -c 'mount -t tmpfs none /lib/modules; " RECORD " -- true'",
 		       "the kstrobe module is neither loaded nor installed[^\n]*; run 'make install', or 'insmod");
 	EXPECT_REFUSAL(127, RECORD " -- no-such-thing", "no-such-thing: command not found; check");
-	EXPECT_REFUSAL(126, RECORD " -- /etc/passwd", "/etc/passwd: cannot run it: Permission denied; give");
+	EXPECT_REFUSAL(126, RECORD " -- /etc/passwd",
+		       "/etc/passwd: cannot run it: Permission denied; give");
 	EXPECT_REFUSAL(127, "echo '#!/none' >script; chmod +x script; " RECORD " -- ./script",
 		       "./script: its interpreter or loader is missing");
 	EXPECT_NE(0, access("out.folded", F_OK));
@@ -116,12 +123,15 @@ TEST(bad_options)
 	EXPECT_REFUSAL(2, RECORD " --frob true", "unknown option '--frob'");
 	EXPECT_REFUSAL(2, RECORD " -d", "-d needs a value");
 	EXPECT_REFUSAL(2, RECORD " -o x.gif true", "cannot tell the format of 'x.gif'");
-	EXPECT_REFUSAL(1, RECORD " -F 30000 true", "cpu-clock would fire more than 25000 times[^\n]*; lower -F");
+	EXPECT_REFUSAL(1, RECORD " -F 30000 true",
+		       "cpu-clock would fire more than 25000 times[^\n]*; lower -F");
 	EXPECT_REFUSAL(1, RECORD " -e cylces true", "there is no event named 'cylces'");
 	EXPECT_REFUSAL(1, RECORD " -p 4000000", "there is no process 4000000");
-	EXPECT_REFUSAL(1, RECORD " -C 4000 true", "the list of CPUs names one that this machine lacks");
+	EXPECT_REFUSAL(1, RECORD " -C 4000 true",
+		       "the list of CPUs names one that this machine lacks");
 	EXPECT_REFUSAL(1, RECORD " --cgroup /tmp", "/tmp is not a cgroup");
-	EXPECT_REFUSAL(1, RECORD " --unit no-such", "no cgroup belongs to the unit no-such.service");
+	EXPECT_REFUSAL(1, RECORD " --unit no-such",
+		       "no cgroup belongs to the unit no-such.service");
 	EXPECT_EQ(0, shell("kstrobe --version | grep -qx 'kstrobe " KSTROBE_VERSION "'"));
 }
 
@@ -129,7 +139,8 @@ TEST(an_output_that_cannot_be_written)
 {
 	const struct recording *full;
 
-	EXPECT_REFUSAL(1, "kstrobe record -o none/out.svg -- touch ran", "cannot write none/out.svg: No such");
+	EXPECT_REFUSAL(1, "kstrobe record -o none/out.svg -- touch ran",
+		       "cannot write none/out.svg: No such");
 	EXPECT_NE(0, access("ran", F_OK));
 
 	/* The disk fills during the run. The old file stays, and the profile goes elsewhere. */
@@ -152,7 +163,8 @@ TEST(several_events_are_kept_apart)
 {
 	const struct recording *run = record("-e cpu-clock:u,page-faults -- $W/library faults");
 
-	EXPECT_CALLERS(run, "^library;\\[(page-faults|cpu-clock:u)\\];_start;" SOME "main;faults;", "touch");
+	EXPECT_CALLERS(run, "^library;\\[(page-faults|cpu-clock:u)\\];_start;" SOME "main;faults;",
+		       "touch");
 	EXPECT_GT(samples(run, USER_PART, "page-faults.*;touch$"), 20);
 	EXPECT_EQ(0, samples(run, WITH_KERNEL, "cpu-clock:u.*_\\[k\\]"));
 }
@@ -161,7 +173,8 @@ TEST(cycles_where_there_is_a_pmu)
 {
 	const struct recording *run = record("-e cycles -- $W/chain");
 
-	if (matches(run->messages, "^kstrobe: this machine cannot sample cycles; [^\n]*use cpu-clock\n$"))
+	if (matches(run->messages,
+		    "^kstrobe: this machine cannot sample cycles; [^\n]*use cpu-clock\n$"))
 		SKIP(return, "no-pmu");
 	EXPECT_CALLERS(run, MAIN "a;b;", "hot");
 }
@@ -176,10 +189,12 @@ TEST(a_lowered_rate_limit_is_reported)
 TEST(the_table_subcommand)
 {
 	EXPECT_EQ(0, run_recording("kstrobe table $W/chain")->status);
-	EXPECT_TRUE(matches(read_file("output", NULL), "^[0-9a-f]{8} cfa=.* root\n.*chain: [a-z0-9_]+, "
+	EXPECT_TRUE(matches(read_file("output", NULL),
+			    "^[0-9a-f]{8} cfa=.* root\n.*chain: [a-z0-9_]+, "
 			    "[0-9]+ rows, [0-9]+ rules, [0-9]+ bytes"));
 	/* One bad file does not cost the others their tables. */
-	EXPECT_REFUSAL(1, "kstrobe table -o tables /etc/passwd $W/chain", "/etc/passwd: it is not an ELF file");
+	EXPECT_REFUSAL(1, "kstrobe table -o tables /etc/passwd $W/chain",
+		       "/etc/passwd: it is not an ELF file");
 	EXPECT_EQ(0, access("tables/chain.table", F_OK));
 }
 

@@ -67,7 +67,8 @@ TEST(a_stripped_function_is_one_frame_and_not_its_neighbour)
 	const struct recording *stripped = record("-- $W/chain-stripped");
 
 	EXPECT_TRUE(stacks_are(stripped, USER_PART, ";a;" ANY "[^;]+$",
-			       MAIN "a;" PLACE("chain-stripped") ";" PLACE("chain-stripped") "$", 1000));
+			       MAIN "a;" PLACE("chain-stripped") ";" PLACE("chain-stripped") "$",
+			       1000));
 	EXPECT_EQ(0, samples(stripped, USER_PART, "exported|\\$x"));
 	EXPECT_EQ(0, shell("test $(grep -o ';a;[^;]*;[^; ]*' out.folded | sort -u | wc -l) = 1"));
 }
@@ -105,7 +106,8 @@ TEST(mini_debug_info)
 
 static int line_of(const char *function)
 {
-	return shell("exit $(($(grep -n 'void %s(void)' $W/frames.c | cut -d: -f1) %% 256))", function);
+	return shell("exit $(($(grep -n 'void %s(void)' $W/frames.c | cut -d: -f1) %% 256))",
+		     function);
 }
 
 TEST(inlined_frames_and_source_lines)
@@ -115,7 +117,8 @@ TEST(inlined_frames_and_source_lines)
 	EXPECT_TRUE(stacks_are(record("--lines -- $W/frames inlining"), USER_PART, ";hot ", text_of(
 		";inlining \\(frames.c:%d\\);outermost \\(frames.c:%d\\)_\\[i\\];"
 		"innermost \\(frames.c:%d\\)_\\[i\\];hot ",
-		line_of("inlining") + 3, line_of("outermost") + 2, line_of("innermost") + 2), 1000));
+		line_of("inlining") + 3, line_of("outermost") + 2, line_of("innermost") + 2),
+			       1000));
 }
 
 #define MUSL_MAIN "^" ANY "(_start;)?" ANY "main;"
@@ -123,9 +126,12 @@ TEST(inlined_frames_and_source_lines)
 TEST(musl)
 {
 	NEEDS("library-musl", "no-musl");
-	EXPECT_CALLERS(record("-- $W/library-musl sorting"), MUSL_MAIN "sorting;" SOME "compare;", "hot");
-	EXPECT_CALLERS(record("-- $W/library-musl threads"), "^" ANY "[^[][^;]*;" ANY "worker;", "hot");
-	EXPECT_CALLERS(record("-- $W/signals-musl plain"), MUSL_MAIN "plain;raise;" SOME "handler;", "hot");
+	EXPECT_CALLERS(record("-- $W/library-musl sorting"), MUSL_MAIN "sorting;" SOME "compare;",
+		       "hot");
+	EXPECT_CALLERS(record("-- $W/library-musl threads"), "^" ANY "[^[][^;]*;" ANY "worker;",
+		       "hot");
+	EXPECT_CALLERS(record("-- $W/signals-musl plain"), MUSL_MAIN "plain;raise;" SOME "handler;",
+		       "hot");
 }
 
 TEST(cxx)
@@ -174,7 +180,8 @@ TEST(a_damaged_file_gets_one_warning)
 			   "cp $W/chain-one 'bad\033one' && printf '\\377%%.0s' {1..64} |"
 			   "dd of='bad\033one' bs=1 seek=$((0x$at)) conv=notrunc status=none"));
 	both = record("-- sh -c './bad?one; sleep 4; ./bad?one; $W/chain'");
-	EXPECT_SAYS(both, "^kstrobe: warning: [^\n]*/bad\\\\x1bone: its .eh_frame is damaged[^\n]*\n"
+	EXPECT_SAYS(both,
+		    "^kstrobe: warning: [^\n]*/bad\\\\x1bone: its .eh_frame is damaged[^\n]*\n"
 		    "kstrobe: [0-9]+ samples");
 	EXPECT_CALLERS(both, CUT("no unwind info"), "hot_one");
 	EXPECT_CALLERS(both, MAIN "a;b;", "hot");

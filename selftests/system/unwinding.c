@@ -4,7 +4,8 @@
 #include "lib/test.h"
 
 #define DEEP_4(p)	#p "3;" #p "2;" #p "1;" #p "0;"
-#define DEEP		DEEP_4(h) DEEP_4(g) DEEP_4(f) DEEP_4(e) DEEP_4(d) DEEP_4(c) DEEP_4(b) DEEP_4(a)
+#define DEEP \
+	DEEP_4(h) DEEP_4(g) DEEP_4(f) DEEP_4(e) DEEP_4(d) DEEP_4(c) DEEP_4(b) DEEP_4(a)
 
 /* From raise() down to the system call, then the trampoline */
 #define SIGNAL		"(raise|gsignal);(" ANY "){1,4}"
@@ -19,8 +20,10 @@ TEST(frame_pointers_serve_only_a_program_that_has_them)
 {
 	const struct recording *without = record("--unwind fp -- $W/deep 100000000");
 
-	EXPECT_CALLERS(record("--unwind fp -- $W/deep-fp 100000000"), "^" SOME "main;" DEEP, "leaf");
-	EXPECT_TRUE(stacks_are(without, USER_PART, ";leaf$", CUT("frame pointers") "|" MAIN DEEP, 1000));
+	EXPECT_CALLERS(record("--unwind fp -- $W/deep-fp 100000000"), "^" SOME "main;" DEEP,
+		       "leaf");
+	EXPECT_TRUE(stacks_are(without, USER_PART, ";leaf$", CUT("frame pointers") "|" MAIN DEEP,
+			       1000));
 #ifdef __x86_64__
 	EXPECT_CALLERS(without, CUT("frame pointers") SOME, "leaf");
 	EXPECT_SAYS(without, "cut \\(frame pointers\\).*: leave out --unwind fp");
@@ -29,26 +32,31 @@ TEST(frame_pointers_serve_only_a_program_that_has_them)
 
 TEST(prologues_and_epilogues)
 {
-	EXPECT_TRUE(stacks_are(record("--no-inline -- $W/frames prologues"), USER_PART, ";(b|tiny|tiny_leaf)$",
+	EXPECT_TRUE(stacks_are(record("--no-inline -- $W/frames prologues"), USER_PART,
+			       ";(b|tiny|tiny_leaf)$",
 			       MAIN "prologues;b(;tiny(;tiny_leaf)?)?$", 1000));
 }
 
 TEST(realigned_dynamic_and_huge_frames)
 {
-	EXPECT_CALLERS(record("--no-inline -- $W/frames sizes"), MAIN "sizes;huge;large;both;dynamic;aligned;", "hot");
+	EXPECT_CALLERS(record("--no-inline -- $W/frames sizes"),
+		       MAIN "sizes;huge;large;both;dynamic;aligned;", "hot");
 }
 
 TEST(a_call_that_ends_its_function)
 {
-	EXPECT_CALLERS(record("--no-inline -- $W/frames last_call"), MAIN "last_call;never_returns;", "hot");
+	EXPECT_CALLERS(record("--no-inline -- $W/frames last_call"),
+		       MAIN "last_call;never_returns;", "hot");
 }
 
 TEST(deep_recursion)
 {
 	const struct recording *cut = record("--no-inline -- $W/frames recursion 10000");
 
-	EXPECT_CALLERS(record("--no-inline -- $W/frames recursion 400"), MAIN "recursion;(recurse;){400}", "hot");
-	EXPECT_TRUE(stacks_are(cut, WITH_KERNEL, ";hot$", CUT("max-depth") "(recurse;){511}hot$", 1000));
+	EXPECT_CALLERS(record("--no-inline -- $W/frames recursion 400"),
+		       MAIN "recursion;(recurse;){400}", "hot");
+	EXPECT_TRUE(stacks_are(cut, WITH_KERNEL, ";hot$", CUT("max-depth") "(recurse;){511}hot$",
+			       1000));
 	EXPECT_SAYS(cut, "cut \\(max-depth\\): raise --max-depth");
 	EXPECT_CALLERS(record("-F 200 --max-depth 2000 --no-inline -- $W/frames recursion 1000"),
 		       MAIN "recursion;(recurse;){1000}", "hot");
@@ -56,9 +64,12 @@ TEST(deep_recursion)
 
 TEST(hand_written_assembly)
 {
-	EXPECT_CALLERS(record("--no-inline -- $W/frames scratch"), MAIN "scratch;cfa_in_scratch;", "bare_leaf");
-	EXPECT_CALLERS(record("--no-inline -- $W/frames memory"), MAIN "memory;cfa_in_memory;", "bare_leaf");
-	EXPECT_CALLERS(record("--no-inline -- $W/frames clever"), CUT("unsupported unwind info") "cfa_too_clever;",
+	EXPECT_CALLERS(record("--no-inline -- $W/frames scratch"), MAIN "scratch;cfa_in_scratch;",
+		       "bare_leaf");
+	EXPECT_CALLERS(record("--no-inline -- $W/frames memory"), MAIN "memory;cfa_in_memory;",
+		       "bare_leaf");
+	EXPECT_CALLERS(record("--no-inline -- $W/frames clever"),
+		       CUT("unsupported unwind info") "cfa_too_clever;",
 		       "bare_leaf");
 }
 
@@ -70,7 +81,8 @@ TEST(three_million_rows)
 	EXPECT_EQ(0, shell("kstrobe table -s $W/frames-rows | grep -Eq ' 300[0-9]{4} rows, 200[0-9]{2} rules'"));
 	EXPECT_CALLERS(record("-- $W/frames-rows rows"), MAIN "rows;very_many_rows;", "bare_leaf");
 
-	EXPECT_SAYS(limited, "warning: [^\n]*frames-rows: [^\n]* 1000000 rows, the limit \\(max-rows\\)");
+	EXPECT_SAYS(limited,
+		    "warning: [^\n]*frames-rows: [^\n]* 1000000 rows, the limit \\(max-rows\\)");
 	EXPECT_CALLERS(limited, CUT("no unwind info"), "bare_leaf");
 	EXPECT_CALLERS(limited, MAIN "a;b;", "hot");
 }
@@ -78,7 +90,8 @@ TEST(three_million_rows)
 TEST(signal_handlers)
 {
 	EXPECT_CALLERS(record("-- $W/signals plain"), MAIN "plain;" SIGNAL "handler;", "hot");
-	EXPECT_CALLERS(record("-- $W/signals other_stack"), MAIN "other_stack;" SIGNAL "handler;", "hot");
+	EXPECT_CALLERS(record("-- $W/signals other_stack"), MAIN "other_stack;" SIGNAL "handler;",
+		       "hot");
 	EXPECT_CALLERS(record("-- $W/signals nested"),
 		       MAIN "nested;" SIGNAL "outer_handler;" SIGNAL "handler;", "hot");
 	EXPECT_CALLERS(record("-- $W/signals first_instruction"),
@@ -87,7 +100,8 @@ TEST(signal_handlers)
 
 TEST(callbacks_threads_and_libraries)
 {
-	EXPECT_CALLERS(record("-- $W/library sorting"), MAIN "sorting;[^;]*qsort[^;]*;" SOME "compare;",
+	EXPECT_CALLERS(record("-- $W/library sorting"),
+		       MAIN "sorting;[^;]*qsort[^;]*;" SOME "compare;",
 		       "hot");
 	EXPECT_CALLERS(record("-- $W/library threads"), THREAD "worker;", "hot");
 	EXPECT_CALLERS(record("-- $W/library across"), MAIN "across;plugin_call;", "hot");
@@ -95,27 +109,32 @@ TEST(callbacks_threads_and_libraries)
 
 TEST(plt_stubs)
 {
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library stubs"), MAIN "stubs;", "plugin_nothing@plt");
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library stubs"), MAIN "stubs;",
+		       "plugin_nothing@plt");
 }
 
 TEST(plt_stubs_of_other_linkers)
 {
 	NEEDS("library-lld", "no-lld");
 	NEEDS("library-mold", "no-mold");
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-lld stubs"), MAIN "stubs;", "plugin_nothing@plt");
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-mold stubs"), MAIN "stubs;", "plugin_nothing@plt");
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-lld stubs"), MAIN "stubs;",
+		       "plugin_nothing@plt");
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-mold stubs"), MAIN "stubs;",
+		       "plugin_nothing@plt");
 }
 
 /* With LD_BIND_NOT, every call goes through the resolver. */
 TEST(lazy_binding)
 {
-	EXPECT_TRUE(stacks_are(run_recording("LD_BIND_NOT=1 " RECORD " -- $W/library stubs"), USER_PART,
+	EXPECT_TRUE(stacks_are(run_recording("LD_BIND_NOT=1 " RECORD " -- $W/library stubs"),
+			       USER_PART,
 			       ";stubs;", MAIN "stubs;", 1000));
 }
 
 TEST(before_and_after_main)
 {
-	const struct recording *edges = run_recording("WORK_AT_THE_EDGES=1 " RECORD " -- $W/library nothing");
+	const struct recording *edges =
+		run_recording("WORK_AT_THE_EDGES=1 " RECORD " -- $W/library nothing");
 
 	EXPECT_TRUE(stacks_are(edges, USER_PART, ";hot$",
 			       "^library;_start;__libc_start_main[^;]*;(" SOME "late;)?early;worker;hot$", 1000));
@@ -126,8 +145,8 @@ TEST(before_and_after_main)
 TEST(the_vdso)
 {
 	EXPECT_TRUE(stacks_are(record("-- $W/library clocks"), USER_PART, "vdso|__kernel_",
-			       MAIN "clocks;[^;]*clock_gettime;" SOME
-			       "(__vdso_clock_gettime|__kernel_clock_gettime|clock_gettime)$", 990));
+			       MAIN "clocks;[^;]*clock_gettime;__(vdso|kernel)_clock_gettime",
+			       1000));
 }
 
 TEST(a_system_call_has_its_user_stack_then_the_kernels)
@@ -139,14 +158,17 @@ TEST(a_system_call_has_its_user_stack_then_the_kernels)
 			       "__(x64|arm64)_sys_read_\\[k\\];ksys_read_\\[k\\];vfs_read_\\[k\\];read_zero_|"
 			       MAIN "reading;[^;]*read;entry_SYSCALL_64[^;]*;do_syscall_64_\\[k\\];"
 			       "ksys_read_\\[k\\];vfs_read_\\[k\\];read_zero_", 990));
-	EXPECT_EQ(0, samples(reading, WITH_KERNEL, "kstrobe|on_overflow|perf_swevent|stack_trace_save"));
+	EXPECT_EQ(0, samples(reading, WITH_KERNEL,
+			     "kstrobe|on_overflow|perf_swevent|stack_trace_save"));
 	/* The routine that clears the memory has no frame record on arm64. */
-	EXPECT_TRUE(stacks_are(reading, WITH_KERNEL, "clear_user[^;]*$|;read_zero_", ";read_zero_", 990));
+	EXPECT_TRUE(stacks_are(reading, WITH_KERNEL, "clear_user[^;]*$|;read_zero_", ";read_zero_",
+			       990));
 }
 
 TEST(a_page_fault_has_the_stack_that_faulted)
 {
-	EXPECT_TRUE(stacks_are(record("-- $W/library faults"), WITH_KERNEL, ";touch;.*handle_mm_fault",
+	EXPECT_TRUE(stacks_are(record("-- $W/library faults"), WITH_KERNEL,
+			       ";touch;.*handle_mm_fault",
 			       MAIN "faults;touch;[^;]+_\\[k\\];", 1000));
 }
 

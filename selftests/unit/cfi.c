@@ -19,8 +19,10 @@ static const char *rows_from(uint16_t machine, const char *section, struct blob 
 	return rows;
 }
 
-#define X86(program) rows_from(EM_X86_64, ".eh_frame", make_eh_frame(EM_X86_64, BLOB(program), SIZE))
-#define ARM(program) rows_from(EM_AARCH64, ".eh_frame", make_eh_frame(EM_AARCH64, BLOB(program), SIZE))
+#define X86(program) \
+	rows_from(EM_X86_64, ".eh_frame", make_eh_frame(EM_X86_64, BLOB(program), SIZE))
+#define ARM(program) \
+	rows_from(EM_AARCH64, ".eh_frame", make_eh_frame(EM_AARCH64, BLOB(program), SIZE))
 
 TEST(x86_64_frame_pointer_prologue)
 {
@@ -128,7 +130,8 @@ TEST(damage_is_named_with_its_offset)
 	struct blob cut = make_eh_frame(EM_X86_64, BLOB("\x0e\x10"), SIZE);
 
 	cut.size--;
-	EXPECT_STREQ("its .eh_frame is damaged at offset 0x12", rows_from(EM_X86_64, ".eh_frame", cut));
+	EXPECT_STREQ("its .eh_frame is damaged at offset 0x12",
+		     rows_from(EM_X86_64, ".eh_frame", cut));
 	EXPECT_STREQ("its .eh_frame is damaged at offset 0x12", X86("\x0e\x80"));
 }
 

@@ -4,7 +4,8 @@
 #include "lib/test.h"
 #include "table/table.h"
 
-#define A64(...) ((struct blob) { (const uint32_t[]) { __VA_ARGS__ }, sizeof((uint32_t[]) { __VA_ARGS__ }) })
+#define A64(...) ((struct blob) { \
+	(const uint32_t[]) { __VA_ARGS__ }, sizeof((uint32_t[]) { __VA_ARGS__ }) })
 
 #define STP_FRAME	0xa9bf7bfd	/* stp x29, x30, [sp, #-16]! */
 #define MOV_FP		0x910003fd	/* mov x29, sp */
@@ -91,7 +92,8 @@ TEST(arm64_large_frame_through_a_register)
 	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 8 cfa=sp+40000 ra=x30 saves-others; "
 		     "12 cfa=sp+40000 ra=[cfa-39992] x29=[cfa-40000] saves-others; "
 		     "28 cfa=sp+0 ra=x30; 32 none",
-		     ARM(GUESSED, 0xd293880c, 0xcb2c63ff, 0xa9007bfd, BLR_X1, 0xa9407bfd, 0xd293880c,
+		     ARM(GUESSED, 0xd293880c, 0xcb2c63ff, 0xa9007bfd, BLR_X1, 0xa9407bfd,
+			 0xd293880c,
 			 0x8b2c63ff, RET));
 }
 
@@ -104,7 +106,8 @@ TEST(plt_stubs)
 			 "\xff\x25\0\0\0\0\x68\0\0\0\0\xe9\xe0\xff\xff\xff", GUESSED));
 	/* The header: stp x16, x30, [sp, #-16]!; adrp x16; ldr x17; br x17. Then a stub. */
 	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+16 ra=[cfa-8] saves-others; 16 cfa=sp+0 ra=x30; 28 none",
-		     ARM(GUESSED, 0xa9bf7bf0, 0x90000010, 0xf9400211, 0xd61f0220, 0x90000010, 0xf9400211,
+		     ARM(GUESSED, 0xa9bf7bf0, 0x90000010, 0xf9400211, 0xd61f0220, 0x90000010,
+			 0xf9400211,
 			 0xd61f0220));
 }
 

@@ -29,7 +29,8 @@ static const char *name_at(const struct made_elf *elf, uint32_t offset)
 TEST(a_function_with_no_symbol_never_takes_its_neighbours)
 {
 	const struct made_elf elf = { EM_X86_64, .text = CODE, .symbols = {
-		{ "sized", 0, 4, STT_FUNC }, { "unsized", 8, 0, STT_FUNC }, { "$x", 12, 0, STT_NOTYPE } } };
+		{ "sized", 0, 4, STT_FUNC }, { "unsized", 8, 0, STT_FUNC },
+			{ "$x", 12, 0, STT_NOTYPE } } };
 
 	EXPECT_STREQ("sized", name_at(&elf, 3));
 	EXPECT_STREQ("made.so+0x1004", name_at(&elf, 4));
@@ -41,7 +42,8 @@ TEST(a_function_with_no_symbol_never_takes_its_neighbours)
 TEST(of_aliases_the_public_one_is_shown_without_its_version)
 {
 	const struct made_elf elf = { EM_X86_64, .text = CODE, .symbols = {
-		{ "__libc_free", 0, 4, STT_FUNC, STB_GLOBAL }, { "cf@V1", 0, 4, STT_FUNC, STB_GLOBAL },
+		{ "__libc_free", 0, 4, STT_FUNC, STB_GLOBAL },
+			{ "cf@V1", 0, 4, STT_FUNC, STB_GLOBAL },
 		{ "f", 0, 4, STT_FUNC, STB_LOCAL }, { "free@@V2", 0, 4, STT_FUNC, STB_WEAK } } };
 
 	EXPECT_STREQ("free", name_at(&elf, 0));
@@ -71,7 +73,8 @@ TEST(cxx_and_rust_are_demangled)
 {
 	static const char *const names[][2] = {
 		{ "_ZN5shape6Circle4areaEd", "shape::Circle::area" },
-		{ "_ZNSt6vectorIiSaIiEE9push_backERKi", "std::vector<int, std::allocator<int> >::push_back" },
+		{ "_ZNSt6vectorIiSaIiEE9push_backERKi",
+			"std::vector<int, std::allocator<int> >::push_back" },
 		{ "_Znwm@plt", "operator new@plt" },
 		{ "_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write" },
 		{ "_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar" },

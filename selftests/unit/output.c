@@ -37,7 +37,8 @@ TEST(any_name_stays_one_frame)
 	struct kstrobe_profile *profile = kstrobe_profile_create();
 
 	add_stack(profile, "|a;b c|\033[2J\n|caf\xc3\xa9 \xe2\x82", KSTROBE_END_ROOT, 1);
-	EXPECT_STREQ("[no name];a:b c;\\x1b[2J\\x0a;caf\xc3\xa9 \\xe2\\x82 1\n", written(profile, "folded"));
+	EXPECT_STREQ("[no name];a:b c;\\x1b[2J\\x0a;caf\xc3\xa9 \\xe2\\x82 1\n",
+		     written(profile, "folded"));
 }
 
 TEST(clean_text_is_valid_and_inert)
@@ -68,7 +69,8 @@ TEST(a_hundred_thousand_stacks_stay_distinct)
 	int i;
 
 	for (i = 0; i < 100000; i++)
-		add_stack(profile, text_of("app|f%d|g%d", i / 400, i % 400), KSTROBE_END_ROOT, 1 + i);
+		add_stack(profile, text_of("app|f%d|g%d", i / 400, i % 400), KSTROBE_END_ROOT,
+			  1 + i);
 	text = written(profile, "folded");
 	EXPECT_EQ(100000, count_lines(text));
 	EXPECT_NE(NULL, strstr(text, "\napp;f249;g399 100000\n"));
@@ -122,7 +124,8 @@ TEST(a_full_disk_is_reported)
 	struct kstrobe_profile *profile = kstrobe_profile_create();
 
 	add_stack(profile, "app|f", KSTROBE_END_ROOT, 1);
-	EXPECT_EQ(-ENOSPC, kstrobe_profile_write(profile, "folded", NULL, fopen("/dev/full", "we")));
+	EXPECT_EQ(-ENOSPC,
+		  kstrobe_profile_write(profile, "folded", NULL, fopen("/dev/full", "we")));
 }
 
 TEST_MAIN

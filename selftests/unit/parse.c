@@ -64,9 +64,11 @@ static bool parse_id_digits(const char *text, uint64_t *digits)
 TEST(lists)
 {
 	expect_values(_metadata, parse_cpu_bits, (const struct example[]) {
-		{ "0", 1 }, { "0-3,6", 0x4f }, { "" }, { "3-1" }, { "1-" }, { "8192" }, { "a" }, { NULL } });
+		{ "0", 1 }, { "0-3,6", 0x4f }, { "" }, { "3-1" }, { "1-" }, { "8192" }, { "a" },
+			{ NULL } });
 	expect_values(_metadata, parse_id_digits, (const struct example[]) {
-		{ "12,34", 1234 }, { "12 34\n", 1234 }, { "" }, { "0" }, { "1,x" }, { "4294967297" },
+		{ "12,34", 1234 }, { "12 34\n", 1234 }, { "" }, { "0" }, { "1,x" },
+			{ "4294967297" },
 		{ NULL } });
 }
 
@@ -83,7 +85,8 @@ static bool parse_event(const char *text, uint64_t *packed)
 TEST(events)
 {
 	expect_values(_metadata, parse_event, (const struct example[]) {
-		{ "cpu-clock", 0x0100 }, { "page-faults:u", 0x20104 }, { "instructions:k", 0x10002 },
+		{ "cpu-clock", 0x0100 }, { "page-faults:u", 0x20104 },
+			{ "instructions:k", 0x10002 },
 		{ "r1a8:uk", 0x1a80400 }, { "cpu-cloc" }, { "r" }, { "rxyz" }, { "instructions:p" },
 		{ NULL } });
 }

@@ -28,7 +28,8 @@ TEST(each_fault_is_named_with_its_place)
 		for (i = 0; i < nr_breakages; i++) {
 			table = small_table(machines[m], &breakages[i]);
 			EXPECT_EQ(breakages[i].fault,
-				  kstrobe_table_validate(&table.header, sizeof(table), machines[m], &at))
+				  kstrobe_table_validate(&table.header, sizeof(table), machines[m],
+							 &at))
 				TH_LOG("%s", breakages[i].what);
 			EXPECT_EQ(breakages[i].fault_index, at);
 		}
@@ -55,7 +56,7 @@ static void add_random_functions(struct kstrobe_builder *builder, uint32_t base,
 		start = end - 1 - next_random(seed) % (next_random(seed) % 8 ? 300 : 20000);
 		for (at = start; at < end; at++) {
 			truth[at] = at > start && next_random(seed) % 50 ? truth[at - 1] :
-									    1 + next_random(seed) % 40;
+				    1 + next_random(seed) % 40;
 			rule = rule_numbered(truth[at]);
 			kstrobe_builder_row(builder, base + at, &rule);
 		}
@@ -82,7 +83,8 @@ TEST(a_lookup_finds_what_was_added_at_every_offset)
 		ASSERT_EQ(KSTROBE_TABLE_OK, kstrobe_table_validate(table.data,
 			  kstrobe_table_size(table.data), &kstrobe_arm64, &at));
 		for (at = 0; at < ARRAY_SIZE(truth); at++)
-			ASSERT_EQ(truth[at], kstrobe_table_lookup(table.data, bases[i] + at)->cfa_offset);
+			ASSERT_EQ(truth[at],
+				  kstrobe_table_lookup(table.data, bases[i] + at)->cfa_offset);
 	}
 }
 

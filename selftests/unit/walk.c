@@ -20,12 +20,14 @@ enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R9 = 9, R11 = 11, X15 = 15, X29 =
 	{ KSTROBE_RULE_OFFSET, .cfa_reg = reg, .cfa_offset = size, __VA_ARGS__ }
 #define SAVED(which, at) \
 	.where[KSTROBE_SAVED_##which] = KSTROBE_WHERE_CFA, .offset[KSTROBE_SAVED_##which] = at
-#define RA_IN(reg)	.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_REGISTER, .offset[KSTROBE_SAVED_RA] = reg
+#define RA_IN(reg) \
+	.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_REGISTER, .offset[KSTROBE_SAVED_RA] = reg
 #define RA		SAVED(RA, -8)
 
 static struct model model;
 
-static void set_rules(const struct kstrobe_machine *machine, const struct kstrobe_rule *rules, size_t nr)
+static void set_rules(const struct kstrobe_machine *machine, const struct kstrobe_rule *rules,
+		      size_t nr)
 {
 	struct kstrobe_builder builder = { .machine = machine, .max_rows = 1000 };
 	static struct kstrobe_table table;
@@ -46,7 +48,8 @@ static void set_rules(const struct kstrobe_machine *machine, const struct kstrob
 
 #define RULES(machine, ...) set_rules(&kstrobe_##machine, (struct kstrobe_rule[]) { __VA_ARGS__ }, \
 				      ARRAY_SIZE(((struct kstrobe_rule[]) { __VA_ARGS__ })))
-#define STACK(...) memcpy(model.stack, (uint64_t[]) { __VA_ARGS__ }, sizeof((uint64_t[]) { __VA_ARGS__ }))
+#define STACK(...) \
+	memcpy(model.stack, (uint64_t[]) { __VA_ARGS__ }, sizeof((uint64_t[]) { __VA_ARGS__ }))
 #define REG(number) model.walk.regs.reg[number]
 
 /* The frames' functions. */
@@ -56,7 +59,8 @@ static const char *frames(void)
 	const __u64 *frame;
 
 	for (frame = model.frames; frame < model.walk.next; frame++)
-		text = text_of("%s%s%u", text, *text ? " " : "", KSTROBE_FRAME_OFFSET(*frame) / 256);
+		text = text_of("%s%s%u", text, *text ? " " : "",
+			       KSTROBE_FRAME_OFFSET(*frame) / 256);
 	return text;
 }
 
@@ -114,7 +118,8 @@ TEST(x30_serves_the_interrupted_frame_alone)
 TEST(signatures_and_tags_are_stripped)
 {
 	RULES(arm64, CALL(SP, 0), CALL(SP, 16, RA, SAVED(FP, -16)), CALL(X29, 16, RA), ROOT);
-	STACK(0x2aULL << 56 | WORD(4), 0x3bULL << 48 | RETURN_TO(2), 0, 0, 0, 0x11ULL << 48 | RETURN_TO(3));
+	STACK(0x2aULL << 56 | WORD(4), 0x3bULL << 48 | RETURN_TO(2), 0, 0, 0,
+	      0x11ULL << 48 | RETURN_TO(3));
 	REG(X30) = 0x7fULL << 48 | RETURN_TO(1);
 	expect_walk(_metadata, "0 1 2 3", KSTROBE_END_ROOT);
 }
@@ -197,7 +202,8 @@ TEST(each_way_of_stopping_has_its_reason)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
-		RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 1 << 20, RA), { KSTROBE_RULE_UNSUPPORTED },
+		RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 1 << 20, RA),
+		      { KSTROBE_RULE_UNSUPPORTED },
 		      CALL(RSP, 0, RA));
 		STACK(cases[i].return_address);
 		expect_walk(_metadata, cases[i].functions, cases[i].end);
@@ -307,7 +313,8 @@ TEST(random_chains_unwind_exactly)
 	int round;
 
 	for (round = 0; round < 400; round++)
-		expect_walk(_metadata, lay_out_chain(round % 2 ? &kstrobe_arm64 : &kstrobe_x86_64, &seed),
+		expect_walk(_metadata,
+			    lay_out_chain(round % 2 ? &kstrobe_arm64 : &kstrobe_x86_64, &seed),
 			    KSTROBE_END_ROOT);
 }
 

@@ -32,17 +32,17 @@ export_dir() {
 }
 
 add_machine() {
-	local cpu=${OPT_CPU:-$KERNEL_CPU}
+	local cpu=${OPT_CPU:-$KERNEL_CPU} quicker
 
 	if [[ $KERNEL_ARCH == x86_64 ]]; then
 		QEMU=(qemu-system-x86_64 -M q35)
-		CONSOLE=ttyS0
+		CONSOLE=ttyS0 quicker=la57=off
 	else
 		QEMU=(qemu-system-aarch64 -M "virt,gic-version=3")
-		CONSOLE=ttyAMA0
-		# The architected signing algorithm is very slow to emulate.
-		[[ $cpu != max || $OPT_KVM ]] || cpu=max,pauth-impdef=on
+		CONSOLE=ttyAMA0 quicker=pauth-impdef=on,sve=off,sme=off,lpa2=off
 	fi
+	# These features make a guest several times slower. "max," with any option keeps them.
+	[[ $cpu != max || $OPT_KVM ]] || cpu=max,$quicker
 	QEMU+=(-cpu "$cpu" -smp "$OPT_SMP" -m "$OPT_MEM" -nodefaults -display none -nic none -no-reboot)
 	[[ -z $OPT_KVM ]] || QEMU+=(-accel kvm)
 	[[ -z $OPT_ICOUNT ]] || QEMU+=(-icount "shift=0,sleep=off")

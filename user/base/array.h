@@ -69,8 +69,8 @@ struct kstrobe_extents {
 	size_t nr, room;
 };
 
-static inline const struct kstrobe_extent *kstrobe_extent_find(const struct kstrobe_extents *extents,
-							       uint32_t offset)
+static inline const struct kstrobe_extent *
+kstrobe_extent_find(const struct kstrobe_extents *extents, uint32_t offset)
 {
 	size_t rank = kstrobe_array_rank(extents, start, offset);
 

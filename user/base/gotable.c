@@ -86,7 +86,8 @@ int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *im
 	table->values = kstrobe_bytes_from(all, kstrobe_read_uint(&header, 8));
 	table->functions = kstrobe_bytes_from(all, kstrobe_read_uint(&header, 8));
 
-	if (table->names.bad || table->values.bad || count > kstrobe_bytes_left(&table->functions) / 8)
+	if (table->names.bad || table->values.bad ||
+	    count > kstrobe_bytes_left(&table->functions) / 8)
 		return damaged();
 	table->nr = table->text ? count : 0;
 	return 0;

@@ -49,7 +49,8 @@ static void read_build_id(struct kstrobe_image *image)
 		const GElf_Phdr *notes = &image->segments.at[i];
 
 		if (notes->p_type == PT_NOTE && notes->p_filesz <= MAX_NOTES)
-			find_build_id(image, kstrobe_image_bytes(image, notes->p_offset, notes->p_filesz),
+			find_build_id(image,
+				      kstrobe_image_bytes(image, notes->p_offset, notes->p_filesz),
 				      notes->p_align == 8 ? 8 : 4);
 	}
 }
@@ -186,7 +187,8 @@ int kstrobe_image_read(const struct kstrobe_image *image, uint64_t offset, void 
 	return 0;
 }
 
-struct kstrobe_bytes kstrobe_image_bytes(struct kstrobe_image *image, uint64_t offset, uint64_t size)
+struct kstrobe_bytes kstrobe_image_bytes(struct kstrobe_image *image, uint64_t offset,
+					 uint64_t size)
 {
 	Elf_Data *data = NULL;
 

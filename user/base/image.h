@@ -38,7 +38,8 @@ void kstrobe_image_close(struct kstrobe_image *image);
 
 int kstrobe_image_read(const struct kstrobe_image *image, uint64_t offset, void *to, size_t size);
 /* These stay valid until the image is closed. They are empty and bad on failure. */
-struct kstrobe_bytes kstrobe_image_bytes(struct kstrobe_image *image, uint64_t offset, uint64_t size);
+struct kstrobe_bytes kstrobe_image_bytes(struct kstrobe_image *image, uint64_t offset,
+					 uint64_t size);
 /* Up to @size bytes from an address, as far as its segment goes. */
 struct kstrobe_bytes kstrobe_image_bytes_at(struct kstrobe_image *image, uint64_t address,
 					    uint64_t size);

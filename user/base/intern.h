@@ -23,7 +23,8 @@ static inline int kstrobe_strings_add(struct kstrobe_strings *strings, const cha
 	return kstrobe_strings_intern(strings, text, strlen(text));
 }
 
-static inline const char *kstrobe_strings_get(const struct kstrobe_strings *strings, uint32_t number)
+static inline const char *kstrobe_strings_get(const struct kstrobe_strings *strings,
+					      uint32_t number)
 {
 	return strings->copies.at[number];
 }

@@ -11,7 +11,7 @@
 #include <time.h>
 
 #ifndef ARRAY_SIZE
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #endif
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define __printf(string, first) __attribute__((format(printf, string, first)))

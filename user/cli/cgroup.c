@@ -18,7 +18,8 @@ static int open_directory(const char *path)
 	struct statfs system;
 
 	if (fd < 0 || (!fstatfs(fd, &system) &&
-		       (system.f_type == CGROUP_SUPER_MAGIC || system.f_type == CGROUP2_SUPER_MAGIC)))
+		       (system.f_type == CGROUP_SUPER_MAGIC ||
+			system.f_type == CGROUP2_SUPER_MAGIC)))
 		return fd;
 	close(fd);
 	return -1;
@@ -49,14 +50,16 @@ static int find_by_path(const char *mount, const char *path)
 {
 	char whole[PATH_MAX];
 
-	return snprintf(whole, sizeof(whole), "%s/%s", mount, path) < PATH_MAX ? open_directory(whole) :
+	return snprintf(whole, sizeof(whole), "%s/%s", mount, path) < PATH_MAX ?
+	       open_directory(whole) :
 										 -1;
 }
 
 /* A container may run a unit of the same name, further down. */
 static int find_by_name(const char *mount, const char *name)
 {
-	FTS *tree = fts_open((char *[]) { (char *)mount, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV,
+	FTS *tree =
+		fts_open((char *[]) { (char *)mount, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV,
 			     NULL);
 	int level = INT_MAX, fd = -1;
 	const FTSENT *entry;
@@ -88,7 +91,8 @@ int cgroup_open(const char *path)
 
 int cgroup_open_unit(const char *unit)
 {
-	static const char *const types[] = { ".service", ".scope", ".slice", ".socket", ".mount", ".swap" };
+	static const char *const types[] =
+		{ ".service", ".scope", ".slice", ".socket", ".mount", ".swap" };
 	const char *suffix = types[0];
 	char name[PATH_MAX];
 	size_t i;
@@ -101,6 +105,7 @@ int cgroup_open_unit(const char *unit)
 	snprintf(name, sizeof(name), "%s%s", unit, suffix);
 	fd = search_mounts(find_by_name, name);
 	if (fd < 0)
-		say("no cgroup belongs to the unit %s; check its name, and that it is running", name);
+		say("no cgroup belongs to the unit %s; check its name, and that it is running",
+		    name);
 	return fd;
 }

@@ -51,6 +51,7 @@ static int open_temporary(struct outfile *file, const char *path)
 		unlink(file->temporary);
 	}
 	free(file->temporary);
+	file->temporary = NULL;
 	return error;
 }
 

@@ -95,7 +95,8 @@ bool parse_ids(const char *text, struct id_list *ids)
 	uint64_t id;
 
 	do {
-		if (!take_number(&text, &id) || !id || id > INT32_MAX || kstrobe_array_push(ids, id))
+		if (!take_number(&text, &id) || !id || id > INT32_MAX ||
+		    kstrobe_array_push(ids, id))
 			return false;
 	} while (take_separator(&text));
 	return !*text;

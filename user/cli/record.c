@@ -39,7 +39,8 @@ static const char *setup_cure(int error)
 {
 	switch (-error) {
 	case EPERM:
-		return geteuid() ? "run it with sudo" : "run it as the host's root, without lockdown";
+		return geteuid() ? "run it with sudo" :
+		       "run it as the host's root, without lockdown";
 	case ENOPKG:
 		return "run 'make install', or 'insmod kstrobe.ko'";
 	case ENOEXEC:
@@ -47,9 +48,9 @@ static const char *setup_cure(int error)
 	case EKEYREJECTED:
 		return "sign it with a key that the kernel trusts";
 	case ENODEV:
-		return "mount devtmpfs, or mknod it with the numbers in /sys/class/misc/kstrobe/dev";
+		return "mount devtmpfs, or mknod it from /sys/class/misc/kstrobe/dev";
 	case ERANGE:
-		return "--ring-size must hold two stacks of --max-depth, and each budget fit in half of RAM";
+		return "a ring must hold two full stacks, and a budget fit in half of RAM";
 	default:
 		return NULL;
 	}
@@ -88,7 +89,8 @@ static int add_events(struct run *run)
 
 	for (i = 0; i < MAX(options->events.nr, 1) && !error; i++)
 		error = kstrobe_recorder_add_event(run->recorder, options->events.nr ?
-						   options->events.at[i] : "cpu-clock", &options->event);
+						   options->events.at[i] : "cpu-clock",
+						   &options->event);
 	return error ? fail(event_cure(error)) : 0;
 }
 
@@ -109,7 +111,8 @@ static int add_cgroups(struct run *run)
 
 	for (i = 0; i < run->options.cgroups.nr && !status; i++) {
 		const struct record_cgroup *cgroup = &run->options.cgroups.at[i];
-		int fd = cgroup->is_unit ? cgroup_open_unit(cgroup->name) : cgroup_open(cgroup->name);
+		int fd = cgroup->is_unit ? cgroup_open_unit(cgroup->name) :
+			cgroup_open(cgroup->name);
 
 		if (fd < 0)
 			return EXIT_FAILURE;
@@ -173,7 +176,8 @@ static int start(struct run *run)
 
 	if (error)
 		return fail(setup_cure(error));
-	if (check_outputs(&run->options) || add_events(run) || add_cgroups(run) || add_targets(run) ||
+	if (check_outputs(&run->options) || add_events(run) || add_cgroups(run) ||
+	    add_targets(run) ||
 	    prepare_process(run))
 		return EXIT_FAILURE;
 	if (kstrobe_recorder_start(run->recorder))
@@ -232,7 +236,7 @@ static void show_progress(struct run *run, uint64_t now)
 	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
 
 	if (!kstrobe_recorder_stats(run->recorder, &stats))
-		show_status("kstrobe: %" PRIu64 " samples in %.0f s, %" PRIu64 " lost; Ctrl-C stops",
+		show_status("kstrobe: %" PRIu64 " samples in %.0f s, %" PRIu64 " lost",
 			    stats.delivered, (double)(now - run->start) / NSEC_PER_SEC,
 			    stats.lost_ring + stats.lost_nested + stats.lost_budget);
 }
@@ -271,7 +275,8 @@ static int write_output(const struct run *run, const struct kstrobe_profile *pro
 	int error = outfile_open(&file, output->path);
 
 	if (!error) {
-		error = kstrobe_profile_write(profile, output->format, &run->options.write, file.stream);
+		error = kstrobe_profile_write(profile, output->format, &run->options.write,
+					      file.stream);
 		error = outfile_close(&file, !error) ?: error;
 	}
 	if (error)

@@ -53,8 +53,10 @@ static const char help[] =
 "  kstrobe record -p 1234 -d 30s -o app.svg -o app.folded\n";
 
 enum {
-	OPT_UNWIND = 256, OPT_IDLE, OPT_FORMAT, OPT_LINES, OPT_NO_INLINE, OPT_VERSION, OPT_MAX_DEPTH,
-	OPT_STACK_COPY, OPT_RING_SIZE, OPT_TABLE_MEMORY, OPT_MAX_ROWS, OPT_MAX_RANGES, OPT_MAX_FILES,
+	OPT_UNWIND = 256, OPT_IDLE, OPT_FORMAT, OPT_LINES, OPT_NO_INLINE, OPT_VERSION,
+		OPT_MAX_DEPTH,
+	OPT_STACK_COPY, OPT_RING_SIZE, OPT_TABLE_MEMORY, OPT_MAX_ROWS, OPT_MAX_RANGES,
+	OPT_MAX_FILES,
 	OPT_MAX_RATE, OPT_CPU_SHARE, OPT_CGROUP, OPT_UNIT,
 };
 
@@ -278,7 +280,8 @@ static void make_title(struct record_options *options)
 			fprintf(title, "%s%s", i ? ", " : "", options->cgroups.at[i].name);
 	} else if (ids->nr) {
 		for (i = 0; i < ids->nr; i++)
-			fprintf(title, "%s %u", i ? "," : options->processes.nr ? "PID" : "TID", ids->at[i]);
+			fprintf(title, "%s %u", i ? "," : options->processes.nr ? "PID" : "TID",
+				ids->at[i]);
 	} else {
 		for (i = 0; options->command && options->command[i]; i++)
 			fprintf(title, "%s%s", i ? " " : "", options->command[i]);
@@ -314,7 +317,8 @@ int record_options_init(struct record_options *options, int argc, char **argv)
 		.event.size = sizeof(options->event),
 		.write.size = sizeof(options->write),
 	};
-	while ((option = getopt_long(argc, argv, "+:p:t:aC:e:F:c:d:go:h", long_options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "+:p:t:aC:e:F:c:d:go:h", long_options, NULL)) !=
+	       -1) {
 		if (option == '?' || option == ':')
 			return bad_option("record", option, argv);
 		if (option == 'h')

@@ -27,14 +27,17 @@ static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
 	  .cure = "the stack was overwritten, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_DEPTH, .cure = "raise --max-depth" },
-	{ .end = KSTROBE_END_MAPPINGS, .cure = "the process was changing its code faster than it was scanned" },
+	{ .end = KSTROBE_END_MAPPINGS,
+		.cure = "the process was changing its code faster than it was scanned" },
 	{ .end = KSTROBE_END_RANGE_LIMIT, .cure = "raise --max-ranges or --max-files" },
 	{ .end = KSTROBE_END_32_BIT, .cure = "only 64-bit programs can be unwound" },
 	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
 	  .cure = "leave out --unwind fp, or build with -fno-omit-frame-pointer" },
-	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true, .cure = "raise --ring-size, or lower -F" },
+	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true,
+		.cure = "raise --ring-size, or lower -F" },
 	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "raise --stack-copy" },
-	{ .end = KSTROBE_END_TRANSITION, .cure = "an NMI landed in the kernel's entry or switch code" },
+	{ .end = KSTROBE_END_TRANSITION,
+		.cure = "an NMI landed in the kernel's entry or switch code" },
 	{ .end = KSTROBE_END_KERNEL_CUT, .cure = "the kernel's own unwinder stopped early" },
 };
 
@@ -85,10 +88,12 @@ static void print_loss(uint64_t count, const char *cause)
 		say("  %" PRIu64 " lost: %s", count, cause);
 }
 
-void print_summary(const struct kstrobe_profile *profile, const struct kstrobe_recorder_stats *stats,
+void print_summary(const struct kstrobe_profile *profile,
+		   const struct kstrobe_recorder_stats *stats,
 		   uint64_t nanoseconds)
 {
-	uint64_t with_user = stats->delivered - ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
+	uint64_t with_user = stats->delivered -
+		ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
 	double seconds = (double)nanoseconds / NSEC_PER_SEC;
 	char whole[64] = "";
 
@@ -105,7 +110,8 @@ void print_summary(const struct kstrobe_profile *profile, const struct kstrobe_r
 
 	print_cuts(profile);
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, or lower -F");
-	print_loss(stats->lost_budget, "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
+	print_loss(stats->lost_budget,
+		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
 	print_loss(stats->lost_nested, "they interrupted another sample");
 	if (stats->state & KSTROBE_STATE_NO_MAP_HOOKS)
 		say("  kprobes are off or missing, so mappings were rescanned: %s",

@@ -5,7 +5,8 @@
 
 #include "cli/cli.h"
 
-void print_summary(const struct kstrobe_profile *profile, const struct kstrobe_recorder_stats *stats,
+void print_summary(const struct kstrobe_profile *profile,
+		   const struct kstrobe_recorder_stats *stats,
 		   uint64_t nanoseconds);
 
 #endif

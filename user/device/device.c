@@ -51,7 +51,8 @@ int kstrobe_device_open(void)
 	}
 
 	if (is_missing(fd))
-		return kstrobe_fail(-ENODEV, "the module is loaded, but there is no " KSTROBE_DEVICE);
+		return kstrobe_fail(-ENODEV,
+				    "the module is loaded, but there is no " KSTROBE_DEVICE);
 	if (fd == -EPERM || fd == -EACCES)
 		return kstrobe_fail(-EPERM, KSTROBE_DEVICE
 				    " refuses root in a user namespace, and on a locked-down kernel");

@@ -22,7 +22,8 @@ static int insert(const char *release)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(directories) && fd < 0; i++) {
-		snprintf(path, sizeof(path), "/lib/modules/%s/%s/kstrobe.ko", release, directories[i]);
+		snprintf(path, sizeof(path), "/lib/modules/%s/%s/kstrobe.ko", release,
+			 directories[i]);
 		fd = open(path, O_RDONLY | O_CLOEXEC);
 	}
 	if (fd < 0)
@@ -68,16 +69,19 @@ int kstrobe_module_load(void)
 	case EEXIST:
 		return 0;
 	case ENOPKG:
-		return kstrobe_fail(error, "the kstrobe module is neither loaded nor installed for Linux %s",
+		return kstrobe_fail(error,
+				    "the kstrobe module is neither loaded nor installed for %s",
 				    system.release);
 	case ENOEXEC:
 	case EINVAL:
 	case ENOENT:
-		return kstrobe_fail(-ENOEXEC, "the installed kstrobe module was not built for Linux %s",
+		return kstrobe_fail(-ENOEXEC,
+				    "the installed kstrobe module was not built for Linux %s",
 				    system.release);
 	case EKEYREJECTED:
 	case ENOKEY:
-		return kstrobe_fail(-EKEYREJECTED, "the kernel refuses the kstrobe module's signature");
+		return kstrobe_fail(-EKEYREJECTED,
+				    "the kernel refuses the kstrobe module's signature");
 	default:
 		return kstrobe_fail(error, "cannot load the kstrobe module: %s", strerror(-error));
 	}

@@ -49,7 +49,8 @@ static void assign(struct kstrobe_frame *frame, struct kstrobe_memo *memo, unsig
 /* A large frame's size is put in a register first. */
 static void move_wide(struct kstrobe_frame *frame, struct kstrobe_memo *memo, uint32_t word)
 {
-	unsigned int reg = field(word, 0, 5), shift = 16 * field(word, 21, 2), op = field(word, 29, 2);
+	unsigned int reg = field(word, 0, 5), shift = 16 * field(word, 21, 2),
+		op = field(word, 29, 2);
 	uint64_t part = (uint64_t)field(word, 5, 16) << shift;
 	bool extends = op == 3 && memo->constant_reg == reg + 1;
 
@@ -70,7 +71,8 @@ static void compute(struct kstrobe_frame *frame, struct kstrobe_memo *memo, uint
 
 	if ((word & 0xbf800000) == 0x91000000) {		/* add, sub: immediate */
 		depth = kstrobe_frame_deeper(depth_of(frame, from),
-					     sign * (field(word, 10, 12) << 12 * field(word, 22, 1)));
+					     sign * (field(word, 10, 12) << 12 * field(word, 22,
+										       1)));
 		assign(frame, memo, to, depth);
 	} else if ((word & 0xbfe00000) == 0x8b200000) {		/* add, sub: extended register */
 		if (memo->constant_reg == field(word, 16, 5) + 1 && field(word, 10, 6) == 0x18)
@@ -148,7 +150,8 @@ static void transfer(struct kstrobe_frame *frame, struct kstrobe_memo *memo, uin
 	}
 	if (t.before || t.after)
 		assign(frame, memo, t.base, kstrobe_frame_deeper(base, -t.offset));
-	insn->starts_function = t.integer && !t.load && t.base == SP && t.nr == 2 && t.reg[0] == FP &&
+	insn->starts_function = t.integer && !t.load && t.base == SP && t.nr == 2 &&
+		t.reg[0] == FP &&
 				t.reg[1] == LR;
 }
 

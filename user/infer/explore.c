@@ -199,7 +199,8 @@ static int arrive(struct attempt *attempt, struct kstrobe_path *path)
 static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
 {
 	const struct kstrobe_frame *frame = &path->frame;
-	bool sound = frame->sp % STACK_ALIGN == 0 && frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN;
+	bool sound = frame->sp % STACK_ALIGN == 0 &&
+		frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN;
 
 	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
 		return GO_ON;
@@ -359,7 +360,8 @@ static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 	    !cold_code_goes_on(attempt, &path))
 		return PATH_ENDS;
 
-	if (kstrobe_array_push(&region->calls, (struct kstrobe_call) { at, path.call, path.frame.sp }))
+	if (kstrobe_array_push(&region->calls,
+			       (struct kstrobe_call) { at, path.call, path.frame.sp }))
 		return -ENOMEM;
 	path.call = region->calls.nr;
 	return run(attempt, path);
@@ -379,7 +381,8 @@ static int try_once(struct attempt *attempt, const struct kstrobe_frame *frame)
 		if (region->branches.nr)
 			result = run(attempt, region->branches.at[--region->branches.nr]);
 		else
-			result = return_from_call(attempt, region->returns.at[--region->returns.nr]);
+			result =
+			return_from_call(attempt, region->returns.at[--region->returns.nr]);
 	}
 	return result;
 }

@@ -30,7 +30,8 @@ void kstrobe_region_deinit(struct kstrobe_region *region)
 	free(region->changes.at);
 }
 
-struct kstrobe_insn kstrobe_isa_peek(const struct kstrobe_isa *isa, const uint8_t *code, size_t size)
+struct kstrobe_insn kstrobe_isa_peek(const struct kstrobe_isa *isa, const uint8_t *code,
+				     size_t size)
 {
 	struct kstrobe_frame frame = isa->entry;
 	struct kstrobe_memo memo = { 0 };
@@ -84,7 +85,8 @@ static bool is_open(const struct kstrobe_cell *cell)
 }
 
 /* Returns 1 if a function was found at @at, or else 0 or an error. */
-static int try_function(struct kstrobe_region *region, uint32_t at, const struct kstrobe_frame *frame,
+static int try_function(struct kstrobe_region *region, uint32_t at,
+			const struct kstrobe_frame *frame,
 			enum kstrobe_trust trust)
 {
 	int found = kstrobe_explore(region, at, frame, trust);
@@ -105,7 +107,8 @@ static int follow_starts(struct kstrobe_region *region)
 
 		if (is_open(cell))
 			result = try_function(region, at, &region->isa->entry, KSTROBE_TRUST_START);
-		else if (cell->frame && kstrobe_region_frame(region, cell)->sp == region->isa->entry.sp)
+		else if (cell->frame &&
+			 kstrobe_region_frame(region, cell)->sp == region->isa->entry.sp)
 			cell->flags |= KSTROBE_CELL_START;
 	}
 	return MIN(result, 0);
@@ -133,7 +136,8 @@ static const struct kstrobe_frame *next_switch(const struct kstrobe_region *regi
 		if (cell->flags & KSTROBE_CELL_SWITCH)
 			return kstrobe_region_frame(region, cell);
 		at += 1U << region->isa->shift;
-	} while (at < region->size && !(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_START));
+	} while (at < region->size &&
+		 !(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_START));
 	return NULL;
 }
 

@@ -53,7 +53,8 @@ struct kstrobe_region {
 	uint64_t fuel;				/* bounds the work on hostile code */
 
 	/* For explore.c, which reuses the memory */
-	KSTROBE_ARRAY(struct kstrobe_path) branches, returns;
+	DECLARE_ARRAY(struct kstrobe_path, branches);
+	DECLARE_ARRAY(struct kstrobe_path, returns);
 	DECLARE_ARRAY(struct kstrobe_call, calls);
 	DECLARE_ARRAY(struct kstrobe_change, changes);
 };
@@ -82,7 +83,8 @@ static inline const struct kstrobe_frame *kstrobe_region_frame(const struct kstr
 }
 
 /* Decodes one instruction for its length and its flow. */
-struct kstrobe_insn kstrobe_isa_peek(const struct kstrobe_isa *isa, const uint8_t *code, size_t size);
+struct kstrobe_insn kstrobe_isa_peek(const struct kstrobe_isa *isa, const uint8_t *code,
+				     size_t size);
 /* How many bytes of @code do nothing but fill space. */
 size_t kstrobe_isa_padding(const struct kstrobe_isa *isa, const uint8_t *code, size_t size);
 

@@ -215,7 +215,8 @@ static struct kstrobe_insn step(struct kstrobe_bytes code, struct kstrobe_frame 
 	struct kstrobe_x86_insn x86;
 
 	/* Zeros would decode as an addition. */
-	if (kstrobe_bytes_left(&code) && !code.at[0] && (kstrobe_bytes_left(&code) == 1 || !code.at[1]))
+	if (kstrobe_bytes_left(&code) && !code.at[0] &&
+	    (kstrobe_bytes_left(&code) == 1 || !code.at[1]))
 		insn.flow = KSTROBE_FLOW_FILLER;
 	else if (kstrobe_x86_decode(code, &x86))
 		insn = (struct kstrobe_insn) { .flow = execute(frame, &x86), .length = x86.length };
@@ -231,6 +232,7 @@ static struct kstrobe_insn step(struct kstrobe_bytes code, struct kstrobe_frame 
 
 const struct kstrobe_isa kstrobe_isa_x86_64 = {
 	.machine = &kstrobe_x86_64,
-	.entry = { .sp = 8, .fp = KSTROBE_UNKNOWN, .saved = { 8, KSTROBE_UNSAVED, KSTROBE_UNSAVED } },
+	.entry =
+	{ .sp = 8, .fp = KSTROBE_UNKNOWN, .saved = { 8, KSTROBE_UNSAVED, KSTROBE_UNSAVED } },
 	.step = step,
 };

@@ -39,7 +39,8 @@ static int write_lines(const struct kstrobe_tree *tree, FILE *to)
 	return 0;
 }
 
-static int write_folded(const struct kstrobe_profile *profile, const struct kstrobe_write_opts *opts,
+static int write_folded(const struct kstrobe_profile *profile,
+			const struct kstrobe_write_opts *opts,
 			FILE *to)
 {
 	struct kstrobe_tree tree;

@@ -46,7 +46,8 @@ static void write_raw_text(FILE *to, const char *raw, size_t limit)
 
 static void write_fitted(FILE *to, const char *text, double share)
 {
-	double room = (share * WIDTH * (100 - 2 * MARGIN_PERCENT) / 100 - 2 * TEXT_INSET) / GLYPH_WIDTH;
+	double room =
+		(share * WIDTH * (100 - 2 * MARGIN_PERCENT) / 100 - 2 * TEXT_INSET) / GLYPH_WIDTH;
 	size_t length = 0;
 	const char *at;
 
@@ -94,7 +95,8 @@ static void write_frame(FILE *to, const struct kstrobe_tree *tree,
 	double share = (double)node->total / (double)tree->total;
 	uint32_t y = HEADER + (tree->height - row) * ROW;
 
-	fprintf(to, "<g data-row=\"%" PRIu32 "\" data-left=\"%" PRIu64 "\" data-count=\"%" PRIu64 "\"",
+	fprintf(to,
+		"<g data-row=\"%" PRIu32 "\" data-left=\"%" PRIu64 "\" data-count=\"%" PRIu64 "\"",
 		row, node->left, node->total);
 	if (*label->file) {
 		fputs(" data-file=\"", to);
@@ -105,10 +107,12 @@ static void write_frame(FILE *to, const struct kstrobe_tree *tree,
 	write_text(to, label->text, SIZE_MAX);
 	fprintf(to, "%s (%" PRIu64 " sample%s, %.2f%%)</title>", kstrobe_label_suffix(label),
 		node->total, node->total == 1 ? "" : "s", 100 * share);
-	fprintf(to, "<rect x=\"%.4f%%\" y=\"%" PRIu32 "\" width=\"%.4f%%\" height=\"%d\" rx=\"2\" fill=\"",
-		x, y, (double)node->total * scale, ROW - 1);
+	fprintf(to, "<rect x=\"%.4f%%\" y=\"%" PRIu32 "\" width=\"%.4f%%\"", x, y,
+		(double)node->total * scale);
+	fprintf(to, " height=\"%d\" rx=\"2\" fill=\"", ROW - 1);
 	write_colour(to, label);
-	fprintf(to, "\"/><text x=\"%.4f%%\" dx=\"%d\" y=\"%" PRIu32 "\">", x, TEXT_INSET, y + ROW - 5);
+	fprintf(to, "\"/><text x=\"%.4f%%\" dx=\"%d\" y=\"%" PRIu32 "\">", x, TEXT_INSET,
+		y + ROW - 5);
 	write_fitted(to, label->text, share);
 	fputs("</text></g>\n", to);
 }
@@ -153,7 +157,8 @@ static void write_header(FILE *to, const struct kstrobe_profile *profile,
 	fputs("<text id=\"heading\" x=\"1%\" y=\"32\">", to);
 	write_raw_text(to, title, 80);
 
-	fprintf(to, "</text>\n<text class=\"note\" x=\"1%%\" y=\"60\">%" PRIu64 " samples", tree->total);
+	fprintf(to, "</text>\n<text class=\"note\" x=\"1%%\" y=\"60\">%" PRIu64 " samples",
+		tree->total);
 	for (i = 0; i < profile->events.nr; i++) {
 		fputs(i ? ", " : " of ", to);
 		write_raw_text(to, kstrobe_profile_text(profile, profile->events.at[i]), 80);
@@ -181,13 +186,15 @@ static void write_graph(FILE *to, const struct kstrobe_profile *profile, struct 
 	height = HEADER + (tree->height + 1) * ROW + FOOTER;
 
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", to);
-	fprintf(to, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%" PRIu32 "\">\n",
+	fprintf(to,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%" PRIu32 "\">\n",
 		WIDTH, height);
 	write_header(to, profile, tree, omits);
 
 	fputs("<g id=\"frames\">\n", to);
 	if (tree->total)
-		write_frame(to, tree, &(struct kstrobe_tree_node) { &all, .total = tree->total }, 0);
+		write_frame(to, tree, &(struct kstrobe_tree_node) { &all, .total = tree->total },
+			    0);
 	for (i = 0; i < tree->nodes.nr; i++) {
 		if (is_drawn(tree, &tree->nodes.at[i]))
 			write_frame(to, tree, &tree->nodes.at[i], tree->nodes.at[i].depth + 1);

@@ -102,7 +102,8 @@ static int add_bucket(struct grower *grower, size_t index)
 	node = child(grower, ROOT, add_label(grower, KSTROBE_LABEL_THREAD, "", "%s",
 					     kstrobe_profile_text(profile, bucket.comm)));
 	if (reason)
-		node = child(grower, node, add_label(grower, KSTROBE_LABEL_CUT, "", "[cut: %s]", reason));
+		node = child(grower, node,
+			     add_label(grower, KSTROBE_LABEL_CUT, "", "[cut: %s]", reason));
 	if (profile->events.nr > 1 && bucket.event < profile->events.nr)
 		node = child(grower, node, add_label(grower, KSTROBE_LABEL_EVENT, "", "[%s]",
 			     kstrobe_profile_text(profile, profile->events.at[bucket.event])));
@@ -134,7 +135,8 @@ static int compare_siblings(const void *a, const void *b)
 {
 	const struct sibling *left = a, *right = b;
 
-	return COMPARE(left->parent, right->parent) ?: strcmp(left->label->text, right->label->text) ?:
+	return COMPARE(left->parent, right->parent) ?:
+	       strcmp(left->label->text, right->label->text) ?:
 	       COMPARE(left->label->kind, right->label->kind);
 }
 
@@ -156,7 +158,8 @@ static void lay_out(struct grower *grower, struct sibling *siblings, struct exte
 	qsort(siblings, nr, sizeof(*siblings), compare_siblings);
 
 	for (i = 0; i < nr; i++) {
-		struct extent *parent = &extents[siblings[i].parent], *own = &extents[siblings[i].node];
+		struct extent *parent = &extents[siblings[i].parent],
+			*own = &extents[siblings[i].node];
 
 		tree->nodes.at[parent->next_position] = (struct kstrobe_tree_node) {
 			siblings[i].label, parent->depth, nodes->counts.at[siblings[i].node],

@@ -52,7 +52,8 @@ static inline int kstrobe_profile_string(struct kstrobe_profile *profile, const 
 int kstrobe_profile_frame(struct kstrobe_profile *profile, enum kstrobe_code_kind kind,
 			  const char *name, const char *file, const char *source, uint32_t line);
 
-static inline int kstrobe_profile_push(struct kstrobe_profile *profile, uint32_t stack, uint32_t frame)
+static inline int kstrobe_profile_push(struct kstrobe_profile *profile, uint32_t stack,
+				       uint32_t frame)
 {
 	return kstrobe_pairs_intern(&profile->stacks, stack, frame);
 }
@@ -62,7 +63,8 @@ int kstrobe_profile_count(struct kstrobe_profile *profile, const struct kstrobe_
 
 /* Reading */
 
-static inline const char *kstrobe_profile_text(const struct kstrobe_profile *profile, uint32_t string)
+static inline const char *kstrobe_profile_text(const struct kstrobe_profile *profile,
+					       uint32_t string)
 {
 	return kstrobe_strings_get(&profile->strings, string);
 }
@@ -78,7 +80,8 @@ static inline uint32_t kstrobe_profile_leaf(const struct kstrobe_profile *profil
 	return profile->stacks.at[stack].b;
 }
 
-static inline uint32_t kstrobe_profile_callers(const struct kstrobe_profile *profile, uint32_t stack)
+static inline uint32_t kstrobe_profile_callers(const struct kstrobe_profile *profile,
+					       uint32_t stack)
 {
 	return profile->stacks.at[stack].a;
 }

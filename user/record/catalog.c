@@ -64,7 +64,8 @@ static struct kstrobe_entry *add(struct kstrobe_catalog *catalog, uint32_t id, u
 	return entry;
 }
 
-struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint32_t id, uint32_t pid)
+struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint32_t id,
+					   uint32_t pid)
 {
 	struct kstrobe_entry *entry = kstrobe_catalog_find(catalog, id) ?: add(catalog, id, pid);
 
@@ -104,7 +105,8 @@ struct kstrobe_entry *kstrobe_catalog_collect(struct kstrobe_catalog *catalog, b
 			job->path = NULL;
 			job->object = NULL;
 			if (job->problem && first_warning(catalog, entry))
-				kstrobe_warn("%s: %s%s", entry->path ?: "a mapped file", job->problem,
+				kstrobe_warn("%s: %s%s", entry->path ?: "a mapped file",
+					     job->problem,
 					     entry->object && entry->object->table ? "" :
 					     "; stacks are cut there");
 		}
@@ -130,7 +132,8 @@ static bool evict_one(struct kstrobe_catalog *catalog)
 	for (i = 0; i < catalog->entries.nr; i++) {
 		struct kstrobe_entry *entry = catalog->entries.at[i];
 
-		if (entry && entry->uploaded && (!victim || entry->last_needed < victim->last_needed))
+		if (entry && entry->uploaded &&
+		    (!victim || entry->last_needed < victim->last_needed))
 			victim = entry;
 	}
 	if (!victim)

@@ -40,7 +40,8 @@ void kstrobe_catalog_deinit(struct kstrobe_catalog *catalog);
 
 struct kstrobe_entry *kstrobe_catalog_find(const struct kstrobe_catalog *catalog, uint32_t id);
 /* Has a new file read. @pid is a process that maps it, or 0. NULL without memory. */
-struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint32_t id, uint32_t pid);
+struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint32_t id,
+					   uint32_t pid);
 /* The next entry to become ready. With @wait, NULL means that all are. */
 struct kstrobe_entry *kstrobe_catalog_collect(struct kstrobe_catalog *catalog, bool wait);
 void kstrobe_catalog_remove(struct kstrobe_catalog *catalog, struct kstrobe_entry *entry);

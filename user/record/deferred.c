@@ -32,12 +32,14 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 
 static bool was_read(const struct kstrobe_deferred *deferred, uint64_t address)
 {
-	uint64_t block = address / KSTROBE_STACK_BLOCK - deferred->stack_start / KSTROBE_STACK_BLOCK;
+	uint64_t block = address / KSTROBE_STACK_BLOCK -
+		deferred->stack_start / KSTROBE_STACK_BLOCK;
 
 	return block < 64 && deferred->stack_valid >> block & 1;
 }
 
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
+					       __u64 *value)
 {
 	struct copy_walk *copy = container_of(walk, struct copy_walk, walk);
 	const struct kstrobe_deferred *deferred = copy->deferred;
@@ -56,7 +58,8 @@ static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstro
 {
 	struct copy_walk *copy = container_of(walk, struct copy_walk, walk);
 	const struct kstrobe_deferred *deferred = copy->deferred;
-	const struct kstrobe_range *range = kstrobe_record_part(copy->sample, deferred->ranges_offset);
+	const struct kstrobe_range *range =
+		kstrobe_record_part(copy->sample, deferred->ranges_offset);
 	const struct kstrobe_range *end = range + deferred->nr_ranges;
 	struct kstrobe_entry *entry;
 
@@ -120,7 +123,8 @@ static bool wait_for(struct kstrobe_finisher *finisher, struct kstrobe_entry *en
 static int prepare(struct kstrobe_finisher *finisher)
 {
 	finisher->cache = finisher->cache ?: calloc(1, sizeof(*finisher->cache));
-	finisher->frames = finisher->frames ?: calloc(finisher->max_depth, sizeof(*finisher->frames));
+	finisher->frames = finisher->frames ?:
+		calloc(finisher->max_depth, sizeof(*finisher->frames));
 	return finisher->cache && finisher->frames ? 0 : kstrobe_no_memory();
 }
 

@@ -19,7 +19,8 @@ static int take_sample(struct kstrobe_recorder *recorder, const struct kstrobe_s
 	if (sample->deferred_offset)
 		return kstrobe_finisher_add(&recorder->finisher, sample);
 	return kstrobe_stacks_add(&recorder->stacks, sample,
-				  kstrobe_sample_frames(sample) + sample->nr_kernel, sample->nr_user,
+				  kstrobe_sample_frames(sample) + sample->nr_kernel,
+				  sample->nr_user,
 				  sample->end);
 }
 
@@ -34,7 +35,8 @@ static int read_records(struct kstrobe_recorder *recorder)
 		return kstrobe_fail(kstrobe_errno(), "cannot read samples: %s", strerror(errno));
 	for (at = 0; at < size; at += record->size) {
 		record = kstrobe_record_part(recorder->buffer, at);
-		if (record->type == KSTROBE_RECORD_SAMPLE && take_sample(recorder, (const void *)record))
+		if (record->type == KSTROBE_RECORD_SAMPLE &&
+		    take_sample(recorder, (const void *)record))
 			return -ENOMEM;
 	}
 	return size > 0 && recorder->buffer_size - size < recorder->config.max_record;
@@ -61,7 +63,8 @@ static uint64_t horizon(const struct kstrobe_recorder *recorder, uint64_t draine
 		const struct kstrobe_entry *entry = recorder->catalog.entries.at[i];
 
 		if (entry && !entry->ready)
-			drained = MIN(drained, MIN(entry->first_needed, kstrobe_finisher_oldest(entry)));
+			drained = MIN(drained,
+				      MIN(entry->first_needed, kstrobe_finisher_oldest(entry)));
 	}
 	return drained;
 }
@@ -77,7 +80,8 @@ static int prune(struct kstrobe_recorder *recorder, uint64_t before)
 		if (kstrobe_device_call(recorder->device, KSTROBE_IOC_FILE_PRUNE, &request))
 			return 0;
 		for (i = 0; i < request.nr_ids; i++) {
-			struct kstrobe_entry *entry = kstrobe_catalog_find(&recorder->catalog, ids[i]);
+			struct kstrobe_entry *entry =
+				kstrobe_catalog_find(&recorder->catalog, ids[i]);
 
 			if (!entry || !entry->ready)
 				continue;

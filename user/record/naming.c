@@ -117,7 +117,8 @@ static int name_node(struct namer *namer, size_t index)
 	stack = mend_interrupted(namer, node->a, node->b);
 	names = &places->names.at[kstrobe_pairs_find(&places->words, node->b, 0)];
 	for (i = 0; i < names->nr && stack >= 0; i++)
-		stack = kstrobe_profile_push(namer->profile, stack, places->frames.at[names->first + i]);
+		stack = kstrobe_profile_push(namer->profile, stack,
+					     places->frames.at[names->first + i]);
 	return stack;
 }
 

@@ -88,7 +88,8 @@ static int compile(struct kstrobe_object *object, const struct kstrobe_object_op
 	const GElf_Ehdr *header = &object->image->header;
 
 	/* A 32-bit program is no fault: it only gets no table. */
-	if (header->e_machine != opts->machine->elf_machine || header->e_ident[EI_CLASS] != ELFCLASS64)
+	if (header->e_machine != opts->machine->elf_machine ||
+	    header->e_ident[EI_CLASS] != ELFCLASS64)
 		return 0;
 	return kstrobe_table_compile(&input, &object->table);
 }
@@ -107,7 +108,8 @@ int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_obje
 		error = kstrobe_fail(-EBADMSG, "its section headers are damaged");
 	snprintf(table_error, sizeof(table_error), "%s", kstrobe_last_error());
 	names_error = kstrobe_symbols_load(&object->symbols, image, object->debug,
-					   object->table ? &object->table->functions : &no_functions);
+					   object->table ? &object->table->functions :
+					   &no_functions);
 
 	if (image->fd >= 0 && !kstrobe_file_unchanged(image->fd, &object->status)) {
 		forget_contents(object);
@@ -135,7 +137,8 @@ static struct kstrobe_lines *lines_of(struct kstrobe_object *object)
 }
 
 /* With no symbol, a function goes by where it starts, so that it is still one frame. */
-static const char *place_name(const struct kstrobe_object *object, const char *path, uint32_t offset,
+static const char *place_name(const struct kstrobe_object *object, const char *path,
+			      uint32_t offset,
 			      char buffer[KSTROBE_NAME_SIZE])
 {
 	const struct kstrobe_extent *function = NULL;
@@ -156,18 +159,21 @@ int kstrobe_object_name(struct kstrobe_object *object, const char *path, uint32_
 	size_t i, count = 0;
 	uint64_t address;
 
-	if (object && lines_of(object) && kstrobe_image_code_address(object->image, offset, &address))
+	if (object && lines_of(object) &&
+	    kstrobe_image_code_address(object->image, offset, &address))
 		count = kstrobe_lines_find(object->lines, address, scopes);
 	if (!count)
 		scopes[count++] = (struct kstrobe_scope) { 0 };
 	if (object)
-		scopes[0].function = kstrobe_symbols_find(&object->symbols, offset) ?: scopes[0].function;
+		scopes[0].function = kstrobe_symbols_find(&object->symbols, offset) ?:
+			scopes[0].function;
 
 	for (i = 0; i < count; i++) {
 		const struct kstrobe_scope *scope = &scopes[i];
 		const char *name = scope->function ? kstrobe_demangle(scope->function, buffer) :
 						     place_name(object, path, offset, buffer);
-		int frame = kstrobe_profile_frame(profile, i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE,
+		int frame = kstrobe_profile_frame(profile,
+						  i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE,
 						  name, path, scope->source, scope->line);
 
 		if (frame < 0)

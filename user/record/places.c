@@ -13,7 +13,8 @@ void kstrobe_places_deinit(struct kstrobe_places *places)
 	free(places->frames.at);
 }
 
-static int set_names(struct kstrobe_places *places, uint32_t place, const uint32_t *frames, size_t nr)
+static int set_names(struct kstrobe_places *places, uint32_t place, const uint32_t *frames,
+		     size_t nr)
 {
 	size_t first = places->frames.nr;
 

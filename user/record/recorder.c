@@ -38,8 +38,9 @@ static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_rec
 	if (error == -ENODEV)
 		return kstrobe_fail(-EINVAL, "the list of CPUs names one that this machine lacks");
 	if (error == -ERANGE || error == -EINVAL)
-		return kstrobe_fail(error, "the module refuses these limits, or cannot fit them in memory");
-	return error ? kstrobe_fail(error, "cannot configure the session: %s", strerror(-error)) : 0;
+		return kstrobe_fail(error, "the module refuses these limits");
+	return error ? kstrobe_fail(error, "cannot configure the session: %s", strerror(-error)) :
+	       0;
 }
 
 static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
@@ -52,12 +53,14 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 	};
 
 	if (error || !reading.machine || info.table_version < KSTROBE_TABLE_VERSION)
-		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release");
+		return kstrobe_fail(-EPROTO,
+				    "the loaded kstrobe module does not suit this release");
 
 	recorder->buffer_size = MAX(recorder->config.max_record, READ_SIZE);
 	recorder->buffer = malloc(recorder->buffer_size);
 	recorder->profile = kstrobe_profile_create();
-	title = recorder->profile ? kstrobe_profile_string(recorder->profile, opts->title) : -ENOMEM;
+	title = recorder->profile ? kstrobe_profile_string(recorder->profile, opts->title) :
+		-ENOMEM;
 	if (!recorder->buffer || title < 0)
 		return kstrobe_no_memory();
 	recorder->profile->title = title;
@@ -67,7 +70,8 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 	recorder->finisher = (struct kstrobe_finisher) {
 		&recorder->catalog, &recorder->stacks, reading.machine, recorder->config.max_depth,
 	};
-	return kstrobe_catalog_init(&recorder->catalog, recorder->device, recorder->config.table_bytes,
+	return kstrobe_catalog_init(&recorder->catalog, recorder->device,
+				    recorder->config.table_bytes,
 				    &reading);
 }
 
@@ -139,8 +143,8 @@ static uint64_t allowed_frequency(const char *name, uint64_t frequency)
 		fclose(file);
 	if (!limit || frequency <= limit)
 		return frequency;
-	kstrobe_warn("sampling %s at %" PRIu64 " Hz, the most that kernel.perf_event_max_sample_rate allows",
-		     name, limit);
+	kstrobe_warn("sampling %s at %" PRIu64 " Hz, the most that %s allows", name, limit,
+		     "kernel.perf_event_max_sample_rate");
 	return limit;
 }
 
@@ -148,7 +152,8 @@ static int refused_event(const struct kstrobe_recorder *recorder, const char *na
 			 const struct kstrobe_ioc_source *source, int error)
 {
 	if (error == -ERANGE)
-		return kstrobe_fail(error, "%s would fire more than %" PRIu32 " times a second (max-rate)",
+		return kstrobe_fail(error,
+				    "%s would fire more than %" PRIu32 " times a second (max-rate)",
 				    name, recorder->config.max_rate);
 	if (error == -ENODEV && source->type == PERF_TYPE_SOFTWARE)
 		return kstrobe_fail(error, "none of the chosen CPUs is online");
@@ -170,7 +175,8 @@ int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *na
 	struct kstrobe_event_opts opts;
 	int error, string;
 
-	error = check_unstarted(recorder) ?: kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
+	error = check_unstarted(recorder) ?:
+		kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
 		kstrobe_event_parse(name, &source);
 	if (error)
 		return error;

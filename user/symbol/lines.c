@@ -64,7 +64,8 @@ static int add_owner(struct owners *owners, Dwarf_Die *die, size_t number)
 	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
 		/* A linker leaves discarded code at address zero or one. */
 		if (start > 1 && start < end &&
-		    kstrobe_array_push(owners, (struct owner) { start, end, dwarf_dieoffset(die), number }))
+		    kstrobe_array_push(owners,
+				       (struct owner) { start, end, dwarf_dieoffset(die), number }))
 			return -ENOMEM;
 	}
 	return 0;
@@ -92,8 +93,10 @@ static int index_units(struct kstrobe_lines *lines)
 
 	/* Asking for no split unit keeps libdw from opening files that this one names. */
 	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
-		if (type == DW_UT_compile && (add_owner(&lines->by_address, &die, lines->units.nr) ||
-					      kstrobe_array_push(&lines->units, (struct unit) { 0 })))
+		if (type == DW_UT_compile &&
+		    (add_owner(&lines->by_address, &die, lines->units.nr) ||
+					      kstrobe_array_push(&lines->units,
+								 (struct unit) { 0 })))
 			return -ENOMEM;
 	}
 	kstrobe_array_sort(&lines->by_address, compare_owners);
@@ -106,7 +109,8 @@ static int index_functions(struct owners *functions, Dwarf_Die *parent, int dept
 	int error = 0, last;
 	Dwarf_Die die;
 
-	for (last = dwarf_child(parent, &die); !last && !error; last = dwarf_siblingof(&die, &die)) {
+	for (last = dwarf_child(parent, &die); !last &&
+	     !error; last = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
 
 		if (tag == DW_TAG_subprogram)
@@ -171,7 +175,8 @@ void kstrobe_lines_destroy(struct kstrobe_lines *lines)
 
 static const char *function_name(Dwarf_Die *die)
 {
-	static const unsigned int names[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
+	static const unsigned int names[] =
+		{ DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
 	Dwarf_Attribute attribute;
 	const char *name = NULL;
 	size_t i;

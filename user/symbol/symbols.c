@@ -37,7 +37,7 @@ static int add(struct kstrobe_symbols *symbols, struct kstrobe_extent extent, co
 
 	if (!length || at > MAX_TEXT)
 		return 0;
-	if (kstrobe_array_reserve(&symbols->text, at + size))
+	if (kstrobe_array_reserve(&symbols->text, at + size) || !symbols->text.at)
 		return -ENOMEM;
 	memcpy(mempcpy(symbols->text.at + at, name, length), suffix, size - length);
 	symbols->text.nr += size;
@@ -68,6 +68,9 @@ static uint32_t rank_of(const struct kstrobe_elf_symbol *symbol, size_t length)
 	const char *name = symbol->name;
 	uint32_t rank = 1 + length + MIN(strspn(name, "_"), 8) * RANK_UNDERSCORE;
 
+	/* The vDSO's short aliases would read as libc's functions. */
+	if (kstrobe_starts_with(name, "__vdso_"))
+		rank = 1;
 	if (!symbol->size || symbol->type == STT_NOTYPE)
 		rank += RANK_LABEL;
 	if (symbol->binding == STB_LOCAL)
@@ -179,7 +182,8 @@ static int add_stubs(struct loader *loader)
 	for (i = 0; i < own.nr && !error; i++) {
 		const char *name = own.text.at + own.at[i].name;
 
-		error = add(symbols, (struct kstrobe_extent) { own.at[i].start, own.at[i].end }, name,
+		error = add(symbols, (struct kstrobe_extent) { own.at[i].start, own.at[i].end },
+			    name,
 			    strlen(name), "", 0);
 	}
 	kstrobe_symbols_deinit(&own);

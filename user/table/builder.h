@@ -35,7 +35,8 @@ void kstrobe_builder_deinit(struct kstrobe_builder *builder);
 int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
 			const struct kstrobe_rule *rule);
 /* Makes a function of the rows since the last, from the first of them up to @end. */
-int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end, enum kstrobe_origin origin);
+int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
+			  enum kstrobe_origin origin);
 
 /* Sorts the functions so far. Of two that overlap, the first ends where the second starts. */
 void kstrobe_builder_settle(struct kstrobe_builder *builder);

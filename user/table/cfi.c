@@ -23,7 +23,8 @@ struct entry {
 	bool is_cie, is_empty;
 };
 
-static struct entry read_entry(const struct kstrobe_cfi_section *section, struct kstrobe_bytes *bytes)
+static struct entry read_entry(const struct kstrobe_cfi_section *section,
+			       struct kstrobe_bytes *bytes)
 {
 	uint64_t length = kstrobe_read_u32(bytes), id, here;
 	bool wide = length == WIDE_LENGTH;
@@ -63,7 +64,8 @@ static void read_augmentation(const struct kstrobe_cfi_section *section, struct 
 		if (*letters == 'R')
 			cie->encoding = kstrobe_read_u8(&data);
 		else if (*letters == 'P')
-			kstrobe_cfi_pointer(section, &data, kstrobe_read_u8(&data) & POINTER_FORMAT);
+			kstrobe_cfi_pointer(section, &data,
+					    kstrobe_read_u8(&data) & POINTER_FORMAT);
 		else if (*letters == 'L')
 			kstrobe_read_u8(&data);
 		else if (*letters == 'S')
@@ -105,10 +107,10 @@ static int find_cie(struct reader *reader, uint64_t offset)
 	int index = kstrobe_pairs_find(&reader->cie_offsets, offset, 0);
 	struct kstrobe_cie cie = { 0 };
 
-	if (index >= 0)
-		return index;
-	return read_cie(reader, offset, &cie) ?: kstrobe_array_push(&reader->cies, cie) ?:
-	       kstrobe_pairs_add(&reader->cie_offsets, offset, 0);
+	if (index < 0)
+		index = read_cie(reader, offset, &cie) ?: kstrobe_array_push(&reader->cies, cie) ?:
+			kstrobe_pairs_add(&reader->cie_offsets, offset, 0);
+	return index < 0 || reader->cies.at ? index : -ENOMEM;
 }
 
 static int read_fde(struct reader *reader, struct entry *entry)
@@ -131,7 +133,8 @@ static int read_fde(struct reader *reader, struct entry *entry)
 		return -EBADMSG;
 
 	/* A linker leaves the FDEs of discarded functions at address zero. */
-	if (!address || !size || !kstrobe_image_code_extent(builder->image, address, size, &extent) ||
+	if (!address || !size ||
+	    !kstrobe_image_code_extent(builder->image, address, size, &extent) ||
 	    kstrobe_builder_covers(builder, extent.start))
 		return 0;
 	if (cie->signal) {

@@ -284,7 +284,8 @@ static int run_program(struct run *run)
 		if (op >= CFA_RESTORE)
 			restore_column(run, operand);
 		else if (op >= CFA_OFFSET)
-			set_column(run, operand, KSTROBE_WHERE_CFA, scale(run, kstrobe_read_uleb(in)));
+			set_column(run, operand, KSTROBE_WHERE_CFA,
+				   scale(run, kstrobe_read_uleb(in)));
 		else if (op >= CFA_ADVANCE_LOC)
 			error = advance(run, operand);
 		else
@@ -297,7 +298,8 @@ int kstrobe_cfi_run_cie(struct kstrobe_cfi_runner *runner, struct kstrobe_cie *c
 			struct kstrobe_bytes program)
 {
 	struct run run = {
-		.runner = runner, .machine = runner->builder->machine, .cie = cie, .program = program,
+		.runner = runner, .machine = runner->builder->machine, .cie = cie,
+			.program = program,
 	};
 	int error;
 
@@ -310,11 +312,14 @@ int kstrobe_cfi_run_cie(struct kstrobe_cfi_runner *runner, struct kstrobe_cie *c
 }
 
 int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_cie *cie,
-			struct kstrobe_bytes program, uint64_t address, struct kstrobe_extent extent)
+			struct kstrobe_bytes program, uint64_t address,
+			struct kstrobe_extent extent)
 {
 	struct run run = {
-		.runner = runner, .machine = runner->builder->machine, .cie = cie, .program = program,
-		.state = cie->initial, .address = address, .extent = extent, .lost = cie->unsupported,
+		.runner = runner, .machine = runner->builder->machine, .cie = cie,
+			.program = program,
+		.state = cie->initial, .address = address, .extent = extent,
+		.lost = cie->unsupported,
 	};
 	uint8_t flags;
 	size_t i;

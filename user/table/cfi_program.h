@@ -45,6 +45,7 @@ uint64_t kstrobe_cfi_pointer(const struct kstrobe_cfi_section *section, struct k
 int kstrobe_cfi_run_cie(struct kstrobe_cfi_runner *runner, struct kstrobe_cie *cie,
 			struct kstrobe_bytes program);
 int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_cie *cie,
-			struct kstrobe_bytes program, uint64_t address, struct kstrobe_extent extent);
+			struct kstrobe_bytes program, uint64_t address,
+			struct kstrobe_extent extent);
 
 #endif

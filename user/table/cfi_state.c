@@ -39,7 +39,8 @@ static bool at_end(const struct kstrobe_bytes *bytes)
 static bool match_plt(struct kstrobe_bytes bytes, uint8_t *step)
 {
 	return accept(&bytes, OP_LIT0 + 15) && accept(&bytes, OP_AND) &&
-	       accept_range(&bytes, OP_LIT0, step) && *step && *step < 16 && accept(&bytes, OP_GE) &&
+	       accept_range(&bytes, OP_LIT0, step) && *step && *step < 16 &&
+	       accept(&bytes, OP_GE) &&
 	       accept(&bytes, OP_LIT0 + 3) && accept(&bytes, OP_SHL) && accept(&bytes, OP_PLUS) &&
 	       at_end(&bytes);
 }
@@ -106,7 +107,8 @@ static void set_place(struct kstrobe_rule *rule, int which, const struct kstrobe
 		return;
 	if (place->where >= KSTROBE_WHERE_LOST || !fits(place->offset) ||
 	    (place->where == KSTROBE_WHERE_CFA && !cfa_is_sp) ||
-	    (place->where == KSTROBE_WHERE_REGISTER && (uint64_t)place->offset >= machine->nr_regs)) {
+	    (place->where == KSTROBE_WHERE_REGISTER &&
+	     (uint64_t)place->offset >= machine->nr_regs)) {
 		rule->where[which] = KSTROBE_WHERE_LOST;
 		return;
 	}
@@ -147,7 +149,8 @@ struct kstrobe_rule kstrobe_cfi_rule(const struct kstrobe_machine *machine,
 		set_place(&rule, which, &state->column[which], machine, cfa_is_sp);
 
 	ra = rule.where[KSTROBE_SAVED_RA];
-	if (ra == KSTROBE_WHERE_LOST || (ra == KSTROBE_WHERE_SAME && machine->link == KSTROBE_NO_REG))
+	if (ra == KSTROBE_WHERE_LOST ||
+	    (ra == KSTROBE_WHERE_SAME && machine->link == KSTROBE_NO_REG))
 		return unsupported;
 	return rule;
 }

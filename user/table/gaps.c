@@ -29,7 +29,8 @@ static int add_function(struct filler *filler, uint64_t address, uint64_t size)
 {
 	struct kstrobe_extent extent;
 
-	if (!address || !kstrobe_image_code_extent(filler->builder->image, address, size, &extent) ||
+	if (!address ||
+	    !kstrobe_image_code_extent(filler->builder->image, address, size, &extent) ||
 	    kstrobe_builder_covers(filler->builder, extent.start))
 		return 0;
 	return kstrobe_array_push(&filler->functions, extent);
@@ -66,7 +67,8 @@ static int find_functions(struct filler *filler, struct kstrobe_image *debug)
 	struct kstrobe_extent entry;
 
 	filler->entry_point = -1;
-	if (image->header.e_entry && kstrobe_image_code_extent(image, image->header.e_entry, 1, &entry))
+	if (image->header.e_entry &&
+	    kstrobe_image_code_extent(image, image->header.e_entry, 1, &entry))
 		filler->entry_point = entry.start;
 
 	kstrobe_dynamic_init(&dynamic, image);
@@ -84,7 +86,8 @@ static int read_gap(struct filler *filler, struct kstrobe_extent gap, const uint
 {
 	const struct kstrobe_image *image = filler->builder->image;
 
-	if (gap.start < filler->window_start || gap.end - filler->window_start > filler->window.nr) {
+	if (gap.start < filler->window_start ||
+	    gap.end - filler->window_start > filler->window.nr) {
 		size_t size = MIN(MAX(gap.end - gap.start, WINDOW_SIZE), image->size - gap.start);
 		int error = kstrobe_array_reserve(&filler->window, size) ?:
 			    kstrobe_image_read(image, gap.start, filler->window.at, size);
@@ -176,7 +179,8 @@ static int fill_gap(struct filler *filler, uint32_t start, uint32_t end)
 	int error;
 
 	if (end <= start || end - start <= misaligned ||
-	    (start > THOROUGH_SIZE && size < FUNCTION_ALIGN && (size == 1 || !(end % FUNCTION_ALIGN))))
+	    (start > THOROUGH_SIZE && size < FUNCTION_ALIGN &&
+	     (size == 1 || !(end % FUNCTION_ALIGN))))
 		return 0;
 	if (filler->total > MAX_TOTAL) {
 		filler->unknown += size;

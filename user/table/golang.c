@@ -65,7 +65,8 @@ static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_got
 		error = kstrobe_builder_row(builder, at, &rule);
 		at += (uint64_t)length * table->quantum;
 	}
-	return error ?: kstrobe_builder_close(builder, MIN(at, function->extent.end), KSTROBE_FROM_GO);
+	return error ?:
+	       kstrobe_builder_close(builder, MIN(at, function->extent.end), KSTROBE_FROM_GO);
 }
 
 /*
@@ -102,12 +103,14 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_go
 			return error;
 	}
 	/* Go stops its own tracebacks at the signal handler, but a walk can go on. */
-	if (function->flags & KSTROBE_GO_TOP_FRAME && strcmp(function->name, "runtime.sigtramp") != 0)
+	if (function->flags & KSTROBE_GO_TOP_FRAME &&
+	    strcmp(function->name, "runtime.sigtramp") != 0)
 		return kstrobe_builder_row(builder, extent.start, &root) ?:
 		       kstrobe_builder_close(builder, extent.end, KSTROBE_FROM_GO);
 	if (!(function->flags & KSTROBE_GO_WRITES_SP))
 		return add_by_size(builder, table, function);
-	if (!strcmp(function->name, "runtime.mcall") || !strcmp(function->name, "runtime.morestack"))
+	if (!strcmp(function->name, "runtime.mcall") ||
+	    !strcmp(function->name, "runtime.morestack"))
 		return add_stack_switch(builder, extent);
 	/* The sizes are wrong once sp has been written, but a frame pointer may lead back. */
 	return kstrobe_gaps_read_function(builder, extent);

@@ -18,7 +18,8 @@ void kstrobe_cfi_mend(struct kstrobe_builder *builder)
 		if (builder->spans.at[i].nr_rows < 2 || rows[1].offset != rows[0].offset + 4)
 			continue;
 		second = (const void *)kstrobe_strings_get(&builder->rules, rows[1].rule);
-		if (second->kind == KSTROBE_RULE_OFFSET && second->cfa_reg == builder->machine->sp &&
+		if (second->kind == KSTROBE_RULE_OFFSET &&
+		    second->cfa_reg == builder->machine->sp &&
 		    !second->cfa_offset && second->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_CFA &&
 		    second->offset[KSTROBE_SAVED_RA] >= 0)
 			rows[0].rule = rows[1].rule;

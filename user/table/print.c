@@ -133,7 +133,8 @@ void kstrobe_table_print_summary(const struct kstrobe_table *table, FILE *to)
 	int origin;
 
 	fprintf(to, "%s, %u rows, %u rules, %" PRIu64 " bytes",
-		header->machine == EM_X86_64 ? "x86_64" : "arm64", header->nr_rows, header->nr_rules,
+		header->machine == EM_X86_64 ? "x86_64" : "arm64", header->nr_rows,
+		header->nr_rules,
 		size);
 	if (header->nr_rows)
 		fprintf(to, " (%.2f a row)", (double)size / header->nr_rows);

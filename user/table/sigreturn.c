@@ -48,7 +48,8 @@ int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent
 	static const struct kstrobe_rule signal = { .kind = KSTROBE_RULE_SIGNAL };
 
 	return kstrobe_builder_row(builder, trampoline.start - !!trampoline.start, &signal) ?:
-	       kstrobe_builder_close(builder, trampoline.end + (trampoline.end < UINT32_MAX), origin);
+	       kstrobe_builder_close(builder, trampoline.end + (trampoline.end < UINT32_MAX),
+				     origin);
 }
 
 int kstrobe_sigreturn_add_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
