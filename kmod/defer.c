@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adds to a sample what the reader needs to finish its walk. */
+#include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
@@ -69,12 +70,21 @@ static u64 copy_stack(void *to, unsigned long start, unsigned long size)
 	return valid;
 }
 
-/* The first thread's frames end where its arguments begin. */
+static unsigned long size_up_to(unsigned long start, unsigned long top, unsigned long limit)
+{
+	return top > start ? min(ALIGN(top - start, 8), limit) : limit;
+}
+
+/*
+ * The first thread's frames end where its arguments begin. C libraries put any other
+ * thread's own data at the top of its stack.
+ */
 static unsigned long stack_size(unsigned long start, unsigned long limit)
 {
-	unsigned long top = ALIGN(current->mm->start_stack, 16) + 16;
-
-	return top > start ? min(top - start, limit) : limit;
+	limit = size_up_to(start, current->mm->start_stack + 16, limit);
+	if (thread_group_leader(current))
+		return limit;
+	return size_up_to(start, kstrobe_arch_thread_pointer(), limit);
 }
 
 int kstrobe_defer(const struct kstrobe_ioc_config *config, struct kstrobe_cpu *cpu,

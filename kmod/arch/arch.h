@@ -5,6 +5,7 @@
  * KSTROBE_MACHINE		its struct kstrobe_machine
  * kstrobe_arch_is_32_bit()	whether user registers are a 32-bit task's
  * kstrobe_arch_user_regs()	converts them: pc, address_mask and reg[]
+ * kstrobe_arch_thread_pointer()	the current task's TLS register, as last saved
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()
  * kstrobe_arch_user_pointer()	confines an address to user space, under speculation too
  */

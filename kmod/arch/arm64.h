@@ -35,6 +35,11 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 	to->reg[31] = from->sp & to->address_mask;
 }
 
+static inline unsigned long kstrobe_arch_thread_pointer(void)
+{
+	return current->thread.uw.tp_value;
+}
+
 static __always_inline bool kstrobe_arch_user_open(void)
 {
 	return user_access_begin((void __user *)PAGE_SIZE, 1);

@@ -35,6 +35,11 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 	to->reg[15] = from->r15;
 }
 
+static inline unsigned long kstrobe_arch_thread_pointer(void)
+{
+	return current->thread.fsbase;
+}
+
 /* There is no range to check yet: kstrobe_arch_user_pointer() confines each address. */
 static __always_inline bool kstrobe_arch_user_open(void)
 {

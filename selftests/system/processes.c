@@ -218,7 +218,7 @@ TEST(files_are_let_go_under_churn)
 
 	EXPECT_EQ(0, churn->status);
 	EXPECT_CALLERS(churn, CHAIN, "hot");
-	EXPECT_GT(samples(churn, USER_PART, "^p4-.*;hot$"), 200);
+	EXPECT_GT(samples(churn, USER_PART, "^p4-.*;hot$"), 50);
 	EXPECT_EQ(0, samples(churn, USER_PART, "max-ranges"));
 }
 

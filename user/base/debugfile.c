@@ -24,7 +24,7 @@ struct wanted {
 static bool has_crc(const struct kstrobe_image *image, uint32_t wanted)
 {
 	unsigned long crc = crc32(0, NULL, 0);
-	uint8_t block[32768];
+	uint8_t block[4096];
 	uint64_t offset;
 
 	for (offset = 0; offset < image->size; offset += sizeof(block)) {
