@@ -15,21 +15,20 @@ while time.process_time() < 4:
 '
 	;;
 sqlite3)
-	exec sqlite3 "$(mktemp -u -p .)" "
+	exec sqlite3 "db.$$" "
 		create table t as with recursive n(i) as (select 1 union all select i + 1 from n limit 60000)
 			select i, hex(randomblob(12)) as name, i * 7919 % 1009 as k from n;
 		create index by_name on t(name);
 		select count(*), max(datetime(a.i, 'unixepoch')) from t a join t b using (name) group by a.k limit 1;"
 	;;
 xz)
-	head -c 1500000 "$(realpath /usr/bin/python3)" >input
-	exec xz -9 -f input
+	exec xz -9 -c /usr/lib/*-linux-gnu/libc.so.6 >libc.xz
 	;;
 openssl)
 	exec openssl speed -seconds 1 -bytes 8192 sha256 sha512 aes-128-cbc ghash rsa2048 ecdsap256
 	;;
 gcc)
-	exec gcc -O2 -D_GNU_SOURCE -c -o object.o "$(dirname "$0")/process.c"
+	exec gcc -O2 -D_GNU_SOURCE -c -o object.o "${0%/*}/process.c"
 	;;
 shell)
 	# shellcheck disable=SC2016 # for the inner shell
