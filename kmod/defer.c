@@ -59,7 +59,8 @@ static u64 copy_stack(void *to, unsigned long start, unsigned long size)
 		const void __user *from = (const void __user *)start;
 
 		if (access_ok(from, part) &&
-		    !raw_copy_from_user(to, kstrobe_arch_user_pointer(start), part))
+		    (!raw_copy_from_user(to, kstrobe_arch_user_pointer(start), part) ||
+		     kstrobe_arch_read_dormant(to, start, part)))
 			valid |= bit;
 		else
 			memset(to, 0, part);

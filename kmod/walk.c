@@ -24,7 +24,14 @@ static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
 
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, u64 address, u64 *value)
 {
-	return kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address));
+	u64 dormant;
+
+	if (likely(kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address))))
+		return true;
+	if (!kstrobe_arch_read_dormant(&dormant, address, sizeof(dormant)))
+		return false;
+	*value = dormant;
+	return true;
 }
 
 static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)

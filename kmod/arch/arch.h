@@ -7,6 +7,7 @@
  * kstrobe_arch_user_regs()	converts them: pc, address_mask and reg[]
  * kstrobe_arch_thread_pointer()	the current task's TLS register, as last saved
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()
+ * kstrobe_arch_read_dormant()	after a fault, reads within a page that is resident all the same
  * kstrobe_arch_user_pointer()	confines an address to user space, under speculation too
  */
 #ifndef KSTROBE_ARCH_H

@@ -50,6 +50,8 @@ static __always_inline void kstrobe_arch_user_close(void)
 	user_access_end();
 }
 
+bool kstrobe_arch_read_dormant(void *to, u64 address, size_t size);
+
 static __always_inline const u64 __user *kstrobe_arch_user_pointer(u64 address)
 {
 	return (const u64 __user *)(address & (KSTROBE_KERNEL_HALF - 1));

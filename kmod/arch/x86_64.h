@@ -51,6 +51,12 @@ static __always_inline void kstrobe_arch_user_close(void)
 	user_access_end();
 }
 
+/* The CPU marks pages as accessed by itself, so a fault means that there is no page. */
+static __always_inline bool kstrobe_arch_read_dormant(void *to, u64 address, size_t size)
+{
+	return false;
+}
+
 /* The page at TASK_SIZE_MAX is never mapped, so a read of a bad address faults there. */
 static __always_inline const u64 __user *kstrobe_arch_user_pointer(u64 address)
 {

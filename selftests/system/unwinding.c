@@ -177,6 +177,14 @@ TEST(the_return_address_in_a_register)
 	EXPECT_CALLERS(record("-- $W/library spawning"), MAIN "spawning;", "_*vfork");
 }
 
+/* On older arm64 cores, a child's pages fault until it has touched them. */
+TEST(a_child_that_has_just_been_forked)
+{
+	const struct recording *forks = record("-- bash -c 'for i in {1..40}; do (:); done'");
+
+	EXPECT_TRUE(stacks_are(forks, USER_PART, ";", WHOLE "|" CUT("kernel stack"), 990));
+}
+
 TEST(generated_code_is_cut_and_unnamed)
 {
 	EXPECT_CALLERS(record("-- $W/process generated"), CUT("anonymous code"), "\\[unknown\\]");
