@@ -8,8 +8,9 @@
 void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int end, uint64_t count)
 {
 	char *rest = text_of("%s", path), *name = strsep(&rest, "|");
-	struct kstrobe_bucket bucket =
-		{ .comm = kstrobe_profile_string(profile, name), .end = end };
+	struct kstrobe_bucket bucket = {
+		.comm = kstrobe_profile_string(profile, name), .end = end,
+	};
 
 	while ((name = strsep(&rest, "|"))) {
 		bool kernel = kstrobe_starts_with(name, "k:");

@@ -182,7 +182,9 @@ TEST(a_child_that_has_just_been_forked)
 {
 	const struct recording *forks = record("-- bash -c 'for i in {1..40}; do (:); done'");
 
-	EXPECT_TRUE(stacks_are(forks, USER_PART, ";", WHOLE "|" CUT("kernel stack"), 990));
+	/* While a page is being copied on write, there is for a moment no page at all. */
+	EXPECT_TRUE(stacks_are(forks, WITH_KERNEL, ";",
+			       WHOLE "|" CUT("kernel stack") "|;(do_wp_page|wp_page_copy)_", 990));
 }
 
 TEST(generated_code_is_cut_and_unnamed)

@@ -114,8 +114,9 @@ struct kstrobe_image *kstrobe_debugfile_find(struct kstrobe_image *image, const 
 struct kstrobe_image *kstrobe_debugfile_shared(struct kstrobe_bytes link)
 {
 	const char *path = kstrobe_read_string(&link);
-	const struct wanted wanted =
-		{ link.at, MIN(kstrobe_bytes_left(&link), KSTROBE_BUILD_ID_MAX) };
+	const struct wanted wanted = {
+		link.at, MIN(kstrobe_bytes_left(&link), KSTROBE_BUILD_ID_MAX),
+	};
 	const char *relative = strstr(path, "/.dwz/");
 
 	if (!wanted.build_id_size)

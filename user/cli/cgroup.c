@@ -91,8 +91,9 @@ int cgroup_open(const char *path)
 
 int cgroup_open_unit(const char *unit)
 {
-	static const char *const types[] =
-		{ ".service", ".scope", ".slice", ".socket", ".mount", ".swap" };
+	static const char *const types[] = {
+		".service", ".scope", ".slice", ".socket", ".mount", ".swap",
+	};
 	const char *suffix = types[0];
 	char name[PATH_MAX];
 	size_t i;

@@ -232,7 +232,8 @@ static struct kstrobe_insn step(struct kstrobe_bytes code, struct kstrobe_frame 
 
 const struct kstrobe_isa kstrobe_isa_x86_64 = {
 	.machine = &kstrobe_x86_64,
-	.entry =
-	{ .sp = 8, .fp = KSTROBE_UNKNOWN, .saved = { 8, KSTROBE_UNSAVED, KSTROBE_UNSAVED } },
+	.entry = {
+		.sp = 8, .fp = KSTROBE_UNKNOWN, .saved = { 8, KSTROBE_UNSAVED, KSTROBE_UNSAVED },
+	},
 	.step = step,
 };

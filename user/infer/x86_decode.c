@@ -13,23 +13,27 @@
  *	d  32 bits		z  16 or 32 bits	v  16, 32 or 64 bits
  *	a  an address		-  it leads to another map
  */
-static const char one_byte[] =
-	"mmmmbzxxmmmmbzx-" "mmmmbzxxmmmmbzxx" "mmmmbzpxmmmmbzpx" "mmmmbzpxmmmmbzpx"
-	"rrrrrrrrrrrrrrrr" "................" "xx-mppppzZbM...." "bbbbbbbbbbbbbbbb"
-	"MZxMmmmmmmmmmmmm" "..........x....." "aaaa....bz......" "bbbbbbbbvvvvvvvv"
-	"MMw.--MZe.w..bx." "mmmmxxx.mmmmmmmm" "bbbbbbbbddxb...." "p.pp..tt......mm";
+static const char one_byte[16][17] = {
+	"mmmmbzxxmmmmbzx-", "mmmmbzxxmmmmbzxx", "mmmmbzpxmmmmbzpx", "mmmmbzpxmmmmbzpx",
+	"rrrrrrrrrrrrrrrr", "................", "xx-mppppzZbM....", "bbbbbbbbbbbbbbbb",
+	"MZxMmmmmmmmmmmmm", "..........x.....", "aaaa....bz......", "bbbbbbbbvvvvvvvv",
+	"MMw.--MZe.w..bx.", "mmmmxxx.mmmmmmmm", "bbbbbbbbddxb....", "p.pp..tt......mm",
+};
 
-static const char two_byte[] =
-	"mmmmx.....x.xm.M" "mmmmmmmmmmmmmmmm" "mmmmxxxxmmmmmmmm" "......x.-x-xxxxx"
-	"mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "MMMMmmm.mmmmmmmm"
-	"dddddddddddddddd" "mmmmmmmmmmmmmmmm" "...mMmxx...mMmmm" "mmmmmmmmmmMmmmmm"
-	"mmMmMMMm........" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm";
+static const char two_byte[16][17] = {
+	"mmmmx.....x.xm.M", "mmmmmmmmmmmmmmmm", "mmmmxxxxmmmmmmmm", "......x.-x-xxxxx",
+	"mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm", "MMMMmmm.mmmmmmmm",
+	"dddddddddddddddd", "mmmmmmmmmmmmmmmm", "...mMmxx...mMmmm", "mmmmmmmmmmMmmmmm",
+	"mmMmMMMm........", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm", "mmmmmmmmmmmmmmmm",
+};
+
+#define FORM(map, opcode) ((map)[(opcode) / 16][(opcode) % 16])
 
 /* The form of an opcode in a map as VEX numbers them. */
 static char form_in_map(unsigned int map, uint8_t opcode)
 {
 	if (map == 1)
-		return two_byte[opcode];
+		return FORM(two_byte, opcode);
 	if (map == 3)
 		return 'M';
 	return map == 2 || map == 5 || map == 6 ? 'm' : 'x';
@@ -42,9 +46,9 @@ static char read_escape(struct kstrobe_bytes *code, uint8_t first, struct kstrob
 	unsigned int map = 1;
 
 	insn->opcode = X86_MAP_OTHER;
-	if (first == 0x0f && two_byte[second] != '-') {
+	if (first == 0x0f && FORM(two_byte, second) != '-') {
 		insn->opcode = X86_MAP_0F | second;
-		return two_byte[second];
+		return FORM(two_byte, second);
 	}
 	if (first == 0x0f) {
 		map = second == 0x38 ? 2 : 3;
@@ -120,7 +124,7 @@ bool kstrobe_x86_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn
 	code = kstrobe_bytes(start, MIN(kstrobe_bytes_left(&code), MAX_LENGTH));
 	for (;;) {
 		byte = kstrobe_read_u8(&code);
-		form = one_byte[byte];
+		form = FORM(one_byte, byte);
 		if (form != 'p' && form != 'r')
 			break;
 		insn->rex = form == 'r' ? byte : 0;

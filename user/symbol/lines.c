@@ -175,8 +175,9 @@ void kstrobe_lines_destroy(struct kstrobe_lines *lines)
 
 static const char *function_name(Dwarf_Die *die)
 {
-	static const unsigned int names[] =
-		{ DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
+	static const unsigned int names[] = {
+		DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name,
+	};
 	Dwarf_Attribute attribute;
 	const char *name = NULL;
 	size_t i;
