@@ -57,7 +57,7 @@ def is_named_root(frame: str) -> bool:
 
 
 def kstrobe(directory: str, program: str) -> tuple[int, int]:
-    run(directory, "kstrobe", "record", "-F", RATE, "-o", "out.folded", "--", str(WORKLOAD), program)
+    run(directory, str(WORKLOAD), program, "kstrobe", "record", "-F", RATE, "-o", "out.folded", "--")
     whole = total = 0
     for line in pathlib.Path(directory, "out.folded").read_text().splitlines():
         stack, count = line.rsplit(" ", 1)
@@ -68,10 +68,11 @@ def kstrobe(directory: str, program: str) -> tuple[int, int]:
 
 
 def perf(directory: str, program: str, method: str) -> tuple[int, int]:
-    run(directory, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "--call-graph", method, "--",
-        str(WORKLOAD), program)
+    run(directory, str(WORKLOAD), program, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N",
+        "-o", "perf.data", "--call-graph", method, "--")
     whole = total = 0
-    script = run(directory, "perf", "script", "--no-inline", "--max-stack", "512", "-F", "comm,ip,dso")
+    script = run(directory, "perf", "script", "-i", "perf.data", "--no-inline", "--max-stack", "512",
+                 "-F", "comm,ip,dso")
     for sample in script.split("\n\n"):
         user = [(path, int(place, 16)) for place, path in re.findall(r"^\t *(\w+) \((.*)\)$", sample, re.M)
                 if int(place, 16) < 1 << 56]

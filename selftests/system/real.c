@@ -5,10 +5,11 @@
 
 static void expect_whole(TEST_CONTEXT, const char *program, unsigned int per_mille)
 {
-	const struct recording *run = record("-- $W/real.sh %s", program);
+	const struct recording *run = run_recording("$W/real.sh %s " RECORD " --", program);
 
 	EXPECT_EQ(0, run->status);
 	EXPECT_WHOLE(run, per_mille);
+	fputs(run->messages, stderr);
 	TH_LOG("%ju of %ju user stacks are whole", (uintmax_t)samples(run, USER_PART, WHOLE),
 	       (uintmax_t)samples(run, USER_PART, ";"));
 }

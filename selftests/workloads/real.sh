@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Becomes one of Debian's own programs, at work on something typical.
-# usage: real.sh python3|sqlite3|xz|openssl|gcc|shell
+# Runs one of Debian's own programs on something typical, under a profiler's command line.
+# usage: real.sh python3|sqlite3|xz|openssl|gcc|shell [PROFILER...]
 
 case $1 in
 python3)
-	exec python3 -c '
+	exec "${@:2}" python3 -c '
 import json, re, time, zlib
 def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
 while time.process_time() < 4:
@@ -15,24 +15,24 @@ while time.process_time() < 4:
 '
 	;;
 sqlite3)
-	exec sqlite3 "db.$$" "
+	exec "${@:2}" sqlite3 "db.$$" "
 		create table t as with recursive n(i) as (select 1 union all select i + 1 from n limit 60000)
 			select i, hex(randomblob(12)) as name, i * 7919 % 1009 as k from n;
 		create index by_name on t(name);
 		select count(*), max(datetime(a.i, 'unixepoch')) from t a join t b using (name) group by a.k limit 1;"
 	;;
 xz)
-	exec xz -9 -c /usr/lib/*-linux-gnu/libc.so.6 >libc.xz
+	exec "${@:2}" xz -9 -c /usr/lib/*-linux-gnu/libc.so.6 >libc.xz
 	;;
 openssl)
-	exec openssl speed -seconds 1 -bytes 8192 sha256 sha512 aes-128-cbc ghash rsa2048 ecdsap256
+	exec "${@:2}" openssl speed -seconds 1 -bytes 8192 sha256 sha512 aes-128-cbc ghash rsa2048 ecdsap256
 	;;
 gcc)
-	exec gcc -O2 -D_GNU_SOURCE -c -o object.o "${0%/*}/process.c"
+	exec "${@:2}" gcc -O2 -D_GNU_SOURCE -c -o object.o "${0%/*}/process.c"
 	;;
 shell)
 	# shellcheck disable=SC2016 # for the inner shell
-	exec sh -c 'for i in $(seq 250); do /bin/true; /bin/echo $i; uname; cat /etc/passwd; done'
+	exec "${@:2}" sh -c 'for i in $(seq 250); do /bin/true; /bin/echo $i; uname; cat /etc/passwd; done'
 	;;
 esac
 exit 2
