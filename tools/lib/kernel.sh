@@ -75,7 +75,7 @@ install_tree() {
 	ln -s "$KERNEL_TREE/$KERNEL_IMAGE" "$1/image"
 	mkdir -p "$1/lib/modules/$(<"$KERNEL_TREE/include/config/kernel.release")"
 	make -s -C "$KERNEL_TREE" ARCH="$KERNEL_ARCH" DEPMOD=true INSTALL_MOD_PATH="$1" \
-		CROSS_COMPILE="$(gnu_triplet "$KERNEL_ARCH")-" modules_install >&2
+		CROSS_COMPILE="$(gnu_triplet "$KERNEL_ARCH")-" CONFIG_MODULE_SIG_ALL= modules_install >&2
 }
 
 kernel_fetch() {
