@@ -58,7 +58,7 @@ help:
 	@echo 'demo     draw a flame graph of xz in a guest'
 	@echo 'test     run the tests on the host and in guests'
 	@echo 'lint     run the linters'
-	@echo 'bench    measure cost and wholeness beside perf'
+	@echo 'bench    measure the cost of a sample beside that of perf'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V'
