@@ -68,10 +68,47 @@ struct tracee *tracee_start(char *const *argv)
 	return tracee;
 }
 
+#ifdef __aarch64__
+/*
+ * The trap after each step clears the exclusive monitor, so a store-exclusive would fail for
+ * ever. The programs have one thread, so it is carried out here, and succeeds.
+ */
+static bool emulate_step(struct tracee *tracee)
+{
+	uint32_t opcode = tracee_peek(tracee, tracee->regs.pc);
+	unsigned int data = opcode & 31, base = opcode >> 5 & 31, status = opcode >> 16 & 31;
+	struct user_regs_struct user;
+	struct iovec all = { &user, sizeof(user) };
+	uint64_t value, address = tracee->regs.reg[base];
+
+	if ((opcode & 0x3fe07c00) != 0x08007c00)
+		return false;
+	value = data == 31 ? 0 : tracee->regs.reg[data];
+	if (process_vm_writev(tracee->pid, &(struct iovec) { &value, 1U << (opcode >> 30) }, 1,
+			      &(struct iovec) { (void *)address, 1U << (opcode >> 30) }, 1, 0) < 0 ||
+	    ptrace(PTRACE_GETREGSET, tracee->pid, NT_PRSTATUS, &all))
+		err(1, "cannot emulate a store-exclusive");
+	if (status != 31)
+		user.regs[status] = 0;
+	user.pc += 4;
+	if (ptrace(PTRACE_SETREGSET, tracee->pid, NT_PRSTATUS, &all))
+		err(1, "cannot write registers");
+	read_regs(tracee);
+	return true;
+}
+#else
+static bool emulate_step(struct tracee *tracee)
+{
+	return false;
+}
+#endif
+
 int tracee_step(struct tracee *tracee, int signal)
 {
 	int status;
 
+	if (!signal && emulate_step(tracee))
+		return 0;
 	if (ptrace(PTRACE_SINGLESTEP, tracee->pid, NULL, (long)signal) ||
 	    waitpid(tracee->pid, &status, 0) < 0)
 		err(1, "cannot step");
