@@ -3,12 +3,25 @@
 obj-m := kstrobe.o
 
 kstrobe-y := $(addprefix kmod/, \
-	alloc.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o pool.o ranges.o reader.o \
-	ring.o sample.o session.o set.o space.o symbol.o table.o target.o walk.o worker.o \
-	source/perf.o)
+	alloc.o check.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o pool.o ranges.o \
+	reader.o ring.o sample.o session.o set.o space.o symbol.o table.o target.o walk.o worker.o \
+	probe/kprobe.o probe/spot.o probe/uprobe.o source/calls.o source/perf.o source/source.o)
+kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
+kstrobe-$(CONFIG_UPROBES) += kmod/probe/utask.o kmod/source/uprobe.o
+kstrobe-$(CONFIG_TRACEPOINTS) += kmod/probe/tracepoint.o kmod/source/off_cpu.o
 kstrobe-$(CONFIG_CGROUPS) += kmod/cgroup.o
 kstrobe-$(CONFIG_X86_64) += kmod/arch/x86_64.o
 kstrobe-$(CONFIG_ARM64) += kmod/arch/arm64.o
+
+# The companion of "kstrobe probe-check --self-test"
+ifdef CONFIG_KPROBES
+obj-m += kstrobe_probetest.o
+endif
+kstrobe_probetest-y := $(addprefix kmod/probetest/,classes.o device.o scenario.o)
+asflags-y := -I$(src)/include
+
+# Its instructions are the ones under test, so none may be annotated or rewritten.
+OBJECT_FILES_NON_STANDARD_classes.o := y
 
 ccflags-y := -std=gnu11 -I$(src)/include -I$(src)/kmod
 ccflags-y += -DKSTROBE_VERSION=\"$(shell cat $(src)/VERSION)\"

@@ -27,14 +27,17 @@ module:
 	@mkdir -p $(MODULE_DIR)
 	@find $(MODULE_DIR) -xtype l -delete
 	@find Kbuild VERSION include kmod -type f \
-		\( -name 'Kbuild*' -o -name VERSION -o -name '*.[ch]' \) ! -name probed.h | \
+		\( -name 'Kbuild*' -o -name VERSION -o -name '*.[chS]' -o -name '*.inc' \) \
+		! -name probed.h | \
 	while read -r file; do \
 		test "$(MODULE_DIR)/$$file" -ef "$$file" || { \
 			mkdir -p "$(MODULE_DIR)/$$(dirname "$$file")" && \
 			ln -sf "$(TOP)/$$file" "$(MODULE_DIR)/$$file"; } || exit; \
 	done
 	+$(Q)$(kbuild) modules
-	@cmp -s $(MODULE_DIR)/kstrobe.ko $(O)/kstrobe.ko || cp $(MODULE_DIR)/kstrobe.ko $(O)
+	@for module in $(MODULE_DIR)/*.ko; do \
+		cmp -s $$module $(O)/$${module##*/} || cp $$module $(O) || exit; \
+	done
 
 no-module:
 	@echo "Skipping the module: $(KDIR_DEFAULT) has no kernel headers. Install them, or set KDIR." >&2
@@ -62,6 +65,6 @@ help:
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V'
-	@echo 'Set NO_LIBDW, NO_LIBIBERTY, NO_LIBKMOD or NO_LIBLZMA to build without that library.'
+	@echo 'Set NO_JANSSON, NO_LIBDW, NO_LIBIBERTY, NO_LIBKMOD or NO_LIBLZMA to build without that library.'
 
 .PHONY: all install module no-module install-module demo test lint bench fuzz clean help

@@ -3,6 +3,7 @@
 #ifndef KSTROBE_CONFIG_H
 #define KSTROBE_CONFIG_H
 
+#include "hit.h"
 #include "uapi/kstrobe.h"
 
 struct kstrobe_session;
@@ -14,7 +15,7 @@ int kstrobe_config_set(struct kstrobe_session *session, struct kstrobe_ioc_confi
 /* The size of a sample that is not deferred, at most. */
 static inline u32 kstrobe_config_max_sample(const struct kstrobe_ioc_config *config)
 {
-	return sizeof(struct kstrobe_sample) + config->max_depth * sizeof(u64);
+	return sizeof(struct kstrobe_sample) + KSTROBE_MAX_DETAIL + config->max_depth * sizeof(u64);
 }
 
 #endif

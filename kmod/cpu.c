@@ -27,6 +27,17 @@ int kstrobe_cpu_create(struct kstrobe_session *session, unsigned int number)
 	return 0;
 }
 
+int kstrobe_cpus_create(struct kstrobe_session *session, const struct cpumask *mask)
+{
+	unsigned int number;
+
+	for_each_cpu_and(number, mask, cpu_present_mask) {
+		if (kstrobe_cpu_create(session, number))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 void kstrobe_cpus_destroy(struct kstrobe_session *session)
 {
 	unsigned int number;

@@ -7,7 +7,7 @@
 
 #include "ring.h"
 #include "session.h"
-#include "unwind/state.h"
+#include "unwind/hijack.h"
 
 struct kstrobe_cpu {
 	/* Samples can nest, so these are all that one may touch before it has the guard. */
@@ -21,10 +21,13 @@ struct kstrobe_cpu {
 	u64 window_start, window_spent;
 	struct kstrobe_rule_cache *cache;
 	struct kstrobe_ring ring;
+	struct kstrobe_hijack hijacks[KSTROBE_MAX_HIJACKS];
 };
 
 /* Does nothing if it exists. Needs the session's lock. */
 int kstrobe_cpu_create(struct kstrobe_session *session, unsigned int number);
+/* For each of these that is present. */
+int kstrobe_cpus_create(struct kstrobe_session *session, const struct cpumask *mask);
 void kstrobe_cpus_destroy(struct kstrobe_session *session);
 
 static inline struct kstrobe_cpu *kstrobe_cpu_get(struct kstrobe_session *session,

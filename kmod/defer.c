@@ -4,16 +4,17 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
-#include "cpu.h"
 #include "defer.h"
+#include "file.h"
 #include "ranges.h"
+#include "ring.h"
 
 #define MAX_RANGES 2048U
 
 u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
 {
 	return sizeof(struct kstrobe_deferred) + MAX_RANGES * sizeof(struct kstrobe_range) +
-	       config->stack_copy;
+	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) + config->stack_copy;
 }
 
 static u32 count_ranges(const struct kstrobe_ranges *ranges)
@@ -80,29 +81,32 @@ static unsigned long size_up_to(unsigned long start, unsigned long top, unsigned
  * The first thread's frames end where its arguments begin. C libraries put any other
  * thread's own data at the top of its stack.
  */
-static unsigned long stack_size(unsigned long start, unsigned long limit)
+static unsigned long stack_size(struct task_struct *task, unsigned long start, unsigned long limit)
 {
 	limit = size_up_to(start, current->mm->start_stack + 16, limit);
-	if (thread_group_leader(current))
+	if (thread_group_leader(task))
 		return limit;
-	return size_up_to(start, kstrobe_arch_thread_pointer(), limit);
+	return size_up_to(start, kstrobe_arch_thread_pointer(task), limit);
 }
 
-int kstrobe_defer(const struct kstrobe_ioc_config *config, struct kstrobe_cpu *cpu,
-		  struct kstrobe_sample *sample, const struct kstrobe_regs *regs,
-		  const struct kstrobe_ranges *ranges)
+int kstrobe_defer(const struct kstrobe_ioc_config *config, const struct kstrobe_ring *ring,
+		  struct kstrobe_sample *sample, const struct kstrobe_unfinished *walk)
 {
 	const struct kstrobe_machine *machine = KSTROBE_MACHINE;
+	const struct kstrobe_ranges *ranges = walk->ranges;
+	const struct kstrobe_regs *regs = walk->regs;
 	unsigned long start = round_down(regs->reg[machine->sp] - machine->red_zone, 8);
 	u32 all_ranges = count_ranges(ranges), nr_ranges = min(all_ranges, MAX_RANGES);
 	struct kstrobe_deferred *deferred = (void *)sample + sample->header.size;
 	u32 ranges_offset = sample->header.size + sizeof(*deferred);
-	u32 stack_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
-	u32 size = stack_size(start, config->stack_copy);
+	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
+	u32 nr_hijacks = walk->hijacks.end - walk->hijacks.next;
+	u32 stack_offset = hijacks_offset + nr_hijacks * sizeof(struct kstrobe_hijack);
+	u32 size = stack_size(walk->task, start, config->stack_copy);
 	int reg;
 
 	/* The ring's last quarter is for samples that need no copy. */
-	if (stack_offset + size + cpu->ring.size / 4 > kstrobe_ring_room(&cpu->ring))
+	if (stack_offset + size + ring->size / 4 > kstrobe_ring_room(ring))
 		return KSTROBE_END_DEFER_LIMIT;
 
 	*deferred = (struct kstrobe_deferred) {
@@ -118,6 +122,8 @@ int kstrobe_defer(const struct kstrobe_ioc_config *config, struct kstrobe_cpu *c
 		.stack_size = size,
 		.ranges_offset = ranges_offset,
 		.nr_ranges = nr_ranges,
+		.hijacks_offset = hijacks_offset,
+		.nr_hijacks = nr_hijacks,
 	};
 	/* The others were never written, and would show the kernel's stack. */
 	for (reg = 0; reg < machine->nr_regs; reg++) {
@@ -127,10 +133,10 @@ int kstrobe_defer(const struct kstrobe_ioc_config *config, struct kstrobe_cpu *c
 	if (ranges->partial || nr_ranges < all_ranges)
 		deferred->flags |= KSTROBE_DEFERRED_MORE_RANGES;
 	copy_ranges((void *)sample + ranges_offset, nr_ranges, ranges);
+	memcpy((void *)sample + hijacks_offset, walk->hijacks.next, stack_offset - hijacks_offset);
 	deferred->stack_valid = copy_stack((void *)sample + stack_offset, start, size);
 
 	sample->deferred_offset = sample->header.size;
 	sample->header.size = stack_offset + size;
-	cpu->deferred++;
 	return KSTROBE_END_DEFERRED;
 }

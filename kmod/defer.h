@@ -4,9 +4,17 @@
 #define KSTROBE_DEFER_H
 
 #include "uapi/kstrobe.h"
+#include "unwind/hijack.h"
 
-struct kstrobe_cpu;
-struct kstrobe_ranges;
+struct kstrobe_ring;
+
+/* Where a walk stands. */
+struct kstrobe_unfinished {
+	struct task_struct *task;
+	const struct kstrobe_regs *regs;
+	const struct kstrobe_ranges *ranges;
+	struct kstrobe_hijacks hijacks;
+};
 
 /* What it adds at most. */
 u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config);
@@ -15,8 +23,7 @@ u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config);
  * Returns KSTROBE_END_DEFERRED, or KSTROBE_END_DEFER_LIMIT if the ring cannot
  * spare the room. Any context, under the CPU's guard, with page faults disabled.
  */
-int kstrobe_defer(const struct kstrobe_ioc_config *config, struct kstrobe_cpu *cpu,
-		  struct kstrobe_sample *sample, const struct kstrobe_regs *regs,
-		  const struct kstrobe_ranges *ranges);
+int kstrobe_defer(const struct kstrobe_ioc_config *config, const struct kstrobe_ring *ring,
+		  struct kstrobe_sample *sample, const struct kstrobe_unfinished *walk);
 
 #endif

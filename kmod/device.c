@@ -69,7 +69,6 @@ static int __init kstrobe_init(void)
 
 	if (error)
 		return error;
-	kstrobe_hooks_find_tracepoints();
 	error = misc_register(&kstrobe_device);
 	if (error)
 		kstrobe_workqueue_destroy();

@@ -2,10 +2,11 @@
 /* The kprobes and tracepoints by which a session learns of mappings, forks and execs. */
 #include <linux/binfmts.h>
 #include <linux/ptrace.h>
-#include <linux/tracepoint.h>
 
 #include "hooks.h"
+#include "probe/tracepoint.h"
 #include "ranges.h"
+#include "sample.h"
 #include "session.h"
 
 /* The recorder knows these handlers by their prefix, and leaves them out of profiles. */
@@ -22,8 +23,11 @@ static int kstrobe_hook_map(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
 
-	if (kstrobe_vma_is_code(vma))
+	if (kstrobe_vma_is_code(vma)) {
+		kstrobe_handler_enter();
 		kstrobe_space_mapped(session_of(probe), vma);
+		kstrobe_handler_exit();
+	}
 	return 0;
 }
 
@@ -32,8 +36,11 @@ static int kstrobe_hook_move(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct **vma = (void *)regs_get_kernel_argument(regs, 0);
 
-	if (kstrobe_vma_is_code(*vma))
+	if (kstrobe_vma_is_code(*vma)) {
+		kstrobe_handler_enter();
 		kstrobe_space_moved(session_of(probe), *vma);
+		kstrobe_handler_exit();
+	}
 	return 0;
 }
 
@@ -104,56 +111,11 @@ static void kstrobe_hook_exec(void *session, struct task_struct *task, pid_t old
 	rcu_read_unlock_sched();
 }
 
-#ifdef CONFIG_TRACEPOINTS
-static struct tracepoint *fork_point, *exec_point;
-
-static void consider(struct tracepoint *point, void *unused)
-{
-	if (!strcmp(point->name, "sched_process_fork"))
-		fork_point = point;
-	else if (!strcmp(point->name, "sched_process_exec"))
-		exec_point = point;
-}
-
-void kstrobe_hooks_find_tracepoints(void)
-{
-	for_each_kernel_tracepoint(consider, NULL);
-}
-
-static bool arm_tracepoints(struct kstrobe_session *session)
-{
-	if (!fork_point || !exec_point ||
-	    tracepoint_probe_register(exec_point, kstrobe_hook_exec, session))
-		return false;
-	if (!tracepoint_probe_register(fork_point, kstrobe_hook_fork, session))
-		return true;
-	tracepoint_probe_unregister(exec_point, kstrobe_hook_exec, session);
-	tracepoint_synchronize_unregister();
-	return false;
-}
-
-static void disarm_tracepoints(struct kstrobe_session *session)
-{
-	tracepoint_probe_unregister(fork_point, kstrobe_hook_fork, session);
-	tracepoint_probe_unregister(exec_point, kstrobe_hook_exec, session);
-	tracepoint_synchronize_unregister();
-}
-#else
-void kstrobe_hooks_find_tracepoints(void)
-{
-}
-
-static bool arm_tracepoints(struct kstrobe_session *session)
-{
-	(void)kstrobe_hook_fork;
-	(void)kstrobe_hook_exec;
-	return false;
-}
-
-static void disarm_tracepoints(struct kstrobe_session *session)
-{
-}
-#endif
+static const struct kstrobe_tracepoint tracepoints[] = {
+	{ "sched_process_exec", kstrobe_hook_exec },
+	{ "sched_process_fork", kstrobe_hook_fork },
+	{ }
+};
 
 void kstrobe_hooks_arm(struct kstrobe_session *session)
 {
@@ -161,7 +123,7 @@ void kstrobe_hooks_arm(struct kstrobe_session *session)
 
 	lockdep_assert_held(&session->lock);
 	hooks->armed = true;
-	WRITE_ONCE(hooks->tasks, arm_tracepoints(session));
+	WRITE_ONCE(hooks->tasks, !kstrobe_tracepoints_attach(tracepoints, session));
 	if (!hooks->tasks)
 		WRITE_ONCE(session->targets.by_ancestry, true);
 	hooks->maps = arm_kprobes(session);
@@ -178,7 +140,7 @@ void kstrobe_hooks_disarm(struct kstrobe_session *session)
 		unregister_kprobes(probes, KSTROBE_NR_HOOKS);
 	}
 	if (session->hooks.tasks)
-		disarm_tracepoints(session);
+		kstrobe_tracepoints_detach(tracepoints, session);
 }
 
 void kstrobe_hooks_check(struct kstrobe_session *session)

@@ -23,8 +23,6 @@ struct kstrobe_hooks {
 	struct kstrobe_hook hook[KSTROBE_NR_HOOKS];
 };
 
-void kstrobe_hooks_find_tracepoints(void);
-
 /* These need the session's lock. A hook that the kernel lacks is done without. */
 void kstrobe_hooks_arm(struct kstrobe_session *session);
 void kstrobe_hooks_disarm(struct kstrobe_session *session);

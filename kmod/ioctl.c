@@ -25,6 +25,10 @@ union argument {
 	struct kstrobe_ioc_file_prune file_prune;
 	struct kstrobe_ioc_table table;
 	struct kstrobe_ioc_symbol symbol;
+	struct kstrobe_ioc_source_stats source_stats;
+	struct kstrobe_ioc_function function;
+	struct kstrobe_ioc_check_arm check_arm;
+	struct kstrobe_ioc_check_read check_read;
 };
 
 struct command {
@@ -41,9 +45,15 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 
 	info->features = KSTROBE_FEATURE_PERF;
 	if (IS_ENABLED(CONFIG_KPROBES))
-		info->features |= KSTROBE_FEATURE_MAP_HOOKS;
+		info->features |= KSTROBE_FEATURE_MAP_HOOKS | KSTROBE_FEATURE_KPROBE;
+	if (IS_ENABLED(CONFIG_KRETPROBES))
+		info->features |= KSTROBE_FEATURE_KRETPROBE;
+	if (IS_ENABLED(CONFIG_UPROBES))
+		info->features |= KSTROBE_FEATURE_UPROBE;
 	if (IS_ENABLED(CONFIG_TRACEPOINTS))
-		info->features |= KSTROBE_FEATURE_TASK_HOOKS;
+		info->features |= KSTROBE_FEATURE_TASK_HOOKS | KSTROBE_FEATURE_OFF_CPU;
+	if (IS_ENABLED(CONFIG_EVENT_TRACING))
+		info->features |= KSTROBE_FEATURE_TRACEPOINT;
 	info->machine = KSTROBE_MACHINE->elf_machine;
 	info->table_version = KSTROBE_TABLE_VERSION;
 	return 0;
@@ -61,7 +71,25 @@ static int run_target(struct kstrobe_session *session, union argument *argument)
 
 static int run_source(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_session_add_source(session, &argument->source);
+	struct kstrobe_ioc_source *request = &argument->source;
+	struct kstrobe_spot spot;
+	int error = kstrobe_spot_init(&spot, request->kind, &request->site);
+
+	if (error)
+		return error;
+	error = kstrobe_session_lock(session, KSTROBE_UNSTARTED);
+	if (!error) {
+		error = kstrobe_session_add_source(session, request, &spot);
+		mutex_unlock(&session->lock);
+	}
+	kstrobe_spot_deinit(&spot);
+	return error;
+}
+
+static int run_source_stats(struct kstrobe_session *session, union argument *argument)
+{
+	return argument->source_stats.reserved ? -EINVAL :
+	       kstrobe_source_stats(session, &argument->source_stats);
 }
 
 static int run_start(struct kstrobe_session *session, union argument *argument)
@@ -121,7 +149,22 @@ static int run_table_drop(struct kstrobe_session *session, union argument *argum
 
 static int run_symbol(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_symbol_name(&argument->symbol);
+	return argument->symbol.reserved ? -EINVAL : kstrobe_symbol_name(&argument->symbol);
+}
+
+static int run_function(struct kstrobe_session *session, union argument *argument)
+{
+	return kstrobe_symbol_function(&argument->function);
+}
+
+static int run_check_arm(struct kstrobe_session *session, union argument *argument)
+{
+	return kstrobe_check_arm(session, &argument->check_arm);
+}
+
+static int run_check_read(struct kstrobe_session *session, union argument *argument)
+{
+	return kstrobe_check_read(session, &argument->check_read);
 }
 
 static const struct command commands[] = {
@@ -138,10 +181,9 @@ static const struct command commands[] = {
 		.flags = KSTROBE_TARGET_ON_EXEC,
 	},
 	[_IOC_NR(KSTROBE_IOC_SOURCE)] = {
-		run_source, sizeof(struct kstrobe_ioc_source), .states = KSTROBE_UNSTARTED,
+		run_source, sizeof(struct kstrobe_ioc_source), .replies = true,
 		.flags = KSTROBE_SOURCE_FREQUENCY | KSTROBE_SOURCE_EXCLUDE_USER |
 			 KSTROBE_SOURCE_EXCLUDE_KERNEL,
-		.replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_START)] = {
 		run_start, sizeof(struct kstrobe_ioc), .states = KSTROBE_UNSTARTED,
@@ -176,6 +218,20 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_SYMBOL)] = {
 		run_symbol, sizeof(struct kstrobe_ioc_symbol), .replies = true,
+	},
+	[_IOC_NR(KSTROBE_IOC_SOURCE_STATS)] = {
+		run_source_stats, sizeof(struct kstrobe_ioc_source_stats), .replies = true,
+		.states = KSTROBE_ANY_STATE,
+	},
+	[_IOC_NR(KSTROBE_IOC_FUNCTION)] = {
+		run_function, sizeof(struct kstrobe_ioc_function), .replies = true,
+	},
+	[_IOC_NR(KSTROBE_IOC_CHECK_ARM)] = {
+		run_check_arm, sizeof(struct kstrobe_ioc_check_arm), .replies = true,
+		.flags = KSTROBE_CHECK_OBSERVE,
+	},
+	[_IOC_NR(KSTROBE_IOC_CHECK_READ)] = {
+		run_check_read, sizeof(struct kstrobe_ioc_check_read), .replies = true,
 	},
 };
 

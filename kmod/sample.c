@@ -14,12 +14,12 @@
 #define BUDGET_WINDOW (100 * NSEC_PER_MSEC)
 
 /* Some kernels leave an older, longer name behind the NUL. */
-static void copy_comm(char *to)
+static void copy_comm(char *to, const struct task_struct *task)
 {
 	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
 	unsigned long *words = (unsigned long *)to, zero;
 
-	memcpy(to, current->comm, 2 * sizeof(long));
+	memcpy(to, task->comm, 2 * sizeof(long));
 	to[2 * sizeof(long) - 1] = '\0';
 	if (has_zero(words[0], &zero, &constants))
 		words[1] = 0;
@@ -29,16 +29,22 @@ static void copy_comm(char *to)
 	*words &= zero_bytemask(zero);
 }
 
-static void identify(struct kstrobe_session *session, struct kstrobe_sample *sample)
+static u32 tid_of(struct kstrobe_session *session, struct task_struct *task)
 {
-	if (likely(!session->pid_ns->level)) {
-		sample->pid = task_tgid_nr(current);
-		sample->tid = task_pid_nr(current);
-	} else {
-		sample->pid = pid_nr_ns(task_tgid(current), session->pid_ns);
-		sample->tid = pid_nr_ns(task_pid(current), session->pid_ns);
-	}
-	copy_comm(sample->comm);
+	if (likely(!session->pid_ns->level))
+		return task_pid_nr(task);
+	return pid_nr_ns(task_pid(task), session->pid_ns);
+}
+
+static void identify(struct kstrobe_session *session, struct task_struct *task,
+		     struct kstrobe_sample *sample)
+{
+	if (likely(!session->pid_ns->level))
+		sample->pid = task_tgid_nr(task);
+	else
+		sample->pid = pid_nr_ns(task_tgid(task), session->pid_ns);
+	sample->tid = tid_of(session, task);
+	copy_comm(sample->comm, task);
 }
 
 /* Returns true if the reader is wanted at once. */
@@ -46,49 +52,89 @@ static bool build(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 		  const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
 {
 	sample->header.type = KSTROBE_RECORD_SAMPLE;
-	sample->header.flags = 0;
+	sample->header.flags = hit->flags;
 	sample->cpu = smp_processor_id();
 	sample->syscall = -1;
 	sample->source = hit->source;
 	sample->nr_kernel = 0;
 	sample->nr_user = 0;
-	sample->frames_offset = sizeof(*sample);
+	sample->frames_offset = sizeof(*sample) + hit->detail_size;
+	sample->detail_offset = 0;
 	sample->deferred_offset = 0;
 	sample->period = hit->period;
 	sample->kernel_link = 0;
-	identify(session, sample);
+	identify(session, hit->task, sample);
+	if (hit->detail_size) {
+		sample->detail_offset = sizeof(*sample);
+		memcpy((void *)sample + sizeof(*sample), hit->detail, hit->detail_size);
+	}
 
-	if (!user_mode(hit->regs))
-		kstrobe_arch_kernel_stack(hit->regs, sample, session->config.max_depth);
-	return kstrobe_walk_user(session, cpu, hit->regs, sample);
+	if (unlikely(hit->task != current)) {
+		sample->cpu = task_cpu(hit->task);
+		kstrobe_arch_task_stack(hit->task, sample, session->config.max_depth);
+	} else if (!user_mode(hit->regs)) {
+		kstrobe_arch_kernel_stack(hit, sample, session->config.max_depth);
+	}
+	return kstrobe_walk_user(session, cpu, hit, sample);
+}
+
+/* Returns the place for a record of up to @size bytes, or counts a loss. */
+static __always_inline struct kstrobe_record *reserve(struct kstrobe_cpu *cpu, size_t size, u64 now)
+{
+	struct kstrobe_record *record;
+
+	/* A loss may have to be reported before this record, and another at the stop. */
+	if (unlikely(kstrobe_ring_room(&cpu->ring) < size + 2 * sizeof(struct kstrobe_lost))) {
+		cpu->lost_ring++;
+		return NULL;
+	}
+	if (unlikely(kstrobe_cpu_unreported(cpu)))
+		kstrobe_cpu_report_loss(cpu, smp_processor_id(), now);
+	record = kstrobe_ring_next(&cpu->ring);
+	record->time = now;
+	return record;
+}
+
+/* @start is where the ring's head stood before reserve(). */
+static __always_inline void commit(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
+				   unsigned long start, u32 size, bool urgent)
+{
+	unsigned long mark = READ_ONCE(cpu->ring.tail) + session->config.wakeup_bytes;
+
+	kstrobe_ring_commit(&cpu->ring, size);
+	cpu->delivered++;
+	if (unlikely(urgent || (start < mark && cpu->ring.head >= mark)))
+		irq_work_queue(&session->reader.wake);
+}
+
+/* What was read of another task's stacks holds only if it has not run meanwhile. */
+static bool has_stayed_off(const struct kstrobe_hit *hit)
+{
+	const struct kstrobe_switch_out *out = hit->detail;
+
+	/* The reads of its stacks come before these. */
+	smp_rmb();
+	return !kstrobe_task_on_cpu(hit->task) && kstrobe_task_switches(hit->task) == out->number;
 }
 
 static void deliver(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 		    const struct kstrobe_hit *hit, u64 now)
 {
-	struct kstrobe_ring *ring = &cpu->ring;
-	unsigned long room = kstrobe_ring_room(ring), start = ring->head;
-	unsigned long used = ring->size - room, mark = session->config.wakeup_bytes;
+	unsigned long start = cpu->ring.head;
 	struct kstrobe_sample *sample;
-	bool wanted;
+	bool urgent;
 
-	/* A loss may have to be reported before this sample, and another at the stop. */
-	if (unlikely(room < kstrobe_config_max_sample(&session->config) +
-			    2 * sizeof(struct kstrobe_lost))) {
-		cpu->lost_ring++;
+	sample = (void *)reserve(cpu, kstrobe_config_max_sample(&session->config), now);
+	if (unlikely(!sample))
+		return;
+	urgent = build(session, cpu, hit, sample);
+	if (unlikely(hit->task != current) && !has_stayed_off(hit)) {
+		cpu->taken--;
 		return;
 	}
-	if (unlikely(kstrobe_cpu_unreported(cpu)))
-		kstrobe_cpu_report_loss(cpu, smp_processor_id(), now);
-
-	sample = kstrobe_ring_next(ring);
-	sample->header.time = now;
-	wanted = build(session, cpu, hit, sample);
-	kstrobe_ring_commit(ring, sample->header.size);
-	cpu->delivered++;
-
-	if (unlikely(wanted || (used < mark && used + (ring->head - start) >= mark)))
-		irq_work_queue(&session->reader.wake);
+	if (unlikely(sample->deferred_offset))
+		cpu->deferred++;
+	commit(session, cpu, start, sample->header.size, urgent);
 }
 
 /* Nothing else would stop a timer whose handler outlasts its period. */
@@ -101,20 +147,32 @@ static bool within_budget(struct kstrobe_session *session, struct kstrobe_cpu *c
 	return cpu->window_spent < session->config.cpu_share * (BUDGET_WINDOW / 100);
 }
 
-void kstrobe_sample_current(struct kstrobe_session *session, const struct kstrobe_hit *hit)
+/* Whatever interrupts us between the test and the store finishes before we go on. */
+static __always_inline bool take_guard(struct kstrobe_cpu *cpu)
+{
+	if (unlikely(READ_ONCE(cpu->busy))) {
+		local_inc(&cpu->nested);
+		return false;
+	}
+	WRITE_ONCE(cpu->busy, true);
+	barrier();
+	cpu->taken++;
+	return true;
+}
+
+static __always_inline void drop_guard(struct kstrobe_cpu *cpu)
+{
+	barrier();
+	WRITE_ONCE(cpu->busy, false);
+}
+
+void kstrobe_sample_take(struct kstrobe_session *session, const struct kstrobe_hit *hit)
 {
 	struct kstrobe_cpu *cpu = kstrobe_cpu_get(session, smp_processor_id());
 	u64 now;
 
-	/* Whatever interrupts us between the test and the store finishes before we go on. */
-	if (unlikely(READ_ONCE(cpu->busy))) {
-		local_inc(&cpu->nested);
+	if (!take_guard(cpu))
 		return;
-	}
-	WRITE_ONCE(cpu->busy, true);
-	barrier();
-
-	cpu->taken++;
 	now = ktime_get_mono_fast_ns();
 	if (hit->budgeted && !within_budget(session, cpu, now)) {
 		cpu->lost_budget++;
@@ -124,9 +182,64 @@ void kstrobe_sample_current(struct kstrobe_session *session, const struct kstrob
 		if (hit->budgeted)
 			cpu->window_spent += max_t(s64, ktime_get_mono_fast_ns() - now, 0);
 	}
+	drop_guard(cpu);
+}
 
+void kstrobe_sample_switch(struct kstrobe_session *session, enum kstrobe_record_type type,
+			   u16 source, struct task_struct *task)
+{
+	struct kstrobe_cpu *cpu = kstrobe_cpu_get(session, smp_processor_id());
+	struct kstrobe_switch *record;
+	unsigned long start;
+	u64 now;
+
+	if (!take_guard(cpu))
+		return;
+	now = ktime_get_mono_fast_ns();
+	start = cpu->ring.head;
+	record = (void *)reserve(cpu, sizeof(*record), now);
+	if (record) {
+		*record = (struct kstrobe_switch) {
+			.header = { .size = sizeof(*record), .type = type, .time = now },
+			.tid = tid_of(session, task),
+			.source = source,
+			.number = kstrobe_task_switches(task),
+		};
+		commit(session, cpu, start, sizeof(*record), false);
+	}
+	drop_guard(cpu);
+}
+
+static __always_inline bool wanted(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
+				   struct task_struct *task)
+{
+	if (unlikely(!cpu || !READ_ONCE(session->live)))
+		return false;
+	if (likely(rcu_is_watching()))
+		return kstrobe_target_sampled(session, task);
+	/* There is no safe way to tell whether it is a target. */
+	if (!is_idle_task(task) || READ_ONCE(session->targets.all))
+		local_inc(&cpu->nested);
+	return false;
+}
+
+bool kstrobe_sample_wanted(struct kstrobe_session *session, struct task_struct *task)
+{
+	return wanted(session, kstrobe_cpu_get(session, smp_processor_id()), task);
+}
+
+static DEFINE_PER_CPU(unsigned int, handler_depth);
+
+void kstrobe_handler_enter(void)
+{
+	this_cpu_inc(handler_depth);
 	barrier();
-	WRITE_ONCE(cpu->busy, false);
+}
+
+void kstrobe_handler_exit(void)
+{
+	barrier();
+	this_cpu_dec(handler_depth);
 }
 
 /* Softirqs that run on the idle task's stack are real work. */
@@ -142,13 +255,13 @@ void kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *h
 
 	rcu_read_lock_sched_notrace();
 	cpu = kstrobe_cpu_get(session, smp_processor_id());
-	if (unlikely(!rcu_is_watching())) {
+	if (unlikely(in_nmi()) && this_cpu_read(handler_depth)) {
 		local_inc(&cpu->nested);
-	} else if (kstrobe_target_sampled(session)) {
+	} else if (wanted(session, cpu, current)) {
 		if (only_counted(session))
 			local_inc(&cpu->idle);
 		else
-			kstrobe_sample_current(session, hit);
+			kstrobe_sample_take(session, hit);
 	}
 	rcu_read_unlock_sched_notrace();
 }

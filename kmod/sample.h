@@ -3,21 +3,28 @@
 #ifndef KSTROBE_SAMPLE_H
 #define KSTROBE_SAMPLE_H
 
-#include <linux/ptrace.h>
-#include <linux/types.h>
+#include "hit.h"
 
 struct kstrobe_session;
 
-struct kstrobe_hit {
-	struct pt_regs *regs;
-	u64 period;
-	u16 source;
-	bool budgeted;		/* it counts against cpu_share */
-};
-
-/* Samples the current task if it is a target. */
+/* For a counter or a timer: samples the current task if it is a target. */
 void kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *hit);
-/* Samples it regardless. Preemption is off, and this CPU has its struct kstrobe_cpu. */
-void kstrobe_sample_current(struct kstrobe_session *session, const struct kstrobe_hit *hit);
+
+/* The rest needs preemption off. */
+
+/* Whether the session is running, can record on this CPU, and has @task as a target. */
+bool kstrobe_sample_wanted(struct kstrobe_session *session, struct task_struct *task);
+/* These record regardless. This CPU has its struct kstrobe_cpu. */
+void kstrobe_sample_take(struct kstrobe_session *session, const struct kstrobe_hit *hit);
+void kstrobe_sample_switch(struct kstrobe_session *session, enum kstrobe_record_type type,
+			   u16 source, struct task_struct *task);
+
+/*
+ * These bracket a kprobe handler. On x86, an NMI that hits a kprobe while another is being
+ * stepped inside a handler is a BUG(). So in there, an NMI's sample is dropped before it
+ * calls any function.
+ */
+void kstrobe_handler_enter(void);
+void kstrobe_handler_exit(void);
 
 #endif

@@ -8,9 +8,6 @@
 #include "cpu.h"
 #include "sample.h"
 #include "session.h"
-#include "source/source.h"
-
-#define MAX_SOURCES 4096
 
 struct kstrobe_session *kstrobe_session_create(void)
 {
@@ -31,7 +28,8 @@ struct kstrobe_session *kstrobe_session_create(void)
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	session->state = KSTROBE_NEW;
 	mutex_init(&session->lock);
-	INIT_LIST_HEAD(&session->sources);
+	kstrobe_sources_init(&session->sources);
+	kstrobe_checks_init(&session->checks);
 	kstrobe_reader_init(&session->reader);
 	kstrobe_worker_init(&session->worker);
 	kstrobe_targets_init(session);
@@ -59,6 +57,8 @@ void kstrobe_session_destroy(struct kstrobe_session *session)
 	kstrobe_reader_deinit(&session->reader);
 
 	mutex_lock(&session->lock);
+	kstrobe_checks_deinit(&session->checks);
+	kstrobe_sources_deinit(&session->sources);
 	kstrobe_spaces_deinit(session);
 	kstrobe_targets_deinit(session);
 	kstrobe_files_deinit(session);
@@ -115,56 +115,37 @@ int kstrobe_session_add_target(struct kstrobe_session *session,
 	return error;
 }
 
-int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_ioc_source *request)
+int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_ioc_source *request,
+			       const struct kstrobe_spot *spot)
 {
-	static const struct kstrobe_source_ops *const kinds[] = {
-		[KSTROBE_SOURCE_PERF] = &kstrobe_perf_ops,
-	};
-	struct kstrobe_source *source;
+	int error = kstrobe_source_add(session, request, spot);
 
-	if (request->kind >= ARRAY_SIZE(kinds) || !kinds[request->kind])
-		return -EINVAL;
-	if (session->nr_sources == MAX_SOURCES)
-		return -ENOSPC;
-
-	source = kinds[request->kind]->create(session, request);
-	if (IS_ERR(source))
-		return PTR_ERR(source);
-	source->ops = kinds[request->kind];
-	source->id = ++session->nr_sources;
-	list_add_tail(&source->link, &session->sources);
-	request->id = source->id;
-	set_state(session, KSTROBE_SETUP);
-	return 0;
+	if (!error)
+		set_state(session, KSTROBE_SETUP);
+	return error;
 }
 
 int kstrobe_session_start(struct kstrobe_session *session)
 {
-	struct kstrobe_source *source;
-	int cpu;
+	int error;
 
-	if (session->nr_sources && !session->targets.any)
+	if (session->sources.count && !session->targets.any)
 		return -ENXIO;
+	/* A probe fires on a CPU from the moment that it comes online. */
+	if (session->sources.count && kstrobe_cpus_create(session, session->cpu_mask))
+		return -ENOMEM;
 
-	for_each_cpu_and(cpu, session->cpu_mask, cpu_online_mask) {
-		if (session->nr_sources && kstrobe_cpu_create(session, cpu))
-			return -ENOMEM;
-	}
 	start_following(session);
 	set_state(session, KSTROBE_RUNNING);
-	list_for_each_entry(source, &session->sources, link)
-		source->ops->start(source);
-	return 0;
+	error = kstrobe_sources_start(session);
+	if (error)
+		kstrobe_session_stop(session);
+	return error;
 }
 
 void kstrobe_session_stop(struct kstrobe_session *session)
 {
-	struct kstrobe_source *source, *next;
-
-	list_for_each_entry_safe(source, next, &session->sources, link) {
-		list_del(&source->link);
-		source->ops->destroy(source);
-	}
+	kstrobe_sources_stop(session);
 	if (session->hooks.armed) {
 		kstrobe_hooks_disarm(session);
 		/* Every handler runs with preemption off, so this waits for the last. */
@@ -178,6 +159,7 @@ void kstrobe_session_stop(struct kstrobe_session *session)
 int kstrobe_session_sample_now(struct kstrobe_session *session)
 {
 	struct kstrobe_hit hit = {
+		.task = current,
 		.regs = task_pt_regs(current),
 		.period = 1,
 		.source = KSTROBE_SOURCE_NOW,
@@ -188,7 +170,7 @@ int kstrobe_session_sample_now(struct kstrobe_session *session)
 	while (!error) {
 		cpu = get_cpu();
 		if (session->cpus[cpu]) {
-			kstrobe_sample_current(session, &hit);
+			kstrobe_sample_take(session, &hit);
 			put_cpu();
 			wake_up_interruptible_all(&session->reader.wait);
 			break;

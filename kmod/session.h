@@ -7,9 +7,11 @@
 #include <linux/list.h>
 #include <linux/mutex.h>
 
+#include "check.h"
 #include "file.h"
 #include "hooks.h"
 #include "reader.h"
+#include "source/source.h"
 #include "space.h"
 #include "target.h"
 #include "uapi/kstrobe.h"
@@ -37,6 +39,8 @@ struct kstrobe_session {
 	struct kstrobe_cpu **cpus;
 	/* Changes when a table that rules may have been cached from goes away */
 	unsigned int table_epoch;
+	/* Every source has started, and none has stopped */
+	bool live;
 
 	/*
 	 * Serializes the ioctls and the worker, and nests outside mmap_lock. It is
@@ -44,10 +48,10 @@ struct kstrobe_session {
 	 */
 	struct mutex lock;
 	enum kstrobe_state state;
-	struct list_head sources;
-	unsigned int nr_sources;
 	u64 table_bytes;
 
+	struct kstrobe_sources sources;
+	struct kstrobe_checks checks;
 	struct kstrobe_reader reader;
 	struct kstrobe_worker worker;
 	struct kstrobe_hooks hooks;
@@ -65,7 +69,8 @@ int kstrobe_session_lock(struct kstrobe_session *session, unsigned int states);
 /* These need the lock. */
 int kstrobe_session_add_target(struct kstrobe_session *session,
 			       const struct kstrobe_ioc_target *request);
-int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_ioc_source *request);
+int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_ioc_source *request,
+			       const struct kstrobe_spot *spot);
 int kstrobe_session_start(struct kstrobe_session *session);
 void kstrobe_session_stop(struct kstrobe_session *session);
 int kstrobe_session_sample_now(struct kstrobe_session *session);

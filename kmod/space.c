@@ -373,14 +373,20 @@ void kstrobe_space_doubt(struct kstrobe_session *session)
 	request_scan(session, find(&session->spaces, current->mm));
 }
 
-int kstrobe_space_ranges(struct kstrobe_session *session, const struct kstrobe_ranges **ranges)
+bool kstrobe_space_followed(struct kstrobe_session *session, struct mm_struct *mm)
+{
+	return find(&session->spaces, mm);
+}
+
+int kstrobe_space_ranges(struct kstrobe_session *session, const struct task_struct *task,
+			 const struct kstrobe_ranges **ranges)
 {
 	struct kstrobe_spaces *spaces = &session->spaces;
 	struct mm_struct *mm = current->mm;
 	struct kstrobe_space *space = find(spaces, mm);
 
 	/* The old program's registers mean nothing in the new one's memory. */
-	if (unlikely(current->in_execve) && (!mm->end_code || (space && READ_ONCE(space->loading))))
+	if (unlikely(task->in_execve) && (!mm->end_code || (space && READ_ONCE(space->loading))))
 		return KSTROBE_END_NO_USER_STACK;
 
 	if (unlikely(!space))

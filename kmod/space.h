@@ -62,7 +62,9 @@ void kstrobe_space_exec(struct kstrobe_session *session);
 
 /* The current task runs code that its list lacks, such as a mapping that grew in place. */
 void kstrobe_space_doubt(struct kstrobe_session *session);
-/* Finds the current task's ranges, or returns the enum kstrobe_end that says why not. */
-int kstrobe_space_ranges(struct kstrobe_session *session, const struct kstrobe_ranges **ranges);
+bool kstrobe_space_followed(struct kstrobe_session *session, struct mm_struct *mm);
+/* Finds the ranges of a task that has the current mm, or says why not, as an enum kstrobe_end. */
+int kstrobe_space_ranges(struct kstrobe_session *session, const struct task_struct *task,
+			 const struct kstrobe_ranges **ranges);
 
 #endif

@@ -4,40 +4,115 @@
  * short recording does, may hide its addresses, and is out of date once a module
  * loads.
  */
+#include <linux/capability.h>
 #include <linux/kallsyms.h>
+#include <linux/security.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
 #include "alloc.h"
+#include "probe/kprobe.h"
 #include "symbol.h"
 
-/* Takes the numbers out of "function+0x1c/0x80 [module]". */
-static int cut_offset(char *text, u32 *offset)
+/* Returns "function [module]", with the numbers of "function+0x1c/0x80 [module]" taken out. */
+static char *describe(unsigned long address, u32 *offset, u32 *size)
 {
-	char *plus = strrchr(text, '+');
+	char *plus, *text = kstrobe_alloc(KSYM_SYMBOL_LEN);
 	const char *module;
-	u32 size;
 
-	if (!plus || sscanf(plus, "+%x/%x", offset, &size) != 2)
-		return -ENOENT;
+	if (!text)
+		return ERR_PTR(-ENOMEM);
+	sprint_symbol(text, address);
+	plus = strrchr(text, '+');
+	if (!plus || sscanf(plus, "+%x/%x", offset, size) != 2) {
+		kstrobe_free(text);
+		return ERR_PTR(-ENOENT);
+	}
 	module = strchrnul(plus, ' ');
 	memmove(plus, module, strlen(module) + 1);
+	return text;
+}
+
+int kstrobe_symbol_extent(unsigned long address, u32 *offset, u32 *size)
+{
+	char *text = describe(address, offset, size);
+
+	if (IS_ERR(text))
+		return PTR_ERR(text);
+	kstrobe_free(text);
 	return 0;
 }
 
 int kstrobe_symbol_name(struct kstrobe_ioc_symbol *request)
 {
-	char *text = kstrobe_alloc(KSYM_SYMBOL_LEN);
-	int error;
+	char *text = describe(request->address, &request->offset, &request->function_size);
+	int error = 0;
 
-	if (!text)
-		return -ENOMEM;
-	sprint_symbol(text, request->address);
-	error = cut_offset(text, &request->offset);
-	if (!error && strlen(text) >= request->name_size)
+	if (IS_ERR(text))
+		return PTR_ERR(text);
+	if (strlen(text) >= request->name_size)
 		error = -ENAMETOOLONG;
-	if (!error && copy_to_user(u64_to_user_ptr(request->name), text, strlen(text) + 1))
+	else if (copy_to_user(u64_to_user_ptr(request->name), text, strlen(text) + 1))
 		error = -EFAULT;
 	kstrobe_free(text);
 	return error;
+}
+
+/* A kprobe learns its address even if it is then refused. This one is never armed. */
+static int look_up(u64 symbol, u64 *address)
+{
+	struct kstrobe_kprobe probe = { };
+	struct kstrobe_spot spot;
+	LIST_HEAD(list);
+	int error;
+
+	error = kstrobe_spot_init(&spot, KSTROBE_SOURCE_KPROBE,
+				  &(struct kstrobe_site) { .symbol = symbol });
+	if (error)
+		return error;
+	error = kstrobe_kprobe_register(&probe, &spot, &list);
+	*address = (unsigned long)probe.rp.kp.addr;
+	kstrobe_kprobes_unregister(&list);
+	kstrobe_spot_deinit(&spot);
+	return *address ? 0 : error;
+}
+
+static int copy_code(void __user *to, const void *from, size_t size)
+{
+	char part[256];
+
+	while (size) {
+		size_t length = min(size, sizeof(part));
+
+		if (copy_from_kernel_nofault(part, from, length))
+			return -EIO;
+		if (copy_to_user(to, part, length))
+			return -EFAULT;
+		to += length;
+		from += length;
+		size -= length;
+		cond_resched();
+	}
+	return 0;
+}
+
+int kstrobe_symbol_function(struct kstrobe_ioc_function *request)
+{
+	u32 offset;
+	int error = 0;
+
+	/* A module cannot tell code from data, so this asks for what /proc/kcore does. */
+	if (!capable(CAP_SYS_RAWIO))
+		return -EPERM;
+	if (!request->symbol == !request->address)
+		return -EINVAL;
+	if (request->symbol)
+		error = look_up(request->symbol, &request->address);
+	error = error ?: security_locked_down(LOCKDOWN_KCORE) ?:
+		kstrobe_symbol_extent(request->address, &offset, &request->function_size);
+	if (error)
+		return error;
+	request->address -= offset;
+	return copy_code(u64_to_user_ptr(request->code), (void *)request->address,
+			 min(request->code_size, request->function_size));
 }

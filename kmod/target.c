@@ -222,10 +222,10 @@ static bool follow(struct kstrobe_targets *targets, struct pid *pid, bool thread
 	return target;
 }
 
-/* The current task is followed from now on, so that it may lose its parent. */
-static bool descends(struct kstrobe_targets *targets)
+/* A descendant is followed from now on, so that it may lose its parent. */
+static bool descends(struct kstrobe_targets *targets, struct task_struct *child)
 {
-	struct task_struct *task = current;
+	struct task_struct *task = child;
 	int depth;
 
 	/* A task that has been released may point at a freed parent. */
@@ -234,40 +234,51 @@ static bool descends(struct kstrobe_targets *targets)
 			break;
 		task = rcu_dereference_sched(task->real_parent);
 		if (find(targets, task)) {
-			if (!(current->flags & PF_EXITING))
-				follow(targets, task_tgid(current), false);
+			if (!(child->flags & PF_EXITING))
+				follow(targets, task_tgid(child), false);
 			return true;
 		}
 	}
 	return false;
 }
 
-static __always_inline bool match(struct kstrobe_session *session, bool before_exec)
+static __always_inline bool excluded(struct kstrobe_session *session, struct task_struct *task)
+{
+	return session->config.flags & KSTROBE_CONFIG_EXCLUDE_SELF &&
+	       task_tgid(task) == session->targets.opener;
+}
+
+bool kstrobe_target_excluded(struct kstrobe_session *session, struct task_struct *task)
+{
+	return excluded(session, task);
+}
+
+static __always_inline bool match(struct kstrobe_session *session, struct task_struct *task,
+				  bool before_exec)
 {
 	struct kstrobe_targets *targets = &session->targets;
 	const struct target *target;
 
-	if (session->config.flags & KSTROBE_CONFIG_EXCLUDE_SELF &&
-	    task_tgid(current) == targets->opener)
+	if (excluded(session, task))
 		return false;
 	if (READ_ONCE(targets->all))
 		return true;
 
-	target = find(targets, current);
+	target = find(targets, task);
 	if (!target)
-		return in_cgroups(targets, current) ||
-		       (READ_ONCE(targets->by_ancestry) && descends(targets));
-	return before_exec || !target->waits_for_exec || target->exec_id != current->self_exec_id;
+		return in_cgroups(targets, task) ||
+		       (READ_ONCE(targets->by_ancestry) && descends(targets, task));
+	return before_exec || !target->waits_for_exec || target->exec_id != task->self_exec_id;
 }
 
 bool kstrobe_target_followed(struct kstrobe_session *session)
 {
-	return match(session, true);
+	return match(session, current, true);
 }
 
-bool kstrobe_target_sampled(struct kstrobe_session *session)
+bool kstrobe_target_sampled(struct kstrobe_session *session, struct task_struct *task)
 {
-	return match(session, false);
+	return match(session, task, false);
 }
 
 void kstrobe_target_fork(struct kstrobe_session *session, struct task_struct *child)

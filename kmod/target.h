@@ -43,12 +43,14 @@ void kstrobe_targets_reap(struct kstrobe_session *session);
 /* Whether it, or one of its threads, is a target. In an RCU read section. */
 bool kstrobe_target_covers(struct kstrobe_session *session, struct task_struct *process);
 
-/* The rest is for any context, in an RCU-sched read section, about the current task. */
+/* The rest is for any context, in an RCU-sched read section. */
 
-/* Whether it is a target, or will be once it execs. */
+bool kstrobe_target_sampled(struct kstrobe_session *session, struct task_struct *task);
+/* Whether it is the opener's, and is to be left out. */
+bool kstrobe_target_excluded(struct kstrobe_session *session, struct task_struct *task);
+/* Whether the current task is a target, or will be once it execs. */
 bool kstrobe_target_followed(struct kstrobe_session *session);
-bool kstrobe_target_sampled(struct kstrobe_session *session);
-/* It is followed, and has made @child. */
+/* The current task is followed, and has made @child. */
 void kstrobe_target_fork(struct kstrobe_session *session, struct task_struct *child);
 
 #endif

@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Runs the unwinder on the current task's user stack, by the rules of NMI context. */
+/* Runs the unwinder on a user stack in the current mm, by the rules of NMI context. */
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/syscall.h>
 
 #include "arch/arch.h"
 #include "defer.h"
+#include "probe/utask.h"
 #include "ranges.h"
 #include "table.h"
 #include "unwind/frame_pointer.h"
 #include "walk.h"
+
+#define X86_BREAKPOINT 0xcc
 
 struct user_walk {
 	struct kstrobe_walk walk;
@@ -100,32 +103,40 @@ static noinline void settle(struct kstrobe_walk *walk)
 	kstrobe_walk_settle(walk, KSTROBE_MACHINE);
 }
 
-static bool has_user_stack(void)
+static bool has_user_stack(const struct task_struct *task)
 {
-	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER));
+	return task->mm && !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER));
 }
 
-/* Finds the user registers and the ranges, or says why there is to be no walk. */
-static int prepare(struct kstrobe_session *session, struct user_walk *user, struct pt_regs *regs,
-		   struct kstrobe_sample *sample)
+/* Points @regs at the user's registers, or says why there is to be no walk. */
+static __always_inline int find_regs(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
+				     struct pt_regs **regs)
 {
+	struct task_struct *task = hit->task;
+
+	*regs = hit->regs;
+	if (task == current && user_mode(*regs)) {
+		if (unlikely(sample->source == KSTROBE_SOURCE_NOW))
+			sample->syscall = syscall_get_nr(task, *regs);
+		return task->mm ? KSTROBE_WALK_ON : KSTROBE_END_NO_USER_STACK;
+	}
+	if (!has_user_stack(task))
+		return KSTROBE_END_NO_USER_STACK;
+	if (task == current && !kstrobe_arch_user_state_valid(*regs))
+		return task->in_execve ? KSTROBE_END_NO_USER_STACK : KSTROBE_END_TRANSITION;
+	*regs = task_pt_regs(task);
+	sample->syscall = max(syscall_get_nr(task, *regs), -1);
+	return KSTROBE_WALK_ON;
+}
+
+static __always_inline int prepare(struct kstrobe_session *session, struct user_walk *user,
+				   const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
+{
+	struct pt_regs *regs;
 	int end;
 
-	if (!user_mode(regs)) {
-		if (!has_user_stack())
-			return KSTROBE_END_NO_USER_STACK;
-		if (!kstrobe_arch_user_state_valid(regs))
-			return current->in_execve ? KSTROBE_END_NO_USER_STACK :
-						    KSTROBE_END_TRANSITION;
-		regs = task_pt_regs(current);
-		sample->syscall = max(syscall_get_nr(current, regs), -1);
-	} else if (unlikely(!current->mm)) {
-		return KSTROBE_END_NO_USER_STACK;
-	} else if (sample->source == KSTROBE_SOURCE_NOW) {
-		sample->syscall = syscall_get_nr(current, regs);
-	}
-
-	end = kstrobe_space_ranges(session, &user->ranges);
+	end = find_regs(hit, sample, &regs) ?:
+	      kstrobe_space_ranges(session, hit->task, &user->ranges);
 	if (unlikely(end)) {
 		if (end == KSTROBE_END_MAPPINGS)
 			store_address(&user->walk, instruction_pointer(regs));
@@ -144,10 +155,79 @@ static int prepare(struct kstrobe_session *session, struct user_walk *user, stru
 	return KSTROBE_WALK_ON;
 }
 
-bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
-		       struct pt_regs *regs, struct kstrobe_sample *sample)
+static void store_place(struct kstrobe_walk *walk, u64 pc)
 {
-	u64 *frames = (u64 *)(sample + 1), *first = frames + sample->nr_kernel;
+	struct kstrobe_place place = { .frame = pc };
+
+	kstrobe_code_locate(walk, pc, &place);
+	if (walk->next < walk->limit)
+		*walk->next++ = place.frame;
+}
+
+static const struct kstrobe_rule *rule_at(struct kstrobe_walk *walk, u64 pc)
+{
+	struct kstrobe_place place;
+
+	if (kstrobe_code_locate(walk, pc, &place))
+		return NULL;
+	return kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
+}
+
+/*
+ * While the kernel handles x86's breakpoint, a pc one byte past it may mean that a one-byte
+ * instruction is still to come, or that it has been emulated. For a push, that matters.
+ */
+static bool pc_is_in_doubt(struct kstrobe_walk *walk)
+{
+	u64 pc = walk->regs.pc, code;
+
+	if (KSTROBE_MACHINE->elf_machine != EM_X86_64 || kstrobe_walk_load(walk, pc - 1, &code) ||
+	    (u8)code != X86_BREAKPOINT)
+		return false;
+	return !rule_at(walk, pc) || rule_at(walk, pc) != rule_at(walk, pc - 1);
+}
+
+/* Undoes what uprobes do to a task's registers, and notes what they did to its stack. */
+static noinline int see_through_uprobes(struct kstrobe_walk *walk, struct kstrobe_cpu *cpu,
+					const struct kstrobe_hit *hit,
+					const struct kstrobe_sample *sample,
+					struct kstrobe_hijacks *hijacks)
+{
+	struct kstrobe_regs *regs = &walk->regs;
+
+	hijacks->end += kstrobe_utask_read(hit->task, &regs->pc, cpu->hijacks);
+	if (hit->function && !hit->kernel_pc) {
+		store_place(walk, hit->function);
+		regs->pc--;
+		regs->known &= ~kstrobe_reg_bit(KSTROBE_MACHINE->link);
+		regs->flags = 0;
+	} else if (sample->nr_kernel && sample->syscall < 0 && pc_is_in_doubt(walk)) {
+		store_place(walk, regs->pc);
+		return KSTROBE_END_TRANSITION;
+	}
+	return KSTROBE_WALK_ON;
+}
+
+static __always_inline int walk_stack(const struct kstrobe_ioc_config *config,
+				      struct kstrobe_walk *walk, struct kstrobe_hijacks *hijacks)
+{
+	int end;
+
+	do {
+		if (unlikely(config->flags & KSTROBE_CONFIG_FRAME_POINTERS))
+			end = walk_frame_pointers(walk);
+		else
+			end = kstrobe_walk_tables(walk, KSTROBE_MACHINE);
+	} while (unlikely(hijacks->next < hijacks->end) &&
+		 kstrobe_walk_unhijack(walk, KSTROBE_MACHINE, end, hijacks));
+	return end;
+}
+
+bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
+		       const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
+{
+	u64 *frames = kstrobe_frames(sample), *first = frames + sample->nr_kernel;
+	struct kstrobe_hijacks hijacks = { cpu->hijacks, cpu->hijacks };
 	const struct kstrobe_ioc_config *config = &session->config;
 	struct kstrobe_user_limit limit;
 	struct user_walk user;
@@ -161,17 +241,18 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	pagefault_disable();
 	kstrobe_user_limit_force(&limit);
 
-	end = prepare(session, &user, regs, sample);
-	if (likely(!end && !(config->flags & KSTROBE_CONFIG_FRAME_POINTERS)))
-		end = kstrobe_walk_tables(&user.walk, KSTROBE_MACHINE);
-	else if (!end)
-		end = walk_frame_pointers(&user.walk);
+	end = prepare(session, &user, hit, sample);
+	if (unlikely(kstrobe_utask_exists(hit->task)) && !end)
+		end = see_through_uprobes(&user.walk, cpu, hit, sample, &hijacks);
+	if (likely(!end))
+		end = walk_stack(config, &user.walk, &hijacks);
 	sample->nr_user = user.walk.next - first;
 	sample->header.size = (void *)user.walk.next - (void *)sample;
 
 	if (unlikely(end == KSTROBE_END_NO_TABLE) && !(config->flags & KSTROBE_CONFIG_NO_DEFER)) {
 		settle(&user.walk);
-		end = kstrobe_defer(config, cpu, sample, &user.walk.regs, user.ranges);
+		end = kstrobe_defer(config, &cpu->ring, sample, &(struct kstrobe_unfinished) {
+			hit->task, &user.walk.regs, user.ranges, hijacks });
 	}
 	if (unlikely(end == KSTROBE_END_BAD_FRAME) && sample->nr_user == 1 &&
 	    KSTROBE_FRAME_KIND(*first) == KSTROBE_FRAME_ADDRESS) {

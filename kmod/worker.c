@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Does, where it may sleep, the upkeep that samples and hooks leave behind. */
+#include "cpu.h"
 #include "session.h"
-#include "source/source.h"
 #include "worker.h"
 
 #define TICK (HZ / 4)
@@ -56,7 +56,6 @@ static void tick(struct work_struct *work)
 {
 	struct kstrobe_session *session =
 		container_of(work, struct kstrobe_session, worker.tick.work);
-	struct kstrobe_source *source;
 
 	/* At a low rate, records would otherwise wait long for the watermark. */
 	if (kstrobe_reader_has_records(session))
@@ -70,9 +69,9 @@ static void tick(struct work_struct *work)
 	}
 	if (kstrobe_spaces_review(session))
 		queue_delayed_work(queue, &session->worker.tend, 0);
-	if (session->state == KSTROBE_RUNNING) {
-		list_for_each_entry(source, &session->sources, link)
-			source->ops->tend(source);
+	if (session->state == KSTROBE_RUNNING && session->sources.count) {
+		kstrobe_cpus_create(session, session->cpu_mask);
+		kstrobe_sources_tend(session);
 	}
 	mutex_unlock(&session->lock);
 }
@@ -94,10 +93,15 @@ void kstrobe_worker_deinit(struct kstrobe_worker *worker)
 	cancel_work_sync(&worker->refill);
 }
 
+void kstrobe_worker_run(struct work_struct *work)
+{
+	queue_work(queue, work);
+	flush_work(work);
+}
+
 /* Returns with the pools full. */
 void kstrobe_worker_start(struct kstrobe_worker *worker)
 {
-	queue_work(queue, &worker->refill);
-	flush_work(&worker->refill);
+	kstrobe_worker_run(&worker->refill);
 	queue_delayed_work(queue, &worker->tick, TICK);
 }

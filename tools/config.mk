@@ -30,6 +30,7 @@ endif
 
 # NO_LIBDW=1 and so on each leave out a library, and the feature that it serves.
 optional = $(if $(NO_$(1)),$(eval ALL_CPPFLAGS += -DKSTROBE_NO_$(1)),$(eval LIBS := $(2) $(LIBS)))
+$(call optional,JANSSON,-ljansson)
 $(call optional,LIBLZMA,-llzma)
 $(call optional,LIBKMOD,-lkmod)
 $(call optional,LIBIBERTY,-liberty)

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The library and the command. The top Makefile includes this.
 
-CLI_SOURCES := $(wildcard user/cli/*.c)
+CLI_SOURCES := $(wildcard user/cli/*.c user/check/*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard user/*/*.c))
-CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o)
+CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o) $(O)/user/check/classes.o
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o)
 
 user: $(O)/kstrobe $(O)/libkstrobe.a
@@ -18,6 +18,11 @@ $(O)/user/%.o: user/%.c $(O)/flags
 	$(call show,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -Wa,-I$(TOP)/user -MMD -MP -c -o $@ $<
+
+$(O)/user/%.o: user/%.S $(O)/flags
+	$(call show,AS)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(SYSROOT_FLAGS) $(ALL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/user/output/svg.o: user/output/flame.css user/output/flame.js
 

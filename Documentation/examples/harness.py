@@ -64,7 +64,7 @@ def main() -> None:
         sys.exit("KSTROBE_IOC_SAMPLE_NOW failed")
 
     record = os.read(device, 1 << 17)
-    end, nr_kernel, nr_user, frames_offset = struct.unpack_from("<HHHI", record, 34)
+    end, nr_kernel, nr_user, frames_offset = struct.unpack_from("<HHHH", record, 34)
     frames = struct.unpack_from(f"<{nr_user}Q", record, frames_offset + 8 * nr_kernel)
 
     # The first frame is in ioctl(). A caller's frame is its return address less one.

@@ -60,6 +60,12 @@ KSTROBE_API const char *kstrobe_format_name(unsigned int index);
 
 /* Tell frames apart by source line, where that is known. */
 #define KSTROBE_WRITE_LINES	(1U << 0)
+/*
+ * Weigh stacks in microseconds wherever the event has a time, or always by their number. By
+ * default, off-CPU time has its time, and so has a clock beside it.
+ */
+#define KSTROBE_WRITE_BY_TIME	(1U << 1)
+#define KSTROBE_WRITE_BY_COUNT	(1U << 2)
 
 struct kstrobe_write_opts {
 	size_t size;
@@ -120,14 +126,21 @@ KSTROBE_API int kstrobe_recorder_create(const struct kstrobe_recorder_opts *opts
 					struct kstrobe_recorder **recorder);
 KSTROBE_API void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder);
 
-/* At most one of the two is set. The default is 999 Hz. */
+/* An event ignores what does not apply to it. */
 struct kstrobe_event_opts {
 	size_t size;
-	uint64_t frequency;
-	uint64_t period;
+	uint64_t frequency;	/* of a counter or timer, if there is no period; 999 by default */
+	uint64_t period;	/* 1 by default for a probe */
+	uint64_t min_block;	/* in nanoseconds, for "off-cpu" */
+	uint64_t max_block;
+	uint64_t max_active;	/* calls that each kretprobe follows at one time */
 };
 
-/* @name is as for "kstrobe record -e". @opts may be NULL. */
+/*
+ * @name is as for "kstrobe record -e". @opts may be NULL. A uprobe without a file is looked for
+ * in the targets and programs given so far. It fails with -ENOSYS if the kernel lacks that kind
+ * of event, and -ENOENT if nothing matches. No probe is armed before the start.
+ */
 KSTROBE_API int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *name,
 					   const struct kstrobe_event_opts *opts);
 /* The arguments are those of struct kstrobe_ioc_target. */
@@ -155,6 +168,7 @@ struct kstrobe_recorder_stats {
 	uint64_t deferred;
 	uint64_t idle;
 	uint64_t state;		/* KSTROBE_STATE_* */
+	uint64_t unpaired;	/* times off the CPU that were left out, for a missing record */
 };
 
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,

@@ -12,6 +12,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
+#include "kstrobe_probe.h"
 #include "kstrobe_record.h"
 #include "kstrobe_table.h"
 
@@ -26,6 +27,11 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_PERF		(1ULL << 0)	/* KSTROBE_SOURCE_PERF */
 #define KSTROBE_FEATURE_MAP_HOOKS	(1ULL << 1)	/* the kernel has kprobes */
 #define KSTROBE_FEATURE_TASK_HOOKS	(1ULL << 2)	/* the kernel has tracepoints */
+#define KSTROBE_FEATURE_KPROBE		(1ULL << 3)	/* each of these: that kind of source */
+#define KSTROBE_FEATURE_KRETPROBE	(1ULL << 4)
+#define KSTROBE_FEATURE_UPROBE		(1ULL << 5)	/* return probes too */
+#define KSTROBE_FEATURE_TRACEPOINT	(1ULL << 6)	/* PERF_TYPE_TRACEPOINT */
+#define KSTROBE_FEATURE_OFF_CPU		(1ULL << 7)
 
 struct kstrobe_ioc_info {
 	__u32 size;
@@ -77,10 +83,7 @@ struct kstrobe_ioc_target {
 	__u32 id;		/* a PID in the opener's namespace; 0 for KSTROBE_TARGET_ALL */
 };
 
-enum kstrobe_source_kind {
-	KSTROBE_SOURCE_PERF = 1,
-};
-
+/* These are for perf's counters and timers. */
 #define KSTROBE_SOURCE_FREQUENCY	(1U << 0)	/* period is samples a second */
 #define KSTROBE_SOURCE_EXCLUDE_USER	(1U << 1)
 #define KSTROBE_SOURCE_EXCLUDE_KERNEL	(1U << 2)
@@ -88,12 +91,21 @@ enum kstrobe_source_kind {
 struct kstrobe_ioc_source {
 	__u32 size;
 	__u32 flags;
-	__u32 kind;
-	__u32 type;		/* as in perf_event_attr */
-	__u64 config;		/* as in perf_event_attr */
-	__u64 period;
+	__u32 kind;		/* enum kstrobe_source_kind */
+	__u32 type;		/* as in perf_event_attr; 0 for other kinds */
+	__u64 config;		/* likewise */
+	__u64 period;		/* one sample in so many events on a CPU; 1 for off-CPU */
 	__u32 id;		/* out: as samples give it */
 	__u32 nr_cpus;		/* out: the CPUs that can deliver it */
+	struct kstrobe_site site;
+};
+
+struct kstrobe_ioc_source_stats {
+	__u32 size;
+	__u32 flags;
+	__u32 id;
+	__u32 reserved;
+	__u64 missed;		/* out: hits, of any task, for which the kernel ran no handler */
 };
 
 struct kstrobe_ioc_file_add {
@@ -152,6 +164,8 @@ struct kstrobe_ioc_symbol {
 	__u64 name;		/* room for the name and its NUL */
 	__u32 name_size;
 	__u32 offset;		/* out: of the address in the function */
+	__u32 function_size;	/* out: up to the next symbol */
+	__u32 reserved;
 };
 
 /* For some of the session, mappings were found by scanning alone. */
@@ -159,7 +173,10 @@ struct kstrobe_ioc_symbol {
 /* For some of it, children were found by their ancestry alone. */
 #define KSTROBE_STATE_NO_TASK_HOOKS	(1U << 1)
 
-/* Once stopped, taken = delivered + lost_ring + lost_nested + lost_budget. */
+/*
+ * These count samples and switch records alike. Once stopped,
+ * taken = delivered + lost_ring + lost_nested + lost_budget.
+ */
 struct kstrobe_ioc_stats {
 	__u32 size;
 	__u32 flags;
@@ -195,5 +212,9 @@ struct kstrobe_ioc_stats {
 #define KSTROBE_IOC_TABLE_LOAD	_IO(KSTROBE_IOC_MAGIC, 12)	/* kstrobe_ioc_table */
 #define KSTROBE_IOC_TABLE_DROP	_IO(KSTROBE_IOC_MAGIC, 13)	/* kstrobe_ioc_file */
 #define KSTROBE_IOC_SYMBOL	_IO(KSTROBE_IOC_MAGIC, 14)	/* kstrobe_ioc_symbol */
+#define KSTROBE_IOC_SOURCE_STATS _IO(KSTROBE_IOC_MAGIC, 15)	/* kstrobe_ioc_source_stats */
+#define KSTROBE_IOC_FUNCTION	_IO(KSTROBE_IOC_MAGIC, 16)	/* kstrobe_ioc_function */
+#define KSTROBE_IOC_CHECK_ARM	_IO(KSTROBE_IOC_MAGIC, 17)	/* kstrobe_ioc_check_arm */
+#define KSTROBE_IOC_CHECK_READ	_IO(KSTROBE_IOC_MAGIC, 18)	/* kstrobe_ioc_check_read */
 
 #endif /* _UAPI_KSTROBE_H */

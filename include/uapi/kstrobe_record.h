@@ -14,6 +14,11 @@
 enum kstrobe_record_type {
 	KSTROBE_RECORD_SAMPLE = 1,
 	KSTROBE_RECORD_LOST,
+	/* Each of these is a struct kstrobe_switch. */
+	KSTROBE_RECORD_WAKE,		/* the thread wants a CPU again */
+	KSTROBE_RECORD_SWITCH_IN,	/* it has one */
+	KSTROBE_RECORD_STILL_ASLEEP,	/* the session stopped before it woke */
+	KSTROBE_RECORD_STILL_WAITING,	/* the session stopped while it waited for a CPU */
 };
 
 struct kstrobe_record {
@@ -67,6 +72,10 @@ enum kstrobe_end {
 
 /* In a sample's header: the kernel frames are not complete. */
 #define KSTROBE_SAMPLE_KERNEL_CUT	(1U << 0)
+/* What lies at detail_offset. */
+#define KSTROBE_SAMPLE_ARGUMENTS	(1U << 1)	/* struct kstrobe_arguments */
+#define KSTROBE_SAMPLE_RETURN		(1U << 2)	/* struct kstrobe_return */
+#define KSTROBE_SAMPLE_SWITCH_OUT	(1U << 3)	/* struct kstrobe_switch_out */
 
 /* The frames run from the leaf to the root: nr_kernel of them, then nr_user. */
 struct kstrobe_sample {
@@ -79,14 +88,47 @@ struct kstrobe_sample {
 	__u16 end;		/* enum kstrobe_end */
 	__u16 nr_kernel;
 	__u16 nr_user;
-	__u32 frames_offset;	/* from the start of the record */
+	__u16 frames_offset;	/* from the start of the record */
+	__u16 detail_offset;	/* likewise; 0 if the source has no detail */
 	__u32 deferred_offset;	/* likewise; 0 unless the walk was deferred */
 	__u64 period;		/* events that this sample stands for */
 	__u64 kernel_link;	/* arm64's x30, if the kernel was interrupted; else 0 */
 	char comm[16];		/* padded with NULs */
 };
 
-/* Stands for samples that one CPU could not deliver since its last such record. */
+/* At a kprobe or uprobe: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros. */
+struct kstrobe_arguments {
+	__u64 reg[8];
+};
+
+#define KSTROBE_DURATION_UNKNOWN	(~0ULL)
+
+/* At a return probe. The sample's leaf is the start of the function that has returned. */
+struct kstrobe_return {
+	__u64 value;		/* x0 or rax */
+	__u64 duration;		/* in nanoseconds */
+};
+
+#define KSTROBE_SWITCH_PREEMPTED	(1U << 0)	/* it wants a CPU, so no wake-up follows */
+#define KSTROBE_SWITCH_AT_START		(1U << 1)	/* it was off already, at the start */
+
+/* A thread leaves its CPU. */
+struct kstrobe_switch_out {
+	__u64 number;		/* counts the thread's switches */
+	__u32 flags;
+	__u32 reserved;
+};
+
+/* Belongs to the switch-out with the same tid and number, which any CPU may have recorded. */
+struct kstrobe_switch {
+	struct kstrobe_record header;
+	__u32 tid;
+	__u16 source;
+	__u16 reserved;
+	__u64 number;
+};
+
+/* Stands for records that one CPU could not deliver since its last such record. */
 struct kstrobe_lost {
 	struct kstrobe_record header;
 	__u32 cpu;
@@ -117,6 +159,12 @@ struct kstrobe_range {
 	__u32 offset;		/* of start in the file */
 };
 
+/* A return address that a uretprobe has replaced with the start of its trampoline's page. */
+struct kstrobe_hijack {
+	__u64 sp;		/* the caller's, after the return */
+	__u64 address;
+};
+
 #define KSTROBE_STACK_BLOCK		4096
 
 /* The process has further ranges. */
@@ -134,6 +182,8 @@ struct kstrobe_deferred {
 	__u32 stack_size;
 	__u32 ranges_offset;	/* from the start of the record */
 	__u32 nr_ranges;
+	__u32 hijacks_offset;	/* likewise; the innermost comes first */
+	__u32 nr_hijacks;
 	__u32 flags;
 	__u32 reserved;
 };

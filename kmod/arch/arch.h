@@ -3,9 +3,13 @@
  * What each architecture provides, for any context. Beside the functions below:
  *
  * KSTROBE_MACHINE		its struct kstrobe_machine
+ * KSTROBE_INSN_ALIGN, _MAX	an instruction's alignment, and its greatest length
+ * KSTROBE_CALL_PUSHES		the bytes by which a call lowers sp
  * kstrobe_arch_is_32_bit()	whether user registers are a 32-bit task's
  * kstrobe_arch_user_regs()	converts them: pc, address_mask and reg[]
- * kstrobe_arch_thread_pointer()	the current task's TLS register, as last saved
+ * kstrobe_arch_thread_pointer()	a task's TLS register, as last saved
+ * kstrobe_arch_arguments()	copies the argument registers
+ * kstrobe_arch_snapshot()	copies all of them, for the kernel's own code
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()
  * kstrobe_arch_read_dormant()	after a fault, reads within a page that is resident all the same
  * kstrobe_arch_user_pointer()	confines an address to user space, under speculation too
@@ -15,6 +19,8 @@
 
 #include <linux/ptrace.h>
 
+#include "hit.h"
+#include "uapi/kstrobe_probe.h"
 #include "unwind/machine.h"
 
 #if defined(CONFIG_X86_64)
@@ -25,8 +31,11 @@
 #error "kstrobe runs on x86_64 and little-endian arm64"
 #endif
 
-/* Stores up to @room frames behind @sample, from the kernel code that @regs describes. */
-void kstrobe_arch_kernel_stack(struct pt_regs *regs, struct kstrobe_sample *sample, u32 room);
+/* Stores up to @room frames in @sample, from the kernel code that @hit describes. */
+void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
+			       u32 room);
+/* Likewise for a task that is off its CPU. Its stack exists, but may change meanwhile. */
+void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample, u32 room);
 
 /*
  * @regs interrupted the kernel. Returns false if task_pt_regs() is incomplete, or

@@ -8,6 +8,10 @@
 
 #define KSTROBE_MACHINE (&kstrobe_arm64)
 
+#define KSTROBE_INSN_ALIGN 4
+#define KSTROBE_INSN_MAX 4
+#define KSTROBE_CALL_PUSHES 0
+
 /* Bit 55 chooses between the user's page tables and the kernel's. */
 #define KSTROBE_KERNEL_HALF BIT_ULL(55)
 
@@ -35,9 +39,22 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 	to->reg[31] = from->sp & to->address_mask;
 }
 
-static inline unsigned long kstrobe_arch_thread_pointer(void)
+static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct *task)
 {
-	return current->thread.uw.tp_value;
+	return task->thread.uw.tp_value;
+}
+
+static inline void kstrobe_arch_arguments(const struct pt_regs *from, struct kstrobe_arguments *to)
+{
+	memcpy(to->reg, from->regs, sizeof(to->reg));
+}
+
+static inline void kstrobe_arch_snapshot(const struct pt_regs *from, struct kstrobe_snapshot *to)
+{
+	memcpy(to->reg, from->regs, sizeof(from->regs));
+	to->reg[31] = from->sp;
+	to->pc = from->pc;
+	to->status = from->pstate;
 }
 
 static __always_inline bool kstrobe_arch_user_open(void)

@@ -7,35 +7,61 @@
 
 #include "arch.h"
 
-void kstrobe_arch_kernel_stack(struct pt_regs *regs, struct kstrobe_sample *sample, u32 room)
+static void store(struct kstrobe_sample *sample, u32 room, unsigned long address)
 {
-	u64 *frames = (u64 *)(sample + 1);
+	if (address && sample->nr_kernel < room)
+		kstrobe_frames(sample)[sample->nr_kernel++] = address;
+	else
+		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
+}
+
+static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample, u32 room)
+{
+	for (; !unwind_done(state); unwind_next_frame(state)) {
+		unsigned long address = unwind_get_return_address(state);
+
+		/* The last frame is the user's registers, and gives no address. */
+		if (!address && state->regs && user_mode(state->regs))
+			break;
+		store(sample, room, address);
+		if (sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT)
+			break;
+	}
+	if (unwind_error(state))
+		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
+}
+
+void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
+			       u32 room)
+{
+	struct pt_regs *regs = hit->regs, mended;
 	struct unwind_state state;
-	u32 count = 0;
+
+	/* A kprobe's ip lies past the breakpoint, and a kretprobe's may be the trampoline. */
+	if (hit->kernel_pc) {
+		mended = *regs;
+		mended.ip = hit->kernel_pc;
+		regs = &mended;
+	}
+	if (hit->function)
+		store(sample, room, hit->function);
 
 	/* A software event makes up its registers, and sets little more than ip and sp. */
 	if (regs->flags & X86_EFLAGS_FIXED) {
-		frames[count++] = regs->ip;
+		store(sample, room, regs->ip);
 		unwind_start(&state, current, regs, NULL);
 	} else {
 		unwind_start(&state, current, NULL, (unsigned long *)regs->sp);
 	}
+	store_rest(&state, sample, room);
+}
 
-	for (; !unwind_done(&state); unwind_next_frame(&state)) {
-		unsigned long address = unwind_get_return_address(&state);
+void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample, u32 room)
+{
+	struct unwind_state state;
 
-		/* The last frame is the user's registers, and gives no address. */
-		if (!address && state.regs && user_mode(state.regs))
-			break;
-		if (!address || count == room) {
-			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
-			break;
-		}
-		frames[count++] = address;
-	}
-	if (unwind_error(&state))
-		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
-	sample->nr_kernel = count;
+	unwind_start(&state, task, NULL, NULL);
+	store_rest(&state, sample, room);
 }
 
 /* Entry and exit code runs with interrupts off, and with sp elsewhere than below the frame. */

@@ -7,9 +7,33 @@
 
 #define KSTROBE_MACHINE (&kstrobe_x86_64)
 
+#define KSTROBE_INSN_ALIGN 1
+#define KSTROBE_INSN_MAX 15
+#define KSTROBE_CALL_PUSHES 8
+
 static inline bool kstrobe_arch_is_32_bit(struct pt_regs *regs)
 {
 	return !user_64bit_mode(regs);
+}
+
+static __always_inline void kstrobe_x86_regs(const struct pt_regs *from, u64 *reg)
+{
+	reg[0] = from->ax;
+	reg[1] = from->dx;
+	reg[2] = from->cx;
+	reg[3] = from->bx;
+	reg[4] = from->si;
+	reg[5] = from->di;
+	reg[6] = from->bp;
+	reg[7] = from->sp;
+	reg[8] = from->r8;
+	reg[9] = from->r9;
+	reg[10] = from->r10;
+	reg[11] = from->r11;
+	reg[12] = from->r12;
+	reg[13] = from->r13;
+	reg[14] = from->r14;
+	reg[15] = from->r15;
 }
 
 static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
@@ -17,27 +41,25 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 {
 	to->pc = from->ip;
 	to->address_mask = U64_MAX;
-	to->reg[0] = from->ax;
-	to->reg[1] = from->dx;
-	to->reg[2] = from->cx;
-	to->reg[3] = from->bx;
-	to->reg[4] = from->si;
-	to->reg[5] = from->di;
-	to->reg[6] = from->bp;
-	to->reg[7] = from->sp;
-	to->reg[8] = from->r8;
-	to->reg[9] = from->r9;
-	to->reg[10] = from->r10;
-	to->reg[11] = from->r11;
-	to->reg[12] = from->r12;
-	to->reg[13] = from->r13;
-	to->reg[14] = from->r14;
-	to->reg[15] = from->r15;
+	kstrobe_x86_regs(from, to->reg);
 }
 
-static inline unsigned long kstrobe_arch_thread_pointer(void)
+static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct *task)
 {
-	return current->thread.fsbase;
+	return task->thread.fsbase;
+}
+
+static inline void kstrobe_arch_arguments(const struct pt_regs *from, struct kstrobe_arguments *to)
+{
+	*to = (struct kstrobe_arguments) {
+		{ from->di, from->si, from->dx, from->cx, from->r8, from->r9 },
+	};
+}
+
+static inline void kstrobe_arch_snapshot(const struct pt_regs *from, struct kstrobe_snapshot *to)
+{
+	*to = (struct kstrobe_snapshot) { .pc = from->ip, .status = from->flags };
+	kstrobe_x86_regs(from, to->reg);
 }
 
 /* There is no range to check yet: kstrobe_arch_user_pointer() confines each address. */

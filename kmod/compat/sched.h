@@ -10,4 +10,15 @@
 #define PF_USER_WORKER 0
 #endif
 
+#ifndef KSTROBE_HAS_TASK_IS_RUNNING
+#define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
+#endif
+
+/* What follows "next" among the parameters of sched_switch, from 5.18 on. */
+#ifdef KSTROBE_HAS_SCHED_SWITCH_STATE
+#define KSTROBE_SCHED_SWITCH_EXTRA , unsigned int prev_state
+#else
+#define KSTROBE_SCHED_SWITCH_EXTRA
+#endif
+
 #endif

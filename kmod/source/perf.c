@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Overflows of perf's counters and timers. Events are per CPU: an inherited
- * per-task timer starts afresh in each child, and never samples a brief process.
+ * Overflows of perf's counters and timers, and hits of tracepoints. Events are per CPU: an
+ * inherited per-task timer starts afresh in each child, and never samples a brief process.
  */
 #include <linux/perf_event.h>
 
@@ -14,11 +14,11 @@
 
 struct perf_source {
 	struct kstrobe_source source;
-	struct kstrobe_session *session;
 	struct perf_event_attr attr;
 	bool is_clock;
+	bool budgeted;
 	/* NULL while a CPU is offline, and an error pointer if its PMU refused the event */
-	struct perf_event *event[];
+	struct perf_event **event;
 };
 
 static struct perf_source *perf_of(struct kstrobe_source *source)
@@ -32,10 +32,11 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 {
 	struct perf_source *perf = event->overflow_handler_context;
 	struct kstrobe_hit hit = {
+		.task = current,
 		.regs = regs,
 		.period = data->period,
 		.source = perf->source.id,
-		.budgeted = true,
+		.budgeted = perf->budgeted,
 	};
 
 	/*
@@ -45,7 +46,16 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 	 */
 	if (perf->is_clock && event->hw.interrupts != THROTTLED)
 		event->hw.interrupts = 0;
-	kstrobe_sample(perf->session, &hit);
+	kstrobe_sample(perf->source.session, &hit);
+}
+
+static void kstrobe_hook_tracepoint(struct perf_event *event, struct perf_sample_data *data,
+				    struct pt_regs *regs)
+{
+	struct perf_source *perf = event->overflow_handler_context;
+	struct kstrobe_hit hit = { .regs = regs };
+
+	kstrobe_hook_probe(&perf->source, &hit);
 }
 
 static bool is_clock(const struct kstrobe_ioc_source *request)
@@ -62,7 +72,7 @@ static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
 	if (request->type != PERF_TYPE_HARDWARE && request->type != PERF_TYPE_SOFTWARE &&
 	    request->type != PERF_TYPE_HW_CACHE && request->type != PERF_TYPE_RAW)
 		return -EINVAL;
-	if (!request->period || request->period > S64_MAX || (request->flags & nothing) == nothing)
+	if ((request->flags & nothing) == nothing)
 		return -EINVAL;
 	if (request->flags & KSTROBE_SOURCE_FREQUENCY)
 		return request->period > max_rate ? -ERANGE : 0;
@@ -71,10 +81,12 @@ static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
 
 static int open_event(struct perf_source *perf, int cpu)
 {
+	perf_overflow_handler_t handler =
+		perf->attr.type == PERF_TYPE_TRACEPOINT ? kstrobe_hook_tracepoint : on_overflow;
 	struct perf_event *event;
 	int error;
 
-	event = perf_event_create_kernel_counter(&perf->attr, cpu, NULL, on_overflow, perf);
+	event = perf_event_create_kernel_counter(&perf->attr, cpu, NULL, handler, perf);
 	error = PTR_ERR_OR_ZERO(event);
 	perf->event[cpu] = error == -ENODEV || error == -ENOMEM ? NULL : event;
 	return error;
@@ -87,71 +99,87 @@ static void close_event(struct perf_source *perf, int cpu)
 	perf->event[cpu] = NULL;
 }
 
-static void perf_destroy(struct kstrobe_source *source)
+static void perf_stop(struct kstrobe_source *source)
 {
 	struct perf_source *perf = perf_of(source);
 	int cpu;
 
 	for_each_possible_cpu(cpu)
 		close_event(perf, cpu);
-	/* A software event's handler may still be running on its CPU. */
-	synchronize_rcu();
-	kstrobe_free(perf);
+	kstrobe_free(perf->event);
 }
 
-static struct kstrobe_source *perf_create(struct kstrobe_session *session,
-					  struct kstrobe_ioc_source *request)
+/* With PERF_SAMPLE_PERIOD, one that carries a count still calls the handler once for a hit. */
+static int init_tracepoint(struct perf_source *perf, struct kstrobe_ioc_source *request)
 {
-	int cpu, error = check_request(request, session->config.max_rate);
-	struct perf_source *perf;
+	if (!IS_ENABLED(CONFIG_EVENT_TRACING))
+		return -EOPNOTSUPP;
+	perf->attr.sample_period = 1;
+	perf->attr.sample_type = PERF_SAMPLE_PERIOD;
+	return kstrobe_source_init_probe(&perf->source, request);
+}
 
-	if (error)
-		return ERR_PTR(error);
-	perf = kstrobe_alloc(struct_size(perf, event, nr_cpu_ids));
-	if (!perf)
-		return ERR_PTR(-ENOMEM);
-
-	perf->session = session;
-	perf->attr = (struct perf_event_attr) {
-		.size = sizeof(perf->attr),
-		.type = request->type,
-		.config = request->config,
-		.sample_period = request->period,
-		.freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY),
-		.exclude_user = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_USER),
-		.exclude_kernel = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_KERNEL),
-		.disabled = 1,
-	};
+static int init_counter(struct perf_source *perf, const struct kstrobe_ioc_source *request)
+{
+	perf->attr.sample_period = request->period;
+	perf->attr.freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY);
+	perf->attr.exclude_user = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_USER);
+	perf->attr.exclude_kernel = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_KERNEL);
 	/* The task clock is the CPU's clock while the task runs, and only that works per CPU. */
 	perf->is_clock = is_clock(request);
 	if (perf->is_clock)
 		perf->attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	/* Faults and switches come only as fast as the tasks get on, like a probe's hits. */
+	perf->budgeted = perf->is_clock || request->type != PERF_TYPE_SOFTWARE;
+	return check_request(request, perf->source.session->config.max_rate);
+}
+
+static int perf_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
+		       const struct kstrobe_spot *spot)
+{
+	struct perf_source *perf = perf_of(source);
+	int cpu, error;
+
+	perf->attr = (struct perf_event_attr) {
+		.size = sizeof(perf->attr),
+		.type = request->type,
+		.config = request->config,
+		.disabled = 1,
+	};
+	error = request->type == PERF_TYPE_TRACEPOINT ? init_tracepoint(perf, request) :
+							init_counter(perf, request);
+	if (error)
+		return error;
+	perf->event = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->event));
+	if (!perf->event)
+		return -ENOMEM;
 
 	/* With big and little cores, an event may exist on some CPUs only. */
 	error = -ENODEV;
 	request->nr_cpus = 0;
-	for_each_cpu_and(cpu, session->cpu_mask, cpu_online_mask) {
+	for_each_cpu_and(cpu, source->session->cpu_mask, cpu_online_mask) {
 		error = open_event(perf, cpu);
 		request->nr_cpus += !error;
 	}
 	if (request->nr_cpus)
-		return &perf->source;
-	kstrobe_free(perf);
-	return ERR_PTR(error);
+		return 0;
+	kstrobe_free(perf->event);
+	return error;
 }
 
 static void enable_event(struct perf_source *perf, int cpu)
 {
-	if (!IS_ERR_OR_NULL(perf->event[cpu]) && kstrobe_cpu_get(perf->session, cpu))
+	if (!IS_ERR_OR_NULL(perf->event[cpu]) && kstrobe_cpu_get(perf->source.session, cpu))
 		perf_event_enable(perf->event[cpu]);
 }
 
-static void perf_start(struct kstrobe_source *source)
+static int perf_start(struct kstrobe_source *source)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu)
 		enable_event(perf_of(source), cpu);
+	return 0;
 }
 
 /* Taking a CPU offline ends its events for good. */
@@ -160,21 +188,22 @@ static void perf_tend(struct kstrobe_source *source)
 	struct perf_source *perf = perf_of(source);
 	int cpu;
 
-	for_each_cpu_and(cpu, perf->session->cpu_mask, cpu_online_mask) {
+	for_each_cpu_and(cpu, perf->source.session->cpu_mask, cpu_online_mask) {
 		struct perf_event *event = perf->event[cpu];
 
 		if (IS_ERR(event) || (event && READ_ONCE(event->state) > PERF_EVENT_STATE_OFF &&
 				      READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
 			continue;
 		close_event(perf, cpu);
-		if (!kstrobe_cpu_create(perf->session, cpu) && !open_event(perf, cpu))
+		if (kstrobe_cpu_get(source->session, cpu) && !open_event(perf, cpu))
 			enable_event(perf, cpu);
 	}
 }
 
 const struct kstrobe_source_ops kstrobe_perf_ops = {
+	.size = sizeof(struct perf_source),
 	.create = perf_create,
 	.start = perf_start,
 	.tend = perf_tend,
-	.destroy = perf_destroy,
+	.stop = perf_stop,
 };

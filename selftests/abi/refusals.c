@@ -78,6 +78,7 @@ static size_t list_requests(struct request *requests)
 	REQUEST(TABLE_DROP, ANY, false, kstrobe_ioc_file, .file_id = OWN_FILE);
 	REQUEST(SYMBOL, ANY, true, kstrobe_ioc_symbol, .address = some_kernel_address(),
 		.name = (uintptr_t)room, .name_size = sizeof(room));
+	REQUEST(FUNCTION, ANY, true, kstrobe_ioc_function, .address = some_kernel_address());
 	return count;
 }
 

@@ -5,13 +5,12 @@
 #include "lib/profiles.h"
 #include "lib/scratch.h"
 
-void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int end, uint64_t count)
+void add_event_stack(struct kstrobe_profile *profile, const char *path,
+		     struct kstrobe_bucket bucket, struct kstrobe_amount amount)
 {
 	char *rest = text_of("%s", path), *name = strsep(&rest, "|");
-	struct kstrobe_bucket bucket = {
-		.comm = kstrobe_profile_string(profile, name), .end = end,
-	};
 
+	bucket.comm = kstrobe_profile_string(profile, name);
 	while ((name = strsep(&rest, "|"))) {
 		bool kernel = kstrobe_starts_with(name, "k:");
 		int frame = kstrobe_profile_frame(profile, kernel ? KSTROBE_CODE_KERNEL :
@@ -21,7 +20,13 @@ void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int e
 
 		bucket.stack = kstrobe_profile_push(profile, bucket.stack, frame);
 	}
-	kstrobe_profile_count(profile, &bucket, count);
+	kstrobe_buckets_add(&profile->buckets, &bucket, amount);
+}
+
+void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int end, uint64_t count)
+{
+	add_event_stack(profile, path, (struct kstrobe_bucket) { .end = end },
+			(struct kstrobe_amount) { count });
 }
 
 const char *written(const struct kstrobe_profile *profile, const char *format)

@@ -8,6 +8,9 @@
 
 /* @path is a thread's name and then frames, with "|" between. "k:" marks the kernel's. */
 void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int end, uint64_t count);
+/* Likewise, with the event and the end of @bucket. */
+void add_event_stack(struct kstrobe_profile *profile, const char *path,
+		     struct kstrobe_bucket bucket, struct kstrobe_amount amount);
 /* Writes it to the file "out", and returns what was written. */
 const char *written(const struct kstrobe_profile *profile, const char *format);
 

@@ -71,29 +71,44 @@ void load_own_tables(int fd)
 	load_table(fd, libc.dli_fname);
 }
 
-const struct kstrobe_sample *next_sample(int fd, uint64_t *lost)
+bool has_feature(uint64_t feature)
+{
+	struct kstrobe_ioc_info info = { 0 };
+	int fd = open_session();
+
+	must(CALL(fd, INFO, &info), "info");
+	close(fd);
+	return info.features & feature;
+}
+
+const struct kstrobe_record *next_record(int fd)
 {
 	static uint64_t buffer[1 << 16];
 	static ssize_t at, size;
+	const struct kstrobe_record *record;
 
-	for (;;) {
-		const struct kstrobe_record *record = kstrobe_record_part(buffer, at);
+	if (at >= size) {
+		at = 0;
+		size = read(fd, buffer, sizeof(buffer));
+		if (size <= 0)
+			return NULL;
+	}
+	record = kstrobe_record_part(buffer, at);
+	at += record->size;
+	if (record->size % 8 || record->size < sizeof(*record) || at > size)
+		errx(1, "read() returned a broken record");
+	return record;
+}
 
-		if (at >= size) {
-			at = 0;
-			size = read(fd, buffer, sizeof(buffer));
-			if (size <= 0)
-				return NULL;
-			continue;
-		}
-		at += record->size;
-		if (record->size % 8 || record->size < sizeof(*record) || at > size)
-			errx(1, "read() returned a broken record");
-		if (record->type == KSTROBE_RECORD_SAMPLE)
-			return (const void *)record;
+const struct kstrobe_sample *next_sample(int fd, uint64_t *lost)
+{
+	const struct kstrobe_record *record;
+
+	while ((record = next_record(fd)) && record->type != KSTROBE_RECORD_SAMPLE) {
 		if (record->type == KSTROBE_RECORD_LOST && lost)
 			*lost += ((const struct kstrobe_lost *)record)->count;
 	}
+	return (const void *)record;
 }
 
 static uint64_t cpu_time(void)

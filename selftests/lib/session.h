@@ -25,7 +25,21 @@ uint32_t load_table(int fd, const char *path);
 /* For this program and libc. */
 void load_own_tables(int fd);
 
-/* The next sample, valid until the next call; NULL if there is none. It adds up losses. */
+bool has_feature(uint64_t feature);
+#define NEEDS_FEATURE(feature, tag) do {		\
+	if (!has_feature(KSTROBE_FEATURE_##feature))	\
+		SKIP(return, tag);			\
+} while (0)
+
+#ifdef __x86_64__
+#define SYSCALL_PREFIX "__x64_sys_"
+#else
+#define SYSCALL_PREFIX "__arm64_sys_"
+#endif
+
+/* The next record, valid until the next call; NULL if there is none. */
+const struct kstrobe_record *next_record(int fd);
+/* Likewise, for a sample. It adds up losses. */
 const struct kstrobe_sample *next_sample(int fd, uint64_t *lost);
 /* Uses this much of the thread's CPU time. */
 void burn(unsigned int milliseconds);

@@ -25,11 +25,68 @@ TEST(several_events_are_kept_apart)
 {
 	struct kstrobe_profile *profile = kstrobe_profile_create();
 
-	kstrobe_array_push(&profile->events, kstrobe_profile_string(profile, "cycles"));
+	kstrobe_profile_add_event(profile, "cycles", KSTROBE_MEASURE_SAMPLES);
 	add_stack(profile, "app|f", KSTROBE_END_DEPTH, 1);
 	EXPECT_STREQ("app;[cut: max-depth];f 1\n", written(profile, "folded"));
-	kstrobe_array_push(&profile->events, kstrobe_profile_string(profile, "faults"));
+	kstrobe_profile_add_event(profile, "faults", KSTROBE_MEASURE_SAMPLES);
 	EXPECT_STREQ("app;[cut: max-depth];[cycles];f 1\n", written(profile, "folded"));
+}
+
+static void add_timed(struct kstrobe_profile *profile, const char *path, uint32_t event,
+		      uint64_t count, uint64_t nanoseconds)
+{
+	add_event_stack(profile, path, (struct kstrobe_bucket) { .event = event, .end = KSTROBE_END_ROOT },
+			(struct kstrobe_amount) { count, nanoseconds });
+}
+
+TEST(a_clock_and_off_cpu_time_make_one_wall_clock_profile)
+{
+	struct kstrobe_profile *profile = kstrobe_profile_create();
+
+	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
+	add_timed(profile, "app|f", 0, 2, 2000000);
+	EXPECT_STREQ("app;f 2\n", written(profile, "folded"));
+
+	kstrobe_profile_add_event(profile, "off-cpu", KSTROBE_MEASURE_SLEEPS);
+	kstrobe_profile_add_event(profile, "off-cpu", KSTROBE_MEASURE_WAITS);
+	add_timed(profile, "app|f", 1, 1, 7000500);
+	add_timed(profile, "app|f", 2, 1, 20);
+	EXPECT_STREQ("app;f 2000\napp;f;[sleeping] 7001\napp;f;[waiting for CPU] 1\n",
+		     written(profile, "folded"));
+	EXPECT_TRUE(matches(written(profile, "svg"), ">9002 us of wall-clock<"));
+
+	kstrobe_profile_add_event(profile, "kprobe:g", KSTROBE_MEASURE_HITS);
+	add_timed(profile, "app|f", 3, 5, 0);
+	EXPECT_TRUE(matches(written(profile, "folded"),
+			    "^app;\\[kprobe:g\\];f 5\napp;\\[wall-clock\\];f 2000\n"));
+}
+
+TEST(the_text_report_has_latencies_values_and_totals)
+{
+	struct kstrobe_profile *profile = kstrobe_profile_create();
+
+	kstrobe_profile_add_event(profile, "kretprobe:\033g", KSTROBE_MEASURE_CALLS);
+	kstrobe_profile_add_event(profile, "kprobe:silent", KSTROBE_MEASURE_HITS);
+	add_timed(profile, "app|f|f|k:g", 0, 3, 3000);
+	add_timed(profile, "app|k:g", 0, 1, 5000);
+	kstrobe_event_add_duration(&profile->events.at[0], 1023);
+	kstrobe_event_add_duration(&profile->events.at[0], 2048);
+	kstrobe_event_add_duration(&profile->events.at[0], 4095);
+	kstrobe_event_add_value(&profile->events.at[0], 0xfffffffe);
+	kstrobe_event_add_value(&profile->events.at[0], -11);
+	kstrobe_event_add_value(&profile->events.at[0], -11);
+	EXPECT_STREQ("Profile\n\n== kretprobe:\\x1bg: 4 calls\n\n"
+		     "Latency: 3 in 7.17 us; min 1.02 us, mean 2.39 us, max 4.09 us\n"
+		     "     512 ns -   1.02 us          1  ####################\n"
+		     "    1.02 us -   2.05 us          0\n"
+		     "    2.05 us -    4.1 us          2  ########################################\n\n"
+		     "Commonest return values\n           2  -11\n           1  0xfffffffe (-2)\n\n"
+		     "    Self    Total        calls  Function\n"
+		     " 100.00%  100.00%            4  g_[k]\n"
+		     "   0.00%   75.00%            3  f\n\n"
+		     "Heaviest stacks, leaf first\n\n75.00%, 3 calls\n    g_[k]\n    f\n    f\n    in app\n\n"
+		     "25.00%, 1 calls\n    g_[k]\n    in app\n\n1 of 2 events had no samples.\n",
+		     written(profile, "text"));
 }
 
 TEST(any_name_stays_one_frame)

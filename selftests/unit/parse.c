@@ -2,7 +2,7 @@
 /* The values of options, as people type them. Zero stands for a refusal. */
 #include "cli/parse.h"
 #include "lib/test.h"
-#include "probe/event.h"
+#include "probe/counter.h"
 
 struct example {
 	const char *text;
@@ -76,7 +76,7 @@ TEST(lists)
 static bool parse_event(const char *text, uint64_t *packed)
 {
 	struct kstrobe_ioc_source source = { 0 };
-	int error = kstrobe_event_parse(text, &source);
+	int error = kstrobe_counter_parse(text, &source);
 
 	*packed = source.config << 16 | source.type << 8 | source.flags;
 	return !error;
@@ -86,7 +86,7 @@ TEST(events)
 {
 	expect_values(_metadata, parse_event, (const struct example[]) {
 		{ "cpu-clock", 0x0100 }, { "page-faults:u", 0x20104 },
-			{ "instructions:k", 0x10002 },
+		{ "instructions:k", 0x10002 }, { "L1-icache-load-misses", 0x100010300 },
 		{ "r1a8:uk", 0x1a80400 }, { "cpu-cloc" }, { "r" }, { "rxyz" }, { "instructions:p" },
 		{ NULL } });
 }

@@ -31,6 +31,8 @@ $(call add,frames,frames.c handmade.S,-g)
 $(call add,frames-rows,frames.c handmade.S rows.S,-DROUND_FILE='"$(W)/round.bin"')
 $(call add,signals,signals.c)
 $(call add,process,process.c)
+$(call add,probed,probed.c)
+$(call add,probed-g,probed.c,-g)
 $(call add,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)
 $(call add,libtwo.so,plugin.c,-shared -fPIC -DHOT=hot_two)
 $(call add,library,library.c,$(PLUGIN))
@@ -100,7 +102,7 @@ $(W)/chain-rust: workloads/chain.rs | $(W)
 		-C strip=debuginfo -o $@ $<
 endif
 
-COPIED := $(addprefix $(W)/,real.sh process.c frames.c work.h)
+COPIED := $(addprefix $(W)/,real.sh process.c frames.c probed.c work.h)
 WORKLOADS += $(COPIED) $(W)/harness.py
 $(COPIED): $(W)/%: workloads/% | $(W)
 	$(Q)cp $< $@

@@ -28,7 +28,7 @@ build_userspace() {
 	guest_make "$1" DESTDIR="$(guest_build_dir "$1")/stage" PREFIX=/usr/local install-user
 }
 
-# Leaves kstrobe.ko in $(guest_build_dir $KERNEL_NAME). Arguments go to make.
+# Leaves the modules in $(guest_build_dir $KERNEL_NAME). Arguments go to make.
 build_module() {
 	guest_make "$KERNEL_ARCH" O="$(guest_build_dir "$KERNEL_NAME")" KDIR="$KERNEL_DIR/build" \
 		KCC="$(gnu_triplet "$KERNEL_ARCH")-gcc" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" module

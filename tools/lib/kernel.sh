@@ -94,14 +94,20 @@ kernel_release() {
 	basename "$KERNEL_DIR"/lib/modules/*
 }
 
-# kernel_index_modules KSTROBE.KO: lets the guest's modprobe find every module.
-# kstrobe's entry ends up as a link to the copy that each run brings along.
+# kernel_index_modules OURS.KO...: lets the guest's modprobe find every module.
+# Our entries end up as links to the copies that each run brings along.
 kernel_index_modules() {
-	local entry
+	local extra module missing=
 
-	entry=$KERNEL_DIR/lib/modules/$(kernel_release)/extra/kstrobe.ko
-	[[ ! -L $entry ]] || return 0
-	install -D -m 644 "$1" "$entry"
+	extra=$KERNEL_DIR/lib/modules/$(kernel_release)/extra
+	for module; do
+		[[ -L $extra/${module##*/} ]] || missing=1
+	done
+	[[ $missing ]] || return 0
+	rm -rf "$extra"
+	install -D -m 644 -t "$extra" "$@"
 	depmod -b "$KERNEL_DIR" "$(kernel_release)"
-	ln -sf /run/job/kstrobe.ko "$entry"
+	for module; do
+		ln -sf "/run/job/${module##*/}" "$extra"
+	done
 }

@@ -45,6 +45,8 @@ add_machine() {
 	[[ $cpu != max || $OPT_KVM ]] || cpu=max,$quicker
 	QEMU+=(-cpu "$cpu" -smp "$OPT_SMP" -m "$OPT_MEM" -nodefaults -display none -nic none -no-reboot)
 	[[ -z $OPT_KVM ]] || QEMU+=(-accel kvm)
+	# With a thread for each CPU, QEMU can go on running a breakpoint that another has removed.
+	[[ $OPT_KVM || $KERNEL_ARCH != x86_64 ]] || QEMU+=(-accel "tcg,thread=single")
 	[[ -z $OPT_ICOUNT ]] || QEMU+=(-icount "shift=0,sleep=off")
 	[[ -z $OPT_GDB ]] || QEMU+=(-gdb tcp:127.0.0.1:1234 -S)
 }

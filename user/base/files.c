@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opens files that other users may control. */
+/* Opens files that other users may control, and reads the kernel's. */
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -39,4 +40,36 @@ bool kstrobe_file_unchanged(int fd, const struct stat *then)
 	return !fstat(fd, &now) && now.st_size == then->st_size &&
 	       now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
 	       now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+}
+
+int kstrobe_read_number(const char *path, uint64_t *number)
+{
+	FILE *file = fopen(path, "re");
+	char line[32] = "", *end = line;
+
+	if (!file)
+		return kstrobe_errno();
+	if (fgets(line, sizeof(line), file))
+		*number = strtoull(line, &end, 10);
+	fclose(file);
+	return end > line ? 0 : -EINVAL;
+}
+
+ssize_t kstrobe_read_whole(const char *path, char **text)
+{
+	FILE *file = fopen(path, "re"), *copy;
+	size_t size = 0, got;
+	char part[16384];
+	int error;
+
+	if (!file)
+		return kstrobe_errno();
+	copy = open_memstream(text, &size);
+	while (copy && (got = fread(part, 1, sizeof(part), file)))
+		fwrite(part, 1, got, copy);
+	error = ferror(file) ? kstrobe_errno() : 0;
+	fclose(file);
+	if (!copy || fclose(copy))
+		return -ENOMEM;
+	return error ?: (ssize_t)size;
 }

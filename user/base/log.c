@@ -48,3 +48,17 @@ void kstrobe_warn(const char *format, ...)
 	va_end(arguments);
 	warning_handler(message, warning_context);
 }
+
+const char *kstrobe_errno_name(int number)
+{
+#define NAMED(name) [name] = #name
+	static const char *const names[] = {
+		NAMED(EPERM), NAMED(ENOENT), NAMED(EIO), NAMED(E2BIG), NAMED(EBADF), NAMED(ENOMEM),
+		NAMED(EACCES), NAMED(EFAULT), NAMED(EBUSY), NAMED(EEXIST), NAMED(ENODEV),
+		NAMED(EINVAL), NAMED(ENOSPC), NAMED(ERANGE), NAMED(EDEADLK), NAMED(ENAMETOOLONG),
+		NAMED(ENOSYS), NAMED(EILSEQ), NAMED(EOPNOTSUPP), NAMED(EADDRNOTAVAIL),
+	};
+
+	return number > 0 && (size_t)number < ARRAY_SIZE(names) && names[number] ? names[number] :
+										     "EUNKNOWN";
+}

@@ -31,6 +31,9 @@ static inline int kstrobe_no_memory(void)
 	return kstrobe_fail(-ENOMEM, "out of memory");
 }
 
+/* "EINVAL" and so on, for those that the kernel gives for probes. */
+const char *kstrobe_errno_name(int number);
+
 void kstrobe_warn(const char *format, ...) __printf(1, 2);
 
 #endif

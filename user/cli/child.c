@@ -4,10 +4,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/needed.h"
 #include "cli/child.h"
 #include "cli/cli.h"
 
@@ -18,43 +18,6 @@
 
 #define TERM_GRACE_MS	3000
 #define POLL_MS		10
-
-static int check_program(const char *path)
-{
-	struct stat status;
-
-	if (stat(path, &status))
-		return -errno;
-	if (S_ISDIR(status.st_mode))
-		return -EISDIR;
-	return access(path, X_OK) ? -errno : 0;
-}
-
-static int find_program(const char *name, char **path)
-{
-	const char *directory = getenv("PATH") ?: "/usr/bin:/bin";
-	int error = -ENOENT;
-
-	if (strchr(name, '/')) {
-		*path = strdup(name);
-		return *path ? check_program(name) : -ENOMEM;
-	}
-	do {
-		int length = (int)strcspn(directory, ":"), result;
-
-		if (asprintf(path, "%.*s%s/%s", length, directory, length ? "" : ".", name) < 0)
-			break;
-		result = check_program(*path);
-		if (!result)
-			return 0;
-		if (result == -EACCES && !access(*path, F_OK))
-			error = result;
-		free(*path);
-		directory += length;
-	} while (*directory++);
-	*path = NULL;
-	return error;
-}
 
 static int cannot_run(const char *name, int error)
 {
@@ -85,7 +48,7 @@ __attribute__((noreturn)) static void wait_and_exec(int channel, const char *pat
 
 int child_create(struct child *child, char **argv)
 {
-	int ends[2], error = find_program(argv[0], &child->path);
+	int ends[2], error = kstrobe_find_program(argv[0], &child->path);
 
 	if (error)
 		return cannot_run(argv[0], error);

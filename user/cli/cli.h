@@ -15,7 +15,8 @@ struct subcommand {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct subcommand record_subcommand, table_subcommand;
+extern const struct subcommand record_subcommand, list_subcommand, probe_check_subcommand,
+	table_subcommand;
 
 /* One line on standard error, made safe for a terminal. */
 void say(const char *format, ...) __printf(1, 2);
@@ -23,5 +24,9 @@ void say(const char *format, ...) __printf(1, 2);
 void show_status(const char *format, ...) __printf(1, 2);
 /* For what getopt_long() returned as '?' or ':'. Returns EXIT_USAGE. */
 int bad_option(const char *subcommand, int result, char **argv);
+/* Says the library's last error, and @cure unless that is NULL. Returns EXIT_FAILURE. */
+int fail(const char *cure);
+/* For an error in opening the device. May be NULL. */
+const char *device_cure(int error);
 
 #endif

@@ -7,6 +7,8 @@
 
 static const struct subcommand *const subcommands[] = {
 	&record_subcommand,
+	&list_subcommand,
+	&probe_check_subcommand,
 	&table_subcommand,
 };
 
@@ -16,7 +18,7 @@ static void usage(FILE *to)
 
 	fputs("usage: kstrobe SUBCOMMAND [OPTION]...\n       kstrobe --version\n\n", to);
 	for (i = 0; i < ARRAY_SIZE(subcommands); i++)
-		fprintf(to, "  %-8s %s\n", subcommands[i]->name, subcommands[i]->summary);
+		fprintf(to, "  %-12s %s\n", subcommands[i]->name, subcommands[i]->summary);
 	fputs("\n'kstrobe SUBCOMMAND --help' lists its options.\n", to);
 }
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Talks to the user, on standard error. */
+#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -52,4 +54,31 @@ int bad_option(const char *subcommand, int result, char **argv)
 		    optopt > 0 && optopt < 128 && !kstrobe_starts_with(word, "--") ? letter : word,
 		    subcommand);
 	return EXIT_USAGE;
+}
+
+int fail(const char *cure)
+{
+	say("%s%s%s", kstrobe_last_error(), cure ? "; " : "", cure ?: "");
+	return EXIT_FAILURE;
+}
+
+const char *device_cure(int error)
+{
+	switch (-error) {
+	case EPERM:
+		return geteuid() ? "run it with sudo" :
+		       "run it as the host's root, without lockdown";
+	case ENOPKG:
+		return "run 'make install', or 'insmod kstrobe.ko'";
+	case ENOEXEC:
+		return "rebuild it against this kernel's headers";
+	case EKEYREJECTED:
+		return "sign it with a key that the kernel trusts";
+	case ENODEV:
+		return "mount devtmpfs, or mknod it from /sys/class/misc/kstrobe/dev";
+	case ERANGE:
+		return "a ring must hold two full stacks, and a budget fit in half of RAM";
+	default:
+		return NULL;
+	}
 }

@@ -54,8 +54,8 @@ static bool take_time_unit(const char **text, double *seconds)
 	static const struct {
 		const char *name;
 		double seconds;
-	} units[] = { { "ms", 1e-3 }, { "us", 1e-6 }, { "s", 1 }, { "min", 60 }, { "m", 60 },
-		      { "h", 3600 }, { "d", 86400 } };
+	} units[] = { { "ms", 1e-3 }, { "us", 1e-6 }, { "ns", 1e-9 }, { "s", 1 }, { "min", 60 },
+		      { "m", 60 }, { "h", 3600 }, { "d", 86400 } };
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(units); i++) {
@@ -118,4 +118,17 @@ bool parse_cpus(const char *text, cpu_set_t *cpus)
 			CPU_SET_S(first, CPU_ALLOC_SIZE(MAX_CPUS), cpus);
 	} while (take_separator(&text));
 	return !*text;
+}
+
+char **split_command(int *argc, char **argv)
+{
+	int i;
+
+	for (i = 1; i < *argc; i++) {
+		if (!strcmp(argv[i], "--")) {
+			*argc = i;
+			return argv[i + 1] ? argv + i + 1 : NULL;
+		}
+	}
+	return NULL;
 }

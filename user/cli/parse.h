@@ -25,4 +25,7 @@ bool parse_ids(const char *text, struct id_list *ids);
 /* 0-3,6; @cpus has room for MAX_CPUS. */
 bool parse_cpus(const char *text, cpu_set_t *cpus);
 
+/* Cuts what follows "--" off the arguments, and returns it; NULL if there is nothing. */
+char **split_command(int *argc, char **argv);
+
 #endif

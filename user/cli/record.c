@@ -8,12 +8,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "cli/cgroup.h"
-#include "cli/child.h"
-#include "cli/outfile.h"
-#include "cli/record_options.h"
+#include "cli/record_setup.h"
 #include "cli/summary.h"
-#include "uapi/kstrobe.h"
 
 #define CHECK_INTERVAL	(250 * NSEC_PER_MSEC)
 /* Ctrl-C reaches the command too, which gets this long to exit in its own way. */
@@ -28,118 +24,6 @@ struct run {
 	bool interrupted;
 	uint64_t start;
 };
-
-static int fail(const char *cure)
-{
-	say("%s%s%s", kstrobe_last_error(), cure ? "; " : "", cure ?: "");
-	return EXIT_FAILURE;
-}
-
-static const char *setup_cure(int error)
-{
-	switch (-error) {
-	case EPERM:
-		return geteuid() ? "run it with sudo" :
-		       "run it as the host's root, without lockdown";
-	case ENOPKG:
-		return "run 'make install', or 'insmod kstrobe.ko'";
-	case ENOEXEC:
-		return "rebuild it against this kernel's headers";
-	case EKEYREJECTED:
-		return "sign it with a key that the kernel trusts";
-	case ENODEV:
-		return "mount devtmpfs, or mknod it from /sys/class/misc/kstrobe/dev";
-	case ERANGE:
-		return "a ring must hold two full stacks, and a budget fit in half of RAM";
-	default:
-		return NULL;
-	}
-}
-
-static const char *event_cure(int error)
-{
-	if (error == -EOPNOTSUPP)
-		return "it has no such counter, or no PMU interrupt, so use cpu-clock";
-	if (error == -ERANGE)
-		return "lower -F, or raise -c or --max-rate";
-	return error == -EINVAL ? "try cpu-clock, cycles or page-faults" : NULL;
-}
-
-static int check_outputs(const struct record_options *options)
-{
-	size_t i;
-
-	for (i = 0; i < options->outputs.nr; i++) {
-		int error = outfile_check(options->outputs.at[i].path);
-
-		if (error) {
-			say("cannot write %s: %s; choose another place with -o",
-			    options->outputs.at[i].path, strerror(-error));
-			return EXIT_FAILURE;
-		}
-	}
-	return 0;
-}
-
-static int add_events(struct run *run)
-{
-	const struct record_options *options = &run->options;
-	int error = 0;
-	size_t i;
-
-	for (i = 0; i < MAX(options->events.nr, 1) && !error; i++)
-		error = kstrobe_recorder_add_event(run->recorder, options->events.nr ?
-						   options->events.at[i] : "cpu-clock",
-						   &options->event);
-	return error ? fail(event_cure(error)) : 0;
-}
-
-static int add_ids(struct run *run, uint32_t type, const struct id_list *ids)
-{
-	int error = 0;
-	size_t i;
-
-	for (i = 0; i < ids->nr && !error; i++)
-		error = kstrobe_recorder_add_target(run->recorder, type, ids->at[i], 0);
-	return error;
-}
-
-static int add_cgroups(struct run *run)
-{
-	int status = 0;
-	size_t i;
-
-	for (i = 0; i < run->options.cgroups.nr && !status; i++) {
-		const struct record_cgroup *cgroup = &run->options.cgroups.at[i];
-		int fd = cgroup->is_unit ? cgroup_open_unit(cgroup->name) :
-			cgroup_open(cgroup->name);
-
-		if (fd < 0)
-			return EXIT_FAILURE;
-		if (kstrobe_recorder_add_target(run->recorder, KSTROBE_TARGET_CGROUP, fd, 0))
-			status = fail(NULL);
-		close(fd);
-	}
-	return status;
-}
-
-static int add_targets(struct run *run)
-{
-	const struct record_options *options = &run->options;
-	int error;
-
-	if (options->all)
-		error = kstrobe_recorder_add_target(run->recorder, KSTROBE_TARGET_ALL, 0, 0);
-	else if (record_has_target(options))
-		error = add_ids(run, KSTROBE_TARGET_PROCESS, &options->processes) ?:
-			add_ids(run, KSTROBE_TARGET_THREAD, &options->threads);
-	else
-		error = kstrobe_recorder_add_target(run->recorder, KSTROBE_TARGET_PROCESS,
-						    run->child.pid, KSTROBE_TARGET_ON_EXEC);
-	if (!error && options->command && (options->all || !record_has_target(options)))
-		error = kstrobe_recorder_expect(run->recorder, run->child.path);
-	return error ? fail(NULL) : 0;
-}
 
 /* The command was forked before this, and inherits none of it. */
 static int prepare_process(struct run *run)
@@ -175,10 +59,9 @@ static int start(struct run *run)
 	int error = kstrobe_recorder_create(&run->options.recorder, &run->recorder);
 
 	if (error)
-		return fail(setup_cure(error));
-	if (check_outputs(&run->options) || add_events(run) || add_cgroups(run) ||
-	    add_targets(run) ||
-	    prepare_process(run))
+		return fail(device_cure(error));
+	if (outputs_check(&run->options.outputs) ||
+	    record_setup(run->recorder, &run->options, &run->child) || prepare_process(run))
 		return EXIT_FAILURE;
 	if (kstrobe_recorder_start(run->recorder))
 		return fail(NULL);
@@ -268,51 +151,11 @@ static int record_until_done(struct run *run)
 	return 0;
 }
 
-static int write_output(const struct run *run, const struct kstrobe_profile *profile,
-			const struct record_output *output)
-{
-	struct outfile file;
-	int error = outfile_open(&file, output->path);
-
-	if (!error) {
-		error = kstrobe_profile_write(profile, output->format, &run->options.write,
-					      file.stream);
-		error = outfile_close(&file, !error) ?: error;
-	}
-	if (error)
-		say("cannot write %s: %s", output->path, strerror(-error));
-	else if (strcmp(output->path, "-") != 0)
-		say("wrote %s", output->path);
-	return error;
-}
-
-/* A recording may be hard to repeat, so it goes to any place that will have it. */
-static void rescue(const struct run *run, const struct kstrobe_profile *profile)
-{
-	const char *const directories[] = { getenv("TMPDIR") ?: "/tmp", "/var/tmp", "/dev/shm" };
-	char path[PATH_MAX];
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(directories); i++) {
-		int fd;
-
-		snprintf(path, sizeof(path), "%s/kstrobe-XXXXXX.folded", directories[i]);
-		fd = mkstemps(path, strlen(".folded"));
-		if (fd < 0)
-			continue;
-		close(fd);
-		if (!write_output(run, profile, &(struct record_output) { path, "folded" }))
-			return;
-		unlink(path);
-	}
-}
-
 static int finish(struct run *run)
 {
 	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
 	uint64_t elapsed = kstrobe_now() - run->start;
 	struct kstrobe_profile *profile;
-	size_t i, failures = 0;
 	int status = 0;
 
 	/* From here, a second Ctrl-C gives up, in case some file system hangs. */
@@ -326,12 +169,9 @@ static int finish(struct run *run)
 
 	if (!kstrobe_recorder_stats(run->recorder, &stats))
 		print_summary(profile, &stats, elapsed);
-	for (i = 0; i < run->options.outputs.nr; i++)
-		failures += !!write_output(run, profile, &run->options.outputs.at[i]);
-	if (failures == run->options.outputs.nr)
-		rescue(run, profile);
+	status = outputs_write(&run->options.outputs, profile) ?: status;
 	kstrobe_profile_destroy(profile);
-	return failures ? EXIT_FAILURE : status;
+	return status;
 }
 
 static int record(struct run *run)
@@ -359,5 +199,5 @@ static int run_record(int argc, char **argv)
 }
 
 const struct subcommand record_subcommand = {
-	"record", "sample whole stacks, into a flame graph or folded stacks", run_record,
+	"record", "sample or probe, with whole stacks", run_record,
 };

@@ -3,9 +3,7 @@
 #include <getopt.h>
 
 #include "cli/record_options.h"
-#include "uapi/kstrobe.h"
-
-#define DEFAULT_OUTPUT "kstrobe.folded"
+#include "probe/spec.h"
 
 static const char help[] =
 "usage: kstrobe record [OPTION]... [--] [COMMAND [ARG]...]\n"
@@ -21,19 +19,27 @@ static const char help[] =
 "  -a, --all-cpus         everything\n"
 "  -C, --cpu LIST         only on these CPUs, as in 0-3,6\n"
 "\n"
-"Sampling\n"
-"  -e, --event NAME       cpu-clock (the default), cycles, page-faults, rNNN and so on,\n"
-"                         with :u or :k for user or kernel mode alone\n"
-"  -F, --freq HZ          samples a second (999)\n"
-"  -c, --count PERIOD     or one sample in so many events\n"
+"Events\n"
+"  -e, --event NAME       may be repeated; 'kstrobe list' shows what there is\n"
+"      cpu-clock (the default), cycles, page-faults, rNNN; with :u or :k for one mode\n"
+"      kprobe:FN[+OFF]  kretprobe:FN  tracepoint:GROUP:NAME\n"
+"      uprobe:[FILE:]FN[+OFF]  uretprobe:[FILE:]FN\n"
+"      FN is a name, a glob, a /regex/, or SOURCE:LINE\n"
+"  -F, --freq HZ          samples a second (999); probes take every hit\n"
+"  -c, --count PERIOD     or one sample in so many events or hits\n"
+"      --off-cpu          the time that threads sleep, or wait for a CPU; with -F or\n"
+"                         -e cpu-clock, their wall-clock time\n"
+"      --min-block TIME   leave out shorter times off the CPU, as in 100us\n"
+"      --max-block TIME   or longer ones\n"
 "  -d, --duration TIME    stop after 10, 500ms or 1m30s\n"
 "      --unwind auto|fp   by table (the default), or by frame pointer\n"
 "      --idle             sample the idle task too\n"
 "  -g                     nothing: stacks are always taken\n"
 "\n"
 "Output\n"
-"  -o, --output FILE      FILE.svg or FILE.folded; may be repeated (" DEFAULT_OUTPUT ")\n"
-"      --format NAME      svg or folded, for a file with another name, or - for stdout\n"
+"  -o, --output FILE      FILE.svg, .folded or .txt; may be repeated (kstrobe.folded)\n"
+"      --format NAME      " FORMAT_NAMES ", for a file with another name, or - for stdout\n"
+"      --weight time|count  weigh stacks in microseconds, as for a return probe, or by number\n"
 "      --lines            tell frames apart by source line\n"
 "      --no-inline        read no DWARF: no inlined frames, and no lines\n"
 "\n"
@@ -47,17 +53,19 @@ static const char help[] =
 "      --max-files N        mapped files at one time (32768)\n"
 "      --max-rate HZ        the highest -F (25000)\n"
 "      --cpu-share PERCENT  of a CPU that sampling may take (25)\n"
+"      --max-active N       calls that a kretprobe follows at one time (up to 2048)\n"
 "\n"
 "Examples\n"
 "  kstrobe record -o xz.svg -- xz -9 FILE\n"
-"  kstrobe record -p 1234 -d 30s -o app.svg -o app.folded\n";
+"  kstrobe record -p 1234 -d 30s -o app.svg -o app.folded\n"
+"  kstrobe record -e kretprobe:vfs_fsync_range --weight time -a -d 10 -o fsync.txt\n"
+"  kstrobe record --off-cpu -F 99 -p 1234 -d 30s -o wall.svg\n";
 
 enum {
 	OPT_UNWIND = 256, OPT_IDLE, OPT_FORMAT, OPT_LINES, OPT_NO_INLINE, OPT_VERSION,
-		OPT_MAX_DEPTH,
-	OPT_STACK_COPY, OPT_RING_SIZE, OPT_TABLE_MEMORY, OPT_MAX_ROWS, OPT_MAX_RANGES,
-	OPT_MAX_FILES,
-	OPT_MAX_RATE, OPT_CPU_SHARE, OPT_CGROUP, OPT_UNIT,
+	OPT_MAX_DEPTH, OPT_STACK_COPY, OPT_RING_SIZE, OPT_TABLE_MEMORY, OPT_MAX_ROWS,
+	OPT_MAX_RANGES, OPT_MAX_FILES, OPT_MAX_RATE, OPT_CPU_SHARE, OPT_CGROUP, OPT_UNIT,
+	OPT_OFF_CPU, OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_WEIGHT, OPT_MAX_ACTIVE,
 };
 
 static const struct option long_options[] = {
@@ -70,6 +78,11 @@ static const struct option long_options[] = {
 	{ "event", required_argument, NULL, 'e' },
 	{ "freq", required_argument, NULL, 'F' },
 	{ "count", required_argument, NULL, 'c' },
+	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },
+	{ "min-block", required_argument, NULL, OPT_MIN_BLOCK },
+	{ "max-block", required_argument, NULL, OPT_MAX_BLOCK },
+	{ "max-active", required_argument, NULL, OPT_MAX_ACTIVE },
+	{ "weight", required_argument, NULL, OPT_WEIGHT },
 	{ "duration", required_argument, NULL, 'd' },
 	{ "unwind", required_argument, NULL, OPT_UNWIND },
 	{ "idle", no_argument, NULL, OPT_IDLE },
@@ -138,8 +151,10 @@ static const char *take_events(struct record_options *options, char *list)
 {
 	char *name;
 
-	while ((name = strsep(&list, ","))) {
-		if (kstrobe_array_push(&options->events, name))
+	while ((name = kstrobe_spec_split(&list))) {
+		if (!strcmp(name, KSTROBE_OFF_CPU_NAME))
+			options->off_cpu = true;
+		else if (kstrobe_array_push(&options->events, name))
 			return "more memory";
 	}
 	return NULL;
@@ -168,11 +183,17 @@ static const char *take_format(const char *name, const char **format)
 	while (kstrobe_format_name(i) && strcmp(kstrobe_format_name(i), name) != 0)
 		i++;
 	*format = kstrobe_format_name(i);
-	return *format ? NULL : "svg or folded";
+	return *format ? NULL : FORMAT_NAMES;
 }
 
-static const char *take_option(struct record_options *options, int option, char *text,
-			       const char **format)
+static const char *take_weight(struct kstrobe_write_opts *opts, const char *weight)
+{
+	opts->flags &= ~(uint64_t)(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT);
+	opts->flags |= !strcmp(weight, "time") ? KSTROBE_WRITE_BY_TIME : KSTROBE_WRITE_BY_COUNT;
+	return !strcmp(weight, "time") || !strcmp(weight, "count") ? NULL : "time or count";
+}
+
+static const char *take_option(struct record_options *options, int option, char *text)
 {
 	switch (option) {
 	case 'p':
@@ -195,12 +216,26 @@ static const char *take_option(struct record_options *options, int option, char 
 		return parse_duration(text, &options->duration) ? NULL :
 		       "a time, such as 10, 500ms or 1m30s";
 	case 'o':
-		return kstrobe_array_push(&options->outputs, (struct record_output) { text }) ?
+		return kstrobe_array_push(&options->outputs, (struct output) { text }) ?
 		       "more memory" : NULL;
 	case OPT_UNWIND:
 		return take_unwind(&options->recorder, text);
 	case OPT_FORMAT:
-		return take_format(text, format);
+		return take_format(text, &options->outputs.format);
+	case OPT_WEIGHT:
+		return take_weight(&options->outputs.opts, text);
+	case OPT_MIN_BLOCK:
+	case OPT_MAX_BLOCK:
+		return parse_duration(text, option == OPT_MIN_BLOCK ? &options->event.min_block :
+				      &options->event.max_block) ? NULL :
+		       "a time, such as 100us, 5ms or 2s";
+	case OPT_MAX_ACTIVE:
+		return parse_count(text, &options->event.max_active) &&
+		       options->event.max_active <= KSTROBE_MAX_ACTIVE_MAX ? NULL :
+		       "a number from 1 to 65536";
+	case OPT_OFF_CPU:
+		options->off_cpu = true;
+		return NULL;
 	case 'a':
 		options->all = true;
 		return NULL;
@@ -208,7 +243,7 @@ static const char *take_option(struct record_options *options, int option, char 
 		options->recorder.flags |= KSTROBE_CONFIG_IDLE;
 		return NULL;
 	case OPT_LINES:
-		options->write.flags |= KSTROBE_WRITE_LINES;
+		options->outputs.opts.flags |= KSTROBE_WRITE_LINES;
 		return NULL;
 	case OPT_NO_INLINE:
 		options->recorder.naming |= KSTROBE_NAMING_NO_DWARF;
@@ -231,28 +266,6 @@ static int bad_value(int option, const char *wanted)
 	else
 		say("--%s takes %s, not '%s'", known->name, wanted, optarg);
 	return EXIT_USAGE;
-}
-
-static int choose_formats(struct record_options *options, const char *format)
-{
-	size_t i;
-
-	if (!options->outputs.nr && kstrobe_array_push(&options->outputs, (struct record_output) {
-		    format && !strcmp(format, "svg") ? "kstrobe.svg" : DEFAULT_OUTPUT }))
-		return EXIT_FAILURE;
-	for (i = 0; i < options->outputs.nr; i++) {
-		struct record_output *output = &options->outputs.at[i];
-
-		output->format = kstrobe_format_for_path(output->path) ?: format;
-		if (options->outputs.nr == 1 && format)
-			output->format = format;
-		if (!output->format) {
-			say("cannot tell the format of '%s'; name it .svg or .folded, or give --format",
-			    output->path);
-			return EXIT_USAGE;
-		}
-	}
-	return OPTIONS_OK;
 }
 
 static bool names_targets(const struct record_options *options)
@@ -290,6 +303,32 @@ static void make_title(struct record_options *options)
 	options->recorder.title = options->title;
 }
 
+static size_t count_counters(const struct record_options *options)
+{
+	size_t i, count = 0;
+
+	for (i = 0; i < options->events.nr; i++)
+		count += kstrobe_spec_family(options->events.at[i]) == KSTROBE_FORM_COUNTER;
+	return count;
+}
+
+static int complete_events(struct record_options *options)
+{
+	bool wants_clock = !options->events.nr;
+
+	if (options->off_cpu && options->event.frequency)
+		wants_clock = !count_counters(options);
+	else if (options->off_cpu && !options->event.period)
+		wants_clock = false;
+	if ((wants_clock && kstrobe_array_push(&options->events, "cpu-clock")) ||
+	    (options->off_cpu && kstrobe_array_push(&options->events, KSTROBE_OFF_CPU_NAME)))
+		return fail(NULL);
+	/* Reading a probe's hits, or sleeping until there are some, would make more of them. */
+	if (count_counters(options) < options->events.nr)
+		options->recorder.flags |= KSTROBE_CONFIG_EXCLUDE_SELF;
+	return 0;
+}
+
 static int check_options(struct record_options *options)
 {
 	/* As in perf, -C alone means everything on those CPUs. */
@@ -300,6 +339,10 @@ static int check_options(struct record_options *options)
 		say("give -F or -c, not both");
 	else if (options->all && names_targets(options))
 		say("-a takes in every process; leave it out, or leave out the other targets");
+	else if ((options->event.min_block || options->event.max_block) && !options->off_cpu)
+		say("--min-block and --max-block go with --off-cpu");
+	else if (options->event.frequency && !count_counters(options))
+		say("-F does not apply to probes; give -c to take one hit in so many");
 	else if (!options->command && !record_has_target(options))
 		say("nothing to record; give a command after --, or -p PID, -t TID or -a");
 	else
@@ -309,13 +352,13 @@ static int check_options(struct record_options *options)
 
 int record_options_init(struct record_options *options, int argc, char **argv)
 {
-	const char *wanted, *format = NULL;
+	const char *wanted;
 	int option;
 
 	*options = (struct record_options) {
 		.recorder.size = sizeof(options->recorder),
 		.event.size = sizeof(options->event),
-		.write.size = sizeof(options->write),
+		.outputs.opts.size = sizeof(options->outputs.opts),
 	};
 	while ((option = getopt_long(argc, argv, "+:p:t:aC:e:F:c:d:go:h", long_options, NULL)) !=
 	       -1) {
@@ -327,16 +370,18 @@ int record_options_init(struct record_options *options, int argc, char **argv)
 			printf("kstrobe %s\n", kstrobe_version());
 		if (option == 'h' || option == OPT_VERSION)
 			return EXIT_SUCCESS;
-		wanted = take_option(options, option, optarg, &format);
+		wanted = take_option(options, option, optarg);
 		if (wanted)
 			return bad_value(option, wanted);
 	}
 	options->command = optind < argc ? argv + optind : NULL;
 
+	if (complete_events(options))
+		return EXIT_FAILURE;
 	if (check_options(options) != OPTIONS_OK)
 		return EXIT_USAGE;
 	make_title(options);
-	return choose_formats(options, format);
+	return outputs_choose_formats(&options->outputs) ?: OPTIONS_OK;
 }
 
 void record_options_deinit(struct record_options *options)

@@ -3,15 +3,10 @@
 #ifndef KSTROBE_CLI_RECORD_OPTIONS_H
 #define KSTROBE_CLI_RECORD_OPTIONS_H
 
-#include "cli/cli.h"
+#include "cli/outputs.h"
 #include "cli/parse.h"
 
 #define OPTIONS_OK (-1)
-
-struct record_output {
-	const char *path;
-	const char *format;
-};
 
 struct record_cgroup {
 	const char *name;
@@ -21,12 +16,12 @@ struct record_cgroup {
 struct record_options {
 	struct kstrobe_recorder_opts recorder;
 	struct kstrobe_event_opts event;
-	struct kstrobe_write_opts write;
-	DECLARE_ARRAY(char *, events);
-	DECLARE_ARRAY(struct record_output, outputs);
+	struct outputs outputs;
+	DECLARE_ARRAY(const char *, events);
 	DECLARE_ARRAY(struct record_cgroup, cgroups);
 	struct id_list processes, threads;
 	bool all;
+	bool off_cpu;
 	cpu_set_t *cpus;
 	uint64_t duration;	/* in nanoseconds; 0 for no limit */
 	char **command;		/* NULL if there is none */

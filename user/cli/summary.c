@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/summary.h"
+#include "profile/profile.h"
 #include "uapi/kstrobe.h"
 
 #define MAX_REASONS 3
@@ -28,17 +29,18 @@ static const struct cut known_cuts[] = {
 	  .cure = "the stack was overwritten, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_DEPTH, .cure = "raise --max-depth" },
 	{ .end = KSTROBE_END_MAPPINGS,
-		.cure = "the process was changing its code faster than it was scanned" },
+	  .cure = "the process was changing its code faster than it was scanned" },
 	{ .end = KSTROBE_END_RANGE_LIMIT, .cure = "raise --max-ranges or --max-files" },
 	{ .end = KSTROBE_END_32_BIT, .cure = "only 64-bit programs can be unwound" },
 	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
 	  .cure = "leave out --unwind fp, or build with -fno-omit-frame-pointer" },
 	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true,
-		.cure = "raise --ring-size, or lower -F" },
+	  .cure = "raise --ring-size, or lower -F" },
 	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "raise --stack-copy" },
 	{ .end = KSTROBE_END_TRANSITION,
-		.cure = "an NMI landed in the kernel's entry or switch code" },
-	{ .end = KSTROBE_END_KERNEL_CUT, .cure = "the kernel's own unwinder stopped early" },
+	  .cure = "the kernel was switching tasks, or handling a uprobe" },
+	{ .end = KSTROBE_END_KERNEL_CUT,
+	  .cure = "the kernel's own unwinder stopped early, or met a kretprobe" },
 };
 
 static struct kstrobe_ending ending_of(const struct kstrobe_profile *profile, unsigned int end)
@@ -92,12 +94,12 @@ void print_summary(const struct kstrobe_profile *profile,
 		   const struct kstrobe_recorder_stats *stats,
 		   uint64_t nanoseconds)
 {
-	uint64_t with_user = stats->delivered -
-		ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
+	uint64_t samples = kstrobe_profile_samples(profile);
+	uint64_t with_user = samples - ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
 	double seconds = (double)nanoseconds / NSEC_PER_SEC;
 	char whole[64] = "";
 
-	if (!stats->taken) {
+	if (!samples && stats->taken == stats->delivered) {
 		say("no samples in %.2f s: %s", seconds, stats->idle ? "the CPUs were idle" :
 		    "the target used too little CPU time, or the event never fired");
 		return;
@@ -105,14 +107,17 @@ void print_summary(const struct kstrobe_profile *profile,
 	if (with_user)
 		snprintf(whole, sizeof(whole), ", %.2f%% of user stacks whole",
 			 percent(ending_of(profile, KSTROBE_END_ROOT).samples, with_user));
-	say("%" PRIu64 " samples in %.2f s%s, %" PRIu64 " lost", stats->delivered, seconds, whole,
+	say("%" PRIu64 " samples in %.2f s%s, %" PRIu64 " lost", samples, seconds, whole,
 	    stats->taken - stats->delivered);
 
 	print_cuts(profile);
-	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, or lower -F");
+	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,
 		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
 	print_loss(stats->lost_nested, "they interrupted another sample");
+	if (stats->unpaired && stats->taken > stats->delivered)
+		say("  %" PRIu64 " times off the CPU are left out, since a record of each was lost",
+		    stats->unpaired);
 	if (stats->state & KSTROBE_STATE_NO_MAP_HOOKS)
 		say("  kprobes are off or missing, so mappings were rescanned: %s",
 		    "brief processes and reused addresses are best effort");

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Loads kstrobe.ko. */
+/* Loads kstrobe's modules, and opens their devices. */
 #ifndef KSTROBE_DEVICE_MODULE_H
 #define KSTROBE_DEVICE_MODULE_H
 
-/* It is no error if it is loaded already. */
-int kstrobe_module_load(void);
+/* Returns a non-blocking descriptor of /dev/NAME. It loads the module NAME if need be. */
+int kstrobe_module_open(const char *name);
 
 #endif

@@ -39,12 +39,10 @@ static int write_lines(const struct kstrobe_tree *tree, FILE *to)
 	return 0;
 }
 
-static int write_folded(const struct kstrobe_profile *profile,
-			const struct kstrobe_write_opts *opts,
-			FILE *to)
+static int write_folded(const struct kstrobe_view *view, FILE *to)
 {
 	struct kstrobe_tree tree;
-	int error = kstrobe_tree_init(&tree, profile, opts) ?: write_lines(&tree, to);
+	int error = kstrobe_tree_init(&tree, view) ?: write_lines(&tree, to);
 
 	kstrobe_tree_deinit(&tree);
 	return error;

@@ -3,16 +3,15 @@
 #ifndef KSTROBE_OUTPUT_FORMAT_H
 #define KSTROBE_OUTPUT_FORMAT_H
 
-#include "profile/profile.h"
+#include "output/view.h"
 
 struct kstrobe_format {
 	const char *name;
 	const char *extension;
 	/* The caller checks the stream for errors. */
-	int (*write)(const struct kstrobe_profile *profile, const struct kstrobe_write_opts *opts,
-		     FILE *to);
+	int (*write)(const struct kstrobe_view *view, FILE *to);
 };
 
-extern const struct kstrobe_format kstrobe_folded_format, kstrobe_svg_format;
+extern const struct kstrobe_format kstrobe_folded_format, kstrobe_svg_format, kstrobe_text_report;
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A flame graph in one SVG file. It reads well as a picture; flame.js adds zoom and search. */
 #include <inttypes.h>
-#include <locale.h>
 
 #include "base/text.h"
 #include "output/embed.h"
@@ -16,6 +15,8 @@
 #define GLYPH_WIDTH	7.3
 #define TEXT_INSET	4
 #define MARGIN_PERCENT	1.0
+
+#define MAX_HEADINGS	3
 
 /* Narrower frames are left out: they would make a large profile too slow to open. */
 #define MIN_SHARE	0.0001
@@ -82,8 +83,18 @@ static void write_colour(FILE *to, const struct kstrobe_label *label)
 		fprintf(to, "hsl(%u,75%%,%u%%)", hue, 82 + shade / 2);
 	else if (label->kind == KSTROBE_CODE_KERNEL)
 		fprintf(to, "hsl(205,62%%,%u%%)", 68 + shade);
+	else if (label->kind == KSTROBE_LABEL_STATE)
+		fputs(strstr(label->text, "sleeping") ? "#b7dfc2" : "#f3e08a", to);
 	else
 		fputs(label->kind == KSTROBE_LABEL_CUT ? "#d5a6e8" : "#d4d8dd", to);
+}
+
+static void write_amount(FILE *to, const struct kstrobe_tree *tree, uint64_t amount)
+{
+	bool singular = amount == 1 && *tree->unit && strcmp(tree->unit, KSTROBE_TIME_UNIT) != 0;
+
+	fprintf(to, "%" PRIu64 "%s%.*s", amount, *tree->unit ? " " : "",
+		(int)strlen(tree->unit) - singular, tree->unit);
 }
 
 static void write_frame(FILE *to, const struct kstrobe_tree *tree,
@@ -105,8 +116,9 @@ static void write_frame(FILE *to, const struct kstrobe_tree *tree,
 	}
 	fputs("><title>", to);
 	write_text(to, label->text, SIZE_MAX);
-	fprintf(to, "%s (%" PRIu64 " sample%s, %.2f%%)</title>", kstrobe_label_suffix(label),
-		node->total, node->total == 1 ? "" : "s", 100 * share);
+	fprintf(to, "%s (", kstrobe_label_suffix(label));
+	write_amount(to, tree, node->total);
+	fprintf(to, ", %.2f%%)</title>", 100 * share);
 	fprintf(to, "<rect x=\"%.4f%%\" y=\"%" PRIu32 "\" width=\"%.4f%%\"", x, y,
 		(double)node->total * scale);
 	fprintf(to, " height=\"%d\" rx=\"2\" fill=\"", ROW - 1);
@@ -143,12 +155,34 @@ static void write_legend(FILE *to)
 	fputs("</svg>\n", to);
 }
 
-static void write_header(FILE *to, const struct kstrobe_profile *profile,
+static void write_headings(FILE *to, const struct kstrobe_view *view)
+{
+	const char *shown[MAX_HEADINGS];
+	size_t i, j, count = 0;
+
+	for (i = 0; i < view->profile->events.nr; i++) {
+		const char *heading = kstrobe_view_heading(view, i);
+
+		for (j = 0; j < count && shown[j] != heading; j++)
+			;
+		if (j < count)
+			continue;
+		if (count == MAX_HEADINGS) {
+			fputs(" and more", to);
+			break;
+		}
+		fputs(count ? ", " : " of ", to);
+		write_raw_text(to, heading, 40);
+		shown[count++] = heading;
+	}
+}
+
+static void write_header(FILE *to, const struct kstrobe_view *view,
 			 const struct kstrobe_tree *tree, bool omits)
 {
+	const struct kstrobe_profile *profile = view->profile;
 	const char *title = profile->title ? kstrobe_profile_text(profile, profile->title) :
 					     "Flame graph";
-	size_t i;
 
 	fputs("<title>", to);
 	write_raw_text(to, title, SIZE_MAX);
@@ -157,19 +191,16 @@ static void write_header(FILE *to, const struct kstrobe_profile *profile,
 	fputs("<text id=\"heading\" x=\"1%\" y=\"32\">", to);
 	write_raw_text(to, title, 80);
 
-	fprintf(to, "</text>\n<text class=\"note\" x=\"1%%\" y=\"60\">%" PRIu64 " samples",
-		tree->total);
-	for (i = 0; i < profile->events.nr; i++) {
-		fputs(i ? ", " : " of ", to);
-		write_raw_text(to, kstrobe_profile_text(profile, profile->events.at[i]), 80);
-	}
+	fputs("</text>\n<text class=\"note\" x=\"1%\" y=\"60\">", to);
+	write_amount(to, tree, tree->total);
+	write_headings(to, view);
 	if (omits)
 		fprintf(to, "; frames under %g%% are not drawn", 100 * MIN_SHARE);
 	fputs("<tspan id=\"matched\" dx=\"16\"/></text>\n", to);
 	write_legend(to);
 }
 
-static void write_graph(FILE *to, const struct kstrobe_profile *profile, struct kstrobe_tree *tree)
+static void write_graph(FILE *to, const struct kstrobe_view *view, struct kstrobe_tree *tree)
 {
 	static const struct kstrobe_label all = { "all", "", KSTROBE_LABEL_THREAD };
 	bool omits = false;
@@ -189,7 +220,7 @@ static void write_graph(FILE *to, const struct kstrobe_profile *profile, struct 
 	fprintf(to,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%" PRIu32 "\">\n",
 		WIDTH, height);
-	write_header(to, profile, tree, omits);
+	write_header(to, view, tree, omits);
 
 	fputs("<g id=\"frames\">\n", to);
 	if (tree->total)
@@ -204,20 +235,14 @@ static void write_graph(FILE *to, const struct kstrobe_profile *profile, struct 
 	fprintf(to, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
 }
 
-static int write_svg(const struct kstrobe_profile *profile, const struct kstrobe_write_opts *opts,
-		     FILE *to)
+static int write_svg(const struct kstrobe_view *view, FILE *to)
 {
-	/* A caller's locale could put commas in the numbers. */
-	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), old = uselocale(plain);
 	struct kstrobe_tree tree;
-	int error = kstrobe_tree_init(&tree, profile, opts);
+	int error = kstrobe_tree_init(&tree, view);
 
 	if (!error)
-		write_graph(to, profile, &tree);
+		write_graph(to, view, &tree);
 	kstrobe_tree_deinit(&tree);
-	uselocale(old);
-	if (plain)
-		freelocale(plain);
 	return error;
 }
 

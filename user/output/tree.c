@@ -11,7 +11,7 @@
 struct grower {
 	struct kstrobe_tree *tree;
 	const struct kstrobe_profile *profile;
-	bool lines;
+	const struct kstrobe_view *view;
 	struct kstrobe_pairs label_keys;	/* a text and a kind */
 	int *frame_labels;			/* by frame, plus one */
 	struct kstrobe_tally nodes;		/* a parent and a label, with its own samples */
@@ -72,7 +72,7 @@ static int frame_label(struct grower *grower, uint32_t number)
 
 	if (label >= 0)
 		return label;
-	if (grower->lines && frame->source && frame->line)
+	if (grower->view->flags & KSTROBE_WRITE_LINES && frame->source && frame->line)
 		label = add_label(grower, frame->kind, file, "%s (%s:%u)", name,
 				  kstrobe_basename(kstrobe_profile_text(profile, frame->source)),
 				  frame->line);
@@ -94,19 +94,26 @@ static int add_bucket(struct grower *grower, size_t index)
 {
 	const struct kstrobe_profile *profile = grower->profile;
 	struct kstrobe_bucket bucket;
-	uint64_t count = kstrobe_profile_bucket(profile, index, &bucket);
+	struct kstrobe_amount amount = kstrobe_buckets_get(&profile->buckets, index, &bucket);
+	const struct kstrobe_view *view = grower->view;
+	const char *heading = kstrobe_view_heading(view, bucket.event);
+	const char *state = kstrobe_view_state(view, bucket.event);
+	const char *unit = kstrobe_view_unit(view, bucket.event);
 	const char *reason = kstrobe_cut_reason(bucket.end);
 	uint32_t stack;
 	int node;
 
+	if (view->only && heading != view->only)
+		return 0;
+	grower->tree->unit = !grower->tree->unit || !strcmp(grower->tree->unit, unit) ? unit : "";
 	node = child(grower, ROOT, add_label(grower, KSTROBE_LABEL_THREAD, "", "%s",
 					     kstrobe_profile_text(profile, bucket.comm)));
 	if (reason)
 		node = child(grower, node,
 			     add_label(grower, KSTROBE_LABEL_CUT, "", "[cut: %s]", reason));
-	if (profile->events.nr > 1 && bucket.event < profile->events.nr)
-		node = child(grower, node, add_label(grower, KSTROBE_LABEL_EVENT, "", "[%s]",
-			     kstrobe_profile_text(profile, profile->events.at[bucket.event])));
+	if (view->several && !view->only)
+		node = child(grower, node,
+			     add_label(grower, KSTROBE_LABEL_EVENT, "", "[%s]", heading));
 
 	for (stack = bucket.stack; stack != KSTROBE_EMPTY_STACK;
 	     stack = kstrobe_profile_callers(profile, stack)) {
@@ -115,8 +122,10 @@ static int add_bucket(struct grower *grower, size_t index)
 	}
 	while (grower->path.nr)
 		node = child(grower, node, frame_label(grower, grower->path.at[--grower->path.nr]));
+	if (state)
+		node = child(grower, node, add_label(grower, KSTROBE_LABEL_STATE, "", "%s", state));
 	if (node >= 0)
-		grower->nodes.counts.at[node] += count;
+		grower->nodes.counts.at[node] += kstrobe_view_weight(view, bucket.event, amount);
 	return MIN(node, 0);
 }
 
@@ -191,10 +200,10 @@ static int finish(struct grower *grower)
 	return error;
 }
 
-int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_profile *profile,
-		      const struct kstrobe_write_opts *opts)
+int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view)
 {
-	struct grower grower = { tree, profile, opts->flags & KSTROBE_WRITE_LINES };
+	const struct kstrobe_profile *profile = view->profile;
+	struct grower grower = { tree, profile, view };
 	int error = -ENOMEM;
 	size_t i;
 
@@ -205,6 +214,7 @@ int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_profile *p
 	for (i = 0; i < profile->buckets.keys.nr && !error; i++)
 		error = add_bucket(&grower, i);
 	error = error ? kstrobe_no_memory() : finish(&grower);
+	tree->unit = tree->unit ?: kstrobe_view_unit(view, 0);
 
 	kstrobe_pairs_deinit(&grower.label_keys);
 	kstrobe_tally_deinit(&grower.nodes);

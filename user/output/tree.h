@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A profile as the tree of labels that a folded stack or a flame graph shows: the
- * thread's name, a cut marker, the event if there are several, then the frames.
+ * thread's name, a cut marker, the event if there are several, the frames, and the state
+ * of a thread that is off its CPU.
  */
 #ifndef KSTROBE_OUTPUT_TREE_H
 #define KSTROBE_OUTPUT_TREE_H
 
-#include "profile/profile.h"
+#include "output/view.h"
 
 /* After enum kstrobe_code_kind */
 enum {
 	KSTROBE_LABEL_THREAD = KSTROBE_CODE_KERNEL + 1,
 	KSTROBE_LABEL_CUT,
 	KSTROBE_LABEL_EVENT,
+	KSTROBE_LABEL_STATE,
 };
 
 struct kstrobe_label {
@@ -32,6 +34,7 @@ struct kstrobe_tree {
 	/* Depth first, and siblings by their text */
 	DECLARE_ARRAY(struct kstrobe_tree_node, nodes);
 	uint64_t total;
+	const char *unit;	/* "" if the events differ in it */
 	uint32_t height;
 
 	struct kstrobe_strings texts;
@@ -39,8 +42,7 @@ struct kstrobe_tree {
 };
 
 /* Call kstrobe_tree_deinit() even after an error. */
-int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_profile *profile,
-		      const struct kstrobe_write_opts *opts);
+int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view);
 void kstrobe_tree_deinit(struct kstrobe_tree *tree);
 
 /* "_[k]" and so on, or "". */

@@ -56,7 +56,7 @@ int kstrobe_profile_ending(const struct kstrobe_profile *profile, unsigned int e
 
 	for (i = 0; i < profile->buckets.keys.nr && file >= 0; i++) {
 		struct kstrobe_bucket bucket;
-		uint64_t count = kstrobe_profile_bucket(profile, i, &bucket);
+		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
 		uint32_t name;
 
 		if (bucket.end != end)

@@ -16,13 +16,17 @@ struct kstrobe_profile *kstrobe_profile_create(void)
 
 void kstrobe_profile_destroy(struct kstrobe_profile *profile)
 {
+	size_t i;
+
 	if (!profile)
 		return;
+	for (i = 0; i < profile->events.nr; i++)
+		kstrobe_event_deinit(&profile->events.at[i]);
 	free(profile->events.at);
 	kstrobe_strings_deinit(&profile->strings);
 	kstrobe_strings_deinit(&profile->frames);
 	kstrobe_pairs_deinit(&profile->stacks);
-	kstrobe_tally_deinit(&profile->buckets);
+	kstrobe_buckets_deinit(&profile->buckets);
 	free(profile);
 }
 
@@ -39,19 +43,23 @@ int kstrobe_profile_frame(struct kstrobe_profile *profile, enum kstrobe_code_kin
 	return kstrobe_strings_intern(&profile->frames, &frame, sizeof(frame));
 }
 
-int kstrobe_profile_count(struct kstrobe_profile *profile, const struct kstrobe_bucket *bucket,
-			  uint64_t count)
+int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,
+			      enum kstrobe_measure measure)
 {
-	return kstrobe_tally_add(&profile->buckets, (uint64_t)bucket->stack << 32 | bucket->comm,
-				 (uint64_t)bucket->event << 32 | bucket->end, count);
+	int string = kstrobe_profile_string(profile, name);
+
+	if (string < 0 ||
+	    kstrobe_array_push(&profile->events, (struct kstrobe_event) { string, measure }))
+		return -ENOMEM;
+	return (int)profile->events.nr - 1;
 }
 
-uint64_t kstrobe_profile_bucket(const struct kstrobe_profile *profile, size_t index,
-				struct kstrobe_bucket *bucket)
+uint64_t kstrobe_profile_samples(const struct kstrobe_profile *profile)
 {
-	const struct kstrobe_pair *key = &profile->buckets.keys.at[index];
+	uint64_t count = 0;
+	size_t i;
 
-	*bucket = (struct kstrobe_bucket) { key->a >> 32, (uint32_t)key->a, key->b >> 32,
-					    (uint32_t)key->b };
-	return profile->buckets.counts.at[index];
+	for (i = 0; i < profile->buckets.amounts.nr; i++)
+		count += profile->buckets.amounts.at[i].count;
+	return count;
 }

@@ -5,6 +5,8 @@
 
 #include "base/intern.h"
 #include "kstrobe/kstrobe.h"
+#include "profile/buckets.h"
+#include "profile/event.h"
 
 /* String 0 is the empty one, and stack 0 has no frames. */
 #define KSTROBE_NO_STRING	0
@@ -23,21 +25,13 @@ struct kstrobe_named_frame {
 	uint32_t kind;
 };
 
-/* What samples are counted by. */
-struct kstrobe_bucket {
-	uint32_t stack;
-	uint32_t comm;
-	uint32_t event;		/* an index in the events */
-	uint32_t end;		/* enum kstrobe_end, or KSTROBE_END_KERNEL_CUT */
-};
-
 struct kstrobe_profile {
 	uint32_t title;
-	DECLARE_ARRAY(uint32_t, events);		/* their names */
+	DECLARE_ARRAY(struct kstrobe_event, events);
 	struct kstrobe_strings strings;
 	struct kstrobe_strings frames;
 	struct kstrobe_pairs stacks;		/* the callers' stack, and the leaf's frame */
-	struct kstrobe_tally buckets;
+	struct kstrobe_buckets buckets;
 };
 
 struct kstrobe_profile *kstrobe_profile_create(void);
@@ -58,8 +52,8 @@ static inline int kstrobe_profile_push(struct kstrobe_profile *profile, uint32_t
 	return kstrobe_pairs_intern(&profile->stacks, stack, frame);
 }
 
-int kstrobe_profile_count(struct kstrobe_profile *profile, const struct kstrobe_bucket *bucket,
-			  uint64_t count);
+int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,
+			      enum kstrobe_measure measure);
 
 /* Reading */
 
@@ -86,9 +80,7 @@ static inline uint32_t kstrobe_profile_callers(const struct kstrobe_profile *pro
 	return profile->stacks.at[stack].a;
 }
 
-/* @index is below profile->buckets.keys.nr. Returns the count. */
-uint64_t kstrobe_profile_bucket(const struct kstrobe_profile *profile, size_t index,
-				struct kstrobe_bucket *bucket);
+uint64_t kstrobe_profile_samples(const struct kstrobe_profile *profile);
 
 /* What "[cut: REASON]" says, or NULL for a stack that is not cut. */
 const char *kstrobe_cut_reason(unsigned int end);

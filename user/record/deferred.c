@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "device/records.h"
 #include "record/deferred.h"
+#include "unwind/hijack.h"
 #include "unwind/walk.h"
 
 #define MAX_WAITING_BYTES (64 << 20)
@@ -137,6 +138,7 @@ int kstrobe_finisher_add(struct kstrobe_finisher *finisher, const struct kstrobe
 	};
 	/* The walk stores the last frame again. */
 	size_t kept = sample->nr_user - 1;
+	struct kstrobe_hijacks hijacks;
 	int end;
 
 	if (prepare(finisher))
@@ -151,15 +153,19 @@ int kstrobe_finisher_add(struct kstrobe_finisher *finisher, const struct kstrobe
 		.tag = ++finisher->last_tag,
 	};
 
-	end = kstrobe_walk_tables(&copy.walk, finisher->machine);
+	hijacks.next = kstrobe_record_part(sample, copy.deferred->hijacks_offset);
+	hijacks.end = hijacks.next + copy.deferred->nr_hijacks;
+	do {
+		end = kstrobe_walk_tables(&copy.walk, finisher->machine);
+	} while (kstrobe_walk_unhijack(&copy.walk, finisher->machine, end, &hijacks));
 	if (end == KSTROBE_END_NO_TABLE && wait_for(finisher, copy.missing, sample))
 		return 0;
 	if (end == KSTROBE_END_NO_TABLE)
 		end = KSTROBE_END_DEFER_LIMIT;
 	if (end == KSTROBE_END_UNREADABLE && copy.left_copy)
 		end = KSTROBE_END_COPY_LIMIT;
-	return kstrobe_stacks_add(finisher->stacks, sample, finisher->frames,
-				  copy.walk.next - finisher->frames, end);
+	return kstrobe_ledger_add(finisher->ledger, sample, &(struct kstrobe_user_stack) {
+		finisher->frames, copy.walk.next - finisher->frames, end });
 }
 
 int kstrobe_finisher_resume(struct kstrobe_finisher *finisher, struct kstrobe_entry *entry)

@@ -3,12 +3,12 @@
 #ifndef KSTROBE_RECORD_DEFERRED_H
 #define KSTROBE_RECORD_DEFERRED_H
 
-#include "record/stacks.h"
+#include "record/ledger.h"
 #include "unwind/state.h"
 
 struct kstrobe_finisher {
 	struct kstrobe_catalog *catalog;
-	struct kstrobe_stacks *stacks;
+	struct kstrobe_ledger *ledger;
 	const struct kstrobe_machine *machine;
 	uint32_t max_depth;
 	size_t waiting_bytes;

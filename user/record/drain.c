@@ -18,10 +18,17 @@ static int take_sample(struct kstrobe_recorder *recorder, const struct kstrobe_s
 {
 	if (sample->deferred_offset)
 		return kstrobe_finisher_add(&recorder->finisher, sample);
-	return kstrobe_stacks_add(&recorder->stacks, sample,
-				  kstrobe_sample_frames(sample) + sample->nr_kernel,
-				  sample->nr_user,
-				  sample->end);
+	return kstrobe_ledger_add(&recorder->ledger, sample, &(struct kstrobe_user_stack) {
+		kstrobe_sample_frames(sample) + sample->nr_kernel, sample->nr_user, sample->end });
+}
+
+static int take_record(struct kstrobe_recorder *recorder, const struct kstrobe_record *record)
+{
+	if (record->type == KSTROBE_RECORD_SAMPLE)
+		return take_sample(recorder, (const void *)record);
+	if (record->type >= KSTROBE_RECORD_WAKE && record->type <= KSTROBE_RECORD_STILL_WAITING)
+		return kstrobe_ledger_add_switch(&recorder->ledger, (const void *)record);
+	return 0;
 }
 
 /* Returns 1 if the rings may hold more. Losses are read from the counters instead. */
@@ -35,8 +42,7 @@ static int read_records(struct kstrobe_recorder *recorder)
 		return kstrobe_fail(kstrobe_errno(), "cannot read samples: %s", strerror(errno));
 	for (at = 0; at < size; at += record->size) {
 		record = kstrobe_record_part(recorder->buffer, at);
-		if (record->type == KSTROBE_RECORD_SAMPLE &&
-		    take_sample(recorder, (const void *)record))
+		if (take_record(recorder, record))
 			return -ENOMEM;
 	}
 	return size > 0 && recorder->buffer_size - size < recorder->config.max_record;
@@ -119,7 +125,9 @@ int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
 		return 0;
 	recorder->next_prune = now + PRUNE_INTERVAL;
 	before = horizon(recorder, now);
-	return before > PRUNE_DELAY ? prune(recorder, before - PRUNE_DELAY) : 0;
+	before -= MIN(before, PRUNE_DELAY);
+	return kstrobe_intervals_pair(&recorder->ledger.intervals, before) ?:
+	       prune(recorder, before);
 }
 
 static int name_files(struct kstrobe_recorder *recorder)
@@ -151,9 +159,11 @@ int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_prof
 		error = read_records(recorder);
 	} while (error > 0);
 	error = kstrobe_recorder_collect(recorder, true) ?: error;
+	error = kstrobe_intervals_pair(&recorder->ledger.intervals, UINT64_MAX) ?: error;
+	kstrobe_recorder_warn_of_misses(recorder);
 
 	/* What was counted before an error is still worth having. */
-	naming_error = name_files(recorder) ?: kstrobe_stacks_name(&recorder->stacks);
+	naming_error = name_files(recorder) ?: kstrobe_ledger_name(&recorder->ledger);
 	if (naming_error)
 		return naming_error;
 	*profile = recorder->profile;

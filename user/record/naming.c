@@ -3,17 +3,28 @@
 #include "base/log.h"
 #include "record/naming.h"
 
+struct named_node {
+	uint32_t stack;
+	bool hidden;
+	bool lacks_frame;	/* a kretprobe has replaced one of its return addresses */
+};
+
 struct namer {
 	const struct kstrobe_stacks *raw;
 	struct kstrobe_places *places;
 	struct kstrobe_profile *profile;
-	uint32_t *stack_of;	/* by node */
-	bool *hidden;		/* likewise */
+	struct named_node *nodes;
 };
+
+static struct named_node node_of(const struct namer *namer, uint32_t node)
+{
+	return node == KSTROBE_NO_NODE ? (struct named_node) { KSTROBE_EMPTY_STACK } :
+					 namer->nodes[node];
+}
 
 static uint32_t stack_of(const struct namer *namer, uint32_t node)
 {
-	return node == KSTROBE_NO_NODE ? KSTROBE_EMPTY_STACK : namer->stack_of[node];
+	return node_of(namer, node).stack;
 }
 
 /* The outermost frame of a word. Returns its number or an error. */
@@ -86,18 +97,29 @@ static int mend_interrupted(struct namer *namer, uint32_t caller, uint64_t word)
 				    frame);
 }
 
-/* The target did not call our hooks. Their time goes to the kernel code that did. */
-static bool is_hidden(struct namer *namer, const struct kstrobe_pair *node)
+/* The target did not call our hooks, or the code that calls them. Their time goes to its own. */
+static bool is_hook(const char *name)
 {
-	uint32_t caller = node->a;
+	return kstrobe_starts_with(name, "kstrobe_hook_") ||
+	       kstrobe_starts_with(name, "__traceiter_") ||
+	       (kstrobe_starts_with(name, "perf_trace_") && !strstr(name, "_event_") &&
+		!strstr(name, "_init") && !strstr(name, "_destroy"));
+}
+
+static void inherit(struct namer *namer, size_t index)
+{
+	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
+	struct named_node *named = &namer->nodes[index];
 	int frame;
 
-	if (KSTROBE_FRAME_KIND(node->b) != KSTROBE_FRAME_KERNEL)
-		return false;
-	if (caller != KSTROBE_NO_NODE && namer->hidden[caller])
-		return true;
+	*named = node_of(namer, node->a);
+	if (named->hidden || KSTROBE_FRAME_KIND(node->b) != KSTROBE_FRAME_KERNEL)
+		return;
 	frame = frame_of(namer, node->b, NULL);
-	return frame >= 0 && kstrobe_starts_with(name_of(namer, frame), "kstrobe_hook_");
+	if (frame >= 0) {
+		named->hidden = is_hook(name_of(namer, frame));
+		named->lacks_frame |= kstrobe_is_trampoline(name_of(namer, frame));
+	}
 }
 
 static int name_node(struct namer *namer, size_t index)
@@ -108,8 +130,8 @@ static int name_node(struct namer *namer, size_t index)
 	uint32_t i;
 	int stack;
 
-	namer->hidden[index] = is_hidden(namer, node);
-	if (namer->hidden[index])
+	inherit(namer, index);
+	if (namer->nodes[index].hidden)
 		return (int)stack_of(namer, node->a);
 	if (node->a & KSTROBE_NODE_LINK)
 		return insert_link(namer, stack_of(namer, node->a), node->b);
@@ -122,40 +144,42 @@ static int name_node(struct namer *namer, size_t index)
 	return stack;
 }
 
-static int count_bucket(struct namer *namer, size_t index)
+static int count_bucket(struct namer *namer, const struct kstrobe_buckets *buckets, size_t index)
 {
-	struct kstrobe_raw_bucket raw;
-	uint64_t count = kstrobe_stacks_bucket(namer->raw, index, &raw);
+	struct kstrobe_bucket bucket;
+	struct kstrobe_amount amount = kstrobe_buckets_get(buckets, index, &bucket);
+	struct named_node node = node_of(namer, bucket.stack);
 	char name[sizeof(struct kstrobe_pair) + 1] = "";
 	int comm;
 
-	memcpy(name, &namer->raw->comms.at[raw.comm], sizeof(struct kstrobe_pair));
+	memcpy(name, &namer->raw->comms.at[bucket.comm], sizeof(struct kstrobe_pair));
 	comm = kstrobe_profile_string(namer->profile, name);
 	if (comm < 0)
 		return comm;
-	/* Sources count from one. */
-	return kstrobe_profile_count(namer->profile, &(struct kstrobe_bucket) {
-		stack_of(namer, raw.node), comm, raw.source - 1, raw.end }, count);
+	bucket.stack = node.stack;
+	bucket.comm = comm;
+	if (node.lacks_frame && !kstrobe_cut_reason(bucket.end))
+		bucket.end = KSTROBE_END_KERNEL_CUT;
+	return kstrobe_buckets_add(&namer->profile->buckets, &bucket, amount);
 }
 
-int kstrobe_stacks_name(const struct kstrobe_stacks *stacks)
+int kstrobe_ledger_name(const struct kstrobe_ledger *ledger)
 {
+	const struct kstrobe_stacks *stacks = ledger->stacks;
 	struct namer namer = {
-		stacks, stacks->places, stacks->places->profile,
-		calloc(stacks->nodes.nr + 1, sizeof(*namer.stack_of)),
-		calloc(stacks->nodes.nr + 1, sizeof(*namer.hidden)),
+		stacks, stacks->places, ledger->profile,
+		calloc(stacks->nodes.nr + 1, sizeof(*namer.nodes)),
 	};
-	int result = namer.stack_of && namer.hidden ? 0 : kstrobe_no_memory();
+	int result = namer.nodes ? 0 : kstrobe_no_memory();
 	size_t i;
 
 	/* A node comes after its caller's. */
 	for (i = 0; i < stacks->nodes.nr && result >= 0; i++) {
 		result = name_node(&namer, i);
-		namer.stack_of[i] = result;
+		namer.nodes[i].stack = result;
 	}
-	for (i = 0; i < stacks->samples.keys.nr && result >= 0; i++)
-		result = count_bucket(&namer, i);
-	free(namer.stack_of);
-	free(namer.hidden);
+	for (i = 0; i < ledger->buckets.keys.nr && result >= 0; i++)
+		result = count_bucket(&namer, &ledger->buckets, i);
+	free(namer.nodes);
 	return MIN(result, 0);
 }

@@ -3,9 +3,9 @@
 #ifndef KSTROBE_RECORD_NAMING_H
 #define KSTROBE_RECORD_NAMING_H
 
-#include "record/stacks.h"
+#include "record/ledger.h"
 
 /* Every file has been named. */
-int kstrobe_stacks_name(const struct kstrobe_stacks *stacks);
+int kstrobe_ledger_name(const struct kstrobe_ledger *ledger);
 
 #endif

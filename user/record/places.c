@@ -5,6 +5,7 @@
 #include "record/places.h"
 
 #define UNKNOWN "[unknown]"
+#define MAX_KERNEL_NAME 1024
 
 void kstrobe_places_deinit(struct kstrobe_places *places)
 {
@@ -35,17 +36,33 @@ static int set_name(struct kstrobe_places *places, uint32_t place, enum kstrobe_
 	return frame < 0 ? frame : set_names(places, place, &(uint32_t) { frame }, 1);
 }
 
+bool kstrobe_is_trampoline(const char *name)
+{
+	return kstrobe_ends_with(name, "kretprobe_trampoline") ||
+	       !strcmp(name, "arch_rethook_trampoline");
+}
+
+static bool ask_name(struct kstrobe_places *places, uint64_t address, char name[MAX_KERNEL_NAME],
+		     struct kstrobe_ioc_symbol *request)
+{
+	*request = (struct kstrobe_ioc_symbol) {
+		.address = address, .name = (uintptr_t)name, .name_size = MAX_KERNEL_NAME,
+	};
+	return !kstrobe_device_call(places->catalog->device, KSTROBE_IOC_SYMBOL, request);
+}
+
 static int name_kernel(struct kstrobe_places *places, uint32_t place, uint64_t address)
 {
-	char name[1024];
-	struct kstrobe_ioc_symbol request = {
-		.address = address, .name = (uintptr_t)name, .name_size = sizeof(name),
-	};
-	char *module;
+	char *module, name[MAX_KERNEL_NAME], next[MAX_KERNEL_NAME];
+	struct kstrobe_ioc_symbol request;
 
-	if (kstrobe_device_call(places->catalog->device, KSTROBE_IOC_SYMBOL, &request))
+	if (!ask_name(places, address, name, &request))
 		return set_name(places, place, KSTROBE_CODE_KERNEL, UNKNOWN, NULL);
 	places->names.at[place].starts_function = !request.offset;
+	/* No call lies before a kretprobe's trampoline, so the byte before it is another's. */
+	if (request.offset + 1 == request.function_size &&
+	    ask_name(places, address + 1, next, &request) && kstrobe_is_trampoline(next))
+		memcpy(name, next, sizeof(name));
 	module = strchr(name, ' ');
 	if (module)
 		*module++ = '\0';

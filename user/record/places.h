@@ -29,4 +29,7 @@ int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pi
 /* For a ready entry. */
 int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry);
 
+/* Whether a kernel function is the one that kretprobes return to. */
+bool kstrobe_is_trampoline(const char *name);
+
 #endif

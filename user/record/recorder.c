@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sets up a recording. */
 #include <inttypes.h>
-#include <linux/perf_event.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/needed.h"
 #include "base/sized.h"
 #include "device/device.h"
-#include "probe/event.h"
-#include "record/needed.h"
 #include "record/recorder.h"
 
-#define DEFAULT_FREQUENCY	999
-#define READ_SIZE		(256U << 10)
-#define KERNEL_RATE_LIMIT	"/proc/sys/kernel/perf_event_max_sample_rate"
+#define READ_SIZE (256U << 10)
 
 static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
@@ -67,12 +63,12 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 
 	recorder->places = (struct kstrobe_places) { &recorder->catalog, recorder->profile };
 	recorder->stacks = (struct kstrobe_stacks) { &recorder->places };
+	kstrobe_ledger_init(&recorder->ledger, recorder->profile, &recorder->stacks);
 	recorder->finisher = (struct kstrobe_finisher) {
-		&recorder->catalog, &recorder->stacks, reading.machine, recorder->config.max_depth,
+		&recorder->catalog, &recorder->ledger, reading.machine, recorder->config.max_depth,
 	};
 	return kstrobe_catalog_init(&recorder->catalog, recorder->device,
-				    recorder->config.table_bytes,
-				    &reading);
+				    recorder->config.table_bytes, &reading);
 }
 
 static int create_epoll(struct kstrobe_recorder *recorder)
@@ -118,6 +114,8 @@ void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder)
 	if (!recorder)
 		return;
 	kstrobe_finisher_deinit(&recorder->finisher);
+	kstrobe_finder_deinit(&recorder->finder);
+	kstrobe_ledger_deinit(&recorder->ledger);
 	kstrobe_stacks_deinit(&recorder->stacks);
 	kstrobe_places_deinit(&recorder->places);
 	kstrobe_catalog_deinit(&recorder->catalog);
@@ -130,72 +128,11 @@ void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder)
 	free(recorder);
 }
 
-/* The kernel would throttle a faster event, and say nothing. */
-static uint64_t allowed_frequency(const char *name, uint64_t frequency)
+int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder)
 {
-	FILE *file = fopen(KERNEL_RATE_LIMIT, "re");
-	uint64_t limit = 0;
-	char line[32];
-
-	if (file && fgets(line, sizeof(line), file))
-		limit = strtoull(line, NULL, 10);
-	if (file)
-		fclose(file);
-	if (!limit || frequency <= limit)
-		return frequency;
-	kstrobe_warn("sampling %s at %" PRIu64 " Hz, the most that %s allows", name, limit,
-		     "kernel.perf_event_max_sample_rate");
-	return limit;
-}
-
-static int refused_event(const struct kstrobe_recorder *recorder, const char *name,
-			 const struct kstrobe_ioc_source *source, int error)
-{
-	if (error == -ERANGE)
-		return kstrobe_fail(error,
-				    "%s would fire more than %" PRIu32 " times a second (max-rate)",
-				    name, recorder->config.max_rate);
-	if (error == -ENODEV && source->type == PERF_TYPE_SOFTWARE)
-		return kstrobe_fail(error, "none of the chosen CPUs is online");
-	if (error == -ENOENT || error == -EOPNOTSUPP || error == -ENODEV)
-		return kstrobe_fail(-EOPNOTSUPP, "this machine cannot sample %s", name);
-	return kstrobe_fail(error, "cannot sample %s: %s", name, strerror(-error));
-}
-
-static int check_unstarted(const struct kstrobe_recorder *recorder)
-{
+	if (recorder->spoilt)
+		return kstrobe_fail(-EBADFD, "an event of this recording was added only in part");
 	return recorder->started ? kstrobe_fail(-EBADFD, "the recording has started already") : 0;
-}
-
-int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *name,
-			       const struct kstrobe_event_opts *their_opts)
-{
-	struct kstrobe_profile *profile = recorder->profile;
-	struct kstrobe_ioc_source source = { 0 };
-	struct kstrobe_event_opts opts;
-	int error, string;
-
-	error = check_unstarted(recorder) ?:
-		kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
-		kstrobe_event_parse(name, &source);
-	if (error)
-		return error;
-	if (opts.frequency && opts.period)
-		return kstrobe_fail(-EINVAL, "%s cannot have both a frequency and a period", name);
-	string = kstrobe_profile_string(profile, name);
-	if (string < 0 || kstrobe_array_reserve(&profile->events, profile->events.nr + 1))
-		return -ENOMEM;
-
-	source.period = opts.period ?: opts.frequency ?: DEFAULT_FREQUENCY;
-	if (!opts.period) {
-		source.flags |= KSTROBE_SOURCE_FREQUENCY;
-		if (source.period <= recorder->config.max_rate)
-			source.period = allowed_frequency(name, source.period);
-	}
-	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE, &source);
-	if (error)
-		return refused_event(recorder, name, &source, error);
-	return kstrobe_array_push(&profile->events, string);
 }
 
 int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type, uint32_t id,
@@ -209,21 +146,26 @@ int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type
 				    type == KSTROBE_TARGET_THREAD ? "thread" : "process", id);
 	if (error)
 		return kstrobe_fail(error, "cannot set the target: %s", strerror(-error));
-	recorder->preload_mapped |= type != KSTROBE_TARGET_ALL && !(flags & KSTROBE_TARGET_ON_EXEC);
-	return 0;
+	if (type == KSTROBE_TARGET_ALL || flags & KSTROBE_TARGET_ON_EXEC)
+		return 0;
+	recorder->preload_mapped = true;
+	return type == KSTROBE_TARGET_CGROUP ? 0 : kstrobe_finder_add_process(&recorder->finder, id);
 }
 
 int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
 {
 	struct kstrobe_strings paths = { 0 };
-	int error = check_unstarted(recorder) ?: kstrobe_needed_files(path, &paths);
+	int error = kstrobe_recorder_check_unstarted(recorder) ?:
+		    kstrobe_needed_files(path, &paths);
 	size_t i;
 
 	for (i = 0; i < paths.copies.nr && !error; i++) {
-		int id = kstrobe_device_file_add(recorder->device, kstrobe_strings_get(&paths, i));
+		const char *file = kstrobe_strings_get(&paths, i);
+		int id = kstrobe_device_file_add(recorder->device, file);
 
 		if (id > 0 && !kstrobe_catalog_need(&recorder->catalog, id, 0))
 			error = -ENOMEM;
+		error = error ?: kstrobe_finder_add_file(&recorder->finder, file);
 	}
 	kstrobe_strings_deinit(&paths);
 	return error;
@@ -235,7 +177,8 @@ static int need_mapped_files(struct kstrobe_recorder *recorder)
 	struct kstrobe_ioc_stats stats = { .last_file_id = KSTROBE_FILE_VDSO };
 	uint32_t id;
 
-	if (recorder->preload_mapped)
+	/* All the threads that are blocked at the start are walked at once, too many to defer. */
+	if (recorder->preload_mapped || recorder->off_cpu)
 		kstrobe_device_call(recorder->device, KSTROBE_IOC_STATS, &stats);
 	for (id = KSTROBE_FILE_VDSO; id <= stats.last_file_id; id++) {
 		int state = kstrobe_device_file_path(recorder->device, id, NULL, 0);
@@ -250,7 +193,7 @@ static int need_mapped_files(struct kstrobe_recorder *recorder)
 int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
 {
 	struct kstrobe_ioc start = { 0 };
-	int error = check_unstarted(recorder);
+	int error = kstrobe_recorder_check_unstarted(recorder);
 
 	if (!error && !recorder->profile->events.nr)
 		error = kstrobe_recorder_add_event(recorder, "cpu-clock", NULL);
@@ -285,6 +228,7 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 		.deferred = stats.deferred,
 		.idle = stats.idle,
 		.state = stats.state,
+		.unpaired = recorder->ledger.intervals.dropped,
 	};
 
 	if (error)

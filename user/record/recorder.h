@@ -3,6 +3,7 @@
 #ifndef KSTROBE_RECORD_RECORDER_H
 #define KSTROBE_RECORD_RECORDER_H
 
+#include "probe/finder.h"
 #include "record/deferred.h"
 #include "uapi/kstrobe.h"
 
@@ -12,6 +13,8 @@ struct kstrobe_recorder {
 	struct kstrobe_ioc_config config;
 	bool started;
 	bool preload_mapped;		/* a target is running already */
+	bool off_cpu;
+	bool spoilt;			/* an event has been added in part */
 	uint64_t next_prune;
 	void *buffer;
 	size_t buffer_size;
@@ -20,9 +23,13 @@ struct kstrobe_recorder {
 	struct kstrobe_catalog catalog;
 	struct kstrobe_places places;
 	struct kstrobe_stacks stacks;
+	struct kstrobe_ledger ledger;
 	struct kstrobe_finisher finisher;
+	struct kstrobe_finder finder;
 };
 
+int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder);
+void kstrobe_recorder_warn_of_misses(const struct kstrobe_recorder *recorder);
 /* Takes in the files that have been read. With @wait, that is all of them. */
 int kstrobe_recorder_collect(struct kstrobe_recorder *recorder, bool wait);
 

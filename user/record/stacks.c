@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Counts samples by their raw words, in a tree from the root to the leaf. */
+/* Numbers stacks by their raw words, in a tree from the root to the leaf. */
 #include <errno.h>
 
 #include "device/records.h"
@@ -9,7 +9,6 @@ void kstrobe_stacks_deinit(struct kstrobe_stacks *stacks)
 {
 	kstrobe_pairs_deinit(&stacks->nodes);
 	kstrobe_pairs_deinit(&stacks->comms);
-	kstrobe_tally_deinit(&stacks->samples);
 	free(stacks->last.at);
 }
 
@@ -73,30 +72,18 @@ static int add_kernel(struct kstrobe_stacks *stacks, uint32_t *node,
 }
 
 int kstrobe_stacks_add(struct kstrobe_stacks *stacks, const struct kstrobe_sample *sample,
-		       const __u64 *user, size_t nr_user, unsigned int end)
+		       const struct kstrobe_user_stack *user, struct kstrobe_bucket *bucket)
 {
-	uint32_t node = KSTROBE_NO_NODE;
 	struct kstrobe_pair name;
 	int comm;
 
 	memcpy(&name, sample->comm, sizeof(name));
 	comm = kstrobe_pairs_intern(&stacks->comms, name.a, name.b);
-	if (comm < 0 || add_user(stacks, &node, user, nr_user, sample->pid) ||
-	    (sample->nr_kernel && add_kernel(stacks, &node, sample)))
+	*bucket = (struct kstrobe_bucket) { KSTROBE_NO_NODE, comm, 0, user->end };
+	if (comm < 0 || add_user(stacks, &bucket->stack, user->frames, user->nr, sample->pid) ||
+	    (sample->nr_kernel && add_kernel(stacks, &bucket->stack, sample)))
 		return -ENOMEM;
-
-	if (sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT && !kstrobe_cut_reason(end))
-		end = KSTROBE_END_KERNEL_CUT;
-	return kstrobe_tally_add(&stacks->samples, (uint64_t)node << 32 | (uint32_t)comm,
-				 (uint64_t)sample->source << 32 | end, 1) < 0 ? -ENOMEM : 0;
-}
-
-uint64_t kstrobe_stacks_bucket(const struct kstrobe_stacks *stacks, size_t index,
-			       struct kstrobe_raw_bucket *bucket)
-{
-	const struct kstrobe_pair *key = &stacks->samples.keys.at[index];
-
-	*bucket = (struct kstrobe_raw_bucket) { key->a >> 32, (uint32_t)key->a, key->b >> 32,
-						(uint32_t)key->b };
-	return stacks->samples.counts.at[index];
+	if (sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT && !kstrobe_cut_reason(user->end))
+		bucket->end = KSTROBE_END_KERNEL_CUT;
+	return 0;
 }

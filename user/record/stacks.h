@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Counts samples by their raw words, in a tree from the root to the leaf. A sample
+ * Numbers stacks by their raw words, in a tree from the root to the leaf. A sample
  * mostly shares its outer frames with the one before, so those cost one compare each.
  */
 #ifndef KSTROBE_RECORD_STACKS_H
@@ -22,24 +22,20 @@ struct kstrobe_stacks {
 	struct kstrobe_places *places;
 	struct kstrobe_pairs nodes;		/* the caller's node, and a word */
 	struct kstrobe_pairs comms;
-	struct kstrobe_tally samples;
 	DECLARE_ARRAY(struct kstrobe_step, last);	/* the user frames of the sample before */
-};
-
-/* What samples are counted by. */
-struct kstrobe_raw_bucket {
-	uint32_t node, comm;
-	uint32_t source, end;
 };
 
 void kstrobe_stacks_deinit(struct kstrobe_stacks *stacks);
 
-/* @user and @end stand in for the sample's own, which a deferred walk has added to. */
-int kstrobe_stacks_add(struct kstrobe_stacks *stacks, const struct kstrobe_sample *sample,
-		       const __u64 *user, size_t nr_user, unsigned int end);
+/* A sample's user frames, which a deferred walk may have added to. */
+struct kstrobe_user_stack {
+	const __u64 *frames;
+	size_t nr;
+	unsigned int end;
+};
 
-/* @index is below stacks->samples.keys.nr. Returns the count. */
-uint64_t kstrobe_stacks_bucket(const struct kstrobe_stacks *stacks, size_t index,
-			       struct kstrobe_raw_bucket *bucket);
+/* Sets all of @bucket but the event. Its stack is a node, and its comm one of ours. */
+int kstrobe_stacks_add(struct kstrobe_stacks *stacks, const struct kstrobe_sample *sample,
+		       const struct kstrobe_user_stack *user, struct kstrobe_bucket *bucket);
 
 #endif

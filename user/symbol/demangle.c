@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Demangles C++ and Rust names, through libiberty. */
+#include "base/util.h"
 #include "symbol/demangle.h"
 
 #ifdef KSTROBE_NO_LIBIBERTY
-const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
+static const char *demangle(const char *name, bool parameters, char buffer[KSTROBE_NAME_SIZE])
 {
 	return name;
 }
@@ -13,13 +14,12 @@ const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-#include "base/util.h"
-
 #define MAX_MANGLED 1024
 
 struct output {
 	char *text;
 	size_t length;
+	int options;
 	jmp_buf full;
 };
 
@@ -42,16 +42,18 @@ static bool expand(const char *mangled, const char *suffix, struct output *outpu
 		return false;
 	if (!rust_demangle_callback(mangled, DMGL_NO_OPTS, append, output)) {
 		output->length = 0;
-		if (!cplus_demangle_v3_callback(mangled, DMGL_NO_OPTS, append, output))
+		if (!cplus_demangle_v3_callback(mangled, output->options, append, output))
 			return false;
 	}
 	append(suffix, strlen(suffix), output);
 	return true;
 }
 
-const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
+static const char *demangle(const char *name, bool parameters, char buffer[KSTROBE_NAME_SIZE])
 {
-	struct output output = { .text = buffer };
+	struct output output = {
+		.text = buffer, .options = parameters ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS,
+	};
 	size_t length = strcspn(name, "@");
 	char mangled[MAX_MANGLED];
 
@@ -62,3 +64,13 @@ const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
 	return expand(mangled, name + length, &output) && output.length ? buffer : name;
 }
 #endif
+
+const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE])
+{
+	return demangle(name, false, buffer);
+}
+
+const char *kstrobe_demangle_in_full(const char *name, char buffer[KSTROBE_NAME_SIZE])
+{
+	return demangle(name, true, buffer);
+}

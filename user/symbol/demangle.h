@@ -7,5 +7,7 @@
 
 /* Without parameters, as perf shows them. Returns @buffer, or @name if it cannot. */
 const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE]);
+/* With them. */
+const char *kstrobe_demangle_in_full(const char *name, char buffer[KSTROBE_NAME_SIZE]);
 
 #endif

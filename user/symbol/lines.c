@@ -22,12 +22,18 @@ size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 {
 	return 0;
 }
+
+int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts *starts)
+{
+	return 0;
+}
 #else
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <errno.h>
 
 #include "base/debugfile.h"
+#include "base/pairs.h"
 
 #define MAX_NESTING 64
 
@@ -44,6 +50,7 @@ struct owners {
 };
 
 struct unit {
+	Dwarf_Off die;
 	struct owners functions;
 	bool indexed;
 };
@@ -95,8 +102,7 @@ static int index_units(struct kstrobe_lines *lines)
 	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
 		if (type == DW_UT_compile &&
 		    (add_owner(&lines->by_address, &die, lines->units.nr) ||
-					      kstrobe_array_push(&lines->units,
-								 (struct unit) { 0 })))
+		     kstrobe_array_push(&lines->units, (struct unit) { dwarf_dieoffset(&die) })))
 			return -ENOMEM;
 	}
 	kstrobe_array_sort(&lines->by_address, compare_owners);
@@ -109,8 +115,8 @@ static int index_functions(struct owners *functions, Dwarf_Die *parent, int dept
 	int error = 0, last;
 	Dwarf_Die die;
 
-	for (last = dwarf_child(parent, &die); !last &&
-	     !error; last = dwarf_siblingof(&die, &die)) {
+	for (last = dwarf_child(parent, &die); !last && !error;
+	     last = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
 
 		if (tag == DW_TAG_subprogram)
@@ -255,5 +261,81 @@ size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 		scopes[count - 1].line = line;
 	}
 	return count;
+}
+
+static bool is_source(const char *path, const char *source)
+{
+	return path && kstrobe_ends_with(path, source) &&
+	       (!strcmp(path, source) || path[strlen(path) - strlen(source) - 1] == '/');
+}
+
+/* Of the function at @address and those inlined into it, the one whose text has the line. */
+static Dwarf_Off copy_at(struct kstrobe_lines *lines, struct unit *unit, Dwarf_Die *unit_die,
+			 uint64_t address, const struct kstrobe_line_starts *starts)
+{
+	const struct owner *owner = find_function(unit, unit_die, address);
+	int depth = 0, nearest = 0, line;
+	Dwarf_Off copy;
+	Dwarf_Die die;
+
+	if (!owner || !dwarf_offdie(lines->dwarf, owner->die, &die))
+		return 0;
+	copy = owner->die;
+	do {
+		if (!dwarf_decl_line(&die, &line) && line > nearest && line <= (int)starts->line &&
+		    is_source(dwarf_decl_file(&die), starts->source)) {
+			nearest = line;
+			copy = dwarf_dieoffset(&die);
+		}
+	} while (++depth < MAX_NESTING && descend(&die, address));
+	return copy;
+}
+
+/* The rows come in the order of their addresses. */
+static int locate_in_unit(struct kstrobe_lines *lines, struct unit *unit,
+			  struct kstrobe_line_starts *starts, struct kstrobe_pairs *copies)
+{
+	Dwarf_Lines *rows;
+	size_t i, count;
+	Dwarf_Die die;
+
+	if (!dwarf_offdie(lines->dwarf, unit->die, &die) || dwarf_getsrclines(&die, &rows, &count))
+		return 0;
+	for (i = 0; i < count; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+		bool statement = false, past_end = true;
+		Dwarf_Addr address;
+		Dwarf_Off copy;
+		int line;
+
+		dwarf_linebeginstatement(row, &statement);
+		dwarf_lineendsequence(row, &past_end);
+		if (!statement || past_end || dwarf_lineno(row, &line) ||
+		    dwarf_lineaddr(row, &address) ||
+		    !is_source(dwarf_linesrc(row, NULL, NULL), starts->source))
+			continue;
+		starts->has_source = true;
+		if (line > (int)starts->line)
+			starts->next_line = MIN(starts->next_line ?: UINT_MAX, (unsigned int)line);
+
+		copy = line == (int)starts->line ? copy_at(lines, unit, &die, address, starts) : 0;
+		if (copy && kstrobe_pairs_find(copies, copy, 0) < 0 &&
+		    (kstrobe_pairs_add(copies, copy, 0) < 0 ||
+		     kstrobe_array_push(&starts->addresses, address)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts *starts)
+{
+	struct kstrobe_pairs copies = { 0 };
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < lines->units.nr && !error; i++)
+		error = locate_in_unit(lines, &lines->units.at[i], starts, &copies);
+	kstrobe_pairs_deinit(&copies);
+	return error;
 }
 #endif

@@ -25,4 +25,17 @@ void kstrobe_lines_destroy(struct kstrobe_lines *lines);
 size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 			  struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES]);
 
+/* Where a source line's code begins: once in each function, or inlined copy, that has it. */
+struct kstrobe_line_starts {
+	const char *source;		/* the end of a path */
+	unsigned int line;
+
+	DECLARE_ARRAY(uint64_t, addresses);
+	bool has_source;
+	unsigned int next_line;		/* the nearest later one that has code, or 0 */
+};
+
+/* Set the first two fields, and zero the rest. Returns 0 or -ENOMEM. */
+int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts *starts);
+
 #endif

@@ -16,12 +16,11 @@
 #define RANK_LABEL		(1U << 24)
 #define RANK_UNDERSCORE		(1U << 20)
 #define RANK_LOCAL		(1U << 16)
-#define RANK_OLD_VERSION	(1U << 15)
 
 struct loader {
 	struct kstrobe_symbols *symbols;
 	struct kstrobe_image *image;
-	const struct kstrobe_extents *functions;
+	const struct kstrobe_extents *functions;	/* NULL if only starts matter */
 };
 
 void kstrobe_symbols_deinit(struct kstrobe_symbols *symbols)
@@ -76,7 +75,7 @@ static uint32_t rank_of(const struct kstrobe_elf_symbol *symbol, size_t length)
 	if (symbol->binding == STB_LOCAL)
 		rank += RANK_LOCAL;
 	if (name[length] == '@' && name[length + 1] != '@')
-		rank += RANK_OLD_VERSION;
+		rank += KSTROBE_RANK_OLD_VERSION;
 	return rank;
 }
 
@@ -88,6 +87,8 @@ static bool extent_of(const struct loader *loader, const struct kstrobe_elf_symb
 
 	if (!kstrobe_image_code_extent(loader->image, symbol->address, symbol->size, extent))
 		return false;
+	if (!loader->functions)
+		return kstrobe_symbol_is_function(symbol);
 	if (symbol->size)
 		return true;
 	function = kstrobe_extent_find(loader->functions, extent->start);
@@ -114,16 +115,18 @@ static int add_table(struct loader *loader, struct kstrobe_image *from, uint32_t
 	kstrobe_symtab_init(&symtab, from, type);
 	for (i = 0; i < symtab.nr; i++) {
 		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
-		uint32_t hidden = kstrobe_read_uint(&versions, 2) & 0x8000 ? RANK_OLD_VERSION : 0;
+		bool hidden = kstrobe_read_uint(&versions, 2) & 0x8000;
+		size_t length, before = loader->symbols->nr;
 		struct kstrobe_extent extent;
-		size_t length;
 
 		if (!names_code(&symbol) || !extent_of(loader, &symbol, &extent))
 			continue;
 		length = name_length(symbol.name);
 		if (add(loader->symbols, extent, symbol.name, length, "",
-			rank_of(&symbol, length) | hidden))
+			rank_of(&symbol, length) | (hidden ? KSTROBE_RANK_OLD_VERSION : 0)))
 			return -ENOMEM;
+		if (loader->symbols->nr > before)
+			loader->symbols->at[before].indirect = symbol.type == STT_GNU_IFUNC;
 	}
 	return 0;
 }
@@ -148,7 +151,7 @@ static int compare_symbols(const void *a, const void *b)
 {
 	const struct kstrobe_symbol *left = a, *right = b;
 
-	return COMPARE(left->start, right->start) ?: COMPARE(left->rank, right->rank) ?:
+	return COMPARE(left->start, right->start) ?: COMPARE((int)left->rank, (int)right->rank) ?:
 	       COMPARE(left->name, right->name);
 }
 
@@ -191,16 +194,32 @@ static int add_stubs(struct loader *loader)
 	return error;
 }
 
+static int add_all(struct loader *loader, struct kstrobe_image *debug)
+{
+	struct kstrobe_image *image = loader->image;
+	struct kstrobe_image *embedded = debug ? NULL : kstrobe_debugfile_embedded(image);
+	int error = add_table(loader, image, SHT_DYNSYM) ?: add_table(loader, image, SHT_SYMTAB) ?:
+		    add_table(loader, debug ?: embedded, SHT_SYMTAB) ?: add_go(loader);
+
+	kstrobe_image_close(embedded);
+	return error;
+}
+
+int kstrobe_symbols_load_aliases(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
+				 struct kstrobe_image *debug)
+{
+	int error = add_all(&(struct loader) { symbols, image }, debug);
+
+	kstrobe_array_sort(symbols, compare_symbols);
+	return error;
+}
+
 int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
 			 struct kstrobe_image *debug, const struct kstrobe_extents *functions)
 {
-	struct kstrobe_image *embedded = debug ? NULL : kstrobe_debugfile_embedded(image);
 	struct loader loader = { symbols, image, functions };
-	int error;
+	int error = add_all(&loader, debug);
 
-	error = add_table(&loader, image, SHT_DYNSYM) ?: add_table(&loader, image, SHT_SYMTAB) ?:
-		add_table(&loader, debug ?: embedded, SHT_SYMTAB) ?: add_go(&loader);
-	kstrobe_image_close(embedded);
 	sort_and_drop_aliases(symbols);
 	error = error ?: add_stubs(&loader);
 	sort_and_drop_aliases(symbols);

@@ -8,8 +8,12 @@
 struct kstrobe_symbol {
 	uint32_t start, end;
 	uint32_t name;		/* an offset in the text */
-	uint32_t rank;		/* of aliases, the lowest is shown */
+	uint32_t rank : 31;	/* of aliases, the lowest is shown */
+	uint32_t indirect : 1;	/* an IFUNC: it only chooses the function that runs */
 };
+
+/* In a rank: programs can no longer link to this version. */
+#define KSTROBE_RANK_OLD_VERSION	(1U << 15)
 
 /* A zeroed one has no names. */
 struct kstrobe_symbols {
@@ -21,6 +25,9 @@ struct kstrobe_symbols {
 /* @debug may be NULL. @functions tells how far a symbol with no size reaches. */
 int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
 			 struct kstrobe_image *debug, const struct kstrobe_extents *functions);
+/* Every name of every function, in order, with no stubs or labels. */
+int kstrobe_symbols_load_aliases(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
+				 struct kstrobe_image *debug);
 void kstrobe_symbols_deinit(struct kstrobe_symbols *symbols);
 
 /* Still mangled. NULL unless the symbol itself holds @offset. */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Foresees which files a program will map when it starts. */
+/* Finds a program, and foresees which files it will map when it starts. */
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/dynamic.h"
 #include "base/files.h"
 #include "base/log.h"
-#include "record/needed.h"
+#include "base/needed.h"
 
 #define MAX_FILES	512
 #define SYSTEM_PATH	"/usr/local/lib:/lib64:/usr/lib64:/lib:/usr/lib"
@@ -118,4 +118,41 @@ int kstrobe_needed_files(const char *program, struct kstrobe_strings *paths)
 		kstrobe_image_close(image);
 	}
 	return search.error;
+}
+
+static int check_program(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return -errno;
+	if (S_ISDIR(status.st_mode))
+		return -EISDIR;
+	return access(path, X_OK) ? -errno : 0;
+}
+
+int kstrobe_find_program(const char *name, char **path)
+{
+	const char *directory = getenv("PATH") ?: "/usr/bin:/bin";
+	int error = -ENOENT;
+
+	if (strchr(name, '/')) {
+		*path = strdup(name);
+		return *path ? check_program(name) : -ENOMEM;
+	}
+	do {
+		int length = (int)strcspn(directory, ":"), result;
+
+		if (asprintf(path, "%.*s%s/%s", length, directory, length ? "" : ".", name) < 0)
+			break;
+		result = check_program(*path);
+		if (!result)
+			return 0;
+		if (result == -EACCES && !access(*path, F_OK))
+			error = result;
+		free(*path);
+		directory += length;
+	} while (*directory++);
+	*path = NULL;
+	return error;
 }

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What "kstrobe probe-check --self-test" shares with its companion module. The two are built
+ * together, so none of this is an ABI.
+ */
+#ifndef KSTROBE_PROBETEST_H
+#define KSTROBE_PROBETEST_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define KSTROBE_PROBETEST_MODULE	"kstrobe_probetest"
+#define KSTROBE_PROBETEST_DEVICE	"/dev/" KSTROBE_PROBETEST_MODULE
+
+/* One for each combination of four flags */
+#define KSTROBE_CLASS_INPUTS		16
+#define KSTROBE_CLASS_REGS		12
+
+/* x0 to x11 and NZCV; or rax, rcx, rdx, rsi, rdi, r8 to r11 and the arithmetic flags. */
+struct kstrobe_class_state {
+	__u64 reg[KSTROBE_CLASS_REGS];
+	__u64 flags;
+};
+
+/* A function in classes.inc, which is assembled into both the module and the command. */
+struct kstrobe_class {
+	const char *start, *end;
+	const char *name;
+};
+
+/* It ends with an empty one. */
+extern const struct kstrobe_class kstrobe_classes[];
+void kstrobe_class_call(const char *start, struct kstrobe_class_state *state);
+
+/* Has a faulty probe change a register and a flag during the calls. */
+#define KSTROBE_PROBETEST_FAULT		(1U << 0)
+
+/* Calls a class on each state. */
+struct kstrobe_probetest_call {
+	__u32 index;
+	__u32 flags;
+	__u64 address;		/* out */
+	__u64 size;		/* out */
+	struct kstrobe_class_state state[KSTROBE_CLASS_INPUTS];
+};
+
+struct kstrobe_probetest_scenario {
+	__u32 index;		/* ENOENT past the last */
+	__u32 run;		/* 0 to learn only its name */
+	__u32 error;		/* out: EOPNOTSUPP if the kernel lacks the feature */
+	__u32 hits;		/* out */
+	char name[48];		/* out */
+	char failure[160];	/* out: empty if it passed */
+};
+
+#define KSTROBE_PROBETEST_CALL		_IOWR(0xd3, 0x80, struct kstrobe_probetest_call)
+#define KSTROBE_PROBETEST_SCENARIO	_IOWR(0xd3, 0x81, struct kstrobe_probetest_scenario)
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Differences in kprobes. */
+#ifndef KSTROBE_COMPAT_KPROBES_H
+#define KSTROBE_COMPAT_KPROBES_H
+
+#include <linux/kprobes.h>
+
+#include "uapi/kstrobe_probe.h"
+
+/* Before 5.11, an instance pointed straight at its probe. */
+#ifdef KSTROBE_HAS_KRETPROBE_POINTER
+#define get_kretprobe(call) READ_ONCE((call)->rp)
+#elif !defined(CONFIG_KRETPROBES)
+#define get_kretprobe(call) ((struct kretprobe *)NULL)
+#endif
+
+/* Where the call returns to, for a kretprobe's handler. */
+static inline unsigned long kstrobe_kretprobe_caller(struct kretprobe_instance *call,
+						     struct pt_regs *regs)
+{
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+	return instruction_pointer(regs);
+#else
+	return (unsigned long)call->ret_addr;
+#endif
+}
+
+/* On arm64, an instruction has a slot to be stepped in unless it is simulated. */
+static inline u32 kstrobe_kprobe_handling(const struct kprobe *kp)
+{
+#ifdef KSTROBE_HAS_KPROBE_API_SLOT
+	return kp->ainsn.api.insn ? KSTROBE_HANDLING_STEPPED : KSTROBE_HANDLING_SIMULATED;
+#else
+	return 0;
+#endif
+}
+
+#endif

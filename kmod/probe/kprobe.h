@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Registers kprobes and kretprobes alike, and takes many away in one go. */
+#ifndef KSTROBE_PROBE_KPROBE_H
+#define KSTROBE_PROBE_KPROBE_H
+
+#include <linux/kprobes.h>
+
+#include "probe/spot.h"
+
+/* It starts out zeroed, but for its handlers and the size of a kretprobe's data. */
+struct kstrobe_kprobe {
+	struct kretprobe rp;	/* a plain kprobe uses only rp.kp */
+	struct list_head link;
+	bool is_return;
+};
+
+/* Leaves it disabled, and on @list. Returns the kernel's verdict, or -EILSEQ or -EDEADLK. */
+int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
+			    struct list_head *list);
+void kstrobe_kprobe_unregister(struct kstrobe_kprobe *probe);
+/* Empties @list. No handler is running afterwards. */
+void kstrobe_kprobes_unregister(struct list_head *list);
+
+u64 kstrobe_kprobe_missed(const struct kstrobe_kprobe *probe);
+
+#endif

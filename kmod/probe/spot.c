@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A struct kstrobe_site, checked and copied in before any lock is taken. */
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/security.h>
+#include <linux/uaccess.h>
+
+#include "alloc.h"
+#include "probe/spot.h"
+
+#define DEFAULT_MAX_ACTIVE 256
+
+static int copy_symbol(struct kstrobe_spot *spot, u64 from)
+{
+	long length;
+
+	spot->symbol = kstrobe_alloc(KSTROBE_SYMBOL_MAX);
+	if (!spot->symbol)
+		return -ENOMEM;
+	length = strncpy_from_user(spot->symbol, u64_to_user_ptr(from), KSTROBE_SYMBOL_MAX);
+	if (length == KSTROBE_SYMBOL_MAX)
+		return -ENAMETOOLONG;
+	return length ? min(length, 0L) : -EINVAL;
+}
+
+static int init_in_kernel(struct kstrobe_spot *spot, const struct kstrobe_site *site)
+{
+	int error;
+
+	if (!(spot->is_return ? IS_ENABLED(CONFIG_KRETPROBES) : IS_ENABLED(CONFIG_KPROBES)))
+		return -EOPNOTSUPP;
+	if (site->fd || (site->max_active && !spot->is_return) ||
+	    (site->symbol ? site->offset > U32_MAX : !site->offset))
+		return -EINVAL;
+	if (site->max_active > KSTROBE_MAX_ACTIVE_MAX)
+		return -ERANGE;
+	/* The kernel applies lockdown to tracefs, but not to its own interface. */
+	error = security_locked_down(LOCKDOWN_KPROBES);
+	if (error)
+		return error;
+
+	spot->max_active = site->max_active ?: DEFAULT_MAX_ACTIVE;
+	return site->symbol ? copy_symbol(spot, site->symbol) : 0;
+}
+
+static int init_in_file(struct kstrobe_spot *spot, const struct kstrobe_site *site)
+{
+	if (!IS_ENABLED(CONFIG_UPROBES))
+		return -EOPNOTSUPP;
+	if (site->symbol || site->max_active)
+		return -EINVAL;
+	spot->file = fget(site->fd);
+	if (!spot->file || !(spot->file->f_mode & FMODE_READ))
+		return -EBADF;
+	if (!S_ISREG(file_inode(spot->file)->i_mode))
+		return -EINVAL;
+	return site->offset < i_size_read(d_real_inode(spot->file->f_path.dentry)) ? 0 : -ERANGE;
+}
+
+int kstrobe_spot_init(struct kstrobe_spot *spot, u32 kind, const struct kstrobe_site *site)
+{
+	int error;
+
+	*spot = (struct kstrobe_spot) {
+		.is_return = kind == KSTROBE_SOURCE_KRETPROBE || kind == KSTROBE_SOURCE_URETPROBE,
+		.offset = site->offset,
+	};
+	if (kind == KSTROBE_SOURCE_KPROBE || kind == KSTROBE_SOURCE_KRETPROBE)
+		error = init_in_kernel(spot, site);
+	else if (kind == KSTROBE_SOURCE_UPROBE || kind == KSTROBE_SOURCE_URETPROBE)
+		error = init_in_file(spot, site);
+	else
+		error = memchr_inv(site, 0, sizeof(*site)) ? -EINVAL : 0;
+	if (error)
+		kstrobe_spot_deinit(spot);
+	return error;
+}
+
+void kstrobe_spot_deinit(struct kstrobe_spot *spot)
+{
+	kstrobe_free(spot->symbol);
+	if (spot->file)
+		fput(spot->file);
+}

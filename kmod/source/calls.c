@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* When each thread entered the calls that uretprobes follow. */
+#include <linux/pid.h>
+#include <linux/sched.h>
+#include <linux/timekeeping.h>
+
+#include "alloc.h"
+#include "calls.h"
+#include "set.h"
+#include "unwind/hijack.h"
+
+struct call {
+	unsigned long sp;
+	u64 time;
+	u16 source;
+};
+
+/* Keyed by its struct pid, which it holds. Only its own thread touches the calls. */
+struct thread {
+	struct rcu_head rcu;
+	struct kstrobe_node node;
+	unsigned int nr;
+	struct call call[KSTROBE_MAX_HIJACKS];
+};
+
+struct kstrobe_calls {
+	struct kstrobe_set threads;
+};
+
+struct kstrobe_calls *kstrobe_calls_create(void)
+{
+	return kstrobe_alloc(sizeof(struct kstrobe_calls));
+}
+
+static void release(struct kstrobe_calls *calls, bool living_too)
+{
+	struct kstrobe_node *node, *ahead;
+
+	if (!calls)
+		return;
+	kstrobe_set_for_each(&calls->threads, node, ahead) {
+		struct pid *pid = (struct pid *)node->key;
+		bool gone;
+
+		rcu_read_lock();
+		gone = !pid_task(pid, PIDTYPE_PID);
+		rcu_read_unlock();
+		if (gone || living_too) {
+			kstrobe_set_remove(&calls->threads, node);
+			put_pid(pid);
+			kstrobe_free_rcu(&container_of(node, struct thread, node)->rcu);
+		}
+	}
+}
+
+void kstrobe_calls_destroy(struct kstrobe_calls *calls)
+{
+	release(calls, true);
+	kstrobe_free(calls);
+}
+
+void kstrobe_calls_reap(struct kstrobe_calls *calls)
+{
+	release(calls, false);
+}
+
+/* The entry outlasts the read section, since it is reaped only after its thread. */
+static struct thread *find_own(struct kstrobe_calls *calls)
+{
+	struct kstrobe_node *node;
+
+	rcu_read_lock_sched();
+	node = kstrobe_set_find(&calls->threads, (unsigned long)task_pid(current));
+	rcu_read_unlock_sched();
+	return node ? container_of(node, struct thread, node) : NULL;
+}
+
+static struct thread *add_own(struct kstrobe_calls *calls)
+{
+	struct thread *thread = kstrobe_alloc(sizeof(*thread));
+
+	if (thread) {
+		thread->node.key = (unsigned long)get_pid(task_pid(current));
+		kstrobe_set_add(&calls->threads, &thread->node);
+	}
+	return thread;
+}
+
+/* Returns when the call began, or 0. */
+static u64 take(struct thread *thread, u16 source, unsigned long sp)
+{
+	struct call *end = thread->call + thread->nr, *call = end;
+	u64 time;
+
+	do {
+		if (call-- == thread->call)
+			return 0;
+	} while (call->sp != sp || call->source != source);
+	time = call->time;
+	memmove(call, call + 1, (end - call - 1) * sizeof(*call));
+	thread->nr--;
+	return time;
+}
+
+void kstrobe_call_enter(struct kstrobe_calls *calls, u16 source, unsigned long sp)
+{
+	struct thread *thread = find_own(calls) ?: add_own(calls);
+
+	if (!thread)
+		return;
+	/* These were left by longjmp. */
+	while (thread->nr && thread->call[thread->nr - 1].sp < sp)
+		thread->nr--;
+	take(thread, source, sp);
+	if (thread->nr < ARRAY_SIZE(thread->call))
+		thread->call[thread->nr++] = (struct call) { sp, ktime_get_ns(), source };
+}
+
+u64 kstrobe_call_leave(struct kstrobe_calls *calls, u16 source, unsigned long sp)
+{
+	u64 now = ktime_get_ns(), start;
+	struct thread *thread = find_own(calls);
+
+	start = thread ? take(thread, source, sp) : 0;
+	return start ? now - start : KSTROBE_DURATION_UNKNOWN;
+}

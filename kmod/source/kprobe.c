@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Hits of kprobes and kretprobes. */
+#include <linux/timekeeping.h>
+
+#include "arch/arch.h"
+#include "compat/kprobes.h"
+#include "probe/kprobe.h"
+#include "sample.h"
+#include "session.h"
+#include "source.h"
+#include "symbol.h"
+
+struct kprobe_source {
+	struct kstrobe_source source;
+	struct kstrobe_kprobe probe;
+	bool at_entry;
+};
+
+static struct kprobe_source *kprobe_of(const struct kstrobe_source *source)
+{
+	return container_of(source, struct kprobe_source, source);
+}
+
+/* The handlers run with preemption off, in a debug exception or as an NMI on some paths. */
+
+static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct kprobe_source *own = container_of(kp, struct kprobe_source, probe.rp.kp);
+	struct kstrobe_arguments arguments;
+	struct kstrobe_hit hit = {
+		.regs = regs,
+		.at_entry = own->at_entry,
+		.flags = KSTROBE_SAMPLE_ARGUMENTS,
+		.detail_size = sizeof(arguments),
+		.detail = &arguments,
+		.kernel_pc = (unsigned long)kp->addr,
+	};
+
+	kstrobe_arch_arguments(regs, &arguments);
+	kstrobe_hook_probe(&own->source, &hit);
+	return 0;
+}
+
+/* NULL if the probe is being unregistered. */
+static struct kprobe_source *source_of(struct kretprobe_instance *call)
+{
+	struct kretprobe *rp = get_kretprobe(call);
+
+	return rp ? container_of(rp, struct kprobe_source, probe.rp) : NULL;
+}
+
+/* Another task's call is left alone, and holds no instance. */
+static int kstrobe_hook_call(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct kprobe_source *own = source_of(call);
+	bool wanted;
+
+	kstrobe_handler_enter();
+	wanted = own && kstrobe_sample_wanted(own->source.session, current);
+	if (wanted)
+		*(u64 *)call->data = ktime_get_mono_fast_ns();
+	kstrobe_handler_exit();
+	return !wanted;
+}
+
+static int kstrobe_hook_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct kprobe_source *own = source_of(call);
+	struct kstrobe_return result = { .value = regs_return_value(regs) };
+	struct kstrobe_hit hit = {
+		.regs = regs,
+		.flags = KSTROBE_SAMPLE_RETURN,
+		.detail_size = sizeof(result),
+		.detail = &result,
+		.kernel_pc = kstrobe_kretprobe_caller(call, regs),
+	};
+
+	if (!own)
+		return 0;
+	kstrobe_handler_enter();
+	result.duration = max_t(s64, ktime_get_mono_fast_ns() - *(u64 *)call->data, 0);
+	hit.function = (unsigned long)own->probe.rp.kp.addr;
+	kstrobe_hook_probe(&own->source, &hit);
+	kstrobe_handler_exit();
+	return 0;
+}
+
+/*
+ * The newest probe on an address runs first. A plain one has to, since a kretprobe replaces
+ * the return address that it needs. So those that are there already are registered again.
+ */
+static int put_plain_first(struct kstrobe_kprobe *newest, struct list_head *list)
+{
+	struct kstrobe_spot spot = { .offset = (unsigned long)newest->rp.kp.addr };
+	struct kstrobe_kprobe *probe, *next;
+	int error = 0;
+
+	list_for_each_entry_safe(probe, next, list, link) {
+		if (probe == newest)
+			break;
+		if (probe->is_return || probe->rp.kp.addr != newest->rp.kp.addr)
+			continue;
+		kstrobe_kprobe_unregister(probe);
+		error = kstrobe_kprobe_register(probe, &spot, list) ?: error;
+	}
+	return error;
+}
+
+static int kprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
+			 const struct kstrobe_spot *spot)
+{
+	struct list_head *list = &source->session->sources.kprobes;
+	struct kprobe_source *own = kprobe_of(source);
+	struct kretprobe *rp = &own->probe.rp;
+	u32 offset, size;
+	int error;
+
+	if (spot->is_return) {
+		rp->entry_handler = kstrobe_hook_call;
+		rp->handler = kstrobe_hook_return;
+		rp->data_size = sizeof(u64);
+	} else {
+		rp->kp.pre_handler = kstrobe_hook_kprobe;
+	}
+	error = kstrobe_source_init_probe(source, request) ?:
+		kstrobe_kprobe_register(&own->probe, spot, list);
+	if (error)
+		return error;
+
+	if (spot->is_return)
+		error = put_plain_first(&own->probe, list);
+	else if (!kstrobe_symbol_extent((unsigned long)rp->kp.addr, &offset, &size))
+		own->at_entry = !offset;
+	if (error)
+		kstrobe_kprobe_unregister(&own->probe);
+	return error;
+}
+
+static int kprobe_start(struct kstrobe_source *source)
+{
+	struct kstrobe_kprobe *probe = &kprobe_of(source)->probe;
+
+	return list_empty(&probe->link) ? -ENOENT : enable_kprobe(&probe->rp.kp);
+}
+
+static u64 kprobe_missed(const struct kstrobe_source *source)
+{
+	return kstrobe_kprobe_missed(&kprobe_of(source)->probe);
+}
+
+const struct kstrobe_source_ops kstrobe_kprobe_ops = {
+	.size = sizeof(struct kprobe_source),
+	.create = kprobe_create,
+	.start = kprobe_start,
+	.missed = kprobe_missed,
+};

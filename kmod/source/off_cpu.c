@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Threads leaving their CPUs, waking, and coming back. The reader pairs the records. */
+#include <linux/kthread.h>
+#include <linux/perf_event.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+
+#include "alloc.h"
+#include "cpu.h"
+#include "probe/tracepoint.h"
+#include "sample.h"
+#include "source.h"
+
+struct off_cpu_source {
+	struct kstrobe_source source;
+	bool attached;
+	struct work_struct walk;
+};
+
+static struct off_cpu_source *off_cpu_of(struct kstrobe_source *source)
+{
+	return container_of(source, struct off_cpu_source, source);
+}
+
+/* A thread that has exited never comes back, and one without an id cannot be paired. */
+static bool is_wanted(struct kstrobe_session *session, struct task_struct *task)
+{
+	return !is_idle_task(task) && !READ_ONCE(task->exit_state) &&
+	       kstrobe_sample_wanted(session, task) &&
+	       (!session->pid_ns->level || pid_nr_ns(task_pid(task), session->pid_ns));
+}
+
+static void sample_switch_out(struct kstrobe_source *source, struct task_struct *task,
+			      struct pt_regs *regs, u32 flags)
+{
+	struct kstrobe_switch_out out = { .number = kstrobe_task_switches(task), .flags = flags };
+	struct kstrobe_hit hit = {
+		.task = task,
+		.regs = regs,
+		.period = 1,
+		.source = source->id,
+		.flags = KSTROBE_SAMPLE_SWITCH_OUT,
+		.detail_size = sizeof(out),
+		.detail = &out,
+	};
+
+	/* Pairs with has_stayed_off(): the number is read before the stacks are. */
+	smp_rmb();
+	if (task_is_running(task))
+		out.flags |= KSTROBE_SWITCH_PREEMPTED;
+	if (cpumask_test_cpu(task_cpu(task), source->session->cpu_mask))
+		kstrobe_sample_take(source->session, &hit);
+}
+
+/* Both tracepoints fire under a run queue's lock, with interrupts off. */
+
+static void kstrobe_hook_switch(void *context, bool preempt, struct task_struct *prev,
+				struct task_struct *next KSTROBE_SCHED_SWITCH_EXTRA)
+{
+	struct kstrobe_source *source = context;
+
+	if (is_wanted(source->session, prev)) {
+		struct pt_regs regs = { };
+
+		perf_fetch_caller_regs(&regs);
+		sample_switch_out(source, prev, &regs, preempt ? KSTROBE_SWITCH_PREEMPTED : 0);
+	}
+	if (is_wanted(source->session, next))
+		kstrobe_sample_switch(source->session, KSTROBE_RECORD_SWITCH_IN, source->id, next);
+}
+
+/* A thread can also be woken before it has left. */
+static void kstrobe_hook_wake(void *context, struct task_struct *task)
+{
+	struct kstrobe_source *source = context;
+
+	if (!kstrobe_task_on_cpu(task) && is_wanted(source->session, task))
+		kstrobe_sample_switch(source->session, KSTROBE_RECORD_WAKE, source->id, task);
+}
+
+static const struct kstrobe_tracepoint tracepoints[] = {
+	{ "sched_wakeup", kstrobe_hook_wake },
+	{ "sched_switch", kstrobe_hook_switch },
+	{ }
+};
+
+/* Threads that are off their CPUs at the start or at the stop */
+
+static bool is_off_and_wanted(struct kstrobe_session *session, struct task_struct *task)
+{
+	return !kstrobe_task_on_cpu(task) && is_wanted(session, task);
+}
+
+/*
+ * An exiting task takes its own lock to drop its mm and its fs. So while it has either, and
+ * we hold that lock, its kernel stack is not freed.
+ */
+static void walk_thread(struct kstrobe_source *source, struct task_struct *task)
+{
+	struct mm_struct *mm = get_task_mm(task);
+
+	if (mm)
+		kthread_use_mm(mm);
+	task_lock(task);
+	local_irq_disable();
+	if (task->fs && (task->flags & PF_KTHREAD || task->mm == mm) &&
+	    is_off_and_wanted(source->session, task))
+		sample_switch_out(source, task, task_pt_regs(task), KSTROBE_SWITCH_AT_START);
+	local_irq_enable();
+	task_unlock(task);
+	if (mm) {
+		kthread_unuse_mm(mm);
+		mmput_async(mm);
+	}
+}
+
+/* Stores up to @room wanted threads, with a reference on each. Returns how many there are. */
+static size_t list_threads(struct kstrobe_session *session, struct task_struct **threads,
+			   size_t room)
+{
+	struct task_struct *process, *task;
+	size_t count = 0;
+
+	rcu_read_lock();
+	for_each_process_thread(process, task) {
+		bool wanted;
+
+		rcu_read_lock_sched();
+		wanted = is_wanted(session, task);
+		rcu_read_unlock_sched();
+		if (wanted && count < room)
+			threads[count] = get_task_struct(task);
+		count += wanted;
+	}
+	rcu_read_unlock();
+	return count;
+}
+
+/* It runs as work, since only a kernel thread can borrow another's mm. */
+static void walk_threads(struct work_struct *work)
+{
+	struct kstrobe_source *source = &container_of(work, struct off_cpu_source, walk)->source;
+	/* Any that is born between the two passes is newer than the start, and comes last. */
+	size_t i, count = list_threads(source->session, NULL, 0), room = count + count / 8 + 16;
+	struct task_struct **threads = kstrobe_alloc(room * sizeof(*threads));
+
+	if (!threads)
+		return;
+	count = min(list_threads(source->session, threads, room), room);
+	for (i = 0; i < count; i++) {
+		walk_thread(source, threads[i]);
+		put_task_struct(threads[i]);
+		cond_resched();
+	}
+	kstrobe_free(threads);
+}
+
+static void off_cpu_opened(struct kstrobe_source *source)
+{
+	kstrobe_worker_run(&off_cpu_of(source)->walk);
+}
+
+/* Without these, the reader could not tell a long sleep from a wake-up that was lost. */
+static void off_cpu_closing(struct kstrobe_source *source)
+{
+	struct task_struct *process, *task;
+
+	rcu_read_lock();
+	for_each_process_thread(process, task) {
+		local_irq_disable();
+		if (is_off_and_wanted(source->session, task))
+			kstrobe_sample_switch(source->session, task_is_running(task) ?
+					      KSTROBE_RECORD_STILL_WAITING :
+					      KSTROBE_RECORD_STILL_ASLEEP, source->id, task);
+		local_irq_enable();
+	}
+	rcu_read_unlock();
+}
+
+static int off_cpu_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
+			  const struct kstrobe_spot *spot)
+{
+	INIT_WORK(&off_cpu_of(source)->walk, walk_threads);
+	return request->period != 1 ? -EINVAL : kstrobe_source_init_probe(source, request);
+}
+
+/* A thread that leaves one of the chosen CPUs may wake, and come back, on any other. */
+static void off_cpu_tend(struct kstrobe_source *source)
+{
+	kstrobe_cpus_create(source->session, cpu_possible_mask);
+}
+
+static int off_cpu_start(struct kstrobe_source *source)
+{
+	int error = kstrobe_cpus_create(source->session, cpu_possible_mask) ?:
+		    kstrobe_tracepoints_attach(tracepoints, source);
+
+	off_cpu_of(source)->attached = !error;
+	return error;
+}
+
+static void off_cpu_stop(struct kstrobe_source *source)
+{
+	if (off_cpu_of(source)->attached)
+		kstrobe_tracepoints_detach(tracepoints, source);
+}
+
+const struct kstrobe_source_ops kstrobe_off_cpu_ops = {
+	.size = sizeof(struct off_cpu_source),
+	.create = off_cpu_create,
+	.start = off_cpu_start,
+	.opened = off_cpu_opened,
+	.tend = off_cpu_tend,
+	.closing = off_cpu_closing,
+	.stop = off_cpu_stop,
+};

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A session's sources of events, whatever their kind. */
+#include <linux/percpu.h>
+
+#include "alloc.h"
+#include "calls.h"
+#include "cpu.h"
+#include "probe/kprobe.h"
+#include "sample.h"
+#include "source.h"
+
+#define MAX_SOURCES 4096
+
+#define for_each_source(source, session) \
+	list_for_each_entry(source, &(session)->sources.list, link)
+
+static void destroy(struct kstrobe_source *source)
+{
+	free_percpu(source->hits);
+	kstrobe_free(source);
+}
+
+void kstrobe_sources_init(struct kstrobe_sources *sources)
+{
+	INIT_LIST_HEAD(&sources->list);
+	INIT_LIST_HEAD(&sources->kprobes);
+}
+
+void kstrobe_sources_deinit(struct kstrobe_sources *sources)
+{
+	struct kstrobe_source *source, *next;
+
+	list_for_each_entry_safe(source, next, &sources->list, link)
+		destroy(source);
+	kstrobe_calls_destroy(sources->calls);
+}
+
+static const struct kstrobe_source_ops *ops_of(u32 kind)
+{
+	switch (kind) {
+	case KSTROBE_SOURCE_PERF:
+		return &kstrobe_perf_ops;
+	case KSTROBE_SOURCE_KPROBE:
+	case KSTROBE_SOURCE_KRETPROBE:
+		return IS_ENABLED(CONFIG_KPROBES) ? &kstrobe_kprobe_ops : ERR_PTR(-EOPNOTSUPP);
+	case KSTROBE_SOURCE_UPROBE:
+	case KSTROBE_SOURCE_URETPROBE:
+		return IS_ENABLED(CONFIG_UPROBES) ? &kstrobe_uprobe_ops : ERR_PTR(-EOPNOTSUPP);
+	case KSTROBE_SOURCE_OFF_CPU:
+		return IS_ENABLED(CONFIG_TRACEPOINTS) ? &kstrobe_off_cpu_ops : ERR_PTR(-EOPNOTSUPP);
+	default:
+		return ERR_PTR(-EINVAL);
+	}
+}
+
+int kstrobe_source_add(struct kstrobe_session *session, struct kstrobe_ioc_source *request,
+		       const struct kstrobe_spot *spot)
+{
+	const struct kstrobe_source_ops *ops = ops_of(request->kind);
+	struct kstrobe_sources *sources = &session->sources;
+	struct kstrobe_source *source;
+	int error;
+
+	if (IS_ERR(ops))
+		return PTR_ERR(ops);
+	if (!request->period || request->period > S64_MAX)
+		return -EINVAL;
+	if (sources->count == MAX_SOURCES)
+		return -ENOSPC;
+	source = kstrobe_alloc(ops->size);
+	if (!source)
+		return -ENOMEM;
+
+	source->ops = ops;
+	source->session = session;
+	source->id = sources->count + 1;
+	source->period = request->period;
+	error = ops->create(source, request, spot);
+	if (error) {
+		destroy(source);
+		return error;
+	}
+	list_add_tail(&source->link, &sources->list);
+	request->id = ++sources->count;
+	return 0;
+}
+
+int kstrobe_source_stats(struct kstrobe_session *session, struct kstrobe_ioc_source_stats *stats)
+{
+	struct kstrobe_source *source;
+
+	for_each_source(source, session) {
+		if (source->id == stats->id) {
+			stats->missed = source->ops->missed ? source->ops->missed(source) : 0;
+			return 0;
+		}
+	}
+	return -ENOENT;
+}
+
+/* Arming many probes takes long, so all begin to count at one moment afterwards. */
+int kstrobe_sources_start(struct kstrobe_session *session)
+{
+	struct kstrobe_source *source;
+	int error;
+
+	for_each_source(source, session) {
+		error = fatal_signal_pending(current) ? -EINTR : source->ops->start(source);
+		if (error)
+			return error;
+	}
+	WRITE_ONCE(session->live, true);
+	for_each_source(source, session) {
+		if (source->ops->opened)
+			source->ops->opened(source);
+	}
+	return 0;
+}
+
+void kstrobe_sources_tend(struct kstrobe_session *session)
+{
+	struct kstrobe_source *source;
+
+	for_each_source(source, session) {
+		if (source->ops->tend)
+			source->ops->tend(source);
+	}
+	kstrobe_calls_reap(session->sources.calls);
+}
+
+void kstrobe_sources_stop(struct kstrobe_session *session)
+{
+	struct kstrobe_source *source;
+
+	for_each_source(source, session) {
+		if (session->live && source->ops->closing)
+			source->ops->closing(source);
+	}
+	WRITE_ONCE(session->live, false);
+	for_each_source(source, session) {
+		if (source->ops->stop)
+			source->ops->stop(source);
+	}
+	kstrobe_kprobes_unregister(&session->sources.kprobes);
+}
+
+int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request)
+{
+	struct kstrobe_session *session = source->session;
+	unsigned int cpu;
+
+	if (request->flags ||
+	    (request->kind != KSTROBE_SOURCE_PERF && (request->type || request->config)))
+		return -EINVAL;
+	request->nr_cpus = 0;
+	for_each_cpu_and(cpu, session->cpu_mask, cpu_online_mask)
+		request->nr_cpus++;
+	if (source->period == 1)
+		return 0;
+	source->hits = alloc_percpu(u64);
+	return source->hits ? 0 : -ENOMEM;
+}
+
+/* Interrupts are off, so that a timer's sample waits for this one and is not lost. */
+noinline void kstrobe_hook_probe(struct kstrobe_source *source, struct kstrobe_hit *hit)
+{
+	struct kstrobe_session *session = source->session;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	kstrobe_handler_enter();
+	if (cpumask_test_cpu(smp_processor_id(), session->cpu_mask) &&
+	    kstrobe_sample_wanted(session, current) &&
+	    (!source->hits || this_cpu_inc_return(*source->hits) % source->period == 0)) {
+		hit->task = current;
+		hit->period = source->period;
+		hit->source = source->id;
+		kstrobe_sample_take(session, hit);
+	}
+	kstrobe_handler_exit();
+	local_irq_restore(flags);
+}

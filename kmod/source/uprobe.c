@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Hits of uprobes and uretprobes. */
+#include "arch/arch.h"
+#include "calls.h"
+#include "probe/uprobe.h"
+#include "sample.h"
+#include "session.h"
+#include "source.h"
+
+struct uprobe_source {
+	struct kstrobe_source source;
+	struct kstrobe_uprobe probe;
+	atomic64_t too_deep;
+};
+
+static struct uprobe_source *uprobe_of(const struct kstrobe_source *source)
+{
+	return container_of(source, struct uprobe_source, source);
+}
+
+static struct uprobe_source *source_of(struct uprobe_consumer *consumer)
+{
+	return container_of(consumer, struct uprobe_source, probe.consumer);
+}
+
+/* The handlers run in the task that hit the probe, and may sleep. */
+
+static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, struct pt_regs *regs)
+{
+	struct kstrobe_arguments arguments;
+	struct kstrobe_hit hit = {
+		.regs = regs,
+		.flags = KSTROBE_SAMPLE_ARGUMENTS,
+		.detail_size = sizeof(arguments),
+		.detail = &arguments,
+	};
+
+	kstrobe_arch_arguments(regs, &arguments);
+	kstrobe_hook_probe(&source_of(consumer)->source, &hit);
+	return 0;
+}
+
+static int kstrobe_hook_user_call(struct uprobe_consumer *consumer, struct pt_regs *regs)
+{
+	struct uprobe_source *own = source_of(consumer);
+	struct kstrobe_session *session = own->source.session;
+	bool wanted;
+
+	rcu_read_lock_sched();
+	wanted = kstrobe_sample_wanted(session, current);
+	rcu_read_unlock_sched();
+	if (!wanted)
+		return 0;
+
+	if (current->utask->depth >= MAX_URETPROBE_DEPTH)
+		atomic64_inc(&own->too_deep);
+	else
+		kstrobe_call_enter(session->sources.calls, own->source.id,
+				   user_stack_pointer(regs) + KSTROBE_CALL_PUSHES);
+	return 0;
+}
+
+static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned long function,
+				    struct pt_regs *regs)
+{
+	struct kstrobe_source *source = &source_of(consumer)->source;
+	struct kstrobe_return result = {
+		.value = regs_return_value(regs),
+		.duration = kstrobe_call_leave(source->session->sources.calls, source->id,
+					       user_stack_pointer(regs)),
+	};
+	struct kstrobe_hit hit = {
+		.regs = regs,
+		.flags = KSTROBE_SAMPLE_RETURN,
+		.detail_size = sizeof(result),
+		.detail = &result,
+		.function = function,
+	};
+
+	kstrobe_hook_probe(source, &hit);
+	return 0;
+}
+
+/*
+ * Chooses the address spaces that get the breakpoint, as the file is mapped and as the probe
+ * comes. A process can join a cgroup at any time, so there, all of them do.
+ */
+static bool is_wanted_in(struct uprobe_consumer *consumer, enum uprobe_filter_ctx context,
+			 struct mm_struct *mm)
+{
+	struct kstrobe_session *session = source_of(consumer)->source.session;
+	bool wanted;
+
+	rcu_read_lock_sched();
+	if (mm == current->mm && kstrobe_target_excluded(session, current))
+		wanted = false;
+	else
+		wanted = READ_ONCE(session->targets.all) || READ_ONCE(session->targets.cgroups) ||
+			 kstrobe_space_followed(session, mm) ||
+			 (mm == current->mm && kstrobe_target_followed(session));
+	rcu_read_unlock_sched();
+	return wanted;
+}
+
+static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
+			 const struct kstrobe_spot *spot)
+{
+	struct kstrobe_sources *sources = &source->session->sources;
+	struct kstrobe_uprobe *probe = &uprobe_of(source)->probe;
+	int error = kstrobe_source_init_probe(source, request) ?: kstrobe_uprobe_try(spot);
+
+	if (error)
+		return error;
+	if (spot->is_return) {
+		sources->calls = sources->calls ?: kstrobe_calls_create();
+		if (!sources->calls)
+			return -ENOMEM;
+		probe->consumer.handler = kstrobe_hook_user_call;
+		probe->consumer.ret_handler = kstrobe_hook_user_return;
+	} else {
+		probe->consumer.handler = kstrobe_hook_uprobe;
+	}
+	probe->consumer.filter = is_wanted_in;
+	kstrobe_uprobe_init(probe, spot);
+	return 0;
+}
+
+/* Not before now, since the filter is asked only once about what is mapped already. */
+static int uprobe_start(struct kstrobe_source *source)
+{
+	return kstrobe_uprobe_register(&uprobe_of(source)->probe);
+}
+
+static void uprobe_stop(struct kstrobe_source *source)
+{
+	kstrobe_uprobe_deinit(&uprobe_of(source)->probe);
+}
+
+static u64 uprobe_missed(const struct kstrobe_source *source)
+{
+	return atomic64_read(&uprobe_of(source)->too_deep);
+}
+
+const struct kstrobe_source_ops kstrobe_uprobe_ops = {
+	.size = sizeof(struct uprobe_source),
+	.create = uprobe_create,
+	.start = uprobe_start,
+	.stop = uprobe_stop,
+	.missed = uprobe_missed,
+};

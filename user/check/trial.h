@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Arms counting probes on kernel code, and judges what the kernel did with each. */
+#ifndef KSTROBE_CHECK_TRIAL_H
+#define KSTROBE_CHECK_TRIAL_H
+
+#include "check/finding.h"
+#include "probe/refusal.h"
+
+struct trial_site {
+	uint32_t id;		/* 0 unless it is armed */
+	uint32_t word;		/* the A64 instruction */
+};
+
+struct trial {
+	int device;
+	announce_fn announce;	/* may be NULL */
+	bool observes;		/* give each probe a post-handler */
+	bool has_no_tables;	/* the code has no patched site and no fixup */
+	uint16_t machine;
+	uint32_t nr_functions;
+	DECLARE_ARRAY(struct kstrobe_kernel_function, functions);	/* as they were, unprobed */
+	struct findings findings;
+	DECLARE_ARRAY(struct trial_site, sites);	/* beside the findings */
+};
+
+/* It observes on arm64 alone: on x86, that would keep probes from being optimized. */
+int trial_init(struct trial *trial, announce_fn announce);
+/* This takes the probes away. It may follow a failed init. */
+void trial_deinit(struct trial *trial);
+
+struct trial_plan {
+	bool at_offset;		/* the match's own */
+	bool on_return;
+	size_t stride;		/* if not 0, a probe on each of so many instructions */
+	/* If set, it was read earlier, and its code ends with its last instruction. */
+	const struct kstrobe_kernel_function *known;
+	unsigned int twin;	/* how many functions of the same name came before it */
+};
+
+/* A refusal is a finding. An error is for what keeps the trial from going on. */
+int trial_arm(struct trial *trial, const struct kstrobe_match *match,
+	      const struct trial_plan *plan);
+/* For a name that matched nothing, with the library's last error as the reason. */
+int trial_add_unknown(struct trial *trial, const char *name);
+/* Once the code has run. */
+int trial_judge(struct trial *trial);
+
+#endif

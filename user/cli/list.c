@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* kstrobe list: shows the events that a pattern would match. */
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+
+#include "base/needed.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/parse.h"
+#include "probe/counter.h"
+#include "probe/finder.h"
+
+static const char help[] =
+"usage: kstrobe list [-p PID] [PATTERN]... [-- COMMAND]\n"
+"\n"
+"Shows what 'kstrobe record -e PATTERN' would match, one event to a line. With no pattern,\n"
+"it shows the counters and timers. A pattern with no prefix is tried on those, on\n"
+"tracepoints and on kernel functions. A uprobe with no file is looked for in the process\n"
+"or the command, which does not run.\n"
+"\n"
+"Examples\n"
+"  kstrobe list 'kprobe:vfs_*'\n"
+"  kstrobe list 'tracepoint:sched:*'\n"
+"  kstrobe list 'uprobe:/^lzma_.*coder$/' -- xz\n";
+
+static void print_clean(const char *raw)
+{
+	char clean[8192];
+
+	kstrobe_text_clean(clean, sizeof(clean), raw ?: "");
+	fputs(clean, stdout);
+}
+
+/* The line is an event that names this match alone, and then any objection to it. */
+static void print_match(const struct kstrobe_spec *spec, const struct kstrobe_match *match)
+{
+	bool has_suffix = match->symbol && match->symbol[kstrobe_plain_length(match->symbol)];
+
+	printf("%s:", kstrobe_kind_name(spec->kind));
+	print_clean(match->file);
+	fputs(match->file ? ":" : "", stdout);
+	print_clean(has_suffix ? match->symbol : match->name);
+	if (match->offset)
+		printf("+%#" PRIx64, match->offset);
+	fputs(match->objection ? "  # refused: " : "", stdout);
+	print_clean(match->objection);
+	putchar('\n');
+}
+
+static int list_probes(struct kstrobe_finder *finder, const char *text)
+{
+	struct kstrobe_matches matches = { 0 };
+	struct kstrobe_spec spec;
+	int error;
+	size_t i;
+
+	if (!text)
+		return -ENOMEM;
+	error = kstrobe_spec_init(&spec, text) ?: kstrobe_find(finder, &spec, &matches);
+	for (i = 0; i < matches.nr && !error; i++)
+		print_match(&spec, &matches.at[i]);
+	free(matches.at);
+	kstrobe_spec_deinit(&spec);
+	return error;
+}
+
+static size_t list_counters(const struct kstrobe_pattern *pattern)
+{
+	struct kstrobe_counter counter;
+	size_t i, count = 0;
+
+	for (i = 0; kstrobe_counter_get(i, &counter); i++) {
+		if (kstrobe_pattern_fit(pattern, counter.name))
+			count += puts(counter.name) >= 0;
+	}
+	if (kstrobe_pattern_fit(pattern, KSTROBE_OFF_CPU_NAME))
+		count += puts(KSTROBE_OFF_CPU_NAME) >= 0;
+	return count;
+}
+
+/* If nothing matches, the last search has the error to show. */
+static int list_anything(struct kstrobe_finder *finder, const char *text)
+{
+	bool has_target = finder->files.nr || finder->unread_processes.nr;
+	struct kstrobe_pattern pattern;
+	int error = kstrobe_pattern_init(&pattern, text);
+	size_t found;
+
+	if (error)
+		return error;
+	found = list_counters(&pattern);
+	kstrobe_pattern_deinit(&pattern);
+	found += !list_probes(finder, kstrobe_finder_keep(finder, "tracepoint:%s", text));
+	error = list_probes(finder, kstrobe_finder_keep(finder, "kprobe:%s", text));
+	found += !error;
+	if (has_target)
+		error = list_probes(finder, kstrobe_finder_keep(finder, "uprobe:%s", text));
+	return found ? 0 : error;
+}
+
+static int list(struct kstrobe_finder *finder, const char *text)
+{
+	size_t i, length = strcspn(text, ":");
+
+	for (i = 0; kstrobe_spec_prefix(i); i++) {
+		if (strlen(kstrobe_spec_prefix(i)) == length &&
+		    kstrobe_starts_with(text, kstrobe_spec_prefix(i)) && strlen(text) <= length + 1)
+			return list_probes(finder, kstrobe_finder_keep(finder, "%.*s:*", (int)length,
+								       text));
+	}
+	if (kstrobe_spec_family(text) == KSTROBE_FORM_FUNCTION ||
+	    (text[length] && text[length + 1] != ':' && text[0] != '/'))
+		return list_probes(finder, kstrobe_spec_family(text) != KSTROBE_FORM_COUNTER ? text :
+				   kstrobe_finder_keep(finder, "tracepoint:%s", text));
+	return list_anything(finder, text);
+}
+
+static int add_command(struct kstrobe_finder *finder, const char *name)
+{
+	struct kstrobe_strings paths = { 0 };
+	char *path = NULL;
+	int error = kstrobe_find_program(name, &path);
+	size_t i;
+
+	if (error)
+		say("%s: %s", name, error == -ENOENT ? "command not found" : strerror(-error));
+	error = error ?: kstrobe_needed_files(path, &paths);
+	for (i = 0; i < paths.copies.nr && !error; i++)
+		error = kstrobe_finder_add_file(finder, kstrobe_strings_get(&paths, i));
+	kstrobe_strings_deinit(&paths);
+	free(path);
+	return error ? EXIT_FAILURE : 0;
+}
+
+static int add_processes(struct kstrobe_finder *finder, const char *text)
+{
+	struct id_list ids = { 0 };
+	int status = parse_ids(text, &ids) ? 0 : EXIT_USAGE;
+	size_t i;
+
+	if (status)
+		say("-p takes ids, such as 1234,5678, not '%s'", text);
+	for (i = 0; i < ids.nr && !status; i++)
+		status = kstrobe_finder_add_process(finder, ids.at[i]) ? fail(NULL) : 0;
+	free(ids.at);
+	return status;
+}
+
+static int list_all(struct kstrobe_finder *finder, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "pid", required_argument, NULL, 'p' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL, 0, NULL, 0 },
+	};
+	char **command = split_command(&argc, argv);
+	int option, status = command ? add_command(finder, command[0]) : 0;
+
+	while (!status && (option = getopt_long(argc, argv, ":p:h", options, NULL)) != -1) {
+		if (option == 'h')
+			return fputs(help, stdout) < 0;
+		status = option == 'p' ? add_processes(finder, optarg) :
+					 bad_option("list", option, argv);
+	}
+	if (status)
+		return status;
+
+	if (optind == argc) {
+		list_counters(&(struct kstrobe_pattern) { "*", .is_glob = true });
+		say("for probes, give a pattern, such as %s",
+		    "'kprobe:vfs_*', 'tracepoint:sched:*' or 'uprobe:libc:mem*'");
+	}
+	for (; optind < argc; optind++)
+		status = list(finder, argv[optind]) ? fail(NULL) : status;
+	return status;
+}
+
+static int run_list(int argc, char **argv)
+{
+	struct kstrobe_finder finder = { 0 };
+	int status = list_all(&finder, argc, argv);
+
+	kstrobe_finder_deinit(&finder);
+	return status;
+}
+
+const struct subcommand list_subcommand = {
+	"list", "show the events, functions and tracepoints that a pattern matches", run_list,
+};

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes an event's durations and return values as text. */
+#ifndef KSTROBE_OUTPUT_HISTOGRAM_H
+#define KSTROBE_OUTPUT_HISTOGRAM_H
+
+#include <stdio.h>
+
+#include "profile/event.h"
+
+/* Nothing, for an event that has neither. */
+void kstrobe_histogram_write(const struct kstrobe_event *event, FILE *to);
+
+#endif

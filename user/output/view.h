@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How a profile's events are shown: under which heading, and in which unit. */
+#ifndef KSTROBE_OUTPUT_VIEW_H
+#define KSTROBE_OUTPUT_VIEW_H
+
+#include "profile/profile.h"
+
+struct kstrobe_view {
+	const struct kstrobe_profile *profile;
+	uint64_t flags;			/* KSTROBE_WRITE_* */
+	bool wall_clock;		/* the first clock and off-CPU time make one whole */
+	const struct kstrobe_event *clock;
+	bool several;			/* there is more than one heading */
+	const char *only;		/* if set, the one heading to show */
+};
+
+void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *profile,
+		       const struct kstrobe_write_opts *opts);
+
+/* Equal headings are the same pointer. */
+const char *kstrobe_view_heading(const struct kstrobe_view *view, uint32_t event);
+/* "samples", "hits", "us" and so on. */
+const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t event);
+uint64_t kstrobe_view_weight(const struct kstrobe_view *view, uint32_t event,
+			     struct kstrobe_amount amount);
+/* What follows the leaf of the event's stacks, or NULL. */
+const char *kstrobe_view_state(const struct kstrobe_view *view, uint32_t event);
+
+#define KSTROBE_TIME_UNIT "us"
+
+#endif

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counts samples, and adds up their time, by all that tells them apart. */
+#include <errno.h>
+
+#include "profile/buckets.h"
+
+void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets)
+{
+	kstrobe_pairs_deinit(&buckets->keys);
+	free(buckets->amounts.at);
+}
+
+int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
+			struct kstrobe_amount amount)
+{
+	int index;
+
+	if (kstrobe_array_reserve(&buckets->amounts, buckets->amounts.nr + 1))
+		return -ENOMEM;
+	index = kstrobe_pairs_intern(&buckets->keys, (uint64_t)bucket->stack << 32 | bucket->comm,
+				     (uint64_t)bucket->event << 32 | bucket->end);
+	if (index < 0)
+		return index;
+	if ((size_t)index == buckets->amounts.nr)
+		buckets->amounts.at[buckets->amounts.nr++] = (struct kstrobe_amount) { 0 };
+	buckets->amounts.at[index].count += amount.count;
+	buckets->amounts.at[index].time += amount.time;
+	return 0;
+}
+
+struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buckets *buckets, size_t index,
+					  struct kstrobe_bucket *bucket)
+{
+	const struct kstrobe_pair *key = &buckets->keys.at[index];
+
+	*bucket = (struct kstrobe_bucket) {
+		key->a >> 32, (uint32_t)key->a, key->b >> 32, (uint32_t)key->b,
+	};
+	return buckets->amounts.at[index];
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Counts samples, and adds up their time, by all that tells them apart. */
+#ifndef KSTROBE_PROFILE_BUCKETS_H
+#define KSTROBE_PROFILE_BUCKETS_H
+
+#include "base/pairs.h"
+
+struct kstrobe_bucket {
+	uint32_t stack;
+	uint32_t comm;
+	uint32_t event;		/* an index in the events */
+	uint32_t end;		/* enum kstrobe_end, or KSTROBE_END_KERNEL_CUT */
+};
+
+struct kstrobe_amount {
+	uint64_t count;
+	uint64_t time;		/* in nanoseconds; 0 for an event that has none */
+};
+
+/* A zeroed one is empty. */
+struct kstrobe_buckets {
+	struct kstrobe_pairs keys;
+	DECLARE_ARRAY(struct kstrobe_amount, amounts);
+};
+
+void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets);
+/* Returns 0 or -ENOMEM. */
+int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
+			struct kstrobe_amount amount);
+/* @index is below buckets->keys.nr. */
+struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buckets *buckets, size_t index,
+					  struct kstrobe_bucket *bucket);
+
+#endif

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns the name of an event into the session's sources and the profile's events. */
+#include <inttypes.h>
+#include <linux/perf_event.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/sized.h"
+#include "device/device.h"
+#include "probe/counter.h"
+#include "probe/refusal.h"
+#include "record/recorder.h"
+
+#define DEFAULT_FREQUENCY	999
+#define KERNEL_RATE_LIMIT	"/proc/sys/kernel/perf_event_max_sample_rate"
+#define MAX_SOURCES		4096
+/* Of a pattern's refused functions, and of the events that missed hits, this many are named. */
+#define MAX_NAMED		5
+/* The kretprobes of one event share out this many instances, within bounds. */
+#define ACTIVE_BUDGET		65536
+#define LEAST_ACTIVE		32
+#define MOST_ACTIVE		2048
+
+/* name_source() has to follow, and then has the room that it needs. */
+static int add_source(struct kstrobe_recorder *recorder, struct kstrobe_ioc_source *source)
+{
+	struct kstrobe_ledger *ledger = &recorder->ledger;
+
+	if (kstrobe_array_reserve(&ledger->events, ledger->events.nr + 1))
+		return -ENOMEM;
+	return kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE, source);
+}
+
+static int name_source(struct kstrobe_recorder *recorder, int event)
+{
+	recorder->spoilt |= event < 0;
+	return event < 0 ? event : kstrobe_array_push(&recorder->ledger.events, event);
+}
+
+/* The kernel would throttle a faster event, and say nothing. */
+static uint64_t allowed_frequency(const char *name, uint64_t frequency)
+{
+	uint64_t limit = 0;
+
+	kstrobe_read_number(KERNEL_RATE_LIMIT, &limit);
+	if (!limit || frequency <= limit)
+		return frequency;
+	kstrobe_warn("sampling %s at %" PRIu64 " Hz, the most that %s allows", name, limit,
+		     "kernel.perf_event_max_sample_rate");
+	return limit;
+}
+
+static int refused_counter(const struct kstrobe_recorder *recorder, const char *name,
+			   const struct kstrobe_ioc_source *source, int error)
+{
+	if (error == -ERANGE)
+		return kstrobe_fail(error,
+				    "%s would fire more than %" PRIu32 " times a second (max-rate)",
+				    name, recorder->config.max_rate);
+	if (error == -ENODEV && source->type == PERF_TYPE_SOFTWARE)
+		return kstrobe_fail(error, "none of the chosen CPUs is online");
+	if (error == -ENOENT || error == -EOPNOTSUPP || error == -ENODEV)
+		return kstrobe_fail(-EOPNOTSUPP, "this machine cannot sample %s", name);
+	return kstrobe_fail(error, "cannot sample %s: %s", name, strerror(-error));
+}
+
+static int add_counter(struct kstrobe_recorder *recorder, const char *name,
+		       const struct kstrobe_event_opts *opts)
+{
+	struct kstrobe_ioc_source source = {
+		.period = opts->period ?: opts->frequency ?: DEFAULT_FREQUENCY,
+	};
+	int error = kstrobe_counter_parse(name, &source);
+
+	if (error)
+		return error;
+	if (!opts->period) {
+		source.flags |= KSTROBE_SOURCE_FREQUENCY;
+		if (source.period <= recorder->config.max_rate)
+			source.period = allowed_frequency(name, source.period);
+	}
+	error = add_source(recorder, &source);
+	if (error)
+		return refused_counter(recorder, name, &source, error);
+	return name_source(recorder, kstrobe_profile_add_event(recorder->profile, name,
+			   kstrobe_counter_is_clock(&source) ? KSTROBE_MEASURE_CLOCK :
+							       KSTROBE_MEASURE_SAMPLES));
+}
+
+static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
+		       const struct kstrobe_event_opts *opts)
+{
+	struct kstrobe_ioc_source source = { .kind = KSTROBE_SOURCE_OFF_CPU, .period = 1 };
+	int sleeps, error;
+
+	if (recorder->off_cpu)
+		return kstrobe_fail(-EEXIST, "off-CPU time is being recorded already");
+	if (opts->max_block && opts->max_block < opts->min_block)
+		return kstrobe_fail(-EINVAL, "max-block is below min-block, so nothing would count");
+	error = add_source(recorder, &source);
+	if (error)
+		return kstrobe_fail(error, "cannot record off-CPU time: %s", strerror(-error));
+
+	recorder->off_cpu = true;
+	recorder->ledger.min_block = opts->min_block;
+	recorder->ledger.max_block = opts->max_block;
+	sleeps = kstrobe_profile_add_event(recorder->profile, name, KSTROBE_MEASURE_SLEEPS);
+	if (kstrobe_profile_add_event(recorder->profile, name, KSTROBE_MEASURE_WAITS) < 0)
+		sleeps = -ENOMEM;
+	return name_source(recorder, sleeps);
+}
+
+/* Probes */
+
+struct batch {
+	struct kstrobe_recorder *recorder;
+	const struct kstrobe_spec *spec;
+	struct kstrobe_matches matches;
+	uint64_t period;
+	uint32_t max_active;
+	size_t first_event;
+};
+
+/* Each function that a pattern matches is an event, with any copies that it has. */
+static int event_for(struct batch *batch, const struct kstrobe_match *match)
+{
+	struct kstrobe_profile *profile = batch->recorder->profile;
+	const struct kstrobe_spec *spec = batch->spec;
+	const char *name = spec->text;
+	size_t event;
+
+	if (batch->matches.fit != KSTROBE_FIT_EXACT &&
+	    (spec->pattern.is_glob || spec->pattern.is_regex))
+		name = kstrobe_finder_keep(&batch->recorder->finder, "%s:%s",
+					   kstrobe_kind_name(spec->kind), match->name);
+	if (!name)
+		return -ENOMEM;
+	for (event = batch->first_event; event < profile->events.nr; event++) {
+		if (!strcmp(kstrobe_profile_text(profile, profile->events.at[event].name), name))
+			return (int)event;
+	}
+	return kstrobe_profile_add_event(profile, name, kstrobe_kind_is_return(spec->kind) ?
+					 KSTROBE_MEASURE_CALLS : KSTROBE_MEASURE_HITS);
+}
+
+static int offer_site(struct batch *batch, const struct kstrobe_match *match)
+{
+	struct kstrobe_ioc_source source = { .kind = batch->spec->kind, .period = batch->period };
+	struct kstrobe_held_site held;
+	int error;
+
+	if (match->objection)
+		return -EINVAL;
+	if (source.kind == KSTROBE_SOURCE_PERF) {
+		source.type = PERF_TYPE_TRACEPOINT;
+		source.config = match->start;
+		return add_source(batch->recorder, &source);
+	}
+	error = kstrobe_held_site_init(&held, match);
+	source.site = held.site;
+	if (source.kind == KSTROBE_SOURCE_KRETPROBE)
+		source.site.max_active = batch->max_active;
+	error = error ?: add_source(batch->recorder, &source);
+	kstrobe_held_site_deinit(&held);
+	return error;
+}
+
+static int refused_site(const struct batch *batch, const struct kstrobe_match *match, int error)
+{
+	enum kstrobe_source_kind kind = batch->spec->kind;
+	struct kstrobe_kernel_function function = { 0 };
+	char reason[256], offset[32] = "";
+	bool has_code;
+
+	has_code = match->symbol && !match->open_as && !match->objection &&
+		   !kstrobe_kernel_function_init(&function, batch->recorder->device, match) &&
+		   (!match->start || match->start == function.address);
+	kstrobe_refusal_explain(kind, match, has_code ? &function.code : NULL, error, reason,
+				sizeof(reason));
+	kstrobe_kernel_function_deinit(&function);
+	if (match->offset)
+		snprintf(offset, sizeof(offset), "+%#" PRIx64, match->offset);
+	return kstrobe_fail(-EINVAL, "cannot put a %s on %s%s%s%s: %s%s%s%s",
+			    kind == KSTROBE_SOURCE_PERF ? "probe" : kstrobe_kind_name(kind),
+			    match->name, offset, match->file ? " in " : "", match->file ?: "",
+			    match->objection ?: reason, match->objection ? "" : " (",
+			    match->objection ? "" : kstrobe_errno_name(-error),
+			    match->objection ? "" : ")");
+}
+
+/* A pattern goes on past what the kernel refuses. A function that was named does not. */
+static int add_sites(struct batch *batch)
+{
+	const struct kstrobe_matches *matches = &batch->matches;
+	struct kstrobe_recorder *recorder = batch->recorder;
+	size_t i, refused = 0;
+
+	for (i = 0; i < matches->nr; i++) {
+		const struct kstrobe_match *match = &matches->at[i];
+		int error = offer_site(batch, match);
+
+		if (!error && name_source(recorder, event_for(batch, match)))
+			return -ENOMEM;
+		if (!error)
+			continue;
+		if (matches->fit != KSTROBE_FIT_WILD || matches->nr == 1 || error == -ENOMEM) {
+			recorder->spoilt |= i > refused;
+			return refused_site(batch, match, error);
+		}
+		if (refused++ < MAX_NAMED) {
+			refused_site(batch, match, error);
+			kstrobe_warn("%s", kstrobe_last_error());
+		}
+	}
+	if (refused == matches->nr)
+		return kstrobe_fail(-EINVAL, "all %zu matches of %s were refused", refused,
+				    batch->spec->text);
+	if (refused > MAX_NAMED)
+		kstrobe_warn("%zu more of the %zu matches of %s were refused", refused - MAX_NAMED,
+			     matches->nr, batch->spec->text);
+	return 0;
+}
+
+static int add_probes(struct kstrobe_recorder *recorder, const struct kstrobe_spec *spec,
+		      const struct kstrobe_event_opts *opts)
+{
+	struct batch batch = {
+		recorder, spec, .period = opts->period ?: 1,
+		.first_event = recorder->profile->events.nr,
+	};
+	int error = kstrobe_find(&recorder->finder, spec, &batch.matches);
+
+	if (!error && recorder->ledger.events.nr + batch.matches.nr > MAX_SOURCES)
+		error = kstrobe_fail(-E2BIG, "%s has %zu matches, and a recording holds %d probes",
+				     spec->text, batch.matches.nr, MAX_SOURCES);
+	if (!error) {
+		batch.max_active = opts->max_active ?:
+			MAX(LEAST_ACTIVE, MIN(MOST_ACTIVE, ACTIVE_BUDGET / batch.matches.nr));
+		error = add_sites(&batch);
+	}
+	free(batch.matches.at);
+	return error;
+}
+
+static int add_spec(struct kstrobe_recorder *recorder, const struct kstrobe_spec *spec,
+		    const struct kstrobe_event_opts *opts)
+{
+	if (spec->form == KSTROBE_FORM_COUNTER)
+		return add_counter(recorder, spec->text, opts);
+	if (kstrobe_kind_check(recorder->device, spec->kind))
+		return -ENOSYS;
+	return spec->form == KSTROBE_FORM_OFF_CPU ? add_off_cpu(recorder, spec->text, opts) :
+						    add_probes(recorder, spec, opts);
+}
+
+int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *name,
+			       const struct kstrobe_event_opts *their_opts)
+{
+	struct kstrobe_event_opts opts;
+	struct kstrobe_spec spec;
+	int error;
+
+	error = kstrobe_recorder_check_unstarted(recorder) ?:
+		kstrobe_sized_import(&opts, sizeof(opts), their_opts);
+	if (error)
+		return error;
+	if (opts.frequency && opts.period)
+		return kstrobe_fail(-EINVAL, "%s cannot have both a frequency and a period", name);
+	if (opts.max_active > KSTROBE_MAX_ACTIVE_MAX || opts.period > INT64_MAX)
+		return kstrobe_fail(-EINVAL, "the period or max-active of %s is too large", name);
+	error = kstrobe_spec_init(&spec, name) ?: add_spec(recorder, &spec, &opts);
+	kstrobe_spec_deinit(&spec);
+	return error;
+}
+
+static const char *cause_of_misses(const char *name)
+{
+	if (kstrobe_starts_with(name, "uretprobe"))
+		return "the kernel follows only 64 nested calls in a thread";
+	if (kstrobe_starts_with(name, "kretprobe"))
+		return "more calls were open than max-active, or they came inside a probe's handler";
+	return "they came inside a probe's handler";
+}
+
+void kstrobe_recorder_warn_of_misses(const struct kstrobe_recorder *recorder)
+{
+	const struct kstrobe_profile *profile = recorder->profile;
+	size_t i, count = 0;
+
+	for (i = 0; i < recorder->ledger.events.nr; i++) {
+		const struct kstrobe_event *event = &profile->events.at[recorder->ledger.events.at[i]];
+		const char *name = kstrobe_profile_text(profile, event->name);
+		struct kstrobe_ioc_source_stats stats = { .id = i + 1 };
+
+		kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE_STATS, &stats);
+		if (stats.missed && count++ < MAX_NAMED)
+			kstrobe_warn("%s missed %" PRIu64 " hits: %s", name, (uint64_t)stats.missed,
+				     cause_of_misses(name));
+	}
+	if (count > MAX_NAMED)
+		kstrobe_warn("%zu more probes missed hits", count - MAX_NAMED);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Pairs the records of a thread's time off the CPU, which come from any CPU in any order. */
+#ifndef KSTROBE_RECORD_INTERVALS_H
+#define KSTROBE_RECORD_INTERVALS_H
+
+#include "profile/buckets.h"
+#include "uapi/kstrobe_record.h"
+
+/* One record. */
+struct kstrobe_edge {
+	uint64_t number, time;
+	uint32_t tid;
+	uint16_t type;			/* enum kstrobe_record_type; a sample is the switch-out */
+	bool preempted;
+	struct kstrobe_bucket bucket;	/* for a switch-out */
+};
+
+struct kstrobe_interval {
+	const struct kstrobe_edge *out;
+	uint64_t asleep, waiting;	/* in nanoseconds, in that order */
+};
+
+/* Set the first two fields, and zero the rest. */
+struct kstrobe_intervals {
+	int (*take)(void *context, const struct kstrobe_interval *interval);
+	void *context;
+	DECLARE_ARRAY(struct kstrobe_edge, edges);
+	size_t kept;			/* by the last pairing */
+	uint64_t complete_before;	/* every record older than this has been added */
+	uint64_t dropped;		/* switch-outs whose other records never came */
+};
+
+void kstrobe_intervals_deinit(struct kstrobe_intervals *intervals);
+
+/* These return 0, or the first error. */
+int kstrobe_intervals_add(struct kstrobe_intervals *intervals, const struct kstrobe_edge *edge);
+/* Hands over every interval that is complete, and drops those that never will be. */
+int kstrobe_intervals_pair(struct kstrobe_intervals *intervals, uint64_t complete_before);
+
+#endif

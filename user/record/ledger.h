@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Enters each finished sample under its event, with the time that it stands for. */
+#ifndef KSTROBE_RECORD_LEDGER_H
+#define KSTROBE_RECORD_LEDGER_H
+
+#include "record/intervals.h"
+#include "record/stacks.h"
+
+struct kstrobe_ledger {
+	struct kstrobe_profile *profile;
+	struct kstrobe_stacks *stacks;
+	DECLARE_ARRAY(uint32_t, events);	/* by source, less one */
+	struct kstrobe_buckets buckets;		/* of raw stacks */
+	struct kstrobe_intervals intervals;
+	uint64_t min_block, max_block;		/* 0 for no limit */
+};
+
+void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_profile *profile,
+			 struct kstrobe_stacks *stacks);
+void kstrobe_ledger_deinit(struct kstrobe_ledger *ledger);
+
+int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
+		       const struct kstrobe_user_stack *user);
+int kstrobe_ledger_add_switch(struct kstrobe_ledger *ledger, const struct kstrobe_switch *record);
+
+#endif
