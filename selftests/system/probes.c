@@ -89,7 +89,8 @@ TEST(a_kernel_function_by_its_plain_name_and_at_an_offset)
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	/* Any clone that has no plain namesake will do. */
-	EXPECT_EQ(0, shell("name=$(awk '$2 == \"t\" && NF == 3 { n = $3; sub(/\\..*/, \"\", n); count[n]++;"
+	EXPECT_EQ(0, shell("name=$(awk '$3 ~ /^_[se]inittext$/ { freed = !freed }"
+			   " $2 == \"t\" && NF == 3 && !freed { n = $3; sub(/\\..*/, \"\", n); count[n]++;"
 			   " if ($3 ~ /^[a-z_]*\\.(isra|constprop)\\.0$/) clone[n] = 1 }"
 			   " END { for (n in clone) if (count[n] == 1) { print n; exit } }' /proc/kallsyms)\n"
 			   "kstrobe list kprobe:$name | grep -Eq \"^kprobe:$name\\.(isra|constprop)\""));
@@ -243,7 +244,9 @@ static void expect_progress(TEST_CONTEXT, const char *events)
 
 	EXPECT_EQ(0, run->status) TH_LOG("%s", run->messages);
 	EXPECT_STREQ("finished\n", read_file("output", NULL));
-	EXPECT_CALLERS(run, "^chain;\\[(cpu|wall)-clock\\];" ENTRY "a;b;", "hot");
+	/* At this rate, the ring can fill while a table compiles. */
+	EXPECT_CALLERS(run, "(" ENTRY "a;b;|" CUT("too many deferred") ANY ")", "hot");
+	EXPECT_GT(samples(run, USER_PART, "-clock\\];" ENTRY "a;b;hot$"), 0);
 	EXPECT_GT(samples(run, WITH_KERNEL, "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0);
 	EXPECT_EQ(0, samples(run, WITH_KERNEL, "kstrobe_hook"));
 	EXPECT_EQ(0, shell(NOTHING_ARMED));

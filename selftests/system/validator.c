@@ -81,7 +81,7 @@ TEST(the_self_test_passes)
 	NEEDS_FEATURE(UPROBE, "no-uprobes");
 	EXPECT_EQ(0, check("--self-test")->status) shell("grep -v ' verified' output >&2; tail -n 1 messages >&2");
 	EXPECT_PRINTS("\nkprobe/literal_loads " ROW "verified.*\nuprobe/literal_loads " ROW "verified.*"
-		      "\nkprobe/refused " ROW "[1-9] rightly refused.*\nkprobe/arming_under_load " ROW "verified");
+		      "\nkprobe/refused " ROW " [1-9][0-9]? rightly refused.*\nkprobe/arming_under_load " ROW "verified");
 	EXPECT_NE(0, access("/sys/module/kstrobe_probetest", F_OK));
 }
 

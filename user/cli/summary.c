@@ -114,7 +114,7 @@ void print_summary(const struct kstrobe_profile *profile,
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,
 		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
-	print_loss(stats->lost_nested, "they interrupted another sample");
+	print_loss(stats->lost_nested, "they came while another sample was being taken");
 	if (stats->unpaired && stats->taken > stats->delivered)
 		say("  %" PRIu64 " times off the CPU are left out, since a record of each was lost",
 		    stats->unpaired);

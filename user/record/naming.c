@@ -65,6 +65,15 @@ static int insert_link(struct namer *namer, uint32_t stack, uint64_t word)
 	return callers < 0 ? callers : kstrobe_profile_push(profile, callers, leaf);
 }
 
+/* The target did not call our hooks, or the code that calls them. Their time goes to its own. */
+static bool is_hook(const char *name)
+{
+	return kstrobe_starts_with(name, "kstrobe_hook_") ||
+	       kstrobe_starts_with(name, "__traceiter_") ||
+	       (kstrobe_starts_with(name, "perf_trace_") && !strstr(name, "_event_") &&
+		!strstr(name, "_init") && !strstr(name, "_destroy"));
+}
+
 static bool enters_exception(const char *name)
 {
 	return kstrobe_starts_with(name, "asm_") || kstrobe_starts_with(name, "el1h_64_") ||
@@ -75,7 +84,7 @@ static bool enters_exception(const char *name)
  * Under an exception's entry lies an exact address, and not a return address. If it
  * is a function's first byte, going back by one has named the function before.
  */
-static int mend_interrupted(struct namer *namer, uint32_t caller, uint64_t word)
+static int mend_interrupted(struct namer *namer, uint32_t caller, uint64_t word, bool *hidden)
 {
 	uint32_t stack = stack_of(namer, caller);
 	bool starts_function;
@@ -93,17 +102,9 @@ static int mend_interrupted(struct namer *namer, uint32_t caller, uint64_t word)
 	frame = frame_of(namer, exact, &starts_function);
 	if (frame < 0 || !starts_function)
 		return frame < 0 ? frame : (int)stack;
-	return kstrobe_profile_push(namer->profile, kstrobe_profile_callers(namer->profile, stack),
-				    frame);
-}
-
-/* The target did not call our hooks, or the code that calls them. Their time goes to its own. */
-static bool is_hook(const char *name)
-{
-	return kstrobe_starts_with(name, "kstrobe_hook_") ||
-	       kstrobe_starts_with(name, "__traceiter_") ||
-	       (kstrobe_starts_with(name, "perf_trace_") && !strstr(name, "_event_") &&
-		!strstr(name, "_init") && !strstr(name, "_destroy"));
+	stack = kstrobe_profile_callers(namer->profile, stack);
+	*hidden = is_hook(name_of(namer, frame));
+	return *hidden ? (int)stack : kstrobe_profile_push(namer->profile, stack, frame);
 }
 
 static void inherit(struct namer *namer, size_t index)
@@ -136,7 +137,9 @@ static int name_node(struct namer *namer, size_t index)
 	if (node->a & KSTROBE_NODE_LINK)
 		return insert_link(namer, stack_of(namer, node->a), node->b);
 
-	stack = mend_interrupted(namer, node->a, node->b);
+	stack = mend_interrupted(namer, node->a, node->b, &namer->nodes[index].hidden);
+	if (namer->nodes[index].hidden)
+		return stack;
 	names = &places->names.at[kstrobe_pairs_find(&places->words, node->b, 0)];
 	for (i = 0; i < names->nr && stack >= 0; i++)
 		stack = kstrobe_profile_push(namer->profile, stack,
