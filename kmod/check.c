@@ -288,7 +288,8 @@ int kstrobe_check_read(struct kstrobe_session *session, struct kstrobe_ioc_check
 		request->post_hits += READ_ONCE(per_cpu_ptr(check->counts, cpu)->post_hits);
 	}
 	if (!check->mm) {
-		request->missed = kstrobe_kprobe_missed(&check->kprobe);
+		request->missed = READ_ONCE(check->kprobe.rp.kp.nmissed) +
+				  (unsigned int)READ_ONCE(check->kprobe.rp.nmissed);
 		request->mechanism = mechanism_of(&check->kprobe.rp.kp);
 		request->handling = kstrobe_kprobe_handling(&check->kprobe.rp.kp);
 	}

@@ -72,6 +72,19 @@ static u64 copy_stack(void *to, unsigned long start, unsigned long size)
 	return valid;
 }
 
+/* An entry may have been read from freed memory, so only one that fits the copy goes out. */
+static u32 copy_hijacks(struct kstrobe_hijack *to, struct kstrobe_hijacks from, unsigned long start,
+			unsigned long size)
+{
+	u32 count = 0;
+
+	for (; from.next < from.end; from.next++) {
+		if (from.next->sp - start <= size)
+			to[count++] = *from.next;
+	}
+	return count;
+}
+
 static unsigned long size_up_to(unsigned long start, unsigned long top, unsigned long limit)
 {
 	return top > start ? min(ALIGN(top - start, 8), limit) : limit;
@@ -100,14 +113,16 @@ int kstrobe_defer(const struct kstrobe_ioc_config *config, const struct kstrobe_
 	struct kstrobe_deferred *deferred = (void *)sample + sample->header.size;
 	u32 ranges_offset = sample->header.size + sizeof(*deferred);
 	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
+	u32 size = stack_size(walk->task, start, config->stack_copy);
 	u32 nr_hijacks = walk->hijacks.end - walk->hijacks.next;
 	u32 stack_offset = hijacks_offset + nr_hijacks * sizeof(struct kstrobe_hijack);
-	u32 size = stack_size(walk->task, start, config->stack_copy);
 	int reg;
 
 	/* The ring's last quarter is for samples that need no copy. */
 	if (stack_offset + size + ring->size / 4 > kstrobe_ring_room(ring))
 		return KSTROBE_END_DEFER_LIMIT;
+	nr_hijacks = copy_hijacks((void *)sample + hijacks_offset, walk->hijacks, start, size);
+	stack_offset = hijacks_offset + nr_hijacks * sizeof(struct kstrobe_hijack);
 
 	*deferred = (struct kstrobe_deferred) {
 		.regs = {
@@ -133,7 +148,6 @@ int kstrobe_defer(const struct kstrobe_ioc_config *config, const struct kstrobe_
 	if (ranges->partial || nr_ranges < all_ranges)
 		deferred->flags |= KSTROBE_DEFERRED_MORE_RANGES;
 	copy_ranges((void *)sample + ranges_offset, nr_ranges, ranges);
-	memcpy((void *)sample + hijacks_offset, walk->hijacks.next, stack_offset - hijacks_offset);
 	deferred->stack_valid = copy_stack((void *)sample + stack_offset, start, size);
 
 	sample->deferred_offset = sample->header.size;

@@ -33,6 +33,8 @@ void kstrobe_pool_refill(struct kstrobe_pool *pool)
 {
 	unsigned int i, first = atomic_read(&pool->cursor) + 1;
 
+	/* Pairs with the exchanges in kstrobe_pool_take(): a slot emptied later asks again. */
+	smp_store_mb(pool->asked, 0);
 	free_unwanted(pool);
 	for (i = 0; i < KSTROBE_POOL_SIZE; i++) {
 		void **slot = &pool->slot[(first + i) % KSTROBE_POOL_SIZE];
@@ -49,7 +51,8 @@ void *kstrobe_pool_take(struct kstrobe_pool *pool)
 	unsigned int turn = atomic_inc_return(&pool->cursor);
 	void *object = xchg(&pool->slot[turn % KSTROBE_POOL_SIZE], NULL);
 
-	if (!object || turn % REFILL_EVERY == 0)
+	/* Only once: a probe on the way to the worker would come back here, and ask for ever. */
+	if ((!object || turn % REFILL_EVERY == 0) && !xchg(&pool->asked, 1))
 		irq_work_queue(pool->low);
 	return object;
 }

@@ -12,6 +12,7 @@
 struct kstrobe_pool {
 	size_t object_size;
 	struct irq_work *low;		/* queued when a refill is due */
+	int asked;			/* since the last refill began */
 	atomic_t cursor;
 	struct llist_head unwanted;
 	void *slot[KSTROBE_POOL_SIZE];

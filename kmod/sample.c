@@ -242,6 +242,14 @@ void kstrobe_handler_exit(void)
 	this_cpu_dec(handler_depth);
 }
 
+bool kstrobe_handler_interrupted(struct kstrobe_session *session)
+{
+	if (likely(!in_nmi()) || !this_cpu_read(handler_depth))
+		return false;
+	local_inc(&kstrobe_cpu_get(session, smp_processor_id())->nested);
+	return true;
+}
+
 /* Softirqs that run on the idle task's stack are real work. */
 static bool only_counted(struct kstrobe_session *session)
 {
@@ -255,9 +263,7 @@ void kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *h
 
 	rcu_read_lock_sched_notrace();
 	cpu = kstrobe_cpu_get(session, smp_processor_id());
-	if (unlikely(in_nmi()) && this_cpu_read(handler_depth)) {
-		local_inc(&cpu->nested);
-	} else if (wanted(session, cpu, current)) {
+	if (!kstrobe_handler_interrupted(session) && wanted(session, cpu, current)) {
 		if (only_counted(session))
 			local_inc(&cpu->idle);
 		else

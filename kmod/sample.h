@@ -26,5 +26,7 @@ void kstrobe_sample_switch(struct kstrobe_session *session, enum kstrobe_record_
  */
 void kstrobe_handler_enter(void);
 void kstrobe_handler_exit(void);
+/* For perf's handlers, which can be NMIs. If so, it counts the loss. */
+bool kstrobe_handler_interrupted(struct kstrobe_session *session);
 
 #endif

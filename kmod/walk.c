@@ -139,7 +139,8 @@ static __always_inline int prepare(struct kstrobe_session *session, struct user_
 	      kstrobe_space_ranges(session, hit->task, &user->ranges);
 	if (unlikely(end)) {
 		if (end == KSTROBE_END_MAPPINGS)
-			store_address(&user->walk, instruction_pointer(regs));
+			store_address(&user->walk, hit->kernel_pc || !hit->function ?
+				      instruction_pointer(regs) : hit->function);
 		return end;
 	}
 	if (unlikely(kstrobe_arch_is_32_bit(regs)))

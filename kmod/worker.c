@@ -93,15 +93,35 @@ void kstrobe_worker_deinit(struct kstrobe_worker *worker)
 	cancel_work_sync(&worker->refill);
 }
 
-void kstrobe_worker_run(struct work_struct *work)
+struct call {
+	struct work_struct work;
+	int (*function)(void *argument);
+	void *argument;
+	int result;
+};
+
+static void run_call(struct work_struct *work)
 {
-	queue_work(queue, work);
-	flush_work(work);
+	struct call *call = container_of(work, struct call, work);
+
+	call->result = call->function(call->argument);
+}
+
+int kstrobe_worker_call(int (*function)(void *argument), void *argument)
+{
+	struct call call = { .function = function, .argument = argument };
+
+	INIT_WORK_ONSTACK(&call.work, run_call);
+	queue_work(queue, &call.work);
+	flush_work(&call.work);
+	destroy_work_on_stack(&call.work);
+	return call.result;
 }
 
 /* Returns with the pools full. */
 void kstrobe_worker_start(struct kstrobe_worker *worker)
 {
-	kstrobe_worker_run(&worker->refill);
+	queue_work(queue, &worker->refill);
+	flush_work(&worker->refill);
 	queue_delayed_work(queue, &worker->tick, TICK);
 }

@@ -105,7 +105,8 @@ struct kstrobe_ioc_source_stats {
 	__u32 flags;
 	__u32 id;
 	__u32 reserved;
-	__u64 missed;		/* out: hits, of any task, for which the kernel ran no handler */
+	__u64 missed;		/* out: hits, of any task, inside another kprobe's handler */
+	__u64 unfollowed;	/* out: calls beyond max_active, or a uretprobe's depth */
 };
 
 struct kstrobe_ioc_file_add {

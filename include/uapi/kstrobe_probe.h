@@ -23,6 +23,7 @@ struct kstrobe_site {
 	__u64 offset;		/* from the symbol; with none, an address, or an offset in fd */
 	__s32 fd;		/* a uprobe's file, open for reading */
 	__u32 max_active;	/* calls that a kretprobe follows at one time; 0 for 256 */
+	__u64 reserved[2];
 };
 
 /* Finds the kernel function at a symbol or an address, and reads its code. */
@@ -45,9 +46,9 @@ struct kstrobe_ioc_check_arm {
 	__u32 flags;
 	__u32 kind;		/* one of the four kinds of probe */
 	__u32 reserved;
-	struct kstrobe_site site;
 	__u32 verdict;		/* out: 0 if it is armed, or the errno of the refusal */
 	__u32 id;		/* out, if it is armed */
+	struct kstrobe_site site;
 };
 
 enum kstrobe_mechanism {

@@ -72,7 +72,7 @@ enum kstrobe_end {
 
 /* In a sample's header: the kernel frames are not complete. */
 #define KSTROBE_SAMPLE_KERNEL_CUT	(1U << 0)
-/* What lies at detail_offset. */
+/* What lies from detail_offset up to frames_offset. */
 #define KSTROBE_SAMPLE_ARGUMENTS	(1U << 1)	/* struct kstrobe_arguments */
 #define KSTROBE_SAMPLE_RETURN		(1U << 2)	/* struct kstrobe_return */
 #define KSTROBE_SAMPLE_SWITCH_OUT	(1U << 3)	/* struct kstrobe_switch_out */
@@ -103,13 +103,13 @@ struct kstrobe_arguments {
 
 #define KSTROBE_DURATION_UNKNOWN	(~0ULL)
 
-/* At a return probe. The sample's leaf is the start of the function that has returned. */
+/* At a return probe. The walk's first frame is the start of the function that has returned. */
 struct kstrobe_return {
 	__u64 value;		/* x0 or rax */
 	__u64 duration;		/* in nanoseconds */
 };
 
-#define KSTROBE_SWITCH_PREEMPTED	(1U << 0)	/* it wants a CPU, so no wake-up follows */
+#define KSTROBE_SWITCH_PREEMPTED	(1U << 0)	/* it wants a CPU; ignore any wake-up */
 #define KSTROBE_SWITCH_AT_START		(1U << 1)	/* it was off already, at the start */
 
 /* A thread leaves its CPU. */

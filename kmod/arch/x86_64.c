@@ -49,6 +49,9 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 	/* A software event makes up its registers, and sets little more than ip and sp. */
 	if (regs->flags & X86_EFLAGS_FIXED) {
 		store(sample, room, regs->ip);
+		/* At an entry, the frame pointer is still the caller's. */
+		if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && hit->at_entry)
+			store(sample, room, READ_ONCE_NOCHECK(*(unsigned long *)regs->sp));
 		unwind_start(&state, current, regs, NULL);
 	} else {
 		unwind_start(&state, current, NULL, (unsigned long *)regs->sp);

@@ -14,6 +14,13 @@
 #define get_kretprobe(call) ((struct kretprobe *)NULL)
 #endif
 
+/* It went with the fault handler, in 5.14. */
+#ifdef KSTROBE_HAS_KPROBE_FAULT_HANDLER
+#define KSTROBE_FAULT_IS_A_MISS 1
+#else
+#define KSTROBE_FAULT_IS_A_MISS 0
+#endif
+
 /* Where the call returns to, for a kretprobe's handler. */
 static inline unsigned long kstrobe_kretprobe_caller(struct kretprobe_instance *call,
 						     struct pt_regs *regs)

@@ -27,6 +27,9 @@ int probe(struct mm_struct *mm, u64 __user *pointer)
 #ifdef PROBE_KRETPROBE_POINTER
 	return sizeof_field(struct kretprobe_instance, rp);
 #endif
+#ifdef PROBE_KPROBE_FAULT_HANDLER
+	return sizeof_field(struct kprobe, fault_handler);
+#endif
 #ifdef PROBE_KPROBE_API_SLOT
 	return sizeof_field(struct kprobe, ainsn.api.insn[0]);
 #endif

@@ -91,8 +91,3 @@ void kstrobe_kprobes_unregister(struct list_head *list)
 	unregister_kind(list, false);
 	unregister_kind(list, true);
 }
-
-u64 kstrobe_kprobe_missed(const struct kstrobe_kprobe *probe)
-{
-	return READ_ONCE(probe->rp.kp.nmissed) + (unsigned int)READ_ONCE(probe->rp.nmissed);
-}

@@ -21,6 +21,4 @@ void kstrobe_kprobe_unregister(struct kstrobe_kprobe *probe);
 /* Empties @list. No handler is running afterwards. */
 void kstrobe_kprobes_unregister(struct list_head *list);
 
-u64 kstrobe_kprobe_missed(const struct kstrobe_kprobe *probe);
-
 #endif

@@ -65,7 +65,9 @@ int kstrobe_spot_init(struct kstrobe_spot *spot, u32 kind, const struct kstrobe_
 		.is_return = kind == KSTROBE_SOURCE_KRETPROBE || kind == KSTROBE_SOURCE_URETPROBE,
 		.offset = site->offset,
 	};
-	if (kind == KSTROBE_SOURCE_KPROBE || kind == KSTROBE_SOURCE_KRETPROBE)
+	if (memchr_inv(site->reserved, 0, sizeof(site->reserved)))
+		error = -EINVAL;
+	else if (kind == KSTROBE_SOURCE_KPROBE || kind == KSTROBE_SOURCE_KRETPROBE)
 		error = init_in_kernel(spot, site);
 	else if (kind == KSTROBE_SOURCE_UPROBE || kind == KSTROBE_SOURCE_URETPROBE)
 		error = init_in_file(spot, site);

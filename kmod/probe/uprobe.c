@@ -6,6 +6,7 @@
 
 #include "arch/arch.h"
 #include "probe/uprobe.h"
+#include "worker.h"
 
 void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_spot *spot)
 {
@@ -23,13 +24,32 @@ void kstrobe_uprobe_deinit(struct kstrobe_uprobe *probe)
 	path_put(&probe->path);
 }
 
+/*
+ * A kernel thread calls these two. With a fatal signal pending, the kernel cannot reach the
+ * pages, and would leave the breakpoints in the targets for good.
+ */
+static int insert(void *argument)
+{
+	struct kstrobe_uprobe *probe = argument;
+
+	return uprobe_register(probe->inode, probe->offset, &probe->consumer);
+}
+
+static int take_out(void *argument)
+{
+	struct kstrobe_uprobe *probe = argument;
+
+	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
+	return 0;
+}
+
 int kstrobe_uprobe_register(struct kstrobe_uprobe *probe)
 {
 	int error;
 
 	if (probe->offset % KSTROBE_INSN_ALIGN)
 		return -EILSEQ;
-	error = uprobe_register(probe->inode, probe->offset, &probe->consumer);
+	error = kstrobe_worker_call(insert, probe);
 	probe->registered = !error;
 	/* That one is not meant for userspace. */
 	return error == -ENOTSUPP ? -EOPNOTSUPP : error;
@@ -38,7 +58,7 @@ int kstrobe_uprobe_register(struct kstrobe_uprobe *probe)
 void kstrobe_uprobe_unregister(struct kstrobe_uprobe *probe)
 {
 	if (probe->registered)
-		uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
+		kstrobe_worker_call(take_out, probe);
 	probe->registered = false;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads what uprobes, ours or anyone's, have done to a task. */
+#include <linux/mm.h>
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
 
@@ -24,7 +25,8 @@ u32 kstrobe_utask_read(const struct task_struct *task, u64 *pc,
 
 	for (next = utask.return_instances; next && count < KSTROBE_MAX_HIJACKS;
 	     next = instance.next) {
-		if (copy_from_kernel_nofault(&instance, next, sizeof(instance)))
+		if (!virt_addr_valid(next) ||
+		    copy_from_kernel_nofault(&instance, next, sizeof(instance)))
 			break;
 		hijacks[count].sp = instance.stack + KSTROBE_CALL_PUSHES;
 		hijacks[count++].address = instance.orig_ret_vaddr;

@@ -10,10 +10,14 @@
 #include "source.h"
 #include "symbol.h"
 
+/* With IBT, the kernel moves a probe past the endbr64 at an entry. */
+#define ENDBR_SIZE 4
+
 struct kprobe_source {
 	struct kstrobe_source source;
 	struct kstrobe_kprobe probe;
 	bool at_entry;
+	atomic_long_t not_missed;
 };
 
 static struct kprobe_source *kprobe_of(const struct kstrobe_source *source)
@@ -22,6 +26,16 @@ static struct kprobe_source *kprobe_of(const struct kstrobe_source *source)
 }
 
 /* The handlers run with preemption off, in a debug exception or as an NMI on some paths. */
+
+/* Older kernels count each fault in a handler as a miss, and a walk takes some on purpose. */
+static __always_inline void take_hit(struct kprobe_source *own, struct kstrobe_hit *hit)
+{
+	unsigned long before = READ_ONCE(own->probe.rp.kp.nmissed);
+
+	kstrobe_hook_probe(&own->source, hit);
+	if (KSTROBE_FAULT_IS_A_MISS && READ_ONCE(own->probe.rp.kp.nmissed) != before)
+		atomic_long_add(READ_ONCE(own->probe.rp.kp.nmissed) - before, &own->not_missed);
+}
 
 static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
 {
@@ -37,7 +51,7 @@ static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
 	};
 
 	kstrobe_arch_arguments(regs, &arguments);
-	kstrobe_hook_probe(&own->source, &hit);
+	take_hit(own, &hit);
 	return 0;
 }
 
@@ -80,7 +94,7 @@ static int kstrobe_hook_return(struct kretprobe_instance *call, struct pt_regs *
 	kstrobe_handler_enter();
 	result.duration = max_t(s64, ktime_get_mono_fast_ns() - *(u64 *)call->data, 0);
 	hit.function = (unsigned long)own->probe.rp.kp.addr;
-	kstrobe_hook_probe(&own->source, &hit);
+	take_hit(own, &hit);
 	kstrobe_handler_exit();
 	return 0;
 }
@@ -130,7 +144,7 @@ static int kprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 	if (spot->is_return)
 		error = put_plain_first(&own->probe, list);
 	else if (!kstrobe_symbol_extent((unsigned long)rp->kp.addr, &offset, &size))
-		own->at_entry = !offset;
+		own->at_entry = offset <= (IS_ENABLED(CONFIG_X86_KERNEL_IBT) ? ENDBR_SIZE : 0);
 	if (error)
 		kstrobe_kprobe_unregister(&own->probe);
 	return error;
@@ -143,14 +157,19 @@ static int kprobe_start(struct kstrobe_source *source)
 	return list_empty(&probe->link) ? -ENOENT : enable_kprobe(&probe->rp.kp);
 }
 
-static u64 kprobe_missed(const struct kstrobe_source *source)
+static void kprobe_count(const struct kstrobe_source *source,
+			 struct kstrobe_ioc_source_stats *stats)
 {
-	return kstrobe_kprobe_missed(&kprobe_of(source)->probe);
+	struct kprobe_source *own = kprobe_of(source);
+	long not_missed = atomic_long_read(&own->not_missed);
+
+	stats->missed = max_t(long, READ_ONCE(own->probe.rp.kp.nmissed) - not_missed, 0);
+	stats->unfollowed = (unsigned int)READ_ONCE(own->probe.rp.nmissed);
 }
 
 const struct kstrobe_source_ops kstrobe_kprobe_ops = {
 	.size = sizeof(struct kprobe_source),
 	.create = kprobe_create,
 	.start = kprobe_start,
-	.missed = kprobe_missed,
+	.count = kprobe_count,
 };

@@ -15,7 +15,6 @@
 struct off_cpu_source {
 	struct kstrobe_source source;
 	bool attached;
-	struct work_struct walk;
 };
 
 static struct off_cpu_source *off_cpu_of(struct kstrobe_source *source)
@@ -137,16 +136,15 @@ static size_t list_threads(struct kstrobe_session *session, struct task_struct *
 	return count;
 }
 
-/* It runs as work, since only a kernel thread can borrow another's mm. */
-static void walk_threads(struct work_struct *work)
+static int walk_threads(void *argument)
 {
-	struct kstrobe_source *source = &container_of(work, struct off_cpu_source, walk)->source;
+	struct kstrobe_source *source = argument;
 	/* Any that is born between the two passes is newer than the start, and comes last. */
 	size_t i, count = list_threads(source->session, NULL, 0), room = count + count / 8 + 16;
 	struct task_struct **threads = kstrobe_alloc(room * sizeof(*threads));
 
 	if (!threads)
-		return;
+		return -ENOMEM;
 	count = min(list_threads(source->session, threads, room), room);
 	for (i = 0; i < count; i++) {
 		walk_thread(source, threads[i]);
@@ -154,11 +152,13 @@ static void walk_threads(struct work_struct *work)
 		cond_resched();
 	}
 	kstrobe_free(threads);
+	return 0;
 }
 
-static void off_cpu_opened(struct kstrobe_source *source)
+/* Only a kernel thread can borrow another's mm. */
+static int off_cpu_opened(struct kstrobe_source *source)
 {
-	kstrobe_worker_run(&off_cpu_of(source)->walk);
+	return kstrobe_worker_call(walk_threads, source);
 }
 
 /* Without these, the reader could not tell a long sleep from a wake-up that was lost. */
@@ -181,7 +181,6 @@ static void off_cpu_closing(struct kstrobe_source *source)
 static int off_cpu_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
 			  const struct kstrobe_spot *spot)
 {
-	INIT_WORK(&off_cpu_of(source)->walk, walk_threads);
 	return request->period != 1 ? -EINVAL : kstrobe_source_init_probe(source, request);
 }
 

@@ -55,7 +55,8 @@ static void kstrobe_hook_tracepoint(struct perf_event *event, struct perf_sample
 	struct perf_source *perf = event->overflow_handler_context;
 	struct kstrobe_hit hit = { .regs = regs };
 
-	kstrobe_hook_probe(&perf->source, &hit);
+	if (!kstrobe_handler_interrupted(perf->source.session))
+		kstrobe_hook_probe(&perf->source, &hit);
 }
 
 static bool is_clock(const struct kstrobe_ioc_source *request)

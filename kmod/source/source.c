@@ -90,10 +90,13 @@ int kstrobe_source_stats(struct kstrobe_session *session, struct kstrobe_ioc_sou
 	struct kstrobe_source *source;
 
 	for_each_source(source, session) {
-		if (source->id == stats->id) {
-			stats->missed = source->ops->missed ? source->ops->missed(source) : 0;
-			return 0;
-		}
+		if (source->id != stats->id)
+			continue;
+		stats->missed = 0;
+		stats->unfollowed = 0;
+		if (source->ops->count)
+			source->ops->count(source, stats);
+		return 0;
 	}
 	return -ENOENT;
 }
@@ -111,8 +114,9 @@ int kstrobe_sources_start(struct kstrobe_session *session)
 	}
 	WRITE_ONCE(session->live, true);
 	for_each_source(source, session) {
-		if (source->ops->opened)
-			source->ops->opened(source);
+		error = source->ops->opened ? source->ops->opened(source) : 0;
+		if (error)
+			return error;
 	}
 	return 0;
 }

@@ -31,13 +31,13 @@ struct kstrobe_source_ops {
 	int (*create)(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
 		      const struct kstrobe_spot *spot);
 	int (*start)(struct kstrobe_source *source);
-	void (*opened)(struct kstrobe_source *source);
+	int (*opened)(struct kstrobe_source *source);
 	/* Called a few times a second while the session runs. */
 	void (*tend)(struct kstrobe_source *source);
 	void (*closing)(struct kstrobe_source *source);
 	/* Undoes create, and start if that was called. A grace period follows. */
 	void (*stop)(struct kstrobe_source *source);
-	u64 (*missed)(const struct kstrobe_source *source);
+	void (*count)(const struct kstrobe_source *source, struct kstrobe_ioc_source_stats *stats);
 };
 
 extern const struct kstrobe_source_ops kstrobe_perf_ops, kstrobe_kprobe_ops, kstrobe_uprobe_ops,

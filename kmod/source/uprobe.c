@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Hits of uprobes and uretprobes. */
+#include <linux/sched/mm.h>
+
 #include "arch/arch.h"
 #include "calls.h"
 #include "probe/uprobe.h"
@@ -10,6 +12,7 @@
 struct uprobe_source {
 	struct kstrobe_source source;
 	struct kstrobe_uprobe probe;
+	struct mm_struct *excluded;	/* the reader's, held by mmgrab(), or NULL */
 	atomic64_t too_deep;
 };
 
@@ -83,21 +86,23 @@ static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned l
 
 /*
  * Chooses the address spaces that get the breakpoint, as the file is mapped and as the probe
- * comes. A process can join a cgroup at any time, so there, all of them do.
+ * comes. A process can join a cgroup at any time, so there, all of them do; but not for a
+ * return probe, which can harm a bystander.
  */
 static bool is_wanted_in(struct uprobe_consumer *consumer, enum uprobe_filter_ctx context,
 			 struct mm_struct *mm)
 {
-	struct kstrobe_session *session = source_of(consumer)->source.session;
+	struct uprobe_source *own = source_of(consumer);
+	struct kstrobe_session *session = own->source.session;
 	bool wanted;
 
+	if (mm == own->excluded)
+		return false;
 	rcu_read_lock_sched();
-	if (mm == current->mm && kstrobe_target_excluded(session, current))
-		wanted = false;
-	else
-		wanted = READ_ONCE(session->targets.all) || READ_ONCE(session->targets.cgroups) ||
-			 kstrobe_space_followed(session, mm) ||
-			 (mm == current->mm && kstrobe_target_followed(session));
+	wanted = READ_ONCE(session->targets.all) ||
+		 (READ_ONCE(session->targets.cgroups) && !consumer->ret_handler) ||
+		 kstrobe_space_followed(session, mm) ||
+		 (mm == current->mm && kstrobe_target_followed(session));
 	rcu_read_unlock_sched();
 	return wanted;
 }
@@ -128,17 +133,28 @@ static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 /* Not before now, since the filter is asked only once about what is mapped already. */
 static int uprobe_start(struct kstrobe_source *source)
 {
-	return kstrobe_uprobe_register(&uprobe_of(source)->probe);
+	struct uprobe_source *own = uprobe_of(source);
+
+	if (kstrobe_target_excluded(source->session, current)) {
+		own->excluded = current->mm;
+		mmgrab(own->excluded);
+	}
+	return kstrobe_uprobe_register(&own->probe);
 }
 
 static void uprobe_stop(struct kstrobe_source *source)
 {
-	kstrobe_uprobe_deinit(&uprobe_of(source)->probe);
+	struct uprobe_source *own = uprobe_of(source);
+
+	kstrobe_uprobe_deinit(&own->probe);
+	if (own->excluded)
+		mmdrop(own->excluded);
 }
 
-static u64 uprobe_missed(const struct kstrobe_source *source)
+static void uprobe_count(const struct kstrobe_source *source,
+			 struct kstrobe_ioc_source_stats *stats)
 {
-	return atomic64_read(&uprobe_of(source)->too_deep);
+	stats->unfollowed = atomic64_read(&uprobe_of(source)->too_deep);
 }
 
 const struct kstrobe_source_ops kstrobe_uprobe_ops = {
@@ -146,5 +162,5 @@ const struct kstrobe_source_ops kstrobe_uprobe_ops = {
 	.create = uprobe_create,
 	.start = uprobe_start,
 	.stop = uprobe_stop,
-	.missed = uprobe_missed,
+	.count = uprobe_count,
 };

@@ -182,6 +182,7 @@ TEST(a_bad_kernel_site_is_refused)
 	EXPECT_EQ(-EINVAL, PROBE(KPROBE, NAMED("vfs_read"), .site.max_active = 1));
 	EXPECT_EQ(-EINVAL, PROBE(KPROBE, NAMED("vfs_read"), .config = 1));
 	EXPECT_EQ(-EINVAL, PROBE(KPROBE, NAMED("vfs_read"), .flags = KSTROBE_SOURCE_FREQUENCY));
+	EXPECT_EQ(-EINVAL, PROBE(KPROBE, NAMED("vfs_read"), .site.reserved[1] = 1));
 	EXPECT_EQ(-ERANGE, PROBE(KRETPROBE, NAMED("vfs_read"), .site.max_active = 65537));
 	EXPECT_EQ(-EINVAL, PROBE(OFF_CPU, NAMED("vfs_read")));
 	EXPECT_EQ(-EINVAL, PROBE(PERF, .type = PERF_TYPE_SOFTWARE, .site.offset = 4));

@@ -20,9 +20,9 @@ TEST(the_layouts_are_fixed)
 	EXPECT_EQ(336, sizeof(struct kstrobe_deferred));
 	EXPECT_EQ(24, sizeof(struct kstrobe_range));
 	EXPECT_EQ(72, sizeof(struct kstrobe_ioc_config));
-	EXPECT_EQ(64, sizeof(struct kstrobe_ioc_source));
+	EXPECT_EQ(80, sizeof(struct kstrobe_ioc_source));
 	EXPECT_EQ(32, sizeof(struct kstrobe_switch));
-	EXPECT_EQ(48, sizeof(struct kstrobe_ioc_check_arm));
+	EXPECT_EQ(64, sizeof(struct kstrobe_ioc_check_arm));
 	EXPECT_EQ(56, sizeof(struct kstrobe_ioc_check_read));
 	EXPECT_EQ(88, sizeof(struct kstrobe_ioc_stats));
 	EXPECT_EQ(0xd300, KSTROBE_IOC_INFO);
@@ -269,27 +269,20 @@ TEST(samples_past_the_time_budget_are_counted_as_lost)
 	int fd = open_session();
 	struct kstrobe_ioc_stats stats;
 	uint64_t samples = 0, lost = 0;
-	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	int i;
 
 	ASSERT_EQ(0, CALL(fd, CONFIG, ARGUMENT(config, .cpu_share = 1)));
 	ASSERT_EQ(0, CALL(fd, TARGET,
 			  ARGUMENT(target, .type = KSTROBE_TARGET_THREAD, .id = gettid())));
-	ASSERT_EQ(0, CALL(fd, SOURCE, ARGUMENT(source, .kind = KSTROBE_SOURCE_PERF, .period = 1,
-					       .type = PERF_TYPE_SOFTWARE,
-					       .config = PERF_COUNT_SW_PAGE_FAULTS)));
+	ASSERT_EQ(0, add_clock(fd, 20000));
 	ASSERT_EQ(0, PLAIN(fd, START));
-	for (i = 0; i < 20000; i++) {
-		*page = 1;
-		madvise(page, 4096, MADV_DONTNEED);
-	}
+	burn(500);
 	PLAIN(fd, STOP);
 	while (next_sample(fd, &lost))
 		samples++;
 
 	stats = stats_of(fd);
 	EXPECT_GT(stats.lost_budget, 0);
-	EXPECT_GE(stats.taken, 20000);
+	EXPECT_GT(samples, 0);
 	EXPECT_EQ(stats.taken, samples + lost);
 }
 

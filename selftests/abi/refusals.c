@@ -141,7 +141,7 @@ TEST(bad_size_flags_and_pointer)
 	struct request requests[32], *request, *end = requests + list_requests(requests);
 
 	/* The list is complete: the next number is unknown. */
-	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(open_session(), KSTROBE_IOC_INFO + (end - requests),
+	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(open_session(), KSTROBE_IOC_CHECK_READ + 1,
 						room, 64));
 	for (request = requests; request < end; request++) {
 		int fd = session_in(request->states & NEW ? NEW : RUNNING);

@@ -28,8 +28,10 @@ def run(directory: str, *command: str) -> str:
 @functools.cache
 def entry_of(path: str) -> tuple[int, ...]:
     """The entry point, as an address and as a file offset."""
-    file = pathlib.Path(path)
-    head = file.read_bytes()[:4096] if file.is_file() else b""
+    if not pathlib.Path(path).is_file():
+        return ()
+    with open(path, "rb") as file:
+        head = file.read(4096)
     if not head.startswith(b"\x7fELF\x02"):
         return ()
     entry, table = struct.unpack_from("<QQ", head, 24)

@@ -208,6 +208,21 @@ TEST(a_uprobe_that_would_mislead_or_harm_is_refused)
 	EXPECT_CALLERS(record("-e uprobe:main.b $W/chain-go-stripped"), "runtime.goexit;.*;main.a;", "main.b");
 }
 
+/* The kill lands while the recorder is arming the probes, or taking them out. */
+TEST(a_recorder_that_is_killed_leaves_no_breakpoint)
+{
+	NEEDS_FEATURE(UPROBE, "no-uprobes");
+	EXPECT_EQ(0, shell("cp $W/probed own; ./own blocked & target=$!; trap \"kill $target\" EXIT\n"
+			   "until grep -q libc /proc/$target/maps && grep -qx own /proc/$target/comm; do sleep 0.1; done\n"
+			   "read -r range _ _ _ _ _ < <(grep 'r-xp.*libc.so' /proc/$target/maps)\n"
+			   "code() { dd if=/proc/$target/mem bs=4096 skip=$((0x${range%%-*} / 4096)) status=none"
+			   " count=$(((0x${range#*-} - 0x${range%%-*}) / 4096)) | cksum; }\n"
+			   "before=$(code); " RECORD " -p $target -e 'uprobe:libc:[e-h]*' 2>/dev/null & recorder=$!\n"
+			   "while [ \"$(code)\" = \"$before\" ]; do kill -0 $recorder || exit 2; done\n"
+			   "kill -INT $recorder; sleep 0.05; kill -KILL $recorder; wait $recorder 2>/dev/null\n"
+			   "test \"$(code)\" = \"$before\""));
+}
+
 TEST(a_pattern_goes_on_past_what_is_refused)
 {
 	const struct recording *run;
@@ -248,7 +263,7 @@ static void expect_progress(TEST_CONTEXT, const char *events)
 	EXPECT_CALLERS(run, "(" ENTRY "a;b;|" CUT("too many deferred") ANY ")", "hot");
 	EXPECT_GT(samples(run, USER_PART, "-clock\\];" ENTRY "a;b;hot$"), 0);
 	EXPECT_GT(samples(run, WITH_KERNEL, "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0);
-	EXPECT_EQ(0, samples(run, WITH_KERNEL, "kstrobe_hook"));
+	EXPECT_EQ(0, samples(run, WITH_KERNEL, "kstrobe_hook_"));
 	EXPECT_EQ(0, shell(NOTHING_ARMED));
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The right processes, and the right names, while programs and files come and go. */
 #include <sched.h>
+#include <sys/personality.h>
 
 #include "lib/recording.h"
 #include "lib/session.h"
@@ -209,7 +210,11 @@ TEST(a_tiny_table_budget_costs_no_stacks)
 /* There is room for 60 files at a time, and tables for fewer. A pin would keep the mount busy. */
 TEST(files_are_let_go_under_churn)
 {
-	const struct recording *churn = run_recording(
+	const struct recording *churn;
+
+	/* At fixed addresses, an emulator need not translate each command's code anew. */
+	personality(ADDR_NO_RANDOMIZE);
+	churn = run_recording(
 		"mkdir disk; mount -t tmpfs none disk\n"
 		RECORD " -a --max-files 60 --table-memory 300K " UNTIL_OVER " & recorder=$!\n" AWAIT_RECORDER
 		"for round in 1 2 3 4; do for i in {1..20}; do\n"

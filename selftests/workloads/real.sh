@@ -31,8 +31,9 @@ gcc)
 	exec "${@:2}" gcc -O2 -D_GNU_SOURCE -c -o object.o "${0%/*}/process.c"
 	;;
 shell)
+	# At fixed addresses, an emulator need not translate each command's code anew.
 	# shellcheck disable=SC2016 # for the inner shell
-	exec "${@:2}" sh -c 'for i in $(seq 250); do /bin/true; /bin/echo $i; uname; cat /etc/passwd; done'
+	exec setarch -R "${@:2}" sh -c 'for i in $(seq 250); do /bin/true; /bin/echo $i; uname; cat /etc/passwd; done'
 	;;
 esac
 exit 2

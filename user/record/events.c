@@ -273,29 +273,27 @@ int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *na
 	return error;
 }
 
-static const char *cause_of_misses(const char *name)
-{
-	if (kstrobe_starts_with(name, "uretprobe"))
-		return "the kernel follows only 64 nested calls in a thread";
-	if (kstrobe_starts_with(name, "kretprobe"))
-		return "more calls were open than max-active, or they came inside a probe's handler";
-	return "they came inside a probe's handler";
-}
-
 void kstrobe_recorder_warn_of_misses(const struct kstrobe_recorder *recorder)
 {
 	const struct kstrobe_profile *profile = recorder->profile;
 	size_t i, count = 0;
 
 	for (i = 0; i < recorder->ledger.events.nr; i++) {
-		const struct kstrobe_event *event = &profile->events.at[recorder->ledger.events.at[i]];
-		const char *name = kstrobe_profile_text(profile, event->name);
+		uint32_t event = recorder->ledger.events.at[i];
+		const char *name = kstrobe_profile_text(profile, profile->events.at[event].name);
 		struct kstrobe_ioc_source_stats stats = { .id = i + 1 };
 
 		kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE_STATS, &stats);
-		if (stats.missed && count++ < MAX_NAMED)
-			kstrobe_warn("%s missed %" PRIu64 " hits: %s", name, (uint64_t)stats.missed,
-				     cause_of_misses(name));
+		if ((!stats.missed && !stats.unfollowed) || count++ >= MAX_NAMED)
+			continue;
+		if (stats.missed)
+			kstrobe_warn("%s missed %" PRIu64 " hits: they came inside a probe's handler",
+				     name, (uint64_t)stats.missed);
+		if (stats.unfollowed)
+			kstrobe_warn("%s missed %" PRIu64 " hits: %s", name,
+				     (uint64_t)stats.unfollowed, name[0] == 'k' ?
+				     "more calls were open than max-active" :
+				     "the kernel follows only 64 nested calls in a thread");
 	}
 	if (count > MAX_NAMED)
 		kstrobe_warn("%zu more probes missed hits", count - MAX_NAMED);
