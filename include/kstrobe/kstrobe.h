@@ -138,8 +138,8 @@ struct kstrobe_event_opts {
 
 /*
  * @name is as for "kstrobe record -e". @opts may be NULL. A uprobe without a file is looked for
- * in the targets and programs given so far. It fails with -ENOSYS if the kernel lacks that kind
- * of event, and -ENOENT if nothing matches. No probe is armed before the start.
+ * in the targets and programs given so far. It fails with -EPROTONOSUPPORT if the kernel lacks
+ * that kind of event, and -ENOENT if nothing matches. No probe is armed before the start.
  */
 KSTROBE_API int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *name,
 					   const struct kstrobe_event_opts *opts);

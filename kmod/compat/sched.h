@@ -14,11 +14,11 @@
 #define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
 #endif
 
-/* What follows "next" among the parameters of sched_switch, from 5.18 on. */
+/* The last parameters of sched_switch, which gained one in 5.18. */
 #ifdef KSTROBE_HAS_SCHED_SWITCH_STATE
-#define KSTROBE_SCHED_SWITCH_EXTRA , unsigned int prev_state
+#define KSTROBE_SCHED_SWITCH_NEXT(name) struct task_struct *name, unsigned int prev_state
 #else
-#define KSTROBE_SCHED_SWITCH_EXTRA
+#define KSTROBE_SCHED_SWITCH_NEXT(name) struct task_struct *name
 #endif
 
 #endif

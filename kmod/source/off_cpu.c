@@ -55,7 +55,7 @@ static void sample_switch_out(struct kstrobe_source *source, struct task_struct 
 /* Both tracepoints fire under a run queue's lock, with interrupts off. */
 
 static void kstrobe_hook_switch(void *context, bool preempt, struct task_struct *prev,
-				struct task_struct *next KSTROBE_SCHED_SWITCH_EXTRA)
+				KSTROBE_SCHED_SWITCH_NEXT(next))
 {
 	struct kstrobe_source *source = context;
 

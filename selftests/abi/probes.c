@@ -206,10 +206,10 @@ TEST(a_bad_user_site_is_refused)
 	EXPECT_EQ(-EINVAL, PROBE(UPROBE, .site.fd = program, NAMED("main")));
 
 	/* The verdict comes although nothing maps the file. It is int3, or svc. */
-	write_file("traps", NATIVE == &kstrobe_x86_64 ? "\xcc\0\0\0" : "\1\0\0\xd4", 4);
+	write_file("traps", ON_X86 ? "\xcc\0\0\0" : "\1\0\0\xd4", 4);
 	traps = open("traps", O_RDONLY);
-	EXPECT_EQ(NATIVE == &kstrobe_x86_64 ? -EOPNOTSUPP : -EINVAL, PROBE(UPROBE, .site.fd = traps));
-	if (NATIVE == &kstrobe_arm64)
+	EXPECT_EQ(ON_X86 ? -EOPNOTSUPP : -EINVAL, PROBE(UPROBE, .site.fd = traps));
+	if (!ON_X86)
 		EXPECT_EQ(-EILSEQ, PROBE(UPROBE, .site.fd = traps, .site.offset = 2));
 }
 
@@ -242,13 +242,14 @@ TEST(a_check_counts_with_no_other_probe_armed)
 	EXPECT_EQ(2, counts.post_hits);
 	ASSERT_EQ(1, counts.nr_observations);
 	EXPECT_EQ(function.address, seen[0].before.pc);
-	EXPECT_EQ(777, seen[0].before.reg[NATIVE == &kstrobe_x86_64 ? 5 : 0]);
+	EXPECT_EQ(777, seen[0].before.reg[ON_X86 ? 5 : 0]);
 
 	EXPECT_EQ(-ENOENT, CALL(fd, CHECK_READ, ARGUMENT(check_read, .id = 2)));
 	EXPECT_EQ(-EFAULT, CALL(fd, CHECK_READ, ARGUMENT(check_read, .id = 1, .observations = 8)));
 	EXPECT_EQ(-EINVAL, CALL(fd, CHECK_ARM, ARGUMENT(check_arm, .kind = KSTROBE_SOURCE_PERF)));
 	EXPECT_EQ(-EINVAL, CALL(fd, CHECK_ARM, ARGUMENT(check_arm, .flags = KSTROBE_CHECK_OBSERVE,
-							.kind = KSTROBE_SOURCE_KRETPROBE, NAMED("vfs_read"))));
+							.kind = KSTROBE_SOURCE_KRETPROBE,
+							NAMED("vfs_read"))));
 	EXPECT_EQ(-EINVAL, CALL(fd, FUNCTION, ARGUMENT(function)));
 	EXPECT_EQ(-ENOENT, CALL(fd, FUNCTION, ARGUMENT(function, .address = 4096)));
 	EXPECT_EQ(-EFAULT, CALL(fd, FUNCTION, ARGUMENT(function, .address = function.address,

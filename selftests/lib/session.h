@@ -32,8 +32,10 @@ bool has_feature(uint64_t feature);
 } while (0)
 
 #ifdef __x86_64__
+#define ON_X86 true
 #define SYSCALL_PREFIX "__x64_sys_"
 #else
+#define ON_X86 false
 #define SYSCALL_PREFIX "__arm64_sys_"
 #endif
 

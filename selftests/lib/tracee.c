@@ -85,7 +85,8 @@ static bool emulate_step(struct tracee *tracee)
 		return false;
 	value = data == 31 ? 0 : tracee->regs.reg[data];
 	if (process_vm_writev(tracee->pid, &(struct iovec) { &value, 1U << (opcode >> 30) }, 1,
-			      &(struct iovec) { (void *)address, 1U << (opcode >> 30) }, 1, 0) < 0 ||
+			      &(struct iovec) { (void *)address, 1U << (opcode >> 30) }, 1,
+			      0) < 0 ||
 	    ptrace(PTRACE_GETREGSET, tracee->pid, NT_PRSTATUS, &all))
 		err(1, "cannot emulate a store-exclusive");
 	if (status != 31)

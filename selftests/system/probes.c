@@ -18,7 +18,8 @@
 } while (0)
 
 #define EXPECT_COUNT(count, recording, pattern) \
-	EXPECT_EQ(count, samples(recording, WITH_KERNEL, pattern)) shell("cat messages out.folded >&2")
+	EXPECT_EQ(count,
+		  samples(recording, WITH_KERNEL, pattern)) shell("cat messages out.folded >&2")
 
 TEST(ten_thousand_calls_are_ten_thousand_whole_stacks)
 {
@@ -28,7 +29,8 @@ TEST(ten_thousand_calls_are_ten_thousand_whole_stacks)
 	all = record("--ring-size 32M -e kprobe:" GETPPID " -e kretprobe:" GETPPID
 		     " -e tracepoint:syscalls:sys_enter_getppid -e uprobe:own,uretprobe:own"
 		     " -o out.txt -- $W/probed counted");
-	EXPECT_COUNT(10000, all, UNDER("kprobe:" GETPPID) "counted;getppid;" KERNEL "+[^;]*sys_getppid_[^;]*$");
+	EXPECT_COUNT(10000, all,
+		     UNDER("kprobe:" GETPPID) "counted;getppid;" KERNEL "+[^;]*sys_getppid_[^;]*$");
 	EXPECT_COUNT(10000, all, UNDER("kretprobe:" GETPPID) "counted;getppid;" KERNEL "+[^;]*sys_getppid_[^;]*$");
 	EXPECT_COUNT(10000, all, UNDER("tracepoint:syscalls:sys_enter_getppid") "counted;getppid");
 	EXPECT_COUNT(10000, all, UNDER("uprobe:own") "counted;own$");
@@ -36,7 +38,8 @@ TEST(ten_thousand_calls_are_ten_thousand_whole_stacks)
 	EXPECT_COUNT(50000, all, "");
 	/* The entry and the return see the same callers. */
 	EXPECT_EQ(0, shell("test $(sed -n 's/\\[k[a-z]*probe:[^;]*//p' out.folded | uniq | wc -l) = 1"));
-	EXPECT_TRUE(matches(read_file("out.txt", NULL), "== uretprobe:own: 10000 calls\n\nLatency: 10000 in "
+	EXPECT_TRUE(matches(read_file("out.txt", NULL),
+			    "== uretprobe:own: 10000 calls\n\nLatency: 10000 in "
 			    ".*#.*return values\n +5000  7\n +5000  -2\n"));
 }
 
@@ -108,14 +111,15 @@ TEST(a_kernel_source_line)
 {
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	ASSERT_EQ(0, shell("printf '\nlong " GETPPID "(void) { return 1; }\n' >sys.c\n"
-			   "id=$(od -An -v -tx1 /sys/kernel/notes | tr -d ' \n' |"
+			   "id=$(od -An -v -tx1 /sys/kernel/notes | tr -dc 0-9a-f |"
 			   " grep -oP '1400000003000000474e5500\\K.{40}')\n"
 			   "gcc -O2 -g -c sys.c && ld -shared --build-id=0x$id -o vmlinux sys.o &&"
 			   " ld -shared --build-id -o other sys.o"));
 	EXPECT_COUNT(20, record("-e kprobe:./vmlinux:sys.c:2 -- $W/probed counted 20"),
 		     MAIN "counted;getppid;.*sys_getppid_");
 	EXPECT_SAYS(record("-e kprobe:./other:sys.c:2 true"), "other is not the running kernel");
-	EXPECT_SAYS(record("-e kprobe:./vmlinux:sys.c:1 true"), "has no code; the next that has is 2");
+	EXPECT_SAYS(record("-e kprobe:./vmlinux:sys.c:1 true"),
+		    "has no code; the next that has is 2");
 }
 
 TEST(a_return_probe_hides_no_caller_from_sampling)
@@ -142,12 +146,14 @@ TEST(calls_are_weighed_by_time_past_longjmp_and_recursion)
 	NEEDS_FEATURE(UPROBE, "no-uprobes");
 	run = record("-e uretprobe:leaves --weight time -o out.txt -- $W/probed jumping");
 	EXPECT_GE(samples(run, USER_PART, MAIN "jumping;leaves$"), 10 * 20000);
-	EXPECT_TRUE(matches(read_file("out.txt", NULL), "Latency: 10 in [^;]*; min [2-9][0-9.]* ms"));
+	EXPECT_TRUE(matches(read_file("out.txt", NULL),
+			    "Latency: 10 in [^;]*; min [2-9][0-9.]* ms"));
 
 	run = record("-e uretprobe:recurse -- $W/probed recursion 70");
 	EXPECT_COUNT(64, run, MAIN "recursion;(recurse;)*recurse$");
 	EXPECT_COUNT(1, run, MAIN "recursion;(recurse;){63}recurse$");
-	EXPECT_SAYS(run, "uretprobe:recurse missed 6 hits: the kernel follows only 64 nested calls");
+	EXPECT_SAYS(run,
+		    "uretprobe:recurse missed 6 hits: the kernel follows only 64 nested calls");
 }
 
 TEST(a_kretprobe_on_a_caller_never_misnames_it)
@@ -159,7 +165,8 @@ TEST(a_kretprobe_on_a_caller_never_misnames_it)
 		     "dd if=/dev/zero of=/dev/null bs=1 count=50");
 	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, "kprobe:read_zero", "^dd;\\[kprobe.*;"
 			       "(do_syscall_64|" SYSCALL_PREFIX "read)_\\[k\\];ksys_read_\\[k\\];vfs_read_\\[k\\];"
-			       "read_zero_\\[k\\]$|" CUT("kernel stack") ".*kretprobe_trampoline", 1000));
+			       "read_zero_\\[k\\]$|" CUT("kernel stack") ".*kretprobe_trampoline",
+			       1000));
 }
 
 TEST(calls_beyond_max_active_are_counted)
@@ -185,34 +192,42 @@ TEST(one_bad_probe_among_many_is_named_and_nothing_stays_armed)
 	NEEDS_ALL_PROBES();
 	expect_refused(_metadata, "-e kprobe:vfs_read,kprobe:vfs_raed,kprobe:vfs_write touch ran",
 		       "no kernel function matches 'vfs_raed'; did you mean vfs_read");
-	expect_refused(_metadata, "-e kretprobe:vfs_read,uprobe:libc:write,kprobe:vfs_write+2 touch ran",
+	expect_refused(_metadata,
+		       "-e kretprobe:vfs_read,uprobe:libc:write,kprobe:vfs_write+2 touch ran",
 		       "kprobe on vfs_write\\+0x2: no instruction starts at that offset \\(EILSEQ\\)");
 	expect_refused(_metadata, "-e kprobe:notify_die touch ran",
 		       "notify_die: the function is on the kernel's blacklist.*\\(EINVAL\\)");
-	expect_refused(_metadata, "-e kprobe:kstrobe_sample_take touch ran", "part of kstrobe itself");
-	expect_refused(_metadata, "-e sched:sched_swich touch ran", "did you mean sched:sched_switch");
+	expect_refused(_metadata, "-e kprobe:kstrobe_sample_take touch ran",
+		       "part of kstrobe itself");
+	expect_refused(_metadata, "-e sched:sched_swich touch ran",
+		       "did you mean sched:sched_switch");
 }
 
 TEST(a_uprobe_that_would_mislead_or_harm_is_refused)
 {
 	NEEDS_FEATURE(UPROBE, "no-uprobes");
-	expect_refused(_metadata, "-e uprobe:memcpy touch ran", "memcpy in .*libc.*: it is an IFUNC");
-	expect_refused(_metadata, "-e uprobe:own+1 $W/probed", "own\\+0x1 in .*: no instruction starts");
+	expect_refused(_metadata, "-e uprobe:memcpy touch ran",
+		       "memcpy in .*libc.*: it is an IFUNC");
+	expect_refused(_metadata, "-e uprobe:own+1 $W/probed",
+		       "own\\+0x1 in .*: no instruction starts");
 	expect_refused(_metadata, "-e uprobe:own+4096 $W/probed", "past the end of the function");
-	expect_refused(_metadata, "-e uretprobe:_start $W/probed", "an entry point has no return address");
+	expect_refused(_metadata, "-e uretprobe:_start $W/probed",
+		       "an entry point has no return address");
 	expect_refused(_metadata, "-e uprobe:cuonted $W/probed", "did you mean counted");
 	expect_refused(_metadata, "-e uprobe:probed.c:9 $W/probed", "no line information");
 	expect_refused(_metadata, "-e uprobe:malloc -a", "a uprobe needs its file");
 	NEEDS("chain-go", "no-go");
 	expect_refused(_metadata, "-e uretprobe:main.b $W/chain-go", "crashes a Go program");
-	EXPECT_CALLERS(record("-e uprobe:main.b $W/chain-go-stripped"), "runtime.goexit;.*;main.a;", "main.b");
+	EXPECT_CALLERS(record("-e uprobe:main.b $W/chain-go-stripped"), "runtime.goexit;.*;main.a;",
+		       "main.b");
 }
 
 /* The kill lands while the recorder is arming the probes, or taking them out. */
 TEST(a_recorder_that_is_killed_leaves_no_breakpoint)
 {
 	NEEDS_FEATURE(UPROBE, "no-uprobes");
-	EXPECT_EQ(0, shell("cp $W/probed own; ./own blocked & target=$!; trap \"kill $target\" EXIT\n"
+	EXPECT_EQ(0,
+		  shell("cp $W/probed own; ./own blocked & target=$!; trap \"kill $target\" EXIT\n"
 			   "until grep -q libc /proc/$target/maps && grep -qx own /proc/$target/comm; do sleep 0.1; done\n"
 			   "read -r range _ _ _ _ _ < <(grep 'r-xp.*libc.so' /proc/$target/maps)\n"
 			   "code() { dd if=/proc/$target/mem bs=4096 skip=$((0x${range%%-*} / 4096)) status=none"
@@ -238,7 +253,8 @@ TEST(list_shows_what_would_match)
 	NEEDS_ALL_PROBES();
 	EXPECT_EQ(0, shell("kstrobe list 'kprobe:/^vfs_(read|write)$/' 'sched:sched_w*up' 'cpu-cl*'"
 			   " 'uprobe:*_nap' uprobe:libc:memcpy -- $W/probed >listed"));
-	EXPECT_TRUE(matches(read_file("listed", NULL), "^kprobe:vfs_(read|write)\nkprobe:vfs_(read|write)\n"
+	EXPECT_TRUE(matches(read_file("listed", NULL),
+			    "^kprobe:vfs_(read|write)\nkprobe:vfs_(read|write)\n"
 			    "tracepoint:sched:sched_wakeup\ncpu-clock\n"
 			    "(uprobe:/[^\n]*/probed:(long|short)_nap\n){2}"
 			    "uprobe:/[^\n]*/libc.so.6:memcpy  # refused: it is an IFUNC[^\n]*\n$"))
@@ -262,7 +278,8 @@ static void expect_progress(TEST_CONTEXT, const char *events)
 	/* At this rate, the ring can fill while a table compiles. */
 	EXPECT_CALLERS(run, "(" ENTRY "a;b;|" CUT("too many deferred") ANY ")", "hot");
 	EXPECT_GT(samples(run, USER_PART, "-clock\\];" ENTRY "a;b;hot$"), 0);
-	EXPECT_GT(samples(run, WITH_KERNEL, "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0);
+	EXPECT_GT(samples(run, WITH_KERNEL,
+			  "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0);
 	EXPECT_EQ(0, samples(run, WITH_KERNEL, "kstrobe_hook_"));
 	EXPECT_EQ(0, shell(NOTHING_ARMED));
 }
@@ -270,7 +287,8 @@ static void expect_progress(TEST_CONTEXT, const char *events)
 TEST(probes_on_hot_paths_and_on_what_we_call)
 {
 	NEEDS_ALL_PROBES();
-	expect_progress(_metadata, "-e 'kprobe:/^(" HOT ")$/' -e sched:sched_switch -e 'kmem:k*alloc'");
+	expect_progress(_metadata,
+			"-e 'kprobe:/^(" HOT ")$/' -e sched:sched_switch -e 'kmem:k*alloc'");
 	expect_progress(_metadata, "-e 'kretprobe:/^(" HOT ")$/' --off-cpu");
 }
 
@@ -298,11 +316,13 @@ TEST(a_missing_kind_of_probe_names_its_option)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
-		const struct recording *run = record("-e %s -- $W/probed counted 5", kinds[i].event);
+		const struct recording *run = record("-e %s -- $W/probed counted 5",
+						     kinds[i].event);
 		bool has = has_feature(kinds[i].feature);
 
 		EXPECT_EQ(!has, run->status);
-		EXPECT_EQ(!has, matches(run->messages, text_of("need a kernel with .*%s", kinds[i].option)));
+		EXPECT_EQ(!has, matches(run->messages,
+					text_of("need a kernel with .*%s", kinds[i].option)));
 	}
 }
 

@@ -23,7 +23,8 @@ TEST(an_entry_and_a_return_are_verified_by_their_hits)
 	EXPECT_EQ(0, run->status);
 	EXPECT_PRINTS("^SITE " ROW "\n" GETPPID "\\+0x0 +[0-9a-f]+ +armed +(breakpoint|optimized|ftrace)" ROW
 		      " 25 +0  verified\n" GETPPID "%return " ROW " 25 +0  verified\n$");
-	EXPECT_SAYS(run, "^kstrobe: arming " GETPPID "\\+0x0\nkstrobe: arming " GETPPID "%return\n");
+	EXPECT_SAYS(run,
+		    "^kstrobe: arming " GETPPID "\\+0x0\nkstrobe: arming " GETPPID "%return\n");
 	EXPECT_EQ(1, check(GETPPID " -- sh -c '$W/probed counted 1; exit 3'")->status);
 }
 
@@ -62,7 +63,7 @@ TEST(every_instruction_of_real_functions)
 			   "assert all(site['errno'] and site['reason'] for site in sites if not site['armed'])\n"
 			   "assert all((site['hits'] > 0) == (site['result'] == 'verified') for site in sites)\n"
 			   "assert all(site['opcode'] for site in sites)\n"
-			   "assert (count('handling', 'simulated') > 10) == %d\"", NATIVE == &kstrobe_arm64));
+			   "assert (count('handling', 'simulated') > 10) == %d\"", !ON_X86));
 }
 
 TEST(hidden_addresses_do_not_matter)

@@ -16,7 +16,8 @@ static void expect_blocked_throughout(TEST_CONTEXT, const char *target)
 
 	EXPECT_GE(joining, 900000) shell("cat messages out.folded >&2");
 	EXPECT_GE(samples(run, WITH_KERNEL, THREAD "parked;pause" ASLEEP), joining * 9 / 10);
-	EXPECT_EQ(samples(run, WITH_KERNEL, "^probed;"), samples(run, WITH_KERNEL, "^probed;[^[].*" ASLEEP));
+	EXPECT_EQ(samples(run, WITH_KERNEL, "^probed;"),
+		  samples(run, WITH_KERNEL, "^probed;[^[].*" ASLEEP));
 	EXPECT_EQ(0, samples(run, WITH_KERNEL, "^kstrobe|^swapper"));
 }
 
@@ -25,7 +26,8 @@ TEST(threads_that_are_blocked_from_start_to_end)
 	NEEDS_FEATURE(OFF_CPU, "no-tracepoints");
 	expect_blocked_throughout(_metadata, "-p $pid");
 	expect_blocked_throughout(_metadata, "-a");
-	EXPECT_EQ(0, shell("grep -q '^kthreadd;ret_from_fork_.k.;kthreadd_.k.;schedule_' out.folded"));
+	EXPECT_EQ(0,
+		  shell("grep -q '^kthreadd;ret_from_fork_.k.;kthreadd_.k.;schedule_' out.folded"));
 }
 
 TEST(a_thread_that_is_still_blocked_at_the_end)
@@ -51,7 +53,8 @@ TEST(a_wake_up_on_a_cpu_outside_the_list_still_counts)
 	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
 		SKIP(return, "one-cpu");
 	EXPECT_GT(samples(record("--off-cpu -C 1 -- sh -c 'taskset -c 1 sleep 3 & sleep 1.5;"
-				 " taskset -pc 0 $!; wait'"), WITH_KERNEL, "^sleep;.*nanosleep"), 2900000);
+				 " taskset -pc 0 $!; wait'"), WITH_KERNEL, "^sleep;.*nanosleep"),
+		  2900000);
 }
 
 TEST_MAIN

@@ -55,7 +55,8 @@ static uint64_t make_history(struct rings *rings)
 		truth->asleep = edge.preempted ? 0 : 1 + next_random(&rings->seed) % 100;
 		truth->waiting = next_random(&rings->seed) % 10;
 		now += truth->asleep;
-		truth->spoilt = !out | (!edge.preempted && !emit(rings, edge, KSTROBE_RECORD_WAKE, now));
+		truth->spoilt = !out | (!edge.preempted &&
+					!emit(rings, edge, KSTROBE_RECORD_WAKE, now));
 		now += truth->waiting;
 		truth->spoilt |= !emit(rings, edge, KSTROBE_RECORD_SWITCH_IN, now++);
 		orphans += out && truth->spoilt;
@@ -72,7 +73,8 @@ static void expect_paired(TEST_CONTEXT, uint64_t lose_one_in)
 
 	for (horizon = 20000; at[0] < rings.cpu[0].nr; horizon += 20000) {
 		for (i = 0; i < 3; i++) {
-			for (; at[i] < rings.cpu[i].nr && rings.cpu[i].at[at[i]].time < horizon + i * 9000;
+			for (; at[i] < rings.cpu[i].nr &&
+			     rings.cpu[i].at[at[i]].time < horizon + i * 9000;
 			     at[i]++)
 				kstrobe_intervals_add(&intervals, &rings.cpu[i].at[at[i]]);
 		}
@@ -106,7 +108,8 @@ TEST(a_sleep_of_any_length_lasts_until_the_stop)
 	struct kstrobe_intervals intervals = { take };
 
 	truths[0].asleep = 990;
-	kstrobe_intervals_add(&intervals, &(struct kstrobe_edge) { 5, 10, 1, KSTROBE_RECORD_SAMPLE });
+	kstrobe_intervals_add(&intervals, &(struct kstrobe_edge) { 5, 10, 1,
+			      KSTROBE_RECORD_SAMPLE });
 	kstrobe_intervals_pair(&intervals, 900);
 	kstrobe_intervals_add(&intervals,
 			      &(struct kstrobe_edge) { 5, 1000, 1, KSTROBE_RECORD_STILL_ASLEEP });

@@ -35,8 +35,8 @@ TEST(several_events_are_kept_apart)
 static void add_timed(struct kstrobe_profile *profile, const char *path, uint32_t event,
 		      uint64_t count, uint64_t nanoseconds)
 {
-	add_event_stack(profile, path, (struct kstrobe_bucket) { .event = event, .end = KSTROBE_END_ROOT },
-			(struct kstrobe_amount) { count, nanoseconds });
+	add_event_stack(profile, path, (struct kstrobe_bucket) { .event = event,
+			.end = KSTROBE_END_ROOT }, (struct kstrobe_amount) { count, nanoseconds });
 }
 
 TEST(a_clock_and_off_cpu_time_make_one_wall_clock_profile)

@@ -136,7 +136,8 @@ TEST(what_arm64_must_and_may_refuse)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(outlooks); i++)
-		EXPECT_EQ(outlooks[i], kstrobe_code_forecast(code, 4 * i).outlook) TH_LOG("at %zu", i);
+		EXPECT_EQ(outlooks[i], kstrobe_code_forecast(code, 4 * i).outlook) TH_LOG("at %zu",
+											  i);
 	EXPECT_EQ(KSTROBE_MUST_REFUSE, kstrobe_code_forecast(code, 2).outlook);
 	EXPECT_EQ(32, kstrobe_code_end(code));
 }
@@ -144,7 +145,8 @@ TEST(what_arm64_must_and_may_refuse)
 TEST(what_x86_must_and_may_refuse)
 {
 	/* push; mov %rsp,%rbp; ud2; ret; and padding */
-	static const uint8_t bytes[] = { 0x55, 0x48, 0x89, 0xe5, 0x0f, 0x0b, 0xc3, 0xcc, 0x66, 0x90 };
+	static const uint8_t bytes[] = { 0x55, 0x48, 0x89, 0xe5, 0x0f, 0x0b, 0xc3, 0xcc, 0x66,
+		0x90 };
 	const struct kstrobe_code *code = CODE(EM_X86_64, bytes);
 
 	EXPECT_EQ(KSTROBE_MUST_ARM, kstrobe_code_forecast(code, 1).outlook);

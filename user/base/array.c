@@ -16,3 +16,10 @@ int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size)
 	*room = items;
 	return 0;
 }
+
+int kstrobe_extent_compare(const void *a, const void *b)
+{
+	const struct kstrobe_extent *left = a, *right = b;
+
+	return COMPARE(left->start, right->start);
+}

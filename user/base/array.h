@@ -69,6 +69,9 @@ struct kstrobe_extents {
 	size_t nr, room;
 };
 
+/* For qsort(): by their starts. */
+int kstrobe_extent_compare(const void *a, const void *b);
+
 static inline const struct kstrobe_extent *
 kstrobe_extent_find(const struct kstrobe_extents *extents, uint32_t offset)
 {

@@ -281,13 +281,6 @@ static int add_code(const struct kstrobe_image *image, struct kstrobe_extents *c
 	return kstrobe_array_push(code, extent);
 }
 
-static int compare_extents(const void *a, const void *b)
-{
-	const struct kstrobe_extent *left = a, *right = b;
-
-	return COMPARE(left->start, right->start);
-}
-
 int kstrobe_image_code(struct kstrobe_image *image, struct kstrobe_extents *code)
 {
 	struct kstrobe_section section = { 0 };
@@ -308,7 +301,7 @@ int kstrobe_image_code(struct kstrobe_image *image, struct kstrobe_extents *code
 			return -ENOMEM;
 	}
 
-	kstrobe_array_sort(code, compare_extents);
+	kstrobe_array_sort(code, kstrobe_extent_compare);
 	for (i = 0; i < code->nr; i++) {
 		if (!kept || code->at[i].start >= code->at[kept - 1].end)
 			code->at[kept++] = code->at[i];

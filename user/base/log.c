@@ -49,16 +49,22 @@ void kstrobe_warn(const char *format, ...)
 	warning_handler(message, warning_context);
 }
 
+#define NAMED(name) { name, #name }
+
 const char *kstrobe_errno_name(int number)
 {
-#define NAMED(name) [name] = #name
-	static const char *const names[] = {
+	static const struct {
+		int number;
+		const char *name;
+	} names[] = {
 		NAMED(EPERM), NAMED(ENOENT), NAMED(EIO), NAMED(E2BIG), NAMED(EBADF), NAMED(ENOMEM),
 		NAMED(EACCES), NAMED(EFAULT), NAMED(EBUSY), NAMED(EEXIST), NAMED(ENODEV),
 		NAMED(EINVAL), NAMED(ENOSPC), NAMED(ERANGE), NAMED(EDEADLK), NAMED(ENAMETOOLONG),
-		NAMED(ENOSYS), NAMED(EILSEQ), NAMED(EOPNOTSUPP), NAMED(EADDRNOTAVAIL),
+		NAMED(EILSEQ), NAMED(EOPNOTSUPP), NAMED(EADDRNOTAVAIL),
 	};
+	size_t i = 0;
 
-	return number > 0 && (size_t)number < ARRAY_SIZE(names) && names[number] ? names[number] :
-										     "EUNKNOWN";
+	while (i < ARRAY_SIZE(names) && names[i].number != number)
+		i++;
+	return i < ARRAY_SIZE(names) ? names[i].name : "EUNKNOWN";
 }

@@ -48,9 +48,11 @@ static int read_json(struct baseline *baseline, const char *path, const char *te
 	for (i = 0; i < json_array_size(sites) && !error; i++) {
 		const char *name, *result;
 
-		if (json_unpack(json_array_get(sites, i), "{ss ss}", "site", &name, "result", &result) ||
+		if (json_unpack(json_array_get(sites, i), "{s:s, s:s}", "site", &name, "result",
+				&result) ||
 		    outcome_named(result) == NR_OUTCOMES)
-			error = kstrobe_fail(-EINVAL, "%s: entry %zu lacks a site or a known result",
+			error = kstrobe_fail(-EINVAL,
+					     "%s: entry %zu lacks a site or a known result",
 					     path, i + 1);
 		else
 			error = add(baseline, name, outcome_named(result));
@@ -139,7 +141,8 @@ void baseline_apply(struct baseline *baseline, struct findings *findings)
 			finding->fails = false;
 		} else if (finding->outcome == OUTCOME_REFUSED && before <= OUTCOME_UNHIT) {
 			finding->fails = true;
-			finding_set_reason(finding, "%s; the baseline had it armed", finding->reason);
+			finding_set_reason(finding, "%s; the baseline had it armed",
+					   finding->reason);
 		}
 	}
 }

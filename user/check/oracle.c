@@ -129,7 +129,8 @@ void expect_states(struct finding *finding, const struct class_states *probed,
 			if (with != without)
 				finding_condemn(finding, "on input %zu, %s came out as %#" PRIx64
 						" with probes, and as %#" PRIx64 " without", i,
-						is_reg ? reg_names[reg] : "the flags", with, without);
+						is_reg ? reg_names[reg] : "the flags", with,
+						without);
 		}
 	}
 }

@@ -84,8 +84,8 @@ static int write_tap(const struct findings *findings, FILE *to)
 			fprintf(to, "%s, ", mechanism_of(finding));
 		if (handling_of(finding))
 			fprintf(to, "%s, ", handling_of(finding));
-		fprintf(to, "%" PRIu64 " hits, %" PRIu64 " missed%s", finding->hits, finding->missed,
-			*finding->reason ? "; " : "");
+		fprintf(to, "%" PRIu64 " hits, %" PRIu64 " missed%s", finding->hits,
+			finding->missed, *finding->reason ? "; " : "");
 		write_reason(finding, to);
 		fputc('\n', to);
 	}
@@ -95,16 +95,19 @@ static int write_tap(const struct findings *findings, FILE *to)
 #ifndef KSTROBE_NO_JANSSON
 static json_t *as_json(const struct finding *finding)
 {
-	json_t *object = json_pack("{ss ss sb sb sI sI ss?}", "site", finding->name, "result",
-				   outcome_name(finding->outcome), "failed", finding->fails,
-				   "known", finding->accepted, "hits", (json_int_t)finding->hits,
+	json_t *object = json_pack("{s:s, s:s, s:b, s:b, s:I, s:I, s:s?}",
+				   "site", finding->name, "result", outcome_name(finding->outcome),
+				   "failed", finding->fails, "known", finding->accepted,
+				   "hits", (json_int_t)finding->hits,
 				   "missed", (json_int_t)finding->missed,
 				   "reason", *finding->reason ? finding->reason : NULL);
-	json_t *site = json_pack("{sI sb ss? sb ss? ss? ss?}", "offset", (json_int_t)finding->offset,
-				 "return", finding->is_return,
+	json_t *site = json_pack("{s:I, s:b, s:s?, s:b, s:s?, s:s?, s:s?}",
+				 "offset", (json_int_t)finding->offset, "return",
+				 finding->is_return,
 				 "opcode", *finding->opcode ? finding->opcode : NULL,
 				 "armed", finding->armed, "errno", errno_of(finding),
-				 "mechanism", mechanism_of(finding), "handling", handling_of(finding));
+				 "mechanism", mechanism_of(finding), "handling",
+				 handling_of(finding));
 
 	if (finding->is_site && json_object_update(object, site)) {
 		json_decref(object);

@@ -126,8 +126,8 @@ static void check_class(struct finding *finding, const struct own_probes *own,
 		armed += !!ids[offset];
 	}
 	if (finding->outcome == OUTCOME_VERIFIED)
-		finding_set_reason(finding, "%zu armed; %zu rightly refused, or unsafe to try", armed,
-				   refused);
+		finding_set_reason(finding, "%zu armed; %zu rightly refused, or unsafe to try",
+				   armed, refused);
 }
 
 int selftest_uprobes(struct selftest *test, const struct oracle *oracle)

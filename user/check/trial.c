@@ -94,10 +94,12 @@ static int ask_kernel(const struct subject *subject, struct kstrobe_ioc_check_ar
 	int error = kstrobe_held_site_init(&held, &subject->match);
 
 	request->site = held.site;
-	error = error ?: kstrobe_device_call(subject->trial->device, KSTROBE_IOC_CHECK_ARM, request);
+	error = error ?:
+		kstrobe_device_call(subject->trial->device, KSTROBE_IOC_CHECK_ARM, request);
 	kstrobe_held_site_deinit(&held);
 	if (error == -ENOSPC)
-		return kstrobe_fail(error, "one run holds at most 4096 probes; check fewer functions");
+		return kstrobe_fail(error,
+				    "one run holds at most 4096 probes; check fewer functions");
 	if (error == -ENOMEM || error == -EINTR)
 		return kstrobe_fail(error, "cannot arm a probe: %s", strerror(-error));
 	request->verdict = error ? (uint32_t)-error : request->verdict;
@@ -233,11 +235,11 @@ int trial_arm(struct trial *trial, const struct kstrobe_match *match, const stru
 static bool read_literal(void *context, uint64_t address, void *to, size_t size)
 {
 	const struct trial *trial = context;
+	const struct kstrobe_match match = { .start = address };
 	struct kstrobe_kernel_function holder;
 	struct kstrobe_bytes bytes = { .bad = true };
 
-	if (!kstrobe_kernel_function_init(&holder, trial->device,
-					  &(struct kstrobe_match) { .start = address })) {
+	if (!kstrobe_kernel_function_init(&holder, trial->device, &match)) {
 		bytes = kstrobe_bytes_from(holder.code.bytes, address - holder.address);
 		bytes = kstrobe_bytes_take(&bytes, size);
 	}

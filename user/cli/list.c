@@ -101,19 +101,16 @@ static int list_anything(struct kstrobe_finder *finder, const char *text)
 
 static int list(struct kstrobe_finder *finder, const char *text)
 {
-	size_t i, length = strcspn(text, ":");
+	enum kstrobe_form family = kstrobe_spec_family(text);
+	int length = (int)strcspn(text, ":");
 
-	for (i = 0; kstrobe_spec_prefix(i); i++) {
-		if (strlen(kstrobe_spec_prefix(i)) == length &&
-		    kstrobe_starts_with(text, kstrobe_spec_prefix(i)) && strlen(text) <= length + 1)
-			return list_probes(finder, kstrobe_finder_keep(finder, "%.*s:*", (int)length,
-								       text));
-	}
-	if (kstrobe_spec_family(text) == KSTROBE_FORM_FUNCTION ||
-	    (text[length] && text[length + 1] != ':' && text[0] != '/'))
-		return list_probes(finder, kstrobe_spec_family(text) != KSTROBE_FORM_COUNTER ? text :
-				   kstrobe_finder_keep(finder, "tracepoint:%s", text));
-	return list_anything(finder, text);
+	if (family == KSTROBE_FORM_COUNTER || family == KSTROBE_FORM_OFF_CPU || text[0] == '/' ||
+	    kstrobe_starts_with(text + length, "::"))
+		return list_anything(finder, text);
+	/* A prefix alone stands for all of its kind. */
+	if (!text[length] || !text[length + 1])
+		text = kstrobe_finder_keep(finder, "%.*s:*", length, text);
+	return list_probes(finder, text);
 }
 
 static int add_command(struct kstrobe_finder *finder, const char *name)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
-#include <poll.h>
 #include <signal.h>
 #include <termios.h>
 #include <unistd.h>
@@ -192,28 +191,24 @@ static int arm_symbol(struct check *check, struct trial *trial, const char *symb
 	return error;
 }
 
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int signal)
-{
-	interrupted = true;
-}
-
 /* Ctrl-C ends the wait, and the report still comes. */
 static int wait_for_hits(struct check *check)
 {
-	uint64_t duration = check->duration ?: (check->command ? UINT64_MAX : NSEC_PER_SEC);
-	uint64_t start;
+	uint64_t start, duration = check->duration ?: (check->command ? UINT64_MAX : NSEC_PER_SEC);
+	const struct timespec pause = { 0, POLL_MS * NSEC_PER_MSEC };
+	sigset_t endings;
 	int status;
 
-	poll(NULL, 0, SETTLE_MS);
-	signal(SIGINT, interrupt);
-	signal(SIGTERM, interrupt);
+	usleep(SETTLE_MS * 1000);
+	sigemptyset(&endings);
+	sigaddset(&endings, SIGINT);
+	sigaddset(&endings, SIGTERM);
+	sigprocmask(SIG_BLOCK, &endings, NULL);
 	status = check->command ? child_release(&check->child) : 0;
-	for (start = kstrobe_now(); !status && !interrupted && kstrobe_now() - start < duration;) {
-		if (check->command && child_has_ended(&check->child))
+	for (start = kstrobe_now(); !status && kstrobe_now() - start < duration;) {
+		if (sigtimedwait(&endings, NULL, &pause) > 0 ||
+		    (check->command && child_has_ended(&check->child)))
 			break;
-		poll(NULL, 0, POLL_MS);
 	}
 	child_finish(&check->child, 0);
 	return status;

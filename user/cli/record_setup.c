@@ -20,7 +20,8 @@ static int add_events(struct kstrobe_recorder *recorder, const struct record_opt
 	size_t i;
 
 	for (i = 0; i < options->events.nr && !error; i++)
-		error = kstrobe_recorder_add_event(recorder, options->events.at[i], &options->event);
+		error = kstrobe_recorder_add_event(recorder, options->events.at[i],
+						   &options->event);
 	return error ? fail(event_cure(error)) : 0;
 }
 

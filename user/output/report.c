@@ -82,7 +82,8 @@ static void write_stack(const struct kstrobe_tree *tree, const struct kstrobe_tr
 	const struct kstrobe_tree_node *node = leaf;
 	uint32_t depth = leaf->depth;
 
-	fprintf(to, "\n%.2f%%, %" PRIu64 " %s\n", percent(leaf->self, tree), leaf->self, tree->unit);
+	fprintf(to, "\n%.2f%%, %" PRIu64 " %s\n", percent(leaf->self, tree), leaf->self,
+		tree->unit);
 	for (; depth; node--) {
 		if (node->depth == depth) {
 			fprintf(to, "    %s%s\n", node->label->text,
@@ -155,11 +156,13 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 	int result = 0;
 
 	for (i = 0; i < profile->events.nr && result >= 0; i++)
-		result = kstrobe_tally_add(&headings, (uintptr_t)kstrobe_view_heading(whole, i), 0, 0);
+		result = kstrobe_tally_add(&headings, (uintptr_t)kstrobe_view_heading(whole, i), 0,
+					   0);
 	for (i = 0; i < profile->buckets.keys.nr && result >= 0; i++) {
 		kstrobe_buckets_get(&profile->buckets, i, &bucket);
 		result = kstrobe_tally_add(&headings,
-					   (uintptr_t)kstrobe_view_heading(whole, bucket.event), 0, 1);
+					   (uintptr_t)kstrobe_view_heading(whole, bucket.event), 0,
+					   1);
 	}
 
 	write_clean(profile->title ? kstrobe_profile_text(profile, profile->title) : "Profile", to);

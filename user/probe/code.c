@@ -143,7 +143,8 @@ static struct kstrobe_forecast forecast_a64(const struct kstrobe_code *code, siz
 
 		result.outlook = harmless ? KSTROBE_MAY_REFUSE : KSTROBE_MUST_REFUSE;
 		snprintf(result.reason, sizeof(result.reason),
-			 "%s can be neither stepped nor simulated", kstrobe_a64_describe(insn.class));
+			 "%s can be neither stepped nor simulated",
+			 kstrobe_a64_describe(insn.class));
 	}
 	if (result.outlook != KSTROBE_MUST_ARM)
 		return result;
@@ -180,7 +181,8 @@ static struct kstrobe_forecast forecast_x86(const struct kstrobe_code *code, siz
 	if (insn.opcode == (X86_MAP_0F | 0x0b) || insn.opcode == (X86_MAP_0F | 0xb9) ||
 	    insn.opcode == 0xcd || insn.opcode == 0xf1)
 		return forecast(KSTROBE_MAY_REFUSE, "it raises an exception, as BUG and WARN do");
-	if (is_x86_nop(&insn) || insn.opcode == 0xe8 || insn.opcode == 0xe9 || insn.opcode == 0xeb ||
+	if (is_x86_nop(&insn) || insn.opcode == 0xe8 || insn.opcode == 0xe9 ||
+	    insn.opcode == 0xeb ||
 	    (insn.length == 5 && (insn.opcode == 0x31 || insn.opcode == 0x33)))
 		return by_table("a jump label or a static call patches this site");
 	if (code->bytes.at[offset] == X86_LOCK || code->bytes.at[offset] == 0x3e)
@@ -196,5 +198,6 @@ struct kstrobe_forecast kstrobe_code_forecast(const struct kstrobe_code *code, s
 {
 	if (!kstrobe_code_is_boundary(code, offset))
 		return forecast(KSTROBE_MUST_REFUSE, "no instruction starts at that offset");
-	return code->machine == EM_AARCH64 ? forecast_a64(code, offset) : forecast_x86(code, offset);
+	return code->machine == EM_AARCH64 ? forecast_a64(code, offset) :
+	       forecast_x86(code, offset);
 }

@@ -20,7 +20,7 @@ uint32_t kstrobe_code_word(const struct kstrobe_code *code, size_t offset);
 
 enum kstrobe_outlook {
 	KSTROBE_MUST_ARM,
-	KSTROBE_MAY_REFUSE,	/* it depends on tables that only the kernel has, or on its version */
+	KSTROBE_MAY_REFUSE,	/* by its version, or by tables that only it has */
 	KSTROBE_MUST_REFUSE,
 };
 

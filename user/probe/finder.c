@@ -55,7 +55,8 @@ int kstrobe_matches_offer(struct kstrobe_finder *finder, struct kstrobe_matches 
 
 	if (!kept.name) {
 		kept.name = kstrobe_finder_keep(finder, "%.*s",
-						(int)kstrobe_plain_length(kept.symbol), kept.symbol);
+						(int)kstrobe_plain_length(kept.symbol),
+						kept.symbol);
 		if (!kept.name)
 			return -ENOMEM;
 		kept.name = kstrobe_demangle(kept.name, buffer);

@@ -97,7 +97,8 @@ static void warn_of_twins(const struct kstrobe_matches *matches)
 	for (i = 1; matches->fit == KSTROBE_FIT_EXACT && i < matches->nr; i++) {
 		if (!matches->at[i].start && matches->at[i].symbol == matches->at[0].symbol &&
 		    matches->at[i].file == matches->at[0].file) {
-			kstrobe_warn("several functions are named %s, and %s", matches->at[0].symbol,
+			kstrobe_warn("several functions are named %s, and %s",
+				     matches->at[0].symbol,
 				     "kernel.kptr_restrict hides all but the first");
 			return;
 		}
@@ -189,7 +190,7 @@ static int offer_line(struct kstrobe_finder *finder, const struct kstrobe_progra
 		if (!twins--)
 			return kstrobe_matches_offer(finder, matches, KSTROBE_FIT_EXACT, &match);
 		if (!match.start)
-			match.objection = "kernel.kptr_restrict hides which function of that name it is";
+			match.objection = "kptr_restrict hides which of that name it is";
 	}
 	return 0;
 }
@@ -209,7 +210,8 @@ static int find_line(struct kstrobe_finder *finder, const struct kstrobe_spec *s
 				    "install one, or give it as kprobe:VMLINUX:FILE:LINE");
 	error = kstrobe_program_init(&program, &(struct kstrobe_mapped_file) { path, path });
 	if (!error && !is_running_kernel(program.image))
-		error = kstrobe_fail(-ENOEXEC, "%s is not the running kernel, by its build id", path);
+		error = kstrobe_fail(-ENOEXEC, "%s is not the running kernel, by its build id",
+				     path);
 	error = error ?: read_kallsyms(finder) ?:
 		kstrobe_program_find_line(&program, spec, &search, &starts);
 	for (i = 0; i < starts.nr && !error; i++)

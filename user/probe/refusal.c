@@ -93,13 +93,14 @@ int kstrobe_kind_check(int device, enum kstrobe_source_kind kind)
 		kind = KSTROBE_SOURCE_UPROBE;
 	kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
 	if (!(info.features & needs[kind].feature))
-		return kstrobe_fail(-ENOSYS, "%s need a kernel with %s", needs[kind].what,
+		return kstrobe_fail(-EPROTONOSUPPORT, "%s need a kernel with %s", needs[kind].what,
 				    needs[kind].option);
 
 	/* They would register, and never fire. */
 	if (kind == KSTROBE_SOURCE_KPROBE || kind == KSTROBE_SOURCE_KRETPROBE)
 		kstrobe_read_number(KPROBES "enabled", &enabled);
-	return enabled ? 0 : kstrobe_fail(-ENOSYS, "kprobes are switched off; write 1 to %s",
+	return enabled ? 0 :
+	       kstrobe_fail(-EPROTONOSUPPORT, "kprobes are switched off; write 1 to %s",
 					  KPROBES "enabled");
 }
 
@@ -114,7 +115,7 @@ static bool is_blacklisted(const char *symbol)
 		char *name = strchr(line, '\t');
 
 		if (name) {
-			name[strcspn(name, " \n")] = '\0';
+			name[strcspn(name, "\n ")] = '\0';
 			found = !strcmp(name + 1, symbol);
 		}
 	}

@@ -50,7 +50,8 @@ static int add_mapping(struct kstrobe_finder *finder, uint32_t pid, char *line)
 		return 0;
 	*strchrnul(path, '\n') = '\0';
 	file.path = kstrobe_finder_keep(finder, "%s", path);
-	file.open_as = kstrobe_finder_keep(finder, "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64,
+	file.open_as = kstrobe_finder_keep(finder,
+					   "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64,
 					   pid, start, end);
 	if (file.open_as && access(file.open_as, R_OK))
 		file.open_as = kstrobe_finder_keep(finder, "/proc/%" PRIu32 "/root%s", pid, path);

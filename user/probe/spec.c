@@ -21,19 +21,15 @@ const char *kstrobe_kind_name(enum kstrobe_source_kind kind)
 	return kind_names[kind];
 }
 
-const char *kstrobe_spec_prefix(size_t index)
-{
-	return index < KSTROBE_SOURCE_URETPROBE ? kind_names[index + 1] : NULL;
-}
-
 /* Returns what follows the prefix, or NULL if there is none. */
 static const char *skip_prefix(const char *text, enum kstrobe_source_kind *kind)
 {
-	size_t i, length = strcspn(text, ":");
+	size_t length = strcspn(text, ":");
 
-	for (i = 0; kstrobe_spec_prefix(i); i++) {
-		*kind = i + 1;
-		if (strlen(kind_names[*kind]) == length && !strncmp(text, kind_names[*kind], length))
+	for (*kind = KSTROBE_SOURCE_PERF; *kind <= KSTROBE_SOURCE_URETPROBE; (*kind)++) {
+		const char *name = kind_names[*kind];
+
+		if (strlen(name) == length && !strncmp(text, name, length))
 			return text + length + !!text[length];
 	}
 	*kind = KSTROBE_SOURCE_PERF;

@@ -36,8 +36,6 @@ enum kstrobe_form kstrobe_spec_family(const char *text);
 char *kstrobe_spec_split(char **list);
 /* "kprobe", "tracepoint" and so on. */
 const char *kstrobe_kind_name(enum kstrobe_source_kind kind);
-/* The prefixes in turn, as "kprobe", then NULL. */
-const char *kstrobe_spec_prefix(size_t index);
 
 static inline bool kstrobe_kind_is_return(enum kstrobe_source_kind kind)
 {

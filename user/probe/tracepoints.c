@@ -25,10 +25,10 @@ static int find_root(const char **root)
 	if (forbidden)
 		return kstrobe_fail(-EPERM, "reading the list of tracepoints needs root");
 	if (access("/sys/kernel/tracing", F_OK))
-		return kstrobe_fail(-EOPNOTSUPP,
+		return kstrobe_fail(-EPROTONOSUPPORT,
 				    "tracepoints need a kernel with CONFIG_EVENT_TRACING");
 	return kstrobe_fail(-ENODEV, "tracefs is not mounted; %s",
-			    "run 'mount -t tracefs tracefs /sys/kernel/tracing'");
+			    "run 'mount -t tracefs nodev /sys/kernel/tracing'");
 }
 
 static int offer(struct kstrobe_finder *finder, struct kstrobe_matches *matches,

@@ -96,7 +96,8 @@ static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
 	if (recorder->off_cpu)
 		return kstrobe_fail(-EEXIST, "off-CPU time is being recorded already");
 	if (opts->max_block && opts->max_block < opts->min_block)
-		return kstrobe_fail(-EINVAL, "max-block is below min-block, so nothing would count");
+		return kstrobe_fail(-EINVAL,
+				    "max-block is below min-block, so nothing would count");
 	error = add_source(recorder, &source);
 	if (error)
 		return kstrobe_fail(error, "cannot record off-CPU time: %s", strerror(-error));
@@ -248,7 +249,7 @@ static int add_spec(struct kstrobe_recorder *recorder, const struct kstrobe_spec
 	if (spec->form == KSTROBE_FORM_COUNTER)
 		return add_counter(recorder, spec->text, opts);
 	if (kstrobe_kind_check(recorder->device, spec->kind))
-		return -ENOSYS;
+		return -EPROTONOSUPPORT;
 	return spec->form == KSTROBE_FORM_OFF_CPU ? add_off_cpu(recorder, spec->text, opts) :
 						    add_probes(recorder, spec, opts);
 }
@@ -287,8 +288,8 @@ void kstrobe_recorder_warn_of_misses(const struct kstrobe_recorder *recorder)
 		if ((!stats.missed && !stats.unfollowed) || count++ >= MAX_NAMED)
 			continue;
 		if (stats.missed)
-			kstrobe_warn("%s missed %" PRIu64 " hits: they came inside a probe's handler",
-				     name, (uint64_t)stats.missed);
+			kstrobe_warn("%s missed %" PRIu64 " hits: %s", name, (uint64_t)stats.missed,
+				     "they came inside a probe's handler");
 		if (stats.unfollowed)
 			kstrobe_warn("%s missed %" PRIu64 " hits: %s", name,
 				     (uint64_t)stats.unfollowed, name[0] == 'k' ?

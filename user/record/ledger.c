@@ -8,8 +8,10 @@
 static int add_timed(struct kstrobe_ledger *ledger, const struct kstrobe_bucket *bucket,
 		     uint64_t duration)
 {
+	struct kstrobe_amount amount = { 1, duration };
+
 	return kstrobe_event_add_duration(&ledger->profile->events.at[bucket->event], duration) ?:
-	       kstrobe_buckets_add(&ledger->buckets, bucket, (struct kstrobe_amount) { 1, duration });
+	       kstrobe_buckets_add(&ledger->buckets, bucket, amount);
 }
 
 /* The event for waits follows that for sleeps. */
@@ -72,7 +74,8 @@ int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sampl
 		return -ENOMEM;
 	bucket.event = ledger->events.at[sample->source - 1];
 	if (sample->header.flags & KSTROBE_SAMPLE_RETURN)
-		return add_call(ledger, &bucket, kstrobe_record_part(sample, sample->detail_offset));
+		return add_call(ledger, &bucket,
+				kstrobe_record_part(sample, sample->detail_offset));
 	if (sample->header.flags & KSTROBE_SAMPLE_SWITCH_OUT)
 		return add_switch_out(ledger, sample, &bucket);
 

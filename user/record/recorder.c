@@ -149,7 +149,8 @@ int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type
 	if (type == KSTROBE_TARGET_ALL || flags & KSTROBE_TARGET_ON_EXEC)
 		return 0;
 	recorder->preload_mapped = true;
-	return type == KSTROBE_TARGET_CGROUP ? 0 : kstrobe_finder_add_process(&recorder->finder, id);
+	return type == KSTROBE_TARGET_CGROUP ? 0 :
+	       kstrobe_finder_add_process(&recorder->finder, id);
 }
 
 int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)

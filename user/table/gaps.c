@@ -53,13 +53,6 @@ static int add_symbols(struct filler *filler, struct kstrobe_image *image, uint3
 	return 0;
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-	const struct kstrobe_extent *left = a, *right = b;
-
-	return COMPARE(left->start, right->start);
-}
-
 static int find_functions(struct filler *filler, struct kstrobe_image *debug)
 {
 	struct kstrobe_image *image = filler->builder->image;
@@ -77,7 +70,7 @@ static int find_functions(struct filler *filler, struct kstrobe_image *debug)
 	    add_symbols(filler, image, SHT_DYNSYM) || add_symbols(filler, image, SHT_SYMTAB) ||
 	    (debug && add_symbols(filler, debug, SHT_SYMTAB)))
 		return -ENOMEM;
-	kstrobe_array_sort(&filler->functions, compare_starts);
+	kstrobe_array_sort(&filler->functions, kstrobe_extent_compare);
 	return 0;
 }
 
