@@ -50,6 +50,9 @@ install-module: module
 demo test lint bench fuzz:
 	@tools/$@
 
+test-all:
+	@tools/test all
+
 clean:
 	rm -rf $(O)
 
@@ -60,11 +63,12 @@ help:
 	@echo 'install  install them'
 	@echo 'demo     draw a flame graph of xz in a guest'
 	@echo 'test     run the tests on the host and in guests'
+	@echo 'test-all run every suite on every kernel'
 	@echo 'lint     run the linters'
-	@echo 'bench    measure the cost of a sample beside that of perf'
+	@echo 'bench    measure cost and wholeness beside perf'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V'
 	@echo 'Set NO_JANSSON, NO_LIBDW, NO_LIBIBERTY, NO_LIBKMOD or NO_LIBLZMA to build without that library.'
 
-.PHONY: all install module no-module install-module demo test lint bench fuzz clean help
+.PHONY: all install module no-module install-module demo test test-all lint bench fuzz clean help

@@ -9,7 +9,7 @@
 
 /* An emulated guest on a busy host is slow. No test depends on this. */
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 900
+#define TEST_TIMEOUT_DEFAULT 1800
 
 /* For a helper that uses ASSERT or EXPECT. */
 #define TEST_CONTEXT struct __test_metadata *_metadata

@@ -38,6 +38,9 @@ static enum kstrobe_a64_class class_by_text(const char *mnemonic, const char *op
 	char word[64];
 	size_t i;
 
+	/* SVE has an adr of its own, which does not read the pc. */
+	if (!strcmp(mnemonic, "adr") && operands[0] == 'z')
+		return KSTROBE_A64_DATA;
 	snprintf(word, sizeof(word), " %s ", mnemonic);
 	for (i = 0; i < ARRAY_SIZE(by_mnemonic); i++) {
 		if (strstr(by_mnemonic[i].mnemonics, word))

@@ -10,10 +10,16 @@
 #include "lib/tracee.h"
 #include "unwind/lookup.h"
 
-#ifdef __x86_64__
 #define MIN_STEPS 1000000
+
+/*
+ * Each time that libgcc lands an exception on arm64, it overwrites its own saved x30 some 900
+ * instructions before it leaves. No walk can be right there, so that is gone through only once.
+ */
+#ifdef __x86_64__
+#define FLOW_ARGUMENT NULL
 #else
-#define MIN_STEPS 200000
+#define FLOW_ARGUMENT "plain"
 #endif
 
 struct shadow_frame {
@@ -202,12 +208,11 @@ TEST(every_instruction_unwinds_exactly)
 	CPU_SET(sched_getcpu(), &one_cpu);
 	sched_setaffinity(0, sizeof(one_cpu), &one_cpu);
 
-	trace((char *[]) { text_of("%s/flow", getenv("W")), NULL }, 0);
+	trace((char *[]) { text_of("%s/flow", getenv("W")), FLOW_ARGUMENT, NULL }, 0);
 	trace((char *[]) { "date", "-u", "-d", "2020-02-29 + 1 year", NULL }, 1);
-	if (MIN_STEPS > 200000) {
-		trace((char *[]) { "xz", "-0", "-c", "/etc/passwd", NULL }, 2);
-		trace((char *[]) { "ls", "-l", "/etc/passwd", NULL }, 3);
-	}
+	trace((char *[]) { "xz", "-0", "-c", "/etc/passwd", NULL }, 2);
+	trace((char *[]) { "ls", "-l", "/etc/passwd", NULL }, 3);
+	trace((char *[]) { "sort", "/etc/passwd", NULL }, 4);
 
 	steps = results.steps[EXACT] + results.steps[CUT] + results.steps[WRONG_BY_CFI] +
 		results.steps[WRONG];

@@ -18,8 +18,8 @@
 } while (0)
 
 #define EXPECT_COUNT(count, recording, pattern) \
-	EXPECT_EQ(count,
-		  samples(recording, WITH_KERNEL, pattern)) shell("cat messages out.folded >&2")
+	EXPECT_EQ(count, samples(recording, WITH_KERNEL, pattern)) \
+		shell("cat messages out.folded >&2")
 
 TEST(ten_thousand_calls_are_ten_thousand_whole_stacks)
 {

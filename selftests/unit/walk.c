@@ -6,6 +6,7 @@
 #include "lib/model.h"
 #include "lib/test.h"
 #include "table/builder.h"
+#include "unwind/hijack.h"
 
 /* Function N is 256 bytes, with one rule throughout. Its calls return to its middle. */
 #define AT(function)		(MODEL_CODE + 256ULL * (function))
@@ -85,6 +86,45 @@ TEST(a_return_address_is_stored_less_one)
 	expect_walk(_metadata, "0 1 3", KSTROBE_END_ROOT);
 	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(0, 0), model.frames[0]);
 	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(0, 511), model.frames[1]);
+}
+
+/* Returns how the walk ends, given these replaced return addresses. */
+static int walk_hijacked(const struct kstrobe_hijack *list, size_t nr)
+{
+	struct kstrobe_hijacks hijacks = { list, list + nr };
+	int end;
+
+	do {
+		end = model_walk(&model);
+	} while (kstrobe_walk_unhijack(&model.walk, model.machine, end, &hijacks));
+	return end;
+}
+
+TEST(a_replaced_return_address_is_believed_only_where_sp_fits)
+{
+	const uint64_t trampoline = MODEL_STACK - 0x10000;
+	const struct kstrobe_hijack list[] = {
+		{ WORD(0), RETURN_TO(2) }, { WORD(1), RETURN_TO(1) }, { WORD(3), RETURN_TO(2) },
+	};
+
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 16, RA), ROOT);
+	STACK(trampoline, 0, trampoline);
+	EXPECT_EQ(KSTROBE_END_ROOT, walk_hijacked(list, 3));
+	EXPECT_STREQ("0 1 2", frames());
+
+	model_interrupt(&model, AT(0));
+	EXPECT_EQ(KSTROBE_END_BAD_FRAME, walk_hijacked(list, 2));
+	EXPECT_STREQ("0 1", frames());
+
+	/* An entry that leads back to the trampoline is used once. */
+	model_interrupt(&model, AT(0));
+	EXPECT_EQ(KSTROBE_END_BAD_FRAME,
+		  walk_hijacked(&(struct kstrobe_hijack) { WORD(1), trampoline }, 1));
+
+	/* In the trampoline itself, the call has returned. */
+	model_interrupt(&model, MODEL_ANONYMOUS + 1);
+	EXPECT_EQ(KSTROBE_END_ROOT, walk_hijacked(list, 3));
+	EXPECT_STREQ("2", frames());
 }
 
 TEST(a_warm_frame_costs_one_read_and_no_lookup)

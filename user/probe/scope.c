@@ -149,18 +149,21 @@ int kstrobe_scope_files(struct kstrobe_finder *finder, const char *name,
 	int error = 0;
 	size_t i;
 
-	if (name && strchr(name, '/'))
-		return choose_path(finder, name, files);
 	for (i = 0; i < finder->unread_processes.nr && !error; i++)
 		error = read_process(finder, finder->unread_processes.at[i]);
 	finder->unread_processes.nr = 0;
 
 	for (i = 0; i < finder->files.nr && !error; i++) {
-		if (!name || goes_by(finder->files.at[i].path, name))
+		const char *path = finder->files.at[i].path;
+
+		/* A path that a target has mapped means its own file, in a container too. */
+		if (!name || !strcmp(path, name) || goes_by(path, name))
 			error = kstrobe_array_push(files, finder->files.at[i]);
 	}
 	if (error || files->nr)
 		return error;
+	if (name && strchr(name, '/'))
+		return choose_path(finder, name, files);
 	if (name)
 		return choose_elsewhere(finder, name, files);
 	return kstrobe_fail(-EINVAL, "with no command or process to look in, %s",
