@@ -11,6 +11,7 @@ import pathlib
 import re
 import struct
 import subprocess
+import sys
 import tempfile
 
 WORKLOAD = pathlib.Path(__file__).resolve().parent.parent / "workloads" / "real.sh"
@@ -85,7 +86,7 @@ def perf(directory: str, program: str, method: str) -> tuple[int, int]:
 
 def main() -> None:
     print(f"{'Whole stacks':12} {'kstrobe':>20} {'perf, dwarf':>20} {'perf -g':>20}", flush=True)
-    for program in PROGRAMS:
+    for program in sys.argv[1:] or PROGRAMS:
         with tempfile.TemporaryDirectory() as directory:
             results = [kstrobe(directory, program), perf(directory, program, "dwarf"),
                        perf(directory, program, "fp")]
