@@ -255,6 +255,10 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 		end = kstrobe_defer(config, &cpu->ring, sample, &(struct kstrobe_unfinished) {
 			hit->task, &user.walk.regs, user.ranges, hijacks });
 	}
+	/* The kernel replaces a return address a moment before it lists the original. */
+	if (unlikely(end == KSTROBE_END_BAD_FRAME) && kstrobe_utask_exists(hit->task) &&
+	    IS_ALIGNED(user.walk.regs.pc + 1, KSTROBE_MIN_PAGE))
+		end = KSTROBE_END_TRANSITION;
 	if (unlikely(end == KSTROBE_END_BAD_FRAME) && sample->nr_user == 1 &&
 	    KSTROBE_FRAME_KIND(*first) == KSTROBE_FRAME_ADDRESS) {
 		kstrobe_space_doubt(session);

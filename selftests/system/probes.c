@@ -135,8 +135,11 @@ TEST(a_return_probe_hides_no_caller_from_sampling)
 	run = record("-e cpu-clock,uprobe:framed,uretprobe:framed,uretprobe:own -- $W/probed framing");
 	EXPECT_TRUE(stacks_are(run, USER_PART, "cpu-clock.*;(framed|own)$", UNDER("cpu-clock")
 			       "framing;framed(;own)?$|" CUT("task in transition"), 990));
+	EXPECT_GT(samples(run, USER_PART, UNDER("cpu-clock") "framing;framed"),
+		  samples(run, USER_PART, CUT("task in transition")));
 	EXPECT_EQ(0, samples(run, USER_PART, UNDER("cpu-clock") "(framed|own|framing;own)"));
-	EXPECT_CALLERS(run, "(" UNDER("uretprobe:own") "|cpu-clock.*;)framing;framed;", "own");
+	EXPECT_TRUE(stacks_are(run, USER_PART, "uretprobe:own",
+			       UNDER("uretprobe:own") "framing;framed;own$", 1000));
 }
 
 TEST(calls_are_weighed_by_time_past_longjmp_and_recursion)
