@@ -77,11 +77,16 @@ static void list_kprobes(struct kstrobe_session *session, struct kprobe **probes
 	}
 }
 
-static bool arm_kprobes(struct kstrobe_session *session)
+static void stay_a_breakpoint(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
-	struct kprobe *probes[KSTROBE_NR_HOOKS];
+}
 
+static bool register_hooks(struct kstrobe_session *session, struct kprobe **probes,
+			   kprobe_post_handler_t after_map)
+{
+	memset(session->hooks.hook, 0, sizeof(session->hooks.hook));
 	list_kprobes(session, probes);
+	probes[KSTROBE_HOOK_MAP]->post_handler = after_map;
 	probes[KSTROBE_HOOK_MAP]->symbol_name = "perf_event_mmap";
 	probes[KSTROBE_HOOK_MAP]->pre_handler = kstrobe_hook_map;
 	probes[KSTROBE_HOOK_MOVE]->symbol_name = "copy_vma";
@@ -89,6 +94,22 @@ static bool arm_kprobes(struct kstrobe_session *session)
 	probes[KSTROBE_HOOK_CANARY]->addr = (kprobe_opcode_t *)canary;
 	probes[KSTROBE_HOOK_CANARY]->pre_handler = on_canary;
 	return !register_kprobes(probes, KSTROBE_NR_HOOKS);
+}
+
+/*
+ * Where ftrace cannot carry the busiest hook, x86 would turn it into a jump, to code from which
+ * its unwinder finds no way out. A post-handler rules that out.
+ */
+static bool arm_kprobes(struct kstrobe_session *session)
+{
+	struct kprobe *probes[KSTROBE_NR_HOOKS];
+
+	if (!register_hooks(session, probes, NULL))
+		return false;
+	if (!IS_ENABLED(CONFIG_OPTPROBES) || probes[KSTROBE_HOOK_MAP]->flags & KPROBE_FLAG_FTRACE)
+		return true;
+	unregister_kprobes(probes, KSTROBE_NR_HOOKS);
+	return register_hooks(session, probes, stay_a_breakpoint);
 }
 
 /* A tracepoint's handler may be preemptible. */
