@@ -132,6 +132,7 @@ TEST(a_return_probe_hides_no_caller_from_sampling)
 	EXPECT_CALLERS(run, "^chain;\\[cpu-clock\\];" ENTRY "a;b;", "hot");
 
 	/* Nearly all of this time goes to the kernel's handling of the probes. */
+	setenv("WORK_MS", "1000", 1);
 	run = record("-e cpu-clock,uprobe:framed,uretprobe:framed,uretprobe:own -- $W/probed framing");
 	EXPECT_TRUE(stacks_are(run, USER_PART, "cpu-clock.*;(framed|own)$", UNDER("cpu-clock")
 			       "framing;framed(;own)?$|" CUT("task in transition"), 990));

@@ -126,6 +126,7 @@ TEST(inlined_frames_and_source_lines)
 TEST(musl)
 {
 	NEEDS("library-musl", "no-musl");
+	setenv("WORK_MS", "800", 1);
 	EXPECT_CALLERS(record("-- $W/library-musl sorting"), MUSL_MAIN "sorting;" SOME "compare;",
 		       "hot");
 	EXPECT_CALLERS(record("-- $W/library-musl threads"), "^" ANY "[^[][^;]*;" ANY "worker;",

@@ -87,8 +87,10 @@ TEST(three_million_rows)
 	EXPECT_CALLERS(limited, MAIN "a;b;", "hot");
 }
 
+/* Most of the time goes to the kernel, so these run longer. */
 TEST(signal_handlers)
 {
+	setenv("WORK_MS", "1200", 1);
 	EXPECT_CALLERS(record("-- $W/signals plain"), MAIN "plain;" SIGNAL "handler;", "hot");
 	EXPECT_CALLERS(record("-- $W/signals other_stack"), MAIN "other_stack;" SIGNAL "handler;",
 		       "hot");
@@ -174,6 +176,7 @@ TEST(a_page_fault_has_the_stack_that_faulted)
 
 TEST(the_return_address_in_a_register)
 {
+	setenv("WORK_MS", "1000", 1);
 	EXPECT_CALLERS(record("-- $W/library spawning"), MAIN "spawning;", "_*vfork");
 }
 
