@@ -126,6 +126,7 @@ TEST(any_report_is_a_baseline_however_it_was_saved)
 		expect_accepted(_metadata, "cat");
 		expect_accepted(_metadata, "sed '1s/^/\\xef\\xbb\\xbf/; s/$/\\r\\n/'");
 		expect_accepted(_metadata, "head -c -1");
+		expect_accepted(_metadata, "tr '\\n' '\\r'");
 	}
 }
 
@@ -135,6 +136,8 @@ TEST(a_bad_baseline_is_named_by_its_line)
 
 	ASSERT_EQ(0,
 		  shell("printf '# ours\nf+0x4 refused\nf+0x8 fine\n' >text; echo '{\n[' >json"));
+	EXPECT_EQ(-EINVAL, baseline_read(&baseline, "/dev/null"));
+	EXPECT_STREQ("/dev/null names no site", kstrobe_last_error());
 	EXPECT_EQ(-EINVAL, baseline_read(&baseline, "text"));
 	EXPECT_TRUE(matches(kstrobe_last_error(), "^text:3: expected a site and its result"));
 	EXPECT_EQ(-EINVAL, baseline_read(&baseline, "json"));

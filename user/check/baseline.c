@@ -86,13 +86,24 @@ static int read_line(struct baseline *baseline, char *line)
 	return 1;
 }
 
+/* A line ends in LF, CRLF or CR. */
+static char *cut_line(char **text)
+{
+	char *line = *text, *end = line ? strpbrk(line, "\r\n") : NULL;
+
+	*text = end ? end + 1 + kstrobe_starts_with(end, "\r\n") : NULL;
+	if (end)
+		*end = '\0';
+	return line;
+}
+
 static int read_lines(struct baseline *baseline, const char *path, char *text)
 {
 	size_t number = 0;
 	int result = 0;
 	char *line;
 
-	while (!result && (line = strsep(&text, "\n"))) {
+	while (!result && (line = cut_line(&text))) {
 		number++;
 		result = read_line(baseline, line);
 	}
@@ -120,6 +131,8 @@ int baseline_read(struct baseline *baseline, const char *path)
 	else
 		error = read_lines(baseline, path, text);
 	free(whole);
+	if (!error && !baseline->outcomes.nr)
+		return kstrobe_fail(-EINVAL, "%s names no site", path);
 	return error;
 }
 
