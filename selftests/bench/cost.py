@@ -38,9 +38,9 @@ class Job:
         self.command = [path, str(int(rounds))]
         self.alone = number(r"ns (\d+)", run(*self.command).stdout)
 
-    def cost(self, output: str, samples: int, lost: int) -> float:
+    def cost(self, profiler: str, output: str, samples: int, lost: bool) -> float:
         if lost:
-            sys.exit(f"{lost} samples were lost")
+            sys.exit(f"{profiler} lost samples")
         return (number(r"ns (\d+)", output) - self.alone) / samples
 
 
@@ -51,22 +51,23 @@ def kstrobe(job: Job, directory: str) -> float:
     whole = sum(int(count) for stack, count in stacks if re.search(r";_start;.*;h3;.*;a0;leaf", stack))
     if whole < 0.99 * number(r"(\d+) samples", result.stderr):
         sys.exit("the samples are not whole")
-    return job.cost(result.stdout, whole, number(r"(\d+) lost", result.stderr))
+    return job.cost("kstrobe", result.stdout, whole, number(r"(\d+) lost", result.stderr) > 0)
 
 
-def perf(job: Job, directory: str, method: str) -> float:
+def perf(job: Job, directory: str, method: str, ring: str) -> float:
     data = str(pathlib.Path(directory, "perf.data"))
     result = run("perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-o", data, "--call-graph", method,
-                 "--", *job.command)
+                 "-m", ring, "--", *job.command)
     stats = run("perf", "report", "--stats", "-i", data).stdout
-    return job.cost(result.stdout, number(r"SAMPLE events: +(\d+)", stats), "LOST events" in stats)
+    return job.cost(f"perf, by {method},", result.stdout, number(r"SAMPLE events: +(\d+)", stats),
+                    "LOST events" in stats)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         ours = kstrobe(Job("deep", JOB_NS), directory)
-        pointers = perf(Job("deep-fp", JOB_NS), directory, "fp")
-        dwarf = perf(Job("deep", JOB_NS / 10), directory, "dwarf")
+        pointers = perf(Job("deep-fp", JOB_NS), directory, "fp", "4M")
+        dwarf = perf(Job("deep", JOB_NS / 10), directory, "dwarf", "16M")
 
     print(f"{'A sample of deep':38} {'cost':>6}  kstrobe's ratio")
     print(f"{'kstrobe record, by table':38} {ours:6.0f}")
