@@ -15,13 +15,14 @@
 
 enum { NEW = 1, SETUP = 2, RUNNING = 4, STOPPED = 8, ANY = 15 };
 
-/* A request that succeeds, in any of @states. */
+/* A well-formed request, and what it gives in any of @states. */
 struct request {
 	const char *name;
 	unsigned int number, states;
 	bool replies;
 	size_t size;
 	const void *argument;
+	int result;
 };
 
 static char room[4096];
@@ -79,6 +80,15 @@ static size_t list_requests(struct request *requests)
 	REQUEST(SYMBOL, ANY, true, kstrobe_ioc_symbol, .address = some_kernel_address(),
 		.name = (uintptr_t)room, .name_size = sizeof(room));
 	REQUEST(FUNCTION, ANY, true, kstrobe_ioc_function, .address = some_kernel_address());
+
+	/* These sessions have no probe. probes.c makes the same requests of ones that do. */
+	REQUEST(CHECK_ARM, ANY, true, kstrobe_ioc_check_arm, .kind = KSTROBE_SOURCE_KPROBE,
+		.site.symbol = (uintptr_t)"no_such_function");
+	requests[count - 1].result = has_feature(KSTROBE_FEATURE_KPROBE) ? 0 : -EOPNOTSUPP;
+	REQUEST(CHECK_READ, ANY, true, kstrobe_ioc_check_read, .id = 1);
+	requests[count - 1].result = -ENOENT;
+	REQUEST(SOURCE_STATS, ANY, true, kstrobe_ioc_source_stats, .id = 1);
+	requests[count - 1].result = -ENOENT;
 	return count;
 }
 
@@ -141,7 +151,7 @@ TEST(bad_size_flags_and_pointer)
 	struct request requests[32], *request, *end = requests + list_requests(requests);
 
 	/* The list is complete: the next number is unknown. */
-	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(open_session(), KSTROBE_IOC_CHECK_READ + 1,
+	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(open_session(), KSTROBE_IOC_INFO + (end - requests),
 						room, 64));
 	for (request = requests; request < end; request++) {
 		int fd = session_in(request->states & NEW ? NEW : RUNNING);
@@ -156,7 +166,7 @@ TEST(bad_size_flags_and_pointer)
 		/*
 		 * None of that changed anything, and a longer argument is fine if the rest is zero.
 		 */
-		EXPECT_FOR(request, 0, send_changed(fd, request, size + 8, 4, 0));
+		EXPECT_FOR(request, request->result, send_changed(fd, request, size + 8, 4, 0));
 		close(fd);
 	}
 }
@@ -174,7 +184,7 @@ TEST(wrong_state)
 				request->states != ANY;
 			int fd = moves ? session_in(state) : shared;
 
-			EXPECT_FOR(request, allowed ? 0 : -EBADFD,
+			EXPECT_FOR(request, allowed ? request->result : -EBADFD,
 				   send_changed(fd, request, request->size, 4, 0));
 			if (moves)
 				close(fd);
@@ -201,6 +211,10 @@ TEST(reserved_fields)
 	EXPECT_EQ(-EINVAL, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
 	EXPECT_EQ(-EINVAL,
 		  CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, SYMBOL, ARGUMENT(symbol, .reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, CHECK_ARM,
+				ARGUMENT(check_arm, .kind = KSTROBE_SOURCE_KPROBE, .reserved = 1,
+					 .site.symbol = (uintptr_t)"no_such_function")));
 }
 
 #define CONFIGURE(...) CALL(fd, CONFIG, ARGUMENT(config, __VA_ARGS__))
