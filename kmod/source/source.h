@@ -21,9 +21,9 @@ struct kstrobe_source {
 };
 
 /*
- * All are called under the session's lock, and any but create may be NULL. A source may fire
- * from its start on, and kstrobe_sample_wanted() lets its events through from "opened" to
- * "closing".
+ * All are called under the session's lock, and any but create and start may be NULL. A source
+ * may fire from its start on, and kstrobe_sample_wanted() lets its events through from "opened"
+ * to "closing".
  */
 struct kstrobe_source_ops {
 	size_t size;		/* of a structure that starts with the struct kstrobe_source */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes any bytes safe to show. */
-#include <stdio.h>
-
 #include "base/text.h"
 
 /* Not a control, a line break, a change of direction, or a code that XML forbids. */
@@ -53,6 +51,14 @@ size_t kstrobe_text_clean(char *to, size_t room, const char *text)
 	}
 	to[used] = '\0';
 	return used;
+}
+
+void kstrobe_text_write(const char *text, FILE *to)
+{
+	char clean[KSTROBE_TEXT_GROWTH * PATH_MAX];
+
+	kstrobe_text_clean(clean, sizeof(clean), text);
+	fputs(clean, to);
 }
 
 void kstrobe_text_format(char *to, size_t room, const char *format, va_list arguments)

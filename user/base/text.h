@@ -7,6 +7,7 @@
 #define KSTROBE_BASE_TEXT_H
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "base/util.h"
 
@@ -15,6 +16,8 @@
 
 /* Like snprintf(), it cuts the result to fit and ends it. Returns the length written. */
 size_t kstrobe_text_clean(char *to, size_t room, const char *text);
+/* Cleans, then writes. Text that is longer than a path may be cut. */
+void kstrobe_text_write(const char *text, FILE *to);
 /* Formats, then cleans. @to may be among the arguments. */
 void kstrobe_text_format(char *to, size_t room, const char *format, va_list arguments)
 	__printf(3, 0);

@@ -24,27 +24,19 @@ static const char help[] =
 "  kstrobe list 'tracepoint:sched:*'\n"
 "  kstrobe list 'uprobe:/^lzma_.*coder$/' -- xz\n";
 
-static void print_clean(const char *raw)
-{
-	char clean[8192];
-
-	kstrobe_text_clean(clean, sizeof(clean), raw ?: "");
-	fputs(clean, stdout);
-}
-
 /* The line is an event that names this match alone, and then any objection to it. */
 static void print_match(const struct kstrobe_spec *spec, const struct kstrobe_match *match)
 {
 	bool has_suffix = match->symbol && match->symbol[kstrobe_plain_length(match->symbol)];
 
 	printf("%s:", kstrobe_kind_name(spec->kind));
-	print_clean(match->file);
+	kstrobe_text_write(match->file ?: "", stdout);
 	fputs(match->file ? ":" : "", stdout);
-	print_clean(has_suffix ? match->symbol : match->name);
+	kstrobe_text_write(has_suffix ? match->symbol : match->name, stdout);
 	if (match->offset)
 		printf("+%#" PRIx64, match->offset);
 	fputs(match->objection ? "  # refused: " : "", stdout);
-	print_clean(match->objection);
+	kstrobe_text_write(match->objection ?: "", stdout);
 	putchar('\n');
 }
 

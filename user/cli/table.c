@@ -43,7 +43,6 @@ static int write_table(const struct kstrobe_table *table, const char *directory,
 
 static int handle_file(const char *elf, const char *directory, bool rows)
 {
-	char name[KSTROBE_TEXT_GROWTH * PATH_MAX];
 	struct kstrobe_table *table;
 	int error = kstrobe_table_create(elf, &table);
 
@@ -53,8 +52,8 @@ static int handle_file(const char *elf, const char *directory, bool rows)
 	}
 	if (rows)
 		kstrobe_table_print_rows(table, stdout);
-	kstrobe_text_clean(name, sizeof(name), elf);
-	printf("%s: ", name);
+	kstrobe_text_write(elf, stdout);
+	fputs(": ", stdout);
 	kstrobe_table_print_summary(table, stdout);
 	error = directory ? write_table(table, directory, elf) : 0;
 	kstrobe_table_destroy(table);

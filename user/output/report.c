@@ -17,14 +17,6 @@ struct function {
 	uint64_t counted_until;		/* its total covers all that lies left of this */
 };
 
-static void write_clean(const char *raw, FILE *to)
-{
-	char clean[4096];
-
-	kstrobe_text_clean(clean, sizeof(clean), raw);
-	fputs(clean, to);
-}
-
 static double percent(uint64_t part, const struct kstrobe_tree *tree)
 {
 	return 100 * (double)part / (double)tree->total;
@@ -132,7 +124,7 @@ static int write_section(const struct kstrobe_view *view, FILE *to)
 
 	if (!error) {
 		fputs("\n== ", to);
-		write_clean(*view->only ? view->only : "all", to);
+		kstrobe_text_write(*view->only ? view->only : "all", to);
 		fprintf(to, ": %" PRIu64 " %s\n", tree.total, tree.unit);
 		for (i = 0; i < view->profile->events.nr; i++) {
 			if (kstrobe_view_heading(view, i) == view->only)
@@ -165,7 +157,8 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 					   1);
 	}
 
-	write_clean(profile->title ? kstrobe_profile_text(profile, profile->title) : "Profile", to);
+	kstrobe_text_write(profile->title ? kstrobe_profile_text(profile, profile->title) :
+					    "Profile", to);
 	fputc('\n', to);
 	for (i = 0; i < headings.keys.nr && result >= 0; i++) {
 		view.only = (const char *)(uintptr_t)headings.keys.at[i].a;

@@ -10,7 +10,6 @@
 
 struct grower {
 	struct kstrobe_tree *tree;
-	const struct kstrobe_profile *profile;
 	const struct kstrobe_view *view;
 	struct kstrobe_pairs label_keys;	/* a text and a kind */
 	int *frame_labels;			/* by frame, plus one */
@@ -64,7 +63,7 @@ static int add_label(struct grower *grower, unsigned int kind, const char *file,
 
 static int frame_label(struct grower *grower, uint32_t number)
 {
-	const struct kstrobe_profile *profile = grower->profile;
+	const struct kstrobe_profile *profile = grower->view->profile;
 	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
 	const char *name = kstrobe_profile_text(profile, frame->name);
 	const char *file = kstrobe_profile_text(profile, frame->file);
@@ -92,7 +91,7 @@ static int child(struct grower *grower, int parent, int label)
 
 static int add_bucket(struct grower *grower, size_t index)
 {
-	const struct kstrobe_profile *profile = grower->profile;
+	const struct kstrobe_profile *profile = grower->view->profile;
 	struct kstrobe_bucket bucket;
 	struct kstrobe_amount amount = kstrobe_buckets_get(&profile->buckets, index, &bucket);
 	const struct kstrobe_view *view = grower->view;
@@ -203,7 +202,7 @@ static int finish(struct grower *grower)
 int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view)
 {
 	const struct kstrobe_profile *profile = view->profile;
-	struct grower grower = { tree, profile, view };
+	struct grower grower = { tree, view };
 	int error = -ENOMEM;
 	size_t i;
 
