@@ -37,11 +37,7 @@ static const char *kernel_name(int fd, uint64_t address)
 /* All on one CPU, so that the records come in order. */
 static void stay_here(void)
 {
-	cpu_set_t one;
-
-	CPU_ZERO(&one);
-	CPU_SET(sched_getcpu(), &one);
-	sched_setaffinity(0, sizeof(one), &one);
+	pin_to_cpu(sched_getcpu());
 }
 
 TEST(a_kprobe_has_the_arguments_and_a_kretprobe_the_result)

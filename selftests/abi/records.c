@@ -5,7 +5,6 @@
 #include <linux/perf_event.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -54,11 +53,8 @@ static const struct kstrobe_sample *sample_now(int fd)
 static int pin_to_last_cpu(void)
 {
 	int cpu = sysconf(_SC_NPROCESSORS_ONLN) - 1;
-	cpu_set_t set;
 
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	sched_setaffinity(0, sizeof(set), &set);
+	pin_to_cpu(cpu);
 	return cpu;
 }
 

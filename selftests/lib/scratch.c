@@ -3,6 +3,7 @@
 #include <err.h>
 #include <libgen.h>
 #include <regex.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "lib/scratch.h"
 
 static char *directory;
@@ -72,17 +74,11 @@ char *text_of(const char *format, ...)
 
 char *read_file(const char *path, size_t *size)
 {
-	FILE *from = fopen(path, "re"), *to;
-	char *data, block[65536];
-	size_t length, got;
+	char *data = NULL;
+	ssize_t length = kstrobe_read_whole(path, &data);
 
-	if (!from)
-		err(1, "%s", path);
-	to = open_memstream(&data, &length);
-	while ((got = fread(block, 1, sizeof(block), from)))
-		fwrite(block, 1, got, to);
-	fclose(from);
-	fclose(to);
+	if (length < 0)
+		errx(1, "%s: %s", path, strerror((int)-length));
 	if (size)
 		*size = length;
 	return keep(data);
@@ -144,6 +140,15 @@ size_t count_lines(const char *text)
 	for (; *text; text++)
 		count += *text == '\n';
 	return count;
+}
+
+void pin_to_cpu(int cpu)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	sched_setaffinity(0, sizeof(one), &one);
 }
 
 uint64_t next_random(uint64_t *state)

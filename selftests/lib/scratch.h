@@ -30,6 +30,9 @@ bool has_workload(const char *name);
 bool matches(const char *text, const char *pattern);
 size_t count_lines(const char *text);
 
+/* The calling thread, and any child that it starts later. */
+void pin_to_cpu(int cpu);
+
 /* The same sequence on every machine. */
 uint64_t next_random(uint64_t *state);
 

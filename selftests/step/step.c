@@ -198,15 +198,12 @@ static void print_causes(void)
 
 TEST(every_instruction_unwinds_exactly)
 {
-	cpu_set_t one_cpu;
 	uint64_t steps;
 
 	if (!has_workload("flow"))
 		SKIP(return, "no-c++");
 	/* Waking the tracee on another CPU costs far more than its instruction. */
-	CPU_ZERO(&one_cpu);
-	CPU_SET(sched_getcpu(), &one_cpu);
-	sched_setaffinity(0, sizeof(one_cpu), &one_cpu);
+	pin_to_cpu(sched_getcpu());
 
 	trace((char *[]) { text_of("%s/flow", getenv("W")), FLOW_ARGUMENT, NULL }, 0);
 	trace((char *[]) { "date", "-u", "-d", "2020-02-29 + 1 year", NULL }, 1);
