@@ -38,12 +38,21 @@ TEST(x86_64_pushes_and_locals)
 		     X86("\x53\x48\x83\xec\x10" CALL_RAX "\x48\x83\xc4\x10\x5b\xc3", GUESSED));
 }
 
-TEST(x86_64_frame_pointer_takes_over_where_sp_is_unknown)
+TEST(x86_64_frame_pointer_takes_over_once_it_has_a_record)
 {
 	/* push %rbp; mov %rsp, %rbp; sub %rdi, %rsp; call; leave; ret */
 	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; "
-		     "7 cfa=rbp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; 10 cfa=rsp+8 ra=[cfa-8]; 11 none",
+		     "4 cfa=rbp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; 10 cfa=rsp+8 ra=[cfa-8]; 11 none",
 		     X86("\x55\x48\x89\xe5\x48\x29\xfc" CALL_RAX "\xc9\xc3", GUESSED));
+}
+
+/* As V8's entry does. Its second half alone would pass for a function that never returns. */
+TEST(a_function_with_a_record_may_call_with_the_stack_unaligned)
+{
+	/* push %rbp; mov %rsp, %rbp; push $2; call; leave; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; "
+		     "4 cfa=rbp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; 9 cfa=rsp+8 ra=[cfa-8]; 10 none",
+		     X86("\x55\x48\x89\xe5\x6a\x02" CALL_RAX "\xc9\xc3", GUESSED));
 }
 
 TEST(an_unknown_sp_with_no_frame_pointer_gets_no_rule)

@@ -208,6 +208,9 @@ static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
 		attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS;
 		return GO_ON;
 	}
+	/* V8 never aligns its stack, and a record does not need it. */
+	if (kstrobe_frame_has_record(frame))
+		return GO_ON;
 	/* A compiler may leave the stack unaligned for all of a function's callees. */
 	if (path->call && attempt->region->calls.at[path->call - 1].depth % STACK_ALIGN == 0)
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
@@ -278,10 +281,16 @@ static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t a
 	}
 }
 
-static bool is_impossible(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn,
+static bool is_impossible(const struct attempt *attempt, const struct kstrobe_insn *insn,
 			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
 {
+	const struct kstrobe_isa *isa = attempt->region->isa;
+
 	if (insn->flow == KSTROBE_FLOW_INVALID)
+		return true;
+	/* A record away from the return address is another function's. */
+	if (attempt->trust != KSTROBE_TRUST_START && kstrobe_frame_has_record(after) &&
+	    after->fp - 8 != after->saved[KSTROBE_SAVED_RA])
 		return true;
 	if (insn->starts_function && (is_root(before) || before->saved[KSTROBE_SAVED_RA] !=
 							 isa->entry.saved[KSTROBE_SAVED_RA]))
@@ -302,7 +311,7 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 		struct kstrobe_insn insn = region->isa->step(
 			kstrobe_bytes(region->code + at, region->size - at), &path.frame, &memo);
 
-		if (is_impossible(region->isa, &insn, &before, &path.frame))
+		if (is_impossible(attempt, &insn, &before, &path.frame))
 			return blame(attempt, path.call, KSTROBE_UNKNOWN);
 		path.at += insn.length;
 		/* A call that makes this the outermost frame is already part of it. */

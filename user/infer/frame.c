@@ -48,12 +48,17 @@ void kstrobe_frame_clobber(struct kstrobe_frame *frame, enum kstrobe_saved which
 		frame->fp = KSTROBE_UNKNOWN;
 }
 
-/* sp comes first: a register that once took sp's value need not be a frame pointer. */
+bool kstrobe_frame_has_record(const struct kstrobe_frame *frame)
+{
+	return in_slot(frame->fp) && frame->fp == frame->saved[KSTROBE_SAVED_FP];
+}
+
+/* A record is surer than sp, which a callee that pops its arguments moves unseen. */
 struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_isa *isa,
 				       const struct kstrobe_frame *frame)
 {
 	const struct kstrobe_machine *machine = isa->machine;
-	bool by_sp = frame->sp != KSTROBE_UNKNOWN;
+	bool by_sp = frame->sp != KSTROBE_UNKNOWN && !kstrobe_frame_has_record(frame);
 	int32_t ra = frame->saved[KSTROBE_SAVED_RA];
 	struct kstrobe_rule rule = {
 		.kind = KSTROBE_RULE_OFFSET,

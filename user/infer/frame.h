@@ -74,6 +74,8 @@ void kstrobe_frame_set_sp(struct kstrobe_frame *frame, int32_t depth);
 void kstrobe_frame_store(struct kstrobe_frame *frame, enum kstrobe_saved which, int32_t depth);
 void kstrobe_frame_clobber(struct kstrobe_frame *frame, enum kstrobe_saved which);
 
+/* A register that took sp's value is a frame pointer only if it points at its own saved value. */
+bool kstrobe_frame_has_record(const struct kstrobe_frame *frame);
 struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_isa *isa,
 				       const struct kstrobe_frame *frame);
 
