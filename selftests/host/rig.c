@@ -7,7 +7,7 @@ static int vm(const char *arguments)
 	return shell("$KSTROBE_TOP/tools/vm %s >output 2>messages", arguments);
 }
 
-#define RUN "run -k 5.10-x86_64 --smp 1 "
+#define RUN "run -k 5.10-x86_64 --smp 1 --one-jdk "
 #define EXPECT_SAYS(pattern) EXPECT_TRUE(matches(read_file("messages", NULL), pattern)) \
 	TH_LOG("it said: %s", read_file("messages", NULL))
 
@@ -43,7 +43,7 @@ TEST(a_kernel_tree_is_checked_first)
 {
 	shell("mkdir tree; (echo CONFIG_ARM64=y; grep -v 9P_FS $KSTROBE_TOP/tools/guest/kernel.config) "
 	      ">tree/.config");
-	EXPECT_EQ(125, vm("run --kernel-build tree -- true"));
+	EXPECT_EQ(125, vm("run --kernel-build tree --one-jdk -- true"));
 	EXPECT_SAYS("lacks CONFIG_9P_FS; merge");
 	EXPECT_EQ(2, vm("run -k 2.6-vax -- true"));
 }
