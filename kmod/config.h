@@ -12,10 +12,11 @@ struct kstrobe_session;
 void kstrobe_config_defaults(struct kstrobe_ioc_config *config);
 int kstrobe_config_set(struct kstrobe_session *session, struct kstrobe_ioc_config *config);
 
-/* The size of a sample that is not deferred, at most. */
+/* The size of a sample that is not deferred, at most. A Java frame takes two words. */
 static inline u32 kstrobe_config_max_sample(const struct kstrobe_ioc_config *config)
 {
-	return sizeof(struct kstrobe_sample) + KSTROBE_MAX_DETAIL + config->max_depth * sizeof(u64);
+	return sizeof(struct kstrobe_sample) + KSTROBE_MAX_DETAIL +
+	       2 * config->max_depth * sizeof(u64);
 }
 
 #endif

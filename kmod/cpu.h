@@ -19,6 +19,7 @@ struct kstrobe_cpu {
 	u64 taken, delivered, deferred, lost_ring, lost_budget;
 	u64 lost_reported;
 	u64 window_start, window_spent;
+	u64 last_generated;	/* when a sample last had generated code */
 	struct kstrobe_rule_cache *cache;
 	struct kstrobe_ring ring;
 	struct kstrobe_hijack hijacks[KSTROBE_MAX_HIJACKS];

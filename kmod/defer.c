@@ -5,46 +5,14 @@
 
 #include "arch/arch.h"
 #include "defer.h"
-#include "file.h"
 #include "ranges.h"
 #include "ring.h"
 
-#define MAX_RANGES 2048U
-
 u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
 {
-	return sizeof(struct kstrobe_deferred) + MAX_RANGES * sizeof(struct kstrobe_range) +
+	return sizeof(struct kstrobe_deferred) +
+	       KSTROBE_MAX_LISTED_RANGES * sizeof(struct kstrobe_range) +
 	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) + config->stack_copy;
-}
-
-static u32 count_ranges(const struct kstrobe_ranges *ranges)
-{
-	u32 count = 0;
-
-	for (; ranges; ranges = ranges->older)
-		count += ranges->nr;
-	return count;
-}
-
-/* Stores @room ranges, newest first. Like a scan, it leaves out a long list's middle. */
-static void copy_ranges(struct kstrobe_range *to, u32 room, const struct kstrobe_ranges *ranges)
-{
-	for (; ranges; ranges = ranges->older) {
-		u32 i, count = min(ranges->nr, room);
-
-		for (i = 0; i < count; i++) {
-			const struct kstrobe_code *code =
-				&ranges->code[i < count / 2 ? i : i + ranges->nr - count];
-
-			*to++ = (struct kstrobe_range) {
-				.start = code->start,
-				.end = code->end,
-				.file_id = code->file ? code->file->id : 0,
-				.offset = code->offset,
-			};
-		}
-		room -= count;
-	}
 }
 
 /*
@@ -109,7 +77,8 @@ int kstrobe_defer(const struct kstrobe_ioc_config *config, const struct kstrobe_
 	const struct kstrobe_ranges *ranges = walk->ranges;
 	const struct kstrobe_regs *regs = walk->regs;
 	unsigned long start = round_down(regs->reg[machine->sp] - machine->red_zone, 8);
-	u32 all_ranges = count_ranges(ranges), nr_ranges = min(all_ranges, MAX_RANGES);
+	u32 all_ranges = kstrobe_ranges_count(ranges);
+	u32 nr_ranges = min_t(u32, all_ranges, KSTROBE_MAX_LISTED_RANGES);
 	struct kstrobe_deferred *deferred = (void *)sample + sample->header.size;
 	u32 ranges_offset = sample->header.size + sizeof(*deferred);
 	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
@@ -147,7 +116,9 @@ int kstrobe_defer(const struct kstrobe_ioc_config *config, const struct kstrobe_
 	}
 	if (ranges->partial || nr_ranges < all_ranges)
 		deferred->flags |= KSTROBE_DEFERRED_MORE_RANGES;
-	copy_ranges((void *)sample + ranges_offset, nr_ranges, ranges);
+	if (walk->has_jit)
+		deferred->flags |= KSTROBE_DEFERRED_HAS_JIT;
+	kstrobe_ranges_copy((void *)sample + ranges_offset, nr_ranges, ranges);
 	deferred->stack_valid = copy_stack((void *)sample + stack_offset, start, size);
 
 	sample->deferred_offset = sample->header.size;

@@ -14,6 +14,7 @@ struct kstrobe_unfinished {
 	const struct kstrobe_regs *regs;
 	const struct kstrobe_ranges *ranges;
 	struct kstrobe_hijacks hijacks;
+	bool has_jit;
 };
 
 /* What it adds at most. */

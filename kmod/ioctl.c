@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "config.h"
 #include "ioctl.h"
+#include "jit.h"
 #include "session.h"
 #include "symbol.h"
 #include "table.h"
@@ -29,6 +30,8 @@ union argument {
 	struct kstrobe_ioc_function function;
 	struct kstrobe_ioc_check_arm check_arm;
 	struct kstrobe_ioc_check_read check_read;
+	struct kstrobe_ioc_space space;
+	struct kstrobe_ioc_jvm jvm;
 };
 
 struct command {
@@ -43,7 +46,7 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 {
 	struct kstrobe_ioc_info *info = &argument->info;
 
-	info->features = KSTROBE_FEATURE_PERF;
+	info->features = KSTROBE_FEATURE_PERF | KSTROBE_FEATURE_JVM;
 	if (IS_ENABLED(CONFIG_KPROBES))
 		info->features |= KSTROBE_FEATURE_MAP_HOOKS | KSTROBE_FEATURE_KPROBE;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
@@ -167,6 +170,16 @@ static int run_check_read(struct kstrobe_session *session, union argument *argum
 	return kstrobe_check_read(session, &argument->check_read);
 }
 
+static int run_space(struct kstrobe_session *session, union argument *argument)
+{
+	return kstrobe_jit_describe(session, &argument->space);
+}
+
+static int run_jvm_load(struct kstrobe_session *session, union argument *argument)
+{
+	return kstrobe_jit_load(session, &argument->jvm);
+}
+
 static const struct command commands[] = {
 	[_IOC_NR(KSTROBE_IOC_INFO)] = {
 		run_info, sizeof(struct kstrobe_ioc_info), .replies = true,
@@ -232,6 +245,12 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_CHECK_READ)] = {
 		run_check_read, sizeof(struct kstrobe_ioc_check_read), .replies = true,
+	},
+	[_IOC_NR(KSTROBE_IOC_SPACE)] = {
+		run_space, sizeof(struct kstrobe_ioc_space), .replies = true,
+	},
+	[_IOC_NR(KSTROBE_IOC_JVM_LOAD)] = {
+		run_jvm_load, sizeof(struct kstrobe_ioc_jvm), .states = KSTROBE_ANY_STATE,
 	},
 };
 

@@ -51,6 +51,13 @@ static void init_list(struct kstrobe_session *session, struct kstrobe_ranges *ra
 	atomic_set(&ranges->refs, 1);
 }
 
+static void append(struct kstrobe_ranges *ranges, const struct kstrobe_code *code)
+{
+	ranges->code[ranges->nr++] = *code;
+	ranges->nr_in_files += !!code->file;
+	ranges->has_anonymous |= !code->file && !code->over_limit;
+}
+
 static u32 count_code(struct mm_struct *mm)
 {
 	VMA_ITERATOR(iterator, mm, 0);
@@ -68,6 +75,7 @@ struct kstrobe_ranges *kstrobe_ranges_scan(struct kstrobe_session *session, stru
 	u32 total = count_code(mm), room = min(total, session->config.max_ranges);
 	struct kstrobe_ranges *ranges = kstrobe_alloc(struct_size(ranges, code, room));
 	struct vm_area_struct *vma;
+	struct kstrobe_code code;
 	u32 skip = total - room;
 
 	VMA_ITERATOR(iterator, mm, 0);
@@ -82,10 +90,13 @@ struct kstrobe_ranges *kstrobe_ranges_scan(struct kstrobe_session *session, stru
 			continue;
 		if (skip && ranges->nr == room / 2) {
 			skip--;
-		} else if (describe(session, vma, &ranges->code[ranges->nr++], true)) {
+			continue;
+		}
+		if (describe(session, vma, &code, true)) {
 			kstrobe_ranges_put(ranges);
 			return NULL;
 		}
+		append(ranges, &code);
 		cond_resched();
 	}
 	return ranges;
@@ -123,8 +134,9 @@ struct kstrobe_ranges *kstrobe_ranges_extend(struct kstrobe_session *session,
 	ranges->older = older;
 	ranges->layers = older ? older->layers + 1 : 1;
 	ranges->partial = older && older->partial;
-	ranges->nr = 1;
-	ranges->code[0] = code;
+	ranges->has_anonymous = older && older->has_anonymous;
+	ranges->nr_in_files = older ? older->nr_in_files : 0;
+	append(ranges, &code);
 	return ranges;
 }
 
@@ -161,4 +173,33 @@ const struct kstrobe_code *kstrobe_ranges_find(const struct kstrobe_ranges *rang
 			return &ranges->code[low];
 	}
 	return NULL;
+}
+
+u32 kstrobe_ranges_count(const struct kstrobe_ranges *ranges)
+{
+	u32 count = 0;
+
+	for (; ranges; ranges = ranges->older)
+		count += ranges->nr;
+	return count;
+}
+
+void kstrobe_ranges_copy(struct kstrobe_range *to, u32 room, const struct kstrobe_ranges *ranges)
+{
+	for (; ranges; ranges = ranges->older) {
+		u32 i, count = min(ranges->nr, room);
+
+		for (i = 0; i < count; i++) {
+			const struct kstrobe_code *code =
+				&ranges->code[i < count / 2 ? i : i + ranges->nr - count];
+
+			*to++ = (struct kstrobe_range) {
+				.start = code->start,
+				.end = code->end,
+				.file_id = code->file ? code->file->id : 0,
+				.offset = code->offset,
+			};
+		}
+		room -= count;
+	}
 }

@@ -12,6 +12,8 @@
 #include <linux/atomic.h>
 #include <linux/mm_types.h>
 
+#include "uapi/kstrobe_record.h"
+
 struct kstrobe_session;
 
 struct kstrobe_code {
@@ -28,6 +30,8 @@ struct kstrobe_ranges {
 	atomic_t refs;
 	u16 layers;			/* hooks' lists in the chain from here */
 	bool partial;			/* the scan met max_ranges */
+	bool has_anonymous;		/* this and the next count the older lists too */
+	u32 nr_in_files;
 	u32 nr;
 	struct kstrobe_code code[];
 };
@@ -57,5 +61,10 @@ void kstrobe_ranges_put(struct kstrobe_ranges *ranges);
 /* Any context. The newest range that overlaps [@start, @end). */
 const struct kstrobe_code *kstrobe_ranges_find(const struct kstrobe_ranges *ranges,
 					       unsigned long start, unsigned long end);
+
+/* Any context. These take NULL for an empty list. */
+u32 kstrobe_ranges_count(const struct kstrobe_ranges *ranges);
+/* Stores @room ranges, newest first. Like a scan, it leaves out a long list's middle. */
+void kstrobe_ranges_copy(struct kstrobe_range *to, u32 room, const struct kstrobe_ranges *ranges);
 
 #endif

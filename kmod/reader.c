@@ -92,9 +92,11 @@ ssize_t kstrobe_reader_read(struct file *file, char __user *buffer, size_t size,
 __poll_t kstrobe_reader_poll(struct file *file, poll_table *table)
 {
 	struct kstrobe_session *session = file->private_data;
+	__poll_t news;
 
 	poll_wait(file, &session->reader.wait, table);
+	news = READ_ONCE(session->spaces.has_news) ? EPOLLPRI : 0;
 	if (stopped(session))
-		return EPOLLIN | EPOLLRDNORM | EPOLLHUP;
-	return kstrobe_reader_has_records(session) ? EPOLLIN | EPOLLRDNORM : 0;
+		return news | EPOLLIN | EPOLLRDNORM | EPOLLHUP;
+	return kstrobe_reader_has_records(session) ? news | EPOLLIN | EPOLLRDNORM : news;
 }

@@ -63,6 +63,7 @@ static bool build(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	sample->deferred_offset = 0;
 	sample->period = hit->period;
 	sample->kernel_link = 0;
+	sample->space = 0;
 	identify(session, hit->task, sample);
 	if (hit->detail_size) {
 		sample->detail_offset = sizeof(*sample);

@@ -8,6 +8,7 @@
 #include <linux/timekeeping.h>
 
 #include "alloc.h"
+#include "jit.h"
 #include "ranges.h"
 #include "session.h"
 #include "space.h"
@@ -17,11 +18,6 @@
 /* A scan blocks the target's mmap calls, so it may take a tenth of the time at most. */
 #define SCAN_REST	9
 #define SEED_TRIES	20
-
-static struct mm_struct *mm_of(const struct kstrobe_space *space)
-{
-	return (struct mm_struct *)space->node.key;
-}
 
 static struct kstrobe_space *find(struct kstrobe_spaces *spaces, struct mm_struct *mm)
 {
@@ -36,6 +32,7 @@ static struct kstrobe_space *publish(struct kstrobe_spaces *spaces, struct kstro
 {
 	struct kstrobe_node *node;
 
+	space->id = atomic64_inc_return(&spaces->last_id);
 	space->node.key = (unsigned long)mm;
 	node = kstrobe_set_add_unique(&spaces->set, &space->node);
 	if (node == &space->node) {
@@ -59,11 +56,16 @@ static struct kstrobe_space *publish_unknown(struct kstrobe_spaces *spaces,
 
 static void release(struct kstrobe_session *session, struct kstrobe_space *space)
 {
+	struct kstrobe_jvm *jvm = rcu_dereference_protected(space->jvm,
+							    lockdep_is_held(&session->lock));
+
 	kstrobe_set_remove(&session->spaces.set, &space->node);
 	atomic_dec(&session->spaces.count);
 	kstrobe_ranges_put(rcu_dereference_protected(space->ranges,
 						     lockdep_is_held(&session->lock)));
-	mmdrop(mm_of(space));
+	mmdrop(kstrobe_space_mm(space));
+	if (jvm)
+		kstrobe_free_rcu(&jvm->rcu);
 	kstrobe_free_rcu(&space->rcu);
 }
 
@@ -107,7 +109,7 @@ static bool trusted(const struct kstrobe_space *space)
 	if (smp_load_acquire(&space->stale))
 		return false;
 	/* Likewise, and with the hook. */
-	return READ_ONCE(mm_of(space)->exec_vm) <= smp_load_acquire(&space->exec_limit);
+	return READ_ONCE(kstrobe_space_mm(space)->exec_vm) <= smp_load_acquire(&space->exec_limit);
 }
 
 /* Scans */
@@ -115,7 +117,7 @@ static bool trusted(const struct kstrobe_space *space)
 /* The caller holds mmap_lock for reading. */
 static int scan(struct kstrobe_session *session, struct kstrobe_space *space)
 {
-	struct mm_struct *mm = mm_of(space);
+	struct mm_struct *mm = kstrobe_space_mm(space);
 	struct kstrobe_ranges *ranges, *old;
 	u64 start = ktime_get_ns(), end;
 
@@ -131,6 +133,7 @@ static int scan(struct kstrobe_session *session, struct kstrobe_space *space)
 	WRITE_ONCE(space->wants_scan, false);
 	space->exec_scanned = mm->exec_vm;
 	kstrobe_ranges_put(old);
+	kstrobe_jit_notice(session, space, ranges);
 
 	end = ktime_get_ns();
 	space->next_scan = end + SCAN_REST * (end - start);
@@ -140,7 +143,7 @@ static int scan(struct kstrobe_session *session, struct kstrobe_space *space)
 /* It never waits for mmap_lock, which a target can hold for as long as it likes. */
 static bool try_scan(struct kstrobe_session *session, struct kstrobe_space *space)
 {
-	struct mm_struct *mm = mm_of(space);
+	struct mm_struct *mm = kstrobe_space_mm(space);
 	bool done = false;
 
 	if (ktime_get_ns() < space->next_scan)
@@ -254,7 +257,7 @@ bool kstrobe_spaces_review(struct kstrobe_session *session)
 	lockdep_assert_held(&session->lock);
 	kstrobe_set_for_each(&session->spaces.set, node, ahead) {
 		struct kstrobe_space *space = container_of(node, struct kstrobe_space, node);
-		struct mm_struct *mm = mm_of(space);
+		struct mm_struct *mm = kstrobe_space_mm(space);
 
 		if (!atomic_read(&mm->mm_users)) {
 			release(session, space);
@@ -316,6 +319,7 @@ void kstrobe_space_mapped(struct kstrobe_session *session, struct vm_area_struct
 	rcu_assign_pointer(space->ranges, ranges);
 	/* Pairs with trusted(). */
 	smp_store_release(&space->exec_limit, mm->exec_vm + vma_pages(vma));
+	kstrobe_jit_notice(session, space, ranges);
 	if (ranges->layers > TIDY_LAYERS)
 		request_scan(session, space);
 }
@@ -354,7 +358,9 @@ void kstrobe_space_fork(struct kstrobe_session *session, struct task_struct *chi
 
 	if (publish(spaces, space, child->mm) != space)
 		kstrobe_ranges_put(ranges);
-	else if (!ranges)
+	else if (ranges)
+		kstrobe_jit_notice(session, space, ranges);
+	else
 		request_scan(session, space);
 }
 
@@ -379,7 +385,7 @@ bool kstrobe_space_followed(struct kstrobe_session *session, struct mm_struct *m
 }
 
 int kstrobe_space_ranges(struct kstrobe_session *session, const struct task_struct *task,
-			 const struct kstrobe_ranges **ranges)
+			 const struct kstrobe_space **found, const struct kstrobe_ranges **ranges)
 {
 	struct kstrobe_spaces *spaces = &session->spaces;
 	struct mm_struct *mm = current->mm;
@@ -398,5 +404,6 @@ int kstrobe_space_ranges(struct kstrobe_session *session, const struct task_stru
 	}
 	if (unlikely(READ_ONCE(spaces->blind)))
 		WRITE_ONCE(space->sampled, true);
+	*found = space;
 	return 0;
 }

@@ -18,7 +18,9 @@ struct kstrobe_session;
 struct kstrobe_space {
 	struct rcu_head rcu;
 	struct kstrobe_node node;	/* keyed by the mm */
+	u64 id;				/* never zero, never reused */
 	struct kstrobe_ranges __rcu *ranges;
+	struct kstrobe_jvm __rcu *jvm;	/* set once, under the session's lock */
 	unsigned long exec_limit;	/* an mm->exec_vm above this means code that we missed */
 	bool stale;			/* @ranges may name the wrong file */
 	bool loading;			/* exec has not yet set the registers */
@@ -26,12 +28,21 @@ struct kstrobe_space {
 	bool sampled;			/* since the last review */
 	unsigned long exec_scanned;
 	u64 next_scan;
+	u32 is_news;			/* for the reader: see jit.c */
+	u32 files_noticed;		/* plus one, when it last became so */
 };
+
+static inline struct mm_struct *kstrobe_space_mm(const struct kstrobe_space *space)
+{
+	return (struct mm_struct *)space->node.key;
+}
 
 struct kstrobe_spaces {
 	bool blind;			/* the mapping hooks are not running */
 	bool was_blind;
+	u32 has_news;			/* some space may be news */
 	atomic_t count;
+	atomic64_t last_id;
 	atomic64_t last_list_id;
 	struct kstrobe_set set;
 	struct kstrobe_pool pool;
@@ -63,8 +74,11 @@ void kstrobe_space_exec(struct kstrobe_session *session);
 /* The current task runs code that its list lacks, such as a mapping that grew in place. */
 void kstrobe_space_doubt(struct kstrobe_session *session);
 bool kstrobe_space_followed(struct kstrobe_session *session, struct mm_struct *mm);
-/* Finds the ranges of a task that has the current mm, or says why not, as an enum kstrobe_end. */
+/*
+ * Finds the space and the ranges of a task that has the current mm, or says why not, as an
+ * enum kstrobe_end.
+ */
 int kstrobe_space_ranges(struct kstrobe_session *session, const struct task_struct *task,
-			 const struct kstrobe_ranges **ranges);
+			 const struct kstrobe_space **found, const struct kstrobe_ranges **ranges);
 
 #endif

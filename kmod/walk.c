@@ -6,18 +6,21 @@
 
 #include "arch/arch.h"
 #include "defer.h"
+#include "jit.h"
 #include "probe/utask.h"
 #include "ranges.h"
 #include "table.h"
-#include "unwind/frame_pointer.h"
+#include "unwind/generated.h"
+#include "unwind/hotspot/hotspot.h"
 #include "walk.h"
 
 #define X86_BREAKPOINT 0xcc
 
 struct user_walk {
 	struct kstrobe_walk walk;
+	const struct kstrobe_space *space;
 	const struct kstrobe_ranges *ranges;
-	bool first_miss;
+	bool urgent;		/* the reader is wanted at once */
 };
 
 static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
@@ -63,7 +66,7 @@ static int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc, struct kstrobe
 	}
 	if (!READ_ONCE(code->file->missed)) {
 		WRITE_ONCE(code->file->missed, true);
-		user->first_miss = true;
+		user->urgent = true;
 	}
 	return KSTROBE_END_NO_TABLE;
 }
@@ -136,13 +139,14 @@ static __always_inline int prepare(struct kstrobe_session *session, struct user_
 	int end;
 
 	end = find_regs(hit, sample, &regs) ?:
-	      kstrobe_space_ranges(session, hit->task, &user->ranges);
+	      kstrobe_space_ranges(session, hit->task, &user->space, &user->ranges);
 	if (unlikely(end)) {
 		if (end == KSTROBE_END_MAPPINGS)
 			store_address(&user->walk, hit->kernel_pc || !hit->function ?
 				      instruction_pointer(regs) : hit->function);
 		return end;
 	}
+	sample->space = user->space->id;
 	if (unlikely(kstrobe_arch_is_32_bit(regs)))
 		return walk_32_bit(user, instruction_pointer(regs));
 
@@ -165,15 +169,6 @@ static void store_place(struct kstrobe_walk *walk, u64 pc)
 		*walk->next++ = place.frame;
 }
 
-static const struct kstrobe_rule *rule_at(struct kstrobe_walk *walk, u64 pc)
-{
-	struct kstrobe_place place;
-
-	if (kstrobe_code_locate(walk, pc, &place))
-		return NULL;
-	return kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
-}
-
 /*
  * While the kernel handles x86's breakpoint, a pc one byte past it may mean that a one-byte
  * instruction is still to come, or that it has been emulated. For a push, that matters.
@@ -185,7 +180,8 @@ static bool pc_is_in_doubt(struct kstrobe_walk *walk)
 	if (KSTROBE_MACHINE->elf_machine != EM_X86_64 || kstrobe_walk_load(walk, pc - 1, &code) ||
 	    (u8)code != X86_BREAKPOINT)
 		return false;
-	return !rule_at(walk, pc) || rule_at(walk, pc) != rule_at(walk, pc - 1);
+	return !kstrobe_rule_at(walk, pc) ||
+	       kstrobe_rule_at(walk, pc) != kstrobe_rule_at(walk, pc - 1);
 }
 
 /* Undoes what uprobes do to a task's registers, and notes what they did to its stack. */
@@ -209,8 +205,8 @@ static noinline int see_through_uprobes(struct kstrobe_walk *walk, struct kstrob
 	return KSTROBE_WALK_ON;
 }
 
-static __always_inline int walk_stack(const struct kstrobe_ioc_config *config,
-				      struct kstrobe_walk *walk, struct kstrobe_hijacks *hijacks)
+static __always_inline int walk_native(const struct kstrobe_ioc_config *config,
+				       struct kstrobe_walk *walk, struct kstrobe_hijacks *hijacks)
 {
 	int end;
 
@@ -222,6 +218,52 @@ static __always_inline int walk_stack(const struct kstrobe_ioc_config *config,
 	} while (unlikely(hijacks->next < hijacks->end) &&
 		 kstrobe_walk_unhijack(walk, KSTROBE_MACHINE, end, hijacks));
 	return end;
+}
+
+static bool has_other_jit(const struct user_walk *user)
+{
+	return user->ranges->has_anonymous && !rcu_access_pointer(user->space->jvm);
+}
+
+/* Goes on with a walk that has met code with no rules. Each round stores a frame. */
+static noinline int walk_generated(const struct kstrobe_ioc_config *config, struct user_walk *user,
+				   struct kstrobe_hijacks *hijacks, struct kstrobe_sample *sample,
+				   int end)
+{
+	const struct kstrobe_jvm *jvm = rcu_dereference_sched(user->space->jvm);
+	struct kstrobe_crossing crossing = { };
+	struct kstrobe_walk *walk = &user->walk;
+	struct kstrobe_jvm_walk java;
+
+	if (jvm)
+		kstrobe_jvm_walk_init(&java, walk, KSTROBE_MACHINE, &jvm->layout);
+	for (;;) {
+		if (jvm && end == KSTROBE_END_ANONYMOUS && kstrobe_jvm_heap(&java.view, walk->regs.pc)) {
+			sample->header.flags |= KSTROBE_SAMPLE_JVM;
+			crossing.trusted = NULL;
+			end = kstrobe_jvm_cross(&java);
+			if (end)
+				break;
+		} else if (kstrobe_walk_cross(walk, KSTROBE_MACHINE, end, has_other_jit(user),
+					      &crossing)) {
+			sample->header.flags |= KSTROBE_SAMPLE_JIT;
+		} else {
+			break;
+		}
+		end = walk_native(config, walk, hijacks);
+	}
+	if (end == KSTROBE_END_ANONYMOUS)
+		sample->header.flags |= KSTROBE_SAMPLE_JIT;
+	return kstrobe_crossing_end(walk, &crossing, end);
+}
+
+/* Generated code has names only while its process lives. */
+static noinline bool ends_a_quiet_spell(struct kstrobe_cpu *cpu, u64 now)
+{
+	bool was_quiet = now - cpu->last_generated >= KSTROBE_GENERATED_QUIET;
+
+	cpu->last_generated = now;
+	return was_quiet;
 }
 
 bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
@@ -237,7 +279,7 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	user.walk.next = first;
 	user.walk.limit = frames + config->max_depth;
 	user.walk.cache = cpu->cache;
-	user.first_miss = false;
+	user.urgent = false;
 
 	pagefault_disable();
 	kstrobe_user_limit_force(&limit);
@@ -246,14 +288,19 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	if (unlikely(kstrobe_utask_exists(hit->task)) && !end)
 		end = see_through_uprobes(&user.walk, cpu, hit, sample, &hijacks);
 	if (likely(!end))
-		end = walk_stack(config, &user.walk, &hijacks);
+		end = walk_native(config, &user.walk, &hijacks);
+	if (unlikely(end == KSTROBE_END_ANONYMOUS || end == KSTROBE_END_NO_RULE)) {
+		end = walk_generated(config, &user, &hijacks, sample, end);
+		if (sample->header.flags & (KSTROBE_SAMPLE_JVM | KSTROBE_SAMPLE_JIT))
+			user.urgent |= ends_a_quiet_spell(cpu, sample->header.time);
+	}
 	sample->nr_user = user.walk.next - first;
 	sample->header.size = (void *)user.walk.next - (void *)sample;
 
 	if (unlikely(end == KSTROBE_END_NO_TABLE) && !(config->flags & KSTROBE_CONFIG_NO_DEFER)) {
 		settle(&user.walk);
 		end = kstrobe_defer(config, &cpu->ring, sample, &(struct kstrobe_unfinished) {
-			hit->task, &user.walk.regs, user.ranges, hijacks });
+			hit->task, &user.walk.regs, user.ranges, hijacks, has_other_jit(&user) });
 	}
 	/* The kernel replaces a return address a moment before it lists the original. */
 	if (unlikely(end == KSTROBE_END_BAD_FRAME) && kstrobe_utask_exists(hit->task) &&
@@ -268,5 +315,5 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 
 	kstrobe_user_limit_restore(&limit);
 	pagefault_enable();
-	return user.first_miss;
+	return user.urgent;
 }

@@ -8,8 +8,7 @@
 
 /*
  * Completes @sample, which is the ring's next record and has its kernel frames.
- * Returns true if a file's table was missed for the first time. Any context, under
- * the CPU's guard.
+ * Returns true if the reader is wanted at once. Any context, under the CPU's guard.
  */
 bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 		       const struct kstrobe_hit *hit, struct kstrobe_sample *sample);

@@ -169,6 +169,7 @@ struct kstrobe_recorder_stats {
 	uint64_t idle;
 	uint64_t state;		/* KSTROBE_STATE_* */
 	uint64_t unpaired;	/* times off the CPU that were left out, for a missing record */
+	uint64_t unnamed_jits;	/* once stopped: processes whose JIT wrote no names */
 };
 
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,

@@ -12,6 +12,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
+#include "kstrobe_jvm.h"
 #include "kstrobe_probe.h"
 #include "kstrobe_record.h"
 #include "kstrobe_table.h"
@@ -32,6 +33,7 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_UPROBE		(1ULL << 5)	/* return probes too */
 #define KSTROBE_FEATURE_TRACEPOINT	(1ULL << 6)	/* PERF_TYPE_TRACEPOINT */
 #define KSTROBE_FEATURE_OFF_CPU		(1ULL << 7)
+#define KSTROBE_FEATURE_JVM		(1ULL << 8)	/* KSTROBE_IOC_SPACE and _JVM_LOAD */
 
 struct kstrobe_ioc_info {
 	__u32 size;
@@ -169,6 +171,29 @@ struct kstrobe_ioc_symbol {
 	__u32 reserved;
 };
 
+/*
+ * Describes an address space. An id of zero asks for one that is news: it has anonymous code,
+ * and either that or one of its files is new. poll() gives POLLPRI while there may be one.
+ */
+struct kstrobe_ioc_space {
+	__u32 size;
+	__u32 flags;
+	__u64 space;		/* in and out: as samples give it */
+	__u32 pid;		/* out: a process that has it; 0 if none is visible */
+	__u32 tid;		/* out: a thread of that process */
+	__u64 ranges;		/* room for max_ranges of struct kstrobe_range; the first holds */
+	__u32 max_ranges;
+	__u32 nr_ranges;	/* out */
+};
+
+/* Says that an address space holds a HotSpot JVM. */
+struct kstrobe_ioc_jvm {
+	__u32 size;
+	__u32 flags;
+	__u64 space;
+	struct kstrobe_jvm_layout layout;
+};
+
 /* For some of the session, mappings were found by scanning alone. */
 #define KSTROBE_STATE_NO_MAP_HOOKS	(1U << 0)
 /* For some of it, children were found by their ancestry alone. */
@@ -217,5 +242,7 @@ struct kstrobe_ioc_stats {
 #define KSTROBE_IOC_FUNCTION	_IO(KSTROBE_IOC_MAGIC, 16)	/* kstrobe_ioc_function */
 #define KSTROBE_IOC_CHECK_ARM	_IO(KSTROBE_IOC_MAGIC, 17)	/* kstrobe_ioc_check_arm */
 #define KSTROBE_IOC_CHECK_READ	_IO(KSTROBE_IOC_MAGIC, 18)	/* kstrobe_ioc_check_read */
+#define KSTROBE_IOC_SPACE	_IO(KSTROBE_IOC_MAGIC, 19)	/* kstrobe_ioc_space */
+#define KSTROBE_IOC_JVM_LOAD	_IO(KSTROBE_IOC_MAGIC, 20)	/* kstrobe_ioc_jvm */
 
 #endif /* _UAPI_KSTROBE_H */

@@ -35,6 +35,9 @@ struct kstrobe_record {
 #define KSTROBE_FRAME_KIND(frame)	((__u32)((frame) >> 60))
 #define KSTROBE_FRAME_ADDRESS		0x0	/* the word is a user address */
 #define KSTROBE_FRAME_FILE		0x1	/* a file's id, and an offset in it */
+#define KSTROBE_FRAME_INTERPRETED	0x2	/* the address of a HotSpot Method; then a detail */
+#define KSTROBE_FRAME_COMPILED		0x3	/* an address in a HotSpot nmethod; then a detail */
+#define KSTROBE_FRAME_DETAIL		0x4	/* no frame: it belongs to the word before */
 #define KSTROBE_FRAME_KERNEL		0xf	/* the word is a kernel address */
 
 #define KSTROBE_FILE_ID_MAX		0x0fffffff
@@ -42,6 +45,12 @@ struct kstrobe_record {
 #define KSTROBE_FRAME_OFFSET(frame)	((__u32)(frame))
 #define KSTROBE_FRAME_IN_FILE(id, offset) \
 	((__u64)KSTROBE_FRAME_FILE << 60 | (__u64)(id) << 32 | (__u32)(offset))
+
+#define KSTROBE_FRAME_VALUE(frame)	((frame) & ((1ULL << 60) - 1))
+/* An nmethod's compile id, or a Method's stamp: see include/unwind/hotspot/memory.h */
+#define KSTROBE_DETAIL_ID(word)		((__u32)(word))
+/* The index of an interpreted frame's bytecode */
+#define KSTROBE_DETAIL_BYTECODE(word)	((__u16)((word) >> 32))
 
 /* The id of the native vDSO, of which every process has a copy. */
 #define KSTROBE_FILE_VDSO		1
@@ -54,7 +63,7 @@ enum kstrobe_end {
 	KSTROBE_END_NO_TABLE,		/* the last frame's file has no table */
 	KSTROBE_END_NO_RULE,		/* its table has nothing for that code */
 	KSTROBE_END_UNSUPPORTED,	/* its rule is unsupported, or needs a lost register */
-	KSTROBE_END_ANONYMOUS,		/* the last frame's code belongs to no file */
+	KSTROBE_END_ANONYMOUS,		/* frame pointers led nowhere from a JIT's code */
 	KSTROBE_END_UNREADABLE,		/* the stack is unmapped or not resident */
 	KSTROBE_END_BAD_FRAME,		/* the next frame made no sense */
 	KSTROBE_END_DEPTH,		/* max_depth was reached */
@@ -65,6 +74,8 @@ enum kstrobe_end {
 	KSTROBE_END_DEFER_LIMIT,	/* too many deferred samples were waiting */
 	KSTROBE_END_COPY_LIMIT,		/* for readers: a deferred walk left its copy */
 	KSTROBE_END_TRANSITION,		/* the task's registers or memory were being switched */
+	KSTROBE_END_JAVA_FRAME,		/* no caller of a JVM's frame checked out */
+	KSTROBE_END_VIRTUAL_THREAD,	/* its older frames are on the Java heap */
 };
 
 /* The id of KSTROBE_IOC_SAMPLE_NOW as a source. */
@@ -76,8 +87,14 @@ enum kstrobe_end {
 #define KSTROBE_SAMPLE_ARGUMENTS	(1U << 1)	/* struct kstrobe_arguments */
 #define KSTROBE_SAMPLE_RETURN		(1U << 2)	/* struct kstrobe_return */
 #define KSTROBE_SAMPLE_SWITCH_OUT	(1U << 3)	/* struct kstrobe_switch_out */
+/* The user stack has generated code, which was crossed by a JVM's layout; by frame pointers. */
+#define KSTROBE_SAMPLE_JVM		(1U << 4)
+#define KSTROBE_SAMPLE_JIT		(1U << 5)
 
-/* The frames run from the leaf to the root: nr_kernel of them, then nr_user. */
+/* Such a sample wakes the reader at once, if its CPU has had none for this many nanoseconds. */
+#define KSTROBE_GENERATED_QUIET		5000000
+
+/* The frames run from the leaf to the root: nr_kernel words, then nr_user. */
 struct kstrobe_sample {
 	struct kstrobe_record header;
 	__u32 pid;		/* in the opener's namespace; 0 if not visible there */
@@ -94,6 +111,7 @@ struct kstrobe_sample {
 	__u64 period;		/* events that this sample stands for */
 	__u64 kernel_link;	/* arm64's x30, if the kernel was interrupted; else 0 */
 	char comm[16];		/* padded with NULs */
+	__u64 space;		/* the id of the address space, never reused; 0 if unknown */
 };
 
 /* At a kprobe or uprobe: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros. */
@@ -140,6 +158,8 @@ struct kstrobe_lost {
 
 /* The frame was interrupted: pc is exact. Otherwise it is a return address less one. */
 #define KSTROBE_REGS_INTERRUPTED	(1U << 0)
+/* sp is only a lower bound, as after an arm64 frame record. */
+#define KSTROBE_REGS_LOOSE_SP		(1U << 1)
 
 /* The registers of one frame. */
 struct kstrobe_regs {
@@ -167,8 +187,13 @@ struct kstrobe_hijack {
 
 #define KSTROBE_STACK_BLOCK		4096
 
+/* A list has no more than this. It leaves out the middle of a longer one. */
+#define KSTROBE_MAX_LISTED_RANGES	2048
+
 /* The process has further ranges. */
 #define KSTROBE_DEFERRED_MORE_RANGES	(1U << 0)
+/* It has anonymous code, and is not known to be a JVM. */
+#define KSTROBE_DEFERRED_HAS_JIT	(1U << 1)
 
 /*
  * What a reader needs to go on with a walk that reached a file with no table.

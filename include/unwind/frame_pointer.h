@@ -10,11 +10,8 @@
 #ifndef KSTROBE_UNWIND_FRAME_POINTER_H
 #define KSTROBE_UNWIND_FRAME_POINTER_H
 
+#include "opcodes.h"
 #include "walk.h"
-
-/* Both machines' records hold the caller's frame pointer, then the return address. */
-#define KSTROBE_FRAME_RECORD_RA		8
-#define KSTROBE_FRAME_RECORD_SIZE	16
 
 static __always_inline bool kstrobe_rule_vouches(struct kstrobe_walk *walk,
 						 const struct kstrobe_machine *machine,
@@ -35,6 +32,21 @@ static __always_inline bool kstrobe_rule_vouches(struct kstrobe_walk *walk,
 	       (fp & walk->regs.address_mask) == cfa + (__u64)fp_offset;
 }
 
+/* Finds the record at the frame pointer, and reads its return address. */
+static __always_inline bool kstrobe_walk_record(struct kstrobe_walk *walk,
+						const struct kstrobe_machine *machine, __u64 *fp,
+						__u64 *ra)
+{
+	if (kstrobe_walk_reg(walk, machine, machine->fp, fp))
+		return false;
+	*fp &= walk->regs.address_mask;
+	if (*fp % 8 || *fp < walk->regs.reg[machine->sp] ||
+	    kstrobe_walk_load(walk, *fp + KSTROBE_FRAME_RECORD_RA, ra))
+		return false;
+	*ra &= walk->regs.address_mask;
+	return true;
+}
+
 /* On arm64, the new sp is only a lower bound: locals lie above the record. */
 static __always_inline int kstrobe_step_frame_pointer(struct kstrobe_walk *walk,
 						      const struct kstrobe_machine *machine)
@@ -42,18 +54,14 @@ static __always_inline int kstrobe_step_frame_pointer(struct kstrobe_walk *walk,
 	struct kstrobe_regs *regs = &walk->regs;
 	__u64 fp, ra;
 
-	if (kstrobe_walk_reg(walk, machine, machine->fp, &fp))
-		return KSTROBE_END_FRAME_POINTER;
-	fp &= regs->address_mask;
-	if (fp % 8 || fp < regs->reg[machine->sp] ||
-	    kstrobe_walk_load(walk, fp + KSTROBE_FRAME_RECORD_RA, &ra))
+	if (!kstrobe_walk_record(walk, machine, &fp, &ra))
 		return KSTROBE_END_FRAME_POINTER;
 
 	walk->fp_slot = fp;
 	walk->bx_slot = 0;
 	regs->known = kstrobe_reg_bit(machine->sp);
 	regs->reg[machine->sp] = fp + KSTROBE_FRAME_RECORD_SIZE;
-	regs->pc = (ra & regs->address_mask) - 1;
+	regs->pc = ra - 1;
 	regs->flags = 0;
 	return KSTROBE_WALK_ON;
 }

@@ -20,6 +20,24 @@
  */
 static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_place *place);
 
+/* NULL if @pc is not in a file with a table. */
+static inline const struct kstrobe_rule *kstrobe_rule_at(struct kstrobe_walk *walk, __u64 pc)
+{
+	struct kstrobe_place place;
+
+	if (kstrobe_code_locate(walk, pc, &place))
+		return NULL;
+	return kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
+}
+
+static inline bool kstrobe_code_in_file(struct kstrobe_walk *walk, __u64 pc)
+{
+	struct kstrobe_place place;
+	int end = kstrobe_code_locate(walk, pc, &place);
+
+	return end == KSTROBE_WALK_ON || end == KSTROBE_END_NO_TABLE;
+}
+
 static __always_inline enum kstrobe_shape kstrobe_rule_shape(const struct kstrobe_rule *rule,
 							     const struct kstrobe_machine *machine)
 {

@@ -14,7 +14,7 @@
 TEST(the_layouts_are_fixed)
 {
 	EXPECT_EQ(16, sizeof(struct kstrobe_record));
-	EXPECT_EQ(80, sizeof(struct kstrobe_sample));
+	EXPECT_EQ(88, sizeof(struct kstrobe_sample));
 	EXPECT_EQ(32, sizeof(struct kstrobe_lost));
 	EXPECT_EQ(336, sizeof(struct kstrobe_deferred));
 	EXPECT_EQ(24, sizeof(struct kstrobe_range));
@@ -24,6 +24,8 @@ TEST(the_layouts_are_fixed)
 	EXPECT_EQ(64, sizeof(struct kstrobe_ioc_check_arm));
 	EXPECT_EQ(56, sizeof(struct kstrobe_ioc_check_read));
 	EXPECT_EQ(88, sizeof(struct kstrobe_ioc_stats));
+	EXPECT_EQ(40, sizeof(struct kstrobe_ioc_space));
+	EXPECT_EQ(104, sizeof(struct kstrobe_ioc_jvm));
 	EXPECT_EQ(0xd300, KSTROBE_IOC_INFO);
 }
 

@@ -190,9 +190,4 @@ TEST(a_child_that_has_just_been_forked)
 			       WHOLE "|" CUT("kernel stack") "|;(do_wp_page|wp_page_copy)_", 990));
 }
 
-TEST(generated_code_is_cut_and_unnamed)
-{
-	EXPECT_CALLERS(record("-- $W/process generated"), CUT("anonymous code"), "\\[unknown\\]");
-}
-
 TEST_MAIN

@@ -73,17 +73,6 @@ KEEP void crowded(void)
 		hot();
 }
 
-KEEP void generated(void)
-{
-	char *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	memcpy(code, hot, 256);
-	__builtin___clear_cache(code, code + 256);
-	mprotect(code, 4096, CODE);
-	REPEAT()
-		((void (*)(void))code)();
-}
-
 KEEP void *worker(void *leaf)
 {
 	REPEAT()
@@ -157,5 +146,5 @@ KEEP void shares(void)
 	printf("%ld\n", cpu_milliseconds());
 }
 
-MAIN(MODE(swapping), MODE(moving), MODE(crowded), MODE(generated), MODE(orphaned),
+MAIN(MODE(swapping), MODE(moving), MODE(crowded), MODE(orphaned),
 	MODE(two_threads), MODE(forking), MODE(renamed), MODE(shares))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opens files that other users may control, and reads the kernel's. */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -31,6 +32,18 @@ int kstrobe_open_regular(const char *path)
 		fd = kstrobe_fail(kstrobe_errno(), "%s", strerror(errno));
 	close(handle);
 	return fd;
+}
+
+int kstrobe_open_proc(uint32_t tid, const char *name, int flags)
+{
+	char path[64] = "";
+	int fd;
+
+	if (readlink("/proc/self", path, sizeof(path) - 1) < 0 || strtol(path, NULL, 10) != getpid())
+		return -ESRCH;
+	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/%s", tid, name);
+	fd = open(path, flags | O_CLOEXEC);
+	return fd < 0 ? kstrobe_errno() : fd;
 }
 
 bool kstrobe_file_unchanged(int fd, const struct stat *then)

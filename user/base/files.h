@@ -11,6 +11,9 @@
 /* For reading. Returns a descriptor or a negative errno; the error does not name the path. */
 int kstrobe_open_regular(const char *path);
 
+/* Opens /proc/@tid/@name, unless /proc is another PID namespace's. Likewise, with no message. */
+int kstrobe_open_proc(uint32_t tid, const char *name, int flags);
+
 /* Whether the file still has the contents that it had at @then. */
 bool kstrobe_file_unchanged(int fd, const struct stat *then);
 

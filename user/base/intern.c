@@ -27,20 +27,30 @@ static uint64_t hash_bytes(const char *bytes, size_t size)
 }
 
 /* A key is the hash and the size. Strings that share both take the next free hash. */
-int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, size_t size)
+static int search(const struct kstrobe_strings *strings, const void *bytes, size_t size,
+		  uint64_t *hash)
 {
-	uint64_t hash = hash_bytes(bytes, size);
-	int number;
-	char *copy;
+	for (*hash = hash_bytes(bytes, size);; ++*hash) {
+		int number = kstrobe_pairs_find(&strings->keys, *hash, size);
 
-	for (;; hash++) {
-		number = kstrobe_pairs_find(&strings->keys, hash, size);
-		if (number < 0)
-			break;
-		if (!memcmp(strings->copies.at[number], bytes, size))
+		if (number < 0 || !memcmp(strings->copies.at[number], bytes, size))
 			return number;
 	}
+}
 
+int kstrobe_strings_find(const struct kstrobe_strings *strings, const char *text)
+{
+	return search(strings, text, strlen(text), &(uint64_t) { 0 });
+}
+
+int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, size_t size)
+{
+	uint64_t hash;
+	int number = search(strings, bytes, size, &hash);
+	char *copy;
+
+	if (number >= 0)
+		return number;
 	if (kstrobe_array_reserve(&strings->copies, strings->copies.nr + 1))
 		return -ENOMEM;
 	copy = malloc(size + 1);

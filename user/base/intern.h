@@ -23,6 +23,9 @@ static inline int kstrobe_strings_add(struct kstrobe_strings *strings, const cha
 	return kstrobe_strings_intern(strings, text, strlen(text));
 }
 
+/* Returns its number, or -1. */
+int kstrobe_strings_find(const struct kstrobe_strings *strings, const char *text);
+
 static inline const char *kstrobe_strings_get(const struct kstrobe_strings *strings,
 					      uint32_t number)
 {

@@ -73,6 +73,19 @@ static void add_libraries(struct search *search, struct kstrobe_image *image, co
 	}
 }
 
+/* Java's launchers share a library that loads the JVM, and that loads these. */
+static void add_jvm(struct search *search, const char *path)
+{
+	static const char *const names[] = {
+		"server/libjvm.so", "libjava.so", "libjimage.so", "libnet.so", "libnio.so",
+		"libverify.so", "libzip.so",
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names) && !strcmp(kstrobe_basename(path), "libjli.so"); i++)
+		add_from(search, "$ORIGIN:$ORIGIN/..", path, names[i]);
+}
+
 static void add_loader(struct search *search, struct kstrobe_image *image)
 {
 	const GElf_Phdr *segment = kstrobe_image_segment(image, PT_INTERP);
@@ -115,6 +128,7 @@ int kstrobe_needed_files(const char *program, struct kstrobe_strings *paths)
 		}
 		add_loader(&search, image);
 		add_libraries(&search, image, path);
+		add_jvm(&search, path);
 		kstrobe_image_close(image);
 	}
 	return search.error;

@@ -22,7 +22,10 @@ static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_UNSUPPORTED, .blames_file = true,
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
 	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its table was not loaded" },
-	{ .end = KSTROBE_END_ANONYMOUS, .cure = "code that a JIT made has no unwind table" },
+	{ .end = KSTROBE_END_ANONYMOUS,
+	  .cure = "a JIT's code had no frame pointer, or a JVM's tables were still loading" },
+	{ .end = KSTROBE_END_JAVA_FRAME, .cure = "the JVM was building or removing a frame" },
+	{ .end = KSTROBE_END_VIRTUAL_THREAD, .cure = "its older frames were on the Java heap" },
 	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
 	  .cure = "the stack was swapped out, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
@@ -118,6 +121,9 @@ void print_summary(const struct kstrobe_profile *profile,
 	if (stats->unpaired && stats->taken > stats->delivered)
 		say("  %" PRIu64 " times off the CPU are left out, since a record of each was lost",
 		    stats->unpaired);
+	if (stats->unnamed_jits)
+		say("  some generated code has no names: start Node.js with --perf-basic-prof, %s",
+		    "or have another JIT write /tmp/perf-PID.map");
 	if (stats->state & KSTROBE_STATE_NO_MAP_HOOKS)
 		say("  kprobes are off or missing, so mappings were rescanned: %s",
 		    "brief processes and reused addresses are best effort");

@@ -77,8 +77,12 @@ static void write_colour(FILE *to, const struct kstrobe_label *label)
 	unsigned int shade = spread(label->text, 9);
 	unsigned int hue = 10 + spread(kstrobe_basename(label->file), 40);
 
+	if (label->kind == KSTROBE_CODE_JIT || !strcmp(label->file, KSTROBE_JAVA_CODE))
+		hue = 105 + spread(label->text, 30);
 	if (label->kind == KSTROBE_CODE_NATIVE)
 		fprintf(to, "hsl(%u,88%%,%u%%)", hue, 64 + shade);
+	else if (label->kind == KSTROBE_CODE_JIT)
+		fprintf(to, "hsl(%u,52%%,%u%%)", hue, 60 + shade);
 	else if (label->kind == KSTROBE_CODE_INLINED)
 		fprintf(to, "hsl(%u,75%%,%u%%)", hue, 82 + shade / 2);
 	else if (label->kind == KSTROBE_CODE_KERNEL)
@@ -138,6 +142,7 @@ static void write_legend(FILE *to)
 {
 	static const struct kstrobe_label keys[] = {
 		{ "user", "", KSTROBE_CODE_NATIVE },
+		{ "JIT", "", KSTROBE_CODE_JIT },
 		{ "inlined", "", KSTROBE_CODE_INLINED },
 		{ "kernel", "", KSTROBE_CODE_KERNEL },
 		{ "cut", "", KSTROBE_LABEL_CUT },
@@ -146,7 +151,7 @@ static void write_legend(FILE *to)
 
 	fputs("<svg x=\"99%\" y=\"50\" overflow=\"visible\" class=\"note\">", to);
 	for (i = 0; i < ARRAY_SIZE(keys); i++) {
-		int x = 68 * (int)i - 250;
+		int x = 68 * (int)i - 318;
 
 		fprintf(to, "<rect x=\"%d\" width=\"11\" height=\"11\" rx=\"2\" fill=\"", x);
 		write_colour(to, &keys[i]);

@@ -21,6 +21,8 @@ const char *kstrobe_label_suffix(const struct kstrobe_label *label)
 {
 	if (label->kind == KSTROBE_CODE_KERNEL)
 		return "_[k]";
+	if (label->kind == KSTROBE_CODE_JIT)
+		return "_[j]";
 	return label->kind == KSTROBE_CODE_INLINED ? "_[i]" : "";
 }
 

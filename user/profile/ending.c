@@ -23,6 +23,8 @@ const char *kstrobe_cut_reason(unsigned int end)
 		[KSTROBE_END_DEFER_LIMIT] = "too many deferred",
 		[KSTROBE_END_COPY_LIMIT] = "stack-copy",
 		[KSTROBE_END_TRANSITION] = "task in transition",
+		[KSTROBE_END_JAVA_FRAME] = "java frame",
+		[KSTROBE_END_VIRTUAL_THREAD] = "virtual thread",
 	};
 
 	if (end == KSTROBE_END_ROOT || end == KSTROBE_END_NO_USER_STACK)

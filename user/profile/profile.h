@@ -16,7 +16,11 @@ enum kstrobe_code_kind {
 	KSTROBE_CODE_NATIVE,
 	KSTROBE_CODE_INLINED,
 	KSTROBE_CODE_KERNEL,
+	KSTROBE_CODE_JIT,	/* a Java method, or what a JIT has named */
 };
+
+/* The file of every Java method */
+#define KSTROBE_JAVA_CODE "[java]"
 
 /* The strings are the user's bytes, as they were. */
 struct kstrobe_named_frame {

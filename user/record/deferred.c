@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "device/records.h"
 #include "record/deferred.h"
+#include "unwind/generated.h"
 #include "unwind/hijack.h"
-#include "unwind/walk.h"
 
 #define MAX_WAITING_BYTES (64 << 20)
 
@@ -19,7 +19,7 @@ struct copy_walk {
 	const struct kstrobe_sample *sample;
 	const struct kstrobe_deferred *deferred;
 	struct kstrobe_entry *missing;
-	bool left_copy;
+	bool left_copy, has_jit;
 };
 
 static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
@@ -125,8 +125,31 @@ static int prepare(struct kstrobe_finisher *finisher)
 {
 	finisher->cache = finisher->cache ?: calloc(1, sizeof(*finisher->cache));
 	finisher->frames = finisher->frames ?:
-		calloc(finisher->max_depth, sizeof(*finisher->frames));
+		calloc(2UL * finisher->max_depth, sizeof(*finisher->frames));
 	return finisher->cache && finisher->frames ? 0 : kstrobe_no_memory();
+}
+
+static int walk_copy(struct copy_walk *copy, const struct kstrobe_machine *machine)
+{
+	const struct kstrobe_deferred *deferred = copy->deferred;
+	bool has_jit = deferred->flags & KSTROBE_DEFERRED_HAS_JIT;
+	struct kstrobe_crossing crossing = { 0 };
+	struct kstrobe_hijacks hijacks;
+	int end;
+
+	hijacks.next = kstrobe_record_part(copy->sample, deferred->hijacks_offset);
+	hijacks.end = hijacks.next + deferred->nr_hijacks;
+	kstrobe_walk_tighten(&copy->walk, machine);
+	do {
+		end = kstrobe_walk_tables(&copy->walk, machine);
+	} while (kstrobe_walk_unhijack(&copy->walk, machine, end, &hijacks) ||
+		 kstrobe_walk_cross(&copy->walk, machine, end, has_jit, &crossing));
+
+	copy->has_jit = crossing.trusted || end == KSTROBE_END_ANONYMOUS ||
+			copy->sample->header.flags & KSTROBE_SAMPLE_JIT;
+	if (end == KSTROBE_END_UNREADABLE && copy->left_copy)
+		return KSTROBE_END_COPY_LIMIT;
+	return end == KSTROBE_END_NO_TABLE ? end : kstrobe_crossing_end(&copy->walk, &crossing, end);
 }
 
 int kstrobe_finisher_add(struct kstrobe_finisher *finisher, const struct kstrobe_sample *sample)
@@ -137,8 +160,7 @@ int kstrobe_finisher_add(struct kstrobe_finisher *finisher, const struct kstrobe
 		.deferred = kstrobe_record_part(sample, sample->deferred_offset),
 	};
 	/* The walk stores the last frame again. */
-	size_t kept = sample->nr_user - 1;
-	struct kstrobe_hijacks hijacks;
+	size_t i, kept = sample->nr_user - 1;
 	int end;
 
 	if (prepare(finisher))
@@ -152,20 +174,16 @@ int kstrobe_finisher_add(struct kstrobe_finisher *finisher, const struct kstrobe
 		.cache = finisher->cache,
 		.tag = ++finisher->last_tag,
 	};
+	for (i = 0; i < kept; i++)
+		copy.walk.limit += KSTROBE_FRAME_KIND(finisher->frames[i]) == KSTROBE_FRAME_DETAIL;
 
-	hijacks.next = kstrobe_record_part(sample, copy.deferred->hijacks_offset);
-	hijacks.end = hijacks.next + copy.deferred->nr_hijacks;
-	do {
-		end = kstrobe_walk_tables(&copy.walk, finisher->machine);
-	} while (kstrobe_walk_unhijack(&copy.walk, finisher->machine, end, &hijacks));
+	end = walk_copy(&copy, finisher->machine);
 	if (end == KSTROBE_END_NO_TABLE && wait_for(finisher, copy.missing, sample))
 		return 0;
 	if (end == KSTROBE_END_NO_TABLE)
 		end = KSTROBE_END_DEFER_LIMIT;
-	if (end == KSTROBE_END_UNREADABLE && copy.left_copy)
-		end = KSTROBE_END_COPY_LIMIT;
 	return kstrobe_ledger_add(finisher->ledger, sample, &(struct kstrobe_user_stack) {
-		finisher->frames, copy.walk.next - finisher->frames, end });
+		finisher->frames, copy.walk.next - finisher->frames, end, copy.has_jit });
 }
 
 int kstrobe_finisher_resume(struct kstrobe_finisher *finisher, struct kstrobe_entry *entry)

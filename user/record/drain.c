@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs a recording: drains the rings, feeds the module tables, and lets files go. */
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -19,7 +20,8 @@ static int take_sample(struct kstrobe_recorder *recorder, const struct kstrobe_s
 	if (sample->deferred_offset)
 		return kstrobe_finisher_add(&recorder->finisher, sample);
 	return kstrobe_ledger_add(&recorder->ledger, sample, &(struct kstrobe_user_stack) {
-		kstrobe_sample_frames(sample) + sample->nr_kernel, sample->nr_user, sample->end });
+		kstrobe_sample_frames(sample) + sample->nr_kernel, sample->nr_user, sample->end,
+		sample->header.flags & KSTROBE_SAMPLE_JIT });
 }
 
 static int take_record(struct kstrobe_recorder *recorder, const struct kstrobe_record *record)
@@ -40,6 +42,7 @@ static int read_records(struct kstrobe_recorder *recorder)
 
 	if (size < 0 && errno != EAGAIN && errno != EINTR)
 		return kstrobe_fail(kstrobe_errno(), "cannot read samples: %s", strerror(errno));
+	recorder->jits.round++;
 	for (at = 0; at < size; at += record->size) {
 		record = kstrobe_record_part(recorder->buffer, at);
 		if (take_record(recorder, record))
@@ -106,28 +109,42 @@ static int check_running(const struct kstrobe_recorder *recorder)
 	return kstrobe_fail(-EBADFD, "the recording is not running");
 }
 
+/* The module wakes us for the first sample with generated code, and this timer for the rest. */
+static void set_timer(struct kstrobe_recorder *recorder, bool wanted)
+{
+	struct itimerspec soon = { .it_value.tv_nsec = wanted ? KSTROBE_GENERATED_QUIET : 0 };
+
+	if (wanted || recorder->timer_is_set)
+		timerfd_settime(recorder->timer, 0, &soon, NULL);
+	recorder->timer_is_set = wanted;
+}
+
 int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
 {
 	int reads = 0, more = check_running(recorder);
-	uint64_t now = kstrobe_now(), before;
+	uint64_t now = kstrobe_now(), round = recorder->jits.round, before;
 
 	if (more)
 		return more;
 	recorder->catalog.now = now;
 	do {
-		more = kstrobe_recorder_collect(recorder, false) ?: read_records(recorder);
+		more = kstrobe_jits_discover(&recorder->jits) ?:
+		       kstrobe_recorder_collect(recorder, false) ?: read_records(recorder);
 	} while (more > 0 && ++reads < MAX_READS);
+	set_timer(recorder, recorder->jits.last_round > round);
 	if (more)
 		return MIN(more, 0);
 
 	recorder->catalog.drained = now;
+	/* However long the set-up took, an expected program gets time to map its files. */
+	recorder->next_prune = recorder->next_prune ?: now + PRUNE_DELAY;
 	if (now < recorder->next_prune)
 		return 0;
 	recorder->next_prune = now + PRUNE_INTERVAL;
 	before = horizon(recorder, now);
 	before -= MIN(before, PRUNE_DELAY);
 	return kstrobe_intervals_pair(&recorder->ledger.intervals, before) ?:
-	       prune(recorder, before);
+	       kstrobe_jits_reap(&recorder->jits, before) ?: prune(recorder, before);
 }
 
 static int name_files(struct kstrobe_recorder *recorder)
@@ -160,6 +177,7 @@ int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_prof
 	} while (error > 0);
 	error = kstrobe_recorder_collect(recorder, true) ?: error;
 	error = kstrobe_intervals_pair(&recorder->ledger.intervals, UINT64_MAX) ?: error;
+	error = kstrobe_jits_reap(&recorder->jits, UINT64_MAX) ?: error;
 	kstrobe_recorder_warn_of_misses(recorder);
 
 	/* What was counted before an error is still worth having. */

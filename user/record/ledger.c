@@ -30,10 +30,10 @@ static int take_interval(void *context, const struct kstrobe_interval *interval)
 }
 
 void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_profile *profile,
-			 struct kstrobe_stacks *stacks)
+			 struct kstrobe_stacks *stacks, struct kstrobe_jits *jits)
 {
 	*ledger = (struct kstrobe_ledger) {
-		profile, stacks, .intervals = { take_interval, ledger },
+		profile, stacks, jits, .intervals = { take_interval, ledger },
 	};
 }
 
@@ -65,11 +65,14 @@ static int add_switch_out(struct kstrobe_ledger *ledger, const struct kstrobe_sa
 }
 
 int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
-		       const struct kstrobe_user_stack *user)
+		       struct kstrobe_user_stack *user)
 {
 	struct kstrobe_bucket bucket;
 	bool is_clock;
 
+	if ((user->has_jit || sample->header.flags & KSTROBE_SAMPLE_JVM) &&
+	    kstrobe_jits_name(ledger->jits, sample, user))
+		return -ENOMEM;
 	if (kstrobe_stacks_add(ledger->stacks, sample, user, &bucket))
 		return -ENOMEM;
 	bucket.event = ledger->events.at[sample->source - 1];

@@ -4,11 +4,12 @@
 #define KSTROBE_RECORD_LEDGER_H
 
 #include "record/intervals.h"
-#include "record/stacks.h"
+#include "record/jits.h"
 
 struct kstrobe_ledger {
 	struct kstrobe_profile *profile;
 	struct kstrobe_stacks *stacks;
+	struct kstrobe_jits *jits;
 	DECLARE_ARRAY(uint32_t, events);	/* by source, less one */
 	struct kstrobe_buckets buckets;		/* of raw stacks */
 	struct kstrobe_intervals intervals;
@@ -16,11 +17,11 @@ struct kstrobe_ledger {
 };
 
 void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_profile *profile,
-			 struct kstrobe_stacks *stacks);
+			 struct kstrobe_stacks *stacks, struct kstrobe_jits *jits);
 void kstrobe_ledger_deinit(struct kstrobe_ledger *ledger);
 
 int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
-		       const struct kstrobe_user_stack *user);
+		       struct kstrobe_user_stack *user);
 int kstrobe_ledger_add_switch(struct kstrobe_ledger *ledger, const struct kstrobe_switch *record);
 
 #endif

@@ -37,7 +37,7 @@ static char *find_path(int device, uint32_t id)
 	return strdup(path);
 }
 
-static int open_image(int device, uint32_t id, struct kstrobe_image **image)
+int kstrobe_open_mapped(int device, uint32_t id, struct kstrobe_image **image)
 {
 	struct kstrobe_ioc_file request = { .file_id = id };
 	int fd;
@@ -74,7 +74,7 @@ static int load(struct kstrobe_loader *loader, struct kstrobe_job *job)
 	int error;
 
 	job->path = find_path(loader->device, job->file_id);
-	error = open_image(loader->device, job->file_id, &image);
+	error = kstrobe_open_mapped(loader->device, job->file_id, &image);
 	/* A JIT may keep its code in a file. */
 	if (error)
 		return error == -ENOEXEC ? 0 : error;

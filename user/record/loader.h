@@ -37,6 +37,9 @@ struct kstrobe_loader {
 	bool quit;
 };
 
+/* Opens a file of the session, by its id. */
+int kstrobe_open_mapped(int device, uint32_t id, struct kstrobe_image **image);
+
 int kstrobe_loader_init(struct kstrobe_loader *loader, int device,
 			const struct kstrobe_object_opts *opts);
 /* Every object has been put. */

@@ -4,7 +4,8 @@
 #include "device/device.h"
 #include "record/places.h"
 
-#define UNKNOWN "[unknown]"
+/* A kind of word that the module does not use */
+#define MADE_HERE 0xeULL
 #define MAX_KERNEL_NAME 1024
 
 void kstrobe_places_deinit(struct kstrobe_places *places)
@@ -57,7 +58,7 @@ static int name_kernel(struct kstrobe_places *places, uint32_t place, uint64_t a
 	struct kstrobe_ioc_symbol request;
 
 	if (!ask_name(places, address, name, &request))
-		return set_name(places, place, KSTROBE_CODE_KERNEL, UNKNOWN, NULL);
+		return set_name(places, place, KSTROBE_CODE_KERNEL, KSTROBE_UNKNOWN_NAME, NULL);
 	places->names.at[place].starts_function = !request.offset;
 	/* No call lies before a kretprobe's trampoline, so the byte before it is another's. */
 	if (request.offset + 1 == request.function_size &&
@@ -67,6 +68,16 @@ static int name_kernel(struct kstrobe_places *places, uint32_t place, uint64_t a
 	if (module)
 		*module++ = '\0';
 	return set_name(places, place, KSTROBE_CODE_KERNEL, name, module ?: "[kernel]");
+}
+
+static int add_word(struct kstrobe_places *places, uint64_t word)
+{
+	int place = kstrobe_array_reserve(&places->names, places->names.nr + 1) ?:
+		    kstrobe_pairs_add(&places->words, word, 0);
+
+	if (place >= 0)
+		places->names.at[places->names.nr++] = (struct kstrobe_names) { 0 };
+	return place;
 }
 
 int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pid)
@@ -82,20 +93,28 @@ int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pi
 	if (place >= 0)
 		return place;
 
-	if (kstrobe_array_reserve(&places->names, places->names.nr + 1))
-		return -ENOMEM;
-	place = kstrobe_pairs_add(&places->words, word, 0);
+	place = add_word(places, word);
 	if (place < 0)
 		return place;
-	places->names.at[places->names.nr++] = (struct kstrobe_names) { 0 };
-
 	if (entry)
 		error = kstrobe_array_push(&entry->unnamed, place);
 	else if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_KERNEL)
 		error = name_kernel(places, place, word);
 	else
-		error = set_name(places, place, KSTROBE_CODE_NATIVE, UNKNOWN, NULL);
+		error = set_name(places, place, KSTROBE_CODE_NATIVE, KSTROBE_UNKNOWN_NAME, NULL);
 	return error ?: place;
+}
+
+int kstrobe_places_make(struct kstrobe_places *places, uint64_t *word)
+{
+	*word = MADE_HERE << 60 | places->words.nr;
+	return MIN(add_word(places, *word), 0);
+}
+
+int kstrobe_places_set(struct kstrobe_places *places, uint64_t word, const uint32_t *frames,
+		       size_t nr)
+{
+	return set_names(places, KSTROBE_FRAME_VALUE(word), frames, nr);
 }
 
 int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry)
@@ -104,7 +123,7 @@ int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry
 
 	for (; entry->unnamed.nr; entry->unnamed.nr--) {
 		uint32_t place = entry->unnamed.at[entry->unnamed.nr - 1];
-		int nr = kstrobe_object_name(entry->object, entry->path ?: UNKNOWN,
+		int nr = kstrobe_object_name(entry->object, entry->path ?: KSTROBE_UNKNOWN_NAME,
 					     KSTROBE_FRAME_OFFSET(places->words.at[place].a),
 					     places->profile, frames);
 

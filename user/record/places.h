@@ -5,6 +5,8 @@
 
 #include "record/catalog.h"
 
+#define KSTROBE_UNKNOWN_NAME "[unknown]"
+
 /* The profile's frames for one word, outermost first: several if calls were inlined. */
 struct kstrobe_names {
 	uint32_t first, nr;
@@ -26,6 +28,10 @@ void kstrobe_places_deinit(struct kstrobe_places *places);
  * can go, and a place in a file by kstrobe_places_name_file().
  */
 int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pid);
+/* Makes up a word for a place that the caller names. These return 0 or -ENOMEM. */
+int kstrobe_places_make(struct kstrobe_places *places, uint64_t *word);
+int kstrobe_places_set(struct kstrobe_places *places, uint64_t word, const uint32_t *frames,
+		       size_t nr);
 /* For a ready entry. */
 int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry);
 

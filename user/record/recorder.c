@@ -2,6 +2,7 @@
 /* Sets up a recording. */
 #include <inttypes.h>
 #include <sys/epoll.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -63,7 +64,9 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 
 	recorder->places = (struct kstrobe_places) { &recorder->catalog, recorder->profile };
 	recorder->stacks = (struct kstrobe_stacks) { &recorder->places };
-	kstrobe_ledger_init(&recorder->ledger, recorder->profile, &recorder->stacks);
+	recorder->jits = (struct kstrobe_jits) { &recorder->places };
+	kstrobe_ledger_init(&recorder->ledger, recorder->profile, &recorder->stacks,
+			    &recorder->jits);
 	recorder->finisher = (struct kstrobe_finisher) {
 		&recorder->catalog, &recorder->ledger, reading.machine, recorder->config.max_depth,
 	};
@@ -73,10 +76,12 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 
 static int create_epoll(struct kstrobe_recorder *recorder)
 {
-	struct epoll_event readable = { .events = EPOLLIN };
+	struct epoll_event readable = { .events = EPOLLIN | EPOLLPRI };
 
 	recorder->epoll = epoll_create1(EPOLL_CLOEXEC);
-	if (recorder->epoll < 0 ||
+	recorder->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (recorder->epoll < 0 || recorder->timer < 0 ||
+	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->timer, &readable) ||
 	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->device, &readable) ||
 	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->catalog.loader.event, &readable))
 		return kstrobe_fail(kstrobe_errno(), "cannot set up epoll: %s", strerror(errno));
@@ -99,6 +104,7 @@ int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts,
 		return kstrobe_no_memory();
 
 	recorder->epoll = -1;
+	recorder->timer = -1;
 	recorder->device = kstrobe_device_open();
 	error = MIN(recorder->device, 0) ?: configure(recorder, &opts) ?:
 		create_parts(recorder, &opts) ?: create_epoll(recorder);
@@ -116,10 +122,13 @@ void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder)
 	kstrobe_finisher_deinit(&recorder->finisher);
 	kstrobe_finder_deinit(&recorder->finder);
 	kstrobe_ledger_deinit(&recorder->ledger);
+	kstrobe_jits_deinit(&recorder->jits);
 	kstrobe_stacks_deinit(&recorder->stacks);
 	kstrobe_places_deinit(&recorder->places);
 	kstrobe_catalog_deinit(&recorder->catalog);
 	kstrobe_profile_destroy(recorder->profile);
+	if (recorder->timer >= 0)
+		close(recorder->timer);
 	if (recorder->epoll >= 0)
 		close(recorder->epoll);
 	if (recorder->device >= 0)
@@ -198,7 +207,8 @@ int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
 
 	if (!error && !recorder->profile->events.nr)
 		error = kstrobe_recorder_add_event(recorder, "cpu-clock", NULL);
-	error = error ?: need_mapped_files(recorder) ?: kstrobe_recorder_collect(recorder, true);
+	error = error ?: need_mapped_files(recorder) ?: kstrobe_jits_discover(&recorder->jits) ?:
+		kstrobe_recorder_collect(recorder, true);
 	if (error)
 		return error;
 
@@ -230,6 +240,7 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 		.idle = stats.idle,
 		.state = stats.state,
 		.unpaired = recorder->ledger.intervals.dropped,
+		.unnamed_jits = recorder->jits.unnamed,
 	};
 
 	if (error)

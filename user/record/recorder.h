@@ -10,6 +10,8 @@
 struct kstrobe_recorder {
 	int device;
 	int epoll;
+	int timer;
+	bool timer_is_set;
 	struct kstrobe_ioc_config config;
 	bool started;
 	bool preload_mapped;		/* a target is running already */
@@ -23,6 +25,7 @@ struct kstrobe_recorder {
 	struct kstrobe_catalog catalog;
 	struct kstrobe_places places;
 	struct kstrobe_stacks stacks;
+	struct kstrobe_jits jits;
 	struct kstrobe_ledger ledger;
 	struct kstrobe_finisher finisher;
 	struct kstrobe_finder finder;

@@ -32,6 +32,7 @@ struct kstrobe_user_stack {
 	const __u64 *frames;
 	size_t nr;
 	unsigned int end;
+	bool has_jit;		/* as for KSTROBE_SAMPLE_JIT */
 };
 
 /* Sets all of @bucket but the event. Its stack is a node, and its comm one of ours. */

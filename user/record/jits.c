@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Follows the processes that generate code, and tells the module of those that are JVMs. */
+#include "base/log.h"
+#include "device/device.h"
+#include "record/jits.h"
+
+#define LIBJVM		"libjvm.so"
+/* At one go, so that the rings keep draining */
+#define MAX_NEWS	1024
+
+void kstrobe_jits_deinit(struct kstrobe_jits *jits)
+{
+	while (jits->all.nr)
+		kstrobe_jit_destroy(jits->all.at[--jits->all.nr].jit);
+	free(jits->all.at);
+	free(jits->frames.at);
+	kstrobe_strings_deinit(&jits->warned);
+}
+
+static int device_of(const struct kstrobe_jits *jits)
+{
+	return jits->places->catalog->device;
+}
+
+/* A thread that has the space, or zero. */
+static uint32_t find_thread(const struct kstrobe_jits *jits, uint64_t space)
+{
+	struct kstrobe_ioc_space request = { .space = space };
+
+	return kstrobe_device_call(device_of(jits), KSTROBE_IOC_SPACE, &request) ? 0 : request.tid;
+}
+
+/* NULL without memory. */
+static struct kstrobe_jit *find_or_add(struct kstrobe_jits *jits, uint64_t space)
+{
+	size_t rank = kstrobe_array_rank(&jits->all, space, space);
+	struct kstrobe_jit *jit;
+
+	if (rank && jits->all.at[rank - 1].space == space)
+		return jits->all.at[rank - 1].jit;
+	jit = calloc(1, sizeof(*jit));
+	if (!jit || kstrobe_array_reserve(&jits->all, jits->all.nr + 1)) {
+		free(jit);
+		kstrobe_no_memory();
+		return NULL;
+	}
+	jit->tid = find_thread(jits, space);
+	memmove(&jits->all.at[rank + 1], &jits->all.at[rank],
+		(jits->all.nr++ - rank) * sizeof(*jits->all.at));
+	jits->all.at[rank] = (struct kstrobe_jit_slot) { space, jit };
+	return jit;
+}
+
+/* Discovery */
+
+static bool is_libjvm(const struct kstrobe_jits *jits, uint32_t id)
+{
+	char path[PATH_MAX];
+
+	return id && kstrobe_device_file_path(device_of(jits), id, path, sizeof(path)) >= 0 &&
+	       kstrobe_starts_with(kstrobe_basename(path), LIBJVM);
+}
+
+static uint64_t find_bias(const struct kstrobe_image *image, const struct kstrobe_range *range)
+{
+	size_t i;
+
+	for (i = 0; i < image->segments.nr; i++) {
+		const GElf_Phdr *segment = &image->segments.at[i];
+
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		    range->offset < segment->p_offset + segment->p_filesz)
+			return range->start - range->offset + segment->p_offset - segment->p_vaddr;
+	}
+	return 0;
+}
+
+static int read_jvm(struct kstrobe_jits *jits, const struct kstrobe_ioc_space *space,
+		    const struct kstrobe_range *range, struct kstrobe_jvm **jvm)
+{
+	struct kstrobe_image *image;
+	int error = kstrobe_open_mapped(device_of(jits), range->file_id, &image);
+
+	if (error)
+		return kstrobe_fail(error, "cannot read a JVM's " LIBJVM ": %s", kstrobe_last_error());
+	error = kstrobe_jvm_create(space->tid, image, find_bias(image, range), jvm);
+	kstrobe_image_close(image);
+	return error;
+}
+
+/* If the thread has the space both before and after, its memory is what has been opened. */
+static int attach(struct kstrobe_jits *jits, struct kstrobe_jit *jit,
+		  const struct kstrobe_ioc_space *space, const struct kstrobe_range *libjvm)
+{
+	struct kstrobe_ioc_jvm request = { .space = space->space };
+	struct kstrobe_jvm *jvm = NULL;
+	int error = read_jvm(jits, space, libjvm, &jvm);
+
+	free(jit->problem);
+	jit->problem = error ? strdup(kstrobe_last_error()) : NULL;
+	if (find_thread(jits, space->space) != space->tid) {
+		free(jit->problem);
+		jit->problem = NULL;
+	} else if (!error) {
+		request.layout = *kstrobe_jvm_layout(jvm);
+		error = kstrobe_device_call(device_of(jits), KSTROBE_IOC_JVM_LOAD, &request);
+		jit->jvm = error ? NULL : jvm;
+	}
+	if (!jit->jvm)
+		kstrobe_jvm_destroy(jvm);
+	return error == -ENOMEM ? kstrobe_no_memory() : 0;
+}
+
+/* A JVM that is not ready is tried again as it loads its next library. */
+static int take_news(struct kstrobe_jits *jits, const struct kstrobe_ioc_space *space,
+		     const struct kstrobe_range *ranges)
+{
+	const struct kstrobe_range *range = ranges, *end = ranges + space->nr_ranges;
+	struct kstrobe_jit *jit;
+
+	while (range < end && !is_libjvm(jits, range->file_id))
+		range++;
+	if (range == end)
+		return 0;
+	jit = find_or_add(jits, space->space);
+	if (!jit || (!jit->jvm && attach(jits, jit, space, range)))
+		return -ENOMEM;
+	jit->has_libjvm = true;
+
+	/* A sample that waits for a table cannot go on through Java frames. */
+	for (range = ranges; range < end; range++) {
+		if (range->file_id &&
+		    !kstrobe_catalog_need(jits->places->catalog, range->file_id, space->pid))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int kstrobe_jits_discover(struct kstrobe_jits *jits)
+{
+	struct kstrobe_range ranges[KSTROBE_MAX_LISTED_RANGES];
+	int count, error = 0;
+
+	for (count = 0; count < MAX_NEWS && !error; count++) {
+		struct kstrobe_ioc_space space = {
+			.ranges = (uintptr_t)ranges, .max_ranges = ARRAY_SIZE(ranges),
+		};
+
+		if (kstrobe_device_call(device_of(jits), KSTROBE_IOC_SPACE, &space))
+			break;
+		if (space.tid)
+			error = take_news(jits, &space, ranges);
+	}
+	return error;
+}
+
+/* Samples */
+
+static void warn_once(struct kstrobe_jits *jits, const char *problem)
+{
+	size_t before = jits->warned.copies.nr;
+
+	if (kstrobe_strings_add(&jits->warned, problem) == (int)before)
+		kstrobe_warn("%s; only its native frames are kept", problem);
+}
+
+static int replace_words(struct kstrobe_jits *jits, struct kstrobe_jit *jit,
+			 struct kstrobe_user_stack *stack)
+{
+	const __u64 *word = stack->frames, *end = word + stack->nr;
+	__u64 *to;
+
+	if (kstrobe_array_reserve(&jits->frames, stack->nr))
+		return -ENOMEM;
+	for (to = jits->frames.at; word < end; to++) {
+		uint64_t detail = 0;
+
+		*to = *word++;
+		if (word < end && KSTROBE_FRAME_KIND(*word) == KSTROBE_FRAME_DETAIL)
+			detail = *word++;
+		if (KSTROBE_FRAME_KIND(*to) != KSTROBE_FRAME_FILE &&
+		    kstrobe_jit_name(jit, jits->places, to, detail))
+			return -ENOMEM;
+	}
+	stack->frames = jits->frames.at;
+	stack->nr = to - jits->frames.at;
+	return 0;
+}
+
+static bool has_address(const struct kstrobe_user_stack *stack)
+{
+	size_t i = 0;
+
+	while (i < stack->nr && KSTROBE_FRAME_KIND(stack->frames[i]) != KSTROBE_FRAME_ADDRESS)
+		i++;
+	return i < stack->nr;
+}
+
+int kstrobe_jits_name(struct kstrobe_jits *jits, const struct kstrobe_sample *sample,
+		      struct kstrobe_user_stack *stack)
+{
+	struct kstrobe_jit *jit;
+
+	if (!(sample->header.flags & KSTROBE_SAMPLE_JVM) && !has_address(stack))
+		return 0;
+	jit = find_or_add(jits, sample->space);
+	if (!jit)
+		return -ENOMEM;
+	if (jit->round != jits->round)
+		kstrobe_jit_refresh(jit);
+	jit->round = jits->round;
+	jits->last_round = jits->round;
+
+	if (jit->problem)
+		warn_once(jits, jit->problem);
+	/* HotSpot's compiled code keeps no frame pointers. */
+	if (jit->has_libjvm && stack->has_jit && stack->end == KSTROBE_END_ROOT)
+		stack->end = KSTROBE_END_ANONYMOUS;
+	return replace_words(jits, jit, stack);
+}
+
+static int finish(struct kstrobe_jits *jits, struct kstrobe_jit *jit)
+{
+	int error = kstrobe_jit_name_late(jit, jits->places);
+
+	if (jit->map && jit->map->refusal)
+		kstrobe_warn("/tmp/%s %s, so its names are not used", jit->map->name,
+			     jit->map->refusal);
+	else if (jit->map && !jit->map->entries.nr && !jit->has_libjvm)
+		jits->unnamed++;
+	kstrobe_jit_destroy(jit);
+	return error;
+}
+
+int kstrobe_jits_reap(struct kstrobe_jits *jits, uint64_t before)
+{
+	size_t i, kept = 0;
+	int error = 0;
+
+	for (i = 0; i < jits->all.nr; i++) {
+		struct kstrobe_jit_slot slot = jits->all.at[i];
+
+		if (!slot.jit->found_gone && (before == UINT64_MAX || !find_thread(jits, slot.space)))
+			slot.jit->found_gone = kstrobe_now();
+		if (slot.jit->found_gone && slot.jit->found_gone < before)
+			error = finish(jits, slot.jit) ?: error;
+		else
+			jits->all.at[kept++] = slot;
+	}
+	jits->all.nr = kept;
+	return error;
+}
