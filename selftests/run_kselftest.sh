@@ -23,7 +23,7 @@ skip_is_expected() {
 
 # A program that ends before its plan does has failed, whatever it printed.
 run_program() {
-	local line planned=-1 seen=0
+	local name=$1${2:+ ($2)} line planned=-1 seen=0
 
 	# The kernel's log then shows whom to blame for a warning.
 	[[ ! -w /dev/kmsg || ! -d /sys/module/kstrobe ]] ||
@@ -43,12 +43,25 @@ run_program() {
 		"ok "*) ((++seen, ++passed)) ;;
 		"not ok "*) ((++seen, ++failed)) ;;
 		esac
-		[[ $line =~ ^(TAP|1\.\.|\#\ +(RUN|OK|Starting|PASSED|Totals)) ]] || echo "$1: $line"
+		[[ $line =~ ^(TAP|1\.\.|\#\ +(RUN|OK|Starting|PASSED|Totals)) ]] || echo "$name: $line"
 	done < <("./$1" 2>&1 </dev/null)
 	if ((seen != planned)); then
-		echo "$1: not ok: it ended after $seen tests"
+		echo "$name: not ok: it ended after $seen tests"
 		((++failed))
 	fi
+}
+
+# $KSTROBE_JDKS may list some of them, by version.
+run_on_each_jdk() {
+	local home homes=(/usr/lib/jvm/java-[1-9][0-9]-openjdk*) version
+
+	[[ -z ${KSTROBE_JDKS:-} ]] || homes=()
+	for version in ${KSTROBE_JDKS:-}; do
+		homes+=(/usr/lib/jvm/java-"$version"-openjdk*)
+	done
+	for home in "${homes[@]}"; do
+		PATH=$home/bin:$PATH JAVA_HOME=$home run_program "$1" "${home##*/}"
+	done
 }
 
 (($#)) || set -- */
@@ -58,7 +71,7 @@ for suite in "${@%/}"; do
 	for program in "$suite" "$suite"/*; do
 		[[ -f $program && -x $program ]] || continue
 		found=1
-		run_program "$program"
+		if [[ $suite == java* ]]; then run_on_each_jdk "$program"; else run_program "$program"; fi
 	done
 	if ((!found)); then
 		echo "$suite: not ok: there is no such suite"

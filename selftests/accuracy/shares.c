@@ -36,6 +36,7 @@ TEST(two_libraries_in_turn_at_one_address)
 	uint64_t one = samples(turns, USER_PART, "hot_one$"),
 		two = samples(turns, USER_PART, "hot_two$");
 
+	TH_LOG("%ju and %ju samples", (uintmax_t)one, (uintmax_t)two);
 	EXPECT_EQ(0, turns->status);
 	EXPECT_CALLERS(turns, MAIN "swapping;plugin_run;", "hot_(one|two)");
 	EXPECT_GT(10 * one, 28 * two);

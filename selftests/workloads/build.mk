@@ -31,6 +31,7 @@ $(call add,frames,frames.c handmade.S,-g)
 $(call add,frames-rows,frames.c handmade.S rows.S,-DROUND_FILE='"$(W)/round.bin"')
 $(call add,signals,signals.c)
 $(call add,process,process.c)
+$(call add,jit,jit.c)
 $(call add,probed,probed.c)
 $(call add,probed-g,probed.c,-g)
 $(call add,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)
@@ -102,7 +103,17 @@ $(W)/chain-rust: workloads/chain.rs | $(W)
 		-C strip=debuginfo -o $@ $<
 endif
 
-COPIED := $(addprefix $(W)/,real.sh process.c frames.c probed.c work.h)
+JDK := $(firstword $(wildcard $(SYSROOT)/usr/lib/jvm/*/include/jni.h))
+ifneq ($(and $(call have,javac),$(JDK)),)
+$(call add,libcallback.so,callback.c,-shared -fPIC -I$(dir $(JDK)) -I$(dir $(JDK))linux)
+WORKLOADS += $(W)/java
+$(W)/java: $(wildcard workloads/java/*.java) | $(W)
+	$(call show,JAVAC)
+	$(Q)rm -rf $@ $@.new && mkdir $@.new && cp $^ $@.new && \
+		javac --release 11 -XDstringConcat=inline -Xlint:all -Werror -d $@.new $^ && mv $@.new $@
+endif
+
+COPIED := $(addprefix $(W)/,real.sh chain.js process.c frames.c probed.c work.h)
 WORKLOADS += $(COPIED) $(W)/harness.py
 $(COPIED): $(W)/%: workloads/% | $(W)
 	$(Q)cp $< $@

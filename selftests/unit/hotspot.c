@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The HotSpot walk on both machines, in a made-up JVM. */
+#include "lib/jvm.h"
+#include "lib/test.h"
+#include "unwind/hotspot/hotspot.h"
+
+#define NATIVE_CALLER	0x400100
+#define ROOM		8
+#define GUARD		0x5a5a5a5a5a5a5a5aULL
+/* Indexes in the stack: the call stub's record, an interpreted frame's, and a compiled frame's. */
+enum { STUB_RECORD = 100, OUTER_RECORD = 80, COMPILED_RECORD = 58 };
+
+static struct fake_jvm jvm;
+static struct kstrobe_jvm_layout layout;
+static const struct kstrobe_machine *machine;
+static struct kstrobe_walk walk;
+static __u64 frames[2 * ROOM + 1];
+static unsigned int reads;
+static struct fake_blob *const nmethod = &jvm.blob[FAKE_NMETHOD];
+
+static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *unused)
+{
+	return true;
+}
+
+static __always_inline void kstrobe_stack_close(struct kstrobe_walk *unused)
+{
+}
+
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *unused, __u64 address,
+					       __u64 *value)
+{
+	reads++;
+	if (address - ADDRESS(jvm) > sizeof(jvm) - sizeof(*value))
+		return false;
+	memcpy(value, (char *)&jvm + (address - ADDRESS(jvm)), sizeof(*value));
+	return true;
+}
+
+static int kstrobe_code_locate(struct kstrobe_walk *unused, __u64 pc, struct kstrobe_place *place)
+{
+	return pc == NATIVE_CALLER - 1 ? KSTROBE_END_NO_TABLE : KSTROBE_END_BAD_FRAME;
+}
+
+static bool is_x86(void)
+{
+	return machine == &kstrobe_x86_64;
+}
+
+/* The call stub has called outer(), which is interpreted, and at its bytecode 5 has called on. */
+static void prepare(const struct kstrobe_machine *chosen)
+{
+	machine = chosen;
+	fake_jvm_init(&jvm, 0, &layout, &(struct kstrobe_jvm_names) { 0 });
+	jvm.stack[STUB_RECORD + 1] = NATIVE_CALLER;
+	jvm.stack[OUTER_RECORD + 1] = jvm.call_stub;
+	jvm.stack[OUTER_RECORD] = ADDRESS(jvm.stack[STUB_RECORD]);
+	jvm.stack[OUTER_RECORD - 2] = ADDRESS(jvm.stack[COMPILED_RECORD + 2]);
+	jvm.stack[OUTER_RECORD - 3] = ADDRESS(jvm.outer);
+	jvm.stack[OUTER_RECORD - (is_x86() ? 8 : 9)] = ADDRESS(jvm.outer.code[5]);
+}
+
+/* Puts a frame of the nmethod, of which @depth bytes exist, under a caller whose sp is @above. */
+static uint64_t stand(size_t offset, size_t above, uint64_t address, size_t depth, bool saved)
+{
+	uint64_t fp = ADDRESS(jvm.stack[OUTER_RECORD]);
+
+	walk = (struct kstrobe_walk) {
+		{ ADDRESS(nmethod->code[offset]), UINT64_MAX, 0, kstrobe_all_regs(machine),
+		  KSTROBE_REGS_INTERRUPTED },
+	};
+	walk.regs.reg[machine->sp] = ADDRESS(jvm.stack[above]) - depth;
+	walk.regs.reg[machine->fp] = saved ? 0 : fp;
+	jvm.stack[above - 1] = saved || is_x86() ? address : 0;
+	jvm.stack[above - 2] = saved ? fp : 0;
+	if (!is_x86() && !saved)
+		walk.regs.reg[machine->link] = address;
+	return walk.regs.pc;
+}
+
+static int cross(size_t room)
+{
+	struct kstrobe_jvm_walk java;
+
+	frames[2 * room] = GUARD;
+	walk.next = frames + 1;
+	walk.limit = frames + room;
+	reads = 0;
+	kstrobe_jvm_walk_init(&java, &walk, machine, &layout);
+	return kstrobe_jvm_cross(&java);
+}
+
+/* The nmethod calls itself, so a wrong guess at its frame finds a real one, and skips that. */
+static uint64_t recurse(size_t offset, size_t depth, bool saved)
+{
+	const size_t above = COMPILED_RECORD + 2;
+
+	stand(60, above, ADDRESS(jvm.blob[FAKE_INTERPRETER].code[9]), FAKE_FRAME_SIZE, true);
+	return stand(offset, above - FAKE_FRAME_SIZE / 8, ADDRESS(nmethod->code[60]), depth, saved);
+}
+
+static bool has_true_frames(uint64_t pc)
+{
+	const uint64_t compiled = (uint64_t)KSTROBE_FRAME_COMPILED << 60;
+
+	return walk.next == frames + 7 && frames[0] == (compiled | pc) &&
+	       KSTROBE_DETAIL_ID(frames[1]) == FAKE_COMPILE_ID &&
+	       frames[2] == (compiled | ADDRESS(nmethod->code[59])) &&
+	       KSTROBE_FRAME_VALUE(frames[4]) == ADDRESS(jvm.outer) &&
+	       KSTROBE_DETAIL_BYTECODE(frames[5]) == 5 && frames[6] == jvm.call_stub - 1 &&
+	       walk.regs.pc == NATIVE_CALLER - 1 &&
+	       walk.regs.reg[machine->sp] == ADDRESS(jvm.stack[STUB_RECORD + 2]);
+}
+
+/* An instruction, and the frame before it runs. */
+struct line {
+	const char *bytes;
+	size_t size, depth;
+	bool saved;
+};
+
+#define LINE(bytes, depth, saved)	{ bytes, sizeof(bytes) - 1, depth, saved }
+#define WHOLE(bytes)			LINE(bytes, FAKE_FRAME_SIZE, true)
+
+static void expect_every_instruction(TEST_CONTEXT, const struct kstrobe_machine *chosen,
+				     const struct line *lines, size_t prologue)
+{
+	size_t i, offset;
+
+	prepare(chosen);
+	for (i = 0, offset = 0; lines[i].bytes; offset += lines[i++].size) {
+		memcpy(nmethod->code + offset, lines[i].bytes, lines[i].size);
+		if (i == prologue)
+			nmethod->header.complete = offset;
+	}
+	for (i = 0, offset = 0; lines[i].bytes; offset += lines[i++].size) {
+		uint64_t pc = recurse(offset, lines[i].depth, lines[i].saved);
+
+		EXPECT_TRUE(cross(ROOM) == KSTROBE_WALK_ON && has_true_frames(pc))
+			TH_LOG("at instruction %zu", i);
+	}
+}
+
+TEST(every_instruction_of_a_frame_on_x86_64)
+{
+	expect_every_instruction(_metadata, &kstrobe_x86_64, (const struct line[]) {
+		LINE("\x89\x84\x24\x00\xc0\xfe\xff", 8, false),	/* mov [rsp - 0x14000], eax */
+		LINE("\x55", 8, false),				/* push rbp */
+		LINE("\x48\x83\xec\x20", 16, true),		/* sub rsp, 32 */
+		WHOLE("\x90"),
+		WHOLE("\x48\x83\xc4\x20"),			/* add rsp, 32 */
+		LINE("\x5d", 16, true),				/* pop rbp */
+		LINE("\x49\x3b\xa7\x40\x03\x00\x00", 8, false),	/* cmp rsp, [r15 + 0x340] */
+		LINE("\x0f\x87\x01\x00\x00\x00", 8, false),	/* ja */
+		LINE("\xc3", 8, false),
+		WHOLE("\x90"),
+		{ 0 } }, 3);
+	expect_every_instruction(_metadata, &kstrobe_x86_64, (const struct line[]) {
+		LINE("\x48\x81\xec\x28\x00\x00\x00", 8, false),	/* sub rsp, 40 */
+		LINE("\x48\x89\x6c\x24\x20", FAKE_FRAME_SIZE, false), /* mov [rsp + 32], rbp */
+		WHOLE("\x48\x83\xc4\x20"),
+		LINE("\x5d", 16, true),
+		LINE("\x4d\x8b\x97\x08\x01\x00\x00", 8, false),	/* mov r10, [r15 + 0x108] */
+		LINE("\x41\x85\x02", 8, false),			/* test [r10], eax */
+		LINE("\xc3", 8, false),
+		WHOLE("\x48\x83\xc4\x20"),
+		LINE("\x5d", 16, true),
+		LINE("\xe9\x00\x01\x00\x00", 8, false),		/* jmp */
+		{ 0 } }, 2);
+}
+
+TEST(every_instruction_of_a_frame_on_arm64)
+{
+	expect_every_instruction(_metadata, &kstrobe_arm64, (const struct line[]) {
+		LINE("\xe9\x53\x40\xd1", 0, false),		/* sub x9, sp, #0x14000 */
+		LINE("\xff\xc3\x00\xd1", 0, false),		/* sub sp, sp, #48 */
+		LINE("\xfd\x7b\x02\xa9", FAKE_FRAME_SIZE, false), /* stp x29, x30, [sp, #32] */
+		WHOLE("\xfd\x7b\x42\xa9"),			/* ldp x29, x30, [sp, #32] */
+		WHOLE("\xff\xc3\x00\x91"),			/* add sp, sp, #48 */
+		LINE("\x88\xa3\x41\xf9", 0, false),		/* ldr x8, [x28, #832] */
+		LINE("\x48\x00\x00\x54", 0, false),		/* b.hi */
+		LINE("\xc0\x03\x5f\xd6", 0, false),		/* ret */
+		WHOLE("\x1f\x20\x03\xd5"),
+		{ 0 } }, 3);
+	expect_every_instruction(_metadata, &kstrobe_arm64, (const struct line[]) {
+		LINE("\xfd\x7b\xbf\xa9", 0, false),		/* stp x29, x30, [sp, #-16]! */
+		LINE("\xff\x83\x00\xd1", 16, true),		/* sub sp, sp, #32 */
+		WHOLE("\xff\x83\x00\x91"),			/* add sp, sp, #32 */
+		LINE("\xfd\x7b\xc1\xa8", 16, true),		/* ldp x29, x30, [sp], #16 */
+		LINE("\xc0\x03\x5f\xd6", 0, false),
+		{ 0 } }, 2);
+}
+
+#define FOR_EACH_MACHINE() \
+	for (int turn = 0; turn < 2 && (prepare(turn ? &kstrobe_arm64 : &kstrobe_x86_64), true); turn++)
+
+TEST(a_deoptimized_frame_and_one_that_has_pushed)
+{
+	FOR_EACH_MACHINE() {
+		const size_t caller = COMPILED_RECORD + 2 - FAKE_FRAME_SIZE / 8;
+		uint64_t pc = recurse(20, FAKE_FRAME_SIZE + 16, true);
+
+		jvm.stack[caller - 1] = ADDRESS(nmethod->code[FAKE_DEOPT]);
+		jvm.stack[caller + 1] = ADDRESS(nmethod->code[60]);
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
+		EXPECT_TRUE(has_true_frames(pc));
+	}
+}
+
+TEST(a_run_that_breaks_off_keeps_only_its_first_frame)
+{
+	FOR_EACH_MACHINE() {
+		recurse(20, FAKE_FRAME_SIZE, true);
+		jvm.stack[OUTER_RECORD - 3] = ADDRESS(jvm.inner);
+		EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(ROOM));
+		EXPECT_EQ(2, walk.next - frames);
+	}
+}
+
+TEST(the_room_is_in_frames_and_not_in_words)
+{
+	FOR_EACH_MACHINE() {
+		recurse(20, FAKE_FRAME_SIZE, true);
+		EXPECT_EQ(KSTROBE_END_DEPTH, cross(3));
+		EXPECT_EQ(6, walk.next - frames);
+	}
+}
+
+TEST(any_memory_takes_bounded_work_and_room)
+{
+	uint64_t random = 1, whole = 0, round, reg;
+
+	for (round = 0; round < 20000; round++) {
+		size_t room = 1 + round % ROOM;
+
+		prepare(round & 8 ? &kstrobe_arm64 : &kstrobe_x86_64);
+		recurse(20, FAKE_FRAME_SIZE, true);
+		fake_jvm_scribble(&jvm, &random);
+		for (reg = 0; round % 3 && reg < machine->nr_regs; reg++) {
+			if (next_random(&random) % 2)
+				walk.regs.reg[reg] = ((uint64_t *)&jvm)[next_random(&random) %
+									(sizeof(jvm) / 8)];
+		}
+		walk.regs.pc = ADDRESS(jvm.blob) + next_random(&random) % sizeof(jvm.blob);
+		walk.regs.flags = next_random(&random) % 2;
+
+		whole += cross(room) == KSTROBE_WALK_ON;
+		ASSERT_EQ(GUARD, frames[2 * room]);
+		ASSERT_TRUE(walk.next > frames && walk.next <= walk.limit);
+		ASSERT_LE(reads, KSTROBE_JVM_SPARE_FUEL + KSTROBE_JVM_FRAME_FUEL * room);
+	}
+	EXPECT_GT(whole, 500);
+}
+
+TEST_MAIN
