@@ -238,7 +238,8 @@ static noinline int walk_generated(const struct kstrobe_ioc_config *config, stru
 	if (jvm)
 		kstrobe_jvm_walk_init(&java, walk, KSTROBE_MACHINE, &jvm->layout);
 	for (;;) {
-		if (jvm && end == KSTROBE_END_ANONYMOUS && kstrobe_jvm_heap(&java.view, walk->regs.pc)) {
+		if (jvm && end == KSTROBE_END_ANONYMOUS &&
+		    kstrobe_jvm_heap(&java.view, walk->regs.pc)) {
 			sample->header.flags |= KSTROBE_SAMPLE_JVM;
 			crossing.trusted = NULL;
 			end = kstrobe_jvm_cross(&java);

@@ -77,7 +77,8 @@ static inline int kstrobe_step_generated(struct kstrobe_walk *walk,
 	if (regs->flags & KSTROBE_REGS_INTERRUPTED) {
 		if (!kstrobe_walk_load(walk, regs->pc, &code))
 			state = kstrobe_record_state(machine, (__u32)code);
-		if (state == KSTROBE_RECORD_UNKNOWN && kstrobe_leaf_is_bare(walk, machine, crossing))
+		if (state == KSTROBE_RECORD_UNKNOWN &&
+		    kstrobe_leaf_is_bare(walk, machine, crossing))
 			state = KSTROBE_RECORD_ABSENT;
 	}
 	if (state == KSTROBE_RECORD_ABSENT)

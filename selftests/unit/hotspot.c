@@ -154,6 +154,9 @@ TEST(every_instruction_of_a_frame_on_x86_64)
 		LINE("\x0f\x87\x01\x00\x00\x00", 8, false),	/* ja */
 		LINE("\xc3", 8, false),
 		WHOLE("\x90"),
+		LINE("\x4d\x89\x97\x58\x03\x00\x00", 8, false),	/* the poll's slow path */
+		LINE("\x55", 8, false),				/* a loop's entry */
+		LINE("\x48\x83\xec\x20", 16, true),
 		{ 0 } }, 3);
 	expect_every_instruction(_metadata, &kstrobe_x86_64, (const struct line[]) {
 		LINE("\x48\x81\xec\x28\x00\x00\x00", 8, false),	/* sub rsp, 40 */
@@ -180,6 +183,14 @@ TEST(every_instruction_of_a_frame_on_arm64)
 		LINE("\x88\xa3\x41\xf9", 0, false),		/* ldr x8, [x28, #832] */
 		LINE("\x48\x00\x00\x54", 0, false),		/* b.hi */
 		LINE("\xc0\x03\x5f\xd6", 0, false),		/* ret */
+		WHOLE("\xfd\x7b\x41\xa9"),			/* ldp x29, x30, [sp, #16] */
+		WHOLE("\x1f\x20\x03\xd5"),
+		WHOLE("\x01\x00\x00\x14"),			/* b */
+		LINE("\xc8\xff\xff\x10", 0, false),		/* adr x8, BACK */
+		LINE("\x88\xaf\x01\xf9", 0, false),		/* str x8, [x28, #856] */
+		LINE("\x01\x00\x00\x14", 0, false),
+		LINE("\xff\xc3\x00\xd1", 0, false),		/* a loop's entry */
+		LINE("\xfd\x7b\x02\xa9", FAKE_FRAME_SIZE, false),
 		WHOLE("\x1f\x20\x03\xd5"),
 		{ 0 } }, 3);
 	expect_every_instruction(_metadata, &kstrobe_arm64, (const struct line[]) {
@@ -192,7 +203,7 @@ TEST(every_instruction_of_a_frame_on_arm64)
 }
 
 #define FOR_EACH_MACHINE() \
-	for (int turn = 0; turn < 2 && (prepare(turn ? &kstrobe_arm64 : &kstrobe_x86_64), true); turn++)
+	for (int turn = 0; prepare(turn ? &kstrobe_arm64 : &kstrobe_x86_64), turn < 2; turn++)
 
 TEST(a_deoptimized_frame_and_one_that_has_pushed)
 {
@@ -223,6 +234,18 @@ TEST(the_room_is_in_frames_and_not_in_words)
 		recurse(20, FAKE_FRAME_SIZE, true);
 		EXPECT_EQ(KSTROBE_END_DEPTH, cross(3));
 		EXPECT_EQ(6, walk.next - frames);
+	}
+}
+
+TEST(a_stack_at_the_end_of_memory_ends_the_walk)
+{
+	FOR_EACH_MACHINE() {
+		for (uint64_t below = 0; below < 4096; below++) {
+			recurse(20, FAKE_FRAME_SIZE, true);
+			walk.regs.reg[machine->sp] = -(below / 2);
+			walk.regs.flags = below % 2;
+			ASSERT_EQ(KSTROBE_END_JAVA_FRAME, cross(ROOM));
+		}
 	}
 }
 

@@ -39,7 +39,8 @@ int kstrobe_open_proc(uint32_t tid, const char *name, int flags)
 	char path[64] = "";
 	int fd;
 
-	if (readlink("/proc/self", path, sizeof(path) - 1) < 0 || strtol(path, NULL, 10) != getpid())
+	if (readlink("/proc/self", path, sizeof(path) - 1) < 0 ||
+	    strtol(path, NULL, 10) != getpid())
 		return -ESRCH;
 	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/%s", tid, name);
 	fd = open(path, flags | O_CLOEXEC);

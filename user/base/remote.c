@@ -29,7 +29,8 @@ void kstrobe_remote_forget(struct kstrobe_remote *remote)
 	memset(remote->cached, 0, sizeof(remote->cached));
 }
 
-static bool read_afresh(const struct kstrobe_remote *remote, uint64_t address, void *to, size_t size)
+static bool read_afresh(const struct kstrobe_remote *remote, uint64_t address, void *to,
+			size_t size)
 {
 	return address <= INT64_MAX && pread(remote->fd, to, size, (off_t)address) == (ssize_t)size;
 }
@@ -73,7 +74,8 @@ char *kstrobe_remote_string(struct kstrobe_remote *remote, uint64_t address, cha
 	size_t done, part;
 
 	for (done = 0; done < room; done += part) {
-		part = MIN(room - done, KSTROBE_REMOTE_BLOCK - (address + done) % KSTROBE_REMOTE_BLOCK);
+		part = KSTROBE_REMOTE_BLOCK - (address + done) % KSTROBE_REMOTE_BLOCK;
+		part = MIN(part, room - done);
 		if (!kstrobe_remote_read(remote, address + done, to + done, part))
 			break;
 		if (memchr(to + done, '\0', part))

@@ -36,7 +36,7 @@ static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_RANGE_LIMIT, .cure = "raise --max-ranges or --max-files" },
 	{ .end = KSTROBE_END_32_BIT, .cure = "only 64-bit programs can be unwound" },
 	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
-	  .cure = "leave out --unwind fp, or build with -fno-omit-frame-pointer" },
+	  .cure = "leave out --unwind fp, or give the code that lacks it unwind info" },
 	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true,
 	  .cure = "raise --ring-size, or lower -F" },
 	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "raise --stack-copy" },

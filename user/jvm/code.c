@@ -54,7 +54,8 @@ static void find_parts(struct kstrobe_jvm *jvm, uint64_t blob, struct span parts
 		parts[METADATA].end = scopes;
 		parts[SCOPES] = (struct span) { scopes, blob + descriptors };
 		parts[DESCRIPTORS].start = blob + descriptors;
-		parts[DESCRIPTORS].end = blob + kstrobe_jvm_read(view, blob + names->dependencies, 4);
+		parts[DESCRIPTORS].end =
+			blob + kstrobe_jvm_read(view, blob + names->dependencies, 4);
 		return;
 	}
 	base = kstrobe_jvm_word(view, blob + names->immutable);
@@ -180,8 +181,8 @@ static int32_t descriptor_field(const struct kstrobe_jvm *jvm, const struct kstr
 }
 
 /*
- * Each call has a descriptor at its return address. Any other place takes that of the next call
- * or safepoint. Returns where its innermost scope is, or zero.
+ * A call that can reach Java code has a descriptor at its return address. Any other place takes
+ * that of the next such call or safepoint. Returns where its innermost scope is, or zero.
  */
 static uint32_t find_scope(const struct kstrobe_jvm *jvm, const struct kstrobe_jvm_code *code,
 			   uint64_t pc)
@@ -246,8 +247,9 @@ size_t kstrobe_jvm_name_stub(struct kstrobe_jvm *jvm, uint64_t pc, struct kstrob
 	if (!blob || kstrobe_jvm_is_nmethod(view, blob))
 		return 0;
 	if (pc + 1 != kstrobe_jvm_word(view, jvm->layout.call_stub))
-		kstrobe_remote_string(&jvm->remote, kstrobe_jvm_word(view, blob + jvm->names.blob_name),
-				      name, sizeof(name));
+		kstrobe_remote_string(&jvm->remote,
+				      kstrobe_jvm_word(view, blob + jvm->names.blob_name), name,
+				      sizeof(name));
 	*scope = (struct kstrobe_scope) { *name ? kstrobe_jvm_keep(jvm, name) : NULL };
 	return !!scope->function;
 }

@@ -6,6 +6,8 @@
 
 #define MAX_SYMBOL	1024
 #define MAX_LINE_TABLE	(256 << 10)
+/* For one JVM. Methods after that have none. */
+#define MAX_LINES	(4 << 20)
 /* In a line table: two signed numbers follow, in place of one byte for both steps. */
 #define LONG_STEP	0xff
 
@@ -16,7 +18,8 @@ static bool read_symbol(struct kstrobe_jvm *jvm, uint64_t symbol, char to[MAX_SY
 
 	length = MIN(length, MAX_SYMBOL - 1);
 	to[length] = '\0';
-	return length && kstrobe_remote_read(&jvm->remote, symbol + jvm->names.symbol_body, to, length);
+	return length &&
+	       kstrobe_remote_read(&jvm->remote, symbol + jvm->names.symbol_body, to, length);
 }
 
 /* A hidden class's name ends in its address, which would keep runs from merging. */
@@ -82,7 +85,7 @@ static void read_lines(struct kstrobe_jvm *jvm, const struct kstrobe_jvm_method 
 	size_t size = MIN(end - start, MAX_LINE_TABLE);
 	void *table;
 
-	if (end <= start ||
+	if (end <= start || jvm->lines.nr > MAX_LINES ||
 	    !(kstrobe_jvm_read(&jvm->view, method->constant + names->const_flags, 2) &
 	      names->has_lines))
 		return;
@@ -127,7 +130,8 @@ int kstrobe_jvm_find_method(struct kstrobe_jvm *jvm, const struct kstrobe_jvm_me
 }
 
 /* The table is in the class file's order, which need not be that of the bytecodes. */
-struct kstrobe_scope kstrobe_jvm_scope(const struct kstrobe_jvm *jvm, int method, uint32_t bytecode)
+struct kstrobe_scope kstrobe_jvm_scope(const struct kstrobe_jvm *jvm, int method,
+				       uint32_t bytecode)
 {
 	const struct kstrobe_jvm_named *named = &jvm->methods.at[method];
 	struct kstrobe_jvm_line best = { 0, 0 };

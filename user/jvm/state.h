@@ -46,7 +46,8 @@ uint32_t kstrobe_jvm_number(const struct kstrobe_jvm *jvm, struct kstrobe_bytes 
 
 /* Returns the number of the method, which is read if it is new, or -1. */
 int kstrobe_jvm_find_method(struct kstrobe_jvm *jvm, const struct kstrobe_jvm_method *method);
-struct kstrobe_scope kstrobe_jvm_scope(const struct kstrobe_jvm *jvm, int method, uint32_t bytecode);
+struct kstrobe_scope kstrobe_jvm_scope(const struct kstrobe_jvm *jvm, int method,
+				       uint32_t bytecode);
 
 void kstrobe_jvm_drop_codes(struct kstrobe_jvm *jvm);
 

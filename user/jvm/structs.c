@@ -49,8 +49,9 @@ static void define(struct dictionary *dictionary, const char *name, uint64_t val
 
 static char *string_at(struct dictionary *dictionary, uint64_t pointer, char to[MAX_NAME])
 {
-	return kstrobe_remote_string(dictionary->remote,
-				     kstrobe_remote_uint(dictionary->remote, pointer, 8), to, MAX_NAME);
+	uint64_t address = kstrobe_remote_uint(dictionary->remote, pointer, 8);
+
+	return kstrobe_remote_string(dictionary->remote, address, to, MAX_NAME);
 }
 
 /* Each table ends at an entry with no name. */
@@ -74,9 +75,11 @@ static void read_fields(struct dictionary *dictionary)
 	size_t i;
 
 	for (i = 0; stride && has_name(dictionary, entry + type, i); i++, entry += stride) {
-		uint64_t column = kstrobe_remote_uint(remote, entry + is_static, 4) ? address : offset;
+		uint64_t column = kstrobe_remote_uint(remote, entry + is_static, 4) ? address :
+										      offset;
 
-		snprintf(name, sizeof(name), "%s::%s", string_at(dictionary, entry + type, type_name),
+		snprintf(name, sizeof(name), "%s::%s",
+			 string_at(dictionary, entry + type, type_name),
 			 string_at(dictionary, entry + field, field_name));
 		define(dictionary, name, kstrobe_remote_uint(remote, entry + column, 8));
 	}

@@ -149,7 +149,9 @@ static int walk_copy(struct copy_walk *copy, const struct kstrobe_machine *machi
 			copy->sample->header.flags & KSTROBE_SAMPLE_JIT;
 	if (end == KSTROBE_END_UNREADABLE && copy->left_copy)
 		return KSTROBE_END_COPY_LIMIT;
-	return end == KSTROBE_END_NO_TABLE ? end : kstrobe_crossing_end(&copy->walk, &crossing, end);
+	if (end == KSTROBE_END_NO_TABLE)
+		return end;
+	return kstrobe_crossing_end(&copy->walk, &crossing, end);
 }
 
 int kstrobe_finisher_add(struct kstrobe_finisher *finisher, const struct kstrobe_sample *sample)

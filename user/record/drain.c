@@ -14,9 +14,13 @@
 #define PRUNE_DELAY	(2 * NSEC_PER_SEC)
 /* A busy target must not keep the caller from its signals. */
 #define MAX_READS	64
+/* Nor may one that keeps mapping files keep us from the rings. */
+#define MAX_NEWS	8
 
 static int take_sample(struct kstrobe_recorder *recorder, const struct kstrobe_sample *sample)
 {
+	if (sample->header.flags & (KSTROBE_SAMPLE_JVM | KSTROBE_SAMPLE_JIT))
+		recorder->wants_timer = true;
 	if (sample->deferred_offset)
 		return kstrobe_finisher_add(&recorder->finisher, sample);
 	return kstrobe_ledger_add(&recorder->ledger, sample, &(struct kstrobe_user_stack) {
@@ -110,28 +114,30 @@ static int check_running(const struct kstrobe_recorder *recorder)
 }
 
 /* The module wakes us for the first sample with generated code, and this timer for the rest. */
-static void set_timer(struct kstrobe_recorder *recorder, bool wanted)
+static void set_timer(struct kstrobe_recorder *recorder)
 {
+	bool wanted = recorder->wants_timer;
 	struct itimerspec soon = { .it_value.tv_nsec = wanted ? KSTROBE_GENERATED_QUIET : 0 };
 
 	if (wanted || recorder->timer_is_set)
 		timerfd_settime(recorder->timer, 0, &soon, NULL);
 	recorder->timer_is_set = wanted;
+	recorder->wants_timer = false;
 }
 
 int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
 {
 	int reads = 0, more = check_running(recorder);
-	uint64_t now = kstrobe_now(), round = recorder->jits.round, before;
+	uint64_t now = kstrobe_now(), before;
 
 	if (more)
 		return more;
 	recorder->catalog.now = now;
 	do {
-		more = kstrobe_jits_discover(&recorder->jits) ?:
+		more = kstrobe_jits_discover(&recorder->jits, MAX_NEWS) ?:
 		       kstrobe_recorder_collect(recorder, false) ?: read_records(recorder);
 	} while (more > 0 && ++reads < MAX_READS);
-	set_timer(recorder, recorder->jits.last_round > round);
+	set_timer(recorder);
 	if (more)
 		return MIN(more, 0);
 

@@ -39,7 +39,8 @@ static int set_scopes(struct kstrobe_places *places, uint64_t place, enum kstrob
 	for (i = 0; i < MAX(nr, 1); i++) {
 		const struct kstrobe_scope *scope = nr ? &scopes[i] : &unknown;
 		int frame = kstrobe_profile_frame(places->profile, i ? KSTROBE_CODE_INLINED : kind,
-						  scope->function, file, scope->source, scope->line);
+						  scope->function, file, scope->source,
+						  scope->line);
 
 		if (frame < 0)
 			return frame;
@@ -73,8 +74,10 @@ static int set_java(struct kstrobe_jvm *jvm, struct kstrobe_places *places, uint
 	return set_scopes(places, place, KSTROBE_CODE_JIT, KSTROBE_JAVA_CODE, scopes, nr);
 }
 
-static int read_map(struct kstrobe_jit *jit)
+int kstrobe_jit_read_map(struct kstrobe_jit *jit)
 {
+	if (jit->map_is_current)
+		return 0;
 	if (!jit->map) {
 		jit->map = malloc(sizeof(*jit->map));
 		if (!jit->map)
@@ -85,7 +88,8 @@ static int read_map(struct kstrobe_jit *jit)
 	return kstrobe_perfmap_read(jit->map);
 }
 
-static int add_place(struct kstrobe_jit *jit, struct kstrobe_places *places, struct kstrobe_pair key)
+static int add_place(struct kstrobe_jit *jit, struct kstrobe_places *places,
+		     struct kstrobe_pair key)
 {
 	uint64_t place;
 	int error = kstrobe_places_make(places, &place);
@@ -108,7 +112,7 @@ int kstrobe_jit_name(struct kstrobe_jit *jit, struct kstrobe_places *places, __u
 	int number;
 
 	if (!jit->jvm) {
-		if (!jit->map_is_current && read_map(jit))
+		if (kstrobe_jit_read_map(jit))
 			return -ENOMEM;
 		number = kstrobe_perfmap_find(jit->map, *word, false);
 		key = number < 0 ? (struct kstrobe_pair) { *word, UNLISTED } :
@@ -126,10 +130,14 @@ int kstrobe_jit_name(struct kstrobe_jit *jit, struct kstrobe_places *places, __u
 /* The first entry for an address is that of the code that was there when it had none. */
 int kstrobe_jit_name_late(struct kstrobe_jit *jit, struct kstrobe_places *places)
 {
-	int error = jit->map ? read_map(jit) : 0;
 	size_t i;
+	int error;
 
-	for (i = 0; jit->map && i < jit->known.keys.nr && !error; i++) {
+	if (!jit->map)
+		return 0;
+	kstrobe_jit_refresh(jit);
+	error = kstrobe_jit_read_map(jit);
+	for (i = 0; i < jit->known.keys.nr && !error; i++) {
 		const struct kstrobe_pair *key = &jit->known.keys.at[i];
 		int entry = key->b == UNLISTED ? kstrobe_perfmap_find(jit->map, key->a, true) : -1;
 

@@ -13,6 +13,7 @@ struct kstrobe_jit {
 	uint32_t tid;
 
 	bool has_libjvm;
+	uint64_t attempts;		/* to read it */
 	struct kstrobe_jvm *jvm;	/* NULL if that cannot be read, as @problem says */
 	char *problem;
 	struct kstrobe_perfmap *map;	/* NULL until it is wanted */
@@ -25,6 +26,8 @@ void kstrobe_jit_destroy(struct kstrobe_jit *jit);
 
 /* What it has read is older than the samples that follow. */
 void kstrobe_jit_refresh(struct kstrobe_jit *jit);
+/* Makes @jit->map current. Returns 0 or -ENOMEM. */
+int kstrobe_jit_read_map(struct kstrobe_jit *jit);
 /* Replaces @word by its place's. @detail is zero for an address. Returns 0 or -ENOMEM. */
 int kstrobe_jit_name(struct kstrobe_jit *jit, struct kstrobe_places *places, __u64 *word,
 		     uint64_t detail);

@@ -5,8 +5,7 @@
 #include "record/jits.h"
 
 #define LIBJVM		"libjvm.so"
-/* At one go, so that the rings keep draining */
-#define MAX_NEWS	1024
+#define MAX_ATTEMPTS	32
 
 void kstrobe_jits_deinit(struct kstrobe_jits *jits)
 {
@@ -14,6 +13,7 @@ void kstrobe_jits_deinit(struct kstrobe_jits *jits)
 		kstrobe_jit_destroy(jits->all.at[--jits->all.nr].jit);
 	free(jits->all.at);
 	free(jits->frames.at);
+	kstrobe_tally_deinit(&jits->files);
 	kstrobe_strings_deinit(&jits->warned);
 }
 
@@ -53,12 +53,18 @@ static struct kstrobe_jit *find_or_add(struct kstrobe_jits *jits, uint64_t space
 
 /* Discovery */
 
-static bool is_libjvm(const struct kstrobe_jits *jits, uint32_t id)
+static bool is_libjvm(struct kstrobe_jits *jits, uint32_t id)
 {
+	int known = kstrobe_pairs_find(&jits->files.keys, id, 0);
 	char path[PATH_MAX];
+	bool is;
 
-	return id && kstrobe_device_file_path(device_of(jits), id, path, sizeof(path)) >= 0 &&
-	       kstrobe_starts_with(kstrobe_basename(path), LIBJVM);
+	if (known >= 0)
+		return jits->files.counts.at[known];
+	is = kstrobe_device_file_path(device_of(jits), id, path, sizeof(path)) >= 0 &&
+	     kstrobe_starts_with(kstrobe_basename(path), LIBJVM);
+	kstrobe_tally_add(&jits->files, id, 0, is);
+	return is;
 }
 
 static uint64_t find_bias(const struct kstrobe_image *image, const struct kstrobe_range *range)
@@ -82,7 +88,8 @@ static int read_jvm(struct kstrobe_jits *jits, const struct kstrobe_ioc_space *s
 	int error = kstrobe_open_mapped(device_of(jits), range->file_id, &image);
 
 	if (error)
-		return kstrobe_fail(error, "cannot read a JVM's " LIBJVM ": %s", kstrobe_last_error());
+		return kstrobe_fail(error, "cannot read a JVM's " LIBJVM ": %s",
+				    kstrobe_last_error());
 	error = kstrobe_jvm_create(space->tid, image, find_bias(image, range), jvm);
 	kstrobe_image_close(image);
 	return error;
@@ -123,9 +130,11 @@ static int take_news(struct kstrobe_jits *jits, const struct kstrobe_ioc_space *
 	if (range == end)
 		return 0;
 	jit = find_or_add(jits, space->space);
-	if (!jit || (!jit->jvm && attach(jits, jit, space, range)))
+	if (!jit)
 		return -ENOMEM;
 	jit->has_libjvm = true;
+	if (!jit->jvm && jit->attempts++ < MAX_ATTEMPTS && attach(jits, jit, space, range))
+		return -ENOMEM;
 
 	/* A sample that waits for a table cannot go on through Java frames. */
 	for (range = ranges; range < end; range++) {
@@ -136,12 +145,12 @@ static int take_news(struct kstrobe_jits *jits, const struct kstrobe_ioc_space *
 	return 0;
 }
 
-int kstrobe_jits_discover(struct kstrobe_jits *jits)
+int kstrobe_jits_discover(struct kstrobe_jits *jits, size_t limit)
 {
 	struct kstrobe_range ranges[KSTROBE_MAX_LISTED_RANGES];
-	int count, error = 0;
+	int error = 0;
 
-	for (count = 0; count < MAX_NEWS && !error; count++) {
+	for (; limit && !error; limit--) {
 		struct kstrobe_ioc_space space = {
 			.ranges = (uintptr_t)ranges, .max_ranges = ARRAY_SIZE(ranges),
 		};
@@ -196,27 +205,36 @@ static bool has_address(const struct kstrobe_user_stack *stack)
 	return i < stack->nr;
 }
 
+/* Frame pointers are sound only in a JIT's code, and not in all of HotSpot's. */
+static int judge_crossing(struct kstrobe_jit *jit, struct kstrobe_user_stack *stack)
+{
+	if (!stack->has_jit || stack->end != KSTROBE_END_ROOT)
+		return 0;
+	if (jit->has_libjvm) {
+		stack->end = KSTROBE_END_ANONYMOUS;
+	} else if (!has_address(stack)) {
+		/* Anonymous code may be a mere trampoline. A map shows that there is a JIT. */
+		if (kstrobe_jit_read_map(jit))
+			return -ENOMEM;
+		if (!jit->map->entries.nr)
+			stack->end = KSTROBE_END_FRAME_POINTER;
+	}
+	return 0;
+}
+
 int kstrobe_jits_name(struct kstrobe_jits *jits, const struct kstrobe_sample *sample,
 		      struct kstrobe_user_stack *stack)
 {
-	struct kstrobe_jit *jit;
+	struct kstrobe_jit *jit = find_or_add(jits, sample->space);
 
-	if (!(sample->header.flags & KSTROBE_SAMPLE_JVM) && !has_address(stack))
-		return 0;
-	jit = find_or_add(jits, sample->space);
 	if (!jit)
 		return -ENOMEM;
 	if (jit->round != jits->round)
 		kstrobe_jit_refresh(jit);
 	jit->round = jits->round;
-	jits->last_round = jits->round;
-
 	if (jit->problem)
 		warn_once(jits, jit->problem);
-	/* HotSpot's compiled code keeps no frame pointers. */
-	if (jit->has_libjvm && stack->has_jit && stack->end == KSTROBE_END_ROOT)
-		stack->end = KSTROBE_END_ANONYMOUS;
-	return replace_words(jits, jit, stack);
+	return judge_crossing(jit, stack) ?: replace_words(jits, jit, stack);
 }
 
 static int finish(struct kstrobe_jits *jits, struct kstrobe_jit *jit)
@@ -226,7 +244,7 @@ static int finish(struct kstrobe_jits *jits, struct kstrobe_jit *jit)
 	if (jit->map && jit->map->refusal)
 		kstrobe_warn("/tmp/%s %s, so its names are not used", jit->map->name,
 			     jit->map->refusal);
-	else if (jit->map && !jit->map->entries.nr && !jit->has_libjvm)
+	else if (jit->map && !jit->map->entries.nr && jit->known.keys.nr && !jit->has_libjvm)
 		jits->unnamed++;
 	kstrobe_jit_destroy(jit);
 	return error;
@@ -240,7 +258,8 @@ int kstrobe_jits_reap(struct kstrobe_jits *jits, uint64_t before)
 	for (i = 0; i < jits->all.nr; i++) {
 		struct kstrobe_jit_slot slot = jits->all.at[i];
 
-		if (!slot.jit->found_gone && (before == UINT64_MAX || !find_thread(jits, slot.space)))
+		if (!slot.jit->found_gone &&
+		    (before == UINT64_MAX || !find_thread(jits, slot.space)))
 			slot.jit->found_gone = kstrobe_now();
 		if (slot.jit->found_gone && slot.jit->found_gone < before)
 			error = finish(jits, slot.jit) ?: error;

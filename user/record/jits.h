@@ -14,12 +14,12 @@ struct kstrobe_jits {
 	struct kstrobe_places *places;
 	DECLARE_ARRAY(struct kstrobe_jit_slot, all);	/* by their spaces */
 	DECLARE_ARRAY(__u64, frames);
+	struct kstrobe_tally files;	/* by id: 1 for a libjvm.so */
 	struct kstrobe_strings warned;
 	uint64_t unnamed;		/* processes whose code had no names at all */
 
 	/* The owner adds one for each read of the rings. */
 	uint64_t round;
-	uint64_t last_round;		/* in which a sample had generated code */
 };
 
 /* Set the first field, and zero the rest. */
@@ -27,8 +27,8 @@ void kstrobe_jits_deinit(struct kstrobe_jits *jits);
 
 /* These return 0 or -ENOMEM. */
 
-/* Looks into the address spaces that are news, and has a JVM's libraries read. */
-int kstrobe_jits_discover(struct kstrobe_jits *jits);
+/* Looks into up to @limit address spaces that are news, and has a JVM's libraries read. */
+int kstrobe_jits_discover(struct kstrobe_jits *jits, size_t limit);
 /* For a flagged sample: puts a place in for each generated frame, until the next call. */
 int kstrobe_jits_name(struct kstrobe_jits *jits, const struct kstrobe_sample *sample,
 		      struct kstrobe_user_stack *stack);

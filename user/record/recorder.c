@@ -11,7 +11,8 @@
 #include "device/device.h"
 #include "record/recorder.h"
 
-#define READ_SIZE (256U << 10)
+#define READ_SIZE	(256U << 10)
+#define MAX_FIRST_NEWS	65536
 
 static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
@@ -207,7 +208,8 @@ int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
 
 	if (!error && !recorder->profile->events.nr)
 		error = kstrobe_recorder_add_event(recorder, "cpu-clock", NULL);
-	error = error ?: need_mapped_files(recorder) ?: kstrobe_jits_discover(&recorder->jits) ?:
+	error = error ?: need_mapped_files(recorder) ?:
+		kstrobe_jits_discover(&recorder->jits, MAX_FIRST_NEWS) ?:
 		kstrobe_recorder_collect(recorder, true);
 	if (error)
 		return error;

@@ -11,7 +11,7 @@ struct kstrobe_recorder {
 	int device;
 	int epoll;
 	int timer;
-	bool timer_is_set;
+	bool timer_is_set, wants_timer;
 	struct kstrobe_ioc_config config;
 	bool started;
 	bool preload_mapped;		/* a target is running already */

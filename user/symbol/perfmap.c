@@ -9,9 +9,11 @@
 #include "symbol/perfmap.h"
 
 #define PAGE_BITS	12
-#define MAX_ENTRY_SIZE	(64 << 20)
+#define MAX_ENTRY_SIZE	(16 << 20)
 #define MAX_FILE_SIZE	(256 << 20)
-#define MAX_LINKS	(8 << 20)
+#define MAX_LINKS	(2 << 20)
+/* Entries of one page that a search looks at */
+#define MAX_SEARCH	2048
 #define CHUNK		16384
 /* In /proc/PID/stat, counted from the end of the name */
 #define START_TIME_FIELD 20
@@ -134,8 +136,8 @@ static int add_line(struct kstrobe_perfmap *map, char *line)
 	char *after_start, *name;
 	uint64_t start = strtoull(line, &after_start, 16), size = strtoull(after_start, &name, 16);
 
-	if (!size || size > MAX_ENTRY_SIZE || start + size < start || !isblank((unsigned char)*name) ||
-	    map->links.nr > MAX_LINKS)
+	if (!size || size > MAX_ENTRY_SIZE || start + size < start ||
+	    !isblank((unsigned char)*name) || map->links.nr > MAX_LINKS)
 		return 0;
 	name += strspn(name, " \t");
 	if (kstrobe_ends_with(name, "\r"))
@@ -176,9 +178,9 @@ int kstrobe_perfmap_read(struct kstrobe_perfmap *map)
 int kstrobe_perfmap_find(const struct kstrobe_perfmap *map, uint64_t address, bool oldest)
 {
 	int found = -1, page = kstrobe_pairs_find(&map->pages.keys, address >> PAGE_BITS, 0);
-	uint32_t next = page < 0 ? 0 : map->pages.counts.at[page];
+	uint32_t steps, next = page < 0 ? 0 : map->pages.counts.at[page];
 
-	while (next && (oldest || found < 0)) {
+	for (steps = 0; next && (oldest || found < 0) && steps < MAX_SEARCH; steps++) {
 		const struct kstrobe_perfmap_link *link = &map->links.at[next - 1];
 		const struct kstrobe_perfmap_entry *entry = &map->entries.at[link->entry];
 
@@ -186,5 +188,5 @@ int kstrobe_perfmap_find(const struct kstrobe_perfmap *map, uint64_t address, bo
 			found = (int)link->entry;
 		next = link->older;
 	}
-	return found;
+	return oldest && next ? -1 : found;
 }

@@ -117,7 +117,8 @@ static inline int kstrobe_jvm_interpreted(struct kstrobe_jvm_walk *java,
 	if (frame->fp < frame->sp ||
 	    !kstrobe_jvm_read_method(java, kstrobe_jvm_word(view, frame->fp + KSTROBE_JVM_METHOD)))
 		return -1;
-	return kstrobe_jvm_index(java, kstrobe_jvm_word(view, frame->fp + java->abi->bytecode_slot));
+	return kstrobe_jvm_index(java,
+				 kstrobe_jvm_word(view, frame->fp + java->abi->bytecode_slot));
 }
 
 /* An interpreted callee extends a compiled caller's frame, and remembers where that began. */
@@ -152,11 +153,11 @@ static inline bool kstrobe_jvm_find_blob(struct kstrobe_jvm_walk *java, __u64 pc
 static inline void kstrobe_jvm_store_blob(struct kstrobe_jvm_walk *java,
 					  const struct kstrobe_jvm_blob *blob, __u64 pc)
 {
-	struct kstrobe_jvm_view *view = &java->view;
+	__u64 id = blob->address + java->view.layout->nmethod_id;
 
 	if (blob->is_nmethod)
 		kstrobe_jvm_store(java, KSTROBE_FRAME_COMPILED, pc,
-				  kstrobe_jvm_read(view, blob->address + view->layout->nmethod_id, 4));
+				  kstrobe_jvm_read(&java->view, id, 4));
 	else
 		kstrobe_jvm_store(java, KSTROBE_FRAME_ADDRESS, pc, 0);
 }

@@ -10,6 +10,8 @@
 #define KSTROBE_JVM_MAX_PROLOGUE	256
 /* In instructions, from restoring the link register to using it */
 #define KSTROBE_JVM_MAX_EPILOGUE	8
+/* Likewise, from a loop's entry to storing the frame record */
+#define KSTROBE_JVM_LOOP_ENTRY		4
 
 struct kstrobe_jvm_blob {
 	__u64 address;
@@ -52,13 +54,13 @@ static inline bool kstrobe_x86_follows_sp_move(struct kstrobe_jvm_view *view, __
 }
 
 /* A frame is made by "push rbp; [mov rbp, rsp;] sub rsp", or by "sub rsp; mov [rsp + N], rbp". */
-static inline void kstrobe_x86_prologue(struct kstrobe_jvm_view *view, __u64 pc, __u64 complete,
+static inline void kstrobe_x86_prologue(struct kstrobe_jvm_view *view, __u64 pc, __u32 bytes,
 					struct kstrobe_jvm_partial *frame)
 {
 	__u32 size = frame->depth;
 	__u64 at;
 
-	for (at = pc; at < complete; at++) {
+	for (at = pc; bytes; bytes--, at++) {
 		__u64 code = kstrobe_jvm_code(view, at);
 		__u32 skip = kstrobe_record_state(&kstrobe_x86_64, (__u32)code) ==
 			     KSTROBE_RECORD_AT_SP ? 3 : 0;
@@ -101,17 +103,22 @@ static inline __u32 kstrobe_x86_poll_length(__u64 code)
 	}
 }
 
-/* After "add rsp; pop rbp" comes a jump that passes on an exception, or a poll and a return. */
-static inline void kstrobe_x86_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
-					struct kstrobe_jvm_partial *frame)
+/*
+ * After "add rsp; pop rbp" comes a jump that passes on an exception, or a poll and a return. C1's
+ * code may also have a second prologue, by which a running loop enters it.
+ */
+static inline void kstrobe_x86_body(struct kstrobe_jvm_view *view, __u64 pc,
+				    struct kstrobe_jvm_partial *frame)
 {
 	__u64 code = kstrobe_jvm_code(view, pc);
-	__u32 i, length, size = frame->depth;
-	bool popped = kstrobe_jvm_read(view, pc - 1, 1) == KSTROBE_X86_POP_RBP &&
+	__u32 i, length, size = frame->depth, before = kstrobe_jvm_read(view, pc - 1, 1);
+	bool popped = before == KSTROBE_X86_POP_RBP &&
 		      kstrobe_x86_follows_sp_move(view, pc - 1, KSTROBE_X86_ADD_RSP, size - 16);
 
-	if ((__u8)code == KSTROBE_X86_POP_RBP &&
-	    kstrobe_x86_follows_sp_move(view, pc, KSTROBE_X86_ADD_RSP, size - 16)) {
+	if (((__u8)code == KSTROBE_X86_POP_RBP &&
+	     kstrobe_x86_follows_sp_move(view, pc, KSTROBE_X86_ADD_RSP, size - 16)) ||
+	    (before == KSTROBE_X86_PUSH_RBP &&
+	     kstrobe_x86_moves_sp(code, KSTROBE_X86_SUB_RSP, size - 16))) {
 		frame->depth = 16;
 		return;
 	}
@@ -131,25 +138,43 @@ static inline __u32 kstrobe_a64_sp_move(__u32 code, bool down)
 	return (code >> 10 & 0xfff) << (code >> 22 & 1) * 12;
 }
 
-/* "stp x29, x30, [sp, ...]" or "ldp x29, x30, [sp, ...]", in any form of address. */
-static inline bool kstrobe_a64_moves_record(__u32 code, bool load)
+/* Whether @code stores the record of a frame of @size bytes, or loads it. */
+static inline bool kstrobe_a64_moves_record(__u32 code, __u32 size, bool load)
 {
-	return (code & 0xfe407fff) == (load ? 0xa8407bfd : 0xa8007bfd);
+	if (code == (load ? KSTROBE_A64_POP_RECORD : KSTROBE_A64_PUSH_RECORD))
+		return true;
+	return size <= 512 && code == ((load ? 0xa9407bfd : 0xa9007bfd) | (size / 8 - 2) << 15);
 }
 
-/* Takes back what the instructions up to @complete have yet to do. */
-static inline void kstrobe_a64_prologue(struct kstrobe_jvm_view *view, __u64 pc, __u64 complete,
+/* A branch that is always taken, or a call. */
+static inline bool kstrobe_a64_leaves(__u32 code)
+{
+	return (code & 0x7c000000) == 0x14000000 || (code & 0xfe000000) == 0xd6000000;
+}
+
+/* Takes back what the next @count instructions do. Returns true if they store the record. */
+static inline bool kstrobe_a64_prologue(struct kstrobe_jvm_view *view, __u64 pc, __u32 count,
 					struct kstrobe_jvm_partial *frame)
 {
-	for (; pc < complete; pc += 4) {
+	__u32 size = frame->depth;
+
+	for (; count; count--, pc += 4) {
 		__u32 code = kstrobe_jvm_read(view, pc, 4), down = kstrobe_a64_sp_move(code, true);
 
 		if (code == KSTROBE_A64_PUSH_RECORD)
 			down = frame->depth;
 		frame->depth -= down < frame->depth ? down : frame->depth;
-		if (kstrobe_a64_moves_record(code, false))
+		if (kstrobe_a64_moves_record(code, size, false))
 			frame->saved = false;
 	}
+	return !frame->saved;
+}
+
+/* "adr x8, BACK; str x8, [x28, #N]" starts the slow path of the poll before a return. */
+static inline bool kstrobe_a64_starts_poll_stub(struct kstrobe_jvm_view *view, __u64 pc)
+{
+	return (kstrobe_jvm_read(view, pc, 4) & 0x9f80001f) == 0x10800008 &&
+	       (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) == 0xf9000388;
 }
 
 /* A frame goes by "ldp x29, x30; add sp", or by moving sp to its record and popping that. */
@@ -158,22 +183,38 @@ static inline void kstrobe_a64_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
 {
 	__u32 back;
 
-	if (kstrobe_jvm_read(view, pc, 4) == KSTROBE_A64_POP_RECORD) {
-		frame->depth = 16;
-		return;
-	}
-	for (back = 1; back <= KSTROBE_JVM_MAX_EPILOGUE; back++) {
+	for (back = 0; back <= KSTROBE_JVM_MAX_EPILOGUE; back++) {
 		__u32 code = kstrobe_jvm_read(view, pc - 4ULL * back, 4);
 
-		/* A branch that is always taken, or a call */
-		if ((code & 0x7c000000) == 0x14000000 || (code & 0xfe000000) == 0xd6000000)
+		if (back && kstrobe_a64_leaves(code))
 			return;
-		if (kstrobe_a64_moves_record(code, true)) {
-			if (back > 1 || code == KSTROBE_A64_POP_RECORD)
-				*frame = (struct kstrobe_jvm_partial) { 0, false };
+		if (!back && code == KSTROBE_A64_POP_RECORD) {
+			frame->depth = 16;
+			return;
+		}
+		if (kstrobe_a64_starts_poll_stub(view, pc - 4ULL * back) ||
+		    (kstrobe_a64_moves_record(code, frame->depth, true) &&
+		     (back > 1 || code == KSTROBE_A64_POP_RECORD))) {
+			*frame = (struct kstrobe_jvm_partial) { 0, false };
 			return;
 		}
 	}
+}
+
+/* Past its prologue, C1's code may have another, by which a running loop enters it. */
+static inline void kstrobe_a64_body(struct kstrobe_jvm_view *view, __u64 pc,
+				    struct kstrobe_jvm_partial *frame)
+{
+	struct kstrobe_jvm_partial unbuilt = *frame;
+	__u32 count = 0;
+
+	while (count < KSTROBE_JVM_LOOP_ENTRY &&
+	       !kstrobe_a64_leaves(kstrobe_jvm_read(view, pc + 4ULL * count, 4)))
+		count++;
+	if (kstrobe_a64_prologue(view, pc, count, &unbuilt))
+		*frame = unbuilt;
+	else
+		kstrobe_a64_epilogue(view, pc, frame);
 }
 
 /* For a blob with a frame. */
@@ -188,10 +229,16 @@ static inline struct kstrobe_jvm_partial kstrobe_jvm_partial(struct kstrobe_jvm_
 		(__s16)kstrobe_jvm_read(view, blob->address + layout->blob_frame_complete, 2);
 	bool is_x86 = machine->link == KSTROBE_NO_REG;
 
-	if (pc >= complete)
-		(is_x86 ? kstrobe_x86_epilogue : kstrobe_a64_epilogue)(view, pc, &frame);
-	else if (complete - pc <= KSTROBE_JVM_MAX_PROLOGUE)
-		(is_x86 ? kstrobe_x86_prologue : kstrobe_a64_prologue)(view, pc, complete, &frame);
+	if (pc < complete && complete - pc > KSTROBE_JVM_MAX_PROLOGUE)
+		return frame;
+	if (pc >= complete && is_x86)
+		kstrobe_x86_body(view, pc, &frame);
+	else if (pc >= complete)
+		kstrobe_a64_body(view, pc, &frame);
+	else if (is_x86)
+		kstrobe_x86_prologue(view, pc, (__u32)(complete - pc), &frame);
+	else
+		kstrobe_a64_prologue(view, pc, (__u32)(complete - pc) / 4, &frame);
 	return frame;
 }
 
