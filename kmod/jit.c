@@ -127,7 +127,8 @@ int kstrobe_jit_load(struct kstrobe_session *session, const struct kstrobe_ioc_j
 	struct kstrobe_jvm *jvm;
 
 	lockdep_assert_held(&session->lock);
-	if (request->layout.flags & ~(KSTROBE_JVM_OFFSETS | KSTROBE_JVM_SENDER_X19))
+	if (request->layout.flags &
+	    ~(KSTROBE_JVM_OFFSETS | KSTROBE_JVM_SENDER_X19 | KSTROBE_JVM_VIRTUAL_THREADS))
 		return -EINVAL;
 	if (!space)
 		return -ENOENT;

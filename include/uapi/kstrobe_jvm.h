@@ -12,6 +12,8 @@
 #define KSTROBE_JVM_OFFSETS		(1U << 0)
 /* On arm64, an interpreted method gets its caller's sp in x19, and not in x13. */
 #define KSTROBE_JVM_SENDER_X19		(1U << 1)
+/* A thread's older frames may be on the Java heap. */
+#define KSTROBE_JVM_VIRTUAL_THREADS	(1U << 2)
 
 struct kstrobe_jvm_layout {
 	/* The addresses of static fields */

@@ -12,6 +12,7 @@
 /* An x86_64 instruction's first byte is the lowest. */
 #define KSTROBE_X86_PUSH_RBP		0x55
 #define KSTROBE_X86_POP_RBP		0x5d
+#define KSTROBE_X86_CALL		0xe8
 #define KSTROBE_X86_RET			0xc3
 #define KSTROBE_X86_RET_POPPING		0xc2
 #define KSTROBE_X86_SET_RBP		0xe58948	/* mov rbp, rsp */

@@ -84,7 +84,8 @@ TEST(a_layout_belongs_to_one_space_for_its_life)
 	map_code(4096, -1);
 	fd = follow_self();
 	parent = news(fd, 60000);
-	EXPECT_EQ(-EINVAL, CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space, .layout.flags = 4)));
+	EXPECT_EQ(-EINVAL,
+		  CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space, .layout.flags = 8)));
 	EXPECT_EQ(0, CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space)));
 	EXPECT_EQ(-EEXIST, CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space)));
 

@@ -71,10 +71,11 @@ static uint64_t stand(size_t offset, size_t above, uint64_t address, size_t dept
 	};
 	walk.regs.reg[machine->sp] = ADDRESS(jvm.stack[above]) - depth;
 	walk.regs.reg[machine->fp] = saved ? 0 : fp;
+	memset(&jvm.stack[above - 2 * FAKE_FRAME_SIZE / 8], 0, 2 * FAKE_FRAME_SIZE);
+	if (!is_x86())
+		walk.regs.reg[machine->link] = saved ? ADDRESS(nmethod->code[60]) : address;
 	jvm.stack[above - 1] = saved || is_x86() ? address : 0;
 	jvm.stack[above - 2] = saved ? fp : 0;
-	if (!is_x86() && !saved)
-		walk.regs.reg[machine->link] = address;
 	return walk.regs.pc;
 }
 
@@ -169,6 +170,13 @@ TEST(every_instruction_of_a_frame_on_x86_64)
 		WHOLE("\x48\x83\xc4\x20"),
 		LINE("\x5d", 16, true),
 		LINE("\xe9\x00\x01\x00\x00", 8, false),		/* jmp */
+		WHOLE("\x56"),					/* push rsi */
+		LINE("\x41\x50", FAKE_FRAME_SIZE + 8, true),	/* push r8 */
+		LINE("\xe8\x00\x01\x00\x00", FAKE_FRAME_SIZE + 16, true),
+		LINE("\x4c\x8b\x5c\x24\x08", FAKE_FRAME_SIZE + 16, true), /* mov r11, [rsp + 8] */
+		LINE("\xc5\xfb\x10\x04\x24", FAKE_FRAME_SIZE + 16, true), /* vmovsd xmm0, [rsp] */
+		LINE("\x48\x83\xc4\x10", FAKE_FRAME_SIZE + 16, true),
+		WHOLE("\x90"),
 		{ 0 } }, 2);
 }
 
@@ -191,11 +199,18 @@ TEST(every_instruction_of_a_frame_on_arm64)
 		LINE("\x01\x00\x00\x14", 0, false),
 		LINE("\xff\xc3\x00\xd1", 0, false),		/* a loop's entry */
 		LINE("\xfd\x7b\x02\xa9", FAKE_FRAME_SIZE, false),
+		WHOLE("\xe8\x33\xbf\xa9"),			/* stp x8, x12, [sp, #-16]! */
+		LINE("\x00\x01\x3f\xd6", FAKE_FRAME_SIZE + 16, true), /* blr x8 */
+		LINE("\xe8\x33\xc1\xa8", FAKE_FRAME_SIZE + 16, true),
 		WHOLE("\x1f\x20\x03\xd5"),
 		{ 0 } }, 3);
 	expect_every_instruction(_metadata, &kstrobe_arm64, (const struct line[]) {
 		LINE("\xfd\x7b\xbf\xa9", 0, false),		/* stp x29, x30, [sp, #-16]! */
 		LINE("\xff\x83\x00\xd1", 16, true),		/* sub sp, sp, #32 */
+		WHOLE("\x60\x03\x00\x36"),			/* tbz, round a barrier */
+		WHOLE("\xfd\x7b\xbf\xa9"),
+		LINE("\xfd\x7b\xc1\xa8", FAKE_FRAME_SIZE + 16, true),
+		WHOLE("\x01\x00\x00\x14"),
 		WHOLE("\xff\x83\x00\x91"),			/* add sp, sp, #32 */
 		LINE("\xfd\x7b\xc1\xa8", 16, true),		/* ldp x29, x30, [sp], #16 */
 		LINE("\xc0\x03\x5f\xd6", 0, false),
@@ -205,11 +220,11 @@ TEST(every_instruction_of_a_frame_on_arm64)
 #define FOR_EACH_MACHINE() \
 	for (int turn = 0; prepare(turn ? &kstrobe_arm64 : &kstrobe_x86_64), turn < 2; turn++)
 
-TEST(a_deoptimized_frame_and_one_that_has_pushed)
+TEST(a_deoptimized_frame)
 {
 	FOR_EACH_MACHINE() {
 		const size_t caller = COMPILED_RECORD + 2 - FAKE_FRAME_SIZE / 8;
-		uint64_t pc = recurse(20, FAKE_FRAME_SIZE + 16, true);
+		uint64_t pc = recurse(20, FAKE_FRAME_SIZE, true);
 
 		jvm.stack[caller - 1] = ADDRESS(nmethod->code[FAKE_DEOPT]);
 		jvm.stack[caller + 1] = ADDRESS(nmethod->code[60]);

@@ -7,7 +7,7 @@
 
 #define MAX_ENTRIES	8192
 #define MAX_NAME	96
-/* From this version, which no field tells apart, two conventions differ. */
+/* From this version, which no field tells apart, some conventions differ. */
 #define NEW_CONVENTIONS	20
 
 /* Fields as "Type::field", types as "Type", and constants by their own names. */
@@ -220,7 +220,7 @@ static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *l
 	char text[MAX_NAME] = "";
 
 	if (kstrobe_remote_uint(dictionary->remote, version, 4) >= NEW_CONVENTIONS) {
-		layout->flags |= KSTROBE_JVM_SENDER_X19;
+		layout->flags |= KSTROBE_JVM_SENDER_X19 | KSTROBE_JVM_VIRTUAL_THREADS;
 		names->excluded = 1;
 	}
 	find_heaps(dictionary, layout);

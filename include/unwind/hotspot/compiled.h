@@ -13,18 +13,14 @@ static inline bool kstrobe_jvm_cross_sized(struct kstrobe_jvm_walk *java,
 	struct kstrobe_jvm_partial part =
 		kstrobe_jvm_partial(&java->view, java->machine, blob, top->pc);
 	__u64 record = top->sp + part.depth - KSTROBE_FRAME_RECORD_SIZE;
-	__u32 pushed = blob->is_nmethod ? record % 16 : 0;
 
 	if (!part.saved)
 		return kstrobe_jvm_try(java, kstrobe_jvm_linked(java, *top, part.depth));
-	/* On x86_64, sp is out of line after one push, and also where there is no frame at all. */
-	if (pushed && kstrobe_jvm_try(java, kstrobe_jvm_frameless(java, top)))
-		return true;
-	for (; pushed <= (part.depth == blob->size ? KSTROBE_JVM_MAX_PUSHED : 0); pushed += 16) {
-		if (kstrobe_jvm_try(java, kstrobe_jvm_above(java, record + pushed)))
-			return true;
-	}
-	return false;
+	/* On x86_64, sp is out of line where there is no frame at all, and after one push. */
+	if (blob->is_nmethod && record % 16)
+		return kstrobe_jvm_try(java, kstrobe_jvm_frameless(java, top)) ||
+		       kstrobe_jvm_try(java, kstrobe_jvm_above(java, record + 8));
+	return kstrobe_jvm_try(java, kstrobe_jvm_above(java, record));
 }
 
 static inline bool kstrobe_jvm_cross_nmethod(struct kstrobe_jvm_walk *java,
@@ -50,8 +46,16 @@ static inline bool kstrobe_jvm_cross_nmethod(struct kstrobe_jvm_walk *java,
 static inline bool kstrobe_jvm_cross_record(struct kstrobe_jvm_walk *java,
 					    const struct kstrobe_jvm_frame *top)
 {
-	return top->fp - top->sp < KSTROBE_JVM_NEAR && kstrobe_jvm_interpreted(java, top) < 0 &&
-	       kstrobe_jvm_try_pushed(java, kstrobe_jvm_above(java, top->fp));
+	struct kstrobe_jvm_frame caller = kstrobe_jvm_above(java, top->fp);
+
+	if (top->fp - top->sp >= KSTROBE_JVM_NEAR || kstrobe_jvm_interpreted(java, top) >= 0)
+		return false;
+	/* x86_64's entry barrier pushes -1 between the return address and its record. */
+	if (caller.pc == (__u64)-2) {
+		caller.pc = kstrobe_jvm_above(java, top->fp + 8).pc;
+		caller.sp += 8;
+	}
+	return kstrobe_jvm_try_pushed(java, caller);
 }
 
 /* The JVM's native code calls the call stub, and a few small ones. */
@@ -71,21 +75,52 @@ static inline bool kstrobe_jvm_leave_stub(struct kstrobe_jvm_walk *java,
 	return top->fp - top->sp <= KSTROBE_JVM_SMALL_FRAME && kstrobe_jvm_leave(java, recorded);
 }
 
-/* The callers of a stub that has no frame size, and may or may not have a record. */
-static inline bool kstrobe_jvm_cross_unsized(struct kstrobe_jvm_walk *java,
-					     const struct kstrobe_jvm_frame *top,
-					     struct kstrobe_jvm_frame linked)
+/* These are for a stub that has no frame size, and may or may not have a record. */
+
+static inline bool kstrobe_jvm_cross_x86_stub(struct kstrobe_jvm_walk *java,
+					      const struct kstrobe_jvm_blob *blob,
+					      const struct kstrobe_jvm_frame *top)
 {
-	/* The link register outlasts the making of a record. */
-	if (!kstrobe_jvm_is_x86(java) && kstrobe_jvm_above(java, top->fp).pc == linked.pc &&
-	    kstrobe_jvm_cross_record(java, top))
+	struct kstrobe_jvm_frame linked = kstrobe_jvm_frameless(java, top);
+	__u64 sender = kstrobe_jvm_sender_reg(java);
+	struct kstrobe_jvm_view *view = &java->view;
+	__u32 depth;
+
+	/* An adapter keeps the return address in rax while it moves sp. */
+	if (kstrobe_x86_has_sender(view, top->pc) &&
+	    (kstrobe_jvm_try_near(java, top, linked.pc, sender) ||
+	     kstrobe_jvm_try_near(java, top, kstrobe_jvm_reg(java, KSTROBE_X86_RAX) - 1, sender)))
 		return true;
-	if (!kstrobe_jvm_is_x86(java) && kstrobe_code_in_file(java->walk, linked.pc))
+	if (kstrobe_jvm_try_pushed(java, linked) || kstrobe_jvm_cross_record(java, top))
+		return true;
+	/* Above what it has pushed lies the address of a call to it. */
+	for (depth = 16; depth <= KSTROBE_JVM_STUB_PUSHES; depth += 8) {
+		linked = kstrobe_jvm_linked(java, *top, depth);
+		if (kstrobe_jvm_heap(view, linked.pc) &&
+		    kstrobe_jvm_blob(view, kstrobe_x86_callee(view, linked.pc + 1)) == blob->address)
+			return kstrobe_jvm_try_pushed(java, linked);
+	}
+	return kstrobe_jvm_leave_stub(java, top);
+}
+
+static inline bool kstrobe_jvm_cross_a64_stub(struct kstrobe_jvm_walk *java,
+					      const struct kstrobe_jvm_blob *blob,
+					      const struct kstrobe_jvm_frame *top)
+{
+	struct kstrobe_jvm_frame linked = kstrobe_jvm_frameless(java, top);
+	struct kstrobe_jvm_view *view = &java->view;
+	__u64 start = kstrobe_jvm_place(view, blob->address, view->layout->blob_code);
+
+	/* The link register outlasts the making of a record. */
+	if (kstrobe_jvm_above(java, top->fp).pc == linked.pc && kstrobe_jvm_cross_record(java, top))
+		return true;
+	if (kstrobe_code_in_file(java->walk, linked.pc))
 		return kstrobe_jvm_leave_stub(java, top);
-	/* An adapter moves sp, and passes on the old one. */
-	return kstrobe_jvm_try(java, linked) ||
-	       kstrobe_jvm_try_near(java, top, linked.pc, kstrobe_jvm_sender_reg(java)) ||
-	       kstrobe_jvm_cross_record(java, top) || kstrobe_jvm_try_pushed(java, linked) ||
+	if (kstrobe_a64_has_sender(view, top->pc, kstrobe_jvm_sender_number(java)) &&
+	    kstrobe_jvm_try_near(java, top, linked.pc, kstrobe_jvm_sender_reg(java)))
+		return true;
+	linked.sp += kstrobe_a64_stub_depth(view, start, top->pc);
+	return kstrobe_jvm_try_pushed(java, linked) || kstrobe_jvm_cross_record(java, top) ||
 	       kstrobe_jvm_leave_stub(java, top);
 }
 
@@ -103,7 +138,8 @@ static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 	if (state != KSTROBE_RECORD_UNKNOWN)
 		return kstrobe_jvm_leave(java, linked) || kstrobe_jvm_try_pushed(java, linked);
 	if (!blob->size)
-		return kstrobe_jvm_cross_unsized(java, top, linked);
+		return kstrobe_jvm_is_x86(java) ? kstrobe_jvm_cross_x86_stub(java, blob, top) :
+						  kstrobe_jvm_cross_a64_stub(java, blob, top);
 
 	/* A link that leads into the stub itself is left from a call of its own. */
 	return (top->fp - top->sp < blob->size && kstrobe_jvm_cross_record(java, top)) ||

@@ -213,7 +213,8 @@ static inline bool kstrobe_jvm_end_run(struct kstrobe_jvm_walk *java,
 		kstrobe_jvm_store(java, KSTROBE_FRAME_ADDRESS, frame->pc, 0);
 		return true;
 	}
-	if (java->guesses > 1 || frame->pc == java->call_stub)
+	if (java->guesses > 1 || frame->pc == java->call_stub ||
+	    !(java->view.layout->flags & KSTROBE_JVM_VIRTUAL_THREADS))
 		return false;
 	java->end = KSTROBE_END_VIRTUAL_THREAD;
 	return true;

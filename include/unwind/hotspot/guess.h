@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Nothing describes the innermost frame of a run, which may be half built or half gone. So each
- * kind of code has a few guesses at its caller, in the order in which a wrong one is least likely
- * to hold. These are what they share. A loop here counts, and never compares addresses, which the
+ * kind of code has a few guesses at its caller, and these are what they share.
+ *
+ * No guess tries one sp after another: frames have unused slots, where the return addresses of
+ * earlier calls linger, and lead on to real frames. And no loop compares addresses, which the
  * process chooses and which can wrap.
  */
 #ifndef KSTROBE_UNWIND_HOTSPOT_GUESS_H
@@ -10,14 +12,16 @@
 
 #include "frames.h"
 
-/* What compiled code may push beyond its frame */
-#define KSTROBE_JVM_MAX_PUSHED		32
+/* What the code that passes on an exception has pushed, and what a stub with no record may */
+#define KSTROBE_JVM_UNWOUND		32
+#define KSTROBE_JVM_STUB_PUSHES		128
 /* How far above sp a stub's record, or a callee's arguments, may end */
 #define KSTROBE_JVM_NEAR		4096
 /* The call stub's frame is larger than this, and its code lies within the other of its call. */
 #define KSTROBE_JVM_SMALL_FRAME		64
 #define KSTROBE_JVM_CALL_STUB_REACH	320
 
+#define KSTROBE_X86_RAX			0
 #define KSTROBE_A64_SENDER_X19		19
 
 static inline bool kstrobe_jvm_is_x86(const struct kstrobe_jvm_walk *java)
@@ -31,11 +35,16 @@ static inline __u64 kstrobe_jvm_reg(const struct kstrobe_jvm_walk *java, __u32 r
 	return java->walk->regs.known & kstrobe_reg_bit(reg) ? java->walk->regs.reg[reg] : 0;
 }
 
-static inline __u64 kstrobe_jvm_sender_reg(const struct kstrobe_jvm_walk *java)
+static inline __u32 kstrobe_jvm_sender_number(const struct kstrobe_jvm_walk *java)
 {
 	bool moved = !kstrobe_jvm_is_x86(java) && java->view.layout->flags & KSTROBE_JVM_SENDER_X19;
 
-	return kstrobe_jvm_reg(java, moved ? KSTROBE_A64_SENDER_X19 : java->abi->sender_sp);
+	return moved ? KSTROBE_A64_SENDER_X19 : java->abi->sender_sp;
+}
+
+static inline __u64 kstrobe_jvm_sender_reg(const struct kstrobe_jvm_walk *java)
+{
+	return kstrobe_jvm_reg(java, kstrobe_jvm_sender_number(java));
 }
 
 /* The caller, if the frame has no record and its return address is where the call left it. */
@@ -70,19 +79,11 @@ static inline bool kstrobe_jvm_try_near(struct kstrobe_jvm_walk *java,
 static inline bool kstrobe_jvm_try_pushed(struct kstrobe_jvm_walk *java,
 					  struct kstrobe_jvm_frame frame)
 {
-	__u64 sp = frame.sp;
-	__u32 pushed;
+	struct kstrobe_jvm_blob blob;
 
-	if (kstrobe_jvm_try(java, frame))
-		return true;
-	if (kstrobe_jvm_in_interpreter(java, frame.pc) || !kstrobe_jvm_heap(&java->view, frame.pc))
-		return false;
-	for (pushed = 16 - sp % 16; pushed <= KSTROBE_JVM_MAX_PUSHED; pushed += 16) {
-		frame.sp = sp + pushed;
-		if (kstrobe_jvm_try(java, frame))
-			return true;
-	}
-	return false;
+	if (kstrobe_jvm_find_blob(java, frame.pc, &blob))
+		frame.sp += kstrobe_jvm_pushed(&java->view, java->machine, &blob, frame.pc + 1);
+	return kstrobe_jvm_try(java, frame);
 }
 
 /* An exception has removed a frame, whose return address is among the few words left above sp. */
@@ -92,7 +93,7 @@ static inline bool kstrobe_jvm_cross_unwound(struct kstrobe_jvm_walk *java,
 	struct kstrobe_jvm_frame caller = *top;
 	__u32 pushed;
 
-	for (pushed = 0; pushed < KSTROBE_JVM_MAX_PUSHED; pushed += 8) {
+	for (pushed = 0; pushed < KSTROBE_JVM_UNWOUND; pushed += 8) {
 		__u64 slot = top->sp + pushed;
 
 		caller.pc = kstrobe_jvm_call_site(java, kstrobe_jvm_word(&java->view, slot));

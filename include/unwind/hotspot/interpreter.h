@@ -5,7 +5,6 @@
 
 #include "guess.h"
 
-#define KSTROBE_X86_RAX			0
 #define KSTROBE_A64_EXPRESSION_SP	20
 
 

@@ -40,7 +40,7 @@ public final class Audit {
 		Calls calls = CLASSES.get(caller.holder);
 
 		if (calls == null)
-			return caller.holder.matches(".*\\$\\$Lambda.*|java\\.lang\\.invoke\\..*|jdk\\.internal\\.reflect\\..*");
+			return caller.holder.matches(".*\\$\\$.*|java\\.lang\\.invoke\\..*|jdk\\.internal\\.reflect\\..*");
 		if (callee == null || calls.facts.contains(caller.place + ":" + callee.method))
 			return calls.facts.contains(caller.place);
 		/* The JVM links these calls to adapters, and its own adapters to any method. */

@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How HotSpot's compiled code builds a frame on arm64, and takes it down. */
+#ifndef KSTROBE_UNWIND_HOTSPOT_ARM64_H
+#define KSTROBE_UNWIND_HOTSPOT_ARM64_H
+
+#include "code.h"
+
+/* In instructions, from restoring the link register to using it */
+#define KSTROBE_JVM_MAX_EPILOGUE	12
+/* Likewise, from a loop's entry to storing the frame record */
+#define KSTROBE_JVM_LOOP_ENTRY		4
+/* One instruction can reach the record of a frame up to this size. */
+#define KSTROBE_A64_SMALL_FRAME	512
+/* Further into a blob than this, the code is another stub's. */
+#define KSTROBE_A64_SMALL_STUB	512
+
+/* The immediate that an instruction takes from sp, or else zero. */
+static inline __u32 kstrobe_a64_lowers_sp(__u32 code)
+{
+	if ((code & 0xff8003ff) != 0xd10003ff)
+		return 0;
+	return (code >> 10 & 0xfff) << (code >> 22 & 1) * 12;
+}
+
+/* Whether @code stores the record of a frame of @size bytes, or loads it. */
+static inline bool kstrobe_a64_moves_record(__u32 code, __u32 size, bool load)
+{
+	if (size > KSTROBE_A64_SMALL_FRAME)
+		return code == (load ? KSTROBE_A64_POP_RECORD : KSTROBE_A64_PUSH_RECORD);
+	return code == ((load ? 0xa9407bfd : 0xa9007bfd) | (size / 8 - 2) << 15);
+}
+
+/* How many instructions from @pc come before a call, or a branch that is always taken. */
+static inline __u32 kstrobe_a64_straight(struct kstrobe_jvm_view *view, __u64 pc, __s64 step,
+					 __u32 limit)
+{
+	__u32 count;
+
+	for (count = 0; count < limit; count++, pc += step) {
+		__u32 code = kstrobe_jvm_read(view, pc, 4);
+
+		if ((code & 0x7c000000) == 0x14000000 || (code & 0xfe000000) == 0xd6000000)
+			break;
+	}
+	return count;
+}
+
+/* Takes back what the next @count instructions do. Returns true if they store the record. */
+static inline bool kstrobe_a64_prologue(struct kstrobe_jvm_view *view, __u64 pc, __u32 count,
+					struct kstrobe_jvm_partial *frame)
+{
+	__u32 size = frame->depth;
+	bool stores = false;
+
+	for (; count; count--, pc += 4) {
+		__u32 code = kstrobe_jvm_read(view, pc, 4), down = kstrobe_a64_lowers_sp(code);
+
+		if (code == KSTROBE_A64_PUSH_RECORD)
+			down = frame->depth;
+		frame->depth -= down < frame->depth ? down : frame->depth;
+		stores |= kstrobe_a64_moves_record(code, size, false);
+	}
+	frame->saved = !stores && frame->depth;
+	return stores;
+}
+
+/* "adr x8, BACK; str x8, [x28, #N]" starts the slow path of the poll before a return. */
+static inline bool kstrobe_a64_starts_poll_stub(struct kstrobe_jvm_view *view, __u64 pc)
+{
+	return (kstrobe_jvm_read(view, pc, 4) & 0x9f80001f) == 0x10800008 &&
+	       (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) == 0xf9000388;
+}
+
+/* A native method's wrapper pops its record at any size. So does a barrier, but that goes on. */
+static inline bool kstrobe_a64_pops_frame(struct kstrobe_jvm_view *view, __u64 pc, __u32 size)
+{
+	__u32 count;
+
+	if (kstrobe_jvm_read(view, pc, 4) != KSTROBE_A64_POP_RECORD)
+		return false;
+	count = kstrobe_a64_straight(view, pc, 4, KSTROBE_JVM_MAX_EPILOGUE);
+	return size > KSTROBE_A64_SMALL_FRAME ||
+	       kstrobe_jvm_read(view, pc + 4ULL * count, 4) == KSTROBE_A64_RET;
+}
+
+/* A frame goes by "ldp x29, x30; add sp", or by moving sp to its record and popping that. */
+static inline void kstrobe_a64_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
+					struct kstrobe_jvm_partial *frame)
+{
+	__u32 back, count = kstrobe_a64_straight(view, pc - 4, -4, KSTROBE_JVM_MAX_EPILOGUE);
+
+	if (kstrobe_a64_pops_frame(view, pc, frame->depth)) {
+		frame->depth = KSTROBE_FRAME_RECORD_SIZE;
+		return;
+	}
+	for (back = 0; back <= count; back++, pc -= 4) {
+		if (kstrobe_a64_starts_poll_stub(view, pc) ||
+		    kstrobe_a64_pops_frame(view, pc, frame->depth) ||
+		    (back > 1 &&
+		     kstrobe_a64_moves_record(kstrobe_jvm_read(view, pc, 4), frame->depth, true))) {
+			*frame = (struct kstrobe_jvm_partial) { 0, false };
+			return;
+		}
+	}
+}
+
+/* Past its prologue, C1's code may have another, by which a running loop enters it. */
+static inline void kstrobe_a64_body(struct kstrobe_jvm_view *view, __u64 pc,
+				    struct kstrobe_jvm_partial *frame)
+{
+	__u32 count = kstrobe_a64_straight(view, pc, 4, KSTROBE_JVM_LOOP_ENTRY);
+	struct kstrobe_jvm_partial unbuilt = *frame;
+
+	if (kstrobe_a64_prologue(view, pc, count, &unbuilt))
+		*frame = unbuilt;
+	else
+		kstrobe_a64_epilogue(view, pc, frame);
+}
+
+/* Adds what an instruction does to sp. Returns false if it is no part of a save or a restore. */
+static inline bool kstrobe_a64_saves(__u32 code, __s32 *rise)
+{
+	bool on_sp = (code >> 5 & 31) == 31, is_vector = code >> 26 & 1;
+
+	if (kstrobe_a64_lowers_sp(code) || kstrobe_a64_lowers_sp(code | 1U << 30)) {
+		*rise += (code >> 30 & 1 ? -1 : 1) * (__s32)kstrobe_a64_lowers_sp(code | 1U << 30);
+		return true;
+	}
+	/* A pair, with or without writing back */
+	if ((code & 0x3a000000) == 0x28000000) {
+		if (on_sp && code >> 23 & 1)
+			*rise += ((__s32)(code << 10) >> 25) *
+				 (4 << (is_vector ? code >> 30 : code >> 31));
+		return on_sp;
+	}
+	/* One register, likewise */
+	if ((code & 0x3a000000) == 0x38000000) {
+		if (on_sp && (code & 0x01200400) == 0x400)
+			*rise += (__s32)(code << 11) >> 23;
+		return on_sp;
+	}
+	/* bl, blr; movz, movk; mov; adr, adrp */
+	return (code & 0xfc000000) == 0x94000000 || (code & 0xfffffc1f) == 0xd63f0000 ||
+	       (code & 0x1f800000) == 0x12800000 || (code & 0x7fe0ffe0) == 0x2a0003e0 ||
+	       (code & 0x1f000000) == 0x10000000;
+}
+
+/* Follows a save or a restore for up to @limit instructions. Returns the one that ends it. */
+static inline __u64 kstrobe_a64_follow_saves(struct kstrobe_jvm_view *view, __u64 pc, __u32 limit,
+					     __s32 *rise)
+{
+	for (; limit && kstrobe_a64_saves(kstrobe_jvm_read(view, pc, 4), rise); limit--)
+		pc += 4;
+	return pc;
+}
+
+/* What has been pushed beyond a frame of @size bytes, by what the code at @pc goes on to pop. */
+static inline __u32 kstrobe_a64_pushed(struct kstrobe_jvm_view *view, __u64 pc, __u32 size)
+{
+	__u32 count, code = kstrobe_jvm_read(view, pc - 4, 4);
+	__s32 rise = 0;
+
+	for (count = 0; count < KSTROBE_JVM_MAX_SAVES; count++, pc += 4) {
+		/* That is the frame's own end. */
+		if (kstrobe_a64_moves_record(code, size, true))
+			return 0;
+		code = kstrobe_jvm_read(view, pc, 4);
+		if (code == KSTROBE_A64_POP_RECORD && kstrobe_a64_pops_frame(view, pc, size))
+			return 0;
+		if (!kstrobe_a64_saves(code, &rise))
+			break;
+	}
+	return rise > 0 ? rise : 0;
+}
+
+/* What a stub with no record has pushed: what it pops before it returns, or pushed at its start. */
+static inline __u32 kstrobe_a64_stub_depth(struct kstrobe_jvm_view *view, __u64 start, __u64 pc)
+{
+	__s32 rise = 0, fall = 0;
+	__u64 end = kstrobe_a64_follow_saves(view, pc, KSTROBE_JVM_MAX_SAVES, &rise);
+
+	if (kstrobe_jvm_read(view, end, 4) == KSTROBE_A64_RET)
+		return rise > 0 ? rise : 0;
+	if (pc - start < KSTROBE_A64_SMALL_STUB)
+		kstrobe_a64_follow_saves(view, start, (__u32)(pc - start) / 4, &fall);
+	return fall < 0 ? -fall : 0;
+}
+
+/* Whether @reg has taken the caller's sp, as in the adapter to an interpreted callee. */
+static inline bool kstrobe_a64_has_sender(struct kstrobe_jvm_view *view, __u64 pc, __u32 reg)
+{
+	__u32 count = kstrobe_a64_straight(view, pc - 4, -4, KSTROBE_JVM_MAX_SAVES);
+
+	for (; count; count--) {
+		if (kstrobe_jvm_read(view, pc - 4ULL * count, 4) == (0x910003e0 | reg))
+			return true;
+	}
+	return false;
+}
+
+#endif
