@@ -213,6 +213,12 @@ TEST(every_instruction_of_a_frame_on_arm64)
 		WHOLE("\x01\x00\x00\x14"),
 		WHOLE("\xff\x83\x00\x91"),			/* add sp, sp, #32 */
 		LINE("\xfd\x7b\xc1\xa8", 16, true),		/* ldp x29, x30, [sp], #16 */
+		LINE("\x88\x00\x00\x36", 0, false),		/* tbz, round the poll */
+		LINE("\xe8\xff\xff\x10", 0, false),
+		LINE("\x88\xa3\x02\xf9", 0, false),
+		LINE("\x54\xb4\xea\x17", 0, false),
+		LINE("\x88\x07\x40\xf9", 0, false),
+		LINE("\x48\x00\x00\xb5", 0, false),
 		LINE("\xc0\x03\x5f\xd6", 0, false),
 		{ 0 } }, 2);
 }

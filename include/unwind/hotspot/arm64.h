@@ -14,6 +14,9 @@
 /* Further into a blob than this, the code is another stub's. */
 #define KSTROBE_A64_SMALL_STUB	512
 
+#define KSTROBE_A64_WRAPPER_TAIL 3
+#define KSTROBE_A64_SUBTRACTS	(1U << 30)
+
 /* The immediate that an instruction takes from sp, or else zero. */
 static inline __u32 kstrobe_a64_lowers_sp(__u32 code)
 {
@@ -71,16 +74,28 @@ static inline bool kstrobe_a64_starts_poll_stub(struct kstrobe_jvm_view *view, _
 	       (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) == 0xf9000388;
 }
 
+/* Whether a return comes soon, with nothing before it that takes down a frame of @size bytes. */
+static inline bool kstrobe_a64_returns_soon(struct kstrobe_jvm_view *view, __u64 pc, __u32 count,
+					    __u32 size)
+{
+	for (; count; count--, pc += 4) {
+		__u32 code = kstrobe_jvm_read(view, pc, 4);
+
+		if (code == KSTROBE_A64_RET)
+			return true;
+		if (code == KSTROBE_A64_POP_RECORD || kstrobe_a64_moves_record(code, size, true) ||
+		    kstrobe_a64_lowers_sp(code | KSTROBE_A64_SUBTRACTS))
+			break;
+	}
+	return false;
+}
+
 /* A native method's wrapper pops its record at any size. So does a barrier, but that goes on. */
 static inline bool kstrobe_a64_pops_frame(struct kstrobe_jvm_view *view, __u64 pc, __u32 size)
 {
-	__u32 count;
-
-	if (kstrobe_jvm_read(view, pc, 4) != KSTROBE_A64_POP_RECORD)
-		return false;
-	count = kstrobe_a64_straight(view, pc, 4, KSTROBE_JVM_MAX_EPILOGUE);
-	return size > KSTROBE_A64_SMALL_FRAME ||
-	       kstrobe_jvm_read(view, pc + 4ULL * count, 4) == KSTROBE_A64_RET;
+	return kstrobe_jvm_read(view, pc, 4) == KSTROBE_A64_POP_RECORD &&
+	       (size > KSTROBE_A64_SMALL_FRAME ||
+		kstrobe_a64_returns_soon(view, pc + 4, KSTROBE_JVM_MAX_EPILOGUE, size));
 }
 
 /* A frame goes by "ldp x29, x30; add sp", or by moving sp to its record and popping that. */
@@ -93,6 +108,10 @@ static inline void kstrobe_a64_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
 		frame->depth = KSTROBE_FRAME_RECORD_SIZE;
 		return;
 	}
+	/* A wrapper's last instructions follow a jump of its poll. */
+	if (count < KSTROBE_A64_WRAPPER_TAIL &&
+	    kstrobe_a64_returns_soon(view, pc, KSTROBE_A64_WRAPPER_TAIL - count, frame->depth))
+		count = KSTROBE_JVM_MAX_EPILOGUE;
 	for (back = 0; back <= count; back++, pc -= 4) {
 		if (kstrobe_a64_starts_poll_stub(view, pc) ||
 		    kstrobe_a64_pops_frame(view, pc, frame->depth) ||
@@ -121,9 +140,10 @@ static inline void kstrobe_a64_body(struct kstrobe_jvm_view *view, __u64 pc,
 static inline bool kstrobe_a64_saves(__u32 code, __s32 *rise)
 {
 	bool on_sp = (code >> 5 & 31) == 31, is_vector = code >> 26 & 1;
+	__s32 bytes = (__s32)kstrobe_a64_lowers_sp(code | KSTROBE_A64_SUBTRACTS);
 
-	if (kstrobe_a64_lowers_sp(code) || kstrobe_a64_lowers_sp(code | 1U << 30)) {
-		*rise += (code >> 30 & 1 ? -1 : 1) * (__s32)kstrobe_a64_lowers_sp(code | 1U << 30);
+	if (bytes) {
+		*rise += code & KSTROBE_A64_SUBTRACTS ? -bytes : bytes;
 		return true;
 	}
 	/* A pair, with or without writing back */
