@@ -21,7 +21,8 @@ static int follow_self(void)
 {
 	int fd = open_session();
 
-	CALL(fd, CONFIG, ARGUMENT(config, .max_depth = MAX_DEPTH, .flags = KSTROBE_CONFIG_NO_DEFER));
+	CALL(fd, CONFIG,
+	     ARGUMENT(config, .max_depth = MAX_DEPTH, .flags = KSTROBE_CONFIG_NO_DEFER));
 	CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_PROCESS, .id = getpid()));
 	return fd;
 }
@@ -42,7 +43,8 @@ static bool is_listed(const struct kstrobe_ioc_space *space, const void *start, 
 {
 	size_t i = 0;
 
-	while (i < space->nr_ranges && (uintptr_t)start - ranges[i].start >= ranges[i].end - ranges[i].start)
+	while (i < space->nr_ranges &&
+	       (uintptr_t)start - ranges[i].start >= ranges[i].end - ranges[i].start)
 		i++;
 	return i < space->nr_ranges && !!ranges[i].file_id == in_file;
 }
@@ -134,8 +136,8 @@ TEST(a_jvm_full_of_nonsense_gives_sound_records)
 		while ((sample = next_sample(fd, NULL))) {
 			walked += !!(sample->header.flags & KSTROBE_SAMPLE_JVM);
 			ASSERT_LE(sample->nr_user, 2 * MAX_DEPTH);
-			ASSERT_EQ(sample->header.size,
-				  sample->frames_offset + 8 * (sample->nr_kernel + sample->nr_user));
+			ASSERT_EQ(sample->header.size - sample->frames_offset,
+				  8 * (sample->nr_kernel + sample->nr_user));
 		}
 	}
 	EXPECT_GE(walked, 1000);

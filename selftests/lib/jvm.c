@@ -5,10 +5,11 @@
 
 #define IN_HEADER(field)	offsetof(struct fake_header, field)
 #define IN_CONSTANT(field)	offsetof(struct fake_constant, field)
-#define IN_BLOB(field)		(offsetof(struct fake_blob, field) - offsetof(struct fake_blob, header))
+#define IN_BLOB(field) \
+	(offsetof(struct fake_blob, field) - offsetof(struct fake_blob, header))
 
-static void describe(const struct fake_jvm *jvm, uint8_t excluded, struct kstrobe_jvm_layout *layout,
-		     struct kstrobe_jvm_names *names)
+static void describe(const struct fake_jvm *jvm, uint8_t excluded,
+		     struct kstrobe_jvm_layout *layout, struct kstrobe_jvm_names *names)
 {
 	*layout = (struct kstrobe_jvm_layout) {
 		ADDRESS(jvm->heaps), ADDRESS(jvm->interpreter), ADDRESS(jvm->call_stub),
@@ -25,7 +26,8 @@ static void describe(const struct fake_jvm *jvm, uint8_t excluded, struct kstrob
 	*names = (struct kstrobe_jvm_names) {
 		.symbol_length = 2, .symbol_body = 4, .const_flags = IN_CONSTANT(flags),
 		.const_words = IN_CONSTANT(words), .has_lines = 1, .source_name = 8,
-		.excluded = excluded, .blob_name = IN_HEADER(name), .nmethod_method = IN_HEADER(method),
+		.excluded = excluded, .blob_name = IN_HEADER(name),
+		.nmethod_method = IN_HEADER(method),
 		.descriptor_size = 8, .descriptor_scope = 4, .descriptors = IN_HEADER(descriptors),
 		.scopes = IN_HEADER(scopes_begin), .metadata = IN_HEADER(metadata),
 		.dependencies = IN_HEADER(dependencies),

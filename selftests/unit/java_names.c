@@ -42,7 +42,8 @@ static struct kstrobe_jvm_method sample_outer(struct kstrobe_jvm *jvm)
 static const char *interpreted(struct kstrobe_jvm *jvm, uint32_t stamp, uint32_t bytecode)
 {
 	kstrobe_jvm_refresh(jvm);
-	return spell(kstrobe_jvm_name_interpreted(jvm, ADDRESS(fake.outer), stamp, bytecode, scopes));
+	return spell(kstrobe_jvm_name_interpreted(jvm, ADDRESS(fake.outer), stamp, bytecode,
+						  scopes));
 }
 
 static const char *compiled(struct kstrobe_jvm *jvm, size_t offset, uint32_t id)

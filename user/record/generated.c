@@ -135,6 +135,7 @@ int kstrobe_jit_name_late(struct kstrobe_jit *jit, struct kstrobe_places *places
 
 	if (!jit->map)
 		return 0;
+	jit->map->is_finished = true;
 	kstrobe_jit_refresh(jit);
 	error = kstrobe_jit_read_map(jit);
 	for (i = 0; i < jit->known.keys.nr && !error; i++) {

@@ -167,6 +167,8 @@ int kstrobe_perfmap_read(struct kstrobe_perfmap *map)
 		open_file(map);
 	while (map->fd >= 0 && map->done < MAX_FILE_SIZE) {
 		size = pread(map->fd, chunk, sizeof(chunk), map->done);
+		if (map->is_finished && size > 0 && size < CHUNK && chunk[size - 1] != '\n')
+			chunk[size++] = '\n';
 		size = size > 0 ? add_lines(map, chunk, size) : 0;
 		if (size <= 0)
 			return (int)size;

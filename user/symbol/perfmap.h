@@ -23,6 +23,7 @@ struct kstrobe_perfmap {
 	uid_t owner;
 	time_t born;
 	const char *refusal;		/* why a file that is there is not used, or NULL */
+	bool is_finished;		/* the owner says so: a last line needs no end */
 	off_t done;			/* how much of it has been read */
 
 	struct kstrobe_strings names;

@@ -82,7 +82,7 @@ static inline bool kstrobe_jvm_cross_x86_stub(struct kstrobe_jvm_walk *java,
 					      const struct kstrobe_jvm_frame *top)
 {
 	struct kstrobe_jvm_frame linked = kstrobe_jvm_frameless(java, top);
-	__u64 sender = kstrobe_jvm_sender_reg(java);
+	__u64 sender = kstrobe_jvm_sender_reg(java), own = blob->address;
 	struct kstrobe_jvm_view *view = &java->view;
 	__u32 depth;
 
@@ -96,8 +96,9 @@ static inline bool kstrobe_jvm_cross_x86_stub(struct kstrobe_jvm_walk *java,
 	/* Above what it has pushed lies the address of a call to it. */
 	for (depth = 16; depth <= KSTROBE_JVM_STUB_PUSHES; depth += 8) {
 		linked = kstrobe_jvm_linked(java, *top, depth);
-		if (kstrobe_jvm_heap(view, linked.pc) &&
-		    kstrobe_jvm_blob(view, kstrobe_x86_callee(view, linked.pc + 1)) == blob->address)
+		if (!kstrobe_jvm_heap(view, linked.pc))
+			continue;
+		if (kstrobe_jvm_blob(view, kstrobe_x86_callee(view, linked.pc + 1)) == own)
 			return kstrobe_jvm_try_pushed(java, linked);
 	}
 	return kstrobe_jvm_leave_stub(java, top);
