@@ -6,9 +6,10 @@
 
 static LEAF(native_hot)
 
-void Java_Bridge_down(JNIEnv *env, jclass bridge)
+void Java_Bridge_down(const struct JNINativeInterface_ **env, jclass bridge)
 {
 	native_hot();
-	(*env)->CallStaticVoidMethod(env, bridge, (*env)->GetStaticMethodID(env, bridge, "up", "()V"));
+	(*env)->CallStaticVoidMethod(env, bridge,
+				     (*env)->GetStaticMethodID(env, bridge, "up", "()V"));
 	STAY();
 }
