@@ -51,6 +51,17 @@ KSTROBE_API void kstrobe_table_print_summary(const struct kstrobe_table *table, 
 
 struct kstrobe_profile;
 
+/* The patterns are POSIX extended ones, for the name of a frame or of a thread. */
+struct kstrobe_load_opts {
+	size_t size;
+	const char *match;	/* keep only the stacks that have such a name */
+	const char *exclude;	/* drop those that do */
+};
+
+/* Adds up files of folded stacks; "-" is standard input. @opts may be NULL. */
+KSTROBE_API int kstrobe_profile_load(const char *const *paths, size_t nr,
+				     const struct kstrobe_load_opts *opts,
+				     struct kstrobe_profile **profile);
 KSTROBE_API void kstrobe_profile_destroy(struct kstrobe_profile *profile);
 
 /* The name of the format that a path's extension stands for, or NULL. */
@@ -70,6 +81,8 @@ KSTROBE_API const char *kstrobe_format_name(unsigned int index);
 struct kstrobe_write_opts {
 	size_t size;
 	uint64_t flags;
+	/* If set, "svg" and "text" show how shares have changed since this profile. */
+	const struct kstrobe_profile *baseline;
 };
 
 /* @opts may be NULL. */

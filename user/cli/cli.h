@@ -7,6 +7,8 @@
 #include "kstrobe/kstrobe.h"
 
 #define EXIT_USAGE 2
+/* In place of an exit status: the options are good, and there is work to do. */
+#define OPTIONS_OK (-1)
 
 struct subcommand {
 	const char *name;
@@ -15,8 +17,8 @@ struct subcommand {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct subcommand record_subcommand, list_subcommand, probe_check_subcommand,
-	table_subcommand;
+extern const struct subcommand record_subcommand, report_subcommand, diff_subcommand,
+	list_subcommand, probe_check_subcommand, table_subcommand;
 
 /* One line on standard error, made safe for a terminal. */
 void say(const char *format, ...) __printf(1, 2);

@@ -7,6 +7,8 @@
 
 static const struct subcommand *const subcommands[] = {
 	&record_subcommand,
+	&report_subcommand,
+	&diff_subcommand,
 	&list_subcommand,
 	&probe_check_subcommand,
 	&table_subcommand,

@@ -12,6 +12,16 @@ static const char *default_path(const char *format)
 	return format && !strcmp(format, "text") ? "kstrobe.txt" : "kstrobe.folded";
 }
 
+bool outputs_take_format(struct outputs *outputs, const char *name)
+{
+	unsigned int i = 0;
+
+	while (kstrobe_format_name(i) && strcmp(kstrobe_format_name(i), name) != 0)
+		i++;
+	outputs->format = kstrobe_format_name(i);
+	return outputs->format;
+}
+
 int outputs_choose_formats(struct outputs *outputs)
 {
 	size_t i;
@@ -55,13 +65,15 @@ static int write_output(const struct outputs *outputs, const struct kstrobe_prof
 {
 	struct outfile file;
 	int error = outfile_open(&file, output->path);
+	const char *cause = NULL;
 
 	if (!error) {
 		error = kstrobe_profile_write(profile, output->format, &outputs->opts, file.stream);
+		cause = error ? kstrobe_last_error() : NULL;
 		error = outfile_close(&file, !error) ?: error;
 	}
 	if (error)
-		say("cannot write %s: %s", output->path, strerror(-error));
+		say("cannot write %s: %s", output->path, cause ?: strerror(-error));
 	else if (strcmp(output->path, "-") != 0)
 		say("wrote %s", output->path);
 	return error;
@@ -94,7 +106,7 @@ int outputs_write(const struct outputs *outputs, const struct kstrobe_profile *p
 
 	for (i = 0; i < outputs->nr; i++)
 		failures += !!write_output(outputs, profile, &outputs->at[i]);
-	if (failures == outputs->nr)
+	if (failures == outputs->nr && outputs->is_only_copy)
 		rescue(outputs, profile);
 	return failures ? EXIT_FAILURE : 0;
 }

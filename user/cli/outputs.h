@@ -18,7 +18,11 @@ struct outputs {
 	size_t nr, room;
 	const char *format;	/* what --format gave, or NULL */
 	struct kstrobe_write_opts opts;
+	bool is_only_copy;	/* if none can be written, the profile is saved elsewhere */
 };
+
+/* For --format. Returns false if there is none of that name. */
+bool outputs_take_format(struct outputs *outputs, const char *name);
 
 /* These print their own errors, and return 0 or an exit status. */
 

@@ -176,16 +176,6 @@ static const char *take_unwind(struct kstrobe_recorder_opts *opts, const char *m
 	return !strcmp(method, "fp") || !strcmp(method, "auto") ? NULL : "auto or fp";
 }
 
-static const char *take_format(const char *name, const char **format)
-{
-	unsigned int i = 0;
-
-	while (kstrobe_format_name(i) && strcmp(kstrobe_format_name(i), name) != 0)
-		i++;
-	*format = kstrobe_format_name(i);
-	return *format ? NULL : FORMAT_NAMES;
-}
-
 static const char *take_weight(struct kstrobe_write_opts *opts, const char *weight)
 {
 	opts->flags &= ~(uint64_t)(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT);
@@ -221,7 +211,7 @@ static const char *take_option(struct record_options *options, int option, char 
 	case OPT_UNWIND:
 		return take_unwind(&options->recorder, text);
 	case OPT_FORMAT:
-		return take_format(text, &options->outputs.format);
+		return outputs_take_format(&options->outputs, text) ? NULL : FORMAT_NAMES;
 	case OPT_WEIGHT:
 		return take_weight(&options->outputs.opts, text);
 	case OPT_MIN_BLOCK:
@@ -358,6 +348,7 @@ int record_options_init(struct record_options *options, int argc, char **argv)
 	*options = (struct record_options) {
 		.recorder.size = sizeof(options->recorder),
 		.event.size = sizeof(options->event),
+		.outputs.is_only_copy = true,
 		.outputs.opts.size = sizeof(options->outputs.opts),
 	};
 	while ((option = getopt_long(argc, argv, "+:p:t:aC:e:F:c:d:go:h", long_options, NULL)) !=

@@ -6,8 +6,6 @@
 #include "cli/outputs.h"
 #include "cli/parse.h"
 
-#define OPTIONS_OK (-1)
-
 struct record_cgroup {
 	const char *name;
 	bool is_unit;

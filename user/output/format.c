@@ -63,6 +63,12 @@ int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *for
 		i++;
 	if (i == ARRAY_SIZE(formats))
 		return kstrobe_fail(-EINVAL, "there is no format named '%s'", format);
+	if (opts.baseline && !formats[i]->compares)
+		return kstrobe_fail(-EINVAL, "the %s format cannot show a difference", format);
+	if (opts.baseline &&
+	    (!kstrobe_profile_samples(opts.baseline) || !kstrobe_profile_samples(profile)))
+		return kstrobe_fail(-ENODATA, "the %s profile has no samples to compare",
+				    kstrobe_profile_samples(profile) ? "first" : "second");
 
 	kstrobe_view_init(&view, profile, &opts);
 	error = write_plainly(formats[i], &view, to);

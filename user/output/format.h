@@ -10,6 +10,7 @@ struct kstrobe_format {
 	const char *extension;
 	/* The caller checks the stream for errors. */
 	int (*write)(const struct kstrobe_view *view, FILE *to);
+	bool compares;		/* it can show a baseline */
 };
 
 extern const struct kstrobe_format kstrobe_folded_format, kstrobe_svg_format, kstrobe_text_report;

@@ -5,67 +5,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "output/format.h"
+#include "output/functions.h"
 #include "output/histogram.h"
-#include "output/tree.h"
 
-#define TOP_FUNCTIONS	20
-#define TOP_STACKS	5
-
-struct function {
-	const struct kstrobe_label *label;
-	uint64_t self, total;
-	uint64_t counted_until;		/* its total covers all that lies left of this */
-};
-
-static double percent(uint64_t part, const struct kstrobe_tree *tree)
-{
-	return 100 * (double)part / (double)tree->total;
-}
-
-static int compare_functions(const void *a, const void *b)
-{
-	const struct function *left = a, *right = b;
-
-	return COMPARE(right->self, left->self) ?: COMPARE(right->total, left->total) ?:
-	       strcmp(left->label->text, right->label->text);
-}
-
-/* Under recursion, a stack counts once towards a function's total. */
-static int write_functions(const struct kstrobe_tree *tree, FILE *to)
-{
-	struct function *functions = calloc(tree->labels.nr + 1, sizeof(*functions));
-	size_t i, shown = 0;
-
-	if (!functions)
-		return kstrobe_no_memory();
-	for (i = 0; i < tree->labels.nr; i++)
-		functions[i].label = &tree->labels.at[i];
-	for (i = 0; i < tree->nodes.nr; i++) {
-		const struct kstrobe_tree_node *node = &tree->nodes.at[i];
-		struct function *function = &functions[node->label - tree->labels.at];
-
-		function->self += node->self;
-		if (node->left >= function->counted_until) {
-			function->total += node->total;
-			function->counted_until = node->left + node->total;
-		}
-	}
-	qsort(functions, tree->labels.nr, sizeof(*functions), compare_functions);
-
-	fprintf(to, "\n%8s %8s %12s  %s\n", "Self", "Total", tree->unit, "Function");
-	for (i = 0; i < tree->labels.nr && shown < TOP_FUNCTIONS; i++) {
-		const struct function *function = &functions[i];
-
-		if (function->label->kind == KSTROBE_LABEL_THREAD)
-			continue;
-		fprintf(to, "%7.2f%% %7.2f%% %12" PRIu64 "  %s%s\n", percent(function->self, tree),
-			percent(function->total, tree), function->total, function->label->text,
-			kstrobe_label_suffix(function->label));
-		shown++;
-	}
-	free(functions);
-	return 0;
-}
+#define TOP_STACKS 5
 
 /* In depth-first order, a node's parent is the nearest before it that is one level up. */
 static void write_stack(const struct kstrobe_tree *tree, const struct kstrobe_tree_node *leaf,
@@ -74,8 +17,8 @@ static void write_stack(const struct kstrobe_tree *tree, const struct kstrobe_tr
 	const struct kstrobe_tree_node *node = leaf;
 	uint32_t depth = leaf->depth;
 
-	fprintf(to, "\n%.2f%%, %" PRIu64 " %s\n", percent(leaf->self, tree), leaf->self,
-		tree->unit);
+	fprintf(to, "\n%.2f%%, %" PRIu64 " %s\n", kstrobe_percent(leaf->self, tree->total),
+		leaf->self, tree->unit);
 	for (; depth; node--) {
 		if (node->depth == depth) {
 			fprintf(to, "    %s%s\n", node->label->text,
@@ -130,8 +73,31 @@ static int write_section(const struct kstrobe_view *view, FILE *to)
 			if (kstrobe_view_heading(view, i) == view->only)
 				kstrobe_histogram_write(&view->profile->events.at[i], to);
 		}
-		error = write_functions(&tree, to);
+		error = kstrobe_functions_write_top(&tree, to);
 		write_stacks(&tree, to);
+	}
+	kstrobe_tree_deinit(&tree);
+	return error;
+}
+
+static void write_title(const struct kstrobe_profile *profile, FILE *to)
+{
+	kstrobe_text_write(profile->title ? kstrobe_profile_text(profile, profile->title) :
+					    "Profile", to);
+}
+
+static int write_changes(const struct kstrobe_view *view, FILE *to)
+{
+	struct kstrobe_tree tree;
+	int error = kstrobe_tree_init(&tree, view);
+
+	if (!error) {
+		fprintf(to, "Before: %" PRIu64 " %s in ", tree.total_before, tree.unit);
+		write_title(view->baseline, to);
+		fprintf(to, "\nAfter:  %" PRIu64 " %s in ", tree.total, tree.unit);
+		write_title(view->profile, to);
+		fputc('\n', to);
+		error = kstrobe_functions_write_changes(&tree, to);
 	}
 	kstrobe_tree_deinit(&tree);
 	return error;
@@ -157,8 +123,7 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 					   1);
 	}
 
-	kstrobe_text_write(profile->title ? kstrobe_profile_text(profile, profile->title) :
-					    "Profile", to);
+	write_title(profile, to);
 	fputc('\n', to);
 	for (i = 0; i < headings.keys.nr && result >= 0; i++) {
 		view.only = (const char *)(uintptr_t)headings.keys.at[i].a;
@@ -173,4 +138,9 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 	return MIN(result, 0);
 }
 
-const struct kstrobe_format kstrobe_text_report = { "text", ".txt", write_report };
+static int write_text(const struct kstrobe_view *view, FILE *to)
+{
+	return view->baseline ? write_changes(view, to) : write_report(view, to);
+}
+
+const struct kstrobe_format kstrobe_text_report = { "text", ".txt", write_text, true };

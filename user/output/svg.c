@@ -16,6 +16,10 @@
 #define TEXT_INSET	4
 #define MARGIN_PERCENT	1.0
 
+/* In percent of the whole: a change that gets any colour, and one that gets half the deepest */
+#define LEAST_CHANGE	0.05
+#define HALF_CHANGE	5
+
 #define MAX_HEADINGS	3
 
 /* Narrower frames are left out: they would make a large profile too slow to open. */
@@ -93,6 +97,18 @@ static void write_colour(FILE *to, const struct kstrobe_label *label)
 		fputs(label->kind == KSTROBE_LABEL_CUT ? "#d5a6e8" : "#d4d8dd", to);
 }
 
+/* @change is in percent of the whole. */
+static void write_change_colour(FILE *to, double change)
+{
+	double size = MAX(change, -change);
+
+	if (size < LEAST_CHANGE)
+		fputs("#e6e8eb", to);
+	else
+		fprintf(to, "hsl(%d,85%%,%.0f%%)", change > 0 ? 4 : 214,
+			93 - 33 * size / (size + HALF_CHANGE));
+}
+
 static void write_amount(FILE *to, const struct kstrobe_tree *tree, uint64_t amount)
 {
 	bool singular = amount == 1 && *tree->unit && strcmp(tree->unit, KSTROBE_TIME_UNIT) != 0;
@@ -108,6 +124,7 @@ static void write_frame(FILE *to, const struct kstrobe_tree *tree,
 	double scale = (100 - 2 * MARGIN_PERCENT) / (double)tree->total;
 	double x = MARGIN_PERCENT + (double)node->left * scale;
 	double share = (double)node->total / (double)tree->total;
+	double change = kstrobe_tree_change(tree, node->total_before, node->total);
 	uint32_t y = HEADER + (tree->height - row) * ROW;
 
 	fprintf(to,
@@ -122,11 +139,18 @@ static void write_frame(FILE *to, const struct kstrobe_tree *tree,
 	write_text(to, label->text, SIZE_MAX);
 	fprintf(to, "%s (", kstrobe_label_suffix(label));
 	write_amount(to, tree, node->total);
-	fprintf(to, ", %.2f%%)</title>", 100 * share);
+	fprintf(to, ", %.2f%%", 100 * share);
+	if (tree->total_before)
+		fprintf(to, ", from %.2f%%",
+			kstrobe_percent(node->total_before, tree->total_before));
+	fputs(")</title>", to);
 	fprintf(to, "<rect x=\"%.4f%%\" y=\"%" PRIu32 "\" width=\"%.4f%%\"", x, y,
 		(double)node->total * scale);
 	fprintf(to, " height=\"%d\" rx=\"2\" fill=\"", ROW - 1);
-	write_colour(to, label);
+	if (tree->total_before)
+		write_change_colour(to, change);
+	else
+		write_colour(to, label);
 	fprintf(to, "\"/><text x=\"%.4f%%\" dx=\"%d\" y=\"%" PRIu32 "\">", x, TEXT_INSET,
 		y + ROW - 5);
 	write_fitted(to, label->text, share);
@@ -135,10 +159,10 @@ static void write_frame(FILE *to, const struct kstrobe_tree *tree,
 
 static bool is_drawn(const struct kstrobe_tree *tree, const struct kstrobe_tree_node *node)
 {
-	return (double)node->total >= MIN_SHARE * (double)tree->total;
+	return node->total && (double)node->total >= MIN_SHARE * (double)tree->total;
 }
 
-static void write_legend(FILE *to)
+static void write_legend(FILE *to, bool compares)
 {
 	static const struct kstrobe_label keys[] = {
 		{ "user", "", KSTROBE_CODE_NATIVE },
@@ -147,15 +171,20 @@ static void write_legend(FILE *to)
 		{ "kernel", "", KSTROBE_CODE_KERNEL },
 		{ "cut", "", KSTROBE_LABEL_CUT },
 	};
-	size_t i;
+	static const char *const changes[] = { "shrunk", "same", "grown" };
+	size_t i, count = compares ? ARRAY_SIZE(changes) : ARRAY_SIZE(keys);
 
 	fputs("<svg x=\"99%\" y=\"50\" overflow=\"visible\" class=\"note\">", to);
-	for (i = 0; i < ARRAY_SIZE(keys); i++) {
-		int x = 68 * (int)i - 318;
+	for (i = 0; i < count; i++) {
+		int x = 68 * (int)(i - count) + (compares ? 6 : 22);
 
 		fprintf(to, "<rect x=\"%d\" width=\"11\" height=\"11\" rx=\"2\" fill=\"", x);
-		write_colour(to, &keys[i]);
-		fprintf(to, "\"/><text x=\"%d\" y=\"10\">%s</text>", x + 15, keys[i].text);
+		if (compares)
+			write_change_colour(to, HALF_CHANGE * ((double)i - 1));
+		else
+			write_colour(to, &keys[i]);
+		fprintf(to, "\"/><text x=\"%d\" y=\"10\">%s</text>", x + 15,
+			compares ? changes[i] : keys[i].text);
 	}
 	fputs("</svg>\n", to);
 }
@@ -182,6 +211,17 @@ static void write_headings(FILE *to, const struct kstrobe_view *view)
 	}
 }
 
+/* What only the baseline has gets no width. */
+static double gone(const struct kstrobe_tree *tree)
+{
+	uint64_t sum = 0;
+	size_t i;
+
+	for (i = 0; i < tree->nodes.nr; i++)
+		sum += tree->nodes.at[i].total ? 0 : tree->nodes.at[i].self_before;
+	return kstrobe_percent(sum, tree->total_before);
+}
+
 static void write_header(FILE *to, const struct kstrobe_view *view,
 			 const struct kstrobe_tree *tree, bool omits)
 {
@@ -199,10 +239,15 @@ static void write_header(FILE *to, const struct kstrobe_view *view,
 	fputs("</text>\n<text class=\"note\" x=\"1%\" y=\"60\">", to);
 	write_amount(to, tree, tree->total);
 	write_headings(to, view);
+	if (view->baseline) {
+		fputs(", against ", to);
+		write_amount(to, tree, tree->total_before);
+		fprintf(to, ", of which %.1f%% are in stacks that are gone", gone(tree));
+	}
 	if (omits)
 		fprintf(to, "; frames under %g%% are not drawn", 100 * MIN_SHARE);
 	fputs("<tspan id=\"matched\" dx=\"16\"/></text>\n", to);
-	write_legend(to);
+	write_legend(to, view->baseline);
 }
 
 static void write_graph(FILE *to, const struct kstrobe_view *view, struct kstrobe_tree *tree)
@@ -217,7 +262,7 @@ static void write_graph(FILE *to, const struct kstrobe_view *view, struct kstrob
 		if (is_drawn(tree, &tree->nodes.at[i]))
 			tree->height = MAX(tree->height, tree->nodes.at[i].depth + 1);
 		else
-			omits = true;
+			omits |= tree->nodes.at[i].total != 0;
 	}
 	height = HEADER + (tree->height + 1) * ROW + FOOTER;
 
@@ -229,8 +274,8 @@ static void write_graph(FILE *to, const struct kstrobe_view *view, struct kstrob
 
 	fputs("<g id=\"frames\">\n", to);
 	if (tree->total)
-		write_frame(to, tree, &(struct kstrobe_tree_node) { &all, .total = tree->total },
-			    0);
+		write_frame(to, tree, &(struct kstrobe_tree_node) {
+			&all, .total = tree->total, .total_before = tree->total_before }, 0);
 	for (i = 0; i < tree->nodes.nr; i++) {
 		if (is_drawn(tree, &tree->nodes.at[i]))
 			write_frame(to, tree, &tree->nodes.at[i], tree->nodes.at[i].depth + 1);
@@ -251,4 +296,4 @@ static int write_svg(const struct kstrobe_view *view, FILE *to)
 	return error;
 }
 
-const struct kstrobe_format kstrobe_svg_format = { "svg", ".svg", write_svg };
+const struct kstrobe_format kstrobe_svg_format = { "svg", ".svg", write_svg, true };

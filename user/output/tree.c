@@ -14,16 +14,13 @@ struct grower {
 	struct kstrobe_pairs label_keys;	/* a text and a kind */
 	int *frame_labels;			/* by frame, plus one */
 	struct kstrobe_tally nodes;		/* a parent and a label, with its own samples */
+	DECLARE_ARRAY(uint64_t, before);	/* the first nodes' own, in the baseline */
 	DECLARE_ARRAY(uint32_t, path);
 };
 
 const char *kstrobe_label_suffix(const struct kstrobe_label *label)
 {
-	if (label->kind == KSTROBE_CODE_KERNEL)
-		return "_[k]";
-	if (label->kind == KSTROBE_CODE_JIT)
-		return "_[j]";
-	return label->kind == KSTROBE_CODE_INLINED ? "_[i]" : "";
+	return kstrobe_code_suffix(label->kind);
 }
 
 static int add_text(struct kstrobe_strings *texts, const char *raw)
@@ -137,7 +134,7 @@ struct sibling {
 
 /* What a node's subtree holds, and where its next child goes. */
 struct extent {
-	uint64_t total, next_left;
+	uint64_t total, total_before, next_left;
 	uint32_t nr_nodes, next_position, depth;
 };
 
@@ -148,6 +145,11 @@ static int compare_siblings(const void *a, const void *b)
 	return COMPARE(left->parent, right->parent) ?:
 	       strcmp(left->label->text, right->label->text) ?:
 	       COMPARE(left->label->kind, right->label->kind);
+}
+
+static uint64_t own_before(const struct grower *grower, uint32_t node)
+{
+	return node < grower->before.nr ? grower->before.at[node] : 0;
 }
 
 /* A node comes after its parent, so no pass needs recursion. */
@@ -162,6 +164,8 @@ static void lay_out(struct grower *grower, struct sibling *siblings, struct exte
 
 		extents[i].total += nodes->counts.at[i];
 		extents[key->a].total += extents[i].total;
+		extents[i].total_before += own_before(grower, i);
+		extents[key->a].total_before += extents[i].total_before;
 		extents[key->a].nr_nodes += ++extents[i].nr_nodes;
 		siblings[i - 1] = (struct sibling) { &tree->labels.at[key->b], key->a, i };
 	}
@@ -174,6 +178,7 @@ static void lay_out(struct grower *grower, struct sibling *siblings, struct exte
 		tree->nodes.at[parent->next_position] = (struct kstrobe_tree_node) {
 			siblings[i].label, parent->depth, nodes->counts.at[siblings[i].node],
 			own->total, parent->next_left,
+			own_before(grower, siblings[i].node), own->total_before,
 		};
 		own->depth = parent->depth + 1;
 		own->next_position = parent->next_position + 1;
@@ -184,6 +189,7 @@ static void lay_out(struct grower *grower, struct sibling *siblings, struct exte
 	}
 	tree->nodes.nr = nr;
 	tree->total = extents[ROOT].total;
+	tree->total_before = extents[ROOT].total_before;
 }
 
 static int finish(struct grower *grower)
@@ -201,25 +207,55 @@ static int finish(struct grower *grower)
 	return error;
 }
 
-int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view)
+static int add_profile(struct grower *grower, const struct kstrobe_view *view)
 {
 	const struct kstrobe_profile *profile = view->profile;
-	struct grower grower = { tree, view };
-	int error = -ENOMEM;
+	int error;
 	size_t i;
 
-	*tree = (struct kstrobe_tree) { 0 };
-	grower.frame_labels = calloc(profile->frames.copies.nr + 1, sizeof(*grower.frame_labels));
-	if (grower.frame_labels)
-		error = kstrobe_tally_add(&grower.nodes, UINT64_MAX, UINT64_MAX, 0);
+	grower->view = view;
+	grower->frame_labels = calloc(profile->frames.copies.nr + 1, sizeof(*grower->frame_labels));
+	error = grower->frame_labels ? 0 : -ENOMEM;
 	for (i = 0; i < profile->buckets.keys.nr && !error; i++)
-		error = add_bucket(&grower, i);
+		error = add_bucket(grower, i);
+	free(grower->frame_labels);
+	return error;
+}
+
+/* Its nodes stay, and their counts are set aside. */
+static int add_baseline(struct grower *grower, const struct kstrobe_view *main_view)
+{
+	struct kstrobe_view view;
+	int error;
+	size_t i;
+
+	if (!main_view->baseline)
+		return 0;
+	kstrobe_view_init(&view, main_view->baseline,
+			  &(struct kstrobe_write_opts) { .flags = main_view->flags });
+	error = add_profile(grower, &view);
+	grower->view = NULL;
+	for (i = 0; i < grower->nodes.counts.nr && !error; i++) {
+		error = kstrobe_array_push(&grower->before, grower->nodes.counts.at[i]);
+		grower->nodes.counts.at[i] = 0;
+	}
+	return error;
+}
+
+int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view)
+{
+	struct grower grower = { tree };
+	int error;
+
+	*tree = (struct kstrobe_tree) { 0 };
+	error = kstrobe_tally_add(&grower.nodes, UINT64_MAX, UINT64_MAX, 0) ?:
+		add_baseline(&grower, view) ?: add_profile(&grower, view);
 	error = error ? kstrobe_no_memory() : finish(&grower);
 	tree->unit = tree->unit ?: kstrobe_view_unit(view, 0);
 
 	kstrobe_pairs_deinit(&grower.label_keys);
 	kstrobe_tally_deinit(&grower.nodes);
-	free(grower.frame_labels);
+	free(grower.before.at);
 	free(grower.path.at);
 	return error;
 }

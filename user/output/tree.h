@@ -28,18 +28,31 @@ struct kstrobe_tree_node {
 	uint32_t depth;		/* 0 for a thread */
 	uint64_t self, total;
 	uint64_t left;		/* the samples of all that lies left of it */
+	uint64_t self_before, total_before;	/* in the view's baseline */
 };
 
 struct kstrobe_tree {
 	/* Depth first, and siblings by their text */
 	DECLARE_ARRAY(struct kstrobe_tree_node, nodes);
-	uint64_t total;
+	uint64_t total, total_before;
 	const char *unit;	/* "" if the events differ in it */
 	uint32_t height;
 
 	struct kstrobe_strings texts;
 	DECLARE_ARRAY(struct kstrobe_label, labels);
 };
+
+static inline double kstrobe_percent(uint64_t part, uint64_t whole)
+{
+	return 100 * (double)part / (double)MAX(whole, 1);
+}
+
+/* Of a share, in percent of the whole. */
+static inline double kstrobe_tree_change(const struct kstrobe_tree *tree, uint64_t before,
+					 uint64_t after)
+{
+	return kstrobe_percent(after, tree->total) - kstrobe_percent(before, tree->total_before);
+}
 
 /* Call kstrobe_tree_deinit() even after an error. */
 int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view);

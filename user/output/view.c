@@ -12,7 +12,7 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 	bool off_cpu = false;
 	size_t i;
 
-	*view = (struct kstrobe_view) { profile, opts->flags };
+	*view = (struct kstrobe_view) { profile, opts->flags, .baseline = opts->baseline };
 	for (i = 0; i < profile->events.nr; i++) {
 		const struct kstrobe_event *event = &profile->events.at[i];
 

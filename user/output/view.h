@@ -11,6 +11,7 @@ struct kstrobe_view {
 	bool wall_clock;		/* the first clock and off-CPU time make one whole */
 	const struct kstrobe_event *clock;
 	bool several;			/* there is more than one heading */
+	const struct kstrobe_profile *baseline;	/* to compare with, or NULL */
 	const char *only;		/* if set, the one heading to show */
 };
 

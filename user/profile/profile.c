@@ -3,6 +3,18 @@
 #include "base/log.h"
 #include "profile/profile.h"
 
+const char *kstrobe_code_suffix(unsigned int kind)
+{
+	static const char *const suffixes[] = {
+		[KSTROBE_CODE_NATIVE] = "",
+		[KSTROBE_CODE_INLINED] = "_[i]",
+		[KSTROBE_CODE_KERNEL] = "_[k]",
+		[KSTROBE_CODE_JIT] = "_[j]",
+	};
+
+	return kind < ARRAY_SIZE(suffixes) ? suffixes[kind] : "";
+}
+
 struct kstrobe_profile *kstrobe_profile_create(void)
 {
 	struct kstrobe_profile *profile = calloc(1, sizeof(*profile));

@@ -19,6 +19,9 @@ enum kstrobe_code_kind {
 	KSTROBE_CODE_JIT,	/* a Java method, or what a JIT has named */
 };
 
+/* What follows a name in folded stacks. */
+const char *kstrobe_code_suffix(unsigned int kind);
+
 /* The file of every Java method */
 #define KSTROBE_JAVA_CODE "[java]"
 
