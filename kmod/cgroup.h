@@ -6,6 +6,7 @@
 #ifndef KSTROBE_CGROUP_H
 #define KSTROBE_CGROUP_H
 
+#include <linux/cgroup.h>
 #include <linux/err.h>
 #include <linux/sched.h>
 
@@ -23,7 +24,18 @@ struct kstrobe_cgroup {
 struct kstrobe_cgroup *kstrobe_cgroup_create(int fd);
 /* Whether @task is in it or below it. Any context, in an RCU read section. */
 bool kstrobe_cgroup_holds(const struct kstrobe_cgroup *wanted, struct task_struct *task);
+
+/* In the unified hierarchy. Any context, in an RCU read section. */
+static inline u64 kstrobe_cgroup_id(struct task_struct *task)
+{
+	return cgroup_id(rcu_dereference_raw(task->cgroups)->dfl_cgrp);
+}
 #else
+static inline u64 kstrobe_cgroup_id(struct task_struct *task)
+{
+	return 0;
+}
+
 static inline struct kstrobe_cgroup *kstrobe_cgroup_create(int fd)
 {
 	return ERR_PTR(-EOPNOTSUPP);

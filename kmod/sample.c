@@ -6,6 +6,7 @@
 #include <asm/word-at-a-time.h>
 
 #include "arch/arch.h"
+#include "cgroup.h"
 #include "config.h"
 #include "cpu.h"
 #include "sample.h"
@@ -44,7 +45,14 @@ static void identify(struct kstrobe_session *session, struct task_struct *task,
 	else
 		sample->pid = pid_nr_ns(task_tgid(task), session->pid_ns);
 	sample->tid = tid_of(session, task);
+	sample->cgroup = kstrobe_cgroup_id(task);
 	copy_comm(sample->comm, task);
+}
+
+/* Softirqs that run on the idle task's stack are real work. */
+static bool is_idling(void)
+{
+	return is_idle_task(current) && !in_serving_softirq();
 }
 
 /* Returns true if the reader is wanted at once. */
@@ -53,6 +61,8 @@ static bool build(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 {
 	sample->header.type = KSTROBE_RECORD_SAMPLE;
 	sample->header.flags = hit->flags;
+	if (unlikely(is_idling()) && hit->task == current)
+		sample->header.flags |= KSTROBE_SAMPLE_IDLE;
 	sample->cpu = smp_processor_id();
 	sample->syscall = -1;
 	sample->source = hit->source;
@@ -251,13 +261,6 @@ bool kstrobe_handler_interrupted(struct kstrobe_session *session)
 	return true;
 }
 
-/* Softirqs that run on the idle task's stack are real work. */
-static bool only_counted(struct kstrobe_session *session)
-{
-	return is_idle_task(current) && !in_serving_softirq() &&
-	       !(session->config.flags & KSTROBE_CONFIG_IDLE);
-}
-
 void kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *hit)
 {
 	struct kstrobe_cpu *cpu;
@@ -265,7 +268,7 @@ void kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *h
 	rcu_read_lock_sched_notrace();
 	cpu = kstrobe_cpu_get(session, smp_processor_id());
 	if (!kstrobe_handler_interrupted(session) && wanted(session, cpu, current)) {
-		if (only_counted(session))
+		if (is_idling() && !(session->config.flags & KSTROBE_CONFIG_IDLE))
 			local_inc(&cpu->idle);
 		else
 			kstrobe_sample_take(session, hit);

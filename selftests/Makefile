@@ -48,7 +48,7 @@ $(TESTS): $(OUT)/%: %.c $(OUT)/lib/helpers.a
 	$(call show,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(TEST_CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) -o $@ $< \
-		$(OUT)/lib/helpers.a $(O)/libkstrobe.a $(LIBS)
+		$(OUT)/lib/helpers.a $(O)/libkstrobe.a $(CLI_LIBS) $(LIBS)
 
 $(SCRIPTS): $(OUT)/%: %
 	@mkdir -p $(@D)

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The library and the command. The top Makefile includes this.
 
-CLI_SOURCES := $(wildcard user/cli/*.c user/check/*.c)
-LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard user/*/*.c))
+LEFT_OUT := $(if $(NO_NCURSES),user/live/top%) $(if $(NO_LIBEVENT),user/live/server.c) \
+	$(if $(NO_PROTOBUF_C),user/output/pprof%)
+SOURCES := $(filter-out $(LEFT_OUT),$(wildcard user/*/*.c))
+CLI_SOURCES := $(filter user/cli/% user/check/% user/live/%,$(SOURCES))
+LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES))
 CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o) $(O)/user/check/classes.o
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o)
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o) $(if $(NO_PROTOBUF_C),,$(O)/generated/pprof.pb-c.o)
 
 user: $(O)/kstrobe $(O)/libkstrobe.a
 
@@ -25,6 +28,17 @@ $(O)/user/%.o: user/%.S $(O)/flags
 	$(Q)$(CC) $(SYSROOT_FLAGS) $(ALL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/user/output/svg.o: user/output/flame.css user/output/flame.js
+$(O)/user/output/html.o: $(wildcard user/output/page/*)
+$(O)/user/output/pprof.o $(O)/user/output/pprof_stream.o: $(O)/generated/pprof.pb-c.c
+
+$(O)/generated/%.pb-c.c: user/output/%.proto
+	$(call show,PROTOC)
+	@mkdir -p $(@D)
+	$(Q)$(PROTOC_C) --c_out=$(@D) -I$(<D) $<
+
+$(O)/generated/%.o: $(O)/generated/%.c $(O)/flags
+	$(call show,CC)
+	$(Q)$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -c -o $@ $<
 
 $(O)/libkstrobe.a: $(LIB_OBJECTS)
 	$(call show,AR)
@@ -33,7 +47,8 @@ $(O)/libkstrobe.a: $(LIB_OBJECTS)
 
 $(O)/kstrobe: $(CLI_OBJECTS) $(O)/libkstrobe.a
 	$(call show,LD)
-	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS) $(LIBS)
+	$(if $(strip $(MISSING)),@echo "Some features are left out for want of:" $(MISSING) >&2)
 
 install-user: user
 	$(Q)install -C -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(O)/kstrobe

@@ -31,6 +31,10 @@ KSTROBE_API const char *kstrobe_last_error(void);
 typedef void (*kstrobe_warning_fn)(const char *message, void *context);
 KSTROBE_API void kstrobe_set_warning_handler(kstrobe_warning_fn handler, void *context);
 
+/* Work that may be long reports often to @handler, and last with @done equal to @total. */
+typedef void (*kstrobe_progress_fn)(const char *work, uint64_t done, uint64_t total, void *context);
+KSTROBE_API void kstrobe_set_progress_handler(kstrobe_progress_fn handler, void *context);
+
 /* Unwind tables */
 
 struct kstrobe_table;
@@ -51,14 +55,49 @@ KSTROBE_API void kstrobe_table_print_summary(const struct kstrobe_table *table, 
 
 struct kstrobe_profile;
 
-/* The patterns are POSIX extended ones, for the name of a frame or of a thread. */
-struct kstrobe_load_opts {
-	size_t size;
-	const char *match;	/* keep only the stacks that have such a name */
-	const char *exclude;	/* drop those that do */
+/* Keep each sample with its time, and not just the sums. */
+#define KSTROBE_LOAD_EACH_SAMPLE	(1U << 0)
+/* Keep the samples of the idle task. */
+#define KSTROBE_LOAD_IDLE		(1U << 1)
+
+/* What stands at the root of each stack. */
+enum kstrobe_group {
+	KSTROBE_GROUP_COMM,		/* the thread's name */
+	KSTROBE_GROUP_PROCESS,
+	KSTROBE_GROUP_THREAD,
+	KSTROBE_GROUP_CGROUP,
+	KSTROBE_GROUP_CPU,
+	KSTROBE_GROUP_NONE,
 };
 
-/* Adds up files of folded stacks; "-" is standard input. @opts may be NULL. */
+/* A sample is kept if it passes every filter that is set. A list ends with NULL or zero. */
+struct kstrobe_load_opts {
+	size_t size;
+	uint32_t flags;			/* KSTROBE_LOAD_* */
+	uint32_t group;			/* enum kstrobe_group */
+
+	/* POSIX extended patterns, for the name of a frame or of the thread */
+	const char *match;
+	const char *exclude;
+	const char *const *events;	/* names or globs */
+	const char *const *comms;	/* likewise, of a thread or its process */
+	const char *const *cgroups;	/* each with those below it */
+	const uint32_t *pids;
+	const uint32_t *tids;
+	const void *cpus;		/* a cpu_set_t */
+	size_t cpus_size;
+	uint64_t from;			/* in nanoseconds since the earliest capture began */
+	uint64_t until;
+
+	/* Where to look for unstripped copies, which add names, lines and inlined frames */
+	const char *symfs;
+	const char *const *debug_dirs;
+};
+
+/*
+ * Adds up captures and files of folded stacks; "-" is standard input. @opts may be NULL.
+ * A capture that is cut short or damaged gives a warning, and what comes before the fault.
+ */
 KSTROBE_API int kstrobe_profile_load(const char *const *paths, size_t nr,
 				     const struct kstrobe_load_opts *opts,
 				     struct kstrobe_profile **profile);
@@ -68,6 +107,8 @@ KSTROBE_API void kstrobe_profile_destroy(struct kstrobe_profile *profile);
 KSTROBE_API const char *kstrobe_format_for_path(const char *path);
 /* The formats' names in turn, then NULL. */
 KSTROBE_API const char *kstrobe_format_name(unsigned int index);
+/* Whether a format has a use for KSTROBE_LOAD_EACH_SAMPLE. */
+KSTROBE_API int kstrobe_format_shows_time(const char *format);
 
 /* Tell frames apart by source line, where that is known. */
 #define KSTROBE_WRITE_LINES	(1U << 0)
@@ -77,15 +118,26 @@ KSTROBE_API const char *kstrobe_format_name(unsigned int index);
  */
 #define KSTROBE_WRITE_BY_TIME	(1U << 1)
 #define KSTROBE_WRITE_BY_COUNT	(1U << 2)
+/* For "folded", "svg" and a call tree: start from the leaves. */
+#define KSTROBE_WRITE_INVERTED	(1U << 3)
+/* For "text": a call tree; the busiest intervals; functions in the order of their totals. */
+#define KSTROBE_WRITE_TREE	(1U << 4)
+#define KSTROBE_WRITE_BUSIEST	(1U << 5)
+#define KSTROBE_WRITE_BY_TOTAL	(1U << 6)
 
 struct kstrobe_write_opts {
 	size_t size;
 	uint64_t flags;
 	/* If set, "svg" and "text" show how shares have changed since this profile. */
 	const struct kstrobe_profile *baseline;
+	/* If set, "folded", "svg" and "text" show the callers of the function of this name. */
+	const char *callers_of;
+	uint64_t interval;	/* in nanoseconds, for the busiest ones */
+	uint64_t rows;		/* in a table; 20 by default */
 };
 
-/* @opts may be NULL. */
+/* In these, @opts may be NULL. The first tells whether this build can write such an output. */
+KSTROBE_API int kstrobe_format_check(const char *format, const struct kstrobe_write_opts *opts);
 KSTROBE_API int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *format,
 				      const struct kstrobe_write_opts *opts, FILE *to);
 
@@ -111,6 +163,12 @@ struct kstrobe_recorder;
 /* Read no DWARF, and so find no source lines or inlined frames. */
 #define KSTROBE_NAMING_NO_DWARF	(1U << 0)
 
+/*
+ * For a recording with no end, whose samples go to captures. Its memory stays bounded, and
+ * its profile is good only for kstrobe_profile_ending().
+ */
+#define KSTROBE_NAMING_FORGET	(1U << 1)
+
 /* The limits are those of struct kstrobe_ioc_config. */
 struct kstrobe_recorder_opts {
 	size_t size;
@@ -128,6 +186,7 @@ struct kstrobe_recorder_opts {
 	uint32_t max_rate;
 	uint32_t cpu_share;
 	uint32_t naming;	/* KSTROBE_NAMING_* */
+	uint64_t max_capture;	/* in bytes; a capture leaves out the samples that would not fit */
 };
 
 /*
@@ -162,6 +221,17 @@ KSTROBE_API int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, u
 /* Has the tables of a program that is about to run, and its libraries, ready at the start. */
 KSTROBE_API int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path);
 
+/* Takes whole chunks of a capture. After an error, it is not called again. */
+typedef int (*kstrobe_output_fn)(const void *data, size_t size, void *context);
+
+/*
+ * Ends any capture, and from here on sends a new one to @output, unless that is NULL. No sample
+ * falls between the two. Call it before the start, or while recording; the stop ends the last.
+ * An error of @output's does not stop the recording, and is not returned.
+ */
+KSTROBE_API int kstrobe_recorder_capture(struct kstrobe_recorder *recorder,
+					 kstrobe_output_fn output, void *context);
+
 KSTROBE_API int kstrobe_recorder_start(struct kstrobe_recorder *recorder);
 /* Call kstrobe_recorder_work() when this is readable, and at least once a second. */
 KSTROBE_API int kstrobe_recorder_fd(const struct kstrobe_recorder *recorder);
@@ -183,6 +253,7 @@ struct kstrobe_recorder_stats {
 	uint64_t state;		/* KSTROBE_STATE_* */
 	uint64_t unpaired;	/* times off the CPU that were left out, for a missing record */
 	uint64_t unnamed_jits;	/* once stopped: processes whose JIT wrote no names */
+	uint64_t capture_is_full;
 };
 
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,

@@ -90,8 +90,10 @@ enum kstrobe_end {
 /* The user stack has generated code, which was crossed by a JVM's layout; by frame pointers. */
 #define KSTROBE_SAMPLE_JVM		(1U << 4)
 #define KSTROBE_SAMPLE_JIT		(1U << 5)
+/* The idle task, outside a softirq; only with KSTROBE_CONFIG_IDLE. */
+#define KSTROBE_SAMPLE_IDLE		(1U << 6)
 
-/* Such a sample wakes the reader at once, if its CPU has had none for this many nanoseconds. */
+/* A sample with generated code wakes the reader, if its CPU has had none for so many nanoseconds. */
 #define KSTROBE_GENERATED_QUIET		5000000
 
 /* The frames run from the leaf to the root: nr_kernel words, then nr_user. */
@@ -112,6 +114,7 @@ struct kstrobe_sample {
 	__u64 kernel_link;	/* arm64's x30, if the kernel was interrupted; else 0 */
 	char comm[16];		/* padded with NULs */
 	__u64 space;		/* the id of the address space, never reused; 0 if unknown */
+	__u64 cgroup;		/* its id in the unified hierarchy; 0 without cgroups */
 };
 
 /* At a kprobe or uprobe: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros. */

@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-#include "record/object.h"
+#include "object/object.h"
 #include "unwind/validate.h"
 
 /* NULL stands for the code itself. */
@@ -25,7 +25,7 @@ static inline void fuzz_image(struct kstrobe_image *image)
 	uint32_t frames[KSTROBE_MAX_SCOPES], at;
 	size_t i;
 
-	kstrobe_object_read(object, &opts, "/nonexistent/fuzz", 0);
+	kstrobe_object_read(object, &opts, "/nonexistent/fuzz", NULL);
 	if (object->table)
 		assert(!kstrobe_table_validate(object->table->data,
 					       kstrobe_table_size(object->table->data),

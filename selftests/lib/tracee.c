@@ -140,7 +140,7 @@ static uint32_t add_file(struct tracee *tracee, const char *path)
 	if (kstrobe_image_open(path, &input.image) || kstrobe_table_compile(&input, &file.cfi))
 		errx(1, "%s: %s", path, kstrobe_last_error());
 	file.object = kstrobe_object_create(input.image);
-	if (!file.object || kstrobe_object_read(file.object, &opts, path, 0) ||
+	if (!file.object || kstrobe_object_read(file.object, &opts, path, NULL) ||
 	    kstrobe_array_push(&tracee->files, file))
 		errx(1, "%s: %s", path, kstrobe_last_error());
 	return i;

@@ -2,7 +2,7 @@
 /* From a file offset to a name. */
 #include "lib/maker.h"
 #include "lib/test.h"
-#include "record/object.h"
+#include "object/object.h"
 #include "symbol/demangle.h"
 
 /* Four functions of four bytes: xor %eax, %eax; nop; ret */
@@ -17,7 +17,7 @@ static const char *name_at(const struct made_elf *elf, uint32_t offset)
 	uint32_t frames[KSTROBE_MAX_SCOPES];
 	const char *name = "failed";
 
-	if (!kstrobe_object_read(object, &opts, "/lib/made.so", 0) &&
+	if (!kstrobe_object_read(object, &opts, "/lib/made.so", NULL) &&
 	    kstrobe_object_name(object, "/lib/made.so", MADE_TEXT + offset, profile, frames) == 1)
 		name = text_of("%s", kstrobe_profile_text(profile,
 				kstrobe_profile_get_frame(profile, frames[0])->name));

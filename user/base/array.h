@@ -33,6 +33,56 @@ int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size);
 	push_error;								\
 })
 
+/* Lengthens it to at least @wanted items, with zeros. Returns 0 or -ENOMEM. */
+#define kstrobe_array_extend(array, wanted) ({						\
+	__auto_type extended = (array);							\
+	size_t length = (wanted);							\
+	int extend_error = kstrobe_array_reserve(extended, length);			\
+											\
+	if (!extend_error && length > extended->nr) {					\
+		memset(extended->at + extended->nr, 0,					\
+		       (length - extended->nr) * sizeof(__typeof__(*extended->at)));	\
+		extended->nr = length;							\
+	}										\
+	extend_error;									\
+})
+
+/* Appends @count items. Returns 0 or -ENOMEM. */
+#define kstrobe_array_append(array, from, count) ({					\
+	__auto_type appended = (array);							\
+	size_t added = (count);								\
+	int append_error = kstrobe_array_reserve(appended, appended->nr + added);	\
+											\
+	if (!append_error && added) {							\
+		memcpy(appended->at + appended->nr, from,				\
+		       added * sizeof(__typeof__(*appended->at)));			\
+		appended->nr += added;							\
+	}										\
+	append_error;									\
+})
+
+struct kstrobe_buffer {
+	uint8_t *at;
+	size_t nr, room;
+};
+
+struct kstrobe_numbers {
+	uint32_t *at;
+	size_t nr, room;
+};
+
+static inline void kstrobe_numbers_reverse(struct kstrobe_numbers *numbers)
+{
+	size_t i;
+
+	for (i = 0; i < numbers->nr / 2; i++) {
+		uint32_t first = numbers->at[i];
+
+		numbers->at[i] = numbers->at[numbers->nr - 1 - i];
+		numbers->at[numbers->nr - 1 - i] = first;
+	}
+}
+
 /* qsort() must not be given the NULL of an empty array. */
 #define kstrobe_array_sort(array, compare) ({					\
 	__auto_type sorted = (array);						\

@@ -2,17 +2,16 @@
 /* Finds the parts of a program that were split off when it was stripped. */
 #include <stdarg.h>
 #include <stdio.h>
-#include <zlib.h>
 
 #ifndef KSTROBE_NO_LIBLZMA
 #include <lzma.h>
 #endif
 
 #include "base/debugfile.h"
+#include "base/identity.h"
 
 #define DEBUG_DIR	"/usr/lib/debug"
 #define MAX_EMBEDDED	(256 << 20)
-#define MAX_CRC_BYTES	(8ULL << 30)
 
 /* What identifies a debug file: the build id, or without one the checksum. */
 struct wanted {
@@ -23,18 +22,9 @@ struct wanted {
 
 static bool has_crc(const struct kstrobe_image *image, uint32_t wanted)
 {
-	unsigned long crc = crc32(0, NULL, 0);
-	uint8_t block[4096];
-	uint64_t offset;
+	uint32_t crc = 0;
 
-	for (offset = 0; offset < image->size; offset += sizeof(block)) {
-		size_t size = MIN(sizeof(block), image->size - offset);
-
-		if (offset > MAX_CRC_BYTES || kstrobe_image_read(image, offset, block, size))
-			return false;
-		crc = crc32(crc, block, size);
-	}
-	return crc == wanted;
+	return kstrobe_image_crc(image, 0, image->size, &crc) && crc == wanted;
 }
 
 static bool belongs(const struct kstrobe_image *debug, const struct wanted *wanted)
@@ -64,16 +54,15 @@ static struct kstrobe_image *try_path(const struct wanted *wanted, const char *f
 	return NULL;
 }
 
-static struct kstrobe_image *by_build_id(const struct wanted *wanted, const char *root)
+static struct kstrobe_image *by_build_id(const struct wanted *wanted, const char *root,
+					 const char *directory)
 {
-	char hex[2 * KSTROBE_BUILD_ID_MAX + 1];
-	size_t i;
+	char hex[KSTROBE_BUILD_SIZE];
 
 	if (wanted->build_id_size < 2)
 		return NULL;
-	for (i = 0; i < wanted->build_id_size; i++)
-		snprintf(hex + 2 * i, 3, "%02x", wanted->build_id[i]);
-	return try_path(wanted, "%s" DEBUG_DIR "/.build-id/%.2s/%s.debug", root, hex, hex + 2);
+	kstrobe_build_id_text(wanted->build_id, wanted->build_id_size, hex);
+	return try_path(wanted, "%s%s/.build-id/%.2s/%s.debug", root, directory, hex, hex + 2);
 }
 
 static struct kstrobe_image *by_debuglink(struct kstrobe_image *image, const char *root,
@@ -106,14 +95,19 @@ struct kstrobe_image *kstrobe_debugfile_find(struct kstrobe_image *image, const 
 					     const char *path)
 {
 	const struct wanted wanted = { image->build_id, image->build_id_size };
+	struct kstrobe_image *debug =
+		by_build_id(&wanted, root, DEBUG_DIR) ?: by_debuglink(image, root, path);
 
-	return by_build_id(&wanted, root) ?: by_debuglink(image, root, path);
+	if (debug && asprintf(&debug->debug_dir, "%s" DEBUG_DIR, root) < 0)
+		debug->debug_dir = NULL;
+	return debug;
 }
 
 /* The link is a path, then a build id. */
-struct kstrobe_image *kstrobe_debugfile_shared(struct kstrobe_bytes link)
+struct kstrobe_image *kstrobe_debugfile_shared(const struct kstrobe_image *image,
+					       struct kstrobe_bytes link)
 {
-	const char *path = kstrobe_read_string(&link);
+	const char *path = kstrobe_read_string(&link), *directory = image->debug_dir ?: DEBUG_DIR;
 	const struct wanted wanted = {
 		link.at, MIN(kstrobe_bytes_left(&link), KSTROBE_BUILD_ID_MAX),
 	};
@@ -121,8 +115,8 @@ struct kstrobe_image *kstrobe_debugfile_shared(struct kstrobe_bytes link)
 
 	if (!wanted.build_id_size)
 		return NULL;
-	return by_build_id(&wanted, "") ?: try_path(&wanted, "%s%s", relative ? DEBUG_DIR : "",
-						   relative ?: path);
+	return by_build_id(&wanted, "", directory) ?:
+	       try_path(&wanted, "%s%s", relative ? directory : "", relative ?: path);
 }
 
 #ifndef KSTROBE_NO_LIBLZMA

@@ -14,7 +14,8 @@ struct kstrobe_image *kstrobe_debugfile_find(struct kstrobe_image *image, const 
 					     const char *path);
 
 /* Opens the file that dwz moved common DWARF to, given the link's contents. May be NULL. */
-struct kstrobe_image *kstrobe_debugfile_shared(struct kstrobe_bytes link);
+struct kstrobe_image *kstrobe_debugfile_shared(const struct kstrobe_image *image,
+					       struct kstrobe_bytes link);
 
 /* Unpacks the symbols that MiniDebugInfo embeds. Returns NULL if there are none. */
 struct kstrobe_image *kstrobe_debugfile_embedded(struct kstrobe_image *image);

@@ -168,6 +168,7 @@ void kstrobe_image_close(struct kstrobe_image *image)
 	if (image->fd >= 0)
 		close(image->fd);
 	free(image->memory);
+	free(image->debug_dir);
 	free(image->segments.at);
 	free(image);
 }
@@ -269,6 +270,31 @@ bool kstrobe_image_code_address(const struct kstrobe_image *image, uint32_t offs
 		}
 	}
 	return false;
+}
+
+bool kstrobe_image_assume_code(struct kstrobe_image *image)
+{
+	struct kstrobe_section section = { 0 };
+	uint64_t next = 0;
+	size_t i;
+
+	while (kstrobe_image_next_section(image, &section)) {
+		if (section.header.sh_flags & SHF_EXECINSTR)
+			return false;
+	}
+	if (!image->names)
+		return false;
+	for (i = 0; i < image->segments.nr; i++) {
+		GElf_Phdr *segment = &image->segments.at[i];
+
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+			segment->p_offset = next;
+			segment->p_filesz = segment->p_memsz;
+			next += segment->p_memsz;
+		}
+	}
+	image->size = MAX(image->size, next);
+	return true;
 }
 
 static int add_code(const struct kstrobe_image *image, struct kstrobe_extents *code,

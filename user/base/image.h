@@ -24,6 +24,7 @@ struct kstrobe_image {
 	bool bad_sections;	/* it claims to have section headers, but they are unusable */
 	size_t build_id_size;
 	uint8_t build_id[KSTROBE_BUILD_ID_MAX];
+	char *debug_dir;	/* that a debug file was found by, or NULL */
 };
 
 /*
@@ -56,6 +57,12 @@ bool kstrobe_image_code_address(const struct kstrobe_image *image, uint32_t offs
 				uint64_t *address);
 /* All the code: the executable sections, or without any the executable segments. */
 int kstrobe_image_code(struct kstrobe_image *image, struct kstrobe_extents *code);
+
+/*
+ * A debug file has no code, and its segments no true offsets. This gives such a file offsets of
+ * its own, so that its names can be looked up by address. Returns false for any other file.
+ */
+bool kstrobe_image_assume_code(struct kstrobe_image *image);
 
 struct kstrobe_section {
 	Elf_Scn *handle;

@@ -10,6 +10,8 @@
 static __thread char last_error[MESSAGE_SIZE];
 static kstrobe_warning_fn warning_handler;
 static void *warning_context;
+static kstrobe_progress_fn progress_handler;
+static void *progress_context;
 
 const char *kstrobe_version(void)
 {
@@ -25,6 +27,18 @@ void kstrobe_set_warning_handler(kstrobe_warning_fn handler, void *context)
 {
 	warning_handler = handler;
 	warning_context = context;
+}
+
+void kstrobe_set_progress_handler(kstrobe_progress_fn handler, void *context)
+{
+	progress_handler = handler;
+	progress_context = context;
+}
+
+void kstrobe_progress(const char *work, uint64_t done, uint64_t total)
+{
+	if (progress_handler && total)
+		progress_handler(work, MIN(done, total), total, progress_context);
 }
 
 void kstrobe_set_error(const char *format, ...)

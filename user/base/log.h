@@ -35,5 +35,6 @@ static inline int kstrobe_no_memory(void)
 const char *kstrobe_errno_name(int number);
 
 void kstrobe_warn(const char *format, ...) __printf(1, 2);
+void kstrobe_progress(const char *work, uint64_t done, uint64_t total);
 
 #endif

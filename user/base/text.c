@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes any bytes safe to show. */
+#include <stdlib.h>
+
+#include "base/log.h"
 #include "base/text.h"
 
 /* Not a control, a line break, a change of direction, or a code that XML forbids. */
@@ -51,6 +54,18 @@ size_t kstrobe_text_clean(char *to, size_t room, const char *text)
 	}
 	to[used] = '\0';
 	return used;
+}
+
+char *kstrobe_text_copy(const char *text)
+{
+	size_t room = KSTROBE_TEXT_GROWTH * strlen(text) + 1;
+	char *clean = malloc(room);
+
+	if (clean)
+		kstrobe_text_clean(clean, room, text);
+	else
+		kstrobe_no_memory();
+	return clean;
 }
 
 void kstrobe_text_write(const char *text, FILE *to)

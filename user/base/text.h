@@ -16,6 +16,8 @@
 
 /* Like snprintf(), it cuts the result to fit and ends it. Returns the length written. */
 size_t kstrobe_text_clean(char *to, size_t room, const char *text);
+/* For free(). NULL without memory. */
+char *kstrobe_text_copy(const char *text);
 /* Cleans, then writes. Text that is longer than a path may be cut. */
 void kstrobe_text_write(const char *text, FILE *to);
 /* Formats, then cleans. @to may be among the arguments. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs the user's command, but not before the recording is ready for it. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/needed.h"
+#include "cli/caller.h"
 #include "cli/child.h"
 #include "cli/cli.h"
 
@@ -32,21 +34,35 @@ static int cannot_run(const char *name, int error)
 	return error == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* If kstrobe dies first, the channel closes, and the command never runs. */
-__attribute__((noreturn)) static void wait_and_exec(int channel, const char *path, char **argv)
+static int set_up(unsigned int flags)
 {
-	int error;
+	int fd, null = flags & CHILD_NO_TERMINAL ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1;
+
+	for (fd = STDIN_FILENO; null >= 0 && fd <= STDERR_FILENO; fd++) {
+		if (isatty(fd))
+			dup2(null, fd);
+	}
+	if (flags & CHILD_OUTPUT_TO_STDERR)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	return flags & CHILD_KEEP_ROOT ? 0 : caller_become();
+}
+
+/* If kstrobe dies first, the channel closes, and the command never runs. */
+__attribute__((noreturn)) static void wait_and_exec(int channel, const char *path, char **argv,
+						    unsigned int flags)
+{
+	int error = set_up(flags);
 	char go;
 
 	if (read(channel, &go, 1) == 1) {
-		execvp(path, argv);
-		error = -errno;
+		if (!error && execvp(path, argv))
+			error = -errno;
 		send(channel, &error, sizeof(error), MSG_NOSIGNAL);
 	}
 	_exit(EXIT_CANNOT_RUN);
 }
 
-int child_create(struct child *child, char **argv)
+int child_create(struct child *child, char **argv, unsigned int flags)
 {
 	int ends[2], error = kstrobe_find_program(argv[0], &child->path);
 
@@ -59,7 +75,7 @@ int child_create(struct child *child, char **argv)
 	child->pid = fork();
 	if (!child->pid) {
 		close(ends[0]);
-		wait_and_exec(ends[1], child->path, argv);
+		wait_and_exec(ends[1], child->path, argv, flags);
 	}
 	close(ends[1]);
 	child->channel = ends[0];

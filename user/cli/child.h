@@ -7,6 +7,11 @@
 
 #include "base/util.h"
 
+/* Under sudo, it would run as the caller. */
+#define CHILD_KEEP_ROOT		(1U << 0)
+#define CHILD_OUTPUT_TO_STDERR	(1U << 1)
+#define CHILD_NO_TERMINAL	(1U << 2)
+
 struct child {
 	char *path;
 	pid_t pid;		/* 0 if there is none, or once it has been reaped */
@@ -15,7 +20,7 @@ struct child {
 };
 
 /* These print their own errors, and return 0 or an exit status. */
-int child_create(struct child *child, char **argv);
+int child_create(struct child *child, char **argv, unsigned int flags);
 int child_release(struct child *child);
 
 /* Reaps it if so. */

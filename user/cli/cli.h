@@ -17,13 +17,16 @@ struct subcommand {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct subcommand record_subcommand, report_subcommand, diff_subcommand,
-	list_subcommand, probe_check_subcommand, table_subcommand;
+extern const struct subcommand record_subcommand, report_subcommand, script_subcommand,
+	diff_subcommand, top_subcommand, serve_subcommand, list_subcommand,
+	probe_check_subcommand, table_subcommand;
 
 /* One line on standard error, made safe for a terminal. */
 void say(const char *format, ...) __printf(1, 2);
 /* A line that the next one replaces. Only a terminal gets it. */
 void show_status(const char *format, ...) __printf(1, 2);
+/* A kstrobe_progress_fn: a bar on a terminal, once the work has proved long. */
+void show_progress_bar(const char *work, uint64_t done, uint64_t total, void *context);
 /* For what getopt_long() returned as '?' or ':'. Returns EXIT_USAGE. */
 int bad_option(const char *subcommand, int result, char **argv);
 /* Says the library's last error, and @cure unless that is NULL. Returns EXIT_FAILURE. */

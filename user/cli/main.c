@@ -2,13 +2,17 @@
 /* Chooses the subcommand. */
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 
 static const struct subcommand *const subcommands[] = {
 	&record_subcommand,
 	&report_subcommand,
+	&script_subcommand,
 	&diff_subcommand,
+	&top_subcommand,
+	&serve_subcommand,
 	&list_subcommand,
 	&probe_check_subcommand,
 	&table_subcommand,
@@ -58,6 +62,8 @@ int main(int argc, char **argv)
 	int status;
 
 	kstrobe_set_warning_handler(warn, NULL);
+	if (isatty(STDERR_FILENO))
+		kstrobe_set_progress_handler(show_progress_bar, NULL);
 	status = run(argc, argv);
 	if ((fflush(stdout) || ferror(stdout)) && !status) {
 		say("cannot write to standard output: %s", strerror(errno));

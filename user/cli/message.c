@@ -10,7 +10,10 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-#define ERASE_LINE "\r\033[K"
+#define ERASE_LINE	"\r\033[K"
+#define BAR		"##############################"
+#define BAR_DELAY	(500 * NSEC_PER_MSEC)
+#define BAR_INTERVAL	(100 * NSEC_PER_MSEC)
 
 static bool status_shown;
 
@@ -40,6 +43,26 @@ void show_status(const char *format, ...)
 	va_end(arguments);
 	fprintf(stderr, ERASE_LINE "%s\r", line);
 	status_shown = true;
+}
+
+void show_progress_bar(const char *work, uint64_t done, uint64_t total, void *context)
+{
+	static uint64_t next;
+	static bool is_shown;
+	uint64_t now = kstrobe_now();
+
+	next = next ?: now + BAR_DELAY;
+	if (done == total) {
+		if (is_shown && status_shown)
+			fputs(ERASE_LINE, stderr);
+		is_shown = false;
+		next = 0;
+	} else if (now >= next) {
+		show_status("kstrobe: %s [%-*.*s] %d%%", work, (int)strlen(BAR),
+			    (int)(strlen(BAR) * done / total), BAR, (int)(100 * done / total));
+		is_shown = true;
+		next = now + BAR_INTERVAL;
+	}
 }
 
 int bad_option(const char *subcommand, int result, char **argv)

@@ -6,7 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/caller.h"
 #include "cli/outfile.h"
+
+#define CAPTURE_MODE 0600
 
 /* A device, a pipe or the file behind /dev/stdout cannot be replaced. */
 static bool is_written_in_place(const char *path)
@@ -37,7 +40,8 @@ static int open_temporary(struct outfile *file, const char *path)
 		return -ENOMEM;
 	fd = mkostemp(file->temporary, O_CLOEXEC);
 	if (fd >= 0) {
-		fchmod(fd, mode_for(path));
+		fchmod(fd, file->is_capture ? CAPTURE_MODE : mode_for(path));
+		caller_give(fd);
 		file->stream = fdopen(fd, "w");
 	}
 	if (file->stream) {
@@ -55,9 +59,41 @@ static int open_temporary(struct outfile *file, const char *path)
 	return error;
 }
 
-int outfile_open(struct outfile *file, const char *path)
+/* An empty one must not push out the one before it. */
+static int keep_old(const char *path)
 {
-	*file = (struct outfile) { 0 };
+	char old[PATH_MAX + sizeof(OLD_SUFFIX)];
+	struct stat status;
+
+	if (lstat(path, &status))
+		return 0;
+	snprintf(old, sizeof(old), "%s" OLD_SUFFIX, path);
+	return (status.st_size ? rename(path, old) : unlink(path)) ? -errno : 0;
+}
+
+int outfile_open_capture(const char *path)
+{
+	bool in_place = is_written_in_place(path);
+	int fd;
+
+	if (!strcmp(path, "-")) {
+		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+		return fd < 0 ? -errno : fd;
+	}
+	fd = in_place ? 0 : keep_old(path);
+	if (fd)
+		return fd;
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (in_place ? O_TRUNC : O_EXCL), CAPTURE_MODE);
+	if (fd < 0)
+		return -errno;
+	if (!in_place)
+		caller_give(fd);
+	return fd;
+}
+
+int outfile_open(struct outfile *file, const char *path, bool is_capture)
+{
+	*file = (struct outfile) { .is_capture = is_capture };
 	if (!strcmp(path, "-"))
 		file->stream = stdout;
 	else if (is_written_in_place(path))
@@ -78,6 +114,8 @@ int outfile_close(struct outfile *file, bool keep)
 	if (!file->temporary)
 		return error;
 
+	if (keep && !error && file->is_capture)
+		error = keep_old(file->final);
 	if (keep && !error && rename(file->temporary, file->final))
 		error = -errno;
 	if (!keep || error)
@@ -100,7 +138,7 @@ int outfile_check(const char *path)
 		return access(path, W_OK) && errno != ENOENT ? -errno : 0;
 
 	/* One byte shows a disk that is full already. */
-	error = outfile_open(&file, path);
+	error = outfile_open(&file, path, false);
 	if (error)
 		return error;
 	fputc('\n', file.stream);

@@ -5,41 +5,119 @@
 #include "cli/outfile.h"
 #include "cli/outputs.h"
 
-static const char *default_path(const char *format)
-{
-	if (format && !strcmp(format, "svg"))
-		return "kstrobe.svg";
-	return format && !strcmp(format, "text") ? "kstrobe.txt" : "kstrobe.folded";
-}
+#define FORMAT_NAMES "capture, folded, svg, html, pprof, text or script"
 
-bool outputs_take_format(struct outputs *outputs, const char *name)
+enum { OPT_FORMAT = FIRST_LONG_OPTION, OPT_WEIGHT, OPT_LINES };
+
+static const char *take_format(struct outputs *outputs, const char *name)
 {
 	unsigned int i = 0;
 
 	while (kstrobe_format_name(i) && strcmp(kstrobe_format_name(i), name) != 0)
 		i++;
 	outputs->format = kstrobe_format_name(i);
-	return outputs->format;
+	return outputs->format ? NULL : FORMAT_NAMES;
 }
 
-int outputs_choose_formats(struct outputs *outputs)
+static const char *take_weight(struct kstrobe_write_opts *opts, const char *weight)
 {
+	opts->flags &= ~(uint64_t)(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT);
+	opts->flags |= !strcmp(weight, "time") ? KSTROBE_WRITE_BY_TIME : KSTROBE_WRITE_BY_COUNT;
+	return !strcmp(weight, "time") || !strcmp(weight, "count") ? NULL : "time or count";
+}
+
+static const char *take(void *context, int option, char *text)
+{
+	struct outputs *outputs = context;
+
+	switch (option) {
+	case OPT_FORMAT:
+		return take_format(outputs, text);
+	case OPT_WEIGHT:
+		return take_weight(&outputs->opts, text);
+	case OPT_LINES:
+		outputs->opts.flags |= KSTROBE_WRITE_LINES;
+		return NULL;
+	default:
+		return kstrobe_array_push(outputs, (struct output) { text }) ? WANT_MEMORY : NULL;
+	}
+}
+
+struct option_group outputs_group(struct outputs *outputs)
+{
+	static const struct option options[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "format", required_argument, NULL, OPT_FORMAT },
+		{ "weight", required_argument, NULL, OPT_WEIGHT },
+		{ "lines", no_argument, NULL, OPT_LINES },
+		{ NULL },
+	};
+
+	return (struct option_group) { options, take, outputs,
+		"\nOutput\n"
+		"  -o, --output FILE      .kstrobe, .folded, .svg, .html, .pb.gz, .txt or .script;\n"
+		"                         - is standard output; may be repeated\n"
+		"      --format NAME      " FORMAT_NAMES ",\n"
+		"                         for a file with another name\n"
+		"      --weight time|count  weigh stacks in microseconds, or by number\n"
+		"      --lines            tell frames apart by source line\n" };
+}
+
+static const char *default_path(const char *format)
+{
+	static const char *const paths[] = {
+		"kstrobe.folded", "kstrobe.svg", "kstrobe.html", "kstrobe.pb.gz", "kstrobe.txt",
+		"kstrobe.script",
+	};
 	size_t i;
 
+	for (i = 0; format && i < ARRAY_SIZE(paths); i++) {
+		if (!strcmp(format, kstrobe_format_for_path(paths[i])))
+			return paths[i];
+	}
+	return DEFAULT_CAPTURE;
+}
+
+static int choose_format(const struct outputs *outputs, struct output *output, const char *usual)
+{
+	bool is_standard = !strcmp(output->path, "-");
+
+	output->format = kstrobe_format_for_path(output->path) ?: outputs->format;
+	if (outputs->nr == 1 && outputs->format)
+		output->format = outputs->format;
+	if (!output->format && (is_standard || !strcmp(usual, "script")))
+		output->format = usual;
+
+	if (!output->format)
+		say("cannot tell the format of '%s'; name it %s, or give --format", output->path,
+		    ".kstrobe, .folded, .svg, .html, .pb.gz or .txt");
+	else if (is_standard && isatty(STDOUT_FILENO) &&
+		 (output_is_capture(output) || !strcmp(output->format, "pprof")))
+		say("the %s format is not text; send it to a file or a pipe", output->format);
+	else if (kstrobe_format_check(output->format, &outputs->opts))
+		fail(NULL);
+	else
+		return 0;
+	return EXIT_USAGE;
+}
+
+int outputs_choose_formats(struct outputs *outputs, const char *usual)
+{
+	size_t i, j;
+
+	outputs->opts.size = sizeof(outputs->opts);
 	if (!outputs->nr &&
 	    kstrobe_array_push(outputs, (struct output) { default_path(outputs->format) }))
 		return fail(NULL);
 	for (i = 0; i < outputs->nr; i++) {
-		struct output *output = &outputs->at[i];
-
-		output->format = kstrobe_format_for_path(output->path) ?: outputs->format;
-		if (outputs->nr == 1 && outputs->format)
-			output->format = outputs->format;
-		if (!output->format) {
-			say("cannot tell the format of '%s'; name it .svg, .folded or .txt, or give --format",
-			    output->path);
+		for (j = 0; j < i; j++) {
+			if (strcmp(outputs->at[i].path, outputs->at[j].path) != 0)
+				continue;
+			say("-o %s is given twice", outputs->at[i].path);
 			return EXIT_USAGE;
 		}
+		if (choose_format(outputs, &outputs->at[i], usual))
+			return EXIT_USAGE;
 	}
 	return 0;
 }
@@ -60,12 +138,13 @@ int outputs_check(const struct outputs *outputs)
 	return 0;
 }
 
-static int write_output(const struct outputs *outputs, const struct kstrobe_profile *profile,
-			const struct output *output)
+int outputs_write_one(const struct outputs *outputs, const struct kstrobe_profile *profile,
+		      const struct output *output)
 {
-	struct outfile file;
-	int error = outfile_open(&file, output->path);
+	bool is_standard = !strcmp(output->path, "-");
 	const char *cause = NULL;
+	struct outfile file;
+	int error = outfile_open(&file, output->path, output_is_capture(output));
 
 	if (!error) {
 		error = kstrobe_profile_write(profile, output->format, &outputs->opts, file.stream);
@@ -73,14 +152,14 @@ static int write_output(const struct outputs *outputs, const struct kstrobe_prof
 		error = outfile_close(&file, !error) ?: error;
 	}
 	if (error)
-		say("cannot write %s: %s", output->path, cause ?: strerror(-error));
-	else if (strcmp(output->path, "-") != 0)
+		say("cannot write %s: %s", is_standard ? "the output" : output->path,
+		    cause ?: strerror(-error));
+	else if (!is_standard)
 		say("wrote %s", output->path);
-	return error;
+	return error ? EXIT_FAILURE : 0;
 }
 
-/* A recording may be hard to repeat, so it goes to any place that will have it. */
-static void rescue(const struct outputs *outputs, const struct kstrobe_profile *profile)
+void outputs_rescue(const struct outputs *outputs, const struct kstrobe_profile *profile)
 {
 	const char *const directories[] = { getenv("TMPDIR") ?: "/tmp", "/var/tmp", "/dev/shm" };
 	char path[PATH_MAX];
@@ -94,7 +173,7 @@ static void rescue(const struct outputs *outputs, const struct kstrobe_profile *
 		if (fd < 0)
 			continue;
 		close(fd);
-		if (!write_output(outputs, profile, &(struct output) { path, "folded" }))
+		if (!outputs_write_one(outputs, profile, &(struct output) { path, "folded" }))
 			return;
 		unlink(path);
 	}
@@ -102,11 +181,10 @@ static void rescue(const struct outputs *outputs, const struct kstrobe_profile *
 
 int outputs_write(const struct outputs *outputs, const struct kstrobe_profile *profile)
 {
-	size_t i, failures = 0;
+	int status = 0;
+	size_t i;
 
 	for (i = 0; i < outputs->nr; i++)
-		failures += !!write_output(outputs, profile, &outputs->at[i]);
-	if (failures == outputs->nr && outputs->is_only_copy)
-		rescue(outputs, profile);
-	return failures ? EXIT_FAILURE : 0;
+		status = outputs_write_one(outputs, profile, &outputs->at[i]) ?: status;
+	return status;
 }

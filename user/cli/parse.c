@@ -69,7 +69,7 @@ static bool take_time_unit(const char **text, double *seconds)
 	return !**text;
 }
 
-bool parse_duration(const char *text, uint64_t *nanoseconds)
+static bool parse_time(const char *text, uint64_t *nanoseconds)
 {
 	double seconds = 0;
 
@@ -86,7 +86,24 @@ bool parse_duration(const char *text, uint64_t *nanoseconds)
 		seconds += number * unit;
 	}
 	*nanoseconds = seconds <= MAX_SECONDS ? (uint64_t)(seconds * 1e9 + 0.5) : 0;
-	return *nanoseconds;
+	return seconds <= MAX_SECONDS;
+}
+
+bool parse_duration(const char *text, uint64_t *nanoseconds)
+{
+	return parse_time(text, nanoseconds) && *nanoseconds;
+}
+
+/* perf has a comma between the two. */
+bool parse_range(const char *text, uint64_t *from, uint64_t *until)
+{
+	size_t length = strcspn(text, "-,");
+	char *first = text[length] ? strndup(text, length) : NULL;
+	const char *second = text + length + !!first;
+	bool is_good = first && parse_time(first, from) && parse_time(second, until);
+
+	free(first);
+	return is_good && (*second ? *from < *until : length > 0);
 }
 
 /* Spaces separate too, so that $(pidof NAME) works. */

@@ -20,6 +20,8 @@ bool parse_count(const char *text, uint64_t *count);
 bool parse_size(const char *text, uint64_t *bytes);
 /* 10, 0.5, 500ms, 1m30s */
 bool parse_duration(const char *text, uint64_t *nanoseconds);
+/* 2-5, 1m30s- or -500ms; an end that is left out is zero. */
+bool parse_range(const char *text, uint64_t *from, uint64_t *until);
 /* 12,34 */
 bool parse_ids(const char *text, struct id_list *ids);
 /* 0-3,6; @cpus has room for MAX_CPUS. */

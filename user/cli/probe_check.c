@@ -266,7 +266,7 @@ static int create_child(struct check *check)
 	int status, output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	status = child_create(&check->child, check->command);
+	status = child_create(&check->child, check->command, CHILD_KEEP_ROOT);
 	dup2(output, STDOUT_FILENO);
 	close(output);
 	return status;

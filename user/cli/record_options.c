@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line of "kstrobe record". */
-#include <getopt.h>
-
+/* The options that say what to record. */
+#include "cli/child.h"
 #include "cli/record_options.h"
 #include "probe/spec.h"
 
 static const char help[] =
-"usage: kstrobe record [OPTION]... [--] [COMMAND [ARG]...]\n"
-"\n"
-"Samples whole stacks. With no target, COMMAND is the target; with one, COMMAND only\n"
-"sets the duration. A target's new threads and children are followed.\n"
 "\n"
 "Targets\n"
 "  -p, --pid PID[,PID]    these processes\n"
@@ -34,38 +29,13 @@ static const char help[] =
 "  -d, --duration TIME    stop after 10, 500ms or 1m30s\n"
 "      --unwind auto|fp   by table (the default), or by frame pointer\n"
 "      --idle             sample the idle task too\n"
-"  -g                     nothing: stacks are always taken\n"
-"\n"
-"Output\n"
-"  -o, --output FILE      FILE.svg, .folded or .txt; may be repeated (kstrobe.folded)\n"
-"      --format NAME      " FORMAT_NAMES ", for a file with another name, or - for stdout\n"
-"      --weight time|count  weigh stacks in microseconds, as for a return probe, or by number\n"
-"      --lines            tell frames apart by source line\n"
 "      --no-inline        read no DWARF: no inlined frames, and no lines\n"
-"\n"
-"Limits\n"
-"      --max-depth N        frames in a stack (512)\n"
-"      --stack-copy SIZE    stack kept while a table compiles (32K)\n"
-"      --ring-size SIZE     buffer for each CPU (up to 4M)\n"
-"      --table-memory SIZE  kernel memory for tables (1/16 of RAM)\n"
-"      --max-rows N         rows in one table (16000000)\n"
-"      --max-ranges N       executable mappings in one process (16384)\n"
-"      --max-files N        mapped files at one time (32768)\n"
-"      --max-rate HZ        the highest -F (25000)\n"
-"      --cpu-share PERCENT  of a CPU that sampling may take (25)\n"
-"      --max-active N       calls that a kretprobe follows at one time (up to 2048)\n"
-"\n"
-"Examples\n"
-"  kstrobe record -o xz.svg -- xz -9 FILE\n"
-"  kstrobe record -p 1234 -d 30s -o app.svg -o app.folded\n"
-"  kstrobe record -e kretprobe:vfs_fsync_range --weight time -a -d 10 -o fsync.txt\n"
-"  kstrobe record --off-cpu -F 99 -p 1234 -d 30s -o wall.svg\n";
+"      --keep-root        under sudo, run COMMAND as root and not as its caller\n"
+"  -g, --stacks           nothing: stacks are always taken\n";
 
 enum {
-	OPT_UNWIND = 256, OPT_IDLE, OPT_FORMAT, OPT_LINES, OPT_NO_INLINE, OPT_VERSION,
-	OPT_MAX_DEPTH, OPT_STACK_COPY, OPT_RING_SIZE, OPT_TABLE_MEMORY, OPT_MAX_ROWS,
-	OPT_MAX_RANGES, OPT_MAX_FILES, OPT_MAX_RATE, OPT_CPU_SHARE, OPT_CGROUP, OPT_UNIT,
-	OPT_OFF_CPU, OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_WEIGHT, OPT_MAX_ACTIVE,
+	OPT_UNWIND = FIRST_LONG_OPTION, OPT_IDLE, OPT_NO_INLINE, OPT_CGROUP, OPT_UNIT, OPT_OFF_CPU,
+	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT,
 };
 
 static const struct option long_options[] = {
@@ -81,71 +51,14 @@ static const struct option long_options[] = {
 	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },
 	{ "min-block", required_argument, NULL, OPT_MIN_BLOCK },
 	{ "max-block", required_argument, NULL, OPT_MAX_BLOCK },
-	{ "max-active", required_argument, NULL, OPT_MAX_ACTIVE },
-	{ "weight", required_argument, NULL, OPT_WEIGHT },
 	{ "duration", required_argument, NULL, 'd' },
 	{ "unwind", required_argument, NULL, OPT_UNWIND },
 	{ "idle", no_argument, NULL, OPT_IDLE },
-	{ "output", required_argument, NULL, 'o' },
-	{ "format", required_argument, NULL, OPT_FORMAT },
-	{ "lines", no_argument, NULL, OPT_LINES },
 	{ "no-inline", no_argument, NULL, OPT_NO_INLINE },
-	{ "max-depth", required_argument, NULL, OPT_MAX_DEPTH },
-	{ "stack-copy", required_argument, NULL, OPT_STACK_COPY },
-	{ "ring-size", required_argument, NULL, OPT_RING_SIZE },
-	{ "table-memory", required_argument, NULL, OPT_TABLE_MEMORY },
-	{ "max-rows", required_argument, NULL, OPT_MAX_ROWS },
-	{ "max-ranges", required_argument, NULL, OPT_MAX_RANGES },
-	{ "max-files", required_argument, NULL, OPT_MAX_FILES },
-	{ "max-rate", required_argument, NULL, OPT_MAX_RATE },
-	{ "cpu-share", required_argument, NULL, OPT_CPU_SHARE },
-	{ "version", no_argument, NULL, OPT_VERSION },
-	{ "help", no_argument, NULL, 'h' },
-	{ NULL, 0, NULL, 0 },
+	{ "keep-root", no_argument, NULL, OPT_KEEP_ROOT },
+	{ "stacks", no_argument, NULL, 'g' },
+	{ NULL },
 };
-
-/* A function that takes an option returns NULL, or what the option should have been given. */
-
-static const char *take_count(const char *text, uint32_t *limit, uint32_t most, const char *wanted)
-{
-	uint64_t count;
-
-	if (!parse_count(text, &count) || count > most)
-		return wanted;
-	*limit = count;
-	return NULL;
-}
-
-static const char *take_limit(struct kstrobe_recorder_opts *opts, int option, const char *text)
-{
-	uint64_t size = 0;
-	bool is_size = parse_size(text, &size);
-
-	switch (option) {
-	case OPT_MAX_DEPTH:
-		return take_count(text, &opts->max_depth, 16384, "a number from 1 to 16384");
-	case OPT_MAX_ROWS:
-		return take_count(text, &opts->max_rows, 1U << 28, "a number from 1 to 268435456");
-	case OPT_MAX_RANGES:
-		return take_count(text, &opts->max_ranges, 1U << 20, "a number from 1 to 1048576");
-	case OPT_MAX_FILES:
-		return take_count(text, &opts->max_files, 1U << 20, "a number from 1 to 1048576");
-	case OPT_MAX_RATE:
-		return take_count(text, &opts->max_rate, 100000, "a number from 1 to 100000");
-	case OPT_CPU_SHARE:
-		return take_count(text, &opts->cpu_share, 90, "a number from 1 to 90");
-	case OPT_STACK_COPY:
-		opts->stack_copy = roundup(size, 8);
-		return is_size && size <= 128 << 10 ? NULL : "a size of up to 128K";
-	case OPT_RING_SIZE:
-		opts->ring_size = size;
-		return is_size && powerof2(size) && size <= 1 << 30 ? NULL :
-		       "a power of two, such as 512K or 4M";
-	default:
-		opts->table_bytes = size;
-		return is_size ? NULL : "a size, such as 64M";
-	}
-}
 
 static const char *take_events(struct record_options *options, char *list)
 {
@@ -155,7 +68,7 @@ static const char *take_events(struct record_options *options, char *list)
 		if (!strcmp(name, KSTROBE_OFF_CPU_NAME))
 			options->off_cpu = true;
 		else if (kstrobe_array_push(&options->events, name))
-			return "more memory";
+			return WANT_MEMORY;
 	}
 	return NULL;
 }
@@ -165,7 +78,7 @@ static const char *take_cpus(struct record_options *options, const char *list)
 	options->cpus = options->cpus ?: calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
 	options->recorder.cpus = options->cpus;
 	options->recorder.cpus_size = CPU_ALLOC_SIZE(MAX_CPUS);
-	return options->cpus && parse_cpus(list, options->cpus) ? NULL : "a list, such as 0-3,6";
+	return options->cpus && parse_cpus(list, options->cpus) ? NULL : WANT_CPUS;
 }
 
 static const char *take_unwind(struct kstrobe_recorder_opts *opts, const char *method)
@@ -176,24 +89,19 @@ static const char *take_unwind(struct kstrobe_recorder_opts *opts, const char *m
 	return !strcmp(method, "fp") || !strcmp(method, "auto") ? NULL : "auto or fp";
 }
 
-static const char *take_weight(struct kstrobe_write_opts *opts, const char *weight)
+static const char *take(void *context, int option, char *text)
 {
-	opts->flags &= ~(uint64_t)(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT);
-	opts->flags |= !strcmp(weight, "time") ? KSTROBE_WRITE_BY_TIME : KSTROBE_WRITE_BY_COUNT;
-	return !strcmp(weight, "time") || !strcmp(weight, "count") ? NULL : "time or count";
-}
+	struct record_options *options = context;
 
-static const char *take_option(struct record_options *options, int option, char *text)
-{
 	switch (option) {
 	case 'p':
 	case 't':
 		return parse_ids(text, option == 'p' ? &options->processes : &options->threads) ?
-		       NULL : "ids, such as 1234,5678";
+		       NULL : WANT_IDS;
 	case OPT_CGROUP:
 	case OPT_UNIT:
 		return kstrobe_array_push(&options->cgroups, (struct record_cgroup) {
-			text, option == OPT_UNIT }) ? "more memory" : NULL;
+			text, option == OPT_UNIT }) ? WANT_MEMORY : NULL;
 	case 'C':
 		return take_cpus(options, text);
 	case 'e':
@@ -201,28 +109,16 @@ static const char *take_option(struct record_options *options, int option, char 
 	case 'F':
 	case 'c':
 		return parse_count(text, option == 'F' ? &options->event.frequency :
-				   &options->event.period) ? NULL : "a whole number above zero";
+				   &options->event.period) ? NULL : WANT_NUMBER;
 	case 'd':
-		return parse_duration(text, &options->duration) ? NULL :
-		       "a time, such as 10, 500ms or 1m30s";
-	case 'o':
-		return kstrobe_array_push(&options->outputs, (struct output) { text }) ?
-		       "more memory" : NULL;
+		return parse_duration(text, &options->duration) ? NULL : WANT_TIME;
 	case OPT_UNWIND:
 		return take_unwind(&options->recorder, text);
-	case OPT_FORMAT:
-		return outputs_take_format(&options->outputs, text) ? NULL : FORMAT_NAMES;
-	case OPT_WEIGHT:
-		return take_weight(&options->outputs.opts, text);
 	case OPT_MIN_BLOCK:
 	case OPT_MAX_BLOCK:
 		return parse_duration(text, option == OPT_MIN_BLOCK ? &options->event.min_block :
 				      &options->event.max_block) ? NULL :
 		       "a time, such as 100us, 5ms or 2s";
-	case OPT_MAX_ACTIVE:
-		return parse_count(text, &options->event.max_active) &&
-		       options->event.max_active <= KSTROBE_MAX_ACTIVE_MAX ? NULL :
-		       "a number from 1 to 65536";
 	case OPT_OFF_CPU:
 		options->off_cpu = true;
 		return NULL;
@@ -232,30 +128,20 @@ static const char *take_option(struct record_options *options, int option, char 
 	case OPT_IDLE:
 		options->recorder.flags |= KSTROBE_CONFIG_IDLE;
 		return NULL;
-	case OPT_LINES:
-		options->outputs.opts.flags |= KSTROBE_WRITE_LINES;
-		return NULL;
 	case OPT_NO_INLINE:
 		options->recorder.naming |= KSTROBE_NAMING_NO_DWARF;
 		return NULL;
-	case 'g':
+	case OPT_KEEP_ROOT:
+		options->child_flags |= CHILD_KEEP_ROOT;
 		return NULL;
 	default:
-		return take_limit(&options->recorder, option, text);
+		return NULL;
 	}
 }
 
-static int bad_value(int option, const char *wanted)
+struct option_group record_options_group(struct record_options *options)
 {
-	const struct option *known = long_options;
-
-	while (known->val != option)
-		known++;
-	if (option < OPT_UNWIND)
-		say("-%c takes %s, not '%s'", option, wanted, optarg);
-	else
-		say("--%s takes %s, not '%s'", known->name, wanted, optarg);
-	return EXIT_USAGE;
+	return (struct option_group) { long_options, take, options, help };
 }
 
 static bool names_targets(const struct record_options *options)
@@ -336,49 +222,23 @@ static int check_options(struct record_options *options)
 	else if (!options->command && !record_has_target(options))
 		say("nothing to record; give a command after --, or -p PID, -t TID or -a");
 	else
-		return OPTIONS_OK;
+		return 0;
 	return EXIT_USAGE;
 }
 
-int record_options_init(struct record_options *options, int argc, char **argv)
+int record_options_finish(struct record_options *options)
 {
-	const char *wanted;
-	int option;
+	int status = complete_events(options) ?: check_options(options);
 
-	*options = (struct record_options) {
-		.recorder.size = sizeof(options->recorder),
-		.event.size = sizeof(options->event),
-		.outputs.is_only_copy = true,
-		.outputs.opts.size = sizeof(options->outputs.opts),
-	};
-	while ((option = getopt_long(argc, argv, "+:p:t:aC:e:F:c:d:go:h", long_options, NULL)) !=
-	       -1) {
-		if (option == '?' || option == ':')
-			return bad_option("record", option, argv);
-		if (option == 'h')
-			fputs(help, stdout);
-		if (option == OPT_VERSION)
-			printf("kstrobe %s\n", kstrobe_version());
-		if (option == 'h' || option == OPT_VERSION)
-			return EXIT_SUCCESS;
-		wanted = take_option(options, option, optarg);
-		if (wanted)
-			return bad_value(option, wanted);
-	}
-	options->command = optind < argc ? argv + optind : NULL;
-
-	if (complete_events(options))
-		return EXIT_FAILURE;
-	if (check_options(options) != OPTIONS_OK)
-		return EXIT_USAGE;
+	options->recorder.size = sizeof(options->recorder);
+	options->event.size = sizeof(options->event);
 	make_title(options);
-	return outputs_choose_formats(&options->outputs) ?: OPTIONS_OK;
+	return status;
 }
 
 void record_options_deinit(struct record_options *options)
 {
 	free(options->events.at);
-	free(options->outputs.at);
 	free(options->cgroups.at);
 	free(options->processes.at);
 	free(options->threads.at);

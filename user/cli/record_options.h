@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The command line of "kstrobe record". */
+/* The options that say what to record. */
 #ifndef KSTROBE_CLI_RECORD_OPTIONS_H
 #define KSTROBE_CLI_RECORD_OPTIONS_H
 
-#include "cli/outputs.h"
+#include "cli/options.h"
 #include "cli/parse.h"
 
 struct record_cgroup {
@@ -11,10 +11,10 @@ struct record_cgroup {
 	bool is_unit;
 };
 
+/* A zeroed one has the defaults. */
 struct record_options {
 	struct kstrobe_recorder_opts recorder;
 	struct kstrobe_event_opts event;
-	struct outputs outputs;
 	DECLARE_ARRAY(const char *, events);
 	DECLARE_ARRAY(struct record_cgroup, cgroups);
 	struct id_list processes, threads;
@@ -23,11 +23,16 @@ struct record_options {
 	cpu_set_t *cpus;
 	uint64_t duration;	/* in nanoseconds; 0 for no limit */
 	char **command;		/* NULL if there is none */
+	unsigned int child_flags;
+	uint32_t priority;	/* under SCHED_FIFO; 0 for none */
 	char title[256];
 };
 
-/* Returns OPTIONS_OK, or an exit status once it has printed what there is to say. */
-int record_options_init(struct record_options *options, int argc, char **argv);
+struct option_group record_options_group(struct record_options *options);
+struct option_group limits_group(struct record_options *options);
+
+/* Once the command is set too. Returns 0, or an exit status once it has said why. */
+int record_options_finish(struct record_options *options);
 void record_options_deinit(struct record_options *options);
 
 /* Whether anything but the command is to be sampled. */

@@ -30,7 +30,7 @@ static int write_table(const struct kstrobe_table *table, const char *directory,
 
 	if (asprintf(&path, "%s/%s" EXTENSION, directory, kstrobe_basename(elf)) < 0)
 		return -ENOMEM;
-	error = outfile_open(&file, path);
+	error = outfile_open(&file, path, false);
 	if (!error) {
 		data = kstrobe_table_data(table, &size);
 		error = outfile_close(&file, fwrite(data, size, 1, file.stream) == 1);

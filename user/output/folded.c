@@ -48,4 +48,6 @@ static int write_folded(const struct kstrobe_view *view, FILE *to)
 	return error;
 }
 
-const struct kstrobe_format kstrobe_folded_format = { "folded", ".folded", write_folded };
+const struct kstrobe_format kstrobe_folded_format = {
+	"folded", { ".folded", ".collapsed" }, write_folded, KSTROBE_FORMAT_INVERTS,
+};

@@ -7,10 +7,21 @@
 #include "base/sized.h"
 #include "output/format.h"
 
+#define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
+#define ALL_FLAGS	(2 * KSTROBE_WRITE_BY_TOTAL - 1)
+
+#ifdef KSTROBE_NO_PROTOBUF_C
+const struct kstrobe_format kstrobe_pprof_format = { "pprof", KSTROBE_PPROF_EXTENSIONS };
+#endif
+
 static const struct kstrobe_format *const formats[] = {
+	&kstrobe_capture_format,
 	&kstrobe_folded_format,
 	&kstrobe_svg_format,
+	&kstrobe_html_format,
+	&kstrobe_pprof_format,
 	&kstrobe_text_report,
+	&kstrobe_script_format,
 };
 
 const char *kstrobe_format_name(unsigned int index)
@@ -18,29 +29,107 @@ const char *kstrobe_format_name(unsigned int index)
 	return index < ARRAY_SIZE(formats) ? formats[index]->name : NULL;
 }
 
+static bool has_extension(const char *path, const char *extension)
+{
+	size_t length = strlen(path), tail = extension ? strlen(extension) : SIZE_MAX;
+
+	return length >= tail && !strcasecmp(path + length - tail, extension);
+}
+
 const char *kstrobe_format_for_path(const char *path)
 {
-	size_t i, length = strlen(path);
+	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(formats); i++) {
-		size_t tail = strlen(formats[i]->extension);
-
-		if (length >= tail && !strcasecmp(path + length - tail, formats[i]->extension))
+		if (has_extension(path, formats[i]->extensions[0]) ||
+		    has_extension(path, formats[i]->extensions[1]))
 			return formats[i]->name;
 	}
 	return NULL;
 }
 
+static const struct kstrobe_format *find_format(const char *name)
+{
+	size_t i = 0;
+
+	while (i < ARRAY_SIZE(formats) && strcmp(formats[i]->name, name) != 0)
+		i++;
+	return i < ARRAY_SIZE(formats) ? formats[i] : NULL;
+}
+
+int kstrobe_format_shows_time(const char *format)
+{
+	return find_format(format) && find_format(format)->traits & KSTROBE_FORMAT_TIME;
+}
+
+static int check_options(const char *name, const struct kstrobe_write_opts *opts)
+{
+	const struct kstrobe_format *format = find_format(name);
+
+	if (opts->flags & ~(uint64_t)ALL_FLAGS)
+		return kstrobe_fail(-EINVAL, "an output flag needs a newer libkstrobe");
+	if ((opts->flags & WEIGHTS) == WEIGHTS)
+		return kstrobe_fail(-EINVAL, "stacks cannot be weighed both by time and by count");
+	if (!format)
+		return kstrobe_fail(-EINVAL, "there is no format named '%s'", name);
+	if (!format->write)
+		return kstrobe_fail(-EOPNOTSUPP, "this build lacks the library for the %s format",
+				    name);
+	if (opts->baseline && !(format->traits & KSTROBE_FORMAT_COMPARES))
+		return kstrobe_fail(-EINVAL, "the %s format cannot show a difference", name);
+	if ((opts->callers_of || opts->flags & KSTROBE_WRITE_INVERTED) &&
+	    !(format->traits & KSTROBE_FORMAT_INVERTS))
+		return kstrobe_fail(-EINVAL, "the %s format cannot be written inverted", name);
+	return 0;
+}
+
+int kstrobe_format_check(const char *format, const struct kstrobe_write_opts *their_opts)
+{
+	struct kstrobe_write_opts opts;
+
+	return kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?: check_options(format, &opts);
+}
+
+static bool has_function(const struct kstrobe_profile *profile, const char *name)
+{
+	int string = kstrobe_strings_find(&profile->strings, name);
+	size_t i = 0, nr = profile->frames.copies.nr;
+
+	while (i < nr && (int)kstrobe_profile_get_frame(profile, i)->name != string)
+		i++;
+	return i < nr;
+}
+
+static int check_profile(const struct kstrobe_format *format, const struct kstrobe_profile *profile,
+			 const struct kstrobe_write_opts *opts)
+{
+	bool is_empty = !kstrobe_profile_samples(profile);
+
+	if (opts->baseline && (is_empty || !kstrobe_profile_samples(opts->baseline)))
+		return kstrobe_fail(-ENODATA, "the %s profile has no samples to compare",
+				    is_empty ? "second" : "first");
+	if ((format->traits & KSTROBE_FORMAT_SAMPLES ||
+	     (format == &kstrobe_text_report && opts->flags & KSTROBE_WRITE_BUSIEST)) &&
+	    !kstrobe_profile_has_moments(profile))
+		return kstrobe_fail(-ENODATA,
+				    "that needs the time of each sample, which only captures have");
+	if (opts->callers_of && !has_function(profile, opts->callers_of))
+		return kstrobe_fail(-ENOENT, "no frame is named '%s'", opts->callers_of);
+	return 0;
+}
+
 /* A caller's locale could put commas in the numbers. */
-static int write_plainly(const struct kstrobe_format *format, const struct kstrobe_view *view,
-			 FILE *to)
+int kstrobe_write_plainly(int (*write)(const struct kstrobe_view *view, FILE *to),
+			  const struct kstrobe_view *view, FILE *to)
 {
 	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), old = uselocale(plain);
-	int error = format->write(view, to);
+	int error = write(view, to);
 
 	uselocale(old);
 	if (plain)
 		freelocale(plain);
+	if (!error && (fflush(to) || ferror(to)))
+		error = kstrobe_fail(kstrobe_errno(), "%s", strerror(errno ?: EIO));
 	return error;
 }
 
@@ -48,31 +137,12 @@ int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *for
 			  const struct kstrobe_write_opts *their_opts, FILE *to)
 {
 	struct kstrobe_write_opts opts;
-	int error = kstrobe_sized_import(&opts, sizeof(opts), their_opts);
-	const uint64_t weights = KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT;
 	struct kstrobe_view view;
-	size_t i = 0;
+	int error = kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
+		    check_options(format, &opts) ?: check_profile(find_format(format), profile, &opts);
 
 	if (error)
 		return error;
-	if (opts.flags & ~(KSTROBE_WRITE_LINES | weights))
-		return kstrobe_fail(-EINVAL, "an output flag needs a newer libkstrobe");
-	if ((opts.flags & weights) == weights)
-		return kstrobe_fail(-EINVAL, "stacks cannot be weighed both by time and by count");
-	while (i < ARRAY_SIZE(formats) && strcmp(formats[i]->name, format) != 0)
-		i++;
-	if (i == ARRAY_SIZE(formats))
-		return kstrobe_fail(-EINVAL, "there is no format named '%s'", format);
-	if (opts.baseline && !formats[i]->compares)
-		return kstrobe_fail(-EINVAL, "the %s format cannot show a difference", format);
-	if (opts.baseline &&
-	    (!kstrobe_profile_samples(opts.baseline) || !kstrobe_profile_samples(profile)))
-		return kstrobe_fail(-ENODATA, "the %s profile has no samples to compare",
-				    kstrobe_profile_samples(profile) ? "first" : "second");
-
 	kstrobe_view_init(&view, profile, &opts);
-	error = write_plainly(formats[i], &view, to);
-	if (!error && (fflush(to) || ferror(to)))
-		error = kstrobe_fail(kstrobe_errno(), "%s", strerror(errno ?: EIO));
-	return error;
+	return kstrobe_write_plainly(find_format(format)->write, &view, to);
 }

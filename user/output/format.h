@@ -5,14 +5,29 @@
 
 #include "output/view.h"
 
+/* What a format can show: a baseline; stacks from their leaves or from a function; time. */
+#define KSTROBE_FORMAT_COMPARES	(1U << 0)
+#define KSTROBE_FORMAT_INVERTS	(1U << 1)
+#define KSTROBE_FORMAT_TIME	(1U << 2)
+/* It has nothing to show without each sample. */
+#define KSTROBE_FORMAT_SAMPLES	(1U << 3)
+
 struct kstrobe_format {
 	const char *name;
-	const char *extension;
-	/* The caller checks the stream for errors. */
+	const char *extensions[2];
+	/* The caller checks the stream for errors. NULL if it has been left out of this build. */
 	int (*write)(const struct kstrobe_view *view, FILE *to);
-	bool compares;		/* it can show a baseline */
+	unsigned int traits;
 };
 
-extern const struct kstrobe_format kstrobe_folded_format, kstrobe_svg_format, kstrobe_text_report;
+#define KSTROBE_PPROF_EXTENSIONS { ".pb.gz", ".pprof" }
+
+extern const struct kstrobe_format kstrobe_capture_format, kstrobe_folded_format,
+	kstrobe_svg_format, kstrobe_html_format, kstrobe_pprof_format, kstrobe_text_report,
+	kstrobe_script_format;
+
+/* Runs @write in the C locale. */
+int kstrobe_write_plainly(int (*write)(const struct kstrobe_view *view, FILE *to),
+			  const struct kstrobe_view *view, FILE *to);
 
 #endif

@@ -4,9 +4,11 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "output/busiest.h"
 #include "output/format.h"
 #include "output/functions.h"
 #include "output/histogram.h"
+#include "output/outline.h"
 
 #define TOP_STACKS 5
 
@@ -59,24 +61,64 @@ static void write_stacks(const struct kstrobe_tree *tree, FILE *to)
 	}
 }
 
-static int write_section(const struct kstrobe_view *view, FILE *to)
+static int write_outline(struct kstrobe_view view, uint64_t total, FILE *to)
 {
 	struct kstrobe_tree tree;
-	int error = kstrobe_tree_init(&tree, view);
-	size_t i;
+	int error = kstrobe_tree_init(&tree, &view);
 
-	if (!error) {
-		fputs("\n== ", to);
-		kstrobe_text_write(*view->only ? view->only : "all", to);
-		fprintf(to, ": %" PRIu64 " %s\n", tree.total, tree.unit);
-		for (i = 0; i < view->profile->events.nr; i++) {
-			if (kstrobe_view_heading(view, i) == view->only)
-				kstrobe_histogram_write(&view->profile->events.at[i], to);
-		}
-		error = kstrobe_functions_write_top(&tree, to);
-		write_stacks(&tree, to);
+	if (view.callers_of) {
+		fputs("\nCallers of ", to);
+		kstrobe_text_write(view.callers_of, to);
+		fprintf(to, ", which has %.2f%% of all\n", kstrobe_percent(tree.total, total));
+	} else {
+		fputs(view.flags & KSTROBE_WRITE_INVERTED ? "\nCallers, from each leaf\n" :
+							    "\nCall tree\n", to);
 	}
+	error = error ?: kstrobe_outline_write(&tree, to);
 	kstrobe_tree_deinit(&tree);
+	return error;
+}
+
+static int write_overview(const struct kstrobe_view *view, const struct kstrobe_tree *tree, FILE *to)
+{
+	size_t i;
+	int error;
+
+	for (i = 0; i < view->profile->events.nr; i++) {
+		if (kstrobe_view_heading(view, i) == view->only)
+			kstrobe_histogram_write(&view->profile->events.at[i], to);
+	}
+	kstrobe_outline_write_roots(tree, kstrobe_group_name(view->profile), view->rows, to);
+	error = kstrobe_functions_write_top(tree, view, to);
+	write_stacks(tree, to);
+	return error;
+}
+
+/* A part that is asked for takes the place of the overview. */
+static int write_section(const struct kstrobe_view *view, FILE *to)
+{
+	bool has_outline = view->callers_of ||
+			   view->flags & (KSTROBE_WRITE_TREE | KSTROBE_WRITE_INVERTED);
+	struct kstrobe_view upright = *view;
+	struct kstrobe_tree tree;
+	uint64_t total;
+	int error;
+
+	upright.callers_of = NULL;
+	upright.flags &= ~(uint64_t)KSTROBE_WRITE_INVERTED;
+	error = kstrobe_tree_init(&tree, &upright);
+	total = tree.total;
+	fputs("\n== ", to);
+	kstrobe_text_write(*view->only ? view->only : "all", to);
+	fprintf(to, ": %" PRIu64 " %s\n", total, tree.unit);
+	if (!error && !has_outline && !(view->flags & KSTROBE_WRITE_BUSIEST))
+		error = write_overview(view, &tree, to);
+	kstrobe_tree_deinit(&tree);
+
+	if (!error && has_outline)
+		error = write_outline(*view, total, to);
+	if (!error && view->flags & KSTROBE_WRITE_BUSIEST)
+		error = kstrobe_busiest_write(view, to);
 	return error;
 }
 
@@ -97,7 +139,7 @@ static int write_changes(const struct kstrobe_view *view, FILE *to)
 		fprintf(to, "\nAfter:  %" PRIu64 " %s in ", tree.total, tree.unit);
 		write_title(view->profile, to);
 		fputc('\n', to);
-		error = kstrobe_functions_write_changes(&tree, to);
+		error = kstrobe_functions_write_changes(&tree, view->rows, to);
 	}
 	kstrobe_tree_deinit(&tree);
 	return error;
@@ -109,6 +151,7 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 	const struct kstrobe_profile *profile = whole->profile;
 	struct kstrobe_tally headings = { 0 };
 	struct kstrobe_view view = *whole;
+	char facts[KSTROBE_FACTS_SIZE];
 	struct kstrobe_bucket bucket;
 	size_t i, silent = 0;
 	int result = 0;
@@ -125,6 +168,9 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 
 	write_title(profile, to);
 	fputc('\n', to);
+	kstrobe_text_write(kstrobe_view_facts(whole, facts), to);
+	fputs(*facts ? "\n" : "", to);
+	view.by_weight = true;
 	for (i = 0; i < headings.keys.nr && result >= 0; i++) {
 		view.only = (const char *)(uintptr_t)headings.keys.at[i].a;
 		if (headings.counts.at[i])
@@ -143,4 +189,6 @@ static int write_text(const struct kstrobe_view *view, FILE *to)
 	return view->baseline ? write_changes(view, to) : write_report(view, to);
 }
 
-const struct kstrobe_format kstrobe_text_report = { "text", ".txt", write_text, true };
+const struct kstrobe_format kstrobe_text_report = {
+	"text", { ".txt" }, write_text, KSTROBE_FORMAT_COMPARES | KSTROBE_FORMAT_INVERTS,
+};

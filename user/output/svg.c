@@ -244,6 +244,8 @@ static void write_header(FILE *to, const struct kstrobe_view *view,
 		write_amount(to, tree, tree->total_before);
 		fprintf(to, ", of which %.1f%% are in stacks that are gone", gone(tree));
 	}
+	if (view->profile->incomplete || (view->baseline && view->baseline->incomplete))
+		fputs("; a capture was cut short or damaged", to);
 	if (omits)
 		fprintf(to, "; frames under %g%% are not drawn", 100 * MIN_SHARE);
 	fputs("<tspan id=\"matched\" dx=\"16\"/></text>\n", to);
@@ -296,4 +298,6 @@ static int write_svg(const struct kstrobe_view *view, FILE *to)
 	return error;
 }
 
-const struct kstrobe_format kstrobe_svg_format = { "svg", ".svg", write_svg, true };
+const struct kstrobe_format kstrobe_svg_format = {
+	"svg", { ".svg" }, write_svg, KSTROBE_FORMAT_COMPARES | KSTROBE_FORMAT_INVERTS,
+};

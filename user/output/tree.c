@@ -12,7 +12,9 @@ struct grower {
 	struct kstrobe_tree *tree;
 	const struct kstrobe_view *view;
 	struct kstrobe_pairs label_keys;	/* a text and a kind */
-	int *frame_labels;			/* by frame, plus one */
+	int *frame_labels, *root_labels;	/* by frame, and by string; plus one */
+	int callee;				/* the string of the view's callers_of */
+	bool by_weight;
 	struct kstrobe_tally nodes;		/* a parent and a label, with its own samples */
 	DECLARE_ARRAY(uint64_t, before);	/* the first nodes' own, in the baseline */
 	DECLARE_ARRAY(uint32_t, path);
@@ -25,13 +27,9 @@ const char *kstrobe_label_suffix(const struct kstrobe_label *label)
 
 static int add_text(struct kstrobe_strings *texts, const char *raw)
 {
-	size_t room = KSTROBE_TEXT_GROWTH * strlen(raw) + 1;
-	char *clean = malloc(room);
-	int text;
+	char *clean = kstrobe_text_copy(raw);
+	int text = clean ? kstrobe_strings_add(texts, clean) : -ENOMEM;
 
-	if (!clean)
-		return kstrobe_no_memory();
-	text = kstrobe_strings_intern(texts, clean, kstrobe_text_clean(clean, room, raw));
 	free(clean);
 	return text;
 }
@@ -76,73 +74,109 @@ static int frame_label(struct grower *grower, uint32_t number)
 				  frame->line);
 	else
 		label = add_label(grower, frame->kind, file, "%s", name);
+	if (label >= 0)
+		grower->tree->labels.at[label].raw = name;
 	grower->frame_labels[number] = label + 1;
 	return label;
 }
 
-/* An error in either argument passes through. */
-static int child(struct grower *grower, int parent, int label)
+static int push(struct grower *grower, int label)
 {
-	if (parent < 0 || label < 0)
-		return -ENOMEM;
-	return kstrobe_tally_add(&grower->nodes, parent, label, 0);
+	return label < 0 ? label : kstrobe_array_push(&grower->path, label);
 }
 
-static int add_bucket(struct grower *grower, size_t index)
+static int root_label(struct grower *grower, uint32_t comm)
+{
+	int label = grower->root_labels[comm] - 1;
+
+	if (label < 0)
+		label = add_label(grower, KSTROBE_LABEL_THREAD, "", "%s",
+				  kstrobe_profile_text(grower->view->profile, comm));
+	grower->root_labels[comm] = label + 1;
+	return label;
+}
+
+/* With callers to show, the stack is cut down to the innermost call of their function. */
+static uint32_t shown_stack(const struct grower *grower, uint32_t stack)
 {
 	const struct kstrobe_profile *profile = grower->view->profile;
-	struct kstrobe_bucket bucket;
-	struct kstrobe_amount amount = kstrobe_buckets_get(&profile->buckets, index, &bucket);
+
+	while (grower->view->callers_of && stack != KSTROBE_EMPTY_STACK &&
+	       (int)kstrobe_profile_leaf_frame(profile, stack)->name != grower->callee)
+		stack = kstrobe_profile_callers(profile, stack);
+	return stack;
+}
+
+/* Its labels, from the leaf to the root. */
+static int make_path(struct grower *grower, const struct kstrobe_bucket *bucket, bool inverted)
+{
 	const struct kstrobe_view *view = grower->view;
-	const char *heading = kstrobe_view_heading(view, bucket.event);
-	const char *state = kstrobe_view_state(view, bucket.event);
-	const char *unit = kstrobe_view_unit(view, bucket.event);
-	const char *reason = kstrobe_cut_reason(bucket.end);
-	uint32_t stack;
-	int node;
+	const char *state = view->callers_of ? NULL : kstrobe_view_state(view, bucket->event);
+	const char *reason = kstrobe_cut_reason(bucket->end);
+	uint32_t stack = bucket->stack;
+	int error = 0, event = 0;
 
-	if (view->only && heading != view->only)
-		return 0;
-	grower->tree->unit = !grower->tree->unit || !strcmp(grower->tree->unit, unit) ? unit : "";
-	node = child(grower, ROOT, add_label(grower, KSTROBE_LABEL_THREAD, "", "%s",
-					     kstrobe_profile_text(profile, bucket.comm)));
-	if (reason)
-		node = child(grower, node,
-			     add_label(grower, KSTROBE_LABEL_CUT, "", "[cut: %s]", reason));
+	grower->path.nr = 0;
 	if (view->several && !view->only)
-		node = child(grower, node,
-			     add_label(grower, KSTROBE_LABEL_EVENT, "", "[%s]", heading));
+		event = 1 + add_label(grower, KSTROBE_LABEL_EVENT, "", "[%s]",
+				      kstrobe_view_heading(view, bucket->event));
+	if (event && inverted)
+		error = push(grower, event - 1);
+	if (state && !error)
+		error = push(grower, add_label(grower, KSTROBE_LABEL_STATE, "", "%s", state));
+	for (; stack != KSTROBE_EMPTY_STACK && !error;
+	     stack = kstrobe_profile_callers(view->profile, stack))
+		error = push(grower, frame_label(grower, kstrobe_profile_leaf(view->profile, stack)));
+	if (event && !inverted && !error)
+		error = push(grower, event - 1);
+	if (reason && !error)
+		error = push(grower, add_label(grower, KSTROBE_LABEL_CUT, "", "[cut: %s]", reason));
+	return error ?: push(grower, root_label(grower, bucket->comm));
+}
 
-	for (stack = bucket.stack; stack != KSTROBE_EMPTY_STACK;
-	     stack = kstrobe_profile_callers(profile, stack)) {
-		if (kstrobe_array_push(&grower->path, kstrobe_profile_leaf(profile, stack)))
-			return -ENOMEM;
-	}
-	while (grower->path.nr)
-		node = child(grower, node, frame_label(grower, grower->path.at[--grower->path.nr]));
-	if (state)
-		node = child(grower, node, add_label(grower, KSTROBE_LABEL_STATE, "", "%s", state));
+/* Returns its node, which is the root if it is not shown. */
+static int add_bucket(struct grower *grower, size_t index)
+{
+	const struct kstrobe_view *view = grower->view;
+	struct kstrobe_bucket bucket;
+	struct kstrobe_amount amount = kstrobe_buckets_get(&view->profile->buckets, index, &bucket);
+	bool inverted = view->callers_of || view->flags & KSTROBE_WRITE_INVERTED;
+	const char *unit = kstrobe_view_unit(view, bucket.event);
+	int node = ROOT;
+	size_t i;
+
+	bucket.stack = shown_stack(grower, bucket.stack);
+	if ((view->only && kstrobe_view_heading(view, bucket.event) != view->only) ||
+	    (view->callers_of && bucket.stack == KSTROBE_EMPTY_STACK))
+		return ROOT;
+	grower->tree->unit = !grower->tree->unit || !strcmp(grower->tree->unit, unit) ? unit : "";
+	if (make_path(grower, &bucket, inverted))
+		return -ENOMEM;
+	for (i = 0; i < grower->path.nr && node >= 0; i++)
+		node = kstrobe_tally_add(&grower->nodes, node,
+					 grower->path.at[inverted ? i : grower->path.nr - 1 - i], 0);
 	if (node >= 0)
 		grower->nodes.counts.at[node] += kstrobe_view_weight(view, bucket.event, amount);
-	return MIN(node, 0);
+	return node;
 }
 
 struct sibling {
 	const struct kstrobe_label *label;
+	uint64_t weight;	/* zero unless they go by that */
 	uint32_t parent, node;
 };
 
 /* What a node's subtree holds, and where its next child goes. */
 struct extent {
 	uint64_t total, total_before, next_left;
-	uint32_t nr_nodes, next_position, depth;
+	uint32_t nr_nodes, position, next_position, depth;
 };
 
 static int compare_siblings(const void *a, const void *b)
 {
 	const struct sibling *left = a, *right = b;
 
-	return COMPARE(left->parent, right->parent) ?:
+	return COMPARE(left->parent, right->parent) ?: COMPARE(right->weight, left->weight) ?:
 	       strcmp(left->label->text, right->label->text) ?:
 	       COMPARE(left->label->kind, right->label->kind);
 }
@@ -167,7 +201,9 @@ static void lay_out(struct grower *grower, struct sibling *siblings, struct exte
 		extents[i].total_before += own_before(grower, i);
 		extents[key->a].total_before += extents[i].total_before;
 		extents[key->a].nr_nodes += ++extents[i].nr_nodes;
-		siblings[i - 1] = (struct sibling) { &tree->labels.at[key->b], key->a, i };
+		siblings[i - 1] = (struct sibling) {
+			&tree->labels.at[key->b], grower->by_weight ? extents[i].total : 0, key->a, i,
+		};
 	}
 	qsort(siblings, nr, sizeof(*siblings), compare_siblings);
 
@@ -181,12 +217,15 @@ static void lay_out(struct grower *grower, struct sibling *siblings, struct exte
 			own_before(grower, siblings[i].node), own->total_before,
 		};
 		own->depth = parent->depth + 1;
+		own->position = parent->next_position;
 		own->next_position = parent->next_position + 1;
 		own->next_left = parent->next_left;
 		parent->next_position += own->nr_nodes;
 		parent->next_left += own->total;
 		tree->height = MAX(tree->height, own->depth);
 	}
+	for (i = 0; i < tree->leaves.nr; i++)
+		tree->leaves.at[i] = extents[tree->leaves.at[i]].position;
 	tree->nodes.nr = nr;
 	tree->total = extents[ROOT].total;
 	tree->total_before = extents[ROOT].total_before;
@@ -215,10 +254,18 @@ static int add_profile(struct grower *grower, const struct kstrobe_view *view)
 
 	grower->view = view;
 	grower->frame_labels = calloc(profile->frames.copies.nr + 1, sizeof(*grower->frame_labels));
-	error = grower->frame_labels ? 0 : -ENOMEM;
-	for (i = 0; i < profile->buckets.keys.nr && !error; i++)
-		error = add_bucket(grower, i);
+	grower->root_labels = calloc(profile->strings.copies.nr, sizeof(*grower->root_labels));
+	grower->callee = view->callers_of ? kstrobe_strings_find(&profile->strings, view->callers_of) :
+					    -1;
+	grower->tree->leaves.nr = 0;
+	error = grower->frame_labels && grower->root_labels ? 0 : -ENOMEM;
+	for (i = 0; i < profile->buckets.keys.nr && !error; i++) {
+		int node = add_bucket(grower, i);
+
+		error = node < 0 ? node : kstrobe_array_push(&grower->tree->leaves, node);
+	}
 	free(grower->frame_labels);
+	free(grower->root_labels);
 	return error;
 }
 
@@ -232,7 +279,8 @@ static int add_baseline(struct grower *grower, const struct kstrobe_view *main_v
 	if (!main_view->baseline)
 		return 0;
 	kstrobe_view_init(&view, main_view->baseline,
-			  &(struct kstrobe_write_opts) { .flags = main_view->flags });
+			  &(struct kstrobe_write_opts) { .flags = main_view->flags,
+							 .callers_of = main_view->callers_of });
 	error = add_profile(grower, &view);
 	grower->view = NULL;
 	for (i = 0; i < grower->nodes.counts.nr && !error; i++) {
@@ -244,7 +292,7 @@ static int add_baseline(struct grower *grower, const struct kstrobe_view *main_v
 
 int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view)
 {
-	struct grower grower = { tree };
+	struct grower grower = { tree, .by_weight = view->by_weight };
 	int error;
 
 	*tree = (struct kstrobe_tree) { 0 };
@@ -265,4 +313,5 @@ void kstrobe_tree_deinit(struct kstrobe_tree *tree)
 	kstrobe_strings_deinit(&tree->texts);
 	free(tree->labels.at);
 	free(tree->nodes.at);
+	free(tree->leaves.at);
 }

@@ -2,7 +2,7 @@
 /*
  * A profile as the tree of labels that a folded stack or a flame graph shows: the
  * thread's name, a cut marker, the event if there are several, the frames, and the state
- * of a thread that is off its CPU.
+ * of a thread that is off its CPU. An inverted one has the event first, and the rest reversed.
  */
 #ifndef KSTROBE_OUTPUT_TREE_H
 #define KSTROBE_OUTPUT_TREE_H
@@ -21,6 +21,7 @@ struct kstrobe_label {
 	const char *text;	/* safe to show, with no suffix for its kind */
 	const char *file;	/* as it was; "" if there is none */
 	unsigned int kind;
+	const char *raw;	/* a frame's name as it was, or NULL */
 };
 
 struct kstrobe_tree_node {
@@ -32,11 +33,12 @@ struct kstrobe_tree_node {
 };
 
 struct kstrobe_tree {
-	/* Depth first, and siblings by their text */
+	/* Depth first, and siblings in the view's order */
 	DECLARE_ARRAY(struct kstrobe_tree_node, nodes);
 	uint64_t total, total_before;
 	const char *unit;	/* "" if the events differ in it */
 	uint32_t height;
+	struct kstrobe_numbers leaves;	/* by bucket: the node that it counts in, if it is shown */
 
 	struct kstrobe_strings texts;
 	DECLARE_ARRAY(struct kstrobe_label, labels);

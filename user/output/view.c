@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How a profile's events are shown: under which heading, and in which unit. */
-#include "output/view.h"
+#include <inttypes.h>
 
-#define NSEC_PER_USEC 1000
+#include "output/view.h"
+#include "uapi/kstrobe_record.h"
+
+#define NSEC_PER_USEC	1000
+#define DEFAULT_ROWS	20
 
 static const char wall_clock[] = "wall-clock";
 
@@ -12,7 +16,10 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 	bool off_cpu = false;
 	size_t i;
 
-	*view = (struct kstrobe_view) { profile, opts->flags, .baseline = opts->baseline };
+	*view = (struct kstrobe_view) {
+		profile, opts->flags, .baseline = opts->baseline, .callers_of = opts->callers_of,
+		.interval = opts->interval, .rows = opts->rows ?: DEFAULT_ROWS,
+	};
 	for (i = 0; i < profile->events.nr; i++) {
 		const struct kstrobe_event *event = &profile->events.at[i];
 
@@ -45,8 +52,10 @@ const char *kstrobe_view_heading(const struct kstrobe_view *view, uint32_t event
 	return kstrobe_profile_text(view->profile, event_of(view, event)->name);
 }
 
-static bool is_timed(const struct kstrobe_view *view, const struct kstrobe_event *event)
+bool kstrobe_view_is_timed(const struct kstrobe_view *view, uint32_t number)
 {
+	const struct kstrobe_event *event = event_of(view, number);
+
 	if (view->flags & KSTROBE_WRITE_BY_COUNT || event->measure == KSTROBE_MEASURE_SAMPLES ||
 	    event->measure == KSTROBE_MEASURE_HITS)
 		return false;
@@ -65,15 +74,28 @@ const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t event)
 		[KSTROBE_MEASURE_WAITS] = "intervals",
 	};
 
-	return is_timed(view, event_of(view, event)) ? KSTROBE_TIME_UNIT :
-						       units[event_of(view, event)->measure];
+	return kstrobe_view_is_timed(view, event) ? KSTROBE_TIME_UNIT :
+						    units[event_of(view, event)->measure];
+}
+
+const char *kstrobe_view_common_unit(const struct kstrobe_view *view)
+{
+	const char *unit = NULL;
+	size_t i;
+
+	for (i = 0; i < view->profile->events.nr; i++) {
+		if (!view->only || kstrobe_view_heading(view, i) == view->only)
+			unit = !unit || !strcmp(unit, kstrobe_view_unit(view, i)) ?
+			       kstrobe_view_unit(view, i) : "";
+	}
+	return unit ?: kstrobe_view_unit(view, 0);
 }
 
 /* No stack is rounded away. */
 uint64_t kstrobe_view_weight(const struct kstrobe_view *view, uint32_t event,
 			     struct kstrobe_amount amount)
 {
-	if (!is_timed(view, event_of(view, event)))
+	if (!kstrobe_view_is_timed(view, event))
 		return amount.count;
 	return MAX((amount.time + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1);
 }
@@ -84,4 +106,62 @@ const char *kstrobe_view_state(const struct kstrobe_view *view, uint32_t event)
 		return NULL;
 	return event_of(view, event)->measure == KSTROBE_MEASURE_SLEEPS ? "[sleeping]" :
 									  "[waiting for CPU]";
+}
+
+static void write_quality(const struct kstrobe_profile *profile, FILE *to)
+{
+	uint64_t whole = 0, user = 0, hundredths;
+	size_t i;
+
+	for (i = 0; i < profile->buckets.keys.nr; i++) {
+		struct kstrobe_bucket bucket;
+		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
+
+		whole += bucket.end == KSTROBE_END_ROOT ? count : 0;
+		user += bucket.end != KSTROBE_END_NO_USER_STACK ? count : 0;
+	}
+	/* Rounded down, so that only all of them make 100%. */
+	hundredths = 10000 * whole / MAX(user, 1);
+	if (user)
+		fprintf(to, "%g%% of user stacks whole, ", (double)hundredths / 100);
+	fprintf(to, "%" PRIu64 " lost", kstrobe_losses_total(&profile->losses));
+	if (profile->losses.idle)
+		fprintf(to, ", %" PRIu64 " idle left out", profile->losses.idle);
+	if (profile->incomplete)
+		fputs("; INCOMPLETE: a capture was cut short or damaged", to);
+}
+
+const char *kstrobe_view_facts(const struct kstrobe_view *view, char text[KSTROBE_FACTS_SIZE])
+{
+	const struct kstrobe_profile *profile = view->profile;
+	const struct kstrobe_origin *origin = &profile->origin;
+	char date[KSTROBE_DATE_SIZE];
+	FILE *to;
+
+	memset(text, 0, KSTROBE_FACTS_SIZE);
+	to = origin->wall ? fmemopen(text, KSTROBE_FACTS_SIZE - 1, "w") : NULL;
+	if (!to)
+		return text;
+	fprintf(to, "%.2f s from %s", (double)(profile->end - profile->start) / NSEC_PER_SEC,
+		kstrobe_origin_date(origin, profile->start, "%F %T %Z", date));
+	if (*origin->host)
+		fprintf(to, " on %s (Linux %s, %s)", origin->host, origin->kernel, origin->machine);
+	fputs("; ", to);
+	write_quality(profile, to);
+	fclose(to);
+	return text;
+}
+
+const char *kstrobe_group_name(const struct kstrobe_profile *profile)
+{
+	static const char *const names[] = {
+		[KSTROBE_GROUP_COMM] = "thread",
+		[KSTROBE_GROUP_PROCESS] = "process",
+		[KSTROBE_GROUP_THREAD] = "thread",
+		[KSTROBE_GROUP_CGROUP] = "cgroup",
+		[KSTROBE_GROUP_CPU] = "CPU",
+		[KSTROBE_GROUP_NONE] = "group",
+	};
+
+	return names[profile->group];
 }

@@ -13,6 +13,9 @@ struct kstrobe_view {
 	bool several;			/* there is more than one heading */
 	const struct kstrobe_profile *baseline;	/* to compare with, or NULL */
 	const char *only;		/* if set, the one heading to show */
+	const char *callers_of;		/* as in struct kstrobe_write_opts */
+	uint64_t interval, rows;
+	bool by_weight;			/* siblings in a tree go by that, and not by name */
 };
 
 void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *profile,
@@ -22,11 +25,20 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 const char *kstrobe_view_heading(const struct kstrobe_view *view, uint32_t event);
 /* "samples", "hits", "us" and so on. */
 const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t event);
+/* That of all the events that are shown, or "" if they differ. */
+const char *kstrobe_view_common_unit(const struct kstrobe_view *view);
+bool kstrobe_view_is_timed(const struct kstrobe_view *view, uint32_t event);
 uint64_t kstrobe_view_weight(const struct kstrobe_view *view, uint32_t event,
 			     struct kstrobe_amount amount);
 /* What follows the leaf of the event's stacks, or NULL. */
 const char *kstrobe_view_state(const struct kstrobe_view *view, uint32_t event);
 
-#define KSTROBE_TIME_UNIT "us"
+#define KSTROBE_TIME_UNIT	"us"
+#define KSTROBE_FACTS_SIZE	512
+
+/* When and where it was recorded, and what it lacks, in a line; "" if that is unknown. */
+const char *kstrobe_view_facts(const struct kstrobe_view *view, char text[KSTROBE_FACTS_SIZE]);
+/* What the roots of its stacks are: "thread", "cgroup" and so on. */
+const char *kstrobe_group_name(const struct kstrobe_profile *profile);
 
 #endif

@@ -10,6 +10,19 @@ void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets)
 	free(buckets->amounts.at);
 }
 
+static struct kstrobe_pair key_of(const struct kstrobe_bucket *bucket)
+{
+	return (struct kstrobe_pair) {
+		(uint64_t)bucket->stack << 32 | bucket->comm,
+		(uint64_t)bucket->event << 32 | bucket->end,
+	};
+}
+
+int kstrobe_buckets_find(const struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket)
+{
+	return kstrobe_pairs_find(&buckets->keys, key_of(bucket).a, key_of(bucket).b);
+}
+
 int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
 			struct kstrobe_amount amount)
 {
@@ -17,8 +30,7 @@ int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bu
 
 	if (kstrobe_array_reserve(&buckets->amounts, buckets->amounts.nr + 1))
 		return -ENOMEM;
-	index = kstrobe_pairs_intern(&buckets->keys, (uint64_t)bucket->stack << 32 | bucket->comm,
-				     (uint64_t)bucket->event << 32 | bucket->end);
+	index = kstrobe_pairs_intern(&buckets->keys, key_of(bucket).a, key_of(bucket).b);
 	if (index < 0)
 		return index;
 	if ((size_t)index == buckets->amounts.nr)

@@ -27,6 +27,9 @@ void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets);
 /* Returns 0 or -ENOMEM. */
 int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
 			struct kstrobe_amount amount);
+/* Returns its index, or -1. */
+int kstrobe_buckets_find(const struct kstrobe_buckets *buckets,
+			 const struct kstrobe_bucket *bucket);
 /* @index is below buckets->keys.nr. */
 struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buckets *buckets, size_t index,
 					  struct kstrobe_bucket *bucket);

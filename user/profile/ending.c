@@ -43,7 +43,7 @@ static uint32_t last_file(const struct kstrobe_profile *profile, uint32_t stack)
 		return KSTROBE_NO_STRING;
 	while (kstrobe_profile_callers(profile, stack) != KSTROBE_EMPTY_STACK)
 		stack = kstrobe_profile_callers(profile, stack);
-	frame = kstrobe_profile_get_frame(profile, kstrobe_profile_leaf(profile, stack));
+	frame = kstrobe_profile_leaf_frame(profile, stack);
 	return frame->kind == KSTROBE_CODE_KERNEL ? KSTROBE_NO_STRING : frame->file;
 }
 

@@ -39,6 +39,9 @@ void kstrobe_profile_destroy(struct kstrobe_profile *profile)
 	kstrobe_strings_deinit(&profile->frames);
 	kstrobe_pairs_deinit(&profile->stacks);
 	kstrobe_buckets_deinit(&profile->buckets);
+	kstrobe_strings_deinit(&profile->tasks);
+	kstrobe_moments_deinit(&profile->moments);
+	free(profile->renamed.at);
 	free(profile);
 }
 
@@ -52,7 +55,67 @@ int kstrobe_profile_frame(struct kstrobe_profile *profile, enum kstrobe_code_kin
 
 	if (name_string < 0 || file_string < 0 || source_string < 0)
 		return -ENOMEM;
-	return kstrobe_strings_intern(&profile->frames, &frame, sizeof(frame));
+	return kstrobe_profile_intern_frame(profile, &frame);
+}
+
+int kstrobe_profile_copy_frame(struct kstrobe_profile *profile, const struct kstrobe_profile *from,
+			       uint32_t frame)
+{
+	struct kstrobe_named_frame copy = *kstrobe_profile_get_frame(from, frame);
+	uint32_t *strings[] = { &copy.name, &copy.file, &copy.source, &copy.build };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(strings); i++) {
+		int string = kstrobe_profile_string(profile,
+						    kstrobe_profile_text(from, *strings[i]));
+
+		if (string < 0)
+			return string;
+		*strings[i] = string;
+	}
+	return kstrobe_profile_intern_frame(profile, &copy);
+}
+
+/* The frame is no longer found by its contents, so an equal one may be added beside it. */
+int kstrobe_profile_rename(struct kstrobe_profile *profile, uint32_t frame,
+			   enum kstrobe_code_kind kind, uint32_t name, uint32_t file)
+{
+	struct kstrobe_named_frame *stored = (void *)profile->frames.copies.at[frame];
+
+	stored->kind = kind;
+	stored->name = name;
+	stored->file = file;
+	return kstrobe_array_push(&profile->renamed, frame);
+}
+
+int kstrobe_profile_count(struct kstrobe_profile *profile, struct kstrobe_buckets *buckets,
+			  const struct kstrobe_moment *moment, const uint64_t *values)
+{
+	struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
+	bool is_call = event->measure == KSTROBE_MEASURE_CALLS;
+
+	if (is_call && moment->nr_values && kstrobe_event_add_value(event, values[0]))
+		return -ENOMEM;
+	if ((is_call || kstrobe_event_is_off_cpu(event)) && moment->amount != KSTROBE_NO_AMOUNT &&
+	    kstrobe_event_add_duration(event, moment->amount))
+		return -ENOMEM;
+	return kstrobe_buckets_add(buckets, &moment->bucket, kstrobe_moment_amount(moment, event));
+}
+
+int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack,
+			   struct kstrobe_numbers *frames)
+{
+	frames->nr = 0;
+	for (; stack != KSTROBE_EMPTY_STACK; stack = kstrobe_profile_callers(profile, stack)) {
+		if (kstrobe_array_push(frames, kstrobe_profile_leaf(profile, stack)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+bool kstrobe_profile_has_moments(const struct kstrobe_profile *profile)
+{
+	return profile->origin.wall && profile->moments.nr == kstrobe_profile_samples(profile);
 }
 
 int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,

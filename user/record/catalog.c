@@ -83,6 +83,34 @@ void kstrobe_catalog_remove(struct kstrobe_catalog *catalog, struct kstrobe_entr
 	free(entry);
 }
 
+int kstrobe_catalog_compact(struct kstrobe_catalog *catalog)
+{
+	struct kstrobe_pairs ids = { 0 };
+	size_t i, kept = 0;
+	int result = 0;
+
+	for (i = 0; i < catalog->entries.nr; i++) {
+		struct kstrobe_entry *entry = catalog->entries.at[i];
+
+		if (!entry)
+			continue;
+		entry->unnamed.nr = 0;
+		result = result < 0 ? result : kstrobe_pairs_add(&ids, entry->id, 0);
+	}
+	if (result < 0) {
+		kstrobe_pairs_deinit(&ids);
+		return result;
+	}
+	for (i = 0; i < catalog->entries.nr; i++) {
+		if (catalog->entries.at[i])
+			catalog->entries.at[kept++] = catalog->entries.at[i];
+	}
+	catalog->entries.nr = kept;
+	kstrobe_pairs_deinit(&catalog->ids);
+	catalog->ids = ids;
+	return 0;
+}
+
 /* A program that runs again and again is named once. */
 static bool first_warning(struct kstrobe_catalog *catalog, const struct kstrobe_entry *entry)
 {

@@ -45,6 +45,8 @@ struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint
 /* The next entry to become ready. With @wait, NULL means that all are. */
 struct kstrobe_entry *kstrobe_catalog_collect(struct kstrobe_catalog *catalog, bool wait);
 void kstrobe_catalog_remove(struct kstrobe_catalog *catalog, struct kstrobe_entry *entry);
+/* Forgets the removed entries, and every entry's unnamed places. Returns 0 or -ENOMEM. */
+int kstrobe_catalog_compact(struct kstrobe_catalog *catalog);
 
 /* For a ready entry. It is empty if the file has none. */
 const struct kstrobe_table_header *kstrobe_catalog_table(const struct kstrobe_catalog *catalog,

@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "device/device.h"
 #include "device/records.h"
-#include "record/naming.h"
 #include "record/recorder.h"
 
 #define PRUNE_INTERVAL	NSEC_PER_SEC
@@ -136,12 +135,15 @@ int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
 	do {
 		more = kstrobe_jits_discover(&recorder->jits, MAX_NEWS) ?:
 		       kstrobe_recorder_collect(recorder, false) ?: read_records(recorder);
+		more = more < 0 ? more : kstrobe_tape_work(recorder, now) ?: more;
 	} while (more > 0 && ++reads < MAX_READS);
 	set_timer(recorder);
 	if (more)
 		return MIN(more, 0);
 
 	recorder->catalog.drained = now;
+	if (recorder->forgets && kstrobe_recorder_renew(recorder, now))
+		return -ENOMEM;
 	/* However long the set-up took, an expected program gets time to map its files. */
 	recorder->next_prune = recorder->next_prune ?: now + PRUNE_DELAY;
 	if (now < recorder->next_prune)
@@ -153,17 +155,27 @@ int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
 	       kstrobe_jits_reap(&recorder->jits, before) ?: prune(recorder, before);
 }
 
-static int name_files(struct kstrobe_recorder *recorder)
+int kstrobe_recorder_capture(struct kstrobe_recorder *recorder, kstrobe_output_fn output,
+			     void *context)
 {
-	size_t i;
+	struct kstrobe_intervals *intervals = &recorder->ledger.intervals;
+	struct kstrobe_origin origin;
+	int error = 0;
 
-	for (i = 0; i < recorder->catalog.entries.nr; i++) {
-		struct kstrobe_entry *entry = recorder->catalog.entries.at[i];
-
-		if (entry && kstrobe_places_name_file(&recorder->places, entry))
-			return -ENOMEM;
+	if (recorder->started) {
+		error = check_running(recorder);
+		if (error)
+			return error;
+		kstrobe_origin_init(&origin);
+		error = kstrobe_recorder_work(recorder) ?:
+			kstrobe_intervals_pair(intervals, intervals->complete_before);
+		error = kstrobe_tape_end(recorder, origin.monotonic) ?: error;
 	}
-	return 0;
+	recorder->tape.output = output;
+	recorder->tape.context = context;
+	if (recorder->started)
+		kstrobe_tape_begin(recorder, &origin);
+	return error;
 }
 
 int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_profile **profile)
@@ -177,6 +189,7 @@ int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_prof
 	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_STOP, &stop);
 	if (error)
 		return kstrobe_fail(error, "cannot stop the recording: %s", strerror(-error));
+	recorder->profile->end = kstrobe_now();
 
 	do {
 		error = read_records(recorder);
@@ -187,7 +200,9 @@ int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_prof
 	kstrobe_recorder_warn_of_misses(recorder);
 
 	/* What was counted before an error is still worth having. */
-	naming_error = name_files(recorder) ?: kstrobe_ledger_name(&recorder->ledger);
+	naming_error = kstrobe_places_name_files(&recorder->places) ?:
+		       kstrobe_tape_end(recorder, recorder->profile->end) ?:
+		       kstrobe_namer_count(&recorder->namer, &recorder->ledger.buckets);
 	if (naming_error)
 		return naming_error;
 	*profile = recorder->profile;

@@ -56,6 +56,17 @@ static int set_entry(struct kstrobe_jit *jit, struct kstrobe_places *places, uin
 			  &(struct kstrobe_scope) { jit->map->entries.at[entry].name }, 1);
 }
 
+/* Its name may yet come, so it shares its frame with no other process or address. */
+static int set_unlisted(struct kstrobe_jit *jit, struct kstrobe_places *places, uint64_t place,
+			uint64_t address)
+{
+	int name = kstrobe_profile_string(places->profile, KSTROBE_UNKNOWN_NAME);
+	struct kstrobe_named_frame named = { name, .address = address, .offset = jit->space };
+	int frame = name < 0 ? name : kstrobe_profile_intern_frame(places->profile, &named);
+
+	return frame < 0 ? frame : kstrobe_places_set(places, place, &(uint32_t) { frame }, 1);
+}
+
 static int set_java(struct kstrobe_jvm *jvm, struct kstrobe_places *places, uint64_t place,
 		    uint64_t word, uint64_t detail)
 {
@@ -99,7 +110,7 @@ static int add_place(struct kstrobe_jit *jit, struct kstrobe_places *places,
 	if (key.b == IN_MAP)
 		error = set_entry(jit, places, place, key.a);
 	else if (key.b == UNLISTED)
-		error = set_scopes(places, place, KSTROBE_CODE_NATIVE, NULL, NULL, 0);
+		error = set_unlisted(jit, places, place, key.a);
 	else
 		error = set_java(jit->jvm, places, place, key.a, key.b);
 	return error ?: kstrobe_tally_add(&jit->known, key.a, key.b, place);
@@ -135,7 +146,6 @@ int kstrobe_jit_name_late(struct kstrobe_jit *jit, struct kstrobe_places *places
 
 	if (!jit->map)
 		return 0;
-	jit->map->is_finished = true;
 	kstrobe_jit_refresh(jit);
 	error = kstrobe_jit_read_map(jit);
 	for (i = 0; i < jit->known.keys.nr && !error; i++) {
@@ -143,7 +153,9 @@ int kstrobe_jit_name_late(struct kstrobe_jit *jit, struct kstrobe_places *places
 		int entry = key->b == UNLISTED ? kstrobe_perfmap_find(jit->map, key->a, true) : -1;
 
 		if (entry >= 0)
-			error = set_entry(jit, places, jit->known.counts.at[i], entry);
+			error = kstrobe_places_rename(places, jit->known.counts.at[i],
+						      KSTROBE_CODE_JIT, jit->map->entries.at[entry].name,
+						      JIT_CODE);
 	}
 	return error;
 }

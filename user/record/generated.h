@@ -8,6 +8,7 @@
 #include "symbol/perfmap.h"
 
 struct kstrobe_jit {
+	uint64_t space;
 	uint64_t found_gone;		/* when, or zero */
 	uint64_t round;			/* in which it last had a sample */
 	uint32_t tid;

@@ -12,7 +12,11 @@ struct kstrobe_edge {
 	uint32_t tid;
 	uint16_t type;			/* enum kstrobe_record_type; a sample is the switch-out */
 	bool preempted;
-	struct kstrobe_bucket bucket;	/* for a switch-out */
+
+	/* For a switch-out */
+	struct kstrobe_bucket bucket;
+	uint32_t task, cpu;
+	int16_t syscall;
 };
 
 struct kstrobe_interval {

@@ -44,6 +44,7 @@ static struct kstrobe_jit *find_or_add(struct kstrobe_jits *jits, uint64_t space
 		kstrobe_no_memory();
 		return NULL;
 	}
+	jit->space = space;
 	jit->tid = find_thread(jits, space);
 	memmove(&jits->all.at[rank + 1], &jits->all.at[rank],
 		(jits->all.nr++ - rank) * sizeof(*jits->all.at));
@@ -239,14 +240,34 @@ int kstrobe_jits_name(struct kstrobe_jits *jits, const struct kstrobe_sample *sa
 
 static int finish(struct kstrobe_jits *jits, struct kstrobe_jit *jit)
 {
-	int error = kstrobe_jit_name_late(jit, jits->places);
+	int error;
 
+	if (jit->map)
+		jit->map->is_finished = true;
+	error = kstrobe_jit_name_late(jit, jits->places);
 	if (jit->map && jit->map->refusal)
 		kstrobe_warn("/tmp/%s %s, so its names are not used", jit->map->name,
 			     jit->map->refusal);
 	else if (jit->map && !jit->map->entries.nr && jit->known.keys.nr && !jit->has_libjvm)
 		jits->unnamed++;
 	kstrobe_jit_destroy(jit);
+	return error;
+}
+
+int kstrobe_jits_forget(struct kstrobe_jits *jits)
+{
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < jits->all.nr; i++) {
+		struct kstrobe_jit *jit = jits->all.at[i].jit;
+
+		error = kstrobe_jit_name_late(jit, jits->places) ?: error;
+		kstrobe_tally_deinit(&jit->known);
+		jit->known = (struct kstrobe_tally) { 0 };
+	}
+	kstrobe_tally_deinit(&jits->files);
+	jits->files = (struct kstrobe_tally) { 0 };
 	return error;
 }
 

@@ -32,6 +32,8 @@ int kstrobe_jits_discover(struct kstrobe_jits *jits, size_t limit);
 /* For a flagged sample: puts a place in for each generated frame, until the next call. */
 int kstrobe_jits_name(struct kstrobe_jits *jits, const struct kstrobe_sample *sample,
 		      struct kstrobe_user_stack *stack);
+/* Lets go of every place. */
+int kstrobe_jits_forget(struct kstrobe_jits *jits);
 /* Lets go of the processes that were found gone before a time. UINT64_MAX lets go of all. */
 int kstrobe_jits_reap(struct kstrobe_jits *jits, uint64_t before);
 

@@ -5,86 +5,107 @@
 #include "device/records.h"
 #include "record/ledger.h"
 
-static int add_timed(struct kstrobe_ledger *ledger, const struct kstrobe_bucket *bucket,
-		     uint64_t duration)
+static int enter(struct kstrobe_ledger *ledger, const struct kstrobe_moment *moment,
+		 const uint64_t *values)
 {
-	struct kstrobe_amount amount = { 1, duration };
-
-	return kstrobe_event_add_duration(&ledger->profile->events.at[bucket->event], duration) ?:
-	       kstrobe_buckets_add(&ledger->buckets, bucket, amount);
+	if (!ledger->keeps_moments)
+		return kstrobe_profile_count(ledger->profile, &ledger->buckets, moment, values);
+	if (ledger->meter.clock || ledger->meter.first_alarm)
+		kstrobe_meter_add(&ledger->meter, moment);
+	return kstrobe_moments_add(&ledger->pending, moment, values);
 }
 
 /* The event for waits follows that for sleeps. */
 static int take_interval(void *context, const struct kstrobe_interval *interval)
 {
 	uint64_t whole = interval->asleep + interval->waiting;
-	struct kstrobe_bucket bucket = interval->out->bucket;
+	const struct kstrobe_edge *out = interval->out;
 	struct kstrobe_ledger *ledger = context;
+	struct kstrobe_moment moment = {
+		out->time, interval->asleep, out->bucket, out->task, out->cpu,
+		.syscall = out->syscall,
+	};
 
 	if (whole < ledger->min_block || (ledger->max_block && whole > ledger->max_block))
 		return 0;
-	if (interval->asleep && add_timed(ledger, &bucket, interval->asleep))
+	if (interval->asleep && enter(ledger, &moment, NULL))
 		return -ENOMEM;
-	bucket.event++;
-	return interval->waiting ? add_timed(ledger, &bucket, interval->waiting) : 0;
+	moment.time += interval->asleep;
+	moment.amount = interval->waiting;
+	moment.bucket.event++;
+	return interval->waiting ? enter(ledger, &moment, NULL) : 0;
 }
 
-void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_profile *profile,
-			 struct kstrobe_stacks *stacks, struct kstrobe_jits *jits)
+void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_stacks *stacks,
+			 struct kstrobe_jits *jits)
 {
 	*ledger = (struct kstrobe_ledger) {
-		profile, stacks, jits, .intervals = { take_interval, ledger },
+		.stacks = stacks, .jits = jits, .intervals = { take_interval, ledger },
 	};
 }
 
 void kstrobe_ledger_deinit(struct kstrobe_ledger *ledger)
 {
 	free(ledger->events.at);
+	kstrobe_moments_deinit(&ledger->pending);
 	kstrobe_buckets_deinit(&ledger->buckets);
 	kstrobe_intervals_deinit(&ledger->intervals);
 }
 
-static int add_call(struct kstrobe_ledger *ledger, const struct kstrobe_bucket *bucket,
-		    const struct kstrobe_return *call)
-{
-	if (kstrobe_event_add_value(&ledger->profile->events.at[bucket->event], call->value))
-		return -ENOMEM;
-	if (call->duration != KSTROBE_DURATION_UNKNOWN)
-		return add_timed(ledger, bucket, call->duration);
-	return kstrobe_buckets_add(&ledger->buckets, bucket, (struct kstrobe_amount) { 1 });
-}
-
 static int add_switch_out(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
-			  const struct kstrobe_bucket *bucket)
+			  const struct kstrobe_moment *moment)
 {
 	const struct kstrobe_switch_out *out = kstrobe_record_part(sample, sample->detail_offset);
 
 	return kstrobe_intervals_add(&ledger->intervals, &(struct kstrobe_edge) {
-		out->number, sample->header.time, sample->tid, KSTROBE_RECORD_SAMPLE,
-		out->flags & KSTROBE_SWITCH_PREEMPTED, *bucket });
+		out->number, moment->time, sample->tid, KSTROBE_RECORD_SAMPLE,
+		out->flags & KSTROBE_SWITCH_PREEMPTED, moment->bucket, moment->task, moment->cpu,
+		moment->syscall });
+}
+
+/* Both kinds of detail start with their values. */
+static int add_probed(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
+		      struct kstrobe_moment *moment)
+{
+	const void *detail = kstrobe_record_part(sample, sample->detail_offset);
+
+	moment->nr_values = KSTROBE_MOMENT_VALUES;
+	if (sample->header.flags & KSTROBE_SAMPLE_RETURN) {
+		moment->amount = ((const struct kstrobe_return *)detail)->duration;
+		moment->nr_values = 1;
+	}
+	return enter(ledger, moment, detail);
 }
 
 int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
 		       struct kstrobe_user_stack *user)
 {
-	struct kstrobe_bucket bucket;
-	bool is_clock;
+	unsigned int flags = sample->header.flags;
+	struct kstrobe_moment moment = {
+		sample->header.time, sample->period, .cpu = sample->cpu,
+		.syscall = (int16_t)(sample->syscall < 0 || sample->syscall > INT16_MAX ? -1 :
+				     sample->syscall),
+		.idle = flags & KSTROBE_SAMPLE_IDLE,
+	};
 
-	if ((user->has_jit || sample->header.flags & KSTROBE_SAMPLE_JVM) &&
+	if ((user->has_jit || flags & KSTROBE_SAMPLE_JVM) &&
 	    kstrobe_jits_name(ledger->jits, sample, user))
 		return -ENOMEM;
-	if (kstrobe_stacks_add(ledger->stacks, sample, user, &bucket))
+	if (kstrobe_stacks_add(ledger->stacks, sample, user, &moment.bucket))
 		return -ENOMEM;
-	bucket.event = ledger->events.at[sample->source - 1];
-	if (sample->header.flags & KSTROBE_SAMPLE_RETURN)
-		return add_call(ledger, &bucket,
-				kstrobe_record_part(sample, sample->detail_offset));
-	if (sample->header.flags & KSTROBE_SAMPLE_SWITCH_OUT)
-		return add_switch_out(ledger, sample, &bucket);
+	moment.bucket.event = ledger->events.at[sample->source - 1];
+	if (ledger->keeps_moments || flags & KSTROBE_SAMPLE_SWITCH_OUT) {
+		int task = kstrobe_tasks_add(&ledger->tasks, sample, moment.bucket.comm);
 
-	is_clock = ledger->profile->events.at[bucket.event].measure == KSTROBE_MEASURE_CLOCK;
-	return kstrobe_buckets_add(&ledger->buckets, &bucket,
-				   (struct kstrobe_amount) { 1, is_clock ? sample->period : 0 });
+		if (task < 0)
+			return task;
+		moment.task = task;
+	}
+	if (flags & KSTROBE_SAMPLE_SWITCH_OUT)
+		return add_switch_out(ledger, sample, &moment);
+	if (flags & (KSTROBE_SAMPLE_ARGUMENTS | KSTROBE_SAMPLE_RETURN))
+		return add_probed(ledger, sample, &moment);
+	return enter(ledger, &moment, NULL);
 }
 
 int kstrobe_ledger_add_switch(struct kstrobe_ledger *ledger, const struct kstrobe_switch *record)

@@ -5,19 +5,27 @@
 
 #include "record/intervals.h"
 #include "record/jits.h"
+#include "record/meter.h"
+#include "record/tasks.h"
 
 struct kstrobe_ledger {
 	struct kstrobe_profile *profile;
 	struct kstrobe_stacks *stacks;
 	struct kstrobe_jits *jits;
 	DECLARE_ARRAY(uint32_t, events);	/* by source, less one */
-	struct kstrobe_buckets buckets;		/* of raw stacks */
+	struct kstrobe_tasks tasks;
+	/* Both have raw stacks. A sample goes to one of them. */
+	bool keeps_moments;
+	struct kstrobe_moments pending;
+	struct kstrobe_buckets buckets;
 	struct kstrobe_intervals intervals;
+	struct kstrobe_meter meter;
 	uint64_t min_block, max_block;		/* 0 for no limit */
 };
 
-void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_profile *profile,
-			 struct kstrobe_stacks *stacks, struct kstrobe_jits *jits);
+/* The owner sets the profile and the tasks. */
+void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_stacks *stacks,
+			 struct kstrobe_jits *jits);
 void kstrobe_ledger_deinit(struct kstrobe_ledger *ledger);
 
 int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads files on a thread of its own, so that the rings keep draining meanwhile. */
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -71,6 +72,7 @@ static int load(struct kstrobe_loader *loader, struct kstrobe_job *job)
 {
 	struct kstrobe_object *object;
 	struct kstrobe_image *image;
+	char root[32];
 	int error;
 
 	job->path = find_path(loader->device, job->file_id);
@@ -87,7 +89,8 @@ static int load(struct kstrobe_loader *loader, struct kstrobe_job *job)
 		return 0;
 	}
 
-	error = kstrobe_object_read(object, &loader->opts, job->path ?: "", job->pid);
+	snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", job->pid);
+	error = kstrobe_object_read(object, &loader->opts, job->path ?: "", job->pid ? root : NULL);
 	pthread_mutex_lock(&loader->lock);
 	object->users = 1;
 	object->next = loader->objects;

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "record/object.h"
+#include "object/object.h"
 
 struct kstrobe_job {
 	struct kstrobe_job *next;

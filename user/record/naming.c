@@ -3,63 +3,63 @@
 #include "base/log.h"
 #include "record/naming.h"
 
-struct named_node {
-	uint32_t stack;
-	bool hidden;
-	bool lacks_frame;	/* a kretprobe has replaced one of its return addresses */
-};
-
-struct namer {
-	const struct kstrobe_stacks *raw;
-	struct kstrobe_places *places;
-	struct kstrobe_profile *profile;
-	struct named_node *nodes;
-};
-
-static struct named_node node_of(const struct namer *namer, uint32_t node)
+void kstrobe_namer_deinit(struct kstrobe_namer *namer)
 {
-	return node == KSTROBE_NO_NODE ? (struct named_node) { KSTROBE_EMPTY_STACK } :
-					 namer->nodes[node];
+	free(namer->nodes.at);
+	free(namer->path.at);
 }
 
-static uint32_t stack_of(const struct namer *namer, uint32_t node)
+static struct kstrobe_profile *profile_of(const struct kstrobe_namer *namer)
+{
+	return namer->raw->places->profile;
+}
+
+static struct kstrobe_named_node node_of(const struct kstrobe_namer *namer, uint32_t node)
+{
+	if (node == KSTROBE_NO_NODE)
+		return (struct kstrobe_named_node) { KSTROBE_EMPTY_STACK, true };
+	return namer->nodes.at[node];
+}
+
+static uint32_t stack_of(const struct kstrobe_namer *namer, uint32_t node)
 {
 	return node_of(namer, node).stack;
 }
 
 /* The outermost frame of a word. Returns its number or an error. */
-static int frame_of(struct namer *namer, uint64_t word, bool *starts_function)
+static int frame_of(struct kstrobe_namer *namer, uint64_t word, bool *starts_function)
 {
-	int place = kstrobe_places_add(namer->places, word, 0);
+	int place = kstrobe_places_add(namer->raw->places, word, 0);
 	const struct kstrobe_names *names;
 
 	if (place < 0)
 		return place;
-	names = &namer->places->names.at[place];
+	names = &namer->raw->places->names.at[place];
 	if (starts_function)
 		*starts_function = names->starts_function;
-	return names->nr ? (int)namer->places->frames.at[names->first] : kstrobe_no_memory();
+	return names->nr ? (int)namer->raw->places->frames.at[names->first] : kstrobe_no_memory();
 }
 
-static const char *name_of(const struct namer *namer, uint32_t frame)
+static const char *name_of(const struct kstrobe_namer *namer, uint32_t frame)
 {
-	return kstrobe_profile_text(namer->profile,
-				    kstrobe_profile_get_frame(namer->profile, frame)->name);
+	return kstrobe_profile_text(profile_of(namer),
+				    kstrobe_profile_get_frame(profile_of(namer), frame)->name);
 }
 
 /*
  * The kernel's own unwinder follows frame records, and so skips the caller of a
  * function that has none. If x30 points into another function, that is the caller.
  */
-static int insert_link(struct namer *namer, uint32_t stack, uint64_t word)
+static int insert_link(struct kstrobe_namer *namer, uint32_t stack, uint64_t word)
 {
-	struct kstrobe_profile *profile = namer->profile;
+	struct kstrobe_profile *profile = profile_of(namer);
 	uint32_t leaf = kstrobe_profile_leaf(profile, stack);
 	int callers, frame = frame_of(namer, word, NULL);
 
 	if (frame < 0)
 		return frame;
-	if ((uint32_t)frame == leaf || !kstrobe_profile_get_frame(profile, frame)->file)
+	if (name_of(namer, frame) == name_of(namer, leaf) ||
+	    !kstrobe_profile_get_frame(profile, frame)->file)
 		return (int)stack;
 	callers = kstrobe_profile_push(profile, kstrobe_profile_callers(profile, stack), frame);
 	return callers < 0 ? callers : kstrobe_profile_push(profile, callers, leaf);
@@ -84,7 +84,8 @@ static bool enters_exception(const char *name)
  * Under an exception's entry lies an exact address, and not a return address. If it
  * is a function's first byte, going back by one has named the function before.
  */
-static int mend_interrupted(struct namer *namer, uint32_t caller, uint64_t word, bool *hidden)
+static int mend_interrupted(struct kstrobe_namer *namer, uint32_t caller, uint64_t word,
+			    bool *hidden)
 {
 	uint32_t stack = stack_of(namer, caller);
 	bool starts_function;
@@ -102,15 +103,15 @@ static int mend_interrupted(struct namer *namer, uint32_t caller, uint64_t word,
 	frame = frame_of(namer, exact, &starts_function);
 	if (frame < 0 || !starts_function)
 		return frame < 0 ? frame : (int)stack;
-	stack = kstrobe_profile_callers(namer->profile, stack);
+	stack = kstrobe_profile_callers(profile_of(namer), stack);
 	*hidden = is_hook(name_of(namer, frame));
-	return *hidden ? (int)stack : kstrobe_profile_push(namer->profile, stack, frame);
+	return *hidden ? (int)stack : kstrobe_profile_push(profile_of(namer), stack, frame);
 }
 
-static void inherit(struct namer *namer, size_t index)
+static void inherit(struct kstrobe_namer *namer, size_t index)
 {
 	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
-	struct named_node *named = &namer->nodes[index];
+	struct kstrobe_named_node *named = &namer->nodes.at[index];
 	int frame;
 
 	*named = node_of(namer, node->a);
@@ -123,66 +124,91 @@ static void inherit(struct namer *namer, size_t index)
 	}
 }
 
-static int name_node(struct namer *namer, size_t index)
+static int name_node(struct kstrobe_namer *namer, size_t index)
 {
 	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
-	const struct kstrobe_places *places = namer->places;
+	const struct kstrobe_places *places = namer->raw->places;
 	const struct kstrobe_names *names;
 	uint32_t i;
 	int stack;
 
 	inherit(namer, index);
-	if (namer->nodes[index].hidden)
+	if (namer->nodes.at[index].hidden)
 		return (int)stack_of(namer, node->a);
 	if (node->a & KSTROBE_NODE_LINK)
 		return insert_link(namer, stack_of(namer, node->a), node->b);
 
-	stack = mend_interrupted(namer, node->a, node->b, &namer->nodes[index].hidden);
-	if (namer->nodes[index].hidden)
+	stack = mend_interrupted(namer, node->a, node->b, &namer->nodes.at[index].hidden);
+	if (namer->nodes.at[index].hidden)
 		return stack;
 	names = &places->names.at[kstrobe_pairs_find(&places->words, node->b, 0)];
 	for (i = 0; i < names->nr && stack >= 0; i++)
-		stack = kstrobe_profile_push(namer->profile, stack,
+		stack = kstrobe_profile_push(profile_of(namer), stack,
 					     places->frames.at[names->first + i]);
 	return stack;
 }
 
-static int count_bucket(struct namer *namer, const struct kstrobe_buckets *buckets, size_t index)
+static bool has_names(const struct kstrobe_namer *namer, uint32_t node)
 {
-	struct kstrobe_bucket bucket;
-	struct kstrobe_amount amount = kstrobe_buckets_get(buckets, index, &bucket);
-	struct named_node node = node_of(namer, bucket.stack);
-	char name[sizeof(struct kstrobe_pair) + 1] = "";
-	int comm;
+	const struct kstrobe_places *places = namer->raw->places;
+	uint64_t word = namer->raw->nodes.at[node].b;
 
-	memcpy(name, &namer->raw->comms.at[bucket.comm], sizeof(struct kstrobe_pair));
-	comm = kstrobe_profile_string(namer->profile, name);
-	if (comm < 0)
-		return comm;
-	bucket.stack = node.stack;
-	bucket.comm = comm;
-	if (node.lacks_frame && !kstrobe_cut_reason(bucket.end))
-		bucket.end = KSTROBE_END_KERNEL_CUT;
-	return kstrobe_buckets_add(&namer->profile->buckets, &bucket, amount);
+	return places->names.at[kstrobe_pairs_find(&places->words, word, 0)].nr;
 }
 
-int kstrobe_ledger_name(const struct kstrobe_ledger *ledger)
+static int name_path(struct kstrobe_namer *namer, uint32_t node)
 {
-	const struct kstrobe_stacks *stacks = ledger->stacks;
-	struct namer namer = {
-		stacks, stacks->places, ledger->profile,
-		calloc(stacks->nodes.nr + 1, sizeof(*namer.nodes)),
-	};
-	int result = namer.nodes ? 0 : kstrobe_no_memory();
+	for (namer->path.nr = 0; !node_of(namer, node).is_named;
+	     node = (uint32_t)namer->raw->nodes.at[node].a) {
+		if (!has_names(namer, node))
+			return -EAGAIN;
+		if (kstrobe_array_push(&namer->path, node))
+			return -ENOMEM;
+	}
+	while (namer->path.nr) {
+		int stack;
+
+		node = namer->path.at[--namer->path.nr];
+		stack = name_node(namer, node);
+		namer->nodes.at[node].is_named = stack >= 0;
+		if (stack < 0)
+			return stack;
+		namer->nodes.at[node].stack = stack;
+	}
+	return 0;
+}
+
+int kstrobe_namer_name(struct kstrobe_namer *namer, struct kstrobe_bucket *bucket)
+{
+	struct kstrobe_named_node node;
+	int error = kstrobe_array_extend(&namer->nodes, namer->raw->nodes.nr) ?:
+		    name_path(namer, bucket->stack);
+
+	if (error)
+		return error;
+	node = node_of(namer, bucket->stack);
+	bucket->stack = node.stack;
+	if (node.lacks_frame && !kstrobe_cut_reason(bucket->end))
+		bucket->end = KSTROBE_END_KERNEL_CUT;
+	return 0;
+}
+
+int kstrobe_namer_count(struct kstrobe_namer *namer, const struct kstrobe_buckets *buckets)
+{
+	struct kstrobe_profile *profile = profile_of(namer);
+	int result = 0;
 	size_t i;
 
-	/* A node comes after its caller's. */
-	for (i = 0; i < stacks->nodes.nr && result >= 0; i++) {
-		result = name_node(&namer, i);
-		namer.nodes[i].stack = result;
+	for (i = 0; i < buckets->keys.nr && !result; i++) {
+		struct kstrobe_bucket bucket;
+		struct kstrobe_amount amount = kstrobe_buckets_get(buckets, i, &bucket);
+		char name[sizeof(struct kstrobe_pair) + 1] = "";
+
+		memcpy(name, &namer->raw->comms.at[bucket.comm], sizeof(struct kstrobe_pair));
+		result = kstrobe_profile_string(profile, name);
+		bucket.comm = result;
+		result = MIN(result, 0) ?: kstrobe_namer_name(namer, &bucket) ?:
+			 kstrobe_buckets_add(&profile->buckets, &bucket, amount);
 	}
-	for (i = 0; i < ledger->buckets.keys.nr && result >= 0; i++)
-		result = count_bucket(&namer, &ledger->buckets, i);
-	free(namer.nodes);
-	return MIN(result, 0);
+	return result;
 }

@@ -3,9 +3,30 @@
 #ifndef KSTROBE_RECORD_NAMING_H
 #define KSTROBE_RECORD_NAMING_H
 
-#include "record/ledger.h"
+#include "record/stacks.h"
 
-/* Every file has been named. */
-int kstrobe_ledger_name(const struct kstrobe_ledger *ledger);
+struct kstrobe_named_node {
+	uint32_t stack;
+	bool is_named;
+	bool hidden;
+	bool lacks_frame;	/* a kretprobe has replaced one of its return addresses */
+};
+
+/* Set the first field, and zero the rest. */
+struct kstrobe_namer {
+	const struct kstrobe_stacks *raw;
+	DECLARE_ARRAY(struct kstrobe_named_node, nodes);	/* beside the raw ones */
+	struct kstrobe_numbers path;
+};
+
+void kstrobe_namer_deinit(struct kstrobe_namer *namer);
+
+/*
+ * Replaces a raw bucket's stack, and corrects its end. Its comm stays raw. Returns -EAGAIN, and
+ * changes nothing, while one of its files has not been named.
+ */
+int kstrobe_namer_name(struct kstrobe_namer *namer, struct kstrobe_bucket *bucket);
+/* Adds raw buckets to the profile's. Every file has been named. */
+int kstrobe_namer_count(struct kstrobe_namer *namer, const struct kstrobe_buckets *buckets);
 
 #endif

@@ -30,9 +30,15 @@ static int set_names(struct kstrobe_places *places, uint32_t place, const uint32
 }
 
 static int set_name(struct kstrobe_places *places, uint32_t place, enum kstrobe_code_kind kind,
-		    const char *name, const char *file)
+		    const char *name, const char *file, uint32_t offset)
 {
-	int frame = kstrobe_profile_frame(places->profile, kind, name, file, NULL, 0);
+	int name_string = kstrobe_profile_string(places->profile, name);
+	int file_string = kstrobe_profile_string(places->profile, file);
+	struct kstrobe_named_frame named = {
+		name_string, file_string, .kind = kind, .offset = offset,
+	};
+	int frame = name_string < 0 || file_string < 0 ? -ENOMEM :
+		    kstrobe_profile_intern_frame(places->profile, &named);
 
 	return frame < 0 ? frame : set_names(places, place, &(uint32_t) { frame }, 1);
 }
@@ -56,18 +62,21 @@ static int name_kernel(struct kstrobe_places *places, uint32_t place, uint64_t a
 {
 	char *module, name[MAX_KERNEL_NAME], next[MAX_KERNEL_NAME];
 	struct kstrobe_ioc_symbol request;
+	uint32_t offset;
 
 	if (!ask_name(places, address, name, &request))
-		return set_name(places, place, KSTROBE_CODE_KERNEL, KSTROBE_UNKNOWN_NAME, NULL);
-	places->names.at[place].starts_function = !request.offset;
+		return set_name(places, place, KSTROBE_CODE_KERNEL, KSTROBE_UNKNOWN_NAME, NULL, 0);
+	offset = request.offset;
+	places->names.at[place].starts_function = !offset;
 	/* No call lies before a kretprobe's trampoline, so the byte before it is another's. */
-	if (request.offset + 1 == request.function_size &&
+	if (offset + 1 == request.function_size &&
 	    ask_name(places, address + 1, next, &request) && kstrobe_is_trampoline(next))
 		memcpy(name, next, sizeof(name));
 	module = strchr(name, ' ');
 	if (module)
 		*module++ = '\0';
-	return set_name(places, place, KSTROBE_CODE_KERNEL, name, module ?: "[kernel]");
+	return set_name(places, place, KSTROBE_CODE_KERNEL, name, module ?: KSTROBE_KERNEL_CODE,
+			offset);
 }
 
 static int add_word(struct kstrobe_places *places, uint64_t word)
@@ -101,7 +110,7 @@ int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pi
 	else if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_KERNEL)
 		error = name_kernel(places, place, word);
 	else
-		error = set_name(places, place, KSTROBE_CODE_NATIVE, KSTROBE_UNKNOWN_NAME, NULL);
+		error = set_name(places, place, KSTROBE_CODE_NATIVE, KSTROBE_UNKNOWN_NAME, NULL, 0);
 	return error ?: place;
 }
 
@@ -115,6 +124,18 @@ int kstrobe_places_set(struct kstrobe_places *places, uint64_t word, const uint3
 		       size_t nr)
 {
 	return set_names(places, KSTROBE_FRAME_VALUE(word), frames, nr);
+}
+
+int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kstrobe_code_kind kind,
+			  const char *name, const char *file)
+{
+	uint32_t frame = places->frames.at[places->names.at[KSTROBE_FRAME_VALUE(word)].first];
+	int name_string = kstrobe_profile_string(places->profile, name);
+	int file_string = kstrobe_profile_string(places->profile, file);
+
+	if (name_string < 0 || file_string < 0)
+		return -ENOMEM;
+	return kstrobe_profile_rename(places->profile, frame, kind, name_string, file_string);
 }
 
 int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry)
@@ -131,4 +152,28 @@ int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+int kstrobe_places_name_files(struct kstrobe_places *places)
+{
+	const struct kstrobe_catalog *catalog = places->catalog;
+	uint64_t done = 0, total = 0;
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < catalog->entries.nr; i++) {
+		if (catalog->entries.at[i] && catalog->entries.at[i]->ready)
+			total += catalog->entries.at[i]->unnamed.nr;
+	}
+	for (i = 0; done < total && !error; i++) {
+		struct kstrobe_entry *entry = catalog->entries.at[i];
+
+		if (!entry || !entry->ready || !entry->unnamed.nr)
+			continue;
+		kstrobe_progress("naming", done, total);
+		done += entry->unnamed.nr;
+		error = kstrobe_places_name_file(places, entry);
+	}
+	kstrobe_progress("naming", total, total);
+	return error;
 }

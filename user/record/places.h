@@ -5,8 +5,6 @@
 
 #include "record/catalog.h"
 
-#define KSTROBE_UNKNOWN_NAME "[unknown]"
-
 /* The profile's frames for one word, outermost first: several if calls were inlined. */
 struct kstrobe_names {
 	uint32_t first, nr;
@@ -32,7 +30,11 @@ int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pi
 int kstrobe_places_make(struct kstrobe_places *places, uint64_t *word);
 int kstrobe_places_set(struct kstrobe_places *places, uint64_t word, const uint32_t *frames,
 		       size_t nr);
-/* For a ready entry. */
+/* For a place whose one frame stood for an unknown name. */
+int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kstrobe_code_kind kind,
+			  const char *name, const char *file);
+/* For every entry that is ready; for one. */
+int kstrobe_places_name_files(struct kstrobe_places *places);
 int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry);
 
 /* Whether a kernel function is the one that kretprobes return to. */

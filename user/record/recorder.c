@@ -41,6 +41,24 @@ static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_rec
 	       0;
 }
 
+void kstrobe_recorder_init_names(struct kstrobe_recorder *recorder, struct kstrobe_profile *profile)
+{
+	recorder->profile = profile;
+	recorder->places = (struct kstrobe_places) { &recorder->catalog, profile };
+	recorder->stacks = (struct kstrobe_stacks) { &recorder->places };
+	recorder->namer = (struct kstrobe_namer) { &recorder->stacks };
+	recorder->ledger.profile = profile;
+	recorder->ledger.tasks = (struct kstrobe_tasks) { profile };
+}
+
+void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder)
+{
+	kstrobe_tasks_deinit(&recorder->ledger.tasks);
+	kstrobe_namer_deinit(&recorder->namer);
+	kstrobe_stacks_deinit(&recorder->stacks);
+	kstrobe_places_deinit(&recorder->places);
+}
+
 static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
 	struct kstrobe_ioc_info info = { 0 };
@@ -63,11 +81,11 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 		return kstrobe_no_memory();
 	recorder->profile->title = title;
 
-	recorder->places = (struct kstrobe_places) { &recorder->catalog, recorder->profile };
-	recorder->stacks = (struct kstrobe_stacks) { &recorder->places };
+	recorder->tape.limit = opts->max_capture;
+	recorder->forgets = opts->naming & KSTROBE_NAMING_FORGET;
 	recorder->jits = (struct kstrobe_jits) { &recorder->places };
-	kstrobe_ledger_init(&recorder->ledger, recorder->profile, &recorder->stacks,
-			    &recorder->jits);
+	kstrobe_ledger_init(&recorder->ledger, &recorder->stacks, &recorder->jits);
+	kstrobe_recorder_init_names(recorder, recorder->profile);
 	recorder->finisher = (struct kstrobe_finisher) {
 		&recorder->catalog, &recorder->ledger, reading.machine, recorder->config.max_depth,
 	};
@@ -98,7 +116,7 @@ int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts,
 
 	if (error)
 		return error;
-	if (opts.naming & ~KSTROBE_NAMING_NO_DWARF)
+	if (opts.naming & ~(KSTROBE_NAMING_NO_DWARF | KSTROBE_NAMING_FORGET))
 		return kstrobe_fail(-EINVAL, "a naming flag needs a newer libkstrobe");
 	recorder = calloc(1, sizeof(*recorder));
 	if (!recorder)
@@ -120,12 +138,13 @@ void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder)
 {
 	if (!recorder)
 		return;
+	if (recorder->tape.is_writing)
+		kstrobe_writer_deinit(&recorder->tape.writer);
 	kstrobe_finisher_deinit(&recorder->finisher);
 	kstrobe_finder_deinit(&recorder->finder);
 	kstrobe_ledger_deinit(&recorder->ledger);
 	kstrobe_jits_deinit(&recorder->jits);
-	kstrobe_stacks_deinit(&recorder->stacks);
-	kstrobe_places_deinit(&recorder->places);
+	kstrobe_recorder_free_names(recorder);
 	kstrobe_catalog_deinit(&recorder->catalog);
 	kstrobe_profile_destroy(recorder->profile);
 	if (recorder->timer >= 0)
@@ -214,12 +233,15 @@ int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
 	if (error)
 		return error;
 
+	kstrobe_origin_init(&recorder->profile->origin);
+	recorder->profile->start = recorder->profile->origin.monotonic;
 	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_START, &start);
 	if (error == -ENXIO)
 		return kstrobe_fail(error, "the recording has no target");
 	if (error)
 		return kstrobe_fail(error, "cannot start the recording: %s", strerror(-error));
 	recorder->started = true;
+	kstrobe_tape_begin(recorder, &recorder->profile->origin);
 	return 0;
 }
 
@@ -243,6 +265,7 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 		.state = stats.state,
 		.unpaired = recorder->ledger.intervals.dropped,
 		.unnamed_jits = recorder->jits.unnamed,
+		.capture_is_full = recorder->tape.writer.is_full,
 	};
 
 	if (error)

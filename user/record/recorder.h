@@ -5,6 +5,8 @@
 
 #include "probe/finder.h"
 #include "record/deferred.h"
+#include "record/naming.h"
+#include "record/tape.h"
 #include "uapi/kstrobe.h"
 
 struct kstrobe_recorder {
@@ -17,7 +19,10 @@ struct kstrobe_recorder {
 	bool preload_mapped;		/* a target is running already */
 	bool off_cpu;
 	bool spoilt;			/* an event has been added in part */
+	bool forgets;
 	uint64_t next_prune;
+	uint64_t renewed;		/* when it last forgot its names */
+	size_t renewed_items;
 	void *buffer;
 	size_t buffer_size;
 
@@ -25,11 +30,19 @@ struct kstrobe_recorder {
 	struct kstrobe_catalog catalog;
 	struct kstrobe_places places;
 	struct kstrobe_stacks stacks;
+	struct kstrobe_namer namer;
 	struct kstrobe_jits jits;
 	struct kstrobe_ledger ledger;
 	struct kstrobe_finisher finisher;
 	struct kstrobe_finder finder;
+	struct kstrobe_tape tape;
 };
+
+/* The parts that hold the profile's numbers. */
+void kstrobe_recorder_init_names(struct kstrobe_recorder *recorder, struct kstrobe_profile *profile);
+void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder);
+/* For one that forgets: does so, if it is time. */
+int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now);
 
 int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder);
 void kstrobe_recorder_warn_of_misses(const struct kstrobe_recorder *recorder);

@@ -87,3 +87,9 @@ int kstrobe_stacks_add(struct kstrobe_stacks *stacks, const struct kstrobe_sampl
 		bucket->end = KSTROBE_END_KERNEL_CUT;
 	return 0;
 }
+
+int kstrobe_stacks_add_root(struct kstrobe_stacks *stacks, uint64_t word, uint32_t *node)
+{
+	*node = KSTROBE_NO_NODE;
+	return descend(stacks, node, 0, word, 0);
+}

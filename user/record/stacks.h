@@ -38,5 +38,7 @@ struct kstrobe_user_stack {
 /* Sets all of @bucket but the event. Its stack is a node, and its comm one of ours. */
 int kstrobe_stacks_add(struct kstrobe_stacks *stacks, const struct kstrobe_sample *sample,
 		       const struct kstrobe_user_stack *user, struct kstrobe_bucket *bucket);
+/* A stack of one word. */
+int kstrobe_stacks_add_root(struct kstrobe_stacks *stacks, uint64_t word, uint32_t *node);
 
 #endif

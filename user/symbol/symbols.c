@@ -226,13 +226,21 @@ int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *
 	return error;
 }
 
-const char *kstrobe_symbols_find(const struct kstrobe_symbols *symbols, uint32_t offset)
+const struct kstrobe_symbol *kstrobe_symbols_at(const struct kstrobe_symbols *symbols,
+						uint32_t offset)
 {
 	size_t rank = kstrobe_array_rank(symbols, start, offset), back;
 
 	for (back = 1; back <= MIN(rank, MAX_NESTED); back++) {
 		if (offset < symbols->at[rank - back].end)
-			return symbols->text.at + symbols->at[rank - back].name;
+			return &symbols->at[rank - back];
 	}
 	return NULL;
+}
+
+const char *kstrobe_symbols_find(const struct kstrobe_symbols *symbols, uint32_t offset)
+{
+	const struct kstrobe_symbol *symbol = kstrobe_symbols_at(symbols, offset);
+
+	return symbol ? symbols->text.at + symbol->name : NULL;
 }

@@ -30,7 +30,10 @@ int kstrobe_symbols_load_aliases(struct kstrobe_symbols *symbols, struct kstrobe
 				 struct kstrobe_image *debug);
 void kstrobe_symbols_deinit(struct kstrobe_symbols *symbols);
 
-/* Still mangled. NULL unless the symbol itself holds @offset. */
+/* NULL unless the symbol itself holds @offset. */
+const struct kstrobe_symbol *kstrobe_symbols_at(const struct kstrobe_symbols *symbols,
+						uint32_t offset);
+/* Its name, still mangled. */
 const char *kstrobe_symbols_find(const struct kstrobe_symbols *symbols, uint32_t offset);
 
 #endif

@@ -11,7 +11,7 @@
 struct kstrobe_span {
 	uint32_t start, end;
 	uint32_t first_row, nr_rows;
-	enum kstrobe_origin origin;
+	enum kstrobe_rule_origin origin;
 };
 
 struct kstrobe_draft_row {
@@ -36,7 +36,7 @@ int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
 			const struct kstrobe_rule *rule);
 /* Makes a function of the rows since the last, from the first of them up to @end. */
 int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
-			  enum kstrobe_origin origin);
+			  enum kstrobe_rule_origin origin);
 
 /* Sorts the functions so far. Of two that overlap, the first ends where the second starts. */
 void kstrobe_builder_settle(struct kstrobe_builder *builder);

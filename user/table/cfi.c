@@ -208,7 +208,7 @@ static int read_by_header(struct kstrobe_builder *builder, const GElf_Phdr *segm
 }
 
 static int read_by_name(struct kstrobe_builder *builder, const struct kstrobe_section *found,
-			enum kstrobe_origin origin)
+			enum kstrobe_rule_origin origin)
 {
 	struct kstrobe_cfi_section section = { kstrobe_section_bytes(found), found->header.sh_addr,
 					       origin };

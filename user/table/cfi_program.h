@@ -9,7 +9,7 @@
 struct kstrobe_cfi_section {
 	struct kstrobe_bytes bytes;
 	uint64_t address;
-	enum kstrobe_origin origin;
+	enum kstrobe_rule_origin origin;
 };
 
 struct kstrobe_cie {

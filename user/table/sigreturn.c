@@ -43,7 +43,7 @@ bool kstrobe_sigreturn_find(const struct kstrobe_machine *machine, const uint8_t
  * up less one, and during the system call the pc is past the end.
  */
 int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent trampoline,
-			  enum kstrobe_origin origin)
+			  enum kstrobe_rule_origin origin)
 {
 	static const struct kstrobe_rule signal = { .kind = KSTROBE_RULE_SIGNAL };
 
@@ -53,7 +53,7 @@ int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent
 }
 
 int kstrobe_sigreturn_add_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
-				   enum kstrobe_origin origin)
+				   enum kstrobe_rule_origin origin)
 {
 	struct kstrobe_extent found;
 	uint8_t code[16];

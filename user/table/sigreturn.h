@@ -10,9 +10,9 @@ bool kstrobe_sigreturn_find(const struct kstrobe_machine *machine, const uint8_t
 			    struct kstrobe_extent *found);
 /* Gives the trampoline at these file offsets its rule. */
 int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent trampoline,
-			  enum kstrobe_origin origin);
+			  enum kstrobe_rule_origin origin);
 /* Both, for a function. Returns -ENOENT if it is no trampoline. */
 int kstrobe_sigreturn_add_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
-				   enum kstrobe_origin origin);
+				   enum kstrobe_rule_origin origin);
 
 #endif

@@ -13,7 +13,7 @@
 #define MAX_ROWS (1U << 28)
 
 static int add_origin(struct kstrobe_builder *builder, const struct kstrobe_table_input *input,
-		      enum kstrobe_origin origin, struct kstrobe_table *table)
+		      enum kstrobe_rule_origin origin, struct kstrobe_table *table)
 {
 	switch (origin) {
 	case KSTROBE_FROM_EH_FRAME:

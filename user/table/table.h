@@ -8,7 +8,7 @@
 #include "unwind/machine.h"
 
 /* The sources, best first. */
-enum kstrobe_origin {
+enum kstrobe_rule_origin {
 	KSTROBE_FROM_EH_FRAME,
 	KSTROBE_FROM_GO,
 	KSTROBE_FROM_DEBUG_FRAME,

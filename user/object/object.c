@@ -5,7 +5,7 @@
 #include "base/debugfile.h"
 #include "base/files.h"
 #include "base/log.h"
-#include "record/object.h"
+#include "object/object.h"
 #include "symbol/demangle.h"
 
 struct kstrobe_object *kstrobe_object_create(struct kstrobe_image *image)
@@ -19,8 +19,8 @@ struct kstrobe_object *kstrobe_object_create(struct kstrobe_image *image)
 	object->image = image;
 	if (image->fd >= 0)
 		fstat(image->fd, &object->status);
-	object->build_id_size = image->build_id_size;
-	memcpy(object->build_id, image->build_id, sizeof(object->build_id));
+	object->has_build_id = image->build_id_size;
+	kstrobe_build_id_text(image->build_id, image->build_id_size, object->build);
 	return object;
 }
 
@@ -45,30 +45,27 @@ static void forget_contents(struct kstrobe_object *object)
 
 void kstrobe_object_destroy(struct kstrobe_object *object)
 {
-	if (object)
-		forget_contents(object);
+	if (!object)
+		return;
+	forget_contents(object);
+	free(object->code.at);
 	free(object);
 }
 
 /* A build id alone would confuse a program with its stripped or patched copy. */
 bool kstrobe_object_same(const struct kstrobe_object *a, const struct kstrobe_object *b)
 {
-	return a->build_id_size && a->build_id_size == b->build_id_size &&
-	       !memcmp(a->build_id, b->build_id, a->build_id_size) &&
+	return a->has_build_id && !strcmp(a->build, b->build) &&
 	       a->status.st_size == b->status.st_size && a->status.st_uid == b->status.st_uid &&
 	       a->status.st_mtim.tv_sec == b->status.st_mtim.tv_sec &&
 	       a->status.st_mtim.tv_nsec == b->status.st_mtim.tv_nsec;
 }
 
-static void find_debug_file(struct kstrobe_object *object, const char *path, uint32_t pid)
+static void find_debug_file(struct kstrobe_object *object, const char *path, const char *root)
 {
-	char root[32];
-
 	object->debug = kstrobe_debugfile_find(object->image, "", path);
-	if (!object->debug && pid) {
-		snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", pid);
+	if (!object->debug && root)
 		object->debug = kstrobe_debugfile_find(object->image, root, path);
-	}
 	if (object->debug)
 		fstat(object->debug->fd, &object->debug_status);
 }
@@ -88,22 +85,37 @@ static int compile(struct kstrobe_object *object, const struct kstrobe_object_op
 	const GElf_Ehdr *header = &object->image->header;
 
 	/* A 32-bit program is no fault: it only gets no table. */
-	if (header->e_machine != opts->machine->elf_machine ||
+	if (!opts->machine || header->e_machine != opts->machine->elf_machine ||
 	    header->e_ident[EI_CLASS] != ELFCLASS64)
 		return 0;
 	return kstrobe_table_compile(&input, &object->table);
 }
 
+static int keep_code(struct kstrobe_object *object)
+{
+	size_t i;
+
+	for (i = 0; i < object->image->segments.nr; i++) {
+		const GElf_Phdr *segment = &object->image->segments.at[i];
+
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		    kstrobe_array_push(&object->code, *segment))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_object_opts *opts,
-			const char *path, uint32_t pid)
+			const char *path, const char *root)
 {
 	static const struct kstrobe_extents no_functions;
 	struct kstrobe_image *image = object->image;
 	char table_error[256];
 	int error, names_error;
 
-	find_debug_file(object, path, pid);
-	error = compile(object, opts);
+	kstrobe_image_identify(image, object->build);
+	find_debug_file(object, path, root);
+	error = keep_code(object) ?: compile(object, opts);
 	if (!error && image->bad_sections)
 		error = kstrobe_fail(-EBADMSG, "its section headers are damaged");
 	snprintf(table_error, sizeof(table_error), "%s", kstrobe_last_error());
@@ -113,6 +125,7 @@ int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_obje
 
 	if (image->fd >= 0 && !kstrobe_file_unchanged(image->fd, &object->status)) {
 		forget_contents(object);
+		object->build[0] = '\0';
 		return kstrobe_fail(-ESTALE, "it was rewritten while it was being read");
 	}
 	if (opts->no_dwarf || !dwarf_image(object))
@@ -136,46 +149,90 @@ static struct kstrobe_lines *lines_of(struct kstrobe_object *object)
 	return object->lines;
 }
 
-/* With no symbol, a function goes by where it starts, so that it is still one frame. */
-static const char *place_name(const struct kstrobe_object *object, const char *path,
-			      uint32_t offset,
-			      char buffer[KSTROBE_NAME_SIZE])
+bool kstrobe_object_has_lines(struct kstrobe_object *object)
 {
-	const struct kstrobe_extent *function = NULL;
-
-	if (object && object->table)
-		function = kstrobe_extent_find(&object->table->functions, offset);
-	snprintf(buffer, KSTROBE_NAME_SIZE, "%s+%#" PRIx32, kstrobe_basename(path),
-		 function ? function->start : offset);
-	return buffer;
+	return lines_of(object);
 }
 
-/* @object may be NULL. */
-int kstrobe_object_name(struct kstrobe_object *object, const char *path, uint32_t offset,
-			struct kstrobe_profile *profile, uint32_t frames[KSTROBE_MAX_SCOPES])
+bool kstrobe_object_offset(const struct kstrobe_object *object, uint64_t address, uint32_t *offset)
 {
-	struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES];
-	char buffer[KSTROBE_NAME_SIZE];
-	size_t i, count = 0;
-	uint64_t address;
+	size_t i;
 
-	if (object && lines_of(object) &&
-	    kstrobe_image_code_address(object->image, offset, &address))
+	for (i = 0; i < object->code.nr; i++) {
+		const GElf_Phdr *segment = &object->code.at[i];
+
+		if (address - segment->p_vaddr < segment->p_filesz) {
+			*offset = address - segment->p_vaddr + segment->p_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Zero if @offset is not in the code. */
+static uint64_t address_of(const struct kstrobe_object *object, uint32_t offset)
+{
+	size_t i;
+
+	for (i = 0; i < object->code.nr; i++) {
+		const GElf_Phdr *segment = &object->code.at[i];
+
+		if (offset - segment->p_offset < segment->p_filesz)
+			return offset - segment->p_offset + segment->p_vaddr;
+	}
+	return 0;
+}
+
+static uint32_t function_start(const struct kstrobe_object *object, uint32_t offset)
+{
+	const struct kstrobe_symbol *symbol = kstrobe_symbols_at(&object->symbols, offset);
+	const struct kstrobe_extent *function =
+		object->table ? kstrobe_extent_find(&object->table->functions, offset) : NULL;
+
+	if (symbol)
+		return symbol->start;
+	return function ? function->start : offset;
+}
+
+static size_t find_scopes(struct kstrobe_object *object, uint32_t offset, uint64_t address,
+			  struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES])
+{
+	size_t count = 0;
+
+	if (address && lines_of(object))
 		count = kstrobe_lines_find(object->lines, address, scopes);
 	if (!count)
 		scopes[count++] = (struct kstrobe_scope) { 0 };
-	if (object)
-		scopes[0].function = kstrobe_symbols_find(&object->symbols, offset) ?:
-			scopes[0].function;
+	scopes[0].function = kstrobe_symbols_find(&object->symbols, offset) ?: scopes[0].function;
+	return count;
+}
+
+/* @object may be NULL. With no symbol, a function goes by where it starts, to be one frame. */
+int kstrobe_object_name(struct kstrobe_object *object, const char *path, uint32_t offset,
+			struct kstrobe_profile *profile, uint32_t frames[KSTROBE_MAX_SCOPES])
+{
+	struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES] = { { 0 } };
+	uint32_t start = object ? function_start(object, offset) : offset;
+	uint64_t address = object ? address_of(object, offset) : 0;
+	size_t i, count = object ? find_scopes(object, offset, address, scopes) : 1;
+	int build = kstrobe_profile_string(profile, object ? object->build : NULL);
+	int file = kstrobe_profile_string(profile, path);
+	char buffer[KSTROBE_NAME_SIZE];
 
 	for (i = 0; i < count; i++) {
-		const struct kstrobe_scope *scope = &scopes[i];
-		const char *name = scope->function ? kstrobe_demangle(scope->function, buffer) :
-						     place_name(object, path, offset, buffer);
-		int frame = kstrobe_profile_frame(profile,
-						  i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE,
-						  name, path, scope->source, scope->line);
+		int name, frame, source = kstrobe_profile_string(profile, scopes[i].source);
 
+		if (!scopes[i].function)
+			snprintf(buffer, sizeof(buffer), "%s+%#" PRIx32, kstrobe_basename(path),
+				 start);
+		name = kstrobe_profile_string(profile, !scopes[i].function ? buffer :
+					      kstrobe_demangle(scopes[i].function, buffer));
+		if (build < 0 || file < 0 || source < 0 || name < 0)
+			return -ENOMEM;
+		frame = kstrobe_profile_intern_frame(profile, &(struct kstrobe_named_frame) {
+			name, file, source, scopes[i].line,
+			i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE, build, address,
+			offset - start });
 		if (frame < 0)
 			return frame;
 		frames[i] = frame;

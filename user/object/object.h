@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* All that is needed of one mapped file, read in one go before it can change. */
-#ifndef KSTROBE_RECORD_OBJECT_H
-#define KSTROBE_RECORD_OBJECT_H
+#ifndef KSTROBE_OBJECT_OBJECT_H
+#define KSTROBE_OBJECT_OBJECT_H
 
 #include <sys/stat.h>
 
+#include "base/identity.h"
 #include "profile/profile.h"
 #include "symbol/lines.h"
 #include "symbol/symbols.h"
@@ -16,8 +17,9 @@ struct kstrobe_object {
 
 	/* What tells the same file under another id */
 	struct stat status;
-	size_t build_id_size;
-	uint8_t build_id[KSTROBE_BUILD_ID_MAX];
+	char build[KSTROBE_BUILD_SIZE];
+	bool has_build_id;
+	DECLARE_ARRAY(GElf_Phdr, code);	/* the executable segments */
 
 	/* These stay open only if there is DWARF, which is read when names are wanted. */
 	struct kstrobe_image *image, *debug;
@@ -31,7 +33,7 @@ struct kstrobe_object {
 };
 
 struct kstrobe_object_opts {
-	const struct kstrobe_machine *machine;
+	const struct kstrobe_machine *machine;	/* NULL for no table */
 	size_t max_rows;
 	bool no_dwarf;
 };
@@ -42,11 +44,16 @@ void kstrobe_object_destroy(struct kstrobe_object *object);
 
 bool kstrobe_object_same(const struct kstrobe_object *a, const struct kstrobe_object *b);
 /*
- * @pid, if not zero, is a process in whose root @path lies. After an error, the
- * object still has what could be read.
+ * @root, unless it is NULL, is a second place to look for the debug file of @path. After an
+ * error, the object still has what could be read.
  */
 int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_object_opts *opts,
-			const char *path, uint32_t pid);
+			const char *path, const char *root);
+
+/* Whether it has DWARF that can be used. */
+bool kstrobe_object_has_lines(struct kstrobe_object *object);
+/* Where code lies in the file. False if @address is none. */
+bool kstrobe_object_offset(const struct kstrobe_object *object, uint64_t address, uint32_t *offset);
 
 /* Stores the profile's frames for one place, outermost first. Returns how many, or an error. */
 int kstrobe_object_name(struct kstrobe_object *object, const char *path, uint32_t offset,

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Decides which samples a profile takes. */
+#ifndef KSTROBE_CAPTURE_FILTER_H
+#define KSTROBE_CAPTURE_FILTER_H
+
+#include <regex.h>
+
+#include "profile/profile.h"
+
+struct kstrobe_name_filter {
+	bool is_set;
+	regex_t regex;
+	struct kstrobe_buffer strings, stacks;	/* for each: whether it matches, once known */
+};
+
+struct kstrobe_filter {
+	const struct kstrobe_profile *profile;
+	const struct kstrobe_load_opts *opts;
+	struct kstrobe_name_filter match, exclude;
+};
+
+/* Call kstrobe_filter_deinit() even after an error. */
+int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_profile *profile,
+			const struct kstrobe_load_opts *opts);
+void kstrobe_filter_deinit(struct kstrobe_filter *filter);
+
+/* Whether a list of names or globs has @name. One that is NULL has every name. */
+bool kstrobe_globs_have(const char *const *globs, const char *name);
+
+bool kstrobe_filter_takes_task(const struct kstrobe_filter *filter,
+			       const struct kstrobe_task *task);
+/* @comm is the thread's name. Returns 1, 0 or -ENOMEM. */
+int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm);
+/* By its time and CPU. It cuts an interval off the CPU down to the part that is asked for. */
+bool kstrobe_filter_takes_moment(const struct kstrobe_filter *filter,
+				 struct kstrobe_moment *moment);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads folded stacks, ours or another tool's. */
+#ifndef KSTROBE_CAPTURE_FOLDED_H
+#define KSTROBE_CAPTURE_FOLDED_H
+
+#include "capture/intake.h"
+
+/* An error's message has the line's number. */
+int kstrobe_folded_read(struct kstrobe_intake *intake, FILE *from);
+
+#endif

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes one profile of several files. */
+#include "base/log.h"
+#include "capture/folded.h"
+#include "capture/reader.h"
+
+struct input {
+	const char *path;
+	uint64_t began;
+};
+
+static int add_stream(struct kstrobe_intake *intake, FILE *file, const char *name)
+{
+	if (kstrobe_is_capture(file))
+		return kstrobe_capture_read(intake, file, name);
+	if (feof(file)) {
+		kstrobe_warn("%s is empty", name);
+		return 0;
+	}
+	return kstrobe_folded_read(intake, file);
+}
+
+static int add_file(struct kstrobe_intake *intake, const char *path)
+{
+	bool is_input = !strcmp(path, "-");
+	const char *name = is_input ? "standard input" : path;
+	FILE *file = is_input ? stdin : fopen(path, "re");
+	int error = file ? add_stream(intake, file, name) :
+			   kstrobe_fail(kstrobe_errno(), "%s", strerror(errno));
+
+	if (file && !is_input)
+		fclose(file);
+	return error ? kstrobe_fail(error, "%s: %s", name, kstrobe_last_error()) : 0;
+}
+
+/* A pipe cannot be read twice, so it is taken to be the earliest. */
+static struct input survey(struct kstrobe_intake *intake, const char *path)
+{
+	struct input input = { path };
+	struct stat status;
+	FILE *file;
+
+	if (!strcmp(path, "-") || stat(path, &status) || !S_ISREG(status.st_mode))
+		return input;
+	file = fopen(path, "re");
+	if (file) {
+		input.began = kstrobe_capture_began(file);
+		intake->bytes_in_all += status.st_size;
+		fclose(file);
+	}
+	return input;
+}
+
+static int by_beginning(const void *a, const void *b)
+{
+	const struct input *left = a, *right = b;
+
+	return COMPARE(left->began, right->began) ?: strcmp(left->path, right->path);
+}
+
+static int add_files(struct kstrobe_intake *intake, const char *const *paths, size_t nr)
+{
+	struct input *inputs = calloc(nr + 1, sizeof(*inputs));
+	struct kstrobe_profile *profile = intake->profile;
+	int result = 0;
+	size_t i;
+
+	if (!inputs)
+		return kstrobe_no_memory();
+	for (i = 0; i < nr; i++)
+		inputs[i] = survey(intake, paths[i]);
+	qsort(inputs, nr, sizeof(*inputs), by_beginning);
+	for (i = 0; i < nr && !result; i++)
+		result = add_file(intake, inputs[i].path);
+	free(inputs);
+
+	if (!result && nr == 1 && !profile->title) {
+		result = kstrobe_profile_string(profile, paths[0]);
+		profile->title = result;
+	}
+	return MIN(result, 0);
+}
+
+int kstrobe_profile_load(const char *const *paths, size_t nr, const struct kstrobe_load_opts *opts,
+			 struct kstrobe_profile **profile)
+{
+	struct kstrobe_intake intake;
+	int error = kstrobe_intake_init(&intake, opts) ?: add_files(&intake, paths, nr);
+
+	return kstrobe_intake_finish(&intake, error, profile);
+}

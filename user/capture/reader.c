@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads a capture, as far as its chunks are whole. */
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "capture/format.h"
+#include "capture/items.h"
+#include "capture/reader.h"
+
+/* Errors that cost only the rest of the file */
+#define CUT_SHORT	(-ENODATA)
+#define DAMAGED		(-EBADMSG)
+
+struct reader {
+	struct kstrobe_decoder decoder;
+	FILE *from;
+	struct kstrobe_buffer payload;
+	uint32_t crc;
+	uint64_t good_bytes;
+	bool has_started;
+};
+
+bool kstrobe_is_capture(FILE *from)
+{
+	return ungetc(getc(from), from) == (unsigned char)KSTROBE_CAPTURE_MAGIC[0];
+}
+
+uint64_t kstrobe_capture_began(FILE *from)
+{
+	const size_t skipped = sizeof(struct kstrobe_capture_header) + sizeof(struct kstrobe_chunk);
+	struct kstrobe_bytes bytes;
+	uint8_t start[64];
+
+	if (!kstrobe_is_capture(from))
+		return UINT64_MAX;
+	bytes = kstrobe_bytes(start, fread(start, 1, sizeof(start), from));
+	kstrobe_bytes_take(&bytes, skipped);
+	return MIN(kstrobe_read_uleb(&bytes), UINT64_MAX - 1);
+}
+
+static int read_exactly(struct reader *reader, void *to, size_t size)
+{
+	if (!size || fread(to, 1, size, reader->from) == size)
+		return 0;
+	return ferror(reader->from) ? kstrobe_fail(-EIO, "%s", strerror(errno)) : CUT_SHORT;
+}
+
+static int read_header(struct reader *reader)
+{
+	struct kstrobe_capture_header header;
+	int error = read_exactly(reader, &header, sizeof(header));
+
+	if (error)
+		return error;
+	if (memcmp(header.magic, KSTROBE_CAPTURE_MAGIC, sizeof(header.magic)) != 0)
+		return reader->has_started ? DAMAGED :
+		       kstrobe_fail(-ENOEXEC, "it is neither a capture nor folded stacks");
+	if (header.crc != kstrobe_capture_header_crc(&header))
+		return DAMAGED;
+	if (header.version != KSTROBE_CAPTURE_VERSION)
+		return kstrobe_fail(-EPROTO, "its format is %" PRIu32 ", and this kstrobe reads %s",
+				    header.version, "only format 1; use a newer one");
+	reader->crc = header.crc;
+	reader->good_bytes += sizeof(header);
+	return 0;
+}
+
+static int read_chunk(struct reader *reader, struct kstrobe_chunk *chunk)
+{
+	int error = read_exactly(reader, chunk, sizeof(*chunk));
+
+	if (error)
+		return error;
+	if (chunk->size > KSTROBE_MAX_CHUNK)
+		return DAMAGED;
+	error = kstrobe_array_reserve(&reader->payload, chunk->size) ?:
+		read_exactly(reader, reader->payload.at, chunk->size);
+	if (error)
+		return error;
+	reader->crc = kstrobe_chunk_crc(reader->crc, chunk, reader->payload.at);
+	return reader->crc == chunk->crc ? 0 : DAMAGED;
+}
+
+static int read_one(struct reader *reader)
+{
+	struct kstrobe_chunk chunk = { 0 };
+	int error = read_header(reader);
+	bool is_first = true;
+
+	for (; !error && chunk.type != KSTROBE_CHUNK_END; is_first = false) {
+		error = read_chunk(reader, &chunk);
+		if (!error && is_first != (chunk.type == KSTROBE_CHUNK_START))
+			error = DAMAGED;
+		error = error ?: kstrobe_decoder_take(&reader->decoder, chunk.type,
+						      kstrobe_bytes(reader->payload.at, chunk.size));
+		if (error)
+			break;
+		reader->has_started = true;
+		reader->good_bytes += sizeof(chunk) + chunk.size;
+		kstrobe_intake_progress(reader->decoder.intake, sizeof(chunk) + chunk.size);
+	}
+	return error;
+}
+
+int kstrobe_capture_read(struct kstrobe_intake *intake, FILE *from, const char *name)
+{
+	struct reader reader = { { intake }, from };
+	const char *fault;
+	int error;
+
+	do {
+		error = read_one(&reader);
+	} while (!error && ungetc(getc(from), from) != EOF);
+	kstrobe_decoder_deinit(&reader.decoder);
+	free(reader.payload.at);
+	if (error != CUT_SHORT && error != DAMAGED)
+		return error;
+
+	fault = error == DAMAGED ? "is damaged" : "was cut short";
+	if (!reader.has_started)
+		return kstrobe_fail(-EBADMSG, "the capture %s at its very start", fault);
+	intake->profile->incomplete = true;
+	kstrobe_warn("%s %s after byte %" PRIu64 "%s; only what comes before that is shown", name,
+		     fault, reader.good_bytes, error == DAMAGED ? "" : ", or is still being written");
+	return 0;
+}

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the subcommands that turn files into outputs have in common. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cli/reading.h"
+#include "profile/profile.h"
+
+int reading_load(const struct reading *reading, const char *const *paths, size_t nr,
+		 struct kstrobe_profile **profile)
+{
+	static const char *const usual[] = { DEFAULT_CAPTURE };
+	int error = kstrobe_profile_load(nr ? paths : usual, nr ?: 1, &reading->filters.opts, profile);
+
+	if (error)
+		return fail(!nr && access(usual[0], F_OK) ?
+			    "name a capture, or make one with 'kstrobe record'" : NULL);
+	if (!kstrobe_profile_samples(*profile))
+		say("%s has no samples%s", nr > 1 ? "the input" : nr ? paths[0] : usual[0],
+		    filters_are_set(&reading->filters) ? " that pass the filters" : "");
+	return 0;
+}
+
+int reading_convert(struct reading *reading)
+{
+	return reading_load(reading, reading->paths, reading->nr_paths, &reading->profiles[0]) ?:
+	       outputs_write(&reading->outputs, reading->profiles[0]);
+}
+
+static int prepare(const struct reader *reader, struct reading *reading)
+{
+	struct outputs *outputs = &reading->outputs;
+	size_t i;
+
+	if (!outputs->nr) {
+		outputs->format = outputs->format ?: reader->format;
+		if (kstrobe_array_push(outputs, (struct output) { "-" }))
+			return fail(NULL);
+	}
+	if (outputs_choose_formats(outputs, reader->format))
+		return EXIT_USAGE;
+	for (i = 0; i < outputs->nr; i++) {
+		if (kstrobe_format_shows_time(outputs->at[i].format) ||
+		    outputs->opts.flags & KSTROBE_WRITE_BUSIEST)
+			reading->filters.opts.flags |= KSTROBE_LOAD_EACH_SAMPLE;
+	}
+	return filters_finish(&reading->filters) ?: outputs_check(outputs);
+}
+
+int reading_run(const struct reader *reader, int argc, char **argv)
+{
+	struct reading reading = { 0 };
+	const struct option_group groups[] = {
+		outputs_group(&reading.outputs), filters_target_group(&reading.filters),
+		filters_stack_group(&reading.filters), filters_naming_group(&reading.filters),
+		{ reader->group.options, reader->group.take, &reading.outputs, reader->group.help },
+		{ NULL },
+	};
+	int status = options_parse(&(struct syntax) { reader->usage, reader->examples, groups },
+				   argc, argv);
+
+	reading.paths = (const char *const *)argv + optind;
+	reading.nr_paths = argc - optind;
+	if (status == OPTIONS_OK)
+		status = prepare(reader, &reading) ?: reader->show(&reading);
+	kstrobe_profile_destroy(reading.profiles[0]);
+	kstrobe_profile_destroy(reading.profiles[1]);
+	filters_deinit(&reading.filters);
+	free(reading.outputs.at);
+	return status;
+}

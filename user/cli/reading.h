@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the subcommands that turn files into outputs have in common. */
+#ifndef KSTROBE_CLI_READING_H
+#define KSTROBE_CLI_READING_H
+
+#include "cli/filters.h"
+#include "cli/outputs.h"
+
+struct reading {
+	struct filters filters;
+	struct outputs outputs;
+	const char *const *paths;
+	size_t nr_paths;
+	struct kstrobe_profile *profiles[2];
+};
+
+struct reader {
+	const char *usage, *examples;
+	const char *format;		/* for standard output, without -o */
+	/* Its own options, whose context is the outputs. May be zeroed. */
+	struct option_group group;
+	/* Returns the exit status. */
+	int (*show)(struct reading *reading);
+};
+
+int reading_run(const struct reader *reader, int argc, char **argv);
+/* With no file, it takes the default capture. Returns 0 or an exit status. */
+int reading_load(const struct reading *reading, const char *const *paths, size_t nr,
+		 struct kstrobe_profile **profile);
+/* Loads all the files as one, and writes that. */
+int reading_convert(struct reading *reading);
+
+#endif

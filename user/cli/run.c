@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording with its command and its signals. */
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "cli/record_setup.h"
+#include "cli/run.h"
+
+/* Ctrl-C reaches the command too, which gets this long to exit in its own way. */
+#define SIGNAL_GRACE_MS 1000
+
+int run_watch_signals(struct run *run)
+{
+	sigset_t mask;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+
+	sigemptyset(&mask);
+	sigaddset(&mask, SIGINT);
+	sigaddset(&mask, SIGTERM);
+	sigaddset(&mask, SIGCHLD);
+	sigaddset(&mask, SIGUSR2);
+	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+		sigaddset(&mask, SIGHUP);
+	sigprocmask(SIG_BLOCK, &mask, &run->old_mask);
+	sigaddset(&run->old_mask, SIGUSR2);
+	run->signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (run->signals >= 0)
+		return 0;
+	say("cannot watch for signals: %s", strerror(errno));
+	return EXIT_FAILURE;
+}
+
+/* The command was forked before this, and inherits none of it. */
+static int prepare_process(const struct record_options *options)
+{
+	struct sched_param priority = { (int)options->priority };
+	struct rlimit files;
+
+	/* Each file that has DWARF stays open until its frames are named. */
+	if (!getrlimit(RLIMIT_NOFILE, &files)) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	if (!options->priority || !sched_setscheduler(0, SCHED_FIFO, &priority))
+		return 0;
+	say("cannot run at a real-time priority: %s", strerror(errno));
+	return EXIT_FAILURE;
+}
+
+int run_prepare(struct run *run)
+{
+	const struct record_options *options = &run->options;
+	int error, status = options->command ?
+			    child_create(&run->child, options->command, options->child_flags) : 0;
+
+	status = status ?: prepare_process(options);
+	if (status)
+		return status;
+	error = kstrobe_recorder_create(&options->recorder, &run->recorder);
+	if (error)
+		return fail(device_cure(error));
+	return record_setup(run->recorder, options, &run->child);
+}
+
+int run_start(struct run *run)
+{
+	if (run_watch_signals(run))
+		return EXIT_FAILURE;
+	if (kstrobe_recorder_start(run->recorder))
+		return fail(NULL);
+	run->start = kstrobe_now();
+	run->next_check = run->start + RUN_CHECK_INTERVAL;
+	return run->options.command ? child_release(&run->child) : 0;
+}
+
+/* A process whose first thread is a zombie lives on while it has others. */
+static bool is_alive(uint32_t id, bool is_thread)
+{
+	bool zombie = false, alone = is_thread;
+	char text[128];
+	FILE *status;
+
+	if (kill((pid_t)id, 0) && errno == ESRCH)
+		return false;
+	snprintf(text, sizeof(text), "/proc/%" PRIu32 "/status", id);
+	status = fopen(text, "re");
+	while (status && fgets(text, sizeof(text), status)) {
+		zombie |= kstrobe_starts_with(text, "State:\tZ");
+		alone |= !strcmp(text, "Threads:\t1\n");
+	}
+	if (status)
+		fclose(status);
+	return !zombie || !alone;
+}
+
+static bool any_alive(const struct id_list *ids, bool are_threads)
+{
+	size_t i = 0;
+
+	while (i < ids->nr && !is_alive(ids->at[i], are_threads))
+		i++;
+	return i < ids->nr;
+}
+
+static bool targets_have_ended(const struct record_options *options)
+{
+	return (options->processes.nr || options->threads.nr) && !options->cgroups.nr &&
+	       !any_alive(&options->processes, false) && !any_alive(&options->threads, true);
+}
+
+void run_take_signals(struct run *run)
+{
+	struct signalfd_siginfo info;
+
+	while (read(run->signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			child_has_ended(&run->child);
+		else if (info.ssi_signo == SIGUSR2)
+			run->wants_save = true;
+		else
+			run->interrupted = true;
+	}
+}
+
+static uint64_t end_of(const struct run *run)
+{
+	return run->options.duration ? run->start + run->options.duration : UINT64_MAX;
+}
+
+void run_wait(struct run *run, uint64_t deadline)
+{
+	struct pollfd watched[] = {
+		{ kstrobe_recorder_fd(run->recorder), POLLIN }, { run->signals, POLLIN },
+	};
+	uint64_t now = kstrobe_now();
+
+	deadline = MAX(MIN(MIN(deadline, run->next_check), end_of(run)), now);
+	poll(watched, ARRAY_SIZE(watched), (int)howmany(deadline - now, NSEC_PER_MSEC));
+	if (watched[1].revents)
+		run_take_signals(run);
+}
+
+bool run_is_over(struct run *run)
+{
+	uint64_t now = kstrobe_now();
+
+	if (run->interrupted || now >= end_of(run) || (run->options.command && !run->child.pid))
+		return true;
+	if (now < run->next_check)
+		return false;
+	run->next_check = now + RUN_CHECK_INTERVAL;
+	return targets_have_ended(&run->options);
+}
+
+int run_stop(struct run *run, struct kstrobe_profile **profile)
+{
+	int status = 0;
+
+	if (kstrobe_recorder_stop(run->recorder, profile))
+		status = fail(NULL);
+	child_finish(&run->child, run->interrupted ? SIGNAL_GRACE_MS : 0);
+	return status;
+}
+
+void run_deinit(struct run *run)
+{
+	child_destroy(&run->child);
+	kstrobe_recorder_destroy(run->recorder);
+	record_options_deinit(&run->options);
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording with its command and its signals, for the subcommands that make one. */
+#ifndef KSTROBE_CLI_RUN_H
+#define KSTROBE_CLI_RUN_H
+
+#include <signal.h>
+
+#include "cli/child.h"
+#include "cli/record_options.h"
+
+#define RUN_CHECK_INTERVAL (250 * NSEC_PER_MSEC)
+
+/* Zero it, and fill in the options. */
+struct run {
+	struct record_options options;
+	struct kstrobe_recorder *recorder;
+	struct child child;
+	int signals;
+	sigset_t old_mask;
+	bool interrupted;
+	bool wants_save;	/* SIGUSR2 has come */
+	uint64_t start, next_check;
+};
+
+/* These print their own errors, and return 0 or an exit status. */
+
+/* All that can fail before anything is written, or run. */
+int run_prepare(struct run *run);
+int run_watch_signals(struct run *run);
+int run_start(struct run *run);
+/* Sets @profile to NULL if nothing could be saved. */
+int run_stop(struct run *run, struct kstrobe_profile **profile);
+void run_deinit(struct run *run);
+
+/* Sleeps until there is work, or until @deadline. */
+void run_wait(struct run *run, uint64_t deadline);
+void run_take_signals(struct run *run);
+/* Whether a signal, the duration, or the end of the command or the targets calls for a stop. */
+bool run_is_over(struct run *run);
+
+#endif

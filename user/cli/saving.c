@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* When "kstrobe record" writes its outputs: at the end, at each interval, or on a trigger. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "cli/saving.h"
+#include "profile/profile.h"
+#include "uapi/kstrobe.h"
+
+#define LEAST_INTERVAL	(100 * NSEC_PER_MSEC)
+#define LEAST_SIZE	4096
+#define WINDOW_SIZE	(16 << 20)
+/* A flight recorder's window moves on in steps of this part of it. */
+#define WINDOW_STEPS	8
+
+enum {
+	OPT_MAX_SIZE = FIRST_LONG_OPTION, OPT_ROTATE, OPT_KEEP, OPT_LAST, OPT_SAVE_ON,
+	OPT_SAVE_ON_CPU,
+};
+
+static const char *take(void *context, int option, char *text)
+{
+	struct saving *saving = context;
+	uint64_t *time = option == OPT_ROTATE ? &saving->interval : &saving->flight.length;
+
+	switch (option) {
+	case OPT_MAX_SIZE:
+		return parse_size(text, &saving->max_size) && saving->max_size >= LEAST_SIZE ? NULL :
+		       "a size of 4K or more";
+	case OPT_KEEP:
+		return parse_count(text, &saving->keep) ? NULL : WANT_NUMBER;
+	case OPT_SAVE_ON:
+		return kstrobe_array_push(&saving->flight.probes, text) ? WANT_MEMORY : NULL;
+	case OPT_SAVE_ON_CPU:
+		if (kstrobe_ends_with(text, "%"))
+			text[strlen(text) - 1] = '\0';
+		return parse_count(text, &saving->flight.percent) ? NULL :
+		       "a percentage of one CPU, such as 80";
+	default:
+		return parse_duration(text, time) && *time >= LEAST_INTERVAL ? NULL :
+		       "a time of 100ms or more, such as 60s";
+	}
+}
+
+struct option_group saving_group(struct saving *saving)
+{
+	static const struct option options[] = {
+		{ "max-size", required_argument, NULL, OPT_MAX_SIZE },
+		{ "rotate", required_argument, NULL, OPT_ROTATE },
+		{ "keep", required_argument, NULL, OPT_KEEP },
+		{ "last", required_argument, NULL, OPT_LAST },
+		{ "save-on", required_argument, NULL, OPT_SAVE_ON },
+		{ "save-on-cpu", required_argument, NULL, OPT_SAVE_ON_CPU },
+		{ NULL },
+	};
+
+	return (struct option_group) { options, take, saving,
+		"      --max-size SIZE    stop before the capture is larger\n"
+		"\nAlways on: each file has its time in its name\n"
+		"      --rotate TIME      write a file for each interval, with no gap\n"
+		"      --last TIME        hold so much in memory (within --max-size, or 16M), and\n"
+		"                         save it on SIGUSR2 and at the end\n"
+		"      --save-on PROBE    or when this event is hit; may be repeated\n"
+		"      --save-on-cpu PERCENT  or when a second has used this much of one CPU\n"
+		"      --keep N           remove all but the newest N files\n" };
+}
+
+static bool is_series(const struct saving *saving)
+{
+	return saving->interval || saving->flight.length;
+}
+
+static bool any_output(const struct outputs *outputs, bool (*test)(const struct output *output))
+{
+	size_t i = 0;
+
+	while (i < outputs->nr && !test(&outputs->at[i]))
+		i++;
+	return i < outputs->nr;
+}
+
+static bool is_standard(const struct output *output)
+{
+	return !strcmp(output->path, "-");
+}
+
+static bool is_made_later(const struct output *output)
+{
+	return !output_is_capture(output);
+}
+
+static bool needs_copy(const struct output *output)
+{
+	return is_made_later(output) && kstrobe_format_shows_time(output->format);
+}
+
+static const char *find_conflict(const struct saving *saving)
+{
+	const struct flight *flight = &saving->flight;
+
+	if (saving->interval && flight->length)
+		return "give --rotate or --last, not both";
+	if (saving->keep && !is_series(saving))
+		return "--keep goes with --rotate or --last";
+	if ((flight->percent || flight->probes.nr) && !flight->length)
+		return "--save-on and --save-on-cpu go with --last";
+	if (is_series(saving) && any_output(&saving->outputs, is_standard))
+		return "a series of files cannot go to standard output; give -o a file's name";
+	if (saving->max_size && saving->interval)
+		return "--max-size would leave gaps between intervals; bound them with --keep";
+	if (saving->max_size && !flight->length && !any_output(&saving->outputs, output_is_capture))
+		return "--max-size bounds a capture, and no output is one";
+	return NULL;
+}
+
+int saving_check(struct saving *saving, struct record_options *options)
+{
+	if (outputs_choose_formats(&saving->outputs, "capture"))
+		return EXIT_USAGE;
+	if (find_conflict(saving)) {
+		say("%s", find_conflict(saving));
+		return EXIT_USAGE;
+	}
+	if (is_series(saving))
+		options->recorder.naming |= KSTROBE_NAMING_FORGET;
+	if (saving->flight.probes.nr)
+		options->recorder.flags |= KSTROBE_CONFIG_EXCLUDE_SELF;
+	if (saving->flight.length)
+		saving->max_size = saving->max_size ?: WINDOW_SIZE;
+	else
+		options->recorder.max_capture = saving->max_size;
+	/* What the command prints would corrupt the stream. */
+	if (any_output(&saving->outputs, is_standard))
+		options->child_flags |= CHILD_OUTPUT_TO_STDERR;
+	return 0;
+}
+
+static int open_spool(struct saving *saving, struct spool *spool, const char *stamp)
+{
+	saving->spool = spool;
+	spool->keeps_copy = saving->flight.length ||
+			    any_output(&saving->outputs, saving->interval ? is_made_later : needs_copy);
+	return saving->flight.length ? 0 : spool_open(spool, &saving->outputs, stamp);
+}
+
+int saving_begin(struct saving *saving, struct run *run)
+{
+	int status;
+
+	series_stamp(saving->stamp);
+	status = outputs_check(&saving->outputs) ?: flight_begin(&saving->flight, run->recorder) ?:
+		 open_spool(saving, &saving->spools[0], saving->interval ? saving->stamp : NULL);
+	if (!status && (saving->spool->keeps_copy || saving->spool->files.nr) &&
+	    kstrobe_recorder_capture(run->recorder, spool_take, saving->spool))
+		return fail(NULL);
+	return status;
+}
+
+static int write_stamped(struct saving *saving, const struct kstrobe_profile *profile,
+			 const struct output *output, const char *stamp)
+{
+	char *path = series_path(output->path, stamp ?: "");
+	int status = path ? 0 : EXIT_FAILURE;
+
+	if (path && profile)
+		status = outputs_write_one(&saving->outputs, profile,
+					   &(struct output) { path, output->format });
+	if (path && stamp && saving->keep)
+		series_prune(output->path, path, saving->keep);
+	free(path);
+	return status;
+}
+
+/* Finishes @spool's files, and writes the other outputs from its copy, or else from @whole. */
+static void save(struct saving *saving, struct spool *spool, const struct kstrobe_profile *whole,
+		 const char *stamp)
+{
+	struct kstrobe_load_opts opts = { sizeof(opts), KSTROBE_LOAD_EACH_SAMPLE | KSTROBE_LOAD_IDLE };
+	struct kstrobe_profile *copy = NULL;
+	bool has_saved = false;
+	size_t i;
+
+	if (spool->keeps_copy && kstrobe_window_load(&spool->copy, &opts, &copy))
+		saving->status = fail(NULL);
+	saving->status = spool_close(spool, &has_saved) ?: saving->status;
+	for (i = 0; i < saving->outputs.nr; i++) {
+		const struct output *output = &saving->outputs.at[i];
+		bool is_written = output_is_capture(output) && !saving->flight.length;
+		int status = write_stamped(saving, is_written ? NULL : copy ?: whole, output, stamp);
+
+		has_saved |= !is_written && !status;
+		saving->status = status ?: saving->status;
+	}
+	if (!has_saved && whole && !any_output(&saving->outputs, is_standard))
+		outputs_rescue(&saving->outputs, whole);
+	kstrobe_profile_destroy(copy);
+}
+
+/* A file that cannot be written costs only its own interval. */
+static int rotate(struct saving *saving, struct run *run)
+{
+	struct spool *old = saving->spool;
+	char stamp[SERIES_STAMP_SIZE];
+	int error;
+
+	memcpy(stamp, saving->stamp, sizeof(stamp));
+	series_stamp(saving->stamp);
+	saving->status = open_spool(saving, &saving->spools[old == saving->spools], saving->stamp) ?:
+			 saving->status;
+	error = kstrobe_recorder_capture(run->recorder, spool_take, saving->spool);
+	save(saving, old, NULL, stamp);
+	kstrobe_window_trim(&old->copy, UINT64_MAX, 0);
+	return error;
+}
+
+static int move_window(struct saving *saving, struct run *run, uint64_t now)
+{
+	struct kstrobe_window *window = &saving->spool->copy;
+	int error = kstrobe_recorder_capture(run->recorder, spool_take, saving->spool);
+
+	kstrobe_window_trim(window, now - MIN(now, saving->flight.length), saving->max_size);
+	return error;
+}
+
+static int work_on_series(struct saving *saving, struct run *run)
+{
+	uint64_t step = saving->interval ?: saving->flight.length / WINDOW_STEPS, now = kstrobe_now();
+	const char *reason = flight_check(&saving->flight, run, now);
+	int error;
+
+	saving->next_cut = saving->next_cut ?: run->start + step;
+	if (now < saving->next_cut && !reason &&
+	    (saving->interval || saving->spool->copy.open.nr < saving->max_size / WINDOW_STEPS))
+		return 0;
+	if (now >= saving->next_cut)
+		saving->next_cut += roundup(now - saving->next_cut + 1, step);
+	if (saving->interval)
+		return rotate(saving, run);
+
+	error = move_window(saving, run, now);
+	if (reason) {
+		say("saving, since %s", reason);
+		series_stamp(saving->stamp);
+		save(saving, saving->spool, NULL, saving->stamp);
+	}
+	return error;
+}
+
+bool saving_work(struct saving *saving, struct run *run)
+{
+	struct kstrobe_recorder_stats stats = { sizeof(stats) };
+	int error = spool_error(saving->spool);
+
+	if (is_series(saving)) {
+		error = work_on_series(saving, run);
+		saving->status = error ? fail("stopping early") : saving->status;
+		return error;
+	}
+	saving->next_cut = UINT64_MAX;
+	if (saving->max_size && !kstrobe_recorder_stats(run->recorder, &stats) &&
+	    stats.capture_is_full) {
+		say("stopping, since the capture has reached %" PRIu64 " bytes (max-size)",
+		    saving->max_size);
+		return true;
+	}
+	/* A command's own work may be worth more than ours, and its profile can be rescued. */
+	return error == -EPIPE ||
+	       (error && !run->options.command && !any_output(&saving->outputs, is_made_later));
+}
+
+int saving_end(struct saving *saving, const struct kstrobe_profile *profile)
+{
+	save(saving, saving->spool, is_series(saving) ? NULL : profile,
+	     saving->interval ? saving->stamp : NULL);
+	return saving->status;
+}
+
+void saving_deinit(struct saving *saving)
+{
+	spool_deinit(&saving->spools[0]);
+	spool_deinit(&saving->spools[1]);
+	free(saving->flight.probes.at);
+	free(saving->outputs.at);
+}

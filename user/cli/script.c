@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* kstrobe script: prints each sample of a capture. */
+#include "cli/reading.h"
+
+static const struct reader reader = {
+	"usage: kstrobe script [OPTION]... [CAPTURE]...\n"
+	"\n"
+	"Prints each sample of " DEFAULT_CAPTURE ", or of the given captures, in the order of time and\n"
+	"in the layout of 'perf script -F +pid'. A probe has its arguments or its return value.\n",
+
+	"  kstrobe script | less\n"
+	"  kstrobe script app.kstrobe -e 'kretprobe:*' --time 10s-\n",
+
+	"script", .show = reading_convert,
+};
+
+static int run(int argc, char **argv)
+{
+	return reading_run(&reader, argc, argv);
+}
+
+const struct subcommand script_subcommand = { "script", "print each sample, as perf does", run };

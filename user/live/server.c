@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Serves the HTML page and its data, through libevent. */
+#include <arpa/inet.h>
+#include <event2/buffer.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <event2/listener.h>
+#include <netdb.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "live/server.h"
+#include "output/format.h"
+#include "output/html.h"
+#include "output/page_data.h"
+
+#define HTTP_FORBIDDEN	403
+#define MAX_HEADERS	16384
+#define IDLE_SECONDS	30
+#define LOAD_INTERVAL	(500 * NSEC_PER_MSEC)
+
+static bool is_loopback(const char *name)
+{
+	struct in6_addr six;
+	struct in_addr four;
+
+	return (inet_pton(AF_INET, name, &four) > 0 && ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET) ||
+	       (inet_pton(AF_INET6, name, &six) > 0 && IN6_IS_ADDR_LOOPBACK(&six));
+}
+
+static bool is_address(const char *name)
+{
+	struct in6_addr any;
+
+	return inet_pton(AF_INET, name, &any) > 0 || inet_pton(AF_INET6, name, &any) > 0;
+}
+
+/* The port is not looked at, since a tunnel may change it. */
+static bool split_host(const char *header, char name[NI_MAXHOST])
+{
+	bool has_brackets = *header == '[';
+	size_t length = strcspn(header + has_brackets, has_brackets ? "]" : ":");
+	const char *rest = header + has_brackets + length;
+
+	if (length >= NI_MAXHOST || (has_brackets && *rest++ != ']'))
+		return false;
+	snprintf(name, NI_MAXHOST, "%.*s", (int)length, header + has_brackets);
+	return !*rest || (*rest == ':' && !rest[1 + strspn(rest + 1, "0123456789")]);
+}
+
+/* A page from elsewhere can point a name of its own at our address, and then read what we serve. */
+static bool is_our_host(const struct server *server, const char *header)
+{
+	char name[NI_MAXHOST], own[NI_MAXHOST] = "";
+	size_t i;
+
+	if (!header || !split_host(header, name))
+		return false;
+	for (i = 0; i < server->hosts.nr; i++) {
+		if (!strcasecmp(name, server->hosts.at[i]))
+			return true;
+	}
+	if (!strcasecmp(name, "localhost") || !strcasecmp(name, server->address) || is_loopback(name))
+		return true;
+	return !server->is_loopback &&
+	       (is_address(name) || (!gethostname(own, sizeof(own) - 1) && !strcasecmp(name, own)));
+}
+
+static void free_text(const void *text, size_t size, void *context)
+{
+	free((void *)text);
+}
+
+/* However many ask, the recording gets half the time. */
+static int refresh(struct server *server)
+{
+	uint64_t start = kstrobe_now();
+	int error;
+
+	if (!server->feed->is_stale || start < server->next_load)
+		return 0;
+	error = server->feed->load(server->feed);
+	server->next_load = kstrobe_now() + MAX(kstrobe_now() - start, LOAD_INTERVAL);
+	return error;
+}
+
+static int render(struct server *server, bool is_page, struct evbuffer *body)
+{
+	int (*write)(const struct kstrobe_view *view, FILE *to) = kstrobe_page_write_data;
+	struct kstrobe_view view;
+	char *text = NULL;
+	size_t size = 0;
+	FILE *to = open_memstream(&text, &size);
+	int error = to ? refresh(server) : kstrobe_no_memory();
+
+	if (is_page)
+		write = server->feed->length ? kstrobe_html_write_live : kstrobe_html_format.write;
+	kstrobe_view_init(&view, server->feed->profile, &(struct kstrobe_write_opts) { 0 });
+	error = error ?: kstrobe_write_plainly(write, &view, to);
+	if (to)
+		fclose(to);
+	if (!error && !evbuffer_add_reference(body, text, size, free_text, NULL))
+		return 0;
+	free(text);
+	return error ?: -ENOMEM;
+}
+
+static void answer(struct evhttp_request *request, void *context)
+{
+	const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)) ?: "";
+	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+	bool is_page = !strcmp(path, "/");
+	struct server *server = context;
+
+	if (!is_our_host(server, evhttp_find_header(evhttp_request_get_input_headers(request),
+						    "Host"))) {
+		evhttp_send_error(request, HTTP_FORBIDDEN, "Unknown host; see --allow-host");
+	} else if (!is_page && strcmp(path, "/" KSTROBE_LIVE_DATA) != 0) {
+		evhttp_send_error(request, HTTP_NOTFOUND, NULL);
+	} else if (render(server, is_page, evhttp_request_get_output_buffer(request))) {
+		kstrobe_warn("cannot make the page: %s", kstrobe_last_error());
+		evhttp_send_error(request, HTTP_INTERNAL, NULL);
+	} else {
+		evhttp_add_header(headers, "Content-Type",
+				  is_page ? "text/html; charset=utf-8" : "application/json");
+		evhttp_add_header(headers, "Cache-Control", "no-store");
+		evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
+		evhttp_add_header(headers, "X-Frame-Options", "DENY");
+		evhttp_add_header(headers, "Cross-Origin-Resource-Policy", "same-origin");
+		evhttp_send_reply(request, HTTP_OK, "OK", NULL);
+	}
+}
+
+static void describe(struct server *server, int fd)
+{
+	char address[INET6_ADDRSTRLEN] = "", port[8] = "";
+	struct sockaddr_storage bound;
+	socklen_t size = sizeof(bound);
+	bool is_six;
+
+	if (!getsockname(fd, (struct sockaddr *)&bound, &size))
+		getnameinfo((struct sockaddr *)&bound, size, address, sizeof(address), port,
+			    sizeof(port), NI_NUMERICHOST | NI_NUMERICSERV);
+	is_six = strchr(address, ':');
+	server->is_loopback = is_loopback(address);
+	snprintf(server->url, sizeof(server->url), "http://%s%s%s:%s/", is_six ? "[" : "", address,
+		 is_six ? "]" : "", port);
+}
+
+int server_listen(struct server *server)
+{
+	const struct addrinfo hints = { .ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM };
+	struct evconnlistener *listener;
+	struct addrinfo *found;
+	int error;
+
+	server->base = event_base_new();
+	server->http = server->base ? evhttp_new(server->base) : NULL;
+	if (!server->http)
+		return kstrobe_no_memory();
+	error = getaddrinfo(server->address, server->port, &hints, &found);
+	if (error)
+		return kstrobe_fail(-EINVAL, "cannot listen on %s: %s", server->address,
+				    gai_strerror(error));
+	listener = evconnlistener_new_bind(server->base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE |
+					   LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, -1,
+					   found->ai_addr, (int)found->ai_addrlen);
+	error = listener ? 0 : kstrobe_errno();
+	freeaddrinfo(found);
+	if (error)
+		return kstrobe_fail(error, "cannot listen on port %s of %s: %s", server->port,
+				    server->address, strerror(-error));
+	if (!evhttp_bind_listener(server->http, listener)) {
+		evconnlistener_free(listener);
+		return kstrobe_no_memory();
+	}
+	describe(server, evconnlistener_get_fd(listener));
+	evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET);
+	evhttp_set_max_headers_size(server->http, MAX_HEADERS);
+	evhttp_set_max_body_size(server->http, 0);
+	evhttp_set_timeout(server->http, IDLE_SECONDS);
+	evhttp_set_gencb(server->http, answer, server);
+	return 0;
+}
+
+static void wake(evutil_socket_t fd, short what, void *context)
+{
+	struct server *server = context;
+
+	server->error = server->feed->work(server->feed);
+	if (server->error || server->feed->wants_quit)
+		event_base_loopbreak(server->base);
+}
+
+int server_run(struct server *server, struct feed *feed)
+{
+	const struct timeval interval = { .tv_usec = FEED_WORK_MS * 1000L };
+	struct event *events[ARRAY_SIZE(feed->fds)];
+	size_t i;
+
+	server->feed = feed;
+	for (i = 0; i < ARRAY_SIZE(events); i++) {
+		events[i] = event_new(server->base, feed->fds[i],
+				      EV_PERSIST | (feed->fds[i] < 0 ? 0 : EV_READ), wake, server);
+		if (!events[i] || event_add(events[i], &interval))
+			server->error = kstrobe_no_memory();
+	}
+	while (!server->error && !feed->wants_quit) {
+		if (event_base_loop(server->base, EVLOOP_ONCE) < 0)
+			server->error = kstrobe_fail(-EIO, "cannot wait for requests");
+		if (feed->fds[1] < 0)
+			event_del(events[1]);
+	}
+	for (i = 0; i < ARRAY_SIZE(events); i++) {
+		if (events[i])
+			event_free(events[i]);
+	}
+	return server->error;
+}
+
+void server_deinit(struct server *server)
+{
+	if (server->http)
+		evhttp_free(server->http);
+	if (server->base)
+		event_base_free(server->base);
+	free(server->hosts.at);
+}

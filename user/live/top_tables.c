@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The terminal's tables: of functions, and of processes. */
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "live/top_pages.h"
+#include "live/top_paint.h"
+
+#define NUMBERS_WIDTH	28
+#define BAR_WIDTH	20
+
+struct rows {
+	struct kstrobe_function *at;
+	size_t nr;
+};
+
+static void keep_matches(const struct scene *scene, struct rows *rows)
+{
+	const struct kstrobe_function *row;
+
+	for (rows->nr = 0, row = rows->at; row->label; row++) {
+		if (row->total && (!*scene->query || scene_matches(scene, row->label)))
+			rows->at[rows->nr++] = *row;
+	}
+}
+
+/* Those within the frame that is zoomed to. */
+static int list_functions(const struct scene *scene, struct rows *rows)
+{
+	size_t focus = scene_follow(scene, &scene->zoom);
+	struct kstrobe_tree part = scene->tree;
+
+	if (focus != SCENE_ALL) {
+		part.nodes.at += focus;
+		part.nodes.nr = scene_end(scene, focus) - focus;
+	}
+	rows->at = kstrobe_functions_list(&part, scene->by_total);
+	if (!rows->at)
+		return kstrobe_no_memory();
+	keep_matches(scene, rows);
+	return 0;
+}
+
+/* A row's own count is what the process spent in the kernel. */
+static int list_processes(const struct scene *scene, struct rows *rows)
+{
+	const struct kstrobe_tree_node *node, *nodes = scene->tree.nodes.at;
+	size_t root, nr = 0;
+
+	rows->at = calloc(scene->tree.labels.nr + 1, sizeof(*rows->at));
+	if (!rows->at)
+		return kstrobe_no_memory();
+	scene_for_each_child(scene, SCENE_ALL, root) {
+		rows->at[nr] = (struct kstrobe_function) { nodes[root].label, 0, nodes[root].total };
+		for (node = nodes + root; node < nodes + scene_end(scene, root); node++)
+			rows->at[nr].self += node->label->kind == KSTROBE_CODE_KERNEL ? node->self : 0;
+		nr++;
+	}
+	keep_matches(scene, rows);
+	return 0;
+}
+
+static void settle(struct position *position, size_t nr)
+{
+	size_t shown = MAX(BODY_ROWS - 1, 1);
+
+	position->row = MIN(position->row, nr - !!nr);
+	position->first_shown = MIN(position->first_shown, position->row);
+	if (position->row >= position->first_shown + shown)
+		position->first_shown = position->row - shown + 1;
+}
+
+static int draw_rows(struct scene *scene, struct position *position,
+		     int (*list)(const struct scene *scene, struct rows *rows),
+		     void (*draw_row)(const struct scene *scene, const struct kstrobe_function *row,
+				      int line, attr_t style))
+{
+	struct rows rows;
+	size_t i;
+
+	if (list(scene, &rows))
+		return -ENOMEM;
+	settle(position, rows.nr);
+	for (i = position->first_shown; i < rows.nr && (int)(i - position->first_shown) < BODY_ROWS - 1;
+	     i++)
+		draw_row(scene, &rows.at[i], BODY_TOP + 1 + (int)(i - position->first_shown),
+			 i == position->row ? A_REVERSE : A_NORMAL);
+	free(rows.at);
+	return 0;
+}
+
+/* For Enter, it sets @chosen, if there is a row. */
+static int press_rows(struct scene *scene, struct position *position, int key,
+		      int (*list)(const struct scene *scene, struct rows *rows),
+		      const struct kstrobe_label **chosen)
+{
+	size_t step = key == KEY_NPAGE || key == KEY_PPAGE ? (size_t)BODY_ROWS - 1 : 1;
+	struct rows rows;
+
+	if (list(scene, &rows))
+		return -ENOMEM;
+	if (key == KEY_DOWN || key == KEY_NPAGE)
+		position->row += step;
+	else if (key == KEY_UP || key == KEY_PPAGE)
+		position->row -= MIN(step, position->row);
+	else if (key == KEY_HOME || key == KEY_END)
+		position->row = key == KEY_END ? rows.nr : 0;
+	settle(position, rows.nr);
+	*chosen = key == KEY_ENTER && rows.nr ? rows.at[position->row].label : NULL;
+	free(rows.at);
+	return 0;
+}
+
+static void draw_function(const struct scene *scene, const struct kstrobe_function *row, int line,
+			  attr_t style)
+{
+	uint64_t whole = scene_total(scene, scene_follow(scene, &scene->zoom));
+	int file_width = MIN(COLS / 5, 30), name_width = COLS - NUMBERS_WIDTH - file_width;
+
+	paint(line, 0, NUMBERS_WIDTH, style, "%6.1f%% %6.1f%% %10" PRIu64,
+	      kstrobe_percent(row->self, whole), kstrobe_percent(row->total, whole),
+	      scene->by_total ? row->total : row->self);
+	paint(line, NUMBERS_WIDTH, name_width, style ?: paint_name_style(row->label), "%s",
+	      row->label->text);
+	paint(line, COLS - file_width, file_width, style ?: A_DIM, " %s",
+	      kstrobe_basename(row->label->file));
+}
+
+static int draw_functions(struct scene *scene, struct position *position)
+{
+	paint(BODY_TOP, 0, COLS, A_BOLD, "%7s %7s %10s  %-*s File", scene->by_total ? "Self" : "*Self",
+	      scene->by_total ? "*Total" : "Total", scene->tree.unit,
+	      COLS - NUMBERS_WIDTH - MIN(COLS / 5, 30), "Function");
+	return draw_rows(scene, position, list_functions, draw_function);
+}
+
+static int press_function(struct scene *scene, struct position *position, int key,
+			  unsigned int *page)
+{
+	const struct kstrobe_label *chosen;
+
+	scene->by_total ^= key == 's';
+	if (press_rows(scene, position, key, list_functions, &chosen))
+		return -ENOMEM;
+	if (!chosen || chosen->kind > KSTROBE_CODE_JIT)
+		return 0;
+	free(scene->callers_of);
+	scene->callers_of = strdup(chosen->raw);
+	scene_clear_trail(&scene->zoom);
+	scene_clear_trail(&scene->cursor);
+	*page = PAGE_FLAME;
+	return scene->callers_of ? 0 : kstrobe_no_memory();
+}
+
+static void draw_process(const struct scene *scene, const struct kstrobe_function *row, int line,
+			 attr_t style)
+{
+	double share = kstrobe_percent(row->total, scene->tree.total);
+
+	paint(line, 0, COLS, style, "%6.1f%% %6.1f%% %10" PRIu64 "  %-*.*s  %s", share,
+	      kstrobe_percent(row->self, row->total), row->total, BAR_WIDTH,
+	      (int)(share * BAR_WIDTH / 100 + 0.5), "||||||||||||||||||||", row->label->text);
+}
+
+static int draw_processes(struct scene *scene, struct position *position)
+{
+	paint(BODY_TOP, 0, COLS, A_BOLD, "%7s %7s %10s  %*s  By %s", "Share", "Kernel",
+	      scene->tree.unit, BAR_WIDTH, "", kstrobe_group_name(scene->view.profile));
+	return draw_rows(scene, position, list_processes, draw_process);
+}
+
+static int press_process(struct scene *scene, struct position *position, int key,
+			 unsigned int *page)
+{
+	const struct kstrobe_label *chosen;
+	size_t root;
+
+	if (press_rows(scene, position, key, list_processes, &chosen))
+		return -ENOMEM;
+	scene_for_each_child(scene, SCENE_ALL, root) {
+		if (scene->tree.nodes.at[root].label != chosen)
+			continue;
+		*page = PAGE_FUNCTIONS;
+		*scene->query = '\0';
+		scene->inverted = false;
+		return scene_mark(scene, &scene->zoom, root);
+	}
+	return 0;
+}
+
+const struct top_page functions_page = {
+	"Functions", "Enter callers  s sort", draw_functions, press_function,
+};
+
+const struct top_page processes_page = { "Processes", "Enter zoom", draw_processes, press_process };

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The profile that page_data.c writes, and the sums of the part of it that is chosen.
+/* exported Kind, Model */
+"use strict";
+
+const Kind = { NATIVE: 0, INLINED: 1, KERNEL: 2, JIT: 3, THREAD: 4, CUT: 5, EVENT: 6, STATE: 7 };
+
+class Model {
+	constructor(data) {
+		this.title = data.title;
+		this.facts = data.facts;
+		this.timeline = data.timeline;
+		this.events = data.events.map(([name, unit]) => ({ name, unit }));
+		this.threads = data.threads.map(([name, process, tid, pid]) => ({
+			process: { key: `p${pid} ${process}`, text: `${process} (${pid})` },
+			thread: { key: `t${tid} ${name}`, text: process ? `${name} (${tid})` : name },
+		}));
+		this.labels = data.labels.map(([text, file, kind]) => ({
+			text, file, kind, key: `${kind} ${text}`,
+		}));
+		// Five numbers each: a node, a thread, a slot, an event and a weight.
+		this.cells = Float64Array.from(data.cells);
+		this.readNodes(data.nodes);
+	}
+
+	// They come depth first, so a node's descendants are those up to its end.
+	readNodes(nodes) {
+		const count = nodes.length / 2, path = [];
+		this.label = new Int32Array(count);
+		this.parent = new Int32Array(count);
+		this.end = new Int32Array(count).fill(count);
+		for (let node = 0; node < count; node++) {
+			while (path.length > nodes[2 * node])
+				this.end[path.pop()] = node;
+			this.label[node] = nodes[2 * node + 1];
+			this.parent[node] = path.length ? path[path.length - 1] : -1;
+			path.push(node);
+		}
+	}
+
+	// The sum of the weights of each event, or of each thread in one event.
+	weigh(event) {
+		const { cells } = this, byThread = event !== undefined;
+		const sums = new Float64Array(byThread ? this.threads.length : this.events.length);
+		for (let at = 0; at < cells.length; at += 5) {
+			if (!byThread || cells[at + 3] === event)
+				sums[cells[at + (byThread ? 1 : 3)]] += cells[at + 4];
+		}
+		return sums;
+	}
+
+	// @who is a process's or a thread's key, or "" for all. The slots are from @first to @last.
+	choose(event, who, first, last) {
+		const { cells, parent } = this;
+		const wanted = this.threads.map((one) => !who || one.process.key === who || one.thread.key === who);
+		this.unit = this.events[event].unit;
+		this.self = new Float64Array(parent.length);
+		this.slots = new Float64Array(this.timeline ? this.timeline.slots : 1);
+		this.sum = 0;
+		for (let at = 0; at < cells.length; at += 5) {
+			if (cells[at + 3] !== event || !wanted[cells[at + 1]])
+				continue;
+			const slot = cells[at + 2], weight = cells[at + 4];
+			this.slots[slot] += weight;
+			if (slot >= first && slot <= last) {
+				this.self[cells[at]] += weight;
+				this.sum += weight;
+			}
+		}
+		this.total = this.self.slice();
+		for (let node = parent.length - 1; node >= 0; node--) {
+			if (parent[node] >= 0)
+				this.total[parent[node]] += this.total[node];
+		}
+		this.addUpFunctions();
+	}
+
+	// Under recursion, a stack counts once towards a function's total.
+	addUpFunctions() {
+		const covered = new Int32Array(this.labels.length);
+		this.functions = this.labels.map((label) => ({ label, self: 0, total: 0 }));
+		for (let node = 0; node < this.label.length; node++) {
+			const label = this.label[node];
+			this.functions[label].self += this.self[node];
+			if (node >= covered[label]) {
+				this.functions[label].total += this.total[node];
+				covered[label] = this.end[node];
+			}
+		}
+	}
+
+	// Marks the labels that match, and returns the weight of the stacks that have one.
+	search(query) {
+		let pattern = null, sum = 0;
+		try {
+			pattern = new RegExp(query, query === query.toLowerCase() ? "i" : "");
+		} catch {
+			// A C++ name is often no valid pattern. The plain text is still looked for.
+		}
+		for (const label of this.labels)
+			label.matches = query !== "" &&
+				(label.text.includes(query) || (pattern !== null && pattern.test(label.text)));
+		for (let node = 0; node < this.label.length;) {
+			const hit = this.labels[this.label[node]].matches;
+			sum += hit ? this.total[node] : 0;
+			node = hit ? this.end[node] : node + 1;
+		}
+		return sum;
+	}
+
+	// The weights of an event that is timed are in nanoseconds.
+	amount(weight) {
+		if (this.unit !== "us")
+			return `${weight.toLocaleString("en")} ${weight === 1 ? this.unit.slice(0, -1) : this.unit}`;
+		const [size, unit] = weight >= 1e9 ? [1e9, "s"] : weight >= 1e6 ? [1e6, "ms"] : [1e3, "µs"];
+		return `${(weight / size).toLocaleString("en", { maximumFractionDigits: 2 })} ${unit}`;
+	}
+
+	percent(weight) {
+		return `${(100 * weight / (this.sum || 1)).toFixed(1)}%`;
+	}
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each sample in turn, laid out as "perf script -F +pid" does it. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "output/format.h"
+
+#define NSEC_PER_USEC 1000
+
+/* Readers take a line that starts with a space for a frame, and one with # for a comment. */
+static void write_comm(const char *comm, FILE *to)
+{
+	if (*comm == ' ' || *comm == '#')
+		fprintf(to, "\\x%02x", *comm++);
+	else if (!*comm)
+		comm = "[no name]";
+	kstrobe_text_write(comm, to);
+}
+
+static void write_detail(const struct kstrobe_profile *profile, const struct kstrobe_moment *moment,
+			 FILE *to)
+{
+	const struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
+	const uint64_t *values = kstrobe_moment_values(&profile->moments, moment);
+	unsigned int i;
+
+	if (event->measure == KSTROBE_MEASURE_CALLS && values)
+		fprintf(to, "retval=0x%" PRIx64, values[0]);
+	if (event->measure == KSTROBE_MEASURE_CALLS && moment->amount != KSTROBE_NO_AMOUNT)
+		fprintf(to, " duration_ns=%" PRIu64, moment->amount);
+	for (i = 0; event->measure != KSTROBE_MEASURE_CALLS && i < moment->nr_values; i++)
+		fprintf(to, "%sarg%u=0x%" PRIx64, i ? " " : "", i + 1, values[i]);
+}
+
+/* As in perf, a probe has no period. An interval's is its length. */
+static void write_heading(const struct kstrobe_profile *profile,
+			  const struct kstrobe_moment *moment, FILE *to)
+{
+	const struct kstrobe_task *task = kstrobe_profile_get_task(profile, moment->task);
+	const struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
+
+	write_comm(kstrobe_profile_text(profile, task->name), to);
+	fprintf(to, " %5" PRIu32 "/%-5" PRIu32 " [%03" PRIu32 "] %5llu.%06llu: ", task->pid,
+		task->tid, moment->cpu, moment->time / NSEC_PER_SEC,
+		moment->time % NSEC_PER_SEC / NSEC_PER_USEC);
+	if (event->measure != KSTROBE_MEASURE_HITS && event->measure != KSTROBE_MEASURE_CALLS)
+		fprintf(to, "%10" PRIu64 " ", moment->amount);
+	kstrobe_text_write(kstrobe_profile_text(profile, event->name), to);
+	fputs(": ", to);
+	write_detail(profile, moment, to);
+	fputc('\n', to);
+}
+
+static void write_file(const struct kstrobe_profile *profile,
+		       const struct kstrobe_named_frame *frame, FILE *to)
+{
+	const char *file = kstrobe_profile_text(profile, frame->file);
+
+	if (frame->kind == KSTROBE_CODE_INLINED)
+		file = "inlined";
+	else if (frame->kind == KSTROBE_CODE_KERNEL && (!*file || !strcmp(file, KSTROBE_KERNEL_CODE)))
+		file = "[kernel.kallsyms]";
+	fputs(" (", to);
+	kstrobe_text_write(*file ? file : KSTROBE_UNKNOWN_NAME, to);
+	fputs(")\n", to);
+}
+
+static void write_frame(const struct kstrobe_view *view, const struct kstrobe_named_frame *frame,
+			FILE *to)
+{
+	const struct kstrobe_profile *profile = view->profile;
+	const char *name = kstrobe_profile_text(profile, frame->name);
+
+	fprintf(to, "\t%16" PRIx64 " ", frame->address);
+	kstrobe_text_write(*name ? name : KSTROBE_UNKNOWN_NAME, to);
+	if (frame->file && frame->kind != KSTROBE_CODE_JIT)
+		fprintf(to, "+0x%" PRIx64, frame->offset);
+	write_file(profile, frame, to);
+	if (view->flags & KSTROBE_WRITE_LINES && frame->source) {
+		fputs("  ", to);
+		kstrobe_text_write(kstrobe_basename(kstrobe_profile_text(profile, frame->source)),
+				   to);
+		fprintf(to, ":%" PRIu32 "\n", frame->line);
+	}
+}
+
+static void write_sample(const struct kstrobe_view *view, const struct kstrobe_moment *moment,
+			 FILE *to)
+{
+	const char *state = kstrobe_view_state(view, moment->bucket.event);
+	const char *reason = kstrobe_cut_reason(moment->bucket.end);
+	const struct kstrobe_profile *profile = view->profile;
+	uint32_t stack = moment->bucket.stack;
+
+	write_heading(profile, moment, to);
+	if (state)
+		fprintf(to, "\t%16x %s ([kstrobe])\n", 0, state);
+	for (; stack != KSTROBE_EMPTY_STACK; stack = kstrobe_profile_callers(profile, stack))
+		write_frame(view, kstrobe_profile_leaf_frame(profile, stack), to);
+	if (reason)
+		fprintf(to, "\t%16x [cut: %s] ([kstrobe])\n", 0, reason);
+	fputc('\n', to);
+}
+
+static int write_script(const struct kstrobe_view *view, FILE *to)
+{
+	const struct kstrobe_moments *moments = &view->profile->moments;
+	size_t i;
+
+	for (i = 0; i < moments->nr && !ferror(to); i++)
+		write_sample(view, &moments->at[i], to);
+	return 0;
+}
+
+const struct kstrobe_format kstrobe_script_format = {
+	"script", { ".script" }, write_script, KSTROBE_FORMAT_TIME | KSTROBE_FORMAT_SAMPLES,
+};

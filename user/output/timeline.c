@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Cuts a profile's time into slots of one width. */
+#include "output/timeline.h"
+
+uint64_t kstrobe_timeline_width(const struct kstrobe_profile *profile, uint64_t slots)
+{
+	static const unsigned int milliseconds[] = {
+		1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000, 30000, 60000, 120000,
+		300000, 600000, 1800000, 3600000,
+	};
+	uint64_t least = (profile->end - profile->start) / slots + 1, width;
+	size_t i = 0;
+
+	while (i + 1 < ARRAY_SIZE(milliseconds) && milliseconds[i] * NSEC_PER_MSEC < least)
+		i++;
+	width = milliseconds[i] * NSEC_PER_MSEC;
+	return roundup(least, width);
+}
+
+struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, uint64_t width)
+{
+	return (struct kstrobe_timeline) {
+		profile->start, width, (profile->end - profile->start) / width + 1,
+	};
+}
+
+bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct kstrobe_view *view,
+			   const struct kstrobe_moment *moment, struct kstrobe_share *share)
+{
+	const struct kstrobe_event *event = &view->profile->events.at[moment->bucket.event];
+	bool is_timed = kstrobe_view_is_timed(view, moment->bucket.event);
+	uint64_t whole = is_timed ? kstrobe_moment_amount(moment, event).time : 1;
+	uint64_t at = MAX(moment->time + share->done, timeline->start) - timeline->start;
+
+	if (share->done >= whole)
+		return false;
+	share->slot = MIN(at / timeline->width, timeline->nr_slots - 1);
+	share->weight = whole - share->done;
+	if (kstrobe_event_is_off_cpu(event) && share->slot < timeline->nr_slots - 1)
+		share->weight = MIN(share->weight, timeline->width - at % timeline->width);
+	share->done += share->weight;
+	return true;
+}

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where and when a profile was recorded. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+
+#include "base/files.h"
+#include "profile/origin.h"
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+void kstrobe_origin_init(struct kstrobe_origin *origin)
+{
+	struct utsname names;
+	char *boot_id;
+
+	*origin = (struct kstrobe_origin) { 0 };
+	if (!uname(&names)) {
+		snprintf(origin->host, KSTROBE_FACT_SIZE, "%s", names.nodename);
+		snprintf(origin->kernel, KSTROBE_FACT_SIZE, "%s", names.release);
+		snprintf(origin->machine, KSTROBE_FACT_SIZE, "%s", names.machine);
+	}
+	if (kstrobe_read_whole("/proc/sys/kernel/random/boot_id", &boot_id) >= 0) {
+		snprintf(origin->boot_id, KSTROBE_FACT_SIZE, "%.*s", (int)strcspn(boot_id, "\n"),
+			 boot_id);
+		free(boot_id);
+	}
+	origin->wall = read_clock(CLOCK_REALTIME) ?: 1;
+	origin->monotonic = kstrobe_now();
+	origin->boot = read_clock(CLOCK_BOOTTIME);
+}
+
+const char *kstrobe_origin_date(const struct kstrobe_origin *origin, uint64_t monotonic,
+				const char *format, char text[KSTROBE_DATE_SIZE])
+{
+	time_t seconds = (time_t)(kstrobe_origin_wall(origin, monotonic) / NSEC_PER_SEC);
+	struct tm parts;
+
+	if (!localtime_r(&seconds, &parts) || !strftime(text, KSTROBE_DATE_SIZE, format, &parts))
+		*text = '\0';
+	return text;
+}

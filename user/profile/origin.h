@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where and when a profile was recorded, and what it lacks. */
+#ifndef KSTROBE_PROFILE_ORIGIN_H
+#define KSTROBE_PROFILE_ORIGIN_H
+
+#include "base/util.h"
+
+#define KSTROBE_FACT_SIZE 72
+#define KSTROBE_DATE_SIZE 40
+
+struct kstrobe_origin {
+	/* One instant on three clocks, in nanoseconds. @wall is never zero in a recording. */
+	uint64_t wall, monotonic, boot;
+	char host[KSTROBE_FACT_SIZE];
+	char kernel[KSTROBE_FACT_SIZE];
+	char machine[KSTROBE_FACT_SIZE];
+	char boot_id[KSTROBE_FACT_SIZE];
+};
+
+/* As in struct kstrobe_recorder_stats. */
+struct kstrobe_losses {
+	uint64_t ring, nested, budget;
+	uint64_t unpaired;
+	uint64_t idle;
+};
+
+static inline uint64_t kstrobe_losses_total(const struct kstrobe_losses *losses)
+{
+	return losses->ring + losses->nested + losses->budget;
+}
+
+/* This machine, now. */
+void kstrobe_origin_init(struct kstrobe_origin *origin);
+
+static inline uint64_t kstrobe_origin_wall(const struct kstrobe_origin *origin, uint64_t monotonic)
+{
+	return origin->wall + (monotonic - origin->monotonic);
+}
+
+/* In the reader's time zone, by a format of strftime()'s. */
+const char *kstrobe_origin_date(const struct kstrobe_origin *origin, uint64_t monotonic,
+				const char *format, char text[KSTROBE_DATE_SIZE])
+	__attribute__((format(strftime, 3, 0)));
+
+#endif

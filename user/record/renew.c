@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps an endless recording's memory bounded. Its samples have gone to captures, so it starts
+ * its names and stacks afresh, with only those of the threads that are still off their CPUs.
+ */
+#include "base/log.h"
+#include "record/recorder.h"
+
+#define LEAST_ITEMS	50000
+#define LEAST_INTERVAL	(10 * NSEC_PER_SEC)
+
+/* What is left of the old, while the new is filled */
+struct past {
+	struct kstrobe_profile *profile;
+	struct kstrobe_pairs comms;
+	struct kstrobe_numbers frames;
+};
+
+static size_t count_items(const struct kstrobe_recorder *recorder)
+{
+	return recorder->stacks.nodes.nr + recorder->places.words.nr +
+	       recorder->profile->buckets.keys.nr + recorder->profile->tasks.copies.nr;
+}
+
+static int copy_string(struct kstrobe_profile *to, const struct kstrobe_profile *from,
+		       uint32_t *string)
+{
+	int copy = kstrobe_profile_string(to, kstrobe_profile_text(from, *string));
+
+	*string = copy;
+	return MIN(copy, 0);
+}
+
+/* Of a stack, only how it ended stays, and the frame at which it was cut. */
+static int copy_ending(struct kstrobe_profile *to, struct past *past, size_t index)
+{
+	struct kstrobe_bucket bucket;
+	struct kstrobe_amount amount = kstrobe_buckets_get(&past->profile->buckets, index, &bucket);
+	int frame, stack = KSTROBE_EMPTY_STACK;
+
+	if (kstrobe_cut_reason(bucket.end) && bucket.stack != KSTROBE_EMPTY_STACK) {
+		const struct kstrobe_named_frame *last;
+
+		if (kstrobe_profile_unroll(past->profile, bucket.stack, &past->frames))
+			return -ENOMEM;
+		last = kstrobe_profile_get_frame(past->profile,
+						 past->frames.at[past->frames.nr - 1]);
+		frame = kstrobe_profile_frame(to, last->kind, NULL,
+					      kstrobe_profile_text(past->profile, last->file), NULL,
+					      0);
+		stack = frame < 0 ? frame : kstrobe_profile_push(to, stack, frame);
+	}
+	return MIN(stack, 0) ?: kstrobe_buckets_add(&to->buckets, &(struct kstrobe_bucket) {
+		stack, KSTROBE_NO_STRING, bucket.event, bucket.end }, amount);
+}
+
+static int copy_summary(struct kstrobe_profile *to, struct past *past)
+{
+	const struct kstrobe_profile *from = past->profile;
+	int result;
+	size_t i;
+
+	to->origin = from->origin;
+	to->start = from->start;
+	to->losses = from->losses;
+	to->title = from->title;
+	result = copy_string(to, from, &to->title);
+	for (i = 0; i < from->events.nr && result >= 0; i++)
+		result = kstrobe_profile_add_event(to, kstrobe_profile_text(from,
+									    from->events.at[i].name),
+						   from->events.at[i].measure);
+	for (i = 0; i < from->buckets.keys.nr && result >= 0; i++)
+		result = copy_ending(to, past, i);
+	return MIN(result, 0);
+}
+
+/* The whole of a named stack becomes one place. Returns its node in @stack. */
+static int copy_stack(struct kstrobe_recorder *recorder, struct past *past, uint32_t *stack)
+{
+	struct kstrobe_numbers *frames = &past->frames;
+	uint64_t word;
+	size_t i;
+
+	if (kstrobe_profile_unroll(past->profile, *stack, frames))
+		return -ENOMEM;
+	*stack = KSTROBE_NO_NODE;
+	if (!frames->nr)
+		return 0;
+	for (i = 0; i < frames->nr; i++) {
+		int frame = kstrobe_profile_copy_frame(recorder->profile, past->profile,
+						       frames->at[i]);
+
+		if (frame < 0)
+			return frame;
+		frames->at[i] = frame;
+	}
+	kstrobe_numbers_reverse(frames);
+	return kstrobe_places_make(&recorder->places, &word) ?:
+	       kstrobe_places_set(&recorder->places, word, frames->at, frames->nr) ?:
+	       kstrobe_stacks_add_root(&recorder->stacks, word, stack);
+}
+
+static int copy_edge(struct kstrobe_recorder *recorder, struct past *past, struct kstrobe_edge *edge)
+{
+	struct kstrobe_task task = *kstrobe_profile_get_task(past->profile, edge->task);
+	struct kstrobe_pair name = past->comms.at[edge->bucket.comm];
+	struct kstrobe_profile *to = recorder->profile;
+	int comm = kstrobe_pairs_intern(&recorder->stacks.comms, name.a, name.b);
+	int number = copy_string(to, past->profile, &task.name) ?:
+		     copy_string(to, past->profile, &task.process) ?:
+		     copy_string(to, past->profile, &task.cgroup) ?: kstrobe_profile_task(to, &task);
+
+	if (comm < 0 || number < 0)
+		return -ENOMEM;
+	edge->task = number;
+	edge->bucket.comm = comm;
+	return copy_stack(recorder, past, &edge->bucket.stack);
+}
+
+/* With @for_good, the edges' stacks are the profile's from then on. */
+static int name_edges(struct kstrobe_recorder *recorder, bool for_good)
+{
+	struct kstrobe_intervals *intervals = &recorder->ledger.intervals;
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < intervals->edges.nr && !error; i++) {
+		struct kstrobe_edge *edge = &intervals->edges.at[i];
+		struct kstrobe_bucket trial = edge->bucket;
+
+		if (edge->type == KSTROBE_RECORD_SAMPLE)
+			error = kstrobe_namer_name(&recorder->namer,
+						   for_good ? &edge->bucket : &trial);
+	}
+	return error;
+}
+
+static int start_afresh(struct kstrobe_recorder *recorder, struct past *past,
+			struct kstrobe_profile *profile)
+{
+	struct kstrobe_intervals *intervals = &recorder->ledger.intervals;
+	int error = kstrobe_jits_forget(&recorder->jits) ?: name_edges(recorder, true);
+	size_t i;
+
+	if (recorder->tape.is_writing)
+		kstrobe_writer_switch(&recorder->tape.writer, profile);
+	past->comms = recorder->stacks.comms;
+	recorder->stacks.comms = (struct kstrobe_pairs) { 0 };
+	kstrobe_recorder_free_names(recorder);
+	kstrobe_recorder_init_names(recorder, profile);
+	error = error ?: kstrobe_catalog_compact(&recorder->catalog);
+
+	for (i = 0; i < intervals->edges.nr && !error; i++) {
+		if (intervals->edges.at[i].type == KSTROBE_RECORD_SAMPLE)
+			error = copy_edge(recorder, past, &intervals->edges.at[i]);
+	}
+	if (error)
+		intervals->edges.nr = 0;
+	return error;
+}
+
+int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now)
+{
+	struct past past = { recorder->profile };
+	struct kstrobe_profile *profile;
+	int error;
+
+	if (count_items(recorder) < MAX(2 * recorder->renewed_items, LEAST_ITEMS) ||
+	    now - recorder->renewed < LEAST_INTERVAL || recorder->ledger.pending.nr ||
+	    recorder->ledger.buckets.keys.nr)
+		return 0;
+	error = kstrobe_places_name_files(&recorder->places) ?: name_edges(recorder, false);
+	if (error)
+		return error == -EAGAIN ? 0 : error;
+
+	profile = kstrobe_profile_create();
+	error = profile ? copy_summary(profile, &past) : kstrobe_no_memory();
+	if (!error) {
+		error = start_afresh(recorder, &past, profile);
+		profile = past.profile;
+	}
+	kstrobe_profile_destroy(profile);
+	kstrobe_pairs_deinit(&past.comms);
+	free(past.frames.at);
+	recorder->renewed = now;
+	recorder->renewed_items = count_items(recorder);
+	return error;
+}
