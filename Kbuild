@@ -12,7 +12,7 @@ kstrobe-$(CONFIG_UPROBES) += kmod/probe/utask.o kmod/source/uprobe.o
 kstrobe-$(CONFIG_TRACEPOINTS) += kmod/probe/tracepoint.o kmod/source/off_cpu.o
 kstrobe-$(CONFIG_CGROUPS) += kmod/cgroup.o
 kstrobe-$(CONFIG_X86_64) += kmod/arch/x86_64.o
-kstrobe-$(CONFIG_ARM64) += kmod/arch/arm64.o
+kstrobe-$(CONFIG_ARM64) += kmod/arch/arm64.o kmod/arch/arm64_stack.o
 
 # The companion of "kstrobe probe-check --self-test"
 ifdef CONFIG_KPROBES

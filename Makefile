@@ -19,7 +19,10 @@ include user/build.mk
 
 # Older kernels build a module only beside its sources, so it gets a tree of links.
 MODULE_DIR := $(O)/module
-kbuild = $(MAKE) -C $(KDIR) O= M=$(MODULE_DIR) ARCH=$(ARCH) CROSS_COMPILE=$(CROSS_COMPILE) \
+# To kbuild, O is where the kernel itself was built.
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
+unexport O
+kbuild = $(MAKE) -C $(KDIR) M=$(MODULE_DIR) ARCH=$(ARCH) CROSS_COMPILE=$(CROSS_COMPILE) \
 	$(if $(KCC),CC='$(KCC)')
 
 module:
@@ -69,6 +72,7 @@ help:
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V'
-	@echo 'Set NO_JANSSON, NO_LIBDW, NO_LIBIBERTY, NO_LIBKMOD or NO_LIBLZMA to build without that library.'
+	@echo 'A library that is missing is left out. So is any by NO_JANSSON, NO_LIBDW, NO_LIBEVENT,'
+	@echo 'NO_LIBIBERTY, NO_LIBKMOD, NO_LIBLZMA, NO_NCURSES or NO_PROTOBUF_C, and all by RECORD_ONLY.'
 
 .PHONY: all install module no-module install-module demo test test-all lint bench fuzz clean help

@@ -7,7 +7,6 @@
 
 #include "alloc.h"
 #include "cgroup.h"
-#include "compat/cgroup.h"
 
 /* The cgroup is valid only within the read section. */
 static int describe(struct kstrobe_cgroup *wanted, struct kernfs_node *node)
@@ -79,7 +78,8 @@ static bool is_named(struct cgroup *cgroup, const char *name, size_t length)
 	char actual[NAME_MAX + 1];
 
 	return length <= NAME_MAX &&
-	       !copy_from_kernel_nofault(actual, READ_ONCE(cgroup->kn->name), length + 1) &&
+	       !copy_from_kernel_nofault(actual, (const char __force *)READ_ONCE(cgroup->kn->name),
+					 length + 1) &&
 	       !actual[length] && !memcmp(actual, name, length);
 }
 

@@ -6,7 +6,6 @@
 #ifndef KSTROBE_CGROUP_H
 #define KSTROBE_CGROUP_H
 
-#include <linux/cgroup.h>
 #include <linux/err.h>
 #include <linux/sched.h>
 
@@ -20,6 +19,8 @@ struct kstrobe_cgroup {
 };
 
 #ifdef CONFIG_CGROUPS
+#include "compat/cgroup.h"
+
 /* For kstrobe_free(). */
 struct kstrobe_cgroup *kstrobe_cgroup_create(int fd);
 /* Whether @task is in it or below it. Any context, in an RCU read section. */

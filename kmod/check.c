@@ -81,21 +81,25 @@ static struct check *check_of(struct uprobe_consumer *consumer)
 	return container_of(consumer, struct check, uprobe.consumer);
 }
 
-static int on_uprobe(struct uprobe_consumer *consumer, struct pt_regs *regs)
+static int count_user_hit(struct uprobe_consumer *consumer)
 {
 	if (current->mm == check_of(consumer)->mm)
 		this_cpu_inc(check_of(consumer)->counts->hits);
 	return 0;
 }
 
-static int on_uretprobe(struct uprobe_consumer *consumer, unsigned long function,
-			struct pt_regs *regs)
+static int on_uprobe(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
 {
-	return on_uprobe(consumer, regs);
+	return count_user_hit(consumer);
 }
 
-static bool is_callers_mm(struct uprobe_consumer *consumer, enum uprobe_filter_ctx context,
-			  struct mm_struct *mm)
+static int on_uretprobe(struct uprobe_consumer *consumer, unsigned long function,
+			KSTROBE_UPROBE_REGS(regs))
+{
+	return count_user_hit(consumer);
+}
+
+static bool is_callers_mm(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
 {
 	return mm == check_of(consumer)->mm;
 }

@@ -27,7 +27,7 @@ static u64 copy_stack(void *to, unsigned long start, unsigned long size)
 		unsigned long part = min(size, KSTROBE_STACK_BLOCK - start % KSTROBE_STACK_BLOCK);
 		const void __user *from = (const void __user *)start;
 
-		if (access_ok(from, part) &&
+		if (kstrobe_access_ok(from, part) &&
 		    (!raw_copy_from_user(to, kstrobe_arch_user_pointer(start), part) ||
 		     kstrobe_arch_read_dormant(to, start, part)))
 			valid |= bit;

@@ -13,12 +13,15 @@
 #define PRUNED		(-1)
 #define MAX_PRUNE	4096U
 
+/* Its type depends on the kernel. */
+#define NANOSECONDS(time) ({ __auto_type at = (time); (u64)at.tv_sec * NSEC_PER_SEC + at.tv_nsec; })
+
 static struct kstrobe_version read_version(struct inode *inode)
 {
 	return (struct kstrobe_version) {
 		.size = i_size_read(inode),
-		.modified = timespec64_to_ns(&inode->i_mtime),
-		.changed = timespec64_to_ns(&inode->i_ctime),
+		.modified = NANOSECONDS(inode_get_mtime(inode)),
+		.changed = NANOSECONDS(inode_get_ctime(inode)),
 		.links = inode->i_nlink,
 	};
 }
@@ -158,7 +161,7 @@ void kstrobe_files_settle(struct kstrobe_session *session)
 
 	lockdep_assert_held(&session->lock);
 	llist_for_each_entry_safe(file, next, llist_del_all(&session->files.unsettled), unsettled) {
-		file->path = file->held->f_path;
+		file->path = *file_user_path(file->held);
 		path_get(&file->path);
 		fput(file->held);
 		file->held = NULL;
@@ -208,7 +211,7 @@ static int take_snapshot(struct kstrobe_session *session, u32 id, struct snapsho
 	kstrobe_files_settle(session);
 	file = kstrobe_file_find(session, id);
 	if (file) {
-		snapshot->path = file->held ? file->held->f_path : file->path;
+		snapshot->path = file->held ? *file_user_path(file->held) : file->path;
 		path_get(&snapshot->path);
 		snapshot->version = file->version;
 		snapshot->inode = file->by_inode.key;

@@ -153,6 +153,8 @@ static __always_inline int prepare(struct kstrobe_session *session, struct user_
 	kstrobe_arch_user_regs(regs, &user->walk.regs);
 	user->walk.regs.entry_sp = current->mm->start_stack;
 	user->walk.regs.known = kstrobe_all_regs(KSTROBE_MACHINE);
+	if (KSTROBE_UNSAVED_BY_SYSCALLS && sample->syscall >= 0)
+		user->walk.regs.known &= ~KSTROBE_UNSAVED_BY_SYSCALLS;
 	user->walk.regs.flags = KSTROBE_REGS_INTERRUPTED;
 	user->walk.fp_slot = 0;
 	user->walk.bx_slot = 0;

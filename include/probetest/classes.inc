@@ -4,6 +4,18 @@
  * runs unchanged in the kernel and in userspace, and its path depends only on its inputs.
  */
 
+/* With IBT, objtool reads a module as a whole. These notes leave the instructions as they are. */
+#if defined(__KERNEL__) && defined(CONFIG_X86_KERNEL_IBT)
+#include <linux/objtool.h>
+#include <asm/nospec-branch.h>
+#define MEANT		ANNOTATE_RETPOLINE_SAFE
+#define exempt		STACK_FRAME_NON_STANDARD
+#else
+#define MEANT
+.macro exempt function
+.endm
+#endif
+
 .macro class name
 	.text
 	.balign 16
@@ -16,12 +28,13 @@ kstrobe_class_\name:
 .macro end_class name
 .Lend_\name:
 	.size kstrobe_class_\name, . - kstrobe_class_\name
+	exempt kstrobe_class_\name
 	.pushsection .rodata
 .Lname_\name:
 	.asciz "\name"
 	.popsection
 	.pushsection .data
-	.quad kstrobe_class_\name, .Lend_\name, .Lname_\name
+	.quad kstrobe_class_\name, .Lend_\name - kstrobe_class_\name, .Lname_\name
 	.popsection
 .endm
 

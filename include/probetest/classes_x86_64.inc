@@ -35,7 +35,7 @@ kstrobe_class_call:
 	.set	at, at + 8
 	.endr
 	popf
-	call	*%r12
+	MEANT; call	*%r12
 	pushf
 	.set	at, 0
 	.irp	reg, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
@@ -48,7 +48,7 @@ kstrobe_class_call:
 	pop	%r13
 	pop	%r12
 	pop	%rbx
-	ret
+	MEANT; ret
 	.size kstrobe_class_call, . - kstrobe_class_call
 
 class arithmetic
@@ -58,7 +58,7 @@ class arithmetic
 	movabs	$0x0123456789abcdef, %r9
 	lea	5(%rax, %rdx, 4), %r10
 	sbb	%edx, %r11d
-	ret
+	MEANT; ret
 end_class arithmetic
 
 /* A step sets the trap flag, which uprobes let pushf see. */
@@ -72,7 +72,7 @@ class stack
 	pop	%r8
 	movzwl	2(%rsp), %r9d
 	pop	%r10
-	ret
+	MEANT; ret
 end_class stack
 
 /* Each branch that is not taken adds a bit of its own. The two forms have other opcodes. */
@@ -84,7 +84,7 @@ end_class stack
 1:
 	.set	bit, bit << 1
 	.endr
-	ret
+	MEANT; ret
 .endm
 
 class short_branches
@@ -103,30 +103,30 @@ class register_branches
 2:	add	%rdx, %r9
 	dec	%edx
 	jnz	2b
-	ret
+	MEANT; ret
 end_class register_branches
 
 class jumps
 	jmp	2f
 1:	lea	1(%r8), %r8
 	lea	3f(%rip), %r9
-	jmp	*%r9
+	MEANT; jmp	*%r9
 2:	lea	(%rax, %rcx), %r8
 	{disp32} jmp 1b
 	mov	$0, %r8d
 3:	landing_pad
-	ret
+	MEANT; ret
 end_class jumps
 
 class calls_and_returns
 	call	1f
 	mov	%r8, %r9
 	lea	1f(%rip), %r10
-	call	*%r10
-	ret
+	MEANT; call	*%r10
+	MEANT; ret
 1:	landing_pad
 	mov	(%rsp), %r8
-	ret
+	MEANT; ret
 end_class calls_and_returns
 
 /* A uprobe borrows rsi, rdi or rbx to stand in for rip. */
@@ -134,7 +134,7 @@ class pc_relative
 1:	lea	1b(%rip), %r8
 	lea	2f(%rip), %rsi
 	lea	kstrobe_classes(%rip), %rdi
-2:	ret
+2:	MEANT; ret
 end_class pc_relative
 
 class literal_loads
@@ -142,7 +142,7 @@ class literal_loads
 	movslq	1f(%rip), %rsi
 	add	2f(%rip), %edi
 	cmpl	$0x01234567, 2f(%rip)
-	ret
+	MEANT; ret
 end_class literal_loads
 	.balign 8
 1:	.long	0x89abcdef
@@ -154,7 +154,7 @@ class exclusives
 	lock cmpxchg %rsi, (%rsp)
 	xchg	%rdi, (%rsp)
 	pop	%r8
-	ret
+	MEANT; ret
 end_class exclusives
 
 class system
@@ -162,16 +162,16 @@ class system
 	nopl	0(%rax, %rax)
 	lfence
 	cmc
-	ret
+	MEANT; ret
 end_class system
 
 /* These never run. Some kernels decode no further than a breakpoint, so that comes last. */
 class refused
-	ret
+	MEANT; ret
 	mov	%eax, %ss
 	iretq
 	ljmp	*(%rax)
-	jmp	*(%rax)
+	MEANT; jmp	*(%rax)
 	ud2
 	int3
 end_class refused

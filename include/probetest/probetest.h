@@ -24,7 +24,8 @@ struct kstrobe_class_state {
 
 /* A function in classes.inc, which is assembled into both the module and the command. */
 struct kstrobe_class {
-	const char *start, *end;
+	const char *start;
+	unsigned long size;
 	const char *name;
 };
 

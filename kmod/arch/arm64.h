@@ -41,7 +41,7 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 
 static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct *task)
 {
-	return task->thread.uw.tp_value;
+	return task->thread.KSTROBE_ARM64_TLS;
 }
 
 static inline void kstrobe_arch_arguments(const struct pt_regs *from, struct kstrobe_arguments *to)
@@ -59,7 +59,7 @@ static inline void kstrobe_arch_snapshot(const struct pt_regs *from, struct kstr
 
 static __always_inline bool kstrobe_arch_user_open(void)
 {
-	return user_access_begin((void __user *)PAGE_SIZE, 1);
+	return kstrobe_user_access_begin((void __user *)PAGE_SIZE, 1);
 }
 
 static __always_inline void kstrobe_arch_user_close(void)

@@ -3,9 +3,9 @@
 #include <linux/hardirq.h>
 #include <linux/sched/task_stack.h>
 #include <asm/irq_regs.h>
-#include <asm/unwind.h>
 
 #include "arch.h"
+#include "compat/unwind.h"
 
 static void store(struct kstrobe_sample *sample, u32 room, unsigned long address)
 {
@@ -21,7 +21,7 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 		unsigned long address = unwind_get_return_address(state);
 
 		/* The last frame is the user's registers, and gives no address. */
-		if (!address && state->regs && user_mode(state->regs))
+		if (!address && kstrobe_unwind_regs(state) && user_mode(kstrobe_unwind_regs(state)))
 			break;
 		store(sample, room, address);
 		if (sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT)

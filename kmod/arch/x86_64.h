@@ -65,7 +65,7 @@ static inline void kstrobe_arch_snapshot(const struct pt_regs *from, struct kstr
 /* There is no range to check yet: kstrobe_arch_user_pointer() confines each address. */
 static __always_inline bool kstrobe_arch_user_open(void)
 {
-	return user_access_begin((void __user *)PAGE_SIZE, 1);
+	return kstrobe_user_access_begin((void __user *)PAGE_SIZE, 1);
 }
 
 static __always_inline void kstrobe_arch_user_close(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A task's cgroup in a v1 hierarchy with no controller, for which no kernel has an export. */
+/* Differences in cgroups, and a task's cgroup in a v1 hierarchy with no controller. */
 #ifndef KSTROBE_COMPAT_CGROUP_H
 #define KSTROBE_COMPAT_CGROUP_H
 
@@ -8,7 +8,23 @@
 
 #define KSTROBE_MAX_HIERARCHIES 64
 
-/* The layout of the kernel's private struct cgrp_cset_link. */
+#if !defined(KSTROBE_HAS_cgroup_id) && defined(KSTROBE_HAS_KERNFS_ID_UNION)
+#define cgroup_id(cgroup) ((cgroup)->kn->id.id)
+#elif !defined(KSTROBE_HAS_cgroup_id)
+#define cgroup_id(cgroup) ((cgroup)->kn->ino)
+#endif
+
+#ifndef KSTROBE_HAS_cgroup_parent
+#define cgroup_parent(child) container_of((child)->self.parent, struct cgroup, self)
+#endif
+
+#ifdef KSTROBE_HAS_CSS_SET_REFCOUNT
+#define kstrobe_css_set_users(set) refcount_read(&(set)->refcount)
+#else
+#define kstrobe_css_set_users(set) atomic_read(&(set)->refcount)
+#endif
+
+/* No kernel exports a way to that cgroup. This is the layout of its private cgrp_cset_link. */
 struct kstrobe_cgroup_link {
 	struct cgroup *cgroup;
 	struct css_set *set;
@@ -33,7 +49,7 @@ static inline struct cgroup *kstrobe_named_cgroup(struct css_set *set, int hiera
 			break;
 		/* Pairs with the last put of the set, which comes before its links are freed. */
 		smp_rmb();
-		if (link.set != set || !refcount_read(&set->refcount))
+		if (link.set != set || !kstrobe_css_set_users(set))
 			break;
 		if (link.cgroup->root->hierarchy_id == hierarchy)
 			return link.cgroup;

@@ -7,8 +7,13 @@
 
 #include "probed.h"
 
+#include "fs.h"
 #include "mm.h"
+#include "ptrace.h"
+#include "rcu.h"
 #include "sched.h"
+#include "security.h"
 #include "uaccess.h"
+#include "uprobes.h"
 
 #endif

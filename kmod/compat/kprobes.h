@@ -35,8 +35,12 @@ static inline unsigned long kstrobe_kretprobe_caller(struct kretprobe_instance *
 /* On arm64, an instruction has a slot to be stepped in unless it is simulated. */
 static inline u32 kstrobe_kprobe_handling(const struct kprobe *kp)
 {
-#ifdef KSTROBE_HAS_KPROBE_API_SLOT
+#if defined(KSTROBE_HAS_KPROBE_SLOT_POINTER)
+	return kp->ainsn.xol_insn ? KSTROBE_HANDLING_STEPPED : KSTROBE_HANDLING_SIMULATED;
+#elif defined(KSTROBE_HAS_KPROBE_API_SLOT)
 	return kp->ainsn.api.insn ? KSTROBE_HANDLING_STEPPED : KSTROBE_HANDLING_SIMULATED;
+#elif defined(KSTROBE_HAS_KPROBE_OWN_SLOT)
+	return kp->ainsn.insn ? KSTROBE_HANDLING_STEPPED : KSTROBE_HANDLING_SIMULATED;
 #else
 	return 0;
 #endif

@@ -5,15 +5,48 @@
 
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #ifndef KSTROBE_EXPORTS_mmput_async
 #define mmput_async mmput
 #endif
 
+#ifndef KSTROBE_HAS_mmgrab
+#define mmgrab(mm) atomic_inc(&(mm)->mm_count)
+#endif
+
 /* Before the maple tree of 6.1, the VMAs formed a list. */
-#ifndef KSTROBE_HAS_VMA_ITERATOR
+#ifndef VMA_ITERATOR
 #define VMA_ITERATOR(name, mm, address) struct vm_area_struct *name = find_vma(mm, address)
 #define for_each_vma(iterator, vma) for ((vma) = (iterator); (vma); (vma) = (vma)->vm_next)
+#endif
+
+/* Before 5.8. Only a task that scans its own mm waits for the lock. */
+#ifndef KSTROBE_HAS_mmap_read_trylock
+#define mmap_read_trylock(mm)		down_read_trylock(&(mm)->mmap_sem)
+#define mmap_read_lock_killable(mm)	({ down_read(&(mm)->mmap_sem); 0; })
+#define mmap_read_unlock(mm)		up_read(&(mm)->mmap_sem)
+#endif
+
+#if !defined(KSTROBE_HAS_kvzalloc) && !defined(kvzalloc)
+static inline void *kvzalloc(size_t size, gfp_t flags)
+{
+	void *object = kzalloc(size, size > PAGE_SIZE ? flags | __GFP_NORETRY : flags);
+
+	return object || size <= PAGE_SIZE ? object : vzalloc(size);
+}
+#endif
+
+/* Its forerunner would start the OOM killer for a single page. */
+#ifndef __GFP_RETRY_MAYFAIL
+#define __GFP_RETRY_MAYFAIL __GFP_NORETRY
+#endif
+
+/* No count of ours has more than 32 bits. */
+#ifndef struct_size
+#define struct_size(pointer, member, count) \
+	(sizeof(*(pointer)) + (size_t)(count) * sizeof(*(pointer)->member))
 #endif
 
 #endif

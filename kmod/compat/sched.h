@@ -3,11 +3,22 @@
 #ifndef KSTROBE_COMPAT_SCHED_H
 #define KSTROBE_COMPAT_SCHED_H
 
+#include <linux/kthread.h>
+#include <linux/mmu_context.h>
 #include <linux/sched.h>
 
 /* Some 6.1 releases have it by backport. */
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0
+#endif
+
+#ifndef PF_IO_WORKER
+#define PF_IO_WORKER 0
+#endif
+
+#ifndef KSTROBE_HAS_kthread_use_mm
+#define kthread_use_mm use_mm
+#define kthread_unuse_mm unuse_mm
 #endif
 
 #ifndef KSTROBE_HAS_TASK_IS_RUNNING

@@ -5,25 +5,54 @@
 
 #include <linux/uaccess.h>
 
+/* Both changed in 5.0. */
+#ifdef KSTROBE_HAS_ACCESS_OK_TYPE
+#define kstrobe_access_ok(pointer, size) access_ok(VERIFY_READ, pointer, size)
+#else
+#define kstrobe_access_ok(pointer, size) access_ok(pointer, size)
+#endif
+#ifdef KSTROBE_HAS_USER_ACCESS_RANGE
+#define kstrobe_user_access_begin(pointer, size) user_access_begin(pointer, size)
+#else
+#define kstrobe_user_access_begin(pointer, size) ({ user_access_begin(); true; })
+#endif
+
+#ifndef KSTROBE_HAS_copy_from_kernel_nofault
+#define copy_from_kernel_nofault probe_kernel_read
+#endif
+
+/* Before 4.12. These are the ones without the checks of hardened usercopy. */
+#if !defined(KSTROBE_HAS_raw_copy_from_user) && !defined(raw_copy_from_user)
+#ifdef CONFIG_ARM64
+#define raw_copy_from_user __arch_copy_from_user
+#else
+#define raw_copy_from_user(to, from, size) copy_user_generic(to, (__force void *)(from), size)
+#endif
+#endif
+
 /*
  * Where set_fs() exists, a sample can land under KERNEL_DS. A user read would
  * then run with the kernel's rights, and its fault is an oops on arm64.
  */
-#ifdef KSTROBE_HAS_SET_FS
+#if defined(KSTROBE_HAS_set_fs) || defined(set_fs)
 struct kstrobe_user_limit {
-	mm_segment_t old;
+	bool was_kernel;
 };
 
 static inline void kstrobe_user_limit_force(struct kstrobe_user_limit *limit)
 {
-	limit->old = get_fs();
-	if (limit->old == KERNEL_DS)
+#ifdef segment_eq
+	limit->was_kernel = segment_eq(get_fs(), KERNEL_DS);
+#else
+	limit->was_kernel = uaccess_kernel();
+#endif
+	if (limit->was_kernel)
 		set_fs(USER_DS);
 }
 
 static inline void kstrobe_user_limit_restore(const struct kstrobe_user_limit *limit)
 {
-	if (limit->old == KERNEL_DS)
+	if (limit->was_kernel)
 		set_fs(KERNEL_DS);
 }
 #else

@@ -32,14 +32,15 @@ static int insert(void *argument)
 {
 	struct kstrobe_uprobe *probe = argument;
 
-	return uprobe_register(probe->inode, probe->offset, &probe->consumer);
+	probe->handle = kstrobe_uprobe_insert(probe->inode, probe->offset, &probe->consumer);
+	return PTR_ERR_OR_ZERO(probe->handle);
 }
 
 static int take_out(void *argument)
 {
 	struct kstrobe_uprobe *probe = argument;
 
-	uprobe_unregister(probe->inode, probe->offset, &probe->consumer);
+	kstrobe_uprobe_remove(probe->handle, probe->inode, probe->offset, &probe->consumer);
 	return 0;
 }
 
@@ -67,13 +68,12 @@ struct trial {
 	struct mm_struct *mm;
 };
 
-static int ignore_hit(struct uprobe_consumer *consumer, struct pt_regs *regs)
+static int ignore_hit(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
 {
 	return 0;
 }
 
-static bool is_trial_mm(struct uprobe_consumer *consumer, enum uprobe_filter_ctx context,
-			struct mm_struct *mm)
+static bool is_trial_mm(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
 {
 	return mm == container_of(consumer, struct trial, probe.consumer)->mm;
 }

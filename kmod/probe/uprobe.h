@@ -13,6 +13,7 @@ struct kstrobe_uprobe {
 	struct path path;
 	struct inode *inode;
 	loff_t offset;
+	struct uprobe *handle;
 	bool registered;
 };
 

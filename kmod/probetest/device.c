@@ -45,7 +45,7 @@ static int call(struct kstrobe_probetest_call *request)
 	if (request->flags & ~KSTROBE_PROBETEST_FAULT)
 		return -EINVAL;
 	request->address = (unsigned long)class->start;
-	request->size = class->end - class->start;
+	request->size = class->size;
 
 	fault.addr = (kprobe_opcode_t *)class->start;
 	error = request->flags ? register_kprobe(&fault) : 0;

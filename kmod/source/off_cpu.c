@@ -128,8 +128,10 @@ static size_t list_threads(struct kstrobe_session *session, struct task_struct *
 		rcu_read_lock_sched();
 		wanted = is_wanted(session, task);
 		rcu_read_unlock_sched();
-		if (wanted && count < room)
-			threads[count] = get_task_struct(task);
+		if (wanted && count < room) {
+			get_task_struct(task);
+			threads[count] = task;
+		}
 		count += wanted;
 	}
 	rcu_read_unlock();

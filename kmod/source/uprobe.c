@@ -28,7 +28,7 @@ static struct uprobe_source *source_of(struct uprobe_consumer *consumer)
 
 /* The handlers run in the task that hit the probe, and may sleep. */
 
-static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, struct pt_regs *regs)
+static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
 {
 	struct kstrobe_arguments arguments;
 	struct kstrobe_hit hit = {
@@ -43,7 +43,7 @@ static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, struct pt_regs 
 	return 0;
 }
 
-static int kstrobe_hook_user_call(struct uprobe_consumer *consumer, struct pt_regs *regs)
+static int kstrobe_hook_user_call(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
 {
 	struct uprobe_source *own = source_of(consumer);
 	struct kstrobe_session *session = own->source.session;
@@ -64,7 +64,7 @@ static int kstrobe_hook_user_call(struct uprobe_consumer *consumer, struct pt_re
 }
 
 static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned long function,
-				    struct pt_regs *regs)
+				    KSTROBE_UPROBE_REGS(regs))
 {
 	struct kstrobe_source *source = &source_of(consumer)->source;
 	struct kstrobe_return result = {
@@ -89,8 +89,7 @@ static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned l
  * comes. A process can join a cgroup at any time, so there, all of them do; but not for a
  * return probe, which can harm a bystander.
  */
-static bool is_wanted_in(struct uprobe_consumer *consumer, enum uprobe_filter_ctx context,
-			 struct mm_struct *mm)
+static bool is_wanted_in(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
 {
 	struct uprobe_source *own = source_of(consumer);
 	struct kstrobe_session *session = own->source.session;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The flame graph, as real readers see it. */
+#include "lib/desk.h"
 #include "lib/profiles.h"
 #include "lib/test.h"
-
-#define HOSTILE "]]></title><script>document.title='owned'</script>&amp;\"\033\xff"
 
 static const char *sample_graph(void)
 {
@@ -24,37 +23,22 @@ TEST(it_is_well_formed_whatever_the_names)
 	EXPECT_EQ(0, shell("xmllint --noout out"));
 }
 
-static const char driver[] =
-	"<script>\n"
-	"const frame = (name) => [...document.querySelectorAll('#frames g')].find(\n"
-	"	(group) => group.firstChild.textContent.startsWith(name + ' ('));\n"
-	"const width = (name) => getComputedStyle(frame(name)).display === 'none' ? 'hidden' :\n"
-	"	frame(name).children[1].getAttribute('width');\n"
-	"const seen = [width('parse')], box = document.getElementById('search');\n"
-	"frame('parse').children[1].dispatchEvent(new MouseEvent('click', { bubbles: true }));\n"
-	"seen.push(width('parse'), width('main'), width('render'));\n"
-	"box.value = '^parse';\n"
-	"box.dispatchEvent(new Event('input'));\n"
-	"seen.push(document.getElementById('matched').textContent);\n"
-	"window.dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape' }));\n"
-	"seen.push(width('render'), document.querySelectorAll('.match').length, document.title.length);\n"
-	"document.documentElement.dataset.seen = seen.join('|');\n"
-	"</script></svg>";
+#define SVG_FRAME(name) "named('#frames g', '" name " (')"
+#define WIDTH(name) "getComputedStyle(" SVG_FRAME(name) ").display === 'none' ? 'hidden' :" \
+	SVG_FRAME(name) ".children[1].getAttribute('width')"
 
 TEST(zoom_search_and_reset_work_in_a_browser)
 {
-	const char *svg = sample_graph();
-	const char *page = text_of("%.*s%s", (int)(strlen(svg) - strlen("</svg>\n")), svg, driver);
-
-	write_file("driven.svg", page, strlen(page));
-	ASSERT_EQ(0, shell("chromium --headless %s --disable-gpu --disable-quic --no-first-run "
-			   "--disable-background-networking --disable-component-update --disable-sync "
-			   "--user-data-dir=browser --dump-dom driven.svg >dom 2>log",
-			   geteuid() ? "" : "--no-sandbox"));
+	sample_graph();
+	ASSERT_EQ(0, rename("out", "out.svg"));
 	/* The title is as long as the hostile name, with its last two bytes spelt out. */
-	EXPECT_NE(NULL, strstr(read_file("dom", NULL),
-			       text_of("data-seen=\"24.5%%|98%%|98%%|hidden|25 matched (25.0%%)|49%%|0|%zu\"",
-				       strlen(HOSTILE) + 6)));
+	EXPECT_STREQ(text_of("24.5%%\n98%%\n98%%\nhidden\n25 matched (25.0%%)\n49%%\n0\n%zu\n",
+			     strlen(HOSTILE) + 6),
+		     BROWSE("out.svg", "show " WIDTH("parse"), "click " SVG_FRAME("parse") ".children[1]",
+			    "show " WIDTH("parse"), "show " WIDTH("main"), "show " WIDTH("render"),
+			    "key /", "type ^parse", "show $('#matched').textContent", "key Escape",
+			    "show " WIDTH("render"), "show all('.match').length",
+			    "show document.title.length"));
 }
 
 TEST_MAIN

@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe report and kstrobe diff, on folded stacks as people save them. */
+#include "lib/desk.h"
 #include "lib/test.h"
 
 #define TIDY "app;[cut: max-depth];f;f 1\napp;main;a b_[j];c_[i] 30\napp;main;read;vfs_read_[k] 69\n"
-
-static int kstrobe(const char *arguments)
-{
-	return shell("$TESTS/../kstrobe %s >output 2>messages", arguments);
-}
 
 static void save(const char *path, const char *text)
 {
 	write_file(path, text, strlen(text));
 }
-
-#define EXPECT_FILE(path, pattern) \
-	EXPECT_TRUE(matches(read_file(path, NULL), pattern)) \
-		TH_LOG("it has: %s", read_file(path, NULL))
 
 TEST(every_way_of_saving_reads_alike)
 {

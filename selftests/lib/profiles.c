@@ -5,12 +5,11 @@
 #include "lib/profiles.h"
 #include "lib/scratch.h"
 
-void add_event_stack(struct kstrobe_profile *profile, const char *path,
-		     struct kstrobe_bucket bucket, struct kstrobe_amount amount)
+struct kstrobe_bucket named_bucket(struct kstrobe_profile *profile, const char *path)
 {
 	char *rest = text_of("%s", path), *name = strsep(&rest, "|");
+	struct kstrobe_bucket bucket = { .comm = kstrobe_profile_string(profile, name) };
 
-	bucket.comm = kstrobe_profile_string(profile, name);
 	while ((name = strsep(&rest, "|"))) {
 		bool kernel = kstrobe_starts_with(name, "k:");
 		int frame = kstrobe_profile_frame(profile, kernel ? KSTROBE_CODE_KERNEL :
@@ -20,7 +19,36 @@ void add_event_stack(struct kstrobe_profile *profile, const char *path,
 
 		bucket.stack = kstrobe_profile_push(profile, bucket.stack, frame);
 	}
+	return bucket;
+}
+
+void add_event_stack(struct kstrobe_profile *profile, const char *path,
+		     struct kstrobe_bucket bucket, struct kstrobe_amount amount)
+{
+	bucket.stack = named_bucket(profile, path).stack;
+	bucket.comm = named_bucket(profile, path).comm;
 	kstrobe_buckets_add(&profile->buckets, &bucket, amount);
+}
+
+struct kstrobe_profile *timed_profile(uint64_t start, uint64_t length)
+{
+	struct kstrobe_profile *profile = kstrobe_profile_create();
+
+	profile->start = 100 * NSEC_PER_SEC + start;
+	profile->end = profile->start + length;
+	profile->origin = (struct kstrobe_origin) {
+		1767225600 * NSEC_PER_SEC + start, profile->start, profile->start, "lab", "6.1",
+		"aarch64", "one boot",
+	};
+	return profile;
+}
+
+void add_moment(struct kstrobe_profile *profile, const struct kstrobe_moment *moment,
+		const uint64_t *values)
+{
+	if (kstrobe_moments_add(&profile->moments, moment, values) ||
+	    kstrobe_profile_count(profile, &profile->buckets, moment, values))
+		errx(1, "out of memory");
 }
 
 void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int end, uint64_t count)

@@ -11,6 +11,14 @@ void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int e
 /* Likewise, with the event and the end of @bucket. */
 void add_event_stack(struct kstrobe_profile *profile, const char *path,
 		     struct kstrobe_bucket bucket, struct kstrobe_amount amount);
+/* Its stack and its comm. */
+struct kstrobe_bucket named_bucket(struct kstrobe_profile *profile, const char *path);
+
+/* One that starts @start after 100 s of uptime, at which it was 2026-01-01 00:00:00 UTC. */
+struct kstrobe_profile *timed_profile(uint64_t start, uint64_t length);
+void add_moment(struct kstrobe_profile *profile, const struct kstrobe_moment *moment,
+		const uint64_t *values);
+
 /* Writes it to the file "out", and returns what was written. */
 const char *written(const struct kstrobe_profile *profile, const char *format);
 

@@ -14,6 +14,10 @@
 /* For a helper that uses ASSERT or EXPECT. */
 #define TEST_CONTEXT struct __test_metadata *_metadata
 
+#define EXPECT_FILE(path, pattern) \
+	EXPECT_TRUE(matches(read_file(path, NULL), pattern)) \
+		TH_LOG("it has: %.3000s", read_file(path, NULL))
+
 /* KSTROBE_TEST=NAME runs one test alone. */
 static inline int run_chosen_tests(int argc, char **argv)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes the first inputs of the "section" and "walk" fuzz targets, in the current directory. */
+/* Writes the first inputs of the fuzz targets but "elf", in the current directory. */
 #include <stdio.h>
 
+#include "lib/desk.h"
 #include "lib/maker.h"
 #include "lib/scratch.h"
 #include "lib/tables.h"
@@ -49,5 +50,7 @@ int main(void)
 		    BLOB("\x55\x48\x89\xe5\x74\x05\xe8\x02\0\0\0\xc9\xc3\x53\xff\xe0\x5b\xc3"));
 	write_seeds(&kstrobe_arm64,
 		    BLOB("\xfd\x7b\xbf\xa9\x03\0\0\x94\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6"));
+	write_story("capture/story", 0);
+	write_seed("capture", BLOB("a;[cut: max-depth];b_[k] 1\r\n"), BLOB("# c\nd e\t2.0"));
 	return 0;
 }

@@ -32,6 +32,7 @@ $(call add,frames-rows,frames.c handmade.S rows.S,-DROUND_FILE='"$(W)/round.bin"
 $(call add,signals,signals.c)
 $(call add,process,process.c)
 $(call add,jit,jit.c)
+$(call add,bushy,bushy.c)
 $(call add,probed,probed.c)
 $(call add,probed-g,probed.c,-g)
 $(call add,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)

@@ -31,5 +31,6 @@ build_userspace() {
 # Leaves the modules in $(guest_build_dir $KERNEL_NAME). Arguments go to make.
 build_module() {
 	guest_make "$KERNEL_ARCH" O="$(guest_build_dir "$KERNEL_NAME")" KDIR="$KERNEL_DIR/build" \
-		KCC="$(gnu_triplet "$KERNEL_ARCH")-gcc" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" module
+		CROSS_COMPILE="$(toolchain_prefix)" KCC="$(toolchain_prefix)gcc" \
+		CONFIG_DEBUG_INFO_BTF_MODULES= "$@" module
 }

@@ -7,7 +7,7 @@ debian_mirror() {
 	local mirror=${KSTROBE_MIRROR:-}
 
 	# shellcheck disable=SC2016 # apt expands these
-	[[ $mirror ]] || mirror=$(apt-get indextargets --no-release-info \
+	[[ $mirror ]] || mirror=$(APT_CONFIG='' apt-get indextargets --no-release-info \
 		--format '$(RELEASE) $(COMPONENT) $(REPO_URI)' |
 		awk '!found && $2 == "main" && $1 ~ /^(bullseye|bookworm|trixie|(old)*stable)$/ {
 			print $3; found = 1 }')

@@ -1,13 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034 # the KERNEL_* variables are the result
-# Selects a kernel, from Debian or a build tree, and lays it out in the cache:
+# Selects a kernel, from Debian, its source or a build tree, and lays it out in the cache:
 #
 #	$KERNEL_DIR/image	what QEMU boots
 #	$KERNEL_DIR/build	what modules build against
 #	$KERNEL_DIR/lib/modules	its own modules
 
+. "$LIB/source.sh"
+. "$LIB/toolchain.sh"
+
 kernel_names() {
 	read_list "$TOP/tools/kernels" | awk '{ print $1 }'
+}
+
+stock_kernel_names() {
+	read_list "$TOP/tools/kernels" | awk '$3 != "source" { print $1 }'
 }
 
 kernel_select_stock() {
@@ -15,9 +22,11 @@ kernel_select_stock() {
 
 	row=$(read_list "$TOP/tools/kernels" | awk -v name="$1" '$1 == name')
 	[[ $row ]] || die 2 "no kernel is named '$1'; the names are $(kernel_names | xargs)"
-	read -r KERNEL_NAME KERNEL_ARCH KERNEL_DEBIAN KERNEL_FLAVOUR KERNEL_CPU KERNEL_SUITES <<<"$row"
+	read -r KERNEL_NAME KERNEL_ARCH KERNEL_DEBIAN KERNEL_FLAVOUR KERNEL_CPU KERNEL_MEM \
+		KERNEL_SUITES <<<"$row"
 	KERNEL_DIR=$CACHE/kernel/$KERNEL_NAME
 	KERNEL_TREE=
+	[[ $KERNEL_DEBIAN != source ]] || KERNEL_DIR+=-$(source_config | digest)
 }
 
 # missing_options CONFIG ARCH: prints what the fragment asks for and CONFIG lacks.
@@ -48,12 +57,12 @@ kernel_select_tree() {
 		die 125 "$1 lacks $KERNEL_IMAGE or Module.symvers; build the kernel and its modules"
 	KERNEL_NAME=tree-$(digest <<<"$KERNEL_TREE")
 	KERNEL_DIR=$CACHE/kernel/$KERNEL_NAME
-	KERNEL_CPU=max
+	KERNEL_CPU=max KERNEL_MEM=2048 KERNEL_DEBIAN=''
 }
 
 # Debian's headers name their own absolute place, and need the host's kbuild tools.
 fetch_stock() {
-	local dir=$1 image headers common kbuild
+	local dir=$1 image headers common kbuild parts release
 
 	say "fetching Debian's $KERNEL_NAME kernel"
 	debian_open "$KERNEL_DEBIAN" "$(debian_arch "$KERNEL_ARCH")"
@@ -61,13 +70,21 @@ fetch_stock() {
 	headers=$(debian_dependency "linux-headers-$KERNEL_FLAVOUR" '^linux-headers-')
 	common=$(debian_dependency "$headers" '-common')
 	kbuild=$(debian_dependency "$headers" '^linux-kbuild-')
-	debian_unpack "$dir" "$image" "$headers" "$common"
+	release=${image#linux-image-}
+	# Since Linux 7, the image's package only depends on its parts.
+	mapfile -t parts < <(apt-cache pkgnames linux- |
+		grep -xF "$(printf 'linux-%s\n' {base,binary,modules}"-$release")")
+	mkdir -p "$dir/usr/lib"
+	ln -s usr/lib "$dir/lib"
+	debian_unpack "$dir" "$image" "$headers" "$common" "${parts[@]}"
 	debian_open "$KERNEL_DEBIAN" "$(dpkg --print-architecture)"
 	debian_unpack "$dir" "$kbuild"
+	toolchain_adopt "$dir"/usr/lib/linux-kbuild-*
 
 	sed -i "s|/usr/src/|$KERNEL_DIR/usr/src/|g" "$dir/usr/src/$headers/Makefile"
 	ln -s "usr/src/$headers" "$dir/build"
-	ln -s "boot/vmlinuz-${image#linux-image-}" "$dir/image"
+	ln -sr "$(find "$dir"/{boot,usr/lib/modules} -maxdepth 2 -type f -name 'vmlinuz*' 2>/dev/null)" \
+		"$dir/image"
 }
 
 install_tree() {
@@ -85,7 +102,10 @@ kernel_fetch() {
 			rm -rf "$KERNEL_DIR"
 		fi
 		cached "$KERNEL_DIR" install_tree
+	elif [[ $KERNEL_DEBIAN == source ]]; then
+		cached "$KERNEL_DIR" source_build
 	else
+		toolchain_fetch
 		cached "$KERNEL_DIR" fetch_stock
 	fi
 }

@@ -55,7 +55,7 @@ static void read_fact(struct kstrobe_bytes *bytes, char fact[KSTROBE_FACT_SIZE])
 
 static int take_start(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
 {
-	struct kstrobe_origin origin;
+	struct kstrobe_origin origin = { 0 };
 	const char *title;
 
 	origin.wall = read_up_to(bytes, INT64_MAX) ?: 1;

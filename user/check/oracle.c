@@ -98,7 +98,7 @@ int oracle_init(struct oracle *oracle, const struct kstrobe_class *class)
 	bool counted;
 	pid_t child;
 
-	*oracle = (struct oracle) { class, MIN(class->end - class->start, MAX_CLASS_SIZE) };
+	*oracle = (struct oracle) { class, MIN(class->size, MAX_CLASS_SIZE) };
 	child = fork();
 	if (child < 0)
 		return kstrobe_fail(kstrobe_errno(), "cannot start a process: %s", strerror(errno));

@@ -8,6 +8,7 @@
 
 int flight_begin(struct flight *flight, struct kstrobe_recorder *recorder)
 {
+	static const struct kstrobe_event_opts every_hit = { sizeof(every_hit), .period = 1 };
 	const struct kstrobe_profile *profile = recorder->profile;
 	struct kstrobe_meter *meter = &recorder->ledger.meter;
 	size_t i;
@@ -22,9 +23,7 @@ int flight_begin(struct flight *flight, struct kstrobe_recorder *recorder)
 	}
 	meter->first_alarm = flight->probes.nr ? profile->events.nr : 0;
 	for (i = 0; i < flight->probes.nr; i++) {
-		if (kstrobe_recorder_add_event(recorder, flight->probes.at[i],
-					       &(struct kstrobe_event_opts) {
-						       sizeof(struct kstrobe_event_opts), .period = 1 }))
+		if (kstrobe_recorder_add_event(recorder, flight->probes.at[i], &every_hit))
 			return fail(NULL);
 	}
 	return 0;

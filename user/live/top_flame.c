@@ -46,9 +46,12 @@ static int column_of(const struct layout *layout, size_t node, bool right_edge)
 	return (int)(kstrobe_percent(at, scene_total(scene, layout->focus)) * COLS / 100 + 0.5);
 }
 
+/* A box of one column would be only its edge. */
 static int width_of(const struct layout *layout, size_t node)
 {
-	return column_of(layout, node, true) - column_of(layout, node, false);
+	int width = column_of(layout, node, true) - column_of(layout, node, false);
+
+	return width > 1 ? width : 0;
 }
 
 static void draw_box(const struct layout *layout, size_t node, int row)

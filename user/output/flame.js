@@ -101,7 +101,7 @@
 			zoom(frame);
 	});
 	svg.addEventListener("mouseover", (event) => {
-		const frame = frameAt(event), file = frame?.group.dataset.file;
+		const frame = frameAt(event), file = frame && frame.group.dataset.file;
 		details.textContent = frame ? frame.title + (file ? ` in ${file}` : "") : HINT;
 	});
 	box.addEventListener("input", search);

@@ -144,8 +144,10 @@ const char *kstrobe_view_facts(const struct kstrobe_view *view, char text[KSTROB
 		return text;
 	fprintf(to, "%.2f s from %s", (double)(profile->end - profile->start) / NSEC_PER_SEC,
 		kstrobe_origin_date(origin, profile->start, "%F %T %Z", date));
+	if (*origin->host && strcmp(origin->host, "(none)") != 0)
+		fprintf(to, " on %s", origin->host);
 	if (*origin->host)
-		fprintf(to, " on %s (Linux %s, %s)", origin->host, origin->kernel, origin->machine);
+		fprintf(to, " (Linux %s, %s)", origin->kernel, origin->machine);
 	fputs("; ", to);
 	write_quality(profile, to);
 	fclose(to);

@@ -7,7 +7,8 @@
 #include "record/recorder.h"
 
 #define LEAST_ITEMS	50000
-#define LEAST_INTERVAL	(10 * NSEC_PER_SEC)
+/* Naming everything again is not cheap. */
+#define LEAST_INTERVAL	(5 * NSEC_PER_SEC)
 
 /* What is left of the old, while the new is filled */
 struct past {

@@ -23,6 +23,7 @@
 		const found = model.search(query.value);
 		byId("matched").textContent = query.value && `${model.amount(found)} matched (${model.percent(found)})`;
 		byId("reset").disabled = !(graph.path.length || query.value || timeline.range || who.value);
+		byId("graph").className = query.value && "searching";
 		graph.draw();
 		table.draw(model, query.value !== "");
 	}

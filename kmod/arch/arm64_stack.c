@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Kernel stacks on arm64. */
+#include <linux/sched/task_stack.h>
+#include <linux/stacktrace.h>
+
+#include "arch.h"
+
+struct record {
+	unsigned long fp, lr;
+};
+
+/* The frames that no record holds. Returns how many. */
+static u32 list_innermost(const struct kstrobe_hit *hit, unsigned long pc, unsigned long *frames)
+{
+	u32 count = 0;
+
+	if (hit->function)
+		frames[count++] = hit->function;
+	frames[count++] = pc;
+	if (hit->at_entry)
+		frames[count++] = kstrobe_arm64_unsign(hit->regs->regs[30]);
+	return count;
+}
+
+#if defined(CONFIG_STACKTRACE) && defined(KSTROBE_HAS_stack_trace_save)
+/* More than the frames that lie between an event and this file. */
+#define HANDLER_FRAMES 32
+
+static u32 find_frame(const unsigned long *frames, u32 count, unsigned long address)
+{
+	u32 i = 0;
+
+	while (i < count && frames[i] != address)
+		i++;
+	return i;
+}
+
+/*
+ * Counts our own frames, and sets @has_pc if @pc follows them. Before 5.16, a kretprobe's
+ * trampoline has no frame record, so the caller shows only by its own return address.
+ */
+static u32 count_own(const unsigned long *frames, u32 count, const struct kstrobe_hit *hit,
+		     unsigned long pc, bool *has_pc)
+{
+	u32 own = find_frame(frames, count, pc), outer = count;
+	struct record record;
+
+	if (hit->function &&
+	    !copy_from_kernel_nofault(&record, (void *)hit->regs->regs[29], sizeof(record)))
+		outer = find_frame(frames, count, kstrobe_arm64_unsign(record.lr));
+	*has_pc = own < count && own <= outer;
+	return min(own, outer);
+}
+
+/*
+ * No exported unwinder starts from a set of registers. So this unwinds from here,
+ * and drops what lies before the interrupted pc.
+ */
+void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
+			       u32 room)
+{
+	unsigned long *frames = (unsigned long *)kstrobe_frames(sample), inner[3];
+	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
+	u32 nr_inner = min(list_innermost(hit, pc, inner), room), count, own = 0;
+	bool has_pc;
+
+	/* A small @room could fill up with our own frames, so count those first. */
+	if (room < 2 * HANDLER_FRAMES) {
+		unsigned long head[HANDLER_FRAMES];
+
+		own = count_own(head, stack_trace_save(head, HANDLER_FRAMES, 0), hit, pc, &has_pc);
+	}
+	count = stack_trace_save(frames, room, own);
+	own = count_own(frames, count, hit, pc, &has_pc);
+	if (count == room || own == count || count - own - has_pc > room - nr_inner)
+		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
+
+	own += has_pc;
+	count = min(count - own, room - nr_inner);
+	memmove(frames + nr_inner, frames + own, count * sizeof(*frames));
+	memcpy(frames, inner, nr_inner * sizeof(*frames));
+	sample->nr_kernel = nr_inner + count;
+
+	/* A function that has no frame record yet has its caller only here. */
+	if (nr_inner == 1 && has_pc && link & KSTROBE_KERNEL_HALF)
+		sample->kernel_link = kstrobe_arm64_unsign(link);
+}
+#else
+/* The chain ends with a zero fp, or with an empty record among the user's saved registers. */
+static bool is_last(unsigned long fp, const struct record *record)
+{
+	return !record->fp && (record->lr ||
+			       fp - (unsigned long)task_pt_regs(current) < sizeof(struct pt_regs));
+}
+
+/* A small or an old kernel has no unwinder to offer, so this follows the frame records. */
+void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
+			       u32 room)
+{
+	unsigned long *frames = (unsigned long *)kstrobe_frames(sample), inner[3];
+	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
+	unsigned long fp = hit->regs->regs[29], stack = (unsigned long)task_stack_page(current);
+	u32 count = min(list_innermost(hit, pc, inner), room), turn;
+	struct record record;
+
+	memcpy(frames, inner, count * sizeof(*frames));
+	if (count == 1 && link & KSTROBE_KERNEL_HALF)
+		sample->kernel_link = kstrobe_arm64_unsign(link);
+
+	for (turn = 0; fp; turn++, fp = record.fp) {
+		if (count == room || turn > 2 * room || fp % 8 || !(fp & KSTROBE_KERNEL_HALF) ||
+		    copy_from_kernel_nofault(&record, (void *)fp, sizeof(record)) ||
+		    (!record.fp && !is_last(fp, &record))) {
+			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
+			break;
+		}
+		record.lr = kstrobe_arm64_unsign(record.lr);
+		/*
+		 * A tracepoint's made-up registers start one record early. Before 4.14, an
+		 * interrupt's stack ends in a record that points at the task's.
+		 */
+		if (record.lr & KSTROBE_KERNEL_HALF && (turn || link || record.lr != pc) &&
+		    record.lr - stack >= THREAD_SIZE)
+			frames[count++] = record.lr;
+	}
+	sample->nr_kernel = count;
+}
+#endif
+
+/* No unwinder for another task is exported either. The outermost record is zero. */
+void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample, u32 room)
+{
+	unsigned long low = (unsigned long)task_stack_page(task), fp = thread_saved_fp(task);
+	unsigned long last = low + THREAD_SIZE - sizeof(struct record);
+
+	while (fp) {
+		struct record *record = (void *)fp;
+		unsigned long lr;
+
+		if (fp < low || fp > last || fp % 8 || sample->nr_kernel == room) {
+			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
+			return;
+		}
+		low = fp + sizeof(*record);
+		lr = READ_ONCE_NOCHECK(record->lr);
+		fp = READ_ONCE_NOCHECK(record->fp);
+		if (lr & KSTROBE_KERNEL_HALF)
+			kstrobe_frames(sample)[sample->nr_kernel++] = kstrobe_arm64_unsign(lr);
+	}
+}

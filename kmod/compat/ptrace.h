@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Differences in saved registers. */
+#ifndef KSTROBE_COMPAT_PTRACE_H
+#define KSTROBE_COMPAT_PTRACE_H
+
+#include <linux/ptrace.h>
+
+/* We ask only for the first. */
+#if !defined(KSTROBE_HAS_regs_get_kernel_argument) && defined(CONFIG_ARM64)
+#define regs_get_kernel_argument(from, zero) ((from)->regs[0])
+#elif !defined(KSTROBE_HAS_regs_get_kernel_argument)
+#define regs_get_kernel_argument(from, zero) ((from)->di)
+#endif
+
+/*
+ * x86 had a fast path for system calls, which saved none of the registers that C code preserves.
+ * No header shows its removal, in 4.16 and in some stable trees; the wrappers came just after.
+ */
+#if defined(CONFIG_X86_64) && !defined(CONFIG_ARCH_HAS_SYSCALL_WRAPPER)
+#define KSTROBE_UNSAVED_BY_SYSCALLS (BIT(3) | BIT(6) | GENMASK(15, 12))
+#else
+#define KSTROBE_UNSAVED_BY_SYSCALLS 0
+#endif
+
+#ifdef KSTROBE_HAS_THREAD_WHITELIST
+#define KSTROBE_ARM64_TLS uw.tp_value
+#else
+#define KSTROBE_ARM64_TLS tp_value
+#endif
+
+#endif

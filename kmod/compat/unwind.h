@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Differences in x86's unwinder, which was new in 4.9. */
+#ifndef KSTROBE_COMPAT_UNWIND_H
+#define KSTROBE_COMPAT_UNWIND_H
+
+#include <asm/unwind.h>
+
+#ifndef KSTROBE_HAS_unwind_error
+#define unwind_error(state) false
+#endif
+
+#ifdef KSTROBE_HAS_UNWIND_REGS
+#define kstrobe_unwind_regs(state) ((state)->regs)
+#else
+#define kstrobe_unwind_regs(state) ((struct pt_regs *)NULL)
+#endif
+
+#ifndef KSTROBE_HAS_read_cr3_pa
+#define read_cr3_pa() (read_cr3() & PHYSICAL_PAGE_MASK)
+#endif
+
+#endif

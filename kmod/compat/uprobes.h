@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Differences in uprobes. */
+#ifndef KSTROBE_COMPAT_UPROBES_H
+#define KSTROBE_COMPAT_UPROBES_H
+
+#include <linux/uprobes.h>
+
+/* The last parameters of a handler, which gained one in 6.13. */
+#ifdef KSTROBE_HAS_UPROBE_COOKIE
+#define KSTROBE_UPROBE_REGS(name) struct pt_regs *name, __u64 *cookie
+#else
+#define KSTROBE_UPROBE_REGS(name) struct pt_regs *name
+#endif
+
+/* Those of a filter, which lost one in 6.12. */
+#ifdef KSTROBE_HAS_UPROBE_FILTER_CONTEXT
+#define KSTROBE_UPROBE_MM(name) enum uprobe_filter_ctx context, struct mm_struct *name
+#else
+#define KSTROBE_UPROBE_MM(name) struct mm_struct *name
+#endif
+
+/* Before 6.12, a probe had no handle, and was named by its inode and offset each time. */
+#ifdef KSTROBE_HAS_uprobe_unregister_sync
+#define kstrobe_uprobe_insert(inode, offset, consumer) uprobe_register(inode, offset, 0, consumer)
+#define kstrobe_uprobe_remove(handle, inode, offset, consumer) do {	\
+	uprobe_unregister_nosync(handle, consumer);			\
+	uprobe_unregister_sync();					\
+} while (0)
+#else
+#define kstrobe_uprobe_insert(inode, offset, consumer) \
+	ERR_PTR(uprobe_register(inode, offset, consumer))
+#define kstrobe_uprobe_remove(handle, inode, offset, consumer) \
+	uprobe_unregister(inode, offset, consumer)
+#endif
+
+#endif

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Recordings with no end: rotation, and the flight recorder. */
+#include "lib/desk.h"
+#include "lib/recording.h"
+#include "lib/test.h"
+
+#define REPORT "kstrobe report -o out.folded "
+#define STAMP "-[0-9]{8}T[0-9]{6}\\.[0-9]{3}Z"
+
+TEST(rotated_files_hold_every_sample_once)
+{
+	const struct recording *run =
+		run_recording("WORK_MS=1500 kstrobe record --rotate 300ms -o a.kstrobe -o a.folded $W/chain &&"
+			      "kstrobe report a-*.folded -o joined.folded &&" REPORT "a-*.kstrobe");
+
+	EXPECT_EQ(0, run->status);
+	EXPECT_SAYS(run, "(wrote a" STAMP ".kstrobe\n.*){3}");
+	EXPECT_SAYS(run, text_of(": %ju samples in [^\n]* 0 lost", (uintmax_t)samples(run, WITH_KERNEL, "")));
+	EXPECT_FALSE(matches(run->messages, "warning"));
+	EXPECT_STREQ(read_file("joined.folded", NULL), read_file("out.folded", NULL));
+	EXPECT_NE(0, shell("ls *.part 2>/dev/null"));
+}
+
+TEST(only_the_newest_of_a_series_are_kept)
+{
+	run_recording("touch b-20200101T000000.000Z.pb.gz b-mine.pb.gz b.pb.gz\n"
+		      "kstrobe record -a --rotate 200ms --keep 2 -d 1 -F 19 -o b.pb.gz; LC_ALL=C ls b*");
+	EXPECT_FILE("output", "^(b" STAMP ".pb.gz\n){2}b-mine.pb.gz\nb.pb.gz\n$");
+	EXPECT_NE(0, access("b-20200101T000000.000Z.pb.gz", F_OK));
+}
+
+/* The workload has so many stacks that the recorder starts its names afresh, with a thread asleep. */
+TEST(a_sleep_and_its_stack_outlast_the_recorders_names)
+{
+	const struct recording *run =
+		run_recording("$W/probed blocked & pid=$!; WORK_MS=2500 $W/bushy & other=$!\n"
+			      "until [ $(ls /proc/$pid/task | wc -l) = 2 ]; do sleep 0.1; done\n"
+			      "kstrobe record -p $pid,$other --off-cpu -F 2003 --rotate 1h -o c.kstrobe -- "
+			      "tail -s 0.1 --pid $other -f /dev/null; kill $pid;" REPORT "--weight count c-*.kstrobe");
+
+	/* An empty chunk of type 10 */
+	EXPECT_EQ(0, shell("od -An -v -tx1 -w99999999 c-*.kstrobe | grep -q ' 0a 00 00 00 00 00 00 00'"));
+	EXPECT_EQ(1, samples(run, WITH_KERNEL, THREAD "parked;.*sleeping"));
+	EXPECT_TRUE(stacks_are(run, USER_PART, ";hot$", MAIN "((left|right);){48}hot$", 1000));
+	EXPECT_SAYS(run, text_of(": %ju samples in ", (uintmax_t)samples(run, WITH_KERNEL, "")));
+}
+
+#define FLIGHT(options) "kstrobe record -a " options " 2>log & recorder=$!\n" \
+	"until grep -qs timerfd <(ls -l /proc/$recorder/fd) && grep -qs signalfd <(ls -l /proc/$recorder/fd)\n" \
+	"do sleep 0.2; done; sleep 1\n"
+#define SAVED(count) "until [ $(grep -c wrote log) -ge " #count " ]; do sleep 0.2; done\n"
+#define LAND "kill $recorder; wait $recorder; cat log >&2\n"
+
+TEST(a_flight_recorder_saves_its_window_on_a_signal_and_carries_on)
+{
+	const struct recording *run =
+		run_recording(FLIGHT("-F 199 --last 3s -o d.kstrobe") "$W/chain-one; sleep 4; $W/chain\n"
+			      "kill -USR2 $recorder;" SAVED(1) "$W/chain-one;" LAND REPORT "d-*.kstrobe");
+
+	EXPECT_CALLERS(run, MAIN "a;b;", "hot");
+	EXPECT_EQ(0, samples(run, USER_PART, "^chain-one"));
+	EXPECT_GT(samples(run_recording(REPORT "d.kstrobe"), USER_PART, "^chain-one"), 20);
+}
+
+TEST(it_catches_a_real_time_hog_on_its_own_cpu)
+{
+	const struct recording *run;
+
+	pin_to_cpu(0);
+	run = run_recording("mkfifo gate; WORK_MS=2000 sh -c 'read x <gate; exec chrt -f 50 $W/chain' &\n"
+			    "hog=$!; kstrobe record -p $hog -F 199 --last 20s --save-on-cpu 70 -o e.kstrobe -- sleep 999"
+			    " 2>log & recorder=$!; until pgrep -x sleep -P $recorder; do sleep 0.2; done\n"
+			    "echo >gate; wait $hog;" SAVED(1) LAND REPORT "e-*.kstrobe");
+	EXPECT_SAYS(run, "^kstrobe: saving, since the CPU threshold was crossed\n[^\n]*\n[^\n]* samples in");
+	EXPECT_GT(samples(run, USER_PART, MAIN "a;b;hot$"), 300);
+}
+
+TEST(it_saves_on_a_probes_hit)
+{
+	const struct recording *run;
+
+	if (access("/sys/kernel/debug/kprobes", F_OK))
+		SKIP(return, "no-kprobes");
+	run = run_recording(FLIGHT("-F 19 --last 10s --save-on kprobe:ksys_sync -o f.kstrobe") "sync\n"
+			    SAVED(1) LAND REPORT "f-*.kstrobe");
+	EXPECT_SAYS(run, "saving, since a probe was hit");
+	EXPECT_EQ(1, samples(run, WITH_KERNEL, "^sync;.*kprobe:ksys_sync"));
+}
+
+TEST_MAIN
