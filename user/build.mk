@@ -9,7 +9,14 @@ LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES))
 CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o) $(O)/user/check/classes.o
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o) $(if $(NO_PROTOBUF_C),,$(O)/generated/pprof.pb-c.o)
 
+MAN_PAGES := $(if $(shell command -v scdoc),$(patsubst Documentation/%.scd,$(O)/%,$(wildcard Documentation/man/*.scd)))
+
 user: $(O)/kstrobe $(O)/libkstrobe.a
+
+$(O)/man/%: Documentation/man/%.scd
+	$(call show,SCDOC)
+	@mkdir -p $(@D)
+	$(Q)scdoc <$< >$@
 
 # Everything is built again when the toolchain or a flag changes.
 $(O)/flags: FORCE
@@ -50,11 +57,15 @@ $(O)/kstrobe: $(CLI_OBJECTS) $(O)/libkstrobe.a
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS) $(LIBS)
 	$(if $(strip $(MISSING)),@echo "Some features are left out for want of:" $(MISSING) >&2)
 
-install-user: user
+install-user: user $(MAN_PAGES)
 	$(Q)install -C -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(O)/kstrobe
 	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/lib $(O)/libkstrobe.a
 	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/include/kstrobe include/kstrobe/*.h
 	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/include/kstrobe/uapi include/uapi/*.h
+	$(Q)install -C -D -m 644 user/completion/bash $(DESTDIR)$(PREFIX)/share/bash-completion/completions/kstrobe
+	$(Q)install -C -D -m 644 user/completion/zsh $(DESTDIR)$(PREFIX)/share/zsh/site-functions/_kstrobe
+	$(if $(MAN_PAGES),$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 $(MAN_PAGES), \
+		@echo "The man pages are left out for want of scdoc." >&2)
 
 -include $(CLI_OBJECTS:.o=.d) $(LIB_OBJECTS:.o=.d)
 

@@ -93,7 +93,7 @@ enum kstrobe_end {
 /* The idle task, outside a softirq; only with KSTROBE_CONFIG_IDLE. */
 #define KSTROBE_SAMPLE_IDLE		(1U << 6)
 
-/* A sample with generated code wakes the reader, if its CPU has had none for so many nanoseconds. */
+/* A sample with generated code wakes the reader, if its CPU has had none for so long, in ns. */
 #define KSTROBE_GENERATED_QUIET		5000000
 
 /* The frames run from the leaf to the root: nr_kernel words, then nr_user. */

@@ -21,7 +21,7 @@ static void drive(TEST_CONTEXT, const char *environment)
 	EXPECT_SCREEN("i", "inverted\n\\|all[ -]*\n\\|parse[ -]*\\|vfs_read");
 	EXPECT_SCREEN("e", "uretprobe:parse: 4 calls");
 	EXPECT_SCREEN("?", "\n +q +quit\n");
-	EXPECT_EQ(0, terminal_close());
+	EXPECT_EQ(0, terminal_close("q"));
 }
 
 TEST(in_colour)

@@ -35,9 +35,10 @@ bool terminal_shows(const char *keys, const char *pattern)
 	return false;
 }
 
-int terminal_close(void)
+int terminal_close(const char *keys)
 {
-	shell(TMUX "send q; for i in {1..%d}; do [ -s status ] && break; sleep 0.1; done\n"
-	      TMUX "kill-server 2>/dev/null; while " TMUX "ls >/dev/null 2>&1; do sleep 0.1; done", TRIES);
+	shell(TMUX "send %s; for i in {1..%d}; do [ -s status ] && break; sleep 0.1; done\n"
+	      TMUX "kill-server 2>/dev/null; while " TMUX "ls >/dev/null 2>&1; do sleep 0.1; done",
+	      keys, TRIES);
 	return access("status", F_OK) ? -1 : (int)strtol(read_file("status", NULL), NULL, 10);
 }

@@ -8,7 +8,7 @@
 void terminal_open(const char *command);
 /* Sends keys, as tmux names them, and waits for the screen to match. If not, it prints that. */
 bool terminal_shows(const char *keys, const char *pattern);
-/* Sends "q", and returns the exit status. */
-int terminal_close(void);
+/* Sends the last keys, and returns the exit status. */
+int terminal_close(const char *keys);
 
 #endif

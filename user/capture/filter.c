@@ -71,7 +71,8 @@ static bool is_within(const char *path, const char *wanted)
 	for (length = strlen(wanted); length && wanted[length - 1] == '/'; length--)
 		;
 	for (; path && *path == '/'; path = anywhere ? strchr(path + 1, '/') : NULL) {
-		if (!length || (!strncmp(path + 1, wanted, length) && strchr("/", path[1 + length])))
+		if (!length ||
+		    (!strncmp(path + 1, wanted, length) && strchr("/", path[1 + length])))
 			return true;
 	}
 	return false;
@@ -83,7 +84,8 @@ bool kstrobe_filter_takes_task(const struct kstrobe_filter *filter, const struct
 	const struct kstrobe_load_opts *opts = filter->opts;
 	const char *const *cgroup = opts->cgroups;
 
-	while (cgroup && *cgroup && !is_within(kstrobe_profile_text(profile, task->cgroup), *cgroup))
+	while (cgroup && *cgroup &&
+	       !is_within(kstrobe_profile_text(profile, task->cgroup), *cgroup))
 		cgroup++;
 	return (!cgroup || *cgroup) && has_id(opts->pids, task->pid) &&
 	       has_id(opts->tids, task->tid) &&
@@ -119,7 +121,7 @@ static int has_name(const struct kstrobe_profile *profile, struct kstrobe_name_f
 
 int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm)
 {
-	int found = filter->match.is_set ? has_name(filter->profile, &filter->match, stack, comm) : 1;
+	int found = !filter->match.is_set ?: has_name(filter->profile, &filter->match, stack, comm);
 
 	if (found <= 0 || !filter->exclude.is_set)
 		return found;

@@ -102,7 +102,8 @@ static int choose_event(struct kstrobe_intake *intake)
 
 	if (opts->events || opts->cgroups || opts->pids || opts->tids || opts->cpus || opts->from ||
 	    opts->until || (opts->group != KSTROBE_GROUP_COMM && opts->group != KSTROBE_GROUP_NONE))
-		return kstrobe_fail(-EINVAL, "folded stacks have no events, ids, cgroups, CPUs or %s",
+		return kstrobe_fail(-EINVAL,
+				    "folded stacks have no events, ids, cgroups, CPUs or %s",
 				    "times to choose or group by; that needs a capture");
 	if (!profile->events.nr ||
 	    (profile->events.nr == 1 && profile->events.at[0].measure <= KSTROBE_MEASURE_CLOCK))
@@ -127,8 +128,8 @@ static int read_lines(struct reader *reader, FILE *from)
 			rest += strlen(BYTE_ORDER_MARK);
 		if (strlen(line) != (size_t)size)
 			error = kstrobe_fail(-EBADMSG,
-					     "it has a NUL byte, so the file is neither a capture %s",
-					     "nor folded stacks in UTF-8");
+					     "it has a NUL byte, so the file is neither %s",
+					     "a capture nor folded stacks in UTF-8");
 		while (!error && rest) {
 			char *part = strsep(&rest, "\r");
 

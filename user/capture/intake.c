@@ -115,7 +115,8 @@ int kstrobe_intake_start(struct kstrobe_intake *intake, const struct kstrobe_ori
 		*first->host = '\0';
 	intake->shift = 0;
 	if (!*origin->boot_id || strcmp(first->boot_id, origin->boot_id) != 0)
-		intake->shift = (origin->wall - origin->monotonic) - (first->wall - first->monotonic);
+		intake->shift =
+			(origin->wall - origin->monotonic) - (first->wall - first->monotonic);
 	widen_span(profile, shifted(intake, origin->monotonic), shifted(intake, origin->monotonic));
 	return 0;
 }
@@ -133,7 +134,8 @@ int kstrobe_intake_event(struct kstrobe_intake *intake, const char *name,
 	if (string < 0)
 		return string;
 	if (!kstrobe_globs_have(intake->opts.events, name))
-		return kstrobe_strings_add(&intake->unwanted, name) < 0 ? -ENOMEM : KSTROBE_UNWANTED;
+		return kstrobe_strings_add(&intake->unwanted, name) < 0 ? -ENOMEM :
+									  KSTROBE_UNWANTED;
 	event = kstrobe_pairs_intern(&intake->events, string, measure);
 	if (event < (int)intake->profile->events.nr)
 		return event;

@@ -16,6 +16,7 @@ struct kstrobe_decoder {
 void kstrobe_decoder_deinit(struct kstrobe_decoder *decoder);
 
 /* Returns 0, -EBADMSG or -ENOMEM. It skips a type that it does not know. */
-int kstrobe_decoder_take(struct kstrobe_decoder *decoder, uint32_t type, struct kstrobe_bytes bytes);
+int kstrobe_decoder_take(struct kstrobe_decoder *decoder, uint32_t type,
+			 struct kstrobe_bytes bytes);
 
 #endif

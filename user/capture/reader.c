@@ -91,8 +91,9 @@ static int read_one(struct reader *reader)
 		error = read_chunk(reader, &chunk);
 		if (!error && is_first != (chunk.type == KSTROBE_CHUNK_START))
 			error = DAMAGED;
-		error = error ?: kstrobe_decoder_take(&reader->decoder, chunk.type,
-						      kstrobe_bytes(reader->payload.at, chunk.size));
+		if (!error)
+			error = kstrobe_decoder_take(&reader->decoder, chunk.type,
+						     kstrobe_bytes(reader->payload.at, chunk.size));
 		if (error)
 			break;
 		reader->has_started = true;
@@ -121,6 +122,7 @@ int kstrobe_capture_read(struct kstrobe_intake *intake, FILE *from, const char *
 		return kstrobe_fail(-EBADMSG, "the capture %s at its very start", fault);
 	intake->profile->incomplete = true;
 	kstrobe_warn("%s %s after byte %" PRIu64 "%s; only what comes before that is shown", name,
-		     fault, reader.good_bytes, error == DAMAGED ? "" : ", or is still being written");
+		     fault, reader.good_bytes,
+		     error == DAMAGED ? "" : ", or is still being written");
 	return 0;
 }

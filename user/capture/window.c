@@ -18,7 +18,8 @@ static int seal(struct kstrobe_window *window)
 
 	open->at = realloc(open->at, open->nr) ?: open->at;
 	open->room = open->nr;
-	if (kstrobe_array_push(&window->segments, (struct kstrobe_segment) { *open, kstrobe_now() }))
+	if (kstrobe_array_push(&window->segments,
+			       (struct kstrobe_segment) { *open, kstrobe_now() }))
 		return -ENOMEM;
 	window->size += open->nr;
 	*open = (struct kstrobe_buffer) { 0 };

@@ -142,7 +142,8 @@ static uint32_t need_string(struct kstrobe_writer *writer, uint32_t string)
 
 static uint32_t need_frame(struct kstrobe_writer *writer, uint32_t number)
 {
-	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(writer->profile, number);
+	const struct kstrobe_named_frame *frame =
+		kstrobe_profile_get_frame(writer->profile, number);
 
 	if (known(&writer->frames, number))
 		return known(&writer->frames, number);
@@ -184,7 +185,8 @@ static void add_renames(struct kstrobe_writer *writer)
 
 	for (; writer->nr_renamed < profile->renamed.nr; writer->nr_renamed++) {
 		uint32_t number = profile->renamed.at[writer->nr_renamed];
-		const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
+		const struct kstrobe_named_frame *frame =
+			kstrobe_profile_get_frame(profile, number);
 
 		if (!known(&writer->frames, number))
 			continue;

@@ -36,7 +36,8 @@ static const struct reader reader = {
 	"  kstrobe diff\n"
 	"  kstrobe diff old.kstrobe new.kstrobe -o change.svg\n",
 
-	"text", { options, take, NULL, "\nWhat to show\n  -n, --rows N           in the table (20)\n" },
+	"text",
+	{ options, take, NULL, "\nWhat to show\n  -n, --rows N           in the table (20)\n" },
 	show,
 };
 

@@ -155,7 +155,8 @@ int filters_finish(struct filters *filters)
 	opts->size = sizeof(*opts);
 	opts->cpus = filters->cpus;
 	opts->cpus_size = CPU_ALLOC_SIZE(MAX_CPUS);
-	if (end_texts(&filters->events, &opts->events) || end_texts(&filters->comms, &opts->comms) ||
+	if (end_texts(&filters->events, &opts->events) ||
+	    end_texts(&filters->comms, &opts->comms) ||
 	    end_texts(&filters->cgroups, &opts->cgroups) ||
 	    end_texts(&filters->debug_dirs, &opts->debug_dirs) ||
 	    end_ids(&filters->pids, &opts->pids) || end_ids(&filters->tids, &opts->tids))

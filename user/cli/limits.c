@@ -87,8 +87,10 @@ static const char *take(void *context, int option, char *text)
 		return take_count(text, &options->priority, 99, "a number from 1 to 99");
 	if (option != OPT_MAX_ACTIVE)
 		return take_limit(&options->recorder, option, text);
-	return parse_count(text, &options->event.max_active) &&
-	       options->event.max_active <= KSTROBE_MAX_ACTIVE_MAX ? NULL : "a number from 1 to 65536";
+	if (parse_count(text, &options->event.max_active) &&
+	    options->event.max_active <= KSTROBE_MAX_ACTIVE_MAX)
+		return NULL;
+	return "a number from 1 to 65536";
 }
 
 struct option_group limits_group(struct record_options *options)

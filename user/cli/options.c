@@ -23,8 +23,8 @@ static void add_option(struct table *table, const struct option_group *group, st
 	table->groups[table->nr] = group;
 	table->values[table->nr] = option.val;
 	if (option.val < FIRST_LONG_OPTION)
-		snprintf(table->letters + length, sizeof(table->letters) - length, "%c%s", option.val,
-			 option.has_arg ? ":" : "");
+		snprintf(table->letters + length, sizeof(table->letters) - length, "%c%s",
+			 option.val, option.has_arg ? ":" : "");
 	else
 		option.val = FIRST_LONG_OPTION + (int)table->nr;
 	table->options[table->nr++] = option;
@@ -37,7 +37,8 @@ static void fill_table(struct table *table, const struct syntax *syntax)
 
 	snprintf(table->letters, sizeof(table->letters), "%s:", syntax->stops_at_word ? "+" : "");
 	add_option(table, NULL, (struct option) { "help", no_argument, NULL, 'h' });
-	add_option(table, NULL, (struct option) { "version", no_argument, NULL, FIRST_LONG_OPTION });
+	add_option(table, NULL,
+		   (struct option) { "version", no_argument, NULL, FIRST_LONG_OPTION });
 	for (group = syntax->groups; group->options; group++) {
 		for (option = group->options; option->name && table->nr < MAX_OPTIONS; option++)
 			add_option(table, group, *option);

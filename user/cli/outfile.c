@@ -83,7 +83,8 @@ int outfile_open_capture(const char *path)
 	fd = in_place ? 0 : keep_old(path);
 	if (fd)
 		return fd;
-	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (in_place ? O_TRUNC : O_EXCL), CAPTURE_MODE);
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (in_place ? O_TRUNC : O_EXCL),
+		  CAPTURE_MODE);
 	if (fd < 0)
 		return -errno;
 	if (!in_place)

@@ -55,7 +55,7 @@ struct option_group outputs_group(struct outputs *outputs)
 
 	return (struct option_group) { options, take, outputs,
 		"\nOutput\n"
-		"  -o, --output FILE      .kstrobe, .folded, .svg, .html, .pb.gz, .txt or .script;\n"
+		"  -o, --output FILE      .kstrobe, .folded, .svg, .html, .pb.gz, .txt, .script;\n"
 		"                         - is standard output; may be repeated\n"
 		"      --format NAME      " FORMAT_NAMES ",\n"
 		"                         for a file with another name\n"

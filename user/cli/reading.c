@@ -10,7 +10,8 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 		 struct kstrobe_profile **profile)
 {
 	static const char *const usual[] = { DEFAULT_CAPTURE };
-	int error = kstrobe_profile_load(nr ? paths : usual, nr ?: 1, &reading->filters.opts, profile);
+	int error =
+		kstrobe_profile_load(nr ? paths : usual, nr ?: 1, &reading->filters.opts, profile);
 
 	if (error)
 		return fail(!nr && access(usual[0], F_OK) ?

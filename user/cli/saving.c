@@ -25,8 +25,8 @@ static const char *take(void *context, int option, char *text)
 
 	switch (option) {
 	case OPT_MAX_SIZE:
-		return parse_size(text, &saving->max_size) && saving->max_size >= LEAST_SIZE ? NULL :
-		       "a size of 4K or more";
+		return parse_size(text, &saving->max_size) && saving->max_size >= LEAST_SIZE ?
+		       NULL : "a size of 4K or more";
 	case OPT_KEEP:
 		return parse_count(text, &saving->keep) ? NULL : WANT_NUMBER;
 	case OPT_SAVE_ON:
@@ -138,8 +138,9 @@ int saving_check(struct saving *saving, struct record_options *options)
 static int open_spool(struct saving *saving, struct spool *spool, const char *stamp)
 {
 	saving->spool = spool;
-	spool->keeps_copy = saving->flight.length ||
-			    any_output(&saving->outputs, saving->interval ? is_made_later : needs_copy);
+	spool->keeps_copy =
+		saving->flight.length ||
+		any_output(&saving->outputs, saving->interval ? is_made_later : needs_copy);
 	return saving->flight.length ? 0 : spool_open(spool, &saving->outputs, stamp);
 }
 
@@ -175,7 +176,8 @@ static int write_stamped(struct saving *saving, const struct kstrobe_profile *pr
 static void save(struct saving *saving, struct spool *spool, const struct kstrobe_profile *whole,
 		 const char *stamp)
 {
-	struct kstrobe_load_opts opts = { sizeof(opts), KSTROBE_LOAD_EACH_SAMPLE | KSTROBE_LOAD_IDLE };
+	struct kstrobe_load_opts opts = { sizeof(opts),
+					  KSTROBE_LOAD_EACH_SAMPLE | KSTROBE_LOAD_IDLE };
 	struct kstrobe_profile *copy = NULL;
 	bool has_saved = false;
 	size_t i;
@@ -186,7 +188,8 @@ static void save(struct saving *saving, struct spool *spool, const struct kstrob
 	for (i = 0; i < saving->outputs.nr; i++) {
 		const struct output *output = &saving->outputs.at[i];
 		bool is_written = output_is_capture(output) && !saving->flight.length;
-		int status = write_stamped(saving, is_written ? NULL : copy ?: whole, output, stamp);
+		const struct kstrobe_profile *profile = is_written ? NULL : copy ?: whole;
+		int status = write_stamped(saving, profile, output, stamp);
 
 		has_saved |= !is_written && !status;
 		saving->status = status ?: saving->status;
@@ -205,8 +208,8 @@ static int rotate(struct saving *saving, struct run *run)
 
 	memcpy(stamp, saving->stamp, sizeof(stamp));
 	series_stamp(saving->stamp);
-	saving->status = open_spool(saving, &saving->spools[old == saving->spools], saving->stamp) ?:
-			 saving->status;
+	if (open_spool(saving, &saving->spools[old == saving->spools], saving->stamp))
+		saving->status = EXIT_FAILURE;
 	error = kstrobe_recorder_capture(run->recorder, spool_take, saving->spool);
 	save(saving, old, NULL, stamp);
 	kstrobe_window_trim(&old->copy, UINT64_MAX, 0);
@@ -224,7 +227,8 @@ static int move_window(struct saving *saving, struct run *run, uint64_t now)
 
 static int work_on_series(struct saving *saving, struct run *run)
 {
-	uint64_t step = saving->interval ?: saving->flight.length / WINDOW_STEPS, now = kstrobe_now();
+	uint64_t step = saving->interval ?: saving->flight.length / WINDOW_STEPS;
+	uint64_t now = kstrobe_now();
 	const char *reason = flight_check(&saving->flight, run, now);
 	int error;
 

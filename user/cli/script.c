@@ -5,8 +5,8 @@
 static const struct reader reader = {
 	"usage: kstrobe script [OPTION]... [CAPTURE]...\n"
 	"\n"
-	"Prints each sample of " DEFAULT_CAPTURE ", or of the given captures, in the order of time and\n"
-	"in the layout of 'perf script -F +pid'. A probe has its arguments or its return value.\n",
+	"Prints each sample of the captures (" DEFAULT_CAPTURE "), in the order of time and in\n"
+	"the layout of 'perf script -F +pid'. A probe has its arguments or return value.\n",
 
 	"  kstrobe script | less\n"
 	"  kstrobe script app.kstrobe -e 'kretprobe:*' --time 10s-\n",

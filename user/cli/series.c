@@ -19,7 +19,8 @@ void series_stamp(char stamp[SERIES_STAMP_SIZE])
 	size_t length;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	length = strftime(stamp, SERIES_STAMP_SIZE, "-%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &parts));
+	length =
+		strftime(stamp, SERIES_STAMP_SIZE, "-%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &parts));
 	snprintf(stamp + length, SERIES_STAMP_SIZE - length, ".%03uZ",
 		 (unsigned int)(now.tv_nsec / NSEC_PER_MSEC) % 1000);
 }

@@ -91,7 +91,7 @@ static int run(int argc, char **argv)
 
 		60 * NSEC_PER_SEC, KSTROBE_LOAD_EACH_SAMPLE, KSTROBE_GROUP_COMM, 0,
 		{ options, take, &server,
-		  "      --listen ADDRESS[:PORT]  where to serve (" SERVER_ADDRESS ":" SERVER_PORT ")\n"
+		  "      --listen ADDRESS[:PORT]  where (" SERVER_ADDRESS ":" SERVER_PORT ")\n"
 		  "      --port PORT        0 takes any that is free\n"
 		  "      --allow-host NAME  answer requests for this name too; may be repeated\n" },
 		prepare, show,

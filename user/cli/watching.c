@@ -23,7 +23,8 @@ struct watch {
 static int cut(struct watch *watch)
 {
 	uint64_t now = kstrobe_now();
-	int error = kstrobe_recorder_capture(watch->run.recorder, kstrobe_window_take, &watch->window);
+	int error =
+		kstrobe_recorder_capture(watch->run.recorder, kstrobe_window_take, &watch->window);
 
 	watch->last_cut = now;
 	kstrobe_window_trim(&watch->window, now - MIN(now, watch->feed.length), WINDOW_SIZE);
@@ -107,9 +108,9 @@ static int open_files(struct watch *watch)
 {
 	const struct record_options *options = &watch->run.options;
 	struct filters *filters = &watch->filters;
-	int error = kstrobe_array_append(&filters->pids, options->processes.at,
-					 options->processes.nr) ?:
-		    kstrobe_array_append(&filters->tids, options->threads.at, options->threads.nr) ?:
+	const struct id_list *pids = &options->processes, *tids = &options->threads;
+	int error = kstrobe_array_append(&filters->pids, pids->at, pids->nr) ?:
+		    kstrobe_array_append(&filters->tids, tids->at, tids->nr) ?:
 		    kstrobe_array_append(&filters->events, options->events.at, options->events.nr);
 	size_t i;
 
@@ -126,7 +127,8 @@ static int open_files(struct watch *watch)
 	if (error || filters_finish(filters))
 		return EXIT_FAILURE;
 	filters->opts.cpus = options->cpus;
-	if (kstrobe_profile_load(watch->paths, watch->nr_paths, &filters->opts, &watch->feed.profile))
+	if (kstrobe_profile_load(watch->paths, watch->nr_paths, &filters->opts,
+				 &watch->feed.profile))
 		return fail(NULL);
 	watch->feed.length = 0;
 	return run_watch_signals(&watch->run);

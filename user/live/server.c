@@ -25,7 +25,8 @@ static bool is_loopback(const char *name)
 	struct in6_addr six;
 	struct in_addr four;
 
-	return (inet_pton(AF_INET, name, &four) > 0 && ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET) ||
+	return (inet_pton(AF_INET, name, &four) > 0 &&
+		ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET) ||
 	       (inet_pton(AF_INET6, name, &six) > 0 && IN6_IS_ADDR_LOOPBACK(&six));
 }
 
@@ -61,7 +62,8 @@ static bool is_our_host(const struct server *server, const char *header)
 		if (!strcasecmp(name, server->hosts.at[i]))
 			return true;
 	}
-	if (!strcasecmp(name, "localhost") || !strcasecmp(name, server->address) || is_loopback(name))
+	if (!strcasecmp(name, "localhost") || !strcasecmp(name, server->address) ||
+	    is_loopback(name))
 		return true;
 	return !server->is_loopback &&
 	       (is_address(name) || (!gethostname(own, sizeof(own) - 1) && !strcasecmp(name, own)));

@@ -59,6 +59,8 @@ static void draw_title(const struct top *top)
 	char facts[160], span[32] = "", lost[40] = "";
 	int length;
 
+	if (profile->incomplete)
+		state = ", INCOMPLETE";
 	if (profile->origin.wall)
 		snprintf(span, sizeof(span), " in %.1f s",
 			 (double)(profile->end - profile->start) / NSEC_PER_SEC);
@@ -66,8 +68,8 @@ static void draw_title(const struct top *top)
 		snprintf(lost, sizeof(lost), ", %" PRIu64 " lost",
 			 kstrobe_losses_total(&profile->losses));
 	length = snprintf(facts, sizeof(facts), " %.30s%s%" PRIu64 " %s%s%s%s ", scene->view.only,
-			  *scene->view.only ? ": " : "", scene->tree.total, scene->tree.unit, span, lost,
-			  top->is_paused ? ", PAUSED" : profile->incomplete ? ", INCOMPLETE" : state);
+			  *scene->view.only ? ": " : "", scene->tree.total, scene->tree.unit, span,
+			  lost, top->is_paused ? ", PAUSED" : state);
 	paint(0, 0, COLS, A_REVERSE | A_BOLD, " %s", kstrobe_profile_text(profile, profile->title));
 	paint(0, MAX(COLS - length, 0), length, A_REVERSE, "%s", facts);
 }
@@ -82,12 +84,13 @@ static void draw_tabs(const struct top *top)
 	for (page = 0; page < NR_PAGES; page++) {
 		int width = 4 + (int)strlen(pages[page]->title);
 
-		paint(1, column, width, page == top->page ? A_BOLD | A_UNDERLINE : A_NORMAL, " %u %s",
-		      page + 1, pages[page]->title);
+		paint(1, column, width, page == top->page ? A_BOLD | A_UNDERLINE : A_NORMAL,
+		      " %u %s", page + 1, pages[page]->title);
 		column += width;
 	}
 	if (focus != SCENE_ALL)
-		paint(1, column, COLS, A_BOLD, "  within %s", scene->tree.nodes.at[focus].label->text);
+		paint(1, column, COLS, A_BOLD, "  within %s",
+		      scene->tree.nodes.at[focus].label->text);
 	else if (scene->view.callers_of)
 		paint(1, column, COLS, A_BOLD, "  callers of %s", scene->callers_of);
 	else if (scene->view.flags & KSTROBE_WRITE_INVERTED)
@@ -281,7 +284,9 @@ static int loop(struct top *top)
 	top->next_load = kstrobe_now() + NSEC_PER_SEC / 2;
 	while (result >= 0 && !feed->wants_quit) {
 		struct pollfd watched[] = {
-			{ STDIN_FILENO, POLLIN }, { feed->fds[0], POLLIN }, { feed->fds[1], POLLIN },
+			{ STDIN_FILENO, POLLIN },
+			{ feed->fds[0], POLLIN },
+			{ feed->fds[1], POLLIN },
 		};
 		int loaded;
 

@@ -27,7 +27,8 @@ static const struct kstrobe_label *label_of(const struct scene *scene, size_t no
 
 static struct layout layout_of(const struct scene *scene)
 {
-	size_t focus = scene_follow(scene, &scene->zoom), cursor = scene_follow(scene, &scene->cursor);
+	size_t focus = scene_follow(scene, &scene->zoom);
+	size_t cursor = scene_follow(scene, &scene->cursor);
 
 	/* SCENE_ALL comes just before zero. */
 	if (cursor + 1 < focus + 1 || cursor + 1 > scene_end(scene, focus))
@@ -57,7 +58,8 @@ static int width_of(const struct layout *layout, size_t node)
 static void draw_box(const struct layout *layout, size_t node, int row)
 {
 	const struct kstrobe_label *label = label_of(layout->scene, node);
-	attr_t style = paint_box_style(label, node != SCENE_ALL && scene_matches(layout->scene, label));
+	attr_t style =
+		paint_box_style(label, node != SCENE_ALL && scene_matches(layout->scene, label));
 	int column = column_of(layout, node, false), width = width_of(layout, node), filled;
 
 	if (node == layout->cursor)
@@ -71,7 +73,8 @@ static void draw_box(const struct layout *layout, size_t node, int row)
 static int draw(struct scene *scene, struct position *position)
 {
 	struct layout layout = layout_of(scene);
-	size_t node, top = depth_of(scene, layout.focus), row = depth_of(scene, layout.cursor) - top;
+	size_t node, top = depth_of(scene, layout.focus);
+	size_t row = depth_of(scene, layout.cursor) - top;
 	const struct kstrobe_label *label = label_of(scene, layout.cursor);
 
 	position->first_shown = MIN(position->first_shown, row);

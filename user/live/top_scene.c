@@ -74,7 +74,8 @@ int scene_next_event(struct scene *scene)
 		if (kstrobe_view_heading(&scene->view, i) == scene->view.only)
 			last = i;
 	}
-	for (i = 1; i < nr && kstrobe_view_heading(&scene->view, (last + i) % nr) == scene->view.only;)
+	for (i = 1;
+	     i < nr && kstrobe_view_heading(&scene->view, (last + i) % nr) == scene->view.only;)
 		i++;
 	free(scene->heading);
 	scene->heading = strdup(kstrobe_view_heading(&scene->view, nr ? (last + i) % nr : 0));
@@ -110,7 +111,8 @@ size_t scene_parent(const struct scene *scene, size_t node)
 int scene_mark(const struct scene *scene, struct trail *trail, size_t node)
 {
 	scene_clear_trail(trail);
-	if (node != SCENE_ALL && kstrobe_array_extend(trail, scene->tree.nodes.at[node].depth + 1UL))
+	if (node != SCENE_ALL &&
+	    kstrobe_array_extend(trail, scene->tree.nodes.at[node].depth + 1UL))
 		return -ENOMEM;
 	for (; node != SCENE_ALL; node = scene_parent(scene, node)) {
 		char *text = strdup(scene->tree.nodes.at[node].label->text);
@@ -128,12 +130,14 @@ void scene_set_query(struct scene *scene)
 {
 	if (scene->has_regex)
 		regfree(&scene->regex);
-	scene->has_regex = !regcomp(&scene->regex, scene->query, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+	scene->has_regex =
+		!regcomp(&scene->regex, scene->query, REG_EXTENDED | REG_ICASE | REG_NOSUB);
 }
 
 /* A C++ name is often no valid pattern, or not one that matches itself. */
 bool scene_matches(const struct scene *scene, const struct kstrobe_label *label)
 {
-	return *scene->query && (strstr(label->text, scene->query) ||
-				 (scene->has_regex && !regexec(&scene->regex, label->text, 0, NULL, 0)));
+	return *scene->query &&
+	       (strstr(label->text, scene->query) ||
+		(scene->has_regex && !regexec(&scene->regex, label->text, 0, NULL, 0)));
 }

@@ -51,9 +51,12 @@ static int list_processes(const struct scene *scene, struct rows *rows)
 	if (!rows->at)
 		return kstrobe_no_memory();
 	scene_for_each_child(scene, SCENE_ALL, root) {
-		rows->at[nr] = (struct kstrobe_function) { nodes[root].label, 0, nodes[root].total };
-		for (node = nodes + root; node < nodes + scene_end(scene, root); node++)
-			rows->at[nr].self += node->label->kind == KSTROBE_CODE_KERNEL ? node->self : 0;
+		rows->at[nr] =
+			(struct kstrobe_function) { nodes[root].label, 0, nodes[root].total };
+		for (node = nodes + root; node < nodes + scene_end(scene, root); node++) {
+			if (node->label->kind == KSTROBE_CODE_KERNEL)
+				rows->at[nr].self += node->self;
+		}
 		nr++;
 	}
 	keep_matches(scene, rows);
@@ -81,8 +84,8 @@ static int draw_rows(struct scene *scene, struct position *position,
 	if (list(scene, &rows))
 		return -ENOMEM;
 	settle(position, rows.nr);
-	for (i = position->first_shown; i < rows.nr && (int)(i - position->first_shown) < BODY_ROWS - 1;
-	     i++)
+	for (i = position->first_shown;
+	     i < rows.nr && (int)(i - position->first_shown) < BODY_ROWS - 1; i++)
 		draw_row(scene, &rows.at[i], BODY_TOP + 1 + (int)(i - position->first_shown),
 			 i == position->row ? A_REVERSE : A_NORMAL);
 	free(rows.at);
@@ -128,9 +131,9 @@ static void draw_function(const struct scene *scene, const struct kstrobe_functi
 
 static int draw_functions(struct scene *scene, struct position *position)
 {
-	paint(BODY_TOP, 0, COLS, A_BOLD, "%7s %7s %10s  %-*s File", scene->by_total ? "Self" : "*Self",
-	      scene->by_total ? "*Total" : "Total", scene->tree.unit,
-	      COLS - NUMBERS_WIDTH - MIN(COLS / 5, 30), "Function");
+	paint(BODY_TOP, 0, COLS, A_BOLD, "%7s %7s %10s  %-*s File",
+	      scene->by_total ? "Self" : "*Self", scene->by_total ? "*Total" : "Total",
+	      scene->tree.unit, COLS - NUMBERS_WIDTH - MIN(COLS / 5, 30), "Function");
 	return draw_rows(scene, position, list_functions, draw_function);
 }
 

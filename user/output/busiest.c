@@ -19,8 +19,8 @@ struct slot {
 	uint64_t most[NR_ROLES];
 };
 
-static int add_name(struct kstrobe_tally *names, struct slot *slot, unsigned int role, uint32_t name,
-		    uint64_t weight)
+static int add_name(struct kstrobe_tally *names, struct slot *slot, unsigned int role,
+		    uint32_t name, uint64_t weight)
 {
 	int index = kstrobe_tally_add(names, slot->number * NR_ROLES + role, name, weight);
 
@@ -68,7 +68,8 @@ static void write_slot(const struct kstrobe_view *view, const struct kstrobe_tim
 	char date[KSTROBE_DATE_SIZE];
 	unsigned int role;
 
-	fprintf(to, "%9.3f %9.3f  %s %10" PRIu64, from, from + (double)timeline->width / NSEC_PER_SEC,
+	fprintf(to, "%9.3f %9.3f  %s %10" PRIu64, from,
+		from + (double)timeline->width / NSEC_PER_SEC,
 		kstrobe_origin_date(&profile->origin, start, "%T", date),
 		is_timed ? slot->weight / 1000 : slot->weight);
 	for (role = 0; role < NR_ROLES; role++) {
@@ -105,7 +106,8 @@ int kstrobe_busiest_write(const struct kstrobe_view *view, FILE *to)
 	size_t i;
 
 	if (timeline.nr_slots > MAX_SLOTS)
-		return kstrobe_fail(-ERANGE, "there would be over a million intervals; lengthen them");
+		return kstrobe_fail(-ERANGE,
+				    "there would be over a million intervals; lengthen them");
 	slots = calloc(timeline.nr_slots, sizeof(*slots));
 	if (!slots)
 		return kstrobe_no_memory();

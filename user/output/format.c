@@ -87,7 +87,8 @@ int kstrobe_format_check(const char *format, const struct kstrobe_write_opts *th
 {
 	struct kstrobe_write_opts opts;
 
-	return kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?: check_options(format, &opts);
+	return kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
+	       check_options(format, &opts);
 }
 
 static bool has_function(const struct kstrobe_profile *profile, const char *name)
@@ -139,7 +140,8 @@ int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *for
 	struct kstrobe_write_opts opts;
 	struct kstrobe_view view;
 	int error = kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
-		    check_options(format, &opts) ?: check_profile(find_format(format), profile, &opts);
+		    check_options(format, &opts) ?:
+		    check_profile(find_format(format), profile, &opts);
 
 	if (error)
 		return error;

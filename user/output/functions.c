@@ -41,8 +41,8 @@ static bool is_listed(const struct kstrobe_function *function)
 static struct kstrobe_function *list_functions(const struct kstrobe_tree *tree,
 				       int (*compare)(const void *, const void *))
 {
-	struct kstrobe_function *function, *functions = calloc(tree->labels.nr + 1, sizeof(*functions));
-	struct kstrobe_function **opened = calloc(tree->height + 1, sizeof(struct kstrobe_function *));
+	struct kstrobe_function *functions = calloc(tree->labels.nr + 1, sizeof(*functions));
+	struct kstrobe_function **opened = calloc(tree->height + 1, sizeof(void *)), *function;
 	size_t nr = 0;
 
 	if (!functions || !opened) {

@@ -35,7 +35,8 @@ int kstrobe_outline_write(const struct kstrobe_tree *tree, FILE *to)
 		fprintf(to, "%7.2f%% %7.2f%% %12" PRIu64 "%*s%s%s%s\n",
 			kstrobe_percent(node->total, tree->total),
 			kstrobe_percent(node->self, tree->total), node->total, 2 * indent, "",
-			branches ? "+ " : "  ", node->label->text, kstrobe_label_suffix(node->label));
+			branches ? "+ " : "  ", node->label->text,
+			kstrobe_label_suffix(node->label));
 	}
 	free(levels);
 	return 0;
@@ -54,8 +55,8 @@ void kstrobe_outline_write_roots(const struct kstrobe_tree *tree, const char *ti
 
 		if (node->depth)
 			continue;
-		fprintf(to, "%7.2f%% %12" PRIu64 "  %s\n", kstrobe_percent(node->total, tree->total),
-			node->total, node->label->text);
+		fprintf(to, "%7.2f%% %12" PRIu64 "  %s\n",
+			kstrobe_percent(node->total, tree->total), node->total, node->label->text);
 		rows--;
 	}
 }

@@ -50,8 +50,9 @@ static int list_headings(struct page *page)
 	int number = 0;
 
 	for (event = 0; event < MAX(page->view->profile->events.nr, 1) && number >= 0; event++) {
-		number = kstrobe_pairs_intern(&page->headings,
-					      (uintptr_t)kstrobe_view_heading(page->view, event), 0);
+		const char *heading = kstrobe_view_heading(page->view, event);
+
+		number = kstrobe_pairs_intern(&page->headings, (uintptr_t)heading, 0);
 		if (number >= 0 && kstrobe_array_push(&page->heading_of, number))
 			return -ENOMEM;
 	}
@@ -62,11 +63,12 @@ static int add_cell(struct page *page, size_t bucket_index, uint32_t thread_key,
 		    const struct kstrobe_share *share)
 {
 	int thread = kstrobe_pairs_intern(&page->threads, thread_key, 0);
+	uint64_t node = page->tree.leaves.at[bucket_index];
+	uint64_t when = share->slot << 32 | page->heading_of.at[event];
 
-	return thread < 0 ? thread :
-	       MIN(kstrobe_tally_add(&page->cells,
-				     (uint64_t)page->tree.leaves.at[bucket_index] << 32 | thread,
-				     share->slot << 32 | page->heading_of.at[event], share->weight), 0);
+	if (thread < 0)
+		return thread;
+	return MIN(kstrobe_tally_add(&page->cells, node << 32 | thread, when, share->weight), 0);
 }
 
 static int add_buckets(struct page *page)
@@ -147,7 +149,8 @@ static void write_headings(const struct page *page)
 	for (event = 0; event < page->heading_of.nr; event++) {
 		if (page->heading_of.at[event] != next)
 			continue;
-		write_string(page->to, next++ ? ",[" : "[", kstrobe_view_heading(page->view, event));
+		write_string(page->to, next++ ? ",[" : "[",
+			     kstrobe_view_heading(page->view, event));
 		write_string(page->to, ",", kstrobe_view_unit(page->view, event));
 		fputc(']', page->to);
 	}
@@ -162,9 +165,10 @@ static void write_threads(const struct page *page)
 	fputs(",\n\"threads\":[", page->to);
 	for (i = 0; i < page->threads.nr; i++) {
 		uint32_t key = page->threads.at[i].a;
-		struct kstrobe_task task = page->has_time ? *kstrobe_profile_get_task(profile, key) :
-					   (struct kstrobe_task) { .name = key };
+		struct kstrobe_task task = { .name = key };
 
+		if (page->has_time)
+			task = *kstrobe_profile_get_task(profile, key);
 		write_string(page->to, i ? ",[" : "[", kstrobe_profile_text(profile, task.name));
 		write_string(page->to, ",", kstrobe_profile_text(profile, task.process));
 		fprintf(page->to, ",%" PRIu32 ",%" PRIu32 "]", task.tid, task.pid);

@@ -17,7 +17,7 @@ struct exporter {
 	struct kstrobe_pprof out;
 	bool has_cpu_time;
 
-	struct kstrobe_tally mappings;		/* a file and a build, with its frames that have lines */
+	struct kstrobe_tally mappings;		/* a file and a build, with its count of lines */
 	struct kstrobe_pairs functions;		/* a name and a source, as pprof's strings */
 	struct kstrobe_pairs locations;		/* the outer frames' location, and a frame */
 	struct kstrobe_buffer written;		/* beside those */
@@ -68,7 +68,8 @@ static bool is_first_use(struct exporter *exporter, uint64_t location)
 }
 
 /* @frames has the innermost first. */
-static void write_location(struct exporter *exporter, uint64_t id, const uint32_t *frames, size_t nr)
+static void write_location(struct exporter *exporter, uint64_t id, const uint32_t *frames,
+			   size_t nr)
 {
 	KstrobePprof__Location location = KSTROBE_PPROF__LOCATION__INIT;
 	KstrobePprof__Line lines[MAX_LINES], *pointers[MAX_LINES];
@@ -196,7 +197,8 @@ static void choose_main_file(struct exporter *exporter)
 	uint32_t stack;
 
 	for (stack = KSTROBE_EMPTY_STACK + 1; stack < profile->stacks.nr; stack++) {
-		const struct kstrobe_named_frame *frame = kstrobe_profile_leaf_frame(profile, stack);
+		const struct kstrobe_named_frame *frame =
+			kstrobe_profile_leaf_frame(profile, stack);
 		const char *file = kstrobe_profile_text(profile, frame->file);
 
 		if (*file == '/' && !strstr(kstrobe_basename(file), ".so")) {
@@ -226,7 +228,8 @@ static void write_mapping(struct exporter *exporter, size_t index)
 	kstrobe_pprof_append(&exporter->out, mappings, &mapping);
 }
 
-static KstrobePprof__Quantity quantity(struct exporter *exporter, const char *name, const char *unit)
+static KstrobePprof__Quantity quantity(struct exporter *exporter, const char *name,
+				       const char *unit)
 {
 	KstrobePprof__Quantity made = KSTROBE_PPROF__QUANTITY__INIT;
 
@@ -250,8 +253,8 @@ static void write_facts(struct exporter *exporter)
 	const struct kstrobe_profile *profile = exporter->view->profile;
 	const char *unit = kstrobe_view_common_unit(exporter->view);
 	bool is_time = !strcmp(unit, KSTROBE_TIME_UNIT);
-	KstrobePprof__Quantity first = quantity(exporter, is_time ? "time" : *unit ? unit : "weight",
-						is_time ? "microseconds" : "count");
+	KstrobePprof__Quantity first = is_time ? quantity(exporter, "time", "microseconds") :
+				       quantity(exporter, *unit ? unit : "weight", "count");
 	KstrobePprof__Quantity cpu = quantity(exporter, "cpu", "nanoseconds");
 	KstrobePprof__Quantity *quantities[] = { &first, &cpu };
 	KstrobePprof__Profile facts = KSTROBE_PPROF__PROFILE__INIT;
@@ -308,4 +311,6 @@ static int write_pprof(const struct kstrobe_view *view, FILE *to)
 	return kstrobe_pprof_finish(&exporter.out);
 }
 
-const struct kstrobe_format kstrobe_pprof_format = { "pprof", KSTROBE_PPROF_EXTENSIONS, write_pprof };
+const struct kstrobe_format kstrobe_pprof_format = {
+	"pprof", KSTROBE_PPROF_EXTENSIONS, write_pprof,
+};

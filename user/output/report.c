@@ -79,7 +79,8 @@ static int write_outline(struct kstrobe_view view, uint64_t total, FILE *to)
 	return error;
 }
 
-static int write_overview(const struct kstrobe_view *view, const struct kstrobe_tree *tree, FILE *to)
+static int write_overview(const struct kstrobe_view *view, const struct kstrobe_tree *tree,
+			  FILE *to)
 {
 	size_t i;
 	int error;

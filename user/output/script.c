@@ -58,7 +58,8 @@ static void write_file(const struct kstrobe_profile *profile,
 
 	if (frame->kind == KSTROBE_CODE_INLINED)
 		file = "inlined";
-	else if (frame->kind == KSTROBE_CODE_KERNEL && (!*file || !strcmp(file, KSTROBE_KERNEL_CODE)))
+	else if (frame->kind == KSTROBE_CODE_KERNEL &&
+		 (!*file || !strcmp(file, KSTROBE_KERNEL_CODE)))
 		file = "[kernel.kallsyms]";
 	fputs(" (", to);
 	kstrobe_text_write(*file ? file : KSTROBE_UNKNOWN_NAME, to);

@@ -126,7 +126,8 @@ static int make_path(struct grower *grower, const struct kstrobe_bucket *bucket,
 		error = push(grower, add_label(grower, KSTROBE_LABEL_STATE, "", "%s", state));
 	for (; stack != KSTROBE_EMPTY_STACK && !error;
 	     stack = kstrobe_profile_callers(view->profile, stack))
-		error = push(grower, frame_label(grower, kstrobe_profile_leaf(view->profile, stack)));
+		error = push(grower,
+			     frame_label(grower, kstrobe_profile_leaf(view->profile, stack)));
 	if (event && !inverted && !error)
 		error = push(grower, event - 1);
 	if (reason && !error)
@@ -154,7 +155,8 @@ static int add_bucket(struct grower *grower, size_t index)
 		return -ENOMEM;
 	for (i = 0; i < grower->path.nr && node >= 0; i++)
 		node = kstrobe_tally_add(&grower->nodes, node,
-					 grower->path.at[inverted ? i : grower->path.nr - 1 - i], 0);
+					 grower->path.at[inverted ? i : grower->path.nr - 1 - i],
+					 0);
 	if (node >= 0)
 		grower->nodes.counts.at[node] += kstrobe_view_weight(view, bucket.event, amount);
 	return node;
@@ -202,7 +204,8 @@ static void lay_out(struct grower *grower, struct sibling *siblings, struct exte
 		extents[key->a].total_before += extents[i].total_before;
 		extents[key->a].nr_nodes += ++extents[i].nr_nodes;
 		siblings[i - 1] = (struct sibling) {
-			&tree->labels.at[key->b], grower->by_weight ? extents[i].total : 0, key->a, i,
+			&tree->labels.at[key->b], grower->by_weight ? extents[i].total : 0,
+			key->a, i,
 		};
 	}
 	qsort(siblings, nr, sizeof(*siblings), compare_siblings);
@@ -255,8 +258,8 @@ static int add_profile(struct grower *grower, const struct kstrobe_view *view)
 	grower->view = view;
 	grower->frame_labels = calloc(profile->frames.copies.nr + 1, sizeof(*grower->frame_labels));
 	grower->root_labels = calloc(profile->strings.copies.nr, sizeof(*grower->root_labels));
-	grower->callee = view->callers_of ? kstrobe_strings_find(&profile->strings, view->callers_of) :
-					    -1;
+	grower->callee =
+		view->callers_of ? kstrobe_strings_find(&profile->strings, view->callers_of) : -1;
 	grower->tree->leaves.nr = 0;
 	error = grower->frame_labels && grower->root_labels ? 0 : -ENOMEM;
 	for (i = 0; i < profile->buckets.keys.nr && !error; i++) {

@@ -154,8 +154,8 @@ int kstrobe_jit_name_late(struct kstrobe_jit *jit, struct kstrobe_places *places
 
 		if (entry >= 0)
 			error = kstrobe_places_rename(places, jit->known.counts.at[i],
-						      KSTROBE_CODE_JIT, jit->map->entries.at[entry].name,
-						      JIT_CODE);
+						      KSTROBE_CODE_JIT,
+						      jit->map->entries.at[entry].name, JIT_CODE);
 	}
 	return error;
 }

@@ -39,7 +39,8 @@ struct kstrobe_recorder {
 };
 
 /* The parts that hold the profile's numbers. */
-void kstrobe_recorder_init_names(struct kstrobe_recorder *recorder, struct kstrobe_profile *profile);
+void kstrobe_recorder_init_names(struct kstrobe_recorder *recorder,
+				 struct kstrobe_profile *profile);
 void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder);
 /* For one that forgets: does so, if it is time. */
 int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now);

@@ -66,10 +66,12 @@ static int copy_summary(struct kstrobe_profile *to, struct past *past)
 	to->losses = from->losses;
 	to->title = from->title;
 	result = copy_string(to, from, &to->title);
-	for (i = 0; i < from->events.nr && result >= 0; i++)
-		result = kstrobe_profile_add_event(to, kstrobe_profile_text(from,
-									    from->events.at[i].name),
-						   from->events.at[i].measure);
+	for (i = 0; i < from->events.nr && result >= 0; i++) {
+		const struct kstrobe_event *event = &from->events.at[i];
+
+		result = kstrobe_profile_add_event(to, kstrobe_profile_text(from, event->name),
+						   event->measure);
+	}
 	for (i = 0; i < from->buckets.keys.nr && result >= 0; i++)
 		result = copy_ending(to, past, i);
 	return MIN(result, 0);
@@ -101,7 +103,8 @@ static int copy_stack(struct kstrobe_recorder *recorder, struct past *past, uint
 	       kstrobe_stacks_add_root(&recorder->stacks, word, stack);
 }
 
-static int copy_edge(struct kstrobe_recorder *recorder, struct past *past, struct kstrobe_edge *edge)
+static int copy_edge(struct kstrobe_recorder *recorder, struct past *past,
+		     struct kstrobe_edge *edge)
 {
 	struct kstrobe_task task = *kstrobe_profile_get_task(past->profile, edge->task);
 	struct kstrobe_pair name = past->comms.at[edge->bucket.comm];
@@ -109,7 +112,8 @@ static int copy_edge(struct kstrobe_recorder *recorder, struct past *past, struc
 	int comm = kstrobe_pairs_intern(&recorder->stacks.comms, name.a, name.b);
 	int number = copy_string(to, past->profile, &task.name) ?:
 		     copy_string(to, past->profile, &task.process) ?:
-		     copy_string(to, past->profile, &task.cgroup) ?: kstrobe_profile_task(to, &task);
+		     copy_string(to, past->profile, &task.cgroup) ?:
+		     kstrobe_profile_task(to, &task);
 
 	if (comm < 0 || number < 0)
 		return -ENOMEM;

@@ -45,7 +45,8 @@ int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
 	return kstrobe_array_push(&builder->rows, (struct kstrobe_draft_row) { offset, number });
 }
 
-int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end, enum kstrobe_rule_origin origin)
+int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
+			  enum kstrobe_rule_origin origin)
 {
 	size_t first = builder->first_open_row;
 

@@ -1,0 +1,22 @@
+kstrobe-diff(1)
+
+# NAME
+
+kstrobe-diff - compare two profiles
+
+# SYNOPSIS
+
+*kstrobe diff* [_OPTION_]... [_BEFORE_ _AFTER_]
+
+# DESCRIPTION
+
+Compares two captures or files of folded stacks, each as shares of its own
+total. The defaults are _kstrobe.data.old_ and _kstrobe.data_. It prints the
+functions that changed most. In an SVG, red has grown and blue has shrunk.
+
+It takes *--rows*, the filters and the naming options of *kstrobe-report*(1),
+and the output options of *kstrobe-record*(1).
+
+# SEE ALSO
+
+*kstrobe*(1)

@@ -1,0 +1,120 @@
+kstrobe-record(1)
+
+# NAME
+
+kstrobe-record - sample or probe, with whole stacks
+
+# SYNOPSIS
+
+*kstrobe record* [_OPTION_]... [*--*] [_COMMAND_ [_ARG_]...]
+
+# DESCRIPTION
+
+Records until the command or the target exits, the duration is over, or SIGINT,
+SIGTERM or SIGHUP comes. With no target, _COMMAND_ is the target; with one, it
+only sets the duration. New threads and children are followed. Under sudo,
+_COMMAND_ runs as the caller, who also owns the outputs.
+
+# TARGETS
+
+*-p*, *--pid* _PID_[,_PID_]; *-t*, *--tid* _TID_[,_TID_]
+	These processes, or threads.
+
+*--cgroup* _PATH_; *--unit* _NAME_
+	A cgroup and those below it; or that of a systemd unit.
+
+*-a*, *--all-cpus*
+	Everything. *--idle* adds the idle task.
+
+*-C*, *--cpu* _LIST_
+	Only on these CPUs.
+
+# EVENTS
+
+*-e*, *--event* _NAME_
+	One of perf's names, such as *cpu-clock* (the default) or *cycles:u*;
+	*kprobe:*_FN_[+_OFF_], *kretprobe:*_FN_, *tracepoint:*_GROUP_:_NAME_,
+	*uprobe:*[_FILE_:]_FN_[+_OFF_] or *uretprobe:*[_FILE_:]_FN_. May be repeated.
+
+*-F*, *--freq* _HZ_; *-c*, *--count* _PERIOD_
+	Samples a second (999); or one in so many events or hits.
+
+*--off-cpu*
+	The time that threads sleep or wait for a CPU. With *-F*, wall-clock time.
+	*--min-block* _TIME_ and *--max-block* _TIME_ bound what counts.
+
+*-d*, *--duration* _TIME_
+	Stop after this long.
+
+*--unwind* auto|fp
+	By table, or by frame pointer. *-g* and *--stacks* do nothing.
+
+*--no-inline*
+	Read no DWARF, and so find no lines or inlined frames.
+
+*--keep-root*
+	Run _COMMAND_ as root under sudo too.
+
+# OUTPUT
+
+*-o*, *--output* _FILE_
+	By its extension: *.kstrobe* or *.data*, *.folded*, *.svg*, *.html*, *.pb.gz*,
+	*.txt* or *.script*. May be repeated. The default is _kstrobe.data_, and *-*
+	streams a capture. A capture that is there already is kept as _FILE_.old.
+
+*--format* capture|folded|svg|html|pprof|text|script
+	For a file with another name.
+
+*--weight* time|count
+	Weigh stacks in microseconds, or by their number.
+
+*--lines*
+	Tell frames apart by source line.
+
+*--max-size* _SIZE_
+	Stop before the capture is larger. With *--last*, the window's memory.
+
+# ALWAYS ON
+
+Each of these files has its time, in UTC, before its extension.
+
+*--rotate* _TIME_
+	Write a file for each interval, with no gap.
+
+*--last* _TIME_
+	Hold this much in memory, and save it on SIGUSR2 and at the end.
+
+*--save-on* _PROBE_; *--save-on-cpu* _PERCENT_
+	Save it also when the event is hit; or when one second has used this much
+	of one CPU.
+
+*--keep* _N_
+	Remove all but the newest files of each output.
+
+# LIMITS
+
+*--max-depth* _N_ (512), *--stack-copy* _SIZE_ (32K), *--ring-size* _SIZE_ (up to
+4M), *--table-memory* _SIZE_ (1/16 of RAM), *--max-rows* _N_ (16000000),
+*--max-ranges* _N_ (16384), *--max-files* _N_ (32768), *--max-rate* _HZ_ (25000),
+*--cpu-share* _PERCENT_ (25), *--max-active* _N_ (up to 2048). The summary names
+any that is reached.
+
+*-r*, *--realtime* _PRIORITY_
+	Record under SCHED_FIFO, to keep up beside real-time tasks.
+
+# EXIT STATUS
+
+That of the command; 0 if kstrobe had to end it; 1 if recording or writing
+failed; 2 for a bad option; 126 or 127 if the command could not run.
+
+# EXAMPLES
+
+```
+kstrobe record -o xz.svg -- xz -9 FILE
+kstrobe record -a -F 19 --rotate 60s --keep 60 -o /var/tmp/host.pb.gz
+ssh board kstrobe record -a -d 30 -o - >board.kstrobe
+```
+
+# SEE ALSO
+
+*kstrobe*(1), *kstrobe-report*(1)

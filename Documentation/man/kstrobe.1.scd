@@ -1,0 +1,50 @@
+kstrobe(1)
+
+# NAME
+
+kstrobe - profile with whole stacks, without BPF or frame pointers
+
+# SYNOPSIS
+
+*kstrobe* _SUBCOMMAND_ [_OPTION_]...
+
+*kstrobe* *--help* | *--version*
+
+# DESCRIPTION
+
+A kernel module unwinds each sample against tables that are compiled from a
+program's own unwind information. Recording needs root; reading does not.
+
+A stack that does not reach the entry of its program or thread is marked
+*[cut: *_REASON_*]*.
+
+# SUBCOMMANDS
+
+*record*
+	Sample or probe, into a capture or any other output.
+
+*report*, *script*, *diff*
+	Show, merge or convert captures; print each sample; compare two.
+
+*top*, *serve*
+	Watch in the terminal, or in a browser.
+
+*list*
+	Show what an event's pattern matches.
+
+*probe-check*
+	Check that the kernel's probes work.
+
+*table*
+	Compile a file's unwind table.
+
+# VALUES
+
+A time is in seconds, or has units: *10*, *500ms*, *1m30s*. A size is in bytes,
+or has *K*, *M* or *G*. A list of CPUs is as in *0-3,6*.
+
+# SEE ALSO
+
+*kstrobe-record*(1), *kstrobe-report*(1), *kstrobe-script*(1),
+*kstrobe-diff*(1), *kstrobe-top*(1), *kstrobe-serve*(1), *kstrobe-list*(1),
+*kstrobe-probe-check*(1), *kstrobe-table*(1)
