@@ -50,7 +50,7 @@ install-module: module
 	+$(Q)$(kbuild) INSTALL_MOD_PATH=$(DESTDIR) DEPMOD=true modules_install
 	$(if $(DESTDIR),,PATH="$$PATH:/sbin"; depmod "$$(modinfo -F vermagic $(O)/kstrobe.ko | cut -d' ' -f1)")
 
-demo test lint bench fuzz:
+demo test lint bench fuzz stress:
 	@tools/$@
 
 test-all:
@@ -67,6 +67,7 @@ help:
 	@echo 'demo     draw a flame graph of xz in a guest'
 	@echo 'test     run the tests on the host and in guests'
 	@echo 'test-all run every suite on every kernel'
+	@echo 'stress   ten minutes of storms on each debug kernel'
 	@echo 'lint     run the linters'
 	@echo 'bench    measure cost and wholeness beside perf'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
@@ -75,4 +76,4 @@ help:
 	@echo 'A library that is missing is left out. So is any by NO_JANSSON, NO_LIBDW, NO_LIBEVENT,'
 	@echo 'NO_LIBIBERTY, NO_LIBKMOD, NO_LIBLZMA, NO_NCURSES or NO_PROTOBUF_C, and all by RECORD_ONLY.'
 
-.PHONY: all install module no-module install-module demo test test-all lint bench fuzz clean help
+.PHONY: all install module no-module install-module demo test test-all lint bench fuzz stress clean help

@@ -9,8 +9,10 @@ static void free_unwanted(struct kstrobe_pool *pool)
 {
 	struct llist_node *node, *next;
 
-	llist_for_each_safe(node, next, llist_del_all(&pool->unwanted))
+	for (node = llist_del_all(&pool->unwanted); node; node = next) {
+		next = llist_next(node);
 		kstrobe_free(node);
+	}
 }
 
 void kstrobe_pool_init(struct kstrobe_pool *pool, size_t object_size, struct irq_work *low)

@@ -6,6 +6,7 @@
  */
 #include <linux/capability.h>
 #include <linux/kallsyms.h>
+#include <linux/module.h>
 #include <linux/security.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>

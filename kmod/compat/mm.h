@@ -5,11 +5,21 @@
 
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #ifndef KSTROBE_EXPORTS_mmput_async
 #define mmput_async mmput
+#endif
+
+#ifndef SZ_4G
+#define SZ_4G (1UL << 32)
+#endif
+
+/* It was a variable before 5.0. */
+#ifndef KSTROBE_HAS_TOTALRAM_FUNCTION
+#define totalram_pages() totalram_pages
 #endif
 
 #ifndef KSTROBE_HAS_mmgrab

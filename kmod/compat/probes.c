@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each section compiles only against a kernel that has the feature. Nothing links this.
- * A plain name needs no section: see compat-names in Kbuild.include.
+ * Each probe compiles only against a kernel that has the feature, and its #line says whose
+ * an error is. Nothing links this. A plain name needs none: see compat-names in Kbuild.include.
  */
 #include <linux/cgroup.h>
 #include <linux/device.h>
@@ -21,62 +21,108 @@
 #include <asm/unwind.h>
 #endif
 
-int probe(struct mm_struct *mm, u64 __user *pointer);
+#define PROBE(name) static inline long probe_##name(struct mm_struct *mm, u64 __user *pointer)
 
-int probe(struct mm_struct *mm, u64 __user *pointer)
+#ifdef PROBES
+#line 1 "KSTROBE_HAS_ACCESS_OK_TYPE"
+PROBE(access_ok_type)
 {
-#ifdef PROBE_ACCESS_OK_TYPE
 	return access_ok(VERIFY_READ, pointer, 1);
-#endif
-#ifdef PROBE_USER_ACCESS_RANGE
+}
+
+#line 1 "KSTROBE_HAS_USER_ACCESS_RANGE"
+PROBE(user_access_range)
+{
 	return user_access_begin(pointer, 1);
-#endif
-#ifdef PROBE_RAW_GET_USER
+}
+
+#line 1 "KSTROBE_HAS_RAW_GET_USER"
+PROBE(raw_get_user)
+{
 	int error = 0;
 	u64 value;
 
 	__raw_get_user(value, pointer, error);
 	return error + value;
-#endif
-#ifdef PROBE_KRETPROBE_POINTER
+}
+
+#line 1 "KSTROBE_HAS_TOTALRAM_FUNCTION"
+PROBE(totalram_function)
+{
+	return totalram_pages();
+}
+
+#line 1 "KSTROBE_HAS_KRETPROBE_POINTER"
+PROBE(kretprobe_pointer)
+{
 	return sizeof(((struct kretprobe_instance *)NULL)->rp);
-#endif
-#ifdef PROBE_KPROBE_FAULT_HANDLER
+}
+
+#line 1 "KSTROBE_HAS_KPROBE_FAULT_HANDLER"
+PROBE(kprobe_fault_handler)
+{
 	return sizeof(((struct kprobe *)NULL)->fault_handler);
-#endif
-#ifdef PROBE_KPROBE_API_SLOT
+}
+
+#line 1 "KSTROBE_HAS_KPROBE_API_SLOT"
+PROBE(kprobe_api_slot)
+{
 	return sizeof(((struct kprobe *)NULL)->ainsn.api.insn[0]);
-#endif
-#ifdef PROBE_KPROBE_SLOT_POINTER
+}
+
+#line 1 "KSTROBE_HAS_KPROBE_SLOT_POINTER"
+PROBE(kprobe_slot_pointer)
+{
 	return sizeof(((struct kprobe *)NULL)->ainsn.xol_insn[0]);
-#endif
-#ifdef PROBE_KPROBE_OWN_SLOT
+}
+
+#line 1 "KSTROBE_HAS_KPROBE_OWN_SLOT"
+PROBE(kprobe_own_slot)
+{
 	return sizeof(((struct kprobe *)NULL)->ainsn.restore) +
 	       sizeof(((struct kprobe *)NULL)->ainsn.insn[0]);
-#endif
-#ifdef PROBE_UPROBE_COOKIE
+}
+
+#line 1 "KSTROBE_HAS_UPROBE_COOKIE"
+PROBE(uprobe_cookie)
+{
 	return ((struct uprobe_consumer *)mm)->handler(NULL, NULL, NULL);
-#endif
-#ifdef PROBE_UPROBE_FILTER_CONTEXT
-	return UPROBE_FILTER_MMAP;
-#endif
-#ifdef PROBE_TASK_IS_RUNNING
+}
+
+#line 1 "KSTROBE_HAS_TASK_IS_RUNNING"
+PROBE(task_is_running)
+{
 	return task_is_running(current);
-#endif
-#ifdef PROBE_THREAD_WHITELIST
+}
+
+#line 1 "KSTROBE_HAS_THREAD_WHITELIST"
+PROBE(thread_whitelist)
+{
 	return sizeof(current->thread.uw);
-#endif
-#ifdef PROBE_SCHED_SWITCH_STATE
+}
+
+#line 1 "KSTROBE_HAS_SCHED_SWITCH_STATE"
+PROBE(sched_switch_state)
+{
 	trace_sched_switch(false, current, current, 0);
-#endif
-#ifdef PROBE_UNWIND_REGS
-	return sizeof(((struct unwind_state *)NULL)->regs);
-#endif
-#ifdef PROBE_KERNFS_ID_UNION
-	return sizeof(((struct kernfs_node *)NULL)->id.id);
-#endif
-#ifdef PROBE_CSS_SET_REFCOUNT
-	return refcount_read(&((struct css_set *)mm)->refcount);
-#endif
 	return 0;
 }
+
+#line 1 "KSTROBE_HAS_UNWIND_REGS"
+PROBE(unwind_regs)
+{
+	return sizeof(((struct unwind_state *)NULL)->regs);
+}
+
+#line 1 "KSTROBE_HAS_KERNFS_ID_UNION"
+PROBE(kernfs_id_union)
+{
+	return sizeof(((struct kernfs_node *)NULL)->id.id);
+}
+
+#line 1 "KSTROBE_HAS_CSS_SET_REFCOUNT"
+PROBE(css_set_refcount)
+{
+	return refcount_read(&((struct css_set *)mm)->refcount);
+}
+#endif

@@ -21,6 +21,23 @@
 #define copy_from_kernel_nofault probe_kernel_read
 #endif
 
+/* Before 5.4. Our callers never have a shorter structure than ours. */
+#ifndef KSTROBE_HAS_copy_struct_from_user
+static inline int copy_struct_from_user(void *to, size_t size, const void __user *from,
+					size_t their_size)
+{
+	char byte;
+
+	while (their_size > size) {
+		if (get_user(byte, (const char __user *)from + --their_size))
+			return -EFAULT;
+		if (byte)
+			return -E2BIG;
+	}
+	return copy_from_user(to, from, size) ? -EFAULT : 0;
+}
+#endif
+
 /* Before 4.12. These are the ones without the checks of hardened usercopy. */
 #if !defined(KSTROBE_HAS_raw_copy_from_user) && !defined(raw_copy_from_user)
 #ifdef CONFIG_ARM64

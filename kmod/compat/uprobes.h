@@ -13,7 +13,7 @@
 #endif
 
 /* Those of a filter, which lost one in 6.12. */
-#ifdef KSTROBE_HAS_UPROBE_FILTER_CONTEXT
+#ifdef KSTROBE_HAS_uprobe_filter_ctx
 #define KSTROBE_UPROBE_MM(name) enum uprobe_filter_ctx context, struct mm_struct *name
 #else
 #define KSTROBE_UPROBE_MM(name) struct mm_struct *name

@@ -33,6 +33,7 @@ $(call add,signals,signals.c)
 $(call add,process,process.c)
 $(call add,jit,jit.c)
 $(call add,bushy,bushy.c)
+$(call add,unruly,unruly.c)
 $(call add,probed,probed.c)
 $(call add,probed-g,probed.c,-g)
 $(call add,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)
@@ -114,7 +115,7 @@ $(W)/java: $(wildcard workloads/java/*.java) | $(W)
 		javac --release 11 -XDstringConcat=inline -Xlint:all -Werror -d $@.new $^ && mv $@.new $@
 endif
 
-COPIED := $(addprefix $(W)/,real.sh chain.js process.c frames.c probed.c work.h)
+COPIED := $(addprefix $(W)/,real.sh storm.sh chain.js process.c frames.c probed.c work.h)
 WORKLOADS += $(COPIED) $(W)/harness.py
 $(COPIED): $(W)/%: workloads/% | $(W)
 	$(Q)cp $< $@

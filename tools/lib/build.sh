@@ -29,8 +29,41 @@ build_userspace() {
 }
 
 # Leaves the modules in $(guest_build_dir $KERNEL_NAME). Arguments go to make.
-build_module() {
+# shellcheck disable=SC2120
+make_module() {
 	guest_make "$KERNEL_ARCH" O="$(guest_build_dir "$KERNEL_NAME")" KDIR="$KERNEL_DIR/build" \
 		CROSS_COMPILE="$(toolchain_prefix)" KCC="$(toolchain_prefix)gcc" \
 		CONFIG_DEBUG_INFO_BTF_MODULES= "$@" module
+}
+
+# Of all that a module is made from.
+module_digest() {
+	{
+		"$(toolchain_prefix)gcc" --version
+		cat "$KERNEL_DIR"/build/{.config,Module.symvers,include/generated/utsrelease.h}
+		cd "$TOP" && find Kbuild Makefile VERSION include/{probetest,uapi,unwind} kmod tools/lib/build.sh \
+			-type f -print0 | sort -z | xargs -0 sha256sum
+	} | digest
+}
+
+# shellcheck disable=SC2119 # make_module takes further arguments
+keep_module() {
+	make_module
+	cp "$(guest_build_dir "$KERNEL_NAME")"/*.ko "$1"
+	find "${1%/*}" -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -r {} +
+}
+
+# Likewise, but a build of the same sources in any checkout will do. A tree's headers may change
+# at any time, so that is always left to make.
+# shellcheck disable=SC2119
+build_module() {
+	local kept dir
+
+	if [[ $KERNEL_TREE ]]; then
+		make_module
+		return
+	fi
+	kept=$CACHE/module/$KERNEL_NAME-$(module_digest) dir=$(guest_build_dir "$KERNEL_NAME")
+	cached "$kept" keep_module
+	install -C -D -m 644 -t "$dir" "$kept"/*.ko
 }

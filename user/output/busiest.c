@@ -70,7 +70,7 @@ static void write_slot(const struct kstrobe_view *view, const struct kstrobe_tim
 
 	fprintf(to, "%9.3f %9.3f  %s %10" PRIu64, from,
 		from + (double)timeline->width / NSEC_PER_SEC,
-		kstrobe_origin_date(&profile->origin, start, "%T", date),
+		kstrobe_origin_date(&profile->origin, start, false, date),
 		is_timed ? slot->weight / 1000 : slot->weight);
 	for (role = 0; role < NR_ROLES; role++) {
 		fputs(role ? ", " : "  ", to);

@@ -143,7 +143,7 @@ const char *kstrobe_view_facts(const struct kstrobe_view *view, char text[KSTROB
 	if (!to)
 		return text;
 	fprintf(to, "%.2f s from %s", (double)(profile->end - profile->start) / NSEC_PER_SEC,
-		kstrobe_origin_date(origin, profile->start, "%F %T %Z", date));
+		kstrobe_origin_date(origin, profile->start, true, date));
 	if (*origin->host && strcmp(origin->host, "(none)") != 0)
 		fprintf(to, " on %s", origin->host);
 	if (*origin->host)

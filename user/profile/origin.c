@@ -37,12 +37,13 @@ void kstrobe_origin_init(struct kstrobe_origin *origin)
 }
 
 const char *kstrobe_origin_date(const struct kstrobe_origin *origin, uint64_t monotonic,
-				const char *format, char text[KSTROBE_DATE_SIZE])
+				bool has_day, char text[KSTROBE_DATE_SIZE])
 {
 	time_t seconds = (time_t)(kstrobe_origin_wall(origin, monotonic) / NSEC_PER_SEC);
 	struct tm parts;
 
-	if (!localtime_r(&seconds, &parts) || !strftime(text, KSTROBE_DATE_SIZE, format, &parts))
+	if (!localtime_r(&seconds, &parts) ||
+	    !strftime(text, KSTROBE_DATE_SIZE, has_day ? "%F %T %Z" : "%T", &parts))
 		*text = '\0';
 	return text;
 }

@@ -37,9 +37,8 @@ static inline uint64_t kstrobe_origin_wall(const struct kstrobe_origin *origin, 
 	return origin->wall + (monotonic - origin->monotonic);
 }
 
-/* In the reader's time zone, by a format of strftime()'s. */
+/* In the reader's time zone. Without @has_day, it is only the time of day. */
 const char *kstrobe_origin_date(const struct kstrobe_origin *origin, uint64_t monotonic,
-				const char *format, char text[KSTROBE_DATE_SIZE])
-	__attribute__((format(strftime, 3, 0)));
+				bool has_day, char text[KSTROBE_DATE_SIZE]);
 
 #endif

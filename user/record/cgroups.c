@@ -2,6 +2,7 @@
 /* Finds the path of a sample's cgroup. */
 #include <fcntl.h>
 #include <mntent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
