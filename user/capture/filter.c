@@ -121,7 +121,8 @@ static int has_name(const struct kstrobe_profile *profile, struct kstrobe_name_f
 
 int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm)
 {
-	int found = !filter->match.is_set ?: has_name(filter->profile, &filter->match, stack, comm);
+	int found = filter->match.is_set ? has_name(filter->profile, &filter->match, stack, comm) :
+		    1;
 
 	if (found <= 0 || !filter->exclude.is_set)
 		return found;
