@@ -3,9 +3,9 @@
 obj-m := kstrobe.o
 
 kstrobe-y := $(addprefix kmod/, \
-	alloc.o check.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o jit.o pool.o \
-	ranges.o reader.o ring.o sample.o session.o set.o space.o symbol.o table.o target.o walk.o \
-	worker.o probe/kprobe.o probe/spot.o probe/uprobe.o source/calls.o source/perf.o \
+	alloc.o check.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o jit.o pin.o \
+	pool.o ranges.o reader.o ring.o sample.o session.o set.o space.o symbol.o table.o target.o \
+	walk.o worker.o probe/kprobe.o probe/spot.o probe/uprobe.o source/calls.o source/perf.o \
 	source/source.o)
 kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
 kstrobe-$(CONFIG_UPROBES) += kmod/probe/utask.o kmod/source/uprobe.o

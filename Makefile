@@ -2,6 +2,7 @@
 # Builds kstrobe under $(O). "make help" lists the targets and the variables.
 
 TOP := $(CURDIR)
+ONLY_MODULE := $(if $(filter-out module install-module,$(or $(MAKECMDGOALS),all)),,1)
 include tools/config.mk
 
 KDIR_DEFAULT := /lib/modules/$(shell uname -r)/build
@@ -15,7 +16,9 @@ endif
 all: user $(MODULE)
 install: install-user $(if $(filter module,$(MODULE)),install-module,no-module)
 
+ifeq ($(ONLY_MODULE),)
 include user/build.mk
+endif
 
 # Older kernels build a module only beside its sources, so it gets a tree of links.
 MODULE_DIR := $(O)/module
@@ -50,6 +53,22 @@ install-module: module
 	+$(Q)$(kbuild) INSTALL_MOD_PATH=$(DESTDIR) DEPMOD=true modules_install
 	$(if $(DESTDIR),,PATH="$$PATH:/sbin"; depmod "$$(modinfo -F vermagic $(O)/kstrobe.ko | cut -d' ' -f1)")
 
+# libelf's own needs differ from one version to the next.
+STATIC_LIBS = -lelf -lz $(if $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libzstd.a | grep /),-lzstd)
+BUNDLE := $(O)/bundle
+
+bundle: module
+	+$(Q)$(MAKE) O=$(O)/static RECORD_ONLY=1 LIBS='$(STATIC_LIBS)' \
+		CPPFLAGS='$(CPPFLAGS) -DKSTROBE_STATIC' LDFLAGS='$(LDFLAGS) -static -s -Wl,--gc-sections' \
+		CFLAGS='$(CFLAGS) -g0 -ffunction-sections -fdata-sections' $(O)/static/kstrobe
+	$(Q)install -d $(BUNDLE)/run
+	$(Q)install -C -t $(BUNDLE) $(O)/static/kstrobe Documentation/examples/boot-init
+	$(Q)$(STRIP) --strip-debug -o $(BUNDLE)/kstrobe.ko $(O)/kstrobe.ko
+	@echo "The bundle is in $(BUNDLE)."
+
+deb:
+	@tools/deb $(O)/deb
+
 demo test lint bench fuzz stress:
 	@tools/$@
 
@@ -64,6 +83,8 @@ help:
 	@echo 'user     the command and the library alone'
 	@echo 'module   the module alone'
 	@echo 'install  install them'
+	@echo 'bundle   a static command and the module, for a board'
+	@echo 'deb      Debian packages'
 	@echo 'demo     draw a flame graph of xz in a guest'
 	@echo 'test     run the tests on the host and in guests'
 	@echo 'test-all run every suite on every kernel'
@@ -72,8 +93,9 @@ help:
 	@echo 'bench    measure cost and wholeness beside perf'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
-	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX DESTDIR V'
+	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX LIBDIR DESTDIR V'
 	@echo 'A library that is missing is left out. So is any by NO_JANSSON, NO_LIBDW, NO_LIBEVENT,'
 	@echo 'NO_LIBIBERTY, NO_LIBKMOD, NO_LIBLZMA, NO_NCURSES or NO_PROTOBUF_C, and all by RECORD_ONLY.'
 
-.PHONY: all install module no-module install-module demo test test-all lint bench fuzz stress clean help
+.PHONY: all install module no-module install-module bundle deb demo test test-all lint bench fuzz \
+	stress clean help

@@ -56,6 +56,7 @@ int kstrobe_files_init(struct kstrobe_session *session)
 
 	atomic_set(&files->last_id, KSTROBE_FILE_VDSO);
 	init_llist_head(&files->unsettled);
+	kstrobe_pins_init(&files->pins);
 	kstrobe_pool_init(&files->pool, sizeof(struct kstrobe_file), &session->worker.kick);
 	return 0;
 }
@@ -68,7 +69,7 @@ static void forget(struct kstrobe_session *session, struct kstrobe_file *file)
 	kstrobe_set_remove(&files->by_id, &file->by_id);
 	if (file != files->vdso) {
 		kstrobe_set_remove(&files->by_inode, &file->by_inode);
-		path_put(&file->path);
+		kstrobe_pin_put(&file->pin);
 		atomic_dec(&files->count);
 	}
 	kstrobe_free_rcu(&file->rcu);
@@ -161,8 +162,7 @@ void kstrobe_files_settle(struct kstrobe_session *session)
 
 	lockdep_assert_held(&session->lock);
 	llist_for_each_entry_safe(file, next, llist_del_all(&session->files.unsettled), unsettled) {
-		file->path = *file_user_path(file->held);
-		path_get(&file->path);
+		kstrobe_pin_get(&session->files.pins, &file->pin, file_user_path(file->held));
 		fput(file->held);
 		file->held = NULL;
 		kstrobe_file_put(file);
@@ -196,23 +196,32 @@ int kstrobe_file_add(struct kstrobe_session *session, struct kstrobe_ioc_file_ad
 /* What can be used of a file without the session's lock. The vDSO has no path. */
 struct snapshot {
 	struct path path;
+	const char *name;	/* may be an error */
 	struct kstrobe_version version;
 	unsigned long inode;
 	u32 state;
 };
 
-static int take_snapshot(struct kstrobe_session *session, u32 id, struct snapshot *snapshot)
+/* @buffer is for the name, and has PATH_MAX bytes. It may be NULL. */
+static int take_snapshot(struct kstrobe_session *session, u32 id, char *buffer,
+			 struct snapshot *snapshot)
 {
 	int error = kstrobe_session_lock(session, KSTROBE_ANY_STATE);
 	struct kstrobe_file *file;
+	struct kstrobe_pin pin;
 
 	if (error)
 		return error;
 	kstrobe_files_settle(session);
 	file = kstrobe_file_find(session, id);
 	if (file) {
-		snapshot->path = file->held ? *file_user_path(file->held) : file->path;
+		pin = file->pin;
+		if (file->held)
+			pin.path = *file_user_path(file->held);
+		snapshot->path = pin.path;
 		path_get(&snapshot->path);
+		snapshot->name = buffer && pin.path.dentry ? kstrobe_pin_name(&pin, buffer) :
+							     "[vdso]";
 		snapshot->version = file->version;
 		snapshot->inode = file->by_inode.key;
 		snapshot->state = (atomic_read(&file->users) ? KSTROBE_FILE_MAPPED : 0) |
@@ -222,38 +231,32 @@ static int take_snapshot(struct kstrobe_session *session, u32 id, struct snapsho
 	return file ? 0 : -ENOENT;
 }
 
-static int copy_path(const struct path *path, char __user *to, size_t room)
+static int copy_name(const char *name, char __user *to, size_t room)
 {
-	char *buffer = kstrobe_alloc(PATH_MAX);
-	const char *name;
-	int error;
-
-	if (!buffer)
-		return -ENOMEM;
-	name = path->dentry ? d_path(path, buffer, PATH_MAX) : "[vdso]";
 	if (IS_ERR(name))
-		error = PTR_ERR(name);
-	else if (strlen(name) >= room)
-		error = -ENAMETOOLONG;
-	else
-		error = copy_to_user(to, name, strlen(name) + 1) ? -EFAULT : 0;
-	kstrobe_free(buffer);
-	return error;
+		return PTR_ERR(name);
+	if (strlen(name) >= room)
+		return -ENAMETOOLONG;
+	return copy_to_user(to, name, strlen(name) + 1) ? -EFAULT : 0;
 }
 
 int kstrobe_file_info(struct kstrobe_session *session, struct kstrobe_ioc_file_info *request)
 {
+	char *buffer = request->path_size ? kstrobe_alloc(PATH_MAX) : NULL;
 	struct snapshot snapshot;
 	int error;
 
-	error = take_snapshot(session, request->file_id, &snapshot);
-	if (error)
-		return error;
-	request->state = snapshot.state;
-	if (request->path_size)
-		error = copy_path(&snapshot.path, u64_to_user_ptr(request->path),
+	if (request->path_size && !buffer)
+		return -ENOMEM;
+	error = take_snapshot(session, request->file_id, buffer, &snapshot);
+	if (!error) {
+		path_put(&snapshot.path);
+		request->state = snapshot.state;
+	}
+	if (!error && buffer)
+		error = copy_name(snapshot.name, u64_to_user_ptr(request->path),
 				  request->path_size);
-	path_put(&snapshot.path);
+	kstrobe_free(buffer);
 	return error;
 }
 
@@ -286,7 +289,7 @@ int kstrobe_file_open(struct kstrobe_session *session, u32 id)
 	struct file *opened;
 	int fd, error;
 
-	error = take_snapshot(session, id, &snapshot);
+	error = take_snapshot(session, id, NULL, &snapshot);
 	if (error)
 		return error;
 	opened = open_unchanged(&snapshot);

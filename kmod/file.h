@@ -4,8 +4,8 @@
 #define KSTROBE_FILE_H
 
 #include <linux/fs.h>
-#include <linux/path.h>
 
+#include "pin.h"
 #include "pool.h"
 #include "set.h"
 #include "uapi/kstrobe.h"
@@ -36,11 +36,11 @@ struct kstrobe_file {
 
 	/*
 	 * A hook can take a reference only on the struct file, but that keeps the
-	 * target's locks and write access alive. So the worker swaps it for the path.
+	 * target's locks and write access alive. So the worker swaps it for a pin.
 	 */
 	struct file *held;
 	struct llist_node unsettled;
-	struct path path;
+	struct kstrobe_pin pin;
 };
 
 struct kstrobe_files {
@@ -51,6 +51,7 @@ struct kstrobe_files {
 	struct kstrobe_set by_id;
 	struct kstrobe_set by_inode;
 	struct kstrobe_pool pool;
+	struct kstrobe_pins pins;
 };
 
 int kstrobe_files_init(struct kstrobe_session *session);

@@ -6,6 +6,7 @@ override O := $(abspath $(O))
 ARCH ?= $(shell uname -m)
 override ARCH := $(patsubst aarch64,arm64,$(ARCH))
 PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
 VERSION := $(shell cat $(TOP)/VERSION)
 
 ifeq ($(origin CC),default)
@@ -16,6 +17,8 @@ endif
 ifeq ($(origin AR),default)
 AR := $(CROSS_COMPILE)ar
 endif
+LDCONFIG ?= ldconfig
+STRIP ?= $(CROSS_COMPILE)strip
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
@@ -31,8 +34,9 @@ endif
 
 # NO_LIBDW=1 and so on each leave out a library, and the feature that it serves. So does a
 # missing header, with a note; NO_LIBDW=0 makes that an error. RECORD_ONLY=1 leaves out them all.
-has_header = $(shell $(CC) $(SYSROOT_FLAGS) $(CPPFLAGS) $(CFLAGS) -E -include $(1) -xc /dev/null \
-	>/dev/null 2>&1 && echo 1)
+# The module needs none of them.
+has_header = $(if $(ONLY_MODULE),1,$(shell $(CC) $(SYSROOT_FLAGS) $(CPPFLAGS) $(CFLAGS) -E -include $(1) -xc /dev/null \
+	>/dev/null 2>&1 && echo 1))
 
 # optional(NAME, HEADER, LIBRARY, VARIABLE OF LIBRARIES)
 define optional

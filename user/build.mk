@@ -4,14 +4,17 @@
 LEFT_OUT := $(if $(NO_NCURSES),user/live/top%) $(if $(NO_LIBEVENT),user/live/server.c) \
 	$(if $(NO_PROTOBUF_C),user/output/pprof%)
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard user/*/*.c))
-CLI_SOURCES := $(filter user/cli/% user/check/% user/live/%,$(SOURCES))
+CLI_SOURCES := $(filter user/cli/% user/check/% user/doctor/% user/live/%,$(SOURCES))
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES))
 CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o) $(O)/user/check/classes.o
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o) $(if $(NO_PROTOBUF_C),,$(O)/generated/pprof.pb-c.o)
 
 MAN_PAGES := $(if $(shell command -v scdoc),$(patsubst Documentation/%.scd,$(O)/%,$(wildcard Documentation/man/*.scd)))
 
-user: $(O)/kstrobe $(O)/libkstrobe.a
+SONAME := libkstrobe.so.1
+SHARED := $(if $(filter -static%,$(LDFLAGS)),,$(O)/$(SONAME))
+
+user: $(O)/kstrobe $(O)/libkstrobe.a $(SHARED)
 
 $(O)/man/%: Documentation/man/%.scd
 	$(call show,SCDOC)
@@ -52,14 +55,26 @@ $(O)/libkstrobe.a: $(LIB_OBJECTS)
 	@rm -f $@
 	$(Q)$(AR) rcs $@ $^
 
+$(O)/$(SONAME): $(LIB_OBJECTS) user/libkstrobe.map
+	$(call show,LD)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--gc-sections \
+		-Wl,--version-script,user/libkstrobe.map -o $@ $(LIB_OBJECTS) $(LIBS)
+
+$(O)/kstrobe.pc: user/kstrobe.pc.in FORCE
+	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
+		-e 's|@LIBS@|$(strip $(LIBS))|' $< >$@
+
 $(O)/kstrobe: $(CLI_OBJECTS) $(O)/libkstrobe.a
 	$(call show,LD)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS) $(LIBS)
 	$(if $(strip $(MISSING)),@echo "Some features are left out for want of:" $(MISSING) >&2)
 
-install-user: user $(MAN_PAGES)
+install-user: user $(O)/kstrobe.pc $(MAN_PAGES)
 	$(Q)install -C -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(O)/kstrobe
-	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/lib $(O)/libkstrobe.a
+	$(Q)install -C -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/libkstrobe.a $(SHARED)
+	$(if $(SHARED),$(Q)ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libkstrobe.so)
+	$(if $(DESTDIR),,$(Q)PATH="$$PATH:/sbin"; [ "$$(id -u)" != 0 ] || $(LDCONFIG))
+	$(Q)install -C -D -m 644 -t $(DESTDIR)$(LIBDIR)/pkgconfig $(O)/kstrobe.pc
 	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/include/kstrobe include/kstrobe/*.h
 	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/include/kstrobe/uapi include/uapi/*.h
 	$(Q)install -C -D -m 644 user/completion/bash $(DESTDIR)$(PREFIX)/share/bash-completion/completions/kstrobe

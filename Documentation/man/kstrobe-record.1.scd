@@ -49,6 +49,9 @@ _COMMAND_ runs as the caller, who also owns the outputs.
 *--unwind* auto|fp
 	By table, or by frame pointer. *-g* and *--stacks* do nothing.
 
+*--tables* _DIR_
+	Add the unwind rules that *kstrobe table --sysroot* wrote there.
+
 *--no-inline*
 	Read no DWARF, and so find no lines or inlined frames.
 

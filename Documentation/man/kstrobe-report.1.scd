@@ -63,6 +63,9 @@ damaged is read up to the fault, with a warning.
 *--busiest*; *--interval* _TIME_
 	The intervals with the most samples, and their length.
 
+*--processes*
+	Each process's start, end and CPU time, and nothing else.
+
 # EXAMPLES
 
 ```

@@ -8,6 +8,8 @@ kstrobe-table - compile a file's unwind table
 
 *kstrobe table* [_OPTION_]... _ELF_...
 
+*kstrobe table* *--sysroot* _ROOT_ *-o* _DIR_ [_PATH_]...
+
 # DESCRIPTION
 
 Prints the rows and the size of each file's table, for x86_64 or arm64. The name
@@ -20,6 +22,10 @@ Prints the rows and the size of each file's table, for x86_64 or arm64. The name
 
 *-s*, *--summary*
 	Print no rows.
+
+*--sysroot* _ROOT_
+	Write tables by build id, for *kstrobe record --tables* on another machine. It
+	takes every file in _ROOT_, or under each _PATH_ in it, with their debug files.
 
 # SEE ALSO
 

@@ -38,6 +38,9 @@ A stack that does not reach the entry of its program or thread is marked
 *table*
 	Compile a file's unwind table.
 
+*doctor*
+	Check that this machine can record.
+
 # VALUES
 
 A time is in seconds, or has units: *10*, *500ms*, *1m30s*. A size is in bytes,
@@ -47,4 +50,4 @@ or has *K*, *M* or *G*. A list of CPUs is as in *0-3,6*.
 
 *kstrobe-record*(1), *kstrobe-report*(1), *kstrobe-script*(1),
 *kstrobe-diff*(1), *kstrobe-top*(1), *kstrobe-serve*(1), *kstrobe-list*(1),
-*kstrobe-probe-check*(1), *kstrobe-table*(1)
+*kstrobe-probe-check*(1), *kstrobe-table*(1), *kstrobe-doctor*(1)

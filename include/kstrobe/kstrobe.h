@@ -124,6 +124,8 @@ KSTROBE_API int kstrobe_format_shows_time(const char *format);
 #define KSTROBE_WRITE_TREE	(1U << 4)
 #define KSTROBE_WRITE_BUSIEST	(1U << 5)
 #define KSTROBE_WRITE_BY_TOTAL	(1U << 6)
+/* For "text": the start, the end and the CPU time of each process, and nothing else. */
+#define KSTROBE_WRITE_PROCESSES	(1U << 7)
 
 struct kstrobe_write_opts {
 	size_t size;
@@ -187,12 +189,14 @@ struct kstrobe_recorder_opts {
 	uint32_t cpu_share;
 	uint32_t naming;	/* KSTROBE_NAMING_* */
 	uint64_t max_capture;	/* in bytes; a capture leaves out the samples that would not fit */
+	const char *tables;	/* a directory from "kstrobe table --sysroot" */
 };
 
 /*
  * Loads the module if need be. Fails with -EPERM without the privilege, -ENOPKG if
  * the module is not installed, -ENOEXEC if it was built for another kernel,
- * -EKEYREJECTED if the kernel wants it signed, and -ENODEV if /dev lacks its node.
+ * -EKEYREJECTED if the kernel wants it signed, and -ENODEV if /dev lacks its node and
+ * none can be made.
  */
 KSTROBE_API int kstrobe_recorder_create(const struct kstrobe_recorder_opts *opts,
 					struct kstrobe_recorder **recorder);
@@ -258,6 +262,9 @@ struct kstrobe_recorder_stats {
 
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,
 				       struct kstrobe_recorder_stats *stats);
+/* Once stopped: the sampled files in which much code has no CFI, in turn, then NULL. */
+KSTROBE_API const char *kstrobe_recorder_file_without_cfi(const struct kstrobe_recorder *recorder,
+							  unsigned int index);
 
 #ifdef __cplusplus
 }

@@ -144,9 +144,14 @@ class literal_loads
 	cmpl	$0x01234567, 2f(%rip)
 	MEANT; ret
 end_class literal_loads
+	/* objtool takes all of the text for code. */
+	.type kstrobe_literals, %function
+kstrobe_literals:
 	.balign 8
 1:	.long	0x89abcdef
 2:	.long	0x01234567
+	.size kstrobe_literals, . - kstrobe_literals
+	exempt kstrobe_literals
 
 class exclusives
 	push	%rcx

@@ -3,13 +3,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/scratch.h"
 #include "lib/terminal.h"
 
 #define TMUX "LANG=C.UTF-8 tmux -S tmux.socket -f /dev/null "
-#define TRIES 600
+#define PATIENCE 120
 
 void terminal_open(const char *command)
 {
@@ -22,11 +23,11 @@ void terminal_open(const char *command)
 
 bool terminal_shows(const char *keys, const char *pattern)
 {
-	int i;
+	time_t until = time(NULL) + PATIENCE;
 
 	if (*keys)
 		shell(TMUX "send %s", keys);
-	for (i = 0; i < TRIES && !shell(TMUX "capture-pane -p >screen"); i++) {
+	while (time(NULL) < until && !shell(TMUX "capture-pane -p >screen")) {
 		if (matches(read_file("screen", NULL), pattern))
 			return true;
 		usleep(100000);
@@ -37,8 +38,8 @@ bool terminal_shows(const char *keys, const char *pattern)
 
 int terminal_close(const char *keys)
 {
-	shell(TMUX "send %s; for i in {1..%d}; do [ -s status ] && break; sleep 0.1; done\n"
+	shell(TMUX "send %s; while [ ! -s status ] && ((SECONDS < %d)); do sleep 0.1; done\n"
 	      TMUX "kill-server 2>/dev/null; while " TMUX "ls >/dev/null 2>&1; do sleep 0.1; done",
-	      keys, TRIES);
+	      keys, PATIENCE);
 	return access("status", F_OK) ? -1 : (int)strtol(read_file("status", NULL), NULL, 10);
 }

@@ -29,19 +29,24 @@ TEST(only_the_newest_of_a_series_are_kept)
 	EXPECT_NE(0, access("b-20200101T000000.000Z.pb.gz", F_OK));
 }
 
+/* That is an empty chunk of type 10. */
+#define AWAIT_FORGETTING "import glob, time\n" \
+	"while bytes([10] + 7 * [0]) not in open(glob.glob('c-*')[0], 'rb').read(): time.sleep(1)\n" \
+	"open('forgot', 'w')"
+
 /* The workload has so many stacks that the recorder starts its names afresh, with a thread asleep. */
 TEST(a_sleep_and_its_stack_outlast_the_recorders_names)
 {
 	const struct recording *run =
-		run_recording("$W/probed blocked & pid=$!; WORK_MS=2500 $W/bushy & other=$!\n"
+		run_recording("$W/probed blocked & pid=$!; WORK_MS=9999999 $W/bushy & other=$!\n"
 			      "until [ $(ls /proc/$pid/task | wc -l) = 2 ]; do sleep 0.1; done\n"
-			      "kstrobe record -p $pid,$other --off-cpu -F 2003 --rotate 1h -o c.kstrobe -- "
-			      "tail -s 0.1 --pid $other -f /dev/null; kill $pid;" REPORT "--weight count c-*.kstrobe");
+			      "kstrobe record -p $pid,$other --off-cpu -F 499 --rotate 1h -d 300 -o c.kstrobe -- "
+			      "python3 -c \"" AWAIT_FORGETTING "\"; kill $pid $other;" REPORT "--weight count c-*.kstrobe");
 
-	/* An empty chunk of type 10 */
-	EXPECT_EQ(0, shell("od -An -v -tx1 -w99999999 c-*.kstrobe | grep -q ' 0a 00 00 00 00 00 00 00'"));
-	EXPECT_EQ(1, samples(run, WITH_KERNEL, THREAD "parked;.*sleeping"));
-	EXPECT_TRUE(stacks_are(run, USER_PART, ";hot$", MAIN "((left|right);){48}hot$", 1000));
+	EXPECT_EQ(0, access("forgot", F_OK));
+	EXPECT_EQ(1, samples(run, WITH_KERNEL, ";\\[off-cpu\\];" SOME "parked;.*sleeping"));
+	EXPECT_TRUE(stacks_are(run, USER_PART, ";hot$", "^bushy;\\[[a-z-]+\\];_start;" SOME "main;((left|right);){48}hot$",
+			       1000));
 	EXPECT_SAYS(run, text_of(": %ju samples in ", (uintmax_t)samples(run, WITH_KERNEL, "")));
 }
 
@@ -67,10 +72,10 @@ TEST(it_catches_a_real_time_hog_on_its_own_cpu)
 	const struct recording *run;
 
 	pin_to_cpu(0);
-	run = run_recording("mkfifo gate; WORK_MS=2000 sh -c 'read x <gate; exec chrt -f 50 $W/chain' &\n"
-			    "hog=$!; kstrobe record -p $hog -F 199 --last 20s --save-on-cpu 70 -o e.kstrobe -- sleep 999"
-			    " 2>log & recorder=$!; until pgrep -x sleep -P $recorder; do sleep 0.2; done\n"
-			    "echo >gate; wait $hog;" SAVED(1) LAND REPORT "e-*.kstrobe");
+	run = run_recording("mkfifo gate; WORK_MS=2000 sh -c 'read x <gate; chrt -f 50 $W/chain; exec sleep 999' &\n"
+			    "hog=$!; kstrobe record -p $hog -F 199 --last 20s --save-on-cpu 70 -o e.kstrobe -- "
+			    "sh -c 'echo >gate; exec sleep 999' 2>log & recorder=$!\n"
+			    SAVED(1) LAND "kill $hog;" REPORT "e-*.kstrobe");
 	EXPECT_SAYS(run, "^kstrobe: saving, since the CPU threshold was crossed\n[^\n]*\n[^\n]* samples in");
 	EXPECT_GT(samples(run, USER_PART, MAIN "a;b;hot$"), 300);
 }

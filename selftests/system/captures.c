@@ -98,7 +98,7 @@ TEST(top_follows_a_target_and_can_be_paused_and_reset)
 	EXPECT_EQ(0, shell("head -n 1 screen >before; sleep 1.5"));
 	EXPECT_TRUE(terminal_shows("2", " chain \\([0-9]+\\)"));
 	EXPECT_EQ(0, shell("head -n 1 screen | cmp - before"));
-	EXPECT_TRUE(terminal_shows("r p", "cpu-clock: [0-9]{1,3} samples"));
+	EXPECT_TRUE(terminal_shows("r p", " [0-9]{1,3} [^\n]*in [01]\\.[0-9] s, PAUSED"));
 	EXPECT_EQ(0, terminal_close("q"));
 	EXPECT_EQ(1, shell("pgrep -x chain"));
 }

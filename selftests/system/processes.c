@@ -207,7 +207,7 @@ TEST(a_tiny_table_budget_costs_no_stacks)
 	EXPECT_SAYS(runs, "libc[^\n]*: its table alone is over the limit of 8192 bytes \\(table-memory\\)");
 }
 
-/* There is room for 60 files at a time, and tables for fewer. A pin would keep the mount busy. */
+/* There is room for 60 files at a time, and tables for fewer. */
 TEST(files_are_let_go_under_churn)
 {
 	const struct recording *churn;
@@ -225,6 +225,19 @@ TEST(files_are_let_go_under_churn)
 	EXPECT_CALLERS(churn, CHAIN, "hot");
 	EXPECT_GT(samples(churn, USER_PART, "^p4-.*;hot$"), 50);
 	EXPECT_EQ(0, samples(churn, USER_PART, "max-ranges"));
+}
+
+/* The recorder is stopped, so it reads the program only after its file system has gone. */
+TEST(a_pin_does_not_keep_a_mount_busy)
+{
+	const struct recording *run = run_recording(
+		"mkdir -p disk; mount -t tmpfs none disk; cp $W/chain disk/gone\n"
+		RECORD " -a -F 99 " UNTIL_OVER " & recorder=$!\n" AWAIT_RECORDER
+		"kill -STOP $recorder; WORK_MS=1000 disk/gone; umount disk; status=$?; kill -CONT $recorder;"
+		FINISH "; exit $status");
+
+	EXPECT_EQ(0, run->status);
+	EXPECT_TRUE(stacks_are(run, USER_PART, "^gone;.*;hot$", CHAIN "hot$", 1000));
 }
 
 #define KPROBES "/sys/kernel/debug/kprobes/enabled"

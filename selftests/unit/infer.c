@@ -81,6 +81,14 @@ TEST(a_call_that_never_returns_does_not_swallow_the_next_function)
 		     ARM(NAMED, STP_FRAME, BLR_X1, STP_FRAME, BLR_X1, LDP_FRAME, RET));
 }
 
+TEST(nor_does_it_on_arm64_without_frame_records_or_returns)
+{
+	/* Twice: str x30, [sp, #-16]!; blr. Then: brk */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+16 ra=[cfa-16] saves-others; "
+		     "8 cfa=sp+0 ra=x30; 12 cfa=sp+16 ra=[cfa-16] saves-others; 20 none",
+		     ARM(NAMED, 0xf81f0ffe, BLR_X1, 0xf81f0ffe, BLR_X1, 0xd4200000));
+}
+
 TEST(a_case_of_a_switch_has_its_functions_frame)
 {
 	/* push %rbx; jmp *%rax. The case: call; pop %rbx; ret */

@@ -67,3 +67,9 @@ build_module() {
 	cached "$kept" keep_module
 	install -C -D -m 644 -t "$dir" "$kept"/*.ko
 }
+
+# Leaves it in $(guest_build_dir $KERNEL_NAME)/bundle, with the module that is there already.
+build_bundle() {
+	guest_make "$KERNEL_ARCH" O="$(guest_build_dir "$KERNEL_NAME")" --old-file module bundle 2>&1 |
+		sed '/^The bundle is in/d' >&2
+}

@@ -3,6 +3,8 @@
 # Boots a guest on the job in $RUN/job, and watches over it until it ends.
 
 BOOT_SECONDS=180
+BOARD_APPLETS=(base64 cat chroot cp grep gzip head insmod ls md5sum mkdir mkfifo mknod mount reboot rmmod
+	sed sh sleep switch_root touch umount)
 
 # The initramfs has busybox, and the drivers that reach the host's directories.
 make_initramfs() {
@@ -18,7 +20,11 @@ make_initramfs() {
 			cp "$module" "$tree/modules"
 			echo "${module##*/}"
 		done >"$tree/modules/order"
-	(cd "$tree" && find . | cpio --quiet -o -H newc -R 0:0) >"$RUN/initramfs.cpio"
+	pack_initramfs
+}
+
+pack_initramfs() {
+	(cd "$RUN/initramfs" && find . | cpio --quiet -o -H newc -R 0:0) >"$RUN/initramfs.cpio"
 }
 
 # In a QEMU option, a comma in a value is written twice.
@@ -68,10 +74,14 @@ add_streams() {
 	RELAYS+=($!)
 }
 
-compose_qemu() {
+add_kernel() {
 	add_machine
 	QEMU+=(-kernel "$KERNEL_DIR/image" -initrd "$RUN/initramfs.cpio" -append
 		"console=$CONSOLE panic=-1 oops=panic loglevel=5 ${OPT_GDB:+nokaslr} $OPT_APPEND")
+}
+
+compose_qemu() {
+	add_kernel
 	export_dir root "$ROOT" ,readonly=on
 	export_dir modules "$KERNEL_DIR/lib/modules" ,readonly=on
 	export_dir job "$RUN/job"
@@ -98,24 +108,50 @@ stop_guest() {
 	kill "${QEMU_PID:-}" "${RELAYS[@]}" 2>/dev/null || true
 }
 
-run_guest() {
-	local stream
-
-	make_initramfs
-	compose_qemu
-	add_streams
+run_qemu() {
 	"${QEMU[@]}" -serial "file:$RUN/console.log" </dev/null >"$RUN/qemu.log" 2>&1 &
 	QEMU_PID=$!
 	watch_guest 2>/dev/null
 	if ! wait "$QEMU_PID" 2>/dev/null && [[ -z $VERDICT ]]; then
 		VERDICT="QEMU failed: $(tail -n 1 "$RUN/qemu.log")"
 	fi
+	QEMU_PID=''
+}
+
+run_guest() {
+	local stream
+
+	make_initramfs
+	compose_qemu
+	add_streams
+	run_qemu
 	# Release a relay whose FIFO QEMU never opened.
 	for stream in stdout stderr; do
 		: <>"$RUN/$stream"
 	done
 	wait "${RELAYS[@]}" || true
-	QEMU_PID='' RELAYS=()
+	RELAYS=()
+}
+
+# The guest ends by rebooting, and has only its console to speak through.
+run_board() {
+	local tree=$RUN/initramfs applet
+
+	cp -a "$OPT_SHARE" "$tree"
+	cp -a "$(guest_build_dir "$KERNEL_NAME")/bundle" "$tree/kstrobe"
+	mkdir -p "$tree"/{bin,proc,sys}
+	cp "$ROOT/bin/busybox" "$tree/bin"
+	for applet in "${BOARD_APPLETS[@]}"; do
+		ln -s busybox "$tree/bin/$applet"
+	done
+	pack_initramfs
+	# Debian's kernels would set aside most of a board's memory for devices.
+	OPT_APPEND="cma=0 swiotlb=1 PATH=/bin $OPT_APPEND"
+	add_kernel
+	: >"$RUN/job/booted"
+	run_qemu
+	tr -d '\r' <"$RUN/console.log"
+	echo 0 >"$RUN/job/status"
 }
 
 run_guest_shell() {

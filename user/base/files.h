@@ -22,4 +22,7 @@ int kstrobe_read_number(const char *path, uint64_t *number);
 /* Returns the size, or a negative errno. The caller frees @text, which has a NUL added. */
 ssize_t kstrobe_read_whole(const char *path, char **text);
 
+/* Where an address of the running program lies in its file. */
+uint64_t kstrobe_own_offset(const void *address);
+
 #endif

@@ -294,6 +294,7 @@ bool kstrobe_image_assume_code(struct kstrobe_image *image)
 		}
 	}
 	image->size = MAX(image->size, next);
+	image->lacks_code = true;
 	return true;
 }
 

@@ -22,6 +22,7 @@ struct kstrobe_image {
 	DECLARE_ARRAY(GElf_Phdr, segments);
 	size_t names;		/* the section with the sections' names; 0 if there are none */
 	bool bad_sections;	/* it claims to have section headers, but they are unusable */
+	bool lacks_code;	/* see kstrobe_image_assume_code() */
 	size_t build_id_size;
 	uint8_t build_id[KSTROBE_BUILD_ID_MAX];
 	char *debug_dir;	/* that a debug file was found by, or NULL */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The self-test of uprobes, on this program's own copy of the classes. */
+#include <elf.h>
 #include <fcntl.h>
-#include <link.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/log.h"
 #include "check/selftest.h"
 #include "device/device.h"
@@ -42,29 +43,12 @@ static void own_probes_deinit(struct own_probes *own)
 		close(own->program);
 }
 
-/* Turns an address into an offset in the first object, which is the program. */
-static int to_offset(struct dl_phdr_info *object, size_t size, void *context)
-{
-	uint64_t *place = context, address = *place - object->dlpi_addr;
-	size_t i;
-
-	for (i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) * segment = &object->dlpi_phdr[i];
-
-		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
-			*place = address - segment->p_vaddr + segment->p_offset;
-	}
-	return 1;
-}
-
 /* Returns the probe's id, or the kernel's refusal. */
 static int arm(const struct own_probes *own, enum kstrobe_source_kind kind, const void *address)
 {
 	struct kstrobe_ioc_check_arm request = { .kind = kind, .site.fd = own->program };
-	uint64_t place = (uintptr_t)address;
 
-	dl_iterate_phdr(to_offset, &place);
-	request.site.offset = place;
+	request.site.offset = kstrobe_own_offset(address);
 	return kstrobe_device_call(own->device, KSTROBE_IOC_CHECK_ARM, &request) ?:
 	       -(int)request.verdict ?: (int)request.id;
 }

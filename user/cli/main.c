@@ -16,6 +16,7 @@ static const struct subcommand *const subcommands[] = {
 	&list_subcommand,
 	&probe_check_subcommand,
 	&table_subcommand,
+	&doctor_subcommand,
 };
 
 static void usage(FILE *to)

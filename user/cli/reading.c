@@ -42,7 +42,7 @@ static int prepare(const struct reader *reader, struct reading *reading)
 		return EXIT_USAGE;
 	for (i = 0; i < outputs->nr; i++) {
 		if (kstrobe_format_shows_time(outputs->at[i].format) ||
-		    outputs->opts.flags & KSTROBE_WRITE_BUSIEST)
+		    outputs->opts.flags & (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES))
 			reading->filters.opts.flags |= KSTROBE_LOAD_EACH_SAMPLE;
 	}
 	return filters_finish(&reading->filters) ?: outputs_check(outputs);

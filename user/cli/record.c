@@ -63,6 +63,7 @@ static int finish(struct run *run, struct saving *saving)
 
 	if (!kstrobe_recorder_stats(run->recorder, &stats))
 		print_summary(profile, &stats, elapsed);
+	print_files_without_cfi(run->recorder);
 	status = saving_end(saving, profile) ?: status;
 	kstrobe_profile_destroy(profile);
 	return status;

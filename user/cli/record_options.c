@@ -28,6 +28,7 @@ static const char help[] =
 "      --max-block TIME   or longer ones\n"
 "  -d, --duration TIME    stop after 10, 500ms or 1m30s\n"
 "      --unwind auto|fp   by table (the default), or by frame pointer\n"
+"      --tables DIR       more unwind rules, from 'kstrobe table --sysroot'\n"
 "      --idle             sample the idle task too\n"
 "      --no-inline        read no DWARF: no inlined frames, and no lines\n"
 "      --keep-root        under sudo, run COMMAND as root and not as its caller\n"
@@ -35,7 +36,7 @@ static const char help[] =
 
 enum {
 	OPT_UNWIND = FIRST_LONG_OPTION, OPT_IDLE, OPT_NO_INLINE, OPT_CGROUP, OPT_UNIT, OPT_OFF_CPU,
-	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT,
+	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT, OPT_TABLES,
 };
 
 static const struct option long_options[] = {
@@ -53,6 +54,7 @@ static const struct option long_options[] = {
 	{ "max-block", required_argument, NULL, OPT_MAX_BLOCK },
 	{ "duration", required_argument, NULL, 'd' },
 	{ "unwind", required_argument, NULL, OPT_UNWIND },
+	{ "tables", required_argument, NULL, OPT_TABLES },
 	{ "idle", no_argument, NULL, OPT_IDLE },
 	{ "no-inline", no_argument, NULL, OPT_NO_INLINE },
 	{ "keep-root", no_argument, NULL, OPT_KEEP_ROOT },
@@ -124,6 +126,9 @@ static const char *take(void *context, int option, char *text)
 		return NULL;
 	case 'a':
 		options->all = true;
+		return NULL;
+	case OPT_TABLES:
+		options->recorder.tables = text;
 		return NULL;
 	case OPT_IDLE:
 		options->recorder.flags |= KSTROBE_CONFIG_IDLE;

@@ -2,7 +2,10 @@
 /* kstrobe report: shows, merges and converts what was recorded earlier. */
 #include "cli/reading.h"
 
-enum { OPT_SORT = FIRST_LONG_OPTION, OPT_TREE, OPT_CALLERS, OPT_INVERT, OPT_BUSIEST, OPT_INTERVAL };
+enum {
+	OPT_SORT = FIRST_LONG_OPTION, OPT_TREE, OPT_CALLERS, OPT_INVERT, OPT_BUSIEST, OPT_INTERVAL,
+	OPT_PROCESSES,
+};
 
 static const struct option options[] = {
 	{ "rows", required_argument, NULL, 'n' },
@@ -12,6 +15,7 @@ static const struct option options[] = {
 	{ "invert", no_argument, NULL, OPT_INVERT },
 	{ "busiest", no_argument, NULL, OPT_BUSIEST },
 	{ "interval", required_argument, NULL, OPT_INTERVAL },
+	{ "processes", no_argument, NULL, OPT_PROCESSES },
 	{ NULL },
 };
 
@@ -35,6 +39,9 @@ static const char *take(void *context, int option, char *text)
 	case OPT_TREE:
 	case OPT_INVERT:
 		opts->flags |= option == OPT_TREE ? KSTROBE_WRITE_TREE : KSTROBE_WRITE_INVERTED;
+		return NULL;
+	case OPT_PROCESSES:
+		opts->flags |= KSTROBE_WRITE_PROCESSES;
 		return NULL;
 	default:
 		opts->flags |= KSTROBE_WRITE_BUSIEST;
@@ -63,7 +70,8 @@ static const struct reader reader = {
 	  "      --callers FN       the callers of a function; also in SVG and folded stacks\n"
 	  "      --invert           the callers of every leaf; likewise\n"
 	  "      --busiest          the intervals with the most samples\n"
-	  "      --interval TIME    their length (about a hundredth of the whole)\n" },
+	  "      --interval TIME    their length (about a hundredth of the whole)\n"
+	  "      --processes        each process's start, end and CPU time\n" },
 	reading_convert,
 };
 

@@ -18,7 +18,7 @@ struct cut {
 
 static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_NO_RULE, .blames_file = true,
-	  .cure = "build it with -fasynchronous-unwind-tables, or install its debug file" },
+	  .cure = "build it with -fasynchronous-unwind-tables, or use its debug file or --tables" },
 	{ .end = KSTROBE_END_UNSUPPORTED, .blames_file = true,
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
 	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its table was not loaded" },
@@ -130,4 +130,16 @@ void print_summary(const struct kstrobe_profile *profile,
 	if (stats->state & KSTROBE_STATE_NO_TASK_HOOKS)
 		say("  some forks went unseen, so children were found by their ancestry: %s",
 		    "one that lost its parent early may be missing");
+}
+
+void print_files_without_cfi(const struct kstrobe_recorder *recorder)
+{
+	const char *path;
+	unsigned int i;
+
+	for (i = 0; (path = kstrobe_recorder_file_without_cfi(recorder, i)); i++)
+		say("  %s lacks CFI, so its frames were inferred from its code", path);
+	if (i)
+		say("  for exact ones, run 'kstrobe table --sysroot DIR -o TABLES' %s",
+		    "on unstripped copies, and record with --tables TABLES");
 }

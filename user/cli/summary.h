@@ -8,5 +8,6 @@
 void print_summary(const struct kstrobe_profile *profile,
 		   const struct kstrobe_recorder_stats *stats,
 		   uint64_t nanoseconds);
+void print_files_without_cfi(const struct kstrobe_recorder *recorder);
 
 #endif

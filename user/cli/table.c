@@ -8,17 +8,21 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/outfile.h"
+#include "cli/sysroot.h"
 
 #define EXTENSION ".table"
 
 static const char help[] =
 "usage: kstrobe table [OPTION]... ELF...\n"
+"       kstrobe table --sysroot ROOT -o DIR [PATH]...\n"
 "\n"
 "Compiles the unwind table of each file, for x86_64 or arm64, and prints its rows\n"
 "and its size. The name " KSTROBE_VDSO_PATH " stands for this kernel's vDSO.\n"
 "\n"
-"  -o, --output DIR  write each to DIR/NAME" EXTENSION ", ready to upload, and print no rows\n"
-"  -s, --summary     print no rows\n";
+"  -o, --output DIR    write each to DIR/NAME" EXTENSION ", ready to upload; print no rows\n"
+"  -s, --summary       print no rows\n"
+"      --sysroot ROOT  for 'record --tables DIR' on another machine: take all files in\n"
+"                      ROOT, or under its PATHs, with their debug files, by build id\n";
 
 static int write_table(const struct kstrobe_table *table, const char *directory, const char *elf)
 {
@@ -80,16 +84,27 @@ static bool prepare_directory(const char *directory, char **files)
 	return false;
 }
 
+static int handle_sysroot(const char *root, char **paths, const char *directory)
+{
+	if (!directory) {
+		say("--sysroot needs -o DIR, for the tables");
+		return EXIT_USAGE;
+	}
+	return prepare_directory(directory, (char *[]) { NULL }) ?
+	       sysroot_prepare(root, paths, directory) : EXIT_FAILURE;
+}
+
 static int run_table(int argc, char **argv)
 {
 	static const struct option long_options[] = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "summary", no_argument, NULL, 's' },
+		{ "sysroot", required_argument, NULL, 'R' },
 		{ "help", no_argument, NULL, 'h' },
 		{ NULL, 0, NULL, 0 },
 	};
 	int option, status = EXIT_SUCCESS;
-	const char *directory = NULL;
+	const char *directory = NULL, *root = NULL;
 	bool rows = true;
 
 	while ((option = getopt_long(argc, argv, ":o:sh", long_options, NULL)) != -1) {
@@ -100,8 +115,11 @@ static int run_table(int argc, char **argv)
 			return EXIT_SUCCESS;
 		}
 		directory = option == 'o' ? optarg : directory;
+		root = option == 'R' ? optarg : root;
 		rows = false;
 	}
+	if (root)
+		return handle_sysroot(root, argv + optind, directory);
 	if (optind == argc) {
 		say("give at least one ELF file; try 'kstrobe table --help'");
 		return EXIT_USAGE;

@@ -79,6 +79,7 @@ static int reset(struct feed *feed)
 		return 0;
 	error = cut(watch);
 	kstrobe_window_trim(&watch->window, UINT64_MAX, 0);
+	feed->is_stale = true;
 	return error;
 }
 

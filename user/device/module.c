@@ -12,21 +12,33 @@
 
 #include "base/log.h"
 #include "device/module.h"
+#include "device/node.h"
+
+#define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
 
 #ifdef KSTROBE_NO_LIBKMOD
-/* These are the places where kbuild installs an external module. */
-static int insert(const char *name, const char *release)
+/* These are the places where kbuild and DKMS install an external module. */
+bool kstrobe_module_find(const char *name, char path[PATH_MAX])
 {
-	static const char *const directories[] = { "updates", "extra" };
-	char path[PATH_MAX];
-	int fd = -1, error;
+	static const char *const directories[] = { "updates", "updates/dkms", "extra" };
+	struct utsname system = { 0 };
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(directories) && fd < 0; i++) {
-		snprintf(path, sizeof(path), "/lib/modules/%s/%s/%s.ko", release, directories[i],
+	uname(&system);
+	for (i = 0; i < ARRAY_SIZE(directories); i++) {
+		snprintf(path, PATH_MAX, "/lib/modules/%s/%s/%s.ko", system.release, directories[i],
 			 name);
-		fd = open(path, O_RDONLY | O_CLOEXEC);
+		if (!access(path, F_OK))
+			return true;
 	}
+	return false;
+}
+
+static int insert(const char *name)
+{
+	char path[PATH_MAX];
+	int error, fd = kstrobe_module_find(name, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
 	if (fd < 0)
 		return -ENOPKG;
 	error = syscall(SYS_finit_module, fd, "", 0) ? kstrobe_errno() : 0;
@@ -34,22 +46,44 @@ static int insert(const char *name, const char *release)
 	return error;
 }
 #else
-static int insert(const char *name, const char *release)
+/* NULL unless its file is there. The caller puts both. */
+static struct kmod_module *look_up(const char *name, struct kmod_ctx **context)
 {
-	struct kmod_ctx *context = kmod_new(NULL, NULL);
-	struct kmod_module *module = NULL;
-	int error = -ENOPKG;
+	struct kmod_module *module;
 	const char *path;
 
-	if (!context)
-		return -ENOMEM;
-	kmod_set_log_fn(context, NULL, NULL);
-	if (!kmod_module_new_from_name(context, name, &module)) {
-		path = kmod_module_get_path(module);
-		if (path && !access(path, F_OK))
-			error = kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL);
-		kmod_module_unref(module);
-	}
+	*context = kmod_new(NULL, NULL);
+	if (!*context)
+		return NULL;
+	kmod_set_log_fn(*context, NULL, NULL);
+	if (kmod_module_new_from_name(*context, name, &module))
+		return NULL;
+	path = kmod_module_get_path(module);
+	if (path && !access(path, F_OK))
+		return module;
+	kmod_module_unref(module);
+	return NULL;
+}
+
+bool kstrobe_module_find(const char *name, char path[PATH_MAX])
+{
+	struct kmod_ctx *context;
+	struct kmod_module *module = look_up(name, &context);
+
+	snprintf(path, PATH_MAX, "%s", module ? kmod_module_get_path(module) : "");
+	kmod_module_unref(module);
+	kmod_unref(context);
+	return *path;
+}
+
+static int insert(const char *name)
+{
+	struct kmod_ctx *context;
+	struct kmod_module *module = look_up(name, &context);
+	int error = module ? kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL) :
+			     -ENOPKG;
+
+	kmod_module_unref(module);
 	kmod_unref(context);
 	return MIN(error, 0);
 }
@@ -65,7 +99,7 @@ static int load(const char *name)
 	if (!access(path, F_OK))
 		return 0;
 	uname(&system);
-	error = insert(name, system.release);
+	error = insert(name);
 
 	switch (-error) {
 	case 0:
@@ -88,10 +122,7 @@ static int load(const char *name)
 	}
 }
 
-/* Without devtmpfs, a daemon makes the node, a little after the module has loaded. */
-#define NODE_TRIES 50
-
-static bool is_admin(void)
+bool kstrobe_is_admin(void)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3];
@@ -102,7 +133,7 @@ static bool is_admin(void)
 
 static int open_node(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = open(path, OPEN_FLAGS);
 
 	return fd >= 0 ? fd : kstrobe_errno();
 }
@@ -112,27 +143,37 @@ static bool is_missing(int error)
 	return error == -ENOENT || error == -ENODEV || error == -ENXIO;
 }
 
-int kstrobe_module_open(const char *name)
+static int explain(int fd, const char *path)
 {
-	char path[64];
-	int try, fd;
-
-	snprintf(path, sizeof(path), "/dev/%s", name);
-	fd = open_node(path);
-	if (fd < 0 && !is_admin())
-		return kstrobe_fail(-EPERM, "recording needs root (CAP_SYS_ADMIN)");
-	if (is_missing(fd)) {
-		fd = load(name);
-		if (fd)
-			return fd;
-		for (try = 0; is_missing(fd = open_node(path)) && try < NODE_TRIES; try++)
-			usleep(10000);
-	}
-
-	if (is_missing(fd))
-		return kstrobe_fail(-ENODEV, "the module is loaded, but there is no %s", path);
 	if (fd == -EPERM || fd == -EACCES)
 		return kstrobe_fail(-EPERM, "%s refuses root in a user namespace, %s", path,
 				    "and on a locked-down kernel");
 	return fd < 0 ? kstrobe_fail(fd, "%s: %s", path, strerror(-fd)) : fd;
+}
+
+int kstrobe_module_open(const char *name)
+{
+	char path[64];
+	int fd;
+
+	snprintf(path, sizeof(path), "/dev/%s", name);
+	fd = open_node(path);
+	if (fd < 0 && !kstrobe_is_admin())
+		return kstrobe_fail(-EPERM, "recording needs root (CAP_SYS_ADMIN)");
+	if (!is_missing(fd))
+		return explain(fd, path);
+
+	/* Without sysfs, only its device shows that the module is loaded. */
+	fd = kstrobe_node_open(name, OPEN_FLAGS);
+	if (fd >= 0)
+		return fd;
+	fd = load(name);
+	if (fd)
+		return fd;
+	fd = open_node(path);
+	if (!is_missing(fd))
+		return explain(fd, path);
+	fd = kstrobe_node_open(name, OPEN_FLAGS);
+	return fd >= 0 ? fd : kstrobe_fail(-ENODEV, "there is no %s, and none can be made: %s",
+					   path, strerror(-fd));
 }

@@ -298,6 +298,18 @@ static bool is_impossible(const struct attempt *attempt, const struct kstrobe_in
 	return !is_root(after) && after->sp != KSTROBE_UNKNOWN && after->sp < isa->entry.sp;
 }
 
+/*
+ * arm64's compilers make a frame once, before its first call. If it grows after one, that call
+ * did not return, and this is the next function's prologue.
+ */
+static bool regrows(const struct kstrobe_region *region, const struct kstrobe_path *path,
+		    const struct kstrobe_frame *before)
+{
+	return region->isa->machine->link != KSTROBE_NO_REG && path->call && before->sp > 0 &&
+	       before->sp == region->calls.at[path->call - 1].depth && !is_root(before) &&
+	       path->frame.sp > before->sp && !kstrobe_frame_has_record(before);
+}
+
 /* Follows a straight run of instructions. */
 static int run(struct attempt *attempt, struct kstrobe_path path)
 {
@@ -311,7 +323,8 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 		struct kstrobe_insn insn = region->isa->step(
 			kstrobe_bytes(region->code + at, region->size - at), &path.frame, &memo);
 
-		if (is_impossible(attempt, &insn, &before, &path.frame))
+		if (is_impossible(attempt, &insn, &before, &path.frame) ||
+		    regrows(region, &path, &before))
 			return blame(attempt, path.call, KSTROBE_UNKNOWN);
 		path.at += insn.length;
 		/* A call that makes this the outermost frame is already part of it. */

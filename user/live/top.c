@@ -182,14 +182,36 @@ static void step_back(struct top *top, bool by_one_frame)
 	}
 }
 
+static int build(struct top *top)
+{
+	return scene_build(&top->scene, top->feed->profile, top->page == PAGE_FLAME);
+}
+
+/* Returns 1 if it has loaded. On a slow machine, that takes no more than a fifth of the time. */
+static int refresh_scene(struct top *top)
+{
+	uint64_t start = kstrobe_now();
+	int error;
+
+	if (top->is_paused || !top->feed->is_stale || start < top->next_load)
+		return 0;
+	error = top->feed->load(top->feed) ?: build(top);
+	top->next_load = start + MAX(5 * (kstrobe_now() - start), NSEC_PER_SEC);
+	return error ?: 1;
+}
+
+/* It loads at once, or a pause that follows would keep the old samples. */
 static int reset(struct top *top)
 {
+	int error;
+
 	scene_deinit(&top->scene);
 	top->scene = (struct scene) { 0 };
 	memset(top->positions, 0, sizeof(top->positions));
 	top->is_paused = false;
 	top->next_load = 0;
-	return top->feed->reset(top->feed);
+	error = top->feed->reset(top->feed) ?: refresh_scene(top);
+	return MIN(error, 0);
 }
 
 /* Terminals differ in these, and a serial line may not pass arrows on. */
@@ -241,11 +263,6 @@ static bool only_moves(int key)
 	return key >= KEY_MIN && key != KEY_ENTER && key != KEY_BACKSPACE;
 }
 
-static int build(struct top *top)
-{
-	return scene_build(&top->scene, top->feed->profile, top->page == PAGE_FLAME);
-}
-
 /* Returns 1 if there were any. */
 static int take_keys(struct top *top)
 {
@@ -261,19 +278,6 @@ static int take_keys(struct top *top)
 			error = build(top);
 	}
 	return error ?: any;
-}
-
-/* Returns 1 if it has loaded. On a slow machine, that takes no more than a fifth of the time. */
-static int refresh_scene(struct top *top)
-{
-	uint64_t start = kstrobe_now();
-	int error;
-
-	if (top->is_paused || !top->feed->is_stale || start < top->next_load)
-		return 0;
-	error = top->feed->load(top->feed) ?: build(top);
-	top->next_load = start + MAX(5 * (kstrobe_now() - start), NSEC_PER_SEC);
-	return error ?: 1;
 }
 
 static int loop(struct top *top)

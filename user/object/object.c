@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "object/object.h"
 #include "symbol/demangle.h"
+#include "table/prepared.h"
 
 struct kstrobe_object *kstrobe_object_create(struct kstrobe_image *image)
 {
@@ -79,16 +80,24 @@ static struct kstrobe_image *dwarf_image(struct kstrobe_object *object)
 
 static int compile(struct kstrobe_object *object, const struct kstrobe_object_opts *opts)
 {
-	const struct kstrobe_table_input input = {
+	struct kstrobe_table_input input = {
 		object->image, object->debug, KSTROBE_ALL_ORIGINS, opts->max_rows,
 	};
 	const GElf_Ehdr *header = &object->image->header;
+	char refusal[PATH_MAX];
+	int error, refused = 0;
 
 	/* A 32-bit program is no fault: it only gets no table. */
 	if (!opts->machine || header->e_machine != opts->machine->elf_machine ||
 	    header->e_ident[EI_CLASS] != ELFCLASS64)
 		return 0;
-	return kstrobe_table_compile(&input, &object->table);
+	if (opts->tables && *object->build)
+		refused = kstrobe_prepared_read(opts->tables, object->image, object->build,
+						&input.prepared);
+	snprintf(refusal, sizeof(refusal), "%s", kstrobe_last_error());
+	error = kstrobe_table_compile(&input, &object->table);
+	free(input.prepared);
+	return error || !refused ? error : kstrobe_fail(refused, "%s", refusal);
 }
 
 static int keep_code(struct kstrobe_object *object)

@@ -36,6 +36,7 @@ struct kstrobe_object_opts {
 	const struct kstrobe_machine *machine;	/* NULL for no table */
 	size_t max_rows;
 	bool no_dwarf;
+	const char *tables;			/* the directory of prepared ones, or NULL */
 };
 
 /* Takes over @image. */

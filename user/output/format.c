@@ -8,7 +8,7 @@
 #include "output/format.h"
 
 #define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
-#define ALL_FLAGS	(2 * KSTROBE_WRITE_BY_TOTAL - 1)
+#define ALL_FLAGS	(2 * KSTROBE_WRITE_PROCESSES - 1)
 
 #ifdef KSTROBE_NO_PROTOBUF_C
 const struct kstrobe_format kstrobe_pprof_format = { "pprof", KSTROBE_PPROF_EXTENSIONS };
@@ -110,7 +110,7 @@ static int check_profile(const struct kstrobe_format *format, const struct kstro
 		return kstrobe_fail(-ENODATA, "the %s profile has no samples to compare",
 				    is_empty ? "second" : "first");
 	if ((format->traits & KSTROBE_FORMAT_SAMPLES ||
-	     (format == &kstrobe_text_report && opts->flags & KSTROBE_WRITE_BUSIEST)) &&
+	     (format == &kstrobe_text_report && opts->flags & KSTROBE_WRITE_WITH_TIME)) &&
 	    !kstrobe_profile_has_moments(profile))
 		return kstrobe_fail(-ENODATA,
 				    "that needs the time of each sample, which only captures have");

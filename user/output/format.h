@@ -12,6 +12,9 @@
 /* It has nothing to show without each sample. */
 #define KSTROBE_FORMAT_SAMPLES	(1U << 3)
 
+/* The parts of a text that need each sample */
+#define KSTROBE_WRITE_WITH_TIME (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES)
+
 struct kstrobe_format {
 	const char *name;
 	const char *extensions[2];

@@ -9,6 +9,7 @@
 #include "output/functions.h"
 #include "output/histogram.h"
 #include "output/outline.h"
+#include "output/processes.h"
 
 #define TOP_STACKS 5
 
@@ -129,6 +130,16 @@ static void write_title(const struct kstrobe_profile *profile, FILE *to)
 					    "Profile", to);
 }
 
+static void write_heading(const struct kstrobe_view *view, FILE *to)
+{
+	char facts[KSTROBE_FACTS_SIZE];
+
+	write_title(view->profile, to);
+	fputc('\n', to);
+	kstrobe_text_write(kstrobe_view_facts(view, facts), to);
+	fputs(*facts ? "\n" : "", to);
+}
+
 static int write_changes(const struct kstrobe_view *view, FILE *to)
 {
 	struct kstrobe_tree tree;
@@ -152,7 +163,6 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 	const struct kstrobe_profile *profile = whole->profile;
 	struct kstrobe_tally headings = { 0 };
 	struct kstrobe_view view = *whole;
-	char facts[KSTROBE_FACTS_SIZE];
 	struct kstrobe_bucket bucket;
 	size_t i, silent = 0;
 	int result = 0;
@@ -167,10 +177,6 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 					   1);
 	}
 
-	write_title(profile, to);
-	fputc('\n', to);
-	kstrobe_text_write(kstrobe_view_facts(whole, facts), to);
-	fputs(*facts ? "\n" : "", to);
 	view.by_weight = true;
 	for (i = 0; i < headings.keys.nr && result >= 0; i++) {
 		view.only = (const char *)(uintptr_t)headings.keys.at[i].a;
@@ -187,7 +193,11 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 
 static int write_text(const struct kstrobe_view *view, FILE *to)
 {
-	return view->baseline ? write_changes(view, to) : write_report(view, to);
+	if (view->baseline)
+		return write_changes(view, to);
+	write_heading(view, to);
+	return view->flags & KSTROBE_WRITE_PROCESSES ? kstrobe_processes_write(view, to) :
+						       write_report(view, to);
 }
 
 const struct kstrobe_format kstrobe_text_report = {

@@ -31,6 +31,7 @@ void kstrobe_catalog_deinit(struct kstrobe_catalog *catalog)
 	kstrobe_loader_deinit(&catalog->loader);
 	kstrobe_table_destroy(catalog->empty);
 	kstrobe_strings_deinit(&catalog->warned);
+	kstrobe_strings_deinit(&catalog->without_cfi);
 	kstrobe_pairs_deinit(&catalog->ids);
 	free(catalog->entries.at);
 }

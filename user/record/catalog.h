@@ -26,6 +26,7 @@ struct kstrobe_catalog {
 	struct kstrobe_loader loader;
 	struct kstrobe_table *empty;
 	struct kstrobe_strings warned;
+	struct kstrobe_strings without_cfi;	/* paths, for places.c */
 	struct kstrobe_pairs ids;
 	DECLARE_ARRAY(struct kstrobe_entry *, entries);	/* beside the ids; NULL once removed */
 

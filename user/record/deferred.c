@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finishes the walks that the module deferred, once their tables have been compiled. */
+#include <unistd.h>
+
 #include "base/log.h"
 #include "device/records.h"
 #include "record/deferred.h"
 #include "unwind/generated.h"
 #include "unwind/hijack.h"
 
-#define MAX_WAITING_BYTES (64 << 20)
+#define MAX_WAITING_BYTES (64L << 20)
+#define SHARE_OF_RAM 32
 
 struct kstrobe_waiter {
 	struct kstrobe_waiter *next;
@@ -110,7 +113,7 @@ static bool wait_for(struct kstrobe_finisher *finisher, struct kstrobe_entry *en
 	size_t size = sample->header.size;
 	struct kstrobe_waiter *waiter = NULL;
 
-	if (entry && finisher->waiting_bytes + size <= MAX_WAITING_BYTES)
+	if (entry && finisher->waiting_bytes + size <= finisher->max_waiting_bytes)
 		waiter = malloc(offsetof(struct kstrobe_waiter, sample) + size);
 	if (!waiter)
 		return false;
@@ -211,4 +214,10 @@ uint64_t kstrobe_finisher_oldest(const struct kstrobe_entry *entry)
 	for (waiter = entry->waiters; waiter; waiter = waiter->next)
 		oldest = MIN(oldest, waiter->sample.header.time);
 	return oldest;
+}
+
+size_t kstrobe_finisher_budget(void)
+{
+	return MIN(sysconf(_SC_PHYS_PAGES) / SHARE_OF_RAM * sysconf(_SC_PAGESIZE),
+		   MAX_WAITING_BYTES);
 }

@@ -11,13 +11,17 @@ struct kstrobe_finisher {
 	struct kstrobe_ledger *ledger;
 	const struct kstrobe_machine *machine;
 	uint32_t max_depth;
+	size_t max_waiting_bytes;
 	size_t waiting_bytes;
 	uint64_t last_tag;
 	struct kstrobe_rule_cache *cache;
 	__u64 *frames;
 };
 
-/* Set the first four fields, and zero the rest. */
+/* For max_waiting_bytes, on this machine */
+size_t kstrobe_finisher_budget(void);
+
+/* Set the first five fields, and zero the rest. */
 void kstrobe_finisher_deinit(struct kstrobe_finisher *finisher);
 
 /* Counts a deferred sample now, or keeps a copy until the file that it needs is ready. */

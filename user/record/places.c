@@ -7,6 +7,7 @@
 /* A kind of word that the module does not use */
 #define MADE_HERE 0xeULL
 #define MAX_KERNEL_NAME 1024
+#define MAX_WITHOUT_CFI 256
 
 void kstrobe_places_deinit(struct kstrobe_places *places)
 {
@@ -138,10 +139,22 @@ int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kst
 	return kstrobe_profile_rename(places->profile, frame, kind, name_string, file_string);
 }
 
+static int note_lack_of_cfi(struct kstrobe_catalog *catalog, const struct kstrobe_entry *entry)
+{
+	const struct kstrobe_table *table = entry->object ? entry->object->table : NULL;
+
+	if (!table || !table->lacks_cfi || !entry->path || entry->id == KSTROBE_FILE_VDSO ||
+	    catalog->without_cfi.copies.nr >= MAX_WITHOUT_CFI)
+		return 0;
+	return kstrobe_strings_add(&catalog->without_cfi, entry->path);
+}
+
 int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry)
 {
 	uint32_t frames[KSTROBE_MAX_SCOPES];
 
+	if (entry->unnamed.nr && note_lack_of_cfi(places->catalog, entry) < 0)
+		return -ENOMEM;
 	for (; entry->unnamed.nr; entry->unnamed.nr--) {
 		uint32_t place = entry->unnamed.at[entry->unnamed.nr - 1];
 		int nr = kstrobe_object_name(entry->object, entry->path ?: KSTROBE_UNKNOWN_NAME,

@@ -10,6 +10,7 @@
 #include "base/sized.h"
 #include "device/device.h"
 #include "record/recorder.h"
+#include "table/prepared.h"
 
 #define READ_SIZE	(256U << 10)
 #define MAX_FIRST_NEWS	65536
@@ -65,7 +66,7 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 	int title, error = kstrobe_device_call(recorder->device, KSTROBE_IOC_INFO, &info);
 	struct kstrobe_object_opts reading = {
 		kstrobe_machine_find(info.machine), recorder->config.max_rows,
-		opts->naming & KSTROBE_NAMING_NO_DWARF,
+		opts->naming & KSTROBE_NAMING_NO_DWARF, recorder->tables,
 	};
 
 	if (error || !reading.machine || info.table_version < KSTROBE_TABLE_VERSION)
@@ -88,6 +89,7 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 	kstrobe_recorder_init_names(recorder, recorder->profile);
 	recorder->finisher = (struct kstrobe_finisher) {
 		&recorder->catalog, &recorder->ledger, reading.machine, recorder->config.max_depth,
+		kstrobe_finisher_budget(),
 	};
 	return kstrobe_catalog_init(&recorder->catalog, recorder->device,
 				    recorder->config.table_bytes, &reading);
@@ -118,12 +120,16 @@ int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts,
 		return error;
 	if (opts.naming & ~(KSTROBE_NAMING_NO_DWARF | KSTROBE_NAMING_FORGET))
 		return kstrobe_fail(-EINVAL, "a naming flag needs a newer libkstrobe");
+	error = opts.tables ? kstrobe_prepared_check_directory(opts.tables) : 0;
+	if (error)
+		return error;
 	recorder = calloc(1, sizeof(*recorder));
 	if (!recorder)
 		return kstrobe_no_memory();
 
 	recorder->epoll = -1;
 	recorder->timer = -1;
+	recorder->tables = opts.tables ? realpath(opts.tables, NULL) : NULL;
 	recorder->device = kstrobe_device_open();
 	error = MIN(recorder->device, 0) ?: configure(recorder, &opts) ?:
 		create_parts(recorder, &opts) ?: create_epoll(recorder);
@@ -154,6 +160,7 @@ void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder)
 	if (recorder->device >= 0)
 		close(recorder->device);
 	free(recorder->buffer);
+	free(recorder->tables);
 	free(recorder);
 }
 
@@ -271,4 +278,12 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 	if (error)
 		return kstrobe_fail(error, "cannot read the counters: %s", strerror(-error));
 	return kstrobe_sized_export(result, &ours, sizeof(ours));
+}
+
+const char *kstrobe_recorder_file_without_cfi(const struct kstrobe_recorder *recorder,
+					      unsigned int index)
+{
+	const struct kstrobe_strings *paths = &recorder->catalog.without_cfi;
+
+	return index < paths->copies.nr ? kstrobe_strings_get(paths, index) : NULL;
 }

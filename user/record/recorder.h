@@ -15,6 +15,7 @@ struct kstrobe_recorder {
 	int timer;
 	bool timer_is_set, wants_timer;
 	struct kstrobe_ioc_config config;
+	char *tables;
 	bool started;
 	bool preload_mapped;		/* a target is running already */
 	bool off_cpu;

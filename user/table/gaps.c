@@ -171,7 +171,7 @@ static int fill_gap(struct filler *filler, uint32_t start, uint32_t end)
 	const uint8_t *code;
 	int error;
 
-	if (end <= start || end - start <= misaligned ||
+	if (end <= start || end - start <= misaligned || filler->builder->image->lacks_code ||
 	    (start > THOROUGH_SIZE && size < FUNCTION_ALIGN &&
 	     (size == 1 || !(end % FUNCTION_ALIGN))))
 		return 0;

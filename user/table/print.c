@@ -3,29 +3,8 @@
 #include <inttypes.h>
 
 #include "kstrobe/kstrobe.h"
+#include "table/rows.h"
 #include "table/table.h"
-#include "unwind/lookup.h"
-
-/* Steps through a table's rows in order. Starts out zeroed. */
-struct cursor {
-	uint32_t next, page, offset;
-	const struct kstrobe_rule *rule;
-};
-
-static bool next_row(const struct kstrobe_table_header *table, struct cursor *cursor)
-{
-	uint32_t row;
-
-	if (cursor->next == table->nr_rows)
-		return false;
-	while (kstrobe_table_index(table)[cursor->page + 1] <= cursor->next)
-		cursor->page++;
-	row = kstrobe_table_rows(table)[cursor->next++];
-	cursor->offset = (table->first_page + cursor->page) << KSTROBE_TABLE_PAGE_SHIFT |
-			 KSTROBE_ROW_OFFSET(row);
-	cursor->rule = &kstrobe_table_rules(table)[KSTROBE_ROW_RULE(row)];
-	return true;
-}
 
 static void print_reg(FILE *to, const struct kstrobe_machine *machine, unsigned int reg)
 {
@@ -101,9 +80,9 @@ static void print_rule(FILE *to, const struct kstrobe_machine *machine,
 void kstrobe_table_print_rows(const struct kstrobe_table *table, FILE *to)
 {
 	const struct kstrobe_machine *machine = kstrobe_machine_find(table->data->machine);
-	struct cursor cursor = { 0 };
+	struct kstrobe_cursor cursor = { 0 };
 
-	while (machine && next_row(table->data, &cursor)) {
+	while (machine && kstrobe_next_row(table->data, &cursor)) {
 		fprintf(to, "%08" PRIx32 " ", cursor.offset);
 		print_rule(to, machine, cursor.rule);
 		fputc('\n', to);
@@ -112,10 +91,10 @@ void kstrobe_table_print_rows(const struct kstrobe_table *table, FILE *to)
 
 static uint64_t unsupported_bytes(const struct kstrobe_table_header *table)
 {
-	struct cursor cursor = { 0 }, before = { 0 };
+	struct kstrobe_cursor cursor = { 0 }, before = { 0 };
 	uint64_t bytes = 0;
 
-	for (; next_row(table, &cursor); before = cursor) {
+	for (; kstrobe_next_row(table, &cursor); before = cursor) {
 		if (before.rule && before.rule->kind == KSTROBE_RULE_UNSUPPORTED)
 			bytes += cursor.offset - before.offset;
 	}
@@ -125,7 +104,8 @@ static uint64_t unsupported_bytes(const struct kstrobe_table_header *table)
 void kstrobe_table_print_summary(const struct kstrobe_table *table, FILE *to)
 {
 	static const char *const origins[] = {
-		"by .eh_frame", "by Go's table", "by .debug_frame", "by reading the code",
+		"by .eh_frame", "by Go's table", "by .debug_frame", "by a prepared table",
+		"by reading the code",
 	};
 	const struct kstrobe_table_header *header = table->data;
 	uint64_t size = kstrobe_table_size(header), code = table->bytes_unknown;

@@ -7,10 +7,13 @@
 #include "table/gaps.h"
 #include "table/golang.h"
 #include "table/mend.h"
+#include "table/prepared.h"
 #include "unwind/lookup.h"
 
 /* With the rules and the index, this keeps a table's size within 32 bits. */
 #define MAX_ROWS (1U << 28)
+/* More than the C runtime's stubs, which have no CFI in any program */
+#define STUB_BYTES 384
 
 static int add_origin(struct kstrobe_builder *builder, const struct kstrobe_table_input *input,
 		      enum kstrobe_rule_origin origin, struct kstrobe_table *table)
@@ -23,10 +26,24 @@ static int add_origin(struct kstrobe_builder *builder, const struct kstrobe_tabl
 	case KSTROBE_FROM_DEBUG_FRAME:
 		return kstrobe_cfi_add_debug_frame(builder, input->image) ?:
 		       kstrobe_cfi_add_debug_frame(builder, input->debug);
+	case KSTROBE_FROM_PREPARED:
+		return kstrobe_prepared_add(builder, input->prepared);
 	default:
 		kstrobe_cfi_mend(builder);
 		return kstrobe_gaps_fill(builder, input->debug, &table->bytes_unknown);
 	}
+}
+
+static bool lacks_cfi(const struct kstrobe_table *table, struct kstrobe_image *image)
+{
+	uint64_t bare = table->bytes_from[KSTROBE_FROM_CODE] + table->bytes_unknown;
+	struct kstrobe_section section = { 0 };
+
+	while (kstrobe_image_next_section(image, &section)) {
+		if (section.header.sh_flags & SHF_EXECINSTR && strstr(section.name, "plt"))
+			bare -= MIN(bare, section.header.sh_size);
+	}
+	return bare > STUB_BYTES && bare > kstrobe_table_cfi_bytes(table) / 4;
 }
 
 static int build(struct kstrobe_builder *builder, const struct kstrobe_table_input *input,
@@ -43,6 +60,7 @@ static int build(struct kstrobe_builder *builder, const struct kstrobe_table_inp
 			error = add_origin(builder, input, origin, table);
 	}
 	error = error ?: kstrobe_builder_finish(builder, table);
+	table->lacks_cfi = !error && input->image && lacks_cfi(table, input->image);
 	kstrobe_builder_deinit(builder);
 
 	if (error)

@@ -12,6 +12,7 @@ enum kstrobe_rule_origin {
 	KSTROBE_FROM_EH_FRAME,
 	KSTROBE_FROM_GO,
 	KSTROBE_FROM_DEBUG_FRAME,
+	KSTROBE_FROM_PREPARED,
 	KSTROBE_FROM_CODE,
 	KSTROBE_NR_ORIGINS,
 };
@@ -23,6 +24,7 @@ struct kstrobe_table {
 	struct kstrobe_extents functions;
 	uint64_t bytes_from[KSTROBE_NR_ORIGINS];
 	uint64_t bytes_unknown;		/* code with no rule, padding aside */
+	bool lacks_cfi;			/* for a fifth of its code, or more */
 };
 
 struct kstrobe_table_input {
@@ -30,7 +32,15 @@ struct kstrobe_table_input {
 	struct kstrobe_image *debug;	/* its debug file, or NULL */
 	unsigned int origins;		/* a bit for each source to use */
 	size_t max_rows;
+	struct kstrobe_prepared *prepared;	/* or NULL */
 };
+
+static inline uint64_t kstrobe_table_cfi_bytes(const struct kstrobe_table *table)
+{
+	return table->bytes_from[KSTROBE_FROM_EH_FRAME] + table->bytes_from[KSTROBE_FROM_GO] +
+	       table->bytes_from[KSTROBE_FROM_DEBUG_FRAME] +
+	       table->bytes_from[KSTROBE_FROM_PREPARED];
+}
 
 /* Fails with -EBADMSG for damage, -EFBIG at a limit, and -ENOTSUP for another machine. */
 int kstrobe_table_compile(const struct kstrobe_table_input *input, struct kstrobe_table **table);

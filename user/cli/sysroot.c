@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Prepares the tables of another machine's files, for "record --tables". */
+#include <fts.h>
+
+#include "base/debugfile.h"
+#include "base/identity.h"
+#include "base/log.h"
+#include "cli/cli.h"
+#include "cli/outfile.h"
+#include "cli/sysroot.h"
+#include "table/prepared.h"
+
+/* A build may be there more than once: stripped, unstripped, or as a debug file. */
+struct build {
+	uint64_t by_cfi, by_code;	/* bytes, in the best copy so far */
+	char *bare;			/* a copy's path, while none has had CFI */
+};
+
+struct sysroot {
+	const char *root, *directory;
+	struct kstrobe_strings names;
+	DECLARE_ARRAY(struct build, builds);	/* beside the names */
+};
+
+static int write_table(const struct sysroot *sysroot, const struct kstrobe_table *table,
+		       const struct kstrobe_image *image, const char *name)
+{
+	char path[PATH_MAX];
+	struct outfile file;
+	int error;
+
+	snprintf(path, sizeof(path), "%s/%s" KSTROBE_PREPARED_EXTENSION, sysroot->directory, name);
+	error = outfile_open(&file, path, false);
+	if (!error) {
+		error = kstrobe_prepared_write(table, image, file.stream);
+		error = outfile_close(&file, !error) ?: error;
+	}
+	return error ? kstrobe_fail(error, "cannot write %s: %s", path, strerror(-error)) : 0;
+}
+
+static int keep_if_best(struct sysroot *sysroot, const struct kstrobe_table *table,
+			const struct kstrobe_image *image, const char *name, const char *path)
+{
+	struct build *best, build = { kstrobe_table_cfi_bytes(table),
+				      table->bytes_from[KSTROBE_FROM_CODE] };
+	int index = kstrobe_strings_add(&sysroot->names, name);
+
+	if (index < 0 || kstrobe_array_extend(&sysroot->builds, index + 1))
+		return kstrobe_no_memory();
+	best = &sysroot->builds.at[index];
+	if ((COMPARE(build.by_cfi, best->by_cfi) ?: COMPARE(build.by_code, best->by_code)) <= 0)
+		return 0;
+	free(best->bare);
+	*best = build;
+	best->bare = table->lacks_cfi ? strdup(path) : NULL;
+	return write_table(sysroot, table, image, name);
+}
+
+/* Only a failure to write is an error: a sysroot has files of all sorts. */
+static int prepare_file(struct sysroot *sysroot, const char *path)
+{
+	struct kstrobe_table_input input = { .origins = KSTROBE_ALL_ORIGINS };
+	int failure = kstrobe_image_open(path, &input.image), error = 0;
+	struct kstrobe_table *table = NULL;
+	char name[KSTROBE_BUILD_SIZE] = "";
+
+	if (!failure) {
+		if (kstrobe_image_assume_code(input.image))
+			input.origins = 1U << KSTROBE_FROM_DEBUG_FRAME;
+		else
+			input.debug = kstrobe_debugfile_find(input.image, sysroot->root,
+							     path + strlen(sysroot->root));
+		if (input.image->build_id_size || !input.image->lacks_code)
+			kstrobe_image_identify(input.image, name);
+		failure = *name ? kstrobe_table_compile(&input, &table) : 0;
+		if (table && table->functions.nr)
+			error = keep_if_best(sysroot, table, input.image, name, path);
+		kstrobe_table_destroy(table);
+		kstrobe_image_close(input.debug);
+		kstrobe_image_close(input.image);
+	}
+	if (failure && failure != -ENOEXEC && failure != -ENOTSUP)
+		say("warning: %s: %s", path, kstrobe_last_error());
+	return error;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* A link within the sysroot is not followed, since an absolute one leads to this machine's file. */
+static int prepare_tree(struct sysroot *sysroot, const char *inner)
+{
+	char path[PATH_MAX];
+	const FTSENT *entry;
+	int error = 0;
+	FTS *tree;
+
+	snprintf(path, sizeof(path), "%s/%s", sysroot->root, inner + strspn(inner, "/"));
+	tree = fts_open((char *[]) { path, NULL }, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+			by_name);
+	if (!tree)
+		return kstrobe_fail(kstrobe_errno(), "%s: %s", path, strerror(errno));
+	while (!error && (entry = fts_read(tree))) {
+		bool has_failed = entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS ||
+				  entry->fts_info == FTS_ERR;
+
+		if (entry->fts_info == FTS_F)
+			error = prepare_file(sysroot, entry->fts_path);
+		else if (has_failed && entry->fts_level == FTS_ROOTLEVEL)
+			error = kstrobe_fail(-ENOENT, "%s: %s", path, strerror(entry->fts_errno));
+		else if (has_failed)
+			say("warning: %s: %s", entry->fts_path, strerror(entry->fts_errno));
+	}
+	fts_close(tree);
+	return error;
+}
+
+int sysroot_prepare(const char *root, char *const *paths, const char *directory)
+{
+	struct sysroot sysroot = { root, directory };
+	int error = *paths ? 0 : prepare_tree(&sysroot, "");
+	size_t i;
+
+	for (; *paths && !error; paths++)
+		error = prepare_tree(&sysroot, *paths);
+	if (!error && !sysroot.builds.nr)
+		error = kstrobe_fail(-ENOENT, "%s has no program or library for x86_64 or arm64",
+				     root);
+	for (i = 0; i < sysroot.builds.nr; i++) {
+		if (sysroot.builds.at[i].bare && !error)
+			say("%s has no CFI here either, so its code was read; build it with -g",
+			    sysroot.builds.at[i].bare);
+		free(sysroot.builds.at[i].bare);
+	}
+	if (!error)
+		say("wrote %zu tables to %s", sysroot.builds.nr, directory);
+	free(sysroot.builds.at);
+	kstrobe_strings_deinit(&sysroot.names);
+	return error ? fail(NULL) : 0;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The checks of "kstrobe doctor". Each prints its own verdicts. */
+#ifndef KSTROBE_DOCTOR_DOCTOR_H
+#define KSTROBE_DOCTOR_DOCTOR_H
+
+#include "base/util.h"
+
+enum verdict {
+	VERDICT_OK,
+	VERDICT_ABSENT,		/* a feature that this machine need not have */
+	VERDICT_UNKNOWN,
+	VERDICT_FAILED,
+};
+
+/* A zeroed one has found nothing. */
+struct doctor {
+	unsigned int nr_failed;
+};
+
+/* Names the subject first, so that a hang shows its cause. */
+void doctor_begin(const char *subject);
+/* @cure may be NULL. */
+void doctor_end(struct doctor *doctor, enum verdict verdict, const char *cure, const char *format,
+		...) __printf(4, 5);
+
+void doctor_check_kernel(struct doctor *doctor);
+/* @path is that of kstrobe.ko, or NULL for the installed one. */
+void doctor_check_module(struct doctor *doctor, const char *path);
+void doctor_try_sources(struct doctor *doctor);
+
+#endif

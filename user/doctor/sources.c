@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Records this very thread by each kind of event, and looks at the stacks that come. */
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "cli/cli.h"
+#include "device/device.h"
+#include "doctor/doctor.h"
+#include "profile/profile.h"
+
+#define ENOUGH_SAMPLES	3
+#define MAX_ROUNDS	200
+#define SPIN_TIME	(2 * NSEC_PER_MSEC)
+
+static const struct source {
+	const char *subject;
+	const char *event;	/* a uprobe's lacks its place */
+	const char *cure;	/* if it is silent */
+	bool is_needed;
+} sources[] = {
+	{ "cpu-clock", "cpu-clock", "build the kernel with CONFIG_HIGH_RES_TIMERS", true },
+	{ "cycles", "cycles", "use cpu-clock, or give the PMU an interrupt in the device tree" },
+	{ "page-faults", "page-faults" },
+	{ "kprobe", "kprobe:vfs_read", "write 1 to /sys/kernel/debug/kprobes/enabled" },
+	{ "kretprobe", "kretprobe:vfs_read", "write 1 to /sys/kernel/debug/kprobes/enabled" },
+	{ "tracepoint", "tracepoint:sched:sched_switch" },
+	{ "uprobe", "uprobe:", "run 'kstrobe probe-check --self-test'" },
+	{ "uretprobe", "uretprobe:", "run 'kstrobe probe-check --self-test'" },
+	{ "off-cpu", "off-cpu" },
+};
+
+/* Does a little of all that the sources watch. */
+static __attribute__((noinline)) void exercise(void)
+{
+	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint64_t until = kstrobe_now() + SPIN_TIME;
+	int ends[2];
+
+	if (page != MAP_FAILED) {
+		*page = 1;
+		if (!pipe(ends)) {
+			close(ends[1]);
+			*page = (char)read(ends[0], page, 1);
+			close(ends[0]);
+		}
+		munmap(page, 1);
+	}
+	while (kstrobe_now() < until)
+		;
+	usleep(1000);
+}
+
+static int add_event(struct kstrobe_recorder *recorder, const struct source *source)
+{
+	struct kstrobe_event_opts each = { sizeof(each), .period = 1 };
+	char name[128];
+
+	snprintf(name, sizeof(name), "%s", source->event);
+	if (kstrobe_ends_with(name, ":"))
+		snprintf(name, sizeof(name), "%s/proc/%d/exe:%#" PRIx64, source->event, getpid(),
+			 kstrobe_own_offset(exercise));
+	return kstrobe_recorder_add_event(recorder, name,
+					  strcmp(name, "page-faults") != 0 ? NULL : &each);
+}
+
+static int record_exercise(struct kstrobe_recorder *recorder, struct kstrobe_profile **profile)
+{
+	struct kstrobe_recorder_stats stats = { sizeof(stats) };
+	int round, error = kstrobe_recorder_start(recorder);
+
+	for (round = 0; !error && round < MAX_ROUNDS && stats.delivered < ENOUGH_SAMPLES; round++) {
+		exercise();
+		error = kstrobe_recorder_stats(recorder, &stats);
+	}
+	return error ?: kstrobe_recorder_stop(recorder, profile);
+}
+
+static void judge(struct doctor *doctor, const struct source *source,
+		  const struct kstrobe_profile *profile)
+{
+	struct kstrobe_ending whole = { sizeof(whole) }, user_whole = whole;
+	uint64_t samples = kstrobe_profile_samples(profile);
+
+	kstrobe_profile_ending(profile, KSTROBE_END_ROOT, &whole);
+	kstrobe_profile_ending(profile, KSTROBE_END_KERNEL_CUT, &user_whole);
+	if (!samples)
+		doctor_end(doctor, strcmp(source->event, "cycles") != 0 ? VERDICT_FAILED :
+			   VERDICT_ABSENT, source->cure, "it was set up, but never fired");
+	else
+		doctor_end(doctor, whole.samples + user_whole.samples ? VERDICT_OK : VERDICT_FAILED,
+			   "'kstrobe record' gives the reasons for cut stacks",
+			   "%" PRIu64 " samples, %" PRIu64 " with whole user stacks", samples,
+			   whole.samples + user_whole.samples);
+}
+
+static void try_source(struct doctor *doctor, const struct source *source)
+{
+	struct kstrobe_recorder_opts opts = { sizeof(opts), .naming = KSTROBE_NAMING_NO_DWARF };
+	struct kstrobe_recorder *recorder = NULL;
+	struct kstrobe_profile *profile = NULL;
+	bool is_absent;
+	int error;
+
+	doctor_begin(source->subject);
+	error = kstrobe_recorder_create(&opts, &recorder) ?:
+		kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_THREAD, getpid(), 0) ?:
+		add_event(recorder, source) ?: record_exercise(recorder, &profile);
+	is_absent = !source->is_needed &&
+		    (error == -EPROTONOSUPPORT || error == -EOPNOTSUPP || error == -ENODEV);
+	if (error)
+		doctor_end(doctor, is_absent ? VERDICT_ABSENT : VERDICT_FAILED,
+			   error == -EOPNOTSUPP ? source->cure : NULL, "%s", kstrobe_last_error());
+	else
+		judge(doctor, source, profile);
+	kstrobe_profile_destroy(profile);
+	kstrobe_recorder_destroy(recorder);
+}
+
+void doctor_try_sources(struct doctor *doctor)
+{
+	int device;
+	size_t i;
+
+	doctor_begin("device");
+	device = kstrobe_device_open();
+	if (device < 0) {
+		doctor_end(doctor, VERDICT_FAILED, device_cure(device), "%s", kstrobe_last_error());
+		return;
+	}
+	close(device);
+	doctor_end(doctor, VERDICT_OK, NULL, "the module is loaded, and opens");
+	for (i = 0; i < ARRAY_SIZE(sources); i++)
+		try_source(doctor, &sources[i]);
+}
