@@ -134,6 +134,7 @@ void kstrobe_checks_init(struct kstrobe_checks *checks)
 {
 	INIT_LIST_HEAD(&checks->list);
 	INIT_LIST_HEAD(&checks->kprobes);
+	INIT_LIST_HEAD(&checks->uprobes);
 }
 
 void kstrobe_checks_deinit(struct kstrobe_checks *checks)
@@ -141,6 +142,7 @@ void kstrobe_checks_deinit(struct kstrobe_checks *checks)
 	struct check *check, *next;
 
 	kstrobe_kprobes_unregister(&checks->kprobes);
+	kstrobe_uprobes_unregister(&checks->uprobes);
 	list_for_each_entry_safe(check, next, &checks->list, link)
 		destroy(check);
 }
@@ -168,7 +170,7 @@ static int arm_kprobe(struct check *check, const struct kstrobe_spot *spot, stru
 	return error;
 }
 
-static int arm_uprobe(struct check *check, const struct kstrobe_spot *spot)
+static int arm_uprobe(struct check *check, const struct kstrobe_spot *spot, struct list_head *list)
 {
 	if (spot->is_return)
 		check->uprobe.consumer.ret_handler = on_uretprobe;
@@ -177,7 +179,7 @@ static int arm_uprobe(struct check *check, const struct kstrobe_spot *spot)
 	check->uprobe.consumer.filter = is_callers_mm;
 	check->mm = current->mm;
 	mmgrab(check->mm);
-	kstrobe_uprobe_init(&check->uprobe, spot);
+	kstrobe_uprobe_init(&check->uprobe, spot, list);
 	return kstrobe_uprobe_register(&check->uprobe);
 }
 
@@ -193,7 +195,7 @@ static int add(struct kstrobe_checks *checks, struct kstrobe_ioc_check_arm *requ
 		return -ENOMEM;
 
 	request->id = 0;
-	request->verdict = spot->file ? -arm_uprobe(check, spot) :
+	request->verdict = spot->file ? -arm_uprobe(check, spot, &checks->uprobes) :
 					-arm_kprobe(check, spot, &checks->kprobes);
 	if (request->verdict) {
 		destroy(check);

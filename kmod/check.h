@@ -12,7 +12,7 @@ struct kstrobe_session;
 /* They last until the session is closed. */
 struct kstrobe_checks {
 	struct list_head list;
-	struct list_head kprobes;
+	struct list_head kprobes, uprobes;
 	unsigned int count;
 };
 

@@ -22,9 +22,13 @@ struct kstrobe_mount {
 
 void kstrobe_pins_init(struct kstrobe_pins *pins)
 {
+	INIT_LIST_HEAD(&pins->mounts);
+}
+
+void kstrobe_pins_note_reader(struct kstrobe_pins *pins)
+{
 	struct path root;
 
-	INIT_LIST_HEAD(&pins->mounts);
 	get_fs_root(current->fs, &root);
 	pins->home = root.mnt;
 	path_put(&root);
@@ -79,7 +83,7 @@ static char *copy_name(const struct path *path)
 	return copy;
 }
 
-/* The opener keeps its own root busy anyway. If no copy can be made, the original has to do. */
+/* The reader keeps its own root busy anyway. If no copy can be made, the original has to do. */
 void kstrobe_pin_get(struct kstrobe_pins *pins, struct kstrobe_pin *pin, const struct path *path)
 {
 	char *name = path->mnt == pins->home ? NULL : copy_name(path);

@@ -9,7 +9,7 @@
 /* The session's lock guards it, and all of its pins. */
 struct kstrobe_pins {
 	struct list_head mounts;
-	const struct vfsmount *home;	/* of the opener's root; only ever compared */
+	const struct vfsmount *home;	/* of the reader's root; only ever compared */
 };
 
 /* A zeroed one holds nothing. */
@@ -22,6 +22,8 @@ struct kstrobe_pin {
 };
 
 void kstrobe_pins_init(struct kstrobe_pins *pins);
+/* Takes the caller for the reader. The opener may have been a helper, in another namespace. */
+void kstrobe_pins_note_reader(struct kstrobe_pins *pins);
 
 void kstrobe_pin_get(struct kstrobe_pins *pins, struct kstrobe_pin *pin, const struct path *path);
 void kstrobe_pin_put(struct kstrobe_pin *pin);

@@ -97,6 +97,7 @@ static void start_following(struct kstrobe_session *session)
 	if (session->hooks.armed)
 		return;
 	set_state(session, KSTROBE_SETUP);
+	kstrobe_pins_note_reader(&session->files.pins);
 	kstrobe_worker_start(&session->worker);
 	kstrobe_hooks_arm(session);
 }

@@ -22,15 +22,14 @@
 /* Before 6.12, a probe had no handle, and was named by its inode and offset each time. */
 #ifdef KSTROBE_HAS_uprobe_unregister_sync
 #define kstrobe_uprobe_insert(inode, offset, consumer) uprobe_register(inode, offset, 0, consumer)
-#define kstrobe_uprobe_remove(handle, inode, offset, consumer) do {	\
-	uprobe_unregister_nosync(handle, consumer);			\
-	uprobe_unregister_sync();					\
-} while (0)
+#define kstrobe_uprobe_remove(handle, inode, offset, consumer) \
+	uprobe_unregister_nosync(handle, consumer)
 #else
 #define kstrobe_uprobe_insert(inode, offset, consumer) \
 	ERR_PTR(uprobe_register(inode, offset, consumer))
 #define kstrobe_uprobe_remove(handle, inode, offset, consumer) \
 	uprobe_unregister(inode, offset, consumer)
+#define uprobe_unregister_sync() do { } while (0)
 #endif
 
 #endif

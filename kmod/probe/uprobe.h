@@ -10,22 +10,28 @@
 
 struct kstrobe_uprobe {
 	struct uprobe_consumer consumer;	/* the owner sets the handlers and the filter */
+	struct list_head link;
 	struct path path;
 	struct inode *inode;
 	loff_t offset;
 	struct uprobe *handle;
 	bool registered;
+
+	/* The kernel may still look at these after kstrobe_uprobe_try() has returned. */
+	struct uprobe_consumer trial;
+	struct mm_struct *trial_mm;
 };
 
-void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_spot *spot);
-/* It unregisters the probe if need be. */
+/* Adds it to @list. */
+void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_spot *spot,
+			 struct list_head *list);
+/* Its list has been unregistered, or else the kernel has refused it. */
 void kstrobe_uprobe_deinit(struct kstrobe_uprobe *probe);
 
-int kstrobe_uprobe_register(struct kstrobe_uprobe *probe);
-/* No handler is running afterwards. It is no error if the probe is not registered. */
-void kstrobe_uprobe_unregister(struct kstrobe_uprobe *probe);
-
 /* The kernel's verdict on the instruction, for an ioctl. */
-int kstrobe_uprobe_try(const struct kstrobe_spot *spot);
+int kstrobe_uprobe_try(struct kstrobe_uprobe *probe, const struct kstrobe_spot *spot);
+int kstrobe_uprobe_register(struct kstrobe_uprobe *probe);
+/* No handler is running afterwards. The list shares one wait for that. */
+void kstrobe_uprobes_unregister(struct list_head *list);
 
 #endif

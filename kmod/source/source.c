@@ -6,6 +6,7 @@
 #include "calls.h"
 #include "cpu.h"
 #include "probe/kprobe.h"
+#include "probe/uprobe.h"
 #include "sample.h"
 #include "source.h"
 
@@ -24,6 +25,7 @@ void kstrobe_sources_init(struct kstrobe_sources *sources)
 {
 	INIT_LIST_HEAD(&sources->list);
 	INIT_LIST_HEAD(&sources->kprobes);
+	INIT_LIST_HEAD(&sources->uprobes);
 }
 
 void kstrobe_sources_deinit(struct kstrobe_sources *sources)
@@ -141,6 +143,7 @@ void kstrobe_sources_stop(struct kstrobe_session *session)
 			source->ops->closing(source);
 	}
 	WRITE_ONCE(session->live, false);
+	kstrobe_uprobes_unregister(&session->sources.uprobes);
 	for_each_source(source, session) {
 		if (source->ops->stop)
 			source->ops->stop(source);

@@ -47,6 +47,7 @@ struct kstrobe_sources {
 	struct list_head list;
 	unsigned int count;
 	struct list_head kprobes;	/* so that they can be unregistered together */
+	struct list_head uprobes;	/* likewise */
 	struct kstrobe_calls *calls;	/* NULL until there is a uretprobe */
 };
 

@@ -111,7 +111,7 @@ static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 {
 	struct kstrobe_sources *sources = &source->session->sources;
 	struct kstrobe_uprobe *probe = &uprobe_of(source)->probe;
-	int error = kstrobe_source_init_probe(source, request) ?: kstrobe_uprobe_try(spot);
+	int error = kstrobe_source_init_probe(source, request);
 
 	if (error)
 		return error;
@@ -125,8 +125,11 @@ static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 		probe->consumer.handler = kstrobe_hook_uprobe;
 	}
 	probe->consumer.filter = is_wanted_in;
-	kstrobe_uprobe_init(probe, spot);
-	return 0;
+	kstrobe_uprobe_init(probe, spot, &sources->uprobes);
+	error = kstrobe_uprobe_try(probe, spot);
+	if (error)
+		kstrobe_uprobe_deinit(probe);
+	return error;
 }
 
 /* Not before now, since the filter is asked only once about what is mapped already. */

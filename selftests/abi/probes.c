@@ -9,6 +9,7 @@
 #include "lib/session.h"
 #include "lib/test.h"
 
+#define NO_SUCH_OP 77
 #define NAMED(name) .site.symbol = (uintptr_t)(name)
 #define PROBE(type, ...) \
 	CALL(fd, SOURCE, ARGUMENT(source, .kind = KSTROBE_SOURCE_##type, .period = 1, __VA_ARGS__))
@@ -49,30 +50,30 @@ TEST(a_kprobe_has_the_arguments_and_a_kretprobe_the_result)
 	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
 	stay_here();
 	fd = own_session();
-	ASSERT_EQ(0, PROBE(KPROBE, NAMED("do_sys_ftruncate")));
-	ASSERT_EQ(0, PROBE(KRETPROBE, NAMED("do_sys_ftruncate")));
+	ASSERT_EQ(0, PROBE(KPROBE, NAMED("do_futex")));
+	ASSERT_EQ(0, PROBE(KRETPROBE, NAMED("do_futex")));
 	ASSERT_EQ(0, PLAIN(fd, START));
 	before = kstrobe_now();
-	syscall(SYS_ftruncate, 777, 0x123456789L);
+	syscall(SYS_futex, 0x123456789L, NO_SUCH_OP);
 
 	sample = next_sample(fd, NULL);
 	ASSERT_NE(NULL, sample);
 	EXPECT_EQ(1, sample->source);
 	EXPECT_EQ(KSTROBE_SAMPLE_ARGUMENTS, sample->header.flags);
 	EXPECT_EQ(KSTROBE_END_ROOT, sample->end);
-	EXPECT_EQ(SYS_ftruncate, sample->syscall);
-	EXPECT_EQ(777, DETAIL(arguments, sample)->reg[0]);
-	EXPECT_EQ(0x123456789, DETAIL(arguments, sample)->reg[1]);
-	EXPECT_STREQ("do_sys_ftruncate+0", kernel_name(fd, kstrobe_sample_frames(sample)[0]));
+	EXPECT_EQ(SYS_futex, sample->syscall);
+	EXPECT_EQ(0x123456789, DETAIL(arguments, sample)->reg[0]);
+	EXPECT_EQ(NO_SUCH_OP, DETAIL(arguments, sample)->reg[1]);
+	EXPECT_STREQ("do_futex+0", kernel_name(fd, kstrobe_sample_frames(sample)[0]));
 	caller = kstrobe_sample_frames(sample)[1];
 
 	sample = next_sample(fd, NULL);
 	ASSERT_NE(NULL, sample);
 	EXPECT_EQ(KSTROBE_SAMPLE_RETURN, sample->header.flags);
-	EXPECT_EQ(-EBADF, (int64_t)DETAIL(return, sample)->value);
+	EXPECT_EQ(-ENOSYS, (int64_t)DETAIL(return, sample)->value);
 	EXPECT_GT(DETAIL(return, sample)->duration, 0);
 	EXPECT_LT(DETAIL(return, sample)->duration, kstrobe_now() - before);
-	EXPECT_STREQ("do_sys_ftruncate+0", kernel_name(fd, kstrobe_sample_frames(sample)[0]));
+	EXPECT_STREQ("do_futex+0", kernel_name(fd, kstrobe_sample_frames(sample)[0]));
 	EXPECT_EQ(caller, kstrobe_sample_frames(sample)[1]);
 	EXPECT_EQ(NULL, next_sample(fd, NULL));
 }
@@ -215,7 +216,7 @@ TEST(a_check_counts_with_no_other_probe_armed)
 {
 	struct kstrobe_ioc_check_arm good = {
 		.flags = KSTROBE_CHECK_OBSERVE, .kind = KSTROBE_SOURCE_KPROBE,
-		NAMED("do_sys_ftruncate"),
+		NAMED("do_futex"),
 	}, bad = { .kind = KSTROBE_SOURCE_KPROBE, NAMED("no_such_function") };
 	struct kstrobe_observation seen[KSTROBE_MAX_OBSERVATIONS];
 	struct kstrobe_ioc_check_read counts = { .id = 1, .observations = (uintptr_t)seen };
@@ -229,10 +230,10 @@ TEST(a_check_counts_with_no_other_probe_armed)
 	EXPECT_EQ(ENOENT, bad.verdict);
 	ASSERT_EQ(0, CALL(fd, CHECK_ARM, &good));
 	EXPECT_EQ(0, good.verdict);
-	EXPECT_EQ(0, shell("! grep -v 'do_sys_ftruncate\\|DISABLED' " KPROBE_LIST));
+	EXPECT_EQ(0, shell("! grep -v 'do_futex\\|DISABLED' " KPROBE_LIST));
 
-	syscall(SYS_ftruncate, 777, 0);
-	syscall(SYS_ftruncate, 778, 0);
+	syscall(SYS_futex, 777, NO_SUCH_OP);
+	syscall(SYS_futex, 778, NO_SUCH_OP);
 	ASSERT_EQ(0, CALL(fd, CHECK_READ, &counts));
 	EXPECT_EQ(2, counts.hits);
 	EXPECT_EQ(2, counts.post_hits);

@@ -18,7 +18,7 @@ TEST(a_bare_board_streams_whole_stacks_by_the_hosts_tables)
 
 	ASSERT_EQ(0, shell(BOARD("small") "mkdir sysroot;" BUILD NO_CFI "-o sysroot/bare\n"
 			   "aarch64-linux-gnu-strip -R .eh_frame -R .eh_frame_hdr -o root/bare sysroot/bare\n"
-			   KSTROBE " table --sysroot sysroot -o root/tables 2>log\n" BOOT("")));
+			   KSTROBE " table --sysroot sysroot -o root/tables 2>log\n" BOOT("--icount")));
 	EXPECT_FILE("console", "written: Read-only file system\n");
 	EXPECT_FILE("console", " samples in [^\n]* 0 lost\n");
 	EXPECT_FILE("console", "left: 0 mounts, console\n.*\nhealthy\nunloaded\n");

@@ -24,12 +24,12 @@ TEST(each_fault_has_its_cure)
 	EXPECT_FILE("output", "\nvermagic +FAILED +built for 0[^\n]*, but this is [^\n]*\n +to mend: rebuild");
 }
 
-TEST(silent_kprobes_are_a_failure)
+TEST(kprobes_that_are_switched_off_are_a_failure)
 {
 	if (access(KPROBES, W_OK))
 		SKIP(return, "no-kprobes");
 	EXPECT_EQ(1, run_recording("echo 0 >" KPROBES "; kstrobe doctor; status=$?; echo 1 >" KPROBES "; exit $status")->status);
-	EXPECT_FILE("output", "\nkprobe +FAILED +[^\n]*(\n +to mend: [^\n]*)?" KPROBES);
+	EXPECT_FILE("output", "\nkprobe +FAILED +[^\n]*write 1 to " KPROBES);
 }
 
 TEST_MAIN

@@ -94,7 +94,7 @@ TEST(a_kernel_function_by_its_plain_name_and_at_an_offset)
 	/* Any clone that has no plain namesake will do. */
 	EXPECT_EQ(0, shell("name=$(awk '$3 ~ /^_[se]inittext$/ { freed = !freed }"
 			   " $2 == \"t\" && NF == 3 && !freed { n = $3; sub(/\\..*/, \"\", n); count[n]++;"
-			   " if ($3 ~ /^[a-z_]*\\.(isra|constprop)\\.0$/) clone[n] = 1 }"
+			   " if ($3 ~ /^[a-z][a-z_]*\\.(isra|constprop)\\.0$/) clone[n] = 1 }"
 			   " END { for (n in clone) if (count[n] == 1) { print n; exit } }' /proc/kallsyms)\n"
 			   "kstrobe list kprobe:$name | grep -Eq \"^kprobe:$name\\.(isra|constprop)\""));
 

@@ -27,7 +27,7 @@ TEST(threads_that_are_blocked_from_start_to_end)
 	expect_blocked_throughout(_metadata, "-p $pid");
 	expect_blocked_throughout(_metadata, "-a");
 	EXPECT_EQ(0,
-		  shell("grep -q '^kthreadd;ret_from_fork_.k.;kthreadd_.k.;schedule_' out.folded"));
+		  shell("grep -q '^kthreadd;.*ret_from_fork_.k.;kthreadd_.k.;schedule_' out.folded"));
 }
 
 TEST(a_thread_that_is_still_blocked_at_the_end)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // A chain of calls for Node.js.
+/* eslint-env node */
 'use strict';
 
 function hot(n) {

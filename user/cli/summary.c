@@ -18,7 +18,7 @@ struct cut {
 
 static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_NO_RULE, .blames_file = true,
-	  .cure = "build it with -fasynchronous-unwind-tables, or use its debug file or --tables" },
+	  .cure = "build it with -fasynchronous-unwind-tables, or give --tables" },
 	{ .end = KSTROBE_END_UNSUPPORTED, .blames_file = true,
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
 	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its table was not loaded" },

@@ -15,21 +15,23 @@
 #define MAX_ROUNDS	200
 #define SPIN_TIME	(2 * NSEC_PER_MSEC)
 
+#define SELF_TEST "run 'kstrobe probe-check --self-test'"
+
 static const struct source {
 	const char *subject;
 	const char *event;	/* a uprobe's lacks its place */
+	uint64_t feature;	/* without which it is only absent; 0 if it is needed */
 	const char *cure;	/* if it is silent */
-	bool is_needed;
 } sources[] = {
-	{ "cpu-clock", "cpu-clock", "build the kernel with CONFIG_HIGH_RES_TIMERS", true },
-	{ "cycles", "cycles", "use cpu-clock, or give the PMU an interrupt in the device tree" },
+	{ "cpu-clock", "cpu-clock", 0, "build the kernel with CONFIG_HIGH_RES_TIMERS" },
+	{ "cycles", "cycles", KSTROBE_FEATURE_PERF, "use cpu-clock, or give the PMU an interrupt" },
 	{ "page-faults", "page-faults" },
-	{ "kprobe", "kprobe:vfs_read", "write 1 to /sys/kernel/debug/kprobes/enabled" },
-	{ "kretprobe", "kretprobe:vfs_read", "write 1 to /sys/kernel/debug/kprobes/enabled" },
-	{ "tracepoint", "tracepoint:sched:sched_switch" },
-	{ "uprobe", "uprobe:", "run 'kstrobe probe-check --self-test'" },
-	{ "uretprobe", "uretprobe:", "run 'kstrobe probe-check --self-test'" },
-	{ "off-cpu", "off-cpu" },
+	{ "kprobe", "kprobe:vfs_read", KSTROBE_FEATURE_KPROBE, SELF_TEST },
+	{ "kretprobe", "kretprobe:vfs_read", KSTROBE_FEATURE_KRETPROBE, SELF_TEST },
+	{ "tracepoint", "tracepoint:sched:sched_switch", KSTROBE_FEATURE_TRACEPOINT },
+	{ "uprobe", "uprobe:", KSTROBE_FEATURE_UPROBE, SELF_TEST },
+	{ "uretprobe", "uretprobe:", KSTROBE_FEATURE_UPROBE, SELF_TEST },
+	{ "off-cpu", "off-cpu", KSTROBE_FEATURE_OFF_CPU },
 };
 
 /* Does a little of all that the sources watch. */
@@ -87,8 +89,8 @@ static void judge(struct doctor *doctor, const struct source *source,
 	kstrobe_profile_ending(profile, KSTROBE_END_ROOT, &whole);
 	kstrobe_profile_ending(profile, KSTROBE_END_KERNEL_CUT, &user_whole);
 	if (!samples)
-		doctor_end(doctor, strcmp(source->event, "cycles") != 0 ? VERDICT_FAILED :
-			   VERDICT_ABSENT, source->cure, "it was set up, but never fired");
+		doctor_end(doctor, source->feature == KSTROBE_FEATURE_PERF ? VERDICT_ABSENT :
+			   VERDICT_FAILED, source->cure, "it was set up, but never fired");
 	else
 		doctor_end(doctor, whole.samples + user_whole.samples ? VERDICT_OK : VERDICT_FAILED,
 			   "'kstrobe record' gives the reasons for cut stacks",
@@ -96,23 +98,29 @@ static void judge(struct doctor *doctor, const struct source *source,
 			   whole.samples + user_whole.samples);
 }
 
-static void try_source(struct doctor *doctor, const struct source *source)
+/* A board need not have a PMU, or mount tracefs. */
+static bool is_absent(const struct source *source, uint64_t features, int error)
+{
+	return source->feature & ~features ||
+	       (source->feature == KSTROBE_FEATURE_PERF && error == -EOPNOTSUPP) ||
+	       (source->feature == KSTROBE_FEATURE_TRACEPOINT && error == -ENODEV);
+}
+
+static void try_source(struct doctor *doctor, const struct source *source, uint64_t features)
 {
 	struct kstrobe_recorder_opts opts = { sizeof(opts), .naming = KSTROBE_NAMING_NO_DWARF };
 	struct kstrobe_recorder *recorder = NULL;
 	struct kstrobe_profile *profile = NULL;
-	bool is_absent;
 	int error;
 
 	doctor_begin(source->subject);
 	error = kstrobe_recorder_create(&opts, &recorder) ?:
 		kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_THREAD, getpid(), 0) ?:
 		add_event(recorder, source) ?: record_exercise(recorder, &profile);
-	is_absent = !source->is_needed &&
-		    (error == -EPROTONOSUPPORT || error == -EOPNOTSUPP || error == -ENODEV);
 	if (error)
-		doctor_end(doctor, is_absent ? VERDICT_ABSENT : VERDICT_FAILED,
-			   error == -EOPNOTSUPP ? source->cure : NULL, "%s", kstrobe_last_error());
+		doctor_end(doctor, is_absent(source, features, error) ? VERDICT_ABSENT :
+			   VERDICT_FAILED, error == -EOPNOTSUPP ? source->cure : NULL, "%s",
+			   kstrobe_last_error());
 	else
 		judge(doctor, source, profile);
 	kstrobe_profile_destroy(profile);
@@ -121,6 +129,7 @@ static void try_source(struct doctor *doctor, const struct source *source)
 
 void doctor_try_sources(struct doctor *doctor)
 {
+	struct kstrobe_ioc_info info = { 0 };
 	int device;
 	size_t i;
 
@@ -130,8 +139,9 @@ void doctor_try_sources(struct doctor *doctor)
 		doctor_end(doctor, VERDICT_FAILED, device_cure(device), "%s", kstrobe_last_error());
 		return;
 	}
+	kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
 	close(device);
 	doctor_end(doctor, VERDICT_OK, NULL, "the module is loaded, and opens");
 	for (i = 0; i < ARRAY_SIZE(sources); i++)
-		try_source(doctor, &sources[i]);
+		try_source(doctor, &sources[i], info.features);
 }

@@ -113,7 +113,7 @@
 			search();
 			zoom(frames[0]);
 		} else if (event.target !== box && (event.key === "/" ||
-			   (event.key === "f" && (event.ctrlKey || event.metaKey)))) {
+				(event.key === "f" && (event.ctrlKey || event.metaKey)))) {
 			event.preventDefault();
 			box.focus();
 		}
