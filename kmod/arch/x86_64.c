@@ -2,6 +2,7 @@
 /* Kernel stacks on x86_64, and when the user's state can be trusted. */
 #include <linux/hardirq.h>
 #include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
 #include <asm/irq_regs.h>
 
 #include "arch.h"
@@ -31,6 +32,32 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 }
 
+/* A retpoline is "call 1f; int3; 1: mov %reg, (%rsp)", and then a return. */
+#define RETPOLINE_MOV		6
+#define RETPOLINE_RETURN	10
+
+static bool is_retpoline(unsigned long start)
+{
+	u8 code[RETPOLINE_RETURN];
+
+	return !copy_from_kernel_nofault(code, (void *)start, sizeof(code)) &&
+	       !memcmp(code, "\xe8\x01\0\0\0\xcc", RETPOLINE_MOV) && (code[6] & 0xfb) == 0x48 &&
+	       code[7] == 0x89 && (code[8] & 0xc7) == 0x04 && code[9] == 0x24;
+}
+
+/* ORC has no rule for one, so this makes @regs those of its caller. */
+static bool leave_retpoline(struct pt_regs *regs)
+{
+	if (is_retpoline(regs->ip - RETPOLINE_MOV) || is_retpoline(regs->ip - RETPOLINE_RETURN))
+		regs->sp += sizeof(long);
+	else if (!is_retpoline(regs->ip))
+		return false;
+	if (copy_from_kernel_nofault(&regs->ip, (void *)regs->sp, sizeof(long)))
+		return false;
+	regs->sp += sizeof(long);
+	return true;
+}
+
 void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
 			       u32 room)
 {
@@ -53,6 +80,13 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 		if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && hit->at_entry)
 			store(sample, room, READ_ONCE_NOCHECK(*(unsigned long *)regs->sp));
 		unwind_start(&state, current, regs, NULL);
+		if (unwind_error(&state) && !hit->kernel_pc) {
+			mended = *regs;
+			if (leave_retpoline(&mended)) {
+				store(sample, room, mended.ip);
+				unwind_start(&state, current, &mended, NULL);
+			}
+		}
 	} else {
 		unwind_start(&state, current, NULL, (unsigned long *)regs->sp);
 	}

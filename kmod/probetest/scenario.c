@@ -233,12 +233,18 @@ static void maxactive_overflow(void)
 
 static atomic_t wrong_results;
 
+/* The optimizer waits until every task has slept, and cond_resched() need not count as that. */
 static int keep_running(void *unprobed)
 {
+	unsigned long rested = jiffies;
+
 	while (!kthread_should_stop()) {
 		if (run_class(TARGET) != *(u64 *)unprobed)
 			atomic_inc(&wrong_results);
-		cond_resched();
+		if (rested != jiffies) {
+			usleep_range(50, 100);
+			rested = jiffies;
+		}
 	}
 	return 0;
 }
