@@ -10,6 +10,8 @@
 #include "lib/test.h"
 
 #define NO_SUCH_OP 77
+/* With IBT, the kernel moves a probe past the landing pad. */
+#define AT_ENTRY (ON_X86 ? "^do_futex\\+[04]$" : "^do_futex\\+0$")
 #define NAMED(name) .site.symbol = (uintptr_t)(name)
 #define PROBE(type, ...) \
 	CALL(fd, SOURCE, ARGUMENT(source, .kind = KSTROBE_SOURCE_##type, .period = 1, __VA_ARGS__))
@@ -64,7 +66,7 @@ TEST(a_kprobe_has_the_arguments_and_a_kretprobe_the_result)
 	EXPECT_EQ(SYS_futex, sample->syscall);
 	EXPECT_EQ(0x123456789, DETAIL(arguments, sample)->reg[0]);
 	EXPECT_EQ(NO_SUCH_OP, DETAIL(arguments, sample)->reg[1]);
-	EXPECT_STREQ("do_futex+0", kernel_name(fd, kstrobe_sample_frames(sample)[0]));
+	EXPECT_TRUE(matches(kernel_name(fd, kstrobe_sample_frames(sample)[0]), AT_ENTRY));
 	caller = kstrobe_sample_frames(sample)[1];
 
 	sample = next_sample(fd, NULL);
@@ -73,7 +75,7 @@ TEST(a_kprobe_has_the_arguments_and_a_kretprobe_the_result)
 	EXPECT_EQ(-ENOSYS, (int64_t)DETAIL(return, sample)->value);
 	EXPECT_GT(DETAIL(return, sample)->duration, 0);
 	EXPECT_LT(DETAIL(return, sample)->duration, kstrobe_now() - before);
-	EXPECT_STREQ("do_futex+0", kernel_name(fd, kstrobe_sample_frames(sample)[0]));
+	EXPECT_TRUE(matches(kernel_name(fd, kstrobe_sample_frames(sample)[0]), AT_ENTRY));
 	EXPECT_EQ(caller, kstrobe_sample_frames(sample)[1]);
 	EXPECT_EQ(NULL, next_sample(fd, NULL));
 }
@@ -238,7 +240,7 @@ TEST(a_check_counts_with_no_other_probe_armed)
 	EXPECT_EQ(2, counts.hits);
 	EXPECT_EQ(2, counts.post_hits);
 	ASSERT_EQ(1, counts.nr_observations);
-	EXPECT_EQ(function.address, seen[0].before.pc);
+	EXPECT_TRUE(seen[0].before.pc == function.address || (ON_X86 && seen[0].before.pc == function.address + 4));
 	EXPECT_EQ(777, seen[0].before.reg[ON_X86 ? 5 : 0]);
 
 	EXPECT_EQ(-ENOENT, CALL(fd, CHECK_READ, ARGUMENT(check_read, .id = 2)));

@@ -262,8 +262,12 @@ TEST(bad_target)
 	EXPECT_EQ(-ESRCH, TARGET(.type = KSTROBE_TARGET_PROCESS, .id = 0));
 	EXPECT_EQ(-ESRCH, TARGET(.type = KSTROBE_TARGET_THREAD, .id = INT32_MAX));
 	EXPECT_EQ(-ESRCH, TARGET(.type = KSTROBE_TARGET_THREAD, .id = UINT32_MAX));
-	EXPECT_EQ(-EBADF, TARGET(.type = KSTROBE_TARGET_CGROUP, .id = 999));
-	EXPECT_EQ(-ENOTDIR, TARGET(.type = KSTROBE_TARGET_CGROUP, .id = open("/", O_RDONLY)));
+	if (access("/proc/cgroups", F_OK)) {
+		EXPECT_EQ(-EOPNOTSUPP, TARGET(.type = KSTROBE_TARGET_CGROUP, .id = 999));
+	} else {
+		EXPECT_EQ(-EBADF, TARGET(.type = KSTROBE_TARGET_CGROUP, .id = 999));
+		EXPECT_EQ(-ENOTDIR, TARGET(.type = KSTROBE_TARGET_CGROUP, .id = open("/", O_RDONLY)));
+	}
 	ASSERT_EQ(0, add_clock(fd, 99));
 	EXPECT_EQ(-ENXIO, PLAIN(fd, START));
 }
@@ -382,6 +386,8 @@ TEST(an_open_mode_lets_no_other_user_in)
 	ASSERT_EQ(0, shell("cp -a /dev/kstrobe node && chmod 666 node"));
 	EXPECT_EQ(1, shell("setpriv --reuid 65534 cat node 2>error"));
 	EXPECT_TRUE(matches(read_file("error", NULL), "not permitted"));
+	if (access("/proc/self/ns/user", F_OK))
+		return;
 	EXPECT_EQ(1, shell("unshare --map-root-user cat node 2>error"));
 	EXPECT_TRUE(matches(read_file("error", NULL), "cat: .*not permitted"));
 }

@@ -55,6 +55,7 @@ TEST(anonymous_code_is_news_and_so_is_each_file_after_it)
 	int fd = follow_self();
 	void *code;
 
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
 	ASSERT_EQ(0, PLAIN(fd, START));
 	EXPECT_EQ(0, news(fd, 0).space);
 	code = map_code(4096, -1);

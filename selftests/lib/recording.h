@@ -55,6 +55,12 @@ bool stacks_are(const struct recording *recording, enum part part, const char *c
 	EXPECT_TRUE(matches((recording)->messages, pattern)) \
 		TH_LOG("it said: %s", (recording)->messages)
 
+/* For what a board has no room for */
+#define NEEDS_MEMORY() do {							\
+	if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) < 512L << 20)	\
+		SKIP(return, "little-memory");					\
+} while (0)
+
 #define NEEDS(workload, tag) do {		\
 	if (!has_workload(workload))		\
 		SKIP(return, tag);		\

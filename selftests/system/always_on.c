@@ -2,6 +2,7 @@
 /* Recordings with no end: rotation, and the flight recorder. */
 #include "lib/desk.h"
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 #define REPORT "kstrobe report -o out.folded "
@@ -24,7 +25,8 @@ TEST(rotated_files_hold_every_sample_once)
 TEST(only_the_newest_of_a_series_are_kept)
 {
 	run_recording("touch b-20200101T000000.000Z.pb.gz b-mine.pb.gz b.pb.gz\n"
-		      "kstrobe record -a --rotate 200ms --keep 2 -d 1 -F 19 -o b.pb.gz; LC_ALL=C ls b*");
+		      "kstrobe record -a --rotate 200ms --keep 2 -d 60 -F 19 -o b.pb.gz -- "
+		      "sh -c 'while [ -e b-20200101T000000.000Z.pb.gz ]; do sleep 0.2; done'; LC_ALL=C ls b*");
 	EXPECT_FILE("output", "^(b" STAMP ".pb.gz\n){2}b-mine.pb.gz\nb.pb.gz\n$");
 	EXPECT_NE(0, access("b-20200101T000000.000Z.pb.gz", F_OK));
 }
@@ -37,8 +39,10 @@ TEST(only_the_newest_of_a_series_are_kept)
 /* The workload has so many stacks that the recorder starts its names afresh, with a thread asleep. */
 TEST(a_sleep_and_its_stack_outlast_the_recorders_names)
 {
-	const struct recording *run =
-		run_recording("$W/probed blocked & pid=$!; WORK_MS=9999999 $W/bushy & other=$!\n"
+	const struct recording *run;
+
+	NEEDS_FEATURE(OFF_CPU, "no-tracepoints");
+	run = run_recording("$W/probed blocked & pid=$!; WORK_MS=9999999 $W/bushy & other=$!\n"
 			      "until [ $(ls /proc/$pid/task | wc -l) = 2 ]; do sleep 0.1; done\n"
 			      "kstrobe record -p $pid,$other --off-cpu -F 499 --rotate 1h -d 300 -o c.kstrobe -- "
 			      "python3 -c \"" AWAIT_FORGETTING "\"; kill $pid $other;" REPORT "--weight count c-*.kstrobe");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whole stacks through every shape of frame, signal handlers, libraries and the kernel. */
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 #define DEEP_4(p)	#p "3;" #p "2;" #p "1;" #p "0;"
@@ -75,9 +76,10 @@ TEST(hand_written_assembly)
 
 TEST(three_million_rows)
 {
-	const struct recording *limited =
-		record("--max-rows 1000000 -- bash -c '$W/frames-rows rows; $W/chain'");
+	const struct recording *limited;
 
+	NEEDS_MEMORY();
+	limited = record("--max-rows 1000000 -- bash -c '$W/frames-rows rows; $W/chain'");
 	EXPECT_EQ(0, shell("kstrobe table -s $W/frames-rows | grep -Eq ' 300[0-9]{4} rows, 200[0-9]{2} rules'"));
 	EXPECT_CALLERS(record("-- $W/frames-rows rows"), MAIN "rows;very_many_rows;", "bare_leaf");
 
@@ -183,8 +185,10 @@ TEST(the_return_address_in_a_register)
 /* On older arm64 cores, a child's pages fault until it has touched them. */
 TEST(a_child_that_has_just_been_forked)
 {
-	const struct recording *forks = record("-- bash -c 'for i in {1..40}; do (:); done'");
+	const struct recording *forks;
 
+	NEEDS_FEATURE(TASK_HOOKS, "no-tracepoints");
+	forks = record("-- bash -c 'for i in {1..40}; do (:); done'");
 	/* While a page is being copied on write, there is for a moment no page at all. */
 	EXPECT_TRUE(stacks_are(forks, WITH_KERNEL, ";",
 			       WHOLE "|" CUT("kernel stack") "|;(do_wp_page|wp_page_copy)_", 990));

@@ -90,7 +90,7 @@ KEEP void faults(void)
 
 	REPEAT() {
 		touch(memory, size);
-		madvise(memory, size, MADV_DONTNEED);
+		mmap(memory, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 	}
 }
 
