@@ -17,6 +17,11 @@
 	NEEDS_FEATURE(TRACEPOINT, "no-tracepoints");	\
 } while (0)
 
+#define NEEDS_SYSCALL_EVENTS() do {					\
+	if (access("/sys/kernel/tracing/events/syscalls", F_OK))	\
+		SKIP(return, "no-syscall-events");			\
+} while (0)
+
 #define EXPECT_COUNT(count, recording, pattern) \
 	EXPECT_EQ(count, samples(recording, WITH_KERNEL, pattern)) \
 		shell("cat messages out.folded >&2")
@@ -26,6 +31,7 @@ TEST(ten_thousand_calls_are_ten_thousand_whole_stacks)
 	const struct recording *all;
 
 	NEEDS_ALL_PROBES();
+	NEEDS_SYSCALL_EVENTS();
 	all = record("--ring-size 32M -e kprobe:" GETPPID " -e kretprobe:" GETPPID
 		     " -e tracepoint:syscalls:sys_enter_getppid -e uprobe:own,uretprobe:own"
 		     " -o out.txt -- $W/probed counted");
@@ -48,6 +54,7 @@ TEST(a_period_children_and_bystanders)
 	const struct recording *run;
 
 	NEEDS_ALL_PROBES();
+	NEEDS_SYSCALL_EVENTS();
 	run = run_recording("$W/probed counted 1000000000 & taskset -c 0 " RECORD " -c 10 -e uprobe:own,kprobe:"
 			    GETPPID ",syscalls:sys_exit_getppid -- $W/probed children 500; kill $!");
 	EXPECT_COUNT(100, run, UNDER("uprobe:own") "children;counted;own$");
