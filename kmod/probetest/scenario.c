@@ -241,7 +241,7 @@ static int keep_running(void *unprobed)
 	while (!kthread_should_stop()) {
 		if (run_class(TARGET) != *(u64 *)unprobed)
 			atomic_inc(&wrong_results);
-		if (rested != jiffies) {
+		if (time_after(jiffies, rested)) {
 			usleep_range(50, 100);
 			rested = jiffies;
 		}

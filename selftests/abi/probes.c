@@ -2,6 +2,7 @@
 /* Probes and off-CPU records, by the ioctls alone. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -9,7 +10,6 @@
 #include "lib/session.h"
 #include "lib/test.h"
 
-#define NO_SUCH_OP 77
 /* With IBT, the kernel moves a probe past the landing pad. */
 #define AT_ENTRY (ON_X86 ? "^do_futex\\+[04]$" : "^do_futex\\+0$")
 #define NAMED(name) .site.symbol = (uintptr_t)(name)
@@ -56,7 +56,7 @@ TEST(a_kprobe_has_the_arguments_and_a_kretprobe_the_result)
 	ASSERT_EQ(0, PROBE(KRETPROBE, NAMED("do_futex")));
 	ASSERT_EQ(0, PLAIN(fd, START));
 	before = kstrobe_now();
-	syscall(SYS_futex, 0x123456789L, NO_SUCH_OP);
+	syscall(SYS_futex, 0x123456789L, FUTEX_WAKE_PRIVATE, 1);
 
 	sample = next_sample(fd, NULL);
 	ASSERT_NE(NULL, sample);
@@ -65,14 +65,14 @@ TEST(a_kprobe_has_the_arguments_and_a_kretprobe_the_result)
 	EXPECT_EQ(KSTROBE_END_ROOT, sample->end);
 	EXPECT_EQ(SYS_futex, sample->syscall);
 	EXPECT_EQ(0x123456789, DETAIL(arguments, sample)->reg[0]);
-	EXPECT_EQ(NO_SUCH_OP, DETAIL(arguments, sample)->reg[1]);
+	EXPECT_EQ(FUTEX_WAKE_PRIVATE, DETAIL(arguments, sample)->reg[1]);
 	EXPECT_TRUE(matches(kernel_name(fd, kstrobe_sample_frames(sample)[0]), AT_ENTRY));
 	caller = kstrobe_sample_frames(sample)[1];
 
 	sample = next_sample(fd, NULL);
 	ASSERT_NE(NULL, sample);
 	EXPECT_EQ(KSTROBE_SAMPLE_RETURN, sample->header.flags);
-	EXPECT_EQ(-ENOSYS, (int64_t)DETAIL(return, sample)->value);
+	EXPECT_EQ(-EINVAL, (int64_t)DETAIL(return, sample)->value);
 	EXPECT_GT(DETAIL(return, sample)->duration, 0);
 	EXPECT_LT(DETAIL(return, sample)->duration, kstrobe_now() - before);
 	EXPECT_TRUE(matches(kernel_name(fd, kstrobe_sample_frames(sample)[0]), AT_ENTRY));
@@ -234,8 +234,8 @@ TEST(a_check_counts_with_no_other_probe_armed)
 	EXPECT_EQ(0, good.verdict);
 	EXPECT_EQ(0, shell("! grep -v 'do_futex\\|DISABLED' " KPROBE_LIST));
 
-	syscall(SYS_futex, 777, NO_SUCH_OP);
-	syscall(SYS_futex, 778, NO_SUCH_OP);
+	syscall(SYS_futex, 777, FUTEX_WAKE_PRIVATE, 1);
+	syscall(SYS_futex, 778, FUTEX_WAKE_PRIVATE, 1);
 	ASSERT_EQ(0, CALL(fd, CHECK_READ, &counts));
 	EXPECT_EQ(2, counts.hits);
 	EXPECT_EQ(2, counts.post_hits);
