@@ -175,7 +175,6 @@ TEST(a_bad_kernel_site_is_refused)
 	EXPECT_EQ(-EFAULT, PROBE(KPROBE, NAMED(8)));
 	EXPECT_EQ(-ENAMETOOLONG, PROBE(KPROBE, NAMED(long_name)));
 	EXPECT_EQ(-ENOENT, PROBE(KPROBE, NAMED("no_such_function")));
-	EXPECT_EQ(-EILSEQ, PROBE(KPROBE, NAMED("vfs_read"), .site.offset = 2));
 	EXPECT_EQ(-EDEADLK, PROBE(KPROBE, NAMED("kstrobe_sample_take")));
 	EXPECT_EQ(-EINVAL, PROBE(KPROBE, NAMED("vfs_read"), .site.fd = 1));
 	EXPECT_EQ(-EINVAL, PROBE(KPROBE, NAMED("vfs_read"), .site.max_active = 1));
@@ -190,6 +189,18 @@ TEST(a_bad_kernel_site_is_refused)
 	EXPECT_EQ(0, PROBE(KPROBE, NAMED("vfs_read")));
 	EXPECT_EQ(0, CALL(fd, SOURCE_STATS, ARGUMENT(source_stats, .id = 1)));
 	EXPECT_EQ(-EINVAL, CALL(fd, SOURCE_STATS, ARGUMENT(source_stats, .id = 1, .reserved = 1)));
+}
+
+/* Where an x86 function's instructions start depends on the kernel's options. */
+TEST(the_middle_of_an_instruction_is_refused)
+{
+	int fd, offset, result = 0;
+
+	NEEDS_FEATURE(KPROBE, "no-kprobes");
+	fd = open_session();
+	for (offset = 1; offset < 16 && !result; offset++)
+		result = PROBE(KPROBE, NAMED("vfs_read"), .site.offset = offset);
+	EXPECT_EQ(-EILSEQ, result);
 }
 
 TEST(a_bad_user_site_is_refused)
