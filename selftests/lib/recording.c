@@ -10,10 +10,12 @@
 
 #define MIN_SAMPLES	20
 #define MAX_SHOWN	8
+/* This mark is only put on whole user frames, so it belongs to the kernel's part. */
+#define KERNEL_CUT	";[cut: kernel stack]"
 
 static struct folded_line parse_line(char *text)
 {
-	char *space = strrchr(text, ' '), *user, *kernel;
+	char *space = strrchr(text, ' '), *user, *kernel, *mark;
 	struct folded_line line = { text };
 
 	if (!space || !matches(space, "^ [1-9][0-9]*$"))
@@ -25,6 +27,9 @@ static struct folded_line parse_line(char *text)
 	kernel = strstr(user, "_[k]");
 	if (kernel)
 		*(char *)memrchr(user, ';', kernel - user) = '\0';
+	mark = strstr(user, KERNEL_CUT);
+	if (mark)
+		user = text_of("%.*s%s", (int)(mark - user), user, mark + strlen(KERNEL_CUT));
 	line.user = user;
 	return line;
 }
