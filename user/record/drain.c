@@ -19,7 +19,7 @@
 static int take_sample(struct kstrobe_recorder *recorder, const struct kstrobe_sample *sample)
 {
 	if (sample->header.flags & (KSTROBE_SAMPLE_JVM | KSTROBE_SAMPLE_JIT))
-		recorder->wants_timer = true;
+		recorder->last_generated = MAX(recorder->last_generated, sample->header.time);
 	if (sample->deferred_offset)
 		return kstrobe_finisher_add(&recorder->finisher, sample);
 	return kstrobe_ledger_add(&recorder->ledger, sample, &(struct kstrobe_user_stack) {
@@ -112,16 +112,18 @@ static int check_running(const struct kstrobe_recorder *recorder)
 	return kstrobe_fail(-EBADFD, "the recording is not running");
 }
 
-/* The module wakes us for the first sample with generated code, and this timer for the rest. */
-static void set_timer(struct kstrobe_recorder *recorder)
+/*
+ * The module wakes us for the first sample with generated code, and this timer for the rest. It
+ * must run until the module too has seen a quiet spell, even if a read finds nothing new.
+ */
+static void set_timer(struct kstrobe_recorder *recorder, uint64_t drained)
 {
-	bool wanted = recorder->wants_timer;
+	bool wanted = drained < recorder->last_generated + 2 * KSTROBE_GENERATED_QUIET;
 	struct itimerspec soon = { .it_value.tv_nsec = wanted ? KSTROBE_GENERATED_QUIET : 0 };
 
 	if (wanted || recorder->timer_is_set)
 		timerfd_settime(recorder->timer, 0, &soon, NULL);
 	recorder->timer_is_set = wanted;
-	recorder->wants_timer = false;
 }
 
 int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
@@ -137,7 +139,7 @@ int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
 		       kstrobe_recorder_collect(recorder, false) ?: read_records(recorder);
 		more = more < 0 ? more : kstrobe_tape_work(recorder, now) ?: more;
 	} while (more > 0 && ++reads < MAX_READS);
-	set_timer(recorder);
+	set_timer(recorder, now);
 	if (more)
 		return MIN(more, 0);
 

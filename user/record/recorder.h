@@ -13,7 +13,8 @@ struct kstrobe_recorder {
 	int device;
 	int epoll;
 	int timer;
-	bool timer_is_set, wants_timer;
+	bool timer_is_set;
+	uint64_t last_generated;	/* the time of the newest sample with a JIT's code */
 	struct kstrobe_ioc_config config;
 	char *tables;
 	bool started;

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Generated code has names only while its process lives, so its samples are read at once. */
+#include <poll.h>
+
+#include "lib/session.h"
+#include "lib/test.h"
+
+#define WITHIN_MS 50
+
+TEST(a_read_that_finds_nothing_does_not_put_off_the_next)
+{
+	struct kstrobe_recorder *recorder;
+	struct pollfd wait = { .events = POLLIN };
+	int round;
+
+	ASSERT_EQ(0, shell("WORK_MS=60000 $W/jit unlisted & echo $! >pid; sleep 0.1"));
+	ASSERT_EQ(0, kstrobe_recorder_create(NULL, &recorder));
+	ASSERT_EQ(0, kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_PROCESS, atoi(read_file("pid", NULL)), 0));
+	ASSERT_EQ(0, kstrobe_recorder_start(recorder));
+	wait.fd = kstrobe_recorder_fd(recorder);
+	for (round = 0; round < 20 && poll(&wait, 1, WITHIN_MS) == 1; round++) {
+		EXPECT_EQ(0, kstrobe_recorder_work(recorder));
+		EXPECT_EQ(0, kstrobe_recorder_work(recorder));
+	}
+	EXPECT_EQ(20, round);
+	kstrobe_recorder_destroy(recorder);
+	shell("kill $(<pid)");
+}
+
+TEST_MAIN
