@@ -2,7 +2,7 @@
 /* Generated code has names only while its process lives, so its samples are read at once. */
 #include <poll.h>
 
-#include "lib/session.h"
+#include "kstrobe/kstrobe.h"
 #include "lib/test.h"
 
 #define WITHIN_MS 50

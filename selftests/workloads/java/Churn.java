@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -27,12 +28,14 @@ public final class Churn extends ClassLoader implements Runnable {
 			drive(work);
 	}
 
-	private static void generation(String template, int count) throws Exception {
+	private static WeakReference<Churn> generation(String template, int count) throws Exception {
 		String number = Integer.toString(1000 + count);
-		Thread thread = new Thread(new Churn(template, number), "t".concat(number));
+		Churn loader = new Churn(template, number);
+		Thread thread = new Thread(loader, "t".concat(number));
 
 		thread.start();
 		thread.join();
+		return new WeakReference<>(loader);
 	}
 
 	private static String template() throws IOException {
@@ -45,8 +48,11 @@ public final class Churn extends ClassLoader implements Runnable {
 		String template = template();
 
 		for (int count = 0; count < Integer.parseInt(arguments[0]); count++) {
-			generation(template, count);
-			System.gc();
+			WeakReference<Churn> loader = generation(template, count);
+
+			// A compiler thread can hold on to the class, and with it the code that inlined it.
+			for (System.gc(); loader.get() != null; System.gc())
+				Thread.sleep(5);
 			if (count == 0)
 				Work.announce();
 		}
