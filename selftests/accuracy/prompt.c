@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Generated code has names only while its process lives, so its samples are read at once. */
 #include <poll.h>
+#include <stdlib.h>
 
 #include "kstrobe/kstrobe.h"
 #include "lib/test.h"
+#include "uapi/kstrobe.h"
 
 #define WITHIN_MS 50
 
