@@ -74,6 +74,14 @@ TEST(a_new_jvm_takes_the_pid_of_an_old_one)
 	EXPECT_EQ(0, samples(run, USER_PART, "^old;.*;Chain|^new;.*;Burn"));
 }
 
+/* Its samples wait for the table of libjvm.so, but its names cannot. */
+TEST(a_jvm_ends_before_its_table_is_ready)
+{
+	const struct recording *run = record("-- env WORK_ROUNDS=100 " JAVA "-Xint Chain");
+
+	EXPECT_TRUE(stacks_are(run, USER_PART, J("hot") "$", LAUNCHER J("Chain.main"), 950));
+}
+
 TEST(an_unknown_layout_keeps_its_native_frames)
 {
 	const struct recording *run = run_recording(
