@@ -18,13 +18,20 @@
 
 static int take_sample(struct kstrobe_recorder *recorder, const struct kstrobe_sample *sample)
 {
-	if (sample->header.flags & (KSTROBE_SAMPLE_JVM | KSTROBE_SAMPLE_JIT))
-		recorder->last_generated = MAX(recorder->last_generated, sample->header.time);
-	if (sample->deferred_offset)
-		return kstrobe_finisher_add(&recorder->finisher, sample);
-	return kstrobe_ledger_add(&recorder->ledger, sample, &(struct kstrobe_user_stack) {
+	unsigned int flags = sample->header.flags;
+	struct kstrobe_user_stack user = {
 		kstrobe_sample_frames(sample) + sample->nr_kernel, sample->nr_user, sample->end,
-		sample->header.flags & KSTROBE_SAMPLE_JIT });
+		flags & KSTROBE_SAMPLE_JIT,
+	};
+
+	if (flags & (KSTROBE_SAMPLE_JVM | KSTROBE_SAMPLE_JIT))
+		recorder->last_generated = MAX(recorder->last_generated, sample->header.time);
+	if (!sample->deferred_offset)
+		return kstrobe_ledger_add(&recorder->ledger, sample, &user);
+	/* The JVM may be gone by the time that the walk can go on, so its names are read now. */
+	if (flags & KSTROBE_SAMPLE_JVM && kstrobe_jits_name(&recorder->jits, sample, &user))
+		return -ENOMEM;
+	return kstrobe_finisher_add(&recorder->finisher, sample);
 }
 
 static int take_record(struct kstrobe_recorder *recorder, const struct kstrobe_record *record)
