@@ -48,9 +48,14 @@ module:
 no-module:
 	@echo "Skipping the module: $(KDIR_DEFAULT) has no kernel headers. Install them, or set KDIR." >&2
 
-# kbuild's own depmod needs a System.map, which packaged headers lack.
+# Packaged headers name a signing key that they lack. They also lack the System.map that kbuild's
+# own depmod needs.
+SIGNING_KEY = $(shell sed -n 's/^CONFIG_MODULE_SIG_KEY="\(.*\)"/\1/p' $(KDIR)/.config 2>/dev/null)
+CAN_SIGN = $(filter pkcs11:%,$(SIGNING_KEY))$(wildcard $(KDIR)/$(SIGNING_KEY) $(SIGNING_KEY))
+
 install-module: module
-	+$(Q)$(kbuild) INSTALL_MOD_PATH=$(DESTDIR) DEPMOD=true modules_install
+	+$(Q)$(kbuild) INSTALL_MOD_PATH=$(DESTDIR) DEPMOD=true $(if $(CAN_SIGN),,CONFIG_MODULE_SIG_ALL=) \
+		modules_install
 	$(if $(DESTDIR),,PATH="$$PATH:/sbin"; depmod "$$(modinfo -F vermagic $(O)/kstrobe.ko | cut -d' ' -f1)")
 
 # libelf's own needs differ from one version to the next.
