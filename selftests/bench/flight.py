@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The flight recorder's memory over a long quiet run, in which it must catch one real-time spike.
 
-Under "tools/vm --icount" idle time passes at once, so the hour takes a few minutes.
+Under "tools/vm --icount" idle time passes at once, so the hour takes less.
 """
 
 import os
