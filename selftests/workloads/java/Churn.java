@@ -50,7 +50,7 @@ public final class Churn extends ClassLoader implements Runnable {
 		for (int count = 0; count < Integer.parseInt(arguments[0]); count++) {
 			WeakReference<Churn> loader = generation(template, count);
 
-			// A compiler thread can hold on to the class, and with it the code that inlined it.
+			// While the class is loaded, code that inlined it can lend its name to the next thread.
 			for (System.gc(); loader.get() != null; System.gc())
 				Thread.sleep(5);
 			if (count == 0)
