@@ -2,17 +2,29 @@
 # shellcheck shell=bash
 # Builds the guests' Debian root, which is also the sysroot for their programs.
 
-# Does the little that the packages' install scripts would have done.
+# unpack_root ARCH ROOT PACKAGE...: a Debian 12 of these packages and all that they need.
+unpack_root() {
+	local root=$2 dir
+
+	for dir in bin sbin lib lib64; do
+		mkdir -p "$root/usr/$dir"
+		ln -s "usr/$dir" "$root/$dir"
+	done
+	debian_open bookworm "$(debian_arch "$1")"
+	debian_unpack_closure "$root" "${@:3}"
+	cp "$root/usr/share/base-passwd/passwd.master" "$root/etc/passwd"
+	cp "$root/usr/share/base-passwd/group.master" "$root/etc/group"
+	ln -s mawk "$root/usr/bin/awk"
+	ln -s gcc "$root/usr/bin/cc"
+}
+
+# Does the rest of the little that the packages' install scripts would have done.
 configure_root() {
 	local root=$1 link java tool
 
 	mkdir -p "$root"/{dev,proc,sys,run,tmp,root,mnt,share,var/tmp,usr/local,usr/lib/modules}
-	cp "$root/usr/share/base-passwd/passwd.master" "$root/etc/passwd"
-	cp "$root/usr/share/base-passwd/group.master" "$root/etc/group"
 	echo '127.0.0.1 localhost guest' >"$root/etc/hosts"
 	ln -s ../proc/self/mounts "$root/etc/mtab"
-	ln -s mawk "$root/usr/bin/awk"
-	ln -s gcc "$root/usr/bin/cc"
 	ln -s which.debianutils "$root/usr/bin/which"
 	java=$(cd "$root" && echo usr/lib/jvm/java-17-openjdk-*)
 	for tool in java javac jstack; do
@@ -33,16 +45,11 @@ configure_root() {
 }
 
 build_root() {
-	local arch=$1 root=$2 dir packages
+	local arch=$1 root=$2 packages
 
 	say "fetching a Debian root for $arch"
-	for dir in bin sbin lib lib64; do
-		mkdir -p "$root/usr/$dir"
-		ln -s "usr/$dir" "$root/$dir"
-	done
 	mapfile -t packages < <(read_list "$TOP/tools/guest/packages")
-	debian_open bookworm "$(debian_arch "$arch")"
-	debian_unpack_closure "$root" "${packages[@]}"
+	unpack_root "$arch" "$root" "${packages[@]}"
 	configure_root "$root"
 }
 
