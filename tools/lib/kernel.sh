@@ -9,6 +9,8 @@
 . "$LIB/source.sh"
 . "$LIB/toolchain.sh"
 
+ALL_SUITES=abi,system,accuracy,java,java+smp,stress,last
+
 kernel_names() {
 	read_list "$TOP/tools/kernels" | awk '{ print $1 }'
 }
@@ -32,9 +34,10 @@ kernel_select_stock() {
 # missing_options CONFIG ARCH: prints what the fragment asks for and CONFIG lacks.
 missing_options() {
 	awk -F= -v arch="$2" '
-		FILENAME == ARGV[1] { if ($2 ~ /^[ym]$/) set[$1] = 1; next }
+		FILENAME == ARGV[1] { if ($2 ~ /^[ym]$/) set[$1] = 1; else unset[$0] = 1; next }
+		/^# / { newer = /can be left out$/ }
 		/^# .* only$/ { other = $0 != "# " arch " only" }
-		/^CONFIG_/ && !other && !($1 in set) { print $1 }
+		/^CONFIG_/ && !other && (newer ? ("# " $1 " is not set") in unset : !($1 in set)) { print $1 }
 	' "$1" "$TOP/tools/guest/kernel.config"
 }
 
@@ -58,6 +61,17 @@ kernel_select_tree() {
 	KERNEL_NAME=tree-$(digest <<<"$KERNEL_TREE")
 	KERNEL_DIR=$CACHE/kernel/$KERNEL_NAME
 	KERNEL_CPU=max KERNEL_MEM=2048 KERNEL_DEBIAN=''
+}
+
+# kernel_select NAME-OR-DIRECTORY: sets KERNEL_OPTION to what tools/vm takes for it.
+kernel_select() {
+	if [[ $1 == */* ]]; then
+		kernel_select_tree "$1"
+		KERNEL_OPTION=--kernel-build=$KERNEL_TREE KERNEL_SUITES=$ALL_SUITES
+	else
+		kernel_select_stock "$1"
+		KERNEL_OPTION=-k=$1
+	fi
 }
 
 # Debian's headers name their own absolute place, and need the host's kbuild tools.
