@@ -91,13 +91,15 @@ compose_qemu() {
 
 # Sets VERDICT if the guest had to be ended.
 watch_guest() {
-	local start=$SECONDS
+	local start=$SECONDS round=0
 
 	while kill -0 "$QEMU_PID" 2>/dev/null; do
 		if ((OPT_TIMEOUT && SECONDS - start > OPT_TIMEOUT)); then
 			VERDICT="timed out after $OPT_TIMEOUT s"
 		elif [[ ! -e $RUN/job/booted && -z $OPT_GDB ]] && ((SECONDS - start > BOOT_SECONDS)); then
 			VERDICT="the guest did not boot in $BOOT_SECONDS s"
+		elif ((++round % 50 == 0)) && [[ $(find "$RUN/console.log" -size +2M) ]]; then
+			VERDICT="the kernel floods its console"
 		fi
 		[[ -z $VERDICT ]] || kill -KILL "$QEMU_PID"
 		sleep 0.1
