@@ -9,6 +9,15 @@
 #include "session.h"
 #include "unwind/hijack.h"
 
+/* For walk.c. On the stack, it would be cleared for each sample. */
+struct kstrobe_user_walk {
+	struct kstrobe_walk walk;
+	const struct kstrobe_space *space;
+	const struct kstrobe_ranges *ranges;
+	const struct kstrobe_code *last_code;
+	bool urgent;		/* the reader is wanted at once */
+};
+
 struct kstrobe_cpu {
 	/* Samples can nest, so these are all that one may touch before it has the guard. */
 	bool busy;
@@ -21,6 +30,7 @@ struct kstrobe_cpu {
 	u64 window_start, window_spent;
 	u64 last_generated;	/* when a sample last had generated code */
 	struct kstrobe_rule_cache *cache;
+	struct kstrobe_user_walk user;
 	struct kstrobe_ring ring;
 	struct kstrobe_hijack hijacks[KSTROBE_MAX_HIJACKS];
 };

@@ -109,7 +109,7 @@ int kstrobe_defer(const struct kstrobe_ioc_config *config, const struct kstrobe_
 		.hijacks_offset = hijacks_offset,
 		.nr_hijacks = nr_hijacks,
 	};
-	/* The others were never written, and would show the kernel's stack. */
+	/* The others were never written, or hold what an earlier walk left. */
 	for (reg = 0; reg < machine->nr_regs; reg++) {
 		if (regs->known & kstrobe_reg_bit(reg))
 			deferred->regs.reg[reg] = regs->reg[reg];

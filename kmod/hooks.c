@@ -44,8 +44,11 @@ static int kstrobe_hook_move(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* kprobes can be switched off with no word to their owners. A probe on this shows it. */
-static noinline void canary(void)
+/*
+ * kprobes can be switched off with no word to their owners. A probe on this shows it. One that
+ * ftrace carried would cost a pass over all the kernel's functions to arm, and another to disarm.
+ */
+static noinline notrace void canary(void)
 {
 	barrier();
 }

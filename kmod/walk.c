@@ -15,13 +15,7 @@
 #include "walk.h"
 
 #define X86_BREAKPOINT 0xcc
-
-struct user_walk {
-	struct kstrobe_walk walk;
-	const struct kstrobe_space *space;
-	const struct kstrobe_ranges *ranges;
-	bool urgent;		/* the reader is wanted at once */
-};
+#define EPOCH_BITS 22
 
 static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
 {
@@ -45,10 +39,23 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 	kstrobe_arch_user_close();
 }
 
-static int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc, struct kstrobe_place *place)
+/* A caller is mostly in its callee's range. With layers, a newer one might lie over that. */
+static __always_inline const struct kstrobe_code *find_code(struct kstrobe_user_walk *user, u64 pc)
 {
-	struct user_walk *user = container_of(walk, struct user_walk, walk);
-	const struct kstrobe_code *code = kstrobe_ranges_find(user->ranges, pc, pc + 1);
+	const struct kstrobe_code *code = user->last_code;
+
+	if (code && pc >= code->start && pc < code->end)
+		return code;
+	code = kstrobe_ranges_find(user->ranges, pc, pc + 1);
+	if (!user->ranges->older)
+		user->last_code = code;
+	return code;
+}
+
+static inline int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc, struct kstrobe_place *place)
+{
+	struct kstrobe_user_walk *user = container_of(walk, struct kstrobe_user_walk, walk);
+	const struct kstrobe_code *code = find_code(user, pc);
 	const struct kstrobe_table *table;
 
 	if (!code)
@@ -74,7 +81,9 @@ static int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc, struct kstrobe
 static u64 cache_tag(struct kstrobe_session *session, const struct kstrobe_ranges *ranges)
 {
 	/* Pairs with replace() in table.c: an old table's rule never gets the new epoch. */
-	return ranges->id + ((u64)smp_load_acquire(&session->table_epoch) << 40);
+	u64 epoch = smp_load_acquire(&session->table_epoch);
+
+	return ranges->id + (epoch % BIT(EPOCH_BITS) << (62 - EPOCH_BITS));
 }
 
 static void store_address(struct kstrobe_walk *walk, u64 pc)
@@ -84,7 +93,7 @@ static void store_address(struct kstrobe_walk *walk, u64 pc)
 }
 
 /* Its vDSO is not the native one, so that frame stays an address. */
-static int walk_32_bit(struct user_walk *user, u64 pc)
+static int walk_32_bit(struct kstrobe_user_walk *user, u64 pc)
 {
 	struct kstrobe_place place = { .frame = pc };
 
@@ -132,7 +141,7 @@ static __always_inline int find_regs(const struct kstrobe_hit *hit, struct kstro
 	return KSTROBE_WALK_ON;
 }
 
-static __always_inline int prepare(struct kstrobe_session *session, struct user_walk *user,
+static __always_inline int prepare(struct kstrobe_session *session, struct kstrobe_user_walk *user,
 				   const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
 {
 	struct pt_regs *regs;
@@ -222,13 +231,13 @@ static __always_inline int walk_native(const struct kstrobe_ioc_config *config,
 	return end;
 }
 
-static bool has_other_jit(const struct user_walk *user)
+static bool has_other_jit(const struct kstrobe_user_walk *user)
 {
 	return user->ranges->has_anonymous && !rcu_access_pointer(user->space->jvm);
 }
 
 /* Goes on with a walk that has met code with no rules. Each round stores a frame. */
-static noinline int walk_generated(const struct kstrobe_ioc_config *config, struct user_walk *user,
+static noinline int walk_generated(const struct kstrobe_ioc_config *config, struct kstrobe_user_walk *user,
 				   struct kstrobe_hijacks *hijacks, struct kstrobe_sample *sample,
 				   int end)
 {
@@ -275,39 +284,40 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	u64 *frames = kstrobe_frames(sample), *first = frames + sample->nr_kernel;
 	struct kstrobe_hijacks hijacks = { cpu->hijacks, cpu->hijacks };
 	const struct kstrobe_ioc_config *config = &session->config;
+	struct kstrobe_user_walk *user = &cpu->user;
 	struct kstrobe_user_limit limit;
-	struct user_walk user;
 	int end;
 
-	user.walk.next = first;
-	user.walk.limit = frames + config->max_depth;
-	user.walk.cache = cpu->cache;
-	user.urgent = false;
+	user->walk.next = first;
+	user->walk.limit = frames + config->max_depth;
+	user->walk.cache = cpu->cache;
+	user->last_code = NULL;
+	user->urgent = false;
 
 	pagefault_disable();
 	kstrobe_user_limit_force(&limit);
 
-	end = prepare(session, &user, hit, sample);
+	end = prepare(session, user, hit, sample);
 	if (unlikely(kstrobe_utask_exists(hit->task)) && !end)
-		end = see_through_uprobes(&user.walk, cpu, hit, sample, &hijacks);
+		end = see_through_uprobes(&user->walk, cpu, hit, sample, &hijacks);
 	if (likely(!end))
-		end = walk_native(config, &user.walk, &hijacks);
+		end = walk_native(config, &user->walk, &hijacks);
 	if (unlikely(end == KSTROBE_END_ANONYMOUS || end == KSTROBE_END_NO_RULE)) {
-		end = walk_generated(config, &user, &hijacks, sample, end);
+		end = walk_generated(config, user, &hijacks, sample, end);
 		if (sample->header.flags & (KSTROBE_SAMPLE_JVM | KSTROBE_SAMPLE_JIT))
-			user.urgent |= ends_a_quiet_spell(cpu, sample->header.time);
+			user->urgent |= ends_a_quiet_spell(cpu, sample->header.time);
 	}
-	sample->nr_user = user.walk.next - first;
-	sample->header.size = (void *)user.walk.next - (void *)sample;
+	sample->nr_user = user->walk.next - first;
+	sample->header.size = (void *)user->walk.next - (void *)sample;
 
 	if (unlikely(end == KSTROBE_END_NO_TABLE) && !(config->flags & KSTROBE_CONFIG_NO_DEFER)) {
-		settle(&user.walk);
+		settle(&user->walk);
 		end = kstrobe_defer(config, &cpu->ring, sample, &(struct kstrobe_unfinished) {
-			hit->task, &user.walk.regs, user.ranges, hijacks, has_other_jit(&user) });
+			hit->task, &user->walk.regs, user->ranges, hijacks, has_other_jit(user) });
 	}
 	/* The kernel replaces a return address a moment before it lists the original. */
 	if (unlikely(end == KSTROBE_END_BAD_FRAME) && kstrobe_utask_exists(hit->task) &&
-	    IS_ALIGNED(user.walk.regs.pc + 1, KSTROBE_MIN_PAGE))
+	    IS_ALIGNED(user->walk.regs.pc + 1, KSTROBE_MIN_PAGE))
 		end = KSTROBE_END_TRANSITION;
 	if (unlikely(end == KSTROBE_END_BAD_FRAME) && sample->nr_user == 1 &&
 	    KSTROBE_FRAME_KIND(*first) == KSTROBE_FRAME_ADDRESS) {
@@ -318,5 +328,5 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 
 	kstrobe_user_limit_restore(&limit);
 	pagefault_enable();
-	return user.urgent;
+	return user->urgent;
 }

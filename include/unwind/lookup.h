@@ -35,21 +35,16 @@ kstrobe_table_lookup(const struct kstrobe_table_header *t, __u32 offset)
 	__u32 page = (offset >> KSTROBE_TABLE_PAGE_SHIFT) - t->first_page;
 	__u32 key = KSTROBE_ROW(offset, KSTROBE_TABLE_MAX_RULES - 1);
 	const __u32 *rows = kstrobe_table_rows(t);
-	__u32 low, high;
+	__u32 low, count;
 
 	if (page >= t->nr_pages)
 		return &none;
 
+	/* No branch depends on a row, since it would be mispredicted half the time. */
 	low = kstrobe_table_index(t)[page];
-	high = kstrobe_table_index(t)[page + 1];
-	while (low < high) {
-		__u32 middle = (low + high) / 2;
-
-		if (rows[middle] <= key)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	for (count = kstrobe_table_index(t)[page + 1] - low; count > 1; count -= count / 2)
+		low = rows[low + count / 2] <= key ? low + count / 2 : low;
+	low += count && rows[low] <= key;
 	/* The row before may start in an earlier page. */
 	return low ? &kstrobe_table_rules(t)[KSTROBE_ROW_RULE(rows[low - 1])] : &none;
 }

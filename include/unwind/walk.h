@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Walks a user stack by tables. It takes no lock, allocates nothing, and stores
- * a frame in each round, so the room for frames bounds its work.
+ * frames as it goes, so the room for frames bounds its work.
  *
  * The file that includes this defines kstrobe_code_locate(), and the reads of
  * step.h.
@@ -38,14 +38,41 @@ static inline bool kstrobe_code_in_file(struct kstrobe_walk *walk, __u64 pc)
 	return end == KSTROBE_WALK_ON || end == KSTROBE_END_NO_TABLE;
 }
 
+/* Whether the register is saved below the CFA, or else left alone. */
+static __always_inline bool kstrobe_saved_plainly(const struct kstrobe_rule *rule, int which)
+{
+	if (rule->offset[which] < 0)
+		return rule->where[which] == KSTROBE_WHERE_CFA;
+	return rule->where[which] == KSTROBE_WHERE_SAME;
+}
+
+/* For such a register. One that is left alone has an offset of zero, and stays in @slot. */
+static __always_inline __u64 kstrobe_plain_slot(const struct kstrobe_rule *rule, int which,
+						__u64 cfa, __u64 slot)
+{
+	__u64 saved = cfa + (__u64)(__s64)rule->offset[which];
+
+	return saved < cfa ? saved : slot;
+}
+
+/* In the common shapes, it lies where a call pushes it, if calls do. */
+static __always_inline __u64 kstrobe_ra_offset(const struct kstrobe_cached *cached,
+					       const struct kstrobe_machine *machine)
+{
+	return (__u64)(__s64)(machine->link == KSTROBE_NO_REG ? -8 :
+			      cached->rule.offset[KSTROBE_SAVED_RA]);
+}
+
 static __always_inline enum kstrobe_shape kstrobe_rule_shape(const struct kstrobe_rule *rule,
 							     const struct kstrobe_machine *machine)
 {
+	__s32 ra_offset = rule->offset[KSTROBE_SAVED_RA];
+
 	if (rule->kind != KSTROBE_RULE_OFFSET || rule->flags & KSTROBE_RULE_INTERRUPTS ||
 	    rule->cfa_offset <= 0 || rule->where[KSTROBE_SAVED_RA] != KSTROBE_WHERE_CFA ||
-	    rule->offset[KSTROBE_SAVED_RA] >= 0 ||
-	    rule->where[KSTROBE_SAVED_FP] > KSTROBE_WHERE_CFA ||
-	    rule->where[KSTROBE_SAVED_BX] > KSTROBE_WHERE_CFA)
+	    (machine->link == KSTROBE_NO_REG ? ra_offset != -8 : ra_offset >= 0) ||
+	    !kstrobe_saved_plainly(rule, KSTROBE_SAVED_FP) ||
+	    (machine->bx != KSTROBE_NO_REG && !kstrobe_saved_plainly(rule, KSTROBE_SAVED_BX)))
 		return KSTROBE_SHAPE_OTHER;
 	if (rule->cfa_reg == machine->sp)
 		return KSTROBE_SHAPE_SP;
@@ -67,98 +94,145 @@ static __always_inline bool kstrobe_walk_past_entry(const struct kstrobe_walk *w
 }
 
 /*
- * Stores the current frame, and finds its rule. A return address that points at
- * no code is not stored: it would be an invented frame.
+ * Caches the current frame's rule, or ends the walk there. A return address that points at
+ * no code is not stored: it would be an invented frame. There is room for a frame.
  */
+static __always_inline int kstrobe_walk_learn(struct kstrobe_walk *walk,
+					      const struct kstrobe_machine *machine,
+					      struct kstrobe_cached **result)
+{
+	bool interrupted = walk->regs.flags & KSTROBE_REGS_INTERRUPTED;
+	struct kstrobe_place place = { 0, NULL };
+	const struct kstrobe_rule *rule;
+	struct kstrobe_cached *cached;
+	__u64 pc = walk->regs.pc;
+	int end = kstrobe_code_locate(walk, pc, &place);
+
+	if (unlikely(end)) {
+		if (end == KSTROBE_END_NO_TABLE || end == KSTROBE_END_ANONYMOUS)
+			*walk->next++ = place.frame;
+		else if (interrupted && KSTROBE_FRAME_KIND(pc) == KSTROBE_FRAME_ADDRESS)
+			*walk->next++ = pc;
+		return end;
+	}
+
+	rule = kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
+	cached = kstrobe_cache_evict(walk->cache, pc, interrupted);
+	cached->pc = pc;
+	cached->key = kstrobe_cache_key(walk->tag, kstrobe_rule_shape(rule, machine));
+	cached->frame = place.frame;
+	cached->caller = cached;
+	cached->rule = *rule;
+	cached->keep = kstrobe_rule_keeps(rule, machine);
+	*result = cached;
+	return KSTROBE_WALK_ON;
+}
+
+/* Says why the walk ends before the current frame, if it does. */
+static __always_inline int kstrobe_walk_check(const struct kstrobe_walk *walk,
+					      const struct kstrobe_machine *machine)
+{
+	if (kstrobe_walk_past_entry(walk, machine))
+		return KSTROBE_END_ROOT;
+	return walk->next >= walk->limit ? KSTROBE_END_DEPTH : KSTROBE_WALK_ON;
+}
+
+/* A handler returns to the start of the trampoline, with no call before it. */
+static __always_inline void kstrobe_walk_store(struct kstrobe_walk *walk,
+					       const struct kstrobe_cached *cached)
+{
+	*walk->next++ = cached->frame + (cached->rule.kind == KSTROBE_RULE_SIGNAL &&
+					 !(walk->regs.flags & KSTROBE_REGS_INTERRUPTED));
+}
+
+/* Stores the current frame, and finds its rule. */
 static __always_inline int kstrobe_walk_enter(struct kstrobe_walk *walk,
 					      const struct kstrobe_machine *machine,
 					      const struct kstrobe_rule **rule)
 {
-	bool interrupted = walk->regs.flags & KSTROBE_REGS_INTERRUPTED;
-	__u64 pc = walk->regs.pc;
-	struct kstrobe_cached *cached = kstrobe_cache_slot(walk->cache, pc);
+	struct kstrobe_cached *cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
+	int end = kstrobe_walk_check(walk, machine);
 
-	if (kstrobe_walk_past_entry(walk, machine))
-		return KSTROBE_END_ROOT;
-	if (walk->next >= walk->limit)
-		return KSTROBE_END_DEPTH;
-
-	if (cached->pc != pc || cached->tag != walk->tag) {
-		struct kstrobe_place place = { 0, NULL };
-		int end = kstrobe_code_locate(walk, pc, &place);
-
-		if (end == KSTROBE_END_NO_TABLE || end == KSTROBE_END_ANONYMOUS)
-			*walk->next++ = place.frame;
-		else if (end && interrupted && KSTROBE_FRAME_KIND(pc) == KSTROBE_FRAME_ADDRESS)
-			*walk->next++ = pc;
-		if (end)
-			return end;
-
-		cached->pc = pc;
-		cached->tag = walk->tag;
-		cached->frame = place.frame;
-		cached->rule =
-			*kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
-		cached->keep = kstrobe_rule_keeps(&cached->rule, machine);
-		cached->shape = kstrobe_rule_shape(&cached->rule, machine);
-	}
-
-	/* A handler returns to the start of the trampoline, with no call before it. */
-	*walk->next++ = cached->frame + (cached->rule.kind == KSTROBE_RULE_SIGNAL && !interrupted);
+	if (!end && !cached)
+		end = kstrobe_walk_learn(walk, machine, &cached);
+	if (end)
+		return end;
+	kstrobe_walk_store(walk, cached);
 	*rule = &cached->rule;
 	return KSTROBE_WALK_ON;
 }
 
+/* If the frame has KSTROBE_SHAPE_FP, finds what its offset is added to. User access is open. */
+static __always_inline bool kstrobe_walk_base_on_fp(struct kstrobe_walk *walk,
+						    const struct kstrobe_machine *machine,
+						    const struct kstrobe_cached *cached,
+						    __u64 fp_slot, __u64 sp, __u64 *base)
+{
+	__u64 offset = (__u64)(__s64)cached->rule.cfa_offset, fp, cfa;
+
+	if (kstrobe_cached_shape(cached) != KSTROBE_SHAPE_FP || !fp_slot ||
+	    !kstrobe_stack_read(walk, fp_slot, &fp))
+		return false;
+	cfa = kstrobe_strip(machine, fp + offset, walk->regs.address_mask);
+	*base = cfa - offset;
+	return cfa > sp;
+}
+
 /*
- * Crosses as many frames as are cached and of a common shape. It stops short of
- * any other, and of any trouble, and leaves that frame to kstrobe_step().
+ * Crosses as many frames as are cached and of a common shape, from the one that @cached is
+ * for. It stops short of any other, and of any trouble. Unless the room has run out, it
+ * returns that frame's entry, or NULL.
+ *
+ * A function mostly has the caller that it had before, so the CPU can go on from that
+ * entry while the return address is still being read.
  */
-static __always_inline void kstrobe_walk_warm(struct kstrobe_walk *walk,
-					      const struct kstrobe_machine *machine)
+static __always_inline struct kstrobe_cached *
+kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
+		  struct kstrobe_cached *cached)
 {
 	__u64 pc = walk->regs.pc, sp = walk->regs.reg[machine->sp];
 	__u64 fp_slot = walk->fp_slot, bx_slot = walk->bx_slot;
-	const __u64 tag = walk->tag, mask = walk->regs.address_mask;
-	struct kstrobe_rule_cache *cache = walk->cache;
+	const __u64 sp_key = kstrobe_cache_key(walk->tag, KSTROBE_SHAPE_SP);
+	struct kstrobe_cached *callee = cached;
+	const __u64 mask = walk->regs.address_mask;
 	__u64 *next = walk->next, *limit = walk->limit;
 	__u32 known = walk->regs.known;
 
-	if (!kstrobe_stack_open(walk))
-		return;
-	while (next < limit) {
-		const struct kstrobe_cached *cached = kstrobe_cache_slot(cache, pc);
-		const struct kstrobe_rule *rule = &cached->rule;
-		__u64 cfa, ra;
+	if (kstrobe_cached_shape(cached) == KSTROBE_SHAPE_OTHER || next >= limit ||
+	    !kstrobe_stack_open(walk))
+		return cached;
+	do {
+		__u64 cfa = sp, ra;
 
-		if (unlikely(cached->pc != pc || cached->tag != tag))
-			break;
-		if (likely(cached->shape == KSTROBE_SHAPE_SP)) {
-			cfa = sp + (__u64)(__s64)rule->cfa_offset;
-		} else {
-			if (cached->shape != KSTROBE_SHAPE_FP || !fp_slot ||
-			    !kstrobe_stack_read(walk, fp_slot, &cfa))
-				break;
-			cfa = kstrobe_strip(machine, cfa + (__u64)(__s64)rule->cfa_offset, mask);
-			if (cfa <= sp)
+		if (unlikely(cached->pc != pc || cached->key != sp_key)) {
+			if (!kstrobe_cached_is(cached, pc, walk->tag)) {
+				cached = kstrobe_cache_find(walk->cache, pc, walk->tag);
+				if (!cached)
+					break;
+				callee->caller = cached;
+			}
+			if (cached->key != sp_key &&
+			    !kstrobe_walk_base_on_fp(walk, machine, cached, fp_slot, sp, &cfa))
 				break;
 		}
-		if (!kstrobe_stack_read(walk, cfa + (__u64)(__s64)rule->offset[KSTROBE_SAVED_RA],
-					&ra))
+		cfa += (__u64)(__s64)cached->rule.cfa_offset;
+		if (unlikely(!kstrobe_stack_read(walk, cfa + kstrobe_ra_offset(cached, machine), &ra)))
 			break;
 
-		*next++ = cached->frame;
+		fp_slot = kstrobe_plain_slot(&cached->rule, KSTROBE_SAVED_FP, cfa, fp_slot);
+		if (machine->bx != KSTROBE_NO_REG)
+			bx_slot = kstrobe_plain_slot(&cached->rule, KSTROBE_SAVED_BX, cfa, bx_slot);
 		known &= cached->keep;
-		if (rule->where[KSTROBE_SAVED_FP])
-			fp_slot = cfa + (__u64)(__s64)rule->offset[KSTROBE_SAVED_FP];
-		if (machine->bx != KSTROBE_NO_REG && rule->where[KSTROBE_SAVED_BX])
-			bx_slot = cfa + (__u64)(__s64)rule->offset[KSTROBE_SAVED_BX];
+		*next++ = cached->frame;
 		sp = cfa;
 		pc = kstrobe_strip(machine, ra, mask) - 1;
-	}
+		callee = cached;
+		cached = cached->caller;
+	} while (next < limit);
 	kstrobe_stack_close(walk);
 
 	if (next == walk->next)
-		return;
+		return cached;
 	walk->next = next;
 	walk->fp_slot = fp_slot;
 	walk->bx_slot = bx_slot;
@@ -166,6 +240,7 @@ static __always_inline void kstrobe_walk_warm(struct kstrobe_walk *walk,
 	walk->regs.known = known;
 	walk->regs.flags = 0;
 	walk->regs.reg[machine->sp] = sp;
+	return cached;
 }
 
 /*
@@ -176,16 +251,28 @@ static __always_inline void kstrobe_walk_warm(struct kstrobe_walk *walk,
 static __always_inline int kstrobe_walk_tables(struct kstrobe_walk *walk,
 					       const struct kstrobe_machine *machine)
 {
-	const struct kstrobe_rule *rule;
+	struct kstrobe_cached *cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
 	int end;
 
-	do {
-		kstrobe_walk_warm(walk, machine);
-		end = kstrobe_walk_enter(walk, machine, &rule);
-		if (!end)
-			end = kstrobe_step(walk, machine, rule);
-	} while (!end);
-	return end;
+	/* A frame is learnt at most once, so at least every second round stores one. */
+	for (;;) {
+		if (cached)
+			cached = kstrobe_walk_warm(walk, machine, cached);
+		end = kstrobe_walk_check(walk, machine);
+		if (end)
+			return end;
+		if (!cached) {
+			end = kstrobe_walk_learn(walk, machine, &cached);
+			if (end)
+				return end;
+			continue;
+		}
+		kstrobe_walk_store(walk, cached);
+		end = kstrobe_step(walk, machine, &cached->rule);
+		if (end)
+			return end;
+		cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
+	}
 }
 
 #endif

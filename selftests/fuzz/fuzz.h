@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-#include "object/object.h"
+#include "object/frames.h"
 #include "unwind/validate.h"
 
 /* NULL stands for the code itself. */
@@ -18,10 +18,12 @@ static inline void fuzz_image(struct kstrobe_image *image)
 {
 	struct kstrobe_object_opts opts = {
 		kstrobe_machine_find(image->header.e_machine) ?: &kstrobe_x86_64,
-			.max_rows = 100000,
+		.max_rows = 100000,
 	};
 	struct kstrobe_object *object = kstrobe_object_create(image);
 	struct kstrobe_profile *profile = kstrobe_profile_create();
+	struct kstrobe_tally strings = { 0 };
+	struct kstrobe_naming naming = { object, "fuzz", profile, &strings };
 	uint32_t frames[KSTROBE_MAX_SCOPES], at;
 	size_t i;
 
@@ -31,8 +33,8 @@ static inline void fuzz_image(struct kstrobe_image *image)
 					       kstrobe_table_size(object->table->data),
 					       opts.machine, &at));
 	for (i = 0; i < MIN(object->symbols.nr, 32); i++)
-		assert(kstrobe_object_name(object, "fuzz", object->symbols.at[i].start, profile,
-					   frames) > 0);
+		assert(kstrobe_object_name(&naming, object->symbols.at[i].start, frames) > 0);
+	kstrobe_tally_deinit(&strings);
 	kstrobe_profile_destroy(profile);
 	kstrobe_object_destroy(object);
 }

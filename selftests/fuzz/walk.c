@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The module's validator and walker. The input is a table, then the registers and the
- * stack. A walk with a warm cache must equal one with a cold cache.
+ * stack. A walk must be the same with a cold cache, with a warm one, and step by step.
  */
 #include "fuzz/fuzz.h"
 #include "lib/model.h"
@@ -18,7 +18,8 @@ static uint64_t next_word(struct kstrobe_bytes *bytes)
 	return value & 1 ? MODEL_CODE + value / 2 : MODEL_STACK + value;
 }
 
-static void walk_twice(const struct kstrobe_walk *start, int (*walk)(struct model *))
+static void walk_twice(const struct kstrobe_walk *start, int (*walk)(struct model *),
+		       int (*again)(struct model *))
 {
 	__u64 cold[MODEL_FRAMES];
 	size_t nr;
@@ -31,7 +32,7 @@ static void walk_twice(const struct kstrobe_walk *start, int (*walk)(struct mode
 	memcpy(cold, model.frames, sizeof(cold));
 
 	model.walk = *start;
-	assert(walk(&model) == end && model.walk.next == model.frames + nr);
+	assert(again(&model) == end && model.walk.next == model.frames + nr);
 	assert(!memcmp(cold, model.frames, nr * sizeof(*cold)));
 }
 
@@ -48,8 +49,9 @@ static void walk_with(const struct kstrobe_table_header *table, struct kstrobe_b
 	for (i = 0; i < MODEL_WORDS / 8; i++)
 		model.stack[i] = next_word(&rest);
 	start = model.walk;
-	walk_twice(&start, model_walk);
-	walk_twice(&start, model_walk_frame_pointers);
+	walk_twice(&start, model_walk, model_walk);
+	walk_twice(&start, model_walk, model_walk_by_steps);
+	walk_twice(&start, model_walk_frame_pointers, model_walk_frame_pointers);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -77,6 +77,18 @@ int model_walk(struct model *model)
 	return kstrobe_walk_tables(&model->walk, model->machine);
 }
 
+int model_walk_by_steps(struct model *model)
+{
+	const struct kstrobe_rule *rule;
+	int end;
+
+	do {
+		end = kstrobe_walk_enter(&model->walk, model->machine, &rule) ?:
+		      kstrobe_step(&model->walk, model->machine, rule);
+	} while (!end);
+	return end;
+}
+
 int model_walk_frame_pointers(struct model *model)
 {
 	return kstrobe_walk_frame_pointers(&model->walk, model->machine);

@@ -30,6 +30,8 @@ struct model {
 void model_interrupt(struct model *model, uint64_t pc);
 /* These go on from where the walk stands, and return an enum kstrobe_end. */
 int model_walk(struct model *model);
+/* It must give the same as model_walk(), whose warm loop it does without. */
+int model_walk_by_steps(struct model *model);
 int model_walk_frame_pointers(struct model *model);
 void model_settle(struct model *model);
 

@@ -3,12 +3,15 @@
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "kstrobe/kstrobe.h"
 #include "lib/scratch.h"
 #include "lib/tracee.h"
 #include "unwind/walk.h"
@@ -119,6 +122,18 @@ int tracee_step(struct tracee *tracee, int signal)
 		return -1;
 	read_regs(tracee);
 	return WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
+}
+
+void tracee_run(struct tracee *tracee, unsigned int microseconds)
+{
+	int status;
+
+	if (ptrace(PTRACE_CONT, tracee->pid, NULL, NULL) || usleep(microseconds) ||
+	    kill(tracee->pid, SIGSTOP) || waitpid(tracee->pid, &status, 0) < 0)
+		err(1, "cannot run the traced program");
+	if (!WIFSTOPPED(status))
+		errx(1, "the traced program ended too soon");
+	read_regs(tracee);
 }
 
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)

@@ -35,6 +35,8 @@ struct tracee {
 struct tracee *tracee_start(char *const *argv);
 /* Delivers @signal unless it is 0. Returns 0, a signal that is now pending, or -1 on exit. */
 int tracee_step(struct tracee *tracee, int signal);
+/* Lets it run for about that long, and stops it again. */
+void tracee_run(struct tracee *tracee, unsigned int microseconds);
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address);
 
 /* Stores addresses from the leaf on, as the walk looked them up. Returns an enum kstrobe_end. */

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <sched.h>
 
+#include "base/intern.h"
+#include "kstrobe/kstrobe.h"
 #include "lib/test.h"
 #include "lib/tracee.h"
 #include "unwind/lookup.h"

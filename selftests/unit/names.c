@@ -2,7 +2,7 @@
 /* From a file offset to a name. */
 #include "lib/maker.h"
 #include "lib/test.h"
-#include "object/object.h"
+#include "object/frames.h"
 #include "symbol/demangle.h"
 
 /* Four functions of four bytes: xor %eax, %eax; nop; ret */
@@ -14,13 +14,16 @@ static const char *name_at(const struct made_elf *elf, uint32_t offset)
 	const struct kstrobe_object_opts opts = { &kstrobe_x86_64 };
 	struct kstrobe_object *object = kstrobe_object_create(make_image(elf));
 	struct kstrobe_profile *profile = kstrobe_profile_create();
+	struct kstrobe_tally strings = { 0 };
+	struct kstrobe_naming naming = { object, "/lib/made.so", profile, &strings };
 	uint32_t frames[KSTROBE_MAX_SCOPES];
 	const char *name = "failed";
 
 	if (!kstrobe_object_read(object, &opts, "/lib/made.so", NULL) &&
-	    kstrobe_object_name(object, "/lib/made.so", MADE_TEXT + offset, profile, frames) == 1)
+	    kstrobe_object_name(&naming, MADE_TEXT + offset, frames) == 1)
 		name = text_of("%s", kstrobe_profile_text(profile,
 				kstrobe_profile_get_frame(profile, frames[0])->name));
+	kstrobe_tally_deinit(&strings);
 	kstrobe_profile_destroy(profile);
 	kstrobe_object_destroy(object);
 	return name;

@@ -7,6 +7,7 @@
 #include "lib/test.h"
 #include "table/builder.h"
 #include "unwind/hijack.h"
+#include "unwind/lookup.h"
 
 /* Function N is 256 bytes, with one rule throughout. Its calls return to its middle. */
 #define AT(function)		(MODEL_CODE + 256ULL * (function))
@@ -65,15 +66,15 @@ static const char *frames(void)
 	return text;
 }
 
-/* Once with a cold cache, and once with a warm one. */
+/* With a cold cache, with a warm one, and step by step. */
 static void expect_walk(TEST_CONTEXT, const char *functions, int end)
 {
 	struct kstrobe_walk start = model.walk;
 	int round;
 
-	for (round = 0; round < 2; round++) {
+	for (round = 0; round < 3; round++) {
 		model.walk = start;
-		EXPECT_EQ(end, model_walk(&model));
+		EXPECT_EQ(end, round < 2 ? model_walk(&model) : model_walk_by_steps(&model));
 		EXPECT_STREQ(functions, frames());
 	}
 }
@@ -141,6 +142,41 @@ TEST(a_warm_frame_costs_one_read_and_no_lookup)
 	model_interrupt(&model, AT(0));
 	model_walk(&model);
 	EXPECT_EQ(3, model.lookups);
+}
+
+TEST(a_function_may_have_another_caller_than_before)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 8, RA), CALL(RSP, 16, RA), ROOT);
+	STACK(RETURN_TO(1), RETURN_TO(3));
+	expect_walk(_metadata, "0 1 3", KSTROBE_END_ROOT);
+	model_interrupt(&model, AT(0));
+	STACK(RETURN_TO(2), RETURN_TO(1), RETURN_TO(3));
+	expect_walk(_metadata, "0 2 3", KSTROBE_END_ROOT);
+
+	/* The leaf is learnt anew, for another process, and its callers' rules are not the old. */
+	((struct kstrobe_rule *)kstrobe_table_lookup(model.table, 2 * 256))->cfa_offset = 8;
+	model.walk.tag++;
+	model_interrupt(&model, AT(0));
+	STACK(RETURN_TO(2), RETURN_TO(1), RETURN_TO(3));
+	expect_walk(_metadata, "0 2 1 3", KSTROBE_END_ROOT);
+}
+
+TEST(two_return_addresses_that_share_a_set_stay_warm)
+{
+	uint64_t other = RETURN_TO(2);
+
+	RULES(x86_64, CALL(RSP, 8, RA), ROOT, CALL(RSP, 8, RA));
+	while (kstrobe_cache_set(&model.cache, other - 1) != kstrobe_cache_set(&model.cache, RETURN_TO(1) - 1))
+		other++;
+	STACK(other);
+	model_walk(&model);
+	model_interrupt(&model, AT(0));
+	STACK(RETURN_TO(1));
+	model_walk(&model);
+	model_interrupt(&model, AT(0));
+	STACK(other);
+	model_walk(&model);
+	EXPECT_EQ(0, model.lookups);
 }
 
 TEST(x30_serves_the_interrupted_frame_alone)

@@ -3,6 +3,10 @@
 #include "base/array.h"
 #include "base/log.h"
 
+/* Three digits cover 32 bits. */
+#define DIGIT_BITS	11
+#define DIGITS		(1U << DIGIT_BITS)
+
 int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size)
 {
 	size_t items = MAX(wanted, *room + *room / 2 + 16);
@@ -17,9 +21,67 @@ int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size)
 	return 0;
 }
 
-int kstrobe_extent_compare(const void *a, const void *b)
+static uint32_t start_of(const char *item)
 {
-	const struct kstrobe_extent *left = a, *right = b;
+	uint32_t start;
 
-	return COMPARE(left->start, right->start);
+	memcpy(&start, item, sizeof(start));
+	return start;
+}
+
+/* Counts the items from @from on that are in order. */
+static size_t run_length(const char *from, size_t nr, size_t item_size)
+{
+	size_t length = 1;
+
+	for (; length < nr && start_of(from) <= start_of(from + item_size); from += item_size)
+		length++;
+	return length;
+}
+
+static void sort_by_digit(char *to, const char *from, size_t nr, size_t item_size,
+			  unsigned int shift)
+{
+	uint32_t sum = 0, place[DIGITS] = { 0 };
+	size_t i;
+
+	for (i = 0; i < nr; i++)
+		place[(start_of(from + i * item_size) >> shift) % DIGITS]++;
+	for (i = 0; i < DIGITS; i++) {
+		sum += place[i];
+		place[i] = sum - place[i];
+	}
+	for (i = 0; i < nr; i++, from += item_size)
+		memcpy(to + item_size * place[(start_of(from) >> shift) % DIGITS]++, from,
+		       item_size);
+}
+
+/* The items that follow the first run are sorted by radix, and merged into it from the back. */
+int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size)
+{
+	size_t head = nr ? run_length(items, nr, item_size) : 0, tail = nr - head;
+	char *spare, *rest, *to;
+
+	if (!tail)
+		return 0;
+	spare = tail <= UINT32_MAX ? reallocarray(NULL, tail, item_size) : NULL;
+	if (!spare)
+		return kstrobe_no_memory();
+	rest = (char *)items + head * item_size;
+	sort_by_digit(spare, rest, tail, item_size, 0);
+	sort_by_digit(rest, spare, tail, item_size, DIGIT_BITS);
+	sort_by_digit(spare, rest, tail, item_size, 2 * DIGIT_BITS);
+
+	for (to = (char *)items + nr * item_size; tail;) {
+		const char *first = head ? (char *)items + (head - 1) * item_size : NULL;
+		const char *second = spare + (tail - 1) * item_size;
+		bool takes_first = first && start_of(first) > start_of(second);
+
+		to -= item_size;
+		memcpy(to, takes_first ? first : second, item_size);
+		head -= takes_first;
+		tail -= !takes_first;
+	}
+	free(spare);
+	return 0;
 }

@@ -91,21 +91,29 @@ static inline void kstrobe_numbers_reverse(struct kstrobe_numbers *numbers)
 		qsort(sorted->at, sorted->nr, sizeof(*sorted->at), compare);	\
 })
 
+int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
+
+/* For items that begin with a uint32_t start. Equal ones keep their order. Returns 0 or -ENOMEM. */
+#define kstrobe_array_sort_by_start(array) ({						\
+	__auto_type ordered = (array);							\
+											\
+	_Static_assert(!offsetof(__typeof__(*ordered->at), start) &&			\
+		       sizeof(ordered->at->start) == sizeof(uint32_t), "no start");	\
+	kstrobe_sort_by_start(ordered->at, ordered->nr, sizeof(*ordered->at));		\
+})
+
 /* In an array sorted by @field, counts the items in which it is at most @value. */
-#define kstrobe_array_rank(array, field, value) ({		\
-	__auto_type ranked = (array);				\
-	size_t rank_low = 0, rank_high = ranked->nr;		\
-	__auto_type rank_key = (value);				\
-								\
-	while (rank_low < rank_high) {				\
-		size_t rank_middle = (rank_low + rank_high) / 2;\
-								\
-		if (ranked->at[rank_middle].field <= rank_key)	\
-			rank_low = rank_middle + 1;		\
-		else						\
-			rank_high = rank_middle;		\
-	}							\
-	rank_low;						\
+#define kstrobe_array_rank(array, field, value) ({					\
+	__auto_type ranked = (array);							\
+	size_t rank_low = 0, rank_count = ranked->nr;					\
+	__auto_type rank_key = (value);							\
+											\
+	for (; rank_count > 1; rank_count -= rank_count / 2) {				\
+		size_t rank_middle = rank_low + rank_count / 2;				\
+											\
+		rank_low = ranked->at[rank_middle].field <= rank_key ? rank_middle : rank_low;\
+	}										\
+	rank_low + (rank_count && ranked->at[rank_low].field <= rank_key);		\
 })
 
 /* A stretch of a file, by offset. */
@@ -118,9 +126,6 @@ struct kstrobe_extents {
 	struct kstrobe_extent *at;
 	size_t nr, room;
 };
-
-/* For qsort(): by their starts. */
-int kstrobe_extent_compare(const void *a, const void *b);
 
 static inline const struct kstrobe_extent *
 kstrobe_extent_find(const struct kstrobe_extents *extents, uint32_t offset)

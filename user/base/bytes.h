@@ -104,6 +104,8 @@ static inline uint64_t kstrobe_read_uleb(struct kstrobe_bytes *bytes)
 {
 	unsigned int bits;
 
+	if (bytes->at < bytes->end && *bytes->at < 0x80)
+		return *bytes->at++;
 	return kstrobe_read_leb(bytes, &bits);
 }
 

@@ -328,7 +328,8 @@ int kstrobe_image_code(struct kstrobe_image *image, struct kstrobe_extents *code
 			return -ENOMEM;
 	}
 
-	kstrobe_array_sort(code, kstrobe_extent_compare);
+	if (kstrobe_array_sort_by_start(code))
+		return -ENOMEM;
 	for (i = 0; i < code->nr; i++) {
 		if (!kept || code->at[i].start >= code->at[kept - 1].end)
 			code->at[kept++] = code->at[i];

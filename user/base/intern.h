@@ -11,12 +11,15 @@
 struct kstrobe_strings {
 	struct kstrobe_pairs keys;
 	DECLARE_ARRAY(char *, copies);
+	struct kstrobe_string_block *block;	/* the newest of those that hold them */
 };
 
 void kstrobe_strings_deinit(struct kstrobe_strings *strings);
 
 /* Returns the string's number, or -ENOMEM. The copy is aligned, and has a NUL added. */
 int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, size_t size);
+/* Likewise, but it always gets a number of its own, and no search finds it. That is quicker. */
+int kstrobe_strings_append(struct kstrobe_strings *strings, const void *bytes, size_t size);
 
 static inline int kstrobe_strings_add(struct kstrobe_strings *strings, const char *text)
 {

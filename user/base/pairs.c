@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/pairs.h"
 
-#define MAX_PAIRS (1U << 30)
+#define FIRST_SLOTS 64
 
 void kstrobe_pairs_deinit(struct kstrobe_pairs *pairs)
 {
@@ -11,36 +11,47 @@ void kstrobe_pairs_deinit(struct kstrobe_pairs *pairs)
 	free(pairs->slots);
 }
 
-static void place(struct kstrobe_pairs *pairs, size_t number)
+static inline void place(uint32_t *slots, size_t mask, const struct kstrobe_pair *pair,
+			 uint32_t number_plus_one)
 {
-	size_t slot = kstrobe_hash(pairs->at[number].a, pairs->at[number].b) & pairs->mask;
+	size_t slot = kstrobe_hash(pair->a, pair->b) & mask;
 
-	while (pairs->slots[slot])
-		slot = (slot + 1) & pairs->mask;
-	pairs->slots[slot] = number + 1;
+	while (slots[slot])
+		slot = (slot + 1) & mask;
+	slots[slot] = number_plus_one;
 }
 
 static int double_slots(struct kstrobe_pairs *pairs)
 {
-	size_t number, size = pairs->slots ? 2 * (pairs->mask + 1) : 64;
-	uint32_t *slots = pairs->nr < MAX_PAIRS ? calloc(size, sizeof(*slots)) : NULL;
+	size_t i, old_size = pairs->slots ? pairs->mask + 1 : 0, size = 2 * old_size ?: FIRST_SLOTS;
+	uint32_t *old = pairs->slots, *slots = calloc(size, sizeof(*slots));
 
 	if (!slots)
 		return kstrobe_no_memory();
-	free(pairs->slots);
+	if (pairs->nr_slotted == pairs->nr) {
+		for (i = 0; i < pairs->nr; i++)
+			place(slots, size - 1, &pairs->at[i], i + 1);
+	} else {
+		for (i = 0; i < old_size; i++) {
+			if (old[i])
+				place(slots, size - 1, &pairs->at[old[i] - 1], old[i]);
+		}
+	}
+	free(old);
 	pairs->slots = slots;
 	pairs->mask = size - 1;
-	for (number = 0; number < pairs->nr; number++)
-		place(pairs, number);
 	return 0;
 }
 
 int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
 {
-	if (((!pairs->slots || 2 * pairs->nr > pairs->mask) && double_slots(pairs)) ||
+	if (pairs->nr >= KSTROBE_MAX_PAIRS)
+		return kstrobe_no_memory();
+	if (((!pairs->slots || 2 * pairs->nr_slotted > pairs->mask) && double_slots(pairs)) ||
 	    kstrobe_array_push(pairs, (struct kstrobe_pair) { a, b }))
 		return -ENOMEM;
-	place(pairs, pairs->nr - 1);
+	place(pairs->slots, pairs->mask, &(struct kstrobe_pair) { a, b }, pairs->nr);
+	pairs->nr_slotted++;
 	return (int)pairs->nr - 1;
 }
 
@@ -63,4 +74,14 @@ int kstrobe_tally_add(struct kstrobe_tally *tally, uint64_t a, uint64_t b, uint6
 	number = kstrobe_pairs_add(&tally->keys, a, b);
 	tally->counts.nr = tally->keys.nr;
 	return number;
+}
+
+int kstrobe_tally_remember(struct kstrobe_tally *tally, uint64_t a, uint64_t b, int value)
+{
+	int index = value < 0 ? value : kstrobe_tally_add(tally, a, b, 0);
+
+	if (index < 0)
+		return index;
+	tally->counts.at[index] = value;
+	return value;
 }

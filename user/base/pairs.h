@@ -7,6 +7,9 @@
 #define KSTROBE_BASE_PAIRS_H
 
 #include "base/array.h"
+#include "base/log.h"
+
+#define KSTROBE_MAX_PAIRS (1U << 30)
 
 struct kstrobe_pair {
 	uint64_t a, b;
@@ -16,7 +19,7 @@ struct kstrobe_pairs {
 	struct kstrobe_pair *at;
 	size_t nr, room;
 	uint32_t *slots;	/* a pair's number plus one */
-	size_t mask;
+	size_t mask, nr_slotted;
 };
 
 void kstrobe_pairs_deinit(struct kstrobe_pairs *pairs);
@@ -45,12 +48,44 @@ static inline int kstrobe_pairs_find(const struct kstrobe_pairs *pairs, uint64_t
 /* For a pair that is not in the set. Returns its number, or -ENOMEM. */
 int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b);
 
+/* Likewise, but it gets no slot, so kstrobe_pairs_find() will miss it. */
+static inline int kstrobe_pairs_append(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
+{
+	if (pairs->nr >= KSTROBE_MAX_PAIRS)
+		return kstrobe_no_memory();
+	return kstrobe_array_push(pairs, (struct kstrobe_pair) { a, b }) ?: (int)pairs->nr - 1;
+}
+
 /* Returns the pair's number, or -ENOMEM. */
 static inline int kstrobe_pairs_intern(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
 {
 	int number = kstrobe_pairs_find(pairs, a, b);
 
 	return number >= 0 ? number : kstrobe_pairs_add(pairs, a, b);
+}
+
+/*
+ * These keep a tree: the low half of @parent is a pair's number, or all ones. A branch mostly
+ * grows by several nodes at once, so one that directly follows its parent needs no slot.
+ */
+static inline int kstrobe_pairs_find_child(const struct kstrobe_pairs *pairs, uint64_t parent,
+					   uint64_t label)
+{
+	uint32_t next = (uint32_t)parent + 1;
+
+	if (next >= pairs->nr)
+		return -1;
+	if (pairs->at[next].a == parent && pairs->at[next].b == label)
+		return (int)next;
+	return kstrobe_pairs_find(pairs, parent, label);
+}
+
+static inline int kstrobe_pairs_add_child(struct kstrobe_pairs *pairs, uint64_t parent,
+					  uint64_t label)
+{
+	if ((uint32_t)parent + 1 == pairs->nr)
+		return kstrobe_pairs_append(pairs, parent, label);
+	return kstrobe_pairs_add(pairs, parent, label);
 }
 
 /* A count for each pair. */
@@ -62,5 +97,16 @@ struct kstrobe_tally {
 void kstrobe_tally_deinit(struct kstrobe_tally *tally);
 /* Returns the pair's number, or -ENOMEM. */
 int kstrobe_tally_add(struct kstrobe_tally *tally, uint64_t a, uint64_t b, uint64_t count);
+
+/* These keep a number in place of the count. An error in place of @value is only passed on. */
+int kstrobe_tally_remember(struct kstrobe_tally *tally, uint64_t a, uint64_t b, int value);
+
+/* Returns -1 if there is none. */
+static inline int kstrobe_tally_recall(const struct kstrobe_tally *tally, uint64_t a, uint64_t b)
+{
+	int index = kstrobe_pairs_find(&tally->keys, a, b);
+
+	return index < 0 ? index : (int)tally->counts.at[index];
+}
 
 #endif

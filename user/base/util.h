@@ -15,6 +15,7 @@
 #endif
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define __printf(string, first) __attribute__((format(printf, string, first)))
+#define noinline __attribute__((__noinline__))
 
 /* For qsort(): negative, zero or positive. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -9,11 +9,14 @@
 #define MAX_STRING	(1U << 20)
 /* For the chunks' headers, and the last losses */
 #define RESERVE		384
+#define NUMBERS_AHEAD	256UL
 #define MAX_FIELDS	(9 + KSTROBE_MOMENT_VALUES)
 
-static bool has_room(struct kstrobe_writer *writer, struct kstrobe_buffer *buffer, size_t size)
+static inline bool has_room(struct kstrobe_writer *writer, struct kstrobe_buffer *buffer,
+			    size_t size)
 {
-	writer->error = writer->error ?: kstrobe_array_reserve(buffer, buffer->nr + size);
+	if (size > buffer->room - buffer->nr)
+		writer->error = writer->error ?: kstrobe_array_reserve(buffer, buffer->nr + size);
 	return !writer->error;
 }
 
@@ -31,15 +34,17 @@ static inline uint8_t *encode(uint8_t *to, uint64_t number)
 	return to;
 }
 
-static void put_numbers(struct kstrobe_writer *writer, unsigned int type, const uint64_t *numbers,
-			size_t nr)
+static inline void put_numbers(struct kstrobe_writer *writer, unsigned int type,
+			       const uint64_t *numbers, size_t nr)
 {
 	struct kstrobe_buffer *buffer = &writer->open[type];
+	uint8_t *to;
 
 	if (!has_room(writer, buffer, nr * MAX_NUMBER))
 		return;
-	while (nr--)
-		buffer->nr = encode(buffer->at + buffer->nr, *numbers++) - buffer->at;
+	for (to = buffer->at + buffer->nr; nr--;)
+		to = encode(to, *numbers++);
+	buffer->nr = to - buffer->at;
 }
 
 #define PUT(writer, type, ...) do {					\
@@ -104,7 +109,7 @@ static void keep_to_limit(struct kstrobe_writer *writer)
 }
 
 /* Call it between items. */
-static void send_if_full(struct kstrobe_writer *writer, unsigned int type)
+static inline void send_if_full(struct kstrobe_writer *writer, unsigned int type)
 {
 	if (writer->limit)
 		keep_to_limit(writer);
@@ -121,10 +126,11 @@ static inline uint32_t known(const struct kstrobe_numbering *numbering, uint32_t
 	return ours < numbering->of.nr ? numbering->of.at[ours] : 0;
 }
 
-static uint32_t assign(struct kstrobe_writer *writer, struct kstrobe_numbering *numbering,
-		       uint32_t ours, unsigned int type)
+static inline uint32_t assign(struct kstrobe_writer *writer, struct kstrobe_numbering *numbering,
+			      uint32_t ours, unsigned int type)
 {
-	writer->error = writer->error ?: kstrobe_array_extend(&numbering->of, ours + 1UL);
+	if (ours >= numbering->of.nr && !writer->error)
+		writer->error = kstrobe_array_extend(&numbering->of, ours + NUMBERS_AHEAD);
 	if (writer->error)
 		return 0;
 	numbering->of.at[ours] = ++numbering->last;
@@ -132,45 +138,53 @@ static uint32_t assign(struct kstrobe_writer *writer, struct kstrobe_numbering *
 	return numbering->last;
 }
 
-static uint32_t need_string(struct kstrobe_writer *writer, uint32_t string)
+static uint32_t add_string(struct kstrobe_writer *writer, uint32_t string)
 {
-	if (string == KSTROBE_NO_STRING || known(&writer->strings, string))
-		return known(&writer->strings, string);
 	put_text(writer, KSTROBE_CHUNK_STRINGS, kstrobe_profile_text(writer->profile, string));
 	return assign(writer, &writer->strings, string, KSTROBE_CHUNK_STRINGS);
 }
 
-static uint32_t need_frame(struct kstrobe_writer *writer, uint32_t number)
+static inline uint32_t need_string(struct kstrobe_writer *writer, uint32_t string)
+{
+	if (string == KSTROBE_NO_STRING)
+		return 0;
+	return known(&writer->strings, string) ?: add_string(writer, string);
+}
+
+static uint32_t add_frame(struct kstrobe_writer *writer, uint32_t number)
 {
 	const struct kstrobe_named_frame *frame =
 		kstrobe_profile_get_frame(writer->profile, number);
 
-	if (known(&writer->frames, number))
-		return known(&writer->frames, number);
 	PUT(writer, KSTROBE_CHUNK_FRAMES, frame->kind, need_string(writer, frame->name),
 	    need_string(writer, frame->file), need_string(writer, frame->build), frame->address,
 	    frame->offset, need_string(writer, frame->source), frame->line);
 	return assign(writer, &writer->frames, number, KSTROBE_CHUNK_FRAMES);
 }
 
-static uint32_t add_stack(struct kstrobe_writer *writer, uint32_t stack)
+static noinline uint32_t add_stack(struct kstrobe_writer *writer, uint32_t stack)
 {
 	uint32_t callers;
 
 	for (writer->path.nr = 0; stack != KSTROBE_EMPTY_STACK && !known(&writer->stacks, stack);
-	     stack = kstrobe_profile_callers(writer->profile, stack))
-		writer->error = writer->error ?: kstrobe_array_push(&writer->path, stack);
+	     stack = kstrobe_profile_callers(writer->profile, stack)) {
+		if (kstrobe_array_push(&writer->path, stack))
+			writer->error = writer->error ?: -ENOMEM;
+	}
 	callers = known(&writer->stacks, stack);
 	while (writer->path.nr) {
+		uint32_t frame;
+
 		stack = writer->path.at[--writer->path.nr];
-		PUT(writer, KSTROBE_CHUNK_STACKS, writer->stacks.last - callers,
-		    need_frame(writer, kstrobe_profile_leaf(writer->profile, stack)));
+		frame = kstrobe_profile_leaf(writer->profile, stack);
+		frame = known(&writer->frames, frame) ?: add_frame(writer, frame);
+		PUT(writer, KSTROBE_CHUNK_STACKS, writer->stacks.last - callers, frame);
 		callers = assign(writer, &writer->stacks, stack, KSTROBE_CHUNK_STACKS);
 	}
 	return callers;
 }
 
-static uint32_t add_task(struct kstrobe_writer *writer, uint32_t number)
+static noinline uint32_t add_task(struct kstrobe_writer *writer, uint32_t number)
 {
 	const struct kstrobe_task *task = kstrobe_profile_get_task(writer->profile, number);
 

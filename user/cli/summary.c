@@ -69,14 +69,17 @@ static double percent(uint64_t part, uint64_t whole)
 	return (double)hundredths / 100;
 }
 
-static void print_cuts(const struct kstrobe_profile *profile)
+/* Each reason takes a pass over the profile, until all @count cut stacks are found. */
+static void print_cuts(const struct kstrobe_profile *profile, uint64_t count)
 {
 	struct cut cuts[ARRAY_SIZE(known_cuts)];
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(cuts); i++) {
 		cuts[i] = known_cuts[i];
-		cuts[i].ending = ending_of(profile, cuts[i].end);
+		if (count)
+			cuts[i].ending = ending_of(profile, cuts[i].end);
+		count -= cuts[i].ending.samples;
 	}
 	qsort(cuts, ARRAY_SIZE(cuts), sizeof(*cuts), compare_cuts);
 	for (i = 0; i < MAX_REASONS && cuts[i].ending.samples; i++) {
@@ -99,6 +102,7 @@ void print_summary(const struct kstrobe_profile *profile,
 {
 	uint64_t samples = kstrobe_profile_samples(profile);
 	uint64_t with_user = samples - ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
+	uint64_t nr_whole = ending_of(profile, KSTROBE_END_ROOT).samples;
 	double seconds = (double)nanoseconds / NSEC_PER_SEC;
 	char whole[64] = "";
 
@@ -109,11 +113,11 @@ void print_summary(const struct kstrobe_profile *profile,
 	}
 	if (with_user)
 		snprintf(whole, sizeof(whole), ", %.2f%% of user stacks whole",
-			 percent(ending_of(profile, KSTROBE_END_ROOT).samples, with_user));
+			 percent(nr_whole, with_user));
 	say("%" PRIu64 " samples in %.2f s%s, %" PRIu64 " lost", samples, seconds, whole,
 	    stats->taken - stats->delivered);
 
-	print_cuts(profile);
+	print_cuts(profile, with_user - nr_whole);
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,
 		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");

@@ -38,6 +38,7 @@ void kstrobe_copies_deinit(struct kstrobe_copies *copies)
 	for (i = 0; i < copies->objects.nr; i++)
 		kstrobe_object_destroy(copies->objects.at[i]);
 	free(copies->objects.at);
+	kstrobe_tally_deinit(&copies->strings);
 	kstrobe_pairs_deinit(&copies->files);
 }
 
@@ -174,8 +175,9 @@ int kstrobe_copies_name(struct kstrobe_copies *copies, const struct kstrobe_name
 	    (kstrobe_object_has_lines(object) ||
 	     (!frame->source && frame->kind == KSTROBE_CODE_NATIVE)))
 		return frame->kind == KSTROBE_CODE_INLINED ? 0 :
-		       kstrobe_object_name(object, kstrobe_profile_text(profile, frame->file),
-					   offset, profile, frames);
+		       kstrobe_object_name(&(struct kstrobe_naming) {
+				object, kstrobe_profile_text(profile, frame->file), profile,
+				&copies->strings }, offset, frames);
 
 	kept = kstrobe_profile_intern_frame(profile, frame);
 	frames[0] = kept;

@@ -3,7 +3,7 @@
 #ifndef KSTROBE_OBJECT_COPIES_H
 #define KSTROBE_OBJECT_COPIES_H
 
-#include "object/object.h"
+#include "object/frames.h"
 
 /* Set the first three fields, and zero the rest. */
 struct kstrobe_copies {
@@ -12,6 +12,7 @@ struct kstrobe_copies {
 	const char *const *debug_dirs;		/* likewise */
 	struct kstrobe_pairs files;		/* a path and a build */
 	DECLARE_ARRAY(struct kstrobe_object *, objects);	/* beside them; NULL if none */
+	struct kstrobe_tally strings;		/* for their naming */
 };
 
 /* Whether the places to look in are directories. */

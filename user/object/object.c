@@ -6,7 +6,6 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "object/object.h"
-#include "symbol/demangle.h"
 #include "table/prepared.h"
 
 struct kstrobe_object *kstrobe_object_create(struct kstrobe_image *image)
@@ -176,75 +175,4 @@ bool kstrobe_object_offset(const struct kstrobe_object *object, uint64_t address
 		}
 	}
 	return false;
-}
-
-/* Zero if @offset is not in the code. */
-static uint64_t address_of(const struct kstrobe_object *object, uint32_t offset)
-{
-	size_t i;
-
-	for (i = 0; i < object->code.nr; i++) {
-		const GElf_Phdr *segment = &object->code.at[i];
-
-		if (offset - segment->p_offset < segment->p_filesz)
-			return offset - segment->p_offset + segment->p_vaddr;
-	}
-	return 0;
-}
-
-static uint32_t function_start(const struct kstrobe_object *object, uint32_t offset)
-{
-	const struct kstrobe_symbol *symbol = kstrobe_symbols_at(&object->symbols, offset);
-	const struct kstrobe_extent *function =
-		object->table ? kstrobe_extent_find(&object->table->functions, offset) : NULL;
-
-	if (symbol)
-		return symbol->start;
-	return function ? function->start : offset;
-}
-
-static size_t find_scopes(struct kstrobe_object *object, uint32_t offset, uint64_t address,
-			  struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES])
-{
-	size_t count = 0;
-
-	if (address && lines_of(object))
-		count = kstrobe_lines_find(object->lines, address, scopes);
-	if (!count)
-		scopes[count++] = (struct kstrobe_scope) { 0 };
-	scopes[0].function = kstrobe_symbols_find(&object->symbols, offset) ?: scopes[0].function;
-	return count;
-}
-
-/* @object may be NULL. With no symbol, a function goes by where it starts, to be one frame. */
-int kstrobe_object_name(struct kstrobe_object *object, const char *path, uint32_t offset,
-			struct kstrobe_profile *profile, uint32_t frames[KSTROBE_MAX_SCOPES])
-{
-	struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES] = { { 0 } };
-	uint32_t start = object ? function_start(object, offset) : offset;
-	uint64_t address = object ? address_of(object, offset) : 0;
-	size_t i, count = object ? find_scopes(object, offset, address, scopes) : 1;
-	int build = kstrobe_profile_string(profile, object ? object->build : NULL);
-	int file = kstrobe_profile_string(profile, path);
-	char buffer[KSTROBE_NAME_SIZE];
-
-	for (i = 0; i < count; i++) {
-		int name, frame, source = kstrobe_profile_string(profile, scopes[i].source);
-
-		if (!scopes[i].function)
-			snprintf(buffer, sizeof(buffer), "%s+%#" PRIx32, kstrobe_basename(path),
-				 start);
-		name = kstrobe_profile_string(profile, !scopes[i].function ? buffer :
-					      kstrobe_demangle(scopes[i].function, buffer));
-		if (build < 0 || file < 0 || source < 0 || name < 0)
-			return -ENOMEM;
-		frame = kstrobe_profile_intern_frame(profile, &(struct kstrobe_named_frame) {
-			name, file, source, scopes[i].line,
-			i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE, build, address,
-			offset - start });
-		if (frame < 0)
-			return frame;
-		frames[i] = frame;
-	}
-	return (int)count;
 }

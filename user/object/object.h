@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "base/identity.h"
-#include "profile/profile.h"
 #include "symbol/lines.h"
 #include "symbol/symbols.h"
 #include "table/table.h"
@@ -55,9 +54,5 @@ int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_obje
 bool kstrobe_object_has_lines(struct kstrobe_object *object);
 /* Where code lies in the file. False if @address is none. */
 bool kstrobe_object_offset(const struct kstrobe_object *object, uint64_t address, uint32_t *offset);
-
-/* Stores the profile's frames for one place, outermost first. Returns how many, or an error. */
-int kstrobe_object_name(struct kstrobe_object *object, const char *path, uint32_t offset,
-			struct kstrobe_profile *profile, uint32_t frames[KSTROBE_MAX_SCOPES]);
 
 #endif

@@ -23,30 +23,26 @@ int kstrobe_buckets_find(const struct kstrobe_buckets *buckets, const struct kst
 	return kstrobe_pairs_find(&buckets->keys, key_of(bucket).a, key_of(bucket).b);
 }
 
+static noinline int add_empty(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket)
+{
+	int index = kstrobe_array_reserve(&buckets->amounts, buckets->amounts.nr + 1) ?:
+		    kstrobe_pairs_add(&buckets->keys, key_of(bucket).a, key_of(bucket).b);
+
+	if (index >= 0)
+		buckets->amounts.at[buckets->amounts.nr++] = (struct kstrobe_amount) { 0 };
+	return index;
+}
+
 int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
 			struct kstrobe_amount amount)
 {
-	int index;
+	int index = kstrobe_pairs_find(&buckets->keys, key_of(bucket).a, key_of(bucket).b);
 
-	if (kstrobe_array_reserve(&buckets->amounts, buckets->amounts.nr + 1))
-		return -ENOMEM;
-	index = kstrobe_pairs_intern(&buckets->keys, key_of(bucket).a, key_of(bucket).b);
+	if (index < 0)
+		index = add_empty(buckets, bucket);
 	if (index < 0)
 		return index;
-	if ((size_t)index == buckets->amounts.nr)
-		buckets->amounts.at[buckets->amounts.nr++] = (struct kstrobe_amount) { 0 };
 	buckets->amounts.at[index].count += amount.count;
 	buckets->amounts.at[index].time += amount.time;
 	return 0;
-}
-
-struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buckets *buckets, size_t index,
-					  struct kstrobe_bucket *bucket)
-{
-	const struct kstrobe_pair *key = &buckets->keys.at[index];
-
-	*bucket = (struct kstrobe_bucket) {
-		key->a >> 32, (uint32_t)key->a, key->b >> 32, (uint32_t)key->b,
-	};
-	return buckets->amounts.at[index];
 }

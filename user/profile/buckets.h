@@ -31,7 +31,16 @@ int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bu
 int kstrobe_buckets_find(const struct kstrobe_buckets *buckets,
 			 const struct kstrobe_bucket *bucket);
 /* @index is below buckets->keys.nr. */
-struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buckets *buckets, size_t index,
-					  struct kstrobe_bucket *bucket);
+
+static inline struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buckets *buckets,
+							size_t index, struct kstrobe_bucket *bucket)
+{
+	const struct kstrobe_pair *key = &buckets->keys.at[index];
+
+	*bucket = (struct kstrobe_bucket) {
+		key->a >> 32, (uint32_t)key->a, key->b >> 32, (uint32_t)key->b,
+	};
+	return buckets->amounts.at[index];
+}
 
 #endif

@@ -64,7 +64,9 @@ int kstrobe_profile_ending(const struct kstrobe_profile *profile, unsigned int e
 		if (bucket.end != end)
 			continue;
 		ending.samples += count;
-		name = ending.reason ? last_file(profile, bucket.stack) : KSTROBE_NO_STRING;
+		if (!ending.reason)
+			continue;
+		name = last_file(profile, bucket.stack);
 		file = kstrobe_tally_add(&files, name, 0, count);
 		if (file >= 0 && files.counts.at[file] > most) {
 			most = files.counts.at[file];

@@ -9,14 +9,14 @@ void kstrobe_moments_deinit(struct kstrobe_moments *moments)
 	free(moments->values.at);
 }
 
-int kstrobe_moments_add(struct kstrobe_moments *moments, const struct kstrobe_moment *moment,
-			const uint64_t *values)
+int kstrobe_moments_add_with_values(struct kstrobe_moments *moments,
+				    const struct kstrobe_moment *moment, const uint64_t *values)
 {
 	size_t first = moments->values.nr;
 
 	if (first > UINT32_MAX)
 		return kstrobe_no_memory();
-	if (kstrobe_array_append(&moments->values, values, values ? moment->nr_values : 0) ||
+	if (kstrobe_array_append(&moments->values, values, moment->nr_values) ||
 	    kstrobe_array_push(moments, *moment))
 		return -ENOMEM;
 	moments->at[moments->nr - 1].first_value = first;

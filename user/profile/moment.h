@@ -30,9 +30,19 @@ struct kstrobe_moments {
 };
 
 void kstrobe_moments_deinit(struct kstrobe_moments *moments);
-/* Returns 0 or -ENOMEM. */
-int kstrobe_moments_add(struct kstrobe_moments *moments, const struct kstrobe_moment *moment,
-			const uint64_t *values);
+
+/* These return 0 or -ENOMEM. */
+int kstrobe_moments_add_with_values(struct kstrobe_moments *moments,
+				    const struct kstrobe_moment *moment, const uint64_t *values);
+
+static inline int kstrobe_moments_add(struct kstrobe_moments *moments,
+				      const struct kstrobe_moment *moment, const uint64_t *values)
+{
+	if (values && moment->nr_values)
+		return kstrobe_moments_add_with_values(moments, moment, values);
+	return kstrobe_array_push(moments, *moment);
+}
+
 /* By time. */
 void kstrobe_moments_sort(struct kstrobe_moments *moments);
 

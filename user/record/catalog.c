@@ -68,8 +68,11 @@ static struct kstrobe_entry *add(struct kstrobe_catalog *catalog, uint32_t id, u
 struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint32_t id,
 					   uint32_t pid)
 {
-	struct kstrobe_entry *entry = kstrobe_catalog_find(catalog, id) ?: add(catalog, id, pid);
+	struct kstrobe_entry *entry = catalog->latest;
 
+	if (!entry || entry->id != id)
+		entry = kstrobe_catalog_find(catalog, id) ?: add(catalog, id, pid);
+	catalog->latest = entry;
 	if (entry)
 		entry->last_needed = catalog->now;
 	return entry;
@@ -78,8 +81,10 @@ struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint
 void kstrobe_catalog_remove(struct kstrobe_catalog *catalog, struct kstrobe_entry *entry)
 {
 	catalog->entries.at[kstrobe_pairs_find(&catalog->ids, entry->id, 0)] = NULL;
+	catalog->latest = NULL;
 	kstrobe_loader_put(&catalog->loader, entry->object);
 	free(entry->unnamed.at);
+	kstrobe_tally_deinit(&entry->strings);
 	free(entry->path);
 	free(entry);
 }
@@ -96,6 +101,8 @@ int kstrobe_catalog_compact(struct kstrobe_catalog *catalog)
 		if (!entry)
 			continue;
 		entry->unnamed.nr = 0;
+		kstrobe_tally_deinit(&entry->strings);
+		entry->strings = (struct kstrobe_tally) { 0 };
 		result = result < 0 ? result : kstrobe_pairs_add(&ids, entry->id, 0);
 	}
 	if (result < 0) {

@@ -3,6 +3,7 @@
 #ifndef KSTROBE_RECORD_CATALOG_H
 #define KSTROBE_RECORD_CATALOG_H
 
+#include "base/intern.h"
 #include "record/loader.h"
 
 struct kstrobe_entry {
@@ -18,6 +19,7 @@ struct kstrobe_entry {
 
 	struct kstrobe_waiter *waiters;	/* for deferred.c */
 	DECLARE_ARRAY(uint32_t, unnamed);	/* for places.c */
+	struct kstrobe_tally strings;		/* likewise */
 };
 
 struct kstrobe_catalog {
@@ -29,6 +31,7 @@ struct kstrobe_catalog {
 	struct kstrobe_strings without_cfi;	/* paths, for places.c */
 	struct kstrobe_pairs ids;
 	DECLARE_ARRAY(struct kstrobe_entry *, entries);	/* beside the ids; NULL once removed */
+	struct kstrobe_entry *latest;			/* to be needed, or NULL */
 
 	/* The owner keeps these current. */
 	uint64_t now;
@@ -46,7 +49,7 @@ struct kstrobe_entry *kstrobe_catalog_need(struct kstrobe_catalog *catalog, uint
 /* The next entry to become ready. With @wait, NULL means that all are. */
 struct kstrobe_entry *kstrobe_catalog_collect(struct kstrobe_catalog *catalog, bool wait);
 void kstrobe_catalog_remove(struct kstrobe_catalog *catalog, struct kstrobe_entry *entry);
-/* Forgets the removed entries, and every entry's unnamed places. Returns 0 or -ENOMEM. */
+/* Forgets the removed entries, and what places.c keeps in the others. Returns 0 or -ENOMEM. */
 int kstrobe_catalog_compact(struct kstrobe_catalog *catalog);
 
 /* For a ready entry. It is empty if the file has none. */

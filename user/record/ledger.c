@@ -5,8 +5,8 @@
 #include "device/records.h"
 #include "record/ledger.h"
 
-static int enter(struct kstrobe_ledger *ledger, const struct kstrobe_moment *moment,
-		 const uint64_t *values)
+static inline int enter(struct kstrobe_ledger *ledger, const struct kstrobe_moment *moment,
+			const uint64_t *values)
 {
 	if (!ledger->keeps_moments)
 		return kstrobe_profile_count(ledger->profile, &ledger->buckets, moment, values);

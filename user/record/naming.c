@@ -92,7 +92,7 @@ static int mend_interrupted(struct kstrobe_namer *namer, uint32_t caller, uint64
 	uint64_t exact;
 	int frame;
 
-	if (caller == KSTROBE_NO_NODE || KSTROBE_FRAME_KIND(word) != KSTROBE_FRAME_KERNEL)
+	if (caller == KSTROBE_NO_NODE)
 		return (int)stack;
 	exact = namer->raw->nodes.at[caller].b + 1;
 	frame = frame_of(namer, word, NULL);
@@ -108,59 +108,61 @@ static int mend_interrupted(struct kstrobe_namer *namer, uint32_t caller, uint64
 	return *hidden ? (int)stack : kstrobe_profile_push(profile_of(namer), stack, frame);
 }
 
-static void inherit(struct kstrobe_namer *namer, size_t index)
+static const struct kstrobe_names *names_of(const struct kstrobe_namer *namer, size_t index)
+{
+	return &namer->raw->places->names.at[namer->raw->node_places.at[index]];
+}
+
+static inline int push_frames(struct kstrobe_namer *namer, int stack, size_t index)
+{
+	const struct kstrobe_names *names = names_of(namer, index);
+	const uint32_t *frame = &namer->raw->places->frames.at[names->first];
+	const uint32_t *end = frame + names->nr;
+
+	while (frame < end && stack >= 0)
+		stack = kstrobe_profile_push(profile_of(namer), stack, *frame++);
+	return stack;
+}
+
+/* Its named node is a copy of its caller's so far. */
+static int name_kernel_node(struct kstrobe_namer *namer, size_t index)
 {
 	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
 	struct kstrobe_named_node *named = &namer->nodes.at[index];
-	int frame;
+	int stack, frame = frame_of(namer, node->b, NULL);
 
-	*named = node_of(namer, node->a);
-	if (named->hidden || KSTROBE_FRAME_KIND(node->b) != KSTROBE_FRAME_KERNEL)
-		return;
-	frame = frame_of(namer, node->b, NULL);
-	if (frame >= 0) {
-		named->hidden = is_hook(name_of(namer, frame));
-		named->lacks_frame |= kstrobe_is_trampoline(name_of(namer, frame));
-	}
+	if (frame < 0)
+		return frame;
+	named->hidden = is_hook(name_of(namer, frame));
+	named->lacks_frame |= kstrobe_is_trampoline(name_of(namer, frame));
+	if (named->hidden)
+		return (int)named->stack;
+	if (node->a & KSTROBE_NODE_LINK)
+		return insert_link(namer, named->stack, node->b);
+	stack = mend_interrupted(namer, node->a, node->b, &named->hidden);
+	return named->hidden ? stack : push_frames(namer, stack, index);
 }
 
 static int name_node(struct kstrobe_namer *namer, size_t index)
 {
 	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
-	const struct kstrobe_places *places = namer->raw->places;
-	const struct kstrobe_names *names;
-	uint32_t i;
-	int stack;
+	struct kstrobe_named_node caller = node_of(namer, node->a);
 
-	inherit(namer, index);
-	if (namer->nodes.at[index].hidden)
-		return (int)stack_of(namer, node->a);
-	if (node->a & KSTROBE_NODE_LINK)
-		return insert_link(namer, stack_of(namer, node->a), node->b);
-
-	stack = mend_interrupted(namer, node->a, node->b, &namer->nodes.at[index].hidden);
-	if (namer->nodes.at[index].hidden)
-		return stack;
-	names = &places->names.at[kstrobe_pairs_find(&places->words, node->b, 0)];
-	for (i = 0; i < names->nr && stack >= 0; i++)
-		stack = kstrobe_profile_push(profile_of(namer), stack,
-					     places->frames.at[names->first + i]);
-	return stack;
+	namer->nodes.at[index] = caller;
+	if (caller.hidden)
+		return (int)caller.stack;
+	if (KSTROBE_FRAME_KIND(node->b) == KSTROBE_FRAME_KERNEL)
+		return name_kernel_node(namer, index);
+	return push_frames(namer, (int)caller.stack, index);
 }
 
-static bool has_names(const struct kstrobe_namer *namer, uint32_t node)
+int kstrobe_namer_name_path(struct kstrobe_namer *namer, uint32_t node)
 {
-	const struct kstrobe_places *places = namer->raw->places;
-	uint64_t word = namer->raw->nodes.at[node].b;
-
-	return places->names.at[kstrobe_pairs_find(&places->words, word, 0)].nr;
-}
-
-static int name_path(struct kstrobe_namer *namer, uint32_t node)
-{
+	if (kstrobe_array_extend(&namer->nodes, namer->raw->nodes.nr))
+		return -ENOMEM;
 	for (namer->path.nr = 0; !node_of(namer, node).is_named;
 	     node = (uint32_t)namer->raw->nodes.at[node].a) {
-		if (!has_names(namer, node))
+		if (!names_of(namer, node)->nr)
 			return -EAGAIN;
 		if (kstrobe_array_push(&namer->path, node))
 			return -ENOMEM;
@@ -175,21 +177,6 @@ static int name_path(struct kstrobe_namer *namer, uint32_t node)
 			return stack;
 		namer->nodes.at[node].stack = stack;
 	}
-	return 0;
-}
-
-int kstrobe_namer_name(struct kstrobe_namer *namer, struct kstrobe_bucket *bucket)
-{
-	struct kstrobe_named_node node;
-	int error = kstrobe_array_extend(&namer->nodes, namer->raw->nodes.nr) ?:
-		    name_path(namer, bucket->stack);
-
-	if (error)
-		return error;
-	node = node_of(namer, bucket->stack);
-	bucket->stack = node.stack;
-	if (node.lacks_frame && !kstrobe_cut_reason(bucket->end))
-		bucket->end = KSTROBE_END_KERNEL_CUT;
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 /* Names each distinct frame word, once. */
 #include "base/log.h"
 #include "device/device.h"
+#include "object/frames.h"
 #include "record/places.h"
 
 /* A kind of word that the module does not use */
@@ -151,15 +152,17 @@ static int note_lack_of_cfi(struct kstrobe_catalog *catalog, const struct kstrob
 
 int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry *entry)
 {
+	struct kstrobe_naming naming = {
+		entry->object, entry->path ?: KSTROBE_UNKNOWN_NAME, places->profile, &entry->strings,
+	};
 	uint32_t frames[KSTROBE_MAX_SCOPES];
 
 	if (entry->unnamed.nr && note_lack_of_cfi(places->catalog, entry) < 0)
 		return -ENOMEM;
 	for (; entry->unnamed.nr; entry->unnamed.nr--) {
 		uint32_t place = entry->unnamed.at[entry->unnamed.nr - 1];
-		int nr = kstrobe_object_name(entry->object, entry->path ?: KSTROBE_UNKNOWN_NAME,
-					     KSTROBE_FRAME_OFFSET(places->words.at[place].a),
-					     places->profile, frames);
+		int nr = kstrobe_object_name(&naming, KSTROBE_FRAME_OFFSET(places->words.at[place].a),
+					     frames);
 
 		if (nr < 0 || set_names(places, place, frames, nr))
 			return -ENOMEM;

@@ -3,6 +3,7 @@
 #ifndef KSTROBE_RECORD_PLACES_H
 #define KSTROBE_RECORD_PLACES_H
 
+#include "profile/profile.h"
 #include "record/catalog.h"
 
 /* The profile's frames for one word, outermost first: several if calls were inlined. */

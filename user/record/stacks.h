@@ -21,8 +21,10 @@ struct kstrobe_step {
 struct kstrobe_stacks {
 	struct kstrobe_places *places;
 	struct kstrobe_pairs nodes;		/* the caller's node, and a word */
+	struct kstrobe_numbers node_places;	/* beside them */
 	struct kstrobe_pairs comms;
 	DECLARE_ARRAY(struct kstrobe_step, last);	/* the user frames of the sample before */
+	int last_comm;
 };
 
 void kstrobe_stacks_deinit(struct kstrobe_stacks *stacks);

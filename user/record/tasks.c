@@ -17,32 +17,15 @@ void kstrobe_tasks_deinit(struct kstrobe_tasks *tasks)
 	kstrobe_tally_deinit(&tasks->processes);
 }
 
-static int remember(struct kstrobe_tally *tally, uint64_t a, uint64_t b, int value)
-{
-	int index = value < 0 ? value : kstrobe_tally_add(tally, a, b, 0);
-
-	if (index < 0)
-		return index;
-	tally->counts.at[index] = value;
-	return value;
-}
-
-static int recall(const struct kstrobe_tally *tally, uint64_t a, uint64_t b)
-{
-	int index = kstrobe_pairs_find(&tally->keys, a, b);
-
-	return index < 0 ? index : (int)tally->counts.at[index];
-}
-
 /* That of its first thread. If the process has gone unseen, this thread's has to do. */
 static int name_process(struct kstrobe_tasks *tasks, const struct kstrobe_sample *sample, int own)
 {
-	int fd, name = recall(&tasks->processes, sample->pid, sample->space);
+	int fd, name = kstrobe_tally_recall(&tasks->processes, sample->pid, sample->space);
 	char text[NAME_SIZE];
 	ssize_t size = 0;
 
 	if (sample->pid == sample->tid)
-		return remember(&tasks->processes, sample->pid, sample->space, own);
+		return kstrobe_tally_remember(&tasks->processes, sample->pid, sample->space, own);
 	if (name >= 0)
 		return name;
 	fd = kstrobe_open_proc(sample->pid, "comm", O_RDONLY);
@@ -51,19 +34,19 @@ static int name_process(struct kstrobe_tasks *tasks, const struct kstrobe_sample
 		close(fd);
 	}
 	name = size > 0 ? kstrobe_strings_intern(&tasks->profile->strings, text, size - 1) : own;
-	return remember(&tasks->processes, sample->pid, sample->space, name);
+	return kstrobe_tally_remember(&tasks->processes, sample->pid, sample->space, name);
 }
 
 static int name_cgroup(struct kstrobe_tasks *tasks, const struct kstrobe_sample *sample)
 {
-	int string = recall(&tasks->paths, sample->cgroup, 0);
+	int string = kstrobe_tally_recall(&tasks->paths, sample->cgroup, 0);
 	char path[PATH_MAX];
 
 	if (string < 0) {
 		bool found = kstrobe_cgroup_by_id(&tasks->cgroups, sample->cgroup, path);
 
-		string = remember(&tasks->paths, sample->cgroup, 0,
-				  kstrobe_profile_string(tasks->profile, found ? path : NULL));
+		string = kstrobe_profile_string(tasks->profile, found ? path : NULL);
+		string = kstrobe_tally_remember(&tasks->paths, sample->cgroup, 0, string);
 	}
 	if (string)
 		return string;
@@ -71,22 +54,16 @@ static int name_cgroup(struct kstrobe_tasks *tasks, const struct kstrobe_sample 
 	return kstrobe_profile_string(tasks->profile, path);
 }
 
-int kstrobe_tasks_add(struct kstrobe_tasks *tasks, const struct kstrobe_sample *sample,
-		      uint32_t comm)
+int kstrobe_tasks_describe(struct kstrobe_tasks *tasks, const struct kstrobe_sample *sample)
 {
-	uint64_t ids = (uint64_t)sample->pid << 32 | sample->tid;
-	uint64_t rest = sample->cgroup << 32 | comm;
-	int name, process, cgroup, task = recall(&tasks->known, ids, rest);
+	int name, process, cgroup;
 
-	if (task >= 0)
-		return task;
 	name = kstrobe_strings_intern(&tasks->profile->strings, sample->comm,
 				      strnlen(sample->comm, sizeof(sample->comm)));
 	process = name < 0 ? name : name_process(tasks, sample, name);
 	cgroup = name_cgroup(tasks, sample);
 	if (process < 0 || cgroup < 0)
 		return -ENOMEM;
-	task = kstrobe_profile_task(tasks->profile, &(struct kstrobe_task) {
+	return kstrobe_profile_task(tasks->profile, &(struct kstrobe_task) {
 		sample->pid, sample->tid, name, process, cgroup });
-	return remember(&tasks->known, ids, rest, task);
 }

@@ -18,8 +18,21 @@ struct kstrobe_tasks {
 
 void kstrobe_tasks_deinit(struct kstrobe_tasks *tasks);
 
-/* @comm stands for the sample's. Returns the profile's task, or -ENOMEM. */
-int kstrobe_tasks_add(struct kstrobe_tasks *tasks, const struct kstrobe_sample *sample,
-		      uint32_t comm);
+/* These return the profile's task, or -ENOMEM. */
+
+int kstrobe_tasks_describe(struct kstrobe_tasks *tasks, const struct kstrobe_sample *sample);
+
+/* Describes each only once. @comm stands for the sample's. */
+static inline int kstrobe_tasks_add(struct kstrobe_tasks *tasks,
+				    const struct kstrobe_sample *sample, uint32_t comm)
+{
+	uint64_t ids = (uint64_t)sample->pid << 32 | sample->tid;
+	uint64_t rest = sample->cgroup << 32 | comm;
+	int task = kstrobe_tally_recall(&tasks->known, ids, rest);
+
+	if (task >= 0)
+		return task;
+	return kstrobe_tally_remember(&tasks->known, ids, rest, kstrobe_tasks_describe(tasks, sample));
+}
 
 #endif

@@ -155,16 +155,22 @@ static int compare_symbols(const void *a, const void *b)
 	       COMPARE(left->name, right->name);
 }
 
-static void sort_and_drop_aliases(struct kstrobe_symbols *symbols)
+static int sort_and_drop_aliases(struct kstrobe_symbols *symbols)
 {
 	size_t i, kept = 0;
 
-	kstrobe_array_sort(symbols, compare_symbols);
+	if (kstrobe_array_sort_by_start(symbols)) {
+		symbols->nr = 0;
+		return -ENOMEM;
+	}
 	for (i = 0; i < symbols->nr; i++) {
 		if (!kept || symbols->at[i].start != symbols->at[kept - 1].start)
 			symbols->at[kept++] = symbols->at[i];
+		else if (symbols->at[i].rank < symbols->at[kept - 1].rank)
+			symbols->at[kept - 1] = symbols->at[i];
 	}
 	symbols->nr = kept;
+	return 0;
 }
 
 /* A stub for one of the file's own indirect functions is named after the resolver's symbol. */
@@ -220,10 +226,8 @@ int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *
 	struct loader loader = { symbols, image, functions };
 	int error = add_all(&loader, debug);
 
-	sort_and_drop_aliases(symbols);
-	error = error ?: add_stubs(&loader);
-	sort_and_drop_aliases(symbols);
-	return error;
+	error = sort_and_drop_aliases(symbols) ?: error ?: add_stubs(&loader);
+	return sort_and_drop_aliases(symbols) ?: error;
 }
 
 const struct kstrobe_symbol *kstrobe_symbols_at(const struct kstrobe_symbols *symbols,

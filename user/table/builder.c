@@ -11,7 +11,7 @@ void kstrobe_builder_deinit(struct kstrobe_builder *builder)
 	kstrobe_strings_deinit(&builder->rules);
 }
 
-static int too_many_rows(const struct kstrobe_builder *builder)
+int kstrobe_builder_too_many_rows(const struct kstrobe_builder *builder)
 {
 	return kstrobe_fail(-EFBIG, "its table has more than %zu rows, the limit (max-rows)",
 			    builder->max_rows);
@@ -27,10 +27,28 @@ static int intern_rule(struct kstrobe_builder *builder, const struct kstrobe_rul
 	return number;
 }
 
-int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
-			const struct kstrobe_rule *rule)
+/* The rule goes by words, since a load of a byte just stored with its neighbours is slow. */
+static inline int number_rule(struct kstrobe_builder *builder, const struct kstrobe_rule *rule,
+			      uint8_t flags)
 {
-	int number = intern_rule(builder, rule);
+	const unsigned int flags_shift = 8 * offsetof(struct kstrobe_rule, flags);
+	union kstrobe_rule_words own = { *rule };
+	struct kstrobe_recent_rule *recent;
+	uint64_t first = own.word[0] | (uint64_t)flags << flags_shift;
+
+	recent = &builder->recent[kstrobe_hash(own.word[1], first + 3 * own.word[2]) %
+				  ARRAY_SIZE(builder->recent)];
+	if (recent->key.word[0] != first || recent->key.word[1] != own.word[1] ||
+	    recent->key.word[2] != own.word[2] || recent->number_plus_one <= 0) {
+		recent->key.rule = *rule;
+		recent->key.rule.flags |= flags;
+		recent->number_plus_one = intern_rule(builder, &recent->key.rule) + 1;
+	}
+	return recent->number_plus_one - 1;
+}
+
+static __always_inline int add_row(struct kstrobe_builder *builder, uint32_t offset, int number)
+{
 	size_t nr = builder->rows.nr;
 
 	if (number < 0)
@@ -41,8 +59,27 @@ int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
 		return 0;
 	/* Rows merge across functions later, so the exact count is checked at the end. */
 	if (nr / 2 > builder->max_rows)
-		return too_many_rows(builder);
+		return kstrobe_builder_too_many_rows(builder);
 	return kstrobe_array_push(&builder->rows, (struct kstrobe_draft_row) { offset, number });
+}
+
+int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
+			const struct kstrobe_rule *rule)
+{
+	return add_row(builder, offset, number_rule(builder, rule, 0));
+}
+
+int kstrobe_builder_rows(struct kstrobe_builder *builder, const struct kstrobe_rule_row *rows,
+			 size_t nr, uint8_t flags)
+{
+	int error = 0;
+
+	for (; nr && !error; nr--, rows++) {
+		uint8_t own_flags = rows->rule.kind >= KSTROBE_RULE_OFFSET ? flags : 0;
+
+		error = add_row(builder, rows->offset, number_rule(builder, &rows->rule, own_flags));
+	}
+	return error;
 }
 
 int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
@@ -57,21 +94,15 @@ int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
 		builder->rows.at[first].offset, end, first, builder->rows.nr - first, origin });
 }
 
-static int compare_spans(const void *a, const void *b)
-{
-	const struct kstrobe_span *left = a, *right = b;
-
-	return COMPARE(left->start, right->start) ?: COMPARE(left->first_row, right->first_row);
-}
-
-void kstrobe_builder_settle(struct kstrobe_builder *builder)
+int kstrobe_builder_settle(struct kstrobe_builder *builder)
 {
 	struct kstrobe_span *spans = builder->spans.at;
 	size_t i, kept = 0;
 
 	if (builder->nr_settled == builder->spans.nr)
-		return;
-	kstrobe_array_sort(&builder->spans, compare_spans);
+		return 0;
+	if (kstrobe_array_sort_by_start(&builder->spans))
+		return -ENOMEM;
 	for (i = 0; i < builder->spans.nr; i++) {
 		if (kept && spans[kept - 1].start == spans[i].start)
 			continue;
@@ -81,6 +112,7 @@ void kstrobe_builder_settle(struct kstrobe_builder *builder)
 	}
 	builder->spans.nr = kept;
 	builder->nr_settled = kept;
+	return 0;
 }
 
 bool kstrobe_builder_covers(const struct kstrobe_builder *builder, uint32_t offset)
@@ -99,7 +131,7 @@ struct layout {
 	uint32_t last_rule;
 };
 
-static void put_row(struct layout *layout, uint32_t offset, uint32_t rule)
+static inline void put_row(struct layout *layout, uint32_t offset, uint32_t rule)
 {
 	struct kstrobe_table_header *header = layout->header;
 	uint32_t page = (offset >> KSTROBE_TABLE_PAGE_SHIFT) - header->first_page;
@@ -161,7 +193,8 @@ int kstrobe_builder_finish(struct kstrobe_builder *builder, struct kstrobe_table
 
 	if (none < 0)
 		return none;
-	kstrobe_builder_settle(builder);
+	if (kstrobe_builder_settle(builder))
+		return -ENOMEM;
 	if (builder->spans.nr) {
 		header.first_page = builder->spans.at[0].start >> KSTROBE_TABLE_PAGE_SHIFT;
 		header.nr_pages = (builder->spans.at[builder->spans.nr - 1].end >>
@@ -186,6 +219,6 @@ int kstrobe_builder_finish(struct kstrobe_builder *builder, struct kstrobe_table
 	layout.rows = layout.index + header.nr_pages + 1;
 	put_spans(builder, &layout, none);
 	if (table->data->nr_rows > builder->max_rows)
-		return too_many_rows(builder);
+		return kstrobe_builder_too_many_rows(builder);
 	return list_functions(builder, table);
 }

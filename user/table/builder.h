@@ -18,6 +18,23 @@ struct kstrobe_draft_row {
 	uint32_t offset, rule;
 };
 
+struct kstrobe_rule_row {
+	struct kstrobe_rule rule;
+	uint32_t offset;
+};
+
+union kstrobe_rule_words {
+	struct kstrobe_rule rule;
+	uint64_t word[3];
+};
+
+_Static_assert(sizeof(struct kstrobe_rule) == 3 * sizeof(uint64_t), "a rule is three words");
+
+struct kstrobe_recent_rule {
+	union kstrobe_rule_words key;
+	int number_plus_one;
+};
+
 struct kstrobe_builder {
 	struct kstrobe_image *image;
 	const struct kstrobe_machine *machine;
@@ -27,6 +44,7 @@ struct kstrobe_builder {
 	DECLARE_ARRAY(struct kstrobe_draft_row, rows);
 	size_t first_open_row;
 	struct kstrobe_strings rules;
+	struct kstrobe_recent_rule recent[512];	/* by hash; a few rules make up most rows */
 };
 
 void kstrobe_builder_deinit(struct kstrobe_builder *builder);
@@ -34,12 +52,17 @@ void kstrobe_builder_deinit(struct kstrobe_builder *builder);
 /* Adds to the next function. Offsets do not decrease, and the last at one offset holds. */
 int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
 			const struct kstrobe_rule *rule);
+/* Likewise. Each rule that finds a caller gains @flags. */
+int kstrobe_builder_rows(struct kstrobe_builder *builder, const struct kstrobe_rule_row *rows,
+			 size_t nr, uint8_t flags);
+/* Returns -EFBIG, with a message. */
+int kstrobe_builder_too_many_rows(const struct kstrobe_builder *builder);
 /* Makes a function of the rows since the last, from the first of them up to @end. */
 int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
 			  enum kstrobe_rule_origin origin);
 
 /* Sorts the functions so far. Of two that overlap, the first ends where the second starts. */
-void kstrobe_builder_settle(struct kstrobe_builder *builder);
+int kstrobe_builder_settle(struct kstrobe_builder *builder);
 /* Whether a settled function holds @offset. */
 bool kstrobe_builder_covers(const struct kstrobe_builder *builder, uint32_t offset);
 

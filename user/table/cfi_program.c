@@ -15,6 +15,9 @@ struct run {
 	uint64_t address;		/* of the function */
 	struct kstrobe_extent extent;
 	uint64_t location;		/* within the function */
+	/* The last row's. Most instructions leave it as it is, but for the CFA's offset. */
+	struct kstrobe_rule rule;
+	bool rule_holds;
 	bool saves_others;
 	bool lost;			/* an instruction was not understood */
 };
@@ -60,39 +63,55 @@ uint64_t kstrobe_cfi_pointer(const struct kstrobe_cfi_section *section, struct k
 	}
 }
 
-static int push_row(struct run *run, uint64_t location, const struct kstrobe_rule *rule)
+static inline int push_row(struct run *run, uint64_t location, int32_t cfa_offset)
 {
 	struct kstrobe_cfi_runner *runner = run->runner;
+	struct kstrobe_rule_row *row;
 
-	/* Let the builder refuse a runaway PLT before this array has grown huge. */
-	if (runner->rows.nr / 4 > runner->builder->max_rows)
-		return -EBADMSG;
-	return kstrobe_array_push(&runner->rows, (struct kstrobe_cfi_row) {
-		run->extent.start + location, *rule });
+	if (runner->rows.nr > runner->builder->max_rows)
+		return kstrobe_builder_too_many_rows(runner->builder);
+	if (kstrobe_array_reserve(&runner->rows, runner->rows.nr + 1))
+		return -ENOMEM;
+	row = &runner->rows.at[runner->rows.nr++];
+	row->offset = run->extent.start + location;
+	row->rule = run->rule;
+	row->rule.cfa_offset = cfa_offset;
+	return 0;
 }
 
 /* Each stub of the PLT gets two rows, so that the walk needs no rule that reads the pc. */
-static int push_plt_rows(struct run *run, uint64_t end, struct kstrobe_rule rule, uint8_t step)
+static int push_plt_rows(struct run *run, uint64_t end, uint8_t step)
 {
-	int32_t before_push = rule.cfa_offset;
 	uint64_t location = run->location;
 	int error = 0;
 
 	while (location < end && !error) {
 		unsigned int byte = (run->address + location) % 16;
 
-		rule.cfa_offset = before_push + (byte >= step ? 8 : 0);
-		error = push_row(run, location, &rule);
+		error = push_row(run, location, run->rule.cfa_offset + (byte >= step ? 8 : 0));
 		location += (byte < step ? step : 16) - byte;
 	}
 	return error;
 }
 
-/* Ends the current row at @location, or at the function's end. */
-static int move_to(struct run *run, uint64_t location)
+static int push_new_rule(struct run *run, uint64_t end)
 {
-	uint8_t plt_step = run->state.cfa.plt_step;
-	struct kstrobe_rule rule = { .kind = KSTROBE_RULE_UNSUPPORTED };
+	const struct kstrobe_cfi_state *state = &run->state;
+
+	if (run->lost)
+		run->rule = (struct kstrobe_rule) { .kind = KSTROBE_RULE_UNSUPPORTED };
+	else
+		kstrobe_cfi_rule(run->machine, state, &run->rule);
+	run->rule_holds = run->rule.kind == KSTROBE_RULE_OFFSET && !state->cfa.by_expression &&
+			  state->column[KSTROBE_CFI_SP].where == KSTROBE_WHERE_SAME;
+	if (state->cfa.plt_step && run->rule.kind == KSTROBE_RULE_OFFSET)
+		return push_plt_rows(run, end, state->cfa.plt_step);
+	return push_row(run, run->location, run->rule.cfa_offset);
+}
+
+/* Ends the current row at @location, or at the function's end. */
+static inline int move_to(struct run *run, uint64_t location)
+{
 	int error;
 
 	if (location < run->location)
@@ -101,17 +120,15 @@ static int move_to(struct run *run, uint64_t location)
 	if (location == run->location)
 		return 0;
 
-	if (!run->lost)
-		rule = kstrobe_cfi_rule(run->machine, &run->state);
-	if (plt_step && rule.kind == KSTROBE_RULE_OFFSET)
-		error = push_plt_rows(run, location, rule, plt_step);
+	if (run->rule_holds && !run->lost && kstrobe_cfi_fits(run->state.cfa.offset))
+		error = push_row(run, run->location, (int32_t)run->state.cfa.offset);
 	else
-		error = push_row(run, run->location, &rule);
+		error = push_new_rule(run, location);
 	run->location = location;
 	return error;
 }
 
-static int advance(struct run *run, uint64_t units)
+static inline int advance(struct run *run, uint64_t units)
 {
 	return move_to(run, run->location + units * run->cie->code_align);
 }
@@ -137,10 +154,11 @@ static struct kstrobe_cfi_place unchanged(const struct run *run, int column)
 	return (struct kstrobe_cfi_place) { 0, KSTROBE_WHERE_SAME };
 }
 
-static void set_column(struct run *run, uint64_t reg, uint8_t where, int64_t offset)
+static inline void set_column(struct run *run, uint64_t reg, uint8_t where, int64_t offset)
 {
 	int column = column_of(run, reg);
 
+	run->rule_holds &= column < 0;
 	if (column < 0)
 		run->saves_others |= reg < run->machine->nr_regs && where != KSTROBE_WHERE_SAME;
 	else if (where == KSTROBE_WHERE_SAME)
@@ -153,6 +171,7 @@ static void restore_column(struct run *run, uint64_t reg)
 {
 	int column = column_of(run, reg);
 
+	run->rule_holds &= column < 0;
 	if (column >= 0)
 		run->state.column[column] = run->cie->initial.column[column];
 }
@@ -208,6 +227,7 @@ static void define_cfa(struct run *run, uint8_t op)
 	struct kstrobe_cfa *cfa = &run->state.cfa;
 	struct kstrobe_bytes *in = &run->program;
 
+	run->rule_holds = false;
 	if (op == CFA_DEF_CFA_EXPRESSION) {
 		*cfa = kstrobe_cfi_match_cfa(run->machine, read_block(in));
 		cfa->by_expression = true;
@@ -233,7 +253,6 @@ static int run_extended(struct run *run, uint8_t op)
 	struct kstrobe_bytes *in = &run->program;
 
 	switch (op) {
-	case CFA_NOP:
 	/* The walk strips every return address, signed or not. */
 	case CFA_NEGATE_RA_STATE:
 	case CFA_NEGATE_RA_STATE_WITH_PC:
@@ -251,6 +270,7 @@ static int run_extended(struct run *run, uint8_t op)
 			return -EBADMSG;
 		return kstrobe_array_push(&runner->remembered, run->state);
 	case CFA_RESTORE_STATE:
+		run->rule_holds = false;
 		if (runner->remembered.nr)
 			run->state = runner->remembered.at[--runner->remembered.nr];
 		else
@@ -288,7 +308,9 @@ static int run_program(struct run *run)
 				   scale(run, kstrobe_read_uleb(in)));
 		else if (op >= CFA_ADVANCE_LOC)
 			error = advance(run, operand);
-		else
+		else if (op == CFA_DEF_CFA_OFFSET && !run->state.cfa.by_expression)
+			run->state.cfa.offset = (int64_t)kstrobe_read_uleb(in);
+		else if (op != CFA_NOP)
 			error = run_extended(run, op);
 	}
 	return in->bad ? -EBADMSG : error;
@@ -299,7 +321,7 @@ int kstrobe_cfi_run_cie(struct kstrobe_cfi_runner *runner, struct kstrobe_cie *c
 {
 	struct run run = {
 		.runner = runner, .machine = runner->builder->machine, .cie = cie,
-			.program = program,
+		.program = program,
 	};
 	int error;
 
@@ -317,12 +339,11 @@ int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_
 {
 	struct run run = {
 		.runner = runner, .machine = runner->builder->machine, .cie = cie,
-			.program = program,
+		.program = program,
 		.state = cie->initial, .address = address, .extent = extent,
 		.lost = cie->unsupported,
 	};
 	uint8_t flags;
-	size_t i;
 	int error;
 
 	runner->rows.nr = 0;
@@ -331,12 +352,6 @@ int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_
 	/* One flag for the whole function costs no rows. */
 	flags = (run.saves_others ? KSTROBE_RULE_SAVES_OTHERS : 0) |
 		(cie->signal ? KSTROBE_RULE_INTERRUPTS : 0);
-	for (i = 0; i < runner->rows.nr && !error; i++) {
-		struct kstrobe_cfi_row *row = &runner->rows.at[i];
-
-		if (row->rule.kind >= KSTROBE_RULE_OFFSET)
-			row->rule.flags = flags;
-		error = kstrobe_builder_row(runner->builder, row->offset, &row->rule);
-	}
-	return error ?: kstrobe_builder_close(runner->builder, extent.end, runner->section->origin);
+	return error ?: kstrobe_builder_rows(runner->builder, runner->rows.at, runner->rows.nr, flags) ?:
+	       kstrobe_builder_close(runner->builder, extent.end, runner->section->origin);
 }

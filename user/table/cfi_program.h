@@ -23,17 +23,12 @@ struct kstrobe_cie {
 	struct kstrobe_cfi_state initial;
 };
 
-struct kstrobe_cfi_row {
-	uint32_t offset;
-	struct kstrobe_rule rule;
-};
-
 /* Keeps its memory from one function to the next. */
 struct kstrobe_cfi_runner {
 	struct kstrobe_builder *builder;
 	const struct kstrobe_cfi_section *section;
 	DECLARE_ARRAY(struct kstrobe_cfi_state, remembered);
-	DECLARE_ARRAY(struct kstrobe_cfi_row, rows);
+	DECLARE_ARRAY(struct kstrobe_rule_row, rows);
 };
 
 void kstrobe_cfi_runner_deinit(struct kstrobe_cfi_runner *runner);

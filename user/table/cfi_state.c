@@ -94,18 +94,12 @@ struct kstrobe_cfi_place kstrobe_cfi_match_place(const struct kstrobe_machine *m
 	return place;
 }
 
-static bool fits(int64_t value)
-{
-	/* Leaves room for a PLT's step. */
-	return value >= INT32_MIN && value <= INT32_MAX - 8;
-}
-
-static void set_place(struct kstrobe_rule *rule, int which, const struct kstrobe_cfi_place *place,
-		      const struct kstrobe_machine *machine, bool cfa_is_sp)
+static inline void set_place(struct kstrobe_rule *rule, int which, const struct kstrobe_cfi_place *place,
+			     const struct kstrobe_machine *machine, bool cfa_is_sp)
 {
 	if (place->where == KSTROBE_WHERE_SAME)
 		return;
-	if (place->where >= KSTROBE_WHERE_LOST || !fits(place->offset) ||
+	if (place->where >= KSTROBE_WHERE_LOST || !kstrobe_cfi_fits(place->offset) ||
 	    (place->where == KSTROBE_WHERE_CFA && !cfa_is_sp) ||
 	    (place->where == KSTROBE_WHERE_REGISTER &&
 	     (uint64_t)place->offset >= machine->nr_regs)) {
@@ -116,41 +110,43 @@ static void set_place(struct kstrobe_rule *rule, int which, const struct kstrobe
 	rule->offset[which] = (int32_t)place->offset;
 }
 
-struct kstrobe_rule kstrobe_cfi_rule(const struct kstrobe_machine *machine,
-				     const struct kstrobe_cfi_state *state)
+static bool express(const struct kstrobe_machine *machine, const struct kstrobe_cfi_state *state,
+		    struct kstrobe_rule *rule)
 {
-	const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
 	const struct kstrobe_cfi_place *sp = &state->column[KSTROBE_CFI_SP];
 	bool cfa_is_sp = sp->where == KSTROBE_WHERE_SAME;
 	struct kstrobe_cfa cfa = state->cfa;
-	struct kstrobe_rule rule;
 	uint8_t ra;
-	int which;
-
-	if (state->column[KSTROBE_SAVED_RA].where == KSTROBE_WHERE_UNDEFINED)
-		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_ROOT };
 
 	/* In longjmp, the CFA is the jump buffer, and a register holds the new sp. */
 	if (sp->where == KSTROBE_WHERE_REGISTER)
 		cfa = (struct kstrobe_cfa) { .kind = KSTROBE_RULE_OFFSET, .reg = sp->offset };
 	else if (!cfa_is_sp)
-		return unsupported;
-	if (cfa.kind < KSTROBE_RULE_OFFSET || cfa.reg >= machine->nr_regs || !fits(cfa.offset))
-		return unsupported;
+		return false;
+	if (cfa.kind < KSTROBE_RULE_OFFSET || cfa.reg >= machine->nr_regs ||
+	    !kstrobe_cfi_fits(cfa.offset))
+		return false;
 
-	rule = (struct kstrobe_rule) {
+	*rule = (struct kstrobe_rule) {
 		.kind = cfa.kind,
 		.cfa_reg = cfa.reg,
 		.cfa_index = cfa.index,
 		.cfa_addend = cfa.addend,
 		.cfa_offset = (int32_t)cfa.offset,
 	};
-	for (which = 0; which < KSTROBE_NR_SAVED; which++)
-		set_place(&rule, which, &state->column[which], machine, cfa_is_sp);
+	for (int which = 0; which < KSTROBE_NR_SAVED; which++)
+		set_place(rule, which, &state->column[which], machine, cfa_is_sp);
 
-	ra = rule.where[KSTROBE_SAVED_RA];
-	if (ra == KSTROBE_WHERE_LOST ||
-	    (ra == KSTROBE_WHERE_SAME && machine->link == KSTROBE_NO_REG))
-		return unsupported;
-	return rule;
+	ra = rule->where[KSTROBE_SAVED_RA];
+	return ra != KSTROBE_WHERE_LOST &&
+	       (ra != KSTROBE_WHERE_SAME || machine->link != KSTROBE_NO_REG);
+}
+
+void kstrobe_cfi_rule(const struct kstrobe_machine *machine, const struct kstrobe_cfi_state *state,
+		      struct kstrobe_rule *rule)
+{
+	if (state->column[KSTROBE_SAVED_RA].where == KSTROBE_WHERE_UNDEFINED)
+		*rule = (struct kstrobe_rule) { .kind = KSTROBE_RULE_ROOT };
+	else if (!express(machine, state, rule))
+		*rule = (struct kstrobe_rule) { .kind = KSTROBE_RULE_UNSUPPORTED };
 }

@@ -40,8 +40,14 @@ struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
 struct kstrobe_cfi_place kstrobe_cfi_match_place(const struct kstrobe_machine *machine,
 						 struct kstrobe_bytes expression);
 
+/* Whether a rule can hold this offset, with room for a PLT's step. */
+static inline bool kstrobe_cfi_fits(int64_t offset)
+{
+	return offset >= INT32_MIN && offset <= INT32_MAX - 8;
+}
+
 /* Leaves the flags zero, and ignores @plt_step. */
-struct kstrobe_rule kstrobe_cfi_rule(const struct kstrobe_machine *machine,
-				     const struct kstrobe_cfi_state *state);
+void kstrobe_cfi_rule(const struct kstrobe_machine *machine, const struct kstrobe_cfi_state *state,
+		      struct kstrobe_rule *rule);
 
 #endif

@@ -18,6 +18,7 @@
 struct filler {
 	struct kstrobe_builder *builder;
 	const struct kstrobe_isa *isa;
+	struct kstrobe_extents gaps;
 	struct kstrobe_extents functions;	/* by symbol; these may overlap */
 	int64_t entry_point;
 	DECLARE_ARRAY(uint8_t, window);
@@ -25,18 +26,18 @@ struct filler {
 	uint64_t total, unknown;
 };
 
-static int add_function(struct filler *filler, uint64_t address, uint64_t size)
+/* The cold part of a function has a symbol too, but starts with the frame in place. */
+static int add_function(struct filler *filler, const char *name, uint64_t address, uint64_t size)
 {
 	struct kstrobe_extent extent;
 
 	if (!address ||
 	    !kstrobe_image_code_extent(filler->builder->image, address, size, &extent) ||
-	    kstrobe_builder_covers(filler->builder, extent.start))
+	    !kstrobe_extent_find(&filler->gaps, extent.start) || strstr(name, ".cold"))
 		return 0;
 	return kstrobe_array_push(&filler->functions, extent);
 }
 
-/* The cold part of a function has a symbol too, but starts with the frame in place. */
 static int add_symbols(struct filler *filler, struct kstrobe_image *image, uint32_t type)
 {
 	struct kstrobe_symtab symtab;
@@ -46,8 +47,8 @@ static int add_symbols(struct filler *filler, struct kstrobe_image *image, uint3
 	for (i = 0; i < symtab.nr; i++) {
 		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
 
-		if (kstrobe_symbol_is_function(&symbol) && !strstr(symbol.name, ".cold") &&
-		    add_function(filler, symbol.address, symbol.size))
+		if (kstrobe_symbol_is_function(&symbol) &&
+		    add_function(filler, symbol.name, symbol.address, symbol.size))
 			return -ENOMEM;
 	}
 	return 0;
@@ -65,13 +66,12 @@ static int find_functions(struct filler *filler, struct kstrobe_image *debug)
 		filler->entry_point = entry.start;
 
 	kstrobe_dynamic_init(&dynamic, image);
-	if (add_function(filler, kstrobe_dynamic_value(&dynamic, DT_INIT), 0) ||
-	    add_function(filler, kstrobe_dynamic_value(&dynamic, DT_FINI), 0) ||
+	if (add_function(filler, "", kstrobe_dynamic_value(&dynamic, DT_INIT), 0) ||
+	    add_function(filler, "", kstrobe_dynamic_value(&dynamic, DT_FINI), 0) ||
 	    add_symbols(filler, image, SHT_DYNSYM) || add_symbols(filler, image, SHT_SYMTAB) ||
 	    (debug && add_symbols(filler, debug, SHT_SYMTAB)))
 		return -ENOMEM;
-	kstrobe_array_sort(&filler->functions, kstrobe_extent_compare);
-	return 0;
+	return kstrobe_array_sort_by_start(&filler->functions);
 }
 
 /* Gaps come in order and most are tiny, so the file is read a window at a time. */
@@ -163,18 +163,24 @@ static int solve_gap(struct filler *filler, struct kstrobe_extent gap, const uin
 	return error;
 }
 
-static int fill_gap(struct filler *filler, uint32_t start, uint32_t end)
+static int add_gap(struct filler *filler, uint32_t start, uint32_t end)
 {
 	uint32_t misaligned = -start & ((1U << filler->isa->shift) - 1);
-	struct kstrobe_extent gap = { start + misaligned, end };
-	uint32_t size = gap.end - gap.start;
-	const uint8_t *code;
-	int error;
+	uint32_t size = end - start - misaligned;
 
 	if (end <= start || end - start <= misaligned || filler->builder->image->lacks_code ||
 	    (start > THOROUGH_SIZE && size < FUNCTION_ALIGN &&
 	     (size == 1 || !(end % FUNCTION_ALIGN))))
 		return 0;
+	return kstrobe_array_push(&filler->gaps, (struct kstrobe_extent) { start + misaligned, end });
+}
+
+static int fill_gap(struct filler *filler, struct kstrobe_extent gap)
+{
+	uint32_t size = gap.end - gap.start, end = gap.end;
+	const uint8_t *code;
+	int error;
+
 	if (filler->total > MAX_TOTAL) {
 		filler->unknown += size;
 		return 0;
@@ -194,7 +200,17 @@ static int fill_gap(struct filler *filler, uint32_t start, uint32_t end)
 }
 
 /* New functions go behind the settled ones, which stay as they are. */
-static int fill_gaps(struct filler *filler, const struct kstrobe_extents *code)
+static int fill_gaps(struct filler *filler)
+{
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < filler->gaps.nr && !error; i++)
+		error = fill_gap(filler, filler->gaps.at[i]);
+	return error;
+}
+
+static int find_gaps(struct filler *filler, const struct kstrobe_extents *code)
 {
 	const struct kstrobe_builder *builder = filler->builder;
 	size_t i, span = 0;
@@ -210,7 +226,7 @@ static int fill_gaps(struct filler *filler, const struct kstrobe_extents *code)
 				span++;
 			if (span < builder->nr_settled)
 				next = builder->spans.at[span];
-			error = fill_gap(filler, at, MIN(next.start, end));
+			error = add_gap(filler, at, MIN(next.start, end));
 			at = next.end;
 		}
 	}
@@ -224,11 +240,12 @@ int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *deb
 	struct kstrobe_extents code = { 0 };
 	int error;
 
-	error = kstrobe_image_code(builder->image, &code) ?: find_functions(&filler, debug) ?:
-		fill_gaps(&filler, &code);
+	error = kstrobe_image_code(builder->image, &code) ?: find_gaps(&filler, &code) ?:
+		find_functions(&filler, debug) ?: fill_gaps(&filler);
 	*unknown += filler.unknown;
 	free(code.at);
 	free(filler.functions.at);
+	free(filler.gaps.at);
 	free(filler.window.at);
 	return error;
 }
@@ -237,13 +254,15 @@ int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_e
 {
 	static const struct kstrobe_rule none = { .kind = KSTROBE_RULE_NONE };
 	struct filler filler = {
-		builder, kstrobe_isa_find(builder->machine), { &function, 1, 1 }, .entry_point = -1,
+		builder, kstrobe_isa_find(builder->machine), .functions = { &function, 1, 1 },
+		.entry_point = -1,
 	};
 	/* Of two functions with one start the first holds, so this is only a fallback. */
-	int error = fill_gap(&filler, function.start, function.end) ?:
+	int error = add_gap(&filler, function.start, function.end) ?: fill_gaps(&filler) ?:
 		    kstrobe_builder_row(builder, function.start, &none) ?:
 		    kstrobe_builder_close(builder, function.end, KSTROBE_FROM_CODE);
 
+	free(filler.gaps.at);
 	free(filler.window.at);
 	return error;
 }

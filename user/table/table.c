@@ -55,8 +55,8 @@ static int build(struct kstrobe_builder *builder, const struct kstrobe_table_inp
 	if (!table)
 		return kstrobe_no_memory();
 	for (origin = 0; origin < KSTROBE_NR_ORIGINS && !error; origin++) {
-		kstrobe_builder_settle(builder);
-		if (input->origins & 1U << origin)
+		error = kstrobe_builder_settle(builder);
+		if (!error && input->origins & 1U << origin)
 			error = add_origin(builder, input, origin, table);
 	}
 	error = error ?: kstrobe_builder_finish(builder, table);

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The containers, against plain ways to do the same. */
+#include "base/intern.h"
+#include "lib/test.h"
+
+/* The end stands for an item's place before the sort. */
+static int by_start_then_place(const void *a, const void *b)
+{
+	const struct kstrobe_extent *left = a, *right = b;
+
+	return COMPARE(left->start, right->start) ?: COMPARE(left->end, right->end);
+}
+
+TEST(sorting_by_start_is_stable_and_a_rank_counts)
+{
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 300; round++) {
+		uint32_t mask = UINT32_MAX >> next_random(&seed) % 32, nr = next_random(&seed) % 70;
+		struct kstrobe_extent items[70], expected[70];
+		struct kstrobe_extents array = { items, nr, nr };
+		uint32_t i, key = next_random(&seed) & mask, rank = 0;
+
+		for (i = 0; i < nr; i++)
+			items[i].start = next_random(&seed) & mask;
+		for (i = 0; i < nr; i++)
+			items[i].end = i;
+		/* Part of it may be in order already. */
+		qsort(items, next_random(&seed) % (nr + 1), sizeof(*items), by_start_then_place);
+		qsort(memcpy(expected, items, sizeof(items)), nr, sizeof(*items), by_start_then_place);
+
+		ASSERT_EQ(0, kstrobe_array_sort_by_start(&array));
+		ASSERT_EQ(0, memcmp(expected, items, nr * sizeof(*items)));
+		for (i = 0; i < nr; i++)
+			rank += items[i].start <= key;
+		ASSERT_EQ(rank, kstrobe_array_rank(&array, start, key));
+	}
+}
+
+TEST(a_tree_numbers_its_nodes_as_a_plain_set_does)
+{
+	struct kstrobe_pairs tree = { 0 }, plain = { 0 };
+	uint64_t seed = 2;
+
+	for (int path = 0; path < 3000; path++) {
+		uint32_t parent = UINT32_MAX;
+
+		for (int depth = next_random(&seed) % 12; depth >= 0; depth--) {
+			uint64_t label = next_random(&seed) % 3;
+			int node = kstrobe_pairs_find_child(&tree, parent, label);
+
+			if (node < 0)
+				node = kstrobe_pairs_add_child(&tree, parent, label);
+			ASSERT_EQ(kstrobe_pairs_intern(&plain, parent, label), node);
+			parent = node;
+		}
+	}
+	EXPECT_LT(tree.nr_slotted, tree.nr / 2);
+	kstrobe_pairs_deinit(&tree);
+	kstrobe_pairs_deinit(&plain);
+}
+
+TEST(strings_of_any_size_stay_where_they_are)
+{
+	static char text[200000];
+	struct kstrobe_strings strings = { 0 };
+	const char *first;
+	size_t size;
+
+	memset(text, 'x', sizeof(text));
+	ASSERT_EQ(0, kstrobe_strings_add(&strings, "first"));
+	first = kstrobe_strings_get(&strings, 0);
+	for (size = 0; size < sizeof(text); size += size / 8 + 1) {
+		int number = (size % 2 ? kstrobe_strings_append : kstrobe_strings_intern)(&strings, text, size);
+
+		ASSERT_EQ(strings.copies.nr - 1, number);
+		ASSERT_EQ(size, strlen(kstrobe_strings_get(&strings, number)));
+		ASSERT_EQ(0, (uintptr_t)kstrobe_strings_get(&strings, number) % sizeof(uint64_t));
+	}
+	EXPECT_EQ(0, kstrobe_strings_add(&strings, "first"));
+	EXPECT_EQ(3, kstrobe_strings_add(&strings, "xx"));
+	EXPECT_EQ(first, kstrobe_strings_get(&strings, 0));
+	kstrobe_strings_deinit(&strings);
+}
+
+TEST_MAIN
