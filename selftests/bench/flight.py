@@ -54,7 +54,7 @@ def main() -> None:
         print(f"flight: quarter {index}: at most {memory} kB in the recorder, {allocations} allocations in the module")
     if caught < 0.9 * RATE * SPIKE_SECONDS:
         sys.exit("the window misses the spike")
-    if any(last > 1.25 * first for first, last in zip(quarters[0], quarters[-1])):
+    if any(last > 1.03 * first for first, last in zip(quarters[0], quarters[-1])):
         sys.exit("memory grew")
 
 

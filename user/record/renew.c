@@ -6,9 +6,10 @@
 #include "base/log.h"
 #include "record/recorder.h"
 
-#define LEAST_ITEMS	50000
-/* Naming everything again is not cheap. */
+/* Naming everything again is not cheap, so only this many items bring it on early. */
+#define MANY_ITEMS	50000
 #define LEAST_INTERVAL	(5 * NSEC_PER_SEC)
+#define USUAL_INTERVAL	(60 * NSEC_PER_SEC)
 
 /* What is left of the old, while the new is filled */
 struct past {
@@ -164,14 +165,22 @@ static int start_afresh(struct kstrobe_recorder *recorder, struct past *past,
 	return error;
 }
 
+static bool is_due(const struct kstrobe_recorder *recorder, uint64_t now)
+{
+	uint64_t age = now - (recorder->renewed ?: recorder->profile->start);
+	size_t items = count_items(recorder);
+
+	return items > 2 * recorder->renewed_items &&
+	       age >= (items < MANY_ITEMS ? USUAL_INTERVAL : LEAST_INTERVAL);
+}
+
 int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now)
 {
 	struct past past = { recorder->profile };
 	struct kstrobe_profile *profile;
 	int error;
 
-	if (count_items(recorder) < MAX(2 * recorder->renewed_items, LEAST_ITEMS) ||
-	    now - recorder->renewed < LEAST_INTERVAL || recorder->ledger.pending.nr ||
+	if (!is_due(recorder, now) || recorder->ledger.pending.nr ||
 	    recorder->ledger.buckets.keys.nr)
 		return 0;
 	error = kstrobe_places_name_files(&recorder->places) ?: name_edges(recorder, false);
