@@ -15,6 +15,8 @@
 #define MAX_RATE	100000		/* the kernel's timer goes no faster */
 #define MAX_CPU_SHARE	90
 #define MAX_CPUS_SIZE	SZ_4K
+/* The recorder needs some twenty bytes to compile a row, and must not take all that a board has. */
+#define RAM_PER_ROW	128
 
 static u64 ram_bytes(void)
 {
@@ -38,7 +40,7 @@ void kstrobe_config_defaults(struct kstrobe_ioc_config *config)
 	config->wakeup_bytes = config->wakeup_bytes ?: config->ring_size / 4;
 	config->max_ranges = config->max_ranges ?: 16384;
 	config->max_files = config->max_files ?: 32768;
-	config->max_rows = config->max_rows ?: 16000000;
+	config->max_rows = config->max_rows ?: min(ram_bytes() / RAM_PER_ROW, 16000000ULL);
 	config->max_rate = config->max_rate ?: 25000;
 	config->cpu_share = config->cpu_share ?: 25;
 	config->table_bytes = config->table_bytes ?: ram_bytes() / 16;

@@ -10,7 +10,7 @@ static const char help[] =
 "      --stack-copy SIZE    stack kept while a table compiles (32K)\n"
 "      --ring-size SIZE     buffer for each CPU (up to 4M)\n"
 "      --table-memory SIZE  kernel memory for tables (1/16 of RAM)\n"
-"      --max-rows N         rows in one table (16000000)\n"
+"      --max-rows N         rows in one table (by RAM, up to 16000000)\n"
 "      --max-ranges N       executable mappings in one process (16384)\n"
 "      --max-files N        mapped files at one time (32768)\n"
 "      --max-rate HZ        the highest -F (25000)\n"
