@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,17 @@ static void scratch_destroy(void)
 		shell("rm -rf %s", directory);
 }
 
+/* Wrappers came with Linux 4.17 on x86_64, and 4.19 on arm64. */
+static const char *syscall_prefix(void)
+{
+	struct utsname system;
+
+	uname(&system);
+	if (!strcmp(system.machine, "x86_64"))
+		return strverscmp(system.release, "4.17") < 0 ? "sys_" : "__x64_sys_";
+	return strverscmp(system.release, "4.19") < 0 ? "sys_" : "__arm64_sys_";
+}
+
 void scratch_create(void)
 {
 	char *program = realpath("/proc/self/exe", NULL);
@@ -33,6 +45,7 @@ void scratch_create(void)
 		err(1, "cannot make a scratch directory");
 	setenv("TESTS", dirname(dirname(program)), 1);
 	setenv("W", text_of("%s/workloads", getenv("TESTS")), 1);
+	setenv("SYSCALL_PREFIX", syscall_prefix(), 1);
 	free(program);
 	owner = getpid();
 	atexit(scratch_destroy);

@@ -13,7 +13,7 @@
 
 /*
  * Moves to a new directory, which goes when the program exits. It sets $W to the
- * installed workloads, and $TESTS to the directory above them.
+ * installed workloads, $TESTS to the directory above them, and $SYSCALL_PREFIX.
  */
 void scratch_create(void);
 

@@ -33,11 +33,13 @@ bool has_feature(uint64_t feature);
 
 #ifdef __x86_64__
 #define ON_X86 true
-#define SYSCALL_PREFIX "__x64_sys_"
 #else
 #define ON_X86 false
-#define SYSCALL_PREFIX "__arm64_sys_"
 #endif
+
+/* How a system call's function starts, for a command and for a pattern. It varies with the kernel. */
+#define SYSCALL_PREFIX	"${SYSCALL_PREFIX}"
+#define ANY_SYSCALL	"[_a-z0-9]*[sS]y[sS]_"
 
 /* The next record, valid until the next call; NULL if there is none. */
 const struct kstrobe_record *next_record(int fd);

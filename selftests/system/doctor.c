@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe doctor tells what works, and how to mend the rest. */
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 #define KPROBES "/sys/kernel/debug/kprobes/enabled"
@@ -12,7 +13,9 @@ TEST(a_healthy_machine_passes)
 	EXPECT_FILE("output", "\nvermagic +ok +built for [0-9]");
 	EXPECT_FILE("output", FIRES("cpu-clock") ".*page-faults +ok");
 	EXPECT_FILE("output", access(KPROBES, F_OK) ? "\nkprobe +absent +[^\n]*CONFIG_KPROBES" :
-		    FIRES("kprobe") "kretprobe +ok.*tracepoint +ok.*uprobe +ok.*uretprobe +ok.*off-cpu +ok");
+		    FIRES("kprobe") "kretprobe +ok.*tracepoint +ok.*off-cpu +ok");
+	EXPECT_FILE("output", has_feature(KSTROBE_FEATURE_UPROBE) ? FIRES("uprobe") "uretprobe +ok" :
+		    "\nuprobe +absent +[^\n]*CONFIG_UPROBES");
 }
 
 TEST(each_fault_has_its_cure)

@@ -36,8 +36,8 @@ TEST(ten_thousand_calls_are_ten_thousand_whole_stacks)
 		     " -e tracepoint:syscalls:sys_enter_getppid -e uprobe:own,uretprobe:own"
 		     " -o out.txt -- $W/probed counted");
 	EXPECT_COUNT(10000, all,
-		     UNDER("kprobe:" GETPPID) "counted;getppid;" KERNEL "+[^;]*sys_getppid_[^;]*$");
-	EXPECT_COUNT(10000, all, UNDER("kretprobe:" GETPPID) "counted;getppid;" KERNEL "+[^;]*sys_getppid_[^;]*$");
+		     UNDER("kprobe:" ANY_SYSCALL "getppid") "counted;getppid;" KERNEL "+[^;]*sys_getppid_[^;]*$");
+	EXPECT_COUNT(10000, all, UNDER("kretprobe:" ANY_SYSCALL "getppid") "counted;getppid;" KERNEL "+[^;]*sys_getppid_[^;]*$");
 	EXPECT_COUNT(10000, all, UNDER("tracepoint:syscalls:sys_enter_getppid") "counted;getppid");
 	EXPECT_COUNT(10000, all, UNDER("uprobe:own") "counted;own$");
 	EXPECT_COUNT(10000, all, UNDER("uretprobe:own") "counted;own$");
@@ -117,7 +117,7 @@ TEST(a_kernel_function_by_its_plain_name_and_at_an_offset)
 TEST(a_kernel_source_line)
 {
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	ASSERT_EQ(0, shell("printf '\nlong " GETPPID "(void) { return 1; }\n' >sys.c\n"
+	ASSERT_EQ(0, shell("printf '\nlong %%s(void) { return 1; }\n' " GETPPID " >sys.c\n"
 			   "id=$(od -An -v -tx1 /sys/kernel/notes | tr -dc 0-9a-f |"
 			   " grep -oP '1400000003000000474e5500\\K.{40}')\n"
 			   "gcc -O2 -g -c sys.c && ld -shared --build-id=0x$id -o vmlinux sys.o &&"
@@ -172,10 +172,10 @@ TEST(a_kretprobe_on_a_caller_never_misnames_it)
 	const struct recording *run;
 
 	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
-	run = record("-e kretprobe:ksys_read,kretprobe:vfs_read,kprobe:read_zero -- "
+	run = record("-e 'kretprobe:/^(ksys|sys|vfs)_read$/' -e 'kprobe:/^read_(iter_)?zero$/' -- "
 		     "dd if=/dev/zero of=/dev/null bs=1 count=50");
-	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, "kprobe:read_zero", "^dd;\\[kprobe.*;"
-			       "(do_syscall_64|" SYSCALL_PREFIX "read)_\\[k\\];ksys_read_\\[k\\];vfs_read_\\[k\\];"
+	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, "kprobe:read_(iter_)?zero", "^dd;\\[kprobe.*;"
+			       "(do_syscall_64|" ANY_SYSCALL "read)_\\[k\\];ksys_read_\\[k\\];vfs_read_\\[k\\];"
 			       "read_zero_\\[k\\]$|" CUT("kernel stack") ".*kretprobe_trampoline",
 			       1000));
 }
@@ -254,9 +254,9 @@ TEST(a_pattern_goes_on_past_what_is_refused)
 	const struct recording *run;
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	run = record("-e 'kprobe:/^(notify_die|vfs_write|" GETPPID ")$/' -- $W/probed counted 20");
+	run = record("-e 'kprobe:/^(notify_die|vfs_write|'" GETPPID "')$/' -- $W/probed counted 20");
 	EXPECT_SAYS(run, "warning: cannot put a kprobe on notify_die");
-	EXPECT_COUNT(20, run, UNDER("kprobe:" GETPPID) "counted;getppid;");
+	EXPECT_COUNT(20, run, UNDER("kprobe:" ANY_SYSCALL "getppid") "counted;getppid;");
 }
 
 TEST(list_shows_what_would_match)
@@ -297,7 +297,7 @@ static void expect_progress(TEST_CONTEXT, const char *events)
 
 TEST(probes_on_hot_paths_and_on_what_we_call)
 {
-	NEEDS_ALL_PROBES();
+	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
 	expect_progress(_metadata,
 			"-e 'kprobe:/^(" HOT ")$/' -e sched:sched_switch -e 'kmem:k*alloc'");
 	expect_progress(_metadata, "-e 'kretprobe:/^(" HOT ")$/' --off-cpu");
@@ -306,7 +306,7 @@ TEST(probes_on_hot_paths_and_on_what_we_call)
 /* With a PMU, and on some arm64 kernels, these samples are NMIs. */
 TEST(a_hardware_counter_interrupts_probes)
 {
-	NEEDS_ALL_PROBES();
+	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	if (record("-e cycles true")->status)
 		SKIP(return, "no-pmu");
 	expect_progress(_metadata, "-e cycles -e 'kprobe:/^(" HOT ")$/'");

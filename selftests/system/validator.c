@@ -5,6 +5,7 @@
 #include "lib/test.h"
 
 #define GETPPID	SYSCALL_PREFIX "getppid"
+#define PRINTED	ANY_SYSCALL "getppid"
 #define CALLS	" -- $W/probed counted 25"
 /* Nothing in a guest calls it. */
 #define IDLE	SYSCALL_PREFIX "sethostname"
@@ -21,10 +22,10 @@ TEST(an_entry_and_a_return_are_verified_by_their_hits)
 	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
 	run = check(GETPPID CALLS);
 	EXPECT_EQ(0, run->status);
-	EXPECT_PRINTS("^SITE " ROW "\n" GETPPID "\\+0x0 +[0-9a-f]+ +armed +(breakpoint|optimized|ftrace)" ROW
-		      " 25 +0  verified\n" GETPPID "%return " ROW " 25 +0  verified\n$");
+	EXPECT_PRINTS("^SITE " ROW "\n" PRINTED "\\+0x0 +[0-9a-f]+ +armed +(breakpoint|optimized|ftrace)" ROW
+		      " 25 +0  verified\n" PRINTED "%return " ROW " 25 +0  verified\n$");
 	EXPECT_SAYS(run,
-		    "^kstrobe: arming " GETPPID "\\+0x0\nkstrobe: arming " GETPPID "%return\n");
+		    "^kstrobe: arming " PRINTED "\\+0x0\nkstrobe: arming " PRINTED "%return\n");
 	EXPECT_EQ(1, check(GETPPID " -- sh -c '$W/probed counted 1; exit 3'")->status);
 }
 
@@ -32,7 +33,7 @@ TEST(a_site_with_no_hits_is_not_verified)
 {
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	EXPECT_EQ(4, check("--tap --entry " GETPPID " " IDLE CALLS)->status);
-	EXPECT_PRINTS("\nok 1 " GETPPID "\\+0x0 verified\n.*\nok 2 " IDLE "\\+0x0 unhit # SKIP\n");
+	EXPECT_PRINTS("\nok 1 " PRINTED "\\+0x0 verified\n.*\nok 2 " ANY_SYSCALL "sethostname\\+0x0 unhit # SKIP\n");
 }
 
 #define REFUSED " notify_die no_such_function vfs_read+2 " GETPPID CALLS
@@ -72,17 +73,18 @@ TEST(hidden_addresses_do_not_matter)
 	EXPECT_EQ(0, run_recording("sysctl=/proc/sys/kernel/kptr_restrict; old=$(cat $sysctl); echo 2 >$sysctl\n"
 				   "kstrobe probe-check --every-insn " GETPPID CALLS " && " RECORD " -e kprobe:"
 				   GETPPID CALLS "; status=$?; echo $old >$sysctl; exit $status")->status);
-	EXPECT_PRINTS("(" GETPPID ROW " 25 +0  verified\n){3}");
+	EXPECT_PRINTS("(" PRINTED ROW " 25 +0  verified\n){3}");
 	EXPECT_EQ(0, shell("grep -q 'sys_getppid_.k. 25$' out.folded"));
 }
 
 TEST(the_self_test_passes)
 {
 	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
-	NEEDS_FEATURE(UPROBE, "no-uprobes");
 	EXPECT_EQ(0, check("--self-test")->status) shell("grep -v ' verified' output >&2; tail -n 1 messages >&2");
-	EXPECT_PRINTS("\nkprobe/literal_loads " ROW "verified.*\nuprobe/literal_loads " ROW "verified.*"
+	EXPECT_PRINTS("\nkprobe/literal_loads " ROW "verified.*"
 		      "\nkprobe/refused " ROW " [1-9][0-9]? rightly refused.*\nkprobe/arming_under_load " ROW "verified");
+	if (has_feature(KSTROBE_FEATURE_UPROBE))
+		EXPECT_PRINTS("\nuprobe/literal_loads " ROW "verified");
 	EXPECT_NE(0, access("/sys/module/kstrobe_probetest", F_OK));
 }
 
