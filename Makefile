@@ -74,7 +74,10 @@ bundle: module
 deb:
 	@tools/deb $(O)/deb
 
-demo test lint bench fuzz stress:
+bench:
+	@tools/bench $(if $(HERE),--here)
+
+demo test lint fuzz stress:
 	@tools/$@
 
 test-all:
@@ -95,7 +98,7 @@ help:
 	@echo 'test-all run every suite on every kernel'
 	@echo 'stress   ten minutes of storms on each debug kernel'
 	@echo 'lint     run the linters'
-	@echo 'bench    measure cost and wholeness beside perf'
+	@echo 'bench    measure cost beside perf, in guests or with HERE=1 on this machine'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX LIBDIR DESTDIR V'

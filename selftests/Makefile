@@ -48,7 +48,9 @@ $(TESTS): $(OUT)/%: %.c $(OUT)/lib/helpers.a
 	$(call show,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(TEST_CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) -o $@ $< \
-		$(OUT)/lib/helpers.a $(O)/libkstrobe.a $(CLI_LIBS) $(LIBS)
+		$(OUT)/lib/helpers.a $(O)/libkstrobe.a $(CLI_LIBS) $(LIBS) $(PEER_LIBS)
+
+$(OUT)/bench/unwinder: PEER_LIBS := -lunwind-generic
 
 $(SCRIPTS): $(OUT)/%: %
 	@mkdir -p $(@D)

@@ -1,88 +1,81 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""The whole cost of a sample of deep, beside perf's: the slowdown of a fixed job, by sample.
+"""The whole cost of a sample, beside perf's: interrupt, kernel, recorder and file.
 
-It runs on one CPU, so the recorder's work slows the job too. Under "tools/vm --icount", a
-nanosecond is an instruction.
+usage: cost.py [PART]...
 """
 
+import os
 import pathlib
-import re
-import subprocess
-import sys
-import tempfile
+import platform
 
-WORKLOADS = pathlib.Path(__file__).resolve().parent.parent / "workloads"
-RATE = "9999"
-LIMIT = 1.2
-MOST_BYTES = 16
-# Long enough to wrap kstrobe's ring, of 4 MiB at the most, ten times
-JOB_NS = 12.5e9
+import lab
+
+CLOCK = ("-e", "cpu-clock", "-F", lab.RATE)
+FAST_CLOCK = ("-e", "cpu-clock", "-F", "24999")
+DWARF = ("--call-graph", "dwarf", "-m", "32M")
+DEEP = r";_start;.*;h3;.*;a0;leaf"
+GETPPID = "__x64_sys_getppid" if platform.machine() == "x86_64" else "__arm64_sys_getppid"
 
 
-def run(*command: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["taskset", "-c", "0", *command], check=True, capture_output=True, text=True)
+def deep() -> bool:
+    def job(program: str, seconds: float) -> lab.Job:
+        return lab.timed_job([lab.workload(program)], 20_000_000, seconds / 5, seconds)
+
+    ours = job("deep", 2.5).each_sample(lab.kstrobe(*CLOCK, whole=DEEP))
+    pointers = job("deep-fp", 2.5).each_sample(lab.perf(*CLOCK, "-g", "-m", "4M"))
+    dwarf = job("deep", 0.25).each_sample(lab.perf(*CLOCK, *DWARF, reports=True))
+    return all([
+        lab.compare("a sample of deep", ours.record, "perf record -g", pointers.record, 0.85),
+        lab.compare("a sample of deep", ours.record, "perf record, DWARF", dwarf.record, 0.4),
+        lab.compare("with its report", ours.record + ours.report, "perf, DWARF", dwarf.record + dwarf.report, 1 / 35),
+        lab.compare("its bytes", ours.size, "perf record -g", pointers.size, 16 / pointers.size),
+    ])
 
 
-def number(pattern: str, text: str) -> int:
-    match = re.search(pattern, text)
-    if not match:
-        sys.exit(f"found no {pattern} in: {text}")
-    return int(match[1])
+def against_dwarf(name: str, ours: lab.Job, theirs: lab.Job) -> bool:
+    """perf's cost does not depend on what it has seen before, so its job can be shorter."""
+    return lab.compare(f"a sample of {name}", ours.each_sample(lab.kstrobe(*FAST_CLOCK, whole=";_start;")).record,
+                       "perf record, DWARF", theirs.each_sample(lab.perf(*FAST_CLOCK, *DWARF)).record, 0.4)
 
 
-class Job:
-    def __init__(self, program: str, nanoseconds: float) -> None:
-        path, trial = str(WORKLOADS / program), 20_000_000
-        run(path, str(trial))
-        rounds = trial * nanoseconds / number(r"ns (\d+)", run(path, str(trial)).stdout)
-        self.command = [path, str(int(rounds))]
-        self.alone = number(r"ns (\d+)", run(*self.command).stdout)
-
-    def cost(self, profiler: str, output: str, samples: int, lost: bool) -> float:
-        if lost:
-            sys.exit(f"{profiler} lost samples")
-        return (number(r"ns (\d+)", output) - self.alone) / samples
+def python3() -> bool:
+    command = ["python3", lab.workload("mixed.py")]
+    return against_dwarf("python3", lab.timed_job(command, 5, 0.4, 1), lab.timed_job(command, 5, 0.05, 0.25))
 
 
-def kstrobe(job: Job, directory: str) -> tuple[float, float]:
-    """The cost of a sample, and its bytes."""
-    capture, folded = pathlib.Path(directory, "kstrobe.data"), pathlib.Path(directory, "out.folded")
-    result = run("kstrobe", "record", "-F", RATE, "-o", str(capture), "--", *job.command)
-    run("kstrobe", "report", str(capture), "-o", str(folded))
-    stacks = [line.rsplit(" ", 1) for line in folded.read_text().splitlines()]
-    whole = sum(int(count) for stack, count in stacks if re.search(r";_start;.*;h3;.*;a0;leaf", stack))
-    if whole < 0.99 * number(r"(\d+) samples", result.stderr):
-        sys.exit("the samples are not whole")
-    return (job.cost("kstrobe", result.stdout, whole, number(r"(\d+) lost", result.stderr) > 0),
-            capture.stat().st_size / whole)
+def cc1() -> bool:
+    compiler = lab.run("gcc", "-print-prog-name=cc1").output.strip()
+
+    def command(functions: int) -> list[str]:
+        source = pathlib.Path(f"{functions}.c")
+        source.write_text(lab.run("python3", lab.workload("functions.py"), str(functions)).output)
+        return [compiler, "-quiet", "-O2", "-frandom-seed=1", str(source), "-o", os.devnull]
+
+    return against_dwarf("cc1", lab.Job(command, 40, 90), lab.Job(command, 2, 8))
 
 
-def perf(job: Job, directory: str, method: str, ring: str) -> tuple[float, float]:
-    data = str(pathlib.Path(directory, "perf.data"))
-    result = run("perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-o", data, "--call-graph", method,
-                 "-m", ring, "--", *job.command)
-    stats = run("perf", "report", "--stats", "-i", data).stdout
-    samples = number(r"SAMPLE events: +(\d+)", stats)
-    return (job.cost(f"perf, by {method},", result.stdout, samples, "LOST events" in stats),
-            pathlib.Path(data).stat().st_size / samples)
+def kprobe() -> bool:
+    job = lab.Job(lambda calls: [lab.workload("deep-calls"), str(calls)], 2000, 22000)
+    ours = job.each_sample(lab.kstrobe("-e", f"kprobe:{GETPPID}", whole=DEEP + ";getppid;"))
+    events = os.open("/sys/kernel/tracing/kprobe_events", os.O_WRONLY | os.O_APPEND)
+    os.write(events, f"p:kstrobe_bench/hit {GETPPID}".encode())
+    try:
+        theirs = job.each_sample(lab.perf("-e", "kstrobe_bench:hit", "-c", "1", "-r", "1", *DWARF))
+    finally:
+        os.write(events, b"-:kstrobe_bench/hit")
+        os.close(events)
+    return lab.compare("a kprobe's hit", ours.record, "perf record, DWARF", theirs.record, 0.4)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as directory:
-        ours = kstrobe(Job("deep", JOB_NS), directory)
-        pointers = perf(Job("deep-fp", JOB_NS), directory, "fp", "4M")
-        dwarf = perf(Job("deep", JOB_NS / 10), directory, "dwarf", "16M")
+def start() -> bool:
+    def least(*command: str) -> int:
+        return min(lab.run(*command).busy for _ in range(3))
 
-    print(f"{'A sample of deep':38} {'cost':>6} {'bytes':>7}  kstrobe's ratio")
-    for name, (cost, size) in (("kstrobe record, by table", ours), ("perf record -g, with frame pointers", pointers),
-                               ("perf record --call-graph dwarf", dwarf)):
-        print(f"{name:38} {cost:6.0f} {size:7.1f}  {ours[0] / cost:.2f}")
-    if ours[0] > LIMIT * pointers[0]:
-        sys.exit(f"a sample costs more than {LIMIT} times perf's")
-    if ours[1] > MOST_BYTES:
-        sys.exit(f"a sample takes more than {MOST_BYTES} bytes")
+    nothing = least("true")
+    return lab.compare("recording true", least("kstrobe", "record", "-o", "x.folded", "--", "true") - nothing,
+                       "perf record", least("perf", "record", "-o", "perf.data", "--", "true") - nothing, 0.25)
 
 
 if __name__ == "__main__":
-    main()
+    lab.main({part.__name__: part for part in (deep, python3, cc1, kprobe, start)})

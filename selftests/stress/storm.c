@@ -66,7 +66,7 @@ static pid_t start(void (*run)(struct shared *shared), struct shared *shared)
 }
 
 /* Counts a known number of faults, in a session whose ring is too small for them. */
-static __attribute__((noinline)) void count_faults(TEST_CONTEXT, struct kstrobe_ioc_stats *sum)
+static noinline void count_faults(TEST_CONTEXT, struct kstrobe_ioc_stats *sum)
 {
 	size_t page = sysconf(_SC_PAGESIZE), i;
 	volatile char *memory = mmap(NULL, FAULTS * page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -27,6 +27,9 @@ PLUGIN := -L$(W) -lone $(call to_linker,-rpath='$$$$ORIGIN' -z$(comma)lazy)
 $(call add,deep,deep.c,-DPAD=64)
 $(call add,deep-512,deep.c,-DPAD=512)
 $(call add,deep-fp,deep.c,-fno-omit-frame-pointer)
+$(call add,deep-calls,deep.c,-DCALLS)
+$(call add,chores,chores.c)
+$(call add,pauses,pauses.c,-O1)
 $(call add,frames,frames.c handmade.S,-g)
 $(call add,frames-rows,frames.c handmade.S rows.S,-DROUND_FILE='"$(W)/round.bin"')
 $(call add,signals,signals.c)
@@ -115,7 +118,7 @@ $(W)/java: $(wildcard workloads/java/*.java) | $(W)
 		javac --release 11 -XDstringConcat=inline -Xlint:all -Werror -d $@.new $^ && mv $@.new $@
 endif
 
-COPIED := $(addprefix $(W)/,real.sh storm.sh chain.js process.c frames.c probed.c work.h)
+COPIED := $(addprefix $(W)/,real.sh storm.sh mixed.py functions.py chain.js process.c frames.c probed.c work.h)
 WORKLOADS += $(COPIED) $(W)/harness.py
 $(COPIED): $(W)/%: workloads/% | $(W)
 	$(Q)cp $< $@

@@ -5,14 +5,7 @@
 
 case $1 in
 python3)
-	exec "${@:2}" python3 -c '
-import json, re, time, zlib
-def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
-while time.process_time() < 4:
-    text = json.dumps(sorted(({"k": str(i * 7919 % 1009), "v": fib(i % 9)} for i in range(500)),
-                             key=lambda item: item["k"]))
-    zlib.compress(re.sub(r"\d+", lambda match: match[0][::-1], text).encode())
-'
+	exec "${@:2}" python3 "${0%/*}/mixed.py" 4s
 	;;
 sqlite3)
 	exec "${@:2}" sqlite3 "db.$$" "

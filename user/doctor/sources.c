@@ -35,7 +35,7 @@ static const struct source {
 };
 
 /* Does a little of all that the sources watch. */
-static __attribute__((noinline)) void exercise(void)
+static noinline void exercise(void)
 {
 	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	uint64_t until = kstrobe_now() + SPIN_TIME;
