@@ -3,6 +3,7 @@
 #include <linux/binfmts.h>
 #include <linux/ptrace.h>
 
+#include "compat/kprobes.h"
 #include "hooks.h"
 #include "probe/tracepoint.h"
 #include "ranges.h"
@@ -27,6 +28,7 @@ static int kstrobe_hook_map(struct kprobe *probe, struct pt_regs *regs)
 		kstrobe_handler_enter();
 		kstrobe_space_mapped(session_of(probe), vma);
 		kstrobe_handler_exit();
+		kstrobe_kprobe_mask_debug();
 	}
 	return 0;
 }
@@ -40,6 +42,7 @@ static int kstrobe_hook_move(struct kprobe *probe, struct pt_regs *regs)
 		kstrobe_handler_enter();
 		kstrobe_space_moved(session_of(probe), *vma);
 		kstrobe_handler_exit();
+		kstrobe_kprobe_mask_debug();
 	}
 	return 0;
 }

@@ -4,6 +4,9 @@
 #define KSTROBE_COMPAT_KPROBES_H
 
 #include <linux/kprobes.h>
+#ifdef CONFIG_ARM64
+#include <asm/daifflags.h>
+#endif
 
 #include "uapi/kstrobe_probe.h"
 
@@ -19,6 +22,30 @@
 #define KSTROBE_FAULT_IS_A_MISS 1
 #else
 #define KSTROBE_FAULT_IS_A_MISS 0
+#endif
+
+/*
+ * Before 5.3, arm64 leaves debug exceptions unmasked in a pre-handler that has hit another kprobe.
+ * The kernel then single-steps its own code, without end. DAIF_MASK came with the cure.
+ */
+#if defined(CONFIG_ARM64) && !defined(DAIF_MASK)
+#define KSTROBE_NESTED_HIT_UNMASKS 1
+
+/* For the end of a pre-handler that calls any function. Returns whether there was need. */
+static inline bool kstrobe_kprobe_mask_debug(void)
+{
+	bool was_unmasked = !(read_sysreg(daif) & PSR_D_BIT);
+
+	write_sysreg(read_sysreg(daif) | PSR_D_BIT, daif);
+	return was_unmasked;
+}
+#else
+#define KSTROBE_NESTED_HIT_UNMASKS 0
+
+static inline bool kstrobe_kprobe_mask_debug(void)
+{
+	return false;
+}
 #endif
 
 /* Where the call returns to, for a kretprobe's handler. */

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Registers kprobes and kretprobes alike, and takes many away in one go. */
+#include <linux/kallsyms.h>
 #include <linux/module.h>
 
 #include "arch/arch.h"
+#include "compat/kprobes.h"
 #include "probe/kprobe.h"
 
 /* Each call that unregisters probes waits for a grace period. */
@@ -24,6 +26,17 @@ static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *lis
 	return error;
 }
 
+/* A kretprobe's own pre-handler takes a lock after ours has run, so we cannot mask behind it. */
+static bool would_recurse(unsigned long address)
+{
+	char name[KSYM_SYMBOL_LEN];
+
+	if (within_module(address, THIS_MODULE))
+		return true;
+	return KSTROBE_NESTED_HIT_UNMASKS && sprint_symbol_no_offset(name, address) &&
+	       !strcmp(name, "_raw_spin_lock_irqsave");
+}
+
 int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
 			    struct list_head *list)
 {
@@ -42,7 +55,7 @@ int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_s
 		kp->addr = (kprobe_opcode_t *)spot->offset;
 
 	error = register_disabled(probe, list);
-	if (!error && within_module((unsigned long)kp->addr, THIS_MODULE)) {
+	if (!error && would_recurse((unsigned long)kp->addr)) {
 		kstrobe_kprobe_unregister(probe);
 		return -EDEADLK;
 	}

@@ -5,6 +5,7 @@
 #include <linux/kthread.h>
 #include <linux/slab.h>
 
+#include "compat/kprobes.h"
 #include "scenario.h"
 
 #define CALLS		10
@@ -137,10 +138,13 @@ static void two_on_one_address(void)
 
 static u64 other_unprobed;
 
+static bool left_unmasked;
+
 static int call_other(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (run_class(OTHER) != other_unprobed)
 		atomic_inc(&container_of(probe, struct counter, probe)->disorder);
+	left_unmasked |= kstrobe_kprobe_mask_debug();
 	return count_pre(probe, regs);
 }
 
@@ -150,6 +154,7 @@ static void hit_inside_a_handler(void)
 	u64 unprobed = run_class(TARGET);
 
 	other_unprobed = run_class(OTHER);
+	left_unmasked = false;
 	if (!expect_armed(arm(&inner, OTHER)))
 		return;
 	if (expect_armed(arm(&outer, TARGET))) {
@@ -162,6 +167,7 @@ static void hit_inside_a_handler(void)
 	expect_count("hits of the inner probe", atomic_read(&inner.pre), 1);
 	expect_count("misses of the inner probe", inner.probe.nmissed, CALLS);
 	expect(!atomic_read(&outer.disorder), "code that a handler called gave another result");
+	expect(!left_unmasked, "the inner hit unmasked debug exceptions, which can hang the kernel");
 }
 
 /* Returns its argument, by as many calls of itself. */

@@ -52,6 +52,7 @@ static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
 
 	kstrobe_arch_arguments(regs, &arguments);
 	take_hit(own, &hit);
+	kstrobe_kprobe_mask_debug();
 	return 0;
 }
 
@@ -74,6 +75,7 @@ static int kstrobe_hook_call(struct kretprobe_instance *call, struct pt_regs *re
 	if (wanted)
 		*(u64 *)call->data = ktime_get_mono_fast_ns();
 	kstrobe_handler_exit();
+	kstrobe_kprobe_mask_debug();
 	return !wanted;
 }
 

@@ -25,15 +25,21 @@ static void scratch_destroy(void)
 		shell("rm -rf %s", directory);
 }
 
-/* Wrappers came with Linux 4.17 on x86_64, and 4.19 on arm64. */
-static const char *syscall_prefix(void)
+bool kernel_is_before(const char *version)
 {
 	struct utsname system;
 
 	uname(&system);
-	if (!strcmp(system.machine, "x86_64"))
-		return strverscmp(system.release, "4.17") < 0 ? "sys_" : "__x64_sys_";
-	return strverscmp(system.release, "4.19") < 0 ? "sys_" : "__arm64_sys_";
+	return strverscmp(system.release, version) < 0;
+}
+
+static const char *syscall_prefix(void)
+{
+#ifdef __x86_64__
+	return kernel_is_before("4.17") ? "sys_" : "__x64_sys_";
+#else
+	return kernel_is_before("4.19") ? "sys_" : "__arm64_sys_";
+#endif
 }
 
 void scratch_create(void)

@@ -25,6 +25,7 @@ void write_file(const char *path, const void *data, size_t size);
 /* Runs it in bash. Returns the status as a shell gives it. */
 int shell(const char *format, ...) __printf(1, 2);
 bool has_workload(const char *name);
+bool kernel_is_before(const char *version);
 
 /* An extended regular expression. */
 bool matches(const char *text, const char *pattern);

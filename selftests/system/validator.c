@@ -80,12 +80,24 @@ TEST(hidden_addresses_do_not_matter)
 TEST(the_self_test_passes)
 {
 	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
+	if (!ON_X86 && kernel_is_before("5.3"))
+		SKIP(return, "faulty-kprobes");
 	EXPECT_EQ(0, check("--self-test")->status) shell("grep -v ' verified' output >&2; tail -n 1 messages >&2");
 	EXPECT_PRINTS("\nkprobe/literal_loads " ROW "verified.*"
 		      "\nkprobe/refused " ROW " [1-9][0-9]? rightly refused.*\nkprobe/arming_under_load " ROW "verified");
 	if (has_feature(KSTROBE_FEATURE_UPROBE))
 		EXPECT_PRINTS("\nuprobe/literal_loads " ROW "verified");
 	EXPECT_NE(0, access("/sys/module/kstrobe_probetest", F_OK));
+}
+
+TEST(the_self_test_survives_a_kernel_that_mishandles_nested_hits)
+{
+	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
+	if (ON_X86 || !kernel_is_before("5.3"))
+		SKIP(return, "sound-kprobes");
+	EXPECT_EQ(1, check("--self-test")->status);
+	EXPECT_PRINTS("\nkprobe/literal_loads " ROW "verified.*"
+		      "\nkprobe/hit_inside_a_handler " ROW "FAIL" ROW "unmasked debug exceptions");
 }
 
 TEST(the_self_test_can_fail)

@@ -173,7 +173,7 @@ static const char *plain_reason(enum kstrobe_source_kind kind, int error)
 
 	switch (-error) {
 	case EDEADLK:
-		return "it is part of kstrobe itself";
+		return "it is part of kstrobe itself, or of this kernel's handling of probes";
 	case ENOENT:
 		return user ? "the file has gone" : "the kernel knows no code there";
 	case EILSEQ:
