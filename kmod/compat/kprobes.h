@@ -17,6 +17,13 @@
 #define get_kretprobe(call) ((struct kretprobe *)NULL)
 #endif
 
+/* Before 5.10, a return took spinlocks while it held the one that a kretprobe's entry needs. */
+#if defined(KSTROBE_HAS_KRETPROBE_POINTER) && !defined(KSTROBE_HAS_kretprobe_trampoline_handler)
+#define KSTROBE_RETURN_TAKES_LOCKS 1
+#else
+#define KSTROBE_RETURN_TAKES_LOCKS 0
+#endif
+
 /* It went with the fault handler, in 5.14. */
 #ifdef KSTROBE_HAS_KPROBE_FAULT_HANDLER
 #define KSTROBE_FAULT_IS_A_MISS 1

@@ -26,15 +26,21 @@ static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *lis
 	return error;
 }
 
-/* A kretprobe's own pre-handler takes a lock after ours has run, so we cannot mask behind it. */
-static bool would_recurse(unsigned long address)
+static bool would_deadlock(const struct kstrobe_kprobe *probe)
 {
+	unsigned long address = (unsigned long)probe->rp.kp.addr;
 	char name[KSYM_SYMBOL_LEN];
 
 	if (within_module(address, THIS_MODULE))
 		return true;
-	return KSTROBE_NESTED_HIT_UNMASKS && sprint_symbol_no_offset(name, address) &&
-	       !strcmp(name, "_raw_spin_lock_irqsave");
+	if (!KSTROBE_RETURN_TAKES_LOCKS && !KSTROBE_NESTED_HIT_UNMASKS)
+		return false;
+
+	sprint_symbol_no_offset(name, address);
+	if (KSTROBE_RETURN_TAKES_LOCKS && probe->is_return && strstarts(name, "_raw_spin_"))
+		return true;
+	/* A kretprobe's own pre-handler calls it after ours has run, too late for us to mask. */
+	return KSTROBE_NESTED_HIT_UNMASKS && !strcmp(name, "_raw_spin_lock_irqsave");
 }
 
 int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
@@ -55,7 +61,7 @@ int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_s
 		kp->addr = (kprobe_opcode_t *)spot->offset;
 
 	error = register_disabled(probe, list);
-	if (!error && would_recurse((unsigned long)kp->addr)) {
+	if (!error && would_deadlock(probe)) {
 		kstrobe_kprobe_unregister(probe);
 		return -EDEADLK;
 	}
