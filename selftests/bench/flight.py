@@ -37,10 +37,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         with subprocess.Popen(["kstrobe", "record", "-a", "-F", str(RATE), "--last", "30s", "--save-on-cpu", "70",
                                "-o", "flight.kstrobe"], cwd=directory) as recorder:
-            quarters = [quiet_quarter(recorder.pid) for _ in range(3)]
+            quarters = [quiet_quarter(recorder.pid)]
             subprocess.run(["chrt", "-f", "50", str(CHAIN)], check=True,
                            env=dict(os.environ, WORK_MS=str(1000 * SPIKE_SECONDS)))
-            quarters.append(quiet_quarter(recorder.pid))
+            quarters += [quiet_quarter(recorder.pid) for _ in range(3)]
             recorder.terminate()
         saved = list(pathlib.Path(directory).glob("flight-*.kstrobe"))
         if len(saved) != 1:
@@ -54,7 +54,8 @@ def main() -> None:
         print(f"flight: quarter {index}: at most {memory} kB in the recorder, {allocations} allocations in the module")
     if caught < 0.9 * RATE * SPIKE_SECONDS:
         sys.exit("the window misses the spike")
-    if any(last > 1.03 * first for first, last in zip(quarters[0], quarters[-1])):
+    # The first save leaves buffers in the heap.
+    if any(last > min(1.25 * first, 1.03 * second) for first, second, _, last in zip(*quarters)):
         sys.exit("memory grew")
 
 
