@@ -93,6 +93,12 @@ static bool is_last(unsigned long fp, const struct record *record)
 			       fp - (unsigned long)task_pt_regs(current) < sizeof(struct pt_regs));
 }
 
+/* Older kernels can leave a stale record in the chain, which would close a loop. */
+static bool goes_back(unsigned long fp, const struct record *record, unsigned long stack)
+{
+	return fp - stack < THREAD_SIZE && record->fp - stack <= fp - stack;
+}
+
 /* A small or an old kernel has no unwinder to offer, so this follows the frame records. */
 void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
 			       u32 room)
@@ -110,7 +116,7 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 	for (turn = 0; fp; turn++, fp = record.fp) {
 		if (count == room || turn > 2 * room || fp % 8 || !(fp & KSTROBE_KERNEL_HALF) ||
 		    copy_from_kernel_nofault(&record, (void *)fp, sizeof(record)) ||
-		    (!record.fp && !is_last(fp, &record))) {
+		    (!record.fp && !is_last(fp, &record)) || goes_back(fp, &record, stack)) {
 			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 			break;
 		}
