@@ -36,6 +36,12 @@ PROBE(user_access_range)
 	return user_access_begin(pointer, 1);
 }
 
+#line 1 "KSTROBE_HAS_USER_ACCESS_TYPE"
+PROBE(user_access_type)
+{
+	return user_access_begin(VERIFY_READ, pointer, 1);
+}
+
 #line 1 "KSTROBE_HAS_RAW_GET_USER"
 PROBE(raw_get_user)
 {

@@ -5,7 +5,7 @@
 
 #include <linux/uaccess.h>
 
-/* Both changed in 5.0. */
+/* Both changed in 5.0. Stable trees gave the second its range, but kept the type. */
 #ifdef KSTROBE_HAS_ACCESS_OK_TYPE
 #define kstrobe_access_ok(pointer, size) access_ok(VERIFY_READ, pointer, size)
 #else
@@ -13,6 +13,8 @@
 #endif
 #ifdef KSTROBE_HAS_USER_ACCESS_RANGE
 #define kstrobe_user_access_begin(pointer, size) user_access_begin(pointer, size)
+#elif defined(KSTROBE_HAS_USER_ACCESS_TYPE)
+#define kstrobe_user_access_begin(pointer, size) user_access_begin(VERIFY_READ, pointer, size)
 #else
 #define kstrobe_user_access_begin(pointer, size) ({ user_access_begin(); true; })
 #endif
