@@ -279,20 +279,24 @@ TEST(list_shows_what_would_match)
 	    "ktime_get_mono_fast_ns|unwind_next_frame|stack_trace_save|copy_from_kernel_nofault|" \
 	    "fixup_exception|search_exception_tables|__kernel_text_address|pid_nr_ns"
 
-static void expect_progress(TEST_CONTEXT, const char *events)
+/* Each program is the command, whose table is loaded first: at this rate, a late one takes long. */
+static const struct recording *record_under_load(TEST_CONTEXT, const char *events, const char *command)
 {
-	const struct recording *run = record("-a -e cpu-clock %s -- sh -c 'WORK_MS=100 $W/library faults;"
-					     "WORK_MS=500 $W/chain; echo finished'", events);
+	const struct recording *run = record("-a -e cpu-clock %s -- %s", events, command);
 
 	EXPECT_EQ(0, run->status) TH_LOG("%s", run->messages);
-	EXPECT_STREQ("finished\n", read_file("output", NULL));
-	/* At this rate, the ring can fill while a table compiles. */
-	EXPECT_CALLERS(run, "(" ENTRY "a;b;|" CUT("too many deferred") ANY ")", "hot");
-	EXPECT_GT(samples(run, USER_PART, "-clock\\];" ENTRY "a;b;hot$"), 0);
-	EXPECT_GT(samples(run, WITH_KERNEL,
-			  "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0);
 	EXPECT_EQ(0, samples(run, WITH_KERNEL, "kstrobe_hook_"));
 	EXPECT_EQ(0, shell(NOTHING_ARMED));
+	return run;
+}
+
+static void expect_progress(TEST_CONTEXT, const char *events)
+{
+	setenv("WORK_MS", "500", 1);
+	EXPECT_CALLERS(record_under_load(_metadata, events, "$W/chain"), ENTRY "a;b;", "hot");
+	setenv("WORK_MS", "100", 1);
+	EXPECT_GT(samples(record_under_load(_metadata, events, "$W/library faults"), WITH_KERNEL,
+			  "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0);
 }
 
 TEST(probes_on_hot_paths_and_on_what_we_call)
