@@ -17,7 +17,8 @@ u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
 
 /*
  * A frame may span pages that were never touched, so the copy goes on past a
- * fault. It is a raw copy: in some kernels the checked one takes the vmalloc lock.
+ * fault. It is a raw copy: in some kernels the checked one takes the vmalloc lock, and
+ * access_ok() warns in an interrupt. A part lies within a page, so its start tells whose it is.
  */
 static u64 copy_stack(void *to, unsigned long start, unsigned long size)
 {
@@ -25,10 +26,10 @@ static u64 copy_stack(void *to, unsigned long start, unsigned long size)
 
 	for (; size; bit <<= 1) {
 		unsigned long part = min(size, KSTROBE_STACK_BLOCK - start % KSTROBE_STACK_BLOCK);
-		const void __user *from = (const void __user *)start;
+		const void __user *from = kstrobe_arch_user_pointer(start);
 
-		if (kstrobe_access_ok(from, part) &&
-		    (!raw_copy_from_user(to, kstrobe_arch_user_pointer(start), part) ||
+		if ((unsigned long)from == start &&
+		    (!raw_copy_from_user(to, from, part) ||
 		     kstrobe_arch_read_dormant(to, start, part)))
 			valid |= bit;
 		else

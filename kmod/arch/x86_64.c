@@ -77,7 +77,7 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 	if (regs->flags & X86_EFLAGS_FIXED) {
 		store(sample, room, regs->ip);
 		/* At an entry, the frame pointer is still the caller's. */
-		if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && hit->at_entry)
+		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && hit->at_entry)
 			store(sample, room, READ_ONCE_NOCHECK(*(unsigned long *)regs->sp));
 		unwind_start(&state, current, regs, NULL);
 		if (unwind_error(&state) && !hit->kernel_pc) {

@@ -24,12 +24,6 @@
 #define PROBE(name) static inline long probe_##name(struct mm_struct *mm, u64 __user *pointer)
 
 #ifdef PROBES
-#line 1 "KSTROBE_HAS_ACCESS_OK_TYPE"
-PROBE(access_ok_type)
-{
-	return access_ok(VERIFY_READ, pointer, 1);
-}
-
 #line 1 "KSTROBE_HAS_USER_ACCESS_RANGE"
 PROBE(user_access_range)
 {

@@ -15,8 +15,10 @@
 /*
  * x86 had a fast path for system calls, which saved none of the registers that C code preserves.
  * No header shows its removal, in 4.16 and in some stable trees; the wrappers came just after.
+ * Before those, only a System.map can tell.
  */
-#if defined(CONFIG_X86_64) && !defined(CONFIG_ARCH_HAS_SYSCALL_WRAPPER)
+#if defined(CONFIG_X86_64) && !defined(CONFIG_ARCH_HAS_SYSCALL_WRAPPER) && \
+	!defined(KSTROBE_HAS_ONLY_SLOW_SYSCALLS)
 #define KSTROBE_UNSAVED_BY_SYSCALLS (BIT(3) | BIT(6) | GENMASK(15, 12))
 #else
 #define KSTROBE_UNSAVED_BY_SYSCALLS 0

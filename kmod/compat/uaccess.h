@@ -5,14 +5,11 @@
 
 #include <linux/uaccess.h>
 
-/* Both changed in 5.0. Stable trees gave the second its range, but kept the type. */
-#ifdef KSTROBE_HAS_ACCESS_OK_TYPE
-#define kstrobe_access_ok(pointer, size) access_ok(VERIFY_READ, pointer, size)
-#else
-#define kstrobe_access_ok(pointer, size) access_ok(pointer, size)
-#endif
-#ifdef KSTROBE_HAS_USER_ACCESS_RANGE
+/* It gained a range in 5.0. Some stable trees check that too, with a warning in an interrupt. */
+#if defined(KSTROBE_HAS_USER_ACCESS_RANGE)
 #define kstrobe_user_access_begin(pointer, size) user_access_begin(pointer, size)
+#elif defined(KSTROBE_HAS_USER_ACCESS_TYPE) && defined(CONFIG_X86)
+#define kstrobe_user_access_begin(pointer, size) ({ __uaccess_begin_nospec(); true; })
 #elif defined(KSTROBE_HAS_USER_ACCESS_TYPE)
 #define kstrobe_user_access_begin(pointer, size) user_access_begin(VERIFY_READ, pointer, size)
 #else

@@ -5,6 +5,11 @@
 
 #include <asm/unwind.h>
 
+/* Until ORC came, in 4.14, that had no option of its own. */
+#define KSTROBE_UNWINDS_BY_FRAME_POINTER \
+	(IS_ENABLED(CONFIG_FRAME_POINTER) && !IS_ENABLED(CONFIG_UNWINDER_ORC) && \
+	 !IS_ENABLED(CONFIG_ORC_UNWINDER))
+
 #ifndef KSTROBE_HAS_unwind_error
 #define unwind_error(state) false
 #endif
