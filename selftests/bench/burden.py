@@ -88,8 +88,10 @@ def sample_among(processes: int, mappings: int, tables: int) -> float:
     profile(["10"])
     short, long = profile(["20"]), profile(["120"])
     cost = (long.record - short.record - alone("120") + alone("20")) / (long.samples - short.samples)
-    for thing in (*mapped, *files):
-        thing.close()
+    for mapping in mapped:
+        mapping.close()
+    for file in files:
+        file.close()
     for other in others:
         other.kill()
         other.wait()

@@ -36,19 +36,24 @@ static void watch(void)
 	printf("ns %ld\n", longest);
 }
 
-#define SITE(n)		case n: descend(depth - 1); sink += n; break;
-#define SITES_4(n)	SITE(n) SITE(n + 1) SITE(n + 2) SITE(n + 3)
-#define SITES_16(n)	SITES_4(n) SITES_4(n + 4) SITES_4(n + 8) SITES_4(n + 12)
-#define SITES_64(n)	SITES_16(n) SITES_16(n + 16) SITES_16(n + 32) SITES_16(n + 48)
-#define SITES_256(n)	SITES_64(n) SITES_64(n + 64) SITES_64(n + 128) SITES_64(n + 192)
+/* One call in each of 1,024 places, of which the depth chooses one. */
+#define SITE(n)		(site == (n) ? sink += descend(depth - 1) + (n) : 0)
+#define SITES_4(n)	(SITE(n), SITE((n) + 1), SITE((n) + 2), SITE((n) + 3))
+#define SITES_16(n)	(SITES_4(n), SITES_4((n) + 4), SITES_4((n) + 8), SITES_4((n) + 12))
+#define SITES_64(n)	(SITES_16(n), SITES_16((n) + 16), SITES_16((n) + 32), SITES_16((n) + 48))
+#define SITES_256(n)	(SITES_64(n), SITES_64((n) + 64), SITES_64((n) + 128), SITES_64((n) + 192))
 
-static __attribute__((noinline)) void descend(int depth)
+static __attribute__((noinline)) int descend(int depth)
 {
-	switch (depth ? depth % 1024 : -1) {
-	SITES_256(0) SITES_256(256) SITES_256(512) SITES_256(768)
-	default:
+	int site = depth ? depth % 1024 : -1;
+
+	if (!depth)
 		watch();
-	}
+	SITES_256(0);
+	SITES_256(256);
+	SITES_256(512);
+	SITES_256(768);
+	return depth;
 }
 
 int main(int argc, char **argv)
