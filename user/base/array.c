@@ -73,9 +73,9 @@ int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size)
 	sort_by_digit(spare, rest, tail, item_size, 2 * DIGIT_BITS);
 
 	for (to = (char *)items + nr * item_size; tail;) {
-		const char *first = head ? (char *)items + (head - 1) * item_size : NULL;
+		const char *first = (char *)items + (head ? head - 1 : 0) * item_size;
 		const char *second = spare + (tail - 1) * item_size;
-		bool takes_first = first && start_of(first) > start_of(second);
+		bool takes_first = head && start_of(first) > start_of(second);
 
 		to -= item_size;
 		memcpy(to, takes_first ? first : second, item_size);

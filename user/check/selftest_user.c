@@ -127,7 +127,7 @@ int selftest_uprobes(struct selftest *test, const struct oracle *oracle)
 }
 
 /* Returns its argument, by as many calls of itself. */
-__attribute__((noinline)) static long recurse(long depth)
+static noinline long recurse(long depth)
 {
 	long (*again)(long depth) = recurse, result = 0;
 
