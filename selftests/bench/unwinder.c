@@ -101,16 +101,9 @@ static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 
 	return read_copy(&container_of(walk, struct own_walk, walk)->copy, address, value);
 }
 
-static const struct tracee_map *map_at(uint64_t address)
-{
-	size_t rank = kstrobe_array_rank(&tracee->maps, start, address);
-
-	return rank && address < tracee->maps.at[rank - 1].end ? &tracee->maps.at[rank - 1] : NULL;
-}
-
 static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_place *place)
 {
-	const struct tracee_map *map = map_at(pc);
+	const struct tracee_map *map = tracee_find_map(tracee, pc);
 
 	if (!map)
 		return KSTROBE_END_BAD_FRAME;
@@ -181,7 +174,7 @@ static void index_file(const struct tracee_map *map)
 static int find_proc_info(unw_addr_space_t as, unw_word_t ip, unw_proc_info_t *info, int wanted,
 			  void *stack)
 {
-	const struct tracee_map *map = map_at(ip);
+	const struct tracee_map *map = tracee_find_map(tracee, ip);
 
 	if (!map)
 		return -UNW_ENOINFO;

@@ -181,16 +181,9 @@ static void read_maps(struct tracee *tracee)
 	}
 }
 
-static const struct tracee_map *find_map(const struct tracee *tracee, uint64_t address)
-{
-	size_t rank = kstrobe_array_rank(&tracee->maps, start, address);
-
-	return rank && address < tracee->maps.at[rank - 1].end ? &tracee->maps.at[rank - 1] : NULL;
-}
-
 const struct tracee_file *tracee_locate(struct tracee *tracee, uint64_t address, uint32_t *offset)
 {
-	const struct tracee_map *map = find_map(tracee, address);
+	const struct tracee_map *map = tracee_find_map(tracee, address);
 
 	if (!map)
 		return NULL;
@@ -230,7 +223,7 @@ static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 
 static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_place *place)
 {
 	struct tracee *tracee = container_of(walk, struct tracee_walk, walk)->tracee;
-	const struct tracee_map *map = find_map(tracee, pc);
+	const struct tracee_map *map = tracee_find_map(tracee, pc);
 
 	if (!map)
 		return KSTROBE_END_BAD_FRAME;
@@ -247,7 +240,7 @@ int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], siz
 	int end;
 
 	/* The programs here unload nothing, so only a new place means new maps. */
-	if (!find_map(tracee, tracee->regs.pc))
+	if (!tracee_find_map(tracee, tracee->regs.pc))
 		read_maps(tracee);
 	own.walk = (struct kstrobe_walk) {
 		.regs = tracee->regs, .next = words, .limit = words + TRACEE_MAX_FRAMES,

@@ -44,4 +44,11 @@ int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], siz
 /* NULL if no file is mapped there. */
 const struct tracee_file *tracee_locate(struct tracee *tracee, uint64_t address, uint32_t *offset);
 
+static inline const struct tracee_map *tracee_find_map(const struct tracee *tracee, uint64_t address)
+{
+	size_t rank = kstrobe_array_rank(&tracee->maps, start, address);
+
+	return rank && address < tracee->maps.at[rank - 1].end ? &tracee->maps.at[rank - 1] : NULL;
+}
+
 #endif

@@ -36,7 +36,7 @@ static noinline int add_empty(struct kstrobe_buckets *buckets, const struct kstr
 int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
 			struct kstrobe_amount amount)
 {
-	int index = kstrobe_pairs_find(&buckets->keys, key_of(bucket).a, key_of(bucket).b);
+	int index = kstrobe_buckets_find(buckets, bucket);
 
 	if (index < 0)
 		index = add_empty(buckets, bucket);
