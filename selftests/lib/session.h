@@ -39,7 +39,7 @@ bool has_feature(uint64_t feature);
 
 /* How a system call's function starts, for a command and for a pattern. It varies with the kernel. */
 #define SYSCALL_PREFIX	"${SYSCALL_PREFIX}"
-#define ANY_SYSCALL	"[_a-z0-9]*[sS]y[sS]_"
+#define ANY_SYSCALL	"(__x64_sys|__arm64_sys|sys|SyS)_"
 
 /* The next record, valid until the next call; NULL if there is none. */
 const struct kstrobe_record *next_record(int fd);
