@@ -28,6 +28,7 @@ static int double_slots(struct kstrobe_pairs *pairs)
 
 	if (!slots)
 		return kstrobe_no_memory();
+	/* In their own order, the pairs miss the CPU's caches far less. */
 	if (pairs->nr_slotted == pairs->nr) {
 		for (i = 0; i < pairs->nr; i++)
 			place(slots, size - 1, &pairs->at[i], i + 1);

@@ -30,8 +30,8 @@ int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bu
 /* Returns its index, or -1. */
 int kstrobe_buckets_find(const struct kstrobe_buckets *buckets,
 			 const struct kstrobe_bucket *bucket);
-/* @index is below buckets->keys.nr. */
 
+/* @index is below buckets->keys.nr. */
 static inline struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buckets *buckets,
 							size_t index, struct kstrobe_bucket *bucket)
 {
