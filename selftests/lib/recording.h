@@ -18,6 +18,9 @@
 #define THREAD	"^" ANY "(libc[^;]*|_*clone3?|thread_start);(libc[^;]*|start_thread);"
 #define CUT(reason) "^" ANY "\\[cut: " reason "\\];"
 
+/* The pattern of the kernel's frames from a read() of /dev/zero on. It ends before the last "[k]". */
+const char *read_of_zero(void);
+
 struct folded_line {
 	const char *stack;
 	const char *user;	/* without the kernel's frames */

@@ -174,10 +174,9 @@ TEST(a_kretprobe_on_a_caller_never_misnames_it)
 	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
 	run = record("-e 'kretprobe:/^(ksys|sys|vfs)_read$/' -e 'kprobe:/^read_(iter_)?zero$/' -- "
 		     "dd if=/dev/zero of=/dev/null bs=1 count=50");
-	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, "kprobe:read_(iter_)?zero", "^dd;\\[kprobe.*;"
-			       "(do_syscall_64|" ANY_SYSCALL "read)_\\[k\\];ksys_read_\\[k\\];vfs_read_\\[k\\];"
-			       "read_zero_\\[k\\]$|" CUT("kernel stack") ".*kretprobe_trampoline",
-			       1000));
+	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, "kprobe:read_(iter_)?zero",
+			       text_of("^dd;\\[kprobe.*;%s\\[k\\]$|" CUT("kernel stack") ".*kretprobe_trampoline",
+				       read_of_zero()), 1000));
 }
 
 TEST(calls_beyond_max_active_are_counted)

@@ -157,10 +157,9 @@ TEST(a_system_call_has_its_user_stack_then_the_kernels)
 {
 	const struct recording *reading = record("-- $W/library reading");
 
-	EXPECT_TRUE(stacks_are(reading, WITH_KERNEL, ";read_(iter_)?zero_", MAIN "reading;[^;]*read;"
-			       "(entry_SYSCALL_64|el0t?_(64_)?sync|el0_svc)[^;]*;([^;]+_\\[k\\];)*"
-			       "(__(x64|arm64)_sys_read_\\[k\\];ksys|do_syscall_64_\\[k\\];ksys|sys|SyS)_read_\\[k\\];"
-			       "vfs_read_\\[k\\];(__vfs_read_\\[k\\];)?read_(iter_)?zero_", 990));
+	EXPECT_TRUE(stacks_are(reading, WITH_KERNEL, ";read_(iter_)?zero_",
+			       text_of(MAIN "reading;[^;]*read;(entry_SYSCALL_64|el0t?_(64_)?sync|el0_svc)[^;]*;"
+				       "([^;]+_\\[k\\];)*%s", read_of_zero()), 990));
 	EXPECT_EQ(0, samples(reading, WITH_KERNEL,
 			     "kstrobe|on_overflow|perf_swevent|stack_trace_save"));
 	/* The routine that clears the memory has no frame record on arm64. */
