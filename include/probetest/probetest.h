@@ -10,7 +10,6 @@
 #include <linux/types.h>
 
 #define KSTROBE_PROBETEST_MODULE	"kstrobe_probetest"
-#define KSTROBE_PROBETEST_DEVICE	"/dev/" KSTROBE_PROBETEST_MODULE
 
 /* One for each combination of four flags */
 #define KSTROBE_CLASS_INPUTS		16

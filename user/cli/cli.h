@@ -31,7 +31,5 @@ void show_progress_bar(const char *work, uint64_t done, uint64_t total, void *co
 int bad_option(const char *subcommand, int result, char **argv);
 /* Says the library's last error, and @cure unless that is NULL. Returns EXIT_FAILURE. */
 int fail(const char *cure);
-/* For an error in opening the device. May be NULL. */
-const char *device_cure(int error);
 
 #endif

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Talks to the user, on standard error. */
-#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -83,25 +82,4 @@ int fail(const char *cure)
 {
 	say("%s%s%s", kstrobe_last_error(), cure ? "; " : "", cure ?: "");
 	return EXIT_FAILURE;
-}
-
-const char *device_cure(int error)
-{
-	switch (-error) {
-	case EPERM:
-		return geteuid() ? "run it with sudo" :
-		       "run it as the host's root, without lockdown";
-	case ENOPKG:
-		return "run 'make install', or 'insmod kstrobe.ko'";
-	case ENOEXEC:
-		return "rebuild it against this kernel's headers";
-	case EKEYREJECTED:
-		return "sign it with a key that the kernel trusts";
-	case ENODEV:
-		return "mount devtmpfs, or mknod it from /sys/class/misc/kstrobe/dev";
-	case ERANGE:
-		return "a ring must hold two full stacks, and a budget fit in half of RAM";
-	default:
-		return NULL;
-	}
 }

@@ -14,6 +14,7 @@
 #include "cli/child.h"
 #include "cli/cli.h"
 #include "cli/parse.h"
+#include "doctor/doctor.h"
 
 /* kselftest's status for a skip */
 #define EXIT_UNVERIFIED	4
@@ -281,7 +282,7 @@ static int check_symbols(struct check *check)
 	if (status)
 		return status;
 	error = trial_init(&trial, announce);
-	status = error ? fail(device_cure(error)) : 0;
+	status = error ? fail(doctor_device_cure(error)) : 0;
 	error = error ?: kstrobe_kind_check(trial.device, KSTROBE_SOURCE_KPROBE);
 	for (symbol = check->symbols; *symbol && !error; symbol++)
 		error = arm_symbol(check, &trial, *symbol);
@@ -297,7 +298,7 @@ static int check_self(struct check *check)
 {
 	struct selftest test = { announce, check->inject_fault };
 	int error = selftest_run(&test);
-	int status = error ? fail(device_cure(error)) : conclude(check, &test.findings);
+	int status = error ? fail(doctor_device_cure(error)) : conclude(check, &test.findings);
 
 	free(test.findings.at);
 	return status;

@@ -9,6 +9,7 @@
 
 #include "cli/record_setup.h"
 #include "cli/run.h"
+#include "doctor/doctor.h"
 
 /* Ctrl-C reaches the command too, which gets this long to exit in its own way. */
 #define SIGNAL_GRACE_MS 1000
@@ -66,7 +67,7 @@ int run_prepare(struct run *run)
 		return status;
 	error = kstrobe_recorder_create(&options->recorder, &run->recorder);
 	if (error)
-		return fail(device_cure(error));
+		return fail(doctor_device_cure(error));
 	return record_setup(run->recorder, options, &run->child);
 }
 

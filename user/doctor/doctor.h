@@ -23,6 +23,9 @@ void doctor_begin(const char *subject);
 void doctor_end(struct doctor *doctor, enum verdict verdict, const char *cure, const char *format,
 		...) __printf(4, 5);
 
+/* For an error in opening the device. May be NULL. */
+const char *doctor_device_cure(int error);
+
 void doctor_check_kernel(struct doctor *doctor);
 /* @path is that of kstrobe.ko, or NULL for the installed one. */
 void doctor_check_module(struct doctor *doctor, const char *path);

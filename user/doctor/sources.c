@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "base/log.h"
-#include "cli/cli.h"
 #include "device/device.h"
 #include "doctor/doctor.h"
 #include "profile/profile.h"
@@ -136,7 +135,8 @@ void doctor_try_sources(struct doctor *doctor)
 	doctor_begin("device");
 	device = kstrobe_device_open();
 	if (device < 0) {
-		doctor_end(doctor, VERDICT_FAILED, device_cure(device), "%s", kstrobe_last_error());
+		doctor_end(doctor, VERDICT_FAILED, doctor_device_cure(device), "%s",
+			   kstrobe_last_error());
 		return;
 	}
 	kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
