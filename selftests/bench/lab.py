@@ -31,9 +31,9 @@ def number(pattern: str, text: str) -> int:
     return int(match[1])
 
 
-def busy_time() -> int:
+def busy_time(timer_list: str = "/proc/timer_list") -> int:
     """Of CPU 0: tasks, interrupts and kernel threads alike."""
-    timers = pathlib.Path("/proc/timer_list").read_text()
+    timers = pathlib.Path(timer_list).read_text()
     return number(r"now at (\d+)", timers) - number(r"idle_sleeptime *: (\d+)", timers) - \
         number(r"iowait_sleeptime *: (\d+)", timers)
 
@@ -84,14 +84,17 @@ def kstrobe(*options: str, whole: str) -> Profiler:
 
 
 def perf(*options: str, reports: bool = False) -> Profiler:
+    """Counts from the job's start, since perf's own start-up is long and never twice the same."""
     def profile(job: list[str]) -> Tally:
-        record = run("perf", "record", *options, "-N", "-B", "--no-bpf-event", "-o", "perf.data", "--", *job)
+        run("perf", "record", *options, "-N", "-B", "--no-bpf-event", "-o", "perf.data", "--",
+            "sh", "-c", 'cat /proc/timer_list >began && exec "$@"', "sh", *job)
+        record = busy_time() - busy_time("began")
         stats = run("perf", "report", "--stats", "-i", "perf.data").output
         if "LOST events" in stats:
             sys.exit(f"perf record {' '.join(options)} lost samples")
         report = run("sh", "-c", "perf report --stdio -i perf.data >/dev/null").busy if reports else 0
         samples = number(r"SAMPLE events: +(\d+)", stats) if "SAMPLE" in stats else 0
-        tally = Tally(samples, record.busy, report, os.path.getsize("perf.data"))
+        tally = Tally(samples, record, report, os.path.getsize("perf.data"))
         os.remove("perf.data")
         return tally
     return profile
