@@ -15,6 +15,7 @@ struct kstrobe_hit {
 	u64 period;
 	u16 source;
 	bool budgeted;			/* it counts against cpu_share */
+	u8 skips;			/* if that is used up, the hits that will be left out after it */
 
 	/* The rest is zero for a counter or a timer. */
 	bool at_entry;			/* of a kernel function */

@@ -180,20 +180,34 @@ static __always_inline void drop_guard(struct kstrobe_cpu *cpu)
 void kstrobe_sample_take(struct kstrobe_session *session, const struct kstrobe_hit *hit)
 {
 	struct kstrobe_cpu *cpu = kstrobe_cpu_get(session, smp_processor_id());
-	u64 now;
 
 	if (!take_guard(cpu))
 		return;
+	deliver(session, cpu, hit, ktime_get_mono_fast_ns());
+	drop_guard(cpu);
+}
+
+/* Returns true if the budget is used up. */
+static bool take_budgeted(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
+			  const struct kstrobe_hit *hit)
+{
+	bool used_up;
+	u64 now;
+
+	if (!take_guard(cpu))
+		return false;
 	now = ktime_get_mono_fast_ns();
-	if (hit->budgeted && !within_budget(session, cpu, now)) {
-		cpu->lost_budget++;
+	used_up = !within_budget(session, cpu, now);
+	if (unlikely(used_up)) {
+		cpu->taken += hit->skips;
+		cpu->lost_budget += 1 + hit->skips;
 	} else {
 		deliver(session, cpu, hit, now);
 		/* This clock can step back a little while it is being adjusted. */
-		if (hit->budgeted)
-			cpu->window_spent += max_t(s64, ktime_get_mono_fast_ns() - now, 0);
+		cpu->window_spent += max_t(s64, ktime_get_mono_fast_ns() - now, 0);
 	}
 	drop_guard(cpu);
+	return used_up;
 }
 
 void kstrobe_sample_switch(struct kstrobe_session *session, enum kstrobe_record_type type,
@@ -261,17 +275,21 @@ bool kstrobe_handler_interrupted(struct kstrobe_session *session)
 	return true;
 }
 
-void kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *hit)
+bool kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *hit)
 {
 	struct kstrobe_cpu *cpu;
+	bool used_up = false;
 
 	rcu_read_lock_sched_notrace();
 	cpu = kstrobe_cpu_get(session, smp_processor_id());
 	if (!kstrobe_handler_interrupted(session) && wanted(session, cpu, current)) {
 		if (is_idling() && !(session->config.flags & KSTROBE_CONFIG_IDLE))
 			local_inc(&cpu->idle);
+		else if (hit->budgeted)
+			used_up = take_budgeted(session, cpu, hit);
 		else
 			kstrobe_sample_take(session, hit);
 	}
 	rcu_read_unlock_sched_notrace();
+	return used_up;
 }

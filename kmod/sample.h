@@ -7,8 +7,11 @@
 
 struct kstrobe_session;
 
-/* For a counter or a timer: samples the current task if it is a target. */
-void kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *hit);
+/*
+ * For a counter or a timer: samples the current task if it is a target.
+ * Returns true if the budget is used up. The hit and its skips then count as lost.
+ */
+bool kstrobe_sample(struct kstrobe_session *session, const struct kstrobe_hit *hit);
 
 /* The rest needs preemption off. */
 

@@ -11,12 +11,15 @@
 #include "source.h"
 
 #define THROTTLED U64_MAX
+/* A clock whose budget is used up ticks more slowly than this, in hertz. */
+#define RESTING_RATE 1000
 
 struct perf_source {
 	struct kstrobe_source source;
 	struct perf_event_attr attr;
 	bool is_clock;
 	bool budgeted;
+	u8 skips;		/* a resting clock's, between two ticks */
 	/* NULL while a CPU is offline, and an error pointer if its PMU refused the event */
 	struct perf_event **event;
 };
@@ -26,27 +29,48 @@ static struct perf_source *perf_of(struct kstrobe_source *source)
 	return container_of(source, struct perf_source, source);
 }
 
-/* Hard IRQ for a timer, NMI for a PMU, and the event's own context for a software count. */
-static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
-			struct pt_regs *regs)
+static __always_inline bool sample(struct perf_source *perf, struct perf_sample_data *data,
+				   struct pt_regs *regs)
 {
-	struct perf_source *perf = event->overflow_handler_context;
 	struct kstrobe_hit hit = {
 		.task = current,
 		.regs = regs,
 		.period = data->period,
 		.source = perf->source.id,
 		.budgeted = perf->budgeted,
+		.skips = perf->skips,
 	};
+
+	return kstrobe_sample(perf->source.session, &hit);
+}
+
+/* NMI for a PMU, and the event's own context for a software count. */
+static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
+			struct pt_regs *regs)
+{
+	sample(event->overflow_handler_context, data, regs);
+}
+
+/* Hard IRQ. */
+static void on_tick(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct perf_source *perf = event->overflow_handler_context;
+	u64 period = data->period;
 
 	/*
 	 * perf throttles an event by its overflows since the last tick. An idle CPU has no
 	 * ticks, so its clock would stop, and miss the task that wakes there. The session's
 	 * own budget limits a clock instead.
 	 */
-	if (perf->is_clock && event->hw.interrupts != THROTTLED)
+	if (event->hw.interrupts != THROTTLED)
 		event->hw.interrupts = 0;
-	kstrobe_sample(perf->source.session, &hit);
+	/*
+	 * On a slow machine the interrupts alone can fill a CPU, so the timer rests too. perf sets
+	 * it again from sample_period when we return, and takes data->period from elsewhere.
+	 */
+	if (unlikely(sample(perf, data, regs)))
+		period *= 1 + perf->skips;
+	event->hw.sample_period = period;
 }
 
 static void kstrobe_hook_tracepoint(struct perf_event *event, struct perf_sample_data *data,
@@ -82,11 +106,12 @@ static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
 
 static int open_event(struct perf_source *perf, int cpu)
 {
-	perf_overflow_handler_t handler =
-		perf->attr.type == PERF_TYPE_TRACEPOINT ? kstrobe_hook_tracepoint : on_overflow;
+	perf_overflow_handler_t handler = perf->is_clock ? on_tick : on_overflow;
 	struct perf_event *event;
 	int error;
 
+	if (perf->attr.type == PERF_TYPE_TRACEPOINT)
+		handler = kstrobe_hook_tracepoint;
 	event = perf_event_create_kernel_counter(&perf->attr, cpu, NULL, handler, perf);
 	error = PTR_ERR_OR_ZERO(event);
 	perf->event[cpu] = error == -ENODEV || error == -ENOMEM ? NULL : event;
@@ -120,6 +145,13 @@ static int init_tracepoint(struct perf_source *perf, struct kstrobe_ioc_source *
 	return kstrobe_source_init_probe(&perf->source, request);
 }
 
+static u8 resting_skips(const struct perf_event_attr *attr)
+{
+	u64 rate = attr->freq ? attr->sample_freq : div64_u64(NSEC_PER_SEC, attr->sample_period);
+
+	return min_t(u64, div_u64(rate, RESTING_RATE), U8_MAX);
+}
+
 static int init_counter(struct perf_source *perf, const struct kstrobe_ioc_source *request)
 {
 	perf->attr.sample_period = request->period;
@@ -128,8 +160,10 @@ static int init_counter(struct perf_source *perf, const struct kstrobe_ioc_sourc
 	perf->attr.exclude_kernel = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_KERNEL);
 	/* The task clock is the CPU's clock while the task runs, and only that works per CPU. */
 	perf->is_clock = is_clock(request);
-	if (perf->is_clock)
+	if (perf->is_clock) {
 		perf->attr.config = PERF_COUNT_SW_CPU_CLOCK;
+		perf->skips = resting_skips(&perf->attr);
+	}
 	/* Faults and switches come only as fast as the tasks get on, like a probe's hits. */
 	perf->budgeted = perf->is_clock || request->type != PERF_TYPE_SOFTWARE;
 	return check_request(request, perf->source.session->config.max_rate);

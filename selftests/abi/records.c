@@ -284,6 +284,28 @@ TEST(samples_past_the_time_budget_are_counted_as_lost)
 	EXPECT_EQ(stats.taken, samples + lost);
 }
 
+static uint64_t interrupts_so_far(void)
+{
+	return strtoull(strstr(read_file("/proc/stat", NULL), "\nintr ") + 6, NULL, 10);
+}
+
+TEST(a_clock_past_the_time_budget_interrupts_less_and_counts_what_it_skips)
+{
+	uint64_t cpus = 1ULL << pin_to_last_cpu(), interrupts, begin, taken;
+	int fd = sample_self(ARGUMENT(config, .cpu_share = 1, .cpus = (uintptr_t)&cpus, .cpus_size = 8), 20000);
+
+	begin = kstrobe_now();
+	taken = stats_of(fd).taken;
+	interrupts = interrupts_so_far();
+	burn(1000);
+	interrupts = interrupts_so_far() - interrupts;
+	taken = stats_of(fd).taken - taken;
+
+	EXPECT_GT(taken, 2 * interrupts);
+	/* One tick may be early, and a tick counts its skips beforehand. */
+	EXPECT_LE(taken, (kstrobe_now() - begin) / (NSEC_PER_SEC / 20000) + 2 * 21);
+}
+
 TEST(the_manuals_c_harness_finds_its_exact_stack)
 {
 	EXPECT_EQ(0, shell("kstrobe table -o tables $W/harness $(ldd $W/harness | grep -o '/[^ ]*') >out &&"
