@@ -162,26 +162,41 @@ static uint32_t add_frame(struct kstrobe_writer *writer, uint32_t number)
 	return assign(writer, &writer->frames, number, KSTROBE_CHUNK_FRAMES);
 }
 
+/* Returns its number, or zero after an error. */
+static inline uint32_t add_call(struct kstrobe_writer *writer, uint32_t stack, uint32_t callers)
+{
+	uint32_t leaf = kstrobe_profile_leaf(writer->profile, stack);
+	uint32_t frame = known(&writer->frames, leaf) ?: add_frame(writer, leaf);
+	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_STACKS];
+
+	if (!has_room(writer, buffer, 2UL * MAX_NUMBER))
+		return 0;
+	buffer->nr = encode(encode(buffer->at + buffer->nr, writer->stacks.last - callers), frame) -
+		     buffer->at;
+	return assign(writer, &writer->stacks, stack, KSTROBE_CHUNK_STACKS);
+}
+
 static noinline uint32_t add_stack(struct kstrobe_writer *writer, uint32_t stack)
 {
-	uint32_t callers;
+	uint32_t number, callers = kstrobe_profile_callers(writer->profile, stack);
+	size_t depth = 0;
 
-	for (writer->path.nr = 0; stack != KSTROBE_EMPTY_STACK && !known(&writer->stacks, stack);
-	     stack = kstrobe_profile_callers(writer->profile, stack)) {
-		if (kstrobe_array_push(&writer->path, stack))
+	if (stack == KSTROBE_EMPTY_STACK)
+		return 0;
+	while (!(number = known(&writer->stacks, callers)) && callers != KSTROBE_EMPTY_STACK) {
+		if (kstrobe_array_reserve(&writer->path, depth + 1)) {
 			writer->error = writer->error ?: -ENOMEM;
+			return 0;
+		}
+		writer->path.at[depth++] = stack;
+		stack = callers;
+		callers = kstrobe_profile_callers(writer->profile, stack);
 	}
-	callers = known(&writer->stacks, stack);
-	while (writer->path.nr) {
-		uint32_t frame;
-
-		stack = writer->path.at[--writer->path.nr];
-		frame = kstrobe_profile_leaf(writer->profile, stack);
-		frame = known(&writer->frames, frame) ?: add_frame(writer, frame);
-		PUT(writer, KSTROBE_CHUNK_STACKS, writer->stacks.last - callers, frame);
-		callers = assign(writer, &writer->stacks, stack, KSTROBE_CHUNK_STACKS);
+	for (;; stack = writer->path.at[--depth]) {
+		number = add_call(writer, stack, number);
+		if (!depth)
+			return number;
 	}
-	return callers;
 }
 
 static noinline uint32_t add_task(struct kstrobe_writer *writer, uint32_t number)

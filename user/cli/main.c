@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the subcommand. */
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -62,6 +63,10 @@ int main(int argc, char **argv)
 {
 	int status;
 
+#ifdef M_MMAP_THRESHOLD
+	/* glibc would raise it, and then copy the arrays that grow, and keep what they leave. */
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
 	kstrobe_set_warning_handler(warn, NULL);
 	if (isatty(STDERR_FILENO))
 		kstrobe_set_progress_handler(show_progress_bar, NULL);

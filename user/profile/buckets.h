@@ -21,6 +21,8 @@ struct kstrobe_amount {
 struct kstrobe_buckets {
 	struct kstrobe_pairs keys;
 	DECLARE_ARRAY(struct kstrobe_amount, amounts);
+	/* Most stacks have one bucket. The first of each is found here, and has no slot. */
+	struct kstrobe_numbers firsts;	/* by stack plus one, its index plus one */
 };
 
 void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Named stacks and their counts. Strings and stacks are stored once, and frames as a rule. */
+/* Named stacks and their counts. Strings are stored once, and frames and stacks as a rule. */
 #ifndef KSTROBE_PROFILE_PROFILE_H
 #define KSTROBE_PROFILE_PROFILE_H
 
@@ -94,6 +94,13 @@ static inline int kstrobe_profile_push(struct kstrobe_profile *profile, uint32_t
 	int known = kstrobe_pairs_find_child(&profile->stacks, stack, frame);
 
 	return known >= 0 ? known : kstrobe_pairs_add_child(&profile->stacks, stack, frame);
+}
+
+/* For a stack that will not be asked for again. That is quicker. */
+static inline int kstrobe_profile_push_new(struct kstrobe_profile *profile, uint32_t stack,
+					   uint32_t frame)
+{
+	return kstrobe_pairs_append(&profile->stacks, stack, frame);
 }
 
 int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,

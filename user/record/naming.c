@@ -113,19 +113,20 @@ static const struct kstrobe_names *names_of(const struct kstrobe_namer *namer, s
 	return &namer->raw->places->names.at[namer->raw->node_places.at[index]];
 }
 
-static inline int push_frames(struct kstrobe_namer *namer, int stack, size_t index)
+static __always_inline int push_frames(struct kstrobe_namer *namer, int stack, size_t index)
 {
 	const struct kstrobe_names *names = names_of(namer, index);
 	const uint32_t *frame = &namer->raw->places->frames.at[names->first];
 	const uint32_t *end = frame + names->nr;
 
-	while (frame < end && stack >= 0)
-		stack = kstrobe_profile_push(profile_of(namer), stack, *frame++);
+	for (; frame < end && stack >= 0; frame++)
+		stack = names->are_own ? kstrobe_profile_push_new(profile_of(namer), stack, *frame) :
+					 kstrobe_profile_push(profile_of(namer), stack, *frame);
 	return stack;
 }
 
 /* Its named node is a copy of its caller's so far. */
-static int name_kernel_node(struct kstrobe_namer *namer, size_t index)
+static noinline int name_kernel_node(struct kstrobe_namer *namer, size_t index)
 {
 	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
 	struct kstrobe_named_node *named = &namer->nodes.at[index];
@@ -143,41 +144,46 @@ static int name_kernel_node(struct kstrobe_namer *namer, size_t index)
 	return named->hidden ? stack : push_frames(namer, stack, index);
 }
 
-static int name_node(struct kstrobe_namer *namer, size_t index)
+/* Its caller is named, and its word has names. */
+static __always_inline int name_node(struct kstrobe_namer *namer, size_t index)
 {
 	const struct kstrobe_pair *node = &namer->raw->nodes.at[index];
-	struct kstrobe_named_node caller = node_of(namer, node->a);
+	struct kstrobe_named_node *named = &namer->nodes.at[index];
+	int stack;
 
-	namer->nodes.at[index] = caller;
-	if (caller.hidden)
-		return (int)caller.stack;
-	if (KSTROBE_FRAME_KIND(node->b) == KSTROBE_FRAME_KERNEL)
-		return name_kernel_node(namer, index);
-	return push_frames(namer, (int)caller.stack, index);
+	*named = node_of(namer, node->a);
+	if (named->hidden)
+		return 0;
+	stack = KSTROBE_FRAME_KIND(node->b) == KSTROBE_FRAME_KERNEL ?
+		name_kernel_node(namer, index) : push_frames(namer, (int)named->stack, index);
+	named->is_named = stack >= 0;
+	named->stack = stack;
+	return MIN(stack, 0);
+}
+
+/* A caller has a lower number than its callees. */
+static int name_new_nodes(struct kstrobe_namer *namer)
+{
+	size_t node = namer->nodes.nr;
+	int error = kstrobe_array_extend(&namer->nodes, namer->raw->nodes.nr);
+
+	for (; node < namer->nodes.nr && !error; node++) {
+		if (node_of(namer, namer->raw->nodes.at[node].a).is_named && names_of(namer, node)->nr)
+			error = name_node(namer, node);
+	}
+	return error;
 }
 
 int kstrobe_namer_name_path(struct kstrobe_namer *namer, uint32_t node)
 {
-	if (kstrobe_array_extend(&namer->nodes, namer->raw->nodes.nr))
-		return -ENOMEM;
-	for (namer->path.nr = 0; !node_of(namer, node).is_named;
-	     node = (uint32_t)namer->raw->nodes.at[node].a) {
-		if (!names_of(namer, node)->nr)
-			return -EAGAIN;
-		if (kstrobe_array_push(&namer->path, node))
-			return -ENOMEM;
-	}
-	while (namer->path.nr) {
-		int stack;
+	int error = name_new_nodes(namer);
 
-		node = namer->path.at[--namer->path.nr];
-		stack = name_node(namer, node);
-		namer->nodes.at[node].is_named = stack >= 0;
-		if (stack < 0)
-			return stack;
-		namer->nodes.at[node].stack = stack;
-	}
-	return 0;
+	for (namer->path.nr = 0; !error && !node_of(namer, node).is_named;
+	     node = (uint32_t)namer->raw->nodes.at[node].a)
+		error = names_of(namer, node)->nr ? kstrobe_array_push(&namer->path, node) : -EAGAIN;
+	while (!error && namer->path.nr)
+		error = name_node(namer, namer->path.at[--namer->path.nr]);
+	return error;
 }
 
 int kstrobe_namer_count(struct kstrobe_namer *namer, const struct kstrobe_buckets *buckets)

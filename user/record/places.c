@@ -20,11 +20,12 @@ void kstrobe_places_deinit(struct kstrobe_places *places)
 static int set_names(struct kstrobe_places *places, uint32_t place, const uint32_t *frames,
 		     size_t nr)
 {
-	size_t first = places->frames.nr;
+	size_t i, first = places->frames.nr;
 
 	if (kstrobe_array_reserve(&places->frames, first + nr))
 		return -ENOMEM;
-	memcpy(places->frames.at + first, frames, nr * sizeof(*frames));
+	for (i = 0; i < nr; i++)
+		places->frames.at[first + i] = frames[i];
 	places->frames.nr += nr;
 	places->names.at[place].first = first;
 	places->names.at[place].nr = nr;
@@ -166,6 +167,7 @@ int kstrobe_places_name_file(struct kstrobe_places *places, struct kstrobe_entry
 
 		if (nr < 0 || set_names(places, place, frames, nr))
 			return -ENOMEM;
+		places->names.at[place].are_own = naming.is_first;
 	}
 	return 0;
 }

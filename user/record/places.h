@@ -10,6 +10,7 @@
 struct kstrobe_names {
 	uint32_t first, nr;
 	bool starts_function;	/* the word is a kernel function's first byte */
+	bool are_own;		/* no other word has these frames */
 };
 
 struct kstrobe_places {
