@@ -2,6 +2,7 @@
 /* The containers, against plain ways to do the same. */
 #include "base/intern.h"
 #include "lib/test.h"
+#include "profile/buckets.h"
 
 /* The end stands for an item's place before the sort. */
 static int by_start_then_place(const void *a, const void *b)
@@ -58,6 +59,29 @@ TEST(a_tree_numbers_its_nodes_as_a_plain_set_does)
 	EXPECT_LT(tree.nr_slotted, tree.nr / 2);
 	kstrobe_pairs_deinit(&tree);
 	kstrobe_pairs_deinit(&plain);
+}
+
+TEST(buckets_count_as_a_plain_tally_does)
+{
+	struct kstrobe_buckets buckets = { 0 };
+	struct kstrobe_tally plain = { 0 };
+	uint64_t seed = 3;
+
+	for (int i = 0; i < 20000; i++) {
+		uint64_t rest = next_random(&seed) % 8;
+		/* A raw stack with no frames is all ones. */
+		struct kstrobe_bucket got, bucket = { next_random(&seed) % (1 + i / 8) - 1, rest & 1, rest & 2, rest & 4 };
+		int index = kstrobe_pairs_find(&plain.keys, bucket.stack, rest);
+
+		ASSERT_EQ(index, kstrobe_buckets_find(&buckets, &bucket));
+		ASSERT_EQ(0, kstrobe_buckets_add(&buckets, &bucket, (struct kstrobe_amount) { 1, i }));
+		index = kstrobe_tally_add(&plain, bucket.stack, rest, i);
+		ASSERT_EQ(plain.keys.nr, buckets.keys.nr);
+		ASSERT_EQ(plain.counts.at[index], kstrobe_buckets_get(&buckets, index, &got).time);
+		ASSERT_EQ(0, memcmp(&bucket, &got, sizeof(got)));
+	}
+	kstrobe_buckets_deinit(&buckets);
+	kstrobe_tally_deinit(&plain);
 }
 
 TEST(strings_of_any_size_stay_where_they_are)
