@@ -9,6 +9,7 @@ import importlib
 import mmap
 import os
 import pathlib
+import resource
 import shutil
 import subprocess
 import sys
@@ -100,6 +101,8 @@ def sample_among(processes: int, mappings: int, tables: int) -> float:
 
 def crowd() -> bool:
     os.sched_setaffinity(0, {0})
+    # Python keeps a descriptor for each mapping.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (4096, 4096))
     few, many = sample_among(30, 300, 30), sample_among(300, 3000, 300)
     return lab.compare("a sample of python3 among 300 processes, 3,000 mappings and 300 tables", many,
                        "among a tenth of each", few, 1.15)

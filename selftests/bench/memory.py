@@ -11,8 +11,7 @@ MOST_KB = 24_000
 
 def peak(*profiler: str) -> int:
     with subprocess.Popen(["python3", lab.workload("mixed.py"), "1000s"]) as target:
-        # A process inherits its parent's peak, so a small one starts it.
-        output = lab.run("busybox", "time", "-f", "peak %M", *profiler, "-p", str(target.pid), "--", "sleep", "60").output
+        output = lab.run(lab.workload("peak"), *profiler, "-p", str(target.pid), "--", "sleep", "60").output
         target.kill()
     return lab.number(r"peak (\d+)", output)
 

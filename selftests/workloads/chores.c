@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Prints the mean nanoseconds of each thing that a session hooks. */
+/* Prints the mean nanoseconds of each thing that a session hooks. It is static, so exec waits for no file. */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
