@@ -38,12 +38,26 @@ static void refill(struct work_struct *work)
 	kstrobe_pool_refill(&session->targets.pool);
 }
 
+/*
+ * A stop holds the lock over some grace periods for each source, which add up to minutes on a
+ * swamped machine. Upkeep can wait for that long without being hung. A holder that does hang is
+ * still reported.
+ */
+static bool lock_or_requeue(struct kstrobe_session *session, struct delayed_work *work)
+{
+	if (!mutex_lock_interruptible(&session->lock))
+		return true;
+	queue_delayed_work(queue, work, 1);
+	return false;
+}
+
 static void tend(struct work_struct *work)
 {
 	struct kstrobe_session *session =
 		container_of(work, struct kstrobe_session, worker.tend.work);
 
-	mutex_lock(&session->lock);
+	if (!lock_or_requeue(session, &session->worker.tend))
+		return;
 	/* A held file keeps the target's locks alive, so it does not wait for the scans. */
 	kstrobe_files_settle(session);
 	if (session->state != KSTROBE_STOPPED && !kstrobe_spaces_scan_wanted(session))
@@ -61,7 +75,8 @@ static void tick(struct work_struct *work)
 	if (kstrobe_reader_has_records(session))
 		wake_up_interruptible_all(&session->reader.wait);
 
-	mutex_lock(&session->lock);
+	if (!lock_or_requeue(session, &session->worker.tick))
+		return;
 	kstrobe_targets_reap(session);
 	if (session->state != KSTROBE_STOPPED) {
 		kstrobe_hooks_check(session);
