@@ -60,6 +60,10 @@ fail_allocations() {
 	for kind in /sys/kernel/debug/fail{slab,_page_alloc,_usercopy}; do
 		[[ -d $kind ]] || continue
 		[[ ! -e $kind/ignore-gfp-wait ]] || echo N >"$kind/ignore-gfp-wait"
+		if [[ -e $kind/cache-filter ]]; then
+			grep -qx 1 /sys/kernel/slab/kmalloc-64/failslab || echo "no slab is marked to fail"
+			echo $(($1 > 0)) >"$kind/cache-filter"
+		fi
 		echo Y >"$kind/task-filter"
 		echo 0 >"$kind/verbose"
 		echo -1 >"$kind/times"

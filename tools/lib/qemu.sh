@@ -74,10 +74,17 @@ add_streams() {
 	RELAYS+=($!)
 }
 
+# If 9P cannot allocate the message that closes a file, it reuses a number that QEMU still holds, and
+# the root stops working. So every slab but those is marked for failslab's cache-filter.
+failing_slabs() {
+	! grep -qsx CONFIG_FAILSLAB=y "$KERNEL_DIR/build/.config" ||
+		echo 'slub_debug=A;-,p9_req_t,kmalloc-4k,radix_tree_node'
+}
+
 add_kernel() {
 	add_machine
 	QEMU+=(-kernel "$KERNEL_DIR/image" -initrd "$RUN/initramfs.cpio" -append
-		"console=$CONSOLE panic=-1 oops=panic loglevel=5 ${OPT_GDB:+nokaslr} $OPT_APPEND")
+		"console=$CONSOLE panic=-1 oops=panic loglevel=5 ${OPT_GDB:+nokaslr} $(failing_slabs) $OPT_APPEND")
 }
 
 compose_qemu() {
