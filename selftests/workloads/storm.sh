@@ -61,7 +61,7 @@ fail_allocations() {
 		[[ -d $kind ]] || continue
 		[[ ! -e $kind/ignore-gfp-wait ]] || echo N >"$kind/ignore-gfp-wait"
 		if [[ -e $kind/cache-filter ]]; then
-			grep -qx 1 /sys/kernel/slab/kmalloc-64/failslab || echo "no slab is marked to fail"
+			grep -qx 1 /sys/kernel/slab/kmalloc-256/failslab || echo "no slab is marked to fail"
 			echo $(($1 > 0)) >"$kind/cache-filter"
 		fi
 		echo Y >"$kind/task-filter"
