@@ -22,13 +22,15 @@ TEST(rotated_files_hold_every_sample_once)
 	EXPECT_NE(0, shell("ls *.part 2>/dev/null"));
 }
 
+/* The file from the future is of a time before the clock was set back. */
 TEST(only_the_newest_of_a_series_are_kept)
 {
-	run_recording("touch b-20200101T000000.000Z.pb.gz b-mine.pb.gz b.pb.gz\n"
+	run_recording("touch b-{1970,2999}0101T000000.000Z.pb.gz b-mine.pb.gz b.pb.gz\n"
 		      "kstrobe record -a --rotate 200ms --keep 2 -d 60 -F 19 -o b.pb.gz -- "
-		      "sh -c 'while [ -e b-20200101T000000.000Z.pb.gz ]; do sleep 0.2; done'; LC_ALL=C ls b*");
+		      "sh -c 'while [ -e b-19700101T000000.000Z.pb.gz ]; do sleep 0.2; done'; LC_ALL=C ls b*");
 	EXPECT_FILE("output", "^(b" STAMP ".pb.gz\n){2}b-mine.pb.gz\nb.pb.gz\n$");
-	EXPECT_NE(0, access("b-20200101T000000.000Z.pb.gz", F_OK));
+	EXPECT_NE(0, access("b-19700101T000000.000Z.pb.gz", F_OK));
+	EXPECT_NE(0, access("b-29990101T000000.000Z.pb.gz", F_OK));
 }
 
 /* That is an empty chunk of type 10. */

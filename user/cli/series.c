@@ -62,20 +62,29 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 	return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-/* A clock that is set back would make the latest look like the oldest. */
+/*
+ * Goes back in time from @latest, and then on from the last name. A file that seems later than @latest was
+ * written before the clock was set back, as it is at each boot of a board that has no battery.
+ */
 void series_prune(const char *path, const char *latest, size_t keep)
 {
-	int length = (int)(kstrobe_basename(path) - path), nr;
+	int length = (int)(kstrobe_basename(path) - path), nr, earlier = 0, i;
 	struct dirent **entries = NULL;
 	char other[PATH_MAX];
 	size_t seen = 1;
 
 	snprintf(other, sizeof(other), "%.*s.", length, path);
-	for (nr = scandir(other, &entries, NULL, by_name); nr > 0; free(entries[--nr])) {
-		snprintf(other, sizeof(other), "%.*s%s", length, path, entries[nr - 1]->d_name);
-		if (is_member(entries[nr - 1]->d_name, path) && strcmp(other, latest) != 0 &&
-		    ++seen > keep && unlink(other))
+	nr = scandir(other, &entries, NULL, by_name);
+	while (earlier < nr && strcmp(entries[earlier]->d_name, kstrobe_basename(latest)) < 0)
+		earlier++;
+	for (i = 1; i <= nr; i++) {
+		struct dirent *entry = entries[(earlier + nr - i) % nr];
+
+		snprintf(other, sizeof(other), "%.*s%s", length, path, entry->d_name);
+		if (is_member(entry->d_name, path) && strcmp(other, latest) != 0 && ++seen > keep &&
+		    unlink(other))
 			say("cannot remove %s: %s", other, strerror(errno));
+		free(entry);
 	}
 	free(entries);
 }
