@@ -291,19 +291,19 @@ static uint64_t interrupts_so_far(void)
 
 TEST(a_clock_past_the_time_budget_interrupts_less_and_counts_what_it_skips)
 {
-	uint64_t cpus = 1ULL << pin_to_last_cpu(), interrupts, begin, taken;
+	uint64_t cpus = 1ULL << pin_to_last_cpu(), begin = kstrobe_now(), interrupts = interrupts_so_far();
 	int fd = sample_self(ARGUMENT(config, .cpu_share = 1, .cpus = (uintptr_t)&cpus, .cpus_size = 8), 20000);
+	struct kstrobe_ioc_stats stats;
 
-	begin = kstrobe_now();
-	taken = stats_of(fd).taken;
-	interrupts = interrupts_so_far();
 	burn(1000);
+	PLAIN(fd, STOP);
 	interrupts = interrupts_so_far() - interrupts;
-	taken = stats_of(fd).taken - taken;
+	stats = stats_of(fd);
 
-	EXPECT_GT(taken, 2 * interrupts);
+	/* How many hits fit the budget depends on the machine. Each of those has its interrupt. */
+	EXPECT_LT(interrupts, stats.taken - stats.lost_budget / 2);
 	/* One tick may be early, and a tick counts its skips beforehand. */
-	EXPECT_LE(taken, (kstrobe_now() - begin) / (NSEC_PER_SEC / 20000) + 2 * 21);
+	EXPECT_LE(stats.taken, (kstrobe_now() - begin) / (NSEC_PER_SEC / 20000) + 2 * 21);
 }
 
 TEST(the_manuals_c_harness_finds_its_exact_stack)
