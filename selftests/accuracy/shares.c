@@ -4,6 +4,7 @@
  * instructions, since a busy host takes ticks from an ordinary guest.
  */
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 TEST(shares_and_the_count_agree_with_cpu_time)
@@ -32,10 +33,13 @@ TEST(shares_and_the_count_agree_with_cpu_time)
 
 TEST(two_libraries_in_turn_at_one_address)
 {
-	const struct recording *turns = record("-- $W/process swapping $W/libone.so $W/libtwo.so");
-	uint64_t one = samples(turns, USER_PART, "hot_one$"),
-		two = samples(turns, USER_PART, "hot_two$");
+	const struct recording *turns;
+	uint64_t one, two;
 
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	turns = record("-- $W/process swapping $W/libone.so $W/libtwo.so");
+	one = samples(turns, USER_PART, "hot_one$");
+	two = samples(turns, USER_PART, "hot_two$");
 	TH_LOG("%ju and %ju samples", (uintmax_t)one, (uintmax_t)two);
 	EXPECT_EQ(0, turns->status);
 	EXPECT_CALLERS(turns, MAIN "swapping;plugin_run;", "hot_(one|two)");

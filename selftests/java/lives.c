@@ -38,11 +38,13 @@ TEST(classes_are_unloaded_and_their_code_deoptimized)
 
 TEST(a_jvm_in_a_container_is_killed)
 {
-	const struct recording *run = run_recording(
+	const struct recording *run;
+
+	NEEDS_NAMESPACES();
+	run = run_recording(
 		STARTED("unshare -mpf --mount-proc " JAVA "Burn")
 		"read -r pid </proc/$pid/task/$pid/children\n"
 		RECORD " -p $pid -- sh -c \"sleep 0.5; kill -9 $pid; sleep 0.5\"");
-
 	EXPECT_EQ(0, run->status);
 	EXPECT_TRUE(stacks_are(run, USER_PART, ";call_stub;", LAUNCHER J("Burn.main"), 950));
 	EXPECT_TRUE(stacks_are(run, USER_PART, ";call_stub;", J("Burn.fib"), 950));
@@ -66,6 +68,8 @@ TEST(a_new_jvm_takes_the_pid_of_an_old_one)
 		"WORK_ROUNDS=300 as_20001 ./new -cp $W/java -Xint Chain\n";
 	const struct recording *run;
 
+	if (access("/proc/sys/kernel/ns_last_pid", W_OK))
+		SKIP(return, "no-last-pid");
 	write_file("script", script, strlen(script));
 	run = run_recording("ln -s $JAVA_HOME/bin/java old; ln -s /usr/bin/java new\n"
 			    RECORD " -a -- bash script");

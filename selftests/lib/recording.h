@@ -64,6 +64,11 @@ bool stacks_are(const struct recording *recording, enum part part, const char *c
 		SKIP(return, "little-memory");					\
 } while (0)
 
+#define NEEDS_NAMESPACES() do {			\
+	if (access("/proc/self/ns/pid", F_OK))	\
+		SKIP(return, "no-namespaces");	\
+} while (0)
+
 #define NEEDS(workload, tag) do {		\
 	if (!has_workload(workload))		\
 		SKIP(return, tag);		\

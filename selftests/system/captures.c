@@ -2,6 +2,7 @@
 /* Captures as "kstrobe record" writes them, and the live views. */
 #include "lib/desk.h"
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/terminal.h"
 #include "lib/test.h"
 
@@ -21,9 +22,11 @@ TEST(the_default_is_a_private_capture_that_keeps_the_one_before)
 
 TEST(a_stream_has_all_that_the_other_outputs_have)
 {
-	const struct recording *run =
-		run_recording("kstrobe record --off-cpu -F 499 -o - -o direct.folded -o out.html -- "
-			      "sh -c 'echo noise; $W/probed naps' | " REPORT "-");
+	const struct recording *run;
+
+	NEEDS_FEATURE(OFF_CPU, "no-tracepoints");
+	run = run_recording("kstrobe record --off-cpu -F 499 -o - -o direct.folded -o out.html -- "
+			    "sh -c 'echo noise; $W/probed naps' | " REPORT "-");
 
 	EXPECT_SAYS(run, "^noise\n");
 	EXPECT_FALSE(matches(run->messages, "warning"));
@@ -83,7 +86,7 @@ TEST(brief_processes_have_their_cgroup_and_idle_is_apart)
 	if (shell("mkdir /sys/fs/cgroup/brief.service 2>/dev/null"))
 		SKIP(return, "no-cgroups");
 	run = run_recording("WORK_MS=20 kstrobe record -a --idle -o d.kstrobe -- sh -c '"
-			    "echo 0 >/sys/fs/cgroup/brief.service/cgroup.procs; for i in 1 2 3 4 5; do $W/chain; done;"
+			    "echo 0 >/sys/fs/cgroup/brief.service/cgroup.procs; for i in $(seq 20); do $W/chain; done;"
 			    "sleep 0.3'; rmdir /sys/fs/cgroup/brief.service;" REPORT "--group cgroup d.kstrobe");
 	EXPECT_TRUE(stacks_are(run, USER_PART, ";hot$", "^/brief.service;", 1000));
 	EXPECT_GT(samples(run_recording(REPORT "--idle d.kstrobe"), WITH_KERNEL, "^swapper"),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Code that a JIT made, other than a JVM: its frames, and their names from /tmp/perf-PID.map. */
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 #define UNKNOWN	"\\[unknown\\]"
@@ -13,23 +14,29 @@
 /* Each sample either has its true caller, or is marked. */
 TEST(a_leaf_with_no_frame_never_hides_its_caller)
 {
-	const struct recording *run = record("-- $W/jit bare");
+	const struct recording *run;
 
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	run = record("-- $W/jit bare");
 	EXPECT_CALLERS(run, "(" MAIN "bare;|" CUT("anonymous code") SOME ")", UNKNOWN);
 }
 
 TEST(code_with_no_names_is_crossed_and_the_summary_has_the_cure)
 {
-	const struct recording *run = record("-- $W/jit unlisted");
+	const struct recording *run;
 
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	run = record("-- $W/jit unlisted");
 	EXPECT_CALLERS(run, MAIN "unlisted;" UNKNOWN ";", "hot");
 	EXPECT_SAYS(run, HINT);
 }
 
 TEST(an_address_has_the_name_that_it_had_when_sampled)
 {
-	const struct recording *run = record(INSIDE("exec " NOBODY "/dev/shm/jit listed"));
+	const struct recording *run;
 
+	NEEDS_NAMESPACES();
+	run = record(INSIDE("exec " NOBODY "/dev/shm/jit listed"));
 	EXPECT_CALLERS(run, MAIN "listed;first one_\\[j\\];", "warm");
 	EXPECT_CALLERS(run, MAIN "listed;second_\\[j\\];", "hot");
 	EXPECT_FALSE(matches(run->messages, HINT));
@@ -37,6 +44,7 @@ TEST(an_address_has_the_name_that_it_had_when_sampled)
 
 TEST(a_map_that_is_written_at_the_end)
 {
+	NEEDS_NAMESPACES();
 	EXPECT_CALLERS(record(INSIDE("exec /dev/shm/jit listed_late")),
 		       MAIN "listed_late;late_\\[j\\];", "hot");
 }
@@ -53,6 +61,7 @@ static void expect_refused(TEST_CONTEXT, const char *setup, const char *reason)
 
 TEST(a_map_that_is_not_the_processs_own)
 {
+	NEEDS_NAMESPACES();
 	expect_refused(_metadata, "install -o 1 -m 666 real perf-1.map", "belongs to another user");
 	expect_refused(_metadata, "chmod 666 real; ln -s real perf-1.map", "is not a regular file");
 	expect_refused(_metadata, "touch -d yesterday perf-1.map", "is older than the process");

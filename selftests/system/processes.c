@@ -17,9 +17,10 @@
 
 TEST(two_hundred_brief_runs_of_a_new_program)
 {
-	const struct recording *runs =
-		record("-- sh -c 'cp $W/chain brief; for i in $(seq 200); do "
-					      "WORK_MS=20 ./brief; done'");
+	const struct recording *runs;
+
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	runs = record("-- sh -c 'cp $W/chain brief; for i in $(seq 200); do WORK_MS=20 ./brief; done'");
 
 	/* Whatever is in the program's own code must be whole and named. */
 	EXPECT_TRUE(stacks_are(runs, USER_PART,
@@ -148,6 +149,7 @@ TEST(a_container_on_overlayfs)
 {
 	const struct recording *inside;
 
+	NEEDS_NAMESPACES();
 	EXPECT_CALLERS(run_recording(CONTAINER RECORD " -- " ENTER "root/program'"), CHAIN,
 		       "hot_one");
 
@@ -163,6 +165,7 @@ TEST(pids_are_those_of_the_openers_namespace)
 	const struct kstrobe_sample *sample;
 	int fd, status;
 
+	NEEDS_NAMESPACES();
 	ASSERT_EQ(0, unshare(CLONE_NEWPID));
 	if (!fork()) {
 		fd = start_session(NULL);
@@ -191,6 +194,8 @@ static void expect_cgroup_followed(TEST_CONTEXT, const char *mount, const char *
 
 TEST(a_cgroup_with_children_that_is_made_again)
 {
+	if (access("/proc/cgroups", F_OK))
+		SKIP(return, "no-cgroups");
 	expect_cgroup_followed(_metadata, "-t cgroup2 none", "--cgroup $unit");
 	expect_cgroup_followed(_metadata, "-t cgroup -o none,name=test none", "--cgroup $unit");
 	expect_cgroup_followed(_metadata, "-t cgroup2 none", "--unit app");
@@ -255,12 +260,15 @@ TEST(with_kprobes_switched_off_scans_take_over)
 
 TEST(kernel_frames_are_named_in_modules_and_under_kptr_restrict)
 {
-	const struct recording *hidden = run_recording(
+	const struct recording *hidden;
+
+	if (shell("modprobe -qn zram"))
+		SKIP(return, "no-zram");
+	hidden = run_recording(
 		"sysctl=/proc/sys/kernel/kptr_restrict; old=$(cat $sysctl); echo 2 >$sysctl\n"
 		"modprobe -qr zram; " RECORD " -- sh -c 'modprobe zram && echo 64M >/sys/block/zram0/disksize &&"
 		"timeout 2 dd if=/dev/urandom of=/dev/zram0 oflag=direct bs=64k count=500; modprobe -r zram'\n"
 		"cat $sysctl; echo $old >$sysctl");
-
 	EXPECT_TRUE(stacks_are(hidden, WITH_KERNEL, "^dd;.*;zram_[a-z_]*\\[k\\]",
 			       ";vfs_write_\\[k\\]", 900));
 	EXPECT_STREQ("2\n", read_file("output", NULL));

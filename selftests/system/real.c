@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Debian's own programs, stripped and without frame pointers, from their start to their exit. */
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 static void expect_whole(TEST_CONTEXT, const char *program, unsigned int per_mille)
@@ -8,7 +9,13 @@ static void expect_whole(TEST_CONTEXT, const char *program, unsigned int per_mil
 	const struct recording *run = run_recording("$W/real.sh %s " RECORD " --", program);
 
 	EXPECT_EQ(0, run->status);
-	EXPECT_WHOLE(run, per_mille);
+	if (has_feature(KSTROBE_FEATURE_MAP_HOOKS)) {
+		EXPECT_WHOLE(run, per_mille);
+	} else {
+		/* Scans lag behind the loader, so each start of a program costs some stacks. */
+		EXPECT_TRUE(stacks_are(run, USER_PART, ";", WHOLE "|" CUT("unknown mappings"), per_mille));
+		EXPECT_WHOLE(run, 970);
+	}
 	fputs(run->messages, stderr);
 	TH_LOG("%ju of %ju user stacks are whole", (uintmax_t)samples(run, USER_PART, WHOLE),
 	       (uintmax_t)samples(run, USER_PART, ";"));
@@ -26,6 +33,7 @@ TEST(sqlite3)
 
 TEST(xz)
 {
+	NEEDS_MEMORY();
 	expect_whole(_metadata, "xz", 999);
 }
 
@@ -41,6 +49,7 @@ TEST(gcc)
 
 TEST(a_thousand_short_commands)
 {
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
 	expect_whole(_metadata, "shell", 990);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The same stacks and names from every compiler, linker, C library and way of stripping. */
 #include <elf.h>
+#include <spawn.h>
 
 #include "lib/recording.h"
 #include "lib/test.h"
@@ -89,6 +90,7 @@ TEST(a_debug_file_by_debuglink_gives_cfi_and_names)
 /* The debug directory exists only in the program's own mount namespace. */
 TEST(a_debug_file_by_build_id_in_a_container)
 {
+	NEEDS_NAMESPACES();
 	ASSERT_EQ(0, shell(SPLIT("chain-g") " && id=$(readelf -n split | awk '/Build ID/ { print $3 }') &&"
 			   "install -D split.debug upper/debug/.build-id/${id:0:2}/${id:2}.debug &&"
 			   "mkdir work"));
@@ -162,11 +164,17 @@ TEST(go)
 
 TEST(a_32_bit_program_has_its_leaf_alone)
 {
+	char *path = text_of("%s/narrow", getenv("W"));
 	const struct recording *both;
+	pid_t pid;
+	int error;
 
 	NEEDS("narrow", "no-clang");
-	if (shell("timeout 0.2 $W/narrow 2>/dev/null") != 124)
+	error = posix_spawn(&pid, path, NULL, NULL, (char *[]) { path, NULL }, environ);
+	if (error == ENOEXEC)
 		SKIP(return, "no-32-bit");
+	ASSERT_EQ(0, error);
+	kill(pid, SIGKILL);
 	both = record("-- sh -c 'timeout 0.5 $W/narrow; $W/chain'");
 	EXPECT_CALLERS(both, CUT("32-bit process"), "narrow_hot");
 	EXPECT_CALLERS(both, MAIN "a;b;", "hot");
