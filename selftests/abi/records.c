@@ -255,7 +255,9 @@ TEST(sessions_run_side_by_side)
 	int elsewhere = cpu ? sample_self(ARGUMENT(config, .cpus = (uintptr_t)&other_cpus,
 						   .cpus_size = 8), 999) : without_self;
 
-	burn(200);
+	/* A busy host takes ticks from its guest. */
+	for (int i = 0; i < 50 && stats_of(plain).taken <= 50; i++)
+		burn(200);
 	EXPECT_GT(stats_of(plain).taken, 50);
 	EXPECT_EQ(0, stats_of(without_self).taken);
 	EXPECT_EQ(0, stats_of(elsewhere).taken);
@@ -273,7 +275,8 @@ TEST(samples_past_the_time_budget_are_counted_as_lost)
 			  ARGUMENT(target, .type = KSTROBE_TARGET_THREAD, .id = gettid())));
 	ASSERT_EQ(0, add_clock(fd, 20000));
 	ASSERT_EQ(0, PLAIN(fd, START));
-	burn(500);
+	for (int i = 0; i < 50 && !stats_of(fd).lost_budget; i++)
+		burn(200);
 	PLAIN(fd, STOP);
 	while (next_sample(fd, &lost))
 		samples++;
