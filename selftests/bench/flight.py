@@ -24,10 +24,13 @@ def kilobytes(pid: int) -> int:
 
 
 def quiet_quarter(pid: int) -> tuple[int, int]:
-    """Starts a brief process every two seconds. Returns the most memory, and module allocations."""
+    """Starts a brief process every two seconds. Returns the most memory, and module allocations.
+
+    A file takes memory from its first sample on, so the process has no library that is hardly ever sampled.
+    """
     readings = []
     for _ in range(QUARTER_SECONDS // 2):
-        subprocess.run(["ls", "/proc"], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([f"{CHAIN}-one"], check=True, env=dict(os.environ, WORK_MS="2"))
         time.sleep(2)
         readings.append((kilobytes(pid), int(pathlib.Path("/sys/class/misc/kstrobe/allocations").read_text())))
     return max(memory for memory, _ in readings), max(count for _, count in readings)
