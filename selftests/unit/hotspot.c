@@ -239,6 +239,41 @@ TEST(a_deoptimized_frame)
 	}
 }
 
+/* The nmethod has called a stub, which has made its record and room for @room bytes. */
+static void enter_stub(size_t room)
+{
+	const size_t record = COMPILED_RECORD - 2 * FAKE_FRAME_SIZE / 8;
+	struct fake_blob *stub = &jvm.blob[FAKE_STUB];
+
+	recurse(20, FAKE_FRAME_SIZE, true);
+	memcpy(stub->code, is_x86() ? "\x55\x48\x8b\xec\x90\x90\x90\x90" :
+				      "\xfd\x7b\xbf\xa9\xfd\x03\x00\x91", 8);
+	stub->header = (struct fake_header) {
+		ADDRESS(stub->code), .frame_words = room ? 2 * room / 8 : 0, .complete = -1,
+	};
+	jvm.stack[record + 1] = ADDRESS(nmethod->code[60]);
+	walk.regs.pc = ADDRESS(stub->code[16]);
+	walk.regs.reg[machine->fp] = ADDRESS(jvm.stack[record]);
+	walk.regs.reg[machine->sp] = ADDRESS(jvm.stack[record]) - room;
+}
+
+TEST(a_stub_over_the_remains_of_an_interpreted_frame)
+{
+	FOR_EACH_MACHINE() {
+		for (size_t room = 0; room <= 256; room += 128) {
+			uint64_t *record;
+
+			enter_stub(room);
+			record = (uint64_t *)(uintptr_t)walk.regs.reg[machine->fp];
+			record[-3] = ADDRESS(jvm.inner);
+			record[is_x86() ? -8 : -9] = ADDRESS(jvm.inner.code[2]);
+			EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
+			EXPECT_EQ(8, walk.next - frames) TH_LOG("with %zu bytes", room);
+			EXPECT_EQ(ADDRESS(nmethod->code[59]), KSTROBE_FRAME_VALUE(frames[1]));
+		}
+	}
+}
+
 TEST(a_run_that_breaks_off_keeps_only_its_first_frame)
 {
 	FOR_EACH_MACHINE() {

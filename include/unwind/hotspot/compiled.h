@@ -42,13 +42,30 @@ static inline bool kstrobe_jvm_cross_nmethod(struct kstrobe_jvm_walk *java,
 
 /* Stubs */
 
-/* Compiled code leaves the frame pointer alone, so it may be that of any older frame. */
+/* Whether @pc is early in a stub that starts by making a record, and then saves registers. */
+static inline bool kstrobe_jvm_is_saving(struct kstrobe_jvm_walk *java,
+					 const struct kstrobe_jvm_blob *blob, __u64 pc)
+{
+	struct kstrobe_jvm_view *view = &java->view;
+	__u64 start = kstrobe_jvm_place(view, blob->address, view->layout->blob_code);
+	__u32 second = (__u32)kstrobe_jvm_code(view, start + (kstrobe_jvm_is_x86(java) ? 1 : 4));
+
+	return pc - start < KSTROBE_JVM_STUB_SAVING &&
+	       kstrobe_record_state(java->machine, second) == KSTROBE_RECORD_AT_SP;
+}
+
+/*
+ * Compiled code leaves the frame pointer alone, so it may be that of any older frame. What
+ * looks like an interpreted one, but reaches below sp, is left from a call that has returned.
+ */
 static inline bool kstrobe_jvm_cross_record(struct kstrobe_jvm_walk *java,
 					    const struct kstrobe_jvm_frame *top)
 {
 	struct kstrobe_jvm_frame caller = kstrobe_jvm_above(java, top->fp);
+	__u64 size = top->fp - top->sp;
 
-	if (top->fp - top->sp >= KSTROBE_JVM_NEAR || kstrobe_jvm_interpreted(java, top) >= 0)
+	if (size >= KSTROBE_JVM_NEAR ||
+	    (size >= java->abi->fixed_size && kstrobe_jvm_interpreted(java, top) >= 0))
 		return false;
 	/* x86_64's entry barrier pushes -1 between the return address and its record. */
 	if (caller.pc == (__u64)-2) {
@@ -141,6 +158,10 @@ static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 	if (!blob->size)
 		return kstrobe_jvm_is_x86(java) ? kstrobe_jvm_cross_x86_stub(java, blob, top) :
 						  kstrobe_jvm_cross_a64_stub(java, blob, top);
+
+	/* The slots that it has yet to fill may hold the remains of an interpreted frame. */
+	if (top->fp - top->sp < blob->size && kstrobe_jvm_is_saving(java, blob, top->pc))
+		return kstrobe_jvm_try_pushed(java, kstrobe_jvm_above(java, top->fp));
 
 	/* A link that leads into the stub itself is left from a call of its own. */
 	return (top->fp - top->sp < blob->size && kstrobe_jvm_cross_record(java, top)) ||
