@@ -9,6 +9,14 @@ set -u
 
 cd "$(dirname "$0")" || exit
 passed=0 failed=0 skipped=0
+RATE_LIMIT=/proc/sys/kernel/perf_event_max_sample_rate
+first_rate_limit=$(cat "$RATE_LIMIT" 2>/dev/null)
+
+# The kernel lowers it after slow interrupts, such as those of an emulated PMU.
+restore_rate_limit() {
+	[[ ! -w $RATE_LIMIT || $(<"$RATE_LIMIT") == "$first_rate_limit" ]] ||
+		echo "$first_rate_limit" >"$RATE_LIMIT"
+}
 
 skip_is_expected() {
 	local kernel reason
@@ -45,6 +53,7 @@ run_program() {
 		esac
 		[[ $line =~ ^(TAP|1\.\.|\#\ +(RUN|OK|Starting|PASSED|Totals)) ]] || echo "$name: $line"
 	done < <("./$1" 2>&1 </dev/null)
+	restore_rate_limit
 	if ((seen != planned)); then
 		echo "$name: not ok: it ended after $seen tests"
 		((++failed))

@@ -86,11 +86,17 @@ TEST(sixty_thousand_mappings)
 
 TEST(the_first_thread_exits_first)
 {
+	const struct recording *run;
+
 	EXPECT_CALLERS(record("-- $W/process orphaned"), THREAD "worker;", "hot");
 	/* The recorder attaches to a zombie leader, and stays until the last thread ends. */
-	EXPECT_CALLERS(run_recording("WORK_MS=4000 $W/process orphaned &\n"
-				     "until grep -q zombie /proc/$!/status; do sleep 0.05; done\n"
-				     RECORD " -p $!"), THREAD "worker;", "hot");
+	run = run_recording("WORK_MS=9999999 $W/process orphaned & pid=$!\n"
+			    "until grep -q zombie /proc/$pid/status; do sleep 0.05; done\n"
+			    "mkdir parts; kstrobe record --rotate 1s -o parts/a.folded -p $pid & recorder=$!\n"
+			    "until [ $(ls parts | wc -l) -ge 3 ]; do kill -0 $recorder || break; sleep 0.1; done\n"
+			    "kill $pid; wait $recorder && cat parts/* >out.folded && ls parts | wc -l >&2");
+	EXPECT_CALLERS(run, THREAD "worker;", "hot");
+	EXPECT_SAYS(run, "\n([3-9]|[1-9][0-9]+)\n$");
 }
 
 TEST(a_grandchild_is_followed_after_its_parent_has_gone)
