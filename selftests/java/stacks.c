@@ -62,6 +62,22 @@ TEST(the_same_with_c1_alone)
 	expect_chain(_metadata, "-XX:TieredStopAtLevel=1");
 }
 
+TEST(a_method_that_is_deoptimized_again_and_again)
+{
+	const struct recording *run =
+		record("-F 9999 --cpu-share 60 -- " JAVA "-Xbatch -XX:-TieredCompilation -XX:-Inline "
+		       "-XX:CompileThreshold=500 -XX:-OmitStackTraceInFastThrow "
+		       "-XX:MaxJavaStackTraceDepth=1 Traps");
+	const char *chain = LAUNCHER J("Traps.main") ";" J("Traps.round") ";" J("Traps.trap")
+			    ";UncommonTrapBlob";
+
+	EXPECT_TRUE(stacks_are(run, USER_PART, "Blob;Deoptimization::uncommon_trap", WHOLE, 1000));
+	EXPECT_TRUE(stacks_are(run, USER_PART, "Blob;Deoptimization::unpack_frames",
+			       CUT("java frame"), 1000));
+	EXPECT_TRUE(stacks_are(run, USER_PART, WHOLE ".*Traps.*;UncommonTrapBlob", chain, 990));
+	EXPECT_EQ(0, samples(run, USER_PART, ";Traps.(main|round)_\\[j\\];UncommonTrapBlob$"));
+}
+
 #define NATIVE_CALL LAUNCHER J("Bridge.main") ";" J("Bridge.down") ";Java_Bridge_down;"
 
 TEST(java_calls_c_and_c_calls_java)

@@ -274,6 +274,22 @@ TEST(a_stub_over_the_remains_of_an_interpreted_frame)
 	}
 }
 
+TEST(a_stub_that_deoptimizes_is_cut_from_when_it_drops_the_frame)
+{
+	FOR_EACH_MACHINE() {
+		for (size_t at = 8; at < 128; at += 4) {
+			uint8_t *code = jvm.blob[FAKE_STUB].code;
+
+			enter_stub(128);
+			memcpy(code + 68, is_x86() ? "\x90\x90\x48\x03\xe1" : "\xff\x63\x22\x8b", 5);
+			walk.regs.pc = ADDRESS(code[at]);
+			if (at <= 36 || at >= 52)
+				EXPECT_EQ(at <= 36 ? KSTROBE_WALK_ON : KSTROBE_END_JAVA_FRAME, cross(ROOM))
+					TH_LOG("at %zu", at);
+		}
+	}
+}
+
 TEST(a_run_that_breaks_off_keeps_only_its_first_frame)
 {
 	FOR_EACH_MACHINE() {

@@ -15,8 +15,6 @@
 /* What the code that passes on an exception has pushed, and what a stub with no record may */
 #define KSTROBE_JVM_UNWOUND		32
 #define KSTROBE_JVM_STUB_PUSHES		128
-/* In bytes of code, by when a stub that saves the general registers has done so */
-#define KSTROBE_JVM_STUB_SAVING		256
 /* How far above sp a stub's record, or a callee's arguments, may end */
 #define KSTROBE_JVM_NEAR		4096
 /* The call stub's frame is larger than this, and its code lies within the other of its call. */

@@ -3,8 +3,8 @@
 #ifndef KSTROBE_UNWIND_HOTSPOT_H
 #define KSTROBE_UNWIND_HOTSPOT_H
 
-#include "compiled.h"
 #include "interpreter.h"
+#include "stubs.h"
 
 /* Reads for a whole walk: so many for each frame that there is room for, and some for guesses. */
 #define KSTROBE_JVM_FRAME_FUEL		32
@@ -49,7 +49,8 @@ static inline int kstrobe_jvm_cross(struct kstrobe_jvm_walk *java)
 	java->guesses = 0;
 	if (kstrobe_jvm_in_interpreter(java, top.pc))
 		held = kstrobe_jvm_cross_interpreter(java, &top, interrupted);
-	else if (!kstrobe_jvm_find_blob(java, top.pc, &blob))
+	else if (!kstrobe_jvm_find_blob(java, top.pc, &blob) ||
+		 kstrobe_jvm_is_deoptimizing(java, &blob, top.pc, interrupted))
 		held = false;
 	else if (!interrupted)
 		held = kstrobe_jvm_cross_caller(java, &blob, &top);

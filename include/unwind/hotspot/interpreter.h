@@ -7,7 +7,6 @@
 
 #define KSTROBE_A64_EXPRESSION_SP	20
 
-
 /* Reads a method that no frame vouches for. */
 static inline bool kstrobe_jvm_loose_method(struct kstrobe_jvm_walk *java, __u64 address)
 {

@@ -75,6 +75,8 @@ public final class Audit {
 				any |= isJava(frames[i]);
 				right &= !isJava(frames[i]) || check(frames[i], next);
 			}
+			if (!right)
+				System.out.println("in " + line);
 			total += any ? count : 0;
 			wrong += right ? 0 : count;
 		}
