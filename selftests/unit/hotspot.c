@@ -290,6 +290,21 @@ TEST(a_stub_that_deoptimizes_is_cut_from_when_it_drops_the_frame)
 	}
 }
 
+TEST(an_exception_reaches_an_interpreted_frame_on_arm64)
+{
+	uint8_t *code = jvm.blob[FAKE_INTERPRETER].code;
+
+	prepare(&kstrobe_arm64);
+	stand(0, COMPILED_RECORD + 2, ADDRESS(code[9]), 0, false);
+	memcpy(code + 100, "\xbf\x03\x1f\xf8", 4);
+	walk.regs.pc = ADDRESS(code[100]);
+	/* The register for a callee is as some earlier call left it. */
+	walk.regs.reg[kstrobe_jvm_arm64.method] = ADDRESS(jvm.inner);
+	EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
+	EXPECT_EQ(ADDRESS(jvm.outer), KSTROBE_FRAME_VALUE(frames[0]));
+	EXPECT_EQ(3, walk.next - frames);
+}
+
 TEST(a_run_that_breaks_off_keeps_only_its_first_frame)
 {
 	FOR_EACH_MACHINE() {

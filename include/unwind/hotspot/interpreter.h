@@ -6,6 +6,7 @@
 #include "guess.h"
 
 #define KSTROBE_A64_EXPRESSION_SP	20
+#define KSTROBE_A64_CLEAR_LAST_SP	0xf81f03bf	/* stur xzr, [x29, #-16] */
 
 /* Reads a method that no frame vouches for. */
 static inline bool kstrobe_jvm_loose_method(struct kstrobe_jvm_walk *java, __u64 address)
@@ -73,8 +74,10 @@ static inline bool kstrobe_jvm_cross_between(struct kstrobe_jvm_walk *java,
 static inline bool kstrobe_jvm_has_resumed(struct kstrobe_jvm_walk *java,
 					   const struct kstrobe_jvm_frame *top, __u64 last_sp)
 {
+	/* An exception arrives far from where the link register points, and clears the mark. */
 	if (!kstrobe_jvm_is_x86(java))
-		return top->pc - kstrobe_jvm_frameless(java, top).pc < KSTROBE_JVM_SMALL_FRAME;
+		return top->pc - kstrobe_jvm_frameless(java, top).pc < KSTROBE_JVM_SMALL_FRAME ||
+		       kstrobe_jvm_read(&java->view, top->pc, 4) == KSTROBE_A64_CLEAR_LAST_SP;
 	/* Newer JVMs count words from the frame pointer. */
 	if ((__s64)last_sp < 0)
 		last_sp = top->fp + 8 * last_sp;
