@@ -93,8 +93,9 @@ TEST(a_debug_file_by_build_id_in_a_container)
 	NEEDS_NAMESPACES();
 	ASSERT_EQ(0, shell(SPLIT("chain-g") " && id=$(readelf -n split | awk '/Build ID/ { print $3 }') &&"
 			   "install -D split.debug upper/debug/.build-id/${id:0:2}/${id:2}.debug &&"
-			   "mkdir work"));
-	EXPECT_CALLERS(run_recording("WORK_MS=1500 " RECORD " -- unshare -m sh -c 'modprobe -q overlay;"
+			   "{ modprobe -q overlay; true; }"));
+	/* The container must last until the recorder has read the libraries that came before. */
+	EXPECT_CALLERS(run_recording("WORK_MS=3000 " RECORD " -- unshare -m sh -c '"
 				     "mount -t overlay -o lowerdir=upper:/usr/lib x /usr/lib && exec ./split'"),
 		       MAIN "a;b;hot;", "spin_\\[i\\]");
 }
