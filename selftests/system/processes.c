@@ -107,7 +107,7 @@ TEST(a_grandchild_is_followed_after_its_parent_has_gone)
 #define TWO_THREADS(option) run_recording(							\
 	"WORK_MS=60000 $W/chain-one & other=$!\n"						\
 	"read -r pid tid < <(WORK_MS=60000 $W/process two_threads)\n"				\
-	RECORD " -d 1 " option "; kill $pid $other")
+	RECORD " -d 1 -F 199 " option "; kill $pid $other")
 
 TEST(a_process_a_thread_or_everything)
 {
@@ -270,10 +270,12 @@ TEST(kernel_frames_are_named_in_modules_and_under_kptr_restrict)
 
 	if (shell("modprobe -qn zram"))
 		SKIP(return, "no-zram");
+	/* A sample that waits for a table is named late, so the module stays while they compile. */
 	hidden = run_recording(
 		"sysctl=/proc/sys/kernel/kptr_restrict; old=$(cat $sysctl); echo 2 >$sysctl\n"
 		"modprobe -qr zram; " RECORD " -- sh -c 'modprobe zram && echo 64M >/sys/block/zram0/disksize &&"
-		"timeout 2 dd if=/dev/urandom of=/dev/zram0 oflag=direct bs=64k count=500; modprobe -r zram'\n"
+		"sleep 3; timeout 2 dd if=/dev/urandom of=/dev/zram0 oflag=direct bs=64k count=500;"
+		"sleep 3; modprobe -r zram'\n"
 		"cat $sysctl; echo $old >$sysctl");
 	EXPECT_TRUE(stacks_are(hidden, WITH_KERNEL, "^dd;.*;zram_[a-z_]*\\[k\\]",
 			       ";vfs_write_\\[k\\]", 900));
