@@ -114,7 +114,7 @@ static struct kstrobe_jvm_code *read_code(struct kstrobe_jvm *jvm, uint64_t pc, 
 		return NULL;
 	code->blob = blob;
 	code->id = id;
-	code->start = kstrobe_jvm_place(view, blob, layout->blob_code);
+	code->start = kstrobe_jvm_code_start(view, blob);
 	code->complete = code->start +
 			 (int16_t)kstrobe_jvm_read(view, blob + layout->blob_frame_complete, 2);
 	code->own_method = kstrobe_jvm_word(view, blob + jvm->names.nmethod_method);

@@ -118,6 +118,11 @@ static inline __u64 kstrobe_jvm_place(struct kstrobe_jvm_view *view, __u64 blob,
 	return kstrobe_jvm_word(view, blob + field);
 }
 
+static inline __u64 kstrobe_jvm_code_start(struct kstrobe_jvm_view *view, __u64 blob)
+{
+	return kstrobe_jvm_place(view, blob, view->layout->blob_code);
+}
+
 struct kstrobe_jvm_method {
 	__u64 address;			/* of the Method */
 	__u64 constant, pool, holder;	/* its ConstMethod, ConstantPool and class */

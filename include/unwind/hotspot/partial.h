@@ -34,7 +34,7 @@ static inline struct kstrobe_jvm_partial kstrobe_jvm_partial(struct kstrobe_jvm_
 {
 	const struct kstrobe_jvm_layout *layout = view->layout;
 	struct kstrobe_jvm_partial frame = { blob->size, true };
-	__u64 complete = kstrobe_jvm_place(view, blob->address, layout->blob_code) +
+	__u64 complete = kstrobe_jvm_code_start(view, blob->address) +
 		(__s16)kstrobe_jvm_read(view, blob->address + layout->blob_frame_complete, 2);
 	bool is_x86 = machine->link == KSTROBE_NO_REG;
 

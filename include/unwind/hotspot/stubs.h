@@ -23,11 +23,12 @@ static inline bool kstrobe_jvm_is_deoptimizing(struct kstrobe_jvm_walk *java,
 					       bool interrupted)
 {
 	struct kstrobe_jvm_view *view = &java->view;
-	__u64 back = pc - kstrobe_jvm_place(view, blob->address, view->layout->blob_code), at;
 	__u32 words, byte, last = 0;
+	__u64 back, at;
 
 	if (blob->is_nmethod || !blob->size)
 		return false;
+	back = pc - kstrobe_jvm_code_start(view, blob->address);
 	back = back < KSTROBE_JVM_AFTER_DROP ? back : KSTROBE_JVM_AFTER_DROP;
 	words = (back + (interrupted ? KSTROBE_JVM_BEFORE_DROP : 0)) / 8 + 1;
 	for (at = (pc - back) & ~7ULL; words; words--, at += 8) {
@@ -53,7 +54,7 @@ static inline bool kstrobe_jvm_is_saving(struct kstrobe_jvm_walk *java,
 					 const struct kstrobe_jvm_blob *blob, __u64 pc)
 {
 	struct kstrobe_jvm_view *view = &java->view;
-	__u64 start = kstrobe_jvm_place(view, blob->address, view->layout->blob_code);
+	__u64 start = kstrobe_jvm_code_start(view, blob->address);
 	__u32 second = (__u32)kstrobe_jvm_code(view, start + (kstrobe_jvm_is_x86(java) ? 1 : 4));
 
 	return pc - start < KSTROBE_JVM_STUB_SAVING &&
@@ -133,7 +134,7 @@ static inline bool kstrobe_jvm_cross_a64_stub(struct kstrobe_jvm_walk *java,
 {
 	struct kstrobe_jvm_frame linked = kstrobe_jvm_frameless(java, top);
 	struct kstrobe_jvm_view *view = &java->view;
-	__u64 start = kstrobe_jvm_place(view, blob->address, view->layout->blob_code);
+	__u64 start = kstrobe_jvm_code_start(view, blob->address);
 
 	/* The link register outlasts the making of a record. */
 	if (kstrobe_jvm_above(java, top->fp).pc == linked.pc && kstrobe_jvm_cross_record(java, top))
