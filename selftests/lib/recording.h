@@ -57,6 +57,9 @@ bool stacks_are(const struct recording *recording, enum part part, const char *c
 #define EXPECT_SAYS(recording, pattern) \
 	EXPECT_TRUE(matches((recording)->messages, pattern)) \
 		TH_LOG("it said: %s", (recording)->messages)
+#define EXPECT_NO_WARNING(recording) \
+	EXPECT_FALSE(matches((recording)->messages, "warning")) \
+		TH_LOG("it said: %s", (recording)->messages)
 
 /* For what a board has no room for */
 #define NEEDS_MEMORY() do {							\

@@ -17,7 +17,7 @@ TEST(rotated_files_hold_every_sample_once)
 	EXPECT_EQ(0, run->status);
 	EXPECT_SAYS(run, "(wrote a" STAMP ".kstrobe\n.*){3}");
 	EXPECT_SAYS(run, text_of(": %ju samples in [^\n]* 0 lost", (uintmax_t)samples(run, WITH_KERNEL, "")));
-	EXPECT_FALSE(matches(run->messages, "warning"));
+	EXPECT_NO_WARNING(run);
 	EXPECT_STREQ(read_file("joined.folded", NULL), read_file("out.folded", NULL));
 	EXPECT_NE(0, shell("ls *.part 2>/dev/null"));
 }

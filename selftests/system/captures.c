@@ -29,7 +29,7 @@ TEST(a_stream_has_all_that_the_other_outputs_have)
 			    "sh -c 'echo noise; $W/probed naps' | " REPORT "-");
 
 	EXPECT_SAYS(run, "^noise\n");
-	EXPECT_FALSE(matches(run->messages, "warning"));
+	EXPECT_NO_WARNING(run);
 	EXPECT_GT(samples(run, WITH_KERNEL, "long_nap;.*sleeping"), 250000);
 	EXPECT_STREQ(read_file("direct.folded", NULL), read_file("out.folded", NULL));
 	EXPECT_TRUE(matches(read_file("out.html", NULL), "\"timeline\":.*\"long_nap\""));
@@ -66,7 +66,7 @@ TEST(max_size_ends_it_with_a_whole_capture)
 			      REPORT "b.kstrobe; stat -c %%s b.kstrobe");
 
 	EXPECT_SAYS(run, "stopping, since the capture has reached 16384 bytes");
-	EXPECT_FALSE(matches(run->messages, "warning"));
+	EXPECT_NO_WARNING(run);
 	EXPECT_LE(atoi(read_file("output", NULL)), 16384);
 	EXPECT_GT(samples(run, WITH_KERNEL, ""), 200);
 }

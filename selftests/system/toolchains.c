@@ -179,7 +179,7 @@ TEST(a_32_bit_program_has_its_leaf_alone)
 	both = record("-- sh -c 'timeout 0.5 $W/narrow; $W/chain'");
 	EXPECT_CALLERS(both, CUT("32-bit process"), "narrow_hot");
 	EXPECT_CALLERS(both, MAIN "a;b;", "hot");
-	EXPECT_FALSE(matches(both->messages, "warning"));
+	EXPECT_NO_WARNING(both);
 }
 
 TEST(a_damaged_file_gets_one_warning)
