@@ -8,11 +8,12 @@
 #define REPORT "kstrobe report -o out.folded "
 #define STAMP "-[0-9]{8}T[0-9]{6}\\.[0-9]{3}Z"
 
+/* The last file may have no sample, and "report" warns of folded stacks that are empty. */
 TEST(rotated_files_hold_every_sample_once)
 {
 	const struct recording *run =
 		run_recording("WORK_MS=1500 kstrobe record --rotate 300ms -o a.kstrobe -o a.folded $W/chain &&"
-			      "kstrobe report a-*.folded -o joined.folded &&" REPORT "a-*.kstrobe");
+			      "kstrobe report a-*.folded -o joined.folded 2>joining &&" REPORT "a-*.kstrobe");
 
 	EXPECT_EQ(0, run->status);
 	EXPECT_SAYS(run, "(wrote a" STAMP ".kstrobe\n.*){3}");
