@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the path of a sample's cgroup. */
 #include <fcntl.h>
+#include <fts.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,12 +12,57 @@
 
 /* The type of kernfs's file handles, since Linux 5.5 */
 #define HANDLE_TYPE 0xfe
+#define ROOT_ID 1
 
 void kstrobe_cgroups_deinit(struct kstrobe_cgroups *cgroups)
 {
 	if (cgroups->mount && cgroups->mount_fd >= 0)
 		close(cgroups->mount_fd);
 	free(cgroups->mount);
+}
+
+static int open_by_handle(const struct kstrobe_cgroups *cgroups, uint64_t id)
+{
+	union {
+		struct file_handle handle;
+		char room[sizeof(struct file_handle) + sizeof(id)];
+	} named = { { sizeof(id), HANDLE_TYPE } };
+
+	memcpy(named.room + offsetof(struct file_handle, f_handle), &id, sizeof(id));
+	return open_by_handle_at(cgroups->mount_fd, &named.handle, O_PATH | O_CLOEXEC);
+}
+
+/* The lower half of an id is that of its directory's inode number. */
+static int open_by_inode(const struct kstrobe_cgroups *cgroups, uint64_t id)
+{
+	FTS *tree = fts_open((char *[]) { cgroups->mount, NULL },
+			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV | FTS_NOSTAT, NULL);
+	const FTSENT *entry;
+	int fd = -1;
+
+	while (tree && fd < 0 && (entry = fts_read(tree))) {
+		if (entry->fts_info == FTS_D && (uint32_t)entry->fts_ino == (uint32_t)id)
+			fd = open(entry->fts_path, O_PATH | O_CLOEXEC);
+	}
+	if (tree)
+		fts_close(tree);
+	return fd;
+}
+
+/*
+ * Handles are quicker, but need CONFIG_FHANDLE. Before Linux 4.14, which also brought cgroup.stat,
+ * a new cgroup takes the inode number of the last one that was removed.
+ */
+static void choose_opener(struct kstrobe_cgroups *cgroups)
+{
+	int root = open_by_handle(cgroups, ROOT_ID);
+
+	if (root >= 0) {
+		cgroups->open_by_id = open_by_handle;
+		close(root);
+	} else if (!faccessat(cgroups->mount_fd, "cgroup.stat", F_OK, 0)) {
+		cgroups->open_by_id = open_by_inode;
+	}
 }
 
 static void find_mounts(struct kstrobe_cgroups *cgroups)
@@ -33,19 +79,10 @@ static void find_mounts(struct kstrobe_cgroups *cgroups)
 	}
 	if (mounts)
 		endmntent(mounts);
-	if (cgroups->mount)
-		cgroups->mount_fd = open(cgroups->mount, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
-static int open_by_id(const struct kstrobe_cgroups *cgroups, uint64_t id)
-{
-	union {
-		struct file_handle handle;
-		char room[sizeof(struct file_handle) + sizeof(id)];
-	} named = { { sizeof(id), HANDLE_TYPE } };
-
-	memcpy(named.room + offsetof(struct file_handle, f_handle), &id, sizeof(id));
-	return open_by_handle_at(cgroups->mount_fd, &named.handle, O_PATH | O_CLOEXEC);
+	if (!cgroups->mount)
+		return;
+	cgroups->mount_fd = open(cgroups->mount, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	choose_opener(cgroups);
 }
 
 bool kstrobe_cgroup_by_id(struct kstrobe_cgroups *cgroups, uint64_t id, char path[PATH_MAX])
@@ -57,7 +94,7 @@ bool kstrobe_cgroup_by_id(struct kstrobe_cgroups *cgroups, uint64_t id, char pat
 
 	if (!cgroups->has_looked)
 		find_mounts(cgroups);
-	fd = cgroups->mount && id ? open_by_id(cgroups, id) : -1;
+	fd = cgroups->open_by_id && id ? cgroups->open_by_id(cgroups, id) : -1;
 	if (fd < 0)
 		return false;
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);

@@ -11,6 +11,7 @@ struct kstrobe_cgroups {
 	bool has_v1;
 	char *mount;		/* of the unified hierarchy, or NULL */
 	int mount_fd;
+	int (*open_by_id)(const struct kstrobe_cgroups *cgroups, uint64_t id);	/* or NULL */
 };
 
 void kstrobe_cgroups_deinit(struct kstrobe_cgroups *cgroups);
