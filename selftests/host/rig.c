@@ -27,7 +27,7 @@ TEST(a_kernel_warning_fails_the_run)
 	EXPECT_SAYS("the kernel complained: .*WARNING: made up\n.*the console log is /");
 }
 
-TEST(silence_fails_the_run)
+TEST(a_guest_that_gives_no_result_fails_the_run)
 {
 	EXPECT_EQ(123, vm(RUN "-- busybox reboot -f"));
 	EXPECT_SAYS("ended without a result");
@@ -37,6 +37,13 @@ TEST(a_time_out_fails_the_run)
 {
 	EXPECT_EQ(124, vm(RUN "--timeout 1 -- sleep 999"));
 	EXPECT_SAYS("timed out after 1 s");
+}
+
+TEST(silence_is_timed_from_the_last_word)
+{
+	EXPECT_EQ(124, vm(RUN "--silence 20 -- sh -c 'for i in $(seq 26); do echo; sleep 1; done; "
+			  "echo last word >&2; sleep 999'"));
+	EXPECT_SAYS("last word.*timed out after 20 s of silence");
 }
 
 TEST(a_kernel_tree_is_checked_first)

@@ -28,18 +28,23 @@ build_userspace() {
 	guest_make "$1" DESTDIR="$(guest_build_dir "$1")/stage" PREFIX=/usr/local install-user
 }
 
+# Your own tree may need your own compiler.
+module_compiler() {
+	if [[ $KERNEL_TREE && ${KCC:-} ]]; then echo "$KCC"; else echo "$(toolchain_prefix)gcc"; fi
+}
+
 # Leaves the modules in $(guest_build_dir $KERNEL_NAME). Arguments go to make.
 # shellcheck disable=SC2120
 make_module() {
 	guest_make "$KERNEL_ARCH" O="$(guest_build_dir "$KERNEL_NAME")" KDIR="$KERNEL_DIR/build" \
-		CROSS_COMPILE="$(toolchain_prefix)" KCC="$(toolchain_prefix)gcc" \
+		CROSS_COMPILE="$(toolchain_prefix)" KCC="$(module_compiler)" \
 		CONFIG_DEBUG_INFO_BTF_MODULES= "$@" module
 }
 
 # Of all that a module is made from.
 module_digest() {
 	{
-		"$(toolchain_prefix)gcc" --version
+		"$(module_compiler)" --version
 		cat "$KERNEL_DIR"/build/{.config,Module.symvers,include/generated/utsrelease.h}
 		cd "$TOP" && find Kbuild Makefile VERSION include/{probetest,uapi,unwind} kmod tools/lib/build.sh \
 			-type f -print0 | sort -z | xargs -0 sha256sum

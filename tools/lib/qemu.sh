@@ -96,6 +96,12 @@ compose_qemu() {
 	[[ -z $OPT_SHARE ]] || export_dir share "$OPT_SHARE"
 }
 
+# A write to a FIFO sets its time, as it does a file's.
+is_silent() {
+	((OPT_SILENCE)) && [[ -p $RUN/stdout && -e $RUN/job/booted &&
+		-z $(find "$RUN"/{stdout,stderr,job/booted} -newermt "-$OPT_SILENCE seconds") ]]
+}
+
 # Sets VERDICT if the guest had to be ended.
 watch_guest() {
 	local start=$SECONDS round=0
@@ -107,6 +113,8 @@ watch_guest() {
 			VERDICT="the guest did not boot in $BOOT_SECONDS s"
 		elif ((++round % 50 == 0)) && [[ $(find "$RUN/console.log" -size +2M) ]]; then
 			VERDICT="the kernel floods its console"
+		elif ((round % 50 == 0)) && is_silent; then
+			VERDICT="timed out after $OPT_SILENCE s of silence"
 		fi
 		[[ -z $VERDICT ]] || kill -KILL "$QEMU_PID"
 		sleep 0.1
