@@ -57,10 +57,11 @@ TEST(a_sleep_and_its_stack_outlast_the_recorders_names)
 	EXPECT_SAYS(run, text_of(": %ju samples in ", (uintmax_t)samples(run, WITH_KERNEL, "")));
 }
 
+#define PAUSE "do kill -0 $recorder || { cat log >&2; exit 1; }; sleep 0.2; done\n"
 #define FLIGHT(options) "kstrobe record -a " options " 2>log & recorder=$!\n" \
 	"until grep -qs timerfd <(ls -l /proc/$recorder/fd) && grep -qs signalfd <(ls -l /proc/$recorder/fd)\n" \
-	"do sleep 0.2; done; sleep 1\n"
-#define SAVED(count) "until [ $(grep -c wrote log) -ge " #count " ]; do sleep 0.2; done\n"
+	PAUSE "sleep 1\n"
+#define SAVED(count) "until [ $(grep -c wrote log) -ge " #count " ]\n" PAUSE
 #define LAND "kill $recorder; wait $recorder; cat log >&2\n"
 
 TEST(a_flight_recorder_saves_its_window_on_a_signal_and_carries_on)
@@ -93,10 +94,10 @@ TEST(it_saves_on_a_probes_hit)
 
 	if (access("/sys/kernel/debug/kprobes", F_OK))
 		SKIP(return, "no-kprobes");
-	run = run_recording(FLIGHT("-F 19 --last 10s --save-on kprobe:ksys_sync -o f.kstrobe") "sync\n"
-			    SAVED(1) LAND REPORT "f-*.kstrobe");
+	run = run_recording(FLIGHT("-F 19 --last 10s --save-on kprobe:" SYSCALL_PREFIX "sync -o f.kstrobe")
+			    "sync\n" SAVED(1) LAND REPORT "f-*.kstrobe");
 	EXPECT_SAYS(run, "saving, since a probe was hit");
-	EXPECT_EQ(1, samples(run, WITH_KERNEL, "^sync;.*kprobe:ksys_sync"));
+	EXPECT_EQ(1, samples(run, WITH_KERNEL, "^sync;.*kprobe:" ANY_SYSCALL "sync"));
 }
 
 TEST_MAIN

@@ -79,16 +79,23 @@ TEST(under_sudo_the_command_and_the_outputs_are_the_callers)
 	EXPECT_STREQ("65534\n65534\nnobody\n65534:65534\n65534:65534\n0\n", read_file("output", NULL));
 }
 
-TEST(brief_processes_have_their_cgroup_and_idle_is_apart)
+TEST(brief_processes_have_their_cgroup)
 {
 	const struct recording *run;
 
+	if (kernel_is_before("4.14"))
+		SKIP(return, "reused-cgroup-ids");
 	if (shell("mkdir /sys/fs/cgroup/brief.service 2>/dev/null"))
 		SKIP(return, "no-cgroups");
-	run = run_recording("WORK_MS=20 kstrobe record -a --idle -o d.kstrobe -- sh -c '"
+	run = run_recording("WORK_MS=20 kstrobe record -a -o d.kstrobe -- sh -c '"
 			    "echo 0 >/sys/fs/cgroup/brief.service/cgroup.procs; for i in $(seq 20); do $W/chain; done;"
 			    "sleep 0.3'; rmdir /sys/fs/cgroup/brief.service;" REPORT "--group cgroup d.kstrobe");
 	EXPECT_TRUE(stacks_are(run, USER_PART, ";hot$", "^/brief.service;", 1000));
+}
+
+TEST(idle_time_is_kept_apart)
+{
+	EXPECT_EQ(0, run_recording("kstrobe record -a --idle -o d.kstrobe -- sleep 1")->status);
 	EXPECT_GT(samples(run_recording(REPORT "--idle d.kstrobe"), WITH_KERNEL, "^swapper"),
 		  samples(run_recording(REPORT "d.kstrobe"), WITH_KERNEL, "^swapper") + 100);
 }
