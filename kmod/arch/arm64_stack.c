@@ -93,10 +93,19 @@ static bool is_last(unsigned long fp, const struct record *record)
 			       fp - (unsigned long)task_pt_regs(current) < sizeof(struct pt_regs));
 }
 
-/* Older kernels can leave a stale record in the chain, which would close a loop. */
-static bool goes_back(unsigned long fp, const struct record *record, unsigned long stack)
+/*
+ * Once @low is on the task's stack, the chain only climbs that. Before 4.14, the way back from an
+ * interrupt keeps an fp into the interrupt's stack, whose records have been written again since.
+ */
+static bool is_stale(unsigned long fp, unsigned long low, unsigned long stack)
 {
-	return fp - stack < THREAD_SIZE && record->fp - stack <= fp - stack;
+	return low - stack < THREAD_SIZE && (fp < low || fp - stack >= THREAD_SIZE);
+}
+
+/* Whether there is no room above @low for an interrupt's registers, so that it came from the user. */
+static bool is_outermost(unsigned long low)
+{
+	return (unsigned long)task_pt_regs(current) - low < sizeof(struct pt_regs);
 }
 
 /* A small or an old kernel has no unwinder to offer, so this follows the frame records. */
@@ -107,16 +116,22 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
 	unsigned long fp = hit->regs->regs[29], stack = (unsigned long)task_stack_page(current);
 	u32 count = min(list_innermost(hit, pc, inner), room), turn;
+	unsigned long low = hit->regs->sp;
 	struct record record;
 
 	memcpy(frames, inner, count * sizeof(*frames));
 	if (count == 1 && link & KSTROBE_KERNEL_HALF)
 		sample->kernel_link = kstrobe_arm64_unsign(link);
 
-	for (turn = 0; fp; turn++, fp = record.fp) {
-		if (count == room || turn > 2 * room || fp % 8 || !(fp & KSTROBE_KERNEL_HALF) ||
+	for (turn = 0; fp; turn++, low = fp + 8, fp = record.fp) {
+		bool stale = is_stale(fp, low, stack);
+
+		if (stale && is_outermost(low))
+			break;
+		if (stale || count == room || turn > 2 * room || fp % 8 ||
+		    !(fp & KSTROBE_KERNEL_HALF) ||
 		    copy_from_kernel_nofault(&record, (void *)fp, sizeof(record)) ||
-		    (!record.fp && !is_last(fp, &record)) || goes_back(fp, &record, stack)) {
+		    (!record.fp && !is_last(fp, &record))) {
 			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 			break;
 		}

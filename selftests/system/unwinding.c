@@ -174,6 +174,16 @@ TEST(a_page_fault_has_the_stack_that_faulted)
 			       MAIN "faults;touch;[^;]+_\\[k\\];", 1000));
 }
 
+TEST(the_way_back_from_an_interrupt_shows_once)
+{
+	const struct recording *run = record("-F 3001 -- env WORK_MS=2000 $W/signals alarms");
+
+	EXPECT_WHOLE(run, 990);
+	EXPECT_EQ(0, samples(run, USER_PART, CUT("max-depth") "?"));
+	EXPECT_GT(samples(run, WITH_KERNEL, ";get_signal_"), 0);
+	EXPECT_EQ(0, samples(run, WITH_KERNEL, ";get_signal_.*;get_signal_"));
+}
+
 TEST(the_return_address_in_a_register)
 {
 	setenv("WORK_MS", "1000", 1);

@@ -2,10 +2,12 @@
 /* Work inside signal handlers. */
 #include <signal.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "work.h"
 
 static char *guarded;
+static volatile sig_atomic_t has_rung;
 
 LEAF(hot)
 
@@ -68,4 +70,21 @@ KEEP void first_instruction(void)
 	}
 }
 
-MAIN(MODE(plain), MODE(nested), MODE(other_stack), MODE(first_instruction))
+KEEP void ring(int number)
+{
+	has_rung = 1;
+}
+
+/* These arrive on the way back from an interrupt, and not from a system call. */
+KEEP void alarms(void)
+{
+	install(SIGALRM, ring, 0);
+	REPEAT() {
+		has_rung = 0;
+		ualarm(300, 0);
+		while (!has_rung)
+			STAY();
+	}
+}
+
+MAIN(MODE(plain), MODE(nested), MODE(other_stack), MODE(first_instruction), MODE(alarms))
