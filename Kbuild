@@ -19,12 +19,12 @@ ifdef CONFIG_KPROBES
 obj-m += kstrobe_probetest.o
 endif
 kstrobe_probetest-y := $(addprefix kmod/probetest/,classes.o device.o scenario.o)
-asflags-y := -I$(src)/include
+asflags-y := -I$(src)/include -Wa,--noexecstack
 
 # Its instructions are the ones under test, so none may be annotated or rewritten.
 OBJECT_FILES_NON_STANDARD_classes.o := y
 
-ccflags-y := -std=gnu11 -I$(src)/include -I$(src)/kmod
+ccflags-y := -I$(src)/include -I$(src)/kmod
 ccflags-y += -DKSTROBE_VERSION=\"$(shell cat $(src)/VERSION)\"
 
 # A hook keeps its frame while it works, so that the recorder can tell its samples.
