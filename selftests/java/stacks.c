@@ -24,8 +24,8 @@ TEST(every_interpreted_frame_is_named)
 TEST(a_java_frame_counts_once_against_the_depth)
 {
 	const struct recording *run =
-		run_recording(STARTED(JAVA "-Xint Burn 400") RECORD " -p $pid -d 0.2 --max-depth 300;"
-			      "mv out.folded deep.folded;" RECORD " -p $pid -d 0.2; kill -9 $pid");
+		run_recording(STARTED(JAVA "-Xint Burn 400") RECORD " -p $pid -d 0.4 --max-depth 300;"
+			      "mv out.folded deep.folded;" RECORD " -p $pid -d 0.4; kill -9 $pid");
 
 	EXPECT_JAVA(run, LAUNCHER J("Burn.main") ";(" DESCEND "){400}(" FIB ";)*", FIB);
 	EXPECT_EQ(0, shell("grep 'fib_.j. ' deep.folded | awk -F';' '$2 == \"[cut: max-depth]\" {"

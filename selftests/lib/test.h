@@ -11,6 +11,14 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 1800
 
+/* The harness's own would forget an expectation that has already failed. */
+#undef SKIP
+#define SKIP(leave, tag) do {					\
+	_metadata->skip = _metadata->passed;			\
+	strcpy(_metadata->results->reason, tag);		\
+	leave;							\
+} while (0)
+
 /* For a helper that uses ASSERT or EXPECT. */
 #define TEST_CONTEXT struct __test_metadata *_metadata
 

@@ -93,10 +93,8 @@ TEST(functions_by_pattern_demangled_name_and_line)
 		       MAIN "shapes::Circle::draw;", "shapes::hot<long>");
 }
 
-TEST(a_kernel_function_by_its_plain_name_and_at_an_offset)
+TEST(a_kernel_function_by_its_plain_name)
 {
-	const struct recording *run;
-
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	/* Any clone that has no plain namesake will do. */
 	EXPECT_EQ(0, shell("name=$(awk '$3 ~ /^_[se]inittext$/ { freed = !freed }"
@@ -104,11 +102,20 @@ TEST(a_kernel_function_by_its_plain_name_and_at_an_offset)
 			   " if ($3 ~ /^[a-z][a-z_]*\\.(isra|constprop)\\.0$/) clone[n] = 1 }"
 			   " END { for (n in clone) if (count[n] == 1) { print n; exit } }' /proc/kallsyms)\n"
 			   "kstrobe list kprobe:$name | grep -Eq \"^kprobe:$name\\.(isra|constprop)\""));
+}
 
-	/* Each instruction that runs has the same callers, in the prologue and epilogue too. */
+TEST(each_instruction_of_a_kernel_function_has_the_same_callers)
+{
+	const struct recording *run;
+
+	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	run = record("$(kstrobe probe-check --every-insn " GETPPID " -- $W/probed counted 1 2>/dev/null |"
 		     " awk '/ verified/ { print \"-e kprobe:\" $1 }') -- $W/probed counted 20");
 	EXPECT_GT(samples(run, WITH_KERNEL, ""), 5 * 20);
+	EXPECT_TRUE(stacks_are(run, USER_PART, "", ENTRY "counted;getppid$", 1000));
+	/* Frame pointers skip the caller of a prologue or an epilogue. */
+	if (ON_X86 && shell("grep -q ' orc_' /proc/kallsyms"))
+		SKIP(return, "no-orc");
 	EXPECT_EQ(0, shell("test $(sed 's/\\[kprobe:[^;]*//' out.folded | sort -u | wc -l) = 1"))
 		shell("cat out.folded >&2");
 }
