@@ -4,8 +4,13 @@
 /* CF, PF, AF, ZF, SF and OF */
 #define ARITHMETIC_FLAGS 0x8d5
 
+/* Old kernels misread endbr64, so one that has no use for it gets a nop of the same size. */
 .macro landing_pad
+#if defined(__KERNEL__) && !defined(CONFIG_X86_KERNEL_IBT)
+	{disp8} nopl 0(%rax)
+#else
 	endbr64
+#endif
 .endm
 
 /* A state's four flags are SF, ZF, CF and OF, as arm64's are N, Z, C and V. */

@@ -55,6 +55,18 @@ static inline bool kstrobe_kprobe_mask_debug(void)
 }
 #endif
 
+/* Before 5.7, x86's decoder leaves out the last byte of endbr64, so a hit would run stray bytes. */
+static inline bool kstrobe_kprobe_is_misread(const struct kprobe *kp)
+{
+#if defined(CONFIG_X86_64) && defined(CONFIG_KPROBES)
+	const u8 *copy = kp->ainsn.insn;
+
+	return copy && !memcmp(copy, "\xf3\x0f\x1e", 3) && copy[3] != 0xfa;
+#else
+	return false;
+#endif
+}
+
 /* Where the call returns to, for a kretprobe's handler. */
 static inline unsigned long kstrobe_kretprobe_caller(struct kretprobe_instance *call,
 						     struct pt_regs *regs)

@@ -61,10 +61,14 @@ int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_s
 		kp->addr = (kprobe_opcode_t *)spot->offset;
 
 	error = register_disabled(probe, list);
-	if (!error && would_deadlock(probe)) {
+	if (error)
+		return error;
+	if (would_deadlock(probe))
+		error = -EDEADLK;
+	else if (kstrobe_kprobe_is_misread(kp))
+		error = -EOPNOTSUPP;
+	if (error)
 		kstrobe_kprobe_unregister(probe);
-		return -EDEADLK;
-	}
 	return error;
 }
 
