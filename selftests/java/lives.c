@@ -43,7 +43,7 @@ TEST(a_jvm_in_a_container_is_killed)
 	NEEDS_NAMESPACES();
 	run = run_recording(
 		STARTED("unshare -mpf --mount-proc " JAVA "Burn")
-		"read -r pid </proc/$pid/task/$pid/children\n"
+		"pid=$(pgrep -P $pid)\n"
 		RECORD " -p $pid -- sh -c \"sleep 0.5; kill -9 $pid; sleep 0.5\"");
 	EXPECT_EQ(0, run->status);
 	EXPECT_TRUE(stacks_are(run, USER_PART, ";call_stub;", LAUNCHER J("Burn.main"), 950));

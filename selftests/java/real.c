@@ -4,6 +4,7 @@
 #include "lib/test.h"
 
 #define AUDIT JAVA "-XX:TieredStopAtLevel=1 Audit "
+#define UNNAMED "\\[unknown\\]_\\[j\\]"
 
 /* @threads is a pattern for the names of those that run the program's own code. */
 static void expect_true_stacks(TEST_CONTEXT, const struct recording *run, const char *threads)
@@ -11,7 +12,7 @@ static void expect_true_stacks(TEST_CONTEXT, const struct recording *run, const 
 	const char *chosen = text_of("^(%s);", threads);
 	uint64_t all = samples(run, USER_PART, chosen);
 	uint64_t whole = samples(run, USER_PART, text_of("%s[^[]", chosen));
-	uint64_t unnamed = samples(run, USER_PART, "\\[unknown\\]_\\[j\\]");
+	uint64_t unnamed = samples(run, USER_PART, UNNAMED);
 	char *verdict;
 
 	EXPECT_EQ(0, run->status);
@@ -21,9 +22,14 @@ static void expect_true_stacks(TEST_CONTEXT, const struct recording *run, const 
 	       (uintmax_t)whole, (uintmax_t)all, (uintmax_t)unnamed, (int)strlen(verdict) - 1,
 	       verdict);
 	EXPECT_TRUE(stacks_are(run, USER_PART, chosen, WHOLE, 990));
-	EXPECT_LE(unnamed, all / 100);
 	EXPECT_TRUE(matches(verdict, "^[0-9]+ 0\n$"));
 	EXPECT_GT(atol(verdict), all / 2);
+}
+
+static void expect_names(TEST_CONTEXT, const struct recording *run, const char *threads)
+{
+	EXPECT_LE(samples(run, USER_PART, UNNAMED),
+		  samples(run, USER_PART, text_of("^(%s);", threads)) / 100);
 }
 
 TEST(a_mixed_workload)
@@ -35,6 +41,7 @@ TEST(a_mixed_workload)
 	size_t i;
 
 	expect_true_stacks(_metadata, run, "mixed|java");
+	expect_names(_metadata, run, "mixed|java");
 	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const char *pattern = text_of(THREAD SOME ENTRY J("java.lang.Thread.run") ";" SOME
 					      J("Mixed.run") ";Mixed.%s ", kinds[i]);
@@ -47,9 +54,13 @@ TEST(a_mixed_workload)
 
 TEST(javac)
 {
-	expect_true_stacks(_metadata,
-			   record("--lines -- javac -d classes $W/java/{Work,Burn,Chain,Waits}.java"),
-			   "javac");
+	const struct recording *run =
+		record("--lines -- javac -d classes $W/java/{Work,Burn,Chain,Waits}.java");
+
+	expect_true_stacks(_metadata, run, "javac");
+	if (!shell("grep -q ' kasan_report$' /proc/kallsyms"))
+		SKIP(return, "slow-names");
+	expect_names(_metadata, run, "javac");
 }
 
 TEST(the_audit_can_fail)

@@ -141,8 +141,11 @@ KEEP void shares(void)
 		sixty, sixty, sixty, sixty, sixty, sixty, thirty, thirty, thirty, ten,
 	};
 
-	REPEAT()
-		tenths[rand() % 10]();
+	/* A debug kernel is slow to tell the time. */
+	REPEAT() {
+		for (int i = 0; i < 32; i++)
+			tenths[rand() % 10]();
+	}
 	printf("%ld\n", cpu_milliseconds());
 }
 
