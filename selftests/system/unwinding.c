@@ -113,7 +113,7 @@ TEST(callbacks_threads_and_libraries)
 
 TEST(plt_stubs)
 {
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library stubs"), MAIN "stubs;",
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=3000 $W/library stubs"), MAIN "stubs;",
 		       "plugin_nothing@plt");
 }
 
@@ -121,9 +121,9 @@ TEST(plt_stubs_of_other_linkers)
 {
 	NEEDS("library-lld", "no-lld");
 	NEEDS("library-mold", "no-mold");
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-lld stubs"), MAIN "stubs;",
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=3000 $W/library-lld stubs"), MAIN "stubs;",
 		       "plugin_nothing@plt");
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=1000 $W/library-mold stubs"), MAIN "stubs;",
+	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=3000 $W/library-mold stubs"), MAIN "stubs;",
 		       "plugin_nothing@plt");
 }
 
