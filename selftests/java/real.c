@@ -4,15 +4,17 @@
 #include "lib/test.h"
 
 #define AUDIT JAVA "-XX:TieredStopAtLevel=1 Audit "
-#define UNNAMED "\\[unknown\\]_\\[j\\]"
 
-/* @threads is a pattern for the names of those that run the program's own code. */
-static void expect_true_stacks(TEST_CONTEXT, const struct recording *run, const char *threads)
+/*
+ * @threads is a pattern for the names of those that run the program's own code.
+ * Returns whether 99% of their stacks have a name for each frame.
+ */
+static bool expect_true_stacks(TEST_CONTEXT, const struct recording *run, const char *threads)
 {
 	const char *chosen = text_of("^(%s);", threads);
 	uint64_t all = samples(run, USER_PART, chosen);
 	uint64_t whole = samples(run, USER_PART, text_of("%s[^[]", chosen));
-	uint64_t unnamed = samples(run, USER_PART, UNNAMED);
+	uint64_t unnamed = samples(run, USER_PART, "\\[unknown\\]_\\[j\\]");
 	char *verdict;
 
 	EXPECT_EQ(0, run->status);
@@ -24,12 +26,7 @@ static void expect_true_stacks(TEST_CONTEXT, const struct recording *run, const 
 	EXPECT_TRUE(stacks_are(run, USER_PART, chosen, WHOLE, 990));
 	EXPECT_TRUE(matches(verdict, "^[0-9]+ 0\n$"));
 	EXPECT_GT(atol(verdict), all / 2);
-}
-
-static void expect_names(TEST_CONTEXT, const struct recording *run, const char *threads)
-{
-	EXPECT_LE(samples(run, USER_PART, UNNAMED),
-		  samples(run, USER_PART, text_of("^(%s);", threads)) / 100);
+	return unnamed <= all / 100;
 }
 
 TEST(a_mixed_workload)
@@ -40,8 +37,7 @@ TEST(a_mixed_workload)
 	const struct recording *run = record("--lines -- " JAVA "Mixed");
 	size_t i;
 
-	expect_true_stacks(_metadata, run, "mixed|java");
-	expect_names(_metadata, run, "mixed|java");
+	EXPECT_TRUE(expect_true_stacks(_metadata, run, "mixed|java"));
 	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
 		const char *pattern = text_of(THREAD SOME ENTRY J("java.lang.Thread.run") ";" SOME
 					      J("Mixed.run") ";Mixed.%s ", kinds[i]);
@@ -56,11 +52,11 @@ TEST(javac)
 {
 	const struct recording *run =
 		record("--lines -- javac -d classes $W/java/{Work,Burn,Chain,Waits}.java");
+	bool is_named = expect_true_stacks(_metadata, run, "javac");
 
-	expect_true_stacks(_metadata, run, "javac");
-	if (!shell("grep -q ' kasan_report$' /proc/kallsyms"))
+	if (kernel_has_symbol("kasan_report"))
 		SKIP(return, "slow-names");
-	expect_names(_metadata, run, "javac");
+	EXPECT_TRUE(is_named);
 }
 
 TEST(the_audit_can_fail)

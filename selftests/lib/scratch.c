@@ -33,6 +33,11 @@ bool kernel_is_before(const char *version)
 	return strverscmp(system.release, version) < 0;
 }
 
+bool kernel_has_symbol(const char *pattern)
+{
+	return !shell("grep -q ' %s$' /proc/kallsyms", pattern);
+}
+
 static const char *syscall_prefix(void)
 {
 #ifdef __x86_64__

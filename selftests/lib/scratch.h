@@ -26,6 +26,7 @@ void write_file(const char *path, const void *data, size_t size);
 int shell(const char *format, ...) __printf(1, 2);
 bool has_workload(const char *name);
 bool kernel_is_before(const char *version);
+bool kernel_has_symbol(const char *pattern);
 
 /* An extended regular expression. */
 bool matches(const char *text, const char *pattern);

@@ -114,7 +114,7 @@ TEST(each_instruction_of_a_kernel_function_has_the_same_callers)
 	EXPECT_GT(samples(run, WITH_KERNEL, ""), 5 * 20);
 	EXPECT_TRUE(stacks_are(run, USER_PART, "", ENTRY "counted;getppid$", 1000));
 	/* Frame pointers skip the caller of a prologue or an epilogue. */
-	if (ON_X86 && shell("grep -q ' orc_' /proc/kallsyms"))
+	if (ON_X86 && !kernel_has_symbol("orc_.*"))
 		SKIP(return, "no-orc");
 	EXPECT_EQ(0, shell("test $(sed 's/\\[kprobe:[^;]*//' out.folded | sort -u | wc -l) = 1"))
 		shell("cat out.folded >&2");
