@@ -161,8 +161,9 @@ TEST(a_system_call_has_its_user_stack_then_the_kernels)
 			       text_of(MAIN "reading;[^;]*read;(entry_SYSCALL_64|el0t?_(64_)?sync|el0_svc)[^;]*;"
 				       "([^;]+_\\[k\\];)*%s", read_of_zero()), 990));
 	/* KASAN and kmemleak save stacks too. */
-	EXPECT_EQ(samples(reading, WITH_KERNEL, "(kasan_save_stack|__create_object|create_object[^;]*|set_track[^;]*)_\\[k\\];stack_trace_save"),
-		  samples(reading, WITH_KERNEL, "stack_trace_save")) shell("grep stack_trace_save out.folded >&2");
+	EXPECT_EQ(samples(reading, WITH_KERNEL, "(kasan_save_stack|__create_object)_\\[k\\];stack_trace_save"),
+		  samples(reading, WITH_KERNEL, "stack_trace_save"))
+		shell("grep stack_trace_save out.folded >&2");
 	EXPECT_EQ(0, samples(reading, WITH_KERNEL, "kstrobe|on_overflow|perf_swevent"));
 	/* The routine that clears the memory has no frame record on arm64. */
 	EXPECT_TRUE(stacks_are(reading, WITH_KERNEL, "clear_user[^;]*$|;read_(iter_)?zero_", ";read_(iter_)?zero_",
