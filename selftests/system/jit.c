@@ -49,6 +49,14 @@ TEST(a_map_that_is_written_at_the_end)
 		       MAIN "listed_late;late_\\[j\\];", "hot");
 }
 
+TEST(a_process_that_ends_before_its_samples_are_read)
+{
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	EXPECT_CALLERS(record("-- sh -c '$W/jit unwatched $PPID & wait; kill -CONT $PPID;"
+			      " echo $! >pid'"), MAIN "unwatched;brief_\\[j\\];", "hot");
+	shell("rm /tmp/perf-$(cat pid).map");
+}
+
 static void expect_refused(TEST_CONTEXT, const char *setup, const char *reason)
 {
 	const struct recording *run =

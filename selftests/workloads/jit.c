@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A small JIT, which copies its own functions into anonymous memory. */
+#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 
 typedef void (*code_fn)(void (*callee)(void));
 
+static char **arguments;
 static char *code;
 
 LEAF(hot)
@@ -76,4 +78,15 @@ KEEP void listed(void)
 	run(function);
 }
 
-MAIN(MODE(bare), MODE(unlisted), MODE(listed_late), MODE(listed))
+/* Stops the recorder, whose id is the argument, before its code first runs. */
+KEEP void unwatched(void)
+{
+	code_fn function = copy(0, framed);
+
+	list("brief");
+	sleep(2);
+	kill(atoi(arguments[0]), SIGSTOP);
+	run(function);
+}
+
+MAIN(MODE(bare), MODE(unlisted), MODE(listed_late), MODE(listed), MODE(unwatched))

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names one process's generated frames, at once, since the code may not last. */
-#include "base/log.h"
 #include "record/generated.h"
 
 /* In place of a detail: the first word is a map's entry, or an address that has none. */
@@ -11,13 +10,20 @@
 #define JVM_STUBS	"[jvm]"
 #define JIT_CODE	"[jit]"
 
+struct kstrobe_jit *kstrobe_jit_create(uint64_t space)
+{
+	struct kstrobe_jit *jit = malloc(sizeof(*jit));
+
+	if (jit)
+		*jit = (struct kstrobe_jit) { space, .map = KSTROBE_NO_PERFMAP };
+	return jit;
+}
+
 void kstrobe_jit_destroy(struct kstrobe_jit *jit)
 {
-	if (jit->map)
-		kstrobe_perfmap_deinit(jit->map);
+	kstrobe_perfmap_deinit(&jit->map);
 	kstrobe_jvm_destroy(jit->jvm);
 	kstrobe_tally_deinit(&jit->known);
-	free(jit->map);
 	free(jit->problem);
 	free(jit);
 }
@@ -53,7 +59,7 @@ static int set_entry(struct kstrobe_jit *jit, struct kstrobe_places *places, uin
 		     size_t entry)
 {
 	return set_scopes(places, place, KSTROBE_CODE_JIT, JIT_CODE,
-			  &(struct kstrobe_scope) { jit->map->entries.at[entry].name }, 1);
+			  &(struct kstrobe_scope) { jit->map.entries.at[entry].name }, 1);
 }
 
 /* Its name may yet come, so it shares its frame with no other process or address. */
@@ -85,18 +91,24 @@ static int set_java(struct kstrobe_jvm *jvm, struct kstrobe_places *places, uint
 	return set_scopes(places, place, KSTROBE_CODE_JIT, KSTROBE_JAVA_CODE, scopes, nr);
 }
 
+void kstrobe_jit_locate_map(struct kstrobe_jit *jit, uint32_t tid)
+{
+	struct kstrobe_perfmap found;
+
+	kstrobe_perfmap_init(&found, tid);
+	if (found.directory < 0)
+		return;
+	kstrobe_perfmap_deinit(&jit->map);
+	jit->map = found;
+}
+
 int kstrobe_jit_read_map(struct kstrobe_jit *jit)
 {
 	if (jit->map_is_current)
 		return 0;
-	if (!jit->map) {
-		jit->map = malloc(sizeof(*jit->map));
-		if (!jit->map)
-			return kstrobe_no_memory();
-		kstrobe_perfmap_init(jit->map, jit->tid);
-	}
+	jit->map_is_wanted = true;
 	jit->map_is_current = true;
-	return kstrobe_perfmap_read(jit->map);
+	return kstrobe_perfmap_read(&jit->map);
 }
 
 static int add_place(struct kstrobe_jit *jit, struct kstrobe_places *places,
@@ -125,7 +137,7 @@ int kstrobe_jit_name(struct kstrobe_jit *jit, struct kstrobe_places *places, __u
 	if (!jit->jvm) {
 		if (kstrobe_jit_read_map(jit))
 			return -ENOMEM;
-		number = kstrobe_perfmap_find(jit->map, *word, false);
+		number = kstrobe_perfmap_find(&jit->map, *word, false);
 		key = number < 0 ? (struct kstrobe_pair) { *word, UNLISTED } :
 				   (struct kstrobe_pair) { number, IN_MAP };
 	}
@@ -144,18 +156,18 @@ int kstrobe_jit_name_late(struct kstrobe_jit *jit, struct kstrobe_places *places
 	size_t i;
 	int error;
 
-	if (!jit->map)
+	if (!jit->map_is_wanted)
 		return 0;
 	kstrobe_jit_refresh(jit);
 	error = kstrobe_jit_read_map(jit);
 	for (i = 0; i < jit->known.keys.nr && !error; i++) {
 		const struct kstrobe_pair *key = &jit->known.keys.at[i];
-		int entry = key->b == UNLISTED ? kstrobe_perfmap_find(jit->map, key->a, true) : -1;
+		int entry = key->b == UNLISTED ? kstrobe_perfmap_find(&jit->map, key->a, true) : -1;
 
 		if (entry >= 0)
 			error = kstrobe_places_rename(places, jit->known.counts.at[i],
 						      KSTROBE_CODE_JIT,
-						      jit->map->entries.at[entry].name, JIT_CODE);
+						      jit->map.entries.at[entry].name, JIT_CODE);
 	}
 	return error;
 }

@@ -38,14 +38,12 @@ static struct kstrobe_jit *find_or_add(struct kstrobe_jits *jits, uint64_t space
 
 	if (rank && jits->all.at[rank - 1].space == space)
 		return jits->all.at[rank - 1].jit;
-	jit = calloc(1, sizeof(*jit));
+	jit = kstrobe_jit_create(space);
 	if (!jit || kstrobe_array_reserve(&jits->all, jits->all.nr + 1)) {
 		free(jit);
 		kstrobe_no_memory();
 		return NULL;
 	}
-	jit->space = space;
-	jit->tid = find_thread(jits, space);
 	memmove(&jits->all.at[rank + 1], &jits->all.at[rank],
 		(jits->all.nr++ - rank) * sizeof(*jits->all.at));
 	jits->all.at[rank] = (struct kstrobe_jit_slot) { space, jit };
@@ -124,15 +122,18 @@ static int take_news(struct kstrobe_jits *jits, const struct kstrobe_ioc_space *
 		     const struct kstrobe_range *ranges)
 {
 	const struct kstrobe_range *range = ranges, *end = ranges + space->nr_ranges;
-	struct kstrobe_jit *jit;
+	struct kstrobe_jit *jit = find_or_add(jits, space->space);
 
-	while (range < end && !is_libjvm(jits, range->file_id))
-		range++;
-	if (range == end)
-		return 0;
-	jit = find_or_add(jits, space->space);
 	if (!jit)
 		return -ENOMEM;
+	while (range < end && !is_libjvm(jits, range->file_id))
+		range++;
+	if (range == end) {
+		/* The process may be gone by the time that its samples are read and finished. */
+		if (!jit->round)
+			kstrobe_jit_locate_map(jit, space->tid);
+		return 0;
+	}
 	jit->has_libjvm = true;
 	if (!jit->jvm && jit->attempts++ < MAX_ATTEMPTS && attach(jits, jit, space, range))
 		return -ENOMEM;
@@ -217,7 +218,7 @@ static int judge_crossing(struct kstrobe_jit *jit, struct kstrobe_user_stack *st
 		/* Anonymous code may be a mere trampoline. A map shows that there is a JIT. */
 		if (kstrobe_jit_read_map(jit))
 			return -ENOMEM;
-		if (!jit->map->entries.nr)
+		if (!jit->map.entries.nr)
 			stack->end = KSTROBE_END_FRAME_POINTER;
 	}
 	return 0;
@@ -230,6 +231,9 @@ int kstrobe_jits_name(struct kstrobe_jits *jits, const struct kstrobe_sample *sa
 
 	if (!jit)
 		return -ENOMEM;
+	/* It may have changed its user or its root since it was news. */
+	if (!jit->round && !jit->jvm)
+		kstrobe_jit_locate_map(jit, find_thread(jits, jit->space));
 	if (jit->round != jits->round)
 		kstrobe_jit_refresh(jit);
 	jit->round = jits->round;
@@ -242,13 +246,13 @@ static int finish(struct kstrobe_jits *jits, struct kstrobe_jit *jit)
 {
 	int error;
 
-	if (jit->map)
-		jit->map->is_finished = true;
+	jit->map.is_finished = true;
 	error = kstrobe_jit_name_late(jit, jits->places);
-	if (jit->map && jit->map->refusal)
-		kstrobe_warn("/tmp/%s %s, so its names are not used", jit->map->name,
-			     jit->map->refusal);
-	else if (jit->map && !jit->map->entries.nr && jit->known.keys.nr && !jit->has_libjvm)
+	if (jit->map.refusal)
+		kstrobe_warn("/tmp/%s %s, so its names are not used", jit->map.name,
+			     jit->map.refusal);
+	else if (jit->map_is_wanted && !jit->map.entries.nr && jit->known.keys.nr &&
+		 !jit->has_libjvm)
 		jits->unnamed++;
 	kstrobe_jit_destroy(jit);
 	return error;

@@ -66,7 +66,7 @@ void kstrobe_perfmap_init(struct kstrobe_perfmap *map, uint32_t tid)
 	long pid = last_number(read_proc(tid, "status", status), "\nTgid:");
 	long inner = last_number(status, "\nNStgid:");
 
-	*map = (struct kstrobe_perfmap) { -1, -1 };
+	*map = KSTROBE_NO_PERFMAP;
 	if (pid <= 0)
 		return;
 	snprintf(map->name, sizeof(map->name), "perf-%ld.map", inner > 0 ? inner : pid);

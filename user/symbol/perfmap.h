@@ -32,6 +32,8 @@ struct kstrobe_perfmap {
 	DECLARE_ARRAY(struct kstrobe_perfmap_link, links);
 };
 
+#define KSTROBE_NO_PERFMAP ((struct kstrobe_perfmap) { .directory = -1, .fd = -1 })
+
 /* For the process of a thread. If that has gone, the map stays empty. */
 void kstrobe_perfmap_init(struct kstrobe_perfmap *map, uint32_t tid);
 void kstrobe_perfmap_deinit(struct kstrobe_perfmap *map);
