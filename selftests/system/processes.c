@@ -219,6 +219,15 @@ TEST(a_tiny_table_budget_costs_no_stacks)
 }
 
 /* There is room for 60 files at a time, and tables for fewer. */
+/* With so short a copy of the stack, a sample that is deferred is cut. */
+TEST(the_recorders_own_samples_wait_for_no_table)
+{
+	const struct recording *run = record("-a --stack-copy 8 -e context-switches -c 1 -- sleep 1");
+
+	EXPECT_GT(samples(run, USER_PART, "^kstrobe;_start;.*poll[^;]*$"), 0);
+	EXPECT_EQ(0, samples(run, USER_PART, "^kstrobe;\\[cut.*poll[^;]*$"));
+}
+
 TEST(files_are_let_go_under_churn)
 {
 	const struct recording *churn;
@@ -227,7 +236,7 @@ TEST(files_are_let_go_under_churn)
 	personality(ADDR_NO_RANDOMIZE);
 	churn = run_recording(
 		"mkdir disk; mount -t tmpfs none disk\n"
-		RECORD " -a --max-files 60 --table-memory 300K " UNTIL_OVER " & recorder=$!\n" AWAIT_RECORDER
+		RECORD " -a -F 499 --max-files 60 --table-memory 300K " UNTIL_OVER " & recorder=$!\n" AWAIT_RECORDER
 		"for round in 1 2 3 4; do for i in {1..20}; do\n"
 		"cp $W/chain disk/p$round-$i; WORK_MS=20 disk/p$round-$i; done; sleep 4; done\n"
 		"umount disk; status=$?; " FINISH "; exit $status");

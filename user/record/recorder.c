@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sets up a recording. */
 #include <inttypes.h>
+#include <link.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -171,6 +172,25 @@ int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder)
 	return recorder->started ? kstrobe_fail(-EBADFD, "the recording has started already") : 0;
 }
 
+static int need_path(struct kstrobe_recorder *recorder, const char *path)
+{
+	int id = kstrobe_device_file_add(recorder->device, path);
+
+	return id > 0 && !kstrobe_catalog_need(&recorder->catalog, id, 0) ? -ENOMEM : 0;
+}
+
+/* Our samples of ourselves, as we compile tables, must not wait for one and crowd out the rest. */
+static int need_own_code(struct dl_phdr_info *object, size_t size, void *recorder)
+{
+	const char *name = kstrobe_basename(object->dlpi_name);
+
+	if (!*name)
+		return need_path(recorder, "/proc/self/exe");
+	if (kstrobe_starts_with(name, "libc.so") || kstrobe_starts_with(name, "libkstrobe.so"))
+		return need_path(recorder, object->dlpi_name);
+	return 0;
+}
+
 int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type, uint32_t id,
 				uint32_t flags)
 {
@@ -182,7 +202,9 @@ int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type
 				    type == KSTROBE_TARGET_THREAD ? "thread" : "process", id);
 	if (error)
 		return kstrobe_fail(error, "cannot set the target: %s", strerror(-error));
-	if (type == KSTROBE_TARGET_ALL || flags & KSTROBE_TARGET_ON_EXEC)
+	if (type == KSTROBE_TARGET_ALL)
+		return dl_iterate_phdr(need_own_code, recorder);
+	if (flags & KSTROBE_TARGET_ON_EXEC)
 		return 0;
 	recorder->preload_mapped = true;
 	return type == KSTROBE_TARGET_CGROUP ? 0 :
@@ -198,11 +220,9 @@ int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
 
 	for (i = 0; i < paths.copies.nr && !error; i++) {
 		const char *file = kstrobe_strings_get(&paths, i);
-		int id = kstrobe_device_file_add(recorder->device, file);
 
-		if (id > 0 && !kstrobe_catalog_need(&recorder->catalog, id, 0))
-			error = -ENOMEM;
-		error = error ?: kstrobe_finder_add_file(&recorder->finder, file);
+		error = need_path(recorder, file) ?:
+			kstrobe_finder_add_file(&recorder->finder, file);
 	}
 	kstrobe_strings_deinit(&paths);
 	return error;
