@@ -111,9 +111,15 @@ TEST(callbacks_threads_and_libraries)
 	EXPECT_CALLERS(record("-- $W/library across"), MAIN "across;plugin_call;", "hot");
 }
 
+/* The program is the command itself, so that its table is loaded before so many samples come. */
+static const struct recording *record_densely(const char *milliseconds, const char *command)
+{
+	return run_recording("WORK_MS=%s " RECORD " -F 3001 -- %s", milliseconds, command);
+}
+
 TEST(plt_stubs)
 {
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=3000 $W/library stubs"), MAIN "stubs;",
+	EXPECT_CALLERS(record_densely("3000", "$W/library stubs"), MAIN "stubs;",
 		       "plugin_nothing@plt");
 }
 
@@ -121,9 +127,9 @@ TEST(plt_stubs_of_other_linkers)
 {
 	NEEDS("library-lld", "no-lld");
 	NEEDS("library-mold", "no-mold");
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=3000 $W/library-lld stubs"), MAIN "stubs;",
+	EXPECT_CALLERS(record_densely("3000", "$W/library-lld stubs"), MAIN "stubs;",
 		       "plugin_nothing@plt");
-	EXPECT_CALLERS(record("-F 3001 -- env WORK_MS=3000 $W/library-mold stubs"), MAIN "stubs;",
+	EXPECT_CALLERS(record_densely("3000", "$W/library-mold stubs"), MAIN "stubs;",
 		       "plugin_nothing@plt");
 }
 
@@ -179,7 +185,7 @@ TEST(a_page_fault_has_the_stack_that_faulted)
 
 TEST(the_way_back_from_an_interrupt_shows_once)
 {
-	const struct recording *run = record("-F 3001 -- env WORK_MS=2000 $W/signals alarms");
+	const struct recording *run = record_densely("2000", "$W/signals alarms");
 
 	EXPECT_WHOLE(run, 990);
 	EXPECT_EQ(0, samples(run, USER_PART, CUT("max-depth") "?"));
