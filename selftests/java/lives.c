@@ -18,11 +18,14 @@ static bool mixes_generations(const char *stack)
 /* A stopped recorder finds other classes where the sampled ones were. */
 TEST(classes_are_unloaded_and_their_code_deoptimized)
 {
+	/* The recorder has to catch up before the JVM ends. */
+	int generations = kernel_has_symbol("kasan_report") ? 70 : 30;
 	const struct recording *run = run_recording(
-		"rm -f said; mkfifo said;" RECORD " -- " JAVA "-Xlog:class+unload:unloaded Churn 30 >said &\n"
+		"rm -f said; mkfifo said;" RECORD " -- " JAVA "-Xlog:class+unload:unloaded Churn %d >said &\n"
 		"recorder=$!; exec 3<said; read -r _ <&3\n"
 		"gone() { until grep -q Gen$1 unloaded; do sleep 0.05; done; }\n"
-		"gone 1010; kill -STOP $recorder; gone 1020; kill -CONT $recorder; wait $recorder");
+		"gone 1010; kill -STOP $recorder; gone 1020; kill -CONT $recorder; wait $recorder",
+		generations);
 	size_t i;
 
 	EXPECT_EQ(0, run->status);
@@ -33,7 +36,7 @@ TEST(classes_are_unloaded_and_their_code_deoptimized)
 	EXPECT_GT(samples(run, USER_PART, "^t100.;.*;Gen100..step"), 0);
 	EXPECT_GT(samples(run, USER_PART, "^t101.;.*;Churn.drive_...;\\[unknown\\]_\\[j\\]") +
 		  samples(run, USER_PART, "^t101.;.*;Churn.run_...;\\[unknown\\]_\\[j\\]"), 0);
-	EXPECT_GT(samples(run, USER_PART, "^t102.;.*;Gen102..step"), 0);
+	EXPECT_GT(samples(run, USER_PART, "^t10[2-6].;.*;Gen10[2-6]..step"), 0);
 }
 
 TEST(a_jvm_in_a_container_is_killed)
