@@ -201,7 +201,7 @@ static void expect_refused(TEST_CONTEXT, const char *arguments, const char *reas
 	EXPECT_EQ(1, run->status);
 	EXPECT_SAYS(run, reason);
 	EXPECT_EQ(1, count_lines(run->messages));
-	EXPECT_EQ(0, shell(NOTHING_ARMED "&& test ! -e ran"));
+	EXPECT_EQ(0, shell(NOTHING_ARMED "&& ! rm ran 2>/dev/null"));
 }
 
 TEST(one_bad_probe_among_many_is_named_and_nothing_stays_armed)
@@ -210,8 +210,8 @@ TEST(one_bad_probe_among_many_is_named_and_nothing_stays_armed)
 	expect_refused(_metadata, "-e kprobe:vfs_read,kprobe:vfs_raed,kprobe:vfs_write touch ran",
 		       "no kernel function matches 'vfs_raed'; did you mean vfs_read");
 	expect_refused(_metadata,
-		       "-e kretprobe:vfs_read,uprobe:libc:write,kprobe:vfs_write+2 touch ran",
-		       "kprobe on vfs_write\\+0x2: no instruction starts at that offset \\(EILSEQ\\)");
+		       "-e kretprobe:vfs_read,uprobe:libc:write,kprobe:vfs_write+3 touch ran",
+		       "kprobe on vfs_write\\+0x3: no instruction starts at that offset \\(EILSEQ\\)");
 	expect_refused(_metadata, "-e kprobe:notify_die touch ran",
 		       "notify_die: the function is on the kernel's blacklist.*\\(EINVAL\\)");
 	expect_refused(_metadata, "-e kprobe:kstrobe_sample_take touch ran",
@@ -286,9 +286,9 @@ TEST(list_shows_what_would_match)
 	    "fixup_exception|search_exception_tables|__kernel_text_address|pid_nr_ns"
 
 /* Each program is the command, whose table is loaded first: at this rate, a late one takes long. */
-static const struct recording *record_under_load(TEST_CONTEXT, const char *events, const char *command)
+static const struct recording *record_under_load(TEST_CONTEXT, const char *options, const char *command)
 {
-	const struct recording *run = record("-a -e cpu-clock %s -- %s", events, command);
+	const struct recording *run = record("-e cpu-clock %s -- %s", options, command);
 
 	EXPECT_EQ(0, run->status) TH_LOG("%s", run->messages);
 	EXPECT_EQ(0, samples(run, WITH_KERNEL, "kstrobe_hook_"));
@@ -298,11 +298,21 @@ static const struct recording *record_under_load(TEST_CONTEXT, const char *event
 
 static void expect_progress(TEST_CONTEXT, const char *events)
 {
+	const char *options = text_of("-a %s", events);
+	const struct recording *run;
+
+	/* KASAN unwinds at each allocation, so the recorder's own hits would fill any ring. */
+	if (kernel_has_symbol("kasan_report")) {
+		record_under_load(_metadata, options, "true");
+		options = text_of("--ring-size 32M %s", events);
+	}
 	setenv("WORK_MS", "500", 1);
-	EXPECT_CALLERS(record_under_load(_metadata, events, "$W/chain"), ENTRY "a;b;", "hot");
+	EXPECT_CALLERS(record_under_load(_metadata, options, "$W/chain"), ENTRY "a;b;", "hot");
 	setenv("WORK_MS", "100", 1);
-	EXPECT_GT(samples(record_under_load(_metadata, events, "$W/library faults"), WITH_KERNEL,
-			  "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0);
+	run = record_under_load(_metadata, options, "$W/library faults");
+	EXPECT_GT(samples(run, WITH_KERNEL,
+			  "^library;\\[k[a-z]*probe:handle_mm_fault\\];" ENTRY "faults;"), 0)
+		TH_LOG("%s: %s", options, run->messages);
 }
 
 TEST(probes_on_hot_paths_and_on_what_we_call)

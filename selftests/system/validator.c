@@ -36,7 +36,7 @@ TEST(a_site_with_no_hits_is_not_verified)
 	EXPECT_PRINTS("\nok 1 " PRINTED "\\+0x0 verified\n.*\nok 2 " ANY_SYSCALL "sethostname\\+0x0 unhit # SKIP\n");
 }
 
-#define REFUSED " notify_die no_such_function vfs_read+2 " GETPPID CALLS
+#define REFUSED " notify_die no_such_function vfs_read+3 " GETPPID CALLS
 
 TEST(a_refusal_has_its_errno_and_reason_and_may_be_expected)
 {
@@ -44,7 +44,7 @@ TEST(a_refusal_has_its_errno_and_reason_and_may_be_expected)
 	EXPECT_EQ(1, check("--entry" REFUSED)->status);
 	EXPECT_PRINTS("\nnotify_die\\+0x0 " ROW "refused FAIL  EINVAL: " ROW "blacklist" ROW
 		      "\nno_such_function " ROW "ENOENT: no kernel function matches" ROW
-		      "\nvfs_read\\+0x2 " ROW "EILSEQ: no instruction starts at that offset\n" ROW "verified\n$");
+		      "\nvfs_read\\+0x3 " ROW "EILSEQ: no instruction starts at that offset\n" ROW "verified\n$");
 
 	ASSERT_EQ(0, shell("cp output whole; grep -v ^vfs_read whole >partial"));
 	EXPECT_EQ(0, check("--entry --expect whole" REFUSED)->status);

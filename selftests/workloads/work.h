@@ -36,10 +36,11 @@ INLINE long cpu_milliseconds(void)
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* Repeats a statement for $WORK_MS of the thread's CPU time. */
+/* Repeats a statement for $WORK_MS of the thread's CPU time, and at least once. */
 #define REPEAT() REPEAT_FOR(atol(getenv("WORK_MS") ?: "300"))
 #define REPEAT_FOR(milliseconds) \
-	for (long end = cpu_milliseconds() + (milliseconds); cpu_milliseconds() < end;)
+	for (long end = cpu_milliseconds() + (milliseconds), goes_on = 1; goes_on; \
+	     goes_on = cpu_milliseconds() < end)
 
 struct mode {
 	const char *name;
