@@ -101,6 +101,8 @@ TEST(the_first_thread_exits_first)
 
 TEST(a_grandchild_is_followed_after_its_parent_has_gone)
 {
+	EXPECT_CALLERS(record("-- $W/process forking slowly"), MAIN "forking;worker;", "hot");
+	NEEDS_FEATURE(TASK_HOOKS, "no-tracepoints");
 	EXPECT_CALLERS(record("-- $W/process forking"), MAIN "forking;worker;", "hot");
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -105,7 +106,17 @@ KEEP void two_threads(void)
 	pthread_join(thread, NULL);
 }
 
-/* The work is done by a grandchild whose parent has gone. */
+/* Returns once its parent has gone, which is after a sampler has had time to see both. */
+static void outlive(pid_t parent)
+{
+	REPEAT()
+		elsewhere();
+	kill(parent, SIGKILL);
+	while (getppid() == parent)
+		usleep(1000);
+}
+
+/* The work is done by a grandchild whose parent has gone: at once, if there is no argument. */
 KEEP void forking(void)
 {
 	int done[2];
@@ -114,8 +125,15 @@ KEEP void forking(void)
 	if (pipe(done))
 		exit(2);
 	if (!fork()) {
-		if (!fork())
+		pid_t parent = getpid();
+
+		if (!fork()) {
+			if (arguments[0])
+				outlive(parent);
 			worker(hot);
+		} else if (arguments[0]) {
+			pause();
+		}
 		_exit(0);
 	}
 	close(done[1]);
