@@ -13,6 +13,8 @@ static int vm(const char *arguments)
 
 TEST(streams_status_and_share_are_the_commands)
 {
+	/* It says so when it has to fetch something. */
+	ASSERT_EQ(0, vm("build -k 5.10-x86_64 --one-jdk"));
 	EXPECT_EQ(7,
 		  vm(RUN "--share . -- sh -c 'printf \"%s\\r\\n\" \"$1\"; ls /sys/class/net >made;"
 			"echo oh >/dev/stderr; sleep 999 & exit 7' sh 'a  $b'"));
