@@ -220,7 +220,6 @@ TEST(a_tiny_table_budget_costs_no_stacks)
 	EXPECT_SAYS(runs, "libc[^\n]*: its table alone is over the limit of 8192 bytes \\(table-memory\\)");
 }
 
-/* There is room for 60 files at a time, and tables for fewer. */
 /* With so short a copy of the stack, a sample that is deferred is cut. */
 TEST(the_recorders_own_samples_wait_for_no_table)
 {
@@ -230,6 +229,7 @@ TEST(the_recorders_own_samples_wait_for_no_table)
 	EXPECT_EQ(0, samples(run, USER_PART, "^kstrobe;\\[cut.*poll[^;]*$"));
 }
 
+/* There is room for 60 files at a time, and tables for fewer. */
 TEST(files_are_let_go_under_churn)
 {
 	const struct recording *churn;

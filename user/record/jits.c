@@ -251,8 +251,7 @@ static int finish(struct kstrobe_jits *jits, struct kstrobe_jit *jit)
 	if (jit->map.refusal)
 		kstrobe_warn("/tmp/%s %s, so its names are not used", jit->map.name,
 			     jit->map.refusal);
-	else if (jit->map_is_wanted && !jit->map.entries.nr && jit->known.keys.nr &&
-		 !jit->has_libjvm)
+	else if (!jit->map.entries.nr && jit->known.keys.nr && !jit->has_libjvm)
 		jits->unnamed++;
 	kstrobe_jit_destroy(jit);
 	return error;
