@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Known chains of Java calls, interpreted and compiled, between native frames. */
 #include "lib/java.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 #define FIB	J("Burn.fib")
@@ -76,6 +77,22 @@ TEST(a_method_that_is_deoptimized_again_and_again)
 			       CUT("java frame"), 1000));
 	EXPECT_TRUE(stacks_are(run, USER_PART, WHOLE ".*Traps.*;UncommonTrapBlob", chain, 990));
 	EXPECT_EQ(0, samples(run, USER_PART, ";Traps.(main|round)_\\[j\\];UncommonTrapBlob$"));
+}
+
+/* The probe is in the return from the signal, whose frame then leads to the entry of the stub. */
+TEST(a_method_that_a_signal_takes_to_a_safepoint)
+{
+	const char *stopped = "^java;.*;SafepointBlob";
+	const struct recording *run;
+
+	NEEDS_FEATURE(KPROBE, "no-kprobes");
+	run = record("-e kprobe:restore_altstack -- " JAVA "-Xbatch -XX:-TieredCompilation "
+		     "-XX:-Inline -XX:CompileThreshold=500 Polls");
+	/* It may also stop in a caller, as it does at a return in JDK 11. */
+	EXPECT_TRUE(stacks_are(run, USER_PART, stopped,
+			       LAUNCHER J("Polls.main") "(;" J("Polls.round") "(;" J("Polls.spin")
+			       ")?)?;SafepointBlob", 1000));
+	EXPECT_TRUE(stacks_are(run, USER_PART, stopped, ";" J("Polls.spin") ";", 500));
 }
 
 #define NATIVE_CALL LAUNCHER J("Bridge.main") ";" J("Bridge.down") ";Java_Bridge_down;"

@@ -290,6 +290,65 @@ TEST(a_stub_that_deoptimizes_is_cut_from_when_it_drops_the_frame)
 	}
 }
 
+/* The nmethod has faulted at a poll, and the stub has run the lines before number @reached. */
+static void enter_poll_stub(const struct line *lines, size_t reached)
+{
+	const size_t record = COMPILED_RECORD - 2 * FAKE_FRAME_SIZE / 8;
+	struct fake_blob *stub = &jvm.blob[FAKE_STUB];
+	size_t i, offset;
+
+	enter_stub(128);
+	for (i = 0, offset = 0; lines[i].bytes; offset += lines[i++].size) {
+		memcpy(stub->code + offset, lines[i].bytes, lines[i].size);
+		if (i == reached)
+			walk.regs.pc = ADDRESS(stub->code[offset]);
+	}
+	walk.regs.reg[machine->sp] = ADDRESS(jvm.stack[record + 2]) - lines[reached].depth;
+	if (!lines[reached].saved)
+		walk.regs.reg[machine->fp] = 0;
+	/* The nmethod's last call has left its address in the link register and the record. */
+	if (!is_x86())
+		walk.regs.reg[machine->link] = jvm.stack[record + 1];
+	walk.regs.reg[is_x86() ? KSTROBE_X86_THREAD : KSTROBE_A64_THREAD] = ADDRESS(jvm.stack);
+	jvm.stack[2] = ADDRESS(nmethod->code[32]);
+}
+
+TEST(every_instruction_from_a_poll_to_the_store_of_its_pc)
+{
+	/* Here a record counts as saved once the frame pointer leads to it. */
+	static const struct line x86[] = {
+		LINE("\x53", 0, false),				/* push rbx */
+		LINE("\x55", 8, false),				/* push rbp */
+		LINE("\x48\x8b\xec", 16, false),		/* mov rbp, rsp */
+		LINE("\x9c", 16, true),				/* pushf */
+		LINE("\x49\x8b\x9f\x10\x00\x00\x00", 24, true),	/* mov rbx, [r15 + 16] */
+		LINE("\x48\x89\x5d\x08", 24, true),		/* mov [rbp + 8], rbx */
+		{ 0 },
+	}, arm64[] = {
+		LINE("\xfd\x7b\xbf\xa9", 0, false),		/* stp x29, x30, [sp, #-16]! */
+		LINE("\xfd\x03\x00\x91", 16, false),		/* mov x29, sp */
+		LINE("\xe8\x33\xbf\xa9", 16, true),		/* stp x8, x12, [sp, #-16]! */
+		LINE("\x94\x0b\x40\xf9", 32, true),		/* ldr x20, [x28, #16] */
+		LINE("\xb4\x07\x00\xf9", 32, true),		/* str x20, [x29, #8] */
+		{ 0 },
+	};
+
+	FOR_EACH_MACHINE() {
+		const struct line *lines = is_x86() ? x86 : arm64;
+
+		for (size_t i = 0; lines[i].bytes; i++) {
+			enter_poll_stub(lines, i);
+			EXPECT_TRUE(cross(ROOM) == KSTROBE_WALK_ON && walk.next == frames + 8 &&
+				    KSTROBE_FRAME_VALUE(frames[1]) == ADDRESS(nmethod->code[31]))
+				TH_LOG("at instruction %zu", i);
+		}
+		/* With some other instruction before the store, the pc is not known. */
+		enter_poll_stub(lines, 0);
+		jvm.blob[FAKE_STUB].code[is_x86() ? 7 : 15]++;
+		EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(ROOM));
+	}
+}
+
 TEST(an_exception_reaches_an_interpreted_frame_on_arm64)
 {
 	uint8_t *code = jvm.blob[FAKE_INTERPRETER].code;

@@ -4,6 +4,7 @@
 #define KSTROBE_UNWIND_HOTSPOT_STUBS_H
 
 #include "compiled.h"
+#include "poll.h"
 
 /* In bytes of code, by when a stub that saves the general registers has done so */
 #define KSTROBE_JVM_STUB_SAVING		256
@@ -11,7 +12,7 @@
 #define KSTROBE_JVM_BEFORE_DROP		24
 #define KSTROBE_JVM_AFTER_DROP		320
 
-#define KSTROBE_X86_ADD_RCX_TO_RSP	0x4803e1	/* first byte highest */
+#define KSTROBE_X86_ADD_RCX_TO_RSP	0xe10348
 #define KSTROBE_A64_ADD_X2_TO_SP	0x8b2263ff
 
 /*
@@ -23,30 +24,17 @@ static inline bool kstrobe_jvm_is_deoptimizing(struct kstrobe_jvm_walk *java,
 					       bool interrupted)
 {
 	struct kstrobe_jvm_view *view = &java->view;
-	__u32 words, byte, last = 0;
-	__u64 back, at;
+	__u32 bytes;
+	__u64 back;
 
 	if (blob->is_nmethod || !blob->size)
 		return false;
 	back = pc - kstrobe_jvm_code_start(view, blob->address);
 	back = back < KSTROBE_JVM_AFTER_DROP ? back : KSTROBE_JVM_AFTER_DROP;
-	words = (back + (interrupted ? KSTROBE_JVM_BEFORE_DROP : 0)) / 8 + 1;
-	for (at = (pc - back) & ~7ULL; words; words--, at += 8) {
-		__u64 code = kstrobe_jvm_word(view, at);
-
-		if (!kstrobe_jvm_is_x86(java)) {
-			if ((__u32)code == KSTROBE_A64_ADD_X2_TO_SP ||
-			    code >> 32 == KSTROBE_A64_ADD_X2_TO_SP)
-				return true;
-			continue;
-		}
-		for (byte = 0; byte < 8; byte++, code >>= 8) {
-			last = (last & 0xffff) << 8 | (code & 0xff);
-			if (last == KSTROBE_X86_ADD_RCX_TO_RSP)
-				return true;
-		}
-	}
-	return false;
+	bytes = (__u32)back + (interrupted ? KSTROBE_JVM_BEFORE_DROP : 0) + 4;
+	if (kstrobe_jvm_is_x86(java))
+		return kstrobe_jvm_search(view, pc - back, bytes, KSTROBE_X86_ADD_RCX_TO_RSP, 3);
+	return kstrobe_jvm_search(view, pc - back, bytes, KSTROBE_A64_ADD_X2_TO_SP, 4);
 }
 
 /* Whether @pc is early in a stub that starts by making a record, and then saves registers. */
@@ -156,8 +144,11 @@ static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 	struct kstrobe_jvm_frame linked = kstrobe_jvm_frameless(java, top);
 	enum kstrobe_record_state state =
 		kstrobe_record_state(java->machine, (__u32)kstrobe_jvm_code(&java->view, top->pc));
+	__u64 store = kstrobe_jvm_poll_store(java, blob, top->pc);
 
 	kstrobe_jvm_store_blob(java, blob, top->pc);
+	if (store)
+		return kstrobe_jvm_cross_poll(java, blob, top, state, store);
 	if (state == KSTROBE_RECORD_AT_SP)
 		linked = kstrobe_jvm_above(java, top->sp);
 	if (state != KSTROBE_RECORD_UNKNOWN)
