@@ -58,6 +58,21 @@ static void append(struct kstrobe_ranges *ranges, const struct kstrobe_code *cod
 	ranges->has_anonymous |= !code->file && !code->over_limit;
 }
 
+/*
+ * A JIT reserves room after its code, and grows into that. Without the hooks nothing would
+ * announce it, since exec_vm leaves out code that is writable. So the room counts as code.
+ */
+static void include_reserve(struct kstrobe_ranges *ranges, const struct vm_area_struct *vma)
+{
+	struct kstrobe_code *last;
+
+	if (!ranges->nr || vma->vm_file || vma->vm_flags & (VM_READ | VM_WRITE | VM_EXEC))
+		return;
+	last = &ranges->code[ranges->nr - 1];
+	if (!last->file && !last->over_limit && last->end == vma->vm_start)
+		last->end = vma->vm_end;
+}
+
 static u32 count_code(struct mm_struct *mm)
 {
 	VMA_ITERATOR(iterator, mm, 0);
@@ -86,6 +101,8 @@ struct kstrobe_ranges *kstrobe_ranges_scan(struct kstrobe_session *session, stru
 	ranges->partial = skip;
 
 	for_each_vma(iterator, vma) {
+		if (session->spaces.blind)
+			include_reserve(ranges, vma);
 		if (!kstrobe_vma_is_code(vma) || ranges->nr == room)
 			continue;
 		if (skip && ranges->nr == room / 2) {

@@ -324,6 +324,9 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 		kstrobe_space_doubt(session);
 		end = KSTROBE_END_MAPPINGS;
 	}
+	/* Without the hooks, a caller may be the first sign of new code. */
+	if (unlikely(end == KSTROBE_END_BAD_FRAME) && READ_ONCE(session->spaces.blind))
+		kstrobe_space_doubt(session);
 	sample->end = end;
 
 	kstrobe_user_limit_restore(&limit);

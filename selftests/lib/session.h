@@ -25,6 +25,10 @@ uint32_t load_table(int fd, const char *path);
 /* For this program and libc. */
 void load_own_tables(int fd);
 
+#define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
+#define WITHOUT_KPROBES(command) \
+	"echo 0 >" KPROBES_SWITCH "; " command "; status=$?; echo 1 >" KPROBES_SWITCH "; exit $status"
+
 bool has_feature(uint64_t feature);
 #define NEEDS_FEATURE(feature, tag) do {		\
 	if (!has_feature(KSTROBE_FEATURE_##feature))	\

@@ -4,7 +4,6 @@
 #include "lib/session.h"
 #include "lib/test.h"
 
-#define KPROBES "/sys/kernel/debug/kprobes/enabled"
 #define FIRES(source) "\n" source " +ok +[1-9][0-9]* samples, [1-9][0-9]* with whole user stacks\n"
 
 TEST(a_healthy_machine_passes)
@@ -12,7 +11,7 @@ TEST(a_healthy_machine_passes)
 	EXPECT_EQ(0, run_recording("kstrobe doctor")->status);
 	EXPECT_FILE("output", "\nvermagic +ok +built for [0-9]");
 	EXPECT_FILE("output", FIRES("cpu-clock") ".*page-faults +ok");
-	EXPECT_FILE("output", access(KPROBES, F_OK) ? "\nkprobe +absent +[^\n]*CONFIG_KPROBES" :
+	EXPECT_FILE("output", access(KPROBES_SWITCH, F_OK) ? "\nkprobe +absent +[^\n]*CONFIG_KPROBES" :
 		    FIRES("kprobe") "kretprobe +ok.*tracepoint +ok.*off-cpu +ok");
 	EXPECT_FILE("output", has_feature(KSTROBE_FEATURE_UPROBE) ? FIRES("uprobe") "uretprobe +ok" :
 		    "\nuprobe +absent +[^\n]*CONFIG_UPROBES");
@@ -29,10 +28,10 @@ TEST(each_fault_has_its_cure)
 
 TEST(kprobes_that_are_switched_off_are_a_failure)
 {
-	if (access(KPROBES, W_OK))
+	if (access(KPROBES_SWITCH, W_OK))
 		SKIP(return, "no-kprobes");
-	EXPECT_EQ(1, run_recording("echo 0 >" KPROBES "; kstrobe doctor; status=$?; echo 1 >" KPROBES "; exit $status")->status);
-	EXPECT_FILE("output", "\nkprobe +FAILED +[^\n]*write 1 to " KPROBES);
+	EXPECT_EQ(1, run_recording(WITHOUT_KPROBES("kstrobe doctor"))->status);
+	EXPECT_FILE("output", "\nkprobe +FAILED +[^\n]*write 1 to " KPROBES_SWITCH);
 }
 
 TEST_MAIN

@@ -31,6 +31,27 @@ TEST(code_with_no_names_is_crossed_and_the_summary_has_the_cure)
 	EXPECT_SAYS(run, HINT);
 }
 
+/* Code that is also writable does not count in exec_vm, so only the hooks announce it. */
+static void expect_found_without_hooks(TEST_CONTEXT, const char *mode)
+{
+	const struct recording *run = run_recording(WITHOUT_KPROBES(RECORD " -- $W/jit %s"), mode);
+
+	EXPECT_EQ(0, run->status);
+	EXPECT_SAYS(run, "kprobes are off or missing");
+	EXPECT_TRUE(stacks_are(run, USER_PART, ";hot$", text_of(MAIN "%s;" UNKNOWN ";hot$", mode),
+			       800));
+}
+
+TEST(without_hooks_code_that_grows_into_its_reserve_is_known)
+{
+	expect_found_without_hooks(_metadata, "growing");
+}
+
+TEST(without_hooks_a_caller_in_new_code_brings_a_scan)
+{
+	expect_found_without_hooks(_metadata, "scattered");
+}
+
 TEST(an_address_has_the_name_that_it_had_when_sampled)
 {
 	const struct recording *run;

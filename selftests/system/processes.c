@@ -262,15 +262,13 @@ TEST(a_pin_does_not_keep_a_mount_busy)
 	EXPECT_TRUE(stacks_are(run, USER_PART, "^gone;.*;hot$", CHAIN "hot$", 1000));
 }
 
-#define KPROBES "/sys/kernel/debug/kprobes/enabled"
-
 TEST(with_kprobes_switched_off_scans_take_over)
 {
 	const struct recording *blind;
 
-	if (access(KPROBES, W_OK))
+	if (access(KPROBES_SWITCH, W_OK))
 		SKIP(return, "no-kprobes");
-	blind = run_recording("echo 0 >" KPROBES "; " RECORD " -- env $W/chain; echo 1 >" KPROBES);
+	blind = run_recording(WITHOUT_KPROBES(RECORD " -- env $W/chain"));
 	EXPECT_CALLERS(blind, CHAIN, "hot");
 	EXPECT_SAYS(blind, "kprobes are off or missing");
 }

@@ -89,4 +89,31 @@ KEEP void unwatched(void)
 	run(function);
 }
 
-MAIN(MODE(bare), MODE(unlisted), MODE(listed_late), MODE(listed), MODE(unwatched))
+/* Takes one page after another of what it has reserved, as a JVM's code cache does. */
+KEEP void growing(void)
+{
+	const long page = getpagesize(), pages = 200;
+	char *reserved = mmap(NULL, pages * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	for (code = reserved; code < reserved + pages * page; code += page) {
+		code_fn function;
+
+		mprotect(code, page, PROT_READ | PROT_WRITE | PROT_EXEC);
+		function = copy(0, framed);
+		REPEAT_FOR(2)
+			function(hot);
+	}
+}
+
+KEEP void scattered(void)
+{
+	for (int mappings = 0; mappings < 6; mappings++, code = NULL) {
+		code_fn function = copy(0, framed);
+
+		REPEAT_FOR(100)
+			function(hot);
+	}
+}
+
+MAIN(MODE(bare), MODE(unlisted), MODE(listed_late), MODE(listed), MODE(unwatched), MODE(growing),
+     MODE(scattered))
