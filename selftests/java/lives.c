@@ -9,7 +9,8 @@ static bool mixes_generations(const char *stack)
 	const char *own = text_of("^;Gen%.4s\\.(run|step%.4s)_", stack + 1, stack + 1), *at = stack;
 
 	while (matches(stack, "^t[0-9]{4};") && (at = strstr(at + 1, ";Gen"))) {
-		if (!matches(at, own))
+		/* The serial collector has classes whose names start in that way too. */
+		if (matches(at, "^;Gen[0-9]") && !matches(at, own))
 			return true;
 	}
 	return false;
