@@ -23,10 +23,11 @@ static struct folded_line parse_line(char *text)
 	line.count = strtoull(space, NULL, 10);
 	*space = '\0';
 
-	user = text_of("%s", text);
-	kernel = strstr(user, "_[k]");
+	/* A board has no room for a second copy of every line. */
+	user = text;
+	kernel = strstr(text, "_[k]");
 	if (kernel)
-		*(char *)memrchr(user, ';', kernel - user) = '\0';
+		user = text_of("%.*s", (int)((char *)memrchr(text, ';', kernel - text) - text), text);
 	mark = strstr(user, KERNEL_CUT);
 	if (mark)
 		user = text_of("%.*s%s", (int)(mark - user), user, mark + strlen(KERNEL_CUT));
