@@ -20,7 +20,7 @@ static bool mixes_generations(const char *stack)
 TEST(classes_are_unloaded_and_their_code_deoptimized)
 {
 	/* The recorder has to catch up before the JVM ends. */
-	int generations = kernel_has_symbol("kasan_report") ? 70 : 30;
+	int generations = kernel_is_slow() ? 70 : 30;
 	const struct recording *run = run_recording(
 		"rm -f said; mkfifo said;" RECORD " -- " JAVA "-Xlog:class+unload:unloaded Churn %d >said &\n"
 		"recorder=$!; exec 3<said; read -r _ <&3\n"
@@ -85,7 +85,9 @@ TEST(a_new_jvm_takes_the_pid_of_an_old_one)
 /* Its samples wait for the table of libjvm.so, but its names cannot. */
 TEST(a_jvm_ends_before_its_table_is_ready)
 {
-	const struct recording *run = record("-- env WORK_ROUNDS=100 " JAVA "-Xint Chain");
+	/* The recorder has to read the names before the JVM ends. */
+	const struct recording *run =
+		record("-- env WORK_ROUNDS=%d " JAVA "-Xint Chain", kernel_is_slow() ? 800 : 100);
 
 	EXPECT_TRUE(stacks_are(run, USER_PART, J("hot") "$", LAUNCHER J("Chain.main"), 950));
 }

@@ -1,9 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Large Java programs have whole stacks, in which each frame does call the next. */
+#include <unistd.h>
+
 #include "lib/java.h"
 #include "lib/test.h"
 
 #define AUDIT JAVA "-XX:TieredStopAtLevel=1 Audit "
+/* It runs before the stacks are read in, since a board has no room for both. */
+#define THEN_AUDIT " && " AUDIT "out.folded >verdict"
+
+/* A guest with two CPUs goes by the host's clock, so its samples come far closer together. */
+static int rate(void)
+{
+	return kernel_is_slow() && sysconf(_SC_NPROCESSORS_ONLN) > 1 ? 49 : 499;
+}
 
 /*
  * @threads is a pattern for the names of those that run the program's own code.
@@ -17,8 +27,7 @@ static bool expect_true_stacks(TEST_CONTEXT, const struct recording *run, const 
 	uint64_t unnamed = samples(run, USER_PART, "\\[unknown\\]_\\[j\\]");
 	char *verdict;
 
-	EXPECT_EQ(0, run->status);
-	ASSERT_EQ(0, shell(AUDIT "out.folded >verdict"));
+	ASSERT_EQ(0, run->status);
 	verdict = read_file("verdict", NULL);
 	TH_LOG("%ju of %ju whole, %ju with an unnamed frame; audited and wrong: %.*s",
 	       (uintmax_t)whole, (uintmax_t)all, (uintmax_t)unnamed, (int)strlen(verdict) - 1,
@@ -34,7 +43,7 @@ TEST(a_mixed_workload)
 	static const char *const kinds[] = {
 		"interfaces", "lambdas", "exceptions", "copies", "arithmetic", "allocation",
 	};
-	const struct recording *run = record("--lines -- " JAVA "Mixed");
+	const struct recording *run = record("-F %d --lines -- " JAVA "Mixed" THEN_AUDIT, rate());
 	size_t i;
 
 	EXPECT_TRUE(expect_true_stacks(_metadata, run, "mixed|java"));
@@ -51,10 +60,11 @@ TEST(a_mixed_workload)
 TEST(javac)
 {
 	const struct recording *run =
-		record("--lines -- javac -d classes $W/java/{Work,Burn,Chain,Waits}.java");
+		record("-F %d --lines -- javac -d classes $W/java/{Work,Burn,Chain,Waits}.java"
+		       THEN_AUDIT, rate());
 	bool is_named = expect_true_stacks(_metadata, run, "javac");
 
-	if (kernel_has_symbol("kasan_report"))
+	if (kernel_is_slow())
 		SKIP(return, "slow-names");
 	EXPECT_TRUE(is_named);
 }

@@ -27,6 +27,7 @@ int shell(const char *format, ...) __printf(1, 2);
 bool has_workload(const char *name);
 bool kernel_is_before(const char *version);
 bool kernel_has_symbol(const char *pattern);
+#define kernel_is_slow() kernel_has_symbol("kasan_report")
 
 /* An extended regular expression. */
 bool matches(const char *text, const char *pattern);

@@ -302,7 +302,7 @@ static void expect_progress(TEST_CONTEXT, const char *events)
 	const struct recording *run;
 
 	/* KASAN unwinds at each allocation, so the recorder's own hits would fill any ring. */
-	if (kernel_has_symbol("kasan_report")) {
+	if (kernel_is_slow()) {
 		record_under_load(_metadata, options, "true");
 		options = text_of("--ring-size 32M %s", events);
 	}

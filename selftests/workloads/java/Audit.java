@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -61,9 +62,10 @@ public final class Audit {
 	}
 
 	public static void main(String[] arguments) throws IOException {
+		BufferedReader file = Files.newBufferedReader(Paths.get(arguments[0]), StandardCharsets.ISO_8859_1);
 		long total = 0, wrong = 0;
 
-		for (String line : Files.readAllLines(Paths.get(arguments[0]), StandardCharsets.ISO_8859_1)) {
+		for (String line; (line = file.readLine()) != null;) {
 			int space = line.lastIndexOf(' ');
 			String[] frames = line.substring(0, space).split(";");
 			long count = Long.parseLong(line.substring(space + 1));
