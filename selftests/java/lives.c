@@ -85,9 +85,8 @@ TEST(a_new_jvm_takes_the_pid_of_an_old_one)
 /* Its samples wait for the table of libjvm.so, but its names cannot. */
 TEST(a_jvm_ends_before_its_table_is_ready)
 {
-	/* The recorder has to read the names before the JVM ends. */
 	const struct recording *run =
-		record("-- env WORK_ROUNDS=%d " JAVA "-Xint Chain", kernel_is_slow() ? 800 : 100);
+		record("-- env WORK_ROUNDS=%d " JAVA "-Xint Chain", recorder_lags() ? 800 : 100);
 
 	EXPECT_TRUE(stacks_are(run, USER_PART, J("hot") "$", LAUNCHER J("Chain.main"), 950));
 }

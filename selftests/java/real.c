@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Large Java programs have whole stacks, in which each frame does call the next. */
-#include <unistd.h>
-
 #include "lib/java.h"
 #include "lib/test.h"
 
 #define AUDIT JAVA "-XX:TieredStopAtLevel=1 Audit "
 /* It runs before the stacks are read in, since a board has no room for both. */
 #define THEN_AUDIT " && " AUDIT "out.folded >verdict"
-
-/* A guest with two CPUs goes by the host's clock, so its samples come far closer together. */
-static int rate(void)
-{
-	return kernel_is_slow() && sysconf(_SC_NPROCESSORS_ONLN) > 1 ? 49 : 499;
-}
+#define RATE (recorder_lags() ? 49 : 499)
 
 /*
  * @threads is a pattern for the names of those that run the program's own code.
@@ -43,7 +36,7 @@ TEST(a_mixed_workload)
 	static const char *const kinds[] = {
 		"interfaces", "lambdas", "exceptions", "copies", "arithmetic", "allocation",
 	};
-	const struct recording *run = record("-F %d --lines -- " JAVA "Mixed" THEN_AUDIT, rate());
+	const struct recording *run = record("-F %d --lines -- " JAVA "Mixed" THEN_AUDIT, RATE);
 	size_t i;
 
 	EXPECT_TRUE(expect_true_stacks(_metadata, run, "mixed|java"));
@@ -61,12 +54,22 @@ TEST(javac)
 {
 	const struct recording *run =
 		record("-F %d --lines -- javac -d classes $W/java/{Work,Burn,Chain,Waits}.java"
-		       THEN_AUDIT, rate());
+		       THEN_AUDIT, RATE);
 	bool is_named = expect_true_stacks(_metadata, run, "javac");
 
 	if (kernel_is_slow())
 		SKIP(return, "slow-names");
 	EXPECT_TRUE(is_named);
+}
+
+TEST(methods_that_the_interpreter_runs_with_no_frame)
+{
+	const struct recording *run =
+		record("-F %d --lines -- " JAVA "-Xint -XX:+UseG1GC Intrinsics" THEN_AUDIT, 10 * RATE);
+
+	ASSERT_EQ(0, run->status);
+	EXPECT_FILE("verdict", "^[0-9]+ 0\n$");
+	EXPECT_GT(samples(run, USER_PART, WHOLE ".*;" J("java.lang.ref.Reference.get") "$"), 0);
 }
 
 TEST(the_audit_can_fail)

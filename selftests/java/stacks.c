@@ -55,11 +55,13 @@ static void expect_chain(TEST_CONTEXT, const char *flags)
 
 TEST(a_chain_with_inlined_methods)
 {
+	lengthen_for_lag(15000);
 	expect_chain(_metadata, "");
 }
 
 TEST(the_same_with_c1_alone)
 {
+	lengthen_for_lag(15000);
 	expect_chain(_metadata, "-XX:TieredStopAtLevel=1");
 }
 
@@ -99,8 +101,10 @@ TEST(a_method_that_a_signal_takes_to_a_safepoint)
 
 TEST(java_calls_c_and_c_calls_java)
 {
-	const struct recording *run = record("-- " JAVA "Bridge $W/libcallback.so");
+	const struct recording *run;
 
+	lengthen_for_lag(1000);
+	run = record("-- " JAVA "Bridge $W/libcallback.so");
 	EXPECT_TRUE(stacks_are(run, USER_PART, WHOLE ".*;native_hot$", NATIVE_CALL "native_hot$",
 			       1000));
 	EXPECT_TRUE(stacks_are(run, USER_PART, WHOLE ".*;" FIB "$",

@@ -349,6 +349,24 @@ TEST(every_instruction_from_a_poll_to_the_store_of_its_pc)
 	}
 }
 
+/* G1's barrier makes one in the interpreter's entry to Reference.get(), which has no frame. */
+TEST(a_bare_record_in_the_interpreter_over_the_remains_of_a_frame)
+{
+	FOR_EACH_MACHINE() {
+		uint8_t *code = jvm.blob[FAKE_INTERPRETER].code;
+
+		stand(0, COMPILED_RECORD + 2, ADDRESS(code[9]), KSTROBE_FRAME_RECORD_SIZE, true);
+		walk.regs.pc = ADDRESS(code[100]);
+		walk.regs.reg[machine->fp] = ADDRESS(jvm.stack[COMPILED_RECORD]);
+		walk.regs.reg[(is_x86() ? &kstrobe_jvm_x86_64 : &kstrobe_jvm_arm64)->method] =
+			ADDRESS(jvm.inner);
+		jvm.stack[COMPILED_RECORD - 3] = ADDRESS(jvm.outer);
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
+		EXPECT_EQ(ADDRESS(jvm.inner), KSTROBE_FRAME_VALUE(frames[0]));
+		EXPECT_EQ(5, walk.next - frames);
+	}
+}
+
 TEST(an_exception_reaches_an_interpreted_frame_on_arm64)
 {
 	uint8_t *code = jvm.blob[FAKE_INTERPRETER].code;

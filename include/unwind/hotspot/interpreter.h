@@ -23,7 +23,8 @@ static inline bool kstrobe_jvm_cross_unfinished(struct kstrobe_jvm_walk *java,
 	struct kstrobe_jvm_frame caller = kstrobe_jvm_above(java, top->fp);
 	__u64 method = kstrobe_jvm_word(&java->view, top->fp + KSTROBE_JVM_METHOD);
 
-	if (kstrobe_jvm_is_x86(java) && top->fp + KSTROBE_JVM_METHOD < top->sp)
+	/* Below sp lies what an earlier call left. */
+	if (top->fp + KSTROBE_JVM_METHOD < top->sp)
 		method = kstrobe_jvm_reg(java, java->abi->method);
 	if (!kstrobe_jvm_loose_method(java, method))
 		return false;
