@@ -66,6 +66,9 @@ TEST(an_address_has_the_name_that_it_had_when_sampled)
 TEST(a_map_that_is_written_at_the_end)
 {
 	NEEDS_NAMESPACES();
+	/* The recorder has to open the process's /tmp while that exists. */
+	if (kernel_is_slow())
+		setenv("WORK_MS", "3000", true);
 	EXPECT_CALLERS(record(INSIDE("exec /dev/shm/jit listed_late")),
 		       MAIN "listed_late;late_\\[j\\];", "hot");
 }
