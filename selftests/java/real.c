@@ -6,7 +6,7 @@
 #define AUDIT JAVA "-XX:TieredStopAtLevel=1 Audit "
 /* It runs before the stacks are read in, since a board has no room for both. */
 #define THEN_AUDIT " && " AUDIT "out.folded >verdict"
-#define RATE (recorder_lags() ? 49 : 499)
+#define RATE (recorder_lags() ? 49 : 999)
 
 /*
  * @threads is a pattern for the names of those that run the program's own code.
@@ -65,7 +65,7 @@ TEST(javac)
 TEST(methods_that_the_interpreter_runs_with_no_frame)
 {
 	const struct recording *run =
-		record("-F %d --lines -- " JAVA "-Xint -XX:+UseG1GC Intrinsics" THEN_AUDIT, 10 * RATE);
+		record("-F %d --lines -- " JAVA "-Xint -XX:+UseG1GC Intrinsics" THEN_AUDIT, 5 * RATE);
 
 	ASSERT_EQ(0, run->status);
 	EXPECT_FILE("verdict", "^[0-9]+ 0\n$");
