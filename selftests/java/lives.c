@@ -93,10 +93,13 @@ TEST(a_jvm_ends_before_its_table_is_ready)
 
 TEST(an_unknown_layout_keeps_its_native_frames)
 {
+	/* Where the clock counts instructions, the JVM's start takes only some 16 ms. */
+	int rate = sysconf(_SC_NPROCESSORS_ONLN) > 1 ? 999 : 2999;
 	const struct recording *run = run_recording(
 		"lib=$JAVA_HOME/lib/server/libjvm.so\n"
 		"LC_ALL=C sed s/_log2_segment_size/_log2_segment_SIZE/ $lib >libjvm.so\n"
-		"unshare -m sh -c \"mount --bind libjvm.so $lib &&" RECORD " -- " JAVA "-Xint Burn\"");
+		"unshare -m sh -c \"mount --bind libjvm.so $lib &&" RECORD " -F %d -- " JAVA "-Xint Burn\"",
+		rate);
 
 	EXPECT_EQ(0, run->status);
 	EXPECT_SAYS(run, "^[^\n]*JVM [1-9][0-9][.+][^ ]* has an unknown layout, with no "
