@@ -115,5 +115,4 @@ KEEP void scattered(void)
 	}
 }
 
-MAIN(MODE(bare), MODE(unlisted), MODE(listed_late), MODE(listed), MODE(unwatched), MODE(growing),
-     MODE(scattered))
+MAIN(MODE(bare), MODE(unlisted), MODE(listed_late), MODE(listed), MODE(unwatched), MODE(growing), MODE(scattered))
