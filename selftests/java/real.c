@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Large Java programs have whole stacks, in which each frame does call the next. */
 #include "lib/java.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 #define AUDIT JAVA "-XX:TieredStopAtLevel=1 Audit "
@@ -69,7 +70,9 @@ TEST(methods_that_the_interpreter_runs_with_no_frame)
 
 	ASSERT_EQ(0, run->status);
 	EXPECT_FILE("verdict", "^[0-9]+ 0\n$");
-	EXPECT_GT(samples(run, USER_PART, WHOLE ".*;" J("java.lang.ref.Reference.get") "$"), 0);
+	/* On x86_64 there is no record either, and the time shows as the caller's. */
+	EXPECT_GT(samples(run, USER_PART, ON_X86 ? WHOLE ".*;" J("Intrinsics.round") "$" :
+			  WHOLE ".*;" J("java.lang.ref.Reference.get") "$"), 0);
 }
 
 TEST(the_audit_can_fail)
