@@ -37,6 +37,7 @@ union argument {
 struct command {
 	int (*run)(struct kstrobe_session *session, union argument *argument);
 	u32 size;
+	u32 min_size;	/* set if the argument has grown: the size that it had at first */
 	u32 flags;	/* the valid ones */
 	u32 states;	/* if set, it runs only in these, and under the session's lock */
 	bool replies;
@@ -102,7 +103,7 @@ static int run_start(struct kstrobe_session *session, union argument *argument)
 
 static int run_stop(struct kstrobe_session *session, union argument *argument)
 {
-	kstrobe_session_stop(session);
+	kstrobe_session_stop(session, !(argument->common.flags & KSTROBE_STOP_NO_WAIT));
 	return 0;
 }
 
@@ -203,13 +204,14 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_STOP)] = {
 		run_stop, sizeof(struct kstrobe_ioc), .states = KSTROBE_RUNNING,
+		.flags = KSTROBE_STOP_NO_WAIT,
 	},
 	[_IOC_NR(KSTROBE_IOC_SAMPLE_NOW)] = {
 		run_sample_now, sizeof(struct kstrobe_ioc), .states = KSTROBE_RUNNING,
 	},
 	[_IOC_NR(KSTROBE_IOC_STATS)] = {
 		run_stats, sizeof(struct kstrobe_ioc_stats), .states = KSTROBE_ANY_STATE,
-		.replies = true,
+		.min_size = offsetof(struct kstrobe_ioc_stats, nr_sources), .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_ADD)] = {
 		run_file_add, sizeof(struct kstrobe_ioc_file_add), .replies = true,
@@ -254,6 +256,13 @@ static const struct command commands[] = {
 	},
 };
 
+static int reply(const struct command *command, const union argument *argument, void __user *user)
+{
+	u32 size = min(argument->common.size, command->size);
+
+	return command->replies && copy_to_user(user, argument, size) ? -EFAULT : 0;
+}
+
 static int fetch(const struct command *command, union argument *argument, u32 __user *user)
 {
 	u32 size;
@@ -261,7 +270,7 @@ static int fetch(const struct command *command, union argument *argument, u32 __
 
 	if (get_user(size, user))
 		return -EFAULT;
-	if (size < command->size)
+	if (size < (command->min_size ?: command->size))
 		return -EINVAL;
 	if (size > MAX_ARGUMENT)
 		return -E2BIG;
@@ -273,7 +282,7 @@ static int fetch(const struct command *command, union argument *argument, u32 __
 		return -EINVAL;
 
 	/* Find out that the reply cannot be written before acting on the request. */
-	return command->replies && copy_to_user(user, argument, command->size) ? -EFAULT : 0;
+	return reply(command, argument, user);
 }
 
 static int run(const struct command *command, struct kstrobe_session *session,
@@ -306,8 +315,7 @@ long kstrobe_ioctl(struct file *file, unsigned int number, unsigned long address
 
 	result = fetch(command, &argument, user) ?: run(command, file->private_data, &argument);
 	/* A refused table's reply says what was wrong with it. */
-	if (command->replies && (result >= 0 || result == -ENOEXEC) &&
-	    copy_to_user(user, &argument, command->size))
+	if ((result >= 0 || result == -ENOEXEC) && reply(command, &argument, user))
 		return -EFAULT;
 	return result;
 }

@@ -271,7 +271,8 @@ bool kstrobe_handler_interrupted(struct kstrobe_session *session)
 {
 	if (likely(!in_nmi()) || !this_cpu_read(handler_depth))
 		return false;
-	local_inc(&kstrobe_cpu_get(session, smp_processor_id())->nested);
+	if (READ_ONCE(session->live))
+		local_inc(&kstrobe_cpu_get(session, smp_processor_id())->nested);
 	return true;
 }
 

@@ -50,9 +50,10 @@ void kstrobe_session_destroy(struct kstrobe_session *session)
 {
 	mutex_lock(&session->lock);
 	if (session->state != KSTROBE_STOPPED)
-		kstrobe_session_stop(session);
+		kstrobe_session_stop(session, true);
 	mutex_unlock(&session->lock);
 
+	kstrobe_sources_finish_removal(&session->sources);
 	kstrobe_worker_deinit(&session->worker);
 	kstrobe_reader_deinit(&session->reader);
 
@@ -140,11 +141,11 @@ int kstrobe_session_start(struct kstrobe_session *session)
 	set_state(session, KSTROBE_RUNNING);
 	error = kstrobe_sources_start(session);
 	if (error)
-		kstrobe_session_stop(session);
+		kstrobe_session_stop(session, true);
 	return error;
 }
 
-void kstrobe_session_stop(struct kstrobe_session *session)
+void kstrobe_session_stop(struct kstrobe_session *session, bool wait)
 {
 	kstrobe_sources_stop(session);
 	if (session->hooks.armed) {
@@ -155,6 +156,11 @@ void kstrobe_session_stop(struct kstrobe_session *session)
 	kstrobe_cpus_finish(session);
 	set_state(session, KSTROBE_STOPPED);
 	wake_up_interruptible_all(&session->reader.wait);
+
+	if (wait)
+		kstrobe_sources_remove(&session->sources);
+	else
+		kstrobe_worker_queue(&session->sources.removal);
 }
 
 int kstrobe_session_sample_now(struct kstrobe_session *session)
@@ -190,6 +196,7 @@ void kstrobe_session_stats(struct kstrobe_session *session, struct kstrobe_ioc_s
 		.nr_files = atomic_read(&session->files.count),
 		.last_file_id = atomic_read(&session->files.last_id),
 		.nr_spaces = atomic_read(&session->spaces.count),
+		.nr_sources = atomic_read(&session->sources.nr_present),
 	};
 	kstrobe_cpus_count(session, stats);
 	if (session->spaces.was_blind)

@@ -72,7 +72,8 @@ int kstrobe_session_add_target(struct kstrobe_session *session,
 int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_ioc_source *request,
 			       const struct kstrobe_spot *spot);
 int kstrobe_session_start(struct kstrobe_session *session);
-void kstrobe_session_stop(struct kstrobe_session *session);
+/* Without @wait, a worker removes the sources from the kernel afterwards. */
+void kstrobe_session_stop(struct kstrobe_session *session, bool wait);
 int kstrobe_session_sample_now(struct kstrobe_session *session);
 void kstrobe_session_stats(struct kstrobe_session *session, struct kstrobe_ioc_stats *stats);
 

@@ -39,9 +39,8 @@ static void refill(struct work_struct *work)
 }
 
 /*
- * A stop holds the lock over some grace periods for each source, which add up to minutes on a
- * swamped machine. Upkeep can wait for that long without being hung. A holder that does hang is
- * still reported.
+ * Arming or removing many probes under the lock takes minutes on a swamped machine. Upkeep can
+ * wait for that long without being hung. A holder that does hang is still reported.
  */
 static bool lock_or_requeue(struct kstrobe_session *session, struct delayed_work *work)
 {
@@ -106,6 +105,11 @@ void kstrobe_worker_deinit(struct kstrobe_worker *worker)
 	cancel_delayed_work_sync(&worker->tick);
 	cancel_delayed_work_sync(&worker->tend);
 	cancel_work_sync(&worker->refill);
+}
+
+void kstrobe_worker_queue(struct work_struct *work)
+{
+	queue_work(queue, work);
 }
 
 struct call {

@@ -20,6 +20,7 @@ void kstrobe_worker_init(struct kstrobe_worker *worker);
 void kstrobe_worker_deinit(struct kstrobe_worker *worker);
 
 void kstrobe_worker_start(struct kstrobe_worker *worker);
+void kstrobe_worker_queue(struct work_struct *work);
 /* Has a kernel thread call it, and waits. It must not take a lock that the caller holds. */
 int kstrobe_worker_call(int (*function)(void *argument), void *argument);
 

@@ -258,6 +258,11 @@ struct kstrobe_recorder_stats {
 	uint64_t unpaired;	/* times off the CPU that were left out, for a missing record */
 	uint64_t unnamed_jits;	/* once stopped: processes whose JIT wrote no names */
 	uint64_t capture_is_full;
+	/*
+	 * Once stopped: the probes and counters that the kernel has yet to remove, which can take
+	 * it some seconds. kstrobe_recorder_destroy() waits for that.
+	 */
+	uint64_t probes_left;
 };
 
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,

@@ -102,6 +102,9 @@ struct kstrobe_ioc_source {
 	struct kstrobe_site site;
 };
 
+/* For KSTROBE_IOC_STOP: return once the records are complete, and remove the sources later. */
+#define KSTROBE_STOP_NO_WAIT		(1U << 0)
+
 struct kstrobe_ioc_source_stats {
 	__u32 size;
 	__u32 flags;
@@ -218,6 +221,9 @@ struct kstrobe_ioc_stats {
 	__u32 last_file_id;	/* ids count up from KSTROBE_FILE_VDSO */
 	__u32 nr_spaces;	/* address spaces being followed */
 	__u32 state;		/* KSTROBE_STATE_* */
+	/* The structure may also end here. */
+	__u32 nr_sources;	/* those that have not yet been removed from the kernel */
+	__u32 reserved;
 };
 
 /* The numbers hold no size, since the arguments may grow. */

@@ -159,6 +159,15 @@ static int kprobe_start(struct kstrobe_source *source)
 	return list_empty(&probe->link) ? -ENOENT : enable_kprobe(&probe->rp.kp);
 }
 
+/* Disarming is the slow part of a removal, so each probe's is counted as progress. */
+static void kprobe_stop(struct kstrobe_source *source)
+{
+	struct kstrobe_kprobe *probe = &kprobe_of(source)->probe;
+
+	if (!list_empty(&probe->link))
+		disable_kprobe(&probe->rp.kp);
+}
+
 static void kprobe_count(const struct kstrobe_source *source,
 			 struct kstrobe_ioc_source_stats *stats)
 {
@@ -173,5 +182,6 @@ const struct kstrobe_source_ops kstrobe_kprobe_ops = {
 	.size = sizeof(struct kprobe_source),
 	.create = kprobe_create,
 	.start = kprobe_start,
+	.stop = kprobe_stop,
 	.count = kprobe_count,
 };

@@ -21,8 +21,14 @@ static void destroy(struct kstrobe_source *source)
 	kstrobe_free(source);
 }
 
+static void removal_work(struct work_struct *work)
+{
+	kstrobe_sources_remove(container_of(work, struct kstrobe_sources, removal));
+}
+
 void kstrobe_sources_init(struct kstrobe_sources *sources)
 {
+	INIT_WORK(&sources->removal, removal_work);
 	INIT_LIST_HEAD(&sources->list);
 	INIT_LIST_HEAD(&sources->kprobes);
 	INIT_LIST_HEAD(&sources->uprobes);
@@ -83,6 +89,7 @@ int kstrobe_source_add(struct kstrobe_session *session, struct kstrobe_ioc_sourc
 		return error;
 	}
 	list_add_tail(&source->link, &sources->list);
+	atomic_inc(&sources->nr_present);
 	request->id = ++sources->count;
 	return 0;
 }
@@ -143,12 +150,31 @@ void kstrobe_sources_stop(struct kstrobe_session *session)
 			source->ops->closing(source);
 	}
 	WRITE_ONCE(session->live, false);
-	kstrobe_uprobes_unregister(&session->sources.uprobes);
-	for_each_source(source, session) {
+}
+
+void kstrobe_sources_remove(struct kstrobe_sources *sources)
+{
+	struct kstrobe_source *source;
+
+	if (!sources->count)
+		return;
+	kstrobe_uprobes_unregister(&sources->uprobes);
+	list_for_each_entry(source, &sources->list, link) {
 		if (source->ops->stop)
 			source->ops->stop(source);
+		/* The count reaches zero only when everything has gone. */
+		atomic_add_unless(&sources->nr_present, -1, 1);
 	}
-	kstrobe_kprobes_unregister(&session->sources.kprobes);
+	kstrobe_kprobes_unregister(&sources->kprobes);
+	/* A handler may still be finding out that the session has stopped. */
+	synchronize_rcu();
+	atomic_set(&sources->nr_present, 0);
+}
+
+void kstrobe_sources_finish_removal(struct kstrobe_sources *sources)
+{
+	if (cancel_work_sync(&sources->removal))
+		kstrobe_sources_remove(sources);
 }
 
 int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request)

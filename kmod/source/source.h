@@ -4,6 +4,7 @@
 #define KSTROBE_SOURCE_H
 
 #include <linux/list.h>
+#include <linux/workqueue.h>
 
 #include "hit.h"
 #include "probe/spot.h"
@@ -21,9 +22,9 @@ struct kstrobe_source {
 };
 
 /*
- * All are called under the session's lock, and any but create and start may be NULL. A source
- * may fire from its start on, and kstrobe_sample_wanted() lets its events through from "opened"
- * to "closing".
+ * All but stop are called under the session's lock, and any but create and start may be NULL. A
+ * source may fire from its start on, and kstrobe_sample_wanted() lets its events through from
+ * "opened" to "closing".
  */
 struct kstrobe_source_ops {
 	size_t size;		/* of a structure that starts with the struct kstrobe_source */
@@ -46,13 +47,15 @@ extern const struct kstrobe_source_ops kstrobe_perf_ops, kstrobe_kprobe_ops, kst
 struct kstrobe_sources {
 	struct list_head list;
 	unsigned int count;
+	atomic_t nr_present;		/* those that have not yet been removed from the kernel */
+	struct work_struct removal;
 	struct list_head kprobes;	/* so that they can be unregistered together */
 	struct list_head uprobes;	/* likewise */
 	struct kstrobe_calls *calls;	/* NULL until there is a uretprobe */
 };
 
 void kstrobe_sources_init(struct kstrobe_sources *sources);
-/* They have been stopped. */
+/* They have been removed. */
 void kstrobe_sources_deinit(struct kstrobe_sources *sources);
 
 /* These need the session's lock. */
@@ -62,7 +65,16 @@ int kstrobe_source_stats(struct kstrobe_session *session, struct kstrobe_ioc_sou
 /* Stop them even if this fails. */
 int kstrobe_sources_start(struct kstrobe_session *session);
 void kstrobe_sources_tend(struct kstrobe_session *session);
+/* No event gets through after the next grace period. */
 void kstrobe_sources_stop(struct kstrobe_session *session);
+
+/*
+ * Takes stopped sources out of the kernel, which can take seconds. It needs no lock, since a
+ * stopped session does not change them. Either call it once, or queue @sources->removal.
+ */
+void kstrobe_sources_remove(struct kstrobe_sources *sources);
+/* Waits for a removal that was queued, or does it here if no worker has begun it. */
+void kstrobe_sources_finish_removal(struct kstrobe_sources *sources);
 
 /* For create: checks the fields that a probe has in common with the others. */
 int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request);

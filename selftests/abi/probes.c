@@ -225,6 +225,29 @@ TEST(a_bad_user_site_is_refused)
 
 #define KPROBE_LIST "/sys/kernel/debug/kprobes/list"
 
+TEST(a_stop_need_not_wait_for_the_probes_to_go)
+{
+	struct kstrobe_ioc no_wait = { .flags = KSTROBE_STOP_NO_WAIT };
+	uint64_t count = 0;
+	int fd;
+
+	NEEDS_FEATURE(KPROBE, "no-kprobes");
+	fd = own_session();
+	ASSERT_EQ(0, PROBE(KPROBE, NAMED("do_futex")));
+	ASSERT_EQ(0, PROBE(KPROBE, NAMED("vfs_rmdir")));
+	ASSERT_EQ(0, PLAIN(fd, START));
+	EXPECT_EQ(2, stats_of(fd).nr_sources);
+	syscall(SYS_futex, 777, FUTEX_WAKE_PRIVATE, 1);
+	ASSERT_EQ(0, CALL(fd, STOP, &no_wait));
+	syscall(SYS_futex, 778, FUTEX_WAKE_PRIVATE, 1);
+
+	while (next_sample(fd, NULL))
+		count++;
+	EXPECT_EQ(1, count);
+	EXPECT_TRUE(EVENTUALLY(stats_of(fd).nr_sources == 0));
+	EXPECT_NE(0, shell("grep -v DISABLED " KPROBE_LIST));
+}
+
 TEST(a_check_counts_with_no_other_probe_armed)
 {
 	struct kstrobe_ioc_check_arm good = {

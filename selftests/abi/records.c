@@ -23,7 +23,8 @@ TEST(the_layouts_are_fixed)
 	EXPECT_EQ(32, sizeof(struct kstrobe_switch));
 	EXPECT_EQ(64, sizeof(struct kstrobe_ioc_check_arm));
 	EXPECT_EQ(56, sizeof(struct kstrobe_ioc_check_read));
-	EXPECT_EQ(88, sizeof(struct kstrobe_ioc_stats));
+	EXPECT_EQ(88, offsetof(struct kstrobe_ioc_stats, nr_sources));
+	EXPECT_EQ(96, sizeof(struct kstrobe_ioc_stats));
 	EXPECT_EQ(40, sizeof(struct kstrobe_ioc_space));
 	EXPECT_EQ(104, sizeof(struct kstrobe_ioc_jvm));
 	EXPECT_EQ(0xd300, KSTROBE_IOC_INFO);

@@ -151,6 +151,24 @@ static void expect_bad_pointers_refused(TEST_CONTEXT, int fd, const struct reque
 		EXPECT_FOR(request, -EFAULT, send_at(fd, request, pages));
 }
 
+/* The size that this argument had before it grew. */
+#define FIRST_STATS_SIZE 88
+
+static uint32_t least_size(const struct request *request)
+{
+	return request->number == KSTROBE_IOC_STATS ? FIRST_STATS_SIZE : request->size;
+}
+
+TEST(a_reply_is_cut_to_the_callers_size)
+{
+	struct kstrobe_ioc_stats stats = { .size = FIRST_STATS_SIZE, .nr_sources = 77 };
+
+	ASSERT_EQ(0, ioctl(open_session(), KSTROBE_IOC_STATS, &stats));
+	EXPECT_EQ(FIRST_STATS_SIZE, stats.size);
+	EXPECT_EQ(KSTROBE_FILE_VDSO, stats.last_file_id);
+	EXPECT_EQ(77, stats.nr_sources);
+}
+
 TEST(bad_size_flags_and_pointer)
 {
 	struct request requests[32], *request, *end = requests + list_requests(requests);
@@ -163,7 +181,7 @@ TEST(bad_size_flags_and_pointer)
 		uint32_t size = request->size;
 
 		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, 0, 4, 0));
-		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, size - 1, 4, 0));
+		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, least_size(request) - 1, 4, 0));
 		EXPECT_FOR(request, -E2BIG, send_changed(fd, request, 4097, 4, 0));
 		EXPECT_FOR(request, -E2BIG, send_changed(fd, request, size + 8, size + 4, 1));
 		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, size, 4, 1U << 31));

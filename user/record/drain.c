@@ -189,7 +189,7 @@ int kstrobe_recorder_capture(struct kstrobe_recorder *recorder, kstrobe_output_f
 
 int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_profile **profile)
 {
-	struct kstrobe_ioc stop = { 0 };
+	struct kstrobe_ioc stop = { .flags = KSTROBE_STOP_NO_WAIT };
 	int error = check_running(recorder), naming_error;
 
 	*profile = NULL;

@@ -293,6 +293,7 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 		.unpaired = recorder->ledger.intervals.dropped,
 		.unnamed_jits = recorder->jits.unnamed,
 		.capture_is_full = recorder->tape.writer.is_full,
+		.probes_left = stats.nr_sources,
 	};
 
 	if (error)
