@@ -41,7 +41,7 @@ $(OUT)/lib/%.o: lib/%.c $(O)/libkstrobe.a
 	$(Q)$(CC) $(TEST_CFLAGS) -c -o $@ $<
 
 $(OUT)/lib/helpers.a: $(HELPERS)
-	$(Q)rm -f $@ && $(AR) rcs $@ $^ $(O)/user/cli/parse.o $(wildcard $(O)/user/live/server.o) \
+	$(Q)rm -f $@ && $(AR) rcs $@ $^ $(O)/user/cli/parse.o $(wildcard $(O)/user/live/server*.o) \
 		$(addprefix $(O)/user/check/,baseline.o compare.o finding.o report.o)
 
 $(TESTS): $(OUT)/%: %.c $(OUT)/lib/helpers.a

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The library and the command. The top Makefile includes this.
 
-LEFT_OUT := $(if $(NO_NCURSES),user/live/top%) $(if $(NO_LIBEVENT),user/live/server.c) \
+LEFT_OUT := $(if $(NO_NCURSES),user/live/top%) $(if $(NO_LIBEVENT),user/live/server%) \
 	$(if $(NO_PROTOBUF_C),user/output/pprof%)
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard user/*/*.c))
 CLI_SOURCES := $(filter user/cli/% user/check/% user/doctor/% user/live/%,$(SOURCES))

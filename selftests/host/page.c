@@ -43,8 +43,8 @@ TEST(folded_stacks_and_nothing_at_all_make_a_page_too)
 
 static const char *status_for(const char *url, const char *path, const char *host)
 {
-	return printed("port=$(cut -d: -f3 <<<%s | tr -d /); exec 3<>/dev/tcp/127.0.0.1/$port\n"
-		       "printf 'GET %s HTTP/1.0\\r\\n%s\\r\\n' >&3; head -n 1 <&3 | cut -d' ' -f2", url, path,
+	return printed("IFS=:/ read -r _ _ _ _ port token <<<%s; exec 3<>/dev/tcp/127.0.0.1/$port\n"
+		       "printf 'GET /'$token'%s HTTP/1.0\\r\\n%s\\r\\n' >&3; head -n 1 <&3 | cut -d' ' -f2", url, path,
 		       host ? text_of("Host: %s\\r\\n", host) : "");
 }
 
@@ -61,8 +61,8 @@ TEST(serve_shows_a_capture_to_its_own_hosts_alone)
 	ASSERT_EQ(0, shell("{ " KSTROBE " serve story --port 0 --allow-host board.lab 2>log & echo $! >pid\n"
 			   "wait $!; echo $? >status; } >/dev/null 2>&1 &\n"
 			   "until grep -qs serving log && [ -s pid ] || [ -e status ]; do sleep 0.05; done"));
-	url = printed("grep -o 'http://[^;]*' log | tr -d '\\n'");
-	EXPECT_TRUE(matches(url, "^http://127.0.0.1:[0-9]+/$"));
+	url = printed("grep -o 'http://.*' log | tr -d '\\n'");
+	EXPECT_TRUE(matches(url, "^http://127.0.0.1:[0-9]+/[0-9a-f]{32}/$"));
 	for (i = 0; i < ARRAY_SIZE(ours); i++)
 		EXPECT_STREQ("200\n", status_for(url, "/profile.json", ours[i]));
 	for (i = 0; i < ARRAY_SIZE(foreign); i++)
@@ -100,9 +100,11 @@ static int load(struct feed *feed)
 TEST(a_live_page_keeps_its_zoom_and_can_be_paused)
 {
 	struct feed feed = { .length = 1, .is_stale = true, .fds = { -1, -1 }, work, load };
-	struct server server = { SERVER_ADDRESS, "0" };
+	struct server server;
 	pid_t child;
 
+	server_init(&server);
+	server.port = "0";
 	ASSERT_EQ(0, server_listen(&server));
 	child = fork();
 	if (!child)

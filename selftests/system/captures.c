@@ -116,8 +116,8 @@ TEST(top_follows_a_target_and_can_be_paused_and_reset)
 TEST(serve_keeps_its_data_up_to_date)
 {
 	const struct recording *run =
-		run_recording("mkfifo gate; kstrobe serve --port 8000 -- sh -c 'read x <gate; $W/chain' & server=$!\n"
-			      "get() { busybox wget -qO- http://127.0.0.1:8000/$1 2>/dev/null; }\n"
+		run_recording("mkfifo gate; kstrobe serve --port 8000 -- sh -c 'read x <gate; $W/chain' 2>log & server=$!\n"
+			      "get() { busybox wget -qO- $(grep -o 'http://.*' log)$1 2>/dev/null; }\n"
 			      "until get >page; do sleep 0.2; done; echo >gate\n"
 			      "until get profile.json | grep -q '\"hot\"'; do sleep 0.2; done\n"
 			      "kill $server; wait $server");

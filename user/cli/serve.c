@@ -65,8 +65,9 @@ static int show(struct feed *feed, void *context)
 	struct server *server = context;
 
 	if (!server->is_loopback)
-		say("warning: anyone who can reach this address can read the profile");
-	say("serving %s; press Ctrl-C to stop", server->url);
+		say("warning: HTTP is not encrypted; on a network that you do not trust, use ssh -L");
+	say("serving %s", server->url);
+	say("the address holds the secret that opens the profile; press Ctrl-C to stop");
 	return server_run(server, feed) ? fail(NULL) : 0;
 }
 
@@ -78,13 +79,14 @@ static int run(int argc, char **argv)
 		{ "allow-host", required_argument, NULL, OPT_ALLOW_HOST },
 		{ NULL },
 	};
-	struct server server = { SERVER_ADDRESS, SERVER_PORT };
+	struct server server;
 	const struct watcher watcher = {
 		"usage: kstrobe serve [OPTION]... [FILE... | -- COMMAND [ARG]...]\n"
 		"\n"
 		"Serves the HTML page of the last minute, kept up to date, for everything unless\n"
 		"there is a target. With files, it serves those, and the target chooses among\n"
-		"their samples.\n",
+		"their samples. The address that it prints holds a secret, without which the\n"
+		"page does not open.\n",
 
 		"  kstrobe serve -p 1234\n"
 		"  ssh -L " SERVER_PORT ":localhost:" SERVER_PORT " board kstrobe serve -F 99\n",
@@ -96,8 +98,10 @@ static int run(int argc, char **argv)
 		  "      --allow-host NAME  answer requests for this name too; may be repeated\n" },
 		prepare, show,
 	};
-	int status = watching_run(&watcher, argc, argv);
+	int status;
 
+	server_init(&server);
+	status = watching_run(&watcher, argc, argv);
 	server_deinit(&server);
 	return status;
 }

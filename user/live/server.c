@@ -7,6 +7,7 @@
 #include <event2/listener.h>
 #include <netdb.h>
 #include <strings.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -69,69 +70,166 @@ static bool is_our_host(const struct server *server, const char *header)
 	       (is_address(name) || (!gethostname(own, sizeof(own) - 1) && !strcasecmp(name, own)));
 }
 
+/*
+ * The token is in the path, and not in a cookie, because a browser sends the cookies of localhost
+ * to every port there, whoever listens on it.
+ */
+static int make_token(struct server *server)
+{
+	uint8_t secret[SERVER_TOKEN_BYTES];
+	char *to = server->root;
+	size_t i;
+
+	if (getentropy(secret, sizeof(secret)))
+		return kstrobe_fail(kstrobe_errno(), "cannot make a token: %s", strerror(errno));
+	*to++ = '/';
+	for (i = 0; i < sizeof(secret); i++)
+		to += sprintf(to, "%02x", secret[i]);
+	*to = '/';
+	return 0;
+}
+
+/* The time that this takes does not tell how much of a guess was right. */
+static bool has_token(const struct server *server, const char *path)
+{
+	size_t i, length = strlen(server->root);
+	unsigned int difference = 0;
+
+	if (strlen(path) < length)
+		return false;
+	for (i = 0; i < length; i++)
+		difference |= path[i] ^ server->root[i];
+	return !difference;
+}
+
 static void free_text(const void *text, size_t size, void *context)
 {
 	free((void *)text);
 }
 
-/* However many ask, the recording gets half the time. */
-static int refresh(struct server *server)
-{
-	uint64_t start = kstrobe_now();
-	int error;
-
-	if (!server->feed->is_stale || start < server->next_load)
-		return 0;
-	error = server->feed->load(server->feed);
-	server->next_load = kstrobe_now() + MAX(kstrobe_now() - start, LOAD_INTERVAL);
-	return error;
-}
-
-static int render(struct server *server, bool is_page, struct evbuffer *body)
+static int render(struct server *server, enum server_reply reply, struct evbuffer *body)
 {
 	int (*write)(const struct kstrobe_view *view, FILE *to) = kstrobe_page_write_data;
 	struct kstrobe_view view;
 	char *text = NULL;
 	size_t size = 0;
 	FILE *to = open_memstream(&text, &size);
-	int error = to ? refresh(server) : kstrobe_no_memory();
+	int error;
 
-	if (is_page)
+	if (!to)
+		return kstrobe_no_memory();
+	if (reply == SERVER_PAGE)
 		write = server->feed->length ? kstrobe_html_write_live : kstrobe_html_format.write;
 	kstrobe_view_init(&view, server->feed->profile, &(struct kstrobe_write_opts) { 0 });
-	error = error ?: kstrobe_write_plainly(write, &view, to);
-	if (to)
-		fclose(to);
-	if (!error && !evbuffer_add_reference(body, text, size, free_text, NULL))
+	error = kstrobe_write_plainly(write, &view, to);
+	fclose(to);
+	if (!error && evbuffer_add_reference(body, text, size, free_text, NULL))
+		error = kstrobe_no_memory();
+	if (error)
+		free(text);
+	return error;
+}
+
+/* A reply's text lives on until the last client that is being sent it has gone. */
+static void forget_replies(struct server *server)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(server->replies); i++) {
+		if (server->replies[i])
+			evbuffer_free(server->replies[i]);
+		server->replies[i] = NULL;
+	}
+}
+
+static int fill_cache(struct server *server, enum server_reply reply)
+{
+	struct evbuffer *body = evbuffer_new();
+	int error = body ? render(server, reply, body) : kstrobe_no_memory();
+
+	if (!error)
+		server->replies[reply] = body;
+	else if (body)
+		evbuffer_free(body);
+	return error;
+}
+
+/* However many clients ask, the recording gets at least half of the time. */
+static int update_cache(struct server *server, enum server_reply reply)
+{
+	uint64_t start = kstrobe_now(), now;
+	int error = 0;
+
+	if (server->feed->is_stale && start >= server->next_load) {
+		forget_replies(server);
+		clients_outdate_replies(&server->clients);
+		error = server->feed->load(server->feed);
+		server->next_load = start + LOAD_INTERVAL;
+	}
+	if (server->replies[reply])
 		return 0;
-	free(text);
-	return error ?: -ENOMEM;
+	if (!error)
+		error = fill_cache(server, reply);
+	now = kstrobe_now();
+	server->next_load = MAX(server->next_load, now) + (now - start);
+	return error;
+}
+
+static void send_reply(struct server *server, struct evhttp_request *request,
+		       enum server_reply reply)
+{
+	struct evhttp_connection *connection = evhttp_request_get_connection(request);
+	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+	struct evbuffer *body = evhttp_request_get_output_buffer(request);
+	int error = update_cache(server, reply);
+
+	if (!error && evbuffer_add_buffer_reference(body, server->replies[reply]))
+		error = kstrobe_no_memory();
+	if (error) {
+		kstrobe_warn("cannot make the page: %s", kstrobe_last_error());
+		evhttp_send_error(request, HTTP_INTERNAL, NULL);
+		return;
+	}
+	clients_note_reply(&server->clients, evhttp_connection_get_bufferevent(connection),
+			   evbuffer_get_length(body));
+	evhttp_add_header(headers, "Content-Type",
+			  reply == SERVER_PAGE ? "text/html; charset=utf-8" : "application/json");
+	evhttp_add_header(headers, "Cache-Control", "no-store");
+	evhttp_add_header(headers, "Connection", "close");
+	evhttp_add_header(headers, "Referrer-Policy", "no-referrer");
+	evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
+	evhttp_add_header(headers, "X-Frame-Options", "DENY");
+	evhttp_add_header(headers, "Cross-Origin-Resource-Policy", "same-origin");
+	evhttp_send_reply(request, HTTP_OK, "OK", NULL);
 }
 
 static void answer(struct evhttp_request *request, void *context)
 {
 	const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)) ?: "";
-	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
-	bool is_page = !strcmp(path, "/");
+	const char *host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
+	struct server *server = context;
+	size_t root_length = strlen(server->root);
+
+	if (!is_our_host(server, host))
+		evhttp_send_error(request, HTTP_FORBIDDEN, "Unknown host; see --allow-host");
+	else if (!has_token(server, path))
+		evhttp_send_error(request, HTTP_FORBIDDEN,
+				  "Open the whole address that kstrobe serve printed");
+	else if (!path[root_length])
+		send_reply(server, request, SERVER_PAGE);
+	else if (!strcmp(path + root_length, KSTROBE_LIVE_DATA))
+		send_reply(server, request, SERVER_DATA);
+	else
+		evhttp_send_error(request, HTTP_NOTFOUND, NULL);
+}
+
+/* Each turn of the loop takes one connection, so a flood of them holds up nothing else. */
+static struct bufferevent *admit(struct event_base *base, void *context)
+{
 	struct server *server = context;
 
-	if (!is_our_host(server, evhttp_find_header(evhttp_request_get_input_headers(request),
-						    "Host"))) {
-		evhttp_send_error(request, HTTP_FORBIDDEN, "Unknown host; see --allow-host");
-	} else if (!is_page && strcmp(path, "/" KSTROBE_LIVE_DATA) != 0) {
-		evhttp_send_error(request, HTTP_NOTFOUND, NULL);
-	} else if (render(server, is_page, evhttp_request_get_output_buffer(request))) {
-		kstrobe_warn("cannot make the page: %s", kstrobe_last_error());
-		evhttp_send_error(request, HTTP_INTERNAL, NULL);
-	} else {
-		evhttp_add_header(headers, "Content-Type",
-				  is_page ? "text/html; charset=utf-8" : "application/json");
-		evhttp_add_header(headers, "Cache-Control", "no-store");
-		evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
-		evhttp_add_header(headers, "X-Frame-Options", "DENY");
-		evhttp_add_header(headers, "Cross-Origin-Resource-Policy", "same-origin");
-		evhttp_send_reply(request, HTTP_OK, "OK", NULL);
-	}
+	evconnlistener_disable(server->listener);
+	return clients_add(&server->clients, base);
 }
 
 static void describe(struct server *server, int fd)
@@ -146,8 +244,8 @@ static void describe(struct server *server, int fd)
 			    sizeof(port), NI_NUMERICHOST | NI_NUMERICSERV);
 	is_six = strchr(address, ':');
 	server->is_loopback = is_loopback(address);
-	snprintf(server->url, sizeof(server->url), "http://%s%s%s:%s/", is_six ? "[" : "", address,
-		 is_six ? "]" : "", port);
+	snprintf(server->url, sizeof(server->url), "http://%s%s%s:%s%s", is_six ? "[" : "", address,
+		 is_six ? "]" : "", port, server->root);
 }
 
 int server_listen(struct server *server)
@@ -155,8 +253,10 @@ int server_listen(struct server *server)
 	const struct addrinfo hints = { .ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM };
 	struct evconnlistener *listener;
 	struct addrinfo *found;
-	int error;
+	int error = make_token(server);
 
+	if (error)
+		return error;
 	server->base = event_base_new();
 	server->http = server->base ? evhttp_new(server->base) : NULL;
 	if (!server->http)
@@ -177,11 +277,13 @@ int server_listen(struct server *server)
 		evconnlistener_free(listener);
 		return kstrobe_no_memory();
 	}
+	server->listener = listener;
 	describe(server, evconnlistener_get_fd(listener));
 	evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET);
 	evhttp_set_max_headers_size(server->http, MAX_HEADERS);
 	evhttp_set_max_body_size(server->http, 0);
 	evhttp_set_timeout(server->http, IDLE_SECONDS);
+	evhttp_set_bevcb(server->http, admit, server);
 	evhttp_set_gencb(server->http, answer, server);
 	return 0;
 }
@@ -211,6 +313,8 @@ int server_run(struct server *server, struct feed *feed)
 	while (!server->error && !feed->wants_quit) {
 		if (event_base_loop(server->base, EVLOOP_ONCE) < 0)
 			server->error = kstrobe_fail(-EIO, "cannot wait for requests");
+		clients_reap(&server->clients);
+		evconnlistener_enable(server->listener);
 		if (feed->fds[1] < 0)
 			event_del(events[1]);
 	}
@@ -221,10 +325,17 @@ int server_run(struct server *server, struct feed *feed)
 	return server->error;
 }
 
+void server_init(struct server *server)
+{
+	*server = (struct server) { .address = SERVER_ADDRESS, .port = SERVER_PORT };
+}
+
 void server_deinit(struct server *server)
 {
 	if (server->http)
 		evhttp_free(server->http);
+	clients_reap(&server->clients);
+	forget_replies(server);
 	if (server->base)
 		event_base_free(server->base);
 	free(server->hosts.at);
