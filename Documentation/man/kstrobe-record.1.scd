@@ -15,6 +15,10 @@ SIGTERM or SIGHUP comes. With no target, _COMMAND_ is the target; with one, it
 only sets the duration. New threads and children are followed. Under sudo,
 _COMMAND_ runs as the caller, who also owns the outputs.
 
+Once the recording has stopped, those signals have no further effect. The
+outputs are written first, and then *kstrobe* waits while the kernel removes the
+probes. SIGQUIT (Ctrl-\\) gives up at any time.
+
 # TARGETS
 
 *-p*, *--pid* _PID_[,_PID_]; *-t*, *--tid* _TID_[,_TID_]
@@ -63,7 +67,7 @@ _COMMAND_ runs as the caller, who also owns the outputs.
 *-o*, *--output* _FILE_
 	By its extension: *.kstrobe* or *.data*, *.folded*, *.svg*, *.html*, *.pb.gz*,
 	*.txt* or *.script*. May be repeated. The default is _kstrobe.data_, and *-*
-	streams a capture. A capture that is there already is kept as _FILE_.old.
+	streams a capture. See *FILES*.
 
 *--format* capture|folded|svg|html|pprof|text|script
 	For a file with another name.
@@ -92,7 +96,8 @@ Each of these files has its time, in UTC, before its extension.
 	of one CPU.
 
 *--keep* _N_
-	Remove all but the newest files of each output.
+	Remove all but the newest _N_ files of each output. An old file is removed
+	only once a new one is whole.
 
 # LIMITS
 
@@ -105,10 +110,30 @@ any that is reached.
 *-r*, *--realtime* _PRIORITY_
 	Record under SCHED_FIFO, to keep up beside real-time tasks.
 
+# FILES
+
+Every output has mode 0600. A file that is there already is replaced only once
+the new one is whole, and never by a recording that has no samples. If no output
+can be written, the profile is saved as folded stacks in *$TMPDIR*, _/var/tmp_ or
+_/dev/shm_.
+
+_FILE_.old
+	The capture that _FILE_ replaced.
+
+_FILE_.part
+	A capture that is being written while an older one has its name, or that
+	belongs to a series. It stays, and can be read, if the recorder is killed or
+	the disk fills.
+
+The reader of a pipe may pause for as long as it likes, until the duration is
+over or a signal comes. After that, a reader that takes nothing for 5 seconds is
+given up.
+
 # EXIT STATUS
 
 That of the command; 0 if kstrobe had to end it; 1 if recording or writing
-failed; 2 for a bad option; 126 or 127 if the command could not run.
+failed; 2 for a bad option; 126 or 127 if the command could not run; 128 plus
+the signal's number if a signal came before the recording began.
 
 # EXAMPLES
 

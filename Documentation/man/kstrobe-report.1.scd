@@ -13,7 +13,8 @@ kstrobe-report - show, merge or convert captures
 Adds up captures and files of folded stacks. The default is _kstrobe.data_, and
 *-* is standard input. It prints the top functions and stacks, unless it is
 given the output options of *kstrobe-record*(1). A capture that is cut short or
-damaged is read up to the fault, with a warning.
+damaged is read up to the fault, with a warning. An output that would destroy
+one of the inputs is refused.
 
 # FILTERS
 

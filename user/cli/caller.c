@@ -27,6 +27,14 @@ static bool find_caller(uid_t *uid, gid_t *gid)
 	return user;
 }
 
+bool caller_is(uid_t uid)
+{
+	uid_t caller;
+	gid_t group;
+
+	return uid == geteuid() || (find_caller(&caller, &group) && uid == caller);
+}
+
 /* A file system with no owners refuses, and the file is no worse for that. */
 void caller_give(int fd)
 {

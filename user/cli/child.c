@@ -16,14 +16,13 @@
 /* As in a shell */
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
-#define EXIT_SIGNAL	128
 
 #define TERM_GRACE_MS	3000
 #define POLL_MS		10
 
 static int cannot_run(const char *name, int error)
 {
-	if (error == -ENOENT && access(name, F_OK))
+	if (error == -ENOENT && (!strchr(name, '/') || access(name, F_OK)))
 		say("%s: command not found; check its name and PATH", name);
 	else if (error == -ENOENT)
 		say("%s: its interpreter or loader is missing; check its first line, or its architecture",

@@ -73,7 +73,8 @@ int main(int argc, char **argv)
 	status = run(argc, argv);
 	if ((fflush(stdout) || ferror(stdout)) && !status) {
 		say("cannot write to standard output: %s", strerror(errno));
-		return EXIT_FAILURE;
+		status = EXIT_FAILURE;
 	}
+	messages_finish();
 	return status;
 }

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/relay.h"
 
 #define ERASE_LINE	"\r\033[K"
 #define BAR		"##############################"
@@ -15,6 +16,28 @@
 #define BAR_INTERVAL	(100 * NSEC_PER_MSEC)
 
 static bool status_shown;
+static FILE *relay;
+
+static FILE *messages(void)
+{
+	return relay ? relay : stderr;
+}
+
+int messages_start_relay(void)
+{
+	relay = relay_open_messages();
+	if (relay)
+		return 0;
+	say("cannot start a thread: %s", strerror(errno));
+	return EXIT_FAILURE;
+}
+
+void messages_finish(void)
+{
+	if (relay)
+		fclose(relay);
+	relay = NULL;
+}
 
 void say(const char *format, ...)
 {
@@ -24,7 +47,8 @@ void say(const char *format, ...)
 	va_start(arguments, format);
 	kstrobe_text_format(line, sizeof(line), format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "%skstrobe: %s\n", status_shown ? ERASE_LINE : "", line);
+	fprintf(messages(), "%skstrobe: %s\n", status_shown ? ERASE_LINE : "", line);
+	fflush(messages());
 	status_shown = false;
 }
 
@@ -40,8 +64,18 @@ void show_status(const char *format, ...)
 	va_start(arguments, format);
 	kstrobe_text_format(line, MIN(sizeof(line), window.ws_col ?: 80U), format, arguments);
 	va_end(arguments);
-	fprintf(stderr, ERASE_LINE "%s\r", line);
+	fprintf(messages(), ERASE_LINE "%s\r", line);
+	fflush(messages());
 	status_shown = true;
+}
+
+void clear_status(void)
+{
+	if (!status_shown)
+		return;
+	fputs(ERASE_LINE, messages());
+	fflush(messages());
+	status_shown = false;
 }
 
 void show_progress_bar(const char *work, uint64_t done, uint64_t total, void *context)
@@ -52,8 +86,8 @@ void show_progress_bar(const char *work, uint64_t done, uint64_t total, void *co
 
 	next = next ?: now + BAR_DELAY;
 	if (done == total) {
-		if (is_shown && status_shown)
-			fputs(ERASE_LINE, stderr);
+		if (is_shown)
+			clear_status();
 		is_shown = false;
 		next = 0;
 	} else if (now >= next) {

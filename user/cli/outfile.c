@@ -1,25 +1,114 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes a file whole or not at all, so that a failure leaves the old one as it was. */
-#include <errno.h>
+/* Writes a file so that the one that it replaces stays until the new one is whole. */
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include "capture/survey.h"
 #include "cli/caller.h"
 #include "cli/outfile.h"
+#include "cli/relay.h"
 
-#define CAPTURE_MODE 0600
+#define PRIVATE_MODE	0600
+#define OLD_PATH_SIZE	(PATH_MAX + sizeof(OLD_SUFFIX))
 
-/* A device, a pipe or the file behind /dev/stdout cannot be replaced. */
-static bool is_written_in_place(const char *path)
+static int fail_with_errno(void)
 {
-	struct stat status;
-
-	return !lstat(path, &status) && !S_ISREG(status.st_mode);
+	if (errno == RELAY_STALLED)
+		return kstrobe_fail(-RELAY_STALLED, "nothing has read from it for %d seconds",
+				    RELAY_PATIENCE_SECONDS);
+	return fail_with(kstrobe_errno());
 }
 
-static mode_t mode_for(const char *path)
+static bool has_contents(const char *path)
+{
+	return kstrobe_capture_survey(path).has_contents;
+}
+
+/* Opening */
+
+static int open_stream(struct outfile *file)
+{
+	const char *path = file->destination.path;
+
+	if (file->flags & OUTFILE_RELAYED)
+		file->stream = relay_open(path);
+	else if (!strcmp(path, "-"))
+		file->stream = stdout;
+	else
+		file->stream = fopen(path, "ae");
+	return file->stream ? 0 : fail_with_errno();
+}
+
+/* Only another holder is a reason to fail, since some file systems have no locks. */
+static bool take_lock(int fd)
+{
+	return !flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK;
+}
+
+/* NFS gives an exclusive lock only to a writer. */
+static int open_for_lock(const char *path)
+{
+	return open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+}
+
+bool outfile_is_in_use(const char *path)
+{
+	int fd = open_for_lock(path);
+	bool is_in_use;
+
+	if (fd < 0)
+		return false;
+	is_in_use = !take_lock(fd);
+	close(fd);
+	return is_in_use;
+}
+
+/* A recorder locks whichever file has its capture's name: the old one, or else its own. */
+static int lock_old_capture(struct outfile *file)
+{
+	file->lock = open_for_lock(file->destination.path);
+	if (file->lock < 0 || take_lock(file->lock))
+		return 0;
+	return kstrobe_fail(-EBUSY, "another kstrobe is writing it");
+}
+
+static int create(const char *path)
+{
+	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_MODE);
+}
+
+/* What a killed recorder has left may be the only record of a crash, so it is not reused. */
+static int create_part(struct outfile *file)
+{
+	const char *path = file->destination.path;
+	unsigned int number = 1;
+	int fd;
+
+	snprintf(file->draft, sizeof(file->draft), "%s" PART_SUFFIX, path);
+	while ((fd = create(file->draft)) < 0 && errno == EEXIST)
+		snprintf(file->draft, sizeof(file->draft), "%s.%u" PART_SUFFIX, path, ++number);
+	return fd;
+}
+
+/* Returns a descriptor, or -1 with errno set. */
+static int create_draft(struct outfile *file)
+{
+	const char *path = file->destination.path;
+
+	if (!(file->flags & OUTFILE_GROWING)) {
+		snprintf(file->draft, sizeof(file->draft), "%.*s.kstrobe-XXXXXX",
+			 (int)(kstrobe_basename(path) - path), path);
+		return mkostemp(file->draft, O_CLOEXEC);
+	}
+	if (file->flags & OUTFILE_PART || file->lock >= 0)
+		return create_part(file);
+	snprintf(file->draft, sizeof(file->draft), "%s", path);
+	return create(path);
+}
+
+static mode_t public_mode(const char *path)
 {
 	mode_t mask = umask(0);
 	struct stat status;
@@ -28,120 +117,165 @@ static mode_t mode_for(const char *path)
 	return stat(path, &status) ? 0666 & ~mask : status.st_mode & 0777;
 }
 
-static int open_temporary(struct outfile *file, const char *path)
+static int open_draft(struct outfile *file)
 {
-	int fd, error, directory = (int)(kstrobe_basename(path) - path);
+	const char *path = file->destination.path;
+	int fd, error;
 
-	if (!path[directory])
-		return *path ? -EISDIR : -ENOENT;
 	if (access(path, W_OK) && errno != ENOENT)
-		return -errno;
-	if (asprintf(&file->temporary, "%.*s.kstrobe-XXXXXX", directory, path) < 0)
-		return -ENOMEM;
-	fd = mkostemp(file->temporary, O_CLOEXEC);
-	if (fd >= 0) {
-		fchmod(fd, file->is_capture ? CAPTURE_MODE : mode_for(path));
-		caller_give(fd);
-		file->stream = fdopen(fd, "w");
-	}
-	if (file->stream) {
-		file->final = path;
-		return 0;
-	}
-
-	error = -errno;
-	if (fd >= 0) {
-		close(fd);
-		unlink(file->temporary);
-	}
-	free(file->temporary);
-	file->temporary = NULL;
-	return error;
-}
-
-/* An empty one must not push out the one before it. */
-static int keep_old(const char *path)
-{
-	char old[PATH_MAX + sizeof(OLD_SUFFIX)];
-	struct stat status;
-
-	if (lstat(path, &status))
-		return 0;
-	snprintf(old, sizeof(old), "%s" OLD_SUFFIX, path);
-	return (status.st_size ? rename(path, old) : unlink(path)) ? -errno : 0;
-}
-
-int outfile_open_capture(const char *path)
-{
-	bool in_place = is_written_in_place(path);
-	int fd;
-
-	if (!strcmp(path, "-")) {
-		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-		return fd < 0 ? -errno : fd;
-	}
-	fd = in_place ? 0 : keep_old(path);
-	if (fd)
-		return fd;
-	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (in_place ? O_TRUNC : O_EXCL),
-		  CAPTURE_MODE);
-	if (fd < 0)
-		return -errno;
-	if (!in_place)
-		caller_give(fd);
-	return fd;
-}
-
-int outfile_open(struct outfile *file, const char *path, bool is_capture)
-{
-	*file = (struct outfile) { .is_capture = is_capture };
-	if (!strcmp(path, "-"))
-		file->stream = stdout;
-	else if (is_written_in_place(path))
-		file->stream = fopen(path, "we");
-	else
-		return open_temporary(file, path);
-	return file->stream ? 0 : -errno;
-}
-
-int outfile_close(struct outfile *file, bool keep)
-{
-	int error = 0;
-
-	if (fflush(file->stream) || ferror(file->stream))
-		error = errno ? -errno : -EIO;
-	if (file->stream != stdout && fclose(file->stream) && !error)
-		error = -errno;
-	if (!file->temporary)
+		return fail_with_errno();
+	error = file->flags & OUTFILE_CAPTURE ? lock_old_capture(file) : 0;
+	if (error)
 		return error;
+	fd = create_draft(file);
+	if (fd < 0)
+		return fail_with_errno();
 
-	if (keep && !error && file->is_capture)
-		error = keep_old(file->final);
-	if (keep && !error && rename(file->temporary, file->final))
-		error = -errno;
-	if (!keep || error)
-		unlink(file->temporary);
-	free(file->temporary);
-	return error;
+	if (file->flags & OUTFILE_GROWING)
+		take_lock(fd);
+	if (file->flags & OUTFILE_PUBLIC)
+		fchmod(fd, public_mode(path));
+	caller_give(fd);
+	file->stream = fdopen(fd, "w");
+	if (file->stream)
+		return 0;
+	close(fd);
+	unlink(file->draft);
+	return kstrobe_no_memory();
 }
 
-int outfile_check(const char *path)
+static void unlock(struct outfile *file)
 {
-	struct outfile file;
-	struct stat status;
+	if (file->lock >= 0)
+		close(file->lock);
+	file->lock = -1;
+}
+
+int outfile_open(struct outfile *file, const char *path, unsigned int flags)
+{
 	int error;
 
-	if (!strcmp(path, "-"))
-		return 0;
-	if (!stat(path, &status) && S_ISDIR(status.st_mode))
-		return -EISDIR;
-	if (is_written_in_place(path))
-		return access(path, W_OK) && errno != ENOENT ? -errno : 0;
+	*file = (struct outfile) { .flags = flags, .lock = -1 };
+	error = destination_find(&file->destination, path);
+	if (error)
+		return error;
+	if (file->destination.is_stream)
+		return open_stream(file);
+	error = open_draft(file);
+	if (error) {
+		unlock(file);
+		file->draft[0] = '\0';
+	}
+	return error;
+}
+
+/* Closing */
+
+int outfile_flush(struct outfile *file)
+{
+	if (fflush(file->stream) || ferror(file->stream))
+		return fail_with_errno();
+	/* This starts the disk's work without waiting, so that a power cut costs little. */
+	if (!file->destination.is_stream)
+		sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+	return 0;
+}
+
+static int close_stream(struct outfile *file)
+{
+	FILE *stream = file->stream;
+
+	file->stream = NULL;
+	if (stream != stdout && fclose(stream))
+		return fail_with_errno();
+	return 0;
+}
+
+void outfile_discard(struct outfile *file)
+{
+	if (file->stream && file->stream != stdout)
+		fclose(file->stream);
+	file->stream = NULL;
+	if (*file->draft && !(file->flags & OUTFILE_GROWING && has_contents(file->draft))) {
+		unlink(file->draft);
+		file->draft[0] = '\0';
+	}
+	unlock(file);
+}
+
+bool outfile_would_displace(const struct outfile *file)
+{
+	return *file->draft && strcmp(file->draft, file->destination.path) != 0 &&
+	       has_contents(file->destination.path);
+}
+
+static int take_name(struct outfile *file)
+{
+	const char *path = file->destination.path;
+	bool displaces = outfile_would_displace(file);
+	char old[OLD_PATH_SIZE];
+	int error;
+
+	/* The new file reaches the disk before the old one goes, or a power cut could take both. */
+	if (displaces && fdatasync(fileno(file->stream)))
+		return fail_with_errno();
+	error = close_stream(file);
+	if (error)
+		return error;
+
+	snprintf(old, sizeof(old), "%s" OLD_SUFFIX, path);
+	if (displaces && file->flags & OUTFILE_CAPTURE && rename(path, old))
+		return kstrobe_fail(kstrobe_errno(), "the one before it cannot be kept as %s: %s",
+				    old, strerror(errno));
+	if (rename(file->draft, path))
+		return fail_with_errno();
+	file->draft[0] = '\0';
+	return 0;
+}
+
+int outfile_commit(struct outfile *file)
+{
+	int error = outfile_flush(file);
+
+	if (!error)
+		error = file->destination.is_stream ? close_stream(file) : take_name(file);
+	outfile_discard(file);
+	return error;
+}
+
+/* Checking */
+
+int outfile_check(const char *path, unsigned int flags)
+{
+	struct outfile file;
+	int error = destination_find(&file.destination, path);
+
+	if (error || !strcmp(path, "-"))
+		return error;
+	if (file.destination.is_stream)
+		return access(path, W_OK) ? fail_with_errno() : 0;
 
 	/* One byte shows a disk that is full already. */
-	error = outfile_open(&file, path, false);
+	error = outfile_open(&file, path, flags);
 	if (error)
 		return error;
 	fputc('\n', file.stream);
-	return outfile_close(&file, false);
+	if (fflush(file.stream))
+		error = fail_with_errno();
+	outfile_discard(&file);
+	return error;
+}
+
+bool outfile_would_destroy(const char *path, unsigned int flags, const struct stat *victim)
+{
+	struct destination destination;
+	char doomed[OLD_PATH_SIZE];
+	struct stat status;
+
+	if (destination_find(&destination, path) || destination.is_stream ||
+	    !has_contents(destination.path))
+		return false;
+	snprintf(doomed, sizeof(doomed), "%s%s", destination.path,
+		 flags & OUTFILE_CAPTURE ? OLD_SUFFIX : "");
+	return !lstat(doomed, &status) && is_same_file(&status, victim);
 }

@@ -2,8 +2,8 @@
 /* The files that a profile is written to. */
 #include <unistd.h>
 
-#include "cli/outfile.h"
 #include "cli/outputs.h"
+#include "profile/profile.h"
 
 #define FORMAT_NAMES "capture, folded, svg, html, pprof, text or script"
 
@@ -101,6 +101,23 @@ static int choose_format(const struct outputs *outputs, struct output *output, c
 	return EXIT_USAGE;
 }
 
+static int check_distinct(const struct output *output, const struct output *other)
+{
+	char old[PATH_MAX + sizeof(OLD_SUFFIX)];
+
+	snprintf(old, sizeof(old), "%s" OLD_SUFFIX, output->path);
+	if (!strcmp(output->path, other->path))
+		say("-o %s is given twice", output->path);
+	else if (destination_is_same(output->path, other->path))
+		say("-o %s and -o %s are the same file", output->path, other->path);
+	else if (output_is_capture(output) && destination_is_same(old, other->path))
+		say("-o %s is where the earlier %s is kept; choose another name", other->path,
+		    output->path);
+	else
+		return 0;
+	return EXIT_USAGE;
+}
+
 int outputs_choose_formats(struct outputs *outputs, const char *usual)
 {
 	size_t i, j;
@@ -110,16 +127,25 @@ int outputs_choose_formats(struct outputs *outputs, const char *usual)
 	    kstrobe_array_push(outputs, (struct output) { default_path(outputs->format) }))
 		return fail(NULL);
 	for (i = 0; i < outputs->nr; i++) {
-		for (j = 0; j < i; j++) {
-			if (strcmp(outputs->at[i].path, outputs->at[j].path) != 0)
-				continue;
-			say("-o %s is given twice", outputs->at[i].path);
-			return EXIT_USAGE;
-		}
 		if (choose_format(outputs, &outputs->at[i], usual))
 			return EXIT_USAGE;
+		for (j = 0; j < outputs->nr; j++) {
+			if (j != i && check_distinct(&outputs->at[i], &outputs->at[j]))
+				return EXIT_USAGE;
+		}
 	}
 	return 0;
+}
+
+static unsigned int flags_for(const struct outputs *outputs, const struct output *output)
+{
+	unsigned int flags = 0;
+
+	if (output_is_capture(output))
+		flags |= OUTFILE_CAPTURE;
+	if (outputs->are_of_recording)
+		flags |= OUTFILE_RELAYED;
+	return flags;
 }
 
 int outputs_check(const struct outputs *outputs)
@@ -127,36 +153,83 @@ int outputs_check(const struct outputs *outputs)
 	size_t i;
 
 	for (i = 0; i < outputs->nr; i++) {
-		int error = outfile_check(outputs->at[i].path);
+		const struct output *output = &outputs->at[i];
 
-		if (error) {
-			say("cannot write %s: %s; choose another place with -o",
-			    outputs->at[i].path, strerror(-error));
+		if (outfile_check(output->path, flags_for(outputs, output))) {
+			say("cannot write %s: %s; choose another place with -o", output->path,
+			    kstrobe_last_error());
 			return EXIT_FAILURE;
 		}
 	}
 	return 0;
 }
 
+int outputs_check_input(const struct outputs *outputs, const char *input)
+{
+	bool is_standard = !strcmp(input, "-");
+	struct stat status;
+	size_t i;
+
+	if (is_standard ? fstat(STDIN_FILENO, &status) : stat(input, &status))
+		return 0;
+	for (i = 0; i < outputs->nr; i++) {
+		const struct output *output = &outputs->at[i];
+
+		if (outfile_would_destroy(output->path, flags_for(outputs, output), &status)) {
+			say("writing %s would destroy %s, which is being read; choose another name",
+			    output->path, is_standard ? "the file on standard input" : input);
+			return EXIT_USAGE;
+		}
+	}
+	return 0;
+}
+
+int outputs_commit(struct outfile *file, const char *name, bool is_empty)
+{
+	int error;
+
+	if (is_empty && outfile_would_displace(file)) {
+		outfile_discard(file);
+		say("left %s as it was, since there are no samples to replace it with", name);
+		return 0;
+	}
+	error = outfile_commit(file);
+	if (!error && strcmp(name, "-") != 0)
+		say("wrote %s", name);
+	return error;
+}
+
+static int write_file(const struct outputs *outputs, const struct kstrobe_profile *profile,
+		      const struct output *output)
+{
+	/* A drawing of other files can be made again, so an empty one may replace it. */
+	bool is_original = outputs->are_of_recording || output_is_capture(output);
+	struct outfile file;
+	int error = outfile_open(&file, output->path, flags_for(outputs, output));
+
+	if (error)
+		return error;
+	error = kstrobe_profile_write(profile, output->format, &outputs->opts, file.stream);
+	if (error) {
+		/* A flush knows more about a fault of the stream itself. */
+		if (ferror(file.stream))
+			error = outfile_flush(&file);
+		outfile_discard(&file);
+		return error;
+	}
+	return outputs_commit(&file, output->path,
+			      is_original && !kstrobe_profile_samples(profile));
+}
+
 int outputs_write_one(const struct outputs *outputs, const struct kstrobe_profile *profile,
 		      const struct output *output)
 {
-	bool is_standard = !strcmp(output->path, "-");
-	const char *cause = NULL;
-	struct outfile file;
-	int error = outfile_open(&file, output->path, output_is_capture(output));
+	int error = write_file(outputs, profile, output);
 
-	if (!error) {
-		error = kstrobe_profile_write(profile, output->format, &outputs->opts, file.stream);
-		cause = error ? kstrobe_last_error() : NULL;
-		error = outfile_close(&file, !error) ?: error;
-	}
 	if (error)
-		say("cannot write %s: %s", is_standard ? "the output" : output->path,
-		    cause ?: strerror(-error));
-	else if (!is_standard)
-		say("wrote %s", output->path);
-	return error ? EXIT_FAILURE : 0;
+		say("cannot write %s: %s", !strcmp(output->path, "-") ? "the output" : output->path,
+		    kstrobe_last_error());
+	return error;
 }
 
 void outputs_rescue(const struct outputs *outputs, const struct kstrobe_profile *profile)
@@ -184,7 +257,9 @@ int outputs_write(const struct outputs *outputs, const struct kstrobe_profile *p
 	int status = 0;
 	size_t i;
 
-	for (i = 0; i < outputs->nr; i++)
-		status = outputs_write_one(outputs, profile, &outputs->at[i]) ?: status;
+	for (i = 0; i < outputs->nr; i++) {
+		if (outputs_write_one(outputs, profile, &outputs->at[i]))
+			status = EXIT_FAILURE;
+	}
 	return status;
 }

@@ -6,18 +6,35 @@
 #include "cli/reading.h"
 #include "profile/profile.h"
 
+/* After a crash, the file that the user wants is not the one that has the name. */
+static void mention_part(const char *path)
+{
+	char part[PATH_MAX + sizeof(PART_SUFFIX)];
+	struct stat whole, unfinished;
+
+	snprintf(part, sizeof(part), "%s" PART_SUFFIX, path);
+	if (!stat(path, &whole) && !stat(part, &unfinished) &&
+	    unfinished.st_mtime >= whole.st_mtime)
+		say("a later recording, which has not finished, is in %s", part);
+}
+
 int reading_load(const struct reading *reading, const char *const *paths, size_t nr,
 		 struct kstrobe_profile **profile)
 {
 	static const char *const usual[] = { DEFAULT_CAPTURE };
-	int error =
-		kstrobe_profile_load(nr ? paths : usual, nr ?: 1, &reading->filters.opts, profile);
+	const char *const *inputs = nr ? paths : usual;
+	size_t i, nr_inputs = MAX(nr, 1);
 
-	if (error)
+	for (i = 0; i < nr_inputs; i++) {
+		if (outputs_check_input(&reading->outputs, inputs[i]))
+			return EXIT_USAGE;
+		mention_part(inputs[i]);
+	}
+	if (kstrobe_profile_load(inputs, nr_inputs, &reading->filters.opts, profile))
 		return fail(!nr && access(usual[0], F_OK) ?
 			    "name a capture, or make one with 'kstrobe record'" : NULL);
 	if (!kstrobe_profile_samples(*profile))
-		say("%s has no samples%s", nr > 1 ? "the input" : nr ? paths[0] : usual[0],
+		say("%s has no samples%s", nr > 1 ? "the input" : inputs[0],
 		    filters_are_set(&reading->filters) ? " that pass the filters" : "");
 	return 0;
 }

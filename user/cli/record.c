@@ -54,30 +54,46 @@ static int finish(struct run *run, struct saving *saving)
 	struct kstrobe_profile *profile;
 	int status;
 
-	/* From here, a second Ctrl-C gives up, in case some file system hangs. */
-	run_take_signals(run);
-	sigprocmask(SIG_SETMASK, &run->old_mask, NULL);
+	show_status("kstrobe: saving; press Ctrl-\\ to give up");
 	status = run_stop(run, &profile);
-	if (!profile)
-		return status;
-
-	if (!kstrobe_recorder_stats(run->recorder, &stats))
+	clear_status();
+	if (profile && !kstrobe_recorder_stats(run->recorder, &stats))
 		print_summary(profile, &stats, elapsed);
 	print_files_without_cfi(run->recorder);
-	status = saving_end(saving, profile) ?: status;
+	if (saving_end(saving, run, profile))
+		status = EXIT_FAILURE;
 	kstrobe_profile_destroy(profile);
+	return status;
+}
+
+/* No output is opened until signals are blocked, so that none is left half made. */
+static int begin(struct run *run, struct saving *saving)
+{
+	int status = record_options_finish(&run->options);
+
+	if (!status)
+		status = saving_check(saving, &run->options);
+	if (!status)
+		status = run_prepare(run);
+	if (!status)
+		status = run_watch_signals(run);
+	if (!status)
+		status = saving_begin(saving, run);
+	if (!status)
+		status = run_start(run);
 	return status;
 }
 
 static int record(struct run *run, struct saving *saving)
 {
-	int status = record_options_finish(&run->options) ?: saving_check(saving, &run->options) ?:
-		     run_prepare(run) ?: saving_begin(saving, run) ?: run_start(run);
+	int status = begin(run, saving);
 
 	if (status)
 		return status;
 	status = record_until_done(run, saving);
-	return finish(run, saving) ?: status ?: run->child.status;
+	if (finish(run, saving))
+		return EXIT_FAILURE;
+	return status ? status : run->child.status;
 }
 
 static int run_record(int argc, char **argv)
@@ -93,8 +109,8 @@ static int run_record(int argc, char **argv)
 	run.options.command = optind < argc ? argv + optind : NULL;
 	if (status == OPTIONS_OK)
 		status = record(&run, &saving);
-	run_deinit(&run);
 	saving_deinit(&saving);
+	run_deinit(&run);
 	return status;
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/record_setup.h"
+#include "cli/relay.h"
 #include "cli/run.h"
 #include "doctor/doctor.h"
 
@@ -30,11 +31,10 @@ int run_watch_signals(struct run *run)
 	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
 		sigaddset(&mask, SIGHUP);
-	sigprocmask(SIG_BLOCK, &mask, &run->old_mask);
-	sigaddset(&run->old_mask, SIGUSR2);
+	sigprocmask(SIG_BLOCK, &mask, NULL);
 	run->signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (run->signals >= 0)
-		return 0;
+		return messages_start_relay();
 	say("cannot watch for signals: %s", strerror(errno));
 	return EXIT_FAILURE;
 }
@@ -45,6 +45,8 @@ static int prepare_process(const struct record_options *options)
 	struct sched_param priority = { (int)options->priority };
 	struct rlimit files;
 
+	/* A request to save that comes before there is anything to save must not kill us. */
+	signal(SIGUSR2, SIG_IGN);
 	/* Each file that has DWARF stays open until its frames are named. */
 	if (!getrlimit(RLIMIT_NOFILE, &files)) {
 		files.rlim_cur = files.rlim_max;
@@ -71,14 +73,23 @@ int run_prepare(struct run *run)
 	return record_setup(run->recorder, options, &run->child);
 }
 
+static uint64_t end_of(const struct run *run)
+{
+	return run->options.duration ? run->start + run->options.duration : UINT64_MAX;
+}
+
 int run_start(struct run *run)
 {
-	if (run_watch_signals(run))
-		return EXIT_FAILURE;
 	if (kstrobe_recorder_start(run->recorder))
 		return fail(NULL);
+	run_take_signals(run);
+	if (run->stop_signal) {
+		say("stopped by a signal before the recording began");
+		return EXIT_SIGNAL + run->stop_signal;
+	}
 	run->start = kstrobe_now();
 	run->next_check = run->start + RUN_CHECK_INTERVAL;
+	relay_set_deadline(end_of(run));
 	return run->options.command ? child_release(&run->child) : 0;
 }
 
@@ -127,13 +138,10 @@ void run_take_signals(struct run *run)
 		else if (info.ssi_signo == SIGUSR2)
 			run->wants_save = true;
 		else
-			run->interrupted = true;
+			run->stop_signal = (int)info.ssi_signo;
 	}
-}
-
-static uint64_t end_of(const struct run *run)
-{
-	return run->options.duration ? run->start + run->options.duration : UINT64_MAX;
+	if (run->stop_signal)
+		relay_set_deadline(kstrobe_now());
 }
 
 void run_wait(struct run *run, uint64_t deadline)
@@ -153,7 +161,7 @@ bool run_is_over(struct run *run)
 {
 	uint64_t now = kstrobe_now();
 
-	if (run->interrupted || now >= end_of(run) || (run->options.command && !run->child.pid))
+	if (run->stop_signal || now >= end_of(run) || (run->options.command && !run->child.pid))
 		return true;
 	if (now < run->next_check)
 		return false;
@@ -167,7 +175,7 @@ int run_stop(struct run *run, struct kstrobe_profile **profile)
 
 	if (kstrobe_recorder_stop(run->recorder, profile))
 		status = fail(NULL);
-	child_finish(&run->child, run->interrupted ? SIGNAL_GRACE_MS : 0);
+	child_finish(&run->child, run->stop_signal ? SIGNAL_GRACE_MS : 0);
 	return status;
 }
 

@@ -16,8 +16,7 @@ struct run {
 	struct kstrobe_recorder *recorder;
 	struct child child;
 	int signals;
-	sigset_t old_mask;
-	bool interrupted;
+	int stop_signal;	/* SIGINT, SIGTERM or SIGHUP once one has come, or else 0 */
 	bool wants_save;	/* SIGUSR2 has come */
 	uint64_t start, next_check;
 };
@@ -26,7 +25,12 @@ struct run {
 
 /* All that can fail before anything is written, or run. */
 int run_prepare(struct run *run);
+/*
+ * Blocks the signals that ask for a stop, until the process exits, so that they cannot cost the
+ * recording. Pipes and terminals must be written through relays from here on.
+ */
 int run_watch_signals(struct run *run);
+/* Call run_watch_signals() first. If a signal has come, the command is not run. */
 int run_start(struct run *run);
 /* Sets @profile to NULL if nothing could be saved. */
 int run_stop(struct run *run, struct kstrobe_profile **profile);

@@ -115,6 +115,7 @@ static const char *find_conflict(const struct saving *saving)
 
 int saving_check(struct saving *saving, struct record_options *options)
 {
+	saving->outputs.are_of_recording = true;
 	if (outputs_choose_formats(&saving->outputs, "capture"))
 		return EXIT_USAGE;
 	if (find_conflict(saving)) {
@@ -149,6 +150,7 @@ int saving_begin(struct saving *saving, struct run *run)
 	int status;
 
 	series_stamp(saving->stamp);
+	memcpy(saving->first_stamp, saving->stamp, sizeof(saving->stamp));
 	status = outputs_check(&saving->outputs) ?: flight_begin(&saving->flight, run->recorder) ?:
 		 open_spool(saving, &saving->spools[0], saving->interval ? saving->stamp : NULL);
 	if (!status && (saving->spool->keeps_copy || saving->spool->files.nr) &&
@@ -157,45 +159,78 @@ int saving_begin(struct saving *saving, struct run *run)
 	return status;
 }
 
-static int write_stamped(struct saving *saving, const struct kstrobe_profile *profile,
-			 const struct output *output, const char *stamp)
+/* Until it has a sample, a run makes room only among its own files. */
+static void prune(struct saving *saving, struct run *run, const struct output *output,
+		  const char *latest)
 {
-	char *path = series_path(output->path, stamp ?: "");
-	int status = path ? 0 : EXIT_FAILURE;
+	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
+	bool has_samples = !kstrobe_recorder_stats(run->recorder, &stats) && stats.delivered;
 
-	if (path && profile)
-		status = outputs_write_one(&saving->outputs, profile,
-					   &(struct output) { path, output->format });
-	if (path && stamp && saving->keep)
-		series_prune(output->path, path, saving->keep);
-	free(path);
-	return status;
+	series_prune(output->path, latest, saving->keep, has_samples ? NULL : saving->first_stamp);
 }
 
-/* Finishes @spool's files, and writes the other outputs from its copy, or else from @whole. */
-static void save(struct saving *saving, struct spool *spool, const struct kstrobe_profile *whole,
-		 const char *stamp)
+/* One occasion on which each output is written */
+struct save {
+	struct spool *spool;
+	/* Outputs are made from the spool's copy, or else from this. It may be NULL. */
+	const struct kstrobe_profile *profile;
+	const char *stamp;	/* Without one, the outputs have their plain names. */
+	bool is_last;
+};
+
+/* Prints its own errors, and returns 0 or a negative errno. */
+static int save_output(struct saving *saving, struct run *run, const struct save *save,
+		       const struct output *output)
+{
+	char *path = series_path(output->path, save->stamp ?: "");
+	int error = -ENODATA;
+
+	if (!path) {
+		say("out of memory");
+		return -ENOMEM;
+	}
+	if (output_is_capture(output) && !saving->flight.length)
+		error = spool_finish(save->spool, output);
+	else if (save->profile)
+		error = outputs_write_one(&saving->outputs, save->profile,
+					  &(struct output) { path, output->format });
+	if (!error && save->stamp && saving->keep)
+		prune(saving, run, output, path);
+	free(path);
+	return error;
+}
+
+/* A series that goes on failing must not fill the temporary directory too. */
+static void rescue(struct saving *saving, const struct save *save)
+{
+	if (!save->profile || !kstrobe_profile_samples(save->profile))
+		return;
+	if (save->is_last || !saving->has_rescued)
+		outputs_rescue(&saving->outputs, save->profile);
+	saving->has_rescued = true;
+}
+
+static void save_outputs(struct saving *saving, struct run *run, struct save save)
 {
 	struct kstrobe_load_opts opts = { sizeof(opts),
 					  KSTROBE_LOAD_EACH_SAMPLE | KSTROBE_LOAD_IDLE };
 	struct kstrobe_profile *copy = NULL;
-	bool has_saved = false;
+	bool is_delivered = false;
 	size_t i;
 
-	if (spool->keeps_copy && kstrobe_window_load(&spool->copy, &opts, &copy))
+	if (save.spool->keeps_copy && kstrobe_window_load(&save.spool->copy, &opts, &copy))
 		saving->status = fail(NULL);
-	saving->status = spool_close(spool, &has_saved) ?: saving->status;
+	if (copy)
+		save.profile = copy;
 	for (i = 0; i < saving->outputs.nr; i++) {
-		const struct output *output = &saving->outputs.at[i];
-		bool is_written = output_is_capture(output) && !saving->flight.length;
-		const struct kstrobe_profile *profile = is_written ? NULL : copy ?: whole;
-		int status = write_stamped(saving, profile, output, stamp);
+		int error = save_output(saving, run, &save, &saving->outputs.at[i]);
 
-		has_saved |= !is_written && !status;
-		saving->status = status ?: saving->status;
+		if (error)
+			saving->status = EXIT_FAILURE;
+		is_delivered |= !error;
 	}
-	if (!has_saved && whole && !any_output(&saving->outputs, is_standard))
-		outputs_rescue(&saving->outputs, whole);
+	if (!is_delivered)
+		rescue(saving, &save);
 	kstrobe_profile_destroy(copy);
 }
 
@@ -211,8 +246,8 @@ static int rotate(struct saving *saving, struct run *run)
 	if (open_spool(saving, &saving->spools[old == saving->spools], saving->stamp))
 		saving->status = EXIT_FAILURE;
 	error = kstrobe_recorder_capture(run->recorder, spool_take, saving->spool);
-	save(saving, old, NULL, stamp);
-	kstrobe_window_trim(&old->copy, UINT64_MAX, 0);
+	save_outputs(saving, run, (struct save) { .spool = old, .stamp = stamp });
+	spool_reset(old);
 	return error;
 }
 
@@ -245,7 +280,8 @@ static int work_on_series(struct saving *saving, struct run *run)
 	if (reason) {
 		say("saving, since %s", reason);
 		series_stamp(saving->stamp);
-		save(saving, saving->spool, NULL, saving->stamp);
+		save_outputs(saving, run,
+			     (struct save) { .spool = saving->spool, .stamp = saving->stamp });
 	}
 	return error;
 }
@@ -272,10 +308,14 @@ bool saving_work(struct saving *saving, struct run *run)
 	       (error && !run->options.command && !any_output(&saving->outputs, is_made_later));
 }
 
-int saving_end(struct saving *saving, const struct kstrobe_profile *profile)
+int saving_end(struct saving *saving, struct run *run, const struct kstrobe_profile *profile)
 {
-	save(saving, saving->spool, is_series(saving) ? NULL : profile,
-	     saving->interval ? saving->stamp : NULL);
+	save_outputs(saving, run, (struct save) {
+		.spool = saving->spool,
+		.profile = is_series(saving) ? NULL : profile,
+		.stamp = saving->interval ? saving->stamp : NULL,
+		.is_last = true,
+	});
 	return saving->status;
 }
 

@@ -16,7 +16,8 @@ struct saving {
 	struct flight flight;
 
 	struct spool spools[2], *spool;
-	char stamp[SERIES_STAMP_SIZE];
+	char first_stamp[SERIES_STAMP_SIZE], stamp[SERIES_STAMP_SIZE];
+	bool has_rescued;
 	uint64_t next_cut;
 	int status;
 };
@@ -30,7 +31,8 @@ int saving_check(struct saving *saving, struct record_options *options);
 int saving_begin(struct saving *saving, struct run *run);
 /* Returns true if the recording should stop. Call it by @saving->next_cut. */
 bool saving_work(struct saving *saving, struct run *run);
-int saving_end(struct saving *saving, const struct kstrobe_profile *profile);
+/* @profile is NULL if the recorder could not give one. */
+int saving_end(struct saving *saving, struct run *run, const struct kstrobe_profile *profile);
 void saving_deinit(struct saving *saving);
 
 #endif

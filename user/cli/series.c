@@ -2,12 +2,14 @@
 /* A series of files that are named by their times. */
 #include <ctype.h>
 #include <dirent.h>
-#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "cli/cli.h"
+#include "cli/outfile.h"
 #include "cli/series.h"
 
 #define STAMP_SHAPE "-00000000T000000.000Z"
@@ -43,48 +45,113 @@ char *series_path(const char *path, const char *stamp)
 	       NULL : stamped;
 }
 
-static bool is_member(const char *name, const char *path)
+struct member {
+	char stamp[SERIES_STAMP_SIZE];
+	bool is_whole;
+	bool is_from_future;
+};
+
+struct members {
+	struct member *at;
+	size_t nr, room;
+};
+
+static bool parse_member(const char *name, const char *path, struct member *member)
 {
-	const char *shape, *extension = extension_of(path);
-	size_t stem = extension - kstrobe_basename(path);
+	const char *extension = extension_of(path);
+	size_t i, stem = extension - kstrobe_basename(path);
 
 	if (strncmp(name, kstrobe_basename(path), stem) != 0)
 		return false;
-	for (name += stem, shape = STAMP_SHAPE; *shape; name++, shape++) {
-		if (*shape == '0' ? !isdigit((unsigned char)*name) : *name != *shape)
+	name += stem;
+	for (i = 0; STAMP_SHAPE[i]; i++, name++) {
+		if (STAMP_SHAPE[i] == '0' ? !isdigit((unsigned char)*name) : *name != STAMP_SHAPE[i])
 			return false;
+		member->stamp[i] = *name;
 	}
-	return !strcmp(name, extension);
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b)
-{
-	return strcmp((*a)->d_name, (*b)->d_name);
+	member->stamp[i] = '\0';
+	if (!kstrobe_starts_with(name, extension))
+		return false;
+	name += strlen(extension);
+	member->is_whole = !*name;
+	return member->is_whole || !strcmp(name, PART_SUFFIX);
 }
 
 /*
- * Goes back in time from @latest, and then on from the last name. A file that seems later than @latest was
- * written before the clock was set back, as it is at each boot of a board that has no battery.
+ * A file from the future was written before the clock was set back, as it is at each boot of a
+ * board that has no battery. It is therefore older than the others.
  */
-void series_prune(const char *path, const char *latest, size_t keep)
+static int newest_first(const void *a, const void *b)
 {
-	int length = (int)(kstrobe_basename(path) - path), nr, earlier = 0, i;
-	struct dirent **entries = NULL;
-	char other[PATH_MAX];
-	size_t seen = 1;
+	const struct member *left = a, *right = b;
 
-	snprintf(other, sizeof(other), "%.*s.", length, path);
-	nr = scandir(other, &entries, NULL, by_name);
-	while (earlier < nr && strcmp(entries[earlier]->d_name, kstrobe_basename(latest)) < 0)
-		earlier++;
-	for (i = 1; i <= nr; i++) {
-		struct dirent *entry = entries[(earlier + nr - i) % nr];
+	if (left->is_from_future != right->is_from_future)
+		return COMPARE(left->is_from_future, right->is_from_future);
+	return strcmp(right->stamp, left->stamp);
+}
 
-		snprintf(other, sizeof(other), "%.*s%s", length, path, entry->d_name);
-		if (is_member(entry->d_name, path) && strcmp(other, latest) != 0 && ++seen > keep &&
-		    unlink(other))
-			say("cannot remove %s: %s", other, strerror(errno));
-		free(entry);
+static void list_members(const char *path, const char *since, struct members *members)
+{
+	char place[PATH_MAX], now[SERIES_STAMP_SIZE];
+	const struct dirent *entry;
+	struct member member;
+	DIR *directory;
+
+	snprintf(place, sizeof(place), "%.*s.", (int)(kstrobe_basename(path) - path), path);
+	directory = opendir(place);
+	if (!directory) {
+		say("cannot look for old files in %s: %s", place, strerror(errno));
+		return;
 	}
-	free(entries);
+	while ((entry = readdir(directory))) {
+		if (!parse_member(entry->d_name, path, &member))
+			continue;
+		series_stamp(now);
+		member.is_from_future = strcmp(member.stamp, now) > 0;
+		if (since && (member.is_from_future || strcmp(member.stamp, since) < 0))
+			continue;
+		if (kstrobe_array_push(members, member))
+			break;
+	}
+	closedir(directory);
+	kstrobe_array_sort(members, newest_first);
+}
+
+static bool reaches_disk(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	bool is_safe = fd >= 0 && !fdatasync(fd);
+
+	if (!is_safe)
+		say("keeping the older files, since %s may not be on the disk: %s", path,
+		    strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return is_safe;
+}
+
+void series_prune(const char *path, const char *latest, size_t keep, const char *since)
+{
+	const char *extension = extension_of(path);
+	struct members members = { 0 };
+	size_t i, kept = 1;
+	char name[PATH_MAX];
+
+	list_members(path, since, &members);
+	/* A power cut must not find the old files gone and the new one still in memory. */
+	if (members.nr > keep && !reaches_disk(latest))
+		members.nr = 0;
+	for (i = 0; i < members.nr; i++) {
+		const struct member *member = &members.at[i];
+
+		snprintf(name, sizeof(name), "%.*s%s%s%s", (int)(extension - path), path,
+			 member->stamp, extension, member->is_whole ? "" : PART_SUFFIX);
+		if (!strcmp(name, latest))
+			continue;
+		if (kept < keep)
+			kept += member->is_whole;
+		else if (!outfile_is_in_use(name) && unlink(name) && errno != ENOENT)
+			say("cannot remove %s: %s", name, strerror(errno));
+	}
+	free(members.at);
 }

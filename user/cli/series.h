@@ -11,7 +11,11 @@
 void series_stamp(char stamp[SERIES_STAMP_SIZE]);
 /* For free(). NULL without memory. */
 char *series_path(const char *path, const char *stamp);
-/* Removes all but the newest @keep, those of earlier runs too. @latest stays in any case. */
-void series_prune(const char *path, const char *latest, size_t keep);
+/*
+ * Removes all but the newest @keep whole files, and the unfinished ones that are older than those.
+ * @latest, which has just been written, stays in any case. Files of earlier runs are removed too,
+ * unless @since is given: then only those with that stamp or a later one count.
+ */
+void series_prune(const char *path, const char *latest, size_t keep, const char *since);
 
 #endif

@@ -1,41 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Takes a recorder's capture to files as it comes, and to memory for the outputs that need it. */
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
-
-#include "cli/outfile.h"
+#include "capture/survey.h"
 #include "cli/series.h"
 #include "cli/spool.h"
 
-static const char *name_of(const struct spool_file *file)
+/* The cause is the library's last error. */
+static void give_up(struct spool_file *file, int error)
 {
-	return !strcmp(file->path, "-") ? "the capture" : file->partial ?: file->path;
-}
+	const char *name = !strcmp(file->path, "-") ? "the capture" : file->path;
 
-static void set_error(struct spool_file *file, int error)
-{
 	file->error = error;
-	say("cannot write %s: %s%s", name_of(file), strerror(-error),
-	    file->fd >= 0 ? "; what is there so far can be read" : "");
+	outfile_discard(&file->out);
+	if (*file->out.draft)
+		say("cannot write %s: %s; what is there so far can be read from %s", name,
+		    kstrobe_last_error(), file->out.draft);
+	else
+		say("cannot write %s: %s", name, kstrobe_last_error());
 }
 
-static int add_file(struct spool *spool, const char *path, const char *stamp)
+static int add_file(struct spool *spool, const struct output *output, const char *stamp)
 {
-	struct spool_file file = { series_path(path, stamp ?: "") };
+	unsigned int flags = OUTFILE_CAPTURE | OUTFILE_GROWING | OUTFILE_RELAYED;
+	struct spool_file *file;
+	char *path = series_path(output->path, stamp ?: "");
+	int error;
 
-	if (!file.path || kstrobe_array_reserve(&spool->files, spool->files.nr + 1) ||
-	    (stamp && asprintf(&file.partial, "%s.part", file.path) < 0)) {
-		free(file.path);
+	if (!path || kstrobe_array_extend(&spool->files, spool->files.nr + 1)) {
+		free(path);
 		say("out of memory");
 		return EXIT_FAILURE;
 	}
-	file.fd = outfile_open_capture(file.partial ?: file.path);
-	if (file.fd < 0)
-		set_error(&file, file.fd);
-	spool->files.at[spool->files.nr++] = file;
-	return file.error ? EXIT_FAILURE : 0;
+	file = &spool->files.at[spool->files.nr - 1];
+	file->output = output;
+	file->path = path;
+	error = outfile_open(&file->out, path, stamp ? flags | OUTFILE_PART : flags);
+	if (!error)
+		return 0;
+	give_up(file, error);
+	return EXIT_FAILURE;
 }
 
 int spool_open(struct spool *spool, const struct outputs *outputs, const char *stamp)
@@ -44,27 +46,10 @@ int spool_open(struct spool *spool, const struct outputs *outputs, const char *s
 	size_t i;
 
 	for (i = 0; i < outputs->nr; i++) {
-		if (output_is_capture(&outputs->at[i]))
-			status = add_file(spool, outputs->at[i].path, stamp) ?: status;
+		if (output_is_capture(&outputs->at[i]) && add_file(spool, &outputs->at[i], stamp))
+			status = EXIT_FAILURE;
 	}
 	return status;
-}
-
-/* It starts the disk's work without waiting, so that a power cut costs little. */
-static int write_all(int fd, const char *data, size_t size)
-{
-	while (size) {
-		ssize_t written = write(fd, data, size);
-
-		if (written < 0 && errno == EAGAIN)
-			poll(&(struct pollfd) { fd, POLLOUT }, 1, -1);
-		else if (written < 0 && errno != EINTR)
-			return -errno;
-		data += MAX(written, 0);
-		size -= MAX(written, 0);
-	}
-	sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-	return 0;
 }
 
 int spool_take(const void *data, size_t size, void *context)
@@ -74,10 +59,14 @@ int spool_take(const void *data, size_t size, void *context)
 
 	for (i = 0; i < spool->files.nr; i++) {
 		struct spool_file *file = &spool->files.at[i];
-		int error = file->error ? 0 : write_all(file->fd, data, size);
+		int error;
 
+		if (file->error)
+			continue;
+		fwrite(data, 1, size, file->out.stream);
+		error = outfile_flush(&file->out);
 		if (error)
-			set_error(file, error);
+			give_up(file, error);
 	}
 	return spool->keeps_copy ? kstrobe_window_take(data, size, &spool->copy) : 0;
 }
@@ -91,47 +80,55 @@ int spool_error(const struct spool *spool)
 	return i && i == spool->files.nr ? spool->files.at[0].error : 0;
 }
 
-/* A file of a series takes its name even after an error, so that it is pruned in its turn. */
-static void close_file(struct spool_file *file)
+static int finish_file(struct spool_file *file)
 {
-	if (file->fd < 0)
-		return;
-	if (close(file->fd) && !file->error)
-		set_error(file, -errno);
-	if (file->partial && rename(file->partial, file->path) && !file->error)
-		set_error(file, -errno);
-	if (!file->error && strcmp(file->path, "-") != 0)
-		say("wrote %s", file->path);
+	struct kstrobe_survey survey = { .has_contents = true, .is_whole = true };
+
+	if (!file->out.destination.is_stream)
+		survey = kstrobe_capture_survey(file->out.draft);
+	if (!survey.is_whole && survey.has_contents)
+		return kstrobe_fail(-EIO, "the recording broke off");
+	if (!survey.is_whole)
+		return kstrobe_fail(-ENOENT, "%s was moved, removed or emptied", file->out.draft);
+	return outputs_commit(&file->out, file->path, !survey.has_contents);
 }
 
-int spool_close(struct spool *spool, bool *has_saved)
+int spool_finish(struct spool *spool, const struct output *output)
 {
-	int status = 0;
 	size_t i;
 
 	for (i = 0; i < spool->files.nr; i++) {
 		struct spool_file *file = &spool->files.at[i];
 
-		close_file(file);
-		status = file->error ? EXIT_FAILURE : status;
-		*has_saved |= !file->error;
-		free(file->path);
-		free(file->partial);
+		if (file->output != output)
+			continue;
+		if (!file->error) {
+			int error = finish_file(file);
+
+			if (error)
+				give_up(file, error);
+		}
+		return file->error;
 	}
-	spool->files.nr = 0;
-	return status;
+	/* Only a lack of memory keeps an output from having a file. */
+	return -ENOMEM;
 }
 
-void spool_deinit(struct spool *spool)
+void spool_reset(struct spool *spool)
 {
 	size_t i;
 
 	for (i = 0; i < spool->files.nr; i++) {
-		if (spool->files.at[i].fd >= 0)
-			close(spool->files.at[i].fd);
+		outfile_discard(&spool->files.at[i].out);
 		free(spool->files.at[i].path);
-		free(spool->files.at[i].partial);
 	}
+	spool->files.nr = 0;
+	kstrobe_window_trim(&spool->copy, UINT64_MAX, 0);
+}
+
+void spool_deinit(struct spool *spool)
+{
+	spool_reset(spool);
 	free(spool->files.at);
 	kstrobe_window_deinit(&spool->copy);
 }

@@ -4,13 +4,14 @@
 #define KSTROBE_CLI_SPOOL_H
 
 #include "capture/window.h"
+#include "cli/outfile.h"
 #include "cli/outputs.h"
 
 struct spool_file {
-	char *path;
-	char *partial;		/* its name until it is finished, or NULL */
-	int fd;
-	int error;
+	const struct output *output;
+	char *path;		/* In a series, this has the file's time in it. */
+	struct outfile out;
+	int error;		/* Nothing is written after the first one. */
 };
 
 /* A zeroed one drops all that it gets. */
@@ -22,11 +23,13 @@ struct spool {
 
 /*
  * Opens a file for each of the captures among @outputs; with @stamp, the next of its series.
- * These print their own errors, and return 0 or an exit status.
+ * It prints its own errors, and returns 0 or an exit status.
  */
 int spool_open(struct spool *spool, const struct outputs *outputs, const char *stamp);
-/* Says what it wrote. Sets @has_saved if any file is whole. */
-int spool_close(struct spool *spool, bool *has_saved);
+/* Finishes the file of @output, and says what became of it. Returns 0 or a negative errno. */
+int spool_finish(struct spool *spool, const struct output *output);
+/* Empties the spool for its next use. A file that was not finished stays only if it has samples. */
+void spool_reset(struct spool *spool);
 void spool_deinit(struct spool *spool);
 
 /* A kstrobe_output_fn, whose context is a spool. */

@@ -30,10 +30,13 @@ static int write_table(const struct sysroot *sysroot, const struct kstrobe_table
 	int error;
 
 	snprintf(path, sizeof(path), "%s/%s" KSTROBE_PREPARED_EXTENSION, sysroot->directory, name);
-	error = outfile_open(&file, path, false);
+	error = outfile_open(&file, path, OUTFILE_PUBLIC);
 	if (!error) {
 		error = kstrobe_prepared_write(table, image, file.stream);
-		error = outfile_close(&file, !error) ?: error;
+		if (error)
+			outfile_discard(&file);
+		else
+			error = outfile_commit(&file);
 	}
 	return error ? kstrobe_fail(error, "cannot write %s: %s", path, strerror(-error)) : 0;
 }

@@ -34,13 +34,14 @@ static int write_table(const struct kstrobe_table *table, const char *directory,
 
 	if (asprintf(&path, "%s/%s" EXTENSION, directory, kstrobe_basename(elf)) < 0)
 		return -ENOMEM;
-	error = outfile_open(&file, path, false);
+	error = outfile_open(&file, path, OUTFILE_PUBLIC);
 	if (!error) {
 		data = kstrobe_table_data(table, &size);
-		error = outfile_close(&file, fwrite(data, size, 1, file.stream) == 1);
+		fwrite(data, size, 1, file.stream);
+		error = outfile_commit(&file);
 	}
 	if (error)
-		say("cannot write %s: %s", path, strerror(-error));
+		say("cannot write %s: %s", path, kstrobe_last_error());
 	free(path);
 	return error;
 }

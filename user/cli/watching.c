@@ -39,7 +39,8 @@ static int work(struct feed *feed)
 	int error;
 
 	run_take_signals(&watch->run);
-	feed->wants_quit = watch->run.interrupted;
+	if (watch->run.stop_signal)
+		feed->wants_quit = true;
 	if (!feed->is_running || feed->wants_quit)
 		return 0;
 	if (!run_is_over(&watch->run))
@@ -98,6 +99,8 @@ static int start_recording(struct watch *watch, const struct watcher *watcher)
 		return status;
 	if (kstrobe_recorder_capture(watch->run.recorder, kstrobe_window_take, &watch->window))
 		return fail(NULL);
+	if (run_watch_signals(&watch->run))
+		return EXIT_FAILURE;
 	status = run_start(&watch->run);
 	watch->feed.is_running = !status;
 	watch->feed.fds[1] = kstrobe_recorder_fd(watch->run.recorder);
