@@ -40,4 +40,17 @@ TEST(without_a_terminal_it_names_the_other_way)
 	EXPECT_FILE("messages", "needs a terminal.*kstrobe report");
 }
 
+/* The key makes it draw, and Ctrl-S holds that up. */
+TEST(a_signal_ends_it_although_the_terminal_is_stopped)
+{
+	write_story("story", 0);
+	terminal_open("stty -g >before; bash -c 'echo $$ >pid; exec " KSTROBE " top story'\n"
+		      "code=$?; stty -g >after; (exit $code)");
+	EXPECT_SCREEN("", "parse");
+	EXPECT_SCREEN("C-s 2", "parse");
+	EXPECT_EQ(0, shell("kill $(<pid)"));
+	EXPECT_EQ(0, terminal_close("3"));
+	EXPECT_EQ(0, shell("cmp before after"));
+}
+
 TEST_MAIN

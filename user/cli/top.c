@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/child.h"
+#include "cli/watchdog.h"
 #include "cli/watching.h"
 #include "live/top.h"
 
@@ -24,7 +25,12 @@ static int prepare(void *context)
 
 static int show(struct feed *feed, void *context)
 {
-	return top_show(feed) ? fail(NULL) : 0;
+	int error;
+
+	watchdog_start(feed);
+	error = top_show(feed);
+	watchdog_stop();
+	return error ? fail(NULL) : 0;
 }
 
 static const struct watcher watcher = {
