@@ -4,6 +4,7 @@
  * workloads/outputs.sh has the scenes.
  */
 #include "lib/recording.h"
+#include "lib/session.h"
 #include "lib/test.h"
 
 #define STAMP "-[0-9]{8}T[0-9]{6}\\.[0-9]{3}Z"
@@ -94,6 +95,15 @@ TEST(a_signal_while_saving_costs_nothing)
 	EXPECT_SCENE("signal_while_saving -TERM", "status 0\nsaved\n", "wrote a.folded");
 	EXPECT_SCENE("signal_while_saving -INT", "status 0\nsaved\n", "wrote a.folded");
 	EXPECT_SCENE("signal_while_saving -HUP", "status 0\nsaved\n", "wrote a.folded");
+}
+
+TEST(the_outputs_are_saved_before_many_probes_are_removed)
+{
+	NEEDS_FEATURE(TRACEPOINT, "no-tracepoints");
+	if (access("/sys/kernel/tracing/events/syscalls", F_OK))
+		SKIP(return, "no-syscall-events");
+	EXPECT_SCENE("signal_while_removing_probes", "status 0\nsaved\n",
+		     "wrote a.folded\nkstrobe: waiting for the kernel to remove [0-9]{3} probes\n$");
 }
 
 TEST(a_signal_while_setting_up_runs_nothing_and_displaces_nothing)

@@ -239,6 +239,20 @@ signal_while_saving() {
 	has_samples a.folded && echo saved
 }
 
+command_is_over() {
+	[[ -s pid && ! -d /proc/$(<pid) ]]
+}
+
+# The recorder stops as soon as it has reaped its command.
+signal_while_removing_probes() {
+	# shellcheck disable=SC2016 # it is for the inner shell
+	start_recorder -e 'tracepoint:syscalls:sys_enter_*' -o a.kstrobe -o a.folded -- sh -c 'echo $$ >pid'
+	await command_is_over
+	kill "$recorder"
+	await_status
+	is_whole a.kstrobe && grep -q sys_enter_write a.folded && echo saved
+}
+
 # The signal is blocked and pending from the start, so it is sure to come during the set-up.
 signal_while_setting_up() {
 	record_twice

@@ -6,6 +6,10 @@
 #include "cli/saving.h"
 #include "cli/summary.h"
 
+/* The kernel takes seconds to remove this many tracepoints. */
+#define MANY_PROBES		100
+#define REMOVAL_CHECK_USEC	10000
+
 static const char usage[] =
 "usage: kstrobe record [OPTION]... [--] [COMMAND [ARG]...]\n"
 "\n"
@@ -47,6 +51,27 @@ static int record_until_done(struct run *run, struct saving *saving)
 	return 0;
 }
 
+static uint64_t count_probes_left(struct run *run)
+{
+	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
+
+	return kstrobe_recorder_stats(run->recorder, &stats) ? 0 : stats.probes_left;
+}
+
+/* Destroying the recorder would wait too, but in silence. */
+static void wait_for_probes(struct run *run)
+{
+	uint64_t total = count_probes_left(run), left = total;
+
+	if (total >= MANY_PROBES)
+		say("waiting for the kernel to remove %" PRIu64 " probes", total);
+	while (left) {
+		usleep(REMOVAL_CHECK_USEC);
+		left = count_probes_left(run);
+		show_progress_bar("removing probes", total - left, total, NULL);
+	}
+}
+
 static int finish(struct run *run, struct saving *saving)
 {
 	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
@@ -62,6 +87,9 @@ static int finish(struct run *run, struct saving *saving)
 	print_files_without_cfi(run->recorder);
 	if (saving_end(saving, run, profile))
 		status = EXIT_FAILURE;
+	/* Without a profile the stop may have failed, and then no probe is being removed. */
+	if (profile)
+		wait_for_probes(run);
 	kstrobe_profile_destroy(profile);
 	return status;
 }
