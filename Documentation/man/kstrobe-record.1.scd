@@ -125,6 +125,11 @@ _FILE_.part
 	belongs to a series. It stays, and can be read, if the recorder is killed or
 	the disk fills.
 
+_FILE_.failed
+	The output of a run whose command exited with status 126 or 127, if _FILE_
+	was there already. A shell or *env*(1) gives those when it cannot run a
+	program, so such a run leaves _FILE_ as it was.
+
 The reader of a pipe may pause for as long as it likes, until the duration is
 over or a signal comes. After that, a reader that takes nothing for 5 seconds is
 given up.

@@ -45,6 +45,14 @@ TEST(a_run_that_recorded_nothing_displaces_nothing)
 		     "left kstrobe.data as it was[^\n]*\nkstrobe: left a.svg as it was");
 }
 
+TEST(a_script_whose_interpreter_env_cannot_find_displaces_nothing)
+{
+	EXPECT_SCENE("runs_that_fail_in_env",
+		     "(status 127\n){2}whole\n./a.svg ./a.svg.failed (./b" STAMP ".folded ){2}"
+		     "./kstrobe.data ./kstrobe.data.failed ./kstrobe.data.old\n",
+		     "left kstrobe.data as it was[^\n]*; wrote kstrobe.data.failed\n");
+}
+
 TEST(a_capture_that_fills_the_disk_displaces_nothing)
 {
 	EXPECT_SCENE("run_on_a_full_disk", "status 1\n" BOTH_CAPTURES "( ./kstrobe.data.part)?\n",
@@ -125,6 +133,11 @@ TEST(another_users_link_or_fifo_in_a_shared_directory_is_refused)
 {
 	EXPECT_SCENE("other_users_entries", "status 1\nstatus 1\nprecious\n",
 		     "link.txt: it is another user's symbolic link.*fifo.txt: it is another user's special file");
+}
+
+TEST(a_series_in_a_shared_directory_does_not_count_another_users_files)
+{
+	EXPECT_SCENE("keep_beside_another_user", "a-1970[^ ]* a-1971[^ ]* a" STAMP ".folded\n", "wrote");
 }
 
 TEST_MAIN

@@ -135,6 +135,23 @@ runs_that_record_nothing() {
 	show_files
 }
 
+# env runs, and is sampled, before it finds that the interpreter is missing.
+runs_that_fail_in_env() {
+	local outputs=(-o kstrobe.data -o a.svg) series=(--rotate 1h --keep 1 -o b.folded)
+
+	kstrobe record "${series[@]}" "$W/chain" 2>>log
+	record_twice "${outputs[@]}"
+	echo '#!/usr/bin/env none' >script
+	chmod +x script
+	for _ in 1 2; do
+		kstrobe record -e page-faults -c 1 "${outputs[@]}" ./script
+		echo "status $?"
+	done 2>>log
+	kstrobe record -e page-faults -c 1 "${series[@]}" ./script 2>>log
+	is_whole kstrobe.data.failed && echo whole
+	show_files
+}
+
 run_on_a_full_disk() {
 	enter_small_disk
 	record_twice
@@ -296,6 +313,14 @@ other_users_entries() {
 	kstrobe record -o fifo.txt true 2>>log
 	echo "status $?"
 	cat victim
+}
+
+keep_beside_another_user() {
+	chmod 1777 .
+	touch a-{1970,1971}0101T000000.000Z.folded
+	chown 65534 a-1971*
+	kstrobe record --rotate 1h --keep 2 -o a.folded "$W/chain" 2>>log
+	echo a-*
 }
 
 clean_up() {

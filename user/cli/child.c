@@ -112,6 +112,11 @@ bool child_has_ended(struct child *child)
 	return reap(child, WNOHANG);
 }
 
+bool child_did_not_run(const struct child *child)
+{
+	return child->status == EXIT_CANNOT_RUN || child->status == EXIT_NOT_FOUND;
+}
+
 static bool ends_within(struct child *child, int milliseconds)
 {
 	for (; !child_has_ended(child) && milliseconds > 0; milliseconds -= POLL_MS)

@@ -25,6 +25,8 @@ int child_release(struct child *child);
 
 /* Reaps it if so. */
 bool child_has_ended(struct child *child);
+/* Whether it ended as a shell or env(1) does when it cannot run a program. */
+bool child_did_not_run(const struct child *child);
 /* Ends it, gently first, unless it ends by itself within @grace milliseconds. */
 void child_finish(struct child *child, int grace);
 void child_destroy(struct child *child);

@@ -37,6 +37,13 @@ static bool is_planted(const char *path, const struct stat *entry)
 	       directory.st_uid != entry->st_uid;
 }
 
+bool destination_is_planted(const char *path)
+{
+	struct stat status;
+
+	return !lstat(path, &status) && is_planted(path, &status);
+}
+
 /* Replaces @path, which names the link that is open as @link, with that of its target. */
 static int follow_link(char path[PATH_MAX], int link)
 {

@@ -30,5 +30,7 @@ static inline bool is_same_file(const struct stat *one, const struct stat *other
 int destination_find(struct destination *destination, const char *name);
 /* Whether two names lead to one entry of one directory. */
 bool destination_is_same(const char *name, const char *other_name);
+/* Whether @path is another user's entry in a directory that all share, such as /tmp. */
+bool destination_is_planted(const char *path);
 
 #endif

@@ -243,6 +243,18 @@ int outfile_commit(struct outfile *file)
 	return error;
 }
 
+int outfile_set_aside(struct outfile *file)
+{
+	char *path = file->destination.path;
+	size_t length = strlen(path);
+
+	if (length + sizeof(FAILED_SUFFIX) > sizeof(file->destination.path))
+		return fail_with(-ENAMETOOLONG);
+	memcpy(path + length, FAILED_SUFFIX, sizeof(FAILED_SUFFIX));
+	file->flags &= ~OUTFILE_CAPTURE;
+	return 0;
+}
+
 /* Checking */
 
 int outfile_check(const char *path, unsigned int flags)

@@ -9,6 +9,7 @@
 
 #define OLD_SUFFIX	".old"
 #define PART_SUFFIX	".part"
+#define FAILED_SUFFIX	".failed"
 
 /* The file holds no profile, so it gets an ordinary mode. Any other file gets mode 0600. */
 #define OUTFILE_PUBLIC	(1U << 0)
@@ -42,6 +43,8 @@ int outfile_open(struct outfile *file, const char *path, unsigned int flags);
 int outfile_flush(struct outfile *file);
 /* Closes the file, and gives it its name if all of it could be written. */
 int outfile_commit(struct outfile *file);
+/* Makes the file's name end in FAILED_SUFFIX, so that committing it leaves the old one alone. */
+int outfile_set_aside(struct outfile *file);
 
 /* Closes the file, and leaves the old one as it was. */
 void outfile_discard(struct outfile *file);

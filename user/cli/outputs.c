@@ -184,7 +184,24 @@ int outputs_check_input(const struct outputs *outputs, const char *input)
 	return 0;
 }
 
-int outputs_commit(struct outfile *file, const char *name, bool is_empty)
+/* A script may have done real work before it met a missing program, so its profile is kept. */
+static int commit_aside(struct outfile *file, const char *name)
+{
+	int error = outfile_set_aside(file);
+
+	if (error) {
+		outfile_discard(file);
+		return error;
+	}
+	error = outfile_commit(file);
+	if (!error)
+		say("left %s as it was, since the command could not run a program; wrote %s", name,
+		    file->destination.path);
+	return error;
+}
+
+int outputs_commit(const struct outputs *outputs, struct outfile *file, const char *name,
+		   bool is_empty)
 {
 	int error;
 
@@ -193,6 +210,8 @@ int outputs_commit(struct outfile *file, const char *name, bool is_empty)
 		say("left %s as it was, since there are no samples to replace it with", name);
 		return 0;
 	}
+	if (outputs->command_did_not_run && outfile_would_displace(file))
+		return commit_aside(file, name);
 	error = outfile_commit(file);
 	if (!error && strcmp(name, "-") != 0)
 		say("wrote %s", name);
@@ -217,7 +236,7 @@ static int write_file(const struct outputs *outputs, const struct kstrobe_profil
 		outfile_discard(&file);
 		return error;
 	}
-	return outputs_commit(&file, output->path,
+	return outputs_commit(outputs, &file, output->path,
 			      is_original && !kstrobe_profile_samples(profile));
 }
 

@@ -21,6 +21,7 @@ struct outputs {
 	const char *format;	/* what --format gave, or NULL */
 	struct kstrobe_write_opts opts;
 	bool are_of_recording;	/* The profile comes from a recorder, and not from files. */
+	bool command_did_not_run;	/* The recording may show only a shell that looked for it. */
 };
 
 struct option_group outputs_group(struct outputs *outputs);
@@ -44,9 +45,11 @@ int outputs_write_one(const struct outputs *outputs, const struct kstrobe_profil
 		      const struct output *output);
 /*
  * Commits @file as outfile_commit() does, and says that @name was written. If it @is_empty and
- * would displace a file that is not, it is discarded instead.
+ * would displace a file that is not, it is discarded instead. If the command did not run, it is
+ * set aside.
  */
-int outputs_commit(struct outfile *file, const char *name, bool is_empty);
+int outputs_commit(const struct outputs *outputs, struct outfile *file, const char *name,
+		   bool is_empty);
 /* A recording may be hard to repeat, so this saves it in any place that will have it. */
 void outputs_rescue(const struct outputs *outputs, const struct kstrobe_profile *profile);
 

@@ -159,14 +159,15 @@ int saving_begin(struct saving *saving, struct run *run)
 	return status;
 }
 
-/* Until it has a sample, a run makes room only among its own files. */
+/* Until it has recorded something, a run makes room only among its own files. */
 static void prune(struct saving *saving, struct run *run, const struct output *output,
 		  const char *latest)
 {
 	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
 	bool has_samples = !kstrobe_recorder_stats(run->recorder, &stats) && stats.delivered;
+	bool has_recorded = has_samples && !saving->outputs.command_did_not_run;
 
-	series_prune(output->path, latest, saving->keep, has_samples ? NULL : saving->first_stamp);
+	series_prune(output->path, latest, saving->keep, has_recorded ? NULL : saving->first_stamp);
 }
 
 /* One occasion on which each output is written */
@@ -190,7 +191,7 @@ static int save_output(struct saving *saving, struct run *run, const struct save
 		return -ENOMEM;
 	}
 	if (output_is_capture(output) && !saving->flight.length)
-		error = spool_finish(save->spool, output);
+		error = spool_finish(save->spool, &saving->outputs, output);
 	else if (save->profile)
 		error = outputs_write_one(&saving->outputs, save->profile,
 					  &(struct output) { path, output->format });
@@ -310,6 +311,7 @@ bool saving_work(struct saving *saving, struct run *run)
 
 int saving_end(struct saving *saving, struct run *run, const struct kstrobe_profile *profile)
 {
+	saving->outputs.command_did_not_run = child_did_not_run(&run->child);
 	save_outputs(saving, run, (struct save) {
 		.spool = saving->spool,
 		.profile = is_series(saving) ? NULL : profile,

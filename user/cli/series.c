@@ -146,7 +146,8 @@ void series_prune(const char *path, const char *latest, size_t keep, const char 
 
 		snprintf(name, sizeof(name), "%.*s%s%s%s", (int)(extension - path), path,
 			 member->stamp, extension, member->is_whole ? "" : PART_SUFFIX);
-		if (!strcmp(name, latest))
+		/* Another user's file is not ours to remove, and must not push out one that is. */
+		if (!strcmp(name, latest) || destination_is_planted(name))
 			continue;
 		if (kept < keep)
 			kept += member->is_whole;

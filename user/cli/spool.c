@@ -80,7 +80,7 @@ int spool_error(const struct spool *spool)
 	return i && i == spool->files.nr ? spool->files.at[0].error : 0;
 }
 
-static int finish_file(struct spool_file *file)
+static int finish_file(struct spool_file *file, const struct outputs *outputs)
 {
 	struct kstrobe_survey survey = { .has_contents = true, .is_whole = true };
 
@@ -90,10 +90,10 @@ static int finish_file(struct spool_file *file)
 		return kstrobe_fail(-EIO, "the recording broke off");
 	if (!survey.is_whole)
 		return kstrobe_fail(-ENOENT, "%s was moved, removed or emptied", file->out.draft);
-	return outputs_commit(&file->out, file->path, !survey.has_contents);
+	return outputs_commit(outputs, &file->out, file->path, !survey.has_contents);
 }
 
-int spool_finish(struct spool *spool, const struct output *output)
+int spool_finish(struct spool *spool, const struct outputs *outputs, const struct output *output)
 {
 	size_t i;
 
@@ -103,7 +103,7 @@ int spool_finish(struct spool *spool, const struct output *output)
 		if (file->output != output)
 			continue;
 		if (!file->error) {
-			int error = finish_file(file);
+			int error = finish_file(file, outputs);
 
 			if (error)
 				give_up(file, error);

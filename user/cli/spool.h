@@ -27,7 +27,7 @@ struct spool {
  */
 int spool_open(struct spool *spool, const struct outputs *outputs, const char *stamp);
 /* Finishes the file of @output, and says what became of it. Returns 0 or a negative errno. */
-int spool_finish(struct spool *spool, const struct output *output);
+int spool_finish(struct spool *spool, const struct outputs *outputs, const struct output *output);
 /* Empties the spool for its next use. A file that was not finished stays only if it has samples. */
 void spool_reset(struct spool *spool);
 void spool_deinit(struct spool *spool);
