@@ -214,7 +214,8 @@ stalled_output() {
 
 fifo_with_no_reader() {
 	mkfifo a.kstrobe a.txt
-	start_recorder -d 1 -o a.kstrobe -o a.txt -o a.folded "$W/chain"
+	start_target
+	start_recorder -p "$target" -d 1 -o a.kstrobe -o a.txt -o a.folded
 	await_status
 	has_samples a.folded && echo saved
 }
