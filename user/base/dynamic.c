@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A 64-bit ELF file's dynamic segment, which needs no section headers. */
+#include <errno.h>
+
 #include "base/dynamic.h"
 
 #define MAX_HASH_TABLE (16 << 20)
@@ -83,4 +85,50 @@ struct kstrobe_bytes kstrobe_dynamic_symbols(const struct kstrobe_dynamic *dynam
 	}
 	return kstrobe_image_bytes_at(image, kstrobe_dynamic_value(dynamic, DT_SYMTAB),
 				      count * sizeof(Elf64_Sym));
+}
+
+static int compare_relocations(const void *a, const void *b)
+{
+	const Elf64_Rela *left = a, *right = b;
+
+	return COMPARE(left->r_offset, right->r_offset);
+}
+
+int kstrobe_pointers_init(struct kstrobe_pointers *pointers, struct kstrobe_image *image)
+{
+	uint32_t relative = image->header.e_machine == EM_X86_64 ? R_X86_64_RELATIVE :
+								   R_AARCH64_RELATIVE;
+	struct kstrobe_dynamic dynamic;
+	struct kstrobe_bytes table;
+
+	*pointers = (struct kstrobe_pointers) { 0 };
+	kstrobe_dynamic_init(&dynamic, image);
+	table = kstrobe_dynamic_table(&dynamic, DT_RELA, DT_RELASZ);
+	while (kstrobe_bytes_left(&table) >= sizeof(Elf64_Rela)) {
+		Elf64_Rela relocation;
+
+		memcpy(&relocation, kstrobe_bytes_take(&table, sizeof(relocation)).at,
+		       sizeof(relocation));
+		if (ELF64_R_TYPE(relocation.r_info) == relative &&
+		    kstrobe_array_push(&pointers->relocations, relocation))
+			return -ENOMEM;
+	}
+	kstrobe_array_sort(&pointers->relocations, compare_relocations);
+	return 0;
+}
+
+void kstrobe_pointers_deinit(struct kstrobe_pointers *pointers)
+{
+	free(pointers->relocations.at);
+}
+
+uint64_t kstrobe_pointers_read(const struct kstrobe_pointers *pointers, struct kstrobe_bytes *bytes,
+			       uint64_t address)
+{
+	size_t rank = kstrobe_array_rank(&pointers->relocations, r_offset, address);
+	uint64_t stored = kstrobe_read_uint(bytes, 8);
+
+	if (rank && pointers->relocations.at[rank - 1].r_offset == address)
+		return pointers->relocations.at[rank - 1].r_addend;
+	return stored;
 }

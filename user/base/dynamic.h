@@ -26,4 +26,16 @@ struct kstrobe_bytes kstrobe_dynamic_table(const struct kstrobe_dynamic *dynamic
 /* The Elf64_Sym entries, as far as the hash table shows them. */
 struct kstrobe_bytes kstrobe_dynamic_symbols(const struct kstrobe_dynamic *dynamic);
 
+/* Reads the pointers in a file's data. Some linkers leave one only in its relocation. */
+struct kstrobe_pointers {
+	DECLARE_ARRAY(Elf64_Rela, relocations);		/* the relative ones, in order */
+};
+
+/* Call kstrobe_pointers_deinit() even after an error. */
+int kstrobe_pointers_init(struct kstrobe_pointers *pointers, struct kstrobe_image *image);
+void kstrobe_pointers_deinit(struct kstrobe_pointers *pointers);
+/* Moves @bytes, whose first byte is loaded at @address, past one pointer. */
+uint64_t kstrobe_pointers_read(const struct kstrobe_pointers *pointers, struct kstrobe_bytes *bytes,
+			       uint64_t address);
+
 #endif

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of functions that a Go program keeps even when stripped. */
+#include "base/dynamic.h"
 #include "base/gotable.h"
 #include "base/log.h"
 
 #define MAGIC_1_18	0xfffffff0
 #define MAGIC_1_20	0xfffffff1
 #define HEADER_SIZE	72
+#define HEADER_TEXT	24
 /* In the runtime's description of a module, which starts with the table's address */
 #define MODULE_TEXT	176
 
@@ -49,21 +51,47 @@ static bool find_table(struct kstrobe_image *image, struct kstrobe_bytes *bytes,
 }
 
 /* From Go 1.26, the table's header no longer says where the code starts. */
-static uint64_t text_from_module(struct kstrobe_image *image, uint64_t table_address)
+static uint64_t text_from_module(struct kstrobe_image *image,
+				 const struct kstrobe_pointers *pointers, uint64_t table_address)
 {
 	struct kstrobe_section section;
 	struct kstrobe_bytes data;
+	uint64_t address;
 
 	if (!kstrobe_image_find_section(image, ".go.module", &section) &&
 	    !kstrobe_image_find_section(image, ".noptrdata", &section))
 		return 0;
-	for (data = kstrobe_section_bytes(&section); !data.bad;) {
+	data = kstrobe_section_bytes(&section);
+	for (address = section.header.sh_addr; !data.bad; address += 8) {
 		struct kstrobe_bytes text = kstrobe_bytes_from(data, MODULE_TEXT);
 
-		if (kstrobe_read_uint(&data, 8) == table_address)
-			return kstrobe_read_uint(&text, 8);
+		if (kstrobe_pointers_read(pointers, &data, address) == table_address)
+			return kstrobe_pointers_read(pointers, &text, address + MODULE_TEXT);
 	}
 	return 0;
+}
+
+/* Moves @header past the address of the code, and sets that in @table. */
+static int read_text(struct kstrobe_gotable *table, struct kstrobe_bytes *header, uint64_t address)
+{
+	struct kstrobe_pointers pointers;
+	int error = kstrobe_pointers_init(&pointers, table->image);
+
+	if (!error)
+		table->text = kstrobe_pointers_read(&pointers, header, address + HEADER_TEXT);
+	if (!error && !table->text)
+		table->text = text_from_module(table->image, &pointers, address);
+	kstrobe_pointers_deinit(&pointers);
+	return error;
+}
+
+bool kstrobe_image_is_go(struct kstrobe_image *image)
+{
+	struct kstrobe_section section;
+
+	return kstrobe_image_find_section(image, ".go.buildinfo", &section) ||
+	       kstrobe_image_find_section(image, ".note.go.buildid", &section) ||
+	       kstrobe_image_find_section(image, ".gopclntab", &section);
 }
 
 int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *image)
@@ -80,7 +108,8 @@ int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *im
 	table->quantum = kstrobe_read_u32(&header) >> 16 & 0xff;
 	count = kstrobe_read_uint(&header, 8);
 	kstrobe_bytes_take(&header, 8);
-	table->text = kstrobe_read_uint(&header, 8) ?: text_from_module(image, address);
+	if (read_text(table, &header, address))
+		return -ENOMEM;
 	table->names = kstrobe_bytes_from(all, kstrobe_read_uint(&header, 8));
 	kstrobe_bytes_take(&header, 16);
 	table->values = kstrobe_bytes_from(all, kstrobe_read_uint(&header, 8));

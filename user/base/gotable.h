@@ -25,6 +25,9 @@ struct kstrobe_go_function {
 	uint8_t flags;
 };
 
+/* Whether any version of Go has built it, even one whose table cannot be read here. */
+bool kstrobe_image_is_go(struct kstrobe_image *image);
+
 /* Another kind of file has no functions. Fails with -EBADMSG for damage. */
 int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *image);
 int kstrobe_gotable_get(const struct kstrobe_gotable *table, size_t index,
