@@ -8,7 +8,9 @@ kstrobe-y := $(addprefix kmod/, \
 	walk.o worker.o probe/kprobe.o probe/spot.o probe/uprobe.o source/calls.o source/perf.o \
 	source/source.o)
 kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
-kstrobe-$(CONFIG_UPROBES) += kmod/probe/utask.o kmod/source/uprobe.o
+kstrobe-$(CONFIG_UPROBES) += $(addprefix kmod/, \
+	probe/abi.o probe/utask.o source/activations.o source/breakpoints.o source/exit_wait.o \
+	source/returns.o source/uprobe.o)
 kstrobe-$(CONFIG_TRACEPOINTS) += kmod/probe/tracepoint.o kmod/source/off_cpu.o
 kstrobe-$(CONFIG_CGROUPS) += kmod/cgroup.o
 kstrobe-$(CONFIG_X86_64) += kmod/arch/x86_64.o

@@ -8,6 +8,7 @@
 #include "ioctl.h"
 #include "jit.h"
 #include "session.h"
+#include "source/returns.h"
 #include "symbol.h"
 #include "table.h"
 
@@ -32,6 +33,7 @@ union argument {
 	struct kstrobe_ioc_check_read check_read;
 	struct kstrobe_ioc_space space;
 	struct kstrobe_ioc_jvm jvm;
+	struct kstrobe_ioc_call_stats call_stats;
 };
 
 struct command {
@@ -53,7 +55,7 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 	if (IS_ENABLED(CONFIG_KRETPROBES))
 		info->features |= KSTROBE_FEATURE_KRETPROBE;
 	if (IS_ENABLED(CONFIG_UPROBES))
-		info->features |= KSTROBE_FEATURE_UPROBE;
+		info->features |= KSTROBE_FEATURE_UPROBE | KSTROBE_FEATURE_USER_RETURN;
 	if (IS_ENABLED(CONFIG_TRACEPOINTS))
 		info->features |= KSTROBE_FEATURE_TASK_HOOKS | KSTROBE_FEATURE_OFF_CPU;
 	if (IS_ENABLED(CONFIG_EVENT_TRACING))
@@ -181,6 +183,15 @@ static int run_jvm_load(struct kstrobe_session *session, union argument *argumen
 	return kstrobe_jit_load(session, &argument->jvm);
 }
 
+static int run_call_stats(struct kstrobe_session *session, union argument *argument)
+{
+	if (argument->call_stats.reserved)
+		return -EINVAL;
+	if (!IS_ENABLED(CONFIG_UPROBES))
+		return -ENOENT;
+	return kstrobe_returns_stats(session, &argument->call_stats);
+}
+
 static const struct command commands[] = {
 	[_IOC_NR(KSTROBE_IOC_INFO)] = {
 		run_info, sizeof(struct kstrobe_ioc_info), .replies = true,
@@ -253,6 +264,10 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_JVM_LOAD)] = {
 		run_jvm_load, sizeof(struct kstrobe_ioc_jvm), .states = KSTROBE_ANY_STATE,
+	},
+	[_IOC_NR(KSTROBE_IOC_CALL_STATS)] = {
+		run_call_stats, sizeof(struct kstrobe_ioc_call_stats), .replies = true,
+		.states = KSTROBE_ANY_STATE,
 	},
 };
 

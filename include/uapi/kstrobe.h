@@ -34,6 +34,7 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_TRACEPOINT	(1ULL << 6)	/* PERF_TYPE_TRACEPOINT */
 #define KSTROBE_FEATURE_OFF_CPU		(1ULL << 7)
 #define KSTROBE_FEATURE_JVM		(1ULL << 8)	/* KSTROBE_IOC_SPACE and _JVM_LOAD */
+#define KSTROBE_FEATURE_USER_RETURN	(1ULL << 9)	/* that source, and _IOC_CALL_STATS */
 
 struct kstrobe_ioc_info {
 	__u32 size;
@@ -250,5 +251,6 @@ struct kstrobe_ioc_stats {
 #define KSTROBE_IOC_CHECK_READ	_IO(KSTROBE_IOC_MAGIC, 18)	/* kstrobe_ioc_check_read */
 #define KSTROBE_IOC_SPACE	_IO(KSTROBE_IOC_MAGIC, 19)	/* kstrobe_ioc_space */
 #define KSTROBE_IOC_JVM_LOAD	_IO(KSTROBE_IOC_MAGIC, 20)	/* kstrobe_ioc_jvm */
+#define KSTROBE_IOC_CALL_STATS	_IO(KSTROBE_IOC_MAGIC, 21)	/* kstrobe_ioc_call_stats */
 
 #endif /* _UAPI_KSTROBE_H */

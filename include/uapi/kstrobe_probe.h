@@ -10,20 +10,68 @@ enum kstrobe_source_kind {
 	KSTROBE_SOURCE_KPROBE,
 	KSTROBE_SOURCE_KRETPROBE,
 	KSTROBE_SOURCE_UPROBE,
-	KSTROBE_SOURCE_URETPROBE,
+	KSTROBE_SOURCE_URETPROBE,	/* the kernel's own, which replaces the return address */
 	KSTROBE_SOURCE_OFF_CPU,
+	KSTROBE_SOURCE_USER_RETURN,	/* uprobes on a function's entry and exits */
 };
 
 #define KSTROBE_SYMBOL_MAX		512	/* with the NUL */
 #define KSTROBE_MAX_ACTIVE_MAX		65536
+
+/* What an instruction means to a call that reaches it with the stack pointer of its entry. */
+enum kstrobe_point_kind {
+	KSTROBE_POINT_ENTRY = 1,	/* the call begins; a function has exactly one */
+	KSTROBE_POINT_RETURN,		/* the call returns */
+	KSTROBE_POINT_LOOP,		/* it may jump back to the entry, which is no new call */
+	KSTROBE_POINT_TAIL_CALL,	/* it may jump to the target, whose exits are listed too */
+	KSTROBE_POINT_WATCH,		/* it may return unseen, so probe its return address */
+	KSTROBE_POINT_INDIRECT,		/* likewise, and it may jump to any function */
+};
+
+/* The point lies in a function that this one jumps to, and counts only after such a jump. */
+#define KSTROBE_POINT_FOREIGN		(1U << 0)
+
+/* An instruction may have several points, of different kinds. */
+struct kstrobe_point {
+	__u64 offset;		/* in the site's file */
+	__u64 target;		/* of a tail call, as an offset in that file */
+	__u16 kind;		/* enum kstrobe_point_kind */
+	__u16 flags;
+	__u32 reg;		/* for a return on arm64, the register that it goes through */
+};
+
+#define KSTROBE_MAX_POINTS		4096
+
+/* The file is a Go program, whose stacks move. */
+#define KSTROBE_SITE_GO			(1U << 0)
 
 /* A field that the kind of probe does not use must be zero. */
 struct kstrobe_site {
 	__u64 symbol;		/* in the kernel: "function" or "module:function", or 0 */
 	__u64 offset;		/* from the symbol; with none, an address, or an offset in fd */
 	__s32 fd;		/* a uprobe's file, open for reading */
-	__u32 max_active;	/* calls that a kretprobe follows at one time; 0 for 256 */
-	__u64 reserved[2];
+	__u32 max_active;	/* open calls; 0 for 256 in a kretprobe, and 65536 in a user return */
+	union {
+		__u64 reserved[2];
+		/* For KSTROBE_SOURCE_USER_RETURN, whose offset is the start of the function */
+		struct {
+			__u64 points;	/* nr_points of struct kstrobe_point */
+			__u32 nr_points;
+			__u32 flags;
+		};
+	};
+};
+
+/* What became of the calls that a KSTROBE_SOURCE_USER_RETURN has seen begin. */
+struct kstrobe_ioc_call_stats {
+	__u32 size;
+	__u32 flags;
+	__u32 id;
+	__u32 reserved;
+	__u64 returned;		/* out */
+	__u64 unfinished;	/* out: still open, or left by an exception, a jump or an exit */
+	__u64 unwatched;	/* out: their return address needed a probe, and took none */
+	__u64 overflowed;	/* out: too many calls were open */
 };
 
 /* Finds the kernel function at a symbol or an address, and reads its code. */

@@ -89,6 +89,12 @@ PROBE(uprobe_cookie)
 	return ((struct uprobe_consumer *)mm)->handler(NULL, NULL, NULL);
 }
 
+#line 1 "KSTROBE_HAS_KERNEL_READ_POSITION"
+PROBE(kernel_read_position)
+{
+	return kernel_read(NULL, NULL, 0, (loff_t *)mm);
+}
+
 #line 1 "KSTROBE_HAS_TASK_IS_RUNNING"
 PROBE(task_is_running)
 {
@@ -105,6 +111,13 @@ PROBE(thread_whitelist)
 PROBE(sched_switch_state)
 {
 	trace_sched_switch(false, current, current, 0);
+	return 0;
+}
+
+#line 1 "KSTROBE_HAS_EXIT_GROUP_DEAD"
+PROBE(exit_group_dead)
+{
+	trace_sched_process_exit(current, false);
 	return 0;
 }
 

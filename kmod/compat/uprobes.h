@@ -3,7 +3,21 @@
 #ifndef KSTROBE_COMPAT_UPROBES_H
 #define KSTROBE_COMPAT_UPROBES_H
 
+#include <linux/fs.h>
+#include <linux/unistd.h>
 #include <linux/uprobes.h>
+
+/* A kernel that has this system call turns some probed nops into calls that lead to it. */
+#ifdef __NR_uprobe
+#define KSTROBE_NOPS_BECOME_CALLS 1
+#else
+#define KSTROBE_NOPS_BECOME_CALLS 0
+#endif
+
+/* Before 4.14, it took the position by value, and ahead of the buffer. */
+#ifndef KSTROBE_HAS_KERNEL_READ_POSITION
+#define kernel_read(file, to, size, position) kernel_read(file, *(position), (char *)(to), size)
+#endif
 
 /* The last parameters of a handler, which gained one in 6.13. */
 #ifdef KSTROBE_HAS_UPROBE_COOKIE
@@ -17,6 +31,13 @@
 #define KSTROBE_UPROBE_MM(name) enum uprobe_filter_ctx context, struct mm_struct *name
 #else
 #define KSTROBE_UPROBE_MM(name) struct mm_struct *name
+#endif
+
+/* Those of the tracepoint sched_process_exit, which newer kernels have given a second. */
+#ifdef KSTROBE_HAS_EXIT_GROUP_DEAD
+#define KSTROBE_EXITING_TASK(name) struct task_struct *name, bool group_dead
+#else
+#define KSTROBE_EXITING_TASK(name) struct task_struct *name
 #endif
 
 /* Before 6.12, a probe had no handle, and was named by its inode and offset each time. */

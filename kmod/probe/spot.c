@@ -9,6 +9,7 @@
 #include "probe/spot.h"
 
 #define DEFAULT_MAX_ACTIVE 256
+#define LAST_REGISTER 30
 
 static int copy_symbol(struct kstrobe_spot *spot, u64 from)
 {
@@ -43,18 +44,67 @@ static int init_in_kernel(struct kstrobe_spot *spot, const struct kstrobe_site *
 	return site->symbol ? copy_symbol(spot, site->symbol) : 0;
 }
 
+static bool is_in_file(const struct kstrobe_spot *spot, u64 offset)
+{
+	return offset < i_size_read(d_real_inode(spot->file->f_path.dentry));
+}
+
 static int init_in_file(struct kstrobe_spot *spot, const struct kstrobe_site *site)
 {
 	if (!IS_ENABLED(CONFIG_UPROBES))
 		return -EOPNOTSUPP;
-	if (site->symbol || site->max_active)
+	if (site->symbol)
 		return -EINVAL;
 	spot->file = fget(site->fd);
 	if (!spot->file || !(spot->file->f_mode & FMODE_READ))
 		return -EBADF;
 	if (!S_ISREG(file_inode(spot->file)->i_mode))
 		return -EINVAL;
-	return site->offset < i_size_read(d_real_inode(spot->file->f_path.dentry)) ? 0 : -ERANGE;
+	return is_in_file(spot, site->offset) ? 0 : -ERANGE;
+}
+
+static int check_point(const struct kstrobe_spot *spot, const struct kstrobe_point *point)
+{
+	bool has_reg = IS_ENABLED(CONFIG_ARM64) && point->kind == KSTROBE_POINT_RETURN;
+
+	if (point->kind < KSTROBE_POINT_ENTRY || point->kind > KSTROBE_POINT_INDIRECT ||
+	    point->flags & ~KSTROBE_POINT_FOREIGN || point->reg > (has_reg ? LAST_REGISTER : 0) ||
+	    (point->target && point->kind != KSTROBE_POINT_TAIL_CALL) ||
+	    (point->flags && point->kind == KSTROBE_POINT_ENTRY))
+		return -EINVAL;
+	return is_in_file(spot, point->offset) ? 0 : -ERANGE;
+}
+
+static int init_with_points(struct kstrobe_spot *spot, const struct kstrobe_site *site)
+{
+	size_t size = (size_t)site->nr_points * sizeof(*spot->points);
+	unsigned int i, entries = 0;
+	int error;
+
+	if (site->flags & ~KSTROBE_SITE_GO || !site->nr_points)
+		return -EINVAL;
+	if (site->nr_points > KSTROBE_MAX_POINTS || site->max_active > KSTROBE_MAX_ACTIVE_MAX)
+		return -ERANGE;
+	error = init_in_file(spot, site);
+	if (error)
+		return error;
+
+	spot->is_go = site->flags & KSTROBE_SITE_GO;
+	spot->max_active = site->max_active ?: KSTROBE_MAX_ACTIVE_MAX;
+	spot->nr_points = site->nr_points;
+	spot->points = kstrobe_alloc(size);
+	if (!spot->points)
+		return -ENOMEM;
+	if (copy_from_user(spot->points, u64_to_user_ptr(site->points), size))
+		return -EFAULT;
+
+	for (i = 0; i < spot->nr_points; i++) {
+		error = check_point(spot, &spot->points[i]);
+		if (error)
+			return error;
+		entries += spot->points[i].kind == KSTROBE_POINT_ENTRY;
+	}
+	return entries == 1 ? 0 : -EINVAL;
 }
 
 int kstrobe_spot_init(struct kstrobe_spot *spot, u32 kind, const struct kstrobe_site *site)
@@ -65,12 +115,14 @@ int kstrobe_spot_init(struct kstrobe_spot *spot, u32 kind, const struct kstrobe_
 		.is_return = kind == KSTROBE_SOURCE_KRETPROBE || kind == KSTROBE_SOURCE_URETPROBE,
 		.offset = site->offset,
 	};
-	if (memchr_inv(site->reserved, 0, sizeof(site->reserved)))
+	if (kind == KSTROBE_SOURCE_USER_RETURN)
+		error = init_with_points(spot, site);
+	else if (memchr_inv(site->reserved, 0, sizeof(site->reserved)))
 		error = -EINVAL;
 	else if (kind == KSTROBE_SOURCE_KPROBE || kind == KSTROBE_SOURCE_KRETPROBE)
 		error = init_in_kernel(spot, site);
 	else if (kind == KSTROBE_SOURCE_UPROBE || kind == KSTROBE_SOURCE_URETPROBE)
-		error = init_in_file(spot, site);
+		error = site->max_active ? -EINVAL : init_in_file(spot, site);
 	else
 		error = memchr_inv(site, 0, sizeof(*site)) ? -EINVAL : 0;
 	if (error)
@@ -81,6 +133,7 @@ int kstrobe_spot_init(struct kstrobe_spot *spot, u32 kind, const struct kstrobe_
 void kstrobe_spot_deinit(struct kstrobe_spot *spot)
 {
 	kstrobe_free(spot->symbol);
+	kstrobe_free(spot->points);
 	if (spot->file)
 		fput(spot->file);
 }

@@ -11,6 +11,11 @@ struct kstrobe_spot {
 	u64 offset;
 	struct file *file;	/* for a uprobe */
 	u32 max_active;
+
+	/* For KSTROBE_SOURCE_USER_RETURN */
+	struct kstrobe_point *points;
+	u32 nr_points;
+	bool is_go;
 };
 
 /* For any kind of source. Fails with -EOPNOTSUPP for a probe that this kernel lacks. */

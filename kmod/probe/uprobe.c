@@ -3,10 +3,33 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
+#include <linux/personality.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+#include <linux/unistd.h>
+#include <asm/syscall.h>
 
 #include "arch/arch.h"
+#include "probe/abi.h"
 #include "probe/uprobe.h"
+#include "session.h"
 #include "worker.h"
+
+/* Some probes of a list, from the first to the list's end. */
+struct batch {
+	struct list_head *list;
+	struct kstrobe_uprobe *first;
+	struct task_struct *caller;	/* it waits for the worker */
+};
+
+#define for_each_in_batch(probe, batch) \
+	for (probe = (batch)->first; &probe->link != (batch)->list; \
+	     probe = list_next_entry(probe, link))
+
+static u64 modified_time(const struct inode *inode)
+{
+	return inode_get_mtime(inode).tv_sec * NSEC_PER_SEC + inode_get_mtime(inode).tv_nsec;
+}
 
 void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_spot *spot,
 			 struct list_head *list)
@@ -17,6 +40,8 @@ void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_spot
 	/* On overlayfs, the file that is mapped is the underlying one. */
 	probe->inode = d_real_inode(probe->path.dentry);
 	probe->offset = spot->offset;
+	probe->size = i_size_read(probe->inode);
+	probe->modified = modified_time(probe->inode);
 	probe->registered = false;
 }
 
@@ -26,64 +51,103 @@ void kstrobe_uprobe_deinit(struct kstrobe_uprobe *probe)
 	path_put(&probe->path);
 }
 
-/*
- * A kernel thread calls these three. With a fatal signal pending, the kernel cannot reach the
- * pages, and would leave the breakpoints in the targets for good.
- */
-static int insert(void *argument)
+int kstrobe_uprobe_check(struct file *file, loff_t offset)
 {
-	struct kstrobe_uprobe *probe = argument;
+	u8 code[KSTROBE_STEP_BYTES] = { };
+	ssize_t size;
 
-	probe->handle = kstrobe_uprobe_insert(probe->inode, probe->offset, &probe->consumer);
+	if (offset % KSTROBE_INSN_ALIGN)
+		return -EILSEQ;
+	size = kernel_read(file, code, sizeof(code), &offset);
+	if (size < 0)
+		return size;
+	return kstrobe_step_harms(kstrobe_abi_step(code)) ? -EOPNOTSUPP : 0;
+}
+
+/*
+ * Only a kernel thread inserts and removes probes. With a fatal signal pending, the kernel cannot
+ * reach the pages, and would leave the breakpoints in the targets for good.
+ */
+static struct uprobe *insert(struct kstrobe_uprobe *probe, struct uprobe_consumer *consumer)
+{
+	struct uprobe *handle;
+
+	if (probe->offset % KSTROBE_INSN_ALIGN)
+		return ERR_PTR(-EILSEQ);
+	handle = kstrobe_uprobe_insert(probe->inode, probe->offset, consumer);
+	/* That errno is not meant for userspace. */
+	return handle == ERR_PTR(-ENOTSUPP) ? ERR_PTR(-EOPNOTSUPP) : handle;
+}
+
+int kstrobe_uprobe_arm(struct kstrobe_uprobe *probe)
+{
+	probe->handle = insert(probe, &probe->consumer);
 	probe->registered = !IS_ERR(probe->handle);
 	return PTR_ERR_OR_ZERO(probe->handle);
 }
 
-static int insert_briefly(void *argument)
-{
-	struct kstrobe_uprobe *probe = argument;
-	struct uprobe *handle = kstrobe_uprobe_insert(probe->inode, probe->offset, &probe->trial);
-
-	if (!IS_ERR(handle))
-		kstrobe_uprobe_remove(handle, probe->inode, probe->offset, &probe->trial);
-	return PTR_ERR_OR_ZERO(handle);
-}
-
-static int take_out(void *list)
+void kstrobe_uprobes_disarm(struct list_head *list)
 {
 	struct kstrobe_uprobe *probe;
 
-	list_for_each_entry(probe, (struct list_head *)list, link) {
+	list_for_each_entry(probe, list, link) {
 		if (probe->registered)
 			kstrobe_uprobe_remove(probe->handle, probe->inode, probe->offset,
 					      &probe->consumer);
 		probe->registered = false;
 		cond_resched();
 	}
-	uprobe_unregister_sync();
-	return 0;
 }
 
-static int insert_by(int (*function)(void *probe), struct kstrobe_uprobe *probe)
+static int arm_one(void *probe)
 {
-	int error;
-
-	if (probe->offset % KSTROBE_INSN_ALIGN)
-		return -EILSEQ;
-	error = kstrobe_worker_call(function, probe);
-	/* That one is not meant for userspace. */
-	return error == -ENOTSUPP ? -EOPNOTSUPP : error;
+	return kstrobe_uprobe_arm(probe);
 }
 
 int kstrobe_uprobe_register(struct kstrobe_uprobe *probe)
 {
-	return insert_by(insert, probe);
+	return kstrobe_worker_call(arm_one, probe);
+}
+
+static int arm_batch(void *argument)
+{
+	const struct batch *batch = argument;
+	struct kstrobe_uprobe *probe;
+	int error;
+
+	for_each_in_batch(probe, batch) {
+		if (fatal_signal_pending(batch->caller))
+			return -EINTR;
+		error = kstrobe_uprobe_arm(probe);
+		if (error)
+			return error;
+		cond_resched();
+	}
+	return 0;
+}
+
+int kstrobe_uprobes_register(struct list_head *list)
+{
+	struct batch batch = {
+		.list = list,
+		.first = list_first_entry(list, struct kstrobe_uprobe, link),
+		.caller = current,
+	};
+
+	return kstrobe_worker_call(arm_batch, &batch);
+}
+
+static int disarm_and_wait(void *list)
+{
+	kstrobe_uprobes_disarm(list);
+	uprobe_unregister_sync();
+	return 0;
 }
 
 void kstrobe_uprobes_unregister(struct list_head *list)
 {
 	if (!list_empty(list))
-		kstrobe_worker_call(take_out, list);
+		kstrobe_worker_call(disarm_and_wait, list);
 }
 
 static int ignore_hit(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
@@ -96,21 +160,89 @@ static bool is_trial_mm(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
 	return mm == container_of(consumer, struct kstrobe_uprobe, trial)->trial_mm;
 }
 
-/*
- * The kernel looks at the instruction only once the file is mapped, and if that is later, it
- * drops its verdict and the probe stays silent. So the caller maps the page for a moment.
- */
-int kstrobe_uprobe_try(struct kstrobe_uprobe *probe, const struct kstrobe_spot *spot)
+static int try_batch(void *argument)
 {
-	unsigned long page;
+	const struct batch *batch = argument;
+	struct kstrobe_uprobe *probe;
+
+	for_each_in_batch(probe, batch) {
+		struct uprobe *handle = insert(probe, &probe->trial);
+
+		if (IS_ERR(handle)) {
+			/* The caller is about to free the probes that were tried before. */
+			uprobe_unregister_sync();
+			return PTR_ERR(handle);
+		}
+		kstrobe_uprobe_remove(handle, probe->inode, probe->offset, &probe->trial);
+		cond_resched();
+	}
+	return 0;
+}
+
+/*
+ * The kernel looks at an instruction only once the file is mapped, and if that is later, it
+ * drops its verdict and the probe stays silent. So the caller maps the code for a moment.
+ */
+int kstrobe_uprobes_try(struct list_head *list, struct kstrobe_uprobe *first, struct file *file)
+{
+	struct batch batch = { .list = list, .first = first };
+	loff_t start = first->offset, end = first->offset;
+	struct kstrobe_uprobe *probe;
+	unsigned long address;
 	int error;
 
-	page = vm_mmap(spot->file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE, spot->offset & PAGE_MASK);
-	if (IS_ERR_VALUE(page))
-		return page;
-	probe->trial = (struct uprobe_consumer) { .handler = ignore_hit, .filter = is_trial_mm };
-	probe->trial_mm = current->mm;
-	error = insert_by(insert_briefly, probe);
-	vm_munmap(page, PAGE_SIZE);
+	for_each_in_batch(probe, &batch) {
+		probe->trial.handler = ignore_hit;
+		probe->trial.filter = is_trial_mm;
+		probe->trial_mm = current->mm;
+		start = min(start, probe->offset);
+		end = max(end, probe->offset);
+	}
+	start = round_down(start, PAGE_SIZE);
+	address = vm_mmap(file, 0, end + 1 - start, PROT_READ, MAP_PRIVATE, start);
+	if (IS_ERR_VALUE(address))
+		return address;
+	error = kstrobe_worker_call(try_batch, &batch);
+	vm_munmap(address, end + 1 - start);
 	return error;
+}
+
+bool kstrobe_uprobe_is_stale(const struct kstrobe_uprobe *probe)
+{
+	return probe->size != i_size_read(probe->inode) ||
+	       probe->modified != modified_time(probe->inode);
+}
+
+/*
+ * The kernel also puts breakpoints into a private mapping that is only readable. A linker or a
+ * backup tool that reads the file through one would copy them into its output.
+ */
+static bool is_mapping_data(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct kstrobe_arguments arguments;
+
+	if (kstrobe_arch_is_32_bit(regs) || syscall_get_nr(current, regs) != __NR_mmap ||
+	    current->personality & READ_IMPLIES_EXEC)
+		return false;
+	kstrobe_arch_arguments(regs, &arguments);
+	return !(arguments.reg[2] & PROT_EXEC);
+}
+
+bool kstrobe_uprobe_fits(const struct kstrobe_uprobe *probe, struct mm_struct *mm)
+{
+	if (kstrobe_uprobe_is_stale(probe))
+		return false;
+	return mm != current->mm || !is_mapping_data();
+}
+
+bool kstrobe_uprobe_is_target(struct kstrobe_session *session, struct mm_struct *mm)
+{
+	bool is_target;
+
+	rcu_read_lock_sched();
+	is_target = READ_ONCE(session->targets.all) || kstrobe_space_followed(session, mm) ||
+		    (mm == current->mm && kstrobe_target_followed(session));
+	rcu_read_unlock_sched();
+	return is_target;
 }

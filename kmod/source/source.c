@@ -54,6 +54,8 @@ static const struct kstrobe_source_ops *ops_of(u32 kind)
 	case KSTROBE_SOURCE_UPROBE:
 	case KSTROBE_SOURCE_URETPROBE:
 		return IS_ENABLED(CONFIG_UPROBES) ? &kstrobe_uprobe_ops : ERR_PTR(-EOPNOTSUPP);
+	case KSTROBE_SOURCE_USER_RETURN:
+		return IS_ENABLED(CONFIG_UPROBES) ? &kstrobe_return_ops : ERR_PTR(-EOPNOTSUPP);
 	case KSTROBE_SOURCE_OFF_CPU:
 		return IS_ENABLED(CONFIG_TRACEPOINTS) ? &kstrobe_off_cpu_ops : ERR_PTR(-EOPNOTSUPP);
 	default:

@@ -42,7 +42,7 @@ struct kstrobe_source_ops {
 };
 
 extern const struct kstrobe_source_ops kstrobe_perf_ops, kstrobe_kprobe_ops, kstrobe_uprobe_ops,
-	kstrobe_off_cpu_ops;
+	kstrobe_off_cpu_ops, kstrobe_return_ops;
 
 struct kstrobe_sources {
 	struct list_head list;
@@ -52,6 +52,7 @@ struct kstrobe_sources {
 	struct list_head kprobes;	/* so that they can be unregistered together */
 	struct list_head uprobes;	/* likewise */
 	struct kstrobe_calls *calls;	/* NULL until there is a uretprobe */
+	struct kstrobe_returns *returns;	/* what the user return sources share, or NULL */
 };
 
 void kstrobe_sources_init(struct kstrobe_sources *sources);

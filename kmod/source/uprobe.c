@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hits of uprobes and uretprobes. */
+/* Hits of uprobes, and of the kernel's own uretprobes. */
 #include <linux/sched/mm.h>
 
 #include "arch/arch.h"
@@ -84,26 +84,17 @@ static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned l
 	return 0;
 }
 
-/*
- * Chooses the address spaces that get the breakpoint, as the file is mapped and as the probe
- * comes. A process can join a cgroup at any time, so there, all of them do; but not for a
- * return probe, which can harm a bystander.
- */
+/* A process can join a cgroup at any time, so there, every process gets a plain uprobe. */
 static bool is_wanted_in(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
 {
 	struct uprobe_source *own = source_of(consumer);
 	struct kstrobe_session *session = own->source.session;
-	bool wanted;
 
-	if (mm == own->excluded)
+	if (mm == own->excluded || !kstrobe_uprobe_fits(&own->probe, mm))
 		return false;
-	rcu_read_lock_sched();
-	wanted = READ_ONCE(session->targets.all) ||
-		 (READ_ONCE(session->targets.cgroups) && !consumer->ret_handler) ||
-		 kstrobe_space_followed(session, mm) ||
-		 (mm == current->mm && kstrobe_target_followed(session));
-	rcu_read_unlock_sched();
-	return wanted;
+	if (READ_ONCE(session->targets.cgroups) && !consumer->ret_handler)
+		return true;
+	return kstrobe_uprobe_is_target(session, mm);
 }
 
 static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
@@ -122,11 +113,14 @@ static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 		probe->consumer.handler = kstrobe_hook_user_call;
 		probe->consumer.ret_handler = kstrobe_hook_user_return;
 	} else {
+		error = kstrobe_uprobe_check(spot->file, spot->offset);
+		if (error)
+			return error;
 		probe->consumer.handler = kstrobe_hook_uprobe;
 	}
 	probe->consumer.filter = is_wanted_in;
 	kstrobe_uprobe_init(probe, spot, &sources->uprobes);
-	error = kstrobe_uprobe_try(probe, spot);
+	error = kstrobe_uprobes_try(&sources->uprobes, probe, spot->file);
 	if (error)
 		kstrobe_uprobe_deinit(probe);
 	return error;

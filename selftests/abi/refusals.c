@@ -89,6 +89,8 @@ static size_t list_requests(struct request *requests)
 	requests[count - 1].result = -ENOENT;
 	REQUEST(SOURCE_STATS, ANY, true, kstrobe_ioc_source_stats, .id = 1);
 	requests[count - 1].result = -ENOENT;
+	REQUEST(CALL_STATS, ANY, true, kstrobe_ioc_call_stats, .id = 1);
+	requests[count - 1].result = -ENOENT;
 	/* Nor have they this address space. spaces.c has ones that exist. */
 	REQUEST(SPACE, ANY, true, kstrobe_ioc_space, .space = UINT64_MAX);
 	requests[count - 1].result = -ENOENT;

@@ -46,7 +46,7 @@ module_digest() {
 	{
 		"$(module_compiler)" --version
 		cat "$KERNEL_DIR"/build/{.config,Module.symvers,include/generated/utsrelease.h}
-		cd "$TOP" && find Kbuild Makefile VERSION include/{probetest,uapi,unwind} kmod tools/lib/build.sh \
+		cd "$TOP" && find Kbuild Makefile VERSION include/{probe,probetest,uapi,unwind} kmod tools/lib/build.sh \
 			-type f -print0 | sort -z | xargs -0 sha256sum
 	} | digest
 }

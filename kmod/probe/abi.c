@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How user code calls and returns, as far as a return probe has to know. */
+#include <linux/uaccess.h>
+#include <linux/uprobes.h>
+#ifdef CONFIG_X86_USER_SHADOW_STACK
+#include <asm/prctl.h>
+#endif
+
+#include "arch/arch.h"
+#include "probe/abi.h"
+
+/* Reads through what may be no pointer. It takes no fault, which the program could notice. */
+static bool peek_words(unsigned long *to, unsigned long address, unsigned int count)
+{
+	unsigned long left;
+
+	pagefault_disable();
+	left = copy_from_user(to, (const void __user *)address, count * sizeof(*to));
+	pagefault_enable();
+	return !left;
+}
+
+/* Go's description of a goroutine starts with the bounds of its stack. */
+static bool owns_stack(unsigned long goroutine, struct pt_regs *regs, unsigned long *top)
+{
+	unsigned long bounds[2], sp = user_stack_pointer(regs);
+
+	if (!peek_words(bounds, goroutine, ARRAY_SIZE(bounds)) || sp < bounds[0] || sp >= bounds[1])
+		return false;
+	*top = bounds[1];
+	return true;
+}
+
+#ifdef CONFIG_X86_64
+
+/* Reads the top of the stack. That may fault, since the task uses the page itself. */
+static bool read_stack(unsigned long *to, unsigned long address)
+{
+	return !copy_from_user(to, (const void __user *)address, sizeof(*to));
+}
+
+/* The length of an indirect call, from its ModRM byte and the byte after that. */
+static unsigned int indirect_call_length(u8 modrm, u8 sib)
+{
+	unsigned int mod = modrm >> 6, base = modrm & 7, length = 2;
+
+	if (mod != 3 && base == 4) {
+		length++;
+		base = sib & 7;
+	}
+	if (mod == 1)
+		return length + 1;
+	return mod == 2 || (mod == 0 && base == 5) ? length + 4 : length;
+}
+
+bool kstrobe_abi_ends_with_call(const u8 code[KSTROBE_CALL_BYTES])
+{
+	unsigned int length;
+
+	if (code[KSTROBE_CALL_BYTES - 5] == 0xe8)
+		return true;
+	for (length = 2; length < KSTROBE_CALL_BYTES; length++) {
+		const u8 *call = code + KSTROBE_CALL_BYTES - length;
+
+		if (call[0] == 0xff && (call[1] & 0x38) == 0x10 &&
+		    indirect_call_length(call[1], length > 2 ? call[2] : 0) == length)
+			return true;
+	}
+	return false;
+}
+
+bool kstrobe_abi_has_shadow_stack(void)
+{
+#ifdef CONFIG_X86_USER_SHADOW_STACK
+	return current->thread.features & ARCH_SHSTK_SHSTK;
+#else
+	return false;
+#endif
+}
+
+/* Most kernels give a probed call the right return address only on the ordinary stack. */
+bool kstrobe_abi_upsets_shadow_stack(const u8 code[KSTROBE_STEP_BYTES])
+{
+	unsigned int at = 0;
+
+	/* These are the prefixes of a call that can take a probe: bnd, REX, fs, gs and the sizes. */
+	while (at < 14 && (code[at] == 0xf2 || (code[at] & 0xf0) == 0x40 || (code[at] & 0xfc) == 0x64))
+		at++;
+	return code[at] == 0xe8 || (code[at] == 0xff && (code[at + 1] & 0x38) == 0x10);
+}
+
+static unsigned long saved_return_address(struct pt_regs *regs, unsigned int reg)
+{
+	unsigned long address;
+
+	return read_stack(&address, regs->sp) ? address : 0;
+}
+
+/*
+ * longjmp() leaves the stack below its caller untouched, so it is told by the registers. That of
+ * glibc comes with its value in esi, the new stack pointer in r8, and in rdi the buffer from which
+ * it has loaded rbx and r12.
+ */
+static bool has_long_jumped(struct pt_regs *regs)
+{
+	unsigned long buffer[3];
+
+	return regs->r8 == regs->sp && (u32)regs->si &&
+	       peek_words(buffer, regs->di, ARRAY_SIZE(buffer)) &&
+	       buffer[0] == regs->bx && buffer[2] == regs->r12;
+}
+
+/* A return leaves its address just below the stack pointer, where the red zone protects it. */
+bool kstrobe_abi_has_returned(struct pt_regs *regs)
+{
+	unsigned long address;
+
+	return read_stack(&address, regs->sp - KSTROBE_CALL_PUSHES) && address == regs->ip &&
+	       !has_long_jumped(regs);
+}
+
+/* Assembly, and Go before 1.17, keep the goroutine only in the last thread-local word. */
+unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)
+{
+	unsigned long goroutine;
+
+	if (owns_stack(regs->r14, regs, top))
+		return regs->r14;
+	if (!peek_words(&goroutine, kstrobe_arch_thread_pointer(current) - sizeof(goroutine), 1))
+		return 0;
+	return owns_stack(goroutine, regs, top) ? goroutine : 0;
+}
+
+#else
+
+#define GOROUTINE_REGISTER 28
+
+bool kstrobe_abi_ends_with_call(const u8 code[KSTROBE_CALL_BYTES])
+{
+	u32 word;
+
+	memcpy(&word, code + KSTROBE_CALL_BYTES - sizeof(word), sizeof(word));
+	/* These are bl, and blr with or without authentication. */
+	return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
+}
+
+/* A kernel that has both uprobes and guarded control stacks keeps them in step. */
+bool kstrobe_abi_has_shadow_stack(void)
+{
+	return false;
+}
+
+bool kstrobe_abi_upsets_shadow_stack(const u8 code[KSTROBE_STEP_BYTES])
+{
+	return false;
+}
+
+static unsigned long saved_return_address(struct pt_regs *regs, unsigned int reg)
+{
+	return kstrobe_arm64_unsign(regs->regs[reg]);
+}
+
+bool kstrobe_abi_has_returned(struct pt_regs *regs)
+{
+	return saved_return_address(regs, KSTROBE_LINK_REGISTER) == regs->pc;
+}
+
+unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)
+{
+	unsigned long goroutine = regs->regs[GOROUTINE_REGISTER];
+
+	return owns_stack(goroutine, regs, top) ? goroutine : 0;
+}
+
+#endif
+
+bool kstrobe_abi_has_breakpoint(unsigned long address)
+{
+	const uprobe_opcode_t breakpoint = UPROBE_SWBP_INSN;
+	uprobe_opcode_t opcode;
+
+	return !copy_from_user(&opcode, (const void __user *)address, sizeof(opcode)) &&
+	       opcode == breakpoint;
+}
+
+/*
+ * Another tool's uretprobe may have replaced the address with that of its trampoline, which starts
+ * a page. Only the task itself changes its list of the originals, and it is in our handler.
+ */
+unsigned long kstrobe_abi_return_address(struct pt_regs *regs, unsigned int reg)
+{
+	unsigned long address = saved_return_address(regs, reg);
+	const struct return_instance *instance;
+
+	if (!PAGE_ALIGNED(address))
+		return address;
+	for (instance = current->utask->return_instances; instance; instance = instance->next) {
+		if (instance->stack == user_stack_pointer(regs))
+			return instance->orig_ret_vaddr;
+	}
+	return address;
+}
+
+void kstrobe_abi_return(struct pt_regs *regs, unsigned long address)
+{
+	instruction_pointer_set(regs, address);
+	regs->sp += KSTROBE_CALL_PUSHES;
+}

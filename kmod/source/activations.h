@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The open calls of a session's targets, by their place on a stack. All of this may sleep. */
+#ifndef KSTROBE_SOURCE_ACTIVATIONS_H
+#define KSTROBE_SOURCE_ACTIVATIONS_H
+
+#include <linux/list.h>
+#include <linux/types.h>
+
+/* Names a call within the current process. It names no thread, since coroutines change theirs. */
+struct kstrobe_call_key {
+	unsigned long goroutine;	/* or 0 */
+	unsigned long sp;		/* at the entry; in a goroutine, the depth of that */
+	unsigned long return_address;
+};
+
+/*
+ * A call, with the calls that have taken its place by tail calls. They all return at once. A
+ * handler takes it out of the table to work on it, so only the table itself needs locks.
+ */
+struct kstrobe_activation {
+	struct hlist_node link;
+	struct kstrobe_call_key key;
+	struct pid *process;		/* held */
+	u64 exec_id;
+	const struct task_struct *thread;	/* the last that ran it; only ever compared */
+	u64 stalled;			/* nanoseconds for which we have held that thread up */
+
+	/* The rest belongs to returns.c. */
+	struct list_head calls;		/* the newest first */
+	const struct kstrobe_breakpoint *first_entry, *entry;
+	loff_t target;			/* of the last direct jump out of the newest call */
+	bool jumped;			/* the newest call may have left its function */
+	bool jumped_anywhere;		/* it may have done so for a place other than @target */
+	bool loops;			/* it may be on its way back to its entry */
+	bool watched;			/* its return address has been asked for */
+};
+
+struct kstrobe_activations;
+
+/* @discard frees the calls of an activation that will never return. */
+struct kstrobe_activations *kstrobe_activations_create(void (*discard)(struct list_head *calls));
+/* No handler is running. */
+void kstrobe_activations_destroy(struct kstrobe_activations *table);
+/* Discards those whose process has exited, or runs another program. */
+void kstrobe_activations_reap(struct kstrobe_activations *table);
+
+/* The rest is for the current task. An activation that it gets is in no table. */
+
+struct kstrobe_activation *kstrobe_activation_create(const struct kstrobe_call_key *key);
+void kstrobe_activation_destroy(struct kstrobe_activations *table,
+				struct kstrobe_activation *activation);
+struct kstrobe_activation *kstrobe_activation_take(struct kstrobe_activations *table,
+						   const struct kstrobe_call_key *key);
+void kstrobe_activation_put(struct kstrobe_activations *table,
+			    struct kstrobe_activation *activation);
+/* Discards those whose return address a new call at @key has overwritten. */
+void kstrobe_activations_supersede(struct kstrobe_activations *table,
+				   const struct kstrobe_call_key *key);
+/* Notes a delay in all those that the task has open. This visits the whole table. */
+void kstrobe_activations_stall(struct kstrobe_activations *table, u64 nanoseconds);
+
+#endif
