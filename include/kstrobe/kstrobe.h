@@ -209,7 +209,7 @@ struct kstrobe_event_opts {
 	uint64_t period;	/* 1 by default for a probe */
 	uint64_t min_block;	/* in nanoseconds, for "off-cpu" */
 	uint64_t max_block;
-	uint64_t max_active;	/* calls that each kretprobe follows at one time */
+	uint64_t max_active;	/* calls that each return probe follows at one time */
 };
 
 /*
@@ -263,6 +263,7 @@ struct kstrobe_recorder_stats {
 	 * it some seconds. kstrobe_recorder_destroy() waits for that.
 	 */
 	uint64_t probes_left;
+	uint64_t unfinished;	/* once stopped: calls that a uretprobe saw begin, and not return */
 };
 
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,

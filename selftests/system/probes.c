@@ -168,10 +168,9 @@ TEST(calls_are_weighed_by_time_past_longjmp_and_recursion)
 			    "Latency: 10 in [^;]*; min [2-9][0-9.]* ms"));
 
 	run = record("-e uretprobe:recurse -- $W/probed recursion 70");
-	EXPECT_COUNT(64, run, MAIN "recursion;(recurse;)*recurse$");
-	EXPECT_COUNT(1, run, MAIN "recursion;(recurse;){63}recurse$");
-	EXPECT_SAYS(run,
-		    "uretprobe:recurse missed 6 hits: the kernel follows only 64 nested calls");
+	EXPECT_COUNT(70, run, MAIN "recursion;(recurse;)*recurse$");
+	EXPECT_COUNT(1, run, MAIN "recursion;(recurse;){69}recurse$");
+	EXPECT_NO_WARNING(run);
 }
 
 TEST(a_kretprobe_on_a_caller_never_misnames_it)
@@ -234,7 +233,6 @@ TEST(a_uprobe_that_would_mislead_or_harm_is_refused)
 	expect_refused(_metadata, "-e uprobe:probed.c:9 $W/probed", "no line information");
 	expect_refused(_metadata, "-e uprobe:malloc -a", "a uprobe needs its file");
 	NEEDS("chain-go", "no-go");
-	expect_refused(_metadata, "-e uretprobe:main.b $W/chain-go", "crashes a Go program");
 	EXPECT_CALLERS(record("-e uprobe:main.b $W/chain-go-stripped"), "runtime.goexit;.*;main.a;",
 		       "main.b");
 }

@@ -8,6 +8,7 @@
 #include "uapi/kstrobe.h"
 
 #define MAX_REASONS 3
+#define MAX_EVENTS 5
 
 struct cut {
 	struct kstrobe_ending ending;
@@ -96,6 +97,54 @@ static void print_loss(uint64_t count, const char *cause)
 		say("  %" PRIu64 " lost: %s", count, cause);
 }
 
+/* Returns the event that has the most unfinished calls, apart from those that are @named. */
+static const struct kstrobe_event *most_unfinished(const struct kstrobe_profile *profile,
+						   const struct kstrobe_event *named[], size_t nr)
+{
+	const struct kstrobe_event *most = NULL;
+	size_t event, i;
+
+	for (event = 0; event < profile->events.nr; event++) {
+		const struct kstrobe_event *next = &profile->events.at[event];
+
+		for (i = 0; i < nr && named[i] != next; i++)
+			;
+		if (i == nr && next->unfinished > (most ? most->unfinished : 0))
+			most = next;
+	}
+	return most;
+}
+
+static void print_unfinished(const struct kstrobe_profile *profile, uint64_t count)
+{
+	const struct kstrobe_event *named[MAX_EVENTS];
+	size_t nr;
+
+	if (!count)
+		return;
+	say("  %" PRIu64 " unfinished calls: %s", count,
+	    "they were left by an exception, a jump or an exit, or were still open");
+	for (nr = 0; nr < MAX_EVENTS; nr++) {
+		named[nr] = most_unfinished(profile, named, nr);
+		if (!named[nr])
+			return;
+		say("    %" PRIu64 " of %s", named[nr]->unfinished,
+		    kstrobe_profile_text(profile, named[nr]->name));
+		count -= named[nr]->unfinished;
+	}
+	if (count)
+		say("    %" PRIu64 " of other functions", count);
+}
+
+static const char *why_no_samples(const struct kstrobe_recorder_stats *stats)
+{
+	if (stats->unfinished)
+		return "no probed call returned";
+	if (stats->idle)
+		return "the CPUs were idle";
+	return "the target used too little CPU time, or the event never fired";
+}
+
 void print_summary(const struct kstrobe_profile *profile,
 		   const struct kstrobe_recorder_stats *stats,
 		   uint64_t nanoseconds)
@@ -107,8 +156,8 @@ void print_summary(const struct kstrobe_profile *profile,
 	char whole[64] = "";
 
 	if (!samples && stats->taken == stats->delivered) {
-		say("no samples in %.2f s: %s", seconds, stats->idle ? "the CPUs were idle" :
-		    "the target used too little CPU time, or the event never fired");
+		say("no samples in %.2f s: %s", seconds, why_no_samples(stats));
+		print_unfinished(profile, stats->unfinished);
 		return;
 	}
 	if (with_user)
@@ -122,6 +171,7 @@ void print_summary(const struct kstrobe_profile *profile,
 	print_loss(stats->lost_budget,
 		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
 	print_loss(stats->lost_nested, "they came while another sample was being taken");
+	print_unfinished(profile, stats->unfinished);
 	if (stats->unpaired && stats->taken > stats->delivered)
 		say("  %" PRIu64 " times off the CPU are left out, since a record of each was lost",
 		    stats->unpaired);

@@ -109,6 +109,21 @@ static bool store_follows(const struct kstrobe_code *code, size_t offset)
 	return false;
 }
 
+bool kstrobe_code_is_exclusive(const struct kstrobe_code *code, size_t offset)
+{
+	size_t i;
+
+	for (i = 1; i <= MIN(ATOMIC_REACH, offset / A64_LENGTH); i++) {
+		enum kstrobe_a64_class class = class_at(code, offset - i * A64_LENGTH);
+
+		if (class == KSTROBE_A64_STORE_EXCLUSIVE)
+			break;
+		if (class == KSTROBE_A64_LOAD_EXCLUSIVE)
+			return store_follows(code, offset);
+	}
+	return false;
+}
+
 /* A trap between the two halves makes the store fail, and its loop never ends. */
 static struct kstrobe_forecast forecast_after_loads(const struct kstrobe_code *code, size_t offset)
 {

@@ -15,6 +15,8 @@ size_t kstrobe_code_length(const struct kstrobe_code *code, size_t offset);
 bool kstrobe_code_is_boundary(const struct kstrobe_code *code, size_t offset);
 /* Without the padding that follows the function. */
 size_t kstrobe_code_end(const struct kstrobe_code *code);
+/* Whether an A64 instruction lies between a load-exclusive and its store. */
+bool kstrobe_code_is_exclusive(const struct kstrobe_code *code, size_t offset);
 /* A64's word. */
 uint32_t kstrobe_code_word(const struct kstrobe_code *code, size_t offset);
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds functions and lines in programs and libraries, and objects to probes that would harm. */
+/* Finds functions and lines in programs and libraries, and the places for their probes. */
 #include <inttypes.h>
 
-#include "base/gotable.h"
 #include "base/log.h"
-#include "probe/a64_decode.h"
-#include "probe/code.h"
+#include "probe/exits.h"
+#include "probe/hazard.h"
 #include "probe/program.h"
 #include "probe/scope.h"
 #include "symbol/demangle.h"
@@ -21,49 +20,63 @@ struct search {
 	/* The file in hand */
 	const struct kstrobe_mapped_file *file;
 	struct kstrobe_program program;
-	bool is_go;
+	struct kstrobe_exits exits;
 };
 
-/* The kernel patches whatever byte it is given, and a wrong one corrupts the program. */
-static const char *object_to_place(struct search *search, struct kstrobe_extent function,
-				   uint64_t offset)
+static bool is_entry_point(struct kstrobe_image *image, uint32_t offset)
 {
-	struct kstrobe_image *image = search->program.image;
-	struct kstrobe_code code = { image->header.e_machine };
-	uint8_t opcode[4];
-
-	if (offset && offset >= function.end - function.start)
-		return "that offset lies past the end of the function";
-	if (offset) {
-		code.bytes = kstrobe_image_bytes(image, function.start,
-						 function.end - function.start);
-		if (!kstrobe_code_is_boundary(&code, offset))
-			return "no instruction starts at that offset";
-	}
-	if (code.machine != EM_AARCH64 ||
-	    kstrobe_image_read(image, function.start + offset, opcode, sizeof(opcode)))
-		return NULL;
-	code.bytes = kstrobe_bytes(opcode, sizeof(opcode));
-	if (kstrobe_a64_decode(kstrobe_read_u32(&code.bytes)).class == KSTROBE_A64_LOAD_LITERAL)
-		return "it is a literal load, on which older kernels can crash";
-	return NULL;
-}
-
-static const char *object_to_return(struct search *search, const char *symbol, uint32_t start,
-				    uint64_t offset)
-{
-	struct kstrobe_image *image = search->program.image;
 	uint64_t address;
 
-	if (search->is_go)
-		return "a return probe crashes a Go program, which moves its stacks; use uprobe";
-	if (offset || kstrobe_is_fragment(symbol))
-		return "it is not the entry of a function";
-	if (kstrobe_image_code_address(image, start, &address) && address == image->header.e_entry)
-		return "an entry point has no return address";
-	if (strstr(symbol, "setjmp") || kstrobe_ends_with(symbol, "getcontext"))
-		return "it returns twice, and a return probe would crash the program";
-	return NULL;
+	return kstrobe_image_code_address(image, offset, &address) &&
+	       address == image->header.e_entry;
+}
+
+/* These return to the same stack as another goroutine, and that stack cannot move meanwhile. */
+static bool changes_goroutine(const char *symbol)
+{
+	static const char *const names[] = {
+		"runtime.setg", "runtime.dropm", "runtime.load_g", "setg_gcc",
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		if (kstrobe_starts_with(symbol, names[i]) && strchr(".", symbol[strlen(names[i])]))
+			return true;
+	}
+	return false;
+}
+
+static int place_return(struct search *search, struct kstrobe_match *match)
+{
+	struct kstrobe_points *points = &search->finder->points;
+
+	if (match->offset || kstrobe_is_fragment(match->symbol))
+		match->objection = "it is not the entry of a function";
+	else if (is_entry_point(search->program.image, match->start))
+		match->objection = "an entry point has no return address";
+	if (match->objection)
+		return 0;
+
+	match->first_point = points->nr;
+	if (kstrobe_program_load_table(&search->program) ||
+	    kstrobe_exits_find(&search->exits, match->start, points, &match->objection))
+		return -ENOMEM;
+	match->nr_points = points->nr - match->first_point;
+	if (search->program.is_go && !changes_goroutine(match->symbol))
+		match->site_flags = KSTROBE_SITE_GO;
+	return 0;
+}
+
+static int place(struct search *search, struct kstrobe_match *match, struct kstrobe_extent function)
+{
+	if (match->offset && match->offset >= function.end - function.start) {
+		match->objection = "that offset lies past the end of the function";
+		return 0;
+	}
+	if (kstrobe_kind_is_return(search->spec->kind))
+		return place_return(search, match);
+	return kstrobe_hazard_find(&search->program, function.start, function.start + match->offset,
+				   search->spec->form == KSTROBE_FORM_LINE, &match->objection);
 }
 
 static int offer(struct search *search, enum kstrobe_fit fit, const char *symbol,
@@ -71,12 +84,11 @@ static int offer(struct search *search, enum kstrobe_fit fit, const char *symbol
 {
 	struct kstrobe_match match = {
 		.symbol = symbol, .file = search->file->path, .open_as = search->file->open_as,
-		.start = function.start, .offset = offset,
-		.objection = objection ?: object_to_place(search, function, offset),
+		.start = function.start, .offset = offset, .objection = objection,
 	};
 
-	if (!match.objection && kstrobe_kind_is_return(search->spec->kind))
-		match.objection = object_to_return(search, symbol, function.start, offset);
+	if (!objection && place(search, &match, function))
+		return -ENOMEM;
 	return kstrobe_matches_offer(search->finder, search->matches, fit, &match);
 }
 
@@ -161,14 +173,17 @@ static int find_address(struct search *search)
 
 static int search_file(struct search *search)
 {
-	struct kstrobe_gotable go;
+	int error;
 
-	kstrobe_gotable_init(&go, search->program.image);
-	search->is_go = go.nr;
+	kstrobe_exits_init(&search->exits, &search->program);
 	if (search->spec->form == KSTROBE_FORM_LINE)
-		return find_line(search);
-	return search->spec->form == KSTROBE_FORM_ADDRESS ? find_address(search) :
-							    find_functions(search);
+		error = find_line(search);
+	else if (search->spec->form == KSTROBE_FORM_ADDRESS)
+		error = find_address(search);
+	else
+		error = find_functions(search);
+	kstrobe_exits_deinit(&search->exits);
+	return error;
 }
 
 static int no_match(struct search *search, const char *where)

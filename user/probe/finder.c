@@ -13,6 +13,7 @@ void kstrobe_finder_deinit(struct kstrobe_finder *finder)
 	free(finder->unread_processes.at);
 	free(finder->kernel.at);
 	free(finder->kernel_text);
+	free(finder->points.at);
 }
 
 const char *kstrobe_finder_keep(struct kstrobe_finder *finder, const char *format, ...)

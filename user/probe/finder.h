@@ -15,6 +15,15 @@ struct kstrobe_match {
 	uint64_t start;		/* of the function, or 0 to go by @symbol; a tracepoint's id */
 	uint64_t offset;	/* in the function */
 	const char *objection;	/* why no probe may go there, or NULL */
+
+	/* For a uretprobe: where its points are among the finder's, and its KSTROBE_SITE_* */
+	size_t first_point;
+	uint32_t nr_points, site_flags;
+};
+
+struct kstrobe_points {
+	struct kstrobe_point *at;
+	size_t nr, room;
 };
 
 struct kstrobe_matches {
@@ -40,6 +49,7 @@ struct kstrobe_finder {
 	DECLARE_ARRAY(uint32_t, unread_processes);
 	DECLARE_ARRAY(struct kstrobe_kernel_symbol, kernel);
 	char *kernel_text;
+	struct kstrobe_points points;
 };
 
 void kstrobe_finder_deinit(struct kstrobe_finder *finder);

@@ -29,6 +29,7 @@ struct kstrobe_event {
 	uint32_t name;
 	enum kstrobe_measure measure;
 	struct kstrobe_latencies *latencies;	/* NULL until it has any */
+	uint64_t unfinished;	/* calls that never returned; only a recorder's last profile has them */
 };
 
 void kstrobe_event_deinit(struct kstrobe_event *event);

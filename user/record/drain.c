@@ -206,7 +206,7 @@ int kstrobe_recorder_stop(struct kstrobe_recorder *recorder, struct kstrobe_prof
 	error = kstrobe_recorder_collect(recorder, true) ?: error;
 	error = kstrobe_intervals_pair(&recorder->ledger.intervals, UINT64_MAX) ?: error;
 	error = kstrobe_jits_reap(&recorder->jits, UINT64_MAX) ?: error;
-	kstrobe_recorder_warn_of_misses(recorder);
+	kstrobe_recorder_count_misses(recorder);
 
 	/* What was counted before an error is still worth having. */
 	naming_error = kstrobe_places_name_files(&recorder->places) ?:

@@ -144,6 +144,17 @@ static int event_for(struct batch *batch, const struct kstrobe_match *match)
 					 KSTROBE_MEASURE_CALLS : KSTROBE_MEASURE_HITS);
 }
 
+/* The kernel's own uretprobes replace the return address, which a program can notice. */
+static void use_exits(const struct batch *batch, const struct kstrobe_match *match,
+		      struct kstrobe_ioc_source *source)
+{
+	source->kind = KSTROBE_SOURCE_USER_RETURN;
+	source->site.points = (uintptr_t)(batch->recorder->finder.points.at + match->first_point);
+	source->site.nr_points = match->nr_points;
+	source->site.flags = match->site_flags;
+	source->site.max_active = batch->max_active;
+}
+
 static int offer_site(struct batch *batch, const struct kstrobe_match *match)
 {
 	struct kstrobe_ioc_source source = { .kind = batch->spec->kind, .period = batch->period };
@@ -161,6 +172,8 @@ static int offer_site(struct batch *batch, const struct kstrobe_match *match)
 	source.site = held.site;
 	if (source.kind == KSTROBE_SOURCE_KRETPROBE)
 		source.site.max_active = batch->max_active;
+	else if (source.kind == KSTROBE_SOURCE_URETPROBE)
+		use_exits(batch, match, &source);
 	error = error ?: add_source(batch->recorder, &source);
 	kstrobe_held_site_deinit(&held);
 	return error;
@@ -235,12 +248,25 @@ static int add_probes(struct kstrobe_recorder *recorder, const struct kstrobe_sp
 		error = kstrobe_fail(-E2BIG, "%s has %zu matches, and a recording holds %d probes",
 				     spec->text, batch.matches.nr, MAX_SOURCES);
 	if (!error) {
-		batch.max_active = opts->max_active ?:
-			MAX(LEAST_ACTIVE, MIN(MOST_ACTIVE, ACTIVE_BUDGET / batch.matches.nr));
+		batch.max_active = opts->max_active;
+		if (!batch.max_active && spec->kind == KSTROBE_SOURCE_KRETPROBE)
+			batch.max_active = MAX(LEAST_ACTIVE,
+					       MIN(MOST_ACTIVE, ACTIVE_BUDGET / batch.matches.nr));
 		error = add_sites(&batch);
 	}
 	free(batch.matches.at);
 	return error;
+}
+
+static int check_user_returns(int device)
+{
+	struct kstrobe_ioc_info info = { 0 };
+
+	kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
+	if (info.features & KSTROBE_FEATURE_USER_RETURN)
+		return 0;
+	return kstrobe_fail(-EPROTONOSUPPORT,
+			    "the loaded module is too old for uretprobes; unload it with rmmod kstrobe");
 }
 
 static int add_spec(struct kstrobe_recorder *recorder, const struct kstrobe_spec *spec,
@@ -249,6 +275,8 @@ static int add_spec(struct kstrobe_recorder *recorder, const struct kstrobe_spec
 	if (spec->form == KSTROBE_FORM_COUNTER)
 		return add_counter(recorder, spec->text, opts);
 	if (kstrobe_kind_check(recorder->device, spec->kind))
+		return -EPROTONOSUPPORT;
+	if (spec->kind == KSTROBE_SOURCE_URETPROBE && check_user_returns(recorder->device))
 		return -EPROTONOSUPPORT;
 	return spec->form == KSTROBE_FORM_OFF_CPU ? add_off_cpu(recorder, spec->text, opts) :
 						    add_probes(recorder, spec, opts);
@@ -274,28 +302,59 @@ int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *na
 	return error;
 }
 
-void kstrobe_recorder_warn_of_misses(const struct kstrobe_recorder *recorder)
+/* What one event's probes did not record. */
+struct misses {
+	uint64_t nested, overflowed, unwatched, unfinished;
+};
+
+static void add_misses(const struct kstrobe_recorder *recorder, uint32_t source,
+		       struct misses *misses)
 {
-	const struct kstrobe_profile *profile = recorder->profile;
+	struct kstrobe_ioc_source_stats stats = { .id = source };
+	struct kstrobe_ioc_call_stats calls = { .id = source };
+
+	kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE_STATS, &stats);
+	misses->nested += stats.missed;
+	misses->overflowed += stats.unfollowed;
+	if (kstrobe_device_call(recorder->device, KSTROBE_IOC_CALL_STATS, &calls))
+		return;
+	misses->unwatched += calls.unwatched;
+	misses->unfinished += calls.unfinished;
+}
+
+static void warn_of_event(const char *name, const struct misses *misses)
+{
+	if (misses->nested)
+		kstrobe_warn("%s missed %" PRIu64 " hits: they came inside a probe's handler", name,
+			     misses->nested);
+	if (misses->overflowed)
+		kstrobe_warn("%s missed %" PRIu64 " hits: more calls were open than max-active",
+			     name, misses->overflowed);
+	if (misses->unwatched)
+		kstrobe_warn("%s lost track of %" PRIu64 " calls: %s", name, misses->unwatched,
+			     "they jumped elsewhere, and their return address cannot take a uprobe");
+}
+
+void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder)
+{
+	struct kstrobe_profile *profile = recorder->profile;
+	struct misses *misses = calloc(profile->events.nr + 1, sizeof(*misses));
 	size_t i, count = 0;
 
-	for (i = 0; i < recorder->ledger.events.nr; i++) {
-		uint32_t event = recorder->ledger.events.at[i];
-		const char *name = kstrobe_profile_text(profile, profile->events.at[event].name);
-		struct kstrobe_ioc_source_stats stats = { .id = i + 1 };
+	if (!misses)
+		return;
+	for (i = 0; i < recorder->ledger.events.nr; i++)
+		add_misses(recorder, i + 1, &misses[recorder->ledger.events.at[i]]);
+	for (i = 0; i < profile->events.nr; i++) {
+		struct kstrobe_event *event = &profile->events.at[i];
 
-		kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE_STATS, &stats);
-		if ((!stats.missed && !stats.unfollowed) || count++ >= MAX_NAMED)
-			continue;
-		if (stats.missed)
-			kstrobe_warn("%s missed %" PRIu64 " hits: %s", name, (uint64_t)stats.missed,
-				     "they came inside a probe's handler");
-		if (stats.unfollowed)
-			kstrobe_warn("%s missed %" PRIu64 " hits: %s", name,
-				     (uint64_t)stats.unfollowed, name[0] == 'k' ?
-				     "more calls were open than max-active" :
-				     "the kernel follows only 64 nested calls in a thread");
+		event->unfinished = misses[i].unfinished;
+		recorder->unfinished += misses[i].unfinished;
+		if ((misses[i].nested || misses[i].overflowed || misses[i].unwatched) &&
+		    count++ < MAX_NAMED)
+			warn_of_event(kstrobe_profile_text(profile, event->name), &misses[i]);
 	}
 	if (count > MAX_NAMED)
 		kstrobe_warn("%zu more probes missed hits", count - MAX_NAMED);
+	free(misses);
 }

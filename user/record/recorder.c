@@ -294,6 +294,7 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 		.unnamed_jits = recorder->jits.unnamed,
 		.capture_is_full = recorder->tape.writer.is_full,
 		.probes_left = stats.nr_sources,
+		.unfinished = recorder->unfinished,
 	};
 
 	if (error)

@@ -22,6 +22,7 @@ struct kstrobe_recorder {
 	bool off_cpu;
 	bool spoilt;			/* an event has been added in part */
 	bool forgets;
+	uint64_t unfinished;		/* calls, of all events */
 	uint64_t next_prune;
 	uint64_t renewed;		/* when it last forgot its names */
 	size_t renewed_items;
@@ -48,7 +49,8 @@ void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder);
 int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now);
 
 int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder);
-void kstrobe_recorder_warn_of_misses(const struct kstrobe_recorder *recorder);
+/* Once stopped: counts the unfinished calls, and warns of the hits that probes have missed. */
+void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder);
 /* Takes in the files that have been read. With @wait, that is all of them. */
 int kstrobe_recorder_collect(struct kstrobe_recorder *recorder, bool wait);
 
