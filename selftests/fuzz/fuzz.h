@@ -6,6 +6,8 @@
 #include <assert.h>
 
 #include "object/frames.h"
+#include "probe/exits.h"
+#include "probe/hazard.h"
 #include "unwind/validate.h"
 
 /* NULL stands for the code itself. */
@@ -37,6 +39,37 @@ static inline void fuzz_image(struct kstrobe_image *image)
 	kstrobe_tally_deinit(&strings);
 	kstrobe_profile_destroy(profile);
 	kstrobe_object_destroy(object);
+}
+
+/* Whatever the file, a function that is not refused has one entry, and points that lie in it. */
+static inline void fuzz_probes(struct kstrobe_image *image)
+{
+	struct kstrobe_points points = { 0 };
+	struct kstrobe_program program;
+	struct kstrobe_exits exits;
+	const char *objection;
+	size_t i, point;
+
+	kstrobe_program_init_image(&program, image);
+	assert(!kstrobe_program_load_table(&program));
+	kstrobe_exits_init(&exits, &program);
+	for (i = 0; i < MIN(program.symbols.nr, 32); i++) {
+		const struct kstrobe_symbol *symbol = &program.symbols.at[i];
+
+		points.nr = 0;
+		assert(!kstrobe_exits_find(&exits, symbol->start, &points, &objection));
+		assert(!!objection == !points.nr && points.nr <= KSTROBE_MAX_POINTS);
+		for (point = 0; point < points.nr; point++) {
+			assert((points.at[point].kind == KSTROBE_POINT_ENTRY) == !point);
+			assert(points.at[point].offset < image->size);
+		}
+		assert(!kstrobe_hazard_find(&program, symbol->start,
+					    symbol->start + (symbol->end - symbol->start) / 2, false,
+					    &objection));
+	}
+	free(points.at);
+	kstrobe_exits_deinit(&exits);
+	kstrobe_program_deinit(&program);
 }
 
 #endif

@@ -22,5 +22,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		elf.symbols[0] = (struct made_symbol) { "f", 0, size / 2, STT_FUNC };
 	}
 	fuzz_image(make_image(&elf));
+
+	elf.symbols[1] = (struct made_symbol) { "f.cold", size / 2, size / 4, STT_FUNC };
+	elf.symbols[2] = (struct made_symbol) { "g", size / 2 + size / 4, size / 4, STT_FUNC };
+	fuzz_probes(make_image(&elf));
 	return 0;
 }

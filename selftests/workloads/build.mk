@@ -40,6 +40,8 @@ $(call add,bushy,bushy.c)
 $(call add,unruly,unruly.c)
 $(call add,probed,probed.c)
 $(call add,probed-g,probed.c,-g)
+$(call add,leaving,leaving.c leaving_asm.S)
+$(call add,libloader.so,loader.c,-shared -fPIC $(call to_linker,-rpath='$$$$ORIGIN'))
 $(call add,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)
 $(call add,libtwo.so,plugin.c,-shared -fPIC -DHOT=hot_two)
 $(call add,library,library.c,$(PLUGIN))
@@ -68,7 +70,7 @@ $(call add,chain-$(1),chain.c,-B$(W)/.$(1))
 $(call add,library-$(1),library.c,-B$(W)/.$(1) $(PLUGIN))
 $(W)/chain-$(1) $(W)/library-$(1): $(W)/libone.so | $(W)/.$(1)/ld
 $(W)/.$(1)/ld:
-	$(Q)mkdir -p $$(@D) && ln -sf $(call have,ld.$(1)) $$@
+	$(Q)mkdir -p $$(@D) && ln -sf $(call have,ld.$(1)) $$@ && ln -sf ld $$@.$(1)
 endef
 $(foreach linker,lld mold,$(if $(call have,ld.$(linker)),$(eval $(call with_linker,$(linker)))))
 
@@ -81,6 +83,7 @@ endif
 
 ifneq ($(call have,$(CROSS_COMPILE)g++),)
 $(call add,shapes,shapes.cc,,$(CROSS_COMPILE)g++)
+$(call add,service,service.cc,-std=c++20,$(CROSS_COMPILE)g++)
 $(call add,flow,flow.cc,-static-libstdc++ -static-libgcc $(call to_linker,-z$(comma)lazy),$(CROSS_COMPILE)g++)
 endif
 
@@ -98,6 +101,16 @@ $(W)/chain-go $(W)/chain-go-stripped: workloads/chain.go | $(W)
 	$(call show,GO)
 	$(Q)CGO_ENABLED=0 GOARCH=$(subst x86_64,amd64,$(ARCH)) GOCACHE=$(O)/go-cache GOPATH=$(O)/go \
 		go build $(if $(findstring stripped,$(@F)),-ldflags='-s -w') -o $@ $<
+
+GO_BUILD := GOARCH=$(subst x86_64,amd64,$(ARCH)) GOCACHE=$(O)/go-cache GOPATH=$(O)/go go build
+WORKLOADS += $(W)/growing-go $(if $(call have,ld.lld),$(W)/growing-go-lld)
+$(W)/growing-go: workloads/growing.go | $(W)
+	$(call show,GO)
+	$(Q)CGO_ENABLED=0 $(GO_BUILD) -o $@ $<
+$(W)/growing-go-lld: workloads/growing.go | $(W)/.lld/ld
+	$(call show,GO)
+	$(Q)CGO_ENABLED=1 CC='$(CC) $(SYSROOT_FLAGS)' $(GO_BUILD) -buildmode=pie \
+		-ldflags='-linkmode=external -extldflags "-B$(W)/.lld -fuse-ld=lld"' -o $@ $<
 endif
 
 # Only Debian's rustc can use the standard library in a Debian sysroot.
