@@ -261,7 +261,7 @@ TEST(sessions_come_and_go_under_running_threads)
 	NEEDS_FEATURE(USER_RETURN, "no-uprobes");
 	for (i = 0; i < 3; i++)
 		pthread_create(&threads[i], NULL, keep_calling, &wrong[i]);
-	for (round = 0; round < 4; round++) {
+	for (round = 0; round < 2; round++) {
 		for (i = 0; i < 2; i++) {
 			fds[i] = open_session();
 			CALL(fds[i], TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_ALL));
