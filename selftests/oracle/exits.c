@@ -125,7 +125,8 @@ static void check_functions(const char *path, const struct kstrobe_program *prog
 	}
 	fprintf(stderr, "# %s: %zu functions, %zu points, %zu always watched, %zu refused\n",
 		strstr(path, "/lib/") ?: path, functions, nr_points, watched, refused);
-	nr_wrong += refused > 2 + functions / 100;
+	/* The loader has seven trampolines that no call enters. */
+	nr_wrong += refused > 8 + functions / 100;
 	free(points.at);
 	kstrobe_exits_deinit(&exits);
 }

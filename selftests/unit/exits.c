@@ -76,6 +76,12 @@ TEST(jumps_out_of_a_function_are_followed)
 	EXPECT_STREQ("entry 0, indirect 0", X86_PAIR("\x31\xc0", "g", "\xc3"));
 }
 
+TEST(a_function_with_no_size_has_only_its_entry_probed)
+{
+	EXPECT_STREQ("entry 0, indirect 0", points_of(EM_X86_64, BLOB("\x31\xc0\xc3"), 0, NULL));
+	EXPECT_STREQ("entry 0, indirect 0", points_of(EM_AARCH64, WORDS(A64_ADD, A64_RET), 0, NULL));
+}
+
 TEST(a_loop_to_the_entry_is_told_from_a_call)
 {
 	EXPECT_STREQ("entry 0, loop 2, return 4", X86("\xff\xcf\x75\xfc\xc3"));

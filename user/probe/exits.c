@@ -228,7 +228,7 @@ static int scan_body(struct scan *scan)
 		return 0;
 	error = kstrobe_listing_init(&scan->listing, scan->exits->program, scan->start);
 	if (error == -ENOENT) {
-		scan->objection = "neither a symbol nor unwind information says where it ends";
+		scan->objection = "neither a symbol nor unwind information has a function there";
 		return 0;
 	}
 	if (error)

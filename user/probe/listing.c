@@ -8,6 +8,8 @@
 #include "probe/listing.h"
 
 #define MAX_PART_SIZE	(4U << 20)
+/* So much is read of a function whose end is unknown. */
+#define SIZELESS_REACH	256
 /* A jump through a table follows the instruction that takes its base within so many more. */
 #define DISPATCH_LENGTH	6
 
@@ -122,19 +124,16 @@ static bool overlaps_a_part(const struct kstrobe_listing *listing, struct kstrob
 	return false;
 }
 
-/* Adds the function or the fragment that holds @offset, whose own start is proven. */
-static int add_part(struct kstrobe_listing *listing, uint32_t offset)
+/* The first instruction of @extent is proven. */
+static int add_extent(struct kstrobe_listing *listing, struct kstrobe_extent extent)
 {
-	struct kstrobe_extent extent;
+	size_t size = extent.end - extent.start;
 	struct kstrobe_part *part;
-	size_t size;
 
-	if (listing->nr_parts == KSTROBE_MAX_PARTS ||
-	    !kstrobe_program_extent(listing->program, offset, &extent) ||
-	    overlaps_a_part(listing, extent) || extent.end - extent.start > MAX_PART_SIZE)
+	if (listing->nr_parts == KSTROBE_MAX_PARTS || overlaps_a_part(listing, extent) ||
+	    size > MAX_PART_SIZE)
 		return -ENOENT;
 
-	size = extent.end - extent.start;
 	part = &listing->parts[listing->nr_parts];
 	part->code = calloc(1, 2 * size + KSTROBE_STEP_BYTES);
 	if (!part->code)
@@ -147,6 +146,32 @@ static int add_part(struct kstrobe_listing *listing, uint32_t offset)
 	part->extent = extent;
 	listing->nr_parts++;
 	return kstrobe_array_push(&listing->pending, extent.start);
+}
+
+/* Adds the function or the fragment that holds @offset. */
+static int add_part(struct kstrobe_listing *listing, uint32_t offset)
+{
+	struct kstrobe_extent extent;
+
+	if (!kstrobe_program_extent(listing->program, offset, &extent))
+		return -ENOENT;
+	return add_extent(listing, extent);
+}
+
+/* Assembly may give a function neither a size nor unwind information. Only its start is certain. */
+static int add_sizeless(struct kstrobe_listing *listing, uint32_t start)
+{
+	const struct kstrobe_program *program = listing->program;
+	const struct kstrobe_symbol *symbol = kstrobe_program_function(program, start);
+	size_t next = kstrobe_array_rank(&program->symbols, start, start);
+	uint64_t end = MIN((uint64_t)start + SIZELESS_REACH, MIN(program->image->size, UINT32_MAX));
+
+	if (!symbol || symbol->start != start || end <= start)
+		return -ENOENT;
+	if (next < program->symbols.nr)
+		end = MIN(end, program->symbols.at[next].start);
+	listing->tangled = true;
+	return add_extent(listing, (struct kstrobe_extent) { start, end });
 }
 
 /* A tail call leads to code that has no frame yet, and a jump to a cold part does not. */
@@ -348,6 +373,8 @@ int kstrobe_listing_init(struct kstrobe_listing *listing, const struct kstrobe_p
 		return -ENOENT;
 	listing->isa = kstrobe_isa_find(program->machine);
 	error = add_part(listing, start);
+	if (error == -ENOENT)
+		error = add_sizeless(listing, start);
 	if (error)
 		return error;
 	if (kstrobe_array_push(&listing->pending, start) || prove_pending(listing))

@@ -44,7 +44,7 @@ struct kstrobe_listing {
 	struct kstrobe_numbers pending;
 	DECLARE_ARRAY(struct kstrobe_instruction, instructions);	/* by their start */
 
-	/* The flow of control contradicts itself or leads into data, so no proof holds. */
+	/* The flow contradicts itself, leads into data or has no known end, so no proof holds. */
 	bool tangled;
 	/* Some of what is not proven is data, or does not decode. */
 	bool has_data;
@@ -53,7 +53,7 @@ struct kstrobe_listing {
 };
 
 /*
- * An instruction starts at @start. Fails with -ENOENT if nothing says where its function ends.
+ * An instruction starts at @start. Fails with -ENOENT if no function is known to be there.
  * Call kstrobe_listing_deinit() even after an error.
  */
 int kstrobe_listing_init(struct kstrobe_listing *listing, const struct kstrobe_program *program,
