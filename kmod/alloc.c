@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "alloc.h"
 
@@ -19,6 +20,11 @@ static void *count(void *object)
 void *kstrobe_alloc(size_t size)
 {
 	return size <= INT_MAX ? count(kvzalloc(size, GFP_KERNEL | __GFP_NOWARN)) : NULL;
+}
+
+void *kstrobe_alloc_if_easy(size_t size)
+{
+	return count(__vmalloc(size, GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN));
 }
 
 void *kstrobe_alloc_atomic(size_t size)

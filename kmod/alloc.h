@@ -9,6 +9,8 @@
 void *kstrobe_alloc(size_t size);
 /* Zeroed. For a small object, under a spinlock. */
 void *kstrobe_alloc_atomic(size_t size);
+/* Not zeroed. It gives up rather than make the machine short of memory. */
+void *kstrobe_alloc_if_easy(size_t size);
 void kstrobe_free(void *object);
 /* Frees, after a grace period, an object whose first member is @head. */
 void kstrobe_free_rcu(struct rcu_head *head);

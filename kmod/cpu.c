@@ -22,6 +22,7 @@ int kstrobe_cpu_create(struct kstrobe_session *session, unsigned int number)
 		kstrobe_free(cpu);
 		return -ENOMEM;
 	}
+	cpu->user.session = session;
 	/* Pairs with kstrobe_cpu_get(). */
 	smp_store_release(&session->cpus[number], cpu);
 	return 0;

@@ -12,6 +12,7 @@
 /* For walk.c. On the stack, it would be cleared for each sample. */
 struct kstrobe_user_walk {
 	struct kstrobe_walk walk;
+	struct kstrobe_session *session;
 	const struct kstrobe_space *space;
 	const struct kstrobe_ranges *ranges;
 	const struct kstrobe_code *last_code;

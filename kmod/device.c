@@ -6,6 +6,7 @@
 #include <linux/module.h>
 #include <linux/security.h>
 
+#include "access/name.h"
 #include "alloc.h"
 #include "ioctl.h"
 #include "session.h"
@@ -22,7 +23,7 @@ static int kstrobe_open(struct inode *inode, struct file *file)
 	if (error)
 		return error;
 
-	file->private_data = kstrobe_session_create();
+	file->private_data = kstrobe_session_create(file);
 	return file->private_data ? stream_open(inode, file) : -ENOMEM;
 }
 
@@ -69,15 +70,25 @@ static int __init kstrobe_init(void)
 
 	if (error)
 		return error;
+	error = kstrobe_naming_init();
+	if (error)
+		goto destroy_workqueue;
 	error = misc_register(&kstrobe_device);
 	if (error)
-		kstrobe_workqueue_destroy();
+		goto stop_naming;
+	return 0;
+
+stop_naming:
+	kstrobe_naming_exit();
+destroy_workqueue:
+	kstrobe_workqueue_destroy();
 	return error;
 }
 
 static void __exit kstrobe_exit(void)
 {
 	misc_deregister(&kstrobe_device);
+	kstrobe_naming_exit();
 	kstrobe_workqueue_destroy();
 	rcu_barrier();
 	WARN(kstrobe_allocations(), "kstrobe leaked %ld allocations\n", kstrobe_allocations());

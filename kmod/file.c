@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gives mapped files their ids, and pins them so that the reader can open them. */
-#include <linux/cred.h>
+/* Gives mapped files their ids, and answers the reader's requests about them. */
 #include <linux/file.h>
+#include <linux/nsproxy.h>
 #include <linux/timekeeping.h>
 #include <linux/uaccess.h>
 
+#include "access/copy.h"
+#include "access/locate.h"
+#include "access/name.h"
+#include "access/proxy.h"
+#include "access/read.h"
 #include "alloc.h"
 #include "file.h"
 #include "session.h"
@@ -12,35 +17,6 @@
 
 #define PRUNED		(-1)
 #define MAX_PRUNE	4096U
-
-/* Its type depends on the kernel. */
-#define NANOSECONDS(time) ({ __auto_type at = (time); (u64)at.tv_sec * NSEC_PER_SEC + at.tv_nsec; })
-
-static struct kstrobe_version read_version(struct inode *inode)
-{
-	return (struct kstrobe_version) {
-		.size = i_size_read(inode),
-		.modified = NANOSECONDS(inode_get_mtime(inode)),
-		.changed = NANOSECONDS(inode_get_ctime(inode)),
-		.links = inode->i_nlink,
-	};
-}
-
-/*
- * A copy can keep the size and the modification time, but not the change time. That
- * also moves when a file is deleted or renamed over, which the count of links shows.
- */
-static bool same_contents(const struct kstrobe_version *a, const struct kstrobe_version *b)
-{
-	return a->size == b->size && a->modified == b->modified &&
-	       (a->changed == b->changed || a->links != b->links);
-}
-
-/* On overlayfs, the file that is mapped is the underlying one. */
-static struct inode *real_inode(const struct path *path)
-{
-	return d_real_inode(path->dentry);
-}
 
 int kstrobe_files_init(struct kstrobe_session *session)
 {
@@ -52,13 +28,28 @@ int kstrobe_files_init(struct kstrobe_session *session)
 	files->vdso->id = KSTROBE_FILE_VDSO;
 	files->vdso->by_id.key = KSTROBE_FILE_VDSO;
 	atomic_set(&files->vdso->users, 1);
+	kref_init(&files->vdso->refs);
+	files->vdso->sampled = true;
 	kstrobe_set_add(&files->by_id, &files->vdso->by_id);
 
 	atomic_set(&files->last_id, KSTROBE_FILE_VDSO);
-	init_llist_head(&files->unsettled);
-	kstrobe_pins_init(&files->pins);
+	init_llist_head(&files->to_copy);
 	kstrobe_pool_init(&files->pool, sizeof(struct kstrobe_file), &session->worker.kick);
 	return 0;
+}
+
+static void release(struct kref *refs)
+{
+	struct kstrobe_file *file = container_of(refs, struct kstrobe_file, refs);
+
+	kstrobe_copy_drop(file);
+	kstrobe_free(file->name);
+	kstrobe_free_rcu(&file->rcu);
+}
+
+void kstrobe_file_unref(struct kstrobe_file *file)
+{
+	kref_put(&file->refs, release);
 }
 
 static void forget(struct kstrobe_session *session, struct kstrobe_file *file)
@@ -69,17 +60,17 @@ static void forget(struct kstrobe_session *session, struct kstrobe_file *file)
 	kstrobe_set_remove(&files->by_id, &file->by_id);
 	if (file != files->vdso) {
 		kstrobe_set_remove(&files->by_inode, &file->by_inode);
-		kstrobe_pin_put(&file->pin);
+		kstrobe_name_cancel(file);
 		atomic_dec(&files->count);
 	}
-	kstrobe_free_rcu(&file->rcu);
+	kstrobe_file_unref(file);
 }
 
 void kstrobe_files_deinit(struct kstrobe_session *session)
 {
 	struct kstrobe_node *node, *ahead;
 
-	kstrobe_files_settle(session);
+	kstrobe_copies_cancel(session);
 	kstrobe_set_for_each(&session->files.by_id, node, ahead)
 		forget(session, container_of(node, struct kstrobe_file, by_id));
 	kstrobe_pool_deinit(&session->files.pool);
@@ -93,7 +84,7 @@ static struct kstrobe_file *get_known(struct kstrobe_files *files, struct inode 
 	for (; node; node = kstrobe_set_search(&node->next, node->key)) {
 		struct kstrobe_file *file = container_of(node, struct kstrobe_file, by_inode);
 
-		if (same_contents(&file->version, version) &&
+		if (kstrobe_same_contents(&file->version, version) &&
 		    file->version.changed == version->changed &&
 		    atomic_inc_unless_negative(&file->users))
 			return file;
@@ -102,12 +93,13 @@ static struct kstrobe_file *get_known(struct kstrobe_files *files, struct inode 
 }
 
 /* Two CPUs may both find a file new. It then has two ids, which does no harm. */
-static struct kstrobe_file *get(struct kstrobe_session *session, struct file *mapped,
+static struct kstrobe_file *get(struct kstrobe_session *session, const struct path *path,
 				struct inode *inode, bool may_sleep)
 {
-	struct kstrobe_version version = read_version(inode);
+	struct kstrobe_version version = kstrobe_version_of(inode);
 	struct kstrobe_files *files = &session->files;
 	struct kstrobe_file *file = get_known(files, inode, &version);
+	int error;
 
 	if (file)
 		return file;
@@ -119,25 +111,37 @@ static struct kstrobe_file *get(struct kstrobe_session *session, struct file *ma
 	if (!file)
 		return ERR_PTR(-ENOMEM);
 
-	atomic_inc(&files->count);
-	/* One user is the caller, and one the list of unsettled files. */
-	atomic_set(&file->users, 2);
-	file->id = atomic_inc_return(&files->last_id);
+	atomic_set(&file->users, 1);
+	kref_init(&file->refs);
 	file->version = version;
-	file->held = get_file(mapped);
+	file->mount = path->mnt;
+	/* In a hook, the current task is the one that maps the file. */
+	if (!may_sleep && current->nsproxy)
+		file->namespace = current->nsproxy->mnt_ns;
+	error = may_sleep ? kstrobe_name_now(file, path) : kstrobe_name_soon(file, path);
+	if (error) {
+		kstrobe_pool_discard(&files->pool, file);
+		return ERR_PTR(error);
+	}
+
+	atomic_inc(&files->count);
+	file->id = atomic_inc_return(&files->last_id);
 	file->by_id.key = file->id;
 	file->by_inode.key = (unsigned long)inode;
 	kstrobe_set_add(&files->by_id, &file->by_id);
 	kstrobe_set_add(&files->by_inode, &file->by_inode);
-	if (llist_add(&file->unsettled, &files->unsettled) && !may_sleep)
-		irq_work_queue(&session->worker.kick);
 	return file;
 }
 
-struct kstrobe_file *kstrobe_file_get(struct kstrobe_session *session, struct file *mapped,
+struct kstrobe_file *kstrobe_file_get(struct kstrobe_session *session, struct vm_area_struct *vma,
 				      bool may_sleep)
 {
-	return get(session, mapped, file_inode(mapped), may_sleep);
+	struct kstrobe_file *file =
+		get(session, file_user_path(vma->vm_file), file_inode(vma->vm_file), may_sleep);
+
+	if (!IS_ERR(file))
+		WRITE_ONCE(file->last_mapper, vma->vm_mm);
+	return file;
 }
 
 void kstrobe_file_put(struct kstrobe_file *file)
@@ -156,144 +160,167 @@ struct kstrobe_file *kstrobe_file_find(struct kstrobe_session *session, u32 id)
 	return node ? container_of(node, struct kstrobe_file, by_id) : NULL;
 }
 
-void kstrobe_files_settle(struct kstrobe_session *session)
+/* Returns the entry with one of its refs, for use without the session's lock. */
+static struct kstrobe_file *look_up(struct kstrobe_session *session, u32 id)
 {
-	struct kstrobe_file *file, *next;
+	int error = kstrobe_session_lock(session, KSTROBE_ANY_STATE);
+	struct kstrobe_file *file;
 
-	lockdep_assert_held(&session->lock);
-	llist_for_each_entry_safe(file, next, llist_del_all(&session->files.unsettled), unsettled) {
-		kstrobe_pin_get(&session->files.pins, &file->pin, file_user_path(file->held));
-		fput(file->held);
-		file->held = NULL;
+	if (error)
+		return ERR_PTR(error);
+	file = kstrobe_file_find(session, id);
+	if (file)
+		kref_get(&file->refs);
+	mutex_unlock(&session->lock);
+	return file ?: ERR_PTR(-ENOENT);
+}
+
+/* Returns the entry with one of its refs. */
+static struct kstrobe_file *add(struct kstrobe_session *session, const struct path *path)
+{
+	int error = kstrobe_session_lock(session, KSTROBE_ANY_STATE);
+	struct kstrobe_file *file;
+
+	if (error)
+		return ERR_PTR(error);
+	/* On overlayfs, the file that will be mapped is the underlying one. */
+	file = get(session, path, d_real_inode(path->dentry), true);
+	if (!IS_ERR(file)) {
+		kref_get(&file->refs);
 		kstrobe_file_put(file);
 	}
+	mutex_unlock(&session->lock);
+	return file;
 }
 
 int kstrobe_file_add(struct kstrobe_session *session, struct kstrobe_ioc_file_add *request)
 {
+	struct kstrobe_file *file = ERR_PTR(-EINVAL);
 	struct file *opened = fget(request->fd);
-	struct kstrobe_file *file;
-	int error = -EINVAL;
 
 	if (!opened)
 		return -EBADF;
 	if (S_ISREG(file_inode(opened)->i_mode))
-		error = kstrobe_session_lock(session, KSTROBE_ANY_STATE);
-	if (!error) {
-		file = get(session, opened, real_inode(&opened->f_path), true);
-		error = PTR_ERR_OR_ZERO(file);
-		if (!error) {
-			request->file_id = file->id;
-			kstrobe_file_put(file);
-		}
-		kstrobe_files_settle(session);
-		mutex_unlock(&session->lock);
+		file = add(session, &opened->f_path);
+	if (!IS_ERR(file)) {
+		struct path path = opened->f_path;
+
+		request->file_id = file->id;
+		path_get(&path);
+		kstrobe_copy_if_fresh(file, &path);
+		kstrobe_file_unref(file);
 	}
 	fput(opened);
-	return error;
+	return PTR_ERR_OR_ZERO(file);
 }
 
-/* What can be used of a file without the session's lock. The vDSO has no path. */
-struct snapshot {
-	struct path path;
-	const char *name;	/* may be an error */
-	struct kstrobe_version version;
-	unsigned long inode;
-	u32 state;
-};
-
-/* @buffer is for the name, and has PATH_MAX bytes. It may be NULL. */
-static int take_snapshot(struct kstrobe_session *session, u32 id, char *buffer,
-			 struct snapshot *snapshot)
+/* @data points to a buffer of PATH_MAX bytes, and is left pointing to the name or an error. */
+static void print_path(const struct path *path, void *data)
 {
-	int error = kstrobe_session_lock(session, KSTROBE_ANY_STATE);
-	struct kstrobe_file *file;
-	struct kstrobe_pin pin;
+	char **name = data;
 
-	if (error)
-		return error;
-	kstrobe_files_settle(session);
-	file = kstrobe_file_find(session, id);
-	if (file) {
-		pin = file->pin;
-		if (file->held)
-			pin.path = *file_user_path(file->held);
-		snapshot->path = pin.path;
-		path_get(&snapshot->path);
-		snapshot->name = buffer && pin.path.dentry ? kstrobe_pin_name(&pin, buffer) :
-							     "[vdso]";
-		snapshot->version = file->version;
-		snapshot->inode = file->by_inode.key;
-		snapshot->state = (atomic_read(&file->users) ? KSTROBE_FILE_MAPPED : 0) |
-				  (rcu_access_pointer(file->table) ? KSTROBE_FILE_HAS_TABLE : 0);
-	}
-	mutex_unlock(&session->lock);
-	return file ? 0 : -ENOENT;
+	*name = d_path(path, *name, PATH_MAX);
 }
 
-static int copy_name(const char *name, char __user *to, size_t room)
+/* Returns a place in @buffer, which has PATH_MAX bytes, a string of @file's own, or an error. */
+static const char *best_name(struct kstrobe_session *session, struct kstrobe_file *file,
+			     char *buffer)
 {
-	if (IS_ERR(name))
-		return PTR_ERR(name);
-	if (strlen(name) >= room)
-		return -ENAMETOOLONG;
-	return copy_to_user(to, name, strlen(name) + 1) ? -EFAULT : 0;
+	char *name = buffer;
+
+	if (file == session->files.vdso)
+		return "[vdso]";
+	if (!kstrobe_locate_mapped(session, file, print_path, &name))
+		return name;
+	return kstrobe_name_get(file) ?: ERR_PTR(-ENAMETOOLONG);
 }
 
-int kstrobe_file_info(struct kstrobe_session *session, struct kstrobe_ioc_file_info *request)
+static int copy_name(struct kstrobe_session *session, struct kstrobe_file *file, char __user *to,
+		     size_t room)
 {
-	char *buffer = request->path_size ? kstrobe_alloc(PATH_MAX) : NULL;
-	struct snapshot snapshot;
-	int error;
+	char *buffer = kstrobe_alloc(PATH_MAX);
+	const char *name;
+	int error = 0;
 
-	if (request->path_size && !buffer)
+	if (!buffer)
 		return -ENOMEM;
-	error = take_snapshot(session, request->file_id, buffer, &snapshot);
-	if (!error) {
-		path_put(&snapshot.path);
-		request->state = snapshot.state;
-	}
-	if (!error && buffer)
-		error = copy_name(snapshot.name, u64_to_user_ptr(request->path),
-				  request->path_size);
+	name = best_name(session, file, buffer);
+	if (IS_ERR(name))
+		error = PTR_ERR(name);
+	else if (strlen(name) >= room)
+		error = -ENAMETOOLONG;
+	else if (copy_to_user(to, name, strlen(name) + 1))
+		error = -EFAULT;
 	kstrobe_free(buffer);
 	return error;
 }
 
-static struct file *open_unchanged(const struct snapshot *snapshot)
+int kstrobe_file_info(struct kstrobe_session *session, struct kstrobe_ioc_file_info *request)
 {
-	struct kstrobe_version version;
-	struct file *opened;
-	struct inode *inode;
+	struct kstrobe_file *file = look_up(session, request->file_id);
+	int error = 0;
 
-	if (!snapshot->path.dentry)
-		return ERR_PTR(-ENXIO);
-	/* O_NONBLOCK: do not wait for the holder of a lease. */
-	opened = dentry_open(&snapshot->path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK,
-			     current_cred());
-	if (IS_ERR(opened))
-		return opened;
-
-	inode = real_inode(&snapshot->path);
-	version = read_version(inode);
-	if ((unsigned long)inode == snapshot->inode && same_contents(&version, &snapshot->version))
-		return opened;
-	fput(opened);
-	return ERR_PTR(-ESTALE);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	request->state = (atomic_read(&file->users) > 0 ? KSTROBE_FILE_MAPPED : 0) |
+			 (rcu_access_pointer(file->table) ? KSTROBE_FILE_HAS_TABLE : 0);
+	if (request->path_size)
+		error = copy_name(session, file, u64_to_user_ptr(request->path),
+				  request->path_size);
+	kstrobe_file_unref(file);
+	return error;
 }
 
-/* Returns a new descriptor. */
-int kstrobe_file_open(struct kstrobe_session *session, u32 id)
+static void get_path(const struct path *path, void *to)
 {
-	struct snapshot snapshot;
-	struct file *opened;
-	int fd, error;
+	*(struct path *)to = *path;
+	path_get(path);
+}
 
-	error = take_snapshot(session, id, NULL, &snapshot);
+static void ignore_path(const struct path *path, void *data)
+{
+}
+
+static struct file *open_proxy(struct kstrobe_session *session, struct kstrobe_file *file)
+{
+	int error = kstrobe_copy_exists(file) ? 0 : kstrobe_locate(session, file, ignore_path, NULL);
+
 	if (error)
-		return error;
-	opened = open_unchanged(&snapshot);
-	path_put(&snapshot.path);
+		return ERR_PTR(error == -ENOENT ? -ESTALE : error);
+	return kstrobe_proxy_open(session, file);
+}
+
+/* Of a file that has gone, only a proxy can show the copy. */
+static struct file *open_real(struct kstrobe_session *session, struct kstrobe_file *file)
+{
+	struct file *opened;
+	struct path path;
+	int error = kstrobe_locate(session, file, get_path, &path);
+
+	if (error == -ENOENT)
+		return kstrobe_copy_exists(file) ? kstrobe_proxy_open(session, file) : ERR_PTR(-ESTALE);
+	if (error)
+		return ERR_PTR(error);
+	opened = kstrobe_open_path(&path);
+	path_put(&path);
+	return opened;
+}
+
+int kstrobe_file_open(struct kstrobe_session *session, const struct kstrobe_ioc_file *request)
+{
+	struct kstrobe_file *file = look_up(session, request->file_id);
+	struct file *opened;
+	int fd;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	if (file == session->files.vdso)
+		opened = ERR_PTR(-ENXIO);
+	else if (request->flags & KSTROBE_FILE_OPEN_PROXY)
+		opened = open_proxy(session, file);
+	else
+		opened = open_real(session, file);
+	kstrobe_file_unref(file);
 	if (IS_ERR(opened))
 		return PTR_ERR(opened);
 

@@ -1,78 +1,90 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gives mapped files their ids, and pins them so that the reader can open them. */
+/*
+ * Gives mapped files their ids.
+ *
+ * An entry holds no reference to its file. Any reference would change what the target's own calls
+ * do: it would keep a lock, write access, a deleted file's blocks or a mount alive. The code in
+ * access/ finds the file again whenever the reader wants its contents.
+ */
 #ifndef KSTROBE_FILE_H
 #define KSTROBE_FILE_H
 
-#include <linux/fs.h>
+#include <linux/kref.h>
+#include <linux/mm_types.h>
+#include <linux/path.h>
 
-#include "pin.h"
+#include "access/version.h"
 #include "pool.h"
 #include "set.h"
 #include "uapi/kstrobe.h"
 
 struct kstrobe_session;
 
-/* What tells a file from the one that was written over it. */
-struct kstrobe_version {
-	loff_t size;
-	s64 modified;
-	s64 changed;
-	unsigned int links;
-};
-
 struct kstrobe_file {
 	struct rcu_head rcu;
 	struct kstrobe_table __rcu *table;
 	u32 id;
 	bool missed;		/* a walk has wanted its table */
+	u32 sampled;		/* a walk has passed through it */
 
 	/* The ranges that map it. It outlives them until it is pruned, which makes this -1. */
 	atomic_t users;
 	u64 last_used;
+	/* Keeps the structure. The session has one until the prune, and so has each proxy. */
+	struct kref refs;
+	atomic_t nr_proxies;
 
 	struct kstrobe_node by_id;
 	struct kstrobe_node by_inode;
 	struct kstrobe_version version;
 
-	/*
-	 * A hook can take a reference only on the struct file, but that keeps the
-	 * target's locks and write access alive. So the worker swaps it for a pin.
-	 */
-	struct file *held;
-	struct llist_node unsettled;
-	struct kstrobe_pin pin;
+	/* These say where to look for the file. They may dangle, and are only ever compared. */
+	const struct mm_struct *last_mapper;
+	const struct vfsmount *mount;
+	const struct mnt_namespace *namespace;
+
+	/* These belong to access/name.c. */
+	char *name;
+	struct path unnamed;
+	struct llist_node to_name;
+
+	/* These belong to access/copy.c. */
+	struct kstrobe_copy *copy;
+	struct llist_node to_copy;
 };
 
 struct kstrobe_files {
 	struct kstrobe_file *vdso;
 	atomic_t count;
 	atomic_t last_id;
-	struct llist_head unsettled;
 	struct kstrobe_set by_id;
 	struct kstrobe_set by_inode;
 	struct kstrobe_pool pool;
-	struct kstrobe_pins pins;
+	struct llist_head to_copy;
 };
 
 int kstrobe_files_init(struct kstrobe_session *session);
 void kstrobe_files_deinit(struct kstrobe_session *session);
 
 /*
- * Returns the entry for a regular file, with a user added; -ENFILE at the limit,
+ * Returns the entry for the regular file that @vma maps, with a user added; -ENFILE at the limit,
  * or -ENOMEM. Either @may_sleep and the session's lock is held, or this is a hook.
  */
-struct kstrobe_file *kstrobe_file_get(struct kstrobe_session *session, struct file *mapped,
+struct kstrobe_file *kstrobe_file_get(struct kstrobe_session *session, struct vm_area_struct *vma,
 				      bool may_sleep);
 void kstrobe_file_put(struct kstrobe_file *file);
 
-/* These need the session's lock. */
+/* Drops one of @file->refs. May sleep. */
+void kstrobe_file_unref(struct kstrobe_file *file);
+
+/* This needs the session's lock. */
 struct kstrobe_file *kstrobe_file_find(struct kstrobe_session *session, u32 id);
-void kstrobe_files_settle(struct kstrobe_session *session);
 
 /* These take it. */
 int kstrobe_file_add(struct kstrobe_session *session, struct kstrobe_ioc_file_add *request);
 int kstrobe_file_info(struct kstrobe_session *session, struct kstrobe_ioc_file_info *request);
-int kstrobe_file_open(struct kstrobe_session *session, u32 id);
+/* Returns a new descriptor. */
+int kstrobe_file_open(struct kstrobe_session *session, const struct kstrobe_ioc_file *request);
 int kstrobe_files_prune(struct kstrobe_session *session, struct kstrobe_ioc_file_prune *request);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "compat/kprobes.h"
 #include "hooks.h"
+#include "probe/ftrace.h"
 #include "probe/tracepoint.h"
 #include "ranges.h"
 #include "sample.h"
@@ -48,8 +49,8 @@ static int kstrobe_hook_move(struct kprobe *probe, struct pt_regs *regs)
 }
 
 /*
- * kprobes can be switched off with no word to their owners. A probe on this shows it. One that
- * ftrace carried would cost a pass over all the kernel's functions to arm, and another to disarm.
+ * kprobes can be switched off with no word to their owners. A probe on this shows it. Like the
+ * other hooks, it is a breakpoint.
  */
 static noinline notrace void canary(void)
 {
@@ -83,39 +84,62 @@ static void list_kprobes(struct kstrobe_session *session, struct kprobe **probes
 	}
 }
 
+/*
+ * x86 would turn the busiest hook into a jump, to code from which its unwinder finds no way out.
+ * A post-handler rules that out.
+ */
 static void stay_a_breakpoint(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
 }
 
-static bool register_hooks(struct kstrobe_session *session, struct kprobe **probes,
-			   kprobe_post_handler_t after_map)
+/*
+ * ftrace can be switched off at any time, and takes the probes that it carries with it. So where
+ * it would carry a hook, the hook goes on the next instruction.
+ */
+static int register_hook(struct kprobe *probe)
 {
-	memset(session->hooks.hook, 0, sizeof(session->hooks.hook));
+	struct kprobe wanted = *probe;
+	int error;
+
+	probe->flags = KPROBE_FLAG_DISABLED;
+	error = register_kprobe(probe);
+	if (error)
+		return error;
+	if (probe->flags & KPROBE_FLAG_FTRACE) {
+		wanted.symbol_name = NULL;
+		wanted.addr = (void *)probe->addr + KSTROBE_FTRACE_SITE_SIZE;
+		unregister_kprobe(probe);
+		*probe = wanted;
+		return register_kprobe(probe);
+	}
+	error = enable_kprobe(probe);
+	if (error)
+		unregister_kprobe(probe);
+	return error;
+}
+
+static bool arm_kprobes(struct kstrobe_session *session)
+{
+	struct kprobe *probes[KSTROBE_NR_HOOKS];
+	int i;
+
 	list_kprobes(session, probes);
-	probes[KSTROBE_HOOK_MAP]->post_handler = after_map;
 	probes[KSTROBE_HOOK_MAP]->symbol_name = "perf_event_mmap";
 	probes[KSTROBE_HOOK_MAP]->pre_handler = kstrobe_hook_map;
+	if (IS_ENABLED(CONFIG_OPTPROBES))
+		probes[KSTROBE_HOOK_MAP]->post_handler = stay_a_breakpoint;
 	probes[KSTROBE_HOOK_MOVE]->symbol_name = "copy_vma";
 	probes[KSTROBE_HOOK_MOVE]->pre_handler = kstrobe_hook_move;
 	probes[KSTROBE_HOOK_CANARY]->addr = (kprobe_opcode_t *)canary;
 	probes[KSTROBE_HOOK_CANARY]->pre_handler = on_canary;
-	return !register_kprobes(probes, KSTROBE_NR_HOOKS);
-}
 
-/*
- * Where ftrace cannot carry the busiest hook, x86 would turn it into a jump, to code from which
- * its unwinder finds no way out. A post-handler rules that out.
- */
-static bool arm_kprobes(struct kstrobe_session *session)
-{
-	struct kprobe *probes[KSTROBE_NR_HOOKS];
-
-	if (!register_hooks(session, probes, NULL))
-		return false;
-	if (!IS_ENABLED(CONFIG_OPTPROBES) || probes[KSTROBE_HOOK_MAP]->flags & KPROBE_FLAG_FTRACE)
-		return true;
-	unregister_kprobes(probes, KSTROBE_NR_HOOKS);
-	return register_hooks(session, probes, stay_a_breakpoint);
+	for (i = 0; i < KSTROBE_NR_HOOKS; i++) {
+		if (register_hook(probes[i])) {
+			unregister_kprobes(probes, i);
+			return false;
+		}
+	}
+	return true;
 }
 
 /* A tracepoint's handler may be preemptible. */

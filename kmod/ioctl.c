@@ -133,8 +133,7 @@ static int run_file_info(struct kstrobe_session *session, union argument *argume
 
 static int run_file_open(struct kstrobe_session *session, union argument *argument)
 {
-	return argument->file.reserved ? -EINVAL :
-	       kstrobe_file_open(session, argument->file.file_id);
+	return argument->file.reserved ? -EINVAL : kstrobe_file_open(session, &argument->file);
 }
 
 static int run_file_prune(struct kstrobe_session *session, union argument *argument)
@@ -231,7 +230,7 @@ static const struct command commands[] = {
 		run_file_info, sizeof(struct kstrobe_ioc_file_info), .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_OPEN)] = {
-		run_file_open, sizeof(struct kstrobe_ioc_file),
+		run_file_open, sizeof(struct kstrobe_ioc_file), .flags = KSTROBE_FILE_OPEN_PROXY,
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_PRUNE)] = {
 		run_file_prune, sizeof(struct kstrobe_ioc_file_prune), .replies = true,

@@ -31,7 +31,7 @@ static int describe(struct kstrobe_session *session, struct vm_area_struct *vma,
 
 	*code = (struct kstrobe_code) { .start = vma->vm_start, .end = vma->vm_end };
 	if (has_nameable_file(vma)) {
-		file = kstrobe_file_get(session, vma->vm_file, may_sleep);
+		file = kstrobe_file_get(session, vma, may_sleep);
 	} else if (!vma->vm_file && is_vdso(vma)) {
 		file = session->files.vdso;
 		atomic_inc(&file->users);

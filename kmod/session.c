@@ -9,7 +9,7 @@
 #include "sample.h"
 #include "session.h"
 
-struct kstrobe_session *kstrobe_session_create(void)
+struct kstrobe_session *kstrobe_session_create(struct file *device)
 {
 	struct kstrobe_session *session = kstrobe_alloc(sizeof(*session));
 
@@ -25,6 +25,7 @@ struct kstrobe_session *kstrobe_session_create(void)
 
 	cpumask_copy(session->cpu_mask, cpu_possible_mask);
 	kstrobe_config_defaults(&session->config);
+	session->device = device;
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	session->state = KSTROBE_NEW;
 	mutex_init(&session->lock);
@@ -98,7 +99,6 @@ static void start_following(struct kstrobe_session *session)
 	if (session->hooks.armed)
 		return;
 	set_state(session, KSTROBE_SETUP);
-	kstrobe_pins_note_reader(&session->files.pins);
 	kstrobe_worker_start(&session->worker);
 	kstrobe_hooks_arm(session);
 }

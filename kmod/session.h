@@ -34,6 +34,7 @@ struct kstrobe_session {
 	struct kstrobe_ioc_config config;
 	cpumask_var_t cpu_mask;
 	struct pid_namespace *pid_ns;
+	struct file *device;		/* the open file whose release ends the session */
 
 	/* By CPU number. An entry is set once, under the lock. */
 	struct kstrobe_cpu **cpus;
@@ -60,7 +61,7 @@ struct kstrobe_session {
 	struct kstrobe_files files;
 };
 
-struct kstrobe_session *kstrobe_session_create(void);
+struct kstrobe_session *kstrobe_session_create(struct file *device);
 void kstrobe_session_destroy(struct kstrobe_session *session);
 
 /* Takes the lock, unless killed (-EINTR) or in none of @states (-EBADFD). */

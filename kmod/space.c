@@ -144,18 +144,14 @@ static int scan(struct kstrobe_session *session, struct kstrobe_space *space)
 static bool try_scan(struct kstrobe_session *session, struct kstrobe_space *space)
 {
 	struct mm_struct *mm = kstrobe_space_mm(space);
-	bool done = false;
+	bool done;
 
 	if (ktime_get_ns() < space->next_scan)
 		return false;
-	if (!mmget_not_zero(mm))
-		return true;
-	if (mmap_read_trylock(mm)) {
-		done = !scan(session, space);
-		mmap_read_unlock(mm);
-	}
-	/* If the process has ended meanwhile, its teardown must not hold up the session. */
-	mmput_async(mm);
+	if (!kstrobe_mm_trylock(mm))
+		return !atomic_read(&mm->mm_users);
+	done = !scan(session, space);
+	kstrobe_mm_unlock(mm);
 	return done;
 }
 
@@ -214,7 +210,6 @@ void kstrobe_spaces_seed(struct kstrobe_session *session)
 	/* What is still busy after this is left to the worker. */
 	for (try = 0; try < SEED_TRIES && !kstrobe_spaces_scan_wanted(session); try++)
 		usleep_range(500, 1000);
-	kstrobe_files_settle(session);
 }
 
 int kstrobe_space_scan_own(struct kstrobe_session *session)
@@ -235,15 +230,18 @@ int kstrobe_space_scan_own(struct kstrobe_session *session)
 		return -EINTR;
 	error = scan(session, space);
 	mmap_read_unlock(mm);
-	kstrobe_files_settle(session);
 	return error;
+}
+
+const struct kstrobe_ranges *kstrobe_space_list(struct kstrobe_session *session,
+						struct kstrobe_space *space)
+{
+	return rcu_dereference_check(space->ranges, lockdep_is_held(&session->lock));
 }
 
 static bool has_layers(struct kstrobe_session *session, struct kstrobe_space *space)
 {
-	/* A hook may publish a newer list, but only the lock's holder frees this one. */
-	const struct kstrobe_ranges *ranges =
-		rcu_dereference_check(space->ranges, lockdep_is_held(&session->lock));
+	const struct kstrobe_ranges *ranges = kstrobe_space_list(session, space);
 
 	return ranges && ranges->layers;
 }

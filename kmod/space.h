@@ -54,6 +54,9 @@ void kstrobe_spaces_deinit(struct kstrobe_session *session);
 
 /* These need the session's lock. */
 
+/* May be NULL. A hook may publish a newer list, but only the lock's holder frees this one. */
+const struct kstrobe_ranges *kstrobe_space_list(struct kstrobe_session *session,
+						struct kstrobe_space *space);
 /* Scans the targets that are not yet followed. */
 void kstrobe_spaces_seed(struct kstrobe_session *session);
 int kstrobe_space_scan_own(struct kstrobe_session *session);

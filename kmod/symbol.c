@@ -15,8 +15,8 @@
 #include "probe/kprobe.h"
 #include "symbol.h"
 
-/* Returns "function [module]", with the numbers of "function+0x1c/0x80 [module]" taken out. */
-static char *describe(unsigned long address, u32 *offset, u32 *size)
+/* The kernel prints "function+0x1c/0x80 [module]". */
+char *kstrobe_symbol_describe(unsigned long address, u32 *offset, u32 *size)
 {
 	char *plus, *text = kstrobe_alloc(KSYM_SYMBOL_LEN);
 	const char *module;
@@ -36,7 +36,7 @@ static char *describe(unsigned long address, u32 *offset, u32 *size)
 
 int kstrobe_symbol_extent(unsigned long address, u32 *offset, u32 *size)
 {
-	char *text = describe(address, offset, size);
+	char *text = kstrobe_symbol_describe(address, offset, size);
 
 	if (IS_ERR(text))
 		return PTR_ERR(text);
@@ -46,9 +46,10 @@ int kstrobe_symbol_extent(unsigned long address, u32 *offset, u32 *size)
 
 int kstrobe_symbol_name(struct kstrobe_ioc_symbol *request)
 {
-	char *text = describe(request->address, &request->offset, &request->function_size);
 	int error = 0;
+	char *text;
 
+	text = kstrobe_symbol_describe(request->address, &request->offset, &request->function_size);
 	if (IS_ERR(text))
 		return PTR_ERR(text);
 	if (strlen(text) >= request->name_size)
@@ -59,23 +60,18 @@ int kstrobe_symbol_name(struct kstrobe_ioc_symbol *request)
 	return error;
 }
 
-/* A kprobe learns its address even if it is then refused. This one is never armed. */
 static int look_up(u64 symbol, u64 *address)
 {
-	struct kstrobe_kprobe probe = { };
 	struct kstrobe_spot spot;
-	LIST_HEAD(list);
 	int error;
 
 	error = kstrobe_spot_init(&spot, KSTROBE_SOURCE_KPROBE,
 				  &(struct kstrobe_site) { .symbol = symbol });
 	if (error)
 		return error;
-	error = kstrobe_kprobe_register(&probe, &spot, &list);
-	*address = (unsigned long)probe.rp.kp.addr;
-	kstrobe_kprobes_unregister(&list);
+	error = kstrobe_kprobe_look_up(spot.symbol, address);
 	kstrobe_spot_deinit(&spot);
-	return *address ? 0 : error;
+	return error;
 }
 
 static int copy_code(void __user *to, const void *from, size_t size)

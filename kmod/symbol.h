@@ -5,6 +5,8 @@
 
 #include "uapi/kstrobe.h"
 
+/* Returns "function" or "function [module]", for kstrobe_free(), or an error. May sleep. */
+char *kstrobe_symbol_describe(unsigned long address, u32 *offset, u32 *size);
 /* How far @address lies into its symbol, and how far that reaches. May sleep. */
 int kstrobe_symbol_extent(unsigned long address, u32 *offset, u32 *size);
 

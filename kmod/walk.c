@@ -4,6 +4,7 @@
 #include <linux/uaccess.h>
 #include <asm/syscall.h>
 
+#include "access/copy.h"
 #include "arch/arch.h"
 #include "defer.h"
 #include "jit.h"
@@ -66,6 +67,8 @@ static inline int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc, struct 
 	}
 
 	place->frame = KSTROBE_FRAME_IN_FILE(code->file->id, pc - code->start + code->offset);
+	if (unlikely(!READ_ONCE(code->file->sampled)))
+		kstrobe_copy_soon(user->session, code->file);
 	table = rcu_dereference_sched(code->file->table);
 	if (table) {
 		place->table = &table->header;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Does, where it may sleep, the upkeep that samples and hooks leave behind. */
+#include "access/copy.h"
+#include "access/name.h"
 #include "cpu.h"
 #include "session.h"
 #include "worker.h"
@@ -25,6 +27,7 @@ static void kick(struct irq_work *work)
 	struct kstrobe_worker *worker = container_of(work, struct kstrobe_worker, kick);
 
 	queue_work(queue, &worker->refill);
+	queue_work(queue, &worker->copy);
 	queue_delayed_work(queue, &worker->tend, 0);
 }
 
@@ -36,6 +39,11 @@ static void refill(struct work_struct *work)
 	kstrobe_pool_refill(&session->spaces.pool);
 	kstrobe_pool_refill(&session->files.pool);
 	kstrobe_pool_refill(&session->targets.pool);
+}
+
+static void copy(struct work_struct *work)
+{
+	kstrobe_copies_make(container_of(work, struct kstrobe_session, worker.copy));
 }
 
 /*
@@ -57,11 +65,8 @@ static void tend(struct work_struct *work)
 
 	if (!lock_or_requeue(session, &session->worker.tend))
 		return;
-	/* A held file keeps the target's locks alive, so it does not wait for the scans. */
-	kstrobe_files_settle(session);
 	if (session->state != KSTROBE_STOPPED && !kstrobe_spaces_scan_wanted(session))
 		queue_delayed_work(queue, &session->worker.tend, 1);
-	kstrobe_files_settle(session);
 	mutex_unlock(&session->lock);
 }
 
@@ -73,6 +78,7 @@ static void tick(struct work_struct *work)
 	/* At a low rate, records would otherwise wait long for the watermark. */
 	if (kstrobe_reader_has_records(session))
 		wake_up_interruptible_all(&session->reader.wait);
+	kstrobe_names_flush_overdue();
 
 	if (!lock_or_requeue(session, &session->worker.tick))
 		return;
@@ -94,6 +100,7 @@ void kstrobe_worker_init(struct kstrobe_worker *worker)
 {
 	init_irq_work(&worker->kick, kick);
 	INIT_WORK(&worker->refill, refill);
+	INIT_WORK(&worker->copy, copy);
 	INIT_DELAYED_WORK(&worker->tend, tend);
 	INIT_DELAYED_WORK(&worker->tick, tick);
 }
@@ -105,6 +112,7 @@ void kstrobe_worker_deinit(struct kstrobe_worker *worker)
 	cancel_delayed_work_sync(&worker->tick);
 	cancel_delayed_work_sync(&worker->tend);
 	cancel_work_sync(&worker->refill);
+	cancel_work_sync(&worker->copy);
 }
 
 void kstrobe_worker_queue(struct work_struct *work)

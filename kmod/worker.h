@@ -9,6 +9,7 @@
 struct kstrobe_worker {
 	struct irq_work kick;		/* queue it from any context */
 	struct work_struct refill;	/* takes no lock, so no ioctl or scan delays it */
+	struct work_struct copy;
 	struct delayed_work tend;
 	struct delayed_work tick;
 };

@@ -13,6 +13,9 @@ kstrobe-probe-check - check that the kernel's probes work
 Tries a kprobe on the entry and the return of each kernel function, runs the
 command, and reports what the kernel did. A _SYMBOL_ may be a glob or a /regex/.
 
+A site where the kernel would accept a probe and could then crash is not armed.
+It is reported as *unsafe*, which is not a failure.
+
 # OPTIONS
 
 *--entry*, *--return*, *--every-insn*

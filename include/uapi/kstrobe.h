@@ -58,7 +58,7 @@ struct kstrobe_ioc_config {
 	__u32 ring_size;	/* bytes for each CPU, a power of two */
 	__u32 wakeup_bytes;	/* in one ring, at which the reader wakes at once */
 	__u32 max_ranges;	/* executable ranges in one process */
-	__u32 max_files;	/* files pinned at one time */
+	__u32 max_files;	/* files that have an id at one time */
 	__u32 max_rows;		/* in one table */
 	__u32 max_rate;		/* samples a second, for one source on one CPU */
 	__u32 cpu_share;	/* percent of a CPU that sampling may take */
@@ -121,6 +121,12 @@ struct kstrobe_ioc_file_add {
 	__s32 fd;
 	__u32 file_id;		/* out */
 };
+
+/*
+ * For KSTROBE_IOC_FILE_OPEN: give a descriptor that does not hold the file, so that the target can
+ * still free its blocks or unmount it. It has read(), lseek() and fstat(), but no mmap().
+ */
+#define KSTROBE_FILE_OPEN_PROXY		(1U << 0)
 
 /* The argument of KSTROBE_IOC_FILE_OPEN and KSTROBE_IOC_TABLE_DROP. */
 struct kstrobe_ioc_file {

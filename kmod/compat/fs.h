@@ -16,6 +16,30 @@
 #define inode_get_ctime(inode) ((inode)->i_ctime)
 #endif
 
+#ifndef KSTROBE_HAS_inode_set_mtime
+#define inode_set_mtime(inode, seconds, nanoseconds) \
+	((inode)->i_mtime = (typeof((inode)->i_mtime)) { seconds, nanoseconds })
+#endif
+
+/* It has always been exported, but before 6.4 only a private header declared it. */
+#ifndef KSTROBE_HAS_vfs_path_lookup
+int vfs_path_lookup(struct dentry *dentry, struct vfsmount *mnt, const char *name,
+		    unsigned int flags, struct path *path);
+#endif
+
+/* Before 4.14, it took the position by value, and in another place. */
+#ifndef KSTROBE_HAS_KERNEL_READ_POSITION
+static inline ssize_t kstrobe_kernel_read(struct file *file, void *to, size_t size, loff_t *position)
+{
+	int got = kernel_read(file, *position, to, size);
+
+	*position += max(got, 0);
+	return got;
+}
+
+#define kernel_read kstrobe_kernel_read
+#endif
+
 /* Since 6.7, the f_path of a file that overlayfs has mapped is the underlying one. */
 #ifndef KSTROBE_HAS_file_user_path
 #define file_user_path(file) (&(file)->f_path)

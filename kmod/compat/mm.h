@@ -26,8 +26,11 @@
 #define mmgrab(mm) atomic_inc(&(mm)->mm_count)
 #endif
 
-/* Before the maple tree of 6.1, the VMAs formed a list. */
-#ifndef VMA_ITERATOR
+/* Before the maple tree of 6.1, the VMAs formed a list, which an exit freed without any lock. */
+#ifdef VMA_ITERATOR
+#define KSTROBE_EXIT_TAKES_MMAP_LOCK 1
+#else
+#define KSTROBE_EXIT_TAKES_MMAP_LOCK 0
 #define VMA_ITERATOR(name, mm, address) struct vm_area_struct *name = find_vma(mm, address)
 #define for_each_vma(iterator, vma) for ((vma) = (iterator); (vma); (vma) = (vma)->vm_next)
 #endif
@@ -37,6 +40,40 @@
 #define mmap_read_trylock(mm)		down_read_trylock(&(mm)->mmap_sem)
 #define mmap_read_lock_killable(mm)	({ down_read(&(mm)->mmap_sem); 0; })
 #define mmap_read_unlock(mm)		up_read(&(mm)->mmap_sem)
+#endif
+
+/*
+ * Locks the VMAs of an mm that the caller holds by mmgrab(). It fails if the mm is busy or dead.
+ * Where it can, it adds no user: the last user closes the process's files, and that should be done
+ * by the time that its parent sees it exit.
+ */
+static inline bool kstrobe_mm_trylock(struct mm_struct *mm)
+{
+	if (!mmap_read_trylock(mm))
+		return false;
+	if (KSTROBE_EXIT_TAKES_MMAP_LOCK ? atomic_read(&mm->mm_users) : mmget_not_zero(mm))
+		return true;
+	mmap_read_unlock(mm);
+	return false;
+}
+
+static inline void kstrobe_mm_unlock(struct mm_struct *mm)
+{
+	mmap_read_unlock(mm);
+	if (!KSTROBE_EXIT_TAKES_MMAP_LOCK)
+		mmput_async(mm);
+}
+
+/* It lost its last parameter in 5.8. */
+#ifndef KSTROBE_HAS_VMALLOC_WITHOUT_PROT
+#define __vmalloc(size, flags) __vmalloc(size, flags, PAGE_KERNEL)
+#endif
+
+/* The flags of shmem_file_setup() became a structure in Linux 7. */
+#ifdef KSTROBE_HAS_SHMEM_FLAGS_STRUCT
+#define KSTROBE_SHMEM_NORESERVE mk_vma_flags(VMA_NORESERVE_BIT)
+#else
+#define KSTROBE_SHMEM_NORESERVE VM_NORESERVE
 #endif
 
 #if !defined(KSTROBE_HAS_kvzalloc) && !defined(kvzalloc)

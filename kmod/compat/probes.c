@@ -6,16 +6,20 @@
 #include <linux/cgroup.h>
 #include <linux/device.h>
 #include <linux/fs.h>
+#include <linux/ftrace.h>
 #include <linux/kprobes.h>
 #include <linux/kthread.h>
 #include <linux/mm.h>
+#include <linux/namei.h>
 #include <linux/poll.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/security.h>
+#include <linux/shmem_fs.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
+#include <linux/vmalloc.h>
 #include <trace/events/sched.h>
 #ifdef CONFIG_X86
 #include <asm/unwind.h>
@@ -50,6 +54,24 @@ PROBE(raw_get_user)
 PROBE(totalram_function)
 {
 	return totalram_pages();
+}
+
+#line 1 "KSTROBE_HAS_VMALLOC_WITHOUT_PROT"
+PROBE(vmalloc_without_prot)
+{
+	return (long)__vmalloc(1, GFP_KERNEL);
+}
+
+#line 1 "KSTROBE_HAS_SHMEM_FLAGS_STRUCT"
+PROBE(shmem_flags_struct)
+{
+	return (long)shmem_file_setup("", 0, *(vma_flags_t *)mm);
+}
+
+#line 1 "KSTROBE_HAS_KERNEL_READ_POSITION"
+PROBE(kernel_read_position)
+{
+	return kernel_read(NULL, (void *)mm, 1, (loff_t *)mm);
 }
 
 #line 1 "KSTROBE_HAS_KRETPROBE_POINTER"
@@ -87,12 +109,6 @@ PROBE(kprobe_own_slot)
 PROBE(uprobe_cookie)
 {
 	return ((struct uprobe_consumer *)mm)->handler(NULL, NULL, NULL);
-}
-
-#line 1 "KSTROBE_HAS_KERNEL_READ_POSITION"
-PROBE(kernel_read_position)
-{
-	return kernel_read(NULL, NULL, 0, (loff_t *)mm);
 }
 
 #line 1 "KSTROBE_HAS_TASK_IS_RUNNING"

@@ -3,9 +3,11 @@
 #ifndef KSTROBE_COMPAT_SCHED_H
 #define KSTROBE_COMPAT_SCHED_H
 
+#include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/mmu_context.h>
 #include <linux/sched.h>
+#include <uapi/linux/sched/types.h>
 
 /* Some 6.1 releases have it by backport. */
 #ifndef PF_USER_WORKER
@@ -19,6 +21,16 @@
 #ifndef KSTROBE_HAS_kthread_use_mm
 #define kthread_use_mm use_mm
 #define kthread_unuse_mm unuse_mm
+#endif
+
+#ifndef KSTROBE_HAS_sched_set_fifo_low
+#define sched_set_fifo_low(task) \
+	sched_setscheduler_nocheck(task, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 })
+#endif
+
+/* Only a real-time kernel has any other kind. */
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) ((struct irq_work) { .func = (function) })
 #endif
 
 #ifndef KSTROBE_HAS_TASK_IS_RUNNING

@@ -3,7 +3,6 @@
 #ifndef KSTROBE_COMPAT_UPROBES_H
 #define KSTROBE_COMPAT_UPROBES_H
 
-#include <linux/fs.h>
 #include <linux/unistd.h>
 #include <linux/uprobes.h>
 
@@ -12,11 +11,6 @@
 #define KSTROBE_NOPS_BECOME_CALLS 1
 #else
 #define KSTROBE_NOPS_BECOME_CALLS 0
-#endif
-
-/* Before 4.14, it took the position by value, and ahead of the buffer. */
-#ifndef KSTROBE_HAS_KERNEL_READ_POSITION
-#define kernel_read(file, to, size, position) kernel_read(file, *(position), (char *)(to), size)
 #endif
 
 /* The last parameters of a handler, which gained one in 6.13. */

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Registers kprobes and kretprobes alike, and takes many away in one go. */
-#include <linux/kallsyms.h>
-#include <linux/module.h>
-
 #include "arch/arch.h"
 #include "compat/kprobes.h"
+#include "probe/ftrace.h"
+#include "probe/hazard.h"
 #include "probe/kprobe.h"
 
 /* Each call that unregisters probes waits for a grace period. */
@@ -26,21 +25,21 @@ static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *lis
 	return error;
 }
 
-static bool would_deadlock(const struct kstrobe_kprobe *probe)
+/* Our own verdict on a probe that the kernel has accepted. */
+static int admit(struct kstrobe_kprobe *probe)
 {
-	unsigned long address = (unsigned long)probe->rp.kp.addr;
-	char name[KSYM_SYMBOL_LEN];
+	struct kprobe *kp = &probe->rp.kp;
+	int error = kstrobe_hazard_check(kp, probe->is_return);
 
-	if (within_module(address, THIS_MODULE))
-		return true;
-	if (!KSTROBE_RETURN_TAKES_LOCKS && !KSTROBE_NESTED_HIT_UNMASKS)
-		return false;
-
-	sprint_symbol_no_offset(name, address);
-	if (KSTROBE_RETURN_TAKES_LOCKS && probe->is_return && strstarts(name, "_raw_spin_"))
-		return true;
-	/* A kretprobe's own pre-handler calls it after ours has run, too late for us to mask. */
-	return KSTROBE_NESTED_HIT_UNMASKS && !strcmp(name, "_raw_spin_lock_irqsave");
+	if (error)
+		return error;
+	if (kstrobe_kprobe_is_misread(kp))
+		return -EOPNOTSUPP;
+	if (kp->flags & KPROBE_FLAG_FTRACE) {
+		error = kstrobe_ftrace_get();
+		probe->holds_ftrace = !error;
+	}
+	return error;
 }
 
 int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
@@ -63,10 +62,7 @@ int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_s
 	error = register_disabled(probe, list);
 	if (error)
 		return error;
-	if (would_deadlock(probe))
-		error = -EDEADLK;
-	else if (kstrobe_kprobe_is_misread(kp))
-		error = -EOPNOTSUPP;
+	error = admit(probe);
 	if (error)
 		kstrobe_kprobe_unregister(probe);
 	return error;
@@ -80,37 +76,59 @@ void kstrobe_kprobe_unregister(struct kstrobe_kprobe *probe)
 	kstrobe_kprobes_unregister(&alone);
 }
 
-static void unregister_kind(struct list_head *list, bool is_return)
+/* Moves up to BATCH probes of one kind from @list to @gone. Returns whether there may be more. */
+static bool unregister_batch(struct list_head *list, bool is_return, struct list_head *gone)
 {
 	struct kstrobe_kprobe *probe, *next;
 	union {
 		struct kretprobe *rp[BATCH];
 		struct kprobe *kp[BATCH];
 	} batch;
-	int count;
+	int count = 0;
 
-	do {
-		count = 0;
-		list_for_each_entry_safe(probe, next, list, link) {
-			if (probe->is_return != is_return)
-				continue;
-			if (is_return)
-				batch.rp[count] = &probe->rp;
-			else
-				batch.kp[count] = &probe->rp.kp;
-			list_del_init(&probe->link);
-			if (++count == BATCH)
-				break;
-		}
+	list_for_each_entry_safe(probe, next, list, link) {
+		if (probe->is_return != is_return)
+			continue;
 		if (is_return)
-			unregister_kretprobes(batch.rp, count);
+			batch.rp[count] = &probe->rp;
 		else
-			unregister_kprobes(batch.kp, count);
-	} while (count == BATCH);
+			batch.kp[count] = &probe->rp.kp;
+		list_move(&probe->link, gone);
+		if (++count == BATCH)
+			break;
+	}
+	if (is_return)
+		unregister_kretprobes(batch.rp, count);
+	else
+		unregister_kprobes(batch.kp, count);
+	return count == BATCH;
 }
 
 void kstrobe_kprobes_unregister(struct list_head *list)
 {
-	unregister_kind(list, false);
-	unregister_kind(list, true);
+	struct kstrobe_kprobe *probe, *next;
+	LIST_HEAD(gone);
+
+	while (unregister_batch(list, false, &gone))
+		;
+	while (unregister_batch(list, true, &gone))
+		;
+	list_for_each_entry_safe(probe, next, &gone, link) {
+		list_del_init(&probe->link);
+		if (probe->holds_ftrace)
+			kstrobe_ftrace_put();
+		probe->holds_ftrace = false;
+	}
+}
+
+/* A kprobe learns its address even if it is then refused. This one is never armed. */
+int kstrobe_kprobe_look_up(const char *symbol, u64 *address)
+{
+	struct kprobe kp = { .symbol_name = symbol, .flags = KPROBE_FLAG_DISABLED };
+	int error = register_kprobe(&kp);
+
+	*address = (unsigned long)kp.addr;
+	if (!error)
+		unregister_kprobe(&kp);
+	return *address ? 0 : error;
 }

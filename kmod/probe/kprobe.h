@@ -12,13 +12,20 @@ struct kstrobe_kprobe {
 	struct kretprobe rp;	/* a plain kprobe uses only rp.kp */
 	struct list_head link;
 	bool is_return;
+	bool holds_ftrace;
 };
 
-/* Leaves it disabled, and on @list. Returns the kernel's verdict, or -EILSEQ or -EDEADLK. */
+/*
+ * Leaves it disabled, and on @list. Returns the kernel's verdict, or one of ours: -EILSEQ,
+ * -EOPNOTSUPP, -EDEADLK for a place that is unsafe, or -ESHUTDOWN if the probe needs ftrace and
+ * that is switched off. After any of the last three, rp.kp.addr is the probe's address.
+ */
 int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
 			    struct list_head *list);
 void kstrobe_kprobe_unregister(struct kstrobe_kprobe *probe);
 /* Empties @list. No handler is running afterwards. */
 void kstrobe_kprobes_unregister(struct list_head *list);
+
+int kstrobe_kprobe_look_up(const char *symbol, u64 *address);
 
 #endif

@@ -10,6 +10,7 @@
 #include <asm/syscall.h>
 
 #include "arch/arch.h"
+#include "compat/fs.h"
 #include "probe/abi.h"
 #include "probe/uprobe.h"
 #include "session.h"

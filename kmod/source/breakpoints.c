@@ -8,6 +8,7 @@
 
 #include "alloc.h"
 #include "breakpoints.h"
+#include "compat/fs.h"
 #include "exit_wait.h"
 #include "probe/abi.h"
 #include "session.h"

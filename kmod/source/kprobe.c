@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "compat/kprobes.h"
+#include "probe/ftrace.h"
 #include "probe/kprobe.h"
 #include "sample.h"
 #include "session.h"
@@ -122,13 +123,41 @@ static int put_plain_first(struct kstrobe_kprobe *newest, struct list_head *list
 	return error;
 }
 
+static int register_return(struct kprobe_source *own, const struct kstrobe_spot *spot,
+			   struct list_head *list)
+{
+	int error = kstrobe_kprobe_register(&own->probe, spot, list);
+
+	if (error)
+		return error;
+	error = put_plain_first(&own->probe, list);
+	if (error)
+		kstrobe_kprobe_unregister(&own->probe);
+	return error;
+}
+
+static int register_plain(struct kprobe_source *own, const struct kstrobe_spot *spot,
+			  struct list_head *list)
+{
+	int error = kstrobe_kprobe_register(&own->probe, spot, list);
+	unsigned long address = (unsigned long)own->probe.rp.kp.addr;
+	/* With ftrace switched off, a breakpoint on the next instruction sees the same state. */
+	struct kstrobe_spot next = { .offset = address + KSTROBE_FTRACE_SITE_SIZE };
+	u32 offset, size;
+
+	if (error == -ESHUTDOWN)
+		error = kstrobe_kprobe_register(&own->probe, &next, list);
+	if (!error && !kstrobe_symbol_extent(address, &offset, &size))
+		own->at_entry = offset <= (IS_ENABLED(CONFIG_X86_KERNEL_IBT) ? ENDBR_SIZE : 0);
+	return error;
+}
+
 static int kprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
 			 const struct kstrobe_spot *spot)
 {
 	struct list_head *list = &source->session->sources.kprobes;
 	struct kprobe_source *own = kprobe_of(source);
 	struct kretprobe *rp = &own->probe.rp;
-	u32 offset, size;
 	int error;
 
 	if (spot->is_return) {
@@ -138,18 +167,10 @@ static int kprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 	} else {
 		rp->kp.pre_handler = kstrobe_hook_kprobe;
 	}
-	error = kstrobe_source_init_probe(source, request) ?:
-		kstrobe_kprobe_register(&own->probe, spot, list);
+	error = kstrobe_source_init_probe(source, request);
 	if (error)
 		return error;
-
-	if (spot->is_return)
-		error = put_plain_first(&own->probe, list);
-	else if (!kstrobe_symbol_extent((unsigned long)rp->kp.addr, &offset, &size))
-		own->at_entry = offset <= (IS_ENABLED(CONFIG_X86_KERNEL_IBT) ? ENDBR_SIZE : 0);
-	if (error)
-		kstrobe_kprobe_unregister(&own->probe);
-	return error;
+	return spot->is_return ? register_return(own, spot, list) : register_plain(own, spot, list);
 }
 
 static int kprobe_start(struct kstrobe_source *source)

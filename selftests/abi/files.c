@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* File ids, pins, and what a session leaves behind. */
+/* File ids, finding a file by its id, and what a session leaves behind. */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "lib/session.h"
 #include "lib/test.h"
@@ -81,7 +83,7 @@ TEST(a_rewrite_that_keeps_the_size_and_the_time_is_seen)
 	EXPECT_EQ(-ESTALE, open_by_id(fd, id));
 }
 
-TEST(a_pin_holds_no_lock_and_no_write_access)
+TEST(an_id_holds_no_lock_and_no_write_access)
 {
 	int fd = follow_self(), file;
 	void *code;
@@ -96,6 +98,117 @@ TEST(a_pin_holds_no_lock_and_no_write_access)
 
 	EXPECT_EQ(0, shell("flock -w 10 program true"));
 	EXPECT_EQ(0, shell("./program"));
+}
+
+static int open_proxy(int fd, uint32_t id)
+{
+	return CALL(fd, FILE_OPEN, ARGUMENT(file, .flags = KSTROBE_FILE_OPEN_PROXY, .file_id = id));
+}
+
+/* It is larger than a copy may be at the moment that it gets its id, and has a hole. */
+#define MAKE_LARGE "mkdir -p disk; mount -t tmpfs none disk; seq 300000 >disk/large;" \
+		   "truncate -s 9M disk/large; echo end >>disk/large"
+
+TEST(a_proxy_reads_like_its_file_and_holds_nothing)
+{
+	int fd = open_session(), proxy;
+	struct stat real, seen;
+	char *wanted, *got;
+	size_t size;
+
+	ASSERT_EQ(0, shell(MAKE_LARGE));
+	wanted = read_file("disk/large", &size);
+	got = malloc(size + 10);
+	stat("disk/large", &real);
+	proxy = open_proxy(fd, kstrobe_device_file_add(fd, "disk/large"));
+	close(fd);
+
+	ASSERT_EQ(0, fstat(proxy, &seen));
+	EXPECT_TRUE(S_ISREG(seen.st_mode));
+	EXPECT_EQ(real.st_size, seen.st_size);
+	EXPECT_EQ(0, memcmp(&real.st_mtim, &seen.st_mtim, sizeof(seen.st_mtim)));
+	ASSERT_EQ(size, read(proxy, got, size + 10));
+	EXPECT_EQ(0, memcmp(wanted, got, size));
+	EXPECT_EQ(0, read(proxy, got, 1));
+	ASSERT_EQ(5000, pread(proxy, got, 5000, 4001));
+	EXPECT_EQ(0, memcmp(wanted + 4001, got, 5000));
+	EXPECT_EQ(-1, write(proxy, "x", 1));
+
+	EXPECT_EQ(0, shell("umount disk"));
+	EXPECT_EQ(-1, pread(proxy, got, 1, 0));
+	EXPECT_EQ(ESTALE, errno);
+	fstat(proxy, &seen);
+	EXPECT_EQ(0, seen.st_size);
+}
+
+TEST(a_proxy_never_gives_other_contents)
+{
+	int fd = open_session(), proxy, id;
+	char byte;
+
+	ASSERT_EQ(0, shell(MAKE_LARGE));
+	id = kstrobe_device_file_add(fd, "disk/large");
+	proxy = open_proxy(fd, id);
+	ASSERT_EQ(1, read(proxy, &byte, 1));
+	ASSERT_EQ(0, shell("cp -p disk/large disk/twin; mv disk/twin disk/large"));
+	EXPECT_EQ(-1, read(proxy, &byte, 1));
+	EXPECT_EQ(ESTALE, errno);
+	EXPECT_EQ(-ESTALE, open_proxy(fd, id));
+	EXPECT_EQ(0, shell("umount disk"));
+}
+
+#define UNBOUND_CPUS "/sys/devices/virtual/workqueue/cpumask"
+
+/* Leaves the unbound workqueues one CPU, and takes it away from them. Returns the taker. */
+static pid_t starve_workers(void)
+{
+	struct sched_param priority = { .sched_priority = 50 };
+	int ready[2];
+	pid_t hog;
+	char byte;
+
+	if (shell("echo 2 >" UNBOUND_CPUS) || pipe(ready))
+		return -1;
+	hog = fork();
+	if (!hog) {
+		pin_to_cpu(1);
+		sched_setscheduler(0, SCHED_FIFO, &priority);
+		close(ready[1]);
+		for (;;)
+			;
+	}
+	close(ready[1]);
+	return read(ready[0], &byte, 1) ? -1 : hog;
+}
+
+/* The task that closes the session has already lost its root and its namespaces. */
+TEST(a_reader_may_exit_while_the_worker_is_starved)
+{
+	int go[2], ready[2], status;
+	pid_t reader, hog;
+	char *mask, byte;
+
+	if (access(UNBOUND_CPUS, W_OK) || sysconf(_SC_NPROCESSORS_ONLN) < 2)
+		SKIP(return, "one-cpu");
+	mask = read_file(UNBOUND_CPUS, NULL);
+	ASSERT_EQ(0, shell("mkdir -p disk; mount -t tmpfs none disk; cp /bin/true disk/new"));
+	ASSERT_EQ(0, pipe(go) | pipe(ready));
+	pin_to_cpu(0);
+	reader = fork();
+	if (!reader) {
+		follow_self();
+		_exit(write(ready[1], "", 1) != 1 || read(go[0], &byte, 1) != 1 ||
+		      map_code(open("disk/new", O_RDONLY)) == MAP_FAILED);
+	}
+	ASSERT_EQ(1, read(ready[0], &byte, 1));
+	hog = starve_workers();
+	ASSERT_GT(hog, 0);
+	EXPECT_EQ(1, write(go[1], "", 1));
+	waitpid(reader, &status, 0);
+	kill(hog, SIGKILL);
+	write_file(UNBOUND_CPUS, mask, strlen(mask));
+	EXPECT_EQ(0, status);
+	EXPECT_EQ(0, shell("umount disk"));
 }
 
 static bool prunes(int fd, uint32_t id, uint64_t before)

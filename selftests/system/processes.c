@@ -250,7 +250,7 @@ TEST(files_are_let_go_under_churn)
 }
 
 /* The recorder is stopped, so it reads the program only after its file system has gone. */
-TEST(a_pin_does_not_keep_a_mount_busy)
+TEST(a_program_is_named_after_its_mount_has_gone)
 {
 	const struct recording *run = run_recording(
 		"mkdir -p disk; mount -t tmpfs none disk; cp $W/chain disk/gone\n"

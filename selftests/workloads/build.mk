@@ -38,6 +38,7 @@ $(call add,process,process.c)
 $(call add,jit,jit.c)
 $(call add,bushy,bushy.c)
 $(call add,unruly,unruly.c)
+$(call add,tidy,tidy.c)
 $(call add,probed,probed.c)
 $(call add,probed-g,probed.c,-g)
 $(call add,leaving,leaving.c leaving_asm.S)
@@ -132,7 +133,8 @@ $(W)/java: $(wildcard workloads/java/*.java) | $(W)
 		javac --release 11 -XDstringConcat=inline -Xlint:all -Werror -d $@.new $^ && mv $@.new $@
 endif
 
-COPIED := $(addprefix $(W)/,real.sh storm.sh outputs.sh mixed.py functions.py chain.js process.c frames.c probed.c work.h)
+COPIED := $(addprefix $(W)/,real.sh storm.sh commotion.sh outputs.sh mixed.py functions.py \
+	chain.js process.c frames.c probed.c work.h)
 WORKLOADS += $(COPIED) $(W)/harness.py
 $(COPIED): $(W)/%: workloads/% | $(W)
 	$(Q)cp $< $@

@@ -160,6 +160,13 @@ int kstrobe_image_open(const char *path, struct kstrobe_image **image)
 	return fd < 0 ? fd : kstrobe_image_open_fd(fd, image);
 }
 
+void kstrobe_image_let_go(struct kstrobe_image *image)
+{
+	elf_cntl(image->elf, ELF_C_FDDONE);
+	close(image->fd);
+	image->fd = -1;
+}
+
 void kstrobe_image_close(struct kstrobe_image *image)
 {
 	if (!image)

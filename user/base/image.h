@@ -36,6 +36,8 @@ int kstrobe_image_open_fd(int fd, struct kstrobe_image **image);
 int kstrobe_image_open_memory(void *memory, size_t size, struct kstrobe_image **image);
 /* Opens only a regular file, or for KSTROBE_VDSO_PATH a copy of our vDSO. */
 int kstrobe_image_open(const char *path, struct kstrobe_image **image);
+/* Closes the file of an image that has one. What libelf has read from it stays valid. */
+void kstrobe_image_let_go(struct kstrobe_image *image);
 void kstrobe_image_close(struct kstrobe_image *image);
 
 int kstrobe_image_read(const struct kstrobe_image *image, uint64_t offset, void *to, size_t size);

@@ -9,6 +9,7 @@ static const char *const names[] = {
 	[OUTCOME_REFUSED] = "refused",
 	[OUTCOME_WRONG] = "wrong",
 	[OUTCOME_SKIPPED] = "skipped",
+	[OUTCOME_UNSAFE] = "unsafe",
 };
 
 const char *outcome_name(enum outcome outcome)

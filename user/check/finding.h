@@ -14,6 +14,7 @@ enum outcome {
 	OUTCOME_REFUSED,
 	OUTCOME_WRONG,		/* the kernel did what it should not have */
 	OUTCOME_SKIPPED,	/* a test of something that this kernel lacks */
+	OUTCOME_UNSAFE,		/* the kernel would accept it, and might not survive */
 	NR_OUTCOMES,
 };
 

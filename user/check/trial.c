@@ -123,10 +123,15 @@ static void judge_verdict(struct finding *finding, const struct subject *subject
 		return;
 	}
 
+	if (finding->error == EDEADLK) {
+		finding->outcome = OUTCOME_UNSAFE;
+		finding_set_reason(finding, "not tried, since a probe there could crash the kernel");
+		return;
+	}
 	finding->fails = asked_for || subject->blacklisted || forecast.outlook == KSTROBE_MUST_ARM;
 	if (subject->blacklisted)
 		finding_set_reason(finding, "%s", subject->blacklisted);
-	else if (!finding->fails && finding->error != EDEADLK)
+	else if (!finding->fails && finding->error != ESHUTDOWN)
 		finding_set_reason(finding, "%s", forecast.reason);
 	else
 		kstrobe_refusal_explain(kind, &subject->match, subject->code, -finding->error,

@@ -250,6 +250,8 @@ static int conclude(struct check *check, struct findings *findings)
 	say("%zu verified, %zu unhit, %zu refused, %zu wrong, %zu skipped; %zu failed, %zu known",
 	    counts[OUTCOME_VERIFIED], counts[OUTCOME_UNHIT], counts[OUTCOME_REFUSED],
 	    counts[OUTCOME_WRONG], counts[OUTCOME_SKIPPED], failed, known);
+	if (counts[OUTCOME_UNSAFE])
+		say("%zu more are unsafe to try", counts[OUTCOME_UNSAFE]);
 	if (check->child.status)
 		say("the command failed with status %d", check->child.status);
 	if (failed || check->child.status)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opens /dev/kstrobe, and wraps its ioctls. */
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -35,6 +36,24 @@ int kstrobe_device_file_add(int fd, const char *path)
 	error = kstrobe_device_call(fd, KSTROBE_IOC_FILE_ADD, &request);
 	close(request.fd);
 	return error ?: (int)request.file_id;
+}
+
+/* @file keeps its number. */
+int kstrobe_device_swap_for_proxy(int fd, int file)
+{
+	struct kstrobe_ioc_file opening = { .flags = KSTROBE_FILE_OPEN_PROXY };
+	struct kstrobe_ioc_file_add adding = { .fd = file };
+	int proxy, error = kstrobe_device_call(fd, KSTROBE_IOC_FILE_ADD, &adding);
+
+	if (error)
+		return error;
+	opening.file_id = adding.file_id;
+	proxy = kstrobe_device_call(fd, KSTROBE_IOC_FILE_OPEN, &opening);
+	if (proxy < 0)
+		return proxy;
+	error = dup3(proxy, file, O_CLOEXEC) < 0 ? kstrobe_errno() : 0;
+	close(proxy);
+	return error;
 }
 
 /* Returns the file's KSTROBE_FILE_* state. @path may be NULL. */

@@ -16,6 +16,7 @@ int kstrobe_device_ioctl(int fd, unsigned int request, void *argument, size_t si
 
 /* Each of these is kstrobe_device_call() for one request. */
 int kstrobe_device_file_add(int fd, const char *path);
+int kstrobe_device_swap_for_proxy(int fd, int file);
 int kstrobe_device_file_path(int fd, uint32_t id, char *path, size_t size);
 int kstrobe_device_table_load(int fd, uint32_t id, const struct kstrobe_table_header *table);
 

@@ -5,6 +5,7 @@
 #include "base/debugfile.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "device/device.h"
 #include "object/object.h"
 #include "table/prepared.h"
 
@@ -61,13 +62,18 @@ bool kstrobe_object_same(const struct kstrobe_object *a, const struct kstrobe_ob
 	       a->status.st_mtim.tv_nsec == b->status.st_mtim.tv_nsec;
 }
 
-static void find_debug_file(struct kstrobe_object *object, const char *path, const char *root)
+static void find_debug_file(struct kstrobe_object *object, const struct kstrobe_object_opts *opts,
+			    const char *path, const char *root)
 {
 	object->debug = kstrobe_debugfile_find(object->image, "", path);
 	if (!object->debug && root)
 		object->debug = kstrobe_debugfile_find(object->image, root, path);
-	if (object->debug)
-		fstat(object->debug->fd, &object->debug_status);
+	if (!object->debug)
+		return;
+	/* It may stay open for the whole recording, and must not keep its mount busy. */
+	if (opts->device)
+		kstrobe_device_swap_for_proxy(*opts->device, object->debug->fd);
+	fstat(object->debug->fd, &object->debug_status);
 }
 
 static struct kstrobe_image *dwarf_image(struct kstrobe_object *object)
@@ -122,7 +128,7 @@ int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_obje
 	int error, names_error;
 
 	kstrobe_image_identify(image, object->build);
-	find_debug_file(object, path, root);
+	find_debug_file(object, opts, path, root);
 	error = keep_code(object) ?: compile(object, opts);
 	if (!error && image->bad_sections)
 		error = kstrobe_fail(-EBADMSG, "its section headers are damaged");
@@ -134,7 +140,7 @@ int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_obje
 	if (image->fd >= 0 && !kstrobe_file_unchanged(image->fd, &object->status)) {
 		forget_contents(object);
 		object->build[0] = '\0';
-		return kstrobe_fail(-ESTALE, "it was rewritten while it was being read");
+		return kstrobe_fail(-ESTALE, "it was rewritten or removed while it was being read");
 	}
 	if (opts->no_dwarf || !dwarf_image(object))
 		close_images(object);

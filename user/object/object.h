@@ -36,6 +36,7 @@ struct kstrobe_object_opts {
 	size_t max_rows;
 	bool no_dwarf;
 	const char *tables;			/* the directory of prepared ones, or NULL */
+	const int *device;			/* the session that is recording, or NULL */
 };
 
 /* Takes over @image. */

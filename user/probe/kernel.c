@@ -20,6 +20,9 @@ static bool parse_symbol(char *line, struct kstrobe_kernel_symbol *symbol)
 		return false;
 	symbol->name = rest + 3;
 	symbol->module = NULL;
+	/* These name the padding in front of a function. */
+	if (kstrobe_starts_with(symbol->name, "__pfx_") || kstrobe_starts_with(symbol->name, "__cfi_"))
+		return false;
 	tab = strstr(rest, "\t[");
 	if (tab) {
 		*tab = '\0';

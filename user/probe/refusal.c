@@ -173,7 +173,9 @@ static const char *plain_reason(enum kstrobe_source_kind kind, int error)
 
 	switch (-error) {
 	case EDEADLK:
-		return "it is part of kstrobe itself, or of this kernel's handling of probes";
+		return "it is unsafe: the kernel would accept a probe there, and could then crash";
+	case ESHUTDOWN:
+		return "the probe needs ftrace, which is off; set kernel.ftrace_enabled to 1";
 	case ENOENT:
 		return user ? "the file has gone" : "the kernel knows no code there";
 	case EILSEQ:
@@ -205,6 +207,8 @@ void kstrobe_refusal_explain(enum kstrobe_source_kind kind, const struct kstrobe
 	const char *text = in_kernel && error == -EINVAL ? kstrobe_function_refusal(match) : NULL;
 	struct kstrobe_forecast forecast = { KSTROBE_MUST_ARM };
 
+	if (error == -EDEADLK && match->file && !strcmp(match->file, "kstrobe"))
+		text = "it is part of kstrobe itself";
 	if (code && (error == -EINVAL || error == -EILSEQ || error == -EOPNOTSUPP))
 		forecast = kstrobe_code_forecast(code, match->offset);
 	if (!text && forecast.outlook != KSTROBE_MUST_ARM)

@@ -40,14 +40,14 @@ static char *find_path(int device, uint32_t id)
 
 int kstrobe_open_mapped(int device, uint32_t id, struct kstrobe_image **image)
 {
-	struct kstrobe_ioc_file request = { .file_id = id };
+	struct kstrobe_ioc_file request = { .flags = KSTROBE_FILE_OPEN_PROXY, .file_id = id };
 	int fd;
 
 	if (id == KSTROBE_FILE_VDSO)
 		return kstrobe_image_open(KSTROBE_VDSO_PATH, image);
 	fd = kstrobe_device_call(device, KSTROBE_IOC_FILE_OPEN, &request);
 	if (fd == -ESTALE)
-		return kstrobe_fail(fd, "it was rewritten before it could be read");
+		return kstrobe_fail(fd, "it was rewritten or removed before it could be read");
 	if (fd < 0)
 		return kstrobe_fail(fd, "cannot open it: %s", strerror(-fd));
 	return kstrobe_image_open_fd(fd, image);

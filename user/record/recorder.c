@@ -67,7 +67,7 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 	int title, error = kstrobe_device_call(recorder->device, KSTROBE_IOC_INFO, &info);
 	struct kstrobe_object_opts reading = {
 		kstrobe_machine_find(info.machine), recorder->config.max_rows,
-		opts->naming & KSTROBE_NAMING_NO_DWARF, recorder->tables,
+		opts->naming & KSTROBE_NAMING_NO_DWARF, recorder->tables, &recorder->device,
 	};
 
 	if (error || !reading.machine || info.table_version < KSTROBE_TABLE_VERSION)

@@ -144,8 +144,10 @@ static bool attach_shared(struct kstrobe_lines *lines, struct kstrobe_image *ima
 	if (!kstrobe_image_find_section(image, ".gnu_debugaltlink", &link))
 		return true;
 	lines->shared_image = kstrobe_debugfile_shared(image, kstrobe_section_bytes(&link));
-	if (lines->shared_image)
+	if (lines->shared_image) {
 		lines->shared = dwarf_begin_elf(lines->shared_image->elf, DWARF_C_READ, NULL);
+		kstrobe_image_let_go(lines->shared_image);
+	}
 	dwarf_setalt(lines->dwarf, lines->shared);
 	return lines->shared;
 }

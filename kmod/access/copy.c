@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps copies of the files that may be deleted or unmounted before the reader has read them.
+ *
+ * A file is copied when it is first sampled, if the reader has yet to read it. A program that has
+ * just been written may be run and deleted before a worker can get to it, so that is copied as it
+ * is mapped. Only a file that is wholly in the page cache is copied, so this never costs any I/O.
+ */
+#include <linux/sizes.h>
+#include <linux/timekeeping.h>
+
+#include "access/copy.h"
+#include "access/locate.h"
+#include "access/read.h"
+#include "alloc.h"
+#include "session.h"
+
+/* All sessions' copies together take at most this share of RAM, and this many bytes. */
+#define RAM_SHARE	32
+#define MOST_BYTES	SZ_64M
+
+/* A file is fresh for this long after a change. The target waits for the copy, so it is small. */
+#define FRESH_SECONDS	300
+#define FRESH_BYTES	SZ_8M
+
+struct kstrobe_copy {
+	struct list_head link;
+	struct kstrobe_file *file;
+	u8 data[];
+};
+
+/* The lock guards these, and the copy of every entry. */
+static DEFINE_MUTEX(lock);
+static LIST_HEAD(copies);	/* the oldest comes first */
+static u64 total_bytes;
+
+static u64 budget(void)
+{
+	return min_t(u64, (u64)totalram_pages() * PAGE_SIZE / RAM_SHARE, MOST_BYTES);
+}
+
+static void drop(struct kstrobe_copy *copy)
+{
+	lockdep_assert_held(&lock);
+	total_bytes -= copy->file->version.size;
+	WRITE_ONCE(copy->file->copy, NULL);
+	list_del(&copy->link);
+	kstrobe_free(copy);
+}
+
+static void make_room(u64 size, bool drop_sampled)
+{
+	struct kstrobe_copy *copy, *next;
+
+	list_for_each_entry_safe(copy, next, &copies, link) {
+		if (total_bytes + size <= budget())
+			break;
+		if (drop_sampled || !READ_ONCE(copy->file->sampled))
+			drop(copy);
+	}
+}
+
+static void keep(struct kstrobe_file *file, struct kstrobe_copy *copy)
+{
+	mutex_lock(&lock);
+	if (file->copy)
+		drop(file->copy);
+	make_room(file->version.size, false);
+	make_room(file->version.size, true);
+	copy->file = file;
+	WRITE_ONCE(file->copy, copy);
+	list_add_tail(&copy->link, &copies);
+	total_bytes += file->version.size;
+	mutex_unlock(&lock);
+}
+
+/* Drops @hold. */
+static void make_copy(struct kstrobe_file *file, struct kstrobe_hold *hold)
+{
+	struct kstrobe_copy *copy = kstrobe_alloc_if_easy(sizeof(*copy) + file->version.size);
+
+	if (!copy)
+		kstrobe_hold_drop(hold);
+	else if (kstrobe_hold_read(hold, &file->version, copy->data, 0, file->version.size))
+		kstrobe_free(copy);
+	else
+		keep(file, copy);
+}
+
+static bool may_copy(struct kstrobe_file *file)
+{
+	return file->version.size <= budget() && !kstrobe_copy_exists(file);
+}
+
+static bool is_fresh(const struct kstrobe_version *version)
+{
+	s64 age = ktime_get_real_ns() - version->changed;
+
+	return abs(age) <= FRESH_SECONDS * NSEC_PER_SEC && version->size <= FRESH_BYTES;
+}
+
+void kstrobe_copy_if_fresh(struct kstrobe_file *file, struct path *path)
+{
+	struct kstrobe_hold hold;
+	bool held = is_fresh(&file->version) && may_copy(file) &&
+		    kstrobe_hold_if_cached(&hold, path);
+
+	path_put(path);
+	if (held)
+		make_copy(file, &hold);
+}
+
+/* A prune can drop the session's ref on an entry that a walk still sees. */
+void kstrobe_copy_soon(struct kstrobe_session *session, struct kstrobe_file *file)
+{
+	if (xchg(&file->sampled, true))
+		return;
+	if (rcu_access_pointer(file->table) && !atomic_read(&file->nr_proxies))
+		return;
+	if (!kref_get_unless_zero(&file->refs))
+		return;
+	llist_add(&file->to_copy, &session->files.to_copy);
+	irq_work_queue(&session->worker.kick);
+}
+
+static void hold_if_cached(const struct path *path, void *hold)
+{
+	kstrobe_hold_if_cached(hold, path);
+}
+
+static void copy_from_mapping(struct kstrobe_session *session, struct kstrobe_file *file)
+{
+	struct kstrobe_hold hold;
+
+	if (!kstrobe_locate_mapped(session, file, hold_if_cached, &hold) && hold.inode)
+		make_copy(file, &hold);
+}
+
+static void take_requests(struct kstrobe_session *session, bool grant)
+{
+	struct llist_node *first = llist_del_all(&session->files.to_copy);
+	struct kstrobe_file *file, *next;
+
+	llist_for_each_entry_safe(file, next, first, to_copy) {
+		if (grant && may_copy(file))
+			copy_from_mapping(session, file);
+		kstrobe_file_unref(file);
+	}
+}
+
+void kstrobe_copies_make(struct kstrobe_session *session)
+{
+	take_requests(session, true);
+}
+
+void kstrobe_copies_cancel(struct kstrobe_session *session)
+{
+	take_requests(session, false);
+}
+
+bool kstrobe_copy_exists(struct kstrobe_file *file)
+{
+	return READ_ONCE(file->copy);
+}
+
+bool kstrobe_copy_read(struct kstrobe_file *file, void *to, loff_t from, size_t size)
+{
+	bool exists;
+
+	mutex_lock(&lock);
+	exists = file->copy;
+	if (exists)
+		memcpy(to, file->copy->data + from, size);
+	mutex_unlock(&lock);
+	return exists;
+}
+
+void kstrobe_copy_drop(struct kstrobe_file *file)
+{
+	mutex_lock(&lock);
+	if (file->copy)
+		drop(file->copy);
+	mutex_unlock(&lock);
+}

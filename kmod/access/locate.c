@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the file that an entry stands for, in a process that maps it or by its name. */
+#include <linux/delay.h>
+#include <linux/fs_struct.h>
+#include <linux/namei.h>
+#include <linux/nsproxy.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+
+#include "access/locate.h"
+#include "access/name.h"
+#include "ranges.h"
+#include "session.h"
+
+/* A target can hold its mmap_lock for as long as it likes, so the wait for that is bounded. */
+#define BUSY_TRIES 1000
+
+struct search {
+	struct kstrobe_session *session;
+	struct kstrobe_file *file;
+	kstrobe_visit_t visit;
+	void *data;
+};
+
+/* On overlayfs, it is the real inode that has the contents. */
+static int visit_if_right(const struct search *search, const struct path *path)
+{
+	struct kstrobe_version found = kstrobe_version_of(d_real_inode(path->dentry));
+
+	if (!kstrobe_same_inode(&found, &search->file->version))
+		return -ENOENT;
+	if (!kstrobe_same_contents(&found, &search->file->version))
+		return -ESTALE;
+	search->visit(path, search->data);
+	return 0;
+}
+
+/* A deleted file gets a new entry while it is mapped, so this goes by the inode. */
+static const struct kstrobe_code *find_code(const struct kstrobe_ranges *ranges,
+					    const struct kstrobe_file *file)
+{
+	u32 i;
+
+	for (; ranges; ranges = ranges->older) {
+		for (i = 0; i < ranges->nr; i++) {
+			const struct kstrobe_code *code = &ranges->code[i];
+
+			if (code->file && kstrobe_same_inode(&code->file->version, &file->version))
+				return code;
+		}
+	}
+	return NULL;
+}
+
+/* Returns -EAGAIN if the space has the file but is busy. */
+static int search_space(const struct search *search, struct kstrobe_node *node)
+{
+	struct kstrobe_space *space = container_of(node, struct kstrobe_space, node);
+	struct mm_struct *mm = kstrobe_space_mm(space);
+	const struct kstrobe_code *code;
+	struct vm_area_struct *vma;
+	int error = -ENOENT;
+
+	code = find_code(kstrobe_space_list(search->session, space), search->file);
+	if (!code || !atomic_read(&mm->mm_users))
+		return -ENOENT;
+	if (!kstrobe_mm_trylock(mm))
+		return -EAGAIN;
+	vma = find_vma(mm, code->start);
+	if (vma && vma->vm_file)
+		error = visit_if_right(search, file_user_path(vma->vm_file));
+	kstrobe_mm_unlock(mm);
+	return error;
+}
+
+/* The process that mapped the file last nearly always has it, so @everywhere is seldom needed. */
+static int search_spaces(const struct search *search, bool everywhere)
+{
+	unsigned long last_mapper = (unsigned long)READ_ONCE(search->file->last_mapper);
+	struct kstrobe_set *set = &search->session->spaces.set;
+	int error = kstrobe_session_lock(search->session, KSTROBE_ANY_STATE);
+	struct kstrobe_node *node;
+	bool any_busy = false;
+
+	if (error)
+		return error;
+	error = -ENOENT;
+	node = everywhere ? kstrobe_set_next(set, NULL) : kstrobe_set_find(set, last_mapper);
+	while (node && error == -ENOENT) {
+		error = search_space(search, node);
+		if (error == -EAGAIN) {
+			any_busy = true;
+			error = -ENOENT;
+		}
+		node = everywhere ? kstrobe_set_next(set, node) : NULL;
+	}
+	mutex_unlock(&search->session->lock);
+	return error == -ENOENT && any_busy ? -EAGAIN : error;
+}
+
+static int wait_for_any_space(const struct search *search)
+{
+	int try, error;
+
+	for (try = 0; try < BUSY_TRIES; try++) {
+		error = search_spaces(search, true);
+		if (error != -EAGAIN)
+			return error;
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		usleep_range(500, 1000);
+	}
+	return -ENOENT;
+}
+
+static bool is_settled(int error)
+{
+	return error != -ENOENT && error != -EAGAIN;
+}
+
+int kstrobe_locate_mapped(struct kstrobe_session *session, struct kstrobe_file *file,
+			  kstrobe_visit_t visit, void *data)
+{
+	struct search search = { .session = session, .file = file, .visit = visit, .data = data };
+	int error = search_spaces(&search, false);
+
+	return is_settled(error) ? error : wait_for_any_space(&search);
+}
+
+/* Puts @root. */
+static int search_below(const struct search *search, struct path *root, const char *name)
+{
+	struct path path;
+	int error = vfs_path_lookup(root->dentry, root->mnt, name, 0, &path);
+
+	path_put(root);
+	if (error)
+		return -ENOENT;
+	error = visit_if_right(search, &path);
+	path_put(&path);
+	return error;
+}
+
+/* Gets the root of the oldest process that has the file's view of the mounts: a container's init. */
+static bool get_other_root(const struct kstrobe_file *file, struct path *root)
+{
+	struct task_struct *task;
+	bool found = false;
+
+	rcu_read_lock();
+	for_each_process(task) {
+		task_lock(task);
+		found = task->fs && task->nsproxy && !(task->flags & PF_KTHREAD) &&
+			(task->nsproxy->mnt_ns == file->namespace ||
+			 READ_ONCE(task->fs->root.mnt) == file->mount);
+		if (found)
+			get_fs_root(task->fs, root);
+		task_unlock(task);
+		if (found)
+			break;
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+static int search_by_name(const struct search *search)
+{
+	const char *name = kstrobe_name_get(search->file);
+	struct path root;
+	int error;
+
+	if (!name)
+		return -ENOENT;
+	get_fs_root(current->fs, &root);
+	error = search_below(search, &root, name);
+	if (error == -ENOENT && get_other_root(search->file, &root))
+		error = search_below(search, &root, name);
+	return error;
+}
+
+int kstrobe_locate(struct kstrobe_session *session, struct kstrobe_file *file,
+		   kstrobe_visit_t visit, void *data)
+{
+	struct search search = { .session = session, .file = file, .visit = visit, .data = data };
+	int error = search_spaces(&search, false);
+
+	if (!is_settled(error))
+		error = search_by_name(&search);
+	return is_settled(error) ? error : wait_for_any_space(&search);
+}

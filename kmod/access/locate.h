@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the file that an entry stands for, in a process that maps it or by its name. */
+#ifndef KSTROBE_ACCESS_LOCATE_H
+#define KSTROBE_ACCESS_LOCATE_H
+
+#include "file.h"
+
+/*
+ * Is shown the file's path, which is valid only during the call. It must not wait for anything,
+ * since a target's mmap_lock may be held.
+ */
+typedef void (*kstrobe_visit_t)(const struct path *path, void *data);
+
+/*
+ * These take the session's lock, and call @visit once if they succeed. They fail with -ESTALE if
+ * the file has been written over, with -ENOENT if it cannot be found, or with -EINTR.
+ */
+
+int kstrobe_locate(struct kstrobe_session *session, struct kstrobe_file *file,
+		   kstrobe_visit_t visit, void *data);
+/* Looks only at mappings, and so waits for no file system and takes no reference. */
+int kstrobe_locate_mapped(struct kstrobe_session *session, struct kstrobe_file *file,
+			  kstrobe_visit_t visit, void *data);
+
+#endif

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A descriptor that reads like a file, and holds nothing of it between two reads.
+ *
+ * Libraries such as libelf want a regular file, whose size fstat() gives. Anonymous inodes are
+ * shared and have no size, so each proxy takes the inode of an empty shmem file.
+ */
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/sched/signal.h>
+#include <linux/shmem_fs.h>
+#include <linux/sizes.h>
+#include <linux/uaccess.h>
+
+#include "access/copy.h"
+#include "access/locate.h"
+#include "access/proxy.h"
+#include "access/read.h"
+#include "alloc.h"
+#include "session.h"
+
+/* umount waits for at most one read of this size. */
+#define CHUNK_SIZE SZ_512K
+
+struct proxy {
+	struct kstrobe_session *session;
+	struct kstrobe_file *file;
+};
+
+struct chunk {
+	loff_t from;
+	size_t size;
+	struct kstrobe_hold hold;
+};
+
+static void hold_chunk(const struct path *path, void *data)
+{
+	struct chunk *chunk = data;
+
+	kstrobe_hold_range(&chunk->hold, path, chunk->from, chunk->size);
+}
+
+static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
+{
+	struct chunk chunk = { .from = from, .size = size };
+	int error;
+
+	if (kstrobe_copy_read(proxy->file, to, from, size))
+		return 0;
+	error = kstrobe_locate(proxy->session, proxy->file, hold_chunk, &chunk);
+	if (error)
+		return error == -ENOENT ? -ESTALE : error;
+	return kstrobe_hold_read(&chunk.hold, &proxy->file->version, to, from, size);
+}
+
+static int read_range(struct proxy *proxy, char __user *to, loff_t from, size_t size)
+{
+	void *buffer = kstrobe_alloc(min_t(size_t, size, CHUNK_SIZE));
+	int error = buffer ? 0 : -ENOMEM;
+	size_t done, length;
+
+	for (done = 0; done < size && !error; done += length) {
+		length = min_t(size_t, size - done, CHUNK_SIZE);
+		error = fatal_signal_pending(current) ? -EINTR :
+			read_chunk(proxy, buffer, from + done, length);
+		if (!error && copy_to_user(to + done, buffer, length))
+			error = -EFAULT;
+	}
+	kstrobe_free(buffer);
+	return error;
+}
+
+static ssize_t proxy_read(struct file *opened, char __user *to, size_t size, loff_t *position)
+{
+	struct proxy *proxy = opened->private_data;
+	loff_t left = proxy->file->version.size - *position;
+	int error;
+
+	if (left <= 0 || !size)
+		return 0;
+	size = min_t(u64, size, left);
+	error = read_range(proxy, to, *position, size);
+	/* A reader whose library hides errors can then still tell, with fstat(). */
+	if (error && error != -EFAULT)
+		i_size_write(file_inode(opened), 0);
+	if (error)
+		return error;
+	*position += size;
+	return size;
+}
+
+static int proxy_release(struct inode *inode, struct file *opened)
+{
+	struct proxy *proxy = opened->private_data;
+
+	i_size_write(inode, 0);
+	if (atomic_dec_and_test(&proxy->file->nr_proxies))
+		kstrobe_copy_drop(proxy->file);
+	kstrobe_file_unref(proxy->file);
+	fput(proxy->session->device);
+	kstrobe_free(proxy);
+	return 0;
+}
+
+static const struct file_operations proxy_fops = {
+	.owner = THIS_MODULE,
+	.read = proxy_read,
+	.llseek = generic_file_llseek,
+	.release = proxy_release,
+};
+
+static struct file *open_empty(void)
+{
+	struct file *opened, *shmem = shmem_file_setup("kstrobe", 0, KSTROBE_SHMEM_NORESERVE);
+
+	if (IS_ERR(shmem))
+		return shmem;
+	opened = kstrobe_open_path(&shmem->f_path);
+	fput(shmem);
+	return opened;
+}
+
+static void describe(struct inode *inode, const struct kstrobe_version *version)
+{
+	s32 nanoseconds;
+	s64 seconds = div_s64_rem(version->modified, NSEC_PER_SEC, &nanoseconds);
+
+	inode->i_mode = S_IFREG | 0400;
+	inode->i_uid = version->owner;
+	inode_set_mtime(inode, seconds, nanoseconds);
+	i_size_write(inode, version->size);
+}
+
+struct file *kstrobe_proxy_open(struct kstrobe_session *session, struct kstrobe_file *file)
+{
+	struct proxy *proxy = kstrobe_alloc(sizeof(*proxy));
+	struct file *opened = proxy ? open_empty() : ERR_PTR(-ENOMEM);
+
+	if (IS_ERR(opened)) {
+		kstrobe_free(proxy);
+		return opened;
+	}
+	*proxy = (struct proxy) { .session = session, .file = file };
+	get_file(session->device);
+	kref_get(&file->refs);
+	atomic_inc(&file->nr_proxies);
+
+	describe(file_inode(opened), &file->version);
+	opened->private_data = proxy;
+	__module_get(THIS_MODULE);
+	replace_fops(opened, &proxy_fops);
+	return opened;
+}
