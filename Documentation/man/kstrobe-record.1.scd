@@ -104,8 +104,8 @@ Each of these files has its time, in UTC, before its extension.
 *--max-depth* _N_ (512), *--stack-copy* _SIZE_ (32K), *--ring-size* _SIZE_ (up to
 4M), *--table-memory* _SIZE_ (1/16 of RAM), *--max-rows* _N_ (by RAM, to 16000000),
 *--max-ranges* _N_ (16384), *--max-files* _N_ (32768), *--max-rate* _HZ_ (25000),
-*--cpu-share* _PERCENT_ (25), *--max-active* _N_ (up to 2048). The summary names
-any that is reached.
+*--cpu-share* _PERCENT_ (25), *--max-active* _N_ (up to 2048 for a kretprobe, and
+65536 for a uretprobe). The summary names any that is reached.
 
 *-r*, *--realtime* _PRIORITY_
 	Record under SCHED_FIFO, to keep up beside real-time tasks.
