@@ -77,7 +77,7 @@ deb:
 bench:
 	@tools/bench $(if $(HERE),--here)
 
-demo test lint fuzz stress:
+demo test lint fuzz stress sweep:
 	@tools/$@
 
 test-all:
@@ -97,6 +97,7 @@ help:
 	@echo 'test     run the tests on the host and in guests'
 	@echo 'test-all run every suite on every kernel'
 	@echo 'stress   ten minutes of storms on each debug kernel'
+	@echo 'sweep    probe every function of three kernels'
 	@echo 'lint     run the linters'
 	@echo 'bench    measure cost beside perf, in guests or with HERE=1 on this machine'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
@@ -106,4 +107,4 @@ help:
 	@echo 'NO_LIBIBERTY, NO_LIBKMOD, NO_LIBLZMA, NO_NCURSES or NO_PROTOBUF_C, and all by RECORD_ONLY.'
 
 .PHONY: all install module no-module install-module bundle deb demo test test-all lint bench fuzz \
-	stress clean help
+	stress sweep clean help

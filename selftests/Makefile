@@ -27,7 +27,7 @@ SCRIPTS := $(addprefix $(OUT)/,run_kselftest.sh expected-skips $(wildcard bench/
 
 all: $(TESTS) $(SCRIPTS)
 
-ifneq ($(filter abi system java accuracy step stress last,$(SUITES)),)
+ifneq ($(filter abi system java accuracy step stress sweep last,$(SUITES)),)
 include workloads/build.mk
 all: $(WORKLOADS)
 endif
