@@ -196,7 +196,7 @@ TEST(every_call_is_accounted_for)
 
 TEST(a_nop_at_a_return_address_is_probed_unless_it_would_become_a_call)
 {
-	bool becomes_call = ON_X86 && syscall(X86_NR_UPROBE) && errno != ENOSYS;
+	bool becomes_call = ON_X86 && syscall(X86_NR_UPROBE) && errno == ENXIO;
 	int fd;
 
 	NEEDS_FEATURE(USER_RETURN, "no-uprobes");
