@@ -7,11 +7,12 @@
  * A module cannot add task work, so the thread is a real-time one on the same CPU: it runs before
  * the target returns from the call that made the mapping.
  */
+#include <linux/cpuhotplug.h>
 #include <linux/dcache.h>
 #include <linux/irq_work.h>
+#include <linux/kthread.h>
 #include <linux/mount.h>
 #include <linux/percpu.h>
-#include <linux/smpboot.h>
 
 #include "access/copy.h"
 #include "access/name.h"
@@ -25,10 +26,11 @@ struct namer {
 	struct llist_head files;	/* each holds one of its refs */
 	unsigned long since;		/* the jiffies at which the oldest of them came */
 	struct irq_work wake;
+	struct task_struct *thread;	/* NULL unless the CPU is online; used only on that CPU */
 };
 
 static DEFINE_PER_CPU(struct namer, namers);
-static DEFINE_PER_CPU(struct task_struct *, threads);
+static enum cpuhp_state hotplug_state;
 
 /* Guards the name and the unnamed path of every published entry. */
 static DEFINE_MUTEX(lock);
@@ -114,9 +116,9 @@ void kstrobe_name_cancel(struct kstrobe_file *file)
 	path_put(&path);
 }
 
-static void name_files(unsigned int cpu)
+static void name_files(struct namer *namer)
 {
-	struct llist_node *first = llist_del_all(&per_cpu(namers, cpu).files);
+	struct llist_node *first = llist_del_all(&namer->files);
 	struct kstrobe_file *file, *next;
 
 	llist_for_each_entry_safe(file, next, first, to_name) {
@@ -125,57 +127,91 @@ static void name_files(unsigned int cpu)
 	}
 }
 
-static int has_files(unsigned int cpu)
-{
-	return !llist_empty(&per_cpu(namers, cpu).files);
-}
-
 /* Taking a file from a thread that is about to run would let the target get ahead of us. */
 void kstrobe_names_flush_overdue(void)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		if (has_files(cpu) &&
-		    time_after(jiffies, READ_ONCE(per_cpu(namers, cpu).since) + OVERDUE_JIFFIES))
-			name_files(cpu);
+		struct namer *namer = per_cpu_ptr(&namers, cpu);
+
+		if (!llist_empty(&namer->files) &&
+		    time_after(jiffies, READ_ONCE(namer->since) + OVERDUE_JIFFIES))
+			name_files(namer);
 	}
+}
+
+static int run_thread(void *data)
+{
+	struct namer *namer = data;
+
+	for (;;) {
+		name_files(namer);
+		cond_resched();
+		set_current_state(TASK_INTERRUPTIBLE);
+		if (kthread_should_stop())
+			break;
+		if (llist_empty(&namer->files))
+			schedule();
+		__set_current_state(TASK_RUNNING);
+	}
+	__set_current_state(TASK_RUNNING);
+	return 0;
 }
 
 static void wake_thread(struct irq_work *work)
 {
-	wake_up_process(__this_cpu_read(threads));
+	struct task_struct *thread = READ_ONCE(container_of(work, struct namer, wake)->thread);
+
+	if (thread)
+		wake_up_process(thread);
 }
 
-static void set_up_thread(unsigned int cpu)
+/* smpboot would keep these threads for us, but many kernels warn when it stops them. */
+static int add_thread(unsigned int cpu)
 {
-	sched_set_fifo_low(current);
+	struct namer *namer = per_cpu_ptr(&namers, cpu);
+	struct task_struct *thread = kthread_create(run_thread, namer, "kstrobe/%u", cpu);
+
+	if (IS_ERR(thread))
+		return PTR_ERR(thread);
+	kthread_bind(thread, cpu);
+	sched_set_fifo_low(thread);
+	WRITE_ONCE(namer->thread, thread);
+	wake_up_process(thread);
+	return 0;
 }
 
-static struct smp_hotplug_thread naming_threads = {
-	.store = &threads,
-	.setup = set_up_thread,
-	.thread_should_run = has_files,
-	.thread_fn = name_files,
-	.thread_comm = "kstrobe/%u",
-};
+/* This runs on @cpu, so wake_thread() is not in progress. */
+static int remove_thread(unsigned int cpu)
+{
+	struct namer *namer = per_cpu_ptr(&namers, cpu);
+
+	kthread_stop(xchg(&namer->thread, NULL));
+	return 0;
+}
 
 int kstrobe_naming_init(void)
 {
 	unsigned int cpu;
+	int state;
 
 	for_each_possible_cpu(cpu)
 		per_cpu(namers, cpu).wake = IRQ_WORK_INIT_HARD(wake_thread);
-	return smpboot_register_percpu_thread(&naming_threads);
+	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "kstrobe:online", add_thread, remove_thread);
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	return 0;
 }
 
 void kstrobe_naming_exit(void)
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu)
+	cpuhp_remove_state(hotplug_state);
+	for_each_possible_cpu(cpu) {
 		irq_work_sync(&per_cpu(namers, cpu).wake);
-	smpboot_unregister_percpu_thread(&naming_threads);
-	for_each_possible_cpu(cpu)
-		name_files(cpu);
+		name_files(per_cpu_ptr(&namers, cpu));
+	}
 }
