@@ -58,7 +58,7 @@ static void map_briefly(int file)
 
 static bool runs(void)
 {
-	char *arguments[] = { COPY, NULL };
+	static char *const arguments[] = { COPY, NULL };
 	int status;
 	pid_t child;
 
