@@ -62,4 +62,15 @@ TEST(a_boot_is_recorded_through_switch_root)
 	EXPECT_TRUE(late[1] - late[0] > 0.79 && late[1] - late[0] < 1.2);
 }
 
+TEST(a_boot_may_unmount_its_first_root)
+{
+	const struct recording *run;
+
+	ASSERT_EQ(0, shell(BOARD("pivot") BUILD "-o root/chain\n"
+			   BOOT("--icount --mem 192 --append kstrobe_seconds=4")));
+	EXPECT_FILE("console", "the old root is gone\n");
+	run = run_recording(KSTROBE " report -e cpu-clock -o out.folded");
+	EXPECT_TRUE(stacks_are(run, USER_PART, "^chain;.*;hot$", "^chain;" CHAIN "hot$", 1000));
+}
+
 TEST_MAIN

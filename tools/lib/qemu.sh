@@ -3,7 +3,7 @@
 # Boots a guest on the job in $RUN/job, and watches over it until it ends.
 
 BOOT_SECONDS=180
-BOARD_APPLETS=(base64 cat chroot cp grep gzip head insmod ls md5sum mkdir mkfifo mknod mount reboot rmmod
+BOARD_APPLETS=(base64 cat chroot cp grep gzip head insmod ls md5sum mkdir mknod mount reboot rmmod
 	sed sh sleep switch_root touch umount)
 
 # The initramfs has busybox, and the drivers that reach the host's directories.
