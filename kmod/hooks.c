@@ -6,6 +6,7 @@
 #include "compat/kprobes.h"
 #include "hooks.h"
 #include "probe/ftrace.h"
+#include "probe/kprobe.h"
 #include "probe/tracepoint.h"
 #include "ranges.h"
 #include "sample.h"
@@ -98,24 +99,13 @@ static void stay_a_breakpoint(struct kprobe *probe, struct pt_regs *regs, unsign
  */
 static int register_hook(struct kprobe *probe)
 {
-	struct kprobe wanted = *probe;
-	int error;
+	void *site = probe->symbol_name ? kstrobe_kprobe_ftrace_site(probe, NULL) : NULL;
 
-	probe->flags = KPROBE_FLAG_DISABLED;
-	error = register_kprobe(probe);
-	if (error)
-		return error;
-	if (probe->flags & KPROBE_FLAG_FTRACE) {
-		wanted.symbol_name = NULL;
-		wanted.addr = (void *)probe->addr + KSTROBE_FTRACE_SITE_SIZE;
-		unregister_kprobe(probe);
-		*probe = wanted;
-		return register_kprobe(probe);
+	if (site) {
+		probe->symbol_name = NULL;
+		probe->addr = site + KSTROBE_FTRACE_SITE_SIZE;
 	}
-	error = enable_kprobe(probe);
-	if (error)
-		unregister_kprobe(probe);
-	return error;
+	return register_kprobe(probe);
 }
 
 static bool arm_kprobes(struct kstrobe_session *session)

@@ -25,6 +25,25 @@ static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *lis
 	return error;
 }
 
+/*
+ * Only registering a probe shows whether ftrace would carry it. The trial has no post-handler,
+ * since adding one to a place that ftrace has armed leaves the kernel unable to disarm that place.
+ */
+void *kstrobe_kprobe_ftrace_site(const struct kprobe *wanted, bool *is_taken)
+{
+	struct kprobe trial = {
+		.symbol_name = wanted->symbol_name, .offset = wanted->offset, .addr = wanted->addr,
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || register_kprobe(&trial))
+		return NULL;
+	if (is_taken)
+		*is_taken = !list_empty(&trial.list);
+	unregister_kprobe(&trial);
+	return trial.flags & KPROBE_FLAG_FTRACE ? trial.addr : NULL;
+}
+
 /* Our own verdict on a probe that the kernel has accepted. */
 static int admit(struct kstrobe_kprobe *probe)
 {
@@ -46,6 +65,7 @@ int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_s
 			    struct list_head *list)
 {
 	struct kprobe *kp = &probe->rp.kp;
+	bool is_taken;
 	int error;
 
 	/* arm64's own answer is EINVAL, as for nearly all else. */
@@ -59,6 +79,8 @@ int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_s
 	else
 		kp->addr = (kprobe_opcode_t *)spot->offset;
 
+	if (kp->post_handler && kstrobe_kprobe_ftrace_site(kp, &is_taken) && is_taken)
+		return -EBUSY;
 	error = register_disabled(probe, list);
 	if (error)
 		return error;

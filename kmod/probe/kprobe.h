@@ -17,8 +17,9 @@ struct kstrobe_kprobe {
 
 /*
  * Leaves it disabled, and on @list. Returns the kernel's verdict, or one of ours: -EILSEQ,
- * -EOPNOTSUPP, -EDEADLK for a place that is unsafe, or -ESHUTDOWN if the probe needs ftrace and
- * that is switched off. After any of the last three, rp.kp.addr is the probe's address.
+ * -EBUSY for a post-handler where ftrace carries another probe, -EOPNOTSUPP, -EDEADLK for a place
+ * that is unsafe, or -ESHUTDOWN if the probe needs ftrace and that is switched off.
+ * After any of the last three, rp.kp.addr is the probe's address.
  */
 int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
 			    struct list_head *list);
@@ -26,6 +27,11 @@ void kstrobe_kprobe_unregister(struct kstrobe_kprobe *probe);
 /* Empties @list. No handler is running afterwards. */
 void kstrobe_kprobes_unregister(struct list_head *list);
 
+/*
+ * Returns the address of an unregistered probe if ftrace would carry it, or else NULL. With an
+ * address, it also sets any @is_taken to whether there is a probe at that address already.
+ */
+void *kstrobe_kprobe_ftrace_site(const struct kprobe *wanted, bool *is_taken);
 int kstrobe_kprobe_look_up(const char *symbol, u64 *address);
 
 #endif

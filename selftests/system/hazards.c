@@ -88,6 +88,7 @@ TEST(while_ftrace_is_off_a_kprobe_fires_and_a_kretprobe_is_refused)
 	run = run_recording(WITHOUT_FTRACE(RECORD " -e kretprobe:" GETPPID CALLS));
 	EXPECT_EQ(1, run->status);
 	EXPECT_SAYS(run, "needs ftrace, which is off; set kernel.ftrace_enabled to 1");
+	EXPECT_SAYS(run, "ESHUTDOWN");
 
 	EXPECT_EQ(25, samples(record("-e kretprobe:" GETPPID CALLS), WITH_KERNEL, "getppid"));
 }
@@ -104,6 +105,34 @@ TEST(ftrace_stays_on_only_while_it_carries_a_probe)
 	run = record("-e kretprobe:" GETPPID " -- sh -c 'echo 0 >" FTRACE_SWITCH "; $W/probed counted 25'");
 	EXPECT_EQ(25, samples(run, WITH_KERNEL, "counted;getppid"));
 	EXPECT_EQ(0, shell(WITHOUT_FTRACE("grep -qx 0 " FTRACE_SWITCH)));
+}
+
+/* The second recorder's hook on this function has a post-handler, and the first one's probe has none. */
+TEST(a_recording_starts_beside_a_probe_on_the_function_that_it_hooks)
+{
+	const struct recording *run;
+
+	NEEDS_FEATURE(KPROBE, "no-kprobes");
+	run = record("-e kprobe:perf_event_mmap -- kstrobe record -o inner.folded -- true");
+	EXPECT_EQ(0, run->status) TH_LOG("%s", run->messages);
+	EXPECT_GT(samples(run, WITH_KERNEL, "^true;.*perf_event_mmap_\\[k\\]$"), 0);
+	EXPECT_EQ(0, shell("! grep perf_event_mmap /sys/kernel/debug/kprobes/list >&2"));
+}
+
+TEST(a_post_handler_does_not_join_a_probe_that_ftrace_carries)
+{
+	struct kstrobe_ioc_check_arm plain = {
+		.kind = KSTROBE_SOURCE_KPROBE, .site.symbol = (uintptr_t)"do_futex",
+	}, observing = plain;
+	int fd;
+
+	NEEDS_FTRACE_KPROBES();
+	fd = open_session();
+	observing.flags = KSTROBE_CHECK_OBSERVE;
+	ASSERT_EQ(0, CALL(fd, CHECK_ARM, &plain));
+	ASSERT_EQ(0, CALL(fd, CHECK_ARM, &observing));
+	EXPECT_EQ(0, plain.verdict);
+	EXPECT_EQ(EBUSY, observing.verdict);
 }
 
 TEST_MAIN
