@@ -70,7 +70,7 @@ struct kstrobe_ioc_call_stats {
 	__u32 reserved;
 	__u64 returned;		/* out */
 	__u64 unfinished;	/* out: still open, or left by an exception, a jump or an exit */
-	__u64 unwatched;	/* out: their return address needed a probe, and took none */
+	__u64 unwatched;	/* out: they jumped elsewhere, and their fate is unknown */
 	__u64 overflowed;	/* out: too many calls were open */
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How user code calls and returns, as far as a return probe has to know. */
+#include <linux/jhash.h>
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
 #ifdef CONFIG_X86_USER_SHADOW_STACK
@@ -119,6 +120,23 @@ bool kstrobe_abi_has_returned(struct pt_regs *regs)
 	       !has_long_jumped(regs);
 }
 
+u32 kstrobe_abi_digest_saved(const struct pt_regs *regs)
+{
+	const u64 saved[] = { regs->bx, regs->bp, regs->r12, regs->r13, regs->r14, regs->r15 };
+
+	return jhash(saved, sizeof(saved), 0);
+}
+
+/* A PLT stub and the loader's resolver may change the registers that are left out. */
+u32 kstrobe_abi_digest_all(const struct pt_regs *regs)
+{
+	const u64 passed[] = {
+		regs->di, regs->si, regs->dx, regs->cx, regs->r8, regs->r9, regs->ax,
+	};
+
+	return jhash(passed, sizeof(passed), kstrobe_abi_digest_saved(regs));
+}
+
 /* Assembly, and Go before 1.17, keep the goroutine only in the last thread-local word. */
 unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)
 {
@@ -163,6 +181,18 @@ static unsigned long saved_return_address(struct pt_regs *regs, unsigned int reg
 bool kstrobe_abi_has_returned(struct pt_regs *regs)
 {
 	return saved_return_address(regs, KSTROBE_LINK_REGISTER) == regs->pc;
+}
+
+/* These are x19 to x29. */
+u32 kstrobe_abi_digest_saved(const struct pt_regs *regs)
+{
+	return jhash(&regs->regs[19], 11 * sizeof(u64), 0);
+}
+
+/* A PLT stub and the loader's resolver keep x0 to x8, and may change the other temporaries. */
+u32 kstrobe_abi_digest_all(const struct pt_regs *regs)
+{
+	return jhash(regs->regs, 9 * sizeof(u64), kstrobe_abi_digest_saved(regs));
 }
 
 unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)

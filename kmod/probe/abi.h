@@ -33,6 +33,10 @@ void kstrobe_abi_return(struct pt_regs *regs, unsigned long address);
 /* Whether the task has come to its pc by a return, and not by a jump. */
 bool kstrobe_abi_has_returned(struct pt_regs *regs);
 
+/* Digests of the registers that a function keeps for its caller, and of its arguments too. */
+u32 kstrobe_abi_digest_saved(const struct pt_regs *regs);
+u32 kstrobe_abi_digest_all(const struct pt_regs *regs);
+
 /* Returns the goroutine that owns the stack, and the top of that stack; or 0. */
 unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top);
 

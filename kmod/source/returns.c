@@ -182,21 +182,49 @@ static void arrive(const struct visit *visit)
 		kstrobe_activation_destroy(visit->returns->activations, activation);
 }
 
-/*
- * An entry has the key of an open call either after a tail call, or because that call was left
- * and its caller now calls again. If the jump's target is unknown, a function that is open here
- * already is taken for the second case.
- */
-static bool is_tail_call(const struct kstrobe_activation *activation,
-			 const struct kstrobe_breakpoint *entry)
+enum fate {
+	FATE_TAIL_CALL,		/* the open call goes on in this function */
+	FATE_LEFT,		/* an exception or a jump left it, and its caller calls again */
+	FATE_UNKNOWN,
+};
+
+/* Says why an entry has the key of an open call. */
+static enum fate judge(const struct visit *visit, const struct kstrobe_activation *activation)
 {
+	const struct kstrobe_breakpoint *entry = visit->breakpoint;
+
 	if (!activation->jumped)
-		return false;
+		return FATE_LEFT;
 	if (activation->target == entry->function &&
 	    activation->entry->probe.inode == entry->probe.inode)
-		return true;
-	return activation->jumped_anywhere && entry != activation->entry &&
-	       entry != activation->first_entry;
+		return FATE_TAIL_CALL;
+	if (!activation->jumped_anywhere)
+		return FATE_LEFT;
+
+	/* The registers are those that the function made for its jump, so that led straight here. */
+	if (activation->all_at_jump != activation->all_at_entry &&
+	    activation->all_at_jump == kstrobe_abi_digest_all(visit->regs))
+		return FATE_TAIL_CALL;
+	/* A tail call has restored its caller's registers. Go saves none. */
+	if (!activation->key.goroutine &&
+	    activation->saved_at_entry != kstrobe_abi_digest_saved(visit->regs))
+		return FATE_LEFT;
+	/* A caller that tries again can look just like a chain of jumps back to the function. */
+	return entry == activation->entry || entry == activation->first_entry ? FATE_UNKNOWN :
+										FATE_TAIL_CALL;
+}
+
+/* Until they are seen to return, the calls count as neither returned nor unfinished. */
+static void lose_track(struct kstrobe_activation *activation)
+{
+	struct call *call;
+
+	list_for_each_entry(call, &activation->calls, link) {
+		if (call->unwatched)
+			break;
+		call->unwatched = true;
+		atomic64_inc(&call->source->unwatched);
+	}
 }
 
 static bool is_target(struct kstrobe_session *session)
@@ -224,9 +252,15 @@ static struct kstrobe_activation *enter(const struct visit *visit,
 		activation->loops = false;
 		return activation;
 	}
-	if (activation && !is_tail_call(activation, entry)) {
-		kstrobe_activation_destroy(table, activation);
-		activation = NULL;
+	if (activation) {
+		enum fate fate = judge(visit, activation);
+
+		if (fate == FATE_UNKNOWN)
+			lose_track(activation);
+		if (fate != FATE_TAIL_CALL) {
+			kstrobe_activation_destroy(table, activation);
+			activation = NULL;
+		}
 	}
 	if (!activation) {
 		if (!is_target(entry->set->session))
@@ -250,6 +284,8 @@ static struct kstrobe_activation *enter(const struct visit *visit,
 	if (!activation->first_entry)
 		activation->first_entry = entry;
 	activation->entry = entry;
+	activation->saved_at_entry = kstrobe_abi_digest_saved(visit->regs);
+	activation->all_at_entry = kstrobe_abi_digest_all(visit->regs);
 	activation->target = -1;
 	activation->jumped = false;
 	activation->jumped_anywhere = false;
@@ -275,7 +311,6 @@ static bool can_reach(const struct kstrobe_activation *activation,
 static void watch(const struct visit *visit, struct kstrobe_activation *activation)
 {
 	struct kstrobe_returns *returns = visit->returns;
-	struct call *call;
 	u64 waited;
 
 	if (activation->watched)
@@ -288,15 +323,8 @@ static void watch(const struct visit *visit, struct kstrobe_activation *activati
 		activation->stalled += waited;
 		kstrobe_activations_stall(returns->activations, waited);
 	}
-	if (activation->watched)
-		return;
-
-	list_for_each_entry(call, &activation->calls, link) {
-		if (call->unwatched)
-			break;
-		call->unwatched = true;
-		atomic64_inc(&call->source->unwatched);
-	}
+	if (!activation->watched)
+		lose_track(activation);
 }
 
 /* A jump may be conditional, so it only says what may come next. */
@@ -314,6 +342,7 @@ static void note_jumps(const struct visit *visit, struct kstrobe_activation *act
 	if (kinds & KIND(INDIRECT)) {
 		activation->jumped = true;
 		activation->jumped_anywhere = true;
+		activation->all_at_jump = kstrobe_abi_digest_all(visit->regs);
 	}
 	if (kinds & (KIND(INDIRECT) | KIND(WATCH)))
 		watch(visit, activation);

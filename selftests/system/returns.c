@@ -123,6 +123,34 @@ TEST(tail_calls_return_with_their_targets)
 	EXPECT_ALL_RETURNED(run);
 }
 
+TEST(jumps_may_lead_back_into_a_function_that_is_open)
+{
+	const struct recording *run;
+
+	NEEDS_UPROBES();
+	run = UNHARMED(IN_LEAVING("itself|evaluate|interpret|by_address"), "$W/leaving circles");
+	EXPECT_RETURNS(40, run, "main;circles;", "itself");
+	EXPECT_RETURNS(40, run, "main;circles;", "evaluate");
+	EXPECT_RETURNS(40, run, "main;circles;", "interpret");
+	EXPECT_ALL_RETURNED(run);
+
+	/* With no probe between the two pointers, an exception and a new call would look the same. */
+	run = UNHARMED(IN_LEAVING("interpret"), "$W/leaving circles");
+	EXPECT_RETURNS(10, run, "main;circles;", "interpret");
+	EXPECT_SAYS(run, "interpret lost track of 30 calls");
+	EXPECT_FALSE(matches(run->messages, "unfinished"));
+}
+
+TEST(a_call_that_jumped_and_was_left_does_not_return_with_the_next)
+{
+	const struct recording *run;
+
+	NEEDS_UPROBES();
+	run = UNHARMED(IN_LEAVING("before_retry|target"), "$W/leaving retries");
+	EXPECT_RETURNS(10, run, "retries;attempt_all;", "target");
+	EXPECT_UNFINISHED(10, run, "before_retry");
+}
+
 TEST(tables_cold_parts_loops_and_data_count_once_for_each_call)
 {
 	const struct recording *run;

@@ -45,6 +45,38 @@ KEEP void tails(void)
 	printf("%ld\n", sum);
 }
 
+/* Each of these is entered again, by a jump, before it returns. */
+KEEP long itself(long rounds);
+KEEP long evaluate(long depth);
+KEEP long interpret(long depth);
+
+static long (*volatile to_itself)(long) = itself;
+
+KEEP long itself(long rounds) { return rounds ? to_itself(rounds - 1) : 0; }
+
+KEEP long by_name(long depth) { return evaluate(depth - 1); }
+
+static long (*volatile evaluators[])(long) = { target, by_name };
+
+KEEP long evaluate(long depth) { return evaluators[depth > 0](depth); }
+
+static long (*volatile to_interpret)(long) = interpret;
+
+KEEP long by_address(long depth) { return to_interpret(depth - 1); }
+
+static long (*volatile interpreters[])(long) = { target, by_address };
+
+KEEP long interpret(long depth) { return interpreters[depth > 0](depth); }
+
+KEEP void circles(void)
+{
+	long sum = 0;
+
+	for (long i = 0; i < 10; i++)
+		sum += itself(3) + evaluate(3) + interpret(3);
+	printf("%ld\n", sum);
+}
+
 /* This one has no frame, so that nothing proves its cases. */
 KEEP long cases(long value, long other)
 {
@@ -117,6 +149,25 @@ KEEP void jumps(void)
 	puts("jumped");
 }
 
+KEEP long before_retry(long jumps) { return escaping(jumps + 1); }
+
+static long (*volatile attempts[])(long) = { before_retry, target };
+
+/* One site calls a function that is left, and then one that returns. */
+KEEP void attempt_all(long first)
+{
+	for (long i = first; i < 2; i++)
+		attempts[i](i);
+	STAY();
+}
+
+KEEP void retries(void)
+{
+	for (volatile int i = 0; i < 10; i++)
+		attempt_all(setjmp(landing));
+	puts("retried");
+}
+
 KEEP long forks(int shares)
 {
 	int status;
@@ -165,4 +216,4 @@ KEEP void copy(void)
 }
 
 MAIN(MODE(tails), MODE(shapes), MODE(hazards), MODE(jumps), MODE(children), MODE(switching),
-	MODE(copy))
+	MODE(copy), MODE(circles), MODE(retries))

@@ -33,6 +33,7 @@ void kstrobe_exits_deinit(struct kstrobe_exits *exits)
 	kstrobe_pairs_deinit(&exits->starts);
 	free(exits->bodies.at);
 	free(exits->pool.at);
+	free(exits->jumps.at);
 }
 
 /* One function */
@@ -319,6 +320,61 @@ static int follow_tail_call(struct closure *closure, size_t index)
 	return add_foreign(closure, &body);
 }
 
+static bool jumps_anywhere(const struct closure *closure)
+{
+	size_t i;
+
+	for (i = closure->first; i < closure->points->nr; i++) {
+		if (closure->points->at[i].kind == KSTROBE_POINT_INDIRECT)
+			return true;
+	}
+	return false;
+}
+
+/* The jump gets a point only if the function around it has that same one. */
+static int add_way_back(struct closure *closure, const struct kstrobe_jump *jump)
+{
+	struct kstrobe_extent extent;
+	struct kstrobe_body body;
+	size_t i;
+
+	if (!kstrobe_program_extent(closure->exits->program, jump->from, &extent))
+		return 0;
+	if (find_body(closure->exits, extent.start, &body))
+		return -ENOMEM;
+	for (i = body.first; i < body.first + body.nr && !body.objection; i++) {
+		struct kstrobe_point point = closure->exits->pool.at[i];
+
+		point.flags = KSTROBE_POINT_FOREIGN;
+		if (point.kind == KSTROBE_POINT_TAIL_CALL && point.offset == jump->from &&
+		    point.target == jump->start && !has_point(closure, &point))
+			return kstrobe_array_push(closure->points, point);
+	}
+	return 0;
+}
+
+/*
+ * A call that has jumped through a pointer may come back to its function by a tail call, as in an
+ * interpreter. Only a probe on that jump tells it from a new call after an exception.
+ */
+static int add_ways_back(struct closure *closure, uint32_t start)
+{
+	struct kstrobe_exits *exits = closure->exits;
+	size_t rank, tries;
+	int error = 0;
+
+	if (!exits->has_jumps)
+		error = kstrobe_jumps_find(exits->program, &exits->jumps);
+	exits->has_jumps = true;
+	rank = kstrobe_array_rank(&exits->jumps, start, start);
+	for (tries = closure->limit - closure->points->nr; tries && rank && !error; tries--) {
+		if (exits->jumps.at[--rank].start != start)
+			break;
+		error = add_way_back(closure, &exits->jumps.at[rank]);
+	}
+	return error;
+}
+
 int kstrobe_exits_find(struct kstrobe_exits *exits, uint32_t start, struct kstrobe_points *points,
 		       const char **objection)
 {
@@ -341,6 +397,8 @@ int kstrobe_exits_find(struct kstrobe_exits *exits, uint32_t start, struct kstro
 		if (points->at[i].kind == KSTROBE_POINT_TAIL_CALL)
 			error = follow_tail_call(&closure, i);
 	}
+	if (!error && jumps_anywhere(&closure))
+		error = add_ways_back(&closure, start);
 	kstrobe_pairs_deinit(&closure.starts);
 	return error;
 }

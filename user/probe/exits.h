@@ -4,6 +4,7 @@
 #define KSTROBE_PROBE_EXITS_H
 
 #include "base/pairs.h"
+#include "probe/jumps.h"
 #include "probe/program.h"
 
 /* What is known of one function by itself. */
@@ -18,6 +19,8 @@ struct kstrobe_exits {
 	struct kstrobe_pairs starts;
 	DECLARE_ARRAY(struct kstrobe_body, bodies);	/* one for each start */
 	struct kstrobe_points pool;
+	struct kstrobe_jumps jumps;	/* found when they are first needed */
+	bool has_jumps;
 };
 
 /* The program's table has been loaded, and it must outlive @exits. */

@@ -96,7 +96,7 @@ static const char *object_to_indirect(struct search *search, const char *name)
 {
 	return kstrobe_finder_keep(search->finder, "%s %s; probe those, as in '__%s_*', %s",
 				   "it is an IFUNC, which runs once,",
-				   "to choose among implementations", name,
+				   "to choose among implementations", name + strspn(name, "_"),
 				   "with the library's debug file installed");
 }
 

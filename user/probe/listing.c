@@ -354,9 +354,11 @@ static void look_for_data(struct kstrobe_listing *listing, size_t index)
 	    starts_a_dispatch(listing, index))
 		return;
 	operand = kstrobe_listing_find(listing, instruction->operand);
-	if (*mark_at(part, instruction->operand) & MARK_INSIDE)
+	if (*mark_at(part, instruction->operand) & MARK_INSIDE) {
 		listing->tangled = true;
-	else if (!operand || !operand->proven)
+		return;
+	}
+	if (!operand || !operand->proven)
 		listing->has_data = true;
 	else if (instruction->step == KSTROBE_STEP_LITERAL || only_follows_a_call(listing, operand))
 		listing->tangled = true;

@@ -332,7 +332,7 @@ static void warn_of_event(const char *name, const struct misses *misses)
 			     name, misses->overflowed);
 	if (misses->unwatched)
 		kstrobe_warn("%s lost track of %" PRIu64 " calls: %s", name, misses->unwatched,
-			     "they jumped elsewhere, and their return address cannot take a uprobe");
+			     "they jumped to code that has no probe; probe the functions there too");
 }
 
 void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder)
