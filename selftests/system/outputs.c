@@ -98,6 +98,23 @@ TEST(a_reader_that_pauses_holds_up_nothing_and_gets_everything)
 	EXPECT_SCENE("paused_reader", "status 0\nsame\n", " 0 lost\n");
 }
 
+TEST(a_stalled_pipe_does_not_hold_back_the_files)
+{
+	EXPECT_SCENE("files_before_a_stalled_pipe", "saved\nstatus 1\n", "wrote a.folded.*" STALLED);
+}
+
+TEST(a_closed_pipe_does_not_end_the_command)
+{
+	EXPECT_SCENE("closed_pipe", "status 1\nsurvived\n", "Broken pipe");
+	EXPECT_SCENE("closed_pipe -o a.folded", "status 1\nsurvived\n", "wrote a.folded");
+}
+
+TEST(an_output_does_not_replace_what_the_command_reads)
+{
+	EXPECT_SCENE("commands_own_files", "(status 2\n){3}precious\n",
+		     "destroy [./]*program,.*destroy input.txt,.*destroy the file on standard input");
+}
+
 TEST(a_signal_while_saving_costs_nothing)
 {
 	EXPECT_SCENE("signal_while_saving -TERM", "status 0\nsaved\n", "wrote a.folded");

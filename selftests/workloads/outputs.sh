@@ -236,6 +236,39 @@ stalled_messages() {
 	await_status
 }
 
+files_before_a_stalled_pipe() {
+	make_stalled_pipe
+	start_recorder -o - -o a.folded "$W/chain" >pipe
+	await test -e a.folded
+	has_samples a.folded && echo saved
+	kill "$recorder"
+	await_status
+}
+
+# The command goes on only once the reader has gone, and the recorder has seen that.
+closed_pipe() {
+	mkfifo pipe go
+	head -c 10 pipe >/dev/null &
+	start_recorder -o - "$@" -- sh -c "$W/chain; read line <go; $W/chain; touch survived" >pipe
+	await has_said 1 'Broken pipe'
+	timeout 60 sh -c 'echo >go'
+	await_status
+	ls survived
+}
+
+commands_own_files() {
+	cp "$W/chain" program
+	echo precious >input.txt
+	PATH=.:$PATH kstrobe record --format folded -o program program
+	echo "status $?"
+	kstrobe record -o input.txt -- gzip -k input.txt
+	echo "status $?"
+	# shellcheck disable=SC2094 # it is the mistake under test
+	kstrobe record -o input.txt -- gzip <input.txt >/dev/null
+	echo "status $?"
+	cmp program "$W/chain" && cat input.txt
+}
+
 paused_reader() {
 	make_stalled_pipe
 	start_recorder -o - -o a.kstrobe "$W/chain" >pipe

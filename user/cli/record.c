@@ -45,7 +45,8 @@ static int record_until_done(struct run *run, struct saving *saving)
 			next_status = kstrobe_now() + RUN_CHECK_INTERVAL;
 		}
 		run_wait(run, saving->next_cut);
-		if (kstrobe_recorder_work(run->recorder))
+		run->has_failed = kstrobe_recorder_work(run->recorder);
+		if (run->has_failed)
 			return fail("stopping early");
 	}
 	return 0;
@@ -91,6 +92,7 @@ static int finish(struct run *run, struct saving *saving)
 	if (profile)
 		wait_for_probes(run);
 	kstrobe_profile_destroy(profile);
+	run_await_command(run);
 	return status;
 }
 

@@ -169,14 +169,34 @@ bool run_is_over(struct run *run)
 	return targets_have_ended(&run->options);
 }
 
+static void end_command(struct run *run)
+{
+	child_finish(&run->child, run->stop_signal ? SIGNAL_GRACE_MS : 0);
+}
+
 int run_stop(struct run *run, struct kstrobe_profile **profile)
 {
 	int status = 0;
 
 	if (kstrobe_recorder_stop(run->recorder, profile))
 		status = fail(NULL);
-	child_finish(&run->child, run->stop_signal ? SIGNAL_GRACE_MS : 0);
+	if (!run->has_failed)
+		end_command(run);
 	return status;
+}
+
+void run_await_command(struct run *run)
+{
+	struct pollfd signals = { run->signals, POLLIN };
+
+	if (child_has_ended(&run->child))
+		return;
+	say("the recording has stopped; waiting for the command to end");
+	while (!run_is_over(run)) {
+		poll(&signals, 1, RUN_CHECK_INTERVAL / NSEC_PER_MSEC);
+		run_take_signals(run);
+	}
+	end_command(run);
 }
 
 void run_deinit(struct run *run)

@@ -18,6 +18,7 @@ struct run {
 	int signals;
 	int stop_signal;	/* SIGINT, SIGTERM or SIGHUP once one has come, or else 0 */
 	bool wants_save;	/* SIGUSR2 has come */
+	bool has_failed;	/* the recording stops for a fault that is not the command's */
 	uint64_t start, next_check;
 };
 
@@ -32,8 +33,10 @@ int run_prepare(struct run *run);
 int run_watch_signals(struct run *run);
 /* Call run_watch_signals() first. If a signal has come, the command is not run. */
 int run_start(struct run *run);
-/* Sets @profile to NULL if nothing could be saved. */
+/* Sets @profile to NULL if nothing could be saved. Ends the command, unless the run has failed. */
 int run_stop(struct run *run, struct kstrobe_profile **profile);
+/* After a run that has failed, lets the command go on until the run would have been over. */
+void run_await_command(struct run *run);
 void run_deinit(struct run *run);
 
 /* Sleeps until there is work, or until @deadline. */

@@ -145,13 +145,29 @@ static int open_spool(struct saving *saving, struct spool *spool, const char *st
 	return saving->flight.length ? 0 : spool_open(spool, &saving->outputs, stamp);
 }
 
+/* The command's program, its input and each file that its arguments name */
+static int check_inputs(const struct outputs *outputs, const struct run *run)
+{
+	char *const *word = run->options.command;
+	int status;
+
+	if (!word)
+		return 0;
+	status = outputs_check_input(outputs, run->child.path) ?: outputs_check_input(outputs, "-");
+	while (!status && *++word)
+		status = outputs_check_input(outputs, *word);
+	return status;
+}
+
 int saving_begin(struct saving *saving, struct run *run)
 {
 	int status;
 
 	series_stamp(saving->stamp);
 	memcpy(saving->first_stamp, saving->stamp, sizeof(saving->stamp));
-	status = outputs_check(&saving->outputs) ?: flight_begin(&saving->flight, run->recorder) ?:
+	status = is_series(saving) ? 0 : check_inputs(&saving->outputs, run);
+	status = status ?: outputs_check(&saving->outputs) ?:
+		 flight_begin(&saving->flight, run->recorder) ?:
 		 open_spool(saving, &saving->spools[0], saving->interval ? saving->stamp : NULL);
 	if (!status && (saving->spool->keeps_copy || saving->spool->files.nr) &&
 	    kstrobe_recorder_capture(run->recorder, spool_take, saving->spool))
@@ -211,25 +227,44 @@ static void rescue(struct saving *saving, const struct save *save)
 	saving->has_rescued = true;
 }
 
+static bool is_stream(const struct output *output)
+{
+	struct destination destination;
+
+	return !destination_find(&destination, output->path) && destination.is_stream;
+}
+
+/* Saves the outputs that are streams, or those that are not. Returns whether any was written. */
+static bool save_some(struct saving *saving, struct run *run, const struct save *save, bool streams)
+{
+	bool is_delivered = false;
+	size_t i;
+
+	for (i = 0; i < saving->outputs.nr; i++) {
+		if (is_stream(&saving->outputs.at[i]) != streams)
+			continue;
+		if (save_output(saving, run, save, &saving->outputs.at[i]))
+			saving->status = EXIT_FAILURE;
+		else
+			is_delivered = true;
+	}
+	return is_delivered;
+}
+
 static void save_outputs(struct saving *saving, struct run *run, struct save save)
 {
 	struct kstrobe_load_opts opts = { sizeof(opts),
 					  KSTROBE_LOAD_EACH_SAMPLE | KSTROBE_LOAD_IDLE };
 	struct kstrobe_profile *copy = NULL;
-	bool is_delivered = false;
-	size_t i;
+	bool is_delivered;
 
 	if (save.spool->keeps_copy && kstrobe_window_load(&save.spool->copy, &opts, &copy))
 		saving->status = fail(NULL);
 	if (copy)
 		save.profile = copy;
-	for (i = 0; i < saving->outputs.nr; i++) {
-		int error = save_output(saving, run, &save, &saving->outputs.at[i]);
-
-		if (error)
-			saving->status = EXIT_FAILURE;
-		is_delivered |= !error;
-	}
+	/* The files come first, since the reader of a pipe can take any time. */
+	is_delivered = save_some(saving, run, &save, false);
+	is_delivered |= save_some(saving, run, &save, true);
 	if (!is_delivered)
 		rescue(saving, &save);
 	kstrobe_profile_destroy(copy);
@@ -287,6 +322,19 @@ static int work_on_series(struct saving *saving, struct run *run)
 	return error;
 }
 
+/*
+ * After a capture has failed, the profile can still go to another output, or be rescued. But once
+ * the reader of a pipe has gone, nobody may be left to stop a recording that has no command.
+ */
+static bool is_worth_going_on(const struct saving *saving, const struct run *run, int error)
+{
+	bool has_other_output = any_output(&saving->outputs, is_made_later);
+
+	if (error == -EPIPE)
+		return run->options.command && has_other_output;
+	return run->options.command || has_other_output;
+}
+
 bool saving_work(struct saving *saving, struct run *run)
 {
 	struct kstrobe_recorder_stats stats = { sizeof(stats) };
@@ -295,7 +343,8 @@ bool saving_work(struct saving *saving, struct run *run)
 	if (is_series(saving)) {
 		error = work_on_series(saving, run);
 		saving->status = error ? fail("stopping early") : saving->status;
-		return error;
+		run->has_failed = error;
+		return run->has_failed;
 	}
 	saving->next_cut = UINT64_MAX;
 	if (saving->max_size && !kstrobe_recorder_stats(run->recorder, &stats) &&
@@ -304,9 +353,8 @@ bool saving_work(struct saving *saving, struct run *run)
 		    saving->max_size);
 		return true;
 	}
-	/* A command's own work may be worth more than ours, and its profile can be rescued. */
-	return error == -EPIPE ||
-	       (error && !run->options.command && !any_output(&saving->outputs, is_made_later));
+	run->has_failed = error && !is_worth_going_on(saving, run, error);
+	return run->has_failed;
 }
 
 int saving_end(struct saving *saving, struct run *run, const struct kstrobe_profile *profile)
