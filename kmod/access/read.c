@@ -8,7 +8,9 @@
  */
 #include <linux/cred.h>
 #include <linux/file.h>
+#include <linux/magic.h>
 #include <linux/pagemap.h>
+#include <linux/shmem_fs.h>
 
 #include "access/read.h"
 
@@ -39,6 +41,21 @@ static bool fills_pages_unopened(struct inode *inode)
 	       match_string(known, ARRAY_SIZE(known), inode->i_sb->s_type->name) >= 0;
 }
 
+/* A page of tmpfs that is neither cached nor in swap reads as zeros. Filling it would use space. */
+static bool is_hole(struct inode *inode, pgoff_t index)
+{
+	struct page *page;
+
+	if (inode->i_sb->s_magic != TMPFS_MAGIC || READ_ONCE(SHMEM_I(inode)->swapped))
+		return false;
+	/* A page that comes back from swap is in the cache before that count falls. */
+	smp_rmb();
+	page = find_get_page(inode->i_mapping, index);
+	if (page)
+		put_page(page);
+	return !page;
+}
+
 static bool is_cached(struct inode *inode, loff_t from, size_t size)
 {
 	pgoff_t index, last = (from + size - 1) >> PAGE_SHIFT;
@@ -47,7 +64,7 @@ static bool is_cached(struct inode *inode, loff_t from, size_t size)
 	for (index = from >> PAGE_SHIFT; cached && index <= last; index++) {
 		struct page *page = find_get_page(inode->i_mapping, index);
 
-		cached = page && PageUptodate(page);
+		cached = page ? PageUptodate(page) : is_hole(inode, index);
 		if (page)
 			put_page(page);
 	}
@@ -86,10 +103,12 @@ void kstrobe_hold_range(struct kstrobe_hold *hold, const struct path *path, loff
 bool kstrobe_hold_if_cached(struct kstrobe_hold *hold, const struct path *path)
 {
 	struct inode *inode = d_real_inode(path->dentry);
-	unsigned long nr_pages = DIV_ROUND_UP(i_size_read(inode), PAGE_SIZE);
+	/* A linker leaves holes between segments. They are not cached, and take no I/O to read. */
+	u64 stored = min_t(u64, i_size_read(inode), (u64)inode->i_blocks << 9);
 
-	*hold = (struct kstrobe_hold) { };
-	return READ_ONCE(inode->i_mapping->nrpages) >= nr_pages && hold_inode(hold, inode);
+	*hold = (struct kstrobe_hold) { .may_fill = fills_pages_unopened(inode) };
+	return READ_ONCE(inode->i_mapping->nrpages) >= DIV_ROUND_UP(stored, PAGE_SIZE) &&
+	       hold_inode(hold, inode);
 }
 
 void kstrobe_hold_drop(struct kstrobe_hold *hold)
@@ -108,6 +127,7 @@ void kstrobe_hold_drop(struct kstrobe_hold *hold)
 	rcu_read_unlock();
 }
 
+/* Returns NULL for a hole. */
 static struct page *get_file_page(struct inode *inode, const struct request *request, bool may_fill)
 {
 	struct address_space *mapping = inode->i_mapping;
@@ -120,7 +140,7 @@ static struct page *get_file_page(struct inode *inode, const struct request *req
 	if (page)
 		put_page(page);
 	if (!may_fill)
-		return ERR_PTR(-ENODATA);
+		return is_hole(inode, index) ? NULL : ERR_PTR(-ENODATA);
 	if (!page) {
 		file_ra_state_init(&readahead, mapping);
 		page_cache_sync_readahead(mapping, &readahead, NULL, index,
@@ -139,8 +159,12 @@ static int read_pages(struct kstrobe_hold *hold, const struct kstrobe_version *v
 
 		if (IS_ERR(page))
 			return PTR_ERR(page);
-		memcpy(request.to, page_address(page) + offset, length);
-		put_page(page);
+		if (page) {
+			memcpy(request.to, page_address(page) + offset, length);
+			put_page(page);
+		} else {
+			memset(request.to, 0, length);
+		}
 		request.to += length;
 		request.from += length;
 		request.size -= length;

@@ -78,11 +78,12 @@ TEST(umount_returns_only_once_the_disk_can_be_pulled)
 	EXPECT_GT(samples(run, USER_PART, "^copy;"), 20);
 }
 
-/* The recorder reads DWARF late, and so has these files open throughout. */
+/* The recorder reads DWARF late, and so has these files open throughout. One has a hole. */
 TEST(debug_files_keep_no_mount_busy)
 {
 	const struct recording *run = run_recording(
 		"mkdir -p disk; mount -t tmpfs none disk; cp $W/chain-g disk/with-dwarf\n"
+		"truncate -s +1M disk/with-dwarf\n"
 		"objcopy --only-keep-debug $W/chain-g disk/copy.debug\n"
 		"objcopy -S --add-gnu-debuglink=disk/copy.debug $W/chain-g disk/copy\n"
 		"WORK_MS=2000 " RECORD " --lines -- sh -ec 'disk/with-dwarf; disk/copy; umount disk'");
