@@ -218,7 +218,7 @@ TEST(a_bad_user_site_is_refused)
 	/* The verdict comes although nothing maps the file. It is int3, or svc. */
 	write_file("traps", ON_X86 ? "\xcc\0\0\0" : "\1\0\0\xd4", 4);
 	traps = open("traps", O_RDONLY);
-	EXPECT_EQ(ON_X86 ? -EOPNOTSUPP : -EINVAL, PROBE(UPROBE, .site.fd = traps));
+	EXPECT_EQ(-EOPNOTSUPP, PROBE(UPROBE, .site.fd = traps));
 	if (!ON_X86)
 		EXPECT_EQ(-EILSEQ, PROBE(UPROBE, .site.fd = traps, .site.offset = 2));
 }

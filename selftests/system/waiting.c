@@ -18,7 +18,8 @@ static void expect_blocked_throughout(TEST_CONTEXT, const char *target)
 	EXPECT_GE(samples(run, WITH_KERNEL, THREAD "parked;pause" ASLEEP), joining * 9 / 10);
 	EXPECT_EQ(samples(run, WITH_KERNEL, "^probed;"),
 		  samples(run, WITH_KERNEL, "^probed;[^[].*" ASLEEP));
-	EXPECT_EQ(0, samples(run, WITH_KERNEL, "^kstrobe|^swapper"));
+	/* The module's threads, kstrobe/N, are kernel threads like any other. */
+	EXPECT_EQ(0, samples(run, WITH_KERNEL, "^kstrobe[^/]|^swapper"));
 }
 
 TEST(threads_that_are_blocked_from_start_to_end)
