@@ -12,7 +12,7 @@ kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
 kstrobe-$(CONFIG_KPROBES_ON_FTRACE) += kmod/probe/ftrace.o
 kstrobe-$(CONFIG_UPROBES) += $(addprefix kmod/, \
 	probe/abi.o probe/utask.o source/activations.o source/breakpoints.o source/exit_wait.o \
-	source/returns.o source/uprobe.o)
+	source/pairing.o source/returns.o source/uprobe.o)
 kstrobe-$(CONFIG_TRACEPOINTS) += kmod/probe/tracepoint.o kmod/source/off_cpu.o
 kstrobe-$(CONFIG_CGROUPS) += kmod/cgroup.o
 kstrobe-$(CONFIG_X86_64) += kmod/arch/x86_64.o

@@ -25,7 +25,7 @@ struct kstrobe_activation {
 	const struct task_struct *thread;	/* the last that ran it; only ever compared */
 	u64 stalled;			/* nanoseconds for which we have held that thread up */
 
-	/* The rest belongs to returns.c. */
+	/* The rest belongs to pairing.c. */
 	struct list_head calls;		/* the newest first */
 	const struct kstrobe_breakpoint *first_entry, *entry;
 	loff_t target;			/* of the last direct jump out of the newest call */

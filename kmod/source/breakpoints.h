@@ -25,7 +25,7 @@ struct kstrobe_breakpoint {
 	bool is_return_address;		/* some call has been watched here */
 	bool is_go;			/* goroutines may come here */
 
-	/* These belong to returns.c, and are constant from the start on. */
+	/* returns.c sets these, and they are constant from the start on. */
 	unsigned int kinds;		/* a bit for each enum kstrobe_point_kind */
 	struct list_head points;	/* those that are not foreign */
 	loff_t function;		/* of an entry */

@@ -1,400 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Return probes that leave the return address alone.
- *
- * A source has plain uprobes on a function's entry and on its exits, which userspace has found.
- * The stack pointer and the return address are the same at both, and so pair them. Where a call
- * can leave by a way that has no uprobe, its return address gets one.
- *
- * The handler runs in the task that hit the breakpoint, and may sleep. It only reads that task's
- * registers and memory. All that it uses lives until the first source is stopped.
+ * Return probes that leave the return address alone. A source has plain uprobes on a function's
+ * entry and on its exits, which userspace has found.
  */
-#include <linux/timekeeping.h>
-
-#include "activations.h"
 #include "alloc.h"
-#include "arch/arch.h"
-#include "breakpoints.h"
-#include "probe/abi.h"
+#include "pairing.h"
 #include "returns.h"
 #include "session.h"
 
-#define MAX_OPEN_CALLS	(1 << 18)
-
-#define KIND(name)	BIT(KSTROBE_POINT_##name)
-
-/* What the sources of one session share. The first of them starts and tends it. */
-struct kstrobe_returns {
-	struct kstrobe_breakpoints breakpoints;
-	struct kstrobe_activations *activations;
-	const struct kstrobe_source *first;
-	struct work_struct upkeep;
-	atomic_t open;
-};
-
-/* Says that a breakpoint lies in a source's own function. */
-struct point {
-	struct list_head link;
-	struct return_source *source;
-	bool is_entry;
-};
-
-struct return_source {
-	struct kstrobe_source source;
-	struct kstrobe_returns *returns;
-	const struct kstrobe_breakpoint *entry;
-	struct point *points;
-	int max_active;
-	atomic_t open;
-	atomic64_t entered, returned, unwatched, overflowed;
-};
-
-struct call {
-	struct list_head link;
-	struct return_source *source;
-	unsigned long function;		/* its address */
-	u64 start;			/* by the clock of its activation */
-	bool unwatched;			/* it is counted as that */
-};
-
-/* One hit of a breakpoint. */
-struct visit {
-	struct kstrobe_returns *returns;
-	const struct kstrobe_breakpoint *breakpoint;
-	struct pt_regs *regs;
-	u64 time;
-};
-
-static struct return_source *return_source_of(const struct kstrobe_source *source)
+static struct kstrobe_return_source *return_source_of(const struct kstrobe_source *source)
 {
-	return container_of(source, struct return_source, source);
-}
-
-/* Calls */
-
-static void close_call(struct return_source *source)
-{
-	atomic_dec(&source->open);
-	atomic_dec(&source->returns->open);
-}
-
-static void open_call(struct kstrobe_activation *activation, struct return_source *source,
-		      unsigned long function)
-{
-	bool is_full = atomic_inc_return(&source->returns->open) > MAX_OPEN_CALLS;
-	struct call *call = NULL;
-
-	if (atomic_inc_return(&source->open) <= source->max_active && !is_full && activation)
-		call = kstrobe_alloc(sizeof(*call));
-	if (!call) {
-		close_call(source);
-		atomic64_inc(&source->overflowed);
-		return;
-	}
-	atomic64_inc(&source->entered);
-	call->source = source;
-	call->function = function;
-	call->start = ktime_get_ns() - activation->stalled;
-	list_add(&call->link, &activation->calls);
-}
-
-static void discard_calls(struct list_head *calls)
-{
-	struct call *call, *next;
-
-	list_for_each_entry_safe(call, next, calls, link) {
-		close_call(call->source);
-		kstrobe_free(call);
-	}
-}
-
-/* Samples each call of the activation, and destroys it. @regs are those after the return. */
-static void finish(const struct visit *visit, struct kstrobe_activation *activation,
-		   struct pt_regs *regs)
-{
-	struct call *call;
-
-	list_for_each_entry(call, &activation->calls, link) {
-		struct kstrobe_return result = {
-			.value = regs_return_value(regs),
-			.duration = max_t(s64, visit->time - activation->stalled - call->start, 0),
-		};
-		struct kstrobe_hit hit = {
-			.regs = regs,
-			.flags = KSTROBE_SAMPLE_RETURN,
-			.detail_size = sizeof(result),
-			.detail = &result,
-			.function = call->function,
-		};
-
-		if (call->unwatched)
-			atomic64_dec(&call->source->unwatched);
-		atomic64_inc(&call->source->returned);
-		kstrobe_hook_probe(&call->source->source, &hit);
-		cond_resched();
-	}
-	kstrobe_activation_destroy(visit->returns->activations, activation);
-}
-
-/* Hits */
-
-/*
- * Takes the activation that has this stack pointer and return address, if there is one. Sets @key
- * to what a new one would have. Go copies a stack as it grows, which keeps only the depth.
- */
-static struct kstrobe_activation *take(const struct visit *visit, unsigned long sp,
-				       unsigned long return_address, struct kstrobe_call_key *key)
-{
-	const struct kstrobe_call_key native = { .sp = sp, .return_address = return_address };
-	struct kstrobe_activations *table = visit->returns->activations;
-	struct kstrobe_activation *activation;
-	unsigned long top;
-
-	*key = native;
-	if (READ_ONCE(visit->breakpoint->is_go))
-		key->goroutine = kstrobe_abi_goroutine(visit->regs, &top);
-	if (key->goroutine) {
-		key->sp = top - sp;
-		activation = kstrobe_activation_take(table, key);
-		if (activation)
-			return activation;
-	}
-	return kstrobe_activation_take(table, &native);
-}
-
-/*
- * A catch block or a longjmp can also lead to a return address, with the same stack pointer. Go
- * has neither, and it does not keep the traces of a return when it switches goroutines.
- */
-static void arrive(const struct visit *visit)
-{
-	struct pt_regs *regs = visit->regs;
-	struct kstrobe_activation *activation;
-	struct kstrobe_call_key key;
-
-	activation = take(visit, user_stack_pointer(regs) - KSTROBE_CALL_PUSHES,
-			  instruction_pointer(regs), &key);
-	if (!activation)
-		return;
-	if (activation->watched && (activation->key.goroutine || kstrobe_abi_has_returned(regs)))
-		finish(visit, activation, regs);
-	else
-		kstrobe_activation_destroy(visit->returns->activations, activation);
-}
-
-enum fate {
-	FATE_TAIL_CALL,		/* the open call goes on in this function */
-	FATE_LEFT,		/* an exception or a jump left it, and its caller calls again */
-	FATE_UNKNOWN,
-};
-
-/* Says why an entry has the key of an open call. */
-static enum fate judge(const struct visit *visit, const struct kstrobe_activation *activation)
-{
-	const struct kstrobe_breakpoint *entry = visit->breakpoint;
-
-	if (!activation->jumped)
-		return FATE_LEFT;
-	if (activation->target == entry->function &&
-	    activation->entry->probe.inode == entry->probe.inode)
-		return FATE_TAIL_CALL;
-	if (!activation->jumped_anywhere)
-		return FATE_LEFT;
-
-	/* The registers are those that the function made for its jump, so that led straight here. */
-	if (activation->all_at_jump != activation->all_at_entry &&
-	    activation->all_at_jump == kstrobe_abi_digest_all(visit->regs))
-		return FATE_TAIL_CALL;
-	/* A tail call has restored its caller's registers. Go saves none. */
-	if (!activation->key.goroutine &&
-	    activation->saved_at_entry != kstrobe_abi_digest_saved(visit->regs))
-		return FATE_LEFT;
-	/* A caller that tries again can look just like a chain of jumps back to the function. */
-	return entry == activation->entry || entry == activation->first_entry ? FATE_UNKNOWN :
-										FATE_TAIL_CALL;
-}
-
-/* Until they are seen to return, the calls count as neither returned nor unfinished. */
-static void lose_track(struct kstrobe_activation *activation)
-{
-	struct call *call;
-
-	list_for_each_entry(call, &activation->calls, link) {
-		if (call->unwatched)
-			break;
-		call->unwatched = true;
-		atomic64_inc(&call->source->unwatched);
-	}
-}
-
-static bool is_target(struct kstrobe_session *session)
-{
-	bool sampled;
-
-	/* A call counts on any CPU, since it may return on another. */
-	rcu_read_lock_sched();
-	sampled = kstrobe_target_sampled(session, current);
-	rcu_read_unlock_sched();
-	return sampled;
-}
-
-/* Takes the activation that was open at @key, if any, and returns the one that is open now. */
-static struct kstrobe_activation *enter(const struct visit *visit,
-					struct kstrobe_activation *activation,
-					const struct kstrobe_call_key *key)
-{
-	struct kstrobe_activations *table = visit->returns->activations;
-	const struct kstrobe_breakpoint *entry = visit->breakpoint;
-	unsigned long function;
-	struct point *point;
-
-	if (activation && activation->loops && activation->entry == entry) {
-		activation->loops = false;
-		return activation;
-	}
-	if (activation) {
-		enum fate fate = judge(visit, activation);
-
-		if (fate == FATE_UNKNOWN)
-			lose_track(activation);
-		if (fate != FATE_TAIL_CALL) {
-			kstrobe_activation_destroy(table, activation);
-			activation = NULL;
-		}
-	}
-	if (!activation) {
-		if (!is_target(entry->set->session))
-			return NULL;
-		kstrobe_activations_supersede(table, key);
-		activation = kstrobe_activation_create(key);
-	}
-
-	function = instruction_pointer(visit->regs) - (entry->probe.offset - entry->function);
-	list_for_each_entry(point, &entry->points, link) {
-		if (point->is_entry)
-			open_call(activation, point->source, function);
-	}
-	if (!activation)
-		return NULL;
-	if (list_empty(&activation->calls)) {
-		kstrobe_activation_destroy(table, activation);
-		return NULL;
-	}
-
-	if (!activation->first_entry)
-		activation->first_entry = entry;
-	activation->entry = entry;
-	activation->saved_at_entry = kstrobe_abi_digest_saved(visit->regs);
-	activation->all_at_entry = kstrobe_abi_digest_all(visit->regs);
-	activation->target = -1;
-	activation->jumped = false;
-	activation->jumped_anywhere = false;
-	activation->loops = false;
-	return activation;
-}
-
-/* A call that has not left its function cannot be at another's exit, whatever its key. */
-static bool can_reach(const struct kstrobe_activation *activation,
-		      const struct kstrobe_breakpoint *breakpoint)
-{
-	const struct point *point;
-
-	if (activation->jumped)
-		return true;
-	list_for_each_entry(point, &breakpoint->points, link) {
-		if (point->source->entry == activation->entry)
-			return true;
-	}
-	return false;
-}
-
-static void watch(const struct visit *visit, struct kstrobe_activation *activation)
-{
-	struct kstrobe_returns *returns = visit->returns;
-	u64 waited;
-
-	if (activation->watched)
-		return;
-	activation->watched = kstrobe_breakpoints_watch(&returns->breakpoints,
-							activation->key.return_address,
-							activation->key.goroutine, &waited);
-	/* The wait is ours, and is no part of any duration. */
-	if (waited) {
-		activation->stalled += waited;
-		kstrobe_activations_stall(returns->activations, waited);
-	}
-	if (!activation->watched)
-		lose_track(activation);
-}
-
-/* A jump may be conditional, so it only says what may come next. */
-static void note_jumps(const struct visit *visit, struct kstrobe_activation *activation)
-{
-	unsigned int kinds = visit->breakpoint->kinds;
-
-	if (kinds & KIND(LOOP))
-		activation->loops = true;
-	if (kinds & KIND(TAIL_CALL)) {
-		activation->jumped = true;
-		activation->target = visit->breakpoint->target;
-		activation->loops = false;
-	}
-	if (kinds & KIND(INDIRECT)) {
-		activation->jumped = true;
-		activation->jumped_anywhere = true;
-		activation->all_at_jump = kstrobe_abi_digest_all(visit->regs);
-	}
-	if (kinds & (KIND(INDIRECT) | KIND(WATCH)))
-		watch(visit, activation);
-}
-
-static void visit_points(const struct visit *visit)
-{
-	const struct kstrobe_breakpoint *breakpoint = visit->breakpoint;
-	unsigned long address = kstrobe_abi_return_address(visit->regs, breakpoint->reg);
-	struct kstrobe_activation *activation;
-	struct kstrobe_call_key key;
-
-	activation = take(visit, user_stack_pointer(visit->regs), address, &key);
-	if (breakpoint->kinds & KIND(ENTRY))
-		activation = enter(visit, activation, &key);
-	if (!activation)
-		return;
-
-	if (can_reach(activation, breakpoint)) {
-		if (breakpoint->kinds & KIND(RETURN)) {
-			struct pt_regs after = *visit->regs;
-
-			kstrobe_abi_return(&after, address);
-			finish(visit, activation, &after);
-			return;
-		}
-		note_jumps(visit, activation);
-	}
-	kstrobe_activation_put(visit->returns->activations, activation);
-}
-
-static int kstrobe_hook_breakpoint(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
-{
-	const struct kstrobe_breakpoint *breakpoint = kstrobe_breakpoint_of(consumer);
-	struct visit visit = {
-		.returns = container_of(breakpoint->set, struct kstrobe_returns, breakpoints),
-		.breakpoint = breakpoint,
-		.regs = regs,
-	};
-
-	/* The kernel calls each consumer of an instruction, whatever its filter says. */
-	if (breakpoint->mm && breakpoint->mm != current->mm)
-		return 0;
-	if (!READ_ONCE(breakpoint->set->session->live) || kstrobe_arch_is_32_bit(regs))
-		return 0;
-
-	visit.time = ktime_get_ns();
-	if (READ_ONCE(breakpoint->is_return_address))
-		arrive(&visit);
-	if (breakpoint->kinds)
-		visit_points(&visit);
-	return 0;
+	return container_of(source, struct kstrobe_return_source, source);
 }
 
 /* What the sources share */
@@ -413,7 +29,7 @@ static struct kstrobe_returns *returns_create(const struct kstrobe_source *first
 
 	if (!returns)
 		return NULL;
-	returns->activations = kstrobe_activations_create(discard_calls);
+	returns->activations = kstrobe_activations_create(kstrobe_calls_discard);
 	if (!returns->activations)
 		goto free_returns;
 	if (kstrobe_breakpoints_init(&returns->breakpoints, first->session))
@@ -443,11 +59,11 @@ static void returns_destroy(struct kstrobe_sources *sources)
 
 /* Sources */
 
-static void add_point(struct return_source *own, const struct kstrobe_spot *spot, unsigned int index,
-		      const struct inode *inode)
+static void add_point(struct kstrobe_return_source *own, const struct kstrobe_spot *spot,
+		      unsigned int index, const struct inode *inode)
 {
 	const struct kstrobe_point *from = &spot->points[index];
-	struct point *point = &own->points[index];
+	struct kstrobe_own_point *point = &own->points[index];
 	struct kstrobe_breakpoint *breakpoint;
 
 	breakpoint = kstrobe_breakpoint_find(&own->returns->breakpoints, inode, from->offset);
@@ -474,7 +90,7 @@ static int return_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 {
 	const struct inode *inode = d_real_inode(spot->file->f_path.dentry);
 	struct kstrobe_sources *sources = &source->session->sources;
-	struct return_source *own = return_source_of(source);
+	struct kstrobe_return_source *own = return_source_of(source);
 	int error = kstrobe_source_init_probe(source, request);
 	unsigned int i;
 
@@ -539,7 +155,7 @@ static void return_count(const struct kstrobe_source *source,
 }
 
 const struct kstrobe_source_ops kstrobe_return_ops = {
-	.size = sizeof(struct return_source),
+	.size = sizeof(struct kstrobe_return_source),
 	.create = return_create,
 	.start = return_start,
 	.tend = return_tend,
@@ -550,7 +166,7 @@ const struct kstrobe_source_ops kstrobe_return_ops = {
 int kstrobe_returns_stats(struct kstrobe_session *session, struct kstrobe_ioc_call_stats *stats)
 {
 	const struct kstrobe_source *source;
-	const struct return_source *own;
+	const struct kstrobe_return_source *own;
 
 	list_for_each_entry(source, &session->sources.list, link) {
 		if (source->id != stats->id || source->ops != &kstrobe_return_ops)

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Pairs the entries and the exits of the functions that a session's return sources probe.
+ *
+ * The stack pointer and the return address are the same at both, and so pair them. Where a call
+ * can leave by a way that has no uprobe, its return address gets one.
+ *
+ * The handler runs in the task that hit the breakpoint, and may sleep. It only reads that task's
+ * registers and memory. All that it uses lives until the first source is stopped.
+ */
+#include <linux/timekeeping.h>
+
+#include "alloc.h"
+#include "arch/arch.h"
+#include "pairing.h"
+#include "probe/abi.h"
+#include "session.h"
+
+#define MAX_OPEN_CALLS	(1 << 18)
+
+#define KIND(name)	BIT(KSTROBE_POINT_##name)
+
+struct call {
+	struct list_head link;
+	struct kstrobe_return_source *source;
+	unsigned long function;		/* its address */
+	u64 start;			/* by the clock of its activation */
+	bool unwatched;			/* it is counted as that */
+};
+
+/* One hit of a breakpoint. */
+struct visit {
+	struct kstrobe_returns *returns;
+	const struct kstrobe_breakpoint *breakpoint;
+	struct pt_regs *regs;
+	u64 time;
+};
+
+/* Calls */
+
+static void close_call(struct kstrobe_return_source *source)
+{
+	atomic_dec(&source->open);
+	atomic_dec(&source->returns->open);
+}
+
+static void open_call(struct kstrobe_activation *activation, struct kstrobe_return_source *source,
+		      unsigned long function)
+{
+	bool is_full = atomic_inc_return(&source->returns->open) > MAX_OPEN_CALLS;
+	struct call *call = NULL;
+
+	if (atomic_inc_return(&source->open) <= source->max_active && !is_full && activation)
+		call = kstrobe_alloc(sizeof(*call));
+	if (!call) {
+		close_call(source);
+		atomic64_inc(&source->overflowed);
+		return;
+	}
+	atomic64_inc(&source->entered);
+	call->source = source;
+	call->function = function;
+	call->start = ktime_get_ns() - activation->stalled;
+	list_add(&call->link, &activation->calls);
+}
+
+void kstrobe_calls_discard(struct list_head *calls)
+{
+	struct call *call, *next;
+
+	list_for_each_entry_safe(call, next, calls, link) {
+		close_call(call->source);
+		kstrobe_free(call);
+	}
+}
+
+/* Samples each call of the activation, and destroys it. @regs are those after the return. */
+static void finish(const struct visit *visit, struct kstrobe_activation *activation,
+		   struct pt_regs *regs)
+{
+	struct call *call;
+
+	list_for_each_entry(call, &activation->calls, link) {
+		struct kstrobe_return result = {
+			.value = regs_return_value(regs),
+			.duration = max_t(s64, visit->time - activation->stalled - call->start, 0),
+		};
+		struct kstrobe_hit hit = {
+			.regs = regs,
+			.flags = KSTROBE_SAMPLE_RETURN,
+			.detail_size = sizeof(result),
+			.detail = &result,
+			.function = call->function,
+		};
+
+		if (call->unwatched)
+			atomic64_dec(&call->source->unwatched);
+		atomic64_inc(&call->source->returned);
+		kstrobe_hook_probe(&call->source->source, &hit);
+		cond_resched();
+	}
+	kstrobe_activation_destroy(visit->returns->activations, activation);
+}
+
+/* Hits */
+
+/*
+ * Takes the activation that has this stack pointer and return address, if there is one. Sets @key
+ * to what a new one would have. Go copies a stack as it grows, which keeps only the depth.
+ */
+static struct kstrobe_activation *take(const struct visit *visit, unsigned long sp,
+				       unsigned long return_address, struct kstrobe_call_key *key)
+{
+	const struct kstrobe_call_key native = { .sp = sp, .return_address = return_address };
+	struct kstrobe_activations *table = visit->returns->activations;
+	struct kstrobe_activation *activation;
+	unsigned long top;
+
+	*key = native;
+	if (READ_ONCE(visit->breakpoint->is_go))
+		key->goroutine = kstrobe_abi_goroutine(visit->regs, &top);
+	if (key->goroutine) {
+		key->sp = top - sp;
+		activation = kstrobe_activation_take(table, key);
+		if (activation)
+			return activation;
+	}
+	return kstrobe_activation_take(table, &native);
+}
+
+/*
+ * A catch block or a longjmp can also lead to a return address, with the same stack pointer. Go
+ * has neither, and it does not keep the traces of a return when it switches goroutines.
+ */
+static void arrive(const struct visit *visit)
+{
+	struct pt_regs *regs = visit->regs;
+	struct kstrobe_activation *activation;
+	struct kstrobe_call_key key;
+
+	activation = take(visit, user_stack_pointer(regs) - KSTROBE_CALL_PUSHES,
+			  instruction_pointer(regs), &key);
+	if (!activation)
+		return;
+	if (activation->watched && (activation->key.goroutine || kstrobe_abi_has_returned(regs)))
+		finish(visit, activation, regs);
+	else
+		kstrobe_activation_destroy(visit->returns->activations, activation);
+}
+
+enum fate {
+	FATE_TAIL_CALL,		/* the open call goes on in this function */
+	FATE_LEFT,		/* an exception or a jump left it, and its caller calls again */
+	FATE_UNKNOWN,
+};
+
+/* Says why an entry has the key of an open call. */
+static enum fate judge(const struct visit *visit, const struct kstrobe_activation *activation)
+{
+	const struct kstrobe_breakpoint *entry = visit->breakpoint;
+
+	if (!activation->jumped)
+		return FATE_LEFT;
+	if (activation->target == entry->function &&
+	    activation->entry->probe.inode == entry->probe.inode)
+		return FATE_TAIL_CALL;
+	if (!activation->jumped_anywhere)
+		return FATE_LEFT;
+
+	/* These are the registers that the function set for its jump, so it led straight here. */
+	if (activation->all_at_jump != activation->all_at_entry &&
+	    activation->all_at_jump == kstrobe_abi_digest_all(visit->regs))
+		return FATE_TAIL_CALL;
+	/* A tail call has restored its caller's registers. Go saves none. */
+	if (!activation->key.goroutine &&
+	    activation->saved_at_entry != kstrobe_abi_digest_saved(visit->regs))
+		return FATE_LEFT;
+	/* A caller that tries again can look just like a chain of jumps back to the function. */
+	return entry == activation->entry || entry == activation->first_entry ? FATE_UNKNOWN :
+										FATE_TAIL_CALL;
+}
+
+/* Until they are seen to return, the calls count as neither returned nor unfinished. */
+static void lose_track(struct kstrobe_activation *activation)
+{
+	struct call *call;
+
+	list_for_each_entry(call, &activation->calls, link) {
+		if (call->unwatched)
+			break;
+		call->unwatched = true;
+		atomic64_inc(&call->source->unwatched);
+	}
+}
+
+static bool is_target(struct kstrobe_session *session)
+{
+	bool sampled;
+
+	/* A call counts on any CPU, since it may return on another. */
+	rcu_read_lock_sched();
+	sampled = kstrobe_target_sampled(session, current);
+	rcu_read_unlock_sched();
+	return sampled;
+}
+
+/* Takes the activation that was open at @key, if any, and returns the one that is open now. */
+static struct kstrobe_activation *enter(const struct visit *visit,
+					struct kstrobe_activation *activation,
+					const struct kstrobe_call_key *key)
+{
+	struct kstrobe_activations *table = visit->returns->activations;
+	const struct kstrobe_breakpoint *entry = visit->breakpoint;
+	unsigned long function;
+	struct kstrobe_own_point *point;
+
+	if (activation && activation->loops && activation->entry == entry) {
+		activation->loops = false;
+		return activation;
+	}
+	if (activation) {
+		enum fate fate = judge(visit, activation);
+
+		if (fate == FATE_UNKNOWN)
+			lose_track(activation);
+		if (fate != FATE_TAIL_CALL) {
+			kstrobe_activation_destroy(table, activation);
+			activation = NULL;
+		}
+	}
+	if (!activation) {
+		if (!is_target(entry->set->session))
+			return NULL;
+		kstrobe_activations_supersede(table, key);
+		activation = kstrobe_activation_create(key);
+	}
+
+	function = instruction_pointer(visit->regs) - (entry->probe.offset - entry->function);
+	list_for_each_entry(point, &entry->points, link) {
+		if (point->is_entry)
+			open_call(activation, point->source, function);
+	}
+	if (!activation)
+		return NULL;
+	if (list_empty(&activation->calls)) {
+		kstrobe_activation_destroy(table, activation);
+		return NULL;
+	}
+
+	if (!activation->first_entry)
+		activation->first_entry = entry;
+	activation->entry = entry;
+	activation->saved_at_entry = kstrobe_abi_digest_saved(visit->regs);
+	activation->all_at_entry = kstrobe_abi_digest_all(visit->regs);
+	activation->target = -1;
+	activation->jumped = false;
+	activation->jumped_anywhere = false;
+	activation->loops = false;
+	return activation;
+}
+
+/* A call that has not left its function cannot be at another's exit, whatever its key. */
+static bool can_reach(const struct kstrobe_activation *activation,
+		      const struct kstrobe_breakpoint *breakpoint)
+{
+	const struct kstrobe_own_point *point;
+
+	if (activation->jumped)
+		return true;
+	list_for_each_entry(point, &breakpoint->points, link) {
+		if (point->source->entry == activation->entry)
+			return true;
+	}
+	return false;
+}
+
+static void watch(const struct visit *visit, struct kstrobe_activation *activation)
+{
+	struct kstrobe_returns *returns = visit->returns;
+	u64 waited;
+
+	if (activation->watched)
+		return;
+	activation->watched = kstrobe_breakpoints_watch(&returns->breakpoints,
+							activation->key.return_address,
+							activation->key.goroutine, &waited);
+	/* The wait is ours, and is no part of any duration. */
+	if (waited) {
+		activation->stalled += waited;
+		kstrobe_activations_stall(returns->activations, waited);
+	}
+	if (!activation->watched)
+		lose_track(activation);
+}
+
+/* A jump may be conditional, so it only says what may come next. */
+static void note_jumps(const struct visit *visit, struct kstrobe_activation *activation)
+{
+	unsigned int kinds = visit->breakpoint->kinds;
+
+	if (kinds & KIND(LOOP))
+		activation->loops = true;
+	if (kinds & KIND(TAIL_CALL)) {
+		activation->jumped = true;
+		activation->target = visit->breakpoint->target;
+		activation->loops = false;
+	}
+	if (kinds & KIND(INDIRECT)) {
+		activation->jumped = true;
+		activation->jumped_anywhere = true;
+		activation->all_at_jump = kstrobe_abi_digest_all(visit->regs);
+	}
+	if (kinds & (KIND(INDIRECT) | KIND(WATCH)))
+		watch(visit, activation);
+}
+
+static void visit_points(const struct visit *visit)
+{
+	const struct kstrobe_breakpoint *breakpoint = visit->breakpoint;
+	unsigned long address = kstrobe_abi_return_address(visit->regs, breakpoint->reg);
+	struct kstrobe_activation *activation;
+	struct kstrobe_call_key key;
+
+	activation = take(visit, user_stack_pointer(visit->regs), address, &key);
+	if (breakpoint->kinds & KIND(ENTRY))
+		activation = enter(visit, activation, &key);
+	if (!activation)
+		return;
+
+	if (can_reach(activation, breakpoint)) {
+		if (breakpoint->kinds & KIND(RETURN)) {
+			struct pt_regs after = *visit->regs;
+
+			kstrobe_abi_return(&after, address);
+			finish(visit, activation, &after);
+			return;
+		}
+		note_jumps(visit, activation);
+	}
+	kstrobe_activation_put(visit->returns->activations, activation);
+}
+
+int kstrobe_hook_breakpoint(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
+{
+	const struct kstrobe_breakpoint *breakpoint = kstrobe_breakpoint_of(consumer);
+	struct visit visit = {
+		.returns = container_of(breakpoint->set, struct kstrobe_returns, breakpoints),
+		.breakpoint = breakpoint,
+		.regs = regs,
+	};
+
+	/* The kernel calls each consumer of an instruction, whatever its filter says. */
+	if (breakpoint->mm && breakpoint->mm != current->mm)
+		return 0;
+	if (!READ_ONCE(breakpoint->set->session->live) || kstrobe_arch_is_32_bit(regs))
+		return 0;
+
+	visit.time = ktime_get_ns();
+	if (READ_ONCE(breakpoint->is_return_address))
+		arrive(&visit);
+	if (breakpoint->kinds)
+		visit_points(&visit);
+	return 0;
+}
