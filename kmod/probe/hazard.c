@@ -45,6 +45,8 @@ static const char *const cpu_in_transition[] = {
 
 /* Handling a probe goes through this code, so a hit would lead to another without end. */
 static const char *const handles_probes[] = {
+	"kprobe_busy_*", "arch_kretprobe_fixup_return", "__kretprobe_*", "kretprobe_hash_*",
+	"kretprobe_table_*", "recycle_rp_inst",
 #ifdef CONFIG_X86_64
 	"__fentry__", "return_to_handler", "__x86_indirect_*", "__x86_return_thunk", "srso_*",
 	"retbleed_*", "its_return_thunk", "zen_untrain_ret", "entry_untrain_ret",

@@ -29,6 +29,16 @@ TEST(a_glob_leaves_out_static_call_trampolines)
 	EXPECT_SAYS(run, "it is unsafe");
 }
 
+/* On arm64, and on x86_64 before Linux 5.18, each kretprobe's return goes through these. */
+TEST(a_glob_leaves_out_the_code_that_handles_returns)
+{
+	const struct recording *run;
+
+	NEEDS_FEATURE(KRETPROBE, "no-kprobes");
+	run = record("-e 'kretprobe:/^(kprobe_busy_.*|arch_kretprobe_.*|'" GETPPID "')$/'" CALLS);
+	EXPECT_EQ(25, samples(run, WITH_KERNEL, "counted;getppid")) TH_LOG("%s", run->messages);
+}
+
 TEST(probe_check_reports_what_is_unsafe_to_try)
 {
 	/* On arm64, a CPU that is coming online runs this before it can take a breakpoint. */
