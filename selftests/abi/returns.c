@@ -11,7 +11,6 @@
 #include "lib/session.h"
 #include "lib/test.h"
 
-#define X86_NR_UPROBE 336
 #define LINK (ON_X86 ? 0 : 30)
 #define POINT(type, place, ...) \
 	{ .offset = own_offset(place), .kind = KSTROBE_POINT_##type, __VA_ARGS__ }
@@ -196,7 +195,7 @@ TEST(every_call_is_accounted_for)
 
 TEST(a_nop_at_a_return_address_is_probed_unless_it_would_become_a_call)
 {
-	bool becomes_call = ON_X86 && syscall(X86_NR_UPROBE) && errno == ENXIO;
+	bool becomes_call = kernel_has_symbol("__x64_sys_uprobe");
 	int fd;
 
 	NEEDS_FEATURE(USER_RETURN, "no-uprobes");
