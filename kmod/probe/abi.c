@@ -204,6 +204,15 @@ unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)
 
 #endif
 
+u32 kstrobe_abi_digest_frame(struct pt_regs *regs)
+{
+	unsigned long frame[16];
+
+	if (!peek_words(frame, user_stack_pointer(regs), ARRAY_SIZE(frame)))
+		return 0;
+	return jhash(frame, sizeof(frame), 0);
+}
+
 bool kstrobe_abi_has_breakpoint(unsigned long address)
 {
 	const uprobe_opcode_t breakpoint = UPROBE_SWBP_INSN;

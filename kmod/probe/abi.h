@@ -36,6 +36,8 @@ bool kstrobe_abi_has_returned(struct pt_regs *regs);
 /* Digests of the registers that a function keeps for its caller, and of its arguments too. */
 u32 kstrobe_abi_digest_saved(const struct pt_regs *regs);
 u32 kstrobe_abi_digest_all(const struct pt_regs *regs);
+/* A digest of the nearest part of the caller's frame. The stack is as it was at the entry. */
+u32 kstrobe_abi_digest_frame(struct pt_regs *regs);
 
 /* Returns the goroutine that owns the stack, and the top of that stack; or 0. */
 unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top);

@@ -30,6 +30,7 @@ struct kstrobe_activation {
 	const struct kstrobe_breakpoint *first_entry, *entry;
 	loff_t target;			/* of the last direct jump out of the newest call */
 	u32 saved_at_entry, all_at_entry, all_at_jump;	/* digests of its registers */
+	u32 frame_at_jump;		/* a digest of its caller's frame */
 	bool jumped;			/* the newest call may have left its function */
 	bool jumped_anywhere;		/* it may have done so for a place other than @target */
 	bool loops;			/* it may be on its way back to its entry */

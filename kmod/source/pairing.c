@@ -175,9 +175,11 @@ static enum fate judge(const struct visit *visit, const struct kstrobe_activatio
 	if (!activation->key.goroutine &&
 	    activation->saved_at_entry != kstrobe_abi_digest_saved(visit->regs))
 		return FATE_LEFT;
-	/* A caller that tries again can look just like a chain of jumps back to the function. */
-	return entry == activation->entry || entry == activation->first_entry ? FATE_UNKNOWN :
-										FATE_TAIL_CALL;
+	if (entry != activation->entry && entry != activation->first_entry)
+		return FATE_TAIL_CALL;
+	/* A caller that has changed nothing looks just like a chain of jumps that leads back. */
+	return activation->frame_at_jump == kstrobe_abi_digest_frame(visit->regs) ? FATE_UNKNOWN :
+										    FATE_LEFT;
 }
 
 /* Until they are seen to return, the calls count as neither returned nor unfinished. */
@@ -309,6 +311,7 @@ static void note_jumps(const struct visit *visit, struct kstrobe_activation *act
 		activation->jumped = true;
 		activation->jumped_anywhere = true;
 		activation->all_at_jump = kstrobe_abi_digest_all(visit->regs);
+		activation->frame_at_jump = kstrobe_abi_digest_frame(visit->regs);
 	}
 	if (kinds & (KIND(INDIRECT) | KIND(WATCH)))
 		watch(visit, activation);
