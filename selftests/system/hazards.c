@@ -15,6 +15,12 @@
 		SKIP(return, "no-ftrace-kprobes");			\
 } while (0)
 
+#define NEEDS_FTRACE_SWITCH() do {					\
+	NEEDS_FTRACE_KPROBES();						\
+	if (shell(WITHOUT_FTRACE("grep -qx 0 " FTRACE_SWITCH)))		\
+		SKIP(return, "no-ftrace-switch");			\
+} while (0)
+
 TEST(a_glob_leaves_out_static_call_trampolines)
 {
 	const struct recording *run;
@@ -76,7 +82,7 @@ TEST(mappings_are_followed_while_ftrace_is_off)
 {
 	const struct recording *run;
 
-	NEEDS_FTRACE_KPROBES();
+	NEEDS_FTRACE_SWITCH();
 	run = run_recording(WITHOUT_FTRACE(RECORD " -- $W/process swapping $W/libone.so $W/libtwo.so"));
 	EXPECT_CALLERS(run, MAIN "swapping;plugin_run;", "hot_one");
 	EXPECT_CALLERS(run, MAIN "swapping;plugin_run;", "hot_two");
@@ -91,7 +97,7 @@ TEST(while_ftrace_is_off_a_kprobe_fires_and_a_kretprobe_is_refused)
 {
 	const struct recording *run;
 
-	NEEDS_FTRACE_KPROBES();
+	NEEDS_FTRACE_SWITCH();
 	run = run_recording(WITHOUT_FTRACE(RECORD " -e kprobe:" GETPPID CALLS));
 	EXPECT_EQ(25, samples(run, WITH_KERNEL, MAIN "counted;getppid;.*sys_getppid_\\[k\\]$"));
 
@@ -107,7 +113,7 @@ TEST(ftrace_stays_on_only_while_it_carries_a_probe)
 {
 	const struct recording *run;
 
-	NEEDS_FTRACE_KPROBES();
+	NEEDS_FTRACE_SWITCH();
 	EXPECT_EQ(0, record("-- sh -c 'echo 0 >" FTRACE_SWITCH "'")->status);
 	ASSERT_EQ(0, shell("echo 1 >" FTRACE_SWITCH));
 	if (kernel_is_before("5.5"))
