@@ -94,6 +94,7 @@ static void report(const char *kind, const struct totals *totals)
 {
 	printf("# %s so far: %zu probed, of which %zu gave samples; %zu refused as unsafe, %zu by the kernel\n",
 	       kind, totals->probed, totals->hit, totals->unsafe, totals->refused);
+	fflush(stdout);
 }
 
 TEST(every_function_bears_a_probe_or_is_refused)
