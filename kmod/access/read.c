@@ -14,7 +14,7 @@
 
 #include "access/read.h"
 
-struct request {
+struct portion {
 	void *to;
 	loff_t from;
 	size_t size;
@@ -128,10 +128,10 @@ void kstrobe_hold_drop(struct kstrobe_hold *hold)
 }
 
 /* Returns NULL for a hole. */
-static struct page *get_file_page(struct inode *inode, const struct request *request, bool may_fill)
+static struct page *get_file_page(struct inode *inode, const struct portion *portion, bool may_fill)
 {
 	struct address_space *mapping = inode->i_mapping;
-	pgoff_t index = request->from >> PAGE_SHIFT;
+	pgoff_t index = portion->from >> PAGE_SHIFT;
 	struct page *page = find_get_page(mapping, index);
 	struct file_ra_state readahead = { };
 
@@ -144,49 +144,49 @@ static struct page *get_file_page(struct inode *inode, const struct request *req
 	if (!page) {
 		file_ra_state_init(&readahead, mapping);
 		page_cache_sync_readahead(mapping, &readahead, NULL, index,
-					  DIV_ROUND_UP(request->size, PAGE_SIZE));
+					  DIV_ROUND_UP(portion->size, PAGE_SIZE));
 	}
 	return read_mapping_page(mapping, index, NULL);
 }
 
 static int read_pages(struct kstrobe_hold *hold, const struct kstrobe_version *version,
-		      struct request request)
+		      struct portion portion)
 {
-	while (request.size) {
-		size_t offset = offset_in_page(request.from);
-		size_t length = min_t(size_t, request.size, PAGE_SIZE - offset);
-		struct page *page = get_file_page(hold->inode, &request, hold->may_fill);
+	while (portion.size) {
+		size_t offset = offset_in_page(portion.from);
+		size_t length = min_t(size_t, portion.size, PAGE_SIZE - offset);
+		struct page *page = get_file_page(hold->inode, &portion, hold->may_fill);
 
 		if (IS_ERR(page))
 			return PTR_ERR(page);
 		if (page) {
-			memcpy(request.to, page_address(page) + offset, length);
+			memcpy(portion.to, page_address(page) + offset, length);
 			put_page(page);
 		} else {
-			memset(request.to, 0, length);
+			memset(portion.to, 0, length);
 		}
-		request.to += length;
-		request.from += length;
-		request.size -= length;
+		portion.to += length;
+		portion.from += length;
+		portion.size -= length;
 		cond_resched();
 	}
 	return kstrobe_inode_matches(hold->inode, version) ? 0 : -ESTALE;
 }
 
 static int read_opened(const struct path *path, const struct kstrobe_version *version,
-		       struct request request)
+		       struct portion portion)
 {
 	struct file *file = kstrobe_open_path(path);
 	ssize_t got = 0;
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	while (request.size) {
-		got = kernel_read(file, request.to, request.size, &request.from);
+	while (portion.size) {
+		got = kernel_read(file, portion.to, portion.size, &portion.from);
 		if (got <= 0)
 			break;
-		request.to += got;
-		request.size -= got;
+		portion.to += got;
+		portion.size -= got;
 	}
 	if (!got || !kstrobe_inode_matches(d_real_inode(path->dentry), version))
 		got = -ESTALE;
@@ -197,9 +197,9 @@ static int read_opened(const struct path *path, const struct kstrobe_version *ve
 int kstrobe_hold_read(struct kstrobe_hold *hold, const struct kstrobe_version *version, void *to,
 		      loff_t from, size_t size)
 {
-	struct request request = { .to = to, .from = from, .size = size };
-	int error = hold->inode ? read_pages(hold, version, request) :
-				  read_opened(&hold->path, version, request);
+	struct portion portion = { .to = to, .from = from, .size = size };
+	int error = hold->inode ? read_pages(hold, version, portion) :
+				  read_opened(&hold->path, version, portion);
 
 	kstrobe_hold_drop(hold);
 	return error;
