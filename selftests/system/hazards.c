@@ -47,8 +47,7 @@ TEST(a_glob_leaves_out_the_code_that_handles_returns)
 
 TEST(probe_check_reports_what_is_unsafe_to_try)
 {
-	/* On arm64, a CPU that is coming online runs this before it can take a breakpoint. */
-	const char *function = ON_X86 ? "ktime_get_mono_fast_ns" : "set_cpu_boot_mode_flag";
+	const char *function = ON_X86 ? "ktime_get_mono_fast_ns" : "kprobe_busy_begin";
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	EXPECT_EQ(4, run_recording("kstrobe probe-check --entry %s -- true", function)->status);
@@ -64,6 +63,8 @@ TEST(nmis_interrupt_probes_that_are_hit_inside_handlers)
 	const struct recording *run;
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
+	if (!ON_X86)
+		SKIP(return, "no-nmi");
 	if (access("/proc/sysrq-trigger", W_OK))
 		SKIP(return, "no-sysrq");
 	run = run_recording(
