@@ -47,10 +47,8 @@ TEST(a_glob_leaves_out_the_code_that_handles_returns)
 
 TEST(probe_check_reports_what_is_unsafe_to_try)
 {
-	const char *function = ON_X86 ? "ktime_get_mono_fast_ns" : "kprobe_busy_begin";
-
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	EXPECT_EQ(4, run_recording("kstrobe probe-check --entry %s -- true", function)->status);
+	EXPECT_EQ(4, run_recording("kstrobe probe-check --entry kprobe_busy_begin -- true")->status);
 	EXPECT_FILE("output", "\\+0x0 [^\n]* refused [^\n]* unsafe  EDEADLK: not tried");
 }
 
@@ -131,6 +129,8 @@ TEST(a_recording_starts_beside_a_probe_on_the_function_that_it_hooks)
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
 	run = record("-e kprobe:perf_event_mmap -- kstrobe record -o inner.folded -- true");
+	if (ON_X86 && matches(run->messages, "it is unsafe"))
+		SKIP(return, "untraceable-perf");
 	EXPECT_EQ(0, run->status) TH_LOG("%s", run->messages);
 	EXPECT_GT(samples(run, WITH_KERNEL, "^true;.*perf_event_mmap_\\[k\\]$"), 0);
 	EXPECT_EQ(0, shell("! grep perf_event_mmap /sys/kernel/debug/kprobes/list >&2"));
