@@ -6,7 +6,7 @@ kstrobe-y := $(addprefix kmod/, \
 	alloc.o check.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o jit.o \
 	pool.o ranges.o reader.o ring.o sample.o session.o set.o space.o symbol.o table.o target.o \
 	access/copy.o access/locate.o access/name.o access/proxy.o access/read.o \
-	walk.o worker.o probe/hazard.o probe/kprobe.o probe/spot.o probe/uprobe.o source/calls.o source/perf.o \
+	vmas.o walk.o worker.o probe/hazard.o probe/kprobe.o probe/spot.o probe/uprobe.o source/calls.o source/perf.o \
 	source/source.o)
 kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
 kstrobe-$(CONFIG_KPROBES_ON_FTRACE) += kmod/probe/ftrace.o

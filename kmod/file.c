@@ -43,7 +43,8 @@ static void release(struct kref *refs)
 	struct kstrobe_file *file = container_of(refs, struct kstrobe_file, refs);
 
 	kstrobe_copy_drop(file);
-	kstrobe_free(file->name);
+	if (!IS_ERR(file->name))
+		kstrobe_free(file->name);
 	kstrobe_free_rcu(&file->rcu);
 }
 
@@ -60,7 +61,6 @@ static void forget(struct kstrobe_session *session, struct kstrobe_file *file)
 	kstrobe_set_remove(&files->by_id, &file->by_id);
 	if (file != files->vdso) {
 		kstrobe_set_remove(&files->by_inode, &file->by_inode);
-		kstrobe_name_cancel(file);
 		atomic_dec(&files->count);
 	}
 	kstrobe_file_unref(file);
@@ -99,7 +99,6 @@ static struct kstrobe_file *get(struct kstrobe_session *session, const struct pa
 	struct kstrobe_version version = kstrobe_version_of(inode);
 	struct kstrobe_files *files = &session->files;
 	struct kstrobe_file *file = get_known(files, inode, &version);
-	int error;
 
 	if (file)
 		return file;
@@ -118,11 +117,6 @@ static struct kstrobe_file *get(struct kstrobe_session *session, const struct pa
 	/* In a hook, the current task is the one that maps the file. */
 	if (!may_sleep && current->nsproxy)
 		file->namespace = current->nsproxy->mnt_ns;
-	error = may_sleep ? kstrobe_name_now(file, path) : kstrobe_name_soon(file, path);
-	if (error) {
-		kstrobe_pool_discard(&files->pool, file);
-		return ERR_PTR(error);
-	}
 
 	atomic_inc(&files->count);
 	file->id = atomic_inc_return(&files->last_id);
@@ -139,8 +133,13 @@ struct kstrobe_file *kstrobe_file_get(struct kstrobe_session *session, struct vm
 	struct kstrobe_file *file =
 		get(session, file_user_path(vma->vm_file), file_inode(vma->vm_file), may_sleep);
 
-	if (!IS_ERR(file))
-		WRITE_ONCE(file->last_mapper, vma->vm_mm);
+	if (IS_ERR(file))
+		return file;
+	WRITE_ONCE(file->last_mapper, vma->vm_mm);
+	if (may_sleep)
+		kstrobe_name_now(file, file_user_path(vma->vm_file));
+	else
+		kstrobe_name_soon(file, vma);
 	return file;
 }
 
@@ -203,11 +202,9 @@ int kstrobe_file_add(struct kstrobe_session *session, struct kstrobe_ioc_file_ad
 	if (S_ISREG(file_inode(opened)->i_mode))
 		file = add(session, &opened->f_path);
 	if (!IS_ERR(file)) {
-		struct path path = opened->f_path;
-
 		request->file_id = file->id;
-		path_get(&path);
-		kstrobe_copy_if_fresh(file, &path);
+		kstrobe_name_now(file, &opened->f_path);
+		kstrobe_copy_if_fresh(file, &opened->f_path);
 		kstrobe_file_unref(file);
 	}
 	fput(opened);
@@ -232,7 +229,7 @@ static const char *best_name(struct kstrobe_session *session, struct kstrobe_fil
 		return "[vdso]";
 	if (!kstrobe_locate_mapped(session, file, print_path, &name))
 		return name;
-	return kstrobe_name_get(file) ?: ERR_PTR(-ENAMETOOLONG);
+	return kstrobe_name_get(file) ?: ERR_PTR(-ESTALE);
 }
 
 static int copy_name(struct kstrobe_session *session, struct kstrobe_file *file, char __user *to,
@@ -277,13 +274,9 @@ static void get_path(const struct path *path, void *to)
 	path_get(path);
 }
 
-static void ignore_path(const struct path *path, void *data)
-{
-}
-
 static struct file *open_proxy(struct kstrobe_session *session, struct kstrobe_file *file)
 {
-	int error = kstrobe_copy_exists(file) ? 0 : kstrobe_locate(session, file, ignore_path, NULL);
+	int error = kstrobe_copy_exists(file) ? 0 : kstrobe_locate(session, file, NULL, NULL);
 
 	if (error)
 		return ERR_PTR(error == -ENOENT ? -ESTALE : error);

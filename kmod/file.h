@@ -45,8 +45,11 @@ struct kstrobe_file {
 
 	/* These belong to access/name.c. */
 	char *name;
-	struct path unnamed;
-	struct llist_node to_name;
+	struct {
+		struct mm_struct *mm;	/* held by mmgrab() while the entry is queued, or else NULL */
+		unsigned long address;
+		struct llist_node link;
+	} naming;
 
 	/* These belong to access/copy.c. */
 	struct kstrobe_copy *copy;

@@ -12,6 +12,7 @@
 #include "ranges.h"
 #include "session.h"
 #include "space.h"
+#include "vmas.h"
 
 /* A list with more layers than this is worth a scan at once. */
 #define TIDY_LAYERS	32
@@ -114,7 +115,7 @@ static bool trusted(const struct kstrobe_space *space)
 
 /* Scans */
 
-/* The caller holds mmap_lock for reading. */
+/* The caller holds mmap_lock. */
 static int scan(struct kstrobe_session *session, struct kstrobe_space *space)
 {
 	struct mm_struct *mm = kstrobe_space_mm(space);
@@ -143,16 +144,17 @@ static int scan(struct kstrobe_session *session, struct kstrobe_space *space)
 /* It never waits for mmap_lock, which a target can hold for as long as it likes. */
 static bool try_scan(struct kstrobe_session *session, struct kstrobe_space *space)
 {
-	struct mm_struct *mm = kstrobe_space_mm(space);
-	bool done;
+	struct kstrobe_vmas_lock lock;
+	int error;
 
 	if (ktime_get_ns() < space->next_scan)
 		return false;
-	if (!kstrobe_mm_trylock(mm))
-		return !atomic_read(&mm->mm_users);
-	done = !scan(session, space);
-	kstrobe_mm_unlock(mm);
-	return done;
+	error = kstrobe_vmas_trylock(&lock, kstrobe_space_mm(space));
+	if (error)
+		return error == -ESRCH;
+	error = scan(session, space);
+	kstrobe_vmas_unlock(&lock);
+	return !error;
 }
 
 bool kstrobe_spaces_scan_wanted(struct kstrobe_session *session)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Does, where it may sleep, the upkeep that samples and hooks leave behind. */
 #include "access/copy.h"
-#include "access/name.h"
 #include "cpu.h"
 #include "session.h"
 #include "worker.h"
@@ -78,7 +77,6 @@ static void tick(struct work_struct *work)
 	/* At a low rate, records would otherwise wait long for the watermark. */
 	if (kstrobe_reader_has_records(session))
 		wake_up_interruptible_all(&session->reader.wait);
-	kstrobe_names_flush_overdue();
 
 	if (!lock_or_requeue(session, &session->worker.tick))
 		return;

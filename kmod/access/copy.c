@@ -11,6 +11,7 @@
 
 #include "access/copy.h"
 #include "access/locate.h"
+#include "access/name.h"
 #include "access/read.h"
 #include "alloc.h"
 #include "session.h"
@@ -99,14 +100,11 @@ static bool is_fresh(const struct kstrobe_version *version)
 	return abs(age) <= FRESH_SECONDS * NSEC_PER_SEC && version->size <= FRESH_BYTES;
 }
 
-void kstrobe_copy_if_fresh(struct kstrobe_file *file, struct path *path)
+void kstrobe_copy_if_fresh(struct kstrobe_file *file, const struct path *path)
 {
 	struct kstrobe_hold hold;
-	bool held = is_fresh(&file->version) && may_copy(file) &&
-		    kstrobe_hold_if_cached(&hold, path);
 
-	path_put(path);
-	if (held)
+	if (is_fresh(&file->version) && may_copy(file) && kstrobe_hold_if_cached(&hold, path))
 		make_copy(file, &hold);
 }
 
@@ -128,11 +126,14 @@ static void hold_if_cached(const struct path *path, void *hold)
 	kstrobe_hold_if_cached(hold, path);
 }
 
+/* Finding a mapping also names the file, in case its own thread has not been able to run. */
 static void copy_from_mapping(struct kstrobe_session *session, struct kstrobe_file *file)
 {
 	struct kstrobe_hold hold;
 
-	if (!kstrobe_locate_mapped(session, file, hold_if_cached, &hold) && hold.inode)
+	if (!may_copy(file))
+		kstrobe_locate_mapped(session, file, NULL, NULL);
+	else if (!kstrobe_locate_mapped(session, file, hold_if_cached, &hold) && hold.inode)
 		make_copy(file, &hold);
 }
 
@@ -142,7 +143,7 @@ static void take_requests(struct kstrobe_session *session, bool grant)
 	struct kstrobe_file *file, *next;
 
 	llist_for_each_entry_safe(file, next, first, to_copy) {
-		if (grant && may_copy(file))
+		if (grant && (may_copy(file) || !kstrobe_name_get(file)))
 			copy_from_mapping(session, file);
 		kstrobe_file_unref(file);
 	}

@@ -14,8 +14,8 @@ void kstrobe_copy_soon(struct kstrobe_session *session, struct kstrobe_file *fil
 void kstrobe_copies_make(struct kstrobe_session *session);
 /* Forgets those requests, once the worker has gone. */
 void kstrobe_copies_cancel(struct kstrobe_session *session);
-/* For a new entry. It puts @path before it begins to copy. */
-void kstrobe_copy_if_fresh(struct kstrobe_file *file, struct path *path);
+/* For a new entry. It waits for no disk or server, so a target's mmap_lock may be held. */
+void kstrobe_copy_if_fresh(struct kstrobe_file *file, const struct path *path);
 
 bool kstrobe_copy_exists(struct kstrobe_file *file);
 /* The range lies within the file. Returns false if there is no copy. */

@@ -11,6 +11,7 @@
 #include "access/name.h"
 #include "ranges.h"
 #include "session.h"
+#include "vmas.h"
 
 /* A target can hold its mmap_lock for as long as it likes, so the wait for that is bounded. */
 #define BUSY_TRIES 1000
@@ -31,7 +32,9 @@ static int visit_if_right(const struct search *search, const struct path *path)
 		return -ENOENT;
 	if (!kstrobe_same_contents(&found, &search->file->version))
 		return -ESTALE;
-	search->visit(path, search->data);
+	kstrobe_name_now(search->file, path);
+	if (search->visit)
+		search->visit(path, search->data);
 	return 0;
 }
 
@@ -56,20 +59,20 @@ static const struct kstrobe_code *find_code(const struct kstrobe_ranges *ranges,
 static int search_space(const struct search *search, struct kstrobe_node *node)
 {
 	struct kstrobe_space *space = container_of(node, struct kstrobe_space, node);
-	struct mm_struct *mm = kstrobe_space_mm(space);
 	const struct kstrobe_code *code;
+	struct kstrobe_vmas_lock lock;
 	struct vm_area_struct *vma;
-	int error = -ENOENT;
+	int error;
 
 	code = find_code(kstrobe_space_list(search->session, space), search->file);
-	if (!code || !atomic_read(&mm->mm_users))
+	if (!code)
 		return -ENOENT;
-	if (!kstrobe_mm_trylock(mm))
-		return -EAGAIN;
-	vma = find_vma(mm, code->start);
-	if (vma && vma->vm_file)
-		error = visit_if_right(search, file_user_path(vma->vm_file));
-	kstrobe_mm_unlock(mm);
+	error = kstrobe_vmas_trylock(&lock, kstrobe_space_mm(space));
+	if (error)
+		return error == -ESRCH ? -ENOENT : error;
+	vma = find_vma(lock.mm, code->start);
+	error = vma && vma->vm_file ? visit_if_right(search, file_user_path(vma->vm_file)) : -ENOENT;
+	kstrobe_vmas_unlock(&lock);
 	return error;
 }
 
@@ -169,7 +172,7 @@ static int search_by_name(const struct search *search)
 	struct path root;
 	int error;
 
-	if (!name)
+	if (IS_ERR_OR_NULL(name))
 		return -ENOENT;
 	get_fs_root(current->fs, &root);
 	error = search_below(search, &root, name);

@@ -12,8 +12,9 @@
 typedef void (*kstrobe_visit_t)(const struct path *path, void *data);
 
 /*
- * These take the session's lock, and call @visit once if they succeed. They fail with -ESTALE if
- * the file has been written over, with -ENOENT if it cannot be found, or with -EINTR.
+ * These take the session's lock. If they succeed, they name the file and call any @visit once. They
+ * fail with -ESTALE if the file has been written over, with -ENOENT if it cannot be found, or with
+ * -EINTR.
  */
 
 int kstrobe_locate(struct kstrobe_session *session, struct kstrobe_file *file,

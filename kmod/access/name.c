@@ -2,142 +2,138 @@
 /*
  * Notes the path of each new file, by which it can be found once nothing maps it.
  *
- * d_path() takes locks that a hook may not, so the hook takes a reference on the path, and a thread
- * names it. That reference must be gone before the target's own is, or it would keep a mount busy.
- * A module cannot add task work, so the thread is a real-time one on the same CPU: it runs before
- * the target returns from the call that made the mapping.
+ * d_path() takes locks that a hook may not, and a module cannot add task work. So a real-time thread
+ * on the same CPU names the file, usually before the target returns from the call that mapped it.
+ * The thread reaches the file through the target's VMA, under mmap_lock, and takes no reference to
+ * the path: a target that has moved to another CPU could otherwise find its mount busy.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/dcache.h>
 #include <linux/irq_work.h>
 #include <linux/kthread.h>
-#include <linux/mount.h>
 #include <linux/percpu.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/workqueue.h>
 
 #include "access/copy.h"
 #include "access/name.h"
 #include "alloc.h"
+#include "vmas.h"
 
-#define LOCK_TRIES 1000
-/* A thread that has left a file waiting for this long is starved, or its CPU is offline. */
-#define OVERDUE_JIFFIES (HZ / 2)
+/* A target can hold its mmap_lock for as long as it likes, and other files are waiting. */
+#define LOCK_TIMEOUT (HZ / 2)
 
 struct namer {
 	struct llist_head files;	/* each holds one of its refs */
-	unsigned long since;		/* the jiffies at which the oldest of them came */
 	struct irq_work wake;
 	struct task_struct *thread;	/* NULL unless the CPU is online; used only on that CPU */
+};
+
+struct lock_timeout {
+	struct delayed_work work;
+	struct task_struct *waiter;
 };
 
 static DEFINE_PER_CPU(struct namer, namers);
 static enum cpuhp_state hotplug_state;
 
-/* Guards the name and the unnamed path of every published entry. */
-static DEFINE_MUTEX(lock);
-
-int kstrobe_name_now(struct kstrobe_file *file, const struct path *path)
+/* Returns NULL if memory is short. */
+static char *make_name(const struct path *path)
 {
-	char *name, *buffer = kstrobe_alloc(PATH_MAX);
-	int error = 0;
+	char *name, *text, *buffer = kstrobe_alloc(PATH_MAX);
 
 	if (!buffer)
-		return -ENOMEM;
-	name = d_path(path, buffer, PATH_MAX);
-	if (!IS_ERR(name)) {
-		file->name = kstrobe_alloc(strlen(name) + 1);
-		if (file->name)
-			memcpy(file->name, name, strlen(name));
-		else
-			error = -ENOMEM;
-	}
+		return NULL;
+	text = d_path(path, buffer, PATH_MAX);
+	name = IS_ERR(text) ? text : kstrobe_alloc(strlen(text) + 1);
+	if (!IS_ERR_OR_NULL(name))
+		memcpy(name, text, strlen(text));
 	kstrobe_free(buffer);
-	return error;
+	return name;
 }
 
-/* dget() may wait for the dentry's lock, which is a sleeping one on a real-time kernel. */
-static bool try_dget(struct dentry *dentry)
+void kstrobe_name_now(struct kstrobe_file *file, const struct path *path)
 {
-	int try;
+	char *name;
 
-	for (try = 0; try < LOCK_TRIES; try++) {
-		if (spin_trylock(&dentry->d_lock)) {
-			dget_dlock(dentry);
-			spin_unlock(&dentry->d_lock);
-			return true;
-		}
-		cpu_relax();
-	}
-	return false;
+	if (kstrobe_name_get(file))
+		return;
+	name = make_name(path);
+	if (cmpxchg(&file->name, NULL, name) && !IS_ERR(name))
+		kstrobe_free(name);
 }
 
-int kstrobe_name_soon(struct kstrobe_file *file, const struct path *path)
+void kstrobe_name_soon(struct kstrobe_file *file, struct vm_area_struct *vma)
 {
 	struct namer *namer = this_cpu_ptr(&namers);
 
-	if (!try_dget(path->dentry))
-		return -ENOMEM;
-	mntget(path->mnt);
-	file->unnamed = *path;
+	if (kstrobe_name_get(file) || cmpxchg(&file->naming.mm, NULL, vma->vm_mm))
+		return;
+	mmgrab(vma->vm_mm);
+	file->naming.address = vma->vm_start;
 	kref_get(&file->refs);
-	if (llist_empty(&namer->files))
-		WRITE_ONCE(namer->since, jiffies);
-	llist_add(&file->to_name, &namer->files);
+	llist_add(&file->naming.link, &namer->files);
 	irq_work_queue(&namer->wake);
-	return 0;
 }
 
-/* Takes over the unnamed path, if there still is one. */
-static struct path take_unnamed(struct kstrobe_file *file, bool name_it)
+static void interrupt_waiter(struct work_struct *work)
 {
-	struct path path;
-
-	mutex_lock(&lock);
-	path = file->unnamed;
-	file->unnamed = (struct path) { };
-	if (path.dentry && name_it)
-		kstrobe_name_now(file, &path);
-	mutex_unlock(&lock);
-	return path;
+	send_sig(SIGKILL, container_of(work, struct lock_timeout, work.work)->waiter, 1);
 }
 
-const char *kstrobe_name_get(struct kstrobe_file *file)
+/*
+ * Where the kernel is preemptible, the target still has the lock. Polling for it would let the
+ * target unmap the file first, so this joins the lock's queue. Only a signal can end that wait.
+ */
+static int lock_with_timeout(struct kstrobe_vmas_lock *lock, struct mm_struct *mm)
 {
-	struct path path = take_unnamed(file, true);
+	struct lock_timeout timeout = { .waiter = current };
+	int error = kstrobe_vmas_trylock(lock, mm);
 
-	if (path.dentry)
-		kstrobe_copy_if_fresh(file, &path);
-	return file->name;
+	if (error != -EAGAIN)
+		return error;
+	INIT_DELAYED_WORK_ONSTACK(&timeout.work, interrupt_waiter);
+	schedule_delayed_work(&timeout.work, LOCK_TIMEOUT);
+	error = kstrobe_vmas_lock_killable(lock, mm);
+	cancel_delayed_work_sync(&timeout.work);
+	destroy_delayed_work_on_stack(&timeout.work);
+	flush_signals(current);
+	return error;
 }
 
-void kstrobe_name_cancel(struct kstrobe_file *file)
+/* The copy is made under the lock too, so the target cannot delete the file and find it held. */
+static void name_from_mapping(struct kstrobe_file *file)
 {
-	struct path path = take_unnamed(file, false);
+	struct kstrobe_vmas_lock lock;
+	struct vm_area_struct *vma;
 
-	path_put(&path);
+	if (lock_with_timeout(&lock, file->naming.mm))
+		return;
+	vma = find_vma(lock.mm, file->naming.address);
+	if (vma && vma->vm_file && kstrobe_inode_matches(file_inode(vma->vm_file), &file->version)) {
+		kstrobe_name_now(file, file_user_path(vma->vm_file));
+		kstrobe_copy_if_fresh(file, file_user_path(vma->vm_file));
+	}
+	kstrobe_vmas_unlock(&lock);
 }
 
-static void name_files(struct namer *namer)
+static void end_request(struct kstrobe_file *file)
+{
+	/* A hook may queue the file again from here on. */
+	mmdrop(xchg(&file->naming.mm, NULL));
+	kstrobe_file_unref(file);
+}
+
+static void take_requests(struct namer *namer, bool grant)
 {
 	struct llist_node *first = llist_del_all(&namer->files);
 	struct kstrobe_file *file, *next;
 
-	llist_for_each_entry_safe(file, next, first, to_name) {
-		kstrobe_name_get(file);
-		kstrobe_file_unref(file);
-	}
-}
-
-/* Taking a file from a thread that is about to run would let the target get ahead of us. */
-void kstrobe_names_flush_overdue(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu) {
-		struct namer *namer = per_cpu_ptr(&namers, cpu);
-
-		if (!llist_empty(&namer->files) &&
-		    time_after(jiffies, READ_ONCE(namer->since) + OVERDUE_JIFFIES))
-			name_files(namer);
+	llist_for_each_entry_safe(file, next, first, naming.link) {
+		if (grant)
+			name_from_mapping(file);
+		end_request(file);
 	}
 }
 
@@ -145,8 +141,10 @@ static int run_thread(void *data)
 {
 	struct namer *namer = data;
 
+	allow_signal(SIGKILL);
 	for (;;) {
-		name_files(namer);
+		flush_signals(current);
+		take_requests(namer, true);
 		cond_resched();
 		set_current_state(TASK_INTERRUPTIBLE);
 		if (kthread_should_stop())
@@ -212,6 +210,6 @@ void kstrobe_naming_exit(void)
 	cpuhp_remove_state(hotplug_state);
 	for_each_possible_cpu(cpu) {
 		irq_work_sync(&per_cpu(namers, cpu).wake);
-		name_files(per_cpu_ptr(&namers, cpu));
+		take_requests(per_cpu_ptr(&namers, cpu), false);
 	}
 }

@@ -35,34 +35,15 @@
 #define for_each_vma(iterator, vma) for ((vma) = (iterator); (vma); (vma) = (vma)->vm_next)
 #endif
 
-/* Before 5.8. Only a task that scans its own mm waits for the lock. */
+/* Before 5.8. There, only a task that scans its own mm waits for the read lock. */
 #ifndef KSTROBE_HAS_mmap_read_trylock
 #define mmap_read_trylock(mm)		down_read_trylock(&(mm)->mmap_sem)
 #define mmap_read_lock_killable(mm)	({ down_read(&(mm)->mmap_sem); 0; })
 #define mmap_read_unlock(mm)		up_read(&(mm)->mmap_sem)
+#define mmap_write_trylock(mm)		down_write_trylock(&(mm)->mmap_sem)
+#define mmap_write_lock_killable(mm)	down_write_killable(&(mm)->mmap_sem)
+#define mmap_write_unlock(mm)		up_write(&(mm)->mmap_sem)
 #endif
-
-/*
- * Locks the VMAs of an mm that the caller holds by mmgrab(). It fails if the mm is busy or dead.
- * Where it can, it adds no user: the last user closes the process's files, and that should be done
- * by the time that its parent sees it exit.
- */
-static inline bool kstrobe_mm_trylock(struct mm_struct *mm)
-{
-	if (!mmap_read_trylock(mm))
-		return false;
-	if (KSTROBE_EXIT_TAKES_MMAP_LOCK ? atomic_read(&mm->mm_users) : mmget_not_zero(mm))
-		return true;
-	mmap_read_unlock(mm);
-	return false;
-}
-
-static inline void kstrobe_mm_unlock(struct mm_struct *mm)
-{
-	mmap_read_unlock(mm);
-	if (!KSTROBE_EXIT_TAKES_MMAP_LOCK)
-		mmput_async(mm);
-}
 
 /* It lost its last parameter in 5.8. */
 #ifndef KSTROBE_HAS_VMALLOC_WITHOUT_PROT

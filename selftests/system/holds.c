@@ -52,7 +52,19 @@ TEST(a_mount_is_free_straight_after_its_last_mapping)
 	expect_named(_metadata, tidy(_metadata, "true", "unmount-run 20 $W/chain", "true"));
 }
 
-TEST(the_same_holds_in_another_mount_namespace)
+/* The target has a higher priority than the module's threads, and so always gets ahead of them. */
+TEST(a_real_time_target_can_unmount)
+{
+	run_recording("mkdir -p disk; " RECORD " -a -- chrt -f 10 $W/tidy unmount-mapped 20 /bin/true");
+	EXPECT_FILE("output", "^0 failed\n$");
+}
+
+TEST(a_process_that_exits_during_a_scan_leaves_no_mount_busy)
+{
+	tidy(_metadata, "true", "unmount-scanned 20 /bin/true", "true");
+}
+
+TEST(a_mount_is_free_in_another_mount_namespace)
 {
 	const struct recording *run;
 

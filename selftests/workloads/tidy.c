@@ -93,19 +93,42 @@ static bool has_room(void)
 	return file >= 0 && !close(file) && runs();
 }
 
-static bool can_unmount_after(bool run)
+static void close_and_run(int file)
 {
-	int file;
+	close(file);
+	runs();
+}
 
+/*
+ * Moving code makes the module scan the child's mappings, and they are many, so that takes long.
+ * Each child exits a little later than the last, so some exit in the middle of the scan.
+ */
+static void exit_during_a_scan(int file)
+{
+	const size_t page = getpagesize();
+	static useconds_t delay;
+	char *code;
+
+	delay += 250;
+	if (fork()) {
+		close(file);
+		wait(NULL);
+		return;
+	}
+	for (int i = 0; i < 3000; i++)
+		mmap(NULL, page, PROT_READ, MAP_PRIVATE, file, 0);
+	code = mmap(NULL, page, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+	if (mremap(code, page, page, MREMAP_MAYMOVE | MREMAP_FIXED, code + page) == MAP_FAILED)
+		err(1, "mremap");
+	usleep(delay);
+	_exit(0);
+}
+
+static bool can_unmount_after(void (*use)(int file))
+{
 	if (mount("none", "disk", "tmpfs", 0, NULL))
 		err(1, "mount");
-	file = copy_program(0);
-	if (run) {
-		close(file);
-		runs();
-	} else {
-		map_briefly(file);
-	}
+	use(copy_program(0));
 	if (!umount("disk"))
 		return true;
 	umount2("disk", MNT_DETACH);
@@ -114,12 +137,17 @@ static bool can_unmount_after(bool run)
 
 static bool can_unmount_mapped(void)
 {
-	return can_unmount_after(false);
+	return can_unmount_after(map_briefly);
 }
 
 static bool can_unmount_run(void)
 {
-	return can_unmount_after(true);
+	return can_unmount_after(close_and_run);
+}
+
+static bool can_unmount_scanned(void)
+{
+	return can_unmount_after(exit_during_a_scan);
 }
 
 /* A block device opens exclusively only once its file system has been shut down. */
@@ -146,7 +174,7 @@ int main(int argc, char **argv)
 	} modes[] = {
 		{ "lock", can_lock }, { "run", can_run }, { "room", has_room },
 		{ "unmount-mapped", can_unmount_mapped }, { "unmount-run", can_unmount_run },
-		{ "pull", can_pull_disk }, { NULL },
+		{ "unmount-scanned", can_unmount_scanned }, { "pull", can_pull_disk }, { NULL },
 	};
 	int mode = 0, failed = 0, rounds;
 
