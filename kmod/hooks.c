@@ -97,11 +97,16 @@ static void stay_a_breakpoint(struct kprobe *probe, struct pt_regs *regs, unsign
  * ftrace can be switched off at any time, and takes the probes that it carries with it. So where
  * it would carry a hook, the hook goes on the next instruction.
  */
-static int register_hook(struct kprobe *probe)
+static int register_hook(struct kprobe *probe, int index)
 {
-	void *site = probe->symbol_name ? kstrobe_kprobe_ftrace_site(probe, NULL) : NULL;
+	/* Finding a site takes a grace period, and the answer never changes. */
+	static void *ftrace_sites[KSTROBE_NR_HOOKS];
+	void *site = READ_ONCE(ftrace_sites[index]);
 
+	if (!site && probe->symbol_name)
+		site = kstrobe_kprobe_ftrace_site(probe, NULL);
 	if (site) {
+		WRITE_ONCE(ftrace_sites[index], site);
 		probe->symbol_name = NULL;
 		probe->addr = site + KSTROBE_FTRACE_SITE_SIZE;
 	}
@@ -124,7 +129,7 @@ static bool arm_kprobes(struct kstrobe_session *session)
 	probes[KSTROBE_HOOK_CANARY]->pre_handler = on_canary;
 
 	for (i = 0; i < KSTROBE_NR_HOOKS; i++) {
-		if (register_hook(probes[i])) {
+		if (register_hook(probes[i], i)) {
 			unregister_kprobes(probes, i);
 			return false;
 		}

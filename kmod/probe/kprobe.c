@@ -26,21 +26,32 @@ static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *lis
 }
 
 /*
- * Only registering a probe shows whether ftrace would carry it. The trial has no post-handler,
- * since adding one to a place that ftrace has armed leaves the kernel unable to disarm that place.
+ * Registers @trial without arming it, and removes it. Even a probe that is refused learns its
+ * address. It must have no post-handler, since adding one to a place that ftrace has armed leaves
+ * the kernel unable to disarm that place.
  */
+static int try_out(struct kprobe *trial, bool *is_taken)
+{
+	int error;
+
+	trial->flags = KPROBE_FLAG_DISABLED;
+	error = register_kprobe(trial);
+	if (error)
+		return error;
+	if (is_taken)
+		*is_taken = !list_empty(&trial->list);
+	unregister_kprobe(trial);
+	return 0;
+}
+
 void *kstrobe_kprobe_ftrace_site(const struct kprobe *wanted, bool *is_taken)
 {
 	struct kprobe trial = {
 		.symbol_name = wanted->symbol_name, .offset = wanted->offset, .addr = wanted->addr,
-		.flags = KPROBE_FLAG_DISABLED,
 	};
 
-	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || register_kprobe(&trial))
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || try_out(&trial, is_taken))
 		return NULL;
-	if (is_taken)
-		*is_taken = !list_empty(&trial.list);
-	unregister_kprobe(&trial);
 	return trial.flags & KPROBE_FLAG_FTRACE ? trial.addr : NULL;
 }
 
@@ -143,14 +154,11 @@ void kstrobe_kprobes_unregister(struct list_head *list)
 	}
 }
 
-/* A kprobe learns its address even if it is then refused. This one is never armed. */
 int kstrobe_kprobe_look_up(const char *symbol, u64 *address)
 {
-	struct kprobe kp = { .symbol_name = symbol, .flags = KPROBE_FLAG_DISABLED };
-	int error = register_kprobe(&kp);
+	struct kprobe trial = { .symbol_name = symbol };
+	int error = try_out(&trial, NULL);
 
-	*address = (unsigned long)kp.addr;
-	if (!error)
-		unregister_kprobe(&kp);
+	*address = (unsigned long)trial.addr;
 	return *address ? 0 : error;
 }
