@@ -3,11 +3,12 @@
 obj-m := kstrobe.o
 
 kstrobe-y := $(addprefix kmod/, \
-	alloc.o check.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o jit.o \
-	pool.o ranges.o reader.o ring.o sample.o session.o set.o space.o symbol.o table.o target.o \
-	access/copy.o access/locate.o access/name.o access/proxy.o access/read.o \
-	vmas.o walk.o worker.o probe/hazard.o probe/kprobe.o probe/spot.o probe/uprobe.o source/calls.o source/perf.o \
-	source/source.o)
+	alloc.o check.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o jit.o pool.o \
+	ranges.o reader.o resident.o ring.o room.o sample.o session.o set.o space.o symbol.o \
+	table.o target.o vmas.o walk.o worker.o \
+	access/copy.o access/locate.o access/name.o access/proxy.o access/read.o access/version.o \
+	probe/hazard.o probe/kprobe.o probe/spot.o probe/uprobe.o \
+	source/calls.o source/counter.o source/perf.o source/source.o)
 kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
 kstrobe-$(CONFIG_KPROBES_ON_FTRACE) += kmod/probe/ftrace.o
 kstrobe-$(CONFIG_UPROBES) += $(addprefix kmod/, \
@@ -23,6 +24,9 @@ ifdef CONFIG_KPROBES
 obj-m += kstrobe_probetest.o
 endif
 kstrobe_probetest-y := $(addprefix kmod/probetest/,classes.o device.o scenario.o)
+ifdef CONFIG_SMP
+kstrobe_probetest-$(CONFIG_X86_64) += kmod/probetest/pmu.o
+endif
 asflags-y := -I$(src)/include -Wa,--noexecstack
 
 # Its instructions are the ones under test, so none may be annotated or rewritten.

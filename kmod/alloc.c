@@ -17,9 +17,14 @@ static void *count(void *object)
 	return object;
 }
 
+void *kstrobe_alloc_node(size_t size, int node)
+{
+	return size <= INT_MAX ? count(kvzalloc_node(size, GFP_KERNEL | __GFP_NOWARN, node)) : NULL;
+}
+
 void *kstrobe_alloc(size_t size)
 {
-	return size <= INT_MAX ? count(kvzalloc(size, GFP_KERNEL | __GFP_NOWARN)) : NULL;
+	return kstrobe_alloc_node(size, NUMA_NO_NODE);
 }
 
 void *kstrobe_alloc_if_easy(size_t size)

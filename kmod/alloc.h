@@ -7,6 +7,7 @@
 
 /* Zeroed, and possibly from vmalloc. May sleep. */
 void *kstrobe_alloc(size_t size);
+void *kstrobe_alloc_node(size_t size, int node);
 /* Zeroed. For a small object, under a spinlock. */
 void *kstrobe_alloc_atomic(size_t size);
 /* Not zeroed. It gives up rather than make the machine short of memory. */

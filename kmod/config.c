@@ -15,6 +15,8 @@
 #define MAX_RATE	100000		/* the kernel's timer goes no faster */
 #define MAX_CPU_SHARE	90
 #define MAX_CPUS_SIZE	SZ_4K
+/* Rings of the default size start smaller if together they would take more than this. */
+#define FIRST_RINGS_SIZE SZ_16M
 /* The recorder needs some twenty bytes to compile a row, and must not take all that a board has. */
 #define RAM_PER_ROW	128
 
@@ -30,6 +32,16 @@ static u32 default_ring_size(const struct kstrobe_ioc_config *config)
 
 	return max(rounddown_pow_of_two(size),
 		   roundup_pow_of_two(8UL * kstrobe_config_max_sample(config)));
+}
+
+/* A small ring still has room for a few deferred samples. */
+u32 kstrobe_config_first_ring(const struct kstrobe_ioc_config *config)
+{
+	unsigned long least = max3(8UL * kstrobe_config_max_sample(config), 4UL * config->stack_copy,
+				   (unsigned long)SZ_128K);
+	unsigned long share = rounddown_pow_of_two(FIRST_RINGS_SIZE / num_present_cpus());
+
+	return min_t(unsigned long, max(share, roundup_pow_of_two(least)), config->ring_size);
 }
 
 void kstrobe_config_defaults(struct kstrobe_ioc_config *config)
@@ -101,6 +113,7 @@ out:
 
 int kstrobe_config_set(struct kstrobe_session *session, struct kstrobe_ioc_config *config)
 {
+	bool has_default_rings = !config->ring_size;
 	cpumask_var_t mask;
 	int error;
 
@@ -113,6 +126,8 @@ int kstrobe_config_set(struct kstrobe_session *session, struct kstrobe_ioc_confi
 	error = read_cpus(config, mask) ?: kstrobe_session_lock(session, KSTROBE_NEW);
 	if (!error) {
 		session->config = *config;
+		session->first_ring_size = has_default_rings ? kstrobe_config_first_ring(config) :
+							       config->ring_size;
 		cpumask_copy(session->cpu_mask, mask);
 		mutex_unlock(&session->lock);
 	}

@@ -10,6 +10,8 @@ struct kstrobe_session;
 
 /* Fills in each limit that is zero. */
 void kstrobe_config_defaults(struct kstrobe_ioc_config *config);
+/* The size at which a ring of the default size starts. */
+u32 kstrobe_config_first_ring(const struct kstrobe_ioc_config *config);
 int kstrobe_config_set(struct kstrobe_session *session, struct kstrobe_ioc_config *config);
 
 /* The size of a sample that is not deferred, at most. A Java frame takes two words. */

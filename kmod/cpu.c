@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a session keeps for each CPU on which it samples. */
-#include <linux/timekeeping.h>
-
 #include "alloc.h"
 #include "cpu.h"
+#include "room.h"
 
 int kstrobe_cpu_create(struct kstrobe_session *session, unsigned int number)
 {
@@ -13,12 +12,8 @@ int kstrobe_cpu_create(struct kstrobe_session *session, unsigned int number)
 	if (session->cpus[number])
 		return 0;
 
-	cpu = kstrobe_alloc(sizeof(*cpu));
-	if (!cpu)
-		return -ENOMEM;
-	cpu->cache = kstrobe_alloc(sizeof(*cpu->cache));
-	if (!cpu->cache || kstrobe_ring_init(&cpu->ring, session->config.ring_size)) {
-		kstrobe_free(cpu->cache);
+	cpu = kstrobe_alloc_node(sizeof(*cpu), kstrobe_cpu_node(number));
+	if (!cpu || kstrobe_room_init(session, cpu, number)) {
 		kstrobe_free(cpu);
 		return -ENOMEM;
 	}
@@ -48,8 +43,7 @@ void kstrobe_cpus_destroy(struct kstrobe_session *session)
 
 		if (!cpu)
 			continue;
-		kstrobe_ring_deinit(&cpu->ring);
-		kstrobe_free(cpu->cache);
+		kstrobe_room_deinit(cpu);
 		kstrobe_free(cpu);
 	}
 }
@@ -77,7 +71,7 @@ void kstrobe_cpus_finish(struct kstrobe_session *session)
 		struct kstrobe_cpu *cpu = kstrobe_cpu_get(session, number);
 
 		if (cpu && kstrobe_cpu_unreported(cpu))
-			kstrobe_cpu_report_loss(cpu, number, ktime_get_mono_fast_ns());
+			kstrobe_cpu_report_loss(cpu, number, kstrobe_session_now(session));
 	}
 }
 

@@ -17,6 +17,7 @@ struct kstrobe_user_walk {
 	const struct kstrobe_ranges *ranges;
 	const struct kstrobe_code *last_code;
 	bool urgent;		/* the reader is wanted at once */
+	bool avoids_faults;	/* a resident page has faulted, so the rest is read by page table */
 };
 
 struct kstrobe_cpu {
@@ -30,11 +31,25 @@ struct kstrobe_cpu {
 	u64 lost_reported;
 	u64 window_start, window_spent;
 	u64 last_generated;	/* when a sample last had generated code */
+	u32 wakeup_bytes;
+	bool wants_room;	/* its ring is a small one, and has reached that mark */
 	struct kstrobe_rule_cache *cache;
 	struct kstrobe_user_walk user;
 	struct kstrobe_ring ring;
 	struct kstrobe_hijack hijacks[KSTROBE_MAX_HIJACKS];
+
+	/* These belong to room.c, and need the session's lock. */
+	unsigned long last_head;
+	unsigned long last_busy;	/* in jiffies */
 };
+
+/* The node from which a CPU's memory should come. */
+static inline int kstrobe_cpu_node(unsigned int number)
+{
+	int node = cpu_to_node(number);
+
+	return node != NUMA_NO_NODE && node_online(node) ? node : NUMA_NO_NODE;
+}
 
 /* Does nothing if it exists. Needs the session's lock. */
 int kstrobe_cpu_create(struct kstrobe_session *session, unsigned int number);

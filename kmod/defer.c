@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "defer.h"
 #include "ranges.h"
+#include "resident.h"
 #include "ring.h"
 
 u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
@@ -29,8 +30,7 @@ static u64 copy_stack(void *to, unsigned long start, unsigned long size)
 		const void __user *from = kstrobe_arch_user_pointer(start);
 
 		if ((unsigned long)from == start &&
-		    (!raw_copy_from_user(to, from, part) ||
-		     kstrobe_arch_read_dormant(to, start, part)))
+		    (!raw_copy_from_user(to, from, part) || kstrobe_resident_read(to, start, part)))
 			valid |= bit;
 		else
 			memset(to, 0, part);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gives mapped files their ids, and answers the reader's requests about them. */
+#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/nsproxy.h>
 #include <linux/timekeeping.h>
@@ -43,6 +44,8 @@ static void release(struct kref *refs)
 	struct kstrobe_file *file = container_of(refs, struct kstrobe_file, refs);
 
 	kstrobe_copy_drop(file);
+	if (file->cred)
+		put_cred(file->cred);
 	if (!IS_ERR(file->name))
 		kstrobe_free(file->name);
 	kstrobe_free_rcu(&file->rcu);
@@ -77,15 +80,14 @@ void kstrobe_files_deinit(struct kstrobe_session *session)
 }
 
 static struct kstrobe_file *get_known(struct kstrobe_files *files, struct inode *inode,
-				      const struct kstrobe_version *version)
+				      bool may_sleep)
 {
 	struct kstrobe_node *node = kstrobe_set_find(&files->by_inode, (unsigned long)inode);
 
 	for (; node; node = kstrobe_set_search(&node->next, node->key)) {
 		struct kstrobe_file *file = container_of(node, struct kstrobe_file, by_inode);
 
-		if (kstrobe_same_contents(&file->version, version) &&
-		    file->version.changed == version->changed &&
+		if (kstrobe_version_is_current(&file->version, inode, may_sleep) &&
 		    atomic_inc_unless_negative(&file->users))
 			return file;
 	}
@@ -94,11 +96,10 @@ static struct kstrobe_file *get_known(struct kstrobe_files *files, struct inode 
 
 /* Two CPUs may both find a file new. It then has two ids, which does no harm. */
 static struct kstrobe_file *get(struct kstrobe_session *session, const struct path *path,
-				struct inode *inode, bool may_sleep)
+				struct inode *inode, const struct cred *cred, bool may_sleep)
 {
-	struct kstrobe_version version = kstrobe_version_of(inode);
 	struct kstrobe_files *files = &session->files;
-	struct kstrobe_file *file = get_known(files, inode, &version);
+	struct kstrobe_file *file = get_known(files, inode, may_sleep);
 
 	if (file)
 		return file;
@@ -112,7 +113,9 @@ static struct kstrobe_file *get(struct kstrobe_session *session, const struct pa
 
 	atomic_set(&file->users, 1);
 	kref_init(&file->refs);
-	file->version = version;
+	file->version = kstrobe_version_of(inode);
+	file->version.is_unsettled = kstrobe_inode_unsettled_for(inode);
+	file->cred = get_cred(cred);
 	file->mount = path->mnt;
 	/* In a hook, the current task is the one that maps the file. */
 	if (!may_sleep && current->nsproxy)
@@ -130,8 +133,8 @@ static struct kstrobe_file *get(struct kstrobe_session *session, const struct pa
 struct kstrobe_file *kstrobe_file_get(struct kstrobe_session *session, struct vm_area_struct *vma,
 				      bool may_sleep)
 {
-	struct kstrobe_file *file =
-		get(session, file_user_path(vma->vm_file), file_inode(vma->vm_file), may_sleep);
+	struct kstrobe_file *file = get(session, file_user_path(vma->vm_file),
+					file_inode(vma->vm_file), vma->vm_file->f_cred, may_sleep);
 
 	if (IS_ERR(file))
 		return file;
@@ -175,7 +178,7 @@ static struct kstrobe_file *look_up(struct kstrobe_session *session, u32 id)
 }
 
 /* Returns the entry with one of its refs. */
-static struct kstrobe_file *add(struct kstrobe_session *session, const struct path *path)
+static struct kstrobe_file *add(struct kstrobe_session *session, const struct file *opened)
 {
 	int error = kstrobe_session_lock(session, KSTROBE_ANY_STATE);
 	struct kstrobe_file *file;
@@ -183,13 +186,22 @@ static struct kstrobe_file *add(struct kstrobe_session *session, const struct pa
 	if (error)
 		return ERR_PTR(error);
 	/* On overlayfs, the file that will be mapped is the underlying one. */
-	file = get(session, path, d_real_inode(path->dentry), true);
+	file = get(session, &opened->f_path, d_real_inode(opened->f_path.dentry), opened->f_cred, true);
 	if (!IS_ERR(file)) {
 		kref_get(&file->refs);
 		kstrobe_file_put(file);
 	}
 	mutex_unlock(&session->lock);
 	return file;
+}
+
+/* A later mapping would not trust an entry that was made just after a write. */
+static void wait_until_settled(struct inode *inode)
+{
+	u64 nanoseconds = kstrobe_inode_unsettled_for(inode);
+
+	if (nanoseconds)
+		schedule_timeout_killable(nsecs_to_jiffies(nanoseconds) + 2);
 }
 
 int kstrobe_file_add(struct kstrobe_session *session, struct kstrobe_ioc_file_add *request)
@@ -199,8 +211,10 @@ int kstrobe_file_add(struct kstrobe_session *session, struct kstrobe_ioc_file_ad
 
 	if (!opened)
 		return -EBADF;
-	if (S_ISREG(file_inode(opened)->i_mode))
-		file = add(session, &opened->f_path);
+	if (S_ISREG(file_inode(opened)->i_mode)) {
+		wait_until_settled(d_real_inode(opened->f_path.dentry));
+		file = add(session, opened);
+	}
 	if (!IS_ERR(file)) {
 		request->file_id = file->id;
 		kstrobe_name_now(file, &opened->f_path);
@@ -339,6 +353,7 @@ static bool claim(struct kstrobe_file *file, u64 before)
 int kstrobe_files_prune(struct kstrobe_session *session, struct kstrobe_ioc_file_prune *request)
 {
 	u32 room = min(request->max_ids, MAX_PRUNE), count = 0, *ids;
+	s64 before = min_t(u64, request->before, S64_MAX / 2) - session->clock_offset;
 	void __user *to = u64_to_user_ptr(request->ids);
 	struct kstrobe_node *node, *ahead;
 	int error;
@@ -358,7 +373,7 @@ int kstrobe_files_prune(struct kstrobe_session *session, struct kstrobe_ioc_file
 	kstrobe_set_for_each(&session->files.by_id, node, ahead) {
 		struct kstrobe_file *file = container_of(node, struct kstrobe_file, by_id);
 
-		if (count < room && claim(file, request->before)) {
+		if (count < room && before > 0 && claim(file, before)) {
 			ids[count++] = file->id;
 			forget(session, file);
 		}

@@ -37,6 +37,8 @@ struct kstrobe_file {
 	struct kstrobe_node by_id;
 	struct kstrobe_node by_inode;
 	struct kstrobe_version version;
+	/* Those of whoever first opened it. A user's FUSE mount turns root away, and NFS may. */
+	const struct cred *cred;
 
 	/* These say where to look for the file. They may dangle, and are only ever compared. */
 	const struct mm_struct *last_mapper;

@@ -2,7 +2,9 @@
 /* The kprobes and tracepoints by which a session learns of mappings, forks and execs. */
 #include <linux/binfmts.h>
 #include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
 
+#include "arch/arch.h"
 #include "compat/kprobes.h"
 #include "hooks.h"
 #include "probe/ftrace.h"
@@ -49,6 +51,17 @@ static int kstrobe_hook_move(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+/* mremap calls neither of those when it grows a mapping in place. */
+static int kstrobe_hook_resize(struct kprobe *probe, struct pt_regs *regs)
+{
+	kstrobe_handler_enter();
+	kstrobe_space_resizing(session_of(probe),
+			       kstrobe_arch_syscall_argument(task_pt_regs(current)));
+	kstrobe_handler_exit();
+	kstrobe_kprobe_mask_debug();
+	return 0;
+}
+
 /*
  * kprobes can be switched off with no word to their owners. A probe on this shows it. Like the
  * other hooks, it is a breakpoint.
@@ -86,7 +99,7 @@ static void list_kprobes(struct kstrobe_session *session, struct kprobe **probes
 }
 
 /*
- * x86 would turn the busiest hook into a jump, to code from which its unwinder finds no way out.
+ * x86 would turn the busy hooks into jumps, to code from which its unwinder finds no way out.
  * A post-handler rules that out.
  */
 static void stay_a_breakpoint(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
@@ -121,12 +134,16 @@ static bool arm_kprobes(struct kstrobe_session *session)
 	list_kprobes(session, probes);
 	probes[KSTROBE_HOOK_MAP]->symbol_name = "perf_event_mmap";
 	probes[KSTROBE_HOOK_MAP]->pre_handler = kstrobe_hook_map;
-	if (IS_ENABLED(CONFIG_OPTPROBES))
-		probes[KSTROBE_HOOK_MAP]->post_handler = stay_a_breakpoint;
 	probes[KSTROBE_HOOK_MOVE]->symbol_name = "copy_vma";
 	probes[KSTROBE_HOOK_MOVE]->pre_handler = kstrobe_hook_move;
+	probes[KSTROBE_HOOK_RESIZE]->symbol_name = KSTROBE_SYSCALL_SYMBOL("mremap");
+	probes[KSTROBE_HOOK_RESIZE]->pre_handler = kstrobe_hook_resize;
 	probes[KSTROBE_HOOK_CANARY]->addr = (kprobe_opcode_t *)canary;
 	probes[KSTROBE_HOOK_CANARY]->pre_handler = on_canary;
+	if (IS_ENABLED(CONFIG_OPTPROBES)) {
+		probes[KSTROBE_HOOK_MAP]->post_handler = stay_a_breakpoint;
+		probes[KSTROBE_HOOK_RESIZE]->post_handler = stay_a_breakpoint;
+	}
 
 	for (i = 0; i < KSTROBE_NR_HOOKS; i++) {
 		if (register_hook(probes[i], i)) {
@@ -193,7 +210,8 @@ void kstrobe_hooks_check(struct kstrobe_session *session)
 {
 	struct kstrobe_hooks *hooks = &session->hooks;
 	unsigned long missed = READ_ONCE(hooks->hook[KSTROBE_HOOK_MAP].probe.nmissed) +
-			       READ_ONCE(hooks->hook[KSTROBE_HOOK_MOVE].probe.nmissed);
+			       READ_ONCE(hooks->hook[KSTROBE_HOOK_MOVE].probe.nmissed) +
+			       READ_ONCE(hooks->hook[KSTROBE_HOOK_RESIZE].probe.nmissed);
 	bool blind = !hooks->maps || !kprobes_fire(hooks);
 
 	lockdep_assert_held(&session->lock);

@@ -12,7 +12,7 @@ struct kstrobe_hook {
 	struct kstrobe_session *session;
 };
 
-enum { KSTROBE_HOOK_MAP, KSTROBE_HOOK_MOVE, KSTROBE_HOOK_CANARY, KSTROBE_NR_HOOKS };
+enum { KSTROBE_HOOK_MAP, KSTROBE_HOOK_MOVE, KSTROBE_HOOK_RESIZE, KSTROBE_HOOK_CANARY, KSTROBE_NR_HOOKS };
 
 struct kstrobe_hooks {
 	bool armed;

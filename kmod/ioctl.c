@@ -207,7 +207,7 @@ static const struct command commands[] = {
 	[_IOC_NR(KSTROBE_IOC_SOURCE)] = {
 		run_source, sizeof(struct kstrobe_ioc_source), .replies = true,
 		.flags = KSTROBE_SOURCE_FREQUENCY | KSTROBE_SOURCE_EXCLUDE_USER |
-			 KSTROBE_SOURCE_EXCLUDE_KERNEL,
+			 KSTROBE_SOURCE_EXCLUDE_KERNEL | KSTROBE_SOURCE_EVERY_CPU,
 	},
 	[_IOC_NR(KSTROBE_IOC_START)] = {
 		run_start, sizeof(struct kstrobe_ioc), .states = KSTROBE_UNSTARTED,
@@ -246,6 +246,7 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_SOURCE_STATS)] = {
 		run_source_stats, sizeof(struct kstrobe_ioc_source_stats), .replies = true,
+		.min_size = offsetof(struct kstrobe_ioc_source_stats, scaled),
 		.states = KSTROBE_ANY_STATE,
 	},
 	[_IOC_NR(KSTROBE_IOC_FUNCTION)] = {

@@ -10,7 +10,7 @@
 #include "uapi/kstrobe_record.h"
 
 /* @size is a power of two, and at least a page. @ring starts out zeroed. */
-int kstrobe_ring_init(struct kstrobe_ring *ring, unsigned long size)
+int kstrobe_ring_init(struct kstrobe_ring *ring, unsigned long size, int node)
 {
 	unsigned long i, nr_pages = size >> PAGE_SHIFT;
 
@@ -20,8 +20,8 @@ int kstrobe_ring_init(struct kstrobe_ring *ring, unsigned long size)
 		return -ENOMEM;
 
 	for (i = 0; i < nr_pages; i++) {
-		ring->pages[i] = alloc_page(GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN |
-					    __GFP_RETRY_MAYFAIL);
+		ring->pages[i] = alloc_pages_node(node, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN |
+						  __GFP_RETRY_MAYFAIL, 0);
 		if (!ring->pages[i])
 			goto fail;
 		ring->pages[nr_pages + i] = ring->pages[i];
@@ -43,6 +43,20 @@ void kstrobe_ring_deinit(struct kstrobe_ring *ring)
 	for (i = 0; i < ring->size >> PAGE_SHIFT && ring->pages[i]; i++)
 		__free_page(ring->pages[i]);
 	kstrobe_free(ring->pages);
+}
+
+bool kstrobe_ring_move(struct kstrobe_ring *ring, struct kstrobe_ring *other)
+{
+	unsigned long used = ring->head - ring->tail;
+
+	if (other->size < ring->size && used > other->size / 8)
+		return false;
+	memcpy(other->data + (ring->tail & (other->size - 1)),
+	       ring->data + (ring->tail & (ring->size - 1)), used);
+	swap(ring->data, other->data);
+	swap(ring->pages, other->pages);
+	swap(ring->size, other->size);
+	return true;
 }
 
 static size_t whole_records(const void *data, size_t limit)

@@ -26,8 +26,13 @@ struct kstrobe_ring {
 	unsigned long tail ____cacheline_aligned;
 };
 
-int kstrobe_ring_init(struct kstrobe_ring *ring, unsigned long size);
+int kstrobe_ring_init(struct kstrobe_ring *ring, unsigned long size, int node);
 void kstrobe_ring_deinit(struct kstrobe_ring *ring);
+/*
+ * Moves @ring's records to @other's memory, and exchanges the two rings' memory. It returns false
+ * if they would crowd a smaller ring. The caller keeps both the writer and the reader out.
+ */
+bool kstrobe_ring_move(struct kstrobe_ring *ring, struct kstrobe_ring *other);
 
 static inline unsigned long kstrobe_ring_room(const struct kstrobe_ring *ring)
 {

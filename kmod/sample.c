@@ -2,7 +2,6 @@
 /* Turns an event into a record. All of this obeys the rules of NMI context. */
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
-#include <linux/timekeeping.h>
 #include <asm/word-at-a-time.h>
 
 #include "arch/arch.h"
@@ -73,6 +72,9 @@ static bool build(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	sample->deferred_offset = 0;
 	sample->period = hit->period;
 	sample->kernel_link = 0;
+	sample->outer_link = 0;
+	sample->outer_frame = 0;
+	sample->reserved = 0;
 	sample->space = 0;
 	identify(session, hit->task, sample);
 	if (hit->detail_size) {
@@ -106,15 +108,26 @@ static __always_inline struct kstrobe_record *reserve(struct kstrobe_cpu *cpu, s
 	return record;
 }
 
+static noinline void on_wakeup_mark(struct kstrobe_session *session, struct kstrobe_cpu *cpu)
+{
+	irq_work_queue(&session->reader.wake);
+	if (cpu->ring.size < session->config.ring_size) {
+		WRITE_ONCE(cpu->wants_room, true);
+		irq_work_queue(&session->worker.kick);
+	}
+}
+
 /* @start is where the ring's head stood before reserve(). */
 static __always_inline void commit(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 				   unsigned long start, u32 size, bool urgent)
 {
-	unsigned long mark = READ_ONCE(cpu->ring.tail) + session->config.wakeup_bytes;
+	unsigned long mark = READ_ONCE(cpu->ring.tail) + cpu->wakeup_bytes;
 
 	kstrobe_ring_commit(&cpu->ring, size);
 	cpu->delivered++;
-	if (unlikely(urgent || (start < mark && cpu->ring.head >= mark)))
+	if (unlikely(start < mark && cpu->ring.head >= mark))
+		on_wakeup_mark(session, cpu);
+	else if (unlikely(urgent))
 		irq_work_queue(&session->reader.wake);
 }
 
@@ -183,7 +196,7 @@ void kstrobe_sample_take(struct kstrobe_session *session, const struct kstrobe_h
 
 	if (!take_guard(cpu))
 		return;
-	deliver(session, cpu, hit, ktime_get_mono_fast_ns());
+	deliver(session, cpu, hit, kstrobe_session_now(session));
 	drop_guard(cpu);
 }
 
@@ -196,7 +209,7 @@ static bool take_budgeted(struct kstrobe_session *session, struct kstrobe_cpu *c
 
 	if (!take_guard(cpu))
 		return false;
-	now = ktime_get_mono_fast_ns();
+	now = kstrobe_session_now(session);
 	used_up = !within_budget(session, cpu, now);
 	if (unlikely(used_up)) {
 		cpu->taken += hit->skips;
@@ -204,7 +217,7 @@ static bool take_budgeted(struct kstrobe_session *session, struct kstrobe_cpu *c
 	} else {
 		deliver(session, cpu, hit, now);
 		/* This clock can step back a little while it is being adjusted. */
-		cpu->window_spent += max_t(s64, ktime_get_mono_fast_ns() - now, 0);
+		cpu->window_spent += max_t(s64, kstrobe_session_now(session) - now, 0);
 	}
 	drop_guard(cpu);
 	return used_up;
@@ -220,7 +233,7 @@ void kstrobe_sample_switch(struct kstrobe_session *session, enum kstrobe_record_
 
 	if (!take_guard(cpu))
 		return;
-	now = ktime_get_mono_fast_ns();
+	now = kstrobe_session_now(session);
 	start = cpu->ring.head;
 	record = (void *)reserve(cpu, sizeof(*record), now);
 	if (record) {

@@ -9,6 +9,14 @@
 #include "sample.h"
 #include "session.h"
 
+static s64 own_clock_offset(void)
+{
+	struct timespec64 offset = { };
+
+	timens_add_monotonic(&offset);
+	return timespec64_to_ns(&offset);
+}
+
 struct kstrobe_session *kstrobe_session_create(struct file *device)
 {
 	struct kstrobe_session *session = kstrobe_alloc(sizeof(*session));
@@ -25,6 +33,8 @@ struct kstrobe_session *kstrobe_session_create(struct file *device)
 
 	cpumask_copy(session->cpu_mask, cpu_possible_mask);
 	kstrobe_config_defaults(&session->config);
+	session->first_ring_size = kstrobe_config_first_ring(&session->config);
+	session->clock_offset = own_clock_offset();
 	session->device = device;
 	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	session->state = KSTROBE_NEW;
@@ -197,6 +207,7 @@ void kstrobe_session_stats(struct kstrobe_session *session, struct kstrobe_ioc_s
 		.last_file_id = atomic_read(&session->files.last_id),
 		.nr_spaces = atomic_read(&session->spaces.count),
 		.nr_sources = atomic_read(&session->sources.nr_present),
+		.nr_threads = kstrobe_targets_count_threads(session),
 	};
 	kstrobe_cpus_count(session, stats);
 	if (session->spaces.was_blind)

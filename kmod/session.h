@@ -6,6 +6,7 @@
 #include <linux/cpumask.h>
 #include <linux/list.h>
 #include <linux/mutex.h>
+#include <linux/timekeeping.h>
 
 #include "check.h"
 #include "file.h"
@@ -33,7 +34,9 @@ struct kstrobe_session {
 	/* Constant once the session has left KSTROBE_NEW */
 	struct kstrobe_ioc_config config;
 	cpumask_var_t cpu_mask;
+	u32 first_ring_size;		/* less than the configured size if rings grow with their load */
 	struct pid_namespace *pid_ns;
+	s64 clock_offset;		/* of the opener's time namespace */
 	struct file *device;		/* the open file whose release ends the session */
 
 	/* By CPU number. An entry is set once, under the lock. */
@@ -60,6 +63,12 @@ struct kstrobe_session {
 	struct kstrobe_spaces spaces;
 	struct kstrobe_files files;
 };
+
+/* The opener's CLOCK_MONOTONIC. Any context. */
+static inline u64 kstrobe_session_now(const struct kstrobe_session *session)
+{
+	return ktime_get_mono_fast_ns() + session->clock_offset;
+}
 
 struct kstrobe_session *kstrobe_session_create(struct file *device);
 void kstrobe_session_destroy(struct kstrobe_session *session);

@@ -332,6 +332,15 @@ void kstrobe_space_moved(struct kstrobe_session *session, struct vm_area_struct 
 		mark_stale(session, space);
 }
 
+/* Code that grows could cover a library that has just been unmapped, and is still on the list. */
+void kstrobe_space_resizing(struct kstrobe_session *session, unsigned long address)
+{
+	struct kstrobe_space *space = find(&session->spaces, current->mm);
+
+	if (space && kstrobe_ranges_find(rcu_dereference_sched(space->ranges), address, address + 1))
+		mark_stale(session, space);
+}
+
 /* A tracepoint, in task context. The child has not run yet. */
 void kstrobe_space_fork(struct kstrobe_session *session, struct task_struct *child)
 {

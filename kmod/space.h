@@ -71,6 +71,7 @@ void kstrobe_spaces_distrust(struct kstrobe_session *session);
 
 void kstrobe_space_mapped(struct kstrobe_session *session, struct vm_area_struct *vma);
 void kstrobe_space_moved(struct kstrobe_session *session, struct vm_area_struct *vma);
+void kstrobe_space_resizing(struct kstrobe_session *session, unsigned long address);
 void kstrobe_space_fork(struct kstrobe_session *session, struct task_struct *child);
 void kstrobe_space_exec(struct kstrobe_session *session);
 

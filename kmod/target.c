@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Decides which tasks a session samples. */
 #include <linux/pid.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task.h>
 #include <linux/timekeeping.h>
 
 #include "alloc.h"
@@ -12,35 +14,53 @@
 #define MAX_ANCESTORS	16
 #define MAX_CGROUPS	64
 
-/* A leader's pid stands for its process too, so a thread's key has a bit set. */
+/*
+ * A process's key is its struct pid. A thread's is its task with this bit set, since a thread that
+ * calls exec takes over the pid of its leader.
+ */
 #define THREAD 1UL
 
-/* It holds its struct pid, so a reused PID number is not taken for it. */
+/* It holds its key, so a reused PID number or address is not taken for it. */
 struct target {
 	struct rcu_head rcu;
 	struct kstrobe_node node;
-	bool waits_for_exec;
-	u64 exec_id;
+	bool is_named;			/* by a request, and not only followed as a child */
+	struct mm_struct *old_mm;	/* held, if it is to be sampled only once it has another */
 };
 
-static struct pid *target_pid(const struct target *target)
+/* Returns NULL for a process. */
+static struct task_struct *target_thread(const struct target *target)
 {
-	return (struct pid *)(target->node.key & ~THREAD);
+	return target->node.key & THREAD ? (struct task_struct *)(target->node.key - THREAD) : NULL;
 }
 
-static void publish(struct kstrobe_targets *targets, struct target *target, struct pid *pid,
+static unsigned long key_of(struct task_struct *task, bool thread)
+{
+	return thread ? (unsigned long)task | THREAD : (unsigned long)task_tgid(task);
+}
+
+static void publish(struct kstrobe_targets *targets, struct target *target, struct task_struct *task,
 		    bool thread)
 {
-	target->node.key = (unsigned long)get_pid(pid) | thread;
-	if (thread)
+	if (thread) {
+		get_task_struct(task);
+		target->node.key = key_of(task, true);
 		WRITE_ONCE(targets->threads, true);
+	} else {
+		target->node.key = (unsigned long)get_pid(task_tgid(task));
+	}
 	kstrobe_set_add(&targets->set, &target->node);
 }
 
 static void release(struct kstrobe_targets *targets, struct target *target)
 {
 	kstrobe_set_remove(&targets->set, &target->node);
-	put_pid(target_pid(target));
+	if (target_thread(target))
+		put_task_struct(target_thread(target));
+	else
+		put_pid((struct pid *)target->node.key);
+	if (target->old_mm)
+		mmdrop(target->old_mm);
 	kstrobe_free_rcu(&target->rcu);
 }
 
@@ -77,20 +97,16 @@ static unsigned int count_cgroups(const struct kstrobe_targets *targets)
 	return count;
 }
 
-static struct pid *find_pid_of(struct kstrobe_session *session,
-			       const struct kstrobe_ioc_target *request)
+static struct task_struct *get_task(struct kstrobe_session *session, u32 id)
 {
 	struct task_struct *task;
-	struct pid *pid = NULL;
 
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(request->id, session->pid_ns), PIDTYPE_PID);
-	if (task && request->type == KSTROBE_TARGET_PROCESS)
-		pid = get_pid(task_tgid(task));
-	else if (task)
-		pid = get_pid(task_pid(task));
+	task = pid_task(find_pid_ns(id, session->pid_ns), PIDTYPE_PID);
+	if (task)
+		get_task_struct(task);
 	rcu_read_unlock();
-	return pid;
+	return task;
 }
 
 int kstrobe_target_resolve(struct kstrobe_session *session,
@@ -103,8 +119,8 @@ int kstrobe_target_resolve(struct kstrobe_session *session,
 		return request->id || request->flags ? -EINVAL : 0;
 	case KSTROBE_TARGET_PROCESS:
 	case KSTROBE_TARGET_THREAD:
-		wanted->pid = find_pid_of(session, request);
-		return wanted->pid ? 0 : -ESRCH;
+		wanted->task = get_task(session, request->id);
+		return wanted->task ? 0 : -ESRCH;
 	case KSTROBE_TARGET_CGROUP:
 		if (request->flags)
 			return -EINVAL;
@@ -117,25 +133,40 @@ int kstrobe_target_resolve(struct kstrobe_session *session,
 	}
 }
 
+static struct mm_struct *grab_mm(struct task_struct *task)
+{
+	struct mm_struct *mm;
+
+	task_lock(task);
+	mm = task->mm;
+	if (mm)
+		mmgrab(mm);
+	task_unlock(task);
+	return mm;
+}
+
 static int add_task(struct kstrobe_targets *targets, const struct kstrobe_ioc_target *request,
-		    struct pid *pid)
+		    struct task_struct *task)
 {
 	bool thread = request->type == KSTROBE_TARGET_THREAD;
-	struct task_struct *task;
-	struct target *target;
+	struct target *target = kstrobe_alloc(sizeof(*target));
+	struct kstrobe_node *known;
 
-	if (kstrobe_set_find(&targets->set, (unsigned long)pid | thread))
-		return 0;
-	target = kstrobe_alloc(sizeof(*target));
 	if (!target)
 		return -ENOMEM;
-
+	/* RCU keeps the pid of a task that is still alive here. */
 	rcu_read_lock();
-	task = pid_task(pid, PIDTYPE_PID);
-	target->waits_for_exec = task && request->flags & KSTROBE_TARGET_ON_EXEC;
-	target->exec_id = task ? READ_ONCE(task->self_exec_id) : 0;
+	known = pid_alive(task) ? kstrobe_set_find(&targets->set, key_of(task, thread)) : NULL;
+	if (known) {
+		container_of(known, struct target, node)->is_named = true;
+	} else if (pid_alive(task)) {
+		target->is_named = true;
+		target->old_mm = request->flags & KSTROBE_TARGET_ON_EXEC ? grab_mm(task) : NULL;
+		publish(targets, target, task, thread);
+		target = NULL;
+	}
 	rcu_read_unlock();
-	publish(targets, target, pid, thread);
+	kstrobe_free(target);
 	return 0;
 }
 
@@ -149,9 +180,9 @@ int kstrobe_target_add(struct kstrobe_session *session, const struct kstrobe_ioc
 	if (!targets->any)
 		WRITE_ONCE(targets->since, ktime_get_ns());
 
-	if (wanted->pid) {
-		error = add_task(targets, request, wanted->pid);
-		put_pid(wanted->pid);
+	if (wanted->task) {
+		error = add_task(targets, request, wanted->task);
+		put_task_struct(wanted->task);
 	} else if (wanted->cgroup) {
 		wanted->cgroup->next = targets->cgroups;
 		/* Pairs with in_cgroups(). The list only grows. */
@@ -174,20 +205,38 @@ void kstrobe_targets_reap(struct kstrobe_session *session)
 
 		/* A leader that exits first stays until its last thread has gone. */
 		rcu_read_lock();
-		gone = !pid_task(target_pid(target), PIDTYPE_PID);
+		gone = target_thread(target) ? !pid_alive(target_thread(target)) :
+		       !pid_task((struct pid *)target->node.key, PIDTYPE_PID);
 		rcu_read_unlock();
 		if (gone)
 			release(&session->targets, target);
 	}
 }
 
+u32 kstrobe_targets_count_threads(struct kstrobe_session *session)
+{
+	struct kstrobe_node *node, *ahead;
+	u32 count = 0;
+
+	lockdep_assert_held(&session->lock);
+	if (!READ_ONCE(session->targets.threads))
+		return 0;
+	kstrobe_set_for_each(&session->targets.set, node, ahead) {
+		struct target *target = container_of(node, struct target, node);
+
+		count += target->is_named && target_thread(target) &&
+			 !READ_ONCE(target_thread(target)->exit_state);
+	}
+	return count;
+}
+
 static __always_inline struct target *find(struct kstrobe_targets *targets,
 					   struct task_struct *task)
 {
-	struct kstrobe_node *node = kstrobe_set_find(&targets->set, (unsigned long)task_tgid(task));
+	struct kstrobe_node *node = kstrobe_set_find(&targets->set, key_of(task, false));
 
 	if (!node && READ_ONCE(targets->threads))
-		node = kstrobe_set_find(&targets->set, (unsigned long)task_pid(task) | THREAD);
+		node = kstrobe_set_find(&targets->set, key_of(task, true));
 	return node ? container_of(node, struct target, node) : NULL;
 }
 
@@ -213,12 +262,12 @@ bool kstrobe_target_covers(struct kstrobe_session *session, struct task_struct *
 	return false;
 }
 
-static bool follow(struct kstrobe_targets *targets, struct pid *pid, bool thread)
+static bool follow(struct kstrobe_targets *targets, struct task_struct *task, bool thread)
 {
 	struct target *target = kstrobe_pool_take(&targets->pool);
 
 	if (target)
-		publish(targets, target, pid, thread);
+		publish(targets, target, task, thread);
 	return target;
 }
 
@@ -235,7 +284,7 @@ static bool descends(struct kstrobe_targets *targets, struct task_struct *child)
 		task = rcu_dereference_sched(task->real_parent);
 		if (find(targets, task)) {
 			if (!(child->flags & PF_EXITING))
-				follow(targets, task_tgid(child), false);
+				follow(targets, child, false);
 			return true;
 		}
 	}
@@ -253,6 +302,16 @@ bool kstrobe_target_excluded(struct kstrobe_session *session, struct task_struct
 	return excluded(session, task);
 }
 
+/* An exiting task has no mm left to tell by, but a fork's child has a flag until its first exec. */
+static __always_inline bool has_called_exec(const struct target *target, struct task_struct *task)
+{
+	struct mm_struct *mm = READ_ONCE(task->mm);
+
+	if (likely(mm))
+		return mm != target->old_mm;
+	return !target->old_mm || !(task->group_leader->flags & PF_FORKNOEXEC);
+}
+
 static __always_inline bool match(struct kstrobe_session *session, struct task_struct *task,
 				  bool before_exec)
 {
@@ -268,7 +327,7 @@ static __always_inline bool match(struct kstrobe_session *session, struct task_s
 	if (!target)
 		return in_cgroups(targets, task) ||
 		       (READ_ONCE(targets->by_ancestry) && descends(targets, task));
-	return before_exec || !target->waits_for_exec || target->exec_id != task->self_exec_id;
+	return before_exec || has_called_exec(target, task);
 }
 
 bool kstrobe_target_followed(struct kstrobe_session *session)
@@ -288,6 +347,6 @@ void kstrobe_target_fork(struct kstrobe_session *session, struct task_struct *ch
 	/* A cgroup's child is a target by where it is, and not by its birth. */
 	if (!find(targets, current) || find(targets, child))
 		return;
-	if (!follow(targets, task_pid(child), !thread_group_leader(child)))
+	if (!follow(targets, child, !thread_group_leader(child)))
 		WRITE_ONCE(targets->by_ancestry, true);
 }

@@ -28,7 +28,7 @@ void kstrobe_targets_deinit(struct kstrobe_session *session);
 
 /* What a request names. With neither, that is every task. */
 struct kstrobe_wanted {
-	struct pid *pid;
+	struct task_struct *task;
 	struct kstrobe_cgroup *cgroup;
 };
 
@@ -39,6 +39,8 @@ int kstrobe_target_resolve(struct kstrobe_session *session,
 int kstrobe_target_add(struct kstrobe_session *session, const struct kstrobe_ioc_target *request,
 		       const struct kstrobe_wanted *wanted);
 void kstrobe_targets_reap(struct kstrobe_session *session);
+/* The threads that requests have named, and that have not exited. */
+u32 kstrobe_targets_count_threads(struct kstrobe_session *session);
 
 /* Whether it, or one of its threads, is a target. In an RCU read section. */
 bool kstrobe_target_covers(struct kstrobe_session *session, struct task_struct *process);

@@ -10,6 +10,7 @@
 #include "jit.h"
 #include "probe/utask.h"
 #include "ranges.h"
+#include "resident.h"
 #include "table.h"
 #include "unwind/generated.h"
 #include "unwind/hotspot/hotspot.h"
@@ -20,24 +21,30 @@
 
 static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
 {
-	return kstrobe_arch_user_open();
+	return likely(!container_of(walk, struct kstrobe_user_walk, walk)->avoids_faults) &&
+	       kstrobe_arch_user_open();
 }
 
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, u64 address, u64 *value)
 {
-	u64 dormant;
-
-	if (likely(kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address))))
-		return true;
-	if (!kstrobe_arch_read_dormant(&dormant, address, sizeof(dormant)))
-		return false;
-	*value = dormant;
-	return true;
+	return kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address));
 }
 
 static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 {
 	kstrobe_arch_user_close();
+}
+
+/* The older frames of such a stack would fault too, and a fault costs far more than this does. */
+static inline bool kstrobe_stack_retry(struct kstrobe_walk *walk, u64 address, u64 *value)
+{
+	u64 word;
+
+	if (!kstrobe_resident_read(&word, address, sizeof(word)))
+		return false;
+	container_of(walk, struct kstrobe_user_walk, walk)->avoids_faults = true;
+	*value = word;
+	return true;
 }
 
 /* A caller is mostly in its callee's range. With layers, a newer one might lie over that. */
@@ -296,6 +303,7 @@ bool kstrobe_walk_user(struct kstrobe_session *session, struct kstrobe_cpu *cpu,
 	user->walk.cache = cpu->cache;
 	user->last_code = NULL;
 	user->urgent = false;
+	user->avoids_faults = false;
 
 	pagefault_disable();
 	kstrobe_user_limit_force(&limit);

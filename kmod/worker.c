@@ -2,6 +2,7 @@
 /* Does, where it may sleep, the upkeep that samples and hooks leave behind. */
 #include "access/copy.h"
 #include "cpu.h"
+#include "room.h"
 #include "session.h"
 #include "worker.h"
 
@@ -61,10 +62,15 @@ static void tend(struct work_struct *work)
 {
 	struct kstrobe_session *session =
 		container_of(work, struct kstrobe_session, worker.tend.work);
+	bool is_done = true;
 
 	if (!lock_or_requeue(session, &session->worker.tend))
 		return;
-	if (session->state != KSTROBE_STOPPED && !kstrobe_spaces_scan_wanted(session))
+	if (session->state == KSTROBE_RUNNING)
+		is_done = kstrobe_room_grow_wanted(session);
+	if (session->state != KSTROBE_STOPPED)
+		is_done &= kstrobe_spaces_scan_wanted(session);
+	if (!is_done)
 		queue_delayed_work(queue, &session->worker.tend, 1);
 	mutex_unlock(&session->lock);
 }
@@ -90,6 +96,7 @@ static void tick(struct work_struct *work)
 	if (session->state == KSTROBE_RUNNING && session->sources.count) {
 		kstrobe_cpus_create(session, session->cpu_mask);
 		kstrobe_sources_tend(session);
+		kstrobe_room_shrink_quiet(session);
 	}
 	mutex_unlock(&session->lock);
 }

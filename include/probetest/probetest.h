@@ -53,6 +53,14 @@ struct kstrobe_probetest_scenario {
 	char failure[160];	/* out: empty if it passed */
 };
 
+/* The raw event of the test PMU, and the quirks that may be added to it */
+#define KSTROBE_TEST_PMU_EVENT		0x6b7300ULL
+#define KSTROBE_TEST_PMU_FIRST_CPU	0x1ULL	/* no other CPU has it, as on a hybrid CPU */
+#define KSTROBE_TEST_PMU_NO_INTERRUPT	0x2ULL	/* its PMU says that it cannot sample */
+#define KSTROBE_TEST_PMU_SILENT		0x4ULL	/* its PMU says that it can, and never does */
+#define KSTROBE_TEST_PMU_HOST_ONLY	0x8ULL	/* it needs exclude_guest, as on Apple's PMU */
+#define KSTROBE_TEST_PMU_QUIRKS		0xfULL
+
 #define KSTROBE_PROBETEST_CALL		_IOWR(0xd3, 0x80, struct kstrobe_probetest_call)
 #define KSTROBE_PROBETEST_SCENARIO	_IOWR(0xd3, 0x81, struct kstrobe_probetest_scenario)
 

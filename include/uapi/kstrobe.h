@@ -90,6 +90,8 @@ struct kstrobe_ioc_target {
 #define KSTROBE_SOURCE_FREQUENCY	(1U << 0)	/* period is samples a second */
 #define KSTROBE_SOURCE_EXCLUDE_USER	(1U << 1)
 #define KSTROBE_SOURCE_EXCLUDE_KERNEL	(1U << 2)
+/* Fail with EXDEV if only some of the session's CPUs can count the event. */
+#define KSTROBE_SOURCE_EVERY_CPU	(1U << 3)
 
 struct kstrobe_ioc_source {
 	__u32 size;
@@ -113,6 +115,10 @@ struct kstrobe_ioc_source_stats {
 	__u32 reserved;
 	__u64 missed;		/* out: hits, of any task, inside another kprobe's handler */
 	__u64 unfollowed;	/* out: calls beyond max_active, or a uretprobe's depth */
+	/* The structure may also end here. The rest is for hardware events. */
+	__u64 scaled;		/* out, once stopped: overflows whose period includes a gap */
+	__u32 nr_refused;	/* out: CPUs that cannot count the event */
+	__u32 nr_silent;	/* out, once stopped: CPUs that counted it, but gave no interrupt */
 };
 
 struct kstrobe_ioc_file_add {
@@ -153,7 +159,7 @@ struct kstrobe_ioc_file_info {
 struct kstrobe_ioc_file_prune {
 	__u32 size;
 	__u32 flags;
-	__u64 before;		/* CLOCK_MONOTONIC, in nanoseconds */
+	__u64 before;		/* the opener's CLOCK_MONOTONIC, in nanoseconds */
 	__u64 ids;		/* room for max_ids of __u32 */
 	__u32 max_ids;
 	__u32 nr_ids;		/* out: files forgotten */
@@ -230,7 +236,7 @@ struct kstrobe_ioc_stats {
 	__u32 state;		/* KSTROBE_STATE_* */
 	/* The structure may also end here. */
 	__u32 nr_sources;	/* those that have not yet been removed from the kernel */
-	__u32 reserved;
+	__u32 nr_threads;	/* those of KSTROBE_TARGET_THREAD that have not exited */
 };
 
 /* The numbers hold no size, since the arguments may grow. */

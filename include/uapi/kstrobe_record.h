@@ -25,7 +25,7 @@ struct kstrobe_record {
 	__u32 size;		/* of the whole record */
 	__u16 type;
 	__u16 flags;
-	__u64 time;		/* CLOCK_MONOTONIC, in nanoseconds */
+	__u64 time;		/* the opener's CLOCK_MONOTONIC, in nanoseconds */
 };
 
 /*
@@ -115,6 +115,10 @@ struct kstrobe_sample {
 	char comm[16];		/* padded with NULs */
 	__u64 space;		/* the id of the address space, never reused; 0 if unknown */
 	__u64 cgroup;		/* its id in the unified hierarchy; 0 without cgroups */
+	/* arm64's x30 where an exception further out stopped the kernel, at this frame; else 0 */
+	__u64 outer_link;
+	__u32 outer_frame;
+	__u32 reserved;
 };
 
 /* At a kprobe or uprobe: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros. */

@@ -8,9 +8,11 @@
 #ifdef __KERNEL__
 #include <linux/compiler.h>
 #include <linux/stddef.h>
+#include <linux/string.h>
 #else
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 #include <sys/cdefs.h>
 
 #define likely(x)	__builtin_expect(!!(x), 1)

@@ -34,8 +34,18 @@ struct kstrobe_cached {
 
 /* Starts out zeroed. One walk uses it at a time. */
 struct kstrobe_rule_cache {
+	union {
+		__u32 shrink;	/* it has this many fewer bits of index, and ends that much earlier */
+		struct kstrobe_cached alignment;
+	};
 	struct kstrobe_cached set[1 << KSTROBE_CACHE_BITS][KSTROBE_CACHE_WAYS];
 };
+
+static inline size_t kstrobe_cache_size(__u32 shrink)
+{
+	return sizeof(struct kstrobe_cached) *
+	       (1 + ((size_t)KSTROBE_CACHE_WAYS << (KSTROBE_CACHE_BITS - shrink)));
+}
 
 struct kstrobe_walk {
 	struct kstrobe_regs regs;
@@ -59,7 +69,10 @@ struct kstrobe_place {
 static __always_inline struct kstrobe_cached *kstrobe_cache_set(struct kstrobe_rule_cache *cache,
 								__u64 pc)
 {
-	return cache->set[(__u32)pc * 0x9e3779b1U >> (32 - KSTROBE_CACHE_BITS)];
+	__u32 index = (__u32)pc * 0x9e3779b1U >> (32 - KSTROBE_CACHE_BITS) >> cache->shrink;
+
+	/* A subscript would get a call to UBSAN, which is not allowed while user access is open. */
+	return *(cache->set + index);
 }
 
 static __always_inline __u64 kstrobe_cache_key(__u64 tag, enum kstrobe_shape shape)

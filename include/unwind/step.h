@@ -2,9 +2,10 @@
 /*
  * Steps from a frame to its caller's, by any rule.
  *
- * The file that includes this defines the three functions below. Reads happen
+ * The file that includes this defines the four functions below. Reads happen
  * only between an open and a close, and nothing else is called meanwhile, so
- * the kernel can leave user access open over a run of frames.
+ * the kernel can leave user access open over a run of frames. If the open or the
+ * read fails, kstrobe_stack_retry() may still get the word by a slower way.
  */
 #ifndef KSTROBE_UNWIND_STEP_H
 #define KSTROBE_UNWIND_STEP_H
@@ -15,6 +16,7 @@ static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk);
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
 					       __u64 *value);
 static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk);
+static inline bool kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u64 *value);
 
 /* x86_64 neither tags nor signs pointers. */
 static __always_inline __u64 kstrobe_strip(const struct kstrobe_machine *machine, __u64 pointer,
@@ -25,13 +27,15 @@ static __always_inline __u64 kstrobe_strip(const struct kstrobe_machine *machine
 
 static inline int kstrobe_walk_load(struct kstrobe_walk *walk, __u64 address, __u64 *value)
 {
-	bool ok;
+	bool ok = kstrobe_stack_open(walk);
 
-	if (!kstrobe_stack_open(walk))
-		return KSTROBE_END_UNREADABLE;
-	ok = kstrobe_stack_read(walk, address & walk->regs.address_mask, value);
-	kstrobe_stack_close(walk);
-	return ok ? KSTROBE_WALK_ON : KSTROBE_END_UNREADABLE;
+	address &= walk->regs.address_mask;
+	if (ok) {
+		ok = kstrobe_stack_read(walk, address, value);
+		kstrobe_stack_close(walk);
+	}
+	return ok || kstrobe_stack_retry(walk, address, value) ? KSTROBE_WALK_ON :
+								 KSTROBE_END_UNREADABLE;
 }
 
 /* The value of a register in the current frame. */

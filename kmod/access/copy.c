@@ -82,7 +82,7 @@ static void make_copy(struct kstrobe_file *file, struct kstrobe_hold *hold)
 
 	if (!copy)
 		kstrobe_hold_drop(hold);
-	else if (kstrobe_hold_read(hold, &file->version, copy->data, 0, file->version.size))
+	else if (kstrobe_hold_read(hold, file, copy->data, 0, file->version.size))
 		kstrobe_free(copy);
 	else
 		keep(file, copy);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the file that an entry stands for, in a process that maps it or by its name. */
+#include <linux/cred.h>
 #include <linux/delay.h>
 #include <linux/fs_struct.h>
 #include <linux/namei.h>
@@ -26,11 +27,12 @@ struct search {
 /* On overlayfs, it is the real inode that has the contents. */
 static int visit_if_right(const struct search *search, const struct path *path)
 {
-	struct kstrobe_version found = kstrobe_version_of(d_real_inode(path->dentry));
+	struct inode *inode = d_real_inode(path->dentry);
+	struct kstrobe_version found = kstrobe_version_of(inode);
 
 	if (!kstrobe_same_inode(&found, &search->file->version))
 		return -ENOENT;
-	if (!kstrobe_same_contents(&found, &search->file->version))
+	if (!kstrobe_inode_matches(inode, &search->file->version))
 		return -ESTALE;
 	kstrobe_name_now(search->file, path);
 	if (search->visit)
@@ -136,6 +138,12 @@ static int search_below(const struct search *search, struct path *root, const ch
 	struct path path;
 	int error = vfs_path_lookup(root->dentry, root->mnt, name, 0, &path);
 
+	if (error == -EACCES) {
+		const struct cred *ours = override_creds(search->file->cred);
+
+		error = vfs_path_lookup(root->dentry, root->mnt, name, 0, &path);
+		revert_creds(ours);
+	}
 	path_put(root);
 	if (error)
 		return -ENOENT;

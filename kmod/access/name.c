@@ -59,6 +59,7 @@ void kstrobe_name_now(struct kstrobe_file *file, const struct path *path)
 
 	if (kstrobe_name_get(file))
 		return;
+	kstrobe_version_note_head(&file->version, d_real_inode(path->dentry));
 	name = make_name(path);
 	if (cmpxchg(&file->name, NULL, name) && !IS_ERR(name))
 		kstrobe_free(name);

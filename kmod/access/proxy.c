@@ -50,7 +50,7 @@ static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
 	error = kstrobe_locate(proxy->session, proxy->file, hold_chunk, &chunk);
 	if (error)
 		return error == -ENOENT ? -ESTALE : error;
-	return kstrobe_hold_read(&chunk.hold, &proxy->file->version, to, from, size);
+	return kstrobe_hold_read(&chunk.hold, proxy->file, to, from, size);
 }
 
 static int read_range(struct proxy *proxy, char __user *to, loff_t from, size_t size)

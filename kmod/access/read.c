@@ -13,6 +13,7 @@
 #include <linux/shmem_fs.h>
 
 #include "access/read.h"
+#include "file.h"
 
 struct portion {
 	void *to;
@@ -23,7 +24,13 @@ struct portion {
 struct file *kstrobe_open_path(const struct path *path)
 {
 	/* O_NONBLOCK: do not wait for the holder of a lease. */
-	return dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK, current_cred());
+	struct file *file = dentry_open(path, O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK,
+					current_cred());
+
+	/* On 9p, that flag would also cut each read short. */
+	if (!IS_ERR(file))
+		file->f_flags &= ~O_NONBLOCK;
+	return file;
 }
 
 /*
@@ -194,13 +201,19 @@ static int read_opened(const struct path *path, const struct kstrobe_version *ve
 	return got < 0 ? got : 0;
 }
 
-int kstrobe_hold_read(struct kstrobe_hold *hold, const struct kstrobe_version *version, void *to,
+int kstrobe_hold_read(struct kstrobe_hold *hold, const struct kstrobe_file *file, void *to,
 		      loff_t from, size_t size)
 {
 	struct portion portion = { .to = to, .from = from, .size = size };
-	int error = hold->inode ? read_pages(hold, version, portion) :
-				  read_opened(&hold->path, version, portion);
+	int error = hold->inode ? read_pages(hold, &file->version, portion) :
+				  read_opened(&hold->path, &file->version, portion);
 
+	if (error == -EACCES && !hold->inode) {
+		const struct cred *ours = override_creds(file->cred);
+
+		error = read_opened(&hold->path, &file->version, portion);
+		revert_creds(ours);
+	}
 	kstrobe_hold_drop(hold);
 	return error;
 }

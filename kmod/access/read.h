@@ -5,6 +5,8 @@
 
 #include "access/version.h"
 
+struct kstrobe_file;
+
 /* Keeps a file readable. It has either the inode and its superblock's lock, or the path. */
 struct kstrobe_hold {
 	struct inode *inode;
@@ -22,9 +24,9 @@ bool kstrobe_hold_if_cached(struct kstrobe_hold *hold, const struct path *path);
 
 /*
  * Reads all of a range that lies within the file, and drops @hold. It fails with -ESTALE if the
- * file is not of @version afterwards.
+ * file has changed by the end.
  */
-int kstrobe_hold_read(struct kstrobe_hold *hold, const struct kstrobe_version *version, void *to,
+int kstrobe_hold_read(struct kstrobe_hold *hold, const struct kstrobe_file *file, void *to,
 		      loff_t from, size_t size);
 void kstrobe_hold_drop(struct kstrobe_hold *hold);
 

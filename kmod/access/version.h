@@ -13,7 +13,13 @@ struct kstrobe_version {
 	s64 modified;
 	s64 changed;
 	unsigned int links;
+	umode_t mode;
 	kuid_t owner;
+	kgid_t group;
+
+	/* Only a file's entry has these two. */
+	bool is_unsettled;	/* another write could have left the times as they are */
+	u32 head_digest;	/* of the first page, once known, if that has a build id */
 };
 
 /* The type of an inode's times depends on the kernel. */
@@ -31,7 +37,9 @@ static inline struct kstrobe_version kstrobe_version_of(struct inode *inode)
 		.modified = KSTROBE_NANOSECONDS(inode_get_mtime(inode)),
 		.changed = KSTROBE_NANOSECONDS(inode_get_ctime(inode)),
 		.links = inode->i_nlink,
+		.mode = inode->i_mode,
 		.owner = inode->i_uid,
+		.group = inode->i_gid,
 	};
 }
 
@@ -41,22 +49,15 @@ static inline bool kstrobe_same_inode(const struct kstrobe_version *a,
 	return a->device == b->device && a->number == b->number && a->generation == b->generation;
 }
 
-/*
- * Writing over a file can keep its size and its modification time, but not its change time. That
- * also moves when the file is deleted or renamed over, which the count of links shows.
- */
-static inline bool kstrobe_same_contents(const struct kstrobe_version *a,
-					 const struct kstrobe_version *b)
-{
-	return kstrobe_same_inode(a, b) && a->size == b->size && a->modified == b->modified &&
-	       (a->changed == b->changed || a->links != b->links);
-}
+/* The nanoseconds for which a write may still leave the inode's times as they are. Any context. */
+u64 kstrobe_inode_unsettled_for(struct inode *inode);
+/* Whether a new mapping of @inode may share the entry that has @version. Any context. */
+bool kstrobe_version_is_current(const struct kstrobe_version *version, struct inode *inode,
+				bool may_sleep);
 
-static inline bool kstrobe_inode_matches(struct inode *inode, const struct kstrobe_version *version)
-{
-	struct kstrobe_version now = kstrobe_version_of(inode);
-
-	return kstrobe_same_contents(&now, version);
-}
+/* These two are for process context. Neither reads from the disk. */
+void kstrobe_version_note_head(struct kstrobe_version *version, struct inode *inode);
+/* Whether @inode has the contents that it had at @version. */
+bool kstrobe_inode_matches(struct inode *inode, const struct kstrobe_version *version);
 
 #endif

@@ -5,13 +5,16 @@
  * KSTROBE_MACHINE		its struct kstrobe_machine
  * KSTROBE_INSN_ALIGN, _MAX	an instruction's alignment, and its greatest length
  * KSTROBE_CALL_PUSHES		the bytes by which a call lowers sp
+ * KSTROBE_USER_END		the end of the widest user address space
+ * KSTROBE_SYSCALL_WRAPPER	what a system call's wrapper has before its name
  * kstrobe_arch_is_32_bit()	whether user registers are a 32-bit task's
  * kstrobe_arch_user_regs()	converts them: pc, address_mask and reg[]
  * kstrobe_arch_thread_pointer()	a task's TLS register, as last saved
  * kstrobe_arch_arguments()	copies the argument registers
  * kstrobe_arch_snapshot()	copies all of them, for the kernel's own code
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()
- * kstrobe_arch_read_dormant()	after a fault, reads within a page that is resident all the same
+ * kstrobe_arch_pmd_is_huge()	whether a present entry maps memory, and not a table
+ * kstrobe_arch_syscall_argument()	the first argument of the system call in progress
  * kstrobe_arch_user_pointer()	confines an address to user space, under speculation too
  */
 #ifndef KSTROBE_ARCH_H

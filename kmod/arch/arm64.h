@@ -4,6 +4,7 @@
 #define KSTROBE_ARCH_ARM64_H
 
 #include <linux/bits.h>
+#include <linux/mm.h>
 #include <linux/uaccess.h>
 
 #define KSTROBE_MACHINE (&kstrobe_arm64)
@@ -11,6 +12,8 @@
 #define KSTROBE_INSN_ALIGN 4
 #define KSTROBE_INSN_MAX 4
 #define KSTROBE_CALL_PUSHES 0
+#define KSTROBE_USER_END TASK_SIZE_64
+#define KSTROBE_SYSCALL_WRAPPER "__arm64_"
 
 /* Bit 55 chooses between the user's page tables and the kernel's. */
 #define KSTROBE_KERNEL_HALF BIT_ULL(55)
@@ -67,7 +70,15 @@ static __always_inline void kstrobe_arch_user_close(void)
 	user_access_end();
 }
 
-bool kstrobe_arch_read_dormant(void *to, u64 address, size_t size);
+static inline bool kstrobe_arch_pmd_is_huge(pmd_t pmd)
+{
+	return !pmd_table(pmd);
+}
+
+static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *regs)
+{
+	return regs->orig_x0 & (KSTROBE_KERNEL_HALF - 1);
+}
 
 static __always_inline const u64 __user *kstrobe_arch_user_pointer(u64 address)
 {

@@ -22,6 +22,78 @@ static u32 list_innermost(const struct kstrobe_hit *hit, unsigned long pc, unsig
 	return count;
 }
 
+/* Reads a word of a kernel stack, or gives zero. Only the task's own stack is sure to be mapped. */
+static unsigned long peek(struct task_struct *task, const void *address)
+{
+	unsigned long word;
+
+	if ((unsigned long)address - (unsigned long)task_stack_page(task) <= THREAD_SIZE - 8)
+		return READ_ONCE_NOCHECK(*(const unsigned long *)address);
+	return copy_from_kernel_nofault(&word, address, sizeof(word)) ? 0 : word;
+}
+
+/*
+ * Returns the registers of the exception in kernel code whose record is at @fp, or NULL. The record
+ * repeats their x29 and pc, or since Linux 6.13 it is empty.
+ */
+static struct pt_regs *exception_at(struct task_struct *task, unsigned long fp,
+				    const struct record *record)
+{
+	struct pt_regs *regs = (void *)(fp - KSTROBE_EXCEPTION_RECORD);
+	unsigned long pc;
+
+	if (!KSTROBE_EXCEPTION_RECORD || regs == task_pt_regs(task))
+		return NULL;
+	pc = peek(task, &regs->pc);
+	if (!(pc & KSTROBE_KERNEL_HALF))
+		return NULL;
+	if (!record->fp && !record->lr)
+		return regs;
+	return record->lr == pc && record->fp == peek(task, &regs->regs[29]) ? regs : NULL;
+}
+
+/*
+ * An exception further out may have stopped a function that has no frame record, whose caller is
+ * then only in that exception's x30. A sample has room for one such value.
+ */
+static void note_outer_link(struct task_struct *task, const struct pt_regs *regs,
+			    struct kstrobe_sample *sample)
+{
+	unsigned long link = kstrobe_arm64_unsign(peek(task, &regs->regs[30]));
+	unsigned long pc = peek(task, &regs->pc);
+	const u64 *frames = kstrobe_frames(sample);
+	u32 frame = 1;
+
+	while (frame < sample->nr_kernel && frames[frame] != pc)
+		frame++;
+	if (frame >= sample->nr_kernel || !(link & KSTROBE_KERNEL_HALF) ||
+	    (frame + 1 < sample->nr_kernel && frames[frame + 1] == link))
+		return;
+	if (sample->outer_link) {
+		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
+		return;
+	}
+	sample->outer_link = link;
+	sample->outer_frame = frame;
+}
+
+/* Follows the records from @fp, once the sample has its frames. */
+static void find_outer_links(struct task_struct *task, unsigned long fp,
+			     struct kstrobe_sample *sample)
+{
+	u32 turn;
+
+	for (turn = 0; turn <= sample->nr_kernel && fp & KSTROBE_KERNEL_HALF && !(fp % 8); turn++) {
+		const struct record *place = (void *)fp;
+		struct record record = { peek(task, &place->fp), peek(task, &place->lr) };
+		const struct pt_regs *regs = exception_at(task, fp, &record);
+
+		if (regs)
+			note_outer_link(task, regs, sample);
+		fp = regs ? peek(task, &regs->regs[29]) : record.fp;
+	}
+}
+
 #if defined(CONFIG_STACKTRACE) && defined(KSTROBE_HAS_stack_trace_save)
 /* More than the frames that lie between an event and this file. */
 #define HANDLER_FRAMES 32
@@ -84,6 +156,7 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 	/* A function that has no frame record yet has its caller only here. */
 	if (nr_inner == 1 && has_pc && link & KSTROBE_KERNEL_HALF)
 		sample->kernel_link = kstrobe_arm64_unsign(link);
+	find_outer_links(current, hit->regs->regs[29], sample);
 }
 #else
 /* The chain ends with a zero fp, or with an empty record among the user's saved registers. */
@@ -145,6 +218,7 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 			frames[count++] = record.lr;
 	}
 	sample->nr_kernel = count;
+	find_outer_links(current, hit->regs->regs[29], sample);
 }
 #endif
 
@@ -155,17 +229,22 @@ void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sa
 	unsigned long last = low + THREAD_SIZE - sizeof(struct record);
 
 	while (fp) {
-		struct record *record = (void *)fp;
-		unsigned long lr;
+		const struct record *place = (void *)fp;
+		const struct pt_regs *regs;
+		struct record record;
 
 		if (fp < low || fp > last || fp % 8 || sample->nr_kernel == room) {
 			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
-			return;
+			break;
 		}
-		low = fp + sizeof(*record);
-		lr = READ_ONCE_NOCHECK(record->lr);
-		fp = READ_ONCE_NOCHECK(record->fp);
-		if (lr & KSTROBE_KERNEL_HALF)
-			kstrobe_frames(sample)[sample->nr_kernel++] = kstrobe_arm64_unsign(lr);
+		record = (struct record) { peek(task, &place->fp), peek(task, &place->lr) };
+		regs = exception_at(task, fp, &record);
+		if (regs)
+			record = (struct record) { peek(task, &regs->regs[29]), peek(task, &regs->pc) };
+		if (record.lr & KSTROBE_KERNEL_HALF)
+			kstrobe_frames(sample)[sample->nr_kernel++] = kstrobe_arm64_unsign(record.lr);
+		low = fp + sizeof(record);
+		fp = record.fp;
 	}
+	find_outer_links(task, thread_saved_fp(task), sample);
 }

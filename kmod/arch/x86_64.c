@@ -7,6 +7,7 @@
 
 #include "arch.h"
 #include "compat/unwind.h"
+#include "unwind/kernel_caller.h"
 
 static void store(struct kstrobe_sample *sample, u32 room, unsigned long address)
 {
@@ -14,6 +15,21 @@ static void store(struct kstrobe_sample *sample, u32 room, unsigned long address
 		kstrobe_frames(sample)[sample->nr_kernel++] = address;
 	else
 		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
+}
+
+static bool peek(void *to, u64 address, size_t size)
+{
+	return !copy_from_kernel_nofault(to, (void *)address, size);
+}
+
+/* @regs interrupted the function that was stored last. */
+static noinline void store_skipped_caller(struct kstrobe_sample *sample, u32 room,
+					  struct pt_regs *regs)
+{
+	u64 caller = kstrobe_x86_skipped_caller(peek, regs->ip, kernel_stack_pointer(regs));
+
+	if ((s64)caller < 0)
+		store(sample, room, caller);
 }
 
 static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample, u32 room)
@@ -25,6 +41,8 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 		if (!address && kstrobe_unwind_regs(state) && user_mode(kstrobe_unwind_regs(state)))
 			break;
 		store(sample, room, address);
+		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && address && kstrobe_unwind_regs(state))
+			store_skipped_caller(sample, room, kstrobe_unwind_regs(state));
 		if (sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT)
 			break;
 	}
@@ -79,6 +97,8 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 		/* At an entry, the frame pointer is still the caller's. */
 		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && hit->at_entry)
 			store(sample, room, READ_ONCE_NOCHECK(*(unsigned long *)regs->sp));
+		else if (KSTROBE_UNWINDS_BY_FRAME_POINTER && !hit->function)
+			store_skipped_caller(sample, room, regs);
 		unwind_start(&state, current, regs, NULL);
 		if (unwind_error(&state) && !hit->kernel_pc) {
 			mended = *regs;
@@ -101,12 +121,25 @@ void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sa
 	store_rest(&state, sample, room);
 }
 
-/* Entry and exit code runs with interrupts off, and with sp elsewhere than below the frame. */
+/* Only the unwinder can tell, since the stack's address is not exported. */
+static noinline bool is_on_interrupt_stack(struct pt_regs *regs)
+{
+	struct unwind_state state;
+
+	unwind_start(&state, current, regs, NULL);
+	return state.stack_info.type == STACK_TYPE_IRQ;
+}
+
+/*
+ * Entry and exit code runs with interrupts off, and with sp elsewhere than below the frame. The
+ * handlers of IPIs leave get_irq_regs() unset.
+ */
 static bool user_regs_complete(struct pt_regs *regs)
 {
-	return get_irq_regs() || in_serving_softirq() ||
-	       (regs->sp >= (unsigned long)task_stack_page(current) &&
-		regs->sp <= (unsigned long)task_pt_regs(current));
+	if (regs->sp >= (unsigned long)task_stack_page(current) &&
+	    regs->sp <= (unsigned long)task_pt_regs(current))
+		return true;
+	return get_irq_regs() || in_serving_softirq() || is_on_interrupt_stack(regs);
 }
 
 bool kstrobe_arch_user_state_valid(struct pt_regs *regs)

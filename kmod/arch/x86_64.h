@@ -3,6 +3,7 @@
 #ifndef KSTROBE_ARCH_X86_64_H
 #define KSTROBE_ARCH_X86_64_H
 
+#include <linux/mm.h>
 #include <linux/uaccess.h>
 
 #define KSTROBE_MACHINE (&kstrobe_x86_64)
@@ -10,6 +11,8 @@
 #define KSTROBE_INSN_ALIGN 1
 #define KSTROBE_INSN_MAX 15
 #define KSTROBE_CALL_PUSHES 8
+#define KSTROBE_USER_END TASK_SIZE_MAX
+#define KSTROBE_SYSCALL_WRAPPER "__x64_"
 
 static inline bool kstrobe_arch_is_32_bit(struct pt_regs *regs)
 {
@@ -73,10 +76,14 @@ static __always_inline void kstrobe_arch_user_close(void)
 	user_access_end();
 }
 
-/* The CPU marks pages as accessed by itself, so a fault means that there is no page. */
-static __always_inline bool kstrobe_arch_read_dormant(void *to, u64 address, size_t size)
+static inline bool kstrobe_arch_pmd_is_huge(pmd_t pmd)
 {
-	return false;
+	return pmd_flags(pmd) & _PAGE_PSE;
+}
+
+static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *regs)
+{
+	return regs->di;
 }
 
 /* The page at TASK_SIZE_MAX is never mapped, so a read of a bad address faults there. */

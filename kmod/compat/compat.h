@@ -13,6 +13,7 @@
 #include "rcu.h"
 #include "sched.h"
 #include "security.h"
+#include "time.h"
 #include "uaccess.h"
 #include "uprobes.h"
 

@@ -73,8 +73,5 @@ static inline long compat_ptr_ioctl(struct file *file, unsigned int number, unsi
 #ifndef DEVICE_ATTR_ADMIN_RO
 #define DEVICE_ATTR_ADMIN_RO(name) DEVICE_ATTR(name, 0400, name##_show, NULL)
 #endif
-#ifndef module_misc_device
-#define module_misc_device(device) module_driver(device, misc_register, misc_deregister)
-#endif
 
 #endif

@@ -58,11 +58,11 @@
 #endif
 
 #if !defined(KSTROBE_HAS_kvzalloc) && !defined(kvzalloc)
-static inline void *kvzalloc(size_t size, gfp_t flags)
+static inline void *kvzalloc_node(size_t size, gfp_t flags, int node)
 {
-	void *object = kzalloc(size, size > PAGE_SIZE ? flags | __GFP_NORETRY : flags);
+	void *object = kzalloc_node(size, size > PAGE_SIZE ? flags | __GFP_NORETRY : flags, node);
 
-	return object || size <= PAGE_SIZE ? object : vzalloc(size);
+	return object || size <= PAGE_SIZE ? object : vzalloc_node(size, node);
 }
 #endif
 

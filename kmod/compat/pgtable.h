@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Differences in arm64's page tables. */
+/* Differences in page tables. */
 #ifndef KSTROBE_COMPAT_PGTABLE_H
 #define KSTROBE_COMPAT_PGTABLE_H
 

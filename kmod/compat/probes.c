@@ -123,6 +123,12 @@ PROBE(thread_whitelist)
 	return sizeof(current->thread.uw);
 }
 
+#line 1 "KSTROBE_HAS_STACKFRAME"
+PROBE(stackframe)
+{
+	return offsetof(struct pt_regs, stackframe);
+}
+
 #line 1 "KSTROBE_HAS_SCHED_SWITCH_STATE"
 PROBE(sched_switch_state)
 {

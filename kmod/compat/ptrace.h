@@ -24,6 +24,20 @@
 #define KSTROBE_UNSAVED_BY_SYSCALLS 0
 #endif
 
+/* The function that the table of system calls points to. The wrappers came in 4.17 and 4.19. */
+#ifdef CONFIG_ARCH_HAS_SYSCALL_WRAPPER
+#define KSTROBE_SYSCALL_SYMBOL(name) KSTROBE_SYSCALL_WRAPPER "sys_" name
+#else
+#define KSTROBE_SYSCALL_SYMBOL(name) "sys_" name
+#endif
+
+/* Where an arm64 exception keeps its frame record. Before 4.13, that was not with its registers. */
+#ifdef KSTROBE_HAS_STACKFRAME
+#define KSTROBE_EXCEPTION_RECORD offsetof(struct pt_regs, stackframe)
+#else
+#define KSTROBE_EXCEPTION_RECORD 0
+#endif
+
 #ifdef KSTROBE_HAS_THREAD_WHITELIST
 #define KSTROBE_ARM64_TLS uw.tp_value
 #else

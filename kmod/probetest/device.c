@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "pmu.h"
 #include "scenario.h"
 
 /* The scenarios share their probes and counts. */
@@ -100,7 +101,31 @@ static struct miscdevice probetest_device = {
 	.fops = &probetest_fops,
 	.mode = 0600,
 };
-module_misc_device(probetest_device);
+
+static bool pmu;
+module_param(pmu, bool, 0444);
+MODULE_PARM_DESC(pmu, "On x86_64, add a test PMU whose overflows are NMIs");
+
+static int __init probetest_init(void)
+{
+	int error = pmu ? kstrobe_test_pmu_register() : 0;
+
+	if (error)
+		return error;
+	error = misc_register(&probetest_device);
+	if (error && pmu)
+		kstrobe_test_pmu_unregister();
+	return error;
+}
+module_init(probetest_init);
+
+static void __exit probetest_exit(void)
+{
+	misc_deregister(&probetest_device);
+	if (pmu)
+		kstrobe_test_pmu_unregister();
+}
+module_exit(probetest_exit);
 
 MODULE_DESCRIPTION("Code and scenarios for kstrobe's check of kprobes");
 MODULE_LICENSE("GPL");

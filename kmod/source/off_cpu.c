@@ -9,8 +9,12 @@
 #include "alloc.h"
 #include "cpu.h"
 #include "probe/tracepoint.h"
+#include "room.h"
 #include "sample.h"
 #include "source.h"
+
+/* The smallest ring has room for the deferred samples of this many. */
+#define FEW_THREADS 2
 
 struct off_cpu_source {
 	struct kstrobe_source source;
@@ -149,6 +153,8 @@ static int walk_threads(void *argument)
 		return -ENOMEM;
 	count = min(list_threads(source->session, threads, room), room);
 	for (i = 0; i < count; i++) {
+		if (i >= FEW_THREADS)
+			kstrobe_room_grow_here(source->session);
 		walk_thread(source, threads[i]);
 		put_task_struct(threads[i]);
 		cond_resched();
@@ -168,6 +174,7 @@ static void off_cpu_closing(struct kstrobe_source *source)
 {
 	struct task_struct *process, *task;
 
+	kstrobe_room_grow_here(source->session);
 	rcu_read_lock();
 	for_each_process_thread(process, task) {
 		local_irq_disable();

@@ -6,11 +6,11 @@
 #include <linux/perf_event.h>
 
 #include "alloc.h"
+#include "counter.h"
 #include "cpu.h"
 #include "sample.h"
 #include "source.h"
 
-#define THROTTLED U64_MAX
 /* A clock whose budget is used up ticks more slowly than this, in hertz. */
 #define RESTING_RATE 1000
 
@@ -22,6 +22,9 @@ struct perf_source {
 	u8 skips;		/* a resting clock's, between two ticks */
 	/* NULL while a CPU is offline, and an error pointer if its PMU refused the event */
 	struct perf_event **event;
+	struct kstrobe_counter *counter;	/* by CPU; NULL for a clock or a tracepoint */
+	u64 scaled;				/* the counters' sum, once they are closing */
+	u32 nr_refused, nr_silent;
 };
 
 static struct perf_source *perf_of(struct kstrobe_source *source)
@@ -29,13 +32,12 @@ static struct perf_source *perf_of(struct kstrobe_source *source)
 	return container_of(source, struct perf_source, source);
 }
 
-static __always_inline bool sample(struct perf_source *perf, struct perf_sample_data *data,
-				   struct pt_regs *regs)
+static __always_inline bool sample(struct perf_source *perf, u64 period, struct pt_regs *regs)
 {
 	struct kstrobe_hit hit = {
 		.task = current,
 		.regs = regs,
-		.period = data->period,
+		.period = period,
 		.source = perf->source.id,
 		.budgeted = perf->budgeted,
 		.skips = perf->skips,
@@ -44,11 +46,27 @@ static __always_inline bool sample(struct perf_source *perf, struct perf_sample_
 	return kstrobe_sample(perf->source.session, &hit);
 }
 
-/* NMI for a PMU, and the event's own context for a software count. */
+/* The context in which the kernel counts the event. */
+static void on_software_event(struct perf_event *event, struct perf_sample_data *data,
+			      struct pt_regs *regs)
+{
+	struct perf_source *perf = event->overflow_handler_context;
+	u64 period = kstrobe_counter_period(&perf->counter[event->cpu], event, data->period);
+
+	if (period)
+		sample(perf, period, regs);
+}
+
+/* NMI, or on most arm64 machines a hard IRQ. */
 static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
-	sample(event->overflow_handler_context, data, regs);
+	struct perf_source *perf = event->overflow_handler_context;
+	struct kstrobe_counter *counter = &perf->counter[event->cpu];
+	u64 period = kstrobe_counter_period(counter, event, data->period);
+
+	if (period && !kstrobe_handler_interrupted(perf->source.session))
+		sample(perf, kstrobe_counter_overflow(counter, event, period), regs);
 }
 
 /* Hard IRQ. */
@@ -62,13 +80,13 @@ static void on_tick(struct perf_event *event, struct perf_sample_data *data, str
 	 * ticks, so its clock would stop, and miss the task that wakes there. The session's
 	 * own budget limits a clock instead.
 	 */
-	if (event->hw.interrupts != THROTTLED)
+	if (event->hw.interrupts != KSTROBE_THROTTLED)
 		event->hw.interrupts = 0;
 	/*
 	 * On a slow machine the interrupts alone can fill a CPU, so the timer rests too. perf sets
 	 * it again from sample_period when we return, and takes data->period from elsewhere.
 	 */
-	if (unlikely(sample(perf, data, regs)))
+	if (unlikely(sample(perf, period, regs)))
 		period *= 1 + perf->skips;
 	event->hw.sample_period = period;
 }
@@ -104,17 +122,29 @@ static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
 	return is_clock(request) && request->period < NSEC_PER_SEC / max_rate ? -ERANGE : 0;
 }
 
+static perf_overflow_handler_t handler_of(const struct perf_source *perf)
+{
+	if (perf->attr.type == PERF_TYPE_TRACEPOINT)
+		return kstrobe_hook_tracepoint;
+	if (perf->is_clock)
+		return on_tick;
+	return perf->attr.type == PERF_TYPE_SOFTWARE ? on_software_event : on_overflow;
+}
+
 static int open_event(struct perf_source *perf, int cpu)
 {
-	perf_overflow_handler_t handler = perf->is_clock ? on_tick : on_overflow;
-	struct perf_event *event;
-	int error;
+	struct perf_event *event =
+		perf_event_create_kernel_counter(&perf->attr, cpu, NULL, handler_of(perf), perf);
+	int error = PTR_ERR_OR_ZERO(event);
 
-	if (perf->attr.type == PERF_TYPE_TRACEPOINT)
-		handler = kstrobe_hook_tracepoint;
-	event = perf_event_create_kernel_counter(&perf->attr, cpu, NULL, handler, perf);
-	error = PTR_ERR_OR_ZERO(event);
+	/* Only perf_event_open() makes this check by itself. */
+	if (!error && event->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT) {
+		perf_event_release_kernel(event);
+		error = -EOPNOTSUPP;
+		event = ERR_PTR(error);
+	}
 	perf->event[cpu] = error == -ENODEV || error == -ENOMEM ? NULL : event;
+	perf->nr_refused += IS_ERR(perf->event[cpu]);
 	return error;
 }
 
@@ -133,6 +163,7 @@ static void perf_stop(struct kstrobe_source *source)
 	for_each_possible_cpu(cpu)
 		close_event(perf, cpu);
 	kstrobe_free(perf->event);
+	kstrobe_free(perf->counter);
 }
 
 /* With PERF_SAMPLE_PERIOD, one that carries a count still calls the handler once for a hit. */
@@ -166,14 +197,36 @@ static int init_counter(struct perf_source *perf, const struct kstrobe_ioc_sourc
 	}
 	/* Faults and switches come only as fast as the tasks get on, like a probe's hits. */
 	perf->budgeted = perf->is_clock || request->type != PERF_TYPE_SOFTWARE;
+	/* A virtual machine's events are not its host's, and Apple's PMU insists on this. */
+	perf->attr.exclude_guest = request->type != PERF_TYPE_SOFTWARE;
 	return check_request(request, perf->source.session->config.max_rate);
+}
+
+/* With big and little cores, an event may exist on some CPUs only. */
+static int open_events(struct perf_source *perf, struct kstrobe_ioc_source *request)
+{
+	int cpu, error = -ENODEV;
+
+	if (!perf->is_clock && request->type != PERF_TYPE_TRACEPOINT) {
+		perf->counter = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->counter));
+		if (!perf->counter)
+			return -ENOMEM;
+	}
+	request->nr_cpus = 0;
+	for_each_cpu_and(cpu, perf->source.session->cpu_mask, cpu_online_mask) {
+		error = open_event(perf, cpu);
+		request->nr_cpus += !error;
+	}
+	if (!request->nr_cpus)
+		return error;
+	return perf->nr_refused && request->flags & KSTROBE_SOURCE_EVERY_CPU ? -EXDEV : 0;
 }
 
 static int perf_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
 		       const struct kstrobe_spot *spot)
 {
 	struct perf_source *perf = perf_of(source);
-	int cpu, error;
+	int error;
 
 	perf->attr = (struct perf_event_attr) {
 		.size = sizeof(perf->attr),
@@ -188,24 +241,19 @@ static int perf_create(struct kstrobe_source *source, struct kstrobe_ioc_source 
 	perf->event = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->event));
 	if (!perf->event)
 		return -ENOMEM;
-
-	/* With big and little cores, an event may exist on some CPUs only. */
-	error = -ENODEV;
-	request->nr_cpus = 0;
-	for_each_cpu_and(cpu, source->session->cpu_mask, cpu_online_mask) {
-		error = open_event(perf, cpu);
-		request->nr_cpus += !error;
-	}
-	if (request->nr_cpus)
-		return 0;
-	kstrobe_free(perf->event);
+	error = open_events(perf, request);
+	if (error)
+		perf_stop(source);
 	return error;
 }
 
 static void enable_event(struct perf_source *perf, int cpu)
 {
-	if (!IS_ERR_OR_NULL(perf->event[cpu]) && kstrobe_cpu_get(perf->source.session, cpu))
-		perf_event_enable(perf->event[cpu]);
+	if (IS_ERR_OR_NULL(perf->event[cpu]) || !kstrobe_cpu_get(perf->source.session, cpu))
+		return;
+	if (perf->counter)
+		kstrobe_counter_start(&perf->counter[cpu], perf->event[cpu]);
+	perf_event_enable(perf->event[cpu]);
 }
 
 static int perf_start(struct kstrobe_source *source)
@@ -235,10 +283,37 @@ static void perf_tend(struct kstrobe_source *source)
 	}
 }
 
+/* The events and their counters are freed without the session's lock, so their sums are kept. */
+static void perf_closing(struct kstrobe_source *source)
+{
+	struct perf_source *perf = perf_of(source);
+	int cpu;
+
+	if (handler_of(perf) != on_overflow)
+		return;
+	for_each_possible_cpu(cpu) {
+		perf->scaled += READ_ONCE(perf->counter[cpu].scaled);
+		if (!IS_ERR_OR_NULL(perf->event[cpu]))
+			perf->nr_silent += kstrobe_counter_is_silent(&perf->counter[cpu],
+								     perf->event[cpu]);
+	}
+}
+
+static void perf_count(const struct kstrobe_source *source, struct kstrobe_ioc_source_stats *stats)
+{
+	const struct perf_source *perf = container_of(source, struct perf_source, source);
+
+	stats->scaled = perf->scaled;
+	stats->nr_refused = perf->nr_refused;
+	stats->nr_silent = perf->nr_silent;
+}
+
 const struct kstrobe_source_ops kstrobe_perf_ops = {
 	.size = sizeof(struct perf_source),
 	.create = perf_create,
 	.start = perf_start,
 	.tend = perf_tend,
+	.closing = perf_closing,
 	.stop = perf_stop,
+	.count = perf_count,
 };

@@ -103,8 +103,7 @@ int kstrobe_source_stats(struct kstrobe_session *session, struct kstrobe_ioc_sou
 	for_each_source(source, session) {
 		if (source->id != stats->id)
 			continue;
-		stats->missed = 0;
-		stats->unfollowed = 0;
+		*stats = (struct kstrobe_ioc_source_stats) { .size = stats->size, .id = stats->id };
 		if (source->ops->count)
 			source->ops->count(source, stats);
 		return 0;

@@ -95,6 +95,11 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 {
 }
 
+static inline bool kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+{
+	return false;
+}
+
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
 					       __u64 *value)
 {

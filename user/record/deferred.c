@@ -34,6 +34,11 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 {
 }
 
+static inline bool kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+{
+	return false;
+}
+
 static bool was_read(const struct kstrobe_deferred *deferred, uint64_t address)
 {
 	uint64_t block = address / KSTROBE_STACK_BLOCK -
