@@ -59,6 +59,8 @@ struct kstrobe_profile;
 #define KSTROBE_LOAD_EACH_SAMPLE	(1U << 0)
 /* Keep the samples of the idle task. */
 #define KSTROBE_LOAD_IDLE		(1U << 1)
+/* The range of time is in timestamps, as the "script" format prints them. */
+#define KSTROBE_LOAD_TIMESTAMPS		(1U << 2)
 
 /* What stands at the root of each stack. */
 enum kstrobe_group {
@@ -96,6 +98,7 @@ struct kstrobe_load_opts {
 
 /*
  * Adds up captures and files of folded stacks; "-" is standard input. @opts may be NULL.
+ * A sample that is in several captures counts once.
  * A capture that is cut short or damaged gives a warning, and what comes before the fault.
  */
 KSTROBE_API int kstrobe_profile_load(const char *const *paths, size_t nr,
@@ -113,8 +116,9 @@ KSTROBE_API int kstrobe_format_shows_time(const char *format);
 /* Tell frames apart by source line, where that is known. */
 #define KSTROBE_WRITE_LINES	(1U << 0)
 /*
- * Weigh stacks in microseconds wherever the event has a time, or always by their number. By
- * default, off-CPU time has its time, and so has a clock beside it.
+ * Weigh stacks in microseconds wherever the event has a time, or always by their number of
+ * samples. By default, a counter or a probe goes by its period, and off-CPU time by its time. So
+ * does a clock beside that, or one that was sampled at several rates.
  */
 #define KSTROBE_WRITE_BY_TIME	(1U << 1)
 #define KSTROBE_WRITE_BY_COUNT	(1U << 2)
@@ -140,6 +144,7 @@ struct kstrobe_write_opts {
 
 /* In these, @opts may be NULL. The first tells whether this build can write such an output. */
 KSTROBE_API int kstrobe_format_check(const char *format, const struct kstrobe_write_opts *opts);
+/* This fails with -EDOM if it would have to add up or compare events of unlike units. */
 KSTROBE_API int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *format,
 				      const struct kstrobe_write_opts *opts, FILE *to);
 
@@ -222,7 +227,10 @@ KSTROBE_API int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, co
 /* The arguments are those of struct kstrobe_ioc_target. */
 KSTROBE_API int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type,
 					    uint32_t id, uint32_t flags);
-/* Has the tables of a program that is about to run, and its libraries, ready at the start. */
+/*
+ * Has the tables of a program that is about to run, and its libraries, ready at the start. To find
+ * those, it runs the program's loader with --list, in a child process.
+ */
 KSTROBE_API int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path);
 
 /* Takes whole chunks of a capture. After an error, it is not called again. */
@@ -230,7 +238,8 @@ typedef int (*kstrobe_output_fn)(const void *data, size_t size, void *context);
 
 /*
  * Ends any capture, and from here on sends a new one to @output, unless that is NULL. No sample
- * falls between the two. Call it before the start, or while recording; the stop ends the last.
+ * falls between the two, and a thread that is off its CPU has its time so far in the first.
+ * Call it before the start, or while recording; the stop ends the last.
  * An error of @output's does not stop the recording, and is not returned.
  */
 KSTROBE_API int kstrobe_recorder_capture(struct kstrobe_recorder *recorder,
@@ -264,6 +273,7 @@ struct kstrobe_recorder_stats {
 	 */
 	uint64_t probes_left;
 	uint64_t unfinished;	/* once stopped: calls that a uretprobe saw begin, and not return */
+	uint64_t threads_left;	/* the targets of KSTROBE_TARGET_THREAD that have not exited */
 };
 
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,

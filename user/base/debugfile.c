@@ -9,6 +9,7 @@
 
 #include "base/debugfile.h"
 #include "base/identity.h"
+#include "base/log.h"
 
 #define DEBUG_DIR	"/usr/lib/debug"
 #define MAX_EMBEDDED	(256 << 20)
@@ -18,6 +19,7 @@ struct wanted {
 	const uint8_t *build_id;
 	size_t build_id_size;
 	uint32_t crc;
+	bool is_supplement;	/* the id is the checksum in its .debug_sup */
 };
 
 static bool has_crc(const struct kstrobe_image *image, uint32_t wanted)
@@ -27,8 +29,32 @@ static bool has_crc(const struct kstrobe_image *image, uint32_t wanted)
 	return kstrobe_image_crc(image, 0, image->size, &crc) && crc == wanted;
 }
 
-static bool belongs(const struct kstrobe_image *debug, const struct wanted *wanted)
+/* DWARF 5's form of the link has a version, a flag, a path, and a checksum with its length. */
+static struct kstrobe_bytes read_supplement(const struct kstrobe_section *section, const char **path)
 {
+	struct kstrobe_bytes link = kstrobe_bytes_from(kstrobe_section_bytes(section), 3);
+
+	*path = kstrobe_read_string(&link);
+	return kstrobe_bytes_take(&link, kstrobe_read_uleb(&link));
+}
+
+static bool has_checksum(struct kstrobe_image *debug, const struct wanted *wanted)
+{
+	struct kstrobe_section section;
+	struct kstrobe_bytes checksum;
+	const char *path;
+
+	if (!kstrobe_image_find_section(debug, ".debug_sup", &section))
+		return false;
+	checksum = read_supplement(&section, &path);
+	return !*path && kstrobe_bytes_left(&checksum) >= wanted->build_id_size &&
+	       !memcmp(checksum.at, wanted->build_id, wanted->build_id_size);
+}
+
+static bool belongs(struct kstrobe_image *debug, const struct wanted *wanted)
+{
+	if (wanted->is_supplement)
+		return has_checksum(debug, wanted);
 	if (!wanted->build_id_size)
 		return has_crc(debug, wanted->crc);
 	return debug->build_id_size == wanted->build_id_size &&
@@ -100,23 +126,68 @@ struct kstrobe_image *kstrobe_debugfile_find(struct kstrobe_image *image, const 
 
 	if (debug && asprintf(&debug->debug_dir, "%s" DEBUG_DIR, root) < 0)
 		debug->debug_dir = NULL;
+	if (debug && *root)
+		debug->root = strdup(root);
 	return debug;
 }
 
-/* The link is a path, then a build id. */
-struct kstrobe_image *kstrobe_debugfile_shared(const struct kstrobe_image *image,
-					       struct kstrobe_bytes link)
+/* A relative link starts from the directory of the file that has it, wherever that really is. */
+static struct kstrobe_image *beside(const struct wanted *wanted, const char *root, const char *path,
+				    const char *link)
 {
-	const char *path = kstrobe_read_string(&link), *directory = image->debug_dir ?: DEBUG_DIR;
-	const struct wanted wanted = {
-		link.at, MIN(kstrobe_bytes_left(&link), KSTROBE_BUILD_ID_MAX),
-	};
-	const char *relative = strstr(path, "/.dwz/");
+	struct kstrobe_image *shared;
+	char real[PATH_MAX];
 
-	if (!wanted.build_id_size)
-		return NULL;
-	return by_build_id(&wanted, "", directory) ?:
-	       try_path(&wanted, "%s%s", relative ? directory : "", relative ?: path);
+	if (*link == '/')
+		return try_path(wanted, "%s%s", root, link);
+	shared = try_path(wanted, "%s%.*s%s", root, (int)(kstrobe_basename(path) - path), path, link);
+	if (!shared && !*root && realpath(path, real))
+		shared = try_path(wanted, "%.*s%s", (int)(kstrobe_basename(real) - real), real, link);
+	return shared;
+}
+
+static struct kstrobe_image *find_shared(const struct kstrobe_image *image,
+					 const struct wanted *wanted, const char *link)
+{
+	const char *directory = image->debug_dir ?: DEBUG_DIR, *path = image->path ?: "";
+	const char *in_directory = strstr(link, "/.dwz/");
+	struct kstrobe_image *shared = by_build_id(wanted, "", directory);
+
+	if (!shared)
+		shared = beside(wanted, "", path, link);
+	if (!shared && image->root)
+		shared = beside(wanted, image->root, path, link);
+	if (!shared && in_directory)
+		shared = try_path(wanted, "%s%s", directory, in_directory);
+	return shared;
+}
+
+int kstrobe_debugfile_shared(struct kstrobe_image *image, struct kstrobe_image **shared)
+{
+	struct kstrobe_section section;
+	struct wanted wanted = { 0 };
+	struct kstrobe_bytes id;
+	const char *link;
+
+	*shared = NULL;
+	if (kstrobe_image_find_section(image, ".gnu_debugaltlink", &section)) {
+		/* This link is a path, and then a build id. */
+		id = kstrobe_section_bytes(&section);
+		link = kstrobe_read_string(&id);
+	} else if (kstrobe_image_find_section(image, ".debug_sup", &section)) {
+		id = read_supplement(&section, &link);
+		wanted.is_supplement = true;
+	} else {
+		return 0;
+	}
+	wanted.build_id = id.at;
+	wanted.build_id_size = MIN(kstrobe_bytes_left(&id), KSTROBE_BUILD_ID_MAX);
+	if (wanted.build_id_size)
+		*shared = find_shared(image, &wanted, link);
+	if (!*shared)
+		return kstrobe_fail(-ENOENT, "dwz has moved part of its DWARF to %s, %s", link,
+				    "which is missing or from another build");
+	return 0;
 }
 
 #ifndef KSTROBE_NO_LIBLZMA

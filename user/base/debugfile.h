@@ -13,9 +13,8 @@
 struct kstrobe_image *kstrobe_debugfile_find(struct kstrobe_image *image, const char *root,
 					     const char *path);
 
-/* Opens the file that dwz moved common DWARF to, given the link's contents. May be NULL. */
-struct kstrobe_image *kstrobe_debugfile_shared(const struct kstrobe_image *image,
-					       struct kstrobe_bytes link);
+/* Opens the file that dwz has moved common DWARF to. @shared is NULL if @image needs none. */
+int kstrobe_debugfile_shared(struct kstrobe_image *image, struct kstrobe_image **shared);
 
 /* Unpacks the symbols that MiniDebugInfo embeds. Returns NULL if there are none. */
 struct kstrobe_image *kstrobe_debugfile_embedded(struct kstrobe_image *image);

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/log.h"
 
+/* O_NONBLOCK is only for the open, which could wait for a lease. On 9p it cuts reads short. */
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
 
 /* Opening a device or a FIFO has effects, so the type is checked on a bare path first. */
@@ -31,6 +32,8 @@ int kstrobe_open_regular(const char *path)
 		fd = open(path, OPEN_FLAGS);
 	if (fd < 0)
 		fd = kstrobe_fail(kstrobe_errno(), "%s", strerror(errno));
+	else
+		fcntl(fd, F_SETFL, 0);
 	close(handle);
 	return fd;
 }

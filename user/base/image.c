@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An untrusted ELF file, through libelf. */
+#include <endian.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -14,6 +15,8 @@
 #define MAX_READ	(1ULL << 30)
 #define MAX_SEGMENTS	1024
 #define MAX_NOTES	65536
+/* ELFCOMPRESS_ZSTD, which older headers lack */
+#define COMPRESSED_BY_ZSTD 2
 
 static const struct kstrobe_bytes no_bytes = { (const uint8_t *)"", (const uint8_t *)"", true };
 
@@ -85,11 +88,11 @@ static int read_headers(struct kstrobe_image *image)
 static int finish_open(struct kstrobe_image *image, struct kstrobe_image **result)
 {
 	char magic[SELFMAG];
-	int error;
+	int error = kstrobe_image_read(image, 0, magic, SELFMAG);
 
-	if (kstrobe_image_read(image, 0, magic, SELFMAG) || memcmp(magic, ELFMAG, SELFMAG) != 0) {
+	if (error == -EBADMSG || (!error && memcmp(magic, ELFMAG, SELFMAG) != 0)) {
 		error = kstrobe_fail(-ENOEXEC, "it is not an ELF file");
-	} else {
+	} else if (!error) {
 		image->elf = image->memory ? elf_memory(image->memory, image->size) :
 					     elf_begin(image->fd, ELF_C_READ, NULL);
 		error = read_headers(image);
@@ -152,12 +155,23 @@ static int open_vdso(struct kstrobe_image **image)
 
 int kstrobe_image_open(const char *path, struct kstrobe_image **image)
 {
-	int fd;
+	int fd, error;
 
 	if (!strcmp(path, KSTROBE_VDSO_PATH))
 		return open_vdso(image);
 	fd = kstrobe_open_regular(path);
-	return fd < 0 ? fd : kstrobe_image_open_fd(fd, image);
+	error = fd < 0 ? fd : kstrobe_image_open_fd(fd, image);
+	if (!error)
+		(*image)->path = strdup(path);
+	return error;
+}
+
+void kstrobe_image_set_place(struct kstrobe_image *image, const char *path, const char *root)
+{
+	free(image->path);
+	free(image->root);
+	image->path = strdup(path);
+	image->root = root ? strdup(root) : NULL;
 }
 
 void kstrobe_image_let_go(struct kstrobe_image *image)
@@ -176,6 +190,8 @@ void kstrobe_image_close(struct kstrobe_image *image)
 		close(image->fd);
 	free(image->memory);
 	free(image->debug_dir);
+	free(image->path);
+	free(image->root);
 	free(image->segments.at);
 	free(image);
 }
@@ -187,11 +203,25 @@ static bool holds(const struct kstrobe_image *image, uint64_t offset, uint64_t s
 
 int kstrobe_image_read(const struct kstrobe_image *image, uint64_t offset, void *to, size_t size)
 {
-	if (holds(image, offset, size) && image->memory)
-		memcpy(to, (const char *)image->memory + offset, size);
-	else if (!holds(image, offset, size) ||
-		 pread(image->fd, to, size, (off_t)offset) != (ssize_t)size)
+	size_t done = 0;
+
+	if (!holds(image, offset, size))
 		return kstrobe_fail(-EBADMSG, "it is cut short");
+	if (image->memory) {
+		memcpy(to, (const char *)image->memory + offset, size);
+		return 0;
+	}
+	/* A network file system may give less than was asked for. */
+	while (done < size) {
+		ssize_t got = TEMP_FAILURE_RETRY(pread(image->fd, (char *)to + done, size - done,
+						       (off_t)(offset + done)));
+
+		if (got < 0)
+			return kstrobe_fail(kstrobe_errno(), "cannot read it: %s", strerror(errno));
+		if (!got)
+			return kstrobe_fail(-EBADMSG, "it is cut short");
+		done += got;
+	}
 	return 0;
 }
 
@@ -360,28 +390,60 @@ bool kstrobe_image_next_section(struct kstrobe_image *image, struct kstrobe_sect
 	return false;
 }
 
+static bool is_gnu_compressed(const struct kstrobe_section *section)
+{
+	return kstrobe_starts_with(section->name, ".zdebug_");
+}
+
 bool kstrobe_image_find_section(struct kstrobe_image *image, const char *name,
 				struct kstrobe_section *section)
 {
 	*section = (struct kstrobe_section) { 0 };
 	while (kstrobe_image_next_section(image, section)) {
-		if (!strcmp(section->name, name))
+		if (!strcmp(section->name, name) ||
+		    (is_gnu_compressed(section) && !strcmp(section->name + 2, name + 1)))
 			return true;
 	}
 	return false;
+}
+
+/* Such a section starts with "ZLIB" and its size, big-endian, until it has been decompressed. */
+static bool decompress_gnu(Elf_Scn *section)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	uint64_t size;
+
+	if (!data || !data->d_buf || data->d_size < 12 || memcmp(data->d_buf, "ZLIB", 4) != 0)
+		return true;
+	memcpy(&size, (const char *)data->d_buf + 4, sizeof(size));
+	return be64toh(size) <= MAX_READ && elf_compress_gnu(section, 0, 0) >= 0;
+}
+
+int kstrobe_section_check(const struct kstrobe_section *section)
+{
+	GElf_Shdr header;
+	GElf_Chdr packed = { 0 };
+
+	if (!gelf_getshdr(section->handle, &header) || !(header.sh_flags & SHF_COMPRESSED))
+		return 0;
+	if (gelf_getchdr(section->handle, &packed) && packed.ch_size <= MAX_READ &&
+	    elf_compress(section->handle, 0, 0) >= 0)
+		return 0;
+	if (packed.ch_type == COMPRESSED_BY_ZSTD && packed.ch_size <= MAX_READ)
+		return kstrobe_fail(-ENOTSUP, "its %s is compressed with zstd, %s; %s", section->name,
+				    "which this libelf cannot read",
+				    "run objcopy --compress-debug-sections=zlib on it");
+	return kstrobe_fail(-ENOTSUP, "its %s is damaged, or larger than 1 GiB", section->name);
 }
 
 struct kstrobe_bytes kstrobe_section_bytes(const struct kstrobe_section *section)
 {
 	Elf_Data *data;
 	GElf_Shdr header;
-	GElf_Chdr packed;
 
-	if (!gelf_getshdr(section->handle, &header) || header.sh_size > MAX_READ)
-		return no_bytes;
-	if (header.sh_flags & SHF_COMPRESSED &&
-	    (!gelf_getchdr(section->handle, &packed) || packed.ch_size > MAX_READ ||
-	     elf_compress(section->handle, 0, 0) < 0))
+	if (!gelf_getshdr(section->handle, &header) || header.sh_size > MAX_READ ||
+	    kstrobe_section_check(section) ||
+	    (is_gnu_compressed(section) && !decompress_gnu(section->handle)))
 		return no_bytes;
 	data = elf_getdata(section->handle, NULL);
 	return data ? kstrobe_bytes(data->d_buf, data->d_size) : no_bytes;

@@ -26,6 +26,8 @@ struct kstrobe_image {
 	size_t build_id_size;
 	uint8_t build_id[KSTROBE_BUILD_ID_MAX];
 	char *debug_dir;	/* that a debug file was found by, or NULL */
+	char *path;		/* for messages, and for the files that it links to; may be NULL */
+	char *root;		/* another root to look for those in, or NULL */
 };
 
 /*
@@ -36,6 +38,8 @@ int kstrobe_image_open_fd(int fd, struct kstrobe_image **image);
 int kstrobe_image_open_memory(void *memory, size_t size, struct kstrobe_image **image);
 /* Opens only a regular file, or for KSTROBE_VDSO_PATH a copy of our vDSO. */
 int kstrobe_image_open(const char *path, struct kstrobe_image **image);
+/* Says where the file is known to lie. @root may be NULL. */
+void kstrobe_image_set_place(struct kstrobe_image *image, const char *path, const char *root);
 /* Closes the file of an image that has one. What libelf has read from it stays valid. */
 void kstrobe_image_let_go(struct kstrobe_image *image);
 void kstrobe_image_close(struct kstrobe_image *image);
@@ -75,9 +79,12 @@ struct kstrobe_section {
 
 /* Steps through the sections that have contents. @section starts out zeroed. */
 bool kstrobe_image_next_section(struct kstrobe_image *image, struct kstrobe_section *section);
+/* A name that starts with .debug_ also finds the older, compressed .zdebug_. */
 bool kstrobe_image_find_section(struct kstrobe_image *image, const char *name,
 				struct kstrobe_section *section);
 /* Decompressed, if need be. */
 struct kstrobe_bytes kstrobe_section_bytes(const struct kstrobe_section *section);
+/* Fails, with the reason, if the section is compressed and cannot be decompressed. */
+int kstrobe_section_check(const struct kstrobe_section *section);
 
 #endif

@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds a program, and foresees which files it will map when it starts. */
+/* Finds a program, and asks its loader which files it will map when it starts. */
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/dynamic.h"
 #include "base/files.h"
+#include "base/image.h"
 #include "base/log.h"
 #include "base/needed.h"
 
-#define MAX_FILES	512
-#define SYSTEM_PATH	"/usr/local/lib:/lib64:/usr/lib64:/lib:/usr/lib"
+#define MAX_SCRIPTS	5
+#define BLANKS		" \t\r\n"
 
 struct search {
+	const struct kstrobe_needed_opts *opts;
 	struct kstrobe_strings *paths;
-	const char *loader;	/* the system's libraries lie beside it */
 	int error;
 };
 
+/* Returns the real path, or NULL if there is no such file. */
 static const char *add_file(struct search *search, const char *path)
 {
 	char real[PATH_MAX];
@@ -25,111 +26,123 @@ static const char *add_file(struct search *search, const char *path)
 	if (!realpath(path, real))
 		return NULL;
 	number = kstrobe_strings_add(search->paths, real);
-	search->error = MIN(search->error, number);
+	if (number < 0)
+		search->error = number;
 	return number >= 0 ? kstrobe_strings_get(search->paths, number) : NULL;
 }
 
-/* @directories is a list with colons, in which $ORIGIN is the directory of @origin. */
-static bool add_from(struct search *search, const char *directories, const char *origin,
-		     const char *name)
+/* Only the loader knows all of its own rules: its cache, glibc-hwcaps, RPATH and the rest. */
+static void add_libraries(struct search *search, const char *loader, const char *path)
 {
-	while (directories && *directories) {
-		int length = (int)strcspn(directories, ":"), skip = 0, prefix = 0;
-		char path[PATH_MAX];
+	const char *const argv[] = { loader, "--list", path, NULL };
+	struct kstrobe_strings listed = { 0 };
+	int error = kstrobe_list_libraries(argv, search->opts->become, &listed);
+	size_t i;
 
-		if (kstrobe_starts_with(directories, "$ORIGIN"))
-			skip = strlen("$ORIGIN");
-		else if (kstrobe_starts_with(directories, "${ORIGIN}"))
-			skip = strlen("${ORIGIN}");
-		if (skip)
-			prefix = (int)(kstrobe_basename(origin) - origin);
-		if (snprintf(path, sizeof(path), "%.*s%.*s/%s", prefix, origin, length - skip,
-			     directories + skip, name) < PATH_MAX && add_file(search, path))
-			return true;
-		directories += length + !!directories[length];
-	}
-	return false;
+	if (error)
+		search->error = error;
+	for (i = 0; i < listed.copies.nr; i++)
+		add_file(search, kstrobe_strings_get(&listed, i));
+	kstrobe_strings_deinit(&listed);
 }
 
-static void add_libraries(struct search *search, struct kstrobe_image *image, const char *path)
+static const char *add_beside(struct search *search, const char *path, const char *name)
 {
-	struct kstrobe_dynamic dynamic;
-	struct kstrobe_bytes entries;
-	const char *own;
-	uint64_t offset;
+	int length = (int)(kstrobe_basename(path) - path);
+	char near[PATH_MAX], above[PATH_MAX];
 
-	kstrobe_dynamic_init(&dynamic, image);
-	own = kstrobe_dynamic_string(&dynamic, kstrobe_dynamic_value(&dynamic, DT_RUNPATH) ?:
-					       kstrobe_dynamic_value(&dynamic, DT_RPATH));
-	for (entries = dynamic.entries; kstrobe_dynamic_next(&entries, DT_NEEDED, &offset);) {
-		const char *name = kstrobe_dynamic_string(&dynamic, offset);
-
-		if (strchr(name, '/'))
-			add_file(search, name);
-		else if (!add_from(search, getenv("LD_LIBRARY_PATH"), path, name) &&
-			 !add_from(search, own, path, name) &&
-			 !add_from(search, "$ORIGIN", search->loader, name))
-			add_from(search, SYSTEM_PATH, path, name);
-	}
+	if (snprintf(near, sizeof(near), "%.*s%s", length, path, name) >= PATH_MAX ||
+	    snprintf(above, sizeof(above), "%.*s../%s", length, path, name) >= PATH_MAX)
+		return NULL;
+	return add_file(search, near) ?: add_file(search, above);
 }
 
 /* Java's launchers share a library that loads the JVM, and that loads these. */
-static void add_jvm(struct search *search, const char *path)
+static void add_jvm(struct search *search, const char *loader, const char *launcher_library)
 {
 	static const char *const names[] = {
-		"server/libjvm.so", "libjava.so", "libjimage.so", "libnet.so", "libnio.so",
-		"libverify.so", "libzip.so",
+		"libjava.so", "libjimage.so", "libnet.so", "libnio.so", "libverify.so", "libzip.so",
 	};
+	const char *jvm = add_beside(search, launcher_library, "server/libjvm.so");
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(names) && !strcmp(kstrobe_basename(path), "libjli.so"); i++)
-		add_from(search, "$ORIGIN:$ORIGIN/..", path, names[i]);
+	if (jvm)
+		add_libraries(search, loader, jvm);
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		add_beside(search, launcher_library, names[i]);
 }
 
-static void add_loader(struct search *search, struct kstrobe_image *image)
+static bool may_run_loader(const struct search *search, const char *loader)
+{
+	return search->opts->will_run || kstrobe_starts_with(loader, "/lib") ||
+	       kstrobe_starts_with(loader, "/usr/lib");
+}
+
+static void add_linked(struct search *search, struct kstrobe_image *image, const char *path)
 {
 	const GElf_Phdr *segment = kstrobe_image_segment(image, PT_INTERP);
+	size_t i, first = search->paths->copies.nr;
 	struct kstrobe_bytes name;
+	const char *loader, *real;
 
-	if (!segment || *search->loader)
+	if (!segment)
 		return;
 	name = kstrobe_image_bytes(image, segment->p_offset, segment->p_filesz);
-	search->loader = add_file(search, kstrobe_read_string(&name)) ?: "";
-}
-
-static void add_script_interpreter(struct search *search, const char *path)
-{
-	int fd = kstrobe_open_regular(path);
-	char line[256] = "", *name;
-
-	if (fd < 0)
+	loader = kstrobe_read_string(&name);
+	real = add_file(search, loader);
+	if (!real || !may_run_loader(search, real))
 		return;
-	if (read(fd, line, sizeof(line) - 1) > 2 && kstrobe_starts_with(line, "#!")) {
-		name = line + 2 + strspn(line + 2, " \t");
-		name[strcspn(name, " \t\n")] = '\0';
-		add_file(search, name);
+	/* musl's loader acts by the name that it is run under. */
+	add_libraries(search, loader, path);
+	for (i = first; i < search->paths->copies.nr; i++) {
+		const char *library = kstrobe_strings_get(search->paths, i);
+
+		if (!strcmp(kstrobe_basename(library), "libjli.so"))
+			add_jvm(search, loader, library);
 	}
-	close(fd);
 }
 
-int kstrobe_needed_files(const char *program, struct kstrobe_strings *paths)
+/* Returns the program that a script's first line runs, or NULL. The caller frees it. */
+static char *find_interpreter(const char *script)
 {
-	struct search search = { paths, "" };
-	size_t i = paths->copies.nr;
+	char line[256] = "", *name, *argument, *rest, *path = NULL;
+	int fd = kstrobe_open_regular(script);
+	bool is_script = fd >= 0 && read(fd, line, sizeof(line) - 1) > 2 &&
+			 kstrobe_starts_with(line, "#!");
 
-	add_file(&search, program);
-	for (; i < MIN(paths->copies.nr, MAX_FILES); i++) {
-		const char *path = kstrobe_strings_get(paths, i);
-		struct kstrobe_image *image;
+	if (fd >= 0)
+		close(fd);
+	*strchrnul(line, '\n') = '\0';
+	name = is_script ? strtok_r(line + 2, BLANKS, &rest) : NULL;
+	if (!name)
+		return NULL;
+	argument = strtok_r(NULL, BLANKS, &rest);
+	if (argument && !strcmp(kstrobe_basename(name), "env") &&
+	    !kstrobe_find_program(argument, &path))
+		return path;
+	free(path);
+	return strdup(name);
+}
 
-		if (kstrobe_image_open(path, &image)) {
-			add_script_interpreter(&search, path);
-			continue;
+int kstrobe_needed_files(const char *program, const struct kstrobe_needed_opts *opts,
+			 struct kstrobe_strings *paths)
+{
+	struct search search = { .opts = opts, .paths = paths };
+	const char *path = add_file(&search, program);
+	struct kstrobe_image *image;
+	int depth;
+
+	for (depth = 0; path && depth < MAX_SCRIPTS; depth++) {
+		char *interpreter;
+
+		if (!kstrobe_image_open(path, &image)) {
+			add_linked(&search, image, path);
+			kstrobe_image_close(image);
+			break;
 		}
-		add_loader(&search, image);
-		add_libraries(&search, image, path);
-		add_jvm(&search, path);
-		kstrobe_image_close(image);
+		interpreter = find_interpreter(path);
+		path = interpreter ? add_file(&search, interpreter) : NULL;
+		free(interpreter);
 	}
 	return search.error;
 }

@@ -134,8 +134,8 @@ bool kstrobe_filter_takes_moment(const struct kstrobe_filter *filter, struct kst
 {
 	const struct kstrobe_profile *profile = filter->profile;
 	const struct kstrobe_load_opts *opts = filter->opts;
-	uint64_t from = opts->from ? profile->origin.monotonic + opts->from : 0;
-	uint64_t end, until = opts->until ? profile->origin.monotonic + opts->until : UINT64_MAX;
+	uint64_t zero = kstrobe_filter_time_zero(filter), from = opts->from ? zero + opts->from : 0;
+	uint64_t end, until = opts->until ? zero + opts->until : UINT64_MAX;
 
 	if (opts->cpus && !CPU_ISSET_S(moment->cpu, opts->cpus_size, (const cpu_set_t *)opts->cpus))
 		return false;

@@ -24,6 +24,12 @@ int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_prof
 			const struct kstrobe_load_opts *opts);
 void kstrobe_filter_deinit(struct kstrobe_filter *filter);
 
+/* The time from which the options' range counts. */
+static inline uint64_t kstrobe_filter_time_zero(const struct kstrobe_filter *filter)
+{
+	return filter->opts->flags & KSTROBE_LOAD_TIMESTAMPS ? 0 : filter->profile->origin.monotonic;
+}
+
 /* Whether a list of names or globs has @name. One that is NULL has every name. */
 bool kstrobe_globs_have(const char *const *globs, const char *name);
 

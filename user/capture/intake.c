@@ -8,18 +8,23 @@
 
 #define MAX_LISTED_EVENTS	8
 #define MAX_GROUP_NAME		64
+#define ALL_FLAGS		(2 * KSTROBE_LOAD_TIMESTAMPS - 1)
+
+static int take_moment(void *context, struct kstrobe_moment moment, const uint64_t *values);
 
 int kstrobe_intake_init(struct kstrobe_intake *intake, const struct kstrobe_load_opts *opts)
 {
 	int error;
 
-	*intake = (struct kstrobe_intake) { kstrobe_profile_create() };
+	*intake = (struct kstrobe_intake) {
+		.profile = kstrobe_profile_create(), .next_start = UINT64_MAX, .folded_scale = 1,
+	};
+	kstrobe_merge_init(&intake->merge, intake->profile, take_moment, intake);
 	error = intake->profile ? kstrobe_sized_import(&intake->opts, sizeof(intake->opts), opts) :
 				  kstrobe_no_memory();
 	if (error)
 		return error;
-	if (intake->opts.flags & ~(KSTROBE_LOAD_EACH_SAMPLE | KSTROBE_LOAD_IDLE) ||
-	    intake->opts.group > KSTROBE_GROUP_NONE)
+	if (intake->opts.flags & ~ALL_FLAGS || intake->opts.group > KSTROBE_GROUP_NONE)
 		return kstrobe_fail(-EINVAL, "a flag or a grouping needs a newer libkstrobe");
 	intake->profile->group = intake->opts.group;
 	intake->copies = (struct kstrobe_copies) {
@@ -46,7 +51,7 @@ static int refuse_events(const struct kstrobe_intake *intake)
 static void clip_span(struct kstrobe_intake *intake)
 {
 	struct kstrobe_profile *profile = intake->profile;
-	uint64_t zero = profile->origin.monotonic;
+	uint64_t zero = kstrobe_filter_time_zero(&intake->filter);
 
 	if (intake->opts.from)
 		profile->start = MAX(profile->start, zero + intake->opts.from);
@@ -59,17 +64,22 @@ int kstrobe_intake_finish(struct kstrobe_intake *intake, int error,
 			  struct kstrobe_profile **profile)
 {
 	kstrobe_intake_progress(intake, intake->bytes_in_all);
+	if (!error)
+		error = kstrobe_merge_finish(&intake->merge);
 	if (!error && intake->unwanted.copies.nr && !intake->events.nr)
 		error = refuse_events(intake);
 	if (error) {
 		kstrobe_profile_destroy(intake->profile);
 	} else {
 		clip_span(intake);
+		kstrobe_copies_count(&intake->copies);
 		kstrobe_moments_sort(&intake->profile->moments);
 		*profile = intake->profile;
 	}
 	kstrobe_filter_deinit(&intake->filter);
+	kstrobe_merge_deinit(&intake->merge);
 	kstrobe_copies_deinit(&intake->copies);
+	kstrobe_tally_deinit(&intake->shifts);
 	kstrobe_pairs_deinit(&intake->events);
 	kstrobe_strings_deinit(&intake->unwanted);
 	free(intake->tasks.at);
@@ -96,16 +106,34 @@ static void widen_span(struct kstrobe_profile *profile, uint64_t start, uint64_t
 	profile->end = MAX(profile->end, end);
 }
 
-/* Captures of one boot share a clock. Others are lined up by their wall clocks. */
+/* Captures of one boot share a clock. Each boot is lined up with the first by its wall clock. */
+static int choose_shift(struct kstrobe_intake *intake, const struct kstrobe_origin *origin,
+			uint32_t boot)
+{
+	const struct kstrobe_origin *first = &intake->profile->origin;
+	int known = *origin->boot_id ? kstrobe_pairs_find(&intake->shifts.keys, boot, 0) : -1;
+
+	if (known >= 0) {
+		intake->shift = intake->shifts.counts.at[known];
+		return 0;
+	}
+	intake->shift = (origin->wall - origin->monotonic) - (first->wall - first->monotonic);
+	if (*origin->boot_id && kstrobe_tally_add(&intake->shifts, boot, 0, intake->shift) < 0)
+		return -ENOMEM;
+	return 0;
+}
+
 int kstrobe_intake_start(struct kstrobe_intake *intake, const struct kstrobe_origin *origin,
 			 const char *title)
 {
 	struct kstrobe_profile *profile = intake->profile;
 	struct kstrobe_origin *first = &profile->origin;
 	int string = kstrobe_profile_string(profile, title);
+	int boot = kstrobe_profile_string(profile, *origin->boot_id ? origin->boot_id : origin->host);
+	uint64_t start, next_start = intake->next_start;
 
-	if (string < 0)
-		return string;
+	if (string < 0 || boot < 0)
+		return -ENOMEM;
 	if (!first->wall) {
 		*first = *origin;
 		profile->title = string;
@@ -113,12 +141,24 @@ int kstrobe_intake_start(struct kstrobe_intake *intake, const struct kstrobe_ori
 	}
 	if (strcmp(first->host, origin->host) != 0)
 		*first->host = '\0';
-	intake->shift = 0;
-	if (!*origin->boot_id || strcmp(first->boot_id, origin->boot_id) != 0)
-		intake->shift =
-			(origin->wall - origin->monotonic) - (first->wall - first->monotonic);
-	widen_span(profile, shifted(intake, origin->monotonic), shifted(intake, origin->monotonic));
-	return 0;
+	if (choose_shift(intake, origin, boot))
+		return -ENOMEM;
+	start = shifted(intake, origin->monotonic);
+	widen_span(profile, start, start);
+	if (next_start && next_start != UINT64_MAX)
+		next_start = shifted(intake, next_start);
+	return kstrobe_merge_begin(&intake->merge, boot, start, next_start);
+}
+
+/* A name may also be given without its own rate. */
+static bool wants_event(const struct kstrobe_intake *intake, const char *name)
+{
+	const char *rate = strstr(name, "/period=") ?: strstr(name, "/freq=");
+	char plain[PATH_MAX];
+
+	snprintf(plain, sizeof(plain), "%.*s", rate ? (int)(rate - name) : INT_MAX, name);
+	return kstrobe_globs_have(intake->opts.events, name) ||
+	       kstrobe_globs_have(intake->opts.events, plain);
 }
 
 int kstrobe_intake_event(struct kstrobe_intake *intake, const char *name,
@@ -129,11 +169,11 @@ int kstrobe_intake_event(struct kstrobe_intake *intake, const char *name,
 	/* Folded stacks that came first have taken number zero. */
 	if (!intake->events.nr && intake->profile->buckets.keys.nr &&
 	    (kstrobe_pairs_add(&intake->events, UINT64_MAX, 0) < 0 ||
-	     kstrobe_profile_add_event(intake->profile, "folded", KSTROBE_MEASURE_SAMPLES) < 0))
+	     kstrobe_profile_add_event(intake->profile, "folded", KSTROBE_MEASURE_FOLDED) < 0))
 		return -ENOMEM;
 	if (string < 0)
 		return string;
-	if (!kstrobe_globs_have(intake->opts.events, name))
+	if (!wants_event(intake, name))
 		return kstrobe_strings_add(&intake->unwanted, name) < 0 ? -ENOMEM :
 									  KSTROBE_UNWANTED;
 	event = kstrobe_pairs_intern(&intake->events, string, measure);
@@ -196,18 +236,16 @@ static const struct kstrobe_task_fate *fate_of(struct kstrobe_intake *intake, ui
 	return group < 0 ? NULL : &intake->tasks.at[number];
 }
 
-int kstrobe_intake_moment(struct kstrobe_intake *intake, struct kstrobe_moment moment,
-			  const uint64_t *values)
+static int take_moment(void *context, struct kstrobe_moment moment, const uint64_t *values)
 {
+	struct kstrobe_intake *intake = context;
 	const struct kstrobe_task_fate *fate = fate_of(intake, moment.task);
 	struct kstrobe_profile *profile = intake->profile;
 	int result;
 
 	if (!fate)
 		return -ENOMEM;
-	moment.time = shifted(intake, moment.time);
-	if (moment.bucket.event == KSTROBE_UNWANTED || !fate->is_wanted ||
-	    !kstrobe_filter_takes_moment(&intake->filter, &moment))
+	if (!fate->is_wanted || !kstrobe_filter_takes_moment(&intake->filter, &moment))
 		return 0;
 	if (moment.idle && !(intake->opts.flags & KSTROBE_LOAD_IDLE)) {
 		profile->losses.idle++;
@@ -232,14 +270,24 @@ int kstrobe_intake_moment(struct kstrobe_intake *intake, struct kstrobe_moment m
 	return kstrobe_profile_count(profile, &profile->buckets, &moment, values);
 }
 
+int kstrobe_intake_moment(struct kstrobe_intake *intake, struct kstrobe_moment moment,
+			  const uint64_t *values)
+{
+	if (moment.bucket.event == KSTROBE_UNWANTED)
+		return 0;
+	moment.time = shifted(intake, moment.time);
+	return kstrobe_merge_add(&intake->merge, &moment, values);
+}
+
 /* They count if any of their stretch of time is asked for. */
 void kstrobe_intake_losses(struct kstrobe_intake *intake, uint64_t time,
-			   const struct kstrobe_losses *losses)
+			   struct kstrobe_losses *losses)
 {
 	struct kstrobe_profile *profile = intake->profile;
-	uint64_t zero = profile->origin.monotonic;
+	uint64_t zero = kstrobe_filter_time_zero(&intake->filter);
 	struct kstrobe_losses *sum = &profile->losses;
 
+	kstrobe_merge_scale_losses(&intake->merge, losses);
 	time = shifted(intake, time);
 	widen_span(profile, time, time);
 	if ((intake->opts.from && time < zero + intake->opts.from) ||
@@ -254,13 +302,19 @@ void kstrobe_intake_losses(struct kstrobe_intake *intake, uint64_t time,
 
 int kstrobe_intake_sum(struct kstrobe_intake *intake, struct kstrobe_bucket bucket, uint64_t count)
 {
+	struct kstrobe_profile *profile = intake->profile;
+	struct kstrobe_amount amount = { .count = count };
 	struct kstrobe_task task = { .name = bucket.comm, .process = bucket.comm };
 	int result = kstrobe_filter_takes_stack(&intake->filter, bucket.stack, bucket.comm);
 
 	if (result <= 0 || !kstrobe_filter_takes_task(&intake->filter, &task))
 		return MIN(result, 0);
 	result = group_of_task(intake, &task);
+	if (result < 0)
+		return result;
 	bucket.comm = result;
-	return MIN(result, 0) ?: kstrobe_buckets_add(&intake->profile->buckets, &bucket,
-						     (struct kstrobe_amount) { count });
+	/* Our own folded stacks of a counter are in events. */
+	if (profile->events.nr && profile->events.at[bucket.event].measure == KSTROBE_MEASURE_COUNTER)
+		amount.sum = count;
+	return kstrobe_buckets_add(&profile->buckets, &bucket, amount);
 }

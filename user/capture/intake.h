@@ -4,6 +4,7 @@
 #define KSTROBE_CAPTURE_INTAKE_H
 
 #include "capture/filter.h"
+#include "capture/merge.h"
 #include "object/copies.h"
 
 /* In place of an event that the filters leave out */
@@ -18,6 +19,7 @@ struct kstrobe_intake {
 	struct kstrobe_profile *profile;
 	struct kstrobe_load_opts opts;
 	struct kstrobe_filter filter;
+	struct kstrobe_merge merge;
 	struct kstrobe_copies copies;
 	struct kstrobe_pairs events;		/* beside the profile's: a name and a measure */
 	struct kstrobe_strings unwanted;	/* the names of the other events */
@@ -26,6 +28,10 @@ struct kstrobe_intake {
 
 	/* Added to the current capture's times, it gives the profile's. */
 	uint64_t shift;
+	struct kstrobe_tally shifts;	/* that of each boot */
+	/* For the current file, by its own clock: as in kstrobe_overlap_begin() */
+	uint64_t next_start;
+	uint64_t folded_scale;		/* by which the counts of folded stacks have been multiplied */
 	uint64_t bytes_read, bytes_in_all;
 };
 
@@ -45,7 +51,7 @@ int kstrobe_intake_event(struct kstrobe_intake *intake, const char *name,
 int kstrobe_intake_moment(struct kstrobe_intake *intake, struct kstrobe_moment moment,
 			  const uint64_t *values);
 void kstrobe_intake_losses(struct kstrobe_intake *intake, uint64_t time,
-			   const struct kstrobe_losses *losses);
+			   struct kstrobe_losses *losses);
 /* For samples of which only the sum is known. Returns 0 or -ENOMEM. */
 int kstrobe_intake_sum(struct kstrobe_intake *intake, struct kstrobe_bucket bucket, uint64_t count);
 

@@ -53,19 +53,27 @@ static void read_fact(struct kstrobe_bytes *bytes, char fact[KSTROBE_FACT_SIZE])
 	snprintf(fact, KSTROBE_FACT_SIZE, "%s", kstrobe_read_string(bytes));
 }
 
-static int take_start(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
+const char *kstrobe_decode_start(struct kstrobe_bytes *bytes, struct kstrobe_origin *origin)
 {
-	struct kstrobe_origin origin = { 0 };
 	const char *title;
 
-	origin.wall = read_up_to(bytes, INT64_MAX) ?: 1;
-	origin.monotonic = read_up_to(bytes, MAX_TIME);
-	origin.boot = kstrobe_read_uleb(bytes);
+	*origin = (struct kstrobe_origin) { .wall = read_up_to(bytes, INT64_MAX) ?: 1 };
+	origin->monotonic = read_up_to(bytes, MAX_TIME);
+	origin->boot = kstrobe_read_uleb(bytes);
 	title = kstrobe_read_string(bytes);
-	read_fact(bytes, origin.host);
-	read_fact(bytes, origin.kernel);
-	read_fact(bytes, origin.machine);
-	read_fact(bytes, origin.boot_id);
+	read_fact(bytes, origin->host);
+	read_fact(bytes, origin->kernel);
+	read_fact(bytes, origin->machine);
+	read_fact(bytes, origin->boot_id);
+	return title;
+}
+
+static int take_start(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
+{
+	struct kstrobe_origin origin;
+	const char *title = kstrobe_decode_start(bytes, &origin);
+
+	decoder->max_values = kstrobe_origin_nr_arguments(&origin);
 	bytes->at = bytes->end;
 	return bytes->bad ? 0 : kstrobe_intake_start(decoder->intake, &origin, title);
 }
@@ -193,6 +201,7 @@ static int take_samples(struct kstrobe_decoder *decoder, struct kstrobe_bytes *b
 		if (bytes->bad)
 			break;
 		ours = recorded;
+		ours.nr_values = MIN(ours.nr_values, decoder->max_values);
 		ours.task = decoder->tasks.at[recorded.task - 1];
 		ours.bucket.event = decoder->events.at[recorded.bucket.event];
 		if (ours.bucket.event != KSTROBE_UNWANTED && ours.amount > MAX_TIME &&

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes one profile of several files. */
+#include <inttypes.h>
+
 #include "base/log.h"
 #include "capture/folded.h"
 #include "capture/reader.h"
+#include "capture/survey.h"
 
 struct input {
 	const char *path;
-	uint64_t began;
+	struct kstrobe_origin origin;	/* its wall clock is zero for a stream */
+	bool may_go_on;			/* with further captures */
 };
 
 static int add_stream(struct kstrobe_intake *intake, FILE *file, const char *name)
@@ -36,7 +40,7 @@ static int add_file(struct kstrobe_intake *intake, const char *path)
 /* A pipe cannot be read twice, so it is taken to be the earliest. */
 static struct input survey(struct kstrobe_intake *intake, const char *path)
 {
-	struct input input = { path };
+	struct input input = { .path = path, .may_go_on = true };
 	struct stat status;
 	FILE *file;
 
@@ -44,7 +48,9 @@ static struct input survey(struct kstrobe_intake *intake, const char *path)
 		return input;
 	file = fopen(path, "re");
 	if (file) {
-		input.began = kstrobe_capture_began(file);
+		if (!kstrobe_capture_origin(file, &input.origin))
+			input.origin.wall = UINT64_MAX;
+		input.may_go_on = kstrobe_capture_survey(path).goes_on;
 		intake->bytes_in_all += status.st_size;
 		fclose(file);
 	}
@@ -55,7 +61,21 @@ static int by_beginning(const void *a, const void *b)
 {
 	const struct input *left = a, *right = b;
 
-	return COMPARE(left->began, right->began) ?: strcmp(left->path, right->path);
+	return COMPARE(left->origin.wall, right->origin.wall) ?: strcmp(left->path, right->path);
+}
+
+/* When the next capture of the same boot begins, in the terms of kstrobe_overlap_begin(). */
+static uint64_t find_next_start(const struct input *input, const struct input *end)
+{
+	const struct input *next;
+
+	if (input->may_go_on)
+		return 0;
+	for (next = input + 1; next < end && next->origin.wall != UINT64_MAX; next++) {
+		if (!strcmp(next->origin.boot_id, input->origin.boot_id))
+			return MAX(next->origin.monotonic, 1);
+	}
+	return UINT64_MAX;
 }
 
 static int add_files(struct kstrobe_intake *intake, const char *const *paths, size_t nr)
@@ -70,10 +90,15 @@ static int add_files(struct kstrobe_intake *intake, const char *const *paths, si
 	for (i = 0; i < nr; i++)
 		inputs[i] = survey(intake, paths[i]);
 	qsort(inputs, nr, sizeof(*inputs), by_beginning);
-	for (i = 0; i < nr && !result; i++)
+	for (i = 0; i < nr && !result; i++) {
+		intake->next_start = find_next_start(&inputs[i], inputs + nr);
 		result = add_file(intake, inputs[i].path);
+	}
 	free(inputs);
 
+	if (!result && intake->folded_scale > 1)
+		kstrobe_warn("some counts are fractions, so all are shown multiplied by %" PRIu64,
+			     intake->folded_scale);
 	if (!result && nr == 1 && !profile->title) {
 		result = kstrobe_profile_string(profile, paths[0]);
 		profile->title = result;

@@ -25,19 +25,6 @@ bool kstrobe_is_capture(FILE *from)
 	return ungetc(getc(from), from) == (unsigned char)KSTROBE_CAPTURE_MAGIC[0];
 }
 
-uint64_t kstrobe_capture_began(FILE *from)
-{
-	const size_t skipped = sizeof(struct kstrobe_capture_header) + sizeof(struct kstrobe_chunk);
-	struct kstrobe_bytes bytes;
-	uint8_t start[64];
-
-	if (!kstrobe_is_capture(from))
-		return UINT64_MAX;
-	bytes = kstrobe_bytes(start, fread(start, 1, sizeof(start), from));
-	kstrobe_bytes_take(&bytes, skipped);
-	return MIN(kstrobe_read_uleb(&bytes), UINT64_MAX - 1);
-}
-
 static int read_exactly(struct reader *reader, void *to, size_t size)
 {
 	if (!size || fread(to, 1, size, reader->from) == size)
@@ -101,6 +88,22 @@ static int read_one(struct reader *reader)
 		kstrobe_intake_progress(reader->decoder.intake, sizeof(chunk) + chunk.size);
 	}
 	return error;
+}
+
+bool kstrobe_capture_origin(FILE *from, struct kstrobe_origin *origin)
+{
+	struct reader reader = { .from = from };
+	struct kstrobe_bytes bytes;
+	struct kstrobe_chunk chunk;
+	bool is_known = kstrobe_is_capture(from) && !read_header(&reader) &&
+			!read_chunk(&reader, &chunk) && chunk.type == KSTROBE_CHUNK_START;
+
+	if (is_known) {
+		bytes = kstrobe_bytes(reader.payload.at, chunk.size);
+		kstrobe_decode_start(&bytes, origin);
+	}
+	free(reader.payload.at);
+	return is_known;
 }
 
 int kstrobe_capture_read(struct kstrobe_intake *intake, FILE *from, const char *name)

@@ -7,8 +7,8 @@
 
 /* By its next byte, which stays unread. */
 bool kstrobe_is_capture(FILE *from);
-/* The wall-clock time at which it claims to have begun, or UINT64_MAX. It moves @from on. */
-uint64_t kstrobe_capture_began(FILE *from);
+/* Reads where and when it began, and moves @from on. Returns false if it is no sound capture. */
+bool kstrobe_capture_origin(FILE *from, struct kstrobe_origin *origin);
 /* Also reads any captures that follow it. @name is for warnings; an error does not have it. */
 int kstrobe_capture_read(struct kstrobe_intake *intake, FILE *from, const char *name);
 

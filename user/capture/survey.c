@@ -32,7 +32,8 @@ static struct kstrobe_survey survey_chunks(int fd, off_t size)
 		survey.has_contents |= chunk.type == KSTROBE_CHUNK_SAMPLES && at <= size;
 		survey.is_whole = chunk.type == KSTROBE_CHUNK_END;
 	}
-	survey.has_contents |= survey.is_whole && at < size;
+	survey.goes_on = survey.is_whole && at < size;
+	survey.has_contents |= survey.goes_on;
 	return survey;
 }
 

@@ -10,6 +10,8 @@ struct kstrobe_survey {
 	bool has_contents;
 	/* The file is a capture that has its end. */
 	bool is_whole;
+	/* More follows that end, as when captures have been joined. */
+	bool goes_on;
 };
 
 struct kstrobe_survey kstrobe_capture_survey(const char *path);

@@ -61,11 +61,17 @@ __attribute__((noreturn)) static void wait_and_exec(int channel, const char *pat
 	_exit(EXIT_CANNOT_RUN);
 }
 
+/* A user's own FUSE mount turns root away, and so may NFS. Only the exec can then tell. */
+static bool is_hidden_from_root(const char *path)
+{
+	return path && access(path, F_OK) && errno == EACCES;
+}
+
 int child_create(struct child *child, char **argv, unsigned int flags)
 {
 	int ends[2], error = kstrobe_find_program(argv[0], &child->path);
 
-	if (error)
+	if (error && !is_hidden_from_root(child->path))
 		return cannot_run(argv[0], error);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
 		say("cannot make a socket pair: %s", strerror(errno));

@@ -37,6 +37,16 @@ static const char *take_group(struct kstrobe_load_opts *opts, const char *text)
 	return "comm, process, thread, cgroup, cpu or none";
 }
 
+static const char *take_time(struct kstrobe_load_opts *opts, const char *text)
+{
+	opts->flags |= KSTROBE_LOAD_TIMESTAMPS;
+	if (parse_timestamps(text, &opts->from, &opts->until))
+		return NULL;
+	opts->flags &= ~KSTROBE_LOAD_TIMESTAMPS;
+	return parse_range(text, &opts->from, &opts->until) ? NULL :
+	       "a range from the start, such as 2-5, 1m30s- or -500ms, or timestamps, as in 4021.5,4022";
+}
+
 static const char *take(void *context, int option, char *text)
 {
 	struct filters *filters = context;
@@ -59,8 +69,7 @@ static const char *take(void *context, int option, char *text)
 	case OPT_DEBUG_DIR:
 		return take_text(&filters->debug_dirs, text);
 	case OPT_TIME:
-		return parse_range(text, &opts->from, &opts->until) ? NULL :
-		       "a range from the start, such as 2-5, 1m30s- or -500ms";
+		return take_time(opts, text);
 	case OPT_GROUP:
 		return take_group(opts, text);
 	case OPT_IDLE:
@@ -111,7 +120,8 @@ struct option_group filters_stack_group(struct filters *filters)
 	return (struct option_group) { options, take, filters,
 		"\nFilters\n"
 		"      --comm NAME        threads or processes of this name, or glob\n"
-		"      --time FROM-UNTIL  from the start, as in 2-5, 1m30s- or -500ms\n"
+		"      --time FROM-UNTIL  from the start, as in 2-5, 1m30s- or -500ms; or the\n"
+		"                         timestamps that script prints, as in 4021.5,4022\n"
 		"      --match REGEX      stacks with a frame or a thread whose name matches\n"
 		"      --exclude REGEX    none of those\n"
 		"      --group KEY        the root of each stack: comm (the default), process,\n"

@@ -114,7 +114,7 @@ static int add_command(struct kstrobe_finder *finder, const char *name)
 
 	if (error)
 		say("%s: %s", name, error == -ENOENT ? "command not found" : strerror(-error));
-	error = error ?: kstrobe_needed_files(path, &paths);
+	error = error ?: kstrobe_needed_files(path, &(struct kstrobe_needed_opts) { 0 }, &paths);
 	for (i = 0; i < paths.copies.nr && !error; i++)
 		error = kstrobe_finder_add_file(finder, kstrobe_strings_get(&paths, i));
 	kstrobe_strings_deinit(&paths);

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/outputs.h"
-#include "profile/profile.h"
+#include "output/format.h"
 
 #define FORMAT_NAMES "capture, folded, svg, html, pprof, text or script"
 
@@ -59,7 +59,7 @@ struct option_group outputs_group(struct outputs *outputs)
 		"                         - is standard output; may be repeated\n"
 		"      --format NAME      " FORMAT_NAMES ",\n"
 		"                         for a file with another name\n"
-		"      --weight time|count  weigh stacks in microseconds, or by number\n"
+		"      --weight time|count  weigh stacks in microseconds, or count their samples\n"
 		"      --lines            tell frames apart by source line\n" };
 }
 
@@ -254,18 +254,21 @@ int outputs_write_one(const struct outputs *outputs, const struct kstrobe_profil
 void outputs_rescue(const struct outputs *outputs, const struct kstrobe_profile *profile)
 {
 	const char *const directories[] = { getenv("TMPDIR") ?: "/tmp", "/var/tmp", "/dev/shm" };
+	/* Folded stacks are the smallest, but cannot keep unlike events apart. */
+	const char *format =
+		kstrobe_format_check_events("folded", profile, &outputs->opts) ? "html" : "folded";
 	char path[PATH_MAX];
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(directories); i++) {
 		int fd;
 
-		snprintf(path, sizeof(path), "%s/kstrobe-XXXXXX.folded", directories[i]);
-		fd = mkstemps(path, strlen(".folded"));
+		snprintf(path, sizeof(path), "%s/kstrobe-XXXXXX.%s", directories[i], format);
+		fd = mkstemps(path, (int)strlen(format) + 1);
 		if (fd < 0)
 			continue;
 		close(fd);
-		if (!outputs_write_one(outputs, profile, &(struct output) { path, "folded" }))
+		if (!outputs_write_one(outputs, profile, &(struct output) { path, format }))
 			return;
 		unlink(path);
 	}

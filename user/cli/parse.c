@@ -7,6 +7,8 @@
 #include "cli/parse.h"
 
 #define MAX_SECONDS 1e9
+/* "kstrobe script" prints times to this many nanoseconds. */
+#define TIMESTAMP_STEP 1000
 
 static bool take_number(const char **text, uint64_t *number)
 {
@@ -94,7 +96,47 @@ bool parse_duration(const char *text, uint64_t *nanoseconds)
 	return parse_time(text, nanoseconds) && *nanoseconds;
 }
 
-/* perf has a comma between the two. */
+/* Reads seconds with up to nine decimals exactly, and sets @step to the value of the last digit. */
+static bool take_timestamp(const char **text, uint64_t *nanoseconds, uint64_t *step)
+{
+	uint64_t seconds;
+
+	if (!take_number(text, &seconds) || seconds > UINT32_MAX)
+		return false;
+	*nanoseconds = seconds * NSEC_PER_SEC;
+	*step = NSEC_PER_SEC;
+	if (**text != '.')
+		return true;
+	for ((*text)++; isdigit((unsigned char)**text) && *step > 1; (*text)++) {
+		*step /= 10;
+		*nanoseconds += (**text - '0') * *step;
+	}
+	return true;
+}
+
+bool parse_timestamps(const char *text, uint64_t *from, uint64_t *until)
+{
+	uint64_t from_step = NSEC_PER_SEC, until_step = NSEC_PER_SEC;
+	bool has_comma;
+
+	*from = 0;
+	*until = 0;
+	if (isdigit((unsigned char)*text) && !take_timestamp(&text, from, &from_step))
+		return false;
+	has_comma = *text == ',';
+	if (!has_comma && *text != '-')
+		return false;
+	text++;
+	if (*text && !take_timestamp(&text, until, &until_step))
+		return false;
+	if (*text || (!*from && !*until) || (*until && *until < *from))
+		return false;
+	/* A sample that is printed with the last time lies within a microsecond after it. */
+	if (*until)
+		*until += MIN(until_step, TIMESTAMP_STEP);
+	return has_comma || MIN(from_step, until_step) <= TIMESTAMP_STEP;
+}
+
 bool parse_range(const char *text, uint64_t *from, uint64_t *until)
 {
 	size_t length = strcspn(text, "-,");

@@ -22,6 +22,8 @@ bool parse_size(const char *text, uint64_t *bytes);
 bool parse_duration(const char *text, uint64_t *nanoseconds);
 /* 2-5, 1m30s- or -500ms; an end that is left out is zero. */
 bool parse_range(const char *text, uint64_t *from, uint64_t *until);
+/* As perf takes them, 4021.5,4022; or as script prints them, 4021.500000-4022.000000. */
+bool parse_timestamps(const char *text, uint64_t *from, uint64_t *until);
 /* 12,34 */
 bool parse_ids(const char *text, struct id_list *ids);
 /* 0-3,6; @cpus has room for MAX_CPUS. */

@@ -33,6 +33,9 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 	if (kstrobe_profile_load(inputs, nr_inputs, &reading->filters.opts, profile))
 		return fail(!nr && access(usual[0], F_OK) ?
 			    "name a capture, or make one with 'kstrobe record'" : NULL);
+	if (reading->filters.opts.symfs || reading->filters.opts.debug_dirs)
+		say("found copies of %zu of the %zu files that %s", (*profile)->nr_copies,
+		    (*profile)->nr_files, "the samples pass through");
 	if (!kstrobe_profile_samples(*profile))
 		say("%s has no samples%s", nr > 1 ? "the input" : inputs[0],
 		    filters_are_set(&reading->filters) ? " that pass the filters" : "");

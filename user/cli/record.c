@@ -20,7 +20,7 @@ static const char usage[] =
 static const char examples[] =
 "  kstrobe record -o xz.svg -- xz -9 FILE\n"
 "  kstrobe record -p 1234 -d 30s -o app.html -o app.kstrobe\n"
-"  kstrobe record -e kretprobe:vfs_fsync_range --weight time -a -d 10 -o fsync.txt\n"
+"  kstrobe record -e 'kretprobe:*sys_f*sync' --weight time -a -d 10 -o fsync.txt\n"
 "  kstrobe record --off-cpu -F 99 -p 1234 -d 30s -o wall.svg\n"
 "  kstrobe record -a -F 19 --rotate 60s --keep 60 -o /var/tmp/host.pb.gz\n"
 "  kstrobe record -a --last 30s --save-on-cpu 80 -o spike.kstrobe\n";

@@ -20,6 +20,7 @@ static const char help[] =
 "      kprobe:FN[+OFF]  kretprobe:FN  tracepoint:GROUP:NAME\n"
 "      uprobe:[FILE:]FN[+OFF]  uretprobe:[FILE:]FN\n"
 "      FN is a name, a glob, a /regex/, or SOURCE:LINE\n"
+"      NAME/freq=HZ/ or NAME/period=N/ gives one event a rate of its own\n"
 "  -F, --freq HZ          samples a second (999); probes take every hit\n"
 "  -c, --count PERIOD     or one sample in so many events or hits\n"
 "      --off-cpu          the time that threads sleep, or wait for a CPU; with -F or\n"

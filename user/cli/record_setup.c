@@ -3,14 +3,18 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "cli/caller.h"
 #include "cli/cgroup.h"
 #include "cli/record_setup.h"
+#include "record/recorder.h"
 #include "uapi/kstrobe.h"
 
 static const char *event_cure(int error)
 {
 	if (error == -EOPNOTSUPP)
 		return "it has no such counter, or no PMU interrupt, so use cpu-clock";
+	if (error == -EXDEV)
+		return "choose those with -C; /sys/bus/event_source/devices/*/cpus lists each kind";
 	return error == -ERANGE ? "lower -F, or raise -c or --max-rate" : NULL;
 }
 
@@ -67,6 +71,8 @@ static int add_targets(struct kstrobe_recorder *recorder, const struct record_op
 	else
 		error = kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_PROCESS, child->pid,
 						    KSTROBE_TARGET_ON_EXEC);
+	if (!(options->child_flags & CHILD_KEEP_ROOT))
+		recorder->become = caller_become;
 	if (!error && options->command && (options->all || !record_has_target(options)))
 		error = kstrobe_recorder_expect(recorder, child->path);
 	return error ? fail(NULL) : 0;

@@ -94,15 +94,15 @@ int run_start(struct run *run)
 }
 
 /* A process whose first thread is a zombie lives on while it has others. */
-static bool is_alive(uint32_t id, bool is_thread)
+static bool is_alive(uint32_t pid)
 {
-	bool zombie = false, alone = is_thread;
+	bool zombie = false, alone = false;
 	char text[128];
 	FILE *status;
 
-	if (kill((pid_t)id, 0) && errno == ESRCH)
+	if (kill((pid_t)pid, 0) && errno == ESRCH)
 		return false;
-	snprintf(text, sizeof(text), "/proc/%" PRIu32 "/status", id);
+	snprintf(text, sizeof(text), "/proc/%" PRIu32 "/status", pid);
 	status = fopen(text, "re");
 	while (status && fgets(text, sizeof(text), status)) {
 		zombie |= kstrobe_starts_with(text, "State:\tZ");
@@ -113,19 +113,24 @@ static bool is_alive(uint32_t id, bool is_thread)
 	return !zombie || !alone;
 }
 
-static bool any_alive(const struct id_list *ids, bool are_threads)
+static bool any_alive(const struct id_list *pids)
 {
 	size_t i = 0;
 
-	while (i < ids->nr && !is_alive(ids->at[i], are_threads))
+	while (i < pids->nr && !is_alive(pids->at[i]))
 		i++;
-	return i < ids->nr;
+	return i < pids->nr;
 }
 
-static bool targets_have_ended(const struct record_options *options)
+/* A thread that calls exec gets a new id, so only the module knows whether it lives on. */
+static bool targets_have_ended(const struct run *run)
 {
+	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
+	const struct record_options *options = &run->options;
+
 	return (options->processes.nr || options->threads.nr) && !options->cgroups.nr &&
-	       !any_alive(&options->processes, false) && !any_alive(&options->threads, true);
+	       !any_alive(&options->processes) && !kstrobe_recorder_stats(run->recorder, &stats) &&
+	       !stats.threads_left;
 }
 
 void run_take_signals(struct run *run)
@@ -166,7 +171,7 @@ bool run_is_over(struct run *run)
 	if (now < run->next_check)
 		return false;
 	run->next_check = now + RUN_CHECK_INTERVAL;
-	return targets_have_ended(&run->options);
+	return targets_have_ended(run);
 }
 
 static void end_command(struct run *run)

@@ -4,7 +4,8 @@
 #include <inttypes.h>
 
 #include "cli/saving.h"
-#include "profile/profile.h"
+#include "output/format.h"
+#include "record/recorder.h"
 #include "uapi/kstrobe.h"
 
 #define LEAST_INTERVAL	(100 * NSEC_PER_MSEC)
@@ -159,6 +160,21 @@ static int check_inputs(const struct outputs *outputs, const struct run *run)
 	return status;
 }
 
+/* An output that cannot hold the events is refused now, and not after the recording. */
+static int check_events(const struct outputs *outputs, const struct run *run)
+{
+	size_t i;
+
+	for (i = 0; i < outputs->nr; i++) {
+		if (kstrobe_format_check_events(outputs->at[i].format, run->recorder->profile,
+						&outputs->opts)) {
+			say("cannot write %s: %s", outputs->at[i].path, kstrobe_last_error());
+			return EXIT_USAGE;
+		}
+	}
+	return 0;
+}
+
 int saving_begin(struct saving *saving, struct run *run)
 {
 	int status;
@@ -168,6 +184,7 @@ int saving_begin(struct saving *saving, struct run *run)
 	status = is_series(saving) ? 0 : check_inputs(&saving->outputs, run);
 	status = status ?: outputs_check(&saving->outputs) ?:
 		 flight_begin(&saving->flight, run->recorder) ?:
+		 check_events(&saving->outputs, run) ?:
 		 open_spool(saving, &saving->spools[0], saving->interval ? saving->stamp : NULL);
 	if (!status && (saving->spool->keeps_copy || saving->spool->files.nr) &&
 	    kstrobe_recorder_capture(run->recorder, spool_take, saving->spool))

@@ -9,6 +9,7 @@
 
 #define MAX_REASONS 3
 #define MAX_EVENTS 5
+#define MAX_SILENT 10
 
 struct cut {
 	struct kstrobe_ending ending;
@@ -136,6 +137,31 @@ static void print_unfinished(const struct kstrobe_profile *profile, uint64_t cou
 		say("    %" PRIu64 " of other functions", count);
 }
 
+/* Off-CPU time is two events, with the waits after the sleeps. */
+static bool is_silent(const struct kstrobe_profile *profile, const uint64_t *counts, size_t number)
+{
+	const struct kstrobe_event *event = &profile->events.at[number];
+
+	if (event->measure == KSTROBE_MEASURE_WAITS || counts[number] || event->unfinished)
+		return false;
+	return event->measure != KSTROBE_MEASURE_SLEEPS || !counts[number + 1];
+}
+
+static void print_silent_events(const struct kstrobe_profile *profile, bool has_losses)
+{
+	uint64_t *counts = kstrobe_profile_count_by_event(profile);
+	size_t i, nr = 0;
+
+	for (i = 0; counts && i < profile->events.nr; i++) {
+		if (is_silent(profile, counts, i) && nr++ < MAX_SILENT)
+			say("  %s %s", kstrobe_profile_text(profile, profile->events.at[i].name),
+			    has_losses ? "never fired, or all its samples were lost" : "never fired");
+	}
+	if (nr > MAX_SILENT)
+		say("  %zu more events never fired", nr - MAX_SILENT);
+	free(counts);
+}
+
 static const char *why_no_samples(const struct kstrobe_recorder_stats *stats)
 {
 	if (stats->unfinished)
@@ -157,6 +183,7 @@ void print_summary(const struct kstrobe_profile *profile,
 
 	if (!samples && stats->taken == stats->delivered) {
 		say("no samples in %.2f s: %s", seconds, why_no_samples(stats));
+		print_silent_events(profile, false);
 		print_unfinished(profile, stats->unfinished);
 		return;
 	}
@@ -166,6 +193,7 @@ void print_summary(const struct kstrobe_profile *profile,
 	say("%" PRIu64 " samples in %.2f s%s, %" PRIu64 " lost", samples, seconds, whole,
 	    stats->taken - stats->delivered);
 
+	print_silent_events(profile, stats->taken > stats->delivered);
 	print_cuts(profile, with_user - nr_whole);
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names recorded frames anew, from unstripped copies of their files. */
+#include <stdarg.h>
+
 #include "base/log.h"
 #include "object/copies.h"
 
-#define MAX_ROWS 16000000
+#define MAX_ROWS	16000000
+#define DEBUG_DIR	"/usr/lib/debug"
 
 struct search {
 	const char *path, *build;
+	const char *directory;		/* the one in hand */
+	const char *debug_dir;		/* below that, where it has its debug files */
 	struct kstrobe_object *best;
 	int best_worth;
 	char *refusal;
@@ -29,6 +34,19 @@ int kstrobe_copies_check(const struct kstrobe_copies *copies)
 	for (; directory && *directory && !error; directory++)
 		error = check_directory(*directory);
 	return error;
+}
+
+void kstrobe_copies_count(const struct kstrobe_copies *copies)
+{
+	struct kstrobe_profile *profile = copies->profile;
+	size_t i;
+
+	for (i = 0; i < copies->objects.nr; i++) {
+		/* The vDSO is no file, and counts only if it has a copy. */
+		profile->nr_files += copies->objects.at[i] ||
+				     *kstrobe_profile_text(profile, copies->files.at[i].a) != '[';
+		profile->nr_copies += !!copies->objects.at[i];
+	}
 }
 
 void kstrobe_copies_deinit(struct kstrobe_copies *copies)
@@ -58,7 +76,8 @@ static bool is_right_build(struct search *search, const struct kstrobe_image *im
 }
 
 /* DWARF is worth more than any number of symbols. */
-static void consider(struct search *search, struct kstrobe_image *image, const char *root)
+static void consider(struct search *search, struct kstrobe_image *image, const char *root,
+		     const char *path)
 {
 	struct kstrobe_object_opts opts = { .max_rows = MAX_ROWS };
 	struct kstrobe_object *object;
@@ -69,7 +88,7 @@ static void consider(struct search *search, struct kstrobe_image *image, const c
 	object = kstrobe_object_create(image);
 	if (!object)
 		return;
-	kstrobe_object_read(object, &opts, search->path, root);
+	kstrobe_object_read(object, &opts, path, root);
 	worth = kstrobe_object_has_lines(object) ? INT_MAX : (int)object->symbols.nr;
 	if (worth <= search->best_worth) {
 		kstrobe_object_destroy(object);
@@ -80,46 +99,64 @@ static void consider(struct search *search, struct kstrobe_image *image, const c
 	search->best_worth = worth;
 }
 
-/* Tries the file @directory/@start@middle@end. @directory is a root if @is_root. */
-static void try_file(struct search *search, const char *directory, bool is_root, const char *start,
-		     const char *middle, const char *end)
+/* Tries a file below the directory in hand. The format gives its path from there. */
+__printf(2, 3)
+static void try_file(struct search *search, const char *format, ...)
 {
+	char inner[PATH_MAX], path[PATH_MAX];
 	struct kstrobe_image *image;
-	char path[PATH_MAX];
+	va_list arguments;
+	int length;
 
-	if (search->best_worth == INT_MAX ||
-	    snprintf(path, sizeof(path), "%s/%s%s%s", directory, start, middle, end) >= PATH_MAX ||
+	va_start(arguments, format);
+	length = vsnprintf(inner, sizeof(inner), format, arguments);
+	va_end(arguments);
+	if (search->best_worth == INT_MAX || length >= PATH_MAX ||
+	    snprintf(path, sizeof(path), "%s%s", search->directory, inner) >= PATH_MAX ||
 	    kstrobe_image_open(path, &image))
 		return;
 	if (!is_right_build(search, image, path)) {
 		kstrobe_image_close(image);
 		return;
 	}
-	if (asprintf(&image->debug_dir, "%s%s", directory, is_root ? "/usr/lib/debug" : "") < 0)
+	if (asprintf(&image->debug_dir, "%s%s", search->directory, search->debug_dir) < 0)
 		image->debug_dir = NULL;
-	consider(search, image, is_root ? directory : NULL);
+	image->root = strdup(search->directory);
+	consider(search, image, search->directory, inner);
 }
 
+/* Tries the file @prefix@path, and the places where a split-off part of it may lie. */
+static void try_path(struct search *search, const char *prefix, const char *path)
+{
+	static const char *const endings[] = { "", ".debug" };
+	const char *name = kstrobe_basename(path);
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(endings); i++) {
+		try_file(search, "%s%s%s", prefix, path, endings[i]);
+		try_file(search, "%s%.*s.debug/%s%s", prefix, (int)(name - path), path, name,
+			 endings[i]);
+		try_file(search, DEBUG_DIR "%s%s%s", prefix, path, endings[i]);
+	}
+}
+
+/* A program that ran in a chroot has that directory before its path, so each tail is tried. */
 static void try_directory(struct search *search, const char *directory, bool is_root)
 {
-	const char *path = search->path + strspn(search->path, "/");
-	const char *name = kstrobe_basename(path);
-	char by_id[64];
+	const char *tail;
 
-	try_file(search, directory, is_root, "", path, "");
-	snprintf(by_id, sizeof(by_id), "%s.build-id/%.2s/", is_root ? "usr/lib/debug/" : "",
-		 search->build);
-	if (strlen(search->build) > 2)
-		try_file(search, directory, is_root, by_id, search->build + 2, ".debug");
-	try_file(search, directory, is_root, "", path, ".debug");
-	/* /lib may be a link on one side only. */
-	if (kstrobe_starts_with(path, "usr/"))
-		try_file(search, directory, is_root, "", path + strlen("usr/"), "");
-	else
-		try_file(search, directory, is_root, "usr/", path, "");
-	if (name != path) {
-		try_file(search, directory, is_root, "", name, "");
-		try_file(search, directory, is_root, "", name, ".debug");
+	search->directory = directory;
+	search->debug_dir = is_root ? DEBUG_DIR : "";
+	if (strlen(search->build) > 2) {
+		try_file(search, DEBUG_DIR "/.build-id/%.2s/%s.debug", search->build, search->build + 2);
+		try_file(search, "/.build-id/%.2s/%s.debug", search->build, search->build + 2);
+	}
+	if (*search->path != '/')
+		try_path(search, "/", search->path);
+	for (tail = strchr(search->path, '/'); tail; tail = strchr(tail + 1, '/')) {
+		try_path(search, "", tail);
+		/* /lib may be a link on one side only. */
+		try_path(search, "/usr", tail);
 	}
 }
 

@@ -17,6 +17,8 @@ struct kstrobe_copies {
 
 /* Whether the places to look in are directories. */
 int kstrobe_copies_check(const struct kstrobe_copies *copies);
+/* Tells the profile how many files were looked for, and how many were found. */
+void kstrobe_copies_count(const struct kstrobe_copies *copies);
 void kstrobe_copies_deinit(struct kstrobe_copies *copies);
 
 /*

@@ -33,6 +33,10 @@ static uint32_t nameless_start(const struct kstrobe_object *object, uint32_t off
 /* Keys for a naming's strings. A symbol's is its start. */
 #define NAMELESS_KEY	(1ULL << 32)
 #define FIRST_KEY	(2ULL << 32)
+#define SHARED_KEY	(3ULL << 32)
+
+/* Code that several functions share is named for this many of them. */
+#define MAX_SHARERS	3
 
 static int known_string(const struct kstrobe_naming *naming, uint64_t key)
 {
@@ -78,6 +82,68 @@ static int name_symbol(const struct kstrobe_naming *naming, const struct kstrobe
 	       add_string(naming, symbol->start, kstrobe_demangle(mangled, buffer));
 }
 
+/* Stores the distinct names of the symbol and of its twins. Returns 0 or -ENOMEM. */
+static int list_sharers(const struct kstrobe_symbols *symbols, const struct kstrobe_symbol *symbol,
+			size_t end, struct kstrobe_strings *names)
+{
+	char buffer[KSTROBE_NAME_SIZE];
+	size_t i = end;
+
+	while (i && symbols->twins.at[i - 1].start == symbol->start)
+		i--;
+	if (kstrobe_strings_add(names, kstrobe_demangle(symbols->text.at + symbol->name, buffer)) < 0)
+		return -ENOMEM;
+	for (; i < end; i++) {
+		const char *mangled = symbols->text.at + symbols->twins.at[i].name;
+
+		if (kstrobe_strings_add(names, kstrobe_demangle(mangled, buffer)) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int join_sharers(const struct kstrobe_naming *naming, const struct kstrobe_strings *names,
+			uint64_t key)
+{
+	size_t i, size, nr = names->copies.nr;
+	char *text = NULL;
+	FILE *to = open_memstream(&text, &size);
+	int string;
+
+	if (!to)
+		return kstrobe_no_memory();
+	for (i = 0; nr > 1 && i < MIN(nr, MAX_SHARERS); i++)
+		fprintf(to, "%s%s", i ? "|" : "", kstrobe_strings_get(names, i));
+	if (nr > MAX_SHARERS)
+		fprintf(to, "|%zu more", nr - MAX_SHARERS);
+	string = fclose(to) ? kstrobe_no_memory() : add_string(naming, key, text);
+	free(text);
+	return string;
+}
+
+/*
+ * A linker or a compiler may fold functions that have the same code into one, and no sample can tell
+ * which was called. Returns a name for all of them, or KSTROBE_NO_STRING if the code is not shared.
+ */
+static int name_shared_code(const struct kstrobe_naming *naming, const struct kstrobe_symbol *symbol)
+{
+	const struct kstrobe_symbols *symbols = &naming->object->symbols;
+	size_t end = kstrobe_array_rank(&symbols->twins, start, symbol->start);
+	struct kstrobe_strings names = { 0 };
+	int string;
+
+	if (!end || symbols->twins.at[end - 1].start != symbol->start)
+		return KSTROBE_NO_STRING;
+	string = known_string(naming, SHARED_KEY | symbol->start);
+	if (string >= 0)
+		return string;
+	string = list_sharers(symbols, symbol, end, &names);
+	if (!string)
+		string = join_sharers(naming, &names, SHARED_KEY | symbol->start);
+	kstrobe_strings_deinit(&names);
+	return string;
+}
+
 /* With no name, a function goes by where it starts, to be one frame. */
 static int name_scope(const struct kstrobe_naming *naming, const char *mangled, uint32_t start)
 {
@@ -101,20 +167,24 @@ int kstrobe_object_name(struct kstrobe_naming *naming, uint32_t offset,
 	uint32_t start = symbol ? symbol->start : nameless_start(object, offset);
 	uint64_t address = object ? address_of(object, offset) : 0;
 	struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES];
+	int shared = symbol ? name_shared_code(naming, symbol) : KSTROBE_NO_STRING;
 	size_t i, count = 0;
 
-	if (!naming->is_prepared && prepare(naming))
+	if (shared < 0 || (!naming->is_prepared && prepare(naming)))
 		return -ENOMEM;
-	if (address && kstrobe_object_has_lines(object))
+	/* The lines and the inlined frames of shared code are those of any one of its functions. */
+	if (address && !shared && kstrobe_object_has_lines(object))
 		count = kstrobe_lines_find(object->lines, address, scopes);
 	if (!count)
 		scopes[count++] = (struct kstrobe_scope) { 0 };
 
 	for (i = 0; i < count; i++) {
 		int frame, source = kstrobe_profile_string(naming->profile, scopes[i].source);
-		int name = symbol && !i ? name_symbol(naming, symbol) :
-					  name_scope(naming, scopes[i].function, start);
+		int name = shared;
 
+		if (!shared)
+			name = symbol && !i ? name_symbol(naming, symbol) :
+					      name_scope(naming, scopes[i].function, start);
 		if (source < 0 || name < 0)
 			return -ENOMEM;
 		frame = add_frame(naming, &(struct kstrobe_named_frame) {

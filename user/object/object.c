@@ -128,6 +128,8 @@ int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_obje
 	int error, names_error;
 
 	kstrobe_image_identify(image, object->build);
+	if (!image->path)
+		kstrobe_image_set_place(image, path, root);
 	find_debug_file(object, opts, path, root);
 	error = keep_code(object) ?: compile(object, opts);
 	if (!error && image->bad_sections)

@@ -15,6 +15,7 @@
 		return {
 			group, title, name,
 			label: Array.from(name.replace(/_\[[a-z]\]$/, "")),
+			graph: Number(group.dataset.graph || 0),
 			row: Number(group.dataset.row),
 			left: Number(group.dataset.left),
 			count: Number(group.dataset.count),
@@ -23,7 +24,9 @@
 	if (!frames.length)
 		return;
 	const byGroup = new Map(frames.map((frame) => [frame.group, frame]));
-	let focus = frames[0];
+	// Each graph has a root, and is zoomed by itself.
+	const roots = frames.filter((frame) => frame.row === 0);
+	const foci = new Map(roots.map((root) => [root.graph, root]));
 
 	function add(parent, name, attributes, namespace = svg.namespaceURI) {
 		const element = document.createElementNS(namespace, name);
@@ -45,12 +48,14 @@
 		return room >= 3 ? label.slice(0, room - 1).join("") + "…" : "";
 	}
 
-	function zoom(target) {
+	function zoom(focus) {
 		const span = 100 - 2 * MARGIN_PERCENT;
 		const pixels = svg.getBoundingClientRect().width * span / 100;
-		focus = target;
-		reset.classList.toggle("hidden", focus === frames[0]);
+		foci.set(focus.graph, focus);
+		reset.classList.toggle("hidden", roots.every((root) => foci.get(root.graph) === root));
 		for (const frame of frames) {
+			if (frame.graph !== focus.graph)
+				continue;
 			const start = Math.max(frame.left, focus.left);
 			const end = Math.min(frame.left + frame.count, focus.left + focus.count);
 			frame.group.classList.toggle("hidden", end <= start);
@@ -78,10 +83,12 @@
 		return (name) => name.includes(query) || (pattern !== null && pattern.test(name));
 	}
 
-	function search() {
-		const matches = matcher(box.value);
+	// Marks the frames of one graph that match, and says how much of it they are.
+	function searchGraph(root, matches) {
 		let samples = 0, counted = 0;
-		for (const frame of frames.slice(1)) {
+		for (const frame of frames) {
+			if (frame.graph !== root.graph || frame === root)
+				continue;
 			const hit = box.value !== "" && matches(frame.name);
 			frame.group.classList.toggle("match", hit);
 			// A match that lies on top of another is counted already.
@@ -90,28 +97,34 @@
 				counted = frame.left + frame.count;
 			}
 		}
-		const percent = (100 * samples / frames[0].count).toFixed(1);
-		matched.textContent = box.value === "" ? "" : `${samples} matched (${percent}%)`;
+		return `${samples} matched (${(100 * samples / root.count).toFixed(1)}%)`;
+	}
+
+	function search() {
+		const matches = matcher(box.value);
+		const results = roots.map((root) => searchGraph(root, matches));
+		matched.textContent = box.value === "" ? "" : results.join(", ");
 	}
 
 	const frameAt = (event) => byGroup.get(event.target.parentNode);
 	svg.addEventListener("click", (event) => {
-		const frame = event.target === reset ? frames[0] : frameAt(event);
-		if (frame)
-			zoom(frame);
+		if (event.target === reset)
+			roots.forEach(zoom);
+		else if (frameAt(event))
+			zoom(frameAt(event));
 	});
 	svg.addEventListener("mouseover", (event) => {
 		const frame = frameAt(event), file = frame && frame.group.dataset.file;
 		details.textContent = frame ? frame.title + (file ? ` in ${file}` : "") : HINT;
 	});
 	box.addEventListener("input", search);
-	window.addEventListener("resize", () => zoom(focus));
+	window.addEventListener("resize", () => foci.forEach(zoom));
 	window.addEventListener("keydown", (event) => {
 		if (event.key === "Escape") {
 			box.value = "";
 			box.blur();
 			search();
-			zoom(frames[0]);
+			roots.forEach(zoom);
 		} else if (event.target !== box && (event.key === "/" ||
 				(event.key === "f" && (event.ctrlKey || event.metaKey)))) {
 			event.preventDefault();
@@ -122,5 +135,5 @@
 	reset.textContent = "Reset zoom";
 	details.textContent = HINT;
 	svg.setAttribute("width", "100%");
-	zoom(focus);
+	roots.forEach(zoom);
 })();

@@ -6,12 +6,14 @@
 #include "output/format.h"
 #include "output/tree.h"
 
-/* The format has no escape, so a semicolon in a name becomes a colon. */
-static void write_label(const struct kstrobe_label *label, FILE *to)
+/* A semicolon in a name becomes a colon. A line that began with # would be read as a comment. */
+static void write_label(const struct kstrobe_label *label, bool is_first, FILE *to)
 {
-	const char *text;
+	const char *text = label->text;
 
-	for (text = label->text; *text; text++)
+	if (is_first && *text == '#')
+		fprintf(to, "\\x%02x", *text++);
+	for (; *text; text++)
 		putc_unlocked(*text == ';' ? ':' : *text, to);
 	fputs(kstrobe_label_suffix(label), to);
 }
@@ -30,7 +32,7 @@ static int write_lines(const struct kstrobe_tree *tree, FILE *to)
 		if (!node->self)
 			continue;
 		for (depth = 0; depth <= node->depth; depth++) {
-			write_label(tree->nodes.at[path[depth]].label, to);
+			write_label(tree->nodes.at[path[depth]].label, !depth, to);
 			putc_unlocked(depth < node->depth ? ';' : ' ', to);
 		}
 		fprintf(to, "%" PRIu64 "\n", node->self);
@@ -49,5 +51,6 @@ static int write_folded(const struct kstrobe_view *view, FILE *to)
 }
 
 const struct kstrobe_format kstrobe_folded_format = {
-	"folded", { ".folded", ".collapsed" }, write_folded, KSTROBE_FORMAT_INVERTS,
+	"folded", { ".folded", ".collapsed" }, write_folded,
+	KSTROBE_FORMAT_INVERTS | KSTROBE_FORMAT_ONE_UNIT,
 };

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/sized.h"
 #include "output/format.h"
+#include "output/units.h"
 
 #define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
 #define ALL_FLAGS	(2 * KSTROBE_WRITE_PROCESSES - 1)
@@ -98,7 +99,31 @@ static bool has_function(const struct kstrobe_profile *profile, const char *name
 
 	while (i < nr && (int)kstrobe_profile_get_frame(profile, i)->name != string)
 		i++;
-	return i < nr;
+	if (i < nr || profile->origin.wall)
+		return i < nr;
+
+	/* The first name of another tool's folded stacks may be a function too. */
+	for (i = 0; i < profile->buckets.keys.nr; i++) {
+		struct kstrobe_bucket bucket;
+
+		kstrobe_buckets_get(&profile->buckets, i, &bucket);
+		if ((int)bucket.comm == string)
+			return true;
+	}
+	return false;
+}
+
+int kstrobe_format_check_events(const char *format, const struct kstrobe_profile *profile,
+				const struct kstrobe_write_opts *opts)
+{
+	struct kstrobe_view view;
+
+	kstrobe_view_init(&view, profile, opts);
+	if (view.baseline)
+		return kstrobe_units_check_comparable(&view);
+	if (find_format(format)->traits & KSTROBE_FORMAT_ONE_UNIT)
+		return kstrobe_units_check_single(&view, format);
+	return 0;
 }
 
 static int check_profile(const struct kstrobe_format *format, const struct kstrobe_profile *profile,
@@ -116,7 +141,7 @@ static int check_profile(const struct kstrobe_format *format, const struct kstro
 				    "that needs the time of each sample, which only captures have");
 	if (opts->callers_of && !has_function(profile, opts->callers_of))
 		return kstrobe_fail(-ENOENT, "no frame is named '%s'", opts->callers_of);
-	return 0;
+	return is_empty ? 0 : kstrobe_format_check_events(format->name, profile, opts);
 }
 
 /* A caller's locale could put commas in the numbers. */

@@ -11,6 +11,8 @@
 #define KSTROBE_FORMAT_TIME	(1U << 2)
 /* It has nothing to show without each sample. */
 #define KSTROBE_FORMAT_SAMPLES	(1U << 3)
+/* Its readers add up all that it holds, so that must be in one unit. */
+#define KSTROBE_FORMAT_ONE_UNIT	(1U << 4)
 
 /* The parts of a text that need each sample */
 #define KSTROBE_WRITE_WITH_TIME (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES)
@@ -28,6 +30,10 @@ struct kstrobe_format {
 extern const struct kstrobe_format kstrobe_capture_format, kstrobe_folded_format,
 	kstrobe_svg_format, kstrobe_html_format, kstrobe_pprof_format, kstrobe_text_report,
 	kstrobe_script_format;
+
+/* Whether a format can hold a profile's events, even before they have samples. */
+int kstrobe_format_check_events(const char *format, const struct kstrobe_profile *profile,
+				const struct kstrobe_write_opts *opts);
 
 /* Runs @write in the C locale. */
 int kstrobe_write_plainly(int (*write)(const struct kstrobe_view *view, FILE *to),

@@ -80,10 +80,9 @@ static int add_buckets(struct page *page)
 	for (i = 0; i < buckets->keys.nr && !error; i++) {
 		struct kstrobe_bucket bucket;
 		struct kstrobe_amount amount = kstrobe_buckets_get(buckets, i, &bucket);
-		bool is_timed = kstrobe_view_is_timed(page->view, bucket.event);
 
 		error = add_cell(page, i, bucket.comm, bucket.event, &(struct kstrobe_share) {
-			.weight = is_timed ? amount.time : amount.count });
+			.weight = kstrobe_view_exact_weight(page->view, bucket.event, amount) });
 	}
 	return error;
 }

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A profile in pprof's format. A sample's first value is its count in folded stacks. */
+/* A profile in pprof's format, with a sample type for each event. */
 #include <inttypes.h>
 
 #include "base/identity.h"
 #include "base/log.h"
 #include "output/format.h"
 #include "output/pprof_stream.h"
+#include "output/units.h"
 
 /* More inlined frames than this go on in a location of their own. */
 #define MAX_LINES	256
 #define MAX_MARK	64
+/* Every sample has a value of each type. Past this many events, those of one unit share a type. */
+#define MAX_TYPES	32
+
+#define NAMELESS	(1ULL << 32)
 
 /* The ids are the numbers of the keys, plus one. */
 struct exporter {
@@ -17,7 +22,13 @@ struct exporter {
 	struct kstrobe_pprof out;
 	bool has_cpu_time;
 
-	struct kstrobe_tally mappings;		/* a file and a build, with its count of lines */
+	struct kstrobe_numbers types;		/* the first event of each sample type */
+	struct kstrobe_numbers type_of;		/* by event */
+	bool types_are_units;
+	DECLARE_ARRAY(int64_t, values);
+
+	/* A file and a build, with NAMELESS for its frames that have no symbol; its count of lines */
+	struct kstrobe_tally mappings;
 	struct kstrobe_pairs functions;		/* a name and a source, as pprof's strings */
 	struct kstrobe_pairs locations;		/* the outer frames' location, and a frame */
 	struct kstrobe_buffer written;		/* beside those */
@@ -67,6 +78,28 @@ static bool is_first_use(struct exporter *exporter, uint64_t location)
 	return true;
 }
 
+/* Such a frame is named for its file and an offset. */
+static bool is_nameless(const struct kstrobe_profile *profile, const struct kstrobe_named_frame *frame)
+{
+	const char *file = kstrobe_basename(kstrobe_profile_text(profile, frame->file));
+	const char *name = kstrobe_profile_text(profile, frame->name);
+
+	return frame->kind == KSTROBE_CODE_NATIVE && kstrobe_starts_with(name, file) &&
+	       kstrobe_starts_with(name + strlen(file), "+0");
+}
+
+/*
+ * pprof looks for the names of all the frames in a mapping that lacks some, and may find worse ones
+ * than ours. So the frames that have no symbol get a mapping of their own.
+ */
+static uint64_t need_mapping(struct exporter *exporter, const struct kstrobe_named_frame *frame)
+{
+	uint64_t flag = is_nameless(exporter->view->profile, frame) ? NAMELESS : 0;
+
+	return id_of(exporter, kstrobe_tally_add(&exporter->mappings, frame->file,
+						 frame->build | flag, !!frame->line));
+}
+
 /* @frames has the innermost first. */
 static void write_location(struct exporter *exporter, uint64_t id, const uint32_t *frames,
 			   size_t nr)
@@ -86,9 +119,7 @@ static void write_location(struct exporter *exporter, uint64_t id, const uint32_
 		pointers[i] = &lines[i];
 		location.address = frame->address;
 		if (frame->file)
-			location.mapping = id_of(exporter,
-						 kstrobe_tally_add(&exporter->mappings, frame->file,
-								   frame->build, !!frame->line));
+			location.mapping = need_mapping(exporter, frame);
 	}
 	location.id = id;
 	location.lines = pointers;
@@ -171,10 +202,13 @@ static void write_sample(struct exporter *exporter, size_t index)
 	KstrobePprof__Label *labels[] = { &thread, &event };
 	struct kstrobe_bucket bucket;
 	struct kstrobe_amount amount = kstrobe_buckets_get(&view->profile->buckets, index, &bucket);
-	int64_t values[] = {
-		(int64_t)kstrobe_view_weight(view, bucket.event, amount), (int64_t)amount.time,
-	};
+	int64_t *values = exporter->values.at;
 
+	memset(values, 0, exporter->values.nr * sizeof(*values));
+	values[exporter->type_of.at[bucket.event]] =
+		(int64_t)kstrobe_view_weight(view, bucket.event, amount);
+	if (exporter->has_cpu_time)
+		values[1] = (int64_t)amount.sum;
 	make_path(exporter, &bucket);
 	thread.key_at = kstrobe_pprof_string(&exporter->out, kstrobe_group_name(view->profile));
 	thread.text_at = string_of(exporter, bucket.comm);
@@ -184,45 +218,61 @@ static void write_sample(struct exporter *exporter, size_t index)
 	sample.locations = exporter->path.at;
 	sample.n_locations = exporter->path.nr;
 	sample.values = values;
-	sample.n_values = 1 + exporter->has_cpu_time;
+	sample.n_values = exporter->values.nr;
 	sample.labels = labels;
 	sample.n_labels = 1 + view->several;
 	kstrobe_pprof_append(&exporter->out, samples, &sample);
 }
 
-/* Readers take the first mapping for the program's own, and a whole stack starts in that. */
-static void choose_main_file(struct exporter *exporter)
+static const struct kstrobe_named_frame *find_program_frame(const struct kstrobe_profile *profile)
 {
-	const struct kstrobe_profile *profile = exporter->view->profile;
 	uint32_t stack;
 
 	for (stack = KSTROBE_EMPTY_STACK + 1; stack < profile->stacks.nr; stack++) {
-		const struct kstrobe_named_frame *frame =
-			kstrobe_profile_leaf_frame(profile, stack);
+		const struct kstrobe_named_frame *frame = kstrobe_profile_leaf_frame(profile, stack);
 		const char *file = kstrobe_profile_text(profile, frame->file);
 
-		if (*file == '/' && !strstr(kstrobe_basename(file), ".so")) {
-			id_of(exporter,
-			      kstrobe_tally_add(&exporter->mappings, frame->file, frame->build, 0));
-			return;
-		}
+		if (*file == '/' && !strstr(kstrobe_basename(file), ".so"))
+			return frame;
 	}
+	return NULL;
+}
+
+/*
+ * Readers take the first mapping for the program's own, and a whole stack starts in that. It is the
+ * one that "pprof BINARY" names from BINARY, so it has the program's nameless frames if there are any.
+ */
+static void choose_main_file(struct exporter *exporter)
+{
+	const struct kstrobe_profile *profile = exporter->view->profile;
+	const struct kstrobe_named_frame *chosen = find_program_frame(profile);
+	uint32_t i;
+
+	for (i = 0; chosen && i < profile->frames.copies.nr && !is_nameless(profile, chosen); i++) {
+		const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, i);
+
+		if (frame->file == chosen->file && frame->build == chosen->build &&
+		    is_nameless(profile, frame))
+			chosen = frame;
+	}
+	if (chosen)
+		need_mapping(exporter, chosen);
 }
 
 /* A mapping from zero to the top tells pprof that its addresses are the file's own. */
 static void write_mapping(struct exporter *exporter, size_t index)
 {
 	const struct kstrobe_pair *key = &exporter->mappings.keys.at[index];
-	const char *build = kstrobe_profile_text(exporter->view->profile, key->b);
+	const char *build = kstrobe_profile_text(exporter->view->profile, (uint32_t)key->b);
 	KstrobePprof__Mapping mapping = KSTROBE_PPROF__MAPPING__INIT;
 
 	mapping.id = index + 1;
 	mapping.limit = UINT64_MAX;
 	mapping.path_at = string_of(exporter, key->a);
 	if (!kstrobe_starts_with(build, KSTROBE_BUILD_BY_CODE))
-		mapping.build_id_at = string_of(exporter, key->b);
-	mapping.has_functions = true;
-	mapping.has_sources = exporter->mappings.counts.at[index] != 0;
+		mapping.build_id_at = string_of(exporter, (uint32_t)key->b);
+	mapping.has_functions = !(key->b & NAMELESS);
+	mapping.has_sources = mapping.has_functions && exporter->mappings.counts.at[index] != 0;
 	mapping.has_lines = mapping.has_sources;
 	mapping.has_inlined = mapping.has_sources;
 	kstrobe_pprof_append(&exporter->out, mappings, &mapping);
@@ -244,19 +294,43 @@ static int64_t mean_period(const struct kstrobe_profile *profile)
 	size_t i;
 
 	for (i = 0; i < profile->buckets.amounts.nr; i++)
-		time += profile->buckets.amounts.at[i].time;
+		time += profile->buckets.amounts.at[i].sum;
 	return (int64_t)(time / MAX(kstrobe_profile_samples(profile), 1));
+}
+
+/* The only type of a profile is named for its unit, unless that does not say what it counts. */
+static KstrobePprof__Quantity type_of_event(struct exporter *exporter, uint32_t event)
+{
+	const struct kstrobe_view *view = exporter->view;
+	bool is_time = kstrobe_view_is_timed(view, event);
+	const char *name = is_time ? "time" : kstrobe_view_unit(view, event);
+
+	if ((exporter->types.nr > 1 && !exporter->types_are_units) || !strcmp(name, "events"))
+		name = kstrobe_view_heading(view, event);
+	return quantity(exporter, name, is_time ? "microseconds" : "count");
+}
+
+static void write_types(struct exporter *exporter)
+{
+	KstrobePprof__Quantity type;
+	size_t i;
+
+	for (i = 0; i < exporter->types.nr; i++) {
+		type = type_of_event(exporter, exporter->types.at[i]);
+		kstrobe_pprof_append(&exporter->out, quantities, &type);
+	}
+	if (exporter->has_cpu_time) {
+		type = quantity(exporter, "cpu", "nanoseconds");
+		kstrobe_pprof_append(&exporter->out, quantities, &type);
+	}
 }
 
 static void write_facts(struct exporter *exporter)
 {
 	const struct kstrobe_profile *profile = exporter->view->profile;
-	const char *unit = kstrobe_view_common_unit(exporter->view);
-	bool is_time = !strcmp(unit, KSTROBE_TIME_UNIT);
-	KstrobePprof__Quantity first = is_time ? quantity(exporter, "time", "microseconds") :
-				       quantity(exporter, *unit ? unit : "weight", "count");
-	KstrobePprof__Quantity cpu = quantity(exporter, "cpu", "nanoseconds");
-	KstrobePprof__Quantity *quantities[] = { &first, &cpu };
+	KstrobePprof__Quantity period = exporter->has_cpu_time ?
+					quantity(exporter, "cpu", "nanoseconds") :
+					type_of_event(exporter, exporter->types.at[0]);
 	KstrobePprof__Profile facts = KSTROBE_PPROF__PROFILE__INIT;
 	char text[KSTROBE_FACTS_SIZE];
 	int64_t comments[] = {
@@ -264,9 +338,8 @@ static void write_facts(struct exporter *exporter)
 		kstrobe_pprof_string(&exporter->out, kstrobe_view_facts(exporter->view, text)),
 	};
 
-	facts.quantities = quantities;
-	facts.n_quantities = 1 + exporter->has_cpu_time;
-	facts.period_quantity = quantities[exporter->has_cpu_time];
+	facts.period_quantity = &period;
+	facts.default_quantity_at = period.name_at;
 	facts.period = exporter->has_cpu_time ? mean_period(profile) : 1;
 	if (profile->origin.wall) {
 		facts.start_ns = (int64_t)kstrobe_origin_wall(&profile->origin, profile->start);
@@ -283,28 +356,74 @@ static bool is_cpu_profile(const struct kstrobe_view *view)
 	const struct kstrobe_buckets *buckets = &view->profile->buckets;
 	size_t i = 0;
 
-	while (i < buckets->amounts.nr && buckets->amounts.at[i].time)
+	while (i < buckets->amounts.nr && buckets->amounts.at[i].sum)
 		i++;
 	return i == buckets->amounts.nr && view->clock && !view->several &&
 	       strcmp(kstrobe_view_common_unit(view), KSTROBE_TIME_UNIT) != 0;
 }
 
+static bool share_a_type(const struct exporter *exporter, uint32_t event, uint32_t other)
+{
+	if (exporter->types_are_units)
+		return kstrobe_units_alike(exporter->view, event, other);
+	return kstrobe_view_heading(exporter->view, event) ==
+	       kstrobe_view_heading(exporter->view, other);
+}
+
+/* Returns 1 if there are too many for each event to have its own. */
+static int assign_types(struct exporter *exporter)
+{
+	struct kstrobe_numbers *types = &exporter->types;
+	uint32_t event, type;
+
+	types->nr = 0;
+	exporter->type_of.nr = 0;
+	for (event = 0; event < MAX(exporter->view->profile->events.nr, 1); event++) {
+		type = 0;
+		while (type < types->nr && !share_a_type(exporter, types->at[type], event))
+			type++;
+		if (type == MAX_TYPES && !exporter->types_are_units)
+			return 1;
+		if ((type == types->nr && kstrobe_array_push(types, event)) ||
+		    kstrobe_array_push(&exporter->type_of, type))
+			return -ENOMEM;
+	}
+	return kstrobe_array_extend(&exporter->values, types->nr + exporter->has_cpu_time);
+}
+
+static void write_all(struct exporter *exporter)
+{
+	size_t i;
+
+	write_types(exporter);
+	write_facts(exporter);
+	choose_main_file(exporter);
+	for (i = 0; i < exporter->view->profile->buckets.keys.nr && !exporter->out.error; i++)
+		write_sample(exporter, i);
+	for (i = 0; i < exporter->mappings.keys.nr; i++)
+		write_mapping(exporter, i);
+}
+
 static int write_pprof(const struct kstrobe_view *view, FILE *to)
 {
 	struct exporter exporter = { view, .has_cpu_time = is_cpu_profile(view) };
-	size_t i;
+	int result = assign_types(&exporter);
 
+	exporter.types_are_units = result > 0;
+	if (exporter.types_are_units)
+		result = assign_types(&exporter);
 	kstrobe_pprof_init(&exporter.out, to);
-	write_facts(&exporter);
-	choose_main_file(&exporter);
-	for (i = 0; i < view->profile->buckets.keys.nr && !exporter.out.error; i++)
-		write_sample(&exporter, i);
-	for (i = 0; i < exporter.mappings.keys.nr; i++)
-		write_mapping(&exporter, i);
+	if (result)
+		exporter.out.error = result;
+	else
+		write_all(&exporter);
 
 	kstrobe_tally_deinit(&exporter.mappings);
 	kstrobe_pairs_deinit(&exporter.functions);
 	kstrobe_pairs_deinit(&exporter.locations);
+	free(exporter.types.at);
+	free(exporter.type_of.at);
+	free(exporter.values.at);
 	free(exporter.written.at);
 	free(exporter.frames.at);
 	free(exporter.path.at);

@@ -140,16 +140,26 @@ static void write_heading(const struct kstrobe_view *view, FILE *to)
 	fputs(*facts ? "\n" : "", to);
 }
 
+static void write_losses(const struct kstrobe_profile *profile, FILE *to)
+{
+	char text[KSTROBE_LOSSES_SIZE];
+
+	if (*kstrobe_losses_text(profile, text))
+		fprintf(to, "; %s", text);
+}
+
 static int write_changes(const struct kstrobe_view *view, FILE *to)
 {
 	struct kstrobe_tree tree;
 	int error = kstrobe_tree_init(&tree, view);
 
 	if (!error) {
-		fprintf(to, "Before: %" PRIu64 " %s in ", tree.total_before, tree.unit);
+		fprintf(to, "Before: %" PRIu64 " %s in ", tree.total_before, tree.unit_before);
 		write_title(view->baseline, to);
+		write_losses(view->baseline, to);
 		fprintf(to, "\nAfter:  %" PRIu64 " %s in ", tree.total, tree.unit);
 		write_title(view->profile, to);
+		write_losses(view->profile, to);
 		fputc('\n', to);
 		error = kstrobe_functions_write_changes(&tree, view->rows, to);
 	}

@@ -51,38 +51,49 @@ static void write_heading(const struct kstrobe_profile *profile,
 	fputc('\n', to);
 }
 
+/* Readers tell a frame's kind by its file: brackets mean the kernel, and a perf map means a JIT. */
 static void write_file(const struct kstrobe_profile *profile,
-		       const struct kstrobe_named_frame *frame, FILE *to)
+		       const struct kstrobe_named_frame *frame, uint32_t pid, FILE *to)
 {
 	const char *file = kstrobe_profile_text(profile, frame->file);
 
-	if (frame->kind == KSTROBE_CODE_INLINED)
-		file = "inlined";
-	else if (frame->kind == KSTROBE_CODE_KERNEL &&
-		 (!*file || !strcmp(file, KSTROBE_KERNEL_CODE)))
-		file = "[kernel.kallsyms]";
 	fputs(" (", to);
-	kstrobe_text_write(*file ? file : KSTROBE_UNKNOWN_NAME, to);
+	if (frame->kind == KSTROBE_CODE_INLINED)
+		fputs("inlined", to);
+	else if (frame->kind == KSTROBE_CODE_JIT)
+		fprintf(to, "/tmp/perf-%" PRIu32 ".map", pid);
+	else if (frame->kind == KSTROBE_CODE_KERNEL && (!*file || !strcmp(file, KSTROBE_KERNEL_CODE)))
+		fputs("[kernel.kallsyms]", to);
+	else
+		kstrobe_text_write(*file ? file : KSTROBE_UNKNOWN_NAME, to);
 	fputs(")\n", to);
 }
 
+/* With lines, readers take the line after each named frame for its source, so each has one. */
+static void write_source(const struct kstrobe_view *view, const char *source, uint32_t line, FILE *to)
+{
+	if (!(view->flags & KSTROBE_WRITE_LINES))
+		return;
+	fputs("  ", to);
+	kstrobe_text_write(*source ? kstrobe_basename(source) : "??", to);
+	fprintf(to, ":%" PRIu32 "\n", line);
+}
+
 static void write_frame(const struct kstrobe_view *view, const struct kstrobe_named_frame *frame,
-			FILE *to)
+			uint32_t pid, FILE *to)
 {
 	const struct kstrobe_profile *profile = view->profile;
 	const char *name = kstrobe_profile_text(profile, frame->name);
 
+	if (!*name)
+		name = KSTROBE_UNKNOWN_NAME;
 	fprintf(to, "\t%16" PRIx64 " ", frame->address);
-	kstrobe_text_write(*name ? name : KSTROBE_UNKNOWN_NAME, to);
+	kstrobe_text_write(name, to);
 	if (frame->file && frame->kind != KSTROBE_CODE_JIT)
 		fprintf(to, "+0x%" PRIx64, frame->offset);
-	write_file(profile, frame, to);
-	if (view->flags & KSTROBE_WRITE_LINES && frame->source) {
-		fputs("  ", to);
-		kstrobe_text_write(kstrobe_basename(kstrobe_profile_text(profile, frame->source)),
-				   to);
-		fprintf(to, ":%" PRIu32 "\n", frame->line);
-	}
+	write_file(profile, frame, pid, to);
+	if (strcmp(name, KSTROBE_UNKNOWN_NAME) != 0)
+		write_source(view, kstrobe_profile_text(profile, frame->source), frame->line, to);
 }
 
 static void write_sample(const struct kstrobe_view *view, const struct kstrobe_moment *moment,
@@ -91,15 +102,20 @@ static void write_sample(const struct kstrobe_view *view, const struct kstrobe_m
 	const char *state = kstrobe_view_state(view, moment->bucket.event);
 	const char *reason = kstrobe_cut_reason(moment->bucket.end);
 	const struct kstrobe_profile *profile = view->profile;
+	uint32_t pid = kstrobe_profile_get_task(profile, moment->task)->pid;
 	uint32_t stack = moment->bucket.stack;
 
 	write_heading(profile, moment, to);
-	if (state)
-		fprintf(to, "\t%16x %s ([kstrobe])\n", 0, state);
+	if (state) {
+		fprintf(to, "\t%16x %s (kstrobe)\n", 0, state);
+		write_source(view, "", 0, to);
+	}
 	for (; stack != KSTROBE_EMPTY_STACK; stack = kstrobe_profile_callers(profile, stack))
-		write_frame(view, kstrobe_profile_leaf_frame(profile, stack), to);
-	if (reason)
-		fprintf(to, "\t%16x [cut: %s] ([kstrobe])\n", 0, reason);
+		write_frame(view, kstrobe_profile_leaf_frame(profile, stack), pid, to);
+	if (reason) {
+		fprintf(to, "\t%16x [cut: %s] (kstrobe)\n", 0, reason);
+		write_source(view, "", 0, to);
+	}
 	fputc('\n', to);
 }
 

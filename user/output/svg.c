@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A flame graph in one SVG file. It reads well as a picture; flame.js adds zoom and search. */
+/* A flame graph in one SVG file, or one for each unit. flame.js adds zoom and search. */
 #include <inttypes.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "output/embed.h"
 #include "output/format.h"
 #include "output/tree.h"
+#include "output/units.h"
 
 /* In pixels. Across, the graph is in percent, and labels are first fitted to WIDTH. */
 #define WIDTH		1200
 #define ROW		18
 #define HEADER		78
 #define FOOTER		34
+#define GAP		24
 #define GLYPH_WIDTH	7.3
 #define TEXT_INSET	4
 #define MARGIN_PERCENT	1.0
@@ -27,6 +30,22 @@
 
 EMBED(flame_script, "output/flame.js");
 EMBED(flame_style, "output/flame.css");
+
+/* The events of one unit. */
+struct graph {
+	struct kstrobe_view view;
+	struct kstrobe_tree tree;
+	size_t number;
+	uint32_t bottom;	/* where its root's row is */
+};
+
+struct page {
+	const struct kstrobe_view *view;
+	struct graph *graphs;
+	size_t nr_graphs;
+	uint32_t height;
+	bool omits;		/* some frame is too narrow to draw */
+};
 
 /* Writes at most @limit characters of clean text. */
 static void write_text(FILE *to, const char *text, size_t limit)
@@ -109,27 +128,29 @@ static void write_change_colour(FILE *to, double change)
 			93 - 33 * size / (size + HALF_CHANGE));
 }
 
-static void write_amount(FILE *to, const struct kstrobe_tree *tree, uint64_t amount)
+static void write_amount(FILE *to, const char *unit, uint64_t amount)
 {
-	bool singular = amount == 1 && *tree->unit && strcmp(tree->unit, KSTROBE_TIME_UNIT) != 0;
+	bool singular = amount == 1 && *unit && strcmp(unit, KSTROBE_TIME_UNIT) != 0;
 
-	fprintf(to, "%" PRIu64 "%s%.*s", amount, *tree->unit ? " " : "",
-		(int)strlen(tree->unit) - singular, tree->unit);
+	fprintf(to, "%" PRIu64 "%s%.*s", amount, *unit ? " " : "", (int)strlen(unit) - singular, unit);
 }
 
-static void write_frame(FILE *to, const struct kstrobe_tree *tree,
-			const struct kstrobe_tree_node *node, uint32_t row)
+static void write_frame(FILE *to, const struct graph *graph, const struct kstrobe_tree_node *node,
+			uint32_t row)
 {
+	const struct kstrobe_tree *tree = &graph->tree;
 	const struct kstrobe_label *label = node->label;
 	double scale = (100 - 2 * MARGIN_PERCENT) / (double)tree->total;
 	double x = MARGIN_PERCENT + (double)node->left * scale;
 	double share = (double)node->total / (double)tree->total;
 	double change = kstrobe_tree_change(tree, node->total_before, node->total);
-	uint32_t y = HEADER + (tree->height - row) * ROW;
+	uint32_t y = graph->bottom - row * ROW;
 
 	fprintf(to,
 		"<g data-row=\"%" PRIu32 "\" data-left=\"%" PRIu64 "\" data-count=\"%" PRIu64 "\"",
 		row, node->left, node->total);
+	if (graph->number)
+		fprintf(to, " data-graph=\"%zu\"", graph->number);
 	if (*label->file) {
 		fputs(" data-file=\"", to);
 		write_raw_text(to, kstrobe_basename(label->file), SIZE_MAX);
@@ -138,7 +159,7 @@ static void write_frame(FILE *to, const struct kstrobe_tree *tree,
 	fputs("><title>", to);
 	write_text(to, label->text, SIZE_MAX);
 	fprintf(to, "%s (", kstrobe_label_suffix(label));
-	write_amount(to, tree, node->total);
+	write_amount(to, tree->unit, node->total);
 	fprintf(to, ", %.2f%%", 100 * share);
 	if (tree->total_before)
 		fprintf(to, ", from %.2f%%",
@@ -197,6 +218,8 @@ static void write_headings(FILE *to, const struct kstrobe_view *view)
 	for (i = 0; i < view->profile->events.nr; i++) {
 		const char *heading = kstrobe_view_heading(view, i);
 
+		if (view->only_like && !kstrobe_units_alike(view, *view->only_like, i))
+			continue;
 		for (j = 0; j < count && shown[j] != heading; j++)
 			;
 		if (j < count)
@@ -222,10 +245,38 @@ static double gone(const struct kstrobe_tree *tree)
 	return kstrobe_percent(sum, tree->total_before);
 }
 
-static void write_header(FILE *to, const struct kstrobe_view *view,
-			 const struct kstrobe_tree *tree, bool omits)
+static void write_total(FILE *to, const struct graph *graph)
 {
-	const struct kstrobe_profile *profile = view->profile;
+	const struct kstrobe_tree *tree = &graph->tree;
+
+	write_amount(to, tree->unit, tree->total);
+	write_headings(to, &graph->view);
+	if (graph->view.baseline) {
+		fputs(", against ", to);
+		write_amount(to, tree->unit_before, tree->total_before);
+		fprintf(to, ", of which %.1f%% are in stacks that are gone", gone(tree));
+	}
+}
+
+/* What the picture lacks. */
+static void write_gaps(FILE *to, const struct page *page)
+{
+	const struct kstrobe_view *view = page->view;
+	char losses[KSTROBE_LOSSES_SIZE];
+
+	if (*kstrobe_losses_text(view->profile, losses))
+		fprintf(to, "; <tspan class=\"loss\">%s</tspan>", losses);
+	if (view->baseline && *kstrobe_losses_text(view->baseline, losses))
+		fprintf(to, "; <tspan class=\"loss\">before, %s</tspan>", losses);
+	if (view->profile->incomplete || (view->baseline && view->baseline->incomplete))
+		fputs("; a capture was cut short or damaged", to);
+	if (page->omits)
+		fprintf(to, "; frames under %g%% are not drawn", 100 * MIN_SHARE);
+}
+
+static void write_header(FILE *to, const struct page *page)
+{
+	const struct kstrobe_profile *profile = page->view->profile;
 	const char *title = profile->title ? kstrobe_profile_text(profile, profile->title) :
 					     "Flame graph";
 
@@ -237,64 +288,115 @@ static void write_header(FILE *to, const struct kstrobe_view *view,
 	write_raw_text(to, title, 80);
 
 	fputs("</text>\n<text class=\"note\" x=\"1%\" y=\"60\">", to);
-	write_amount(to, tree, tree->total);
-	write_headings(to, view);
-	if (view->baseline) {
-		fputs(", against ", to);
-		write_amount(to, tree, tree->total_before);
-		fprintf(to, ", of which %.1f%% are in stacks that are gone", gone(tree));
-	}
-	if (view->profile->incomplete || (view->baseline && view->baseline->incomplete))
-		fputs("; a capture was cut short or damaged", to);
-	if (omits)
-		fprintf(to, "; frames under %g%% are not drawn", 100 * MIN_SHARE);
+	if (page->nr_graphs == 1)
+		write_total(to, page->graphs);
+	else
+		fprintf(to, "%zu graphs, since the events have different units", page->nr_graphs);
+	write_gaps(to, page);
 	fputs("<tspan id=\"matched\" dx=\"16\"/></text>\n", to);
-	write_legend(to, view->baseline);
+	write_legend(to, page->view->baseline);
 }
 
-static void write_graph(FILE *to, const struct kstrobe_view *view, struct kstrobe_tree *tree)
+static void write_graph(FILE *to, const struct graph *graph)
 {
 	static const struct kstrobe_label all = { "all", "", KSTROBE_LABEL_THREAD };
-	bool omits = false;
-	uint32_t height;
+	const struct kstrobe_tree *tree = &graph->tree;
 	size_t i;
 
-	tree->height = 0;
+	if (tree->total)
+		write_frame(to, graph, &(struct kstrobe_tree_node) {
+			&all, .total = tree->total, .total_before = tree->total_before }, 0);
 	for (i = 0; i < tree->nodes.nr; i++) {
 		if (is_drawn(tree, &tree->nodes.at[i]))
-			tree->height = MAX(tree->height, tree->nodes.at[i].depth + 1);
-		else
-			omits |= tree->nodes.at[i].total != 0;
+			write_frame(to, graph, &tree->nodes.at[i], tree->nodes.at[i].depth + 1);
 	}
-	height = HEADER + (tree->height + 1) * ROW + FOOTER;
+}
+
+static void write_page(FILE *to, const struct page *page)
+{
+	size_t i;
 
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", to);
 	fprintf(to,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%" PRIu32 "\">\n",
-		WIDTH, height);
-	write_header(to, view, tree, omits);
+		WIDTH, page->height);
+	write_header(to, page);
+	for (i = 0; page->nr_graphs > 1 && i < page->nr_graphs; i++) {
+		fprintf(to, "<text class=\"caption\" x=\"1%%\" y=\"%" PRIu32 "\">",
+			page->graphs[i].bottom + 2 * ROW - 2);
+		write_total(to, &page->graphs[i]);
+		fputs("</text>\n", to);
+	}
 
 	fputs("<g id=\"frames\">\n", to);
-	if (tree->total)
-		write_frame(to, tree, &(struct kstrobe_tree_node) {
-			&all, .total = tree->total, .total_before = tree->total_before }, 0);
-	for (i = 0; i < tree->nodes.nr; i++) {
-		if (is_drawn(tree, &tree->nodes.at[i]))
-			write_frame(to, tree, &tree->nodes.at[i], tree->nodes.at[i].depth + 1);
-	}
+	for (i = 0; i < page->nr_graphs; i++)
+		write_graph(to, &page->graphs[i]);
 	fprintf(to, "</g>\n<text id=\"details\" class=\"note\" x=\"1%%\" y=\"%" PRIu32 "\"/>\n",
-		height - 12);
+		page->height - 12);
 	fprintf(to, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
+}
+
+/* Each graph goes below the last. Where there are several, each has a caption under it. */
+static void lay_out(struct page *page)
+{
+	uint32_t top = HEADER;
+	struct graph *graph;
+	size_t i;
+
+	for (graph = page->graphs; graph < page->graphs + page->nr_graphs; graph++) {
+		const struct kstrobe_tree *tree = &graph->tree;
+		uint32_t rows = 0;
+
+		for (i = 0; i < tree->nodes.nr; i++) {
+			if (is_drawn(tree, &tree->nodes.at[i]))
+				rows = MAX(rows, tree->nodes.at[i].depth + 1);
+			else
+				page->omits |= tree->nodes.at[i].total != 0;
+		}
+		graph->bottom = top + rows * ROW;
+		page->height = graph->bottom + ROW + (page->nr_graphs > 1 ? ROW : 0) + FOOTER;
+		top = graph->bottom + 2 * ROW + GAP;
+	}
+}
+
+static int grow_graphs(struct page *page, const struct kstrobe_numbers *units)
+{
+	int error = 0;
+
+	page->graphs = calloc(units->nr + 1, sizeof(*page->graphs));
+	if (!page->graphs)
+		return kstrobe_no_memory();
+	while (page->nr_graphs < units->nr && !error) {
+		struct graph *graph = &page->graphs[page->nr_graphs];
+
+		graph->number = page->nr_graphs++;
+		graph->view = *page->view;
+		graph->view.only_like = units->nr > 1 ? &units->at[graph->number] : NULL;
+		error = kstrobe_tree_init(&graph->tree, &graph->view);
+	}
+	return error;
 }
 
 static int write_svg(const struct kstrobe_view *view, FILE *to)
 {
-	struct kstrobe_tree tree;
-	int error = kstrobe_tree_init(&tree, view);
+	struct kstrobe_numbers units = { 0 };
+	struct page page = { .view = view };
+	int error = kstrobe_units_list(view, &units);
+	size_t i;
 
+	/* A difference is of one measure, and an empty profile has nothing to keep apart. */
+	if (view->baseline || !view->profile->buckets.keys.nr)
+		units.nr = MIN(units.nr, 1);
 	if (!error)
-		write_graph(to, view, &tree);
-	kstrobe_tree_deinit(&tree);
+		error = grow_graphs(&page, &units);
+	if (!error) {
+		lay_out(&page);
+		write_page(to, &page);
+	}
+	for (i = 0; i < page.nr_graphs; i++)
+		kstrobe_tree_deinit(&page.graphs[i].tree);
+	free(page.graphs);
+	free(units.at);
 	return error;
 }
 

@@ -28,8 +28,8 @@ bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct
 			   const struct kstrobe_moment *moment, struct kstrobe_share *share)
 {
 	const struct kstrobe_event *event = &view->profile->events.at[moment->bucket.event];
-	bool is_timed = kstrobe_view_is_timed(view, moment->bucket.event);
-	uint64_t whole = is_timed ? kstrobe_moment_amount(moment, event).time : 1;
+	uint64_t whole = kstrobe_view_exact_weight(view, moment->bucket.event,
+						   kstrobe_moment_amount(moment));
 	uint64_t at = MAX(moment->time + share->done, timeline->start) - timeline->start;
 
 	if (share->done >= whole)

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "output/tree.h"
+#include "output/units.h"
 
 #define ROOT 0
 
@@ -107,6 +108,12 @@ static uint32_t shown_stack(const struct grower *grower, uint32_t stack)
 	return stack;
 }
 
+/* Another tool's folded stacks may start with a function, where ours have a thread's name. */
+static bool root_is_callee(const struct grower *grower, const struct kstrobe_bucket *bucket)
+{
+	return (int)bucket->comm == grower->callee && !grower->view->profile->origin.wall;
+}
+
 /* Its labels, from the leaf to the root. */
 static int make_path(struct grower *grower, const struct kstrobe_bucket *bucket, bool inverted)
 {
@@ -148,7 +155,9 @@ static int add_bucket(struct grower *grower, size_t index)
 
 	bucket.stack = shown_stack(grower, bucket.stack);
 	if ((view->only && kstrobe_view_heading(view, bucket.event) != view->only) ||
-	    (view->callers_of && bucket.stack == KSTROBE_EMPTY_STACK))
+	    (view->only_like && !kstrobe_units_alike(view, *view->only_like, bucket.event)) ||
+	    (view->callers_of && bucket.stack == KSTROBE_EMPTY_STACK &&
+	     !root_is_callee(grower, &bucket)))
 		return ROOT;
 	grower->tree->unit = !grower->tree->unit || !strcmp(grower->tree->unit, unit) ? unit : "";
 	if (make_path(grower, &bucket, inverted))
@@ -286,6 +295,8 @@ static int add_baseline(struct grower *grower, const struct kstrobe_view *main_v
 							 .callers_of = main_view->callers_of });
 	error = add_profile(grower, &view);
 	grower->view = NULL;
+	grower->tree->unit_before = grower->tree->unit;
+	grower->tree->unit = NULL;
 	for (i = 0; i < grower->nodes.counts.nr && !error; i++) {
 		error = kstrobe_array_push(&grower->before, grower->nodes.counts.at[i]);
 		grower->nodes.counts.at[i] = 0;
@@ -303,6 +314,7 @@ int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view
 		add_baseline(&grower, view) ?: add_profile(&grower, view);
 	error = error ? kstrobe_no_memory() : finish(&grower);
 	tree->unit = tree->unit ?: kstrobe_view_unit(view, 0);
+	tree->unit_before = tree->unit_before ?: tree->unit;
 
 	kstrobe_pairs_deinit(&grower.label_keys);
 	kstrobe_tally_deinit(&grower.nodes);

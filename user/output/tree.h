@@ -36,7 +36,7 @@ struct kstrobe_tree {
 	/* Depth first, and siblings in the view's order */
 	DECLARE_ARRAY(struct kstrobe_tree_node, nodes);
 	uint64_t total, total_before;
-	const char *unit;	/* "" if the events differ in it */
+	const char *unit, *unit_before;	/* "" if the events differ in it */
 	uint32_t height;
 	struct kstrobe_numbers leaves;	/* by bucket: the node that it counts in, if it is shown */
 

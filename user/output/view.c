@@ -13,7 +13,7 @@ static const char wall_clock[] = "wall-clock";
 void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *profile,
 		       const struct kstrobe_write_opts *opts)
 {
-	bool off_cpu = false;
+	uint64_t period = 0;
 	size_t i;
 
 	*view = (struct kstrobe_view) {
@@ -23,19 +23,22 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 	for (i = 0; i < profile->events.nr; i++) {
 		const struct kstrobe_event *event = &profile->events.at[i];
 
-		off_cpu |= kstrobe_event_is_off_cpu(event);
-		if (event->measure == KSTROBE_MEASURE_CLOCK && !view->clock)
-			view->clock = event;
+		view->has_off_cpu |= kstrobe_event_is_off_cpu(event);
+		if (event->measure != KSTROBE_MEASURE_CLOCK)
+			continue;
+		view->clock = view->clock ?: event;
+		period = period ?: event->period;
+		view->has_mixed_rates |= event->has_mixed_periods ||
+					 (event->period && event->period != period);
 	}
-	view->wall_clock = off_cpu && view->clock && !(opts->flags & KSTROBE_WRITE_BY_COUNT);
+	view->wall_clock = view->has_off_cpu && view->clock && !(opts->flags & KSTROBE_WRITE_BY_COUNT);
 	for (i = 1; i < profile->events.nr; i++)
 		view->several |= kstrobe_view_heading(view, i) != kstrobe_view_heading(view, 0);
 }
 
-/* A profile that was not recorded may have no events. */
-static const struct kstrobe_event *event_of(const struct kstrobe_view *view, uint32_t event)
+const struct kstrobe_event *kstrobe_view_event(const struct kstrobe_view *view, uint32_t event)
 {
-	static const struct kstrobe_event none;
+	static const struct kstrobe_event none = { .measure = KSTROBE_MEASURE_FOLDED };
 
 	return event < view->profile->events.nr ? &view->profile->events.at[event] : &none;
 }
@@ -47,35 +50,49 @@ static bool is_wall_clock(const struct kstrobe_view *view, const struct kstrobe_
 
 const char *kstrobe_view_heading(const struct kstrobe_view *view, uint32_t event)
 {
-	if (is_wall_clock(view, event_of(view, event)))
+	if (is_wall_clock(view, kstrobe_view_event(view, event)))
 		return wall_clock;
-	return kstrobe_profile_text(view->profile, event_of(view, event)->name);
+	return kstrobe_profile_text(view->profile, kstrobe_view_event(view, event)->name);
 }
 
 bool kstrobe_view_is_timed(const struct kstrobe_view *view, uint32_t number)
 {
-	const struct kstrobe_event *event = event_of(view, number);
+	const struct kstrobe_event *event = kstrobe_view_event(view, number);
 
-	if (view->flags & KSTROBE_WRITE_BY_COUNT || event->measure == KSTROBE_MEASURE_SAMPLES ||
-	    event->measure == KSTROBE_MEASURE_HITS)
+	if (view->flags & KSTROBE_WRITE_BY_COUNT)
 		return false;
-	return view->flags & KSTROBE_WRITE_BY_TIME || kstrobe_event_is_off_cpu(event) ||
-	       is_wall_clock(view, event);
+	if (event->measure == KSTROBE_MEASURE_CLOCK)
+		return view->flags & KSTROBE_WRITE_BY_TIME || view->has_mixed_rates ||
+		       is_wall_clock(view, event);
+	if (event->measure == KSTROBE_MEASURE_CALLS)
+		return view->flags & KSTROBE_WRITE_BY_TIME;
+	return kstrobe_event_is_off_cpu(event);
 }
 
-const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t event)
+static bool goes_by_period(const struct kstrobe_view *view, const struct kstrobe_event *event)
 {
-	static const char *const units[] = {
-		[KSTROBE_MEASURE_SAMPLES] = "samples",
-		[KSTROBE_MEASURE_CLOCK] = "samples",
-		[KSTROBE_MEASURE_HITS] = "hits",
-		[KSTROBE_MEASURE_CALLS] = "calls",
-		[KSTROBE_MEASURE_SLEEPS] = "intervals",
-		[KSTROBE_MEASURE_WAITS] = "intervals",
-	};
+	return !(view->flags & KSTROBE_WRITE_BY_COUNT) &&
+	       (event->measure == KSTROBE_MEASURE_COUNTER || event->measure == KSTROBE_MEASURE_HITS);
+}
 
-	return kstrobe_view_is_timed(view, event) ? KSTROBE_TIME_UNIT :
-						    units[event_of(view, event)->measure];
+const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t number)
+{
+	const struct kstrobe_event *event = kstrobe_view_event(view, number);
+
+	if (kstrobe_view_is_timed(view, number))
+		return KSTROBE_TIME_UNIT;
+	switch (event->measure) {
+	case KSTROBE_MEASURE_COUNTER:
+		return goes_by_period(view, event) ? "events" : "samples";
+	case KSTROBE_MEASURE_HITS:
+		if (goes_by_period(view, event) || (event->period <= 1 && !event->has_mixed_periods))
+			return "hits";
+		return "samples";
+	case KSTROBE_MEASURE_CALLS:
+		return "calls";
+	default:
+		return kstrobe_event_is_off_cpu(event) ? "intervals" : "samples";
+	}
 }
 
 const char *kstrobe_view_common_unit(const struct kstrobe_view *view)
@@ -91,21 +108,32 @@ const char *kstrobe_view_common_unit(const struct kstrobe_view *view)
 	return unit ?: kstrobe_view_unit(view, 0);
 }
 
+uint64_t kstrobe_view_exact_weight(const struct kstrobe_view *view, uint32_t event,
+				   struct kstrobe_amount amount)
+{
+	if (kstrobe_view_is_timed(view, event))
+		return amount.sum;
+	if (goes_by_period(view, kstrobe_view_event(view, event)))
+		return MAX(amount.sum, amount.count);
+	return amount.count;
+}
+
 /* No stack is rounded away. */
 uint64_t kstrobe_view_weight(const struct kstrobe_view *view, uint32_t event,
 			     struct kstrobe_amount amount)
 {
 	if (!kstrobe_view_is_timed(view, event))
-		return amount.count;
-	return MAX((amount.time + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1);
+		return kstrobe_view_exact_weight(view, event, amount);
+	return MAX((amount.sum + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1);
 }
 
 const char *kstrobe_view_state(const struct kstrobe_view *view, uint32_t event)
 {
-	if (!kstrobe_event_is_off_cpu(event_of(view, event)))
-		return NULL;
-	return event_of(view, event)->measure == KSTROBE_MEASURE_SLEEPS ? "[sleeping]" :
-									  "[waiting for CPU]";
+	enum kstrobe_measure measure = kstrobe_view_event(view, event)->measure;
+
+	if (measure == KSTROBE_MEASURE_SLEEPS)
+		return "[sleeping]";
+	return measure == KSTROBE_MEASURE_WAITS ? "[waiting for CPU]" : NULL;
 }
 
 static void write_quality(const struct kstrobe_profile *profile, FILE *to)
@@ -151,6 +179,18 @@ const char *kstrobe_view_facts(const struct kstrobe_view *view, char text[KSTROB
 	fputs("; ", to);
 	write_quality(profile, to);
 	fclose(to);
+	return text;
+}
+
+const char *kstrobe_losses_text(const struct kstrobe_profile *profile,
+				char text[KSTROBE_LOSSES_SIZE])
+{
+	uint64_t lost = kstrobe_losses_total(&profile->losses);
+
+	*text = '\0';
+	if (lost)
+		snprintf(text, KSTROBE_LOSSES_SIZE, "%" PRIu64 " of %" PRIu64 " samples were lost",
+			 lost, lost + kstrobe_profile_samples(profile));
 	return text;
 }
 

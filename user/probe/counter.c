@@ -100,8 +100,12 @@ int kstrobe_counter_parse(const char *name, struct kstrobe_ioc_source *source)
 	size_t length = strcspn(name, ":");
 	const char *modes = name + length + !!name[length];
 	struct kstrobe_counter counter;
-	int error = find(name, length, &counter);
+	int error;
 
+	if (strchr(name, '/'))
+		return kstrobe_fail(-EINVAL, "in the event '%s', only %s may stand between slashes",
+				    name, "period=N or freq=HZ");
+	error = find(name, length, &counter);
 	if (error)
 		return error;
 	if (modes[strspn(modes, "uk")])

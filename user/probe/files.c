@@ -100,6 +100,29 @@ static const char *object_to_indirect(struct search *search, const char *name)
 				   "with the library's debug file installed");
 }
 
+/* Aliases lie side by side. A constructor's variants have one name, and are no surprise. */
+static void warn_of_twin(const struct kstrobe_program *program, size_t index)
+{
+	const struct kstrobe_symbols *symbols = &program->symbols;
+	const struct kstrobe_symbol *symbol = &symbols->at[index];
+	char buffer[KSTROBE_NAME_SIZE], other_buffer[KSTROBE_NAME_SIZE];
+	const char *name = kstrobe_demangle(kstrobe_program_name(program, symbol), buffer), *other;
+
+	while (index && symbols->at[index - 1].start == symbol->start)
+		index--;
+	for (; index < symbols->nr && symbols->at[index].start == symbol->start; index++) {
+		if (!kstrobe_symbols_are_twins(symbols, symbol, &symbols->at[index]))
+			continue;
+		other = kstrobe_demangle(kstrobe_program_name(program, &symbols->at[index]),
+					 other_buffer);
+		if (strcmp(name, other) != 0) {
+			kstrobe_warn("%s shares its code with %s, so its probe counts the calls of both",
+				     name, other);
+			return;
+		}
+	}
+}
+
 static int find_functions(struct search *search)
 {
 	const struct kstrobe_program *program = &search->program;
@@ -116,6 +139,8 @@ static int find_functions(struct search *search)
 			kstrobe_nearest_offer(&search->nearest, kstrobe_demangle(name, buffer));
 		if (!fit)
 			continue;
+		if (fit == KSTROBE_FIT_EXACT)
+			warn_of_twin(program, i);
 		error = offer(search, symbol->rank & KSTROBE_RANK_OLD_VERSION ?
 			      KSTROBE_FIT_FALLBACK : fit, name,
 			      (struct kstrobe_extent) { symbol->start, symbol->end },

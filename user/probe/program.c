@@ -82,6 +82,7 @@ int kstrobe_program_init(struct kstrobe_program *program, const struct kstrobe_m
 		return kstrobe_fail(error, "%s: %s", file->path, kstrobe_last_error());
 
 	snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", file->pid);
+	kstrobe_image_set_place(program->image, file->path, file->pid ? root : NULL);
 	program->debug = kstrobe_debugfile_find(program->image, "", file->path);
 	if (!program->debug && file->pid)
 		program->debug = kstrobe_debugfile_find(program->image, root, file->path);

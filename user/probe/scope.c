@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the files in which a uprobe's function is looked for. */
-#include <glob.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "base/needed.h"
+#include "probe/libraries.h"
 #include "probe/scope.h"
 
 static int add_known(struct kstrobe_finder *finder, const struct kstrobe_mapped_file *file)
@@ -76,20 +76,6 @@ static int read_process(struct kstrobe_finder *finder, uint32_t pid)
 	return error;
 }
 
-/* "libc", "c" and "libc.so.6" all stand for libc.so.6, and "libc" for libc-2.31.so. */
-static bool goes_by(const char *path, const char *name)
-{
-	const char *base = kstrobe_basename(path);
-
-	if (!kstrobe_starts_with(base, name) && kstrobe_starts_with(base, "lib"))
-		base += strlen("lib");
-	if (!kstrobe_starts_with(base, name))
-		return false;
-	base += strlen(name);
-	return !*base || *base == '.' || !strcmp(base, " (deleted)") ||
-	       (*base == '-' && strspn(base + 1, "0123456789"));
-}
-
 static int choose_path(struct kstrobe_finder *finder, const char *path,
 		       struct kstrobe_scope_files *files)
 {
@@ -104,22 +90,13 @@ static int choose_path(struct kstrobe_finder *finder, const char *path,
 static int choose_library(struct kstrobe_finder *finder, const char *name,
 			  struct kstrobe_scope_files *files)
 {
-	const char *pattern = kstrobe_finder_keep(finder, "%s/{%s,%s.so.*,lib%s.so.*}",
-		"{/usr/local/lib,/usr/lib/*-linux-*,/lib/*-linux-*,/usr/lib64,/lib64,/usr/lib,/lib}",
-		name, name, name);
-	int error = pattern ? 0 : -ENOMEM;
-	struct stat status;
-	glob_t found;
+	struct kstrobe_strings paths = { 0 };
+	int error = kstrobe_libraries_find(finder, name, &paths);
 	size_t i;
 
-	if (error || glob(pattern, GLOB_BRACE, NULL, &found))
-		return error;
-	for (i = 0; i < found.gl_pathc && !error; i++) {
-		if (stat(found.gl_pathv[i], &status) || !S_ISREG(status.st_mode))
-			continue;
-		error = choose_path(finder, found.gl_pathv[i], files);
-	}
-	globfree(&found);
+	for (i = 0; i < paths.copies.nr && !error; i++)
+		error = choose_path(finder, kstrobe_strings_get(&paths, i), files);
+	kstrobe_strings_deinit(&paths);
 	return error;
 }
 
@@ -157,7 +134,7 @@ int kstrobe_scope_files(struct kstrobe_finder *finder, const char *name,
 		const char *path = finder->files.at[i].path;
 
 		/* A path that a target has mapped means its own file, in a container too. */
-		if (!name || !strcmp(path, name) || goes_by(path, name))
+		if (!name || !strcmp(path, name) || kstrobe_file_goes_by(path, name))
 			error = kstrobe_array_push(files, finder->files.at[i]);
 	}
 	if (error || files->nr)

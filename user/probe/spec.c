@@ -36,18 +36,32 @@ static const char *skip_prefix(const char *text, enum kstrobe_source_kind *kind)
 	return NULL;
 }
 
+/* Returns where a "/period=N/" or "/freq=N/" starts, if only modes follow it, or else the end. */
+static const char *find_rate(const char *text)
+{
+	const char *end = text + strlen(text), *last = strrchr(text, '/'), *first;
+
+	if (!last || last[1 + strspn(last + 1, "uk")])
+		return end;
+	first = memrchr(text, '/', last - text);
+	if (first && (kstrobe_starts_with(first, "/period=") || kstrobe_starts_with(first, "/freq=")))
+		return first;
+	return end;
+}
+
 /* perf writes a tracepoint as GROUP:NAME, and a counter's modes as :u or :k. */
 enum kstrobe_form kstrobe_spec_family(const char *text)
 {
-	const char *colon = strchr(text, ':');
+	size_t length = find_rate(text) - text;
+	const char *colon = memchr(text, ':', length);
 	enum kstrobe_source_kind kind;
 
 	if (skip_prefix(text, &kind))
 		return kind == KSTROBE_SOURCE_PERF ? KSTROBE_FORM_TRACEPOINT :
 						     KSTROBE_FORM_FUNCTION;
-	if (!strcmp(text, KSTROBE_OFF_CPU_NAME))
+	if (length == strlen(KSTROBE_OFF_CPU_NAME) && kstrobe_starts_with(text, KSTROBE_OFF_CPU_NAME))
 		return KSTROBE_FORM_OFF_CPU;
-	if (colon && (strlen(colon) > 4 || strpbrk(colon, "*?[")))
+	if (colon && (text + length - colon > 4 || strpbrk(colon, "*?[")))
 		return KSTROBE_FORM_TRACEPOINT;
 	return KSTROBE_FORM_COUNTER;
 }
@@ -144,13 +158,44 @@ static int parse_place(struct kstrobe_spec *spec, char *text)
 	return kstrobe_pattern_init(&spec->pattern, text);
 }
 
+/* As in perf, a counter's modes may follow its rate, with no colon. */
+static int parse_rate(struct kstrobe_spec *spec)
+{
+	const char *rate = find_rate(spec->text), *modes = *rate ? strrchr(rate, '/') + 1 : "";
+	uint64_t *value = kstrobe_starts_with(rate, "/freq=") ? &spec->frequency : &spec->period;
+	char *end;
+
+	if (asprintf(&spec->name, "%.*s%s%s", (int)(rate - spec->text), spec->text, *modes ? ":" : "",
+		     modes) < 0) {
+		spec->name = NULL;
+		return kstrobe_no_memory();
+	}
+	if (!*rate)
+		return 0;
+	rate = strchr(rate, '=') + 1;
+	*value = strtoull(rate, &end, kstrobe_starts_with(rate, "0x") ? 16 : 10);
+	if (!isdigit((unsigned char)*rate) || *end != '/' || !*value || *value > INT64_MAX)
+		return kstrobe_fail(-EINVAL, "%s: a period or a frequency is a whole number above 0",
+				    spec->text);
+	if (spec->form == KSTROBE_FORM_OFF_CPU)
+		return kstrobe_fail(-EINVAL, "%s: off-CPU time takes no rate", spec->text);
+	if (spec->form != KSTROBE_FORM_COUNTER && (spec->frequency || *modes))
+		return kstrobe_fail(-EINVAL, "%s: a probe takes only a period, as in /period=10/",
+				    spec->text);
+	return 0;
+}
+
 int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text)
 {
 	const char *rest;
+	int error;
 
 	*spec = (struct kstrobe_spec) { text, kstrobe_spec_family(text) };
-	rest = skip_prefix(text, &spec->kind);
-	spec->copy = strdup(rest ?: text);
+	error = parse_rate(spec);
+	if (error)
+		return error;
+	rest = skip_prefix(spec->name, &spec->kind);
+	spec->copy = strdup(rest ?: spec->name);
 	if (!spec->copy)
 		return kstrobe_no_memory();
 
@@ -164,5 +209,6 @@ int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text)
 void kstrobe_spec_deinit(struct kstrobe_spec *spec)
 {
 	kstrobe_pattern_deinit(&spec->pattern);
+	free(spec->name);
 	free(spec->copy);
 }

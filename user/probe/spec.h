@@ -24,6 +24,8 @@ struct kstrobe_spec {
 	const char *file;		/* a program, library, module or vmlinux; may be NULL */
 	struct kstrobe_pattern pattern;
 	uint64_t number;
+	uint64_t period, frequency;	/* its own rate, if it has one */
+	char *name;			/* @text without that rate */
 	char *copy;
 };
 

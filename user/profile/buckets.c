@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Counts samples, and adds up their time, by all that tells them apart. */
+/* Counts samples, and adds up their amounts, by all that tells them apart. */
 #include <errno.h>
 
 #include "profile/buckets.h"
@@ -73,6 +73,6 @@ int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bu
 	if (index < 0)
 		return index;
 	buckets->amounts.at[index].count += amount.count;
-	buckets->amounts.at[index].time += amount.time;
+	buckets->amounts.at[index].sum += amount.sum;
 	return 0;
 }

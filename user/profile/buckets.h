@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts samples, and adds up their time, by all that tells them apart. */
+/* Counts samples, and adds up their amounts, by all that tells them apart. */
 #ifndef KSTROBE_PROFILE_BUCKETS_H
 #define KSTROBE_PROFILE_BUCKETS_H
 
@@ -14,7 +14,7 @@ struct kstrobe_bucket {
 
 struct kstrobe_amount {
 	uint64_t count;
-	uint64_t time;		/* in nanoseconds; 0 for an event that has none */
+	uint64_t sum;		/* of the samples' periods, or of their nanoseconds */
 };
 
 /* A zeroed one is empty. */

@@ -7,12 +7,13 @@
 
 /* What a sample of it stands for. Off-CPU time is two events with one name. */
 enum kstrobe_measure {
-	KSTROBE_MEASURE_SAMPLES,	/* a period of a counter */
+	KSTROBE_MEASURE_COUNTER,	/* a period of a counter */
 	KSTROBE_MEASURE_CLOCK,		/* a period of CPU time */
 	KSTROBE_MEASURE_HITS,
 	KSTROBE_MEASURE_CALLS,		/* with a duration and a value */
 	KSTROBE_MEASURE_SLEEPS,
 	KSTROBE_MEASURE_WAITS,		/* for a CPU */
+	KSTROBE_MEASURE_FOLDED,		/* unknown; no capture has such an event */
 };
 
 /* Bin N holds durations of N bits: from 2^(N-1) up to 2^N nanoseconds. */
@@ -28,6 +29,8 @@ struct kstrobe_latencies {
 struct kstrobe_event {
 	uint32_t name;
 	enum kstrobe_measure measure;
+	uint64_t period;	/* of a clock's or a probe's first sample, or zero */
+	bool has_mixed_periods;
 	struct kstrobe_latencies *latencies;	/* NULL until it has any */
 	uint64_t unfinished;	/* calls that never returned; only a recorder's last profile has them */
 };

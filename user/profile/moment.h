@@ -52,13 +52,9 @@ static inline const uint64_t *kstrobe_moment_values(const struct kstrobe_moments
 	return moment->nr_values ? moments->values.at + moment->first_value : NULL;
 }
 
-static inline struct kstrobe_amount kstrobe_moment_amount(const struct kstrobe_moment *moment,
-							  const struct kstrobe_event *event)
+static inline struct kstrobe_amount kstrobe_moment_amount(const struct kstrobe_moment *moment)
 {
-	bool timed = event->measure != KSTROBE_MEASURE_SAMPLES &&
-		     event->measure != KSTROBE_MEASURE_HITS && moment->amount != KSTROBE_NO_AMOUNT;
-
-	return (struct kstrobe_amount) { 1, timed ? moment->amount : 0 };
+	return (struct kstrobe_amount) { 1, moment->amount == KSTROBE_NO_AMOUNT ? 0 : moment->amount };
 }
 
 #endif

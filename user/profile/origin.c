@@ -15,6 +15,23 @@ static uint64_t read_clock(clockid_t clock)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* A time namespace has a monotonic clock of its own, so its captures line up as another boot's do. */
+static void add_clock_offset(char boot_id[KSTROBE_FACT_SIZE])
+{
+	size_t length = strlen(boot_id);
+	long long seconds, nanoseconds;
+	char *offsets, *rest;
+
+	if (kstrobe_read_whole("/proc/self/timens_offsets", &offsets) < 0)
+		return;
+	seconds = strtoll(offsets + strcspn(offsets, " "), &rest, 10);
+	nanoseconds = strtoll(rest, NULL, 10);
+	if (seconds || nanoseconds)
+		snprintf(boot_id + length, KSTROBE_FACT_SIZE - length, "%+lld.%09lld", seconds,
+			 nanoseconds);
+	free(offsets);
+}
+
 void kstrobe_origin_init(struct kstrobe_origin *origin)
 {
 	struct utsname names;
@@ -30,6 +47,7 @@ void kstrobe_origin_init(struct kstrobe_origin *origin)
 		snprintf(origin->boot_id, KSTROBE_FACT_SIZE, "%.*s", (int)strcspn(boot_id, "\n"),
 			 boot_id);
 		free(boot_id);
+		add_clock_offset(origin->boot_id);
 	}
 	origin->wall = read_clock(CLOCK_REALTIME) ?: 1;
 	origin->monotonic = kstrobe_now();

@@ -32,6 +32,12 @@ static inline uint64_t kstrobe_losses_total(const struct kstrobe_losses *losses)
 /* This machine, now. */
 void kstrobe_origin_init(struct kstrobe_origin *origin);
 
+/* How many arguments its machine passes in registers. */
+static inline uint8_t kstrobe_origin_nr_arguments(const struct kstrobe_origin *origin)
+{
+	return strcmp(origin->machine, "x86_64") == 0 ? 6 : 8;
+}
+
 static inline uint64_t kstrobe_origin_wall(const struct kstrobe_origin *origin, uint64_t monotonic)
 {
 	return origin->wall + (monotonic - origin->monotonic);

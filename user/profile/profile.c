@@ -94,12 +94,16 @@ int kstrobe_profile_count(struct kstrobe_profile *profile, struct kstrobe_bucket
 	struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
 	bool is_call = event->measure == KSTROBE_MEASURE_CALLS;
 
+	if (event->measure == KSTROBE_MEASURE_CLOCK || event->measure == KSTROBE_MEASURE_HITS) {
+		event->period = event->period ?: moment->amount;
+		event->has_mixed_periods |= moment->amount != event->period;
+	}
 	if (is_call && moment->nr_values && kstrobe_event_add_value(event, values[0]))
 		return -ENOMEM;
 	if ((is_call || kstrobe_event_is_off_cpu(event)) && moment->amount != KSTROBE_NO_AMOUNT &&
 	    kstrobe_event_add_duration(event, moment->amount))
 		return -ENOMEM;
-	return kstrobe_buckets_add(buckets, &moment->bucket, kstrobe_moment_amount(moment, event));
+	return kstrobe_buckets_add(buckets, &moment->bucket, kstrobe_moment_amount(moment));
 }
 
 int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack,
@@ -137,4 +141,22 @@ uint64_t kstrobe_profile_samples(const struct kstrobe_profile *profile)
 	for (i = 0; i < profile->buckets.amounts.nr; i++)
 		count += profile->buckets.amounts.at[i].count;
 	return count;
+}
+
+uint64_t *kstrobe_profile_count_by_event(const struct kstrobe_profile *profile)
+{
+	uint64_t *counts = calloc(profile->events.nr + 1, sizeof(*counts));
+	size_t i;
+
+	if (!counts) {
+		kstrobe_no_memory();
+		return NULL;
+	}
+	for (i = 0; i < profile->buckets.keys.nr; i++) {
+		struct kstrobe_bucket bucket;
+		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
+
+		counts[bucket.event] += count;
+	}
+	return counts;
 }

@@ -62,6 +62,7 @@ struct kstrobe_profile {
 	enum kstrobe_group group;
 	struct kstrobe_strings tasks;
 	struct kstrobe_moments moments;		/* only if they are asked for */
+	size_t nr_files, nr_copies;		/* files that copies were looked for, and found for */
 };
 
 struct kstrobe_profile *kstrobe_profile_create(void);
@@ -163,6 +164,8 @@ int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack
 /* Whether it has every sample by itself. */
 bool kstrobe_profile_has_moments(const struct kstrobe_profile *profile);
 uint64_t kstrobe_profile_samples(const struct kstrobe_profile *profile);
+/* The samples of each event, and of event 0 even if there is none. The caller frees them. */
+uint64_t *kstrobe_profile_count_by_event(const struct kstrobe_profile *profile);
 
 /* What "[cut: REASON]" says, or NULL for a stack that is not cut. */
 const char *kstrobe_cut_reason(unsigned int end);

@@ -40,6 +40,7 @@ static int take_record(struct kstrobe_recorder *recorder, const struct kstrobe_r
 		return take_sample(recorder, (const void *)record);
 	if (record->type >= KSTROBE_RECORD_WAKE && record->type <= KSTROBE_RECORD_STILL_WAITING)
 		return kstrobe_ledger_add_switch(&recorder->ledger, (const void *)record);
+	recorder->ledger.has_lost_records |= record->type == KSTROBE_RECORD_LOST;
 	return 0;
 }
 
@@ -178,6 +179,10 @@ int kstrobe_recorder_capture(struct kstrobe_recorder *recorder, kstrobe_output_f
 		kstrobe_origin_init(&origin);
 		error = kstrobe_recorder_work(recorder) ?:
 			kstrobe_intervals_pair(intervals, intervals->complete_before);
+		/* A thread that never wakes would otherwise be in no capture but the last. */
+		if (!error && recorder->tape.is_writing)
+			error = kstrobe_ledger_cut_intervals(&recorder->ledger,
+					MIN(origin.monotonic, recorder->catalog.drained));
 		error = kstrobe_tape_end(recorder, origin.monotonic) ?: error;
 	}
 	recorder->tape.output = output;

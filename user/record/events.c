@@ -14,7 +14,7 @@
 #define DEFAULT_FREQUENCY	999
 #define KERNEL_RATE_LIMIT	"/proc/sys/kernel/perf_event_max_sample_rate"
 #define MAX_SOURCES		4096
-/* Of a pattern's refused functions, and of the events that missed hits, this many are named. */
+/* Of a pattern's refused functions, this many are named. */
 #define MAX_NAMED		5
 /* The kretprobes of one event share out this many instances, within bounds. */
 #define ACTIVE_BUDGET		65536
@@ -59,18 +59,23 @@ static int refused_counter(const struct kstrobe_recorder *recorder, const char *
 				    name, recorder->config.max_rate);
 	if (error == -ENODEV && source->type == PERF_TYPE_SOFTWARE)
 		return kstrobe_fail(error, "none of the chosen CPUs is online");
+	if (error == -EXDEV)
+		return kstrobe_fail(error, "only some of the CPUs can count %s, %s", name,
+				    "as on a machine with two kinds of core");
 	if (error == -ENOENT || error == -EOPNOTSUPP || error == -ENODEV)
 		return kstrobe_fail(-EOPNOTSUPP, "this machine cannot sample %s", name);
 	return kstrobe_fail(error, "cannot sample %s: %s", name, strerror(-error));
 }
 
-static int add_counter(struct kstrobe_recorder *recorder, const char *name,
+static int add_counter(struct kstrobe_recorder *recorder, const struct kstrobe_spec *spec,
 		       const struct kstrobe_event_opts *opts)
 {
 	struct kstrobe_ioc_source source = {
+		.flags = KSTROBE_SOURCE_EVERY_CPU,
 		.period = opts->period ?: opts->frequency ?: DEFAULT_FREQUENCY,
 	};
-	int error = kstrobe_counter_parse(name, &source);
+	int error = kstrobe_counter_parse(spec->name, &source);
+	const char *name = spec->text;
 
 	if (error)
 		return error;
@@ -84,7 +89,7 @@ static int add_counter(struct kstrobe_recorder *recorder, const char *name,
 		return refused_counter(recorder, name, &source, error);
 	return name_source(recorder, kstrobe_profile_add_event(recorder->profile, name,
 			   kstrobe_counter_is_clock(&source) ? KSTROBE_MEASURE_CLOCK :
-							       KSTROBE_MEASURE_SAMPLES));
+							       KSTROBE_MEASURE_COUNTER));
 }
 
 static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
@@ -273,7 +278,7 @@ static int add_spec(struct kstrobe_recorder *recorder, const struct kstrobe_spec
 		    const struct kstrobe_event_opts *opts)
 {
 	if (spec->form == KSTROBE_FORM_COUNTER)
-		return add_counter(recorder, spec->text, opts);
+		return add_counter(recorder, spec, opts);
 	if (kstrobe_kind_check(recorder->device, spec->kind))
 		return -EPROTONOSUPPORT;
 	if (spec->kind == KSTROBE_SOURCE_URETPROBE && check_user_returns(recorder->device))
@@ -297,64 +302,13 @@ int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *na
 		return kstrobe_fail(-EINVAL, "%s cannot have both a frequency and a period", name);
 	if (opts.max_active > KSTROBE_MAX_ACTIVE_MAX || opts.period > INT64_MAX)
 		return kstrobe_fail(-EINVAL, "the period or max-active of %s is too large", name);
-	error = kstrobe_spec_init(&spec, name) ?: add_spec(recorder, &spec, &opts);
+	error = kstrobe_spec_init(&spec, name);
+	if (spec.period || spec.frequency) {
+		opts.period = spec.period;
+		opts.frequency = spec.frequency;
+	}
+	if (!error)
+		error = add_spec(recorder, &spec, &opts);
 	kstrobe_spec_deinit(&spec);
 	return error;
-}
-
-/* What one event's probes did not record. */
-struct misses {
-	uint64_t nested, overflowed, unwatched, unfinished;
-};
-
-static void add_misses(const struct kstrobe_recorder *recorder, uint32_t source,
-		       struct misses *misses)
-{
-	struct kstrobe_ioc_source_stats stats = { .id = source };
-	struct kstrobe_ioc_call_stats calls = { .id = source };
-
-	kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE_STATS, &stats);
-	misses->nested += stats.missed;
-	misses->overflowed += stats.unfollowed;
-	if (kstrobe_device_call(recorder->device, KSTROBE_IOC_CALL_STATS, &calls))
-		return;
-	misses->unwatched += calls.unwatched;
-	misses->unfinished += calls.unfinished;
-}
-
-static void warn_of_event(const char *name, const struct misses *misses)
-{
-	if (misses->nested)
-		kstrobe_warn("%s missed %" PRIu64 " hits: they came inside a probe's handler", name,
-			     misses->nested);
-	if (misses->overflowed)
-		kstrobe_warn("%s missed %" PRIu64 " hits: more calls were open than max-active",
-			     name, misses->overflowed);
-	if (misses->unwatched)
-		kstrobe_warn("%s lost track of %" PRIu64 " calls: %s", name, misses->unwatched,
-			     "they jumped to code that has no probe; probe the functions there too");
-}
-
-void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder)
-{
-	struct kstrobe_profile *profile = recorder->profile;
-	struct misses *misses = calloc(profile->events.nr + 1, sizeof(*misses));
-	size_t i, count = 0;
-
-	if (!misses)
-		return;
-	for (i = 0; i < recorder->ledger.events.nr; i++)
-		add_misses(recorder, i + 1, &misses[recorder->ledger.events.at[i]]);
-	for (i = 0; i < profile->events.nr; i++) {
-		struct kstrobe_event *event = &profile->events.at[i];
-
-		event->unfinished = misses[i].unfinished;
-		recorder->unfinished += misses[i].unfinished;
-		if ((misses[i].nested || misses[i].overflowed || misses[i].unwatched) &&
-		    count++ < MAX_NAMED)
-			warn_of_event(kstrobe_profile_text(profile, event->name), &misses[i]);
-	}
-	if (count > MAX_NAMED)
-		kstrobe_warn("%zu more probes missed hits", count - MAX_NAMED);
-	free(misses);
 }

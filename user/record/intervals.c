@@ -6,6 +6,7 @@
 #include "record/intervals.h"
 
 #define MIN_BATCH 4096
+#define STILL_OFF (UINT64_MAX - 1)
 
 /* The earliest record of each sort among those of one switch. */
 struct group {
@@ -58,15 +59,17 @@ static bool is_complete(const struct group *group)
 					    group->end->type == KSTROBE_RECORD_STILL_ASLEEP);
 }
 
-static struct kstrobe_interval interval_of(const struct group *group)
+static struct kstrobe_interval interval_of(const struct group *group, uint64_t until)
 {
-	uint64_t start = group->out->time, end = MAX(group->end->time, start), woke = end;
+	uint64_t start = MAX(group->out->time, group->out->cut), end = MAX(until, start), woke = end;
 
 	if (group->out->preempted)
 		woke = start;
 	else if (group->wake)
 		woke = MIN(MAX(group->wake->time, start), end);
-	return (struct kstrobe_interval) { group->out, woke - start, end - woke };
+	return (struct kstrobe_interval) {
+		.out = group->out, .start = start, .asleep = woke - start, .waiting = end - woke,
+	};
 }
 
 /* A time by which all of the group's records were written; none while the thread is off. */
@@ -80,7 +83,7 @@ static uint64_t written_by(const struct group *group, const struct kstrobe_edge 
 	if (group->after < limit && group->after->tid == group->out->tid &&
 	    group->after->time > last)
 		return group->after->time;
-	return UINT64_MAX - 1;
+	return STILL_OFF;
 }
 
 int kstrobe_intervals_pair(struct kstrobe_intervals *intervals, uint64_t complete_before)
@@ -95,7 +98,7 @@ int kstrobe_intervals_pair(struct kstrobe_intervals *intervals, uint64_t complet
 		size_t size = group.after - group.first;
 
 		if (is_complete(&group)) {
-			struct kstrobe_interval interval = interval_of(&group);
+			struct kstrobe_interval interval = interval_of(&group, group.end->time);
 
 			error = error ?: intervals->take(intervals->context, &interval);
 		} else if (written_by(&group, edges + intervals->edges.nr) < complete_before) {
@@ -109,5 +112,28 @@ int kstrobe_intervals_pair(struct kstrobe_intervals *intervals, uint64_t complet
 	intervals->edges.nr = kept;
 	intervals->kept = kept;
 	intervals->complete_before = complete_before;
+	return error;
+}
+
+int kstrobe_intervals_cut(struct kstrobe_intervals *intervals, uint64_t time,
+			  kstrobe_wants_cut_fn wants_cut)
+{
+	struct kstrobe_edge *edges = intervals->edges.at;
+	size_t at = 0;
+	int error = 0;
+
+	while (at < intervals->edges.nr && !error) {
+		struct group group = group_at(edges + at, edges + intervals->edges.nr);
+
+		if (written_by(&group, edges + intervals->edges.nr) == STILL_OFF && group.out &&
+		    MAX(group.out->time, group.out->cut) < time &&
+		    wants_cut(intervals->context, group.out, time)) {
+			struct kstrobe_interval interval = interval_of(&group, time);
+
+			error = intervals->take(intervals->context, &interval);
+			edges[group.out - edges].cut = time;
+		}
+		at += group.after - group.first;
+	}
 	return error;
 }

@@ -17,10 +17,12 @@ struct kstrobe_edge {
 	struct kstrobe_bucket bucket;
 	uint32_t task, cpu;
 	int16_t syscall;
+	uint64_t cut;			/* its time up to here has been handed over already */
 };
 
 struct kstrobe_interval {
 	const struct kstrobe_edge *out;
+	uint64_t start;			/* that of the switch-out, unless this is a later part */
 	uint64_t asleep, waiting;	/* in nanoseconds, in that order */
 };
 
@@ -40,5 +42,11 @@ void kstrobe_intervals_deinit(struct kstrobe_intervals *intervals);
 int kstrobe_intervals_add(struct kstrobe_intervals *intervals, const struct kstrobe_edge *edge);
 /* Hands over every interval that is complete, and drops those that never will be. */
 int kstrobe_intervals_pair(struct kstrobe_intervals *intervals, uint64_t complete_before);
+
+/* Whether to hand over the time so far of a thread that seems to be off its CPU. */
+typedef bool (*kstrobe_wants_cut_fn)(void *context, const struct kstrobe_edge *out, uint64_t time);
+/* Straight after a pairing: hands over the part before @time of each interval that is still open. */
+int kstrobe_intervals_cut(struct kstrobe_intervals *intervals, uint64_t time,
+			  kstrobe_wants_cut_fn wants_cut);
 
 #endif

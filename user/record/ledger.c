@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Enters each finished sample under its event, with the time that it stands for. */
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
 
+#include "base/files.h"
 #include "device/records.h"
 #include "record/ledger.h"
 
@@ -18,11 +22,11 @@ static inline int enter(struct kstrobe_ledger *ledger, const struct kstrobe_mome
 /* The event for waits follows that for sleeps. */
 static int take_interval(void *context, const struct kstrobe_interval *interval)
 {
-	uint64_t whole = interval->asleep + interval->waiting;
 	const struct kstrobe_edge *out = interval->out;
+	uint64_t whole = interval->start - out->time + interval->asleep + interval->waiting;
 	struct kstrobe_ledger *ledger = context;
 	struct kstrobe_moment moment = {
-		out->time, interval->asleep, out->bucket, out->task, out->cpu,
+		interval->start, interval->asleep, out->bucket, out->task, out->cpu,
 		.syscall = out->syscall,
 	};
 
@@ -34,6 +38,41 @@ static int take_interval(void *context, const struct kstrobe_interval *interval)
 	moment.amount = interval->waiting;
 	moment.bucket.event++;
 	return interval->waiting ? enter(ledger, &moment, NULL) : 0;
+}
+
+/* A thread counts its switches, so one that has run since @out shows another number. */
+static bool is_still_off(const struct kstrobe_edge *out)
+{
+	int fd = kstrobe_open_proc(out->tid, "status", O_RDONLY);
+	FILE *status = fd >= 0 ? fdopen(fd, "r") : NULL;
+	uint64_t switches = 0;
+	char line[128];
+
+	if (!status) {
+		if (fd >= 0)
+			close(fd);
+		return false;
+	}
+	while (fgets(line, sizeof(line), status)) {
+		if (strstr(line, "voluntary_ctxt_switches:"))
+			switches += strtoull(strchr(line, ':') + 1, NULL, 10);
+	}
+	fclose(status);
+	return switches == out->number;
+}
+
+/* With an upper limit, it is not known until its end whether an interval counts at all. */
+static bool wants_cut(void *context, const struct kstrobe_edge *out, uint64_t time)
+{
+	const struct kstrobe_ledger *ledger = context;
+
+	return !ledger->max_block && time - out->time >= ledger->min_block &&
+	       (!ledger->has_lost_records || is_still_off(out));
+}
+
+int kstrobe_ledger_cut_intervals(struct kstrobe_ledger *ledger, uint64_t time)
+{
+	return kstrobe_intervals_cut(&ledger->intervals, time, wants_cut);
 }
 
 void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_stacks *stacks,
@@ -69,7 +108,7 @@ static int add_probed(struct kstrobe_ledger *ledger, const struct kstrobe_sample
 {
 	const void *detail = kstrobe_record_part(sample, sample->detail_offset);
 
-	moment->nr_values = KSTROBE_MOMENT_VALUES;
+	moment->nr_values = ledger->nr_arguments;
 	if (sample->header.flags & KSTROBE_SAMPLE_RETURN) {
 		moment->amount = ((const struct kstrobe_return *)detail)->duration;
 		moment->nr_values = 1;

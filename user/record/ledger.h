@@ -21,6 +21,8 @@ struct kstrobe_ledger {
 	struct kstrobe_intervals intervals;
 	struct kstrobe_meter meter;
 	uint64_t min_block, max_block;		/* 0 for no limit */
+	uint8_t nr_arguments;			/* that a probe's sample has */
+	bool has_lost_records;			/* so a thread may have woken unseen */
 };
 
 /* The owner sets the profile and the tasks. */
@@ -31,5 +33,7 @@ void kstrobe_ledger_deinit(struct kstrobe_ledger *ledger);
 int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
 		       struct kstrobe_user_stack *user);
 int kstrobe_ledger_add_switch(struct kstrobe_ledger *ledger, const struct kstrobe_switch *record);
+/* Straight after a pairing: enters the time up to @time of the threads that are off their CPUs. */
+int kstrobe_ledger_cut_intervals(struct kstrobe_ledger *ledger, uint64_t time);
 
 #endif

@@ -92,7 +92,7 @@ static int mend_interrupted(struct kstrobe_namer *namer, uint32_t caller, uint64
 	uint64_t exact;
 	int frame;
 
-	if (caller == KSTROBE_NO_NODE)
+	if (caller == KSTROBE_NO_NODE || namer->raw->nodes.at[caller].a & KSTROBE_NODE_LINK)
 		return (int)stack;
 	exact = namer->raw->nodes.at[caller].b + 1;
 	frame = frame_of(namer, word, NULL);

@@ -215,7 +215,8 @@ int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
 {
 	struct kstrobe_strings paths = { 0 };
 	int error = kstrobe_recorder_check_unstarted(recorder) ?:
-		    kstrobe_needed_files(path, &paths);
+		    kstrobe_needed_files(path, &(struct kstrobe_needed_opts) {
+			.will_run = true, .become = recorder->become }, &paths);
 	size_t i;
 
 	for (i = 0; i < paths.copies.nr && !error; i++) {
@@ -262,6 +263,7 @@ int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
 
 	kstrobe_origin_init(&recorder->profile->origin);
 	recorder->profile->start = recorder->profile->origin.monotonic;
+	recorder->ledger.nr_arguments = kstrobe_origin_nr_arguments(&recorder->profile->origin);
 	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_START, &start);
 	if (error == -ENXIO)
 		return kstrobe_fail(error, "the recording has no target");
@@ -295,6 +297,7 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 		.capture_is_full = recorder->tape.writer.is_full,
 		.probes_left = stats.nr_sources,
 		.unfinished = recorder->unfinished,
+		.threads_left = stats.nr_threads,
 	};
 
 	if (error)

@@ -3,6 +3,7 @@
 #ifndef KSTROBE_RECORD_RECORDER_H
 #define KSTROBE_RECORD_RECORDER_H
 
+#include "base/listing.h"
 #include "probe/finder.h"
 #include "record/deferred.h"
 #include "record/naming.h"
@@ -17,6 +18,7 @@ struct kstrobe_recorder {
 	uint64_t last_generated;	/* the time of the newest sample with a JIT's code */
 	struct kstrobe_ioc_config config;
 	char *tables;
+	kstrobe_become_fn become;	/* takes on the user that an expected program runs as */
 	bool started;
 	bool preload_mapped;		/* a target is running already */
 	bool off_cpu;
@@ -49,7 +51,7 @@ void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder);
 int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now);
 
 int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder);
-/* Once stopped: counts the unfinished calls, and warns of the hits that probes have missed. */
+/* Once stopped: counts the unfinished calls, and warns of the hits that sources have missed. */
 void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder);
 /* Takes in the files that have been read. With @wait, that is all of them. */
 int kstrobe_recorder_collect(struct kstrobe_recorder *recorder, bool wait);

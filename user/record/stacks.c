@@ -79,7 +79,7 @@ static int add_user(struct kstrobe_stacks *stacks, uint32_t *leaf, const __u64 *
 	return 0;
 }
 
-/* All but the leaf are return addresses, and are moved back into their calls. */
+/* A frame that was not interrupted has a return address, which is moved back into its call. */
 static noinline int add_kernel(struct kstrobe_stacks *stacks, uint32_t *node,
 			       const struct kstrobe_sample *sample)
 {
@@ -88,7 +88,10 @@ static noinline int add_kernel(struct kstrobe_stacks *stacks, uint32_t *node,
 	size_t i = sample->nr_kernel;
 
 	while (i--) {
-		if (descend(stacks, node, 0, words[i] - !!i, 0))
+		bool has_link = sample->outer_link && i == sample->outer_frame;
+
+		if (descend(stacks, node, 0, words[i] - (i && !has_link), 0) ||
+		    (has_link && descend(stacks, node, KSTROBE_NODE_LINK, sample->outer_link - 1, 0)))
 			return -ENOMEM;
 	}
 	if (KSTROBE_FRAME_KIND(link) != KSTROBE_FRAME_KERNEL ||

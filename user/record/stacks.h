@@ -10,7 +10,7 @@
 #include "uapi/kstrobe_record.h"
 
 #define KSTROBE_NO_NODE UINT32_MAX
-/* In a node's first word: it is no frame, but arm64's x30 beside the kernel's leaf. */
+/* In a node's first word: it is no frame, but arm64's x30 beside an interrupted kernel frame. */
 #define KSTROBE_NODE_LINK (1ULL << 32)
 
 struct kstrobe_step {

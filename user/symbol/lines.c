@@ -29,11 +29,11 @@ int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts
 }
 #else
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <errno.h>
 
-#include "base/debugfile.h"
+#include "base/log.h"
 #include "base/pairs.h"
+#include "symbol/dwarf_split.h"
+#include "symbol/rows.h"
 
 #define MAX_NESTING 64
 
@@ -41,7 +41,7 @@ int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts
 struct owner {
 	uint64_t start, end;
 	Dwarf_Off die;
-	size_t number;
+	size_t unit;		/* only for a unit's own addresses */
 };
 
 struct owners {
@@ -49,33 +49,63 @@ struct owners {
 	size_t nr, room;
 };
 
+/* Only its DIE is known until an address in it is asked for. */
 struct unit {
-	Dwarf_Off die;
+	Dwarf_Die die;
+	bool is_skeleton, is_read;
+	struct kstrobe_split_unit *split;	/* where a skeleton's DIEs are, or NULL */
 	struct owners functions;
-	bool indexed;
+	struct kstrobe_line_table table;
+	Dwarf_Files *files;			/* may be NULL */
 };
 
 /* Not every compiler writes .debug_aranges, so the units are indexed here. */
 struct kstrobe_lines {
-	Dwarf *dwarf, *shared;
-	struct kstrobe_image *shared_image;
+	struct kstrobe_dwarf file;
+	struct kstrobe_bytes line_section;
 	struct owners by_address;
 	DECLARE_ARRAY(struct unit, units);
+	struct kstrobe_address_ranges ranges;	/* of the DIE in hand */
+	bool has_warned;
 };
 
-static int add_owner(struct owners *owners, Dwarf_Die *die, size_t number)
+/* Leaves the live code of @die in @lines->ranges. @split is NULL unless it is in a .dwo file. */
+static int read_ranges(struct kstrobe_lines *lines, const struct kstrobe_split_unit *split,
+		       Dwarf_Die *die)
 {
+	struct kstrobe_address_ranges *ranges = &lines->ranges;
 	Dwarf_Addr base, start, end;
+	size_t i, kept = 0;
 	ptrdiff_t next = 0;
+	int error = 0;
 
-	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
-		/* A linker leaves discarded code at address zero or one. */
-		if (start > 1 && start < end &&
-		    kstrobe_array_push(owners,
-				       (struct owner) { start, end, dwarf_dieoffset(die), number }))
-			return -ENOMEM;
+	ranges->nr = 0;
+	if (split)
+		error = kstrobe_split_unit_ranges(split, die, ranges);
+	while (!split && !error && (next = dwarf_ranges(die, next, &base, &start, &end)) > 0)
+		error = kstrobe_array_push(ranges, (struct kstrobe_address_range) { start, end });
+	for (i = 0; i < ranges->nr; i++) {
+		if (!kstrobe_is_discarded(ranges->at[i].start) && ranges->at[i].start < ranges->at[i].end)
+			ranges->at[kept++] = ranges->at[i];
 	}
-	return 0;
+	ranges->nr = kept;
+	return error;
+}
+
+static int add_owner(struct kstrobe_lines *lines, struct owners *owners,
+		     const struct kstrobe_split_unit *split, Dwarf_Die *die)
+{
+	int error = read_ranges(lines, split, die);
+	size_t i;
+
+	for (i = 0; i < lines->ranges.nr && !error; i++)
+		error = kstrobe_array_push(owners, (struct owner) {
+			.start = lines->ranges.at[i].start,
+			.end = lines->ranges.at[i].end,
+			.die = dwarf_dieoffset(die),
+			.unit = lines->units.nr,
+		});
+	return error;
 }
 
 static int compare_owners(const void *a, const void *b)
@@ -94,15 +124,16 @@ static const struct owner *find_owner(const struct owners *owners, uint64_t addr
 
 static int index_units(struct kstrobe_lines *lines)
 {
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
+	Dwarf_CU *next = NULL;
+	struct unit unit = { 0 };
 	uint8_t type;
 
 	/* Asking for no split unit keeps libdw from opening files that this one names. */
-	while (!dwarf_get_units(lines->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
-		if (type == DW_UT_compile &&
-		    (add_owner(&lines->by_address, &die, lines->units.nr) ||
-		     kstrobe_array_push(&lines->units, (struct unit) { dwarf_dieoffset(&die) })))
+	while (!dwarf_get_units(lines->file.dwarf, next, &next, NULL, &type, &unit.die, NULL)) {
+		unit.is_skeleton = type == DW_UT_skeleton;
+		if ((type == DW_UT_compile || unit.is_skeleton) &&
+		    (add_owner(lines, &lines->by_address, NULL, &unit.die) ||
+		     kstrobe_array_push(&lines->units, unit)))
 			return -ENOMEM;
 	}
 	kstrobe_array_sort(&lines->by_address, compare_owners);
@@ -110,7 +141,8 @@ static int index_units(struct kstrobe_lines *lines)
 }
 
 /* Functions lie in namespaces, in types, and in other functions. */
-static int index_functions(struct owners *functions, Dwarf_Die *parent, int depth)
+static int index_functions(struct kstrobe_lines *lines, struct unit *unit, Dwarf_Die *parent,
+			   int depth)
 {
 	int error = 0, last;
 	Dwarf_Die die;
@@ -120,47 +152,64 @@ static int index_functions(struct owners *functions, Dwarf_Die *parent, int dept
 		int tag = dwarf_tag(&die);
 
 		if (tag == DW_TAG_subprogram)
-			error = add_owner(functions, &die, 0);
+			error = add_owner(lines, &unit->functions, unit->split, &die);
 		if (!error && depth < MAX_NESTING && tag != DW_TAG_inlined_subroutine &&
 		    tag != DW_TAG_enumeration_type)
-			error = index_functions(functions, &die, depth + 1);
+			error = index_functions(lines, unit, &die, depth + 1);
 	}
 	return error;
+}
+
+static const char *path_of(const struct kstrobe_image *image)
+{
+	return image->path && *image->path ? image->path : "a mapped file";
+}
+
+/* A skeleton has the lines by itself, so only the inlined frames depend on its .dwo file. */
+static void open_split(struct kstrobe_lines *lines, struct unit *unit)
+{
+	unit->split = kstrobe_split_unit_create(&lines->file, &unit->die);
+	if (unit->split || lines->has_warned)
+		return;
+	kstrobe_warn("%s lacks some inlined frames, since its split DWARF cannot be read: %s",
+		     path_of(lines->file.image), kstrobe_last_error());
+	lines->has_warned = true;
+}
+
+static void read_unit(struct kstrobe_lines *lines, struct unit *unit)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset;
+
+	if (unit->is_read)
+		return;
+	unit->is_read = true;
+	if (unit->is_skeleton)
+		open_split(lines, unit);
+	index_functions(lines, unit, unit->split ? &unit->split->die : &unit->die, 0);
+	kstrobe_array_sort(&unit->functions, compare_owners);
+	if (!dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) &&
+	    !dwarf_getsrcfiles(&unit->die, &unit->files, NULL))
+		kstrobe_line_table_read(&unit->table, kstrobe_bytes_from(lines->line_section, offset));
 }
 
 bool kstrobe_lines_present(struct kstrobe_image *image)
 {
 	struct kstrobe_section section;
 
-	return kstrobe_image_find_section(image, ".debug_info", &section) ||
-	       kstrobe_image_find_section(image, ".zdebug_info", &section);
-}
-
-/* libdw would open whatever path the link holds, so it gets a checked file or nothing at all. */
-static bool attach_shared(struct kstrobe_lines *lines, struct kstrobe_image *image)
-{
-	struct kstrobe_section link;
-
-	if (!kstrobe_image_find_section(image, ".gnu_debugaltlink", &link))
-		return true;
-	lines->shared_image = kstrobe_debugfile_shared(image, kstrobe_section_bytes(&link));
-	if (lines->shared_image) {
-		lines->shared = dwarf_begin_elf(lines->shared_image->elf, DWARF_C_READ, NULL);
-		kstrobe_image_let_go(lines->shared_image);
-	}
-	dwarf_setalt(lines->dwarf, lines->shared);
-	return lines->shared;
+	return kstrobe_image_find_section(image, ".debug_info", &section);
 }
 
 struct kstrobe_lines *kstrobe_lines_create(struct kstrobe_image *image)
 {
 	struct kstrobe_lines *lines = calloc(1, sizeof(*lines));
 
-	if (!lines)
-		return NULL;
-	lines->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
-	if (lines->dwarf && attach_shared(lines, image) && !index_units(lines))
+	if (lines && !kstrobe_dwarf_init(&lines->file, image) && !index_units(lines)) {
+		lines->line_section = kstrobe_dwarf_section(&lines->file, ".debug_line");
 		return lines;
+	}
+	kstrobe_warn("%s has no lines or inlined frames: %s", path_of(image),
+		     lines ? kstrobe_last_error() : "out of memory");
 	kstrobe_lines_destroy(lines);
 	return NULL;
 }
@@ -171,17 +220,24 @@ void kstrobe_lines_destroy(struct kstrobe_lines *lines)
 
 	if (!lines)
 		return;
-	for (i = 0; i < lines->units.nr; i++)
+	for (i = 0; i < lines->units.nr; i++) {
+		kstrobe_split_unit_destroy(lines->units.at[i].split);
+		kstrobe_line_table_deinit(&lines->units.at[i].table);
 		free(lines->units.at[i].functions.at);
+	}
 	free(lines->units.at);
 	free(lines->by_address.at);
-	dwarf_end(lines->dwarf);
-	dwarf_end(lines->shared);
-	kstrobe_image_close(lines->shared_image);
+	free(lines->ranges.at);
+	kstrobe_dwarf_deinit(&lines->file);
 	free(lines);
 }
 
-static const char *function_name(Dwarf_Die *die)
+static const struct kstrobe_dwarf *file_of(const struct kstrobe_lines *lines, const struct unit *unit)
+{
+	return unit->split ? &unit->split->file : &lines->file;
+}
+
+static const char *function_name(const struct kstrobe_dwarf *file, const Dwarf_Die *die)
 {
 	static const unsigned int names[] = {
 		DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name,
@@ -191,25 +247,42 @@ static const char *function_name(Dwarf_Die *die)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(names) && !name; i++)
-		name = dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
+		name = dwarf_formstring(kstrobe_dwarf_inherited(file, *die, names[i], &attribute));
 	return name;
 }
 
-static void set_call_site(struct kstrobe_scope *caller, Dwarf_Die *unit, Dwarf_Die *inlined)
+static const char *source_at(const struct unit *unit, uint64_t index)
+{
+	return dwarf_filesrc(unit->files, index, NULL, NULL);
+}
+
+static void set_call_site(struct kstrobe_scope *caller, const struct unit *unit, Dwarf_Die *inlined)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
 	Dwarf_Word value;
 
 	if (!dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &value))
 		caller->line = value;
-	if (!dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &value) &&
-	    !dwarf_getsrcfiles(unit, &files, NULL))
-		caller->source = dwarf_filesrc(files, value, NULL, NULL);
+	if (!dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &value))
+		caller->source = source_at(unit, value);
+}
+
+static bool holds(struct kstrobe_lines *lines, const struct unit *unit, Dwarf_Die *die,
+		  uint64_t address)
+{
+	size_t i;
+
+	read_ranges(lines, unit->split, die);
+	for (i = 0; i < lines->ranges.nr; i++) {
+		if (address >= lines->ranges.at[i].start && address < lines->ranges.at[i].end)
+			return true;
+	}
+	return false;
 }
 
 /* Moves @die to its child that holds @address. */
-static bool descend(Dwarf_Die *die, uint64_t address)
+static bool descend(struct kstrobe_lines *lines, const struct unit *unit, Dwarf_Die *die,
+		    uint64_t address)
 {
 	int last;
 
@@ -218,49 +291,50 @@ static bool descend(Dwarf_Die *die, uint64_t address)
 
 		if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block ||
 		     tag == DW_TAG_try_block || tag == DW_TAG_catch_block) &&
-		    dwarf_haspc(die, address) > 0)
+		    holds(lines, unit, die, address))
 			return true;
 	}
 	return false;
 }
 
-static const struct owner *find_function(struct unit *unit, Dwarf_Die *die, uint64_t address)
+static bool find_function(const struct kstrobe_lines *lines, const struct unit *unit,
+			  uint64_t address, Dwarf_Die *die)
 {
-	if (!unit->indexed) {
-		unit->indexed = true;
-		index_functions(&unit->functions, die, 0);
-		kstrobe_array_sort(&unit->functions, compare_owners);
-	}
-	return find_owner(&unit->functions, address);
+	const struct owner *owner = find_owner(&unit->functions, address);
+
+	return owner && dwarf_offdie(file_of(lines, unit)->dwarf, owner->die, die);
 }
 
 size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 			  struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES])
 {
 	const struct owner *owner = find_owner(&lines->by_address, address);
-	Dwarf_Die unit, die;
+	const struct kstrobe_line_row *row;
+	struct unit *unit;
 	size_t count = 1;
-	Dwarf_Line *row;
-	int line = 0;
+	Dwarf_Die die;
 
-	if (!owner || !dwarf_offdie(lines->dwarf, owner->die, &unit))
+	if (!owner)
 		return 0;
+	unit = &lines->units.at[owner->unit];
+	read_unit(lines, unit);
 	scopes[0] = (struct kstrobe_scope) { 0 };
-	owner = find_function(&lines->units.at[owner->number], &unit, address);
-	if (owner && dwarf_offdie(lines->dwarf, owner->die, &die)) {
-		scopes[0].function = function_name(&die);
-		while (count < KSTROBE_MAX_SCOPES && descend(&die, address)) {
+	if (find_function(lines, unit, address, &die)) {
+		scopes[0].function = function_name(file_of(lines, unit), &die);
+		while (count < KSTROBE_MAX_SCOPES && descend(lines, unit, &die, address)) {
 			if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
 				continue;
-			set_call_site(&scopes[count - 1], &unit, &die);
-			scopes[count++] = (struct kstrobe_scope) { function_name(&die) };
+			set_call_site(&scopes[count - 1], unit, &die);
+			scopes[count++] = (struct kstrobe_scope) {
+				.function = function_name(file_of(lines, unit), &die),
+			};
 		}
 	}
 
-	row = dwarf_getsrc_die(&unit, address);
-	if (row && !dwarf_lineno(row, &line)) {
-		scopes[count - 1].source = dwarf_linesrc(row, NULL, NULL);
-		scopes[count - 1].line = line;
+	row = kstrobe_line_table_find(&unit->table, address);
+	if (row) {
+		scopes[count - 1].source = source_at(unit, row->file);
+		scopes[count - 1].line = row->line;
 	}
 	return count;
 }
@@ -271,72 +345,97 @@ static bool is_source(const char *path, const char *source)
 	       (!strcmp(path, source) || path[strlen(path) - strlen(source) - 1] == '/');
 }
 
-/* Of the function at @address and those inlined into it, the one whose text has the line. */
-static Dwarf_Off copy_at(struct kstrobe_lines *lines, struct unit *unit, Dwarf_Die *unit_die,
-			 uint64_t address, const struct kstrobe_line_starts *starts)
+/* Returns the line at which @die is declared, or zero unless that is in @source. */
+static uint64_t declared_in(const struct kstrobe_lines *lines, const struct unit *unit,
+			    const Dwarf_Die *die, const char *source)
 {
-	const struct owner *owner = find_function(unit, unit_die, address);
-	int depth = 0, nearest = 0, line;
-	Dwarf_Off copy;
-	Dwarf_Die die;
+	const struct kstrobe_dwarf *file = file_of(lines, unit);
+	Dwarf_Files *files = unit->files;
+	Dwarf_Attribute attribute;
+	Dwarf_Word index, line;
+	Dwarf_Die other;
 
-	if (!owner || !dwarf_offdie(lines->dwarf, owner->die, &die))
+	if (dwarf_formudata(kstrobe_dwarf_inherited(file, *die, DW_AT_decl_line, &attribute), &line) ||
+	    dwarf_formudata(kstrobe_dwarf_inherited(file, *die, DW_AT_decl_file, &attribute), &index))
 		return 0;
-	copy = owner->die;
+	/* The declaration may be in another unit, which has its own files. */
+	if (!unit->split && (!dwarf_cu_die(attribute.cu, &other, NULL, NULL, NULL, NULL, NULL, NULL) ||
+			     dwarf_getsrcfiles(&other, &files, NULL)))
+		return 0;
+	return is_source(dwarf_filesrc(files, index, NULL, NULL), source) ? line : 0;
+}
+
+/* Of the function at @address and those inlined into it, the one whose text has the line. */
+static const void *copy_at(struct kstrobe_lines *lines, const struct unit *unit, uint64_t address,
+			   const struct kstrobe_line_starts *starts)
+{
+	uint64_t nearest = 0;
+	const void *copy;
+	Dwarf_Die die;
+	int depth = 0;
+
+	if (!find_function(lines, unit, address, &die))
+		return NULL;
+	copy = die.addr;
 	do {
-		if (!dwarf_decl_line(&die, &line) && line > nearest && line <= (int)starts->line &&
-		    is_source(dwarf_decl_file(&die), starts->source)) {
+		uint64_t line = declared_in(lines, unit, &die, starts->source);
+
+		if (line > nearest && line <= starts->line) {
 			nearest = line;
-			copy = dwarf_dieoffset(&die);
+			copy = die.addr;
 		}
-	} while (++depth < MAX_NESTING && descend(&die, address));
+	} while (++depth < MAX_NESTING && descend(lines, unit, &die, address));
 	return copy;
 }
 
-/* The rows come in the order of their addresses. */
-static int locate_in_unit(struct kstrobe_lines *lines, struct unit *unit,
-			  struct kstrobe_line_starts *starts, struct kstrobe_pairs *copies)
+static int locate_in_row(struct kstrobe_lines *lines, const struct unit *unit,
+			 const struct kstrobe_line_row *row, struct kstrobe_line_starts *starts,
+			 struct kstrobe_pairs *copies)
 {
-	Dwarf_Lines *rows;
-	size_t i, count;
-	Dwarf_Die die;
+	unsigned int line = row->line;
+	uintptr_t copy;
 
-	if (!dwarf_offdie(lines->dwarf, unit->die, &die) || dwarf_getsrclines(&die, &rows, &count))
+	if (!row->is_statement || !is_source(source_at(unit, row->file), starts->source))
 		return 0;
-	for (i = 0; i < count; i++) {
-		Dwarf_Line *row = dwarf_onesrcline(rows, i);
-		bool statement = false, past_end = true;
-		Dwarf_Addr address;
-		Dwarf_Off copy;
-		int line;
-
-		dwarf_linebeginstatement(row, &statement);
-		dwarf_lineendsequence(row, &past_end);
-		if (!statement || past_end || dwarf_lineno(row, &line) ||
-		    dwarf_lineaddr(row, &address) ||
-		    !is_source(dwarf_linesrc(row, NULL, NULL), starts->source))
-			continue;
-		starts->has_source = true;
-		if (line > (int)starts->line)
-			starts->next_line = MIN(starts->next_line ?: UINT_MAX, (unsigned int)line);
-
-		copy = line == (int)starts->line ? copy_at(lines, unit, &die, address, starts) : 0;
-		if (copy && kstrobe_pairs_find(copies, copy, 0) < 0 &&
-		    (kstrobe_pairs_add(copies, copy, 0) < 0 ||
-		     kstrobe_array_push(&starts->addresses, address)))
-			return -ENOMEM;
-	}
-	return 0;
+	starts->has_source = true;
+	if (line > starts->line)
+		starts->next_line = MIN(starts->next_line ?: UINT_MAX, line);
+	copy = line == starts->line ? (uintptr_t)copy_at(lines, unit, row->address, starts) : 0;
+	if (!copy || kstrobe_pairs_find(copies, copy, 0) >= 0)
+		return 0;
+	return kstrobe_pairs_add(copies, copy, 0) < 0 ? -ENOMEM :
+	       kstrobe_array_push(&starts->addresses, row->address);
 }
 
+static bool has_source(struct unit *unit, const char *source)
+{
+	size_t i, count;
+
+	if (dwarf_getsrcfiles(&unit->die, &unit->files, &count))
+		return false;
+	for (i = 0; i < count; i++) {
+		if (is_source(source_at(unit, i), source))
+			return true;
+	}
+	return false;
+}
+
+/* A function's main part comes before its cold one in the program, wherever each lies in memory. */
 int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts *starts)
 {
 	struct kstrobe_pairs copies = { 0 };
 	int error = 0;
-	size_t i;
+	size_t i, row;
 
-	for (i = 0; i < lines->units.nr && !error; i++)
-		error = locate_in_unit(lines, &lines->units.at[i], starts, &copies);
+	for (i = 0; i < lines->units.nr && !error; i++) {
+		struct unit *unit = &lines->units.at[i];
+
+		if (!has_source(unit, starts->source))
+			continue;
+		read_unit(lines, unit);
+		for (row = 0; row < unit->table.rows.nr && !error; row++)
+			error = locate_in_row(lines, unit, &unit->table.rows.at[row], starts, &copies);
+	}
 	kstrobe_pairs_deinit(&copies);
 	return error;
 }

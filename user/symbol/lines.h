@@ -17,7 +17,7 @@ struct kstrobe_scope {
 };
 
 bool kstrobe_lines_present(struct kstrobe_image *image);
-/* NULL if the image has no DWARF that can be used. The image must outlive the result. */
+/* NULL, with a warning, if its DWARF cannot be used. The image must outlive the result. */
 struct kstrobe_lines *kstrobe_lines_create(struct kstrobe_image *image);
 void kstrobe_lines_destroy(struct kstrobe_lines *lines);
 

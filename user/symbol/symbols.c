@@ -27,6 +27,7 @@ void kstrobe_symbols_deinit(struct kstrobe_symbols *symbols)
 {
 	free(symbols->at);
 	free(symbols->text.at);
+	free(symbols->twins.at);
 }
 
 static int add(struct kstrobe_symbols *symbols, struct kstrobe_extent extent, const char *name,
@@ -79,6 +80,16 @@ static uint32_t rank_of(const struct kstrobe_elf_symbol *symbol, size_t length)
 	return rank;
 }
 
+/* A C library's aliases are weak, or start with an underscore. Inline C++ functions are weak too. */
+static bool is_plain(const struct kstrobe_elf_symbol *symbol)
+{
+	if (symbol->type != STT_FUNC || !symbol->size)
+		return false;
+	if (kstrobe_starts_with(symbol->name, "_Z") || kstrobe_starts_with(symbol->name, "_R"))
+		return true;
+	return symbol->binding != STB_WEAK && *symbol->name != '_';
+}
+
 /* A symbol with no size names only a function that is known to start there. */
 static bool extent_of(const struct loader *loader, const struct kstrobe_elf_symbol *symbol,
 		      struct kstrobe_extent *extent)
@@ -125,8 +136,12 @@ static int add_table(struct loader *loader, struct kstrobe_image *from, uint32_t
 		if (add(loader->symbols, extent, symbol.name, length, "",
 			rank_of(&symbol, length) | (hidden ? KSTROBE_RANK_OLD_VERSION : 0)))
 			return -ENOMEM;
-		if (loader->symbols->nr > before)
-			loader->symbols->at[before].indirect = symbol.type == STT_GNU_IFUNC;
+		if (loader->symbols->nr > before) {
+			struct kstrobe_symbol *added = &loader->symbols->at[before];
+
+			added->indirect = symbol.type == STT_GNU_IFUNC;
+			added->is_plain = is_plain(&symbol) && !(added->rank & KSTROBE_RANK_OLD_VERSION);
+		}
 	}
 	return 0;
 }
@@ -155,22 +170,52 @@ static int compare_symbols(const void *a, const void *b)
 	       COMPARE(left->name, right->name);
 }
 
+/* An alias such as open64 or foo.localalias has the other name within it. */
+bool kstrobe_symbols_are_twins(const struct kstrobe_symbols *symbols,
+			       const struct kstrobe_symbol *symbol, const struct kstrobe_symbol *other)
+{
+	const char *name = symbols->text.at + symbol->name;
+	const char *other_name = symbols->text.at + other->name;
+
+	return symbol->is_plain && other->is_plain && symbol->start == other->start &&
+	       symbol->end == other->end && !strstr(name, other_name) && !strstr(other_name, name);
+}
+
+/* Of the symbols from @first up to @end, which share an address, returns the one to show. */
+static struct kstrobe_symbol choose_alias(struct kstrobe_symbols *symbols, size_t first, size_t end,
+					  int *error)
+{
+	struct kstrobe_symbol best = symbols->at[first];
+	size_t i;
+
+	for (i = first + 1; i < end; i++) {
+		if (symbols->at[i].rank < best.rank)
+			best = symbols->at[i];
+	}
+	for (i = first; end - first > 1 && i < end && !*error; i++) {
+		if (kstrobe_symbols_are_twins(symbols, &best, &symbols->at[i]))
+			*error = kstrobe_array_push(&symbols->twins, symbols->at[i]);
+	}
+	return best;
+}
+
 static int sort_and_drop_aliases(struct kstrobe_symbols *symbols)
 {
-	size_t i, kept = 0;
+	size_t first, end, kept = 0;
+	int error = 0;
 
 	if (kstrobe_array_sort_by_start(symbols)) {
 		symbols->nr = 0;
 		return -ENOMEM;
 	}
-	for (i = 0; i < symbols->nr; i++) {
-		if (!kept || symbols->at[i].start != symbols->at[kept - 1].start)
-			symbols->at[kept++] = symbols->at[i];
-		else if (symbols->at[i].rank < symbols->at[kept - 1].rank)
-			symbols->at[kept - 1] = symbols->at[i];
+	for (first = 0; first < symbols->nr; first = end) {
+		end = first + 1;
+		while (end < symbols->nr && symbols->at[end].start == symbols->at[first].start)
+			end++;
+		symbols->at[kept++] = choose_alias(symbols, first, end, &error);
 	}
 	symbols->nr = kept;
-	return 0;
+	return error;
 }
 
 /* A stub for one of the file's own indirect functions is named after the resolver's symbol. */

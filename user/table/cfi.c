@@ -235,8 +235,8 @@ int kstrobe_cfi_add_debug_frame(struct kstrobe_builder *builder, struct kstrobe_
 
 	if (!from || !kstrobe_image_find_section(from, ".debug_frame", &found))
 		return 0;
-	/* A compression that libelf lacks is no damage. */
-	if (found.header.sh_flags & SHF_COMPRESSED && kstrobe_section_bytes(&found).bad)
+	/* A compression that libelf lacks is no damage, and the reader of lines reports it. */
+	if (kstrobe_section_check(&found))
 		return 0;
 	return read_by_name(builder, &found, KSTROBE_FROM_DEBUG_FRAME);
 }

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Makes one recording of several captures: each sample once, and each time off the CPU whole.
+ *
+ * A recorder that begins a new capture ends the old one with the time so far of each thread that is
+ * off its CPU. The rest of that time is in later captures, and the parts are joined again here.
+ */
+#include "capture/merge.h"
+
+void kstrobe_merge_init(struct kstrobe_merge *merge, const struct kstrobe_profile *profile,
+			kstrobe_take_moment_fn take, void *context)
+{
+	*merge = (struct kstrobe_merge) { .profile = profile, .take = take, .context = context };
+}
+
+void kstrobe_merge_deinit(struct kstrobe_merge *merge)
+{
+	kstrobe_overlap_deinit(&merge->overlap);
+	kstrobe_pairs_deinit(&merge->open_keys);
+	free(merge->open.at);
+}
+
+int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t start,
+			uint64_t next_start)
+{
+	merge->boot = boot;
+	merge->nr_seen = 0;
+	merge->nr_repeated = 0;
+	return kstrobe_overlap_begin(&merge->overlap, start, next_start);
+}
+
+static bool continues(const struct kstrobe_moment *open, const struct kstrobe_moment *next)
+{
+	return open->time + open->amount == next->time && open->bucket.stack == next->bucket.stack &&
+	       open->bucket.end == next->bucket.end;
+}
+
+static int add_interval(struct kstrobe_merge *merge, const struct kstrobe_moment *moment)
+{
+	struct kstrobe_moment closed;
+	int index;
+
+	if (kstrobe_array_reserve(&merge->open, merge->open.nr + 1))
+		return -ENOMEM;
+	index = kstrobe_pairs_intern(&merge->open_keys,
+				     (uint64_t)merge->boot << 32 | moment->task, moment->bucket.event);
+	if (index < 0)
+		return index;
+	if ((size_t)index == merge->open.nr)
+		return kstrobe_array_push(&merge->open, *moment);
+	if (continues(&merge->open.at[index], moment)) {
+		merge->open.at[index].amount += moment->amount;
+		return 0;
+	}
+	closed = merge->open.at[index];
+	merge->open.at[index] = *moment;
+	return merge->take(merge->context, closed, NULL);
+}
+
+static struct kstrobe_span span_of(const struct kstrobe_merge *merge,
+				   const struct kstrobe_moment *moment, bool is_interval)
+{
+	uint64_t tid = kstrobe_profile_get_task(merge->profile, moment->task)->tid;
+	/* Every CPU's idle task has the id zero. */
+	uint64_t cpu = is_interval ? 0 : moment->cpu;
+
+	return (struct kstrobe_span) {
+		.key = kstrobe_hash(tid << 32 | merge->boot, cpu << 32 | moment->bucket.event),
+		.start = moment->time,
+		.end = moment->time + (is_interval ? moment->amount : 1),
+	};
+}
+
+int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_moment *moment,
+		      const uint64_t *values)
+{
+	bool is_interval = moment->amount &&
+			   kstrobe_event_is_off_cpu(&merge->profile->events.at[moment->bucket.event]);
+	struct kstrobe_span part, rest = span_of(merge, moment, is_interval);
+	int error = kstrobe_overlap_add(&merge->overlap, &rest);
+	bool is_new = false;
+
+	while (!error && kstrobe_overlap_next_part(&merge->overlap, &rest, &part)) {
+		struct kstrobe_moment piece = *moment;
+
+		is_new = true;
+		if (is_interval) {
+			piece.time = part.start;
+			piece.amount = part.end - part.start;
+			piece.nr_values = 0;
+			error = add_interval(merge, &piece);
+		} else {
+			error = merge->take(merge->context, piece, values);
+		}
+	}
+	merge->nr_seen++;
+	merge->nr_repeated += !is_new;
+	return error;
+}
+
+int kstrobe_merge_finish(struct kstrobe_merge *merge)
+{
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < merge->open.nr && !error; i++)
+		error = merge->take(merge->context, merge->open.at[i], NULL);
+	return error;
+}
+
+void kstrobe_merge_scale_losses(struct kstrobe_merge *merge, struct kstrobe_losses *losses)
+{
+	uint64_t *counts[] = {
+		&losses->ring, &losses->nested, &losses->budget, &losses->unpaired, &losses->idle,
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(counts) && merge->nr_repeated; i++)
+		*counts[i] -= (uint64_t)((unsigned __int128)*counts[i] * merge->nr_repeated /
+					 merge->nr_seen);
+	merge->nr_seen = 0;
+	merge->nr_repeated = 0;
+}

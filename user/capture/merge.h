@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Makes one recording of several captures: each sample once, and each time off the CPU whole. */
+#ifndef KSTROBE_CAPTURE_MERGE_H
+#define KSTROBE_CAPTURE_MERGE_H
+
+#include "capture/overlap.h"
+#include "profile/profile.h"
+
+/* It returns 0 or -ENOMEM. */
+typedef int (*kstrobe_take_moment_fn)(void *context, struct kstrobe_moment moment,
+				      const uint64_t *values);
+
+struct kstrobe_merge {
+	const struct kstrobe_profile *profile;
+	kstrobe_take_moment_fn take;
+	void *context;
+
+	struct kstrobe_overlap overlap;
+	uint32_t boot;			/* of the current capture, as one of the profile's strings */
+	uint64_t nr_seen, nr_repeated;	/* of its samples, since its last losses */
+
+	/* The latest time off the CPU of each task and event, which the next may continue */
+	struct kstrobe_pairs open_keys;
+	DECLARE_ARRAY(struct kstrobe_moment, open);
+};
+
+void kstrobe_merge_init(struct kstrobe_merge *merge, const struct kstrobe_profile *profile,
+			kstrobe_take_moment_fn take, void *context);
+void kstrobe_merge_deinit(struct kstrobe_merge *merge);
+
+/* These return 0 or -ENOMEM. Times are the profile's. */
+
+/* For the start of each capture. The times are as for kstrobe_overlap_begin(). */
+int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t start,
+			uint64_t next_start);
+int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_moment *moment,
+		      const uint64_t *values);
+/* Hands over the times off the CPU that are still open. */
+int kstrobe_merge_finish(struct kstrobe_merge *merge);
+
+/* Losses have no times of their own, so they are taken to overlap as much as the samples do. */
+void kstrobe_merge_scale_losses(struct kstrobe_merge *merge, struct kstrobe_losses *losses);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Opens a file's DWARF, with the part that dwz has moved to a shared file. */
+#ifndef KSTROBE_SYMBOL_DWARF_FILE_H
+#define KSTROBE_SYMBOL_DWARF_FILE_H
+
+#include <elfutils/libdw.h>
+
+#include "base/image.h"
+
+struct kstrobe_dwarf {
+	struct kstrobe_image *image;
+	Dwarf *dwarf;
+	struct kstrobe_bytes info;	/* the section that has the DIEs */
+	Dwarf *shared;			/* or NULL */
+	struct kstrobe_image *shared_image;
+};
+
+/*
+ * @image must outlive it. An error says why the DWARF cannot be read, but does not name the file.
+ * Call kstrobe_dwarf_deinit() even then.
+ */
+int kstrobe_dwarf_init(struct kstrobe_dwarf *dwarf, struct kstrobe_image *image);
+void kstrobe_dwarf_deinit(struct kstrobe_dwarf *dwarf);
+
+/* The contents of a section, which are empty if there is none. */
+struct kstrobe_bytes kstrobe_dwarf_section(const struct kstrobe_dwarf *dwarf, const char *name);
+/* The bytes from an attribute's value on, for a form that libdw cannot resolve. */
+struct kstrobe_bytes kstrobe_dwarf_raw(const struct kstrobe_dwarf *dwarf,
+				       const Dwarf_Attribute *attribute);
+/* Finds an attribute in @die, or in the DIEs that it is an instance or a definition of. */
+Dwarf_Attribute *kstrobe_dwarf_inherited(const struct kstrobe_dwarf *dwarf, Dwarf_Die die,
+					 unsigned int name, Dwarf_Attribute *attribute);
+
+#endif
