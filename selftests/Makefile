@@ -12,7 +12,7 @@ include $(TOP)/tools/config.mk
 
 OUT := $(O)/selftests
 INSTALL_PATH ?= $(O)/kselftest_install
-SUITES ?= unit abi system java accuracy step stress last
+SUITES ?= unit abi system java accuracy numa cpus nmi step stress last
 ifeq ($(KSELFTEST),)
 KSELFTEST := $(shell $(TOP)/tools/kernel-tools)
 endif
@@ -27,7 +27,7 @@ SCRIPTS := $(addprefix $(OUT)/,run_kselftest.sh expected-skips $(wildcard bench/
 
 all: $(TESTS) $(SCRIPTS)
 
-ifneq ($(filter abi system java accuracy step stress sweep last,$(SUITES)),)
+ifneq ($(filter abi system java accuracy numa cpus nmi step stress sweep last,$(SUITES)),)
 include workloads/build.mk
 all: $(WORKLOADS)
 endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe report, script and diff on captures, and Google's pprof on what they write. */
 #include "lib/desk.h"
+#include "lib/profiles.h"
 #include "lib/test.h"
 
 #define SAMPLE "$KSTROBE_TOP/selftests/samples/format-1.kstrobe"
@@ -14,6 +15,8 @@ static const char *roots(const char *options)
 		       options);
 }
 
+#define FOLDED_CHECKSUM(options) printed(KSTROBE " report " SAMPLE " --format folded " options " | cksum")
+
 /* These values hold for as long as there is a kstrobe. */
 TEST(the_sample_of_format_1_opens)
 {
@@ -23,8 +26,10 @@ TEST(the_sample_of_format_1_opens)
 	EXPECT_EQ(0, kstrobe("script " SAMPLE));
 	EXPECT_STREQ("1644\n", printed("grep -c '^$' output"));
 	EXPECT_FILE("output", "\nsh +158/158 +\\[001\\] +67.039589: kprobe:do_sys_openat2: arg1=0xffffff9c ");
-	EXPECT_EQ(0, kstrobe("report " SAMPLE " --format folded"));
-	EXPECT_STREQ("1108800361 128266\n", printed("cksum <output"));
+	EXPECT_STREQ("3334991182 126867\n", FOLDED_CHECKSUM("--weight count"));
+	EXPECT_STREQ("3006497446 115118\n", FOLDED_CHECKSUM("-e cpu-clock -e off-cpu"));
+	EXPECT_STREQ("2451050030 3664\n", FOLDED_CHECKSUM("-e 'kprobe:*'"));
+	EXPECT_STREQ("1516382979 4972\n", FOLDED_CHECKSUM("-e 'kretprobe:*'"));
 }
 
 TEST(each_filter_chooses_its_samples)
@@ -100,7 +105,8 @@ TEST(captures_merge_in_any_order_and_in_any_way)
 	EXPECT_FILE("output", "\n20.00 s from [^\n]* 14 lost");
 
 	EXPECT_EQ(0, kstrobe("report early -e cpu-clock -o early.folded"));
-	EXPECT_EQ(0, kstrobe("diff early.folded late --comm web"));
+	EXPECT_EQ(0, kstrobe("report late -e cpu-clock -o ticks.kstrobe"));
+	EXPECT_EQ(0, kstrobe("diff early.folded ticks.kstrobe --comm web"));
 	EXPECT_EQ(1, kstrobe("script early.folded"));
 	EXPECT_FILE("messages", "only captures have");
 	EXPECT_EQ(1, kstrobe("report early.folded -p 10"));
@@ -113,9 +119,27 @@ TEST(script_is_laid_out_as_perfs_is)
 	EXPECT_EQ(0, kstrobe("script --time -7ms"));
 	EXPECT_FILE("output", "^web    10/10    \\[000\\]   100.001000:    1000000 cpu-clock:[ ]\n"
 		    "\t               0 parse\\+0x0 \\(/lib/parse.so\\)\n(\t[^\n]*\n){2}\n"
-		    "web [^\n]*100.002000.*\n\t +0 \\[cut: no unwind info\\] \\(\\[kstrobe\\]\\)\n\n"
+		    "web [^\n]*100.002000.*\n\t +0 \\[cut: no unwind info\\] \\(kstrobe\\)\n\n"
 		    "web [^\n]*100.006000: uretprobe:parse: retval=0x2a duration_ns=1000000\n");
 	EXPECT_FALSE(matches(read_file("output", NULL), "\033"));
+}
+
+/* To stackcollapse-perf.pl, a file in brackets is the kernel, and with --srcline each frame has a line. */
+TEST(script_marks_frames_as_its_readers_expect)
+{
+	struct kstrobe_profile *profile = timed_profile(0, NSEC_PER_SEC);
+	struct kstrobe_moment moment = { .bucket = named_bucket(profile, "java|start"), .syscall = -1 };
+
+	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
+	moment.task = kstrobe_profile_task(profile, &(struct kstrobe_task) { .pid = 7, .tid = 8 });
+	moment.bucket.end = KSTROBE_END_ROOT;
+	moment.bucket.stack = kstrobe_profile_push(profile, moment.bucket.stack,
+		kstrobe_profile_frame(profile, KSTROBE_CODE_JIT, "Main.run", KSTROBE_JAVA_CODE, "Main.java", 3));
+	add_moment(profile, &moment, NULL);
+	written(profile, "capture");
+	EXPECT_EQ(0, kstrobe("script --lines out"));
+	EXPECT_FILE("output", " Main.run \\(/tmp/perf-7.map\\)\n  Main.java:3\n"
+		    "[^\n]* start\\+0x0 \\(/lib/start.so\\)\n  \\?\\?:0\n\n$");
 }
 
 TEST(a_cut_capture_is_marked_in_every_output)
@@ -144,9 +168,9 @@ TEST(pprof_reads_the_same_totals)
 			    "Type: cpu.*Total samples = 650ms"));
 	EXPECT_TRUE(matches(printed(PPROF "-tags out.pb.gz"), "thread: .* 200.0 [^\n]*: worker\n"));
 
-	EXPECT_EQ(0, kstrobe("report " SAMPLE " -o out.pb.gz -o out.folded"));
+	EXPECT_EQ(0, kstrobe("report " SAMPLE " -e cpu-clock -o out.pb.gz -o out.folded"));
 	EXPECT_TRUE(matches(printed(PPROF "-top out.pb.gz"), text_of("of %s total", printed(FOLDED_TOTAL))));
-	EXPECT_TRUE(matches(printed(PPROF "-raw out.pb.gz"), "/liblzma.so.5.4.1 [0-9a-f]{40} \\[FN\\]"));
+	EXPECT_TRUE(matches(printed(PPROF "-raw out.pb.gz"), "/libc.so.6 [0-9a-f]{40} \\[FN\\]"));
 }
 
 TEST_MAIN

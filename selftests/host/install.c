@@ -3,7 +3,7 @@
 #include "lib/desk.h"
 #include "lib/test.h"
 
-#define SAMPLE " $KSTROBE_TOP/selftests/samples/format-1.kstrobe"
+#define SAMPLE " ticks.kstrobe"
 #define COMPILE "PKG_CONFIG_PATH=$PWD/to/lib/pkgconfig; export PKG_CONFIG_PATH\n" \
 	"gcc -std=c99 -Wall -Werror $KSTROBE_TOP/Documentation/examples/convert.c "
 
@@ -12,6 +12,7 @@ TEST(a_program_links_with_either_library)
 	const char *expected;
 
 	ASSERT_EQ(0, shell("env -u MAKEFLAGS make -s -C $KSTROBE_TOP O=$TESTS/.. PREFIX=$PWD/to LDCONFIG=: install-user"));
+	ASSERT_EQ(0, kstrobe("report $KSTROBE_TOP/selftests/samples/format-1.kstrobe -e cpu-clock -o" SAMPLE));
 	expected = printed("to/bin/kstrobe report --format folded" SAMPLE);
 	EXPECT_TRUE(matches(expected, ";__libc_start_main;"));
 	EXPECT_STREQ(expected, printed(COMPILE "$(pkg-config --cflags --libs kstrobe) && LD_LIBRARY_PATH=to/lib ./a.out" SAMPLE));

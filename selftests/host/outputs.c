@@ -7,7 +7,7 @@
 #include "lib/desk.h"
 #include "lib/test.h"
 
-#define EVERY_FORMAT "-o a.kstrobe -o a.folded -o a.svg -o a.html -o a.pb.gz -o a.txt -o a.script"
+#define EVERY_FORMAT "-e cpu-clock -o a.kstrobe -o a.folded -o a.svg -o a.html -o a.pb.gz -o a.txt -o a.script"
 
 /* Moves to a directory of the test's own, which has a capture named "story". */
 static void begin(TEST_CONTEXT)
@@ -28,7 +28,7 @@ TEST(every_profile_is_private_even_where_the_old_file_was_not)
 	EXPECT_STREQ("600\n", printed("rm a.kstrobe.old; stat -c %%a a.* | uniq"));
 
 	ASSERT_EQ(0, kstrobe("script story -o samples"));
-	ASSERT_EQ(0, kstrobe("diff story a.kstrobe -o change.txt"));
+	ASSERT_EQ(0, kstrobe("diff -e cpu-clock story a.kstrobe -o change.txt"));
 	EXPECT_STREQ("600\n600\n", printed("stat -c %%a samples change.txt"));
 
 	/* An unwind table is no profile. */

@@ -15,7 +15,7 @@ TEST(every_way_of_saving_reads_alike)
 	static const char *const ways[] = {
 		"cat", "sed 's/$/\\r/'", "tr '\\n' '\\r'", "sed '1s/^/\\xef\\xbb\\xbf/'", "sed G",
 		"sed -E 's/ ([0-9]+)$/\\t\\1/'", "sed -E 's/ ([0-9]+)$/   \\1.0 /; s/^/ /'", "head -c -1",
-		"tac", "sed '1i # a comment'", "sed '1i nothing;here 0'",
+		"tac", "sed '1i # a comment'", "sed '1i # pid 4242'", "sed '1i nothing;here 0'",
 	};
 	size_t i;
 
@@ -30,7 +30,7 @@ TEST(every_way_of_saving_reads_alike)
 TEST(a_bad_line_is_named_and_the_old_output_stays)
 {
 	static const char *const lines[] = {
-		"a;b", "12", "a;b -3", "a;b 1.5", "a;b 1,000", "a;b 0x10", "a;b 99999999999999999999",
+		"a;b", "12", "a;b -3", "a;b 1.5.1", "a;b 1,000", "a;b 0x10", "a;b 99999999999999999999",
 	};
 	size_t i;
 
@@ -47,6 +47,27 @@ TEST(a_bad_line_is_named_and_the_old_output_stays)
 	EXPECT_FILE("messages", "UTF-8");
 	EXPECT_EQ(1, kstrobe("report ."));
 	EXPECT_FILE("messages", "Is a directory");
+}
+
+TEST(other_tools_files_are_read_or_explained)
+{
+	save("fractions", "main;a 2\nmain;b 0.25\nmain;c 1.5e1\n");
+	EXPECT_EQ(0, kstrobe("report --format folded fractions"));
+	EXPECT_STREQ("main;a 2000\nmain;b 250\nmain;c 15000\n", read_file("output", NULL));
+	EXPECT_FILE("messages", "fractions, so all are shown multiplied by 1000\n");
+	EXPECT_EQ(0, kstrobe("report fractions --callers main"));
+	EXPECT_FILE("output", "Callers of main, which has 100.00% of all");
+
+	save("columns", "main;a 10 30\nmain;b 5 0\n");
+	EXPECT_EQ(1, kstrobe("report columns"));
+	EXPECT_FILE("messages", "every line has two counts");
+	save("numbered", "worker 10 30\nmain;b 5\n");
+	EXPECT_EQ(0, kstrobe("report --format folded numbered"));
+	EXPECT_STREQ("main;b 5\nworker 10 30\n", read_file("output", NULL));
+
+	write_file("perf.data", "PERFILE2h\0\0\0", 12);
+	EXPECT_EQ(1, kstrobe("report perf.data"));
+	EXPECT_FILE("messages", "it is a perf.data file; convert it with 'perf script");
 }
 
 TEST(files_add_up_and_filters_choose_stacks)

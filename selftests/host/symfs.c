@@ -22,7 +22,7 @@ TEST(copies_give_names_and_lines_and_a_wrong_one_is_refused)
 	EXPECT_EQ(0, kstrobe("report --format folded"));
 	EXPECT_FILE("output", "\nchain;chain\\+0x[0-9a-f]+;__libc_start_main;");
 	EXPECT_EQ(0, kstrobe("report --format folded --symfs root"));
-	EXPECT_STREQ("", read_file("messages", NULL));
+	EXPECT_FILE("messages", "^kstrobe: found copies of 2 of the [0-9]+ files[^\n]*\n$");
 	EXPECT_FILE("output", STACK("chain"));
 	EXPECT_FILE("output", STACK("plain"));
 	EXPECT_STREQ("", printed("grep -E ';main;.*(chain|plain)\\+0x' output"));

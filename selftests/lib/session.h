@@ -10,7 +10,7 @@
 /* An argument by its type's suffix. These return the result, or a negative errno. */
 #define ARGUMENT(type, ...) (&(struct kstrobe_ioc_##type) { .size = 0, __VA_ARGS__ })
 #define CALL(fd, request, argument) kstrobe_device_call(fd, KSTROBE_IOC_##request, argument)
-#define PLAIN(fd, request) CALL(fd, request, &(struct kstrobe_ioc) { 0 })
+#define PLAIN(fd, request) kstrobe_device_call(fd, KSTROBE_IOC_##request, &(struct kstrobe_ioc) { 0 })
 
 /* Non-blocking. */
 int open_session(void);

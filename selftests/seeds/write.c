@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes the first inputs of the fuzz targets but "elf", in the current directory. */
+/* Writes the first inputs of the fuzz targets but "dwarf" and "elf", in the current directory. */
 #include <stdio.h>
 
 #include "lib/desk.h"

@@ -75,6 +75,28 @@ TEST(a_flight_recorder_saves_its_window_on_a_signal_and_carries_on)
 	EXPECT_GT(samples(run_recording(REPORT "d.kstrobe"), USER_PART, "^chain-one"), 20);
 }
 
+TEST(saves_that_overlap_count_each_sample_once)
+{
+	const struct recording *all =
+		run_recording(FLIGHT("-F 199 --last 300s -o g.kstrobe") "$W/chain; kill -USR2 $recorder;" SAVED(1)
+			      "$W/chain; kill -USR2 $recorder;" SAVED(2) LAND REPORT "g-*.kstrobe g.kstrobe");
+
+	EXPECT_GT(samples(all, USER_PART, ";hot$"), 20);
+	EXPECT_EQ(samples(run_recording(REPORT "g.kstrobe"), WITH_KERNEL, ""), samples(all, WITH_KERNEL, ""));
+}
+
+TEST(a_save_has_the_thread_that_is_still_blocked)
+{
+	const struct recording *run;
+
+	NEEDS_FEATURE(OFF_CPU, "no-tracepoints");
+	run = run_recording("$W/probed blocked & pid=$!\n"
+			    "until [ $(ls /proc/$pid/task | wc -l) = 2 ]; do sleep 0.1; done\n"
+			    FLIGHT("--off-cpu --last 60s -o h.kstrobe") "kill -USR2 $recorder;" SAVED(1)
+			    LAND "kill $pid;" REPORT "h-*.kstrobe");
+	EXPECT_GT(samples(run, WITH_KERNEL, ";parked;.*\\[sleeping\\]$"), 500000);
+}
+
 TEST(it_catches_a_real_time_hog_on_its_own_cpu)
 {
 	const struct recording *run;
@@ -95,7 +117,7 @@ TEST(it_saves_on_a_probes_hit)
 	if (access("/sys/kernel/debug/kprobes", F_OK))
 		SKIP(return, "no-kprobes");
 	run = run_recording(FLIGHT("-F 19 --last 10s --save-on kprobe:" SYSCALL_PREFIX "sync -o f.kstrobe")
-			    "sync\n" SAVED(1) LAND REPORT "f-*.kstrobe");
+			    "sync\n" SAVED(1) LAND REPORT "--weight count f-*.kstrobe");
 	EXPECT_SAYS(run, "saving, since a probe was hit");
 	EXPECT_EQ(1, samples(run, WITH_KERNEL, "^sync;.*kprobe:" ANY_SYSCALL "sync"));
 }

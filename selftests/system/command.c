@@ -161,7 +161,7 @@ TEST(a_threads_name_stays_text)
 
 TEST(several_events_are_kept_apart)
 {
-	const struct recording *run = record("-e cpu-clock:u,page-faults -- $W/library faults");
+	const struct recording *run = record("-e cpu-clock:u,page-faults --weight count -- $W/library faults");
 
 	EXPECT_CALLERS(run, "^library;\\[(page-faults|cpu-clock:u)\\];_start;" SOME "main;faults;",
 		       "touch");

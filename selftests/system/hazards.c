@@ -26,7 +26,7 @@ TEST(a_glob_leaves_out_static_call_trampolines)
 	const struct recording *run;
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	run = record("-e 'kprobe:*sched_switch*' --off-cpu -- sleep 0.1");
+	run = record("-e 'kprobe:*sched_switch*' --off-cpu --weight count -- sleep 0.1");
 	EXPECT_EQ(0, run->status) TH_LOG("%s", run->messages);
 	if (!kernel_has_symbol("__SCT__tp_func_sched_switch"))
 		return;

@@ -55,7 +55,7 @@ TEST(a_period_children_and_bystanders)
 
 	NEEDS_ALL_PROBES();
 	NEEDS_SYSCALL_EVENTS();
-	run = run_recording("$W/probed counted 1000000000 & taskset -c 0 " RECORD " -c 10 -e uprobe:own,kprobe:"
+	run = run_recording("$W/probed counted 1000000000 & taskset -c 0 " RECORD " -c 10 --weight count -e uprobe:own,kprobe:"
 			    GETPPID ",syscalls:sys_exit_getppid -- $W/probed children 500; kill $!");
 	EXPECT_COUNT(100, run, UNDER("uprobe:own") "children;counted;own$");
 	EXPECT_COUNT(300, run, "");
@@ -142,12 +142,12 @@ TEST(a_return_probe_hides_no_caller_from_sampling)
 
 	NEEDS_FEATURE(UPROBE, "no-uprobes");
 	/* Through env, the first samples are deferred. */
-	run = record("-e cpu-clock -e uretprobe:$W/chain:/^[ab]$/ -- env WORK_MS=1000 $W/chain");
+	run = record("--weight count -e cpu-clock -e uretprobe:$W/chain:/^[ab]$/ -- env WORK_MS=1000 $W/chain");
 	EXPECT_CALLERS(run, "^chain;\\[cpu-clock\\];" ENTRY "a;b;", "hot");
 
 	/* Nearly all of this time goes to the kernel's handling of the probes. */
 	setenv("WORK_MS", "1000", 1);
-	run = record("-e cpu-clock,uprobe:framed,uretprobe:framed,uretprobe:own -- $W/probed framing");
+	run = record("--weight count -e cpu-clock,uprobe:framed,uretprobe:framed,uretprobe:own -- $W/probed framing");
 	EXPECT_TRUE(stacks_are(run, USER_PART, "cpu-clock.*;(framed|own)$", UNDER("cpu-clock")
 			       "framing;framed(;own)?$|" CUT("task in transition"), 990));
 	EXPECT_GT(samples(run, USER_PART, UNDER("cpu-clock") "framing;framed"),
@@ -286,7 +286,7 @@ TEST(list_shows_what_would_match)
 /* Each program is the command, whose table is loaded first: at this rate, a late one takes long. */
 static const struct recording *record_under_load(TEST_CONTEXT, const char *options, const char *command)
 {
-	const struct recording *run = record("-e cpu-clock %s -- %s", options, command);
+	const struct recording *run = record("--weight count -e cpu-clock %s -- %s", options, command);
 
 	EXPECT_EQ(0, run->status) TH_LOG("%s", run->messages);
 	EXPECT_EQ(0, samples(run, WITH_KERNEL, "kstrobe_hook_"));

@@ -209,7 +209,7 @@ TEST(another_tools_uretprobe_hides_neither_callers_nor_returns)
 	ASSERT_EQ(0, CALL(fd, SOURCE, &probe));
 	ASSERT_EQ(0, CALL(fd, START, &(struct kstrobe_ioc) { 0 }));
 
-	run = record("-e cpu-clock -e uretprobe:$W/chain:b -- env WORK_MS=1000 $W/chain");
+	run = record("--weight count -e cpu-clock -e uretprobe:$W/chain:b -- env WORK_MS=1000 $W/chain");
 	EXPECT_CALLERS(run, "^chain;\\[cpu-clock\\];_start;.*;main;a;b;", "hot");
 	EXPECT_EQ(stats_of(fd).taken, samples(run, USER_PART, "^chain;\\[uretprobe.*;main;a;b$"));
 	EXPECT_GT(stats_of(fd).taken, 0);

@@ -77,7 +77,7 @@ TEST(buckets_count_as_a_plain_tally_does)
 		ASSERT_EQ(0, kstrobe_buckets_add(&buckets, &bucket, (struct kstrobe_amount) { 1, i }));
 		index = kstrobe_tally_add(&plain, bucket.stack, rest, i);
 		ASSERT_EQ(plain.keys.nr, buckets.keys.nr);
-		ASSERT_EQ(plain.counts.at[index], kstrobe_buckets_get(&buckets, index, &got).time);
+		ASSERT_EQ(plain.counts.at[index], kstrobe_buckets_get(&buckets, index, &got).sum);
 		ASSERT_EQ(0, memcmp(&bucket, &got, sizeof(got)));
 	}
 	kstrobe_buckets_deinit(&buckets);

@@ -25,10 +25,10 @@ TEST(several_events_are_kept_apart)
 {
 	struct kstrobe_profile *profile = kstrobe_profile_create();
 
-	kstrobe_profile_add_event(profile, "cycles", KSTROBE_MEASURE_SAMPLES);
+	kstrobe_profile_add_event(profile, "cycles", KSTROBE_MEASURE_COUNTER);
 	add_stack(profile, "app|f", KSTROBE_END_DEPTH, 1);
 	EXPECT_STREQ("app;[cut: max-depth];f 1\n", written(profile, "folded"));
-	kstrobe_profile_add_event(profile, "faults", KSTROBE_MEASURE_SAMPLES);
+	kstrobe_profile_add_event(profile, "faults", KSTROBE_MEASURE_COUNTER);
 	EXPECT_STREQ("app;[cut: max-depth];[cycles];f 1\n", written(profile, "folded"));
 }
 

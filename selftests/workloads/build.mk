@@ -34,6 +34,10 @@ $(call add,pauses,pauses.c,-O0)
 $(call add,frames,frames.c handmade.S,-g)
 $(call add,frames-rows,frames.c handmade.S rows.S,-DROUND_FILE='"$(W)/round.bin"')
 $(call add,signals,signals.c)
+$(call add,counted,counted.c)
+$(call add,resident,resident.c)
+$(call add,changing,changing.c)
+$(call add,fuse,fuse.c)
 $(call add,process,process.c)
 $(call add,jit,jit.c)
 $(call add,bushy,bushy.c)
@@ -45,7 +49,10 @@ $(call add,leaving,leaving.c leaving_asm.S)
 $(call add,libloader.so,loader.c,-shared -fPIC $(call to_linker,-rpath='$$$$ORIGIN'))
 $(call add,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)
 $(call add,libtwo.so,plugin.c,-shared -fPIC -DHOT=hot_two)
+# GNU ld's build id leaves the symbols out, so those two share one.
+$(call add,libother.so,plugin.c,-shared -fPIC -DHOT=hot_two $(call to_linker,--build-id=0x$(shell printf %040d 2)))
 $(call add,library,library.c,$(PLUGIN))
+$(call add,library-rpath,library.c,$(PLUGIN) $(call to_linker,--disable-new-dtags))
 $(call add,harness,../../Documentation/examples/harness.c,-Wall -Wextra -I$(TOP)/include/uapi)
 
 $(call add,chain,chain.c)
@@ -62,7 +69,7 @@ $(call add,chain-no-cfi-fp,chain.c,$(NO_CFI) -fno-omit-frame-pointer)
 $(call add,chain-no-cfi-stripped,chain.c,$(NO_CFI) -s)
 $(call add,chain-protected,chain.c,$(if $(filter arm64,$(ARCH)),-mbranch-protection=standard,-fcf-protection))
 
-$(W)/library: $(W)/libone.so
+$(W)/library $(W)/library-rpath: $(W)/libone.so
 $(W)/frames-rows: $(W)/round.bin
 
 # A compiler finds another linker as "ld" in a directory of its own.

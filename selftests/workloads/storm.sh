@@ -34,7 +34,7 @@ probes() {
 }
 
 jumps() {
-	timeout -s KILL $((4 + RANDOM % 8)) kstrobe record -o /dev/null --format folded \
+	timeout -s KILL $((4 + RANDOM % 8)) kstrobe record -o /dev/null --format folded --weight count \
 		-e "uretprobe:leaves,cpu-clock" -- "$W/probed" jumping
 } 2>/dev/null
 

@@ -9,7 +9,7 @@
 . "$LIB/source.sh"
 . "$LIB/toolchain.sh"
 
-ALL_SUITES=abi,system,accuracy,java,java+smp,stress,last
+ALL_SUITES=abi,system,accuracy,java,java+smp,numa,cpus,nmi,stress,last
 
 kernel_names() {
 	read_list "$TOP/tools/kernels" | awk '{ print $1 }'

@@ -37,6 +37,16 @@ export_dir() {
 	QEMU+=(-virtfs "local,mount_tag=$1,path=$(escape "$2"),security_model=none,multidevs=remap${3:-}")
 }
 
+add_nodes() {
+	local node cpus=$((OPT_SMP / OPT_NODES))
+
+	QEMU+=(-smp "sockets=$OPT_NODES,cores=$cpus")
+	for ((node = 0; node < OPT_NODES; node++)); do
+		QEMU+=(-object "memory-backend-ram,id=node$node,size=$((OPT_MEM / OPT_NODES))M"
+			-numa "node,memdev=node$node,cpus=$((node * cpus))-$(((node + 1) * cpus - 1))")
+	done
+}
+
 add_machine() {
 	local cpu=${OPT_CPU:-$KERNEL_CPU} quicker
 
@@ -44,12 +54,13 @@ add_machine() {
 		QEMU=(qemu-system-x86_64 -M q35)
 		CONSOLE=ttyS0 quicker=la57=off
 	else
-		QEMU=(qemu-system-aarch64 -M "virt,gic-version=3")
+		QEMU=(qemu-system-aarch64 -M "virt,gic-version=3${OPT_MTE:+,mte=on}")
 		CONSOLE=ttyAMA0 quicker=pauth-impdef=on,sve=off,sme=off,lpa2=off
 	fi
 	# These features make a guest several times slower. "max," with any option keeps them.
 	[[ $cpu != max || $OPT_KVM ]] || cpu=max,$quicker
 	QEMU+=(-cpu "$cpu" -smp "$OPT_SMP" -m "$OPT_MEM" -nodefaults -display none -nic none -no-reboot)
+	((OPT_NODES == 1)) || add_nodes
 	[[ -z $OPT_KVM ]] || QEMU+=(-accel kvm)
 	# With a thread for each CPU, QEMU can go on running a breakpoint that another has removed.
 	[[ $OPT_KVM || $KERNEL_ARCH != x86_64 ]] || QEMU+=(-accel "tcg,thread=single")
