@@ -41,7 +41,8 @@ probes. SIGQUIT (Ctrl-\\) gives up at any time.
 	*uprobe:*[_FILE_:]_FN_[+_OFF_] or *uretprobe:*[_FILE_:]_FN_. May be repeated.
 
 *-F*, *--freq* _HZ_; *-c*, *--count* _PERIOD_
-	Samples a second (999); or one in so many events or hits.
+	Samples a second (999); or one in so many events or hits. An event may have
+	a rate of its own, as in *page-faults/period=1/* or *cycles/freq=99/u*.
 
 *--off-cpu*
 	The time that threads sleep or wait for a CPU. With *-F*, wall-clock time.
@@ -73,7 +74,9 @@ probes. SIGQUIT (Ctrl-\\) gives up at any time.
 	For a file with another name.
 
 *--weight* time|count
-	Weigh stacks in microseconds, or by their number.
+	Weigh stacks in microseconds, or count their samples. By default, a sample
+	of a counter or a probe weighs as many events as it stands for. Folded
+	stacks are refused for events of different units, except with *count*.
 
 *--lines*
 	Tell frames apart by source line.
@@ -114,8 +117,8 @@ Each of these files has its time, in UTC, before its extension.
 
 Every output has mode 0600. A file that is there already is replaced only once
 the new one is whole, and never by a recording that has no samples. If no output
-can be written, the profile is saved as folded stacks in *$TMPDIR*, _/var/tmp_ or
-_/dev/shm_.
+can be written, the profile is saved as folded stacks or as a page, in
+*$TMPDIR*, _/var/tmp_ or _/dev/shm_.
 
 _FILE_.old
 	The capture that _FILE_ replaced.

@@ -14,7 +14,7 @@ Adds up captures and files of folded stacks. The default is _kstrobe.data_, and
 *-* is standard input. It prints the top functions and stacks, unless it is
 given the output options of *kstrobe-record*(1). A capture that is cut short or
 damaged is read up to the fault, with a warning. An output that would destroy
-one of the inputs is refused.
+one of the inputs is refused. A sample that is in several captures counts once.
 
 # FILTERS
 
@@ -29,7 +29,9 @@ one of the inputs is refused.
 	In this cgroup or below it. A name with no slash may be at any depth.
 
 *--time* _FROM_-_UNTIL_
-	From the start of the earliest capture. Either end may be left out.
+	From the start of the earliest capture. Either end may be left out. With a
+	comma between them, or with six decimals, they are timestamps as
+	*kstrobe-script*(1) prints them.
 
 *--match* _REGEX_; *--exclude* _REGEX_
 	The stacks in which a frame or the thread has such a name; or the others.
