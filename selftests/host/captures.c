@@ -135,9 +135,12 @@ TEST(script_marks_frames_as_its_readers_expect)
 	moment.bucket.end = KSTROBE_END_ROOT;
 	moment.bucket.stack = kstrobe_profile_push(profile, moment.bucket.stack,
 		kstrobe_profile_frame(profile, KSTROBE_CODE_JIT, "Main.run", KSTROBE_JAVA_CODE, "Main.java", 3));
+	moment.bucket.stack = kstrobe_profile_push(profile, moment.bucket.stack,
+		kstrobe_profile_frame(profile, KSTROBE_CODE_NATIVE, "adapters", KSTROBE_JVM_STUBS, NULL, 0));
 	add_moment(profile, &moment, NULL);
 	written(profile, "capture");
 	EXPECT_EQ(0, kstrobe("script --lines out"));
+	EXPECT_FILE("output", " adapters[^\n]* \\(/tmp/perf-7.map\\)\n");
 	EXPECT_FILE("output", " Main.run \\(/tmp/perf-7.map\\)\n  Main.java:3\n"
 		    "[^\n]* start\\+0x0 \\(/lib/start.so\\)\n  \\?\\?:0\n\n$");
 }

@@ -108,6 +108,15 @@ TEST(folded_code_is_named_for_each_of_its_functions)
 			    "^app;(audit\\|checksum|checksum\\|audit) [0-9]+\n$"));
 	kstrobe("list uprobe:root/app:audit");
 	EXPECT_FILE("messages", "audit shares its code with checksum");
+	EXPECT_TRUE(matches(names(_metadata, "_ZL.*hidden_.*", BUILD "-fno-ipa-icf -fuse-ld=gold -Wl,--icf=all -o app"),
+			    "^app;hidden_[a-z]+\\|hidden_[a-z]+ [0-9]+\n$"));
+}
+
+TEST(a_line_has_one_probe_in_each_copy_of_its_function)
+{
+	ASSERT_EQ(0, shell(BUILD "-o app"));
+	EXPECT_EQ(0, kstrobe("list uprobe:./app:inlined.cc:%d", LINE_OF("whole function")));
+	EXPECT_FILE("output", "^[^\n]*loop\\+0x[0-9a-f]+\n$");
 }
 
 TEST(symfs_knows_the_layouts_of_sdks)
@@ -120,7 +129,7 @@ TEST(symfs_knows_the_layouts_of_sdks)
 	};
 	size_t i;
 
-	ASSERT_EQ(0, shell(BUILD "-o app && objcopy --only-keep-debug app app.debug && cp app.debug linked &&"
+	ASSERT_EQ(0, shell(BUILD "-o app && objcopy --only-keep-debug app linked && cp linked app.debug &&"
 			   "objcopy -S --add-gnu-debuglink=linked app stripped && rm linked"));
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
 		ASSERT_EQ(0, shell("rm -rf root; %s", cases[i][1]));

@@ -116,6 +116,10 @@ TEST(a_graph_and_a_difference_tell_of_losses)
 	WRITE("lossy", 0, 1, 60, TICKS("app|work", NSEC_PER_MSEC, 40));
 	EXPECT_EQ(0, kstrobe("report lossy --format svg"));
 	EXPECT_FILE("output", "60 of 100 samples were lost");
+	EXPECT_EQ(0, kstrobe("report lossy --format svg --time 500ms-"));
+	EXPECT_FILE("output", "60 samples were lost before the filters");
+	EXPECT_EQ(0, kstrobe("report lossy --format svg --match nothing"));
+	EXPECT_FILE("output", "60 samples were lost before the filters");
 	EXPECT_EQ(0, kstrobe("diff lossy lossy"));
 	EXPECT_FILE("output", "^Before: [^\n]*60 of 100 samples were lost\n");
 }
@@ -127,6 +131,7 @@ TEST(a_range_may_be_of_the_times_that_script_prints)
 		     printed(KSTROBE " script ticks --time 102.000000-102.500000 | grep -o '10[0-9.]*:' | sed -n '1p;$p'"));
 	EXPECT_STREQ("app;work 6\n", FOLDED("ticks --time 102,102.5"));
 	EXPECT_STREQ("app;work 5\n", FOLDED("ticks --time 2-2.5"));
+	EXPECT_TRUE(matches(FOLDED("ticks --time 2,2.5"), "--time was read as timestamps"));
 }
 
 TEST_MAIN

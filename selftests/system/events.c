@@ -21,6 +21,17 @@ TEST(each_event_may_have_its_own_rate)
 	EXPECT_SAYS(record("-e cpu/event=0x3c/ -- true"), "only period=N or freq=HZ may stand between slashes");
 }
 
+TEST(a_probe_with_a_period_stands_for_every_hit)
+{
+	NEEDS_FEATURE(UPROBE, "no-uprobes");
+	ASSERT_EQ(0, run_recording("taskset -c 0 kstrobe record -e uprobe:own,uretprobe:own -c 10 -- $W/probed counted 300")->status);
+	EXPECT_EQ(300, samples(run_recording(REPORT "-e uprobe:own"), USER_PART, ";own$"));
+	EXPECT_EQ(300, samples(run_recording(REPORT "-e uretprobe:own"), USER_PART, ";own$"));
+	EXPECT_EQ(30, samples(run_recording(REPORT "-e uretprobe:own --weight count"), USER_PART, ";own$"));
+	run_recording("kstrobe script | grep -cE ': +10 u(ret)?probe:own'");
+	EXPECT_FILE("output", "^60\n$");
+}
+
 TEST(folded_stacks_of_unlike_units_are_refused_before_the_command_runs)
 {
 	const struct recording *run = record("-e cpu-clock,page-faults -- touch ran");
@@ -80,14 +91,18 @@ TEST(a_probe_in_the_handler_of_an_ipi_has_the_user_stack)
 	EXPECT_GT(samples(run, USER_PART, THREAD "worker;hot$"), 20);
 }
 
-/* The routine that clears user memory has no frame, and the timer's interrupt stops it. */
+#define CLEARING "(__arch_clear_user|rep_stos_alternative|__clear_user|clear_user_[a-z_]+)_\\[k\\];"
+
+/* The routine that clears user memory has no frame. Under two interrupts, the stack may be marked. */
 TEST(a_kernel_routine_that_was_interrupted_keeps_its_caller)
 {
+	const char *whole = ";(read_zero|iov_iter_zero|clear_user)_\\[k\\];" CLEARING;
+	const struct recording *run;
+
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	EXPECT_TRUE(stacks_are(record("-e kprobe:hrtimer_interrupt -d 3 -- dd if=/dev/zero of=/dev/null bs=1M"),
-			       WITH_KERNEL, ";(__arch_clear_user|rep_stos_alternative|__clear_user|clear_user_[a-z_]+)_\\[k\\];",
-			       ";(read_zero|iov_iter_zero|clear_user)_\\[k\\];(__arch_clear_user|rep_stos_alternative|__clear_user|clear_user_[a-z_]+)_",
-			       1000));
+	run = record("-e kprobe:hrtimer_interrupt -d 3 -- dd if=/dev/zero of=/dev/null bs=1M");
+	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, ";" CLEARING, text_of("%s|" CUT("kernel stack"), whole), 1000));
+	EXPECT_GT(samples(run, WITH_KERNEL, whole), 20);
 }
 
 TEST_MAIN

@@ -15,6 +15,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#define NOT_IMPLEMENTED	38	/* the errno that FUSE wants for that */
 #define PROGRAM_NODE	2
 #define MAX_READ	(128 << 10)
 
@@ -70,7 +71,7 @@ static void serve(const struct fuse_in_header *request)
 	case FUSE_INTERRUPT:
 		break;
 	default:
-		reply(request, -ENOSYS, NULL, 0);
+		reply(request, -NOT_IMPLEMENTED, NULL, 0);
 	}
 }
 

@@ -46,9 +46,33 @@ extern "C" KEEP void checksum(long n)
 	inner(7 * n);
 }
 
+static KEEP void hidden_audit(long n)
+{
+	inner(9 * n);
+}
+
+static KEEP void hidden_checksum(long n)
+{
+	inner(9 * n);
+}
+
+static inline long step(long x) { sink = x; return x * 13 ^ (x >> 5); } // whole function
+
+extern "C" KEEP long loop(long n)
+{
+	long sum = 1;
+
+	for (long i = 0; i < n; i++)
+		sum = step(sum + i);
+	return sum;
+}
+
 int main(int argc, char **)
 {
 	outer(argc);
 	audit(argc);
 	checksum(argc);
+	hidden_audit(argc);
+	hidden_checksum(argc);
+	sink = loop(argc);
 }

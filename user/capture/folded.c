@@ -171,8 +171,8 @@ static bool is_comment(const char *line)
 
 static int add_line(struct reader *reader, char *line)
 {
-	size_t length = last_word(line, trim(line, strlen(line)));
 	long double given;
+	size_t length = last_word(line, trim(line, strlen(line)));
 	uint64_t count;
 	int error;
 

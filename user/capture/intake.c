@@ -153,7 +153,7 @@ int kstrobe_intake_start(struct kstrobe_intake *intake, const struct kstrobe_ori
 /* A name may also be given without its own rate. */
 static bool wants_event(const struct kstrobe_intake *intake, const char *name)
 {
-	const char *rate = strstr(name, "/period=") ?: strstr(name, "/freq=");
+	const char *rate = strstr(name, KSTROBE_PERIOD_TERM) ?: strstr(name, "/freq=");
 	char plain[PATH_MAX];
 
 	snprintf(plain, sizeof(plain), "%.*s", rate ? (int)(rate - name) : INT_MAX, name);
@@ -245,14 +245,17 @@ static int take_moment(void *context, struct kstrobe_moment moment, const uint64
 
 	if (!fate)
 		return -ENOMEM;
-	if (!fate->is_wanted || !kstrobe_filter_takes_moment(&intake->filter, &moment))
+	if (!fate->is_wanted || !kstrobe_filter_takes_moment(&intake->filter, &moment)) {
+		profile->is_filtered = true;
 		return 0;
+	}
 	if (moment.idle && !(intake->opts.flags & KSTROBE_LOAD_IDLE)) {
 		profile->losses.idle++;
 		return 0;
 	}
 	result = kstrobe_filter_takes_stack(&intake->filter, moment.bucket.stack,
 					    kstrobe_profile_get_task(profile, moment.task)->name);
+	profile->is_filtered |= !result;
 	if (result <= 0)
 		return result;
 
@@ -273,8 +276,10 @@ static int take_moment(void *context, struct kstrobe_moment moment, const uint64
 int kstrobe_intake_moment(struct kstrobe_intake *intake, struct kstrobe_moment moment,
 			  const uint64_t *values)
 {
-	if (moment.bucket.event == KSTROBE_UNWANTED)
+	if (moment.bucket.event == KSTROBE_UNWANTED) {
+		intake->profile->is_filtered = true;
 		return 0;
+	}
 	moment.time = shifted(intake, moment.time);
 	return kstrobe_merge_add(&intake->merge, &moment, values);
 }

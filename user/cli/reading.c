@@ -21,6 +21,7 @@ static void mention_part(const char *path)
 int reading_load(const struct reading *reading, const char *const *paths, size_t nr,
 		 struct kstrobe_profile **profile)
 {
+	const struct kstrobe_load_opts *opts = &reading->filters.opts;
 	static const char *const usual[] = { DEFAULT_CAPTURE };
 	const char *const *inputs = nr ? paths : usual;
 	size_t i, nr_inputs = MAX(nr, 1);
@@ -30,15 +31,19 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 			return EXIT_USAGE;
 		mention_part(inputs[i]);
 	}
-	if (kstrobe_profile_load(inputs, nr_inputs, &reading->filters.opts, profile))
+	if (kstrobe_profile_load(inputs, nr_inputs, opts, profile))
 		return fail(!nr && access(usual[0], F_OK) ?
 			    "name a capture, or make one with 'kstrobe record'" : NULL);
-	if (reading->filters.opts.symfs || reading->filters.opts.debug_dirs)
+	if (opts->symfs || opts->debug_dirs)
 		say("found copies of %zu of the %zu files that %s", (*profile)->nr_copies,
 		    (*profile)->nr_files, "the samples pass through");
 	if (!kstrobe_profile_samples(*profile))
 		say("%s has no samples%s", nr > 1 ? "the input" : inputs[0],
 		    filters_are_set(&reading->filters) ? " that pass the filters" : "");
+	if (!kstrobe_profile_samples(*profile) && (opts->from || opts->until))
+		say("--time was read as %s", opts->flags & KSTROBE_LOAD_TIMESTAMPS ?
+		    "timestamps; for a range from the start, write FROM-UNTIL" :
+		    "a range from the start; for timestamps, write FROM,UNTIL");
 	return 0;
 }
 

@@ -127,17 +127,21 @@ static int join_sharers(const struct kstrobe_naming *naming, const struct kstrob
  */
 static int name_shared_code(const struct kstrobe_naming *naming, const struct kstrobe_symbol *symbol)
 {
-	const struct kstrobe_symbols *symbols = &naming->object->symbols;
+	struct kstrobe_object *object = naming->object;
+	const struct kstrobe_symbols *symbols = &object->symbols;
 	size_t end = kstrobe_array_rank(&symbols->twins, start, symbol->start);
+	bool has_twins = end && symbols->twins.at[end - 1].start == symbol->start;
 	struct kstrobe_strings names = { 0 };
 	int string;
 
-	if (!end || symbols->twins.at[end - 1].start != symbol->start)
+	if (!has_twins && !kstrobe_object_has_lines(object))
 		return KSTROBE_NO_STRING;
 	string = known_string(naming, SHARED_KEY | symbol->start);
 	if (string >= 0)
 		return string;
-	string = list_sharers(symbols, symbol, end, &names);
+	/* gold keeps the symbol of only one static function, and the DWARF of all. */
+	string = has_twins ? list_sharers(symbols, symbol, end, &names) :
+		 kstrobe_lines_list_functions(object->lines, address_of(object, symbol->start), &names);
 	if (!string)
 		string = join_sharers(naming, &names, SHARED_KEY | symbol->start);
 	kstrobe_strings_deinit(&names);

@@ -32,19 +32,21 @@ static void write_detail(const struct kstrobe_profile *profile, const struct kst
 		fprintf(to, "%sarg%u=0x%" PRIx64, i ? " " : "", i + 1, values[i]);
 }
 
-/* As in perf, a probe has no period. An interval's is its length. */
+/* As in perf, a probe that takes every hit has no period. An interval's is its length. */
 static void write_heading(const struct kstrobe_profile *profile,
 			  const struct kstrobe_moment *moment, FILE *to)
 {
 	const struct kstrobe_task *task = kstrobe_profile_get_task(profile, moment->task);
 	const struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
+	bool is_call = event->measure == KSTROBE_MEASURE_CALLS;
+	uint64_t period = is_call ? event->period : moment->amount;
 
 	write_comm(kstrobe_profile_text(profile, task->name), to);
 	fprintf(to, " %5" PRIu32 "/%-5" PRIu32 " [%03" PRIu32 "] %5llu.%06llu: ", task->pid,
 		task->tid, moment->cpu, moment->time / NSEC_PER_SEC,
 		moment->time % NSEC_PER_SEC / NSEC_PER_USEC);
-	if (event->measure != KSTROBE_MEASURE_HITS && event->measure != KSTROBE_MEASURE_CALLS)
-		fprintf(to, "%10" PRIu64 " ", moment->amount);
+	if (period > 1 || (event->measure != KSTROBE_MEASURE_HITS && !is_call))
+		fprintf(to, "%10" PRIu64 " ", period);
 	kstrobe_text_write(kstrobe_profile_text(profile, event->name), to);
 	fputs(": ", to);
 	write_detail(profile, moment, to);
@@ -60,7 +62,7 @@ static void write_file(const struct kstrobe_profile *profile,
 	fputs(" (", to);
 	if (frame->kind == KSTROBE_CODE_INLINED)
 		fputs("inlined", to);
-	else if (frame->kind == KSTROBE_CODE_JIT)
+	else if (frame->kind == KSTROBE_CODE_JIT || !strcmp(file, KSTROBE_JVM_STUBS))
 		fprintf(to, "/tmp/perf-%" PRIu32 ".map", pid);
 	else if (frame->kind == KSTROBE_CODE_KERNEL && (!*file || !strcmp(file, KSTROBE_KERNEL_CODE)))
 		fputs("[kernel.kallsyms]", to);

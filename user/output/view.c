@@ -89,7 +89,7 @@ const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t number)
 			return "hits";
 		return "samples";
 	case KSTROBE_MEASURE_CALLS:
-		return "calls";
+		return event->period > 1 && view->flags & KSTROBE_WRITE_BY_COUNT ? "samples" : "calls";
 	default:
 		return kstrobe_event_is_off_cpu(event) ? "intervals" : "samples";
 	}
@@ -108,23 +108,28 @@ const char *kstrobe_view_common_unit(const struct kstrobe_view *view)
 	return unit ?: kstrobe_view_unit(view, 0);
 }
 
-uint64_t kstrobe_view_exact_weight(const struct kstrobe_view *view, uint32_t event,
+uint64_t kstrobe_view_exact_weight(const struct kstrobe_view *view, uint32_t number,
 				   struct kstrobe_amount amount)
 {
-	if (kstrobe_view_is_timed(view, event))
-		return amount.sum;
-	if (goes_by_period(view, kstrobe_view_event(view, event)))
-		return MAX(amount.sum, amount.count);
-	return amount.count;
+	const struct kstrobe_event *event = kstrobe_view_event(view, number);
+	uint64_t calls = event->measure == KSTROBE_MEASURE_CALLS ? MAX(event->period, 1) : 1;
+
+	if (view->flags & KSTROBE_WRITE_BY_COUNT)
+		return amount.count;
+	if (kstrobe_view_is_timed(view, number))
+		return amount.sum * calls;
+	return goes_by_period(view, event) ? MAX(amount.sum, amount.count) : amount.count * calls;
 }
 
 /* No stack is rounded away. */
 uint64_t kstrobe_view_weight(const struct kstrobe_view *view, uint32_t event,
 			     struct kstrobe_amount amount)
 {
+	uint64_t weight = kstrobe_view_exact_weight(view, event, amount);
+
 	if (!kstrobe_view_is_timed(view, event))
-		return kstrobe_view_exact_weight(view, event, amount);
-	return MAX((amount.sum + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1);
+		return weight;
+	return MAX((weight + NSEC_PER_USEC / 2) / NSEC_PER_USEC, 1);
 }
 
 const char *kstrobe_view_state(const struct kstrobe_view *view, uint32_t event)
@@ -188,7 +193,10 @@ const char *kstrobe_losses_text(const struct kstrobe_profile *profile,
 	uint64_t lost = kstrobe_losses_total(&profile->losses);
 
 	*text = '\0';
-	if (lost)
+	if (lost && profile->is_filtered)
+		snprintf(text, KSTROBE_LOSSES_SIZE, "%" PRIu64 " samples were lost before the filters",
+			 lost);
+	else if (lost)
 		snprintf(text, KSTROBE_LOSSES_SIZE, "%" PRIu64 " of %" PRIu64 " samples were lost",
 			 lost, lost + kstrobe_profile_samples(profile));
 	return text;

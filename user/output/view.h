@@ -47,7 +47,7 @@ const char *kstrobe_view_state(const struct kstrobe_view *view, uint32_t event);
 
 /* When and where it was recorded, and what it lacks, in a line; "" if that is unknown. */
 const char *kstrobe_view_facts(const struct kstrobe_view *view, char text[KSTROBE_FACTS_SIZE]);
-/* "N of M samples were lost", or "" if none was. */
+/* Says how many samples were lost, or is "" if none was. */
 const char *kstrobe_losses_text(const struct kstrobe_profile *profile,
 				char text[KSTROBE_LOSSES_SIZE]);
 /* What the roots of its stacks are: "thread", "cgroup" and so on. */

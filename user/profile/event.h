@@ -16,6 +16,9 @@ enum kstrobe_measure {
 	KSTROBE_MEASURE_FOLDED,		/* unknown; no capture has such an event */
 };
 
+/* A call's sample has no room for a period, so the name of its event ends with that. */
+#define KSTROBE_PERIOD_TERM "/period="
+
 /* Bin N holds durations of N bits: from 2^(N-1) up to 2^N nanoseconds. */
 #define KSTROBE_NR_BINS		65
 #define KSTROBE_MAX_VALUES	256
@@ -29,7 +32,7 @@ struct kstrobe_latencies {
 struct kstrobe_event {
 	uint32_t name;
 	enum kstrobe_measure measure;
-	uint64_t period;	/* of a clock's or a probe's first sample, or zero */
+	uint64_t period;	/* of a clock's or a probe's first sample; zero if unknown */
 	bool has_mixed_periods;
 	struct kstrobe_latencies *latencies;	/* NULL until it has any */
 	uint64_t unfinished;	/* calls that never returned; only a recorder's last profile has them */

@@ -125,10 +125,15 @@ bool kstrobe_profile_has_moments(const struct kstrobe_profile *profile)
 int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,
 			      enum kstrobe_measure measure)
 {
-	int string = kstrobe_profile_string(profile, name);
+	const char *term = strstr(name, KSTROBE_PERIOD_TERM);
+	struct kstrobe_event event = { .measure = measure };
+	int string;
 
-	if (string < 0 ||
-	    kstrobe_array_push(&profile->events, (struct kstrobe_event) { string, measure }))
+	if (measure == KSTROBE_MEASURE_CALLS && term)
+		event.period = MIN(strtoull(term + strlen(KSTROBE_PERIOD_TERM), NULL, 0), UINT32_MAX);
+	string = kstrobe_profile_string(profile, name);
+	event.name = string;
+	if (string < 0 || kstrobe_array_push(&profile->events, event))
 		return -ENOMEM;
 	return (int)profile->events.nr - 1;
 }

@@ -25,8 +25,9 @@ enum kstrobe_code_kind {
 const char *kstrobe_code_suffix(unsigned int kind);
 
 #define KSTROBE_UNKNOWN_NAME	"[unknown]"
-/* The file of every Java method, and of the kernel's own functions */
+/* The file of every Java method, of the JVM's generated stubs, and of the kernel's own functions */
 #define KSTROBE_JAVA_CODE	"[java]"
+#define KSTROBE_JVM_STUBS	"[jvm]"
 #define KSTROBE_KERNEL_CODE	"[kernel]"
 
 /* The strings are the user's bytes, as they were. */
@@ -62,6 +63,7 @@ struct kstrobe_profile {
 	enum kstrobe_group group;
 	struct kstrobe_strings tasks;
 	struct kstrobe_moments moments;		/* only if they are asked for */
+	bool is_filtered;			/* some sample was left out, and no loss was */
 	size_t nr_files, nr_copies;		/* files that copies were looked for, and found for */
 };
 

@@ -139,6 +139,10 @@ static int event_for(struct batch *batch, const struct kstrobe_match *match)
 	    (spec->pattern.is_glob || spec->pattern.is_regex))
 		name = kstrobe_finder_keep(&batch->recorder->finder, "%s:%s",
 					   kstrobe_kind_name(spec->kind), match->name);
+	if (name && kstrobe_kind_is_return(spec->kind) && batch->period > 1 &&
+	    !strstr(name, KSTROBE_PERIOD_TERM))
+		name = kstrobe_finder_keep(&batch->recorder->finder,
+					   "%s" KSTROBE_PERIOD_TERM "%" PRIu64 "/", name, batch->period);
 	if (!name)
 		return -ENOMEM;
 	for (event = batch->first_event; event < profile->events.nr; event++) {

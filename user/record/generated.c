@@ -7,7 +7,6 @@
 #define UNLISTED	2
 
 /* These stand for a frame's file. */
-#define JVM_STUBS	"[jvm]"
 #define JIT_CODE	"[jit]"
 
 struct kstrobe_jit *kstrobe_jit_create(uint64_t space)
@@ -81,7 +80,7 @@ static int set_java(struct kstrobe_jvm *jvm, struct kstrobe_places *places, uint
 	size_t nr;
 
 	if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_ADDRESS)
-		return set_scopes(places, place, KSTROBE_CODE_NATIVE, JVM_STUBS, scopes,
+		return set_scopes(places, place, KSTROBE_CODE_NATIVE, KSTROBE_JVM_STUBS, scopes,
 				  kstrobe_jvm_name_stub(jvm, address, scopes));
 	if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_INTERPRETED)
 		nr = kstrobe_jvm_name_interpreted(jvm, address, KSTROBE_DETAIL_ID(detail),

@@ -23,6 +23,12 @@ size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 	return 0;
 }
 
+int kstrobe_lines_list_functions(struct kstrobe_lines *lines, uint64_t address,
+				 struct kstrobe_strings *names)
+{
+	return 0;
+}
+
 int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts *starts)
 {
 	return 0;
@@ -32,10 +38,13 @@ int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts
 
 #include "base/log.h"
 #include "base/pairs.h"
+#include "symbol/demangle.h"
 #include "symbol/dwarf_split.h"
 #include "symbol/rows.h"
 
 #define MAX_NESTING 64
+/* Every unit that uses an inline function may claim its one copy. */
+#define MAX_SHARING_UNITS 8
 
 /* A stretch of addresses, and the unit or function that has it. */
 struct owner {
@@ -339,6 +348,43 @@ size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 	return count;
 }
 
+static int add_functions_at(struct kstrobe_lines *lines, struct unit *unit, uint64_t address,
+			    struct kstrobe_strings *names)
+{
+	char buffer[KSTROBE_NAME_SIZE];
+	const char *name;
+	Dwarf_Die die;
+	size_t rank;
+
+	/* An assembler describes each alias as a function of its own. */
+	if (dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler)
+		return 0;
+	read_unit(lines, unit);
+	rank = kstrobe_array_rank(&unit->functions, start, address);
+	for (; rank && unit->functions.at[rank - 1].start == address; rank--) {
+		if (!dwarf_offdie(file_of(lines, unit)->dwarf, unit->functions.at[rank - 1].die, &die))
+			continue;
+		name = function_name(file_of(lines, unit), &die);
+		if (name && kstrobe_strings_add(names, kstrobe_demangle(name, buffer)) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Code that can be folded has a section of its own, and so starts a range of its unit. */
+int kstrobe_lines_list_functions(struct kstrobe_lines *lines, uint64_t address,
+				 struct kstrobe_strings *names)
+{
+	size_t rank = kstrobe_array_rank(&lines->by_address, start, address);
+	size_t last = rank - MIN(rank, MAX_SHARING_UNITS);
+	int error = 0;
+
+	for (; rank > last && lines->by_address.at[rank - 1].start == address && !error; rank--)
+		error = add_functions_at(lines, &lines->units.at[lines->by_address.at[rank - 1].unit],
+					 address, names);
+	return error;
+}
+
 static bool is_source(const char *path, const char *source)
 {
 	return path && kstrobe_ends_with(path, source) &&
@@ -365,18 +411,14 @@ static uint64_t declared_in(const struct kstrobe_lines *lines, const struct unit
 	return is_source(dwarf_filesrc(files, index, NULL, NULL), source) ? line : 0;
 }
 
-/* Of the function at @address and those inlined into it, the one whose text has the line. */
-static const void *copy_at(struct kstrobe_lines *lines, const struct unit *unit, uint64_t address,
-			   const struct kstrobe_line_starts *starts)
+/* Of @die and the functions that are inlined into it at @address, the one whose text has the line. */
+static const void *copy_at(struct kstrobe_lines *lines, const struct unit *unit, Dwarf_Die die,
+			   uint64_t address, const struct kstrobe_line_starts *starts)
 {
+	const void *copy = NULL;
 	uint64_t nearest = 0;
-	const void *copy;
-	Dwarf_Die die;
 	int depth = 0;
 
-	if (!find_function(lines, unit, address, &die))
-		return NULL;
-	copy = die.addr;
 	do {
 		uint64_t line = declared_in(lines, unit, &die, starts->source);
 
@@ -388,23 +430,34 @@ static const void *copy_at(struct kstrobe_lines *lines, const struct unit *unit,
 	return copy;
 }
 
+/*
+ * @probed has the copies that have an address already, and the functions that they are in. A row
+ * that belongs to no copy may be a stray from one, so it counts only on the second pass, in a
+ * function that has nothing better.
+ */
 static int locate_in_row(struct kstrobe_lines *lines, const struct unit *unit,
 			 const struct kstrobe_line_row *row, struct kstrobe_line_starts *starts,
-			 struct kstrobe_pairs *copies)
+			 struct kstrobe_pairs *probed, bool is_second_pass)
 {
 	unsigned int line = row->line;
-	uintptr_t copy;
+	Dwarf_Die function;
+	uintptr_t copy = 0;
 
 	if (!row->is_statement || !is_source(source_at(unit, row->file), starts->source))
 		return 0;
 	starts->has_source = true;
 	if (line > starts->line)
 		starts->next_line = MIN(starts->next_line ?: UINT_MAX, line);
-	copy = line == starts->line ? (uintptr_t)copy_at(lines, unit, row->address, starts) : 0;
-	if (!copy || kstrobe_pairs_find(copies, copy, 0) >= 0)
+	if (line != starts->line || !find_function(lines, unit, row->address, &function))
 		return 0;
-	return kstrobe_pairs_add(copies, copy, 0) < 0 ? -ENOMEM :
-	       kstrobe_array_push(&starts->addresses, row->address);
+	if (!is_second_pass)
+		copy = (uintptr_t)copy_at(lines, unit, function, row->address, starts);
+	if ((!copy && !is_second_pass) || kstrobe_pairs_find(probed, (uintptr_t)function.addr, copy) >= 0)
+		return 0;
+	if (kstrobe_pairs_intern(probed, (uintptr_t)function.addr, copy) < 0 ||
+	    kstrobe_pairs_intern(probed, (uintptr_t)function.addr, 0) < 0)
+		return -ENOMEM;
+	return kstrobe_array_push(&starts->addresses, row->address);
 }
 
 static bool has_source(struct unit *unit, const char *source)
@@ -423,8 +476,8 @@ static bool has_source(struct unit *unit, const char *source)
 /* A function's main part comes before its cold one in the program, wherever each lies in memory. */
 int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts *starts)
 {
-	struct kstrobe_pairs copies = { 0 };
-	int error = 0;
+	struct kstrobe_pairs probed = { 0 };
+	int error = 0, pass;
 	size_t i, row;
 
 	for (i = 0; i < lines->units.nr && !error; i++) {
@@ -433,10 +486,13 @@ int kstrobe_lines_locate(struct kstrobe_lines *lines, struct kstrobe_line_starts
 		if (!has_source(unit, starts->source))
 			continue;
 		read_unit(lines, unit);
-		for (row = 0; row < unit->table.rows.nr && !error; row++)
-			error = locate_in_row(lines, unit, &unit->table.rows.at[row], starts, &copies);
+		for (pass = 0; pass < 2; pass++) {
+			for (row = 0; row < unit->table.rows.nr && !error; row++)
+				error = locate_in_row(lines, unit, &unit->table.rows.at[row], starts,
+						      &probed, pass);
+		}
 	}
-	kstrobe_pairs_deinit(&copies);
+	kstrobe_pairs_deinit(&probed);
 	return error;
 }
 #endif

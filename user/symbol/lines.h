@@ -4,6 +4,7 @@
 #define KSTROBE_SYMBOL_LINES_H
 
 #include "base/image.h"
+#include "base/intern.h"
 
 #define KSTROBE_MAX_SCOPES 64
 
@@ -24,6 +25,10 @@ void kstrobe_lines_destroy(struct kstrobe_lines *lines);
 /* Stores the function at @address, then those inlined into it. Returns how many. */
 size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 			  struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES]);
+
+/* Adds the demangled names of the functions that start at @address. Returns 0 or -ENOMEM. */
+int kstrobe_lines_list_functions(struct kstrobe_lines *lines, uint64_t address,
+				 struct kstrobe_strings *names);
 
 /* Where a source line's code begins: once in each function, or inlined copy, that has it. */
 struct kstrobe_line_starts {
