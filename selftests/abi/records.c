@@ -14,7 +14,8 @@
 TEST(the_layouts_are_fixed)
 {
 	EXPECT_EQ(16, sizeof(struct kstrobe_record));
-	EXPECT_EQ(96, sizeof(struct kstrobe_sample));
+	EXPECT_EQ(96, offsetof(struct kstrobe_sample, outer_link));
+	EXPECT_EQ(112, sizeof(struct kstrobe_sample));
 	EXPECT_EQ(32, sizeof(struct kstrobe_lost));
 	EXPECT_EQ(336, sizeof(struct kstrobe_deferred));
 	EXPECT_EQ(24, sizeof(struct kstrobe_range));

@@ -153,11 +153,14 @@ static void expect_bad_pointers_refused(TEST_CONTEXT, int fd, const struct reque
 		EXPECT_FOR(request, -EFAULT, send_at(fd, request, pages));
 }
 
-/* The size that this argument had before it grew. */
-#define FIRST_STATS_SIZE 88
+/* The sizes that these arguments had before they grew. */
+#define FIRST_STATS_SIZE	88
+#define FIRST_SOURCE_STATS_SIZE	32
 
 static uint32_t least_size(const struct request *request)
 {
+	if (request->number == KSTROBE_IOC_SOURCE_STATS)
+		return FIRST_SOURCE_STATS_SIZE;
 	return request->number == KSTROBE_IOC_STATS ? FIRST_STATS_SIZE : request->size;
 }
 
@@ -192,6 +195,8 @@ TEST(bad_size_flags_and_pointer)
 		 * None of that changed anything, and a longer argument is fine if the rest is zero.
 		 */
 		EXPECT_FOR(request, request->result, send_changed(fd, request, size + 8, 4, 0));
+		if (least_size(request) < size)
+			EXPECT_FOR(request, request->result, send_changed(fd, request, least_size(request), 4, 0));
 		close(fd);
 	}
 }

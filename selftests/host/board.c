@@ -25,7 +25,7 @@ TEST(a_bare_board_streams_whole_stacks_by_the_hosts_tables)
 	EXPECT_FALSE(matches(read_file("console", NULL), "/bare lacks CFI|warning"));
 
 	run = run_recording(KSTROBE " report --symfs sysroot -o out.folded");
-	EXPECT_STREQ("kstrobe: wrote out.folded\n", run->messages);
+	EXPECT_SAYS(run, "^kstrobe: found copies of 1 of the [0-9]+ files[^\n]*\nkstrobe: wrote out.folded\n$");
 	EXPECT_TRUE(stacks_are(run, USER_PART, "^bare;.*;hot", "^bare;" CHAIN "hot", 1000));
 	EXPECT_TRUE(stacks_are(run, USER_PART, "^gzip;.*busybox", WHOLE, 990));
 	EXPECT_LE(atol(printed("stat -c %%s $KSTROBE_TOP/build/guest/${KSTROBE_BOARD:-5.10-arm64}/bundle/kstrobe")),

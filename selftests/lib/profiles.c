@@ -57,11 +57,22 @@ void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int e
 			(struct kstrobe_amount) { count });
 }
 
-const char *written(const struct kstrobe_profile *profile, const char *format)
+static const char *write_out(const struct kstrobe_profile *profile, const char *format, uint64_t flags)
 {
+	struct kstrobe_write_opts opts = { .size = sizeof(opts), .flags = flags };
 	FILE *file = fopen("out", "we");
 
-	if (!file || kstrobe_profile_write(profile, format, NULL, file) || fclose(file))
+	if (!file || kstrobe_profile_write(profile, format, &opts, file) || fclose(file))
 		errx(1, "cannot write a profile: %s", kstrobe_last_error());
 	return read_file("out", NULL);
+}
+
+const char *written(const struct kstrobe_profile *profile, const char *format)
+{
+	return write_out(profile, format, 0);
+}
+
+const char *counted(const struct kstrobe_profile *profile)
+{
+	return write_out(profile, "folded", KSTROBE_WRITE_BY_COUNT);
 }

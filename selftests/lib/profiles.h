@@ -21,5 +21,7 @@ void add_moment(struct kstrobe_profile *profile, const struct kstrobe_moment *mo
 
 /* Writes it to the file "out", and returns what was written. */
 const char *written(const struct kstrobe_profile *profile, const char *format);
+/* Likewise, as folded stacks in which every sample weighs 1. */
+const char *counted(const struct kstrobe_profile *profile);
 
 #endif

@@ -92,8 +92,9 @@ TEST(a_save_has_the_thread_that_is_still_blocked)
 	NEEDS_FEATURE(OFF_CPU, "no-tracepoints");
 	run = run_recording("$W/probed blocked & pid=$!\n"
 			    "until [ $(ls /proc/$pid/task | wc -l) = 2 ]; do sleep 0.1; done\n"
-			    FLIGHT("--off-cpu --last 60s -o h.kstrobe") "kill -USR2 $recorder;" SAVED(1)
-			    LAND "kill $pid;" REPORT "h-*.kstrobe");
+			    "kstrobe record -p $pid --off-cpu --last 60s -o h.kstrobe -- "
+			    "sh -c 'sleep 1; kill -USR2 $PPID; exec sleep 999' 2>log & recorder=$!\n"
+			    SAVED(1) LAND "kill $pid;" REPORT "h-*.kstrobe");
 	EXPECT_GT(samples(run, WITH_KERNEL, ";parked;.*\\[sleeping\\]$"), 500000);
 }
 

@@ -55,6 +55,8 @@ static struct kstrobe_profile *random_profile(uint64_t seed, size_t samples)
 			.nr_values = next_random(&seed) % 3 * 4,
 		};
 
+		if (kstrobe_event_is_off_cpu(&profile->events.at[moment.bucket.event]))
+			moment.nr_values = 0;
 		for (j = 0; j < ARRAY_SIZE(values); j++)
 			values[j] = next_random(&seed) >> 8 * j;
 		add_moment(profile, &moment, values);
@@ -113,7 +115,7 @@ TEST(every_field_comes_back)
 		EXPECT_EQ(0, warnings);
 		EXPECT_EQ(0, memcmp(&profile->origin, &read->origin, sizeof(read->origin)));
 		EXPECT_STREQ(written(profile, "script"), written(read, "script"));
-		EXPECT_STREQ(written(profile, "folded"), written(read, "folded"));
+		EXPECT_STREQ(counted(profile), counted(read));
 		for (i = 0; i < read->moments.nr; i++)
 			EXPECT_EQ(profile->moments.at[i].syscall, read->moments.at[i].syscall);
 	}

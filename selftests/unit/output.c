@@ -57,8 +57,9 @@ TEST(a_clock_and_off_cpu_time_make_one_wall_clock_profile)
 
 	kstrobe_profile_add_event(profile, "kprobe:g", KSTROBE_MEASURE_HITS);
 	add_timed(profile, "app|f", 3, 5, 0);
-	EXPECT_TRUE(matches(written(profile, "folded"),
-			    "^app;\\[kprobe:g\\];f 5\napp;\\[wall-clock\\];f 2000\n"));
+	EXPECT_EQ(-EDOM, kstrobe_profile_write(profile, "folded", NULL, stdout));
+	EXPECT_TRUE(matches(written(profile, "svg"), ">9002 us of wall-clock<.*>5 hits of kprobe:g<"));
+	EXPECT_TRUE(matches(counted(profile), "^app;\\[cpu-clock\\];f 2\napp;\\[kprobe:g\\];f 5\n"));
 }
 
 TEST(the_text_report_has_latencies_values_and_totals)

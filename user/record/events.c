@@ -267,25 +267,12 @@ static int add_probes(struct kstrobe_recorder *recorder, const struct kstrobe_sp
 	return error;
 }
 
-static int check_user_returns(int device)
-{
-	struct kstrobe_ioc_info info = { 0 };
-
-	kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
-	if (info.features & KSTROBE_FEATURE_USER_RETURN)
-		return 0;
-	return kstrobe_fail(-EPROTONOSUPPORT,
-			    "the loaded module is too old for uretprobes; unload it with rmmod kstrobe");
-}
-
 static int add_spec(struct kstrobe_recorder *recorder, const struct kstrobe_spec *spec,
 		    const struct kstrobe_event_opts *opts)
 {
 	if (spec->form == KSTROBE_FORM_COUNTER)
 		return add_counter(recorder, spec, opts);
 	if (kstrobe_kind_check(recorder->device, spec->kind))
-		return -EPROTONOSUPPORT;
-	if (spec->kind == KSTROBE_SOURCE_URETPROBE && check_user_returns(recorder->device))
 		return -EPROTONOSUPPORT;
 	return spec->form == KSTROBE_FORM_OFF_CPU ? add_off_cpu(recorder, spec->text, opts) :
 						    add_probes(recorder, spec, opts);

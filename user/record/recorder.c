@@ -61,6 +61,14 @@ void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder)
 	kstrobe_places_deinit(&recorder->places);
 }
 
+/* After an upgrade, the old module may still be loaded. Its samples lack some of our fields. */
+static bool lacks_newest_request(int device)
+{
+	struct kstrobe_ioc_call_stats request = { 0 };
+
+	return kstrobe_device_call(device, KSTROBE_IOC_CALL_STATS, &request) == -ENOTTY;
+}
+
 static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
 	struct kstrobe_ioc_info info = { 0 };
@@ -70,9 +78,10 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 		opts->naming & KSTROBE_NAMING_NO_DWARF, recorder->tables, &recorder->device,
 	};
 
-	if (error || !reading.machine || info.table_version < KSTROBE_TABLE_VERSION)
-		return kstrobe_fail(-EPROTO,
-				    "the loaded kstrobe module does not suit this release");
+	if (error || !reading.machine || info.table_version < KSTROBE_TABLE_VERSION ||
+	    lacks_newest_request(recorder->device))
+		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release; %s",
+				    "unload it with rmmod kstrobe");
 
 	recorder->buffer_size = MAX(recorder->config.max_record, READ_SIZE);
 	recorder->buffer = malloc(recorder->buffer_size);
