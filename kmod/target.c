@@ -26,6 +26,7 @@ struct target {
 	struct kstrobe_node node;
 	bool is_named;			/* by a request, and not only followed as a child */
 	struct mm_struct *old_mm;	/* held, if it is to be sampled only once it has another */
+	char old_name[TASK_COMM_LEN];	/* that it had with that mm */
 };
 
 /* Returns NULL for a process. */
@@ -162,6 +163,7 @@ static int add_task(struct kstrobe_targets *targets, const struct kstrobe_ioc_ta
 	} else if (pid_alive(task)) {
 		target->is_named = true;
 		target->old_mm = request->flags & KSTROBE_TARGET_ON_EXEC ? grab_mm(task) : NULL;
+		memcpy(target->old_name, task->comm, sizeof(target->old_name));
 		publish(targets, target, task, thread);
 		target = NULL;
 	}
@@ -302,14 +304,29 @@ bool kstrobe_target_excluded(struct kstrobe_session *session, struct task_struct
 	return excluded(session, task);
 }
 
-/* An exiting task has no mm left to tell by, but a fork's child has a flag until its first exec. */
+/* The sample path calls no library function, on which there could be a probe. */
+static __always_inline bool has_old_name(const struct target *target, struct task_struct *task)
+{
+	size_t i = 0;
+
+	while (i < sizeof(target->old_name) && READ_ONCE(task->comm[i]) == target->old_name[i])
+		i++;
+	return i == sizeof(target->old_name);
+}
+
 static __always_inline bool has_called_exec(const struct target *target, struct task_struct *task)
 {
 	struct mm_struct *mm = READ_ONCE(task->mm);
 
-	if (likely(mm))
-		return mm != target->old_mm;
-	return !target->old_mm || !(task->group_leader->flags & PF_FORKNOEXEC);
+	if (!target->old_mm)
+		return true;
+	/* An exiting task has no mm to tell by, but a fork's child has a flag until its exec. */
+	if (unlikely(!mm))
+		return !(task->group_leader->flags & PF_FORKNOEXEC);
+	if (mm == target->old_mm)
+		return false;
+	/* exec tears the old program down after it has changed the mm, and before the name. */
+	return !task->in_execve || !has_old_name(target, task);
 }
 
 static __always_inline bool match(struct kstrobe_session *session, struct task_struct *task,

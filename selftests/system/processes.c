@@ -39,6 +39,17 @@ TEST(exec_with_other_code_at_the_same_addresses)
 	EXPECT_EQ(0, samples(phases, WITH_KERNEL, "^kstrobe|kstrobe_"));
 }
 
+/* The command's process frees its copy of the recorder's memory in the middle of its exec. */
+TEST(the_command_is_not_charged_for_the_recorders_memory)
+{
+	const struct recording *run;
+
+	NEEDS_FEATURE(KPROBE, "no-kprobes");
+	run = record("-e kprobe:mmput -- /bin/true");
+	EXPECT_GT(samples(run, WITH_KERNEL, "^true;"), 0);
+	EXPECT_EQ(0, samples(run, WITH_KERNEL, "^kstrobe"));
+}
+
 TEST(a_binary_that_is_deleted_or_renamed_over)
 {
 	const struct recording *runs = run_recording(

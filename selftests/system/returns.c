@@ -222,7 +222,8 @@ TEST(a_period_and_a_limit_on_open_calls)
 
 	NEEDS_UPROBES();
 	run = run_recording("taskset -c 0 " RECORD " -c 10 -e uretprobe:by_plt -- $W/leaving tails");
-	EXPECT_RETURNS(2, run, "main;tails;", "by_plt");
+	EXPECT_RETURNS(20, run, "main;tails;", "by_plt");
+	EXPECT_SAYS(run, ": 2 samples in ");
 	EXPECT_ALL_RETURNED(run);
 
 	run = record("--max-active 50 -e uretprobe:recurse -- $W/probed recursion 70");
