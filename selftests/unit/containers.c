@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The containers, against plain ways to do the same. */
+#include "base/bitset.h"
 #include "base/intern.h"
 #include "lib/test.h"
 #include "profile/buckets.h"
@@ -105,6 +106,32 @@ TEST(strings_of_any_size_stay_where_they_are)
 	EXPECT_EQ(3, kstrobe_strings_add(&strings, "xx"));
 	EXPECT_EQ(first, kstrobe_strings_get(&strings, 0));
 	kstrobe_strings_deinit(&strings);
+}
+
+TEST(a_bitset_finds_its_next_member)
+{
+	static const uint32_t limits[] = { 0, 1, 63, 64, 65, 4095, 4096, 300000 };
+	uint64_t seed = 1;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(limits) * 4; i++) {
+		uint32_t limit = limits[i / 4], next = limit, nr_members = limit ? (1 << i % 4 * 3) - 1 : 0, at;
+		bool *is_member = calloc(limit + 1, sizeof(*is_member));
+		struct kstrobe_bitset set;
+
+		ASSERT_EQ(0, kstrobe_bitset_init(&set, limit));
+		while (nr_members--) {
+			at = next_random(&seed) % limit;
+			is_member[at] = true;
+			kstrobe_bitset_add(&set, at);
+		}
+		for (at = limit + 1; at--;) {
+			next = is_member[at] ? at : next;
+			ASSERT_EQ(next, kstrobe_bitset_next(&set, at));
+		}
+		kstrobe_bitset_deinit(&set);
+		free(is_member);
+	}
 }
 
 TEST_MAIN

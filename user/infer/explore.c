@@ -14,6 +14,8 @@
 #define MAX_TRIES	32
 #define MAX_LOOKAHEAD	256
 #define STACK_ALIGN	16
+/* Looking through this many calls takes about as long as following one instruction. */
+#define CALLS_PER_FUEL	64
 /* A lazy PLT stub has pushed two words when it jumps to the resolver. */
 #define RESOLVER_DEPTH	16
 
@@ -75,10 +77,13 @@ static void settle(struct kstrobe_region *region)
 	size_t i;
 
 	for (i = 0; i < region->changes.nr; i++) {
-		struct kstrobe_cell *cell = kstrobe_region_cell(region, region->changes.at[i].at);
+		uint32_t at = region->changes.at[i].at;
+		struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
 
 		if (cell->frame)
 			cell->flags |= KSTROBE_CELL_SETTLED;
+		if (cell->flags & KSTROBE_CELL_SWITCH)
+			kstrobe_region_add_landmark(region, at);
 	}
 }
 
@@ -143,6 +148,7 @@ static int join(struct attempt *attempt, struct kstrobe_path *path, const struct
 	if (agree(&path->frame, known))
 		return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
 
+	region->fuel -= MIN(region->fuel, region->calls.nr / CALLS_PER_FUEL);
 	for (i = 0; i < region->calls.nr; i++) {
 		if (region->calls.at[i].at == path->at)
 			return blame(attempt, i + 1, KSTROBE_UNKNOWN);

@@ -16,12 +16,15 @@ int kstrobe_region_init(struct kstrobe_region *region, const struct kstrobe_isa 
 		.cells = calloc((size >> isa->shift) + 1, sizeof(*region->cells)),
 		.fuel = (uint64_t)size * FUEL_PER_BYTE + SPARE_FUEL,
 	};
-	return region->cells ? 0 : kstrobe_no_memory();
+	if (!region->cells)
+		return kstrobe_no_memory();
+	return kstrobe_bitset_init(&region->landmarks, size >> isa->shift);
 }
 
 void kstrobe_region_deinit(struct kstrobe_region *region)
 {
 	kstrobe_strings_deinit(&region->frames);
+	kstrobe_bitset_deinit(&region->landmarks);
 	free(region->cells);
 	free(region->starts.at);
 	free(region->branches.at);
@@ -58,11 +61,17 @@ static bool is_place(const struct kstrobe_region *region, uint64_t at)
 	return at < region->size && !(at & ((1U << region->isa->shift) - 1));
 }
 
+static void mark_start(struct kstrobe_region *region, uint32_t at, uint8_t more_flags)
+{
+	kstrobe_region_cell(region, at)->flags |= KSTROBE_CELL_START | more_flags;
+	kstrobe_region_add_landmark(region, at);
+}
+
 int kstrobe_region_add_function(struct kstrobe_region *region, uint32_t at, uint64_t size)
 {
 	if (!is_place(region, at))
 		return 0;
-	kstrobe_region_cell(region, at)->flags |= KSTROBE_CELL_START | KSTROBE_CELL_BARRIER;
+	mark_start(region, at, KSTROBE_CELL_BARRIER);
 	if (size && size < region->size - at)
 		kstrobe_region_cell(region, at + size)->flags |= KSTROBE_CELL_BARRIER;
 	return kstrobe_array_push(&region->starts, at);
@@ -92,7 +101,7 @@ static int try_function(struct kstrobe_region *region, uint32_t at,
 	int found = kstrobe_explore(region, at, frame, trust);
 
 	if (found > 0)
-		kstrobe_region_cell(region, at)->flags |= KSTROBE_CELL_START | KSTROBE_CELL_BARRIER;
+		mark_start(region, at, KSTROBE_CELL_BARRIER);
 	return found;
 }
 
@@ -109,7 +118,7 @@ static int follow_starts(struct kstrobe_region *region)
 			result = try_function(region, at, &region->isa->entry, KSTROBE_TRUST_START);
 		else if (cell->frame &&
 			 kstrobe_region_frame(region, cell)->sp == region->isa->entry.sp)
-			cell->flags |= KSTROBE_CELL_START;
+			mark_start(region, at, 0);
 	}
 	return MIN(result, 0);
 }
@@ -130,15 +139,16 @@ static uint32_t skip_block(const struct kstrobe_region *region, uint32_t at)
 /* The frame at the function's next jump through a table, or NULL. */
 static const struct kstrobe_frame *next_switch(const struct kstrobe_region *region, uint32_t at)
 {
-	do {
-		const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+	const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
 
-		if (cell->flags & KSTROBE_CELL_SWITCH)
-			return kstrobe_region_frame(region, cell);
-		at += 1U << region->isa->shift;
-	} while (at < region->size &&
-		 !(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_START));
-	return NULL;
+	if (!(cell->flags & KSTROBE_CELL_SWITCH)) {
+		uint32_t next = kstrobe_bitset_next(&region->landmarks, (at >> region->isa->shift) + 1);
+
+		cell = &region->cells[next];
+		if (next == region->landmarks.limit || cell->flags & KSTROBE_CELL_START)
+			return NULL;
+	}
+	return kstrobe_region_frame(region, cell);
 }
 
 /* Code that nothing has reached is a function, or a case of the switch nearby. */

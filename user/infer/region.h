@@ -9,6 +9,7 @@
 #ifndef KSTROBE_INFER_REGION_H
 #define KSTROBE_INFER_REGION_H
 
+#include "base/bitset.h"
 #include "base/intern.h"
 #include "infer/frame.h"
 
@@ -48,6 +49,7 @@ struct kstrobe_region {
 	const uint8_t *code;
 	uint32_t size;
 	struct kstrobe_cell *cells;
+	struct kstrobe_bitset landmarks;	/* the cells that start a function, or are a switch */
 	struct kstrobe_strings frames;
 	DECLARE_ARRAY(uint32_t, starts);		/* vouched for, and yet to be followed */
 	uint64_t fuel;				/* bounds the work on hostile code */
@@ -74,6 +76,11 @@ static inline struct kstrobe_cell *kstrobe_region_cell(const struct kstrobe_regi
 						       uint32_t at)
 {
 	return &region->cells[at >> region->isa->shift];
+}
+
+static inline void kstrobe_region_add_landmark(struct kstrobe_region *region, uint32_t at)
+{
+	kstrobe_bitset_add(&region->landmarks, at >> region->isa->shift);
 }
 
 static inline const struct kstrobe_frame *kstrobe_region_frame(const struct kstrobe_region *region,
