@@ -31,14 +31,14 @@ skip_is_expected() {
 
 # A program that ends before its plan does has failed, whatever it printed.
 run_program() {
-	local name=$1${2:+ ($2)} line planned=-1 seen=0
+	local name=$1${2:+ ($2)} line planned=-1 seen=0 start=$SECONDS
 
 	# The kernel's log then shows whom to blame for a warning.
 	[[ ! -w /dev/kmsg || ! -d /sys/module/kstrobe ]] ||
 		echo "<4>kselftest: $1" >/dev/kmsg
 	while IFS= read -r line; do
 		case $line in
-		1..*) planned=${line#1..} ;;
+		1..*) planned=${line#1..} planned=${planned%% *} ;;
 		"ok "*"# SKIP "*)
 			((++seen))
 			if skip_is_expected "${line##*# SKIP }"; then
@@ -58,6 +58,7 @@ run_program() {
 		echo "$name: not ok: it ended after $seen tests"
 		((++failed))
 	fi
+	((planned == 0)) || echo "$name: # took $((SECONDS - start)) s"
 }
 
 # $KSTROBE_JDKS may list some of them, by version.
@@ -88,5 +89,9 @@ for suite in "${@%/}"; do
 	fi
 done
 
+if [[ ${KSTROBE_TEST:-} ]] && ((passed + failed + skipped == 0)); then
+	echo "not ok: no test is named $KSTROBE_TEST"
+	((++failed))
+fi
 echo "$passed passed, $failed failed, $skipped skipped"
 ((failed == 0))

@@ -73,4 +73,12 @@ TEST(only_a_listed_skip_passes)
 	EXPECT_EQ(1, judge("host", "a crash"));
 }
 
+TEST(a_chosen_test_must_exist)
+{
+	EXPECT_EQ(0, shell("KSTROBE_TEST=only_a_listed_skip_passes $TESTS/run_kselftest.sh host/rig host/report >output"));
+	EXPECT_FILE("output", "\nhost/rig: # took [0-9]+ s\n1 passed, 0 failed");
+	EXPECT_EQ(1, shell("KSTROBE_TEST=nothing $TESTS/run_kselftest.sh host/report >output"));
+	EXPECT_FILE("output", "no test is named nothing\n0 passed, 1 failed");
+}
+
 TEST_MAIN

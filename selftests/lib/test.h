@@ -26,18 +26,22 @@
 	EXPECT_TRUE(matches(read_file(path, NULL), pattern)) \
 		TH_LOG("it has: %.3000s", read_file(path, NULL))
 
-/* KSTROBE_TEST=NAME runs one test alone. */
+/* KSTROBE_TEST=NAME runs one test alone. A program that has no such test runs none. */
 static inline int run_chosen_tests(int argc, char **argv)
 {
 	struct __test_metadata *test = _fixture_global.tests;
 	const char *chosen = getenv("KSTROBE_TEST");
 
-	while (chosen && test && strcmp(test->name, chosen) != 0)
+	if (!chosen || !*chosen)
+		return test_harness_run(argc, argv);
+	while (test && strcmp(test->name, chosen) != 0)
 		test = test->next;
-	if (chosen && test) {
-		_fixture_global.tests = test;
-		test->next = NULL;
+	if (!test) {
+		printf("1..0 # no test is named %s\n", chosen);
+		return KSFT_FAIL;
 	}
+	_fixture_global.tests = test;
+	test->next = NULL;
 	return test_harness_run(argc, argv);
 }
 
