@@ -22,17 +22,36 @@ extern "C" {
 
 #define KSTROBE_API __attribute__((visibility("default")))
 
+/**
+ * kstrobe_version() - get the library's version
+ *
+ * Return: a static string, such as "0.1.0".
+ */
 KSTROBE_API const char *kstrobe_version(void);
 
-/* The calling thread's last failure, as one line that is safe to print. */
+/**
+ * kstrobe_last_error() - describe the calling thread's last failure
+ *
+ * Return: one line that is safe to print. It holds until the thread's next failure.
+ */
 KSTROBE_API const char *kstrobe_last_error(void);
 
-/* Warnings go to @handler, one safe line each, from the thread that called the library. */
 typedef void (*kstrobe_warning_fn)(const char *message, void *context);
+
+/**
+ * kstrobe_set_warning_handler() - receive the library's warnings
+ * @handler: gets each warning as one line that is safe to print, on the thread that called the library
+ * @context: is passed to @handler
+ */
 KSTROBE_API void kstrobe_set_warning_handler(kstrobe_warning_fn handler, void *context);
 
-/* Work that may be long reports often to @handler, and last with @done equal to @total. */
 typedef void (*kstrobe_progress_fn)(const char *work, uint64_t done, uint64_t total, void *context);
+
+/**
+ * kstrobe_set_progress_handler() - follow work that may take long
+ * @handler: is called often during the work, and last with done equal to total
+ * @context: is passed to @handler
+ */
 KSTROBE_API void kstrobe_set_progress_handler(kstrobe_progress_fn handler, void *context);
 
 /* Unwind tables */
@@ -42,13 +61,42 @@ struct kstrobe_table;
 /* Stands for the calling process's vDSO where a path is expected. */
 #define KSTROBE_VDSO_PATH "[vdso]"
 
+/**
+ * kstrobe_table_create() - compile the unwind table of an ELF file
+ * @elf_path: the file, or %KSTROBE_VDSO_PATH
+ * @table: receives the table, which the caller destroys
+ *
+ * Return: 0, or a negative errno.
+ */
 KSTROBE_API int kstrobe_table_create(const char *elf_path, struct kstrobe_table **table);
+
+/**
+ * kstrobe_table_destroy() - free a table
+ * @table: the table, or NULL
+ */
 KSTROBE_API void kstrobe_table_destroy(struct kstrobe_table *table);
 
-/* The bytes that KSTROBE_IOC_TABLE_LOAD takes. */
+/**
+ * kstrobe_table_data() - get the bytes that KSTROBE_IOC_TABLE_LOAD takes
+ * @table: the table
+ * @size: receives the number of bytes
+ *
+ * Return: the bytes, which live as long as the table.
+ */
 KSTROBE_API const void *kstrobe_table_data(const struct kstrobe_table *table, size_t *size);
+
+/**
+ * kstrobe_table_print_rows() - print a table's rules, as "kstrobe table" does
+ * @table: the table
+ * @to: where to print
+ */
 KSTROBE_API void kstrobe_table_print_rows(const struct kstrobe_table *table, FILE *to);
-/* Its size, and how much of the code it could not describe. */
+
+/**
+ * kstrobe_table_print_summary() - print a table's size, and how much code it leaves out
+ * @table: the table
+ * @to: where to print
+ */
 KSTROBE_API void kstrobe_table_print_summary(const struct kstrobe_table *table, FILE *to);
 
 /* Profiles */
@@ -96,21 +144,50 @@ struct kstrobe_load_opts {
 	const char *const *debug_dirs;
 };
 
-/*
- * Adds up captures and files of folded stacks; "-" is standard input. @opts may be NULL.
- * A sample that is in several captures counts once.
- * A capture that is cut short or damaged gives a warning, and what comes before the fault.
+/**
+ * kstrobe_profile_load() - read captures and files of folded stacks into one profile
+ * @paths: the files; "-" is standard input
+ * @nr: the number of paths
+ * @opts: filters, the grouping, and where to look for names; may be NULL
+ * @profile: receives the profile, which the caller destroys
+ *
+ * A sample that is in several captures counts once. A capture that is cut short or damaged is
+ * read up to the fault, with a warning.
+ *
+ * Return: 0, or a negative errno.
  */
 KSTROBE_API int kstrobe_profile_load(const char *const *paths, size_t nr,
 				     const struct kstrobe_load_opts *opts,
 				     struct kstrobe_profile **profile);
+
+/**
+ * kstrobe_profile_destroy() - free a profile
+ * @profile: the profile, or NULL
+ */
 KSTROBE_API void kstrobe_profile_destroy(struct kstrobe_profile *profile);
 
-/* The name of the format that a path's extension stands for, or NULL. */
+/**
+ * kstrobe_format_for_path() - choose an output format by a file's extension
+ * @path: the file
+ *
+ * Return: the format's name, or NULL if no format has that extension.
+ */
 KSTROBE_API const char *kstrobe_format_for_path(const char *path);
-/* The formats' names in turn, then NULL. */
+
+/**
+ * kstrobe_format_name() - list the output formats
+ * @index: counts from zero
+ *
+ * Return: a format's name, or NULL once @index is past the last.
+ */
 KSTROBE_API const char *kstrobe_format_name(unsigned int index);
-/* Whether a format has a use for KSTROBE_LOAD_EACH_SAMPLE. */
+
+/**
+ * kstrobe_format_shows_time() - ask whether a format uses the time of each sample
+ * @format: the format's name
+ *
+ * Return: nonzero if a profile for it should be loaded with %KSTROBE_LOAD_EACH_SAMPLE.
+ */
 KSTROBE_API int kstrobe_format_shows_time(const char *format);
 
 /* Tell frames apart by source line, where that is known. */
@@ -142,9 +219,25 @@ struct kstrobe_write_opts {
 	uint64_t rows;		/* in a table; 20 by default */
 };
 
-/* In these, @opts may be NULL. The first tells whether this build can write such an output. */
+/**
+ * kstrobe_format_check() - ask whether this build can write an output
+ * @format: the format's name
+ * @opts: the options that the output is to have; may be NULL
+ *
+ * Return: 0 if it can, or a negative errno.
+ */
 KSTROBE_API int kstrobe_format_check(const char *format, const struct kstrobe_write_opts *opts);
-/* This fails with -EDOM if it would have to add up or compare events of unlike units. */
+
+/**
+ * kstrobe_profile_write() - write a profile in one of the output formats
+ * @profile: the profile
+ * @format: the format's name
+ * @opts: the weight, and what to show; may be NULL
+ * @to: where to write
+ *
+ * Return: 0, or a negative errno. That is -EDOM if the output would have to add up or compare
+ * events of different units.
+ */
 KSTROBE_API int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *format,
 				      const struct kstrobe_write_opts *opts, FILE *to);
 
@@ -159,7 +252,14 @@ struct kstrobe_ending {
 /* Beside the values of enum kstrobe_end: only the kernel's frames are incomplete. */
 #define KSTROBE_END_KERNEL_CUT	255
 
-/* @end is an enum kstrobe_end. The strings live as long as the profile. */
+/**
+ * kstrobe_profile_ending() - count the samples whose stacks ended in one way
+ * @profile: the profile
+ * @end: an enum kstrobe_end, or %KSTROBE_END_KERNEL_CUT
+ * @ending: receives the result, whose strings live as long as the profile
+ *
+ * Return: 0, or a negative errno.
+ */
 KSTROBE_API int kstrobe_profile_ending(const struct kstrobe_profile *profile, unsigned int end,
 				       struct kstrobe_ending *ending);
 
@@ -197,14 +297,26 @@ struct kstrobe_recorder_opts {
 	const char *tables;	/* a directory from "kstrobe table --sysroot" */
 };
 
-/*
- * Loads the module if need be. Fails with -EPERM without the privilege, -ENOPKG if
- * the module is not installed, -ENOEXEC if it was built for another kernel,
- * -EKEYREJECTED if the kernel wants it signed, and -ENODEV if /dev lacks its node and
- * none can be made.
+/**
+ * kstrobe_recorder_create() - open a session, and load the module if need be
+ * @opts: the limits and the CPUs; may be NULL
+ * @recorder: receives the recorder, which the caller destroys
+ *
+ * Return: 0, or a negative errno. Among those are:
+ *
+ * * -EPERM: the caller lacks the privilege.
+ * * -ENOPKG: the module is not installed.
+ * * -ENOEXEC: the module was built for another kernel.
+ * * -EKEYREJECTED: the kernel wants the module signed.
+ * * -ENODEV: /dev lacks the module's node, and none can be made.
  */
 KSTROBE_API int kstrobe_recorder_create(const struct kstrobe_recorder_opts *opts,
 					struct kstrobe_recorder **recorder);
+
+/**
+ * kstrobe_recorder_destroy() - end a session, and wait until the kernel has removed its probes
+ * @recorder: the recorder, or NULL
+ */
 KSTROBE_API void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder);
 
 /* An event ignores what does not apply to it. */
@@ -217,39 +329,97 @@ struct kstrobe_event_opts {
 	uint64_t max_active;	/* calls that each return probe follows at one time */
 };
 
-/*
- * @name is as for "kstrobe record -e". @opts may be NULL. A uprobe without a file is looked for
- * in the targets and programs given so far. It fails with -EPROTONOSUPPORT if the kernel lacks
- * that kind of event, and -ENOENT if nothing matches. No probe is armed before the start.
+/**
+ * kstrobe_recorder_add_event() - add a counter, a probe or off-CPU time
+ * @recorder: a recorder that has not started
+ * @name: the event, as for "kstrobe record -e"
+ * @opts: its rate and limits; may be NULL
+ *
+ * A uprobe that names no file is looked for in the targets and the programs that have been given
+ * so far. No probe is armed before the start.
+ *
+ * Return: 0, or a negative errno. That is -EPROTONOSUPPORT if the kernel lacks the kind of event,
+ * and -ENOENT if nothing matches the name.
  */
 KSTROBE_API int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *name,
 					   const struct kstrobe_event_opts *opts);
-/* The arguments are those of struct kstrobe_ioc_target. */
+
+/**
+ * kstrobe_recorder_add_target() - add tasks to be sampled
+ * @recorder: the recorder
+ * @type: the type of target, as in struct kstrobe_ioc_target
+ * @id: the process, the thread or the cgroup, as in that structure
+ * @flags: the flags of that structure
+ *
+ * Return: 0, or a negative errno.
+ */
 KSTROBE_API int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type,
 					    uint32_t id, uint32_t flags);
-/*
- * Has the tables of a program that is about to run, and its libraries, ready at the start. To find
- * those, it runs the program's loader with --list, in a child process.
+
+/**
+ * kstrobe_recorder_expect() - have a program's unwind tables ready at the start
+ * @recorder: a recorder that has not started
+ * @path: the program that is about to run
+ *
+ * The program's libraries are included. To find them, this runs the program's loader with --list,
+ * in a child process.
+ *
+ * Return: 0, or a negative errno.
  */
 KSTROBE_API int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path);
 
 /* Takes whole chunks of a capture. After an error, it is not called again. */
 typedef int (*kstrobe_output_fn)(const void *data, size_t size, void *context);
 
-/*
- * Ends any capture, and from here on sends a new one to @output, unless that is NULL. No sample
- * falls between the two, and a thread that is off its CPU has its time so far in the first.
- * Call it before the start, or while recording; the stop ends the last.
- * An error of @output's does not stop the recording, and is not returned.
+/**
+ * kstrobe_recorder_capture() - end any capture, and begin a new one
+ * @recorder: a recorder that has not stopped
+ * @output: takes the new capture; NULL for none
+ * @context: is passed to @output
+ *
+ * No sample falls between the two captures. A thread that is off its CPU has its time so far in
+ * the old one. kstrobe_recorder_stop() ends the last capture.
+ *
+ * Return: 0, or a negative errno. An error of @output's is not returned, and does not stop the
+ * recording.
  */
 KSTROBE_API int kstrobe_recorder_capture(struct kstrobe_recorder *recorder,
 					 kstrobe_output_fn output, void *context);
 
+/**
+ * kstrobe_recorder_start() - start to record, with cpu-clock if no event has been added
+ * @recorder: a recorder that has a target
+ *
+ * Return: 0, or a negative errno.
+ */
 KSTROBE_API int kstrobe_recorder_start(struct kstrobe_recorder *recorder);
-/* Call kstrobe_recorder_work() when this is readable, and at least once a second. */
+
+/**
+ * kstrobe_recorder_fd() - get the descriptor to poll
+ * @recorder: the recorder
+ *
+ * Return: a descriptor that is readable when kstrobe_recorder_work() has something to do.
+ */
 KSTROBE_API int kstrobe_recorder_fd(const struct kstrobe_recorder *recorder);
+
+/**
+ * kstrobe_recorder_work() - take in the samples that have come
+ * @recorder: a recorder that is running
+ *
+ * Call it when the recorder's descriptor is readable, and at least once a second.
+ *
+ * Return: 0, or a negative errno.
+ */
 KSTROBE_API int kstrobe_recorder_work(struct kstrobe_recorder *recorder);
-/* The caller owns the profile. It is set if anything could be saved, even with an error. */
+
+/**
+ * kstrobe_recorder_stop() - stop recording, and finish the profile
+ * @recorder: a recorder that is running
+ * @profile: receives the profile, which the caller destroys. It is set if anything could be saved,
+ *	  even after an error, and is otherwise NULL.
+ *
+ * Return: 0, or a negative errno.
+ */
 KSTROBE_API int kstrobe_recorder_stop(struct kstrobe_recorder *recorder,
 				      struct kstrobe_profile **profile);
 
@@ -276,9 +446,23 @@ struct kstrobe_recorder_stats {
 	uint64_t threads_left;	/* the targets of KSTROBE_TARGET_THREAD that have not exited */
 };
 
+/**
+ * kstrobe_recorder_stats() - get the counts of samples and losses
+ * @recorder: the recorder
+ * @stats: receives them; its size must be set
+ *
+ * Return: 0, or a negative errno.
+ */
 KSTROBE_API int kstrobe_recorder_stats(struct kstrobe_recorder *recorder,
 				       struct kstrobe_recorder_stats *stats);
-/* Once stopped: the sampled files in which much code has no CFI, in turn, then NULL. */
+
+/**
+ * kstrobe_recorder_file_without_cfi() - list the sampled files in which much code has no CFI
+ * @recorder: a recorder that has stopped
+ * @index: counts from zero
+ *
+ * Return: a file's path, or NULL once @index is past the last.
+ */
 KSTROBE_API const char *kstrobe_recorder_file_without_cfi(const struct kstrobe_recorder *recorder,
 							  unsigned int index);
 
