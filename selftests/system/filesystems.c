@@ -14,14 +14,14 @@ static void expect_whole(TEST_CONTEXT, const struct recording *run)
 	TH_LOG("%.*s", (int)strcspn(run->messages, "\n"), run->messages);
 }
 
-/* A read of 9p stops at the end of one message, and this program's tables are longer than that. */
+/* A read of the share stops at the end of one message, and all of busybox's code is read at once. */
 TEST(plan_9)
 {
-	if (shell("grep -q ' /share 9p ' /proc/mounts && [ -x /share/workloads/chain-static ]"))
+	if (shell("grep -q ' /share 9p ' /proc/mounts && [ -x /share/workloads/busybox ]"))
 		SKIP(return, "no-9p");
-	EXPECT_EQ(0, shell("cp /bin/busybox .; kstrobe table busybox >expected &&"
-			   "(cd /bin; kstrobe table busybox) | cmp - expected"));
-	EXPECT_NO_WARNING(record("-- busybox awk 'BEGIN { for (i = 0; i < 30000; i++) sum += i }'"));
+	EXPECT_EQ(0, shell("cp /share/workloads/busybox .; kstrobe table busybox >expected &&"
+			   "(cd /share/workloads; kstrobe table busybox) | cmp - expected"));
+	EXPECT_NO_WARNING(record("-- /share/workloads/busybox awk 'BEGIN { for (i = 0; i < 30000; i++) sum += i }'"));
 	expect_whole(_metadata, run_recording("WORK_MS=3000 " RECORD " -- /share/workloads/chain-static"));
 }
 
@@ -37,31 +37,32 @@ TEST(overlayfs)
 }
 
 /* Only its owner may use such a mount, and root is turned away. */
-#define MOUNT_FUSE() do {									\
+#define MOUNT_FUSE(program) do {								\
 	if (shell("modprobe -q fuse"))								\
 		SKIP(return, "no-fuse");							\
-	ASSERT_EQ(0, shell("chmod a+rx .; mkdir -p own; $W/fuse own $W/chain 1000 && ! ls own 2>/dev/null"));	\
+	ASSERT_EQ(0, shell("chmod a+rx .; mkdir -p own; $W/fuse own " program " 1000 && ! ls own 2>/dev/null")); \
 } while (0)
 
 TEST(a_users_own_fuse_mount)
 {
-	MOUNT_FUSE();
+	MOUNT_FUSE("$W/chain");
 	expect_whole(_metadata, run_recording("WORK_MS=3000 " RECORD " -- " AS_USER "own/chain"));
 	EXPECT_EQ(0, shell("umount own"));
 }
 
 TEST(the_command_may_be_on_its_callers_fuse_mount)
 {
-	MOUNT_FUSE();
+	MOUNT_FUSE("$W/chain");
 	expect_whole(_metadata, run_recording("WORK_MS=1500 SUDO_UID=1000 SUDO_GID=1000 " RECORD " -- own/chain"));
 	EXPECT_EQ(0, shell("umount own"));
 }
 
-/* The recorder is stopped meanwhile, so it has to find the file by its name. */
+/* The file is too large to copy, and the recorder is stopped meanwhile, so it has only the name. */
 TEST(a_program_on_fuse_is_named_after_it_has_exited)
 {
 	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
-	MOUNT_FUSE();
+	ASSERT_EQ(0, shell("cp $W/chain large; truncate -s 70M large"));
+	MOUNT_FUSE("large");
 	EXPECT_CALLERS(record("-F 199 -- sh -c 'kill -STOP $PPID; " AS_USER "own/chain; kill -CONT $PPID'"),
 		       MAIN "a;b;", "hot");
 	EXPECT_EQ(0, shell("umount own"));

@@ -148,6 +148,13 @@ $(COPIED): $(W)/%: workloads/% | $(W)
 $(W)/harness.py: $(TOP)/Documentation/examples/harness.py | $(W)
 	$(Q)cp $< $@
 
+# A large program with no CFI
+ifneq ($(wildcard $(SYSROOT)/bin/busybox),)
+WORKLOADS += $(W)/busybox
+$(W)/busybox: $(SYSROOT)/bin/busybox | $(W)
+	$(Q)cp $< $@
+endif
+
 # For rows.S: 20,000 times "the CFA is 16 bytes further; advance by one".
 $(W)/round.bin: | $(W)
 	$(Q)perl -e 'print pack("C*", 14, $$_ * 16 % 128 + 128, $$_ / 8 % 128 + 128, $$_ / 1024, 65) for 1..20000' >$@
