@@ -13,9 +13,12 @@
 		SKIP(return, "no-numa");					\
 } while (0)
 
+/* Returns -1 if the file lacks the label, as /proc/vmstat does without CONFIG_VM_EVENT_COUNTERS. */
 static long number_after(const char *path, const char *label)
 {
-	return atol(strstr(read_file(path, NULL), label) + strlen(label));
+	const char *at = strstr(read_file(path, NULL), label);
+
+	return at ? atol(at + strlen(label)) : -1;
 }
 
 TEST(numa_balancing_cuts_no_stack)
@@ -27,7 +30,8 @@ TEST(numa_balancing_cuts_no_stack)
 	before = number_after("/proc/vmstat", "numa_pte_updates");
 	run = run_recording("old=$(<" BALANCING "); echo 1 >" BALANCING "\n"
 			    "WORK_MS=12000 " RECORD " -F 499 -- $W/resident untouched; echo $old >" BALANCING);
-	EXPECT_GE(number_after("/proc/vmstat", "numa_pte_updates") - before, 16);
+	if (before >= 0)
+		EXPECT_GE(number_after("/proc/vmstat", "numa_pte_updates") - before, 16);
 	/* A page is in no page table while it moves to the other node. */
 	EXPECT_CALLERS(run, "(" FRAMES "|" CUT("unreadable stack") SOME ")", "hot");
 	EXPECT_WHOLE(run, 999);

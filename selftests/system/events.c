@@ -85,7 +85,9 @@ TEST(a_probe_in_the_handler_of_an_ipi_has_the_user_stack)
 	const struct recording *run;
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	run = record("-e 'kprobe:%s' -- $W/process flushing", ON_X86 ? "flush_tlb_func*" : "ipi_mb");
+	if (!ON_X86)
+		SKIP(return, "no-flush-ipi");
+	run = record("-e 'kprobe:flush_tlb_func*' -- $W/process flushing");
 	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, "flush_smp_call_function_queue|call_function.*interrupt",
 			       "^" ANY "[^[]", 1000));
 	EXPECT_GT(samples(run, USER_PART, THREAD "worker;hot$"), 20);

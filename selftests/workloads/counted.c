@@ -24,9 +24,7 @@ static void fault(void)
 {
 	static char *page;
 
-	if (!page)
-		page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	madvise(page, 1, MADV_DONTNEED);
+	page = mmap(page, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | (page ? MAP_FIXED : 0), -1, 0);
 	*(volatile char *)page = 1;
 }
 

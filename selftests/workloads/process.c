@@ -2,13 +2,11 @@
 /* Processes that change their code, their name or their threads. */
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -159,22 +157,21 @@ INLINE void pin(pthread_t thread, int cpu)
 	pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
 }
 
-/* Keeps interrupting the CPU of another thread, with TLB flushes and memory barriers. */
+/* Keeps interrupting the CPU of another thread, with TLB flushes. */
 KEEP void flushing(void)
 {
-	char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	pthread_t thread;
 
-	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0);
 	pin(pthread_self(), 1);
 	setenv("WORK_MS", "9999999", 1);
 	pthread_create(&thread, NULL, worker, hot);
 	pin(pthread_self(), 0);
 	for (int i = 0; i < 100; i++) {
-		usleep(2000);
+		char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
 		*(volatile char *)page = 1;
-		madvise(page, 1, MADV_DONTNEED);
-		syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0);
+		usleep(2000);
+		munmap(page, 1);
 	}
 }
 
