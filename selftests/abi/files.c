@@ -162,7 +162,8 @@ TEST(a_proxy_never_gives_other_contents)
 /* Leaves the unbound workqueues one CPU, and takes it away from them. Returns the taker. */
 static pid_t starve_workers(void)
 {
-	struct sched_param priority = { .sched_priority = 50 };
+	/* On PREEMPT_RT, RCU's own threads have this priority, and must still get their turn. */
+	struct sched_param priority = { .sched_priority = 1 };
 	int ready[2];
 	pid_t hog;
 	char byte;
@@ -172,7 +173,7 @@ static pid_t starve_workers(void)
 	hog = fork();
 	if (!hog) {
 		pin_to_cpu(1);
-		sched_setscheduler(0, SCHED_FIFO, &priority);
+		sched_setscheduler(0, SCHED_RR, &priority);
 		close(ready[1]);
 		for (;;)
 			;

@@ -89,8 +89,8 @@ TEST(a_probe_in_the_handler_of_an_ipi_has_the_user_stack)
 		SKIP(return, "no-flush-ipi");
 	run = record("-e 'kprobe:flush_tlb_func*' -- $W/process flushing");
 	EXPECT_TRUE(stacks_are(run, WITH_KERNEL, "flush_smp_call_function_queue|call_function.*interrupt",
-			       "^" ANY "[^[]", 1000));
-	EXPECT_GT(samples(run, USER_PART, THREAD "worker;hot$"), 20);
+			       "^" ANY "(\\[kprobe:" ANY ")?[^[]", 1000));
+	EXPECT_GT(samples(run, USER_PART, ";worker;hot$"), 20);
 }
 
 #define CLEARING "(__arch_clear_user|rep_stos_alternative|__clear_user|clear_user_[a-z_]+)_\\[k\\];"
