@@ -22,21 +22,25 @@ static void show_perfs_shares(const char *event, const char *command, const char
 	      event, command, key);
 }
 
-static void check_forty_to_one(TEST_CONTEXT, const char *event, const char *command)
+/* Returns the total of the two functions, which have 41,000 events. */
+static long check_forty_to_one(TEST_CONTEXT, const char *event, const char *command)
 {
 	const struct recording *run = record("-e %s -- %s", event, command);
 
 	expect_share(_metadata, run, ";often(;|$)", ";(often|seldom)(;|$)", 100.0 * 40 / 41);
-	/* In all, there are 41,000. A period that spans the program's start or end may be in or out. */
-	EXPECT_TRUE(labs((long)samples(run, USER_PART, ";(often|seldom)(;|$)") - 41000) < 41000 * TOLERANCE / 100);
 	show_perfs_shares(event, command, "comm");
+	return samples(run, USER_PART, ";(often|seldom)(;|$)");
 }
 
+/* Nothing else faults, so only a period that spans the program's start or end can be in doubt. */
 TEST(page_faults)
 {
-	check_forty_to_one(_metadata, "page-faults", "$W/counted faults");
+	long total = check_forty_to_one(_metadata, "page-faults", "$W/counted faults");
+
+	EXPECT_LT(labs(total - 41000), (long)(41000 * TOLERANCE / 100));
 }
 
+/* Half of the CPU's switches are the idle task's, so the program's total is only an estimate. */
 TEST(context_switches)
 {
 	check_forty_to_one(_metadata, "context-switches", "$W/counted switches");
