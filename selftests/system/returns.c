@@ -252,6 +252,15 @@ TEST(goroutines_move_their_stacks_inside_probed_calls)
 	expect_go_exact(_metadata, "$W/growing-go");
 }
 
+TEST(threads_that_hit_probes_at_once_each_run_their_own_instruction)
+{
+	const struct recording *run;
+
+	NEEDS_UPROBES();
+	run = UNHARMED("-e 'uprobe:returns_*'", "$W/probed crowding 5000");
+	EXPECT_EQ(60000, samples(run, USER_PART, ";count_wrong_results;returns_[123]$"));
+}
+
 TEST(a_go_program_that_lld_has_linked_is_known_as_one)
 {
 	NEEDS_UPROBES();

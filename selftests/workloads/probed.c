@@ -180,5 +180,33 @@ KEEP void children(void)
 	syscall(SYS_wait4, -1, NULL, 0, NULL);
 }
 
-MAIN(MODE(counted), MODE(framing), MODE(lines), MODE(clones), MODE(naps), MODE(rivals),
+#define RETURNS(number) KEEP long returns_##number(void) { return number; }
+RETURNS(1)
+RETURNS(2)
+RETURNS(3)
+
+static void *count_wrong_results(void *unused)
+{
+	long wrong = 0;
+
+	for (int i = 0; i < COUNT; i++)
+		wrong += (returns_1() != 1) + (returns_2() != 2) + (returns_3() != 3);
+	return (void *)wrong;
+}
+
+/* A process's threads share the page in which the kernel steps their probed instructions. */
+KEEP void crowding(void)
+{
+	pthread_t threads[4];
+	void *wrong;
+
+	for (int i = 0; i < 4; i++)
+		pthread_create(&threads[i], NULL, count_wrong_results, NULL);
+	for (int i = 0; i < 4; i++) {
+		pthread_join(threads[i], &wrong);
+		printf("%ld wrong\n", (long)wrong);
+	}
+}
+
+MAIN(MODE(counted), MODE(crowding), MODE(framing), MODE(lines), MODE(clones), MODE(naps), MODE(rivals),
 	MODE(blocked), MODE(recursion), MODE(jumping), MODE(children))

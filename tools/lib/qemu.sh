@@ -62,8 +62,9 @@ add_machine() {
 	QEMU+=(-cpu "$cpu" -smp "$OPT_SMP" -m "$OPT_MEM" -nodefaults -display none -nic none -no-reboot)
 	((OPT_NODES == 1)) || add_nodes
 	[[ -z $OPT_KVM ]] || QEMU+=(-accel kvm)
-	# With a thread for each CPU, QEMU can go on running a breakpoint that another has removed.
-	[[ $OPT_KVM || $KERNEL_ARCH != x86_64 ]] || QEMU+=(-accel "tcg,thread=single")
+	# With a thread for each CPU, QEMU can go on running code that another CPU has replaced, such
+	# as a breakpoint, or the copy of an instruction that a uprobe steps.
+	[[ $OPT_KVM || $OPT_PARALLEL ]] || QEMU+=(-accel "tcg,thread=single")
 	[[ -z $OPT_ICOUNT ]] || QEMU+=(-icount "shift=0,sleep=off")
 	[[ -z $OPT_GDB ]] || QEMU+=(-gdb tcp:127.0.0.1:1234 -S)
 }
