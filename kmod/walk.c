@@ -13,7 +13,7 @@
 #include "resident.h"
 #include "table.h"
 #include "unwind/generated.h"
-#include "unwind/hotspot/hotspot.h"
+#include "unwind/runtime/hotspot/hotspot.h"
 #include "walk.h"
 
 #define X86_BREAKPOINT 0xcc

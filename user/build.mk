@@ -3,7 +3,7 @@
 
 LEFT_OUT := $(if $(NO_NCURSES),user/live/top%) $(if $(NO_LIBEVENT),user/live/server%) \
 	$(if $(NO_PROTOBUF_C),user/output/pprof%) $(if $(NO_LIBDW),user/symbol/dwarf_%)
-SOURCES := $(filter-out $(LEFT_OUT),$(wildcard user/*/*.c))
+SOURCES := $(filter-out $(LEFT_OUT),$(wildcard user/*/*.c user/*/*/*.c))
 CLI_SOURCES := $(filter user/cli/% user/check/% user/doctor/% user/live/%,$(SOURCES))
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES))
 CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o) $(O)/user/check/classes.o
@@ -53,7 +53,7 @@ $(O)/generated/%.o: $(O)/generated/%.c $(O)/flags
 $(O)/libkstrobe.a: $(LIB_OBJECTS)
 	$(call show,AR)
 	@rm -f $@
-	$(Q)$(AR) rcs $@ $^
+	$(Q)$(AR) qcs $@ $^
 
 $(O)/$(SONAME): $(LIB_OBJECTS) user/libkstrobe.map
 	$(call show,LD)

@@ -47,7 +47,7 @@ struct kstrobe_record {
 	((__u64)KSTROBE_FRAME_FILE << 60 | (__u64)(id) << 32 | (__u32)(offset))
 
 #define KSTROBE_FRAME_VALUE(frame)	((frame) & ((1ULL << 60) - 1))
-/* An nmethod's compile id, or a Method's stamp: see include/unwind/hotspot/memory.h */
+/* An nmethod's compile id, or a Method's stamp: see include/unwind/runtime/hotspot/memory.h */
 #define KSTROBE_DETAIL_ID(word)		((__u32)(word))
 /* The index of an interpreted frame's bytecode */
 #define KSTROBE_DETAIL_BYTECODE(word)	((__u16)((word) >> 32))

@@ -13,8 +13,15 @@
 
 #define KSTROBE_NO_REG	0xff
 
+enum kstrobe_isa_id {
+	KSTROBE_ISA_X86_64,
+	KSTROBE_ISA_A64,
+};
+
 struct kstrobe_machine {
 	__u16 elf_machine;
+	__u8 isa;		/* enum kstrobe_isa_id */
+	__u8 word_size;		/* in bytes */
 	__u8 nr_regs;
 	/* DWARF numbers, or KSTROBE_NO_REG */
 	__u8 sp, fp, bx, link;
@@ -28,6 +35,8 @@ struct kstrobe_machine {
 /* The frame starts with a ucontext, whose registers start at 40. */
 static const struct kstrobe_machine kstrobe_x86_64 = {
 	.elf_machine = EM_X86_64,
+	.isa = KSTROBE_ISA_X86_64,
+	.word_size = 8,
 	.nr_regs = 16,
 	.sp = 7, .fp = 6, .bx = 3, .link = KSTROBE_NO_REG,
 	.red_zone = 128,
@@ -38,6 +47,8 @@ static const struct kstrobe_machine kstrobe_x86_64 = {
 /* The frame starts with a siginfo and a ucontext, whose registers start at 312. */
 static const struct kstrobe_machine kstrobe_arm64 = {
 	.elf_machine = EM_AARCH64,
+	.isa = KSTROBE_ISA_A64,
+	.word_size = 8,
 	.nr_regs = 32,
 	.sp = 31, .fp = 29, .bx = KSTROBE_NO_REG, .link = 30,
 	.signal_pc = 568,

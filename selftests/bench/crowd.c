@@ -62,7 +62,7 @@ int main(int argc, char **argv)
 
 	kstrobe_writer_init(&writer, profile, &profile->origin, put, NULL);
 	for (i = 0; i < samples; i++)
-		kstrobe_writer_add(&writer, &(struct kstrobe_moment) {
+		kstrobe_writer_add(&writer, &(struct kstrobe_profile_sample) {
 			profile->start + LENGTH / samples * i, NSEC_PER_MSEC,
 			{ stacks[i < STACKS ? i : next_random(&seed) % STACKS], name, 0, KSTROBE_END_ROOT },
 			tasks[next_random(&seed) % THREADS], i % 8, .syscall = -1 }, NULL);

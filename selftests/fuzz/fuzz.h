@@ -5,9 +5,9 @@
 
 #include <assert.h>
 
-#include "object/frames.h"
-#include "probe/exits.h"
-#include "probe/hazard.h"
+#include "event/exits.h"
+#include "event/hazard.h"
+#include "profile/symbolize.h"
 #include "unwind/validate.h"
 
 /* NULL stands for the code itself. */

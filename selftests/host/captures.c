@@ -128,16 +128,16 @@ TEST(script_is_laid_out_as_perfs_is)
 TEST(script_marks_frames_as_its_readers_expect)
 {
 	struct kstrobe_profile *profile = timed_profile(0, NSEC_PER_SEC);
-	struct kstrobe_moment moment = { .bucket = named_bucket(profile, "java|start"), .syscall = -1 };
+	struct kstrobe_profile_sample sample = { .bucket = named_bucket(profile, "java|start"), .syscall = -1 };
 
 	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
-	moment.task = kstrobe_profile_task(profile, &(struct kstrobe_task) { .pid = 7, .tid = 8 });
-	moment.bucket.end = KSTROBE_END_ROOT;
-	moment.bucket.stack = kstrobe_profile_push(profile, moment.bucket.stack,
+	sample.task = kstrobe_profile_task(profile, &(struct kstrobe_task) { .pid = 7, .tid = 8 });
+	sample.bucket.end = KSTROBE_END_ROOT;
+	sample.bucket.stack = kstrobe_profile_push(profile, sample.bucket.stack,
 		kstrobe_profile_frame(profile, KSTROBE_CODE_JIT, "Main.run", KSTROBE_JAVA_CODE, "Main.java", 3));
-	moment.bucket.stack = kstrobe_profile_push(profile, moment.bucket.stack,
+	sample.bucket.stack = kstrobe_profile_push(profile, sample.bucket.stack,
 		kstrobe_profile_frame(profile, KSTROBE_CODE_NATIVE, "adapters", KSTROBE_JVM_STUBS, NULL, 0));
-	add_moment(profile, &moment, NULL);
+	add_sample(profile, &sample, NULL);
 	written(profile, "capture");
 	EXPECT_EQ(0, kstrobe("script --lines out"));
 	EXPECT_FILE("output", " adapters[^\n]* \\(/tmp/perf-7.map\\)\n");

@@ -14,7 +14,7 @@ static void sample_function(const char *program, const char *function, const cha
 {
 	struct kstrobe_profile *profile = timed_profile(0, NSEC_PER_SEC);
 	const char *build = printed("readelf -n %s | awk '/Build ID/ { printf $3 }'", program);
-	struct kstrobe_moment moment = {
+	struct kstrobe_profile_sample sample = {
 		.time = profile->start, .amount = 1, .bucket = named_bucket(profile, "app"), .syscall = -1,
 	};
 	uint64_t start, size, at;
@@ -23,17 +23,17 @@ static void sample_function(const char *program, const char *function, const cha
 	start = strtoull(printed("nm -S %s | grep ' %s$'", program, function), &rest, 16);
 	size = strtoull(rest, NULL, 16);
 	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
-	moment.task = kstrobe_profile_task(profile, &(struct kstrobe_task) { .name = moment.bucket.comm });
-	moment.bucket.end = KSTROBE_END_ROOT;
-	for (at = start; at < start + size; at++, moment.time++) {
-		moment.bucket.stack = kstrobe_profile_push(profile, KSTROBE_EMPTY_STACK,
+	sample.task = kstrobe_profile_task(profile, &(struct kstrobe_task) { .name = sample.bucket.comm });
+	sample.bucket.end = KSTROBE_END_ROOT;
+	for (at = start; at < start + size; at++, sample.time++) {
+		sample.bucket.stack = kstrobe_profile_push(profile, KSTROBE_EMPTY_STACK,
 			kstrobe_profile_intern_frame(profile, &(struct kstrobe_named_frame) {
 				.name = kstrobe_profile_string(profile, text_of("app+0x%jx", (uintmax_t)start)),
 				.file = kstrobe_profile_string(profile, path),
 				.build = kstrobe_profile_string(profile, build),
 				.address = at,
 			}));
-		add_moment(profile, &moment, NULL);
+		add_sample(profile, &sample, NULL);
 	}
 	written(profile, "capture");
 	rename("out", "kstrobe.data");

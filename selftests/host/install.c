@@ -19,7 +19,7 @@ TEST(a_program_links_with_either_library)
 	EXPECT_TRUE(matches(printed("readelf -V a.out"), "libkstrobe.so.1[^\n]*\n[^\n]*KSTROBE_1"));
 
 	/* The library exports just what the header declares. */
-	EXPECT_STREQ(printed("tr '\\n' ' ' <to/include/kstrobe/kstrobe.h | grep -oP 'KSTROBE_API [^;(#]*?\\Kkstrobe_\\w+(?=\\()' | sort"),
+	EXPECT_STREQ(printed("cat to/include/kstrobe/*.h | tr '\\n' ' ' | grep -oP 'KSTROBE_API [^;(#]*?\\Kkstrobe_\\w+(?=\\()' | sort"),
 		     printed("nm -D --defined-only to/lib/libkstrobe.so | awk '$2 != \"A\" { sub(/@.*/, \"\"); print $3 }' | sort"));
 
 	EXPECT_STREQ(expected, printed("rm to/lib/*.so*;" COMPILE "$(pkg-config --static --cflags --libs kstrobe) && ./a.out" SAMPLE));

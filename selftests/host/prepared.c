@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tables from a sysroot give a stripped file the rules that its unstripped copy has. */
-#include "base/identity.h"
+#include "elf/identity.h"
 #include "kstrobe/kstrobe.h"
 #include "lib/desk.h"
 #include "lib/test.h"

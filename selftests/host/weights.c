@@ -25,19 +25,19 @@ static void write_series(const char *name, uint64_t second, uint64_t seconds, ui
 
 	profile->losses.ring = lost;
 	for (; series->event; last = series++->event, tid++) {
-		struct kstrobe_moment moment = {
+		struct kstrobe_profile_sample sample = {
 			.amount = series->amount, .bucket = named_bucket(profile, series->path), .syscall = -1,
 		};
 
 		if (strcmp(series->event, last) != 0)
 			event = kstrobe_profile_add_event(profile, series->event, series->measure);
-		moment.bucket.event = event;
-		moment.bucket.end = KSTROBE_END_ROOT;
-		moment.task = kstrobe_profile_task(profile, &(struct kstrobe_task) {
-			.pid = 10, .tid = tid, .name = moment.bucket.comm, .process = moment.bucket.comm });
+		sample.bucket.event = event;
+		sample.bucket.end = KSTROBE_END_ROOT;
+		sample.task = kstrobe_profile_task(profile, &(struct kstrobe_task) {
+			.pid = 10, .tid = tid, .name = sample.bucket.comm, .process = sample.bucket.comm });
 		for (i = 0; i < series->count; i++) {
-			moment.time = profile->start + i * seconds * NSEC_PER_SEC / series->count;
-			add_moment(profile, &moment, NULL);
+			sample.time = profile->start + i * seconds * NSEC_PER_SEC / series->count;
+			add_sample(profile, &sample, NULL);
 		}
 	}
 	written(profile, "capture");

@@ -3,7 +3,7 @@
 #ifndef KSTROBE_TEST_CORPUS_H
 #define KSTROBE_TEST_CORPUS_H
 
-#include "base/image.h"
+#include "elf/image.h"
 
 /* Only programs and libraries for x86_64 and arm64. Returns how many. */
 size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image));

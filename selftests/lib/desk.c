@@ -70,7 +70,7 @@ static void add_part(struct kstrobe_profile *profile, const struct part *part)
 	bucket.event = part->event;
 	bucket.end = part->end;
 	for (i = 0; i < part->count; i++)
-		add_moment(profile, &(struct kstrobe_moment) {
+		add_sample(profile, &(struct kstrobe_profile_sample) {
 			profile->start + (part->first_ms + i * part->step_ms) * NSEC_PER_MSEC,
 			NSEC_PER_MSEC, bucket, kstrobe_profile_task(profile, &task), part->cpu,
 			.syscall = -1, .nr_values = part->event, .idle = !part->pid,

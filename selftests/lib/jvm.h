@@ -3,7 +3,7 @@
 #ifndef KSTROBE_TEST_JVM_H
 #define KSTROBE_TEST_JVM_H
 
-#include "jvm/structs.h"
+#include "runtime/hotspot/structs.h"
 
 #define FAKE_FRAME_SIZE	48
 #define FAKE_COMPILE_ID	77

@@ -3,7 +3,7 @@
 #ifndef KSTROBE_TEST_MAKER_H
 #define KSTROBE_TEST_MAKER_H
 
-#include "base/image.h"
+#include "elf/image.h"
 
 /* The address, and the file offset, of the first section */
 #define MADE_TEXT	0x1000

@@ -43,11 +43,11 @@ struct kstrobe_profile *timed_profile(uint64_t start, uint64_t length)
 	return profile;
 }
 
-void add_moment(struct kstrobe_profile *profile, const struct kstrobe_moment *moment,
+void add_sample(struct kstrobe_profile *profile, const struct kstrobe_profile_sample *sample,
 		const uint64_t *values)
 {
-	if (kstrobe_moments_add(&profile->moments, moment, values) ||
-	    kstrobe_profile_count(profile, &profile->buckets, moment, values))
+	if (kstrobe_sample_list_add(&profile->samples, sample, values) ||
+	    kstrobe_profile_count(profile, &profile->buckets, sample, values))
 		errx(1, "out of memory");
 }
 

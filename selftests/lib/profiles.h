@@ -16,7 +16,7 @@ struct kstrobe_bucket named_bucket(struct kstrobe_profile *profile, const char *
 
 /* One that starts @start after 100 s of uptime, at which it was 2026-01-01 00:00:00 UTC. */
 struct kstrobe_profile *timed_profile(uint64_t start, uint64_t length);
-void add_moment(struct kstrobe_profile *profile, const struct kstrobe_moment *moment,
+void add_sample(struct kstrobe_profile *profile, const struct kstrobe_profile_sample *sample,
 		const uint64_t *values);
 
 /* Writes it to the file "out", and returns what was written. */

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/array.h"
+#include "isa/a64_decode.h"
+#include "isa/a64_simulate.h"
 #include "lib/test.h"
-#include "probe/a64_decode.h"
-#include "probe/a64_simulate.h"
 
 #define BASE		0x40000000ULL
 #define RANDOM_WORDS	400000

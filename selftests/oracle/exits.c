@@ -2,9 +2,9 @@
 /* The points of return probes against GNU objdump, for every function of some real libraries. */
 #include <inttypes.h>
 
+#include "event/exits.h"
 #include "lib/corpus.h"
 #include "lib/test.h"
-#include "probe/exits.h"
 
 #define LIBRARIES "/(ld-linux[^/]*|libc|libm|libstdc\\+\\+|libgcc_s|libcrypto|libsqlite3)\\.so[.0-9]*$"
 

@@ -5,9 +5,9 @@
  *
  * KSTROBE_SWEEP=FIRST-LAST keeps to the functions with those numbers, to narrow a crash down.
  */
+#include "event/finder.h"
 #include "lib/session.h"
 #include "lib/test.h"
-#include "probe/finder.h"
 
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT (24 * 3600)

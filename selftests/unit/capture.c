@@ -40,14 +40,14 @@ static uint32_t random_stack(struct kstrobe_profile *profile, uint64_t *seed)
 static struct kstrobe_profile *random_profile(uint64_t seed, size_t samples)
 {
 	struct kstrobe_profile *profile = timed_profile(0, samples * SECOND);
-	uint64_t values[KSTROBE_MOMENT_VALUES];
+	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
 	size_t i, j;
 
 	for (i = 0; i <= KSTROBE_MEASURE_WAITS; i++)
 		kstrobe_profile_add_event(profile, text_of("event%zu", i), i);
 	for (i = 0; i < samples; i++) {
 		uint32_t name = kstrobe_profile_string(profile, text_of("t%d", (int)(next_random(&seed) % 3)));
-		struct kstrobe_moment moment = {
+		struct kstrobe_profile_sample sample = {
 			profile->start + i * SECOND, next_random(&seed) % 2 * 999,
 			{ random_stack(profile, &seed), name, next_random(&seed) % 6, 1 + next_random(&seed) % 4 },
 			kstrobe_profile_task(profile, &(struct kstrobe_task) { i % 2, UINT32_MAX, name }),
@@ -55,11 +55,11 @@ static struct kstrobe_profile *random_profile(uint64_t seed, size_t samples)
 			.nr_values = next_random(&seed) % 3 * 4,
 		};
 
-		if (kstrobe_event_is_off_cpu(&profile->events.at[moment.bucket.event]))
-			moment.nr_values = 0;
+		if (kstrobe_event_is_off_cpu(&profile->events.at[sample.bucket.event]))
+			sample.nr_values = 0;
 		for (j = 0; j < ARRAY_SIZE(values); j++)
 			values[j] = next_random(&seed) >> 8 * j;
-		add_moment(profile, &moment, values);
+		add_sample(profile, &sample, values);
 	}
 	return profile;
 }
@@ -67,17 +67,17 @@ static struct kstrobe_profile *random_profile(uint64_t seed, size_t samples)
 /* With a flush every few samples. */
 static struct kstrobe_buffer capture_of(const struct kstrobe_profile *profile, uint64_t limit)
 {
-	const struct kstrobe_moments *moments = &profile->moments;
+	const struct kstrobe_sample_list *samples = &profile->samples;
 	struct kstrobe_buffer bytes = { 0 };
 	struct kstrobe_writer writer;
 	size_t i;
 
 	kstrobe_writer_init(&writer, profile, &profile->origin, append, &bytes);
 	writer.limit = limit;
-	for (i = 0; i < moments->nr; i++) {
-		kstrobe_writer_add(&writer, &moments->at[i], kstrobe_moment_values(moments, &moments->at[i]));
+	for (i = 0; i < samples->nr; i++) {
+		kstrobe_writer_add(&writer, &samples->at[i], kstrobe_sample_values(samples, &samples->at[i]));
 		if (i % 7 == 6)
-			kstrobe_writer_flush(&writer, moments->at[i].time, &no_losses);
+			kstrobe_writer_flush(&writer, samples->at[i].time, &no_losses);
 		if (i % 20 == 19 && !limit)
 			kstrobe_writer_switch(&writer, profile);
 	}
@@ -116,8 +116,8 @@ TEST(every_field_comes_back)
 		EXPECT_EQ(0, memcmp(&profile->origin, &read->origin, sizeof(read->origin)));
 		EXPECT_STREQ(written(profile, "script"), written(read, "script"));
 		EXPECT_STREQ(counted(profile), counted(read));
-		for (i = 0; i < read->moments.nr; i++)
-			EXPECT_EQ(profile->moments.at[i].syscall, read->moments.at[i].syscall);
+		for (i = 0; i < read->samples.nr; i++)
+			EXPECT_EQ(profile->samples.at[i].syscall, read->samples.at[i].syscall);
 	}
 }
 
@@ -215,7 +215,7 @@ static struct kstrobe_profile *one_sample(enum kstrobe_measure measure, uint64_t
 
 	bucket.end = KSTROBE_END_ROOT;
 	kstrobe_profile_add_event(profile, "event", measure);
-	add_moment(profile, &(struct kstrobe_moment) {
+	add_sample(profile, &(struct kstrobe_profile_sample) {
 		profile->start + at, amount, bucket,
 		kstrobe_profile_task(profile, &(struct kstrobe_task) { 1, 1, bucket.comm }) }, NULL);
 	return profile;
@@ -228,7 +228,7 @@ TEST(a_name_that_comes_late_reaches_the_earlier_samples)
 	struct kstrobe_writer writer;
 
 	kstrobe_writer_init(&writer, profile, &profile->origin, append, &bytes);
-	kstrobe_writer_add(&writer, profile->moments.at, NULL);
+	kstrobe_writer_add(&writer, profile->samples.at, NULL);
 	kstrobe_writer_flush(&writer, profile->start, &no_losses);
 	kstrobe_profile_rename(profile, 0, KSTROBE_CODE_JIT, kstrobe_profile_string(profile, "late"), 0);
 	kstrobe_writer_finish(&writer, profile->end, &no_losses);
@@ -249,7 +249,7 @@ TEST(a_sleep_is_cut_to_the_range_and_spread_over_its_slots)
 	EXPECT_STREQ("", written(load(bytes.at, bytes.nr, 3 * SECOND, 0), "folded"));
 
 	kstrobe_view_init(&view, profile, &(struct kstrobe_write_opts) { 0 });
-	while (kstrobe_timeline_next(&timeline, &view, profile->moments.at, &share))
+	while (kstrobe_timeline_next(&timeline, &view, profile->samples.at, &share))
 		shares = text_of("%s%d:%d ", shares, (int)share.slot, (int)(share.weight / NSEC_PER_MSEC));
 	EXPECT_STREQ("0:500 1:1000 2:500 ", shares);
 }
@@ -279,7 +279,7 @@ TEST(the_meter_sees_a_burst_that_is_long_past)
 	/* A tenth of a CPU, with all of one from 3 s to 5 s */
 	for (ms = 0; ms < 10000; ms++) {
 		if (ms % 10 == 0 || (ms >= 3000 && ms < 5000))
-			kstrobe_meter_add(&meter, &(struct kstrobe_moment) { ms * NSEC_PER_MSEC, NSEC_PER_MSEC });
+			kstrobe_meter_add(&meter, &(struct kstrobe_profile_sample) { ms * NSEC_PER_MSEC, NSEC_PER_MSEC });
 		if (ms == 1999)
 			EXPECT_EQ(10, kstrobe_meter_read(&meter));
 	}

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The points of a return probe, and the instructions that take no uprobe, in made-up code. */
+#include "event/exits.h"
 #include "lib/maker.h"
 #include "lib/test.h"
-#include "probe/exits.h"
 #include "probe/step.h"
 
 #define WORDS(...) \

@@ -2,7 +2,7 @@
 /* The HotSpot walk on both machines, in a made-up JVM. */
 #include "lib/jvm.h"
 #include "lib/test.h"
-#include "unwind/hotspot/hotspot.h"
+#include "unwind/runtime/hotspot/hotspot.h"
 
 #define NATIVE_CALLER	0x400100
 #define ROOM		8

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names, lines and inlined methods from a made-up JVM. */
-#include "jvm/state.h"
 #include "lib/jvm.h"
 #include "lib/test.h"
+#include "runtime/hotspot/state.h"
 
 static struct fake_jvm fake;
 static struct fake_blob *const nmethod = &fake.blob[FAKE_NMETHOD];

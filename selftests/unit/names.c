@@ -2,7 +2,7 @@
 /* From a file offset to a name. */
 #include "lib/maker.h"
 #include "lib/test.h"
-#include "object/frames.h"
+#include "profile/symbolize.h"
 #include "symbol/demangle.h"
 
 /* Four functions of four bytes: xor %eax, %eax; nop; ret */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values of options, as people type them. Zero stands for a refusal. */
 #include "cli/parse.h"
+#include "event/counter.h"
 #include "lib/test.h"
-#include "probe/counter.h"
 
 struct example {
 	const char *text;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines of a perf map. system/jit.c has where one is looked for, and whose it must be. */
 #include "lib/test.h"
-#include "symbol/perfmap.h"
+#include "runtime/perfmap/map.h"
 
 static const char *name_at(struct kstrobe_perfmap *map, uint64_t address, bool oldest)
 {

@@ -2,10 +2,10 @@
 /* The names of probes: their syntax, their patterns, and where a probe may go. */
 #include <elf.h>
 
+#include "event/code.h"
+#include "event/spec.h"
 #include "kstrobe/kstrobe.h"
 #include "lib/test.h"
-#include "probe/code.h"
-#include "probe/spec.h"
 
 static const char *parts_of(const char *text)
 {

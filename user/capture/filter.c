@@ -130,19 +130,19 @@ int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, ui
 	return found < 0 ? found : !found;
 }
 
-bool kstrobe_filter_takes_moment(const struct kstrobe_filter *filter, struct kstrobe_moment *moment)
+bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter, struct kstrobe_profile_sample *sample)
 {
 	const struct kstrobe_profile *profile = filter->profile;
 	const struct kstrobe_load_opts *opts = filter->opts;
 	uint64_t zero = kstrobe_filter_time_zero(filter), from = opts->from ? zero + opts->from : 0;
 	uint64_t end, until = opts->until ? zero + opts->until : UINT64_MAX;
 
-	if (opts->cpus && !CPU_ISSET_S(moment->cpu, opts->cpus_size, (const cpu_set_t *)opts->cpus))
+	if (opts->cpus && !CPU_ISSET_S(sample->cpu, opts->cpus_size, (const cpu_set_t *)opts->cpus))
 		return false;
-	if (!kstrobe_event_is_off_cpu(&profile->events.at[moment->bucket.event]) || !moment->amount)
-		return moment->time >= from && moment->time < until;
-	end = MIN(moment->time + moment->amount, until);
-	moment->time = MAX(moment->time, from);
-	moment->amount = end - moment->time;
-	return end > moment->time;
+	if (!kstrobe_event_is_off_cpu(&profile->events.at[sample->bucket.event]) || !sample->amount)
+		return sample->time >= from && sample->time < until;
+	end = MIN(sample->time + sample->amount, until);
+	sample->time = MAX(sample->time, from);
+	sample->amount = end - sample->time;
+	return end > sample->time;
 }

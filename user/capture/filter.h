@@ -38,7 +38,7 @@ bool kstrobe_filter_takes_task(const struct kstrobe_filter *filter,
 /* @comm is the thread's name. Returns 1, 0 or -ENOMEM. */
 int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm);
 /* By its time and CPU. It cuts an interval off the CPU down to the part that is asked for. */
-bool kstrobe_filter_takes_moment(const struct kstrobe_filter *filter,
-				 struct kstrobe_moment *moment);
+bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter,
+				 struct kstrobe_profile_sample *sample);
 
 #endif

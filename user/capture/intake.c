@@ -10,7 +10,7 @@
 #define MAX_GROUP_NAME		64
 #define ALL_FLAGS		(2 * KSTROBE_LOAD_TIMESTAMPS - 1)
 
-static int take_moment(void *context, struct kstrobe_moment moment, const uint64_t *values);
+static int take_sample(void *context, struct kstrobe_profile_sample sample, const uint64_t *values);
 
 int kstrobe_intake_init(struct kstrobe_intake *intake, const struct kstrobe_load_opts *opts)
 {
@@ -19,7 +19,7 @@ int kstrobe_intake_init(struct kstrobe_intake *intake, const struct kstrobe_load
 	*intake = (struct kstrobe_intake) {
 		.profile = kstrobe_profile_create(), .next_start = UINT64_MAX, .folded_scale = 1,
 	};
-	kstrobe_merge_init(&intake->merge, intake->profile, take_moment, intake);
+	kstrobe_merge_init(&intake->merge, intake->profile, take_sample, intake);
 	error = intake->profile ? kstrobe_sized_import(&intake->opts, sizeof(intake->opts), opts) :
 				  kstrobe_no_memory();
 	if (error)
@@ -73,7 +73,7 @@ int kstrobe_intake_finish(struct kstrobe_intake *intake, int error,
 	} else {
 		clip_span(intake);
 		kstrobe_copies_count(&intake->copies);
-		kstrobe_moments_sort(&intake->profile->moments);
+		kstrobe_sample_list_sort(&intake->profile->samples);
 		*profile = intake->profile;
 	}
 	kstrobe_filter_deinit(&intake->filter);
@@ -236,52 +236,52 @@ static const struct kstrobe_task_fate *fate_of(struct kstrobe_intake *intake, ui
 	return group < 0 ? NULL : &intake->tasks.at[number];
 }
 
-static int take_moment(void *context, struct kstrobe_moment moment, const uint64_t *values)
+static int take_sample(void *context, struct kstrobe_profile_sample sample, const uint64_t *values)
 {
 	struct kstrobe_intake *intake = context;
-	const struct kstrobe_task_fate *fate = fate_of(intake, moment.task);
+	const struct kstrobe_task_fate *fate = fate_of(intake, sample.task);
 	struct kstrobe_profile *profile = intake->profile;
 	int result;
 
 	if (!fate)
 		return -ENOMEM;
-	if (!fate->is_wanted || !kstrobe_filter_takes_moment(&intake->filter, &moment)) {
+	if (!fate->is_wanted || !kstrobe_filter_takes_sample(&intake->filter, &sample)) {
 		profile->is_filtered = true;
 		return 0;
 	}
-	if (moment.idle && !(intake->opts.flags & KSTROBE_LOAD_IDLE)) {
+	if (sample.idle && !(intake->opts.flags & KSTROBE_LOAD_IDLE)) {
 		profile->losses.idle++;
 		return 0;
 	}
-	result = kstrobe_filter_takes_stack(&intake->filter, moment.bucket.stack,
-					    kstrobe_profile_get_task(profile, moment.task)->name);
+	result = kstrobe_filter_takes_stack(&intake->filter, sample.bucket.stack,
+					    kstrobe_profile_get_task(profile, sample.task)->name);
 	profile->is_filtered |= !result;
 	if (result <= 0)
 		return result;
 
-	result = intake->opts.group == KSTROBE_GROUP_CPU ? group_of_cpu(intake, moment.cpu) :
+	result = intake->opts.group == KSTROBE_GROUP_CPU ? group_of_cpu(intake, sample.cpu) :
 							   (int)fate->group;
 	if (result < 0)
 		return result;
-	moment.bucket.comm = result;
-	widen_span(profile, moment.time, moment.time +
-		   (kstrobe_event_is_off_cpu(&profile->events.at[moment.bucket.event]) ?
-		    moment.amount : 0));
+	sample.bucket.comm = result;
+	widen_span(profile, sample.time, sample.time +
+		   (kstrobe_event_is_off_cpu(&profile->events.at[sample.bucket.event]) ?
+		    sample.amount : 0));
 	if (intake->opts.flags & KSTROBE_LOAD_EACH_SAMPLE &&
-	    kstrobe_moments_add(&profile->moments, &moment, values))
+	    kstrobe_sample_list_add(&profile->samples, &sample, values))
 		return -ENOMEM;
-	return kstrobe_profile_count(profile, &profile->buckets, &moment, values);
+	return kstrobe_profile_count(profile, &profile->buckets, &sample, values);
 }
 
-int kstrobe_intake_moment(struct kstrobe_intake *intake, struct kstrobe_moment moment,
+int kstrobe_intake_sample(struct kstrobe_intake *intake, struct kstrobe_profile_sample sample,
 			  const uint64_t *values)
 {
-	if (moment.bucket.event == KSTROBE_UNWANTED) {
+	if (sample.bucket.event == KSTROBE_UNWANTED) {
 		intake->profile->is_filtered = true;
 		return 0;
 	}
-	moment.time = shifted(intake, moment.time);
-	return kstrobe_merge_add(&intake->merge, &moment, values);
+	sample.time = shifted(intake, sample.time);
+	return kstrobe_merge_add(&intake->merge, &sample, values);
 }
 
 /* They count if any of their stretch of time is asked for. */

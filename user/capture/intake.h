@@ -3,9 +3,9 @@
 #ifndef KSTROBE_CAPTURE_INTAKE_H
 #define KSTROBE_CAPTURE_INTAKE_H
 
+#include "capture/copies.h"
 #include "capture/filter.h"
 #include "capture/merge.h"
-#include "object/copies.h"
 
 /* In place of an event that the filters leave out */
 #define KSTROBE_UNWANTED INT32_MAX
@@ -48,7 +48,7 @@ int kstrobe_intake_start(struct kstrobe_intake *intake, const struct kstrobe_ori
 int kstrobe_intake_event(struct kstrobe_intake *intake, const char *name,
 			 enum kstrobe_measure measure);
 /* All its numbers are the profile's, and its bucket needs no comm. Returns 0 or -ENOMEM. */
-int kstrobe_intake_moment(struct kstrobe_intake *intake, struct kstrobe_moment moment,
+int kstrobe_intake_sample(struct kstrobe_intake *intake, struct kstrobe_profile_sample sample,
 			  const uint64_t *values);
 void kstrobe_intake_losses(struct kstrobe_intake *intake, uint64_t time,
 			   struct kstrobe_losses *losses);

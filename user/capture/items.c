@@ -159,41 +159,41 @@ static int take_task(struct kstrobe_decoder *decoder, struct kstrobe_bytes *byte
 	return define(&decoder->tasks, kstrobe_profile_task(decoder->intake->profile, &task));
 }
 
-/* @moment has the fields of the sample before, and its task and event are the capture's. */
+/* @sample has the fields of the sample before, and its task and event are the capture's. */
 static void read_sample(const struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes,
-			struct kstrobe_moment *moment, uint64_t *values)
+			struct kstrobe_profile_sample *sample, uint64_t *values)
 {
 	uint8_t i, changes = kstrobe_read_u8(bytes);
 	uint64_t step = kstrobe_read_uleb(bytes);
 
-	moment->time += step >> 1 ^ -(step & 1);
-	moment->bucket.stack = read_item(bytes, &decoder->stacks);
+	sample->time += step >> 1 ^ -(step & 1);
+	sample->bucket.stack = read_item(bytes, &decoder->stacks);
 	if (changes & KSTROBE_NEW_TASK)
-		moment->task = read_up_to(bytes, decoder->tasks.nr);
+		sample->task = read_up_to(bytes, decoder->tasks.nr);
 	if (changes & KSTROBE_NEW_CPU)
-		moment->cpu = read_up_to(bytes, MAX_CPU);
+		sample->cpu = read_up_to(bytes, MAX_CPU);
 	if (changes & KSTROBE_NEW_EVENT)
-		moment->bucket.event = read_up_to(bytes, UINT32_MAX);
+		sample->bucket.event = read_up_to(bytes, UINT32_MAX);
 	if (changes & KSTROBE_NEW_END)
-		moment->bucket.end = read_up_to(bytes, KSTROBE_END_KERNEL_CUT);
+		sample->bucket.end = read_up_to(bytes, KSTROBE_END_KERNEL_CUT);
 	if (changes & KSTROBE_NEW_AMOUNT)
-		moment->amount = kstrobe_read_uleb(bytes);
+		sample->amount = kstrobe_read_uleb(bytes);
 	if (changes & KSTROBE_NEW_SYSCALL)
-		moment->syscall = (int16_t)(read_up_to(bytes, INT16_MAX + 1) - 1);
-	moment->nr_values = changes & KSTROBE_HAS_VALUES ?
-			    read_up_to(bytes, KSTROBE_MOMENT_VALUES) : 0;
-	for (i = 0; i < moment->nr_values; i++)
+		sample->syscall = (int16_t)(read_up_to(bytes, INT16_MAX + 1) - 1);
+	sample->nr_values = changes & KSTROBE_HAS_VALUES ?
+			    read_up_to(bytes, KSTROBE_MAX_SAMPLE_VALUES) : 0;
+	for (i = 0; i < sample->nr_values; i++)
 		values[i] = kstrobe_read_uleb(bytes);
-	moment->idle = changes & KSTROBE_IS_IDLE;
-	bytes->bad |= !moment->task || moment->bucket.event >= decoder->events.nr ||
-		      moment->time > MAX_TIME;
+	sample->idle = changes & KSTROBE_IS_IDLE;
+	bytes->bad |= !sample->task || sample->bucket.event >= decoder->events.nr ||
+		      sample->time > MAX_TIME;
 }
 
 static int take_samples(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
 {
 	const struct kstrobe_profile *profile = decoder->intake->profile;
-	struct kstrobe_moment recorded = { .syscall = -1 }, ours;
-	uint64_t values[KSTROBE_MOMENT_VALUES];
+	struct kstrobe_profile_sample recorded = { .syscall = -1 }, ours;
+	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
 	int error = 0;
 
 	while (kstrobe_bytes_left(bytes) && !error) {
@@ -207,7 +207,7 @@ static int take_samples(struct kstrobe_decoder *decoder, struct kstrobe_bytes *b
 		if (ours.bucket.event != KSTROBE_UNWANTED && ours.amount > MAX_TIME &&
 		    kstrobe_event_is_off_cpu(&profile->events.at[ours.bucket.event]))
 			return -EBADMSG;
-		error = kstrobe_intake_moment(decoder->intake, ours, values);
+		error = kstrobe_intake_sample(decoder->intake, ours, values);
 	}
 	return error;
 }

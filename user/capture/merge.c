@@ -8,7 +8,7 @@
 #include "capture/merge.h"
 
 void kstrobe_merge_init(struct kstrobe_merge *merge, const struct kstrobe_profile *profile,
-			kstrobe_take_moment_fn take, void *context)
+			kstrobe_take_sample_fn take, void *context)
 {
 	*merge = (struct kstrobe_merge) { .profile = profile, .take = take, .context = context };
 }
@@ -29,59 +29,59 @@ int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t sta
 	return kstrobe_overlap_begin(&merge->overlap, start, next_start);
 }
 
-static bool continues(const struct kstrobe_moment *open, const struct kstrobe_moment *next)
+static bool continues(const struct kstrobe_profile_sample *open, const struct kstrobe_profile_sample *next)
 {
 	return open->time + open->amount == next->time && open->bucket.stack == next->bucket.stack &&
 	       open->bucket.end == next->bucket.end;
 }
 
-static int add_interval(struct kstrobe_merge *merge, const struct kstrobe_moment *moment)
+static int add_interval(struct kstrobe_merge *merge, const struct kstrobe_profile_sample *sample)
 {
-	struct kstrobe_moment closed;
+	struct kstrobe_profile_sample closed;
 	int index;
 
 	if (kstrobe_array_reserve(&merge->open, merge->open.nr + 1))
 		return -ENOMEM;
 	index = kstrobe_pairs_intern(&merge->open_keys,
-				     (uint64_t)merge->boot << 32 | moment->task, moment->bucket.event);
+				     (uint64_t)merge->boot << 32 | sample->task, sample->bucket.event);
 	if (index < 0)
 		return index;
 	if ((size_t)index == merge->open.nr)
-		return kstrobe_array_push(&merge->open, *moment);
-	if (continues(&merge->open.at[index], moment)) {
-		merge->open.at[index].amount += moment->amount;
+		return kstrobe_array_push(&merge->open, *sample);
+	if (continues(&merge->open.at[index], sample)) {
+		merge->open.at[index].amount += sample->amount;
 		return 0;
 	}
 	closed = merge->open.at[index];
-	merge->open.at[index] = *moment;
+	merge->open.at[index] = *sample;
 	return merge->take(merge->context, closed, NULL);
 }
 
 static struct kstrobe_span span_of(const struct kstrobe_merge *merge,
-				   const struct kstrobe_moment *moment, bool is_interval)
+				   const struct kstrobe_profile_sample *sample, bool is_interval)
 {
-	uint64_t tid = kstrobe_profile_get_task(merge->profile, moment->task)->tid;
+	uint64_t tid = kstrobe_profile_get_task(merge->profile, sample->task)->tid;
 	/* Every CPU's idle task has the id zero. */
-	uint64_t cpu = is_interval ? 0 : moment->cpu;
+	uint64_t cpu = is_interval ? 0 : sample->cpu;
 
 	return (struct kstrobe_span) {
-		.key = kstrobe_hash(tid << 32 | merge->boot, cpu << 32 | moment->bucket.event),
-		.start = moment->time,
-		.end = moment->time + (is_interval ? moment->amount : 1),
+		.key = kstrobe_hash(tid << 32 | merge->boot, cpu << 32 | sample->bucket.event),
+		.start = sample->time,
+		.end = sample->time + (is_interval ? sample->amount : 1),
 	};
 }
 
-int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_moment *moment,
+int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_sample *sample,
 		      const uint64_t *values)
 {
-	bool is_interval = moment->amount &&
-			   kstrobe_event_is_off_cpu(&merge->profile->events.at[moment->bucket.event]);
-	struct kstrobe_span part, rest = span_of(merge, moment, is_interval);
+	bool is_interval = sample->amount &&
+			   kstrobe_event_is_off_cpu(&merge->profile->events.at[sample->bucket.event]);
+	struct kstrobe_span part, rest = span_of(merge, sample, is_interval);
 	int error = kstrobe_overlap_add(&merge->overlap, &rest);
 	bool is_new = false;
 
 	while (!error && kstrobe_overlap_next_part(&merge->overlap, &rest, &part)) {
-		struct kstrobe_moment piece = *moment;
+		struct kstrobe_profile_sample piece = *sample;
 
 		is_new = true;
 		if (is_interval) {

@@ -7,12 +7,12 @@
 #include "profile/profile.h"
 
 /* It returns 0 or -ENOMEM. */
-typedef int (*kstrobe_take_moment_fn)(void *context, struct kstrobe_moment moment,
+typedef int (*kstrobe_take_sample_fn)(void *context, struct kstrobe_profile_sample sample,
 				      const uint64_t *values);
 
 struct kstrobe_merge {
 	const struct kstrobe_profile *profile;
-	kstrobe_take_moment_fn take;
+	kstrobe_take_sample_fn take;
 	void *context;
 
 	struct kstrobe_overlap overlap;
@@ -21,11 +21,11 @@ struct kstrobe_merge {
 
 	/* The latest time off the CPU of each task and event, which the next may continue */
 	struct kstrobe_pairs open_keys;
-	DECLARE_ARRAY(struct kstrobe_moment, open);
+	DECLARE_ARRAY(struct kstrobe_profile_sample, open);
 };
 
 void kstrobe_merge_init(struct kstrobe_merge *merge, const struct kstrobe_profile *profile,
-			kstrobe_take_moment_fn take, void *context);
+			kstrobe_take_sample_fn take, void *context);
 void kstrobe_merge_deinit(struct kstrobe_merge *merge);
 
 /* These return 0 or -ENOMEM. Times are the profile's. */
@@ -33,7 +33,7 @@ void kstrobe_merge_deinit(struct kstrobe_merge *merge);
 /* For the start of each capture. The times are as for kstrobe_overlap_begin(). */
 int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t start,
 			uint64_t next_start);
-int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_moment *moment,
+int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_sample *sample,
 		      const uint64_t *values);
 /* Hands over the times off the CPU that are still open. */
 int kstrobe_merge_finish(struct kstrobe_merge *merge);

@@ -10,7 +10,7 @@
 /* For the chunks' headers, and the last losses */
 #define RESERVE		384
 #define NUMBERS_AHEAD	256UL
-#define MAX_FIELDS	(9 + KSTROBE_MOMENT_VALUES)
+#define MAX_FIELDS	(9 + KSTROBE_MAX_SAMPLE_VALUES)
 
 static inline bool has_room(struct kstrobe_writer *writer, struct kstrobe_buffer *buffer,
 			    size_t size)
@@ -80,7 +80,7 @@ static void seal_all(struct kstrobe_writer *writer)
 		if (writer->open[type].nr)
 			seal(writer, type);
 	}
-	writer->last = (struct kstrobe_moment) { .syscall = -1 };
+	writer->last = (struct kstrobe_profile_sample) { .syscall = -1 };
 }
 
 static void send_sealed(struct kstrobe_writer *writer)
@@ -236,36 +236,36 @@ static inline uint8_t *encode_if(uint8_t *to, uint8_t *changes, unsigned int bit
 	return encode(to, value);
 }
 
-void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_moment *moment,
+void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
 			const uint64_t *values)
 {
-	uint32_t stack = known(&writer->stacks, moment->bucket.stack) ?:
-			 add_stack(writer, moment->bucket.stack);
-	uint32_t task = known(&writer->tasks, moment->task) ?: add_task(writer, moment->task);
+	uint32_t stack = known(&writer->stacks, sample->bucket.stack) ?:
+			 add_stack(writer, sample->bucket.stack);
+	uint32_t task = known(&writer->tasks, sample->task) ?: add_task(writer, sample->task);
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
-	const struct kstrobe_moment *last = &writer->last;
-	uint64_t step = moment->time - last->time;
+	const struct kstrobe_profile_sample *last = &writer->last;
+	uint64_t step = sample->time - last->time;
 	uint8_t *to, *changes;
 	size_t i;
 
 	if (!has_room(writer, buffer, 1 + MAX_FIELDS * MAX_NUMBER))
 		return;
 	changes = buffer->at + buffer->nr;
-	*changes = moment->idle ? KSTROBE_IS_IDLE : 0;
+	*changes = sample->idle ? KSTROBE_IS_IDLE : 0;
 	to = encode(changes + 1, step << 1 ^ -(step >> 63));
 	to = encode(to, stack);
 	to = encode_if(to, changes, KSTROBE_NEW_TASK, task, last->task);
-	to = encode_if(to, changes, KSTROBE_NEW_CPU, moment->cpu, last->cpu);
-	to = encode_if(to, changes, KSTROBE_NEW_EVENT, moment->bucket.event, last->bucket.event);
-	to = encode_if(to, changes, KSTROBE_NEW_END, moment->bucket.end, last->bucket.end);
-	to = encode_if(to, changes, KSTROBE_NEW_AMOUNT, moment->amount, last->amount);
-	to = encode_if(to, changes, KSTROBE_NEW_SYSCALL, moment->syscall + 1, last->syscall + 1);
-	to = encode_if(to, changes, KSTROBE_HAS_VALUES, moment->nr_values, 0);
-	for (i = 0; i < moment->nr_values; i++)
+	to = encode_if(to, changes, KSTROBE_NEW_CPU, sample->cpu, last->cpu);
+	to = encode_if(to, changes, KSTROBE_NEW_EVENT, sample->bucket.event, last->bucket.event);
+	to = encode_if(to, changes, KSTROBE_NEW_END, sample->bucket.end, last->bucket.end);
+	to = encode_if(to, changes, KSTROBE_NEW_AMOUNT, sample->amount, last->amount);
+	to = encode_if(to, changes, KSTROBE_NEW_SYSCALL, sample->syscall + 1, last->syscall + 1);
+	to = encode_if(to, changes, KSTROBE_HAS_VALUES, sample->nr_values, 0);
+	for (i = 0; i < sample->nr_values; i++)
 		to = encode(to, values[i]);
 	buffer->nr = to - buffer->at;
 
-	writer->last = *moment;
+	writer->last = *sample;
 	writer->last.task = task;
 	send_if_full(writer, KSTROBE_CHUNK_SAMPLES);
 }

@@ -29,7 +29,7 @@ struct kstrobe_writer {
 	struct kstrobe_numbering strings, frames, stacks, tasks;
 	size_t nr_renamed;
 	struct kstrobe_numbers path;
-	struct kstrobe_moment last;	/* in the open chunk */
+	struct kstrobe_profile_sample last;	/* in the open chunk */
 };
 
 void kstrobe_writer_init(struct kstrobe_writer *writer, const struct kstrobe_profile *profile,
@@ -37,7 +37,7 @@ void kstrobe_writer_init(struct kstrobe_writer *writer, const struct kstrobe_pro
 			 void *context);
 void kstrobe_writer_deinit(struct kstrobe_writer *writer);
 
-void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_moment *moment,
+void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
 			const uint64_t *values);
 /* Sends out all that it has. @losses are those since the last call, up to @time. */
 void kstrobe_writer_flush(struct kstrobe_writer *writer, uint64_t time,

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "check/compare.h"
-#include "probe/a64_decode.h"
-#include "probe/a64_simulate.h"
+#include "isa/a64_decode.h"
+#include "isa/a64_simulate.h"
 
 #define SP		31
 #define NZCV_SHIFT	28

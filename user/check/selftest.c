@@ -8,7 +8,7 @@
 #include "check/selftest.h"
 #include "device/device.h"
 #include "device/module.h"
-#include "probe/refusal.h"
+#include "event/refusal.h"
 
 struct finding selftest_begin(const struct selftest *test, const char *group, const char *name)
 {

@@ -8,8 +8,8 @@
 #include "base/log.h"
 #include "check/selftest.h"
 #include "device/device.h"
-#include "probe/a64_decode.h"
-#include "probe/code.h"
+#include "event/code.h"
+#include "isa/a64_decode.h"
 
 #define DEPTH 20
 /* uprobes take no instruction with this prefix. */

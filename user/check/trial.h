@@ -4,7 +4,7 @@
 #define KSTROBE_CHECK_TRIAL_H
 
 #include "check/finding.h"
-#include "probe/refusal.h"
+#include "event/refusal.h"
 
 struct trial_site {
 	uint32_t id;		/* 0 unless it is armed */

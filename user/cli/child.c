@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/needed.h"
 #include "cli/caller.h"
 #include "cli/child.h"
 #include "cli/cli.h"
+#include "elf/needed.h"
 
 /* As in a shell */
 #define EXIT_CANNOT_RUN	126

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options that choose, group and name the samples of files. */
 #include "cli/filters.h"
-#include "probe/spec.h"
+#include "event/spec.h"
 
 enum {
 	OPT_CGROUP = FIRST_LONG_OPTION, OPT_IDLE, OPT_COMM, OPT_TIME, OPT_MATCH, OPT_EXCLUDE,

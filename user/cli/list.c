@@ -4,12 +4,12 @@
 #include <getopt.h>
 #include <inttypes.h>
 
-#include "base/needed.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/parse.h"
-#include "probe/counter.h"
-#include "probe/finder.h"
+#include "elf/needed.h"
+#include "event/counter.h"
+#include "event/finder.h"
 
 static const char help[] =
 "usage: kstrobe list [-p PID] [PATTERN]... [-- COMMAND]\n"

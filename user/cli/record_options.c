@@ -2,7 +2,7 @@
 /* The options that say what to record. */
 #include "cli/child.h"
 #include "cli/record_options.h"
-#include "probe/spec.h"
+#include "event/spec.h"
 
 static const char help[] =
 "\n"

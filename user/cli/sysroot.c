@@ -2,12 +2,12 @@
 /* Prepares the tables of another machine's files, for "record --tables". */
 #include <fts.h>
 
-#include "base/debugfile.h"
-#include "base/identity.h"
 #include "base/log.h"
 #include "cli/cli.h"
 #include "cli/outfile.h"
 #include "cli/sysroot.h"
+#include "elf/debugfile.h"
+#include "elf/identity.h"
 #include "table/prepared.h"
 
 /* A build may be there more than once: stripped, unstripped, or as a debug file. */

@@ -8,10 +8,10 @@
 #endif
 
 #include "base/files.h"
-#include "base/image.h"
 #include "base/log.h"
 #include "device/module.h"
 #include "doctor/doctor.h"
+#include "elf/image.h"
 
 struct facts {
 	char vermagic[256];

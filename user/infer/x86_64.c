@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What x86_64 instructions do to the frame and to the flow of control. */
 #include "infer/frame.h"
-#include "infer/x86_decode.h"
+#include "isa/x86_decode.h"
 
 enum { RBX = 3, RSP, RBP, NO_REG = 0xff };
 

@@ -2,10 +2,10 @@
 /* All that is needed of one mapped file, read in one go before it can change. */
 #include <inttypes.h>
 
-#include "base/debugfile.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "device/device.h"
+#include "elf/debugfile.h"
 #include "object/object.h"
 #include "table/prepared.h"
 

@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#include "base/identity.h"
+#include "elf/identity.h"
 #include "symbol/lines.h"
 #include "symbol/symbols.h"
 #include "table/table.h"

@@ -31,22 +31,22 @@ static int add_name(struct kstrobe_tally *names, struct slot *slot, unsigned int
 	return MIN(index, 0);
 }
 
-static int add_moment(const struct kstrobe_view *view, const struct kstrobe_timeline *timeline,
-		      const struct kstrobe_moment *moment, struct slot *slots,
+static int add_sample(const struct kstrobe_view *view, const struct kstrobe_timeline *timeline,
+		      const struct kstrobe_profile_sample *sample, struct slot *slots,
 		      struct kstrobe_tally *names)
 {
-	uint32_t stack = moment->bucket.stack;
+	uint32_t stack = sample->bucket.stack;
 	uint32_t leaf = stack == KSTROBE_EMPTY_STACK ? KSTROBE_NO_STRING :
 			kstrobe_profile_leaf_frame(view->profile, stack)->name;
 	struct kstrobe_share share = { 0 };
 	int error = 0;
 
-	while (!error && kstrobe_timeline_next(timeline, view, moment, &share)) {
+	while (!error && kstrobe_timeline_next(timeline, view, sample, &share)) {
 		struct slot *slot = &slots[share.slot];
 
 		slot->number = share.slot;
 		slot->weight += share.weight;
-		error = add_name(names, slot, ROOT, moment->bucket.comm, share.weight) ?:
+		error = add_name(names, slot, ROOT, sample->bucket.comm, share.weight) ?:
 			add_name(names, slot, LEAF, leaf, share.weight);
 	}
 	return error;
@@ -111,9 +111,9 @@ int kstrobe_busiest_write(const struct kstrobe_view *view, FILE *to)
 	slots = calloc(timeline.nr_slots, sizeof(*slots));
 	if (!slots)
 		return kstrobe_no_memory();
-	for (i = 0; i < profile->moments.nr && !error; i++) {
-		if (kstrobe_view_heading(view, profile->moments.at[i].bucket.event) == view->only)
-			error = add_moment(view, &timeline, &profile->moments.at[i], slots, &names);
+	for (i = 0; i < profile->samples.nr && !error; i++) {
+		if (kstrobe_view_heading(view, profile->samples.at[i].bucket.event) == view->only)
+			error = add_sample(view, &timeline, &profile->samples.at[i], slots, &names);
 	}
 	if (!error)
 		write_slots(view, &timeline, slots, to);

@@ -13,7 +13,7 @@ static int put(const void *data, size_t size, void *to)
 static int write_capture(const struct kstrobe_view *view, FILE *to)
 {
 	const struct kstrobe_profile *profile = view->profile;
-	const struct kstrobe_moments *moments = &profile->moments;
+	const struct kstrobe_sample_list *samples = &profile->samples;
 	uint64_t later = profile->start - MIN(profile->start, profile->origin.monotonic);
 	struct kstrobe_origin origin = profile->origin;
 	struct kstrobe_writer writer;
@@ -24,9 +24,9 @@ static int write_capture(const struct kstrobe_view *view, FILE *to)
 	origin.monotonic += later;
 	origin.boot += later;
 	kstrobe_writer_init(&writer, profile, &origin, put, to);
-	for (i = 0; i < moments->nr; i++)
-		kstrobe_writer_add(&writer, &moments->at[i],
-				   kstrobe_moment_values(moments, &moments->at[i]));
+	for (i = 0; i < samples->nr; i++)
+		kstrobe_writer_add(&writer, &samples->at[i],
+				   kstrobe_sample_values(samples, &samples->at[i]));
 	error = kstrobe_writer_finish(&writer, profile->end, &profile->losses);
 	kstrobe_writer_deinit(&writer);
 	return error;

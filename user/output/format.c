@@ -136,7 +136,7 @@ static int check_profile(const struct kstrobe_format *format, const struct kstro
 				    is_empty ? "second" : "first");
 	if ((format->traits & KSTROBE_FORMAT_SAMPLES ||
 	     (format == &kstrobe_text_report && opts->flags & KSTROBE_WRITE_WITH_TIME)) &&
-	    !kstrobe_profile_has_moments(profile))
+	    !kstrobe_profile_has_each_sample(profile))
 		return kstrobe_fail(-ENODATA,
 				    "that needs the time of each sample, which only captures have");
 	if (opts->callers_of && !has_function(profile, opts->callers_of))

@@ -88,20 +88,20 @@ static int add_buckets(struct page *page)
 }
 
 /* Returns 1 if there are too many cells. */
-static int add_moments(struct page *page, uint64_t slots)
+static int add_samples(struct page *page, uint64_t slots)
 {
 	const struct kstrobe_profile *profile = page->view->profile;
 	int error = 0;
 	size_t i;
 
 	page->timeline = kstrobe_timeline(profile, kstrobe_timeline_width(profile, slots));
-	for (i = 0; i < profile->moments.nr && !error; i++) {
-		const struct kstrobe_moment *moment = &profile->moments.at[i];
-		int bucket = kstrobe_buckets_find(&profile->buckets, &moment->bucket);
+	for (i = 0; i < profile->samples.nr && !error; i++) {
+		const struct kstrobe_profile_sample *sample = &profile->samples.at[i];
+		int bucket = kstrobe_buckets_find(&profile->buckets, &sample->bucket);
 		struct kstrobe_share share = { 0 };
 
-		while (!error && kstrobe_timeline_next(&page->timeline, page->view, moment, &share))
-			error = add_cell(page, bucket, moment->task, moment->bucket.event, &share);
+		while (!error && kstrobe_timeline_next(&page->timeline, page->view, sample, &share))
+			error = add_cell(page, bucket, sample->task, sample->bucket.event, &share);
 		if (page->cells.keys.nr > MAX_CELLS && slots / 4 >= LEAST_SLOTS)
 			return 1;
 	}
@@ -115,7 +115,7 @@ static int fill_cells(struct page *page)
 
 	if (!page->has_time)
 		return add_buckets(page);
-	for (; (result = add_moments(page, slots)) > 0; slots /= 4) {
+	for (; (result = add_samples(page, slots)) > 0; slots /= 4) {
 		kstrobe_tally_deinit(&page->cells);
 		page->cells = (struct kstrobe_tally) { 0 };
 	}
@@ -212,7 +212,7 @@ static void write_cells(const struct page *page)
 int kstrobe_page_write_data(const struct kstrobe_view *whole, FILE *to)
 {
 	struct kstrobe_view view = *whole;
-	struct page page = { &view, to, .has_time = kstrobe_profile_has_moments(view.profile) };
+	struct page page = { &view, to, .has_time = kstrobe_profile_has_each_sample(view.profile) };
 	int error;
 
 	view.several = false;

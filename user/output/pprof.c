@@ -2,8 +2,8 @@
 /* A profile in pprof's format, with a sample type for each event. */
 #include <inttypes.h>
 
-#include "base/identity.h"
 #include "base/log.h"
+#include "elf/identity.h"
 #include "output/format.h"
 #include "output/pprof_stream.h"
 #include "output/units.h"

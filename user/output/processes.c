@@ -54,21 +54,21 @@ static struct life *find_life(struct census *census, const struct kstrobe_task *
 	return &census->lives.at[census->lives.nr - 1];
 }
 
-static int add_moment(struct census *census, const struct kstrobe_moment *moment)
+static int add_sample(struct census *census, const struct kstrobe_profile_sample *sample)
 {
 	const struct kstrobe_profile *profile = census->profile;
-	const struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
-	const struct kstrobe_task *task = kstrobe_profile_get_task(profile, moment->task);
+	const struct kstrobe_event *event = &profile->events.at[sample->bucket.event];
+	const struct kstrobe_task *task = kstrobe_profile_get_task(profile, sample->task);
 	bool is_exec = is_event(profile, event, EXEC_EVENT);
-	struct life *life = find_life(census, task, is_exec, moment->time);
+	struct life *life = find_life(census, task, is_exec, sample->time);
 
 	if (!life)
 		return kstrobe_no_memory();
 	life->saw_exec |= is_exec;
 	life->saw_end |= task->tid == task->pid && is_event(profile, event, EXIT_EVENT);
-	life->end = MAX(life->end, moment->time);
+	life->end = MAX(life->end, sample->time);
 	if (event == census->clock)
-		life->cpu_time += moment->amount;
+		life->cpu_time += sample->amount;
 	return 0;
 }
 
@@ -121,8 +121,8 @@ int kstrobe_processes_write(const struct kstrobe_view *view, FILE *to)
 	int error = 0;
 	size_t i;
 
-	for (i = 0; i < profile->moments.nr && !error; i++)
-		error = add_moment(&census, &profile->moments.at[i]);
+	for (i = 0; i < profile->samples.nr && !error; i++)
+		error = add_sample(&census, &profile->samples.at[i]);
 	if (!error)
 		write_lives(&census, to);
 	kstrobe_tally_deinit(&census.latest);

@@ -17,39 +17,39 @@ static void write_comm(const char *comm, FILE *to)
 	kstrobe_text_write(comm, to);
 }
 
-static void write_detail(const struct kstrobe_profile *profile, const struct kstrobe_moment *moment,
+static void write_detail(const struct kstrobe_profile *profile, const struct kstrobe_profile_sample *sample,
 			 FILE *to)
 {
-	const struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
-	const uint64_t *values = kstrobe_moment_values(&profile->moments, moment);
+	const struct kstrobe_event *event = &profile->events.at[sample->bucket.event];
+	const uint64_t *values = kstrobe_sample_values(&profile->samples, sample);
 	unsigned int i;
 
 	if (event->measure == KSTROBE_MEASURE_CALLS && values)
 		fprintf(to, "retval=0x%" PRIx64, values[0]);
-	if (event->measure == KSTROBE_MEASURE_CALLS && moment->amount != KSTROBE_NO_AMOUNT)
-		fprintf(to, " duration_ns=%" PRIu64, moment->amount);
-	for (i = 0; event->measure != KSTROBE_MEASURE_CALLS && i < moment->nr_values; i++)
+	if (event->measure == KSTROBE_MEASURE_CALLS && sample->amount != KSTROBE_NO_AMOUNT)
+		fprintf(to, " duration_ns=%" PRIu64, sample->amount);
+	for (i = 0; event->measure != KSTROBE_MEASURE_CALLS && i < sample->nr_values; i++)
 		fprintf(to, "%sarg%u=0x%" PRIx64, i ? " " : "", i + 1, values[i]);
 }
 
 /* As in perf, a probe that takes every hit has no period. An interval's is its length. */
 static void write_heading(const struct kstrobe_profile *profile,
-			  const struct kstrobe_moment *moment, FILE *to)
+			  const struct kstrobe_profile_sample *sample, FILE *to)
 {
-	const struct kstrobe_task *task = kstrobe_profile_get_task(profile, moment->task);
-	const struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
+	const struct kstrobe_task *task = kstrobe_profile_get_task(profile, sample->task);
+	const struct kstrobe_event *event = &profile->events.at[sample->bucket.event];
 	bool is_call = event->measure == KSTROBE_MEASURE_CALLS;
-	uint64_t period = is_call ? event->period : moment->amount;
+	uint64_t period = is_call ? event->period : sample->amount;
 
 	write_comm(kstrobe_profile_text(profile, task->name), to);
 	fprintf(to, " %5" PRIu32 "/%-5" PRIu32 " [%03" PRIu32 "] %5llu.%06llu: ", task->pid,
-		task->tid, moment->cpu, moment->time / NSEC_PER_SEC,
-		moment->time % NSEC_PER_SEC / NSEC_PER_USEC);
+		task->tid, sample->cpu, sample->time / NSEC_PER_SEC,
+		sample->time % NSEC_PER_SEC / NSEC_PER_USEC);
 	if (period > 1 || (event->measure != KSTROBE_MEASURE_HITS && !is_call))
 		fprintf(to, "%10" PRIu64 " ", period);
 	kstrobe_text_write(kstrobe_profile_text(profile, event->name), to);
 	fputs(": ", to);
-	write_detail(profile, moment, to);
+	write_detail(profile, sample, to);
 	fputc('\n', to);
 }
 
@@ -98,16 +98,16 @@ static void write_frame(const struct kstrobe_view *view, const struct kstrobe_na
 		write_source(view, kstrobe_profile_text(profile, frame->source), frame->line, to);
 }
 
-static void write_sample(const struct kstrobe_view *view, const struct kstrobe_moment *moment,
+static void write_sample(const struct kstrobe_view *view, const struct kstrobe_profile_sample *sample,
 			 FILE *to)
 {
-	const char *state = kstrobe_view_state(view, moment->bucket.event);
-	const char *reason = kstrobe_cut_reason(moment->bucket.end);
+	const char *state = kstrobe_view_state(view, sample->bucket.event);
+	const char *reason = kstrobe_cut_reason(sample->bucket.end);
 	const struct kstrobe_profile *profile = view->profile;
-	uint32_t pid = kstrobe_profile_get_task(profile, moment->task)->pid;
-	uint32_t stack = moment->bucket.stack;
+	uint32_t pid = kstrobe_profile_get_task(profile, sample->task)->pid;
+	uint32_t stack = sample->bucket.stack;
 
-	write_heading(profile, moment, to);
+	write_heading(profile, sample, to);
 	if (state) {
 		fprintf(to, "\t%16x %s (kstrobe)\n", 0, state);
 		write_source(view, "", 0, to);
@@ -123,11 +123,11 @@ static void write_sample(const struct kstrobe_view *view, const struct kstrobe_m
 
 static int write_script(const struct kstrobe_view *view, FILE *to)
 {
-	const struct kstrobe_moments *moments = &view->profile->moments;
+	const struct kstrobe_sample_list *samples = &view->profile->samples;
 	size_t i;
 
-	for (i = 0; i < moments->nr && !ferror(to); i++)
-		write_sample(view, &moments->at[i], to);
+	for (i = 0; i < samples->nr && !ferror(to); i++)
+		write_sample(view, &samples->at[i], to);
 	return 0;
 }
 

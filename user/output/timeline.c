@@ -25,12 +25,12 @@ struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, 
 }
 
 bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct kstrobe_view *view,
-			   const struct kstrobe_moment *moment, struct kstrobe_share *share)
+			   const struct kstrobe_profile_sample *sample, struct kstrobe_share *share)
 {
-	const struct kstrobe_event *event = &view->profile->events.at[moment->bucket.event];
-	uint64_t whole = kstrobe_view_exact_weight(view, moment->bucket.event,
-						   kstrobe_moment_amount(moment));
-	uint64_t at = MAX(moment->time + share->done, timeline->start) - timeline->start;
+	const struct kstrobe_event *event = &view->profile->events.at[sample->bucket.event];
+	uint64_t whole = kstrobe_view_exact_weight(view, sample->bucket.event,
+						   kstrobe_sample_amount(sample));
+	uint64_t at = MAX(sample->time + share->done, timeline->start) - timeline->start;
 
 	if (share->done >= whole)
 		return false;

@@ -40,7 +40,7 @@ void kstrobe_profile_destroy(struct kstrobe_profile *profile)
 	kstrobe_pairs_deinit(&profile->stacks);
 	kstrobe_buckets_deinit(&profile->buckets);
 	kstrobe_strings_deinit(&profile->tasks);
-	kstrobe_moments_deinit(&profile->moments);
+	kstrobe_sample_list_deinit(&profile->samples);
 	free(profile->renamed.at);
 	free(profile);
 }
@@ -89,21 +89,21 @@ int kstrobe_profile_rename(struct kstrobe_profile *profile, uint32_t frame,
 }
 
 int kstrobe_profile_count(struct kstrobe_profile *profile, struct kstrobe_buckets *buckets,
-			  const struct kstrobe_moment *moment, const uint64_t *values)
+			  const struct kstrobe_profile_sample *sample, const uint64_t *values)
 {
-	struct kstrobe_event *event = &profile->events.at[moment->bucket.event];
+	struct kstrobe_event *event = &profile->events.at[sample->bucket.event];
 	bool is_call = event->measure == KSTROBE_MEASURE_CALLS;
 
 	if (event->measure == KSTROBE_MEASURE_CLOCK || event->measure == KSTROBE_MEASURE_HITS) {
-		event->period = event->period ?: moment->amount;
-		event->has_mixed_periods |= moment->amount != event->period;
+		event->period = event->period ?: sample->amount;
+		event->has_mixed_periods |= sample->amount != event->period;
 	}
-	if (is_call && moment->nr_values && kstrobe_event_add_value(event, values[0]))
+	if (is_call && sample->nr_values && kstrobe_event_add_value(event, values[0]))
 		return -ENOMEM;
-	if ((is_call || kstrobe_event_is_off_cpu(event)) && moment->amount != KSTROBE_NO_AMOUNT &&
-	    kstrobe_event_add_duration(event, moment->amount))
+	if ((is_call || kstrobe_event_is_off_cpu(event)) && sample->amount != KSTROBE_NO_AMOUNT &&
+	    kstrobe_event_add_duration(event, sample->amount))
 		return -ENOMEM;
-	return kstrobe_buckets_add(buckets, &moment->bucket, kstrobe_moment_amount(moment));
+	return kstrobe_buckets_add(buckets, &sample->bucket, kstrobe_sample_amount(sample));
 }
 
 int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack,
@@ -117,9 +117,9 @@ int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack
 	return 0;
 }
 
-bool kstrobe_profile_has_moments(const struct kstrobe_profile *profile)
+bool kstrobe_profile_has_each_sample(const struct kstrobe_profile *profile)
 {
-	return profile->origin.wall && profile->moments.nr == kstrobe_profile_samples(profile);
+	return profile->origin.wall && profile->samples.nr == kstrobe_profile_samples(profile);
 }
 
 int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,

@@ -7,8 +7,8 @@
 #include "kstrobe/kstrobe.h"
 #include "profile/buckets.h"
 #include "profile/event.h"
-#include "profile/moment.h"
 #include "profile/origin.h"
+#include "profile/sample.h"
 
 /* String 0 is the empty one, and stack 0 has no frames. */
 #define KSTROBE_NO_STRING	0
@@ -62,7 +62,7 @@ struct kstrobe_profile {
 	bool incomplete;			/* a capture was cut short, or damaged */
 	enum kstrobe_group group;
 	struct kstrobe_strings tasks;
-	struct kstrobe_moments moments;		/* only if they are asked for */
+	struct kstrobe_sample_list samples;		/* only if they are asked for */
 	bool is_filtered;			/* some sample was left out, and no loss was */
 	size_t nr_files, nr_copies;		/* files that copies were looked for, and found for */
 };
@@ -120,7 +120,7 @@ int kstrobe_profile_rename(struct kstrobe_profile *profile, uint32_t frame,
 			   enum kstrobe_code_kind kind, uint32_t name, uint32_t file);
 /* Adds a sample to its event's latencies, and to @buckets. */
 int kstrobe_profile_count(struct kstrobe_profile *profile, struct kstrobe_buckets *buckets,
-			  const struct kstrobe_moment *moment, const uint64_t *values);
+			  const struct kstrobe_profile_sample *sample, const uint64_t *values);
 
 /* Reading */
 
@@ -164,7 +164,7 @@ int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack
 			   struct kstrobe_numbers *frames);
 
 /* Whether it has every sample by itself. */
-bool kstrobe_profile_has_moments(const struct kstrobe_profile *profile);
+bool kstrobe_profile_has_each_sample(const struct kstrobe_profile *profile);
 uint64_t kstrobe_profile_samples(const struct kstrobe_profile *profile);
 /* The samples of each event, and of event 0 even if there is none. The caller frees them. */
 uint64_t *kstrobe_profile_count_by_event(const struct kstrobe_profile *profile);

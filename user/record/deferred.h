@@ -9,19 +9,16 @@
 struct kstrobe_finisher {
 	struct kstrobe_catalog *catalog;
 	struct kstrobe_ledger *ledger;
-	const struct kstrobe_machine *machine;
-	uint32_t max_depth;
 	size_t max_waiting_bytes;
 	size_t waiting_bytes;
-	uint64_t last_tag;
-	struct kstrobe_rule_cache *cache;
-	__u64 *frames;
+	struct kstrobe_copy_walker walker;
+	struct kstrobe_entry *missing;
 };
 
 /* For max_waiting_bytes, on this machine */
 size_t kstrobe_finisher_budget(void);
 
-/* Set the first five fields, and zero the rest. */
+const struct kstrobe_table_header *kstrobe_finisher_find_table(void *context, uint32_t file_id, uint32_t pid);
 void kstrobe_finisher_deinit(struct kstrobe_finisher *finisher);
 
 /* Counts a deferred sample now, or keeps a copy until the file that it needs is ready. */

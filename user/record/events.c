@@ -7,8 +7,8 @@
 #include "base/log.h"
 #include "base/sized.h"
 #include "device/device.h"
-#include "probe/counter.h"
-#include "probe/refusal.h"
+#include "event/counter.h"
+#include "event/refusal.h"
 #include "record/recorder.h"
 
 #define DEFAULT_FREQUENCY	999

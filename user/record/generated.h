@@ -3,9 +3,9 @@
 #ifndef KSTROBE_RECORD_GENERATED_H
 #define KSTROBE_RECORD_GENERATED_H
 
-#include "jvm/jvm.h"
 #include "record/stacks.h"
-#include "symbol/perfmap.h"
+#include "runtime/hotspot/jvm.h"
+#include "runtime/perfmap/map.h"
 
 struct kstrobe_jit {
 	uint64_t space;

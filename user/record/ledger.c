@@ -9,14 +9,14 @@
 #include "device/records.h"
 #include "record/ledger.h"
 
-static inline int enter(struct kstrobe_ledger *ledger, const struct kstrobe_moment *moment,
+static inline int enter(struct kstrobe_ledger *ledger, const struct kstrobe_profile_sample *moment,
 			const uint64_t *values)
 {
-	if (!ledger->keeps_moments)
+	if (!ledger->keeps_samples)
 		return kstrobe_profile_count(ledger->profile, &ledger->buckets, moment, values);
 	if (ledger->meter.clock || ledger->meter.first_alarm)
 		kstrobe_meter_add(&ledger->meter, moment);
-	return kstrobe_moments_add(&ledger->pending, moment, values);
+	return kstrobe_sample_list_add(&ledger->pending, moment, values);
 }
 
 /* The event for waits follows that for sleeps. */
@@ -25,7 +25,7 @@ static int take_interval(void *context, const struct kstrobe_interval *interval)
 	const struct kstrobe_edge *out = interval->out;
 	uint64_t whole = interval->start - out->time + interval->asleep + interval->waiting;
 	struct kstrobe_ledger *ledger = context;
-	struct kstrobe_moment moment = {
+	struct kstrobe_profile_sample moment = {
 		interval->start, interval->asleep, out->bucket, out->task, out->cpu,
 		.syscall = out->syscall,
 	};
@@ -86,13 +86,13 @@ void kstrobe_ledger_init(struct kstrobe_ledger *ledger, struct kstrobe_stacks *s
 void kstrobe_ledger_deinit(struct kstrobe_ledger *ledger)
 {
 	free(ledger->events.at);
-	kstrobe_moments_deinit(&ledger->pending);
+	kstrobe_sample_list_deinit(&ledger->pending);
 	kstrobe_buckets_deinit(&ledger->buckets);
 	kstrobe_intervals_deinit(&ledger->intervals);
 }
 
 static int add_switch_out(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
-			  const struct kstrobe_moment *moment)
+			  const struct kstrobe_profile_sample *moment)
 {
 	const struct kstrobe_switch_out *out = kstrobe_record_part(sample, sample->detail_offset);
 
@@ -104,7 +104,7 @@ static int add_switch_out(struct kstrobe_ledger *ledger, const struct kstrobe_sa
 
 /* Both kinds of detail start with their values. */
 static int add_probed(struct kstrobe_ledger *ledger, const struct kstrobe_sample *sample,
-		      struct kstrobe_moment *moment)
+		      struct kstrobe_profile_sample *moment)
 {
 	const void *detail = kstrobe_record_part(sample, sample->detail_offset);
 
@@ -120,7 +120,7 @@ int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sampl
 		       struct kstrobe_user_stack *user)
 {
 	unsigned int flags = sample->header.flags;
-	struct kstrobe_moment moment = {
+	struct kstrobe_profile_sample moment = {
 		sample->header.time, sample->period, .cpu = sample->cpu,
 		.syscall = (int16_t)(sample->syscall < 0 || sample->syscall > INT16_MAX ? -1 :
 				     sample->syscall),
@@ -133,7 +133,7 @@ int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sampl
 	if (kstrobe_stacks_add(ledger->stacks, sample, user, &moment.bucket))
 		return -ENOMEM;
 	moment.bucket.event = ledger->events.at[sample->source - 1];
-	if (ledger->keeps_moments || flags & KSTROBE_SAMPLE_SWITCH_OUT) {
+	if (ledger->keeps_samples || flags & KSTROBE_SAMPLE_SWITCH_OUT) {
 		int task = kstrobe_tasks_add(&ledger->tasks, sample, moment.bucket.comm);
 
 		if (task < 0)

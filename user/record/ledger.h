@@ -15,8 +15,8 @@ struct kstrobe_ledger {
 	DECLARE_ARRAY(uint32_t, events);	/* by source, less one */
 	struct kstrobe_tasks tasks;
 	/* Both have raw stacks. A sample goes to one of them. */
-	bool keeps_moments;
-	struct kstrobe_moments pending;
+	bool keeps_samples;
+	struct kstrobe_sample_list pending;
 	struct kstrobe_buckets buckets;
 	struct kstrobe_intervals intervals;
 	struct kstrobe_meter meter;

@@ -4,15 +4,15 @@
 
 #define SLOTS_PER_SECOND 10
 
-void kstrobe_meter_add(struct kstrobe_meter *meter, const struct kstrobe_moment *moment)
+void kstrobe_meter_add(struct kstrobe_meter *meter, const struct kstrobe_profile_sample *sample)
 {
-	uint64_t number = moment->time / (NSEC_PER_SEC / SLOTS_PER_SECOND) + SLOTS_PER_SECOND;
+	uint64_t number = sample->time / (NSEC_PER_SEC / SLOTS_PER_SECOND) + SLOTS_PER_SECOND;
 	__auto_type slot = &meter->slots[number % KSTROBE_METER_SLOTS];
 
-	meter->alarms += meter->first_alarm && moment->bucket.event >= meter->first_alarm;
-	if (moment->bucket.event + 1 != meter->clock || moment->idle || number < slot->number)
+	meter->alarms += meter->first_alarm && sample->bucket.event >= meter->first_alarm;
+	if (sample->bucket.event + 1 != meter->clock || sample->idle || number < slot->number)
 		return;
-	slot->time = moment->amount + (slot->number == number ? slot->time : 0);
+	slot->time = sample->amount + (slot->number == number ? slot->time : 0);
 	slot->number = number;
 	meter->first_unread = MIN(meter->first_unread ?: number, number);
 	meter->newest = MAX(meter->newest, number);

@@ -6,7 +6,7 @@
 #ifndef KSTROBE_RECORD_METER_H
 #define KSTROBE_RECORD_METER_H
 
-#include "profile/moment.h"
+#include "profile/sample.h"
 
 #define KSTROBE_METER_SLOTS 256
 
@@ -23,7 +23,7 @@ struct kstrobe_meter {
 	uint64_t alarms;
 };
 
-void kstrobe_meter_add(struct kstrobe_meter *meter, const struct kstrobe_moment *moment);
+void kstrobe_meter_add(struct kstrobe_meter *meter, const struct kstrobe_profile_sample *sample);
 /* In percent of one CPU: the busiest second that has had a sample since the last call. */
 uint64_t kstrobe_meter_read(struct kstrobe_meter *meter);
 

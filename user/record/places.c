@@ -2,7 +2,7 @@
 /* Names each distinct frame word, once. */
 #include "base/log.h"
 #include "device/device.h"
-#include "object/frames.h"
+#include "profile/symbolize.h"
 #include "record/places.h"
 
 /* A kind of word that the module does not use */

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/needed.h"
 #include "base/sized.h"
 #include "device/device.h"
+#include "elf/needed.h"
 #include "record/recorder.h"
 #include "table/prepared.h"
 
@@ -98,9 +98,10 @@ static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_
 	kstrobe_ledger_init(&recorder->ledger, &recorder->stacks, &recorder->jits);
 	kstrobe_recorder_init_names(recorder, recorder->profile);
 	recorder->finisher = (struct kstrobe_finisher) {
-		&recorder->catalog, &recorder->ledger, reading.machine, recorder->config.max_depth,
-		kstrobe_finisher_budget(),
+		&recorder->catalog, &recorder->ledger, kstrobe_finisher_budget(),
 	};
+	kstrobe_copy_walker_init(&recorder->finisher.walker, reading.machine, recorder->config.max_depth,
+				 kstrobe_finisher_find_table, &recorder->finisher);
 	return kstrobe_catalog_init(&recorder->catalog, recorder->device,
 				    recorder->config.table_bytes, &reading);
 }

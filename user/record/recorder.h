@@ -3,8 +3,8 @@
 #ifndef KSTROBE_RECORD_RECORDER_H
 #define KSTROBE_RECORD_RECORDER_H
 
-#include "base/listing.h"
-#include "probe/finder.h"
+#include "elf/listing.h"
+#include "event/finder.h"
 #include "record/deferred.h"
 #include "record/naming.h"
 #include "record/tape.h"

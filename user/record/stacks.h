@@ -6,6 +6,7 @@
 #ifndef KSTROBE_RECORD_STACKS_H
 #define KSTROBE_RECORD_STACKS_H
 
+#include "drain/copy_walk.h"
 #include "record/places.h"
 #include "uapi/kstrobe_record.h"
 
@@ -28,14 +29,6 @@ struct kstrobe_stacks {
 };
 
 void kstrobe_stacks_deinit(struct kstrobe_stacks *stacks);
-
-/* A sample's user frames, which a deferred walk may have added to. */
-struct kstrobe_user_stack {
-	const __u64 *frames;
-	size_t nr;
-	unsigned int end;
-	bool has_jit;		/* as for KSTROBE_SAMPLE_JIT */
-};
 
 /* Sets all of @bucket but the event. Its stack is a node, and its comm one of ours. */
 int kstrobe_stacks_add(struct kstrobe_stacks *stacks, const struct kstrobe_sample *sample,

@@ -6,32 +6,32 @@
 #define FLUSH_INTERVAL	NSEC_PER_SEC
 #define MAX_PENDING	16384
 
-static int pass_on(struct kstrobe_recorder *recorder, struct kstrobe_moment *moment,
+static int pass_on(struct kstrobe_recorder *recorder, struct kstrobe_profile_sample *sample,
 		   const uint64_t *values)
 {
 	struct kstrobe_profile *profile = recorder->profile;
-	int error = kstrobe_namer_name(&recorder->namer, &moment->bucket);
+	int error = kstrobe_namer_name(&recorder->namer, &sample->bucket);
 
 	if (error)
 		return error;
-	moment->bucket.comm = kstrobe_profile_get_task(profile, moment->task)->name;
+	sample->bucket.comm = kstrobe_profile_get_task(profile, sample->task)->name;
 	if (recorder->tape.is_writing)
-		kstrobe_writer_add(&recorder->tape.writer, moment, values);
-	return kstrobe_profile_count(profile, &profile->buckets, moment, values);
+		kstrobe_writer_add(&recorder->tape.writer, sample, values);
+	return kstrobe_profile_count(profile, &profile->buckets, sample, values);
 }
 
 static int pass_on_pending(struct kstrobe_recorder *recorder)
 {
-	struct kstrobe_moments *pending = &recorder->ledger.pending;
+	struct kstrobe_sample_list *pending = &recorder->ledger.pending;
 	size_t i, kept = 0;
 	int error = pending->nr ? kstrobe_places_name_files(&recorder->places) : 0;
 
 	for (i = 0; i < pending->nr && !error; i++) {
-		struct kstrobe_moment *moment = &pending->at[i];
+		struct kstrobe_profile_sample *sample = &pending->at[i];
 
-		error = pass_on(recorder, moment, kstrobe_moment_values(pending, moment));
+		error = pass_on(recorder, sample, kstrobe_sample_values(pending, sample));
 		if (error == -EAGAIN) {
-			pending->at[kept++] = *moment;
+			pending->at[kept++] = *sample;
 			error = 0;
 		}
 	}
@@ -63,7 +63,7 @@ void kstrobe_tape_begin(struct kstrobe_recorder *recorder, const struct kstrobe_
 {
 	struct kstrobe_tape *tape = &recorder->tape;
 
-	recorder->ledger.keeps_moments = tape->output;
+	recorder->ledger.keeps_samples = tape->output;
 	if (!tape->output)
 		return;
 	kstrobe_writer_init(&tape->writer, recorder->profile, origin, tape->output, tape->context);

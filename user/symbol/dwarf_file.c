@@ -7,8 +7,8 @@
  */
 #include <dwarf.h>
 
-#include "base/debugfile.h"
 #include "base/log.h"
+#include "elf/debugfile.h"
 #include "symbol/dwarf_file.h"
 
 #define MAX_ORIGINS 16

@@ -5,7 +5,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "base/image.h"
+#include "elf/image.h"
 
 struct kstrobe_dwarf {
 	struct kstrobe_image *image;

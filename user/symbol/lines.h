@@ -3,8 +3,8 @@
 #ifndef KSTROBE_SYMBOL_LINES_H
 #define KSTROBE_SYMBOL_LINES_H
 
-#include "base/image.h"
 #include "base/intern.h"
+#include "elf/image.h"
 
 #define KSTROBE_MAX_SCOPES 64
 

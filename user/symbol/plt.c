@@ -5,8 +5,8 @@
  */
 #include <errno.h>
 
-#include "base/symtab.h"
-#include "infer/x86_decode.h"
+#include "elf/symtab.h"
+#include "isa/x86_decode.h"
 #include "symbol/plt.h"
 
 #define A64_BTI_C 0xd503245f

@@ -3,7 +3,7 @@
 #ifndef KSTROBE_SYMBOL_PLT_H
 #define KSTROBE_SYMBOL_PLT_H
 
-#include "base/image.h"
+#include "elf/image.h"
 
 struct kstrobe_stub {
 	struct kstrobe_extent extent;

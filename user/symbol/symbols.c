@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names of a file's functions, by file offset. */
-#include "base/debugfile.h"
-#include "base/gotable.h"
 #include "base/log.h"
-#include "base/symtab.h"
+#include "elf/debugfile.h"
+#include "elf/gotable.h"
+#include "elf/symtab.h"
 #include "symbol/plt.h"
 #include "symbol/symbols.h"
 

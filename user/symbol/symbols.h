@@ -3,7 +3,7 @@
 #ifndef KSTROBE_SYMBOL_SYMBOLS_H
 #define KSTROBE_SYMBOL_SYMBOLS_H
 
-#include "base/image.h"
+#include "elf/image.h"
 
 struct kstrobe_symbol {
 	uint32_t start, end;

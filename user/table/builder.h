@@ -3,8 +3,8 @@
 #ifndef KSTROBE_TABLE_BUILDER_H
 #define KSTROBE_TABLE_BUILDER_H
 
-#include "base/image.h"
 #include "base/intern.h"
+#include "elf/image.h"
 #include "table/table.h"
 #include "unwind/machine.h"
 

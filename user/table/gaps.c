@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the code that no other source covers, and gives it rules by reading it. */
-#include "base/dynamic.h"
 #include "base/log.h"
-#include "base/symtab.h"
+#include "elf/dynamic.h"
+#include "elf/symtab.h"
 #include "infer/region.h"
 #include "table/gaps.h"
 #include "table/sigreturn.h"

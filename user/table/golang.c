@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes rules from the frame sizes in a Go program's own table. */
-#include "base/gotable.h"
 #include "base/log.h"
+#include "elf/gotable.h"
 #include "infer/region.h"
 #include "table/gaps.h"
 #include "table/golang.h"

@@ -7,8 +7,8 @@
 #include <zlib.h>
 
 #include "base/files.h"
-#include "base/identity.h"
 #include "base/log.h"
+#include "elf/identity.h"
 #include "table/prepared.h"
 #include "table/rows.h"
 #include "unwind/validate.h"

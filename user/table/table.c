@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Compiles an ELF file's unwind table, from the best source that each function has. */
-#include "base/debugfile.h"
 #include "base/log.h"
+#include "elf/debugfile.h"
 #include "table/builder.h"
 #include "table/cfi.h"
 #include "table/gaps.h"

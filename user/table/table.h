@@ -3,7 +3,7 @@
 #ifndef KSTROBE_TABLE_TABLE_H
 #define KSTROBE_TABLE_TABLE_H
 
-#include "base/image.h"
+#include "elf/image.h"
 #include "uapi/kstrobe_table.h"
 #include "unwind/machine.h"
 

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the readers of each machine's instructions share. */
+#ifndef KSTROBE_UNWIND_HOTSPOT_CODE_H
+#define KSTROBE_UNWIND_HOTSPOT_CODE_H
+
+#include "../../opcodes.h"
+#include "memory.h"
+
+/* The most instructions that a look at saved registers takes in */
+#define KSTROBE_JVM_MAX_SAVES 64
+
+struct kstrobe_jvm_partial {
+	__u32 depth;		/* from sp to the caller's */
+	bool saved;		/* the frame record is in place, below the caller's sp */
+};
+
+/* Eight bytes of code from any address. */
+static inline __u64 kstrobe_jvm_code(struct kstrobe_jvm_view *view, __u64 address)
+{
+	__u64 low = kstrobe_jvm_word(view, address & ~7ULL);
+	__u32 shift = 8 * (address & 7);
+
+	if (!shift)
+		return low;
+	return low >> shift | kstrobe_jvm_word(view, (address | 7) + 1) << (64 - shift);
+}
+
+/* Where the @size bytes of @code first stand, in the @bytes from @address; or zero. */
+static inline __u64 kstrobe_jvm_search(struct kstrobe_jvm_view *view, __u64 address, __u32 bytes,
+				       __u32 code, __u32 size)
+{
+	__u32 count, last = 0;
+	__u64 word = 0;
+
+	for (count = 0; count < bytes; count++, word >>= 8) {
+		if (count % 8 == 0)
+			word = kstrobe_jvm_code(view, address + count);
+		last = last >> 8 | (__u32)word << 24;
+		if (count + 1 >= size && last >> (32 - 8 * size) == code)
+			return address + count + 1 - size;
+	}
+	return 0;
+}
+
+#endif

@@ -1,0 +1,267 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Follows a run of HotSpot's frames, each of which has made a call, to the native code that
+ * entered it. Every frame is checked, so a run that is started from a wrong guess breaks off.
+ */
+#ifndef KSTROBE_UNWIND_HOTSPOT_FRAMES_H
+#define KSTROBE_UNWIND_HOTSPOT_FRAMES_H
+
+#include "../../walk.h"
+#include "partial.h"
+
+/* An interpreted frame's slots, from its frame pointer */
+#define KSTROBE_JVM_SENDER_SP		(-8)
+#define KSTROBE_JVM_LAST_SP		(-16)	/* zero unless it is calling Java code */
+#define KSTROBE_JVM_METHOD		(-24)
+
+#define KSTROBE_JVM_MAX_FRAME_WORDS	(1 << 20)
+
+/* What HotSpot does differently on each machine. Registers have DWARF's numbers. */
+struct kstrobe_jvm_machine {
+	__s32 bytecode_slot;
+	__u32 fixed_size;	/* an interpreted frame with no more than this may be unfinished */
+	__u8 method, bytecode, sender_sp;
+};
+
+static const struct kstrobe_jvm_machine kstrobe_jvm_x86_64 = { -64, 64, 3, 13, 13 };
+static const struct kstrobe_jvm_machine kstrobe_jvm_arm64 = { -72, 80, 12, 22, 13 };
+
+/* As in struct kstrobe_regs, a return address has had one subtracted. */
+struct kstrobe_jvm_frame {
+	__u64 pc, sp, fp;
+};
+
+struct kstrobe_jvm_walk {
+	struct kstrobe_jvm_view view;
+	struct kstrobe_walk *walk;
+	const struct kstrobe_machine *machine;
+	const struct kstrobe_jvm_machine *abi;
+	__u64 interpreter, interpreter_size;
+	__u64 call_stub;			/* the pc of its call */
+	struct kstrobe_jvm_method method;	/* the last that was read */
+
+	/* Of the current run */
+	__u64 *first;
+	__u32 guesses;
+	int end;
+};
+
+static bool kstrobe_jvm_fetch(struct kstrobe_jvm_view *view, __u64 address, __u64 *word)
+{
+	return !kstrobe_walk_load(((struct kstrobe_jvm_walk *)view)->walk, address, word);
+}
+
+static inline bool kstrobe_jvm_in_interpreter(const struct kstrobe_jvm_walk *java, __u64 pc)
+{
+	return pc - java->interpreter < java->interpreter_size;
+}
+
+static inline __u64 kstrobe_jvm_call_site(const struct kstrobe_jvm_walk *java, __u64 address)
+{
+	return (address & java->walk->regs.address_mask) - 1;
+}
+
+/* The caller of a frame whose record is at @record. */
+static inline struct kstrobe_jvm_frame kstrobe_jvm_above(struct kstrobe_jvm_walk *java,
+							 __u64 record)
+{
+	__u64 address = kstrobe_jvm_word(&java->view, record + KSTROBE_FRAME_RECORD_RA);
+
+	return (struct kstrobe_jvm_frame) {
+		kstrobe_jvm_call_site(java, address), record + KSTROBE_FRAME_RECORD_SIZE,
+		kstrobe_jvm_word(&java->view, record),
+	};
+}
+
+/* Its detail does not count as a frame, so the room grows by a word. */
+static inline void kstrobe_jvm_store(struct kstrobe_jvm_walk *java, __u64 kind, __u64 address,
+				     __u64 detail)
+{
+	struct kstrobe_walk *walk = java->walk;
+
+	*walk->next++ = kind << 60 | address;
+	if (kind == KSTROBE_FRAME_ADDRESS)
+		return;
+	*walk->next++ = (__u64)KSTROBE_FRAME_DETAIL << 60 | detail;
+	walk->limit++;
+}
+
+static inline bool kstrobe_jvm_read_method(struct kstrobe_jvm_walk *java, __u64 address)
+{
+	return (address && address == java->method.address) ||
+	       kstrobe_jvm_method(&java->view, address, &java->method);
+}
+
+static inline void kstrobe_jvm_store_method(struct kstrobe_jvm_walk *java, __u64 index)
+{
+	kstrobe_jvm_store(java, KSTROBE_FRAME_INTERPRETED, java->method.address,
+			  index << 32 | java->method.stamp);
+}
+
+/* Where a bytecode lies in the last method read, or a negative number. Native ones have none. */
+static inline int kstrobe_jvm_index(const struct kstrobe_jvm_walk *java, __u64 bytecode)
+{
+	__u64 index = bytecode - java->method.constant - java->view.layout->const_size;
+
+	if (index <= java->method.code_size)
+		return (int)index;
+	return bytecode || java->method.code_size ? -1 : 0;
+}
+
+/* Reads the method of a finished interpreted frame. Returns its bytecode's index, as above. */
+static inline int kstrobe_jvm_interpreted(struct kstrobe_jvm_walk *java,
+					  const struct kstrobe_jvm_frame *frame)
+{
+	struct kstrobe_jvm_view *view = &java->view;
+
+	if (frame->fp < frame->sp ||
+	    !kstrobe_jvm_read_method(java, kstrobe_jvm_word(view, frame->fp + KSTROBE_JVM_METHOD)))
+		return -1;
+	return kstrobe_jvm_index(java,
+				 kstrobe_jvm_word(view, frame->fp + java->abi->bytecode_slot));
+}
+
+/* An interpreted callee extends a compiled caller's frame, and remembers where that began. */
+static inline struct kstrobe_jvm_frame kstrobe_jvm_sender(struct kstrobe_jvm_walk *java, __u64 fp)
+{
+	struct kstrobe_jvm_frame sender = kstrobe_jvm_above(java, fp);
+	__u64 sp;
+
+	if (kstrobe_jvm_in_interpreter(java, sender.pc) || sender.pc == java->call_stub)
+		return sender;
+	sp = kstrobe_jvm_word(&java->view, fp + KSTROBE_JVM_SENDER_SP);
+	sender.pc = sp >= sender.sp ? sender.pc : 0;
+	sender.sp = sp;
+	return sender;
+}
+
+static inline bool kstrobe_jvm_find_blob(struct kstrobe_jvm_walk *java, __u64 pc,
+					 struct kstrobe_jvm_blob *blob)
+{
+	struct kstrobe_jvm_view *view = &java->view;
+	__u32 words;
+
+	blob->address = KSTROBE_FRAME_KIND(pc) ? 0 : kstrobe_jvm_blob(view, pc);
+	if (!blob->address)
+		return false;
+	words = kstrobe_jvm_read(view, blob->address + view->layout->blob_frame_size, 4);
+	blob->size = words > 1 && words <= KSTROBE_JVM_MAX_FRAME_WORDS ? 8 * words : 0;
+	blob->is_nmethod = kstrobe_jvm_is_nmethod(view, blob->address);
+	return true;
+}
+
+static inline void kstrobe_jvm_store_blob(struct kstrobe_jvm_walk *java,
+					  const struct kstrobe_jvm_blob *blob, __u64 pc)
+{
+	__u64 id = blob->address + java->view.layout->nmethod_id;
+
+	if (blob->is_nmethod)
+		kstrobe_jvm_store(java, KSTROBE_FRAME_COMPILED, pc,
+				  kstrobe_jvm_read(&java->view, id, 4));
+	else
+		kstrobe_jvm_store(java, KSTROBE_FRAME_ADDRESS, pc, 0);
+}
+
+/* A deoptimized frame returns to a handler, and keeps its real pc in a slot. */
+static inline bool kstrobe_jvm_undo_deopt(struct kstrobe_jvm_walk *java, __u64 blob,
+					  struct kstrobe_jvm_frame *frame)
+{
+	const struct kstrobe_jvm_layout *layout = java->view.layout;
+	struct kstrobe_jvm_view *view = &java->view;
+	__u64 slot;
+
+	if (frame->pc + 1 != kstrobe_jvm_place(view, blob, layout->nmethod_deopt) &&
+	    frame->pc + 1 != kstrobe_jvm_place(view, blob, layout->nmethod_deopt_handle))
+		return true;
+	slot = frame->sp + kstrobe_jvm_read(view, blob + layout->nmethod_original_pc, 4);
+	frame->pc = kstrobe_jvm_call_site(java, kstrobe_jvm_word(view, slot));
+	return !KSTROBE_FRAME_KIND(frame->pc) && kstrobe_jvm_blob(view, frame->pc) == blob;
+}
+
+/* Hands the walk back to the tables, if @frame is native. */
+static inline bool kstrobe_jvm_leave(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
+{
+	const struct kstrobe_machine *machine = java->machine;
+	struct kstrobe_walk *walk = java->walk;
+
+	if (!kstrobe_code_in_file(walk, frame.pc))
+		return false;
+	walk->regs.pc = frame.pc;
+	walk->regs.reg[machine->sp] = frame.sp;
+	walk->regs.reg[machine->fp] = frame.fp;
+	walk->regs.known = kstrobe_reg_bit(machine->sp) | kstrobe_reg_bit(machine->fp);
+	walk->regs.flags = 0;
+	walk->fp_slot = 0;
+	walk->bx_slot = 0;
+	java->end = KSTROBE_WALK_ON;
+	return true;
+}
+
+/*
+ * Java code returns to a stub with no frame size in two cases. One has a frame record, and
+ * leads to native code. The other lies under a virtual thread's older frames, on the heap.
+ */
+static inline bool kstrobe_jvm_end_run(struct kstrobe_jvm_walk *java,
+				       const struct kstrobe_jvm_frame *frame)
+{
+	const __u64 *next = java->walk->next;
+
+	if (frame->pc != java->call_stub &&
+	    (next == java->first || KSTROBE_FRAME_KIND(next[-1]) != KSTROBE_FRAME_DETAIL))
+		return false;
+	if (frame->fp >= frame->sp && kstrobe_jvm_leave(java, kstrobe_jvm_above(java, frame->fp))) {
+		kstrobe_jvm_store(java, KSTROBE_FRAME_ADDRESS, frame->pc, 0);
+		return true;
+	}
+	if (java->guesses > 1 || frame->pc == java->call_stub ||
+	    !(java->view.layout->flags & KSTROBE_JVM_VIRTUAL_THREADS))
+		return false;
+	java->end = KSTROBE_END_VIRTUAL_THREAD;
+	return true;
+}
+
+/* Each round stores a frame or returns. */
+static inline bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
+{
+	struct kstrobe_walk *walk = java->walk;
+	struct kstrobe_jvm_blob blob;
+
+	while (walk->next < walk->limit) {
+		if (kstrobe_jvm_in_interpreter(java, frame.pc)) {
+			int index = kstrobe_jvm_interpreted(java, &frame);
+
+			if (index < 0)
+				return false;
+			kstrobe_jvm_store_method(java, index);
+			frame = kstrobe_jvm_sender(java, frame.fp);
+			continue;
+		}
+		if (!kstrobe_jvm_find_blob(java, frame.pc, &blob))
+			return false;
+		if (!blob.size)
+			return !blob.is_nmethod && kstrobe_jvm_end_run(java, &frame);
+		if (blob.is_nmethod &&
+		    (frame.sp % 16 || !kstrobe_jvm_undo_deopt(java, blob.address, &frame)))
+			return false;
+		kstrobe_jvm_store_blob(java, &blob, frame.pc);
+		frame = kstrobe_jvm_above(java, frame.sp + blob.size - KSTROBE_FRAME_RECORD_SIZE);
+	}
+	java->end = KSTROBE_END_DEPTH;
+	return true;
+}
+
+/* Returns true if the run from @frame holds, with @java->end set. Otherwise it stores nothing. */
+static inline bool kstrobe_jvm_try(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
+{
+	struct kstrobe_walk *walk = java->walk;
+	__u64 *next = walk->next, *limit = walk->limit;
+
+	java->guesses++;
+	if (kstrobe_jvm_follow(java, frame))
+		return true;
+	walk->next = next;
+	walk->limit = limit;
+	return false;
+}
+
+#endif

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds functions and lines in programs and libraries, and the places for their probes. */
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "event/exits.h"
+#include "event/hazard.h"
+#include "event/program.h"
+#include "event/scope.h"
+#include "symbol/demangle.h"
+#include "table/table.h"
+
+struct search {
+	struct kstrobe_finder *finder;
+	const struct kstrobe_spec *spec;
+	struct kstrobe_matches *matches;
+	struct kstrobe_nearest nearest;
+	struct kstrobe_line_search lines;
+
+	/* The file in hand */
+	const struct kstrobe_mapped_file *file;
+	struct kstrobe_program program;
+	struct kstrobe_exits exits;
+};
+
+static bool is_entry_point(struct kstrobe_image *image, uint32_t offset)
+{
+	uint64_t address;
+
+	return kstrobe_image_code_address(image, offset, &address) &&
+	       address == image->header.e_entry;
+}
+
+/* These return to the same stack as another goroutine, and that stack cannot move meanwhile. */
+static bool changes_goroutine(const char *symbol)
+{
+	static const char *const names[] = {
+		"runtime.setg", "runtime.dropm", "runtime.load_g", "setg_gcc",
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		if (kstrobe_starts_with(symbol, names[i]) && strchr(".", symbol[strlen(names[i])]))
+			return true;
+	}
+	return false;
+}
+
+static int place_return(struct search *search, struct kstrobe_match *match)
+{
+	struct kstrobe_points *points = &search->finder->points;
+
+	if (match->offset || kstrobe_is_fragment(match->symbol))
+		match->objection = "it is not the entry of a function";
+	else if (is_entry_point(search->program.image, match->start))
+		match->objection = "an entry point has no return address";
+	if (match->objection)
+		return 0;
+
+	match->first_point = points->nr;
+	if (kstrobe_program_load_table(&search->program) ||
+	    kstrobe_exits_find(&search->exits, match->start, points, &match->objection))
+		return -ENOMEM;
+	match->nr_points = points->nr - match->first_point;
+	if (search->program.is_go && !changes_goroutine(match->symbol))
+		match->site_flags = KSTROBE_SITE_GO;
+	return 0;
+}
+
+static int place(struct search *search, struct kstrobe_match *match, struct kstrobe_extent function)
+{
+	if (match->offset && match->offset >= function.end - function.start) {
+		match->objection = "that offset lies past the end of the function";
+		return 0;
+	}
+	if (kstrobe_kind_is_return(search->spec->kind))
+		return place_return(search, match);
+	return kstrobe_hazard_find(&search->program, function.start, function.start + match->offset,
+				   search->spec->form == KSTROBE_FORM_LINE, &match->objection);
+}
+
+static int offer(struct search *search, enum kstrobe_fit fit, const char *symbol,
+		 struct kstrobe_extent function, uint64_t offset, const char *objection)
+{
+	struct kstrobe_match match = {
+		.symbol = symbol, .file = search->file->path, .open_as = search->file->open_as,
+		.start = function.start, .offset = offset, .objection = objection,
+	};
+
+	if (!objection && place(search, &match, function))
+		return -ENOMEM;
+	return kstrobe_matches_offer(search->finder, search->matches, fit, &match);
+}
+
+static const char *object_to_indirect(struct search *search, const char *name)
+{
+	return kstrobe_finder_keep(search->finder, "%s %s; probe those, as in '__%s_*', %s",
+				   "it is an IFUNC, which runs once,",
+				   "to choose among implementations", name + strspn(name, "_"),
+				   "with the library's debug file installed");
+}
+
+/* Aliases lie side by side. A constructor's variants have one name, and are no surprise. */
+static void warn_of_twin(const struct kstrobe_program *program, size_t index)
+{
+	const struct kstrobe_symbols *symbols = &program->symbols;
+	const struct kstrobe_symbol *symbol = &symbols->at[index];
+	char buffer[KSTROBE_NAME_SIZE], other_buffer[KSTROBE_NAME_SIZE];
+	const char *name = kstrobe_demangle(kstrobe_program_name(program, symbol), buffer), *other;
+
+	while (index && symbols->at[index - 1].start == symbol->start)
+		index--;
+	for (; index < symbols->nr && symbols->at[index].start == symbol->start; index++) {
+		if (!kstrobe_symbols_are_twins(symbols, symbol, &symbols->at[index]))
+			continue;
+		other = kstrobe_demangle(kstrobe_program_name(program, &symbols->at[index]),
+					 other_buffer);
+		if (strcmp(name, other) != 0) {
+			kstrobe_warn("%s shares its code with %s, so its probe counts the calls of both",
+				     name, other);
+			return;
+		}
+	}
+}
+
+static int find_functions(struct search *search)
+{
+	const struct kstrobe_program *program = &search->program;
+	char buffer[KSTROBE_NAME_SIZE];
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < program->symbols.nr && !error; i++) {
+		const struct kstrobe_symbol *symbol = &program->symbols.at[i];
+		const char *name = kstrobe_program_name(program, symbol);
+		enum kstrobe_fit fit = kstrobe_pattern_fit_symbol(&search->spec->pattern, name);
+
+		if (!fit && !search->matches->nr && !kstrobe_is_fragment(name))
+			kstrobe_nearest_offer(&search->nearest, kstrobe_demangle(name, buffer));
+		if (!fit)
+			continue;
+		if (fit == KSTROBE_FIT_EXACT)
+			warn_of_twin(program, i);
+		error = offer(search, symbol->rank & KSTROBE_RANK_OLD_VERSION ?
+			      KSTROBE_FIT_FALLBACK : fit, name,
+			      (struct kstrobe_extent) { symbol->start, symbol->end },
+			      search->spec->number,
+			      symbol->indirect ? object_to_indirect(search, name) : NULL);
+	}
+	return error;
+}
+
+static int offer_offset(struct search *search, uint32_t offset)
+{
+	const struct kstrobe_symbol *symbol = kstrobe_program_function(&search->program, offset);
+
+	if (!symbol)
+		return 0;
+	return offer(search, KSTROBE_FIT_EXACT, kstrobe_program_name(&search->program, symbol),
+		     (struct kstrobe_extent) { symbol->start, symbol->end }, offset - symbol->start,
+		     NULL);
+}
+
+static int find_line(struct search *search)
+{
+	struct kstrobe_extents starts = { 0 };
+	int error = kstrobe_program_find_line(&search->program, search->spec, &search->lines,
+					      &starts);
+	size_t i;
+
+	for (i = 0; i < starts.nr && !error; i++)
+		error = offer_offset(search, starts.at[i].start);
+	free(starts.at);
+	return error;
+}
+
+/* In a stripped file, the unwind table still tells where functions start. */
+static int find_address(struct search *search)
+{
+	const struct kstrobe_table_input input = {
+		search->program.image, search->program.debug, KSTROBE_ALL_ORIGINS,
+	};
+	uint64_t offset = search->spec->number;
+	const struct kstrobe_extent *function;
+	struct kstrobe_table *table;
+	int error = offset <= UINT32_MAX ? offer_offset(search, offset) : 0;
+
+	if (error || search->matches->nr || offset > UINT32_MAX ||
+	    kstrobe_table_compile(&input, &table))
+		return error;
+	function = kstrobe_extent_find(&table->functions, offset);
+	if (function)
+		error = offer(search, KSTROBE_FIT_EXACT, search->spec->pattern.text, *function,
+			      offset - function->start, NULL);
+	kstrobe_table_destroy(table);
+	return error;
+}
+
+static int search_file(struct search *search)
+{
+	int error;
+
+	kstrobe_exits_init(&search->exits, &search->program);
+	if (search->spec->form == KSTROBE_FORM_LINE)
+		error = find_line(search);
+	else if (search->spec->form == KSTROBE_FORM_ADDRESS)
+		error = find_address(search);
+	else
+		error = find_functions(search);
+	kstrobe_exits_deinit(&search->exits);
+	return error;
+}
+
+static int no_match(struct search *search, const char *where)
+{
+	const struct kstrobe_spec *spec = search->spec;
+
+	if (spec->form == KSTROBE_FORM_LINE)
+		return kstrobe_line_search_fail(&search->lines, spec, where);
+	if (spec->form == KSTROBE_FORM_ADDRESS)
+		return kstrobe_fail(-ENOENT, "no function in %s holds the file offset %#" PRIx64,
+				    where, spec->number);
+	return kstrobe_fail(-ENOENT, "no function in %s matches '%s'%s", where, spec->pattern.text,
+			    search->nearest.nr ? kstrobe_nearest_hint(&search->nearest) :
+			    "; it may be inlined or stripped, or in a library that loads later");
+}
+
+int kstrobe_find_in_files(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
+			  struct kstrobe_matches *matches)
+{
+	struct search search = { finder, spec, matches, { spec->pattern.text } };
+	struct kstrobe_scope_files files = { 0 };
+	int error;
+	size_t i;
+
+	if (spec->form == KSTROBE_FORM_ADDRESS && !spec->file)
+		return kstrobe_fail(-EINVAL, "%s: an offset needs its file before it", spec->text);
+	error = kstrobe_scope_files(finder, spec->file, &files);
+	for (i = 0; i < files.nr && !error; i++) {
+		search.file = &files.at[i];
+		error = kstrobe_program_init(&search.program, search.file);
+		/* A target's files may include a script. */
+		if (!error)
+			error = search_file(&search);
+		else if (error != -ENOMEM && (!spec->file || files.nr > 1))
+			error = 0;
+		kstrobe_program_deinit(&search.program);
+	}
+	if (!error && !matches->nr)
+		error = no_match(&search, spec->file ? files.at[0].path :
+				 "the target or its libraries");
+	free(files.at);
+	return error;
+}

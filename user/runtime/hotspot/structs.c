@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Learns a JVM's layout from the tables in which libjvm.so describes itself. */
+#include "base/intern.h"
+#include "base/log.h"
+#include "elf/symtab.h"
+#include "runtime/hotspot/structs.h"
+
+#define MAX_ENTRIES	8192
+#define MAX_NAME	96
+/* From this version, which no field tells apart, some conventions differ. */
+#define NEW_CONVENTIONS	20
+
+/* Fields as "Type::field", types as "Type", and constants by their own names. */
+struct dictionary {
+	struct kstrobe_remote *remote;
+	struct kstrobe_symtab exports;
+	uint64_t bias;
+	struct kstrobe_strings names;
+	DECLARE_ARRAY(uint64_t, values);	/* an offset or an address; a size; the constant */
+	const char *missing;			/* the first that was needed in vain */
+	int error;
+};
+
+/* The value of the variable gHotSpotVM@table@suffix. */
+static uint64_t exported(struct dictionary *dictionary, const char *table, const char *suffix)
+{
+	char name[MAX_NAME];
+	size_t i;
+
+	snprintf(name, sizeof(name), "gHotSpotVM%s%s", table, suffix);
+	for (i = 0; i < dictionary->exports.nr; i++) {
+		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&dictionary->exports, i);
+
+		if (symbol.defined && !strcmp(symbol.name, name))
+			return kstrobe_remote_uint(dictionary->remote,
+						   dictionary->bias + symbol.address, 8);
+	}
+	return 0;
+}
+
+static void define(struct dictionary *dictionary, const char *name, uint64_t value)
+{
+	int number = kstrobe_strings_add(&dictionary->names, name);
+
+	if (number == (int)dictionary->values.nr)
+		number = kstrobe_array_push(&dictionary->values, value);
+	dictionary->error = MIN(dictionary->error, number);
+}
+
+static char *string_at(struct dictionary *dictionary, uint64_t pointer, char to[MAX_NAME])
+{
+	uint64_t address = kstrobe_remote_uint(dictionary->remote, pointer, 8);
+
+	return kstrobe_remote_string(dictionary->remote, address, to, MAX_NAME);
+}
+
+/* Each table ends at an entry with no name. */
+static bool has_name(struct dictionary *dictionary, uint64_t pointer, size_t index)
+{
+	return index < MAX_ENTRIES && !dictionary->error &&
+	       kstrobe_remote_uint(dictionary->remote, pointer, 8);
+}
+
+static void read_fields(struct dictionary *dictionary)
+{
+	uint64_t entry = exported(dictionary, "Struct", "s");
+	uint64_t stride = exported(dictionary, "Struct", "EntryArrayStride");
+	uint64_t type = exported(dictionary, "Struct", "EntryTypeNameOffset");
+	uint64_t field = exported(dictionary, "Struct", "EntryFieldNameOffset");
+	uint64_t is_static = exported(dictionary, "Struct", "EntryIsStaticOffset");
+	uint64_t offset = exported(dictionary, "Struct", "EntryOffsetOffset");
+	uint64_t address = exported(dictionary, "Struct", "EntryAddressOffset");
+	char type_name[MAX_NAME], field_name[MAX_NAME], name[2 * MAX_NAME + 2];
+	struct kstrobe_remote *remote = dictionary->remote;
+	size_t i;
+
+	for (i = 0; stride && has_name(dictionary, entry + type, i); i++, entry += stride) {
+		uint64_t column = kstrobe_remote_uint(remote, entry + is_static, 4) ? address :
+										      offset;
+
+		snprintf(name, sizeof(name), "%s::%s",
+			 string_at(dictionary, entry + type, type_name),
+			 string_at(dictionary, entry + field, field_name));
+		define(dictionary, name, kstrobe_remote_uint(remote, entry + column, 8));
+	}
+}
+
+/* For a table of names and 32-bit numbers. */
+static void read_numbers(struct dictionary *dictionary, const char *table, const char *name_column,
+			 const char *value_column)
+{
+	uint64_t entry = exported(dictionary, table, "s");
+	uint64_t stride = exported(dictionary, table, "EntryArrayStride");
+	uint64_t name = exported(dictionary, table, name_column);
+	uint64_t value = exported(dictionary, table, value_column);
+	char text[MAX_NAME];
+	size_t i;
+
+	for (i = 0; stride && has_name(dictionary, entry + name, i); i++, entry += stride)
+		define(dictionary, string_at(dictionary, entry + name, text),
+		       kstrobe_remote_uint(dictionary->remote, entry + value, 4));
+}
+
+static const uint64_t *find(const struct dictionary *dictionary, const char *name)
+{
+	int number = kstrobe_strings_find(&dictionary->names, name);
+
+	return number < 0 ? NULL : &dictionary->values.at[number];
+}
+
+/* By its name, or else by its @other one, which may be NULL. */
+static uint64_t either(struct dictionary *dictionary, const char *name, const char *other)
+{
+	const uint64_t *value = find(dictionary, name) ?: other ? find(dictionary, other) : NULL;
+
+	if (!value && !dictionary->missing)
+		dictionary->missing = name;
+	return value ? *value : 0;
+}
+
+static uint64_t need(struct dictionary *dictionary, const char *name)
+{
+	return either(dictionary, name, NULL);
+}
+
+static void find_heaps(struct dictionary *d, struct kstrobe_jvm_layout *layout)
+{
+	layout->heaps = need(d, "CodeCache::_heaps");
+	layout->array_length = either(d, "GrowableArrayBase::_len", "GenericGrowableArray::_len");
+	layout->array_data = need(d, "GrowableArray<int>::_data");
+	layout->heap_start = need(d, "CodeHeap::_memory") + need(d, "VirtualSpace::_low");
+	layout->heap_end = need(d, "CodeHeap::_memory") + need(d, "VirtualSpace::_high");
+	layout->heap_map = need(d, "CodeHeap::_segmap") + need(d, "VirtualSpace::_low");
+	layout->heap_shift = need(d, "CodeHeap::_log2_segment_size");
+	layout->block_size = need(d, "HeapBlock");
+	layout->block_used = need(d, "HeapBlock::_header") + need(d, "HeapBlock::Header::_used");
+	layout->interpreter = need(d, "AbstractInterpreter::_code");
+	layout->queue_start = need(d, "StubQueue::_stub_buffer");
+	layout->queue_size = need(d, "StubQueue::_buffer_limit");
+	layout->call_stub = need(d, "StubRoutines::_call_stub_return_address");
+}
+
+static void find_blobs(struct dictionary *d, struct kstrobe_jvm_layout *layout)
+{
+	layout->nmethod_size = need(d, "nmethod");
+	layout->blob_header_size = need(d, "CodeBlob::_header_size");
+	layout->blob_frame_size = need(d, "CodeBlob::_frame_size");
+	layout->blob_frame_complete = need(d, "CodeBlob::_frame_complete_offset");
+	layout->nmethod_id = need(d, "nmethod::_compile_id");
+	layout->nmethod_stubs = need(d, "nmethod::_stub_offset");
+	layout->nmethod_original_pc = need(d, "nmethod::_orig_pc_offset");
+	if (find(d, "CodeBlob::_code_begin")) {
+		layout->blob_code = need(d, "CodeBlob::_code_begin");
+		layout->nmethod_deopt = need(d, "CompiledMethod::_deopt_handler_begin");
+		layout->nmethod_deopt_handle = need(d, "CompiledMethod::_deopt_mh_handler_begin");
+	} else {
+		layout->flags |= KSTROBE_JVM_OFFSETS;
+		layout->blob_code = need(d, "CodeBlob::_code_offset");
+		layout->nmethod_deopt = need(d, "nmethod::_deopt_handler_offset");
+		layout->nmethod_deopt_handle = need(d, "nmethod::_deopt_mh_handler_offset");
+	}
+}
+
+static void find_methods(struct dictionary *d, struct kstrobe_jvm_layout *layout,
+			 struct kstrobe_jvm_names *names)
+{
+	layout->method_const = need(d, "Method::_constMethod");
+	layout->const_size = need(d, "ConstMethod");
+	layout->const_pool = need(d, "ConstMethod::_constants");
+	layout->const_name = need(d, "ConstMethod::_name_index");
+	layout->const_code_size = need(d, "ConstMethod::_code_size");
+	layout->pool_size = need(d, "ConstantPool");
+	layout->pool_class = need(d, "ConstantPool::_pool_holder");
+	layout->class_name = need(d, "Klass::_name");
+	layout->class_pool = need(d, "InstanceKlass::_constants");
+	if (find(d, "Symbol::_identity_hash"))
+		layout->symbol_hash = need(d, "Symbol::_identity_hash");
+	else
+		layout->symbol_hash = need(d, "Symbol::_hash_and_refcount") + 2;
+
+	names->symbol_length = need(d, "Symbol::_length");
+	names->symbol_body = need(d, "Symbol::_body");
+	names->const_flags = either(d, "ConstMethod::_flags._flags", "ConstMethod::_flags");
+	names->const_words = need(d, "ConstMethod::_constMethod_size");
+	names->has_lines = either(d, "ConstMethodFlags::_misc_has_linenumber_table",
+				  "ConstMethod::_has_linenumber_table");
+	names->source_in_class = !find(d, "ConstantPool::_source_file_name_index");
+	names->source_name = either(d, "ConstantPool::_source_file_name_index",
+				    "InstanceKlass::_source_file_name_index");
+}
+
+static void find_scopes(struct dictionary *d, struct kstrobe_jvm_names *names)
+{
+	names->blob_name = need(d, "CodeBlob::_name");
+	names->nmethod_method = either(d, "nmethod::_method", "CompiledMethod::_method");
+	names->descriptor_size = need(d, "PcDesc");
+	names->descriptor_pc = need(d, "PcDesc::_pc_offset");
+	names->descriptor_scope = need(d, "PcDesc::_scope_decode_offset");
+	names->descriptors = need(d, "nmethod::_scopes_pcs_offset");
+	names->is_apart = find(d, "nmethod::_immutable_data");
+	if (names->is_apart) {
+		names->scopes = need(d, "nmethod::_scopes_data_offset");
+		names->immutable = need(d, "nmethod::_immutable_data");
+		names->immutable_size = need(d, "nmethod::_immutable_data_size");
+		names->mutable = need(d, "CodeBlob::_mutable_data");
+		names->mutable_size = need(d, "CodeBlob::_mutable_data_size");
+		names->relocation_size = need(d, "CodeBlob::_relocation_size");
+	} else {
+		names->scopes = need(d, "CompiledMethod::_scopes_data_begin");
+		names->metadata = need(d, "nmethod::_metadata_offset");
+		names->dependencies = need(d, "nmethod::_dependencies_offset");
+	}
+}
+
+static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *layout,
+		     struct kstrobe_jvm_names *names)
+{
+	const uint64_t *release = find(dictionary, "Abstract_VM_Version::_s_vm_release");
+	uint64_t version = need(dictionary, "Abstract_VM_Version::_vm_major_version");
+	char text[MAX_NAME] = "";
+
+	if (kstrobe_remote_uint(dictionary->remote, version, 4) >= NEW_CONVENTIONS) {
+		layout->flags |= KSTROBE_JVM_SENDER_X19 | KSTROBE_JVM_VIRTUAL_THREADS;
+		names->excluded = 1;
+	}
+	find_heaps(dictionary, layout);
+	find_blobs(dictionary, layout);
+	find_methods(dictionary, layout, names);
+	find_scopes(dictionary, names);
+	if (!dictionary->missing)
+		return 0;
+
+	if (release)
+		string_at(dictionary, *release, text);
+	return kstrobe_fail(-EPROTO, "JVM %s has an unknown layout, with no %s",
+			    *text ? text : "of unknown version",
+			    dictionary->values.nr ? dictionary->missing : "structure tables");
+}
+
+int kstrobe_jvm_read_structs(struct kstrobe_remote *remote, struct kstrobe_image *libjvm,
+			     uint64_t bias, struct kstrobe_jvm_layout *layout,
+			     struct kstrobe_jvm_names *names)
+{
+	struct dictionary dictionary = { .remote = remote, .bias = bias };
+	int error;
+
+	*layout = (struct kstrobe_jvm_layout) { 0 };
+	*names = (struct kstrobe_jvm_names) { 0 };
+	kstrobe_symtab_init(&dictionary.exports, libjvm, SHT_DYNSYM);
+	read_fields(&dictionary);
+	read_numbers(&dictionary, "Type", "EntryTypeNameOffset", "EntrySizeOffset");
+	read_numbers(&dictionary, "IntConstant", "EntryNameOffset", "EntryValueOffset");
+	error = dictionary.error ?: interpret(&dictionary, layout, names);
+
+	kstrobe_strings_deinit(&dictionary.names);
+	free(dictionary.values.at);
+	return error;
+}
