@@ -2,7 +2,6 @@
 # Builds kstrobe under $(O). "make help" lists the targets and the variables.
 
 TOP := $(CURDIR)
-ONLY_MODULE := $(if $(filter-out module install-module,$(or $(MAKECMDGOALS),all)),,1)
 include tools/config.mk
 
 KDIR_DEFAULT := /lib/modules/$(shell uname -r)/build
@@ -16,9 +15,7 @@ endif
 all: user $(MODULE)
 install: install-user $(if $(filter module,$(MODULE)),install-module,no-module)
 
-ifeq ($(ONLY_MODULE),)
 include user/build.mk
-endif
 
 # Older kernels build a module only beside its sources, so it gets a tree of links.
 MODULE_DIR := $(O)/module
@@ -59,7 +56,7 @@ install-module: module
 	$(if $(DESTDIR),,PATH="$$PATH:/sbin"; depmod "$$(modinfo -F vermagic $(O)/kstrobe.ko | cut -d' ' -f1)")
 
 # libelf's own needs differ from one version to the next.
-STATIC_LIBS = -lelf -lz $(if $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libzstd.a | grep /),-lzstd)
+STATIC_LIBS = -lyajl_s -lelf -lz $(if $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libzstd.a | grep /),-lzstd)
 BUNDLE := $(O)/bundle
 
 bundle: module
@@ -103,8 +100,8 @@ help:
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX LIBDIR DESTDIR V'
-	@echo 'A library that is missing is left out. So is any by NO_JANSSON, NO_LIBDW, NO_LIBEVENT,'
-	@echo 'NO_LIBIBERTY, NO_LIBKMOD, NO_LIBLZMA, NO_NCURSES or NO_PROTOBUF_C, and all by RECORD_ONLY.'
+	@echo 'To leave out a library, set NO_JANSSON, NO_LIBDW, NO_LIBEVENT, NO_LIBIBERTY, NO_LIBKMOD,'
+	@echo 'NO_LIBLZMA, NO_LIBPFM, NO_NCURSES or NO_PROTOBUF_C to 1. RECORD_ONLY=1 leaves out them all.'
 
 .PHONY: all install module no-module install-module bundle deb demo test test-all lint bench fuzz \
 	stress sweep clean help

@@ -26,43 +26,40 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers 
 ALL_CPPFLAGS = -D_GNU_SOURCE -DNCURSES_WIDECHAR=1 -DKSTROBE_VERSION='"$(VERSION)"' \
 	-I$(TOP)/include -I$(TOP)/user -isystem $(O)/generated
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SYSROOT_FLAGS) $(ALL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
-LIBS := -lelf -lz
 
 ifdef SYSROOT
 SYSROOT_FLAGS := --sysroot=$(SYSROOT)
 endif
 
-# NO_LIBDW=1 and so on each leave out a library, and the feature that it serves. So does a
-# missing header, with a note; NO_LIBDW=0 makes that an error. RECORD_ONLY=1 leaves out them all.
-# The module needs none of them.
-has_header = $(if $(ONLY_MODULE),1,$(shell $(CC) $(SYSROOT_FLAGS) $(CPPFLAGS) $(CFLAGS) -E -include $(1) -xc /dev/null \
-	>/dev/null 2>&1 && echo 1))
+PROTOC_C ?= protoc-c
 
-# optional(NAME, HEADER, LIBRARY, VARIABLE OF LIBRARIES)
+# NEEDED lists what the build needs, each as HEADER:DEBIAN-PACKAGE:SWITCH, for tools/check-libraries.
+NEEDED := gelf.h:libelf-dev: zlib.h:zlib1g-dev: yajl/yajl_gen.h:libyajl-dev:
+LIBS := $(if $(filter -static%,$(LDFLAGS)),-lyajl_s,-lyajl) -lelf -lz
+
+# optional(NAME, HEADER, DEBIAN PACKAGE, LINKER FLAGS, THE VARIABLE THAT TAKES THEM)
+# NO_NAME=1 leaves out the library, and the feature that it serves. RECORD_ONLY=1 leaves out every
+# optional library but those that have NO_NAME=0.
 define optional
+override NO_$(1) := $$(filter-out 0,$$(or $$(NO_$(1)),$$(RECORD_ONLY)))
 ifeq ($$(NO_$(1)),)
-override NO_$(1) := $$(or $$(RECORD_ONLY),$$(if $$(call has_header,$(2)),,1))
-MISSING += $$(if $$(RECORD_ONLY),,$$(if $$(NO_$(1)),$(2)))
+NEEDED += $(2):$(3):NO_$(1)
+$(5) := $(4) $$($(5))
+else
+ALL_CPPFLAGS += -DKSTROBE_NO_$(1)
 endif
-override NO_$(1) := $$(filter-out 0,$$(NO_$(1)))
-ALL_CPPFLAGS += $$(if $$(NO_$(1)),-DKSTROBE_NO_$(1))
-$(4) := $$(if $$(NO_$(1)),,$(3)) $$($(4))
 endef
 
-PROTOC_C ?= protoc-c
-ifeq ($(NO_PROTOBUF_C)$(RECORD_ONLY)$(shell command -v $(PROTOC_C)),)
-NO_PROTOBUF_C := 1
-MISSING += $(PROTOC_C)
-endif
-
-$(eval $(call optional,LIBLZMA,lzma.h,-llzma,LIBS))
-$(eval $(call optional,LIBKMOD,libkmod.h,-lkmod,LIBS))
-$(eval $(call optional,LIBIBERTY,libiberty/demangle.h,-liberty,LIBS))
-$(eval $(call optional,LIBDW,elfutils/libdw.h,-ldw,LIBS))
-$(eval $(call optional,PROTOBUF_C,protobuf-c/protobuf-c.h,-lprotobuf-c,LIBS))
-$(eval $(call optional,JANSSON,jansson.h,-ljansson,CLI_LIBS))
-$(eval $(call optional,NCURSES,curses.h,-lncursesw -ltinfo,CLI_LIBS))
-$(eval $(call optional,LIBEVENT,event2/http.h,-levent_extra -levent_core,CLI_LIBS))
+$(eval $(call optional,LIBLZMA,lzma.h,liblzma-dev,-llzma,LIBS))
+$(eval $(call optional,LIBKMOD,libkmod.h,libkmod-dev,-lkmod,LIBS))
+$(eval $(call optional,LIBIBERTY,libiberty/demangle.h,libiberty-dev,-liberty,LIBS))
+$(eval $(call optional,LIBDW,elfutils/libdw.h,libdw-dev,-ldw,LIBS))
+$(eval $(call optional,PROTOBUF_C,protobuf-c/protobuf-c.h,libprotobuf-c-dev,-lprotobuf-c,LIBS))
+# libpfm is loaded on first use, since its 41,000 relocations would slow every start.
+$(eval $(call optional,LIBPFM,perfmon/pfmlib_perf_event.h,libpfm4-dev,-ldl,LIBS))
+$(eval $(call optional,JANSSON,jansson.h,libjansson-dev,-ljansson,CLI_LIBS))
+$(eval $(call optional,NCURSES,curses.h,libncurses-dev,-lncursesw -ltinfo,CLI_LIBS))
+$(eval $(call optional,LIBEVENT,event2/http.h,libevent-dev,-levent_extra -levent_core,CLI_LIBS))
 
 ifeq ($(V),1)
 show = @:

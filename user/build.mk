@@ -21,11 +21,26 @@ $(O)/man/%: Documentation/man/%.scd
 	@mkdir -p $(@D)
 	$(Q)scdoc <$< >$@
 
-# Everything is built again when the toolchain or a flag changes.
-$(O)/flags: FORCE
-	@mkdir -p $(@D)
-	@echo '$(subst ','\'',$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(LIBS) $(LIB_SOURCES))' >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+# Writes its argument to the target, but keeps the target's time if it has that text already.
+define remember
+@mkdir -p $(@D)
+@echo '$(subst ','\'',$(1))' >$@.new
+@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+endef
+
+# Everything is compiled again when the toolchain or one of its flags changes.
+$(O)/compile-flags: FORCE
+	$(call remember,$(CC) $(ALL_CFLAGS))
+
+# Everything is linked again when a library or a source file is added or removed.
+$(O)/link-flags: FORCE
+	$(call remember,$(LDFLAGS) $(CLI_LIBS) $(LIBS) $(SOURCES))
+
+# Nothing is compiled until the libraries are known to be there.
+$(O)/flags: $(O)/compile-flags
+	@tools/check-libraries '$(if $(NO_PROTOBUF_C),,$(PROTOC_C))' '$(NEEDED)' \
+		$(CC) $(SYSROOT_FLAGS) $(CPPFLAGS) $(CFLAGS)
+	@touch $@
 
 $(O)/user/%.o: user/%.c $(O)/flags
 	$(call show,CC)
@@ -41,7 +56,7 @@ $(O)/user/output/svg.o: user/output/flame.css user/output/flame.js
 $(O)/user/output/html.o: $(wildcard user/output/page/*)
 $(O)/user/output/pprof.o $(O)/user/output/pprof_stream.o: $(O)/generated/pprof.pb-c.c
 
-$(O)/generated/%.pb-c.c: user/output/%.proto
+$(O)/generated/%.pb-c.c: user/output/%.proto | $(O)/flags
 	$(call show,PROTOC)
 	@mkdir -p $(@D)
 	$(Q)$(PROTOC_C) --c_out=$(@D) -I$(<D) $<
@@ -50,12 +65,12 @@ $(O)/generated/%.o: $(O)/generated/%.c $(O)/flags
 	$(call show,CC)
 	$(Q)$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -c -o $@ $<
 
-$(O)/libkstrobe.a: $(LIB_OBJECTS)
+$(O)/libkstrobe.a: $(LIB_OBJECTS) $(O)/link-flags
 	$(call show,AR)
 	@rm -f $@
-	$(Q)$(AR) qcs $@ $^
+	$(Q)$(AR) qcs $@ $(LIB_OBJECTS)
 
-$(O)/$(SONAME): $(LIB_OBJECTS) user/libkstrobe.map
+$(O)/$(SONAME): $(LIB_OBJECTS) user/libkstrobe.map $(O)/link-flags
 	$(call show,LD)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--gc-sections \
 		-Wl,--version-script,user/libkstrobe.map -o $@ $(LIB_OBJECTS) $(LIBS)
@@ -67,7 +82,6 @@ $(O)/kstrobe.pc: user/kstrobe.pc.in FORCE
 $(O)/kstrobe: $(CLI_OBJECTS) $(O)/libkstrobe.a
 	$(call show,LD)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS) $(LIBS)
-	$(if $(strip $(MISSING)),@echo "Some features are left out for want of:" $(MISSING) >&2)
 
 install-user: user $(O)/kstrobe.pc $(MAN_PAGES)
 	$(Q)install -C -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(O)/kstrobe
