@@ -65,7 +65,11 @@ add_machine() {
 	# With a thread for each CPU, QEMU can go on running code that another CPU has replaced, such
 	# as a breakpoint, or the copy of an instruction that a uprobe steps.
 	[[ $OPT_KVM || $OPT_PARALLEL ]] || QEMU+=(-accel "tcg,thread=single")
-	[[ -z $OPT_ICOUNT ]] || QEMU+=(-icount "shift=0,sleep=off")
+	if [[ $OPT_SKIP_IDLE ]]; then
+		QEMU+=(-icount "shift=0,sleep=off")
+	elif [[ $OPT_ICOUNT ]]; then
+		QEMU+=(-icount "shift=0,sleep=on")
+	fi
 	[[ -z $OPT_GDB ]] || QEMU+=(-gdb tcp:127.0.0.1:1234 -S)
 }
 
