@@ -17,17 +17,24 @@ ifeq ($(KSELFTEST),)
 KSELFTEST := $(shell $(TOP)/tools/kernel-tools)
 endif
 
-sources_of = $(wildcard $(1)/*.c)
-TESTS := $(patsubst %.c,$(OUT)/%,$(foreach suite,$(SUITES),$(call sources_of,$(suite))))
-HELPERS := $(patsubst %.c,$(OUT)/%.o,$(wildcard lib/*.c))
+OBJECTS := $(O)/selftests-objects
+GUEST_SUITES := abi system java accuracy numa cpus nmi step stress sweep last released
+
+# SUITE/NAME.c and SUITE/NAME.sh are both installed as SUITE/NAME.
+C_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard $(SUITES:%=%/*.c)))
+SCRIPT_TESTS := $(patsubst %.sh,$(OUT)/%,$(wildcard $(SUITES:%=%/*.sh)))
+REMOVED_TESTS := $(filter-out $(C_TESTS) $(SCRIPT_TESTS) %.py,$(wildcard $(SUITES:%=$(OUT)/%/*)))
+LIB_OBJECTS := $(patsubst %.c,$(OBJECTS)/%.o,$(wildcard lib/*.c))
+HELPER_PROGRAMS := $(OUT)/helpers/features $(OUT)/helpers/stacks
+COPIES := $(addprefix $(OUT)/,run_kselftest.sh expected-skips \
+	$(wildcard bench/*.py lib/*.sh helpers/*.awk helpers/*.py helpers/*.sh))
 # The harness is not written for these warnings.
 TEST_CFLAGS = $(ALL_CFLAGS) -I$(CURDIR) -isystem $(KSELFTEST) -Wno-sign-compare -MMD -MP
 
-SCRIPTS := $(addprefix $(OUT)/,run_kselftest.sh expected-skips $(wildcard bench/*.py))
+all: $(C_TESTS) $(SCRIPT_TESTS) $(COPIES) $(if $(SCRIPT_TESTS),$(HELPER_PROGRAMS) $(O)/libkstrobe.a)
+	$(if $(REMOVED_TESTS),$(Q)rm -f $(REMOVED_TESTS))
 
-all: $(TESTS) $(SCRIPTS)
-
-ifneq ($(filter abi system java accuracy numa cpus nmi step stress sweep last,$(SUITES)),)
+ifneq ($(filter $(GUEST_SUITES),$(SUITES)),)
 include workloads/build.mk
 all: $(WORKLOADS)
 endif
@@ -35,24 +42,37 @@ endif
 $(O)/libkstrobe.a: FORCE
 	$(Q)$(MAKE) -C $(TOP) O=$(O) user
 
-$(OUT)/lib/%.o: lib/%.c $(O)/libkstrobe.a
+$(OBJECTS)/%.o: %.c $(O)/libkstrobe.a
 	$(call show,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(TEST_CFLAGS) -c -o $@ $<
 
-$(OUT)/lib/helpers.a: $(HELPERS)
+$(OBJECTS)/lib.a: $(LIB_OBJECTS)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^ $(O)/user/cli/parse.o $(wildcard $(O)/user/live/server*.o) \
 		$(addprefix $(O)/user/check/,baseline.o compare.o finding.o report.o)
 
-$(TESTS): $(OUT)/%: %.c $(OUT)/lib/helpers.a
-	$(call show,CC)
+$(C_TESTS): $(OUT)/%: $(OBJECTS)/%.o $(OBJECTS)/lib.a
+	$(call show,LD)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(TEST_CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) -o $@ $< \
-		$(OUT)/lib/helpers.a $(O)/libkstrobe.a $(CLI_LIBS) $(LIBS) $(PEER_LIBS)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) -o $@ $^ $(O)/libkstrobe.a \
+		$(CLI_LIBS) $(LIBS) $(PEER_LIBS)
 
 $(OUT)/bench/unwinder: PEER_LIBS := -lunwind-generic
 
-$(SCRIPTS): $(OUT)/%: %
+# The scripts run these for each check, and a static program starts much sooner in an emulator.
+$(HELPER_PROGRAMS): $(OUT)/%: %.c
+	$(call show,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -O2 -static -s $(WARNINGS) $(SYSROOT_FLAGS) -D_GNU_SOURCE -I$(CURDIR) -I$(TOP)/include \
+		-o $@ $(filter %.c,$^)
+
+$(OUT)/helpers/features: $(TOP)/include/uapi/kstrobe.h
+$(OUT)/helpers/stacks: lib/folded.c lib/folded.h
+
+$(SCRIPT_TESTS): $(OUT)/%: %.sh
+	$(Q)install -D $< $@
+
+$(COPIES): $(OUT)/%: %
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
 
@@ -61,11 +81,11 @@ run_tests: all
 
 install: all
 	mkdir -p $(INSTALL_PATH)
-	tar -c -C $(OUT) --exclude='*.d' --exclude=./lib . | tar -x -C $(INSTALL_PATH)
+	cp -R $(OUT)/. $(INSTALL_PATH)
 
 clean:
-	rm -rf $(OUT)
+	rm -rf $(OUT) $(OBJECTS)
 
--include $(wildcard $(OUT)/*/*.d)
+-include $(wildcard $(OBJECTS)/*/*.d)
 
 .PHONY: all run_tests install clean FORCE

@@ -76,7 +76,7 @@ run_on_each_jdk() {
 
 (($#)) || set -- */
 for suite in "${@%/}"; do
-	[[ ! $suite =~ ^(bench|lib|workloads)$ ]] || continue
+	[[ ! $suite =~ ^(bench|helpers|lib|workloads)$ ]] || continue
 	found=0
 	for program in "$suite" "$suite"/*; do
 		[[ -f $program && -x $program ]] || continue

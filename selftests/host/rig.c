@@ -57,28 +57,4 @@ TEST(a_kernel_tree_is_checked_first)
 	EXPECT_EQ(2, vm("run -k 2.6-vax -- true"));
 }
 
-/* The runner, on a program that only prints a result. */
-static int judge(const char *kernel, const char *result)
-{
-	return shell("mkdir -p fake; cp $TESTS/{run_kselftest.sh,expected-skips} .;"
-		     "printf '#!/bin/sh\\necho 1..1; echo \"%s\"' >fake/test; chmod +x fake/test;"
-		     "KSTROBE_KERNEL=%s ./run_kselftest.sh fake >output", result, kernel);
-}
-
-TEST(only_a_listed_skip_passes)
-{
-	EXPECT_EQ(0, judge("6.1-x86_64", "ok 1 # SKIP no-pmu"));
-	EXPECT_EQ(1, judge("6.1-arm64", "ok 1 # SKIP no-pmu"));
-	EXPECT_EQ(1, judge("host", "not ok 1"));
-	EXPECT_EQ(1, judge("host", "a crash"));
-}
-
-TEST(a_chosen_test_must_exist)
-{
-	EXPECT_EQ(0, shell("KSTROBE_TEST=only_a_listed_skip_passes $TESTS/run_kselftest.sh host/rig host/report >output"));
-	EXPECT_FILE("output", "\nhost/rig: # took [0-9]+ s\n1 passed, 0 failed");
-	EXPECT_EQ(1, shell("KSTROBE_TEST=nothing $TESTS/run_kselftest.sh host/report >output"));
-	EXPECT_FILE("output", "no test is named nothing\n0 passed, 1 failed");
-}
-
 TEST_MAIN

@@ -30,9 +30,9 @@ TEST(classes_are_unloaded_and_their_code_deoptimized)
 	size_t i;
 
 	EXPECT_EQ(0, run->status);
-	for (i = 0; i < run->lines.nr; i++) {
-		EXPECT_FALSE(mixes_generations(run->lines.at[i].user))
-			TH_LOG("%s", run->lines.at[i].stack);
+	for (i = 0; i < run->folded.nr_lines; i++) {
+		EXPECT_FALSE(mixes_generations(run->folded.lines[i].user))
+			TH_LOG("%s", run->folded.lines[i].stack);
 	}
 	EXPECT_GT(samples(run, USER_PART, "^t100.;.*;Gen100..step"), 0);
 	EXPECT_GT(samples(run, USER_PART, "^t101.;.*;Churn.drive_...;\\[unknown\\]_\\[j\\]") +

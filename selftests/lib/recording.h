@@ -3,7 +3,8 @@
 #ifndef KSTROBE_TEST_RECORDING_H
 #define KSTROBE_TEST_RECORDING_H
 
-#include "base/array.h"
+#include "base/util.h"
+#include "lib/folded.h"
 #include "lib/scratch.h"
 
 /* For a shell command that does more than this. */
@@ -21,23 +22,15 @@
 /* The pattern of the kernel's frames from a read() of /dev/zero on. It ends before the last "[k]". */
 const char *read_of_zero(void);
 
-struct folded_line {
-	const char *stack;
-	const char *user;	/* without the kernel's frames */
-	uint64_t count;
-};
-
 struct recording {
 	int status;
 	const char *messages;
-	DECLARE_ARRAY(struct folded_line, lines);
+	struct folded folded;
 };
 
 /* Runs a shell command, then reads its standard error and any out.folded. */
 const struct recording *run_recording(const char *format, ...) __printf(1, 2);
 #define record(...) run_recording(RECORD " %s", text_of(__VA_ARGS__))
-
-enum part { USER_PART, WITH_KERNEL };
 
 /* The samples whose stacks match. */
 uint64_t samples(const struct recording *recording, enum part part, const char *pattern);
