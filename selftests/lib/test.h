@@ -3,7 +3,22 @@
 #ifndef KSTROBE_TEST_H
 #define KSTROBE_TEST_H
 
+#include <unistd.h>
+
+/* This is LeakSanitizer's, and is null in a build without it. */
+int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
+
+/* The harness ends each test with _exit(), at which LeakSanitizer would not run by itself. */
+static inline void __attribute__((noreturn)) exit_after_leak_check(int status)
+{
+	if (!status && __lsan_do_recoverable_leak_check && __lsan_do_recoverable_leak_check())
+		status = 1;
+	_exit(status);
+}
+
+#define _exit exit_after_leak_check
 #include <kselftest_harness.h>
+#undef _exit
 
 #include "lib/scratch.h"
 
