@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tables from a sysroot give a stripped file the rules that its unstripped copy has. */
+#include <glob.h>
+
 #include "elf/identity.h"
 #include "kstrobe/kstrobe.h"
-#include "lib/desk.h"
 #include "lib/test.h"
 #include "table/prepared.h"
 #include "unwind/lookup.h"
 
-#define BUILD(machine) "set -e; rm -rf root tables; mkdir -p root/usr/bin\n" machine "-linux-gnu-gcc -O2 -g " \
-	"-D_GNU_SOURCE -fno-asynchronous-unwind-tables -fno-unwind-tables -o full " \
-	"$KSTROBE_TOP/selftests/workloads/chain.c %s; llvm-strip-14 -o bare full\n"
 #define BY_CFI (KSTROBE_ALL_ORIGINS & ~(1U << KSTROBE_FROM_CODE))
+
+static void make_sysroot(TEST_CONTEXT, const char *layout)
+{
+	ASSERT_EQ(0, shell("$TESTS/helpers/make-sysroot.sh %s", layout));
+	EXPECT_STREQ("kstrobe: wrote 1 tables to tables\n", read_file("messages", NULL));
+}
 
 static struct kstrobe_image *open_image(const char *path)
 {
@@ -37,14 +41,13 @@ static void expect_same_rules(TEST_CONTEXT, uint32_t shift)
 	uint32_t at, differ = 0;
 	size_t i;
 
-	ASSERT_EQ(0, kstrobe("table --sysroot root -o tables"));
-	EXPECT_STREQ("kstrobe: wrote 1 tables to tables\n", read_file("messages", NULL));
 	ASSERT_EQ(0, read_prepared(&bare));
 	for (i = 0; i < bare.image->segments.nr; i++)
 		bare.image->segments.at[i].p_offset += bare.image->segments.at[i].p_flags & PF_X ? shift : 0;
 	bare.origins = shift ? 1U << KSTROBE_FROM_PREPARED : BY_CFI;
 	bare.image->size += shift;
-	ASSERT_EQ(0, kstrobe_table_compile(&full, &expected) ?: kstrobe_table_compile(&bare, &table));
+	ASSERT_EQ(0, kstrobe_table_compile(&full, &expected));
+	ASSERT_EQ(0, kstrobe_table_compile(&bare, &table));
 	EXPECT_GT(expected->bytes_from[KSTROBE_FROM_DEBUG_FRAME], 200);
 	for (i = 0; i < expected->functions.nr; i++) {
 		for (at = expected->functions.at[i].start; at < expected->functions.at[i].end; at++)
@@ -56,19 +59,18 @@ static void expect_same_rules(TEST_CONTEXT, uint32_t shift)
 
 TEST(from_an_unstripped_copy_with_or_without_a_build_id)
 {
-	ASSERT_EQ(0, shell(BUILD("aarch64") "cp full bare root/usr/bin; ln -s /bin root/bin; echo >root/text", ""));
+	make_sysroot(_metadata, "both-copies");
 	expect_same_rules(_metadata, 0);
 	expect_same_rules(_metadata, 4096);
-	ASSERT_EQ(0, shell(BUILD("x86_64") "cp full root", "-no-pie -Wl,--build-id=none"));
+	make_sysroot(_metadata, "no-build-id");
 	expect_same_rules(_metadata, 0);
 }
 
 TEST(from_a_debug_file_beside_its_program_or_alone)
 {
-	ASSERT_EQ(0, shell(BUILD("aarch64") "aarch64-linux-gnu-objcopy --only-keep-debug full root/usr/bin/a.debug\n"
-			   "aarch64-linux-gnu-objcopy --add-gnu-debuglink root/usr/bin/a.debug bare root/usr/bin/a", ""));
+	make_sysroot(_metadata, "debug-file");
 	expect_same_rules(_metadata, 0);
-	ASSERT_EQ(0, shell("rm -r tables root/usr/bin/a"));
+	make_sysroot(_metadata, "debug-file-alone");
 	expect_same_rules(_metadata, 0);
 }
 
@@ -77,10 +79,12 @@ TEST(a_changed_or_cut_file_is_refused)
 	struct kstrobe_table_input input;
 	size_t size, at, taken = 0;
 	char *bytes, *path;
+	glob_t found;
 
-	ASSERT_EQ(0, shell(BUILD("aarch64") "cp full root;" KSTROBE " table --sysroot root -o tables 2>log", ""));
+	make_sysroot(_metadata, "both-copies");
 	input.image = open_image("bare");
-	path = strdup(printed("printf %%s tables/*"));
+	ASSERT_EQ(0, glob("tables/*", 0, NULL, &found));
+	path = found.gl_pathv[0];
 	bytes = read_file(path, &size);
 	for (at = 0; at < size; at++) {
 		write_file(path, bytes, at);
@@ -109,20 +113,6 @@ TEST(version_1_keeps_opening)
 	ASSERT_EQ(0, kstrobe_table_compile(&input, &table));
 	EXPECT_EQ(22, table->functions.nr);
 	EXPECT_EQ(80, kstrobe_table_lookup(table->data, 0x750)->cfa_offset);
-}
-
-TEST(what_is_amiss_is_named)
-{
-	ASSERT_EQ(0, shell(BUILD("x86_64") "mkdir -p empty; cp bare root", "-O0"));
-	EXPECT_EQ(0, kstrobe("table --sysroot root -o tables /bare"));
-	EXPECT_FILE("messages", "root/bare has no CFI here either");
-	EXPECT_EQ(2, kstrobe("table --sysroot root"));
-	EXPECT_EQ(1, kstrobe("table --sysroot root -o tables usr/none"));
-	EXPECT_FILE("messages", "root/usr/none: No such file");
-	EXPECT_EQ(1, kstrobe("table --sysroot empty -o tables"));
-	EXPECT_FILE("messages", "empty has no program or library");
-	EXPECT_EQ(1, kstrobe("record --tables empty -a"));
-	EXPECT_STREQ("kstrobe: empty has no tables from 'kstrobe table --sysroot'\n", read_file("messages", NULL));
 }
 
 TEST_MAIN

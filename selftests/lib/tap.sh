@@ -136,6 +136,11 @@ expect_equal() {
 	[[ $1 == "$2" ]] || fail "expected '${1:0:2500}', but got '$2'"
 }
 
+# expect_between LEAST ACTUAL MOST
+expect_between() {
+	((${2:?} >= $1 && $2 <= $3)) || fail "$2 is not between $1 and $3"
+}
+
 expect_status() {
 	[[ $status == "$1" ]] || fail "expected status $1, but got $status"
 }
