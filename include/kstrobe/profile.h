@@ -17,6 +17,8 @@ struct kstrobe_profile;
 #define KSTROBE_LOAD_IDLE		(1U << 1)
 /* The range of time is in timestamps, as the "script" format prints them. */
 #define KSTROBE_LOAD_TIMESTAMPS		(1U << 2)
+/* Apply the list of events only to captures. Without this, folded stacks refuse such a list. */
+#define KSTROBE_LOAD_FOLDED_ANY_EVENT	(1U << 3)
 
 /* What stands at the root of each stack. */
 enum kstrobe_group {
@@ -61,6 +63,9 @@ struct kstrobe_load_opts {
  *
  * A sample that is in several captures counts once. A capture that is cut short or damaged is
  * read up to the fault, with a warning.
+ *
+ * A large profile keeps most of its stacks and samples in unlinked temporary files. They are made
+ * in $TMPDIR, or else in /var/tmp or /tmp. Writing such a profile, or iterating over it, makes more.
  *
  * Return: 0, or a negative errno.
  */
@@ -170,6 +175,183 @@ struct kstrobe_ending {
  */
 KSTROBE_API int kstrobe_profile_ending(const struct kstrobe_profile *profile, unsigned int end,
 				       struct kstrobe_ending *ending);
+
+/* A profile as a whole. Its strings, and those of the structures below, are the recorded bytes. */
+struct kstrobe_profile_info {
+	size_t size;
+	const char *title;
+	uint64_t samples;
+	uint64_t lost;
+	uint64_t start, end;	/* Nanoseconds on the clock of the samples' times. */
+	uint64_t wall_start;	/* The start in nanoseconds since 1970, or 0 for folded stacks. */
+	uint64_t nr_files;	/* The files for which an unstripped copy was looked for. */
+	uint64_t nr_copies;	/* The files for which a copy was found. */
+	uint32_t nr_events;	/* This is 0 if the profile has only folded stacks. */
+	uint32_t incomplete;	/* This is 1 if a capture was cut short or damaged. */
+};
+
+/**
+ * kstrobe_profile_describe() - get the totals of a profile
+ * @profile: the profile
+ * @info: receives the result, whose strings live as long as the profile
+ *
+ * Return: 0, or a negative errno.
+ */
+KSTROBE_API int kstrobe_profile_describe(const struct kstrobe_profile *profile,
+					 struct kstrobe_profile_info *info);
+
+/* A sample's amount is the period that it stands for. */
+#define KSTROBE_EVENT_PERIODIC	(1U << 0)
+/* By default, stacks are weighed by their samples' amounts, and not by their number. */
+#define KSTROBE_EVENT_WEIGHED	(1U << 1)
+/* The event samples CPU time. */
+#define KSTROBE_EVENT_CLOCK	(1U << 2)
+/* The event is a counter, whose unit only events of the same name share. */
+#define KSTROBE_EVENT_COUNTER	(1U << 3)
+/* The event counts how often a place in the code is reached. */
+#define KSTROBE_EVENT_PROBE	(1U << 4)
+/* A sample is a stretch of time off the CPU, which begins at its time and lasts for its amount. */
+#define KSTROBE_EVENT_INTERVAL	(1U << 5)
+/* A sample's first value is what a call returned. */
+#define KSTROBE_EVENT_RETURNS	(1U << 6)
+
+struct kstrobe_event_info {
+	size_t size;
+	const char *name;	/* Off-CPU time is two events with one name. */
+	const char *unit;	/* The unit of its samples' amounts, such as "ns", or "". */
+	const char *state;	/* What the thread was doing, such as "[sleeping]", or "". */
+	uint64_t flags;		/* KSTROBE_EVENT_* */
+	uint64_t samples;
+	uint64_t unfinished;	/* The calls that never returned, which only a recorder knows. */
+};
+
+/**
+ * kstrobe_profile_event() - describe one of a profile's events
+ * @profile: the profile
+ * @index: counts from zero, in the order in which the events were added
+ * @info: receives the result, whose strings live as long as the profile
+ *
+ * Return: 0, -ENOENT once @index is past the last event, or another negative errno.
+ */
+KSTROBE_API int kstrobe_profile_event(const struct kstrobe_profile *profile, unsigned int index,
+				      struct kstrobe_event_info *info);
+
+struct kstrobe_iterator;
+
+/*
+ * Give one entry for all the samples that have the same stack, group, event and ending. Such an
+ * entry has no time, task, CPU or values, and its amount is the sum of theirs.
+ */
+#define KSTROBE_ITERATE_SUMS	(1U << 0)
+
+/**
+ * kstrobe_iterator_create() - begin to go through a profile's samples
+ * @profile: the profile, which has to outlive the iterator
+ * @flags: %KSTROBE_ITERATE_SUMS, or 0 for each sample in the order of time
+ * @iterator: receives the iterator, which the caller destroys
+ *
+ * Return: 0, or a negative errno. That is -ENODATA if @flags asks for each sample, and the profile
+ * was not loaded from captures with %KSTROBE_LOAD_EACH_SAMPLE.
+ */
+KSTROBE_API int kstrobe_iterator_create(const struct kstrobe_profile *profile, unsigned int flags,
+					struct kstrobe_iterator **iterator);
+
+/**
+ * kstrobe_iterator_destroy() - free an iterator
+ * @iterator: the iterator, or NULL
+ */
+KSTROBE_API void kstrobe_iterator_destroy(struct kstrobe_iterator *iterator);
+
+/* The amount of a sample for which that is unknown, such as a call whose entry was not seen. */
+#define KSTROBE_NO_AMOUNT	UINT64_MAX
+
+struct kstrobe_sample_info {
+	size_t size;
+	uint64_t count;		/* The entry stands for this many samples. */
+	uint64_t time;		/* Nanoseconds on the recorded machine's monotonic clock. */
+	uint64_t amount;	/* This is in the event's unit, or is KSTROBE_NO_AMOUNT. */
+	uint64_t period;	/* What one sample stands for: nanoseconds, events, hits or calls. */
+	const char *group;	/* The root of the stack, by enum kstrobe_group. */
+	const char *thread, *process, *cgroup;
+	const char *cut;	/* The reason in "[cut: REASON]", or NULL if the stack is not cut. */
+	uint32_t event;		/* An index for kstrobe_profile_event(). */
+	uint32_t end;		/* An enum kstrobe_end, or KSTROBE_END_KERNEL_CUT. */
+	uint32_t pid, tid, cpu;
+	int32_t syscall;	/* This is -1 outside a system call. */
+	uint32_t nr_frames, nr_values;
+};
+
+/**
+ * kstrobe_iterator_next() - move to the next sample
+ * @iterator: the iterator
+ * @info: receives the sample, whose strings live as long as the profile
+ *
+ * Return: 1 if there was a sample, 0 at the end, or a negative errno.
+ */
+KSTROBE_API int kstrobe_iterator_next(struct kstrobe_iterator *iterator,
+				      struct kstrobe_sample_info *info);
+
+/* Later releases will add languages. */
+enum kstrobe_language {
+	KSTROBE_LANGUAGE_NATIVE,	/* Machine code from a file, or code that nothing names. */
+	KSTROBE_LANGUAGE_KERNEL,
+	KSTROBE_LANGUAGE_JIT,		/* Code of an unknown language, which a perf map names. */
+	KSTROBE_LANGUAGE_JAVA,
+	KSTROBE_LANGUAGE_STUB,		/* Machine code that a runtime made for its own use. */
+};
+
+/* A text that is unknown is "". */
+struct kstrobe_frame_info {
+	size_t size;
+	const char *name;
+	const char *file;	/* A path, a kernel module, or a word in brackets such as "[kernel]". */
+	const char *build;	/* The file's build id in hex, or a checksum of its code. */
+	const char *source;
+	uint64_t address;	/* The address as the file was linked. Kernel frames have none. */
+	uint64_t offset;	/* The offset in the function. */
+	uint32_t line;
+	uint32_t language;	/* enum kstrobe_language */
+	uint32_t inlined;	/* This is 1 if the frame is inlined into the next one. */
+	uint32_t reserved;
+};
+
+/**
+ * kstrobe_iterator_frame() - describe one frame of the current sample
+ * @iterator: the iterator
+ * @index: counts from zero, which is the leaf
+ * @info: receives the frame, whose strings live as long as the profile
+ *
+ * Return: 0, -ENOENT once @index is past the outermost frame, or another negative errno.
+ */
+KSTROBE_API int kstrobe_iterator_frame(const struct kstrobe_iterator *iterator, unsigned int index,
+				       struct kstrobe_frame_info *info);
+
+enum kstrobe_value_type {
+	KSTROBE_VALUE_UNSIGNED,
+	KSTROBE_VALUE_SIGNED,		/* The number is to be read as an int64_t. */
+	KSTROBE_VALUE_HEX,		/* A register or an address, which is best shown in hex. */
+	KSTROBE_VALUE_STRING,
+};
+
+struct kstrobe_value_info {
+	size_t size;
+	const char *name;
+	const char *text;	/* The value of a string, and NULL for the other types. */
+	uint64_t number;
+	uint32_t type;		/* enum kstrobe_value_type */
+	uint32_t unreadable;	/* This is 1 if the value could not be read. */
+};
+
+/**
+ * kstrobe_iterator_value() - get one value of the current sample, such as a probe's argument
+ * @iterator: the iterator
+ * @index: counts from zero
+ * @info: receives the value, whose strings live as long as the profile
+ *
+ * Return: 0, -ENOENT once @index is past the last value, or another negative errno.
+ */
+KSTROBE_API int kstrobe_iterator_value(const struct kstrobe_iterator *iterator, unsigned int index,
+				       struct kstrobe_value_info *info);
 
 #ifdef __cplusplus
 }

@@ -51,11 +51,12 @@ int main(int argc, char **argv)
 	uint32_t name = kstrobe_profile_string(profile, "server");
 	struct kstrobe_writer writer;
 
-	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
+	kstrobe_profile_add_event(profile, "cpu-clock", &kstrobe_clock_event, 1);
 	for (i = 0; i < FUNCTIONS; i++)
-		frames[i] = kstrobe_profile_frame(profile, KSTROBE_CODE_NATIVE,
-						  text_of("module%d::function%d", (int)i % 50, (int)i),
-						  text_of("/lib/lib%d.so", (int)i % 50), NULL, 0);
+		frames[i] = kstrobe_profile_frame(profile, &(struct kstrobe_frame_texts) {
+			.name = text_of("module%d::function%d", (int)i % 50, (int)i),
+			.file = text_of("/lib/lib%d.so", (int)i % 50),
+		});
 	for (i = 0; i < THREADS; i++)
 		tasks[i] = kstrobe_profile_task(profile, &(struct kstrobe_task) { 100, 100 + i, name, name });
 	make_stacks(profile);
@@ -65,6 +66,6 @@ int main(int argc, char **argv)
 		kstrobe_writer_add(&writer, &(struct kstrobe_profile_sample) {
 			profile->start + LENGTH / samples * i, NSEC_PER_MSEC,
 			{ stacks[i < STACKS ? i : next_random(&seed) % STACKS], name, 0, KSTROBE_END_ROOT },
-			tasks[next_random(&seed) % THREADS], i % 8, .syscall = -1 }, NULL);
+			tasks[next_random(&seed) % THREADS], i % 8, .count = 1, .syscall = -1 }, NULL);
 	return kstrobe_writer_finish(&writer, profile->end, &profile->losses) || fflush(stdout);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A capture or folded stacks, through to an output. Checksums are mended, to get past them. */
+/* Reads a capture or folded stacks, and writes an output. Checksums are mended, to get past them. */
 #include "capture/folded.h"
 #include "capture/format.h"
 #include "capture/reader.h"
@@ -19,6 +19,8 @@ static void mend(uint8_t *data, size_t size)
 		return;
 	memcpy(&header, data, sizeof(header));
 	crc = kstrobe_capture_header_crc(&header);
+	header.crc = crc;
+	memcpy(data, &header, sizeof(header));
 	for (; size - at >= sizeof(chunk); at += sizeof(chunk) + chunk.size) {
 		memcpy(&chunk, data + at, sizeof(chunk));
 		chunk.size = MIN(chunk.size, size - at - sizeof(chunk));
@@ -30,7 +32,7 @@ static void mend(uint8_t *data, size_t size)
 
 static void write_one(const struct kstrobe_profile *profile, size_t choice)
 {
-	struct kstrobe_write_opts opts = { sizeof(opts) };
+	struct kstrobe_write_opts opts = { .size = sizeof(opts) };
 	FILE *sink = fopen("/dev/null", "we");
 	unsigned int formats = 0;
 
@@ -44,23 +46,28 @@ static void write_one(const struct kstrobe_profile *profile, size_t choice)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct kstrobe_load_opts opts = {
-		sizeof(opts), KSTROBE_LOAD_EACH_SAMPLE, size % (KSTROBE_GROUP_NONE + 1),
+		.size = sizeof(opts),
+		.flags = KSTROBE_LOAD_EACH_SAMPLE,
+		.group = size % (KSTROBE_GROUP_NONE + 1),
 		.exclude = size % 5 ? NULL : "^x",
 	};
 	uint8_t *copy = memcpy(malloc(size + 1), data, size);
 	FILE *file = fmemopen(copy, size, "r");
 	struct kstrobe_profile *profile;
-	struct kstrobe_intake intake;
-	int error = kstrobe_intake_init(&intake, &opts);
+	struct kstrobe_importer importer;
+	int error = kstrobe_importer_init(&importer, &opts);
 
+	/* Some inputs are read in many epochs. */
+	if (size % 11 == 0)
+		importer.profile->max_stacks = 64;
 	if (size && *copy == (uint8_t)KSTROBE_CAPTURE_MAGIC[0]) {
 		mend(copy, size);
-		error = kstrobe_capture_read(&intake, file, "fuzz");
+		error = kstrobe_capture_read(&importer, file, "fuzz");
 	} else if (size) {
-		error = kstrobe_folded_read(&intake, file);
+		error = kstrobe_folded_read(&importer, file);
 	}
-	if (!kstrobe_intake_finish(&intake, error, &profile)) {
-		if (profile->stacks.nr < MAX_STACKS)
+	if (!kstrobe_importer_finish(&importer, error, &profile)) {
+		if (profile->past.stacks.nr + profile->stacks.nr < MAX_STACKS)
 			write_one(profile, size);
 		kstrobe_profile_destroy(profile);
 	}

@@ -130,13 +130,13 @@ TEST(script_marks_frames_as_its_readers_expect)
 	struct kstrobe_profile *profile = timed_profile(0, NSEC_PER_SEC);
 	struct kstrobe_profile_sample sample = { .bucket = named_bucket(profile, "java|start"), .syscall = -1 };
 
-	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
+	kstrobe_profile_add_event(profile, "cpu-clock", &kstrobe_clock_event, 1);
 	sample.task = kstrobe_profile_task(profile, &(struct kstrobe_task) { .pid = 7, .tid = 8 });
 	sample.bucket.end = KSTROBE_END_ROOT;
 	sample.bucket.stack = kstrobe_profile_push(profile, sample.bucket.stack,
-		kstrobe_profile_frame(profile, KSTROBE_CODE_JIT, "Main.run", KSTROBE_JAVA_CODE, "Main.java", 3));
+		kstrobe_profile_frame(profile, &(struct kstrobe_frame_texts) { KSTROBE_LANGUAGE_JAVA, false, "Main.run", "[java]", "Main.java", 3 }));
 	sample.bucket.stack = kstrobe_profile_push(profile, sample.bucket.stack,
-		kstrobe_profile_frame(profile, KSTROBE_CODE_NATIVE, "adapters", KSTROBE_JVM_STUBS, NULL, 0));
+		kstrobe_profile_frame(profile, &(struct kstrobe_frame_texts) { KSTROBE_LANGUAGE_STUB, false, "adapters", "[jvm]" }));
 	add_sample(profile, &sample, NULL);
 	written(profile, "capture");
 	EXPECT_EQ(0, kstrobe("script --lines out"));

@@ -22,7 +22,7 @@ static void sample_function(const char *program, const char *function, const cha
 
 	start = strtoull(printed("nm -S %s | grep ' %s$'", program, function), &rest, 16);
 	size = strtoull(rest, NULL, 16);
-	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
+	kstrobe_profile_add_event(profile, "cpu-clock", &kstrobe_clock_event, 1);
 	sample.task = kstrobe_profile_task(profile, &(struct kstrobe_task) { .name = sample.bucket.comm });
 	sample.bucket.end = KSTROBE_END_ROOT;
 	for (at = start; at < start + size; at++, sample.time++) {

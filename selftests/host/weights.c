@@ -9,7 +9,7 @@
 /* Samples of one stack, spread evenly over the capture. */
 struct series {
 	const char *event;
-	enum kstrobe_measure measure;
+	const struct kstrobe_event_type *measure;
 	const char *path;
 	uint64_t amount, count;
 };
@@ -30,7 +30,7 @@ static void write_series(const char *name, uint64_t second, uint64_t seconds, ui
 		};
 
 		if (strcmp(series->event, last) != 0)
-			event = kstrobe_profile_add_event(profile, series->event, series->measure);
+			event = kstrobe_profile_add_event(profile, series->event, series->measure, 1);
 		sample.bucket.event = event;
 		sample.bucket.end = KSTROBE_END_ROOT;
 		sample.task = kstrobe_profile_task(profile, &(struct kstrobe_task) {
@@ -46,9 +46,9 @@ static void write_series(const char *name, uint64_t second, uint64_t seconds, ui
 
 #define WRITE(name, second, seconds, lost, ...) \
 	write_series(name, second, seconds, lost, (const struct series []) { __VA_ARGS__, { 0 } })
-#define FAULTS(path, period, count)	{ "page-faults", KSTROBE_MEASURE_COUNTER, path, period, count }
-#define TICKS(path, period, count)	{ "cpu-clock", KSTROBE_MEASURE_CLOCK, path, period, count }
-#define SLEEPS(path, length, count)	{ "off-cpu", KSTROBE_MEASURE_SLEEPS, path, length, count }
+#define FAULTS(path, period, count)	{ "page-faults", &kstrobe_counter_event, path, period, count }
+#define TICKS(path, period, count)	{ "cpu-clock", &kstrobe_clock_event, path, period, count }
+#define SLEEPS(path, length, count)	{ "off-cpu", &kstrobe_sleep_event, path, length, count }
 #define FOLDED(arguments)		printed(KSTROBE " report --format folded " arguments)
 
 TEST(a_counter_goes_by_its_period_in_every_output)

@@ -94,8 +94,8 @@ void write_story(const char *path, unsigned int second)
 
 	profile->title = kstrobe_profile_string(profile, "story " HOSTILE);
 	profile->losses.ring = 7;
-	kstrobe_profile_add_event(profile, "cpu-clock", KSTROBE_MEASURE_CLOCK);
-	kstrobe_profile_add_event(profile, "uretprobe:parse", KSTROBE_MEASURE_CALLS);
+	kstrobe_profile_add_event(profile, "cpu-clock", &kstrobe_clock_event, 1);
+	kstrobe_profile_add_event(profile, "uretprobe:parse", &kstrobe_call_event, 1);
 	for (i = 0; i < ARRAY_SIZE(parts); i++)
 		add_part(profile, &parts[i]);
 	written(profile, "capture");

@@ -22,75 +22,11 @@ static int append(const void *data, size_t size, void *buffer)
 	return kstrobe_array_append((struct kstrobe_buffer *)buffer, data, size);
 }
 
-static uint32_t random_stack(struct kstrobe_profile *profile, uint64_t *seed)
-{
-	uint32_t depth = next_random(seed) % 6, stack = KSTROBE_EMPTY_STACK;
-
-	while (depth--) {
-		uint64_t pick = next_random(seed) % 9;
-		int name = kstrobe_profile_string(profile, text_of("f%d\n\xff", (int)pick));
-
-		stack = kstrobe_profile_push(profile, stack, kstrobe_profile_intern_frame(profile,
-			&(struct kstrobe_named_frame) { name, name, name, pick, pick % 4, name,
-							-pick, pick << 30 }));
-	}
-	return stack;
-}
-
-static struct kstrobe_profile *random_profile(uint64_t seed, size_t samples)
-{
-	struct kstrobe_profile *profile = timed_profile(0, samples * SECOND);
-	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
-	size_t i, j;
-
-	for (i = 0; i <= KSTROBE_MEASURE_WAITS; i++)
-		kstrobe_profile_add_event(profile, text_of("event%zu", i), i);
-	for (i = 0; i < samples; i++) {
-		uint32_t name = kstrobe_profile_string(profile, text_of("t%d", (int)(next_random(&seed) % 3)));
-		struct kstrobe_profile_sample sample = {
-			profile->start + i * SECOND, next_random(&seed) % 2 * 999,
-			{ random_stack(profile, &seed), name, next_random(&seed) % 6, 1 + next_random(&seed) % 4 },
-			kstrobe_profile_task(profile, &(struct kstrobe_task) { i % 2, UINT32_MAX, name }),
-			next_random(&seed) % 3 * 300, .syscall = (int)(next_random(&seed) % 3) - 1,
-			.nr_values = next_random(&seed) % 3 * 4,
-		};
-
-		if (kstrobe_event_is_off_cpu(&profile->events.at[sample.bucket.event]))
-			sample.nr_values = 0;
-		for (j = 0; j < ARRAY_SIZE(values); j++)
-			values[j] = next_random(&seed) >> 8 * j;
-		add_sample(profile, &sample, values);
-	}
-	return profile;
-}
-
-/* With a flush every few samples. */
-static struct kstrobe_buffer capture_of(const struct kstrobe_profile *profile, uint64_t limit)
-{
-	const struct kstrobe_sample_list *samples = &profile->samples;
-	struct kstrobe_buffer bytes = { 0 };
-	struct kstrobe_writer writer;
-	size_t i;
-
-	kstrobe_writer_init(&writer, profile, &profile->origin, append, &bytes);
-	writer.limit = limit;
-	for (i = 0; i < samples->nr; i++) {
-		kstrobe_writer_add(&writer, &samples->at[i], kstrobe_sample_values(samples, &samples->at[i]));
-		if (i % 7 == 6)
-			kstrobe_writer_flush(&writer, samples->at[i].time, &no_losses);
-		if (i % 20 == 19 && !limit)
-			kstrobe_writer_switch(&writer, profile);
-	}
-	kstrobe_writer_finish(&writer, profile->end, &no_losses);
-	kstrobe_writer_deinit(&writer);
-	return bytes;
-}
-
-/* NULL if it is refused. */
+/* Returns NULL if the capture is refused. */
 static struct kstrobe_profile *load(const void *bytes, size_t size, uint64_t from, uint64_t until)
 {
 	struct kstrobe_load_opts opts = {
-		sizeof(opts), KSTROBE_LOAD_EACH_SAMPLE, .from = from, .until = until,
+		.size = sizeof(opts), .flags = KSTROBE_LOAD_EACH_SAMPLE, .from = from, .until = until,
 	};
 	struct kstrobe_profile *profile = NULL;
 
@@ -101,174 +37,265 @@ static struct kstrobe_profile *load(const void *bytes, size_t size, uint64_t fro
 	return profile;
 }
 
+/* Lists what the script format leaves out: each sample's system call, and its frames' languages. */
+static const char *hidden_fields(const struct kstrobe_profile *profile)
+{
+	struct kstrobe_sample_info sample = { .size = sizeof(sample) };
+	struct kstrobe_frame_info frame = { .size = sizeof(frame) };
+	struct kstrobe_iterator *iterator;
+	FILE *to = fopen("fields", "we");
+	unsigned int i;
+
+	if (kstrobe_iterator_create(profile, 0, &iterator))
+		abort();
+	while (kstrobe_iterator_next(iterator, &sample) > 0) {
+		fprintf(to, "\n%d:", sample.syscall);
+		for (i = 0; !kstrobe_iterator_frame(iterator, i, &frame); i++)
+			fprintf(to, " %u %s", frame.language, frame.build);
+	}
+	kstrobe_iterator_destroy(iterator);
+	fclose(to);
+	return read_file("fields", NULL);
+}
+
 TEST(every_field_comes_back)
 {
 	uint64_t seed;
-	size_t i;
 
 	for (seed = 1; seed <= 20; seed++) {
-		struct kstrobe_profile *profile = random_profile(seed, seed * seed), *read;
-		struct kstrobe_buffer bytes = capture_of(profile, 0);
+		struct kstrobe_profile *profile __scoped = NULL, *read __scoped = NULL;
+		size_t size;
+		uint8_t *bytes = random_capture(seed, seed * seed, 0, &size, &profile);
 
-		read = load(bytes.at, bytes.nr, 0, 0);
+		read = load(bytes, size, 0, 0);
+		free(bytes);
 		ASSERT_NE(NULL, read);
 		EXPECT_EQ(0, warnings);
 		EXPECT_EQ(0, memcmp(&profile->origin, &read->origin, sizeof(read->origin)));
 		EXPECT_STREQ(written(profile, "script"), written(read, "script"));
 		EXPECT_STREQ(counted(profile), counted(read));
-		for (i = 0; i < read->samples.nr; i++)
-			EXPECT_EQ(profile->samples.at[i].syscall, read->samples.at[i].syscall);
+		EXPECT_STREQ(hidden_fields(profile), hidden_fields(read));
 	}
+}
+
+/* The script of a capture of 24 samples, whose bytes the caller frees. */
+static const char *small_capture(uint64_t seed, uint8_t **bytes, size_t *size)
+{
+	struct kstrobe_profile *profile __scoped = NULL;
+
+	*bytes = random_capture(seed, 24, 0, size, &profile);
+	return written(profile, "script");
 }
 
 /* What is left is never other than the start of what there was. */
 static bool is_noticed(const void *bytes, size_t size, const char *whole)
 {
-	struct kstrobe_profile *read = load(bytes, size, 0, 0);
-	bool is_right = !read || (warnings == 1 && (!read->origin.wall ?
-				  !kstrobe_profile_samples(read) :
-				  read->incomplete && kstrobe_starts_with(whole, written(read, "script"))));
+	struct kstrobe_profile *read __scoped = load(bytes, size, 0, 0);
 
-	kstrobe_profile_destroy(read);
-	return is_right;
+	if (!read)
+		return true;
+	if (warnings != 1)
+		return false;
+	if (!read->origin.wall)
+		return !kstrobe_profile_samples(read);
+	return read->incomplete && kstrobe_starts_with(whole, written(read, "script"));
 }
 
 TEST(a_cut_at_any_byte_is_noticed_and_keeps_the_whole_chunks)
 {
-	struct kstrobe_profile *profile = random_profile(1, 24);
-	struct kstrobe_buffer bytes = capture_of(profile, 0);
-	const char *whole = written(profile, "script");
-	size_t size;
+	struct kstrobe_profile *read __scoped = NULL;
+	size_t size, cut;
+	uint8_t *bytes;
+	const char *whole = small_capture(1, &bytes, &size);
 
-	for (size = 0; size < bytes.nr; size++)
-		ASSERT_TRUE(is_noticed(bytes.at, size, whole)) TH_LOG("at %zu", size);
-	EXPECT_EQ(24, kstrobe_profile_samples(load(bytes.at, bytes.nr - 1, 0, 0)));
+	for (cut = 0; cut < size; cut++)
+		ASSERT_TRUE(is_noticed(bytes, cut, whole)) TH_LOG("at %zu", cut);
+	read = load(bytes, size - 1, 0, 0);
+	EXPECT_STREQ(whole, written(read, "script"));
+	free(bytes);
 }
 
 TEST(a_change_to_any_byte_is_noticed)
 {
-	struct kstrobe_profile *profile = random_profile(2, 24);
-	struct kstrobe_buffer bytes = capture_of(profile, 0);
-	const char *whole = written(profile, "script");
 	uint64_t seed = 1;
-	size_t at;
+	size_t size, at;
+	uint8_t *bytes;
+	const char *whole = small_capture(2, &bytes, &size);
 
-	for (at = 0; at < bytes.nr; at++) {
+	for (at = 0; at < size; at++) {
 		uint8_t change = 1 + next_random(&seed) % 255;
 
-		bytes.at[at] ^= change;
-		ASSERT_TRUE(is_noticed(bytes.at, bytes.nr, whole)) TH_LOG("at %zu", at);
-		bytes.at[at] ^= change;
+		bytes[at] ^= change;
+		ASSERT_TRUE(is_noticed(bytes, size, whole)) TH_LOG("at %zu", at);
+		bytes[at] ^= change;
 	}
+	free(bytes);
 }
 
 TEST(a_missing_chunk_or_a_tail_of_zeros_is_noticed)
 {
-	struct kstrobe_profile *profile = random_profile(3, 24);
-	struct kstrobe_buffer bytes = capture_of(profile, 0);
-	const char *whole = written(profile, "script");
-	uint8_t *copy = calloc(2, bytes.nr);
+	size_t size, at, next;
+	uint8_t *bytes;
+	const char *whole = small_capture(3, &bytes, &size);
+	uint8_t *copy = calloc(2, size);
 	struct kstrobe_chunk chunk;
-	size_t at, next;
 
-	for (at = sizeof(struct kstrobe_capture_header); at < bytes.nr; at = next) {
-		memcpy(&chunk, bytes.at + at, sizeof(chunk));
+	for (at = sizeof(struct kstrobe_capture_header); at < size; at = next) {
+		memcpy(&chunk, bytes + at, sizeof(chunk));
 		next = at + sizeof(chunk) + chunk.size;
-		memcpy(mempcpy(copy, bytes.at, at), bytes.at + next, bytes.nr - next);
-		EXPECT_TRUE(is_noticed(copy, bytes.nr - (next - at), whole));
-		memset(copy + at, 0, bytes.nr);
-		EXPECT_TRUE(is_noticed(copy, bytes.nr, whole));
+		memcpy(mempcpy(copy, bytes, at), bytes + next, size - next);
+		EXPECT_TRUE(is_noticed(copy, size - (next - at), whole));
+		memset(copy + at, 0, size);
+		EXPECT_TRUE(is_noticed(copy, size, whole));
 	}
+	free(copy);
+	free(bytes);
 }
 
 TEST(a_later_format_is_refused_by_number)
 {
-	struct kstrobe_capture_header header = { KSTROBE_CAPTURE_MAGIC, 2 };
+	struct kstrobe_capture_header header = { .magic = KSTROBE_CAPTURE_MAGIC, .version = 3 };
 
 	header.crc = kstrobe_capture_header_crc(&header);
 	EXPECT_EQ(NULL, load(&header, sizeof(header), 0, 0));
-	EXPECT_TRUE(matches(kstrobe_last_error(), "format is 2.*use a newer"));
+	EXPECT_TRUE(matches(kstrobe_last_error(), "format is 3.*only formats 1 to 2; use a newer"));
 }
 
 TEST(a_limit_is_kept_to_and_leaves_a_whole_capture)
 {
-	struct kstrobe_profile *profile = random_profile(4, 400), *read;
-	const char *whole = written(profile, "script");
+	struct kstrobe_profile *profile __scoped = NULL;
+	const char *whole;
 	uint64_t limit;
+	size_t size;
 
+	free(random_capture(4, 400, 0, &size, &profile));
+	whole = written(profile, "script");
 	for (limit = 1000; limit < 9000; limit += 317) {
-		struct kstrobe_buffer bytes = capture_of(profile, limit);
+		uint8_t *bytes = random_capture(4, 400, limit, &size, NULL);
+		struct kstrobe_profile *read __scoped = load(bytes, size, 0, 0);
 
-		EXPECT_LE(bytes.nr, limit);
-		EXPECT_GE(bytes.nr, limit - 512);
-		read = load(bytes.at, bytes.nr, 0, 0);
+		free(bytes);
+		EXPECT_LE(size, limit);
+		EXPECT_GE(size, limit - 512);
 		ASSERT_NE(NULL, read);
 		EXPECT_EQ(0, warnings);
 		EXPECT_TRUE(kstrobe_starts_with(whole, written(read, "script")));
 	}
 }
 
-static struct kstrobe_profile *one_sample(enum kstrobe_measure measure, uint64_t at, uint64_t amount)
+static struct kstrobe_profile *one_event(const struct kstrobe_event_type *type,
+					 struct kstrobe_profile_sample *sample)
 {
 	struct kstrobe_profile *profile = timed_profile(0, 10 * SECOND);
-	struct kstrobe_bucket bucket = named_bucket(profile, "app|f");
 
-	bucket.end = KSTROBE_END_ROOT;
-	kstrobe_profile_add_event(profile, "event", measure);
-	add_sample(profile, &(struct kstrobe_profile_sample) {
-		profile->start + at, amount, bucket,
-		kstrobe_profile_task(profile, &(struct kstrobe_task) { 1, 1, bucket.comm }) }, NULL);
+	kstrobe_profile_add_event(profile, "event", type, 1);
+	*sample = (struct kstrobe_profile_sample) {
+		.time = profile->start, .amount = 1, .bucket = named_bucket(profile, "app|f"),
+		.count = 1, .syscall = -1,
+	};
+	sample->bucket.end = KSTROBE_END_ROOT;
+	sample->task = kstrobe_profile_task(profile, &(struct kstrobe_task) {
+		.pid = 1, .tid = 1, .name = sample->bucket.comm });
 	return profile;
+}
+
+TEST(a_sample_of_a_known_stack_takes_five_bytes)
+{
+	struct kstrobe_profile_sample sample;
+	struct kstrobe_profile *profile __scoped = one_event(&kstrobe_clock_event, &sample);
+	struct kstrobe_buffer bytes = { 0 };
+	struct kstrobe_writer writer;
+	int i;
+
+	kstrobe_writer_init(&writer, profile, &profile->origin, append, &bytes);
+	for (i = 0; i < 10000; i++, sample.time += NSEC_PER_MSEC)
+		kstrobe_writer_add(&writer, &sample, NULL);
+	EXPECT_EQ(0, kstrobe_writer_finish(&writer, profile->end, &no_losses));
+	kstrobe_writer_deinit(&writer);
+	EXPECT_LE(bytes.nr, 5 * 10000 + 300);
+	free(bytes.at);
 }
 
 TEST(a_name_that_comes_late_reaches_the_earlier_samples)
 {
-	struct kstrobe_profile *profile = one_sample(KSTROBE_MEASURE_HITS, 0, 1);
+	struct kstrobe_profile_sample sample;
+	struct kstrobe_profile *profile __scoped = one_event(&kstrobe_hit_event, &sample);
+	struct kstrobe_profile *read __scoped = NULL;
 	struct kstrobe_buffer bytes = { 0 };
 	struct kstrobe_writer writer;
 
 	kstrobe_writer_init(&writer, profile, &profile->origin, append, &bytes);
-	kstrobe_writer_add(&writer, profile->samples.at, NULL);
+	kstrobe_writer_add(&writer, &sample, NULL);
 	kstrobe_writer_flush(&writer, profile->start, &no_losses);
-	kstrobe_profile_rename(profile, 0, KSTROBE_CODE_JIT, kstrobe_profile_string(profile, "late"), 0);
+	kstrobe_writer_forget_stacks(&writer);
+	kstrobe_profile_rename(profile, 0, KSTROBE_LANGUAGE_JIT, kstrobe_profile_string(profile, "late"), 0);
 	kstrobe_writer_finish(&writer, profile->end, &no_losses);
-	EXPECT_STREQ("app;late_[j] 1\n", written(load(bytes.at, bytes.nr, 0, 0), "folded"));
+	kstrobe_writer_deinit(&writer);
+	read = load(bytes.at, bytes.nr, 0, 0);
+	free(bytes.at);
+	EXPECT_STREQ("app;late_[j] 1\n", written(read, "folded"));
 }
 
-TEST(a_sleep_is_cut_to_the_range_and_spread_over_its_slots)
+static const char *folded_in_range(const struct kstrobe_profile *profile, uint64_t from, uint64_t until)
 {
-	struct kstrobe_profile *profile = one_sample(KSTROBE_MEASURE_SLEEPS, SECOND / 2, 2 * SECOND);
+	struct kstrobe_profile *read __scoped = NULL;
+	const char *bytes;
+	size_t size;
+
+	written(profile, "capture");
+	bytes = read_file("out", &size);
+	read = load(bytes, size, from, until);
+	return written(read, "folded");
+}
+
+static const char *shares_of(const struct kstrobe_profile *profile, const struct kstrobe_profile_sample *sample)
+{
 	struct kstrobe_timeline timeline = kstrobe_timeline(profile, SECOND);
-	struct kstrobe_buffer bytes = capture_of(profile, 0);
 	struct kstrobe_share share = { 0 };
 	struct kstrobe_view view;
 	const char *shares = "";
 
-	EXPECT_STREQ("app;f;[sleeping] 1500000\n",
-		     written(load(bytes.at, bytes.nr, SECOND, 5 * SECOND), "folded"));
-	EXPECT_STREQ("", written(load(bytes.at, bytes.nr, 3 * SECOND, 0), "folded"));
-
 	kstrobe_view_init(&view, profile, &(struct kstrobe_write_opts) { 0 });
-	while (kstrobe_timeline_next(&timeline, &view, profile->samples.at, &share))
+	while (kstrobe_timeline_next(&timeline, &view, sample, &share))
 		shares = text_of("%s%d:%d ", shares, (int)share.slot, (int)(share.weight / NSEC_PER_MSEC));
-	EXPECT_STREQ("0:500 1:1000 2:500 ", shares);
+	return shares;
+}
+
+TEST(a_sleep_is_cut_to_the_range_and_spread_over_its_slots)
+{
+	struct kstrobe_profile_sample sample;
+	struct kstrobe_profile *profile __scoped = one_event(&kstrobe_sleep_event, &sample);
+
+	sample.time += SECOND / 2;
+	sample.amount = 2 * SECOND;
+	add_sample(profile, &sample, NULL);
+	EXPECT_STREQ("app;f;[sleeping] 1500000\n", folded_in_range(profile, SECOND, 5 * SECOND));
+	EXPECT_STREQ("", folded_in_range(profile, 3 * SECOND, 0));
+	EXPECT_STREQ("0:500 1:1000 2:500 ", shares_of(profile, &sample));
+	sample.count = 3;
+	EXPECT_STREQ("0:1500 1:3000 2:1500 ", shares_of(profile, &sample));
 }
 
 TEST(a_window_holds_whole_captures_and_drops_the_oldest)
 {
+	struct kstrobe_profile *read __scoped = NULL;
 	struct kstrobe_window window = { 0 };
-	struct kstrobe_profile *read;
-	size_t i, size = 0;
+	size_t i, size, kept_size = 0;
+	uint64_t kept_samples = 0;
 
 	for (i = 1; i <= 3; i++) {
-		struct kstrobe_buffer bytes = capture_of(random_profile(i, i), 0);
+		struct kstrobe_profile *profile __scoped = NULL;
+		uint8_t *bytes = random_capture(i, i, 0, &size, &profile);
 
-		ASSERT_EQ(0, kstrobe_window_take(bytes.at, bytes.nr, &window));
-		size += i > 1 ? bytes.nr : 0;
+		ASSERT_EQ(0, kstrobe_window_take(bytes, size, &window));
+		free(bytes);
+		kept_size += i > 1 ? size : 0;
+		kept_samples += i > 1 ? kstrobe_profile_samples(profile) : 0;
 	}
-	kstrobe_window_trim(&window, 0, size);
+	kstrobe_window_trim(&window, 0, kept_size);
 	ASSERT_EQ(0, kstrobe_window_load(&window, NULL, &read));
-	EXPECT_EQ(2 + 3, kstrobe_profile_samples(read));
+	EXPECT_EQ(kept_samples, kstrobe_profile_samples(read));
+	kstrobe_window_deinit(&window);
 }
 
 TEST(the_meter_sees_a_burst_that_is_long_past)
@@ -279,7 +306,8 @@ TEST(the_meter_sees_a_burst_that_is_long_past)
 	/* A tenth of a CPU, with all of one from 3 s to 5 s */
 	for (ms = 0; ms < 10000; ms++) {
 		if (ms % 10 == 0 || (ms >= 3000 && ms < 5000))
-			kstrobe_meter_add(&meter, &(struct kstrobe_profile_sample) { ms * NSEC_PER_MSEC, NSEC_PER_MSEC });
+			kstrobe_meter_add(&meter, &(struct kstrobe_profile_sample) {
+				.time = ms * NSEC_PER_MSEC, .amount = NSEC_PER_MSEC, .count = 1 });
 		if (ms == 1999)
 			EXPECT_EQ(10, kstrobe_meter_read(&meter));
 	}

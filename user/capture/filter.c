@@ -25,10 +25,12 @@ static int compile(struct kstrobe_name_filter *names, const char *pattern)
 int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_profile *profile,
 			const struct kstrobe_load_opts *opts)
 {
-	*filter = (struct kstrobe_filter) { profile, opts };
+	*filter = (struct kstrobe_filter) { .profile = profile, .opts = opts };
 	if (opts->until && opts->until <= opts->from)
 		return kstrobe_fail(-EINVAL, "the range of time ends before it begins");
-	return compile(&filter->match, opts->match) ?: compile(&filter->exclude, opts->exclude);
+	if (compile(&filter->match, opts->match))
+		return -EINVAL;
+	return compile(&filter->exclude, opts->exclude);
 }
 
 static void free_names(struct kstrobe_name_filter *names)
@@ -107,8 +109,13 @@ static bool is_match(const struct kstrobe_profile *profile, struct kstrobe_name_
 static int has_name(const struct kstrobe_profile *profile, struct kstrobe_name_filter *names,
 		    uint32_t stack, uint32_t comm)
 {
-	uint32_t next = MAX(names->stacks.nr, KSTROBE_EMPTY_STACK + 1);
+	uint32_t next;
 
+	if (names->epoch != profile->past.nr) {
+		names->epoch = profile->past.nr;
+		names->stacks.nr = 0;
+	}
+	next = MAX(names->stacks.nr, KSTROBE_EMPTY_STACK + 1);
 	if (kstrobe_array_extend(&names->strings, profile->strings.copies.nr) ||
 	    kstrobe_array_extend(&names->stacks, stack + 1UL))
 		return -ENOMEM;
@@ -130,7 +137,8 @@ int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, ui
 	return found < 0 ? found : !found;
 }
 
-bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter, struct kstrobe_profile_sample *sample)
+bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter,
+				 struct kstrobe_profile_sample *sample)
 {
 	const struct kstrobe_profile *profile = filter->profile;
 	const struct kstrobe_load_opts *opts = filter->opts;
@@ -139,7 +147,8 @@ bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter, struct kst
 
 	if (opts->cpus && !CPU_ISSET_S(sample->cpu, opts->cpus_size, (const cpu_set_t *)opts->cpus))
 		return false;
-	if (!kstrobe_event_is_off_cpu(&profile->events.at[sample->bucket.event]) || !sample->amount)
+	if (!kstrobe_event_is(&profile->events.at[sample->bucket.event], KSTROBE_EVENT_INTERVAL) ||
+	    !sample->amount)
 		return sample->time >= from && sample->time < until;
 	end = MIN(sample->time + sample->amount, until);
 	sample->time = MAX(sample->time, from);

@@ -10,7 +10,9 @@
 struct kstrobe_name_filter {
 	bool is_set;
 	regex_t regex;
-	struct kstrobe_buffer strings, stacks;	/* for each: whether it matches, once known */
+	struct kstrobe_buffer strings;	/* For each string, whether it matches, once that is known. */
+	struct kstrobe_buffer stacks;	/* For each stack of @epoch, whether any frame matches. */
+	uint64_t epoch;
 };
 
 struct kstrobe_filter {
@@ -24,20 +26,20 @@ int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_prof
 			const struct kstrobe_load_opts *opts);
 void kstrobe_filter_deinit(struct kstrobe_filter *filter);
 
-/* The time from which the options' range counts. */
+/* Returns the time from which the options' range counts. */
 static inline uint64_t kstrobe_filter_time_zero(const struct kstrobe_filter *filter)
 {
 	return filter->opts->flags & KSTROBE_LOAD_TIMESTAMPS ? 0 : filter->profile->origin.monotonic;
 }
 
-/* Whether a list of names or globs has @name. One that is NULL has every name. */
+/* Whether a list of names or globs has @name. A NULL list has every name. */
 bool kstrobe_globs_have(const char *const *globs, const char *name);
 
 bool kstrobe_filter_takes_task(const struct kstrobe_filter *filter,
 			       const struct kstrobe_task *task);
 /* @comm is the thread's name. Returns 1, 0 or -ENOMEM. */
 int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm);
-/* By its time and CPU. It cuts an interval off the CPU down to the part that is asked for. */
+/* Judges a sample by its time and CPU, and cuts an interval down to the part that is asked for. */
 bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter,
 				 struct kstrobe_profile_sample *sample);
 

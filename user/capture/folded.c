@@ -15,14 +15,14 @@
 #define DIGITS		"0123456789"
 
 struct reader {
-	struct kstrobe_intake *intake;
+	struct kstrobe_importer *importer;
 	uint32_t event;
 	uint64_t total;
-	bool is_shared;		/* the event has a capture's samples too */
+	bool is_shared;		/* The event has a capture's samples too. */
 	size_t nr_stacks, nr_two_columns;
 };
 
-/* The ending that a frame stands for, or zero. */
+/* Returns the ending that a frame such as "[cut: max-depth]" stands for, or zero. */
 static unsigned int ending_of(const char *frame)
 {
 	unsigned int end;
@@ -44,33 +44,45 @@ static int add_frame(struct kstrobe_profile *profile, uint32_t stack, char *name
 	enum kstrobe_code_kind kind = KSTROBE_CODE_JIT;
 	int frame;
 
-	/* A native frame has no suffix, and comes first. */
+	/* The search ends at the latest with the native kind, whose suffix is empty. */
 	while (!kstrobe_ends_with(name, kstrobe_code_suffix(kind)))
 		kind--;
 	name[strlen(name) - strlen(kstrobe_code_suffix(kind))] = '\0';
-	frame = kstrobe_profile_frame(profile, kind, name, NULL, NULL, 0);
+	frame = kstrobe_profile_frame(profile, &(struct kstrobe_frame_texts) {
+		.language = kstrobe_language_of_kind(kind),
+		.is_inlined = kind == KSTROBE_CODE_INLINED,
+		.name = name,
+	});
 	return frame < 0 ? frame : kstrobe_profile_push(profile, stack, frame);
 }
 
 static int add_stack(struct reader *reader, char *frames, uint64_t count)
 {
-	struct kstrobe_profile *profile = reader->intake->profile;
+	struct kstrobe_profile *profile = reader->importer->profile;
 	int comm = kstrobe_profile_string(profile, strsep(&frames, ";"));
 	struct kstrobe_bucket bucket = { .comm = comm, .event = reader->event };
-	int stack = MIN(comm, KSTROBE_EMPTY_STACK);
+	int error = kstrobe_profile_end_epoch_if_full(profile);
+	int stack = KSTROBE_EMPTY_STACK;
 	char *name = strsep(&frames, ";");
 
+	if (comm < 0)
+		return comm;
+	if (error)
+		return error;
 	bucket.end = name ? ending_of(name) : 0;
 	if (bucket.end)
 		name = strsep(&frames, ";");
 	for (; name && stack >= 0; name = strsep(&frames, ";"))
 		stack = add_frame(profile, stack, name);
-	bucket.end = bucket.end ?: KSTROBE_END_ROOT;
+	if (stack < 0)
+		return stack;
+	if (!bucket.end)
+		bucket.end = KSTROBE_END_ROOT;
 	bucket.stack = stack;
-	return MIN(stack, 0) ?: kstrobe_intake_sum(reader->intake, bucket, count);
+	return kstrobe_importer_sum(reader->importer, bucket, count);
 }
 
-/* Returns the new length. */
+/* Removes the blanks at the end of @text, and returns its new length. */
 static size_t trim(char *text, size_t length)
 {
 	while (length && strchr(BLANKS, text[length - 1]))
@@ -118,34 +130,29 @@ static int refuse_total(void)
 /* Multiplies the counts that have been read, so that there is room for three more decimals. */
 static int rescale(struct reader *reader)
 {
-	struct kstrobe_buckets *buckets = &reader->intake->profile->buckets;
-	size_t i;
+	int error;
 
 	if (reader->is_shared)
 		return kstrobe_fail(-EBADMSG, "a fraction cannot be added to a capture's samples");
 	if (reader->total > MAX_TOTAL / SCALE_STEP)
 		return refuse_total();
-	for (i = 0; i < buckets->keys.nr; i++) {
-		struct kstrobe_bucket bucket;
-
-		kstrobe_buckets_get(buckets, i, &bucket);
-		if (bucket.event == reader->event)
-			buckets->amounts.at[i].count *= SCALE_STEP;
-	}
+	error = kstrobe_profile_scale_counts(reader->importer->profile, reader->event, SCALE_STEP);
+	if (error)
+		return error;
 	reader->total *= SCALE_STEP;
-	reader->intake->folded_scale *= SCALE_STEP;
+	reader->importer->folded_scale *= SCALE_STEP;
 	return 0;
 }
 
 static int scale_count(struct reader *reader, long double given, uint64_t *count)
 {
 	for (;;) {
-		long double scaled = given * reader->intake->folded_scale;
+		long double scaled = given * reader->importer->folded_scale;
 		int error;
 
 		if (!(scaled <= MAX_TOTAL - reader->total))
 			return refuse_total();
-		if (is_nearly_whole(scaled) || reader->intake->folded_scale == MAX_SCALE) {
+		if (is_nearly_whole(scaled) || reader->importer->folded_scale == MAX_SCALE) {
 			*count = MAX((uint64_t)(scaled + 0.5L), given > 0);
 			return 0;
 		}
@@ -192,22 +199,30 @@ static int add_line(struct reader *reader, char *line)
 	return count ? add_stack(reader, line, count) : 0;
 }
 
-/* They join the event of a plain recording, which is what they are most likely to be of. */
-static int choose_event(struct kstrobe_intake *intake)
+static bool is_plain_recording(const struct kstrobe_profile *profile)
 {
-	const struct kstrobe_load_opts *opts = &intake->opts;
-	const struct kstrobe_profile *profile = intake->profile;
+	const struct kstrobe_event *event = profile->events.at;
 
-	if (opts->events || opts->cgroups || opts->pids || opts->tids || opts->cpus || opts->from ||
-	    opts->until || (opts->group != KSTROBE_GROUP_COMM && opts->group != KSTROBE_GROUP_NONE))
+	if (profile->events.nr != 1)
+		return false;
+	return kstrobe_event_is(event, KSTROBE_EVENT_COUNTER) ||
+	       (kstrobe_event_is(event, KSTROBE_EVENT_CLOCK) && !event->has_mixed_periods);
+}
+
+/* Folded stacks join the event of a plain recording, which is what they are most likely to be of. */
+static int choose_event(struct kstrobe_importer *importer)
+{
+	const struct kstrobe_load_opts *opts = &importer->opts;
+
+	if ((opts->events && !(opts->flags & KSTROBE_LOAD_FOLDED_ANY_EVENT)) || opts->cgroups ||
+	    opts->pids || opts->tids || opts->cpus || opts->from || opts->until ||
+	    (opts->group != KSTROBE_GROUP_COMM && opts->group != KSTROBE_GROUP_NONE))
 		return kstrobe_fail(-EINVAL,
 				    "folded stacks have no events, ids, cgroups, CPUs or %s",
 				    "times to choose or group by; that needs a capture");
-	if (!profile->events.nr ||
-	    (profile->events.nr == 1 && profile->events.at[0].measure <= KSTROBE_MEASURE_CLOCK &&
-	     !profile->events.at[0].has_mixed_periods))
+	if (!importer->profile->events.nr || is_plain_recording(importer->profile))
 		return 0;
-	return kstrobe_intake_event(intake, "folded", KSTROBE_MEASURE_FOLDED);
+	return kstrobe_importer_event(importer, KSTROBE_FOLDED_EVENT, &kstrobe_unknown_event, 1);
 }
 
 /* Names the other tools' files that people are likely to try. @line is a file's first. */
@@ -236,7 +251,7 @@ static int read_lines(struct reader *reader, FILE *from)
 			free(line);
 			return -ENOEXEC;
 		}
-		kstrobe_intake_progress(reader->intake, size);
+		kstrobe_importer_progress(reader->importer, size);
 		/* Files that were joined may each have had a mark. */
 		if (kstrobe_starts_with(line, BYTE_ORDER_MARK))
 			rest += strlen(BYTE_ORDER_MARK);
@@ -262,18 +277,18 @@ static int read_lines(struct reader *reader, FILE *from)
 	return 0;
 }
 
-int kstrobe_folded_read(struct kstrobe_intake *intake, FILE *from)
+int kstrobe_folded_read(struct kstrobe_importer *importer, FILE *from)
 {
-	const struct kstrobe_profile *profile = intake->profile;
-	int event = choose_event(intake);
+	const struct kstrobe_profile *profile = importer->profile;
+	int event = choose_event(importer);
 
 	if (event < 0)
 		return event;
 	return read_lines(&(struct reader) {
-		.intake = intake,
+		.importer = importer,
 		.event = event,
 		.total = kstrobe_profile_samples(profile),
 		.is_shared = profile->events.nr &&
-			     profile->events.at[event].measure != KSTROBE_MEASURE_FOLDED,
+			     !kstrobe_event_is_unknown(&profile->events.at[event]),
 	}, from);
 }

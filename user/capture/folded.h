@@ -3,9 +3,9 @@
 #ifndef KSTROBE_CAPTURE_FOLDED_H
 #define KSTROBE_CAPTURE_FOLDED_H
 
-#include "capture/intake.h"
+#include "capture/importer.h"
 
-/* An error's message has the line's number. */
-int kstrobe_folded_read(struct kstrobe_intake *intake, FILE *from);
+/* Returns 0, or a negative errno whose message has the line's number. */
+int kstrobe_folded_read(struct kstrobe_importer *importer, FILE *from);
 
 #endif

@@ -4,32 +4,33 @@
 
 #include "base/log.h"
 #include "capture/folded.h"
+#include "capture/load.h"
 #include "capture/reader.h"
 #include "capture/survey.h"
 
 struct input {
 	const char *path;
-	struct kstrobe_origin origin;	/* its wall clock is zero for a stream */
-	bool may_go_on;			/* with further captures */
+	struct kstrobe_origin origin;	/* Its wall clock is zero for a stream. */
+	bool may_go_on;			/* Further captures may follow the first. */
 };
 
-static int add_stream(struct kstrobe_intake *intake, FILE *file, const char *name)
+static int add_stream(struct kstrobe_importer *importer, FILE *file, const char *name)
 {
 	if (kstrobe_is_capture(file))
-		return kstrobe_capture_read(intake, file, name);
+		return kstrobe_capture_read(importer, file, name);
 	if (feof(file)) {
 		kstrobe_warn("%s is empty", name);
 		return 0;
 	}
-	return kstrobe_folded_read(intake, file);
+	return kstrobe_folded_read(importer, file);
 }
 
-static int add_file(struct kstrobe_intake *intake, const char *path)
+static int add_file(struct kstrobe_importer *importer, const char *path)
 {
 	bool is_input = !strcmp(path, "-");
 	const char *name = is_input ? "standard input" : path;
 	FILE *file = is_input ? stdin : fopen(path, "re");
-	int error = file ? add_stream(intake, file, name) :
+	int error = file ? add_stream(importer, file, name) :
 			   kstrobe_fail(kstrobe_errno(), "%s", strerror(errno));
 
 	if (file && !is_input)
@@ -38,7 +39,7 @@ static int add_file(struct kstrobe_intake *intake, const char *path)
 }
 
 /* A pipe cannot be read twice, so it is taken to be the earliest. */
-static struct input survey(struct kstrobe_intake *intake, const char *path)
+static struct input survey(struct kstrobe_importer *importer, const char *path)
 {
 	struct input input = { .path = path, .may_go_on = true };
 	struct stat status;
@@ -51,7 +52,7 @@ static struct input survey(struct kstrobe_intake *intake, const char *path)
 		if (!kstrobe_capture_origin(file, &input.origin))
 			input.origin.wall = UINT64_MAX;
 		input.may_go_on = kstrobe_capture_survey(path).goes_on;
-		intake->bytes_in_all += status.st_size;
+		importer->bytes_in_all += status.st_size;
 		fclose(file);
 	}
 	return input;
@@ -61,10 +62,12 @@ static int by_beginning(const void *a, const void *b)
 {
 	const struct input *left = a, *right = b;
 
-	return COMPARE(left->origin.wall, right->origin.wall) ?: strcmp(left->path, right->path);
+	if (left->origin.wall != right->origin.wall)
+		return COMPARE(left->origin.wall, right->origin.wall);
+	return strcmp(left->path, right->path);
 }
 
-/* When the next capture of the same boot begins, in the terms of kstrobe_overlap_begin(). */
+/* Returns when the next capture of the same boot begins, as kstrobe_overlap_begin() takes it. */
 static uint64_t find_next_start(const struct input *input, const struct input *end)
 {
 	const struct input *next;
@@ -78,39 +81,45 @@ static uint64_t find_next_start(const struct input *input, const struct input *e
 	return UINT64_MAX;
 }
 
-static int add_files(struct kstrobe_intake *intake, const char *const *paths, size_t nr)
+int kstrobe_import_files(struct kstrobe_importer *importer, const char *const *paths, size_t nr)
 {
 	struct input *inputs = calloc(nr + 1, sizeof(*inputs));
-	struct kstrobe_profile *profile = intake->profile;
+	struct kstrobe_profile *profile = importer->profile;
 	int result = 0;
 	size_t i;
 
 	if (!inputs)
 		return kstrobe_no_memory();
 	for (i = 0; i < nr; i++)
-		inputs[i] = survey(intake, paths[i]);
+		inputs[i] = survey(importer, paths[i]);
 	qsort(inputs, nr, sizeof(*inputs), by_beginning);
 	for (i = 0; i < nr && !result; i++) {
-		intake->next_start = find_next_start(&inputs[i], inputs + nr);
-		result = add_file(intake, inputs[i].path);
+		importer->next_start = find_next_start(&inputs[i], inputs + nr);
+		result = add_file(importer, inputs[i].path);
 	}
 	free(inputs);
+	if (result)
+		return result;
 
-	if (!result && intake->folded_scale > 1)
+	if (importer->folded_scale > 1)
 		kstrobe_warn("some counts are fractions, so all are shown multiplied by %" PRIu64,
-			     intake->folded_scale);
-	if (!result && nr == 1 && !profile->title) {
+			     importer->folded_scale);
+	if (nr == 1 && !profile->title) {
 		result = kstrobe_profile_string(profile, paths[0]);
+		if (result < 0)
+			return result;
 		profile->title = result;
 	}
-	return MIN(result, 0);
+	return 0;
 }
 
 int kstrobe_profile_load(const char *const *paths, size_t nr, const struct kstrobe_load_opts *opts,
 			 struct kstrobe_profile **profile)
 {
-	struct kstrobe_intake intake;
-	int error = kstrobe_intake_init(&intake, opts) ?: add_files(&intake, paths, nr);
+	struct kstrobe_importer importer;
+	int error = kstrobe_importer_init(&importer, opts);
 
-	return kstrobe_intake_finish(&intake, error, profile);
+	if (!error)
+		error = kstrobe_import_files(&importer, paths, nr);
+	return kstrobe_importer_finish(&importer, error, profile);
 }

@@ -7,10 +7,12 @@
  */
 #include "capture/merge.h"
 
-void kstrobe_merge_init(struct kstrobe_merge *merge, const struct kstrobe_profile *profile,
+void kstrobe_merge_init(struct kstrobe_merge *merge, struct kstrobe_profile *profile,
 			kstrobe_take_sample_fn take, void *context)
 {
 	*merge = (struct kstrobe_merge) { .profile = profile, .take = take, .context = context };
+	kstrobe_overlap_init(&merge->overlap);
+	kstrobe_stack_reader_init(&merge->stacks, profile);
 }
 
 void kstrobe_merge_deinit(struct kstrobe_merge *merge)
@@ -18,6 +20,7 @@ void kstrobe_merge_deinit(struct kstrobe_merge *merge)
 	kstrobe_overlap_deinit(&merge->overlap);
 	kstrobe_pairs_deinit(&merge->open_keys);
 	free(merge->open.at);
+	kstrobe_stack_reader_deinit(&merge->stacks);
 }
 
 int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t start,
@@ -29,16 +32,40 @@ int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t sta
 	return kstrobe_overlap_begin(&merge->overlap, start, next_start);
 }
 
-static bool continues(const struct kstrobe_profile_sample *open, const struct kstrobe_profile_sample *next)
+static bool continues(const struct kstrobe_profile_sample *open,
+		      const struct kstrobe_profile_sample *next)
 {
 	return open->time + open->amount == next->time && open->bucket.stack == next->bucket.stack &&
 	       open->bucket.end == next->bucket.end;
 }
 
+/* If an interval's stack is of an epoch that has ended, brings it into the current one. */
+static int renew_stack(struct kstrobe_merge *merge, struct kstrobe_open_interval *open)
+{
+	struct kstrobe_profile *profile = merge->profile;
+	int stack, error;
+
+	if (open->stack_id > profile->past.stacks.nr)
+		return 0;
+	error = kstrobe_stack_reader_unroll(&merge->stacks, open->stack_id);
+	if (error)
+		return error;
+	stack = kstrobe_stack_table_push_all(&profile->stacks, &merge->stacks.frames);
+	if (stack < 0)
+		return stack;
+	open->sample.bucket.stack = stack;
+	open->stack_id = kstrobe_profile_stack_id(profile, stack);
+	return 0;
+}
+
 static int add_interval(struct kstrobe_merge *merge, const struct kstrobe_profile_sample *sample)
 {
+	struct kstrobe_open_interval *open, next = {
+		.sample = *sample,
+		.stack_id = kstrobe_profile_stack_id(merge->profile, sample->bucket.stack),
+	};
 	struct kstrobe_profile_sample closed;
-	int index;
+	int index, error;
 
 	if (kstrobe_array_reserve(&merge->open, merge->open.nr + 1))
 		return -ENOMEM;
@@ -47,13 +74,18 @@ static int add_interval(struct kstrobe_merge *merge, const struct kstrobe_profil
 	if (index < 0)
 		return index;
 	if ((size_t)index == merge->open.nr)
-		return kstrobe_array_push(&merge->open, *sample);
-	if (continues(&merge->open.at[index], sample)) {
-		merge->open.at[index].amount += sample->amount;
+		return kstrobe_array_push(&merge->open, next);
+
+	open = &merge->open.at[index];
+	error = renew_stack(merge, open);
+	if (error)
+		return error;
+	if (continues(&open->sample, sample)) {
+		open->sample.amount += sample->amount;
 		return 0;
 	}
-	closed = merge->open.at[index];
-	merge->open.at[index] = *sample;
+	closed = open->sample;
+	*open = next;
 	return merge->take(merge->context, closed, NULL);
 }
 
@@ -75,7 +107,8 @@ int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_
 		      const uint64_t *values)
 {
 	bool is_interval = sample->amount &&
-			   kstrobe_event_is_off_cpu(&merge->profile->events.at[sample->bucket.event]);
+			   kstrobe_event_is(&merge->profile->events.at[sample->bucket.event],
+					    KSTROBE_EVENT_INTERVAL);
 	struct kstrobe_span part, rest = span_of(merge, sample, is_interval);
 	int error = kstrobe_overlap_add(&merge->overlap, &rest);
 	bool is_new = false;
@@ -87,11 +120,12 @@ int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_
 		if (is_interval) {
 			piece.time = part.start;
 			piece.amount = part.end - part.start;
-			piece.nr_values = 0;
-			error = add_interval(merge, &piece);
-		} else {
-			error = merge->take(merge->context, piece, values);
 		}
+		/* An interval that has values, or stands for several, is never joined to another. */
+		if (is_interval && !piece.nr_values && piece.count == 1)
+			error = add_interval(merge, &piece);
+		else
+			error = merge->take(merge->context, piece, values);
 	}
 	merge->nr_seen++;
 	merge->nr_repeated += !is_new;
@@ -103,8 +137,13 @@ int kstrobe_merge_finish(struct kstrobe_merge *merge)
 	int error = 0;
 	size_t i;
 
-	for (i = 0; i < merge->open.nr && !error; i++)
-		error = merge->take(merge->context, merge->open.at[i], NULL);
+	for (i = 0; i < merge->open.nr && !error; i++) {
+		error = kstrobe_profile_end_epoch_if_full(merge->profile);
+		if (!error)
+			error = renew_stack(merge, &merge->open.at[i]);
+		if (!error)
+			error = merge->take(merge->context, merge->open.at[i].sample, NULL);
+	}
 	return error;
 }
 

@@ -4,33 +4,39 @@
 #define KSTROBE_CAPTURE_MERGE_H
 
 #include "capture/overlap.h"
-#include "profile/profile.h"
+#include "profile/readers.h"
 
-/* It returns 0 or -ENOMEM. */
+/* Receives each sample that is new. Returns 0 or a negative errno. */
 typedef int (*kstrobe_take_sample_fn)(void *context, struct kstrobe_profile_sample sample,
 				      const uint64_t *values);
 
+/* A time off the CPU that the next one of its task and event may continue. */
+struct kstrobe_open_interval {
+	struct kstrobe_profile_sample sample;
+	uint64_t stack_id;	/* An epoch may end while the interval is open. */
+};
+
 struct kstrobe_merge {
-	const struct kstrobe_profile *profile;
+	struct kstrobe_profile *profile;
 	kstrobe_take_sample_fn take;
 	void *context;
 
 	struct kstrobe_overlap overlap;
-	uint32_t boot;			/* of the current capture, as one of the profile's strings */
-	uint64_t nr_seen, nr_repeated;	/* of its samples, since its last losses */
+	uint32_t boot;			/* The current capture's boot, as one of the profile's strings. */
+	uint64_t nr_seen, nr_repeated;	/* These count its samples since its last losses. */
 
-	/* The latest time off the CPU of each task and event, which the next may continue */
-	struct kstrobe_pairs open_keys;
-	DECLARE_ARRAY(struct kstrobe_profile_sample, open);
+	struct kstrobe_pairs open_keys;	/* Each is a boot with a task, and an event. */
+	DECLARE_ARRAY(struct kstrobe_open_interval, open);
+	struct kstrobe_stack_reader stacks;
 };
 
-void kstrobe_merge_init(struct kstrobe_merge *merge, const struct kstrobe_profile *profile,
+void kstrobe_merge_init(struct kstrobe_merge *merge, struct kstrobe_profile *profile,
 			kstrobe_take_sample_fn take, void *context);
 void kstrobe_merge_deinit(struct kstrobe_merge *merge);
 
-/* These return 0 or -ENOMEM. Times are the profile's. */
+/* These return 0 or a negative errno. Times are the profile's. */
 
-/* For the start of each capture. The times are as for kstrobe_overlap_begin(). */
+/* Call this at the start of each capture. The times are as for kstrobe_overlap_begin(). */
 int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t start,
 			uint64_t next_start);
 int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_sample *sample,

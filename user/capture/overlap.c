@@ -6,20 +6,29 @@
 
 /* A sample that waited for a table can be in a capture that began this much later. */
 #define MARGIN		(5 * NSEC_PER_SEC)
-/* Of a stream, which may or may not go on with another capture, only so many are kept. */
-#define MAX_ON_CHANCE	(1U << 22)
+/* This holds the spans of about 1.5 million samples. */
+#define MEMORY_LIMIT	(8UL << 20)
+
+void kstrobe_overlap_init(struct kstrobe_overlap *overlap)
+{
+	*overlap = (struct kstrobe_overlap) { 0 };
+	kstrobe_spill_init(&overlap->current, MEMORY_LIMIT);
+}
 
 void kstrobe_overlap_deinit(struct kstrobe_overlap *overlap)
 {
 	free(overlap->earlier.at);
-	free(overlap->current.at);
+	kstrobe_spill_deinit(&overlap->current);
+	kstrobe_pairs_deinit(&overlap->keys);
 }
 
 static int by_key_and_start(const void *a, const void *b)
 {
 	const struct kstrobe_span *left = a, *right = b;
 
-	return COMPARE(left->key, right->key) ?: COMPARE(left->start, right->start);
+	if (left->key != right->key)
+		return COMPARE(left->key, right->key);
+	return COMPARE(left->start, right->start);
 }
 
 static void drop_ended(struct kstrobe_spans *spans, uint64_t before)
@@ -50,17 +59,40 @@ static void sort_and_merge(struct kstrobe_spans *spans)
 	spans->nr = kept;
 }
 
+/* Moves the current spans that end at or after @from to the earlier ones, and drops the rest. */
+static int retire_current(struct kstrobe_overlap *overlap, uint64_t from)
+{
+	struct kstrobe_spill_reader reader;
+	struct kstrobe_span span = { 0 };
+
+	kstrobe_spill_reader_init(&reader, &overlap->current, 0,
+				  kstrobe_spill_size(&overlap->current));
+	while (kstrobe_spill_reader_has_more(&reader)) {
+		span.key = overlap->keys.at[kstrobe_spill_reader_get(&reader)].a;
+		span.start += kstrobe_unzigzag(kstrobe_spill_reader_get(&reader));
+		span.end = span.start + kstrobe_spill_reader_get(&reader);
+		if (span.end >= from && kstrobe_array_push(&overlap->earlier, span))
+			return -ENOMEM;
+	}
+	kstrobe_spill_deinit(&overlap->current);
+	kstrobe_spill_init(&overlap->current, MEMORY_LIMIT);
+	overlap->last_start = 0;
+	return reader.error;
+}
+
 int kstrobe_overlap_begin(struct kstrobe_overlap *overlap, uint64_t start, uint64_t next_start)
 {
 	struct kstrobe_spans *earlier = &overlap->earlier;
+	uint64_t from = start - MIN(start, MARGIN);
 	size_t i;
+	int error;
 
-	if (kstrobe_array_append(earlier, overlap->current.at, overlap->current.nr))
-		return -ENOMEM;
-	overlap->current.nr = 0;
-	overlap->keep_from = next_start - MIN(next_start, MARGIN);
-	drop_ended(earlier, start - MIN(start, MARGIN));
+	drop_ended(earlier, from);
+	error = retire_current(overlap, from);
+	if (error)
+		return error;
 	sort_and_merge(earlier);
+	overlap->keep_from = next_start - MIN(next_start, MARGIN);
 
 	overlap->earlier_end = 0;
 	for (i = 0; i < earlier->nr; i++)
@@ -70,10 +102,21 @@ int kstrobe_overlap_begin(struct kstrobe_overlap *overlap, uint64_t start, uint6
 
 int kstrobe_overlap_add(struct kstrobe_overlap *overlap, const struct kstrobe_span *span)
 {
-	if (span->end < overlap->keep_from ||
-	    (!overlap->keep_from && overlap->current.nr == MAX_ON_CHANCE))
+	uint8_t *to;
+	int key;
+
+	if (span->end < overlap->keep_from)
 		return 0;
-	return kstrobe_array_push(&overlap->current, *span);
+	key = kstrobe_pairs_intern(&overlap->keys, span->key, 0);
+	to = kstrobe_spill_reserve(&overlap->current, 3);
+	if (key < 0 || !to)
+		return -ENOMEM;
+	to = kstrobe_put_leb(to, key);
+	to = kstrobe_put_leb(to, kstrobe_zigzag(span->start - overlap->last_start));
+	to = kstrobe_put_leb(to, span->end - span->start);
+	kstrobe_spill_commit(&overlap->current, to);
+	overlap->last_start = span->start;
+	return kstrobe_spill_flush_if_full(&overlap->current);
 }
 
 /* Returns the first earlier span with @span's key that ends after @span starts, or NULL. */

@@ -3,9 +3,10 @@
 #ifndef KSTROBE_CAPTURE_OVERLAP_H
 #define KSTROBE_CAPTURE_OVERLAP_H
 
-#include "base/array.h"
+#include "base/pairs.h"
+#include "base/spill.h"
 
-/* A time off the CPU, or for any other sample one nanosecond. The key tells whose it is. */
+/* The time that a sample covers, which is 1 ns unless it is an interval. The key says whose it is. */
 struct kstrobe_span {
 	uint64_t key;
 	uint64_t start, end;
@@ -16,22 +17,28 @@ struct kstrobe_spans {
 	size_t nr, room;
 };
 
-/* A zeroed one is empty. */
 struct kstrobe_overlap {
-	struct kstrobe_spans earlier;	/* those of earlier captures, in order and merged */
-	struct kstrobe_spans current;
+	/* The spans of earlier captures that the current one may repeat, sorted and merged. */
+	struct kstrobe_spans earlier;
 	uint64_t earlier_end;
-	uint64_t keep_from;		/* no later capture has a span that ends before this */
+
+	/* The current capture's spans. Each is its key's number, a step in time and a length. */
+	struct kstrobe_spill current;
+	struct kstrobe_pairs keys;
+	uint64_t last_start;
+	uint64_t keep_from;	/* No later capture has a span that ends before this. */
 };
 
+void kstrobe_overlap_init(struct kstrobe_overlap *overlap);
 void kstrobe_overlap_deinit(struct kstrobe_overlap *overlap);
 
 /*
- * For the start of each capture. @start is when it began, and @next_start is when the next one of
- * its boot did: UINT64_MAX if there is none, or zero if that is unknown. Returns 0 or -ENOMEM.
+ * Call this at the start of each capture. @start is when it began, and @next_start is when the next
+ * capture of its boot did: UINT64_MAX if there is none, or zero if that is unknown. Returns 0 or a
+ * negative errno.
  */
 int kstrobe_overlap_begin(struct kstrobe_overlap *overlap, uint64_t start, uint64_t next_start);
-/* Notes a span of the current capture. Returns 0 or -ENOMEM. */
+/* Notes a span of the current capture. Returns 0 or a negative errno. */
 int kstrobe_overlap_add(struct kstrobe_overlap *overlap, const struct kstrobe_span *span);
 /*
  * Takes the first part that no earlier capture has off the front of @rest, and stores it in @part.

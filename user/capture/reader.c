@@ -4,10 +4,10 @@
 
 #include "base/log.h"
 #include "capture/format.h"
-#include "capture/items.h"
+#include "capture/decoder.h"
 #include "capture/reader.h"
 
-/* Errors that cost only the rest of the file */
+/* These errors cost only the rest of the file. */
 #define CUT_SHORT	(-ENODATA)
 #define DAMAGED		(-EBADMSG)
 
@@ -44,9 +44,12 @@ static int read_header(struct reader *reader)
 		       kstrobe_fail(-ENOEXEC, "it is neither a capture nor folded stacks");
 	if (header.crc != kstrobe_capture_header_crc(&header))
 		return DAMAGED;
-	if (header.version != KSTROBE_CAPTURE_VERSION)
-		return kstrobe_fail(-EPROTO, "its format is %" PRIu32 ", and this kstrobe reads %s",
-				    header.version, "only format 1; use a newer one");
+	if (!kstrobe_capture_version_is_known(header.version))
+		return kstrobe_fail(-EPROTO,
+				    "its format is %" PRIu32 ", and this kstrobe reads %s %d; %s",
+				    header.version, "only formats 1 to", KSTROBE_CAPTURE_VERSION,
+				    "use a newer one");
+	reader->decoder.version = header.version;
 	reader->crc = header.crc;
 	reader->good_bytes += sizeof(header);
 	return 0;
@@ -60,15 +63,16 @@ static int read_chunk(struct reader *reader, struct kstrobe_chunk *chunk)
 		return error;
 	if (chunk->size > KSTROBE_MAX_CHUNK)
 		return DAMAGED;
-	error = kstrobe_array_reserve(&reader->payload, chunk->size) ?:
-		read_exactly(reader, reader->payload.at, chunk->size);
+	if (kstrobe_array_reserve(&reader->payload, chunk->size))
+		return -ENOMEM;
+	error = read_exactly(reader, reader->payload.at, chunk->size);
 	if (error)
 		return error;
 	reader->crc = kstrobe_chunk_crc(reader->crc, chunk, reader->payload.at);
 	return reader->crc == chunk->crc ? 0 : DAMAGED;
 }
 
-static int read_one(struct reader *reader)
+static int read_capture(struct reader *reader)
 {
 	struct kstrobe_chunk chunk = { 0 };
 	int error = read_header(reader);
@@ -85,7 +89,7 @@ static int read_one(struct reader *reader)
 			break;
 		reader->has_started = true;
 		reader->good_bytes += sizeof(chunk) + chunk.size;
-		kstrobe_intake_progress(reader->decoder.intake, sizeof(chunk) + chunk.size);
+		kstrobe_importer_progress(reader->decoder.importer, sizeof(chunk) + chunk.size);
 	}
 	return error;
 }
@@ -106,14 +110,15 @@ bool kstrobe_capture_origin(FILE *from, struct kstrobe_origin *origin)
 	return is_known;
 }
 
-int kstrobe_capture_read(struct kstrobe_intake *intake, FILE *from, const char *name)
+int kstrobe_capture_read(struct kstrobe_importer *importer, FILE *from, const char *name)
 {
-	struct reader reader = { { intake }, from };
+	struct reader reader = { .from = from };
 	const char *fault;
 	int error;
 
+	kstrobe_decoder_init(&reader.decoder, importer);
 	do {
-		error = read_one(&reader);
+		error = read_capture(&reader);
 	} while (!error && ungetc(getc(from), from) != EOF);
 	kstrobe_decoder_deinit(&reader.decoder);
 	free(reader.payload.at);
@@ -123,7 +128,7 @@ int kstrobe_capture_read(struct kstrobe_intake *intake, FILE *from, const char *
 	fault = error == DAMAGED ? "is damaged" : "was cut short";
 	if (!reader.has_started)
 		return kstrobe_fail(-EBADMSG, "the capture %s at its very start", fault);
-	intake->profile->incomplete = true;
+	importer->profile->incomplete = true;
 	kstrobe_warn("%s %s after byte %" PRIu64 "%s; only what comes before that is shown", name,
 		     fault, reader.good_bytes,
 		     error == DAMAGED ? "" : ", or is still being written");

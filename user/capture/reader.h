@@ -3,13 +3,13 @@
 #ifndef KSTROBE_CAPTURE_READER_H
 #define KSTROBE_CAPTURE_READER_H
 
-#include "capture/intake.h"
+#include "capture/importer.h"
 
-/* By its next byte, which stays unread. */
+/* Tells by the next byte, which stays unread, whether a capture follows. */
 bool kstrobe_is_capture(FILE *from);
-/* Reads where and when it began, and moves @from on. Returns false if it is no sound capture. */
+/* Reads where and when a capture began, and moves @from on. Returns false if it is no capture. */
 bool kstrobe_capture_origin(FILE *from, struct kstrobe_origin *origin);
-/* Also reads any captures that follow it. @name is for warnings; an error does not have it. */
-int kstrobe_capture_read(struct kstrobe_intake *intake, FILE *from, const char *name);
+/* Reads a capture, and any that follow it. Warnings mention @name, but an error does not. */
+int kstrobe_capture_read(struct kstrobe_importer *importer, FILE *from, const char *name);
 
 #endif

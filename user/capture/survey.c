@@ -14,7 +14,7 @@ static bool has_header(int fd)
 
 	return pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
 	       !memcmp(header.magic, KSTROBE_CAPTURE_MAGIC, sizeof(header.magic)) &&
-	       header.version == KSTROBE_CAPTURE_VERSION;
+	       kstrobe_capture_version_is_known(header.version);
 }
 
 /* What cannot be understood, or follows the end as another capture would, counts as contents. */

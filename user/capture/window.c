@@ -64,14 +64,14 @@ void kstrobe_window_trim(struct kstrobe_window *window, uint64_t before, size_t 
 	window->segments.nr = kept;
 }
 
-static int add_segment(struct kstrobe_intake *intake, const struct kstrobe_buffer *bytes)
+static int add_segment(struct kstrobe_importer *importer, const struct kstrobe_buffer *bytes)
 {
 	FILE *file = fmemopen(bytes->at, bytes->nr, "r");
 	int error;
 
 	if (!file)
 		return kstrobe_no_memory();
-	error = kstrobe_capture_read(intake, file, "the recording");
+	error = kstrobe_capture_read(importer, file, "the recording");
 	fclose(file);
 	return error;
 }
@@ -79,11 +79,11 @@ static int add_segment(struct kstrobe_intake *intake, const struct kstrobe_buffe
 int kstrobe_window_load(const struct kstrobe_window *window, const struct kstrobe_load_opts *opts,
 			struct kstrobe_profile **profile)
 {
-	struct kstrobe_intake intake;
-	int error = kstrobe_intake_init(&intake, opts);
+	struct kstrobe_importer importer;
+	int error = kstrobe_importer_init(&importer, opts);
 	size_t i;
 
 	for (i = 0; i < window->segments.nr && !error; i++)
-		error = add_segment(&intake, &window->segments.at[i].bytes);
-	return kstrobe_intake_finish(&intake, error, profile);
+		error = add_segment(&importer, &window->segments.at[i].bytes);
+	return kstrobe_importer_finish(&importer, error, profile);
 }

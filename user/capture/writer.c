@@ -1,37 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes a capture as it goes. */
+/* Writes a capture as its samples come. */
 #include "base/log.h"
 #include "capture/writer.h"
 
 /* Damage costs the rest of a file from its chunk on, and a reader holds one chunk at a time. */
 #define FULL_CHUNK	(64U << 10)
-#define MAX_NUMBER	10
 #define MAX_STRING	(1U << 20)
-/* For the chunks' headers, and the last losses */
+/* This much of the limit is kept for the chunks' headers and the last losses. */
 #define RESERVE		384
 #define NUMBERS_AHEAD	256UL
-#define MAX_FIELDS	(9 + KSTROBE_MAX_SAMPLE_VALUES)
+/* A sample has at most this many numbers besides its values. */
+#define SAMPLE_NUMBERS	12
 
 static inline bool has_room(struct kstrobe_writer *writer, struct kstrobe_buffer *buffer,
 			    size_t size)
 {
-	if (size > buffer->room - buffer->nr)
-		writer->error = writer->error ?: kstrobe_array_reserve(buffer, buffer->nr + size);
+	if (size > buffer->room - buffer->nr && !writer->error)
+		writer->error = kstrobe_array_reserve(buffer, buffer->nr + size);
 	return !writer->error;
 }
 
 static void put_bytes(struct kstrobe_writer *writer, struct kstrobe_buffer *buffer,
 		      const void *bytes, size_t size)
 {
-	writer->error = writer->error ?: kstrobe_array_append(buffer, bytes, size);
-}
-
-static inline uint8_t *encode(uint8_t *to, uint64_t number)
-{
-	for (; number >= 0x80; number >>= 7)
-		*to++ = number | 0x80;
-	*to++ = number;
-	return to;
+	if (!writer->error)
+		writer->error = kstrobe_array_append(buffer, bytes, size);
 }
 
 static inline void put_numbers(struct kstrobe_writer *writer, unsigned int type,
@@ -40,10 +33,10 @@ static inline void put_numbers(struct kstrobe_writer *writer, unsigned int type,
 	struct kstrobe_buffer *buffer = &writer->open[type];
 	uint8_t *to;
 
-	if (!has_room(writer, buffer, nr * MAX_NUMBER))
+	if (!has_room(writer, buffer, nr * KSTROBE_MAX_LEB_SIZE))
 		return;
 	for (to = buffer->at + buffer->nr; nr--;)
-		to = encode(to, *numbers++);
+		to = kstrobe_put_leb(to, *numbers++);
 	buffer->nr = to - buffer->at;
 }
 
@@ -62,14 +55,14 @@ static void put_text(struct kstrobe_writer *writer, unsigned int type, const cha
 static void seal(struct kstrobe_writer *writer, unsigned int type)
 {
 	struct kstrobe_buffer *payload = &writer->open[type];
-	struct kstrobe_chunk chunk = { type, payload->nr };
+	struct kstrobe_chunk chunk = { .type = type, .size = payload->nr };
 
 	writer->crc = kstrobe_chunk_crc(writer->crc, &chunk, payload->at);
 	chunk.crc = writer->crc;
 	put_bytes(writer, &writer->sealed, (const uint8_t *)&chunk, sizeof(chunk));
 	put_bytes(writer, &writer->sealed, payload->at, payload->nr);
 	payload->nr = 0;
-	writer->sound[type] = 0;
+	writer->fitting[type] = 0;
 }
 
 static void seal_all(struct kstrobe_writer *writer)
@@ -80,7 +73,7 @@ static void seal_all(struct kstrobe_writer *writer)
 		if (writer->open[type].nr)
 			seal(writer, type);
 	}
-	writer->last = (struct kstrobe_profile_sample) { .syscall = -1 };
+	writer->last = (struct kstrobe_profile_sample) { .count = 1, .syscall = -1 };
 }
 
 static void send_sealed(struct kstrobe_writer *writer)
@@ -92,7 +85,7 @@ static void send_sealed(struct kstrobe_writer *writer)
 	writer->sealed.nr = 0;
 }
 
-/* Once something does not fit, that and all that follows it is taken back. */
+/* Once an item does not fit the limit, it is taken back, and so is every later one. */
 static void keep_to_limit(struct kstrobe_writer *writer)
 {
 	uint64_t size = writer->sent + writer->sealed.nr + RESERVE;
@@ -103,12 +96,12 @@ static void keep_to_limit(struct kstrobe_writer *writer)
 	writer->is_full |= size > writer->limit;
 	for (type = 0; type < KSTROBE_NR_CHUNK_TYPES; type++) {
 		if (writer->is_full)
-			writer->open[type].nr = writer->sound[type];
-		writer->sound[type] = writer->open[type].nr;
+			writer->open[type].nr = writer->fitting[type];
+		writer->fitting[type] = writer->open[type].nr;
 	}
 }
 
-/* Call it between items. */
+/* Call this only between items. */
 static inline void send_if_full(struct kstrobe_writer *writer, unsigned int type)
 {
 	if (writer->limit)
@@ -146,9 +139,11 @@ static uint32_t add_string(struct kstrobe_writer *writer, uint32_t string)
 
 static inline uint32_t need_string(struct kstrobe_writer *writer, uint32_t string)
 {
-	if (string == KSTROBE_NO_STRING)
-		return 0;
-	return known(&writer->strings, string) ?: add_string(writer, string);
+	uint32_t number = known(&writer->strings, string);
+
+	if (number || string == KSTROBE_NO_STRING)
+		return number;
+	return add_string(writer, string);
 }
 
 static uint32_t add_frame(struct kstrobe_writer *writer, uint32_t number)
@@ -156,41 +151,45 @@ static uint32_t add_frame(struct kstrobe_writer *writer, uint32_t number)
 	const struct kstrobe_named_frame *frame =
 		kstrobe_profile_get_frame(writer->profile, number);
 
-	PUT(writer, KSTROBE_CHUNK_FRAMES, frame->kind, need_string(writer, frame->name),
-	    need_string(writer, frame->file), need_string(writer, frame->build), frame->address,
-	    frame->offset, need_string(writer, frame->source), frame->line);
+	PUT(writer, KSTROBE_CHUNK_FRAMES, frame->kind, frame->language,
+	    need_string(writer, frame->name), need_string(writer, frame->file),
+	    need_string(writer, frame->build), frame->address, frame->offset,
+	    need_string(writer, frame->source), frame->line);
 	return assign(writer, &writer->frames, number, KSTROBE_CHUNK_FRAMES);
 }
 
-/* Returns its number, or zero after an error. */
+/* @callers is the capture's number for the stack's callers. Returns zero after an error. */
 static inline uint32_t add_call(struct kstrobe_writer *writer, uint32_t stack, uint32_t callers)
 {
-	uint32_t leaf = kstrobe_profile_leaf(writer->profile, stack);
-	uint32_t frame = known(&writer->frames, leaf) ?: add_frame(writer, leaf);
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_STACKS];
+	uint32_t leaf = writer->stack_table->at[stack].b, frame = known(&writer->frames, leaf);
+	uint8_t *to;
 
-	if (!has_room(writer, buffer, 2UL * MAX_NUMBER))
+	if (!frame)
+		frame = add_frame(writer, leaf);
+	if (!has_room(writer, buffer, 2UL * KSTROBE_MAX_LEB_SIZE))
 		return 0;
-	buffer->nr = encode(encode(buffer->at + buffer->nr, writer->stacks.last - callers), frame) -
-		     buffer->at;
+	to = kstrobe_put_leb(buffer->at + buffer->nr, writer->stacks.last - callers);
+	buffer->nr = kstrobe_put_leb(to, frame) - buffer->at;
 	return assign(writer, &writer->stacks, stack, KSTROBE_CHUNK_STACKS);
 }
 
+/* Writes a stack, after those of its callers that have not been written yet. */
 static noinline uint32_t add_stack(struct kstrobe_writer *writer, uint32_t stack)
 {
-	uint32_t number, callers = kstrobe_profile_callers(writer->profile, stack);
+	uint32_t number, callers = writer->stack_table->at[stack].a;
 	size_t depth = 0;
 
-	if (stack == KSTROBE_EMPTY_STACK)
+	if (stack == KSTROBE_EMPTY_STACK || writer->error)
 		return 0;
 	while (!(number = known(&writer->stacks, callers)) && callers != KSTROBE_EMPTY_STACK) {
 		if (kstrobe_array_reserve(&writer->path, depth + 1)) {
-			writer->error = writer->error ?: -ENOMEM;
+			writer->error = -ENOMEM;
 			return 0;
 		}
 		writer->path.at[depth++] = stack;
 		stack = callers;
-		callers = kstrobe_profile_callers(writer->profile, stack);
+		callers = writer->stack_table->at[stack].a;
 	}
 	for (;; stack = writer->path.at[--depth]) {
 		number = add_call(writer, stack, number);
@@ -220,49 +219,94 @@ static void add_renames(struct kstrobe_writer *writer)
 		if (!known(&writer->frames, number))
 			continue;
 		PUT(writer, KSTROBE_CHUNK_RENAMES, known(&writer->frames, number), frame->kind,
-		    need_string(writer, frame->name), need_string(writer, frame->file));
+		    frame->language, need_string(writer, frame->name),
+		    need_string(writer, frame->file));
 		send_if_full(writer, KSTROBE_CHUNK_RENAMES);
 	}
 }
 
 /* Samples */
 
-static inline uint8_t *encode_if(uint8_t *to, uint8_t *changes, unsigned int bit, uint64_t value,
-				 uint64_t before)
+/* Turns a sample's values into the numbers that the capture has for them. */
+static noinline void convert_values(struct kstrobe_writer *writer,
+				    const struct kstrobe_profile_sample *sample,
+				    const uint64_t *values, uint64_t *numbers)
+{
+	const struct kstrobe_event *event = &writer->profile->events.at[sample->bucket.event];
+	size_t i;
+
+	if (sample->nr_values > event->type.nr_fields) {
+		writer->error = kstrobe_fail(-EINVAL, "a sample has more values than its event");
+		return;
+	}
+	for (i = 0; i < sample->nr_values; i++) {
+		if (event->type.fields[i].type == KSTROBE_VALUE_STRING)
+			numbers[i] = need_string(writer, values[i]);
+		else if (event->type.fields[i].type == KSTROBE_VALUE_SIGNED)
+			numbers[i] = kstrobe_zigzag(values[i]);
+		else
+			numbers[i] = values[i];
+	}
+}
+
+static inline uint8_t *put_if_new(uint8_t *to, uint8_t *flags, unsigned int flag, uint64_t value,
+				  uint64_t before)
 {
 	if (value == before)
 		return to;
-	*changes |= bit;
-	return encode(to, value);
+	*flags |= flag;
+	return kstrobe_put_leb(to, value);
+}
+
+/* Returns the flags that do not fit the first byte of their LEB128. Few samples have any. */
+static inline unsigned int high_flags(const struct kstrobe_profile_sample *sample,
+				      const struct kstrobe_profile_sample *last)
+{
+	return (sample->idle ? KSTROBE_IS_IDLE : 0) |
+	       (sample->count != last->count ? KSTROBE_NEW_COUNT : 0) |
+	       (sample->unreadable ? KSTROBE_HAS_UNREADABLE : 0);
 }
 
 void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
 			const uint64_t *values)
 {
-	uint32_t stack = known(&writer->stacks, sample->bucket.stack) ?:
-			 add_stack(writer, sample->bucket.stack);
-	uint32_t task = known(&writer->tasks, sample->task) ?: add_task(writer, sample->task);
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
+	uint32_t stack = known(&writer->stacks, sample->bucket.stack);
+	uint32_t task = known(&writer->tasks, sample->task);
 	const struct kstrobe_profile_sample *last = &writer->last;
-	uint64_t step = sample->time - last->time;
-	uint8_t *to, *changes;
-	size_t i;
+	uint64_t numbers[KSTROBE_MAX_SAMPLE_VALUES];
+	unsigned int i, high;
+	uint8_t *to, *flags;
 
-	if (!has_room(writer, buffer, 1 + MAX_FIELDS * MAX_NUMBER))
+	/* Each of these may seal the open chunks, and so reset writer->last. */
+	if (!stack)
+		stack = add_stack(writer, sample->bucket.stack);
+	if (!task)
+		task = add_task(writer, sample->task);
+	if (sample->nr_values)
+		convert_values(writer, sample, values, numbers);
+	if (!has_room(writer, buffer,
+		      (SAMPLE_NUMBERS + KSTROBE_MAX_SAMPLE_VALUES) * (size_t)KSTROBE_MAX_LEB_SIZE))
 		return;
-	changes = buffer->at + buffer->nr;
-	*changes = sample->idle ? KSTROBE_IS_IDLE : 0;
-	to = encode(changes + 1, step << 1 ^ -(step >> 63));
-	to = encode(to, stack);
-	to = encode_if(to, changes, KSTROBE_NEW_TASK, task, last->task);
-	to = encode_if(to, changes, KSTROBE_NEW_CPU, sample->cpu, last->cpu);
-	to = encode_if(to, changes, KSTROBE_NEW_EVENT, sample->bucket.event, last->bucket.event);
-	to = encode_if(to, changes, KSTROBE_NEW_END, sample->bucket.end, last->bucket.end);
-	to = encode_if(to, changes, KSTROBE_NEW_AMOUNT, sample->amount, last->amount);
-	to = encode_if(to, changes, KSTROBE_NEW_SYSCALL, sample->syscall + 1, last->syscall + 1);
-	to = encode_if(to, changes, KSTROBE_HAS_VALUES, sample->nr_values, 0);
+
+	high = high_flags(sample, last);
+	flags = buffer->at + buffer->nr;
+	to = kstrobe_put_leb(flags, high);
+	to = kstrobe_put_leb(to, kstrobe_zigzag(sample->time - last->time));
+	to = kstrobe_put_leb(to, stack);
+	to = put_if_new(to, flags, KSTROBE_NEW_TASK, task, last->task);
+	to = put_if_new(to, flags, KSTROBE_NEW_CPU, sample->cpu, last->cpu);
+	to = put_if_new(to, flags, KSTROBE_NEW_EVENT, sample->bucket.event, last->bucket.event);
+	to = put_if_new(to, flags, KSTROBE_NEW_END, sample->bucket.end, last->bucket.end);
+	to = put_if_new(to, flags, KSTROBE_NEW_AMOUNT, sample->amount, last->amount);
+	to = put_if_new(to, flags, KSTROBE_NEW_SYSCALL, sample->syscall + 1, last->syscall + 1);
+	to = put_if_new(to, flags, KSTROBE_HAS_VALUES, sample->nr_values, 0);
 	for (i = 0; i < sample->nr_values; i++)
-		to = encode(to, values[i]);
+		to = kstrobe_put_leb(to, numbers[i]);
+	if (high & KSTROBE_NEW_COUNT)
+		to = kstrobe_put_leb(to, sample->count);
+	if (high & KSTROBE_HAS_UNREADABLE)
+		to = kstrobe_put_leb(to, sample->unreadable);
 	buffer->nr = to - buffer->at;
 
 	writer->last = *sample;
@@ -270,7 +314,27 @@ void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_prof
 	send_if_full(writer, KSTROBE_CHUNK_SAMPLES);
 }
 
-/* The whole */
+/* The capture as a whole */
+
+static void add_event(struct kstrobe_writer *writer, const struct kstrobe_event *event)
+{
+	const struct kstrobe_event_type *type = &event->type;
+	const char *const texts[] = {
+		kstrobe_profile_text(writer->profile, event->name), type->unit, type->noun,
+		type->state, type->histogram,
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(texts); i++)
+		put_text(writer, KSTROBE_CHUNK_EVENTS, texts[i]);
+	PUT(writer, KSTROBE_CHUNK_EVENTS, type->flags,
+	    kstrobe_event_is(event, KSTROBE_EVENT_PERIODIC) ? 0 : event->period, type->nr_fields);
+	for (i = 0; i < type->nr_fields; i++) {
+		put_text(writer, KSTROBE_CHUNK_EVENTS, type->fields[i].name);
+		PUT(writer, KSTROBE_CHUNK_EVENTS, type->fields[i].type);
+	}
+	send_if_full(writer, KSTROBE_CHUNK_EVENTS);
+}
 
 void kstrobe_writer_init(struct kstrobe_writer *writer, const struct kstrobe_profile *profile,
 			 const struct kstrobe_origin *origin, kstrobe_output_fn output,
@@ -286,34 +350,36 @@ void kstrobe_writer_init(struct kstrobe_writer *writer, const struct kstrobe_pro
 	memcpy(header.magic, KSTROBE_CAPTURE_MAGIC, sizeof(header.magic));
 	header.crc = kstrobe_capture_header_crc(&header);
 	*writer = (struct kstrobe_writer) {
-		profile, output, context, .crc = header.crc, .nr_renamed = profile->renamed.nr,
+		.stack_table = &profile->stacks,
+		.profile = profile,
+		.output = output,
+		.context = context,
+		.crc = header.crc,
+		.nr_renamed = profile->renamed.nr,
 	};
 	put_bytes(writer, &writer->sealed, (const uint8_t *)&header, sizeof(header));
 
 	PUT(writer, KSTROBE_CHUNK_START, origin->wall, origin->monotonic, origin->boot);
 	for (i = 0; i < ARRAY_SIZE(facts); i++)
 		put_text(writer, KSTROBE_CHUNK_START, facts[i]);
-	for (i = 0; i < profile->events.nr; i++) {
-		PUT(writer, KSTROBE_CHUNK_EVENTS, profile->events.at[i].measure);
-		put_text(writer, KSTROBE_CHUNK_EVENTS,
-			 kstrobe_profile_text(profile, profile->events.at[i].name));
-		send_if_full(writer, KSTROBE_CHUNK_EVENTS);
-	}
+	for (i = 0; i < profile->events.nr; i++)
+		add_event(writer, &profile->events.at[i]);
 	seal_all(writer);
 	send_sealed(writer);
 }
 
+static void reset_numbering(struct kstrobe_numbering *numbering)
+{
+	free(numbering->of.at);
+	*numbering = (struct kstrobe_numbering) { 0 };
+}
+
 static void forget_numbers(struct kstrobe_writer *writer)
 {
-	struct kstrobe_numbering *all[] = {
-		&writer->strings, &writer->frames, &writer->stacks, &writer->tasks,
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(all); i++) {
-		free(all[i]->of.at);
-		*all[i] = (struct kstrobe_numbering) { 0 };
-	}
+	reset_numbering(&writer->strings);
+	reset_numbering(&writer->frames);
+	reset_numbering(&writer->stacks);
+	reset_numbering(&writer->tasks);
 }
 
 void kstrobe_writer_deinit(struct kstrobe_writer *writer)
@@ -347,14 +413,30 @@ void kstrobe_writer_flush(struct kstrobe_writer *writer, uint64_t time,
 	send_sealed(writer);
 }
 
-void kstrobe_writer_switch(struct kstrobe_writer *writer, const struct kstrobe_profile *profile)
+/* Writes a chunk with no payload, after all that is open. A full capture needs no such mark. */
+static void put_mark(struct kstrobe_writer *writer, unsigned int type)
+{
+	if (writer->limit)
+		keep_to_limit(writer);
+	if (writer->is_full)
+		return;
+	seal_all(writer);
+	seal(writer, type);
+	send_sealed(writer);
+}
+
+void kstrobe_writer_forget_stacks(struct kstrobe_writer *writer)
+{
+	put_mark(writer, KSTROBE_CHUNK_FORGET_STACKS);
+	reset_numbering(&writer->stacks);
+}
+
+void kstrobe_writer_forget_all(struct kstrobe_writer *writer)
 {
 	add_renames(writer);
-	seal_all(writer);
-	seal(writer, KSTROBE_CHUNK_FORGET);
+	put_mark(writer, KSTROBE_CHUNK_FORGET);
 	forget_numbers(writer);
-	writer->profile = profile;
-	writer->nr_renamed = profile->renamed.nr;
+	writer->nr_renamed = 0;
 }
 
 int kstrobe_writer_finish(struct kstrobe_writer *writer, uint64_t time,

@@ -60,7 +60,8 @@ static const char *take(void *context, int option, char *text)
 		return parse_ids(text, option == 'p' ? &filters->pids : &filters->tids) ? NULL :
 		       WANT_IDS;
 	case 'C':
-		filters->cpus = filters->cpus ?: calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
+		if (!filters->cpus)
+			filters->cpus = calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
 		return filters->cpus && parse_cpus(text, filters->cpus) ? NULL : WANT_CPUS;
 	case OPT_CGROUP:
 		return take_text(&filters->cgroups, text);
@@ -96,7 +97,7 @@ struct option_group filters_target_group(struct filters *filters)
 		{ NULL },
 	};
 
-	return (struct option_group) { options, take, filters,
+	return (struct option_group) { .options = options, .take = take, .context = filters, .help =
 		"\nWhich samples\n"
 		"  -e, --event NAME       of this event; may be a glob, and may be repeated\n"
 		"  -p, --pid PID[,PID]    of these processes\n"
@@ -117,7 +118,7 @@ struct option_group filters_stack_group(struct filters *filters)
 		{ NULL },
 	};
 
-	return (struct option_group) { options, take, filters,
+	return (struct option_group) { .options = options, .take = take, .context = filters, .help =
 		"\nFilters\n"
 		"      --comm NAME        threads or processes of this name, or glob\n"
 		"      --time FROM-UNTIL  from the start, as in 2-5, 1m30s- or -500ms; or the\n"
@@ -136,7 +137,7 @@ struct option_group filters_naming_group(struct filters *filters)
 		{ NULL },
 	};
 
-	return (struct option_group) { options, take, filters,
+	return (struct option_group) { .options = options, .take = take, .context = filters, .help =
 		"\nNames, lines and inlined frames from unstripped copies\n"
 		"      --symfs DIR        a copy of the recorded machine's root\n"
 		"      --debug-dir DIR    files by build id, path or name; may be repeated\n" };

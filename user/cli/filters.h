@@ -11,7 +11,7 @@ struct text_list {
 	size_t nr, room;
 };
 
-/* A zeroed one has no filter. */
+/* A zeroed set of filters lets every sample pass. */
 struct filters {
 	struct kstrobe_load_opts opts;
 	struct text_list events, comms, cgroups, debug_dirs;
@@ -19,9 +19,11 @@ struct filters {
 	cpu_set_t *cpus;
 };
 
-/* Those that a recording has its own of; the others; and where names come from. */
+/* These options choose events and targets. A live recording has its own in their place. */
 struct option_group filters_target_group(struct filters *filters);
+/* These options choose samples by their stacks and times, and group them. */
 struct option_group filters_stack_group(struct filters *filters);
+/* These options say where unstripped copies lie. */
 struct option_group filters_naming_group(struct filters *filters);
 
 /* Makes @filters->opts ready for use. Returns 0 or an exit status. */

@@ -14,7 +14,7 @@ int flight_begin(struct flight *flight, struct kstrobe_recorder *recorder)
 	size_t i;
 
 	for (i = profile->events.nr; flight->percent && i; i--) {
-		if (profile->events.at[i - 1].measure == KSTROBE_MEASURE_CLOCK)
+		if (kstrobe_event_is(&profile->events.at[i - 1], KSTROBE_EVENT_CLOCK))
 			meter->clock = i;
 	}
 	if (flight->percent && !meter->clock) {

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the subcommands that turn files into outputs have in common. */
 #include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/reading.h"
-#include "profile/profile.h"
 
 /* After a crash, the file that the user wants is not the one that has the name. */
 static void mention_part(const char *path)
@@ -24,6 +25,7 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 	const struct kstrobe_load_opts *opts = &reading->filters.opts;
 	static const char *const usual[] = { DEFAULT_CAPTURE };
 	const char *const *inputs = nr ? paths : usual;
+	struct kstrobe_profile_info info = { .size = sizeof(info) };
 	size_t i, nr_inputs = MAX(nr, 1);
 
 	for (i = 0; i < nr_inputs; i++) {
@@ -34,13 +36,15 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 	if (kstrobe_profile_load(inputs, nr_inputs, opts, profile))
 		return fail(!nr && access(usual[0], F_OK) ?
 			    "name a capture, or make one with 'kstrobe record'" : NULL);
+	if (kstrobe_profile_describe(*profile, &info))
+		return fail(NULL);
 	if (opts->symfs || opts->debug_dirs)
-		say("found copies of %zu of the %zu files that %s", (*profile)->nr_copies,
-		    (*profile)->nr_files, "the samples pass through");
-	if (!kstrobe_profile_samples(*profile))
+		say("found copies of %" PRIu64 " of the %" PRIu64 " files that %s", info.nr_copies,
+		    info.nr_files, "the samples pass through");
+	if (!info.samples)
 		say("%s has no samples%s", nr > 1 ? "the input" : inputs[0],
 		    filters_are_set(&reading->filters) ? " that pass the filters" : "");
-	if (!kstrobe_profile_samples(*profile) && (opts->from || opts->until))
+	if (!info.samples && (opts->from || opts->until))
 		say("--time was read as %s", opts->flags & KSTROBE_LOAD_TIMESTAMPS ?
 		    "timestamps; for a range from the start, write FROM-UNTIL" :
 		    "a range from the start; for timestamps, write FROM,UNTIL");
@@ -49,18 +53,23 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 
 int reading_convert(struct reading *reading)
 {
-	return reading_load(reading, reading->paths, reading->nr_paths, &reading->profiles[0]) ?:
-	       outputs_write(&reading->outputs, reading->profiles[0]);
+	int status = reading_load(reading, reading->paths, reading->nr_paths, &reading->profiles[0]);
+
+	if (status)
+		return status;
+	return outputs_write(&reading->outputs, reading->profiles[0]);
 }
 
 static int prepare(const struct reader *reader, struct reading *reading)
 {
 	struct outputs *outputs = &reading->outputs;
+	int status;
 	size_t i;
 
 	if (!outputs->nr) {
-		outputs->format = outputs->format ?: reader->format;
-		if (kstrobe_array_push(outputs, (struct output) { "-" }))
+		if (!outputs->format)
+			outputs->format = reader->format;
+		if (kstrobe_array_push(outputs, (struct output) { .path = "-" }))
 			return fail(NULL);
 	}
 	if (outputs_choose_formats(outputs, reader->format))
@@ -70,7 +79,10 @@ static int prepare(const struct reader *reader, struct reading *reading)
 		    outputs->opts.flags & (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES))
 			reading->filters.opts.flags |= KSTROBE_LOAD_EACH_SAMPLE;
 	}
-	return filters_finish(&reading->filters) ?: outputs_check(outputs);
+	status = filters_finish(&reading->filters);
+	if (status)
+		return status;
+	return outputs_check(outputs);
 }
 
 int reading_run(const struct reader *reader, int argc, char **argv)
@@ -79,16 +91,26 @@ int reading_run(const struct reader *reader, int argc, char **argv)
 	const struct option_group groups[] = {
 		outputs_group(&reading.outputs), filters_target_group(&reading.filters),
 		filters_stack_group(&reading.filters), filters_naming_group(&reading.filters),
-		{ reader->group.options, reader->group.take, &reading.outputs, reader->group.help },
+		{
+			.options = reader->group.options,
+			.take = reader->group.take,
+			.context = &reading.outputs,
+			.help = reader->group.help,
+		},
 		{ NULL },
 	};
-	int status = options_parse(&(struct syntax) { reader->usage, reader->examples, groups },
-				   argc, argv);
+	const struct syntax syntax = {
+		.usage = reader->usage, .examples = reader->examples, .groups = groups,
+	};
+	int status = options_parse(&syntax, argc, argv);
 
 	reading.paths = (const char *const *)argv + optind;
 	reading.nr_paths = argc - optind;
-	if (status == OPTIONS_OK)
-		status = prepare(reader, &reading) ?: reader->show(&reading);
+	if (status == OPTIONS_OK) {
+		status = prepare(reader, &reading);
+		if (!status)
+			status = reader->show(&reading);
+	}
 	kstrobe_profile_destroy(reading.profiles[0]);
 	kstrobe_profile_destroy(reading.profiles[1]);
 	filters_deinit(&reading.filters);

@@ -16,15 +16,15 @@ struct reading {
 
 struct reader {
 	const char *usage, *examples;
-	const char *format;		/* for standard output, without -o */
-	/* Its own options, whose context is the outputs. May be zeroed. */
+	const char *format;		/* The format of standard output when there is no -o. */
+	/* The subcommand's own options, if it has any. Their context is the struct outputs. */
 	struct option_group group;
 	/* Returns the exit status. */
 	int (*show)(struct reading *reading);
 };
 
 int reading_run(const struct reader *reader, int argc, char **argv);
-/* With no file, it takes the default capture. Returns 0 or an exit status. */
+/* With no file, this loads the default capture. Returns 0 or an exit status. */
 int reading_load(const struct reading *reading, const char *const *paths, size_t nr,
 		 struct kstrobe_profile **profile);
 /* Loads all the files as one, and writes that. */

@@ -31,7 +31,7 @@ static const char *take(void *context, int option, char *text)
 		opts->flags |= !strcmp(text, "total") ? KSTROBE_WRITE_BY_TOTAL : 0;
 		return !strcmp(text, "total") || !strcmp(text, "self") ? NULL : "self or total";
 	case OPT_CALLERS:
-		/* It may have been copied from a report. */
+		/* A name that was copied from a report may end in a suffix such as _[k]. */
 		if (strlen(text) > 4 && kstrobe_starts_with(text + strlen(text) - 4, "_["))
 			text[strlen(text) - 4] = '\0';
 		opts->callers_of = text;
@@ -51,18 +51,20 @@ static const char *take(void *context, int option, char *text)
 }
 
 static const struct reader reader = {
+	.usage =
 	"usage: kstrobe report [OPTION]... [FILE]...\n"
 	"\n"
 	"Adds up captures or files of folded stacks (" DEFAULT_CAPTURE "; - is standard input).\n"
 	"Without -o, it prints the top functions and stacks.\n",
 
+	.examples =
 	"  kstrobe report --tree\n"
 	"  kstrobe report --callers malloc --time 2s-5s\n"
 	"  kstrobe report board.kstrobe --symfs ~/sysroot -o board.html\n"
 	"  kstrobe report web-*.kstrobe --group cgroup -o day.pb.gz\n",
 
-	"text",
-	{ options, take, NULL,
+	.format = "text",
+	.group = { .options = options, .take = take, .help =
 	  "\nWhat to show\n"
 	  "  -n, --rows N           in a table (20)\n"
 	  "      --sort self|total  the order of the functions (self)\n"
@@ -72,7 +74,7 @@ static const struct reader reader = {
 	  "      --busiest          the intervals with the most samples\n"
 	  "      --interval TIME    their length (about a hundredth of the whole)\n"
 	  "      --processes        each process's start, end and CPU time\n" },
-	reading_convert,
+	.show = reading_convert,
 };
 
 static int run(int argc, char **argv)
@@ -80,4 +82,8 @@ static int run(int argc, char **argv)
 	return reading_run(&reader, argc, argv);
 }
 
-const struct subcommand report_subcommand = { "report", "show, merge or convert captures", run };
+const struct subcommand report_subcommand = {
+	.name = "report",
+	.summary = "show, merge or convert captures",
+	.run = run,
+};

@@ -3,15 +3,18 @@
 #include "cli/reading.h"
 
 static const struct reader reader = {
+	.usage =
 	"usage: kstrobe script [OPTION]... [CAPTURE]...\n"
 	"\n"
 	"Prints each sample of the captures (" DEFAULT_CAPTURE "), in the order of time and in\n"
 	"the layout of 'perf script -F +pid'. A probe has its arguments or return value.\n",
 
+	.examples =
 	"  kstrobe script | less\n"
 	"  kstrobe script app.kstrobe -e 'kretprobe:*' --time 10s-\n",
 
-	"script", .show = reading_convert,
+	.format = "script",
+	.show = reading_convert,
 };
 
 static int run(int argc, char **argv)
@@ -19,4 +22,8 @@ static int run(int argc, char **argv)
 	return reading_run(&reader, argc, argv);
 }
 
-const struct subcommand script_subcommand = { "script", "print each sample, as perf does", run };
+const struct subcommand script_subcommand = {
+	.name = "script",
+	.summary = "print each sample, as perf does",
+	.run = run,
+};

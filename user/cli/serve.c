@@ -22,7 +22,7 @@ static bool take_port(struct server *server, const char *text)
 	       strtoul(text, NULL, 10) <= UINT16_MAX;
 }
 
-/* PORT, ADDRESS, ADDRESS:PORT or [ADDRESS]:PORT */
+/* The text is PORT, ADDRESS, ADDRESS:PORT or [ADDRESS]:PORT. */
 static bool take_address(struct server *server, char *text)
 {
 	char *colon = strrchr(text, ':'), *bracket = *text == '[' ? strchr(text, ']') : NULL;
@@ -81,6 +81,7 @@ static int run(int argc, char **argv)
 	};
 	struct server server;
 	const struct watcher watcher = {
+		.usage =
 		"usage: kstrobe serve [OPTION]... [FILE... | -- COMMAND [ARG]...]\n"
 		"\n"
 		"Serves the HTML page of the last minute, kept up to date, for everything unless\n"
@@ -88,15 +89,19 @@ static int run(int argc, char **argv)
 		"their samples. The address that it prints holds a secret, without which the\n"
 		"page does not open.\n",
 
+		.examples =
 		"  kstrobe serve -p 1234\n"
 		"  ssh -L " SERVER_PORT ":localhost:" SERVER_PORT " board kstrobe serve -F 99\n",
 
-		60 * NSEC_PER_SEC, KSTROBE_LOAD_EACH_SAMPLE, KSTROBE_GROUP_COMM, 0,
-		{ options, take, &server,
+		.length = 60 * NSEC_PER_SEC,
+		.load_flags = KSTROBE_LOAD_EACH_SAMPLE,
+		.group = KSTROBE_GROUP_COMM,
+		.group_of_options = { .options = options, .take = take, .context = &server, .help =
 		  "      --listen ADDRESS[:PORT]  where (" SERVER_ADDRESS ":" SERVER_PORT ")\n"
 		  "      --port PORT        0 takes any that is free\n"
 		  "      --allow-host NAME  answer requests for this name too; may be repeated\n" },
-		prepare, show,
+		.prepare = prepare,
+		.show = show,
 	};
 	int status;
 
@@ -107,4 +112,8 @@ static int run(int argc, char **argv)
 }
 #endif
 
-const struct subcommand serve_subcommand = { "serve", "watch in a browser", run };
+const struct subcommand serve_subcommand = {
+	.name = "serve",
+	.summary = "watch in a browser",
+	.run = run,
+};

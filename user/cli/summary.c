@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "cli/summary.h"
-#include "profile/profile.h"
 #include "uapi/kstrobe.h"
 
 #define MAX_REASONS 3
@@ -48,6 +47,22 @@ static const struct cut known_cuts[] = {
 	  .cure = "the kernel's own unwinder stopped early, or met a kretprobe" },
 };
 
+static struct kstrobe_profile_info describe(const struct kstrobe_profile *profile)
+{
+	struct kstrobe_profile_info info = { .size = sizeof(info) };
+
+	kstrobe_profile_describe(profile, &info);
+	return info;
+}
+
+static struct kstrobe_event_info event_of(const struct kstrobe_profile *profile, unsigned int index)
+{
+	struct kstrobe_event_info info = { .size = sizeof(info) };
+
+	kstrobe_profile_event(profile, index, &info);
+	return info;
+}
+
 static struct kstrobe_ending ending_of(const struct kstrobe_profile *profile, unsigned int end)
 {
 	struct kstrobe_ending ending = { .size = sizeof(ending) };
@@ -63,7 +78,7 @@ static int compare_cuts(const void *a, const void *b)
 	return COMPARE(right->ending.samples, left->ending.samples);
 }
 
-/* Rounded down, so that only all of them make 100%. */
+/* The share is rounded down, so that only all of the stacks make 100%. */
 static double percent(uint64_t part, uint64_t whole)
 {
 	uint64_t hundredths = 10000 * part / whole;
@@ -71,24 +86,21 @@ static double percent(uint64_t part, uint64_t whole)
 	return (double)hundredths / 100;
 }
 
-/* Each reason takes a pass over the profile, until all @count cut stacks are found. */
-static void print_cuts(const struct kstrobe_profile *profile, uint64_t count)
+static void print_cuts(const struct kstrobe_profile *profile)
 {
 	struct cut cuts[ARRAY_SIZE(known_cuts)];
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(cuts); i++) {
 		cuts[i] = known_cuts[i];
-		if (count)
-			cuts[i].ending = ending_of(profile, cuts[i].end);
-		count -= cuts[i].ending.samples;
+		cuts[i].ending = ending_of(profile, cuts[i].end);
 	}
 	qsort(cuts, ARRAY_SIZE(cuts), sizeof(*cuts), compare_cuts);
 	for (i = 0; i < MAX_REASONS && cuts[i].ending.samples; i++) {
 		const char *file = cuts[i].blames_file ? cuts[i].ending.file : NULL;
 
 		say("  %" PRIu64 " cut (%s)%s%s: %s", cuts[i].ending.samples, cuts[i].ending.reason,
-		    file ? ", most in " : "", file ?: "", cuts[i].cure);
+		    file ? ", most in " : "", file ? file : "", cuts[i].cure);
 	}
 }
 
@@ -98,27 +110,29 @@ static void print_loss(uint64_t count, const char *cause)
 		say("  %" PRIu64 " lost: %s", count, cause);
 }
 
-/* Returns the event that has the most unfinished calls, apart from those that are @named. */
-static const struct kstrobe_event *most_unfinished(const struct kstrobe_profile *profile,
-						   const struct kstrobe_event *named[], size_t nr)
+/* Returns the event with the most unfinished calls, apart from the @nr that are @named, or -1. */
+static int most_unfinished(const struct kstrobe_profile *profile, const int *named, size_t nr)
 {
-	const struct kstrobe_event *most = NULL;
-	size_t event, i;
+	int event, nr_events = (int)describe(profile).nr_events, best = -1;
+	uint64_t most = 0;
 
-	for (event = 0; event < profile->events.nr; event++) {
-		const struct kstrobe_event *next = &profile->events.at[event];
+	for (event = 0; event < nr_events; event++) {
+		uint64_t unfinished = event_of(profile, event).unfinished;
+		size_t i = 0;
 
-		for (i = 0; i < nr && named[i] != next; i++)
-			;
-		if (i == nr && next->unfinished > (most ? most->unfinished : 0))
-			most = next;
+		while (i < nr && named[i] != event)
+			i++;
+		if (i == nr && unfinished > most) {
+			most = unfinished;
+			best = event;
+		}
 	}
-	return most;
+	return best;
 }
 
 static void print_unfinished(const struct kstrobe_profile *profile, uint64_t count)
 {
-	const struct kstrobe_event *named[MAX_EVENTS];
+	int named[MAX_EVENTS];
 	size_t nr;
 
 	if (!count)
@@ -126,40 +140,39 @@ static void print_unfinished(const struct kstrobe_profile *profile, uint64_t cou
 	say("  %" PRIu64 " unfinished calls: %s", count,
 	    "they were left by an exception, a jump or an exit, or were still open");
 	for (nr = 0; nr < MAX_EVENTS; nr++) {
+		struct kstrobe_event_info event;
+
 		named[nr] = most_unfinished(profile, named, nr);
-		if (!named[nr])
+		if (named[nr] < 0)
 			return;
-		say("    %" PRIu64 " of %s", named[nr]->unfinished,
-		    kstrobe_profile_text(profile, named[nr]->name));
-		count -= named[nr]->unfinished;
+		event = event_of(profile, named[nr]);
+		say("    %" PRIu64 " of %s", event.unfinished, event.name);
+		count -= event.unfinished;
 	}
 	if (count)
 		say("    %" PRIu64 " of other functions", count);
 }
 
-/* Off-CPU time is two events, with the waits after the sleeps. */
-static bool is_silent(const struct kstrobe_profile *profile, const uint64_t *counts, size_t number)
-{
-	const struct kstrobe_event *event = &profile->events.at[number];
-
-	if (event->measure == KSTROBE_MEASURE_WAITS || counts[number] || event->unfinished)
-		return false;
-	return event->measure != KSTROBE_MEASURE_SLEEPS || !counts[number + 1];
-}
-
+/* Neighbouring events of one name, such as the sleeps and the waits of off-cpu, count as one. */
 static void print_silent_events(const struct kstrobe_profile *profile, bool has_losses)
 {
-	uint64_t *counts = kstrobe_profile_count_by_event(profile);
-	size_t i, nr = 0;
+	unsigned int i, nr_events = describe(profile).nr_events;
+	bool has_fired = false;
+	size_t nr = 0;
 
-	for (i = 0; counts && i < profile->events.nr; i++) {
-		if (is_silent(profile, counts, i) && nr++ < MAX_SILENT)
-			say("  %s %s", kstrobe_profile_text(profile, profile->events.at[i].name),
+	for (i = 0; i < nr_events; i++) {
+		struct kstrobe_event_info event = event_of(profile, i);
+
+		has_fired |= event.samples || event.unfinished;
+		if (i + 1 < nr_events && !strcmp(event.name, event_of(profile, i + 1).name))
+			continue;
+		if (!has_fired && nr++ < MAX_SILENT)
+			say("  %s %s", event.name,
 			    has_losses ? "never fired, or all its samples were lost" : "never fired");
+		has_fired = false;
 	}
 	if (nr > MAX_SILENT)
 		say("  %zu more events never fired", nr - MAX_SILENT);
-	free(counts);
 }
 
 static const char *why_no_samples(const struct kstrobe_recorder_stats *stats)
@@ -175,7 +188,7 @@ void print_summary(const struct kstrobe_profile *profile,
 		   const struct kstrobe_recorder_stats *stats,
 		   uint64_t nanoseconds)
 {
-	uint64_t samples = kstrobe_profile_samples(profile);
+	uint64_t samples = describe(profile).samples;
 	uint64_t with_user = samples - ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
 	uint64_t nr_whole = ending_of(profile, KSTROBE_END_ROOT).samples;
 	double seconds = (double)nanoseconds / NSEC_PER_SEC;
@@ -194,7 +207,7 @@ void print_summary(const struct kstrobe_profile *profile,
 	    stats->taken - stats->delivered);
 
 	print_silent_events(profile, stats->taken > stats->delivered);
-	print_cuts(profile, with_user - nr_whole);
+	print_cuts(profile);
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,
 		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");

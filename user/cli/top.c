@@ -34,17 +34,22 @@ static int show(struct feed *feed, void *context)
 }
 
 static const struct watcher watcher = {
+	.usage =
 	"usage: kstrobe top [OPTION]... [FILE... | -- COMMAND [ARG]...]\n"
 	"\n"
 	"Shows the functions, the processes and a flame graph of the last 10 seconds, for\n"
 	"everything unless there is a target. With files, it shows those, and the target\n"
 	"chooses among their samples. Press ? for the keys.\n",
 
+	.examples =
 	"  kstrobe top\n"
 	"  kstrobe top -p 1234 --off-cpu --last 1m\n"
 	"  kstrobe top kstrobe.data\n",
 
-	10 * NSEC_PER_SEC, 0, KSTROBE_GROUP_PROCESS, CHILD_NO_TERMINAL, .prepare = prepare,
+	.length = 10 * NSEC_PER_SEC,
+	.group = KSTROBE_GROUP_PROCESS,
+	.child_flags = CHILD_NO_TERMINAL,
+	.prepare = prepare,
 	.show = show,
 };
 
@@ -54,4 +59,8 @@ static int run(int argc, char **argv)
 }
 #endif
 
-const struct subcommand top_subcommand = { "top", "watch in the terminal", run };
+const struct subcommand top_subcommand = {
+	.name = "top",
+	.summary = "watch in the terminal",
+	.run = run,
+};

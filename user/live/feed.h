@@ -10,15 +10,15 @@
 
 struct feed {
 	struct kstrobe_profile *profile;
-	uint64_t length;	/* of the stretch of a recording that is kept; 0 for files */
+	uint64_t length;	/* The stretch of a recording that is kept, or 0 for files. */
 	bool is_running;
-	bool is_stale;		/* a load would bring something new */
+	bool is_stale;		/* A load would bring something new. */
 	bool wants_quit;
-	int fds[2];		/* or -1 */
+	int fds[2];		/* The view waits for these. One that is unused is -1. */
 
 	/* These return 0 or a negative errno. */
 
-	/* Call it when a descriptor is readable, and every FEED_WORK_MS. */
+	/* Call this when a descriptor is readable, and every FEED_WORK_MS. */
 	int (*work)(struct feed *feed);
 	/* Replaces the profile. */
 	int (*load)(struct feed *feed);

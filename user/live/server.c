@@ -7,6 +7,7 @@
 #include <event2/listener.h>
 #include <netdb.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -102,15 +103,24 @@ static bool has_token(const struct server *server, const char *path)
 	return !difference;
 }
 
+static int write_reply(struct server *server, enum server_reply reply, FILE *to)
+{
+	int (*write)(const struct kstrobe_view *view, FILE *to) = kstrobe_page_write_data;
+	struct kstrobe_view view;
+
+	if (reply == SERVER_PAGE)
+		write = server->feed->length ? kstrobe_html_write_live : kstrobe_html_format.write;
+	kstrobe_view_init(&view, server->feed->profile, &(struct kstrobe_write_opts) { 0 });
+	return kstrobe_write_in_c_locale(write, &view, to);
+}
+
 static void free_text(const void *text, size_t size, void *context)
 {
 	free((void *)text);
 }
 
-static int render(struct server *server, enum server_reply reply, struct evbuffer *body)
+static int render_in_memory(struct server *server, enum server_reply reply, struct evbuffer *body)
 {
-	int (*write)(const struct kstrobe_view *view, FILE *to) = kstrobe_page_write_data;
-	struct kstrobe_view view;
 	char *text = NULL;
 	size_t size = 0;
 	FILE *to = open_memstream(&text, &size);
@@ -118,16 +128,61 @@ static int render(struct server *server, enum server_reply reply, struct evbuffe
 
 	if (!to)
 		return kstrobe_no_memory();
-	if (reply == SERVER_PAGE)
-		write = server->feed->length ? kstrobe_html_write_live : kstrobe_html_format.write;
-	kstrobe_view_init(&view, server->feed->profile, &(struct kstrobe_write_opts) { 0 });
-	error = kstrobe_write_plainly(write, &view, to);
+	error = write_reply(server, reply, to);
 	fclose(to);
 	if (!error && evbuffer_add_reference(body, text, size, free_text, NULL))
 		error = kstrobe_no_memory();
 	if (error)
 		free(text);
 	return error;
+}
+
+static void unmap_text(const void *text, size_t size, void *context)
+{
+	munmap((void *)text, size);
+}
+
+static int map_file(FILE *file, struct evbuffer *body)
+{
+	size_t size = ftello(file);
+	void *text = mmap(NULL, size, PROT_READ, MAP_SHARED, fileno(file), 0);
+
+	if (text == MAP_FAILED)
+		return kstrobe_fail(kstrobe_errno(), "cannot map it: %s", strerror(errno));
+	if (!evbuffer_add_reference(body, text, size, unmap_text, NULL))
+		return 0;
+	munmap(text, size);
+	return kstrobe_no_memory();
+}
+
+/* The kernel can drop the pages of a file when memory is short, and read them again. */
+static int render_in_file(struct server *server, enum server_reply reply, struct evbuffer *body)
+{
+	int error, fd = kstrobe_temporary_file();
+	FILE *file;
+
+	if (fd < 0)
+		return fd;
+	file = fdopen(fd, "w");
+	if (!file) {
+		close(fd);
+		return kstrobe_no_memory();
+	}
+	error = write_reply(server, reply, file);
+	if (!error)
+		error = map_file(file, body);
+	else if (ferror(file))
+		kstrobe_temporary_file_failed(error);
+	fclose(file);
+	return error;
+}
+
+/* The page of a profile that has outgrown memory is likely to outgrow it too. */
+static int render(struct server *server, enum server_reply reply, struct evbuffer *body)
+{
+	if (kstrobe_profile_spill_limit(server->feed->profile) == KSTROBE_SPILL_NEVER)
+		return render_in_memory(server, reply, body);
+	return render_in_file(server, reply, body);
 }
 
 /* A reply's text lives on until the last client that is being sent it has gone. */
@@ -205,14 +260,14 @@ static void send_reply(struct server *server, struct evhttp_request *request,
 
 static void answer(struct evhttp_request *request, void *context)
 {
-	const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)) ?: "";
+	const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
 	const char *host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
 	struct server *server = context;
 	size_t root_length = strlen(server->root);
 
 	if (!is_our_host(server, host))
 		evhttp_send_error(request, HTTP_FORBIDDEN, "Unknown host; see --allow-host");
-	else if (!has_token(server, path))
+	else if (!path || !has_token(server, path))
 		evhttp_send_error(request, HTTP_FORBIDDEN,
 				  "Open the whole address that kstrobe serve printed");
 	else if (!path[root_length])

@@ -16,7 +16,7 @@ enum server_reply { SERVER_PAGE, SERVER_DATA, SERVER_NR_REPLIES };
 
 struct server {
 	const char *address, *port;
-	DECLARE_ARRAY(const char *, hosts);	/* further names that requests may be for */
+	DECLARE_ARRAY(const char *, hosts);	/* Further names that requests may be for. */
 
 	/* Every path starts with this secret, between slashes. */
 	char root[2 * SERVER_TOKEN_BYTES + sizeof("//")];
@@ -38,7 +38,7 @@ void server_init(struct server *server);
 void server_deinit(struct server *server);
 
 int server_listen(struct server *server);
-/* Until the feed wants to quit. */
+/* Serves until the feed wants to quit. Returns 0 or a negative errno. */
 int server_run(struct server *server, struct feed *feed);
 
 #endif

@@ -90,40 +90,38 @@ static void draw_tabs(const struct top *top)
 	}
 	if (focus != SCENE_ALL)
 		paint(1, column, COLS, A_BOLD, "  within %s",
-		      scene->tree.nodes.at[focus].label->text);
+		      scene->nodes.at[focus].label->text);
 	else if (scene->view.callers_of)
 		paint(1, column, COLS, A_BOLD, "  callers of %s", scene->callers_of);
 	else if (scene->view.flags & KSTROBE_WRITE_INVERTED)
 		paint(1, column, COLS, A_BOLD, "  inverted");
 }
 
-static double matched_share(const struct scene *scene)
-{
-	uint64_t sum = 0;
-	size_t node = 0;
-
-	while (node < scene->tree.nodes.nr) {
-		bool is_match = scene_matches(scene, scene->tree.nodes.at[node].label);
-
-		sum += is_match ? scene_total(scene, node) : 0;
-		node = is_match ? scene_end(scene, node) : node + 1;
-	}
-	return kstrobe_percent(sum, scene->tree.total);
-}
-
 /* Writing the last cell would scroll some terminals. */
-static void draw_last_line(const struct top *top)
+static int draw_last_line(const struct top *top)
 {
 	const struct scene *scene = &top->scene;
+	uint64_t matched;
+	int error;
 
-	if (top->is_typing || *scene->query)
+	if (top->is_typing || *scene->query) {
+		error = scene_weigh_matches(scene, &matched);
+		if (error)
+			return error;
 		paint(LINES - 1, 0, COLS - 1, A_NORMAL, "/%s%s  %.1f%% matched; Esc clears",
-		      scene->query, top->is_typing ? "_" : "", matched_share(scene));
-	else if (*top->warning)
+		      scene->query, top->is_typing ? "_" : "",
+		      kstrobe_percent(matched, scene->tree.total));
+	} else if (*top->warning) {
 		paint(LINES - 1, 0, COLS - 1, A_BOLD, "%s", top->warning);
-	else
+	} else if (top->page == PAGE_FLAME && scene->least) {
+		paint(LINES - 1, 0, COLS - 1, A_BOLD,
+		      "This graph is large, so it leaves out frames under %" PRIu64 " %s.  ? help",
+		      scene->least, scene->tree.unit);
+	} else {
 		paint(LINES - 1, 0, COLS - 1, A_DIM, "%s  / search%s  r reset  ? help  q quit",
 		      pages[top->page]->hint, top->feed->is_running ? "  p pause" : "");
+	}
+	return 0;
 }
 
 static int draw(struct top *top)
@@ -141,7 +139,8 @@ static int draw(struct top *top)
 		      top->feed->is_running ? " yet" : "");
 	else if (!top->shows_help)
 		error = pages[top->page]->draw(&top->scene, &top->positions[top->page]);
-	draw_last_line(top);
+	if (!error)
+		error = draw_last_line(top);
 	refresh();
 	return error;
 }
@@ -174,7 +173,7 @@ static void step_back(struct top *top, bool by_one_frame)
 	} else if (scene->zoom.nr && by_one_frame) {
 		free(scene->zoom.at[--scene->zoom.nr]);
 	} else if (scene->zoom.nr) {
-		scene_clear_trail(&scene->zoom);
+		scene_clear_path(&scene->zoom);
 	} else if (scene->callers_of) {
 		free(scene->callers_of);
 		scene->callers_of = NULL;
@@ -195,12 +194,14 @@ static int refresh_scene(struct top *top)
 
 	if (top->is_paused || !top->feed->is_stale || start < top->next_load)
 		return 0;
-	error = top->feed->load(top->feed) ?: build(top);
+	error = top->feed->load(top->feed);
+	if (!error)
+		error = build(top);
 	top->next_load = start + MAX(5 * (kstrobe_now() - start), NSEC_PER_SEC);
-	return error ?: 1;
+	return error ? error : 1;
 }
 
-/* It loads at once, or a pause that follows would keep the old samples. */
+/* A reset loads at once, because a pause that followed it would keep the old samples. */
 static int reset(struct top *top)
 {
 	int error;
@@ -210,11 +211,14 @@ static int reset(struct top *top)
 	memset(top->positions, 0, sizeof(top->positions));
 	top->is_paused = false;
 	top->next_load = 0;
-	error = top->feed->reset(top->feed) ?: refresh_scene(top);
-	return MIN(error, 0);
+	error = top->feed->reset(top->feed);
+	if (error)
+		return error;
+	error = refresh_scene(top);
+	return error < 0 ? error : 0;
 }
 
-/* Terminals differ in these, and a serial line may not pass arrows on. */
+/* Terminals differ in Enter and Backspace, and a serial line may not pass arrows on. */
 static int translate(int key, bool is_typing)
 {
 	static const int arrows[] = { KEY_LEFT, KEY_DOWN, KEY_UP, KEY_RIGHT };
@@ -263,7 +267,7 @@ static bool only_moves(int key)
 	return key >= KEY_MIN && key != KEY_ENTER && key != KEY_BACKSPACE;
 }
 
-/* Returns 1 if there were any. */
+/* Returns 1 if any key was pressed, or else 0 or a negative errno. */
 static int take_keys(struct top *top)
 {
 	int key, error = 0, any = 0;
@@ -277,48 +281,63 @@ static int take_keys(struct top *top)
 		if (!error && !was_typing && !only_moves(key))
 			error = build(top);
 	}
-	return error ?: any;
+	return error ? error : any;
+}
+
+/* Takes what has happened since the last turn, and draws again if anything has changed. */
+static int take_turn(struct top *top)
+{
+	int pressed, loaded, error = top->feed->work(top->feed);
+
+	if (error)
+		return error;
+	pressed = take_keys(top);
+	if (pressed < 0)
+		return pressed;
+	loaded = refresh_scene(top);
+	if (loaded < 0)
+		return loaded;
+	return pressed || loaded ? draw(top) : 0;
 }
 
 static int loop(struct top *top)
 {
 	struct feed *feed = top->feed;
-	int result = build(top) ?: draw(top);
+	int error = build(top);
 
+	if (!error)
+		error = draw(top);
 	top->next_load = kstrobe_now() + NSEC_PER_SEC / 2;
-	while (result >= 0 && !feed->wants_quit) {
+	while (!error && !feed->wants_quit) {
 		struct pollfd watched[] = {
-			{ STDIN_FILENO, POLLIN },
-			{ feed->fds[0], POLLIN },
-			{ feed->fds[1], POLLIN },
+			{ .fd = STDIN_FILENO, .events = POLLIN },
+			{ .fd = feed->fds[0], .events = POLLIN },
+			{ .fd = feed->fds[1], .events = POLLIN },
 		};
-		int loaded;
 
 		poll(watched, ARRAY_SIZE(watched), FEED_WORK_MS);
 		if (watched[0].revents & (POLLHUP | POLLERR | POLLNVAL))
 			break;
-		result = feed->work(feed) ?: take_keys(top);
-		loaded = result < 0 ? result : refresh_scene(top);
-		if (loaded < 0)
-			return loaded;
-		if (result || loaded)
-			result = draw(top);
+		error = take_turn(top);
 	}
-	return MIN(result, 0);
+	return error;
 }
 
 int top_show(struct feed *feed)
 {
-	struct top top = { feed };
+	struct top top = { .feed = feed };
+	const char *terminal = getenv("TERM");
 	SCREEN *screen;
 	int error;
 
 	setlocale(LC_CTYPE, "");
 	/* A board may have no entry for the terminal at the other end of its line. */
-	screen = newterm(NULL, stdout, stdin) ?: newterm("vt100", stdout, stdin);
+	screen = newterm(NULL, stdout, stdin);
+	if (!screen)
+		screen = newterm("vt100", stdout, stdin);
 	if (!screen)
 		return kstrobe_fail(-ENOTTY, "terminfo has neither '%s' nor vt100; install it, %s",
-				    getenv("TERM") ?: "", "or set TERM");
+				    terminal ? terminal : "", "or set TERM");
 	cbreak();
 	noecho();
 	nodelay(stdscr, TRUE);

@@ -8,7 +8,7 @@
 /* The last row of the body describes the frame at the cursor. */
 #define GRAPH_ROWS MAX(BODY_ROWS - 1, 1)
 
-static const struct kstrobe_label all = { "all", "", KSTROBE_LABEL_THREAD };
+static const struct kstrobe_label all = { .text = "all", .file = "", .kind = KSTROBE_LABEL_THREAD };
 
 struct layout {
 	const struct scene *scene;
@@ -17,12 +17,12 @@ struct layout {
 
 static size_t depth_of(const struct scene *scene, size_t node)
 {
-	return node == SCENE_ALL ? 0 : scene->tree.nodes.at[node].depth + 1;
+	return node == SCENE_ALL ? 0 : scene->nodes.at[node].depth + 1;
 }
 
 static const struct kstrobe_label *label_of(const struct scene *scene, size_t node)
 {
-	return node == SCENE_ALL ? &all : scene->tree.nodes.at[node].label;
+	return node == SCENE_ALL ? &all : scene->nodes.at[node].label;
 }
 
 static struct layout layout_of(const struct scene *scene)
@@ -33,13 +33,13 @@ static struct layout layout_of(const struct scene *scene)
 	/* SCENE_ALL comes just before zero. */
 	if (cursor + 1 < focus + 1 || cursor + 1 > scene_end(scene, focus))
 		cursor = focus;
-	return (struct layout) { scene, focus, cursor };
+	return (struct layout) { .scene = scene, .focus = focus, .cursor = cursor };
 }
 
 static int column_of(const struct layout *layout, size_t node, bool right_edge)
 {
 	const struct scene *scene = layout->scene;
-	const struct kstrobe_tree_node *nodes = scene->tree.nodes.at;
+	const struct kstrobe_tree_node *nodes = scene->nodes.at;
 	uint64_t start = layout->focus == SCENE_ALL ? 0 : nodes[layout->focus].left;
 	uint64_t at = (node == SCENE_ALL ? 0 : nodes[node].left) - start;
 
@@ -110,7 +110,7 @@ static size_t heaviest_child(const struct scene *scene, size_t parent)
 	return best;
 }
 
-/* The nearest box of the same row. */
+/* Returns the nearest box in the cursor's row, to its left or its right. */
 static size_t neighbour(const struct layout *layout, bool to_right)
 {
 	const struct scene *scene = layout->scene;
@@ -151,12 +151,17 @@ static int press(struct scene *scene, struct position *position, int key, unsign
 		scene->inverted = !scene->inverted && !scene->callers_of;
 		free(scene->callers_of);
 		scene->callers_of = NULL;
-		scene_clear_trail(&scene->zoom);
-		scene_clear_trail(&scene->cursor);
+		scene_clear_path(&scene->zoom);
+		scene_clear_path(&scene->cursor);
 		return 0;
 	}
 	return scene_mark(scene, key == KEY_ENTER ? &scene->zoom : &scene->cursor,
 			  moved(&layout, key));
 }
 
-const struct top_page flame_page = { "Flame graph", "Enter zoom  i invert", draw, press };
+const struct top_page flame_page = {
+	.title = "Flame graph",
+	.hint = "Enter zoom  i invert",
+	.draw = draw,
+	.press = press,
+};

@@ -8,42 +8,42 @@
 
 #define SHADES 3
 
-enum ink { USER, INLINED, KERNEL, JIT, OTHER, CUT, MATCH, NR_INKS };
+enum hue { USER, INLINED, KERNEL, JIT, OTHER, CUT, MATCH, NR_HUES };
 
 static const struct {
-	short rich[SHADES];	/* of 256 colours */
-	short plain;
-} inks[] = {
-	[USER] = { { 209, 215, 216 }, COLOR_YELLOW },
-	[INLINED] = { { 223, 223, 224 }, COLOR_YELLOW },
-	[KERNEL] = { { 110, 117, 153 }, COLOR_CYAN },
-	[JIT] = { { 108, 114, 150 }, COLOR_GREEN },
-	[OTHER] = { { 250, 252, 251 }, COLOR_WHITE },
-	[CUT] = { { 183, 183, 183 }, COLOR_MAGENTA },
-	[MATCH] = { { 84, 84, 84 }, COLOR_RED },
+	short rich[SHADES];	/* These are for a terminal with 256 colours. */
+	short plain;		/* This is for any other. */
+} hues[] = {
+	[USER] = { .rich = { 209, 215, 216 }, .plain = COLOR_YELLOW },
+	[INLINED] = { .rich = { 223, 223, 224 }, .plain = COLOR_YELLOW },
+	[KERNEL] = { .rich = { 110, 117, 153 }, .plain = COLOR_CYAN },
+	[JIT] = { .rich = { 108, 114, 150 }, .plain = COLOR_GREEN },
+	[OTHER] = { .rich = { 250, 252, 251 }, .plain = COLOR_WHITE },
+	[CUT] = { .rich = { 183, 183, 183 }, .plain = COLOR_MAGENTA },
+	[MATCH] = { .rich = { 84, 84, 84 }, .plain = COLOR_RED },
 };
 
-static short box_pair(unsigned int ink, unsigned int shade)
+static short box_pair(unsigned int hue, unsigned int shade)
 {
-	return (short)(1 + ink * (SHADES + 1) + shade);
+	return (short)(1 + hue * (SHADES + 1) + shade);
 }
 
 void paint_init(void)
 {
-	unsigned int ink, shade;
+	unsigned int hue, shade;
 
 	if (!has_colors() || getenv("NO_COLOR") || start_color() == ERR)
 		return;
 	use_default_colors();
-	for (ink = 0; ink < NR_INKS; ink++) {
+	for (hue = 0; hue < NR_HUES; hue++) {
 		for (shade = 0; shade < SHADES; shade++)
-			init_pair(box_pair(ink, shade), COLORS >= 256 ? 16 : COLOR_BLACK,
-				  (short)(COLORS >= 256 ? inks[ink].rich[shade] : inks[ink].plain));
-		init_pair(box_pair(ink, SHADES), inks[ink].plain, -1);
+			init_pair(box_pair(hue, shade), COLORS >= 256 ? 16 : COLOR_BLACK,
+				  (short)(COLORS >= 256 ? hues[hue].rich[shade] : hues[hue].plain));
+		init_pair(box_pair(hue, SHADES), hues[hue].plain, -1);
 	}
 }
 
-static enum ink ink_of(const struct kstrobe_label *label)
+static enum hue hue_of(const struct kstrobe_label *label)
 {
 	switch (label->kind) {
 	case KSTROBE_CODE_NATIVE:
@@ -68,18 +68,18 @@ attr_t paint_box_style(const struct kstrobe_label *label, bool is_match)
 		return is_match ? A_BOLD | A_UNDERLINE : A_NORMAL;
 	for (text = label->text; *text; text++)
 		hash = kstrobe_hash(hash, (unsigned char)*text);
-	return COLOR_PAIR(box_pair(is_match ? MATCH : ink_of(label), hash % SHADES));
+	return COLOR_PAIR(box_pair(is_match ? MATCH : hue_of(label), hash % SHADES));
 }
 
 attr_t paint_name_style(const struct kstrobe_label *label)
 {
-	enum ink ink = ink_of(label);
+	enum hue hue = hue_of(label);
 
-	return COLORS > 0 && (ink == KERNEL || ink == JIT || ink == CUT) ?
-	       COLOR_PAIR(box_pair(ink, SHADES)) : A_NORMAL;
+	return COLORS > 0 && (hue == KERNEL || hue == JIT || hue == CUT) ?
+	       COLOR_PAIR(box_pair(hue, SHADES)) : A_NORMAL;
 }
 
-/* Of clean text. What the terminal cannot show becomes a question mark. */
+/* Takes the next character of clean text. One that the terminal cannot show becomes a "?". */
 static wchar_t next_character(const char **text)
 {
 	wchar_t character = (unsigned char)**text;

@@ -3,22 +3,29 @@
 #include "base/log.h"
 #include "live/top_scene.h"
 
-void scene_clear_trail(struct trail *trail)
+/* At most this many nodes are kept in memory, besides the roots. They take about 10 MB. */
+#define MAX_NODES 150000
+
+void scene_clear_path(struct label_path *path)
 {
-	while (trail->nr)
-		free(trail->at[--trail->nr]);
+	while (path->nr)
+		free(path->at[--path->nr]);
 }
 
 void scene_deinit(struct scene *scene)
 {
-	scene_clear_trail(&scene->zoom);
-	scene_clear_trail(&scene->cursor);
-	kstrobe_tree_deinit(&scene->tree);
+	scene_clear_path(&scene->zoom);
+	scene_clear_path(&scene->cursor);
+	if (scene->has_tree)
+		kstrobe_tree_deinit(&scene->tree);
 	if (scene->has_regex)
 		regfree(&scene->regex);
 	free(scene->zoom.at);
 	free(scene->cursor.at);
+	free(scene->nodes.at);
 	free(scene->ends.at);
+	free(scene->functions.at);
+	free(scene->in_kernel.at);
 	free(scene->heading);
 	free(scene->callers_of);
 }
@@ -26,25 +33,23 @@ void scene_deinit(struct scene *scene)
 static const char *choose_heading(const struct scene *scene)
 {
 	const struct kstrobe_profile *profile = scene->view.profile;
-	uint32_t event = UINT32_MAX;
-	struct kstrobe_bucket bucket;
 	size_t i;
 
 	for (i = 0; scene->heading && i < profile->events.nr; i++) {
 		if (!strcmp(kstrobe_view_heading(&scene->view, i), scene->heading))
 			return kstrobe_view_heading(&scene->view, i);
 	}
-	for (i = 0; i < profile->buckets.keys.nr; i++) {
-		kstrobe_buckets_get(&profile->buckets, i, &bucket);
-		event = MIN(event, bucket.event);
+	for (i = 0; i < profile->events.nr; i++) {
+		if (profile->events.at[i].nr_samples)
+			return kstrobe_view_heading(&scene->view, i);
 	}
-	return kstrobe_view_heading(&scene->view, i ? event : 0);
+	return kstrobe_view_heading(&scene->view, 0);
 }
 
 static int find_ends(struct scene *scene)
 {
-	const struct kstrobe_tree_node *nodes = scene->tree.nodes.at;
-	size_t node, end, nr = scene->tree.nodes.nr;
+	const struct kstrobe_tree_node *nodes = scene->nodes.at;
+	size_t node, end, nr = scene->nodes.nr;
 
 	if (kstrobe_array_extend(&scene->ends, nr))
 		return -ENOMEM;
@@ -55,15 +60,105 @@ static int find_ends(struct scene *scene)
 	return 0;
 }
 
+static int take_nodes(struct scene *scene, bool by_weight)
+{
+	int error = kstrobe_excerpt_choose_least(&scene->tree, MAX_NODES, &scene->least);
+
+	if (error)
+		return error;
+	error = kstrobe_excerpt_take(&scene->nodes, &scene->tree, scene->least);
+	if (error)
+		return error;
+	if (by_weight && kstrobe_excerpt_sort_by_weight(&scene->nodes))
+		return -ENOMEM;
+	return find_ends(scene);
+}
+
+static int add_kernel_weight(const struct kstrobe_tree_node *node,
+			     const struct kstrobe_tree_node *path, void *context)
+{
+	struct scene *scene = context;
+
+	if (node->label->kind == KSTROBE_CODE_KERNEL)
+		scene->in_kernel.at[path[0].label - scene->tree.labels.at] += node->self;
+	return 0;
+}
+
+static int fill_tables(struct scene *scene)
+{
+	size_t focus = scene_follow(scene, &scene->zoom);
+	int error = kstrobe_functions_list(&scene->functions, &scene->tree,
+					   focus == SCENE_ALL ? NULL : &scene->nodes.at[focus],
+					   scene->by_total);
+
+	if (error)
+		return error;
+	scene->in_kernel.nr = 0;
+	if (kstrobe_array_extend(&scene->in_kernel, scene->tree.labels.nr))
+		return -ENOMEM;
+	return kstrobe_tree_walk(&scene->tree, add_kernel_weight, scene);
+}
+
 int scene_build(struct scene *scene, const struct kstrobe_profile *profile, bool is_flame)
 {
-	kstrobe_view_init(&scene->view, profile, &(struct kstrobe_write_opts) {
+	const struct kstrobe_write_opts opts = {
 		.flags = is_flame && scene->inverted ? KSTROBE_WRITE_INVERTED : 0,
-		.callers_of = is_flame ? scene->callers_of : NULL });
+		.callers_of = is_flame ? scene->callers_of : NULL,
+	};
+	int error;
+
+	kstrobe_view_init(&scene->view, profile, &opts);
 	scene->view.only = choose_heading(scene);
-	scene->view.by_weight = !is_flame || scene->inverted || scene->callers_of;
-	kstrobe_tree_deinit(&scene->tree);
-	return kstrobe_tree_init(&scene->tree, &scene->view) ?: find_ends(scene);
+	if (scene->has_tree)
+		kstrobe_tree_deinit(&scene->tree);
+	scene->has_tree = true;
+	error = kstrobe_tree_init(&scene->tree, &scene->view);
+	if (error)
+		return error;
+	error = take_nodes(scene, !is_flame || scene->inverted || scene->callers_of);
+	if (error || is_flame)
+		return error;
+	return fill_tables(scene);
+}
+
+struct search {
+	const struct scene *scene;
+	bool *matches;		/* For each label, whether it matches. */
+	uint32_t match_depth;	/* The depth of the outermost match on the path, or UINT32_MAX. */
+	uint64_t weight;
+};
+
+static int add_match(const struct kstrobe_tree_node *node, const struct kstrobe_tree_node *path,
+		     void *context)
+{
+	struct search *search = context;
+
+	if (node->depth > search->match_depth)
+		return 0;
+	search->match_depth = UINT32_MAX;
+	if (search->matches[node->label - search->scene->tree.labels.at]) {
+		search->match_depth = node->depth;
+		search->weight += node->total;
+	}
+	return 0;
+}
+
+int scene_weigh_matches(const struct scene *scene, uint64_t *weight)
+{
+	const struct kstrobe_labels *labels = &scene->tree.labels;
+	struct search search = { .scene = scene, .match_depth = UINT32_MAX };
+	size_t i;
+	int error;
+
+	search.matches = calloc(labels->nr + 1, sizeof(*search.matches));
+	if (!search.matches)
+		return kstrobe_no_memory();
+	for (i = 0; i < labels->nr; i++)
+		search.matches[i] = scene_matches(scene, &labels->at[i]);
+	error = kstrobe_tree_walk(&scene->tree, add_match, &search);
+	free(search.matches);
+	*weight = search.weight;
+	return error;
 }
 
 int scene_next_event(struct scene *scene)
@@ -82,13 +177,13 @@ int scene_next_event(struct scene *scene)
 	return scene->heading ? 0 : kstrobe_no_memory();
 }
 
-size_t scene_follow(const struct scene *scene, const struct trail *trail)
+size_t scene_follow(const struct scene *scene, const struct label_path *path)
 {
 	size_t step, child, node = SCENE_ALL;
 
-	for (step = 0; step < trail->nr; step++, node = child) {
+	for (step = 0; step < path->nr; step++, node = child) {
 		scene_for_each_child(scene, node, child) {
-			if (!strcmp(scene->tree.nodes.at[child].label->text, trail->at[step]))
+			if (!strcmp(scene->nodes.at[child].label->text, path->at[step]))
 				break;
 		}
 		if (child == scene_end(scene, node))
@@ -99,29 +194,29 @@ size_t scene_follow(const struct scene *scene, const struct trail *trail)
 
 size_t scene_parent(const struct scene *scene, size_t node)
 {
-	uint32_t depth = node == SCENE_ALL ? 0 : scene->tree.nodes.at[node].depth;
+	uint32_t depth = node == SCENE_ALL ? 0 : scene->nodes.at[node].depth;
 
 	if (!depth)
 		return SCENE_ALL;
-	while (scene->tree.nodes.at[node].depth >= depth)
+	while (scene->nodes.at[node].depth >= depth)
 		node--;
 	return node;
 }
 
-int scene_mark(const struct scene *scene, struct trail *trail, size_t node)
+int scene_mark(const struct scene *scene, struct label_path *path, size_t node)
 {
-	scene_clear_trail(trail);
+	scene_clear_path(path);
 	if (node != SCENE_ALL &&
-	    kstrobe_array_extend(trail, scene->tree.nodes.at[node].depth + 1UL))
+	    kstrobe_array_extend(path, scene->nodes.at[node].depth + 1UL))
 		return -ENOMEM;
 	for (; node != SCENE_ALL; node = scene_parent(scene, node)) {
-		char *text = strdup(scene->tree.nodes.at[node].label->text);
+		char *text = strdup(scene->nodes.at[node].label->text);
 
 		if (!text) {
-			scene_clear_trail(trail);
+			scene_clear_path(path);
 			return kstrobe_no_memory();
 		}
-		trail->at[scene->tree.nodes.at[node].depth] = text;
+		path->at[scene->nodes.at[node].depth] = text;
 	}
 	return 0;
 }

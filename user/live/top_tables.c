@@ -9,61 +9,50 @@
 #define NUMBERS_WIDTH	28
 #define BAR_WIDTH	20
 
-struct rows {
-	struct kstrobe_function *at;
-	size_t nr;
-};
-
-static void keep_matches(const struct scene *scene, struct rows *rows)
+/* Appends a row, unless it is empty or the search leaves it out. */
+static int add_row(const struct scene *scene, struct kstrobe_functions *rows,
+		   const struct kstrobe_function *row)
 {
-	const struct kstrobe_function *row;
-
-	for (rows->nr = 0, row = rows->at; row->label; row++) {
-		if (row->total && (!*scene->query || scene_matches(scene, row->label)))
-			rows->at[rows->nr++] = *row;
-	}
+	if (!row->total || (*scene->query && !scene_matches(scene, row->label)))
+		return 0;
+	if (!kstrobe_array_push(rows, *row))
+		return 0;
+	free(rows->at);
+	return -ENOMEM;
 }
 
-/* Those within the frame that is zoomed to. */
-static int list_functions(const struct scene *scene, struct rows *rows)
+static int list_functions(const struct scene *scene, struct kstrobe_functions *rows)
 {
-	size_t focus = scene_follow(scene, &scene->zoom);
-	struct kstrobe_tree part = scene->tree;
+	size_t i;
 
-	if (focus != SCENE_ALL) {
-		part.nodes.at += focus;
-		part.nodes.nr = scene_end(scene, focus) - focus;
+	for (i = 0; i < scene->functions.nr; i++) {
+		if (add_row(scene, rows, &scene->functions.at[i]))
+			return -ENOMEM;
 	}
-	rows->at = kstrobe_functions_list(&part, scene->by_total);
-	if (!rows->at)
-		return kstrobe_no_memory();
-	keep_matches(scene, rows);
 	return 0;
 }
 
-/* A row's own count is what the process spent in the kernel. */
-static int list_processes(const struct scene *scene, struct rows *rows)
+/* A row's own weight is what the process spent in the kernel. */
+static int list_processes(const struct scene *scene, struct kstrobe_functions *rows)
 {
-	const struct kstrobe_tree_node *node, *nodes = scene->tree.nodes.at;
-	size_t root, nr = 0;
+	size_t root;
 
-	rows->at = calloc(scene->tree.labels.nr + 1, sizeof(*rows->at));
-	if (!rows->at)
-		return kstrobe_no_memory();
 	scene_for_each_child(scene, SCENE_ALL, root) {
-		rows->at[nr] =
-			(struct kstrobe_function) { nodes[root].label, 0, nodes[root].total };
-		for (node = nodes + root; node < nodes + scene_end(scene, root); node++) {
-			if (node->label->kind == KSTROBE_CODE_KERNEL)
-				rows->at[nr].self += node->self;
-		}
-		nr++;
+		const struct kstrobe_tree_node *node = &scene->nodes.at[root];
+		struct kstrobe_function row = {
+			.label = node->label,
+			.self = scene->in_kernel.at[node->label - scene->tree.labels.at],
+			.total = node->total,
+		};
+
+		if (add_row(scene, rows, &row))
+			return -ENOMEM;
 	}
-	keep_matches(scene, rows);
 	return 0;
 }
 
-static void settle(struct position *position, size_t nr)
+/* Keeps the chosen row among the @nr rows, and scrolls to it. */
+static void scroll_to_row(struct position *position, size_t nr)
 {
 	size_t shown = MAX(BODY_ROWS - 1, 1);
 
@@ -74,16 +63,16 @@ static void settle(struct position *position, size_t nr)
 }
 
 static int draw_rows(struct scene *scene, struct position *position,
-		     int (*list)(const struct scene *scene, struct rows *rows),
+		     int (*list)(const struct scene *scene, struct kstrobe_functions *rows),
 		     void (*draw_row)(const struct scene *scene, const struct kstrobe_function *row,
 				      int line, attr_t style))
 {
-	struct rows rows;
+	struct kstrobe_functions rows = { 0 };
 	size_t i;
 
 	if (list(scene, &rows))
 		return -ENOMEM;
-	settle(position, rows.nr);
+	scroll_to_row(position, rows.nr);
 	for (i = position->first_shown;
 	     i < rows.nr && (int)(i - position->first_shown) < BODY_ROWS - 1; i++)
 		draw_row(scene, &rows.at[i], BODY_TOP + 1 + (int)(i - position->first_shown),
@@ -92,13 +81,13 @@ static int draw_rows(struct scene *scene, struct position *position,
 	return 0;
 }
 
-/* For Enter, it sets @chosen, if there is a row. */
+/* Sets @chosen to the row's label if the key is Enter and there is a row, and otherwise to NULL. */
 static int press_rows(struct scene *scene, struct position *position, int key,
-		      int (*list)(const struct scene *scene, struct rows *rows),
+		      int (*list)(const struct scene *scene, struct kstrobe_functions *rows),
 		      const struct kstrobe_label **chosen)
 {
 	size_t step = key == KEY_NPAGE || key == KEY_PPAGE ? (size_t)BODY_ROWS - 1 : 1;
-	struct rows rows;
+	struct kstrobe_functions rows = { 0 };
 
 	if (list(scene, &rows))
 		return -ENOMEM;
@@ -108,7 +97,7 @@ static int press_rows(struct scene *scene, struct position *position, int key,
 		position->row -= MIN(step, position->row);
 	else if (key == KEY_HOME || key == KEY_END)
 		position->row = key == KEY_END ? rows.nr : 0;
-	settle(position, rows.nr);
+	scroll_to_row(position, rows.nr);
 	*chosen = key == KEY_ENTER && rows.nr ? rows.at[position->row].label : NULL;
 	free(rows.at);
 	return 0;
@@ -145,12 +134,12 @@ static int press_function(struct scene *scene, struct position *position, int ke
 	scene->by_total ^= key == 's';
 	if (press_rows(scene, position, key, list_functions, &chosen))
 		return -ENOMEM;
-	if (!chosen || chosen->kind > KSTROBE_CODE_JIT)
+	if (!chosen || !chosen->raw)
 		return 0;
 	free(scene->callers_of);
 	scene->callers_of = strdup(chosen->raw);
-	scene_clear_trail(&scene->zoom);
-	scene_clear_trail(&scene->cursor);
+	scene_clear_path(&scene->zoom);
+	scene_clear_path(&scene->cursor);
 	*page = PAGE_FLAME;
 	return scene->callers_of ? 0 : kstrobe_no_memory();
 }
@@ -181,7 +170,7 @@ static int press_process(struct scene *scene, struct position *position, int key
 	if (press_rows(scene, position, key, list_processes, &chosen))
 		return -ENOMEM;
 	scene_for_each_child(scene, SCENE_ALL, root) {
-		if (scene->tree.nodes.at[root].label != chosen)
+		if (scene->nodes.at[root].label != chosen)
 			continue;
 		*page = PAGE_FUNCTIONS;
 		*scene->query = '\0';
@@ -192,7 +181,15 @@ static int press_process(struct scene *scene, struct position *position, int key
 }
 
 const struct top_page functions_page = {
-	"Functions", "Enter callers  s sort", draw_functions, press_function,
+	.title = "Functions",
+	.hint = "Enter callers  s sort",
+	.draw = draw_functions,
+	.press = press_function,
 };
 
-const struct top_page processes_page = { "Processes", "Enter zoom", draw_processes, press_process };
+const struct top_page processes_page = {
+	.title = "Processes",
+	.hint = "Enter zoom",
+	.draw = draw_processes,
+	.press = press_process,
+};

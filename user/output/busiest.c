@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A table of the intervals that have the most samples, in plain text. */
+/*
+ * Writes a table of the intervals that have the most samples, in plain text. A first pass over the
+ * samples weighs the intervals, and a second finds the top names in those that are shown.
+ */
 #include <inttypes.h>
 
 #include "base/log.h"
@@ -11,113 +14,196 @@
 #define DEFAULT_SLOTS	100
 #define MAX_SLOTS	1000000
 
-enum { ROOT, LEAF, NR_ROLES };
+enum role { ROOT, LEAF, NR_ROLES };
 
 struct slot {
 	uint64_t number, weight;
-	uint32_t name[NR_ROLES];	/* the heaviest */
+};
+
+/* The heaviest name of each role in one slot. */
+struct row {
+	uint32_t name[NR_ROLES];
 	uint64_t most[NR_ROLES];
 };
 
-static int add_name(struct kstrobe_tally *names, struct slot *slot, unsigned int role,
-		    uint32_t name, uint64_t weight)
+struct table {
+	const struct kstrobe_view *view;
+	bool *events;
+	struct kstrobe_timeline timeline;
+	struct slot *slots;		/* These go by time at first, and later by weight. */
+	struct kstrobe_pairs shown;	/* Each row's slot. */
+	struct row *rows;
+	struct kstrobe_tally names;	/* The weight of each name, in a row and a role. */
+	struct kstrobe_stack_reader stacks;
+};
+
+static int weigh_slots(struct table *table)
 {
-	int index = kstrobe_tally_add(names, slot->number * NR_ROLES + role, name, weight);
+	struct kstrobe_sample_reader samples;
+	int result;
 
-	if (index >= 0 && names->counts.at[index] > slot->most[role]) {
-		slot->most[role] = names->counts.at[index];
-		slot->name[role] = name;
+	kstrobe_sample_reader_init(&samples, &table->view->profile->samples, table->events);
+	while ((result = kstrobe_sample_reader_next(&samples)) > 0) {
+		struct kstrobe_share share = { 0 };
+
+		while (kstrobe_timeline_next(&table->timeline, table->view, &samples.current.sample,
+					     &share)) {
+			table->slots[share.slot].number = share.slot;
+			table->slots[share.slot].weight += share.weight;
+		}
 	}
-	return MIN(index, 0);
-}
-
-static int add_sample(const struct kstrobe_view *view, const struct kstrobe_timeline *timeline,
-		      const struct kstrobe_profile_sample *sample, struct slot *slots,
-		      struct kstrobe_tally *names)
-{
-	uint32_t stack = sample->bucket.stack;
-	uint32_t leaf = stack == KSTROBE_EMPTY_STACK ? KSTROBE_NO_STRING :
-			kstrobe_profile_leaf_frame(view->profile, stack)->name;
-	struct kstrobe_share share = { 0 };
-	int error = 0;
-
-	while (!error && kstrobe_timeline_next(timeline, view, sample, &share)) {
-		struct slot *slot = &slots[share.slot];
-
-		slot->number = share.slot;
-		slot->weight += share.weight;
-		error = add_name(names, slot, ROOT, sample->bucket.comm, share.weight) ?:
-			add_name(names, slot, LEAF, leaf, share.weight);
-	}
-	return error;
+	kstrobe_sample_reader_deinit(&samples);
+	return result;
 }
 
 static int by_weight(const void *a, const void *b)
 {
 	const struct slot *left = a, *right = b;
 
-	return COMPARE(right->weight, left->weight) ?: COMPARE(left->number, right->number);
+	if (left->weight != right->weight)
+		return COMPARE(right->weight, left->weight);
+	return COMPARE(left->number, right->number);
 }
 
-static void write_slot(const struct kstrobe_view *view, const struct kstrobe_timeline *timeline,
-		       const struct slot *slot, bool is_timed, FILE *to)
+static int choose_rows(struct table *table)
 {
-	const struct kstrobe_profile *profile = view->profile;
-	uint64_t start = timeline->start + slot->number * timeline->width;
+	size_t i, nr = MIN(table->timeline.nr_slots, table->view->rows);
+
+	qsort(table->slots, table->timeline.nr_slots, sizeof(*table->slots), by_weight);
+	for (i = 0; i < nr && table->slots[i].weight; i++) {
+		if (kstrobe_pairs_add(&table->shown, table->slots[i].number, 0) < 0)
+			return -ENOMEM;
+	}
+	table->rows = calloc(table->shown.nr + 1, sizeof(*table->rows));
+	return table->rows ? 0 : kstrobe_no_memory();
+}
+
+static int add_name(struct table *table, size_t index, enum role role, uint32_t name,
+		    uint64_t weight)
+{
+	int entry = kstrobe_tally_add(&table->names, index * NR_ROLES + role, name, weight);
+	struct row *row = &table->rows[index];
+
+	if (entry < 0)
+		return entry;
+	if (table->names.counts.at[entry] > row->most[role]) {
+		row->most[role] = table->names.counts.at[entry];
+		row->name[role] = name;
+	}
+	return 0;
+}
+
+/* Returns the string that names a stack's leaf, or a negative errno. */
+static int name_leaf(struct table *table, uint64_t stack_id)
+{
+	int frame;
+
+	if (!stack_id)
+		return KSTROBE_NO_STRING;
+	frame = kstrobe_stack_reader_leaf(&table->stacks, stack_id);
+	if (frame < 0)
+		return frame;
+	return (int)kstrobe_profile_get_frame(table->view->profile, frame)->name;
+}
+
+static int add_names(struct table *table, const struct kstrobe_logged_sample *logged)
+{
+	struct kstrobe_share share = { 0 };
+
+	while (kstrobe_timeline_next(&table->timeline, table->view, &logged->sample, &share)) {
+		int leaf, row = kstrobe_pairs_find(&table->shown, share.slot, 0);
+
+		if (row < 0)
+			continue;
+		leaf = name_leaf(table, logged->stack_id);
+		if (leaf < 0)
+			return leaf;
+		if (add_name(table, row, ROOT, logged->sample.bucket.comm, share.weight) ||
+		    add_name(table, row, LEAF, leaf, share.weight))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* The samples go by time, so that of two names with one weight, the first to reach it wins. */
+static int find_names(struct table *table)
+{
+	struct kstrobe_sample_reader samples;
+	int result;
+
+	kstrobe_sample_reader_init(&samples, &table->view->profile->samples, table->events);
+	result = kstrobe_sample_reader_sort(&samples, kstrobe_view_spill_limit(table->view));
+	while (!result && (result = kstrobe_sample_reader_next(&samples)) > 0)
+		result = add_names(table, &samples.current);
+	kstrobe_sample_reader_deinit(&samples);
+	return result;
+}
+
+static void write_row(const struct table *table, size_t index, bool is_timed, FILE *to)
+{
+	const struct kstrobe_profile *profile = table->view->profile;
+	const struct slot *slot = &table->slots[index];
+	const struct row *row = &table->rows[index];
+	uint64_t start = table->timeline.start + slot->number * table->timeline.width;
 	double from = (double)(int64_t)(start - profile->origin.monotonic) / NSEC_PER_SEC;
 	char date[KSTROBE_DATE_SIZE];
 	unsigned int role;
 
 	fprintf(to, "%9.3f %9.3f  %s %10" PRIu64, from,
-		from + (double)timeline->width / NSEC_PER_SEC,
+		from + (double)table->timeline.width / NSEC_PER_SEC,
 		kstrobe_origin_date(&profile->origin, start, false, date),
 		is_timed ? slot->weight / 1000 : slot->weight);
 	for (role = 0; role < NR_ROLES; role++) {
 		fputs(role ? ", " : "  ", to);
-		kstrobe_text_write(kstrobe_profile_text(profile, slot->name[role]), to);
-		fprintf(to, " %.0f%%", kstrobe_percent(slot->most[role], slot->weight));
+		kstrobe_text_write(kstrobe_profile_text(profile, row->name[role]), to);
+		fprintf(to, " %.0f%%", kstrobe_percent(row->most[role], slot->weight));
 	}
 	fputc('\n', to);
 }
 
-static void write_slots(const struct kstrobe_view *view, const struct kstrobe_timeline *timeline,
-			struct slot *slots, FILE *to)
+static int write_table(struct table *table, FILE *to)
 {
-	const char *unit = kstrobe_view_common_unit(view);
+	const char *unit = kstrobe_view_common_unit(table->view);
+	int error = weigh_slots(table);
 	size_t i;
 
-	qsort(slots, timeline->nr_slots, sizeof(*slots), by_weight);
+	if (error)
+		return error;
+	error = choose_rows(table);
+	if (error)
+		return error;
+	error = find_names(table);
+	if (error)
+		return error;
 	fprintf(to, "\nBusiest intervals, in seconds from the start\n%9s %9s  %-8s %10s  %s %s%s\n",
-		"From", "Until", "Clock", unit, "Top", kstrobe_group_name(view->profile),
+		"From", "Until", "Clock", unit, "Top", kstrobe_group_name(table->view->profile),
 		" and function");
-	for (i = 0; i < MIN(timeline->nr_slots, view->rows) && slots[i].weight; i++)
-		write_slot(view, timeline, &slots[i], !strcmp(unit, KSTROBE_TIME_UNIT), to);
+	for (i = 0; i < table->shown.nr; i++)
+		write_row(table, i, !strcmp(unit, KSTROBE_TIME_UNIT), to);
+	return 0;
 }
 
 int kstrobe_busiest_write(const struct kstrobe_view *view, FILE *to)
 {
 	const struct kstrobe_profile *profile = view->profile;
-	struct kstrobe_timeline timeline =
-		kstrobe_timeline(profile,
-				 view->interval ?: kstrobe_timeline_width(profile, DEFAULT_SLOTS));
-	struct kstrobe_tally names = { 0 };
-	struct slot *slots;
-	int error = 0;
-	size_t i;
+	uint64_t width = view->interval ? view->interval :
+					  kstrobe_timeline_width(profile, DEFAULT_SLOTS);
+	struct table table = { .view = view, .timeline = kstrobe_timeline(profile, width) };
+	int error;
 
-	if (timeline.nr_slots > MAX_SLOTS)
+	if (table.timeline.nr_slots > MAX_SLOTS)
 		return kstrobe_fail(-ERANGE,
 				    "there would be over a million intervals; lengthen them");
-	slots = calloc(timeline.nr_slots, sizeof(*slots));
-	if (!slots)
-		return kstrobe_no_memory();
-	for (i = 0; i < profile->samples.nr && !error; i++) {
-		if (kstrobe_view_heading(view, profile->samples.at[i].bucket.event) == view->only)
-			error = add_sample(view, &timeline, &profile->samples.at[i], slots, &names);
-	}
-	if (!error)
-		write_slots(view, &timeline, slots, to);
-	kstrobe_tally_deinit(&names);
-	free(slots);
+	table.events = kstrobe_view_shown_events(view);
+	table.slots = calloc(table.timeline.nr_slots, sizeof(*table.slots));
+	kstrobe_stack_reader_init(&table.stacks, profile);
+	error = table.events && table.slots ? write_table(&table, to) : kstrobe_no_memory();
+
+	kstrobe_stack_reader_deinit(&table.stacks);
+	kstrobe_tally_deinit(&table.names);
+	kstrobe_pairs_deinit(&table.shown);
+	free(table.rows);
+	free(table.slots);
+	free(table.events);
 	return error;
 }

@@ -1,139 +1,99 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Zoom and search for the flame graph of svg.c. Names are only ever set as text.
+// The search, the zoom and the keys of a flame graph, which the SVG file and the HTML page share.
+// Their colours are shared too, and come from colours.c.
+/* exported matcher, matchedWeight, Zoom, bindKeys */
 "use strict";
-(() => {
-	const MARGIN_PERCENT = 1, GLYPH_WIDTH = 7.3, TEXT_INSET = 4;
-	const HINT = "Click a frame to zoom. Press / to search, and Esc to reset.";
-	const svg = document.documentElement;
-	const details = document.getElementById("details");
-	const matched = document.getElementById("matched");
 
-	// In depth-first order, as they were written.
-	const frames = Array.from(document.getElementById("frames").children, (group) => {
-		const title = group.firstChild.textContent;
-		const name = title.slice(0, title.lastIndexOf(" ("));
-		return {
-			group, title, name,
-			label: Array.from(name.replace(/_\[[a-z]\]$/, "")),
-			graph: Number(group.dataset.graph || 0),
-			row: Number(group.dataset.row),
-			left: Number(group.dataset.left),
-			count: Number(group.dataset.count),
-		};
-	});
-	if (!frames.length)
-		return;
-	const byGroup = new Map(frames.map((frame) => [frame.group, frame]));
-	// Each graph has a root, and is zoomed by itself.
-	const roots = frames.filter((frame) => frame.row === 0);
-	const foci = new Map(roots.map((root) => [root.graph, root]));
+// Returns a test for names. Case matters only if the query has a capital letter.
+function matcher(query) {
+	let pattern = null;
+	try {
+		pattern = new RegExp(query, query === query.toLowerCase() ? "i" : "");
+	} catch {
+		// A C++ name is often no valid pattern, or not one that matches itself. So the plain
+		// text is always looked for too.
+	}
+	return (name) => query !== "" && (name.includes(query) || (pattern !== null && pattern.test(name)));
+}
 
-	function add(parent, name, attributes, namespace = svg.namespaceURI) {
-		const element = document.createElementNS(namespace, name);
-		for (const [key, value] of Object.entries(attributes))
-			element.setAttribute(key, value);
-		return parent.appendChild(element);
+// Returns the weight of the stacks that have a match. The nodes from @first up to @limit are in
+// depth-first order, and endOf() gives the first node after one's descendants.
+function matchedWeight(first, limit, { isMatch, weightOf, endOf }) {
+	let sum = 0;
+	for (let node = first; node < limit;) {
+		const hit = isMatch(node);
+		sum += hit ? weightOf(node) : 0;
+		node = hit ? endOf(node) : node + 1;
+	}
+	return sum;
+}
+
+// A box is a frame of the graph. It has a parent unless it is the root, a key that tells it from its
+// siblings, a weight, and an offset, which is the weight of what lies to its left on its parent.
+class Zoom {
+	constructor() {
+		this.reset();
 	}
 
-	const corner = add(svg, "svg", { x: "99%", y: 12, overflow: "visible" });
-	const reset = add(corner, "text", { id: "reset", x: -264, y: 17, "text-anchor": "end" });
-	const box = add(add(corner, "foreignObject", { x: -250, width: 250, height: 28 }), "input",
-		{ id: "search", type: "search", placeholder: "Search (regular expression)" },
-		"http://www.w3.org/1999/xhtml");
-
-	function fit(label, pixels) {
-		const room = Math.floor((pixels - 2 * TEXT_INSET) / GLYPH_WIDTH);
-		if (label.length <= room)
-			return label.join("");
-		return room >= 3 ? label.slice(0, room - 1).join("") + "…" : "";
+	// The path has the keys from the root to the box that is zoomed to. It outlasts the boxes.
+	reset() {
+		this.path = [];
 	}
 
-	function zoom(focus) {
-		const span = 100 - 2 * MARGIN_PERCENT;
-		const pixels = svg.getBoundingClientRect().width * span / 100;
-		foci.set(focus.graph, focus);
-		reset.classList.toggle("hidden", roots.every((root) => foci.get(root.graph) === root));
-		for (const frame of frames) {
-			if (frame.graph !== focus.graph)
-				continue;
-			const start = Math.max(frame.left, focus.left);
-			const end = Math.min(frame.left + frame.count, focus.left + focus.count);
-			frame.group.classList.toggle("hidden", end <= start);
-			if (end <= start)
-				continue;
-			const [, rect, text] = frame.group.children;
-			const x = `${MARGIN_PERCENT + span * (start - focus.left) / focus.count}%`;
-			const share = (end - start) / focus.count;
-			frame.group.classList.toggle("below", frame.row < focus.row);
-			rect.setAttribute("x", x);
-			rect.setAttribute("width", `${span * share}%`);
-			text.setAttribute("x", x);
-			text.textContent = fit(frame.label, pixels * share);
+	get isZoomed() {
+		return this.path.length > 0;
+	}
+
+	to(box) {
+		for (this.reset(); box.parent; box = box.parent)
+			this.path.unshift(box.key);
+	}
+
+	// Calls paint(box, { row, left, width, isOuter }) for each box that is at least @least wide, in
+	// a graph that is @width wide. An outer box is a caller of the one that is zoomed to. Returns
+	// the number of rows.
+	layOut(root, { width, least, childrenOf, paint }) {
+		const MOST_BOXES = 6000;
+		let focus = root, row = 0;
+		for (const key of this.path) {
+			const next = childrenOf(focus).find((box) => box.key === key);
+			if (!next)
+				break;
+			paint(focus, { row: row++, left: 0, width, isOuter: true });
+			focus = next;
 		}
-	}
 
-	// A C++ name is often no valid pattern, or not one that matches itself.
-	function matcher(query) {
-		let pattern = null;
-		try {
-			pattern = new RegExp(query, "i");
-		} catch {
-			// The plain text is still looked for.
-		}
-		return (name) => name.includes(query) || (pattern !== null && pattern.test(name));
-	}
-
-	// Marks the frames of one graph that match, and says how much of it they are.
-	function searchGraph(root, matches) {
-		let samples = 0, counted = 0;
-		for (const frame of frames) {
-			if (frame.graph !== root.graph || frame === root)
-				continue;
-			const hit = box.value !== "" && matches(frame.name);
-			frame.group.classList.toggle("match", hit);
-			// A match that lies on top of another is counted already.
-			if (hit && frame.left >= counted) {
-				samples += frame.count;
-				counted = frame.left + frame.count;
+		const scale = width / focus.weight;
+		let level = focus.weight ? [{ box: focus, left: 0 }] : [], painted = 0;
+		for (; level.length; row++) {
+			// A crowded graph gives up its narrowest boxes, and never its depth.
+			const needed = Math.min(least * (1 + 8 * Math.floor(painted / MOST_BOXES)), width / 4);
+			const next = [];
+			for (const { box, left } of level) {
+				paint(box, { row, left, width: box.weight * width / focus.weight, isOuter: false });
+				for (const child of childrenOf(box)) {
+					if (child.weight * scale >= needed)
+						next.push({ box: child, left: left + child.offset * scale });
+				}
 			}
+			painted += level.length;
+			level = next;
 		}
-		return `${samples} matched (${(100 * samples / root.count).toFixed(1)}%)`;
+		return row;
 	}
+}
 
-	function search() {
-		const matches = matcher(box.value);
-		const results = roots.map((root) => searchGraph(root, matches));
-		matched.textContent = box.value === "" ? "" : results.join(", ");
-	}
-
-	const frameAt = (event) => byGroup.get(event.target.parentNode);
-	svg.addEventListener("click", (event) => {
-		if (event.target === reset)
-			roots.forEach(zoom);
-		else if (frameAt(event))
-			zoom(frameAt(event));
-	});
-	svg.addEventListener("mouseover", (event) => {
-		const frame = frameAt(event), file = frame && frame.group.dataset.file;
-		details.textContent = frame ? frame.title + (file ? ` in ${file}` : "") : HINT;
-	});
-	box.addEventListener("input", search);
-	window.addEventListener("resize", () => foci.forEach(zoom));
+// "/" and Ctrl-F go to the search box, and Esc empties it and calls @onReset.
+function bindKeys(searchBox, onReset) {
 	window.addEventListener("keydown", (event) => {
+		const isChord = event.ctrlKey || event.metaKey;
 		if (event.key === "Escape") {
-			box.value = "";
-			box.blur();
-			search();
-			roots.forEach(zoom);
-		} else if (event.target !== box && (event.key === "/" ||
-				(event.key === "f" && (event.ctrlKey || event.metaKey)))) {
+			searchBox.value = "";
+			searchBox.blur();
+			onReset();
+		} else if (event.target !== searchBox && event.key === (isChord ? "f" : "/")) {
 			event.preventDefault();
-			box.focus();
+			searchBox.focus();
 		}
 	});
-
-	reset.textContent = "Reset zoom";
-	details.textContent = HINT;
-	svg.setAttribute("width", "100%");
-	roots.forEach(zoom);
-})();
+}

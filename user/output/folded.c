@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Folded stacks: "COMM;root;...;leaf COUNT", one to a line, in order. */
+/* Writes folded stacks: "COMM;root;...;leaf COUNT", one to a line, in order. */
 #include <inttypes.h>
 
 #include "base/log.h"
@@ -18,39 +18,35 @@ static void write_label(const struct kstrobe_label *label, bool is_first, FILE *
 	fputs(kstrobe_label_suffix(label), to);
 }
 
-static int write_lines(const struct kstrobe_tree *tree, FILE *to)
+static int write_line(const struct kstrobe_tree_node *node, const struct kstrobe_tree_node *path,
+		      void *to)
 {
-	size_t *path = calloc(tree->height + 1, sizeof(*path));
-	size_t i, depth;
+	size_t depth;
 
-	if (!path)
-		return kstrobe_no_memory();
-	for (i = 0; i < tree->nodes.nr; i++) {
-		const struct kstrobe_tree_node *node = &tree->nodes.at[i];
-
-		path[node->depth] = i;
-		if (!node->self)
-			continue;
-		for (depth = 0; depth <= node->depth; depth++) {
-			write_label(tree->nodes.at[path[depth]].label, !depth, to);
-			putc_unlocked(depth < node->depth ? ';' : ' ', to);
-		}
-		fprintf(to, "%" PRIu64 "\n", node->self);
+	if (!node->self)
+		return 0;
+	for (depth = 0; depth <= node->depth; depth++) {
+		write_label(path[depth].label, !depth, to);
+		putc_unlocked(depth < node->depth ? ';' : ' ', to);
 	}
-	free(path);
-	return 0;
+	fprintf(to, "%" PRIu64 "\n", node->self);
+	return ferror(to) != 0;
 }
 
 static int write_folded(const struct kstrobe_view *view, FILE *to)
 {
 	struct kstrobe_tree tree;
-	int error = kstrobe_tree_init(&tree, view) ?: write_lines(&tree, to);
+	int error = kstrobe_tree_init(&tree, view);
 
+	if (!error)
+		error = kstrobe_tree_walk(&tree, write_line, to);
 	kstrobe_tree_deinit(&tree);
 	return error;
 }
 
 const struct kstrobe_format kstrobe_folded_format = {
-	"folded", { ".folded", ".collapsed" }, write_folded,
-	KSTROBE_FORMAT_INVERTS | KSTROBE_FORMAT_ONE_UNIT,
+	.name = "folded",
+	.extensions = { ".folded", ".collapsed" },
+	.write = write_folded,
+	.traits = KSTROBE_FORMAT_INVERTS | KSTROBE_FORMAT_ONE_UNIT,
 };

@@ -7,12 +7,16 @@
 #include "base/sized.h"
 #include "output/format.h"
 #include "output/units.h"
+#include "profile/readers.h"
 
 #define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
 #define ALL_FLAGS	(2 * KSTROBE_WRITE_PROCESSES - 1)
 
 #ifdef KSTROBE_NO_PROTOBUF_C
-const struct kstrobe_format kstrobe_pprof_format = { "pprof", KSTROBE_PPROF_EXTENSIONS };
+const struct kstrobe_format kstrobe_pprof_format = {
+	.name = "pprof",
+	.extensions = KSTROBE_PPROF_EXTENSIONS,
+};
 #endif
 
 static const struct kstrobe_format *const formats[] = {
@@ -87,30 +91,41 @@ static int check_options(const char *name, const struct kstrobe_write_opts *opts
 int kstrobe_format_check(const char *format, const struct kstrobe_write_opts *their_opts)
 {
 	struct kstrobe_write_opts opts;
+	int error = kstrobe_sized_import(&opts, sizeof(opts), their_opts);
 
-	return kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
-	       check_options(format, &opts);
+	if (error)
+		return error;
+	return check_options(format, &opts);
 }
 
-static bool has_function(const struct kstrobe_profile *profile, const char *name)
+/* Returns 1 if some stack has the string @name at its root, or else 0 or a negative errno. */
+static int has_root(const struct kstrobe_profile *profile, int name)
 {
-	int string = kstrobe_strings_find(&profile->strings, name);
-	size_t i = 0, nr = profile->frames.copies.nr;
+	struct kstrobe_sum_reader sums;
+	int result;
 
-	while (i < nr && (int)kstrobe_profile_get_frame(profile, i)->name != string)
-		i++;
-	if (i < nr || profile->origin.wall)
-		return i < nr;
+	kstrobe_sum_reader_init(&sums, profile, NULL);
+	do {
+		result = kstrobe_sum_reader_next(&sums);
+	} while (result > 0 && (int)sums.current.bucket.comm != name);
+	kstrobe_sum_reader_deinit(&sums);
+	return result;
+}
 
-	/* The first name of another tool's folded stacks may be a function too. */
-	for (i = 0; i < profile->buckets.keys.nr; i++) {
-		struct kstrobe_bucket bucket;
+static int check_function(const struct kstrobe_profile *profile, const char *name)
+{
+	int found, string = kstrobe_strings_find(&profile->strings, name);
+	size_t i;
 
-		kstrobe_buckets_get(&profile->buckets, i, &bucket);
-		if ((int)bucket.comm == string)
-			return true;
+	for (i = 0; i < profile->frames.copies.nr; i++) {
+		if ((int)kstrobe_profile_get_frame(profile, i)->name == string)
+			return 0;
 	}
-	return false;
+	/* The first name of another tool's folded stacks may be a function too. */
+	found = profile->origin.wall ? 0 : has_root(profile, string);
+	if (found < 0)
+		return found;
+	return found ? 0 : kstrobe_fail(-ENOENT, "no frame is named '%s'", name);
 }
 
 int kstrobe_format_check_events(const char *format, const struct kstrobe_profile *profile,
@@ -130,7 +145,10 @@ static int check_profile(const struct kstrobe_format *format, const struct kstro
 			 const struct kstrobe_write_opts *opts)
 {
 	bool is_empty = !kstrobe_profile_samples(profile);
+	int error = kstrobe_profile_check_whole(profile);
 
+	if (error)
+		return error;
 	if (opts->baseline && (is_empty || !kstrobe_profile_samples(opts->baseline)))
 		return kstrobe_fail(-ENODATA, "the %s profile has no samples to compare",
 				    is_empty ? "second" : "first");
@@ -139,14 +157,15 @@ static int check_profile(const struct kstrobe_format *format, const struct kstro
 	    !kstrobe_profile_has_each_sample(profile))
 		return kstrobe_fail(-ENODATA,
 				    "that needs the time of each sample, which only captures have");
-	if (opts->callers_of && !has_function(profile, opts->callers_of))
-		return kstrobe_fail(-ENOENT, "no frame is named '%s'", opts->callers_of);
+	error = opts->callers_of ? check_function(profile, opts->callers_of) : 0;
+	if (error)
+		return error;
 	return is_empty ? 0 : kstrobe_format_check_events(format->name, profile, opts);
 }
 
 /* A caller's locale could put commas in the numbers. */
-int kstrobe_write_plainly(int (*write)(const struct kstrobe_view *view, FILE *to),
-			  const struct kstrobe_view *view, FILE *to)
+int kstrobe_write_in_c_locale(int (*write)(const struct kstrobe_view *view, FILE *to),
+			      const struct kstrobe_view *view, FILE *to)
 {
 	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), old = uselocale(plain);
 	int error = write(view, to);
@@ -155,7 +174,7 @@ int kstrobe_write_plainly(int (*write)(const struct kstrobe_view *view, FILE *to
 	if (plain)
 		freelocale(plain);
 	if (!error && (fflush(to) || ferror(to)))
-		error = kstrobe_fail(kstrobe_errno(), "%s", strerror(errno ?: EIO));
+		error = kstrobe_fail(kstrobe_errno(), "%s", strerror(errno ? errno : EIO));
 	return error;
 }
 
@@ -164,12 +183,16 @@ int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *for
 {
 	struct kstrobe_write_opts opts;
 	struct kstrobe_view view;
-	int error = kstrobe_sized_import(&opts, sizeof(opts), their_opts) ?:
-		    check_options(format, &opts) ?:
-		    check_profile(find_format(format), profile, &opts);
+	int error = kstrobe_sized_import(&opts, sizeof(opts), their_opts);
 
 	if (error)
 		return error;
+	error = check_options(format, &opts);
+	if (error)
+		return error;
+	error = check_profile(find_format(format), profile, &opts);
+	if (error)
+		return error;
 	kstrobe_view_init(&view, profile, &opts);
-	return kstrobe_write_plainly(find_format(format)->write, &view, to);
+	return kstrobe_write_in_c_locale(find_format(format)->write, &view, to);
 }

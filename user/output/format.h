@@ -5,22 +5,24 @@
 
 #include "output/view.h"
 
-/* What a format can show: a baseline; stacks from their leaves or from a function; time. */
+/* The format can show a difference from a baseline. */
 #define KSTROBE_FORMAT_COMPARES	(1U << 0)
+/* It can show stacks from their leaves, or from a function. */
 #define KSTROBE_FORMAT_INVERTS	(1U << 1)
+/* It shows when the samples were taken. */
 #define KSTROBE_FORMAT_TIME	(1U << 2)
 /* It has nothing to show without each sample. */
 #define KSTROBE_FORMAT_SAMPLES	(1U << 3)
 /* Its readers add up all that it holds, so that must be in one unit. */
 #define KSTROBE_FORMAT_ONE_UNIT	(1U << 4)
 
-/* The parts of a text that need each sample */
+/* These parts of a text report need each sample. */
 #define KSTROBE_WRITE_WITH_TIME (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES)
 
 struct kstrobe_format {
 	const char *name;
 	const char *extensions[2];
-	/* The caller checks the stream for errors. NULL if it has been left out of this build. */
+	/* This is NULL if the build lacks the format. Its caller checks the stream for errors. */
 	int (*write)(const struct kstrobe_view *view, FILE *to);
 	unsigned int traits;
 };
@@ -31,12 +33,12 @@ extern const struct kstrobe_format kstrobe_capture_format, kstrobe_folded_format
 	kstrobe_svg_format, kstrobe_html_format, kstrobe_pprof_format, kstrobe_text_report,
 	kstrobe_script_format;
 
-/* Whether a format can hold a profile's events, even before they have samples. */
+/* Checks that a format can hold a profile's events, even before they have samples. */
 int kstrobe_format_check_events(const char *format, const struct kstrobe_profile *profile,
 				const struct kstrobe_write_opts *opts);
 
-/* Runs @write in the C locale. */
-int kstrobe_write_plainly(int (*write)(const struct kstrobe_view *view, FILE *to),
-			  const struct kstrobe_view *view, FILE *to);
+/* Runs @write in the C locale, and then flushes the stream and checks it. */
+int kstrobe_write_in_c_locale(int (*write)(const struct kstrobe_view *view, FILE *to),
+			      const struct kstrobe_view *view, FILE *to);
 
 #endif

@@ -1,34 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tables of a tree's functions, in plain text. */
+/* Adds up a tree by function, and writes tables of the functions in plain text. */
 #include <inttypes.h>
 
 #include "base/log.h"
 #include "output/functions.h"
 
-/* In percent: less would be printed as no change. */
+/* A smaller change, in percent, would be printed as none. */
 #define LEAST_CHANGE	0.005
 
+/* The outermost call of a function that was seen last. It may no longer be on the path. */
+struct last_call {
+	uint64_t index_plus_one;
+	uint32_t depth;
+};
+
+struct adding {
+	const struct kstrobe_tree *tree;
+	const struct kstrobe_tree_node *focus;
+	/* These two have an entry for each label. */
+	struct kstrobe_function *functions;
+	struct last_call *calls;
+};
+
 /* Under recursion, a stack counts once towards a function's total. */
-static void add_up(const struct kstrobe_tree *tree, struct kstrobe_function *functions,
-		   struct kstrobe_function **opened)
+static int add_node(const struct kstrobe_tree_node *node, const struct kstrobe_tree_node *path,
+		    void *context)
 {
-	size_t i, height = 0;
+	const struct adding *adding = context;
+	const struct kstrobe_tree_node *focus = adding->focus;
+	size_t label = node->label - adding->tree->labels.at;
+	struct kstrobe_function *function = &adding->functions[label];
+	struct last_call *call = &adding->calls[label];
 
-	for (i = 0; i < tree->nodes.nr; i++) {
-		const struct kstrobe_tree_node *node = &tree->nodes.at[i];
-		struct kstrobe_function *function = &functions[node->label - tree->labels.at];
-
-		while (height > node->depth - tree->nodes.at[0].depth) {
-			if (opened[--height])
-				opened[height]->is_open = false;
-		}
-		opened[height++] = function->is_open ? NULL : function;
-		function->self += node->self;
-		function->self_before += node->self_before;
-		function->total += function->is_open ? 0 : node->total;
-		function->total_before += function->is_open ? 0 : node->total_before;
-		function->is_open = true;
-	}
+	if (focus && node->index < focus->index)
+		return 0;
+	if (focus && node->index > focus->index && node->depth <= focus->depth)
+		return 1;
+	function->self += node->self;
+	function->self_before += node->self_before;
+	if (call->depth < node->depth && call->index_plus_one == path[call->depth].index + 1)
+		return 0;
+	function->total += node->total;
+	function->total_before += node->total_before;
+	*call = (struct last_call) { .index_plus_one = node->index + 1, .depth = node->depth };
+	return 0;
 }
 
 /* Another tool's stacks may start with a function, where ours have a thread's name. */
@@ -38,32 +53,34 @@ static bool is_listed(const struct kstrobe_function *function)
 	       function->self_before;
 }
 
-static struct kstrobe_function *list_functions(const struct kstrobe_tree *tree,
-				       int (*compare)(const void *, const void *))
+static int add_up(struct kstrobe_functions *functions, const struct kstrobe_tree *tree,
+		  const struct kstrobe_tree_node *focus)
 {
-	struct kstrobe_function *functions = calloc(tree->labels.nr + 1, sizeof(*functions));
-	struct kstrobe_function **opened = calloc(tree->height + 1, sizeof(void *)), *function;
-	size_t nr = 0;
+	struct adding adding = { .tree = tree, .focus = focus };
+	size_t i, kept = 0;
+	int error;
 
-	if (!functions || !opened) {
-		free(functions);
-		free(opened);
-		return NULL;
-	}
-	add_up(tree, functions, opened);
-	free(opened);
-	for (function = functions; function < functions + tree->labels.nr; function++) {
-		function->label = &tree->labels.at[function - functions];
+	functions->nr = 0;
+	if (kstrobe_array_extend(functions, tree->labels.nr))
+		return -ENOMEM;
+	adding.functions = functions->at;
+	adding.calls = calloc(tree->labels.nr + 1, sizeof(*adding.calls));
+	error = adding.calls ? kstrobe_tree_walk(tree, add_node, &adding) : kstrobe_no_memory();
+	free(adding.calls);
+
+	for (i = 0; i < functions->nr; i++) {
+		struct kstrobe_function *function = &functions->at[i];
+
+		function->label = &tree->labels.at[i];
 		function->self_change =
 			kstrobe_tree_change(tree, function->self_before, function->self);
 		function->total_change =
 			kstrobe_tree_change(tree, function->total_before, function->total);
 		if (is_listed(function))
-			functions[nr++] = *function;
+			functions->at[kept++] = *function;
 	}
-	functions[nr].label = NULL;
-	qsort(functions, nr, sizeof(*functions), compare);
-	return functions;
+	functions->nr = kept;
+	return error;
 }
 
 static void write_name(const struct kstrobe_function *function, FILE *to)
@@ -71,44 +88,63 @@ static void write_name(const struct kstrobe_function *function, FILE *to)
 	fprintf(to, "  %s%s\n", function->label->text, kstrobe_label_suffix(function->label));
 }
 
-static int by_weight(const void *a, const void *b)
+/* Labels that differ only in their kind stay in the order in which they were first seen. */
+static int by_name(const struct kstrobe_function *left, const struct kstrobe_function *right)
+{
+	if (left->label->text == right->label->text)
+		return COMPARE(left->label, right->label);
+	return strcmp(left->label->text, right->label->text);
+}
+
+static int by_self_weight(const void *a, const void *b)
 {
 	const struct kstrobe_function *left = a, *right = b;
 
-	return COMPARE(right->self, left->self) ?: COMPARE(right->total, left->total) ?:
-	       strcmp(left->label->text, right->label->text);
+	if (left->self != right->self)
+		return COMPARE(right->self, left->self);
+	if (left->total != right->total)
+		return COMPARE(right->total, left->total);
+	return by_name(left, right);
 }
 
 static int by_total_weight(const void *a, const void *b)
 {
 	const struct kstrobe_function *left = a, *right = b;
 
-	return COMPARE(right->total, left->total) ?: by_weight(a, b);
+	if (left->total != right->total)
+		return COMPARE(right->total, left->total);
+	return by_self_weight(a, b);
 }
 
-struct kstrobe_function *kstrobe_functions_list(const struct kstrobe_tree *tree, bool by_total)
+int kstrobe_functions_list(struct kstrobe_functions *functions, const struct kstrobe_tree *tree,
+			   const struct kstrobe_tree_node *focus, bool by_total)
 {
-	return list_functions(tree, by_total ? by_total_weight : by_weight);
+	int error = add_up(functions, tree, focus);
+
+	if (error)
+		return error;
+	kstrobe_array_sort(functions, by_total ? by_total_weight : by_self_weight);
+	return 0;
 }
 
 int kstrobe_functions_write_top(const struct kstrobe_tree *tree, const struct kstrobe_view *view,
 				FILE *to)
 {
-	struct kstrobe_function *functions =
-		kstrobe_functions_list(tree, view->flags & KSTROBE_WRITE_BY_TOTAL);
+	struct kstrobe_functions functions = { 0 };
+	int error = kstrobe_functions_list(&functions, tree, NULL,
+					   view->flags & KSTROBE_WRITE_BY_TOTAL);
 	size_t i;
 
-	if (!functions)
-		return kstrobe_no_memory();
 	fprintf(to, "\n%8s %8s %12s  %s\n", "Self", "Total", tree->unit, "Function");
-	for (i = 0; functions[i].label && i < view->rows; i++) {
-		fprintf(to, "%7.2f%% %7.2f%% %12" PRIu64,
-			kstrobe_percent(functions[i].self, tree->total),
-			kstrobe_percent(functions[i].total, tree->total), functions[i].total);
-		write_name(&functions[i], to);
+	for (i = 0; !error && i < MIN(functions.nr, view->rows); i++) {
+		const struct kstrobe_function *function = &functions.at[i];
+
+		fprintf(to, "%7.2f%% %7.2f%% %12" PRIu64, kstrobe_percent(function->self, tree->total),
+			kstrobe_percent(function->total, tree->total), function->total);
+		write_name(function, to);
 	}
-	free(functions);
-	return 0;
+	free(functions.at);
+	return error;
 }
 
 static double size_of(double change)
@@ -119,10 +155,11 @@ static double size_of(double change)
 static int by_change(const void *a, const void *b)
 {
 	const struct kstrobe_function *left = a, *right = b;
+	int order = COMPARE(size_of(right->self_change), size_of(left->self_change));
 
-	return COMPARE(size_of(right->self_change), size_of(left->self_change)) ?:
-	       COMPARE(size_of(right->total_change), size_of(left->total_change)) ?:
-	       strcmp(left->label->text, right->label->text);
+	if (!order)
+		order = COMPARE(size_of(right->total_change), size_of(left->total_change));
+	return order ? order : by_name(left, right);
 }
 
 static void write_shares(const struct kstrobe_tree *tree, uint64_t before, uint64_t after, FILE *to)
@@ -133,13 +170,17 @@ static void write_shares(const struct kstrobe_tree *tree, uint64_t before, uint6
 
 int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, size_t rows, FILE *to)
 {
-	struct kstrobe_function *functions = list_functions(tree, by_change);
+	struct kstrobe_functions functions = { 0 };
+	int error = add_up(&functions, tree, NULL);
 	size_t i, shown = 0;
 
-	if (!functions)
-		return kstrobe_no_memory();
-	for (i = 0; functions[i].label && shown < rows; i++) {
-		const struct kstrobe_function *function = &functions[i];
+	if (error) {
+		free(functions.at);
+		return error;
+	}
+	kstrobe_array_sort(&functions, by_change);
+	for (i = 0; i < functions.nr && shown < rows; i++) {
+		const struct kstrobe_function *function = &functions.at[i];
 
 		if (size_of(function->self_change) < LEAST_CHANGE &&
 		    size_of(function->total_change) < LEAST_CHANGE)
@@ -154,6 +195,6 @@ int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, size_t rows
 	}
 	if (!shown)
 		fputs("\nNo function's share has changed.\n", to);
-	free(functions);
+	free(functions.at);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tables of a tree's functions, in plain text. */
+/* Adds up a tree by function, and writes tables of the functions in plain text. */
 #ifndef KSTROBE_OUTPUT_FUNCTIONS_H
 #define KSTROBE_OUTPUT_FUNCTIONS_H
 
@@ -9,18 +9,24 @@ struct kstrobe_function {
 	const struct kstrobe_label *label;
 	uint64_t self, total;
 	uint64_t self_before, total_before;
-	double self_change, total_change;	/* of their shares, in percent */
-
-	bool is_open;				/* it is on the path to the current node */
+	double self_change, total_change;	/* The changes in its shares, in percent. */
 };
 
-/* The heaviest first, and then one with no label. For free(); NULL without memory. */
-struct kstrobe_function *kstrobe_functions_list(const struct kstrobe_tree *tree, bool by_total);
+/* A zeroed list is empty, and free(functions.at) ends it. */
+struct kstrobe_functions {
+	struct kstrobe_function *at;
+	size_t nr, room;
+};
 
-/* These return 0 or -ENOMEM. */
+/* These return 0 or a negative errno. */
+
+/* Lists the functions in the subtree of @focus, or in the whole tree if it is NULL, heaviest first. */
+int kstrobe_functions_list(struct kstrobe_functions *functions, const struct kstrobe_tree *tree,
+			   const struct kstrobe_tree_node *focus, bool by_total);
+
 int kstrobe_functions_write_top(const struct kstrobe_tree *tree, const struct kstrobe_view *view,
 				FILE *to);
-/* Those whose shares differ most from the baseline's. */
+/* Writes the functions whose shares differ most from the baseline's. */
 int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, size_t rows, FILE *to);
 
 #endif

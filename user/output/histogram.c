@@ -51,15 +51,10 @@ static void write_bins(const struct kstrobe_latencies *latencies, FILE *to)
 
 static void write_durations(const struct kstrobe_event *event, FILE *to)
 {
-	static const char *const titles[] = {
-		[KSTROBE_MEASURE_CALLS] = "Latency",
-		[KSTROBE_MEASURE_SLEEPS] = "Sleeping",
-		[KSTROBE_MEASURE_WAITS] = "Waiting for a CPU",
-	};
 	const struct kstrobe_latencies *latencies = event->latencies;
 	char sum[TIME_SIZE], least[TIME_SIZE], mean[TIME_SIZE], most[TIME_SIZE];
 
-	fprintf(to, "\n%s: %" PRIu64 " in %s; min %s, mean %s, max %s\n", titles[event->measure],
+	fprintf(to, "\n%s: %" PRIu64 " in %s; min %s, mean %s, max %s\n", event->type.histogram,
 		latencies->count, time_text((double)latencies->sum, sum),
 		time_text((double)latencies->least, least),
 		time_text((double)latencies->sum / (double)latencies->count, mean),
@@ -80,10 +75,10 @@ static void write_value(uint64_t value, FILE *to)
 
 static void write_values(const struct kstrobe_tally *values, FILE *to)
 {
-	bool shown[KSTROBE_MAX_VALUES] = { false };
+	bool shown[KSTROBE_MAX_RESULTS] = { false };
 	size_t i, turn;
 
-	fprintf(to, "\nCommonest return values%s\n", values->keys.nr == KSTROBE_MAX_VALUES ?
+	fprintf(to, "\nCommonest return values%s\n", values->keys.nr == KSTROBE_MAX_RESULTS ?
 		", of the first 256 seen" : "");
 	for (turn = 0; turn < MIN(values->keys.nr, SHOWN_VALUES); turn++) {
 		size_t best = SIZE_MAX;
@@ -103,6 +98,6 @@ void kstrobe_histogram_write(const struct kstrobe_event *event, FILE *to)
 {
 	if (event->latencies && event->latencies->count)
 		write_durations(event, to);
-	if (event->latencies && event->latencies->values.keys.nr)
-		write_values(&event->latencies->values, to);
+	if (event->latencies && event->latencies->results.keys.nr)
+		write_values(&event->latencies->results, to);
 }

@@ -7,7 +7,7 @@
 
 #include "profile/event.h"
 
-/* Nothing, for an event that has neither. */
+/* Writes nothing for an event that has neither. */
 void kstrobe_histogram_write(const struct kstrobe_event *event, FILE *to);
 
 #endif

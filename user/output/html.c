@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One HTML page that needs nothing else, put together from the files in page/. */
+/* Writes one HTML page that needs nothing else, put together from the files in page/. */
 #include "output/embed.h"
 #include "output/format.h"
 #include "output/html.h"
@@ -7,6 +7,7 @@
 
 EMBED(page_style, "output/page/style.css");
 EMBED(page_body, "output/page/body.html");
+EMBED(page_flame, "output/flame.js");
 EMBED(page_model, "output/page/model.js");
 EMBED(page_graph, "output/page/graph.js");
 EMBED(page_timeline, "output/page/timeline.js");
@@ -26,8 +27,8 @@ static int write_page(const struct kstrobe_view *view, bool is_live, FILE *to)
 		is_live ? "; connect-src 'self'" : "", page_style, page_body,
 		is_live ? " data-live=\"" KSTROBE_LIVE_DATA "\"" : "");
 	error = kstrobe_page_write_data(view, to);
-	fprintf(to, "</script>\n<script>\n%s%s%s%s%s</script>\n</html>\n", page_model, page_graph,
-		page_timeline, page_table, page_main);
+	fprintf(to, "</script>\n<script>\n%s%s%s%s%s%s</script>\n</html>\n", page_flame, page_model,
+		page_graph, page_timeline, page_table, page_main);
 	return error;
 }
 
@@ -42,5 +43,8 @@ static int write_html(const struct kstrobe_view *view, FILE *to)
 }
 
 const struct kstrobe_format kstrobe_html_format = {
-	"html", { ".html", ".htm" }, write_html, KSTROBE_FORMAT_TIME,
+	.name = "html",
+	.extensions = { ".html", ".htm" },
+	.write = write_html,
+	.traits = KSTROBE_FORMAT_TIME,
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The HTML page. */
+/* Writes the HTML page. */
 #ifndef KSTROBE_OUTPUT_HTML_H
 #define KSTROBE_OUTPUT_HTML_H
 
@@ -7,7 +7,7 @@
 
 #define KSTROBE_LIVE_DATA "profile.json"
 
-/* One that keeps fetching KSTROBE_LIVE_DATA from its own server. */
+/* Writes a page that keeps fetching KSTROBE_LIVE_DATA from its own server. */
 int kstrobe_html_write_live(const struct kstrobe_view *view, FILE *to);
 
 #endif

@@ -1,233 +1,214 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A profile as the JSON that the HTML page shows. It can hold millions of numbers, so it is
- * written as it goes, and its long lists are flat. page/model.js reads it.
+ * Writes a profile as the JSON that the HTML page shows, and that page/model.js reads. It can hold
+ * millions of numbers, so it is written as it is worked out, and its long lists are flat.
  */
-#include <inttypes.h>
-
 #include "base/log.h"
-#include "base/text.h"
+#include "output/cells.h"
+#include "output/colours.h"
+#include "output/json.h"
 #include "output/page_data.h"
-#include "output/timeline.h"
-#include "output/tree.h"
-
-#define MAX_SLOTS	400
-/* The slots are widened to keep to this many cells, but there are never fewer than LEAST_SLOTS. */
-#define MAX_CELLS	1200000
-#define LEAST_SLOTS	8
 
 struct page {
 	const struct kstrobe_view *view;
-	FILE *to;
-	struct kstrobe_tree tree;
-	bool has_time;
-	struct kstrobe_timeline timeline;
-	struct kstrobe_pairs headings;	/* each with its first event */
-	struct kstrobe_numbers heading_of;	/* by event */
-	struct kstrobe_pairs threads;	/* a task, or without any a root's string */
-	struct kstrobe_tally cells;	/* a node and a thread; a slot and a heading */
+	struct kstrobe_json json;
+	struct kstrobe_labels labels;
+	struct kstrobe_cells cells;
 };
 
-static void write_string(FILE *to, const char *before, const char *raw)
+static void open_list(struct kstrobe_json *json, const char *key)
 {
-	char *clean = kstrobe_text_copy(raw);
-	const char *text = clean ?: "";
+	kstrobe_json_string(json, key);
+	kstrobe_json_open_array(json);
+}
 
-	fprintf(to, "%s\"", before);
-	for (; *text; text++) {
-		if (strchr("\"\\<>&", *text))
-			fprintf(to, "\\u%04x", *text);
-		else
-			putc_unlocked(*text, to);
+/* Sorts the path of each bucket, with the bucket's id for its payload. */
+static int sort_paths(struct page *page, struct kstrobe_sorter *paths)
+{
+	struct kstrobe_labeler labeler;
+	struct kstrobe_sum_reader sums;
+	int result = kstrobe_labeler_init(&labeler, &page->labels, page->view);
+
+	kstrobe_sum_reader_init(&sums, page->view->profile, NULL);
+	while (!result && (result = kstrobe_sum_reader_next(&sums)) > 0) {
+		result = kstrobe_labeler_make_path(&labeler, &sums.current);
+		if (result > 0)
+			result = kstrobe_sorter_add(paths, labeler.path.at, labeler.path.nr,
+						    &sums.current.bucket_id, 1);
 	}
-	fputc('"', to);
-	free(clean);
+	kstrobe_sum_reader_deinit(&sums);
+	kstrobe_labeler_deinit(&labeler);
+	if (result)
+		return result;
+	return kstrobe_sorter_rewind(paths);
 }
 
-static int list_headings(struct page *page)
+/* Each node is its depth and its label. A sorted path always ends in the node that came last. */
+static int write_nodes(struct page *page)
 {
-	uint32_t event;
-	int number = 0;
-
-	for (event = 0; event < MAX(page->view->profile->events.nr, 1) && number >= 0; event++) {
-		const char *heading = kstrobe_view_heading(page->view, event);
-
-		number = kstrobe_pairs_intern(&page->headings, (uintptr_t)heading, 0);
-		if (number >= 0 && kstrobe_array_push(&page->heading_of, number))
-			return -ENOMEM;
-	}
-	return MIN(number, 0);
-}
-
-static int add_cell(struct page *page, size_t bucket_index, uint32_t thread_key, uint32_t event,
-		    const struct kstrobe_share *share)
-{
-	int thread = kstrobe_pairs_intern(&page->threads, thread_key, 0);
-	uint64_t node = page->tree.leaves.at[bucket_index];
-	uint64_t when = share->slot << 32 | page->heading_of.at[event];
-
-	if (thread < 0)
-		return thread;
-	return MIN(kstrobe_tally_add(&page->cells, node << 32 | thread, when, share->weight), 0);
-}
-
-static int add_buckets(struct page *page)
-{
-	const struct kstrobe_buckets *buckets = &page->view->profile->buckets;
-	int error = 0;
-	size_t i;
-
-	for (i = 0; i < buckets->keys.nr && !error; i++) {
-		struct kstrobe_bucket bucket;
-		struct kstrobe_amount amount = kstrobe_buckets_get(buckets, i, &bucket);
-
-		error = add_cell(page, i, bucket.comm, bucket.event, &(struct kstrobe_share) {
-			.weight = kstrobe_view_exact_weight(page->view, bucket.event, amount) });
-	}
-	return error;
-}
-
-/* Returns 1 if there are too many cells. */
-static int add_samples(struct page *page, uint64_t slots)
-{
-	const struct kstrobe_profile *profile = page->view->profile;
-	int error = 0;
-	size_t i;
-
-	page->timeline = kstrobe_timeline(profile, kstrobe_timeline_width(profile, slots));
-	for (i = 0; i < profile->samples.nr && !error; i++) {
-		const struct kstrobe_profile_sample *sample = &profile->samples.at[i];
-		int bucket = kstrobe_buckets_find(&profile->buckets, &sample->bucket);
-		struct kstrobe_share share = { 0 };
-
-		while (!error && kstrobe_timeline_next(&page->timeline, page->view, sample, &share))
-			error = add_cell(page, bucket, sample->task, sample->bucket.event, &share);
-		if (page->cells.keys.nr > MAX_CELLS && slots / 4 >= LEAST_SLOTS)
-			return 1;
-	}
-	return error;
-}
-
-static int fill_cells(struct page *page)
-{
-	uint64_t slots = MAX_SLOTS;
+	struct kstrobe_sort_order order = kstrobe_labels_order(&page->labels, false);
+	struct kstrobe_sorter paths;
+	uint64_t nr_nodes = 0;
 	int result;
 
-	if (!page->has_time)
-		return add_buckets(page);
-	for (; (result = add_samples(page, slots)) > 0; slots /= 4) {
-		kstrobe_tally_deinit(&page->cells);
-		page->cells = (struct kstrobe_tally) { 0 };
+	kstrobe_sorter_init(&paths, &order, kstrobe_view_spill_limit(page->view));
+	open_list(&page->json, "nodes");
+	result = sort_paths(page, &paths);
+	while (!result && (result = kstrobe_sorter_next(&paths)) > 0) {
+		size_t depth;
+
+		for (depth = paths.nr_shared; depth < paths.item.key.nr; depth++, nr_nodes++) {
+			kstrobe_json_integer(&page->json, depth);
+			kstrobe_json_integer(&page->json, paths.item.key.at[depth]);
+		}
+		result = kstrobe_cells_set_node(&page->cells, paths.item.payload.at[0], nr_nodes - 1);
 	}
+	kstrobe_json_close_array(&page->json);
+	kstrobe_sorter_deinit(&paths);
 	return result;
 }
 
-static void write_facts(const struct page *page)
+static void write_labels(struct kstrobe_json *json, const char *key,
+			 const struct kstrobe_label *labels, size_t nr)
 {
-	const struct kstrobe_profile *profile = page->view->profile;
-	char facts[KSTROBE_FACTS_SIZE];
+	char colour[KSTROBE_COLOUR_SIZE];
+	size_t i;
 
-	write_string(page->to, "{\"title\":", profile->title ?
-		     kstrobe_profile_text(profile, profile->title) : "Profile");
-	write_string(page->to, ",\"facts\":", kstrobe_view_facts(page->view, facts));
-	if (!page->has_time)
-		return;
-	fprintf(page->to, ",\"timeline\":{\"wall\":%.3f,\"start\":%.3f,\"width\":%" PRIu64
-		",\"length\":%.3f,\"slots\":%" PRIu64 "}",
-		(double)kstrobe_origin_wall(&profile->origin, profile->start) / NSEC_PER_MSEC,
-		(double)(int64_t)(profile->start - profile->origin.monotonic) / NSEC_PER_MSEC,
-		(uint64_t)(page->timeline.width / NSEC_PER_MSEC),
-		(double)(profile->end - profile->start) / NSEC_PER_MSEC, page->timeline.nr_slots);
+	open_list(json, key);
+	for (i = 0; i < nr; i++) {
+		kstrobe_json_open_array(json);
+		kstrobe_json_string(json, labels[i].text);
+		kstrobe_json_string(json, kstrobe_basename(labels[i].file));
+		kstrobe_json_integer(json, labels[i].kind);
+		kstrobe_json_string(json, kstrobe_label_colour(&labels[i], colour));
+		kstrobe_json_close_array(json);
+	}
+	kstrobe_json_close_array(json);
 }
 
-static void write_headings(const struct page *page)
+static void write_cell(const uint32_t key[KSTROBE_CELL_KEY_LENGTH], uint64_t weight, void *json)
 {
+	size_t i;
+
+	for (i = 0; i < KSTROBE_CELL_KEY_LENGTH; i++)
+		kstrobe_json_integer(json, key[i]);
+	kstrobe_json_integer(json, weight);
+}
+
+static void write_headings(struct page *page)
+{
+	const struct kstrobe_numbers *heading_of = &page->cells.heading_of;
+	struct kstrobe_json *json = &page->json;
 	uint32_t event, next = 0;
 
-	fputs(",\n\"events\":[", page->to);
-	for (event = 0; event < page->heading_of.nr; event++) {
-		if (page->heading_of.at[event] != next)
+	open_list(json, "events");
+	for (event = 0; event < heading_of->nr; event++) {
+		if (heading_of->at[event] != next)
 			continue;
-		write_string(page->to, next++ ? ",[" : "[",
-			     kstrobe_view_heading(page->view, event));
-		write_string(page->to, ",", kstrobe_view_unit(page->view, event));
-		fputc(']', page->to);
+		kstrobe_json_open_array(json);
+		kstrobe_json_string(json, kstrobe_view_heading(page->view, event));
+		kstrobe_json_string(json, kstrobe_view_unit(page->view, event));
+		kstrobe_json_close_array(json);
+		next++;
 	}
-	fputc(']', page->to);
+	kstrobe_json_close_array(json);
 }
 
-static void write_threads(const struct page *page)
+static void write_threads(struct page *page)
 {
 	const struct kstrobe_profile *profile = page->view->profile;
+	struct kstrobe_json *json = &page->json;
 	size_t i;
 
-	fputs(",\n\"threads\":[", page->to);
-	for (i = 0; i < page->threads.nr; i++) {
-		uint32_t key = page->threads.at[i].a;
+	open_list(json, "threads");
+	for (i = 0; i < page->cells.threads.nr; i++) {
+		uint32_t key = page->cells.threads.at[i].a;
 		struct kstrobe_task task = { .name = key };
 
-		if (page->has_time)
+		if (page->cells.has_time)
 			task = *kstrobe_profile_get_task(profile, key);
-		write_string(page->to, i ? ",[" : "[", kstrobe_profile_text(profile, task.name));
-		write_string(page->to, ",", kstrobe_profile_text(profile, task.process));
-		fprintf(page->to, ",%" PRIu32 ",%" PRIu32 "]", task.tid, task.pid);
+		kstrobe_json_open_array(json);
+		kstrobe_json_string(json, kstrobe_profile_text(profile, task.name));
+		kstrobe_json_string(json, kstrobe_profile_text(profile, task.process));
+		kstrobe_json_integer(json, task.tid);
+		kstrobe_json_integer(json, task.pid);
+		kstrobe_json_close_array(json);
 	}
-	fputc(']', page->to);
+	kstrobe_json_close_array(json);
 }
 
-static void write_tree(const struct page *page)
+static void write_milliseconds(struct kstrobe_json *json, const char *key, double nanoseconds)
 {
-	const struct kstrobe_tree *tree = &page->tree;
-	size_t i;
-
-	fputs(",\n\"labels\":[", page->to);
-	for (i = 0; i < tree->labels.nr; i++) {
-		write_string(page->to, i ? ",[" : "[", tree->labels.at[i].text);
-		write_string(page->to, ",", kstrobe_basename(tree->labels.at[i].file));
-		fprintf(page->to, ",%u]", tree->labels.at[i].kind);
-	}
-	fputs("],\n\"nodes\":[", page->to);
-	for (i = 0; i < tree->nodes.nr; i++)
-		fprintf(page->to, "%s%" PRIu32 ",%td", i ? "," : "", tree->nodes.at[i].depth,
-			tree->nodes.at[i].label - tree->labels.at);
-	fputc(']', page->to);
+	kstrobe_json_string(json, key);
+	kstrobe_json_decimal(json, nanoseconds / NSEC_PER_MSEC);
 }
 
-static void write_cells(const struct page *page)
+static void write_timeline(struct page *page)
 {
-	size_t i;
+	const struct kstrobe_profile *profile = page->view->profile;
+	const struct kstrobe_timeline *timeline = &page->cells.timeline;
+	struct kstrobe_json *json = &page->json;
 
-	fputs(",\n\"cells\":[", page->to);
-	for (i = 0; i < page->cells.keys.nr; i++) {
-		const struct kstrobe_pair *key = &page->cells.keys.at[i];
-
-		fprintf(page->to, "%s%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%" PRIu32 ",%" PRIu64,
-			i ? "," : "", (uint32_t)(key->a >> 32), (uint32_t)key->a,
-			(uint32_t)(key->b >> 32), (uint32_t)key->b, page->cells.counts.at[i]);
-	}
-	fputs("]}", page->to);
+	kstrobe_json_string(json, "timeline");
+	kstrobe_json_open_object(json);
+	write_milliseconds(json, "wall", (double)kstrobe_origin_wall(&profile->origin, profile->start));
+	write_milliseconds(json, "start", (double)(int64_t)(profile->start - profile->origin.monotonic));
+	write_milliseconds(json, "length", (double)(profile->end - profile->start));
+	kstrobe_json_string(json, "width");
+	kstrobe_json_integer(json, timeline->width / NSEC_PER_MSEC);
+	kstrobe_json_string(json, "slots");
+	kstrobe_json_integer(json, timeline->nr_slots);
+	kstrobe_json_close_object(json);
 }
 
-/* The page picks among the events, and inverts, by itself. */
+static int write_object(struct page *page)
+{
+	const struct kstrobe_profile *profile = page->view->profile;
+	struct kstrobe_json *json = &page->json;
+	char facts[KSTROBE_FACTS_SIZE];
+	int error;
+
+	kstrobe_json_open_object(json);
+	kstrobe_json_string(json, "title");
+	kstrobe_json_string(json, profile->title ? kstrobe_profile_text(profile, profile->title) :
+						   "Profile");
+	kstrobe_json_string(json, "facts");
+	kstrobe_json_string(json, kstrobe_view_facts(page->view, facts));
+	write_labels(json, "legend", kstrobe_legend, KSTROBE_LEGEND_SIZE);
+
+	error = write_nodes(page);
+	if (error)
+		return error;
+	write_labels(json, "labels", page->labels.at, page->labels.nr);
+
+	error = kstrobe_cells_fill(&page->cells);
+	if (error)
+		return error;
+	if (page->cells.has_time)
+		write_timeline(page);
+	write_headings(page);
+	write_threads(page);
+	open_list(json, "cells");
+	error = kstrobe_cells_walk(&page->cells, write_cell, json);
+	kstrobe_json_close_array(json);
+	kstrobe_json_close_object(json);
+	return error;
+}
+
 int kstrobe_page_write_data(const struct kstrobe_view *whole, FILE *to)
 {
 	struct kstrobe_view view = *whole;
-	struct page page = { &view, to, .has_time = kstrobe_profile_has_each_sample(view.profile) };
-	int error;
+	struct page page = { .view = &view };
+	int json_error, error = kstrobe_json_init(&page.json, to);
 
+	if (error)
+		return error;
+	/* The page picks among the events by itself, so no path has one. */
 	view.several = false;
-	error = kstrobe_tree_init(&page.tree, &view) ?: list_headings(&page) ?: fill_cells(&page);
-	if (!error) {
-		write_facts(&page);
-		write_headings(&page);
-		write_threads(&page);
-		write_tree(&page);
-		write_cells(&page);
-	}
-	kstrobe_tree_deinit(&page.tree);
-	kstrobe_pairs_deinit(&page.headings);
-	kstrobe_pairs_deinit(&page.threads);
-	kstrobe_tally_deinit(&page.cells);
-	free(page.heading_of.at);
-	return error;
+	kstrobe_cells_init(&page.cells, &view);
+	error = write_object(&page);
+	kstrobe_cells_deinit(&page.cells);
+	kstrobe_labels_deinit(&page.labels);
+	json_error = kstrobe_json_finish(&page.json);
+	return error ? error : json_error;
 }

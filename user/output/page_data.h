@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A profile as the JSON that the HTML page shows. */
+/* Writes a profile as the JSON that the HTML page shows. */
 #ifndef KSTROBE_OUTPUT_PAGE_DATA_H
 #define KSTROBE_OUTPUT_PAGE_DATA_H
 
 #include "output/view.h"
 
-/* It has no "<", so it can stand inside a script element. */
+/* The text has no "<", so it can stand inside a script element. Returns 0 or a negative errno. */
 int kstrobe_page_write_data(const struct kstrobe_view *view, FILE *to);
 
 #endif

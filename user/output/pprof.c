@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A profile in pprof's format, with a sample type for each event. */
+/* Writes a profile in pprof's format, with a sample type for each event. */
 #include <inttypes.h>
 
 #include "base/log.h"
 #include "elf/identity.h"
 #include "output/format.h"
 #include "output/pprof_stream.h"
-#include "output/units.h"
+#include "profile/readers.h"
 
 /* More inlined frames than this go on in a location of their own. */
 #define MAX_LINES	256
@@ -21,18 +21,22 @@ struct exporter {
 	const struct kstrobe_view *view;
 	struct kstrobe_pprof out;
 	bool has_cpu_time;
+	uint64_t mean_period;			/* This is set if the profile has CPU time. */
 
-	struct kstrobe_numbers types;		/* the first event of each sample type */
-	struct kstrobe_numbers type_of;		/* by event */
+	struct kstrobe_numbers types;		/* The first event of each sample type. */
+	struct kstrobe_numbers type_of;		/* The sample type of each event. */
 	bool types_are_units;
 	DECLARE_ARRAY(int64_t, values);
 
-	/* A file and a build, with NAMELESS for its frames that have no symbol; its count of lines */
+	/*
+	 * A mapping is a file and a build, with NAMELESS added for the frames that have no symbol.
+	 * Its count is that of its frames that have a line.
+	 */
 	struct kstrobe_tally mappings;
-	struct kstrobe_pairs functions;		/* a name and a source, as pprof's strings */
-	struct kstrobe_pairs locations;		/* the outer frames' location, and a frame */
-	struct kstrobe_buffer written;		/* beside those */
-	struct kstrobe_numbers frames;
+	struct kstrobe_pairs functions;		/* A name and a source, as pprof's strings. */
+	struct kstrobe_pairs locations;		/* The inner frames' location, and a frame. */
+	struct kstrobe_buffer written;		/* For each location, whether it is written. */
+	struct kstrobe_stack_reader stacks;
 	DECLARE_ARRAY(uint64_t, path);
 };
 
@@ -56,10 +60,10 @@ static uint64_t need_function(struct exporter *exporter, int64_t name, int64_t s
 	size_t known = exporter->functions.nr;
 
 	function.id = id_of(exporter, kstrobe_pairs_intern(&exporter->functions, name, source));
-	function.name_at = name;
-	function.source_at = source;
+	function.name = name;
+	function.filename = source;
 	if (function.id > known)
-		kstrobe_pprof_append(&exporter->out, functions, &function);
+		kstrobe_pprof_append(&exporter->out, function, &function);
 	return function.id;
 }
 
@@ -78,7 +82,7 @@ static bool is_first_use(struct exporter *exporter, uint64_t location)
 	return true;
 }
 
-/* Such a frame is named for its file and an offset. */
+/* A frame that has no symbol is named for its file and an offset. */
 static bool is_nameless(const struct kstrobe_profile *profile, const struct kstrobe_named_frame *frame)
 {
 	const char *file = kstrobe_basename(kstrobe_profile_text(profile, frame->file));
@@ -113,18 +117,18 @@ static void write_location(struct exporter *exporter, uint64_t id, const uint32_
 			kstrobe_profile_get_frame(exporter->view->profile, frames[i]);
 
 		kstrobe_pprof__line__init(&lines[i]);
-		lines[i].function = need_function(exporter, string_of(exporter, frame->name),
-						  string_of(exporter, frame->source));
-		lines[i].number = frame->line;
+		lines[i].function_id = need_function(exporter, string_of(exporter, frame->name),
+						     string_of(exporter, frame->source));
+		lines[i].line = frame->line;
 		pointers[i] = &lines[i];
 		location.address = frame->address;
 		if (frame->file)
-			location.mapping = need_mapping(exporter, frame);
+			location.mapping_id = need_mapping(exporter, frame);
 	}
 	location.id = id;
-	location.lines = pointers;
-	location.n_lines = nr;
-	kstrobe_pprof_append(&exporter->out, locations, &location);
+	location.line = pointers;
+	location.n_line = nr;
+	kstrobe_pprof_append(&exporter->out, location, &location);
 }
 
 static void add_to_path(struct exporter *exporter, uint64_t location)
@@ -142,8 +146,8 @@ static bool is_inlined(const struct exporter *exporter, uint32_t frame)
 /* A frame and those that are inlined into it make one location. */
 static void add_frames(struct exporter *exporter)
 {
-	const uint32_t *frames = exporter->frames.at;
-	size_t at = 0, nr = exporter->frames.nr;
+	const uint32_t *frames = exporter->stacks.frames.at;
+	size_t at = 0, nr = exporter->stacks.frames.nr;
 
 	while (at < nr) {
 		size_t first = at;
@@ -158,30 +162,32 @@ static void add_frames(struct exporter *exporter)
 	}
 }
 
-/* A frame that stands for no code. */
+/* Adds a frame that stands for no code. */
 static void add_mark(struct exporter *exporter, const char *text)
 {
 	KstrobePprof__Location location = KSTROBE_PPROF__LOCATION__INIT;
 	KstrobePprof__Line line = KSTROBE_PPROF__LINE__INIT, *pointer = &line;
 
-	line.function = need_function(exporter, kstrobe_pprof_string(&exporter->out, text), 0);
-	location.id = need_key(exporter, UINT64_MAX, line.function);
-	location.lines = &pointer;
-	location.n_lines = 1;
+	line.function_id = need_function(exporter, kstrobe_pprof_string(&exporter->out, text), 0);
+	location.id = need_key(exporter, UINT64_MAX, line.function_id);
+	location.line = &pointer;
+	location.n_line = 1;
 	if (is_first_use(exporter, location.id))
-		kstrobe_pprof_append(&exporter->out, locations, &location);
+		kstrobe_pprof_append(&exporter->out, location, &location);
 	add_to_path(exporter, location.id);
 }
 
-static void make_path(struct exporter *exporter, const struct kstrobe_bucket *bucket)
+static void make_path(struct exporter *exporter, const struct kstrobe_sum *sum)
 {
+	const struct kstrobe_bucket *bucket = &sum->bucket;
 	const struct kstrobe_profile *profile = exporter->view->profile;
 	const char *state = kstrobe_view_state(exporter->view, bucket->event);
+	int error = kstrobe_stack_reader_unroll(&exporter->stacks, sum->stack_id);
 	char mark[MAX_MARK];
 
 	exporter->path.nr = 0;
-	if (kstrobe_profile_unroll(profile, bucket->stack, &exporter->frames))
-		exporter->out.error = -ENOMEM;
+	if (error)
+		exporter->out.error = error;
 	if (state)
 		add_mark(exporter, state);
 	add_frames(exporter);
@@ -194,14 +200,14 @@ static void make_path(struct exporter *exporter, const struct kstrobe_bucket *bu
 		add_mark(exporter, kstrobe_profile_text(profile, bucket->comm));
 }
 
-static void write_sample(struct exporter *exporter, size_t index)
+static void write_sample(struct exporter *exporter, const struct kstrobe_sum *sum)
 {
 	const struct kstrobe_view *view = exporter->view;
 	KstrobePprof__Label thread = KSTROBE_PPROF__LABEL__INIT, event = thread;
 	KstrobePprof__Sample sample = KSTROBE_PPROF__SAMPLE__INIT;
 	KstrobePprof__Label *labels[] = { &thread, &event };
-	struct kstrobe_bucket bucket;
-	struct kstrobe_amount amount = kstrobe_buckets_get(&view->profile->buckets, index, &bucket);
+	struct kstrobe_bucket bucket = sum->bucket;
+	struct kstrobe_amount amount = sum->amount;
 	int64_t *values = exporter->values.at;
 
 	memset(values, 0, exporter->values.nr * sizeof(*values));
@@ -209,27 +215,26 @@ static void write_sample(struct exporter *exporter, size_t index)
 		(int64_t)kstrobe_view_weight(view, bucket.event, amount);
 	if (exporter->has_cpu_time)
 		values[1] = (int64_t)amount.sum;
-	make_path(exporter, &bucket);
-	thread.key_at = kstrobe_pprof_string(&exporter->out, kstrobe_group_name(view->profile));
-	thread.text_at = string_of(exporter, bucket.comm);
-	event.key_at = kstrobe_pprof_string(&exporter->out, "event");
-	event.text_at = kstrobe_pprof_string(&exporter->out,
-					     kstrobe_view_heading(view, bucket.event));
-	sample.locations = exporter->path.at;
-	sample.n_locations = exporter->path.nr;
-	sample.values = values;
-	sample.n_values = exporter->values.nr;
-	sample.labels = labels;
-	sample.n_labels = 1 + view->several;
-	kstrobe_pprof_append(&exporter->out, samples, &sample);
+	make_path(exporter, sum);
+	thread.key = kstrobe_pprof_string(&exporter->out, kstrobe_group_name(view->profile));
+	thread.str = string_of(exporter, bucket.comm);
+	event.key = kstrobe_pprof_string(&exporter->out, "event");
+	event.str = kstrobe_pprof_string(&exporter->out, kstrobe_view_heading(view, bucket.event));
+	sample.location_id = exporter->path.at;
+	sample.n_location_id = exporter->path.nr;
+	sample.value = values;
+	sample.n_value = exporter->values.nr;
+	sample.label = labels;
+	sample.n_label = 1 + view->several;
+	kstrobe_pprof_append(&exporter->out, sample, &sample);
 }
 
 static const struct kstrobe_named_frame *find_program_frame(const struct kstrobe_profile *profile)
 {
-	uint32_t stack;
+	uint32_t i;
 
-	for (stack = KSTROBE_EMPTY_STACK + 1; stack < profile->stacks.nr; stack++) {
-		const struct kstrobe_named_frame *frame = kstrobe_profile_leaf_frame(profile, stack);
+	for (i = 0; i < profile->frames.copies.nr; i++) {
+		const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, i);
 		const char *file = kstrobe_profile_text(profile, frame->file);
 
 		if (*file == '/' && !strstr(kstrobe_basename(file), ".so"))
@@ -267,39 +272,29 @@ static void write_mapping(struct exporter *exporter, size_t index)
 	KstrobePprof__Mapping mapping = KSTROBE_PPROF__MAPPING__INIT;
 
 	mapping.id = index + 1;
-	mapping.limit = UINT64_MAX;
-	mapping.path_at = string_of(exporter, key->a);
+	mapping.memory_limit = UINT64_MAX;
+	mapping.filename = string_of(exporter, key->a);
 	if (!kstrobe_starts_with(build, KSTROBE_BUILD_BY_CODE))
-		mapping.build_id_at = string_of(exporter, (uint32_t)key->b);
+		mapping.build_id = string_of(exporter, (uint32_t)key->b);
 	mapping.has_functions = !(key->b & NAMELESS);
-	mapping.has_sources = mapping.has_functions && exporter->mappings.counts.at[index] != 0;
-	mapping.has_lines = mapping.has_sources;
-	mapping.has_inlined = mapping.has_sources;
-	kstrobe_pprof_append(&exporter->out, mappings, &mapping);
+	mapping.has_filenames = mapping.has_functions && exporter->mappings.counts.at[index] != 0;
+	mapping.has_line_numbers = mapping.has_filenames;
+	mapping.has_inline_frames = mapping.has_filenames;
+	kstrobe_pprof_append(&exporter->out, mapping, &mapping);
 }
 
-static KstrobePprof__Quantity quantity(struct exporter *exporter, const char *name,
-				       const char *unit)
+static KstrobePprof__ValueType value_type(struct exporter *exporter, const char *name,
+					  const char *unit)
 {
-	KstrobePprof__Quantity made = KSTROBE_PPROF__QUANTITY__INIT;
+	KstrobePprof__ValueType made = KSTROBE_PPROF__VALUE_TYPE__INIT;
 
-	made.name_at = kstrobe_pprof_string(&exporter->out, name);
-	made.unit_at = kstrobe_pprof_string(&exporter->out, unit);
+	made.type = kstrobe_pprof_string(&exporter->out, name);
+	made.unit = kstrobe_pprof_string(&exporter->out, unit);
 	return made;
 }
 
-static int64_t mean_period(const struct kstrobe_profile *profile)
-{
-	uint64_t time = 0;
-	size_t i;
-
-	for (i = 0; i < profile->buckets.amounts.nr; i++)
-		time += profile->buckets.amounts.at[i].sum;
-	return (int64_t)(time / MAX(kstrobe_profile_samples(profile), 1));
-}
-
 /* The only type of a profile is named for its unit, unless that does not say what it counts. */
-static KstrobePprof__Quantity type_of_event(struct exporter *exporter, uint32_t event)
+static KstrobePprof__ValueType type_of_event(struct exporter *exporter, uint32_t event)
 {
 	const struct kstrobe_view *view = exporter->view;
 	bool is_time = kstrobe_view_is_timed(view, event);
@@ -307,30 +302,30 @@ static KstrobePprof__Quantity type_of_event(struct exporter *exporter, uint32_t 
 
 	if ((exporter->types.nr > 1 && !exporter->types_are_units) || !strcmp(name, "events"))
 		name = kstrobe_view_heading(view, event);
-	return quantity(exporter, name, is_time ? "microseconds" : "count");
+	return value_type(exporter, name, is_time ? "microseconds" : "count");
 }
 
 static void write_types(struct exporter *exporter)
 {
-	KstrobePprof__Quantity type;
+	KstrobePprof__ValueType type;
 	size_t i;
 
 	for (i = 0; i < exporter->types.nr; i++) {
 		type = type_of_event(exporter, exporter->types.at[i]);
-		kstrobe_pprof_append(&exporter->out, quantities, &type);
+		kstrobe_pprof_append(&exporter->out, sample_type, &type);
 	}
 	if (exporter->has_cpu_time) {
-		type = quantity(exporter, "cpu", "nanoseconds");
-		kstrobe_pprof_append(&exporter->out, quantities, &type);
+		type = value_type(exporter, "cpu", "nanoseconds");
+		kstrobe_pprof_append(&exporter->out, sample_type, &type);
 	}
 }
 
 static void write_facts(struct exporter *exporter)
 {
 	const struct kstrobe_profile *profile = exporter->view->profile;
-	KstrobePprof__Quantity period = exporter->has_cpu_time ?
-					quantity(exporter, "cpu", "nanoseconds") :
-					type_of_event(exporter, exporter->types.at[0]);
+	KstrobePprof__ValueType period = exporter->has_cpu_time ?
+					 value_type(exporter, "cpu", "nanoseconds") :
+					 type_of_event(exporter, exporter->types.at[0]);
 	KstrobePprof__Profile facts = KSTROBE_PPROF__PROFILE__INIT;
 	char text[KSTROBE_FACTS_SIZE];
 	int64_t comments[] = {
@@ -338,34 +333,44 @@ static void write_facts(struct exporter *exporter)
 		kstrobe_pprof_string(&exporter->out, kstrobe_view_facts(exporter->view, text)),
 	};
 
-	facts.period_quantity = &period;
-	facts.default_quantity_at = period.name_at;
-	facts.period = exporter->has_cpu_time ? mean_period(profile) : 1;
+	facts.period_type = &period;
+	facts.default_sample_type = period.type;
+	facts.period = exporter->has_cpu_time ? (int64_t)exporter->mean_period : 1;
 	if (profile->origin.wall) {
-		facts.start_ns = (int64_t)kstrobe_origin_wall(&profile->origin, profile->start);
-		facts.length_ns = (int64_t)(profile->end - profile->start);
+		facts.time_nanos = (int64_t)kstrobe_origin_wall(&profile->origin, profile->start);
+		facts.duration_nanos = (int64_t)(profile->end - profile->start);
 	}
-	facts.comments_at = comments;
-	facts.n_comments_at = ARRAY_SIZE(comments);
+	facts.comment = comments;
+	facts.n_comment = ARRAY_SIZE(comments);
 	kstrobe_pprof_put(&exporter->out, &facts);
 }
 
-/* Folded stacks that were added to a capture have no time. */
-static bool is_cpu_profile(const struct kstrobe_view *view)
+/* A profile of one clock gets its CPU time as a second type, unless folded stacks have joined it. */
+static int find_cpu_time(struct exporter *exporter)
 {
-	const struct kstrobe_buckets *buckets = &view->profile->buckets;
-	size_t i = 0;
+	const struct kstrobe_view *view = exporter->view;
+	struct kstrobe_sum_reader sums;
+	uint64_t time = 0;
+	int result;
 
-	while (i < buckets->amounts.nr && buckets->amounts.at[i].sum)
-		i++;
-	return i == buckets->amounts.nr && view->clock && !view->several &&
-	       strcmp(kstrobe_view_common_unit(view), KSTROBE_TIME_UNIT) != 0;
+	if (!view->clock || view->several ||
+	    !strcmp(kstrobe_view_common_unit(view), KSTROBE_TIME_UNIT))
+		return 0;
+	kstrobe_sum_reader_init(&sums, view->profile, NULL);
+	while ((result = kstrobe_sum_reader_next(&sums)) > 0 && sums.current.amount.sum)
+		time += sums.current.amount.sum;
+	kstrobe_sum_reader_deinit(&sums);
+	if (result < 0)
+		return result;
+	exporter->has_cpu_time = !result;
+	exporter->mean_period = time / MAX(kstrobe_profile_samples(view->profile), 1);
+	return 0;
 }
 
 static bool share_a_type(const struct exporter *exporter, uint32_t event, uint32_t other)
 {
 	if (exporter->types_are_units)
-		return kstrobe_units_alike(exporter->view, event, other);
+		return kstrobe_view_units_alike(exporter->view, event, other);
 	return kstrobe_view_heading(exporter->view, event) ==
 	       kstrobe_view_heading(exporter->view, other);
 }
@@ -391,6 +396,20 @@ static int assign_types(struct exporter *exporter)
 	return kstrobe_array_extend(&exporter->values, types->nr + exporter->has_cpu_time);
 }
 
+static void write_samples(struct exporter *exporter)
+{
+	struct kstrobe_sum_reader sums;
+	int result;
+
+	kstrobe_sum_reader_init(&sums, exporter->view->profile, NULL);
+	result = kstrobe_sum_reader_merge(&sums);
+	while (result >= 0 && !exporter->out.error && (result = kstrobe_sum_reader_next(&sums)) > 0)
+		write_sample(exporter, &sums.current);
+	if (result < 0)
+		exporter->out.error = result;
+	kstrobe_sum_reader_deinit(&sums);
+}
+
 static void write_all(struct exporter *exporter)
 {
 	size_t i;
@@ -398,17 +417,20 @@ static void write_all(struct exporter *exporter)
 	write_types(exporter);
 	write_facts(exporter);
 	choose_main_file(exporter);
-	for (i = 0; i < exporter->view->profile->buckets.keys.nr && !exporter->out.error; i++)
-		write_sample(exporter, i);
+	write_samples(exporter);
 	for (i = 0; i < exporter->mappings.keys.nr; i++)
 		write_mapping(exporter, i);
 }
 
 static int write_pprof(const struct kstrobe_view *view, FILE *to)
 {
-	struct exporter exporter = { view, .has_cpu_time = is_cpu_profile(view) };
-	int result = assign_types(&exporter);
+	struct exporter exporter = { .view = view };
+	int result = find_cpu_time(&exporter);
 
+	if (result)
+		return result;
+	kstrobe_stack_reader_init(&exporter.stacks, view->profile);
+	result = assign_types(&exporter);
 	exporter.types_are_units = result > 0;
 	if (exporter.types_are_units)
 		result = assign_types(&exporter);
@@ -425,11 +447,13 @@ static int write_pprof(const struct kstrobe_view *view, FILE *to)
 	free(exporter.type_of.at);
 	free(exporter.values.at);
 	free(exporter.written.at);
-	free(exporter.frames.at);
+	kstrobe_stack_reader_deinit(&exporter.stacks);
 	free(exporter.path.at);
 	return kstrobe_pprof_finish(&exporter.out);
 }
 
 const struct kstrobe_format kstrobe_pprof_format = {
-	"pprof", KSTROBE_PPROF_EXTENSIONS, write_pprof,
+	.name = "pprof",
+	.extensions = KSTROBE_PPROF_EXTENSIONS,
+	.write = write_pprof,
 };

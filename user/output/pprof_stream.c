@@ -28,7 +28,8 @@ void kstrobe_pprof_put(struct kstrobe_pprof *pprof, const KstrobePprof__Profile 
 	size_t size = kstrobe_pprof__profile__get_packed_size(piece);
 	struct kstrobe_buffer *packed = &pprof->packed;
 
-	pprof->error = pprof->error ?: kstrobe_array_reserve(packed, packed->nr + size + 1);
+	if (!pprof->error)
+		pprof->error = kstrobe_array_reserve(packed, packed->nr + size + 1);
 	if (pprof->error)
 		return;
 	packed->nr += kstrobe_pprof__profile__pack(piece, packed->at + packed->nr);
@@ -45,15 +46,14 @@ int64_t kstrobe_pprof_string(struct kstrobe_pprof *pprof, const char *text)
 	if (index < 0 || (index == (int)known && !clean))
 		pprof->error = -ENOMEM;
 	if (clean)
-		kstrobe_pprof_append(pprof, strings,
-				     ((ProtobufCBinaryData) { strlen(clean), (uint8_t *)clean }));
+		kstrobe_pprof_append(pprof, string_table, clean);
 	free(clean);
 	return MAX(index, 0);
 }
 
 void kstrobe_pprof_init(struct kstrobe_pprof *pprof, FILE *to)
 {
-	*pprof = (struct kstrobe_pprof) { to };
+	*pprof = (struct kstrobe_pprof) { .to = to };
 	if (deflateInit2(&pprof->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
 			 MAX_WBITS + WITH_GZIP_HEADER, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		pprof->error = kstrobe_no_memory();

@@ -12,7 +12,7 @@
 #include "base/intern.h"
 #include "pprof.pb-c.h"
 
-/* Its first error sticks. */
+/* The first error is kept, and nothing is written after it. */
 struct kstrobe_pprof {
 	FILE *to;
 	int error;

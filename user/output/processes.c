@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A table of each process's start, end and CPU time, in plain text. */
+/* Writes a table of each process's start, end and CPU time, in plain text. */
 #include <inttypes.h>
 
 #include "base/log.h"
@@ -10,17 +10,18 @@
 #define EXIT_EVENT "sched:sched_process_exit"
 
 /* A process, for as long as it has one name. */
-struct life {
+struct process {
 	uint32_t pid, name;
 	uint64_t start, end, cpu_time;
-	bool saw_exec, saw_end;		/* or else that time is only a sample's */
+	bool saw_exec, saw_end;		/* Otherwise that time is only a sample's. */
 };
 
-struct census {
+struct table {
 	const struct kstrobe_profile *profile;
 	const struct kstrobe_event *clock;
-	DECLARE_ARRAY(struct life, lives);
-	struct kstrobe_tally latest;	/* a pid, with one more than the index of its last life */
+	DECLARE_ARRAY(struct process, processes);
+	/* For each pid, this has the index plus one of the last process that had it. */
+	struct kstrobe_tally latest;
 };
 
 static bool is_event(const struct kstrobe_profile *profile, const struct kstrobe_event *event,
@@ -30,16 +31,16 @@ static bool is_event(const struct kstrobe_profile *profile, const struct kstrobe
 }
 
 /* A program has its new name a little before its exec is over. */
-static struct life *find_life(struct census *census, const struct kstrobe_task *task, bool is_exec,
+static struct process *find_process(struct table *table, const struct kstrobe_task *task, bool is_exec,
 			      uint64_t time)
 {
-	int index = kstrobe_tally_add(&census->latest, task->pid, 0, 0);
-	struct life *last;
+	int index = kstrobe_tally_add(&table->latest, task->pid, 0, 0);
+	struct process *last;
 
 	if (index < 0)
 		return NULL;
-	if (census->latest.counts.at[index]) {
-		last = &census->lives.at[census->latest.counts.at[index] - 1];
+	if (table->latest.counts.at[index]) {
+		last = &table->processes.at[table->latest.counts.at[index] - 1];
 		if ((task->tid != task->pid || task->name == last->name) &&
 		    !(is_exec && (last->saw_exec || last->saw_end)))
 			return last;
@@ -48,39 +49,29 @@ static struct life *find_life(struct census *census, const struct kstrobe_task *
 			last->saw_end = true;
 		}
 	}
-	if (kstrobe_array_push(&census->lives, (struct life) { task->pid, task->process, time }))
+	if (kstrobe_array_push(&table->processes,
+			       (struct process) { .pid = task->pid, .name = task->process, .start = time }))
 		return NULL;
-	census->latest.counts.at[index] = census->lives.nr;
-	return &census->lives.at[census->lives.nr - 1];
+	table->latest.counts.at[index] = table->processes.nr;
+	return &table->processes.at[table->processes.nr - 1];
 }
 
-static int add_sample(struct census *census, const struct kstrobe_profile_sample *sample)
+static int add_sample(struct table *table, const struct kstrobe_profile_sample *sample)
 {
-	const struct kstrobe_profile *profile = census->profile;
+	const struct kstrobe_profile *profile = table->profile;
 	const struct kstrobe_event *event = &profile->events.at[sample->bucket.event];
 	const struct kstrobe_task *task = kstrobe_profile_get_task(profile, sample->task);
 	bool is_exec = is_event(profile, event, EXEC_EVENT);
-	struct life *life = find_life(census, task, is_exec, sample->time);
+	struct process *process = find_process(table, task, is_exec, sample->time);
 
-	if (!life)
+	if (!process)
 		return kstrobe_no_memory();
-	life->saw_exec |= is_exec;
-	life->saw_end |= task->tid == task->pid && is_event(profile, event, EXIT_EVENT);
-	life->end = MAX(life->end, sample->time);
-	if (event == census->clock)
-		life->cpu_time += sample->amount;
+	process->saw_exec |= is_exec;
+	process->saw_end |= task->tid == task->pid && is_event(profile, event, EXIT_EVENT);
+	process->end = MAX(process->end, sample->time);
+	if (event == table->clock)
+		process->cpu_time += kstrobe_sample_amount(sample).sum;
 	return 0;
-}
-
-static const struct kstrobe_event *first_clock(const struct kstrobe_profile *profile)
-{
-	size_t i;
-
-	for (i = 0; i < profile->events.nr; i++) {
-		if (profile->events.at[i].measure == KSTROBE_MEASURE_CLOCK)
-			return &profile->events.at[i];
-	}
-	return NULL;
 }
 
 static void write_time(const struct kstrobe_origin *origin, uint64_t time, bool is_exact, FILE *to)
@@ -92,24 +83,24 @@ static void write_time(const struct kstrobe_origin *origin, uint64_t time, bool 
 	fprintf(to, " %11s", text);
 }
 
-static void write_lives(const struct census *census, FILE *to)
+static void write_processes(const struct table *table, FILE *to)
 {
-	const struct kstrobe_profile *profile = census->profile;
+	const struct kstrobe_profile *profile = table->profile;
 	size_t i;
 
 	fprintf(to, "\nProcesses, in seconds since boot; ~ marks a first or last sample\n"
 		"%8s %11s %11s %10s  Name\n", "PID", "Start", "End", "CPU ms");
-	for (i = 0; i < census->lives.nr; i++) {
-		const struct life *life = &census->lives.at[i];
+	for (i = 0; i < table->processes.nr; i++) {
+		const struct process *process = &table->processes.at[i];
 
-		fprintf(to, "%8" PRIu32, life->pid);
-		write_time(&profile->origin, life->start, life->saw_exec, to);
-		write_time(&profile->origin, life->end, life->saw_end, to);
-		if (census->clock)
-			fprintf(to, " %10.0f  ", (double)life->cpu_time / NSEC_PER_MSEC);
+		fprintf(to, "%8" PRIu32, process->pid);
+		write_time(&profile->origin, process->start, process->saw_exec, to);
+		write_time(&profile->origin, process->end, process->saw_end, to);
+		if (table->clock)
+			fprintf(to, " %10.0f  ", (double)process->cpu_time / NSEC_PER_MSEC);
 		else
 			fprintf(to, " %10s  ", "-");
-		kstrobe_text_write(kstrobe_profile_text(profile, life->name), to);
+		kstrobe_text_write(kstrobe_profile_text(profile, process->name), to);
 		fputc('\n', to);
 	}
 }
@@ -117,15 +108,18 @@ static void write_lives(const struct census *census, FILE *to)
 int kstrobe_processes_write(const struct kstrobe_view *view, FILE *to)
 {
 	const struct kstrobe_profile *profile = view->profile;
-	struct census census = { profile, first_clock(profile) };
-	int error = 0;
-	size_t i;
+	struct table table = { .profile = profile, .clock = view->clock };
+	struct kstrobe_sample_reader samples;
+	int result;
 
-	for (i = 0; i < profile->samples.nr && !error; i++)
-		error = add_sample(&census, &profile->samples.at[i]);
-	if (!error)
-		write_lives(&census, to);
-	kstrobe_tally_deinit(&census.latest);
-	free(census.lives.at);
-	return error;
+	kstrobe_sample_reader_init(&samples, &profile->samples, NULL);
+	result = kstrobe_sample_reader_sort(&samples, kstrobe_view_spill_limit(view));
+	while (!result && (result = kstrobe_sample_reader_next(&samples)) > 0)
+		result = add_sample(&table, &samples.current.sample);
+	kstrobe_sample_reader_deinit(&samples);
+	if (!result)
+		write_processes(&table, to);
+	kstrobe_tally_deinit(&table.latest);
+	free(table.processes.at);
+	return result;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A report in plain text: for each event, its latencies, top functions and top stacks. */
+/* Writes a report in plain text: for each event, its latencies, top functions and top stacks. */
 #include <inttypes.h>
 
 #include "base/log.h"
@@ -10,57 +10,6 @@
 #include "output/histogram.h"
 #include "output/outline.h"
 #include "output/processes.h"
-
-#define TOP_STACKS 5
-
-/* In depth-first order, a node's parent is the nearest before it that is one level up. */
-static void write_stack(const struct kstrobe_tree *tree, const struct kstrobe_tree_node *leaf,
-			FILE *to)
-{
-	const struct kstrobe_tree_node *node = leaf;
-	uint32_t depth = leaf->depth;
-
-	fprintf(to, "\n%.2f%%, %" PRIu64 " %s\n", kstrobe_percent(leaf->self, tree->total),
-		leaf->self, tree->unit);
-	for (; depth; node--) {
-		if (node->depth == depth) {
-			fprintf(to, "    %s%s\n", node->label->text,
-				kstrobe_label_suffix(node->label));
-			depth--;
-		}
-	}
-	while (node->depth)
-		node--;
-	fprintf(to, "    in %s\n", node->label->text);
-}
-
-static bool is_heavier(const struct kstrobe_tree_node *a, const struct kstrobe_tree_node *b)
-{
-	return a->self > b->self || (a->self == b->self && a < b);
-}
-
-static void write_stacks(const struct kstrobe_tree *tree, FILE *to)
-{
-	const struct kstrobe_tree_node *last = NULL;
-	size_t i, turn;
-
-	fputs("\nHeaviest stacks, leaf first\n", to);
-	for (turn = 0; turn < TOP_STACKS; turn++) {
-		const struct kstrobe_tree_node *best = NULL;
-
-		for (i = 0; i < tree->nodes.nr; i++) {
-			const struct kstrobe_tree_node *node = &tree->nodes.at[i];
-
-			if (node->self && (!last || is_heavier(last, node)) &&
-			    (!best || is_heavier(node, best)))
-				best = node;
-		}
-		if (!best)
-			break;
-		write_stack(tree, best, to);
-		last = best;
-	}
-}
 
 static int write_outline(struct kstrobe_view view, uint64_t total, FILE *to)
 {
@@ -75,7 +24,8 @@ static int write_outline(struct kstrobe_view view, uint64_t total, FILE *to)
 		fputs(view.flags & KSTROBE_WRITE_INVERTED ? "\nCallers, from each leaf\n" :
 							    "\nCall tree\n", to);
 	}
-	error = error ?: kstrobe_outline_write(&tree, to);
+	if (!error)
+		error = kstrobe_outline_write(&tree, to);
 	kstrobe_tree_deinit(&tree);
 	return error;
 }
@@ -90,10 +40,13 @@ static int write_overview(const struct kstrobe_view *view, const struct kstrobe_
 		if (kstrobe_view_heading(view, i) == view->only)
 			kstrobe_histogram_write(&view->profile->events.at[i], to);
 	}
-	kstrobe_outline_write_roots(tree, kstrobe_group_name(view->profile), view->rows, to);
+	error = kstrobe_outline_write_roots(tree, kstrobe_group_name(view->profile), view->rows, to);
+	if (error)
+		return error;
 	error = kstrobe_functions_write_top(tree, view, to);
-	write_stacks(tree, to);
-	return error;
+	if (error)
+		return error;
+	return kstrobe_outline_write_stacks(tree, to);
 }
 
 /* A part that is asked for takes the place of the overview. */
@@ -109,11 +62,15 @@ static int write_section(const struct kstrobe_view *view, FILE *to)
 	upright.callers_of = NULL;
 	upright.flags &= ~(uint64_t)KSTROBE_WRITE_INVERTED;
 	error = kstrobe_tree_init(&tree, &upright);
+	if (error) {
+		kstrobe_tree_deinit(&tree);
+		return error;
+	}
 	total = tree.total;
 	fputs("\n== ", to);
 	kstrobe_text_write(*view->only ? view->only : "all", to);
 	fprintf(to, ": %" PRIu64 " %s\n", total, tree.unit);
-	if (!error && !has_outline && !(view->flags & KSTROBE_WRITE_BUSIEST))
+	if (!has_outline && !(view->flags & KSTROBE_WRITE_BUSIEST))
 		error = write_overview(view, &tree, to);
 	kstrobe_tree_deinit(&tree);
 
@@ -173,32 +130,29 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 	const struct kstrobe_profile *profile = whole->profile;
 	struct kstrobe_tally headings = { 0 };
 	struct kstrobe_view view = *whole;
-	struct kstrobe_bucket bucket;
 	size_t i, silent = 0;
-	int result = 0;
+	int error = 0;
 
-	for (i = 0; i < profile->events.nr && result >= 0; i++)
-		result = kstrobe_tally_add(&headings, (uintptr_t)kstrobe_view_heading(whole, i), 0,
-					   0);
-	for (i = 0; i < profile->buckets.keys.nr && result >= 0; i++) {
-		kstrobe_buckets_get(&profile->buckets, i, &bucket);
-		result = kstrobe_tally_add(&headings,
-					   (uintptr_t)kstrobe_view_heading(whole, bucket.event), 0,
-					   1);
+	if (!profile->events.nr) {
+		view.only = kstrobe_view_heading(whole, 0);
+		return profile->nr_samples ? write_section(&view, to) : 0;
 	}
-
-	view.by_weight = true;
-	for (i = 0; i < headings.keys.nr && result >= 0; i++) {
+	for (i = 0; i < profile->events.nr && !error; i++) {
+		if (kstrobe_tally_add(&headings, (uintptr_t)kstrobe_view_heading(whole, i), 0,
+				      profile->events.at[i].nr_samples) < 0)
+			error = -ENOMEM;
+	}
+	for (i = 0; i < headings.keys.nr && !error; i++) {
 		view.only = (const char *)(uintptr_t)headings.keys.at[i].a;
 		if (headings.counts.at[i])
-			result = write_section(&view, to);
+			error = write_section(&view, to);
 		else
 			silent++;
 	}
 	if (silent)
 		fprintf(to, "\n%zu of %zu events had no samples.\n", silent, headings.keys.nr);
 	kstrobe_tally_deinit(&headings);
-	return MIN(result, 0);
+	return error;
 }
 
 static int write_text(const struct kstrobe_view *view, FILE *to)
@@ -211,5 +165,8 @@ static int write_text(const struct kstrobe_view *view, FILE *to)
 }
 
 const struct kstrobe_format kstrobe_text_report = {
-	"text", { ".txt" }, write_text, KSTROBE_FORMAT_COMPARES | KSTROBE_FORMAT_INVERTS,
+	.name = "text",
+	.extensions = { ".txt" },
+	.write = write_text,
+	.traits = KSTROBE_FORMAT_COMPARES | KSTROBE_FORMAT_INVERTS,
 };

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A flame graph in one SVG file, or one for each unit. flame.js adds zoom and search. */
+/* Writes an SVG file with a flame graph for each unit. flame.js and svg.js add zoom and search. */
 #include <inttypes.h>
 
 #include "base/log.h"
 #include "base/text.h"
+#include "output/colours.h"
 #include "output/embed.h"
 #include "output/format.h"
 #include "output/tree.h"
 #include "output/units.h"
 
-/* In pixels. Across, the graph is in percent, and labels are first fitted to WIDTH. */
+/* These are in pixels. The graph's widths are in percent, and labels are first fitted to WIDTH. */
 #define WIDTH		1200
 #define ROW		18
 #define HEADER		78
@@ -19,24 +20,24 @@
 #define TEXT_INSET	4
 #define MARGIN_PERCENT	1.0
 
-/* In percent of the whole: a change that gets any colour, and one that gets half the deepest */
-#define LEAST_CHANGE	0.05
-#define HALF_CHANGE	5
-
 #define MAX_HEADINGS	3
 
 /* Narrower frames are left out: they would make a large profile too slow to open. */
 #define MIN_SHARE	0.0001
 
 EMBED(flame_script, "output/flame.js");
-EMBED(flame_style, "output/flame.css");
+EMBED(svg_script, "output/svg.js");
+EMBED(svg_style, "output/svg.css");
 
-/* The events of one unit. */
+/* A graph shows the events of one unit. */
 struct graph {
 	struct kstrobe_view view;
 	struct kstrobe_tree tree;
 	size_t number;
-	uint32_t bottom;	/* where its root's row is */
+	uint32_t rows;		/* The rows above its root's. */
+	uint32_t bottom;	/* The position of its root's row. */
+	uint64_t gone;		/* The baseline's weight in stacks that the profile lacks. */
+	bool omits;		/* Some frame is too narrow to draw. */
 };
 
 struct page {
@@ -44,7 +45,7 @@ struct page {
 	struct graph *graphs;
 	size_t nr_graphs;
 	uint32_t height;
-	bool omits;		/* some frame is too narrow to draw */
+	bool omits;		/* Some graph omits frames. */
 };
 
 /* Writes at most @limit characters of clean text. */
@@ -85,49 +86,6 @@ static void write_fitted(FILE *to, const char *text, double share)
 	}
 }
 
-static unsigned int spread(const char *text, unsigned int range)
-{
-	uint64_t hash = 0;
-
-	while (*text)
-		hash = kstrobe_hash(hash, (unsigned char)*text++);
-	return hash % range;
-}
-
-/* User code takes its hue from its file, so that a library stands out as one band. */
-static void write_colour(FILE *to, const struct kstrobe_label *label)
-{
-	unsigned int shade = spread(label->text, 9);
-	unsigned int hue = 10 + spread(kstrobe_basename(label->file), 40);
-
-	if (label->kind == KSTROBE_CODE_JIT || !strcmp(label->file, KSTROBE_JAVA_CODE))
-		hue = 105 + spread(label->text, 30);
-	if (label->kind == KSTROBE_CODE_NATIVE)
-		fprintf(to, "hsl(%u,88%%,%u%%)", hue, 64 + shade);
-	else if (label->kind == KSTROBE_CODE_JIT)
-		fprintf(to, "hsl(%u,52%%,%u%%)", hue, 60 + shade);
-	else if (label->kind == KSTROBE_CODE_INLINED)
-		fprintf(to, "hsl(%u,75%%,%u%%)", hue, 82 + shade / 2);
-	else if (label->kind == KSTROBE_CODE_KERNEL)
-		fprintf(to, "hsl(205,62%%,%u%%)", 68 + shade);
-	else if (label->kind == KSTROBE_LABEL_STATE)
-		fputs(strstr(label->text, "sleeping") ? "#b7dfc2" : "#f3e08a", to);
-	else
-		fputs(label->kind == KSTROBE_LABEL_CUT ? "#d5a6e8" : "#d4d8dd", to);
-}
-
-/* @change is in percent of the whole. */
-static void write_change_colour(FILE *to, double change)
-{
-	double size = MAX(change, -change);
-
-	if (size < LEAST_CHANGE)
-		fputs("#e6e8eb", to);
-	else
-		fprintf(to, "hsl(%d,85%%,%.0f%%)", change > 0 ? 4 : 214,
-			93 - 33 * size / (size + HALF_CHANGE));
-}
-
 static void write_amount(FILE *to, const char *unit, uint64_t amount)
 {
 	bool singular = amount == 1 && *unit && strcmp(unit, KSTROBE_TIME_UNIT) != 0;
@@ -145,6 +103,7 @@ static void write_frame(FILE *to, const struct graph *graph, const struct kstrob
 	double share = (double)node->total / (double)tree->total;
 	double change = kstrobe_tree_change(tree, node->total_before, node->total);
 	uint32_t y = graph->bottom - row * ROW;
+	char colour[KSTROBE_COLOUR_SIZE];
 
 	fprintf(to,
 		"<g data-row=\"%" PRIu32 "\" data-left=\"%" PRIu64 "\" data-count=\"%" PRIu64 "\"",
@@ -168,10 +127,8 @@ static void write_frame(FILE *to, const struct graph *graph, const struct kstrob
 	fprintf(to, "<rect x=\"%.4f%%\" y=\"%" PRIu32 "\" width=\"%.4f%%\"", x, y,
 		(double)node->total * scale);
 	fprintf(to, " height=\"%d\" rx=\"2\" fill=\"", ROW - 1);
-	if (tree->total_before)
-		write_change_colour(to, change);
-	else
-		write_colour(to, label);
+	fputs(tree->total_before ? kstrobe_change_colour(change, colour) :
+				   kstrobe_label_colour(label, colour), to);
 	fprintf(to, "\"/><text x=\"%.4f%%\" dx=\"%d\" y=\"%" PRIu32 "\">", x, TEXT_INSET,
 		y + ROW - 5);
 	write_fitted(to, label->text, share);
@@ -185,15 +142,9 @@ static bool is_drawn(const struct kstrobe_tree *tree, const struct kstrobe_tree_
 
 static void write_legend(FILE *to, bool compares)
 {
-	static const struct kstrobe_label keys[] = {
-		{ "user", "", KSTROBE_CODE_NATIVE },
-		{ "JIT", "", KSTROBE_CODE_JIT },
-		{ "inlined", "", KSTROBE_CODE_INLINED },
-		{ "kernel", "", KSTROBE_CODE_KERNEL },
-		{ "cut", "", KSTROBE_LABEL_CUT },
-	};
 	static const char *const changes[] = { "shrunk", "same", "grown" };
-	size_t i, count = compares ? ARRAY_SIZE(changes) : ARRAY_SIZE(keys);
+	size_t i, count = compares ? ARRAY_SIZE(changes) : KSTROBE_LEGEND_SIZE;
+	char colour[KSTROBE_COLOUR_SIZE];
 
 	fputs("<svg x=\"99%\" y=\"50\" overflow=\"visible\" class=\"note\">", to);
 	for (i = 0; i < count; i++) {
@@ -201,11 +152,11 @@ static void write_legend(FILE *to, bool compares)
 
 		fprintf(to, "<rect x=\"%d\" width=\"11\" height=\"11\" rx=\"2\" fill=\"", x);
 		if (compares)
-			write_change_colour(to, HALF_CHANGE * ((double)i - 1));
+			fputs(kstrobe_change_colour(KSTROBE_HALF_CHANGE * ((double)i - 1), colour), to);
 		else
-			write_colour(to, &keys[i]);
+			fputs(kstrobe_label_colour(&kstrobe_legend[i], colour), to);
 		fprintf(to, "\"/><text x=\"%d\" y=\"10\">%s</text>", x + 15,
-			compares ? changes[i] : keys[i].text);
+			compares ? changes[i] : kstrobe_legend[i].text);
 	}
 	fputs("</svg>\n", to);
 }
@@ -218,7 +169,7 @@ static void write_headings(FILE *to, const struct kstrobe_view *view)
 	for (i = 0; i < view->profile->events.nr; i++) {
 		const char *heading = kstrobe_view_heading(view, i);
 
-		if (view->only_like && !kstrobe_units_alike(view, *view->only_like, i))
+		if (view->only_like && !kstrobe_view_units_alike(view, *view->only_like, i))
 			continue;
 		for (j = 0; j < count && shown[j] != heading; j++)
 			;
@@ -234,17 +185,6 @@ static void write_headings(FILE *to, const struct kstrobe_view *view)
 	}
 }
 
-/* What only the baseline has gets no width. */
-static double gone(const struct kstrobe_tree *tree)
-{
-	uint64_t sum = 0;
-	size_t i;
-
-	for (i = 0; i < tree->nodes.nr; i++)
-		sum += tree->nodes.at[i].total ? 0 : tree->nodes.at[i].self_before;
-	return kstrobe_percent(sum, tree->total_before);
-}
-
 static void write_total(FILE *to, const struct graph *graph)
 {
 	const struct kstrobe_tree *tree = &graph->tree;
@@ -254,11 +194,12 @@ static void write_total(FILE *to, const struct graph *graph)
 	if (graph->view.baseline) {
 		fputs(", against ", to);
 		write_amount(to, tree->unit_before, tree->total_before);
-		fprintf(to, ", of which %.1f%% are in stacks that are gone", gone(tree));
+		fprintf(to, ", of which %.1f%% are in stacks that are gone",
+			kstrobe_percent(graph->gone, tree->total_before));
 	}
 }
 
-/* What the picture lacks. */
+/* Says what the picture lacks. */
 static void write_gaps(FILE *to, const struct page *page)
 {
 	const struct kstrobe_view *view = page->view;
@@ -282,7 +223,7 @@ static void write_header(FILE *to, const struct page *page)
 
 	fputs("<title>", to);
 	write_raw_text(to, title, SIZE_MAX);
-	fprintf(to, "</title>\n<style>\n%s</style>\n", flame_style);
+	fprintf(to, "</title>\n<style>\n%s</style>\n", svg_style);
 	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", to);
 	fputs("<text id=\"heading\" x=\"1%\" y=\"32\">", to);
 	write_raw_text(to, title, 80);
@@ -297,22 +238,37 @@ static void write_header(FILE *to, const struct page *page)
 	write_legend(to, page->view->baseline);
 }
 
-static void write_graph(FILE *to, const struct graph *graph)
-{
-	static const struct kstrobe_label all = { "all", "", KSTROBE_LABEL_THREAD };
-	const struct kstrobe_tree *tree = &graph->tree;
-	size_t i;
+struct drawing {
+	const struct graph *graph;
+	FILE *to;
+};
 
-	if (tree->total)
-		write_frame(to, graph, &(struct kstrobe_tree_node) {
-			&all, .total = tree->total, .total_before = tree->total_before }, 0);
-	for (i = 0; i < tree->nodes.nr; i++) {
-		if (is_drawn(tree, &tree->nodes.at[i]))
-			write_frame(to, graph, &tree->nodes.at[i], tree->nodes.at[i].depth + 1);
-	}
+static int draw_node(const struct kstrobe_tree_node *node, const struct kstrobe_tree_node *path,
+		     void *context)
+{
+	const struct drawing *drawing = context;
+
+	if (is_drawn(&drawing->graph->tree, node))
+		write_frame(drawing->to, drawing->graph, node, node->depth + 1);
+	return 0;
 }
 
-static void write_page(FILE *to, const struct page *page)
+static int write_graph(FILE *to, const struct graph *graph)
+{
+	static const struct kstrobe_label all = {
+		.text = "all", .file = "", .kind = KSTROBE_LABEL_THREAD,
+	};
+	const struct kstrobe_tree *tree = &graph->tree;
+	const struct kstrobe_tree_node root = {
+		.label = &all, .total = tree->total, .total_before = tree->total_before,
+	};
+
+	if (tree->total)
+		write_frame(to, graph, &root, 0);
+	return kstrobe_tree_walk(tree, draw_node, &(struct drawing) { .graph = graph, .to = to });
+}
+
+static int write_page(FILE *to, const struct page *page)
 {
 	size_t i;
 
@@ -329,11 +285,16 @@ static void write_page(FILE *to, const struct page *page)
 	}
 
 	fputs("<g id=\"frames\">\n", to);
-	for (i = 0; i < page->nr_graphs; i++)
-		write_graph(to, &page->graphs[i]);
+	for (i = 0; i < page->nr_graphs; i++) {
+		int error = write_graph(to, &page->graphs[i]);
+
+		if (error)
+			return error;
+	}
 	fprintf(to, "</g>\n<text id=\"details\" class=\"note\" x=\"1%%\" y=\"%" PRIu32 "\"/>\n",
 		page->height - 12);
-	fprintf(to, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
+	fprintf(to, "<script><![CDATA[\n%s%s]]></script>\n</svg>\n", flame_script, svg_script);
+	return 0;
 }
 
 /* Each graph goes below the last. Where there are several, each has a caption under it. */
@@ -341,25 +302,30 @@ static void lay_out(struct page *page)
 {
 	uint32_t top = HEADER;
 	struct graph *graph;
-	size_t i;
 
 	for (graph = page->graphs; graph < page->graphs + page->nr_graphs; graph++) {
-		const struct kstrobe_tree *tree = &graph->tree;
-		uint32_t rows = 0;
-
-		for (i = 0; i < tree->nodes.nr; i++) {
-			if (is_drawn(tree, &tree->nodes.at[i]))
-				rows = MAX(rows, tree->nodes.at[i].depth + 1);
-			else
-				page->omits |= tree->nodes.at[i].total != 0;
-		}
-		graph->bottom = top + rows * ROW;
+		page->omits |= graph->omits;
+		graph->bottom = top + graph->rows * ROW;
 		page->height = graph->bottom + ROW + (page->nr_graphs > 1 ? ROW : 0) + FOOTER;
 		top = graph->bottom + 2 * ROW + GAP;
 	}
 }
 
-static int grow_graphs(struct page *page, const struct kstrobe_numbers *units)
+static int measure_node(const struct kstrobe_tree_node *node, const struct kstrobe_tree_node *path,
+			void *context)
+{
+	struct graph *graph = context;
+
+	if (is_drawn(&graph->tree, node))
+		graph->rows = MAX(graph->rows, node->depth + 1);
+	else if (node->total)
+		graph->omits = true;
+	else
+		graph->gone += node->self_before;
+	return 0;
+}
+
+static int build_graphs(struct page *page, const struct kstrobe_numbers *units)
 {
 	int error = 0;
 
@@ -373,6 +339,8 @@ static int grow_graphs(struct page *page, const struct kstrobe_numbers *units)
 		graph->view = *page->view;
 		graph->view.only_like = units->nr > 1 ? &units->at[graph->number] : NULL;
 		error = kstrobe_tree_init(&graph->tree, &graph->view);
+		if (!error)
+			error = kstrobe_tree_walk(&graph->tree, measure_node, graph);
 	}
 	return error;
 }
@@ -385,13 +353,13 @@ static int write_svg(const struct kstrobe_view *view, FILE *to)
 	size_t i;
 
 	/* A difference is of one measure, and an empty profile has nothing to keep apart. */
-	if (view->baseline || !view->profile->buckets.keys.nr)
+	if (view->baseline || !view->profile->nr_samples)
 		units.nr = MIN(units.nr, 1);
 	if (!error)
-		error = grow_graphs(&page, &units);
+		error = build_graphs(&page, &units);
 	if (!error) {
 		lay_out(&page);
-		write_page(to, &page);
+		error = write_page(to, &page);
 	}
 	for (i = 0; i < page.nr_graphs; i++)
 		kstrobe_tree_deinit(&page.graphs[i].tree);
@@ -401,5 +369,8 @@ static int write_svg(const struct kstrobe_view *view, FILE *to)
 }
 
 const struct kstrobe_format kstrobe_svg_format = {
-	"svg", { ".svg" }, write_svg, KSTROBE_FORMAT_COMPARES | KSTROBE_FORMAT_INVERTS,
+	.name = "svg",
+	.extensions = { ".svg" },
+	.write = write_svg,
+	.traits = KSTROBE_FORMAT_COMPARES | KSTROBE_FORMAT_INVERTS,
 };

@@ -20,7 +20,9 @@ uint64_t kstrobe_timeline_width(const struct kstrobe_profile *profile, uint64_t 
 struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, uint64_t width)
 {
 	return (struct kstrobe_timeline) {
-		profile->start, width, (profile->end - profile->start) / width + 1,
+		.start = profile->start,
+		.width = width,
+		.nr_slots = (profile->end - profile->start) / width + 1,
 	};
 }
 
@@ -30,14 +32,20 @@ bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct
 	const struct kstrobe_event *event = &view->profile->events.at[sample->bucket.event];
 	uint64_t whole = kstrobe_view_exact_weight(view, sample->bucket.event,
 						   kstrobe_sample_amount(sample));
-	uint64_t at = MAX(sample->time + share->done, timeline->start) - timeline->start;
+	/* Several equal intervals pass through a slot side by side. */
+	uint64_t elapsed = share->done / sample->count;
+	uint64_t at = MAX(sample->time + elapsed, timeline->start) - timeline->start;
 
 	if (share->done >= whole)
 		return false;
 	share->slot = MIN(at / timeline->width, timeline->nr_slots - 1);
 	share->weight = whole - share->done;
-	if (kstrobe_event_is_off_cpu(event) && share->slot < timeline->nr_slots - 1)
-		share->weight = MIN(share->weight, timeline->width - at % timeline->width);
+	if (kstrobe_event_is(event, KSTROBE_EVENT_INTERVAL) && share->slot < timeline->nr_slots - 1) {
+		uint64_t rest_of_slot = timeline->width - at % timeline->width;
+
+		if (rest_of_slot <= share->weight / sample->count)
+			share->weight = rest_of_slot * sample->count;
+	}
 	share->done += share->weight;
 	return true;
 }

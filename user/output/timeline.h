@@ -10,14 +10,14 @@ struct kstrobe_timeline {
 	uint64_t nr_slots;
 };
 
-/* The part of a sample that falls in one slot. Zero it for the first. */
+/* The part of a sample that falls in one slot. A zeroed share comes before the first. */
 struct kstrobe_share {
 	uint64_t slot;
-	uint64_t weight;	/* in nanoseconds if the view shows the event's time */
-	uint64_t done;
+	uint64_t weight;	/* This is in nanoseconds if the view shows the event's time. */
+	uint64_t done;		/* The weight of this share and of those before it. */
 };
 
-/* A round width, by which the profile has at most @slots. */
+/* Returns a round width by which the profile has at most @slots slots. */
 uint64_t kstrobe_timeline_width(const struct kstrobe_profile *profile, uint64_t slots);
 struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, uint64_t width);
 

@@ -1,332 +1,315 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A profile as the tree of labels that a folded stack or a flame graph shows. */
-#include <stdarg.h>
-
+/*
+ * Builds the tree of labels, and walks it.
+ *
+ * A node's total is known only after its descendants have been seen, but a walk needs it before
+ * them. So the paths are sorted in descending order, in which the nodes are finished in exactly the
+ * reverse of the walk's order. Each block of finished nodes is stored reversed, and a walk reads the
+ * blocks from the last to the first.
+ *
+ * A node is stored as LEB128 numbers: its label, its depth plus one, and its four weights. Most
+ * nodes only lengthen a chain, and have their label and a zero.
+ */
 #include "base/log.h"
-#include "base/text.h"
 #include "output/tree.h"
-#include "output/units.h"
 
-#define ROOT 0
+#define BLOCK_NODES	8192UL
+#define NODE_NUMBERS	6
 
-struct grower {
+/* A sorted path's payload */
+enum { WEIGHT, WEIGHT_BEFORE, NR_WEIGHTS };
+
+struct builder {
 	struct kstrobe_tree *tree;
-	const struct kstrobe_view *view;
-	struct kstrobe_pairs label_keys;	/* a text and a kind */
-	int *frame_labels, *root_labels;	/* by frame, and by string; plus one */
-	int callee;				/* the string of the view's callers_of */
-	bool by_weight;
-	struct kstrobe_tally nodes;		/* a parent and a label, with its own samples */
-	DECLARE_ARRAY(uint64_t, before);	/* the first nodes' own, in the baseline */
-	DECLARE_ARRAY(uint32_t, path);
+	DECLARE_ARRAY(struct kstrobe_tree_node, open);	/* The nodes on the current path. */
+	DECLARE_ARRAY(struct kstrobe_tree_node, finished);
 };
 
-const char *kstrobe_label_suffix(const struct kstrobe_label *label)
+/* Sorting the paths */
+
+static int add_paths(struct kstrobe_sorter *paths, struct kstrobe_sum_reader *sums,
+		     struct kstrobe_labeler *labeler, unsigned int which, const char **common_unit)
 {
-	return kstrobe_code_suffix(label->kind);
+	const struct kstrobe_sum *sum = &sums->current;
+	const struct kstrobe_view *view = labeler->view;
+	int result;
+
+	while ((result = kstrobe_sum_reader_next(sums)) > 0) {
+		const char *unit = kstrobe_view_unit(view, sum->bucket.event);
+		uint64_t weights[NR_WEIGHTS] = { 0 };
+
+		result = kstrobe_labeler_make_path(labeler, sum);
+		if (result < 0)
+			return result;
+		if (!result)
+			continue;
+		*common_unit = !*common_unit || !strcmp(*common_unit, unit) ? unit : "";
+		weights[which] = kstrobe_view_weight(view, sum->bucket.event, sum->amount);
+		result = kstrobe_sorter_add(paths, labeler->path.at, labeler->path.nr, weights,
+					    NR_WEIGHTS);
+		if (result)
+			return result;
+	}
+	return result;
 }
 
-static int add_text(struct kstrobe_strings *texts, const char *raw)
+/* A weight in time is rounded, so the parts of a sum that lie in several epochs are joined first. */
+static bool rounds_weights(const struct kstrobe_view *view, const bool *events)
 {
-	char *clean = kstrobe_text_copy(raw);
-	int text = clean ? kstrobe_strings_add(texts, clean) : -ENOMEM;
-
-	free(clean);
-	return text;
-}
-
-__printf(4, 5)
-static int add_label(struct grower *grower, unsigned int kind, const char *file, const char *format,
-		     ...)
-{
-	struct kstrobe_tree *tree = grower->tree;
-	va_list arguments;
-	int text, label;
-	char *raw;
-
-	va_start(arguments, format);
-	text = vasprintf(&raw, format, arguments);
-	va_end(arguments);
-	if (text < 0)
-		return kstrobe_no_memory();
-	text = add_text(&tree->texts, *raw ? raw : "[no name]");
-	free(raw);
-
-	label = text < 0 ? text : kstrobe_pairs_intern(&grower->label_keys, text, kind);
-	if (label < (int)tree->labels.nr)
-		return label;
-	return kstrobe_array_push(&tree->labels, (struct kstrobe_label) {
-		kstrobe_strings_get(&tree->texts, text), file, kind }) ?: label;
-}
-
-static int frame_label(struct grower *grower, uint32_t number)
-{
-	const struct kstrobe_profile *profile = grower->view->profile;
-	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
-	const char *name = kstrobe_profile_text(profile, frame->name);
-	const char *file = kstrobe_profile_text(profile, frame->file);
-	int label = grower->frame_labels[number] - 1;
-
-	if (label >= 0)
-		return label;
-	if (grower->view->flags & KSTROBE_WRITE_LINES && frame->source && frame->line)
-		label = add_label(grower, frame->kind, file, "%s (%s:%u)", name,
-				  kstrobe_basename(kstrobe_profile_text(profile, frame->source)),
-				  frame->line);
-	else
-		label = add_label(grower, frame->kind, file, "%s", name);
-	if (label >= 0)
-		grower->tree->labels.at[label].raw = name;
-	grower->frame_labels[number] = label + 1;
-	return label;
-}
-
-static int push(struct grower *grower, int label)
-{
-	return label < 0 ? label : kstrobe_array_push(&grower->path, label);
-}
-
-static int root_label(struct grower *grower, uint32_t comm)
-{
-	int label = grower->root_labels[comm] - 1;
-
-	if (label < 0)
-		label = add_label(grower, KSTROBE_LABEL_THREAD, "", "%s",
-				  kstrobe_profile_text(grower->view->profile, comm));
-	grower->root_labels[comm] = label + 1;
-	return label;
-}
-
-/* With callers to show, the stack is cut down to the innermost call of their function. */
-static uint32_t shown_stack(const struct grower *grower, uint32_t stack)
-{
-	const struct kstrobe_profile *profile = grower->view->profile;
-
-	while (grower->view->callers_of && stack != KSTROBE_EMPTY_STACK &&
-	       (int)kstrobe_profile_leaf_frame(profile, stack)->name != grower->callee)
-		stack = kstrobe_profile_callers(profile, stack);
-	return stack;
-}
-
-/* Another tool's folded stacks may start with a function, where ours have a thread's name. */
-static bool root_is_callee(const struct grower *grower, const struct kstrobe_bucket *bucket)
-{
-	return (int)bucket->comm == grower->callee && !grower->view->profile->origin.wall;
-}
-
-/* Its labels, from the leaf to the root. */
-static int make_path(struct grower *grower, const struct kstrobe_bucket *bucket, bool inverted)
-{
-	const struct kstrobe_view *view = grower->view;
-	const char *state = view->callers_of ? NULL : kstrobe_view_state(view, bucket->event);
-	const char *reason = kstrobe_cut_reason(bucket->end);
-	uint32_t stack = bucket->stack;
-	int error = 0, event = 0;
-
-	grower->path.nr = 0;
-	if (view->several && !view->only)
-		event = 1 + add_label(grower, KSTROBE_LABEL_EVENT, "", "[%s]",
-				      kstrobe_view_heading(view, bucket->event));
-	if (event && inverted)
-		error = push(grower, event - 1);
-	if (state && !error)
-		error = push(grower, add_label(grower, KSTROBE_LABEL_STATE, "", "%s", state));
-	for (; stack != KSTROBE_EMPTY_STACK && !error;
-	     stack = kstrobe_profile_callers(view->profile, stack))
-		error = push(grower,
-			     frame_label(grower, kstrobe_profile_leaf(view->profile, stack)));
-	if (event && !inverted && !error)
-		error = push(grower, event - 1);
-	if (reason && !error)
-		error = push(grower, add_label(grower, KSTROBE_LABEL_CUT, "", "[cut: %s]", reason));
-	return error ?: push(grower, root_label(grower, bucket->comm));
-}
-
-/* Returns its node, which is the root if it is not shown. */
-static int add_bucket(struct grower *grower, size_t index)
-{
-	const struct kstrobe_view *view = grower->view;
-	struct kstrobe_bucket bucket;
-	struct kstrobe_amount amount = kstrobe_buckets_get(&view->profile->buckets, index, &bucket);
-	bool inverted = view->callers_of || view->flags & KSTROBE_WRITE_INVERTED;
-	const char *unit = kstrobe_view_unit(view, bucket.event);
-	int node = ROOT;
 	size_t i;
 
-	bucket.stack = shown_stack(grower, bucket.stack);
-	if ((view->only && kstrobe_view_heading(view, bucket.event) != view->only) ||
-	    (view->only_like && !kstrobe_units_alike(view, *view->only_like, bucket.event)) ||
-	    (view->callers_of && bucket.stack == KSTROBE_EMPTY_STACK &&
-	     !root_is_callee(grower, &bucket)))
-		return ROOT;
-	grower->tree->unit = !grower->tree->unit || !strcmp(grower->tree->unit, unit) ? unit : "";
-	if (make_path(grower, &bucket, inverted))
+	for (i = 0; i < view->profile->events.nr; i++) {
+		if (events[i] && kstrobe_view_is_timed(view, i))
+			return true;
+	}
+	return false;
+}
+
+static int add_profile(struct kstrobe_tree *tree, struct kstrobe_sorter *paths,
+		       const struct kstrobe_view *view, unsigned int which, const char **unit)
+{
+	bool *events = kstrobe_view_shown_events(view);
+	struct kstrobe_labeler labeler;
+	struct kstrobe_sum_reader sums;
+	int error;
+
+	if (!events)
 		return -ENOMEM;
-	for (i = 0; i < grower->path.nr && node >= 0; i++)
-		node = kstrobe_tally_add(&grower->nodes, node,
-					 grower->path.at[inverted ? i : grower->path.nr - 1 - i],
-					 0);
-	if (node >= 0)
-		grower->nodes.counts.at[node] += kstrobe_view_weight(view, bucket.event, amount);
-	return node;
-}
-
-struct sibling {
-	const struct kstrobe_label *label;
-	uint64_t weight;	/* zero unless they go by that */
-	uint32_t parent, node;
-};
-
-/* What a node's subtree holds, and where its next child goes. */
-struct extent {
-	uint64_t total, total_before, next_left;
-	uint32_t nr_nodes, position, next_position, depth;
-};
-
-static int compare_siblings(const void *a, const void *b)
-{
-	const struct sibling *left = a, *right = b;
-
-	return COMPARE(left->parent, right->parent) ?: COMPARE(right->weight, left->weight) ?:
-	       strcmp(left->label->text, right->label->text) ?:
-	       COMPARE(left->label->kind, right->label->kind);
-}
-
-static uint64_t own_before(const struct grower *grower, uint32_t node)
-{
-	return node < grower->before.nr ? grower->before.at[node] : 0;
-}
-
-/* A node comes after its parent, so no pass needs recursion. */
-static void lay_out(struct grower *grower, struct sibling *siblings, struct extent *extents)
-{
-	const struct kstrobe_tally *nodes = &grower->nodes;
-	struct kstrobe_tree *tree = grower->tree;
-	uint32_t i, nr = nodes->keys.nr - 1;
-
-	for (i = nr; i; i--) {
-		const struct kstrobe_pair *key = &nodes->keys.at[i];
-
-		extents[i].total += nodes->counts.at[i];
-		extents[key->a].total += extents[i].total;
-		extents[i].total_before += own_before(grower, i);
-		extents[key->a].total_before += extents[i].total_before;
-		extents[key->a].nr_nodes += ++extents[i].nr_nodes;
-		siblings[i - 1] = (struct sibling) {
-			&tree->labels.at[key->b], grower->by_weight ? extents[i].total : 0,
-			key->a, i,
-		};
-	}
-	qsort(siblings, nr, sizeof(*siblings), compare_siblings);
-
-	for (i = 0; i < nr; i++) {
-		struct extent *parent = &extents[siblings[i].parent],
-			*own = &extents[siblings[i].node];
-
-		tree->nodes.at[parent->next_position] = (struct kstrobe_tree_node) {
-			siblings[i].label, parent->depth, nodes->counts.at[siblings[i].node],
-			own->total, parent->next_left,
-			own_before(grower, siblings[i].node), own->total_before,
-		};
-		own->depth = parent->depth + 1;
-		own->position = parent->next_position;
-		own->next_position = parent->next_position + 1;
-		own->next_left = parent->next_left;
-		parent->next_position += own->nr_nodes;
-		parent->next_left += own->total;
-		tree->height = MAX(tree->height, own->depth);
-	}
-	for (i = 0; i < tree->leaves.nr; i++)
-		tree->leaves.at[i] = extents[tree->leaves.at[i]].position;
-	tree->nodes.nr = nr;
-	tree->total = extents[ROOT].total;
-	tree->total_before = extents[ROOT].total_before;
-}
-
-static int finish(struct grower *grower)
-{
-	size_t nr = grower->nodes.keys.nr;
-	struct sibling *siblings = calloc(nr, sizeof(*siblings));
-	struct extent *extents = calloc(nr, sizeof(*extents));
-	int error = siblings && extents ? kstrobe_array_reserve(&grower->tree->nodes, nr) :
-					  kstrobe_no_memory();
-
+	kstrobe_sum_reader_init(&sums, view->profile, events);
+	error = kstrobe_labeler_init(&labeler, &tree->labels, view);
+	if (!error && rounds_weights(view, events))
+		error = kstrobe_sum_reader_merge(&sums);
 	if (!error)
-		lay_out(grower, siblings, extents);
-	free(siblings);
-	free(extents);
+		error = add_paths(paths, &sums, &labeler, which, unit);
+	kstrobe_labeler_deinit(&labeler);
+	kstrobe_sum_reader_deinit(&sums);
+	free(events);
 	return error;
 }
 
-static int add_profile(struct grower *grower, const struct kstrobe_view *view)
+static int sort_paths(struct kstrobe_tree *tree, struct kstrobe_sorter *paths,
+		      const struct kstrobe_view *view)
 {
-	const struct kstrobe_profile *profile = view->profile;
 	int error;
-	size_t i;
 
-	grower->view = view;
-	grower->frame_labels = calloc(profile->frames.copies.nr + 1, sizeof(*grower->frame_labels));
-	grower->root_labels = calloc(profile->strings.copies.nr, sizeof(*grower->root_labels));
-	grower->callee =
-		view->callers_of ? kstrobe_strings_find(&profile->strings, view->callers_of) : -1;
-	grower->tree->leaves.nr = 0;
-	error = grower->frame_labels && grower->root_labels ? 0 : -ENOMEM;
-	for (i = 0; i < profile->buckets.keys.nr && !error; i++) {
-		int node = add_bucket(grower, i);
+	if (view->baseline) {
+		struct kstrobe_write_opts opts = { .flags = view->flags, .callers_of = view->callers_of };
+		struct kstrobe_view baseline;
 
-		error = node < 0 ? node : kstrobe_array_push(&grower->tree->leaves, node);
+		kstrobe_view_init(&baseline, view->baseline, &opts);
+		error = add_profile(tree, paths, &baseline, WEIGHT_BEFORE, &tree->unit_before);
+		if (error)
+			return error;
 	}
-	free(grower->frame_labels);
-	free(grower->root_labels);
-	return error;
+	error = add_profile(tree, paths, view, WEIGHT, &tree->unit);
+	if (error)
+		return error;
+	return kstrobe_sorter_rewind(paths);
 }
 
-/* Its nodes stay, and their counts are set aside. */
-static int add_baseline(struct grower *grower, const struct kstrobe_view *main_view)
-{
-	struct kstrobe_view view;
-	int error;
-	size_t i;
+/* Storing the nodes */
 
-	if (!main_view->baseline)
-		return 0;
-	kstrobe_view_init(&view, main_view->baseline,
-			  &(struct kstrobe_write_opts) { .flags = main_view->flags,
-							 .callers_of = main_view->callers_of });
-	error = add_profile(grower, &view);
-	grower->view = NULL;
-	grower->tree->unit_before = grower->tree->unit;
-	grower->tree->unit = NULL;
-	for (i = 0; i < grower->nodes.counts.nr && !error; i++) {
-		error = kstrobe_array_push(&grower->before, grower->nodes.counts.at[i]);
-		grower->nodes.counts.at[i] = 0;
+static bool lengthens_chain(const struct kstrobe_tree_node *node,
+			    const struct kstrobe_tree_node *before)
+{
+	return node->depth == before->depth + 1 && !node->self && !node->self_before &&
+	       node->total == before->total && node->total_before == before->total_before;
+}
+
+static int store_block(struct builder *builder)
+{
+	struct kstrobe_tree *tree = builder->tree;
+	size_t i, nr = builder->finished.nr;
+	uint8_t *to = kstrobe_spill_reserve(&tree->nodes, nr * NODE_NUMBERS);
+
+	if (!to)
+		return -ENOMEM;
+	for (i = nr; i--;) {
+		const struct kstrobe_tree_node *node = &builder->finished.at[i];
+
+		to = kstrobe_put_leb(to, node->label - tree->labels.at);
+		if (i + 1 < nr && lengthens_chain(node, node + 1)) {
+			*to++ = 0;
+			continue;
+		}
+		to = kstrobe_put_leb(to, node->depth + 1ULL);
+		to = kstrobe_put_leb(to, node->self);
+		to = kstrobe_put_leb(to, node->total);
+		to = kstrobe_put_leb(to, node->self_before);
+		to = kstrobe_put_leb(to, node->total_before);
 	}
-	return error;
+	kstrobe_spill_commit(&tree->nodes, to);
+	builder->finished.nr = 0;
+	if (kstrobe_array_push(&tree->block_ends, kstrobe_spill_size(&tree->nodes)))
+		return -ENOMEM;
+	return kstrobe_spill_flush_if_full(&tree->nodes);
+}
+
+/* Finishes the deepest open nodes, until @depth of them are left. */
+static int finish_nodes(struct builder *builder, size_t depth)
+{
+	struct kstrobe_tree *tree = builder->tree;
+
+	while (builder->open.nr > depth) {
+		struct kstrobe_tree_node *node = &builder->open.at[--builder->open.nr];
+
+		if (node->depth) {
+			node[-1].total += node->total;
+			node[-1].total_before += node->total_before;
+		}
+		tree->nr_nodes++;
+		if (kstrobe_array_push(&builder->finished, *node))
+			return -ENOMEM;
+		if (builder->finished.nr == BLOCK_NODES) {
+			int error = store_block(builder);
+
+			if (error)
+				return error;
+		}
+	}
+	return 0;
+}
+
+static int add_path(struct builder *builder, const struct kstrobe_sorter *paths)
+{
+	const struct kstrobe_numbers *path = &paths->item.key;
+	const uint64_t *weights = paths->item.payload.at;
+	struct kstrobe_tree *tree = builder->tree;
+	struct kstrobe_tree_node *leaf;
+	int error = finish_nodes(builder, paths->nr_shared);
+
+	if (error)
+		return error;
+	if (kstrobe_array_reserve(&builder->open, path->nr))
+		return -ENOMEM;
+	for (; builder->open.nr < path->nr; builder->open.nr++)
+		builder->open.at[builder->open.nr] = (struct kstrobe_tree_node) {
+			.label = &tree->labels.at[path->at[builder->open.nr]],
+			.depth = builder->open.nr,
+		};
+	leaf = &builder->open.at[path->nr - 1];
+	leaf->self += weights[WEIGHT];
+	leaf->total += weights[WEIGHT];
+	leaf->self_before += weights[WEIGHT_BEFORE];
+	leaf->total_before += weights[WEIGHT_BEFORE];
+	tree->total += weights[WEIGHT];
+	tree->total_before += weights[WEIGHT_BEFORE];
+	tree->height = MAX(tree->height, path->nr);
+	return 0;
+}
+
+static int store_nodes(struct kstrobe_tree *tree, struct kstrobe_sorter *paths)
+{
+	struct builder builder = { .tree = tree };
+	int result;
+
+	while ((result = kstrobe_sorter_next(paths)) > 0) {
+		result = add_path(&builder, paths);
+		if (result)
+			break;
+	}
+	if (!result)
+		result = finish_nodes(&builder, 0);
+	if (!result && builder.finished.nr)
+		result = store_block(&builder);
+	free(builder.open.at);
+	free(builder.finished.at);
+	return result;
 }
 
 int kstrobe_tree_init(struct kstrobe_tree *tree, const struct kstrobe_view *view)
 {
-	struct grower grower = { tree, .by_weight = view->by_weight };
+	struct kstrobe_sort_order order = kstrobe_labels_order(&tree->labels, true);
+	size_t limit = kstrobe_view_spill_limit(view);
+	struct kstrobe_sorter paths;
 	int error;
 
 	*tree = (struct kstrobe_tree) { 0 };
-	error = kstrobe_tally_add(&grower.nodes, UINT64_MAX, UINT64_MAX, 0) ?:
-		add_baseline(&grower, view) ?: add_profile(&grower, view);
-	error = error ? kstrobe_no_memory() : finish(&grower);
-	tree->unit = tree->unit ?: kstrobe_view_unit(view, 0);
-	tree->unit_before = tree->unit_before ?: tree->unit;
+	kstrobe_spill_init(&tree->nodes, limit / 4);
+	kstrobe_sorter_init(&paths, &order, limit);
+	error = sort_paths(tree, &paths, view);
+	if (!error)
+		error = store_nodes(tree, &paths);
+	kstrobe_sorter_deinit(&paths);
 
-	kstrobe_pairs_deinit(&grower.label_keys);
-	kstrobe_tally_deinit(&grower.nodes);
-	free(grower.before.at);
-	free(grower.path.at);
+	if (!tree->unit)
+		tree->unit = kstrobe_view_unit(view, 0);
+	if (!tree->unit_before)
+		tree->unit_before = tree->unit;
 	return error;
 }
 
 void kstrobe_tree_deinit(struct kstrobe_tree *tree)
 {
-	kstrobe_strings_deinit(&tree->texts);
-	free(tree->labels.at);
-	free(tree->nodes.at);
-	free(tree->leaves.at);
+	kstrobe_labels_deinit(&tree->labels);
+	kstrobe_spill_deinit(&tree->nodes);
+	free(tree->block_ends.at);
+}
+
+/* Walking */
+
+struct walk {
+	const struct kstrobe_tree *tree;
+	struct kstrobe_tree_node *path;
+	uint64_t nr_read;
+	uint32_t depth;		/* That of the node which was read last. */
+};
+
+static const struct kstrobe_tree_node *read_node(struct walk *walk,
+						 struct kstrobe_spill_reader *reader)
+{
+	struct kstrobe_tree_node node = {
+		.label = &walk->tree->labels.at[kstrobe_spill_reader_get(reader)],
+		.index = walk->nr_read,
+	};
+	const struct kstrobe_tree_node *last = &walk->path[walk->depth];
+	uint64_t depth_plus_one = kstrobe_spill_reader_get(reader);
+
+	if (depth_plus_one) {
+		node.depth = depth_plus_one - 1;
+		node.self = kstrobe_spill_reader_get(reader);
+		node.total = kstrobe_spill_reader_get(reader);
+		node.self_before = kstrobe_spill_reader_get(reader);
+		node.total_before = kstrobe_spill_reader_get(reader);
+	} else {
+		node.depth = walk->depth + 1;
+		node.total = last->total;
+		node.total_before = last->total_before;
+	}
+	if (reader->error)
+		return NULL;
+
+	/* A first child starts where its parent does, and any other node after its last sibling. */
+	if (node.depth > walk->depth)
+		node.left = last->left;
+	else
+		node.left = walk->path[node.depth].left + walk->path[node.depth].total;
+	walk->nr_read++;
+	walk->depth = node.depth;
+	walk->path[node.depth] = node;
+	return &walk->path[node.depth];
+}
+
+int kstrobe_tree_walk(const struct kstrobe_tree *tree, kstrobe_visit_fn visit, void *context)
+{
+	struct walk walk = { .tree = tree, .path = calloc(tree->height + 1UL, sizeof(*walk.path)) };
+	size_t block = tree->block_ends.nr;
+	int result = 0;
+
+	if (!walk.path)
+		return kstrobe_no_memory();
+	while (!result && block--) {
+		struct kstrobe_spill_reader reader;
+
+		kstrobe_spill_reader_init(&reader, &tree->nodes,
+					  block ? tree->block_ends.at[block - 1] : 0,
+					  tree->block_ends.at[block]);
+		while (!result && kstrobe_spill_reader_has_more(&reader)) {
+			const struct kstrobe_tree_node *node = read_node(&walk, &reader);
+
+			result = node ? visit(node, walk.path, context) : reader.error;
+		}
+	}
+	free(walk.path);
+	return result < 0 ? result : 0;
 }

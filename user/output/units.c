@@ -3,49 +3,18 @@
 #include "base/log.h"
 #include "output/units.h"
 
-static bool is_probe(const struct kstrobe_event *event)
-{
-	return event->measure == KSTROBE_MEASURE_HITS || event->measure == KSTROBE_MEASURE_CALLS;
-}
-
-/* A counter's modes and rate do not change what it counts. */
-static bool same_counter(const char *name, const char *other)
-{
-	size_t length = strcspn(name, ":/");
-
-	return length == strcspn(other, ":/") && !strncasecmp(name, other, length);
-}
-
-bool kstrobe_units_alike(const struct kstrobe_view *view, uint32_t event, uint32_t other)
-{
-	const struct kstrobe_event *left = kstrobe_view_event(view, event);
-	const struct kstrobe_event *right = kstrobe_view_event(view, other);
-	bool is_timed = kstrobe_view_is_timed(view, event);
-
-	if (event == other || view->flags & KSTROBE_WRITE_BY_COUNT)
-		return true;
-	if (is_timed || kstrobe_view_is_timed(view, other))
-		return is_timed && kstrobe_view_is_timed(view, other);
-	if (left->measure == KSTROBE_MEASURE_COUNTER || right->measure == KSTROBE_MEASURE_COUNTER)
-		return left->measure == right->measure &&
-		       same_counter(kstrobe_view_heading(view, event), kstrobe_view_heading(view, other));
-	return is_probe(left) == is_probe(right);
-}
-
-/* Stores the events that have samples, or else all of them. */
+/* Stores the events that have samples, or all of them if none has any. */
 static int list_events(const struct kstrobe_view *view, struct kstrobe_numbers *events)
 {
-	size_t event, nr = MAX(view->profile->events.nr, 1);
-	uint64_t *counts = kstrobe_profile_count_by_event(view->profile);
-	bool is_empty = !view->profile->buckets.keys.nr;
-	int error = counts ? 0 : -ENOMEM;
+	const struct kstrobe_profile *profile = view->profile;
+	size_t event;
 
-	for (event = 0; event < nr && !error; event++) {
-		if (counts[event] || is_empty)
-			error = kstrobe_array_push(events, event);
+	for (event = 0; event < profile->events.nr; event++) {
+		if ((profile->events.at[event].nr_samples || !profile->nr_samples) &&
+		    kstrobe_array_push(events, event))
+			return -ENOMEM;
 	}
-	free(counts);
-	return error;
+	return events->nr ? 0 : kstrobe_array_push(events, 0);
 }
 
 int kstrobe_units_list(const struct kstrobe_view *view, struct kstrobe_numbers *events)
@@ -55,7 +24,7 @@ int kstrobe_units_list(const struct kstrobe_view *view, struct kstrobe_numbers *
 
 	for (i = 0; i < events->nr; i++) {
 		unit = 0;
-		while (unit < kept && !kstrobe_units_alike(view, events->at[unit], events->at[i]))
+		while (unit < kept && !kstrobe_view_units_alike(view, events->at[unit], events->at[i]))
 			unit++;
 		if (unit == kept)
 			events->at[kept++] = events->at[i];
@@ -80,26 +49,35 @@ int kstrobe_units_check_single(const struct kstrobe_view *view, const char *form
 	return error;
 }
 
-/* What an event's shares are shares of. Folded stacks do not say, and give NULL. */
+static const char *subject_of_probe(const struct kstrobe_view *view, uint32_t number)
+{
+	const struct kstrobe_event *event = kstrobe_view_event(view, number);
+
+	if (kstrobe_view_is_timed(view, number))
+		return "time in calls";
+	return kstrobe_event_is(event, KSTROBE_EVENT_WEIGHED) ? event->type.unit : "hits";
+}
+
+/* Returns what an event's shares are shares of, or NULL for folded stacks, which do not say. */
 static const char *subject_of(const struct kstrobe_view *view, uint32_t number)
 {
 	const struct kstrobe_event *event = kstrobe_view_event(view, number);
 
-	if (event->measure == KSTROBE_MEASURE_FOLDED)
+	if (kstrobe_event_is_unknown(event))
 		return NULL;
-	if (is_probe(event))
-		return kstrobe_view_is_timed(view, number) ? "time in calls" : "hits";
+	if (kstrobe_event_is(event, KSTROBE_EVENT_PROBE))
+		return subject_of_probe(view, number);
 	if (view->has_off_cpu && view->clock &&
-	    (event == view->clock || kstrobe_event_is_off_cpu(event)))
+	    (event == view->clock || kstrobe_event_is(event, KSTROBE_EVENT_INTERVAL)))
 		return "wall-clock time";
-	if (event->measure == KSTROBE_MEASURE_CLOCK)
+	if (kstrobe_event_is(event, KSTROBE_EVENT_CLOCK))
 		return "CPU time";
 	return kstrobe_view_heading(view, number);
 }
 
 static bool same_subject(const char *subject, const char *other)
 {
-	return !subject || !other || same_counter(subject, other);
+	return !subject || !other || kstrobe_same_counter(subject, other);
 }
 
 static int find_subject(const struct kstrobe_view *view, const char *which, const char **subject)
@@ -115,7 +93,8 @@ static int find_subject(const struct kstrobe_view *view, const char *which, cons
 		if (!same_subject(*subject, next))
 			error = kstrobe_fail(-EDOM, "the %s profile has both %s and %s; %s", which,
 					     *subject, next, "choose one event with -e");
-		*subject = *subject ?: next;
+		if (!*subject)
+			*subject = next;
 	}
 	free(events.at);
 	return error;

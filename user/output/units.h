@@ -5,9 +5,6 @@
 
 #include "output/view.h"
 
-/* Whether the weights of two events are in the same unit. */
-bool kstrobe_units_alike(const struct kstrobe_view *view, uint32_t event, uint32_t other);
-
 /*
  * Stores the first event of each unit, in the profile's order. It leaves out the units that have
  * no samples, unless no unit has any. Returns 0 or -ENOMEM.
@@ -16,9 +13,9 @@ int kstrobe_units_list(const struct kstrobe_view *view, struct kstrobe_numbers *
 
 /* These return 0, or an error that names the events and says what to do. */
 
-/* For a format that has one sum. Before a recording has begun, all of its events count. */
+/* Checks a format that has one sum. Before a recording has begun, all of its events count. */
 int kstrobe_units_check_single(const struct kstrobe_view *view, const char *format);
-/* Whether the view and its baseline each measure one thing, and the same one. */
+/* Checks that the view and its baseline each measure one thing, and the same one. */
 int kstrobe_units_check_comparable(const struct kstrobe_view *view);
 
 #endif

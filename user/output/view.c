@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How a profile's events are shown: under which heading, and in which unit. */
+/* Decides how a profile's events are shown: under which heading, and in which unit. */
 #include <inttypes.h>
+#include <strings.h>
 
 #include "output/view.h"
 #include "uapi/kstrobe_record.h"
@@ -10,6 +11,11 @@
 
 static const char wall_clock[] = "wall-clock";
 
+static bool is_off_cpu(const struct kstrobe_event *event)
+{
+	return kstrobe_event_is(event, KSTROBE_EVENT_INTERVAL);
+}
+
 void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *profile,
 		       const struct kstrobe_write_opts *opts)
 {
@@ -17,17 +23,23 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 	size_t i;
 
 	*view = (struct kstrobe_view) {
-		profile, opts->flags, .baseline = opts->baseline, .callers_of = opts->callers_of,
-		.interval = opts->interval, .rows = opts->rows ?: DEFAULT_ROWS,
+		.profile = profile,
+		.flags = opts->flags,
+		.baseline = opts->baseline,
+		.callers_of = opts->callers_of,
+		.interval = opts->interval,
+		.rows = opts->rows ? opts->rows : DEFAULT_ROWS,
 	};
 	for (i = 0; i < profile->events.nr; i++) {
 		const struct kstrobe_event *event = &profile->events.at[i];
 
-		view->has_off_cpu |= kstrobe_event_is_off_cpu(event);
-		if (event->measure != KSTROBE_MEASURE_CLOCK)
+		view->has_off_cpu |= is_off_cpu(event);
+		if (!kstrobe_event_is(event, KSTROBE_EVENT_CLOCK))
 			continue;
-		view->clock = view->clock ?: event;
-		period = period ?: event->period;
+		if (!view->clock)
+			view->clock = event;
+		if (!period)
+			period = event->period;
 		view->has_mixed_rates |= event->has_mixed_periods ||
 					 (event->period && event->period != period);
 	}
@@ -38,14 +50,16 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 
 const struct kstrobe_event *kstrobe_view_event(const struct kstrobe_view *view, uint32_t event)
 {
-	static const struct kstrobe_event none = { .measure = KSTROBE_MEASURE_FOLDED };
+	static const struct kstrobe_event unknown = {
+		.type = { .unit = "", .noun = "samples", .state = "", .histogram = "" },
+	};
 
-	return event < view->profile->events.nr ? &view->profile->events.at[event] : &none;
+	return event < view->profile->events.nr ? &view->profile->events.at[event] : &unknown;
 }
 
 static bool is_wall_clock(const struct kstrobe_view *view, const struct kstrobe_event *event)
 {
-	return view->wall_clock && (event == view->clock || kstrobe_event_is_off_cpu(event));
+	return view->wall_clock && (event == view->clock || is_off_cpu(event));
 }
 
 const char *kstrobe_view_heading(const struct kstrobe_view *view, uint32_t event)
@@ -55,44 +69,37 @@ const char *kstrobe_view_heading(const struct kstrobe_view *view, uint32_t event
 	return kstrobe_profile_text(view->profile, kstrobe_view_event(view, event)->name);
 }
 
+/* Whether an event's stacks are weighed by their samples' amounts, and not by their number. */
+static bool goes_by_amount(const struct kstrobe_view *view, const struct kstrobe_event *event)
+{
+	if (view->flags & KSTROBE_WRITE_BY_COUNT)
+		return false;
+	if (kstrobe_event_is(event, KSTROBE_EVENT_WEIGHED))
+		return true;
+	if (view->flags & KSTROBE_WRITE_BY_TIME)
+		return kstrobe_event_is_in_time(event);
+	return kstrobe_event_is(event, KSTROBE_EVENT_CLOCK) &&
+	       (view->has_mixed_rates || is_wall_clock(view, event));
+}
+
 bool kstrobe_view_is_timed(const struct kstrobe_view *view, uint32_t number)
 {
 	const struct kstrobe_event *event = kstrobe_view_event(view, number);
 
-	if (view->flags & KSTROBE_WRITE_BY_COUNT)
-		return false;
-	if (event->measure == KSTROBE_MEASURE_CLOCK)
-		return view->flags & KSTROBE_WRITE_BY_TIME || view->has_mixed_rates ||
-		       is_wall_clock(view, event);
-	if (event->measure == KSTROBE_MEASURE_CALLS)
-		return view->flags & KSTROBE_WRITE_BY_TIME;
-	return kstrobe_event_is_off_cpu(event);
-}
-
-static bool goes_by_period(const struct kstrobe_view *view, const struct kstrobe_event *event)
-{
-	return !(view->flags & KSTROBE_WRITE_BY_COUNT) &&
-	       (event->measure == KSTROBE_MEASURE_COUNTER || event->measure == KSTROBE_MEASURE_HITS);
+	return goes_by_amount(view, event) && kstrobe_event_is_in_time(event);
 }
 
 const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t number)
 {
 	const struct kstrobe_event *event = kstrobe_view_event(view, number);
 
-	if (kstrobe_view_is_timed(view, number))
-		return KSTROBE_TIME_UNIT;
-	switch (event->measure) {
-	case KSTROBE_MEASURE_COUNTER:
-		return goes_by_period(view, event) ? "events" : "samples";
-	case KSTROBE_MEASURE_HITS:
-		if (goes_by_period(view, event) || (event->period <= 1 && !event->has_mixed_periods))
-			return "hits";
+	if (goes_by_amount(view, event))
+		return kstrobe_event_is_in_time(event) ? KSTROBE_TIME_UNIT : event->type.unit;
+	/* A count of a probe's samples is not one of its hits, unless it has taken every hit. */
+	if (view->flags & KSTROBE_WRITE_BY_COUNT && kstrobe_event_is(event, KSTROBE_EVENT_PROBE) &&
+	    (event->period > 1 || event->has_mixed_periods))
 		return "samples";
-	case KSTROBE_MEASURE_CALLS:
-		return event->period > 1 && view->flags & KSTROBE_WRITE_BY_COUNT ? "samples" : "calls";
-	default:
-		return kstrobe_event_is_off_cpu(event) ? "intervals" : "samples";
-	}
+	return event->type.noun;
 }
 
 const char *kstrobe_view_common_unit(const struct kstrobe_view *view)
@@ -101,27 +108,56 @@ const char *kstrobe_view_common_unit(const struct kstrobe_view *view)
 	size_t i;
 
 	for (i = 0; i < view->profile->events.nr; i++) {
-		if (!view->only || kstrobe_view_heading(view, i) == view->only)
-			unit = !unit || !strcmp(unit, kstrobe_view_unit(view, i)) ?
-			       kstrobe_view_unit(view, i) : "";
+		if (view->only && kstrobe_view_heading(view, i) != view->only)
+			continue;
+		if (unit && strcmp(unit, kstrobe_view_unit(view, i)) != 0)
+			return "";
+		unit = kstrobe_view_unit(view, i);
 	}
-	return unit ?: kstrobe_view_unit(view, 0);
+	return unit ? unit : kstrobe_view_unit(view, 0);
+}
+
+bool kstrobe_same_counter(const char *name, const char *other)
+{
+	size_t length = strcspn(name, ":/");
+
+	return length == strcspn(other, ":/") && !strncasecmp(name, other, length);
+}
+
+/* Names what an event's weights count. Calls count as hits, and each counter counts its own thing. */
+static const char *quantity_of(const struct kstrobe_view *view, uint32_t number)
+{
+	const struct kstrobe_event *event = kstrobe_view_event(view, number);
+
+	if (kstrobe_event_is(event, KSTROBE_EVENT_COUNTER))
+		return kstrobe_view_heading(view, number);
+	if (goes_by_amount(view, event))
+		return event->type.unit;
+	return kstrobe_event_is(event, KSTROBE_EVENT_PROBE) ? kstrobe_hit_event.unit : "samples";
+}
+
+bool kstrobe_view_units_alike(const struct kstrobe_view *view, uint32_t event, uint32_t other)
+{
+	return event == other || view->flags & KSTROBE_WRITE_BY_COUNT ||
+	       kstrobe_same_counter(quantity_of(view, event), quantity_of(view, other));
 }
 
 uint64_t kstrobe_view_exact_weight(const struct kstrobe_view *view, uint32_t number,
 				   struct kstrobe_amount amount)
 {
 	const struct kstrobe_event *event = kstrobe_view_event(view, number);
-	uint64_t calls = event->measure == KSTROBE_MEASURE_CALLS ? MAX(event->period, 1) : 1;
+	bool is_periodic = kstrobe_event_is(event, KSTROBE_EVENT_PERIODIC);
+	uint64_t occurrences = is_periodic ? 1 : MAX(event->period, 1);
 
 	if (view->flags & KSTROBE_WRITE_BY_COUNT)
 		return amount.count;
-	if (kstrobe_view_is_timed(view, number))
-		return amount.sum * calls;
-	return goes_by_period(view, event) ? MAX(amount.sum, amount.count) : amount.count * calls;
+	if (!goes_by_amount(view, event))
+		return amount.count * occurrences;
+	if (is_periodic && !kstrobe_event_is_in_time(event))
+		return MAX(amount.sum, amount.count);
+	return amount.sum * occurrences;
 }
 
-/* No stack is rounded away. */
 uint64_t kstrobe_view_weight(const struct kstrobe_view *view, uint32_t event,
 			     struct kstrobe_amount amount)
 {
@@ -134,26 +170,39 @@ uint64_t kstrobe_view_weight(const struct kstrobe_view *view, uint32_t event,
 
 const char *kstrobe_view_state(const struct kstrobe_view *view, uint32_t event)
 {
-	enum kstrobe_measure measure = kstrobe_view_event(view, event)->measure;
+	const char *state = kstrobe_view_event(view, event)->type.state;
 
-	if (measure == KSTROBE_MEASURE_SLEEPS)
-		return "[sleeping]";
-	return measure == KSTROBE_MEASURE_WAITS ? "[waiting for CPU]" : NULL;
+	return *state ? state : NULL;
+}
+
+bool *kstrobe_view_shown_events(const struct kstrobe_view *view)
+{
+	size_t i, nr = MAX(view->profile->events.nr, 1);
+	bool *shown = calloc(nr, sizeof(*shown));
+
+	if (!shown) {
+		kstrobe_no_memory();
+		return NULL;
+	}
+	for (i = 0; i < nr; i++)
+		shown[i] = (!view->only || kstrobe_view_heading(view, i) == view->only) &&
+			   (!view->only_like || kstrobe_view_units_alike(view, *view->only_like, i));
+	return shown;
+}
+
+size_t kstrobe_view_spill_limit(const struct kstrobe_view *view)
+{
+	size_t limit = kstrobe_profile_spill_limit(view->profile);
+
+	return view->baseline ? MIN(limit, kstrobe_profile_spill_limit(view->baseline)) : limit;
 }
 
 static void write_quality(const struct kstrobe_profile *profile, FILE *to)
 {
-	uint64_t whole = 0, user = 0, hundredths;
-	size_t i;
+	uint64_t user = profile->nr_samples - profile->nr_by_end[KSTROBE_END_NO_USER_STACK];
+	uint64_t whole = profile->nr_by_end[KSTROBE_END_ROOT], hundredths;
 
-	for (i = 0; i < profile->buckets.keys.nr; i++) {
-		struct kstrobe_bucket bucket;
-		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
-
-		whole += bucket.end == KSTROBE_END_ROOT ? count : 0;
-		user += bucket.end != KSTROBE_END_NO_USER_STACK ? count : 0;
-	}
-	/* Rounded down, so that only all of them make 100%. */
+	/* The share is rounded down, so that only all of the stacks make 100%. */
 	hundredths = 10000 * whole / MAX(user, 1);
 	if (user)
 		fprintf(to, "%g%% of user stacks whole, ", (double)hundredths / 100);

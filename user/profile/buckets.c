@@ -16,12 +16,12 @@ void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets)
 static struct kstrobe_pair key_of(const struct kstrobe_bucket *bucket)
 {
 	return (struct kstrobe_pair) {
-		(uint64_t)bucket->stack << 32 | bucket->comm,
-		(uint64_t)bucket->event << 32 | bucket->end,
+		.a = (uint64_t)bucket->stack << 32 | bucket->comm,
+		.b = (uint64_t)bucket->event << 32 | bucket->end,
 	};
 }
 
-/* A raw stack with no frames is all ones, which makes this zero. */
+/* Returns the bucket's index in buckets->firsts. A stack number of all ones gives zero. */
 static uint32_t row_of(const struct kstrobe_bucket *bucket)
 {
 	return bucket->stack + 1;
@@ -58,7 +58,8 @@ static noinline int add_empty(struct kstrobe_buckets *buckets, const struct kstr
 			 kstrobe_pairs_append(&buckets->keys, key.a, key.b);
 	if (index < 0)
 		return index;
-	*first = *first ?: (uint32_t)index + 1;
+	if (!*first)
+		*first = (uint32_t)index + 1;
 	buckets->amounts.at[buckets->amounts.nr++] = (struct kstrobe_amount) { 0 };
 	return index;
 }

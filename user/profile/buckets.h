@@ -5,31 +5,35 @@
 
 #include "base/pairs.h"
 
+/* A bucket holds the samples that agree in all of these. */
 struct kstrobe_bucket {
 	uint32_t stack;
-	uint32_t comm;
-	uint32_t event;		/* an index in the events */
+	uint32_t comm;		/* The string at the stack's root: a thread's name, or a group's. */
+	uint32_t event;		/* An index in the profile's events. */
 	uint32_t end;		/* enum kstrobe_end, or KSTROBE_END_KERNEL_CUT */
 };
 
 struct kstrobe_amount {
 	uint64_t count;
-	uint64_t sum;		/* of the samples' periods, or of their nanoseconds */
+	uint64_t sum;		/* The sum of the samples' amounts, in their event's unit. */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed set of buckets is empty. */
 struct kstrobe_buckets {
 	struct kstrobe_pairs keys;
 	DECLARE_ARRAY(struct kstrobe_amount, amounts);
-	/* Most stacks have one bucket. The first of each is found here, and has no slot. */
-	struct kstrobe_numbers firsts;	/* by stack plus one, its index plus one */
+	/*
+	 * Most stacks have one bucket, so the first bucket of each is found here and is not hashed.
+	 * The entry at a stack's number plus one holds that bucket's index plus one.
+	 */
+	struct kstrobe_numbers firsts;
 };
 
 void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets);
 /* Returns 0 or -ENOMEM. */
 int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
 			struct kstrobe_amount amount);
-/* Returns its index, or -1. */
+/* Returns the bucket's index, or -1. */
 int kstrobe_buckets_find(const struct kstrobe_buckets *buckets,
 			 const struct kstrobe_bucket *bucket);
 
@@ -40,7 +44,10 @@ static inline struct kstrobe_amount kstrobe_buckets_get(const struct kstrobe_buc
 	const struct kstrobe_pair *key = &buckets->keys.at[index];
 
 	*bucket = (struct kstrobe_bucket) {
-		key->a >> 32, (uint32_t)key->a, key->b >> 32, (uint32_t)key->b,
+		.stack = key->a >> 32,
+		.comm = (uint32_t)key->a,
+		.event = key->b >> 32,
+		.end = (uint32_t)key->b,
 	};
 	return buckets->amounts.at[index];
 }

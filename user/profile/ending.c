@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How a profile's stacks ended. */
+/* Says how a profile's stacks ended, and in which files they were cut. */
 #include "base/log.h"
 #include "base/sized.h"
 #include "profile/profile.h"
 #include "uapi/kstrobe_record.h"
 
-/* A limit goes by the name of its option. */
+/* A stack that was cut by a limit has the name of that limit's option for its reason. */
 const char *kstrobe_cut_reason(unsigned int end)
 {
 	static const char *const reasons[] = {
@@ -34,7 +34,7 @@ const char *kstrobe_cut_reason(unsigned int end)
 	return end < ARRAY_SIZE(reasons) && reasons[end] ? reasons[end] : "unknown";
 }
 
-/* The file of the outermost frame, where the walk gave up. */
+/* Returns the file of the outermost frame, which is where the walk gave up. */
 static uint32_t last_file(const struct kstrobe_profile *profile, uint32_t stack)
 {
 	const struct kstrobe_named_frame *frame;
@@ -47,32 +47,59 @@ static uint32_t last_file(const struct kstrobe_profile *profile, uint32_t stack)
 	return frame->kind == KSTROBE_CODE_KERNEL ? KSTROBE_NO_STRING : frame->file;
 }
 
+int kstrobe_profile_tally_cuts(const struct kstrobe_profile *profile, struct kstrobe_tally *cuts)
+{
+	size_t i;
+
+	for (i = 0; i < profile->buckets.keys.nr; i++) {
+		struct kstrobe_bucket bucket;
+		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
+
+		if (kstrobe_cut_reason(bucket.end) &&
+		    kstrobe_tally_add(cuts, bucket.end, last_file(profile, bucket.stack), count) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Sets @file to where most of the stacks that ended with @end were cut. Returns 0 or -ENOMEM. */
+static int find_commonest_file(const struct kstrobe_profile *profile, unsigned int end,
+			       const char **file)
+{
+	const struct kstrobe_tally *past = &profile->past.cuts;
+	struct kstrobe_tally cuts = { 0 };
+	uint64_t most = 0;
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < past->keys.nr && !error; i++) {
+		if (kstrobe_tally_add(&cuts, past->keys.at[i].a, past->keys.at[i].b,
+				      past->counts.at[i]) < 0)
+			error = -ENOMEM;
+	}
+	if (!error)
+		error = kstrobe_profile_tally_cuts(profile, &cuts);
+	for (i = 0; i < cuts.keys.nr; i++) {
+		const struct kstrobe_pair *key = &cuts.keys.at[i];
+
+		if (key->a == end && cuts.counts.at[i] > most) {
+			most = cuts.counts.at[i];
+			*file = key->b ? kstrobe_profile_text(profile, key->b) : NULL;
+		}
+	}
+	kstrobe_tally_deinit(&cuts);
+	return error;
+}
+
 int kstrobe_profile_ending(const struct kstrobe_profile *profile, unsigned int end,
 			   struct kstrobe_ending *result)
 {
-	struct kstrobe_ending ending = { .reason = kstrobe_cut_reason(end) };
-	struct kstrobe_tally files = { 0 };
-	uint64_t most = 0;
-	int file = 0;
-	size_t i;
+	struct kstrobe_ending ending = {
+		.samples = end < ARRAY_SIZE(profile->nr_by_end) ? profile->nr_by_end[end] : 0,
+		.reason = kstrobe_cut_reason(end),
+	};
 
-	for (i = 0; i < profile->buckets.keys.nr && file >= 0; i++) {
-		struct kstrobe_bucket bucket;
-		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
-		uint32_t name;
-
-		if (bucket.end != end)
-			continue;
-		ending.samples += count;
-		if (!ending.reason)
-			continue;
-		name = last_file(profile, bucket.stack);
-		file = kstrobe_tally_add(&files, name, 0, count);
-		if (file >= 0 && files.counts.at[file] > most) {
-			most = files.counts.at[file];
-			ending.file = name ? kstrobe_profile_text(profile, name) : NULL;
-		}
-	}
-	kstrobe_tally_deinit(&files);
-	return file < 0 ? file : kstrobe_sized_export(result, &ending, sizeof(ending));
+	if (ending.samples && ending.reason && find_commonest_file(profile, end, &ending.file))
+		return -ENOMEM;
+	return kstrobe_sized_export(result, &ending, sizeof(ending));
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where and when a profile was recorded. */
+/* Finds out where and when a profile is being recorded. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -49,7 +49,9 @@ void kstrobe_origin_init(struct kstrobe_origin *origin)
 		free(boot_id);
 		add_clock_offset(origin->boot_id);
 	}
-	origin->wall = read_clock(CLOCK_REALTIME) ?: 1;
+	origin->wall = read_clock(CLOCK_REALTIME);
+	if (!origin->wall)
+		origin->wall = 1;
 	origin->monotonic = kstrobe_now();
 	origin->boot = read_clock(CLOCK_BOOTTIME);
 }

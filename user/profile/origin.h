@@ -17,7 +17,7 @@ struct kstrobe_origin {
 	char boot_id[KSTROBE_FACT_SIZE];
 };
 
-/* As in struct kstrobe_recorder_stats. */
+/* These counts mean what those in struct kstrobe_recorder_stats do. */
 struct kstrobe_losses {
 	uint64_t ring, nested, budget;
 	uint64_t unpaired;
@@ -29,10 +29,10 @@ static inline uint64_t kstrobe_losses_total(const struct kstrobe_losses *losses)
 	return losses->ring + losses->nested + losses->budget;
 }
 
-/* This machine, now. */
+/* Describes this machine at this instant. */
 void kstrobe_origin_init(struct kstrobe_origin *origin);
 
-/* How many arguments its machine passes in registers. */
+/* Returns how many arguments the origin's machine passes in registers. */
 static inline uint8_t kstrobe_origin_nr_arguments(const struct kstrobe_origin *origin)
 {
 	return strcmp(origin->machine, "x86_64") == 0 ? 6 : 8;
@@ -43,7 +43,7 @@ static inline uint64_t kstrobe_origin_wall(const struct kstrobe_origin *origin, 
 	return origin->wall + (monotonic - origin->monotonic);
 }
 
-/* In the reader's time zone. Without @has_day, it is only the time of day. */
+/* Formats a time in the local time zone. Without @has_day, it gives only the time of day. */
 const char *kstrobe_origin_date(const struct kstrobe_origin *origin, uint64_t monotonic,
 				bool has_day, char text[KSTROBE_DATE_SIZE]);
 

@@ -1,29 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Named stacks and their counts. */
+/* Builds a profile: its frames, stacks and events, and the counts of its samples. */
 #include "base/log.h"
 #include "profile/profile.h"
 
-const char *kstrobe_code_suffix(unsigned int kind)
+int kstrobe_stack_table_init(struct kstrobe_pairs *stacks)
 {
-	static const char *const suffixes[] = {
-		[KSTROBE_CODE_NATIVE] = "",
-		[KSTROBE_CODE_INLINED] = "_[i]",
-		[KSTROBE_CODE_KERNEL] = "_[k]",
-		[KSTROBE_CODE_JIT] = "_[j]",
-	};
+	*stacks = (struct kstrobe_pairs) { 0 };
+	return kstrobe_pairs_add(stacks, UINT64_MAX, UINT64_MAX) < 0 ? -ENOMEM : 0;
+}
 
-	return kind < ARRAY_SIZE(suffixes) ? suffixes[kind] : "";
+int kstrobe_stack_table_push_all(struct kstrobe_pairs *stacks, const struct kstrobe_numbers *frames)
+{
+	int stack = KSTROBE_EMPTY_STACK;
+	size_t i;
+
+	for (i = frames->nr; i && stack >= 0; i--)
+		stack = kstrobe_stack_table_push(stacks, stack, frames->at[i - 1]);
+	return stack;
 }
 
 struct kstrobe_profile *kstrobe_profile_create(void)
 {
 	struct kstrobe_profile *profile = calloc(1, sizeof(*profile));
 
-	if (profile && kstrobe_profile_string(profile, "") == KSTROBE_NO_STRING &&
-	    kstrobe_pairs_add(&profile->stacks, UINT64_MAX, UINT64_MAX) == KSTROBE_EMPTY_STACK)
-		return profile;
-	kstrobe_profile_destroy(profile);
-	return NULL;
+	if (!profile)
+		return NULL;
+	profile->max_stacks = KSTROBE_EPOCH_STACKS;
+	kstrobe_stack_store_init(&profile->past.stacks, 0);
+	kstrobe_spill_init(&profile->past.buckets, 0);
+	kstrobe_sample_log_init(&profile->samples);
+	if (kstrobe_profile_string(profile, "") < 0 || kstrobe_stack_table_init(&profile->stacks)) {
+		kstrobe_profile_destroy(profile);
+		return NULL;
+	}
+	return profile;
 }
 
 void kstrobe_profile_destroy(struct kstrobe_profile *profile)
@@ -37,73 +47,152 @@ void kstrobe_profile_destroy(struct kstrobe_profile *profile)
 	free(profile->events.at);
 	kstrobe_strings_deinit(&profile->strings);
 	kstrobe_strings_deinit(&profile->frames);
+	kstrobe_strings_deinit(&profile->tasks);
+	free(profile->renamed.at);
 	kstrobe_pairs_deinit(&profile->stacks);
 	kstrobe_buckets_deinit(&profile->buckets);
-	kstrobe_strings_deinit(&profile->tasks);
-	kstrobe_sample_list_deinit(&profile->samples);
-	free(profile->renamed.at);
+	kstrobe_stack_store_deinit(&profile->past.stacks);
+	kstrobe_spill_deinit(&profile->past.buckets);
+	kstrobe_tally_deinit(&profile->past.cuts);
+	kstrobe_sample_log_deinit(&profile->samples);
 	free(profile);
 }
 
-int kstrobe_profile_frame(struct kstrobe_profile *profile, enum kstrobe_code_kind kind,
-			  const char *name, const char *file, const char *source, uint32_t line)
+int kstrobe_profile_frame(struct kstrobe_profile *profile, const struct kstrobe_frame_texts *texts)
 {
-	int name_string = kstrobe_profile_string(profile, name);
-	int file_string = kstrobe_profile_string(profile, file);
-	int source_string = kstrobe_profile_string(profile, source);
-	struct kstrobe_named_frame frame = { name_string, file_string, source_string, line, kind };
+	int name = kstrobe_profile_string(profile, texts->name);
+	int file = kstrobe_profile_string(profile, texts->file);
+	int source = kstrobe_profile_string(profile, texts->source);
+	struct kstrobe_named_frame frame = {
+		.name = name,
+		.file = file,
+		.source = source,
+		.line = texts->line,
+		.kind = texts->is_inlined ? KSTROBE_CODE_INLINED :
+					    kstrobe_languages[texts->language].kind,
+		.address = texts->address,
+		.offset = texts->offset,
+		.language = texts->language,
+	};
 
-	if (name_string < 0 || file_string < 0 || source_string < 0)
+	if (name < 0 || file < 0 || source < 0)
 		return -ENOMEM;
 	return kstrobe_profile_intern_frame(profile, &frame);
+}
+
+/* Replaces the number of a string in @from by its number in @profile. Returns 0 or -ENOMEM. */
+static int copy_string(struct kstrobe_profile *profile, const struct kstrobe_profile *from,
+		       uint32_t *string)
+{
+	int copy = kstrobe_profile_string(profile, kstrobe_profile_text(from, *string));
+
+	if (copy < 0)
+		return copy;
+	*string = copy;
+	return 0;
 }
 
 int kstrobe_profile_copy_frame(struct kstrobe_profile *profile, const struct kstrobe_profile *from,
 			       uint32_t frame)
 {
 	struct kstrobe_named_frame copy = *kstrobe_profile_get_frame(from, frame);
-	uint32_t *strings[] = { &copy.name, &copy.file, &copy.source, &copy.build };
-	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(strings); i++) {
-		int string = kstrobe_profile_string(profile,
-						    kstrobe_profile_text(from, *strings[i]));
-
-		if (string < 0)
-			return string;
-		*strings[i] = string;
-	}
+	if (copy_string(profile, from, &copy.name) || copy_string(profile, from, &copy.file) ||
+	    copy_string(profile, from, &copy.source) || copy_string(profile, from, &copy.build))
+		return -ENOMEM;
 	return kstrobe_profile_intern_frame(profile, &copy);
 }
 
-/* The frame is no longer found by its contents, so an equal one may be added beside it. */
+int kstrobe_profile_copy_task(struct kstrobe_profile *profile, const struct kstrobe_profile *from,
+			      uint32_t task)
+{
+	struct kstrobe_task copy = *kstrobe_profile_get_task(from, task);
+
+	if (copy_string(profile, from, &copy.name) || copy_string(profile, from, &copy.process) ||
+	    copy_string(profile, from, &copy.cgroup))
+		return -ENOMEM;
+	return kstrobe_profile_task(profile, &copy);
+}
+
+/* The frame can no longer be found by its contents, so an equal one may be added beside it. */
 int kstrobe_profile_rename(struct kstrobe_profile *profile, uint32_t frame,
-			   enum kstrobe_code_kind kind, uint32_t name, uint32_t file)
+			   enum kstrobe_language language, uint32_t name, uint32_t file)
 {
 	struct kstrobe_named_frame *stored = (void *)profile->frames.copies.at[frame];
 
-	stored->kind = kind;
+	stored->language = language;
+	stored->kind = kstrobe_languages[language].kind;
 	stored->name = name;
 	stored->file = file;
 	return kstrobe_array_push(&profile->renamed, frame);
 }
 
-int kstrobe_profile_count(struct kstrobe_profile *profile, struct kstrobe_buckets *buckets,
+int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,
+			      const struct kstrobe_event_type *type, uint64_t period)
+{
+	int string = kstrobe_profile_string(profile, name);
+	struct kstrobe_event *event;
+
+	if (!kstrobe_event_type_is_valid(type))
+		return kstrobe_fail(-EINVAL, "the unit or a field of %s is not valid", name);
+	if (string < 0 || kstrobe_array_reserve(&profile->events, profile->events.nr + 1))
+		return -ENOMEM;
+	event = &profile->events.at[profile->events.nr];
+	if (kstrobe_event_init(event, type, &profile->strings))
+		return -ENOMEM;
+	event->name = string;
+	if (!kstrobe_event_is(event, KSTROBE_EVENT_PERIODIC))
+		event->period = MAX(period, 1);
+	/* Folded stacks are counted for event 0 even while there is none. */
+	if (!profile->events.nr)
+		event->nr_samples = profile->nr_samples;
+	return (int)profile->events.nr++;
+}
+
+int kstrobe_profile_add_sum(struct kstrobe_profile *profile, const struct kstrobe_bucket *bucket,
+			    struct kstrobe_amount amount)
+{
+	if (kstrobe_buckets_add(&profile->buckets, bucket, amount))
+		return -ENOMEM;
+	profile->nr_samples += amount.count;
+	profile->nr_by_end[(uint8_t)bucket->end] += amount.count;
+	if (bucket->event < profile->events.nr)
+		profile->events.at[bucket->event].nr_samples += amount.count;
+	return 0;
+}
+
+static noinline int keep_sample(struct kstrobe_profile *profile,
+				const struct kstrobe_profile_sample *sample, const uint64_t *values)
+{
+	struct kstrobe_logged_sample logged = {
+		.sample = *sample,
+		.stack_id = kstrobe_profile_stack_id(profile, sample->bucket.stack),
+		.bucket_id = profile->past.nr_buckets +
+			     kstrobe_buckets_find(&profile->buckets, &sample->bucket),
+		.first_bucket_id = profile->past.nr_buckets,
+		.values = values,
+	};
+	struct kstrobe_spill *spill = &profile->samples.spill;
+
+	if (kstrobe_sample_log_add(&profile->samples, &logged))
+		return -ENOMEM;
+	if (spill->tail.nr > kstrobe_profile_buffer_limit(profile))
+		return kstrobe_spill_flush(spill);
+	return kstrobe_spill_flush_if_full(spill);
+}
+
+int kstrobe_profile_count(struct kstrobe_profile *profile,
 			  const struct kstrobe_profile_sample *sample, const uint64_t *values)
 {
 	struct kstrobe_event *event = &profile->events.at[sample->bucket.event];
-	bool is_call = event->measure == KSTROBE_MEASURE_CALLS;
 
-	if (event->measure == KSTROBE_MEASURE_CLOCK || event->measure == KSTROBE_MEASURE_HITS) {
-		event->period = event->period ?: sample->amount;
-		event->has_mixed_periods |= sample->amount != event->period;
-	}
-	if (is_call && sample->nr_values && kstrobe_event_add_value(event, values[0]))
+	if (kstrobe_event_observe(event, sample, values) ||
+	    kstrobe_buckets_add(&profile->buckets, &sample->bucket, kstrobe_sample_amount(sample)))
 		return -ENOMEM;
-	if ((is_call || kstrobe_event_is_off_cpu(event)) && sample->amount != KSTROBE_NO_AMOUNT &&
-	    kstrobe_event_add_duration(event, sample->amount))
-		return -ENOMEM;
-	return kstrobe_buckets_add(buckets, &sample->bucket, kstrobe_sample_amount(sample));
+	profile->nr_samples += sample->count;
+	profile->nr_by_end[(uint8_t)sample->bucket.end] += sample->count;
+	event->nr_samples += sample->count;
+	return profile->keeps_samples ? keep_sample(profile, sample, values) : 0;
 }
 
 int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack,
@@ -115,53 +204,4 @@ int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack
 			return -ENOMEM;
 	}
 	return 0;
-}
-
-bool kstrobe_profile_has_each_sample(const struct kstrobe_profile *profile)
-{
-	return profile->origin.wall && profile->samples.nr == kstrobe_profile_samples(profile);
-}
-
-int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,
-			      enum kstrobe_measure measure)
-{
-	const char *term = strstr(name, KSTROBE_PERIOD_TERM);
-	struct kstrobe_event event = { .measure = measure };
-	int string;
-
-	if (measure == KSTROBE_MEASURE_CALLS && term)
-		event.period = MIN(strtoull(term + strlen(KSTROBE_PERIOD_TERM), NULL, 0), UINT32_MAX);
-	string = kstrobe_profile_string(profile, name);
-	event.name = string;
-	if (string < 0 || kstrobe_array_push(&profile->events, event))
-		return -ENOMEM;
-	return (int)profile->events.nr - 1;
-}
-
-uint64_t kstrobe_profile_samples(const struct kstrobe_profile *profile)
-{
-	uint64_t count = 0;
-	size_t i;
-
-	for (i = 0; i < profile->buckets.amounts.nr; i++)
-		count += profile->buckets.amounts.at[i].count;
-	return count;
-}
-
-uint64_t *kstrobe_profile_count_by_event(const struct kstrobe_profile *profile)
-{
-	uint64_t *counts = calloc(profile->events.nr + 1, sizeof(*counts));
-	size_t i;
-
-	if (!counts) {
-		kstrobe_no_memory();
-		return NULL;
-	}
-	for (i = 0; i < profile->buckets.keys.nr; i++) {
-		struct kstrobe_bucket bucket;
-		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
-
-		counts[bucket.event] += count;
-	}
-	return counts;
 }

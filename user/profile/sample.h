@@ -1,28 +1,42 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One sample by itself, and a list of them. */
+/* One sample by itself, and a list of samples. */
 #ifndef KSTROBE_PROFILE_SAMPLE_H
 #define KSTROBE_PROFILE_SAMPLE_H
 
 #include "profile/buckets.h"
-#include "profile/event.h"
 
-/* The amount of a call whose duration is unknown */
-#define KSTROBE_NO_AMOUNT	UINT64_MAX
-#define KSTROBE_MAX_SAMPLE_VALUES	8
+#define KSTROBE_MAX_SAMPLE_VALUES 32
 
+/*
+ * A sample's values are passed beside it, in the order of its event's fields. It may have fewer
+ * values than the event has fields. A value of type KSTROBE_VALUE_STRING is one of the profile's
+ * strings.
+ */
 struct kstrobe_profile_sample {
-	uint64_t time;		/* of an interval off the CPU, its start */
-	uint64_t amount;	/* nanoseconds; or for a counter or a probe's hit, its period */
+	uint64_t time;		/* For an interval, this is its start. */
+	uint64_t amount;	/* This is in the event's unit, or is KSTROBE_NO_AMOUNT. */
 	struct kstrobe_bucket bucket;
-	uint32_t task;
+	uint32_t task;		/* The task holds its labels: process, thread and cgroup. */
 	uint32_t cpu;
-	uint32_t first_value;	/* in its list */
-	int16_t syscall;	/* or -1 */
-	uint8_t nr_values;	/* a probe's arguments, or the value that a call returned */
+	uint32_t count;		/* It stands for this many equal samples, and at least one. */
+	uint32_t unreadable;	/* Bit N is set if value N could not be read. That value is zero. */
+	uint32_t first_value;	/* Only a struct kstrobe_sample_list uses this. */
+	int16_t syscall;	/* This is -1 outside a system call. */
+	uint8_t nr_values;
 	bool idle;
 };
 
-/* A zeroed one is empty. */
+/* Returns what the sample adds to its bucket. */
+static inline struct kstrobe_amount
+kstrobe_sample_amount(const struct kstrobe_profile_sample *sample)
+{
+	return (struct kstrobe_amount) {
+		.count = sample->count,
+		.sum = sample->amount == KSTROBE_NO_AMOUNT ? 0 : sample->count * sample->amount,
+	};
+}
+
+/* A zeroed list is empty. */
 struct kstrobe_sample_list {
 	struct kstrobe_profile_sample *at;
 	size_t nr, room;
@@ -33,28 +47,22 @@ void kstrobe_sample_list_deinit(struct kstrobe_sample_list *samples);
 
 /* These return 0 or -ENOMEM. */
 int kstrobe_sample_list_add_with_values(struct kstrobe_sample_list *samples,
-				    const struct kstrobe_profile_sample *sample, const uint64_t *values);
+					const struct kstrobe_profile_sample *sample,
+					const uint64_t *values);
 
 static inline int kstrobe_sample_list_add(struct kstrobe_sample_list *samples,
-				      const struct kstrobe_profile_sample *sample, const uint64_t *values)
+					  const struct kstrobe_profile_sample *sample,
+					  const uint64_t *values)
 {
 	if (values && sample->nr_values)
 		return kstrobe_sample_list_add_with_values(samples, sample, values);
 	return kstrobe_array_push(samples, *sample);
 }
 
-/* By time. */
-void kstrobe_sample_list_sort(struct kstrobe_sample_list *samples);
-
 static inline const uint64_t *kstrobe_sample_values(const struct kstrobe_sample_list *samples,
 						    const struct kstrobe_profile_sample *sample)
 {
 	return sample->nr_values ? samples->values.at + sample->first_value : NULL;
-}
-
-static inline struct kstrobe_amount kstrobe_sample_amount(const struct kstrobe_profile_sample *sample)
-{
-	return (struct kstrobe_amount) { 1, sample->amount == KSTROBE_NO_AMOUNT ? 0 : sample->amount };
 }
 
 #endif

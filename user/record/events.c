@@ -88,8 +88,8 @@ static int add_counter(struct kstrobe_recorder *recorder, const struct kstrobe_s
 	if (error)
 		return refused_counter(recorder, name, &source, error);
 	return name_source(recorder, kstrobe_profile_add_event(recorder->profile, name,
-			   kstrobe_counter_is_clock(&source) ? KSTROBE_MEASURE_CLOCK :
-							       KSTROBE_MEASURE_COUNTER));
+			   kstrobe_counter_is_clock(&source) ? &kstrobe_clock_event :
+							       &kstrobe_counter_event, 0));
 }
 
 static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
@@ -110,8 +110,8 @@ static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
 	recorder->off_cpu = true;
 	recorder->ledger.min_block = opts->min_block;
 	recorder->ledger.max_block = opts->max_block;
-	sleeps = kstrobe_profile_add_event(recorder->profile, name, KSTROBE_MEASURE_SLEEPS);
-	if (kstrobe_profile_add_event(recorder->profile, name, KSTROBE_MEASURE_WAITS) < 0)
+	sleeps = kstrobe_profile_add_event(recorder->profile, name, &kstrobe_sleep_event, 1);
+	if (kstrobe_profile_add_event(recorder->profile, name, &kstrobe_wait_event, 1) < 0)
 		sleeps = -ENOMEM;
 	return name_source(recorder, sleeps);
 }
@@ -139,10 +139,6 @@ static int event_for(struct batch *batch, const struct kstrobe_match *match)
 	    (spec->pattern.is_glob || spec->pattern.is_regex))
 		name = kstrobe_finder_keep(&batch->recorder->finder, "%s:%s",
 					   kstrobe_kind_name(spec->kind), match->name);
-	if (name && kstrobe_kind_is_return(spec->kind) && batch->period > 1 &&
-	    !strstr(name, KSTROBE_PERIOD_TERM))
-		name = kstrobe_finder_keep(&batch->recorder->finder,
-					   "%s" KSTROBE_PERIOD_TERM "%" PRIu64 "/", name, batch->period);
 	if (!name)
 		return -ENOMEM;
 	for (event = batch->first_event; event < profile->events.nr; event++) {
@@ -150,7 +146,7 @@ static int event_for(struct batch *batch, const struct kstrobe_match *match)
 			return (int)event;
 	}
 	return kstrobe_profile_add_event(profile, name, kstrobe_kind_is_return(spec->kind) ?
-					 KSTROBE_MEASURE_CALLS : KSTROBE_MEASURE_HITS);
+					 &kstrobe_call_event : &kstrobe_hit_event, batch->period);
 }
 
 /* The kernel's own uretprobes replace the return address, which a program can notice. */

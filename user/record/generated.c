@@ -6,9 +6,6 @@
 #define IN_MAP		1
 #define UNLISTED	2
 
-/* These stand for a frame's file. */
-#define JIT_CODE	"[jit]"
-
 struct kstrobe_jit *kstrobe_jit_create(uint64_t space)
 {
 	struct kstrobe_jit *jit = malloc(sizeof(*jit));
@@ -34,8 +31,8 @@ void kstrobe_jit_refresh(struct kstrobe_jit *jit)
 	jit->map_is_current = false;
 }
 
-static int set_scopes(struct kstrobe_places *places, uint64_t place, enum kstrobe_code_kind kind,
-		      const char *file, const struct kstrobe_scope *scopes, size_t nr)
+static int set_scopes(struct kstrobe_places *places, uint64_t place, enum kstrobe_language language,
+		      const struct kstrobe_scope *scopes, size_t nr)
 {
 	static const struct kstrobe_scope unknown = { KSTROBE_UNKNOWN_NAME };
 	uint32_t frames[KSTROBE_JVM_MAX_SCOPES];
@@ -43,9 +40,10 @@ static int set_scopes(struct kstrobe_places *places, uint64_t place, enum kstrob
 
 	for (i = 0; i < MAX(nr, 1); i++) {
 		const struct kstrobe_scope *scope = nr ? &scopes[i] : &unknown;
-		int frame = kstrobe_profile_frame(places->profile, i ? KSTROBE_CODE_INLINED : kind,
-						  scope->function, file, scope->source,
-						  scope->line);
+		int frame = kstrobe_profile_frame(places->profile, &(struct kstrobe_frame_texts) {
+			.language = language, .is_inlined = i, .name = scope->function,
+			.file = kstrobe_languages[language].file, .source = scope->source,
+			.line = scope->line });
 
 		if (frame < 0)
 			return frame;
@@ -57,7 +55,7 @@ static int set_scopes(struct kstrobe_places *places, uint64_t place, enum kstrob
 static int set_entry(struct kstrobe_jit *jit, struct kstrobe_places *places, uint64_t place,
 		     size_t entry)
 {
-	return set_scopes(places, place, KSTROBE_CODE_JIT, JIT_CODE,
+	return set_scopes(places, place, KSTROBE_LANGUAGE_JIT,
 			  &(struct kstrobe_scope) { jit->map.entries.at[entry].name }, 1);
 }
 
@@ -80,14 +78,14 @@ static int set_java(struct kstrobe_jvm *jvm, struct kstrobe_places *places, uint
 	size_t nr;
 
 	if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_ADDRESS)
-		return set_scopes(places, place, KSTROBE_CODE_NATIVE, KSTROBE_JVM_STUBS, scopes,
+		return set_scopes(places, place, KSTROBE_LANGUAGE_STUB, scopes,
 				  kstrobe_jvm_name_stub(jvm, address, scopes));
 	if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_INTERPRETED)
 		nr = kstrobe_jvm_name_interpreted(jvm, address, KSTROBE_DETAIL_ID(detail),
 						  KSTROBE_DETAIL_BYTECODE(detail), scopes);
 	else
 		nr = kstrobe_jvm_name_compiled(jvm, address, KSTROBE_DETAIL_ID(detail), scopes);
-	return set_scopes(places, place, KSTROBE_CODE_JIT, KSTROBE_JAVA_CODE, scopes, nr);
+	return set_scopes(places, place, KSTROBE_LANGUAGE_JAVA, scopes, nr);
 }
 
 void kstrobe_jit_locate_map(struct kstrobe_jit *jit, uint32_t tid)
@@ -165,8 +163,9 @@ int kstrobe_jit_name_late(struct kstrobe_jit *jit, struct kstrobe_places *places
 
 		if (entry >= 0)
 			error = kstrobe_places_rename(places, jit->known.counts.at[i],
-						      KSTROBE_CODE_JIT,
-						      jit->map.entries.at[entry].name, JIT_CODE);
+						      KSTROBE_LANGUAGE_JIT,
+						      jit->map.entries.at[entry].name,
+						      kstrobe_languages[KSTROBE_LANGUAGE_JIT].file);
 	}
 	return error;
 }

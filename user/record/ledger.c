@@ -12,8 +12,13 @@
 static inline int enter(struct kstrobe_ledger *ledger, const struct kstrobe_profile_sample *moment,
 			const uint64_t *values)
 {
-	if (!ledger->keeps_samples)
-		return kstrobe_profile_count(ledger->profile, &ledger->buckets, moment, values);
+	if (!ledger->keeps_samples) {
+		if (kstrobe_event_observe(&ledger->profile->events.at[moment->bucket.event], moment,
+					  values))
+			return -ENOMEM;
+		return kstrobe_buckets_add(&ledger->buckets, &moment->bucket,
+					   kstrobe_sample_amount(moment));
+	}
 	if (ledger->meter.clock || ledger->meter.first_alarm)
 		kstrobe_meter_add(&ledger->meter, moment);
 	return kstrobe_sample_list_add(&ledger->pending, moment, values);
@@ -27,7 +32,7 @@ static int take_interval(void *context, const struct kstrobe_interval *interval)
 	struct kstrobe_ledger *ledger = context;
 	struct kstrobe_profile_sample moment = {
 		interval->start, interval->asleep, out->bucket, out->task, out->cpu,
-		.syscall = out->syscall,
+		.count = 1, .syscall = out->syscall,
 	};
 
 	if (whole < ledger->min_block || (ledger->max_block && whole > ledger->max_block))
@@ -121,7 +126,7 @@ int kstrobe_ledger_add(struct kstrobe_ledger *ledger, const struct kstrobe_sampl
 {
 	unsigned int flags = sample->header.flags;
 	struct kstrobe_profile_sample moment = {
-		sample->header.time, sample->period, .cpu = sample->cpu,
+		sample->header.time, sample->period, .cpu = sample->cpu, .count = 1,
 		.syscall = (int16_t)(sample->syscall < 0 || sample->syscall > INT16_MAX ? -1 :
 				     sample->syscall),
 		.idle = flags & KSTROBE_SAMPLE_IDLE,

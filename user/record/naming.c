@@ -201,7 +201,7 @@ int kstrobe_namer_count(struct kstrobe_namer *namer, const struct kstrobe_bucket
 		result = kstrobe_profile_string(profile, name);
 		bucket.comm = result;
 		result = MIN(result, 0) ?: kstrobe_namer_name(namer, &bucket) ?:
-			 kstrobe_buckets_add(&profile->buckets, &bucket, amount);
+			 kstrobe_profile_add_sum(profile, &bucket, amount);
 	}
 	return result;
 }

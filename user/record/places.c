@@ -32,13 +32,14 @@ static int set_names(struct kstrobe_places *places, uint32_t place, const uint32
 	return 0;
 }
 
-static int set_name(struct kstrobe_places *places, uint32_t place, enum kstrobe_code_kind kind,
+static int set_name(struct kstrobe_places *places, uint32_t place, enum kstrobe_language language,
 		    const char *name, const char *file, uint32_t offset)
 {
 	int name_string = kstrobe_profile_string(places->profile, name);
 	int file_string = kstrobe_profile_string(places->profile, file);
 	struct kstrobe_named_frame named = {
-		name_string, file_string, .kind = kind, .offset = offset,
+		name_string, file_string, .kind = kstrobe_languages[language].kind,
+		.offset = offset, .language = language,
 	};
 	int frame = name_string < 0 || file_string < 0 ? -ENOMEM :
 		    kstrobe_profile_intern_frame(places->profile, &named);
@@ -68,7 +69,7 @@ static int name_kernel(struct kstrobe_places *places, uint32_t place, uint64_t a
 	uint32_t offset;
 
 	if (!ask_name(places, address, name, &request))
-		return set_name(places, place, KSTROBE_CODE_KERNEL, KSTROBE_UNKNOWN_NAME, NULL, 0);
+		return set_name(places, place, KSTROBE_LANGUAGE_KERNEL, KSTROBE_UNKNOWN_NAME, NULL, 0);
 	offset = request.offset;
 	places->names.at[place].starts_function = !offset;
 	/* No call lies before a kretprobe's trampoline, so the byte before it is another's. */
@@ -78,8 +79,8 @@ static int name_kernel(struct kstrobe_places *places, uint32_t place, uint64_t a
 	module = strchr(name, ' ');
 	if (module)
 		*module++ = '\0';
-	return set_name(places, place, KSTROBE_CODE_KERNEL, name, module ?: KSTROBE_KERNEL_CODE,
-			offset);
+	return set_name(places, place, KSTROBE_LANGUAGE_KERNEL, name,
+			module ?: kstrobe_languages[KSTROBE_LANGUAGE_KERNEL].file, offset);
 }
 
 static int add_word(struct kstrobe_places *places, uint64_t word)
@@ -113,7 +114,7 @@ int kstrobe_places_add(struct kstrobe_places *places, uint64_t word, uint32_t pi
 	else if (KSTROBE_FRAME_KIND(word) == KSTROBE_FRAME_KERNEL)
 		error = name_kernel(places, place, word);
 	else
-		error = set_name(places, place, KSTROBE_CODE_NATIVE, KSTROBE_UNKNOWN_NAME, NULL, 0);
+		error = set_name(places, place, KSTROBE_LANGUAGE_NATIVE, KSTROBE_UNKNOWN_NAME, NULL, 0);
 	return error ?: place;
 }
 
@@ -129,7 +130,7 @@ int kstrobe_places_set(struct kstrobe_places *places, uint64_t word, const uint3
 	return set_names(places, KSTROBE_FRAME_VALUE(word), frames, nr);
 }
 
-int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kstrobe_code_kind kind,
+int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kstrobe_language language,
 			  const char *name, const char *file)
 {
 	uint32_t frame = places->frames.at[places->names.at[KSTROBE_FRAME_VALUE(word)].first];
@@ -138,7 +139,7 @@ int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kst
 
 	if (name_string < 0 || file_string < 0)
 		return -ENOMEM;
-	return kstrobe_profile_rename(places->profile, frame, kind, name_string, file_string);
+	return kstrobe_profile_rename(places->profile, frame, language, name_string, file_string);
 }
 
 static int note_lack_of_cfi(struct kstrobe_catalog *catalog, const struct kstrobe_entry *entry)

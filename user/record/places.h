@@ -33,7 +33,7 @@ int kstrobe_places_make(struct kstrobe_places *places, uint64_t *word);
 int kstrobe_places_set(struct kstrobe_places *places, uint64_t word, const uint32_t *frames,
 		       size_t nr);
 /* For a place whose one frame stood for an unknown name. */
-int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kstrobe_code_kind kind,
+int kstrobe_places_rename(struct kstrobe_places *places, uint64_t word, enum kstrobe_language language,
 			  const char *name, const char *file);
 /* For every entry that is ready; for one. */
 int kstrobe_places_name_files(struct kstrobe_places *places);

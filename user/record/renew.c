@@ -24,60 +24,6 @@ static size_t count_items(const struct kstrobe_recorder *recorder)
 	       recorder->profile->buckets.keys.nr + recorder->profile->tasks.copies.nr;
 }
 
-static int copy_string(struct kstrobe_profile *to, const struct kstrobe_profile *from,
-		       uint32_t *string)
-{
-	int copy = kstrobe_profile_string(to, kstrobe_profile_text(from, *string));
-
-	*string = copy;
-	return MIN(copy, 0);
-}
-
-/* Of a stack, only how it ended stays, and the frame at which it was cut. */
-static int copy_ending(struct kstrobe_profile *to, struct past *past, size_t index)
-{
-	struct kstrobe_bucket bucket;
-	struct kstrobe_amount amount = kstrobe_buckets_get(&past->profile->buckets, index, &bucket);
-	int frame, stack = KSTROBE_EMPTY_STACK;
-
-	if (kstrobe_cut_reason(bucket.end) && bucket.stack != KSTROBE_EMPTY_STACK) {
-		const struct kstrobe_named_frame *last;
-
-		if (kstrobe_profile_unroll(past->profile, bucket.stack, &past->frames))
-			return -ENOMEM;
-		last = kstrobe_profile_get_frame(past->profile,
-						 past->frames.at[past->frames.nr - 1]);
-		frame = kstrobe_profile_frame(to, last->kind, NULL,
-					      kstrobe_profile_text(past->profile, last->file), NULL,
-					      0);
-		stack = frame < 0 ? frame : kstrobe_profile_push(to, stack, frame);
-	}
-	return MIN(stack, 0) ?: kstrobe_buckets_add(&to->buckets, &(struct kstrobe_bucket) {
-		stack, KSTROBE_NO_STRING, bucket.event, bucket.end }, amount);
-}
-
-static int copy_summary(struct kstrobe_profile *to, struct past *past)
-{
-	const struct kstrobe_profile *from = past->profile;
-	int result;
-	size_t i;
-
-	to->origin = from->origin;
-	to->start = from->start;
-	to->losses = from->losses;
-	to->title = from->title;
-	result = copy_string(to, from, &to->title);
-	for (i = 0; i < from->events.nr && result >= 0; i++) {
-		const struct kstrobe_event *event = &from->events.at[i];
-
-		result = kstrobe_profile_add_event(to, kstrobe_profile_text(from, event->name),
-						   event->measure);
-	}
-	for (i = 0; i < from->buckets.keys.nr && result >= 0; i++)
-		result = copy_ending(to, past, i);
-	return MIN(result, 0);
-}
-
 /* The whole of a named stack becomes one place. Returns its node in @stack. */
 static int copy_stack(struct kstrobe_recorder *recorder, struct past *past, uint32_t *stack)
 {
@@ -107,14 +53,9 @@ static int copy_stack(struct kstrobe_recorder *recorder, struct past *past, uint
 static int copy_edge(struct kstrobe_recorder *recorder, struct past *past,
 		     struct kstrobe_edge *edge)
 {
-	struct kstrobe_task task = *kstrobe_profile_get_task(past->profile, edge->task);
 	struct kstrobe_pair name = past->comms.at[edge->bucket.comm];
-	struct kstrobe_profile *to = recorder->profile;
 	int comm = kstrobe_pairs_intern(&recorder->stacks.comms, name.a, name.b);
-	int number = copy_string(to, past->profile, &task.name) ?:
-		     copy_string(to, past->profile, &task.process) ?:
-		     copy_string(to, past->profile, &task.cgroup) ?:
-		     kstrobe_profile_task(to, &task);
+	int number = kstrobe_profile_copy_task(recorder->profile, past->profile, edge->task);
 
 	if (comm < 0 || number < 0)
 		return -ENOMEM;
@@ -141,19 +82,20 @@ static int name_edges(struct kstrobe_recorder *recorder, bool for_good)
 	return error;
 }
 
-static int start_afresh(struct kstrobe_recorder *recorder, struct past *past,
-			struct kstrobe_profile *profile)
+static int start_afresh(struct kstrobe_recorder *recorder, struct past *past)
 {
 	struct kstrobe_intervals *intervals = &recorder->ledger.intervals;
 	int error = kstrobe_jits_forget(&recorder->jits) ?: name_edges(recorder, true);
 	size_t i;
 
 	if (recorder->tape.is_writing)
-		kstrobe_writer_switch(&recorder->tape.writer, profile);
+		kstrobe_writer_forget_all(&recorder->tape.writer);
+	if (kstrobe_profile_forget(recorder->profile, &past->profile))
+		return -ENOMEM;
 	past->comms = recorder->stacks.comms;
 	recorder->stacks.comms = (struct kstrobe_pairs) { 0 };
 	kstrobe_recorder_free_names(recorder);
-	kstrobe_recorder_init_names(recorder, profile);
+	kstrobe_recorder_init_names(recorder, recorder->profile);
 	error = error ?: kstrobe_catalog_compact(&recorder->catalog);
 
 	for (i = 0; i < intervals->edges.nr && !error; i++) {
@@ -176,8 +118,7 @@ static bool is_due(const struct kstrobe_recorder *recorder, uint64_t now)
 
 int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now)
 {
-	struct past past = { recorder->profile };
-	struct kstrobe_profile *profile;
+	struct past past = { 0 };
 	int error;
 
 	if (!is_due(recorder, now) || recorder->ledger.pending.nr ||
@@ -187,13 +128,8 @@ int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now)
 	if (error)
 		return error == -EAGAIN ? 0 : error;
 
-	profile = kstrobe_profile_create();
-	error = profile ? copy_summary(profile, &past) : kstrobe_no_memory();
-	if (!error) {
-		error = start_afresh(recorder, &past, profile);
-		profile = past.profile;
-	}
-	kstrobe_profile_destroy(profile);
+	error = start_afresh(recorder, &past);
+	kstrobe_profile_destroy(past.profile);
 	kstrobe_pairs_deinit(&past.comms);
 	free(past.frames.at);
 	recorder->renewed = now;

@@ -17,7 +17,7 @@ static int pass_on(struct kstrobe_recorder *recorder, struct kstrobe_profile_sam
 	sample->bucket.comm = kstrobe_profile_get_task(profile, sample->task)->name;
 	if (recorder->tape.is_writing)
 		kstrobe_writer_add(&recorder->tape.writer, sample, values);
-	return kstrobe_profile_count(profile, &profile->buckets, sample, values);
+	return kstrobe_profile_count(profile, sample, values);
 }
 
 static int pass_on_pending(struct kstrobe_recorder *recorder)

@@ -1,43 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The flame graph. Only frames that are wide enough to see are worked out, or drawn.
-/* global Kind */
-/* exported colourOf, Graph */
+/* global Kind, Zoom */
+/* exported Graph */
 "use strict";
-
-function spread(text, range) {
-	let hash = 7;
-	for (let i = 0; i < text.length; i++)
-		hash = Math.imul(hash ^ text.charCodeAt(i), 16777619);
-	return (hash >>> 8) % range;
-}
-
-// User code takes its hue from its file, so that a library stands out as one band.
-function colourOf({ text, file, kind }) {
-	const shade = spread(text, 9);
-	const hue = kind === Kind.JIT || file === "[java]" ? 105 + spread(text, 30) : 10 + spread(file, 40);
-	switch (kind) {
-	case Kind.NATIVE: return `hsl(${hue},88%,${64 + shade}%)`;
-	case Kind.INLINED: return `hsl(${hue},75%,${82 + shade / 2}%)`;
-	case Kind.KERNEL: return `hsl(205,62%,${68 + shade}%)`;
-	case Kind.JIT: return `hsl(${hue},52%,${60 + shade}%)`;
-	case Kind.CUT: return "#d5a6e8";
-	case Kind.STATE: return text.includes("sleeping") ? "#b7dfc2" : "#f3e08a";
-	default: return "#d4d8dd";
-	}
-}
 
 class Graph {
 	constructor(element, onZoom, onHover) {
 		this.element = element;
 		this.boxes = new WeakMap();
-		// The labels' keys from the root to the frame that is zoomed to. They outlast the data.
-		this.path = [];
+		this.zoom = new Zoom();
 		element.addEventListener("click", ({ target }) => {
-			let box = this.boxes.get(target);
-			if (!box)
+			if (!this.boxes.has(target))
 				return;
-			for (this.path = []; box.parent; box = box.parent)
-				this.path.unshift(box.label.key);
+			this.zoom.to(this.boxes.get(target));
 			onZoom();
 		});
 		element.addEventListener("mouseover", ({ target }) => onHover(this.boxes.get(target)));
@@ -45,9 +20,10 @@ class Graph {
 	}
 
 	show(model, inverted) {
+		const label = { text: "all", file: "", kind: Kind.THREAD, colour: "#d4d8dd" };
 		this.model = model;
 		this.inverted = inverted;
-		this.root = { label: { text: "all", file: "", kind: Kind.THREAD }, weight: model.sum, node: -1 };
+		this.root = { label, weight: model.sum, node: -1 };
 	}
 
 	callees(box) {
@@ -83,13 +59,20 @@ class Graph {
 	}
 
 	children(box) {
-		box.children = box.children || (this.inverted ? this.callers(box) : this.callees(box));
+		if (box.children)
+			return box.children;
+		let offset = 0;
+		box.children = this.inverted ? this.callers(box) : this.callees(box);
+		for (const child of box.children) {
+			child.key = child.label.key;
+			child.offset = offset;
+			offset += child.weight;
+		}
 		return box.children;
 	}
 
-	add(to, box, row, left, width, isOuter) {
+	add(to, box, { row, left, width, isOuter }) {
 		const frame = to.appendChild(document.createElement("div")), { label } = box;
-		label.colour = label.colour || colourOf(label);
 		frame.className = `frame${label.matches ? " match" : ""}${isOuter ? " outer" : ""}`;
 		frame.style.cssText = `top:${20 * row}px;left:${left}px;width:${width}px;background:${label.colour}`;
 		if (width > 24)
@@ -98,35 +81,14 @@ class Graph {
 	}
 
 	draw() {
-		const MOST_FRAMES = 6000, LEAST_PIXELS = 1.5;
-		const frames = document.createDocumentFragment(), width = this.element.clientWidth;
-		let focus = this.root, row = 0;
-		for (const key of this.path) {
-			const next = this.children(focus).find((box) => box.label.key === key);
-			if (!next)
-				break;
-			this.add(frames, focus, row++, 0, width, true);
-			focus = next;
-		}
-
-		const scale = width / focus.weight;
-		let level = focus.weight ? [{ box: focus, left: 0 }] : [], drawn = 0;
-		for (; level.length; row++) {
-			// A crowded graph gives up its narrowest frames, and never its depth.
-			const least = LEAST_PIXELS * (1 + 8 * Math.floor(drawn / MOST_FRAMES)), next = [];
-			for (const { box, left } of level) {
-				let at = left;
-				this.add(frames, box, row, left, box.weight * scale, false);
-				for (const child of this.children(box)) {
-					if (child.weight * scale >= Math.min(least, width / 4))
-						next.push({ box: child, left: at });
-					at += child.weight * scale;
-				}
-			}
-			drawn += level.length;
-			level = next;
-		}
-		this.element.style.height = `${20 * Math.max(row, 1)}px`;
-		this.element.replaceChildren(row ? frames : "There are no samples here.");
+		const LEAST_PIXELS = 1.5, frames = document.createDocumentFragment();
+		const rows = this.zoom.layOut(this.root, {
+			width: this.element.clientWidth,
+			least: LEAST_PIXELS,
+			childrenOf: (box) => this.children(box),
+			paint: (box, place) => this.add(frames, box, place),
+		});
+		this.element.style.height = `${20 * Math.max(rows, 1)}px`;
+		this.element.replaceChildren(rows ? frames : "There are no samples here.");
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Joins the controls to the views. Names are only ever set as text.
-/* global Kind, Model, Graph, Timeline, Table, colourOf */
+/* global Model, Graph, Timeline, Table, bindKeys */
 "use strict";
 (() => {
 	const HINT = "Click a frame to zoom. Press / to search, i to invert, and Esc to reset.";
@@ -22,7 +22,7 @@
 	function draw() {
 		const found = model.search(query.value);
 		byId("matched").textContent = query.value && `${model.amount(found)} matched (${model.percent(found)})`;
-		byId("reset").disabled = !(graph.path.length || query.value || timeline.range || who.value);
+		byId("reset").disabled = !(graph.zoom.isZoomed || query.value || timeline.range || who.value);
 		byId("graph").className = query.value && "searching";
 		graph.draw();
 		table.draw(model, query.value !== "");
@@ -42,7 +42,7 @@
 		draw();
 	}
 
-	// The heaviest processes or threads. The one that is chosen stays, even if it has gone.
+	// Lists the heaviest processes or threads. The one that is chosen stays, even if it has gone.
 	function listGroup(title, role, weights, chosen) {
 		const group = document.createElement("optgroup"), sums = new Map();
 		const total = weights.reduce((sum, weight) => sum + weight, 0);
@@ -94,12 +94,12 @@
 
 	function turnOver() {
 		toggle(invert);
-		graph.path = [];
+		graph.zoom.reset();
 		choose();
 	}
 
 	function reset() {
-		graph.path = [];
+		graph.zoom.reset();
 		timeline.range = null;
 		query.value = who.value = "";
 		query.blur();
@@ -132,27 +132,20 @@
 	pause.addEventListener("click", () => toggle(pause));
 	byId("reset").addEventListener("click", reset);
 	window.addEventListener("resize", choose);
+	bindKeys(query, reset);
 	window.addEventListener("keydown", (event) => {
 		const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey &&
 			![query, events, who].includes(event.target);
-		if (event.key === "Escape") {
-			reset();
-		} else if (isPlain && event.key === "i") {
+		if (isPlain && event.key === "i")
 			turnOver();
-		} else if (isPlain && event.key === "/") {
-			event.preventDefault();
-			query.focus();
-		}
 	});
 
-	for (const [text, kind] of Object.entries({
-		user: Kind.NATIVE, JIT: Kind.JIT, inlined: Kind.INLINED, kernel: Kind.KERNEL, cut: Kind.CUT,
-	})) {
+	load(JSON.parse(byId("data").textContent));
+	for (const { text, colour } of model.legend) {
 		const swatch = document.createElement("i");
-		swatch.style.background = colourOf({ text, file: "", kind });
+		swatch.style.background = colour;
 		byId("legend").append(swatch, text);
 	}
-	load(JSON.parse(byId("data").textContent));
 	describe();
 	pause.hidden = !byId("data").dataset.live;
 	if (!pause.hidden)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The profile that page_data.c writes, and the sums of the part of it that is chosen.
+/* global matcher, matchedWeight */
 /* exported Kind, Model */
 "use strict";
 
@@ -15,15 +16,16 @@ class Model {
 			process: { key: `p${pid} ${process}`, text: `${process} (${pid})` },
 			thread: { key: `t${tid} ${name}`, text: process ? `${name} (${tid})` : name },
 		}));
-		this.labels = data.labels.map(([text, file, kind]) => ({
-			text, file, kind, key: `${kind} ${text}`,
+		this.legend = data.legend.map(([text, , , colour]) => ({ text, colour }));
+		this.labels = data.labels.map(([text, file, kind, colour]) => ({
+			text, file, kind, colour, key: `${kind} ${text}`,
 		}));
-		// Five numbers each: a node, a thread, a slot, an event and a weight.
+		// Each cell is five numbers: a node, a thread, a slot, an event and a weight.
 		this.cells = Float64Array.from(data.cells);
 		this.readNodes(data.nodes);
 	}
 
-	// They come depth first, so a node's descendants are those up to its end.
+	// The nodes come depth first, so a node's descendants are those up to its end.
 	readNodes(nodes) {
 		const count = nodes.length / 2, path = [];
 		this.label = new Int32Array(count);
@@ -38,7 +40,7 @@ class Model {
 		}
 	}
 
-	// The sum of the weights of each event, or of each thread in one event.
+	// Returns the weight of each event, or of each thread in one event.
 	weigh(event) {
 		const { cells } = this, byThread = event !== undefined;
 		const sums = new Float64Array(byThread ? this.threads.length : this.events.length);
@@ -91,21 +93,14 @@ class Model {
 
 	// Marks the labels that match, and returns the weight of the stacks that have one.
 	search(query) {
-		let pattern = null, sum = 0;
-		try {
-			pattern = new RegExp(query, query === query.toLowerCase() ? "i" : "");
-		} catch {
-			// A C++ name is often no valid pattern. The plain text is still looked for.
-		}
+		const matches = matcher(query);
 		for (const label of this.labels)
-			label.matches = query !== "" &&
-				(label.text.includes(query) || (pattern !== null && pattern.test(label.text)));
-		for (let node = 0; node < this.label.length;) {
-			const hit = this.labels[this.label[node]].matches;
-			sum += hit ? this.total[node] : 0;
-			node = hit ? this.end[node] : node + 1;
-		}
-		return sum;
+			label.matches = matches(label.text);
+		return matchedWeight(0, this.label.length, {
+			isMatch: (node) => this.labels[this.label[node]].matches,
+			weightOf: (node) => this.total[node],
+			endOf: (node) => this.end[node],
+		});
 	}
 
 	// The weights of an event that is timed are in nanoseconds.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // The table of the top functions.
-/* global Kind, colourOf */
+/* global Kind */
 /* exported Table */
 "use strict";
 
@@ -25,7 +25,7 @@ class Table {
 			cell.textContent = this.model.percent(weight);
 			cell.style.backgroundSize = `${cell.textContent} 17px`;
 		}
-		swatch.style.background = colourOf(label);
+		swatch.style.background = label.colour;
 		row.insertCell().append(swatch, label.text);
 		row.tabIndex = 0;
 		row.addEventListener("click", () => this.onPick(label));

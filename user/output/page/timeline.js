@@ -7,7 +7,7 @@ class Timeline {
 	constructor(element, onSelect) {
 		this.element = element;
 		this.canvas = element.querySelector("canvas");
-		// In milliseconds on the wall clock, which a live page's slots move along.
+		// The range is in milliseconds on the wall clock, along which a live page's slots move.
 		this.range = null;
 		let anchor = null;
 		element.addEventListener("pointerdown", (event) => {
@@ -41,7 +41,7 @@ class Timeline {
 		this.drawRange();
 	}
 
-	// The first and the last that are selected.
+	// Returns the first and the last slot that are selected.
 	slots() {
 		if (!this.range || !this.axis)
 			return [0, Infinity];
@@ -49,7 +49,7 @@ class Timeline {
 		return [first, after - 1];
 	}
 
-	// As "kstrobe report --time" takes it.
+	// Gives the range in the seconds that "kstrobe report --time" takes.
 	describe() {
 		if (!this.range || !this.axis)
 			return "";

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns a profile's sums into paths of labels. */
+#include <stdarg.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "output/labels.h"
+
+void kstrobe_labels_deinit(struct kstrobe_labels *labels)
+{
+	free(labels->at);
+	kstrobe_strings_deinit(&labels->texts);
+	kstrobe_pairs_deinit(&labels->keys);
+}
+
+static int compare_labels(uint32_t a, uint32_t b, const void *context)
+{
+	const struct kstrobe_labels *labels = context;
+	const struct kstrobe_label *left = &labels->at[a], *right = &labels->at[b];
+
+	if (left->text == right->text)
+		return COMPARE(left->kind, right->kind);
+	return strcmp(left->text, right->text);
+}
+
+struct kstrobe_sort_order kstrobe_labels_order(const struct kstrobe_labels *labels,
+					       bool is_descending)
+{
+	return (struct kstrobe_sort_order) {
+		.compare = compare_labels, .context = labels, .is_descending = is_descending,
+	};
+}
+
+static int add_text(struct kstrobe_strings *texts, const char *raw)
+{
+	char *clean = kstrobe_text_copy(*raw ? raw : "[no name]");
+	int text = clean ? kstrobe_strings_add(texts, clean) : kstrobe_no_memory();
+
+	free(clean);
+	return text;
+}
+
+/* Finds or adds the label that is like @label and has the formatted text, and fills @cache. */
+__printf(4, 5)
+static int add_label(struct kstrobe_labels *labels, uint32_t *cache, struct kstrobe_label label,
+		     const char *format, ...)
+{
+	va_list arguments;
+	int text, number;
+	char *raw;
+
+	va_start(arguments, format);
+	text = vasprintf(&raw, format, arguments);
+	va_end(arguments);
+	if (text < 0)
+		return kstrobe_no_memory();
+	text = add_text(&labels->texts, raw);
+	free(raw);
+	if (text < 0 || kstrobe_array_reserve(labels, labels->nr + 1))
+		return -ENOMEM;
+
+	number = kstrobe_pairs_intern(&labels->keys, text, label.kind);
+	if (number < 0)
+		return number;
+	if ((size_t)number == labels->nr) {
+		label.text = kstrobe_strings_get(&labels->texts, text);
+		labels->at[labels->nr++] = label;
+	}
+	*cache = number + 1;
+	return 0;
+}
+
+int kstrobe_labeler_init(struct kstrobe_labeler *labeler, struct kstrobe_labels *labels,
+			 const struct kstrobe_view *view)
+{
+	const struct kstrobe_profile *profile = view->profile;
+
+	*labeler = (struct kstrobe_labeler) { .labels = labels, .view = view, .callee = -1 };
+	kstrobe_stack_reader_init(&labeler->stacks, profile);
+	if (view->callers_of)
+		labeler->callee = kstrobe_strings_find(&profile->strings, view->callers_of);
+	if (kstrobe_array_extend(&labeler->by_frame, profile->frames.copies.nr) ||
+	    kstrobe_array_extend(&labeler->by_comm, profile->strings.copies.nr) ||
+	    kstrobe_array_extend(&labeler->by_event, profile->events.nr + 1) ||
+	    kstrobe_array_extend(&labeler->by_state, profile->events.nr + 1) ||
+	    kstrobe_array_extend(&labeler->by_end, KSTROBE_END_KERNEL_CUT + 1))
+		return -ENOMEM;
+	return 0;
+}
+
+void kstrobe_labeler_deinit(struct kstrobe_labeler *labeler)
+{
+	kstrobe_stack_reader_deinit(&labeler->stacks);
+	free(labeler->path.at);
+	free(labeler->by_frame.at);
+	free(labeler->by_comm.at);
+	free(labeler->by_event.at);
+	free(labeler->by_state.at);
+	free(labeler->by_end.at);
+}
+
+static noinline int label_frame(struct kstrobe_labeler *labeler, uint32_t number)
+{
+	const struct kstrobe_profile *profile = labeler->view->profile;
+	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
+	uint32_t *cache = &labeler->by_frame.at[number];
+	struct kstrobe_label label = {
+		.file = kstrobe_profile_text(profile, frame->file),
+		.raw = kstrobe_profile_text(profile, frame->name),
+		.kind = frame->kind,
+		.language = frame->language,
+	};
+
+	if (!(labeler->view->flags & KSTROBE_WRITE_LINES) || !frame->source || !frame->line)
+		return add_label(labeler->labels, cache, label, "%s", label.raw);
+	return add_label(labeler->labels, cache, label, "%s (%s:%u)", label.raw,
+			 kstrobe_basename(kstrobe_profile_text(profile, frame->source)), frame->line);
+}
+
+/* Makes sure of a label that is no frame. Its text is @text between @prefix and @suffix. */
+static int need_marker(struct kstrobe_labeler *labeler, uint32_t *cache, unsigned int kind,
+		       const char *prefix, const char *text, const char *suffix)
+{
+	if (*cache)
+		return 0;
+	return add_label(labeler->labels, cache, (struct kstrobe_label) { .file = "", .kind = kind },
+			 "%s%s%s", prefix, text, suffix);
+}
+
+/* The path has room for the label. */
+static void push(struct kstrobe_labeler *labeler, const uint32_t *cache)
+{
+	labeler->path.at[labeler->path.nr++] = *cache - 1;
+}
+
+/* Returns how many frames at the leaf's end lie inside the innermost call of the callee. */
+static size_t count_hidden_frames(const struct kstrobe_labeler *labeler)
+{
+	const struct kstrobe_numbers *frames = &labeler->stacks.frames;
+	const struct kstrobe_profile *profile = labeler->view->profile;
+	size_t hidden = 0;
+
+	while (labeler->view->callers_of && hidden < frames->nr &&
+	       (int)kstrobe_profile_get_frame(profile, frames->at[hidden])->name != labeler->callee)
+		hidden++;
+	return hidden;
+}
+
+/* Another tool's folded stacks may start with a function, where ours have a thread's name. */
+static bool root_is_callee(const struct kstrobe_labeler *labeler, const struct kstrobe_bucket *bucket)
+{
+	return (int)bucket->comm == labeler->callee && !labeler->view->profile->origin.wall;
+}
+
+/* Pushes the thread's state, and then the frames from number @first on, which is nearest the leaf. */
+static int push_frames(struct kstrobe_labeler *labeler, uint32_t event, size_t first)
+{
+	const struct kstrobe_numbers *frames = &labeler->stacks.frames;
+	const char *state = kstrobe_view_state(labeler->view, event);
+	size_t i;
+
+	if (state && !labeler->view->callers_of) {
+		if (need_marker(labeler, &labeler->by_state.at[event], KSTROBE_LABEL_STATE, "", state, ""))
+			return -ENOMEM;
+		push(labeler, &labeler->by_state.at[event]);
+	}
+	for (i = first; i < frames->nr; i++) {
+		const uint32_t *cache = &labeler->by_frame.at[frames->at[i]];
+
+		if (!*cache && label_frame(labeler, frames->at[i]))
+			return -ENOMEM;
+		push(labeler, cache);
+	}
+	return 0;
+}
+
+/* Pushes the marker of a stack that is cut, and then the thread's name. */
+static int push_root(struct kstrobe_labeler *labeler, const struct kstrobe_bucket *bucket)
+{
+	uint32_t *cut = &labeler->by_end.at[(uint8_t)bucket->end];
+	uint32_t *root = &labeler->by_comm.at[bucket->comm];
+	const char *reason = kstrobe_cut_reason(bucket->end);
+
+	if (reason) {
+		if (need_marker(labeler, cut, KSTROBE_LABEL_CUT, "[cut: ", reason, "]"))
+			return -ENOMEM;
+		push(labeler, cut);
+	}
+	if (need_marker(labeler, root, KSTROBE_LABEL_THREAD, "",
+			kstrobe_profile_text(labeler->view->profile, bucket->comm), ""))
+		return -ENOMEM;
+	push(labeler, root);
+	return 0;
+}
+
+int kstrobe_labeler_make_path(struct kstrobe_labeler *labeler, const struct kstrobe_sum *sum)
+{
+	const struct kstrobe_view *view = labeler->view;
+	const struct kstrobe_bucket *bucket = &sum->bucket;
+	bool is_inverted = view->callers_of || view->flags & KSTROBE_WRITE_INVERTED;
+	bool has_event = view->several && !view->only;
+	uint32_t *event = &labeler->by_event.at[bucket->event];
+	int error = kstrobe_stack_reader_unroll(&labeler->stacks, sum->stack_id);
+	size_t hidden, nr_frames = labeler->stacks.frames.nr;
+
+	if (error)
+		return error;
+	hidden = count_hidden_frames(labeler);
+	if (view->callers_of && hidden == nr_frames && !root_is_callee(labeler, bucket))
+		return 0;
+
+	/* Besides its frames, a path may have one marker of each of the four kinds. */
+	labeler->path.nr = 0;
+	if (kstrobe_array_reserve(&labeler->path, nr_frames + 4))
+		return -ENOMEM;
+	if (has_event && need_marker(labeler, event, KSTROBE_LABEL_EVENT, "[",
+				     kstrobe_view_heading(view, bucket->event), "]"))
+		return -ENOMEM;
+
+	if (has_event && is_inverted)
+		push(labeler, event);
+	if (push_frames(labeler, bucket->event, hidden))
+		return -ENOMEM;
+	if (has_event && !is_inverted)
+		push(labeler, event);
+	if (push_root(labeler, bucket))
+		return -ENOMEM;
+	if (!is_inverted)
+		kstrobe_numbers_reverse(&labeler->path);
+	return 1;
+}

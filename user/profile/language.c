@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of languages. */
+#include "profile/language.h"
+
+const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES] = {
+	[KSTROBE_LANGUAGE_NATIVE] = {
+		.name = "native", .kind = KSTROBE_CODE_NATIVE,
+	},
+	[KSTROBE_LANGUAGE_KERNEL] = {
+		.name = "kernel", .file = "[kernel]", .kind = KSTROBE_CODE_KERNEL,
+	},
+	[KSTROBE_LANGUAGE_JIT] = {
+		.name = "JIT", .file = "[jit]", .kind = KSTROBE_CODE_JIT, .is_generated = true,
+	},
+	[KSTROBE_LANGUAGE_JAVA] = {
+		.name = "Java", .file = "[java]", .kind = KSTROBE_CODE_JIT, .is_generated = true,
+	},
+	[KSTROBE_LANGUAGE_STUB] = {
+		.name = "stub", .file = "[jvm]", .kind = KSTROBE_CODE_NATIVE, .is_generated = true,
+	},
+};
+
+enum kstrobe_language kstrobe_language_of_kind(enum kstrobe_code_kind kind)
+{
+	if (kind == KSTROBE_CODE_KERNEL)
+		return KSTROBE_LANGUAGE_KERNEL;
+	return kind == KSTROBE_CODE_JIT ? KSTROBE_LANGUAGE_JIT : KSTROBE_LANGUAGE_NATIVE;
+}
+
+const char *kstrobe_code_suffix(unsigned int kind)
+{
+	static const char *const suffixes[] = {
+		[KSTROBE_CODE_NATIVE] = "",
+		[KSTROBE_CODE_INLINED] = "_[i]",
+		[KSTROBE_CODE_KERNEL] = "_[k]",
+		[KSTROBE_CODE_JIT] = "_[j]",
+	};
+
+	return kind < ARRAY_SIZE(suffixes) ? suffixes[kind] : "";
+}
