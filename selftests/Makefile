@@ -12,13 +12,13 @@ include $(TOP)/tools/config.mk
 
 OUT := $(O)/selftests
 INSTALL_PATH ?= $(O)/kselftest_install
-SUITES ?= unit abi system java accuracy numa cpus nmi step stress last
+SUITES ?= unit abi system java accuracy idle numa cpus nmi step stress last
 ifeq ($(KSELFTEST),)
 KSELFTEST := $(shell $(TOP)/tools/kernel-tools)
 endif
 
 OBJECTS := $(O)/selftests-objects
-GUEST_SUITES := abi system java accuracy numa cpus nmi step stress sweep last released
+GUEST_SUITES := abi system java accuracy idle numa cpus nmi step stress sweep last released
 
 # SUITE/NAME.c and SUITE/NAME.sh are both installed as SUITE/NAME.
 C_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard $(SUITES:%=%/*.c)))
@@ -31,7 +31,8 @@ COPIES := $(addprefix $(OUT)/,run_kselftest.sh expected-skips \
 # The harness is not written for these warnings.
 TEST_CFLAGS = $(ALL_CFLAGS) -I$(CURDIR) -isystem $(KSELFTEST) -Wno-sign-compare -MMD -MP
 
-all: $(C_TESTS) $(SCRIPT_TESTS) $(COPIES) $(if $(SCRIPT_TESTS),$(HELPER_PROGRAMS) $(O)/libkstrobe.a)
+all: $(C_TESTS) $(SCRIPT_TESTS) $(COPIES) $(OUT)/VERSION \
+	$(if $(SCRIPT_TESTS),$(HELPER_PROGRAMS) $(O)/libkstrobe.a)
 	$(if $(REMOVED_TESTS),$(Q)rm -f $(REMOVED_TESTS))
 
 ifneq ($(filter $(GUEST_SUITES),$(SUITES)),)
@@ -75,6 +76,21 @@ $(SCRIPT_TESTS): $(OUT)/%: %.sh
 $(COPIES): $(OUT)/%: %
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
+
+# The last release's command, which has to keep working with each later module.
+RELEASE := f1d283c
+all: $(if $(filter released,$(SUITES)),$(OUT)/workloads/released/kstrobe)
+
+$(OUT)/workloads/released/kstrobe: $(O)/$(RELEASE)/Makefile
+	$(Q)$(MAKE) -C $(<D) O=$(<D)/build $(<D)/build/kstrobe
+	$(Q)install -D $(<D)/build/kstrobe $@
+
+$(O)/$(RELEASE)/Makefile:
+	@mkdir -p $(@D)
+	$(Q)git -C $(TOP) archive -o $(@D).tar $(RELEASE) && tar -x -f $(@D).tar -C $(@D) && rm $(@D).tar
+
+$(OUT)/VERSION: $(TOP)/VERSION
+	$(Q)install -D -m 644 $< $@
 
 run_tests: all
 	PATH=$(O):$$PATH $(OUT)/run_kselftest.sh $(SUITES)

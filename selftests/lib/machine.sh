@@ -2,6 +2,7 @@
 # shellcheck shell=bash disable=SC2034 # the variables are for the tests
 # What the machine under test has, and changes to it that last for one test.
 
+# shellcheck source=../lib/tap.sh
 . "${BASH_SOURCE[0]%/*}/tap.sh"
 
 KPROBES_SWITCH=/sys/kernel/debug/kprobes/enabled
@@ -92,10 +93,10 @@ set_until_end() {
 }
 
 unmount_if_mounted() {
-	! mountpoint -q "$1" || umount -l "$1"
+	! file_matches /proc/mounts " $PWD/$1 " || umount -l "$1"
 }
 
-# mount_until_end OPTION... SOURCE DIRECTORY: makes the directory too. The test may unmount it itself.
+# mount_until_end OPTION... SOURCE NAME: on a new directory of that name. The test may unmount it itself.
 mount_until_end() {
 	[[ -d ${*: -1} ]] || mkdir "${*: -1}"
 	defer unmount_if_mounted "${*: -1}"
@@ -107,9 +108,29 @@ runs_program() {
 	file_matches "/proc/$1/comm" "^$2\\n" && file_matches "/proc/$1/maps" 'r-xp[^\n]*/libc'
 }
 
-# has_worked PID TICKS: whether it has spent that many hundredths of a second in user code.
-has_worked() {
+# user_time PID: prints how many hundredths of a second it has spent in user code.
+user_time() {
 	local fields
 
-	read -r fields <"/proc/$1/stat" && read -ra fields <<<"${fields##*) }" && ((fields[11] >= $2))
+	read -r fields <"/proc/$1/stat"
+	read -ra fields <<<"${fields##*) }"
+	echo "${fields[11]}"
+}
+
+# has_worked PID HUNDREDTHS
+has_worked() {
+	(($(user_time "$1") >= $2))
+}
+
+is_asleep() {
+	file_matches "/proc/$1/stat" '\) S '
+}
+
+# find_child PARENT NAME: sets $pid.
+find_child() {
+	pid=$(pgrep -x -P "$1" "$2")
+}
+
+switch_kprobes_off() {
+	set_until_end "$KPROBES_SWITCH" 0
 }

@@ -5,6 +5,7 @@
 # A pattern is matched against a stack's thread name and user frames, joined by semicolons. After -k,
 # it is matched against the kernel's frames too.
 
+# shellcheck source=../lib/machine.sh
 . "${BASH_SOURCE[0]%/*}/machine.sh"
 
 # Parts of patterns. libc's own functions have names only if its debug file is installed.
@@ -93,10 +94,9 @@ await_recorder() {
 	expect_status "${1:-0}"
 }
 
-# end_recorder [STATUS]
 end_recorder() {
 	kill "$recorder"
-	await_recorder "${1:-0}"
+	await_recorder 0
 }
 
 # has_said COUNT TEXT: whether the recorder has said that so many times.
@@ -150,4 +150,64 @@ expect_uncut() {
 
 expect_no_warning() {
 	expect_file_lacks messages warning
+}
+
+# start_gated ARGUMENT... -- COMMAND...: like start_sampling, but the recorder's command waits at a
+# gate, and becomes COMMAND at open_gate.
+start_gated() {
+	local options=()
+
+	while [[ $1 != -- ]]; do
+		options+=("$1")
+		shift
+	done
+	mkfifo gate
+	# shellcheck disable=SC2016 # it is for the inner shell
+	start_recorder "${options[@]}" -- sh -c ': >at-gate; read -r _ <gate; exec "$@"' sh "${@:2}"
+	await_from "$recorder" test -e at-gate
+}
+
+open_gate() {
+	echo >gate
+}
+
+# start_workload NAME ARGUMENT...: runs one in the background until it is ended, and sets $pid.
+start_workload() {
+	WORK_MS=$ENDLESS "$W/$1" "${@:2}" &
+	pid=$!
+	await_from "$pid" runs_program "$pid" "$1"
+}
+
+both_threads_sleep() {
+	local threads=(/proc/"$1"/task/*)
+
+	((${#threads[@]} == 2)) && is_asleep "${threads[0]##*/}" && is_asleep "${threads[1]##*/}"
+}
+
+# Starts a process whose two threads are blocked for good, and sets $pid.
+start_blocked_threads() {
+	start_workload probed blocked
+	await_from "$pid" both_threads_sleep "$pid"
+}
+
+# line_of TEXT FILE: prints the number of the line of source that has this text.
+line_of() {
+	local found
+
+	found=$(grep -nF -m 1 "$1" "$2") || fail "$2 has no '$1'"
+	echo "${found%%:*}"
+}
+
+# address_of SYMBOL PROGRAM: prints it in hexadecimal, with 0x.
+address_of() {
+	nm "$2" | sed -n "s/^\\(.*\\) . $1\$/0x\\1/p"
+}
+
+# expect_share PART WHOLE PER_MILLE: the part's share of the samples is within 3 points of that.
+expect_share() {
+	local part whole
+
+	part=$(samples "$1") whole=$(samples "$2")
+	note "$1: $((1000 * part / whole)) in a thousand, for $3"
+	expect_between $((($3 - 30) * whole)) $((1000 * part)) $((($3 + 30) * whole))
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A directory to work in, shell commands to run there, and small helpers. */
 #include <err.h>
+#include <errno.h>
 #include <libgen.h>
 #include <regex.h>
 #include <sched.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,6 +137,18 @@ int shell(const char *format, ...)
 	if (pid < 0 || waitpid(pid, &status, 0) != pid)
 		err(1, "cannot run bash");
 	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+pid_t start_workload(const char *name, const char *argument)
+{
+	char *path = text_of("%s/%s", getenv("W"), name);
+	char *arguments[] = { path, (char *)argument, NULL };
+	pid_t pid;
+
+	errno = posix_spawn(&pid, path, NULL, NULL, arguments, environ);
+	if (errno)
+		err(1, "%s", path);
+	return pid;
 }
 
 bool has_workload(const char *name)

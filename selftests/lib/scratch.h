@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #ifndef __printf
 #define __printf(string, first) __attribute__((format(printf, string, first)))
@@ -24,6 +25,8 @@ void write_file(const char *path, const void *data, size_t size);
 
 /* Runs it in bash. Returns the status as a shell gives it. */
 int shell(const char *format, ...) __printf(1, 2);
+/* Starts a workload in the background, with @argument unless that is null. */
+pid_t start_workload(const char *name, const char *argument);
 bool has_workload(const char *name);
 bool kernel_is_before(const char *version);
 bool kernel_has_symbol(const char *pattern);

@@ -69,7 +69,7 @@ pause() {
 	read -rt "$1" <>"$tap_root/never" || true
 }
 
-# await COMMAND...: repeats the command until it succeeds.
+# await COMMAND...: repeats the command, every $POLL seconds or ten times a second, until it succeeds.
 await() {
 	await_from $$ "$@"
 }
@@ -84,7 +84,7 @@ await_from() {
 			return 0
 		fi
 		((SECONDS < deadline)) || abort "waited for $PATIENCE s in vain: ${*:2}"
-		pause 0.1
+		pause "${POLL:-0.1}"
 	done
 }
 

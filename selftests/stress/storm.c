@@ -18,6 +18,7 @@
 #define LEAST_FOR_MEMORY 240
 /* In seconds. It is the kernel's own limit for a stalled CPU. */
 #define LONGEST_PAUSE	21
+#define LONGEST_START	600
 
 struct shared {
 	bool is_over;
@@ -109,18 +110,32 @@ static void note_usage(struct usage *most)
 				(uint64_t)atol(read_file("/sys/class/misc/kstrobe/allocations", NULL)));
 }
 
+/* Returns whether the storm has begun. It has not if its script has exited, or the time is up. */
+static bool await_storm(pid_t storm)
+{
+	uint64_t deadline = kstrobe_now() + LONGEST_START * NSEC_PER_SEC;
+
+	while (access("lasting", F_OK)) {
+		if (waitpid(storm, NULL, WNOHANG) || kstrobe_now() > deadline)
+			return false;
+		usleep(200000);
+	}
+	return true;
+}
+
 TEST(the_machine_rides_out_a_storm)
 {
 	struct shared *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	uint64_t length = atol(getenv("STRESS_SECONDS") ?: "5") * NSEC_PER_SEC, begin, now;
 	struct usage usage[QUARTERS] = { 0 };
 	struct kstrobe_ioc_stats sum = { 0 };
-	pid_t bystander, noise;
+	pid_t storm, bystander, noise;
+	int status;
 	size_t i;
 
 	close(open_session());
-	ASSERT_EQ(0, shell("{ $W/storm.sh >complaints 2>&1; echo $? >status; } &"
-			   "until [ -s lasting -o -s status ]; do sleep 0.2; done; [ -s lasting ]"));
+	storm = start_workload("storm.sh", NULL);
+	ASSERT_TRUE(await_storm(storm));
 	bystander = start(stand_by, shared);
 	noise = start(keep_making_noise, shared);
 	/* The other CPU comes and goes, and has no events for a moment each time. */
@@ -132,8 +147,9 @@ TEST(the_machine_rides_out_a_storm)
 	shared->is_over = true;
 	waitpid(bystander, NULL, 0);
 	waitpid(noise, NULL, 0);
-	EXPECT_EQ(0, shell("touch calm; until [ -s status ]; do sleep 0.2; done; exit $(<status)"))
-		TH_LOG("%s", read_file("lasting.log", NULL));
+	write_file("calm", "", 0);
+	waitpid(storm, &status, 0);
+	EXPECT_EQ(0, status) TH_LOG("%s", read_file("lasting.log", NULL));
 
 	EXPECT_STREQ("", read_file("complaints", NULL));
 	EXPECT_LT(shared->longest_pause, LONGEST_PAUSE * NSEC_PER_SEC);
@@ -149,7 +165,7 @@ TEST(the_machine_rides_out_a_storm)
 	for (i = 0; i < QUARTERS; i++)
 		TH_LOG("quarter %zu: at most %ju allocations, and %ju kB in the recorder", i + 1,
 		       (uintmax_t)usage[i].allocations, (uintmax_t)usage[i].recorder_kb);
-	shell("echo '# rounds:' $(sort rounds | uniq -c)");
+	TH_LOG("rounds: %s", read_file("summary", NULL));
 }
 
 TEST_MAIN

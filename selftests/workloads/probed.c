@@ -89,10 +89,16 @@ KEEP void long_nap(void) { nap(300); STAY(); }
 KEEP void short_nap(void) { nap(100); STAY(); }
 LEAF(hot)
 
+/* With an argument, it prints how many microseconds each nap took. */
 KEEP void naps(void)
 {
+	long start = microseconds(), between;
+
 	long_nap();
+	between = microseconds();
 	short_nap();
+	if (arguments[0])
+		printf("%ld %ld\n", between - start, microseconds() - between);
 	REPEAT_FOR(200)
 		hot();
 }

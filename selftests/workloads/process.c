@@ -19,7 +19,17 @@ static char **arguments;
 LEAF(hot)
 LEAF(elsewhere)
 
-/* Loads two libraries in turn, and works three times as long in the first. */
+#define TURN(name, milliseconds)		\
+	KEEP void name(void (*run)(void))	\
+	{					\
+		REPEAT_FOR(milliseconds)	\
+			run();			\
+	}
+
+TURN(long_turn, 60)
+TURN(short_turn, 20)
+
+/* Loads two libraries in turn. Each has a caller of its own, which shows which one a sample is in. */
 KEEP void swapping(void)
 {
 	void (*run)(void), *last = NULL;
@@ -31,8 +41,7 @@ KEEP void swapping(void)
 		if (turn && run != last)
 			exit(2);
 		last = run;
-		REPEAT_FOR(turn % 2 ? 20 : 60)
-			run();
+		(turn % 2 ? short_turn : long_turn)(run);
 		dlclose(library);
 	}
 }

@@ -1,11 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Recorders and what they are up against, all at once, until the file "calm" appears.
-# The lasting recorder's PID goes to "lasting". Each part notes its rounds in "rounds".
+# The lasting recorder's PID goes to "lasting". What goes wrong is told in "complaints", and how
+# many rounds each part had in "summary".
 # shellcheck disable=SC2317 # the parts are called by name
 
 W=${0%/*}
 RANDOM=1
+exec >complaints 2>&1
 
 has() {
 	kstrobe record -e "$1" -o /dev/null --format folded -- "$W/probed" lines 2>/dev/null
@@ -91,9 +93,11 @@ for part in "${parts[@]}"; do
 	while $part; echo "$part" >>rounds; [[ ! -e calm ]]; do :; done &
 	waited+=($!)
 done
-echo $lasting >lasting
+echo $lasting >lasting.new
+mv lasting.new lasting
 
 wait "${waited[@]}"
 fail_allocations 0
+sort rounds | uniq -c | xargs echo -n >summary
 kill "${storms[@]}" $lasting
 wait $lasting
