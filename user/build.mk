@@ -2,7 +2,7 @@
 # The library and the command. The top Makefile includes this.
 
 LEFT_OUT := $(if $(NO_NCURSES),user/live/top%) $(if $(NO_LIBEVENT),user/live/server%) \
-	$(if $(NO_PROTOBUF_C),user/output/pprof%) $(if $(NO_LIBDW),user/symbol/dwarf_%)
+	$(if $(NO_PROTOBUF_C),user/output/pprof%) $(if $(NO_LIBDW),user/symbol/dwarf_%,user/symbol/no_dwarf.c)
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard user/*/*.c user/*/*/*.c))
 CLI_SOURCES := $(filter user/cli/% user/check/% user/doctor/% user/live/%,$(SOURCES))
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A .dwo file, beside the program "split" that tools/fuzz has built; and a bare line program. */
 #include "fuzz/fuzz.h"
-#include "symbol/rows.h"
+#include "symbol/line_table.h"
 
 static void fuzz_line_program(const uint8_t *data, size_t size)
 {

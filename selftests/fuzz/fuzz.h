@@ -19,17 +19,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static inline void fuzz_image(struct kstrobe_image *image)
 {
 	struct kstrobe_object_opts opts = {
-		kstrobe_machine_find(image->header.e_machine) ?: &kstrobe_x86_64,
+		.machine = kstrobe_image_machine(image),
 		.max_rows = 100000,
 	};
 	struct kstrobe_object *object = kstrobe_object_create(image);
 	struct kstrobe_profile *profile = kstrobe_profile_create();
 	struct kstrobe_tally strings = { 0 };
-	struct kstrobe_naming naming = { object, "fuzz", profile, &strings };
+	struct kstrobe_naming naming;
 	uint32_t frames[KSTROBE_MAX_SCOPES], at;
 	size_t i;
 
 	kstrobe_object_read(object, &opts, "/nonexistent/fuzz", NULL);
+	kstrobe_naming_init(&naming, object, "fuzz", profile, &strings);
 	if (object->table)
 		assert(!kstrobe_table_validate(object->table->data,
 					       kstrobe_table_size(object->table->data),
@@ -45,16 +46,16 @@ static inline void fuzz_image(struct kstrobe_image *image)
 static inline void fuzz_probes(struct kstrobe_image *image)
 {
 	struct kstrobe_points points = { 0 };
-	struct kstrobe_program program;
+	struct kstrobe_object *object = kstrobe_object_create(image);
 	struct kstrobe_exits exits;
 	const char *objection;
 	size_t i, point;
 
-	kstrobe_program_init_image(&program, image);
-	assert(!kstrobe_program_load_table(&program));
-	kstrobe_exits_init(&exits, &program);
-	for (i = 0; i < MIN(program.symbols.nr, 32); i++) {
-		const struct kstrobe_symbol *symbol = &program.symbols.at[i];
+	kstrobe_object_read_for_probes(object, "/nonexistent/fuzz", NULL);
+	assert(!kstrobe_load_cfi(object));
+	kstrobe_exits_init(&exits, object);
+	for (i = 0; i < MIN(object->symbols.nr, 32); i++) {
+		const struct kstrobe_symbol *symbol = &object->symbols.at[i];
 
 		points.nr = 0;
 		assert(!kstrobe_exits_find(&exits, symbol->start, &points, &objection));
@@ -63,13 +64,13 @@ static inline void fuzz_probes(struct kstrobe_image *image)
 			assert((points.at[point].kind == KSTROBE_POINT_ENTRY) == !point);
 			assert(points.at[point].offset < image->size);
 		}
-		assert(!kstrobe_hazard_find(&program, symbol->start,
+		assert(!kstrobe_hazard_find(object, symbol->start,
 					    symbol->start + (symbol->end - symbol->start) / 2, false,
 					    &objection));
 	}
 	free(points.at);
 	kstrobe_exits_deinit(&exits);
-	kstrobe_program_deinit(&program);
+	kstrobe_object_destroy(object);
 }
 
 #endif

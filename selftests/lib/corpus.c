@@ -5,14 +5,13 @@
 
 #include "lib/corpus.h"
 #include "lib/scratch.h"
-#include "unwind/machine.h"
 
 #define MAX_ROOTS 16
 
-static bool is_wanted(const GElf_Ehdr *header)
+static bool is_wanted(const struct kstrobe_image *image)
 {
-	return kstrobe_machine_find(header->e_machine) && header->e_ident[EI_CLASS] == ELFCLASS64 &&
-	       (header->e_type == ET_EXEC || header->e_type == ET_DYN);
+	return kstrobe_image_machine(image) &&
+	       (image->header.e_type == ET_EXEC || image->header.e_type == ET_DYN);
 }
 
 size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image))
@@ -36,7 +35,7 @@ size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image)
 		if (entry->fts_info != FTS_F || strstr(entry->fts_path, "/lib/debug/") ||
 		    kstrobe_image_open(entry->fts_path, &image))
 			continue;
-		if (is_wanted(&image->header)) {
+		if (is_wanted(image)) {
 			visit(entry->fts_path, image);
 			count++;
 		}

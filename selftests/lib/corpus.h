@@ -5,7 +5,7 @@
 
 #include "elf/image.h"
 
-/* Only programs and libraries for x86_64 and arm64. Returns how many. */
+/* Calls @visit for each program and library for x86_64 and arm64. Returns how many. */
 size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image));
 
 #endif

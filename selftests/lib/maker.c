@@ -79,9 +79,11 @@ static void add_symbols(struct layout *layout, const struct made_symbol *symbols
 
 	for (i = 0; i < MAX_MADE && symbols[i].name; i++)
 		table[i + 1] = (Elf64_Sym) {
-			put_string(&layout->names, symbols[i].name),
-			ELF64_ST_INFO(symbols[i].binding, symbols[i].type), 0, 1,
-			MADE_TEXT + symbols[i].offset, symbols[i].size,
+			.st_name = put_string(&layout->names, symbols[i].name),
+			.st_info = ELF64_ST_INFO(symbols[i].binding, symbols[i].type),
+			.st_shndx = 1,
+			.st_value = MADE_TEXT + symbols[i].offset,
+			.st_size = symbols[i].size,
 		};
 	section = add_section(layout, ".symtab", SHT_SYMTAB,
 			      (struct blob) { table, (i + 1) * sizeof(*table) });
@@ -91,11 +93,24 @@ static void add_symbols(struct layout *layout, const struct made_symbol *symbols
 struct kstrobe_image *make_image(const struct made_elf *elf)
 {
 	Elf64_Ehdr header = {
-		{ ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
-		ET_DYN, elf->machine, EV_CURRENT, elf->entry, sizeof(header), 0, 0, sizeof(header),
-		sizeof(Elf64_Phdr), 1, sizeof(Elf64_Shdr),
+		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
+		.e_type = ET_DYN,
+		.e_machine = elf->machine,
+		.e_version = EV_CURRENT,
+		.e_entry = elf->entry,
+		.e_phoff = sizeof(header),
+		.e_ehsize = sizeof(header),
+		.e_phentsize = sizeof(Elf64_Phdr),
+		.e_phnum = 1,
+		.e_shentsize = sizeof(Elf64_Shdr),
 	};
-	Elf64_Phdr code = { PT_LOAD, PF_R | PF_X, MADE_TEXT, MADE_TEXT, 0, elf->text.size };
+	Elf64_Phdr code = {
+		.p_type = PT_LOAD,
+		.p_flags = PF_R | PF_X,
+		.p_offset = MADE_TEXT,
+		.p_vaddr = MADE_TEXT,
+		.p_filesz = elf->text.size,
+	};
 	struct layout layout = { .nr = 1 };
 	struct kstrobe_image *image;
 	size_t i;
@@ -161,6 +176,37 @@ struct blob make_debug_frame(uint16_t machine, struct blob program, uint32_t siz
 	return make_cfi(machine, program, size, true);
 }
 
+struct kstrobe_image *make_many_rows(uint32_t nr_rows)
+{
+	struct made_elf elf = {
+		.machine = EM_X86_64,
+		.text = { .data = calloc(1, nr_rows), .size = nr_rows },
+	};
+	struct kstrobe_image *image;
+	struct writer program;
+	uint32_t row;
+
+	begin(&program);
+	for (row = 0; row < nr_rows; row++) {
+		uint32_t cfa = 16 * (1 + row % 20000);
+
+		/* This is DW_CFA_def_cfa_offset, with three bytes of LEB128, and an advance by one. */
+		put(&program, 0x0e, 1);
+		put(&program, cfa % 128 + 128, 1);
+		put(&program, cfa / 128 % 128 + 128, 1);
+		put(&program, cfa / 128 / 128, 1);
+		put(&program, 0x41, 1);
+	}
+	elf.sections[0].name = ".eh_frame";
+	elf.sections[0].contents = make_eh_frame(EM_X86_64, finish(&program), nr_rows);
+	image = make_image(&elf);
+
+	free(program.data);
+	free((void *)elf.sections[0].contents.data);
+	free((void *)elf.text.data);
+	return image;
+}
+
 static void put_go_function(struct writer *writer, uint32_t start, uint32_t name, uint8_t flags)
 {
 	const uint32_t entry[11] = { start, name, 0, 0, 1, [10] = flags << 8 };
@@ -192,7 +238,7 @@ struct blob make_go_table(uint16_t machine)
 
 const char *rows_of(const struct made_elf *elf, unsigned int origins)
 {
-	struct kstrobe_table_input input = { make_image(elf), .origins = origins };
+	struct kstrobe_table_input input = { .image = make_image(elf), .origins = origins };
 	struct kstrobe_table *table;
 	const char *rows = "";
 	struct writer writer;

@@ -5,7 +5,7 @@
 
 #include "elf/image.h"
 
-/* The address, and the file offset, of the first section */
+/* This is both the address and the file offset of the first section. */
 #define MADE_TEXT	0x1000
 #define MAX_MADE	8
 
@@ -14,12 +14,12 @@ struct blob {
 	size_t size;
 };
 
-/* Of a string literal, without its NUL */
+/* Makes a blob of a string literal, without its NUL. */
 #define BLOB(text) ((struct blob) { text, sizeof(text) - 1 })
 
 struct made_symbol {
 	const char *name;
-	uint32_t offset, size;		/* in the text */
+	uint32_t offset, size;		/* from the start of .text */
 	uint8_t type, binding;
 };
 
@@ -42,7 +42,10 @@ struct blob make_debug_frame(uint16_t machine, struct blob program, uint32_t siz
 /* Go's table for "runtime.goexit" and "main.work", of 16 bytes each. The caller frees it. */
 struct blob make_go_table(uint16_t machine);
 
-/* The rows as "kstrobe table" prints them but counted from MADE_TEXT, or the error. */
+/* An x86_64 file with one function, whose CFI has a row for each of its bytes, and 20,000 rules. */
+struct kstrobe_image *make_many_rows(uint32_t nr_rows);
+
+/* Returns the rows as "kstrobe table" prints them but counted from MADE_TEXT, or the error. */
 const char *rows_of(const struct made_elf *elf, unsigned int origins);
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "event/exits.h"
+#include "event/scope.h"
 #include "lib/corpus.h"
 #include "lib/test.h"
 
@@ -96,17 +97,17 @@ static const char *find_fault(const struct kstrobe_symbol *symbol,
 	return NULL;
 }
 
-static void check_functions(const char *path, const struct kstrobe_program *program,
+static void check_functions(const char *path, const struct kstrobe_object *object,
 			    const uint8_t *shown)
 {
 	size_t i, functions = 0, refused = 0, watched = 0, nr_points = 0;
 	struct kstrobe_points points = { 0 };
 	struct kstrobe_exits exits;
 
-	kstrobe_exits_init(&exits, program);
-	for (i = 0; i < program->symbols.nr; i++) {
-		const struct kstrobe_symbol *symbol = &program->symbols.at[i];
-		const char *name = kstrobe_program_name(program, symbol), *fault;
+	kstrobe_exits_init(&exits, object);
+	for (i = 0; i < object->symbols.nr; i++) {
+		const struct kstrobe_symbol *symbol = &object->symbols.at[i];
+		const char *name = kstrobe_symbol_name(&object->symbols, symbol), *fault;
 
 		if ((i && symbol->start == symbol[-1].start) || kstrobe_is_fragment(name))
 			continue;
@@ -134,18 +135,18 @@ static void check_functions(const char *path, const struct kstrobe_program *prog
 static void check_file(const char *path, struct kstrobe_image *image)
 {
 	const struct kstrobe_mapped_file file = { .path = path, .open_as = path };
-	struct kstrobe_program program;
+	struct kstrobe_object *object = NULL;
 	uint8_t *shown;
 
 	if (!matches(path, getenv("KSTROBE_LIBRARIES") ?: LIBRARIES))
 		return;
 	nr_files++;
 	shown = disassemble(path, image);
-	if (kstrobe_program_init(&program, &file) || kstrobe_program_load_table(&program))
+	if (kstrobe_mapped_file_open(&file, &object) || kstrobe_load_cfi(object))
 		nr_wrong++;
 	else
-		check_functions(path, &program, shown);
-	kstrobe_program_deinit(&program);
+		check_functions(path, object, shown);
+	kstrobe_object_destroy(object);
 	free(shown);
 }
 

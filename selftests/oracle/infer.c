@@ -5,7 +5,7 @@
  */
 #include <inttypes.h>
 
-#include "infer/region.h"
+#include "isa/isa.h"
 #include "kstrobe/kstrobe.h"
 #include "lib/corpus.h"
 #include "lib/test.h"
@@ -34,8 +34,7 @@ static void check_function(const char *path, struct kstrobe_image *image,
 			   struct kstrobe_extent extent,
 			   const struct kstrobe_table *truth, const struct kstrobe_table *inferred)
 {
-	const struct kstrobe_isa *isa =
-		kstrobe_isa_find(kstrobe_machine_find(image->header.e_machine));
+	const struct kstrobe_isa *isa = kstrobe_isa_find(kstrobe_image_machine(image));
 	struct totals *total = &totals[image->header.e_machine == EM_AARCH64];
 	uint32_t at = 0, size = extent.end - extent.start;
 	uint8_t *code = malloc(size);
@@ -61,8 +60,8 @@ static void check_function(const char *path, struct kstrobe_image *image,
 
 static void check_file(const char *path, struct kstrobe_image *image)
 {
-	struct kstrobe_table_input by_cfi = { image, .origins = 1U << KSTROBE_FROM_EH_FRAME };
-	struct kstrobe_table_input by_code = { image, .origins = 1U << KSTROBE_FROM_CODE };
+	struct kstrobe_table_input by_cfi = { .image = image, .origins = 1U << KSTROBE_FROM_EH_FRAME };
+	struct kstrobe_table_input by_code = { .image = image, .origins = 1U << KSTROBE_FROM_CODE };
 	struct kstrobe_table *truth = NULL, *inferred = NULL;
 	size_t i;
 

@@ -261,9 +261,9 @@ static uint64_t check_row(const struct file *file, struct site site, uint32_t of
 
 static void check_file(const char *path, struct kstrobe_image *image)
 {
-	struct kstrobe_table_input input = { image, .origins = 1U << KSTROBE_FROM_EH_FRAME };
-	struct site site = { kstrobe_machine_find(image->header.e_machine) };
-	struct file file = { path, NULL, &totals[site.machine->elf_machine == EM_AARCH64] };
+	struct kstrobe_table_input input = { .image = image, .origins = 1U << KSTROBE_FROM_EH_FRAME };
+	struct site site = { .machine = kstrobe_image_machine(image) };
+	struct file file = { .path = path, .total = &totals[site.machine->elf_machine == EM_AARCH64] };
 	struct kstrobe_extents code = { 0 };
 	struct kstrobe_table *table;
 	uint64_t start;
@@ -276,7 +276,7 @@ static void check_file(const char *path, struct kstrobe_image *image)
 	file.table = table;
 	file.cfi = dwarf_getcfi_elf(image->elf);
 	for (i = 0; i < code.nr; i++) {
-		kstrobe_image_code_address(image, code.at[i].start, &start);
+		kstrobe_segments_to_address(&image->segments, code.at[i].start, PF_X, &start);
 		for (site.address = start; site.address - start < code.at[i].end -
 		     code.at[i].start;)
 			site.address =

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table compiler, on each form of CFI and on Go's table. */
+#include "kstrobe/kstrobe.h"
 #include "lib/maker.h"
 #include "lib/test.h"
+#include "table/rows.h"
 #include "table/table.h"
 
 #define SIZE		32
@@ -11,7 +13,7 @@ static const uint8_t no_code[SIZE];
 
 static const char *rows_from(uint16_t machine, const char *section, struct blob contents)
 {
-	struct made_elf elf = { machine, .text = { no_code, SIZE }, .sections = {
+	struct made_elf elf = { .machine = machine, .text = { no_code, SIZE }, .sections = {
 		{ section, contents }, { ".go.buildinfo", BLOB("go") } } };
 	const char *rows = rows_of(&elf, FROM_CFI);
 
@@ -58,6 +60,37 @@ TEST(other_registers_add_a_flag_and_no_rows)
 	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 32 none", ARM("\x41\x05\x48\x02"));
 }
 
+/* A function with this many rows is run twice, since its rows do not wait for its flags. */
+TEST(a_register_that_is_saved_last_flags_every_row_of_a_long_function)
+{
+	enum { ROWS = 10000 };
+	static const uint8_t code[ROWS];
+	static uint8_t program[3 * ROWS + 2];
+	struct made_elf elf = { .machine = EM_X86_64, .text = { .data = code, .size = ROWS } };
+	struct kstrobe_table_input input = { .origins = FROM_CFI };
+	struct kstrobe_cursor cursor = { 0 };
+	struct kstrobe_table *table;
+	uint32_t row;
+
+	for (row = 0; row < ROWS; row++)
+		memcpy(program + 3 * row, row % 2 ? "\x0e\x18\x41" : "\x0e\x10\x41", 3);
+	memcpy(program + 3 * ROWS, "\x8c\x03", 2);
+	elf.sections[0].name = ".eh_frame";
+	elf.sections[0].contents = make_eh_frame(EM_X86_64, (struct blob) { program, sizeof(program) }, ROWS);
+	input.image = make_image(&elf);
+
+	ASSERT_EQ(0, kstrobe_table_compile(&input, &table));
+	for (row = 0; row < ROWS; row++) {
+		ASSERT_TRUE(kstrobe_next_row(table->data, &cursor));
+		ASSERT_EQ(MADE_TEXT + row, cursor.offset);
+		ASSERT_EQ(row % 2 ? 24 : 16, cursor.rule->cfa_offset);
+		ASSERT_EQ(KSTROBE_RULE_SAVES_OTHERS, cursor.rule->flags);
+	}
+	kstrobe_table_destroy(table);
+	kstrobe_image_close(input.image);
+	free((void *)elf.sections[0].contents.data);
+}
+
 TEST(return_address_in_a_register)
 {
 	EXPECT_STREQ("0 cfa=rsp+0 ra=rdi; 32 none", X86("\x0e\x00\x09\x10\x05"));
@@ -100,11 +133,12 @@ TEST(what_no_rule_expresses_is_never_guessed)
 
 TEST(the_arm64_resolvers_first_row_is_mended)
 {
-	struct made_elf elf = { EM_AARCH64, .text = { no_code, SIZE }, .sections = {
+	struct made_elf elf = { .machine = EM_AARCH64, .text = { no_code, SIZE }, .sections = {
 		{ ".eh_frame", make_eh_frame(EM_AARCH64, BLOB("\x41\x11\x1e\x7f"), SIZE) } } };
 
 	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+0 ra=[cfa+8]; 32 none", rows_of(&elf, FROM_CFI));
 	EXPECT_STREQ("0 cfa=sp+0 ra=[cfa+8]; 32 none", rows_of(&elf, KSTROBE_ALL_ORIGINS));
+	free((void *)elf.sections[0].contents.data);
 }
 
 TEST(rows_stop_at_the_end_of_their_function)
@@ -116,13 +150,15 @@ TEST(debug_frame_serves_where_eh_frame_does_not)
 {
 	struct blob eh = make_eh_frame(EM_X86_64, BLOB("\x0e\x10"), SIZE);
 	struct blob debug = make_debug_frame(EM_X86_64, BLOB("\x0e\x18"), SIZE);
-	struct made_elf elf = { EM_X86_64, .text = { no_code, SIZE }, .sections = {
+	struct made_elf elf = { .machine = EM_X86_64, .text = { no_code, SIZE }, .sections = {
 		{ ".debug_frame", debug } } };
 
 	EXPECT_STREQ("0 cfa=rsp+24 ra=[cfa-8]; 32 none", rows_of(&elf, FROM_CFI));
 	elf.sections[1].name = ".eh_frame";
 	elf.sections[1].contents = eh;
 	EXPECT_STREQ("0 cfa=rsp+16 ra=[cfa-8]; 32 none", rows_of(&elf, FROM_CFI));
+	free((void *)eh.data);
+	free((void *)debug.data);
 }
 
 TEST(damage_is_named_with_its_offset)
@@ -138,7 +174,7 @@ TEST(damage_is_named_with_its_offset)
 TEST(another_machine_is_refused)
 {
 	EXPECT_STREQ("it is for neither x86_64 nor arm64",
-		     rows_of(&(struct made_elf) { EM_RISCV, .text = { no_code, SIZE } }, FROM_CFI));
+		     rows_of(&(struct made_elf) { .machine = EM_RISCV, .text = { no_code, SIZE } }, FROM_CFI));
 }
 
 TEST(go_table_gives_frames_and_roots)

@@ -22,21 +22,21 @@ static const char *points_of(uint16_t machine, struct blob code, size_t split, c
 		.symbols = { { "f", 0, split, STT_FUNC }, { name, split, code.size - split, STT_FUNC } },
 	};
 	struct kstrobe_points points = { 0 };
-	struct kstrobe_program program;
+	struct kstrobe_object *object = kstrobe_object_create(make_image(&elf));
 	struct kstrobe_exits exits;
 	const char *text = "", *objection;
 	size_t i;
 
-	kstrobe_program_init_image(&program, make_image(&elf));
-	kstrobe_program_load_table(&program);
-	kstrobe_exits_init(&exits, &program);
+	kstrobe_object_read_for_probes(object, "/lib/made.so", NULL);
+	kstrobe_load_cfi(object);
+	kstrobe_exits_init(&exits, object);
 	kstrobe_exits_find(&exits, MADE_TEXT, &points, &objection);
 	for (i = 0; i < points.nr; i++)
 		text = text_of(points.at[i].flags ? "%s%s[%s %d]" : "%s%s%s %d", text, i ? ", " : "",
 			       kinds[points.at[i].kind], (int)points.at[i].offset - MADE_TEXT);
 	free(points.at);
 	kstrobe_exits_deinit(&exits);
-	kstrobe_program_deinit(&program);
+	kstrobe_object_destroy(object);
 	return objection ?: text;
 }
 

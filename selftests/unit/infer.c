@@ -19,10 +19,10 @@ enum start { GUESSED, NAMED, ENTRY };
 
 static const char *rows_for(uint16_t machine, struct blob code, enum start start)
 {
-	struct made_elf elf = { machine, start == ENTRY ? MADE_TEXT : 0, code };
+	struct made_elf elf = { .machine = machine, .entry = start == ENTRY ? MADE_TEXT : 0, .text = code };
 
 	if (start == NAMED)
-		elf.symbols[0] = (struct made_symbol) { "f", 0, 0, STT_FUNC };
+		elf.symbols[0] = (struct made_symbol) { .name = "f", .type = STT_FUNC };
 	return rows_of(&elf, KSTROBE_ALL_ORIGINS);
 }
 

@@ -11,14 +11,15 @@
 
 static const char *name_at(const struct made_elf *elf, uint32_t offset)
 {
-	const struct kstrobe_object_opts opts = { &kstrobe_x86_64 };
+	const struct kstrobe_object_opts opts = { .machine = &kstrobe_x86_64 };
 	struct kstrobe_object *object = kstrobe_object_create(make_image(elf));
 	struct kstrobe_profile *profile = kstrobe_profile_create();
 	struct kstrobe_tally strings = { 0 };
-	struct kstrobe_naming naming = { object, "/lib/made.so", profile, &strings };
+	struct kstrobe_naming naming;
 	uint32_t frames[KSTROBE_MAX_SCOPES];
 	const char *name = "failed";
 
+	kstrobe_naming_init(&naming, object, "/lib/made.so", profile, &strings);
 	if (!kstrobe_object_read(object, &opts, "/lib/made.so", NULL) &&
 	    kstrobe_object_name(&naming, MADE_TEXT + offset, frames) == 1)
 		name = text_of("%s", kstrobe_profile_text(profile,
@@ -31,7 +32,7 @@ static const char *name_at(const struct made_elf *elf, uint32_t offset)
 
 TEST(a_function_with_no_symbol_never_takes_its_neighbours)
 {
-	const struct made_elf elf = { EM_X86_64, .text = CODE, .symbols = {
+	const struct made_elf elf = { .machine = EM_X86_64, .text = CODE, .symbols = {
 		{ "sized", 0, 4, STT_FUNC }, { "unsized", 8, 0, STT_FUNC },
 			{ "$x", 12, 0, STT_NOTYPE } } };
 
@@ -44,7 +45,7 @@ TEST(a_function_with_no_symbol_never_takes_its_neighbours)
 
 TEST(of_aliases_the_public_one_is_shown_without_its_version)
 {
-	const struct made_elf elf = { EM_X86_64, .text = CODE, .symbols = {
+	const struct made_elf elf = { .machine = EM_X86_64, .text = CODE, .symbols = {
 		{ "__libc_free", 0, 4, STT_FUNC, STB_GLOBAL },
 			{ "cf@V1", 0, 4, STT_FUNC, STB_GLOBAL },
 		{ "f", 0, 4, STT_FUNC, STB_LOCAL }, { "free@@V2", 0, 4, STT_FUNC, STB_WEAK } } };
@@ -54,7 +55,7 @@ TEST(of_aliases_the_public_one_is_shown_without_its_version)
 
 TEST(an_inner_symbol_does_not_hide_the_rest_of_the_outer)
 {
-	const struct made_elf elf = { EM_X86_64, .text = CODE, .symbols = {
+	const struct made_elf elf = { .machine = EM_X86_64, .text = CODE, .symbols = {
 		{ "outer", 0, 16, STT_FUNC }, { "inner", 4, 4, STT_FUNC } } };
 
 	EXPECT_STREQ("inner", name_at(&elf, 5));
@@ -64,12 +65,13 @@ TEST(an_inner_symbol_does_not_hide_the_rest_of_the_outer)
 TEST(go_names_its_own_functions)
 {
 	static const uint8_t code[32];
-	const struct made_elf elf = { EM_X86_64, .text = { code, sizeof(code) }, .sections = {
+	const struct made_elf elf = { .machine = EM_X86_64, .text = { code, sizeof(code) }, .sections = {
 		{ ".gopclntab", make_go_table(EM_X86_64) }, { ".go.buildinfo", BLOB("go") } },
 		.symbols = { { "runtime.goexit.abi0", 0, 16, STT_FUNC } } };
 
 	EXPECT_STREQ("runtime.goexit", name_at(&elf, 15));
 	EXPECT_STREQ("main.work", name_at(&elf, 16));
+	free((void *)elf.sections[0].contents.data);
 }
 
 TEST(cxx_and_rust_are_demangled)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names of probes: their syntax, their patterns, and where a probe may go. */
-#include <elf.h>
-
 #include "event/code.h"
+#include "event/kallsyms.h"
 #include "event/spec.h"
 #include "kstrobe/kstrobe.h"
 #include "lib/test.h"
@@ -97,9 +96,10 @@ static const char *hint_for(const char *wanted)
 	static const char *const names[] = {
 		"vfs_write", "vfs_readv", "vfs_read", "__x64_sys_getppid", "schedule", "vfs_read",
 	};
-	struct kstrobe_nearest nearest = { wanted };
+	struct kstrobe_nearest nearest;
 	size_t i;
 
+	kstrobe_nearest_init(&nearest, wanted);
 	for (i = 0; i < ARRAY_SIZE(names); i++)
 		kstrobe_nearest_offer(&nearest, names[i]);
 	return text_of("%s", kstrobe_nearest_hint(&nearest));
@@ -113,7 +113,8 @@ TEST(the_nearest_names_come_first)
 	EXPECT_STREQ("", hint_for("malloc"));
 }
 
-#define CODE(machine, array) (&(struct kstrobe_code) { machine, kstrobe_bytes(array, sizeof(array)) })
+#define CODE(for_machine, array) \
+	(&(struct kstrobe_code) { .machine = for_machine, .bytes = kstrobe_bytes(array, sizeof(array)) })
 
 TEST(what_arm64_must_and_may_refuse)
 {
@@ -128,17 +129,17 @@ TEST(what_arm64_must_and_may_refuse)
 		0xd65f03c0,	/* ret */
 		0xd503201f, 0,
 	};
-	static const enum kstrobe_outlook outlooks[] = {
+	static const enum kstrobe_expectation expectations[] = {
 		KSTROBE_MUST_ARM, KSTROBE_MAY_REFUSE, KSTROBE_MUST_REFUSE, KSTROBE_MUST_REFUSE,
 		KSTROBE_MUST_REFUSE, KSTROBE_MUST_ARM, KSTROBE_MAY_REFUSE, KSTROBE_MAY_REFUSE,
 	};
-	const struct kstrobe_code *code = CODE(EM_AARCH64, words);
+	const struct kstrobe_code *code = CODE(&kstrobe_arm64, words);
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(outlooks); i++)
-		EXPECT_EQ(outlooks[i], kstrobe_code_forecast(code, 4 * i).outlook) TH_LOG("at %zu",
-											  i);
-	EXPECT_EQ(KSTROBE_MUST_REFUSE, kstrobe_code_forecast(code, 2).outlook);
+	for (i = 0; i < ARRAY_SIZE(expectations); i++)
+		EXPECT_EQ(expectations[i], kstrobe_code_predict(code, 4 * i).expectation)
+			TH_LOG("at %zu", i);
+	EXPECT_EQ(KSTROBE_MUST_REFUSE, kstrobe_code_predict(code, 2).expectation);
 	EXPECT_EQ(32, kstrobe_code_end(code));
 }
 
@@ -147,13 +148,30 @@ TEST(what_x86_must_and_may_refuse)
 	/* push; mov %rsp,%rbp; ud2; ret; and padding */
 	static const uint8_t bytes[] = { 0x55, 0x48, 0x89, 0xe5, 0x0f, 0x0b, 0xc3, 0xcc, 0x66,
 		0x90 };
-	const struct kstrobe_code *code = CODE(EM_X86_64, bytes);
+	const struct kstrobe_code *code = CODE(&kstrobe_x86_64, bytes);
 
-	EXPECT_EQ(KSTROBE_MUST_ARM, kstrobe_code_forecast(code, 1).outlook);
-	EXPECT_EQ(KSTROBE_MUST_REFUSE, kstrobe_code_forecast(code, 2).outlook);
-	EXPECT_EQ(KSTROBE_MAY_REFUSE, kstrobe_code_forecast(code, 4).outlook);
-	EXPECT_EQ(KSTROBE_MAY_REFUSE, kstrobe_code_forecast(code, 7).outlook);
+	EXPECT_EQ(KSTROBE_MUST_ARM, kstrobe_code_predict(code, 1).expectation);
+	EXPECT_EQ(KSTROBE_MUST_REFUSE, kstrobe_code_predict(code, 2).expectation);
+	EXPECT_EQ(KSTROBE_MAY_REFUSE, kstrobe_code_predict(code, 4).expectation);
+	EXPECT_EQ(KSTROBE_MAY_REFUSE, kstrobe_code_predict(code, 7).expectation);
 	EXPECT_EQ(7, kstrobe_code_end(code));
+}
+
+/* In some builds of Linux 7.3, kallsyms gives the variables in .data the type of functions. */
+TEST(only_the_kernels_live_code_is_offered)
+{
+	char text[] = "0 T _stext\n0 T __pfx_vfs_read\n0 T vfs_read\n0 r constant\n0 T _etext\n"
+		      "0 t init_groups\n0 T _sinittext\n0 T start_kernel\n0 T _einittext\n0 t exit_it\n"
+		      "0 t ext4_sync\t[ext4]\n0 d ext4_data\t[ext4]\n0 t bpf_prog_1\t[bpf]\n";
+	struct kstrobe_finder finder = { 0 };
+	const char *names = "";
+	size_t i;
+
+	ASSERT_EQ(0, kstrobe_kallsyms_parse(&finder, text));
+	for (i = 0; i < finder.kernel.nr; i++)
+		names = text_of("%s%s ", names, finder.kernel.at[i].name);
+	EXPECT_STREQ("_stext vfs_read ext4_sync ", names);
+	kstrobe_finder_deinit(&finder);
 }
 
 TEST_MAIN

@@ -39,7 +39,7 @@ TEST(each_fault_is_named_with_its_place)
 static struct kstrobe_rule rule_numbered(int32_t number)
 {
 	return (struct kstrobe_rule) {
-		KSTROBE_RULE_OFFSET, .cfa_reg = kstrobe_arm64.sp, .cfa_offset = number,
+		.kind = KSTROBE_RULE_OFFSET, .cfa_reg = kstrobe_arm64.sp, .cfa_offset = number,
 	};
 }
 
@@ -74,17 +74,20 @@ TEST(a_lookup_finds_what_was_added_at_every_offset)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(bases); i++) {
-		struct kstrobe_builder builder = { .machine = &kstrobe_arm64, .max_rows = SPACE };
-		struct kstrobe_table table = { 0 };
+		struct kstrobe_builder builder;
+		struct kstrobe_table *table = calloc(1, sizeof(*table));
 
+		kstrobe_builder_init(&builder, NULL, &kstrobe_arm64, SPACE);
 		memset(truth, 0, sizeof(truth));
 		add_random_functions(&builder, bases[i], truth, &seed);
-		ASSERT_EQ(0, kstrobe_builder_finish(&builder, &table));
-		ASSERT_EQ(KSTROBE_TABLE_OK, kstrobe_table_validate(table.data,
-			  kstrobe_table_size(table.data), &kstrobe_arm64, &at));
+		ASSERT_EQ(0, kstrobe_builder_finish(&builder, table));
+		ASSERT_EQ(KSTROBE_TABLE_OK, kstrobe_table_validate(table->data,
+			  kstrobe_table_size(table->data), &kstrobe_arm64, &at));
 		for (at = 0; at < ARRAY_SIZE(truth); at++)
 			ASSERT_EQ(truth[at],
-				  kstrobe_table_lookup(table.data, bases[i] + at)->cfa_offset);
+				  kstrobe_table_lookup(table->data, bases[i] + at)->cfa_offset);
+		kstrobe_builder_deinit(&builder);
+		kstrobe_table_destroy(table);
 	}
 }
 
@@ -93,14 +96,17 @@ TEST(the_row_limit_is_exact)
 	size_t limit;
 
 	for (limit = 2; limit <= 3; limit++) {
-		struct kstrobe_builder builder = { .machine = &kstrobe_arm64, .max_rows = limit };
+		struct kstrobe_builder builder;
+		struct kstrobe_table *table = calloc(1, sizeof(*table));
 		const struct kstrobe_rule rules[] = { rule_numbered(16), rule_numbered(32) };
 
+		kstrobe_builder_init(&builder, NULL, &kstrobe_arm64, limit);
 		kstrobe_builder_row(&builder, 0, &rules[0]);
 		kstrobe_builder_row(&builder, 4, &rules[1]);
 		kstrobe_builder_close(&builder, 8, KSTROBE_FROM_EH_FRAME);
-		EXPECT_EQ(limit == 2 ? -EFBIG : 0,
-			  kstrobe_builder_finish(&builder, &(struct kstrobe_table) { 0 }));
+		EXPECT_EQ(limit == 2 ? -EFBIG : 0, kstrobe_builder_finish(&builder, table));
+		kstrobe_builder_deinit(&builder);
+		kstrobe_table_destroy(table);
 	}
 	EXPECT_STREQ("its table has more than 2 rows, the limit (max-rows)", kstrobe_last_error());
 }
@@ -116,6 +122,7 @@ TEST(an_empty_table_is_valid)
 	data = kstrobe_table_data(table, &size);
 	EXPECT_EQ(KSTROBE_TABLE_OK, kstrobe_table_validate(data, size, &kstrobe_x86_64, &at));
 	EXPECT_EQ(KSTROBE_RULE_NONE, kstrobe_table_lookup(data, 0)->kind);
+	kstrobe_table_destroy(table);
 }
 
 TEST_MAIN

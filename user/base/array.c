@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/log.h"
 
-/* Three digits cover 32 bits. */
+/* The radix sort covers a 32-bit key with three digits. */
 #define DIGIT_BITS	11
 #define DIGITS		(1U << DIGIT_BITS)
 
@@ -42,17 +42,17 @@ static size_t run_length(const char *from, size_t nr, size_t item_size)
 static void sort_by_digit(char *to, const char *from, size_t nr, size_t item_size,
 			  unsigned int shift)
 {
-	uint32_t sum = 0, place[DIGITS] = { 0 };
+	uint32_t sum = 0, position[DIGITS] = { 0 };
 	size_t i;
 
 	for (i = 0; i < nr; i++)
-		place[(start_of(from + i * item_size) >> shift) % DIGITS]++;
+		position[(start_of(from + i * item_size) >> shift) % DIGITS]++;
 	for (i = 0; i < DIGITS; i++) {
-		sum += place[i];
-		place[i] = sum - place[i];
+		sum += position[i];
+		position[i] = sum - position[i];
 	}
 	for (i = 0; i < nr; i++, from += item_size)
-		memcpy(to + item_size * place[(start_of(from) >> shift) % DIGITS]++, from,
+		memcpy(to + item_size * position[(start_of(from) >> shift) % DIGITS]++, from,
 		       item_size);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Growing arrays of any type. A zeroed one is empty, and free(array.at) ends it. */
+/* Growing arrays of any type. A zeroed array is empty, and free(array.at) releases it. */
 #ifndef KSTROBE_BASE_ARRAY_H
 #define KSTROBE_BASE_ARRAY_H
 
@@ -7,9 +7,10 @@
 
 #include "base/util.h"
 
+/* An array has @nr items at @at, in memory that is large enough for @room items. */
 #define DECLARE_ARRAY(type, name) struct { __typeof__(type) *at; size_t nr, room; } name
 
-/* @at points at the array's pointer. Returns 0 or -ENOMEM. */
+/* Reallocates an array, whose pointer is at @at. The macros call this. Returns 0 or -ENOMEM. */
 int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size);
 
 /* Makes room for @wanted items in all. Returns 0 or -ENOMEM. */
@@ -33,7 +34,7 @@ int kstrobe_array_grow(void *at, size_t *room, size_t wanted, size_t item_size);
 	push_error;								\
 })
 
-/* Lengthens it to at least @wanted items, with zeros. Returns 0 or -ENOMEM. */
+/* Appends zeroed items until the array has at least @wanted. Returns 0 or -ENOMEM. */
 #define kstrobe_array_extend(array, wanted) ({						\
 	__auto_type extended = (array);							\
 	size_t length = (wanted);							\
@@ -93,7 +94,10 @@ static inline void kstrobe_numbers_reverse(struct kstrobe_numbers *numbers)
 
 int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
 
-/* For items that begin with a uint32_t start. Equal ones keep their order. Returns 0 or -ENOMEM. */
+/*
+ * Sorts items whose first field is "uint32_t start", in linear time. Equal items keep their order.
+ * Returns 0 or -ENOMEM.
+ */
 #define kstrobe_array_sort_by_start(array) ({						\
 	__auto_type ordered = (array);							\
 											\
@@ -116,17 +120,18 @@ int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
 	rank_low + (rank_count && ranked->at[rank_low].field <= rank_key);		\
 })
 
-/* A stretch of a file, by offset. */
+/* A range of file offsets, from @start up to but not including @end. */
 struct kstrobe_extent {
 	uint32_t start, end;
 };
 
-/* In order, and with no overlap. */
+/* kstrobe_extent_find() needs these to be sorted, and not to overlap. */
 struct kstrobe_extents {
 	struct kstrobe_extent *at;
 	size_t nr, room;
 };
 
+/* Returns the extent that holds @offset, or NULL. */
 static inline const struct kstrobe_extent *
 kstrobe_extent_find(const struct kstrobe_extents *extents, uint32_t offset)
 {

@@ -14,7 +14,7 @@ struct kstrobe_bitset {
 	uint32_t limit;
 };
 
-/* For the numbers below @limit. Returns 0 or -ENOMEM. */
+/* Makes an empty set that can hold the numbers below @limit. Returns 0 or -ENOMEM. */
 int kstrobe_bitset_init(struct kstrobe_bitset *set, uint32_t limit);
 void kstrobe_bitset_deinit(struct kstrobe_bitset *set);
 

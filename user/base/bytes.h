@@ -18,7 +18,7 @@ static inline struct kstrobe_bytes kstrobe_bytes(const void *data, size_t size)
 	static const uint8_t nothing;
 	const uint8_t *start = data ? data : &nothing;
 
-	return (struct kstrobe_bytes) { start, start + (data ? size : 0), false };
+	return (struct kstrobe_bytes) { .at = start, .end = start + (data ? size : 0) };
 }
 
 static inline size_t kstrobe_bytes_left(const struct kstrobe_bytes *bytes)
@@ -29,7 +29,7 @@ static inline size_t kstrobe_bytes_left(const struct kstrobe_bytes *bytes)
 /* Moves past @size bytes, and returns a reader of just those. */
 static inline struct kstrobe_bytes kstrobe_bytes_take(struct kstrobe_bytes *bytes, uint64_t size)
 {
-	struct kstrobe_bytes part = { bytes->at, bytes->at, true };
+	struct kstrobe_bytes part = { .at = bytes->at, .end = bytes->at, .bad = true };
 
 	if (size > kstrobe_bytes_left(bytes)) {
 		bytes->at = bytes->end;
@@ -42,14 +42,14 @@ static inline struct kstrobe_bytes kstrobe_bytes_take(struct kstrobe_bytes *byte
 	return part;
 }
 
-/* A reader of what lies from @offset on. */
+/* Returns a reader of the bytes from @offset on. */
 static inline struct kstrobe_bytes kstrobe_bytes_from(struct kstrobe_bytes bytes, uint64_t offset)
 {
 	kstrobe_bytes_take(&bytes, offset);
 	return bytes;
 }
 
-/* @size is at most 8. */
+/* Reads an unsigned number of @size bytes, which is at most 8. */
 static inline uint64_t kstrobe_read_uint(struct kstrobe_bytes *bytes, size_t size)
 {
 	uint64_t value = 0;
@@ -65,7 +65,7 @@ static inline int64_t kstrobe_sign_extend(uint64_t value, unsigned int bits)
 	return (int64_t)(value << (64 - bits)) >> (64 - bits);
 }
 
-/* @size is from 1 to 8. */
+/* Reads a signed number of @size bytes, which is from 1 to 8. */
 static inline int64_t kstrobe_read_int(struct kstrobe_bytes *bytes, size_t size)
 {
 	return kstrobe_sign_extend(kstrobe_read_uint(bytes, size), 8 * size);
@@ -84,7 +84,7 @@ static inline uint32_t kstrobe_read_u32(struct kstrobe_bytes *bytes)
 	return kstrobe_read_uint(bytes, 4);
 }
 
-/* Sets @bits to how many the number had, up to 64. */
+/* Reads a LEB128 number, and sets @bits to how many bits it had, up to 64. */
 static inline uint64_t kstrobe_read_leb(struct kstrobe_bytes *bytes, unsigned int *bits)
 {
 	uint64_t value = 0;
@@ -117,7 +117,7 @@ static inline int64_t kstrobe_read_sleb(struct kstrobe_bytes *bytes)
 	return kstrobe_sign_extend(value, bits);
 }
 
-/* Gives "" for a string with no end. */
+/* Reads a string and its NUL. Returns "" if the bytes end before the string does. */
 static inline const char *kstrobe_read_string(struct kstrobe_bytes *bytes)
 {
 	const char *text = (const char *)bytes->at;

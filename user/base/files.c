@@ -2,7 +2,6 @@
 /* Opens files that other users may control, and reads the kernel's. */
 #include <fcntl.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -89,28 +88,7 @@ ssize_t kstrobe_read_whole(const char *path, char **text)
 	fclose(file);
 	if (!copy || fclose(copy))
 		return -ENOMEM;
-	return error ?: (ssize_t)size;
-}
-
-/* The first object is the program. */
-static int to_offset(struct dl_phdr_info *object, size_t size, void *context)
-{
-	uint64_t *place = context, address = *place - object->dlpi_addr;
-	size_t i;
-
-	for (i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) * segment = &object->dlpi_phdr[i];
-
-		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
-			*place = address - segment->p_vaddr + segment->p_offset;
-	}
-	return 1;
-}
-
-uint64_t kstrobe_own_offset(const void *address)
-{
-	uint64_t place = (uintptr_t)address;
-
-	dl_iterate_phdr(to_offset, &place);
-	return place;
+	if (error)
+		return error;
+	return (ssize_t)size;
 }

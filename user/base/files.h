@@ -8,21 +8,27 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
-/* For reading. Returns a descriptor or a negative errno; the error does not name the path. */
+/*
+ * Opens a file for reading, if it is a regular file. Returns a descriptor, or a negative errno with
+ * a message that does not name the path.
+ */
 int kstrobe_open_regular(const char *path);
 
-/* Opens /proc/@tid/@name, unless /proc is another PID namespace's. Likewise, with no message. */
+/*
+ * Opens /proc/@tid/@name, unless /proc belongs to another PID namespace. Returns a descriptor, or a
+ * negative errno with no message.
+ */
 int kstrobe_open_proc(uint32_t tid, const char *name, int flags);
 
-/* Whether the file still has the contents that it had at @then. */
+/* Returns true if the file's size and modification time are still those in @then. */
 bool kstrobe_file_unchanged(int fd, const struct stat *then);
 
 /* Reads a number from the start of a small file, as in /proc and /sys. */
 int kstrobe_read_number(const char *path, uint64_t *number);
-/* Returns the size, or a negative errno. The caller frees @text, which has a NUL added. */
+/*
+ * Reads a whole file into @text, with a NUL added. The caller frees @text. Returns the file's size,
+ * or a negative errno with no message.
+ */
 ssize_t kstrobe_read_whole(const char *path, char **text);
-
-/* Where an address of the running program lies in its file. */
-uint64_t kstrobe_own_offset(const void *address);
 
 #endif

@@ -24,7 +24,7 @@ void kstrobe_strings_deinit(struct kstrobe_strings *strings)
 	kstrobe_pairs_deinit(&strings->keys);
 }
 
-static char *find_room(struct kstrobe_strings *strings, size_t size)
+static char *allocate(struct kstrobe_strings *strings, size_t size)
 {
 	struct kstrobe_string_block *block = strings->block;
 
@@ -35,7 +35,7 @@ static char *find_room(struct kstrobe_strings *strings, size_t size)
 		block = malloc(sizeof(*block) + room);
 		if (!block)
 			return NULL;
-		*block = (struct kstrobe_string_block) { strings->block, 0, room };
+		*block = (struct kstrobe_string_block) { .older = strings->block, .size = room };
 		strings->block = block;
 	}
 	block->used += size;
@@ -72,14 +72,14 @@ int kstrobe_strings_find(const struct kstrobe_strings *strings, const char *text
 	return search(strings, text, strlen(text), &(uint64_t) { 0 });
 }
 
-/* The caller adds its key, and then counts it. */
+/* Puts a copy of the string just past the end of the array. The caller then adds its key. */
 static int prepare_copy(struct kstrobe_strings *strings, const void *bytes, size_t size)
 {
 	char *copy;
 
 	if (kstrobe_array_reserve(&strings->copies, strings->copies.nr + 1))
 		return -ENOMEM;
-	copy = find_room(strings, size + 1);
+	copy = allocate(strings, size + 1);
 	if (!copy)
 		return kstrobe_no_memory();
 	memcpy(copy, bytes, size);
@@ -95,15 +95,20 @@ int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, s
 
 	if (number >= 0)
 		return number;
-	number = prepare_copy(strings, bytes, size) ?: kstrobe_pairs_add(&strings->keys, hash, size);
+	if (prepare_copy(strings, bytes, size))
+		return -ENOMEM;
+	number = kstrobe_pairs_add(&strings->keys, hash, size);
 	strings->copies.nr = strings->keys.nr;
 	return number;
 }
 
 int kstrobe_strings_append(struct kstrobe_strings *strings, const void *bytes, size_t size)
 {
-	int number = prepare_copy(strings, bytes, size) ?: kstrobe_pairs_append(&strings->keys, 0, 0);
+	int number;
 
+	if (prepare_copy(strings, bytes, size))
+		return -ENOMEM;
+	number = kstrobe_pairs_append(&strings->keys, 0, 0);
 	strings->copies.nr = strings->keys.nr;
 	return number;
 }

@@ -11,14 +11,17 @@
 struct kstrobe_strings {
 	struct kstrobe_pairs keys;
 	DECLARE_ARRAY(char *, copies);
-	struct kstrobe_string_block *block;	/* the newest of those that hold them */
+	struct kstrobe_string_block *block;	/* the newest of the blocks that hold the copies */
 };
 
 void kstrobe_strings_deinit(struct kstrobe_strings *strings);
 
 /* Returns the string's number, or -ENOMEM. The copy is aligned, and has a NUL added. */
 int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, size_t size);
-/* Likewise, but it always gets a number of its own, and no search finds it. That is quicker. */
+/*
+ * Adds a string without looking for an equal one, which is quicker. No later search finds it.
+ * Returns the string's number, or -ENOMEM.
+ */
 int kstrobe_strings_append(struct kstrobe_strings *strings, const void *bytes, size_t size);
 
 static inline int kstrobe_strings_add(struct kstrobe_strings *strings, const char *text)
@@ -26,13 +29,39 @@ static inline int kstrobe_strings_add(struct kstrobe_strings *strings, const cha
 	return kstrobe_strings_intern(strings, text, strlen(text));
 }
 
-/* Returns its number, or -1. */
+/* Returns the string's number, or -1 if it is not in the set. */
 int kstrobe_strings_find(const struct kstrobe_strings *strings, const char *text);
 
 static inline const char *kstrobe_strings_get(const struct kstrobe_strings *strings,
 					      uint32_t number)
 {
 	return strings->copies.at[number];
+}
+
+/* Numbers distinct structures of one type, which must have no padding. A zeroed set is empty. */
+struct kstrobe_struct_set {
+	struct kstrobe_strings bytes;
+};
+
+/* Returns the number of the structure that @item points at, or -ENOMEM. */
+#define kstrobe_struct_set_add(set, item) \
+	kstrobe_strings_intern(&(set)->bytes, item, sizeof(*(item)))
+
+/* The pointer that this returns stays valid for as long as the set does. */
+static inline const void *kstrobe_struct_set_get(const struct kstrobe_struct_set *set,
+						 uint32_t number)
+{
+	return kstrobe_strings_get(&set->bytes, number);
+}
+
+static inline size_t kstrobe_struct_set_count(const struct kstrobe_struct_set *set)
+{
+	return set->bytes.copies.nr;
+}
+
+static inline void kstrobe_struct_set_deinit(struct kstrobe_struct_set *set)
+{
+	kstrobe_strings_deinit(&set->bytes);
 }
 
 #endif

@@ -11,8 +11,8 @@ void kstrobe_pairs_deinit(struct kstrobe_pairs *pairs)
 	free(pairs->slots);
 }
 
-static inline void place(uint32_t *slots, size_t mask, const struct kstrobe_pair *pair,
-			 uint32_t number_plus_one)
+static inline void insert(uint32_t *slots, size_t mask, const struct kstrobe_pair *pair,
+			  uint32_t number_plus_one)
 {
 	size_t slot = kstrobe_hash(pair->a, pair->b) & mask;
 
@@ -31,11 +31,11 @@ static int double_slots(struct kstrobe_pairs *pairs)
 	/* In their own order, the pairs miss the CPU's caches far less. */
 	if (pairs->nr_slotted == pairs->nr) {
 		for (i = 0; i < pairs->nr; i++)
-			place(slots, size - 1, &pairs->at[i], i + 1);
+			insert(slots, size - 1, &pairs->at[i], i + 1);
 	} else {
 		for (i = 0; i < old_size; i++) {
 			if (old[i])
-				place(slots, size - 1, &pairs->at[old[i] - 1], old[i]);
+				insert(slots, size - 1, &pairs->at[old[i] - 1], old[i]);
 		}
 	}
 	free(old);
@@ -46,12 +46,16 @@ static int double_slots(struct kstrobe_pairs *pairs)
 
 int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
 {
+	const struct kstrobe_pair pair = { .a = a, .b = b };
+	bool is_half_full = !pairs->slots || 2 * pairs->nr_slotted > pairs->mask;
+
 	if (pairs->nr >= KSTROBE_MAX_PAIRS)
 		return kstrobe_no_memory();
-	if (((!pairs->slots || 2 * pairs->nr_slotted > pairs->mask) && double_slots(pairs)) ||
-	    kstrobe_array_push(pairs, (struct kstrobe_pair) { a, b }))
+	if (is_half_full && double_slots(pairs))
 		return -ENOMEM;
-	place(pairs->slots, pairs->mask, &(struct kstrobe_pair) { a, b }, pairs->nr);
+	if (kstrobe_array_push(pairs, pair))
+		return -ENOMEM;
+	insert(pairs->slots, pairs->mask, &pair, pairs->nr);
 	pairs->nr_slotted++;
 	return (int)pairs->nr - 1;
 }
@@ -79,8 +83,11 @@ int kstrobe_tally_add(struct kstrobe_tally *tally, uint64_t a, uint64_t b, uint6
 
 int kstrobe_tally_remember(struct kstrobe_tally *tally, uint64_t a, uint64_t b, int value)
 {
-	int index = value < 0 ? value : kstrobe_tally_add(tally, a, b, 0);
+	int index;
 
+	if (value < 0)
+		return value;
+	index = kstrobe_tally_add(tally, a, b, 0);
 	if (index < 0)
 		return index;
 	tally->counts.at[index] = value;

@@ -18,7 +18,7 @@ struct kstrobe_pair {
 struct kstrobe_pairs {
 	struct kstrobe_pair *at;
 	size_t nr, room;
-	uint32_t *slots;	/* a pair's number plus one */
+	uint32_t *slots;	/* the hash table: a pair's number plus one, or 0 for a free slot */
 	size_t mask, nr_slotted;
 };
 
@@ -45,15 +45,17 @@ static inline int kstrobe_pairs_find(const struct kstrobe_pairs *pairs, uint64_t
 	return -1;
 }
 
-/* For a pair that is not in the set. Returns its number, or -ENOMEM. */
+/* Adds a pair that is not in the set yet. Returns its number, or -ENOMEM. */
 int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b);
 
-/* Likewise, but it gets no slot, so kstrobe_pairs_find() will miss it. */
+/* Adds a pair without hashing it, so kstrobe_pairs_find() misses it. Returns as above. */
 static inline int kstrobe_pairs_append(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
 {
 	if (pairs->nr >= KSTROBE_MAX_PAIRS)
 		return kstrobe_no_memory();
-	return kstrobe_array_push(pairs, (struct kstrobe_pair) { a, b }) ?: (int)pairs->nr - 1;
+	if (kstrobe_array_push(pairs, (struct kstrobe_pair) { .a = a, .b = b }))
+		return -ENOMEM;
+	return (int)pairs->nr - 1;
 }
 
 /* Returns the pair's number, or -ENOMEM. */
@@ -65,8 +67,9 @@ static inline int kstrobe_pairs_intern(struct kstrobe_pairs *pairs, uint64_t a, 
 }
 
 /*
- * These keep a tree: the low half of @parent is a pair's number, or all ones. A branch mostly
- * grows by several nodes at once, so one that directly follows its parent needs no slot.
+ * The next two functions keep a tree in a set of pairs. The low half of @parent is the number of
+ * the parent's pair, or all ones for the root. A branch mostly grows by several nodes at once, so a
+ * node that directly follows its parent is found by its position, and is not hashed.
  */
 static inline int kstrobe_pairs_find_child(const struct kstrobe_pairs *pairs, uint64_t parent,
 					   uint64_t label)
@@ -88,20 +91,23 @@ static inline int kstrobe_pairs_add_child(struct kstrobe_pairs *pairs, uint64_t 
 	return kstrobe_pairs_add(pairs, parent, label);
 }
 
-/* A count for each pair. */
+/* A tally keeps a count for each pair. A zeroed tally is empty. */
 struct kstrobe_tally {
 	struct kstrobe_pairs keys;
 	DECLARE_ARRAY(uint64_t, counts);
 };
 
 void kstrobe_tally_deinit(struct kstrobe_tally *tally);
-/* Returns the pair's number, or -ENOMEM. */
+/* Adds @count to the pair's count. Returns the pair's number, or -ENOMEM. */
 int kstrobe_tally_add(struct kstrobe_tally *tally, uint64_t a, uint64_t b, uint64_t count);
 
-/* These keep a number in place of the count. An error in place of @value is only passed on. */
+/*
+ * Stores @value in place of the pair's count, so that the tally serves as a cache. A negative @value
+ * is an error, and is not stored. Returns @value, or -ENOMEM.
+ */
 int kstrobe_tally_remember(struct kstrobe_tally *tally, uint64_t a, uint64_t b, int value);
 
-/* Returns -1 if there is none. */
+/* Returns the value that was stored for the pair, or -1 if there is none. */
 static inline int kstrobe_tally_recall(const struct kstrobe_tally *tally, uint64_t a, uint64_t b)
 {
 	int index = kstrobe_pairs_find(&tally->keys, a, b);

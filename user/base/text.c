@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 
-/* Not a control, a line break, a change of direction, or a code that XML forbids. */
+/* Controls, line breaks, changes of direction and the codes that XML forbids are not shown. */
 static bool is_shown(uint32_t code)
 {
 	return code >= 0x20 && (code < 0x7f || code >= 0xa0) && (code < 0x2028 || code > 0x202e) &&
@@ -13,7 +13,7 @@ static bool is_shown(uint32_t code)
 	       code != 0xfffe && code != 0xffff && code <= 0x10ffff;
 }
 
-/* The length of the character at @text, or 0 if it is not to be shown. */
+/* Returns the length of the UTF-8 character at @text, or 0 if it has to be escaped. */
 static size_t shown_length(const unsigned char *text)
 {
 	static const uint32_t lowest[] = { 0, 0, 0x80, 0x800, 0x10000 };

@@ -14,13 +14,13 @@
 /* One byte of input can take this many of output. */
 #define KSTROBE_TEXT_GROWTH 4
 
-/* Like snprintf(), it cuts the result to fit and ends it. Returns the length written. */
+/* Copies @text safely. As snprintf() does, it cuts the result to fit. Returns the length written. */
 size_t kstrobe_text_clean(char *to, size_t room, const char *text);
-/* For free(). NULL without memory. */
+/* Returns a safe copy of @text, which the caller frees, or NULL if memory ran out. */
 char *kstrobe_text_copy(const char *text);
-/* Cleans, then writes. Text that is longer than a path may be cut. */
+/* Writes a safe copy of @text. Text that is longer than a path may be cut. */
 void kstrobe_text_write(const char *text, FILE *to);
-/* Formats, then cleans. @to may be among the arguments. */
+/* Formats a message, and makes it safe. @to may be among the arguments. */
 void kstrobe_text_format(char *to, size_t room, const char *format, va_list arguments)
 	__printf(3, 0);
 

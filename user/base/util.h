@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Small things that every part uses. */
+/* The small macros and helpers that all of user/ shares. */
 #ifndef KSTROBE_BASE_UTIL_H
 #define KSTROBE_BASE_UTIL_H
 
@@ -17,7 +17,7 @@
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define noinline __attribute__((__noinline__))
 
-/* For qsort(): negative, zero or positive. */
+/* Gives a negative number, zero or a positive number, as a comparison for qsort() does. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #define NSEC_PER_SEC 1000000000ULL

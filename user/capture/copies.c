@@ -10,11 +10,11 @@
 
 struct search {
 	const char *path, *build;
-	const char *directory;		/* the one in hand */
-	const char *debug_dir;		/* below that, where it has its debug files */
+	const char *directory;		/* the one that is being searched */
+	const char *debug_dir;		/* where that directory has its debug files */
 	struct kstrobe_object *best;
-	int best_worth;
-	char *refusal;
+	int best_worth;			/* INT_MAX for DWARF, or else the number of symbols */
+	char *refusal;			/* why the first file of a wrong build was not used */
 };
 
 static int check_directory(const char *path)
@@ -23,7 +23,9 @@ static int check_directory(const char *path)
 
 	if (stat(path, &status))
 		return kstrobe_fail(kstrobe_errno(), "%s: %s", path, strerror(errno));
-	return S_ISDIR(status.st_mode) ? 0 : kstrobe_fail(-ENOTDIR, "%s is no directory", path);
+	if (!S_ISDIR(status.st_mode))
+		return kstrobe_fail(-ENOTDIR, "%s is no directory", path);
+	return 0;
 }
 
 int kstrobe_copies_check(const struct kstrobe_copies *copies)
@@ -34,6 +36,13 @@ int kstrobe_copies_check(const struct kstrobe_copies *copies)
 	for (; directory && *directory && !error; directory++)
 		error = check_directory(*directory);
 	return error;
+}
+
+int kstrobe_copies_init(struct kstrobe_copies *copies, struct kstrobe_profile *profile,
+			const char *symfs, const char *const *debug_dirs)
+{
+	*copies = (struct kstrobe_copies) { .profile = profile, .symfs = symfs, .debug_dirs = debug_dirs };
+	return kstrobe_copies_check(copies);
 }
 
 void kstrobe_copies_count(const struct kstrobe_copies *copies)
@@ -75,7 +84,7 @@ static bool is_right_build(struct search *search, const struct kstrobe_image *im
 	return false;
 }
 
-/* DWARF is worth more than any number of symbols. */
+/* Keeps the file if it is the best copy so far. DWARF is worth more than any number of symbols. */
 static void consider(struct search *search, struct kstrobe_image *image, const char *root,
 		     const char *path)
 {
@@ -84,7 +93,7 @@ static void consider(struct search *search, struct kstrobe_image *image, const c
 	int worth;
 
 	if (!kstrobe_image_assume_code(image))
-		opts.machine = kstrobe_machine_find(image->header.e_machine);
+		opts.machine = kstrobe_image_machine(image);
 	object = kstrobe_object_create(image);
 	if (!object)
 		return;
@@ -99,7 +108,7 @@ static void consider(struct search *search, struct kstrobe_image *image, const c
 	search->best_worth = worth;
 }
 
-/* Tries a file below the directory in hand. The format gives its path from there. */
+/* Tries a file below the directory that is being searched. The format gives its path from there. */
 __printf(2, 3)
 static void try_file(struct search *search, const char *format, ...)
 {
@@ -165,8 +174,8 @@ static struct kstrobe_object *find_copy(const struct kstrobe_copies *copies,
 {
 	const char *const *directory = copies->debug_dirs;
 	struct search search = {
-		kstrobe_profile_text(copies->profile, frame->file),
-		kstrobe_profile_text(copies->profile, frame->build),
+		.path = kstrobe_profile_text(copies->profile, frame->file),
+		.build = kstrobe_profile_text(copies->profile, frame->build),
 	};
 
 	if (copies->symfs)
@@ -195,28 +204,38 @@ static int get_copy(struct kstrobe_copies *copies, const struct kstrobe_named_fr
 	return 0;
 }
 
-/* What was found while recording stays, unless the copy knows as much. */
+/* What was found while recording stays, unless the copy knows at least as much. */
+static bool knows_as_much(struct kstrobe_object *copy, const struct kstrobe_named_frame *frame,
+			  uint64_t *offset)
+{
+	if (!kstrobe_segments_to_offset(&copy->segments, frame->address, PF_X, offset) ||
+	    *offset > UINT32_MAX || !kstrobe_symbols_at(&copy->symbols, *offset))
+		return false;
+	return kstrobe_object_has_lines(copy) || (!frame->source && frame->kind == KSTROBE_CODE_NATIVE);
+}
+
 int kstrobe_copies_name(struct kstrobe_copies *copies, const struct kstrobe_named_frame *frame,
 			uint32_t frames[KSTROBE_MAX_SCOPES])
 {
 	struct kstrobe_profile *profile = copies->profile;
-	struct kstrobe_object *object = NULL;
-	uint32_t offset;
-	int kept;
+	struct kstrobe_object *copy = NULL;
+	struct kstrobe_naming naming;
+	uint64_t offset;
 
-	if ((copies->symfs || copies->debug_dirs) && frame->build &&
-	    get_copy(copies, frame, &object))
+	if ((copies->symfs || copies->debug_dirs) && frame->build && get_copy(copies, frame, &copy))
 		return -ENOMEM;
-	if (object && kstrobe_object_offset(object, frame->address, &offset) &&
-	    kstrobe_symbols_at(&object->symbols, offset) &&
-	    (kstrobe_object_has_lines(object) ||
-	     (!frame->source && frame->kind == KSTROBE_CODE_NATIVE)))
-		return frame->kind == KSTROBE_CODE_INLINED ? 0 :
-		       kstrobe_object_name(&(struct kstrobe_naming) {
-				object, kstrobe_profile_text(profile, frame->file), profile,
-				&copies->strings }, offset, frames);
+	if (!copy || !knows_as_much(copy, frame, &offset)) {
+		int kept = kstrobe_profile_intern_frame(profile, frame);
 
-	kept = kstrobe_profile_intern_frame(profile, frame);
-	frames[0] = kept;
-	return kept < 0 ? kept : 1;
+		if (kept < 0)
+			return kept;
+		frames[0] = kept;
+		return 1;
+	}
+
+	if (frame->kind == KSTROBE_CODE_INLINED)
+		return 0;
+	kstrobe_naming_init(&naming, copy, kstrobe_profile_text(profile, frame->file), profile,
+			    &copies->strings);
+	return kstrobe_object_name(&naming, offset, frames);
 }

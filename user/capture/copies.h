@@ -5,21 +5,24 @@
 
 #include "profile/symbolize.h"
 
-/* Set the first three fields, and zero the rest. */
 struct kstrobe_copies {
 	struct kstrobe_profile *profile;
-	const char *symfs;			/* may be NULL */
-	const char *const *debug_dirs;		/* likewise */
-	struct kstrobe_pairs files;		/* a path and a build */
-	DECLARE_ARRAY(struct kstrobe_object *, objects);	/* beside them; NULL if none */
-	struct kstrobe_tally strings;		/* for their naming */
+	const char *symfs;			/* a copy of the recorded root, or NULL */
+	const char *const *debug_dirs;		/* a list that ends in NULL, or NULL */
+	struct kstrobe_pairs files;		/* numbers each pair of a path and a build */
+	DECLARE_ARRAY(struct kstrobe_object *, objects);	/* each file's copy, or NULL */
+	struct kstrobe_tally strings;		/* the cache of struct kstrobe_naming */
 };
 
-/* Whether the places to look in are directories. */
+/* Fails unless @symfs and @debug_dirs are directories. The deinit may follow even a failure. */
+int kstrobe_copies_init(struct kstrobe_copies *copies, struct kstrobe_profile *profile,
+			const char *symfs, const char *const *debug_dirs);
+void kstrobe_copies_deinit(struct kstrobe_copies *copies);
+
+/* Fails unless the places to look in are directories. */
 int kstrobe_copies_check(const struct kstrobe_copies *copies);
 /* Tells the profile how many files were looked for, and how many were found. */
 void kstrobe_copies_count(const struct kstrobe_copies *copies);
-void kstrobe_copies_deinit(struct kstrobe_copies *copies);
 
 /*
  * Stores the profile's frames that stand for @frame, outermost first. Returns how many, or an

@@ -68,7 +68,7 @@ static bool is_heading(const char *word)
 	       kstrobe_starts_with(word, "1..");
 }
 
-/* Returns 1 for a line that it cannot make out. */
+/* Returns 0, an error, or 1 for a line that has no site and result. */
 static int read_line(struct baseline *baseline, char *line)
 {
 	char *rest, *word, *name = strtok_r(line, BLANKS, &rest);
@@ -86,7 +86,7 @@ static int read_line(struct baseline *baseline, char *line)
 	return 1;
 }
 
-/* A line ends in LF, CRLF or CR. */
+/* Cuts the next line off @text. A line ends in LF, CRLF or CR. */
 static char *cut_line(char **text)
 {
 	char *line = *text, *end = line ? strpbrk(line, "\r\n") : NULL;

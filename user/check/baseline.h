@@ -6,17 +6,17 @@
 #include "base/intern.h"
 #include "check/finding.h"
 
-/* A zeroed one is empty. */
+/* A zeroed baseline is empty. */
 struct baseline {
 	struct kstrobe_strings names;
-	DECLARE_ARRAY(enum outcome, outcomes);	/* beside the names */
+	DECLARE_ARRAY(enum outcome, outcomes);	/* one for each name */
 };
 
-/* Takes any format that a check prints, or lines of "SITE RESULT". */
+/* Reads a file in any format that a check prints, or with lines of "SITE RESULT". */
 int baseline_read(struct baseline *baseline, const char *path);
 void baseline_deinit(struct baseline *baseline);
 
-/* Accepts the failures that it has too, and fails a refusal of what it had armed. */
+/* Accepts each failure that the baseline has too, and fails each refusal of a site that it armed. */
 void baseline_apply(struct baseline *baseline, struct findings *findings);
 
 #endif

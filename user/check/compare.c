@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Holds what arm64's kprobes did with an instruction against the decoder and the simulator. */
+/* Compares what arm64's kprobes did with an instruction with the decoder and the simulator. */
 #include <inttypes.h>
 
 #include "check/compare.h"
 #include "isa/a64_decode.h"
 #include "isa/a64_simulate.h"
 
-#define SP		31
 #define NZCV_SHIFT	28
 #define DAIF_MASK	0x3c0
 
@@ -16,12 +15,12 @@ void compare_handling(struct finding *finding, uint32_t opcode)
 	struct kstrobe_a64_insn insn = kstrobe_a64_decode(opcode);
 
 	if (finding->handling == KSTROBE_HANDLING_STEPPED && insn.treatment == KSTROBE_A64_SIMULATE)
-		finding_condemn(finding, "the kernel steps %s out of line, where it does otherwise",
-				kstrobe_a64_describe(insn.class));
+		finding_mark_wrong(finding, "the kernel steps %s out of line, where it does otherwise",
+				   kstrobe_a64_describe(insn.class));
 	if (finding->handling == KSTROBE_HANDLING_SIMULATED && insn.treatment == KSTROBE_A64_STEP &&
 	    insn.class != KSTROBE_A64_NOP)
-		finding_condemn(finding, "the kernel simulates %s, which it should step",
-				kstrobe_a64_describe(insn.class));
+		finding_mark_wrong(finding, "the kernel simulates %s, which it should step",
+				   kstrobe_a64_describe(insn.class));
 }
 
 static void compare_value(struct finding *finding, const char *what, int number, uint64_t seen,
@@ -31,8 +30,8 @@ static void compare_value(struct finding *finding, const char *what, int number,
 
 	snprintf(name, sizeof(name), number < 0 ? "%s" : "%s%d", what, number);
 	if (seen != predicted)
-		finding_condemn(finding, "afterwards %s was %#" PRIx64 ", and should be %#" PRIx64,
-				name, seen, predicted);
+		finding_mark_wrong(finding, "afterwards %s was %#" PRIx64 ", and should be %#" PRIx64,
+				   name, seen, predicted);
 }
 
 void compare_effect(struct finding *finding, uint32_t opcode,
@@ -52,14 +51,14 @@ void compare_effect(struct finding *finding, uint32_t opcode,
 
 	compare_value(finding, "DAIF", -1, after->status & DAIF_MASK, before->status & DAIF_MASK);
 	if (!kstrobe_a64_simulate(opcode, literal, &state)) {
-		compare_value(finding, "pc", -1, after->pc, before->pc + 4);
+		compare_value(finding, "pc", -1, after->pc, before->pc + KSTROBE_A64_LENGTH);
 		return;
 	}
 	compare_value(finding, "pc", -1, after->pc, state.pc);
-	for (reg = 0; reg < SP; reg++) {
+	for (reg = 0; reg < KSTROBE_A64_SP; reg++) {
 		if (reg != unknown)
 			compare_value(finding, "x", reg, after->reg[reg], state.x[reg]);
 	}
-	compare_value(finding, "sp", -1, after->reg[SP], before->reg[SP]);
+	compare_value(finding, "sp", -1, after->reg[KSTROBE_A64_SP], before->reg[KSTROBE_A64_SP]);
 	compare_value(finding, "NZCV", -1, after->status >> NZCV_SHIFT & 15, state.nzcv);
 }

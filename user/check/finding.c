@@ -44,7 +44,7 @@ void finding_set_reason(struct finding *finding, const char *format, ...)
 	FORMAT_INTO(finding->reason, format);
 }
 
-void finding_condemn(struct finding *finding, const char *format, ...)
+void finding_mark_wrong(struct finding *finding, const char *format, ...)
 {
 	if (finding->outcome == OUTCOME_WRONG)
 		return;

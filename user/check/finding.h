@@ -23,13 +23,13 @@ struct finding {
 	char opcode[32];			/* in hex, or "" */
 	char reason[256];			/* safe to print */
 	enum outcome outcome;
-	bool is_site;
+	bool is_site;				/* it is of one probe, and not of a whole test */
 	bool is_return;
 	bool armed;
 	bool fails;
 	bool accepted;				/* it would fail, but for the baseline */
 	bool excused;				/* the baseline did not verify it either */
-	uint32_t function;			/* the same for the sites of one */
+	uint32_t function;			/* a number that all the sites of one function share */
 	uint64_t offset;
 	int error;				/* the errno of a refusal */
 	uint32_t mechanism, handling;
@@ -42,15 +42,15 @@ struct findings {
 };
 
 const char *outcome_name(enum outcome outcome);
-/* NR_OUTCOMES for any other word. */
+/* Returns the outcome that has this name, or NR_OUTCOMES. */
 enum outcome outcome_named(const char *name);
 
 void finding_set_name(struct finding *finding, const char *format, ...) __printf(2, 3);
 void finding_set_reason(struct finding *finding, const char *format, ...) __printf(2, 3);
-/* Makes it wrong, unless it is already. */
-void finding_condemn(struct finding *finding, const char *format, ...) __printf(2, 3);
+/* Marks the finding as wrong for this reason, unless it is wrong already. */
+void finding_mark_wrong(struct finding *finding, const char *format, ...) __printf(2, 3);
 
-/* Is told of each thing before it is tried. */
+/* A check calls this before each thing that it tries, in case that hangs the machine. */
 typedef void (*announce_fn)(const char *verb, const char *name);
 
 #endif

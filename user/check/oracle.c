@@ -18,11 +18,13 @@
 static const char *const reg_names[KSTROBE_CLASS_REGS] = {
 	"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11",
 };
-#else
+#elif defined(__x86_64__)
 #define PC(regs) ((regs).rip)
 static const char *const reg_names[KSTROBE_CLASS_REGS] = {
 	"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11",
 };
+#else
+#error "the self-test has no classes of instructions for this architecture"
 #endif
 
 /* The first four registers get the values at which tests of bits and widths differ. */
@@ -79,7 +81,7 @@ static bool count_steps(struct oracle *oracle, pid_t child)
 
 	while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
 		if (ptrace(PTRACE_GETREGSET, child, NT_PRSTATUS,
-			   &(struct iovec) { &regs, sizeof(regs) }))
+			   &(struct iovec) { .iov_base = &regs, .iov_len = sizeof(regs) }))
 			break;
 		offset = PC(regs) - (uintptr_t)oracle->class->start;
 		if (PC(regs) == last)
@@ -98,7 +100,7 @@ int oracle_init(struct oracle *oracle, const struct kstrobe_class *class)
 	bool counted;
 	pid_t child;
 
-	*oracle = (struct oracle) { class, MIN(class->size, MAX_CLASS_SIZE) };
+	*oracle = (struct oracle) { .class = class, .size = MIN(class->size, MAX_CLASS_SIZE) };
 	child = fork();
 	if (child < 0)
 		return kstrobe_fail(kstrobe_errno(), "cannot start a process: %s", strerror(errno));
@@ -109,8 +111,19 @@ int oracle_init(struct oracle *oracle, const struct kstrobe_class *class)
 		kill(child, SIGKILL);
 		waitpid(child, NULL, 0);
 	}
-	return counted ? 0 : kstrobe_fail(-EPERM, "cannot single-step %s under ptrace, %s",
-					  class->name, "which the self-test needs for its counts");
+	if (!counted)
+		return kstrobe_fail(-EPERM, "cannot single-step %s under ptrace, %s", class->name,
+				    "which the self-test needs for its counts");
+	return 0;
+}
+
+static void expect_value(struct finding *finding, size_t input, const char *name, uint64_t probed,
+			 uint64_t unprobed)
+{
+	if (probed != unprobed)
+		finding_mark_wrong(finding, "on input %zu, %s came out as %#" PRIx64
+				   " with probes, and as %#" PRIx64 " without", input, name, probed,
+				   unprobed);
 }
 
 void expect_states(struct finding *finding, const struct class_states *probed,
@@ -119,19 +132,10 @@ void expect_states(struct finding *finding, const struct class_states *probed,
 	size_t i, reg;
 
 	for (i = 0; i < KSTROBE_CLASS_INPUTS; i++) {
-		const struct kstrobe_class_state *got = &probed->at[i], *wanted = &unprobed->at[i];
-
-		for (reg = 0; reg <= KSTROBE_CLASS_REGS; reg++) {
-			bool is_reg = reg < KSTROBE_CLASS_REGS;
-			uint64_t with = is_reg ? got->reg[reg] : got->flags;
-			uint64_t without = is_reg ? wanted->reg[reg] : wanted->flags;
-
-			if (with != without)
-				finding_condemn(finding, "on input %zu, %s came out as %#" PRIx64
-						" with probes, and as %#" PRIx64 " without", i,
-						is_reg ? reg_names[reg] : "the flags", with,
-						without);
-		}
+		for (reg = 0; reg < KSTROBE_CLASS_REGS; reg++)
+			expect_value(finding, i, reg_names[reg], probed->at[i].reg[reg],
+				     unprobed->at[i].reg[reg]);
+		expect_value(finding, i, "the flags", probed->at[i].flags, unprobed->at[i].flags);
 	}
 }
 
@@ -140,7 +144,7 @@ void expect_runs(struct finding *finding, const struct oracle *oracle, size_t of
 {
 	finding->hits += hits;
 	if (offset < oracle->size && hits != oracle->runs[offset])
-		finding_condemn(finding, "the probe at +0x%zx had %" PRIu64
+		finding_mark_wrong(finding, "the probe at +0x%zx had %" PRIu64
 				" hits, but the CPU runs that instruction %" PRIu32 " times",
 				offset, hits, oracle->runs[offset]);
 }

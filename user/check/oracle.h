@@ -15,16 +15,16 @@ struct class_states {
 struct oracle {
 	const struct kstrobe_class *class;
 	size_t size;
-	uint32_t runs[MAX_CLASS_SIZE];	/* by offset, over all the inputs */
+	uint32_t runs[MAX_CLASS_SIZE];	/* how often the instruction at each offset runs in all */
 };
 
-/* Single-steps the class in a child. */
+/* Counts the runs of each instruction, by single-stepping the class in a child process. */
 int oracle_init(struct oracle *oracle, const struct kstrobe_class *class);
 
 struct class_states class_inputs(void);
 struct class_states class_run_here(const struct kstrobe_class *class);
 
-/* These condemn the finding at the first difference. */
+/* These mark the finding as wrong at the first difference. */
 void expect_states(struct finding *finding, const struct class_states *probed,
 		   const struct class_states *unprobed);
 void expect_runs(struct finding *finding, const struct oracle *oracle, size_t offset,

@@ -36,6 +36,20 @@ static void write_reason(const struct finding *finding, FILE *to)
 	fprintf(to, "%s%s%s", errno_of(finding) ?: "", finding->error ? ": " : "", finding->reason);
 }
 
+static const char *probe_state(const struct finding *finding)
+{
+	if (!finding->is_site)
+		return "-";
+	return finding->armed ? "armed" : "refused";
+}
+
+static const char *failure_note(const struct finding *finding)
+{
+	if (finding->fails)
+		return " FAIL";
+	return finding->accepted ? " (known)" : "";
+}
+
 static int write_table(const struct findings *findings, FILE *to)
 {
 	int name_width = strlen("SITE"), opcode_width = strlen("OPCODE");
@@ -55,10 +69,9 @@ static int write_table(const struct findings *findings, FILE *to)
 			 handling_of(finding) ? "," : "", handling_of(finding) ?: "");
 		fprintf(to, "%-*s  %-*s  %-7s  %-20s %8" PRIu64 " %6" PRIu64 "  %s%s%s", name_width,
 			finding->name, opcode_width, *finding->opcode ? finding->opcode : "-",
-			!finding->is_site ? "-" : finding->armed ? "armed" : "refused", how,
+			probe_state(finding), how,
 			finding->hits, finding->missed, outcome_name(finding->outcome),
-			finding->fails ? " FAIL" : finding->accepted ? " (known)" : "",
-			*finding->reason ? "  " : "");
+			failure_note(finding), *finding->reason ? "  " : "");
 		write_reason(finding, to);
 		fputc('\n', to);
 	}
@@ -66,6 +79,13 @@ static int write_table(const struct findings *findings, FILE *to)
 }
 
 /* Only what was verified is a plain pass. A known failure is TAP's TODO. */
+static const char *tap_directive(const struct finding *finding)
+{
+	if (finding->accepted)
+		return " # TODO known";
+	return !finding->fails && finding->outcome != OUTCOME_VERIFIED ? " # SKIP" : "";
+}
+
 static int write_tap(const struct findings *findings, FILE *to)
 {
 	size_t i;
@@ -76,8 +96,7 @@ static int write_tap(const struct findings *findings, FILE *to)
 		bool bad = finding->fails || finding->accepted;
 
 		fprintf(to, "%sok %zu %s %s%s\n# ", bad ? "not " : "", i + 1, finding->name,
-			outcome_name(finding->outcome), finding->accepted ? " # TODO known" :
-			!bad && finding->outcome != OUTCOME_VERIFIED ? " # SKIP" : "");
+			outcome_name(finding->outcome), tap_directive(finding));
 		if (*finding->opcode)
 			fprintf(to, "opcode %s, ", finding->opcode);
 		if (mechanism_of(finding))
@@ -102,12 +121,10 @@ static json_t *as_json(const struct finding *finding)
 				   "missed", (json_int_t)finding->missed,
 				   "reason", *finding->reason ? finding->reason : NULL);
 	json_t *site = json_pack("{s:I, s:b, s:s?, s:b, s:s?, s:s?, s:s?}",
-				 "offset", (json_int_t)finding->offset, "return",
-				 finding->is_return,
+				 "offset", (json_int_t)finding->offset, "return", finding->is_return,
 				 "opcode", *finding->opcode ? finding->opcode : NULL,
 				 "armed", finding->armed, "errno", errno_of(finding),
-				 "mechanism", mechanism_of(finding), "handling",
-				 handling_of(finding));
+				 "mechanism", mechanism_of(finding), "handling", handling_of(finding));
 
 	if (finding->is_site && json_object_update(object, site)) {
 		json_decref(object);

@@ -8,7 +8,7 @@
 /* Returns 0 or -ENOMEM. The caller checks the stream. */
 typedef int (*report_fn)(const struct findings *findings, FILE *to);
 
-/* NULL for a format that this build lacks. */
+/* Returns the writer of a format, or NULL if this build has no such format. */
 report_fn report_named(const char *format);
 
 #endif

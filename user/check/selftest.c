@@ -10,6 +10,21 @@
 #include "device/module.h"
 #include "event/refusal.h"
 
+void selftest_init(struct selftest *test, announce_fn announce, bool inject_fault)
+{
+	*test = (struct selftest) {
+		.announce = announce,
+		.inject_fault = inject_fault,
+		.device = -1,
+		.companion = -1,
+	};
+}
+
+void selftest_deinit(struct selftest *test)
+{
+	free(test->findings.at);
+}
+
 struct finding selftest_begin(const struct selftest *test, const char *group, const char *name)
 {
 	struct finding finding = { .outcome = OUTCOME_VERIFIED };
@@ -33,38 +48,57 @@ static int open_companion(struct selftest *test)
 {
 	struct finding finding = { .name = "kprobe" };
 
-	test->companion = -1;
 	test->device = kstrobe_device_open();
 	if (test->device < 0)
 		return test->device;
 	if (!selftest_has(&finding, test->device, KSTROBE_SOURCE_KPROBE))
 		return kstrobe_array_push(&test->findings, finding);
 	test->companion = kstrobe_module_open(KSTROBE_PROBETEST_MODULE);
-	return MIN(test->companion, 0);
+	if (test->companion < 0)
+		return test->companion;
+	return 0;
+}
+
+static int test_class(struct selftest *test, const struct kstrobe_class *class)
+{
+	struct oracle oracle;
+	int error = oracle_init(&oracle, class);
+
+	if (error)
+		return error;
+	if (test->companion >= 0) {
+		error = selftest_kprobes(test, &oracle);
+		if (error)
+			return error;
+	}
+	return selftest_uprobes(test, &oracle);
 }
 
 static int run_all(struct selftest *test)
 {
 	const struct kstrobe_class *class;
-	struct oracle oracle;
-	int error = 0;
+	int error;
 
-	for (class = kstrobe_classes; class->start && !error; class++) {
-		error = oracle_init(&oracle, class);
-		if (!error && test->companion >= 0)
-			error = selftest_kprobes(test, &oracle);
-		error = error ?: selftest_uprobes(test, &oracle);
+	for (class = kstrobe_classes; class->start; class++) {
+		error = test_class(test, class);
+		if (error)
+			return error;
 	}
-	if (!error && test->companion >= 0)
+	if (test->companion >= 0) {
 		error = selftest_scenarios(test);
-	return error ?: selftest_uretprobe(test);
+		if (error)
+			return error;
+	}
+	return selftest_uretprobe(test);
 }
 
 int selftest_run(struct selftest *test)
 {
 	bool was_loaded = !access("/sys/module/" KSTROBE_PROBETEST_MODULE, F_OK);
-	int error = open_companion(test) ?: run_all(test);
+	int error = open_companion(test);
 
+	if (!error)
+		error = run_all(test);
 	if (test->device >= 0)
 		close(test->device);
 	if (test->companion >= 0)

@@ -9,22 +9,26 @@ struct selftest {
 	announce_fn announce;
 	bool inject_fault;
 	struct findings findings;
-	int device, companion;
+	int device;
+	int companion;		/* the companion module's device, or negative if it is not open */
 };
 
-/* Set the first two fields, and zero the rest. The caller frees the findings. */
+void selftest_init(struct selftest *test, announce_fn announce, bool inject_fault);
+void selftest_deinit(struct selftest *test);
+
+/* Runs every test, and leaves the results in @test->findings. */
 int selftest_run(struct selftest *test);
 
-/* For its parts. Each adds its findings. */
+/* The rest is for the self-test's own files. Each of these four runs some tests. */
 
 int selftest_kprobes(struct selftest *test, const struct oracle *oracle);
 int selftest_scenarios(struct selftest *test);
 int selftest_uprobes(struct selftest *test, const struct oracle *oracle);
 int selftest_uretprobe(struct selftest *test);
 
-/* Announces a test, and gives a finding that has passed so far. */
+/* Announces a test, and returns a finding that has passed so far. */
 struct finding selftest_begin(const struct selftest *test, const char *group, const char *name);
-/* Skips the finding, with the library's reason, unless the kernel has this kind of probe. */
+/* Returns true if the kernel has this kind of probe. Otherwise it marks the finding as skipped. */
 bool selftest_has(struct finding *finding, int device, enum kstrobe_source_kind kind);
 
 #endif

@@ -10,21 +10,21 @@
 /* x86 turns a breakpoint into a jump some ticks after it is armed. */
 #define OPTIMIZER_DELAY_US 100000
 
-/* Each takes other paths through the kernel's code. Only probes that lie apart are optimized. */
+/* Each round takes other paths through the kernel. Only probes that lie apart are optimized. */
 static const struct round {
 	const char *name;
 	size_t stride;
 	bool observes;
 } rounds[] = {
-	{ "kprobe", 1, false },
-	{ "kprobe-post", 1, true },
-	{ "kprobe-sparse", 3, false },
+	{ .name = "kprobe", .stride = 1 },
+	{ .name = "kprobe-post", .stride = 1, .observes = true },
+	{ .name = "kprobe-sparse", .stride = 3 },
 };
 
 static int call_class(const struct selftest *test, const struct oracle *oracle, uint32_t flags,
 		      struct class_states *states, uint64_t *address)
 {
-	struct kstrobe_probetest_call call = { oracle->class - kstrobe_classes, flags };
+	struct kstrobe_probetest_call call = { .index = oracle->class - kstrobe_classes, .flags = flags };
 
 	*states = class_inputs();
 	memcpy(call.state, states->at, sizeof(call.state));
@@ -48,7 +48,7 @@ static void sum_up(struct finding *finding, const struct trial *trial, const str
 		const struct finding *site = &trial->findings.at[i];
 
 		if (site->fails)
-			finding_condemn(finding, "%s (%s) is %s: %s", site->name, site->opcode,
+			finding_mark_wrong(finding, "%s (%s) is %s: %s", site->name, site->opcode,
 					outcome_name(site->outcome), site->reason);
 		if (site->armed)
 			expect_runs(finding, oracle, site->offset, site->hits);
@@ -64,12 +64,29 @@ static void sum_up(struct finding *finding, const struct trial *trial, const str
 		finding->outcome = OUTCOME_UNHIT;
 }
 
+/* Arms the round's probes on the class, and runs the class under them. */
+static int run_probed(struct selftest *test, struct trial *trial, const struct oracle *oracle,
+		      const struct trial_plan *plan, struct class_states *probed)
+{
+	struct kstrobe_match match = { .symbol = oracle->class->name, .start = plan->known->address };
+	int error = trial_arm(trial, &match, plan);
+
+	if (error)
+		return error;
+	if (plan->stride > 1)
+		usleep(OPTIMIZER_DELAY_US);
+	error = call_class(test, oracle, test->inject_fault ? KSTROBE_PROBETEST_FAULT : 0, probed,
+			   &match.start);
+	if (error)
+		return error;
+	return trial_judge(trial);
+}
+
 static int run_round(struct selftest *test, const struct oracle *oracle, const struct round *round,
 		     const struct kstrobe_kernel_function *function,
 		     const struct class_states *unprobed)
 {
 	struct finding finding = selftest_begin(test, round->name, oracle->class->name);
-	struct kstrobe_match match = { .symbol = oracle->class->name, .start = function->address };
 	const struct trial_plan plan = { .stride = round->stride, .known = function };
 	struct class_states probed;
 	struct trial trial;
@@ -77,17 +94,15 @@ static int run_round(struct selftest *test, const struct oracle *oracle, const s
 
 	trial.observes = round->observes;
 	trial.has_no_tables = true;
-	error = error ?: trial_arm(&trial, &match, &plan);
-	if (!error && round->stride > 1)
-		usleep(OPTIMIZER_DELAY_US);
-	error = error ?: call_class(test, oracle, test->inject_fault ? KSTROBE_PROBETEST_FAULT : 0,
-				    &probed, &match.start) ?: trial_judge(&trial);
+	if (!error)
+		error = run_probed(test, &trial, oracle, &plan, &probed);
 	if (!error) {
 		expect_states(&finding, &probed, unprobed);
 		sum_up(&finding, &trial, oracle);
+		error = kstrobe_array_push(&test->findings, finding);
 	}
 	trial_deinit(&trial);
-	return error ?: kstrobe_array_push(&test->findings, finding);
+	return error;
 }
 
 /* The code is read once, before any probe has touched it. */
@@ -125,7 +140,7 @@ int selftest_scenarios(struct selftest *test)
 		scenario.run = 0;
 		finding.hits = scenario.hits;
 		if (*scenario.failure)
-			finding_condemn(&finding, "%s", scenario.failure);
+			finding_mark_wrong(&finding, "%s", scenario.failure);
 		if (scenario.error) {
 			finding.outcome = OUTCOME_SKIPPED;
 			finding_set_reason(&finding, "it needs a kernel with CONFIG_KRETPROBES");
@@ -133,6 +148,7 @@ int selftest_scenarios(struct selftest *test)
 		if (kstrobe_array_push(&test->findings, finding))
 			return -ENOMEM;
 	}
-	return errno == ENOENT ? 0 : kstrobe_fail(kstrobe_errno(), "cannot run a scenario: %s",
-						  strerror(errno));
+	if (errno != ENOENT)
+		return kstrobe_fail(kstrobe_errno(), "cannot run a scenario: %s", strerror(errno));
+	return 0;
 }

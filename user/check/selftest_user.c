@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The self-test of uprobes, on this program's own copy of the classes. */
-#include <elf.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "check/selftest.h"
 #include "device/device.h"
+#include "elf/self.h"
 #include "event/code.h"
 #include "isa/a64_decode.h"
 
@@ -17,22 +16,20 @@
 
 struct own_probes {
 	int device, program;
-	uint16_t machine;
+	const struct kstrobe_machine *machine;
 };
 
+/* The caller calls own_probes_deinit() even after an error. */
 static int own_probes_init(struct own_probes *own)
 {
-	struct kstrobe_ioc_info info = { 0 };
-
+	*own = (struct own_probes) { .device = -1 };
 	own->program = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-	if (own->program < 0) {
-		own->device = -1;
+	if (own->program < 0)
 		return kstrobe_fail(kstrobe_errno(), "/proc/self/exe: %s", strerror(errno));
-	}
 	own->device = kstrobe_device_open();
-	kstrobe_device_call(own->device, KSTROBE_IOC_INFO, &info);
-	own->machine = info.machine;
-	return MIN(own->device, 0);
+	if (own->device < 0)
+		return own->device;
+	return kstrobe_device_machine(own->device, &own->machine);
 }
 
 static void own_probes_deinit(struct own_probes *own)
@@ -47,10 +44,15 @@ static void own_probes_deinit(struct own_probes *own)
 static int arm(const struct own_probes *own, enum kstrobe_source_kind kind, const void *address)
 {
 	struct kstrobe_ioc_check_arm request = { .kind = kind, .site.fd = own->program };
+	int error;
 
 	request.site.offset = kstrobe_own_offset(address);
-	return kstrobe_device_call(own->device, KSTROBE_IOC_CHECK_ARM, &request) ?:
-	       -(int)request.verdict ?: (int)request.id;
+	error = kstrobe_device_call(own->device, KSTROBE_IOC_CHECK_ARM, &request);
+	if (error)
+		return error;
+	if (request.verdict)
+		return -(int)request.verdict;
+	return (int)request.id;
 }
 
 static uint64_t hits_of(const struct own_probes *own, int id)
@@ -61,36 +63,76 @@ static uint64_t hits_of(const struct own_probes *own, int id)
 	return reply.hits;
 }
 
-/* Stores each instruction's probe, or 0. Returns how many were refused. */
+/* What a sound kernel does with a uprobe on one instruction. */
+struct prediction {
+	bool is_unsafe;		/* it is not tried, since a faulty kernel would crash */
+	enum kstrobe_expectation expectation;
+	const char *description;	/* of an instruction that must be refused */
+};
+
+static struct prediction predict_a64(uint32_t opcode)
+{
+	struct kstrobe_a64_insn insn = kstrobe_a64_decode(opcode);
+	struct prediction prediction = {
+		/* A kernel that does take a literal load reads the literal unchecked. */
+		.is_unsafe = insn.class == KSTROBE_A64_LOAD_LITERAL,
+		.expectation = KSTROBE_MUST_ARM,
+		.description = kstrobe_a64_describe(insn.class),
+	};
+
+	if (prediction.is_unsafe || insn.class == KSTROBE_A64_OTHER_HINT)
+		prediction.expectation = KSTROBE_MAY_REFUSE;
+	else if (insn.treatment == KSTROBE_A64_REJECT)
+		prediction.expectation = KSTROBE_MUST_REFUSE;
+	return prediction;
+}
+
+static struct prediction predict(const struct kstrobe_code *code, size_t offset)
+{
+	struct prediction prediction = { .expectation = KSTROBE_MUST_ARM };
+
+	switch ((enum kstrobe_isa_id)code->machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		if (code->bytes.at[offset] == X86_LOCK)
+			prediction.expectation = KSTROBE_MAY_REFUSE;
+		break;
+	case KSTROBE_ISA_A64:
+		prediction = predict_a64(kstrobe_code_word(code, offset));
+		break;
+	}
+	return prediction;
+}
+
+/* Stores the id of each instruction's probe in @ids, which starts zeroed. Returns how many have none. */
 static size_t arm_class(struct finding *finding, const struct own_probes *own,
 			const struct oracle *oracle, int ids[MAX_CLASS_SIZE])
 {
 	uint8_t copy[MAX_CLASS_SIZE];
-	const struct kstrobe_code code = { own->machine, kstrobe_bytes(copy, oracle->size) };
+	const struct kstrobe_code code = {
+		.machine = own->machine,
+		.bytes = kstrobe_bytes(copy, oracle->size),
+	};
 	size_t offset, length, refused = 0;
 
+	/* The code is decoded from a copy, since each probe changes the original. */
 	memcpy(copy, oracle->class->start, oracle->size);
 	for (offset = 0; (length = kstrobe_code_length(&code, offset)); offset += length) {
-		struct kstrobe_a64_insn insn = { KSTROBE_A64_DATA, KSTROBE_A64_STEP };
+		struct prediction prediction = predict(&code, offset);
 		int result = -EINVAL;
 
-		if (own->machine == EM_AARCH64)
-			insn = kstrobe_a64_decode(kstrobe_code_word(&code, offset));
-		/* A kernel that does take it reads the literal unchecked, and can crash. */
-		if (insn.class != KSTROBE_A64_LOAD_LITERAL)
+		if (!prediction.is_unsafe)
 			result = arm(own, KSTROBE_SOURCE_UPROBE, oracle->class->start + offset);
-		ids[offset] = MAX(result, 0);
-		refused += result < 0;
+		if (result < 0)
+			refused++;
+		else
+			ids[offset] = result;
 
-		if (result < 0 && oracle->runs[offset] && insn.treatment != KSTROBE_A64_REJECT &&
-		    insn.class != KSTROBE_A64_LOAD_LITERAL &&
-		    (own->machine == EM_AARCH64 || copy[offset] != X86_LOCK))
-			finding_condemn(finding, "the kernel refused +0x%zx with %s", offset,
-					kstrobe_errno_name(-result));
-		if (result > 0 && insn.treatment == KSTROBE_A64_REJECT &&
-		    insn.class != KSTROBE_A64_OTHER_HINT)
-			finding_condemn(finding, "the kernel armed +0x%zx, which is %s", offset,
-					kstrobe_a64_describe(insn.class));
+		if (result < 0 && oracle->runs[offset] && prediction.expectation == KSTROBE_MUST_ARM)
+			finding_mark_wrong(finding, "the kernel refused +0x%zx with %s", offset,
+					   kstrobe_errno_name(-result));
+		if (result > 0 && prediction.expectation == KSTROBE_MUST_REFUSE)
+			finding_mark_wrong(finding, "the kernel armed +0x%zx, which is %s", offset,
+					   prediction.description);
 	}
 	return refused;
 }
@@ -123,7 +165,9 @@ int selftest_uprobes(struct selftest *test, const struct oracle *oracle)
 	if (!error && selftest_has(&finding, own.device, KSTROBE_SOURCE_UPROBE))
 		check_class(&finding, &own, oracle);
 	own_probes_deinit(&own);
-	return error ?: kstrobe_array_push(&test->findings, finding);
+	if (error)
+		return error;
+	return kstrobe_array_push(&test->findings, finding);
 }
 
 /* Returns its argument, by as many calls of itself. */
@@ -144,14 +188,14 @@ static void check_returns(struct finding *finding, const struct own_probes *own)
 	long (*call)(long depth) = recurse, result;
 
 	if (id < 0) {
-		finding_condemn(finding, "the kernel refused it with %s", kstrobe_errno_name(-id));
+		finding_mark_wrong(finding, "the kernel refused it with %s", kstrobe_errno_name(-id));
 		return;
 	}
 	__asm__("" : "+r" (call));
 	result = call(DEPTH);
 	finding->hits = hits_of(own, id);
 	if (result != DEPTH || finding->hits != DEPTH + 1)
-		finding_condemn(finding, "%d calls gave %ld and %ju returns", DEPTH + 1, result,
+		finding_mark_wrong(finding, "%d calls gave %ld and %ju returns", DEPTH + 1, result,
 				(uintmax_t)finding->hits);
 }
 
@@ -164,5 +208,7 @@ int selftest_uretprobe(struct selftest *test)
 	if (!error && selftest_has(&finding, own.device, KSTROBE_SOURCE_URETPROBE))
 		check_returns(&finding, &own);
 	own_probes_deinit(&own);
-	return error ?: kstrobe_array_push(&test->findings, finding);
+	if (error)
+		return error;
+	return kstrobe_array_push(&test->findings, finding);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arms counting probes on kernel code, and judges what the kernel did with each. */
-#include <elf.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -11,14 +10,15 @@
 
 int trial_init(struct trial *trial, announce_fn announce)
 {
-	struct kstrobe_ioc_info info = { 0 };
+	int error;
 
-	*trial = (struct trial) { kstrobe_device_open(), announce };
+	*trial = (struct trial) { .device = kstrobe_device_open(), .announce = announce };
 	if (trial->device < 0)
 		return trial->device;
-	kstrobe_device_call(trial->device, KSTROBE_IOC_INFO, &info);
-	trial->machine = info.machine;
-	trial->observes = info.machine == EM_AARCH64;
+	error = kstrobe_device_machine(trial->device, &trial->machine);
+	if (error)
+		return error;
+	trial->observes = trial->machine->isa == KSTROBE_ISA_A64;
 	return 0;
 }
 
@@ -37,8 +37,9 @@ void trial_deinit(struct trial *trial)
 
 static int add(struct trial *trial, const struct finding *finding, struct trial_site site)
 {
-	return kstrobe_array_push(&trial->sites, site) ?:
-	       kstrobe_array_push(&trial->findings, *finding);
+	if (kstrobe_array_push(&trial->sites, site))
+		return -ENOMEM;
+	return kstrobe_array_push(&trial->findings, *finding);
 }
 
 int trial_add_unknown(struct trial *trial, const char *name)
@@ -58,34 +59,38 @@ struct subject {
 	struct trial *trial;
 	struct kstrobe_match match;
 	const struct kstrobe_code *code;	/* NULL if it could not be read */
-	const char *blacklisted;
-	unsigned int twin;
+	const char *blacklisted;		/* why no site in it can arm, or NULL */
+	unsigned int namesakes;
 };
 
-/* As objdump shows it. */
+/* Writes the instruction at @offset in hexadecimal, as objdump shows it. */
 static void set_opcode(struct finding *finding, const struct kstrobe_code *code, size_t offset)
 {
-	size_t i, length = code && kstrobe_code_is_boundary(code, offset) ?
-			   kstrobe_code_length(code, offset) : 0;
+	size_t i, length;
 
-	if (length && code->machine == EM_AARCH64)
+	if (!code || !kstrobe_code_is_boundary(code, offset))
+		return;
+	length = kstrobe_code_length(code, offset);
+	if (length && code->machine->isa == KSTROBE_ISA_A64) {
 		snprintf(finding->opcode, sizeof(finding->opcode), "%08" PRIx32,
 			 kstrobe_code_word(code, offset));
-	for (i = 0; i < length && code->machine != EM_AARCH64; i++)
+		return;
+	}
+	for (i = 0; i < length; i++)
 		snprintf(finding->opcode + 2 * i, 3, "%02x", code->bytes.at[offset + i]);
 }
 
 static void name_site(struct finding *finding, const struct subject *subject)
 {
 	const struct kstrobe_match *match = &subject->match;
-	char twin[16] = "", place[24] = "%return";
+	char ordinal[16] = "", place[24] = "%return";
 
-	if (subject->twin)
-		snprintf(twin, sizeof(twin), "@%u", subject->twin + 1);
+	if (subject->namesakes)
+		snprintf(ordinal, sizeof(ordinal), "@%u", subject->namesakes + 1);
 	if (!finding->is_return)
 		snprintf(place, sizeof(place), "+0x%" PRIx64, match->offset);
 	finding_set_name(finding, "%s%s%s%s%s", match->file ?: "", match->file ? ":" : "",
-			 match->symbol, twin, place);
+			 match->symbol, ordinal, place);
 }
 
 static int ask_kernel(const struct subject *subject, struct kstrobe_ioc_check_arm *request)
@@ -94,15 +99,16 @@ static int ask_kernel(const struct subject *subject, struct kstrobe_ioc_check_ar
 	int error = kstrobe_held_site_init(&held, &subject->match);
 
 	request->site = held.site;
-	error = error ?:
-		kstrobe_device_call(subject->trial->device, KSTROBE_IOC_CHECK_ARM, request);
+	if (!error)
+		error = kstrobe_device_call(subject->trial->device, KSTROBE_IOC_CHECK_ARM, request);
 	kstrobe_held_site_deinit(&held);
 	if (error == -ENOSPC)
 		return kstrobe_fail(error,
 				    "one run holds at most 4096 probes; check fewer functions");
 	if (error == -ENOMEM || error == -EINTR)
 		return kstrobe_fail(error, "cannot arm a probe: %s", strerror(-error));
-	request->verdict = error ? (uint32_t)-error : request->verdict;
+	if (error)
+		request->verdict = -error;
 	return 0;
 }
 
@@ -110,16 +116,16 @@ static int ask_kernel(const struct subject *subject, struct kstrobe_ioc_check_ar
 static void judge_verdict(struct finding *finding, const struct subject *subject,
 			  enum kstrobe_source_kind kind, bool asked_for)
 {
-	struct kstrobe_forecast forecast = { KSTROBE_MAY_REFUSE };
+	struct kstrobe_prediction prediction = { .expectation = KSTROBE_MAY_REFUSE };
 
 	if (subject->code)
-		forecast = kstrobe_code_forecast(subject->code, subject->match.offset);
-	if (forecast.by_table && subject->trial->has_no_tables)
-		forecast.outlook = KSTROBE_MUST_ARM;
+		prediction = kstrobe_code_predict(subject->code, subject->match.offset);
+	if (prediction.by_table && subject->trial->has_no_tables)
+		prediction.expectation = KSTROBE_MUST_ARM;
 	finding->outcome = finding->armed ? OUTCOME_UNHIT : OUTCOME_REFUSED;
 	if (finding->armed) {
-		if (forecast.outlook == KSTROBE_MUST_REFUSE)
-			finding_condemn(finding, "the kernel armed it, but %s", forecast.reason);
+		if (prediction.expectation == KSTROBE_MUST_REFUSE)
+			finding_mark_wrong(finding, "the kernel armed it, but %s", prediction.reason);
 		return;
 	}
 
@@ -128,11 +134,11 @@ static void judge_verdict(struct finding *finding, const struct subject *subject
 		finding_set_reason(finding, "not tried, since a probe there could crash the kernel");
 		return;
 	}
-	finding->fails = asked_for || subject->blacklisted || forecast.outlook == KSTROBE_MUST_ARM;
+	finding->fails = asked_for || subject->blacklisted || prediction.expectation == KSTROBE_MUST_ARM;
 	if (subject->blacklisted)
 		finding_set_reason(finding, "%s", subject->blacklisted);
 	else if (!finding->fails && finding->error != ESHUTDOWN)
-		finding_set_reason(finding, "%s", forecast.reason);
+		finding_set_reason(finding, "%s", prediction.reason);
 	else
 		kstrobe_refusal_explain(kind, &subject->match, subject->code, -finding->error,
 					finding->reason, sizeof(finding->reason));
@@ -164,7 +170,9 @@ static int arm_site(struct subject *subject, enum kstrobe_source_kind kind, uint
 	finding.error = (int)request.verdict;
 	judge_verdict(&finding, subject, kind, asked_for);
 	return add(trial, &finding, (struct trial_site) {
-		request.id, subject->code ? kstrobe_code_word(subject->code, offset) : 0 });
+		.id = request.id,
+		.word = subject->code ? kstrobe_code_word(subject->code, offset) : 0,
+	});
 }
 
 static int arm_every(struct subject *subject, const struct trial_plan *plan)
@@ -182,6 +190,18 @@ static int arm_every(struct subject *subject, const struct trial_plan *plan)
 	return error;
 }
 
+/* Returns the function at @address as it was before the trial probed it, or NULL. */
+static const struct kstrobe_kernel_function *find_function(const struct trial *trial, uint64_t address)
+{
+	size_t i;
+
+	for (i = 0; i < trial->functions.nr; i++) {
+		if (trial->functions.at[i].address == address)
+			return &trial->functions.at[i];
+	}
+	return NULL;
+}
+
 /* Fails with -EBUSY if someone else's probe hides the code. */
 static int read_function(struct trial *trial, const struct kstrobe_match *match,
 			 const struct kstrobe_kernel_function **result)
@@ -189,17 +209,18 @@ static int read_function(struct trial *trial, const struct kstrobe_match *match,
 	bool probed = kstrobe_function_is_probed(match);
 	struct kstrobe_kernel_function function;
 	int error = kstrobe_kernel_function_init(&function, trial->device, match);
-	size_t i = 0;
 
-	while (i < trial->functions.nr && trial->functions.at[i].address != function.address)
-		i++;
-	if (!error && i == trial->functions.nr) {
+	if (!error && !find_function(trial, function.address)) {
 		error = probed ? -EBUSY : kstrobe_array_push(&trial->functions, function);
-		function.memory = error ? function.memory : NULL;
+		/* The trial now owns the code. */
+		if (!error)
+			function.memory = NULL;
 	}
 	kstrobe_kernel_function_deinit(&function);
-	*result = error ? NULL : &trial->functions.at[i];
-	return error;
+	if (error)
+		return error;
+	*result = find_function(trial, function.address);
+	return 0;
 }
 
 static int cannot_read(const struct kstrobe_match *match, int error)
@@ -213,27 +234,40 @@ static int cannot_read(const struct kstrobe_match *match, int error)
 int trial_arm(struct trial *trial, const struct kstrobe_match *match, const struct trial_plan *plan)
 {
 	struct subject subject = {
-		trial, *match, NULL, kstrobe_function_refusal(match), plan->twin,
+		.trial = trial,
+		.match = *match,
+		.blacklisted = kstrobe_function_refusal(match),
+		.namesakes = plan->namesakes,
 	};
 	const struct kstrobe_kernel_function *function = plan->known;
-	int error = function ? 0 : read_function(trial, match, &function);
 	uint64_t offset = match->offset;
+	int error;
 
+	/* Only a probe on every instruction has to have the code. */
+	if (!function) {
+		error = read_function(trial, match, &function);
+		if (error && error != -ENOENT && plan->stride)
+			return cannot_read(match, error);
+	}
 	if (function) {
 		subject.code = &function->code;
-		offset += match->start ? match->start - function->address : 0;
 		subject.match.start = function->address;
+		if (match->start)
+			offset += match->start - function->address;
 	}
-	error = error && plan->stride && error != -ENOENT ? cannot_read(match, error) : 0;
 
 	trial->nr_functions++;
-	if (!error && (plan->at_offset || (plan->stride && !subject.code)))
+	if (plan->at_offset || (plan->stride && !subject.code)) {
 		error = arm_site(&subject, KSTROBE_SOURCE_KPROBE, offset, true);
-	if (!error && plan->stride && subject.code)
+		if (error)
+			return error;
+	}
+	if (plan->stride && subject.code) {
 		error = arm_every(&subject, plan);
-	if (!error && plan->on_return)
-		error = arm_site(&subject, KSTROBE_SOURCE_KRETPROBE, 0, true);
-	return error;
+		if (error)
+			return error;
+	}
+	return plan->on_return ? arm_site(&subject, KSTROBE_SOURCE_KRETPROBE, 0, true) : 0;
 }
 
 /* A literal may lie outside the function that loads it. */
@@ -269,7 +303,7 @@ static int judge_site(struct trial *trial, struct finding *finding, const struct
 	finding->handling = reply.handling;
 	if (reply.hits && finding->outcome == OUTCOME_UNHIT)
 		finding->outcome = OUTCOME_VERIFIED;
-	if (trial->machine != EM_AARCH64 || !*finding->opcode)
+	if (trial->machine->isa != KSTROBE_ISA_A64 || !*finding->opcode)
 		return 0;
 
 	compare_handling(finding, site->word);

@@ -14,35 +14,35 @@ struct trial_site {
 struct trial {
 	int device;
 	announce_fn announce;	/* may be NULL */
-	bool observes;		/* give each probe a post-handler */
+	bool observes;		/* each probe gets a post-handler */
 	bool has_no_tables;	/* the code has no patched site and no fixup */
-	uint16_t machine;
+	const struct kstrobe_machine *machine;
 	uint32_t nr_functions;
-	DECLARE_ARRAY(struct kstrobe_kernel_function, functions);	/* as they were, unprobed */
+	DECLARE_ARRAY(struct kstrobe_kernel_function, functions);	/* their code before any probe */
 	struct findings findings;
-	DECLARE_ARRAY(struct trial_site, sites);	/* beside the findings */
+	DECLARE_ARRAY(struct trial_site, sites);	/* one for each finding */
 };
 
-/* It observes on arm64 alone: on x86, that would keep probes from being optimized. */
+/* A trial observes only on arm64. On x86, a post-handler keeps a probe from being optimized. */
 int trial_init(struct trial *trial, announce_fn announce);
 /* This takes the probes away. It may follow a failed init. */
 void trial_deinit(struct trial *trial);
 
 struct trial_plan {
-	bool at_offset;		/* the match's own */
+	bool at_offset;		/* a kprobe at the match's own offset */
 	bool on_return;
-	size_t stride;		/* if not 0, a probe on each of so many instructions */
-	/* If set, it was read earlier, and its code ends with its last instruction. */
+	size_t stride;		/* if not 0, a kprobe on every so many instructions */
+	/* The function, if it has been read already. Its code then has no padding at its end. */
 	const struct kstrobe_kernel_function *known;
-	unsigned int twin;	/* how many functions of the same name came before it */
+	unsigned int namesakes;	/* how many functions of the same name came before it */
 };
 
 /* A refusal is a finding. An error is for what keeps the trial from going on. */
 int trial_arm(struct trial *trial, const struct kstrobe_match *match,
 	      const struct trial_plan *plan);
-/* For a name that matched nothing, with the library's last error as the reason. */
+/* Adds a finding for a name that matched nothing, with the library's last error as the reason. */
 int trial_add_unknown(struct trial *trial, const char *name);
-/* Once the code has run. */
+/* Reads what each probe saw, once the code has run, and completes the findings. */
 int trial_judge(struct trial *trial);
 
 #endif

@@ -11,7 +11,7 @@ static const char usage[] =
 "Checks privileges, kernel options, lockdown and the module, then records itself by\n"
 "each kind of event. The status is 1 if a check failed; an absent feature is no failure.\n";
 
-static const char *take(void *context, int option, char *text)
+static const char *take_module(void *context, int option, char *text)
 {
 	*(char **)context = text;
 	return NULL;
@@ -25,7 +25,7 @@ static int run_doctor(int argc, char **argv)
 	};
 	char *module = NULL;
 	const struct option_group groups[] = {
-		{ options, take, &module,
+		{ options, take_module, &module,
 		  "\n      --module FILE  check this kstrobe.ko, and not the installed one\n" },
 		{ NULL },
 	};
@@ -46,5 +46,7 @@ static int run_doctor(int argc, char **argv)
 }
 
 const struct subcommand doctor_subcommand = {
-	"doctor", "check that this machine can record", run_doctor,
+	.name = "doctor",
+	.summary = "check that this machine can record",
+	.run = run_doctor,
 };

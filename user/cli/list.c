@@ -9,22 +9,24 @@
 #include "cli/parse.h"
 #include "elf/needed.h"
 #include "event/counter.h"
+#include "event/cpu_events.h"
 #include "event/finder.h"
 
 static const char help[] =
 "usage: kstrobe list [-p PID] [PATTERN]... [-- COMMAND]\n"
 "\n"
 "Shows what 'kstrobe record -e PATTERN' would match, one event to a line. With no pattern,\n"
-"it shows the counters and timers. A pattern with no prefix is tried on those, on\n"
-"tracepoints and on kernel functions. A uprobe with no file is looked for in the process\n"
-"or the command, which does not run.\n"
+"it shows perf's counters and timers. A pattern with no prefix is tried on those, on this\n"
+"CPU's own events, on tracepoints and on kernel functions. A uprobe with no file is looked\n"
+"for in the process or the command, which does not run.\n"
 "\n"
 "Examples\n"
 "  kstrobe list 'kprobe:vfs_*'\n"
+"  kstrobe list 'mem_*'\n"
 "  kstrobe list 'tracepoint:sched:*'\n"
 "  kstrobe list 'uprobe:/^lzma_.*coder$/' -- xz\n";
 
-/* The line is an event that names this match alone, and then any objection to it. */
+/* Prints an event's name that stands for this match alone, and why it would be refused. */
 static void print_match(const struct kstrobe_spec *spec, const struct kstrobe_match *match)
 {
 	bool has_suffix = match->symbol && match->symbol[kstrobe_plain_length(match->symbol)];
@@ -49,7 +51,9 @@ static int list_probes(struct kstrobe_finder *finder, const char *text)
 
 	if (!text)
 		return -ENOMEM;
-	error = kstrobe_spec_init(&spec, text) ?: kstrobe_find(finder, &spec, &matches);
+	error = kstrobe_spec_init(&spec, text);
+	if (!error)
+		error = kstrobe_find(finder, &spec, &matches);
 	for (i = 0; i < matches.nr && !error; i++)
 		print_match(&spec, &matches.at[i]);
 	free(matches.at);
@@ -57,17 +61,35 @@ static int list_probes(struct kstrobe_finder *finder, const char *text)
 	return error;
 }
 
+/* Prints @name if it fits. Returns the number of lines printed. */
+static size_t list_name(const struct kstrobe_pattern *pattern, const char *name)
+{
+	if (!kstrobe_pattern_fit(pattern, name))
+		return 0;
+	puts(name);
+	return 1;
+}
+
 static size_t list_counters(const struct kstrobe_pattern *pattern)
 {
 	struct kstrobe_counter counter;
 	size_t i, count = 0;
 
-	for (i = 0; kstrobe_counter_get(i, &counter); i++) {
-		if (kstrobe_pattern_fit(pattern, counter.name))
-			count += puts(counter.name) >= 0;
-	}
-	if (kstrobe_pattern_fit(pattern, KSTROBE_OFF_CPU_NAME))
-		count += puts(KSTROBE_OFF_CPU_NAME) >= 0;
+	for (i = 0; kstrobe_counter_get(i, &counter); i++)
+		count += list_name(pattern, counter.name);
+	return count + list_name(pattern, KSTROBE_OFF_CPU_NAME);
+}
+
+static size_t list_cpu_events(const struct kstrobe_pattern *pattern)
+{
+	struct kstrobe_strings names = { 0 };
+	size_t i, count = 0;
+
+	if (kstrobe_cpu_events_list(&names))
+		say("warning: %s", kstrobe_last_error());
+	for (i = 0; i < names.copies.nr; i++)
+		count += list_name(pattern, kstrobe_strings_get(&names, i));
+	kstrobe_strings_deinit(&names);
 	return count;
 }
 
@@ -82,6 +104,7 @@ static int list_anything(struct kstrobe_finder *finder, const char *text)
 	if (error)
 		return error;
 	found = list_counters(&pattern);
+	found += list_cpu_events(&pattern);
 	kstrobe_pattern_deinit(&pattern);
 	found += !list_probes(finder, kstrobe_finder_keep(finder, "tracepoint:%s", text));
 	error = list_probes(finder, kstrobe_finder_keep(finder, "kprobe:%s", text));
@@ -114,7 +137,8 @@ static int add_command(struct kstrobe_finder *finder, const char *name)
 
 	if (error)
 		say("%s: %s", name, error == -ENOENT ? "command not found" : strerror(-error));
-	error = error ?: kstrobe_needed_files(path, &(struct kstrobe_needed_opts) { 0 }, &paths);
+	else
+		error = kstrobe_needed_files(path, &(struct kstrobe_needed_opts) { 0 }, &paths);
 	for (i = 0; i < paths.copies.nr && !error; i++)
 		error = kstrobe_finder_add_file(finder, kstrobe_strings_get(&paths, i));
 	kstrobe_strings_deinit(&paths);
@@ -156,12 +180,14 @@ static int list_all(struct kstrobe_finder *finder, int argc, char **argv)
 		return status;
 
 	if (optind == argc) {
-		list_counters(&(struct kstrobe_pattern) { "*", .is_glob = true });
+		list_counters(&(struct kstrobe_pattern) { .text = "*", .is_glob = true });
 		say("for probes, give a pattern, such as %s",
 		    "'kprobe:vfs_*', 'tracepoint:sched:*' or 'uprobe:libc:mem*'");
 	}
-	for (; optind < argc; optind++)
-		status = list(finder, argv[optind]) ? fail(NULL) : status;
+	for (; optind < argc; optind++) {
+		if (list(finder, argv[optind]))
+			status = fail(NULL);
+	}
 	return status;
 }
 
@@ -175,5 +201,7 @@ static int run_list(int argc, char **argv)
 }
 
 const struct subcommand list_subcommand = {
-	"list", "show the events, functions and tracepoints that a pattern matches", run_list,
+	.name = "list",
+	.summary = "show the events, functions and tracepoints that a pattern matches",
+	.run = run_list,
 };

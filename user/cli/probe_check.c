@@ -16,7 +16,7 @@
 #include "cli/parse.h"
 #include "doctor/doctor.h"
 
-/* kselftest's status for a skip */
+/* This is the status with which a kselftest says that it skipped. */
 #define EXIT_UNVERIFIED	4
 #define POLL_MS		10
 /* x86 turns a breakpoint into a jump some ticks after it is armed. */
@@ -72,27 +72,50 @@ struct check {
 	struct child child;
 };
 
+/* Returns 0, or the exit status for a bad option. */
 static int take_option(struct check *check, int option, char **argv)
 {
-	check->plan.at_offset |= option == OPT_ENTRY;
-	check->plan.on_return |= option == OPT_RETURN;
-	check->plan.stride |= option == OPT_EVERY;
-	check->self_test |= option == OPT_SELF_TEST;
-	check->inject_fault |= option == OPT_FAULT;
-	check->help |= option == 'h';
-	if (option == OPT_FORMAT)
+	switch (option) {
+	case OPT_ENTRY:
+		check->plan.at_offset = true;
+		return 0;
+	case OPT_RETURN:
+		check->plan.on_return = true;
+		return 0;
+	case OPT_EVERY:
+		check->plan.stride = 1;
+		return 0;
+	case OPT_SELF_TEST:
+		check->self_test = true;
+		return 0;
+	case OPT_FAULT:
+		check->inject_fault = true;
+		return 0;
+	case OPT_FORMAT:
 		check->format = optarg;
-	if (option == OPT_TAP || option == OPT_JSON)
-		check->format = option == OPT_TAP ? "tap" : "json";
-	if (option == OPT_EXPECT && baseline_read(&check->baseline, optarg)) {
+		return 0;
+	case OPT_TAP:
+		check->format = "tap";
+		return 0;
+	case OPT_JSON:
+		check->format = "json";
+		return 0;
+	case OPT_EXPECT:
+		if (!baseline_read(&check->baseline, optarg))
+			return 0;
 		fail(NULL);
 		return EXIT_USAGE;
-	}
-	if (option == 'd' && !parse_duration(optarg, &check->duration)) {
+	case 'd':
+		if (parse_duration(optarg, &check->duration))
+			return 0;
 		say("-d takes a time, such as 10, 500ms or 1m30s, not '%s'", optarg);
 		return EXIT_USAGE;
+	case 'h':
+		check->help = true;
+		return 0;
+	default:
+		return bad_option("probe-check", option, argv);
 	}
-	return option == '?' || option == ':' ? bad_option("probe-check", option, argv) : 0;
 }
 
 static int read_options(struct check *check, int argc, char **argv)
@@ -153,10 +176,13 @@ static int arm_matches(struct trial *trial, const struct kstrobe_matches *matche
 		const struct kstrobe_match *match = &matches->at[i];
 		struct trial_plan plan = *wanted;
 
-		for (j = 0; j < i; j++)
-			plan.twin += matches->at[j].symbol == match->symbol &&
-				     matches->at[j].file == match->file &&
-				     matches->at[j].start != match->start;
+		for (j = 0; j < i; j++) {
+			const struct kstrobe_match *other = &matches->at[j];
+
+			if (other->symbol == match->symbol && other->file == match->file &&
+			    other->start != match->start)
+				plan.namesakes++;
+		}
 		/* Code that is only jumped to has no return address to replace. */
 		plan.on_return &= !kstrobe_is_fragment(match->symbol);
 		error = trial_arm(trial, match, &plan);
@@ -177,7 +203,9 @@ static int arm_symbol(struct check *check, struct trial *trial, const char *symb
 
 	if (!text)
 		return -ENOMEM;
-	error = kstrobe_spec_init(&spec, text) ?: kstrobe_find(&check->finder, &spec, &matches);
+	error = kstrobe_spec_init(&spec, text);
+	if (!error)
+		error = kstrobe_find(&check->finder, &spec, &matches);
 	if (error == -ENOENT) {
 		error = trial_add_unknown(trial, symbol);
 	} else if (!error) {
@@ -185,7 +213,8 @@ static int arm_symbol(struct check *check, struct trial *trial, const char *symb
 				(!spec.pattern.is_regex && strchr(symbol, '+')), is_return);
 		if (plan.on_return)
 			error = kstrobe_kind_check(trial->device, KSTROBE_SOURCE_KRETPROBE);
-		error = error ?: arm_matches(trial, &matches, &plan);
+		if (!error)
+			error = arm_matches(trial, &matches, &plan);
 	}
 	free(matches.at);
 	kstrobe_spec_deinit(&spec);
@@ -195,11 +224,13 @@ static int arm_symbol(struct check *check, struct trial *trial, const char *symb
 /* Ctrl-C ends the wait, and the report still comes. */
 static int wait_for_hits(struct check *check)
 {
-	uint64_t start, duration = check->duration ?: (check->command ? UINT64_MAX : NSEC_PER_SEC);
-	const struct timespec pause = { 0, POLL_MS * NSEC_PER_MSEC };
+	uint64_t start, duration = check->duration;
+	const struct timespec pause = { .tv_nsec = POLL_MS * NSEC_PER_MSEC };
 	sigset_t endings;
 	int status;
 
+	if (!duration)
+		duration = check->command ? UINT64_MAX : NSEC_PER_SEC;
 	usleep(SETTLE_MS * 1000);
 	sigemptyset(&endings);
 	sigaddset(&endings, SIGINT);
@@ -275,34 +306,54 @@ static int create_child(struct check *check)
 	return status;
 }
 
+/* Returns the exit status. */
+static int run_trial(struct check *check, struct trial *trial)
+{
+	char **symbol;
+	int status;
+
+	if (kstrobe_kind_check(trial->device, KSTROBE_SOURCE_KPROBE))
+		return fail(NULL);
+	for (symbol = check->symbols; *symbol; symbol++) {
+		if (arm_symbol(check, trial, *symbol))
+			return fail(NULL);
+	}
+	status = wait_for_hits(check);
+	if (status)
+		return status;
+	if (trial_judge(trial))
+		return fail(NULL);
+	return conclude(check, &trial->findings);
+}
+
 static int check_symbols(struct check *check)
 {
 	int error, status = check->command ? create_child(check) : 0;
 	struct trial trial;
-	char **symbol;
 
 	if (status)
 		return status;
 	error = trial_init(&trial, announce);
-	status = error ? fail(doctor_device_cure(error)) : 0;
-	error = error ?: kstrobe_kind_check(trial.device, KSTROBE_SOURCE_KPROBE);
-	for (symbol = check->symbols; *symbol && !error; symbol++)
-		error = arm_symbol(check, &trial, *symbol);
-	if (!status)
-		status = error ? fail(NULL) : wait_for_hits(check);
-	if (!status)
-		status = trial_judge(&trial) ? fail(NULL) : conclude(check, &trial.findings);
+	if (error)
+		status = fail(doctor_device_cure(error));
+	else
+		status = run_trial(check, &trial);
 	trial_deinit(&trial);
 	return status;
 }
 
 static int check_self(struct check *check)
 {
-	struct selftest test = { announce, check->inject_fault };
-	int error = selftest_run(&test);
-	int status = error ? fail(doctor_device_cure(error)) : conclude(check, &test.findings);
+	struct selftest test;
+	int error, status;
 
-	free(test.findings.at);
+	selftest_init(&test, announce, check->inject_fault);
+	error = selftest_run(&test);
+	if (error)
+		status = fail(doctor_device_cure(error));
+	else
+		status = conclude(check, &test.findings);
+	selftest_deinit(&test);
 	return status;
 }
 
@@ -322,5 +373,7 @@ static int run_probe_check(int argc, char **argv)
 }
 
 const struct subcommand probe_check_subcommand = {
-	"probe-check", "check that the kernel's kprobes and uprobes work", run_probe_check,
+	.name = "probe-check",
+	.summary = "check that the kernel's kprobes and uprobes work",
+	.run = run_probe_check,
 };

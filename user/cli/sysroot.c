@@ -12,14 +12,14 @@
 
 /* A build may be there more than once: stripped, unstripped, or as a debug file. */
 struct build {
-	uint64_t by_cfi, by_code;	/* bytes, in the best copy so far */
-	char *bare;			/* a copy's path, while none has had CFI */
+	uint64_t by_cfi, by_code;	/* the bytes that have rules, in the best copy so far */
+	char *bare;			/* the best copy's path if that lacks CFI, or NULL */
 };
 
 struct sysroot {
 	const char *root, *directory;
 	struct kstrobe_strings names;
-	DECLARE_ARRAY(struct build, builds);	/* beside the names */
+	DECLARE_ARRAY(struct build, builds);	/* one for each name */
 };
 
 static int write_table(const struct sysroot *sysroot, const struct kstrobe_table *table,
@@ -38,20 +38,24 @@ static int write_table(const struct sysroot *sysroot, const struct kstrobe_table
 		else
 			error = outfile_commit(&file);
 	}
-	return error ? kstrobe_fail(error, "cannot write %s: %s", path, strerror(-error)) : 0;
+	if (error)
+		return kstrobe_fail(error, "cannot write %s: %s", path, strerror(-error));
+	return 0;
 }
 
 static int keep_if_best(struct sysroot *sysroot, const struct kstrobe_table *table,
 			const struct kstrobe_image *image, const char *name, const char *path)
 {
-	struct build *best, build = { kstrobe_table_cfi_bytes(table),
-				      table->bytes_from[KSTROBE_FROM_CODE] };
+	struct build *best, build = {
+		.by_cfi = kstrobe_table_cfi_bytes(table),
+		.by_code = table->bytes_from[KSTROBE_FROM_CODE],
+	};
 	int index = kstrobe_strings_add(&sysroot->names, name);
 
 	if (index < 0 || kstrobe_array_extend(&sysroot->builds, index + 1))
 		return kstrobe_no_memory();
 	best = &sysroot->builds.at[index];
-	if ((COMPARE(build.by_cfi, best->by_cfi) ?: COMPARE(build.by_code, best->by_code)) <= 0)
+	if (build.by_cfi < best->by_cfi || (build.by_cfi == best->by_cfi && build.by_code <= best->by_code))
 		return 0;
 	free(best->bare);
 	*best = build;
@@ -59,31 +63,55 @@ static int keep_if_best(struct sysroot *sysroot, const struct kstrobe_table *tab
 	return write_table(sysroot, table, image, name);
 }
 
-/* Only a failure to write is an error: a sysroot has files of all sorts. */
+/* A sysroot has files of all sorts, so those that are not programs are passed over in silence. */
+static void warn_of_file(const char *path, int error)
+{
+	if (error != -ENOEXEC && error != -ENOTSUP)
+		say("warning: %s: %s", path, kstrobe_last_error());
+}
+
+static int prepare_image(struct sysroot *sysroot, struct kstrobe_image *image, const char *path)
+{
+	struct kstrobe_table_input input = { .image = image, .origins = KSTROBE_ALL_ORIGINS };
+	char name[KSTROBE_BUILD_SIZE];
+	struct kstrobe_table *table;
+	int error;
+
+	/* A debug file has no code to make a checksum of, so only its build id can name it. */
+	if (kstrobe_image_assume_code(image) && !image->build_id_size)
+		return 0;
+	kstrobe_image_identify(image, name);
+	if (!*name)
+		return 0;
+
+	if (image->lacks_code)
+		input.origins = 1U << KSTROBE_FROM_DEBUG_FRAME;
+	else
+		input.debug = kstrobe_debugfile_find(image, sysroot->root, path + strlen(sysroot->root));
+	error = kstrobe_table_compile(&input, &table);
+	kstrobe_image_close(input.debug);
+	if (error) {
+		warn_of_file(path, error);
+		return 0;
+	}
+	if (table->functions.nr)
+		error = keep_if_best(sysroot, table, image, name, path);
+	kstrobe_table_destroy(table);
+	return error;
+}
+
+/* A file that cannot be read gives at most a warning. Only a failure to write is an error. */
 static int prepare_file(struct sysroot *sysroot, const char *path)
 {
-	struct kstrobe_table_input input = { .origins = KSTROBE_ALL_ORIGINS };
-	int failure = kstrobe_image_open(path, &input.image), error = 0;
-	struct kstrobe_table *table = NULL;
-	char name[KSTROBE_BUILD_SIZE] = "";
+	struct kstrobe_image *image;
+	int error = kstrobe_image_open(path, &image);
 
-	if (!failure) {
-		if (kstrobe_image_assume_code(input.image))
-			input.origins = 1U << KSTROBE_FROM_DEBUG_FRAME;
-		else
-			input.debug = kstrobe_debugfile_find(input.image, sysroot->root,
-							     path + strlen(sysroot->root));
-		if (input.image->build_id_size || !input.image->lacks_code)
-			kstrobe_image_identify(input.image, name);
-		failure = *name ? kstrobe_table_compile(&input, &table) : 0;
-		if (table && table->functions.nr)
-			error = keep_if_best(sysroot, table, input.image, name, path);
-		kstrobe_table_destroy(table);
-		kstrobe_image_close(input.debug);
-		kstrobe_image_close(input.image);
+	if (error) {
+		warn_of_file(path, error);
+		return 0;
 	}
-	if (failure && failure != -ENOEXEC && failure != -ENOTSUP)
-		say("warning: %s: %s", path, kstrobe_last_error());
+	error = prepare_image(sysroot, image, path);
+	kstrobe_image_close(image);
 	return error;
 }
 
@@ -122,7 +150,7 @@ static int prepare_tree(struct sysroot *sysroot, const char *inner)
 
 int sysroot_prepare(const char *root, char *const *paths, const char *directory)
 {
-	struct sysroot sysroot = { root, directory };
+	struct sysroot sysroot = { .root = root, .directory = directory };
 	int error = *paths ? 0 : prepare_tree(&sysroot, "");
 	size_t i;
 

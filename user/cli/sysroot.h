@@ -3,7 +3,10 @@
 #ifndef KSTROBE_CLI_SYSROOT_H
 #define KSTROBE_CLI_SYSROOT_H
 
-/* @paths, up to a NULL, are files or directories within @root; none means all. Returns a status. */
+/*
+ * Writes tables to @directory for the files and directories in @paths, which lie within @root. The list
+ * ends in NULL, and an empty list means all of @root. Returns the command's exit status.
+ */
 int sysroot_prepare(const char *root, char *const *paths, const char *directory);
 
 #endif

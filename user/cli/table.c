@@ -60,12 +60,14 @@ static int handle_file(const char *elf, const char *directory, bool rows)
 	kstrobe_text_write(elf, stdout);
 	fputs(": ", stdout);
 	kstrobe_table_print_summary(table, stdout);
-	error = directory ? write_table(table, directory, elf) : 0;
+	if (directory)
+		error = write_table(table, directory, elf);
 	kstrobe_table_destroy(table);
 	return error;
 }
 
-static bool prepare_directory(const char *directory, char **files)
+/* A table is named after its file, so two files of one name would overwrite each other's table. */
+static bool names_are_distinct(char **files)
 {
 	char **file, **other;
 
@@ -79,6 +81,11 @@ static bool prepare_directory(const char *directory, char **files)
 			}
 		}
 	}
+	return true;
+}
+
+static bool make_directory(const char *directory)
+{
 	if (!mkdir(directory, 0777) || errno == EEXIST)
 		return true;
 	say("cannot make the directory %s: %s", directory, strerror(errno));
@@ -91,8 +98,9 @@ static int handle_sysroot(const char *root, char **paths, const char *directory)
 		say("--sysroot needs -o DIR, for the tables");
 		return EXIT_USAGE;
 	}
-	return prepare_directory(directory, (char *[]) { NULL }) ?
-	       sysroot_prepare(root, paths, directory) : EXIT_FAILURE;
+	if (!make_directory(directory))
+		return EXIT_FAILURE;
+	return sysroot_prepare(root, paths, directory);
 }
 
 static int run_table(int argc, char **argv)
@@ -115,8 +123,11 @@ static int run_table(int argc, char **argv)
 			fputs(help, stdout);
 			return EXIT_SUCCESS;
 		}
-		directory = option == 'o' ? optarg : directory;
-		root = option == 'R' ? optarg : root;
+		if (option == 'o')
+			directory = optarg;
+		else if (option == 'R')
+			root = optarg;
+		/* Every option turns the rows off, and -s does nothing else. */
 		rows = false;
 	}
 	if (root)
@@ -125,7 +136,7 @@ static int run_table(int argc, char **argv)
 		say("give at least one ELF file; try 'kstrobe table --help'");
 		return EXIT_USAGE;
 	}
-	if (directory && !prepare_directory(directory, argv + optind))
+	if (directory && (!names_are_distinct(argv + optind) || !make_directory(directory)))
 		return EXIT_FAILURE;
 
 	for (; optind < argc; optind++) {
@@ -136,5 +147,7 @@ static int run_table(int argc, char **argv)
 }
 
 const struct subcommand table_subcommand = {
-	"table", "print or write the unwind tables of ELF files", run_table,
+	.name = "table",
+	.summary = "print or write the unwind tables of ELF files",
+	.run = run_table,
 };

@@ -25,7 +25,19 @@ int kstrobe_device_ioctl(int fd, unsigned int request, void *argument, size_t si
 	return result >= 0 ? result : kstrobe_errno();
 }
 
-/* Returns the file's id. */
+int kstrobe_device_machine(int fd, const struct kstrobe_machine **machine)
+{
+	struct kstrobe_ioc_info info = { 0 };
+	int error = kstrobe_device_call(fd, KSTROBE_IOC_INFO, &info);
+
+	if (error)
+		return kstrobe_fail(error, "cannot query the module: %s", strerror(-error));
+	*machine = kstrobe_machine_find(info.machine);
+	if (!*machine)
+		return kstrobe_fail(-ENOTSUP, "the module is for a machine that this build does not know");
+	return 0;
+}
+
 int kstrobe_device_file_add(int fd, const char *path)
 {
 	struct kstrobe_ioc_file_add request = { .fd = kstrobe_open_regular(path) };
@@ -35,10 +47,11 @@ int kstrobe_device_file_add(int fd, const char *path)
 		return request.fd;
 	error = kstrobe_device_call(fd, KSTROBE_IOC_FILE_ADD, &request);
 	close(request.fd);
-	return error ?: (int)request.file_id;
+	if (error)
+		return error;
+	return (int)request.file_id;
 }
 
-/* @file keeps its number. */
 int kstrobe_device_swap_for_proxy(int fd, int file)
 {
 	struct kstrobe_ioc_file opening = { .flags = KSTROBE_FILE_OPEN_PROXY };
@@ -56,14 +69,16 @@ int kstrobe_device_swap_for_proxy(int fd, int file)
 	return error;
 }
 
-/* Returns the file's KSTROBE_FILE_* state. @path may be NULL. */
 int kstrobe_device_file_path(int fd, uint32_t id, char *path, size_t size)
 {
 	struct kstrobe_ioc_file_info request = {
 		.file_id = id, .path = (uintptr_t)path, .path_size = size,
 	};
+	int error = kstrobe_device_call(fd, KSTROBE_IOC_FILE_INFO, &request);
 
-	return kstrobe_device_call(fd, KSTROBE_IOC_FILE_INFO, &request) ?: (int)request.state;
+	if (error)
+		return error;
+	return (int)request.state;
 }
 
 int kstrobe_device_table_load(int fd, uint32_t id, const struct kstrobe_table_header *table)

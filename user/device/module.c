@@ -46,7 +46,7 @@ static int insert(const char *name)
 	return error;
 }
 #else
-/* NULL unless its file is there. The caller puts both. */
+/* Returns the module if its file exists, or NULL. The caller releases it, and @context too. */
 static struct kmod_module *look_up(const char *name, struct kmod_ctx **context)
 {
 	struct kmod_module *module;
@@ -80,12 +80,15 @@ static int insert(const char *name)
 {
 	struct kmod_ctx *context;
 	struct kmod_module *module = look_up(name, &context);
-	int error = module ? kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL) :
-			     -ENOPKG;
+	int error = -ENOPKG;
 
+	if (module)
+		error = kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL);
 	kmod_module_unref(module);
 	kmod_unref(context);
-	return MIN(error, 0);
+	if (error < 0)
+		return error;
+	return 0;
 }
 #endif
 
@@ -148,13 +151,15 @@ static int explain(int fd, const char *path)
 	if (fd == -EPERM || fd == -EACCES)
 		return kstrobe_fail(-EPERM, "%s refuses root in a user namespace, %s", path,
 				    "and on a locked-down kernel");
-	return fd < 0 ? kstrobe_fail(fd, "%s: %s", path, strerror(-fd)) : fd;
+	if (fd < 0)
+		return kstrobe_fail(fd, "%s: %s", path, strerror(-fd));
+	return fd;
 }
 
 int kstrobe_module_open(const char *name)
 {
 	char path[64];
-	int fd;
+	int fd, error;
 
 	snprintf(path, sizeof(path), "/dev/%s", name);
 	fd = open_node(path);
@@ -167,13 +172,15 @@ int kstrobe_module_open(const char *name)
 	fd = kstrobe_node_open(name, OPEN_FLAGS);
 	if (fd >= 0)
 		return fd;
-	fd = load(name);
-	if (fd)
-		return fd;
+	error = load(name);
+	if (error)
+		return error;
 	fd = open_node(path);
 	if (!is_missing(fd))
 		return explain(fd, path);
 	fd = kstrobe_node_open(name, OPEN_FLAGS);
-	return fd >= 0 ? fd : kstrobe_fail(-ENODEV, "there is no %s, and none can be made: %s",
-					   path, strerror(-fd));
+	if (fd < 0)
+		return kstrobe_fail(-ENODEV, "there is no %s, and none can be made: %s", path,
+				    strerror(-fd));
+	return fd;
 }

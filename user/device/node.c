@@ -17,8 +17,8 @@
 #include "device/node.h"
 
 #define MISC_MAJOR	10
-/* Any directory that is sure to be there */
-#define PLACE		"/proc"
+/* The node goes on a file system over this directory, which is sure to exist. */
+#define MOUNT_POINT		"/proc"
 
 struct attempt {
 	const char *name;
@@ -27,7 +27,7 @@ struct attempt {
 
 static int find_minor(const char *name)
 {
-	FILE *devices = fopen(PLACE "/misc", "re");
+	FILE *devices = fopen(MOUNT_POINT "/misc", "re");
 	int minor = -ENODEV;
 	char line[128], *rest;
 
@@ -45,35 +45,47 @@ static int find_minor(const char *name)
 }
 
 /* What is mounted on a shared mount would show in the other namespaces too. */
-static bool enter_namespace(void)
+static int enter_namespace(void)
 {
-	return !unshare(CLONE_NEWNS) && (!mount(NULL, PLACE, NULL, MS_PRIVATE, NULL) ||
-					 (!mount(NULL, "/", NULL, MS_PRIVATE, NULL) &&
-					  !mount("proc", PLACE, "proc", 0, NULL) &&
-					  !mount(NULL, PLACE, NULL, MS_PRIVATE, NULL)));
+	if (unshare(CLONE_NEWNS))
+		return kstrobe_errno();
+	if (!mount(NULL, MOUNT_POINT, NULL, MS_PRIVATE, NULL))
+		return 0;
+
+	/* /proc is not mounted yet. */
+	if (mount(NULL, "/", NULL, MS_PRIVATE, NULL) || mount("proc", MOUNT_POINT, "proc", 0, NULL) ||
+	    mount(NULL, MOUNT_POINT, NULL, MS_PRIVATE, NULL))
+		return kstrobe_errno();
+	return 0;
+}
+
+static int make_and_open(const char *name, int flags)
+{
+	int fd, minor, error = enter_namespace();
+
+	if (error)
+		return error;
+	minor = find_minor(name);
+	if (minor < 0)
+		return minor;
+	if (mount("kstrobe", MOUNT_POINT, "ramfs", 0, NULL) ||
+	    mknod(MOUNT_POINT "/node", S_IFCHR | 0600, makedev(MISC_MAJOR, minor)))
+		return kstrobe_errno();
+	fd = open(MOUNT_POINT "/node", flags);
+	return fd >= 0 ? fd : kstrobe_errno();
 }
 
 static void *open_privately(void *context)
 {
 	struct attempt *attempt = context;
-	int minor = enter_namespace() ? find_minor(attempt->name) : kstrobe_errno();
 
-	attempt->result = minor;
-	if (minor < 0)
-		return NULL;
-	if (mount("kstrobe", PLACE, "ramfs", 0, NULL) ||
-	    mknod(PLACE "/node", S_IFCHR | 0600, makedev(MISC_MAJOR, minor)))
-		attempt->result = -1;
-	else
-		attempt->result = open(PLACE "/node", attempt->flags);
-	if (attempt->result < 0)
-		attempt->result = kstrobe_errno();
+	attempt->result = make_and_open(attempt->name, attempt->flags);
 	return NULL;
 }
 
 int kstrobe_node_open(const char *name, int flags)
 {
-	struct attempt attempt = { name, flags };
+	struct attempt attempt = { .name = name, .flags = flags };
 	pthread_t thread;
 	sigset_t all, old;
 	int error;

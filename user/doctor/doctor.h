@@ -12,18 +12,18 @@ enum verdict {
 	VERDICT_FAILED,
 };
 
-/* A zeroed one has found nothing. */
+/* A zeroed doctor has found nothing wrong. */
 struct doctor {
 	unsigned int nr_failed;
 };
 
-/* Names the subject first, so that a hang shows its cause. */
+/* Prints the subject of a check before the check runs, so that a hang shows its cause. */
 void doctor_begin(const char *subject);
-/* @cure may be NULL. */
+/* Prints the check's result, and also @cure unless that is NULL or the check has passed. */
 void doctor_end(struct doctor *doctor, enum verdict verdict, const char *cure, const char *format,
 		...) __printf(4, 5);
 
-/* For an error in opening the device. May be NULL. */
+/* Returns what to do about an error in opening the device, or NULL. */
 const char *doctor_device_cure(int error);
 
 void doctor_check_kernel(struct doctor *doctor);

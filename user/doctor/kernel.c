@@ -13,18 +13,18 @@ static const struct kernel_option {
 	const char *name, *serves;
 	bool is_needed;
 } options[] = {
-	{ "MODULES", "everything", true },
-	{ "PERF_EVENTS", "everything", true },
-	{ "KALLSYMS", "the names of kernel frames" },
-	{ "KPROBES", "kprobes, and exact stacks in brief processes" },
-	{ "KRETPROBES", "kretprobes" },
-	{ "UPROBES", "uprobes and uretprobes" },
-	{ "TRACEPOINTS", "off-CPU time" },
-	{ "EVENT_TRACING", "tracepoints" },
-	{ "CGROUPS", "--cgroup and --unit" },
+	{ .name = "MODULES", .serves = "everything", .is_needed = true },
+	{ .name = "PERF_EVENTS", .serves = "everything", .is_needed = true },
+	{ .name = "KALLSYMS", .serves = "the names of kernel frames" },
+	{ .name = "KPROBES", .serves = "kprobes, and exact stacks in brief processes" },
+	{ .name = "KRETPROBES", .serves = "kretprobes" },
+	{ .name = "UPROBES", .serves = "uprobes and uretprobes" },
+	{ .name = "TRACEPOINTS", .serves = "off-CPU time" },
+	{ .name = "EVENT_TRACING", .serves = "tracepoints" },
+	{ .name = "CGROUPS", .serves = "--cgroup and --unit" },
 };
 
-/* The first namespace's map is the identity on all ids. */
+/* Only the initial user namespace has a map that covers all 2^32 - 1 ids. */
 static bool in_user_namespace(void)
 {
 	char *map = NULL;
@@ -57,7 +57,8 @@ static unsigned int read_options(gzFile config)
 	while (gzgets(config, line, sizeof(line))) {
 		for (i = 0; i < ARRAY_SIZE(options) && kstrobe_ends_with(line, "=y\n"); i++) {
 			snprintf(wanted, sizeof(wanted), "CONFIG_%s=y\n", options[i].name);
-			set |= !strcmp(line, wanted) << i;
+			if (!strcmp(line, wanted))
+				set |= 1U << i;
 		}
 	}
 	return set;

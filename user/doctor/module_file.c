@@ -11,8 +11,9 @@
 #include "base/log.h"
 #include "device/module.h"
 #include "doctor/doctor.h"
-#include "elf/image.h"
+#include "elf/section.h"
 
+/* What the module's file says of itself. */
 struct facts {
 	char vermagic[256];
 	bool is_signed;
@@ -45,7 +46,7 @@ static void read_facts(const char *path, struct facts *facts)
 	kstrobe_image_close(image);
 }
 #else
-/* This also reads a compressed one. */
+/* libkmod also reads a compressed module. */
 static void read_facts(const char *path, struct facts *facts)
 {
 	struct kmod_ctx *context = kmod_new(NULL, NULL);
@@ -107,7 +108,7 @@ static void check_signature(struct doctor *doctor, bool is_signed)
 
 void doctor_check_module(struct doctor *doctor, const char *path)
 {
-	struct facts facts = { "" };
+	struct facts facts = { 0 };
 	char installed[PATH_MAX];
 
 	doctor_begin("module file");
@@ -116,7 +117,8 @@ void doctor_check_module(struct doctor *doctor, const char *path)
 			   "none is installed for this kernel");
 		return;
 	}
-	path = path ?: installed;
+	if (!path)
+		path = installed;
 	read_facts(path, &facts);
 	if (!*facts.vermagic) {
 		doctor_end(doctor, VERDICT_FAILED, "give the path of kstrobe.ko, or reinstall it",

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "device/device.h"
 #include "doctor/doctor.h"
+#include "elf/self.h"
 #include "profile/profile.h"
 
 #define ENOUGH_SAMPLES	3
@@ -18,19 +18,27 @@
 
 static const struct source {
 	const char *subject;
-	const char *event;	/* a uprobe's lacks its place */
-	uint64_t feature;	/* without which it is only absent; 0 if it is needed */
-	const char *cure;	/* if it is silent */
+	const char *event;	/* for a uprobe, only the prefix */
+	uint64_t feature;	/* a kernel may lack this; 0 if every kernel must have it */
+	const char *cure;	/* what to do if the event never fires */
 } sources[] = {
-	{ "cpu-clock", "cpu-clock", 0, "build the kernel with CONFIG_HIGH_RES_TIMERS" },
-	{ "cycles", "cycles", KSTROBE_FEATURE_PERF, "use cpu-clock, or give the PMU an interrupt" },
-	{ "page-faults", "page-faults" },
-	{ "kprobe", "kprobe:vfs_read", KSTROBE_FEATURE_KPROBE, SELF_TEST },
-	{ "kretprobe", "kretprobe:vfs_read", KSTROBE_FEATURE_KRETPROBE, SELF_TEST },
-	{ "tracepoint", "tracepoint:sched:sched_switch", KSTROBE_FEATURE_TRACEPOINT },
-	{ "uprobe", "uprobe:", KSTROBE_FEATURE_UPROBE, SELF_TEST },
-	{ "uretprobe", "uretprobe:", KSTROBE_FEATURE_UPROBE, SELF_TEST },
-	{ "off-cpu", "off-cpu", KSTROBE_FEATURE_OFF_CPU },
+	{ .subject = "cpu-clock", .event = "cpu-clock",
+	  .cure = "build the kernel with CONFIG_HIGH_RES_TIMERS" },
+	{ .subject = "cycles", .event = "cycles", .feature = KSTROBE_FEATURE_PERF,
+	  .cure = "use cpu-clock, or give the PMU an interrupt" },
+	{ .subject = "page-faults", .event = "page-faults" },
+	{ .subject = "kprobe", .event = "kprobe:vfs_read", .feature = KSTROBE_FEATURE_KPROBE,
+	  .cure = SELF_TEST },
+	{ .subject = "kretprobe", .event = "kretprobe:vfs_read", .feature = KSTROBE_FEATURE_KRETPROBE,
+	  .cure = SELF_TEST },
+	{ .subject = "tracepoint", .event = "tracepoint:sched:sched_switch",
+	  .feature = KSTROBE_FEATURE_TRACEPOINT },
+	{ .subject = "uprobe", .event = "uprobe:", .feature = KSTROBE_FEATURE_UPROBE,
+	  .cure = SELF_TEST },
+	{ .subject = "uretprobe", .event = "uretprobe:", .feature = KSTROBE_FEATURE_UPROBE,
+	  .cure = SELF_TEST },
+	{ .subject = "off-cpu", .event = "off-cpu",
+	  .feature = KSTROBE_FEATURE_OFF_CPU },
 };
 
 /* Does a little of all that the sources watch. */
@@ -56,7 +64,7 @@ static noinline void exercise(void)
 
 static int add_event(struct kstrobe_recorder *recorder, const struct source *source)
 {
-	struct kstrobe_event_opts each = { sizeof(each), .period = 1 };
+	struct kstrobe_event_opts each = { .size = sizeof(each), .period = 1 };
 	char name[128];
 
 	snprintf(name, sizeof(name), "%s", source->event);
@@ -69,20 +77,35 @@ static int add_event(struct kstrobe_recorder *recorder, const struct source *sou
 
 static int record_exercise(struct kstrobe_recorder *recorder, struct kstrobe_profile **profile)
 {
-	struct kstrobe_recorder_stats stats = { sizeof(stats) };
+	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
 	int round, error = kstrobe_recorder_start(recorder);
 
 	for (round = 0; !error && round < MAX_ROUNDS && stats.delivered < ENOUGH_SAMPLES; round++) {
 		exercise();
 		error = kstrobe_recorder_stats(recorder, &stats);
 	}
-	return error ?: kstrobe_recorder_stop(recorder, profile);
+	if (error)
+		return error;
+	return kstrobe_recorder_stop(recorder, profile);
+}
+
+static int record_self(struct kstrobe_recorder *recorder, const struct source *source,
+		       struct kstrobe_profile **profile)
+{
+	int error = kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_THREAD, getpid(), 0);
+
+	if (error)
+		return error;
+	error = add_event(recorder, source);
+	if (error)
+		return error;
+	return record_exercise(recorder, profile);
 }
 
 static void judge(struct doctor *doctor, const struct source *source,
 		  const struct kstrobe_profile *profile)
 {
-	struct kstrobe_ending whole = { sizeof(whole) }, user_whole = whole;
+	struct kstrobe_ending whole = { .size = sizeof(whole) }, user_whole = whole;
 	uint64_t samples = kstrobe_profile_samples(profile);
 
 	kstrobe_profile_ending(profile, KSTROBE_END_ROOT, &whole);
@@ -107,15 +130,15 @@ static bool is_absent(const struct source *source, uint64_t features, int error)
 
 static void try_source(struct doctor *doctor, const struct source *source, uint64_t features)
 {
-	struct kstrobe_recorder_opts opts = { sizeof(opts), .naming = KSTROBE_NAMING_NO_DWARF };
+	struct kstrobe_recorder_opts opts = { .size = sizeof(opts), .naming = KSTROBE_NAMING_NO_DWARF };
 	struct kstrobe_recorder *recorder = NULL;
 	struct kstrobe_profile *profile = NULL;
 	int error;
 
 	doctor_begin(source->subject);
-	error = kstrobe_recorder_create(&opts, &recorder) ?:
-		kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_THREAD, getpid(), 0) ?:
-		add_event(recorder, source) ?: record_exercise(recorder, &profile);
+	error = kstrobe_recorder_create(&opts, &recorder);
+	if (!error)
+		error = record_self(recorder, source, &profile);
 	if (error)
 		doctor_end(doctor, is_absent(source, features, error) ? VERDICT_ABSENT :
 			   VERDICT_FAILED, error == -EOPNOTSUPP ? source->cure : NULL, "%s",

@@ -12,7 +12,12 @@ void doctor_begin(const char *subject)
 void doctor_end(struct doctor *doctor, enum verdict verdict, const char *cure, const char *format,
 		...)
 {
-	static const char *const words[] = { "ok", "absent", "unknown", "FAILED" };
+	static const char *const words[] = {
+		[VERDICT_OK] = "ok",
+		[VERDICT_ABSENT] = "absent",
+		[VERDICT_UNKNOWN] = "unknown",
+		[VERDICT_FAILED] = "FAILED",
+	};
 	char finding[PATH_MAX];
 	va_list arguments;
 
@@ -22,5 +27,6 @@ void doctor_end(struct doctor *doctor, enum verdict verdict, const char *cure, c
 	printf("%-8s %s\n", words[verdict], finding);
 	if (cure && verdict != VERDICT_OK)
 		printf("%24s%s\n", "to mend: ", cure);
-	doctor->nr_failed += verdict == VERDICT_FAILED;
+	if (verdict == VERDICT_FAILED)
+		doctor->nr_failed++;
 }

@@ -10,17 +10,23 @@
 #include "base/log.h"
 #include "elf/debugfile.h"
 #include "elf/identity.h"
+#include "elf/section.h"
 
 #define DEBUG_DIR	"/usr/lib/debug"
 #define MAX_EMBEDDED	(256 << 20)
 
-/* What identifies a debug file: the build id, or without one the checksum. */
+/* A debug file is recognized by its build id, or by its CRC if the program has no build id. */
 struct wanted {
 	const uint8_t *build_id;
 	size_t build_id_size;
 	uint32_t crc;
-	bool is_supplement;	/* the id is the checksum in its .debug_sup */
+	bool is_supplement;	/* @build_id is the checksum in the file's .debug_sup */
 };
+
+static struct wanted same_build_as(const struct kstrobe_image *image)
+{
+	return (struct wanted) { .build_id = image->build_id, .build_id_size = image->build_id_size };
+}
 
 static bool has_crc(const struct kstrobe_image *image, uint32_t wanted)
 {
@@ -95,7 +101,7 @@ static struct kstrobe_image *by_debuglink(struct kstrobe_image *image, const cha
 					  const char *path)
 {
 	int directory = (int)(kstrobe_basename(path) - path);
-	struct wanted wanted = { image->build_id, image->build_id_size };
+	struct wanted wanted = same_build_as(image);
 	struct kstrobe_image *debug = NULL;
 	struct kstrobe_section section;
 	struct kstrobe_bytes link;
@@ -110,23 +116,29 @@ static struct kstrobe_image *by_debuglink(struct kstrobe_image *image, const cha
 	if (link.bad || strchr(name, '/'))
 		return NULL;
 
-	/* The program itself has the right build id too. */
+	/* A link to the program's own name is skipped, since the program has the right build id too. */
 	if (strcmp(name, path + directory) != 0)
 		debug = try_path(&wanted, "%s%.*s%s", root, directory, path, name);
-	return debug ?: try_path(&wanted, "%s%.*s.debug/%s", root, directory, path, name) ?:
-			try_path(&wanted, "%s" DEBUG_DIR "%.*s%s", root, directory, path, name);
+	if (!debug)
+		debug = try_path(&wanted, "%s%.*s.debug/%s", root, directory, path, name);
+	if (!debug)
+		debug = try_path(&wanted, "%s" DEBUG_DIR "%.*s%s", root, directory, path, name);
+	return debug;
 }
 
 struct kstrobe_image *kstrobe_debugfile_find(struct kstrobe_image *image, const char *root,
 					     const char *path)
 {
-	const struct wanted wanted = { image->build_id, image->build_id_size };
-	struct kstrobe_image *debug =
-		by_build_id(&wanted, root, DEBUG_DIR) ?: by_debuglink(image, root, path);
+	const struct wanted wanted = same_build_as(image);
+	struct kstrobe_image *debug = by_build_id(&wanted, root, DEBUG_DIR);
 
-	if (debug && asprintf(&debug->debug_dir, "%s" DEBUG_DIR, root) < 0)
+	if (!debug)
+		debug = by_debuglink(image, root, path);
+	if (!debug)
+		return NULL;
+	if (asprintf(&debug->debug_dir, "%s" DEBUG_DIR, root) < 0)
 		debug->debug_dir = NULL;
-	if (debug && *root)
+	if (*root)
 		debug->root = strdup(root);
 	return debug;
 }

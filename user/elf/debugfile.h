@@ -6,9 +6,9 @@
 #include "elf/image.h"
 
 /*
- * Looks by build id, then by debuglink, and takes only a file that provably belongs
- * to @image. @path is the image's own, as seen from @root, which is "" for ours.
- * Returns NULL if there is none.
+ * Looks for the debug file of @image by its build id, and then by its debuglink. Only a file that
+ * provably belongs to @image is taken. @path is the image's own path below @root, and @root is ""
+ * for this process's root. Returns NULL if there is no debug file.
  */
 struct kstrobe_image *kstrobe_debugfile_find(struct kstrobe_image *image, const char *root,
 					     const char *path);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A 64-bit ELF file's dynamic segment, which needs no section headers. */
+/* Reads an ELF file's dynamic segment, which needs no section headers. */
 #ifndef KSTROBE_ELF_DYNAMIC_H
 #define KSTROBE_ELF_DYNAMIC_H
 
@@ -7,35 +7,21 @@
 
 struct kstrobe_dynamic {
 	struct kstrobe_image *image;
-	struct kstrobe_bytes entries;
-	struct kstrobe_bytes strings;
+	Elf_Data *entries;		/* NULL if the file has no dynamic segment */
 };
 
-/* A file without the segment has no entries. */
 void kstrobe_dynamic_init(struct kstrobe_dynamic *dynamic, struct kstrobe_image *image);
 
-/* Moves @entries, a copy of the whole, past the next entry with @tag. */
-bool kstrobe_dynamic_next(struct kstrobe_bytes *entries, uint64_t tag, uint64_t *value);
-/* The first entry with @tag, or zero. */
-uint64_t kstrobe_dynamic_value(const struct kstrobe_dynamic *dynamic, uint64_t tag);
-/* Gives "" for a bad offset. */
-const char *kstrobe_dynamic_string(const struct kstrobe_dynamic *dynamic, uint64_t offset);
-/* The table at the address in the entry @tag, with its size in the entry @size_tag. */
-struct kstrobe_bytes kstrobe_dynamic_table(const struct kstrobe_dynamic *dynamic, uint64_t tag,
-					   uint64_t size_tag);
-/* The Elf64_Sym entries, as far as the hash table shows them. */
-struct kstrobe_bytes kstrobe_dynamic_symbols(const struct kstrobe_dynamic *dynamic);
-
-/* Reads the pointers in a file's data. Some linkers leave one only in its relocation. */
-struct kstrobe_pointers {
-	DECLARE_ARRAY(Elf64_Rela, relocations);		/* the relative ones, in order */
-};
-
-/* Call kstrobe_pointers_deinit() even after an error. */
-int kstrobe_pointers_init(struct kstrobe_pointers *pointers, struct kstrobe_image *image);
-void kstrobe_pointers_deinit(struct kstrobe_pointers *pointers);
-/* Moves @bytes, whose first byte is loaded at @address, past one pointer. */
-uint64_t kstrobe_pointers_read(const struct kstrobe_pointers *pointers, struct kstrobe_bytes *bytes,
-			       uint64_t address);
+/* Returns the value of the first entry that has @tag, or 0 if none has. */
+uint64_t kstrobe_dynamic_value(const struct kstrobe_dynamic *dynamic, int64_t tag);
+/* Reads the table whose address is in the entry @tag. Returns NULL if there is no such entry. */
+Elf_Data *kstrobe_dynamic_table(const struct kstrobe_dynamic *dynamic, int64_t tag, uint64_t size,
+				Elf_Type type);
+/* Reads the string table. */
+struct kstrobe_bytes kstrobe_dynamic_strings(const struct kstrobe_dynamic *dynamic);
+/* Returns the string that the entry @tag refers to, or NULL if there is no such entry. */
+const char *kstrobe_dynamic_string(const struct kstrobe_dynamic *dynamic, int64_t tag);
+/* Counts the dynamic symbols. No entry gives that number, so it comes from the hash table. */
+uint64_t kstrobe_dynamic_count_symbols(const struct kstrobe_dynamic *dynamic);
 
 #endif

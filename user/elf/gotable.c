@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of functions that a Go program keeps even when stripped. */
+/* Reads pclntab, the table of functions that a Go program keeps even when it is stripped. */
 #include "base/log.h"
-#include "elf/dynamic.h"
 #include "elf/gotable.h"
+#include "elf/relocations.h"
+#include "elf/section.h"
 
 #define MAGIC_1_18	0xfffffff0
 #define MAGIC_1_20	0xfffffff1
 #define HEADER_SIZE	72
 #define HEADER_TEXT	24
-/* In the runtime's description of a module, which starts with the table's address */
+/* The runtime's moduledata starts with the table's address, and has that of the code here. */
 #define MODULE_TEXT	176
 
 static int damaged(void)
@@ -20,7 +21,7 @@ static bool is_header(struct kstrobe_bytes bytes)
 {
 	uint32_t magic = kstrobe_read_u32(&bytes), shape = kstrobe_read_u32(&bytes);
 
-	/* Two bytes of zero, the quantum, and the size of a pointer */
+	/* The magic is followed by two bytes of zero, the quantum, and the size of a pointer. */
 	return (magic == MAGIC_1_18 || magic == MAGIC_1_20) &&
 	       (shape == 0x08010000 || shape == 0x08040000) &&
 	       kstrobe_bytes_left(&bytes) >= HEADER_SIZE;
@@ -29,16 +30,16 @@ static bool is_header(struct kstrobe_bytes bytes)
 /* An external linker may have merged the table into a larger section. */
 static bool find_table(struct kstrobe_image *image, struct kstrobe_bytes *bytes, uint64_t *address)
 {
-	static const char *const homes[] = {
+	static const char *const section_names[] = {
 		".gopclntab", ".data.rel.ro.gopclntab", ".data.rel.ro", ".rodata",
 	};
 	struct kstrobe_section section;
 	size_t i;
 
-	if (!kstrobe_image_find_section(image, ".go.buildinfo", &section))
+	if (!kstrobe_image_has_section(image, ".go.buildinfo"))
 		return false;
-	for (i = 0; i < ARRAY_SIZE(homes); i++) {
-		if (!kstrobe_image_find_section(image, homes[i], &section))
+	for (i = 0; i < ARRAY_SIZE(section_names); i++) {
+		if (!kstrobe_image_find_section(image, section_names[i], &section))
 			continue;
 		*bytes = kstrobe_section_bytes(&section);
 		for (*address = section.header.sh_addr; !bytes->bad; *address += 8) {
@@ -52,7 +53,7 @@ static bool find_table(struct kstrobe_image *image, struct kstrobe_bytes *bytes,
 
 /* From Go 1.26, the table's header no longer says where the code starts. */
 static uint64_t text_from_module(struct kstrobe_image *image,
-				 const struct kstrobe_pointers *pointers, uint64_t table_address)
+				 const struct kstrobe_relocations *relative, uint64_t table_address)
 {
 	struct kstrobe_section section;
 	struct kstrobe_bytes data;
@@ -65,33 +66,31 @@ static uint64_t text_from_module(struct kstrobe_image *image,
 	for (address = section.header.sh_addr; !data.bad; address += 8) {
 		struct kstrobe_bytes text = kstrobe_bytes_from(data, MODULE_TEXT);
 
-		if (kstrobe_pointers_read(pointers, &data, address) == table_address)
-			return kstrobe_pointers_read(pointers, &text, address + MODULE_TEXT);
+		if (kstrobe_read_pointer(&data, address, relative) == table_address)
+			return kstrobe_read_pointer(&text, address + MODULE_TEXT, relative);
 	}
 	return 0;
 }
 
-/* Moves @header past the address of the code, and sets that in @table. */
+/* Reads the address of the code from @header. The table itself is loaded at @address. */
 static int read_text(struct kstrobe_gotable *table, struct kstrobe_bytes *header, uint64_t address)
 {
-	struct kstrobe_pointers pointers;
-	int error = kstrobe_pointers_init(&pointers, table->image);
+	struct kstrobe_relocations relative;
 
-	if (!error)
-		table->text = kstrobe_pointers_read(&pointers, header, address + HEADER_TEXT);
-	if (!error && !table->text)
-		table->text = text_from_module(table->image, &pointers, address);
-	kstrobe_pointers_deinit(&pointers);
-	return error;
+	if (kstrobe_relocations_init_relative(&relative, table->image))
+		return -ENOMEM;
+	table->text = kstrobe_read_pointer(header, address + HEADER_TEXT, &relative);
+	if (!table->text)
+		table->text = text_from_module(table->image, &relative, address);
+	kstrobe_relocations_deinit(&relative);
+	return 0;
 }
 
 bool kstrobe_image_is_go(struct kstrobe_image *image)
 {
-	struct kstrobe_section section;
-
-	return kstrobe_image_find_section(image, ".go.buildinfo", &section) ||
-	       kstrobe_image_find_section(image, ".note.go.buildid", &section) ||
-	       kstrobe_image_find_section(image, ".gopclntab", &section);
+	return kstrobe_image_has_section(image, ".go.buildinfo") ||
+	       kstrobe_image_has_section(image, ".note.go.buildid") ||
+	       kstrobe_image_has_section(image, ".gopclntab");
 }
 
 int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *image)
@@ -122,7 +121,7 @@ int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *im
 	return 0;
 }
 
-/* The index has each function's start and the place of its entry, then the last one's end. */
+/* The index has each function's start and the offset of its entry, and then the last one's end. */
 int kstrobe_gotable_get(const struct kstrobe_gotable *table, size_t index,
 			struct kstrobe_go_function *function)
 {

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of functions that a Go program keeps even when stripped, from Go 1.18 on. */
+/* Reads pclntab, the table of functions that a Go program keeps even when it is stripped. */
 #ifndef KSTROBE_ELF_GOTABLE_H
 #define KSTROBE_ELF_GOTABLE_H
 
 #include "elf/image.h"
 
+/* These are the flags of a function. */
 #define KSTROBE_GO_TOP_FRAME	(1U << 0)
 #define KSTROBE_GO_WRITES_SP	(1U << 1)
 #define KSTROBE_GO_ASSEMBLY	(1U << 2)
@@ -12,10 +13,10 @@
 struct kstrobe_gotable {
 	struct kstrobe_image *image;
 	struct kstrobe_bytes names, values, functions;
-	uint64_t text;
+	uint64_t text;		/* the address from which the functions' starts count */
 	size_t nr;
-	uint8_t quantum;	/* of a step in the pc */
-	uint8_t flags_at;	/* in a function's entry */
+	uint8_t quantum;	/* the unit in which the table counts code, in bytes */
+	uint8_t flags_at;	/* the offset of the flags in a function's entry */
 };
 
 struct kstrobe_go_function {
@@ -25,10 +26,13 @@ struct kstrobe_go_function {
 	uint8_t flags;
 };
 
-/* Whether any version of Go has built it, even one whose table cannot be read here. */
+/* Returns true if any version of Go has built the file, even one whose table cannot be read. */
 bool kstrobe_image_is_go(struct kstrobe_image *image);
 
-/* Another kind of file has no functions. Fails with -EBADMSG for damage. */
+/*
+ * Reads the table of a 64-bit program from Go 1.18 or later. Any other file gives a table with no
+ * functions. These two functions fail with -EBADMSG if the table is damaged.
+ */
 int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *image);
 int kstrobe_gotable_get(const struct kstrobe_gotable *table, size_t index,
 			struct kstrobe_go_function *function);

@@ -8,15 +8,17 @@
 #define KSTROBE_BUILD_SIZE	(2 * KSTROBE_BUILD_ID_MAX + 1)
 #define KSTROBE_BUILD_BY_CODE	"code-"
 
+/* Writes a build id in hexadecimal. */
 void kstrobe_build_id_text(const uint8_t *id, size_t size, char text[KSTROBE_BUILD_SIZE]);
 
 /*
- * The build id, in hex. Many boards' toolchains add none; then it is KSTROBE_BUILD_BY_CODE and a
- * checksum of the code. It is empty if that cannot be read.
+ * Writes the name of the file's build, which is its build id in hexadecimal. Many toolchains for
+ * boards add no build id. The name is then KSTROBE_BUILD_BY_CODE and a checksum of the code, or
+ * empty if the code cannot be read.
  */
 void kstrobe_image_identify(const struct kstrobe_image *image, char text[KSTROBE_BUILD_SIZE]);
 
-/* Carries @crc on over a part of the file. False if that cannot be read. */
+/* Updates @crc with a part of the file. Returns false if that part cannot be read. */
 bool kstrobe_image_crc(const struct kstrobe_image *image, uint64_t offset, uint64_t size,
 		       uint32_t *crc);
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An untrusted ELF file, through libelf. */
-#include <endian.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -10,33 +9,27 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "elf/image.h"
+#include "elf/section.h"
 
-/* A sparse file can claim any size. */
-#define MAX_READ	(1ULL << 30)
 #define MAX_SEGMENTS	1024
-#define MAX_NOTES	65536
-/* ELFCOMPRESS_ZSTD, which older headers lack */
-#define COMPRESSED_BY_ZSTD 2
+#define MAX_NOTES_SIZE	65536
 
-static const struct kstrobe_bytes no_bytes = { (const uint8_t *)"", (const uint8_t *)"", true };
-
-static void find_build_id(struct kstrobe_image *image, struct kstrobe_bytes notes, size_t align)
+static void find_build_id(struct kstrobe_image *image, Elf_Data *notes)
 {
-	const uint8_t *start = notes.at;
+	size_t next = 0, name_at, id_at;
+	GElf_Nhdr note;
 
-	while (kstrobe_bytes_left(&notes) && !image->build_id_size) {
-		uint32_t name_size = kstrobe_read_u32(&notes), size = kstrobe_read_u32(&notes);
-		uint32_t type = kstrobe_read_u32(&notes);
-		struct kstrobe_bytes name = kstrobe_bytes_take(&notes, name_size), id;
+	while (notes && !image->build_id_size) {
+		const char *bytes = notes->d_buf;
 
-		kstrobe_bytes_take(&notes, (start - notes.at) & (align - 1));
-		id = kstrobe_bytes_take(&notes, size);
-		if (!notes.bad && type == NT_GNU_BUILD_ID && name_size == 4 &&
-		    !memcmp(name.at, "GNU", 4)) {
-			image->build_id_size = MIN(size, sizeof(image->build_id));
-			memcpy(image->build_id, id.at, image->build_id_size);
+		next = gelf_getnote(notes, next, &note, &name_at, &id_at);
+		if (!next)
+			return;
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(bytes + name_at, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU))) {
+			image->build_id_size = MIN(note.n_descsz, sizeof(image->build_id));
+			memcpy(image->build_id, bytes + id_at, image->build_id_size);
 		}
-		kstrobe_bytes_take(&notes, (start - notes.at) & (align - 1));
 	}
 }
 
@@ -47,14 +40,14 @@ static void read_build_id(struct kstrobe_image *image)
 	size_t i;
 
 	if (kstrobe_image_find_section(image, ".note.gnu.build-id", &section))
-		find_build_id(image, kstrobe_section_bytes(&section), 4);
+		find_build_id(image, kstrobe_section_data(&section));
 	for (i = 0; i < image->segments.nr && !image->build_id_size; i++) {
 		const GElf_Phdr *notes = &image->segments.at[i];
+		Elf_Type type = notes->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR;
 
-		if (notes->p_type == PT_NOTE && notes->p_filesz <= MAX_NOTES)
-			find_build_id(image,
-				      kstrobe_image_bytes(image, notes->p_offset, notes->p_filesz),
-				      notes->p_align == 8 ? 8 : 4);
+		if (notes->p_type != PT_NOTE || notes->p_filesz > MAX_NOTES_SIZE)
+			continue;
+		find_build_id(image, kstrobe_image_data(image, notes->p_offset, notes->p_filesz, type));
 	}
 }
 
@@ -77,33 +70,43 @@ static int read_headers(struct kstrobe_image *image)
 			return -ENOMEM;
 	}
 
-	if (elf_getshdrnum(image->elf, &count) || elf_getshdrstrndx(image->elf, &image->names) ||
-	    image->names >= count)
-		image->names = 0;
-	image->bad_sections = !image->names && image->header.e_shoff && image->header.e_shnum;
+	if (elf_getshdrnum(image->elf, &count) ||
+	    elf_getshdrstrndx(image->elf, &image->section_names) || image->section_names >= count)
+		image->section_names = 0;
+	image->bad_sections = !image->section_names && image->header.e_shoff && image->header.e_shnum;
 	read_build_id(image);
 	return 0;
 }
 
-static int finish_open(struct kstrobe_image *image, struct kstrobe_image **result)
+static int begin_elf(struct kstrobe_image *image)
 {
 	char magic[SELFMAG];
 	int error = kstrobe_image_read(image, 0, magic, SELFMAG);
 
-	if (error == -EBADMSG || (!error && memcmp(magic, ELFMAG, SELFMAG) != 0)) {
-		error = kstrobe_fail(-ENOEXEC, "it is not an ELF file");
-	} else if (!error) {
-		image->elf = image->memory ? elf_memory(image->memory, image->size) :
-					     elf_begin(image->fd, ELF_C_READ, NULL);
-		error = read_headers(image);
-	}
+	if (error == -EBADMSG || (!error && memcmp(magic, ELFMAG, SELFMAG) != 0))
+		return kstrobe_fail(-ENOEXEC, "it is not an ELF file");
 	if (error)
-		kstrobe_image_close(image);
+		return error;
+	if (image->memory)
+		image->elf = elf_memory(image->memory, image->size);
 	else
-		*result = image;
-	return error;
+		image->elf = elf_begin(image->fd, ELF_C_READ, NULL);
+	return read_headers(image);
 }
 
+static int finish_open(struct kstrobe_image *image, struct kstrobe_image **result)
+{
+	int error = begin_elf(image);
+
+	if (error) {
+		kstrobe_image_close(image);
+		return error;
+	}
+	*result = image;
+	return 0;
+}
+
+/* elf_version() writes libelf's only global state, so it is called before there are threads. */
 __attribute__((constructor)) static void start_libelf(void)
 {
 	elf_version(EV_CURRENT);
@@ -137,7 +140,7 @@ int kstrobe_image_open_memory(void *memory, size_t size, struct kstrobe_image **
 	return finish_open(image, result);
 }
 
-/* The whole file is mapped, and its section headers come last. */
+/* The kernel maps all of the vDSO's file, and the section headers are the last thing in it. */
 static int open_vdso(struct kstrobe_image **image)
 {
 	const ElfW(Ehdr) * header = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -160,13 +163,16 @@ int kstrobe_image_open(const char *path, struct kstrobe_image **image)
 	if (!strcmp(path, KSTROBE_VDSO_PATH))
 		return open_vdso(image);
 	fd = kstrobe_open_regular(path);
-	error = fd < 0 ? fd : kstrobe_image_open_fd(fd, image);
-	if (!error)
-		(*image)->path = strdup(path);
-	return error;
+	if (fd < 0)
+		return fd;
+	error = kstrobe_image_open_fd(fd, image);
+	if (error)
+		return error;
+	kstrobe_image_set_path(*image, path, NULL);
+	return 0;
 }
 
-void kstrobe_image_set_place(struct kstrobe_image *image, const char *path, const char *root)
+void kstrobe_image_set_path(struct kstrobe_image *image, const char *path, const char *root)
 {
 	free(image->path);
 	free(image->root);
@@ -174,7 +180,7 @@ void kstrobe_image_set_place(struct kstrobe_image *image, const char *path, cons
 	image->root = root ? strdup(root) : NULL;
 }
 
-void kstrobe_image_let_go(struct kstrobe_image *image)
+void kstrobe_image_close_fd(struct kstrobe_image *image)
 {
 	elf_cntl(image->elf, ELF_C_FDDONE);
 	close(image->fd);
@@ -196,16 +202,27 @@ void kstrobe_image_close(struct kstrobe_image *image)
 	free(image);
 }
 
-static bool holds(const struct kstrobe_image *image, uint64_t offset, uint64_t size)
+const GElf_Phdr *kstrobe_image_segment(const struct kstrobe_image *image, uint32_t type)
 {
-	return offset <= image->size && size <= image->size - offset && size <= MAX_READ;
+	size_t i;
+
+	for (i = 0; i < image->segments.nr; i++) {
+		if (image->segments.at[i].p_type == type)
+			return &image->segments.at[i];
+	}
+	return NULL;
+}
+
+static bool can_read(const struct kstrobe_image *image, uint64_t offset, uint64_t size)
+{
+	return offset <= image->size && size <= image->size - offset && size <= KSTROBE_MAX_READ;
 }
 
 int kstrobe_image_read(const struct kstrobe_image *image, uint64_t offset, void *to, size_t size)
 {
 	size_t done = 0;
 
-	if (!holds(image, offset, size))
+	if (!can_read(image, offset, size))
 		return kstrobe_fail(-EBADMSG, "it is cut short");
 	if (image->memory) {
 		memcpy(to, (const char *)image->memory + offset, size);
@@ -225,88 +242,49 @@ int kstrobe_image_read(const struct kstrobe_image *image, uint64_t offset, void 
 	return 0;
 }
 
-struct kstrobe_bytes kstrobe_image_bytes(struct kstrobe_image *image, uint64_t offset,
-					 uint64_t size)
+Elf_Data *kstrobe_image_data(struct kstrobe_image *image, uint64_t offset, uint64_t size,
+			     Elf_Type type)
 {
-	Elf_Data *data = NULL;
-
-	if (size && holds(image, offset, size))
-		data = elf_getdata_rawchunk(image->elf, (int64_t)offset, size, ELF_T_BYTE);
-	return data ? kstrobe_bytes(data->d_buf, data->d_size) : no_bytes;
+	if (!size || !can_read(image, offset, size))
+		return NULL;
+	return elf_getdata_rawchunk(image->elf, (int64_t)offset, size, type);
 }
 
-struct kstrobe_bytes kstrobe_image_bytes_at(struct kstrobe_image *image, uint64_t address,
-					    uint64_t size)
+Elf_Data *kstrobe_image_data_at(struct kstrobe_image *image, uint64_t address, uint64_t size,
+				Elf_Type type)
 {
-	const GElf_Phdr *segment = kstrobe_image_segment_at(image, address, 0);
-	uint64_t skip;
+	uint64_t offset, rest;
+	const GElf_Phdr *segment = kstrobe_segments_to_offset(&image->segments, address, 0, &offset);
 
 	if (!segment)
-		return no_bytes;
-	skip = address - segment->p_vaddr;
-	return kstrobe_image_bytes(image, segment->p_offset + skip,
-				   MIN(size, segment->p_filesz - skip));
+		return NULL;
+	rest = segment->p_filesz - (offset - segment->p_offset);
+	return kstrobe_image_data(image, offset, MIN(size, rest), type);
 }
 
-const GElf_Phdr *kstrobe_image_segment(const struct kstrobe_image *image, uint32_t type)
+struct kstrobe_bytes kstrobe_data_bytes(const Elf_Data *data)
 {
-	size_t i;
+	struct kstrobe_bytes nothing = kstrobe_bytes(NULL, 0);
 
-	for (i = 0; i < image->segments.nr; i++) {
-		if (image->segments.at[i].p_type == type)
-			return &image->segments.at[i];
-	}
-	return NULL;
-}
-
-const GElf_Phdr *kstrobe_image_segment_at(const struct kstrobe_image *image, uint64_t address,
-					  uint32_t flags)
-{
-	size_t i;
-
-	for (i = 0; i < image->segments.nr; i++) {
-		const GElf_Phdr *segment = &image->segments.at[i];
-
-		if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags &&
-		    address >= segment->p_vaddr && address - segment->p_vaddr < segment->p_filesz)
-			return segment;
-	}
-	return NULL;
+	if (data)
+		return kstrobe_bytes(data->d_buf, data->d_size);
+	nothing.bad = true;
+	return nothing;
 }
 
 bool kstrobe_image_code_extent(const struct kstrobe_image *image, uint64_t address, uint64_t size,
 			       struct kstrobe_extent *extent)
 {
-	const GElf_Phdr *segment = kstrobe_image_segment_at(image, address, PF_X);
 	/* A frame has 32 bits for an offset, and a table ends with a row past its code. */
-	uint64_t limit = MIN(image->size, UINT32_MAX), skip;
+	uint64_t offset, rest, limit = MIN(image->size, UINT32_MAX);
+	const GElf_Phdr *segment = kstrobe_segments_to_offset(&image->segments, address, PF_X, &offset);
 
-	if (!segment || segment->p_offset >= limit)
+	if (!segment || offset < segment->p_offset || offset >= limit)
 		return false;
-	skip = address - segment->p_vaddr;
-	limit = MIN(limit - segment->p_offset, segment->p_filesz);
-	if (skip >= limit)
-		return false;
-	extent->start = segment->p_offset + skip;
-	extent->end = extent->start + MIN(size, limit - skip);
+	rest = MIN(limit - offset, segment->p_filesz - (offset - segment->p_offset));
+	extent->start = offset;
+	extent->end = offset + MIN(size, rest);
 	return true;
-}
-
-bool kstrobe_image_code_address(const struct kstrobe_image *image, uint32_t offset,
-				uint64_t *address)
-{
-	size_t i;
-
-	for (i = 0; i < image->segments.nr; i++) {
-		const GElf_Phdr *segment = &image->segments.at[i];
-
-		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
-		    offset >= segment->p_offset && offset - segment->p_offset < segment->p_filesz) {
-			*address = offset - segment->p_offset + segment->p_vaddr;
-			return true;
-		}
-	}
-	return false;
 }
 
 bool kstrobe_image_assume_code(struct kstrobe_image *image)
@@ -319,7 +297,7 @@ bool kstrobe_image_assume_code(struct kstrobe_image *image)
 		if (section.header.sh_flags & SHF_EXECINSTR)
 			return false;
 	}
-	if (!image->names)
+	if (!image->section_names)
 		return false;
 	for (i = 0; i < image->segments.nr; i++) {
 		GElf_Phdr *segment = &image->segments.at[i];
@@ -373,78 +351,4 @@ int kstrobe_image_code(struct kstrobe_image *image, struct kstrobe_extents *code
 	}
 	code->nr = kept;
 	return 0;
-}
-
-bool kstrobe_image_next_section(struct kstrobe_image *image, struct kstrobe_section *section)
-{
-	while (image->names) {
-		section->handle = elf_nextscn(image->elf, section->handle);
-		if (!section->handle)
-			break;
-		if (!gelf_getshdr(section->handle, &section->header) ||
-		    section->header.sh_type == SHT_NOBITS)
-			continue;
-		section->name = elf_strptr(image->elf, image->names, section->header.sh_name) ?: "";
-		return true;
-	}
-	return false;
-}
-
-static bool is_gnu_compressed(const struct kstrobe_section *section)
-{
-	return kstrobe_starts_with(section->name, ".zdebug_");
-}
-
-bool kstrobe_image_find_section(struct kstrobe_image *image, const char *name,
-				struct kstrobe_section *section)
-{
-	*section = (struct kstrobe_section) { 0 };
-	while (kstrobe_image_next_section(image, section)) {
-		if (!strcmp(section->name, name) ||
-		    (is_gnu_compressed(section) && !strcmp(section->name + 2, name + 1)))
-			return true;
-	}
-	return false;
-}
-
-/* Such a section starts with "ZLIB" and its size, big-endian, until it has been decompressed. */
-static bool decompress_gnu(Elf_Scn *section)
-{
-	Elf_Data *data = elf_getdata(section, NULL);
-	uint64_t size;
-
-	if (!data || !data->d_buf || data->d_size < 12 || memcmp(data->d_buf, "ZLIB", 4) != 0)
-		return true;
-	memcpy(&size, (const char *)data->d_buf + 4, sizeof(size));
-	return be64toh(size) <= MAX_READ && elf_compress_gnu(section, 0, 0) >= 0;
-}
-
-int kstrobe_section_check(const struct kstrobe_section *section)
-{
-	GElf_Shdr header;
-	GElf_Chdr packed = { 0 };
-
-	if (!gelf_getshdr(section->handle, &header) || !(header.sh_flags & SHF_COMPRESSED))
-		return 0;
-	if (gelf_getchdr(section->handle, &packed) && packed.ch_size <= MAX_READ &&
-	    elf_compress(section->handle, 0, 0) >= 0)
-		return 0;
-	if (packed.ch_type == COMPRESSED_BY_ZSTD && packed.ch_size <= MAX_READ)
-		return kstrobe_fail(-ENOTSUP, "its %s is compressed with zstd, %s; %s", section->name,
-				    "which this libelf cannot read",
-				    "run objcopy --compress-debug-sections=zlib on it");
-	return kstrobe_fail(-ENOTSUP, "its %s is damaged, or larger than 1 GiB", section->name);
-}
-
-struct kstrobe_bytes kstrobe_section_bytes(const struct kstrobe_section *section)
-{
-	Elf_Data *data;
-	GElf_Shdr header;
-
-	if (!gelf_getshdr(section->handle, &header) || header.sh_size > MAX_READ ||
-	    kstrobe_section_check(section) ||
-	    (is_gnu_compressed(section) && !decompress_gnu(section->handle)))
-		return no_bytes;
-	data = elf_getdata(section->handle, NULL);
-	return data ? kstrobe_bytes(data->d_buf, data->d_size) : no_bytes;
 }

@@ -40,15 +40,22 @@ __attribute__((noreturn)) static void run_tool(const char *const *argv, kstrobe_
 	_exit(EXIT_FAILURE);
 }
 
-static int read_lines(FILE *from, struct kstrobe_strings *paths)
+/* Closes @fd, the pipe from which the tool's output comes. */
+static int read_output(int fd, struct kstrobe_strings *paths)
 {
+	FILE *output = fdopen(fd, "r");
 	char *line = NULL;
-	size_t room = 0;
+	size_t size = 0;
 	int error = 0;
 
-	while (!error && getline(&line, &room, from) > 0)
+	if (!output) {
+		close(fd);
+		return kstrobe_no_memory();
+	}
+	while (!error && getline(&line, &size, output) > 0)
 		error = add_line(paths, line);
 	free(line);
+	fclose(output);
 	return error;
 }
 
@@ -56,25 +63,22 @@ int kstrobe_list_libraries(const char *const *argv, kstrobe_become_fn become,
 			   struct kstrobe_strings *paths)
 {
 	int ends[2], error;
-	FILE *output;
 	pid_t tool;
 
 	if (pipe2(ends, O_CLOEXEC))
 		return kstrobe_fail(kstrobe_errno(), "cannot make a pipe: %s", strerror(errno));
 	tool = fork();
+	if (tool < 0) {
+		error = kstrobe_fail(kstrobe_errno(), "cannot run %s: %s", argv[0], strerror(errno));
+		close(ends[0]);
+		close(ends[1]);
+		return error;
+	}
 	if (!tool)
 		run_tool(argv, become, ends[1]);
-	output = tool > 0 ? fdopen(ends[0], "r") : NULL;
-	error = output ? 0 : kstrobe_fail(kstrobe_errno(), "cannot run %s: %s", argv[0],
-					  strerror(errno));
+
 	close(ends[1]);
-	if (output) {
-		error = read_lines(output, paths);
-		fclose(output);
-	} else {
-		close(ends[0]);
-	}
-	while (tool > 0 && waitpid(tool, NULL, 0) < 0 && errno == EINTR)
-		;
+	error = read_output(ends[0], paths);
+	TEMP_FAILURE_RETRY(waitpid(tool, NULL, 0));
 	return error;
 }

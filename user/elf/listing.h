@@ -5,7 +5,7 @@
 
 #include "base/intern.h"
 
-/* Runs in the tool's process before its exec, and returns 0 or a negative errno. */
+/* Sets the credentials of the tool's process before its exec. Returns 0 or a negative errno. */
 typedef int (*kstrobe_become_fn)(void);
 
 /*

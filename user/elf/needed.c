@@ -17,7 +17,7 @@ struct search {
 	int error;
 };
 
-/* Returns the real path, or NULL if there is no such file. */
+/* Adds a file to the result. Returns its real path, or NULL if there is no such file. */
 static const char *add_file(struct search *search, const char *path)
 {
 	char real[PATH_MAX];
@@ -46,18 +46,21 @@ static void add_libraries(struct search *search, const char *loader, const char 
 	kstrobe_strings_deinit(&listed);
 }
 
+/* Adds the file @name from the directory of @path, or else from the directory above that. */
 static const char *add_beside(struct search *search, const char *path, const char *name)
 {
 	int length = (int)(kstrobe_basename(path) - path);
 	char near[PATH_MAX], above[PATH_MAX];
+	const char *added;
 
 	if (snprintf(near, sizeof(near), "%.*s%s", length, path, name) >= PATH_MAX ||
 	    snprintf(above, sizeof(above), "%.*s../%s", length, path, name) >= PATH_MAX)
 		return NULL;
-	return add_file(search, near) ?: add_file(search, above);
+	added = add_file(search, near);
+	return added ? added : add_file(search, above);
 }
 
-/* Java's launchers share a library that loads the JVM, and that loads these. */
+/* Java's launchers link to libjli.so, which loads the JVM. The JVM then loads these libraries. */
 static void add_jvm(struct search *search, const char *loader, const char *launcher_library)
 {
 	static const char *const names[] = {

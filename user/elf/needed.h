@@ -8,7 +8,7 @@
 struct kstrobe_needed_opts {
 	/* The program is about to run. Otherwise, only a loader of the system's is trusted. */
 	bool will_run;
-	kstrobe_become_fn become;	/* for the loader's process; may be NULL */
+	kstrobe_become_fn become;	/* prepares the loader's process; may be NULL */
 };
 
 /* Adds the real paths of the program, its interpreter and the libraries that its loader lists. */

@@ -1,64 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads the entries of an ELF file's symbol tables. */
 #include "elf/dynamic.h"
+#include "elf/section.h"
 #include "elf/symtab.h"
 
-static bool find_section(struct kstrobe_symtab *symtab, struct kstrobe_image *image, uint32_t type)
-{
-	struct kstrobe_section section = { 0 };
+/* This bit of a symbol's version says that the version is not the default one. */
+#define VERSION_HIDDEN 0x8000
 
-	while (kstrobe_image_next_section(image, &section)) {
-		if (section.header.sh_type != type)
-			continue;
-		symtab->entries = kstrobe_section_bytes(&section);
-		section.handle = elf_getscn(image->elf, section.header.sh_link);
-		symtab->strings = kstrobe_section_bytes(&section);
-		return true;
+static bool find_by_type(struct kstrobe_image *image, uint32_t type, struct kstrobe_section *section)
+{
+	*section = (struct kstrobe_section) { 0 };
+	while (kstrobe_image_next_section(image, section)) {
+		if (section->header.sh_type == type)
+			return true;
 	}
 	return false;
 }
 
-void kstrobe_symtab_init(struct kstrobe_symtab *symtab, struct kstrobe_image *image, uint32_t type)
+static void read_sections(struct kstrobe_symtab *symtab, struct kstrobe_image *image, uint32_t type)
+{
+	struct kstrobe_section section, strings = { .name = ".strtab" };
+
+	if (!find_by_type(image, type, &section))
+		return;
+	symtab->entries = kstrobe_section_data(&section);
+	strings.handle = elf_getscn(image->elf, section.header.sh_link);
+	symtab->strings = kstrobe_section_bytes(&strings);
+	if (type == SHT_DYNSYM && find_by_type(image, SHT_GNU_versym, &section))
+		symtab->versions = kstrobe_section_data(&section);
+}
+
+static size_t entry_size(const struct kstrobe_image *image)
+{
+	return gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT);
+}
+
+static void read_dynamic_segment(struct kstrobe_symtab *symtab, struct kstrobe_image *image)
 {
 	struct kstrobe_dynamic dynamic;
+	uint64_t nr;
 
-	*symtab = (struct kstrobe_symtab) {
-		.entries = kstrobe_bytes(NULL, 0),
-		.strings = kstrobe_bytes(NULL, 0),
-		.narrow = image->header.e_ident[EI_CLASS] == ELFCLASS32,
-	};
-	if (!find_section(symtab, image, type) && type == SHT_DYNSYM && !image->names) {
-		kstrobe_dynamic_init(&dynamic, image);
-		symtab->entries = kstrobe_dynamic_symbols(&dynamic);
-		symtab->strings = dynamic.strings;
-	}
+	kstrobe_dynamic_init(&dynamic, image);
+	nr = kstrobe_dynamic_count_symbols(&dynamic);
+	symtab->entries = kstrobe_dynamic_table(&dynamic, DT_SYMTAB, nr * entry_size(image), ELF_T_SYM);
+	symtab->versions = kstrobe_dynamic_table(&dynamic, DT_VERSYM, nr * sizeof(GElf_Versym),
+						 ELF_T_HALF);
+	symtab->strings = kstrobe_dynamic_strings(&dynamic);
+}
+
+void kstrobe_symtab_init(struct kstrobe_symtab *symtab, struct kstrobe_image *image, uint32_t type)
+{
+	*symtab = (struct kstrobe_symtab) { .strings = kstrobe_bytes(NULL, 0) };
+	if (image->section_names)
+		read_sections(symtab, image, type);
+	else if (type == SHT_DYNSYM)
+		read_dynamic_segment(symtab, image);
 
 	while (kstrobe_bytes_left(&symtab->strings) && symtab->strings.end[-1])
 		symtab->strings.end--;
-	symtab->nr = kstrobe_bytes_left(&symtab->entries) /
-		     (symtab->narrow ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym));
+	if (symtab->entries)
+		symtab->nr = symtab->entries->d_size / entry_size(image);
 }
 
 struct kstrobe_elf_symbol kstrobe_symtab_get(const struct kstrobe_symtab *symtab, size_t index)
 {
-	Elf64_Sym wide = { 0 };
-	Elf32_Sym narrow;
+	struct kstrobe_elf_symbol symbol = { .name = "" };
+	GElf_Versym version;
+	GElf_Sym entry;
 
-	if (index < symtab->nr && symtab->narrow) {
-		memcpy(&narrow, symtab->entries.at + index * sizeof(narrow), sizeof(narrow));
-		wide = (Elf64_Sym) { narrow.st_name, narrow.st_info, narrow.st_other,
-				     narrow.st_shndx, narrow.st_value, narrow.st_size };
-	} else if (index < symtab->nr) {
-		memcpy(&wide, symtab->entries.at + index * sizeof(wide), sizeof(wide));
-	}
+	if (index >= symtab->nr || !gelf_getsym(symtab->entries, (int)index, &entry))
+		return symbol;
 
-	return (struct kstrobe_elf_symbol) {
-		.name = wide.st_name && wide.st_name < kstrobe_bytes_left(&symtab->strings) ?
-			(const char *)symtab->strings.at + wide.st_name : "",
-		.address = wide.st_value,
-		.size = wide.st_size,
-		.type = ELF64_ST_TYPE(wide.st_info),
-		.binding = ELF64_ST_BIND(wide.st_info),
-		.defined = wide.st_shndx != SHN_UNDEF && wide.st_shndx != SHN_ABS,
-	};
+	if (entry.st_name && entry.st_name < kstrobe_bytes_left(&symtab->strings))
+		symbol.name = (const char *)symtab->strings.at + entry.st_name;
+	symbol.address = entry.st_value;
+	symbol.size = entry.st_size;
+	symbol.type = GELF_ST_TYPE(entry.st_info);
+	symbol.binding = GELF_ST_BIND(entry.st_info);
+	symbol.defined = entry.st_shndx != SHN_UNDEF && entry.st_shndx != SHN_ABS;
+	if (symtab->versions && gelf_getversym(symtab->versions, (int)index, &version))
+		symbol.is_old_version = version & VERSION_HIDDEN;
+	return symbol;
 }

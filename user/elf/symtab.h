@@ -6,10 +6,10 @@
 #include "elf/image.h"
 
 struct kstrobe_symtab {
-	struct kstrobe_bytes entries;
-	struct kstrobe_bytes strings;	/* ends in a NUL */
+	Elf_Data *entries;
+	Elf_Data *versions;		/* one for each entry of .dynsym; may be NULL */
+	struct kstrobe_bytes strings;	/* cut so that the last byte is a NUL */
 	size_t nr;
-	bool narrow;			/* it has 32-bit entries */
 };
 
 struct kstrobe_elf_symbol {
@@ -17,11 +17,15 @@ struct kstrobe_elf_symbol {
 	uint64_t address, size;
 	uint8_t type, binding;
 	bool defined;
+	bool is_old_version;		/* programs can no longer link to this version of it */
 };
 
-/* @type is SHT_SYMTAB or SHT_DYNSYM. A file without the table has no entries. */
+/*
+ * @type is SHT_SYMTAB or SHT_DYNSYM. A file without that table gives no entries. A file without
+ * section headers still gives its dynamic symbols.
+ */
 void kstrobe_symtab_init(struct kstrobe_symtab *symtab, struct kstrobe_image *image, uint32_t type);
-/* An index out of range gives an undefined symbol with no name. */
+/* Returns an undefined symbol with an empty name if @index is out of range. */
 struct kstrobe_elf_symbol kstrobe_symtab_get(const struct kstrobe_symtab *symtab, size_t index);
 
 static inline bool kstrobe_symbol_is_function(const struct kstrobe_elf_symbol *symbol)

@@ -1,30 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A function's code: where its instructions start, and which of them can take a probe. */
-#include <elf.h>
 #include <stdio.h>
 
 #include "event/code.h"
 #include "isa/a64_decode.h"
 #include "isa/x86_decode.h"
 
-#define A64_LENGTH	4
-/* How far back the kernel looks for a load-exclusive, in instructions */
+/* The kernel looks back this many instructions for a load-exclusive. */
 #define ATOMIC_REACH	32
 
 #define X86_INT3	0xcc
 #define X86_LOCK	0xf0
 
-static struct kstrobe_forecast forecast(enum kstrobe_outlook outlook, const char *reason)
+static struct kstrobe_prediction predict(enum kstrobe_expectation expectation, const char *reason)
 {
-	struct kstrobe_forecast result = { outlook };
+	struct kstrobe_prediction result = { .expectation = expectation };
 
 	snprintf(result.reason, sizeof(result.reason), "%s", reason);
 	return result;
 }
 
-static struct kstrobe_forecast by_table(const char *reason)
+static struct kstrobe_prediction by_table(const char *reason)
 {
-	struct kstrobe_forecast result = forecast(KSTROBE_MAY_REFUSE, reason);
+	struct kstrobe_prediction result = predict(KSTROBE_MAY_REFUSE, reason);
 
 	result.by_table = true;
 	return result;
@@ -50,9 +48,13 @@ size_t kstrobe_code_length(const struct kstrobe_code *code, size_t offset)
 
 	if (offset >= size)
 		return 0;
-	if (code->machine == EM_AARCH64)
-		return size - offset >= A64_LENGTH ? A64_LENGTH : 0;
-	return code->machine == EM_X86_64 && decode_x86(code, offset, &insn) ? insn.length : 0;
+	switch ((enum kstrobe_isa_id)code->machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return decode_x86(code, offset, &insn) ? insn.length : 0;
+	case KSTROBE_ISA_A64:
+		return size - offset >= KSTROBE_A64_LENGTH ? KSTROBE_A64_LENGTH : 0;
+	}
+	return 0;
 }
 
 bool kstrobe_code_is_boundary(const struct kstrobe_code *code, size_t offset)
@@ -72,12 +74,17 @@ static bool is_x86_nop(const struct kstrobe_x86_insn *insn)
 
 static bool is_padding(const struct kstrobe_code *code, size_t offset)
 {
-	uint32_t word = kstrobe_code_word(code, offset);
-	struct kstrobe_x86_insn insn;
+	struct kstrobe_x86_insn x86;
+	struct kstrobe_a64_insn a64;
 
-	if (code->machine == EM_AARCH64)
-		return !word || kstrobe_a64_decode(word).class == KSTROBE_A64_NOP;
-	return decode_x86(code, offset, &insn) && (insn.opcode == X86_INT3 || is_x86_nop(&insn));
+	switch ((enum kstrobe_isa_id)code->machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return decode_x86(code, offset, &x86) && (x86.opcode == X86_INT3 || is_x86_nop(&x86));
+	case KSTROBE_ISA_A64:
+		a64 = kstrobe_a64_decode(kstrobe_code_word(code, offset));
+		return a64.op == KSTROBE_A64_OP_ZERO_WORD || a64.class == KSTROBE_A64_NOP;
+	}
+	return false;
 }
 
 size_t kstrobe_code_end(const struct kstrobe_code *code)
@@ -101,7 +108,7 @@ static bool store_follows(const struct kstrobe_code *code, size_t offset)
 	size_t i;
 
 	for (i = 1; i <= ATOMIC_REACH; i++) {
-		enum kstrobe_a64_class class = class_at(code, offset + i * A64_LENGTH);
+		enum kstrobe_a64_class class = class_at(code, offset + i * KSTROBE_A64_LENGTH);
 
 		if (class == KSTROBE_A64_LOAD_EXCLUSIVE || class == KSTROBE_A64_STORE_EXCLUSIVE)
 			return class == KSTROBE_A64_STORE_EXCLUSIVE;
@@ -113,8 +120,11 @@ bool kstrobe_code_is_exclusive(const struct kstrobe_code *code, size_t offset)
 {
 	size_t i;
 
-	for (i = 1; i <= MIN(ATOMIC_REACH, offset / A64_LENGTH); i++) {
-		enum kstrobe_a64_class class = class_at(code, offset - i * A64_LENGTH);
+	if (code->machine->isa != KSTROBE_ISA_A64)
+		return false;
+
+	for (i = 1; i <= MIN(ATOMIC_REACH, offset / KSTROBE_A64_LENGTH); i++) {
+		enum kstrobe_a64_class class = class_at(code, offset - i * KSTROBE_A64_LENGTH);
 
 		if (class == KSTROBE_A64_STORE_EXCLUSIVE)
 			break;
@@ -124,50 +134,50 @@ bool kstrobe_code_is_exclusive(const struct kstrobe_code *code, size_t offset)
 	return false;
 }
 
-/* A trap between the two halves makes the store fail, and its loop never ends. */
-static struct kstrobe_forecast forecast_after_loads(const struct kstrobe_code *code, size_t offset)
+/* A trap between a load-exclusive and its store makes the store fail, so their loop never ends. */
+static struct kstrobe_prediction predict_after_loads(const struct kstrobe_code *code, size_t offset)
 {
 	size_t i;
 
-	for (i = 1; i <= MIN(ATOMIC_REACH, offset / A64_LENGTH); i++) {
-		enum kstrobe_a64_class class = class_at(code, offset - i * A64_LENGTH);
+	for (i = 1; i <= MIN(ATOMIC_REACH, offset / KSTROBE_A64_LENGTH); i++) {
+		enum kstrobe_a64_class class = class_at(code, offset - i * KSTROBE_A64_LENGTH);
 
 		if (class == KSTROBE_A64_STORE_EXCLUSIVE)
 			break;
 		if (class == KSTROBE_A64_LOAD_EXCLUSIVE && store_follows(code, offset))
-			return forecast(KSTROBE_MUST_REFUSE,
+			return predict(KSTROBE_MUST_REFUSE,
 					"it lies between a load-exclusive and its store");
 		if (class == KSTROBE_A64_LOAD_EXCLUSIVE)
-			return forecast(KSTROBE_MAY_REFUSE, "it follows a load-exclusive");
+			return predict(KSTROBE_MAY_REFUSE, "it follows a load-exclusive");
 		if (class == KSTROBE_A64_ORDERED_LOAD || class == KSTROBE_A64_PAIR_SWAP)
-			return forecast(KSTROBE_MAY_REFUSE,
+			return predict(KSTROBE_MAY_REFUSE,
 					"it follows an acquire, which the kernel takes for an exclusive");
 	}
-	return forecast(KSTROBE_MUST_ARM, "");
+	return predict(KSTROBE_MUST_ARM, "");
 }
 
-static struct kstrobe_forecast forecast_a64(const struct kstrobe_code *code, size_t offset)
+static struct kstrobe_prediction predict_a64(const struct kstrobe_code *code, size_t offset)
 {
 	struct kstrobe_a64_insn insn = kstrobe_a64_decode(kstrobe_code_word(code, offset));
-	struct kstrobe_forecast result = forecast_after_loads(code, offset);
+	struct kstrobe_prediction result = predict_after_loads(code, offset);
 
 	if (insn.treatment == KSTROBE_A64_REJECT) {
 		/* Kernels differ over these, and stepping them does no harm by itself. */
 		bool harmless = insn.class == KSTROBE_A64_OTHER_HINT ||
 				insn.class == KSTROBE_A64_PAIR_SWAP;
 
-		result.outlook = harmless ? KSTROBE_MAY_REFUSE : KSTROBE_MUST_REFUSE;
+		result.expectation = harmless ? KSTROBE_MAY_REFUSE : KSTROBE_MUST_REFUSE;
 		snprintf(result.reason, sizeof(result.reason),
 			 "%s can be neither stepped nor simulated",
 			 kstrobe_a64_describe(insn.class));
 	}
-	if (result.outlook != KSTROBE_MUST_ARM)
+	if (result.expectation != KSTROBE_MUST_ARM)
 		return result;
 
 	switch (insn.class) {
 	case KSTROBE_A64_NOP:
 	case KSTROBE_A64_BRANCH:
-		return by_table(offset && offset <= 2UL * A64_LENGTH ?
+		return by_table(offset && offset <= 2UL * KSTROBE_A64_LENGTH ?
 				"ftrace patches this site, or a jump label does" :
 				"a jump label patches this site");
 	case KSTROBE_A64_MEMORY:
@@ -175,27 +185,27 @@ static struct kstrobe_forecast forecast_a64(const struct kstrobe_code *code, siz
 	case KSTROBE_A64_SYSTEM:
 		return by_table("the exception table has an entry for it");
 	case KSTROBE_A64_MARK:
-		return forecast(KSTROBE_MAY_REFUSE, "kernels before 5.8 step no hint but nop");
+		return predict(KSTROBE_MAY_REFUSE, "kernels before 5.8 step no hint but nop");
 	default:
 		return result;
 	}
 }
 
-static struct kstrobe_forecast forecast_x86(const struct kstrobe_code *code, size_t offset)
+static struct kstrobe_prediction predict_x86(const struct kstrobe_code *code, size_t offset)
 {
 	struct kstrobe_x86_insn insn;
 	uint8_t digit;
 
 	if (!decode_x86(code, offset, &insn))
-		return forecast(KSTROBE_MAY_REFUSE, "the instruction cannot be decoded");
+		return predict(KSTROBE_MAY_REFUSE, "the instruction cannot be decoded");
 	digit = insn.reg & 7;
 	if (insn.opcode == X86_INT3)
-		return forecast(KSTROBE_MAY_REFUSE, "it is a breakpoint already, or padding");
+		return predict(KSTROBE_MAY_REFUSE, "it is a breakpoint already, or padding");
 	if (insn.opcode == 0x8e && digit == 2)
-		return forecast(KSTROBE_MUST_REFUSE, "a move to ss holds back the step's trap");
+		return predict(KSTROBE_MUST_REFUSE, "a move to ss holds back the step's trap");
 	if (insn.opcode == (X86_MAP_0F | 0x0b) || insn.opcode == (X86_MAP_0F | 0xb9) ||
 	    insn.opcode == 0xcd || insn.opcode == 0xf1)
-		return forecast(KSTROBE_MAY_REFUSE, "it raises an exception, as BUG and WARN do");
+		return predict(KSTROBE_MAY_REFUSE, "it raises an exception, as BUG and WARN do");
 	if (is_x86_nop(&insn) || insn.opcode == 0xe8 || insn.opcode == 0xe9 ||
 	    insn.opcode == 0xeb ||
 	    (insn.length == 5 && (insn.opcode == 0x31 || insn.opcode == 0x33)))
@@ -204,15 +214,20 @@ static struct kstrobe_forecast forecast_x86(const struct kstrobe_code *code, siz
 		return by_table("the kernel patches its lock prefix");
 	if (insn.opcode == 0xcf || insn.opcode == (X86_MAP_0F | 0x01) ||
 	    (insn.opcode == 0xff && digit >= 2 && digit <= 5 && !insn.direct))
-		return forecast(KSTROBE_MAY_REFUSE,
+		return predict(KSTROBE_MAY_REFUSE,
 				"the kernel cannot emulate a far, system or in-memory transfer");
-	return forecast(KSTROBE_MUST_ARM, "");
+	return predict(KSTROBE_MUST_ARM, "");
 }
 
-struct kstrobe_forecast kstrobe_code_forecast(const struct kstrobe_code *code, size_t offset)
+struct kstrobe_prediction kstrobe_code_predict(const struct kstrobe_code *code, size_t offset)
 {
 	if (!kstrobe_code_is_boundary(code, offset))
-		return forecast(KSTROBE_MUST_REFUSE, "no instruction starts at that offset");
-	return code->machine == EM_AARCH64 ? forecast_a64(code, offset) :
-	       forecast_x86(code, offset);
+		return predict(KSTROBE_MUST_REFUSE, "no instruction starts at that offset");
+	switch ((enum kstrobe_isa_id)code->machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return predict_x86(code, offset);
+	case KSTROBE_ISA_A64:
+		return predict_a64(code, offset);
+	}
+	return predict(KSTROBE_MAY_REFUSE, "the instruction cannot be decoded");
 }

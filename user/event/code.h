@@ -4,35 +4,37 @@
 #define KSTROBE_EVENT_CODE_H
 
 #include "base/bytes.h"
+#include "unwind/machine.h"
 
 struct kstrobe_code {
-	uint16_t machine;
+	const struct kstrobe_machine *machine;
 	struct kstrobe_bytes bytes;
 };
 
-/* Of the instruction at @offset; 0 if there is none that can be decoded. */
+/* Returns the length of the instruction at @offset, or 0 if none can be decoded there. */
 size_t kstrobe_code_length(const struct kstrobe_code *code, size_t offset);
+/* Returns true if an instruction starts at @offset. */
 bool kstrobe_code_is_boundary(const struct kstrobe_code *code, size_t offset);
-/* Without the padding that follows the function. */
+/* Returns the size of the code without the padding that follows the function. */
 size_t kstrobe_code_end(const struct kstrobe_code *code);
-/* Whether an A64 instruction lies between a load-exclusive and its store. */
+/* Returns true if the instruction lies between a load-exclusive and its store. */
 bool kstrobe_code_is_exclusive(const struct kstrobe_code *code, size_t offset);
-/* A64's word. */
+/* Returns the four bytes at @offset, which are a whole instruction in A64. */
 uint32_t kstrobe_code_word(const struct kstrobe_code *code, size_t offset);
 
-enum kstrobe_outlook {
+enum kstrobe_expectation {
 	KSTROBE_MUST_ARM,
-	KSTROBE_MAY_REFUSE,	/* by its version, or by tables that only it has */
+	KSTROBE_MAY_REFUSE,	/* it depends on the kernel's version, or on tables that only it has */
 	KSTROBE_MUST_REFUSE,
 };
 
-struct kstrobe_forecast {
-	enum kstrobe_outlook outlook;
+struct kstrobe_prediction {
+	enum kstrobe_expectation expectation;
 	bool by_table;		/* only an entry in one of the kernel's tables could refuse it */
-	char reason[128];	/* for a refusal */
+	char reason[128];	/* why the kernel may or must refuse it */
 };
 
-/* What a sound kernel does with a kprobe on this instruction. */
-struct kstrobe_forecast kstrobe_code_forecast(const struct kstrobe_code *code, size_t offset);
+/* Predicts what a sound kernel does with a kprobe on the instruction at @offset. */
+struct kstrobe_prediction kstrobe_code_predict(const struct kstrobe_code *code, size_t offset);
 
 #endif

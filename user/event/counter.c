@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perf's counters and timers, by perf's names. */
+/* Finds a counter or a timer by its name. */
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "base/log.h"
 #include "event/counter.h"
+#include "event/cpu_events.h"
 #include "event/spec.h"
 
-#define HARDWARE(name, event) { name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event }
-#define SOFTWARE(name, event) { name, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##event }
+#define HARDWARE(text, event) { .name = text, .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##event }
+#define SOFTWARE(text, event) { .name = text, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##event }
 
 static const struct kstrobe_counter named[] = {
 	SOFTWARE("cpu-clock", CPU_CLOCK),
@@ -40,7 +41,7 @@ static const struct kstrobe_counter named[] = {
 	HARDWARE("ref-cycles", REF_CPU_CYCLES),
 };
 
-/* In the order of their numbers in perf's ABI */
+/* These two tables are in the order of their numbers in perf's ABI. */
 static const char *const caches[] = {
 	"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node",
 };
@@ -72,40 +73,70 @@ bool kstrobe_counter_get(size_t index, struct kstrobe_counter *counter)
 	return true;
 }
 
-static int find(const char *name, size_t length, struct kstrobe_counter *counter)
+static int no_such_counter(const char *name, const char *wanted)
+{
+	struct kstrobe_strings cpu_events = { 0 };
+	struct kstrobe_nearest nearest;
+	struct kstrobe_counter counter;
+	size_t i;
+
+	kstrobe_nearest_init(&nearest, wanted);
+	for (i = 0; kstrobe_counter_get(i, &counter); i++)
+		kstrobe_nearest_offer(&nearest, counter.name);
+	kstrobe_nearest_offer(&nearest, KSTROBE_OFF_CPU_NAME);
+	if (!nearest.nr)
+		kstrobe_cpu_events_list(&cpu_events);
+	for (i = 0; i < cpu_events.copies.nr; i++)
+		kstrobe_nearest_offer(&nearest, kstrobe_strings_get(&cpu_events, i));
+	kstrobe_strings_deinit(&cpu_events);
+
+	return kstrobe_fail(-EINVAL, "there is no event named '%s'%s", name,
+			    nearest.nr ? kstrobe_nearest_hint(&nearest) : "; 'kstrobe list' shows them");
+}
+
+/* A raw event is an r and up to 16 hexadecimal digits. */
+static bool is_raw(const char *name)
+{
+	size_t digits = name[0] == 'r' ? strspn(name + 1, "0123456789abcdefABCDEF") : 0;
+
+	return digits && digits <= 16 && !name[1 + digits];
+}
+
+/* Sets the type and the config by the first @length bytes of @name. */
+static int find(const char *name, size_t length, struct kstrobe_ioc_source *source)
 {
 	char wanted[KSTROBE_NEAREST_LENGTH];
-	struct kstrobe_nearest nearest = { wanted };
+	struct kstrobe_counter counter;
+	int error;
 	size_t i;
 
 	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
-	if (name[0] == 'r' && length >= 2 && length <= 17 &&
-	    strspn(name + 1, "0123456789abcdefABCDEF") == length - 1) {
-		counter->type = PERF_TYPE_RAW;
-		counter->config = strtoull(name + 1, NULL, 16);
+	if (is_raw(wanted)) {
+		source->type = PERF_TYPE_RAW;
+		source->config = strtoull(wanted + 1, NULL, 16);
 		return 0;
 	}
-	for (i = 0; kstrobe_counter_get(i, counter); i++) {
-		if (!strcasecmp(counter->name, wanted))
+	for (i = 0; kstrobe_counter_get(i, &counter); i++) {
+		if (!strcasecmp(counter.name, wanted)) {
+			source->type = counter.type;
+			source->config = counter.config;
 			return 0;
-		kstrobe_nearest_offer(&nearest, counter->name);
+		}
 	}
-	kstrobe_nearest_offer(&nearest, KSTROBE_OFF_CPU_NAME);
-	return kstrobe_fail(-EINVAL, "there is no event named '%s'%s", name, nearest.nr ?
-			    kstrobe_nearest_hint(&nearest) : "; 'kstrobe list' shows them");
+	error = kstrobe_cpu_event_find(wanted, source);
+	return error == -ENOENT ? no_such_counter(name, wanted) : error;
 }
 
 int kstrobe_counter_parse(const char *name, struct kstrobe_ioc_source *source)
 {
 	size_t length = strcspn(name, ":");
 	const char *modes = name + length + !!name[length];
-	struct kstrobe_counter counter;
 	int error;
 
 	if (strchr(name, '/'))
 		return kstrobe_fail(-EINVAL, "in the event '%s', only %s may stand between slashes",
 				    name, "period=N or freq=HZ");
-	error = find(name, length, &counter);
+	error = find(name, length, source);
 	if (error)
 		return error;
 	if (modes[strspn(modes, "uk")])
@@ -113,8 +144,6 @@ int kstrobe_counter_parse(const char *name, struct kstrobe_ioc_source *source)
 				    name);
 
 	source->kind = KSTROBE_SOURCE_PERF;
-	source->type = counter.type;
-	source->config = counter.config;
 	if (*modes && !strchr(modes, 'u'))
 		source->flags |= KSTROBE_SOURCE_EXCLUDE_USER;
 	if (*modes && !strchr(modes, 'k'))

@@ -5,34 +5,37 @@
  * Only a proven instruction that the kernel steps faithfully gets a point. If a function may leave
  * by any other, its entry gets a point that has the module watch the return address.
  */
+#include "event/disassembly.h"
 #include "event/exits.h"
 #include "event/hazard.h"
-#include "event/listing.h"
 
-/* The entry's uprobe may lie past so many instructions that cannot take it. */
+/* The entry's uprobe may lie past this many instructions that cannot take it. */
 #define MAX_SKIPPED	8
-/* Beyond so many points in the functions that it jumps to, watching a call is cheaper. */
+/* Beyond this many points in the functions that it jumps to, watching a call is cheaper. */
 #define MAX_FOREIGN	128
 #define MAX_EPILOGUE	24
 
+/* The state of finding the points of one function. */
 struct scan {
 	struct kstrobe_exits *exits;
-	struct kstrobe_listing listing;
-	uint32_t start, entry;
+	struct kstrobe_disassembly disassembly;
+	uint32_t start;
+	uint32_t entry;		/* the first instruction that can take a uprobe */
 	const char *objection;
+	/* The function may return, or jump away, by an instruction that has no point. */
 	bool may_return_unseen, may_jump_unseen;
 };
 
-void kstrobe_exits_init(struct kstrobe_exits *exits, const struct kstrobe_program *program)
+void kstrobe_exits_init(struct kstrobe_exits *exits, const struct kstrobe_object *object)
 {
-	*exits = (struct kstrobe_exits) { .program = program };
+	*exits = (struct kstrobe_exits) { .object = object };
 }
 
 void kstrobe_exits_deinit(struct kstrobe_exits *exits)
 {
 	kstrobe_pairs_deinit(&exits->starts);
-	free(exits->bodies.at);
-	free(exits->pool.at);
+	free(exits->functions.at);
+	free(exits->points.at);
 	free(exits->jumps.at);
 }
 
@@ -41,9 +44,9 @@ void kstrobe_exits_deinit(struct kstrobe_exits *exits)
 static bool takes_a_probe(const struct scan *scan, const struct kstrobe_instruction *instruction)
 {
 	return instruction->proven && instruction->step == KSTROBE_STEP_SAFE &&
-	       !kstrobe_listing_overlaps(&scan->listing, instruction->start) &&
-	       !kstrobe_listing_is_exclusive(&scan->listing, instruction->start) &&
-	       !kstrobe_program_is_restartable(scan->exits->program, instruction->start);
+	       !kstrobe_disassembly_overlaps(&scan->disassembly, instruction->start) &&
+	       !kstrobe_disassembly_is_exclusive(&scan->disassembly, instruction->start) &&
+	       !kstrobe_is_in_rseq(scan->exits->object, instruction->start);
 }
 
 /* A later instruction will do if each call gets there with its stack untouched. */
@@ -54,7 +57,7 @@ static bool find_entry(struct scan *scan)
 	scan->entry = scan->start;
 	for (skipped = 0; skipped <= MAX_SKIPPED; skipped++) {
 		const struct kstrobe_instruction *instruction =
-			kstrobe_listing_find(&scan->listing, scan->entry);
+			kstrobe_disassembly_find(&scan->disassembly, scan->entry);
 
 		if (!instruction || instruction->flow == KSTROBE_FLOW_INVALID)
 			return false;
@@ -70,27 +73,27 @@ static bool find_entry(struct scan *scan)
 
 static int add_point(struct scan *scan, uint32_t offset, enum kstrobe_point_kind kind)
 {
-	return kstrobe_array_push(&scan->exits->pool,
+	return kstrobe_array_push(&scan->exits->points,
 				  (struct kstrobe_point) { .offset = offset, .kind = kind });
 }
 
 static enum kstrobe_frame_state frame_at(const struct scan *scan,
 					 const struct kstrobe_instruction *instruction)
 {
-	return kstrobe_program_frame(scan->exits->program, instruction->start);
+	return kstrobe_frame_at(scan->exits->object, instruction->start);
 }
 
 static int add_return(struct scan *scan, const struct kstrobe_instruction *instruction)
 {
 	/* On x86_64, this returns to an address that the function has pushed. */
-	if (scan->listing.isa == &kstrobe_isa_x86_64 &&
+	if (scan->exits->object->machine->isa == KSTROBE_ISA_X86_64 &&
 	    kstrobe_frame_is_built(frame_at(scan, instruction)))
 		scan->may_jump_unseen = true;
 	if (!takes_a_probe(scan, instruction)) {
 		scan->may_return_unseen = true;
 		return 0;
 	}
-	return kstrobe_array_push(&scan->exits->pool, (struct kstrobe_point) {
+	return kstrobe_array_push(&scan->exits->points, (struct kstrobe_point) {
 		.offset = instruction->start, .kind = KSTROBE_POINT_RETURN, .reg = instruction->reg,
 	});
 }
@@ -98,7 +101,7 @@ static int add_return(struct scan *scan, const struct kstrobe_instruction *instr
 /* Some compilers write no unwind information for an epilogue. */
 static bool ends_an_epilogue(const struct scan *scan, const struct kstrobe_instruction *instruction)
 {
-	const struct kstrobe_instruction *first = scan->listing.instructions.at;
+	const struct kstrobe_instruction *first = scan->disassembly.instructions.at;
 	unsigned int count;
 
 	for (count = 0; count < MAX_EPILOGUE && instruction > first; count++) {
@@ -129,16 +132,16 @@ static int add_indirect(struct scan *scan, const struct kstrobe_instruction *ins
 
 static int add_tail_call(struct scan *scan, const struct kstrobe_instruction *instruction)
 {
-	const struct kstrobe_program *program = scan->exits->program;
+	const struct kstrobe_object *object = scan->exits->object;
 	int64_t target = instruction->target;
 	struct kstrobe_extent extent;
 
 	if (takes_a_probe(scan, instruction) && target >= 0 && target <= UINT32_MAX) {
-		if (kstrobe_program_is_stub(program, target))
+		if (kstrobe_is_in_plt(object, target))
 			return add_point(scan, instruction->start, KSTROBE_POINT_INDIRECT);
-		if (kstrobe_program_extent(program, target, &extent) &&
-		    !kstrobe_frame_is_built(kstrobe_program_frame(program, target)))
-			return kstrobe_array_push(&scan->exits->pool, (struct kstrobe_point) {
+		if (kstrobe_function_extent(object, target, &extent) &&
+		    !kstrobe_frame_is_built(kstrobe_frame_at(object, target)))
+			return kstrobe_array_push(&scan->exits->points, (struct kstrobe_point) {
 				.offset = instruction->start, .target = target,
 				.kind = KSTROBE_POINT_TAIL_CALL,
 			});
@@ -149,7 +152,7 @@ static int add_tail_call(struct scan *scan, const struct kstrobe_instruction *in
 
 static int add_loop(struct scan *scan, const struct kstrobe_instruction *instruction)
 {
-	if (!scan->listing.tangled && takes_a_probe(scan, instruction))
+	if (!scan->disassembly.is_inconsistent && takes_a_probe(scan, instruction))
 		return add_point(scan, instruction->start, KSTROBE_POINT_LOOP);
 	scan->objection = "it jumps back to its entry from code that cannot take a uprobe";
 	return 0;
@@ -162,10 +165,10 @@ static int add_instruction(struct scan *scan, const struct kstrobe_instruction *
 
 	if (jumps && instruction->target >= scan->start && instruction->target <= scan->entry)
 		return add_loop(scan, instruction);
-	if (scan->listing.tangled)
+	if (scan->disassembly.is_inconsistent)
 		return 0;
 
-	/* It switches stacks, so any code that switches back can make it return. */
+	/* The function switches stacks, so any code that switches back can make it return. */
 	if (instruction->loads_sp && frame_at(scan, instruction) != KSTROBE_FRAME_BY_POINTER)
 		scan->may_return_unseen = true;
 	if (instruction->flow == KSTROBE_FLOW_RETURN)
@@ -178,38 +181,38 @@ static int add_instruction(struct scan *scan, const struct kstrobe_instruction *
 /* Hand-written code may run from one function into the next that has a name. */
 static bool holds_another_function(const struct scan *scan)
 {
-	const struct kstrobe_symbols *symbols = &scan->exits->program->symbols;
+	const struct kstrobe_symbols *symbols = &scan->exits->object->symbols;
 	size_t next = kstrobe_array_rank(symbols, start, scan->start);
 
-	return next < symbols->nr && symbols->at[next].start < scan->listing.parts[0].extent.end;
+	return next < symbols->nr && symbols->at[next].start < scan->disassembly.parts[0].extent.end;
 }
 
 static int add_points(struct scan *scan)
 {
-	const struct kstrobe_listing *listing = &scan->listing;
+	const struct kstrobe_disassembly *disassembly = &scan->disassembly;
 	int error = add_point(scan, scan->entry, KSTROBE_POINT_ENTRY);
 	size_t i;
 
-	for (i = 0; i < listing->instructions.nr && !error; i++)
-		error = add_instruction(scan, &listing->instructions.at[i]);
+	for (i = 0; i < disassembly->instructions.nr && !error; i++)
+		error = add_instruction(scan, &disassembly->instructions.at[i]);
 	if (error)
 		return error;
 
-	if (scan->may_jump_unseen || listing->tangled || listing->runs_on ||
+	if (scan->may_jump_unseen || disassembly->is_inconsistent || disassembly->runs_on ||
 	    holds_another_function(scan))
 		return add_point(scan, scan->entry, KSTROBE_POINT_INDIRECT);
-	if (scan->may_return_unseen || listing->has_data)
+	if (scan->may_return_unseen || disassembly->has_data)
 		return add_point(scan, scan->entry, KSTROBE_POINT_WATCH);
 	return 0;
 }
 
-static const char *object_to_start(const struct kstrobe_program *program, uint32_t start)
+static const char *start_hazard(const struct kstrobe_object *object, uint32_t start)
 {
-	if (!program->machine)
+	if (!object->machine)
 		return "only the returns of 64-bit programs can be found";
-	if (kstrobe_hazard_is_sigreturn(program, start))
+	if (kstrobe_hazard_is_sigreturn(object, start))
 		return "it is the trampoline that ends a signal handler";
-	switch (kstrobe_program_frame(program, start)) {
+	switch (kstrobe_frame_at(object, start)) {
 	case KSTROBE_FRAME_OUTERMOST:
 		return "an entry point has no return address";
 	case KSTROBE_FRAME_BY_SP:
@@ -220,14 +223,14 @@ static const char *object_to_start(const struct kstrobe_program *program, uint32
 	}
 }
 
-static int scan_body(struct scan *scan)
+static int scan_function(struct scan *scan)
 {
 	int error;
 
-	scan->objection = object_to_start(scan->exits->program, scan->start);
+	scan->objection = start_hazard(scan->exits->object, scan->start);
 	if (scan->objection)
 		return 0;
-	error = kstrobe_listing_init(&scan->listing, scan->exits->program, scan->start);
+	error = kstrobe_disassembly_init(&scan->disassembly, scan->exits->object, scan->start);
 	if (error == -ENOENT) {
 		scan->objection = "neither a symbol nor unwind information has a function there";
 		return 0;
@@ -240,23 +243,23 @@ static int scan_body(struct scan *scan)
 	return 0;
 }
 
-static int find_body(struct kstrobe_exits *exits, uint32_t start, struct kstrobe_body *body)
+static int find_function(struct kstrobe_exits *exits, uint32_t start, struct kstrobe_function_points *function)
 {
 	int error, index = kstrobe_pairs_find(&exits->starts, start, 0);
 	struct scan scan = { .exits = exits, .start = start };
 
 	if (index >= 0) {
-		*body = exits->bodies.at[index];
+		*function = exits->functions.at[index];
 		return 0;
 	}
-	body->first = exits->pool.nr;
-	error = scan_body(&scan);
-	kstrobe_listing_deinit(&scan.listing);
-	body->nr = exits->pool.nr - body->first;
-	body->objection = scan.objection;
-	if (!body->objection && body->nr > KSTROBE_MAX_POINTS - MAX_FOREIGN)
-		body->objection = "it has too many exits";
-	if (error || kstrobe_array_push(&exits->bodies, *body) ||
+	function->first = exits->points.nr;
+	error = scan_function(&scan);
+	kstrobe_disassembly_deinit(&scan.disassembly);
+	function->nr = exits->points.nr - function->first;
+	function->objection = scan.objection;
+	if (!function->objection && function->nr > KSTROBE_MAX_POINTS - MAX_FOREIGN)
+		function->objection = "it has too many exits";
+	if (error || kstrobe_array_push(&exits->functions, *function) ||
 	    kstrobe_pairs_add(&exits->starts, start, 0) < 0)
 		return -ENOMEM;
 	return 0;
@@ -264,11 +267,12 @@ static int find_body(struct kstrobe_exits *exits, uint32_t start, struct kstrobe
 
 /* Tail calls */
 
+/* The points of a function, together with those of all that it reaches by tail calls. */
 struct closure {
 	struct kstrobe_exits *exits;
 	struct kstrobe_points *points;
-	size_t first, limit;		/* in @points */
-	struct kstrobe_pairs starts;	/* of the functions whose points are there */
+	size_t first, limit;		/* the indexes in @points that it may use */
+	struct kstrobe_pairs starts;	/* the functions whose points it has */
 };
 
 static bool has_point(const struct closure *closure, const struct kstrobe_point *point)
@@ -283,12 +287,12 @@ static bool has_point(const struct closure *closure, const struct kstrobe_point 
 	return false;
 }
 
-static int add_foreign(struct closure *closure, const struct kstrobe_body *body)
+static int add_foreign(struct closure *closure, const struct kstrobe_function_points *function)
 {
 	size_t i;
 
-	for (i = body->first; i < body->first + body->nr; i++) {
-		struct kstrobe_point point = closure->exits->pool.at[i];
+	for (i = function->first; i < function->first + function->nr; i++) {
+		struct kstrobe_point point = closure->exits->points.at[i];
 
 		if (point.kind == KSTROBE_POINT_ENTRY || point.kind == KSTROBE_POINT_LOOP ||
 		    has_point(closure, &point))
@@ -304,20 +308,20 @@ static int add_foreign(struct closure *closure, const struct kstrobe_body *body)
 static int follow_tail_call(struct closure *closure, size_t index)
 {
 	struct kstrobe_point *jump = &closure->points->at[index];
-	struct kstrobe_body body;
+	struct kstrobe_function_points function;
 
 	if (kstrobe_pairs_find(&closure->starts, jump->target, 0) >= 0)
 		return 0;
-	if (find_body(closure->exits, jump->target, &body))
+	if (find_function(closure->exits, jump->target, &function))
 		return -ENOMEM;
-	if (body.objection || closure->points->nr + body.nr > closure->limit) {
+	if (function.objection || closure->points->nr + function.nr > closure->limit) {
 		jump->kind = KSTROBE_POINT_INDIRECT;
 		jump->target = 0;
 		return 0;
 	}
 	if (kstrobe_pairs_add(&closure->starts, jump->target, 0) < 0)
 		return -ENOMEM;
-	return add_foreign(closure, &body);
+	return add_foreign(closure, &function);
 }
 
 static bool jumps_anywhere(const struct closure *closure)
@@ -335,15 +339,15 @@ static bool jumps_anywhere(const struct closure *closure)
 static int add_way_back(struct closure *closure, const struct kstrobe_jump *jump)
 {
 	struct kstrobe_extent extent;
-	struct kstrobe_body body;
+	struct kstrobe_function_points function;
 	size_t i;
 
-	if (!kstrobe_program_extent(closure->exits->program, jump->from, &extent))
+	if (!kstrobe_function_extent(closure->exits->object, jump->from, &extent))
 		return 0;
-	if (find_body(closure->exits, extent.start, &body))
+	if (find_function(closure->exits, extent.start, &function))
 		return -ENOMEM;
-	for (i = body.first; i < body.first + body.nr && !body.objection; i++) {
-		struct kstrobe_point point = closure->exits->pool.at[i];
+	for (i = function.first; i < function.first + function.nr && !function.objection; i++) {
+		struct kstrobe_point point = closure->exits->points.at[i];
 
 		point.flags = KSTROBE_POINT_FOREIGN;
 		if (point.kind == KSTROBE_POINT_TAIL_CALL && point.offset == jump->from &&
@@ -364,7 +368,7 @@ static int add_ways_back(struct closure *closure, uint32_t start)
 	int error = 0;
 
 	if (!exits->has_jumps)
-		error = kstrobe_jumps_find(exits->program, &exits->jumps);
+		error = kstrobe_jumps_find(exits->object, &exits->jumps);
 	exits->has_jumps = true;
 	rank = kstrobe_array_rank(&exits->jumps, start, start);
 	for (tries = closure->limit - closure->points->nr; tries && rank && !error; tries--) {
@@ -379,16 +383,16 @@ int kstrobe_exits_find(struct kstrobe_exits *exits, uint32_t start, struct kstro
 		       const char **objection)
 {
 	struct closure closure = { .exits = exits, .points = points, .first = points->nr };
-	struct kstrobe_body body;
+	struct kstrobe_function_points function;
 	int error = 0;
 	size_t i;
 
-	if (find_body(exits, start, &body))
+	if (find_function(exits, start, &function))
 		return -ENOMEM;
-	*objection = body.objection;
-	if (body.objection)
+	*objection = function.objection;
+	if (function.objection)
 		return 0;
-	if (kstrobe_array_append(points, exits->pool.at + body.first, body.nr) ||
+	if (kstrobe_array_append(points, exits->points.at + function.first, function.nr) ||
 	    kstrobe_pairs_add(&closure.starts, start, 0) < 0)
 		error = -ENOMEM;
 

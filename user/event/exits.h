@@ -4,32 +4,33 @@
 #define KSTROBE_EVENT_EXITS_H
 
 #include "base/pairs.h"
+#include "event/finder.h"
 #include "event/jumps.h"
-#include "event/program.h"
+#include "event/functions.h"
 
-/* What is known of one function by itself. */
-struct kstrobe_body {
-	size_t first, nr;	/* in the pool; the first point is the entry */
+/* The points of one function by itself, without those of the functions that it jumps to. */
+struct kstrobe_function_points {
+	size_t first, nr;	/* its points among @points; the first is the entry */
 	const char *objection;
 };
 
-/* It keeps what it has found, since many functions end by jumping to the same few. */
+/* The results for one file are cached, since many functions end by jumping to the same few. */
 struct kstrobe_exits {
-	const struct kstrobe_program *program;
-	struct kstrobe_pairs starts;
-	DECLARE_ARRAY(struct kstrobe_body, bodies);	/* one for each start */
-	struct kstrobe_points pool;
+	const struct kstrobe_object *object;
+	struct kstrobe_pairs starts;	/* numbers the functions that have been scanned */
+	DECLARE_ARRAY(struct kstrobe_function_points, functions);
+	struct kstrobe_points points;
 	struct kstrobe_jumps jumps;	/* found when they are first needed */
 	bool has_jumps;
 };
 
-/* The program's table has been loaded, and it must outlive @exits. */
-void kstrobe_exits_init(struct kstrobe_exits *exits, const struct kstrobe_program *program);
+/* kstrobe_load_cfi() has been called for @object, which must outlive @exits. */
+void kstrobe_exits_init(struct kstrobe_exits *exits, const struct kstrobe_object *object);
 void kstrobe_exits_deinit(struct kstrobe_exits *exits);
 
 /*
  * Appends the points of the function at a file offset to @points, or else sets @objection to why
- * it can have no return probe. Fails only for want of memory.
+ * it can have no return probe. Returns 0 or -ENOMEM.
  */
 int kstrobe_exits_find(struct kstrobe_exits *exits, uint32_t start, struct kstrobe_points *points,
 		       const char **objection);

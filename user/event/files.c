@@ -5,10 +5,9 @@
 #include "base/log.h"
 #include "event/exits.h"
 #include "event/hazard.h"
-#include "event/program.h"
 #include "event/scope.h"
+#include "event/source_line.h"
 #include "symbol/demangle.h"
-#include "table/table.h"
 
 struct search {
 	struct kstrobe_finder *finder;
@@ -17,9 +16,9 @@ struct search {
 	struct kstrobe_nearest nearest;
 	struct kstrobe_line_search lines;
 
-	/* The file in hand */
+	/* These are for the file that is being searched. */
 	const struct kstrobe_mapped_file *file;
-	struct kstrobe_program program;
+	struct kstrobe_object *object;
 	struct kstrobe_exits exits;
 };
 
@@ -27,11 +26,11 @@ static bool is_entry_point(struct kstrobe_image *image, uint32_t offset)
 {
 	uint64_t address;
 
-	return kstrobe_image_code_address(image, offset, &address) &&
+	return kstrobe_segments_to_address(&image->segments, offset, PF_X, &address) &&
 	       address == image->header.e_entry;
 }
 
-/* These return to the same stack as another goroutine, and that stack cannot move meanwhile. */
+/* These functions return as another goroutine on the same stack, and that stack cannot move meanwhile. */
 static bool changes_goroutine(const char *symbol)
 {
 	static const char *const names[] = {
@@ -52,21 +51,22 @@ static int place_return(struct search *search, struct kstrobe_match *match)
 
 	if (match->offset || kstrobe_is_fragment(match->symbol))
 		match->objection = "it is not the entry of a function";
-	else if (is_entry_point(search->program.image, match->start))
+	else if (is_entry_point(search->object->image, match->start))
 		match->objection = "an entry point has no return address";
 	if (match->objection)
 		return 0;
 
 	match->first_point = points->nr;
-	if (kstrobe_program_load_table(&search->program) ||
+	if (kstrobe_load_cfi(search->object) ||
 	    kstrobe_exits_find(&search->exits, match->start, points, &match->objection))
 		return -ENOMEM;
 	match->nr_points = points->nr - match->first_point;
-	if (search->program.is_go && !changes_goroutine(match->symbol))
+	if (search->object->is_go && !changes_goroutine(match->symbol))
 		match->site_flags = KSTROBE_SITE_GO;
 	return 0;
 }
 
+/* Checks that a probe may go at the match, and sets its objection if not. Returns 0 or -ENOMEM. */
 static int place(struct search *search, struct kstrobe_match *match, struct kstrobe_extent function)
 {
 	if (match->offset && match->offset >= function.end - function.start) {
@@ -75,7 +75,7 @@ static int place(struct search *search, struct kstrobe_match *match, struct kstr
 	}
 	if (kstrobe_kind_is_return(search->spec->kind))
 		return place_return(search, match);
-	return kstrobe_hazard_find(&search->program, function.start, function.start + match->offset,
+	return kstrobe_hazard_find(search->object, function.start, function.start + match->offset,
 				   search->spec->form == KSTROBE_FORM_LINE, &match->objection);
 }
 
@@ -92,7 +92,7 @@ static int offer(struct search *search, enum kstrobe_fit fit, const char *symbol
 	return kstrobe_matches_offer(search->finder, search->matches, fit, &match);
 }
 
-static const char *object_to_indirect(struct search *search, const char *name)
+static const char *ifunc_objection(struct search *search, const char *name)
 {
 	return kstrobe_finder_keep(search->finder, "%s %s; probe those, as in '__%s_*', %s",
 				   "it is an IFUNC, which runs once,",
@@ -101,19 +101,19 @@ static const char *object_to_indirect(struct search *search, const char *name)
 }
 
 /* Aliases lie side by side. A constructor's variants have one name, and are no surprise. */
-static void warn_of_twin(const struct kstrobe_program *program, size_t index)
+static void warn_if_shared(const struct kstrobe_object *object, size_t index)
 {
-	const struct kstrobe_symbols *symbols = &program->symbols;
+	const struct kstrobe_symbols *symbols = &object->symbols;
 	const struct kstrobe_symbol *symbol = &symbols->at[index];
 	char buffer[KSTROBE_NAME_SIZE], other_buffer[KSTROBE_NAME_SIZE];
-	const char *name = kstrobe_demangle(kstrobe_program_name(program, symbol), buffer), *other;
+	const char *name = kstrobe_demangle(kstrobe_symbol_name(&object->symbols, symbol), buffer), *other;
 
 	while (index && symbols->at[index - 1].start == symbol->start)
 		index--;
 	for (; index < symbols->nr && symbols->at[index].start == symbol->start; index++) {
-		if (!kstrobe_symbols_are_twins(symbols, symbol, &symbols->at[index]))
+		if (!kstrobe_symbols_may_be_folded(symbols, symbol, &symbols->at[index]))
 			continue;
-		other = kstrobe_demangle(kstrobe_program_name(program, &symbols->at[index]),
+		other = kstrobe_demangle(kstrobe_symbol_name(&object->symbols, &symbols->at[index]),
 					 other_buffer);
 		if (strcmp(name, other) != 0) {
 			kstrobe_warn("%s shares its code with %s, so its probe counts the calls of both",
@@ -125,14 +125,14 @@ static void warn_of_twin(const struct kstrobe_program *program, size_t index)
 
 static int find_functions(struct search *search)
 {
-	const struct kstrobe_program *program = &search->program;
+	const struct kstrobe_object *object = search->object;
 	char buffer[KSTROBE_NAME_SIZE];
 	int error = 0;
 	size_t i;
 
-	for (i = 0; i < program->symbols.nr && !error; i++) {
-		const struct kstrobe_symbol *symbol = &program->symbols.at[i];
-		const char *name = kstrobe_program_name(program, symbol);
+	for (i = 0; i < object->symbols.nr && !error; i++) {
+		const struct kstrobe_symbol *symbol = &object->symbols.at[i];
+		const char *name = kstrobe_symbol_name(&object->symbols, symbol);
 		enum kstrobe_fit fit = kstrobe_pattern_fit_symbol(&search->spec->pattern, name);
 
 		if (!fit && !search->matches->nr && !kstrobe_is_fragment(name))
@@ -140,37 +140,36 @@ static int find_functions(struct search *search)
 		if (!fit)
 			continue;
 		if (fit == KSTROBE_FIT_EXACT)
-			warn_of_twin(program, i);
+			warn_if_shared(object, i);
 		error = offer(search, symbol->rank & KSTROBE_RANK_OLD_VERSION ?
 			      KSTROBE_FIT_FALLBACK : fit, name,
-			      (struct kstrobe_extent) { symbol->start, symbol->end },
+			      kstrobe_symbol_extent(symbol),
 			      search->spec->number,
-			      symbol->indirect ? object_to_indirect(search, name) : NULL);
+			      symbol->indirect ? ifunc_objection(search, name) : NULL);
 	}
 	return error;
 }
 
 static int offer_offset(struct search *search, uint32_t offset)
 {
-	const struct kstrobe_symbol *symbol = kstrobe_program_function(&search->program, offset);
+	const struct kstrobe_symbol *symbol = kstrobe_function_at(search->object, offset);
 
 	if (!symbol)
 		return 0;
-	return offer(search, KSTROBE_FIT_EXACT, kstrobe_program_name(&search->program, symbol),
-		     (struct kstrobe_extent) { symbol->start, symbol->end }, offset - symbol->start,
+	return offer(search, KSTROBE_FIT_EXACT, kstrobe_symbol_name(&search->object->symbols, symbol),
+		     kstrobe_symbol_extent(symbol), offset - symbol->start,
 		     NULL);
 }
 
 static int find_line(struct search *search)
 {
-	struct kstrobe_extents starts = { 0 };
-	int error = kstrobe_program_find_line(&search->program, search->spec, &search->lines,
-					      &starts);
+	struct kstrobe_numbers offsets = { 0 };
+	int error = kstrobe_line_search_in(&search->lines, search->object, &offsets);
 	size_t i;
 
-	for (i = 0; i < starts.nr && !error; i++)
-		error = offer_offset(search, starts.at[i].start);
-	free(starts.at);
+	for (i = 0; i < offsets.nr && !error; i++)
+		error = offer_offset(search, offsets.at[i]);
+	free(offsets.at);
 	return error;
 }
 
@@ -178,7 +177,9 @@ static int find_line(struct search *search)
 static int find_address(struct search *search)
 {
 	const struct kstrobe_table_input input = {
-		search->program.image, search->program.debug, KSTROBE_ALL_ORIGINS,
+		.image = search->object->image,
+		.debug = search->object->debug,
+		.origins = KSTROBE_ALL_ORIGINS,
 	};
 	uint64_t offset = search->spec->number;
 	const struct kstrobe_extent *function;
@@ -200,7 +201,7 @@ static int search_file(struct search *search)
 {
 	int error;
 
-	kstrobe_exits_init(&search->exits, &search->program);
+	kstrobe_exits_init(&search->exits, search->object);
 	if (search->spec->form == KSTROBE_FORM_LINE)
 		error = find_line(search);
 	else if (search->spec->form == KSTROBE_FORM_ADDRESS)
@@ -216,7 +217,7 @@ static int no_match(struct search *search, const char *where)
 	const struct kstrobe_spec *spec = search->spec;
 
 	if (spec->form == KSTROBE_FORM_LINE)
-		return kstrobe_line_search_fail(&search->lines, spec, where);
+		return kstrobe_line_search_fail(&search->lines, where);
 	if (spec->form == KSTROBE_FORM_ADDRESS)
 		return kstrobe_fail(-ENOENT, "no function in %s holds the file offset %#" PRIx64,
 				    where, spec->number);
@@ -225,30 +226,45 @@ static int no_match(struct search *search, const char *where)
 			    "; it may be inlined or stripped, or in a library that loads later");
 }
 
+static int search_files(struct search *search, const struct kstrobe_mapped_files *files)
+{
+	bool is_only_file = search->spec->file && files->nr == 1;
+	size_t i;
+
+	for (i = 0; i < files->nr; i++) {
+		int error = kstrobe_mapped_file_open(&files->at[i], &search->object);
+
+		/* A target's files may include a script, which is no error. */
+		if (error && error != -ENOMEM && !is_only_file)
+			continue;
+		if (error)
+			return error;
+		search->file = &files->at[i];
+		error = search_file(search);
+		kstrobe_object_destroy(search->object);
+		if (error)
+			return error;
+	}
+	if (search->matches->nr)
+		return 0;
+	return no_match(search, search->spec->file ? files->at[0].path : "the target or its libraries");
+}
+
 int kstrobe_find_in_files(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 			  struct kstrobe_matches *matches)
 {
-	struct search search = { finder, spec, matches, { spec->pattern.text } };
-	struct kstrobe_scope_files files = { 0 };
+	struct search search = { .finder = finder, .spec = spec, .matches = matches };
+	struct kstrobe_mapped_files files = { 0 };
 	int error;
-	size_t i;
 
 	if (spec->form == KSTROBE_FORM_ADDRESS && !spec->file)
 		return kstrobe_fail(-EINVAL, "%s: an offset needs its file before it", spec->text);
+	kstrobe_nearest_init(&search.nearest, spec->pattern.text);
+	kstrobe_line_search_init(&search.lines, spec);
 	error = kstrobe_scope_files(finder, spec->file, &files);
-	for (i = 0; i < files.nr && !error; i++) {
-		search.file = &files.at[i];
-		error = kstrobe_program_init(&search.program, search.file);
-		/* A target's files may include a script. */
-		if (!error)
-			error = search_file(&search);
-		else if (error != -ENOMEM && (!spec->file || files.nr > 1))
-			error = 0;
-		kstrobe_program_deinit(&search.program);
-	}
-	if (!error && !matches->nr)
-		error = no_match(&search, spec->file ? files.at[0].path :
-				 "the target or its libraries");
+	if (!error)
+		error = search_files(&search, &files);
+	kstrobe_line_search_deinit(&search.lines);
 	free(files.at);
 	return error;
 }

@@ -34,6 +34,7 @@ const char *kstrobe_finder_keep(struct kstrobe_finder *finder, const char *forma
 	return number < 0 ? NULL : kstrobe_strings_get(&finder->strings, number);
 }
 
+/* Replaces a string, which may be NULL, by the finder's copy. Returns false if memory ran out. */
 static bool keep(struct kstrobe_finder *finder, const char **text)
 {
 	if (!*text)
@@ -68,35 +69,42 @@ int kstrobe_matches_offer(struct kstrobe_finder *finder, struct kstrobe_matches 
 	return kstrobe_array_push(matches, kept);
 }
 
-/* Aliases share a place, and a second probe there would count each call twice. */
+/* Aliases share their code, and a second probe there would count each call twice. */
 static int drop_aliases(struct kstrobe_matches *matches)
 {
-	struct kstrobe_pairs places = { 0 };
+	struct kstrobe_pairs seen = { 0 };
 	size_t i, kept = 0;
-	int place = 0;
+	int error = 0;
 
-	for (i = 0; i < matches->nr && place >= 0; i++) {
+	for (i = 0; i < matches->nr && !error; i++) {
 		const struct kstrobe_match *match = &matches->at[i];
-		size_t before = places.nr;
+		/* The strings are interned, so equal ones have the same address. */
+		uint64_t file = (uintptr_t)(match->open_as ?: match->file);
+		uint64_t site = (match->start ?: (uintptr_t)match->symbol) + match->offset;
 
-		/* The strings are interned, so equal ones are the same. */
-		place = kstrobe_pairs_intern(&places, (uintptr_t)(match->open_as ?: match->file),
-					     (match->start ?: (uintptr_t)match->symbol) +
-					     match->offset);
-		if (places.nr > before)
-			matches->at[kept++] = *match;
+		if (kstrobe_pairs_find(&seen, file, site) >= 0)
+			continue;
+		if (kstrobe_pairs_add(&seen, file, site) < 0)
+			error = -ENOMEM;
+		matches->at[kept++] = *match;
 	}
 	matches->nr = kept;
-	kstrobe_pairs_deinit(&places);
-	return MIN(place, 0);
+	kstrobe_pairs_deinit(&seen);
+	return error;
 }
 
 int kstrobe_find(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 		 struct kstrobe_matches *matches)
 {
+	int error;
+
 	if (spec->form == KSTROBE_FORM_TRACEPOINT)
 		return kstrobe_find_tracepoints(finder, spec, matches);
 	if (kstrobe_kind_is_user(spec->kind))
-		return kstrobe_find_in_files(finder, spec, matches) ?: drop_aliases(matches);
-	return kstrobe_find_in_kernel(finder, spec, matches) ?: drop_aliases(matches);
+		error = kstrobe_find_in_files(finder, spec, matches);
+	else
+		error = kstrobe_find_in_kernel(finder, spec, matches);
+	if (error)
+		return error;
+	return drop_aliases(matches);
 }

@@ -6,17 +6,17 @@
 #include "base/intern.h"
 #include "event/spec.h"
 
-/* The strings belong to the finder. */
+/* One place for a probe. The strings belong to the finder. */
 struct kstrobe_match {
-	const char *name;	/* of the function, demangled and plain; or GROUP:NAME */
-	const char *symbol;	/* the function's own; NULL for a tracepoint */
+	const char *name;	/* the function's name as users write it, or GROUP:NAME */
+	const char *symbol;	/* the function's name in the symbol table; NULL for a tracepoint */
 	const char *file;	/* a uprobe's file, or a kprobe's module; may be NULL */
 	const char *open_as;	/* the path by which a uprobe's file opens */
-	uint64_t start;		/* of the function, or 0 to go by @symbol; a tracepoint's id */
-	uint64_t offset;	/* in the function */
+	uint64_t start;		/* the function's start, or 0 to go by @symbol; a tracepoint's id */
+	uint64_t offset;	/* from the function's start */
 	const char *objection;	/* why no probe may go there, or NULL */
 
-	/* For a uretprobe: where its points are among the finder's, and its KSTROBE_SITE_* */
+	/* A uretprobe has some of the finder's points, and KSTROBE_SITE_* flags. */
 	size_t first_point;
 	uint32_t nr_points, site_flags;
 };
@@ -34,7 +34,7 @@ struct kstrobe_matches {
 
 struct kstrobe_mapped_file {
 	const char *path, *open_as;
-	uint32_t pid;		/* in whose root @path lies, or 0 */
+	uint32_t pid;		/* the process in whose root @path lies, or 0 */
 };
 
 struct kstrobe_kernel_symbol {
@@ -42,10 +42,10 @@ struct kstrobe_kernel_symbol {
 	const char *name, *module;
 };
 
-/* A zeroed one is ready. It keeps what it has read for the next search. */
+/* A zeroed finder is ready. It keeps what it has read for the next search. */
 struct kstrobe_finder {
 	struct kstrobe_strings strings;
-	DECLARE_ARRAY(struct kstrobe_mapped_file, files);	/* where bare functions are */
+	DECLARE_ARRAY(struct kstrobe_mapped_file, files);	/* the target's files */
 	DECLARE_ARRAY(uint32_t, unread_processes);
 	DECLARE_ARRAY(struct kstrobe_kernel_symbol, kernel);
 	char *kernel_text;
@@ -54,15 +54,15 @@ struct kstrobe_finder {
 
 void kstrobe_finder_deinit(struct kstrobe_finder *finder);
 
-/* Has a bare user function looked for in a file, or in all that a process maps. */
+/* These add to the files that are searched for a uprobe that names no file. */
 int kstrobe_finder_add_file(struct kstrobe_finder *finder, const char *path);
 int kstrobe_finder_add_process(struct kstrobe_finder *finder, uint32_t pid);
 
-/* @matches starts out zeroed, and the caller frees its array. None at all is -ENOENT. */
+/* @matches starts out zeroed, and the caller frees its array. Fails with -ENOENT if none match. */
 int kstrobe_find(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 		 struct kstrobe_matches *matches);
 
-/* For the parts of the finder */
+/* The rest is for the finder's own files. */
 
 int kstrobe_find_in_kernel(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 			   struct kstrobe_matches *matches);
@@ -71,7 +71,7 @@ int kstrobe_find_in_files(struct kstrobe_finder *finder, const struct kstrobe_sp
 int kstrobe_find_tracepoints(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 			     struct kstrobe_matches *matches);
 
-/* A copy that lives as long as the finder, or NULL without memory. */
+/* Formats a string that lives as long as the finder. Returns NULL if memory ran out. */
 const char *kstrobe_finder_keep(struct kstrobe_finder *finder, const char *format, ...)
 	__printf(2, 3);
 /* Keeps the match, with copies of its strings, unless a better fit is known. */

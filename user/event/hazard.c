@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Knows the places in a program at which a uprobe would change what the program does. */
+#include <errno.h>
+
+#include "event/disassembly.h"
 #include "event/hazard.h"
-#include "event/listing.h"
 #include "table/sigreturn.h"
 
 #define MAX_TRAMPOLINE 9
 
-static void read_code(const struct kstrobe_program *program, uint32_t offset,
+static void read_code(const struct kstrobe_object *object, uint32_t offset,
 		      uint8_t code[KSTROBE_STEP_BYTES])
 {
-	const struct kstrobe_image *image = program->image;
+	const struct kstrobe_image *image = object->image;
 
 	memset(code, 0, KSTROBE_STEP_BYTES);
 	if (offset < image->size)
@@ -17,25 +19,24 @@ static void read_code(const struct kstrobe_program *program, uint32_t offset,
 }
 
 /* Unwinders and debuggers know the trampoline by its bytes, and miss it if one is changed. */
-bool kstrobe_hazard_is_sigreturn(const struct kstrobe_program *program, uint32_t offset)
+bool kstrobe_hazard_is_sigreturn(const struct kstrobe_object *object, uint32_t offset)
 {
 	uint32_t before = MIN(offset, MAX_TRAMPOLINE - 1);
 	uint8_t code[KSTROBE_STEP_BYTES];
 	struct kstrobe_extent found;
 
-	read_code(program, offset - before, code);
-	return kstrobe_sigreturn_find(program->machine, code, sizeof(code), &found) &&
+	read_code(object, offset - before, code);
+	return kstrobe_sigreturn_find(object->machine, code, sizeof(code), &found) &&
 	       before >= found.start && before < found.end;
 }
 
-static const char *object_to_step(const struct kstrobe_program *program, uint32_t offset,
+static const char *step_hazard(const struct kstrobe_object *object, uint32_t offset,
 				  bool is_entry)
 {
 	uint8_t code[KSTROBE_STEP_BYTES];
 
-	read_code(program, offset, code);
-	switch (program->machine->elf_machine == EM_AARCH64 ? kstrobe_a64_step(code) :
-							      kstrobe_x86_step(code)) {
+	read_code(object, offset, code);
+	switch (kstrobe_isa_find(object->machine)->uprobe_step(code)) {
 	case KSTROBE_STEP_BECOMES_CALL:
 		/* At a function's entry, nothing is kept below the stack pointer yet. */
 		return is_entry ? NULL : "newer kernels turn a probed nop of that size into a call";
@@ -55,12 +56,12 @@ static const char *object_to_step(const struct kstrobe_program *program, uint32_
 }
 
 /* Only a jump through a table, or an exception, can lead to code that is not proven. */
-static bool may_be_reached(const struct kstrobe_listing *listing)
+static bool may_be_reached(const struct kstrobe_disassembly *disassembly)
 {
 	size_t i;
 
-	for (i = 0; i < listing->instructions.nr; i++) {
-		const struct kstrobe_instruction *instruction = &listing->instructions.at[i];
+	for (i = 0; i < disassembly->instructions.nr; i++) {
+		const struct kstrobe_instruction *instruction = &disassembly->instructions.at[i];
 
 		if (instruction->proven && (instruction->flow == KSTROBE_FLOW_SWITCH ||
 					    instruction->flow == KSTROBE_FLOW_CALL))
@@ -69,53 +70,53 @@ static bool may_be_reached(const struct kstrobe_listing *listing)
 	return false;
 }
 
-static const char *object_to_place(const struct kstrobe_listing *listing, uint32_t offset,
+static const char *offset_hazard(const struct kstrobe_disassembly *disassembly, uint32_t offset,
 				   bool is_code)
 {
-	const struct kstrobe_instruction *instruction = kstrobe_listing_find(listing, offset);
+	const struct kstrobe_instruction *instruction = kstrobe_disassembly_find(disassembly, offset);
 
-	if (!instruction || kstrobe_listing_overlaps(listing, offset))
+	if (!instruction || kstrobe_disassembly_overlaps(disassembly, offset))
 		return "no instruction starts at that offset";
-	if (kstrobe_listing_is_exclusive(listing, offset))
+	if (kstrobe_disassembly_is_exclusive(disassembly, offset))
 		return "it lies between a load-exclusive and its store, which would never succeed";
-	if (is_code || (instruction->proven && !listing->tangled))
+	if (is_code || (instruction->proven && !disassembly->is_inconsistent))
 		return NULL;
-	if (listing->tangled || listing->has_data || !may_be_reached(listing))
+	if (disassembly->is_inconsistent || disassembly->has_data || !may_be_reached(disassembly))
 		return "the bytes at that offset may be data";
 	return NULL;
 }
 
-static int check_place(struct kstrobe_program *program, uint32_t start, uint32_t offset,
+static int check_offset(struct kstrobe_object *object, uint32_t start, uint32_t offset,
 		       bool is_code, const char **objection)
 {
-	struct kstrobe_listing listing;
-	int error = kstrobe_program_load_table(program);
+	struct kstrobe_disassembly disassembly;
+	int error = kstrobe_load_cfi(object);
 
 	if (error)
 		return error;
-	error = kstrobe_listing_init(&listing, program, start);
+	error = kstrobe_disassembly_init(&disassembly, object, start);
 	if (error)
 		*objection = "no instruction is known to start at that offset";
 	else
-		*objection = object_to_place(&listing, offset, is_code);
-	kstrobe_listing_deinit(&listing);
+		*objection = offset_hazard(&disassembly, offset, is_code);
+	kstrobe_disassembly_deinit(&disassembly);
 	return error == -ENOMEM ? error : 0;
 }
 
-int kstrobe_hazard_find(struct kstrobe_program *program, uint32_t start, uint32_t offset,
+int kstrobe_hazard_find(struct kstrobe_object *object, uint32_t start, uint32_t offset,
 			bool is_code, const char **objection)
 {
 	*objection = NULL;
-	if (offset != start && check_place(program, start, offset, is_code, objection))
+	if (offset != start && check_offset(object, start, offset, is_code, objection))
 		return -ENOMEM;
-	if (*objection || !program->machine)
+	if (*objection || !object->machine)
 		return 0;
 
-	if (kstrobe_hazard_is_sigreturn(program, offset))
+	if (kstrobe_hazard_is_sigreturn(object, offset))
 		*objection = "it is the trampoline that ends a signal handler";
-	else if (kstrobe_program_is_restartable(program, offset))
+	else if (kstrobe_is_in_rseq(object, offset))
 		*objection = "it lies in a restartable sequence, which would no longer be atomic";
 	else
-		*objection = object_to_step(program, offset, offset == start);
+		*objection = step_hazard(object, offset, offset == start);
 	return 0;
 }

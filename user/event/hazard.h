@@ -3,16 +3,16 @@
 #ifndef KSTROBE_EVENT_HAZARD_H
 #define KSTROBE_EVENT_HAZARD_H
 
-#include "event/program.h"
+#include "event/functions.h"
 
-/* Whether a file offset lies in the code to which a signal handler returns. */
-bool kstrobe_hazard_is_sigreturn(const struct kstrobe_program *program, uint32_t offset);
+/* Returns true if a file offset lies in the code to which a signal handler returns. */
+bool kstrobe_hazard_is_sigreturn(const struct kstrobe_object *object, uint32_t offset);
 
 /*
  * Sets @objection to why no uprobe may go at @offset in the function at @start, or to NULL.
- * @is_code says that the line table has an instruction there. Fails only for want of memory.
+ * @is_code says that the line table has an instruction there. Returns 0 or -ENOMEM.
  */
-int kstrobe_hazard_find(struct kstrobe_program *program, uint32_t start, uint32_t offset,
+int kstrobe_hazard_find(struct kstrobe_object *object, uint32_t start, uint32_t offset,
 			bool is_code, const char **objection);
 
 #endif

@@ -3,23 +3,23 @@
 #ifndef KSTROBE_EVENT_JUMPS_H
 #define KSTROBE_EVENT_JUMPS_H
 
-#include "event/program.h"
+#include "event/functions.h"
 
 struct kstrobe_jump {
-	uint32_t start;		/* of the function that it leads to */
-	uint32_t from;
+	uint32_t start;		/* the start of the function that it leads to */
+	uint32_t from;		/* the offset of the jump itself */
 };
 
-/* By their start. */
+/* These are sorted by start. */
 struct kstrobe_jumps {
 	struct kstrobe_jump *at;
 	size_t nr, room;
 };
 
 /*
- * It finds each unconditional direct jump, and also bytes that only look like one, since it does
- * not decode. Fails only for want of memory.
+ * Finds each unconditional direct jump to a function. It does not follow the flow of control, so it
+ * also finds bytes that only look like such a jump. Returns 0 or -ENOMEM.
  */
-int kstrobe_jumps_find(const struct kstrobe_program *program, struct kstrobe_jumps *jumps);
+int kstrobe_jumps_find(const struct kstrobe_object *object, struct kstrobe_jumps *jumps);
 
 #endif

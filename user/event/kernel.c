@@ -1,62 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the kernel's functions in kallsyms, and its source lines in a vmlinux. */
-#include <inttypes.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/log.h"
-#include "event/program.h"
-
-#define KALLSYMS "/proc/kallsyms"
-
-/* "ADDRESS TYPE NAME", then a tab and "[MODULE]". Returns false for anything but code. */
-static bool parse_symbol(char *line, struct kstrobe_kernel_symbol *symbol)
-{
-	char *rest, *tab;
-
-	symbol->address = strtoull(line, &rest, 16);
-	if (strlen(rest) < 4 || !strchr("tTwW", rest[1]) || rest[3] == '$' || rest[3] == '.')
-		return false;
-	symbol->name = rest + 3;
-	symbol->module = NULL;
-	/* These name the padding in front of a function. */
-	if (kstrobe_starts_with(symbol->name, "__pfx_") || kstrobe_starts_with(symbol->name, "__cfi_"))
-		return false;
-	tab = strstr(rest, "\t[");
-	if (tab) {
-		*tab = '\0';
-		*strchrnul(tab + 2, ']') = '\0';
-		symbol->module = tab + 2;
-	}
-	return !tab || (strcmp(symbol->module, "bpf") != 0 &&
-			!kstrobe_starts_with(symbol->module, "__builtin__"));
-}
-
-/* The boot's code is still listed, though it has been freed. */
-static int read_kallsyms(struct kstrobe_finder *finder)
-{
-	struct kstrobe_kernel_symbol symbol;
-	bool freed = false;
-	char *rest, *line;
-	ssize_t size;
-
-	if (finder->kernel_text)
-		return 0;
-	size = kstrobe_read_whole(KALLSYMS, &finder->kernel_text);
-	if (size < 0)
-		return kstrobe_fail((int)size, "cannot read " KALLSYMS ", %s: %s",
-				    "which needs /proc and CONFIG_KALLSYMS", strerror((int)-size));
-	for (rest = finder->kernel_text; (line = strsep(&rest, "\n"));) {
-		if (!parse_symbol(line, &symbol))
-			continue;
-		freed = !symbol.module && (freed || !strcmp(symbol.name, "_sinittext"));
-		if (!freed && kstrobe_array_push(&finder->kernel, symbol))
-			return -ENOMEM;
-		freed &= strcmp(symbol.name, "_einittext") != 0;
-	}
-	return 0;
-}
+#include "event/functions.h"
+#include "event/kallsyms.h"
+#include "event/scope.h"
+#include "event/source_line.h"
 
 /* The kernel writes a module's dashes as underscores. */
 static bool is_in_module(const struct kstrobe_kernel_symbol *symbol, const char *wanted)
@@ -72,10 +24,11 @@ static bool is_in_module(const struct kstrobe_kernel_symbol *symbol, const char 
 
 static int no_function(const struct kstrobe_finder *finder, const struct kstrobe_spec *spec)
 {
-	struct kstrobe_nearest nearest = { spec->pattern.text };
+	struct kstrobe_nearest nearest;
 	bool has_module = false;
 	size_t i;
 
+	kstrobe_nearest_init(&nearest, spec->pattern.text);
 	for (i = 0; i < finder->kernel.nr; i++) {
 		const struct kstrobe_kernel_symbol *symbol = &finder->kernel.at[i];
 
@@ -93,7 +46,7 @@ static int no_function(const struct kstrobe_finder *finder, const struct kstrobe
 }
 
 /* Names may repeat, and without its address the kernel finds only the first. */
-static void warn_of_twins(const struct kstrobe_matches *matches)
+static void warn_if_ambiguous(const struct kstrobe_matches *matches)
 {
 	size_t i;
 
@@ -111,7 +64,7 @@ static void warn_of_twins(const struct kstrobe_matches *matches)
 static int find_functions(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 			  struct kstrobe_matches *matches)
 {
-	int error = read_kallsyms(finder);
+	int error = kstrobe_kallsyms_read(finder);
 	size_t i;
 
 	for (i = 0; i < finder->kernel.nr && !error; i++) {
@@ -131,7 +84,7 @@ static int find_functions(struct kstrobe_finder *finder, const struct kstrobe_sp
 	}
 	if (!error && !matches->nr)
 		return no_function(finder, spec);
-	warn_of_twins(matches);
+	warn_if_ambiguous(matches);
 	return error;
 }
 
@@ -170,19 +123,19 @@ static const char *find_vmlinux(struct kstrobe_finder *finder)
 }
 
 /* Functions of one name lie in the same order in the file as in kallsyms. */
-static int offer_line(struct kstrobe_finder *finder, const struct kstrobe_program *program,
+static int offer_line(struct kstrobe_finder *finder, const struct kstrobe_object *object,
 		      uint32_t offset, struct kstrobe_matches *matches)
 {
-	const struct kstrobe_symbol *function = kstrobe_program_function(program, offset), *other;
+	const struct kstrobe_symbol *function = kstrobe_function_at(object, offset), *other;
 	struct kstrobe_match match = { 0 };
-	size_t i, twins = 0;
+	size_t i, namesakes = 0;
 
 	if (!function)
 		return 0;
-	match.symbol = kstrobe_program_name(program, function);
+	match.symbol = kstrobe_symbol_name(&object->symbols, function);
 	match.offset = offset - function->start;
-	for (other = program->symbols.at; other->start < function->start; other++)
-		twins += !strcmp(kstrobe_program_name(program, other), match.symbol);
+	for (other = object->symbols.at; other->start < function->start; other++)
+		namesakes += !strcmp(kstrobe_symbol_name(&object->symbols, other), match.symbol);
 
 	for (i = 0; i < finder->kernel.nr; i++) {
 		const struct kstrobe_kernel_symbol *symbol = &finder->kernel.at[i];
@@ -190,7 +143,7 @@ static int offer_line(struct kstrobe_finder *finder, const struct kstrobe_progra
 		if (symbol->module || strcmp(symbol->name, match.symbol) != 0)
 			continue;
 		match.start = symbol->address;
-		if (!twins--)
+		if (!namesakes--)
 			return kstrobe_matches_offer(finder, matches, KSTROBE_FIT_EXACT, &match);
 		if (!match.start)
 			match.objection = "kptr_restrict hides which of that name it is";
@@ -198,31 +151,48 @@ static int offer_line(struct kstrobe_finder *finder, const struct kstrobe_progra
 	return 0;
 }
 
+static int offer_lines(struct kstrobe_finder *finder, struct kstrobe_object *vmlinux,
+		       const struct kstrobe_spec *spec, struct kstrobe_matches *matches)
+{
+	struct kstrobe_numbers offsets = { 0 };
+	struct kstrobe_line_search search;
+	int error;
+	size_t i;
+
+	if (!is_running_kernel(vmlinux->image))
+		return kstrobe_fail(-ENOEXEC, "%s is not the running kernel, by its build id",
+				    vmlinux->image->path);
+	error = kstrobe_kallsyms_read(finder);
+	if (error)
+		return error;
+
+	kstrobe_line_search_init(&search, spec);
+	error = kstrobe_line_search_in(&search, vmlinux, &offsets);
+	for (i = 0; i < offsets.nr && !error; i++)
+		error = offer_line(finder, vmlinux, offsets.at[i], matches);
+	if (!error && !matches->nr)
+		error = kstrobe_line_search_fail(&search, vmlinux->image->path);
+	kstrobe_line_search_deinit(&search);
+	free(offsets.at);
+	return error;
+}
+
 static int find_line(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 		     struct kstrobe_matches *matches)
 {
 	const char *path = spec->file ?: find_vmlinux(finder);
-	struct kstrobe_line_search search = { 0 };
-	struct kstrobe_extents starts = { 0 };
-	struct kstrobe_program program;
+	const struct kstrobe_mapped_file file = { .path = path, .open_as = path };
+	struct kstrobe_object *vmlinux;
 	int error;
-	size_t i;
 
 	if (!path)
 		return kstrobe_fail(-ENOENT, "a kernel line needs a vmlinux with DWARF; %s",
 				    "install one, or give it as kprobe:VMLINUX:FILE:LINE");
-	error = kstrobe_program_init(&program, &(struct kstrobe_mapped_file) { path, path });
-	if (!error && !is_running_kernel(program.image))
-		error = kstrobe_fail(-ENOEXEC, "%s is not the running kernel, by its build id",
-				     path);
-	error = error ?: read_kallsyms(finder) ?:
-		kstrobe_program_find_line(&program, spec, &search, &starts);
-	for (i = 0; i < starts.nr && !error; i++)
-		error = offer_line(finder, &program, starts.at[i].start, matches);
-	if (!error && !matches->nr)
-		error = kstrobe_line_search_fail(&search, spec, path);
-	free(starts.at);
-	kstrobe_program_deinit(&program);
+	error = kstrobe_mapped_file_open(&file, &vmlinux);
+	if (error)
+		return error;
+	error = offer_lines(finder, vmlinux, spec, matches);
+	kstrobe_object_destroy(vmlinux);
 	return error;
 }
 

@@ -55,7 +55,7 @@ static bool is_native_library(const char *path)
 
 	if (kstrobe_image_open(path, &image))
 		return false;
-	is_native = image->header.e_type == ET_DYN && image->header.e_ident[EI_CLASS] == ELFCLASS64 &&
+	is_native = image->header.e_type == ET_DYN && kstrobe_image_machine(image) &&
 		    (!vdso || image->header.e_machine == vdso->e_machine);
 	kstrobe_image_close(image);
 	return is_native;
@@ -91,14 +91,16 @@ static void add_own_directories(struct search *search, const struct kstrobe_mapp
 {
 	struct kstrobe_dynamic dynamic;
 	struct kstrobe_image *image;
-	uint64_t list;
+	const char *list;
 
 	add_directories(search, "$ORIGIN", file->path);
 	if (kstrobe_image_open(file->open_as, &image))
 		return;
 	kstrobe_dynamic_init(&dynamic, image);
-	list = kstrobe_dynamic_value(&dynamic, DT_RUNPATH) ?: kstrobe_dynamic_value(&dynamic, DT_RPATH);
-	add_directories(search, kstrobe_dynamic_string(&dynamic, list), file->path);
+	list = kstrobe_dynamic_string(&dynamic, DT_RUNPATH);
+	if (!list)
+		list = kstrobe_dynamic_string(&dynamic, DT_RPATH);
+	add_directories(search, list, file->path);
 	kstrobe_image_close(image);
 }
 
@@ -162,5 +164,7 @@ int kstrobe_libraries_find(const struct kstrobe_finder *finder, const char *name
 	for (i = 0; i < search.directories.copies.nr; i++)
 		search_directory(&search, kstrobe_strings_get(&search.directories, i));
 	kstrobe_strings_deinit(&search.directories);
-	return error ? error : search.error;
+	if (error)
+		return error;
+	return search.error;
 }

@@ -17,7 +17,7 @@ int kstrobe_pattern_init(struct kstrobe_pattern *pattern, const char *text)
 	char *inner, why[128];
 	int error;
 
-	*pattern = (struct kstrobe_pattern) { text };
+	*pattern = (struct kstrobe_pattern) { .text = text };
 	if (length < 2 || text[0] != '/' || text[length - 1] != '/') {
 		pattern->is_glob = strpbrk(text, "*?[");
 		return 0;
@@ -112,7 +112,7 @@ enum kstrobe_fit kstrobe_pattern_fit_symbol(const struct kstrobe_pattern *patter
 	return fit && strstr(symbol + length, ".part.") ? KSTROBE_FIT_FALLBACK : fit;
 }
 
-/* Insertions, deletions, changes and swaps, with no regard for case. */
+/* Counts the insertions, deletions, changes and swaps between two names, ignoring case. */
 static unsigned int edits_between(const char *a, size_t a_length, const char *b, size_t b_length)
 {
 	unsigned int rows[3][KSTROBE_NEAREST_LENGTH] = { 0 };
@@ -153,6 +153,11 @@ static unsigned int distance_to(const char *wanted, const char *name)
 	return edits <= limit ? EDIT * edits : UINT_MAX;
 }
 
+void kstrobe_nearest_init(struct kstrobe_nearest *nearest, const char *wanted)
+{
+	*nearest = (struct kstrobe_nearest) { .wanted = wanted };
+}
+
 void kstrobe_nearest_offer(struct kstrobe_nearest *nearest, const char *name)
 {
 	unsigned int distance = distance_to(nearest->wanted, name);
@@ -182,7 +187,10 @@ const char *kstrobe_nearest_hint(struct kstrobe_nearest *nearest)
 	size_t i;
 
 	for (i = 0; i < nearest->nr; i++) {
-		end = stpcpy(end, !i ? "; did you mean " : i + 1 < nearest->nr ? ", " : " or ");
+		if (!i)
+			end = stpcpy(end, "; did you mean ");
+		else
+			end = stpcpy(end, i + 1 < nearest->nr ? ", " : " or ");
 		end = stpcpy(end, nearest->name[i]);
 	}
 	stpcpy(end, nearest->nr ? "?" : "");

@@ -16,15 +16,20 @@ int kstrobe_held_site_init(struct kstrobe_held_site *held, const struct kstrobe_
 	*held = (struct kstrobe_held_site) { .site.offset = match->start + match->offset };
 	if (match->open_as) {
 		held->site.fd = kstrobe_open_regular(match->open_as);
-		held->has_file = held->site.fd >= 0;
-		return MIN(held->site.fd, 0);
+		if (held->site.fd < 0)
+			return held->site.fd;
+		held->has_file = true;
+		return 0;
 	}
 	if (match->start)
 		return 0;
+
+	/* The kernel hides the function's address, so the module has to look up its name. */
 	held->site.symbol = (uintptr_t)held->symbol;
-	return snprintf(held->symbol, sizeof(held->symbol), "%s%s%s", match->file ?: "",
-			match->file ? ":" : "", match->symbol) < KSTROBE_SYMBOL_MAX ? 0 :
-	       -ENAMETOOLONG;
+	if (snprintf(held->symbol, sizeof(held->symbol), "%s%s%s", match->file ?: "",
+		     match->file ? ":" : "", match->symbol) >= KSTROBE_SYMBOL_MAX)
+		return -ENAMETOOLONG;
+	return 0;
 }
 
 void kstrobe_held_site_deinit(struct kstrobe_held_site *held)
@@ -37,14 +42,19 @@ int kstrobe_kernel_function_init(struct kstrobe_kernel_function *function, int d
 				 const struct kstrobe_match *match)
 {
 	struct kstrobe_ioc_function request = { .address = match->start };
-	struct kstrobe_ioc_info info = { 0 };
 	struct kstrobe_held_site held;
-	int error = kstrobe_held_site_init(&held, match);
+	int error;
 
 	*function = (struct kstrobe_kernel_function) { 0 };
+	error = kstrobe_device_machine(device, &function->code.machine);
+	if (error)
+		return error;
+
+	/* The first request finds the function's address and size, and the second reads its code. */
+	error = kstrobe_held_site_init(&held, match);
 	request.symbol = held.site.symbol;
-	error = error ?: kstrobe_device_call(device, KSTROBE_IOC_INFO, &info) ?:
-		kstrobe_device_call(device, KSTROBE_IOC_FUNCTION, &request);
+	if (!error)
+		error = kstrobe_device_call(device, KSTROBE_IOC_FUNCTION, &request);
 	kstrobe_held_site_deinit(&held);
 	if (error)
 		return error;
@@ -56,9 +66,7 @@ int kstrobe_kernel_function_init(struct kstrobe_kernel_function *function, int d
 		return -ENOMEM;
 	request.code = (uintptr_t)function->memory;
 	function->address = request.address;
-	function->code = (struct kstrobe_code) {
-		info.machine, kstrobe_bytes(function->memory, request.code_size),
-	};
+	function->code.bytes = kstrobe_bytes(function->memory, request.code_size);
 	return kstrobe_device_call(device, KSTROBE_IOC_FUNCTION, &request);
 }
 
@@ -74,17 +82,30 @@ int kstrobe_kind_check(int device, enum kstrobe_source_kind kind)
 		const char *what, *option;
 	} needs[] = {
 		[KSTROBE_SOURCE_PERF] = {
-			KSTROBE_FEATURE_TRACEPOINT, "tracepoints", "CONFIG_EVENT_TRACING" },
-		[KSTROBE_SOURCE_KPROBE] = { KSTROBE_FEATURE_KPROBE, "kprobes", "CONFIG_KPROBES" },
+			.feature = KSTROBE_FEATURE_TRACEPOINT,
+			.what = "tracepoints",
+			.option = "CONFIG_EVENT_TRACING",
+		},
+		[KSTROBE_SOURCE_KPROBE] = {
+			.feature = KSTROBE_FEATURE_KPROBE,
+			.what = "kprobes",
+			.option = "CONFIG_KPROBES",
+		},
 		[KSTROBE_SOURCE_KRETPROBE] = {
-			KSTROBE_FEATURE_KRETPROBE, "kretprobes",
-			"CONFIG_KPROBES and CONFIG_KRETPROBES" },
+			.feature = KSTROBE_FEATURE_KRETPROBE,
+			.what = "kretprobes",
+			.option = "CONFIG_KPROBES and CONFIG_KRETPROBES",
+		},
 		[KSTROBE_SOURCE_UPROBE] = {
-			KSTROBE_FEATURE_UPROBE, "uprobes",
-			"CONFIG_UPROBES, which CONFIG_UPROBE_EVENTS turns on" },
+			.feature = KSTROBE_FEATURE_UPROBE,
+			.what = "uprobes",
+			.option = "CONFIG_UPROBES, which CONFIG_UPROBE_EVENTS turns on",
+		},
 		[KSTROBE_SOURCE_OFF_CPU] = {
-			KSTROBE_FEATURE_OFF_CPU, "off-CPU profiles",
-			"CONFIG_TRACEPOINTS, which CONFIG_ENABLE_DEFAULT_TRACERS turns on" },
+			.feature = KSTROBE_FEATURE_OFF_CPU,
+			.what = "off-CPU profiles",
+			.option = "CONFIG_TRACEPOINTS, which CONFIG_ENABLE_DEFAULT_TRACERS turns on",
+		},
 	};
 	struct kstrobe_ioc_info info = { 0 };
 	uint64_t enabled = 1;
@@ -96,12 +117,13 @@ int kstrobe_kind_check(int device, enum kstrobe_source_kind kind)
 		return kstrobe_fail(-EPROTONOSUPPORT, "%s need a kernel with %s", needs[kind].what,
 				    needs[kind].option);
 
-	/* They would register, and never fire. */
+	/* While kprobes are switched off, one would register but never fire. */
 	if (kind == KSTROBE_SOURCE_KPROBE || kind == KSTROBE_SOURCE_KRETPROBE)
 		kstrobe_read_number(KPROBES "enabled", &enabled);
-	return enabled ? 0 :
-	       kstrobe_fail(-EPROTONOSUPPORT, "kprobes are switched off; write 1 to %s",
-					  KPROBES "enabled");
+	if (!enabled)
+		return kstrobe_fail(-EPROTONOSUPPORT, "kprobes are switched off; write 1 to %s",
+				    KPROBES "enabled");
+	return 0;
 }
 
 /* Each line is "START-END", a tab and a name, and for a module's function " [MODULE]". */
@@ -162,9 +184,9 @@ bool kstrobe_function_is_probed(const struct kstrobe_match *match)
 
 const char *kstrobe_function_refusal(const struct kstrobe_match *match)
 {
-	return is_blacklisted(match->symbol) ?
-	       "the function is on the kernel's blacklist, since kprobes themselves depend on it" :
-	       NULL;
+	if (is_blacklisted(match->symbol))
+		return "the function is on the kernel's blacklist, since kprobes themselves depend on it";
+	return NULL;
 }
 
 static const char *plain_reason(enum kstrobe_source_kind kind, int error)
@@ -205,13 +227,13 @@ void kstrobe_refusal_explain(enum kstrobe_source_kind kind, const struct kstrobe
 {
 	bool in_kernel = kind == KSTROBE_SOURCE_KPROBE || kind == KSTROBE_SOURCE_KRETPROBE;
 	const char *text = in_kernel && error == -EINVAL ? kstrobe_function_refusal(match) : NULL;
-	struct kstrobe_forecast forecast = { KSTROBE_MUST_ARM };
+	struct kstrobe_prediction prediction = { .expectation = KSTROBE_MUST_ARM };
 
 	if (error == -EDEADLK && match->file && !strcmp(match->file, "kstrobe"))
 		text = "it is part of kstrobe itself";
 	if (code && (error == -EINVAL || error == -EILSEQ || error == -EOPNOTSUPP))
-		forecast = kstrobe_code_forecast(code, match->offset);
-	if (!text && forecast.outlook != KSTROBE_MUST_ARM)
-		text = forecast.reason;
+		prediction = kstrobe_code_predict(code, match->offset);
+	if (!text && prediction.expectation != KSTROBE_MUST_ARM)
+		text = prediction.reason;
 	snprintf(reason, room, "%s", text ?: plain_reason(kind, error));
 }

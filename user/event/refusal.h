@@ -6,7 +6,7 @@
 #include "event/code.h"
 #include "event/finder.h"
 
-/* A site, with the name or the descriptor that it needs. It must not move. */
+/* A site for an ioctl, with the name or the descriptor that it points to. It must not be moved. */
 struct kstrobe_held_site {
 	struct kstrobe_site site;
 	char symbol[KSTROBE_SYMBOL_MAX];
@@ -22,20 +22,20 @@ struct kstrobe_kernel_function {
 	void *memory;
 };
 
-/* Reads the function that holds the match. Call the deinit even after an error. */
+/* Reads the function that holds the match. The caller calls the deinit even after an error. */
 int kstrobe_kernel_function_init(struct kstrobe_kernel_function *function, int device,
 				 const struct kstrobe_match *match);
 void kstrobe_kernel_function_deinit(struct kstrobe_kernel_function *function);
 
-/* Fails, and names the kernel's option, unless it has this kind of source. */
+/* Fails, and names the kernel's option, unless the kernel has this kind of source. */
 int kstrobe_kind_check(int device, enum kstrobe_source_kind kind);
 
-/* Whether a kprobe has changed the function's code, once any that are going have gone. */
+/* Returns true if a kprobe has changed the function's code. It waits for any that are being removed. */
 bool kstrobe_function_is_probed(const struct kstrobe_match *match);
-/* Why no instruction of the function can be probed, or NULL. */
+/* Returns why no instruction of the function can be probed, or NULL. */
 const char *kstrobe_function_refusal(const struct kstrobe_match *match);
 
-/* @error is the kernel's negative errno. @code may be NULL. */
+/* Puts the kernel's negative errno @error into words, in @reason. @code may be NULL. */
 void kstrobe_refusal_explain(enum kstrobe_source_kind kind, const struct kstrobe_match *match,
 			     const struct kstrobe_code *code, int error, char *reason, size_t room);
 

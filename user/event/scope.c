@@ -30,10 +30,10 @@ static int add_known(struct kstrobe_finder *finder, const struct kstrobe_mapped_
 int kstrobe_finder_add_file(struct kstrobe_finder *finder, const char *path)
 {
 	path = kstrobe_finder_keep(finder, "%s", path);
-	return add_known(finder, &(struct kstrobe_mapped_file) { path, path });
+	return add_known(finder, &(struct kstrobe_mapped_file) { .path = path, .open_as = path });
 }
 
-/* Its maps are read only if a uprobe needs them. */
+/* The process's mappings are read later, and only if a uprobe needs them. */
 int kstrobe_finder_add_process(struct kstrobe_finder *finder, uint32_t pid)
 {
 	return kstrobe_array_push(&finder->unread_processes, pid);
@@ -77,18 +77,19 @@ static int read_process(struct kstrobe_finder *finder, uint32_t pid)
 }
 
 static int choose_path(struct kstrobe_finder *finder, const char *path,
-		       struct kstrobe_scope_files *files)
+		       struct kstrobe_mapped_files *files)
 {
 	char real[PATH_MAX];
 
 	path = kstrobe_finder_keep(finder, "%s", realpath(path, real) ?: path);
-	return path ? kstrobe_array_push(files, (struct kstrobe_mapped_file) { path, path }) :
-		      -ENOMEM;
+	if (!path)
+		return -ENOMEM;
+	return kstrobe_array_push(files, (struct kstrobe_mapped_file) { .path = path, .open_as = path });
 }
 
-/* For a library that the target will load later, or a system-wide run. */
+/* Finds a library that the target will load later, or one for a system-wide recording. */
 static int choose_library(struct kstrobe_finder *finder, const char *name,
-			  struct kstrobe_scope_files *files)
+			  struct kstrobe_mapped_files *files)
 {
 	struct kstrobe_strings paths = { 0 };
 	int error = kstrobe_libraries_find(finder, name, &paths);
@@ -101,7 +102,7 @@ static int choose_library(struct kstrobe_finder *finder, const char *name,
 }
 
 static int choose_elsewhere(struct kstrobe_finder *finder, const char *name,
-			    struct kstrobe_scope_files *files)
+			    struct kstrobe_mapped_files *files)
 {
 	struct stat status;
 	char *path = NULL;
@@ -121,7 +122,7 @@ static int choose_elsewhere(struct kstrobe_finder *finder, const char *name,
 }
 
 int kstrobe_scope_files(struct kstrobe_finder *finder, const char *name,
-			struct kstrobe_scope_files *files)
+			struct kstrobe_mapped_files *files)
 {
 	int error = 0;
 	size_t i;
@@ -145,4 +146,27 @@ int kstrobe_scope_files(struct kstrobe_finder *finder, const char *name,
 		return choose_elsewhere(finder, name, files);
 	return kstrobe_fail(-EINVAL, "with no command or process to look in, %s",
 			    "a uprobe needs its file, as in uprobe:libc:malloc");
+}
+
+int kstrobe_mapped_file_open(const struct kstrobe_mapped_file *file, struct kstrobe_object **result)
+{
+	struct kstrobe_object *object;
+	struct kstrobe_image *image;
+	char root[32];
+	int error = kstrobe_image_open(file->open_as, &image);
+
+	if (error)
+		return kstrobe_fail(error, "%s: %s", file->path, kstrobe_last_error());
+	object = kstrobe_object_create(image);
+	if (!object)
+		return kstrobe_no_memory();
+
+	snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", file->pid);
+	error = kstrobe_object_read_for_probes(object, file->path, file->pid ? root : NULL);
+	if (error) {
+		kstrobe_object_destroy(object);
+		return error;
+	}
+	*result = object;
+	return 0;
 }

@@ -44,7 +44,8 @@ static const char *find_rate(const char *text)
 	if (!last || last[1 + strspn(last + 1, "uk")])
 		return end;
 	first = memrchr(text, '/', last - text);
-	if (first && (kstrobe_starts_with(first, "/period=") || kstrobe_starts_with(first, "/freq=")))
+	if (first && (kstrobe_starts_with(first, KSTROBE_PERIOD_TERM) ||
+		      kstrobe_starts_with(first, KSTROBE_FREQUENCY_TERM)))
 		return first;
 	return end;
 }
@@ -71,24 +72,31 @@ char *kstrobe_spec_split(char **list)
 	char *first = *list, *at;
 	int depth = 0;
 
-	for (at = first; at && *at && (*at != ',' || depth > 0); at++)
-		depth += !!strchr("<({[", *at) - !!strchr(">)}]", *at);
+	for (at = first; at && *at && (*at != ',' || depth > 0); at++) {
+		if (strchr("<({[", *at))
+			depth++;
+		else if (strchr(">)}]", *at))
+			depth--;
+	}
 	*list = at && *at ? at + 1 : NULL;
 	if (*list)
 		*at = '\0';
 	return first;
 }
 
+/* A @base of 0 takes decimal, or hexadecimal after 0x, but never octal. */
 static bool is_number(const char *text, int base, uint64_t *number)
 {
 	char *end;
 
 	errno = 0;
-	*number = strtoull(text, &end, base ?: kstrobe_starts_with(text, "0x") ? 16 : 10);
+	if (!base)
+		base = kstrobe_starts_with(text, "0x") ? 16 : 10;
+	*number = strtoull(text, &end, base);
 	return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
-/* The last colon that is not part of a name, as in "a::b" or "f[abi:cxx11]". */
+/* Returns the last colon that is not part of a name, as in "a::b" or "f[abi:cxx11]". */
 static char *last_separator(char *text)
 {
 	char *at, *found = NULL;
@@ -118,8 +126,8 @@ static char *separator_before_regex(char *text)
 	return is_file ? colon : NULL;
 }
 
-/* [FILE:]FUNCTION[+OFFSET], [FILE:]/REGEX/, [FILE:]SOURCE:LINE or [FILE:]0xADDRESS */
-static int parse_place(struct kstrobe_spec *spec, char *text)
+/* Parses [FILE:]FUNCTION[+OFFSET], [FILE:]/REGEX/, [FILE:]SOURCE:LINE or [FILE:]0xADDRESS. */
+static int parse_site(struct kstrobe_spec *spec, char *text)
 {
 	bool is_regex = kstrobe_ends_with(text, "/");
 	char *plus, *colon = is_regex ? separator_before_regex(text) : last_separator(text);
@@ -162,7 +170,7 @@ static int parse_place(struct kstrobe_spec *spec, char *text)
 static int parse_rate(struct kstrobe_spec *spec)
 {
 	const char *rate = find_rate(spec->text), *modes = *rate ? strrchr(rate, '/') + 1 : "";
-	uint64_t *value = kstrobe_starts_with(rate, "/freq=") ? &spec->frequency : &spec->period;
+	uint64_t *value = kstrobe_starts_with(rate, KSTROBE_FREQUENCY_TERM) ? &spec->frequency : &spec->period;
 	char *end;
 
 	if (asprintf(&spec->name, "%.*s%s%s", (int)(rate - spec->text), spec->text, *modes ? ":" : "",
@@ -190,7 +198,7 @@ int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text)
 	const char *rest;
 	int error;
 
-	*spec = (struct kstrobe_spec) { text, kstrobe_spec_family(text) };
+	*spec = (struct kstrobe_spec) { .text = text, .form = kstrobe_spec_family(text) };
 	error = parse_rate(spec);
 	if (error)
 		return error;
@@ -202,7 +210,7 @@ int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text)
 	if (spec->form == KSTROBE_FORM_OFF_CPU)
 		spec->kind = KSTROBE_SOURCE_OFF_CPU;
 	if (spec->form == KSTROBE_FORM_FUNCTION)
-		return parse_place(spec, spec->copy);
+		return parse_site(spec, spec->copy);
 	return kstrobe_pattern_init(&spec->pattern, spec->copy);
 }
 

@@ -7,6 +7,9 @@
 #include "uapi/kstrobe.h"
 
 #define KSTROBE_OFF_CPU_NAME "off-cpu"
+/* As in perf, an event's name may end with its rate: one of these, a number and a slash. */
+#define KSTROBE_PERIOD_TERM "/period="
+#define KSTROBE_FREQUENCY_TERM "/freq="
 
 enum kstrobe_form {
 	KSTROBE_FORM_COUNTER,		/* one of perf's counters or timers */
@@ -18,7 +21,7 @@ enum kstrobe_form {
 };
 
 struct kstrobe_spec {
-	const char *text;		/* as it was given */
+	const char *text;		/* the name as it was given */
 	enum kstrobe_form form;
 	enum kstrobe_source_kind kind;
 	const char *file;		/* a program, library, module or vmlinux; may be NULL */
@@ -26,17 +29,18 @@ struct kstrobe_spec {
 	uint64_t number;
 	uint64_t period, frequency;	/* its own rate, if it has one */
 	char *name;			/* @text without that rate */
-	char *copy;
+	char *copy;			/* the memory that @file and @pattern point into */
 };
 
-/* @text must outlive it. Call kstrobe_spec_deinit() even after an error. */
+/* @text must outlive @spec. The caller calls kstrobe_spec_deinit() even after an error. */
 int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text);
 void kstrobe_spec_deinit(struct kstrobe_spec *spec);
 
+/* Returns the form of a name without parsing it. Every probe on code counts as a function. */
 enum kstrobe_form kstrobe_spec_family(const char *text);
 /* Cuts the first event off a list with commas. Those inside brackets are part of a name. */
 char *kstrobe_spec_split(char **list);
-/* "kprobe", "tracepoint" and so on. */
+/* Returns "kprobe", "tracepoint" and so on. */
 const char *kstrobe_kind_name(enum kstrobe_source_kind kind);
 
 static inline bool kstrobe_kind_is_return(enum kstrobe_source_kind kind)

@@ -36,7 +36,7 @@ static int find_root(const char **root)
 static int offer(struct kstrobe_finder *finder, struct kstrobe_matches *matches,
 		 enum kstrobe_fit fit, const char *directory, const char *name)
 {
-	struct kstrobe_match match = { name };
+	struct kstrobe_match match = { .name = name };
 	char path[PATH_MAX];
 
 	if (!fit || snprintf(path, sizeof(path), "%s/id", directory) >= PATH_MAX ||
@@ -68,8 +68,9 @@ static int offer_all(struct kstrobe_finder *finder, const struct kstrobe_spec *s
 		if (!*slash || kstrobe_starts_with(name, "ftrace/"))
 			continue;
 		*slash = ':';
-		fit = kstrobe_pattern_fit(&spec->pattern, name) ?:
-		      kstrobe_pattern_fit(&spec->pattern, slash + 1);
+		fit = kstrobe_pattern_fit(&spec->pattern, name);
+		if (!fit)
+			fit = kstrobe_pattern_fit(&spec->pattern, slash + 1);
 		error = offer(finder, matches, fit, found.gl_pathv[i], name);
 		if (!matches->nr)
 			kstrobe_nearest_offer(nearest, name);
@@ -78,7 +79,7 @@ static int offer_all(struct kstrobe_finder *finder, const struct kstrobe_spec *s
 	return error;
 }
 
-/* Listing them all takes long on a small machine. */
+/* Tries an exact name directly, since listing all tracepoints takes long on a small machine. */
 static int offer_named(struct kstrobe_finder *finder, const char *name,
 		       struct kstrobe_matches *matches, const char *root)
 {
@@ -94,12 +95,18 @@ static int offer_named(struct kstrobe_finder *finder, const char *name,
 int kstrobe_find_tracepoints(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,
 			     struct kstrobe_matches *matches)
 {
-	struct kstrobe_nearest nearest = { spec->pattern.text };
+	struct kstrobe_nearest nearest;
 	const char *root;
-	int error = find_root(&root) ?: offer_named(finder, spec->pattern.text, matches, root);
+	int error = find_root(&root);
 
-	if (!error && !matches->nr)
-		error = offer_all(finder, spec, matches, root, &nearest);
+	if (error)
+		return error;
+	error = offer_named(finder, spec->pattern.text, matches, root);
+	if (error || matches->nr)
+		return error;
+
+	kstrobe_nearest_init(&nearest, spec->pattern.text);
+	error = offer_all(finder, spec, matches, root, &nearest);
 	if (error || matches->nr)
 		return error;
 	return kstrobe_fail(-ENOENT, "no tracepoint matches '%s'%s", spec->pattern.text,

@@ -1,44 +1,92 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sorts A64 instructions by whether they would do the same at another address. */
+/* Decodes A64 instructions. The encodings and their groups are those of the Arm ARM, section C4.1. */
 #include "base/bytes.h"
 #include "isa/a64_decode.h"
 
-/* The first row that fits holds. The encodings are those of the Arm ARM, section C4.1. */
-static const struct {
+/* In each table the first row that fits holds, and the last row fits any instruction. */
+struct encoding {
 	uint32_t mask, value;
 	enum kstrobe_a64_class class;
-} encodings[] = {
-	{ 0x7c000000, 0x14000000, KSTROBE_A64_BRANCH },
-	{ 0xff000000, 0x54000000, KSTROBE_A64_BRANCH_ON_FLAGS },
-	{ 0x7e000000, 0x34000000, KSTROBE_A64_BRANCH_ON_ZERO },
-	{ 0x7e000000, 0x36000000, KSTROBE_A64_BRANCH_ON_BIT },
-	{ 0xffdffc1f, 0xd61f0000, KSTROBE_A64_BRANCH_TO_REGISTER },	/* br, blr */
-	{ 0xfffffc1f, 0xd65f0000, KSTROBE_A64_BRANCH_TO_REGISTER },	/* ret */
-	{ 0xfe000000, 0xd6000000, KSTROBE_A64_OTHER_BRANCH },
-	{ 0xff000000, 0xd4000000, KSTROBE_A64_EXCEPTION },
+	enum kstrobe_a64_op op;
+};
 
-	{ 0xffffffff, 0xd503201f, KSTROBE_A64_NOP },
-	{ 0xffffffff, 0xd50320ff, KSTROBE_A64_MARK },			/* xpaclri */
-	{ 0xffffffbf, 0xd503211f, KSTROBE_A64_MARK },			/* pacia1716, pacib1716 */
-	{ 0xffffff9f, 0xd503231f, KSTROBE_A64_MARK },			/* paciaz to pacibsp */
-	{ 0xffffff3f, 0xd503241f, KSTROBE_A64_MARK },			/* bti */
-	{ 0xfffff01f, 0xd503201f, KSTROBE_A64_OTHER_HINT },
-	{ 0xfff8f01f, 0xd500401f, KSTROBE_A64_WRITE_SYSTEM },		/* to a field of PSTATE */
-	{ 0xfff00000, 0xd5100000, KSTROBE_A64_WRITE_SYSTEM },
-	{ 0xffffffe0, 0xd53b4220, KSTROBE_A64_READ_MASKS },
-	{ 0xffc00000, 0xd5000000, KSTROBE_A64_SYSTEM },
+#define ROW(row_mask, row_value, class_name, op_name) {				\
+	.mask = (row_mask), .value = (row_value),				\
+	.class = KSTROBE_A64_##class_name, .op = KSTROBE_A64_OP_##op_name,	\
+}
 
-	{ 0x1f000000, 0x10000000, KSTROBE_A64_ADDRESS },
-	{ 0xff000000, 0xd8000000, KSTROBE_A64_OTHER_LITERAL },		/* prfm */
-	{ 0x3f000000, 0x18000000, KSTROBE_A64_LOAD_LITERAL },
-	{ 0x3f000000, 0x1c000000, KSTROBE_A64_OTHER_LITERAL },
+static const struct encoding data_encodings[] = {
+	ROW(0xbf800000, 0x91000000, DATA, ADD_IMMEDIATE),
+	ROW(0xbfe0fc00, 0x8b206000, DATA, ADD_REGISTER),	/* with uxtx, and no shift */
+	ROW(0xbfe00000, 0x8b200000, DATA, COMPUTE_SP),		/* add and sub, with other extensions */
+	ROW(0xff800000, 0x92000000, DATA, COMPUTE_SP),		/* and, with an immediate */
+	ROW(0x7f800000, 0x52800000, DATA, MOVE_ZERO),
+	ROW(0x7f800000, 0x72800000, DATA, MOVE_KEEP),
+	ROW(0x1f000000, 0x10000000, ADDRESS, COMPUTE),
+	ROW(0x1fe00000, 0x1a400000, DATA, OTHER),		/* ccmp, ccmn */
+	ROW(0x00000000, 0x00000000, DATA, COMPUTE),
+};
 
-	{ 0xbfa00000, 0x08200000, KSTROBE_A64_PAIR_SWAP },
-	{ 0x3fc00000, 0x08400000, KSTROBE_A64_LOAD_EXCLUSIVE },
-	{ 0x3fc00000, 0x08000000, KSTROBE_A64_STORE_EXCLUSIVE },
-	{ 0x3fc00000, 0x08c00000, KSTROBE_A64_ORDERED_LOAD },
-	{ 0x3b200c00, 0x19000400, KSTROBE_A64_COPY_OR_SET },
-	{ 0x0a000000, 0x08000000, KSTROBE_A64_MEMORY },
+static const struct encoding control_encodings[] = {
+	ROW(0xfc000000, 0x14000000, BRANCH, JUMP),
+	ROW(0xfc000000, 0x94000000, BRANCH, CALL),
+	ROW(0xff000000, 0x54000000, BRANCH_ON_FLAGS, JUMP_IF),
+	ROW(0x7e000000, 0x34000000, BRANCH_ON_ZERO, JUMP_IF),
+	ROW(0x7e000000, 0x36000000, BRANCH_ON_BIT, JUMP_IF),
+	ROW(0xfffffc1f, 0xd61f0000, BRANCH_TO_REGISTER, JUMP_REGISTER),
+	ROW(0xfffffc1f, 0xd63f0000, BRANCH_TO_REGISTER, CALL_REGISTER),
+	ROW(0xfffffc1f, 0xd65f0000, BRANCH_TO_REGISTER, RETURN),
+	ROW(0xfee00000, 0xd6000000, OTHER_BRANCH, JUMP_REGISTER),	/* braa and the like */
+	ROW(0xfee00000, 0xd6200000, OTHER_BRANCH, CALL_REGISTER),	/* blraa and the like */
+	ROW(0xfee00000, 0xd6400000, OTHER_BRANCH, RETURN),		/* retaa, retab */
+	ROW(0xfe000000, 0xd6000000, OTHER_BRANCH, UNDEFINED),		/* undefined in user mode */
+	ROW(0xffe0001f, 0xd4000001, EXCEPTION, SYSTEM_CALL),
+	ROW(0xff000000, 0xd4000000, EXCEPTION, TRAP),
+
+	ROW(0xffffffff, 0xd503201f, NOP, OTHER),
+	ROW(0xffffffbf, 0xd503233f, MARK, SIGN_RETURN),
+	ROW(0xffffffff, 0xd503245f, MARK, CALL_TARGET),
+	ROW(0xffffffff, 0xd50320ff, MARK, OTHER),			/* xpaclri */
+	ROW(0xffffffbf, 0xd503211f, MARK, OTHER),			/* pacia1716, pacib1716 */
+	ROW(0xffffffbf, 0xd503231f, MARK, OTHER),			/* paciaz, pacibz */
+	ROW(0xffffff3f, 0xd503241f, MARK, OTHER),			/* the other forms of bti */
+	ROW(0xfffff01f, 0xd503201f, OTHER_HINT, OTHER),
+	ROW(0xfff8f01f, 0xd500401f, WRITE_SYSTEM, OTHER),		/* to a field of PSTATE */
+	ROW(0xfff00000, 0xd5100000, WRITE_SYSTEM, OTHER),
+	ROW(0xffffffe0, 0xd53b4220, READ_MASKS, OTHER),
+	ROW(0xffc00000, 0xd5000000, SYSTEM, OTHER),
+	ROW(0x00000000, 0x00000000, DATA, UNDEFINED),
+};
+
+/* decode_transfer() goes on to find the operation of a plain load or store. */
+static const struct encoding memory_encodings[] = {
+	ROW(0xff000000, 0xd8000000, OTHER_LITERAL, OTHER),		/* prfm */
+	ROW(0x3f000000, 0x18000000, LOAD_LITERAL, OTHER),
+	ROW(0x3f000000, 0x1c000000, OTHER_LITERAL, OTHER),
+	ROW(0xbfa00000, 0x08200000, PAIR_SWAP, OTHER),
+	ROW(0x3fc00000, 0x08400000, LOAD_EXCLUSIVE, OTHER),
+	ROW(0x3fc00000, 0x08000000, STORE_EXCLUSIVE, OTHER),
+	ROW(0x3fc00000, 0x08c00000, ORDERED_LOAD, OTHER),
+	ROW(0x3b200c00, 0x19000400, COPY_OR_SET, OTHER),
+	ROW(0x00000000, 0x00000000, MEMORY, OTHER),
+};
+
+static const struct encoding reserved_encodings[] = {
+	ROW(0xffffffff, 0x00000000, DATA, ZERO_WORD),
+	ROW(0x00000000, 0x00000000, DATA, UNDEFINED),
+};
+
+static const struct encoding vector_encodings[] = {
+	ROW(0xffa0f800, 0x04205000, DATA, COMPUTE_SP),			/* SVE's addvl and addpl */
+	ROW(0x00000000, 0x00000000, DATA, OTHER),
+};
+
+/* Bits 25 to 28 of an instruction choose its group. */
+static const struct encoding *const groups[16] = {
+	reserved_encodings, reserved_encodings, vector_encodings, reserved_encodings,
+	memory_encodings, data_encodings, memory_encodings, vector_encodings,
+	data_encodings, data_encodings, control_encodings, control_encodings,
+	memory_encodings, data_encodings, memory_encodings, vector_encodings,
 };
 
 static uint32_t field(uint32_t opcode, unsigned int low, unsigned int width)
@@ -46,9 +94,57 @@ static uint32_t field(uint32_t opcode, unsigned int low, unsigned int width)
 	return opcode >> low & ((1U << width) - 1);
 }
 
-static int64_t words_at(uint32_t opcode, unsigned int low, unsigned int width)
+static int32_t signed_field(uint32_t opcode, unsigned int low, unsigned int width)
 {
-	return kstrobe_sign_extend(field(opcode, low, width), width) * 4;
+	return (int32_t)kstrobe_sign_extend(field(opcode, low, width), width);
+}
+
+static int64_t displacement_field(uint32_t opcode, unsigned int low, unsigned int width)
+{
+	return (int64_t)signed_field(opcode, low, width) * KSTROBE_A64_LENGTH;
+}
+
+static void decode_arithmetic(uint32_t opcode, struct kstrobe_a64_insn *insn)
+{
+	insn->subtracts = field(opcode, 30, 1);
+	insn->second_reg = field(opcode, 16, 5);
+	if (insn->op == KSTROBE_A64_OP_ADD_IMMEDIATE) {
+		insn->immediate = (int32_t)(field(opcode, 10, 12) << 12 * field(opcode, 22, 1));
+	} else {
+		insn->immediate = (int32_t)field(opcode, 5, 16);
+		insn->bit = 16 * field(opcode, 21, 2);
+	}
+}
+
+/* Decodes a load or a store of one or two registers with an immediate offset, and no other. */
+static void decode_transfer(uint32_t opcode, struct kstrobe_a64_insn *insn)
+{
+	unsigned int size = field(opcode, 30, 2), mode = 0, nr_regs = 1;
+	bool is_vector = field(opcode, 26, 1), loads = field(opcode, 22, 2);
+
+	insn->size = 1 << size;
+	if ((opcode & 0x3a000000) == 0x28000000) {		/* a pair */
+		mode = field(opcode, 23, 2);
+		nr_regs = 2;
+		loads = field(opcode, 22, 1);
+		insn->second_reg = field(opcode, 10, 5);
+		insn->size = size == 2 ? 8 : 4;
+		insn->immediate = signed_field(opcode, 15, 7) * (4 << (is_vector ? size : size >> 1));
+	} else if ((opcode & 0x3b200000) == 0x38000000) {	/* an unscaled offset */
+		mode = field(opcode, 10, 2);
+		insn->immediate = signed_field(opcode, 12, 9);
+	} else if ((opcode & 0x3b000000) == 0x39000000) {	/* a scaled offset */
+		insn->immediate = (int32_t)(field(opcode, 10, 12) << size);
+	} else {
+		return;
+	}
+
+	insn->op = loads ? KSTROBE_A64_OP_LOAD : KSTROBE_A64_OP_STORE;
+	insn->nr_regs = is_vector ? 0 : nr_regs;
+	if (mode == 1)
+		insn->writeback = KSTROBE_A64_POST_INDEX;
+	else if (mode == 3)
+		insn->writeback = KSTROBE_A64_PRE_INDEX;
 }
 
 static void decode_operands(uint32_t opcode, struct kstrobe_a64_insn *insn)
@@ -56,55 +152,75 @@ static void decode_operands(uint32_t opcode, struct kstrobe_a64_insn *insn)
 	bool top = field(opcode, 31, 1);
 
 	insn->reg = field(opcode, 0, 5);
-	insn->displacement = words_at(opcode, 5, 19);
+	insn->base = field(opcode, 5, 5);
+	insn->links = insn->op == KSTROBE_A64_OP_CALL || insn->op == KSTROBE_A64_OP_CALL_REGISTER;
 	switch (insn->class) {
+	case KSTROBE_A64_DATA:
+		decode_arithmetic(opcode, insn);
+		break;
+	case KSTROBE_A64_MEMORY:
+		decode_transfer(opcode, insn);
+		break;
 	case KSTROBE_A64_BRANCH:
-		insn->displacement = words_at(opcode, 0, 26);
-		insn->links = top;
+		insn->displacement = displacement_field(opcode, 0, 26);
 		break;
 	case KSTROBE_A64_BRANCH_ON_FLAGS:
+		insn->displacement = displacement_field(opcode, 5, 19);
 		insn->condition = field(opcode, 0, 4);
 		break;
 	case KSTROBE_A64_BRANCH_ON_ZERO:
+		insn->displacement = displacement_field(opcode, 5, 19);
 		insn->size = top ? 8 : 4;
 		insn->on_set = field(opcode, 24, 1);
 		break;
 	case KSTROBE_A64_BRANCH_ON_BIT:
-		insn->displacement = words_at(opcode, 5, 14);
+		insn->displacement = displacement_field(opcode, 5, 14);
 		insn->bit = top << 5 | field(opcode, 19, 5);
 		insn->on_set = field(opcode, 24, 1);
 		break;
 	case KSTROBE_A64_BRANCH_TO_REGISTER:
-		insn->reg = field(opcode, 5, 5);
-		insn->links = field(opcode, 21, 1);
+		insn->reg = insn->base;
+		break;
+	case KSTROBE_A64_OTHER_BRANCH:
+		insn->reg = insn->op == KSTROBE_A64_OP_RETURN ? KSTROBE_A64_LR : insn->base;
 		break;
 	case KSTROBE_A64_ADDRESS:
 		insn->by_page = top;
-		insn->displacement = (insn->displacement + field(opcode, 29, 2)) * (top ? 4096 : 1);
+		insn->displacement = displacement_field(opcode, 5, 19) + field(opcode, 29, 2);
+		if (insn->by_page)
+			insn->displacement *= 4096;
 		break;
-	default:
+	case KSTROBE_A64_LOAD_LITERAL:
+	case KSTROBE_A64_OTHER_LITERAL:
+		insn->displacement = displacement_field(opcode, 5, 19);
 		insn->size = field(opcode, 30, 1) ? 8 : 4;
 		insn->extends_sign = top;
+		break;
+	default:
 		break;
 	}
 }
 
+static enum kstrobe_a64_treatment treatment_of(enum kstrobe_a64_class class)
+{
+	if (class >= KSTROBE_A64_LOAD_EXCLUSIVE)
+		return KSTROBE_A64_REJECT;
+	return class >= KSTROBE_A64_BRANCH ? KSTROBE_A64_SIMULATE : KSTROBE_A64_STEP;
+}
+
 struct kstrobe_a64_insn kstrobe_a64_decode(uint32_t opcode)
 {
-	struct kstrobe_a64_insn insn = { KSTROBE_A64_DATA, KSTROBE_A64_STEP };
-	size_t i = 0;
+	const struct encoding *encoding = groups[field(opcode, 25, 4)];
+	struct kstrobe_a64_insn insn;
 
-	while (i < ARRAY_SIZE(encodings) && (opcode & encodings[i].mask) != encodings[i].value)
-		i++;
-	if (i < ARRAY_SIZE(encodings))
-		insn.class = encodings[i].class;
-
-	if (insn.class >= KSTROBE_A64_LOAD_EXCLUSIVE) {
-		insn.treatment = KSTROBE_A64_REJECT;
-	} else if (insn.class >= KSTROBE_A64_BRANCH) {
-		insn.treatment = KSTROBE_A64_SIMULATE;
-		decode_operands(opcode, &insn);
-	}
+	while ((opcode & encoding->mask) != encoding->value)
+		encoding++;
+	insn = (struct kstrobe_a64_insn) {
+		.class = encoding->class,
+		.treatment = treatment_of(encoding->class),
+		.op = encoding->op,
+	};
+	decode_operands(opcode, &insn);
 	return insn;
 }
 

@@ -3,9 +3,6 @@
 #include "isa/a64_decode.h"
 #include "isa/a64_simulate.h"
 
-#define LINK	30
-#define ZERO	31
-
 /* An odd condition is the opposite of the even one before it, but for the last. */
 static bool condition_holds(unsigned int condition, uint32_t nzcv)
 {
@@ -46,13 +43,13 @@ struct kstrobe_a64_load kstrobe_a64_load_of(uint32_t opcode, uint64_t pc)
 
 	if (insn.class != KSTROBE_A64_LOAD_LITERAL)
 		return (struct kstrobe_a64_load) { 0 };
-	return (struct kstrobe_a64_load) { pc + insn.displacement, insn.size };
+	return (struct kstrobe_a64_load) { .address = pc + insn.displacement, .size = insn.size };
 }
 
 bool kstrobe_a64_simulate(uint32_t opcode, uint64_t literal, struct kstrobe_a64_state *state)
 {
 	struct kstrobe_a64_insn insn = kstrobe_a64_decode(opcode);
-	uint64_t pc = state->pc, value = insn.reg == ZERO ? 0 : state->x[insn.reg];
+	uint64_t pc = state->pc, value = insn.reg == KSTROBE_A64_ZR ? 0 : state->x[insn.reg];
 
 	if (insn.treatment != KSTROBE_A64_SIMULATE)
 		return false;
@@ -61,11 +58,11 @@ bool kstrobe_a64_simulate(uint32_t opcode, uint64_t literal, struct kstrobe_a64_
 	if (insn.class == KSTROBE_A64_BRANCH_TO_REGISTER)
 		state->pc = value;
 	else
-		state->pc += is_taken(&insn, value, state->nzcv) ? insn.displacement : 4;
+		state->pc += is_taken(&insn, value, state->nzcv) ? insn.displacement : KSTROBE_A64_LENGTH;
 	if (insn.links)
-		state->x[LINK] = pc + 4;
+		state->x[KSTROBE_A64_LR] = pc + KSTROBE_A64_LENGTH;
 	if ((insn.class == KSTROBE_A64_ADDRESS || insn.class == KSTROBE_A64_LOAD_LITERAL) &&
-	    insn.reg != ZERO)
+	    insn.reg != KSTROBE_A64_ZR)
 		state->x[insn.reg] = result_of(&insn, pc, literal);
 	return true;
 }

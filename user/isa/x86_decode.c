@@ -29,7 +29,7 @@ static const char two_byte[16][17] = {
 
 #define FORM(map, opcode) ((map)[(opcode) / 16][(opcode) % 16])
 
-/* The form of an opcode in a map as VEX numbers them. */
+/* Returns the form of an opcode in a map, which is numbered as VEX numbers the maps. */
 static char form_in_map(unsigned int map, uint8_t opcode)
 {
 	if (map == 1)

@@ -5,10 +5,11 @@
 
 #include "base/bytes.h"
 
-/* The high byte of an opcode */
+/* An opcode's high byte says which of the opcode maps it belongs to. */
 #define X86_MAP_0F	0x100
 #define X86_MAP_OTHER	0x200	/* three-byte opcodes, and all of VEX and EVEX */
 
+/* These stand in @rm for an address that has no base register, and for one that is rip-relative. */
 #define X86_NO_BASE	0xff
 #define X86_BASE_RIP	0xfe
 
@@ -26,6 +27,7 @@ struct kstrobe_x86_insn {
 	int64_t displacement, immediate;
 };
 
+/* Returns false if @code does not start with a whole, valid instruction. */
 bool kstrobe_x86_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn);
 
 #endif

@@ -1,70 +1,69 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turns a place in a file into a profile's frames. */
+/* Turns an offset in a file into a profile's frames. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "profile/symbolize.h"
 #include "symbol/demangle.h"
+#include "symbol/folding.h"
 
-/* Zero if @offset is not in the code. */
-static uint64_t address_of(const struct kstrobe_object *object, uint32_t offset)
+/* The name of folded code lists this many of its functions. */
+#define MAX_FOLDED_NAMES 3
+
+/* The kinds of entry in a naming's cache. Each is kept for an object and a file offset. */
+enum cached {
+	CACHED_SYMBOL,			/* the demangled name of the symbol at that offset */
+	CACHED_NAMELESS,		/* the name made up for a function that has no symbol */
+	CACHED_FOLDED,			/* the joined names of folded code, or KSTROBE_NO_STRING */
+	CACHED_FOLDED_BY_SYMBOLS,	/* the same, as far as it is known without DWARF */
+	CACHED_IS_FIRST,		/* the value of the naming's @is_first */
+};
+
+void kstrobe_naming_init(struct kstrobe_naming *naming, struct kstrobe_object *object,
+			 const char *path, struct kstrobe_profile *profile,
+			 struct kstrobe_tally *strings)
 {
-	size_t i;
-
-	for (i = 0; i < object->code.nr; i++) {
-		const GElf_Phdr *segment = &object->code.at[i];
-
-		if (offset - segment->p_offset < segment->p_filesz)
-			return offset - segment->p_offset + segment->p_vaddr;
-	}
-	return 0;
+	*naming = (struct kstrobe_naming) {
+		.object = object,
+		.path = path,
+		.profile = profile,
+		.strings = strings,
+	};
 }
 
-static uint32_t nameless_start(const struct kstrobe_object *object, uint32_t offset)
+/* Returns the cached value, or -1. */
+static int cache_get(const struct kstrobe_naming *naming, enum cached kind, uint32_t offset)
 {
-	const struct kstrobe_extent *function =
-		object && object->table ? kstrobe_extent_find(&object->table->functions, offset) :
-		NULL;
-
-	return function ? function->start : offset;
+	return kstrobe_tally_recall(naming->strings, (uintptr_t)naming->object,
+				    (uint64_t)kind << 32 | offset);
 }
 
-/* Keys for a naming's strings. A symbol's is its start. */
-#define NAMELESS_KEY	(1ULL << 32)
-#define FIRST_KEY	(2ULL << 32)
-#define SHARED_KEY	(3ULL << 32)
-
-/* Code that several functions share is named for this many of them. */
-#define MAX_SHARERS	3
-
-static int known_string(const struct kstrobe_naming *naming, uint64_t key)
+/* Returns @value, or an error. */
+static int cache_put(const struct kstrobe_naming *naming, enum cached kind, uint32_t offset, int value)
 {
-	return kstrobe_tally_recall(naming->strings, (uintptr_t)naming->object, key);
-}
-
-static int add_string(const struct kstrobe_naming *naming, uint64_t key, const char *text)
-{
-	return kstrobe_tally_remember(naming->strings, (uintptr_t)naming->object, key,
-				      kstrobe_profile_string(naming->profile, text));
+	return kstrobe_tally_remember(naming->strings, (uintptr_t)naming->object,
+				      (uint64_t)kind << 32 | offset, value);
 }
 
 static int prepare(struct kstrobe_naming *naming)
 {
-	int is_first = known_string(naming, FIRST_KEY);
+	struct kstrobe_profile *profile = naming->profile;
+	int is_first = cache_get(naming, CACHED_IS_FIRST, 0);
 
 	if (is_first < 0)
-		is_first = kstrobe_tally_remember(naming->strings, (uintptr_t)naming->object, FIRST_KEY,
-				kstrobe_strings_find(&naming->profile->strings, naming->path) < 0);
-	naming->is_first = is_first > 0;
-	naming->build = kstrobe_profile_string(naming->profile,
-					       naming->object ? naming->object->build : NULL);
-	naming->file = kstrobe_profile_string(naming->profile, naming->path);
-	naming->is_prepared = is_first >= 0 && naming->build >= 0 && naming->file >= 0;
-	return naming->is_prepared ? 0 : -ENOMEM;
+		is_first = cache_put(naming, CACHED_IS_FIRST, 0,
+				     kstrobe_strings_find(&profile->strings, naming->path) < 0);
+	naming->build = kstrobe_profile_string(profile, naming->object ? naming->object->build : NULL);
+	naming->file = kstrobe_profile_string(profile, naming->path);
+	if (is_first < 0 || naming->build < 0 || naming->file < 0)
+		return -ENOMEM;
+	naming->is_first = is_first;
+	naming->is_prepared = true;
+	return 0;
 }
 
-/* The caller asks for each place once, so only a file that comes again can repeat a frame. */
+/* The caller asks for each offset once, so only a file that comes again can repeat a frame. */
 static int add_frame(const struct kstrobe_naming *naming, const struct kstrobe_named_frame *frame)
 {
 	if (naming->is_first)
@@ -72,132 +71,167 @@ static int add_frame(const struct kstrobe_naming *naming, const struct kstrobe_n
 	return kstrobe_profile_intern_frame(naming->profile, frame);
 }
 
+static int demangled_string(const struct kstrobe_naming *naming, const char *mangled)
+{
+	char buffer[KSTROBE_NAME_SIZE];
+
+	return kstrobe_profile_string(naming->profile, kstrobe_demangle(mangled, buffer));
+}
+
 static int name_symbol(const struct kstrobe_naming *naming, const struct kstrobe_symbol *symbol)
 {
-	const char *mangled = naming->object->symbols.text.at + symbol->name;
-	int string = known_string(naming, symbol->start);
-	char buffer[KSTROBE_NAME_SIZE];
+	int string = cache_get(naming, CACHED_SYMBOL, symbol->start);
 
-	return string >= 0 ? string :
-	       add_string(naming, symbol->start, kstrobe_demangle(mangled, buffer));
+	if (string >= 0)
+		return string;
+	string = demangled_string(naming, kstrobe_symbol_name(&naming->object->symbols, symbol));
+	return cache_put(naming, CACHED_SYMBOL, symbol->start, string);
 }
 
-/* Stores the distinct names of the symbol and of its twins. Returns 0 or -ENOMEM. */
-static int list_sharers(const struct kstrobe_symbols *symbols, const struct kstrobe_symbol *symbol,
-			size_t end, struct kstrobe_strings *names)
+/* A function with no name goes by the offset at which it starts, so that it makes one frame. */
+static int name_nameless(const struct kstrobe_naming *naming, uint32_t start)
 {
-	char buffer[KSTROBE_NAME_SIZE];
-	size_t i = end;
+	int string = cache_get(naming, CACHED_NAMELESS, start);
+	char name[KSTROBE_NAME_SIZE];
 
-	while (i && symbols->twins.at[i - 1].start == symbol->start)
-		i--;
-	if (kstrobe_strings_add(names, kstrobe_demangle(symbols->text.at + symbol->name, buffer)) < 0)
-		return -ENOMEM;
-	for (; i < end; i++) {
-		const char *mangled = symbols->text.at + symbols->twins.at[i].name;
-
-		if (kstrobe_strings_add(names, kstrobe_demangle(mangled, buffer)) < 0)
-			return -ENOMEM;
-	}
-	return 0;
+	if (string >= 0)
+		return string;
+	snprintf(name, sizeof(name), "%s+%#" PRIx32, kstrobe_basename(naming->path), start);
+	return cache_put(naming, CACHED_NAMELESS, start, kstrobe_profile_string(naming->profile, name));
 }
 
-static int join_sharers(const struct kstrobe_naming *naming, const struct kstrobe_strings *names,
-			uint64_t key)
+static int join_names(const struct kstrobe_naming *naming, const struct kstrobe_strings *names)
 {
 	size_t i, size, nr = names->copies.nr;
 	char *text = NULL;
-	FILE *to = open_memstream(&text, &size);
 	int string;
+	FILE *to;
 
+	if (nr < 2)
+		return KSTROBE_NO_STRING;
+	to = open_memstream(&text, &size);
 	if (!to)
 		return kstrobe_no_memory();
-	for (i = 0; nr > 1 && i < MIN(nr, MAX_SHARERS); i++)
+	for (i = 0; i < MIN(nr, MAX_FOLDED_NAMES); i++)
 		fprintf(to, "%s%s", i ? "|" : "", kstrobe_strings_get(names, i));
-	if (nr > MAX_SHARERS)
-		fprintf(to, "|%zu more", nr - MAX_SHARERS);
-	string = fclose(to) ? kstrobe_no_memory() : add_string(naming, key, text);
+	if (nr > MAX_FOLDED_NAMES)
+		fprintf(to, "|%zu more", nr - MAX_FOLDED_NAMES);
+	string = fclose(to) ? kstrobe_no_memory() : kstrobe_profile_string(naming->profile, text);
 	free(text);
 	return string;
 }
 
 /*
  * A linker or a compiler may fold functions that have the same code into one, and no sample can tell
- * which was called. Returns a name for all of them, or KSTROBE_NO_STRING if the code is not shared.
+ * which was called. Returns a name for all of them, or KSTROBE_NO_STRING if the code is not folded.
  */
-static int name_shared_code(const struct kstrobe_naming *naming, const struct kstrobe_symbol *symbol)
+static int name_folded(const struct kstrobe_naming *naming, struct kstrobe_lines *lines,
+		       const struct kstrobe_symbol *symbol)
 {
-	struct kstrobe_object *object = naming->object;
-	const struct kstrobe_symbols *symbols = &object->symbols;
-	size_t end = kstrobe_array_rank(&symbols->twins, start, symbol->start);
-	bool has_twins = end && symbols->twins.at[end - 1].start == symbol->start;
+	enum cached kind = lines ? CACHED_FOLDED : CACHED_FOLDED_BY_SYMBOLS;
 	struct kstrobe_strings names = { 0 };
 	int string;
 
-	if (!has_twins && !kstrobe_object_has_lines(object))
+	if (!lines && !kstrobe_folding_is_suspected(&naming->object->symbols, symbol))
 		return KSTROBE_NO_STRING;
-	string = known_string(naming, SHARED_KEY | symbol->start);
+	string = cache_get(naming, kind, symbol->start);
 	if (string >= 0)
 		return string;
-	/* gold keeps the symbol of only one static function, and the DWARF of all. */
-	string = has_twins ? list_sharers(symbols, symbol, end, &names) :
-		 kstrobe_lines_list_functions(object->lines, address_of(object, symbol->start), &names);
-	if (!string)
-		string = join_sharers(naming, &names, SHARED_KEY | symbol->start);
+
+	if (kstrobe_folding_list(naming->object, lines, symbol, &names))
+		string = -ENOMEM;
+	else
+		string = join_names(naming, &names);
 	kstrobe_strings_deinit(&names);
-	return string;
+	return cache_put(naming, kind, symbol->start, string);
 }
 
-/* With no name, a function goes by where it starts, to be one frame. */
-static int name_scope(const struct kstrobe_naming *naming, const char *mangled, uint32_t start)
-{
-	int string = mangled ? -1 : known_string(naming, NAMELESS_KEY | start);
-	char buffer[KSTROBE_NAME_SIZE];
+/* What the object says of one offset. */
+struct location {
+	uint32_t start;		/* of the function, or the offset itself if no function is known */
+	uint64_t address;	/* 0 if the offset is not in the code */
+	int name;		/* the function's, from its symbol, or KSTROBE_NO_STRING */
+	size_t nr_scopes;
+	struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES];
+};
 
-	if (mangled)
-		return kstrobe_profile_string(naming->profile, kstrobe_demangle(mangled, buffer));
-	if (string >= 0)
-		return string;
-	snprintf(buffer, sizeof(buffer), "%s+%#" PRIx32, kstrobe_basename(naming->path), start);
-	return add_string(naming, NAMELESS_KEY | start, buffer);
+static int locate(const struct kstrobe_naming *naming, uint32_t offset, struct location *location)
+{
+	struct kstrobe_object *object = naming->object;
+	struct kstrobe_lines *lines = naming->symbols_only ? NULL : kstrobe_object_lines(object);
+	const struct kstrobe_symbol *symbol = kstrobe_symbols_at(&object->symbols, offset);
+
+	kstrobe_segments_to_address(&object->segments, offset, PF_X, &location->address);
+	if (symbol) {
+		location->start = symbol->start;
+		location->name = name_folded(naming, lines, symbol);
+		/* The lines and the inlined calls of folded code are those of only one of its functions. */
+		if (location->name == KSTROBE_NO_STRING)
+			location->name = name_symbol(naming, symbol);
+		else
+			lines = NULL;
+		if (location->name < 0)
+			return -ENOMEM;
+	} else if (object->table) {
+		const struct kstrobe_extent *function = kstrobe_extent_find(&object->table->functions,
+									    offset);
+
+		if (function)
+			location->start = function->start;
+	}
+	if (lines && location->address)
+		location->nr_scopes = kstrobe_lines_find(lines, location->address, location->scopes);
+	return 0;
+}
+
+static int name_scope(const struct kstrobe_naming *naming, const struct location *location,
+		      size_t index)
+{
+	if (!index && location->name != KSTROBE_NO_STRING)
+		return location->name;
+	if (location->scopes[index].function)
+		return demangled_string(naming, location->scopes[index].function);
+	return name_nameless(naming, location->start);
 }
 
 int kstrobe_object_name(struct kstrobe_naming *naming, uint32_t offset,
 			uint32_t frames[KSTROBE_MAX_SCOPES])
 {
-	struct kstrobe_object *object = naming->object;
-	const struct kstrobe_symbol *symbol =
-		object ? kstrobe_symbols_at(&object->symbols, offset) : NULL;
-	uint32_t start = symbol ? symbol->start : nameless_start(object, offset);
-	uint64_t address = object ? address_of(object, offset) : 0;
-	struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES];
-	int shared = symbol ? name_shared_code(naming, symbol) : KSTROBE_NO_STRING;
-	size_t i, count = 0;
+	struct location location;
+	size_t i;
 
-	if (shared < 0 || (!naming->is_prepared && prepare(naming)))
+	if (!naming->is_prepared && prepare(naming))
 		return -ENOMEM;
-	/* The lines and the inlined frames of shared code are those of any one of its functions. */
-	if (address && !shared && kstrobe_object_has_lines(object))
-		count = kstrobe_lines_find(object->lines, address, scopes);
-	if (!count)
-		scopes[count++] = (struct kstrobe_scope) { 0 };
 
-	for (i = 0; i < count; i++) {
-		int frame, source = kstrobe_profile_string(naming->profile, scopes[i].source);
-		int name = shared;
+	/* The scopes are many, so only those that are used get set. */
+	location.start = offset;
+	location.address = 0;
+	location.name = KSTROBE_NO_STRING;
+	location.nr_scopes = 0;
+	if (naming->object && locate(naming, offset, &location))
+		return -ENOMEM;
+	if (!location.nr_scopes)
+		location.scopes[location.nr_scopes++] = (struct kstrobe_scope) { 0 };
 
-		if (!shared)
-			name = symbol && !i ? name_symbol(naming, symbol) :
-					      name_scope(naming, scopes[i].function, start);
+	for (i = 0; i < location.nr_scopes; i++) {
+		int source = kstrobe_profile_string(naming->profile, location.scopes[i].source);
+		int frame, name = name_scope(naming, &location, i);
+
 		if (source < 0 || name < 0)
 			return -ENOMEM;
 		frame = add_frame(naming, &(struct kstrobe_named_frame) {
-			name, naming->file, source, scopes[i].line,
-			i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE, naming->build, address,
-			offset - start });
+			.name = name,
+			.file = naming->file,
+			.source = source,
+			.line = location.scopes[i].line,
+			.kind = i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE,
+			.build = naming->build,
+			.address = location.address,
+			.offset = offset - location.start,
+		});
 		if (frame < 0)
 			return frame;
 		frames[i] = frame;
 	}
-	return (int)count;
+	return (int)location.nr_scopes;
 }

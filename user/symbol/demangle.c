@@ -57,7 +57,7 @@ static const char *demangle(const char *name, bool parameters, char buffer[KSTRO
 	size_t length = strcspn(name, "@");
 	char mangled[MAX_MANGLED];
 
-	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') || length >= sizeof(mangled))
+	if (!kstrobe_is_mangled(name) || length >= sizeof(mangled))
 		return name;
 	*(char *)mempcpy(mangled, name, length) = '\0';
 	/* A stub keeps its "@plt". */

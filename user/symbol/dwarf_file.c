@@ -9,6 +9,7 @@
 
 #include "base/log.h"
 #include "elf/debugfile.h"
+#include "elf/section.h"
 #include "symbol/dwarf_file.h"
 
 #define MAX_ORIGINS 16
@@ -36,11 +37,13 @@ static int begin(struct kstrobe_image *image, Dwarf **dwarf)
 	while (kstrobe_image_next_section(image, &section)) {
 		for (i = 0; i < ARRAY_SIZE(needed); i++) {
 			if (kstrobe_starts_with(section.name, needed[i]) &&
-			    kstrobe_section_check(&section))
+			    kstrobe_section_decompress(&section))
 				return -ENOTSUP;
 		}
 	}
-	return *dwarf ? 0 : kstrobe_fail(-EBADMSG, "libdw cannot read its DWARF: %s", dwarf_errmsg(-1));
+	if (!*dwarf)
+		return kstrobe_fail(-EBADMSG, "libdw cannot read its DWARF: %s", dwarf_errmsg(-1));
+	return 0;
 }
 
 int kstrobe_dwarf_init(struct kstrobe_dwarf *dwarf, struct kstrobe_image *image)
@@ -49,8 +52,9 @@ int kstrobe_dwarf_init(struct kstrobe_dwarf *dwarf, struct kstrobe_image *image)
 
 	*dwarf = (struct kstrobe_dwarf) { .image = image };
 	error = begin(image, &dwarf->dwarf);
-	if (!error)
-		error = kstrobe_debugfile_shared(image, &dwarf->shared_image);
+	if (error)
+		return error;
+	error = kstrobe_debugfile_shared(image, &dwarf->shared_image);
 	if (error)
 		return error;
 	dwarf->info = kstrobe_dwarf_section(dwarf, ".debug_info");
@@ -60,7 +64,7 @@ int kstrobe_dwarf_init(struct kstrobe_dwarf *dwarf, struct kstrobe_image *image)
 		return 0;
 
 	error = begin(dwarf->shared_image, &dwarf->shared);
-	kstrobe_image_let_go(dwarf->shared_image);
+	kstrobe_image_close_fd(dwarf->shared_image);
 	if (error)
 		return kstrobe_fail(error, "it needs %s, and %s", dwarf->shared_image->path,
 				    kstrobe_last_error());
@@ -109,4 +113,18 @@ Dwarf_Attribute *kstrobe_dwarf_inherited(const struct kstrobe_dwarf *dwarf, Dwar
 			break;
 	}
 	return NULL;
+}
+
+const char *kstrobe_dwarf_function_name(const struct kstrobe_dwarf *dwarf, const Dwarf_Die *die)
+{
+	static const unsigned int names[] = {
+		DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name,
+	};
+	Dwarf_Attribute attribute;
+	const char *name = NULL;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names) && !name; i++)
+		name = dwarf_formstring(kstrobe_dwarf_inherited(dwarf, *die, names[i], &attribute));
+	return name;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A unit that -gsplit-dwarf has left in a .dwo file.
+ * Reads a compile unit that -gsplit-dwarf has left in a .dwo file.
  *
  * Its addresses are indexes into a table of the program's. libdw resolves those only in a .dwo file
  * that it has opened and mapped by itself, which would keep the mount busy, and would kill us if a
@@ -11,8 +11,6 @@
 
 #include "base/log.h"
 #include "symbol/dwarf_split.h"
-
-#define ADDRESS_SIZE 8
 
 static const char *text_attribute(Dwarf_Die *die, unsigned int name)
 {
@@ -37,8 +35,9 @@ static int find_unit(struct kstrobe_split_unit *unit, uint64_t wanted_id)
 
 	while (!dwarf_get_units(unit->file.dwarf, next, &next, NULL, &type, &unit->die, NULL)) {
 		if (type == DW_UT_split_compile &&
-		    !dwarf_cu_info(next, &unit->version, NULL, NULL, NULL, &id, NULL,
-				   &unit->offset_size) && id == wanted_id)
+		    !dwarf_cu_info(next, &unit->version, NULL, NULL, NULL, &id,
+				   &unit->address_size, &unit->offset_size) && id == wanted_id &&
+		    unit->address_size <= sizeof(uint64_t))
 			return 0;
 	}
 	return kstrobe_fail(-ESTALE, "it is from another build");
@@ -72,13 +71,28 @@ static int try_file(struct kstrobe_split_unit *unit, uint64_t id, const char *ro
 	return error;
 }
 
-/* It looks beside the program first, so that an error tells of the place that the unit names. */
+static const char *dwo_name(Dwarf_Die *skeleton)
+{
+	const char *name = text_attribute(skeleton, DW_AT_dwo_name);
+
+	if (!name)
+		name = text_attribute(skeleton, DW_AT_GNU_dwo_name);
+	return name ?: "";
+}
+
+/* Returns the directory from which the .dwo file's name counts. */
+static const char *build_directory(Dwarf_Die *skeleton)
+{
+	if (*dwo_name(skeleton) == '/')
+		return "";
+	return text_attribute(skeleton, DW_AT_comp_dir) ?: ".";
+}
+
+/* The path that the unit names is tried last, so that an error's message is about that path. */
 static int open_file(struct kstrobe_split_unit *unit, const struct kstrobe_image *program,
 		     Dwarf_Die *skeleton)
 {
-	const char *name = text_attribute(skeleton, DW_AT_dwo_name) ?:
-			   text_attribute(skeleton, DW_AT_GNU_dwo_name) ?: "";
-	const char *built_in = *name == '/' ? "" : text_attribute(skeleton, DW_AT_comp_dir) ?: ".";
+	const char *name = dwo_name(skeleton), *built_in = build_directory(skeleton);
 	const char *beside = program->path && strchr(program->path, '/') ? program->path : "./";
 	int length = (int)(kstrobe_basename(beside) - beside), error;
 	uint64_t id = 0;
@@ -89,8 +103,10 @@ static int open_file(struct kstrobe_split_unit *unit, const struct kstrobe_image
 	    (program->root && !try_file(unit, id, program->root, built_in, INT_MAX, name)))
 		return 0;
 	error = try_file(unit, id, "", built_in, INT_MAX, name);
-	return error ? kstrobe_fail(error, "%s%s%s: %s", built_in, *built_in ? "/" : "", name,
-				    kstrobe_last_error()) : 0;
+	if (error)
+		return kstrobe_fail(error, "%s%s%s: %s", built_in, *built_in ? "/" : "", name,
+				    kstrobe_last_error());
+	return 0;
 }
 
 struct kstrobe_split_unit *kstrobe_split_unit_create(const struct kstrobe_dwarf *program,
@@ -115,7 +131,7 @@ struct kstrobe_split_unit *kstrobe_split_unit_create(const struct kstrobe_dwarf 
 						  number_attribute(skeleton, DW_AT_GNU_ranges_base));
 	else
 		unit->ranges = kstrobe_dwarf_section(&unit->file, ".debug_rnglists.dwo");
-	kstrobe_image_let_go(unit->file.image);
+	kstrobe_image_close_fd(unit->file.image);
 	return unit;
 }
 
@@ -130,30 +146,31 @@ void kstrobe_split_unit_destroy(struct kstrobe_split_unit *unit)
 static uint64_t address_at(const struct kstrobe_split_unit *unit, uint64_t index)
 {
 	struct kstrobe_bytes entry =
-		kstrobe_bytes_from(unit->addresses, MIN(index, UINT32_MAX) * ADDRESS_SIZE);
+		kstrobe_bytes_from(unit->addresses, MIN(index, UINT32_MAX) * unit->address_size);
 
-	return kstrobe_read_uint(&entry, ADDRESS_SIZE);
+	return kstrobe_read_uint(&entry, unit->address_size);
 }
 
 static int add_range(struct kstrobe_address_ranges *ranges, uint64_t start, uint64_t end)
 {
-	return kstrobe_array_push(ranges, (struct kstrobe_address_range) { start, end });
+	return kstrobe_array_push(ranges, (struct kstrobe_address_range) { .start = start, .end = end });
 }
 
 /* DWARF 4 has pairs of offsets, or all ones and then a new base. */
 static int add_old_list(const struct kstrobe_split_unit *unit, struct kstrobe_bytes list,
 			struct kstrobe_address_ranges *ranges)
 {
+	uint64_t all_ones = unit->address_size == 4 ? UINT32_MAX : UINT64_MAX;
 	uint64_t base = unit->base;
 	int error = 0;
 
 	while (!error) {
-		uint64_t start = kstrobe_read_uint(&list, ADDRESS_SIZE);
-		uint64_t end = kstrobe_read_uint(&list, ADDRESS_SIZE);
+		uint64_t start = kstrobe_read_uint(&list, unit->address_size);
+		uint64_t end = kstrobe_read_uint(&list, unit->address_size);
 
 		if (!start && !end)
 			break;
-		if (start == UINT64_MAX)
+		if (start == all_ones)
 			base = end;
 		else
 			error = add_range(ranges, base + start, base + end);

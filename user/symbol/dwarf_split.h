@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A unit that -gsplit-dwarf has left in a .dwo file. */
+/* Reads a compile unit that -gsplit-dwarf has left in a .dwo file. */
 #ifndef KSTROBE_SYMBOL_DWARF_SPLIT_H
 #define KSTROBE_SYMBOL_DWARF_SPLIT_H
 
@@ -12,7 +12,7 @@ struct kstrobe_split_unit {
 	struct kstrobe_bytes addresses, ranges;
 	uint64_t base;		/* the skeleton's first address */
 	uint16_t version;
-	uint8_t offset_size;
+	uint8_t address_size, offset_size;
 };
 
 struct kstrobe_address_range {
@@ -29,7 +29,7 @@ struct kstrobe_split_unit *kstrobe_split_unit_create(const struct kstrobe_dwarf 
 						     Dwarf_Die *skeleton);
 void kstrobe_split_unit_destroy(struct kstrobe_split_unit *unit);
 
-/* Adds the addresses of one of its DIEs. Returns 0 or -ENOMEM. */
+/* Adds the addresses of one of the unit's DIEs to @ranges. Returns 0 or -ENOMEM. */
 int kstrobe_split_unit_ranges(const struct kstrobe_split_unit *unit, Dwarf_Die *die,
 			      struct kstrobe_address_ranges *ranges);
 

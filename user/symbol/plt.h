@@ -7,8 +7,8 @@
 
 struct kstrobe_stub {
 	struct kstrobe_extent extent;
-	const char *name;	/* valid until the image is closed; NULL if it has a resolver */
-	uint32_t resolver;	/* a file offset */
+	const char *name;	/* valid until the image is closed; NULL for an IFUNC's stub */
+	uint32_t resolver;	/* the file offset of that IFUNC's resolver */
 };
 
 struct kstrobe_stubs {
@@ -16,6 +16,7 @@ struct kstrobe_stubs {
 	size_t nr, room;
 };
 
+/* Adds the file's stubs to @stubs. Returns 0 or -ENOMEM. */
 int kstrobe_plt_find(struct kstrobe_image *image, struct kstrobe_stubs *stubs);
 
 #endif

@@ -4,15 +4,16 @@
 #include "elf/debugfile.h"
 #include "elf/gotable.h"
 #include "elf/symtab.h"
+#include "symbol/demangle.h"
 #include "symbol/plt.h"
 #include "symbol/symbols.h"
 
 #define MAX_NAME	4096
 #define MAX_TEXT	(1U << 30)
-/* How many symbols may start inside another and not hide the rest of it */
+/* This many symbols may start inside another without hiding the rest of it. */
 #define MAX_NESTED	8
 
-/* A rank is made of these, most telling first. Go's own names rank as zero. */
+/* A rank is the sum of these penalties and the name's length. Go's own names rank as zero. */
 #define RANK_LABEL		(1U << 24)
 #define RANK_UNDERSCORE		(1U << 20)
 #define RANK_LOCAL		(1U << 16)
@@ -20,18 +21,19 @@
 struct loader {
 	struct kstrobe_symbols *symbols;
 	struct kstrobe_image *image;
-	const struct kstrobe_extents *functions;	/* NULL if only starts matter */
+	const struct kstrobe_extents *functions;	/* NULL if symbols need no size */
 };
 
 void kstrobe_symbols_deinit(struct kstrobe_symbols *symbols)
 {
 	free(symbols->at);
 	free(symbols->text.at);
-	free(symbols->twins.at);
+	free(symbols->maybe_folded.at);
 }
 
-static int add(struct kstrobe_symbols *symbols, struct kstrobe_extent extent, const char *name,
-	       size_t length, const char *suffix, uint32_t rank)
+/* Adds a symbol, whose name is the first @length bytes of @name and then @suffix. */
+static int add(struct kstrobe_symbols *symbols, struct kstrobe_symbol symbol, const char *name,
+	       size_t length, const char *suffix)
 {
 	size_t at = symbols->text.nr, size = length + strlen(suffix) + 1;
 
@@ -41,11 +43,16 @@ static int add(struct kstrobe_symbols *symbols, struct kstrobe_extent extent, co
 		return -ENOMEM;
 	memcpy(mempcpy(symbols->text.at + at, name, length), suffix, size - length);
 	symbols->text.nr += size;
-	return kstrobe_array_push(symbols, (struct kstrobe_symbol) {
-		extent.start, extent.end, at, rank });
+	symbol.name = at;
+	return kstrobe_array_push(symbols, symbol);
 }
 
-/* Without its version. */
+static struct kstrobe_symbol symbol_over(struct kstrobe_extent extent)
+{
+	return (struct kstrobe_symbol) { .start = extent.start, .end = extent.end };
+}
+
+/* Returns the length of a name without its version. */
 static size_t name_length(const char *name)
 {
 	size_t length = strnlen(name, MAX_NAME);
@@ -75,7 +82,7 @@ static uint32_t rank_of(const struct kstrobe_elf_symbol *symbol, size_t length)
 		rank += RANK_LABEL;
 	if (symbol->binding == STB_LOCAL)
 		rank += RANK_LOCAL;
-	if (name[length] == '@' && name[length + 1] != '@')
+	if (symbol->is_old_version || (name[length] == '@' && name[length + 1] != '@'))
 		rank += KSTROBE_RANK_OLD_VERSION;
 	return rank;
 }
@@ -85,7 +92,7 @@ static bool is_plain(const struct kstrobe_elf_symbol *symbol)
 {
 	if (symbol->type != STT_FUNC || !symbol->size)
 		return false;
-	if (kstrobe_starts_with(symbol->name, "_Z") || kstrobe_starts_with(symbol->name, "_R"))
+	if (kstrobe_is_mangled(symbol->name))
 		return true;
 	return symbol->binding != STB_WEAK && *symbol->name != '_';
 }
@@ -110,43 +117,35 @@ static bool extent_of(const struct loader *loader, const struct kstrobe_elf_symb
 	return true;
 }
 
-/* In .dynsym, a version that programs can no longer link to is marked in a table beside it. */
+/* @from is the file that has the table, which may be a debug file, or NULL. */
 static int add_table(struct loader *loader, struct kstrobe_image *from, uint32_t type)
 {
-	struct kstrobe_bytes versions = kstrobe_bytes(NULL, 0);
-	struct kstrobe_section section;
 	struct kstrobe_symtab symtab;
 	size_t i;
 
 	if (!from)
 		return 0;
-	if (type == SHT_DYNSYM && kstrobe_image_find_section(from, ".gnu.version", &section))
-		versions = kstrobe_section_bytes(&section);
-
 	kstrobe_symtab_init(&symtab, from, type);
 	for (i = 0; i < symtab.nr; i++) {
-		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
-		bool hidden = kstrobe_read_uint(&versions, 2) & 0x8000;
-		size_t length, before = loader->symbols->nr;
+		struct kstrobe_elf_symbol entry = kstrobe_symtab_get(&symtab, i);
 		struct kstrobe_extent extent;
+		struct kstrobe_symbol symbol;
+		size_t length;
 
-		if (!names_code(&symbol) || !extent_of(loader, &symbol, &extent))
+		if (!names_code(&entry) || !extent_of(loader, &entry, &extent))
 			continue;
-		length = name_length(symbol.name);
-		if (add(loader->symbols, extent, symbol.name, length, "",
-			rank_of(&symbol, length) | (hidden ? KSTROBE_RANK_OLD_VERSION : 0)))
+		length = name_length(entry.name);
+		symbol = symbol_over(extent);
+		symbol.rank = rank_of(&entry, length);
+		symbol.indirect = entry.type == STT_GNU_IFUNC;
+		symbol.is_plain = is_plain(&entry) && !(symbol.rank & KSTROBE_RANK_OLD_VERSION);
+		if (add(loader->symbols, symbol, entry.name, length, ""))
 			return -ENOMEM;
-		if (loader->symbols->nr > before) {
-			struct kstrobe_symbol *added = &loader->symbols->at[before];
-
-			added->indirect = symbol.type == STT_GNU_IFUNC;
-			added->is_plain = is_plain(&symbol) && !(added->rank & KSTROBE_RANK_OLD_VERSION);
-		}
 	}
 	return 0;
 }
 
-/* Damage here is reported by the table compiler. */
+/* This ignores damage to Go's table, which the table compiler reports. */
 static int add_go(struct loader *loader)
 {
 	struct kstrobe_go_function function;
@@ -155,8 +154,8 @@ static int add_go(struct loader *loader)
 
 	kstrobe_gotable_init(&table, loader->image);
 	for (i = 0; i < table.nr && !kstrobe_gotable_get(&table, i, &function); i++) {
-		if (add(loader->symbols, function.extent, function.name,
-			strnlen(function.name, MAX_NAME), "", 0))
+		if (add(loader->symbols, symbol_over(function.extent), function.name,
+			strnlen(function.name, MAX_NAME), ""))
 			return -ENOMEM;
 	}
 	return 0;
@@ -166,39 +165,47 @@ static int compare_symbols(const void *a, const void *b)
 {
 	const struct kstrobe_symbol *left = a, *right = b;
 
-	return COMPARE(left->start, right->start) ?: COMPARE((int)left->rank, (int)right->rank) ?:
-	       COMPARE(left->name, right->name);
+	if (left->start != right->start)
+		return COMPARE(left->start, right->start);
+	if (left->rank != right->rank)
+		return COMPARE((int)left->rank, (int)right->rank);
+	return COMPARE(left->name, right->name);
 }
 
 /* An alias such as open64 or foo.localalias has the other name within it. */
-bool kstrobe_symbols_are_twins(const struct kstrobe_symbols *symbols,
-			       const struct kstrobe_symbol *symbol, const struct kstrobe_symbol *other)
+bool kstrobe_symbols_may_be_folded(const struct kstrobe_symbols *symbols,
+				   const struct kstrobe_symbol *symbol,
+				   const struct kstrobe_symbol *other)
 {
-	const char *name = symbols->text.at + symbol->name;
-	const char *other_name = symbols->text.at + other->name;
+	const char *name = kstrobe_symbol_name(symbols, symbol);
+	const char *other_name = kstrobe_symbol_name(symbols, other);
 
 	return symbol->is_plain && other->is_plain && symbol->start == other->start &&
 	       symbol->end == other->end && !strstr(name, other_name) && !strstr(other_name, name);
 }
 
-/* Of the symbols from @first up to @end, which share an address, returns the one to show. */
-static struct kstrobe_symbol choose_alias(struct kstrobe_symbols *symbols, size_t first, size_t end,
-					  int *error)
+/* Of the symbols from @first up to @end, which share an offset, stores the one to show in @best. */
+static int choose_alias(struct kstrobe_symbols *symbols, size_t first, size_t end,
+			struct kstrobe_symbol *best)
 {
-	struct kstrobe_symbol best = symbols->at[first];
 	size_t i;
 
+	*best = symbols->at[first];
+	if (end - first == 1)
+		return 0;
 	for (i = first + 1; i < end; i++) {
-		if (symbols->at[i].rank < best.rank)
-			best = symbols->at[i];
+		if (symbols->at[i].rank < best->rank)
+			*best = symbols->at[i];
 	}
-	for (i = first; end - first > 1 && i < end && !*error; i++) {
-		if (kstrobe_symbols_are_twins(symbols, &best, &symbols->at[i]))
-			*error = kstrobe_array_push(&symbols->twins, symbols->at[i]);
+	for (i = first; i < end; i++) {
+		if (kstrobe_symbols_may_be_folded(symbols, best, &symbols->at[i]) &&
+		    kstrobe_array_push(&symbols->maybe_folded, symbols->at[i]))
+			return -ENOMEM;
 	}
-	return best;
+	return 0;
 }
 
+/* Even after an error, this leaves the symbols fit to be searched. */
 static int sort_and_drop_aliases(struct kstrobe_symbols *symbols)
 {
 	size_t first, end, kept = 0;
@@ -209,57 +216,77 @@ static int sort_and_drop_aliases(struct kstrobe_symbols *symbols)
 		return -ENOMEM;
 	}
 	for (first = 0; first < symbols->nr; first = end) {
+		struct kstrobe_symbol best;
+
 		end = first + 1;
 		while (end < symbols->nr && symbols->at[end].start == symbols->at[first].start)
 			end++;
-		symbols->at[kept++] = choose_alias(symbols, first, end, &error);
+		if (choose_alias(symbols, first, end, &best))
+			error = -ENOMEM;
+		symbols->at[kept++] = best;
 	}
 	symbols->nr = kept;
 	return error;
 }
 
-/* A stub for one of the file's own indirect functions is named after the resolver's symbol. */
+/* A stub for one of the file's own IFUNCs is named after the resolver's symbol. */
+static const char *name_of_stub(const struct kstrobe_symbols *symbols, const struct kstrobe_stub *stub)
+{
+	if (stub->name)
+		return stub->name;
+	return kstrobe_symbols_find(symbols, stub->resolver) ?: "";
+}
+
+/* The stubs are gathered apart, since adding one would unsort the symbols that name the others. */
 static int add_stubs(struct loader *loader)
 {
-	struct kstrobe_symbols *symbols = loader->symbols, own = { 0 };
+	struct kstrobe_symbols *symbols = loader->symbols, named = { 0 };
 	struct kstrobe_stubs stubs = { 0 };
 	int error = kstrobe_plt_find(loader->image, &stubs);
 	size_t i;
 
 	for (i = 0; i < stubs.nr && !error; i++) {
-		const struct kstrobe_stub *stub = &stubs.at[i];
-		const char *name = stub->name ?: kstrobe_symbols_find(symbols, stub->resolver);
+		const char *name = name_of_stub(symbols, &stubs.at[i]);
 
-		if (name)
-			error = add(&own, stub->extent, name, name_length(name), "@plt", 0);
+		error = add(&named, symbol_over(stubs.at[i].extent), name, name_length(name), "@plt");
 	}
-	for (i = 0; i < own.nr && !error; i++) {
-		const char *name = own.text.at + own.at[i].name;
+	for (i = 0; i < named.nr && !error; i++) {
+		const char *name = kstrobe_symbol_name(&named, &named.at[i]);
 
-		error = add(symbols, (struct kstrobe_extent) { own.at[i].start, own.at[i].end },
-			    name,
-			    strlen(name), "", 0);
+		error = add(symbols, named.at[i], name, strlen(name), "");
 	}
-	kstrobe_symbols_deinit(&own);
+	kstrobe_symbols_deinit(&named);
 	free(stubs.at);
+	return error;
+}
+
+/* A file with no debug file may embed the symbols of one, as MiniDebugInfo. */
+static int add_debug_symbols(struct loader *loader, struct kstrobe_image *debug)
+{
+	struct kstrobe_image *embedded;
+	int error;
+
+	if (debug)
+		return add_table(loader, debug, SHT_SYMTAB);
+	embedded = kstrobe_debugfile_embedded(loader->image);
+	error = add_table(loader, embedded, SHT_SYMTAB);
+	kstrobe_image_close(embedded);
 	return error;
 }
 
 static int add_all(struct loader *loader, struct kstrobe_image *debug)
 {
-	struct kstrobe_image *image = loader->image;
-	struct kstrobe_image *embedded = debug ? NULL : kstrobe_debugfile_embedded(image);
-	int error = add_table(loader, image, SHT_DYNSYM) ?: add_table(loader, image, SHT_SYMTAB) ?:
-		    add_table(loader, debug ?: embedded, SHT_SYMTAB) ?: add_go(loader);
-
-	kstrobe_image_close(embedded);
-	return error;
+	if (add_table(loader, loader->image, SHT_DYNSYM) ||
+	    add_table(loader, loader->image, SHT_SYMTAB) || add_debug_symbols(loader, debug))
+		return -ENOMEM;
+	return add_go(loader);
 }
 
 int kstrobe_symbols_load_aliases(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
 				 struct kstrobe_image *debug)
 {
-	int error = add_all(&(struct loader) { symbols, image }, debug);
+	struct loader loader = { .symbols = symbols, .image = image };
+	int error = add_all(&loader, debug);
 
 	kstrobe_array_sort(symbols, compare_symbols);
 	return error;
@@ -268,11 +295,15 @@ int kstrobe_symbols_load_aliases(struct kstrobe_symbols *symbols, struct kstrobe
 int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
 			 struct kstrobe_image *debug, const struct kstrobe_extents *functions)
 {
-	struct loader loader = { symbols, image, functions };
+	struct loader loader = { .symbols = symbols, .image = image, .functions = functions };
 	int error = add_all(&loader, debug);
 
-	error = sort_and_drop_aliases(symbols) ?: error ?: add_stubs(&loader);
-	return sort_and_drop_aliases(symbols) ?: error;
+	if (sort_and_drop_aliases(symbols) || error)
+		return -ENOMEM;
+	error = add_stubs(&loader);
+	if (sort_and_drop_aliases(symbols))
+		return -ENOMEM;
+	return error;
 }
 
 const struct kstrobe_symbol *kstrobe_symbols_at(const struct kstrobe_symbols *symbols,
@@ -291,5 +322,5 @@ const char *kstrobe_symbols_find(const struct kstrobe_symbols *symbols, uint32_t
 {
 	const struct kstrobe_symbol *symbol = kstrobe_symbols_at(symbols, offset);
 
-	return symbol ? symbols->text.at + symbol->name : NULL;
+	return symbol ? kstrobe_symbol_name(symbols, symbol) : NULL;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The names of a file's functions, by file offset. They outlive the file. */
+/* The names of a file's functions, by file offset. They stay valid after the file is closed. */
 #ifndef KSTROBE_SYMBOL_SYMBOLS_H
 #define KSTROBE_SYMBOL_SYMBOLS_H
 
@@ -7,39 +7,55 @@
 
 struct kstrobe_symbol {
 	uint32_t start, end;
-	uint32_t name;		/* an offset in the text */
-	uint32_t rank : 30;	/* of aliases, the lowest is shown */
-	uint32_t indirect : 1;	/* an IFUNC: it only chooses the function that runs */
-	uint32_t is_plain : 1;	/* it looks like a function's own name, and not like an alias */
+	uint32_t name;			/* an offset in the text of the names */
+	uint32_t rank : 30;		/* of the names at one offset, the lowest rank is shown */
+	uint32_t indirect : 1;		/* it is an IFUNC, which only chooses the function that runs */
+	uint32_t is_plain : 1;		/* it looks like a function's own name, and not like an alias */
 };
 
-/* In a rank: programs can no longer link to this version. */
+/* This bit of a rank says that programs can no longer link to this version of the symbol. */
 #define KSTROBE_RANK_OLD_VERSION	(1U << 15)
 
-/* A zeroed one has no names. */
+/* The symbols are sorted by start. A zeroed structure has none. */
 struct kstrobe_symbols {
 	struct kstrobe_symbol *at;
 	size_t nr, room;
 	DECLARE_ARRAY(char, text);
-	/* The other functions that have been folded into one of these, in order */
-	DECLARE_ARRAY(struct kstrobe_symbol, twins);
+	/* These lost to another name at their offset, but may be functions that were folded into it. */
+	DECLARE_ARRAY(struct kstrobe_symbol, maybe_folded);
 };
 
-/* @debug may be NULL. @functions tells how far a symbol with no size reaches. */
+/*
+ * Loads one name for each function and PLT stub. @debug is the debug file, or NULL. @functions tells
+ * how far a symbol with no size reaches. After an error, @symbols has the names that were read.
+ */
 int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
 			 struct kstrobe_image *debug, const struct kstrobe_extents *functions);
-/* Every name of every function, in order, with no stubs or labels. */
+/* Loads every name of every function, with the best name first, but no stubs or labels. */
 int kstrobe_symbols_load_aliases(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
 				 struct kstrobe_image *debug);
 void kstrobe_symbols_deinit(struct kstrobe_symbols *symbols);
 
-/* NULL unless the symbol itself holds @offset. */
+/* Returns the symbol's name, still mangled. */
+static inline const char *kstrobe_symbol_name(const struct kstrobe_symbols *symbols,
+					      const struct kstrobe_symbol *symbol)
+{
+	return symbols->text.at + symbol->name;
+}
+
+static inline struct kstrobe_extent kstrobe_symbol_extent(const struct kstrobe_symbol *symbol)
+{
+	return (struct kstrobe_extent) { .start = symbol->start, .end = symbol->end };
+}
+
+/* Returns the innermost symbol that holds @offset, or NULL. */
 const struct kstrobe_symbol *kstrobe_symbols_at(const struct kstrobe_symbols *symbols,
 						uint32_t offset);
-/* Whether two symbols at one address are of different functions, whose code was the same. */
-bool kstrobe_symbols_are_twins(const struct kstrobe_symbols *symbols,
-			       const struct kstrobe_symbol *symbol, const struct kstrobe_symbol *other);
-/* Its name, still mangled. */
+/* Returns the name of that symbol, still mangled, or NULL. */
 const char *kstrobe_symbols_find(const struct kstrobe_symbols *symbols, uint32_t offset);
+/* Returns true if two symbols look like different functions that share their code. */
+bool kstrobe_symbols_may_be_folded(const struct kstrobe_symbols *symbols,
+				   const struct kstrobe_symbol *symbol,
+				   const struct kstrobe_symbol *other);
 
 #endif

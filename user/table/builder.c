@@ -4,14 +4,20 @@
 #include "table/builder.h"
 #include "unwind/lookup.h"
 
+void kstrobe_builder_init(struct kstrobe_builder *builder, struct kstrobe_image *image,
+			  const struct kstrobe_machine *machine, size_t max_rows)
+{
+	*builder = (struct kstrobe_builder) { .image = image, .machine = machine, .max_rows = max_rows };
+}
+
 void kstrobe_builder_deinit(struct kstrobe_builder *builder)
 {
 	free(builder->spans.at);
 	free(builder->rows.at);
-	kstrobe_strings_deinit(&builder->rules);
+	kstrobe_struct_set_deinit(&builder->rules);
 }
 
-int kstrobe_builder_too_many_rows(const struct kstrobe_builder *builder)
+static int too_many_rows(const struct kstrobe_builder *builder)
 {
 	return kstrobe_fail(-EFBIG, "its table has more than %zu rows, the limit (max-rows)",
 			    builder->max_rows);
@@ -19,7 +25,7 @@ int kstrobe_builder_too_many_rows(const struct kstrobe_builder *builder)
 
 static int intern_rule(struct kstrobe_builder *builder, const struct kstrobe_rule *rule)
 {
-	int number = kstrobe_strings_intern(&builder->rules, rule, sizeof(*rule));
+	int number = kstrobe_struct_set_add(&builder->rules, rule);
 
 	if (number >= (int)KSTROBE_TABLE_MAX_RULES)
 		return kstrobe_fail(-EFBIG, "its table has more than %u distinct rules, the limit",
@@ -27,24 +33,27 @@ static int intern_rule(struct kstrobe_builder *builder, const struct kstrobe_rul
 	return number;
 }
 
-/* The rule goes by words, since a load of a byte just stored with its neighbours is slow. */
+/*
+ * Returns the number of @rule with @flags added, or an error. Rules are compared by whole words,
+ * since it is slow to load a word of which one byte has just been stored.
+ */
 static inline int number_rule(struct kstrobe_builder *builder, const struct kstrobe_rule *rule,
 			      uint8_t flags)
 {
 	const unsigned int flags_shift = 8 * offsetof(struct kstrobe_rule, flags);
-	union kstrobe_rule_words own = { *rule };
-	struct kstrobe_recent_rule *recent;
+	union kstrobe_rule_words own = { .rule = *rule };
+	struct kstrobe_cached_rule *cached;
 	uint64_t first = own.word[0] | (uint64_t)flags << flags_shift;
 
-	recent = &builder->recent[kstrobe_hash(own.word[1], first + 3 * own.word[2]) %
-				  ARRAY_SIZE(builder->recent)];
-	if (recent->key.word[0] != first || recent->key.word[1] != own.word[1] ||
-	    recent->key.word[2] != own.word[2] || recent->number_plus_one <= 0) {
-		recent->key.rule = *rule;
-		recent->key.rule.flags |= flags;
-		recent->number_plus_one = intern_rule(builder, &recent->key.rule) + 1;
+	cached = &builder->cache[kstrobe_hash(own.word[1], first + 3 * own.word[2]) %
+				  ARRAY_SIZE(builder->cache)];
+	if (cached->key.word[0] != first || cached->key.word[1] != own.word[1] ||
+	    cached->key.word[2] != own.word[2] || cached->number_plus_one <= 0) {
+		cached->key.rule = *rule;
+		cached->key.rule.flags |= flags;
+		cached->number_plus_one = intern_rule(builder, &cached->key.rule) + 1;
 	}
-	return recent->number_plus_one - 1;
+	return cached->number_plus_one - 1;
 }
 
 static __always_inline int add_row(struct kstrobe_builder *builder, uint32_t offset, int number)
@@ -57,10 +66,14 @@ static __always_inline int add_row(struct kstrobe_builder *builder, uint32_t off
 		builder->rows.nr = --nr;
 	if (nr > builder->first_open_row && builder->rows.at[nr - 1].rule == (uint32_t)number)
 		return 0;
-	/* Rows merge across functions later, so the exact count is checked at the end. */
-	if (nr / 2 > builder->max_rows)
-		return kstrobe_builder_too_many_rows(builder);
-	return kstrobe_array_push(&builder->rows, (struct kstrobe_draft_row) { offset, number });
+	/*
+	 * This check bounds the builder's memory. It allows for the rows that merge across functions
+	 * later, and the exact count is checked at the end.
+	 */
+	if (nr / 2 > builder->max_rows || nr - builder->first_open_row > builder->max_rows)
+		return too_many_rows(builder);
+	return kstrobe_array_push(&builder->rows,
+				  (struct kstrobe_draft_row) { .offset = offset, .rule = number });
 }
 
 int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
@@ -91,15 +104,30 @@ int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
 	if (first == builder->rows.nr || builder->rows.at[first].offset >= end)
 		return 0;
 	return kstrobe_array_push(&builder->spans, (struct kstrobe_span) {
-		builder->rows.at[first].offset, end, first, builder->rows.nr - first, origin });
+		.start = builder->rows.at[first].offset,
+		.end = end,
+		.first_row = first,
+		.nr_rows = builder->rows.nr - first,
+		.origin = origin,
+	});
 }
 
-int kstrobe_builder_settle(struct kstrobe_builder *builder)
+int kstrobe_builder_add_uniform(struct kstrobe_builder *builder, struct kstrobe_extent function,
+				const struct kstrobe_rule *rule, enum kstrobe_rule_origin origin)
+{
+	int error = kstrobe_builder_row(builder, function.start, rule);
+
+	if (error)
+		return error;
+	return kstrobe_builder_close(builder, function.end, origin);
+}
+
+int kstrobe_builder_sort(struct kstrobe_builder *builder)
 {
 	struct kstrobe_span *spans = builder->spans.at;
 	size_t i, kept = 0;
 
-	if (builder->nr_settled == builder->spans.nr)
+	if (builder->nr_sorted == builder->spans.nr)
 		return 0;
 	if (kstrobe_array_sort_by_start(&builder->spans))
 		return -ENOMEM;
@@ -111,19 +139,19 @@ int kstrobe_builder_settle(struct kstrobe_builder *builder)
 		spans[kept++] = spans[i];
 	}
 	builder->spans.nr = kept;
-	builder->nr_settled = kept;
+	builder->nr_sorted = kept;
 	return 0;
 }
 
 bool kstrobe_builder_covers(const struct kstrobe_builder *builder, uint32_t offset)
 {
-	__typeof__(builder->spans) settled = { builder->spans.at, builder->nr_settled, 0 };
-	size_t rank = kstrobe_array_rank(&settled, start, offset);
+	__typeof__(builder->spans) in_order = { .at = builder->spans.at, .nr = builder->nr_sorted };
+	size_t rank = kstrobe_array_rank(&in_order, start, offset);
 
-	return rank && offset < settled.at[rank - 1].end;
+	return rank && offset < in_order.at[rank - 1].end;
 }
 
-/* Where the rows go, in order. */
+/* The state of writing the rows and the page index into the finished table. */
 struct layout {
 	struct kstrobe_table_header *header;
 	uint32_t *index, *rows;
@@ -171,7 +199,7 @@ static int list_functions(const struct kstrobe_builder *builder, struct kstrobe_
 	for (i = 0; i < builder->spans.nr; i++) {
 		const struct kstrobe_span *span = &builder->spans.at[i];
 
-		table->functions.at[i] = (struct kstrobe_extent) { span->start, span->end };
+		table->functions.at[i] = (struct kstrobe_extent) { .start = span->start, .end = span->end };
 		table->bytes_from[span->origin] += span->end - span->start;
 	}
 	table->functions.nr = builder->spans.nr;
@@ -185,7 +213,7 @@ int kstrobe_builder_finish(struct kstrobe_builder *builder, struct kstrobe_table
 		.magic = KSTROBE_TABLE_MAGIC,
 		.version = KSTROBE_TABLE_VERSION,
 		.machine = builder->machine->elf_machine,
-		.nr_rules = builder->rules.copies.nr,
+		.nr_rules = kstrobe_struct_set_count(&builder->rules),
 	};
 	struct layout layout = { 0 };
 	struct kstrobe_rule *rules;
@@ -193,7 +221,7 @@ int kstrobe_builder_finish(struct kstrobe_builder *builder, struct kstrobe_table
 
 	if (none < 0)
 		return none;
-	if (kstrobe_builder_settle(builder))
+	if (kstrobe_builder_sort(builder))
 		return -ENOMEM;
 	if (builder->spans.nr) {
 		header.first_page = builder->spans.at[0].start >> KSTROBE_TABLE_PAGE_SHIFT;
@@ -212,13 +240,13 @@ int kstrobe_builder_finish(struct kstrobe_builder *builder, struct kstrobe_table
 	*table->data = header;
 	rules = (struct kstrobe_rule *)(table->data + 1);
 	for (i = 0; i < header.nr_rules; i++)
-		memcpy(&rules[i], kstrobe_strings_get(&builder->rules, i), sizeof(*rules));
+		memcpy(&rules[i], kstrobe_struct_set_get(&builder->rules, i), sizeof(*rules));
 
 	layout.header = table->data;
 	layout.index = (uint32_t *)(rules + header.nr_rules);
 	layout.rows = layout.index + header.nr_pages + 1;
 	put_spans(builder, &layout, none);
 	if (table->data->nr_rows > builder->max_rows)
-		return kstrobe_builder_too_many_rows(builder);
+		return too_many_rows(builder);
 	return list_functions(builder, table);
 }

@@ -1,23 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gathers functions and their rules in any order, and lays them out as a table. */
+/*
+ * Gathers functions and their rules in any order, and lays them out as a table.
+ *
+ * A source adds the rows of one function, and then closes that function. Until the table is laid
+ * out, a row takes 8 bytes and a function takes 20.
+ */
 #ifndef KSTROBE_TABLE_BUILDER_H
 #define KSTROBE_TABLE_BUILDER_H
 
 #include "base/intern.h"
 #include "elf/image.h"
 #include "table/table.h"
-#include "unwind/machine.h"
 
+/* One function: its file offsets, and its rows among the builder's. */
 struct kstrobe_span {
 	uint32_t start, end;
 	uint32_t first_row, nr_rows;
 	enum kstrobe_rule_origin origin;
 };
 
+/* A row as the builder keeps it. @rule is a number in the builder's set of rules. */
 struct kstrobe_draft_row {
 	uint32_t offset, rule;
 };
 
+/* A row as a source gives it. */
 struct kstrobe_rule_row {
 	struct kstrobe_rule rule;
 	uint32_t offset;
@@ -30,42 +37,49 @@ union kstrobe_rule_words {
 
 _Static_assert(sizeof(struct kstrobe_rule) == 3 * sizeof(uint64_t), "a rule is three words");
 
-struct kstrobe_recent_rule {
+struct kstrobe_cached_rule {
 	union kstrobe_rule_words key;
 	int number_plus_one;
 };
 
 struct kstrobe_builder {
-	struct kstrobe_image *image;
+	struct kstrobe_image *image;		/* may be NULL */
 	const struct kstrobe_machine *machine;
 	size_t max_rows;
 	DECLARE_ARRAY(struct kstrobe_span, spans);
-	size_t nr_settled;
+	size_t nr_sorted;			/* this many of the first spans are in order */
 	DECLARE_ARRAY(struct kstrobe_draft_row, rows);
-	size_t first_open_row;
-	struct kstrobe_strings rules;
-	struct kstrobe_recent_rule recent[512];	/* by hash; a few rules make up most rows */
+	size_t first_open_row;			/* the first row of the function that is not closed */
+	struct kstrobe_struct_set rules;
+	struct kstrobe_cached_rule cache[512];	/* a few rules make up most rows */
 };
 
+void kstrobe_builder_init(struct kstrobe_builder *builder, struct kstrobe_image *image,
+			  const struct kstrobe_machine *machine, size_t max_rows);
 void kstrobe_builder_deinit(struct kstrobe_builder *builder);
 
-/* Adds to the next function. Offsets do not decrease, and the last at one offset holds. */
+/*
+ * Adds a row to the open function. Offsets must not decrease, and of several rows at one offset the
+ * last holds. Fails with -EFBIG if there are too many rows or rules.
+ */
 int kstrobe_builder_row(struct kstrobe_builder *builder, uint32_t offset,
 			const struct kstrobe_rule *rule);
-/* Likewise. Each rule that finds a caller gains @flags. */
+/* Adds several rows in that way, and adds @flags to each rule that finds a caller. */
 int kstrobe_builder_rows(struct kstrobe_builder *builder, const struct kstrobe_rule_row *rows,
 			 size_t nr, uint8_t flags);
-/* Returns -EFBIG, with a message. */
-int kstrobe_builder_too_many_rows(const struct kstrobe_builder *builder);
-/* Makes a function of the rows since the last, from the first of them up to @end. */
+/* Closes the open function, which runs from its first row up to @end. */
 int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
 			  enum kstrobe_rule_origin origin);
+/* Adds and closes a function that has one rule throughout. */
+int kstrobe_builder_add_uniform(struct kstrobe_builder *builder, struct kstrobe_extent function,
+				const struct kstrobe_rule *rule, enum kstrobe_rule_origin origin);
 
-/* Sorts the functions so far. Of two that overlap, the first ends where the second starts. */
-int kstrobe_builder_settle(struct kstrobe_builder *builder);
-/* Whether a settled function holds @offset. */
+/* Sorts the functions so far. Of two that overlap, the first then ends where the second starts. */
+int kstrobe_builder_sort(struct kstrobe_builder *builder);
+/* Returns true if a function that has been sorted holds @offset. */
 bool kstrobe_builder_covers(const struct kstrobe_builder *builder, uint32_t offset);
 
+/* Lays out the table in @table, which starts out zeroed. */
 int kstrobe_builder_finish(struct kstrobe_builder *builder, struct kstrobe_table *table);
 
 #endif

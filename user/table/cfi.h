@@ -5,7 +5,7 @@
 
 #include "table/builder.h"
 
-/* A missing section is no error. */
+/* These two functions add the functions that the builder lacks. A missing section is no error. */
 int kstrobe_cfi_add_eh_frame(struct kstrobe_builder *builder);
 /* @from is the builder's image, its debug file, or NULL. */
 int kstrobe_cfi_add_debug_frame(struct kstrobe_builder *builder, struct kstrobe_image *from);

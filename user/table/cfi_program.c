@@ -1,26 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Runs the instructions of a CIE or an FDE, in one pass, and makes rules of them. */
+/* Runs the instructions of a CIE or an FDE, and makes rules of them. */
 #include "base/log.h"
 #include "table/cfi_program.h"
 #include "table/dwarf.h"
 
-#define MAX_REMEMBERED 65536
+#define MAX_REMEMBERED	65536
+/* The runner holds at most this many of a function's rows at a time. */
+#define MAX_HELD_ROWS	4096
 
+/* The state of one pass over the instructions of a CIE or an FDE. */
 struct run {
 	struct kstrobe_cfi_runner *runner;
 	const struct kstrobe_machine *machine;
 	const struct kstrobe_cie *cie;
 	struct kstrobe_bytes program;
 	struct kstrobe_cfi_state state;
-	uint64_t address;		/* of the function */
+	uint64_t address;		/* where the function starts */
 	struct kstrobe_extent extent;
-	uint64_t location;		/* within the function */
-	/* The last row's. Most instructions leave it as it is, but for the CFA's offset. */
+	uint64_t location;		/* the offset of the current row in the function */
+
+	/* Most instructions change at most the CFA's offset, so the last row's rule is reused. */
 	struct kstrobe_rule rule;
-	bool rule_holds;
-	bool saves_others;
-	bool lost;			/* an instruction was not understood */
+	bool rule_is_current;
+
+	bool is_unsupported;		/* an instruction was not understood */
+	bool saves_others;		/* the function saves a register that no rule recovers */
+	bool is_second_pass;		/* @saves_others was known from the start */
+	bool dropped_rows;		/* the function has too many rows for one pass */
 };
+
+void kstrobe_cfi_runner_init(struct kstrobe_cfi_runner *runner, struct kstrobe_builder *builder,
+			     const struct kstrobe_cfi_section *section)
+{
+	*runner = (struct kstrobe_cfi_runner) { .builder = builder, .section = section };
+}
 
 void kstrobe_cfi_runner_deinit(struct kstrobe_cfi_runner *runner)
 {
@@ -46,6 +59,7 @@ uint64_t kstrobe_cfi_pointer(const struct kstrobe_cfi_section *section, struct k
 	case POINTER_U32:
 		return base + kstrobe_read_uint(bytes, 4);
 	case POINTER_NATIVE:
+		return base + kstrobe_read_uint(bytes, section->word_size);
 	case POINTER_U64:
 	case POINTER_S64:
 		return base + kstrobe_read_uint(bytes, 8);
@@ -63,15 +77,50 @@ uint64_t kstrobe_cfi_pointer(const struct kstrobe_cfi_section *section, struct k
 	}
 }
 
+/* Hands the runner's rows to the builder. All of a function's rules have the same flags. */
+static int flush_rows(struct run *run)
+{
+	struct kstrobe_cfi_runner *runner = run->runner;
+	size_t nr = runner->rows.nr;
+	uint8_t flags = 0;
+
+	if (run->saves_others)
+		flags |= KSTROBE_RULE_SAVES_OTHERS;
+	if (run->cie->signal)
+		flags |= KSTROBE_RULE_INTERRUPTS;
+	runner->rows.nr = 0;
+	return kstrobe_builder_rows(runner->builder, runner->rows.at, nr, flags);
+}
+
+/*
+ * A function's flags are known only at its end, so its rows wait in the runner, at 28 bytes each.
+ * If they are too many, the first pass drops them and only learns the flags. A second pass then
+ * hands them to the builder as they come.
+ */
+static int make_room(struct run *run)
+{
+	struct kstrobe_cfi_runner *runner = run->runner;
+
+	if (!runner->rows.room)
+		return kstrobe_array_reserve(&runner->rows, MAX_HELD_ROWS);
+	if (run->is_second_pass)
+		return flush_rows(run);
+	run->dropped_rows = true;
+	runner->rows.nr = 0;
+	return 0;
+}
+
 static inline int push_row(struct run *run, uint64_t location, int32_t cfa_offset)
 {
 	struct kstrobe_cfi_runner *runner = run->runner;
 	struct kstrobe_rule_row *row;
 
-	if (runner->rows.nr > runner->builder->max_rows)
-		return kstrobe_builder_too_many_rows(runner->builder);
-	if (kstrobe_array_reserve(&runner->rows, runner->rows.nr + 1))
-		return -ENOMEM;
+	if (runner->rows.nr == runner->rows.room) {
+		int error = make_room(run);
+
+		if (error)
+			return error;
+	}
 	row = &runner->rows.at[runner->rows.nr++];
 	row->offset = run->extent.start + location;
 	row->rule = run->rule;
@@ -98,11 +147,11 @@ static int push_new_rule(struct run *run, uint64_t end)
 {
 	const struct kstrobe_cfi_state *state = &run->state;
 
-	if (run->lost)
+	if (run->is_unsupported)
 		run->rule = (struct kstrobe_rule) { .kind = KSTROBE_RULE_UNSUPPORTED };
 	else
 		kstrobe_cfi_rule(run->machine, state, &run->rule);
-	run->rule_holds = run->rule.kind == KSTROBE_RULE_OFFSET && !state->cfa.by_expression &&
+	run->rule_is_current = run->rule.kind == KSTROBE_RULE_OFFSET && !state->cfa.by_expression &&
 			  state->column[KSTROBE_CFI_SP].where == KSTROBE_WHERE_SAME;
 	if (state->cfa.plt_step && run->rule.kind == KSTROBE_RULE_OFFSET)
 		return push_plt_rows(run, end, state->cfa.plt_step);
@@ -120,7 +169,7 @@ static inline int move_to(struct run *run, uint64_t location)
 	if (location == run->location)
 		return 0;
 
-	if (run->rule_holds && !run->lost && kstrobe_cfi_fits(run->state.cfa.offset))
+	if (run->rule_is_current && !run->is_unsupported && kstrobe_cfi_fits(run->state.cfa.offset))
 		error = push_row(run, run->location, (int32_t)run->state.cfa.offset);
 	else
 		error = push_new_rule(run, location);
@@ -133,6 +182,7 @@ static inline int advance(struct run *run, uint64_t units)
 	return move_to(run, run->location + units * run->cie->code_align);
 }
 
+/* Returns the index in the state's columns for a DWARF register, or -1 if no walk needs it. */
 static int column_of(const struct run *run, uint64_t reg)
 {
 	if (reg == run->cie->ra_column)
@@ -145,33 +195,33 @@ static int column_of(const struct run *run, uint64_t reg)
 }
 
 /* A return address that is "the same" is in its column's register. */
-static struct kstrobe_cfi_place unchanged(const struct run *run, int column)
+static struct kstrobe_cfi_location unchanged(const struct run *run, int column)
 {
 	uint64_t reg = run->cie->ra_column;
 
 	if (column == KSTROBE_SAVED_RA && reg < run->machine->nr_regs && reg != run->machine->link)
-		return (struct kstrobe_cfi_place) { (int64_t)reg, KSTROBE_WHERE_REGISTER };
-	return (struct kstrobe_cfi_place) { 0, KSTROBE_WHERE_SAME };
+		return (struct kstrobe_cfi_location) { .where = KSTROBE_WHERE_REGISTER, .offset = (int64_t)reg };
+	return (struct kstrobe_cfi_location) { .where = KSTROBE_WHERE_SAME };
 }
 
 static inline void set_column(struct run *run, uint64_t reg, uint8_t where, int64_t offset)
 {
 	int column = column_of(run, reg);
 
-	run->rule_holds &= column < 0;
+	run->rule_is_current &= column < 0;
 	if (column < 0)
 		run->saves_others |= reg < run->machine->nr_regs && where != KSTROBE_WHERE_SAME;
 	else if (where == KSTROBE_WHERE_SAME)
 		run->state.column[column] = unchanged(run, column);
 	else
-		run->state.column[column] = (struct kstrobe_cfi_place) { offset, where };
+		run->state.column[column] = (struct kstrobe_cfi_location) { .where = where, .offset = offset };
 }
 
 static void restore_column(struct run *run, uint64_t reg)
 {
 	int column = column_of(run, reg);
 
-	run->rule_holds &= column < 0;
+	run->rule_is_current &= column < 0;
 	if (column >= 0)
 		run->state.column[column] = run->cie->initial.column[column];
 }
@@ -186,12 +236,12 @@ static struct kstrobe_bytes read_block(struct kstrobe_bytes *bytes)
 	return kstrobe_bytes_take(bytes, kstrobe_read_uleb(bytes));
 }
 
-/* The instructions whose first operand is the register that they describe. */
+/* Runs one of the instructions whose first operand is the register that they describe. */
 static void describe_register(struct run *run, uint8_t op)
 {
 	struct kstrobe_bytes *in = &run->program;
 	uint64_t reg = kstrobe_read_uleb(in), factor;
-	struct kstrobe_cfi_place place;
+	struct kstrobe_cfi_location location;
 
 	switch (op) {
 	case CFA_OFFSET_EXTENDED:
@@ -209,8 +259,8 @@ static void describe_register(struct run *run, uint8_t op)
 	case CFA_REGISTER:
 		return set_column(run, reg, KSTROBE_WHERE_REGISTER, (int64_t)kstrobe_read_uleb(in));
 	case CFA_EXPRESSION:
-		place = kstrobe_cfi_match_place(run->machine, read_block(in));
-		return set_column(run, reg, place.where, place.offset);
+		location = kstrobe_cfi_match_location(run->machine, read_block(in));
+		return set_column(run, reg, location.where, location.offset);
 	case CFA_VAL_EXPRESSION:
 		read_block(in);
 		return set_column(run, reg, KSTROBE_WHERE_LOST, 0);
@@ -227,7 +277,7 @@ static void define_cfa(struct run *run, uint8_t op)
 	struct kstrobe_cfa *cfa = &run->state.cfa;
 	struct kstrobe_bytes *in = &run->program;
 
-	run->rule_holds = false;
+	run->rule_is_current = false;
 	if (op == CFA_DEF_CFA_EXPRESSION) {
 		*cfa = kstrobe_cfi_match_cfa(run->machine, read_block(in));
 		cfa->by_expression = true;
@@ -270,11 +320,11 @@ static int run_extended(struct run *run, uint8_t op)
 			return -EBADMSG;
 		return kstrobe_array_push(&runner->remembered, run->state);
 	case CFA_RESTORE_STATE:
-		run->rule_holds = false;
+		run->rule_is_current = false;
 		if (runner->remembered.nr)
 			run->state = runner->remembered.at[--runner->remembered.nr];
 		else
-			run->lost = true;
+			run->is_unsupported = true;
 		return 0;
 	case CFA_DEF_CFA ... CFA_DEF_CFA_EXPRESSION:
 	case CFA_DEF_CFA_SF ... CFA_DEF_CFA_OFFSET_SF:
@@ -287,7 +337,7 @@ static int run_extended(struct run *run, uint8_t op)
 		describe_register(run, op);
 		return 0;
 	default:
-		run->lost = true;
+		run->is_unsupported = true;
 		return 0;
 	}
 }
@@ -298,7 +348,7 @@ static int run_program(struct run *run)
 	int error = 0;
 
 	run->runner->remembered.nr = 0;
-	while (kstrobe_bytes_left(in) && !error && !run->lost) {
+	while (kstrobe_bytes_left(in) && !error && !run->is_unsupported) {
 		uint8_t op = kstrobe_read_u8(in), operand = op & 0x3f;
 
 		if (op >= CFA_RESTORE)
@@ -329,29 +379,51 @@ int kstrobe_cfi_run_cie(struct kstrobe_cfi_runner *runner, struct kstrobe_cie *c
 	cie->initial = run.state;
 	error = run_program(&run);
 	cie->initial = run.state;
-	cie->unsupported |= run.lost;
+	cie->unsupported |= run.is_unsupported;
 	return error;
+}
+
+static int run_to_end(struct run *run)
+{
+	int error;
+
+	run->runner->rows.nr = 0;
+	error = run_program(run);
+	if (error)
+		return error;
+	return move_to(run, run->extent.end - run->extent.start);
 }
 
 int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_cie *cie,
 			struct kstrobe_bytes program, uint64_t address,
 			struct kstrobe_extent extent)
 {
-	struct run run = {
-		.runner = runner, .machine = runner->builder->machine, .cie = cie,
-		.program = program,
-		.state = cie->initial, .address = address, .extent = extent,
-		.lost = cie->unsupported,
-	};
-	uint8_t flags;
+	bool is_second_pass = false, saves_others = false;
+	struct run run;
 	int error;
 
-	runner->rows.nr = 0;
-	error = run_program(&run) ?: move_to(&run, extent.end - extent.start);
+	do {
+		run = (struct run) {
+			.runner = runner,
+			.machine = runner->builder->machine,
+			.cie = cie,
+			.program = program,
+			.state = cie->initial,
+			.address = address,
+			.extent = extent,
+			.is_unsupported = cie->unsupported,
+			.saves_others = saves_others,
+			.is_second_pass = is_second_pass,
+		};
+		error = run_to_end(&run);
+		if (error)
+			return error;
+		saves_others = run.saves_others;
+		is_second_pass = true;
+	} while (run.dropped_rows);
 
-	/* One flag for the whole function costs no rows. */
-	flags = (run.saves_others ? KSTROBE_RULE_SAVES_OTHERS : 0) |
-		(cie->signal ? KSTROBE_RULE_INTERRUPTS : 0);
-	return error ?: kstrobe_builder_rows(runner->builder, runner->rows.at, runner->rows.nr, flags) ?:
-	       kstrobe_builder_close(runner->builder, extent.end, runner->section->origin);
+	error = flush_rows(&run);
+	if (error)
+		return error;
+	return kstrobe_builder_close(runner->builder, extent.end, runner->section->origin);
 }

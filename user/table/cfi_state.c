@@ -13,7 +13,7 @@ static bool accept(struct kstrobe_bytes *bytes, uint8_t op)
 	return true;
 }
 
-/* One of 32 operations that count up from @first. */
+/* Accepts one of the 32 operations that count up from @first, and stores which one it was. */
 static bool accept_range(struct kstrobe_bytes *bytes, uint8_t first, uint8_t *number)
 {
 	if (!kstrobe_bytes_left(bytes) || (uint8_t)(*bytes->at - first) >= 32)
@@ -35,7 +35,7 @@ static bool at_end(const struct kstrobe_bytes *bytes)
 	return !bytes->bad && !kstrobe_bytes_left(bytes);
 }
 
-/* What follows rip in "rsp + 8 + ((rip & 15) >= STEP << 3)". */
+/* Matches what follows rip in "rsp + 8 + ((rip & 15) >= STEP << 3)". */
 static bool match_plt(struct kstrobe_bytes bytes, uint8_t *step)
 {
 	return accept(&bytes, OP_LIT0 + 15) && accept(&bytes, OP_AND) &&
@@ -60,7 +60,7 @@ struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
 	cfa.reg = reg;
 
 	if (accept_register(bytes, &reg, &zero)) {
-		if (machine->elf_machine == EM_X86_64 && reg == X86_64_RIP)
+		if (machine->isa == KSTROBE_ISA_X86_64 && reg == X86_64_RIP)
 			return !zero && match_plt(*bytes, &cfa.plt_step) ? cfa : unsupported;
 		if (zero || reg >= machine->nr_regs || !accept(bytes, OP_LIT0 + 8) ||
 		    !accept(bytes, OP_MUL) || !accept(bytes, OP_PLUS) || !accept(bytes, OP_DEREF))
@@ -77,43 +77,45 @@ struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
 	return at_end(bytes) && addend <= UINT8_MAX ? cfa : unsupported;
 }
 
-struct kstrobe_cfi_place kstrobe_cfi_match_place(const struct kstrobe_machine *machine,
-						 struct kstrobe_bytes expression)
+struct kstrobe_cfi_location kstrobe_cfi_match_location(const struct kstrobe_machine *machine,
+						       struct kstrobe_bytes expression)
 {
-	struct kstrobe_cfi_place place = { .where = KSTROBE_WHERE_LOST };
+	struct kstrobe_cfi_location location = { .where = KSTROBE_WHERE_LOST };
 	uint8_t reg;
 
 	/* The CFA starts out on the expression's stack. */
 	accept(&expression, OP_DROP);
-	if (accept_register(&expression, &reg, &place.offset) && at_end(&expression)) {
+	if (accept_register(&expression, &reg, &location.offset) && at_end(&expression)) {
 		if (reg == machine->sp)
-			place.where = KSTROBE_WHERE_SP;
+			location.where = KSTROBE_WHERE_SP;
 		else if (reg == machine->fp)
-			place.where = KSTROBE_WHERE_FP;
+			location.where = KSTROBE_WHERE_FP;
 	}
-	return place;
+	return location;
 }
 
-static inline void set_place(struct kstrobe_rule *rule, int which, const struct kstrobe_cfi_place *place,
-			     const struct kstrobe_machine *machine, bool cfa_is_sp)
+static inline void set_location(struct kstrobe_rule *rule, int which,
+				const struct kstrobe_cfi_location *location,
+				const struct kstrobe_machine *machine, bool cfa_is_sp)
 {
-	if (place->where == KSTROBE_WHERE_SAME)
+	if (location->where == KSTROBE_WHERE_SAME)
 		return;
-	if (place->where >= KSTROBE_WHERE_LOST || !kstrobe_cfi_fits(place->offset) ||
-	    (place->where == KSTROBE_WHERE_CFA && !cfa_is_sp) ||
-	    (place->where == KSTROBE_WHERE_REGISTER &&
-	     (uint64_t)place->offset >= machine->nr_regs)) {
+	if (location->where >= KSTROBE_WHERE_LOST || !kstrobe_cfi_fits(location->offset) ||
+	    (location->where == KSTROBE_WHERE_CFA && !cfa_is_sp) ||
+	    (location->where == KSTROBE_WHERE_REGISTER &&
+	     (uint64_t)location->offset >= machine->nr_regs)) {
 		rule->where[which] = KSTROBE_WHERE_LOST;
 		return;
 	}
-	rule->where[which] = place->where;
-	rule->offset[which] = (int32_t)place->offset;
+	rule->where[which] = location->where;
+	rule->offset[which] = (int32_t)location->offset;
 }
 
+/* Returns false if no rule can express @state. */
 static bool express(const struct kstrobe_machine *machine, const struct kstrobe_cfi_state *state,
 		    struct kstrobe_rule *rule)
 {
-	const struct kstrobe_cfi_place *sp = &state->column[KSTROBE_CFI_SP];
+	const struct kstrobe_cfi_location *sp = &state->column[KSTROBE_CFI_SP];
 	bool cfa_is_sp = sp->where == KSTROBE_WHERE_SAME;
 	struct kstrobe_cfa cfa = state->cfa;
 	uint8_t ra;
@@ -135,7 +137,7 @@ static bool express(const struct kstrobe_machine *machine, const struct kstrobe_
 		.cfa_offset = (int32_t)cfa.offset,
 	};
 	for (int which = 0; which < KSTROBE_NR_SAVED; which++)
-		set_place(rule, which, &state->column[which], machine, cfa_is_sp);
+		set_location(rule, which, &state->column[which], machine, cfa_is_sp);
 
 	ra = rule->where[KSTROBE_SAVED_RA];
 	return ra != KSTROBE_WHERE_LOST &&

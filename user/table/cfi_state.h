@@ -7,22 +7,24 @@
 #include "uapi/kstrobe_table.h"
 #include "unwind/machine.h"
 
-/* After enum kstrobe_saved */
+/* A state has a column for each value of enum kstrobe_saved, and then one for sp. */
 #define KSTROBE_CFI_SP		KSTROBE_NR_SAVED
 #define KSTROBE_CFI_COLUMNS	(KSTROBE_NR_SAVED + 1)
 
-/* After enum kstrobe_where, whose KSTROBE_WHERE_LOST stands for any other form */
+/* This extends enum kstrobe_where. KSTROBE_WHERE_LOST stands for any form that is not known. */
 #define KSTROBE_WHERE_UNDEFINED	(KSTROBE_WHERE_LOST + 1)
 
-struct kstrobe_cfi_place {
+/* Where the caller's value of a register is. */
+struct kstrobe_cfi_location {
 	int64_t offset;
 	uint8_t where;
 };
 
+/* How to compute the canonical frame address, which is the caller's sp. */
 struct kstrobe_cfa {
 	uint8_t kind;		/* enum kstrobe_rule_kind */
 	uint8_t index, addend;
-	/* If not zero: 8 more from this byte of every 16 on, as in x86_64's PLT */
+	/* If this is not 0, the CFA is 8 higher from this byte of every 16 on, as in x86_64's PLT. */
 	uint8_t plt_step;
 	bool by_expression;
 	uint64_t reg;
@@ -31,22 +33,22 @@ struct kstrobe_cfa {
 
 struct kstrobe_cfi_state {
 	struct kstrobe_cfa cfa;
-	struct kstrobe_cfi_place column[KSTROBE_CFI_COLUMNS];
+	struct kstrobe_cfi_location column[KSTROBE_CFI_COLUMNS];
 };
 
 /* These recognize the expressions that compilers, linkers and crypto libraries write. */
 struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
 					 struct kstrobe_bytes expression);
-struct kstrobe_cfi_place kstrobe_cfi_match_place(const struct kstrobe_machine *machine,
-						 struct kstrobe_bytes expression);
+struct kstrobe_cfi_location kstrobe_cfi_match_location(const struct kstrobe_machine *machine,
+						       struct kstrobe_bytes expression);
 
-/* Whether a rule can hold this offset, with room for a PLT's step. */
+/* Returns true if a rule can hold this offset, even after a PLT's step has been added. */
 static inline bool kstrobe_cfi_fits(int64_t offset)
 {
 	return offset >= INT32_MIN && offset <= INT32_MAX - 8;
 }
 
-/* Leaves the flags zero, and ignores @plt_step. */
+/* Makes the rule for @state. It leaves the rule's flags zero, and ignores the CFA's @plt_step. */
 void kstrobe_cfi_rule(const struct kstrobe_machine *machine, const struct kstrobe_cfi_state *state,
 		      struct kstrobe_rule *rule);
 

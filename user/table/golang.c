@@ -2,9 +2,9 @@
 /* Makes rules from the frame sizes in a Go program's own table. */
 #include "base/log.h"
 #include "elf/gotable.h"
-#include "infer/region.h"
-#include "table/gaps.h"
+#include "isa/isa.h"
 #include "table/golang.h"
+#include "table/infer/gaps.h"
 #include "table/sigreturn.h"
 
 #define MAX_FRAME (1 << 30)
@@ -12,39 +12,53 @@
 static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
 static const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
 
-/* Compiled code keeps the frame pointer next to the return address. Assembly may not. */
+/*
+ * Returns the rule for a point at which the function has lowered sp by @size. Compiled code keeps the
+ * caller's frame pointer just below the return address, but assembly may not.
+ */
 static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
 				    const struct kstrobe_go_function *function, int32_t size)
 {
-	bool preempts = kstrobe_starts_with(function->name, "runtime.asyncPreempt") &&
-			function->flags & KSTROBE_GO_ASSEMBLY;
-	bool has_link = machine->link != KSTROBE_NO_REG;
+	bool is_assembly = function->flags & KSTROBE_GO_ASSEMBLY;
+	bool preempts = is_assembly && kstrobe_starts_with(function->name, "runtime.asyncPreempt");
 	struct kstrobe_rule rule = {
 		.kind = KSTROBE_RULE_OFFSET,
 		.flags = KSTROBE_RULE_SAVES_OTHERS | (preempts ? KSTROBE_RULE_INTERRUPTS : 0),
 		.cfa_reg = machine->sp,
-		.cfa_offset = size + (has_link ? 0 : 8),
+		.cfa_offset = size + kstrobe_call_size(machine),
 	};
 
-	/* On arm64, the signal that injects this call first takes 16 bytes to keep x30. */
-	if (preempts && has_link)
-		rule.cfa_offset += 16;
-	if (size || !has_link) {
+	switch ((enum kstrobe_isa_id)machine->isa) {
+	case KSTROBE_ISA_X86_64:
 		rule.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_CFA;
-		rule.offset[KSTROBE_SAVED_RA] = has_link ? -rule.cfa_offset : -8;
+		rule.offset[KSTROBE_SAVED_RA] = -machine->word_size;
+		rule.where[KSTROBE_SAVED_BX] = KSTROBE_WHERE_LOST;
+		break;
+	case KSTROBE_ISA_A64:
+		/* The signal that injects a preemption first takes 16 bytes to keep x30. */
+		if (preempts)
+			rule.cfa_offset += 16;
+		/* Go keeps the return address at the bottom of the frame. */
+		if (size) {
+			rule.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_CFA;
+			rule.offset[KSTROBE_SAVED_RA] = -rule.cfa_offset;
+		}
+		break;
 	}
-	if (size && function->flags & KSTROBE_GO_ASSEMBLY) {
+
+	if (size && is_assembly) {
 		rule.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_LOST;
 	} else if (size) {
 		rule.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_CFA;
-		rule.offset[KSTROBE_SAVED_FP] = rule.offset[KSTROBE_SAVED_RA] - 8;
+		rule.offset[KSTROBE_SAVED_FP] = rule.offset[KSTROBE_SAVED_RA] - machine->word_size;
 	}
-	if (machine->bx != KSTROBE_NO_REG)
-		rule.where[KSTROBE_SAVED_BX] = KSTROBE_WHERE_LOST;
 	return rule;
 }
 
-/* Pairs of varints: the change in size, with its sign in the low bit, and how long it holds. */
+/*
+ * A function's frame sizes are pairs of varints. The first is the change in size, with its sign in
+ * the low bit. The second is the length of the code for which the new size holds.
+ */
 static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
 		       const struct kstrobe_go_function *function)
 {
@@ -65,13 +79,14 @@ static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_got
 		error = kstrobe_builder_row(builder, at, &rule);
 		at += (uint64_t)length * table->quantum;
 	}
-	return error ?:
-	       kstrobe_builder_close(builder, MIN(at, function->extent.end), KSTROBE_FROM_GO);
+	if (error)
+		return error;
+	return kstrobe_builder_close(builder, MIN(at, function->extent.end), KSTROBE_FROM_GO);
 }
 
 /*
- * These leave the goroutine behind, and call the scheduler on the thread's own
- * stack. So each is a root at its calls, whose last bytes the walk looks up.
+ * runtime.mcall and runtime.morestack leave the goroutine behind, and call the scheduler on the
+ * thread's own stack. So each is a root at its calls, whose last bytes the walk looks up.
  */
 static int add_stack_switch(struct kstrobe_builder *builder, struct kstrobe_extent extent)
 {
@@ -88,7 +103,9 @@ static int add_stack_switch(struct kstrobe_builder *builder, struct kstrobe_exte
 		if (insn.flow == KSTROBE_FLOW_CALL && !error)
 			error = kstrobe_builder_row(builder, extent.start + at - 1, &root);
 	}
-	return error ?: kstrobe_builder_close(builder, extent.start + size, KSTROBE_FROM_GO);
+	if (error)
+		return error;
+	return kstrobe_builder_close(builder, extent.start + size, KSTROBE_FROM_GO);
 }
 
 static int add_function(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
@@ -105,8 +122,7 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_go
 	/* Go stops its own tracebacks at the signal handler, but a walk can go on. */
 	if (function->flags & KSTROBE_GO_TOP_FRAME &&
 	    strcmp(function->name, "runtime.sigtramp") != 0)
-		return kstrobe_builder_row(builder, extent.start, &root) ?:
-		       kstrobe_builder_close(builder, extent.end, KSTROBE_FROM_GO);
+		return kstrobe_builder_add_uniform(builder, extent, &root, KSTROBE_FROM_GO);
 	if (!(function->flags & KSTROBE_GO_WRITES_SP))
 		return add_by_size(builder, table, function);
 	if (!strcmp(function->name, "runtime.mcall") ||

@@ -5,6 +5,7 @@
 
 #include "table/builder.h"
 
+/* Adds the Go functions that the builder lacks. A file that is not from Go is no error. */
 int kstrobe_go_add_rules(struct kstrobe_builder *builder);
 
 #endif

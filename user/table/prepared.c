@@ -18,13 +18,13 @@
 
 struct function {
 	uint64_t address;
-	struct kstrobe_extent extent;	/* in the table */
+	struct kstrobe_extent extent;	/* the function's offsets in the table */
 };
 
-/* Documentation/tables.md describes it. The table follows the functions. */
+/* Documentation/tables.md describes this format. The table follows the functions. */
 struct kstrobe_prepared {
 	uint32_t magic, version;
-	uint32_t crc;			/* of the build's name, and all that follows */
+	uint32_t crc;			/* covers the build's name, and all that follows */
 	uint32_t nr_functions;
 	struct function functions[];
 };
@@ -52,11 +52,11 @@ int kstrobe_prepared_write(const struct kstrobe_table *table, const struct kstro
 
 	if (!prepared)
 		return kstrobe_no_memory();
-	*prepared = (struct kstrobe_prepared) { MAGIC, VERSION, 0, nr };
+	*prepared = (struct kstrobe_prepared) { .magic = MAGIC, .version = VERSION, .nr_functions = nr };
 	for (i = 0; i < nr; i++) {
 		prepared->functions[i].extent = table->functions.at[i];
-		kstrobe_image_code_address(image, table->functions.at[i].start,
-					   &prepared->functions[i].address);
+		kstrobe_segments_to_address(&image->segments, table->functions.at[i].start, PF_X,
+					    &prepared->functions[i].address);
 	}
 	memcpy(prepared->functions + nr, table->data, table_size);
 	kstrobe_image_identify(image, build);
@@ -77,14 +77,16 @@ int kstrobe_prepared_check_directory(const char *path)
 	while (!found && (entry = readdir(directory)))
 		found = kstrobe_ends_with(entry->d_name, KSTROBE_PREPARED_EXTENSION);
 	closedir(directory);
-	return found ? 0 : kstrobe_fail(-EINVAL, "%s has no tables from 'kstrobe table --sysroot'",
-					path);
+	if (!found)
+		return kstrobe_fail(-EINVAL, "%s has no tables from 'kstrobe table --sysroot'", path);
+	return 0;
 }
 
+/* Returns what is wrong with a file's contents, as the end of a sentence, or NULL. */
 static const char *find_fault(const struct kstrobe_prepared *prepared, size_t size,
 			      const struct kstrobe_image *image, const char *build)
 {
-	const struct kstrobe_machine *machine = kstrobe_machine_find(image->header.e_machine);
+	const struct kstrobe_machine *machine = kstrobe_image_machine(image);
 	size_t before_table;
 	uint32_t i, at = 0;
 
@@ -116,18 +118,25 @@ int kstrobe_prepared_read(const char *directory, const struct kstrobe_image *ima
 	*prepared = NULL;
 	snprintf(path, sizeof(path), "%s/%s" KSTROBE_PREPARED_EXTENSION, directory, build);
 	size = kstrobe_read_whole(path, &bytes);
-	fault = size < 0 ? NULL : find_fault((const void *)bytes, size, image, build);
-	if (size >= 0 && !fault) {
-		*prepared = (void *)bytes;
-		return 0;
+	if (size < 0) {
+		free(bytes);
+		if (size == -ENOENT)
+			return 0;
+		return kstrobe_fail((int)size, "%s: %s", path, strerror((int)-size));
 	}
-	free(bytes);
-	if (fault)
+	fault = find_fault((const void *)bytes, size, image, build);
+	if (fault) {
+		free(bytes);
 		return kstrobe_fail(-EBADMSG, "%s %s, so it is not used", path, fault);
-	return size == -ENOENT ? 0 : kstrobe_fail(size, "%s: %s", path, strerror((int)-size));
+	}
+	*prepared = (void *)bytes;
+	return 0;
 }
 
-/* @cursor is at no row that starts after the function does. */
+/*
+ * Copies the rows of one function, which lies at @from in the prepared table and at @to in the file.
+ * @cursor must not be past the function's start, and moves along.
+ */
 static int add_function(struct kstrobe_builder *builder, const struct kstrobe_table_header *table,
 			struct kstrobe_cursor *cursor, struct kstrobe_extent from,
 			struct kstrobe_extent to)
@@ -142,7 +151,9 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_ta
 			error = kstrobe_builder_row(builder, to.start + (next.offset - from.start),
 						    next.rule);
 	}
-	return error ?: kstrobe_builder_close(builder, to.end, KSTROBE_FROM_PREPARED);
+	if (error)
+		return error;
+	return kstrobe_builder_close(builder, to.end, KSTROBE_FROM_PREPARED);
 }
 
 int kstrobe_prepared_add(struct kstrobe_builder *builder, const struct kstrobe_prepared *prepared)

@@ -7,19 +7,19 @@
 
 #include "table/builder.h"
 
-/* Follows the build's name, as kstrobe_image_identify() gives it. */
+/* A table's file name is that of the build, from kstrobe_image_identify(), and then this. */
 #define KSTROBE_PREPARED_EXTENSION ".unwind"
 
-/* @table was compiled from @image. A failure to write is left in the stream. */
+/* Writes @table, which was compiled from @image. The caller checks the stream for errors. */
 int kstrobe_prepared_write(const struct kstrobe_table *table, const struct kstrobe_image *image,
 			   FILE *to);
 
-/* Fails unless it holds a prepared table. */
+/* Fails unless @directory holds at least one prepared table. */
 int kstrobe_prepared_check_directory(const char *directory);
 
 /*
- * Reads and checks the table for @image, whose build is @build. @prepared is for free(),
- * and NULL if there is none.
+ * Reads and checks the table for @image, whose build is named @build. The caller frees @prepared,
+ * which is NULL if the directory has no such table.
  */
 int kstrobe_prepared_read(const char *directory, const struct kstrobe_image *image,
 			  const char *build, struct kstrobe_prepared **prepared);

@@ -1,21 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Shows a table to a person. */
+/* Prints a table's rows and its summary as text. */
 #include <inttypes.h>
 
+#include "isa/isa.h"
 #include "kstrobe/kstrobe.h"
 #include "table/rows.h"
 #include "table/table.h"
 
 static void print_reg(FILE *to, const struct kstrobe_machine *machine, unsigned int reg)
 {
-	static const char x86_64[][4] = { "rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp" };
-
-	if (machine->elf_machine == EM_X86_64 && reg < ARRAY_SIZE(x86_64))
-		fputs(x86_64[reg], to);
-	else if (reg == machine->sp)
-		fputs("sp", to);
-	else
-		fprintf(to, "%c%u", machine->elf_machine == EM_X86_64 ? 'r' : 'x', reg);
+	fputs(kstrobe_isa_find(machine)->register_names[reg], to);
 }
 
 static void print_cfa(FILE *to, const struct kstrobe_machine *machine,
@@ -32,8 +26,8 @@ static void print_cfa(FILE *to, const struct kstrobe_machine *machine,
 		fprintf(to, "]+%u", rule->cfa_addend);
 }
 
-static void print_place(FILE *to, const struct kstrobe_machine *machine, uint8_t where,
-			int32_t offset)
+static void print_location(FILE *to, const struct kstrobe_machine *machine, uint8_t where,
+			   int32_t offset)
 {
 	if (where == KSTROBE_WHERE_SAME) {
 		print_reg(to, machine, machine->link);
@@ -53,7 +47,12 @@ static void print_place(FILE *to, const struct kstrobe_machine *machine, uint8_t
 static void print_rule(FILE *to, const struct kstrobe_machine *machine,
 		       const struct kstrobe_rule *rule)
 {
-	static const char *const plain[] = { "none", "unsupported", "root", "signal" };
+	static const char *const plain[] = {
+		[KSTROBE_RULE_NONE] = "none",
+		[KSTROBE_RULE_UNSUPPORTED] = "unsupported",
+		[KSTROBE_RULE_ROOT] = "root",
+		[KSTROBE_RULE_SIGNAL] = "signal",
+	};
 	int which;
 
 	if (rule->kind < ARRAY_SIZE(plain)) {
@@ -62,14 +61,14 @@ static void print_rule(FILE *to, const struct kstrobe_machine *machine,
 	}
 	print_cfa(to, machine, rule);
 	fputs(" ra=", to);
-	print_place(to, machine, rule->where[KSTROBE_SAVED_RA], rule->offset[KSTROBE_SAVED_RA]);
+	print_location(to, machine, rule->where[KSTROBE_SAVED_RA], rule->offset[KSTROBE_SAVED_RA]);
 	for (which = KSTROBE_SAVED_FP; which < KSTROBE_NR_SAVED; which++) {
 		if (rule->where[which] == KSTROBE_WHERE_SAME)
 			continue;
 		fputc(' ', to);
 		print_reg(to, machine, which == KSTROBE_SAVED_FP ? machine->fp : machine->bx);
 		fputc('=', to);
-		print_place(to, machine, rule->where[which], rule->offset[which]);
+		print_location(to, machine, rule->where[which], rule->offset[which]);
 	}
 	if (rule->flags & KSTROBE_RULE_SAVES_OTHERS)
 		fputs(" saves-others", to);
@@ -104,18 +103,20 @@ static uint64_t unsupported_bytes(const struct kstrobe_table_header *table)
 void kstrobe_table_print_summary(const struct kstrobe_table *table, FILE *to)
 {
 	static const char *const origins[] = {
-		"by .eh_frame", "by Go's table", "by .debug_frame", "by a prepared table",
-		"by reading the code",
+		[KSTROBE_FROM_EH_FRAME] = "by .eh_frame",
+		[KSTROBE_FROM_GO] = "by Go's table",
+		[KSTROBE_FROM_DEBUG_FRAME] = "by .debug_frame",
+		[KSTROBE_FROM_PREPARED] = "by a prepared table",
+		[KSTROBE_FROM_CODE] = "by reading the code",
 	};
 	const struct kstrobe_table_header *header = table->data;
+	const struct kstrobe_machine *machine = kstrobe_machine_find(header->machine);
 	uint64_t size = kstrobe_table_size(header), code = table->bytes_unknown;
 	uint64_t unsupported = unsupported_bytes(header);
 	int origin;
 
 	fprintf(to, "%s, %u rows, %u rules, %" PRIu64 " bytes",
-		header->machine == EM_X86_64 ? "x86_64" : "arm64", header->nr_rows,
-		header->nr_rules,
-		size);
+		kstrobe_isa_find(machine)->name, header->nr_rows, header->nr_rules, size);
 	if (header->nr_rows)
 		fprintf(to, " (%.2f a row)", (double)size / header->nr_rows);
 

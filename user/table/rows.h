@@ -6,9 +6,11 @@
 #include "base/util.h"
 #include "unwind/lookup.h"
 
-/* Starts out zeroed. */
+/* A zeroed cursor stands before the first row. */
 struct kstrobe_cursor {
-	uint32_t next, page, offset;
+	uint32_t next;		/* the index of the row after this one */
+	uint32_t page;		/* this row's entry in the page index */
+	uint32_t offset;
 	const struct kstrobe_rule *rule;
 };
 

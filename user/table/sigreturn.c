@@ -5,16 +5,19 @@
 #include "table/sigreturn.h"
 
 static const struct {
-	uint16_t machine;
+	enum kstrobe_isa_id isa;
 	uint8_t size;
 	uint8_t code[9];
 } trampolines[] = {
 	/* mov $15, %rax; syscall */
-	{ EM_X86_64, 9, { 0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 } },
+	{ .isa = KSTROBE_ISA_X86_64, .size = 9,
+	  .code = { 0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 } },
 	/* mov $15, %eax; syscall */
-	{ EM_X86_64, 7, { 0xb8, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 } },
+	{ .isa = KSTROBE_ISA_X86_64, .size = 7,
+	  .code = { 0xb8, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 } },
 	/* mov x8, #139; svc #0 */
-	{ EM_AARCH64, 8, { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 } },
+	{ .isa = KSTROBE_ISA_A64, .size = 8,
+	  .code = { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 } },
 };
 
 bool kstrobe_sigreturn_find(const struct kstrobe_machine *machine, const uint8_t *code, size_t size,
@@ -26,7 +29,7 @@ bool kstrobe_sigreturn_find(const struct kstrobe_machine *machine, const uint8_t
 	for (i = 0; i < ARRAY_SIZE(trampolines); i++) {
 		const uint8_t *at = NULL;
 
-		if (trampolines[i].machine == machine->elf_machine)
+		if (trampolines[i].isa == machine->isa)
 			at = memmem(code, size, trampolines[i].code, trampolines[i].size);
 		if (!at)
 			continue;
@@ -47,9 +50,11 @@ int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent
 {
 	static const struct kstrobe_rule signal = { .kind = KSTROBE_RULE_SIGNAL };
 
-	return kstrobe_builder_row(builder, trampoline.start - !!trampoline.start, &signal) ?:
-	       kstrobe_builder_close(builder, trampoline.end + (trampoline.end < UINT32_MAX),
-				     origin);
+	if (trampoline.start)
+		trampoline.start--;
+	if (trampoline.end < UINT32_MAX)
+		trampoline.end++;
+	return kstrobe_builder_add_uniform(builder, trampoline, &signal, origin);
 }
 
 int kstrobe_sigreturn_add_function(struct kstrobe_builder *builder, struct kstrobe_extent function,

@@ -5,13 +5,13 @@
 
 #include "table/builder.h"
 
-/* Finds the first in @code, by offset from its start. */
+/* Finds the first trampoline in @code, and stores its offsets from the start of @code. */
 bool kstrobe_sigreturn_find(const struct kstrobe_machine *machine, const uint8_t *code, size_t size,
 			    struct kstrobe_extent *found);
 /* Gives the trampoline at these file offsets its rule. */
 int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent trampoline,
 			  enum kstrobe_rule_origin origin);
-/* Both, for a function. Returns -ENOENT if it is no trampoline. */
+/* Adds the trampoline that @function starts with. Returns -ENOENT if it starts with none. */
 int kstrobe_sigreturn_add_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
 				   enum kstrobe_rule_origin origin);
 

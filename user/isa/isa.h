@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the table compiler and the probes need to know of an instruction set, as a table of
+ * operations. Each instruction set has one file with its table, and one decoder on which that file
+ * and all other code in user/ rely.
+ */
+#ifndef KSTROBE_ISA_ISA_H
+#define KSTROBE_ISA_ISA_H
+
+#include "base/bytes.h"
+#include "isa/frame.h"
+#include "probe/step.h"
+
+/* Where control goes after an instruction. Some code depends on the order of these values. */
+enum kstrobe_flow {
+	KSTROBE_FLOW_NEXT,
+	KSTROBE_FLOW_PADDING,		/* a nop */
+	KSTROBE_FLOW_BRANCH,		/* a conditional jump */
+	KSTROBE_FLOW_JUMP,
+	KSTROBE_FLOW_CALL,		/* direct or indirect */
+	KSTROBE_FLOW_SWITCH,		/* a jump through a register or a table */
+	KSTROBE_FLOW_STUB,		/* a jump through the GOT */
+	KSTROBE_FLOW_RETURN,
+	KSTROBE_FLOW_TRAP,
+	KSTROBE_FLOW_FILLER,		/* a trap that linkers put between functions */
+	KSTROBE_FLOW_INVALID,
+};
+
+struct kstrobe_insn {
+	enum kstrobe_flow flow;
+	uint8_t length;
+	bool has_target;
+	bool starts_function;		/* it never comes after the return address has been saved */
+	int64_t target;			/* counted from this instruction's start */
+};
+
+/* What earlier instructions of a straight run have left in registers. A run starts with zeros. */
+struct kstrobe_known_values {
+	bool has_constant;
+	uint8_t constant_reg;
+	bool has_got_page;		/* the register that PLT stubs use points into the GOT */
+	int64_t constant;
+};
+
+/* What placing a probe needs to know of an instruction, beyond its flow. */
+struct kstrobe_operands {
+	bool has_reference;		/* it reads, or takes the address of, a place near its own */
+	bool loads_sp;			/* it sets sp from anything but the frame pointer */
+	uint8_t return_reg;		/* the register that a return jumps to, if it names one */
+	int64_t reference;		/* counted from this instruction's start */
+};
+
+struct kstrobe_isa {
+	const struct kstrobe_machine *machine;
+	const char *name;			/* the machine's, as users know it */
+	const char *const *register_names;	/* by their DWARF numbers */
+	unsigned int alignment_shift;		/* instructions are aligned to 1 << this */
+	struct kstrobe_frame entry_frame;	/* the frame at a function's first instruction */
+	bool frames_grow_after_calls;		/* compilers may lower sp after a call has returned */
+
+	/* Decodes the first instruction of @code, and applies it to @frame and @known. */
+	struct kstrobe_insn (*step)(struct kstrobe_bytes code, struct kstrobe_frame *frame,
+				    struct kstrobe_known_values *known);
+	/* Decodes the operands of the first instruction of @code. */
+	struct kstrobe_operands (*operands)(struct kstrobe_bytes code);
+	/* Returns how far @code goes if it starts with an unconditional direct jump, or else 0. */
+	int64_t (*jump_distance)(struct kstrobe_bytes code);
+	/* Says how the instruction fares under a uprobe. It reads KSTROBE_STEP_BYTES of @code. */
+	enum kstrobe_step (*uprobe_step)(const __u8 *code);
+};
+
+extern const struct kstrobe_isa kstrobe_isa_x86_64, kstrobe_isa_a64;
+
+const struct kstrobe_isa *kstrobe_isa_find(const struct kstrobe_machine *machine);
+
+static inline uint32_t kstrobe_isa_alignment(const struct kstrobe_isa *isa)
+{
+	return 1U << isa->alignment_shift;
+}
+
+/* Decodes one instruction, for its length and its flow alone. */
+struct kstrobe_insn kstrobe_isa_peek(const struct kstrobe_isa *isa, const uint8_t *code,
+				     size_t size);
+/* Counts the bytes at the start of @code that do nothing but fill space. */
+size_t kstrobe_isa_padding(const struct kstrobe_isa *isa, const uint8_t *code, size_t size);
+
+#endif

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What x86_64 instructions do to the stack frame and to the flow of control. */
+#include "isa/isa.h"
+#include "isa/x86_decode.h"
+
+enum { RBX = 3, RSP, RBP, NO_REG = 0xff };
+
+/* Returns the register's enum kstrobe_saved, or -1 if a walk does not need its value. */
+static int saved_as(unsigned int reg)
+{
+	if (reg == RBP)
+		return KSTROBE_SAVED_FP;
+	return reg == RBX ? KSTROBE_SAVED_BX : -1;
+}
+
+/* Returns the depth at which a register points, if that is known. */
+static int32_t depth_of(const struct kstrobe_frame *frame, unsigned int reg)
+{
+	if (reg == RSP)
+		return frame->sp;
+	return reg == RBP ? frame->fp : KSTROBE_UNKNOWN;
+}
+
+/* Notes a write to a register. @depth is where the register then points. */
+static void assign(struct kstrobe_frame *frame, unsigned int reg, int32_t depth)
+{
+	if (reg == RSP)
+		kstrobe_frame_set_sp(frame, depth);
+	else if (saved_as(reg) >= 0)
+		kstrobe_frame_clobber(frame, saved_as(reg));
+	if (reg == RBP)
+		frame->fp = depth;
+}
+
+static void push(struct kstrobe_frame *frame, unsigned int reg)
+{
+	kstrobe_frame_set_sp(frame, kstrobe_frame_deeper(frame->sp, 8));
+	if (saved_as(reg) >= 0)
+		kstrobe_frame_store(frame, saved_as(reg), frame->sp);
+}
+
+static void pop(struct kstrobe_frame *frame, unsigned int reg)
+{
+	assign(frame, reg, KSTROBE_UNKNOWN);
+	kstrobe_frame_set_sp(frame, kstrobe_frame_deeper(frame->sp, -8));
+}
+
+static unsigned int reg_in_opcode(const struct kstrobe_x86_insn *x86)
+{
+	return (x86->opcode & 7) | (x86->rex & 1) << 3;
+}
+
+/* Returns the register that an integer instruction names and writes, or NO_REG. */
+static unsigned int destination(const struct kstrobe_x86_insn *x86)
+{
+	unsigned int op = x86->opcode, digit = x86->reg & 7, rm = x86->direct ? x86->rm : NO_REG;
+
+	switch (op) {
+	case 0x00 ... 0x37:
+		if (op & 4)
+			return NO_REG;
+		return op & 2 ? x86->reg : rm;
+	case 0x63: case 0x69: case 0x6b: case 0x8a: case 0x8b: case 0x8d:
+	case X86_MAP_0F | 0x40 ... X86_MAP_0F | 0x4f:
+	case X86_MAP_0F | 0xaf:
+	case X86_MAP_0F | 0xb6 ... X86_MAP_0F | 0xb8:
+	case X86_MAP_0F | 0xbc ... X86_MAP_0F | 0xbf:
+		return x86->reg;
+	case 0x86: case 0x87:
+		return x86->reg == RSP || !x86->direct ? x86->reg : rm;
+	case 0x80 ... 0x83:
+		return digit == 7 ? NO_REG : rm;
+	case 0x88: case 0x89: case 0xc0: case 0xc1: case 0xc6: case 0xc7:
+	case 0xd0 ... 0xd3:
+	case X86_MAP_0F | 0x90 ... X86_MAP_0F | 0x9f:
+		return rm;
+	case 0xf6: case 0xf7:
+		return digit == 2 || digit == 3 ? rm : NO_REG;
+	case 0xfe: case 0xff:
+		return digit < 2 ? rm : NO_REG;
+	case 0x91 ... 0x97:
+	case 0xb0 ... 0xbf:
+		return reg_in_opcode(x86);
+	default:
+		return NO_REG;
+	}
+}
+
+/* Without REX, the byte registers 4 to 7 are parts of the first four. */
+static bool names_high_byte(const struct kstrobe_x86_insn *x86)
+{
+	unsigned int op = x86->opcode;
+
+	if (x86->rex)
+		return false;
+	if (op >= X86_MAP_0F)
+		return (op & 0xf0) == 0x90;
+	if (op >= 0x90 && op < 0xc0)
+		return (op & 0xf8) == 0xb0;
+	return !(op & 1);
+}
+
+/* Returns the depth at which the register that @x86 writes points afterwards. */
+static int32_t result_depth(const struct kstrobe_frame *frame, const struct kstrobe_x86_insn *x86)
+{
+	unsigned int op = x86->opcode, digit = x86->reg & 7;
+
+	if (!x86->wide)
+		return KSTROBE_UNKNOWN;
+	if ((op == 0x81 || op == 0x83) && (digit == 0 || digit == 5))
+		return kstrobe_frame_deeper(depth_of(frame, x86->rm),
+					    digit ? x86->immediate : -x86->immediate);
+	if (op == 0x8d && !x86->indexed)
+		return kstrobe_frame_deeper(depth_of(frame, x86->rm), -x86->displacement);
+	if (op == 0x89 || (op == 0x8b && x86->direct))
+		return depth_of(frame, op == 0x89 ? x86->reg : x86->rm);
+	return KSTROBE_UNKNOWN;
+}
+
+static void compute(struct kstrobe_frame *frame, const struct kstrobe_x86_insn *x86)
+{
+	unsigned int reg = destination(x86);
+
+	if (x86->opcode == 0x89 && x86->wide && !x86->direct && !x86->indexed && x86->rm == RSP &&
+	    saved_as(x86->reg) >= 0)
+		kstrobe_frame_store(frame, saved_as(x86->reg),
+				    kstrobe_frame_deeper(frame->sp, -x86->displacement));
+	if (reg == NO_REG)
+		return;
+
+	/* A new thread marks its outermost frame by clearing rbp, without saving it. */
+	if (x86->opcode == 0x31 && x86->reg == RBP && reg == RBP &&
+	    frame->flags & KSTROBE_FRAME_AFTER_SYSCALL &&
+	    frame->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED)
+		frame->flags |= KSTROBE_FRAME_ROOT;
+	assign(frame, names_high_byte(x86) ? reg & 3 : reg, result_depth(frame, x86));
+}
+
+/* For the opcode FF, the reg field chooses among inc, dec, call, jmp and push. */
+static enum kstrobe_flow execute_group_five(struct kstrobe_frame *frame,
+					    const struct kstrobe_x86_insn *x86)
+{
+	switch (x86->reg & 7) {
+	case 2:
+		return KSTROBE_FLOW_CALL;
+	case 4:
+		return x86->rm == X86_BASE_RIP ? KSTROBE_FLOW_STUB : KSTROBE_FLOW_SWITCH;
+	case 6:
+		push(frame, NO_REG);
+		return KSTROBE_FLOW_NEXT;
+	case 0: case 1:
+		compute(frame, x86);
+		return KSTROBE_FLOW_NEXT;
+	default:
+		return KSTROBE_FLOW_INVALID;
+	}
+}
+
+static enum kstrobe_flow execute(struct kstrobe_frame *frame, const struct kstrobe_x86_insn *x86)
+{
+	switch (x86->opcode) {
+	case 0x50 ... 0x57:
+		push(frame, reg_in_opcode(x86));
+		break;
+	case 0x68: case 0x6a: case 0x9c:
+		push(frame, NO_REG);
+		break;
+	case 0x58 ... 0x5f:
+		pop(frame, reg_in_opcode(x86));
+		break;
+	case 0x8f: case 0x9d:
+		pop(frame, x86->direct ? x86->rm : NO_REG);
+		break;
+	case 0xc9:
+		kstrobe_frame_set_sp(frame, frame->fp);
+		pop(frame, RBP);
+		break;
+	case X86_MAP_0F | 0x05:
+		frame->flags |= KSTROBE_FRAME_AFTER_SYSCALL;
+		break;
+	case 0x70 ... 0x7f:
+	case 0xe0 ... 0xe3:
+	case X86_MAP_0F | 0x80 ... X86_MAP_0F | 0x8f:
+		return KSTROBE_FLOW_BRANCH;
+	case 0xe9: case 0xeb:
+		return KSTROBE_FLOW_JUMP;
+	case 0xe8:
+		return KSTROBE_FLOW_CALL;
+	case 0xc2: case 0xc3:
+		return KSTROBE_FLOW_RETURN;
+	case 0xff:
+		return execute_group_five(frame, x86);
+	case 0x90:
+		return x86->rex & 1 || x86->repeat ? KSTROBE_FLOW_NEXT : KSTROBE_FLOW_PADDING;
+	case X86_MAP_0F | 0x1f:
+		return KSTROBE_FLOW_PADDING;
+	case 0xcc:
+		return KSTROBE_FLOW_FILLER;
+	case 0xf4: case X86_MAP_0F | 0x0b: case X86_MAP_0F | 0xb9:
+		return KSTROBE_FLOW_TRAP;
+	/* Port I/O, enter, far returns and segment pushes are more likely to be data than code. */
+	case 0x6c ... 0x6f:
+	case 0xe4 ... 0xe7:
+	case 0xec ... 0xef:
+	case 0xc8: case 0xca: case 0xcb: case 0xcf:
+	case X86_MAP_0F | 0xa0: case X86_MAP_0F | 0xa1:
+	case X86_MAP_0F | 0xa8: case X86_MAP_0F | 0xa9:
+		return KSTROBE_FLOW_INVALID;
+	default:
+		compute(frame, x86);
+	}
+	return KSTROBE_FLOW_NEXT;
+}
+
+static struct kstrobe_insn step(struct kstrobe_bytes code, struct kstrobe_frame *frame,
+				struct kstrobe_known_values *known)
+{
+	struct kstrobe_insn insn = { .flow = KSTROBE_FLOW_INVALID, .length = 1 };
+	struct kstrobe_x86_insn x86;
+
+	/* Zeros would decode as an addition. */
+	if (kstrobe_bytes_left(&code) && !code.at[0] &&
+	    (kstrobe_bytes_left(&code) == 1 || !code.at[1]))
+		insn.flow = KSTROBE_FLOW_FILLER;
+	else if (kstrobe_x86_decode(code, &x86))
+		insn = (struct kstrobe_insn) { .flow = execute(frame, &x86), .length = x86.length };
+	else
+		return insn;
+
+	insn.has_target = insn.flow == KSTROBE_FLOW_BRANCH || insn.flow == KSTROBE_FLOW_JUMP ||
+			  (insn.flow == KSTROBE_FLOW_CALL && x86.opcode == 0xe8);
+	if (insn.has_target)
+		insn.target = insn.length + x86.immediate;
+	return insn;
+}
+
+static bool loads_sp(const struct kstrobe_x86_insn *x86)
+{
+	switch (x86->opcode) {
+	case 0x8b:	/* mov, into the reg operand */
+		return x86->reg == RSP && !(x86->direct && x86->rm == RBP);
+	case 0x89:	/* mov, into the r/m operand */
+		return x86->direct && x86->rm == RSP && x86->reg != RBP;
+	case 0x87:	/* xchg */
+		return x86->reg == RSP || (x86->direct && x86->rm == RSP);
+	case 0x58 ... 0x5f:	/* pop */
+		return reg_in_opcode(x86) == RSP;
+	default:
+		return false;
+	}
+}
+
+static struct kstrobe_operands operands(struct kstrobe_bytes code)
+{
+	struct kstrobe_x86_insn x86;
+
+	if (!kstrobe_x86_decode(code, &x86))
+		return (struct kstrobe_operands) { 0 };
+	return (struct kstrobe_operands) {
+		.has_reference = x86.rm == X86_BASE_RIP,
+		.reference = x86.length + x86.displacement,
+		.loads_sp = loads_sp(&x86),
+	};
+}
+
+/* This is called for every byte of a file, so it looks at the opcode before it decodes. */
+static int64_t jump_distance(struct kstrobe_bytes code)
+{
+	struct kstrobe_x86_insn x86;
+
+	if (!kstrobe_bytes_left(&code) || (code.at[0] != 0xe9 && code.at[0] != 0xeb))
+		return 0;
+	return kstrobe_x86_decode(code, &x86) ? x86.length + x86.immediate : 0;
+}
+
+static const char *const register_names[] = {
+	"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp",
+	"r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+};
+
+const struct kstrobe_isa kstrobe_isa_x86_64 = {
+	.machine = &kstrobe_x86_64,
+	.name = "x86_64",
+	.register_names = register_names,
+	.entry_frame = {
+		.sp = 8,
+		.fp = KSTROBE_UNKNOWN,
+		.saved = {
+			[KSTROBE_SAVED_RA] = 8,
+			[KSTROBE_SAVED_FP] = KSTROBE_UNSAVED,
+			[KSTROBE_SAVED_BX] = KSTROBE_UNSAVED,
+		},
+	},
+	.frames_grow_after_calls = true,
+	.step = step,
+	.operands = operands,
+	.jump_distance = jump_distance,
+	.uprobe_step = kstrobe_x86_step,
+};

@@ -1,0 +1,481 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Follows the flow of control through one function of a region.
+ *
+ * The hard part is a call that never returns: what comes after it has another
+ * frame, or is another function. So calls are followed last, and when the code
+ * contradicts itself, the likeliest call is barred from returning and all is
+ * tried again.
+ */
+#include <errno.h>
+
+#include "table/infer/explore.h"
+
+#define MAX_TRIES	32
+#define MAX_LOOKAHEAD	256
+#define STACK_ALIGN	16
+/* Looking through this many calls takes about as long as following one instruction. */
+#define CALLS_PER_STEP	64
+/* A lazy PLT stub has pushed two words when it jumps to the resolver. */
+#define RESOLVER_DEPTH	16
+
+/* The functions in this file return one of these results, or a negative errno. */
+enum { GO_ON, PATH_ENDS, CONTRADICTION };
+
+struct attempt {
+	struct kstrobe_region *region;
+	enum kstrobe_trust trust;
+	uint32_t start;
+	bool proved;
+	int64_t bad_return;	/* where the call that is blamed for a contradiction returns to, or -1 */
+};
+
+static bool is_root(const struct kstrobe_frame *frame)
+{
+	return frame->flags & KSTROBE_FRAME_ROOT;
+}
+
+static bool is_inside(const struct kstrobe_region *region, int64_t at)
+{
+	return at >= 0 && at < region->size;
+}
+
+/*
+ * Explains a contradiction by a call that does not return. It blames the path's last call, or if
+ * @depth is known, the last call that was made at that depth.
+ */
+static int blame(struct attempt *attempt, uint32_t call, int32_t depth)
+{
+	const struct kstrobe_call *calls = attempt->region->calls.at;
+
+	while (call && depth != KSTROBE_UNKNOWN && calls[call - 1].depth != depth)
+		call = calls[call - 1].previous;
+	if (call)
+		attempt->bad_return = calls[call - 1].at;
+	return CONTRADICTION;
+}
+
+static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t frame, uint8_t flags)
+{
+	struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+
+	if (kstrobe_array_push(&region->changes, (struct kstrobe_cell_change) { .at = at, .old = *cell }))
+		return -ENOMEM;
+	cell->frame = frame;
+	cell->flags |= flags;
+	return GO_ON;
+}
+
+static void undo(struct kstrobe_region *region)
+{
+	while (region->changes.nr) {
+		const struct kstrobe_cell_change *change = &region->changes.at[--region->changes.nr];
+
+		*kstrobe_region_cell(region, change->at) = change->old;
+	}
+}
+
+/* Keeps the changes of an attempt that has succeeded. */
+static void commit(struct kstrobe_region *region)
+{
+	size_t i;
+
+	for (i = 0; i < region->changes.nr; i++) {
+		uint32_t at = region->changes.at[i].at;
+		struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+
+		if (cell->frame)
+			cell->flags |= KSTROBE_CELL_PROVED;
+		if (cell->flags & KSTROBE_CELL_SWITCH)
+			kstrobe_bitset_add(&region->starts_and_switches, kstrobe_region_index(region, at));
+	}
+}
+
+/* Records that the frame is @frame at the start of @insn, which lies at @at. */
+static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *insn,
+		 const struct kstrobe_frame *frame)
+{
+	int result, number = kstrobe_struct_set_add(&region->frames, frame);
+	uint32_t next, step = kstrobe_isa_alignment(region->isa);
+	/* A jump with the stack unknown leaves the function, as longjmp does. */
+	bool is_switch = insn->flow == KSTROBE_FLOW_SWITCH &&
+			 kstrobe_frame_rule(region->isa->machine, frame).kind == KSTROBE_RULE_OFFSET;
+
+	if (number < 0)
+		return number;
+	if (number >= UINT16_MAX)
+		return CONTRADICTION;
+	result = change_cell(region, at, number + 1, is_switch ? KSTROBE_CELL_SWITCH : 0);
+	for (next = at + step; next < at + insn->length && !result; next += step) {
+		/* Some code jumps over a lock prefix, into the same instruction. */
+		if (!kstrobe_region_cell(region, next)->frame)
+			result = change_cell(region, next, 0, KSTROBE_CELL_INSIDE);
+	}
+	return result;
+}
+
+/* Returns true if two paths that meet can be describing the same frame. */
+static bool agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b)
+{
+	if (is_root(a) || is_root(b))
+		return is_root(a) == is_root(b);
+	return a->sp == b->sp || a->sp == KSTROBE_UNKNOWN || b->sp == KSTROBE_UNKNOWN ||
+	       (a->fp == b->fp && a->fp != KSTROBE_UNKNOWN);
+}
+
+/* Keeps in @frame only what @known says too. Returns true if that is all of @known. */
+static bool meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known)
+{
+	int which;
+
+	if (is_root(frame))
+		return true;
+	if (frame->sp != known->sp)
+		frame->sp = KSTROBE_UNKNOWN;
+	if (frame->fp != known->fp)
+		frame->fp = KSTROBE_UNKNOWN;
+	for (which = 0; which < KSTROBE_NR_SAVED; which++) {
+		if (frame->saved[which] != known->saved[which])
+			frame->saved[which] = KSTROBE_UNKNOWN;
+	}
+	frame->flags = known->flags;
+	return !memcmp(frame, known, sizeof(*frame));
+}
+
+/* Handles a path that has come to an instruction that has a frame already. */
+static int join(struct attempt *attempt, struct kstrobe_path *path, const struct kstrobe_cell *cell)
+{
+	struct kstrobe_region *region = attempt->region;
+	const struct kstrobe_frame *known = kstrobe_region_frame(region, cell);
+	size_t i;
+
+	/* A guess is right if it leads, with the same frame, into code that was known before. */
+	attempt->proved |= cell->flags & KSTROBE_CELL_PROVED && path->frame.sp == known->sp;
+	if (agree(&path->frame, known))
+		return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
+
+	region->steps_left -= MIN(region->steps_left, region->calls.nr / CALLS_PER_STEP);
+	for (i = 0; i < region->calls.nr; i++) {
+		if (region->calls.at[i].at == path->at)
+			return blame(attempt, i + 1, KSTROBE_UNKNOWN);
+	}
+	if (path->call || attempt->trust != KSTROBE_TRUST_START || is_root(known) ||
+	    is_root(&path->frame))
+		return blame(attempt, path->call, KSTROBE_UNKNOWN);
+	/* This is a loop that moves sp, such as a stack probe. */
+	return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
+}
+
+/* A return or a tail call must find the stack as it was at the entry. */
+static int leave(struct attempt *attempt, const struct kstrobe_path *path)
+{
+	const struct kstrobe_frame *frame = &path->frame;
+
+	if (is_root(frame))
+		return blame(attempt, path->call, KSTROBE_UNKNOWN);
+	if (frame->sp == KSTROBE_UNKNOWN)
+		return PATH_ENDS;
+	if (frame->sp != attempt->region->isa->entry_frame.sp)
+		return blame(attempt, path->call, frame->sp);
+	attempt->proved = true;
+	return PATH_ENDS;
+}
+
+/* Decides whether the path goes on into the instruction that it has come to. */
+static int arrive(struct attempt *attempt, struct kstrobe_path *path)
+{
+	struct kstrobe_region *region = attempt->region;
+	const struct kstrobe_cell *cell;
+
+	if (!is_inside(region, path->at))
+		return PATH_ENDS;
+	if (!region->steps_left)
+		return CONTRADICTION;
+	region->steps_left--;
+
+	cell = kstrobe_region_cell(region, path->at);
+	if (cell->flags & KSTROBE_CELL_EXCLUDED)
+		return PATH_ENDS;
+	if (cell->flags & KSTROBE_CELL_START && path->at != attempt->start)
+		return is_root(&path->frame) ? PATH_ENDS : leave(attempt, path);
+	if (cell->frame)
+		return join(attempt, path, cell);
+	if (cell->flags & KSTROBE_CELL_INSIDE && attempt->trust != KSTROBE_TRUST_START)
+		return CONTRADICTION;
+	return GO_ON;
+}
+
+/*
+ * Checks the frame at a call. If an earlier call was wrongly assumed to return, the stack is
+ * misaligned on x86_64, and the return address has been lost on arm64.
+ */
+static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
+{
+	const struct kstrobe_frame *frame = &path->frame;
+	bool sound = frame->sp % STACK_ALIGN == 0 &&
+		frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN;
+
+	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
+		return GO_ON;
+	if (sound) {
+		attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS;
+		return GO_ON;
+	}
+	/* V8 never aligns its stack, but a frame record finds the caller regardless. */
+	if (kstrobe_frame_has_record(frame))
+		return GO_ON;
+	/* A compiler may leave the stack unaligned for all of a function's callees. */
+	if (path->call && attempt->region->calls.at[path->call - 1].depth % STACK_ALIGN == 0)
+		return blame(attempt, path->call, KSTROBE_UNKNOWN);
+	return attempt->trust == KSTROBE_TRUST_START ? GO_ON : CONTRADICTION;
+}
+
+static int add_callee(struct kstrobe_region *region, int64_t target)
+{
+	const struct kstrobe_cell *cell;
+
+	if (!is_inside(region, target))
+		return GO_ON;
+	cell = kstrobe_region_cell(region, target);
+	if (cell->flags & KSTROBE_CELL_START)
+		return GO_ON;
+	if (change_cell(region, target, cell->frame, KSTROBE_CELL_BARRIER))
+		return -ENOMEM;
+	return kstrobe_array_push(&region->starts, (uint32_t)target);
+}
+
+static int add_branch(struct attempt *attempt, const struct kstrobe_path *from, int64_t target)
+{
+	struct kstrobe_region *region = attempt->region;
+	struct kstrobe_path path = *from;
+
+	if (!is_inside(region, target))
+		return GO_ON;
+	path.at = target;
+	return kstrobe_array_push(&region->branches, path);
+}
+
+static int leave_by_stub(struct attempt *attempt, const struct kstrobe_path *path)
+{
+	if (is_root(&path->frame))
+		return PATH_ENDS;
+	if (path->frame.sp != attempt->region->isa->entry_frame.sp + RESOLVER_DEPTH || path->call)
+		return leave(attempt, path);
+	attempt->proved = true;
+	return PATH_ENDS;
+}
+
+static int follow_jump(struct attempt *attempt, const struct kstrobe_path *path, uint32_t at,
+		       int64_t target)
+{
+	int error;
+
+	/* An entry point that jumps ahead goes to a function of its own. */
+	if (is_root(&path->frame) && (target > at || target < attempt->start))
+		error = add_callee(attempt->region, target);
+	else
+		error = add_branch(attempt, path, target);
+	if (error)
+		return error;
+	return PATH_ENDS;
+}
+
+/* The code after the call is put off until all the branches have been followed. */
+static int follow_call(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
+{
+	int result = check_call(attempt, path);
+
+	if (result != GO_ON)
+		return result;
+	if (add_callee(attempt->region, target) || kstrobe_array_push(&attempt->region->returns, *path))
+		return -ENOMEM;
+	return PATH_ENDS;
+}
+
+/* Goes where an instruction leads. It started at @at, and @path is already past it. */
+static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t at,
+		  const struct kstrobe_insn *insn)
+{
+	int64_t target = insn->has_target ? at + insn->target : -1;
+
+	switch (insn->flow) {
+	case KSTROBE_FLOW_NEXT:
+	case KSTROBE_FLOW_PADDING:
+		return GO_ON;
+	case KSTROBE_FLOW_BRANCH:
+		return add_branch(attempt, path, target);
+	case KSTROBE_FLOW_JUMP:
+		return follow_jump(attempt, path, at, target);
+	case KSTROBE_FLOW_CALL:
+		return follow_call(attempt, path, target);
+	case KSTROBE_FLOW_RETURN:
+		return leave(attempt, path);
+	case KSTROBE_FLOW_STUB:
+		return leave_by_stub(attempt, path);
+	default:
+		return PATH_ENDS;
+	}
+}
+
+static bool is_impossible(const struct attempt *attempt, const struct kstrobe_insn *insn,
+			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
+{
+	const struct kstrobe_isa *isa = attempt->region->isa;
+
+	if (insn->flow == KSTROBE_FLOW_INVALID)
+		return true;
+	/* A frame record that is not next to the return address belongs to another function. */
+	if (attempt->trust != KSTROBE_TRUST_START && kstrobe_frame_has_record(after) &&
+	    after->fp - isa->machine->word_size != after->saved[KSTROBE_SAVED_RA])
+		return true;
+	if (insn->starts_function &&
+	    (is_root(before) ||
+	     before->saved[KSTROBE_SAVED_RA] != isa->entry_frame.saved[KSTROBE_SAVED_RA]))
+		return true;
+	return !is_root(after) && after->sp != KSTROBE_UNKNOWN && after->sp < isa->entry_frame.sp;
+}
+
+/*
+ * arm64's compilers make a frame once, before its first call. If it grows after one, that call
+ * did not return, and this is the next function's prologue.
+ */
+static bool regrows(const struct kstrobe_region *region, const struct kstrobe_path *path,
+		    const struct kstrobe_frame *before)
+{
+	return !region->isa->frames_grow_after_calls && path->call && before->sp > 0 &&
+	       before->sp == region->calls.at[path->call - 1].depth && !is_root(before) &&
+	       path->frame.sp > before->sp && !kstrobe_frame_has_record(before);
+}
+
+/* Follows a straight run of instructions. */
+static int run(struct attempt *attempt, struct kstrobe_path path)
+{
+	struct kstrobe_region *region = attempt->region;
+	struct kstrobe_known_values known = { 0 };
+	int result;
+
+	while ((result = arrive(attempt, &path)) == GO_ON) {
+		uint32_t at = path.at;
+		struct kstrobe_frame before = path.frame;
+		struct kstrobe_bytes code = kstrobe_bytes(region->code + at, region->size - at);
+		struct kstrobe_insn insn = region->isa->step(code, &path.frame, &known);
+
+		if (is_impossible(attempt, &insn, &before, &path.frame) ||
+		    regrows(region, &path, &before))
+			return blame(attempt, path.call, KSTROBE_UNKNOWN);
+		path.at += insn.length;
+		/* A call that makes this the outermost frame is already part of that frame. */
+		result = claim(region, at, &insn, is_root(&path.frame) ? &path.frame : &before);
+		if (result != GO_ON)
+			return result;
+		result = follow(attempt, &path, at, &insn);
+		if (result != GO_ON)
+			return result;
+	}
+	return result;
+}
+
+/*
+ * Compilers put the cold parts of all functions together, ahead of the rest, and most
+ * end in a call that does not return. So there, a call is taken to return only if the
+ * code after it goes straight on to a return, or to a place where this frame holds.
+ */
+static bool cold_code_goes_on(const struct attempt *attempt, const struct kstrobe_path *path)
+{
+	const struct kstrobe_region *region = attempt->region;
+	const struct kstrobe_cell *cell;
+	struct kstrobe_insn insn;
+	uint32_t at = path->at;
+
+	for (;; at += insn.length) {
+		if (!is_inside(region, at) || at - path->at > MAX_LOOKAHEAD)
+			return false;
+		insn = kstrobe_isa_peek(region->isa, region->code + at, region->size - at);
+		if (insn.flow > KSTROBE_FLOW_PADDING && insn.flow != KSTROBE_FLOW_CALL)
+			break;
+	}
+	if (insn.flow == KSTROBE_FLOW_RETURN)
+		return true;
+	if (!insn.has_target || !is_inside(region, at + insn.target))
+		return false;
+	cell = kstrobe_region_cell(region, at + insn.target);
+	return cell->frame && agree(&path->frame, kstrobe_region_frame(region, cell));
+}
+
+/* Goes on after a call, unless the code there shows that the call does not return. */
+static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
+{
+	struct kstrobe_region *region = attempt->region;
+	struct kstrobe_call call = { .previous = path.call, .depth = path.frame.sp };
+	const struct kstrobe_cell *cell;
+	uint32_t at;
+
+	if (!is_inside(region, path.at) ||
+	    kstrobe_region_cell(region, path.at)->flags & KSTROBE_CELL_BARRIER)
+		return PATH_ENDS;
+	at = path.at + kstrobe_isa_padding(region->isa, region->code + path.at,
+					   MIN(region->size - path.at, 64));
+	cell = kstrobe_region_cell(region, at);
+	if (!is_inside(region, at) || cell->flags & KSTROBE_CELL_BARRIER ||
+	    (cell->frame && !agree(&path.frame, kstrobe_region_frame(region, cell))))
+		return PATH_ENDS;
+	if (at < attempt->start && attempt->trust != KSTROBE_GUESS_CASE && !cell->frame &&
+	    !cold_code_goes_on(attempt, &path))
+		return PATH_ENDS;
+
+	call.at = at;
+	if (kstrobe_array_push(&region->calls, call))
+		return -ENOMEM;
+	path.call = region->calls.nr;
+	return run(attempt, path);
+}
+
+static int try_once(struct attempt *attempt, const struct kstrobe_frame *frame)
+{
+	struct kstrobe_region *region = attempt->region;
+	int result;
+
+	region->branches.nr = 0;
+	region->returns.nr = 0;
+	region->calls.nr = 0;
+	region->changes.nr = 0;
+	result = run(attempt, (struct kstrobe_path) { .at = attempt->start, .frame = *frame });
+	while (result == PATH_ENDS && (region->branches.nr || region->returns.nr)) {
+		if (region->branches.nr)
+			result = run(attempt, region->branches.at[--region->branches.nr]);
+		else
+			result = return_from_call(attempt, region->returns.at[--region->returns.nr]);
+	}
+	return result;
+}
+
+int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kstrobe_frame *frame,
+		    enum kstrobe_trust trust)
+{
+	size_t nr_starts = region->starts.nr;
+	int try;
+
+	for (try = 0; try < MAX_TRIES; try++) {
+		struct attempt attempt = {
+			.region = region,
+			.trust = trust,
+			.start = at,
+			.proved = trust == KSTROBE_TRUST_START,
+			.bad_return = -1,
+		};
+		int result = try_once(&attempt, frame);
+
+		if (result < 0)
+			return result;
+		if (result == PATH_ENDS && attempt.proved) {
+			commit(region);
+			return 1;
+		}
+		undo(region);
+		region->starts.nr = nr_starts;
+		if (attempt.bad_return < 0)
+			break;
+		kstrobe_region_cell(region, attempt.bad_return)->flags |= KSTROBE_CELL_BARRIER;
+	}
+	return 0;
+}

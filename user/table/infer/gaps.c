@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the gaps, which are the code that no other source covers, and infers rules from that code. */
+#include "base/log.h"
+#include "elf/dynamic.h"
+#include "elf/symtab.h"
+#include "table/infer/gaps.h"
+#include "table/infer/region.h"
+#include "table/sigreturn.h"
+
+#define WINDOW_SIZE	65536U
+/* A long gap is read in regions of at most this size, and no more than the total is read. */
+#define MAX_REGION_SIZE	(16U << 20)
+#define MIN_REGION_SIZE	(1U << 20)
+#define MAX_TOTAL	(128U << 20)
+/* Past this offset, a gap that looks like alignment is not worth reading the file for. */
+#define THOROUGH_SIZE	(4U << 20)
+#define FUNCTION_ALIGN	16
+
+struct filler {
+	struct kstrobe_builder *builder;
+	const struct kstrobe_isa *isa;
+	struct kstrobe_extents gaps;
+	struct kstrobe_extents functions;	/* those with symbols; they may overlap */
+	int64_t entry_point;			/* a file offset, or -1 */
+	struct kstrobe_buffer window;		/* the part of the file that was read last */
+	uint32_t window_start;
+	uint64_t bytes_read, bytes_unknown;
+};
+
+static void filler_init(struct filler *filler, struct kstrobe_builder *builder)
+{
+	*filler = (struct filler) {
+		.builder = builder,
+		.isa = kstrobe_isa_find(builder->machine),
+		.entry_point = -1,
+	};
+}
+
+static void filler_deinit(struct filler *filler)
+{
+	free(filler->gaps.at);
+	free(filler->functions.at);
+	free(filler->window.at);
+}
+
+/* The cold part of a function has a symbol too, but starts with the frame in place. */
+static int add_function(struct filler *filler, const char *name, uint64_t address, uint64_t size)
+{
+	struct kstrobe_extent extent;
+
+	if (!address ||
+	    !kstrobe_image_code_extent(filler->builder->image, address, size, &extent) ||
+	    !kstrobe_extent_find(&filler->gaps, extent.start) || strstr(name, ".cold"))
+		return 0;
+	return kstrobe_array_push(&filler->functions, extent);
+}
+
+static int add_symbols(struct filler *filler, struct kstrobe_image *image, uint32_t type)
+{
+	struct kstrobe_symtab symtab;
+	size_t i;
+
+	kstrobe_symtab_init(&symtab, image, type);
+	for (i = 0; i < symtab.nr; i++) {
+		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
+
+		if (kstrobe_symbol_is_function(&symbol) &&
+		    add_function(filler, symbol.name, symbol.address, symbol.size))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int find_functions(struct filler *filler, struct kstrobe_image *debug)
+{
+	struct kstrobe_image *image = filler->builder->image;
+	struct kstrobe_dynamic dynamic;
+	struct kstrobe_extent entry;
+
+	if (image->header.e_entry &&
+	    kstrobe_image_code_extent(image, image->header.e_entry, 1, &entry))
+		filler->entry_point = entry.start;
+
+	kstrobe_dynamic_init(&dynamic, image);
+	if (add_function(filler, "", kstrobe_dynamic_value(&dynamic, DT_INIT), 0) ||
+	    add_function(filler, "", kstrobe_dynamic_value(&dynamic, DT_FINI), 0) ||
+	    add_symbols(filler, image, SHT_DYNSYM) || add_symbols(filler, image, SHT_SYMTAB) ||
+	    (debug && add_symbols(filler, debug, SHT_SYMTAB)))
+		return -ENOMEM;
+	return kstrobe_array_sort_by_start(&filler->functions);
+}
+
+/* Gaps come in order and most are tiny, so the file is read a window at a time. */
+static int read_gap(struct filler *filler, struct kstrobe_extent gap, const uint8_t **code)
+{
+	const struct kstrobe_image *image = filler->builder->image;
+
+	if (gap.start < filler->window_start ||
+	    gap.end - filler->window_start > filler->window.nr) {
+		size_t size = MIN(MAX(gap.end - gap.start, WINDOW_SIZE), image->size - gap.start);
+		int error;
+
+		if (kstrobe_array_reserve(&filler->window, size))
+			return -ENOMEM;
+		error = kstrobe_image_read(image, gap.start, filler->window.at, size);
+
+		if (error)
+			return error;
+		filler->window_start = gap.start;
+		filler->window.nr = size;
+	}
+	*code = filler->window.at + (gap.start - filler->window_start);
+	return 0;
+}
+
+/* Gives the region's signal trampolines their rule. The region starts at the file offset @base. */
+static int add_trampolines(struct filler *filler, struct kstrobe_region *region, uint32_t base)
+{
+	struct kstrobe_extent found;
+	uint32_t at = 0;
+	int error;
+
+	while (kstrobe_sigreturn_find(filler->builder->machine, region->code + at, region->size - at,
+				      &found)) {
+		found.start += at;
+		found.end += at;
+		at = found.end;
+		kstrobe_region_exclude(region, found);
+
+		found.start += base;
+		found.end += base;
+		error = kstrobe_sigreturn_add(filler->builder, found, KSTROBE_FROM_CODE);
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+/* Turns frames into rows. A function runs up to the next one, or to code that is not known. */
+static int add_rules(struct filler *filler, const struct kstrobe_region *region, uint32_t base)
+{
+	const uint8_t passive = KSTROBE_CELL_INSIDE | KSTROBE_CELL_PADDING;
+	uint32_t at, end = 0, step = kstrobe_isa_alignment(region->isa);
+	struct kstrobe_builder *builder = filler->builder;
+	uint16_t frame = 0;
+	int error;
+
+	for (at = 0; at < region->size; at += step) {
+		const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+		bool unknown = !cell->frame && !(cell->flags & passive);
+
+		if (frame && (unknown || cell->flags & KSTROBE_CELL_START)) {
+			error = kstrobe_builder_close(builder, base + end, KSTROBE_FROM_CODE);
+			if (error)
+				return error;
+			frame = 0;
+		}
+		if (cell->frame && cell->frame != frame) {
+			struct kstrobe_rule rule =
+				kstrobe_frame_rule(builder->machine, kstrobe_region_frame(region, cell));
+
+			error = kstrobe_builder_row(builder, base + at, &rule);
+			if (error)
+				return error;
+			frame = cell->frame;
+		}
+		if (cell->frame || cell->flags & KSTROBE_CELL_INSIDE)
+			end = at + step;
+		if (unknown && !(cell->flags & KSTROBE_CELL_EXCLUDED))
+			filler->bytes_unknown += step;
+	}
+	return kstrobe_builder_close(builder, base + end, KSTROBE_FROM_CODE);
+}
+
+static int solve_region(struct filler *filler, struct kstrobe_region *region,
+			struct kstrobe_extent gap)
+{
+	size_t i = gap.start ? kstrobe_array_rank(&filler->functions, start, gap.start - 1) : 0;
+	int error = add_trampolines(filler, region, gap.start);
+
+	if (error)
+		return error;
+	for (; i < filler->functions.nr && filler->functions.at[i].start < gap.end; i++) {
+		const struct kstrobe_extent *function = &filler->functions.at[i];
+
+		if (kstrobe_region_add_function(region, function->start - gap.start,
+						function->end - function->start))
+			return -ENOMEM;
+	}
+	error = kstrobe_region_solve(region, filler->entry_point - gap.start);
+	if (error)
+		return error;
+	return add_rules(filler, region, gap.start);
+}
+
+static int fill_region(struct filler *filler, struct kstrobe_extent gap)
+{
+	uint32_t size = gap.end - gap.start;
+	struct kstrobe_region region;
+	const uint8_t *code;
+	int error = read_gap(filler, gap, &code);
+
+	if (error)
+		return error;
+	if (kstrobe_isa_padding(filler->isa, code, size) >= size)
+		return 0;
+	error = kstrobe_region_init(&region, filler->isa, code, size);
+	if (!error)
+		error = solve_region(filler, &region, gap);
+	kstrobe_region_deinit(&region);
+	return error;
+}
+
+static int add_gap(struct filler *filler, uint32_t start, uint32_t end)
+{
+	uint32_t misaligned = -start & (kstrobe_isa_alignment(filler->isa) - 1);
+	uint32_t size = end - start - misaligned;
+
+	if (end <= start || end - start <= misaligned || filler->builder->image->lacks_code ||
+	    (start > THOROUGH_SIZE && size < FUNCTION_ALIGN &&
+	     (size == 1 || !(end % FUNCTION_ALIGN))))
+		return 0;
+	return kstrobe_array_push(&filler->gaps, (struct kstrobe_extent) { .start = start + misaligned, .end = end });
+}
+
+/*
+ * A region takes up to five bytes of memory for each byte of code. The limit on rows follows the
+ * machine's memory, so a machine with a low limit gets smaller regions.
+ */
+static uint32_t region_size(const struct kstrobe_builder *builder)
+{
+	uint32_t size = MAX_REGION_SIZE;
+
+	while (size > MIN_REGION_SIZE && size / 4 > builder->max_rows)
+		size /= 2;
+	return size;
+}
+
+static int fill_gap(struct filler *filler, struct kstrobe_extent gap)
+{
+	while (gap.start < gap.end && filler->bytes_read <= MAX_TOTAL) {
+		uint32_t size = MIN(gap.end - gap.start, region_size(filler->builder));
+		const struct kstrobe_extent part = { .start = gap.start, .end = gap.start + size };
+		int error = fill_region(filler, part);
+
+		if (error)
+			return error;
+		filler->bytes_read += size;
+		gap.start = part.end;
+	}
+	filler->bytes_unknown += gap.end - gap.start;
+	return 0;
+}
+
+static int fill_gaps(struct filler *filler)
+{
+	size_t i;
+
+	for (i = 0; i < filler->gaps.nr; i++) {
+		int error = fill_gap(filler, filler->gaps.at[i]);
+
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+/* Lists the parts of the file's code that lie between the builder's functions. */
+static int find_gaps(struct filler *filler)
+{
+	const struct kstrobe_builder *builder = filler->builder;
+	struct kstrobe_extents code = { 0 };
+	int error = kstrobe_image_code(builder->image, &code);
+	size_t i, span = 0;
+
+	for (i = 0; i < code.nr && !error; i++) {
+		uint32_t at = code.at[i].start, end = code.at[i].end;
+
+		while (at < end && !error) {
+			struct kstrobe_span next = { .start = end, .end = end };
+
+			while (span < builder->nr_sorted && builder->spans.at[span].end <= at)
+				span++;
+			if (span < builder->nr_sorted)
+				next = builder->spans.at[span];
+			error = add_gap(filler, at, MIN(next.start, end));
+			at = next.end;
+		}
+	}
+	free(code.at);
+	return error;
+}
+
+int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *debug,
+		      uint64_t *unknown)
+{
+	struct filler filler;
+	int error;
+
+	filler_init(&filler, builder);
+	error = find_gaps(&filler);
+	if (!error)
+		error = find_functions(&filler, debug);
+	if (!error)
+		error = fill_gaps(&filler);
+	*unknown += filler.bytes_unknown;
+	filler_deinit(&filler);
+	return error;
+}
+
+int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function)
+{
+	static const struct kstrobe_rule none = { .kind = KSTROBE_RULE_NONE };
+	struct filler filler;
+	int error;
+
+	filler_init(&filler, builder);
+	error = kstrobe_array_push(&filler.functions, function);
+	if (!error)
+		error = add_gap(&filler, function.start, function.end);
+	if (!error)
+		error = fill_gaps(&filler);
+	filler_deinit(&filler);
+	if (error)
+		return error;
+
+	/* Of two functions with one start the first holds, so this one is only a fallback. */
+	return kstrobe_builder_add_uniform(builder, function, &none, KSTROBE_FROM_CODE);
+}
