@@ -36,6 +36,13 @@ typedef void (*kstrobe_warning_fn)(const char *message, void *context);
  */
 KSTROBE_API void kstrobe_set_warning_handler(kstrobe_warning_fn handler, void *context);
 
+/**
+ * kstrobe_set_notice_handler() - hear what a sink has done with each file
+ * @handler: gets each notice, such as "wrote FILE", in the same way as a warning
+ * @context: is passed to @handler
+ */
+KSTROBE_API void kstrobe_set_notice_handler(kstrobe_warning_fn handler, void *context);
+
 typedef void (*kstrobe_progress_fn)(const char *work, uint64_t done, uint64_t total, void *context);
 
 /**

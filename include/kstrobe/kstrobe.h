@@ -15,6 +15,7 @@
 #include "common.h"
 #include "profile.h"
 #include "recorder.h"
+#include "sink.h"
 #include "table.h"
 
 #endif

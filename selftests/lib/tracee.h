@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "lib/native.h"
-#include "object/object.h"
+#include "symbol/object.h"
 #include "unwind/state.h"
 
 #define TRACEE_MAX_FRAMES 512

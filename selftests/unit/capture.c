@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a capture holds comes back whole, and what is done to it is noticed. */
-#include "capture/window.h"
 #include "capture/writer.h"
 #include "lib/profiles.h"
 #include "lib/test.h"
 #include "output/timeline.h"
-#include "record/meter.h"
+#include "sink/meter.h"
+#include "sink/window.h"
 
 #define SECOND NSEC_PER_SEC
 
@@ -300,14 +300,13 @@ TEST(a_window_holds_whole_captures_and_drops_the_oldest)
 
 TEST(the_meter_sees_a_burst_that_is_long_past)
 {
-	struct kstrobe_meter meter = { .clock = 1 };
+	struct kstrobe_meter meter = { 0 };
 	unsigned int ms;
 
 	/* A tenth of a CPU, with all of one from 3 s to 5 s */
 	for (ms = 0; ms < 10000; ms++) {
 		if (ms % 10 == 0 || (ms >= 3000 && ms < 5000))
-			kstrobe_meter_add(&meter, &(struct kstrobe_profile_sample) {
-				.time = ms * NSEC_PER_MSEC, .amount = NSEC_PER_MSEC, .count = 1 });
+			kstrobe_meter_add(&meter, ms * NSEC_PER_MSEC, NSEC_PER_MSEC);
 		if (ms == 1999)
 			EXPECT_EQ(10, kstrobe_meter_read(&meter));
 	}

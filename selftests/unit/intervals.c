@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Time off the CPU is paired rightly, in whatever order its records come, and whichever are lost. */
 #include "lib/test.h"
-#include "record/intervals.h"
+#include "resolve/intervals.h"
 
 #define THREADS		7
 #define SWITCHES	3000
@@ -67,7 +67,7 @@ static uint64_t make_history(struct rings *rings)
 static void expect_paired(TEST_CONTEXT, uint64_t lose_one_in)
 {
 	struct rings rings = { .seed = 9, .lose_one_in = lose_one_in };
-	struct kstrobe_intervals intervals = { take };
+	struct kstrobe_intervals intervals = { .take = take };
 	uint64_t orphans = make_history(&rings), horizon, most = 0;
 	size_t i, at[3] = { 0 };
 
@@ -105,7 +105,7 @@ TEST(a_loss_drops_its_own_interval_alone)
 
 TEST(a_sleep_of_any_length_lasts_until_the_stop)
 {
-	struct kstrobe_intervals intervals = { take };
+	struct kstrobe_intervals intervals = { .take = take };
 
 	truths[0].asleep = 990;
 	kstrobe_intervals_add(&intervals, &(struct kstrobe_edge) { 5, 10, 1,

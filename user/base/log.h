@@ -35,6 +35,13 @@ static inline int kstrobe_no_memory(void)
 const char *kstrobe_errno_name(int number);
 
 void kstrobe_warn(const char *format, ...) __printf(1, 2);
+void kstrobe_notice(const char *format, ...) __printf(1, 2);
+/*
+ * The program's handlers run only on its own threads. Each of the library's threads calls this first,
+ * and its messages then wait for kstrobe_deliver_messages(), while its progress is not reported.
+ */
+void kstrobe_log_from_background(void);
+void kstrobe_deliver_messages(void);
 void kstrobe_progress(const char *work, uint64_t done, uint64_t total);
 
 #endif

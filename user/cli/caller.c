@@ -7,6 +7,7 @@
 
 #include "cli/caller.h"
 #include "cli/parse.h"
+#include "kstrobe/kstrobe.h"
 
 static bool read_id(const char *variable, uint64_t *id)
 {
@@ -27,22 +28,13 @@ static bool find_caller(uid_t *uid, gid_t *gid)
 	return user;
 }
 
-bool caller_is(uid_t uid)
-{
-	uid_t caller;
-	gid_t group;
-
-	return uid == geteuid() || (find_caller(&caller, &group) && uid == caller);
-}
-
-/* A file system with no owners refuses, and the file is no worse for that. */
-void caller_give(int fd)
+void caller_own_files(void)
 {
 	uid_t uid;
 	gid_t gid;
 
-	if (find_caller(&uid, &gid) && fchown(fd, uid, gid))
-		return;
+	if (find_caller(&uid, &gid))
+		kstrobe_set_file_owner(uid, gid);
 }
 
 #ifdef KSTROBE_STATIC

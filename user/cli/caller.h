@@ -3,13 +3,8 @@
 #ifndef KSTROBE_CLI_CALLER_H
 #define KSTROBE_CLI_CALLER_H
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-/* Whether @uid is that user's, or the one that we run as. */
-bool caller_is(uid_t uid);
-/* Gives that user a file that we have made. */
-void caller_give(int fd);
+/* Has the library give that user the files that it makes. */
+void caller_own_files(void);
 /* Takes on the user's ids, groups and home, for good. Returns 0 or a negative errno. */
 int caller_become(void);
 

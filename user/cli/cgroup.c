@@ -50,17 +50,15 @@ static int find_by_path(const char *mount, const char *path)
 {
 	char whole[PATH_MAX];
 
-	return snprintf(whole, sizeof(whole), "%s/%s", mount, path) < PATH_MAX ?
-	       open_directory(whole) :
-										 -1;
+	if (snprintf(whole, sizeof(whole), "%s/%s", mount, path) >= PATH_MAX)
+		return -1;
+	return open_directory(whole);
 }
 
 /* A container may run a unit of the same name, further down. */
 static int find_by_name(const char *mount, const char *name)
 {
-	FTS *tree =
-		fts_open((char *[]) { (char *)mount, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV,
-			     NULL);
+	FTS *tree = fts_open((char *[]) { (char *)mount, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
 	int level = INT_MAX, fd = -1;
 	const FTSENT *entry;
 

@@ -13,7 +13,7 @@
 #include "cli/cli.h"
 #include "elf/needed.h"
 
-/* As in a shell */
+/* These are the statuses that a shell gives. */
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe diff: compares two profiles. */
-#include "cli/outfile.h"
 #include "cli/reading.h"
+#include "sink/outfile.h"
 
 static const struct option options[] = { { "rows", required_argument, NULL, 'n' }, { NULL } };
 
@@ -19,7 +19,7 @@ static bool is_folded(const struct kstrobe_profile *profile)
 
 static int show(struct reading *reading)
 {
-	static const char *const usual[] = { DEFAULT_CAPTURE OLD_SUFFIX, DEFAULT_CAPTURE };
+	static const char *const usual[] = { DEFAULT_CAPTURE KSTROBE_OLD_SUFFIX, DEFAULT_CAPTURE };
 	const char *const *paths = reading->nr_paths ? reading->paths : usual;
 	size_t i;
 

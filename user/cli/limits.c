@@ -95,5 +95,5 @@ static const char *take(void *context, int option, char *text)
 
 struct option_group limits_group(struct record_options *options)
 {
-	return (struct option_group) { long_options, take, options, help };
+	return (struct option_group) { .options = long_options, .take = take, .context = options, .help = help };
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/caller.h"
 #include "cli/cli.h"
 
 static const struct subcommand *const subcommands[] = {
@@ -33,6 +34,11 @@ static void usage(FILE *to)
 static void warn(const char *message, void *context)
 {
 	say("warning: %s", message);
+}
+
+static void notice(const char *message, void *context)
+{
+	say("%s", message);
 }
 
 static int run(int argc, char **argv)
@@ -66,8 +72,12 @@ int main(int argc, char **argv)
 #ifdef M_MMAP_THRESHOLD
 	/* glibc would raise it, and then copy the arrays that grow, and keep what they leave. */
 	mallopt(M_MMAP_THRESHOLD, 128 << 10);
+	/* The threads seldom allocate at once, and each arena of their own would keep its own free memory. */
+	mallopt(M_ARENA_MAX, 1);
 #endif
 	kstrobe_set_warning_handler(warn, NULL);
+	kstrobe_set_notice_handler(notice, NULL);
+	caller_own_files();
 	if (isatty(STDERR_FILENO))
 		kstrobe_set_progress_handler(show_progress_bar, NULL);
 	status = run(argc, argv);

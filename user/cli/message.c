@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
-#include "cli/relay.h"
+#include "sink/relay.h"
 
 #define ERASE_LINE	"\r\033[K"
 #define BAR		"##############################"
@@ -25,7 +25,7 @@ static FILE *messages(void)
 
 int messages_start_relay(void)
 {
-	relay = relay_open_messages();
+	relay = kstrobe_relay_open_messages();
 	if (relay)
 		return 0;
 	say("cannot start a thread: %s", strerror(errno));
@@ -62,7 +62,7 @@ void show_status(const char *format, ...)
 	if (tcgetpgrp(STDERR_FILENO) != getpgrp() || ioctl(STDERR_FILENO, TIOCGWINSZ, &window))
 		return;
 	va_start(arguments, format);
-	kstrobe_text_format(line, MIN(sizeof(line), window.ws_col ?: 80U), format, arguments);
+	kstrobe_text_format(line, MIN(sizeof(line), window.ws_col ? window.ws_col : 80U), format, arguments);
 	va_end(arguments);
 	fprintf(messages(), ERASE_LINE "%s\r", line);
 	fflush(messages());
@@ -84,7 +84,8 @@ void show_progress_bar(const char *work, uint64_t done, uint64_t total, void *co
 	static bool is_shown;
 	uint64_t now = kstrobe_now();
 
-	next = next ?: now + BAR_DELAY;
+	if (!next)
+		next = now + BAR_DELAY;
 	if (done == total) {
 		if (is_shown)
 			clear_status();
@@ -114,6 +115,9 @@ int bad_option(const char *subcommand, int result, char **argv)
 
 int fail(const char *cure)
 {
-	say("%s%s%s", kstrobe_last_error(), cure ? "; " : "", cure ?: "");
+	if (cure)
+		say("%s; %s", kstrobe_last_error(), cure);
+	else
+		say("%s", kstrobe_last_error());
 	return EXIT_FAILURE;
 }

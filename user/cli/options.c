@@ -59,13 +59,13 @@ static int take_option(const struct table *table, size_t index)
 {
 	const struct option_group *group = table->groups[index];
 	/* The option may take its text apart. */
-	char *given = optarg ? strdup(optarg) : NULL;
+	char *given = strdup(optarg ? optarg : "");
 	const char *wanted = group->take(group->context, table->values[index], optarg);
 
 	if (wanted && table->values[index] < FIRST_LONG_OPTION)
-		say("-%c takes %s, not '%s'", table->values[index], wanted, given ?: "");
+		say("-%c takes %s, not '%s'", table->values[index], wanted, given ? given : optarg);
 	else if (wanted)
-		say("--%s takes %s, not '%s'", table->options[index].name, wanted, given ?: "");
+		say("--%s takes %s, not '%s'", table->options[index].name, wanted, given ? given : optarg);
 	free(given);
 	return wanted ? EXIT_USAGE : OPTIONS_OK;
 }

@@ -17,7 +17,7 @@
 #define WANT_NUMBER	"a whole number above zero"
 
 struct option_group {
-	const struct option *options;	/* up to one with no name */
+	const struct option *options;	/* The last one has no name. */
 	/* Returns NULL, or what the option should have been given. */
 	const char *(*take)(void *context, int option, char *text);
 	void *context;
@@ -26,7 +26,7 @@ struct option_group {
 
 struct syntax {
 	const char *usage, *examples;
-	const struct option_group *groups;	/* up to one with no options */
+	const struct option_group *groups;	/* The last one has no options. */
 	bool stops_at_word;			/* what follows is a command with its own options */
 };
 

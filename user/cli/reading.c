@@ -10,10 +10,10 @@
 /* After a crash, the file that the user wants is not the one that has the name. */
 static void mention_part(const char *path)
 {
-	char part[PATH_MAX + sizeof(PART_SUFFIX)];
+	char part[PATH_MAX + sizeof(KSTROBE_PART_SUFFIX)];
 	struct stat whole, unfinished;
 
-	snprintf(part, sizeof(part), "%s" PART_SUFFIX, path);
+	snprintf(part, sizeof(part), "%s" KSTROBE_PART_SUFFIX, path);
 	if (!stat(path, &whole) && !stat(part, &unfinished) &&
 	    unfinished.st_mtime >= whole.st_mtime)
 		say("a later recording, which has not finished, is in %s", part);
@@ -69,7 +69,7 @@ static int prepare(const struct reader *reader, struct reading *reading)
 	if (!outputs->nr) {
 		if (!outputs->format)
 			outputs->format = reader->format;
-		if (kstrobe_array_push(outputs, (struct output) { .path = "-" }))
+		if (kstrobe_array_push(outputs, (struct kstrobe_output) { .path = "-" }))
 			return fail(NULL);
 	}
 	if (outputs_choose_formats(outputs, reader->format))

@@ -44,7 +44,7 @@ static int record_until_done(struct run *run, struct saving *saving)
 			show_progress(run, kstrobe_now());
 			next_status = kstrobe_now() + RUN_CHECK_INTERVAL;
 		}
-		run_wait(run, saving->next_cut);
+		run_wait(run, saving->next_work);
 		run->has_failed = kstrobe_recorder_work(run->recorder);
 		if (run->has_failed)
 			return fail("stopping early");
@@ -134,7 +134,8 @@ static int run_record(int argc, char **argv)
 		record_options_group(&run.options), outputs_group(&saving.outputs),
 		saving_group(&saving), limits_group(&run.options), { NULL },
 	};
-	int status = options_parse(&(struct syntax) { usage, examples, groups, true }, argc, argv);
+	const struct syntax syntax = { .usage = usage, .examples = examples, .groups = groups, .stops_at_word = true };
+	int status = options_parse(&syntax, argc, argv);
 
 	run.options.command = optind < argc ? argv + optind : NULL;
 	if (status == OPTIONS_OK)
@@ -145,5 +146,5 @@ static int run_record(int argc, char **argv)
 }
 
 const struct subcommand record_subcommand = {
-	"record", "sample or probe, with whole stacks", run_record,
+	.name = "record", .summary = "sample or probe, with whole stacks", .run = run_record,
 };

@@ -78,7 +78,8 @@ static const char *take_events(struct record_options *options, char *list)
 
 static const char *take_cpus(struct record_options *options, const char *list)
 {
-	options->cpus = options->cpus ?: calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
+	if (!options->cpus)
+		options->cpus = calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
 	options->recorder.cpus = options->cpus;
 	options->recorder.cpus_size = CPU_ALLOC_SIZE(MAX_CPUS);
 	return options->cpus && parse_cpus(list, options->cpus) ? NULL : WANT_CPUS;
@@ -104,7 +105,7 @@ static const char *take(void *context, int option, char *text)
 	case OPT_CGROUP:
 	case OPT_UNIT:
 		return kstrobe_array_push(&options->cgroups, (struct record_cgroup) {
-			text, option == OPT_UNIT }) ? WANT_MEMORY : NULL;
+			.name = text, .is_unit = option == OPT_UNIT }) ? WANT_MEMORY : NULL;
 	case 'C':
 		return take_cpus(options, text);
 	case 'e':
@@ -147,7 +148,7 @@ static const char *take(void *context, int option, char *text)
 
 struct option_group record_options_group(struct record_options *options)
 {
-	return (struct option_group) { long_options, take, options, help };
+	return (struct option_group) { .options = long_options, .take = take, .context = options, .help = help };
 }
 
 static bool names_targets(const struct record_options *options)
@@ -234,8 +235,10 @@ static int check_options(struct record_options *options)
 
 int record_options_finish(struct record_options *options)
 {
-	int status = complete_events(options) ?: check_options(options);
+	int status = complete_events(options);
 
+	if (!status)
+		status = check_options(options);
 	options->recorder.size = sizeof(options->recorder);
 	options->event.size = sizeof(options->event);
 	make_title(options);

@@ -39,6 +39,15 @@ static int add_ids(struct kstrobe_recorder *recorder, uint32_t type, const struc
 	return error;
 }
 
+static int add_tasks(struct kstrobe_recorder *recorder, const struct record_options *options)
+{
+	int error = add_ids(recorder, KSTROBE_TARGET_PROCESS, &options->processes);
+
+	if (error)
+		return error;
+	return add_ids(recorder, KSTROBE_TARGET_THREAD, &options->threads);
+}
+
 static int add_cgroups(struct kstrobe_recorder *recorder, const struct record_options *options)
 {
 	int status = 0;
@@ -66,8 +75,7 @@ static int add_targets(struct kstrobe_recorder *recorder, const struct record_op
 	if (options->all)
 		error = kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_ALL, 0, 0);
 	else if (record_has_target(options))
-		error = add_ids(recorder, KSTROBE_TARGET_PROCESS, &options->processes) ?:
-			add_ids(recorder, KSTROBE_TARGET_THREAD, &options->threads);
+		error = add_tasks(recorder, options);
 	else
 		error = kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_PROCESS, child->pid,
 						    KSTROBE_TARGET_ON_EXEC);
@@ -82,6 +90,11 @@ static int add_targets(struct kstrobe_recorder *recorder, const struct record_op
 int record_setup(struct kstrobe_recorder *recorder, const struct record_options *options,
 		 const struct child *child)
 {
-	return add_cgroups(recorder, options) ?: add_targets(recorder, options, child) ?:
-	       add_events(recorder, options);
+	int status = add_cgroups(recorder, options);
+
+	if (!status)
+		status = add_targets(recorder, options, child);
+	if (!status)
+		status = add_events(recorder, options);
+	return status;
 }

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "cli/record_setup.h"
-#include "cli/relay.h"
 #include "cli/run.h"
 #include "doctor/doctor.h"
+#include "sink/relay.h"
 
 /* Ctrl-C reaches the command too, which gets this long to exit in its own way. */
 #define SIGNAL_GRACE_MS 1000
@@ -42,7 +42,7 @@ int run_watch_signals(struct run *run)
 /* The command was forked before this, and inherits none of it. */
 static int prepare_process(const struct record_options *options)
 {
-	struct sched_param priority = { (int)options->priority };
+	struct sched_param priority = { .sched_priority = (int)options->priority };
 	struct rlimit files;
 
 	/* A request to save that comes before there is anything to save must not kill us. */
@@ -64,7 +64,8 @@ int run_prepare(struct run *run)
 	int error, status = options->command ?
 			    child_create(&run->child, options->command, options->child_flags) : 0;
 
-	status = status ?: prepare_process(options);
+	if (!status)
+		status = prepare_process(options);
 	if (status)
 		return status;
 	error = kstrobe_recorder_create(&options->recorder, &run->recorder);
@@ -89,7 +90,7 @@ int run_start(struct run *run)
 	}
 	run->start = kstrobe_now();
 	run->next_check = run->start + RUN_CHECK_INTERVAL;
-	relay_set_deadline(end_of(run));
+	kstrobe_relay_set_deadline(end_of(run));
 	return run->options.command ? child_release(&run->child) : 0;
 }
 
@@ -146,13 +147,14 @@ void run_take_signals(struct run *run)
 			run->stop_signal = (int)info.ssi_signo;
 	}
 	if (run->stop_signal)
-		relay_set_deadline(kstrobe_now());
+		kstrobe_relay_set_deadline(kstrobe_now());
 }
 
 void run_wait(struct run *run, uint64_t deadline)
 {
 	struct pollfd watched[] = {
-		{ kstrobe_recorder_fd(run->recorder), POLLIN }, { run->signals, POLLIN },
+		{ .fd = kstrobe_recorder_fd(run->recorder), .events = POLLIN },
+		{ .fd = run->signals, .events = POLLIN },
 	};
 	uint64_t now = kstrobe_now();
 
@@ -192,7 +194,7 @@ int run_stop(struct run *run, struct kstrobe_profile **profile)
 
 void run_await_command(struct run *run)
 {
-	struct pollfd signals = { run->signals, POLLIN };
+	struct pollfd signals = { .fd = run->signals, .events = POLLIN };
 
 	if (child_has_ended(&run->child))
 		return;

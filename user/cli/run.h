@@ -24,7 +24,7 @@ struct run {
 
 /* These print their own errors, and return 0 or an exit status. */
 
-/* All that can fail before anything is written, or run. */
+/* Does all that can fail before anything is written, or run. */
 int run_prepare(struct run *run);
 /*
  * Blocks the signals that ask for a stop, until the process exits, so that they cannot cost the

@@ -4,10 +4,10 @@
 
 #include "base/log.h"
 #include "cli/cli.h"
-#include "cli/outfile.h"
 #include "cli/sysroot.h"
 #include "elf/debugfile.h"
 #include "elf/identity.h"
+#include "sink/outfile.h"
 #include "table/prepared.h"
 
 /* A build may be there more than once: stripped, unstripped, or as a debug file. */
@@ -26,17 +26,17 @@ static int write_table(const struct sysroot *sysroot, const struct kstrobe_table
 		       const struct kstrobe_image *image, const char *name)
 {
 	char path[PATH_MAX];
-	struct outfile file;
+	struct kstrobe_outfile file;
 	int error;
 
 	snprintf(path, sizeof(path), "%s/%s" KSTROBE_PREPARED_EXTENSION, sysroot->directory, name);
-	error = outfile_open(&file, path, OUTFILE_PUBLIC);
+	error = kstrobe_outfile_open(&file, path, KSTROBE_OUTFILE_PUBLIC);
 	if (!error) {
 		error = kstrobe_prepared_write(table, image, file.stream);
 		if (error)
-			outfile_discard(&file);
+			kstrobe_outfile_discard(&file);
 		else
-			error = outfile_commit(&file);
+			error = kstrobe_outfile_commit(&file);
 	}
 	if (error)
 		return kstrobe_fail(error, "cannot write %s: %s", path, strerror(-error));

@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
-#include "cli/outfile.h"
 #include "cli/sysroot.h"
+#include "sink/outfile.h"
 
 #define EXTENSION ".table"
 
@@ -26,7 +26,7 @@ static const char help[] =
 
 static int write_table(const struct kstrobe_table *table, const char *directory, const char *elf)
 {
-	struct outfile file;
+	struct kstrobe_outfile file;
 	const void *data;
 	size_t size;
 	char *path;
@@ -34,11 +34,11 @@ static int write_table(const struct kstrobe_table *table, const char *directory,
 
 	if (asprintf(&path, "%s/%s" EXTENSION, directory, kstrobe_basename(elf)) < 0)
 		return -ENOMEM;
-	error = outfile_open(&file, path, OUTFILE_PUBLIC);
+	error = kstrobe_outfile_open(&file, path, KSTROBE_OUTFILE_PUBLIC);
 	if (!error) {
 		data = kstrobe_table_data(table, &size);
 		fwrite(data, size, 1, file.stream);
-		error = outfile_commit(&file);
+		error = kstrobe_outfile_commit(&file);
 	}
 	if (error)
 		say("cannot write %s: %s", path, kstrobe_last_error());

@@ -11,8 +11,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cli/relay.h"
 #include "cli/watchdog.h"
+#include "sink/relay.h"
 
 static const struct feed *watched;
 static struct termios first_modes;
@@ -30,8 +30,8 @@ static void tick(int number)
 {
 	int saved_errno = errno;
 
-	if ((watched->wants_quit || stop_signal_is_pending()) &&
-	    ++seconds_late == RELAY_PATIENCE_SECONDS)
+	if ((watched->wants_quit || kstrobe_stop_signal_is_pending()) &&
+	    ++seconds_late == KSTROBE_RELAY_PATIENCE_SECONDS)
 		leave_terminal();
 	errno = saved_errno;
 }
@@ -51,6 +51,6 @@ void watchdog_stop(void)
 {
 	setitimer(ITIMER_REAL, &(struct itimerval) { 0 }, NULL);
 	/* ncurses has had no terminal on which to restore them. */
-	if (seconds_late >= RELAY_PATIENCE_SECONDS)
+	if (seconds_late >= KSTROBE_RELAY_PATIENCE_SECONDS)
 		tcsetattr(STDIN_FILENO, TCSANOW, &first_modes);
 }

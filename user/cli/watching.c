@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Feeds a live view, from a recording or from files. */
-#include "capture/window.h"
 #include "cli/filters.h"
 #include "cli/run.h"
 #include "cli/watching.h"
+#include "sink/window.h"
 #include "uapi/kstrobe.h"
 
 #define WINDOW_SIZE	(64 << 20)
@@ -62,7 +62,8 @@ static int load(struct feed *feed)
 	struct kstrobe_profile *profile;
 	int error = feed->is_running ? cut(watch) : 0;
 
-	error = error ?: kstrobe_window_load(&watch->window, &watch->filters.opts, &profile);
+	if (!error)
+		error = kstrobe_window_load(&watch->window, &watch->filters.opts, &profile);
 	if (error)
 		return error;
 	kstrobe_profile_destroy(feed->profile);
@@ -93,8 +94,11 @@ static int start_recording(struct watch *watch, const struct watcher *watcher)
 	options->recorder.naming |= KSTROBE_NAMING_FORGET;
 	options->child_flags |= watcher->child_flags;
 	watch->filters.opts.flags |= KSTROBE_LOAD_IDLE;
-	status = filters_finish(&watch->filters) ?: record_options_finish(options) ?:
-		 run_prepare(&watch->run);
+	status = filters_finish(&watch->filters);
+	if (!status)
+		status = record_options_finish(options);
+	if (!status)
+		status = run_prepare(&watch->run);
 	if (status)
 		return status;
 	if (kstrobe_recorder_capture(watch->run.recorder, kstrobe_window_take, &watch->window))
@@ -102,9 +106,11 @@ static int start_recording(struct watch *watch, const struct watcher *watcher)
 	if (run_watch_signals(&watch->run))
 		return EXIT_FAILURE;
 	status = run_start(&watch->run);
-	watch->feed.is_running = !status;
+	if (status)
+		return status;
+	watch->feed.is_running = true;
 	watch->feed.fds[1] = kstrobe_recorder_fd(watch->run.recorder);
-	return status ?: (load(&watch->feed) ? fail(NULL) : 0);
+	return load(&watch->feed) ? fail(NULL) : 0;
 }
 
 /* With files, the options that would choose what to record choose among their samples. */
@@ -113,17 +119,19 @@ static int open_files(struct watch *watch)
 	const struct record_options *options = &watch->run.options;
 	struct filters *filters = &watch->filters;
 	const struct id_list *pids = &options->processes, *tids = &options->threads;
-	int error = kstrobe_array_append(&filters->pids, pids->at, pids->nr) ?:
-		    kstrobe_array_append(&filters->tids, tids->at, tids->nr) ?:
-		    kstrobe_array_append(&filters->events, options->events.at, options->events.nr);
+	int error = 0;
 	size_t i;
 
 	if (options->command) {
 		say("give files or a command, not both");
 		return EXIT_USAGE;
 	}
+	if (kstrobe_array_append(&filters->pids, pids->at, pids->nr) ||
+	    kstrobe_array_append(&filters->tids, tids->at, tids->nr) ||
+	    kstrobe_array_append(&filters->events, options->events.at, options->events.nr))
+		return fail(NULL);
 	if (options->off_cpu)
-		error = error ?: kstrobe_array_push(&filters->events, "off-cpu");
+		error = kstrobe_array_push(&filters->events, "off-cpu");
 	for (i = 0; i < options->cgroups.nr && !error; i++)
 		error = kstrobe_array_push(&filters->cgroups, options->cgroups.at[i].name);
 	if (options->recorder.flags & KSTROBE_CONFIG_IDLE)
@@ -151,18 +159,32 @@ static int parse(struct watch *watch, const struct watcher *watcher, int argc, c
 	const struct option_group groups[] = {
 		record_options_group(&watch->run.options), filters_stack_group(&watch->filters),
 		filters_naming_group(&watch->filters), limits_group(&watch->run.options),
-		{ options, take_length, &watch->feed.length,
-		  "\nThe view\n      --last TIME        how much of a recording is on show\n" },
+		{ .options = options, .take = take_length, .context = &watch->feed.length,
+		  .help = "\nThe view\n      --last TIME        how much of a recording is on show\n" },
 		watcher->group_of_options, { NULL },
 	};
+	const struct syntax syntax = { .usage = watcher->usage, .examples = watcher->examples, .groups = groups };
 	int status;
 
 	watch->run.options.command = split_command(&argc, argv);
-	status = options_parse(&(struct syntax) { watcher->usage, watcher->examples, groups }, argc,
-			       argv);
+	status = options_parse(&syntax, argc, argv);
 	watch->paths = (const char *const *)argv + optind;
 	watch->nr_paths = argc - optind;
 	return status;
+}
+
+static int show(struct watch *watch, const struct watcher *watcher)
+{
+	void *context = watcher->group_of_options.context;
+	int status = watcher->prepare(context);
+
+	if (!status)
+		status = watch->nr_paths ? open_files(watch) : start_recording(watch, watcher);
+	if (status)
+		return status;
+	watch->feed.fds[0] = watch->run.signals;
+	kstrobe_set_progress_handler(NULL, NULL);
+	return watcher->show(&watch->feed, context);
 }
 
 int watching_run(const struct watcher *watcher, int argc, char **argv)
@@ -172,16 +194,10 @@ int watching_run(const struct watcher *watcher, int argc, char **argv)
 			  .reset = reset },
 		.filters.opts = { .flags = watcher->load_flags, .group = watcher->group },
 	};
-	void *context = watcher->group_of_options.context;
 	int status = parse(&watch, watcher, argc, argv);
 
-	if (status == OPTIONS_OK) {
-		status = watcher->prepare(context) ?:
-			 (watch.nr_paths ? open_files(&watch) : start_recording(&watch, watcher));
-		watch.feed.fds[0] = watch.run.signals;
-		kstrobe_set_progress_handler(NULL, NULL);
-		status = status ?: watcher->show(&watch.feed, context);
-	}
+	if (status == OPTIONS_OK)
+		status = show(&watch, watcher);
 	kstrobe_profile_destroy(watch.feed.profile);
 	run_deinit(&watch.run);
 	kstrobe_window_deinit(&watch.window);

@@ -21,20 +21,24 @@
 #define LEAST_ACTIVE		32
 #define MOST_ACTIVE		2048
 
-/* name_source() has to follow, and then has the room that it needs. */
+/* After a success, the caller passes the source's event to assign_event(), for which this makes room. */
 static int add_source(struct kstrobe_recorder *recorder, struct kstrobe_ioc_source *source)
 {
-	struct kstrobe_ledger *ledger = &recorder->ledger;
+	struct kstrobe_numbers *events = &recorder->resolver.source_events;
 
-	if (kstrobe_array_reserve(&ledger->events, ledger->events.nr + 1))
+	if (kstrobe_array_reserve(events, events->nr + 1))
 		return -ENOMEM;
 	return kstrobe_device_call(recorder->device, KSTROBE_IOC_SOURCE, source);
 }
 
-static int name_source(struct kstrobe_recorder *recorder, int event)
+/* @event may be an error. The source then has no event, and cannot be taken back. */
+static int assign_event(struct kstrobe_recorder *recorder, int event)
 {
-	recorder->spoilt |= event < 0;
-	return event < 0 ? event : kstrobe_array_push(&recorder->ledger.events, event);
+	if (event < 0) {
+		recorder->state = KSTROBE_RECORDER_BROKEN;
+		return event;
+	}
+	return kstrobe_array_push(&recorder->resolver.source_events, event);
 }
 
 /* The kernel would throttle a faster event, and say nothing. */
@@ -72,24 +76,25 @@ static int add_counter(struct kstrobe_recorder *recorder, const struct kstrobe_s
 {
 	struct kstrobe_ioc_source source = {
 		.flags = KSTROBE_SOURCE_EVERY_CPU,
-		.period = opts->period ?: opts->frequency ?: DEFAULT_FREQUENCY,
+		.period = opts->period,
 	};
 	int error = kstrobe_counter_parse(spec->name, &source);
+	const struct kstrobe_event_type *type;
 	const char *name = spec->text;
 
 	if (error)
 		return error;
 	if (!opts->period) {
 		source.flags |= KSTROBE_SOURCE_FREQUENCY;
+		source.period = opts->frequency ? opts->frequency : DEFAULT_FREQUENCY;
 		if (source.period <= recorder->config.max_rate)
 			source.period = allowed_frequency(name, source.period);
 	}
 	error = add_source(recorder, &source);
 	if (error)
 		return refused_counter(recorder, name, &source, error);
-	return name_source(recorder, kstrobe_profile_add_event(recorder->profile, name,
-			   kstrobe_counter_is_clock(&source) ? &kstrobe_clock_event :
-							       &kstrobe_counter_event, 0));
+	type = kstrobe_counter_is_clock(&source) ? &kstrobe_clock_event : &kstrobe_counter_event;
+	return assign_event(recorder, kstrobe_profile_add_event(recorder->profile, name, type, 0));
 }
 
 static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
@@ -98,7 +103,7 @@ static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
 	struct kstrobe_ioc_source source = { .kind = KSTROBE_SOURCE_OFF_CPU, .period = 1 };
 	int sleeps, error;
 
-	if (recorder->off_cpu)
+	if (recorder->has_off_cpu)
 		return kstrobe_fail(-EEXIST, "off-CPU time is being recorded already");
 	if (opts->max_block && opts->max_block < opts->min_block)
 		return kstrobe_fail(-EINVAL,
@@ -107,18 +112,19 @@ static int add_off_cpu(struct kstrobe_recorder *recorder, const char *name,
 	if (error)
 		return kstrobe_fail(error, "cannot record off-CPU time: %s", strerror(-error));
 
-	recorder->off_cpu = true;
-	recorder->ledger.min_block = opts->min_block;
-	recorder->ledger.max_block = opts->max_block;
+	recorder->has_off_cpu = true;
+	recorder->resolver.off_cpu.min_block = opts->min_block;
+	recorder->resolver.off_cpu.max_block = opts->max_block;
 	sleeps = kstrobe_profile_add_event(recorder->profile, name, &kstrobe_sleep_event, 1);
 	if (kstrobe_profile_add_event(recorder->profile, name, &kstrobe_wait_event, 1) < 0)
 		sleeps = -ENOMEM;
-	return name_source(recorder, sleeps);
+	return assign_event(recorder, sleeps);
 }
 
 /* Probes */
 
-struct batch {
+/* The probes that one event's name stands for */
+struct probe_set {
 	struct kstrobe_recorder *recorder;
 	const struct kstrobe_spec *spec;
 	struct kstrobe_matches matches;
@@ -128,41 +134,41 @@ struct batch {
 };
 
 /* Each function that a pattern matches is an event, with any copies that it has. */
-static int event_for(struct batch *batch, const struct kstrobe_match *match)
+static int event_for(struct probe_set *set, const struct kstrobe_match *match)
 {
-	struct kstrobe_profile *profile = batch->recorder->profile;
-	const struct kstrobe_spec *spec = batch->spec;
+	struct kstrobe_profile *profile = set->recorder->profile;
+	const struct kstrobe_spec *spec = set->spec;
 	const char *name = spec->text;
 	size_t event;
 
-	if (batch->matches.fit != KSTROBE_FIT_EXACT &&
+	if (set->matches.fit != KSTROBE_FIT_EXACT &&
 	    (spec->pattern.is_glob || spec->pattern.is_regex))
-		name = kstrobe_finder_keep(&batch->recorder->finder, "%s:%s",
+		name = kstrobe_finder_keep(&set->recorder->finder, "%s:%s",
 					   kstrobe_kind_name(spec->kind), match->name);
 	if (!name)
 		return -ENOMEM;
-	for (event = batch->first_event; event < profile->events.nr; event++) {
+	for (event = set->first_event; event < profile->events.nr; event++) {
 		if (!strcmp(kstrobe_profile_text(profile, profile->events.at[event].name), name))
 			return (int)event;
 	}
 	return kstrobe_profile_add_event(profile, name, kstrobe_kind_is_return(spec->kind) ?
-					 &kstrobe_call_event : &kstrobe_hit_event, batch->period);
+					 &kstrobe_call_event : &kstrobe_hit_event, set->period);
 }
 
 /* The kernel's own uretprobes replace the return address, which a program can notice. */
-static void use_exits(const struct batch *batch, const struct kstrobe_match *match,
+static void use_exits(const struct probe_set *set, const struct kstrobe_match *match,
 		      struct kstrobe_ioc_source *source)
 {
 	source->kind = KSTROBE_SOURCE_USER_RETURN;
-	source->site.points = (uintptr_t)(batch->recorder->finder.points.at + match->first_point);
+	source->site.points = (uintptr_t)(set->recorder->finder.points.at + match->first_point);
 	source->site.nr_points = match->nr_points;
 	source->site.flags = match->site_flags;
-	source->site.max_active = batch->max_active;
+	source->site.max_active = set->max_active;
 }
 
-static int offer_site(struct batch *batch, const struct kstrobe_match *match)
+static int offer_site(struct probe_set *set, const struct kstrobe_match *match)
 {
-	struct kstrobe_ioc_source source = { .kind = batch->spec->kind, .period = batch->period };
+	struct kstrobe_ioc_source source = { .kind = set->spec->kind, .period = set->period };
 	struct kstrobe_held_site held;
 	int error;
 
@@ -171,95 +177,96 @@ static int offer_site(struct batch *batch, const struct kstrobe_match *match)
 	if (source.kind == KSTROBE_SOURCE_PERF) {
 		source.type = PERF_TYPE_TRACEPOINT;
 		source.config = match->start;
-		return add_source(batch->recorder, &source);
+		return add_source(set->recorder, &source);
 	}
 	error = kstrobe_held_site_init(&held, match);
 	source.site = held.site;
 	if (source.kind == KSTROBE_SOURCE_KRETPROBE)
-		source.site.max_active = batch->max_active;
+		source.site.max_active = set->max_active;
 	else if (source.kind == KSTROBE_SOURCE_URETPROBE)
-		use_exits(batch, match, &source);
-	error = error ?: add_source(batch->recorder, &source);
+		use_exits(set, match, &source);
+	if (!error)
+		error = add_source(set->recorder, &source);
 	kstrobe_held_site_deinit(&held);
 	return error;
 }
 
-static int refused_site(const struct batch *batch, const struct kstrobe_match *match, int error)
+static int refused_site(const struct probe_set *set, const struct kstrobe_match *match, int error)
 {
-	enum kstrobe_source_kind kind = batch->spec->kind;
+	enum kstrobe_source_kind kind = set->spec->kind;
 	struct kstrobe_kernel_function function = { 0 };
 	char reason[256], offset[32] = "";
 	bool has_code;
 
 	has_code = match->symbol && !match->open_as && !match->objection &&
-		   !kstrobe_kernel_function_init(&function, batch->recorder->device, match) &&
+		   !kstrobe_kernel_function_init(&function, set->recorder->device, match) &&
 		   (!match->start || match->start == function.address);
 	kstrobe_refusal_explain(kind, match, has_code ? &function.code : NULL, error, reason,
 				sizeof(reason));
 	kstrobe_kernel_function_deinit(&function);
 	if (match->offset)
 		snprintf(offset, sizeof(offset), "+%#" PRIx64, match->offset);
-	return kstrobe_fail(-EINVAL, "cannot put a %s on %s%s%s%s: %s%s%s%s",
-			    kind == KSTROBE_SOURCE_PERF ? "probe" : kstrobe_kind_name(kind),
-			    match->name, offset, match->file ? " in " : "", match->file ?: "",
-			    match->objection ?: reason, match->objection ? "" : " (",
-			    match->objection ? "" : kstrobe_errno_name(-error),
-			    match->objection ? "" : ")");
+	kstrobe_set_error("cannot put a %s on %s%s%s%s", kind == KSTROBE_SOURCE_PERF ? "probe" : kstrobe_kind_name(kind),
+			  match->name, offset, match->file ? " in " : "", match->file ? match->file : "");
+	if (match->objection)
+		return kstrobe_fail(-EINVAL, "%s: %s", kstrobe_last_error(), match->objection);
+	return kstrobe_fail(-EINVAL, "%s: %s (%s)", kstrobe_last_error(), reason, kstrobe_errno_name(-error));
 }
 
 /* A pattern goes on past what the kernel refuses. A function that was named does not. */
-static int add_sites(struct batch *batch)
+static int add_sites(struct probe_set *set)
 {
-	const struct kstrobe_matches *matches = &batch->matches;
-	struct kstrobe_recorder *recorder = batch->recorder;
+	const struct kstrobe_matches *matches = &set->matches;
+	struct kstrobe_recorder *recorder = set->recorder;
 	size_t i, refused = 0;
 
 	for (i = 0; i < matches->nr; i++) {
 		const struct kstrobe_match *match = &matches->at[i];
-		int error = offer_site(batch, match);
+		int error = offer_site(set, match);
 
-		if (!error && name_source(recorder, event_for(batch, match)))
+		if (!error && assign_event(recorder, event_for(set, match)))
 			return -ENOMEM;
 		if (!error)
 			continue;
 		if (matches->fit != KSTROBE_FIT_WILD || matches->nr == 1 || error == -ENOMEM) {
-			recorder->spoilt |= i > refused;
-			return refused_site(batch, match, error);
+			if (i > refused)
+				recorder->state = KSTROBE_RECORDER_BROKEN;
+			return refused_site(set, match, error);
 		}
 		if (refused++ < MAX_NAMED) {
-			refused_site(batch, match, error);
+			refused_site(set, match, error);
 			kstrobe_warn("%s", kstrobe_last_error());
 		}
 	}
 	if (refused == matches->nr)
 		return kstrobe_fail(-EINVAL, "all %zu matches of %s were refused", refused,
-				    batch->spec->text);
+				    set->spec->text);
 	if (refused > MAX_NAMED)
 		kstrobe_warn("%zu more of the %zu matches of %s were refused", refused - MAX_NAMED,
-			     matches->nr, batch->spec->text);
+			     matches->nr, set->spec->text);
 	return 0;
 }
 
 static int add_probes(struct kstrobe_recorder *recorder, const struct kstrobe_spec *spec,
 		      const struct kstrobe_event_opts *opts)
 {
-	struct batch batch = {
-		recorder, spec, .period = opts->period ?: 1,
+	struct probe_set set = {
+		.recorder = recorder, .spec = spec, .period = MAX(opts->period, 1),
 		.first_event = recorder->profile->events.nr,
 	};
-	int error = kstrobe_find(&recorder->finder, spec, &batch.matches);
+	int error = kstrobe_find(&recorder->finder, spec, &set.matches);
 
-	if (!error && recorder->ledger.events.nr + batch.matches.nr > MAX_SOURCES)
+	if (!error && recorder->resolver.source_events.nr + set.matches.nr > MAX_SOURCES)
 		error = kstrobe_fail(-E2BIG, "%s has %zu matches, and a recording holds %d probes",
-				     spec->text, batch.matches.nr, MAX_SOURCES);
+				     spec->text, set.matches.nr, MAX_SOURCES);
 	if (!error) {
-		batch.max_active = opts->max_active;
-		if (!batch.max_active && spec->kind == KSTROBE_SOURCE_KRETPROBE)
-			batch.max_active = MAX(LEAST_ACTIVE,
-					       MIN(MOST_ACTIVE, ACTIVE_BUDGET / batch.matches.nr));
-		error = add_sites(&batch);
+		set.max_active = opts->max_active;
+		if (!set.max_active && spec->kind == KSTROBE_SOURCE_KRETPROBE)
+			set.max_active = MAX(LEAST_ACTIVE,
+					       MIN(MOST_ACTIVE, ACTIVE_BUDGET / set.matches.nr));
+		error = add_sites(&set);
 	}
-	free(batch.matches.at);
+	free(set.matches.at);
 	return error;
 }
 
@@ -281,8 +288,9 @@ int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *na
 	struct kstrobe_spec spec;
 	int error;
 
-	error = kstrobe_recorder_check_unstarted(recorder) ?:
-		kstrobe_sized_import(&opts, sizeof(opts), their_opts);
+	error = kstrobe_recorder_check_new(recorder);
+	if (!error)
+		error = kstrobe_sized_import(&opts, sizeof(opts), their_opts);
 	if (error)
 		return error;
 	if (opts.frequency && opts.period)
@@ -298,4 +306,9 @@ int kstrobe_recorder_add_event(struct kstrobe_recorder *recorder, const char *na
 		error = add_spec(recorder, &spec, &opts);
 	kstrobe_spec_deinit(&spec);
 	return error;
+}
+
+int kstrobe_recorder_add_default_event(struct kstrobe_recorder *recorder)
+{
+	return recorder->profile->events.nr ? 0 : kstrobe_recorder_add_event(recorder, "cpu-clock", NULL);
 }

@@ -67,14 +67,14 @@ void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder)
 
 	if (!misses)
 		return;
-	for (i = 0; i < recorder->ledger.events.nr; i++)
-		add_misses(recorder, i + 1, &misses[recorder->ledger.events.at[i]]);
+	for (i = 0; i < recorder->resolver.source_events.nr; i++)
+		add_misses(recorder, i + 1, &misses[recorder->resolver.source_events.at[i]]);
 	for (i = 0; i < profile->events.nr; i++) {
 		struct kstrobe_event *event = &profile->events.at[i];
 
 		warn_of_counter(kstrobe_profile_text(profile, event->name), &misses[i]);
 		event->unfinished = misses[i].unfinished;
-		recorder->unfinished += misses[i].unfinished;
+		recorder->nr_unfinished_calls += misses[i].unfinished;
 		if ((misses[i].nested || misses[i].overflowed || misses[i].unwatched) &&
 		    count++ < MAX_NAMED)
 			warn_of_event(kstrobe_profile_text(profile, event->name), &misses[i]);

@@ -2,8 +2,6 @@
 /* Sets up a recording. */
 #include <inttypes.h>
 #include <link.h>
-#include <sys/epoll.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -13,8 +11,8 @@
 #include "record/recorder.h"
 #include "table/prepared.h"
 
-#define READ_SIZE	(256U << 10)
-#define MAX_FIRST_NEWS	65536
+/* An epoch has one stack for this many bytes of RAM at most. */
+#define RAM_FOR_A_STACK 512
 
 static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
@@ -39,26 +37,9 @@ static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_rec
 		return kstrobe_fail(-EINVAL, "the list of CPUs names one that this machine lacks");
 	if (error == -ERANGE || error == -EINVAL)
 		return kstrobe_fail(error, "the module refuses these limits");
-	return error ? kstrobe_fail(error, "cannot configure the session: %s", strerror(-error)) :
-	       0;
-}
-
-void kstrobe_recorder_init_names(struct kstrobe_recorder *recorder, struct kstrobe_profile *profile)
-{
-	recorder->profile = profile;
-	recorder->places = (struct kstrobe_places) { &recorder->catalog, profile };
-	recorder->stacks = (struct kstrobe_stacks) { &recorder->places };
-	recorder->namer = (struct kstrobe_namer) { &recorder->stacks };
-	recorder->ledger.profile = profile;
-	recorder->ledger.tasks = (struct kstrobe_tasks) { profile };
-}
-
-void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder)
-{
-	kstrobe_tasks_deinit(&recorder->ledger.tasks);
-	kstrobe_namer_deinit(&recorder->namer);
-	kstrobe_stacks_deinit(&recorder->stacks);
-	kstrobe_places_deinit(&recorder->places);
+	if (error)
+		return kstrobe_fail(error, "cannot configure the session: %s", strerror(-error));
+	return 0;
 }
 
 /* After an upgrade, the old module may still be loaded. Its samples lack some of our fields. */
@@ -69,59 +50,71 @@ static bool lacks_newest_request(int device)
 	return kstrobe_device_call(device, KSTROBE_IOC_CALL_STATS, &request) == -ENOTTY;
 }
 
-static int create_parts(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
+static int find_machine(int device, const struct kstrobe_machine **machine)
 {
 	struct kstrobe_ioc_info info = { 0 };
-	int title, error = kstrobe_device_call(recorder->device, KSTROBE_IOC_INFO, &info);
-	struct kstrobe_object_opts reading = {
-		kstrobe_machine_find(info.machine), recorder->config.max_rows,
-		opts->naming & KSTROBE_NAMING_NO_DWARF, recorder->tables, &recorder->device,
-	};
+	int error = kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
 
-	if (error || !reading.machine || info.table_version < KSTROBE_TABLE_VERSION ||
-	    lacks_newest_request(recorder->device))
+	*machine = kstrobe_machine_find(info.machine);
+	if (error || !*machine || info.table_version < KSTROBE_TABLE_VERSION || lacks_newest_request(device))
 		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release; %s",
 				    "unload it with rmmod kstrobe");
-
-	recorder->buffer_size = MAX(recorder->config.max_record, READ_SIZE);
-	recorder->buffer = malloc(recorder->buffer_size);
-	recorder->profile = kstrobe_profile_create();
-	title = recorder->profile ? kstrobe_profile_string(recorder->profile, opts->title) :
-		-ENOMEM;
-	if (!recorder->buffer || title < 0)
-		return kstrobe_no_memory();
-	recorder->profile->title = title;
-
-	recorder->tape.limit = opts->max_capture;
-	recorder->forgets = opts->naming & KSTROBE_NAMING_FORGET;
-	recorder->jits = (struct kstrobe_jits) { &recorder->places };
-	kstrobe_ledger_init(&recorder->ledger, &recorder->stacks, &recorder->jits);
-	kstrobe_recorder_init_names(recorder, recorder->profile);
-	recorder->finisher = (struct kstrobe_finisher) {
-		&recorder->catalog, &recorder->ledger, kstrobe_finisher_budget(),
-	};
-	kstrobe_copy_walker_init(&recorder->finisher.walker, reading.machine, recorder->config.max_depth,
-				 kstrobe_finisher_find_table, &recorder->finisher);
-	return kstrobe_catalog_init(&recorder->catalog, recorder->device,
-				    recorder->config.table_bytes, &reading);
-}
-
-static int create_epoll(struct kstrobe_recorder *recorder)
-{
-	struct epoll_event readable = { .events = EPOLLIN | EPOLLPRI };
-
-	recorder->epoll = epoll_create1(EPOLL_CLOEXEC);
-	recorder->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	if (recorder->epoll < 0 || recorder->timer < 0 ||
-	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->timer, &readable) ||
-	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->device, &readable) ||
-	    epoll_ctl(recorder->epoll, EPOLL_CTL_ADD, recorder->catalog.loader.event, &readable))
-		return kstrobe_fail(kstrobe_errno(), "cannot set up epoll: %s", strerror(errno));
 	return 0;
 }
 
-int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts,
-			    struct kstrobe_recorder **result)
+static int create_profile(struct kstrobe_recorder *recorder, const char *title)
+{
+	uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+	struct kstrobe_profile *profile = kstrobe_profile_create();
+	int string;
+
+	if (!profile)
+		return kstrobe_no_memory();
+	recorder->profile = profile;
+	profile->max_stacks = MIN(profile->max_stacks, ram / RAM_FOR_A_STACK);
+	string = kstrobe_profile_string(profile, title);
+	if (string < 0)
+		return string;
+	profile->title = string;
+	return 0;
+}
+
+static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
+{
+	char tables[PATH_MAX];
+	struct kstrobe_object_opts reading = {
+		.max_rows = recorder->config.max_rows,
+		.no_dwarf = opts->naming & KSTROBE_NAMING_NO_DWARF,
+		.tables = opts->tables ? realpath(opts->tables, tables) : NULL,
+	};
+	int error = find_machine(recorder->device, &reading.machine);
+
+	if (error)
+		return error;
+	return kstrobe_drain_create(recorder->device, &recorder->config, &reading, &recorder->drain);
+}
+
+static int init_recorder(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
+{
+	int error;
+
+	recorder->capture.max_size = opts->max_capture;
+	recorder->device = kstrobe_device_open();
+	if (recorder->device < 0)
+		return recorder->device;
+	error = configure(recorder, opts);
+	if (!error)
+		error = create_profile(recorder, opts->title);
+	if (!error)
+		error = create_drain(recorder, opts);
+	if (!error)
+		error = kstrobe_resolver_init(&recorder->resolver, &recorder->drain->files, recorder->profile);
+	if (opts->naming & KSTROBE_NAMING_FORGET)
+		recorder->resolver.retention = KSTROBE_RETAIN_BRIEFLY;
+	return error;
+}
+
+int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts, struct kstrobe_recorder **result)
 {
 	struct kstrobe_recorder *recorder;
 	struct kstrobe_recorder_opts opts;
@@ -138,12 +131,7 @@ int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts,
 	if (!recorder)
 		return kstrobe_no_memory();
 
-	recorder->epoll = -1;
-	recorder->timer = -1;
-	recorder->tables = opts.tables ? realpath(opts.tables, NULL) : NULL;
-	recorder->device = kstrobe_device_open();
-	error = MIN(recorder->device, 0) ?: configure(recorder, &opts) ?:
-		create_parts(recorder, &opts) ?: create_epoll(recorder);
+	error = init_recorder(recorder, &opts);
 	if (error)
 		kstrobe_recorder_destroy(recorder);
 	else
@@ -153,51 +141,50 @@ int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts,
 
 void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder)
 {
+	struct kstrobe_ioc stop = { 0 };
+
 	if (!recorder)
 		return;
-	if (recorder->tape.is_writing)
-		kstrobe_writer_deinit(&recorder->tape.writer);
-	kstrobe_finisher_deinit(&recorder->finisher);
+	/* A job that hangs keeps the session open, so closing the device may not stop it. */
+	if (recorder->state == KSTROBE_RECORDER_RUNNING)
+		kstrobe_device_call(recorder->device, KSTROBE_IOC_STOP, &stop);
+	kstrobe_capture_stream_deinit(&recorder->capture);
 	kstrobe_finder_deinit(&recorder->finder);
-	kstrobe_ledger_deinit(&recorder->ledger);
-	kstrobe_jits_deinit(&recorder->jits);
-	kstrobe_recorder_free_names(recorder);
-	kstrobe_catalog_deinit(&recorder->catalog);
+	kstrobe_resolver_deinit(&recorder->resolver);
+	kstrobe_drain_destroy(recorder->drain);
 	kstrobe_profile_destroy(recorder->profile);
-	if (recorder->timer >= 0)
-		close(recorder->timer);
-	if (recorder->epoll >= 0)
-		close(recorder->epoll);
 	if (recorder->device >= 0)
 		close(recorder->device);
-	free(recorder->buffer);
-	free(recorder->tables);
 	free(recorder);
+	kstrobe_deliver_messages();
 }
 
-int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder)
+int kstrobe_recorder_check_new(const struct kstrobe_recorder *recorder)
 {
-	if (recorder->spoilt)
+	if (recorder->state == KSTROBE_RECORDER_BROKEN)
 		return kstrobe_fail(-EBADFD, "an event of this recording was added only in part");
-	return recorder->started ? kstrobe_fail(-EBADFD, "the recording has started already") : 0;
+	if (recorder->state != KSTROBE_RECORDER_NEW)
+		return kstrobe_fail(-EBADFD, "the recording has started already");
+	return 0;
 }
 
-static int need_path(struct kstrobe_recorder *recorder, const char *path)
+/* A file that cannot be opened is left to be found when it is mapped. */
+static int preload_path(struct kstrobe_recorder *recorder, const char *path)
 {
 	int id = kstrobe_device_file_add(recorder->device, path);
 
-	return id > 0 && !kstrobe_catalog_need(&recorder->catalog, id, 0) ? -ENOMEM : 0;
+	return id > 0 ? kstrobe_file_cache_preload(&recorder->drain->files, id, 0) : 0;
 }
 
 /* Our samples of ourselves, as we compile tables, must not wait for one and crowd out the rest. */
-static int need_own_code(struct dl_phdr_info *object, size_t size, void *recorder)
+static int preload_own_code(struct dl_phdr_info *object, size_t size, void *recorder)
 {
 	const char *name = kstrobe_basename(object->dlpi_name);
 
 	if (!*name)
-		return need_path(recorder, "/proc/self/exe");
+		return preload_path(recorder, "/proc/self/exe");
 	if (kstrobe_starts_with(name, "libc.so") || kstrobe_starts_with(name, "libkstrobe.so"))
-		return need_path(recorder, object->dlpi_name);
+		return preload_path(recorder, object->dlpi_name);
 	return 0;
 }
 
@@ -213,80 +200,33 @@ int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type
 	if (error)
 		return kstrobe_fail(error, "cannot set the target: %s", strerror(-error));
 	if (type == KSTROBE_TARGET_ALL)
-		return dl_iterate_phdr(need_own_code, recorder);
+		return dl_iterate_phdr(preload_own_code, recorder);
 	if (flags & KSTROBE_TARGET_ON_EXEC)
 		return 0;
-	recorder->preload_mapped = true;
-	return type == KSTROBE_TARGET_CGROUP ? 0 :
-	       kstrobe_finder_add_process(&recorder->finder, id);
+	recorder->has_running_target = true;
+	if (type == KSTROBE_TARGET_CGROUP)
+		return 0;
+	return kstrobe_finder_add_process(&recorder->finder, id);
 }
 
 int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
 {
+	const struct kstrobe_needed_opts opts = { .will_run = true, .become = recorder->become };
 	struct kstrobe_strings paths = { 0 };
-	int error = kstrobe_recorder_check_unstarted(recorder) ?:
-		    kstrobe_needed_files(path, &(struct kstrobe_needed_opts) {
-			.will_run = true, .become = recorder->become }, &paths);
+	int error = kstrobe_recorder_check_new(recorder);
 	size_t i;
 
+	if (!error)
+		error = kstrobe_needed_files(path, &opts, &paths);
 	for (i = 0; i < paths.copies.nr && !error; i++) {
 		const char *file = kstrobe_strings_get(&paths, i);
 
-		error = need_path(recorder, file) ?:
-			kstrobe_finder_add_file(&recorder->finder, file);
+		error = preload_path(recorder, file);
+		if (!error)
+			error = kstrobe_finder_add_file(&recorder->finder, file);
 	}
 	kstrobe_strings_deinit(&paths);
 	return error;
-}
-
-/* At the least, that is the vDSO. */
-static int need_mapped_files(struct kstrobe_recorder *recorder)
-{
-	struct kstrobe_ioc_stats stats = { .last_file_id = KSTROBE_FILE_VDSO };
-	uint32_t id;
-
-	/* All the threads that are blocked at the start are walked at once, too many to defer. */
-	if (recorder->preload_mapped || recorder->off_cpu)
-		kstrobe_device_call(recorder->device, KSTROBE_IOC_STATS, &stats);
-	for (id = KSTROBE_FILE_VDSO; id <= stats.last_file_id; id++) {
-		int state = kstrobe_device_file_path(recorder->device, id, NULL, 0);
-
-		if (state >= 0 && state & KSTROBE_FILE_MAPPED &&
-		    !kstrobe_catalog_need(&recorder->catalog, id, 0))
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
-{
-	struct kstrobe_ioc start = { 0 };
-	int error = kstrobe_recorder_check_unstarted(recorder);
-
-	if (!error && !recorder->profile->events.nr)
-		error = kstrobe_recorder_add_event(recorder, "cpu-clock", NULL);
-	error = error ?: need_mapped_files(recorder) ?:
-		kstrobe_jits_discover(&recorder->jits, MAX_FIRST_NEWS) ?:
-		kstrobe_recorder_collect(recorder, true);
-	if (error)
-		return error;
-
-	kstrobe_origin_init(&recorder->profile->origin);
-	recorder->profile->start = recorder->profile->origin.monotonic;
-	recorder->ledger.nr_arguments = kstrobe_origin_nr_arguments(&recorder->profile->origin);
-	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_START, &start);
-	if (error == -ENXIO)
-		return kstrobe_fail(error, "the recording has no target");
-	if (error)
-		return kstrobe_fail(error, "cannot start the recording: %s", strerror(-error));
-	recorder->started = true;
-	kstrobe_tape_begin(recorder, &recorder->profile->origin);
-	return 0;
-}
-
-int kstrobe_recorder_fd(const struct kstrobe_recorder *recorder)
-{
-	return recorder->epoll;
 }
 
 int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_recorder_stats *result)
@@ -302,11 +242,11 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 		.deferred = stats.deferred,
 		.idle = stats.idle,
 		.state = stats.state,
-		.unpaired = recorder->ledger.intervals.dropped,
-		.unnamed_jits = recorder->jits.unnamed,
-		.capture_is_full = recorder->tape.writer.is_full,
+		.unpaired = recorder->resolver.off_cpu.intervals.dropped,
+		.unnamed_jits = recorder->drain_status.nr_unnamed_processes,
+		.capture_is_full = recorder->capture.writer.is_full,
 		.probes_left = stats.nr_sources,
-		.unfinished = recorder->unfinished,
+		.unfinished = recorder->nr_unfinished_calls,
 		.threads_left = stats.nr_threads,
 	};
 
@@ -318,7 +258,7 @@ int kstrobe_recorder_stats(struct kstrobe_recorder *recorder, struct kstrobe_rec
 const char *kstrobe_recorder_file_without_cfi(const struct kstrobe_recorder *recorder,
 					      unsigned int index)
 {
-	const struct kstrobe_strings *paths = &recorder->catalog.without_cfi;
+	const struct kstrobe_strings *paths = &recorder->resolver.symbolizer.files.without_cfi;
 
 	return index < paths->copies.nr ? kstrobe_strings_get(paths, index) : NULL;
 }

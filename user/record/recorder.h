@@ -1,59 +1,49 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording: one session of the device, and the profile that grows from it. */
+/* A recording: one session of the device, its pipeline, and the profile that grows from it. */
 #ifndef KSTROBE_RECORD_RECORDER_H
 #define KSTROBE_RECORD_RECORDER_H
 
+#include "drain/drain.h"
 #include "elf/listing.h"
 #include "event/finder.h"
-#include "record/deferred.h"
-#include "record/naming.h"
-#include "record/tape.h"
-#include "uapi/kstrobe.h"
+#include "record/capture_stream.h"
+#include "resolve/resolver.h"
+
+enum kstrobe_recorder_state {
+	KSTROBE_RECORDER_NEW,
+	KSTROBE_RECORDER_BROKEN,	/* An event has been added only in part, so it cannot start. */
+	KSTROBE_RECORDER_RUNNING,
+	KSTROBE_RECORDER_STOPPED,
+};
 
 struct kstrobe_recorder {
 	int device;
-	int epoll;
-	int timer;
-	bool timer_is_set;
-	uint64_t last_generated;	/* the time of the newest sample with a JIT's code */
+	enum kstrobe_recorder_state state;
 	struct kstrobe_ioc_config config;
-	char *tables;
-	kstrobe_become_fn become;	/* takes on the user that an expected program runs as */
-	bool started;
-	bool preload_mapped;		/* a target is running already */
-	bool off_cpu;
-	bool spoilt;			/* an event has been added in part */
-	bool forgets;
-	uint64_t unfinished;		/* calls, of all events */
-	uint64_t next_prune;
-	uint64_t renewed;		/* when it last forgot its names */
-	size_t renewed_items;
-	void *buffer;
-	size_t buffer_size;
 
-	struct kstrobe_profile *profile;
-	struct kstrobe_catalog catalog;
-	struct kstrobe_places places;
-	struct kstrobe_stacks stacks;
-	struct kstrobe_namer namer;
-	struct kstrobe_jits jits;
-	struct kstrobe_ledger ledger;
-	struct kstrobe_finisher finisher;
+	/* For setting up */
 	struct kstrobe_finder finder;
-	struct kstrobe_tape tape;
+	kstrobe_become_fn become;	/* takes on the user that an expected program runs as, or is NULL */
+	bool has_running_target;
+	bool has_off_cpu;
+
+	struct kstrobe_drain *drain;
+	struct kstrobe_drain_status drain_status;	/* as it was with the last batch */
+	uint64_t next_pairing;
+	struct kstrobe_resolver resolver;
+	struct kstrobe_capture_stream capture;
+	struct kstrobe_profile *profile;	/* This is NULL once the caller has been given it. */
+	uint64_t nr_unfinished_calls;
 };
 
-/* The parts that hold the profile's numbers. */
-void kstrobe_recorder_init_names(struct kstrobe_recorder *recorder,
-				 struct kstrobe_profile *profile);
-void kstrobe_recorder_free_names(struct kstrobe_recorder *recorder);
-/* For one that forgets: does so, if it is time. */
-int kstrobe_recorder_renew(struct kstrobe_recorder *recorder, uint64_t now);
-
-int kstrobe_recorder_check_unstarted(const struct kstrobe_recorder *recorder);
-/* Once stopped: counts the unfinished calls, and warns of the hits that sources have missed. */
+/* Each of these returns 0, or an error that says why the recorder is not in that state. */
+int kstrobe_recorder_check_new(const struct kstrobe_recorder *recorder);
+int kstrobe_recorder_check_running(const struct kstrobe_recorder *recorder);
+/* Adds cpu-clock if the recorder has no event. */
+int kstrobe_recorder_add_default_event(struct kstrobe_recorder *recorder);
+/* Gives up any capture without ending it, so that its output function is not called again. */
+void kstrobe_recorder_drop_capture(struct kstrobe_recorder *recorder);
+/* Once the recorder has stopped, this counts the unfinished calls, and warns of the hits that were missed. */
 void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder);
-/* Takes in the files that have been read. With @wait, that is all of them. */
-int kstrobe_recorder_collect(struct kstrobe_recorder *recorder, bool wait);
 
 #endif

@@ -10,7 +10,7 @@
 
 int kstrobe_remote_init(struct kstrobe_remote *remote, uint32_t tid)
 {
-	*remote = (struct kstrobe_remote) { kstrobe_open_proc(tid, "mem", O_RDONLY) };
+	*remote = (struct kstrobe_remote) { .fd = kstrobe_open_proc(tid, "mem", O_RDONLY) };
 	if (remote->fd < 0)
 		return remote->fd;
 	remote->blocks = calloc(KSTROBE_REMOTE_BLOCKS, sizeof(*remote->blocks));

@@ -17,14 +17,14 @@ struct kstrobe_remote {
 	uint8_t (*blocks)[KSTROBE_REMOTE_BLOCK];
 };
 
-/* These give no message. */
+/* Returns 0 or a negative errno, and sets no message. Call kstrobe_remote_deinit() in either case. */
 int kstrobe_remote_init(struct kstrobe_remote *remote, uint32_t tid);
 void kstrobe_remote_deinit(struct kstrobe_remote *remote);
 
 /* Small reads come from copies, until this is called. */
 void kstrobe_remote_forget(struct kstrobe_remote *remote);
 bool kstrobe_remote_read(struct kstrobe_remote *remote, uint64_t address, void *to, size_t size);
-/* Of up to 8 bytes. Zero if it cannot be read. */
+/* Reads a number of up to 8 bytes. Returns zero if it cannot be read. */
 uint64_t kstrobe_remote_uint(struct kstrobe_remote *remote, uint64_t address, size_t size);
 /* Returns @to, which is empty if the string cannot be read or does not fit. */
 char *kstrobe_remote_string(struct kstrobe_remote *remote, uint64_t address, char *to, size_t room);

@@ -45,10 +45,6 @@ struct kstrobe_object {
 	bool is_go, tried_table;
 	struct kstrobe_extents plt_sections;
 	struct kstrobe_extents rseq_sections;	/* the critical sections of restartable sequences */
-
-	/* For the loader */
-	struct kstrobe_object *next;
-	unsigned int users;
 };
 
 struct kstrobe_object_opts {

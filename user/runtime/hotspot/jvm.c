@@ -7,7 +7,7 @@
 #define LAST_BELOW	192
 #define NUMBER_BYTES	5
 
-int kstrobe_jvm_create(uint32_t tid, struct kstrobe_image *libjvm, uint64_t bias,
+int kstrobe_jvm_create(uint32_t tid, const struct kstrobe_libjvm *libjvm, uint64_t bias,
 		       struct kstrobe_jvm **result)
 {
 	struct kstrobe_jvm *jvm = calloc(1, sizeof(*jvm));
@@ -15,7 +15,7 @@ int kstrobe_jvm_create(uint32_t tid, struct kstrobe_image *libjvm, uint64_t bias
 
 	if (!jvm)
 		return kstrobe_no_memory();
-	jvm->view = (struct kstrobe_jvm_view) { &jvm->layout, UINT32_MAX };
+	jvm->view = (struct kstrobe_jvm_view) { .layout = &jvm->layout, .fuel = UINT32_MAX };
 	error = kstrobe_remote_init(&jvm->remote, tid);
 	if (error)
 		error = kstrobe_fail(error, "cannot read a JVM's memory through /proc: %s",

@@ -3,6 +3,7 @@
 #ifndef KSTROBE_RUNTIME_HOTSPOT_JVM_H
 #define KSTROBE_RUNTIME_HOTSPOT_JVM_H
 
+#include "runtime/hotspot/libjvm.h"
 #include "symbol/lines.h"
 #include "uapi/kstrobe_jvm.h"
 
@@ -15,7 +16,7 @@ struct kstrobe_jvm;
  * @libjvm is loaded in the process of @tid, with @bias added to its addresses. Fails with -EPROTO
  * if the layout is unknown, as it also is until the library has run its constructors.
  */
-int kstrobe_jvm_create(uint32_t tid, struct kstrobe_image *libjvm, uint64_t bias,
+int kstrobe_jvm_create(uint32_t tid, const struct kstrobe_libjvm *libjvm, uint64_t bias,
 		       struct kstrobe_jvm **jvm);
 void kstrobe_jvm_destroy(struct kstrobe_jvm *jvm);
 

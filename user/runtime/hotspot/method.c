@@ -6,12 +6,12 @@
 
 #define MAX_SYMBOL	1024
 #define MAX_LINE_TABLE	(256 << 10)
-/* For one JVM. Methods after that have none. */
+/* Once a JVM has given this many lines, further methods have none. */
 #define MAX_LINES	(4 << 20)
 /* In a line table: two signed numbers follow, in place of one byte for both steps. */
 #define LONG_STEP	0xff
 
-/* A longer one is cut short. */
+/* A symbol that does not fit is cut short. */
 static bool read_symbol(struct kstrobe_jvm *jvm, uint64_t symbol, char to[MAX_SYMBOL])
 {
 	size_t length = kstrobe_jvm_read(&jvm->view, symbol + jvm->names.symbol_length, 2);
@@ -143,7 +143,7 @@ struct kstrobe_scope kstrobe_jvm_scope(const struct kstrobe_jvm *jvm, int method
 		if (entry->bytecode <= bytecode && (!best.line || entry->bytecode > best.bytecode))
 			best = *entry;
 	}
-	return (struct kstrobe_scope) { named->name, named->source, best.line };
+	return (struct kstrobe_scope) { .function = named->name, .source = named->source, .line = best.line };
 }
 
 size_t kstrobe_jvm_name_interpreted(struct kstrobe_jvm *jvm, uint64_t address, uint32_t stamp,

@@ -39,9 +39,9 @@ static inline bool kstrobe_jvm_fetch(struct kstrobe_jvm_view *view, __u64 addres
 				   word, sizeof(*word));
 }
 
-/* NULL without memory. */
+/* Returns a copy of @text that lives as long as @jvm, or NULL without memory. */
 const char *kstrobe_jvm_keep(struct kstrobe_jvm *jvm, const char *text);
-/* One of HotSpot's compressed numbers, of one to five bytes. */
+/* Reads one of HotSpot's compressed numbers, of one to five bytes. */
 uint32_t kstrobe_jvm_number(const struct kstrobe_jvm *jvm, struct kstrobe_bytes *bytes);
 
 /* Returns the number of the method, which is read if it is new, or -1. */

@@ -2,7 +2,6 @@
 /* Learns a JVM's layout from the tables in which libjvm.so describes itself. */
 #include "base/intern.h"
 #include "base/log.h"
-#include "elf/symtab.h"
 #include "runtime/hotspot/structs.h"
 
 #define MAX_ENTRIES	8192
@@ -13,29 +12,20 @@
 /* Fields as "Type::field", types as "Type", and constants by their own names. */
 struct dictionary {
 	struct kstrobe_remote *remote;
-	struct kstrobe_symtab exports;
+	const struct kstrobe_libjvm *libjvm;
 	uint64_t bias;
 	struct kstrobe_strings names;
 	DECLARE_ARRAY(uint64_t, values);	/* an offset or an address; a size; the constant */
-	const char *missing;			/* the first that was needed in vain */
+	const char *missing;			/* the first name that was needed and not found */
 	int error;
 };
 
-/* The value of the variable gHotSpotVM@table@suffix. */
-static uint64_t exported(struct dictionary *dictionary, const char *table, const char *suffix)
+/* Returns the value of an exported variable, or zero. */
+static uint64_t exported(struct dictionary *dictionary, enum kstrobe_jvm_export variable)
 {
-	char name[MAX_NAME];
-	size_t i;
+	uint64_t address = dictionary->libjvm->exports[variable];
 
-	snprintf(name, sizeof(name), "gHotSpotVM%s%s", table, suffix);
-	for (i = 0; i < dictionary->exports.nr; i++) {
-		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&dictionary->exports, i);
-
-		if (symbol.defined && !strcmp(symbol.name, name))
-			return kstrobe_remote_uint(dictionary->remote,
-						   dictionary->bias + symbol.address, 8);
-	}
-	return 0;
+	return address ? kstrobe_remote_uint(dictionary->remote, dictionary->bias + address, 8) : 0;
 }
 
 static void define(struct dictionary *dictionary, const char *name, uint64_t value)
@@ -44,7 +34,8 @@ static void define(struct dictionary *dictionary, const char *name, uint64_t val
 
 	if (number == (int)dictionary->values.nr)
 		number = kstrobe_array_push(&dictionary->values, value);
-	dictionary->error = MIN(dictionary->error, number);
+	if (number < 0)
+		dictionary->error = number;
 }
 
 static char *string_at(struct dictionary *dictionary, uint64_t pointer, char to[MAX_NAME])
@@ -63,13 +54,13 @@ static bool has_name(struct dictionary *dictionary, uint64_t pointer, size_t ind
 
 static void read_fields(struct dictionary *dictionary)
 {
-	uint64_t entry = exported(dictionary, "Struct", "s");
-	uint64_t stride = exported(dictionary, "Struct", "EntryArrayStride");
-	uint64_t type = exported(dictionary, "Struct", "EntryTypeNameOffset");
-	uint64_t field = exported(dictionary, "Struct", "EntryFieldNameOffset");
-	uint64_t is_static = exported(dictionary, "Struct", "EntryIsStaticOffset");
-	uint64_t offset = exported(dictionary, "Struct", "EntryOffsetOffset");
-	uint64_t address = exported(dictionary, "Struct", "EntryAddressOffset");
+	uint64_t entry = exported(dictionary, KSTROBE_JVM_FIELDS);
+	uint64_t stride = exported(dictionary, KSTROBE_JVM_FIELD_STRIDE);
+	uint64_t type = exported(dictionary, KSTROBE_JVM_FIELD_TYPE);
+	uint64_t field = exported(dictionary, KSTROBE_JVM_FIELD_NAME);
+	uint64_t is_static = exported(dictionary, KSTROBE_JVM_FIELD_IS_STATIC);
+	uint64_t offset = exported(dictionary, KSTROBE_JVM_FIELD_OFFSET);
+	uint64_t address = exported(dictionary, KSTROBE_JVM_FIELD_ADDRESS);
 	char type_name[MAX_NAME], field_name[MAX_NAME], name[2 * MAX_NAME + 2];
 	struct kstrobe_remote *remote = dictionary->remote;
 	size_t i;
@@ -85,14 +76,13 @@ static void read_fields(struct dictionary *dictionary)
 	}
 }
 
-/* For a table of names and 32-bit numbers. */
-static void read_numbers(struct dictionary *dictionary, const char *table, const char *name_column,
-			 const char *value_column)
+/* Reads a table of names and 32-bit numbers. Its stride and its two columns follow @table. */
+static void read_numbers(struct dictionary *dictionary, enum kstrobe_jvm_export table)
 {
-	uint64_t entry = exported(dictionary, table, "s");
-	uint64_t stride = exported(dictionary, table, "EntryArrayStride");
-	uint64_t name = exported(dictionary, table, name_column);
-	uint64_t value = exported(dictionary, table, value_column);
+	uint64_t entry = exported(dictionary, table);
+	uint64_t stride = exported(dictionary, table + 1);
+	uint64_t name = exported(dictionary, table + 2);
+	uint64_t value = exported(dictionary, table + 3);
 	char text[MAX_NAME];
 	size_t i;
 
@@ -108,11 +98,13 @@ static const uint64_t *find(const struct dictionary *dictionary, const char *nam
 	return number < 0 ? NULL : &dictionary->values.at[number];
 }
 
-/* By its name, or else by its @other one, which may be NULL. */
+/* Returns the value that has @name, or else that of its @other name, which may be NULL. */
 static uint64_t either(struct dictionary *dictionary, const char *name, const char *other)
 {
-	const uint64_t *value = find(dictionary, name) ?: other ? find(dictionary, other) : NULL;
+	const uint64_t *value = find(dictionary, name);
 
+	if (!value && other)
+		value = find(dictionary, other);
 	if (!value && !dictionary->missing)
 		dictionary->missing = name;
 	return value ? *value : 0;
@@ -237,20 +229,21 @@ static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *l
 			    dictionary->values.nr ? dictionary->missing : "structure tables");
 }
 
-int kstrobe_jvm_read_structs(struct kstrobe_remote *remote, struct kstrobe_image *libjvm,
+int kstrobe_jvm_read_structs(struct kstrobe_remote *remote, const struct kstrobe_libjvm *libjvm,
 			     uint64_t bias, struct kstrobe_jvm_layout *layout,
 			     struct kstrobe_jvm_names *names)
 {
-	struct dictionary dictionary = { .remote = remote, .bias = bias };
+	struct dictionary dictionary = { .remote = remote, .libjvm = libjvm, .bias = bias };
 	int error;
 
 	*layout = (struct kstrobe_jvm_layout) { 0 };
 	*names = (struct kstrobe_jvm_names) { 0 };
-	kstrobe_symtab_init(&dictionary.exports, libjvm, SHT_DYNSYM);
 	read_fields(&dictionary);
-	read_numbers(&dictionary, "Type", "EntryTypeNameOffset", "EntrySizeOffset");
-	read_numbers(&dictionary, "IntConstant", "EntryNameOffset", "EntryValueOffset");
-	error = dictionary.error ?: interpret(&dictionary, layout, names);
+	read_numbers(&dictionary, KSTROBE_JVM_TYPES);
+	read_numbers(&dictionary, KSTROBE_JVM_CONSTANTS);
+	error = dictionary.error;
+	if (!error)
+		error = interpret(&dictionary, layout, names);
 
 	kstrobe_strings_deinit(&dictionary.names);
 	free(dictionary.values.at);

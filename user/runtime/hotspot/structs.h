@@ -3,7 +3,7 @@
 #ifndef KSTROBE_RUNTIME_HOTSPOT_STRUCTS_H
 #define KSTROBE_RUNTIME_HOTSPOT_STRUCTS_H
 
-#include "elf/image.h"
+#include "runtime/hotspot/libjvm.h"
 #include "runtime/remote.h"
 #include "uapi/kstrobe_jvm.h"
 
@@ -28,7 +28,7 @@ struct kstrobe_jvm_names {
 };
 
 /* As for kstrobe_jvm_create(). The message has the JVM's version. */
-int kstrobe_jvm_read_structs(struct kstrobe_remote *remote, struct kstrobe_image *libjvm,
+int kstrobe_jvm_read_structs(struct kstrobe_remote *remote, const struct kstrobe_libjvm *libjvm,
 			     uint64_t bias, struct kstrobe_jvm_layout *layout,
 			     struct kstrobe_jvm_names *names);
 

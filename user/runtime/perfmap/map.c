@@ -42,7 +42,7 @@ static long last_number(const char *status, const char *key)
 	return strtol(at, NULL, 10);
 }
 
-/* By the wall clock, and a little early, since files get their times from a coarse one. */
+/* Returns when a process began, by the wall clock. It errs early, since files get their times from a coarse clock. */
 static time_t find_birth(uint32_t pid)
 {
 	char text[CHUNK], *field = strrchr(read_proc(pid, "stat", text), ')');
@@ -117,13 +117,13 @@ static int add_entry(struct kstrobe_perfmap *map, uint64_t start, uint64_t size,
 	uint64_t page;
 
 	if (string < 0 || kstrobe_array_push(&map->entries, (struct kstrobe_perfmap_entry) {
-			start, size, kstrobe_strings_get(&map->names, string) }))
+			.start = start, .size = size, .name = kstrobe_strings_get(&map->names, string) }))
 		return -ENOMEM;
 	for (page = start >> PAGE_BITS; page <= (start + size - 1) >> PAGE_BITS; page++) {
 		int number = kstrobe_tally_add(&map->pages, page, 0, 0);
 
 		if (number < 0 || kstrobe_array_push(&map->links, (struct kstrobe_perfmap_link) {
-				map->entries.nr - 1, map->pages.counts.at[number] }))
+				.entry = map->entries.nr - 1, .older = map->pages.counts.at[number] }))
 			return -ENOMEM;
 		map->pages.counts.at[number] = map->links.nr;
 	}

@@ -23,7 +23,7 @@ struct kstrobe_perfmap {
 	uid_t owner;
 	time_t born;
 	const char *refusal;		/* why a file that is there is not used, or NULL */
-	bool is_finished;		/* the owner says so: a last line needs no end */
+	bool is_finished;		/* the process has ended, so its last line needs no newline */
 	off_t done;			/* how much of it has been read */
 
 	struct kstrobe_strings names;
@@ -34,7 +34,7 @@ struct kstrobe_perfmap {
 
 #define KSTROBE_NO_PERFMAP ((struct kstrobe_perfmap) { .directory = -1, .fd = -1 })
 
-/* For the process of a thread. If that has gone, the map stays empty. */
+/* Finds where the map of a thread's process will be. If the thread has gone, the map stays empty. */
 void kstrobe_perfmap_init(struct kstrobe_perfmap *map, uint32_t tid);
 void kstrobe_perfmap_deinit(struct kstrobe_perfmap *map);
 

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A run of records on its way from the drain to the resolver. */
+#ifndef KSTROBE_DRAIN_BATCH_H
+#define KSTROBE_DRAIN_BATCH_H
+
+#include "runtime/code.h"
+
+/* The type of a struct kstrobe_rename. The module does not use it. */
+#define KSTROBE_RECORD_RENAME 0x8000
+
+/* A frame's name has come late. Both words are of KSTROBE_FRAME_NAMED. */
+struct kstrobe_rename {
+	struct kstrobe_record header;
+	uint64_t old_word, new_word;
+};
+
+/* The records are the module's, except that no walk is deferred and generated frames have been named. */
+struct kstrobe_batch {
+	struct kstrobe_batch *next;
+	struct kstrobe_buffer records;
+	struct kstrobe_code_table *code;	/* that the named frames point into, or NULL */
+};
+
+#define kstrobe_for_each_record(record, buffer)					\
+	for (record = (void *)(buffer)->at;					\
+	     (buffer)->nr && (uint8_t *)record < (buffer)->at + (buffer)->nr;	\
+	     record = (void *)((uint8_t *)record + record->size))
+
+/* Returns the copy, which holds until the buffer next grows, or NULL without memory. */
+static inline void *kstrobe_records_append(struct kstrobe_buffer *buffer, const void *record, size_t size)
+{
+	struct kstrobe_record *copy;
+
+	if (kstrobe_array_append(buffer, (const uint8_t *)record, size))
+		return NULL;
+	copy = (void *)(buffer->at + buffer->nr - size);
+	copy->size = size;
+	return copy;
+}
+
+static inline void kstrobe_batch_destroy(struct kstrobe_batch *batch)
+{
+	if (!batch)
+		return;
+	kstrobe_code_table_put(batch->code);
+	free(batch->records.at);
+	free(batch);
+}
+
+#endif

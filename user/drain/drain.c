@@ -1,0 +1,382 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The first stage of a recording: a thread that empties the rings, and never waits for anything else. */
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/thread.h"
+#include "drain/drain.h"
+
+#define READ_SIZE		(256U << 10)
+/* The queue may take this share of RAM, and so may the deferred samples that wait for tables. */
+#define SHARE_OF_RAM		32
+#define MAX_BYTES		(64UL << 20)
+/* In one round, so that neither a busy target nor one that keeps mapping files holds up the rest */
+#define MAX_READS		4
+#define MAX_DISCOVERIES		8
+#define MAX_FIRST_DISCOVERIES	65536
+/* The resolver is woken no more often than this, unless batches fill up. */
+#define PUSH_INTERVAL		(50 * NSEC_PER_MSEC)
+#define PRUNE_INTERVAL		NSEC_PER_SEC
+/* However long the set-up took, a program that is expected gets this long to map its files. */
+#define FIRST_PRUNE_DELAY	(2 * NSEC_PER_SEC)
+/* A process is kept for this long after it was found gone, for samples that were still being written. */
+#define REAP_DELAY		(2 * NSEC_PER_SEC)
+#define LONGEST_SLEEP		(500 * NSEC_PER_MSEC)
+
+/* Records */
+
+static int take_finished(void *context, const struct kstrobe_sample *sample)
+{
+	struct kstrobe_drain *drain = context;
+
+	if (sample->header.flags & drain->runtime_flags)
+		return kstrobe_processes_add_sample(&drain->processes, sample);
+	if (!drain->from_walks)
+		drain->from_walks = calloc(1, sizeof(*drain->from_walks));
+	if (!drain->from_walks || !kstrobe_records_append(&drain->from_walks->records, sample, sample->header.size))
+		return kstrobe_no_memory();
+	return 0;
+}
+
+static bool needs_work(const struct kstrobe_drain *drain, const struct kstrobe_record *record)
+{
+	return record->type == KSTROBE_RECORD_SAMPLE &&
+	       (record->flags & drain->runtime_flags || ((const struct kstrobe_sample *)record)->deferred_offset);
+}
+
+/* The process may be gone by the time that a deferred walk can go on, so the names so far are read now. */
+static int divert(struct kstrobe_drain *drain, const struct kstrobe_sample *sample, uint64_t now)
+{
+	if (sample->header.flags & drain->runtime_flags) {
+		drain->last_generated = MAX(drain->last_generated, sample->header.time);
+		if (kstrobe_processes_add_sample(&drain->processes, sample))
+			return -ENOMEM;
+	}
+	return sample->deferred_offset ? kstrobe_deferred_walks_add(&drain->deferred, sample, now) : 0;
+}
+
+/* Of the @size bytes that have been read behind @records, this keeps the records that need no more work. */
+static int sort_records(struct kstrobe_drain *drain, struct kstrobe_buffer *records, size_t size, uint64_t now)
+{
+	uint8_t *to = records->at + records->nr;
+	const uint8_t *from = to, *end = to + size;
+	int error = 0;
+
+	while (from < end && !error) {
+		const uint8_t *run = from;
+
+		while (from < end && !needs_work(drain, (const void *)from))
+			from += ((const struct kstrobe_record *)from)->size;
+		if (to != run)
+			memmove(to, run, from - run);
+		to += from - run;
+		if (from < end) {
+			error = divert(drain, (const void *)from, now);
+			from += ((const struct kstrobe_record *)from)->size;
+		}
+	}
+	records->nr = to - records->at;
+	return error;
+}
+
+static void push(struct kstrobe_drain *drain, struct kstrobe_batch **batch)
+{
+	if (!*batch || !(*batch)->records.nr)
+		return;
+	kstrobe_queue_push(&drain->queue, *batch);
+	*batch = NULL;
+}
+
+/* Returns 1 if the rings may hold more, 0 if they do not, or a negative errno. */
+static int read_once(struct kstrobe_drain *drain, uint64_t now)
+{
+	struct kstrobe_buffer *records;
+	ssize_t size;
+	size_t room;
+	int error;
+
+	if (!drain->from_rings)
+		drain->from_rings = kstrobe_queue_new_batch(&drain->queue);
+	if (!drain->from_rings)
+		return -ENOMEM;
+	records = &drain->from_rings->records;
+	room = records->room - records->nr;
+	size = read(drain->loader->device, records->at + records->nr, room);
+	if (size < 0 && errno != EAGAIN)
+		return errno == EINTR ? 1 : kstrobe_fail(kstrobe_errno(), "cannot read samples: %s", strerror(errno));
+	drain->has_read_all = !size;
+	if (size <= 0)
+		return 0;
+
+	error = sort_records(drain, records, size, now);
+	if (records->room - records->nr < drain->max_record)
+		push(drain, &drain->from_rings);
+	if (drain->from_walks && drain->from_walks->records.nr >= READ_SIZE)
+		push(drain, &drain->from_walks);
+	if (error)
+		return error;
+	return room - size < drain->max_record;
+}
+
+static int read_rings(struct kstrobe_drain *drain, uint64_t now)
+{
+	int reads, more = 1;
+
+	for (reads = 0; reads < MAX_READS && more > 0; reads++)
+		more = read_once(drain, now);
+	if (!more)
+		drain->drained = now;
+	return more < 0 ? more : 0;
+}
+
+/* Rounds */
+
+/* What the thread's last sleep ended with, and what its next one depends on. */
+struct round {
+	uint64_t now;
+	bool is_running;
+	bool has_new_mappings;
+	struct kstrobe_queue_state queue;
+	bool has_jobs;
+};
+
+static int collect_jobs(struct kstrobe_drain *drain, uint64_t now)
+{
+	if (kstrobe_file_cache_collect(&drain->files, now)) {
+		int error = kstrobe_deferred_walks_resume(&drain->deferred, now);
+
+		if (error)
+			return error;
+	}
+	return kstrobe_processes_collect(&drain->processes);
+}
+
+static void prune(struct kstrobe_drain *drain, const struct round *round)
+{
+	uint64_t horizon = MIN(round->queue.resolved_before, kstrobe_deferred_walks_oldest(&drain->deferred, false));
+
+	if (!drain->next_prune)
+		drain->next_prune = round->now + FIRST_PRUNE_DELAY;
+	if (round->now < drain->next_prune)
+		return;
+	drain->next_prune = round->now + PRUNE_INTERVAL;
+	kstrobe_processes_reap(&drain->processes, horizon - MIN(horizon, REAP_DELAY), round->now);
+	kstrobe_file_cache_prune(&drain->files, horizon);
+}
+
+static int take_from_module(struct kstrobe_drain *drain, const struct round *round)
+{
+	if (round->has_new_mappings && kstrobe_processes_discover(&drain->processes, MAX_DISCOVERIES))
+		return -ENOMEM;
+	prune(drain, round);
+	return round->queue.is_full ? 0 : read_rings(drain, round->now);
+}
+
+static int check_jobs(struct kstrobe_drain *drain, struct round *round)
+{
+	enum kstrobe_workload files, processes;
+	int error = kstrobe_processes_submit(&drain->processes);
+
+	if (error)
+		return error;
+	error = kstrobe_processes_check(&drain->processes, round->now, &processes);
+	files = kstrobe_file_cache_check(&drain->files, round->now);
+	round->has_jobs = files != KSTROBE_WORKLOAD_NONE || processes != KSTROBE_WORKLOAD_NONE;
+	drain->status.is_idle = files != KSTROBE_WORKLOAD_BUSY && processes != KSTROBE_WORKLOAD_BUSY;
+	return error;
+}
+
+/* Once all is read and no job is worth waiting for, the waiting samples go on, and then the processes end. */
+static int wind_down(struct kstrobe_drain *drain, struct round *round)
+{
+	int error;
+
+	kstrobe_file_cache_warn_of_stalled(&drain->files);
+	error = kstrobe_deferred_walks_give_up(&drain->deferred);
+	if (error)
+		return error;
+	kstrobe_processes_end(&drain->processes);
+	error = check_jobs(drain, round);
+	drain->status.has_ended = drain->status.is_idle;
+	return error;
+}
+
+static int do_round(struct kstrobe_drain *drain, struct round *round)
+{
+	int error = collect_jobs(drain, round->now);
+
+	round->queue = kstrobe_queue_get_state(&drain->queue, drain->processes.bytes);
+	if (!error && round->is_running && !drain->has_read_all)
+		error = take_from_module(drain, round);
+	if (!error)
+		error = check_jobs(drain, round);
+	if (!error && drain->has_read_all && drain->status.is_idle)
+		error = wind_down(drain, round);
+	return error;
+}
+
+static bool holds_records(const struct kstrobe_drain *drain)
+{
+	return (drain->from_rings && drain->from_rings->records.nr) || drain->from_walks;
+}
+
+/* A batch that is not full goes only to a resolver that has nothing else, or else the queue would be mostly air. */
+static void publish(struct kstrobe_drain *drain, const struct round *round)
+{
+	struct kstrobe_drain_status *status = &drain->status;
+	bool is_due = round->queue.is_empty && round->now >= drain->next_push;
+
+	if (is_due || round->queue.is_awaited || status->has_ended) {
+		if (holds_records(drain))
+			drain->next_push = round->now + PUSH_INTERVAL;
+		push(drain, &drain->from_rings);
+		push(drain, &drain->from_walks);
+	}
+	if (!round->is_running)
+		drain->drained = round->now;
+	if (!holds_records(drain)) {
+		status->caught_up = MIN(drain->drained, kstrobe_processes_oldest(&drain->processes));
+		status->complete_before = MIN(status->caught_up, kstrobe_deferred_walks_oldest(&drain->deferred, true));
+	}
+	status->nr_unnamed_processes = drain->processes.nr_unnamed;
+	kstrobe_queue_publish(&drain->queue, status);
+}
+
+/*
+ * The module wakes us for the first sample that has generated code, and leaves the rest to a timeout. That
+ * must go on until the module too has seen a quiet spell, even if a read finds nothing new.
+ */
+static uint64_t choose_timeout(const struct kstrobe_drain *drain, const struct round *round)
+{
+	if (round->now < drain->last_generated + 2 * KSTROBE_GENERATED_QUIET)
+		return KSTROBE_GENERATED_QUIET;
+	if (holds_records(drain))
+		return PUSH_INTERVAL;
+	return round->has_jobs ? KSTROBE_WORKERS_CHECK_INTERVAL : LONGEST_SLEEP;
+}
+
+static void sleep_until_work(struct kstrobe_drain *drain, struct round *round)
+{
+	struct timespec timeout = kstrobe_timespec(choose_timeout(drain, round));
+	bool has_ended = drain->status.has_ended;
+	bool wants_device = round->is_running && !has_ended && !drain->has_read_all && !round->queue.is_full;
+	struct pollfd watched[] = {
+		{ .fd = wants_device ? drain->loader->device : -1, .events = POLLIN | POLLPRI },
+		{ .fd = drain->queue.has_request, .events = POLLIN },
+		{ .fd = kstrobe_workers_fd(drain->files.workers), .events = POLLIN },
+		{ .fd = has_ended ? -1 : kstrobe_workers_fd(drain->processes.workers), .events = POLLIN },
+	};
+
+	ppoll(watched, ARRAY_SIZE(watched), &timeout, NULL);
+	round->has_new_mappings = !wants_device || watched[0].revents & POLLPRI;
+	if (watched[1].revents)
+		kstrobe_eventfd_clear(drain->queue.has_request);
+}
+
+/* The resolver may still come across files in the last records. */
+static void do_round_after_end(struct kstrobe_drain *drain, struct round *round)
+{
+	kstrobe_file_cache_collect(&drain->files, round->now);
+	round->has_jobs = kstrobe_file_cache_check(&drain->files, round->now) != KSTROBE_WORKLOAD_NONE;
+	kstrobe_file_cache_warn_of_stalled(&drain->files);
+}
+
+static void end_on_error(struct kstrobe_drain *drain, int error)
+{
+	if (!error)
+		return;
+	snprintf(drain->error_message, sizeof(drain->error_message), "%s", kstrobe_last_error());
+	drain->status.error = error;
+	drain->status.has_ended = true;
+}
+
+static void *run(void *context)
+{
+	struct kstrobe_drain *drain = context;
+	struct round round = { 0 };
+	int phase;
+
+	kstrobe_log_from_background();
+	end_on_error(drain, kstrobe_processes_discover(&drain->processes, MAX_FIRST_DISCOVERIES));
+	while ((phase = drain->phase) != KSTROBE_DRAIN_QUITTING) {
+		round.now = kstrobe_now();
+		round.is_running = phase == KSTROBE_DRAIN_RUNNING;
+		if (drain->status.has_ended)
+			do_round_after_end(drain, &round);
+		else
+			end_on_error(drain, do_round(drain, &round));
+		publish(drain, &round);
+		sleep_until_work(drain, &round);
+	}
+	return NULL;
+}
+
+/* The drain's life */
+
+int kstrobe_drain_create(int device, const struct kstrobe_ioc_config *config, const struct kstrobe_object_opts *opts,
+			 struct kstrobe_drain **result)
+{
+	size_t max_bytes = MIN((uint64_t)sysconf(_SC_PHYS_PAGES) / SHARE_OF_RAM * sysconf(_SC_PAGESIZE), MAX_BYTES);
+	struct kstrobe_drain *drain = calloc(1, sizeof(*drain));
+	int error;
+
+	if (!drain)
+		return kstrobe_no_memory();
+	drain->max_record = config->max_record;
+	drain->runtime_flags = kstrobe_runtime_sample_flags();
+	error = kstrobe_queue_init(&drain->queue, max_bytes, config->max_record + READ_SIZE);
+	if (!error)
+		error = kstrobe_loader_create(device, opts, &drain->loader);
+	if (!error)
+		error = kstrobe_file_cache_init(&drain->files, drain->loader, config->table_bytes);
+	if (!error)
+		error = kstrobe_processes_init(&drain->processes, &drain->files, &drain->queue);
+	if (error) {
+		kstrobe_drain_destroy(drain);
+		return error;
+	}
+	kstrobe_deferred_walks_init(&drain->deferred, &drain->files, config->max_depth, max_bytes, take_finished, drain);
+	*result = drain;
+	return 0;
+}
+
+static void set_phase(struct kstrobe_drain *drain, enum kstrobe_drain_phase phase)
+{
+	drain->phase = phase;
+	kstrobe_eventfd_set(drain->queue.has_request);
+}
+
+void kstrobe_drain_destroy(struct kstrobe_drain *drain)
+{
+	if (!drain)
+		return;
+	if (drain->has_thread) {
+		set_phase(drain, KSTROBE_DRAIN_QUITTING);
+		pthread_join(drain->thread, NULL);
+	}
+	kstrobe_batch_destroy(drain->from_rings);
+	kstrobe_batch_destroy(drain->from_walks);
+	kstrobe_deferred_walks_deinit(&drain->deferred);
+	kstrobe_processes_deinit(&drain->processes);
+	kstrobe_file_cache_deinit(&drain->files);
+	kstrobe_loader_put(drain->loader);
+	kstrobe_queue_deinit(&drain->queue);
+	free(drain);
+}
+
+int kstrobe_drain_prepare(struct kstrobe_drain *drain)
+{
+	int error;
+
+	if (drain->has_thread)
+		return 0;
+	error = kstrobe_thread_start(&drain->thread, run, drain);
+	drain->has_thread = !error;
+	return error;
+}
+
+void kstrobe_drain_run(struct kstrobe_drain *drain)
+{
+	set_phase(drain, KSTROBE_DRAIN_RUNNING);
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The bounded queue from the drain's thread to the resolver, and what each tells the other. */
+#include <unistd.h>
+
+#include "base/thread.h"
+#include "drain/queue.h"
+
+/* A new batch costs a page fault for each of its pages, so enough are kept for a quarter of a usual ring. */
+#define MAX_SPARES 6
+
+int kstrobe_queue_init(struct kstrobe_queue *queue, size_t max_bytes, size_t batch_room)
+{
+	*queue = (struct kstrobe_queue) {
+		.max_bytes = max_bytes, .batch_room = batch_room, .lock = PTHREAD_MUTEX_INITIALIZER,
+		.has_work = kstrobe_eventfd_create(), .has_request = kstrobe_eventfd_create(),
+	};
+	if (queue->has_work < 0)
+		return queue->has_work;
+	return queue->has_request < 0 ? queue->has_request : 0;
+}
+
+static void destroy_list(struct kstrobe_batch *batch)
+{
+	while (batch) {
+		struct kstrobe_batch *next = batch->next;
+
+		kstrobe_batch_destroy(batch);
+		batch = next;
+	}
+}
+
+void kstrobe_queue_deinit(struct kstrobe_queue *queue)
+{
+	destroy_list(queue->first);
+	destroy_list(queue->spares);
+	if (queue->has_work >= 0)
+		close(queue->has_work);
+	if (queue->has_request >= 0)
+		close(queue->has_request);
+	pthread_mutex_destroy(&queue->lock);
+}
+
+struct kstrobe_queue_state kstrobe_queue_get_state(struct kstrobe_queue *queue, size_t held_bytes)
+{
+	struct kstrobe_queue_state state;
+
+	pthread_mutex_lock(&queue->lock);
+	state = (struct kstrobe_queue_state) {
+		.is_empty = !queue->first,
+		.is_full = queue->bytes + held_bytes >= queue->max_bytes,
+		.is_awaited = queue->wanted,
+		.resolved_before = queue->resolved_before,
+	};
+	queue->drain_waits_for_room = state.is_full;
+	pthread_mutex_unlock(&queue->lock);
+	return state;
+}
+
+struct kstrobe_batch *kstrobe_queue_new_batch(struct kstrobe_queue *queue)
+{
+	struct kstrobe_batch *batch;
+
+	pthread_mutex_lock(&queue->lock);
+	batch = queue->spares;
+	if (batch) {
+		queue->spares = batch->next;
+		queue->nr_spares--;
+	}
+	pthread_mutex_unlock(&queue->lock);
+	if (batch)
+		return batch;
+
+	batch = calloc(1, sizeof(*batch));
+	if (batch)
+		batch->records = (struct kstrobe_buffer) { .at = malloc(queue->batch_room), .room = queue->batch_room };
+	if (batch && batch->records.at)
+		return batch;
+	free(batch);
+	kstrobe_no_memory();
+	return NULL;
+}
+
+void kstrobe_queue_push(struct kstrobe_queue *queue, struct kstrobe_batch *batch)
+{
+	batch->next = NULL;
+	pthread_mutex_lock(&queue->lock);
+	if (queue->first)
+		queue->last->next = batch;
+	else
+		queue->first = batch;
+	queue->last = batch;
+	queue->bytes += batch->records.room;
+	pthread_mutex_unlock(&queue->lock);
+}
+
+void kstrobe_queue_publish(struct kstrobe_queue *queue, const struct kstrobe_drain_status *status)
+{
+	bool wakes;
+
+	pthread_mutex_lock(&queue->lock);
+	queue->status = *status;
+	wakes = queue->first || queue->wanted || status->has_ended;
+	pthread_mutex_unlock(&queue->lock);
+	if (wakes)
+		kstrobe_eventfd_set(queue->has_work);
+}
+
+struct kstrobe_batch *kstrobe_queue_take(struct kstrobe_queue *queue, struct kstrobe_drain_status *status)
+{
+	struct kstrobe_batch *first;
+
+	kstrobe_eventfd_clear(queue->has_work);
+	pthread_mutex_lock(&queue->lock);
+	first = queue->first;
+	queue->first = NULL;
+	*status = queue->status;
+	pthread_mutex_unlock(&queue->lock);
+	return first;
+}
+
+void kstrobe_queue_release(struct kstrobe_queue *queue, struct kstrobe_batch *batch)
+{
+	bool wakes;
+
+	pthread_mutex_lock(&queue->lock);
+	queue->bytes -= batch->records.room;
+	wakes = queue->drain_waits_for_room;
+	queue->drain_waits_for_room = false;
+	if (!batch->code && batch->records.room == queue->batch_room && queue->nr_spares < MAX_SPARES) {
+		batch->records.nr = 0;
+		batch->next = queue->spares;
+		queue->spares = batch;
+		queue->nr_spares++;
+		batch = NULL;
+	}
+	pthread_mutex_unlock(&queue->lock);
+	kstrobe_batch_destroy(batch);
+	if (wakes)
+		kstrobe_eventfd_set(queue->has_request);
+}
+
+void kstrobe_queue_set_resolved(struct kstrobe_queue *queue, uint64_t before)
+{
+	pthread_mutex_lock(&queue->lock);
+	queue->resolved_before = before;
+	pthread_mutex_unlock(&queue->lock);
+}
+
+void kstrobe_queue_request(struct kstrobe_queue *queue, uint64_t time)
+{
+	pthread_mutex_lock(&queue->lock);
+	queue->wanted = time;
+	pthread_mutex_unlock(&queue->lock);
+	if (time)
+		kstrobe_eventfd_set(queue->has_request);
+}

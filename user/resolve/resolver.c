@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The second stage of a recording: turns the drain's records into named samples. */
+#include "device/records.h"
+#include "resolve/resolver.h"
+
+/* Locations are named in passes, since each pass has a cost for each file. */
+#define PASS_INTERVAL	(200 * NSEC_PER_MSEC)
+#define PASS_SAMPLES	16384
+
+static inline int pass_on(struct kstrobe_resolver *resolver, struct kstrobe_profile_sample *sample,
+			  const uint64_t *values)
+{
+	kstrobe_stack_names_apply(&resolver->stacks, &sample->bucket);
+	if (resolver->writer)
+		kstrobe_writer_add(resolver->writer, sample, values);
+	return kstrobe_profile_count(resolver->profile, sample, values);
+}
+
+static inline int add_sample(struct kstrobe_resolver *resolver, struct kstrobe_profile_sample *sample,
+			     const uint64_t *values)
+{
+	if (resolver->observer)
+		resolver->observer(resolver->observer_context, sample);
+	if (kstrobe_node_is_named(&resolver->stacks, sample->bucket.stack))
+		return pass_on(resolver, sample, values);
+	return kstrobe_sample_list_add(&resolver->pending, sample, values);
+}
+
+static int add_interval(void *resolver, struct kstrobe_profile_sample *sample)
+{
+	return add_sample(resolver, sample, NULL);
+}
+
+int kstrobe_resolver_init(struct kstrobe_resolver *resolver, struct kstrobe_file_cache *cache,
+			  struct kstrobe_profile *profile)
+{
+	int error;
+
+	*resolver = (struct kstrobe_resolver) { .profile = profile, .epoch_start = kstrobe_now() };
+	error = kstrobe_symbolizer_init(&resolver->symbolizer, cache, profile);
+	kstrobe_stack_tree_init(&resolver->tree, &resolver->symbolizer);
+	kstrobe_stack_names_init(&resolver->stacks, &resolver->tree);
+	kstrobe_tasks_init(&resolver->tasks, profile);
+	kstrobe_off_cpu_init(&resolver->off_cpu, add_interval, resolver);
+	return error;
+}
+
+void kstrobe_resolver_release_stacks(struct kstrobe_resolver *resolver)
+{
+	kstrobe_sample_list_deinit(&resolver->pending);
+	kstrobe_stack_names_deinit(&resolver->stacks);
+	kstrobe_stack_tree_deinit(&resolver->tree);
+	kstrobe_locations_deinit(&resolver->symbolizer.locations);
+	resolver->pending = (struct kstrobe_sample_list) { 0 };
+	resolver->stacks = (struct kstrobe_stack_names) { 0 };
+	resolver->tree = (struct kstrobe_stack_tree) { 0 };
+}
+
+void kstrobe_resolver_deinit(struct kstrobe_resolver *resolver)
+{
+	kstrobe_resolver_release_stacks(resolver);
+	kstrobe_off_cpu_deinit(&resolver->off_cpu);
+	kstrobe_tasks_deinit(&resolver->tasks);
+	kstrobe_symbolizer_deinit(&resolver->symbolizer);
+	free(resolver->source_events.at);
+}
+
+static inline int add_record(struct kstrobe_resolver *resolver, const struct kstrobe_sample *record)
+{
+	unsigned int flags = record->header.flags;
+	struct kstrobe_profile_sample sample = {
+		.time = record->header.time, .amount = record->period, .cpu = record->cpu, .count = 1,
+		.bucket = { .event = resolver->source_events.at[record->source - 1], .end = record->end },
+		.syscall = (int16_t)(record->syscall < 0 || record->syscall > INT16_MAX ? -1 : record->syscall),
+		.idle = flags & KSTROBE_SAMPLE_IDLE,
+	};
+	const void *detail = NULL;
+
+	if (kstrobe_stack_tree_add(&resolver->tree, record, &sample.bucket.stack) ||
+	    kstrobe_tasks_label(&resolver->tasks, record, &sample))
+		return -ENOMEM;
+	if (flags & KSTROBE_SAMPLE_KERNEL_CUT && !kstrobe_cut_reason(record->end))
+		sample.bucket.end = KSTROBE_END_KERNEL_CUT;
+	if (flags & KSTROBE_SAMPLE_SWITCH_OUT)
+		return kstrobe_off_cpu_add_switch_out(&resolver->off_cpu, record, &sample);
+
+	/* Both kinds of detail start with their values. */
+	if (flags & (KSTROBE_SAMPLE_ARGUMENTS | KSTROBE_SAMPLE_RETURN)) {
+		detail = kstrobe_record_part(record, record->detail_offset);
+		sample.nr_values = resolver->nr_arguments;
+	}
+	if (flags & KSTROBE_SAMPLE_RETURN) {
+		sample.amount = ((const struct kstrobe_return *)detail)->duration;
+		sample.nr_values = 1;
+	}
+	return add_sample(resolver, &sample, detail);
+}
+
+/* Losses are counted from the module's statistics, and not from their records. */
+static noinline int add_other_record(struct kstrobe_resolver *resolver, const struct kstrobe_record *record)
+{
+	switch (record->type) {
+	case KSTROBE_RECORD_WAKE:
+	case KSTROBE_RECORD_SWITCH_IN:
+	case KSTROBE_RECORD_STILL_ASLEEP:
+	case KSTROBE_RECORD_STILL_WAITING:
+		return kstrobe_off_cpu_add_switch(&resolver->off_cpu, (const void *)record);
+	case KSTROBE_RECORD_RENAME:
+		return kstrobe_symbolizer_rename(&resolver->symbolizer, (const void *)record);
+	case KSTROBE_RECORD_LOST:
+		resolver->off_cpu.has_lost_records = true;
+		return 0;
+	default:
+		return 0;
+	}
+}
+
+int kstrobe_resolver_add(struct kstrobe_resolver *resolver, const struct kstrobe_batch *batch)
+{
+	const struct kstrobe_buffer records = batch->records;
+	const struct kstrobe_record *record;
+
+	kstrobe_for_each_record(record, &records) {
+		int error = record->type == KSTROBE_RECORD_SAMPLE ? add_record(resolver, (const void *)record) :
+								    add_other_record(resolver, record);
+
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+/* A sample that has been passed on is not kept, even if that gave an error. */
+static int pass_on_pending(struct kstrobe_resolver *resolver)
+{
+	struct kstrobe_sample_list *pending = &resolver->pending;
+	size_t i, kept = 0, kept_values = 0;
+	int first_error = 0;
+
+	for (i = 0; i < pending->nr; i++) {
+		struct kstrobe_profile_sample *sample = &pending->at[i];
+		const uint64_t *values = kstrobe_sample_values(pending, sample);
+		int error = 0;
+
+		if (!kstrobe_node_is_named(&resolver->stacks, sample->bucket.stack))
+			error = kstrobe_stack_names_add(&resolver->stacks, sample->bucket.stack);
+		if (error == -EAGAIN) {
+			if (values)
+				memmove(&pending->values.at[kept_values], values, sample->nr_values * sizeof(*values));
+			sample->first_value = kept_values;
+			kept_values += sample->nr_values;
+			pending->at[kept++] = *sample;
+			continue;
+		}
+		if (!error)
+			error = pass_on(resolver, sample, values);
+		if (!first_error)
+			first_error = error;
+	}
+	pending->nr = kept;
+	pending->values.nr = kept_values;
+	resolver->nr_left_pending = kept;
+	return first_error;
+}
+
+static int do_pass(struct kstrobe_resolver *resolver, uint64_t now)
+{
+	int error = kstrobe_file_names_work(&resolver->symbolizer.files, now);
+
+	resolver->next_pass = now + PASS_INTERVAL;
+	return error ? error : pass_on_pending(resolver);
+}
+
+int kstrobe_resolver_work(struct kstrobe_resolver *resolver, uint64_t now)
+{
+	if (now < resolver->next_pass && resolver->pending.nr < resolver->nr_left_pending + PASS_SAMPLES)
+		return 0;
+	return do_pass(resolver, now);
+}
+
+int kstrobe_resolver_settle(struct kstrobe_resolver *resolver, uint64_t deadline)
+{
+	const struct kstrobe_file_names *files = &resolver->symbolizer.files;
+	uint64_t total = deadline == UINT64_MAX ? files->nr_unnamed : 0;
+	int error = do_pass(resolver, kstrobe_now());
+
+	/* If no location waits for a name, then an error has left some without one for good. */
+	while (!error && resolver->pending.nr && files->nr_unnamed && kstrobe_now() < deadline) {
+		kstrobe_progress("naming", total - MIN(total, files->nr_unnamed), total);
+		kstrobe_file_names_wait(files);
+		error = do_pass(resolver, kstrobe_now());
+	}
+	kstrobe_progress("naming", total, total);
+	return error;
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The second stage of a recording: turns the drain's records into named samples. It runs on the thread
+ * that calls the library.
+ *
+ * Every sample takes one path. Its stack becomes a node of the stack tree. Once all the locations on
+ * that stack have names, the sample is counted in the profile and written to the capture, if there is
+ * one. Until then it is pending. The tree lasts for one epoch, as the profile's stacks do.
+ */
+#ifndef KSTROBE_RESOLVE_RESOLVER_H
+#define KSTROBE_RESOLVE_RESOLVER_H
+
+#include "capture/writer.h"
+#include "resolve/off_cpu.h"
+#include "resolve/stack_names.h"
+#include "resolve/tasks.h"
+
+/* What becomes of an epoch's samples when it ends. */
+enum kstrobe_retention {
+	KSTROBE_RETAIN_ALL,	/* They move to the profile's temporary files. */
+	KSTROBE_RETAIN_EPOCH,	/* A capture has them, so they are dropped, and the names with them. */
+	KSTROBE_RETAIN_BRIEFLY,	/* They are dropped too, and an epoch also ends with time. */
+};
+
+/* Sees each sample as it comes, before its stack has been named. */
+typedef void (*kstrobe_observer_fn)(void *context, const struct kstrobe_profile_sample *sample);
+
+struct kstrobe_resolver {
+	/* The owner may set these between calls. */
+	struct kstrobe_numbers source_events;	/* the profile's event for each source, from source 1 on */
+	uint8_t nr_arguments;			/* that a probe's sample has on this machine */
+	enum kstrobe_retention retention;
+	struct kstrobe_writer *writer;		/* or NULL */
+	kstrobe_observer_fn observer;		/* or NULL */
+	void *observer_context;
+
+	struct kstrobe_profile *profile;
+	struct kstrobe_symbolizer symbolizer;
+	struct kstrobe_stack_tree tree;
+	struct kstrobe_stack_names stacks;
+	struct kstrobe_tasks tasks;
+	struct kstrobe_off_cpu off_cpu;
+	struct kstrobe_sample_list pending;	/* Their stacks are nodes of the tree. */
+	size_t nr_left_pending;			/* by the last pass over them */
+	uint64_t next_pass;
+
+	/* These belong to epoch.c. */
+	uint64_t epoch_start;
+	size_t nr_carried_nodes;
+	uint64_t next_attempt;
+};
+
+int kstrobe_resolver_init(struct kstrobe_resolver *resolver, struct kstrobe_file_cache *cache,
+			  struct kstrobe_profile *profile);
+/* Frees the bulk of its memory once the recording has stopped, so that the outputs can have it. */
+void kstrobe_resolver_release_stacks(struct kstrobe_resolver *resolver);
+void kstrobe_resolver_deinit(struct kstrobe_resolver *resolver);
+
+/* These return 0 or a negative errno. */
+
+int kstrobe_resolver_add(struct kstrobe_resolver *resolver, const struct kstrobe_batch *batch);
+/* Passes on the pending samples that can now be named, if it is time to look. */
+int kstrobe_resolver_work(struct kstrobe_resolver *resolver, uint64_t now);
+/* Passes them all on, unless some still wait at @deadline. It does not wait for a file that has stalled. */
+int kstrobe_resolver_settle(struct kstrobe_resolver *resolver, uint64_t deadline);
+
+#endif

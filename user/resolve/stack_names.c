@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns the nodes of a stack tree into the profile's stacks, and repairs the kernel's part of each. */
+#include "resolve/stack_names.h"
+
+void kstrobe_stack_names_init(struct kstrobe_stack_names *names, const struct kstrobe_stack_tree *tree)
+{
+	*names = (struct kstrobe_stack_names) {
+		.tree = tree, .symbolizer = tree->symbolizer, .profile = tree->symbolizer->profile,
+	};
+}
+
+void kstrobe_stack_names_deinit(struct kstrobe_stack_names *names)
+{
+	free(names->nodes.at);
+	free(names->path.at);
+}
+
+static struct kstrobe_named_node named_node(const struct kstrobe_stack_names *names, uint32_t node)
+{
+	if (node == KSTROBE_NO_NODE)
+		return (struct kstrobe_named_node) { .stack = KSTROBE_EMPTY_STACK, .is_named = true };
+	return names->nodes.at[node];
+}
+
+static const struct kstrobe_location *location_of(const struct kstrobe_stack_names *names, uint32_t node)
+{
+	return &names->symbolizer->locations.all.at[names->tree->locations.at[node]];
+}
+
+/* Returns @stack with the node's frames on it, or -ENOMEM. */
+static __always_inline int push_frames(struct kstrobe_stack_names *names, int stack, uint32_t node)
+{
+	const struct kstrobe_location *location = location_of(names, node);
+	const uint32_t *frame = &names->symbolizer->locations.frames.at[location->first_frame];
+	const uint32_t *end = frame + location->nr_frames;
+
+	for (; frame < end && stack >= 0; frame++) {
+		if (location->is_unique)
+			stack = kstrobe_profile_push_new(names->profile, stack, *frame);
+		else
+			stack = kstrobe_profile_push(names->profile, stack, *frame);
+	}
+	return stack;
+}
+
+/* Kernel frames. A kernel location has exactly one frame. */
+
+static uint32_t kernel_frame(const struct kstrobe_stack_names *names, uint32_t location)
+{
+	return *kstrobe_location_frames(&names->symbolizer->locations, location);
+}
+
+static const char *name_of(const struct kstrobe_stack_names *names, uint32_t frame)
+{
+	return kstrobe_profile_text(names->profile, kstrobe_profile_get_frame(names->profile, frame)->name);
+}
+
+/* The target did not call our hooks, or the code that calls them. Their time goes to the target's own code. */
+static bool is_hook(const char *name)
+{
+	return kstrobe_starts_with(name, "kstrobe_hook_") || kstrobe_starts_with(name, "__traceiter_") ||
+	       (kstrobe_starts_with(name, "perf_trace_") && !strstr(name, "_event_") &&
+		!strstr(name, "_init") && !strstr(name, "_destroy"));
+}
+
+static bool enters_exception(const char *name)
+{
+	return kstrobe_starts_with(name, "asm_") || kstrobe_starts_with(name, "el1h_64_") ||
+	       !strcmp(name, "el1_irq") || !strcmp(name, "el1_sync");
+}
+
+/*
+ * The kernel's own unwinder follows frame records, and so skips the caller of a function that has
+ * none. If the link register points into another function, that is the caller.
+ */
+static int insert_link(struct kstrobe_stack_names *names, uint32_t stack, uint32_t link)
+{
+	struct kstrobe_profile *profile = names->profile;
+	uint32_t leaf = kstrobe_profile_leaf(profile, stack);
+	int callers;
+
+	if (name_of(names, link) == name_of(names, leaf) || !kstrobe_profile_get_frame(profile, link)->file)
+		return (int)stack;
+	callers = kstrobe_profile_push(profile, kstrobe_profile_callers(profile, stack), link);
+	return callers < 0 ? callers : kstrobe_profile_push(profile, callers, leaf);
+}
+
+/*
+ * The caller of an exception's entry is an exact address, and not a return address. If it is a function's
+ * first byte, then going back by one has named the function before. Returns the caller's true stack.
+ */
+static int repair_interrupted(struct kstrobe_stack_names *names, uint32_t caller, bool *is_hidden)
+{
+	uint32_t frame, stack = named_node(names, caller).stack;
+	uint64_t exact;
+	int location;
+
+	if (caller == KSTROBE_NO_NODE || kstrobe_node_is_link(names->tree, caller))
+		return (int)stack;
+	exact = kstrobe_node_word(names->tree, caller) + 1;
+	if (KSTROBE_FRAME_KIND(exact) != KSTROBE_FRAME_KERNEL)
+		return (int)stack;
+	location = kstrobe_symbolizer_locate(names->symbolizer, exact, 0);
+	if (location < 0)
+		return location;
+	if (!names->symbolizer->locations.all.at[location].starts_function)
+		return (int)stack;
+
+	frame = kernel_frame(names, location);
+	stack = kstrobe_profile_callers(names->profile, stack);
+	*is_hidden = is_hook(name_of(names, frame));
+	return *is_hidden ? (int)stack : kstrobe_profile_push(names->profile, stack, frame);
+}
+
+/* @named is so far a copy of the caller's. Returns the node's stack, or -ENOMEM. */
+static noinline int name_kernel_node(struct kstrobe_stack_names *names, uint32_t node, struct kstrobe_named_node *named)
+{
+	uint32_t frame = kernel_frame(names, names->tree->locations.at[node]);
+	const char *name = name_of(names, frame);
+	int stack = (int)named->stack;
+
+	named->is_hidden = is_hook(name);
+	named->lacks_frame |= kstrobe_is_trampoline(name);
+	if (named->is_hidden)
+		return stack;
+	if (kstrobe_node_is_link(names->tree, node))
+		return insert_link(names, stack, frame);
+	if (enters_exception(name))
+		stack = repair_interrupted(names, kstrobe_node_caller(names->tree, node), &named->is_hidden);
+	return named->is_hidden ? stack : push_frames(names, stack, node);
+}
+
+/* The node's caller is named, and its location has frames. */
+static __always_inline int name_node(struct kstrobe_stack_names *names, uint32_t node)
+{
+	struct kstrobe_named_node *named = &names->nodes.at[node];
+	int stack;
+
+	*named = named_node(names, kstrobe_node_caller(names->tree, node));
+	if (named->is_hidden)
+		return 0;
+	if (KSTROBE_FRAME_KIND(kstrobe_node_word(names->tree, node)) == KSTROBE_FRAME_KERNEL)
+		stack = name_kernel_node(names, node, named);
+	else
+		stack = push_frames(names, (int)named->stack, node);
+	named->is_named = stack >= 0;
+	named->stack = stack;
+	return stack < 0 ? stack : 0;
+}
+
+/* One pass in the order of the nodes names most of them, and is kind to the CPU's caches. */
+static int name_new_nodes(struct kstrobe_stack_names *names)
+{
+	size_t node = names->nodes.nr;
+	int error = kstrobe_array_extend(&names->nodes, names->tree->nodes.nr);
+
+	for (; node < names->nodes.nr && !error; node++) {
+		if (named_node(names, kstrobe_node_caller(names->tree, node)).is_named &&
+		    location_of(names, node)->nr_frames)
+			error = name_node(names, node);
+	}
+	return error;
+}
+
+int kstrobe_stack_names_add(struct kstrobe_stack_names *names, uint32_t node)
+{
+	int error = name_new_nodes(names);
+
+	names->path.nr = 0;
+	for (; !error && !named_node(names, node).is_named; node = kstrobe_node_caller(names->tree, node))
+		error = location_of(names, node)->nr_frames ? kstrobe_array_push(&names->path, node) : -EAGAIN;
+	while (!error && names->path.nr)
+		error = name_node(names, names->path.at[--names->path.nr]);
+	return error;
+}

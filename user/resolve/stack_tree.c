@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Numbers stacks by their frame words, in a tree from the root to the leaf. */
+#include "device/records.h"
+#include "resolve/stack_tree.h"
+
+void kstrobe_stack_tree_init(struct kstrobe_stack_tree *tree, struct kstrobe_symbolizer *symbolizer)
+{
+	*tree = (struct kstrobe_stack_tree) { .symbolizer = symbolizer };
+}
+
+void kstrobe_stack_tree_deinit(struct kstrobe_stack_tree *tree)
+{
+	kstrobe_pairs_deinit(&tree->nodes);
+	free(tree->locations.at);
+	free(tree->last.at);
+}
+
+static noinline int add_node(struct kstrobe_stack_tree *tree, uint64_t caller, uint64_t word, uint32_t pid)
+{
+	int node, location = kstrobe_symbolizer_locate(tree->symbolizer, word, pid);
+
+	if (location < 0 || kstrobe_array_reserve(&tree->locations, tree->nodes.nr + 1))
+		return -ENOMEM;
+	node = kstrobe_pairs_add_child(&tree->nodes, caller, word);
+	if (node >= 0)
+		tree->locations.at[tree->locations.nr++] = location;
+	return node;
+}
+
+/* Moves @node to its child for @word. */
+static inline int descend(struct kstrobe_stack_tree *tree, uint32_t *node, uint64_t flags, uint64_t word, uint32_t pid)
+{
+	int child = kstrobe_pairs_find_child(&tree->nodes, *node | flags, word);
+
+	if (child < 0)
+		child = add_node(tree, *node | flags, word, pid);
+	if (child < 0)
+		return -ENOMEM;
+	*node = child;
+	return 0;
+}
+
+/* The steps run from the root, and the words run back from @end. */
+static size_t count_shared(const struct kstrobe_tree_step *steps, const __u64 *end, size_t most)
+{
+	const struct kstrobe_tree_step *step = steps, *last_block = steps + most / 4 * 4;
+
+	while (step < last_block && step[0].word == end[-1] && step[1].word == end[-2] &&
+	       step[2].word == end[-3] && step[3].word == end[-4]) {
+		step += 4;
+		end -= 4;
+	}
+	while (step < steps + most && step->word == *--end)
+		step++;
+	return step - steps;
+}
+
+static int add_user_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf)
+{
+	const __u64 *words = kstrobe_sample_frames(sample) + sample->nr_kernel;
+	size_t depth, nr = sample->nr_user;
+	struct kstrobe_tree_step *steps;
+	uint32_t node;
+
+	if (kstrobe_array_reserve(&tree->last, nr))
+		return -ENOMEM;
+	steps = tree->last.at;
+	depth = count_shared(steps, words + nr, MIN(tree->last.nr, nr));
+	node = depth ? steps[depth - 1].node : KSTROBE_NO_NODE;
+
+	tree->last.nr = depth;
+	for (; depth < nr; depth++) {
+		if (descend(tree, &node, 0, words[nr - 1 - depth], sample->pid))
+			return -ENOMEM;
+		steps[depth] = (struct kstrobe_tree_step) { .word = words[nr - 1 - depth], .node = node };
+	}
+	tree->last.nr = nr;
+	*leaf = node;
+	return 0;
+}
+
+/* A frame that was not interrupted has a return address, which is moved back into its call. */
+static noinline int add_kernel_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample,
+				      uint32_t *node)
+{
+	const __u64 *words = kstrobe_sample_frames(sample);
+	uint64_t link = sample->kernel_link;
+	size_t i = sample->nr_kernel;
+
+	while (i--) {
+		bool has_link = sample->outer_link && i == sample->outer_frame;
+		bool was_interrupted = !i || has_link;
+
+		if (descend(tree, node, 0, was_interrupted ? words[i] : words[i] - 1, 0))
+			return -ENOMEM;
+		if (has_link && descend(tree, node, KSTROBE_NODE_IS_LINK, sample->outer_link - 1, 0))
+			return -ENOMEM;
+	}
+	if (KSTROBE_FRAME_KIND(link) != KSTROBE_FRAME_KERNEL || (sample->nr_kernel > 1 && link == words[1]))
+		return 0;
+	return descend(tree, node, KSTROBE_NODE_IS_LINK, link - 1, 0);
+}
+
+int kstrobe_stack_tree_add(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf)
+{
+	*leaf = KSTROBE_NO_NODE;
+	if (sample->nr_user && add_user_frames(tree, sample, leaf))
+		return -ENOMEM;
+	return sample->nr_kernel ? add_kernel_frames(tree, sample, leaf) : 0;
+}
+
+int kstrobe_stack_tree_copy(struct kstrobe_stack_tree *tree, const struct kstrobe_stack_tree *from, uint32_t *leaf)
+{
+	struct kstrobe_numbers path = { 0 };
+	uint32_t node;
+	int error = 0;
+
+	for (node = *leaf; node != KSTROBE_NO_NODE && !error; node = kstrobe_node_caller(from, node))
+		error = kstrobe_array_push(&path, node);
+	*leaf = KSTROBE_NO_NODE;
+	while (path.nr && !error) {
+		node = path.at[--path.nr];
+		error = descend(tree, leaf, kstrobe_node_is_link(from, node) ? KSTROBE_NODE_IS_LINK : 0,
+				kstrobe_node_word(from, node), 0);
+	}
+	free(path.at);
+	return error;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the variables with which libjvm.so points at its descriptions of itself. */
+#ifndef KSTROBE_RUNTIME_HOTSPOT_LIBJVM_H
+#define KSTROBE_RUNTIME_HOTSPOT_LIBJVM_H
+
+#include "elf/image.h"
+
+/* Each of three tables has its start, the size of an entry, and the offsets of an entry's columns. */
+enum kstrobe_jvm_export {
+	KSTROBE_JVM_FIELDS,
+	KSTROBE_JVM_FIELD_STRIDE,
+	KSTROBE_JVM_FIELD_TYPE,
+	KSTROBE_JVM_FIELD_NAME,
+	KSTROBE_JVM_FIELD_IS_STATIC,
+	KSTROBE_JVM_FIELD_OFFSET,
+	KSTROBE_JVM_FIELD_ADDRESS,
+
+	KSTROBE_JVM_TYPES,
+	KSTROBE_JVM_TYPE_STRIDE,
+	KSTROBE_JVM_TYPE_NAME,
+	KSTROBE_JVM_TYPE_SIZE,
+
+	KSTROBE_JVM_CONSTANTS,
+	KSTROBE_JVM_CONSTANT_STRIDE,
+	KSTROBE_JVM_CONSTANT_NAME,
+	KSTROBE_JVM_CONSTANT_VALUE,
+
+	KSTROBE_JVM_NR_EXPORTS
+};
+
+/* The addresses are as the file was linked. */
+struct kstrobe_libjvm {
+	uint64_t exports[KSTROBE_JVM_NR_EXPORTS];	/* zero for one that the file lacks */
+	/* Where its code begins. A process's mapping of that tells where the rest has been loaded. */
+	uint64_t code_address;
+	uint32_t code_offset;
+};
+
+int kstrobe_libjvm_read(struct kstrobe_libjvm *libjvm, struct kstrobe_image *image);
+
+#endif

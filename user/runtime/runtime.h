@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the recorder needs of a language runtime: a JVM, or a JIT that writes a perf map.
+ *
+ * The module reports a process when it first maps anonymous code, and again each time that it maps
+ * a file. The recorder then asks each runtime whether it recognizes one of the process's files. What a
+ * runtime reads from that file is kept once, for all the processes that map it. The runtime attaches
+ * to the process, and claims the kinds of frame word that it can name. Several runtimes may attach to
+ * one process; where two claim a kind, the earlier one in kstrobe_runtimes[] gets it.
+ *
+ * Frames are named as soon as they have been sampled, because generated code and its process may not
+ * last. One thread at a time serves a process, and the operations may block.
+ */
+#ifndef KSTROBE_RUNTIME_RUNTIME_H
+#define KSTROBE_RUNTIME_RUNTIME_H
+
+#include "elf/image.h"
+#include "runtime/code.h"
+#include "uapi/kstrobe_record.h"
+
+#define KSTROBE_NR_RUNTIMES		2
+#define KSTROBE_MAX_RUNTIME_FILE	512
+#define KSTROBE_FRAME_KIND_BIT(kind)	(1U << (kind))
+
+/* What a runtime has learnt from its file. It holds no pointers, so it is copied freely. */
+struct kstrobe_runtime_file {
+	uint64_t data[KSTROBE_MAX_RUNTIME_FILE / sizeof(uint64_t)];
+};
+
+/* A process, as the module last described it. */
+struct kstrobe_mappings {
+	uint64_t space;
+	uint32_t pid, tid;
+	uint32_t nr_ranges;
+	struct kstrobe_range ranges[];
+};
+
+struct kstrobe_attach_request {
+	int device;
+	const struct kstrobe_mappings *mappings;
+	/* For a runtime that has a file. If that could not be read, @file is NULL and the last error says why. */
+	uint32_t file_id;
+	const struct kstrobe_runtime_file *file;
+};
+
+struct kstrobe_runtime {
+	/* The flag with which the module marks a sample that has frames of this runtime. */
+	uint16_t sample_flag;
+	/* The state for one process starts out as this many zero bytes. */
+	size_t state_size;
+
+	/*
+	 * Whether a mapped file is the runtime's own. A runtime that leaves this out has no file, and
+	 * is tried on any process whose anonymous code no other has claimed.
+	 */
+	bool (*recognizes)(const char *path);
+	int (*read_file)(struct kstrobe_image *image, struct kstrobe_runtime_file *file);
+
+	/*
+	 * This is called again each time that the process maps a file, since a runtime may not be ready
+	 * the first time. Returns the kinds of frame that it claims, which may be none, or -ENOMEM.
+	 */
+	int (*attach)(void *state, const struct kstrobe_attach_request *request);
+	void (*detach)(void *state);
+
+	/*
+	 * This comes before each run of samples, all of which are newer than what the runtime has read
+	 * so far. It returns what keeps the runtime from naming frames, or NULL.
+	 */
+	const char *(*refresh)(void *state);
+	/* Returns how a walk that crossed generated code by frame pointers, and found a root, really ended. */
+	enum kstrobe_end (*check_crossing)(void *state, bool has_anonymous_frame);
+	/*
+	 * Optional, for frames that have no detail word. Returns a number that tells apart the pieces of
+	 * code that have had one address, to be used as the detail.
+	 */
+	uint64_t (*find_version)(void *state, uint64_t word);
+	/* The strings need only last until the next call. */
+	void (*name_frame)(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name);
+	/* Optional: tries again for a frame whose name may come late. Returns true if it has come. */
+	bool (*name_late)(void *state, uint64_t word, struct kstrobe_code_name *name);
+	/* Optional: the process has ended. Returns true if it had frames, and gave no names at all. */
+	bool (*finish)(void *state);
+};
+
+extern const struct kstrobe_runtime *const kstrobe_runtimes[KSTROBE_NR_RUNTIMES];
+
+/* The flags of all the runtimes. */
+uint16_t kstrobe_runtime_sample_flags(void);
+
+#endif
