@@ -5,8 +5,12 @@
 
 #include "runtime/code.h"
 
-/* The type of a struct kstrobe_rename. The module does not use it. */
-#define KSTROBE_RECORD_RENAME 0x8000
+/* The module does not use these types of record. */
+enum {
+	KSTROBE_RECORD_RENAME = 0x8000,	/* a struct kstrobe_rename */
+	/* The kernel frames of a deferred sample, sent ahead so that they are named before their module can go. */
+	KSTROBE_RECORD_KERNEL_FRAMES,
+};
 
 /* A frame's name has come late. Both words are of KSTROBE_FRAME_NAMED. */
 struct kstrobe_rename {

@@ -26,16 +26,31 @@
 
 /* Records */
 
+/* Returns the copy, or NULL without memory. */
+static struct kstrobe_sample *add_from_walk(struct kstrobe_drain *drain, const struct kstrobe_sample *sample, size_t size)
+{
+	if (!drain->from_walks)
+		drain->from_walks = calloc(1, sizeof(*drain->from_walks));
+	return drain->from_walks ? kstrobe_records_append(&drain->from_walks->records, sample, size) : NULL;
+}
+
 static int take_finished(void *context, const struct kstrobe_sample *sample)
 {
 	struct kstrobe_drain *drain = context;
 
 	if (sample->header.flags & drain->runtime_flags)
 		return kstrobe_processes_add_sample(&drain->processes, sample);
-	if (!drain->from_walks)
-		drain->from_walks = calloc(1, sizeof(*drain->from_walks));
-	if (!drain->from_walks || !kstrobe_records_append(&drain->from_walks->records, sample, sample->header.size))
+	return add_from_walk(drain, sample, sample->header.size) ? 0 : kstrobe_no_memory();
+}
+
+static int send_kernel_frames(struct kstrobe_drain *drain, const struct kstrobe_sample *sample)
+{
+	struct kstrobe_sample *copy = add_from_walk(drain, sample, sample->frames_offset + sample->nr_kernel * sizeof(__u64));
+
+	if (!copy)
 		return kstrobe_no_memory();
+	copy->header.type = KSTROBE_RECORD_KERNEL_FRAMES;
+	copy->nr_user = 0;
 	return 0;
 }
 
@@ -53,7 +68,11 @@ static int divert(struct kstrobe_drain *drain, const struct kstrobe_sample *samp
 		if (kstrobe_processes_add_sample(&drain->processes, sample))
 			return -ENOMEM;
 	}
-	return sample->deferred_offset ? kstrobe_deferred_walks_add(&drain->deferred, sample, now) : 0;
+	if (!sample->deferred_offset)
+		return 0;
+	if (sample->nr_kernel && send_kernel_frames(drain, sample))
+		return -ENOMEM;
+	return kstrobe_deferred_walks_add(&drain->deferred, sample, now);
 }
 
 /* Of the @size bytes that have been read behind @records, this keeps the records that need no more work. */

@@ -107,6 +107,8 @@ static noinline int add_other_record(struct kstrobe_resolver *resolver, const st
 		return kstrobe_off_cpu_add_switch(&resolver->off_cpu, (const void *)record);
 	case KSTROBE_RECORD_RENAME:
 		return kstrobe_symbolizer_rename(&resolver->symbolizer, (const void *)record);
+	case KSTROBE_RECORD_KERNEL_FRAMES:
+		return kstrobe_stack_tree_add(&resolver->tree, (const void *)record, &(uint32_t) { 0 });
 	case KSTROBE_RECORD_LOST:
 		resolver->off_cpu.has_lost_records = true;
 		return 0;
