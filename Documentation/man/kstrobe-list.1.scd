@@ -11,8 +11,36 @@ kstrobe-list - show what an event's pattern matches
 # DESCRIPTION
 
 Prints the events that *kstrobe record -e* _PATTERN_ would take, one to a line.
-With no pattern, it prints the counters and timers. A uprobe with no file is
-looked for in the process or in the command, which does not run.
+With no pattern, it prints perf's counters and timers.
+
+A pattern with no prefix is tried on those, on the hardware events of this CPU's
+model, on tracepoints and on kernel functions. The hardware events have their
+vendor's names, from libpfm4. Only those that a raw event code can express are
+shown.
+
+# OPTIONS
+
+*-p*, *--pid* _PID_
+	Look for a uprobe that names no file in the files that this process has
+	mapped.
+
+*--* _COMMAND_
+	Look for such a uprobe in this command and in its libraries. The command
+	does not run.
+
+# EXAMPLES
+
+List the kernel functions that start with vfs\_:
+
+	kstrobe list 'kprobe:vfs\_\*'
+
+List this CPU's events for memory accesses:
+
+	kstrobe list 'mem\_\*'
+
+List the encoders and decoders in xz and its libraries:
+
+	kstrobe list 'uprobe:/^lzma\_.\*coder$/' -- xz
 
 # SEE ALSO
 

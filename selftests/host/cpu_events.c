@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names that vendors give to their CPUs' events. libpfm is told to take this CPU for a Skylake. */
+/*
+ * The names that vendors give to their CPUs' events. libpfm is told to take this CPU for a Skylake.
+ */
 #include <linux/perf_event.h>
 
 #include "event/counter.h"

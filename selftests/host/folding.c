@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Functions that were folded into one are named together, and the aliases of one function are not. */
+/*
+ * Functions that were folded into one are named together, and the aliases of one function are not.
+ */
 #include "lib/test.h"
 #include "profile/symbolize.h"
 

@@ -281,7 +281,7 @@ static void check_file(const char *path, struct kstrobe_image *image)
 		     code.at[i].start;)
 			site.address =
 				check_row(&file, site, code.at[i].start + (site.address - start),
-						 start + code.at[i].end - code.at[i].start);
+					  start + code.at[i].end - code.at[i].start);
 	}
 	dwarf_cfi_end(file.cfi);
 	kstrobe_table_destroy(table);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The readers of ELF's tables against readelf, for both classes, with and without section headers. */
+/*
+ * The readers of ELF's tables against readelf, for both classes, with and without section headers.
+ */
 #include <inttypes.h>
 
 #include "elf/dynamic.h"

@@ -23,7 +23,8 @@ static inline void insert(uint32_t *slots, size_t mask, const struct kstrobe_pai
 
 static int double_slots(struct kstrobe_pairs *pairs)
 {
-	size_t i, old_size = pairs->slots ? pairs->mask + 1 : 0, size = 2 * old_size ?: FIRST_SLOTS;
+	size_t i, old_size = pairs->slots ? pairs->mask + 1 : 0;
+	size_t size = old_size ? 2 * old_size : FIRST_SLOTS;
 	uint32_t *old = pairs->slots, *slots = calloc(size, sizeof(*slots));
 
 	if (!slots)

@@ -102,8 +102,8 @@ void kstrobe_tally_deinit(struct kstrobe_tally *tally);
 int kstrobe_tally_add(struct kstrobe_tally *tally, uint64_t a, uint64_t b, uint64_t count);
 
 /*
- * Stores @value in place of the pair's count, so that the tally serves as a cache. A negative @value
- * is an error, and is not stored. Returns @value, or -ENOMEM.
+ * Stores @value in place of the pair's count, so that the tally serves as a cache. A negative
+ * @value is an error, and is not stored. Returns @value, or -ENOMEM.
  */
 int kstrobe_tally_remember(struct kstrobe_tally *tally, uint64_t a, uint64_t b, int value);
 

@@ -14,7 +14,9 @@
 /* One byte of input can take this many of output. */
 #define KSTROBE_TEXT_GROWTH 4
 
-/* Copies @text safely. As snprintf() does, it cuts the result to fit. Returns the length written. */
+/*
+ * Copies @text safely. As snprintf() does, it cuts the result to fit. Returns the length written.
+ */
 size_t kstrobe_text_clean(char *to, size_t room, const char *text);
 /* Returns a safe copy of @text, which the caller frees, or NULL if memory ran out. */
 char *kstrobe_text_copy(const char *text);

@@ -41,7 +41,11 @@ int kstrobe_copies_check(const struct kstrobe_copies *copies)
 int kstrobe_copies_init(struct kstrobe_copies *copies, struct kstrobe_profile *profile,
 			const char *symfs, const char *const *debug_dirs)
 {
-	*copies = (struct kstrobe_copies) { .profile = profile, .symfs = symfs, .debug_dirs = debug_dirs };
+	*copies = (struct kstrobe_copies) {
+		.profile = profile,
+		.symfs = symfs,
+		.debug_dirs = debug_dirs,
+	};
 	return kstrobe_copies_check(copies);
 }
 
@@ -157,7 +161,8 @@ static void try_directory(struct search *search, const char *directory, bool is_
 	search->directory = directory;
 	search->debug_dir = is_root ? DEBUG_DIR : "";
 	if (strlen(search->build) > 2) {
-		try_file(search, DEBUG_DIR "/.build-id/%.2s/%s.debug", search->build, search->build + 2);
+		try_file(search, DEBUG_DIR "/.build-id/%.2s/%s.debug", search->build,
+			 search->build + 2);
 		try_file(search, "/.build-id/%.2s/%s.debug", search->build, search->build + 2);
 	}
 	if (*search->path != '/')
@@ -211,7 +216,8 @@ static bool knows_as_much(struct kstrobe_object *copy, const struct kstrobe_name
 	if (!kstrobe_segments_to_offset(&copy->segments, frame->address, PF_X, offset) ||
 	    *offset > UINT32_MAX || !kstrobe_symbols_at(&copy->symbols, *offset))
 		return false;
-	return kstrobe_object_has_lines(copy) || (!frame->source && frame->kind == KSTROBE_CODE_NATIVE);
+	return kstrobe_object_has_lines(copy) ||
+	       (!frame->source && frame->kind == KSTROBE_CODE_NATIVE);
 }
 
 int kstrobe_copies_name(struct kstrobe_copies *copies, const struct kstrobe_named_frame *frame,

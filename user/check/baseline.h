@@ -16,7 +16,9 @@ struct baseline {
 int baseline_read(struct baseline *baseline, const char *path);
 void baseline_deinit(struct baseline *baseline);
 
-/* Accepts each failure that the baseline has too, and fails each refusal of a site that it armed. */
+/*
+ * Accepts each failure that the baseline has too, and fails each refusal of a site that it armed.
+ */
 void baseline_apply(struct baseline *baseline, struct findings *findings);
 
 #endif

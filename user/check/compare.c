@@ -15,7 +15,8 @@ void compare_handling(struct finding *finding, uint32_t opcode)
 	struct kstrobe_a64_insn insn = kstrobe_a64_decode(opcode);
 
 	if (finding->handling == KSTROBE_HANDLING_STEPPED && insn.treatment == KSTROBE_A64_SIMULATE)
-		finding_mark_wrong(finding, "the kernel steps %s out of line, where it does otherwise",
+		finding_mark_wrong(finding,
+				   "the kernel steps %s out of line, where it does otherwise",
 				   kstrobe_a64_describe(insn.class));
 	if (finding->handling == KSTROBE_HANDLING_SIMULATED && insn.treatment == KSTROBE_A64_STEP &&
 	    insn.class != KSTROBE_A64_NOP)
@@ -30,8 +31,9 @@ static void compare_value(struct finding *finding, const char *what, int number,
 
 	snprintf(name, sizeof(name), number < 0 ? "%s" : "%s%d", what, number);
 	if (seen != predicted)
-		finding_mark_wrong(finding, "afterwards %s was %#" PRIx64 ", and should be %#" PRIx64,
-				   name, seen, predicted);
+		finding_mark_wrong(finding,
+				   "afterwards %s was %#" PRIx64 ", and should be %#" PRIx64, name,
+				   seen, predicted);
 }
 
 void compare_effect(struct finding *finding, uint32_t opcode,

@@ -29,7 +29,7 @@ struct finding {
 	bool fails;
 	bool accepted;				/* it would fail, but for the baseline */
 	bool excused;				/* the baseline did not verify it either */
-	uint32_t function;			/* a number that all the sites of one function share */
+	uint32_t function;			/* the sites of one function share this */
 	uint64_t offset;
 	int error;				/* the errno of a refusal */
 	uint32_t mechanism, handling;

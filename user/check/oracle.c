@@ -146,5 +146,5 @@ void expect_runs(struct finding *finding, const struct oracle *oracle, size_t of
 	if (offset < oracle->size && hits != oracle->runs[offset])
 		finding_mark_wrong(finding, "the probe at +0x%zx had %" PRIu64
 				" hits, but the CPU runs that instruction %" PRIu32 " times",
-				offset, hits, oracle->runs[offset]);
+				   offset, hits, oracle->runs[offset]);
 }

@@ -121,10 +121,12 @@ static json_t *as_json(const struct finding *finding)
 				   "missed", (json_int_t)finding->missed,
 				   "reason", *finding->reason ? finding->reason : NULL);
 	json_t *site = json_pack("{s:I, s:b, s:s?, s:b, s:s?, s:s?, s:s?}",
-				 "offset", (json_int_t)finding->offset, "return", finding->is_return,
+				 "offset", (json_int_t)finding->offset,
+				 "return", finding->is_return,
 				 "opcode", *finding->opcode ? finding->opcode : NULL,
 				 "armed", finding->armed, "errno", errno_of(finding),
-				 "mechanism", mechanism_of(finding), "handling", handling_of(finding));
+				 "mechanism", mechanism_of(finding),
+				 "handling", handling_of(finding));
 
 	if (finding->is_site && json_object_update(object, site)) {
 		json_decref(object);

@@ -24,7 +24,10 @@ static const struct round {
 static int call_class(const struct selftest *test, const struct oracle *oracle, uint32_t flags,
 		      struct class_states *states, uint64_t *address)
 {
-	struct kstrobe_probetest_call call = { .index = oracle->class - kstrobe_classes, .flags = flags };
+	struct kstrobe_probetest_call call = {
+		.index = oracle->class - kstrobe_classes,
+		.flags = flags,
+	};
 
 	*states = class_inputs();
 	memcpy(call.state, states->at, sizeof(call.state));
@@ -49,7 +52,7 @@ static void sum_up(struct finding *finding, const struct trial *trial, const str
 
 		if (site->fails)
 			finding_mark_wrong(finding, "%s (%s) is %s: %s", site->name, site->opcode,
-					outcome_name(site->outcome), site->reason);
+					   outcome_name(site->outcome), site->reason);
 		if (site->armed)
 			expect_runs(finding, oracle, site->offset, site->hits);
 		finding->missed += site->missed;
@@ -68,7 +71,10 @@ static void sum_up(struct finding *finding, const struct trial *trial, const str
 static int run_probed(struct selftest *test, struct trial *trial, const struct oracle *oracle,
 		      const struct trial_plan *plan, struct class_states *probed)
 {
-	struct kstrobe_match match = { .symbol = oracle->class->name, .start = plan->known->address };
+	struct kstrobe_match match = {
+		.symbol = oracle->class->name,
+		.start = plan->known->address,
+	};
 	int error = trial_arm(trial, &match, plan);
 
 	if (error)

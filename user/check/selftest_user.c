@@ -103,7 +103,10 @@ static struct prediction predict(const struct kstrobe_code *code, size_t offset)
 	return prediction;
 }
 
-/* Stores the id of each instruction's probe in @ids, which starts zeroed. Returns how many have none. */
+/*
+ * Stores the id of each instruction's probe in @ids, which starts zeroed. Returns how many have
+ * none.
+ */
 static size_t arm_class(struct finding *finding, const struct own_probes *own,
 			const struct oracle *oracle, int ids[MAX_CLASS_SIZE])
 {
@@ -127,7 +130,8 @@ static size_t arm_class(struct finding *finding, const struct own_probes *own,
 		else
 			ids[offset] = result;
 
-		if (result < 0 && oracle->runs[offset] && prediction.expectation == KSTROBE_MUST_ARM)
+		if (result < 0 && oracle->runs[offset] &&
+		    prediction.expectation == KSTROBE_MUST_ARM)
 			finding_mark_wrong(finding, "the kernel refused +0x%zx with %s", offset,
 					   kstrobe_errno_name(-result));
 		if (result > 0 && prediction.expectation == KSTROBE_MUST_REFUSE)
@@ -188,7 +192,8 @@ static void check_returns(struct finding *finding, const struct own_probes *own)
 	long (*call)(long depth) = recurse, result;
 
 	if (id < 0) {
-		finding_mark_wrong(finding, "the kernel refused it with %s", kstrobe_errno_name(-id));
+		finding_mark_wrong(finding, "the kernel refused it with %s",
+				   kstrobe_errno_name(-id));
 		return;
 	}
 	__asm__("" : "+r" (call));
@@ -196,7 +201,7 @@ static void check_returns(struct finding *finding, const struct own_probes *own)
 	finding->hits = hits_of(own, id);
 	if (result != DEPTH || finding->hits != DEPTH + 1)
 		finding_mark_wrong(finding, "%d calls gave %ld and %ju returns", DEPTH + 1, result,
-				(uintmax_t)finding->hits);
+				   (uintmax_t)finding->hits);
 }
 
 int selftest_uretprobe(struct selftest *test)

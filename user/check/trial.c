@@ -125,16 +125,19 @@ static void judge_verdict(struct finding *finding, const struct subject *subject
 	finding->outcome = finding->armed ? OUTCOME_UNHIT : OUTCOME_REFUSED;
 	if (finding->armed) {
 		if (prediction.expectation == KSTROBE_MUST_REFUSE)
-			finding_mark_wrong(finding, "the kernel armed it, but %s", prediction.reason);
+			finding_mark_wrong(finding, "the kernel armed it, but %s",
+					   prediction.reason);
 		return;
 	}
 
 	if (finding->error == EDEADLK) {
 		finding->outcome = OUTCOME_UNSAFE;
-		finding_set_reason(finding, "not tried, since a probe there could crash the kernel");
+		finding_set_reason(finding,
+				   "not tried, since a probe there could crash the kernel");
 		return;
 	}
-	finding->fails = asked_for || subject->blacklisted || prediction.expectation == KSTROBE_MUST_ARM;
+	finding->fails = asked_for || subject->blacklisted ||
+			 prediction.expectation == KSTROBE_MUST_ARM;
 	if (subject->blacklisted)
 		finding_set_reason(finding, "%s", subject->blacklisted);
 	else if (!finding->fails && finding->error != ESHUTDOWN)
@@ -191,7 +194,8 @@ static int arm_every(struct subject *subject, const struct trial_plan *plan)
 }
 
 /* Returns the function at @address as it was before the trial probed it, or NULL. */
-static const struct kstrobe_kernel_function *find_function(const struct trial *trial, uint64_t address)
+static const struct kstrobe_kernel_function *find_function(const struct trial *trial,
+							   uint64_t address)
 {
 	size_t i;
 

@@ -18,7 +18,8 @@ struct trial {
 	bool has_no_tables;	/* the code has no patched site and no fixup */
 	const struct kstrobe_machine *machine;
 	uint32_t nr_functions;
-	DECLARE_ARRAY(struct kstrobe_kernel_function, functions);	/* their code before any probe */
+	/* These have the code as it was before any probe. */
+	DECLARE_ARRAY(struct kstrobe_kernel_function, functions);
 	struct findings findings;
 	DECLARE_ARRAY(struct trial_site, sites);	/* one for each finding */
 };

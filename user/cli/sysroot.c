@@ -55,7 +55,8 @@ static int keep_if_best(struct sysroot *sysroot, const struct kstrobe_table *tab
 	if (index < 0 || kstrobe_array_extend(&sysroot->builds, index + 1))
 		return kstrobe_no_memory();
 	best = &sysroot->builds.at[index];
-	if (build.by_cfi < best->by_cfi || (build.by_cfi == best->by_cfi && build.by_code <= best->by_code))
+	if (build.by_cfi < best->by_cfi ||
+	    (build.by_cfi == best->by_cfi && build.by_code <= best->by_code))
 		return 0;
 	free(best->bare);
 	*best = build;
@@ -87,7 +88,8 @@ static int prepare_image(struct sysroot *sysroot, struct kstrobe_image *image, c
 	if (image->lacks_code)
 		input.origins = 1U << KSTROBE_FROM_DEBUG_FRAME;
 	else
-		input.debug = kstrobe_debugfile_find(image, sysroot->root, path + strlen(sysroot->root));
+		input.debug = kstrobe_debugfile_find(image, sysroot->root,
+						     path + strlen(sysroot->root));
 	error = kstrobe_table_compile(&input, &table);
 	kstrobe_image_close(input.debug);
 	if (error) {

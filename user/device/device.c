@@ -34,7 +34,8 @@ int kstrobe_device_machine(int fd, const struct kstrobe_machine **machine)
 		return kstrobe_fail(error, "cannot query the module: %s", strerror(-error));
 	*machine = kstrobe_machine_find(info.machine);
 	if (!*machine)
-		return kstrobe_fail(-ENOTSUP, "the module is for a machine that this build does not know");
+		return kstrobe_fail(-ENOTSUP,
+				    "the module is for a machine that this build does not know");
 	return 0;
 }
 

@@ -53,7 +53,8 @@ static int enter_namespace(void)
 		return 0;
 
 	/* /proc is not mounted yet. */
-	if (mount(NULL, "/", NULL, MS_PRIVATE, NULL) || mount("proc", MOUNT_POINT, "proc", 0, NULL) ||
+	if (mount(NULL, "/", NULL, MS_PRIVATE, NULL) ||
+	    mount("proc", MOUNT_POINT, "proc", 0, NULL) ||
 	    mount(NULL, MOUNT_POINT, NULL, MS_PRIVATE, NULL))
 		return kstrobe_errno();
 	return 0;

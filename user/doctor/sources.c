@@ -24,21 +24,25 @@ static const struct source {
 } sources[] = {
 	{ .subject = "cpu-clock", .event = "cpu-clock",
 	  .cure = "build the kernel with CONFIG_HIGH_RES_TIMERS" },
-	{ .subject = "cycles", .event = "cycles", .feature = KSTROBE_FEATURE_PERF,
+	{ .subject = "cycles", .event = "cycles",
+	  .feature = KSTROBE_FEATURE_PERF,
 	  .cure = "use cpu-clock, or give the PMU an interrupt" },
 	{ .subject = "page-faults", .event = "page-faults" },
-	{ .subject = "kprobe", .event = "kprobe:vfs_read", .feature = KSTROBE_FEATURE_KPROBE,
+	{ .subject = "kprobe", .event = "kprobe:vfs_read",
+	  .feature = KSTROBE_FEATURE_KPROBE,
 	  .cure = SELF_TEST },
-	{ .subject = "kretprobe", .event = "kretprobe:vfs_read", .feature = KSTROBE_FEATURE_KRETPROBE,
+	{ .subject = "kretprobe", .event = "kretprobe:vfs_read",
+	  .feature = KSTROBE_FEATURE_KRETPROBE,
 	  .cure = SELF_TEST },
 	{ .subject = "tracepoint", .event = "tracepoint:sched:sched_switch",
 	  .feature = KSTROBE_FEATURE_TRACEPOINT },
-	{ .subject = "uprobe", .event = "uprobe:", .feature = KSTROBE_FEATURE_UPROBE,
+	{ .subject = "uprobe", .event = "uprobe:",
+	  .feature = KSTROBE_FEATURE_UPROBE,
 	  .cure = SELF_TEST },
-	{ .subject = "uretprobe", .event = "uretprobe:", .feature = KSTROBE_FEATURE_UPROBE,
+	{ .subject = "uretprobe", .event = "uretprobe:",
+	  .feature = KSTROBE_FEATURE_UPROBE,
 	  .cure = SELF_TEST },
-	{ .subject = "off-cpu", .event = "off-cpu",
-	  .feature = KSTROBE_FEATURE_OFF_CPU },
+	{ .subject = "off-cpu", .event = "off-cpu", .feature = KSTROBE_FEATURE_OFF_CPU },
 };
 
 /* Does a little of all that the sources watch. */
@@ -130,7 +134,10 @@ static bool is_absent(const struct source *source, uint64_t features, int error)
 
 static void try_source(struct doctor *doctor, const struct source *source, uint64_t features)
 {
-	struct kstrobe_recorder_opts opts = { .size = sizeof(opts), .naming = KSTROBE_NAMING_NO_DWARF };
+	struct kstrobe_recorder_opts opts = {
+		.size = sizeof(opts),
+		.naming = KSTROBE_NAMING_NO_DWARF,
+	};
 	struct kstrobe_recorder *recorder = NULL;
 	struct kstrobe_profile *profile = NULL;
 	int error;

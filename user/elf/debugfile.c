@@ -25,7 +25,10 @@ struct wanted {
 
 static struct wanted same_build_as(const struct kstrobe_image *image)
 {
-	return (struct wanted) { .build_id = image->build_id, .build_id_size = image->build_id_size };
+	return (struct wanted) {
+		.build_id = image->build_id,
+		.build_id_size = image->build_id_size,
+	};
 }
 
 static bool has_crc(const struct kstrobe_image *image, uint32_t wanted)
@@ -36,7 +39,8 @@ static bool has_crc(const struct kstrobe_image *image, uint32_t wanted)
 }
 
 /* DWARF 5's form of the link has a version, a flag, a path, and a checksum with its length. */
-static struct kstrobe_bytes read_supplement(const struct kstrobe_section *section, const char **path)
+static struct kstrobe_bytes read_supplement(const struct kstrobe_section *section,
+					    const char **path)
 {
 	struct kstrobe_bytes link = kstrobe_bytes_from(kstrobe_section_bytes(section), 3);
 
@@ -116,7 +120,10 @@ static struct kstrobe_image *by_debuglink(struct kstrobe_image *image, const cha
 	if (link.bad || strchr(name, '/'))
 		return NULL;
 
-	/* A link to the program's own name is skipped, since the program has the right build id too. */
+	/*
+	 * A link to the program's own name is skipped, since the program has the right build id
+	 * too.
+	 */
 	if (strcmp(name, path + directory) != 0)
 		debug = try_path(&wanted, "%s%.*s%s", root, directory, path, name);
 	if (!debug)
@@ -152,9 +159,11 @@ static struct kstrobe_image *beside(const struct wanted *wanted, const char *roo
 
 	if (*link == '/')
 		return try_path(wanted, "%s%s", root, link);
-	shared = try_path(wanted, "%s%.*s%s", root, (int)(kstrobe_basename(path) - path), path, link);
+	shared = try_path(wanted, "%s%.*s%s", root, (int)(kstrobe_basename(path) - path), path,
+			  link);
 	if (!shared && !*root && realpath(path, real))
-		shared = try_path(wanted, "%.*s%s", (int)(kstrobe_basename(real) - real), real, link);
+		shared = try_path(wanted, "%.*s%s", (int)(kstrobe_basename(real) - real), real,
+				  link);
 	return shared;
 }
 

@@ -47,7 +47,8 @@ static void read_build_id(struct kstrobe_image *image)
 
 		if (notes->p_type != PT_NOTE || notes->p_filesz > MAX_NOTES_SIZE)
 			continue;
-		find_build_id(image, kstrobe_image_data(image, notes->p_offset, notes->p_filesz, type));
+		find_build_id(image,
+			      kstrobe_image_data(image, notes->p_offset, notes->p_filesz, type));
 	}
 }
 
@@ -73,7 +74,8 @@ static int read_headers(struct kstrobe_image *image)
 	if (elf_getshdrnum(image->elf, &count) ||
 	    elf_getshdrstrndx(image->elf, &image->section_names) || image->section_names >= count)
 		image->section_names = 0;
-	image->bad_sections = !image->section_names && image->header.e_shoff && image->header.e_shnum;
+	image->bad_sections = !image->section_names && image->header.e_shoff &&
+			      image->header.e_shnum;
 	read_build_id(image);
 	return 0;
 }
@@ -254,7 +256,8 @@ Elf_Data *kstrobe_image_data_at(struct kstrobe_image *image, uint64_t address, u
 				Elf_Type type)
 {
 	uint64_t offset, rest;
-	const GElf_Phdr *segment = kstrobe_segments_to_offset(&image->segments, address, 0, &offset);
+	const GElf_Phdr *segment = kstrobe_segments_to_offset(&image->segments, address, 0,
+							      &offset);
 
 	if (!segment)
 		return NULL;
@@ -277,7 +280,8 @@ bool kstrobe_image_code_extent(const struct kstrobe_image *image, uint64_t addre
 {
 	/* A frame has 32 bits for an offset, and a table ends with a row past its code. */
 	uint64_t offset, rest, limit = MIN(image->size, UINT32_MAX);
-	const GElf_Phdr *segment = kstrobe_segments_to_offset(&image->segments, address, PF_X, &offset);
+	const GElf_Phdr *segment = kstrobe_segments_to_offset(&image->segments, address, PF_X,
+							      &offset);
 
 	if (!segment || offset < segment->p_offset || offset >= limit)
 		return false;

@@ -96,8 +96,8 @@ static inline struct kstrobe_bytes kstrobe_image_bytes_at(struct kstrobe_image *
 }
 
 /*
- * Finds the file offsets of @size bytes of code at @address, and cuts them short at the end of their
- * segment. Returns false if there is no code at @address.
+ * Finds the file offsets of @size bytes of code at @address, and cuts them short at the end of
+ * their segment. Returns false if there is no code at @address.
  */
 bool kstrobe_image_code_extent(const struct kstrobe_image *image, uint64_t address, uint64_t size,
 			       struct kstrobe_extent *extent);

@@ -69,7 +69,8 @@ int kstrobe_list_libraries(const char *const *argv, kstrobe_become_fn become,
 		return kstrobe_fail(kstrobe_errno(), "cannot make a pipe: %s", strerror(errno));
 	tool = fork();
 	if (tool < 0) {
-		error = kstrobe_fail(kstrobe_errno(), "cannot run %s: %s", argv[0], strerror(errno));
+		error = kstrobe_fail(kstrobe_errno(), "cannot run %s: %s", argv[0],
+				     strerror(errno));
 		close(ends[0]);
 		close(ends[1]);
 		return error;

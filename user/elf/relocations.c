@@ -75,7 +75,9 @@ int kstrobe_relocations_init_relative(struct kstrobe_relocations *relocations,
 	return 0;
 }
 
-/* A static program has GOT slots for its IFUNCs, but no dynamic segment, so this goes by section. */
+/*
+ * A static program has GOT slots for its IFUNCs, but no dynamic segment, so this goes by section.
+ */
 int kstrobe_relocations_init_got(struct kstrobe_relocations *relocations,
 				 struct kstrobe_image *image)
 {

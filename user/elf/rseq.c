@@ -24,11 +24,12 @@ static int read_descriptors(struct kstrobe_image *image, const struct kstrobe_se
 	for (at = 0; at + RSEQ_CS_SIZE <= kstrobe_bytes_left(&all) && !error; at += RSEQ_CS_SIZE) {
 		struct kstrobe_bytes start = kstrobe_bytes_from(all, at + RSEQ_CS_START);
 		struct kstrobe_bytes length = kstrobe_bytes_from(all, at + RSEQ_CS_LENGTH);
-		uint64_t address = kstrobe_read_pointer(&start, section->header.sh_addr + at + RSEQ_CS_START,
-							&relative);
+		uint64_t field = section->header.sh_addr + at + RSEQ_CS_START;
+		uint64_t address = kstrobe_read_pointer(&start, field, &relative);
 		struct kstrobe_extent extent;
 
-		if (kstrobe_image_code_extent(image, address, kstrobe_read_uint(&length, 8), &extent))
+		if (kstrobe_image_code_extent(image, address, kstrobe_read_uint(&length, 8),
+					      &extent))
 			error = kstrobe_array_push(sections, extent);
 	}
 	kstrobe_relocations_deinit(&relative);
@@ -40,7 +41,8 @@ int kstrobe_rseq_list(struct kstrobe_image *image, struct kstrobe_extents *secti
 	struct kstrobe_section section = { 0 };
 
 	while (kstrobe_image_next_section(image, &section)) {
-		if (!strcmp(section.name, "__rseq_cs") && read_descriptors(image, &section, sections))
+		if (!strcmp(section.name, "__rseq_cs") &&
+		    read_descriptors(image, &section, sections))
 			return -ENOMEM;
 	}
 	return 0;

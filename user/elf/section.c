@@ -74,12 +74,12 @@ int kstrobe_section_decompress(const struct kstrobe_section *section)
 	/* Decompressing a section changes its header, so the copy in @section may be stale. */
 	if (!gelf_getshdr(section->handle, &header) || !(header.sh_flags & SHF_COMPRESSED))
 		return 0;
-	if (gelf_getchdr(section->handle, &compression) && compression.ch_size <= KSTROBE_MAX_READ &&
-	    elf_compress(section->handle, 0, 0) >= 0)
+	if (gelf_getchdr(section->handle, &compression) &&
+	    compression.ch_size <= KSTROBE_MAX_READ && elf_compress(section->handle, 0, 0) >= 0)
 		return 0;
 	if (compression.ch_type == COMPRESSED_BY_ZSTD && compression.ch_size <= KSTROBE_MAX_READ)
-		return kstrobe_fail(-ENOTSUP, "its %s is compressed with zstd, %s; %s", section->name,
-				    "which this libelf cannot read",
+		return kstrobe_fail(-ENOTSUP, "its %s is compressed with zstd, %s; %s",
+				    section->name, "which this libelf cannot read",
 				    "run objcopy --compress-debug-sections=zlib on it");
 	return kstrobe_fail(-ENOTSUP, "its %s is damaged, or larger than 1 GiB", section->name);
 }

@@ -23,8 +23,9 @@ const GElf_Phdr *kstrobe_segments_to_address(const struct kstrobe_segments *segm
 					     uint64_t offset, uint32_t flags, uint64_t *address);
 
 /*
- * Returns what the loader has added to the file's addresses, given that an executable mapping of the
- * file starts at the address @start and at the file offset @offset. Returns 0 if no code lies there.
+ * Returns what the loader has added to the file's addresses, given that an executable mapping of
+ * the file starts at the address @start and at the file offset @offset. Returns 0 if no code lies
+ * there.
  */
 uint64_t kstrobe_segments_load_bias(const struct kstrobe_segments *segments, uint64_t start,
 				    uint64_t offset);

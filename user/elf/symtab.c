@@ -7,7 +7,8 @@
 /* This bit of a symbol's version says that the version is not the default one. */
 #define VERSION_HIDDEN 0x8000
 
-static bool find_by_type(struct kstrobe_image *image, uint32_t type, struct kstrobe_section *section)
+static bool find_by_type(struct kstrobe_image *image, uint32_t type,
+			 struct kstrobe_section *section)
 {
 	*section = (struct kstrobe_section) { 0 };
 	while (kstrobe_image_next_section(image, section)) {
@@ -42,7 +43,8 @@ static void read_dynamic_segment(struct kstrobe_symtab *symtab, struct kstrobe_i
 
 	kstrobe_dynamic_init(&dynamic, image);
 	nr = kstrobe_dynamic_count_symbols(&dynamic);
-	symtab->entries = kstrobe_dynamic_table(&dynamic, DT_SYMTAB, nr * entry_size(image), ELF_T_SYM);
+	symtab->entries = kstrobe_dynamic_table(&dynamic, DT_SYMTAB, nr * entry_size(image),
+						ELF_T_SYM);
 	symtab->versions = kstrobe_dynamic_table(&dynamic, DT_VERSYM, nr * sizeof(GElf_Versym),
 						 ELF_T_HALF);
 	symtab->strings = kstrobe_dynamic_strings(&dynamic);

@@ -79,7 +79,8 @@ static bool is_padding(const struct kstrobe_code *code, size_t offset)
 
 	switch ((enum kstrobe_isa_id)code->machine->isa) {
 	case KSTROBE_ISA_X86_64:
-		return decode_x86(code, offset, &x86) && (x86.opcode == X86_INT3 || is_x86_nop(&x86));
+		return decode_x86(code, offset, &x86) &&
+		       (x86.opcode == X86_INT3 || is_x86_nop(&x86));
 	case KSTROBE_ISA_A64:
 		a64 = kstrobe_a64_decode(kstrobe_code_word(code, offset));
 		return a64.op == KSTROBE_A64_OP_ZERO_WORD || a64.class == KSTROBE_A64_NOP;
@@ -146,12 +147,12 @@ static struct kstrobe_prediction predict_after_loads(const struct kstrobe_code *
 			break;
 		if (class == KSTROBE_A64_LOAD_EXCLUSIVE && store_follows(code, offset))
 			return predict(KSTROBE_MUST_REFUSE,
-					"it lies between a load-exclusive and its store");
+				       "it lies between a load-exclusive and its store");
 		if (class == KSTROBE_A64_LOAD_EXCLUSIVE)
 			return predict(KSTROBE_MAY_REFUSE, "it follows a load-exclusive");
 		if (class == KSTROBE_A64_ORDERED_LOAD || class == KSTROBE_A64_PAIR_SWAP)
 			return predict(KSTROBE_MAY_REFUSE,
-					"it follows an acquire, which the kernel takes for an exclusive");
+				       "it follows an acquire, which the kernel takes for an exclusive");
 	}
 	return predict(KSTROBE_MUST_ARM, "");
 }
@@ -215,7 +216,7 @@ static struct kstrobe_prediction predict_x86(const struct kstrobe_code *code, si
 	if (insn.opcode == 0xcf || insn.opcode == (X86_MAP_0F | 0x01) ||
 	    (insn.opcode == 0xff && digit >= 2 && digit <= 5 && !insn.direct))
 		return predict(KSTROBE_MAY_REFUSE,
-				"the kernel cannot emulate a far, system or in-memory transfer");
+			       "the kernel cannot emulate a far, system or in-memory transfer");
 	return predict(KSTROBE_MUST_ARM, "");
 }
 

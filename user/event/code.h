@@ -24,7 +24,7 @@ uint32_t kstrobe_code_word(const struct kstrobe_code *code, size_t offset);
 
 enum kstrobe_expectation {
 	KSTROBE_MUST_ARM,
-	KSTROBE_MAY_REFUSE,	/* it depends on the kernel's version, or on tables that only it has */
+	KSTROBE_MAY_REFUSE,	/* it depends on the kernel's version, or on its tables */
 	KSTROBE_MUST_REFUSE,
 };
 

@@ -9,8 +9,10 @@
 #include "event/cpu_events.h"
 #include "event/spec.h"
 
-#define HARDWARE(text, event) { .name = text, .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##event }
-#define SOFTWARE(text, event) { .name = text, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##event }
+#define HARDWARE(text, event) \
+	{ .name = text, .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##event }
+#define SOFTWARE(text, event) \
+	{ .name = text, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##event }
 
 static const struct kstrobe_counter named[] = {
 	SOFTWARE("cpu-clock", CPU_CLOCK),
@@ -91,7 +93,8 @@ static int no_such_counter(const char *name, const char *wanted)
 	kstrobe_strings_deinit(&cpu_events);
 
 	return kstrobe_fail(-EINVAL, "there is no event named '%s'%s", name,
-			    nearest.nr ? kstrobe_nearest_hint(&nearest) : "; 'kstrobe list' shows them");
+			    nearest.nr ? kstrobe_nearest_hint(&nearest) :
+					 "; 'kstrobe list' shows them");
 }
 
 /* A raw event is an r and up to 16 hexadecimal digits. */

@@ -16,8 +16,8 @@ struct kstrobe_counter {
 bool kstrobe_counter_get(size_t index, struct kstrobe_counter *counter);
 
 /*
- * Sets the kind, type and config of @source, and adds the flags that a ":u" or ":k" asks for. @name is
- * one of perf's names, a raw code as rNNN, or a name that this CPU's vendor gives.
+ * Sets the kind, type and config of @source, and adds the flags that a ":u" or ":k" asks for. @name
+ * is one of perf's names, a raw code as rNNN, or a name that this CPU's vendor gives.
  */
 int kstrobe_counter_parse(const char *name, struct kstrobe_ioc_source *source);
 bool kstrobe_counter_is_clock(const struct kstrobe_ioc_source *source);

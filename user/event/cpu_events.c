@@ -26,8 +26,8 @@ int kstrobe_cpu_events_list(struct kstrobe_strings *names)
 #define LOOK_UP(library, name)	(pfm.name = dlsym(library, #name))
 
 /*
- * Relocating libpfm's tables takes longer than all the rest of the command's start, so the library is
- * loaded only when a name is not one of perf's own.
+ * Relocating libpfm's tables takes longer than all the rest of the command's start, so the library
+ * is loaded only when a name is not one of perf's own.
  */
 static struct {
 	bool is_ready;
@@ -48,7 +48,8 @@ static void load_once(void)
 		return;
 	}
 	pfm.is_ready = LOOK_UP(library, pfm_initialize) && LOOK_UP(library, pfm_get_pmu_info) &&
-		       LOOK_UP(library, pfm_get_event_next) && LOOK_UP(library, pfm_get_event_info) &&
+		       LOOK_UP(library, pfm_get_event_next) &&
+		       LOOK_UP(library, pfm_get_event_info) &&
 		       LOOK_UP(library, pfm_get_event_attr_info) &&
 		       LOOK_UP(library, pfm_get_os_event_encoding) &&
 		       pfm.pfm_initialize() == PFM_SUCCESS;
@@ -140,7 +141,8 @@ static int add_event(struct kstrobe_strings *names, int index)
 	for (i = 0; i < event.nattrs; i++) {
 		pfm_event_attr_info_t attribute = { .size = sizeof(attribute) };
 
-		if (pfm.pfm_get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &attribute) != PFM_SUCCESS)
+		if (pfm.pfm_get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &attribute) !=
+		    PFM_SUCCESS)
 			continue;
 		if (attribute.type == PFM_ATTR_UMASK && add_name(names, event.name, attribute.name))
 			return -ENOMEM;

@@ -10,8 +10,8 @@
 #include "uapi/kstrobe.h"
 
 /*
- * Sets the type and the config of @source. Returns -ENOENT, with no message, if this CPU has no such
- * event, and -EOPNOTSUPP, with a message, if the module cannot sample it.
+ * Sets the type and the config of @source. Returns -ENOENT, with no message, if this CPU has no
+ * such event, and -EOPNOTSUPP, with a message, if the module cannot sample it.
  */
 int kstrobe_cpu_event_find(const char *name, struct kstrobe_ioc_source *source);
 

@@ -43,7 +43,8 @@ static struct kstrobe_instruction decode(const struct kstrobe_disassembly *disas
 
 static bool goes_on(const struct kstrobe_instruction *instruction)
 {
-	return instruction->flow == KSTROBE_FLOW_NEXT || instruction->flow == KSTROBE_FLOW_PADDING ||
+	return instruction->flow == KSTROBE_FLOW_NEXT ||
+	       instruction->flow == KSTROBE_FLOW_PADDING ||
 	       instruction->flow == KSTROBE_FLOW_BRANCH || instruction->flow == KSTROBE_FLOW_CALL;
 }
 
@@ -54,7 +55,8 @@ static bool is_direct_jump(const struct kstrobe_instruction *instruction)
 
 /* Parts */
 
-static const struct kstrobe_part *part_at(const struct kstrobe_disassembly *disassembly, int64_t offset)
+static const struct kstrobe_part *part_at(const struct kstrobe_disassembly *disassembly,
+					  int64_t offset)
 {
 	const struct kstrobe_part *part;
 
@@ -70,7 +72,8 @@ static uint8_t *mark_at(const struct kstrobe_part *part, uint32_t offset)
 	return &part->marks[offset - part->extent.start];
 }
 
-static bool overlaps_a_part(const struct kstrobe_disassembly *disassembly, struct kstrobe_extent extent)
+static bool overlaps_a_part(const struct kstrobe_disassembly *disassembly,
+			    struct kstrobe_extent extent)
 {
 	const struct kstrobe_part *part;
 
@@ -281,7 +284,9 @@ static bool starts_a_dispatch(const struct kstrobe_disassembly *disassembly, siz
 	return index < end && disassembly->instructions.at[index].flow == KSTROBE_FLOW_SWITCH;
 }
 
-/* Returns true if control gets there only when a call returns. A call just before data never does. */
+/*
+ * Returns true if control gets there only when a call returns. A call just before data never does.
+ */
 static bool only_follows_a_call(const struct kstrobe_disassembly *disassembly,
 				const struct kstrobe_instruction *instruction)
 {
@@ -289,7 +294,8 @@ static bool only_follows_a_call(const struct kstrobe_disassembly *disassembly,
 	if (disassembly->object->is_go)
 		return false;
 	for (; instruction > disassembly->instructions.at; instruction--) {
-		if (*mark_at(part_at(disassembly, instruction->start), instruction->start) & MARK_TARGET)
+		if (*mark_at(part_at(disassembly, instruction->start), instruction->start) &
+		    MARK_TARGET)
 			return false;
 		if (instruction[-1].flow != KSTROBE_FLOW_PADDING)
 			return instruction[-1].flow == KSTROBE_FLOW_CALL;
@@ -300,7 +306,8 @@ static bool only_follows_a_call(const struct kstrobe_disassembly *disassembly,
 /* Hand-written code keeps constants among its instructions, and calls into itself. */
 static void look_for_data(struct kstrobe_disassembly *disassembly, size_t index)
 {
-	const struct kstrobe_instruction *instruction = &disassembly->instructions.at[index], *operand;
+	const struct kstrobe_instruction *instruction = &disassembly->instructions.at[index];
+	const struct kstrobe_instruction *operand;
 	const struct kstrobe_part *part = part_at(disassembly, instruction->target);
 
 	if (instruction->flow == KSTROBE_FLOW_CALL && instruction->proven && part &&
@@ -318,12 +325,13 @@ static void look_for_data(struct kstrobe_disassembly *disassembly, size_t index)
 	}
 	if (!operand || !operand->proven)
 		disassembly->has_data = true;
-	else if (instruction->step == KSTROBE_STEP_LITERAL || only_follows_a_call(disassembly, operand))
+	else if (instruction->step == KSTROBE_STEP_LITERAL ||
+		 only_follows_a_call(disassembly, operand))
 		disassembly->is_inconsistent = true;
 }
 
-int kstrobe_disassembly_init(struct kstrobe_disassembly *disassembly, const struct kstrobe_object *object,
-			 uint32_t start)
+int kstrobe_disassembly_init(struct kstrobe_disassembly *disassembly,
+			     const struct kstrobe_object *object, uint32_t start)
 {
 	size_t i;
 	int error;
@@ -365,8 +373,8 @@ void kstrobe_disassembly_deinit(struct kstrobe_disassembly *disassembly)
 	free(disassembly->instructions.at);
 }
 
-const struct kstrobe_instruction *kstrobe_disassembly_find(const struct kstrobe_disassembly *disassembly,
-						       uint32_t start)
+const struct kstrobe_instruction *
+kstrobe_disassembly_find(const struct kstrobe_disassembly *disassembly, uint32_t start)
 {
 	size_t rank = kstrobe_array_rank(&disassembly->instructions, start, start);
 

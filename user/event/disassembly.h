@@ -3,8 +3,8 @@
  * Lists the instructions of a function, and of the cold parts that it jumps to.
  *
  * A breakpoint in anything but the first byte of an instruction corrupts the program. So the
- * disassembly tells the instructions that are proven from those that merely decode. An instruction is
- * proven if control flows to it from the start of a function, or if the unwind information has a
+ * disassembly tells the instructions that are proven from those that merely decode. An instruction
+ * is proven if control flows to it from the start of a function, or if the unwind information has a
  * row for it. The cases of a jump table, landing pads, and data are among the rest.
  */
 #ifndef KSTROBE_EVENT_DISASSEMBLY_H
@@ -22,7 +22,7 @@ struct kstrobe_instruction {
 	enum kstrobe_flow flow;
 	enum kstrobe_step step;
 	int64_t target;			/* where a direct jump or call leads, or -1 */
-	int64_t operand;		/* the offset that it loads or takes the address of, or -1 */
+	int64_t operand;		/* what it loads or takes the address of, or -1 */
 	bool proven;
 	bool leaves;			/* it may jump to code that is not listed */
 	bool moves_sp;
@@ -56,16 +56,17 @@ struct kstrobe_disassembly {
  * Disassembles the function that holds @start, where an instruction is known to start. Fails with
  * -ENOENT if no function is known there. The caller calls the deinit function even after an error.
  */
-int kstrobe_disassembly_init(struct kstrobe_disassembly *disassembly, const struct kstrobe_object *object,
-			 uint32_t start);
+int kstrobe_disassembly_init(struct kstrobe_disassembly *disassembly,
+			     const struct kstrobe_object *object, uint32_t start);
 void kstrobe_disassembly_deinit(struct kstrobe_disassembly *disassembly);
 
 /* Returns the instruction at the file offset @start, or NULL. */
-const struct kstrobe_instruction *kstrobe_disassembly_find(const struct kstrobe_disassembly *disassembly,
-						       uint32_t start);
+const struct kstrobe_instruction *
+kstrobe_disassembly_find(const struct kstrobe_disassembly *disassembly, uint32_t start);
 /* Returns true if @start also lies inside another instruction, as after a jump over a prefix. */
 bool kstrobe_disassembly_overlaps(const struct kstrobe_disassembly *disassembly, uint32_t start);
 /* Returns true if @start lies between a load-exclusive and its store. */
-bool kstrobe_disassembly_is_exclusive(const struct kstrobe_disassembly *disassembly, uint32_t start);
+bool kstrobe_disassembly_is_exclusive(const struct kstrobe_disassembly *disassembly,
+				      uint32_t start);
 
 #endif

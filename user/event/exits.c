@@ -184,7 +184,8 @@ static bool holds_another_function(const struct scan *scan)
 	const struct kstrobe_symbols *symbols = &scan->exits->object->symbols;
 	size_t next = kstrobe_array_rank(symbols, start, scan->start);
 
-	return next < symbols->nr && symbols->at[next].start < scan->disassembly.parts[0].extent.end;
+	return next < symbols->nr &&
+	       symbols->at[next].start < scan->disassembly.parts[0].extent.end;
 }
 
 static int add_points(struct scan *scan)
@@ -243,7 +244,8 @@ static int scan_function(struct scan *scan)
 	return 0;
 }
 
-static int find_function(struct kstrobe_exits *exits, uint32_t start, struct kstrobe_function_points *function)
+static int find_function(struct kstrobe_exits *exits, uint32_t start,
+			 struct kstrobe_function_points *function)
 {
 	int error, index = kstrobe_pairs_find(&exits->starts, start, 0);
 	struct scan scan = { .exits = exits, .start = start };

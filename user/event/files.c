@@ -30,7 +30,10 @@ static bool is_entry_point(struct kstrobe_image *image, uint32_t offset)
 	       address == image->header.e_entry;
 }
 
-/* These functions return as another goroutine on the same stack, and that stack cannot move meanwhile. */
+/*
+ * These functions return as another goroutine on the same stack, and that stack cannot move
+ * meanwhile.
+ */
 static bool changes_goroutine(const char *symbol)
 {
 	static const char *const names[] = {
@@ -106,7 +109,8 @@ static void warn_if_shared(const struct kstrobe_object *object, size_t index)
 	const struct kstrobe_symbols *symbols = &object->symbols;
 	const struct kstrobe_symbol *symbol = &symbols->at[index];
 	char buffer[KSTROBE_NAME_SIZE], other_buffer[KSTROBE_NAME_SIZE];
-	const char *name = kstrobe_demangle(kstrobe_symbol_name(&object->symbols, symbol), buffer), *other;
+	const char *name = kstrobe_demangle(kstrobe_symbol_name(&object->symbols, symbol), buffer);
+	const char *other;
 
 	while (index && symbols->at[index - 1].start == symbol->start)
 		index--;
@@ -156,9 +160,9 @@ static int offer_offset(struct search *search, uint32_t offset)
 
 	if (!symbol)
 		return 0;
-	return offer(search, KSTROBE_FIT_EXACT, kstrobe_symbol_name(&search->object->symbols, symbol),
-		     kstrobe_symbol_extent(symbol), offset - symbol->start,
-		     NULL);
+	return offer(search, KSTROBE_FIT_EXACT,
+		     kstrobe_symbol_name(&search->object->symbols, symbol),
+		     kstrobe_symbol_extent(symbol), offset - symbol->start, NULL);
 }
 
 static int find_line(struct search *search)
@@ -247,7 +251,8 @@ static int search_files(struct search *search, const struct kstrobe_mapped_files
 	}
 	if (search->matches->nr)
 		return 0;
-	return no_match(search, search->spec->file ? files->at[0].path : "the target or its libraries");
+	return no_match(search,
+			search->spec->file ? files->at[0].path : "the target or its libraries");
 }
 
 int kstrobe_find_in_files(struct kstrobe_finder *finder, const struct kstrobe_spec *spec,

@@ -6,7 +6,8 @@
 #include "isa/frame.h"
 #include "unwind/lookup.h"
 
-const struct kstrobe_symbol *kstrobe_function_at(const struct kstrobe_object *object, uint32_t offset)
+const struct kstrobe_symbol *kstrobe_function_at(const struct kstrobe_object *object,
+						 uint32_t offset)
 {
 	const struct kstrobe_symbols *symbols = &object->symbols;
 	size_t rank = kstrobe_array_rank(symbols, start, offset);
@@ -91,7 +92,8 @@ enum kstrobe_frame_state kstrobe_frame_at(const struct kstrobe_object *object, u
 		return KSTROBE_FRAME_BY_POINTER;
 	if (rule->cfa_reg != machine->sp || rule->cfa_offset < kstrobe_call_size(machine))
 		return KSTROBE_FRAME_ELSEWHERE;
-	return rule->cfa_offset == kstrobe_call_size(machine) ? KSTROBE_FRAME_EMPTY : KSTROBE_FRAME_BY_SP;
+	return rule->cfa_offset == kstrobe_call_size(machine) ? KSTROBE_FRAME_EMPTY :
+								KSTROBE_FRAME_BY_SP;
 }
 
 bool kstrobe_row_starts_at(const struct kstrobe_object *object, uint32_t offset)

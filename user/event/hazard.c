@@ -15,7 +15,8 @@ static void read_code(const struct kstrobe_object *object, uint32_t offset,
 
 	memset(code, 0, KSTROBE_STEP_BYTES);
 	if (offset < image->size)
-		kstrobe_image_read(image, offset, code, MIN(KSTROBE_STEP_BYTES, image->size - offset));
+		kstrobe_image_read(image, offset, code,
+				   MIN(KSTROBE_STEP_BYTES, image->size - offset));
 }
 
 /* Unwinders and debuggers know the trampoline by its bytes, and miss it if one is changed. */
@@ -31,7 +32,7 @@ bool kstrobe_hazard_is_sigreturn(const struct kstrobe_object *object, uint32_t o
 }
 
 static const char *step_hazard(const struct kstrobe_object *object, uint32_t offset,
-				  bool is_entry)
+			       bool is_entry)
 {
 	uint8_t code[KSTROBE_STEP_BYTES];
 
@@ -71,9 +72,10 @@ static bool may_be_reached(const struct kstrobe_disassembly *disassembly)
 }
 
 static const char *offset_hazard(const struct kstrobe_disassembly *disassembly, uint32_t offset,
-				   bool is_code)
+				 bool is_code)
 {
-	const struct kstrobe_instruction *instruction = kstrobe_disassembly_find(disassembly, offset);
+	const struct kstrobe_instruction *instruction = kstrobe_disassembly_find(disassembly,
+										 offset);
 
 	if (!instruction || kstrobe_disassembly_overlaps(disassembly, offset))
 		return "no instruction starts at that offset";
@@ -87,7 +89,7 @@ static const char *offset_hazard(const struct kstrobe_disassembly *disassembly, 
 }
 
 static int check_offset(struct kstrobe_object *object, uint32_t start, uint32_t offset,
-		       bool is_code, const char **objection)
+			bool is_code, const char **objection)
 {
 	struct kstrobe_disassembly disassembly;
 	int error = kstrobe_load_cfi(object);

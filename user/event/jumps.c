@@ -31,7 +31,8 @@ static int search_block(const struct kstrobe_object *object, uint32_t start, uin
 		int64_t target = start + i + distance;
 		const struct kstrobe_jump jump = { .start = target, .from = start + i };
 
-		if (distance && starts_a_function(object, target) && kstrobe_array_push(jumps, jump))
+		if (distance && starts_a_function(object, target) &&
+		    kstrobe_array_push(jumps, jump))
 			return -ENOMEM;
 	}
 	return 0;
@@ -45,7 +46,8 @@ int kstrobe_jumps_find(const struct kstrobe_object *object, struct kstrobe_jumps
 	size_t i;
 
 	for (i = 0; i < code.nr; i++) {
-		for (start = code.at[i].start; start < code.at[i].end && !error; start += BLOCK_SIZE)
+		for (start = code.at[i].start; start < code.at[i].end && !error;
+		     start += BLOCK_SIZE)
 			error = search_block(object, start, code.at[i].end, jumps);
 	}
 	free(code.at);

@@ -29,7 +29,8 @@ static bool is_function(const struct kstrobe_kernel_symbol *symbol, char type)
 	if (!strchr("tTwW", type) || symbol->name[0] == '$' || symbol->name[0] == '.')
 		return false;
 	/* These name the padding in front of a function. */
-	if (kstrobe_starts_with(symbol->name, "__pfx_") || kstrobe_starts_with(symbol->name, "__cfi_"))
+	if (kstrobe_starts_with(symbol->name, "__pfx_") ||
+	    kstrobe_starts_with(symbol->name, "__cfi_"))
 		return false;
 	/* These are not modules, but BPF programs and the trampolines of ftrace and kprobes. */
 	return !symbol->module || (strcmp(symbol->module, "bpf") != 0 &&
@@ -37,13 +38,15 @@ static bool is_function(const struct kstrobe_kernel_symbol *symbol, char type)
 }
 
 /*
- * The kernel's own symbols come in the order of their addresses, even where those are hidden. No probe
- * can go past _etext. The code of the boot is there, which has been freed. So are the variables of a
- * kernel whose .data is marked as executable, to which kallsyms gives the type of a function.
+ * The kernel's own symbols come in the order of their addresses, even where those are hidden. No
+ * probe can go past _etext. The code of the boot is there, which has been freed. So are the
+ * variables of a kernel whose .data is marked as executable, to which kallsyms gives the type of a
+ * function.
  */
 static bool ends_kernel_text(const struct kstrobe_kernel_symbol *symbol)
 {
-	return !symbol->module && (!strcmp(symbol->name, "_etext") || !strcmp(symbol->name, "_sinittext"));
+	return !symbol->module &&
+	       (!strcmp(symbol->name, "_etext") || !strcmp(symbol->name, "_sinittext"));
 }
 
 int kstrobe_kallsyms_parse(struct kstrobe_finder *finder, char *text)

@@ -33,7 +33,9 @@ enum kstrobe_fit kstrobe_pattern_fit_symbol(const struct kstrobe_pattern *patter
 
 /* Returns the length of a symbol without ".isra.0" and the like. */
 size_t kstrobe_plain_length(const char *symbol);
-/* Returns true if the symbol names code that is jumped to, or padding, and not a function's entry. */
+/*
+ * Returns true if the symbol names code that is jumped to, or padding, and not a function's entry.
+ */
 bool kstrobe_is_fragment(const char *symbol);
 
 #define KSTROBE_NEAREST_COUNT	4

@@ -50,7 +50,9 @@ int kstrobe_kernel_function_init(struct kstrobe_kernel_function *function, int d
 	if (error)
 		return error;
 
-	/* The first request finds the function's address and size, and the second reads its code. */
+	/*
+	 * The first request finds the function's address and size, and the second reads its code.
+	 */
 	error = kstrobe_held_site_init(&held, match);
 	request.symbol = held.site.symbol;
 	if (!error)

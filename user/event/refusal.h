@@ -30,7 +30,10 @@ void kstrobe_kernel_function_deinit(struct kstrobe_kernel_function *function);
 /* Fails, and names the kernel's option, unless the kernel has this kind of source. */
 int kstrobe_kind_check(int device, enum kstrobe_source_kind kind);
 
-/* Returns true if a kprobe has changed the function's code. It waits for any that are being removed. */
+/*
+ * Returns true if a kprobe has changed the function's code. It waits for any that are being
+ * removed.
+ */
 bool kstrobe_function_is_probed(const struct kstrobe_match *match);
 /* Returns why no instruction of the function can be probed, or NULL. */
 const char *kstrobe_function_refusal(const struct kstrobe_match *match);

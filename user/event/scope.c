@@ -84,7 +84,8 @@ static int choose_path(struct kstrobe_finder *finder, const char *path,
 	path = kstrobe_finder_keep(finder, "%s", realpath(path, real) ?: path);
 	if (!path)
 		return -ENOMEM;
-	return kstrobe_array_push(files, (struct kstrobe_mapped_file) { .path = path, .open_as = path });
+	return kstrobe_array_push(files,
+				  (struct kstrobe_mapped_file) { .path = path, .open_as = path });
 }
 
 /* Finds a library that the target will load later, or one for a system-wide recording. */

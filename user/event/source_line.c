@@ -49,9 +49,11 @@ int kstrobe_line_search_fail(const struct kstrobe_line_search *search, const cha
 		return kstrobe_fail(-ENOENT, "there is no line information in %s; %s", where,
 				    "build with -g, or install the debug file");
 	if (!starts->has_source)
-		return kstrobe_fail(-ENOENT, "no code in %s comes from a file named %s", where, source);
+		return kstrobe_fail(-ENOENT, "no code in %s comes from a file named %s", where,
+				    source);
 	if (!starts->next_line)
-		return kstrobe_fail(-ENOENT, "%s has no code at or after line %u", source, starts->line);
+		return kstrobe_fail(-ENOENT, "%s has no code at or after line %u", source,
+				    starts->line);
 	return kstrobe_fail(-ENOENT, "line %u of %s has no code; the next that has is %u",
 			    starts->line, source, starts->next_line);
 }

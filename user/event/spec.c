@@ -60,7 +60,8 @@ enum kstrobe_form kstrobe_spec_family(const char *text)
 	if (skip_prefix(text, &kind))
 		return kind == KSTROBE_SOURCE_PERF ? KSTROBE_FORM_TRACEPOINT :
 						     KSTROBE_FORM_FUNCTION;
-	if (length == strlen(KSTROBE_OFF_CPU_NAME) && kstrobe_starts_with(text, KSTROBE_OFF_CPU_NAME))
+	if (length == strlen(KSTROBE_OFF_CPU_NAME) &&
+	    kstrobe_starts_with(text, KSTROBE_OFF_CPU_NAME))
 		return KSTROBE_FORM_OFF_CPU;
 	if (colon && (text + length - colon > 4 || strpbrk(colon, "*?[")))
 		return KSTROBE_FORM_TRACEPOINT;
@@ -170,11 +171,12 @@ static int parse_site(struct kstrobe_spec *spec, char *text)
 static int parse_rate(struct kstrobe_spec *spec)
 {
 	const char *rate = find_rate(spec->text), *modes = *rate ? strrchr(rate, '/') + 1 : "";
-	uint64_t *value = kstrobe_starts_with(rate, KSTROBE_FREQUENCY_TERM) ? &spec->frequency : &spec->period;
+	uint64_t *value = kstrobe_starts_with(rate, KSTROBE_FREQUENCY_TERM) ? &spec->frequency :
+									      &spec->period;
 	char *end;
 
-	if (asprintf(&spec->name, "%.*s%s%s", (int)(rate - spec->text), spec->text, *modes ? ":" : "",
-		     modes) < 0) {
+	if (asprintf(&spec->name, "%.*s%s%s", (int)(rate - spec->text), spec->text,
+		     *modes ? ":" : "", modes) < 0) {
 		spec->name = NULL;
 		return kstrobe_no_memory();
 	}
@@ -183,7 +185,8 @@ static int parse_rate(struct kstrobe_spec *spec)
 	rate = strchr(rate, '=') + 1;
 	*value = strtoull(rate, &end, kstrobe_starts_with(rate, "0x") ? 16 : 10);
 	if (!isdigit((unsigned char)*rate) || *end != '/' || !*value || *value > INT64_MAX)
-		return kstrobe_fail(-EINVAL, "%s: a period or a frequency is a whole number above 0",
+		return kstrobe_fail(-EINVAL,
+				    "%s: a period or a frequency is a whole number above 0",
 				    spec->text);
 	if (spec->form == KSTROBE_FORM_OFF_CPU)
 		return kstrobe_fail(-EINVAL, "%s: off-CPU time takes no rate", spec->text);

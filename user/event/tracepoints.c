@@ -25,7 +25,8 @@ static int find_root(const char **root)
 	if (forbidden)
 		return kstrobe_fail(-EPERM, "reading the list of tracepoints needs root");
 	if (access("/sys/kernel", F_OK))
-		return kstrobe_fail(-ENODEV, "tracepoints need sysfs; run 'mount -t sysfs sys /sys'");
+		return kstrobe_fail(-ENODEV,
+				    "tracepoints need sysfs; run 'mount -t sysfs sys /sys'");
 	if (access("/sys/kernel/tracing", F_OK))
 		return kstrobe_fail(-EPROTONOSUPPORT,
 				    "tracepoints need a kernel with CONFIG_EVENT_TRACING");

@@ -29,8 +29,8 @@ static void overwrite(struct kstrobe_frame *frame, struct kstrobe_known_values *
 }
 
 /* Notes a write to an operand in which 31 is sp. @depth is where the register then points. */
-static void assign(struct kstrobe_frame *frame, struct kstrobe_known_values *known, unsigned int reg,
-		   int32_t depth)
+static void assign(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
+		   unsigned int reg, int32_t depth)
 {
 	overwrite(frame, known, reg);
 	if (reg == KSTROBE_A64_SP)
@@ -84,7 +84,8 @@ static void transfer(struct kstrobe_frame *frame, struct kstrobe_known_values *k
 			kstrobe_frame_store(frame, KSTROBE_SAVED_RA, slot);
 	}
 	if (a64->writeback != KSTROBE_A64_NO_WRITEBACK)
-		assign(frame, known, a64->base, kstrobe_frame_deeper(base, -(int64_t)a64->immediate));
+		assign(frame, known, a64->base,
+		       kstrobe_frame_deeper(base, -(int64_t)a64->immediate));
 }
 
 static void update_frame(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
@@ -144,7 +145,8 @@ static enum kstrobe_flow flow_of(const struct kstrobe_a64_insn *a64,
 	case KSTROBE_A64_OP_CALL_REGISTER:
 		return KSTROBE_FLOW_CALL;
 	case KSTROBE_A64_OP_JUMP_REGISTER:
-		if (known->has_got_page && (a64->reg == KSTROBE_A64_IP0 || a64->reg == KSTROBE_A64_IP1))
+		if (known->has_got_page &&
+		    (a64->reg == KSTROBE_A64_IP0 || a64->reg == KSTROBE_A64_IP1))
 			return KSTROBE_FLOW_STUB;
 		return KSTROBE_FLOW_SWITCH;
 	case KSTROBE_A64_OP_RETURN:
@@ -219,9 +221,10 @@ static int64_t jump_distance(struct kstrobe_bytes code)
 }
 
 static const char *const register_names[] = {
-	"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14",
-	"x15", "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27",
-	"x28", "x29", "x30", "sp",
+	"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7",
+	"x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
+	"x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23",
+	"x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp",
 };
 
 const struct kstrobe_isa kstrobe_isa_a64 = {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Decodes A64 instructions. The encodings and their groups are those of the Arm ARM, section C4.1. */
+/*
+ * Decodes A64 instructions. The encodings and their groups are those of the Arm ARM, section C4.1.
+ */
 #include "base/bytes.h"
 #include "isa/a64_decode.h"
 
@@ -18,7 +20,7 @@ struct encoding {
 static const struct encoding data_encodings[] = {
 	ROW(0xbf800000, 0x91000000, DATA, ADD_IMMEDIATE),
 	ROW(0xbfe0fc00, 0x8b206000, DATA, ADD_REGISTER),	/* with uxtx, and no shift */
-	ROW(0xbfe00000, 0x8b200000, DATA, COMPUTE_SP),		/* add and sub, with other extensions */
+	ROW(0xbfe00000, 0x8b200000, DATA, COMPUTE_SP),		/* with other extensions */
 	ROW(0xff800000, 0x92000000, DATA, COMPUTE_SP),		/* and, with an immediate */
 	ROW(0x7f800000, 0x52800000, DATA, MOVE_ZERO),
 	ROW(0x7f800000, 0x72800000, DATA, MOVE_KEEP),
@@ -129,7 +131,8 @@ static void decode_transfer(uint32_t opcode, struct kstrobe_a64_insn *insn)
 		loads = field(opcode, 22, 1);
 		insn->second_reg = field(opcode, 10, 5);
 		insn->size = size == 2 ? 8 : 4;
-		insn->immediate = signed_field(opcode, 15, 7) * (4 << (is_vector ? size : size >> 1));
+		insn->immediate = signed_field(opcode, 15, 7) *
+				  (4 << (is_vector ? size : size >> 1));
 	} else if ((opcode & 0x3b200000) == 0x38000000) {	/* an unscaled offset */
 		mode = field(opcode, 10, 2);
 		insn->immediate = signed_field(opcode, 12, 9);

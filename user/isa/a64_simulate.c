@@ -58,7 +58,8 @@ bool kstrobe_a64_simulate(uint32_t opcode, uint64_t literal, struct kstrobe_a64_
 	if (insn.class == KSTROBE_A64_BRANCH_TO_REGISTER)
 		state->pc = value;
 	else
-		state->pc += is_taken(&insn, value, state->nzcv) ? insn.displacement : KSTROBE_A64_LENGTH;
+		state->pc += is_taken(&insn, value, state->nzcv) ? insn.displacement :
+								   KSTROBE_A64_LENGTH;
 	if (insn.links)
 		state->x[KSTROBE_A64_LR] = pc + KSTROBE_A64_LENGTH;
 	if ((insn.class == KSTROBE_A64_ADDRESS || insn.class == KSTROBE_A64_LOAD_LITERAL) &&

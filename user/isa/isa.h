@@ -44,7 +44,7 @@ struct kstrobe_known_values {
 
 /* What placing a probe needs to know of an instruction, beyond its flow. */
 struct kstrobe_operands {
-	bool has_reference;		/* it reads, or takes the address of, a place near its own */
+	bool has_reference;		/* it reads or addresses memory relative to the pc */
 	bool loads_sp;			/* it sets sp from anything but the frame pointer */
 	uint8_t return_reg;		/* the register that a return jumps to, if it names one */
 	int64_t reference;		/* counted from this instruction's start */
@@ -56,7 +56,7 @@ struct kstrobe_isa {
 	const char *const *register_names;	/* by their DWARF numbers */
 	unsigned int alignment_shift;		/* instructions are aligned to 1 << this */
 	struct kstrobe_frame entry_frame;	/* the frame at a function's first instruction */
-	bool frames_grow_after_calls;		/* compilers may lower sp after a call has returned */
+	bool frames_grow_after_calls;		/* compilers may lower sp after a call */
 
 	/* Decodes the first instruction of @code, and applies it to @frame and @known. */
 	struct kstrobe_insn (*step)(struct kstrobe_bytes code, struct kstrobe_frame *frame,

@@ -40,7 +40,8 @@ static int cache_get(const struct kstrobe_naming *naming, enum cached kind, uint
 }
 
 /* Returns @value, or an error. */
-static int cache_put(const struct kstrobe_naming *naming, enum cached kind, uint32_t offset, int value)
+static int cache_put(const struct kstrobe_naming *naming, enum cached kind, uint32_t offset,
+		     int value)
 {
 	return kstrobe_tally_remember(naming->strings, (uintptr_t)naming->object,
 				      (uint64_t)kind << 32 | offset, value);
@@ -54,7 +55,8 @@ static int prepare(struct kstrobe_naming *naming)
 	if (is_first < 0)
 		is_first = cache_put(naming, CACHED_IS_FIRST, 0,
 				     kstrobe_strings_find(&profile->strings, naming->path) < 0);
-	naming->build = kstrobe_profile_string(profile, naming->object ? naming->object->build : NULL);
+	naming->build = kstrobe_profile_string(profile,
+					       naming->object ? naming->object->build : NULL);
 	naming->file = kstrobe_profile_string(profile, naming->path);
 	if (is_first < 0 || naming->build < 0 || naming->file < 0)
 		return -ENOMEM;
@@ -97,7 +99,8 @@ static int name_nameless(const struct kstrobe_naming *naming, uint32_t start)
 	if (string >= 0)
 		return string;
 	snprintf(name, sizeof(name), "%s+%#" PRIx32, kstrobe_basename(naming->path), start);
-	return cache_put(naming, CACHED_NAMELESS, start, kstrobe_profile_string(naming->profile, name));
+	return cache_put(naming, CACHED_NAMELESS, start,
+			 kstrobe_profile_string(naming->profile, name));
 }
 
 static int join_names(const struct kstrobe_naming *naming, const struct kstrobe_strings *names)
@@ -122,8 +125,9 @@ static int join_names(const struct kstrobe_naming *naming, const struct kstrobe_
 }
 
 /*
- * A linker or a compiler may fold functions that have the same code into one, and no sample can tell
- * which was called. Returns a name for all of them, or KSTROBE_NO_STRING if the code is not folded.
+ * A linker or a compiler may fold functions that have the same code into one, and no sample can
+ * tell which was called. Returns a name for all of them, or KSTROBE_NO_STRING if the code is not
+ * folded.
  */
 static int name_folded(const struct kstrobe_naming *naming, struct kstrobe_lines *lines,
 		       const struct kstrobe_symbol *symbol)
@@ -165,7 +169,10 @@ static int locate(const struct kstrobe_naming *naming, uint32_t offset, struct l
 	if (symbol) {
 		location->start = symbol->start;
 		location->name = name_folded(naming, lines, symbol);
-		/* The lines and the inlined calls of folded code are those of only one of its functions. */
+		/*
+		 * The lines and the inlined calls of folded code are those of only one of its
+		 * functions.
+		 */
 		if (location->name == KSTROBE_NO_STRING)
 			location->name = name_symbol(naming, symbol);
 		else
@@ -173,14 +180,15 @@ static int locate(const struct kstrobe_naming *naming, uint32_t offset, struct l
 		if (location->name < 0)
 			return -ENOMEM;
 	} else if (object->table) {
-		const struct kstrobe_extent *function = kstrobe_extent_find(&object->table->functions,
-									    offset);
+		const struct kstrobe_extent *function =
+			kstrobe_extent_find(&object->table->functions, offset);
 
 		if (function)
 			location->start = function->start;
 	}
 	if (lines && location->address)
-		location->nr_scopes = kstrobe_lines_find(lines, location->address, location->scopes);
+		location->nr_scopes = kstrobe_lines_find(lines, location->address,
+							 location->scopes);
 	return 0;
 }
 

@@ -11,11 +11,13 @@ struct kstrobe_naming {
 	struct kstrobe_object *object;	/* NULL if the file could not be read */
 	const char *path;
 	struct kstrobe_profile *profile;
-	/* This saves demangling a name again. It serves one profile, and one path for each object. */
+	/*
+	 * This saves demangling a name again. It serves one profile, and one path for each object.
+	 */
 	struct kstrobe_tally *strings;
 	/*
-	 * If the caller sets this, frames get no lines or inlined calls, and the object is only read.
-	 * Another thread may then be reading the same object's DWARF.
+	 * If the caller sets this, frames get no lines or inlined calls, and the object is only
+	 * read. Another thread may then be reading the same object's DWARF.
 	 */
 	bool symbols_only;
 

@@ -13,8 +13,8 @@ static inline bool kstrobe_is_mangled(const char *name)
 }
 
 /*
- * Demangles a name without its parameters, as perf shows it. Returns @buffer, or @name if that cannot
- * be demangled. Any number of threads may call this at once.
+ * Demangles a name without its parameters, as perf shows it. Returns @buffer, or @name if that
+ * cannot be demangled. Any number of threads may call this at once.
  */
 const char *kstrobe_demangle(const char *name, char buffer[KSTROBE_NAME_SIZE]);
 /* Does the same, but keeps the parameters. */

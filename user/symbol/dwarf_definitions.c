@@ -15,8 +15,8 @@ static bool is_assembly(struct kstrobe_unit *unit)
 	return dwarf_srclang(&unit->die) == DW_LANG_Mips_Assembler;
 }
 
-static int add_functions_at(struct kstrobe_lines *lines, struct kstrobe_unit *unit, uint64_t address,
-			    struct kstrobe_strings *names)
+static int add_functions_at(struct kstrobe_lines *lines, struct kstrobe_unit *unit,
+			    uint64_t address, struct kstrobe_strings *names)
 {
 	const struct kstrobe_dwarf *file;
 	char buffer[KSTROBE_NAME_SIZE];

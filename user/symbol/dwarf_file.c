@@ -82,7 +82,8 @@ void kstrobe_dwarf_deinit(struct kstrobe_dwarf *dwarf)
 struct kstrobe_bytes kstrobe_dwarf_raw(const struct kstrobe_dwarf *dwarf,
 				       const Dwarf_Attribute *attribute)
 {
-	return kstrobe_bytes_from(dwarf->info, (uintptr_t)attribute->valp - (uintptr_t)dwarf->info.at);
+	return kstrobe_bytes_from(dwarf->info,
+				  (uintptr_t)attribute->valp - (uintptr_t)dwarf->info.at);
 }
 
 /* Some releases of libdw look for the target of a DWARF 5 reference in the wrong file. */

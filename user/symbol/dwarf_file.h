@@ -16,8 +16,8 @@ struct kstrobe_dwarf {
 };
 
 /*
- * @image must outlive @dwarf. An error's message says why the DWARF cannot be read, but does not name
- * the file. The caller calls kstrobe_dwarf_deinit() even after an error.
+ * @image must outlive @dwarf. An error's message says why the DWARF cannot be read, but does not
+ * name the file. The caller calls kstrobe_dwarf_deinit() even after an error.
  */
 int kstrobe_dwarf_init(struct kstrobe_dwarf *dwarf, struct kstrobe_image *image);
 void kstrobe_dwarf_deinit(struct kstrobe_dwarf *dwarf);

@@ -9,7 +9,9 @@ struct search {
 	struct kstrobe_lines *lines;
 	struct kstrobe_line_starts *starts;
 	const struct kstrobe_unit *unit;
-	/* Each pair is a function and a copy in it that has an address. Copy 0 stands for any copy. */
+	/*
+	 * Each pair is a function and a copy in it that has an address. Copy 0 stands for any copy.
+	 */
 	struct kstrobe_pairs found;
 };
 
@@ -29,15 +31,19 @@ static uint64_t declaration_line(const struct search *search, const Dwarf_Die *d
 	Dwarf_Word index, line;
 	Dwarf_Die other;
 
-	if (dwarf_formudata(kstrobe_dwarf_inherited(file, *die, DW_AT_decl_line, &attribute), &line) ||
-	    dwarf_formudata(kstrobe_dwarf_inherited(file, *die, DW_AT_decl_file, &attribute), &index))
+	if (dwarf_formudata(kstrobe_dwarf_inherited(file, *die, DW_AT_decl_line, &attribute),
+			    &line) ||
+	    dwarf_formudata(kstrobe_dwarf_inherited(file, *die, DW_AT_decl_file, &attribute),
+			    &index))
 		return 0;
 	/* The declaration may be in another unit, which has its own list of files. */
 	if (!search->unit->split &&
 	    (!dwarf_cu_die(attribute.cu, &other, NULL, NULL, NULL, NULL, NULL, NULL) ||
 	     dwarf_getsrcfiles(&other, &files, NULL)))
 		return 0;
-	return is_source(dwarf_filesrc(files, index, NULL, NULL), search->starts->source) ? line : 0;
+	if (!is_source(dwarf_filesrc(files, index, NULL, NULL), search->starts->source))
+		return 0;
+	return line;
 }
 
 /*
@@ -68,7 +74,8 @@ static bool has_wanted_line(struct search *search, const struct kstrobe_line_row
 	struct kstrobe_line_starts *starts = search->starts;
 	unsigned int line = row->line;
 
-	if (!row->is_statement || !is_source(kstrobe_unit_source(search->unit, row->file), starts->source))
+	if (!row->is_statement ||
+	    !is_source(kstrobe_unit_source(search->unit, row->file), starts->source))
 		return false;
 	starts->has_source = true;
 	if (line > starts->line && (!starts->next_line || line < starts->next_line))
@@ -90,8 +97,8 @@ static int add_address(struct search *search, const Dwarf_Die *function, uintptr
 }
 
 /*
- * A row that belongs to no copy may have strayed from one. It therefore counts only on a second pass,
- * with @takes_strays, and only in a function that has nothing better.
+ * A row that belongs to no copy may have strayed from one. It therefore counts only on a second
+ * pass, with @takes_strays, and only in a function that has nothing better.
  *
  * The rows are taken in the order of the line program. There a function's main part comes before
  * its cold part, wherever each lies in memory.
@@ -107,7 +114,8 @@ static int search_rows(struct search *search, bool takes_strays)
 		uintptr_t copy;
 
 		if (!has_wanted_line(search, row) ||
-		    !kstrobe_unit_find_function(search->lines, search->unit, row->address, &function))
+		    !kstrobe_unit_find_function(search->lines, search->unit, row->address,
+						&function))
 			continue;
 		copy = takes_strays ? 0 : find_copy(search, function, row->address);
 		if ((copy || takes_strays) && add_address(search, &function, copy, row->address))

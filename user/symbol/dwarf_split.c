@@ -109,6 +109,26 @@ static int open_file(struct kstrobe_split_unit *unit, const struct kstrobe_image
 	return 0;
 }
 
+/* Returns a section of the program from the offset that an attribute of @skeleton gives. */
+static struct kstrobe_bytes part_of_section(const struct kstrobe_dwarf *program, const char *name,
+					    Dwarf_Die *skeleton, unsigned int attribute)
+{
+	return kstrobe_bytes_from(kstrobe_dwarf_section(program, name),
+				  number_attribute(skeleton, attribute));
+}
+
+static void find_tables(struct kstrobe_split_unit *unit, const struct kstrobe_dwarf *program,
+			Dwarf_Die *skeleton)
+{
+	if (unit->version >= 5) {
+		unit->addresses = part_of_section(program, ".debug_addr", skeleton, DW_AT_addr_base);
+		unit->ranges = kstrobe_dwarf_section(&unit->file, ".debug_rnglists.dwo");
+		return;
+	}
+	unit->addresses = part_of_section(program, ".debug_addr", skeleton, DW_AT_GNU_addr_base);
+	unit->ranges = part_of_section(program, ".debug_ranges", skeleton, DW_AT_GNU_ranges_base);
+}
+
 struct kstrobe_split_unit *kstrobe_split_unit_create(const struct kstrobe_dwarf *program,
 						     Dwarf_Die *skeleton)
 {
@@ -124,13 +144,7 @@ struct kstrobe_split_unit *kstrobe_split_unit_create(const struct kstrobe_dwarf 
 		return NULL;
 	}
 	unit->base = dwarf_lowpc(skeleton, &base) ? 0 : base;
-	unit->addresses = kstrobe_bytes_from(kstrobe_dwarf_section(program, ".debug_addr"),
-		number_attribute(skeleton, unit->version < 5 ? DW_AT_GNU_addr_base : DW_AT_addr_base));
-	if (unit->version < 5)
-		unit->ranges = kstrobe_bytes_from(kstrobe_dwarf_section(program, ".debug_ranges"),
-						  number_attribute(skeleton, DW_AT_GNU_ranges_base));
-	else
-		unit->ranges = kstrobe_dwarf_section(&unit->file, ".debug_rnglists.dwo");
+	find_tables(unit, program, skeleton);
 	kstrobe_image_close_fd(unit->file.image);
 	return unit;
 }
@@ -153,7 +167,8 @@ static uint64_t address_at(const struct kstrobe_split_unit *unit, uint64_t index
 
 static int add_range(struct kstrobe_address_ranges *ranges, uint64_t start, uint64_t end)
 {
-	return kstrobe_array_push(ranges, (struct kstrobe_address_range) { .start = start, .end = end });
+	return kstrobe_array_push(ranges,
+				  (struct kstrobe_address_range) { .start = start, .end = end });
 }
 
 /* DWARF 4 has pairs of offsets, or all ones and then a new base. */
@@ -193,7 +208,8 @@ static int add_list(const struct kstrobe_split_unit *unit, struct kstrobe_bytes 
 		if (kind == DW_RLE_base_addressx)
 			base = address_at(unit, first);
 		else if (kind == DW_RLE_startx_endx)
-			error = add_range(ranges, address_at(unit, first), address_at(unit, second));
+			error = add_range(ranges, address_at(unit, first),
+					  address_at(unit, second));
 		else if (kind == DW_RLE_startx_length)
 			error = add_range(ranges, address_at(unit, first),
 					  address_at(unit, first) + second);
@@ -212,7 +228,8 @@ static struct kstrobe_bytes find_list(const struct kstrobe_split_unit *unit,
 	struct kstrobe_bytes value = kstrobe_dwarf_raw(&unit->file, attribute), offsets, entry;
 
 	if (attribute->form != DW_FORM_rnglistx)
-		return kstrobe_bytes_from(unit->ranges, kstrobe_read_uint(&value, unit->offset_size));
+		return kstrobe_bytes_from(unit->ranges,
+					  kstrobe_read_uint(&value, unit->offset_size));
 	offsets = kstrobe_bytes_from(unit->ranges, unit->offset_size == 8 ? 20 : 12);
 	entry = kstrobe_bytes_from(offsets, kstrobe_read_uleb(&value) * unit->offset_size);
 	return kstrobe_bytes_from(offsets, kstrobe_read_uint(&entry, unit->offset_size));

@@ -33,7 +33,8 @@ static int read_ranges(struct kstrobe_lines *lines, const struct kstrobe_split_u
 	else
 		error = add_plain_ranges(die, ranges);
 	for (i = 0; i < ranges->nr; i++) {
-		if (!kstrobe_is_discarded(ranges->at[i].start) && ranges->at[i].start < ranges->at[i].end)
+		if (!kstrobe_is_discarded(ranges->at[i].start) &&
+		    ranges->at[i].start < ranges->at[i].end)
 			ranges->at[kept++] = ranges->at[i];
 	}
 	ranges->nr = kept;
@@ -99,8 +100,8 @@ static int index_units(struct kstrobe_lines *lines)
 }
 
 /* Functions lie in namespaces, in types, and in other functions. */
-static int index_functions(struct kstrobe_lines *lines, struct kstrobe_unit *unit, Dwarf_Die *parent,
-			   int depth)
+static int index_functions(struct kstrobe_lines *lines, struct kstrobe_unit *unit,
+			   Dwarf_Die *parent, int depth)
 {
 	Dwarf_Die die;
 	int at_end;
@@ -108,7 +109,8 @@ static int index_functions(struct kstrobe_lines *lines, struct kstrobe_unit *uni
 	for (at_end = dwarf_child(parent, &die); !at_end; at_end = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
 
-		if (tag == DW_TAG_subprogram && index_die(lines, &unit->functions, unit->split, &die))
+		if (tag == DW_TAG_subprogram &&
+		    index_die(lines, &unit->functions, unit->split, &die))
 			return -ENOMEM;
 		if (depth >= KSTROBE_MAX_DIE_DEPTH || tag == DW_TAG_inlined_subroutine ||
 		    tag == DW_TAG_enumeration_type)
@@ -149,7 +151,8 @@ void kstrobe_unit_read(struct kstrobe_lines *lines, struct kstrobe_unit *unit)
 	kstrobe_array_sort(&unit->functions, compare_ranges);
 	if (!dwarf_formudata(dwarf_attr(&unit->die, DW_AT_stmt_list, &attribute), &offset) &&
 	    !dwarf_getsrcfiles(&unit->die, &unit->files, NULL))
-		kstrobe_line_table_read(&unit->table, kstrobe_bytes_from(lines->line_section, offset));
+		kstrobe_line_table_read(&unit->table,
+					kstrobe_bytes_from(lines->line_section, offset));
 }
 
 struct kstrobe_unit *kstrobe_unit_find(struct kstrobe_lines *lines, uint64_t address)

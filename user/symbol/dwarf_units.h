@@ -31,7 +31,7 @@ struct kstrobe_unit {
 	struct kstrobe_die_ranges functions;
 	struct kstrobe_line_table table;
 	Dwarf_Files *files;			/* may be NULL */
-	struct kstrobe_strings *definitions;	/* the names of its functions, or NULL until needed */
+	struct kstrobe_strings *definitions;	/* its functions' names; NULL until needed */
 };
 
 /* Not every compiler writes .debug_aranges, so the units are indexed here. */
@@ -40,7 +40,7 @@ struct kstrobe_lines {
 	struct kstrobe_bytes line_section;
 	DECLARE_ARRAY(struct kstrobe_unit, units);
 	struct kstrobe_die_ranges unit_ranges;
-	struct kstrobe_strings *definitions;	/* every unit's unmangled ones, or NULL until needed */
+	struct kstrobe_strings *definitions;	/* all unmangled names; NULL until needed */
 	struct kstrobe_address_ranges scratch;	/* holds the ranges of one DIE at a time */
 	bool has_warned;
 };

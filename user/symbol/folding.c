@@ -5,8 +5,8 @@
  * In a symbol table, folded functions look just like the aliases of one function. The DWARF tells
  * them apart, since each folded function has a definition in the source, and an alias has none.
  * Without DWARF, a name counts as a function if folding is the likely cause of it: the linker can
- * fold code, or the name is from C++ or Rust, whose compilers fold code and whose users seldom write
- * aliases.
+ * fold code, or the name is from C++ or Rust, whose compilers fold code and whose users seldom
+ * write aliases.
  */
 #include "elf/section.h"
 #include "symbol/demangle.h"
@@ -14,7 +14,7 @@
 
 struct search {
 	const struct kstrobe_object *object;
-	struct kstrobe_lines *lines;	/* NULL unless the DWARF can tell a function from an alias */
+	struct kstrobe_lines *lines;	/* NULL unless the DWARF can recognize an alias */
 	uint64_t address;
 	struct kstrobe_strings *names;
 };
@@ -33,14 +33,18 @@ bool kstrobe_linker_can_fold(struct kstrobe_image *image)
 	while (kstrobe_bytes_left(&comments)) {
 		const char *comment = kstrobe_read_string(&comments);
 
-		if (kstrobe_starts_with(comment, "Linker: ") || kstrobe_starts_with(comment, "mold "))
+		if (kstrobe_starts_with(comment, "Linker: ") ||
+		    kstrobe_starts_with(comment, "mold "))
 			return true;
 	}
 	return false;
 }
 
-/* Returns the index in @symbols->maybe_folded of the first entry that starts at or after @symbol. */
-static size_t first_suspect(const struct kstrobe_symbols *symbols, const struct kstrobe_symbol *symbol)
+/*
+ * Returns the index in @symbols->maybe_folded of the first entry that starts at or after @symbol.
+ */
+static size_t first_suspect(const struct kstrobe_symbols *symbols,
+			    const struct kstrobe_symbol *symbol)
 {
 	if (!symbol->start)
 		return 0;
@@ -50,7 +54,8 @@ static size_t first_suspect(const struct kstrobe_symbols *symbols, const struct 
 static bool is_suspect(const struct kstrobe_symbols *symbols, size_t index,
 		       const struct kstrobe_symbol *symbol)
 {
-	return index < symbols->maybe_folded.nr && symbols->maybe_folded.at[index].start == symbol->start;
+	return index < symbols->maybe_folded.nr &&
+	       symbols->maybe_folded.at[index].start == symbol->start;
 }
 
 bool kstrobe_folding_is_suspected(const struct kstrobe_symbols *symbols,
@@ -68,11 +73,15 @@ static int is_function(const struct search *search, const char *name)
 	if (!search->lines)
 		return linker_can_fold || kstrobe_is_mangled(name);
 
-	/* A compiler folds only the functions of one unit, but a linker folds those of any units. */
+	/*
+	 * A compiler folds only the functions of one unit, but a linker folds those of any units.
+	 */
 	result = kstrobe_lines_unit_defines(search->lines, search->address, name);
 	if (result || !linker_can_fold)
 		return result;
-	/* The mangled names of all units would take too much memory, and few of them are aliases. */
+	/*
+	 * The mangled names of all units would take too much memory, and few of them are aliases.
+	 */
 	if (kstrobe_is_mangled(name))
 		return 1;
 	return kstrobe_lines_file_defines(search->lines, name);
@@ -100,7 +109,9 @@ int kstrobe_folding_list(const struct kstrobe_object *object, struct kstrobe_lin
 
 	kstrobe_segments_to_address(&object->segments, symbol->start, PF_X, &search.address);
 
-	/* Of the static functions that gold folds, it keeps the symbol of one and the DWARF of all. */
+	/*
+	 * Of the static functions that gold folds, it keeps the symbol of one and the DWARF of all.
+	 */
 	if (!is_suspect(symbols, i, symbol))
 		return lines ? kstrobe_lines_list_functions(lines, search.address, names) : 0;
 

@@ -13,9 +13,9 @@ bool kstrobe_folding_is_suspected(const struct kstrobe_symbols *symbols,
 				  const struct kstrobe_symbol *symbol);
 
 /*
- * Adds to @names, which starts out empty, the demangled names of the functions whose code is that of
- * @symbol. If that makes fewer than two names, nothing was folded there. @lines is the object's, or
- * NULL to go by the symbols alone. Returns 0 or -ENOMEM.
+ * Adds to @names, which starts out empty, the demangled names of the functions whose code is that
+ * of @symbol. If that makes fewer than two names, nothing was folded there. @lines is the object's,
+ * or NULL to go by the symbols alone. Returns 0 or -ENOMEM.
  */
 int kstrobe_folding_list(const struct kstrobe_object *object, struct kstrobe_lines *lines,
 			 const struct kstrobe_symbol *symbol, struct kstrobe_strings *names);

@@ -91,7 +91,8 @@ static int run_extended(struct machine *machine, struct kstrobe_bytes *program)
 	uint8_t opcode = kstrobe_read_u8(&operands);
 
 	if (opcode == LINE_SET_ADDRESS)
-		machine->row.address = kstrobe_read_uint(&operands, MIN(kstrobe_bytes_left(&operands), 8));
+		machine->row.address = kstrobe_read_uint(&operands,
+							 MIN(kstrobe_bytes_left(&operands), 8));
 	return opcode == LINE_END_SEQUENCE ? end_sequence(machine) : 0;
 }
 

@@ -76,7 +76,9 @@ static void open_debug_file(struct kstrobe_object *object, const char *path, con
 		object->debug = kstrobe_debugfile_find(object->image, root, path);
 	if (!object->debug)
 		return;
-	/* The debug file may stay open for the whole recording, and must not keep its mount busy. */
+	/*
+	 * The debug file may stay open for the whole recording, and must not keep its mount busy.
+	 */
 	if (device)
 		kstrobe_device_swap_for_proxy(*device, object->debug->fd);
 	fstat(object->debug->fd, &object->debug_status);
@@ -101,7 +103,9 @@ static int compile_table(struct kstrobe_object *object, const struct kstrobe_obj
 	char refusal[PATH_MAX];
 	int error, refused = 0;
 
-	/* A program for another machine, such as a 32-bit one, is no error. It only gets no table. */
+	/*
+	 * A program for another machine, such as a 32-bit one, is no error. It only gets no table.
+	 */
 	if (!opts->machine || !object->machine ||
 	    object->machine->elf_machine != opts->machine->elf_machine)
 		return 0;
@@ -190,7 +194,8 @@ static int list_plt_sections(struct kstrobe_image *image, struct kstrobe_extents
 	return 0;
 }
 
-int kstrobe_object_read_for_probes(struct kstrobe_object *object, const char *path, const char *root)
+int kstrobe_object_read_for_probes(struct kstrobe_object *object, const char *path,
+				   const char *root)
 {
 	struct kstrobe_image *image = object->image;
 

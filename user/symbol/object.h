@@ -2,10 +2,10 @@
 /*
  * An ELF file and what is known of it: its symbols, its unwind table and its source lines.
  *
- * An object is read in one of two ways. kstrobe_object_read() is for unwinding and naming samples. It
- * reads the table and the symbols at once, before the file can change, and then closes the file
- * unless it has DWARF. kstrobe_object_read_for_probes() is for placing probes. It keeps every alias of
- * a function, and leaves the file open so that its code can be decoded.
+ * An object is read in one of two ways. kstrobe_object_read() is for unwinding and naming samples.
+ * It reads the table and the symbols at once, before the file can change, and then closes the file
+ * unless it has DWARF. kstrobe_object_read_for_probes() is for placing probes. It keeps every alias
+ * of a function, and leaves the file open so that its code can be decoded.
  *
  * Objects share no state, so different threads may use different objects at the same time. Only
  * kstrobe_object_lines() changes an object that has been read, and it leaves @build, @segments,
@@ -63,12 +63,13 @@ void kstrobe_object_destroy(struct kstrobe_object *object);
 bool kstrobe_object_same(const struct kstrobe_object *a, const struct kstrobe_object *b);
 
 /*
- * In these two functions, @path is the file's own path, by which its debug file is found. @root is a
- * second root directory to look in, or NULL. After an error, the object has what could be read.
+ * In these two functions, @path is the file's own path, by which its debug file is found. @root is
+ * a second root directory to look in, or NULL. After an error, the object has what could be read.
  */
 int kstrobe_object_read(struct kstrobe_object *object, const struct kstrobe_object_opts *opts,
 			const char *path, const char *root);
-int kstrobe_object_read_for_probes(struct kstrobe_object *object, const char *path, const char *root);
+int kstrobe_object_read_for_probes(struct kstrobe_object *object, const char *path,
+				   const char *root);
 
 /* Returns true if the object has kept its DWARF open. This reads nothing. */
 static inline bool kstrobe_object_may_have_lines(const struct kstrobe_object *object)

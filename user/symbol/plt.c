@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finds a file's PLT stubs, and what each leads to. Linkers order and size the stubs in many ways, so
- * each one is decoded for its GOT slot, whose relocation has the name.
+ * Finds a file's PLT stubs, and what each leads to. Linkers order and size the stubs in many ways,
+ * so each one is decoded for its GOT slot, whose relocation has the name.
  */
 #include <errno.h>
 
@@ -28,10 +28,12 @@ static int add_stub(struct finder *finder, uint64_t start, uint64_t end, uint64_
 	struct kstrobe_stub stub = { 0 };
 	struct kstrobe_extent resolver;
 
-	if (!relocation || !kstrobe_image_code_extent(finder->image, start, end - start, &stub.extent))
+	if (!relocation ||
+	    !kstrobe_image_code_extent(finder->image, start, end - start, &stub.extent))
 		return 0;
 	if (GELF_R_SYM(relocation->r_info))
-		stub.name = kstrobe_symtab_get(&finder->symtab, GELF_R_SYM(relocation->r_info)).name;
+		stub.name =
+			kstrobe_symtab_get(&finder->symtab, GELF_R_SYM(relocation->r_info)).name;
 	else if (kstrobe_image_code_extent(finder->image, relocation->r_addend, 1, &resolver))
 		stub.resolver = resolver.start;
 	else

@@ -87,7 +87,9 @@ static uint32_t rank_of(const struct kstrobe_elf_symbol *symbol, size_t length)
 	return rank;
 }
 
-/* A C library's aliases are weak, or start with an underscore. Inline C++ functions are weak too. */
+/*
+ * A C library's aliases are weak, or start with an underscore. Inline C++ functions are weak too.
+ */
 static bool is_plain(const struct kstrobe_elf_symbol *symbol)
 {
 	if (symbol->type != STT_FUNC || !symbol->size)
@@ -230,7 +232,8 @@ static int sort_and_drop_aliases(struct kstrobe_symbols *symbols)
 }
 
 /* A stub for one of the file's own IFUNCs is named after the resolver's symbol. */
-static const char *name_of_stub(const struct kstrobe_symbols *symbols, const struct kstrobe_stub *stub)
+static const char *name_of_stub(const struct kstrobe_symbols *symbols,
+				const struct kstrobe_stub *stub)
 {
 	if (stub->name)
 		return stub->name;
@@ -248,7 +251,8 @@ static int add_stubs(struct loader *loader)
 	for (i = 0; i < stubs.nr && !error; i++) {
 		const char *name = name_of_stub(symbols, &stubs.at[i]);
 
-		error = add(&named, symbol_over(stubs.at[i].extent), name, name_length(name), "@plt");
+		error = add(&named, symbol_over(stubs.at[i].extent), name, name_length(name),
+			    "@plt");
 	}
 	for (i = 0; i < named.nr && !error; i++) {
 		const char *name = kstrobe_symbol_name(&named, &named.at[i]);

@@ -9,8 +9,8 @@ struct kstrobe_symbol {
 	uint32_t start, end;
 	uint32_t name;			/* an offset in the text of the names */
 	uint32_t rank : 30;		/* of the names at one offset, the lowest rank is shown */
-	uint32_t indirect : 1;		/* it is an IFUNC, which only chooses the function that runs */
-	uint32_t is_plain : 1;		/* it looks like a function's own name, and not like an alias */
+	uint32_t indirect : 1;		/* it is an IFUNC, which only chooses a function */
+	uint32_t is_plain : 1;		/* it looks like a function's name, not an alias */
 };
 
 /* This bit of a rank says that programs can no longer link to this version of the symbol. */
@@ -21,13 +21,17 @@ struct kstrobe_symbols {
 	struct kstrobe_symbol *at;
 	size_t nr, room;
 	DECLARE_ARRAY(char, text);
-	/* These lost to another name at their offset, but may be functions that were folded into it. */
+	/*
+	 * These lost to another name at their offset, but may be functions that were folded into
+	 * it.
+	 */
 	DECLARE_ARRAY(struct kstrobe_symbol, maybe_folded);
 };
 
 /*
- * Loads one name for each function and PLT stub. @debug is the debug file, or NULL. @functions tells
- * how far a symbol with no size reaches. After an error, @symbols has the names that were read.
+ * Loads one name for each function and PLT stub. @debug is the debug file, or NULL. @functions
+ * tells how far a symbol with no size reaches. After an error, @symbols has the names that were
+ * read.
  */
 int kstrobe_symbols_load(struct kstrobe_symbols *symbols, struct kstrobe_image *image,
 			 struct kstrobe_image *debug, const struct kstrobe_extents *functions);

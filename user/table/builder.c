@@ -7,7 +7,11 @@
 void kstrobe_builder_init(struct kstrobe_builder *builder, struct kstrobe_image *image,
 			  const struct kstrobe_machine *machine, size_t max_rows)
 {
-	*builder = (struct kstrobe_builder) { .image = image, .machine = machine, .max_rows = max_rows };
+	*builder = (struct kstrobe_builder) {
+		.image = image,
+		.machine = machine,
+		.max_rows = max_rows,
+	};
 }
 
 void kstrobe_builder_deinit(struct kstrobe_builder *builder)
@@ -67,8 +71,8 @@ static __always_inline int add_row(struct kstrobe_builder *builder, uint32_t off
 	if (nr > builder->first_open_row && builder->rows.at[nr - 1].rule == (uint32_t)number)
 		return 0;
 	/*
-	 * This check bounds the builder's memory. It allows for the rows that merge across functions
-	 * later, and the exact count is checked at the end.
+	 * This check bounds the builder's memory. It allows for the rows that merge across
+	 * functions later, and the exact count is checked at the end.
 	 */
 	if (nr / 2 > builder->max_rows || nr - builder->first_open_row > builder->max_rows)
 		return too_many_rows(builder);
@@ -90,7 +94,8 @@ int kstrobe_builder_rows(struct kstrobe_builder *builder, const struct kstrobe_r
 	for (; nr && !error; nr--, rows++) {
 		uint8_t own_flags = rows->rule.kind >= KSTROBE_RULE_OFFSET ? flags : 0;
 
-		error = add_row(builder, rows->offset, number_rule(builder, &rows->rule, own_flags));
+		error = add_row(builder, rows->offset,
+				number_rule(builder, &rows->rule, own_flags));
 	}
 	return error;
 }
@@ -199,7 +204,10 @@ static int list_functions(const struct kstrobe_builder *builder, struct kstrobe_
 	for (i = 0; i < builder->spans.nr; i++) {
 		const struct kstrobe_span *span = &builder->spans.at[i];
 
-		table->functions.at[i] = (struct kstrobe_extent) { .start = span->start, .end = span->end };
+		table->functions.at[i] = (struct kstrobe_extent) {
+			.start = span->start,
+			.end = span->end,
+		};
 		table->bytes_from[span->origin] += span->end - span->start;
 	}
 	table->functions.nr = builder->spans.nr;

@@ -49,7 +49,7 @@ struct kstrobe_builder {
 	DECLARE_ARRAY(struct kstrobe_span, spans);
 	size_t nr_sorted;			/* this many of the first spans are in order */
 	DECLARE_ARRAY(struct kstrobe_draft_row, rows);
-	size_t first_open_row;			/* the first row of the function that is not closed */
+	size_t first_open_row;			/* the first row of the open function */
 	struct kstrobe_struct_set rules;
 	struct kstrobe_cached_rule cache[512];	/* a few rules make up most rows */
 };

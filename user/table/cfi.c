@@ -75,7 +75,7 @@ static void read_augmentation(const struct kstrobe_cfi_section *section, struct 
 			kstrobe_read_u8(&data);
 		else if (*letters == 'S')
 			cie->signal = true;
-		else	/* arm64's letters for the B key and for a tagged stack change nothing here. */
+		else	/* arm64's B key and its tagged stack change nothing here. */
 			cie->unsupported = *letters != 'B' && *letters != 'G';
 	}
 	body->bad |= data.bad;
@@ -93,7 +93,9 @@ static int read_cie(struct reader *reader, uint64_t offset, struct kstrobe_cie *
 	    (version != 1 && version != 3 && version != 4))
 		return -EBADMSG;
 	augmentation = kstrobe_read_string(body);
-	/* Version 4 gives the size of an address, and that of a segment selector, which must be 0. */
+	/*
+	 * Version 4 gives the size of an address, and that of a segment selector, which must be 0.
+	 */
 	if (version == 4 && kstrobe_read_uint(body, 2) != reader->section->word_size)
 		return -EBADMSG;
 
@@ -161,7 +163,8 @@ static const char *section_name(enum kstrobe_rule_origin origin)
 
 static int damaged(enum kstrobe_rule_origin origin, size_t offset)
 {
-	return kstrobe_fail(-EBADMSG, "its %s is damaged at offset %#zx", section_name(origin), offset);
+	return kstrobe_fail(-EBADMSG, "its %s is damaged at offset %#zx", section_name(origin),
+			    offset);
 }
 
 static int read_entries(struct kstrobe_builder *builder, const struct kstrobe_cfi_section *section)
@@ -189,8 +192,8 @@ static int read_entries(struct kstrobe_builder *builder, const struct kstrobe_cf
 	return error == -EBADMSG ? damaged(section->origin, offset) : error;
 }
 
-static struct kstrobe_cfi_section section_at(const struct kstrobe_builder *builder, uint64_t address,
-					     enum kstrobe_rule_origin origin)
+static struct kstrobe_cfi_section section_at(const struct kstrobe_builder *builder,
+					     uint64_t address, enum kstrobe_rule_origin origin)
 {
 	return (struct kstrobe_cfi_section) {
 		.address = address,
@@ -200,9 +203,9 @@ static struct kstrobe_cfi_section section_at(const struct kstrobe_builder *build
 }
 
 /*
- * Reads the entries of a section that lies in @from as it is. libelf would keep the section in memory
- * for as long as the file is open, so it is read into a buffer that is freed before the table is
- * laid out.
+ * Reads the entries of a section that lies in @from as it is. libelf would keep the section in
+ * memory for as long as the file is open, so it is read into a buffer that is freed before the
+ * table is laid out.
  */
 static int read_from_file(struct kstrobe_builder *builder, struct kstrobe_cfi_section *section,
 			  const struct kstrobe_image *from, uint64_t offset, uint64_t size)
@@ -213,7 +216,8 @@ static int read_from_file(struct kstrobe_builder *builder, struct kstrobe_cfi_se
 	if (size > from->size || size > KSTROBE_MAX_READ)
 		return damaged(section->origin, 0);
 	if (size > ALWAYS_ALLOWED_BYTES && size / MAX_BYTES_PER_ROW > builder->max_rows)
-		return kstrobe_fail(-EFBIG, "its %s is too large for %zu rows, the limit (max-rows)",
+		return kstrobe_fail(-EFBIG,
+				    "its %s is too large for %zu rows, the limit (max-rows)",
 				    section_name(section->origin), builder->max_rows);
 	if (!size)
 		return 0;
@@ -235,7 +239,8 @@ static int read_by_address(struct kstrobe_builder *builder, uint64_t address, ui
 {
 	struct kstrobe_cfi_section section = section_at(builder, address, KSTROBE_FROM_EH_FRAME);
 	struct kstrobe_image *image = builder->image;
-	struct kstrobe_bytes length = kstrobe_image_bytes_at(image, address + last, sizeof(uint32_t));
+	struct kstrobe_bytes length = kstrobe_image_bytes_at(image, address + last,
+							     sizeof(uint32_t));
 	uint64_t offset, size = last + sizeof(uint32_t) + kstrobe_read_u32(&length);
 
 	if (length.bad || !kstrobe_segments_to_offset(&image->segments, address, 0, &offset))
@@ -243,10 +248,13 @@ static int read_by_address(struct kstrobe_builder *builder, uint64_t address, ui
 	return read_from_file(builder, &section, image, offset, size);
 }
 
-/* Without section headers, .eh_frame_hdr tells where .eh_frame starts, and where its last FDE is. */
+/*
+ * Without section headers, .eh_frame_hdr tells where .eh_frame starts, and where its last FDE is.
+ */
 static int read_by_header(struct kstrobe_builder *builder, const GElf_Phdr *segment)
 {
-	struct kstrobe_cfi_section header = section_at(builder, segment->p_vaddr, KSTROBE_FROM_EH_FRAME);
+	struct kstrobe_cfi_section header = section_at(builder, segment->p_vaddr,
+						       KSTROBE_FROM_EH_FRAME);
 	struct kstrobe_bytes bytes = kstrobe_image_bytes(builder->image, segment->p_offset,
 							 segment->p_filesz);
 	uint8_t version, start_encoding, count_encoding, table_encoding;
@@ -262,7 +270,9 @@ static int read_by_header(struct kstrobe_builder *builder, const GElf_Phdr *segm
 	if (!count && !bytes.bad)
 		return 0;
 
-	/* Each entry of the search table has the address of a function, and then that of its FDE. */
+	/*
+	 * Each entry of the search table has the address of a function, and then that of its FDE.
+	 */
 	while (count-- && !bytes.bad) {
 		uint64_t fde;
 

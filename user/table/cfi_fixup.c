@@ -4,9 +4,9 @@
 #include "table/cfi_fixup.h"
 
 /*
- * glibc's lazy-binding resolver for arm64 is entered with x30 already pushed by the PLT, but its CFI
- * says so only from the second instruction on. That second rule finds x30 above an sp that has not
- * moved, so x30 was there at the first instruction too.
+ * glibc's lazy-binding resolver for arm64 is entered with x30 already pushed by the PLT, but its
+ * CFI says so only from the second instruction on. That second rule finds x30 above an sp that has
+ * not moved, so x30 was there at the first instruction too.
  */
 static void fix_a64_resolver(struct kstrobe_builder *builder, const struct kstrobe_span *function)
 {

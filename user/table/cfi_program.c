@@ -200,7 +200,10 @@ static struct kstrobe_cfi_location unchanged(const struct run *run, int column)
 	uint64_t reg = run->cie->ra_column;
 
 	if (column == KSTROBE_SAVED_RA && reg < run->machine->nr_regs && reg != run->machine->link)
-		return (struct kstrobe_cfi_location) { .where = KSTROBE_WHERE_REGISTER, .offset = (int64_t)reg };
+		return (struct kstrobe_cfi_location) {
+			.where = KSTROBE_WHERE_REGISTER,
+			.offset = (int64_t)reg,
+		};
 	return (struct kstrobe_cfi_location) { .where = KSTROBE_WHERE_SAME };
 }
 
@@ -214,7 +217,10 @@ static inline void set_column(struct run *run, uint64_t reg, uint8_t where, int6
 	else if (where == KSTROBE_WHERE_SAME)
 		run->state.column[column] = unchanged(run, column);
 	else
-		run->state.column[column] = (struct kstrobe_cfi_location) { .where = where, .offset = offset };
+		run->state.column[column] = (struct kstrobe_cfi_location) {
+			.where = where,
+			.offset = offset,
+		};
 }
 
 static void restore_column(struct run *run, uint64_t reg)

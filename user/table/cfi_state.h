@@ -24,7 +24,9 @@ struct kstrobe_cfi_location {
 struct kstrobe_cfa {
 	uint8_t kind;		/* enum kstrobe_rule_kind */
 	uint8_t index, addend;
-	/* If this is not 0, the CFA is 8 higher from this byte of every 16 on, as in x86_64's PLT. */
+	/*
+	 * If this is not 0, the CFA is 8 higher from this byte of every 16 on, as in x86_64's PLT.
+	 */
 	uint8_t plt_step;
 	bool by_expression;
 	uint64_t reg;

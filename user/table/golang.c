@@ -13,8 +13,8 @@ static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
 static const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
 
 /*
- * Returns the rule for a point at which the function has lowered sp by @size. Compiled code keeps the
- * caller's frame pointer just below the return address, but assembly may not.
+ * Returns the rule for a point at which the function has lowered sp by @size. Compiled code keeps
+ * the caller's frame pointer just below the return address, but assembly may not.
  */
 static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
 				    const struct kstrobe_go_function *function, int32_t size)

@@ -52,7 +52,11 @@ int kstrobe_prepared_write(const struct kstrobe_table *table, const struct kstro
 
 	if (!prepared)
 		return kstrobe_no_memory();
-	*prepared = (struct kstrobe_prepared) { .magic = MAGIC, .version = VERSION, .nr_functions = nr };
+	*prepared = (struct kstrobe_prepared) {
+		.magic = MAGIC,
+		.version = VERSION,
+		.nr_functions = nr,
+	};
 	for (i = 0; i < nr; i++) {
 		prepared->functions[i].extent = table->functions.at[i];
 		kstrobe_segments_to_address(&image->segments, table->functions.at[i].start, PF_X,
@@ -78,7 +82,8 @@ int kstrobe_prepared_check_directory(const char *path)
 		found = kstrobe_ends_with(entry->d_name, KSTROBE_PREPARED_EXTENSION);
 	closedir(directory);
 	if (!found)
-		return kstrobe_fail(-EINVAL, "%s has no tables from 'kstrobe table --sysroot'", path);
+		return kstrobe_fail(-EINVAL, "%s has no tables from 'kstrobe table --sysroot'",
+				    path);
 	return 0;
 }
 
@@ -134,8 +139,8 @@ int kstrobe_prepared_read(const char *directory, const struct kstrobe_image *ima
 }
 
 /*
- * Copies the rows of one function, which lies at @from in the prepared table and at @to in the file.
- * @cursor must not be past the function's start, and moves along.
+ * Copies the rows of one function, which lies at @from in the prepared table and at @to in the
+ * file. @cursor must not be past the function's start, and moves along.
  */
 static int add_function(struct kstrobe_builder *builder, const struct kstrobe_table_header *table,
 			struct kstrobe_cursor *cursor, struct kstrobe_extent from,

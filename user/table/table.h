@@ -20,10 +20,10 @@ enum kstrobe_rule_origin {
 #define KSTROBE_ALL_ORIGINS ((1U << KSTROBE_NR_ORIGINS) - 1)
 
 struct kstrobe_table {
-	struct kstrobe_table_header *data;		/* the whole table, as the module takes it */
+	struct kstrobe_table_header *data;		/* the table, as the module takes it */
 	struct kstrobe_extents functions;
 	uint64_t bytes_from[KSTROBE_NR_ORIGINS];	/* how much code each source covers */
-	uint64_t bytes_unknown;				/* code that has no rule and is not padding */
+	uint64_t bytes_unknown;				/* code with no rule, less padding */
 	bool lacks_cfi;					/* a fifth of the code or more has no CFI */
 };
 

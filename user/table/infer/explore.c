@@ -27,7 +27,7 @@ struct attempt {
 	enum kstrobe_trust trust;
 	uint32_t start;
 	bool proved;
-	int64_t bad_return;	/* where the call that is blamed for a contradiction returns to, or -1 */
+	int64_t bad_return;	/* where the blamed call returns to, or -1 */
 };
 
 static bool is_root(const struct kstrobe_frame *frame)
@@ -59,7 +59,8 @@ static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t fram
 {
 	struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
 
-	if (kstrobe_array_push(&region->changes, (struct kstrobe_cell_change) { .at = at, .old = *cell }))
+	if (kstrobe_array_push(&region->changes,
+			       (struct kstrobe_cell_change) { .at = at, .old = *cell }))
 		return -ENOMEM;
 	cell->frame = frame;
 	cell->flags |= flags;
@@ -69,7 +70,8 @@ static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t fram
 static void undo(struct kstrobe_region *region)
 {
 	while (region->changes.nr) {
-		const struct kstrobe_cell_change *change = &region->changes.at[--region->changes.nr];
+		const struct kstrobe_cell_change *change =
+			&region->changes.at[--region->changes.nr];
 
 		*kstrobe_region_cell(region, change->at) = change->old;
 	}
@@ -87,7 +89,8 @@ static void commit(struct kstrobe_region *region)
 		if (cell->frame)
 			cell->flags |= KSTROBE_CELL_PROVED;
 		if (cell->flags & KSTROBE_CELL_SWITCH)
-			kstrobe_bitset_add(&region->starts_and_switches, kstrobe_region_index(region, at));
+			kstrobe_bitset_add(&region->starts_and_switches,
+					   kstrobe_region_index(region, at));
 	}
 }
 
@@ -99,7 +102,8 @@ static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrob
 	uint32_t next, step = kstrobe_isa_alignment(region->isa);
 	/* A jump with the stack unknown leaves the function, as longjmp does. */
 	bool is_switch = insn->flow == KSTROBE_FLOW_SWITCH &&
-			 kstrobe_frame_rule(region->isa->machine, frame).kind == KSTROBE_RULE_OFFSET;
+			 kstrobe_frame_rule(region->isa->machine, frame).kind ==
+				 KSTROBE_RULE_OFFSET;
 
 	if (number < 0)
 		return number;
@@ -287,7 +291,8 @@ static int follow_call(struct attempt *attempt, const struct kstrobe_path *path,
 
 	if (result != GO_ON)
 		return result;
-	if (add_callee(attempt->region, target) || kstrobe_array_push(&attempt->region->returns, *path))
+	if (add_callee(attempt->region, target) ||
+	    kstrobe_array_push(&attempt->region->returns, *path))
 		return -ENOMEM;
 	return PATH_ENDS;
 }
@@ -444,7 +449,8 @@ static int try_once(struct attempt *attempt, const struct kstrobe_frame *frame)
 		if (region->branches.nr)
 			result = run(attempt, region->branches.at[--region->branches.nr]);
 		else
-			result = return_from_call(attempt, region->returns.at[--region->returns.nr]);
+			result = return_from_call(attempt,
+						  region->returns.at[--region->returns.nr]);
 	}
 	return result;
 }

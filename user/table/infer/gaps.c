@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the gaps, which are the code that no other source covers, and infers rules from that code. */
+/*
+ * Finds the gaps, which are the code that no other source covers, and infers rules from that code.
+ */
 #include "base/log.h"
 #include "elf/dynamic.h"
 #include "elf/symtab.h"
@@ -120,8 +122,8 @@ static int add_trampolines(struct filler *filler, struct kstrobe_region *region,
 	uint32_t at = 0;
 	int error;
 
-	while (kstrobe_sigreturn_find(filler->builder->machine, region->code + at, region->size - at,
-				      &found)) {
+	while (kstrobe_sigreturn_find(filler->builder->machine, region->code + at,
+				      region->size - at, &found)) {
 		found.start += at;
 		found.end += at;
 		at = found.end;
@@ -156,8 +158,8 @@ static int add_rules(struct filler *filler, const struct kstrobe_region *region,
 			frame = 0;
 		}
 		if (cell->frame && cell->frame != frame) {
-			struct kstrobe_rule rule =
-				kstrobe_frame_rule(builder->machine, kstrobe_region_frame(region, cell));
+			const struct kstrobe_frame *known = kstrobe_region_frame(region, cell);
+			struct kstrobe_rule rule = kstrobe_frame_rule(builder->machine, known);
 
 			error = kstrobe_builder_row(builder, base + at, &rule);
 			if (error)
@@ -220,7 +222,9 @@ static int add_gap(struct filler *filler, uint32_t start, uint32_t end)
 	    (start > THOROUGH_SIZE && size < FUNCTION_ALIGN &&
 	     (size == 1 || !(end % FUNCTION_ALIGN))))
 		return 0;
-	return kstrobe_array_push(&filler->gaps, (struct kstrobe_extent) { .start = start + misaligned, .end = end });
+	start += misaligned;
+	return kstrobe_array_push(&filler->gaps,
+				  (struct kstrobe_extent) { .start = start, .end = end });
 }
 
 /*

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds the gaps, which are the code that no other source covers, and infers rules from that code. */
+/*
+ * Finds the gaps, which are the code that no other source covers, and infers rules from that code.
+ */
 #ifndef KSTROBE_TABLE_INFER_GAPS_H
 #define KSTROBE_TABLE_INFER_GAPS_H
 
 #include "table/builder.h"
 
 /*
- * Infers rules for all the gaps. @debug is the debug file, whose symbols help, or NULL. This adds to
- * @unknown the number of bytes that are left with no rule.
+ * Infers rules for all the gaps. @debug is the debug file, whose symbols help, or NULL. This adds
+ * to @unknown the number of bytes that are left with no rule.
  */
 int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *debug,
 		      uint64_t *unknown);

@@ -3,8 +3,8 @@
  * Works out the stack frame at each instruction of a region of code that has no CFI.
  *
  * It follows the flow of control from each function's start. A start that no symbol or call vouches
- * for is only a guess. A guess is kept if the code then proves it, for example by returning with the
- * stack as it was. Code that is not proved gets no frame.
+ * for is only a guess. A guess is kept if the code then proves it, for example by returning with
+ * the stack as it was. Code that is not proved gets no frame.
  */
 #ifndef KSTROBE_TABLE_INFER_REGION_H
 #define KSTROBE_TABLE_INFER_REGION_H
@@ -57,7 +57,9 @@ struct kstrobe_region {
 	DECLARE_ARRAY(uint32_t, starts);	/* functions that are known, but not explored yet */
 	uint64_t steps_left;			/* bounds the work on hostile code */
 
-	/* explore.c uses these for one function at a time, and they keep their memory in between. */
+	/*
+	 * explore.c uses these for one function at a time, and they keep their memory in between.
+	 */
 	DECLARE_ARRAY(struct kstrobe_path, branches);
 	DECLARE_ARRAY(struct kstrobe_path, returns);
 	DECLARE_ARRAY(struct kstrobe_call, calls);
