@@ -24,7 +24,13 @@ A verdict is *ok*, *absent* for a feature that the machine need not have,
 
 # EXIT STATUS
 
-1 if a check has failed.
+The status is 1 if a check has failed, and 0 otherwise.
+
+# EXAMPLES
+
+Check this machine and the installed module:
+
+	sudo kstrobe doctor
 
 # SEE ALSO
 

@@ -8,6 +8,8 @@ kstrobe-probe-check - check that the kernel's probes work
 
 *kstrobe probe-check* [_OPTION_]... _SYMBOL_... [*--* _COMMAND_ [_ARG_]...]
 
+*kstrobe probe-check* [_OPTION_]... *--self-test*
+
 # DESCRIPTION
 
 Tries a kprobe on the entry and the return of each kernel function, runs the
@@ -18,25 +20,39 @@ It is reported as *unsafe*, which is not a failure.
 
 # OPTIONS
 
-*--entry*, *--return*, *--every-insn*
-	Only that site; or each instruction.
+*--entry*, *--return*
+	Probe only the entry, or only the return, of each function.
+
+*--every-insn*
+	Probe each instruction of each function.
 
 *-d*, *--duration* _TIME_
-	How long to wait for hits.
+	Wait this long for hits. The default is until the command ends, or one second
+	if there is no command.
 
 *--self-test*
 	Check kprobes and uprobes on known code. With *--inject-fault*, it must fail.
 
 *--format* table|tap|json, *--tap*, *--json*
-	The form of the report.
+	Print the report in this format. The default is a table.
 
 *--expect* _BASELINE_
 	Accept the failures that an earlier report has too.
 
 # EXIT STATUS
 
-1 if a site or the command failed, and 4 if nothing in some function was
-verified.
+The status is 1 if a site or the command failed, 2 for a bad option or baseline,
+and 4 if nothing in some function was verified.
+
+# EXAMPLES
+
+Check this kernel's kprobes and uprobes on known code:
+
+	sudo kstrobe probe-check --self-test
+
+Probe every instruction of a function while a command calls it:
+
+	sudo kstrobe probe-check --every-insn vfs\_read -- cat /etc/passwd
 
 # SEE ALSO
 

@@ -18,14 +18,24 @@ Prints the rows and the size of each file's table, for x86_64 or arm64. The name
 # OPTIONS
 
 *-o*, *--output* _DIR_
-	Write each to _DIR_/_NAME_.table, ready to upload.
+	Write each table to _DIR_/_NAME_.table, ready to upload. No rows are printed.
 
 *-s*, *--summary*
-	Print no rows.
+	Print only each table's size, and how much code it covers.
 
 *--sysroot* _ROOT_
 	Write tables by build id, for *kstrobe record --tables* on another machine. It
 	takes every file in _ROOT_, or under each _PATH_ in it, with their debug files.
+
+# EXAMPLES
+
+Show how much of a program's code has unwind rules:
+
+	kstrobe table -s /usr/bin/xz
+
+Prepare the tables for a board, from the unstripped files in its SDK:
+
+	kstrobe table --sysroot sdk/sysroot -o tables
 
 # SEE ALSO
 
