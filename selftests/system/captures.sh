@@ -47,7 +47,7 @@ test_what_was_written_before_kill_9_opens() {
 	expect_callers "$CHAIN" hot
 }
 
-test_a_full_disk_ends_the_recording_and_keeps_its_start() {
+long_test_a_full_disk_ends_the_recording_and_keeps_its_start() {
 	mount_until_end -t tmpfs -o size=64k none small
 	start_workload chain
 	TMPDIR=. run kstrobe record -p "$pid" -F 4001 -o small/a.kstrobe

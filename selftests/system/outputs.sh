@@ -76,7 +76,7 @@ test_a_full_disk_leaves_the_captures_that_a_series_keeps() {
 	expect_series_survives_a_full_disk kstrobe
 }
 
-test_a_full_disk_leaves_the_folded_files_that_a_series_keeps() {
+long_test_a_full_disk_leaves_the_folded_files_that_a_series_keeps() {
 	expect_series_survives_a_full_disk folded
 }
 

@@ -3,7 +3,7 @@
 # The right processes, and the right names, while programs and files come and go.
 . "${0%/*}/../lib/recording.sh"
 
-test_two_hundred_brief_runs_of_a_new_program() {
+long_test_two_hundred_brief_runs_of_a_new_program() {
 	needs map-hooks
 	record -- sh -c "cp $W/chain brief; for i in $(echo {1..200}); do WORK_MS=20 ./brief; done"
 	# Whatever is in the program's own code must be whole and named.
@@ -198,7 +198,7 @@ test_a_cgroup_with_children_that_is_made_again() {
 	expect_cgroup_followed --cgroup="$UNIT" -t cgroup2
 }
 
-test_likewise_in_version_1_of_cgroups() {
+long_test_likewise_in_version_1_of_cgroups() {
 	expect_cgroup_followed --cgroup="$UNIT" -t cgroup -o none,name=test
 }
 

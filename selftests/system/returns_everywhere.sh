@@ -3,7 +3,7 @@
 # Programs do the same with a return probe on every function of libc, or of the Go runtime.
 . "${0%/*}/../lib/returns.sh"
 
-test_all_of_a_cxx_program_and_of_libc() {
+long_test_all_of_a_cxx_program_and_of_libc() {
 	needs_cxx
 	record_unharmed -e "uretprobe:$W/service:*" -e 'uretprobe:libc:*' -- "$W/service" everything
 	expect_returns 60 'requests;serve;' Server::handle
@@ -12,7 +12,7 @@ test_all_of_a_cxx_program_and_of_libc() {
 	expect_says ', 0 lost\n'
 }
 
-test_all_of_a_go_program() {
+long_test_all_of_a_go_program() {
 	needs uprobe
 	needs_workload growing-go no-go
 	record_unharmed -e "uretprobe:$W/growing-go:*" -- "$W/growing-go"
@@ -21,7 +21,7 @@ test_all_of_a_go_program() {
 	expect_file_lacks messages ' of uretprobe:runtime.setg'
 }
 
-test_all_of_libc_under_real_programs() {
+long_test_all_of_libc_under_real_programs() {
 	needs uprobe
 	needs_workload growing-go-lld no-go
 	gcc -fPIC -xc -c -o f.o - <<<'int f(int x) { return x * 3; }'

@@ -137,7 +137,7 @@ test_before_and_after_main() {
 }
 
 test_the_vdso() {
-	record -- "$W/library" clocks
+	WORK_MS=1000 record -- "$W/library" clocks
 	expect_stacks 'vdso|__kernel_' "${MAIN}clocks;[^;]*clock_gettime;__(vdso|kernel)_clock_gettime" 1000
 }
 
@@ -154,8 +154,9 @@ test_a_system_call_has_its_user_stack_then_the_kernels() {
 	expect_stacks -k "clear_user[^;]*\$|$reading" "$reading" 990
 }
 
+# Only a part of the time goes to the faults, and a busy host takes most of a guest's ticks.
 test_a_page_fault_has_the_stack_that_faulted() {
-	record -- "$W/library" faults
+	WORK_MS=1200 record -- "$W/library" faults
 	expect_stacks -k ';touch;.*handle_mm_fault' "${MAIN}faults;touch;[^;]+_\\[k\\];" 1000
 }
 

@@ -85,7 +85,7 @@ test_the_self_test_survives_a_kernel_that_mishandles_nested_hits() {
 	expect_prints "\\nkprobe/literal_loads ${ROW}verified.*\\nkprobe/hit_inside_a_handler ${ROW}FAIL${ROW}unmasked debug exceptions"
 }
 
-test_the_self_test_can_fail() {
+long_test_the_self_test_can_fail() {
 	needs kprobe
 	check 1 --self-test --inject-fault
 	expect_prints "\\nkprobe/arithmetic ${ROW}wrong FAIL  on input 0, ${ROW}with probes, and as"

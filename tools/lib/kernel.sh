@@ -9,14 +9,8 @@
 . "$LIB/source.sh"
 . "$LIB/toolchain.sh"
 
-ALL_SUITES=abi,system,accuracy,java,java+smp,numa,cpus,nmi,stress,last
-
 kernel_names() {
 	read_list "$TOP/tools/kernels" | awk '{ print $1 }'
-}
-
-stock_kernel_names() {
-	read_list "$TOP/tools/kernels" | awk '$3 != "source" { print $1 }'
 }
 
 kernel_select_stock() {
@@ -24,8 +18,7 @@ kernel_select_stock() {
 
 	row=$(read_list "$TOP/tools/kernels" | awk -v name="$1" '$1 == name')
 	[[ $row ]] || die 2 "no kernel is named '$1'; the names are $(kernel_names | xargs)"
-	read -r KERNEL_NAME KERNEL_ARCH KERNEL_DEBIAN KERNEL_FLAVOUR KERNEL_CPU KERNEL_MEM \
-		KERNEL_SUITES <<<"$row"
+	read -r KERNEL_NAME KERNEL_ARCH KERNEL_DEBIAN KERNEL_FLAVOUR KERNEL_CPU KERNEL_MEM <<<"$row"
 	KERNEL_DIR=$CACHE/kernel/$KERNEL_NAME
 	KERNEL_TREE=
 	[[ $KERNEL_DEBIAN != source ]] || KERNEL_DIR+=-$(source_config | digest)
@@ -67,7 +60,7 @@ kernel_select_tree() {
 kernel_select() {
 	if [[ $1 == */* ]]; then
 		kernel_select_tree "$1"
-		KERNEL_OPTION=--kernel-build=$KERNEL_TREE KERNEL_SUITES=$ALL_SUITES
+		KERNEL_OPTION=--kernel-build=$KERNEL_TREE
 	else
 		kernel_select_stock "$1"
 		KERNEL_OPTION=-k=$1
