@@ -18,29 +18,34 @@ one of the inputs is refused. A sample that is in several captures counts once.
 
 # FILTERS
 
-*-e*, *--event* _NAME_; *--comm* _NAME_
-	By a name or a glob; *--comm* is a thread's or its process's. Each may be
-	repeated.
+*-e*, *--event* _NAME_
+	Keep the samples of this event. The name may be a glob, and the option may
+	be repeated.
+
+*--comm* _NAME_
+	Keep the threads that have this name, or whose process has it. The name may
+	be a glob, and the option may be repeated.
 
 *-p*, *--pid* _PID_[,_PID_]; *-t*, *--tid* _TID_[,_TID_]; *-C*, *--cpu* _LIST_
-	By number.
+	Keep the samples of these processes, threads or CPUs.
 
 *--cgroup* _PATH_
-	In this cgroup or below it. A name with no slash may be at any depth.
+	Keep the samples in this cgroup or below it. A name with no slash may be at any depth.
 
 *--time* _FROM_-_UNTIL_
-	From the start of the earliest capture. Either end may be left out. With a
+	Keep this range, which counts from the start of the earliest capture. Either
+	end may be left out. With a
 	comma between them, or with six decimals, they are timestamps as
 	*kstrobe-script*(1) prints them.
 
 *--match* _REGEX_; *--exclude* _REGEX_
-	The stacks in which a frame or the thread has such a name; or the others.
+	Keep, or drop, the stacks in which a frame or the thread has such a name.
 
 *--idle*
 	Keep the samples of the idle task.
 
 *--group* comm|process|thread|cgroup|cpu|none
-	What stands at the root of each stack.
+	Choose what stands at the root of each stack.
 
 # NAMES
 
@@ -49,25 +54,34 @@ one of the inputs is refused. A sample that is in several captures counts once.
 	machine's root. A file of another build is refused.
 
 *--debug-dir* _DIR_
-	Likewise, by build id, by path or by name. May be repeated.
+	Look for unstripped copies in this directory, by build id, by path or by
+	name. The option may be repeated.
 
 # WHAT TO SHOW
 
 *-n*, *--rows* _N_; *--sort* self|total
-	The length of a table (20), and the order of the functions.
+	Set the length of each table, which is 20 by default, and the order of the
+	functions.
 
 *--tree*
-	A call tree, down to 0.5%.
+	Show a call tree, down to 0.5%.
 
 *--callers* _FN_; *--invert*
-	The callers of a function, or of every leaf. SVG and folded stacks show
+	Show the callers of a function, or of every leaf. SVG and folded stacks show
 	these too.
 
 *--busiest*; *--interval* _TIME_
-	The intervals with the most samples, and their length.
+	Show the intervals with the most samples. *--interval* sets their length.
 
 *--processes*
-	Each process's start, end and CPU time, and nothing else.
+	Show each process's start, end and CPU time, and nothing else.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	A large profile is kept and sorted in temporary files, so that it takes a
+	fixed amount of memory. They are made in this directory, or else in
+	_/var/tmp_ or _/tmp_.
 
 # EXAMPLES
 

@@ -18,6 +18,13 @@ have no address.
 It takes the filters and the naming options of *kstrobe-report*(1), and the
 output options of *kstrobe-record*(1).
 
+# EXAMPLES
+
+```
+kstrobe script | less
+kstrobe script app.kstrobe -e 'kretprobe:*' --time 10s-
+```
+
 # SEE ALSO
 
 *kstrobe*(1)

@@ -12,7 +12,8 @@ kstrobe-top - watch in the terminal
 
 Shows the functions, the processes and a flame graph of the last 10 seconds, or
 of *--last* _TIME_. It records everything unless there is a target. With files it
-shows those, and the target chooses among their samples.
+shows those, and the target chooses among their samples. A very large flame graph
+leaves out its narrowest frames, and its last line then says so.
 
 It takes the targets, events and limits of *kstrobe-record*(1), and the filters
 and the naming options of *kstrobe-report*(1).
@@ -33,6 +34,13 @@ Arrows, or *h*, *j*, *k*, *l*
 
 *p*, *r*, *?*, *q*
 	Pause; reset; show these keys; quit.
+
+# EXAMPLES
+
+```
+kstrobe top -p 1234 --off-cpu --last 1m
+kstrobe top kstrobe.data
+```
 
 # SEE ALSO
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""The time and memory of reports on a large capture, beside pprof's, and how fast its page answers.
+"""The time and memory of reports on large captures, beside pprof's, and how fast a large page answers.
 
 usage: reports.py BUILD-DIRECTORY
 """
@@ -12,10 +12,11 @@ import sys
 import tempfile
 
 MILLION = 1_000_000
-MOST_MB = 256
-MOST_GROWTH = 12
+MOST_MB = 64
+MOST_GROWTH = 15
 MOST_ANSWER_MS = 1000
-BROWSER = pathlib.Path(__file__).resolve().parent.parent / "host" / "browser.py"
+HELPERS = pathlib.Path(__file__).resolve().parent.parent / "helpers"
+DEPTH = 100
 ACTIONS = {
     "zoom": "all('.frame')[20].click()",
     "search": "($('#search').value = 'function1.*7', $('#search').dispatchEvent(new Event('input')))",
@@ -25,16 +26,40 @@ ACTIONS = {
 }
 
 
-def measure(*command: str) -> tuple[float, float]:
-    """The CPU seconds and the peak megabytes of the quickest of three runs."""
-    runs = []
-    for _ in range(3):
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"{' '.join(command)} failed")
-        runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / MILLION))
-    return min(runs)
+def measure(*command: str) -> tuple[float, float, int]:
+    """Returns the CPU seconds, the peak megabytes, and the bytes that were written."""
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+    with open(f"/proc/{child.pid}/io") as file:
+        written = int(dict(line.split(": ") for line in file)["wchar"])
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / MILLION, written
+
+
+def measure_outputs(build: pathlib.Path, title: str, captures: dict[str, str], extensions: list[str]) -> list[str]:
+    """The second capture is ten times as large as the first. The last column is what went to temporary files."""
+    faults = []
+    print(f"{title:26}", *(f"{name:>28}" for name in captures))
+    for extension in extensions:
+        results = []
+        for capture in captures.values():
+            output = f"{capture}.{extension}"
+            time, size, written = measure(str(build / "kstrobe"), "report", capture, "-o", output)
+            results.append((time, size, (written - os.path.getsize(output)) / MILLION))
+            if extension in ("script", "folded", "svg"):
+                os.unlink(output)
+        print(f"report -o .{extension:15}", *(f"{time:6.2f} s {size:3.0f} MB {disk:4.0f} MB temp" for time, size, disk in results))
+        if max(size for _, size, _ in results) >= MOST_MB or results[1][0] > MOST_GROWTH * results[0][0]:
+            faults.append(f"{title}: .{extension} takes too much memory, or its time grows too fast")
+    return faults
+
+
+def write_capture(path: str, *command: str) -> str:
+    with open(path, "wb") as file:
+        subprocess.run(command, check=True, stdout=file)
+    return path
 
 
 def time_page(path: str) -> list[str]:
@@ -42,7 +67,7 @@ def time_page(path: str) -> list[str]:
              "await new Promise(setTimeout), Math.round(performance.now() - start)))(performance.now())"
              for action in ACTIONS.values()]
     opened = "show Math.round(performance.getEntriesByType('navigation')[0].domComplete)"
-    times = subprocess.run([str(BROWSER), f"file://{path}", opened, *steps], check=True, capture_output=True,
+    times = subprocess.run([str(HELPERS / "browser.py"), f"file://{path}", opened, *steps], check=True, capture_output=True,
                            text=True).stdout.split()
     print("The page, in ms:", ", ".join(f"{name} {time}" for name, time in zip(["open", *ACTIONS], times)))
     return [f"the page takes too long to {name}" for name, time in zip(ACTIONS, times[1:]) if int(time) > MOST_ANSWER_MS]
@@ -51,20 +76,18 @@ def time_page(path: str) -> list[str]:
 def main() -> None:
     build, faults = pathlib.Path(sys.argv[1]), []
     with tempfile.TemporaryDirectory() as directory:
-        for millions in (1, 10):
-            with open(f"{directory}/{millions}.kstrobe", "wb") as file:
-                subprocess.run([build / "selftests/bench/crowd", str(millions * MILLION)], check=True, stdout=file)
+        crowds = {f"{millions}M samples": write_capture(f"{directory}/crowd{millions}", str(build / "selftests/bench/crowd"),
+                                                        str(millions * MILLION)) for millions in (1, 10)}
+        faults += measure_outputs(build, "Over 100,000 stacks", crowds, ["txt", "folded", "svg", "pb.gz", "html"])
+        time, size, _ = measure("go", "tool", "pprof", "-top", "-symbolize=none", f"{directory}/crowd1.pb.gz")
+        print(f"{'pprof -top, on .pb.gz':26} {time:6.2f} s {size:3.0f} MB")
+        faults += time_page(f"{directory}/crowd1.html")
 
-        print(f"{'Over 100,000 stacks':22} {'1M samples':>17} {'10M samples':>17}")
-        for extension in ("txt", "folded", "svg", "pb.gz", "html"):
-            small, large = (measure(str(build / "kstrobe"), "report", f"{directory}/{millions}.kstrobe",
-                                    "-o", f"{directory}/{millions}.{extension}") for millions in (1, 10))
-            print(f"report -o .{extension:11}", *(f"{time:7.2f} s {size:4.0f} MB" for time, size in (small, large)))
-            if small[1] >= MOST_MB or large[0] > MOST_GROWTH * small[0]:
-                faults.append(f".{extension} takes too much memory, or grows too fast")
-        time, size = measure("go", "tool", "pprof", "-top", "-symbolize=none", f"{directory}/1.pb.gz")
-        print(f"{'pprof -top, on .pb.gz':22} {time:7.2f} s {size:4.0f} MB")
-        faults += time_page(f"{directory}/1.html")
+        deep = {f"{stacks:,} stacks": write_capture(f"{directory}/deep{stacks}", str(HELPERS / "capture.py"), "--length", "100",
+                                                    f"cpu-clock app|main samples={stacks} new_frames={DEPTH}")
+                for stacks in (20_000, 200_000)}
+        faults += measure_outputs(build, f"New stacks of {DEPTH} frames", deep,
+                                  ["kstrobe", "txt", "folded", "svg", "pb.gz", "html", "script"])
     if faults:
         sys.exit("; ".join(faults))
 

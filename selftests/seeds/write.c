@@ -2,8 +2,8 @@
 /* Writes the first inputs of the fuzz targets but "dwarf" and "elf", in the current directory. */
 #include <stdio.h>
 
-#include "lib/desk.h"
 #include "lib/maker.h"
+#include "lib/profiles.h"
 #include "lib/scratch.h"
 #include "lib/tables.h"
 
@@ -44,13 +44,32 @@ static void write_seeds(const struct kstrobe_machine *machine, struct blob code)
 		   (struct blob) { words, sizeof(words) });
 }
 
+/* The fuzz target mends the checksums, so the capture of format 1 has zeros for them. */
+static void write_capture_seeds(void)
+{
+	size_t size;
+	uint8_t *bytes = random_capture(1, 24, 0, &size, NULL);
+
+	write_seed("capture", (struct blob) { bytes, size }, BLOB(""));
+	free(bytes);
+	write_seed("capture", BLOB("\x89KSTROBE\1\0\0\0\0\0\0\0"
+				   "\1\0\0\0\x08\0\0\0\0\0\0\0" "\1\1\1\0\0\0\0\0"
+				   "\2\0\0\0\x0d\0\0\0\0\0\0\0" "\3r/period=2/\0"
+				   "\3\0\0\0\x07\0\0\0\0\0\0\0" "[java]\0"
+				   "\4\0\0\0\x08\0\0\0\0\0\0\0" "\3\1\1\0\0\0\0\0"
+				   "\6\0\0\0\x04\0\0\0\0\0\0\0" "\0\1\0\1"),
+		   BLOB("\7\0\0\0\x05\0\0\0\0\0\0\0" "\1\1\1\1\0"
+			"\x08\0\0\0\x07\0\0\0\0\0\0\0" "\x51\4\2\1\x09\1\x2a"
+			"\x0b\0\0\0\0\0\0\0\0\0\0\0"));
+}
+
 int main(void)
 {
 	write_seeds(&kstrobe_x86_64,
 		    BLOB("\x55\x48\x89\xe5\x74\x05\xe8\x02\0\0\0\xc9\xc3\x53\xff\xe0\x5b\xc3"));
 	write_seeds(&kstrobe_arm64,
 		    BLOB("\xfd\x7b\xbf\xa9\x03\0\0\x94\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6"));
-	write_story("capture/story", 0);
+	write_capture_seeds();
 	write_seed("capture", BLOB("a;[cut: max-depth];b_[k] 1\r\n"), BLOB("# c\nd e\t2.0"));
 	return 0;
 }

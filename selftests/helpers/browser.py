@@ -5,8 +5,9 @@
 usage: browser.py URL STEP...
 
 A step is "click EXPRESSION", "drag FROM TO EXPRESSION", "type TEXT", "key NAME", "show EXPRESSION",
-"until EXPRESSION" or "shoot FILE". The values of "show" are printed, and so are each error on the
-console and each request for anything but the page's own server or file.
+"until EXPRESSION", "open URL" or "shoot FILE".
+The values of "show" are printed, and so are each error on the console
+and each request for anything but the page's own server or file.
 """
 
 import base64
@@ -54,8 +55,12 @@ class Browser:
         for domain in ("Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
         self.call("Emulation.setDeviceMetricsOverride", width=1400, height=800, deviceScaleFactor=1, mobile=False)
+        self.open(url)
+
+    def open(self, url: str) -> None:
+        self.url = url
         self.call("Page.navigate", url=url)
-        self.until("location.href !== 'about:blank' && document.readyState === 'complete'")
+        self.until(f"location.href === {json.dumps(url)} && document.readyState === 'complete'")
 
     def notice(self, method: str, params: dict[str, dict[str, str]]) -> None:
         if method in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"):
@@ -110,6 +115,8 @@ class Browser:
                 self.call("Input.dispatchKeyEvent", type=kind, key=rest)
         elif verb == "until":
             self.until(rest)
+        elif verb == "open":
+            self.open(rest)
         elif verb == "shoot":
             with open(rest, "wb") as file:
                 file.write(base64.b64decode(str(self.call("Page.captureScreenshot")["data"])))

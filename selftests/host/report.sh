@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# kstrobe report and kstrobe diff, on folded stacks as people save them.
+. "${0%/*}/../lib/profiles.sh"
+
+TIDY='app;[cut: max-depth];f;f 1
+app;main;a b_[j];c_[i] 30
+app;main;read;vfs_read_[k] 69'
+
+# expect_same_after COMMAND...: the command changes how the stacks are saved.
+expect_same_after() {
+	"$@" <tidy >saved
+	expect_folded "$TIDY" saved
+}
+
+test_every_way_of_saving_reads_alike() {
+	echo "$TIDY" >tidy
+	expect_same_after cat
+	expect cmp tidy output
+	expect_same_after sed 's/$/\r/'
+	expect_same_after tr '\n' '\r'
+	expect_same_after sed '1s/^/\xef\xbb\xbf/'
+	expect_same_after sed G
+	expect_same_after sed -E 's/ ([0-9]+)$/\t\1/'
+	expect_same_after sed -E 's/ ([0-9]+)$/   \1.0 /; s/^/ /'
+	expect_same_after head -c -1
+	expect_same_after tac
+	expect_same_after sed '1i # a comment'
+	expect_same_after sed '1i # pid 4242'
+	expect_same_after sed '1i nothing;here 0'
+}
+
+test_a_bad_line_is_named_and_the_old_output_stays() {
+	local line
+
+	echo old >kept.svg
+	for line in 'a;b' 12 'a;b -3' 'a;b 1.5.1' 'a;b 1,000' 'a;b 0x10' 'a;b 99999999999999999999'; do
+		printf 'a 1\n\n%s\nb 1\n' "$line" >bad
+		expect_refusal 1 '^kstrobe: bad: line 3: [^\n]+\n$' kstrobe report bad -o kept.svg
+	done
+	expect_file kept.svg '^old\n$'
+
+	printf '\xff\xfea\0 \0001\0' >wide
+	expect_refusal 1 UTF-8 kstrobe report wide
+	expect_refusal 1 'Is a directory' kstrobe report .
+}
+
+test_other_tools_files_are_read_or_explained() {
+	printf 'main;a 2\nmain;b 0.25\nmain;c 1.5e1\n' >fractions
+	expect_folded 'main;a 2000\nmain;b 250\nmain;c 15000' fractions
+	expect_says 'fractions, so all are shown multiplied by 1000\n'
+	succeed kstrobe report fractions --callers main
+	expect_prints 'Callers of main, which has 100.00% of all'
+
+	printf 'main;a 10 30\nmain;b 5 0\n' >columns
+	expect_refusal 1 'every line has two counts' kstrobe report columns
+	printf 'worker 10 30\nmain;b 5\n' >numbered
+	expect_folded 'main;b 5\nworker 10 30' numbered
+
+	printf 'PERFILE2h\0\0\0' >perf.data
+	expect_refusal 1 "it is a perf.data file; convert it with 'perf script" kstrobe report perf.data
+}
+
+test_files_add_up_and_filters_choose_stacks() {
+	echo "$TIDY" >tidy
+	expect_folded 'app;[cut: max-depth];f;f 2' tidy - --match '^(c|f)$' --exclude 'a b' <<<"$TIDY"
+	succeed kstrobe report tidy
+	expect_prints '\n  69.00%   69.00% +69  vfs_read_\[k\]\n.*\n   1.00%    1.00% +1  f\n'
+	succeed kstrobe report tidy --match nothing
+	expect_says 'tidy has no samples that pass the filters'
+	expect_refusal 1 'no regular expression' kstrobe report tidy --match '('
+}
+
+test_a_difference_is_of_shares() {
+	printf 't;main;old 20\nt;main;same 30\nt;main;up;up 50\n' >before
+	printf 't;main;<new> 10\nt;main;same 300\nt;main;up;up 690\n' >after
+	succeed kstrobe diff before after -o table.txt -o graph.svg
+	expect_file table.txt 'Function
+  20.00%    0.00%  -20.00    20.00%    0.00%  -20.00  old
+  50.00%   69.00%  \+19.00    50.00%   69.00%  \+19.00  up
+   0.00%    1.00%   \+1.00     0.00%    1.00%   \+1.00  <new>\n$'
+	expect xmllint --noout graph.svg
+	expect_file graph.svg '>up \(690 samples, 69.00%, from 50.00%\)[^\n]*fill="hsl\(4,'
+	expect_file graph.svg '>same \([^\n]*fill="#'
+	expect_file graph.svg '20.0% are in stacks that are gone'
+
+	succeed kstrobe diff after before --format svg
+	expect_prints '>up \([^\n]*fill="hsl\(214,'
+	expect_refusal 1 'cannot show a difference' kstrobe diff before after -o out.folded
+	expect_refusal 1 'first profile has no samples' kstrobe diff /dev/null after
+}
+
+run_tests
