@@ -6,12 +6,12 @@
 
 NOVEL="${MAIN}((l|r);){64}leaf\$"
 
-# record_novel STACKS ARGUMENT...: records until the workload has had so many samples, and sets $recorded.
+# record_novel STACKS ARGUMENT...: sets $recorded to the number of samples.
 record_novel() {
-	succeed kstrobe record -F 5000 --cpu-share 90 "${@:2}" -- env WORK_MS=$(($1 / 5)) "$W/novel"
+	succeed kstrobe record -e page-faults/period=1/ "${@:2}" -- "$W/novel" "$1"
 	matches "$(<messages)" 'kstrobe: ([0-9]+) samples in' || abort "there is no summary"
 	recorded=${BASH_REMATCH[1]}
-	expect_between $(($1 * 8 / 10)) "$recorded" $(($1 * 2))
+	expect_between "$1" "$recorded" $(($1 * 2))
 }
 
 # read_output FILE COMMAND...: the file is a FIFO, since it would not fit in memory. The result is in FILE.read.
@@ -21,9 +21,9 @@ read_output() {
 }
 
 test_stacks_are_right_across_epochs() {
-	record_novel 15000 -o out.kstrobe -o out.folded
+	record_novel 12000 -o out.kstrobe -o out.folded
 	expect_equal "$recorded" "$(samples -k '')"
-	expect_stacks ';leaf$' "$NOVEL" 1000
+	expect_samples "$NOVEL" -eq 12000
 	mv out.folded recorded.folded
 	report out.kstrobe
 	expect cmp out.folded recorded.folded
@@ -36,9 +36,9 @@ test_a_blocked_thread_keeps_its_stack_across_epochs() {
 	needs off-cpu
 	for outputs in out.kstrobe 'out.kstrobe -o out.txt'; do
 		# shellcheck disable=SC2086 # that is one output or two
-		record_novel 15000 --off-cpu -o $outputs
+		record_novel 12000 --off-cpu -o $outputs
 		report -e off-cpu out.kstrobe
-		expect_samples "${THREAD}sleeper;pause;(.*;)?\\[sleeping\\]\$" -gt 2500000
+		expect_samples -k "${THREAD}sleeper;pause;.*\\[sleeping\\]\$" -gt 100000
 		expect_samples 'unknown' -eq 0
 	done
 }
@@ -46,7 +46,7 @@ test_a_blocked_thread_keeps_its_stack_across_epochs() {
 # Ten times the samples of ten seconds at the usual rate
 long_test_every_output_of_a_hundred_thousand_new_stacks() {
 	read_output big.folded "$HELPERS/weights.awk"
-	read_output big.script grep -c ' cpu-clock: *$'
+	read_output big.script grep -c ' page-faults'
 	read_output big.svg tail -n 1
 	read_output big.html tail -n 1
 	read_output big.pb.gz gzip -t
@@ -57,7 +57,7 @@ long_test_every_output_of_a_hundred_thousand_new_stacks() {
 	expect_equal "$recorded" "$(<big.script.read)"
 	expect_file big.svg.read '</svg>'
 	expect_file big.html.read '</html>'
-	expect_file big.txt "[^0-9]$recorded samples"
+	expect_file big.txt "[^0-9]$recorded (samples|events)"
 	expect_equal 7 "$(grep -c 'wrote big' messages)"
 }
 

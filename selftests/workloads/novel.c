@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each of its samples has a new stack, of 64 random turns. Meanwhile a second thread sleeps. */
+/*
+ * Takes page faults, each under a new stack of 64 random turns. Meanwhile a second thread sleeps.
+ * usage: novel FAULTS
+ */
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -11,7 +15,11 @@ static void r(unsigned long turns, int depth);
 
 static KEEP void leaf(void)
 {
-	spin(10000);
+	volatile char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	*page = 1;
+	munmap((void *)page, 1);
+	STAY();
 }
 
 #define TURN(name)						\
@@ -36,14 +44,12 @@ static KEEP void *sleeper(void *unused)
 	return NULL;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	pthread_t thread;
 
 	pthread_create(&thread, NULL, sleeper, NULL);
-	REPEAT() {
-		for (int i = 0; i < 100; i++)
-			l((unsigned long)random() << 33 ^ random() << 16 ^ random(), DEPTH);
-	}
+	for (long faults = atol(argv[1]); faults; faults--)
+		l((unsigned long)random() << 33 ^ random() << 16 ^ random(), DEPTH);
 	return 0;
 }
