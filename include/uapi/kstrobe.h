@@ -2,9 +2,12 @@
 /*
  * The ioctls of /dev/kstrobe. Documentation/abi.md has their errors.
  *
- * Every argument starts with its size and flags. A later structure may be
- * longer: a module accepts that if the bytes that it does not know are zero.
- * Unknown flags and reserved fields must be zero. Pointers are held in a __u64.
+ * Every argument starts with its size and flags, and may grow at its end. A module accepts each
+ * size that has ever been released: it takes the missing fields for zero, and cuts its reply to
+ * that size. It accepts a longer argument if the bytes that it does not know are zero.
+ *
+ * Unknown flags and reserved fields must be zero. Pointers are held in a __u64. A field that is
+ * marked "out" is written by the module.
  */
 #ifndef _UAPI_KSTROBE_H
 #define _UAPI_KSTROBE_H
@@ -19,7 +22,11 @@
 
 #define KSTROBE_DEVICE			"/dev/kstrobe"
 
-/* The start of every argument, and all of some. */
+/**
+ * struct kstrobe_ioc - the start of every argument, and the whole of some
+ * @size: the size of the argument, in bytes
+ * @flags: KSTROBE_STOP_* for KSTROBE_IOC_STOP, and otherwise zero
+ */
 struct kstrobe_ioc {
 	__u32 size;
 	__u32 flags;
@@ -28,20 +35,28 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_PERF		(1ULL << 0)	/* KSTROBE_SOURCE_PERF */
 #define KSTROBE_FEATURE_MAP_HOOKS	(1ULL << 1)	/* the kernel has kprobes */
 #define KSTROBE_FEATURE_TASK_HOOKS	(1ULL << 2)	/* the kernel has tracepoints */
-#define KSTROBE_FEATURE_KPROBE		(1ULL << 3)	/* each of these: that kind of source */
-#define KSTROBE_FEATURE_KRETPROBE	(1ULL << 4)
-#define KSTROBE_FEATURE_UPROBE		(1ULL << 5)	/* return probes too */
+#define KSTROBE_FEATURE_KPROBE		(1ULL << 3)	/* KSTROBE_SOURCE_KPROBE */
+#define KSTROBE_FEATURE_KRETPROBE	(1ULL << 4)	/* KSTROBE_SOURCE_KRETPROBE */
+#define KSTROBE_FEATURE_UPROBE		(1ULL << 5)	/* KSTROBE_SOURCE_UPROBE and _URETPROBE */
 #define KSTROBE_FEATURE_TRACEPOINT	(1ULL << 6)	/* PERF_TYPE_TRACEPOINT */
-#define KSTROBE_FEATURE_OFF_CPU		(1ULL << 7)
+#define KSTROBE_FEATURE_OFF_CPU		(1ULL << 7)	/* KSTROBE_SOURCE_OFF_CPU */
 #define KSTROBE_FEATURE_JVM		(1ULL << 8)	/* KSTROBE_IOC_SPACE and _JVM_LOAD */
 #define KSTROBE_FEATURE_USER_RETURN	(1ULL << 9)	/* that source, and _IOC_CALL_STATS */
 
+/**
+ * struct kstrobe_ioc_info - the argument of KSTROBE_IOC_INFO
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @features: out: KSTROBE_FEATURE_*
+ * @machine: out: the ELF machine that tables must be for
+ * @table_version: out: the newest version of table that the module takes
+ */
 struct kstrobe_ioc_info {
 	__u32 size;
 	__u32 flags;
-	__u64 features;		/* out */
-	__u32 machine;		/* out: the ELF machine that tables must be for */
-	__u32 table_version;	/* out: the newest that the module takes */
+	__u64 features;
+	__u32 machine;
+	__u32 table_version;
 };
 
 #define KSTROBE_CONFIG_FRAME_POINTERS	(1U << 0)	/* walk by frame pointer */
@@ -49,41 +64,76 @@ struct kstrobe_ioc_info {
 #define KSTROBE_CONFIG_EXCLUDE_SELF	(1U << 2)	/* leave out the opener's process */
 #define KSTROBE_CONFIG_IDLE		(1U << 3)	/* sample the idle task too */
 
-/* A limit of zero asks for the default. The values in force are written back. */
+/**
+ * struct kstrobe_ioc_config - the argument of KSTROBE_IOC_CONFIG
+ * @size: the size of the argument, in bytes
+ * @flags: KSTROBE_CONFIG_*
+ * @max_depth: the most frames in a sample
+ * @stack_copy: the most bytes of stack in a deferred sample
+ * @ring_size: the bytes in each CPU's ring, a power of two
+ * @wakeup_bytes: the bytes in one ring at which the reader wakes at once
+ * @max_ranges: the most executable ranges in one process
+ * @max_files: the most files that have an id at one time
+ * @max_rows: the most rows in one table
+ * @max_rate: the most samples a second, for one source on one CPU
+ * @cpu_share: the percentage of a CPU that sampling may take
+ * @cpus_size: the bytes at @cpus, or zero for every CPU
+ * @cpus: a pointer to a bitmap of CPUs, as for sched_setaffinity()
+ * @table_bytes: the most kernel memory for all tables together
+ * @max_record: out: a read() buffer of this size takes any record
+ * @reserved: zero
+ *
+ * A limit of zero asks for the default. The values in force are written back.
+ */
 struct kstrobe_ioc_config {
 	__u32 size;
 	__u32 flags;
-	__u32 max_depth;	/* frames in a sample */
-	__u32 stack_copy;	/* bytes of stack in a deferred sample */
-	__u32 ring_size;	/* bytes for each CPU, a power of two */
-	__u32 wakeup_bytes;	/* in one ring, at which the reader wakes at once */
-	__u32 max_ranges;	/* executable ranges in one process */
-	__u32 max_files;	/* files that have an id at one time */
-	__u32 max_rows;		/* in one table */
-	__u32 max_rate;		/* samples a second, for one source on one CPU */
-	__u32 cpu_share;	/* percent of a CPU that sampling may take */
-	__u32 cpus_size;	/* bytes at cpus; 0 for every CPU */
-	__u64 cpus;		/* a bitmap, as for sched_setaffinity() */
-	__u64 table_bytes;	/* kernel memory for all tables */
-	__u32 max_record;	/* out: a read() buffer of this size takes any record */
+	__u32 max_depth;
+	__u32 stack_copy;
+	__u32 ring_size;
+	__u32 wakeup_bytes;
+	__u32 max_ranges;
+	__u32 max_files;
+	__u32 max_rows;
+	__u32 max_rate;
+	__u32 cpu_share;
+	__u32 cpus_size;
+	__u64 cpus;
+	__u64 table_bytes;
+	__u32 max_record;
 	__u32 reserved;
 };
 
+/**
+ * enum kstrobe_target_type - what a target is
+ * @KSTROBE_TARGET_ALL: every task
+ * @KSTROBE_TARGET_PROCESS: a process, and the children that it makes from now on
+ * @KSTROBE_TARGET_THREAD: a thread, and the children that it makes from now on
+ * @KSTROBE_TARGET_CGROUP: a cgroup, and those below it
+ */
 enum kstrobe_target_type {
 	KSTROBE_TARGET_ALL = 1,
 	KSTROBE_TARGET_PROCESS,
 	KSTROBE_TARGET_THREAD,
-	KSTROBE_TARGET_CGROUP,	/* with those below it; the id is a descriptor of its directory */
+	KSTROBE_TARGET_CGROUP,
 };
 
 /* Sample this process or thread only from its next exec on. */
 #define KSTROBE_TARGET_ON_EXEC		(1U << 0)
 
+/**
+ * struct kstrobe_ioc_target - the argument of KSTROBE_IOC_TARGET
+ * @size: the size of the argument, in bytes
+ * @flags: %KSTROBE_TARGET_ON_EXEC, or zero
+ * @type: an &enum kstrobe_target_type
+ * @id: a PID in the opener's namespace, a descriptor of a cgroup's directory, or zero for
+ *     %KSTROBE_TARGET_ALL
+ */
 struct kstrobe_ioc_target {
 	__u32 size;
 	__u32 flags;
 	__u32 type;
-	__u32 id;		/* a PID in the opener's namespace; 0 for KSTROBE_TARGET_ALL */
+	__u32 id;
 };
 
 /* These are for perf's counters and timers. */
@@ -93,39 +143,71 @@ struct kstrobe_ioc_target {
 /* Fail with EXDEV if only some of the session's CPUs can count the event. */
 #define KSTROBE_SOURCE_EVERY_CPU	(1U << 3)
 
+/**
+ * struct kstrobe_ioc_source - the argument of KSTROBE_IOC_SOURCE
+ * @size: the size of the argument, in bytes
+ * @flags: the KSTROBE_SOURCE_* flags above
+ * @kind: an &enum kstrobe_source_kind
+ * @type: as in struct perf_event_attr for %KSTROBE_SOURCE_PERF, and otherwise zero
+ * @config: as in struct perf_event_attr for %KSTROBE_SOURCE_PERF, and otherwise zero
+ * @period: one sample is taken in so many events on a CPU; it must be 1 for off-CPU records
+ * @id: out: the source's id, as samples give it
+ * @nr_cpus: out: the number of CPUs that can deliver the event
+ * @site: where a probe goes; it is all zero for other kinds
+ */
 struct kstrobe_ioc_source {
 	__u32 size;
 	__u32 flags;
-	__u32 kind;		/* enum kstrobe_source_kind */
-	__u32 type;		/* as in perf_event_attr; 0 for other kinds */
-	__u64 config;		/* likewise */
-	__u64 period;		/* one sample in so many events on a CPU; 1 for off-CPU */
-	__u32 id;		/* out: as samples give it */
-	__u32 nr_cpus;		/* out: the CPUs that can deliver it */
+	__u32 kind;
+	__u32 type;
+	__u64 config;
+	__u64 period;
+	__u32 id;
+	__u32 nr_cpus;
 	struct kstrobe_site site;
 };
 
 /* For KSTROBE_IOC_STOP: return once the records are complete, and remove the sources later. */
 #define KSTROBE_STOP_NO_WAIT		(1U << 0)
 
+/**
+ * struct kstrobe_ioc_source_stats - the argument of KSTROBE_IOC_SOURCE_STATS
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @id: the source's id
+ * @reserved: zero
+ * @missed: out: the hits, of any task, that came inside another kprobe's handler
+ * @unfollowed: out: the calls that were beyond max_active, or beyond a uretprobe's depth
+ * @scaled: out, once stopped: a hardware event's overflows whose period includes a gap
+ * @nr_refused: out: the CPUs that cannot count a hardware event
+ * @nr_silent: out, once stopped: the CPUs that counted a hardware event, but gave no interrupt
+ *
+ * The first release of this structure ended with @unfollowed.
+ */
 struct kstrobe_ioc_source_stats {
 	__u32 size;
 	__u32 flags;
 	__u32 id;
 	__u32 reserved;
-	__u64 missed;		/* out: hits, of any task, inside another kprobe's handler */
-	__u64 unfollowed;	/* out: calls beyond max_active, or a uretprobe's depth */
-	/* The structure may also end here. The rest is for hardware events. */
-	__u64 scaled;		/* out, once stopped: overflows whose period includes a gap */
-	__u32 nr_refused;	/* out: CPUs that cannot count the event */
-	__u32 nr_silent;	/* out, once stopped: CPUs that counted it, but gave no interrupt */
+	__u64 missed;
+	__u64 unfollowed;
+	__u64 scaled;
+	__u32 nr_refused;
+	__u32 nr_silent;
 };
 
+/**
+ * struct kstrobe_ioc_file_add - the argument of KSTROBE_IOC_FILE_ADD
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @fd: a descriptor of a regular file
+ * @file_id: out: the id that the file will have when it is mapped
+ */
 struct kstrobe_ioc_file_add {
 	__u32 size;
 	__u32 flags;
 	__s32 fd;
-	__u32 file_id;		/* out */
+	__u32 file_id;
 };
 
 /*
@@ -134,7 +216,13 @@ struct kstrobe_ioc_file_add {
  */
 #define KSTROBE_FILE_OPEN_PROXY		(1U << 0)
 
-/* The argument of KSTROBE_IOC_FILE_OPEN and KSTROBE_IOC_TABLE_DROP. */
+/**
+ * struct kstrobe_ioc_file - the argument of KSTROBE_IOC_FILE_OPEN and KSTROBE_IOC_TABLE_DROP
+ * @size: the size of the argument, in bytes
+ * @flags: %KSTROBE_FILE_OPEN_PROXY for KSTROBE_IOC_FILE_OPEN, or zero
+ * @file_id: the file's id
+ * @reserved: zero
+ */
 struct kstrobe_ioc_file {
 	__u32 size;
 	__u32 flags;
@@ -145,64 +233,122 @@ struct kstrobe_ioc_file {
 #define KSTROBE_FILE_MAPPED		(1U << 0)
 #define KSTROBE_FILE_HAS_TABLE		(1U << 1)
 
+/**
+ * struct kstrobe_ioc_file_info - the argument of KSTROBE_IOC_FILE_INFO
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @file_id: the file's id
+ * @state: out: %KSTROBE_FILE_MAPPED and %KSTROBE_FILE_HAS_TABLE
+ * @path: a pointer to a buffer for the path and its NUL
+ * @path_size: the size of that buffer, or zero if the path is not wanted
+ * @reserved: zero
+ */
 struct kstrobe_ioc_file_info {
 	__u32 size;
 	__u32 flags;
 	__u32 file_id;
-	__u32 state;		/* out: KSTROBE_FILE_* */
-	__u64 path;		/* room for the path and its NUL */
-	__u32 path_size;	/* 0 if the path is not wanted */
+	__u32 state;
+	__u64 path;
+	__u32 path_size;
 	__u32 reserved;
 };
 
-/* Forgets the files, and their tables, that nothing has mapped since a given time. */
+/**
+ * struct kstrobe_ioc_file_prune - the argument of KSTROBE_IOC_FILE_PRUNE
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @before: a time of the opener's CLOCK_MONOTONIC, in nanoseconds
+ * @ids: a pointer to a buffer for @max_ids ids, each a __u32
+ * @max_ids: the most files to forget
+ * @nr_ids: out: the number of files that were forgotten
+ *
+ * The module forgets the files, and their tables, that nothing has mapped since @before.
+ */
 struct kstrobe_ioc_file_prune {
 	__u32 size;
 	__u32 flags;
-	__u64 before;		/* the opener's CLOCK_MONOTONIC, in nanoseconds */
-	__u64 ids;		/* room for max_ids of __u32 */
+	__u64 before;
+	__u64 ids;
 	__u32 max_ids;
-	__u32 nr_ids;		/* out: files forgotten */
+	__u32 nr_ids;
 };
 
+/**
+ * struct kstrobe_ioc_table - the argument of KSTROBE_IOC_TABLE_LOAD
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @file_id: the file's id
+ * @data_size: the size of the table, in bytes
+ * @data: a pointer to the table, which starts with a &struct kstrobe_table_header
+ * @fault: out, also with ENOEXEC: an &enum kstrobe_table_fault
+ * @fault_index: out: the rule, page or row that is at fault
+ */
 struct kstrobe_ioc_table {
 	__u32 size;
 	__u32 flags;
 	__u32 file_id;
 	__u32 data_size;
 	__u64 data;
-	__u32 fault;		/* out, also with ENOEXEC: enum kstrobe_table_fault */
-	__u32 fault_index;	/* out: which rule, page or row */
+	__u32 fault;
+	__u32 fault_index;
 };
 
-/* Names a kernel address: "function", or "function [module]". */
+/**
+ * struct kstrobe_ioc_symbol - the argument of KSTROBE_IOC_SYMBOL
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @address: the kernel address to name
+ * @name: a pointer to a buffer for "function" or "function [module]", and its NUL
+ * @name_size: the size of that buffer
+ * @offset: out: how far @address lies into the function
+ * @function_size: out: the bytes from the function's start to the next symbol
+ * @reserved: zero
+ */
 struct kstrobe_ioc_symbol {
 	__u32 size;
 	__u32 flags;
 	__u64 address;
-	__u64 name;		/* room for the name and its NUL */
+	__u64 name;
 	__u32 name_size;
-	__u32 offset;		/* out: of the address in the function */
-	__u32 function_size;	/* out: up to the next symbol */
+	__u32 offset;
+	__u32 function_size;
 	__u32 reserved;
 };
 
-/*
- * Describes an address space. An id of zero asks for one that is news: it has anonymous code,
- * and either that or one of its files is new. poll() gives POLLPRI while there may be one.
+/**
+ * struct kstrobe_ioc_space - the argument of KSTROBE_IOC_SPACE
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @space: in and out: the id of an address space, as samples give it, or zero for the next pending
+ *     one
+ * @pid: out: a process that has the address space, or zero if none is visible
+ * @tid: out: a thread of that process
+ * @ranges: a pointer to a buffer for @max_ranges of &struct kstrobe_range; where two overlap, the
+ *     first holds
+ * @max_ranges: the most ranges to store
+ * @nr_ranges: out: the number of ranges that were stored
+ *
+ * An address space becomes pending when it first has anonymous code, and again whenever it maps a
+ * file after that. poll() gives POLLPRI while one may be pending.
  */
 struct kstrobe_ioc_space {
 	__u32 size;
 	__u32 flags;
-	__u64 space;		/* in and out: as samples give it */
-	__u32 pid;		/* out: a process that has it; 0 if none is visible */
-	__u32 tid;		/* out: a thread of that process */
-	__u64 ranges;		/* room for max_ranges of struct kstrobe_range; the first holds */
+	__u64 space;
+	__u32 pid;
+	__u32 tid;
+	__u64 ranges;
 	__u32 max_ranges;
-	__u32 nr_ranges;	/* out */
+	__u32 nr_ranges;
 };
 
-/* Says that an address space holds a HotSpot JVM. */
+/**
+ * struct kstrobe_ioc_jvm - the argument of KSTROBE_IOC_JVM_LOAD
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @space: the id of an address space that holds a HotSpot JVM
+ * @layout: where that JVM keeps its state
+ */
 struct kstrobe_ioc_jvm {
 	__u32 size;
 	__u32 flags;
@@ -212,31 +358,49 @@ struct kstrobe_ioc_jvm {
 
 /* For some of the session, mappings were found by scanning alone. */
 #define KSTROBE_STATE_NO_MAP_HOOKS	(1U << 0)
-/* For some of it, children were found by their ancestry alone. */
+/* For some of the session, children were found by their ancestry alone. */
 #define KSTROBE_STATE_NO_TASK_HOOKS	(1U << 1)
 
-/*
- * These count samples and switch records alike. Once stopped,
- * taken = delivered + lost_ring + lost_nested + lost_budget.
+/**
+ * struct kstrobe_ioc_stats - the argument of KSTROBE_IOC_STATS
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @taken: out: the samples and switch records that were due
+ * @delivered: out: those that were written to a ring
+ * @lost_ring: out: those that were lost because the ring was full
+ * @lost_nested: out: those that were lost because the CPU was in no state to take a sample
+ * @lost_budget: out: those that were lost because cpu_share was used up
+ * @deferred: out: the deferred samples among the delivered
+ * @idle: out: the ticks of the idle task, which were only counted
+ * @table_bytes: out: the memory that tables take
+ * @nr_files: out: the files that have an id
+ * @last_file_id: out: the newest id; ids count up from %KSTROBE_FILE_VDSO
+ * @nr_spaces: out: the address spaces that are being followed
+ * @state: out: KSTROBE_STATE_*
+ * @nr_sources: out: the sources that have not yet been removed from the kernel
+ * @nr_threads: out: the targets of %KSTROBE_TARGET_THREAD that have not exited
+ *
+ * Once the session has stopped, @taken is the sum of @delivered and the three kinds of loss.
+ *
+ * The first release of this structure ended with @state.
  */
 struct kstrobe_ioc_stats {
 	__u32 size;
 	__u32 flags;
 	__u64 taken;
-	__u64 delivered;	/* written to a ring */
-	__u64 lost_ring;	/* the ring was full */
-	__u64 lost_nested;	/* the CPU was in no state to take a sample */
-	__u64 lost_budget;	/* cpu_share was used up */
-	__u64 deferred;		/* among the delivered */
-	__u64 idle;		/* ticks of the idle task that were only counted */
-	__u64 table_bytes;	/* in use */
+	__u64 delivered;
+	__u64 lost_ring;
+	__u64 lost_nested;
+	__u64 lost_budget;
+	__u64 deferred;
+	__u64 idle;
+	__u64 table_bytes;
 	__u32 nr_files;
-	__u32 last_file_id;	/* ids count up from KSTROBE_FILE_VDSO */
-	__u32 nr_spaces;	/* address spaces being followed */
-	__u32 state;		/* KSTROBE_STATE_* */
-	/* The structure may also end here. */
-	__u32 nr_sources;	/* those that have not yet been removed from the kernel */
-	__u32 nr_threads;	/* those of KSTROBE_TARGET_THREAD that have not exited */
+	__u32 last_file_id;
+	__u32 nr_spaces;
+	__u32 state;
+	__u32 nr_sources;
+	__u32 nr_threads;
 };
 
 /* The numbers hold no size, since the arguments may grow. */

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
-/*
- * Where a HotSpot JVM keeps what a walk of its frames needs. None of it changes while the JVM
- * runs. All but the flags come from the tables that libjvm.so exports, under the names given.
- */
+/* The layout of a HotSpot JVM, as KSTROBE_IOC_JVM_LOAD takes it. */
 #ifndef _UAPI_KSTROBE_JVM_H
 #define _UAPI_KSTROBE_JVM_H
 
@@ -15,47 +12,81 @@
 /* A thread's older frames may be on the Java heap. */
 #define KSTROBE_JVM_VIRTUAL_THREADS	(1U << 2)
 
+/**
+ * struct kstrobe_jvm_layout - where a HotSpot JVM keeps what a walk of its frames needs
+ * @heaps: the address of CodeCache::_heaps
+ * @interpreter: the address of AbstractInterpreter::_code
+ * @call_stub: the address of StubRoutines::_call_stub_return_address
+ * @flags: KSTROBE_JVM_*
+ * @block_size: the size of HeapBlock
+ * @nmethod_size: the size of nmethod
+ * @const_size: the size of ConstMethod
+ * @pool_size: the size of ConstantPool
+ * @array_length: the offset of GrowableArray::_len
+ * @array_data: the offset of GrowableArray::_data
+ * @heap_start: the offset of CodeHeap::_memory._low
+ * @heap_end: the offset of CodeHeap::_memory._high
+ * @heap_map: the offset of CodeHeap::_segmap._low
+ * @heap_shift: the offset of CodeHeap::_log2_segment_size
+ * @block_used: the offset of HeapBlock::_header._used
+ * @queue_start: the offset of StubQueue::_stub_buffer
+ * @queue_size: the offset of StubQueue::_buffer_limit
+ * @blob_header_size: the offset of CodeBlob::_header_size
+ * @blob_frame_size: the offset of CodeBlob::_frame_size
+ * @blob_frame_complete: the offset of CodeBlob::_frame_complete_offset
+ * @blob_code: the offset of CodeBlob::_code_begin or _code_offset
+ * @nmethod_id: the offset of nmethod::_compile_id
+ * @nmethod_stubs: the offset of nmethod::_stub_offset
+ * @nmethod_deopt: the offset of nmethod::_deopt_handler_begin or _offset
+ * @nmethod_deopt_handle: the offset of nmethod::_deopt_mh_handler_begin or _offset
+ * @nmethod_original_pc: the offset of nmethod::_orig_pc_offset
+ * @method_const: the offset of Method::_constMethod
+ * @const_pool: the offset of ConstMethod::_constants
+ * @const_name: the offset of ConstMethod::_name_index
+ * @const_code_size: the offset of ConstMethod::_code_size
+ * @pool_class: the offset of ConstantPool::_pool_holder
+ * @class_name: the offset of Klass::_name
+ * @class_pool: the offset of InstanceKlass::_constants
+ * @symbol_hash: the offset of the 16 random bits of a Symbol
+ *
+ * None of this changes while the JVM runs. All but @flags come from the tables that libjvm.so
+ * exports, under the names given.
+ */
 struct kstrobe_jvm_layout {
-	/* The addresses of static fields */
-	__u64 heaps;			/* CodeCache::_heaps */
-	__u64 interpreter;		/* AbstractInterpreter::_code */
-	__u64 call_stub;		/* StubRoutines::_call_stub_return_address */
-
+	__u64 heaps;
+	__u64 interpreter;
+	__u64 call_stub;
 	__u32 flags;
-
-	/* The sizes of types */
-	__u16 block_size;		/* HeapBlock */
+	__u16 block_size;
 	__u16 nmethod_size;
-	__u16 const_size;		/* ConstMethod */
-	__u16 pool_size;		/* ConstantPool */
-
-	/* The offsets of fields */
-	__u16 array_length;		/* GrowableArray::_len */
-	__u16 array_data;		/* GrowableArray::_data */
-	__u16 heap_start;		/* CodeHeap::_memory._low */
-	__u16 heap_end;			/* CodeHeap::_memory._high */
-	__u16 heap_map;			/* CodeHeap::_segmap._low */
-	__u16 heap_shift;		/* CodeHeap::_log2_segment_size */
-	__u16 block_used;		/* HeapBlock::_header._used */
-	__u16 queue_start;		/* StubQueue::_stub_buffer */
-	__u16 queue_size;		/* StubQueue::_buffer_limit */
-	__u16 blob_header_size;		/* CodeBlob::_header_size */
-	__u16 blob_frame_size;		/* CodeBlob::_frame_size */
-	__u16 blob_frame_complete;	/* CodeBlob::_frame_complete_offset */
-	__u16 blob_code;		/* CodeBlob::_code_begin or _code_offset */
-	__u16 nmethod_id;		/* nmethod::_compile_id */
-	__u16 nmethod_stubs;		/* nmethod::_stub_offset */
-	__u16 nmethod_deopt;		/* nmethod::_deopt_handler_begin or _offset */
-	__u16 nmethod_deopt_handle;	/* nmethod::_deopt_mh_handler_begin or _offset */
-	__u16 nmethod_original_pc;	/* nmethod::_orig_pc_offset */
-	__u16 method_const;		/* Method::_constMethod */
-	__u16 const_pool;		/* ConstMethod::_constants */
-	__u16 const_name;		/* ConstMethod::_name_index */
-	__u16 const_code_size;		/* ConstMethod::_code_size */
-	__u16 pool_class;		/* ConstantPool::_pool_holder */
-	__u16 class_name;		/* Klass::_name */
-	__u16 class_pool;		/* InstanceKlass::_constants */
-	__u16 symbol_hash;		/* the 16 random bits of a Symbol */
+	__u16 const_size;
+	__u16 pool_size;
+	__u16 array_length;
+	__u16 array_data;
+	__u16 heap_start;
+	__u16 heap_end;
+	__u16 heap_map;
+	__u16 heap_shift;
+	__u16 block_used;
+	__u16 queue_start;
+	__u16 queue_size;
+	__u16 blob_header_size;
+	__u16 blob_frame_size;
+	__u16 blob_frame_complete;
+	__u16 blob_code;
+	__u16 nmethod_id;
+	__u16 nmethod_stubs;
+	__u16 nmethod_deopt;
+	__u16 nmethod_deopt_handle;
+	__u16 nmethod_original_pc;
+	__u16 method_const;
+	__u16 const_pool;
+	__u16 const_name;
+	__u16 const_code_size;
+	__u16 pool_class;
+	__u16 class_name;
+	__u16 class_pool;
+	__u16 symbol_hash;
 };
 
 #endif /* _UAPI_KSTROBE_JVM_H */

@@ -11,21 +11,38 @@
 
 #include <linux/types.h>
 
+/**
+ * enum kstrobe_record_type - what a record is
+ * @KSTROBE_RECORD_SAMPLE: a &struct kstrobe_sample
+ * @KSTROBE_RECORD_LOST: a &struct kstrobe_lost
+ * @KSTROBE_RECORD_WAKE: a &struct kstrobe_switch; the thread wants a CPU again
+ * @KSTROBE_RECORD_SWITCH_IN: a &struct kstrobe_switch; the thread has a CPU again
+ * @KSTROBE_RECORD_STILL_ASLEEP: a &struct kstrobe_switch; the session stopped before the thread
+ *     woke
+ * @KSTROBE_RECORD_STILL_WAITING: a &struct kstrobe_switch; the session stopped while the thread
+ *     waited for a CPU
+ */
 enum kstrobe_record_type {
 	KSTROBE_RECORD_SAMPLE = 1,
 	KSTROBE_RECORD_LOST,
-	/* Each of these is a struct kstrobe_switch. */
-	KSTROBE_RECORD_WAKE,		/* the thread wants a CPU again */
-	KSTROBE_RECORD_SWITCH_IN,	/* it has one */
-	KSTROBE_RECORD_STILL_ASLEEP,	/* the session stopped before it woke */
-	KSTROBE_RECORD_STILL_WAITING,	/* the session stopped while it waited for a CPU */
+	KSTROBE_RECORD_WAKE,
+	KSTROBE_RECORD_SWITCH_IN,
+	KSTROBE_RECORD_STILL_ASLEEP,
+	KSTROBE_RECORD_STILL_WAITING,
 };
 
+/**
+ * struct kstrobe_record - the header of every record
+ * @size: the size of the whole record, in bytes
+ * @type: an &enum kstrobe_record_type
+ * @flags: KSTROBE_SAMPLE_* for a sample
+ * @time: the opener's CLOCK_MONOTONIC, in nanoseconds
+ */
 struct kstrobe_record {
-	__u32 size;		/* of the whole record */
+	__u32 size;
 	__u16 type;
 	__u16 flags;
-	__u64 time;		/* the opener's CLOCK_MONOTONIC, in nanoseconds */
+	__u64 time;
 };
 
 /*
@@ -47,35 +64,61 @@ struct kstrobe_record {
 	((__u64)KSTROBE_FRAME_FILE << 60 | (__u64)(id) << 32 | (__u32)(offset))
 
 #define KSTROBE_FRAME_VALUE(frame)	((frame) & ((1ULL << 60) - 1))
-/* An nmethod's compile id, or a Method's stamp: see include/unwind/runtime/hotspot/memory.h */
+/*
+ * This gives an nmethod's compile id, or the stamp that unwind/runtime/hotspot/memory.h gives a
+ * Method.
+ */
 #define KSTROBE_DETAIL_ID(word)		((__u32)(word))
-/* The index of an interpreted frame's bytecode */
+/* This gives the index of an interpreted frame's bytecode. */
 #define KSTROBE_DETAIL_BYTECODE(word)	((__u16)((word) >> 32))
 
 /* The id of the native vDSO, of which every process has a copy. */
 #define KSTROBE_FILE_VDSO		1
 
-/* Why the walk of the user stack ended. A value that you do not know means a cut stack. */
+/**
+ * enum kstrobe_end - why the walk of a user stack ended
+ * @KSTROBE_END_ROOT: the stack is whole
+ * @KSTROBE_END_NO_USER_STACK: the task is a kernel thread, or is in exec or exit
+ * @KSTROBE_END_DEFERRED: the reader can finish the walk from the &struct kstrobe_deferred
+ * @KSTROBE_END_NO_TABLE: the last frame's file has no table
+ * @KSTROBE_END_NO_RULE: the last frame's table has nothing for its code
+ * @KSTROBE_END_UNSUPPORTED: the last frame's rule is unsupported, or needs a lost register
+ * @KSTROBE_END_ANONYMOUS: frame pointers led nowhere from a JIT's code
+ * @KSTROBE_END_UNREADABLE: the stack is unmapped or not resident
+ * @KSTROBE_END_BAD_FRAME: the next frame made no sense
+ * @KSTROBE_END_DEPTH: max_depth was reached
+ * @KSTROBE_END_MAPPINGS: the process's mappings are waiting for a scan
+ * @KSTROBE_END_RANGE_LIMIT: max_ranges or max_files was reached
+ * @KSTROBE_END_32_BIT: the task is a 32-bit one, so only its pc is given
+ * @KSTROBE_END_FRAME_POINTER: frame pointers broke off, or may have skipped frames
+ * @KSTROBE_END_DEFER_LIMIT: too many deferred samples were waiting
+ * @KSTROBE_END_COPY_LIMIT: a reader's walk of a deferred sample left the copy of the stack
+ * @KSTROBE_END_TRANSITION: the task's registers or memory were being switched
+ * @KSTROBE_END_JAVA_FRAME: no caller of a JVM's frame checked out
+ * @KSTROBE_END_VIRTUAL_THREAD: a virtual thread's older frames are on the Java heap
+ *
+ * A value that you do not know means a cut stack.
+ */
 enum kstrobe_end {
-	KSTROBE_END_ROOT = 1,		/* the stack is whole */
-	KSTROBE_END_NO_USER_STACK,	/* a kernel thread, or a task in exec or exit */
-	KSTROBE_END_DEFERRED,		/* the reader can finish it: see kstrobe_deferred */
-	KSTROBE_END_NO_TABLE,		/* the last frame's file has no table */
-	KSTROBE_END_NO_RULE,		/* its table has nothing for that code */
-	KSTROBE_END_UNSUPPORTED,	/* its rule is unsupported, or needs a lost register */
-	KSTROBE_END_ANONYMOUS,		/* frame pointers led nowhere from a JIT's code */
-	KSTROBE_END_UNREADABLE,		/* the stack is unmapped or not resident */
-	KSTROBE_END_BAD_FRAME,		/* the next frame made no sense */
-	KSTROBE_END_DEPTH,		/* max_depth was reached */
-	KSTROBE_END_MAPPINGS,		/* the process's mappings are waiting for a scan */
-	KSTROBE_END_RANGE_LIMIT,	/* max_ranges or max_files was reached */
-	KSTROBE_END_32_BIT,		/* a 32-bit task: only its pc is given */
-	KSTROBE_END_FRAME_POINTER,	/* frame pointers broke off, or may have skipped frames */
-	KSTROBE_END_DEFER_LIMIT,	/* too many deferred samples were waiting */
-	KSTROBE_END_COPY_LIMIT,		/* for readers: a deferred walk left its copy */
-	KSTROBE_END_TRANSITION,		/* the task's registers or memory were being switched */
-	KSTROBE_END_JAVA_FRAME,		/* no caller of a JVM's frame checked out */
-	KSTROBE_END_VIRTUAL_THREAD,	/* its older frames are on the Java heap */
+	KSTROBE_END_ROOT = 1,
+	KSTROBE_END_NO_USER_STACK,
+	KSTROBE_END_DEFERRED,
+	KSTROBE_END_NO_TABLE,
+	KSTROBE_END_NO_RULE,
+	KSTROBE_END_UNSUPPORTED,
+	KSTROBE_END_ANONYMOUS,
+	KSTROBE_END_UNREADABLE,
+	KSTROBE_END_BAD_FRAME,
+	KSTROBE_END_DEPTH,
+	KSTROBE_END_MAPPINGS,
+	KSTROBE_END_RANGE_LIMIT,
+	KSTROBE_END_32_BIT,
+	KSTROBE_END_FRAME_POINTER,
+	KSTROBE_END_DEFER_LIMIT,
+	KSTROBE_END_COPY_LIMIT,
+	KSTROBE_END_TRANSITION,
+	KSTROBE_END_JAVA_FRAME,
+	KSTROBE_END_VIRTUAL_THREAD,
 };
 
 /* The id of KSTROBE_IOC_SAMPLE_NOW as a source. */
@@ -83,68 +126,117 @@ enum kstrobe_end {
 
 /* In a sample's header: the kernel frames are not complete. */
 #define KSTROBE_SAMPLE_KERNEL_CUT	(1U << 0)
-/* What lies from detail_offset up to frames_offset. */
+/* These say what lies from detail_offset up to frames_offset. */
 #define KSTROBE_SAMPLE_ARGUMENTS	(1U << 1)	/* struct kstrobe_arguments */
 #define KSTROBE_SAMPLE_RETURN		(1U << 2)	/* struct kstrobe_return */
 #define KSTROBE_SAMPLE_SWITCH_OUT	(1U << 3)	/* struct kstrobe_switch_out */
-/* The user stack has generated code, which was crossed by a JVM's layout; by frame pointers. */
+/* The user stack has generated code that the walk crossed by a JVM's layout. */
 #define KSTROBE_SAMPLE_JVM		(1U << 4)
+/* The user stack has other generated code, which the walk crosses by frame pointers. */
 #define KSTROBE_SAMPLE_JIT		(1U << 5)
-/* The idle task, outside a softirq; only with KSTROBE_CONFIG_IDLE. */
+/* The sample is of the idle task, outside a softirq. It comes only with KSTROBE_CONFIG_IDLE. */
 #define KSTROBE_SAMPLE_IDLE		(1U << 6)
 
 /* A sample with generated code wakes the reader, if its CPU has had none for so long, in ns. */
 #define KSTROBE_GENERATED_QUIET		5000000
 
-/* The frames run from the leaf to the root: nr_kernel words, then nr_user. */
+/**
+ * struct kstrobe_sample - one sample, with its stack
+ * @header: its size, type, flags and time
+ * @pid: the process, in the opener's namespace, or zero if it is not visible there
+ * @tid: the thread, in the same way
+ * @cpu: the CPU
+ * @syscall: the system call in progress, or -1
+ * @source: the id of the source
+ * @end: an &enum kstrobe_end
+ * @nr_kernel: the number of words that hold kernel frames
+ * @nr_user: the number of words that hold user frames
+ * @frames_offset: where the frames are
+ * @detail_offset: where the source's detail is, or zero if it has none
+ * @deferred_offset: where the &struct kstrobe_deferred is, or zero unless the walk was deferred
+ * @period: the number of events that the sample stands for
+ * @kernel_link: arm64's x30 if the kernel was interrupted, and otherwise zero
+ * @comm: the thread's name, padded with NULs
+ * @space: the id of the address space, which is never reused, or zero if it is not known
+ * @cgroup: the id of the thread's cgroup in the unified hierarchy, or zero without cgroups
+ * @outer_link: arm64's x30 where an exception further out stopped the kernel, or zero
+ * @outer_frame: the index of the frame that this exception stopped
+ * @reserved: zero
+ *
+ * The offsets count from the start of the record. The frames run from the leaf to the root, so
+ * those of the kernel come first.
+ */
 struct kstrobe_sample {
 	struct kstrobe_record header;
-	__u32 pid;		/* in the opener's namespace; 0 if not visible there */
+	__u32 pid;
 	__u32 tid;
 	__u32 cpu;
-	__s32 syscall;		/* the system call in progress, or -1 */
+	__s32 syscall;
 	__u16 source;
-	__u16 end;		/* enum kstrobe_end */
+	__u16 end;
 	__u16 nr_kernel;
 	__u16 nr_user;
-	__u16 frames_offset;	/* from the start of the record */
-	__u16 detail_offset;	/* likewise; 0 if the source has no detail */
-	__u32 deferred_offset;	/* likewise; 0 unless the walk was deferred */
-	__u64 period;		/* events that this sample stands for */
-	__u64 kernel_link;	/* arm64's x30, if the kernel was interrupted; else 0 */
-	char comm[16];		/* padded with NULs */
-	__u64 space;		/* the id of the address space, never reused; 0 if unknown */
-	__u64 cgroup;		/* its id in the unified hierarchy; 0 without cgroups */
-	/* arm64's x30 where an exception further out stopped the kernel, at this frame; else 0 */
+	__u16 frames_offset;
+	__u16 detail_offset;
+	__u32 deferred_offset;
+	__u64 period;
+	__u64 kernel_link;
+	char comm[16];
+	__u64 space;
+	__u64 cgroup;
 	__u64 outer_link;
 	__u32 outer_frame;
 	__u32 reserved;
 };
 
-/* At a kprobe or uprobe: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros. */
+/**
+ * struct kstrobe_arguments - the detail of a kprobe or a uprobe
+ * @reg: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros
+ */
 struct kstrobe_arguments {
 	__u64 reg[8];
 };
 
 #define KSTROBE_DURATION_UNKNOWN	(~0ULL)
 
-/* At a return probe. The walk's first frame is the start of the function that has returned. */
+/**
+ * struct kstrobe_return - the detail of a return probe
+ * @value: x0 or rax
+ * @duration: the time that the call took, in nanoseconds, or %KSTROBE_DURATION_UNKNOWN
+ *
+ * The walk's first frame is the start of the function that has returned.
+ */
 struct kstrobe_return {
-	__u64 value;		/* x0 or rax */
-	__u64 duration;		/* in nanoseconds */
+	__u64 value;
+	__u64 duration;
 };
 
 #define KSTROBE_SWITCH_PREEMPTED	(1U << 0)	/* it wants a CPU; ignore any wake-up */
 #define KSTROBE_SWITCH_AT_START		(1U << 1)	/* it was off already, at the start */
 
-/* A thread leaves its CPU. */
+/**
+ * struct kstrobe_switch_out - the detail of a sample taken as a thread leaves its CPU
+ * @number: the thread's count of context switches
+ * @flags: KSTROBE_SWITCH_*
+ * @reserved: zero
+ */
 struct kstrobe_switch_out {
-	__u64 number;		/* counts the thread's switches */
+	__u64 number;
 	__u32 flags;
 	__u32 reserved;
 };
 
-/* Belongs to the switch-out with the same tid and number, which any CPU may have recorded. */
+/**
+ * struct kstrobe_switch - a change in the state of a thread that is off its CPU
+ * @header: its size, type and time
+ * @tid: the thread, in the opener's namespace
+ * @source: the id of the source
+ * @reserved: zero
+ * @number: the thread's count of context switches
+ *
+ * The record belongs to the switch-out with the same @tid and @number, which any CPU may have
+ * recorded.
+ */
 struct kstrobe_switch {
 	struct kstrobe_record header;
 	__u32 tid;
@@ -153,7 +245,13 @@ struct kstrobe_switch {
 	__u64 number;
 };
 
-/* Stands for records that one CPU could not deliver since its last such record. */
+/**
+ * struct kstrobe_lost - records that one CPU could not deliver
+ * @header: its size, type and time
+ * @cpu: the CPU
+ * @reserved: zero
+ * @count: the records that were lost since this CPU's last such record
+ */
 struct kstrobe_lost {
 	struct kstrobe_record header;
 	__u32 cpu;
@@ -168,56 +266,107 @@ struct kstrobe_lost {
 /* sp is only a lower bound, as after an arm64 frame record. */
 #define KSTROBE_REGS_LOOSE_SP		(1U << 1)
 
-/* The registers of one frame. */
+/**
+ * struct kstrobe_regs - the registers of one frame
+ * @pc: the program counter
+ * @address_mask: a mask that strips tags and signatures from a pointer
+ * @entry_sp: the stack pointer at the program's entry point
+ * @known: bit N says that entry N of @reg is valid
+ * @flags: KSTROBE_REGS_*
+ * @reg: the general registers, by DWARF number
+ */
 struct kstrobe_regs {
 	__u64 pc;
-	__u64 address_mask;	/* strips tags and signatures from a pointer */
-	__u64 entry_sp;		/* sp at the program's entry point */
-	__u32 known;		/* bit N: reg[N] is valid */
+	__u64 address_mask;
+	__u64 entry_sp;
+	__u32 known;
 	__u32 flags;
-	__u64 reg[KSTROBE_NR_REGS];	/* by DWARF number */
+	__u64 reg[KSTROBE_NR_REGS];
 };
 
-/* Executable memory. */
+/**
+ * struct kstrobe_range - a range of executable memory
+ * @start: its first address
+ * @end: the address after its last
+ * @file_id: the id of its file, or zero for anonymous code
+ * @offset: the offset of @start in the file
+ */
 struct kstrobe_range {
 	__u64 start;
 	__u64 end;
-	__u32 file_id;		/* 0 for anonymous code */
-	__u32 offset;		/* of start in the file */
+	__u32 file_id;
+	__u32 offset;
 };
 
-/* A return address that a uretprobe has replaced with the start of its trampoline's page. */
+/**
+ * struct kstrobe_hijack - a return address that a uretprobe has replaced with the start of its
+ *     trampoline's page
+ * @sp: the caller's stack pointer after the return
+ * @address: the real return address
+ */
 struct kstrobe_hijack {
-	__u64 sp;		/* the caller's, after the return */
+	__u64 sp;
 	__u64 address;
+};
+
+/**
+ * struct kstrobe_anchored_frame - an interpreter's frame that is yet to be merged with the native
+ *     frames
+ * @anchor: an address on the stack, within the native frame that runs this frame
+ * @frame: the frame's first word
+ * @detail: the value of its second word, whose kind is %KSTROBE_FRAME_DETAIL
+ */
+struct kstrobe_anchored_frame {
+	__u64 anchor;
+	__u64 frame;
+	__u64 detail;
 };
 
 #define KSTROBE_STACK_BLOCK		4096
 
-/* A list has no more than this. It leaves out the middle of a longer one. */
+/* A list of ranges has no more than this. The middle of a longer one is left out. */
 #define KSTROBE_MAX_LISTED_RANGES	2048
 
 /* The process has further ranges. */
 #define KSTROBE_DEFERRED_MORE_RANGES	(1U << 0)
-/* It has anonymous code, and is not known to be a JVM. */
+/* The process has anonymous code, and is not known to be a JVM. */
 #define KSTROBE_DEFERRED_HAS_JIT	(1U << 1)
 
-/*
- * What a reader needs to go on with a walk that reached a file with no table.
- * regs belongs to the sample's last frame. Where ranges overlap, the first holds.
+/**
+ * struct kstrobe_deferred - what a reader needs to go on with a walk that reached a file with no
+ *     table
+ * @regs: the registers of the sample's last frame
+ * @stack_start: the address of the first byte in the copy of the stack
+ * @stack_valid: bit N says that the Nth aligned %KSTROBE_STACK_BLOCK that the copy touches was read
+ * @stack_offset: where the copy is
+ * @stack_size: the size of the copy, in bytes
+ * @ranges_offset: where the process's &struct kstrobe_range entries are; where two overlap, the
+ *     first holds
+ * @nr_ranges: the number of ranges
+ * @hijacks_offset: where the &struct kstrobe_hijack entries are, innermost first
+ * @nr_hijacks: the number of hijacks
+ * @flags: KSTROBE_DEFERRED_*
+ * @reserved: the first release's name for @nr_anchored
+ * @nr_anchored: the number of &struct kstrobe_anchored_frame entries that follow the hijacks,
+ *     innermost first
+ *
+ * The offsets count from the start of the record.
  */
 struct kstrobe_deferred {
 	struct kstrobe_regs regs;
-	__u64 stack_start;	/* the address of the copy's first byte */
-	__u64 stack_valid;	/* bit N: the Nth aligned block that the copy touches was read */
-	__u32 stack_offset;	/* from the start of the record */
+	__u64 stack_start;
+	__u64 stack_valid;
+	__u32 stack_offset;
 	__u32 stack_size;
-	__u32 ranges_offset;	/* from the start of the record */
+	__u32 ranges_offset;
 	__u32 nr_ranges;
-	__u32 hijacks_offset;	/* likewise; the innermost comes first */
+	__u32 hijacks_offset;
 	__u32 nr_hijacks;
 	__u32 flags;
-	__u32 reserved;
+	union {
+		__u32 reserved;
+		__u32 nr_anchored;
+	};
 };
 
 #endif /* _UAPI_KSTROBE_RECORD_H */

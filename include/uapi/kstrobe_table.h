@@ -29,45 +29,82 @@
 #define KSTROBE_ROW_OFFSET(row)		((row) >> 20)
 #define KSTROBE_ROW_RULE(row)		((row) & (KSTROBE_TABLE_MAX_RULES - 1))
 
+/**
+ * struct kstrobe_table_header - the start of an unwind table
+ * @magic: %KSTROBE_TABLE_MAGIC
+ * @version: %KSTROBE_TABLE_VERSION
+ * @machine: EM_X86_64 or EM_AARCH64
+ * @flags: zero
+ * @first_page: the page of the file at which the index starts
+ * @nr_pages: the number of pages that the index covers
+ * @nr_rules: the number of rules
+ * @nr_rows: the number of rows
+ * @build_id_size: the bytes of @build_id that are used
+ * @build_id: the ELF file's build id, which the module ignores
+ */
 struct kstrobe_table_header {
 	__u32 magic;
 	__u16 version;
-	__u16 machine;		/* EM_X86_64 or EM_AARCH64 */
-	__u32 flags;		/* zero */
+	__u16 machine;
+	__u32 flags;
 	__u32 first_page;
 	__u32 nr_pages;
 	__u32 nr_rules;
 	__u32 nr_rows;
 	__u32 build_id_size;
-	__u8 build_id[32];	/* of the ELF file; the module ignores it */
+	__u8 build_id[32];
 };
 
-/* How to find the caller's stack pointer, the CFA. Registers have DWARF's numbers. */
+/**
+ * enum kstrobe_rule_kind - how a rule finds the caller's stack pointer, the CFA
+ * @KSTROBE_RULE_NONE: nothing is known of this code
+ * @KSTROBE_RULE_UNSUPPORTED: the code's CFI has a form that no rule expresses
+ * @KSTROBE_RULE_ROOT: there is no caller
+ * @KSTROBE_RULE_SIGNAL: the kernel's signal frame lies at sp
+ * @KSTROBE_RULE_OFFSET: the CFA is cfa_reg + cfa_offset
+ * @KSTROBE_RULE_LOAD: the CFA is the word at cfa_reg + cfa_offset, plus cfa_addend
+ * @KSTROBE_RULE_LOAD_INDEXED: the CFA is the word that lies cfa_index words above cfa_reg +
+ *     cfa_offset, plus cfa_addend
+ */
 enum kstrobe_rule_kind {
-	KSTROBE_RULE_NONE,		/* nothing is known of this code */
-	KSTROBE_RULE_UNSUPPORTED,	/* its CFI has a form that no rule expresses */
-	KSTROBE_RULE_ROOT,		/* there is no caller */
-	KSTROBE_RULE_SIGNAL,		/* the kernel's signal frame lies at sp */
-	KSTROBE_RULE_OFFSET,		/* cfa_reg + cfa_offset */
-	KSTROBE_RULE_LOAD,		/* *(cfa_reg + cfa_offset) + cfa_addend */
-	KSTROBE_RULE_LOAD_INDEXED,	/* *(cfa_reg + cfa_offset + 8 * cfa_index) + cfa_addend */
+	KSTROBE_RULE_NONE,
+	KSTROBE_RULE_UNSUPPORTED,
+	KSTROBE_RULE_ROOT,
+	KSTROBE_RULE_SIGNAL,
+	KSTROBE_RULE_OFFSET,
+	KSTROBE_RULE_LOAD,
+	KSTROBE_RULE_LOAD_INDEXED,
 };
 
-/* The caller's values that a rule recovers. */
+/**
+ * enum kstrobe_saved - the caller's values that a rule recovers
+ * @KSTROBE_SAVED_RA: the return address
+ * @KSTROBE_SAVED_FP: rbp or x29
+ * @KSTROBE_SAVED_BX: rbx; arm64 does not use this
+ * @KSTROBE_NR_SAVED: the number of such values
+ */
 enum kstrobe_saved {
-	KSTROBE_SAVED_RA,		/* the return address */
-	KSTROBE_SAVED_FP,		/* rbp or x29 */
-	KSTROBE_SAVED_BX,		/* rbx; unused on arm64 */
+	KSTROBE_SAVED_RA,
+	KSTROBE_SAVED_FP,
+	KSTROBE_SAVED_BX,
 	KSTROBE_NR_SAVED,
 };
 
-/* Where such a value is. */
+/**
+ * enum kstrobe_where - where one of the caller's values is
+ * @KSTROBE_WHERE_SAME: still in its register, which is x30 for arm64's return address
+ * @KSTROBE_WHERE_CFA: in memory at the CFA plus the offset
+ * @KSTROBE_WHERE_SP: in memory at sp plus the offset
+ * @KSTROBE_WHERE_FP: in memory at the frame pointer plus the offset
+ * @KSTROBE_WHERE_REGISTER: in the register whose number is the offset
+ * @KSTROBE_WHERE_LOST: nowhere
+ */
 enum kstrobe_where {
-	KSTROBE_WHERE_SAME,		/* still in its register: x30 for arm64's RA */
-	KSTROBE_WHERE_CFA,		/* in memory at CFA + offset */
-	KSTROBE_WHERE_SP,		/* in memory at sp + offset */
-	KSTROBE_WHERE_FP,		/* in memory at fp + offset */
-	KSTROBE_WHERE_REGISTER,		/* in the register numbered offset */
+	KSTROBE_WHERE_SAME,
+	KSTROBE_WHERE_CFA,
+	KSTROBE_WHERE_SP,
+	KSTROBE_WHERE_FP,
+	KSTROBE_WHERE_REGISTER,
 	KSTROBE_WHERE_LOST,
 };
 
@@ -76,29 +113,52 @@ enum kstrobe_where {
 /* The caller was interrupted: its address is exact, and its stack may be anywhere. */
 #define KSTROBE_RULE_INTERRUPTS		(1U << 1)
 
-/* A field that the kind or the place does not use is zero. */
+/**
+ * struct kstrobe_rule - how to step from a frame to its caller's
+ * @kind: an &enum kstrobe_rule_kind
+ * @flags: %KSTROBE_RULE_SAVES_OTHERS and %KSTROBE_RULE_INTERRUPTS
+ * @cfa_reg: the register on which the CFA is based
+ * @cfa_index: the register that holds an index
+ * @cfa_addend: what is added to a CFA that was loaded from memory
+ * @where: an &enum kstrobe_where for each &enum kstrobe_saved
+ * @cfa_offset: what is added to @cfa_reg
+ * @offset: the offset that goes with each entry of @where
+ *
+ * Registers have DWARF's numbers. A field that @kind or @where does not use is zero.
+ */
 struct kstrobe_rule {
-	__u8 kind;			/* enum kstrobe_rule_kind */
+	__u8 kind;
 	__u8 flags;
 	__u8 cfa_reg;
 	__u8 cfa_index;
 	__u8 cfa_addend;
-	__u8 where[KSTROBE_NR_SAVED];	/* enum kstrobe_where */
+	__u8 where[KSTROBE_NR_SAVED];
 	__s32 cfa_offset;
 	__s32 offset[KSTROBE_NR_SAVED];
 };
 
-/* Why a table was refused. */
+/**
+ * enum kstrobe_table_fault - why a table was refused
+ * @KSTROBE_TABLE_OK: the table is valid
+ * @KSTROBE_TABLE_BAD_SIZE: it is too short, or not the size that its header adds up to
+ * @KSTROBE_TABLE_BAD_MAGIC: it is no table
+ * @KSTROBE_TABLE_BAD_VERSION: its version is not known
+ * @KSTROBE_TABLE_BAD_MACHINE: it is for another machine
+ * @KSTROBE_TABLE_BAD_HEADER: it has a flag, or a count that is out of range
+ * @KSTROBE_TABLE_BAD_RULE: a rule is not valid
+ * @KSTROBE_TABLE_BAD_INDEX: the index is out of order, or does not cover the rows
+ * @KSTROBE_TABLE_BAD_ROW: a row is out of order, or its rule does not exist
+ */
 enum kstrobe_table_fault {
 	KSTROBE_TABLE_OK,
-	KSTROBE_TABLE_BAD_SIZE,		/* too short, or not what the header adds up to */
+	KSTROBE_TABLE_BAD_SIZE,
 	KSTROBE_TABLE_BAD_MAGIC,
 	KSTROBE_TABLE_BAD_VERSION,
 	KSTROBE_TABLE_BAD_MACHINE,
-	KSTROBE_TABLE_BAD_HEADER,	/* a flag, or a count out of range */
+	KSTROBE_TABLE_BAD_HEADER,
 	KSTROBE_TABLE_BAD_RULE,
 	KSTROBE_TABLE_BAD_INDEX,
-	KSTROBE_TABLE_BAD_ROW,		/* out of order, or its rule does not exist */
+	KSTROBE_TABLE_BAD_ROW,
 };
 
 #endif /* _UAPI_KSTROBE_TABLE_H */
