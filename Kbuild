@@ -2,20 +2,24 @@
 
 obj-m := kstrobe.o
 
+# The folders are in the order of tools/layers.
 kstrobe-y := $(addprefix kmod/, \
-	alloc.o check.o config.o cpu.o defer.o device.o file.o hooks.o ioctl.o jit.o pool.o \
-	ranges.o reader.o resident.o ring.o room.o sample.o session.o set.o space.o symbol.o \
-	table.o target.o vmas.o walk.o worker.o \
-	access/copy.o access/locate.o access/name.o access/proxy.o access/read.o access/version.o \
-	probe/hazard.o probe/kprobe.o probe/spot.o probe/uprobe.o \
-	source/calls.o source/counter.o source/perf.o source/source.o)
+	config.o device.o ioctl.o reader.o session.o worker.o \
+	$(addprefix source/,calls.o counter.o perf.o software.o source.o) \
+	$(addprefix access/,locate.o preserve.o proxy.o request.o) \
+	$(addprefix buffer/,buffer.o memory.o resize.o ring.o) \
+	$(addprefix sample/,cpu.o defer.o resident.o sample.o walk.o) \
+	$(addprefix track/,describe.o hooks.o ranges.o space.o target.o) \
+	$(addprefix file/,copy.o file.o name.o read.o table.o version.o) \
+	$(addprefix probe/,check.o hazard.o kprobe.o spec.o symbol.o uprobe.o) \
+	$(addprefix lib/,alloc.o pool.o set.o vmas.o workqueue.o))
 kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
 kstrobe-$(CONFIG_KPROBES_ON_FTRACE) += kmod/probe/ftrace.o
 kstrobe-$(CONFIG_UPROBES) += $(addprefix kmod/, \
 	probe/abi.o probe/utask.o source/activations.o source/breakpoints.o source/exit_wait.o \
 	source/pairing.o source/returns.o source/uprobe.o)
 kstrobe-$(CONFIG_TRACEPOINTS) += kmod/probe/tracepoint.o kmod/source/off_cpu.o
-kstrobe-$(CONFIG_CGROUPS) += kmod/cgroup.o
+kstrobe-$(CONFIG_CGROUPS) += kmod/track/cgroup.o
 kstrobe-$(CONFIG_X86_64) += kmod/arch/x86_64.o
 kstrobe-$(CONFIG_ARM64) += kmod/arch/arm64.o kmod/arch/arm64_stack.o
 
@@ -37,6 +41,6 @@ ccflags-y += -DKSTROBE_VERSION=\"$(shell cat $(src)/VERSION)\"
 
 # A hook keeps its frame while it works, so that the recorder can tell its samples.
 CFLAGS_hooks.o := -fno-optimize-sibling-calls
-CFLAGS_kmod/hooks.o := $(CFLAGS_hooks.o)
+CFLAGS_kmod/track/hooks.o := $(CFLAGS_hooks.o)
 
 include $(src)/kmod/compat/Kbuild.include

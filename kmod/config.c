@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A session's limits: their defaults and their bounds. */
+/* Knows the defaults and the bounds of a session's limits. */
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
-#include "alloc.h"
 #include "config.h"
-#include "defer.h"
-#include "session.h"
+#include "lib/alloc.h"
+#include "sample/defer.h"
 
 #define MAX_DEPTH	16384
 #define MAX_STACK_COPY	SZ_128K		/* stack_valid has a bit for each block */
@@ -31,13 +30,13 @@ static u32 default_ring_size(const struct kstrobe_ioc_config *config)
 	u64 size = clamp_t(u64, ram_bytes() / 64 / num_online_cpus(), SZ_256K, SZ_4M);
 
 	return max(rounddown_pow_of_two(size),
-		   roundup_pow_of_two(8UL * kstrobe_config_max_sample(config)));
+		   roundup_pow_of_two(8UL * kstrobe_sample_max_size(config)));
 }
 
-/* A small ring still has room for a few deferred samples. */
+/* A small ring still holds a few deferred samples. */
 u32 kstrobe_config_first_ring(const struct kstrobe_ioc_config *config)
 {
-	unsigned long least = max3(8UL * kstrobe_config_max_sample(config), 4UL * config->stack_copy,
+	unsigned long least = max3(8UL * kstrobe_sample_max_size(config), 4UL * config->stack_copy,
 				   (unsigned long)SZ_128K);
 	unsigned long share = rounddown_pow_of_two(FIRST_RINGS_SIZE / num_present_cpus());
 
@@ -56,11 +55,13 @@ void kstrobe_config_defaults(struct kstrobe_ioc_config *config)
 	config->max_rate = config->max_rate ?: 25000;
 	config->cpu_share = config->cpu_share ?: 25;
 	config->table_bytes = config->table_bytes ?: ram_bytes() / 16;
-	config->max_record = kstrobe_config_max_sample(config) + kstrobe_defer_max_size(config);
+	config->max_record = kstrobe_sample_max_size(config) + kstrobe_defer_max_size(config);
 }
 
-static int check_limits(struct kstrobe_ioc_config *config)
+int kstrobe_config_check(struct kstrobe_ioc_config *config)
 {
+	if (config->reserved)
+		return -EINVAL;
 	if (config->max_depth > MAX_DEPTH || config->stack_copy > MAX_STACK_COPY)
 		return -ERANGE;
 	kstrobe_config_defaults(config);
@@ -68,7 +69,7 @@ static int check_limits(struct kstrobe_ioc_config *config)
 	if (!is_power_of_2(config->ring_size) || config->stack_copy % sizeof(u64))
 		return -EINVAL;
 	if (config->ring_size < PAGE_SIZE || config->ring_size > SZ_1G ||
-	    config->ring_size < 2 * kstrobe_config_max_sample(config) ||
+	    config->ring_size < 2 * kstrobe_sample_max_size(config) ||
 	    (u64)config->ring_size * num_online_cpus() > ram_bytes() / 2 ||
 	    config->wakeup_bytes > config->ring_size / 2 || config->table_bytes > ram_bytes() / 2 ||
 	    config->max_ranges > SZ_1M || config->max_files > SZ_1M ||
@@ -77,7 +78,7 @@ static int check_limits(struct kstrobe_ioc_config *config)
 	return 0;
 }
 
-static int read_cpus(const struct kstrobe_ioc_config *config, struct cpumask *mask)
+int kstrobe_config_read_cpus(const struct kstrobe_ioc_config *config, struct cpumask *mask)
 {
 	unsigned int cpu, bits = config->cpus_size * BITS_PER_BYTE;
 	unsigned long *bitmap;
@@ -108,29 +109,5 @@ static int read_cpus(const struct kstrobe_ioc_config *config, struct cpumask *ma
 		error = -ENODEV;
 out:
 	kstrobe_free(bitmap);
-	return error;
-}
-
-int kstrobe_config_set(struct kstrobe_session *session, struct kstrobe_ioc_config *config)
-{
-	bool has_default_rings = !config->ring_size;
-	cpumask_var_t mask;
-	int error;
-
-	error = config->reserved ? -EINVAL : check_limits(config);
-	if (error)
-		return error;
-	if (!zalloc_cpumask_var(&mask, GFP_KERNEL))
-		return -ENOMEM;
-
-	error = read_cpus(config, mask) ?: kstrobe_session_lock(session, KSTROBE_NEW);
-	if (!error) {
-		session->config = *config;
-		session->first_ring_size = has_default_rings ? kstrobe_config_first_ring(config) :
-							       config->ring_size;
-		cpumask_copy(session->cpu_mask, mask);
-		mutex_unlock(&session->lock);
-	}
-	free_cpumask_var(mask);
 	return error;
 }

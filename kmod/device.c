@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The module, and /dev/kstrobe. Until a session needs them, it hooks nothing. */
+/* Registers /dev/kstrobe. The module hooks nothing until a session needs it to. */
 #include <linux/capability.h>
 #include <linux/device.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/security.h>
 
-#include "access/name.h"
-#include "alloc.h"
+#include "file/name.h"
 #include "ioctl.h"
+#include "lib/alloc.h"
+#include "lib/workqueue.h"
 #include "session.h"
 
 static int kstrobe_open(struct inode *inode, struct file *file)
@@ -23,13 +24,13 @@ static int kstrobe_open(struct inode *inode, struct file *file)
 	if (error)
 		return error;
 
-	file->private_data = kstrobe_session_create(file);
+	file->private_data = kstrobe_session_create();
 	return file->private_data ? stream_open(inode, file) : -ENOMEM;
 }
 
 static int kstrobe_release(struct inode *inode, struct file *file)
 {
-	kstrobe_session_destroy(file->private_data);
+	kstrobe_session_close(file->private_data);
 	return 0;
 }
 

@@ -3,14 +3,14 @@
 #include <linux/nospec.h>
 #include <linux/uaccess.h>
 
+#include "access/request.h"
 #include "arch/arch.h"
-#include "config.h"
+#include "file/table.h"
 #include "ioctl.h"
-#include "jit.h"
+#include "probe/symbol.h"
 #include "session.h"
 #include "source/returns.h"
-#include "symbol.h"
-#include "table.h"
+#include "track/describe.h"
 
 #define MAX_ARGUMENT 4096
 
@@ -38,10 +38,10 @@ union argument {
 
 struct command {
 	int (*run)(struct kstrobe_session *session, union argument *argument);
-	u32 size;
-	u32 min_size;	/* set if the argument has grown: the size that it had at first */
+	u32 size;	/* of the argument, as this module knows it */
+	u32 min_size;	/* the size that the argument had when it was first released */
 	u32 flags;	/* the valid ones */
-	u32 states;	/* if set, it runs only in these, and under the session's lock */
+	u32 states;	/* if set, the command runs only in these, and under the session's lock */
 	bool replies;
 };
 
@@ -67,7 +67,7 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 
 static int run_config(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_config_set(session, &argument->config);
+	return kstrobe_session_configure(session, &argument->config);
 }
 
 static int run_target(struct kstrobe_session *session, union argument *argument)
@@ -77,25 +77,14 @@ static int run_target(struct kstrobe_session *session, union argument *argument)
 
 static int run_source(struct kstrobe_session *session, union argument *argument)
 {
-	struct kstrobe_ioc_source *request = &argument->source;
-	struct kstrobe_spot spot;
-	int error = kstrobe_spot_init(&spot, request->kind, &request->site);
-
-	if (error)
-		return error;
-	error = kstrobe_session_lock(session, KSTROBE_UNSTARTED);
-	if (!error) {
-		error = kstrobe_session_add_source(session, request, &spot);
-		mutex_unlock(&session->lock);
-	}
-	kstrobe_spot_deinit(&spot);
-	return error;
+	return kstrobe_session_add_source(session, &argument->source);
 }
 
 static int run_source_stats(struct kstrobe_session *session, union argument *argument)
 {
-	return argument->source_stats.reserved ? -EINVAL :
-	       kstrobe_source_stats(session, &argument->source_stats);
+	if (argument->source_stats.reserved)
+		return -EINVAL;
+	return kstrobe_source_stats(&session->sources, &argument->source_stats);
 }
 
 static int run_start(struct kstrobe_session *session, union argument *argument)
@@ -122,39 +111,46 @@ static int run_stats(struct kstrobe_session *session, union argument *argument)
 
 static int run_file_add(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_file_add(session, &argument->file_add);
+	return kstrobe_file_add(&session->files, &argument->file_add);
 }
 
 static int run_file_info(struct kstrobe_session *session, union argument *argument)
 {
-	return argument->file_info.reserved ? -EINVAL :
-					      kstrobe_file_info(session, &argument->file_info);
+	if (argument->file_info.reserved)
+		return -EINVAL;
+	return kstrobe_file_info(&session->access, &argument->file_info);
 }
 
 static int run_file_open(struct kstrobe_session *session, union argument *argument)
 {
-	return argument->file.reserved ? -EINVAL : kstrobe_file_open(session, &argument->file);
+	if (argument->file.reserved)
+		return -EINVAL;
+	return kstrobe_file_open(&session->access, &argument->file);
 }
 
 static int run_file_prune(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_files_prune(session, &argument->file_prune);
+	return kstrobe_files_prune(&session->files, &argument->file_prune,
+				   session->sampler.clock_offset);
 }
 
 static int run_table_load(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_table_load(session, &argument->table);
+	return kstrobe_table_load(&session->files, &argument->table);
 }
 
 static int run_table_drop(struct kstrobe_session *session, union argument *argument)
 {
-	return argument->file.reserved ? -EINVAL :
-					 kstrobe_table_drop(session, argument->file.file_id);
+	if (argument->file.reserved)
+		return -EINVAL;
+	return kstrobe_table_drop(&session->files, argument->file.file_id);
 }
 
 static int run_symbol(struct kstrobe_session *session, union argument *argument)
 {
-	return argument->symbol.reserved ? -EINVAL : kstrobe_symbol_name(&argument->symbol);
+	if (argument->symbol.reserved)
+		return -EINVAL;
+	return kstrobe_symbol_name(&argument->symbol);
 }
 
 static int run_function(struct kstrobe_session *session, union argument *argument)
@@ -164,22 +160,29 @@ static int run_function(struct kstrobe_session *session, union argument *argumen
 
 static int run_check_arm(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_check_arm(session, &argument->check_arm);
+	return kstrobe_check_arm(&session->checks, &argument->check_arm);
 }
 
 static int run_check_read(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_check_read(session, &argument->check_read);
+	return kstrobe_check_read(&session->checks, &argument->check_read);
 }
 
 static int run_space(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_jit_describe(session, &argument->space);
+	return kstrobe_space_describe(&session->spaces, session->pid_ns, &argument->space);
 }
 
+/* No offset in the layout needs a check, since each only ever goes into a user address. */
 static int run_jvm_load(struct kstrobe_session *session, union argument *argument)
 {
-	return kstrobe_jit_load(session, &argument->jvm);
+	const struct kstrobe_jvm_layout *layout = &argument->jvm.layout;
+
+	if (layout->flags &
+	    ~(KSTROBE_JVM_OFFSETS | KSTROBE_JVM_SENDER_X19 | KSTROBE_JVM_VIRTUAL_THREADS))
+		return -EINVAL;
+	return kstrobe_space_add_runtime(&session->spaces, argument->jvm.space,
+					 KSTROBE_UNWIND_HOTSPOT, layout, sizeof(*layout));
 }
 
 static int run_call_stats(struct kstrobe_session *session, union argument *argument)
@@ -188,89 +191,100 @@ static int run_call_stats(struct kstrobe_session *session, union argument *argum
 		return -EINVAL;
 	if (!IS_ENABLED(CONFIG_UPROBES))
 		return -ENOENT;
-	return kstrobe_returns_stats(session, &argument->call_stats);
+	return kstrobe_returns_stats(&session->sources, &argument->call_stats);
 }
 
+#define SIZE(member) sizeof(((union argument *)NULL)->member)
+
+/*
+ * Each min_size is a number, so that it stays as it is when the structure grows. Never change one.
+ */
 static const struct command commands[] = {
 	[_IOC_NR(KSTROBE_IOC_INFO)] = {
-		run_info, sizeof(struct kstrobe_ioc_info), .replies = true,
+		.run = run_info, .size = SIZE(info), .min_size = 24, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_CONFIG)] = {
-		run_config, sizeof(struct kstrobe_ioc_config), .replies = true,
+		.run = run_config, .size = SIZE(config), .min_size = 72, .replies = true,
 		.flags = KSTROBE_CONFIG_FRAME_POINTERS | KSTROBE_CONFIG_NO_DEFER |
 			 KSTROBE_CONFIG_EXCLUDE_SELF | KSTROBE_CONFIG_IDLE,
 	},
 	[_IOC_NR(KSTROBE_IOC_TARGET)] = {
-		run_target, sizeof(struct kstrobe_ioc_target), .states = KSTROBE_UNSTOPPED,
+		.run = run_target, .size = SIZE(target), .min_size = 16,
+		.states = KSTROBE_UNSTOPPED,
 		.flags = KSTROBE_TARGET_ON_EXEC,
 	},
 	[_IOC_NR(KSTROBE_IOC_SOURCE)] = {
-		run_source, sizeof(struct kstrobe_ioc_source), .replies = true,
+		.run = run_source, .size = SIZE(source), .min_size = 80, .replies = true,
 		.flags = KSTROBE_SOURCE_FREQUENCY | KSTROBE_SOURCE_EXCLUDE_USER |
 			 KSTROBE_SOURCE_EXCLUDE_KERNEL | KSTROBE_SOURCE_EVERY_CPU,
 	},
 	[_IOC_NR(KSTROBE_IOC_START)] = {
-		run_start, sizeof(struct kstrobe_ioc), .states = KSTROBE_UNSTARTED,
+		.run = run_start, .size = SIZE(common), .min_size = 8,
+		.states = KSTROBE_UNSTARTED,
 	},
 	[_IOC_NR(KSTROBE_IOC_STOP)] = {
-		run_stop, sizeof(struct kstrobe_ioc), .states = KSTROBE_RUNNING,
+		.run = run_stop, .size = SIZE(common), .min_size = 8,
+		.states = KSTROBE_RUNNING,
 		.flags = KSTROBE_STOP_NO_WAIT,
 	},
 	[_IOC_NR(KSTROBE_IOC_SAMPLE_NOW)] = {
-		run_sample_now, sizeof(struct kstrobe_ioc), .states = KSTROBE_RUNNING,
+		.run = run_sample_now, .size = SIZE(common), .min_size = 8,
+		.states = KSTROBE_RUNNING,
 	},
 	[_IOC_NR(KSTROBE_IOC_STATS)] = {
-		run_stats, sizeof(struct kstrobe_ioc_stats), .states = KSTROBE_ANY_STATE,
-		.min_size = offsetof(struct kstrobe_ioc_stats, nr_sources), .replies = true,
+		.run = run_stats, .size = SIZE(stats), .min_size = 88, .replies = true,
+		.states = KSTROBE_ANY_STATE,
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_ADD)] = {
-		run_file_add, sizeof(struct kstrobe_ioc_file_add), .replies = true,
+		.run = run_file_add, .size = SIZE(file_add), .min_size = 16, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_INFO)] = {
-		run_file_info, sizeof(struct kstrobe_ioc_file_info), .replies = true,
+		.run = run_file_info, .size = SIZE(file_info), .min_size = 32, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_OPEN)] = {
-		run_file_open, sizeof(struct kstrobe_ioc_file), .flags = KSTROBE_FILE_OPEN_PROXY,
+		.run = run_file_open, .size = SIZE(file), .min_size = 16,
+		.flags = KSTROBE_FILE_OPEN_PROXY,
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_PRUNE)] = {
-		run_file_prune, sizeof(struct kstrobe_ioc_file_prune), .replies = true,
+		.run = run_file_prune, .size = SIZE(file_prune), .min_size = 32, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_TABLE_LOAD)] = {
-		run_table_load, sizeof(struct kstrobe_ioc_table), .replies = true,
+		.run = run_table_load, .size = SIZE(table), .min_size = 32, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_TABLE_DROP)] = {
-		run_table_drop, sizeof(struct kstrobe_ioc_file),
+		.run = run_table_drop, .size = SIZE(file), .min_size = 16,
 	},
 	[_IOC_NR(KSTROBE_IOC_SYMBOL)] = {
-		run_symbol, sizeof(struct kstrobe_ioc_symbol), .replies = true,
+		.run = run_symbol, .size = SIZE(symbol), .min_size = 40, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_SOURCE_STATS)] = {
-		run_source_stats, sizeof(struct kstrobe_ioc_source_stats), .replies = true,
-		.min_size = offsetof(struct kstrobe_ioc_source_stats, scaled),
+		.run = run_source_stats, .size = SIZE(source_stats), .min_size = 32, .replies = true,
 		.states = KSTROBE_ANY_STATE,
 	},
 	[_IOC_NR(KSTROBE_IOC_FUNCTION)] = {
-		run_function, sizeof(struct kstrobe_ioc_function), .replies = true,
+		.run = run_function, .size = SIZE(function), .min_size = 40, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_CHECK_ARM)] = {
-		run_check_arm, sizeof(struct kstrobe_ioc_check_arm), .replies = true,
+		.run = run_check_arm, .size = SIZE(check_arm), .min_size = 64, .replies = true,
 		.flags = KSTROBE_CHECK_OBSERVE,
 	},
 	[_IOC_NR(KSTROBE_IOC_CHECK_READ)] = {
-		run_check_read, sizeof(struct kstrobe_ioc_check_read), .replies = true,
+		.run = run_check_read, .size = SIZE(check_read), .min_size = 56, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_SPACE)] = {
-		run_space, sizeof(struct kstrobe_ioc_space), .replies = true,
+		.run = run_space, .size = SIZE(space), .min_size = 40, .replies = true,
 	},
 	[_IOC_NR(KSTROBE_IOC_JVM_LOAD)] = {
-		run_jvm_load, sizeof(struct kstrobe_ioc_jvm), .states = KSTROBE_ANY_STATE,
+		.run = run_jvm_load, .size = SIZE(jvm), .min_size = 104,
+		.states = KSTROBE_ANY_STATE,
 	},
 	[_IOC_NR(KSTROBE_IOC_CALL_STATS)] = {
-		run_call_stats, sizeof(struct kstrobe_ioc_call_stats), .replies = true,
+		.run = run_call_stats, .size = SIZE(call_stats), .min_size = 48, .replies = true,
 		.states = KSTROBE_ANY_STATE,
 	},
 };
 
+/* Copies the argument back, cut to the caller's size. */
 static int reply(const struct command *command, const union argument *argument, void __user *user)
 {
 	u32 size = min(argument->common.size, command->size);
@@ -278,6 +292,7 @@ static int reply(const struct command *command, const union argument *argument, 
 	return command->replies && copy_to_user(user, argument, size) ? -EFAULT : 0;
 }
 
+/* Copies the argument in. The fields that an older caller lacks are zero. */
 static int fetch(const struct command *command, union argument *argument, u32 __user *user)
 {
 	u32 size;
@@ -285,7 +300,7 @@ static int fetch(const struct command *command, union argument *argument, u32 __
 
 	if (get_user(size, user))
 		return -EFAULT;
-	if (size < (command->min_size ?: command->size))
+	if (size < command->min_size)
 		return -EINVAL;
 	if (size > MAX_ARGUMENT)
 		return -E2BIG;
@@ -328,7 +343,10 @@ long kstrobe_ioctl(struct file *file, unsigned int number, unsigned long address
 		return -ENOTTY;
 	command = &commands[array_index_nospec(index, ARRAY_SIZE(commands))];
 
-	result = fetch(command, &argument, user) ?: run(command, file->private_data, &argument);
+	result = fetch(command, &argument, user);
+	if (result)
+		return result;
+	result = run(command, file->private_data, &argument);
 	/* A refused table's reply says what was wrong with it. */
 	if ((result >= 0 || result == -ENOEXEC) && reply(command, &argument, user))
 		return -EFAULT;

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A session's life, from open to close. */
+/* Joins a session's parts together, and takes it from open to close. */
 #include <linux/pid_namespace.h>
 #include <linux/sched/task_stack.h>
 
-#include "alloc.h"
 #include "config.h"
-#include "cpu.h"
-#include "sample.h"
+#include "lib/alloc.h"
+#include "sample/sample.h"
 #include "session.h"
 
 static s64 own_clock_offset(void)
@@ -17,47 +16,93 @@ static s64 own_clock_offset(void)
 	return timespec64_to_ns(&offset);
 }
 
-struct kstrobe_session *kstrobe_session_create(struct file *device)
+/* Tells the parts of a new configuration. */
+static void apply_config(struct kstrobe_session *session, u32 first_ring_size)
+{
+	kstrobe_sampler_configure(&session->sampler, &session->config);
+	kstrobe_buffers_configure(&session->buffers, first_ring_size);
+	kstrobe_targets_configure(&session->targets, &session->config);
+}
+
+/* Frees what is left of a closed session, once no proxy needs it. */
+static void release(struct kref *refs)
+{
+	struct kstrobe_session *session = container_of(refs, struct kstrobe_session, access.refs);
+
+	mutex_lock(&session->lock);
+	kstrobe_spaces_deinit(&session->spaces);
+	kstrobe_files_deinit(&session->files);
+	mutex_unlock(&session->lock);
+
+	put_pid_ns(session->pid_ns);
+	mutex_destroy(&session->lock);
+	free_cpumask_var(session->cpu_mask);
+	kstrobe_free(session);
+}
+
+/* Initializes the parts that cannot fail. */
+static void init_parts(struct kstrobe_session *session)
+{
+	struct irq_work *wake_worker = &session->worker.wake, *wake_reader = &session->reader.wake;
+
+	session->sampler = (struct kstrobe_sampler) {
+		.clock_offset = own_clock_offset(),
+		.pid_ns = session->pid_ns,
+		.cpu_mask = session->cpu_mask,
+		.cpus = session->buffers.cpus,
+		.targets = &session->targets,
+		.spaces = &session->spaces,
+		.files = &session->files,
+		.wake_reader = wake_reader,
+		.wake_worker = wake_worker,
+	};
+	kstrobe_reader_init(&session->reader);
+	kstrobe_worker_init(&session->worker);
+	kstrobe_checks_init(&session->checks);
+	kstrobe_targets_init(&session->targets, &session->lock, session->pid_ns, wake_worker);
+	kstrobe_spaces_init(&session->spaces, &session->files, &session->targets, wake_reader);
+	kstrobe_hooks_init(&session->hooks, &session->spaces, &session->targets);
+	kstrobe_access_init(&session->access, &session->files, &session->spaces, release);
+	kstrobe_sources_init(&session->sources, &session->config, &session->sampler,
+			     &session->buffers);
+}
+
+struct kstrobe_session *kstrobe_session_create(void)
 {
 	struct kstrobe_session *session = kstrobe_alloc(sizeof(*session));
 
 	if (!session)
 		return NULL;
-	session->cpus = kstrobe_alloc(nr_cpu_ids * sizeof(*session->cpus));
-	if (!session->cpus)
-		goto free_session;
 	if (!alloc_cpumask_var(&session->cpu_mask, GFP_KERNEL))
-		goto free_cpus;
-	if (kstrobe_files_init(session))
+		goto free_session;
+	if (kstrobe_buffers_init(&session->buffers, &session->lock, &session->config,
+				 &session->sampler))
 		goto free_mask;
+	if (kstrobe_files_init(&session->files, &session->lock, &session->config,
+			       &session->worker.wake))
+		goto deinit_buffers;
+
+	mutex_init(&session->lock);
+	session->state = KSTROBE_NEW;
+	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	init_parts(session);
 
 	cpumask_copy(session->cpu_mask, cpu_possible_mask);
 	kstrobe_config_defaults(&session->config);
-	session->first_ring_size = kstrobe_config_first_ring(&session->config);
-	session->clock_offset = own_clock_offset();
-	session->device = device;
-	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
-	session->state = KSTROBE_NEW;
-	mutex_init(&session->lock);
-	kstrobe_sources_init(&session->sources);
-	kstrobe_checks_init(&session->checks);
-	kstrobe_reader_init(&session->reader);
-	kstrobe_worker_init(&session->worker);
-	kstrobe_targets_init(session);
-	kstrobe_spaces_init(session);
+	apply_config(session, kstrobe_config_first_ring(&session->config));
 	return session;
 
+deinit_buffers:
+	kstrobe_buffers_deinit(&session->buffers);
 free_mask:
 	free_cpumask_var(session->cpu_mask);
-free_cpus:
-	kstrobe_free(session->cpus);
 free_session:
 	kstrobe_free(session);
 	return NULL;
 }
 
 /* Each step ends what could otherwise start the next thing again. */
-void kstrobe_session_destroy(struct kstrobe_session *session)
+void kstrobe_session_close(struct kstrobe_session *session)
 {
 	mutex_lock(&session->lock);
 	if (session->state != KSTROBE_STOPPED)
@@ -67,21 +112,15 @@ void kstrobe_session_destroy(struct kstrobe_session *session)
 	kstrobe_sources_finish_removal(&session->sources);
 	kstrobe_worker_deinit(&session->worker);
 	kstrobe_reader_deinit(&session->reader);
+	kstrobe_checks_deinit(&session->checks);
 
 	mutex_lock(&session->lock);
-	kstrobe_checks_deinit(&session->checks);
 	kstrobe_sources_deinit(&session->sources);
-	kstrobe_spaces_deinit(session);
-	kstrobe_targets_deinit(session);
-	kstrobe_files_deinit(session);
+	kstrobe_targets_deinit(&session->targets);
 	mutex_unlock(&session->lock);
 
-	kstrobe_cpus_destroy(session);
-	put_pid_ns(session->pid_ns);
-	mutex_destroy(&session->lock);
-	free_cpumask_var(session->cpu_mask);
-	kstrobe_free(session->cpus);
-	kstrobe_free(session);
+	kstrobe_buffers_deinit(&session->buffers);
+	kstrobe_access_put(&session->access);
 }
 
 int kstrobe_session_lock(struct kstrobe_session *session, unsigned int states)
@@ -94,46 +133,95 @@ int kstrobe_session_lock(struct kstrobe_session *session, unsigned int states)
 	return -EBADFD;
 }
 
-static void set_state(struct kstrobe_session *session, enum kstrobe_state state)
+/* Moves the session on to @state, unless it is there or further already. */
+static void advance(struct kstrobe_session *session, enum kstrobe_state state)
 {
 	lockdep_assert_held(&session->lock);
 	if (state <= session->state)
 		return;
-	/* Pairs with stopped() in reader.c: the last records precede the state. */
+	/*
+	 * Pairs with the acquire in kstrobe_session_has_stopped(): the last records precede the
+	 * state.
+	 */
 	smp_store_release(&session->state, state);
+}
+
+bool kstrobe_session_has_stopped(struct kstrobe_session *session)
+{
+	/* Pairs with the release in advance(). */
+	return smp_load_acquire(&session->state) == KSTROBE_STOPPED;
+}
+
+int kstrobe_session_configure(struct kstrobe_session *session, struct kstrobe_ioc_config *config)
+{
+	bool has_default_rings = !config->ring_size;
+	cpumask_var_t mask;
+	int error;
+
+	error = kstrobe_config_check(config);
+	if (error)
+		return error;
+	if (!zalloc_cpumask_var(&mask, GFP_KERNEL))
+		return -ENOMEM;
+	error = kstrobe_config_read_cpus(config, mask);
+	if (error)
+		goto free_mask;
+	error = kstrobe_session_lock(session, KSTROBE_NEW);
+	if (error)
+		goto free_mask;
+
+	session->config = *config;
+	cpumask_copy(session->cpu_mask, mask);
+	apply_config(session,
+		     has_default_rings ? kstrobe_config_first_ring(config) : config->ring_size);
+	mutex_unlock(&session->lock);
+free_mask:
+	free_cpumask_var(mask);
+	return error;
 }
 
 /* The hooks come before any scan, so that no change falls between the two. */
 static void start_following(struct kstrobe_session *session)
 {
-	if (session->hooks.armed)
+	if (session->hooks.is_armed)
 		return;
-	set_state(session, KSTROBE_SETUP);
+	advance(session, KSTROBE_SETUP);
 	kstrobe_worker_start(&session->worker);
-	kstrobe_hooks_arm(session);
+	kstrobe_hooks_arm(&session->hooks);
 }
 
 int kstrobe_session_add_target(struct kstrobe_session *session,
 			       const struct kstrobe_ioc_target *request)
 {
-	struct kstrobe_wanted wanted;
-	int error = kstrobe_target_resolve(session, request, &wanted);
+	struct kstrobe_target_spec spec;
+	int error = kstrobe_target_resolve(&session->targets, request, &spec);
 
 	if (error)
 		return error;
 	start_following(session);
-	error = kstrobe_target_add(session, request, &wanted);
-	kstrobe_spaces_seed(session);
+	error = kstrobe_target_add(&session->targets, request, &spec);
+	kstrobe_spaces_seed(&session->spaces);
 	return error;
 }
 
-int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_ioc_source *request,
-			       const struct kstrobe_spot *spot)
+int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_ioc_source *request)
 {
-	int error = kstrobe_source_add(session, request, spot);
+	struct kstrobe_probe_spec spec;
+	int error;
 
+	error = kstrobe_probe_spec_init(&spec, request->kind, &request->site);
+	if (error)
+		return error;
+	error = kstrobe_session_lock(session, KSTROBE_UNSTARTED);
+	if (error)
+		goto deinit_spec;
+
+	error = kstrobe_source_add(&session->sources, request, &spec);
 	if (!error)
-		set_state(session, KSTROBE_SETUP);
+		advance(session, KSTROBE_SETUP);
+	mutex_unlock(&session->lock);
+deinit_spec:
+	kstrobe_probe_spec_deinit(&spec);
 	return error;
 }
 
@@ -141,15 +229,21 @@ int kstrobe_session_start(struct kstrobe_session *session)
 {
 	int error;
 
-	if (session->sources.count && !session->targets.any)
-		return -ENXIO;
-	/* A probe fires on a CPU from the moment that it comes online. */
-	if (session->sources.count && kstrobe_cpus_create(session, session->cpu_mask))
-		return -ENOMEM;
+	if (session->sources.count) {
+		if (!session->targets.has_any)
+			return -ENXIO;
+		/*
+		 * An offline CPU gets a buffer too, since a probe fires there as soon as it is
+		 * online.
+		 */
+		error = kstrobe_buffers_create(&session->buffers, session->cpu_mask);
+		if (error)
+			return error;
+	}
 
 	start_following(session);
-	set_state(session, KSTROBE_RUNNING);
-	error = kstrobe_sources_start(session);
+	advance(session, KSTROBE_RUNNING);
+	error = kstrobe_sources_start(&session->sources);
 	if (error)
 		kstrobe_session_stop(session, true);
 	return error;
@@ -157,20 +251,20 @@ int kstrobe_session_start(struct kstrobe_session *session)
 
 void kstrobe_session_stop(struct kstrobe_session *session, bool wait)
 {
-	kstrobe_sources_stop(session);
-	if (session->hooks.armed) {
-		kstrobe_hooks_disarm(session);
+	kstrobe_sources_stop(&session->sources);
+	if (session->hooks.is_armed) {
+		kstrobe_hooks_disarm(&session->hooks);
 		/* Every handler runs with preemption off, so this waits for the last. */
 		synchronize_rcu();
 	}
-	kstrobe_cpus_finish(session);
-	set_state(session, KSTROBE_STOPPED);
-	wake_up_interruptible_all(&session->reader.wait);
+	kstrobe_buffers_finish(&session->buffers);
+	advance(session, KSTROBE_STOPPED);
+	kstrobe_reader_wake(&session->reader);
 
 	if (wait)
 		kstrobe_sources_remove(&session->sources);
 	else
-		kstrobe_worker_queue(&session->sources.removal);
+		kstrobe_sources_remove_later(&session->sources);
 }
 
 int kstrobe_session_sample_now(struct kstrobe_session *session)
@@ -181,37 +275,37 @@ int kstrobe_session_sample_now(struct kstrobe_session *session)
 		.period = 1,
 		.source = KSTROBE_SOURCE_NOW,
 	};
-	int cpu, error;
+	int cpu, error = kstrobe_space_scan_own(&session->spaces);
 
-	error = kstrobe_space_scan_own(session);
-	while (!error) {
-		cpu = get_cpu();
-		if (session->cpus[cpu]) {
-			kstrobe_sample_take(session, &hit);
-			put_cpu();
-			wake_up_interruptible_all(&session->reader.wait);
-			break;
-		}
+	if (error)
+		return error;
+	/* The task may move to another CPU while it makes a buffer for this one. */
+	for (cpu = get_cpu(); !kstrobe_cpu_get(&session->sampler, cpu); cpu = get_cpu()) {
 		put_cpu();
-		error = kstrobe_cpu_create(session, cpu);
+		error = kstrobe_buffer_create(&session->buffers, cpu);
+		if (error)
+			return error;
 	}
-	return error;
+	kstrobe_sample_take(&session->sampler, &hit);
+	put_cpu();
+	kstrobe_reader_wake(&session->reader);
+	return 0;
 }
 
 void kstrobe_session_stats(struct kstrobe_session *session, struct kstrobe_ioc_stats *stats)
 {
 	*stats = (struct kstrobe_ioc_stats) {
 		.size = stats->size,
-		.table_bytes = session->table_bytes,
+		.table_bytes = session->files.table_bytes,
 		.nr_files = atomic_read(&session->files.count),
 		.last_file_id = atomic_read(&session->files.last_id),
 		.nr_spaces = atomic_read(&session->spaces.count),
 		.nr_sources = atomic_read(&session->sources.nr_present),
-		.nr_threads = kstrobe_targets_count_threads(session),
+		.nr_threads = kstrobe_targets_count_threads(&session->targets),
 	};
-	kstrobe_cpus_count(session, stats);
-	if (session->spaces.was_blind)
+	kstrobe_buffers_count(&session->buffers, stats);
+	if (session->spaces.has_lacked_map_hooks)
 		stats->state |= KSTROBE_STATE_NO_MAP_HOOKS;
-	if (READ_ONCE(session->targets.by_ancestry))
+	if (READ_ONCE(session->targets.needs_ancestry))
 		stats->state |= KSTROBE_STATE_NO_TASK_HOOKS;
 }

@@ -1,159 +1,117 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Does, where it may sleep, the upkeep that samples and hooks leave behind. */
-#include "access/copy.h"
-#include "cpu.h"
-#include "room.h"
+#include "access/preserve.h"
+#include "buffer/resize.h"
+#include "lib/workqueue.h"
 #include "session.h"
 #include "worker.h"
 
 #define TICK (HZ / 4)
 
-static struct workqueue_struct *queue;
-
-/* High priority, because a pool that runs dry costs the user stacks. */
-int kstrobe_workqueue_create(void)
+static void on_wake(struct irq_work *work)
 {
-	queue = alloc_workqueue("kstrobe", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	return queue ? 0 : -ENOMEM;
-}
+	struct kstrobe_worker *worker = container_of(work, struct kstrobe_worker, wake);
 
-void kstrobe_workqueue_destroy(void)
-{
-	destroy_workqueue(queue);
-}
-
-static void kick(struct irq_work *work)
-{
-	struct kstrobe_worker *worker = container_of(work, struct kstrobe_worker, kick);
-
-	queue_work(queue, &worker->refill);
-	queue_work(queue, &worker->copy);
-	queue_delayed_work(queue, &worker->tend, 0);
+	kstrobe_work_queue(&worker->refill);
+	kstrobe_work_queue(&worker->preserve);
+	kstrobe_work_queue_delayed(&worker->serve, 0);
 }
 
 static void refill(struct work_struct *work)
 {
 	struct kstrobe_session *session = container_of(work, struct kstrobe_session, worker.refill);
 
-	kstrobe_pool_refill(&session->spaces.range_pool);
-	kstrobe_pool_refill(&session->spaces.pool);
-	kstrobe_pool_refill(&session->files.pool);
-	kstrobe_pool_refill(&session->targets.pool);
+	kstrobe_spaces_refill(&session->spaces);
+	kstrobe_files_refill(&session->files);
+	kstrobe_targets_refill(&session->targets);
 }
 
-static void copy(struct work_struct *work)
+static void preserve(struct work_struct *work)
 {
-	kstrobe_copies_make(container_of(work, struct kstrobe_session, worker.copy));
+	struct kstrobe_worker *worker = container_of(work, struct kstrobe_worker, preserve);
+
+	kstrobe_preserve_sampled(&container_of(worker, struct kstrobe_session, worker)->access);
 }
 
 /*
- * Arming or removing many probes under the lock takes minutes on a swamped machine. Upkeep can
- * wait for that long without being hung. A holder that does hang is still reported.
+ * Arming or removing many probes under the lock takes minutes on a swamped machine. The wait is
+ * interruptible so that it is not reported as a hung task. A holder that does hang is still
+ * reported.
  */
 static bool lock_or_requeue(struct kstrobe_session *session, struct delayed_work *work)
 {
 	if (!mutex_lock_interruptible(&session->lock))
 		return true;
-	queue_delayed_work(queue, work, 1);
+	kstrobe_work_queue_delayed(work, 1);
 	return false;
 }
 
-static void tend(struct work_struct *work)
+static void serve(struct work_struct *work)
 {
-	struct kstrobe_session *session =
-		container_of(work, struct kstrobe_session, worker.tend.work);
+	struct kstrobe_session *session = container_of(work, struct kstrobe_session,
+						       worker.serve.work);
 	bool is_done = true;
 
-	if (!lock_or_requeue(session, &session->worker.tend))
+	if (!lock_or_requeue(session, &session->worker.serve))
 		return;
 	if (session->state == KSTROBE_RUNNING)
-		is_done = kstrobe_room_grow_wanted(session);
+		is_done = kstrobe_buffers_grow_wanted(&session->buffers);
 	if (session->state != KSTROBE_STOPPED)
-		is_done &= kstrobe_spaces_scan_wanted(session);
+		is_done &= kstrobe_spaces_scan_wanted(&session->spaces);
 	if (!is_done)
-		queue_delayed_work(queue, &session->worker.tend, 1);
+		kstrobe_work_queue_delayed(&session->worker.serve, 1);
 	mutex_unlock(&session->lock);
 }
 
 static void tick(struct work_struct *work)
 {
-	struct kstrobe_session *session =
-		container_of(work, struct kstrobe_session, worker.tick.work);
+	struct kstrobe_session *session = container_of(work, struct kstrobe_session,
+						       worker.tick.work);
 
-	/* At a low rate, records would otherwise wait long for the watermark. */
-	if (kstrobe_reader_has_records(session))
-		wake_up_interruptible_all(&session->reader.wait);
+	/* At a low rate, records would otherwise wait long for the ring to reach wakeup_bytes. */
+	if (kstrobe_buffers_have_records(&session->buffers))
+		kstrobe_reader_wake(&session->reader);
 
 	if (!lock_or_requeue(session, &session->worker.tick))
 		return;
-	kstrobe_targets_reap(session);
+	kstrobe_targets_reap(&session->targets);
 	if (session->state != KSTROBE_STOPPED) {
-		kstrobe_hooks_check(session);
-		queue_delayed_work(queue, &session->worker.tick, TICK);
+		kstrobe_hooks_check(&session->hooks);
+		kstrobe_work_queue_delayed(&session->worker.tick, TICK);
 	}
-	if (kstrobe_spaces_review(session))
-		queue_delayed_work(queue, &session->worker.tend, 0);
+	if (kstrobe_spaces_review(&session->spaces))
+		kstrobe_work_queue_delayed(&session->worker.serve, 0);
 	if (session->state == KSTROBE_RUNNING && session->sources.count) {
-		kstrobe_cpus_create(session, session->cpu_mask);
-		kstrobe_sources_tend(session);
-		kstrobe_room_shrink_quiet(session);
+		/* A CPU may have been plugged in. */
+		kstrobe_buffers_create(&session->buffers, session->cpu_mask);
+		kstrobe_sources_maintain(&session->sources);
+		kstrobe_buffers_shrink_quiet(&session->buffers);
 	}
 	mutex_unlock(&session->lock);
 }
 
 void kstrobe_worker_init(struct kstrobe_worker *worker)
 {
-	init_irq_work(&worker->kick, kick);
+	init_irq_work(&worker->wake, on_wake);
 	INIT_WORK(&worker->refill, refill);
-	INIT_WORK(&worker->copy, copy);
-	INIT_DELAYED_WORK(&worker->tend, tend);
+	INIT_WORK(&worker->preserve, preserve);
+	INIT_DELAYED_WORK(&worker->serve, serve);
 	INIT_DELAYED_WORK(&worker->tick, tick);
 }
 
-/* The hooks and the sources are gone. The tick can queue the tend, so it goes first. */
 void kstrobe_worker_deinit(struct kstrobe_worker *worker)
 {
-	irq_work_sync(&worker->kick);
+	irq_work_sync(&worker->wake);
+	/* The tick can queue @worker->serve, so it goes first. */
 	cancel_delayed_work_sync(&worker->tick);
-	cancel_delayed_work_sync(&worker->tend);
+	cancel_delayed_work_sync(&worker->serve);
 	cancel_work_sync(&worker->refill);
-	cancel_work_sync(&worker->copy);
+	cancel_work_sync(&worker->preserve);
 }
 
-void kstrobe_worker_queue(struct work_struct *work)
-{
-	queue_work(queue, work);
-}
-
-struct call {
-	struct work_struct work;
-	int (*function)(void *argument);
-	void *argument;
-	int result;
-};
-
-static void run_call(struct work_struct *work)
-{
-	struct call *call = container_of(work, struct call, work);
-
-	call->result = call->function(call->argument);
-}
-
-int kstrobe_worker_call(int (*function)(void *argument), void *argument)
-{
-	struct call call = { .function = function, .argument = argument };
-
-	INIT_WORK_ONSTACK(&call.work, run_call);
-	queue_work(queue, &call.work);
-	flush_work(&call.work);
-	destroy_work_on_stack(&call.work);
-	return call.result;
-}
-
-/* Returns with the pools full. */
 void kstrobe_worker_start(struct kstrobe_worker *worker)
 {
-	queue_work(queue, &worker->refill);
+	kstrobe_work_queue(&worker->refill);
 	flush_work(&worker->refill);
-	queue_delayed_work(queue, &worker->tick, TICK);
+	kstrobe_work_queue_delayed(&worker->tick, TICK);
 }

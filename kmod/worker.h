@@ -7,22 +7,18 @@
 #include <linux/workqueue.h>
 
 struct kstrobe_worker {
-	struct irq_work kick;		/* queue it from any context */
-	struct work_struct refill;	/* takes no lock, so no ioctl or scan delays it */
-	struct work_struct copy;
-	struct delayed_work tend;
-	struct delayed_work tick;
+	struct irq_work wake;		/* any context may queue this to run the next three */
+	struct work_struct refill;	/* takes no lock, so that no ioctl or scan delays it */
+	struct work_struct preserve;	/* copies the files that have been sampled */
+	struct delayed_work serve;	/* grows the rings and scans the spaces that have asked */
+	struct delayed_work tick;	/* does the periodic checks */
 };
 
-int kstrobe_workqueue_create(void);
-void kstrobe_workqueue_destroy(void);
-
+/* @worker is part of a session. */
 void kstrobe_worker_init(struct kstrobe_worker *worker);
+/* The hooks and the sources have gone, so nothing can wake the worker again. */
 void kstrobe_worker_deinit(struct kstrobe_worker *worker);
-
+/* Fills the pools, and starts the tick. */
 void kstrobe_worker_start(struct kstrobe_worker *worker);
-void kstrobe_worker_queue(struct work_struct *work);
-/* Has a kernel thread call it, and waits. It must not take a lock that the caller holds. */
-int kstrobe_worker_call(int (*function)(void *argument), void *argument);
 
 #endif

@@ -11,7 +11,7 @@
 
 enum kstrobe_step {
 	KSTROBE_STEP_SAFE,
-	/* Some kernels refuse it, or fire more than once for it. Another place is better. */
+	/* Some kernels refuse it, or fire more than once for it. Another site is better. */
 	KSTROBE_STEP_UNRELIABLE,
 	/* Newer kernels turn this nop into a call, which writes below the stack pointer. */
 	KSTROBE_STEP_BECOMES_CALL,

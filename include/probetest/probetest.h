@@ -11,7 +11,7 @@
 
 #define KSTROBE_PROBETEST_MODULE	"kstrobe_probetest"
 
-/* One for each combination of four flags */
+/* A class is called on one input for each combination of four flags. */
 #define KSTROBE_CLASS_INPUTS		16
 #define KSTROBE_CLASS_REGS		12
 
@@ -28,7 +28,7 @@ struct kstrobe_class {
 	const char *name;
 };
 
-/* It ends with an empty one. */
+/* The list ends with an empty class. */
 extern const struct kstrobe_class kstrobe_classes[];
 void kstrobe_class_call(const char *start, struct kstrobe_class_state *state);
 
@@ -53,7 +53,7 @@ struct kstrobe_probetest_scenario {
 	char failure[160];	/* out: empty if it passed */
 };
 
-/* The raw event of the test PMU, and the quirks that may be added to it */
+/* These are the raw event of the test PMU, and the quirks that may be added to it. */
 #define KSTROBE_TEST_PMU_EVENT		0x6b7300ULL
 #define KSTROBE_TEST_PMU_FIRST_CPU	0x1ULL	/* no other CPU has it, as on a hybrid CPU */
 #define KSTROBE_TEST_PMU_NO_INTERRUPT	0x2ULL	/* its PMU says that it cannot sample */

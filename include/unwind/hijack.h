@@ -7,39 +7,44 @@
 
 /* The kernel follows no more calls than this in one thread. */
 #define KSTROBE_MAX_HIJACKS	64
+/* The trampoline starts a page, and no machine has smaller pages than this. */
 #define KSTROBE_MIN_PAGE	4096
 
-/* Those that the walk has not passed yet. */
-struct kstrobe_hijacks {
-	const struct kstrobe_hijack *next, *end;
-};
+static inline void kstrobe_walk_pass_hijack(struct kstrobe_walk *walk)
+{
+	walk->hijacks++;
+	walk->nr_hijacks--;
+}
 
 /*
- * For a walk that has ended with @end. If it stands at the trampoline, this moves it to the
- * real caller and returns true. Each success uses up an entry, so a loop over this ends.
+ * If a walk that has stopped with @end stands at the trampoline, this moves it to the real caller
+ * and returns true. Each success uses up one of @walk->hijacks, so a loop over this function ends.
  */
 static inline bool kstrobe_walk_unhijack(struct kstrobe_walk *walk,
-					 const struct kstrobe_machine *machine, int end,
-					 struct kstrobe_hijacks *hijacks)
+					 const struct kstrobe_machine *machine, int end)
 {
 	struct kstrobe_regs *regs = &walk->regs;
 	bool interrupted = regs->flags & KSTROBE_REGS_INTERRUPTED;
-	/* x86_64's breakpoint leaves the pc one byte on. */
+	/* The trampoline is a breakpoint, which may leave the pc one byte further on. */
 	__u64 trampoline = interrupted ? regs->pc & ~1ULL : regs->pc + 1;
 
-	if (trampoline % KSTROBE_MIN_PAGE ||
-	    (end != KSTROBE_END_ANONYMOUS && (end != KSTROBE_END_BAD_FRAME || interrupted)))
+	if (!walk->nr_hijacks || trampoline % KSTROBE_MIN_PAGE)
 		return false;
-	while (hijacks->next < hijacks->end &&
-	       (hijacks->next->sp & regs->address_mask) != regs->reg[machine->sp])
-		hijacks->next++;
-	if (hijacks->next == hijacks->end)
+	if (end != KSTROBE_END_ANONYMOUS && (end != KSTROBE_END_BAD_FRAME || interrupted))
+		return false;
+	while (walk->nr_hijacks &&
+	       (walk->hijacks->sp & regs->address_mask) != regs->reg[machine->sp])
+		kstrobe_walk_pass_hijack(walk);
+	if (!walk->nr_hijacks)
 		return false;
 
-	walk->next -= end == KSTROBE_END_ANONYMOUS;
-	regs->pc = (hijacks->next++->address & regs->address_mask) - 1;
+	/* Anonymous code has been stored as a frame, but the trampoline is none. */
+	if (end == KSTROBE_END_ANONYMOUS)
+		walk->next--;
+	regs->pc = (walk->hijacks->address & regs->address_mask) - 1;
 	regs->known &= ~kstrobe_reg_bit(machine->link);
 	regs->flags = 0;
+	kstrobe_walk_pass_hijack(walk);
 	return true;
 }
 

@@ -39,7 +39,9 @@ static inline __u64 kstrobe_x86_target(kstrobe_peek_t peek, __u64 address, __u8 
 	return address + sizeof(code) + (__u64)(__s64)distance;
 }
 
-/* Returns the word of the stack that holds the return address, if the code at @pc shows it, or -1. */
+/*
+ * Returns the word of the stack that holds the return address, if the code at @pc shows it, or -1.
+ */
 static inline int kstrobe_x86_slot_by_code(kstrobe_peek_t peek, __u64 pc)
 {
 	__u8 code[48], landing;
@@ -69,7 +71,7 @@ static inline int kstrobe_x86_slot_by_code(kstrobe_peek_t peek, __u64 pc)
 	return landing == KSTROBE_X86_RETURN ? 0 : -1;
 }
 
-/* Whether @address follows a call to code that leads up to @pc without setting rbp. */
+/* Returns whether @address follows a call to code that leads up to @pc without setting rbp. */
 static inline bool kstrobe_x86_called_frameless(kstrobe_peek_t peek, __u64 address, __u64 pc)
 {
 	__u64 entry = kstrobe_x86_target(peek, address - 5, KSTROBE_X86_CALL);

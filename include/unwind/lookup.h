@@ -27,7 +27,7 @@ static inline __u64 kstrobe_table_size(const struct kstrobe_table_header *t)
 	       ((__u64)t->nr_pages + 1 + t->nr_rows) * sizeof(__u32);
 }
 
-/* Never NULL: code that the table does not cover has a rule of KSTROBE_RULE_NONE. */
+/* This never returns NULL. Code that the table does not cover has a rule of KSTROBE_RULE_NONE. */
 static inline const struct kstrobe_rule *
 kstrobe_table_lookup(const struct kstrobe_table_header *t, __u32 offset)
 {

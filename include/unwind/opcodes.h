@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The few instructions by which generated code builds a frame record and takes it down. */
+/*
+ * Recognizes the few instructions by which generated code builds a frame record and takes it down.
+ */
 #ifndef KSTROBE_UNWIND_OPCODES_H
 #define KSTROBE_UNWIND_OPCODES_H
 
-#include "step.h"
+#include "machine.h"
 
-/* Both machines' records hold the caller's frame pointer, then the return address. */
-#define KSTROBE_FRAME_RECORD_RA		8
-#define KSTROBE_FRAME_RECORD_SIZE	16
-
-/* An x86_64 instruction's first byte is the lowest. */
+/* An x86_64 instruction's first byte is the lowest byte of its constant. */
 #define KSTROBE_X86_PUSH_RBP		0x55
 #define KSTROBE_X86_POP_RBP		0x5d
 #define KSTROBE_X86_CALL		0xe8
 #define KSTROBE_X86_RET			0xc3
 #define KSTROBE_X86_RET_POPPING		0xc2
 #define KSTROBE_X86_SET_RBP		0xe58948	/* mov rbp, rsp */
-#define KSTROBE_X86_SET_RBP_TOO		0xec8b48
+#define KSTROBE_X86_SET_RBP_OTHER	0xec8b48	/* its other encoding */
 
 #define KSTROBE_A64_PUSH_RECORD		0xa9bf7bfd	/* stp x29, x30, [sp, #-16]! */
 #define KSTROBE_A64_POP_RECORD		0xa8c17bfd	/* ldp x29, x30, [sp], #16 */
@@ -25,26 +23,39 @@
 
 enum kstrobe_record_state {
 	KSTROBE_RECORD_UNKNOWN,
-	KSTROBE_RECORD_ABSENT,		/* all is as at the function's entry */
+	KSTROBE_RECORD_ABSENT,		/* the stack is as it was at the function's entry */
 	KSTROBE_RECORD_AT_SP,		/* it is built, but the frame pointer is the caller's */
 };
 
-/* What the instruction at an interrupted pc shows. @code is its first four bytes. */
-static inline enum kstrobe_record_state kstrobe_record_state(const struct kstrobe_machine *machine,
-							     __u32 code)
+static inline enum kstrobe_record_state kstrobe_x86_record_state(__u32 code)
 {
 	__u32 first = code & 0xff, three = code & 0xffffff;
 
-	if (machine->link != KSTROBE_NO_REG) {
-		if (code == KSTROBE_A64_PUSH_RECORD || code == KSTROBE_A64_RET)
-			return KSTROBE_RECORD_ABSENT;
-		return code == KSTROBE_A64_SET_FP ? KSTROBE_RECORD_AT_SP : KSTROBE_RECORD_UNKNOWN;
-	}
 	if (first == KSTROBE_X86_PUSH_RBP || first == KSTROBE_X86_RET ||
 	    first == KSTROBE_X86_RET_POPPING)
 		return KSTROBE_RECORD_ABSENT;
-	if (three == KSTROBE_X86_SET_RBP || three == KSTROBE_X86_SET_RBP_TOO)
+	if (three == KSTROBE_X86_SET_RBP || three == KSTROBE_X86_SET_RBP_OTHER)
 		return KSTROBE_RECORD_AT_SP;
+	return KSTROBE_RECORD_UNKNOWN;
+}
+
+static inline enum kstrobe_record_state kstrobe_a64_record_state(__u32 code)
+{
+	if (code == KSTROBE_A64_PUSH_RECORD || code == KSTROBE_A64_RET)
+		return KSTROBE_RECORD_ABSENT;
+	return code == KSTROBE_A64_SET_FP ? KSTROBE_RECORD_AT_SP : KSTROBE_RECORD_UNKNOWN;
+}
+
+/* Says what the next instruction to run shows of the record. @code is its first four bytes. */
+static inline enum kstrobe_record_state kstrobe_record_state(const struct kstrobe_machine *machine,
+							     __u32 code)
+{
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_x86_record_state(code);
+	case KSTROBE_ISA_A64:
+		return kstrobe_a64_record_state(code);
+	}
 	return KSTROBE_RECORD_UNKNOWN;
 }
 

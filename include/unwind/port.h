@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The little that the unwinder needs from its surroundings, in the kernel or out. */
+/*
+ * Gives the unwinder the little that it needs from its surroundings, in the kernel or outside it.
+ */
 #ifndef KSTROBE_UNWIND_PORT_H
 #define KSTROBE_UNWIND_PORT_H
 
@@ -9,11 +11,16 @@
 #include <linux/compiler.h>
 #include <linux/stddef.h>
 #include <linux/string.h>
+
+/* Loads a pointer that another CPU may be publishing with a release. */
+#define kstrobe_load_pointer(pointer)	READ_ONCE(pointer)
 #else
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/cdefs.h>
+
+#define kstrobe_load_pointer(pointer)	(pointer)
 
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)

@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The state of a walk, and the cache of rules that outlives it. */
+/* Defines the state of a walk, and the cache of rules that outlives it. */
 #ifndef KSTROBE_UNWIND_STATE_H
 #define KSTROBE_UNWIND_STATE_H
 
 #include "../uapi/kstrobe_table.h"
 #include "machine.h"
 
-/* Returned, where an enum kstrobe_end could be, when the walk goes on. */
+/* A function that can return an enum kstrobe_end returns this when the walk goes on. */
 #define KSTROBE_WALK_ON		0
+/* A runtime returns this for code that it cannot cross. */
+#define KSTROBE_WALK_DECLINED	(-1)
 
 #define KSTROBE_CACHE_BITS	11
 #define KSTROBE_CACHE_WAYS	2
 
-/* The forms of rule that the warm loop takes: everything saved relative to the CFA. */
+/* The warm loop takes a rule that bases the CFA on sp or fp, and saves everything below the CFA. */
 enum kstrobe_shape {
 	KSTROBE_SHAPE_SP,
 	KSTROBE_SHAPE_FP,
@@ -21,21 +23,26 @@ enum kstrobe_shape {
 
 #define KSTROBE_SHAPE_BITS	2
 
-/* One cache line, with all that a frame at @pc needs. No table has to outlive it. */
+/*
+ * An entry fills one cache line. It has all that a frame at @pc needs, so it may outlive its table.
+ */
 struct kstrobe_cached {
 	__u64 pc;
 	__u64 key;		/* the walk's tag above the rule's shape, so one test tells both */
 	__u64 frame;
-	/* Some entry of the same cache: where the caller's was found the last time */
+	/*
+	 * The caller's entry was here the last time. It is only a hint, but always lies in the
+	 * cache.
+	 */
 	struct kstrobe_cached *caller;
 	struct kstrobe_rule rule;
 	__u32 keep;		/* the registers that hold for the caller too */
 };
 
-/* Starts out zeroed. One walk uses it at a time. */
+/* A cache starts out zeroed, and serves one walk at a time. */
 struct kstrobe_rule_cache {
 	union {
-		__u32 shrink;	/* it has this many fewer bits of index, and ends that much earlier */
+		__u32 shrink;	/* a small cache has this many fewer bits of index */
 		struct kstrobe_cached alignment;
 	};
 	struct kstrobe_cached set[1 << KSTROBE_CACHE_BITS][KSTROBE_CACHE_WAYS];
@@ -47,24 +54,59 @@ static inline size_t kstrobe_cache_size(__u32 shrink)
 	       (1 + ((size_t)KSTROBE_CACHE_WAYS << (KSTROBE_CACHE_BITS - shrink)));
 }
 
+/* The state of the runtimes' reader, which is in runtime/memory.h. */
+struct kstrobe_memory {
+	__u32 budget;		/* the reads that are left */
+};
+
 struct kstrobe_walk {
 	struct kstrobe_regs regs;
 	/*
-	 * If not zero, the address at which a callee saved the register, which
-	 * overrides @regs. Most are never read.
+	 * Each of these is zero, or the address at which a callee saved the register. It then
+	 * overrides @regs. Most saved registers are never needed, and so are never read.
 	 */
 	__u64 fp_slot, bx_slot;
-	__u64 *next, *limit;	/* room for frames */
+	/*
+	 * Frames are stored at @next, up to @limit. A frame that takes two words moves @limit too.
+	 */
+	__u64 *next, *limit;
 	struct kstrobe_rule_cache *cache;
-	/* Not zero, below 2^62, and the same only for walks with the same ranges and tables */
+	/*
+	 * Walks share a tag only if they have the same ranges and tables. It is from 1 to 2^62 - 1.
+	 */
 	__u64 tag;
+	bool by_frame_pointers;
+
+	/* These two lists have what the walk has yet to pass, innermost first. */
+	__u32 nr_hijacks, nr_anchored;
+	const struct kstrobe_hijack *hijacks;
+	const struct kstrobe_anchored_frame *anchored;
+
+	/*
+	 * kstrobe_walk_set_runtimes() sets the rest. A walk that has it zeroed knows of no runtime.
+	 */
+	const struct kstrobe_runtime_layouts *layouts;
+	struct kstrobe_memory memory;
+	bool has_unknown_jit;	/* the process has anonymous code that no layout accounts for */
+	/* This has the KSTROBE_SAMPLE_* flag of each runtime whose code the walk has met. */
+	__u16 sample_flags;
 };
 
-/* Where a pc lies. */
-struct kstrobe_place {
+/* What kstrobe_code_locate() finds out about a pc. */
+struct kstrobe_code_info {
 	__u64 frame;
 	const struct kstrobe_table_header *table;
 };
+
+/*
+ * Stores a runtime's frame of two words. The detail does not count as a frame, so the limit moves.
+ */
+static inline void kstrobe_walk_store_detailed(struct kstrobe_walk *walk, __u64 frame, __u64 detail)
+{
+	*walk->next++ = frame;
+	*walk->next++ = (__u64)KSTROBE_FRAME_DETAIL << 60 | KSTROBE_FRAME_VALUE(detail);
+	walk->limit++;
+}
 
 static __always_inline struct kstrobe_cached *kstrobe_cache_set(struct kstrobe_rule_cache *cache,
 								__u64 pc)

@@ -2,10 +2,11 @@
 /*
  * Steps from a frame to its caller's, by any rule.
  *
- * The file that includes this defines the four functions below. Reads happen
- * only between an open and a close, and nothing else is called meanwhile, so
- * the kernel can leave user access open over a run of frames. If the open or the
- * read fails, kstrobe_stack_retry() may still get the word by a slower way.
+ * The file that includes this defines the four functions below. Reads happen only between an open
+ * and a close, and nothing else is called meanwhile, so the kernel can leave user access open over
+ * a run of frames. A read has a @size of 4 or 8 bytes, and extends its value with zeros. If the
+ * open or the read fails, kstrobe_stack_retry() may still get the value by a slower way. It returns
+ * KSTROBE_WALK_ON, or the enum kstrobe_end that says why the address cannot be read.
  */
 #ifndef KSTROBE_UNWIND_STEP_H
 #define KSTROBE_UNWIND_STEP_H
@@ -13,46 +14,68 @@
 #include "state.h"
 
 static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk);
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u32 size,
 					       __u64 *value);
 static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk);
-static inline bool kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u64 *value);
+static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u32 size,
+				      __u64 *value);
 
-/* x86_64 neither tags nor signs pointers. */
+/* Removes a pointer's tag and signature. This costs nothing on a machine that has neither. */
 static __always_inline __u64 kstrobe_strip(const struct kstrobe_machine *machine, __u64 pointer,
 					   __u64 mask)
 {
-	return machine->link == KSTROBE_NO_REG ? pointer : pointer & mask;
+	return machine->has_pointer_tags ? pointer & mask : pointer;
 }
 
-static inline int kstrobe_walk_load(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+/* This and the three after it return KSTROBE_WALK_ON, or an enum kstrobe_end. */
+static __always_inline int kstrobe_walk_read(struct kstrobe_walk *walk, __u64 address, __u32 size,
+					     __u64 *value)
 {
-	bool ok = kstrobe_stack_open(walk);
+	bool is_read = kstrobe_stack_open(walk);
 
 	address &= walk->regs.address_mask;
-	if (ok) {
-		ok = kstrobe_stack_read(walk, address, value);
+	if (is_read) {
+		is_read = kstrobe_stack_read(walk, address, size, value);
 		kstrobe_stack_close(walk);
 	}
-	return ok || kstrobe_stack_retry(walk, address, value) ? KSTROBE_WALK_ON :
-								 KSTROBE_END_UNREADABLE;
+	return is_read ? KSTROBE_WALK_ON : kstrobe_stack_retry(walk, address, size, value);
 }
 
-/* The value of a register in the current frame. */
+static inline int kstrobe_walk_read_32(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+{
+	return kstrobe_walk_read(walk, address, 4, value);
+}
+
+static inline int kstrobe_walk_read_64(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+{
+	return kstrobe_walk_read(walk, address, 8, value);
+}
+
+static __always_inline int kstrobe_walk_read_word(struct kstrobe_walk *walk,
+						  const struct kstrobe_machine *machine,
+						  __u64 address, __u64 *value)
+{
+	if (machine->word_size == 4)
+		return kstrobe_walk_read_32(walk, address, value);
+	return kstrobe_walk_read_64(walk, address, value);
+}
+
+/* Gets the value that a register has in the current frame. */
 static __always_inline int kstrobe_walk_reg(struct kstrobe_walk *walk,
 					    const struct kstrobe_machine *machine, __u32 reg,
 					    __u64 *value)
 {
 	if (reg == machine->fp && walk->fp_slot)
-		return kstrobe_walk_load(walk, walk->fp_slot, value);
+		return kstrobe_walk_read_word(walk, machine, walk->fp_slot, value);
 	if (reg == machine->bx && walk->bx_slot)
-		return kstrobe_walk_load(walk, walk->bx_slot, value);
+		return kstrobe_walk_read_word(walk, machine, walk->bx_slot, value);
 	if (!(walk->regs.known & kstrobe_reg_bit(reg)))
 		return KSTROBE_END_UNSUPPORTED;
 	*value = walk->regs.reg[reg];
 	return KSTROBE_WALK_ON;
 }
 
+/* Computes the canonical frame address (CFA), from which a rule finds the caller's values. */
 static __always_inline int kstrobe_walk_cfa(struct kstrobe_walk *walk,
 					    const struct kstrobe_machine *machine,
 					    const struct kstrobe_rule *rule, __u64 *cfa)
@@ -66,27 +89,29 @@ static __always_inline int kstrobe_walk_cfa(struct kstrobe_walk *walk,
 	if (end)
 		return end;
 
-	base += (__u64)(__s64)rule->cfa_offset + 8 * index;
+	base += (__u64)(__s64)rule->cfa_offset + machine->word_size * index;
 	if (rule->kind != KSTROBE_RULE_OFFSET)
-		end = kstrobe_walk_load(walk, base, &base);
+		end = kstrobe_walk_read_word(walk, machine, base, &base);
 	*cfa = kstrobe_strip(machine, base + rule->cfa_addend, walk->regs.address_mask);
 	return end;
 }
 
-/* One of the caller's values: at an address if @slot is set, else @value if @known. */
-struct kstrobe_found {
+/*
+ * One of the caller's values. It lies at @slot if that is set, and otherwise is @value if @known.
+ */
+struct kstrobe_saved_value {
 	__u64 slot;
 	__u64 value;
 	bool known;
 };
 
 /* Looks for a value that the rule does not leave in its own register. */
-static __always_inline struct kstrobe_found
-kstrobe_walk_find(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
-		  const struct kstrobe_rule *rule, int which, __u64 cfa)
+static __always_inline struct kstrobe_saved_value
+kstrobe_walk_find_saved(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
+			const struct kstrobe_rule *rule, int which, __u64 cfa)
 {
 	__u64 offset = (__u64)(__s64)rule->offset[which], fp;
-	struct kstrobe_found found = { 0, 0, false };
+	struct kstrobe_saved_value found = { .known = false };
 
 	switch (rule->where[which]) {
 	case KSTROBE_WHERE_CFA:
@@ -109,8 +134,9 @@ kstrobe_walk_find(struct kstrobe_walk *walk, const struct kstrobe_machine *machi
 	return found;
 }
 
-static __always_inline void kstrobe_walk_set(struct kstrobe_walk *walk, __u32 reg, __u64 *slot,
-					     const struct kstrobe_found *found)
+static __always_inline void kstrobe_walk_restore_reg(struct kstrobe_walk *walk, __u32 reg,
+						     __u64 *slot,
+						     const struct kstrobe_saved_value *found)
 {
 	*slot = found->slot;
 	walk->regs.reg[reg] = found->value;
@@ -126,7 +152,7 @@ static __always_inline __u32 kstrobe_tracked_regs(const struct kstrobe_machine *
 }
 
 /*
- * The registers that hold across a step. A rule that rests on a scratch register
+ * Returns the registers that hold across a step. A rule that rests on a scratch register
  * at a call promises that the callee leaves it alone, unless the callee saves it.
  * The call itself overwrote the link register.
  */
@@ -138,27 +164,26 @@ static __always_inline __u32 kstrobe_rule_keeps(const struct kstrobe_rule *rule,
 	return ~kstrobe_reg_bit(machine->link);
 }
 
-static __always_inline int kstrobe_walk_return(struct kstrobe_walk *walk,
-					       const struct kstrobe_machine *machine,
-					       const struct kstrobe_rule *rule, __u64 cfa,
-					       __u64 *ra)
+static __always_inline int kstrobe_walk_return_address(struct kstrobe_walk *walk,
+						       const struct kstrobe_machine *machine,
+						       const struct kstrobe_rule *rule, __u64 cfa,
+						       __u64 *ra)
 {
-	struct kstrobe_found found;
+	struct kstrobe_saved_value found;
 
 	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_SAME)
 		return kstrobe_walk_reg(walk, machine, machine->link, ra);
 
-	found = kstrobe_walk_find(walk, machine, rule, KSTROBE_SAVED_RA, cfa);
+	found = kstrobe_walk_find_saved(walk, machine, rule, KSTROBE_SAVED_RA, cfa);
 	if (found.slot)
-		return kstrobe_walk_load(walk, found.slot, ra);
+		return kstrobe_walk_read_word(walk, machine, found.slot, ra);
 	*ra = found.value;
 	return found.known ? KSTROBE_WALK_ON : KSTROBE_END_UNSUPPORTED;
 }
 
 /*
- * A frame that made a call has a size, unless a register holds its return
- * address. One that is found through another register than sp may lie on another
- * stack.
+ * Returns whether a step to @cfa makes progress. A frame that made a call has a size, unless a
+ * register holds its return address. A frame that is not based on sp may lie on another stack.
  */
 static __always_inline bool kstrobe_step_advances(const struct kstrobe_regs *regs,
 						  const struct kstrobe_machine *machine,
@@ -176,12 +201,13 @@ static __always_inline bool kstrobe_step_advances(const struct kstrobe_regs *reg
  * The caller's frame lies above the return address. glibc's resolver for arm64 has
  * CFI that leaves out the 16 bytes that the PLT pushed, yet finds x30 in them.
  */
-static __always_inline __u64 kstrobe_caller_sp(const struct kstrobe_rule *rule, __u64 cfa)
+static __always_inline __u64 kstrobe_caller_sp(const struct kstrobe_machine *machine,
+					       const struct kstrobe_rule *rule, __u64 cfa)
 {
 	__s32 offset = rule->offset[KSTROBE_SAVED_RA];
 
 	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_CFA && offset >= 0)
-		return cfa + (__u64)offset + 8;
+		return cfa + (__u64)offset + machine->word_size;
 	return cfa;
 }
 
@@ -190,32 +216,35 @@ static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 					     const struct kstrobe_rule *rule)
 {
 	struct kstrobe_regs *regs = &walk->regs;
-	struct kstrobe_found fp, bx;
+	struct kstrobe_saved_value fp, bx;
 	__u64 cfa, ra;
 	int end;
 
 	end = kstrobe_walk_cfa(walk, machine, rule, &cfa);
 	if (end)
 		return end;
-	if (!kstrobe_step_advances(regs, machine, rule, kstrobe_caller_sp(rule, cfa)))
+	if (!kstrobe_step_advances(regs, machine, rule, kstrobe_caller_sp(machine, rule, cfa)))
 		return KSTROBE_END_BAD_FRAME;
-	end = kstrobe_walk_return(walk, machine, rule, cfa, &ra);
+	end = kstrobe_walk_return_address(walk, machine, rule, cfa, &ra);
 	if (end)
 		return end;
 
-	/* Find both before changing either: one may be placed by the other. */
-	fp = kstrobe_walk_find(walk, machine, rule, KSTROBE_SAVED_FP, cfa);
-	bx = kstrobe_walk_find(walk, machine, rule, KSTROBE_SAVED_BX, cfa);
+	/*
+	 * Both registers are found before either changes, since one may be saved relative to the
+	 * other.
+	 */
+	fp = kstrobe_walk_find_saved(walk, machine, rule, KSTROBE_SAVED_FP, cfa);
+	bx = kstrobe_walk_find_saved(walk, machine, rule, KSTROBE_SAVED_BX, cfa);
 	regs->known &= kstrobe_rule_keeps(rule, machine);
 	/* A register gives one return address: a second use would repeat the frame. */
 	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_REGISTER)
 		regs->known &= ~kstrobe_reg_bit((__u32)rule->offset[KSTROBE_SAVED_RA]);
 	if (rule->where[KSTROBE_SAVED_FP] != KSTROBE_WHERE_SAME)
-		kstrobe_walk_set(walk, machine->fp, &walk->fp_slot, &fp);
+		kstrobe_walk_restore_reg(walk, machine->fp, &walk->fp_slot, &fp);
 	if (machine->bx != KSTROBE_NO_REG && rule->where[KSTROBE_SAVED_BX] != KSTROBE_WHERE_SAME)
-		kstrobe_walk_set(walk, machine->bx, &walk->bx_slot, &bx);
+		kstrobe_walk_restore_reg(walk, machine->bx, &walk->bx_slot, &bx);
 
-	regs->reg[machine->sp] = kstrobe_caller_sp(rule, cfa);
+	regs->reg[machine->sp] = kstrobe_caller_sp(machine, rule, cfa);
 	regs->flags = rule->flags & KSTROBE_RULE_INTERRUPTS ? KSTROBE_REGS_INTERRUPTED : 0;
 	regs->pc = kstrobe_strip(machine, ra, regs->address_mask) - !regs->flags;
 	return KSTROBE_WALK_ON;
@@ -228,9 +257,10 @@ static __always_inline int kstrobe_step_signal(struct kstrobe_walk *walk,
 	__u64 frame = regs->reg[machine->sp];
 	int end, reg;
 
-	end = kstrobe_walk_load(walk, frame + machine->signal_pc, &regs->pc);
+	end = kstrobe_walk_read_word(walk, machine, frame + machine->signal_pc, &regs->pc);
 	for (reg = 0; !end && reg < machine->nr_regs; reg++)
-		end = kstrobe_walk_load(walk, frame + machine->signal_reg[reg], &regs->reg[reg]);
+		end = kstrobe_walk_read_word(walk, machine, frame + machine->signal_reg[reg],
+					     &regs->reg[reg]);
 
 	regs->reg[machine->sp] &= regs->address_mask;
 	regs->known = kstrobe_all_regs(machine);
@@ -255,16 +285,16 @@ static __always_inline int kstrobe_step(struct kstrobe_walk *walk,
 }
 
 /* Reads the saved registers into @walk->regs, which then describes the frame alone. */
-static __always_inline void kstrobe_walk_settle(struct kstrobe_walk *walk,
-						const struct kstrobe_machine *machine)
+static __always_inline void kstrobe_walk_load_saved_regs(struct kstrobe_walk *walk,
+							 const struct kstrobe_machine *machine)
 {
-	struct kstrobe_found found = { 0, 0, false };
+	struct kstrobe_saved_value found = { .known = false };
 
 	found.known = !kstrobe_walk_reg(walk, machine, machine->fp, &found.value);
-	kstrobe_walk_set(walk, machine->fp, &walk->fp_slot, &found);
+	kstrobe_walk_restore_reg(walk, machine->fp, &walk->fp_slot, &found);
 	if (machine->bx != KSTROBE_NO_REG) {
 		found.known = !kstrobe_walk_reg(walk, machine, machine->bx, &found.value);
-		kstrobe_walk_set(walk, machine->bx, &walk->bx_slot, &found);
+		kstrobe_walk_restore_reg(walk, machine->bx, &walk->bx_slot, &found);
 	}
 }
 

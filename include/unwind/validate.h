@@ -54,7 +54,7 @@ static inline bool kstrobe_rule_valid(const struct kstrobe_rule *rule,
 	return true;
 }
 
-/* Reads only the header. @size is that of the whole table. */
+/* Checks the header alone. @size is that of the whole table. */
 static inline enum kstrobe_table_fault
 kstrobe_table_validate_header(const struct kstrobe_table_header *t, __u64 size,
 			      const struct kstrobe_machine *machine)
@@ -104,7 +104,7 @@ kstrobe_table_validate_rows(const struct kstrobe_table_header *t, __u32 *at)
 	return KSTROBE_TABLE_OK;
 }
 
-/* Sets @at to the rule, page or row at fault, or to zero. */
+/* Checks a whole table, and sets @at to the rule, page or row at fault, or to zero. */
 static inline enum kstrobe_table_fault
 kstrobe_table_validate(const struct kstrobe_table_header *t, __u64 size,
 		       const struct kstrobe_machine *machine, __u32 *at)

@@ -1,278 +1,84 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Walks a user stack by tables. It takes no lock, allocates nothing, and stores
- * frames as it goes, so the room for frames bounds its work.
+ * Walks a whole user stack. The module, the recorder and the tests all run this one loop.
  *
- * The file that includes this defines kstrobe_code_locate(), and the reads of
- * step.h.
+ * The walk goes through native code by tables, or by frame pointers, until it stops. If it has
+ * stopped at a uretprobe's trampoline, or in code that a runtime can cross, it is carried over that
+ * and goes on. It takes no lock and allocates nothing. Each round stores a frame or uses up a
+ * hijack, so the space for frames bounds its work. Since a runtime's frame may take two words, the
+ * buffer must have twice as many words as @walk->limit allows frames.
+ *
+ * The file that includes this defines the reads of step.h, and kstrobe_code_locate() of tables.h.
  */
 #ifndef KSTROBE_UNWIND_WALK_H
 #define KSTROBE_UNWIND_WALK_H
 
-#include "lookup.h"
-#include "step.h"
+#include "anchored.h"
+#include "frame_pointer.h"
+#include "hijack.h"
+#include "runtime/dispatch.h"
 
-/*
- * Fills in @place and returns KSTROBE_WALK_ON for a pc in a file with a table.
- * Otherwise it returns why not: after setting @place->frame for
- * KSTROBE_END_NO_TABLE and KSTROBE_END_ANONYMOUS, and KSTROBE_END_BAD_FRAME if
- * there is no code at @pc.
- */
-static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_place *place);
-
-/* NULL if @pc is not in a file with a table. */
-static inline const struct kstrobe_rule *kstrobe_rule_at(struct kstrobe_walk *walk, __u64 pc)
-{
-	struct kstrobe_place place;
-
-	if (kstrobe_code_locate(walk, pc, &place))
-		return NULL;
-	return kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
-}
-
-static inline bool kstrobe_code_in_file(struct kstrobe_walk *walk, __u64 pc)
-{
-	struct kstrobe_place place;
-	int end = kstrobe_code_locate(walk, pc, &place);
-
-	return end == KSTROBE_WALK_ON || end == KSTROBE_END_NO_TABLE;
-}
-
-/* Whether the register is saved below the CFA, or else left alone. */
-static __always_inline bool kstrobe_saved_plainly(const struct kstrobe_rule *rule, int which)
-{
-	if (rule->offset[which] < 0)
-		return rule->where[which] == KSTROBE_WHERE_CFA;
-	return rule->where[which] == KSTROBE_WHERE_SAME;
-}
-
-/* For such a register. One that is left alone has an offset of zero, and stays in @slot. */
-static __always_inline __u64 kstrobe_plain_slot(const struct kstrobe_rule *rule, int which,
-						__u64 cfa, __u64 slot)
-{
-	__u64 saved = cfa + (__u64)(__s64)rule->offset[which];
-
-	return saved < cfa ? saved : slot;
-}
-
-/* In the common shapes, it lies where a call pushes it, if calls do. */
-static __always_inline __u64 kstrobe_ra_offset(const struct kstrobe_cached *cached,
+/* Walks through native code, and returns an enum kstrobe_end. */
+static __always_inline int kstrobe_walk_native(struct kstrobe_walk *walk,
 					       const struct kstrobe_machine *machine)
 {
-	return (__u64)(__s64)(machine->link == KSTROBE_NO_REG ? -8 :
-			      cached->rule.offset[KSTROBE_SAVED_RA]);
-}
-
-static __always_inline enum kstrobe_shape kstrobe_rule_shape(const struct kstrobe_rule *rule,
-							     const struct kstrobe_machine *machine)
-{
-	__s32 ra_offset = rule->offset[KSTROBE_SAVED_RA];
-
-	if (rule->kind != KSTROBE_RULE_OFFSET || rule->flags & KSTROBE_RULE_INTERRUPTS ||
-	    rule->cfa_offset <= 0 || rule->where[KSTROBE_SAVED_RA] != KSTROBE_WHERE_CFA ||
-	    (machine->link == KSTROBE_NO_REG ? ra_offset != -8 : ra_offset >= 0) ||
-	    !kstrobe_saved_plainly(rule, KSTROBE_SAVED_FP) ||
-	    (machine->bx != KSTROBE_NO_REG && !kstrobe_saved_plainly(rule, KSTROBE_SAVED_BX)))
-		return KSTROBE_SHAPE_OTHER;
-	if (rule->cfa_reg == machine->sp)
-		return KSTROBE_SHAPE_SP;
-	return rule->cfa_reg == machine->fp ? KSTROBE_SHAPE_FP : KSTROBE_SHAPE_OTHER;
-}
-
-/*
- * Code at an entry point need not say that it has no caller. A step from it then
- * lands on the initial stack, with argc or an empty link register for an address.
- */
-static __always_inline bool kstrobe_walk_past_entry(const struct kstrobe_walk *walk,
-						    const struct kstrobe_machine *machine)
-{
-	const struct kstrobe_regs *regs = &walk->regs;
-
-	if (machine->link == KSTROBE_NO_REG)
-		return regs->reg[machine->sp] == regs->entry_sp + 8 && !regs->flags;
-	return regs->reg[machine->sp] == regs->entry_sp && regs->pc == (__u64)-1;
-}
-
-/*
- * Caches the current frame's rule, or ends the walk there. A return address that points at
- * no code is not stored: it would be an invented frame. There is room for a frame.
- */
-static __always_inline int kstrobe_walk_learn(struct kstrobe_walk *walk,
-					      const struct kstrobe_machine *machine,
-					      struct kstrobe_cached **result)
-{
-	bool interrupted = walk->regs.flags & KSTROBE_REGS_INTERRUPTED;
-	struct kstrobe_place place = { 0, NULL };
-	const struct kstrobe_rule *rule;
-	struct kstrobe_cached *cached;
-	__u64 pc = walk->regs.pc;
-	int end = kstrobe_code_locate(walk, pc, &place);
-
-	if (unlikely(end)) {
-		if (end == KSTROBE_END_NO_TABLE || end == KSTROBE_END_ANONYMOUS)
-			*walk->next++ = place.frame;
-		else if (interrupted && KSTROBE_FRAME_KIND(pc) == KSTROBE_FRAME_ADDRESS)
-			*walk->next++ = pc;
-		return end;
-	}
-
-	rule = kstrobe_table_lookup(place.table, KSTROBE_FRAME_OFFSET(place.frame));
-	cached = kstrobe_cache_evict(walk->cache, pc, interrupted);
-	cached->pc = pc;
-	cached->key = kstrobe_cache_key(walk->tag, kstrobe_rule_shape(rule, machine));
-	cached->frame = place.frame;
-	cached->caller = cached;
-	cached->rule = *rule;
-	cached->keep = kstrobe_rule_keeps(rule, machine);
-	*result = cached;
-	return KSTROBE_WALK_ON;
-}
-
-/* Says why the walk ends before the current frame, if it does. */
-static __always_inline int kstrobe_walk_check(const struct kstrobe_walk *walk,
-					      const struct kstrobe_machine *machine)
-{
-	if (kstrobe_walk_past_entry(walk, machine))
-		return KSTROBE_END_ROOT;
-	return walk->next >= walk->limit ? KSTROBE_END_DEPTH : KSTROBE_WALK_ON;
-}
-
-/* A handler returns to the start of the trampoline, with no call before it. */
-static __always_inline void kstrobe_walk_store(struct kstrobe_walk *walk,
-					       const struct kstrobe_cached *cached)
-{
-	*walk->next++ = cached->frame + (cached->rule.kind == KSTROBE_RULE_SIGNAL &&
-					 !(walk->regs.flags & KSTROBE_REGS_INTERRUPTED));
-}
-
-/* Stores the current frame, and finds its rule. */
-static __always_inline int kstrobe_walk_enter(struct kstrobe_walk *walk,
-					      const struct kstrobe_machine *machine,
-					      const struct kstrobe_rule **rule)
-{
-	struct kstrobe_cached *cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
-	int end = kstrobe_walk_check(walk, machine);
-
-	if (!end && !cached)
-		end = kstrobe_walk_learn(walk, machine, &cached);
-	if (end)
-		return end;
-	kstrobe_walk_store(walk, cached);
-	*rule = &cached->rule;
-	return KSTROBE_WALK_ON;
-}
-
-/* If the frame has KSTROBE_SHAPE_FP, finds what its offset is added to. User access is open. */
-static __always_inline bool kstrobe_walk_base_on_fp(struct kstrobe_walk *walk,
-						    const struct kstrobe_machine *machine,
-						    const struct kstrobe_cached *cached,
-						    __u64 fp_slot, __u64 sp, __u64 *base)
-{
-	__u64 offset = (__u64)(__s64)cached->rule.cfa_offset, fp, cfa;
-
-	if (kstrobe_cached_shape(cached) != KSTROBE_SHAPE_FP || !fp_slot ||
-	    !kstrobe_stack_read(walk, fp_slot, &fp))
-		return false;
-	cfa = kstrobe_strip(machine, fp + offset, walk->regs.address_mask);
-	*base = cfa - offset;
-	return cfa > sp;
-}
-
-/*
- * Crosses as many frames as are cached and of a common shape, from the one that @cached is
- * for. It stops short of any other, and of any trouble. Unless the room has run out, it
- * returns that frame's entry, or NULL.
- *
- * A function mostly has the caller that it had before, so the CPU can go on from that
- * entry while the return address is still being read.
- */
-static __always_inline struct kstrobe_cached *
-kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
-		  struct kstrobe_cached *cached)
-{
-	__u64 pc = walk->regs.pc, sp = walk->regs.reg[machine->sp];
-	__u64 fp_slot = walk->fp_slot, bx_slot = walk->bx_slot;
-	const __u64 sp_key = kstrobe_cache_key(walk->tag, KSTROBE_SHAPE_SP);
-	struct kstrobe_cached *callee = cached;
-	const __u64 mask = walk->regs.address_mask;
-	__u64 *next = walk->next, *limit = walk->limit;
-	__u32 known = walk->regs.known;
-
-	if (kstrobe_cached_shape(cached) == KSTROBE_SHAPE_OTHER || next >= limit ||
-	    !kstrobe_stack_open(walk))
-		return cached;
-	do {
-		__u64 cfa = sp, ra;
-
-		if (unlikely(cached->pc != pc || cached->key != sp_key)) {
-			if (!kstrobe_cached_is(cached, pc, walk->tag)) {
-				cached = kstrobe_cache_find(walk->cache, pc, walk->tag);
-				if (!cached)
-					break;
-				callee->caller = cached;
-			}
-			if (cached->key != sp_key &&
-			    !kstrobe_walk_base_on_fp(walk, machine, cached, fp_slot, sp, &cfa))
-				break;
-		}
-		cfa += (__u64)(__s64)cached->rule.cfa_offset;
-		if (unlikely(!kstrobe_stack_read(walk, cfa + kstrobe_ra_offset(cached, machine), &ra)))
-			break;
-
-		fp_slot = kstrobe_plain_slot(&cached->rule, KSTROBE_SAVED_FP, cfa, fp_slot);
-		if (machine->bx != KSTROBE_NO_REG)
-			bx_slot = kstrobe_plain_slot(&cached->rule, KSTROBE_SAVED_BX, cfa, bx_slot);
-		known &= cached->keep;
-		*next++ = cached->frame;
-		sp = cfa;
-		pc = kstrobe_strip(machine, ra, mask) - 1;
-		callee = cached;
-		cached = cached->caller;
-	} while (next < limit);
-	kstrobe_stack_close(walk);
-
-	if (next == walk->next)
-		return cached;
-	walk->next = next;
-	walk->fp_slot = fp_slot;
-	walk->bx_slot = bx_slot;
-	walk->regs.pc = pc;
-	walk->regs.known = known;
-	walk->regs.flags = 0;
-	walk->regs.reg[machine->sp] = sp;
-	return cached;
-}
-
-/*
- * Returns an enum kstrobe_end. After KSTROBE_END_NO_TABLE, @walk stands at the
- * last frame stored: to go on once there is a table, take that frame back and
- * call again.
- */
-static __always_inline int kstrobe_walk_tables(struct kstrobe_walk *walk,
-					       const struct kstrobe_machine *machine)
-{
-	struct kstrobe_cached *cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
 	int end;
 
-	/* A frame is learnt at most once, so at least every second round stores one. */
-	for (;;) {
-		if (cached)
-			cached = kstrobe_walk_warm(walk, machine, cached);
-		end = kstrobe_walk_check(walk, machine);
-		if (end)
-			return end;
-		if (!cached) {
-			end = kstrobe_walk_learn(walk, machine, &cached);
-			if (end)
-				return end;
-			continue;
-		}
-		kstrobe_walk_store(walk, cached);
-		end = kstrobe_step(walk, machine, &cached->rule);
-		if (end)
-			return end;
-		cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
-	}
+	if (walk->by_frame_pointers)
+		return kstrobe_walk_frame_pointers(walk, machine);
+	end = kstrobe_walk_past_anchors(walk, machine);
+	if (end)
+		return end;
+	return kstrobe_walk_tables(walk, machine);
+}
+
+/*
+ * Does the part of a walk that most stacks need alone. A caller for whom speed matters inlines
+ * this, and calls kstrobe_walk_finish() out of line unless the result is KSTROBE_END_ROOT.
+ */
+static __always_inline int kstrobe_walk_begin(struct kstrobe_walk *walk,
+					      const struct kstrobe_machine *machine)
+{
+	if (unlikely(walk->by_frame_pointers || walk->nr_anchored))
+		return KSTROBE_WALK_ON;
+	return kstrobe_walk_tables(walk, machine);
+}
+
+/*
+ * Goes on from @end, which kstrobe_walk_begin() returned, and returns an enum kstrobe_end. The
+ * caller has called kstrobe_walk_set_runtimes().
+ */
+static __always_inline int kstrobe_walk_finish(struct kstrobe_walk *walk,
+					       const struct kstrobe_machine *machine, int end)
+{
+	struct kstrobe_dispatch dispatch;
+
+	kstrobe_dispatch_init(&dispatch);
+	do {
+		if (!end)
+			end = kstrobe_walk_native(walk, machine);
+		if (kstrobe_walk_unhijack(walk, machine, end))
+			end = KSTROBE_WALK_ON;
+		else
+			end = kstrobe_dispatch_cross(&dispatch, walk, machine, end);
+	} while (!end);
+	end = kstrobe_dispatch_end(&dispatch, walk, end);
+
+	/* A stack that lacks some of an interpreter's frames is not whole. */
+	if (end == KSTROBE_END_ROOT && walk->nr_anchored)
+		return KSTROBE_END_BAD_FRAME;
+	return end;
+}
+
+/* Walks from @walk->regs, and returns an enum kstrobe_end. */
+static __always_inline int kstrobe_walk_stack(struct kstrobe_walk *walk,
+					      const struct kstrobe_machine *machine)
+{
+	int end = kstrobe_walk_begin(walk, machine);
+
+	if (end == KSTROBE_END_ROOT)
+		return end;
+	return kstrobe_walk_finish(walk, machine, end);
 }
 
 #endif

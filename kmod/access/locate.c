@@ -9,16 +9,15 @@
 #include <linux/sched/task.h>
 
 #include "access/locate.h"
-#include "access/name.h"
-#include "ranges.h"
-#include "session.h"
-#include "vmas.h"
+#include "file/name.h"
+#include "lib/vmas.h"
+#include "track/ranges.h"
 
 /* A target can hold its mmap_lock for as long as it likes, so the wait for that is bounded. */
 #define BUSY_TRIES 1000
 
 struct search {
-	struct kstrobe_session *session;
+	struct kstrobe_spaces *spaces;
 	struct kstrobe_file *file;
 	kstrobe_visit_t visit;
 	void *data;
@@ -41,14 +40,14 @@ static int visit_if_right(const struct search *search, const struct path *path)
 }
 
 /* A deleted file gets a new entry while it is mapped, so this goes by the inode. */
-static const struct kstrobe_code *find_code(const struct kstrobe_ranges *ranges,
-					    const struct kstrobe_file *file)
+static const struct kstrobe_code_range *find_code(const struct kstrobe_ranges *ranges,
+						  const struct kstrobe_file *file)
 {
 	u32 i;
 
 	for (; ranges; ranges = ranges->older) {
 		for (i = 0; i < ranges->nr; i++) {
-			const struct kstrobe_code *code = &ranges->code[i];
+			const struct kstrobe_code_range *code = &ranges->code[i];
 
 			if (code->file && kstrobe_same_inode(&code->file->version, &file->version))
 				return code;
@@ -61,19 +60,21 @@ static const struct kstrobe_code *find_code(const struct kstrobe_ranges *ranges,
 static int search_space(const struct search *search, struct kstrobe_node *node)
 {
 	struct kstrobe_space *space = container_of(node, struct kstrobe_space, node);
-	const struct kstrobe_code *code;
+	const struct kstrobe_code_range *code;
 	struct kstrobe_vmas_lock lock;
 	struct vm_area_struct *vma;
 	int error;
 
-	code = find_code(kstrobe_space_list(search->session, space), search->file);
+	code = find_code(kstrobe_space_list(search->spaces, space), search->file);
 	if (!code)
 		return -ENOENT;
 	error = kstrobe_vmas_trylock(&lock, kstrobe_space_mm(space));
 	if (error)
 		return error == -ESRCH ? -ENOENT : error;
 	vma = find_vma(lock.mm, code->start);
-	error = vma && vma->vm_file ? visit_if_right(search, file_user_path(vma->vm_file)) : -ENOENT;
+	error = -ENOENT;
+	if (vma && vma->vm_file)
+		error = visit_if_right(search, file_user_path(vma->vm_file));
 	kstrobe_vmas_unlock(&lock);
 	return error;
 }
@@ -82,14 +83,13 @@ static int search_space(const struct search *search, struct kstrobe_node *node)
 static int search_spaces(const struct search *search, bool everywhere)
 {
 	unsigned long last_mapper = (unsigned long)READ_ONCE(search->file->last_mapper);
-	struct kstrobe_set *set = &search->session->spaces.set;
-	int error = kstrobe_session_lock(search->session, KSTROBE_ANY_STATE);
+	struct kstrobe_set *set = &search->spaces->set;
 	struct kstrobe_node *node;
 	bool any_busy = false;
+	int error = -ENOENT;
 
-	if (error)
-		return error;
-	error = -ENOENT;
+	if (mutex_lock_killable(search->spaces->lock))
+		return -EINTR;
 	node = everywhere ? kstrobe_set_next(set, NULL) : kstrobe_set_find(set, last_mapper);
 	while (node && error == -ENOENT) {
 		error = search_space(search, node);
@@ -99,7 +99,7 @@ static int search_spaces(const struct search *search, bool everywhere)
 		}
 		node = everywhere ? kstrobe_set_next(set, node) : NULL;
 	}
-	mutex_unlock(&search->session->lock);
+	mutex_unlock(search->spaces->lock);
 	return error == -ENOENT && any_busy ? -EAGAIN : error;
 }
 
@@ -118,21 +118,24 @@ static int wait_for_any_space(const struct search *search)
 	return -ENOENT;
 }
 
-static bool is_settled(int error)
+/* Returns whether a search has given an answer that no other search can improve on. */
+static bool is_final(int error)
 {
 	return error != -ENOENT && error != -EAGAIN;
 }
 
-int kstrobe_locate_mapped(struct kstrobe_session *session, struct kstrobe_file *file,
+int kstrobe_locate_mapped(struct kstrobe_access *access, struct kstrobe_file *file,
 			  kstrobe_visit_t visit, void *data)
 {
-	struct search search = { .session = session, .file = file, .visit = visit, .data = data };
+	struct search search = {
+		.spaces = access->spaces, .file = file, .visit = visit, .data = data,
+	};
 	int error = search_spaces(&search, false);
 
-	return is_settled(error) ? error : wait_for_any_space(&search);
+	return is_final(error) ? error : wait_for_any_space(&search);
 }
 
-/* Puts @root. */
+/* Looks @name up from @root, and puts @root. */
 static int search_below(const struct search *search, struct path *root, const char *name)
 {
 	struct path path;
@@ -152,7 +155,9 @@ static int search_below(const struct search *search, struct path *root, const ch
 	return error;
 }
 
-/* Gets the root of the oldest process that has the file's view of the mounts: a container's init. */
+/*
+ * Gets the root of the oldest process that has the file's view of the mounts: a container's init.
+ */
 static bool get_other_root(const struct kstrobe_file *file, struct path *root)
 {
 	struct task_struct *task;
@@ -189,13 +194,15 @@ static int search_by_name(const struct search *search)
 	return error;
 }
 
-int kstrobe_locate(struct kstrobe_session *session, struct kstrobe_file *file,
+int kstrobe_locate(struct kstrobe_access *access, struct kstrobe_file *file,
 		   kstrobe_visit_t visit, void *data)
 {
-	struct search search = { .session = session, .file = file, .visit = visit, .data = data };
+	struct search search = {
+		.spaces = access->spaces, .file = file, .visit = visit, .data = data,
+	};
 	int error = search_spaces(&search, false);
 
-	if (!is_settled(error))
+	if (!is_final(error))
 		error = search_by_name(&search);
-	return is_settled(error) ? error : wait_for_any_space(&search);
+	return is_final(error) ? error : wait_for_any_space(&search);
 }

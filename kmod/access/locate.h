@@ -3,24 +3,24 @@
 #ifndef KSTROBE_ACCESS_LOCATE_H
 #define KSTROBE_ACCESS_LOCATE_H
 
-#include "file.h"
+#include "access/access.h"
 
 /*
- * Is shown the file's path, which is valid only during the call. It must not wait for anything,
- * since a target's mmap_lock may be held.
+ * A visitor is shown the file's path, which is valid only during the call. It must not wait for
+ * anything, since a target's mmap_lock may be held.
  */
 typedef void (*kstrobe_visit_t)(const struct path *path, void *data);
 
 /*
- * These take the session's lock. If they succeed, they name the file and call any @visit once. They
- * fail with -ESTALE if the file has been written over, with -ENOENT if it cannot be found, or with
- * -EINTR.
+ * These take the session's lock, but never hold it while they wait. If they succeed, they name the
+ * file and call any @visit once. They fail with -ESTALE if the file has been written over, with
+ * -ENOENT if it cannot be found, or with -EINTR.
  */
 
-int kstrobe_locate(struct kstrobe_session *session, struct kstrobe_file *file,
+int kstrobe_locate(struct kstrobe_access *access, struct kstrobe_file *file,
 		   kstrobe_visit_t visit, void *data);
-/* Looks only at mappings, and so waits for no file system and takes no reference. */
-int kstrobe_locate_mapped(struct kstrobe_session *session, struct kstrobe_file *file,
+/* This one looks only at mappings, and so waits for no file system and takes no reference. */
+int kstrobe_locate_mapped(struct kstrobe_access *access, struct kstrobe_file *file,
 			  kstrobe_visit_t visit, void *data);
 
 #endif

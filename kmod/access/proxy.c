@@ -12,18 +12,17 @@
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
-#include "access/copy.h"
 #include "access/locate.h"
 #include "access/proxy.h"
-#include "access/read.h"
-#include "alloc.h"
-#include "session.h"
+#include "file/copy.h"
+#include "file/read.h"
+#include "lib/alloc.h"
 
 /* umount waits for at most one read of this size. */
 #define CHUNK_SIZE SZ_512K
 
 struct proxy {
-	struct kstrobe_session *session;
+	struct kstrobe_access *access;
 	struct kstrobe_file *file;
 };
 
@@ -47,7 +46,7 @@ static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
 
 	if (kstrobe_copy_read(proxy->file, to, from, size))
 		return 0;
-	error = kstrobe_locate(proxy->session, proxy->file, hold_chunk, &chunk);
+	error = kstrobe_locate(proxy->access, proxy->file, hold_chunk, &chunk);
 	if (error)
 		return error == -ENOENT ? -ESTALE : error;
 	return kstrobe_hold_read(&chunk.hold, proxy->file, to, from, size);
@@ -94,10 +93,9 @@ static int proxy_release(struct inode *inode, struct file *opened)
 	struct proxy *proxy = opened->private_data;
 
 	i_size_write(inode, 0);
-	if (atomic_dec_and_test(&proxy->file->nr_proxies))
-		kstrobe_copy_drop(proxy->file);
+	kstrobe_copy_remove_reader(proxy->file);
 	kstrobe_file_unref(proxy->file);
-	fput(proxy->session->device);
+	kstrobe_access_put(proxy->access);
 	kstrobe_free(proxy);
 	return 0;
 }
@@ -131,7 +129,7 @@ static void describe(struct inode *inode, const struct kstrobe_version *version)
 	i_size_write(inode, version->size);
 }
 
-struct file *kstrobe_proxy_open(struct kstrobe_session *session, struct kstrobe_file *file)
+struct file *kstrobe_proxy_open(struct kstrobe_access *access, struct kstrobe_file *file)
 {
 	struct proxy *proxy = kstrobe_alloc(sizeof(*proxy));
 	struct file *opened = proxy ? open_empty() : ERR_PTR(-ENOMEM);
@@ -140,10 +138,10 @@ struct file *kstrobe_proxy_open(struct kstrobe_session *session, struct kstrobe_
 		kstrobe_free(proxy);
 		return opened;
 	}
-	*proxy = (struct proxy) { .session = session, .file = file };
-	get_file(session->device);
+	*proxy = (struct proxy) { .access = access, .file = file };
+	kstrobe_access_get(access);
 	kref_get(&file->refs);
-	atomic_inc(&file->nr_proxies);
+	kstrobe_copy_add_reader(file);
 
 	describe(file_inode(opened), &file->version);
 	opened->private_data = proxy;

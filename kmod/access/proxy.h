@@ -3,9 +3,9 @@
 #ifndef KSTROBE_ACCESS_PROXY_H
 #define KSTROBE_ACCESS_PROXY_H
 
-#include "file.h"
+#include "access/access.h"
 
-/* For an ioctl. The proxy keeps the session open. */
-struct file *kstrobe_proxy_open(struct kstrobe_session *session, struct kstrobe_file *file);
+/* Opens a proxy for @file. It holds references to @access and to the entry. */
+struct file *kstrobe_proxy_open(struct kstrobe_access *access, struct kstrobe_file *file);
 
 #endif

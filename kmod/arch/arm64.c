@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* When the user's state can be read on arm64. */
+/* Says when the user's state can be read on arm64. */
 #include <linux/mm.h>
 
-#include "arch.h"
+#include "arch/arch.h"
 #include "compat/pgtable.h"
 
 /* Exception entry saves all the user's registers before it unmasks anything. */

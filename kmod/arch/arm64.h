@@ -11,7 +11,6 @@
 
 #define KSTROBE_INSN_ALIGN 4
 #define KSTROBE_INSN_MAX 4
-#define KSTROBE_CALL_PUSHES 0
 #define KSTROBE_USER_END TASK_SIZE_64
 #define KSTROBE_SYSCALL_WRAPPER "__arm64_"
 
@@ -23,7 +22,7 @@ static inline bool kstrobe_arch_is_32_bit(struct pt_regs *regs)
 	return compat_user_mode(regs);
 }
 
-/* XPACLRI, which does nothing on a core without pointer authentication. */
+/* Strips a signature with XPACLRI, which does nothing on a core without pointer authentication. */
 static __always_inline u64 kstrobe_arm64_unsign(u64 pointer)
 {
 	register u64 link asm("x30") = pointer;
@@ -80,9 +79,9 @@ static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *
 	return regs->orig_x0 & (KSTROBE_KERNEL_HALF - 1);
 }
 
-static __always_inline const u64 __user *kstrobe_arch_user_pointer(u64 address)
+static __always_inline const void __user *kstrobe_arch_user_pointer(u64 address)
 {
-	return (const u64 __user *)(address & (KSTROBE_KERNEL_HALF - 1));
+	return (const void __user *)(address & (KSTROBE_KERNEL_HALF - 1));
 }
 
 #endif

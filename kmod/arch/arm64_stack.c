@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Kernel stacks on arm64. */
+/* Unwinds kernel stacks on arm64. */
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 
-#include "arch.h"
+#include "arch/arch.h"
 
 struct record {
 	unsigned long fp, lr;
 };
 
-/* The frames that no record holds. Returns how many. */
+/* Stores the innermost frames, which no record holds, and returns how many there are. */
 static u32 list_innermost(const struct kstrobe_hit *hit, unsigned long pc, unsigned long *frames)
 {
 	u32 count = 0;
@@ -30,6 +30,13 @@ static unsigned long peek(struct task_struct *task, const void *address)
 	if ((unsigned long)address - (unsigned long)task_stack_page(task) <= THREAD_SIZE - 8)
 		return READ_ONCE_NOCHECK(*(const unsigned long *)address);
 	return copy_from_kernel_nofault(&word, address, sizeof(word)) ? 0 : word;
+}
+
+static struct record read_record(struct task_struct *task, unsigned long fp)
+{
+	const struct record *record = (void *)fp;
+
+	return (struct record) { .fp = peek(task, &record->fp), .lr = peek(task, &record->lr) };
 }
 
 /*
@@ -54,14 +61,14 @@ static struct pt_regs *exception_at(struct task_struct *task, unsigned long fp,
 
 /*
  * An exception further out may have stopped a function that has no frame record, whose caller is
- * then only in that exception's x30. A sample has room for one such value.
+ * then only in that exception's x30. A sample can hold one such value.
  */
 static void note_outer_link(struct task_struct *task, const struct pt_regs *regs,
 			    struct kstrobe_sample *sample)
 {
 	unsigned long link = kstrobe_arm64_unsign(peek(task, &regs->regs[30]));
 	unsigned long pc = peek(task, &regs->pc);
-	const u64 *frames = kstrobe_frames(sample);
+	const u64 *frames = kstrobe_sample_words(sample);
 	u32 frame = 1;
 
 	while (frame < sample->nr_kernel && frames[frame] != pc)
@@ -84,8 +91,7 @@ static void find_outer_links(struct task_struct *task, unsigned long fp,
 	u32 turn;
 
 	for (turn = 0; turn <= sample->nr_kernel && fp & KSTROBE_KERNEL_HALF && !(fp % 8); turn++) {
-		const struct record *place = (void *)fp;
-		struct record record = { peek(task, &place->fp), peek(task, &place->lr) };
+		struct record record = read_record(task, fp);
 		const struct pt_regs *regs = exception_at(task, fp, &record);
 
 		if (regs)
@@ -95,7 +101,7 @@ static void find_outer_links(struct task_struct *task, unsigned long fp,
 }
 
 #if defined(CONFIG_STACKTRACE) && defined(KSTROBE_HAS_stack_trace_save)
-/* More than the frames that lie between an event and this file. */
+/* Fewer frames than this lie between an event and this file. */
 #define HANDLER_FRAMES 32
 
 static u32 find_frame(const unsigned long *frames, u32 count, unsigned long address)
@@ -129,26 +135,26 @@ static u32 count_own(const unsigned long *frames, u32 count, const struct kstrob
  * and drops what lies before the interrupted pc.
  */
 void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
-			       u32 room)
+			       u32 max_frames)
 {
-	unsigned long *frames = (unsigned long *)kstrobe_frames(sample), inner[3];
+	unsigned long *frames = (unsigned long *)kstrobe_sample_words(sample), inner[3];
 	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
-	u32 nr_inner = min(list_innermost(hit, pc, inner), room), count, own = 0;
+	u32 nr_inner = min(list_innermost(hit, pc, inner), max_frames), count, own = 0;
 	bool has_pc;
 
-	/* A small @room could fill up with our own frames, so count those first. */
-	if (room < 2 * HANDLER_FRAMES) {
+	/* A small @max_frames could fill up with our own frames, so count those first. */
+	if (max_frames < 2 * HANDLER_FRAMES) {
 		unsigned long head[HANDLER_FRAMES];
 
 		own = count_own(head, stack_trace_save(head, HANDLER_FRAMES, 0), hit, pc, &has_pc);
 	}
-	count = stack_trace_save(frames, room, own);
+	count = stack_trace_save(frames, max_frames, own);
 	own = count_own(frames, count, hit, pc, &has_pc);
-	if (count == room || own == count || count - own - has_pc > room - nr_inner)
+	if (count == max_frames || own == count || count - own - has_pc > max_frames - nr_inner)
 		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 
 	own += has_pc;
-	count = min(count - own, room - nr_inner);
+	count = min(count - own, max_frames - nr_inner);
 	memmove(frames + nr_inner, frames + own, count * sizeof(*frames));
 	memcpy(frames, inner, nr_inner * sizeof(*frames));
 	sample->nr_kernel = nr_inner + count;
@@ -175,7 +181,9 @@ static bool is_stale(unsigned long fp, unsigned long low, unsigned long stack)
 	return low - stack < THREAD_SIZE && (fp < low || fp - stack >= THREAD_SIZE);
 }
 
-/* Whether there is no room above @low for an interrupt's registers, so that it came from the user. */
+/*
+ * Returns whether an interrupt's registers would not fit above @low, so that it came from the user.
+ */
 static bool is_outermost(unsigned long low)
 {
 	return (unsigned long)task_pt_regs(current) - low < sizeof(struct pt_regs);
@@ -183,12 +191,12 @@ static bool is_outermost(unsigned long low)
 
 /* A small or an old kernel has no unwinder to offer, so this follows the frame records. */
 void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
-			       u32 room)
+			       u32 max_frames)
 {
-	unsigned long *frames = (unsigned long *)kstrobe_frames(sample), inner[3];
+	unsigned long *frames = (unsigned long *)kstrobe_sample_words(sample), inner[3];
 	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
 	unsigned long fp = hit->regs->regs[29], stack = (unsigned long)task_stack_page(current);
-	u32 count = min(list_innermost(hit, pc, inner), room), turn;
+	u32 count = min(list_innermost(hit, pc, inner), max_frames), turn;
 	unsigned long low = hit->regs->sp;
 	struct record record;
 
@@ -201,7 +209,7 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 
 		if (stale && is_outermost(low))
 			break;
-		if (stale || count == room || turn > 2 * room || fp % 8 ||
+		if (stale || count == max_frames || turn > 2 * max_frames || fp % 8 ||
 		    !(fp & KSTROBE_KERNEL_HALF) ||
 		    copy_from_kernel_nofault(&record, (void *)fp, sizeof(record)) ||
 		    (!record.fp && !is_last(fp, &record))) {
@@ -223,26 +231,29 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 #endif
 
 /* No unwinder for another task is exported either. The outermost record is zero. */
-void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample, u32 room)
+void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample,
+			     u32 max_frames)
 {
 	unsigned long low = (unsigned long)task_stack_page(task), fp = thread_saved_fp(task);
 	unsigned long last = low + THREAD_SIZE - sizeof(struct record);
 
 	while (fp) {
-		const struct record *place = (void *)fp;
 		const struct pt_regs *regs;
 		struct record record;
 
-		if (fp < low || fp > last || fp % 8 || sample->nr_kernel == room) {
+		if (fp < low || fp > last || fp % 8 || sample->nr_kernel == max_frames) {
 			sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 			break;
 		}
-		record = (struct record) { peek(task, &place->fp), peek(task, &place->lr) };
+		record = read_record(task, fp);
 		regs = exception_at(task, fp, &record);
 		if (regs)
-			record = (struct record) { peek(task, &regs->regs[29]), peek(task, &regs->pc) };
+			record = (struct record) {
+				.fp = peek(task, &regs->regs[29]), .lr = peek(task, &regs->pc),
+			};
 		if (record.lr & KSTROBE_KERNEL_HALF)
-			kstrobe_frames(sample)[sample->nr_kernel++] = kstrobe_arm64_unsign(record.lr);
+			kstrobe_sample_words(sample)[sample->nr_kernel++] =
+				kstrobe_arm64_unsign(record.lr);
 		low = fp + sizeof(record);
 		fp = record.fp;
 	}

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Kernel stacks on x86_64, and when the user's state can be trusted. */
+/* Unwinds kernel stacks on x86_64, and says when the user's state can be trusted. */
 #include <linux/hardirq.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
 
-#include "arch.h"
+#include "arch/arch.h"
 #include "compat/unwind.h"
 #include "unwind/kernel_caller.h"
 
-static void store(struct kstrobe_sample *sample, u32 room, unsigned long address)
+static void store(struct kstrobe_sample *sample, u32 max_frames, unsigned long address)
 {
-	if (address && sample->nr_kernel < room)
-		kstrobe_frames(sample)[sample->nr_kernel++] = address;
+	if (address && sample->nr_kernel < max_frames)
+		kstrobe_sample_words(sample)[sample->nr_kernel++] = address;
 	else
 		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 }
@@ -23,16 +23,16 @@ static bool peek(void *to, u64 address, size_t size)
 }
 
 /* @regs interrupted the function that was stored last. */
-static noinline void store_skipped_caller(struct kstrobe_sample *sample, u32 room,
+static noinline void store_skipped_caller(struct kstrobe_sample *sample, u32 max_frames,
 					  struct pt_regs *regs)
 {
 	u64 caller = kstrobe_x86_skipped_caller(peek, regs->ip, kernel_stack_pointer(regs));
 
 	if ((s64)caller < 0)
-		store(sample, room, caller);
+		store(sample, max_frames, caller);
 }
 
-static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample, u32 room)
+static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample, u32 max_frames)
 {
 	for (; !unwind_done(state); unwind_next_frame(state)) {
 		unsigned long address = unwind_get_return_address(state);
@@ -40,9 +40,9 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 		/* The last frame is the user's registers, and gives no address. */
 		if (!address && kstrobe_unwind_regs(state) && user_mode(kstrobe_unwind_regs(state)))
 			break;
-		store(sample, room, address);
+		store(sample, max_frames, address);
 		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && address && kstrobe_unwind_regs(state))
-			store_skipped_caller(sample, room, kstrobe_unwind_regs(state));
+			store_skipped_caller(sample, max_frames, kstrobe_unwind_regs(state));
 		if (sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT)
 			break;
 	}
@@ -63,7 +63,7 @@ static bool is_retpoline(unsigned long start)
 	       code[7] == 0x89 && (code[8] & 0xc7) == 0x04 && code[9] == 0x24;
 }
 
-/* ORC has no rule for one, so this makes @regs those of its caller. */
+/* ORC has no rule for a retpoline, so this makes @regs those of its caller. */
 static bool leave_retpoline(struct pt_regs *regs)
 {
 	if (is_retpoline(regs->ip - RETPOLINE_MOV) || is_retpoline(regs->ip - RETPOLINE_RETURN))
@@ -77,48 +77,49 @@ static bool leave_retpoline(struct pt_regs *regs)
 }
 
 void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
-			       u32 room)
+			       u32 max_frames)
 {
-	struct pt_regs *regs = hit->regs, mended;
+	struct pt_regs *regs = hit->regs, adjusted;
 	struct unwind_state state;
 
 	/* A kprobe's ip lies past the breakpoint, and a kretprobe's may be the trampoline. */
 	if (hit->kernel_pc) {
-		mended = *regs;
-		mended.ip = hit->kernel_pc;
-		regs = &mended;
+		adjusted = *regs;
+		adjusted.ip = hit->kernel_pc;
+		regs = &adjusted;
 	}
 	if (hit->function)
-		store(sample, room, hit->function);
+		store(sample, max_frames, hit->function);
 
 	/* A software event makes up its registers, and sets little more than ip and sp. */
 	if (regs->flags & X86_EFLAGS_FIXED) {
-		store(sample, room, regs->ip);
+		store(sample, max_frames, regs->ip);
 		/* At an entry, the frame pointer is still the caller's. */
 		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && hit->at_entry)
-			store(sample, room, READ_ONCE_NOCHECK(*(unsigned long *)regs->sp));
+			store(sample, max_frames, READ_ONCE_NOCHECK(*(unsigned long *)regs->sp));
 		else if (KSTROBE_UNWINDS_BY_FRAME_POINTER && !hit->function)
-			store_skipped_caller(sample, room, regs);
+			store_skipped_caller(sample, max_frames, regs);
 		unwind_start(&state, current, regs, NULL);
 		if (unwind_error(&state) && !hit->kernel_pc) {
-			mended = *regs;
-			if (leave_retpoline(&mended)) {
-				store(sample, room, mended.ip);
-				unwind_start(&state, current, &mended, NULL);
+			adjusted = *regs;
+			if (leave_retpoline(&adjusted)) {
+				store(sample, max_frames, adjusted.ip);
+				unwind_start(&state, current, &adjusted, NULL);
 			}
 		}
 	} else {
 		unwind_start(&state, current, NULL, (unsigned long *)regs->sp);
 	}
-	store_rest(&state, sample, room);
+	store_rest(&state, sample, max_frames);
 }
 
-void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample, u32 room)
+void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample,
+			     u32 max_frames)
 {
 	struct unwind_state state;
 
 	unwind_start(&state, task, NULL, NULL);
-	store_rest(&state, sample, room);
+	store_rest(&state, sample, max_frames);
 }
 
 /* Only the unwinder can tell, since the stack's address is not exported. */
@@ -144,7 +145,10 @@ static bool user_regs_complete(struct pt_regs *regs)
 
 bool kstrobe_arch_user_state_valid(struct pt_regs *regs)
 {
-	/* Both windows have interrupts off, so nothing but an NMI or a probe lands in them. */
+	/*
+	 * Entry code and switch_mm() run with interrupts off, so only an NMI or a probe lands in
+	 * them.
+	 */
 	if (regs->flags & X86_EFLAGS_IF)
 		return true;
 	return user_regs_complete(regs) && __va(read_cr3_pa()) == current->mm->pgd;

@@ -10,7 +10,6 @@
 
 #define KSTROBE_INSN_ALIGN 1
 #define KSTROBE_INSN_MAX 15
-#define KSTROBE_CALL_PUSHES 8
 #define KSTROBE_USER_END TASK_SIZE_MAX
 #define KSTROBE_SYSCALL_WRAPPER "__x64_"
 
@@ -55,7 +54,7 @@ static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct
 static inline void kstrobe_arch_arguments(const struct pt_regs *from, struct kstrobe_arguments *to)
 {
 	*to = (struct kstrobe_arguments) {
-		{ from->di, from->si, from->dx, from->cx, from->r8, from->r9 },
+		.reg = { from->di, from->si, from->dx, from->cx, from->r8, from->r9 },
 	};
 }
 
@@ -87,10 +86,10 @@ static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *
 }
 
 /* The page at TASK_SIZE_MAX is never mapped, so a read of a bad address faults there. */
-static __always_inline const u64 __user *kstrobe_arch_user_pointer(u64 address)
+static __always_inline const void __user *kstrobe_arch_user_pointer(u64 address)
 {
 	asm("cmp %1, %0; cmova %1, %0" : "+r" (address) : "r" (TASK_SIZE_MAX) : "cc");
-	return (const u64 __user *)address;
+	return (const void __user *)address;
 }
 
 #endif

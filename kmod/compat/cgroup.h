@@ -47,7 +47,10 @@ static inline struct cgroup *kstrobe_named_cgroup(struct css_set *set, int hiera
 		if (copy_from_kernel_nofault(&link, container_of(next, typeof(link), by_set),
 					     sizeof(link)))
 			break;
-		/* Pairs with the last put of the set, which comes before its links are freed. */
+		/*
+		 * Pairs with the last decrement in put_css_set_locked(), which comes before its
+		 * links are freed.
+		 */
 		smp_rmb();
 		if (link.set != set || !kstrobe_css_set_users(set))
 			break;

@@ -21,15 +21,16 @@
 	((inode)->i_mtime = (typeof((inode)->i_mtime)) { seconds, nanoseconds })
 #endif
 
-/* It has always been exported, but before 6.4 only a private header declared it. */
+/* vfs_path_lookup() has always been exported, but before 6.4 only a private header declared it. */
 #ifndef KSTROBE_HAS_vfs_path_lookup
 int vfs_path_lookup(struct dentry *dentry, struct vfsmount *mnt, const char *name,
 		    unsigned int flags, struct path *path);
 #endif
 
-/* Before 4.14, it took the position by value, and in another place. */
+/* Before 4.14, kernel_read() took the position by value, as its second parameter. */
 #ifndef KSTROBE_HAS_KERNEL_READ_POSITION
-static inline ssize_t kstrobe_kernel_read(struct file *file, void *to, size_t size, loff_t *position)
+static inline ssize_t kstrobe_kernel_read(struct file *file, void *to, size_t size,
+					  loff_t *position)
 {
 	int got = kernel_read(file, *position, to, size);
 

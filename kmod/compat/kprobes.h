@@ -24,7 +24,7 @@
 #define KSTROBE_RETURN_TAKES_LOCKS 0
 #endif
 
-/* It went with the fault handler, in 5.14. */
+/* Until 5.14 removed kprobes' fault handlers, each fault in a handler counted as a missed hit. */
 #ifdef KSTROBE_HAS_KPROBE_FAULT_HANDLER
 #define KSTROBE_FAULT_IS_A_MISS 1
 #else
@@ -38,7 +38,10 @@
 #if defined(CONFIG_ARM64) && !defined(DAIF_MASK)
 #define KSTROBE_NESTED_HIT_UNMASKS 1
 
-/* For the end of a pre-handler that calls any function. Returns whether there was need. */
+/*
+ * Call this at the end of a pre-handler that calls any function. Returns whether they were
+ * unmasked.
+ */
 static inline bool kstrobe_kprobe_mask_debug(void)
 {
 	bool was_unmasked = !(read_sysreg(daif) & PSR_D_BIT);
@@ -67,7 +70,7 @@ static inline bool kstrobe_kprobe_is_misread(const struct kprobe *kp)
 #endif
 }
 
-/* Where the call returns to, for a kretprobe's handler. */
+/* Returns where the call returns to, for a kretprobe's handler. */
 static inline unsigned long kstrobe_kretprobe_caller(struct kretprobe_instance *call,
 						     struct pt_regs *regs)
 {

@@ -17,7 +17,7 @@
 #define SZ_4G (1UL << 32)
 #endif
 
-/* It was a variable before 5.0. */
+/* totalram_pages was a variable before 5.0. */
 #ifndef KSTROBE_HAS_TOTALRAM_FUNCTION
 #define totalram_pages() totalram_pages
 #endif
@@ -35,7 +35,9 @@
 #define for_each_vma(iterator, vma) for ((vma) = (iterator); (vma); (vma) = (vma)->vm_next)
 #endif
 
-/* Before 5.8. There, only a task that scans its own mm waits for the read lock. */
+/*
+ * These came with 5.8. On older kernels, only a task that scans its own mm waits for the read lock.
+ */
 #ifndef KSTROBE_HAS_mmap_read_trylock
 #define mmap_read_trylock(mm)		down_read_trylock(&(mm)->mmap_sem)
 #define mmap_read_lock_killable(mm)	({ down_read(&(mm)->mmap_sem); 0; })
@@ -45,7 +47,7 @@
 #define mmap_write_unlock(mm)		up_write(&(mm)->mmap_sem)
 #endif
 
-/* It lost its last parameter in 5.8. */
+/* __vmalloc() lost its last parameter in 5.8. */
 #ifndef KSTROBE_HAS_VMALLOC_WITHOUT_PROT
 #define __vmalloc(size, flags) __vmalloc(size, flags, PAGE_KERNEL)
 #endif
@@ -66,12 +68,12 @@ static inline void *kvzalloc_node(size_t size, gfp_t flags, int node)
 }
 #endif
 
-/* Its forerunner would start the OOM killer for a single page. */
+/* The forerunner of this flag, __GFP_REPEAT, would start the OOM killer for a single page. */
 #ifndef __GFP_RETRY_MAYFAIL
 #define __GFP_RETRY_MAYFAIL __GFP_NORETRY
 #endif
 
-/* No count of ours has more than 32 bits. */
+/* This cannot overflow, since no count of ours has more than 32 bits. */
 #ifndef struct_size
 #define struct_size(pointer, member, count) \
 	(sizeof(*(pointer)) + (size_t)(count) * sizeof(*(pointer)->member))

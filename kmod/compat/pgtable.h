@@ -10,7 +10,7 @@
 #define phys_to_ttbr(address) (address)
 #endif
 
-/* Before 4.11, the level between did not exist even in name. */
+/* Before 4.11, the level between the PGD and the PUD did not exist even in name. */
 #if !defined(KSTROBE_HAS_p4d_t) && !defined(p4d_t)
 #define p4d_t				pgd_t
 #define p4d_offset(pgd, address)	(pgd)

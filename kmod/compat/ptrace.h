@@ -5,7 +5,7 @@
 
 #include <linux/ptrace.h>
 
-/* We ask only for the first. */
+/* The module asks only for the first argument. */
 #if !defined(KSTROBE_HAS_regs_get_kernel_argument) && defined(CONFIG_ARM64)
 #define regs_get_kernel_argument(from, zero) ((from)->regs[0])
 #elif !defined(KSTROBE_HAS_regs_get_kernel_argument)
@@ -24,14 +24,19 @@
 #define KSTROBE_UNSAVED_BY_SYSCALLS 0
 #endif
 
-/* The function that the table of system calls points to. The wrappers came in 4.17 and 4.19. */
+/*
+ * Names the function that the table of system calls points to. The wrappers came in 4.17 and 4.19.
+ */
 #ifdef CONFIG_ARCH_HAS_SYSCALL_WRAPPER
 #define KSTROBE_SYSCALL_SYMBOL(name) KSTROBE_SYSCALL_WRAPPER "sys_" name
 #else
 #define KSTROBE_SYSCALL_SYMBOL(name) "sys_" name
 #endif
 
-/* Where an arm64 exception keeps its frame record. Before 4.13, that was not with its registers. */
+/*
+ * Says where an arm64 exception keeps its frame record. Before 4.13, that was not with its
+ * registers.
+ */
 #ifdef KSTROBE_HAS_STACKFRAME
 #define KSTROBE_EXCEPTION_RECORD offsetof(struct pt_regs, stackframe)
 #else

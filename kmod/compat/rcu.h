@@ -12,7 +12,7 @@
 #define rcu_barrier	rcu_barrier_sched
 #define synchronize_rcu	synchronize_sched
 
-/* The kernel's, such as tasks and cgroups, need the other kind where interrupts are on. */
+/* The kernel's objects, such as tasks and cgroups, need the other kind where interrupts are on. */
 #define rcu_read_lock_sched()	do { rcu_read_lock_sched(); rcu_read_lock(); } while (0)
 #define rcu_read_unlock_sched()	do { rcu_read_unlock(); rcu_read_unlock_sched(); } while (0)
 #endif

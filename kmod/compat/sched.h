@@ -9,7 +9,7 @@
 #include <linux/sched.h>
 #include <uapi/linux/sched/types.h>
 
-/* Some 6.1 releases have it by backport. */
+/* PF_USER_WORKER came with 6.4, and some 6.1 releases have it by backport. */
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0
 #endif
@@ -28,7 +28,10 @@
 	sched_setscheduler_nocheck(task, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 })
 #endif
 
-/* Only a real-time kernel has any other kind. */
+/*
+ * On a kernel that lacks this, irq_work always runs in a hard interrupt, unless it is a real-time
+ * one.
+ */
 #ifndef IRQ_WORK_INIT_HARD
 #define IRQ_WORK_INIT_HARD(function) ((struct irq_work) { .func = (function) })
 #endif
@@ -37,7 +40,7 @@
 #define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
 #endif
 
-/* The last parameters of sched_switch, which gained one in 5.18. */
+/* These are the last parameters of sched_switch, which gained one in 5.18. */
 #ifdef KSTROBE_HAS_SCHED_SWITCH_STATE
 #define KSTROBE_SCHED_SWITCH_NEXT(name) struct task_struct *name, unsigned int prev_state
 #else

@@ -12,7 +12,7 @@
 #define timens_add_monotonic(time) do { } while (0)
 #endif
 
-/* Before 4.15. No hook of those kernels counts as an NMI. */
+/* The NMI-safe clock came with 4.15. On older kernels, no hook counts as an NMI. */
 #ifndef KSTROBE_HAS_ktime_get_real_fast_ns
 #define ktime_get_real_fast_ns ktime_get_real_ns
 #endif

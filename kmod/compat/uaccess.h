@@ -5,7 +5,10 @@
 
 #include <linux/uaccess.h>
 
-/* It gained a range in 5.0. Some stable trees check that too, with a warning in an interrupt. */
+/*
+ * user_access_begin() gained a range in 5.0. Some stable trees check that too, with a warning in an
+ * interrupt.
+ */
 #if defined(KSTROBE_HAS_USER_ACCESS_RANGE)
 #define kstrobe_user_access_begin(pointer, size) user_access_begin(pointer, size)
 #elif defined(KSTROBE_HAS_USER_ACCESS_TYPE) && defined(CONFIG_X86)
@@ -20,7 +23,7 @@
 #define copy_from_kernel_nofault probe_kernel_read
 #endif
 
-/* Before 5.4. Our callers never have a shorter structure than ours. */
+/* copy_struct_from_user() came with 5.4. */
 #ifndef KSTROBE_HAS_copy_struct_from_user
 static inline int copy_struct_from_user(void *to, size_t size, const void __user *from,
 					size_t their_size)
@@ -33,11 +36,12 @@ static inline int copy_struct_from_user(void *to, size_t size, const void __user
 		if (byte)
 			return -E2BIG;
 	}
-	return copy_from_user(to, from, size) ? -EFAULT : 0;
+	memset(to + their_size, 0, size - their_size);
+	return copy_from_user(to, from, their_size) ? -EFAULT : 0;
 }
 #endif
 
-/* Before 4.12. These are the ones without the checks of hardened usercopy. */
+/* raw_copy_from_user() came with 4.12. Like it, these skip the checks of hardened usercopy. */
 #if !defined(KSTROBE_HAS_raw_copy_from_user) && !defined(raw_copy_from_user)
 #ifdef CONFIG_ARM64
 #define raw_copy_from_user __arch_copy_from_user
@@ -84,19 +88,30 @@ static inline void kstrobe_user_limit_restore(const struct kstrobe_user_limit *l
 }
 #endif
 
-/* Until arm64 got its own unsafe_get_user(), the generic one checked every address again. */
+/*
+ * Reads 4 or 8 bytes while user access is open. Until arm64 got its own unsafe_get_user(), the
+ * generic one checked every address again.
+ */
 #ifdef KSTROBE_HAS_RAW_GET_USER
-static __always_inline bool kstrobe_get_user_unchecked(u64 *value, const u64 __user *pointer)
+static __always_inline bool kstrobe_get_user_unchecked(u64 *value, const void __user *pointer,
+						       u32 size)
 {
 	int error = 0;
 
-	__raw_get_user(*value, (u64 __user *)pointer, error);
+	if (size == sizeof(u32))
+		__raw_get_user(*value, (u32 __user *)pointer, error);
+	else
+		__raw_get_user(*value, (u64 __user *)pointer, error);
 	return !error;
 }
 #else
-static __always_inline bool kstrobe_get_user_unchecked(u64 *value, const u64 __user *pointer)
+static __always_inline bool kstrobe_get_user_unchecked(u64 *value, const void __user *pointer,
+						       u32 size)
 {
-	unsafe_get_user(*value, pointer, fault);
+	if (size == sizeof(u32))
+		unsafe_get_user(*value, (const u32 __user *)pointer, fault);
+	else
+		unsafe_get_user(*value, (const u64 __user *)pointer, fault);
 	return true;
 fault:
 	return false;

@@ -5,7 +5,7 @@
 
 #include <asm/unwind.h>
 
-/* Until ORC came, in 4.14, that had no option of its own. */
+/* Until ORC came, in 4.14, the frame-pointer unwinder had no option of its own. */
 #define KSTROBE_UNWINDS_BY_FRAME_POINTER \
 	(IS_ENABLED(CONFIG_FRAME_POINTER) && !IS_ENABLED(CONFIG_UNWINDER_ORC) && \
 	 !IS_ENABLED(CONFIG_ORC_UNWINDER))

@@ -13,21 +13,24 @@
 #define KSTROBE_NOPS_BECOME_CALLS 0
 #endif
 
-/* The last parameters of a handler, which gained one in 6.13. */
+/* These are the last parameters of a handler, which gained one in 6.13. */
 #ifdef KSTROBE_HAS_UPROBE_COOKIE
 #define KSTROBE_UPROBE_REGS(name) struct pt_regs *name, __u64 *cookie
 #else
 #define KSTROBE_UPROBE_REGS(name) struct pt_regs *name
 #endif
 
-/* Those of a filter, which lost one in 6.12. */
+/* These are the last parameters of a filter, which lost one in 6.12. */
 #ifdef KSTROBE_HAS_uprobe_filter_ctx
 #define KSTROBE_UPROBE_MM(name) enum uprobe_filter_ctx context, struct mm_struct *name
 #else
 #define KSTROBE_UPROBE_MM(name) struct mm_struct *name
 #endif
 
-/* Those of the tracepoint sched_process_exit, which newer kernels have given a second. */
+/*
+ * These are the parameters of the tracepoint sched_process_exit, which newer kernels have given a
+ * second.
+ */
 #ifdef KSTROBE_HAS_EXIT_GROUP_DEAD
 #define KSTROBE_EXITING_TASK(name) struct task_struct *name, bool group_dead
 #else

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How user code calls and returns, as far as a return probe has to know. */
+/* Knows how user code calls and returns, as far as a return probe has to know. */
 #include <linux/jhash.h>
 #include <linux/uaccess.h>
 #include <linux/uprobes.h>
@@ -40,7 +40,7 @@ static bool read_stack(unsigned long *to, unsigned long address)
 	return !copy_from_user(to, (const void __user *)address, sizeof(*to));
 }
 
-/* The length of an indirect call, from its ModRM byte and the byte after that. */
+/* Returns the length of an indirect call, from its ModRM byte and the byte after that. */
 static unsigned int indirect_call_length(u8 modrm, u8 sib)
 {
 	unsigned int mod = modrm >> 6, base = modrm & 7, length = 2;
@@ -84,7 +84,9 @@ bool kstrobe_abi_upsets_shadow_stack(const u8 code[KSTROBE_STEP_BYTES])
 {
 	unsigned int at = 0;
 
-	/* These are the prefixes of a call that can take a probe: bnd, REX, fs, gs and the sizes. */
+	/*
+	 * These are the prefixes of a call that can take a probe: bnd, REX, fs, gs and the sizes.
+	 */
 	while (at < 14 && (code[at] == 0xf2 || (code[at] & 0xf0) == 0x40 || (code[at] & 0xfc) == 0x64))
 		at++;
 	return code[at] == 0xe8 || (code[at] == 0xff && (code[at + 1] & 0x38) == 0x10);
@@ -149,7 +151,7 @@ unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)
 	return owns_stack(goroutine, regs, top) ? goroutine : 0;
 }
 
-#else
+#elif defined(CONFIG_ARM64)
 
 #define GOROUTINE_REGISTER 28
 
@@ -183,7 +185,7 @@ bool kstrobe_abi_has_returned(struct pt_regs *regs)
 	return saved_return_address(regs, KSTROBE_LINK_REGISTER) == regs->pc;
 }
 
-/* These are x19 to x29. */
+/* A function keeps x19 to x29 for its caller. */
 u32 kstrobe_abi_digest_saved(const struct pt_regs *regs)
 {
 	return jhash(&regs->regs[19], 11 * sizeof(u64), 0);

@@ -1,42 +1,60 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How user code calls and returns. Those that take registers are for a uprobe's handler. */
+/*
+ * Knows how user code calls and returns. The functions that take registers are for a uprobe's
+ * handler.
+ */
 #ifndef KSTROBE_PROBE_ABI_H
 #define KSTROBE_PROBE_ABI_H
 
 #include <linux/ptrace.h>
 
+#include "arch/arch.h"
 #include "probe/step.h"
 
-/* The register that holds the return address at an entry, where there is one. */
+/* On arm64, this register holds the return address at a function's entry. */
 #define KSTROBE_LINK_REGISTER 30
 
-/* The longest call instruction without its prefixes */
+/* No call instruction is longer than this, without its prefixes. */
 #define KSTROBE_CALL_BYTES 8
 
 static inline enum kstrobe_step kstrobe_abi_step(const u8 code[KSTROBE_STEP_BYTES])
 {
-	return IS_ENABLED(CONFIG_ARM64) ? kstrobe_a64_step(code) : kstrobe_x86_step(code);
+	switch (KSTROBE_MACHINE->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_x86_step(code);
+	case KSTROBE_ISA_A64:
+		return kstrobe_a64_step(code);
+	}
+	return KSTROBE_STEP_MISREAD;
 }
 
-/* Whether these bytes end with a call instruction. */
+/* Returns whether these bytes end with a call instruction. */
 bool kstrobe_abi_ends_with_call(const u8 code[KSTROBE_CALL_BYTES]);
-/* Whether the current task has a shadow stack, and whether a probe on @code would upset that. */
+/*
+ * These return whether the current task has a shadow stack, and whether a probe on @code would
+ * upset that.
+ */
 bool kstrobe_abi_has_shadow_stack(void);
 bool kstrobe_abi_upsets_shadow_stack(const u8 code[KSTROBE_STEP_BYTES]);
-/* Whether the current process has a breakpoint at @address. */
+/* Returns whether the current process has a breakpoint at @address. */
 bool kstrobe_abi_has_breakpoint(unsigned long address);
 
 /* The stack is as it was at the function's entry. Returns 0 if the address cannot be read. */
 unsigned long kstrobe_abi_return_address(struct pt_regs *regs, unsigned int reg);
 /* Changes a copy of such registers into what they are after the return. */
 void kstrobe_abi_return(struct pt_regs *regs, unsigned long address);
-/* Whether the task has come to its pc by a return, and not by a jump. */
+/* Returns whether the task has come to its pc by a return, and not by a jump. */
 bool kstrobe_abi_has_returned(struct pt_regs *regs);
 
-/* Digests of the registers that a function keeps for its caller, and of its arguments too. */
+/*
+ * These return digests of the registers that a function keeps for its caller, and of its arguments
+ * too.
+ */
 u32 kstrobe_abi_digest_saved(const struct pt_regs *regs);
 u32 kstrobe_abi_digest_all(const struct pt_regs *regs);
-/* A digest of the nearest part of the caller's frame. The stack is as it was at the entry. */
+/*
+ * Returns a digest of the nearest part of the caller's frame. The stack is as it was at the entry.
+ */
 u32 kstrobe_abi_digest_frame(struct pt_regs *regs);
 
 /* Returns the goroutine that owns the stack, and the top of that stack; or 0. */

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Knows the places where the kernel accepts a kprobe that it cannot bear.
+ * Knows the sites at which the kernel accepts a kprobe that it cannot bear.
  *
  * Each list has the names of functions. A name that ends in a star is a prefix. "make sweep" probes
  * all the rest of a kernel, and so shows what a list lacks.
  */
 #include <linux/module.h>
 
-#include "alloc.h"
 #include "compat/kprobes.h"
+#include "lib/alloc.h"
 #include "probe/ftrace.h"
 #include "probe/hazard.h"
-#include "symbol.h"
+#include "probe/symbol.h"
 
 /* The kernel checks this code before it patches it, and a breakpoint in it is a BUG(). */
 static const char *const patched[] = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Knows the places where the kernel accepts a kprobe that it cannot bear. */
+/* Knows the sites at which the kernel accepts a kprobe that it cannot bear. */
 #ifndef KSTROBE_PROBE_HAZARD_H
 #define KSTROBE_PROBE_HAZARD_H
 

@@ -3,11 +3,14 @@
 #include "arch/arch.h"
 #include "compat/kprobes.h"
 #include "probe/ftrace.h"
+#include "probe/handler.h"
 #include "probe/hazard.h"
 #include "probe/kprobe.h"
 
 /* Each call that unregisters probes waits for a grace period. */
 #define BATCH 64
+
+DEFINE_PER_CPU(unsigned int, kstrobe_handler_depth);
 
 static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *list)
 {
@@ -27,10 +30,10 @@ static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *lis
 
 /*
  * Registers @trial without arming it, and removes it. Even a probe that is refused learns its
- * address. It must have no post-handler, since adding one to a place that ftrace has armed leaves
- * the kernel unable to disarm that place.
+ * address. It must have no post-handler, since adding one to a site that ftrace has armed leaves
+ * the kernel unable to disarm that site.
  */
-static int try_out(struct kprobe *trial, bool *is_taken)
+static int register_trial(struct kprobe *trial, bool *is_taken)
 {
 	int error;
 
@@ -50,12 +53,12 @@ void *kstrobe_kprobe_ftrace_site(const struct kprobe *wanted, bool *is_taken)
 		.symbol_name = wanted->symbol_name, .offset = wanted->offset, .addr = wanted->addr,
 	};
 
-	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || try_out(&trial, is_taken))
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || register_trial(&trial, is_taken))
 		return NULL;
 	return trial.flags & KPROBE_FLAG_FTRACE ? trial.addr : NULL;
 }
 
-/* Our own verdict on a probe that the kernel has accepted. */
+/* Gives our own verdict on a probe that the kernel has accepted. */
 static int admit(struct kstrobe_kprobe *probe)
 {
 	struct kprobe *kp = &probe->rp.kp;
@@ -72,7 +75,7 @@ static int admit(struct kstrobe_kprobe *probe)
 	return error;
 }
 
-int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
+int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_probe_spec *spec,
 			    struct list_head *list)
 {
 	struct kprobe *kp = &probe->rp.kp;
@@ -80,15 +83,15 @@ int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_s
 	int error;
 
 	/* arm64's own answer is EINVAL, as for nearly all else. */
-	if (spot->offset % KSTROBE_INSN_ALIGN)
+	if (spec->offset % KSTROBE_INSN_ALIGN)
 		return -EILSEQ;
-	probe->is_return = spot->is_return;
-	probe->rp.maxactive = spot->max_active;
-	kp->symbol_name = spot->symbol;
-	if (spot->symbol)
-		kp->offset = spot->offset;
+	probe->is_return = spec->is_return;
+	probe->rp.maxactive = spec->max_active;
+	kp->symbol_name = spec->symbol;
+	if (spec->symbol)
+		kp->offset = spec->offset;
 	else
-		kp->addr = (kprobe_opcode_t *)spot->offset;
+		kp->addr = (kprobe_opcode_t *)spec->offset;
 
 	if (kp->post_handler && kstrobe_kprobe_ftrace_site(kp, &is_taken) && is_taken)
 		return -EBUSY;
@@ -154,10 +157,14 @@ void kstrobe_kprobes_unregister(struct list_head *list)
 	}
 }
 
+/*
+ * No kernel since 5.7 exports kallsyms_lookup_name(). Asking kprobes also gives the very address
+ * that a probe on the name would get, where several functions share it. The trial is never armed.
+ */
 int kstrobe_kprobe_look_up(const char *symbol, u64 *address)
 {
 	struct kprobe trial = { .symbol_name = symbol };
-	int error = try_out(&trial, NULL);
+	int error = register_trial(&trial, NULL);
 
 	*address = (unsigned long)trial.addr;
 	return *address ? 0 : error;

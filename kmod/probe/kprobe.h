@@ -5,9 +5,9 @@
 
 #include <linux/kprobes.h>
 
-#include "probe/spot.h"
+#include "probe/spec.h"
 
-/* It starts out zeroed, but for its handlers and the size of a kretprobe's data. */
+/* A probe starts out zeroed, but for its handlers and the size of a kretprobe's data. */
 struct kstrobe_kprobe {
 	struct kretprobe rp;	/* a plain kprobe uses only rp.kp */
 	struct list_head link;
@@ -16,12 +16,12 @@ struct kstrobe_kprobe {
 };
 
 /*
- * Leaves it disabled, and on @list. Returns the kernel's verdict, or one of ours: -EILSEQ,
- * -EBUSY for a post-handler where ftrace carries another probe, -EOPNOTSUPP, -EDEADLK for a place
- * that is unsafe, or -ESHUTDOWN if the probe needs ftrace and that is switched off.
- * After any of the last three, rp.kp.addr is the probe's address.
+ * Registers @probe, and leaves it disabled and on @list. Returns the kernel's verdict, or one of
+ * ours: -EILSEQ, -EBUSY for a post-handler where ftrace carries another probe, -EOPNOTSUPP,
+ * -EDEADLK for a site that is unsafe, or -ESHUTDOWN if the probe needs ftrace and that is switched
+ * off. After any of the last three, rp.kp.addr is the probe's address.
  */
-int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_spot *spot,
+int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_probe_spec *spec,
 			    struct list_head *list);
 void kstrobe_kprobe_unregister(struct kstrobe_kprobe *probe);
 /* Empties @list. No handler is running afterwards. */
@@ -32,6 +32,7 @@ void kstrobe_kprobes_unregister(struct list_head *list);
  * address, it also sets any @is_taken to whether there is a probe at that address already.
  */
 void *kstrobe_kprobe_ftrace_site(const struct kprobe *wanted, bool *is_taken);
+/* Finds the address of "function" or "module:function". */
 int kstrobe_kprobe_look_up(const char *symbol, u64 *address);
 
 #endif

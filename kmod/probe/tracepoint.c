@@ -20,7 +20,7 @@ static void consider(struct tracepoint *point, void *context)
 
 static struct tracepoint *find(const char *name)
 {
-	struct search search = { name, NULL };
+	struct search search = { .name = name };
 
 	for_each_kernel_tracepoint(consider, &search);
 	return search.found;

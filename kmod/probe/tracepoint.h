@@ -12,9 +12,9 @@ struct kstrobe_tracepoint {
 };
 
 #ifdef CONFIG_TRACEPOINTS
-/* All of them or none. */
+/* Attaches every handler of @list, or none of them. */
 int kstrobe_tracepoints_attach(const struct kstrobe_tracepoint *list, void *data);
-/* No handler is running afterwards. */
+/* Detaches the handlers, and waits until none is running. */
 void kstrobe_tracepoints_detach(const struct kstrobe_tracepoint *list, void *data);
 #else
 static inline int kstrobe_tracepoints_attach(const struct kstrobe_tracepoint *list, void *data)

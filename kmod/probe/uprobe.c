@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A uprobe's hold on its file, and its registration. */
+/* Registers uprobes, and holds their files. */
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
@@ -11,16 +11,15 @@
 
 #include "arch/arch.h"
 #include "compat/fs.h"
+#include "lib/workqueue.h"
 #include "probe/abi.h"
 #include "probe/uprobe.h"
-#include "session.h"
-#include "worker.h"
 
-/* Some probes of a list, from the first to the list's end. */
+/* A batch is the probes of a list, from @first to the list's end. */
 struct batch {
 	struct list_head *list;
 	struct kstrobe_uprobe *first;
-	struct task_struct *caller;	/* it waits for the worker */
+	struct task_struct *caller;	/* the task that waits for the worker */
 };
 
 #define for_each_in_batch(probe, batch) \
@@ -32,15 +31,15 @@ static u64 modified_time(const struct inode *inode)
 	return inode_get_mtime(inode).tv_sec * NSEC_PER_SEC + inode_get_mtime(inode).tv_nsec;
 }
 
-void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_spot *spot,
+void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_probe_spec *spec,
 			 struct list_head *list)
 {
 	list_add_tail(&probe->link, list);
-	probe->path = spot->file->f_path;
+	probe->path = spec->file->f_path;
 	path_get(&probe->path);
 	/* On overlayfs, the file that is mapped is the underlying one. */
 	probe->inode = d_real_inode(probe->path.dentry);
-	probe->offset = spot->offset;
+	probe->offset = spec->offset;
 	probe->size = i_size_read(probe->inode);
 	probe->modified = modified_time(probe->inode);
 	probe->registered = false;
@@ -76,7 +75,7 @@ static struct uprobe *insert(struct kstrobe_uprobe *probe, struct uprobe_consume
 	if (probe->offset % KSTROBE_INSN_ALIGN)
 		return ERR_PTR(-EILSEQ);
 	handle = kstrobe_uprobe_insert(probe->inode, probe->offset, consumer);
-	/* That errno is not meant for userspace. */
+	/* ENOTSUPP is not meant for userspace. */
 	return handle == ERR_PTR(-ENOTSUPP) ? ERR_PTR(-EOPNOTSUPP) : handle;
 }
 
@@ -107,7 +106,7 @@ static int arm_one(void *probe)
 
 int kstrobe_uprobe_register(struct kstrobe_uprobe *probe)
 {
-	return kstrobe_worker_call(arm_one, probe);
+	return kstrobe_work_call(arm_one, probe);
 }
 
 static int arm_batch(void *argument)
@@ -135,7 +134,7 @@ int kstrobe_uprobes_register(struct list_head *list)
 		.caller = current,
 	};
 
-	return kstrobe_worker_call(arm_batch, &batch);
+	return kstrobe_work_call(arm_batch, &batch);
 }
 
 static int disarm_and_wait(void *list)
@@ -148,7 +147,7 @@ static int disarm_and_wait(void *list)
 void kstrobe_uprobes_unregister(struct list_head *list)
 {
 	if (!list_empty(list))
-		kstrobe_worker_call(disarm_and_wait, list);
+		kstrobe_work_call(disarm_and_wait, list);
 }
 
 static int ignore_hit(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
@@ -203,7 +202,7 @@ int kstrobe_uprobes_try(struct list_head *list, struct kstrobe_uprobe *first, st
 	address = vm_mmap(file, 0, end + 1 - start, PROT_READ, MAP_PRIVATE, start);
 	if (IS_ERR_VALUE(address))
 		return address;
-	error = kstrobe_worker_call(try_batch, &batch);
+	error = kstrobe_work_call(try_batch, &batch);
 	vm_munmap(address, end + 1 - start);
 	return error;
 }
@@ -235,15 +234,4 @@ bool kstrobe_uprobe_fits(const struct kstrobe_uprobe *probe, struct mm_struct *m
 	if (kstrobe_uprobe_is_stale(probe))
 		return false;
 	return mm != current->mm || !is_mapping_data();
-}
-
-bool kstrobe_uprobe_is_target(struct kstrobe_session *session, struct mm_struct *mm)
-{
-	bool is_target;
-
-	rcu_read_lock_sched();
-	is_target = READ_ONCE(session->targets.all) || kstrobe_space_followed(session, mm) ||
-		    (mm == current->mm && kstrobe_target_followed(session));
-	rcu_read_unlock_sched();
-	return is_target;
 }

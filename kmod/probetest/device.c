@@ -13,7 +13,7 @@
 /* The scenarios share their probes and counts. */
 static DEFINE_MUTEX(lock);
 
-/* It stands for a kernel that does not restore what it saved. */
+/* This handler stands for a kernel that does not restore what it saved. */
 static int corrupt(struct kprobe *probe, struct pt_regs *regs)
 {
 #ifdef CONFIG_ARM64
@@ -83,7 +83,7 @@ static long probetest_ioctl(struct file *file, unsigned int number, unsigned lon
 	return error;
 }
 
-/* It shows kernel addresses. */
+/* The device shows kernel addresses. */
 static int probetest_open(struct inode *inode, struct file *file)
 {
 	return capable(CAP_SYS_ADMIN) ? 0 : -EPERM;

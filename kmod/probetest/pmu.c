@@ -16,7 +16,7 @@
 #include "pmu.h"
 #include "probetest/probetest.h"
 
-/* This is no multiple of the scheduler's tick. */
+/* The interval is no multiple of the scheduler's tick. */
 #define NMI_INTERVAL (1009 * NSEC_PER_USEC)
 
 struct test_cpu {

@@ -13,9 +13,12 @@
 #define FEW_ACTIVE	4
 #define CYCLES		16
 #define MAX_RUNNERS	8
-#define PATIENCE	(20 * HZ)
+#define HIT_TIMEOUT	(20 * HZ)
 
-/* The first class, which is arithmetic. Unlike C, it has no ftrace site to stand in for a trap. */
+/*
+ * The target is the first class, which is arithmetic. Unlike C, it has no ftrace site to stand in
+ * for a trap.
+ */
 #define TARGET (kstrobe_classes[0].start)
 #define OTHER (kstrobe_classes[1].start)
 
@@ -48,7 +51,7 @@ static bool expect_armed(int error)
 	return expect(!error, "the kernel refused a probe with error %d", error);
 }
 
-/* A digest of all that the code leaves in registers. */
+/* Returns a digest of all that the code leaves in registers. */
 static u64 run_class(const char *start)
 {
 	struct kstrobe_class_state state = { .reg = { 3, 5, 7, 11 }, .flags = 2 };
@@ -259,7 +262,7 @@ static int keep_running(void *unprobed)
 static void arm_once(int cycle)
 {
 	struct counter counter = { .probe.post_handler = cycle % 2 ? count_post : NULL };
-	unsigned long deadline = jiffies + PATIENCE;
+	unsigned long deadline = jiffies + HIT_TIMEOUT;
 	int hits;
 
 	if (!expect_armed(arm(&counter, TARGET)))
@@ -293,7 +296,7 @@ static void arming_under_load(void)
 	expect_count("wrong results", atomic_read(&wrong_results), 0);
 }
 
-/* It is never enabled, in case the kernel takes it. */
+/* The probe is never enabled, in case the kernel takes it. */
 static void misaligned_address(void)
 {
 	struct kprobe probe = {
@@ -305,7 +308,7 @@ static void misaligned_address(void)
 		unregister_kprobe(&probe);
 }
 
-#define SCENARIO(name) { #name, name }
+#define SCENARIO(function) { .name = #function, .run = function }
 
 int kstrobe_scenario_run(struct kstrobe_probetest_scenario *scenario)
 {
@@ -324,7 +327,9 @@ int kstrobe_scenario_run(struct kstrobe_probetest_scenario *scenario)
 
 	if (scenario->index >= ARRAY_SIZE(scenarios))
 		return -ENOENT;
-	*scenario = (struct kstrobe_probetest_scenario) { scenario->index, scenario->run };
+	*scenario = (struct kstrobe_probetest_scenario) {
+		.index = scenario->index, .run = scenario->run,
+	};
 	strscpy(scenario->name, scenarios[scenario->index].name, sizeof(scenario->name));
 	running = scenario;
 	if (scenario->run)

@@ -5,7 +5,7 @@
 
 #include "probetest/probetest.h"
 
-/* One at a time. Fails with -ENOENT past the last. */
+/* Runs a scenario, or fails with -ENOENT past the last. The caller runs only one at a time. */
 int kstrobe_scenario_run(struct kstrobe_probetest_scenario *scenario);
 
 #endif

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The open calls of a session's targets, by their place on a stack. */
+/* Keeps the open calls of a session's targets, by their position on a stack. */
 #include <linux/hash.h>
 #include <linux/pid.h>
 #include <linux/sched/signal.h>
 #include <linux/spinlock.h>
 
-#include "activations.h"
-#include "alloc.h"
 #include "arch/arch.h"
+#include "lib/alloc.h"
+#include "source/activations.h"
 
 #define BUCKET_BITS 13
 
@@ -127,8 +127,8 @@ static struct bucket *bucket_of(struct kstrobe_activations *table,
 }
 
 /* The child of a vfork() shares the stack but is another process, so its returns match nothing. */
-static bool has_same_place(const struct kstrobe_activation *activation,
-			   const struct kstrobe_call_key *key)
+static bool has_same_position(const struct kstrobe_activation *activation,
+			      const struct kstrobe_call_key *key)
 {
 	return activation->key.sp == key->sp && activation->key.goroutine == key->goroutine &&
 	       activation->process == task_tgid(current) &&
@@ -143,7 +143,7 @@ struct kstrobe_activation *kstrobe_activation_take(struct kstrobe_activations *t
 
 	spin_lock(&bucket->lock);
 	hlist_for_each_entry(activation, &bucket->chain, link) {
-		if (has_same_place(activation, key) &&
+		if (has_same_position(activation, key) &&
 		    activation->key.return_address == key->return_address) {
 			hlist_del(&activation->link);
 			break;
@@ -169,7 +169,7 @@ void kstrobe_activations_supersede(struct kstrobe_activations *table,
 				   const struct kstrobe_call_key *key)
 {
 	if (KSTROBE_CALL_PUSHES)
-		sweep(table, bucket_of(table, key), has_same_place, key);
+		sweep(table, bucket_of(table, key), has_same_position, key);
 }
 
 void kstrobe_activations_stall(struct kstrobe_activations *table, u64 nanoseconds)

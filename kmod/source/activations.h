@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The open calls of a session's targets, by their place on a stack. All of this may sleep. */
+/*
+ * Keeps the open calls of a session's targets, by their position on a stack. All of this may sleep.
+ */
 #ifndef KSTROBE_SOURCE_ACTIVATIONS_H
 #define KSTROBE_SOURCE_ACTIVATIONS_H
 
@@ -8,8 +10,8 @@
 
 /* Names a call within the current process. It names no thread, since coroutines change theirs. */
 struct kstrobe_call_key {
-	unsigned long goroutine;	/* or 0 */
-	unsigned long sp;		/* at the entry; in a goroutine, the depth of that */
+	unsigned long goroutine;	/* 0 outside Go */
+	unsigned long sp;		/* at the entry; in a goroutine, its depth in the stack */
 	unsigned long return_address;
 };
 
@@ -22,7 +24,7 @@ struct kstrobe_activation {
 	struct kstrobe_call_key key;
 	struct pid *process;		/* held */
 	u64 exec_id;
-	const struct task_struct *thread;	/* the last that ran it; only ever compared */
+	const struct task_struct *thread;	/* the last thread that ran it; only ever compared */
 	u64 stalled;			/* nanoseconds for which we have held that thread up */
 
 	/* The rest belongs to pairing.c. */
@@ -41,9 +43,9 @@ struct kstrobe_activations;
 
 /* @discard frees the calls of an activation that will never return. */
 struct kstrobe_activations *kstrobe_activations_create(void (*discard)(struct list_head *calls));
-/* No handler is running. */
+/* The caller has made sure that no handler is running. */
 void kstrobe_activations_destroy(struct kstrobe_activations *table);
-/* Discards those whose process has exited, or runs another program. */
+/* Discards the activations whose process has exited, or runs another program. */
 void kstrobe_activations_reap(struct kstrobe_activations *table);
 
 /* The rest is for the current task. An activation that it gets is in no table. */
@@ -55,10 +57,10 @@ struct kstrobe_activation *kstrobe_activation_take(struct kstrobe_activations *t
 						   const struct kstrobe_call_key *key);
 void kstrobe_activation_put(struct kstrobe_activations *table,
 			    struct kstrobe_activation *activation);
-/* Discards those whose return address a new call at @key has overwritten. */
+/* Discards the activations whose return address a new call at @key has overwritten. */
 void kstrobe_activations_supersede(struct kstrobe_activations *table,
 				   const struct kstrobe_call_key *key);
-/* Notes a delay in all those that the task has open. This visits the whole table. */
+/* Notes a delay in all the activations that the task has open. This visits the whole table. */
 void kstrobe_activations_stall(struct kstrobe_activations *table, u64 nanoseconds);
 
 #endif

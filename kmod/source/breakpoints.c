@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The uprobes of a session's return sources. */
+/* Keeps the uprobes of a session's return sources. */
 #include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
-#include "alloc.h"
-#include "breakpoints.h"
 #include "compat/fs.h"
-#include "exit_wait.h"
+#include "lib/alloc.h"
 #include "probe/abi.h"
-#include "session.h"
+#include "source/breakpoints.h"
+#include "source/exit_wait.h"
+#include "track/space.h"
 
 #define MAX_DYNAMIC	65536
 /*
@@ -29,15 +29,17 @@ static bool is_wanted_in(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm)
 
 	if (mm == set->excluded || !kstrobe_uprobe_fits(&breakpoint->probe, mm))
 		return false;
-	return breakpoint->mm ? mm == breakpoint->mm : kstrobe_uprobe_is_target(set->session, mm);
+	if (breakpoint->mm)
+		return mm == breakpoint->mm;
+	return kstrobe_space_is_target(set->sampler->spaces, mm);
 }
 
-int kstrobe_breakpoints_init(struct kstrobe_breakpoints *set, struct kstrobe_session *session)
+int kstrobe_breakpoints_init(struct kstrobe_breakpoints *set, struct kstrobe_sampler *sampler)
 {
 	set->queue = alloc_workqueue("kstrobe_returns", WQ_UNBOUND | WQ_HIGHPRI, 0);
 	if (!set->queue)
 		return -ENOMEM;
-	set->session = session;
+	set->sampler = sampler;
 	set->consumer.filter = is_wanted_in;
 	mutex_init(&set->lock);
 	hash_init(set->table);
@@ -54,7 +56,7 @@ int kstrobe_breakpoints_init(struct kstrobe_breakpoints *set, struct kstrobe_ses
 	return 0;
 }
 
-/* The kernel no longer knows any of them. */
+/* Frees breakpoints that the kernel no longer knows. */
 static void destroy_list(struct list_head *list)
 {
 	struct kstrobe_breakpoint *breakpoint, *next;
@@ -117,7 +119,7 @@ static struct kstrobe_breakpoint *create(struct kstrobe_breakpoints *set, struct
 					 struct file *file, loff_t offset, struct list_head *list)
 {
 	struct kstrobe_breakpoint *breakpoint = kstrobe_alloc(sizeof(*breakpoint));
-	const struct kstrobe_spot spot = { .file = file, .offset = offset };
+	const struct kstrobe_probe_spec spec = { .file = file, .offset = offset };
 
 	if (!breakpoint)
 		return NULL;
@@ -131,27 +133,27 @@ static struct kstrobe_breakpoint *create(struct kstrobe_breakpoints *set, struct
 	INIT_LIST_HEAD(&breakpoint->points);
 	init_completion(&breakpoint->armed);
 	breakpoint->probe.consumer = set->consumer;
-	kstrobe_uprobe_init(&breakpoint->probe, &spot, list);
+	kstrobe_uprobe_init(&breakpoint->probe, &spec, list);
 	hash_add(set->table, &breakpoint->node, hash_key(mm, breakpoint->probe.inode, offset));
 	return breakpoint;
 }
 
 /* Points */
 
-static int create_missing(struct kstrobe_breakpoints *set, const struct kstrobe_spot *spot,
+static int create_missing(struct kstrobe_breakpoints *set, const struct kstrobe_probe_spec *spec,
 			  const struct inode *inode, struct list_head *list)
 {
 	struct kstrobe_breakpoint *breakpoint;
 	const struct kstrobe_point *point;
 	int error;
 
-	for (point = spot->points; point < spot->points + spot->nr_points; point++) {
+	for (point = spec->points; point < spec->points + spec->nr_points; point++) {
 		if (kstrobe_breakpoint_find(set, inode, point->offset))
 			continue;
-		error = kstrobe_uprobe_check(spot->file, point->offset);
+		error = kstrobe_uprobe_check(spec->file, point->offset);
 		if (error)
 			return error;
-		breakpoint = create(set, NULL, spot->file, point->offset, list);
+		breakpoint = create(set, NULL, spec->file, point->offset, list);
 		if (!breakpoint)
 			return -ENOMEM;
 		/* overlayfs may have copied the file up meanwhile. */
@@ -161,16 +163,16 @@ static int create_missing(struct kstrobe_breakpoints *set, const struct kstrobe_
 	return 0;
 }
 
-int kstrobe_breakpoints_add(struct kstrobe_breakpoints *set, const struct kstrobe_spot *spot,
+int kstrobe_breakpoints_add(struct kstrobe_breakpoints *set, const struct kstrobe_probe_spec *spec,
 			    const struct inode *inode)
 {
 	LIST_HEAD(added);
-	int error = create_missing(set, spot, inode, &added);
+	int error = create_missing(set, spec, inode, &added);
 
 	if (!error && !list_empty(&added))
 		error = kstrobe_uprobes_try(&added,
 					    list_first_entry(&added, struct kstrobe_uprobe, link),
-					    spot->file);
+					    spec->file);
 	if (error)
 		destroy_list(&added);
 	else
@@ -180,7 +182,7 @@ int kstrobe_breakpoints_add(struct kstrobe_breakpoints *set, const struct kstrob
 
 int kstrobe_breakpoints_start(struct kstrobe_breakpoints *set)
 {
-	if (kstrobe_target_excluded(set->session, current)) {
+	if (kstrobe_target_excluded(set->sampler->targets, current)) {
 		set->excluded = current->mm;
 		mmgrab(set->excluded);
 	}
@@ -249,7 +251,8 @@ static struct file *find_code(unsigned long address, loff_t *offset)
 }
 
 /* The kernel would step its copy of the instruction that was there before the file changed. */
-static bool has_stale_twin(struct kstrobe_breakpoints *set, const struct inode *inode, loff_t offset)
+static bool has_stale_twin(struct kstrobe_breakpoints *set, const struct inode *inode,
+			   loff_t offset)
 {
 	const struct kstrobe_uprobe *probe;
 
@@ -298,7 +301,7 @@ static u64 wait_until_armed(struct kstrobe_breakpoint *breakpoint)
 	long timeout = breakpoint->deadline - jiffies;
 	u64 start;
 
-	/* One that is on a source's point has been armed since the start. */
+	/* A breakpoint that is on a source's point has been armed since the start. */
 	if (!breakpoint->mm || completion_done(&breakpoint->armed) || timeout <= 0)
 		return 0;
 	start = ktime_get_ns();
@@ -336,7 +339,7 @@ bool kstrobe_breakpoints_watch(struct kstrobe_breakpoints *set, unsigned long ad
 	/* The process may also have a breakpoint that is another tool's, or its parent's. */
 	is_armed = !breakpoint->mm ||
 		   (completion_done(&breakpoint->armed) && breakpoint->probe.registered);
-	/* Pairs with is_unused(): the breakpoint may be freed from here on. */
+	/* Pairs with the acquire in is_unused(): the breakpoint may be freed from here on. */
 	smp_mb__before_atomic();
 	atomic_dec(&breakpoint->waiters);
 	return is_armed && kstrobe_abi_has_breakpoint(address);
@@ -361,7 +364,7 @@ static bool is_unused(struct kstrobe_breakpoint *breakpoint)
 	if (!has_exited(breakpoint->process) && atomic_read(&breakpoint->mm->mm_users) &&
 	    mapping_mapped(probe->inode->i_mapping) && !kstrobe_uprobe_is_stale(probe))
 		return false;
-	/* Pairs with kstrobe_breakpoints_watch(). */
+	/* Pairs with the barrier in kstrobe_breakpoints_watch(). */
 	return completion_done(&breakpoint->armed) && !atomic_read_acquire(&breakpoint->waiters);
 }
 

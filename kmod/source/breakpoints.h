@@ -17,6 +17,7 @@
 #include <linux/workqueue.h>
 
 #include "probe/uprobe.h"
+#include "sample/sampler.h"
 
 struct kstrobe_breakpoint {
 	struct kstrobe_uprobe probe;
@@ -27,14 +28,14 @@ struct kstrobe_breakpoint {
 
 	/* returns.c sets these, and they are constant from the start on. */
 	unsigned int kinds;		/* a bit for each enum kstrobe_point_kind */
-	struct list_head points;	/* those that are not foreign */
-	loff_t function;		/* of an entry */
-	loff_t target;			/* of a tail call */
-	unsigned int reg;		/* the one that holds the return address */
+	struct list_head points;	/* its points that are not foreign */
+	loff_t function;		/* for an entry, the offset of the function's start */
+	loff_t target;			/* for a tail call, the offset that it jumps to */
+	unsigned int reg;		/* the register that holds the return address */
 
-	/* One on a return address is armed by a worker, for which the handlers wait. */
+	/* A breakpoint on a return address is armed by a worker, for which the handlers wait. */
 	struct mm_struct *mm;		/* held by mmgrab(); NULL for one on a source's point */
-	struct pid *process;		/* held; the one that asked, since vfork() shares an mm */
+	struct pid *process;		/* held; the process that asked, since vfork() shares an mm */
 	struct work_struct arming;
 	struct file *file;		/* held until the worker has read the code */
 	bool has_shadow_stack;		/* the task that asked has one */
@@ -44,13 +45,15 @@ struct kstrobe_breakpoint {
 };
 
 struct kstrobe_breakpoints {
-	struct kstrobe_session *session;
+	struct kstrobe_sampler *sampler;
 	struct uprobe_consumer consumer;	/* each breakpoint gets a copy */
 	struct mm_struct *excluded;		/* the reader's, held by mmgrab(), or NULL */
 	struct workqueue_struct *queue;
 	struct kstrobe_exit_wait *exit_wait;	/* prunes as a process exits */
 
-	/* The lock protects what follows. Its holder waits for no uprobe, so handlers may take it. */
+	/*
+	 * The lock protects what follows. Its holder waits for no uprobe, so handlers may take it.
+	 */
 	struct mutex lock;
 	DECLARE_HASHTABLE(table, 12);
 	struct list_head fixed;			/* on the sources' points */
@@ -63,17 +66,19 @@ struct kstrobe_breakpoints {
 	 * gone before a new one is armed in a file that may have been rewritten.
 	 */
 	struct rw_semaphore pruning;
-	/* A prune holds this until its files are let go, so the next one can vouch for those too. */
+	/*
+	 * A prune holds this until its files are let go, so the next one can vouch for those too.
+	 */
 	struct mutex pruner;
 };
 
 /* The caller then sets @set->consumer.handler. */
-int kstrobe_breakpoints_init(struct kstrobe_breakpoints *set, struct kstrobe_session *session);
+int kstrobe_breakpoints_init(struct kstrobe_breakpoints *set, struct kstrobe_sampler *sampler);
 /* Runs the work that is left in @set->queue, and removes them all. No handler runs afterwards. */
 void kstrobe_breakpoints_deinit(struct kstrobe_breakpoints *set);
 
 /* The next three need the session's lock. This makes a breakpoint for each point, or for none. */
-int kstrobe_breakpoints_add(struct kstrobe_breakpoints *set, const struct kstrobe_spot *spot,
+int kstrobe_breakpoints_add(struct kstrobe_breakpoints *set, const struct kstrobe_probe_spec *spec,
 			    const struct inode *inode);
 /* Returns the breakpoint on a source's point, or NULL. */
 struct kstrobe_breakpoint *kstrobe_breakpoint_find(struct kstrobe_breakpoints *set,

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* When each thread entered the calls that uretprobes follow. */
+/* Notes when each thread entered the calls that uretprobes follow. */
 #include <linux/pid.h>
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
 
-#include "alloc.h"
-#include "calls.h"
-#include "set.h"
+#include "lib/alloc.h"
+#include "lib/set.h"
+#include "source/calls.h"
 #include "unwind/hijack.h"
 
 struct call {
@@ -15,7 +15,9 @@ struct call {
 	u16 source;
 };
 
-/* Keyed by its struct pid, which it holds. Only its own thread touches the calls. */
+/*
+ * An entry is keyed by its thread's struct pid, which it holds. Only that thread touches the calls.
+ */
 struct thread {
 	struct rcu_head rcu;
 	struct kstrobe_node node;
@@ -86,7 +88,7 @@ static struct thread *add_own(struct kstrobe_calls *calls)
 	return thread;
 }
 
-/* Returns when the call began, or 0. */
+/* Removes a call from the list, and returns when it began, or 0 if it is not there. */
 static u64 take(struct thread *thread, u16 source, unsigned long sp)
 {
 	struct call *end = thread->call + thread->nr, *call = end;
@@ -104,16 +106,20 @@ static u64 take(struct thread *thread, u16 source, unsigned long sp)
 
 void kstrobe_call_enter(struct kstrobe_calls *calls, u16 source, unsigned long sp)
 {
-	struct thread *thread = find_own(calls) ?: add_own(calls);
+	struct thread *thread = find_own(calls);
 
 	if (!thread)
+		thread = add_own(calls);
+	if (!thread)
 		return;
-	/* These were left by longjmp. */
+	/* Calls that lie below this one were left by longjmp. */
 	while (thread->nr && thread->call[thread->nr - 1].sp < sp)
 		thread->nr--;
 	take(thread, source, sp);
 	if (thread->nr < ARRAY_SIZE(thread->call))
-		thread->call[thread->nr++] = (struct call) { sp, ktime_get_ns(), source };
+		thread->call[thread->nr++] = (struct call) {
+			.sp = sp, .time = ktime_get_ns(), .source = source,
+		};
 }
 
 u64 kstrobe_call_leave(struct kstrobe_calls *calls, u16 source, unsigned long sp)

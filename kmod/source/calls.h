@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* When each thread entered the calls that uretprobes follow. The kernel keeps no data for them. */
+/*
+ * Notes when each thread entered the calls that uretprobes follow. The kernel keeps no data for
+ * them.
+ */
 #ifndef KSTROBE_SOURCE_CALLS_H
 #define KSTROBE_SOURCE_CALLS_H
 

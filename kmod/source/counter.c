@@ -9,7 +9,8 @@
 #include <linux/math64.h>
 #include <linux/timekeeping.h>
 
-#include "counter.h"
+#include "compat/perf.h"
+#include "source/counter.h"
 
 #define SCALE_SHIFT	10
 /* A period that took less than this is more the clocks' error than a measurement. */
@@ -38,7 +39,7 @@ u64 kstrobe_counter_overflow(struct kstrobe_counter *counter, const struct perf_
 	counter->last_overflow = now;
 	counter->last_length = max_t(s64, elapsed - gap, LEAST_LENGTH);
 	counter->time_waiting = waiting;
-	counter->was_throttled = event->hw.interrupts == KSTROBE_THROTTLED;
+	counter->was_throttled = kstrobe_perf_is_throttled(event);
 	counter->overflows++;
 	if (likely(!gap) || elapsed - gap < LEAST_LENGTH)
 		return period;
@@ -54,5 +55,5 @@ bool kstrobe_counter_is_silent(const struct kstrobe_counter *counter, struct per
 	if (READ_ONCE(counter->overflows))
 		return false;
 	count = perf_event_read_value(event, &enabled, &running);
-	return count > SILENT_EVENTS && count / SILENT_PERIODS > event->hw.sample_period;
+	return count > SILENT_EVENTS && count / SILENT_PERIODS > kstrobe_perf_period(event);
 }

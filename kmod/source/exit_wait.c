@@ -14,9 +14,9 @@
 #include <linux/sched/signal.h>
 #include <linux/wait.h>
 
-#include "alloc.h"
-#include "exit_wait.h"
+#include "lib/alloc.h"
 #include "probe/tracepoint.h"
+#include "source/exit_wait.h"
 
 /* A worker that is starved or stuck holds up an exit for no longer than this. */
 #define TIMEOUT (2 * HZ)
@@ -128,7 +128,7 @@ static void kstrobe_hook_exit(void *data, KSTROBE_EXITING_TASK(task))
 }
 
 static const struct kstrobe_tracepoint tracepoints[] = {
-	{ "sched_process_exit", kstrobe_hook_exit },
+	{ .name = "sched_process_exit", .handler = kstrobe_hook_exit },
 	{ }
 };
 

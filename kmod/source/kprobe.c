@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hits of kprobes and kretprobes. */
+/* Samples the hits of kprobes and kretprobes. */
 #include <linux/timekeeping.h>
 
 #include "arch/arch.h"
 #include "compat/kprobes.h"
 #include "probe/ftrace.h"
 #include "probe/kprobe.h"
-#include "sample.h"
-#include "session.h"
-#include "source.h"
-#include "symbol.h"
+#include "probe/symbol.h"
+#include "sample/sample.h"
+#include "source/source.h"
 
 /* With IBT, the kernel moves a probe past the endbr64 at an entry. */
 #define ENDBR_SIZE 4
@@ -18,6 +17,7 @@ struct kprobe_source {
 	struct kstrobe_source source;
 	struct kstrobe_kprobe probe;
 	bool at_entry;
+	/* The kernel has counted this many faults of our walks as missed hits. */
 	atomic_long_t not_missed;
 };
 
@@ -57,7 +57,7 @@ static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
-/* NULL if the probe is being unregistered. */
+/* Returns NULL if the probe is being unregistered. */
 static struct kprobe_source *source_of(struct kretprobe_instance *call)
 {
 	struct kretprobe *rp = get_kretprobe(call);
@@ -72,7 +72,7 @@ static int kstrobe_hook_call(struct kretprobe_instance *call, struct pt_regs *re
 	bool wanted;
 
 	kstrobe_handler_enter();
-	wanted = own && kstrobe_sample_wanted(own->source.session, current);
+	wanted = own && kstrobe_sample_wanted(own->source.sampler, current);
 	if (wanted)
 		*(u64 *)call->data = ktime_get_mono_fast_ns();
 	kstrobe_handler_exit();
@@ -108,9 +108,9 @@ static int kstrobe_hook_return(struct kretprobe_instance *call, struct pt_regs *
  */
 static int put_plain_first(struct kstrobe_kprobe *newest, struct list_head *list)
 {
-	struct kstrobe_spot spot = { .offset = (unsigned long)newest->rp.kp.addr };
+	struct kstrobe_probe_spec spec = { .offset = (unsigned long)newest->rp.kp.addr };
 	struct kstrobe_kprobe *probe, *next;
-	int error = 0;
+	int error, last_error = 0;
 
 	list_for_each_entry_safe(probe, next, list, link) {
 		if (probe == newest)
@@ -118,15 +118,17 @@ static int put_plain_first(struct kstrobe_kprobe *newest, struct list_head *list
 		if (probe->is_return || probe->rp.kp.addr != newest->rp.kp.addr)
 			continue;
 		kstrobe_kprobe_unregister(probe);
-		error = kstrobe_kprobe_register(probe, &spot, list) ?: error;
+		error = kstrobe_kprobe_register(probe, &spec, list);
+		if (error)
+			last_error = error;
 	}
-	return error;
+	return last_error;
 }
 
-static int register_return(struct kprobe_source *own, const struct kstrobe_spot *spot,
+static int register_return(struct kprobe_source *own, const struct kstrobe_probe_spec *spec,
 			   struct list_head *list)
 {
-	int error = kstrobe_kprobe_register(&own->probe, spot, list);
+	int error = kstrobe_kprobe_register(&own->probe, spec, list);
 
 	if (error)
 		return error;
@@ -136,13 +138,13 @@ static int register_return(struct kprobe_source *own, const struct kstrobe_spot 
 	return error;
 }
 
-static int register_plain(struct kprobe_source *own, const struct kstrobe_spot *spot,
+static int register_plain(struct kprobe_source *own, const struct kstrobe_probe_spec *spec,
 			  struct list_head *list)
 {
-	int error = kstrobe_kprobe_register(&own->probe, spot, list);
+	int error = kstrobe_kprobe_register(&own->probe, spec, list);
 	unsigned long address = (unsigned long)own->probe.rp.kp.addr;
 	/* With ftrace switched off, a breakpoint on the next instruction sees the same state. */
-	struct kstrobe_spot next = { .offset = address + KSTROBE_FTRACE_SITE_SIZE };
+	struct kstrobe_probe_spec next = { .offset = address + KSTROBE_FTRACE_SITE_SIZE };
 	u32 offset, size;
 
 	if (error == -ESHUTDOWN)
@@ -153,14 +155,14 @@ static int register_plain(struct kprobe_source *own, const struct kstrobe_spot *
 }
 
 static int kprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
-			 const struct kstrobe_spot *spot)
+			 const struct kstrobe_probe_spec *spec)
 {
-	struct list_head *list = &source->session->sources.kprobes;
+	struct list_head *list = &source->sources->kprobes;
 	struct kprobe_source *own = kprobe_of(source);
 	struct kretprobe *rp = &own->probe.rp;
 	int error;
 
-	if (spot->is_return) {
+	if (spec->is_return) {
 		rp->entry_handler = kstrobe_hook_call;
 		rp->handler = kstrobe_hook_return;
 		rp->data_size = sizeof(u64);
@@ -170,7 +172,7 @@ static int kprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 	error = kstrobe_source_init_probe(source, request);
 	if (error)
 		return error;
-	return spot->is_return ? register_return(own, spot, list) : register_plain(own, spot, list);
+	return spec->is_return ? register_return(own, spec, list) : register_plain(own, spec, list);
 }
 
 static int kprobe_start(struct kstrobe_source *source)

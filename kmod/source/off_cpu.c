@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Threads leaving their CPUs, waking, and coming back. The reader pairs the records. */
+/* Records threads as they leave their CPUs, wake, and come back. The reader pairs the records. */
 #include <linux/kthread.h>
 #include <linux/perf_event.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
-#include "alloc.h"
-#include "cpu.h"
+#include "buffer/resize.h"
+#include "lib/alloc.h"
+#include "lib/workqueue.h"
 #include "probe/tracepoint.h"
-#include "room.h"
-#include "sample.h"
-#include "source.h"
+#include "sample/sample.h"
+#include "source/source.h"
 
-/* The smallest ring has room for the deferred samples of this many. */
+/* The smallest ring can hold the deferred samples of this many threads. */
 #define FEW_THREADS 2
 
 struct off_cpu_source {
@@ -27,11 +28,11 @@ static struct off_cpu_source *off_cpu_of(struct kstrobe_source *source)
 }
 
 /* A thread that has exited never comes back, and one without an id cannot be paired. */
-static bool is_wanted(struct kstrobe_session *session, struct task_struct *task)
+static bool is_wanted(struct kstrobe_sampler *sampler, struct task_struct *task)
 {
 	return !is_idle_task(task) && !READ_ONCE(task->exit_state) &&
-	       kstrobe_sample_wanted(session, task) &&
-	       (!session->pid_ns->level || pid_nr_ns(task_pid(task), session->pid_ns));
+	       kstrobe_sample_wanted(sampler, task) &&
+	       (!sampler->pid_ns->level || pid_nr_ns(task_pid(task), sampler->pid_ns));
 }
 
 static void sample_switch_out(struct kstrobe_source *source, struct task_struct *task,
@@ -48,12 +49,15 @@ static void sample_switch_out(struct kstrobe_source *source, struct task_struct 
 		.detail = &out,
 	};
 
-	/* Pairs with has_stayed_off(): the number is read before the stacks are. */
+	/*
+	 * This and the barrier in has_stayed_off() put the reads of the stacks between two of the
+	 * number.
+	 */
 	smp_rmb();
 	if (task_is_running(task))
 		out.flags |= KSTROBE_SWITCH_PREEMPTED;
-	if (cpumask_test_cpu(task_cpu(task), source->session->cpu_mask))
-		kstrobe_sample_take(source->session, &hit);
+	if (cpumask_test_cpu(task_cpu(task), source->sampler->cpu_mask))
+		kstrobe_sample_take(source->sampler, &hit);
 }
 
 /* Both tracepoints fire under a run queue's lock, with interrupts off. */
@@ -63,14 +67,14 @@ static void kstrobe_hook_switch(void *context, bool preempt, struct task_struct 
 {
 	struct kstrobe_source *source = context;
 
-	if (is_wanted(source->session, prev)) {
+	if (is_wanted(source->sampler, prev)) {
 		struct pt_regs regs = { };
 
 		perf_fetch_caller_regs(&regs);
 		sample_switch_out(source, prev, &regs, preempt ? KSTROBE_SWITCH_PREEMPTED : 0);
 	}
-	if (is_wanted(source->session, next))
-		kstrobe_sample_switch(source->session, KSTROBE_RECORD_SWITCH_IN, source->id, next);
+	if (is_wanted(source->sampler, next))
+		kstrobe_sample_switch(source->sampler, KSTROBE_RECORD_SWITCH_IN, source->id, next);
 }
 
 /* A thread can also be woken before it has left. */
@@ -78,21 +82,21 @@ static void kstrobe_hook_wake(void *context, struct task_struct *task)
 {
 	struct kstrobe_source *source = context;
 
-	if (!kstrobe_task_on_cpu(task) && is_wanted(source->session, task))
-		kstrobe_sample_switch(source->session, KSTROBE_RECORD_WAKE, source->id, task);
+	if (!kstrobe_task_on_cpu(task) && is_wanted(source->sampler, task))
+		kstrobe_sample_switch(source->sampler, KSTROBE_RECORD_WAKE, source->id, task);
 }
 
 static const struct kstrobe_tracepoint tracepoints[] = {
-	{ "sched_wakeup", kstrobe_hook_wake },
-	{ "sched_switch", kstrobe_hook_switch },
+	{ .name = "sched_wakeup", .handler = kstrobe_hook_wake },
+	{ .name = "sched_switch", .handler = kstrobe_hook_switch },
 	{ }
 };
 
 /* Threads that are off their CPUs at the start or at the stop */
 
-static bool is_off_and_wanted(struct kstrobe_session *session, struct task_struct *task)
+static bool is_off_and_wanted(struct kstrobe_sampler *sampler, struct task_struct *task)
 {
-	return !kstrobe_task_on_cpu(task) && is_wanted(session, task);
+	return !kstrobe_task_on_cpu(task) && is_wanted(sampler, task);
 }
 
 /*
@@ -108,7 +112,7 @@ static void walk_thread(struct kstrobe_source *source, struct task_struct *task)
 	task_lock(task);
 	local_irq_disable();
 	if (task->fs && (task->flags & PF_KTHREAD || task->mm == mm) &&
-	    is_off_and_wanted(source->session, task))
+	    is_off_and_wanted(source->sampler, task))
 		sample_switch_out(source, task, task_pt_regs(task), KSTROBE_SWITCH_AT_START);
 	local_irq_enable();
 	task_unlock(task);
@@ -118,9 +122,9 @@ static void walk_thread(struct kstrobe_source *source, struct task_struct *task)
 	}
 }
 
-/* Stores up to @room wanted threads, with a reference on each. Returns how many there are. */
-static size_t list_threads(struct kstrobe_session *session, struct task_struct **threads,
-			   size_t room)
+/* Stores up to @capacity wanted threads, with a reference on each. Returns how many there are. */
+static size_t list_threads(struct kstrobe_sampler *sampler, struct task_struct **threads,
+			   size_t capacity)
 {
 	struct task_struct *process, *task;
 	size_t count = 0;
@@ -130,9 +134,9 @@ static size_t list_threads(struct kstrobe_session *session, struct task_struct *
 		bool wanted;
 
 		rcu_read_lock_sched();
-		wanted = is_wanted(session, task);
+		wanted = is_wanted(sampler, task);
 		rcu_read_unlock_sched();
-		if (wanted && count < room) {
+		if (wanted && count < capacity) {
 			get_task_struct(task);
 			threads[count] = task;
 		}
@@ -145,16 +149,17 @@ static size_t list_threads(struct kstrobe_session *session, struct task_struct *
 static int walk_threads(void *argument)
 {
 	struct kstrobe_source *source = argument;
-	/* Any that is born between the two passes is newer than the start, and comes last. */
-	size_t i, count = list_threads(source->session, NULL, 0), room = count + count / 8 + 16;
-	struct task_struct **threads = kstrobe_alloc(room * sizeof(*threads));
+	/* A thread that is born between the two passes is newer than the start, and comes last. */
+	size_t i, count = list_threads(source->sampler, NULL, 0);
+	size_t capacity = count + count / 8 + 16;
+	struct task_struct **threads = kstrobe_alloc(capacity * sizeof(*threads));
 
 	if (!threads)
 		return -ENOMEM;
-	count = min(list_threads(source->session, threads, room), room);
+	count = min(list_threads(source->sampler, threads, capacity), capacity);
 	for (i = 0; i < count; i++) {
 		if (i >= FEW_THREADS)
-			kstrobe_room_grow_here(source->session);
+			kstrobe_buffer_grow_here(source->sources->buffers);
 		walk_thread(source, threads[i]);
 		put_task_struct(threads[i]);
 		cond_resched();
@@ -166,20 +171,20 @@ static int walk_threads(void *argument)
 /* Only a kernel thread can borrow another's mm. */
 static int off_cpu_opened(struct kstrobe_source *source)
 {
-	return kstrobe_worker_call(walk_threads, source);
+	return kstrobe_work_call(walk_threads, source);
 }
 
-/* Without these, the reader could not tell a long sleep from a wake-up that was lost. */
+/* Without these records, the reader could not tell a long sleep from a wake-up that was lost. */
 static void off_cpu_closing(struct kstrobe_source *source)
 {
 	struct task_struct *process, *task;
 
-	kstrobe_room_grow_here(source->session);
+	kstrobe_buffer_grow_here(source->sources->buffers);
 	rcu_read_lock();
 	for_each_process_thread(process, task) {
 		local_irq_disable();
-		if (is_off_and_wanted(source->session, task))
-			kstrobe_sample_switch(source->session, task_is_running(task) ?
+		if (is_off_and_wanted(source->sampler, task))
+			kstrobe_sample_switch(source->sampler, task_is_running(task) ?
 					      KSTROBE_RECORD_STILL_WAITING :
 					      KSTROBE_RECORD_STILL_ASLEEP, source->id, task);
 		local_irq_enable();
@@ -188,22 +193,24 @@ static void off_cpu_closing(struct kstrobe_source *source)
 }
 
 static int off_cpu_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
-			  const struct kstrobe_spot *spot)
+			  const struct kstrobe_probe_spec *spec)
 {
 	return request->period != 1 ? -EINVAL : kstrobe_source_init_probe(source, request);
 }
 
 /* A thread that leaves one of the chosen CPUs may wake, and come back, on any other. */
-static void off_cpu_tend(struct kstrobe_source *source)
+static void off_cpu_maintain(struct kstrobe_source *source)
 {
-	kstrobe_cpus_create(source->session, cpu_possible_mask);
+	kstrobe_buffers_create(source->sources->buffers, cpu_possible_mask);
 }
 
 static int off_cpu_start(struct kstrobe_source *source)
 {
-	int error = kstrobe_cpus_create(source->session, cpu_possible_mask) ?:
-		    kstrobe_tracepoints_attach(tracepoints, source);
+	int error = kstrobe_buffers_create(source->sources->buffers, cpu_possible_mask);
 
+	if (error)
+		return error;
+	error = kstrobe_tracepoints_attach(tracepoints, source);
 	off_cpu_of(source)->attached = !error;
 	return error;
 }
@@ -219,7 +226,7 @@ const struct kstrobe_source_ops kstrobe_off_cpu_ops = {
 	.create = off_cpu_create,
 	.start = off_cpu_start,
 	.opened = off_cpu_opened,
-	.tend = off_cpu_tend,
+	.maintain = off_cpu_maintain,
 	.closing = off_cpu_closing,
 	.stop = off_cpu_stop,
 };

@@ -10,11 +10,10 @@
  */
 #include <linux/timekeeping.h>
 
-#include "alloc.h"
 #include "arch/arch.h"
-#include "pairing.h"
+#include "lib/alloc.h"
 #include "probe/abi.h"
-#include "session.h"
+#include "source/pairing.h"
 
 #define MAX_OPEN_CALLS	(1 << 18)
 
@@ -23,13 +22,13 @@
 struct call {
 	struct list_head link;
 	struct kstrobe_return_source *source;
-	unsigned long function;		/* its address */
-	u64 start;			/* by the clock of its activation */
-	bool unwatched;			/* it is counted as that */
+	unsigned long function;		/* the function's address */
+	u64 start;			/* the time, less its activation's stalls until then */
+	bool unwatched;			/* the call is counted as unwatched */
 };
 
 /* One hit of a breakpoint. */
-struct visit {
+struct trap {
 	struct kstrobe_returns *returns;
 	const struct kstrobe_breakpoint *breakpoint;
 	struct pt_regs *regs;
@@ -75,7 +74,7 @@ void kstrobe_calls_discard(struct list_head *calls)
 }
 
 /* Samples each call of the activation, and destroys it. @regs are those after the return. */
-static void finish(const struct visit *visit, struct kstrobe_activation *activation,
+static void finish(const struct trap *trap, struct kstrobe_activation *activation,
 		   struct pt_regs *regs)
 {
 	struct call *call;
@@ -83,7 +82,7 @@ static void finish(const struct visit *visit, struct kstrobe_activation *activat
 	list_for_each_entry(call, &activation->calls, link) {
 		struct kstrobe_return result = {
 			.value = regs_return_value(regs),
-			.duration = max_t(s64, visit->time - activation->stalled - call->start, 0),
+			.duration = max_t(s64, trap->time - activation->stalled - call->start, 0),
 		};
 		struct kstrobe_hit hit = {
 			.regs = regs,
@@ -99,7 +98,7 @@ static void finish(const struct visit *visit, struct kstrobe_activation *activat
 		kstrobe_hook_probe(&call->source->source, &hit);
 		cond_resched();
 	}
-	kstrobe_activation_destroy(visit->returns->activations, activation);
+	kstrobe_activation_destroy(trap->returns->activations, activation);
 }
 
 /* Hits */
@@ -108,17 +107,17 @@ static void finish(const struct visit *visit, struct kstrobe_activation *activat
  * Takes the activation that has this stack pointer and return address, if there is one. Sets @key
  * to what a new one would have. Go copies a stack as it grows, which keeps only the depth.
  */
-static struct kstrobe_activation *take(const struct visit *visit, unsigned long sp,
+static struct kstrobe_activation *take(const struct trap *trap, unsigned long sp,
 				       unsigned long return_address, struct kstrobe_call_key *key)
 {
 	const struct kstrobe_call_key native = { .sp = sp, .return_address = return_address };
-	struct kstrobe_activations *table = visit->returns->activations;
+	struct kstrobe_activations *table = trap->returns->activations;
 	struct kstrobe_activation *activation;
 	unsigned long top;
 
 	*key = native;
-	if (READ_ONCE(visit->breakpoint->is_go))
-		key->goroutine = kstrobe_abi_goroutine(visit->regs, &top);
+	if (READ_ONCE(trap->breakpoint->is_go))
+		key->goroutine = kstrobe_abi_goroutine(trap->regs, &top);
 	if (key->goroutine) {
 		key->sp = top - sp;
 		activation = kstrobe_activation_take(table, key);
@@ -132,58 +131,60 @@ static struct kstrobe_activation *take(const struct visit *visit, unsigned long 
  * A catch block or a longjmp can also lead to a return address, with the same stack pointer. Go
  * has neither, and it does not keep the traces of a return when it switches goroutines.
  */
-static void arrive(const struct visit *visit)
+static void handle_return_address(const struct trap *trap)
 {
-	struct pt_regs *regs = visit->regs;
+	struct pt_regs *regs = trap->regs;
 	struct kstrobe_activation *activation;
 	struct kstrobe_call_key key;
 
-	activation = take(visit, user_stack_pointer(regs) - KSTROBE_CALL_PUSHES,
+	activation = take(trap, user_stack_pointer(regs) - KSTROBE_CALL_PUSHES,
 			  instruction_pointer(regs), &key);
 	if (!activation)
 		return;
 	if (activation->watched && (activation->key.goroutine || kstrobe_abi_has_returned(regs)))
-		finish(visit, activation, regs);
+		finish(trap, activation, regs);
 	else
-		kstrobe_activation_destroy(visit->returns->activations, activation);
+		kstrobe_activation_destroy(trap->returns->activations, activation);
 }
 
-enum fate {
-	FATE_TAIL_CALL,		/* the open call goes on in this function */
-	FATE_LEFT,		/* an exception or a jump left it, and its caller calls again */
-	FATE_UNKNOWN,
+enum outcome {
+	OUTCOME_TAIL_CALL,		/* the open call goes on in this function */
+	OUTCOME_LEFT,		/* an exception or a jump left it, and its caller calls again */
+	OUTCOME_UNKNOWN,
 };
 
-/* Says why an entry has the key of an open call. */
-static enum fate judge(const struct visit *visit, const struct kstrobe_activation *activation)
+/* Says what has become of an open call, now that an entry has come with the same key. */
+static enum outcome open_call_outcome(const struct trap *trap,
+				      const struct kstrobe_activation *activation)
 {
-	const struct kstrobe_breakpoint *entry = visit->breakpoint;
+	const struct kstrobe_breakpoint *entry = trap->breakpoint;
 
 	if (!activation->jumped)
-		return FATE_LEFT;
+		return OUTCOME_LEFT;
 	if (activation->target == entry->function &&
 	    activation->entry->probe.inode == entry->probe.inode)
-		return FATE_TAIL_CALL;
+		return OUTCOME_TAIL_CALL;
 	if (!activation->jumped_anywhere)
-		return FATE_LEFT;
+		return OUTCOME_LEFT;
 
 	/* These are the registers that the function set for its jump, so it led straight here. */
 	if (activation->all_at_jump != activation->all_at_entry &&
-	    activation->all_at_jump == kstrobe_abi_digest_all(visit->regs))
-		return FATE_TAIL_CALL;
+	    activation->all_at_jump == kstrobe_abi_digest_all(trap->regs))
+		return OUTCOME_TAIL_CALL;
 	/* A tail call has restored its caller's registers. Go saves none. */
 	if (!activation->key.goroutine &&
-	    activation->saved_at_entry != kstrobe_abi_digest_saved(visit->regs))
-		return FATE_LEFT;
+	    activation->saved_at_entry != kstrobe_abi_digest_saved(trap->regs))
+		return OUTCOME_LEFT;
 	if (entry != activation->entry && entry != activation->first_entry)
-		return FATE_TAIL_CALL;
+		return OUTCOME_TAIL_CALL;
 	/* A caller that has changed nothing looks just like a chain of jumps that leads back. */
-	return activation->frame_at_jump == kstrobe_abi_digest_frame(visit->regs) ? FATE_UNKNOWN :
-										    FATE_LEFT;
+	if (activation->frame_at_jump == kstrobe_abi_digest_frame(trap->regs))
+		return OUTCOME_UNKNOWN;
+	return OUTCOME_LEFT;
 }
 
 /* Until they are seen to return, the calls count as neither returned nor unfinished. */
-static void lose_track(struct kstrobe_activation *activation)
+static void mark_unwatched(struct kstrobe_activation *activation)
 {
 	struct call *call;
 
@@ -195,24 +196,24 @@ static void lose_track(struct kstrobe_activation *activation)
 	}
 }
 
-static bool is_target(struct kstrobe_session *session)
+static bool is_target(struct kstrobe_sampler *sampler)
 {
 	bool sampled;
 
 	/* A call counts on any CPU, since it may return on another. */
 	rcu_read_lock_sched();
-	sampled = kstrobe_target_sampled(session, current);
+	sampled = kstrobe_target_sampled(sampler->targets, current);
 	rcu_read_unlock_sched();
 	return sampled;
 }
 
 /* Takes the activation that was open at @key, if any, and returns the one that is open now. */
-static struct kstrobe_activation *enter(const struct visit *visit,
+static struct kstrobe_activation *enter(const struct trap *trap,
 					struct kstrobe_activation *activation,
 					const struct kstrobe_call_key *key)
 {
-	struct kstrobe_activations *table = visit->returns->activations;
-	const struct kstrobe_breakpoint *entry = visit->breakpoint;
+	struct kstrobe_activations *table = trap->returns->activations;
+	const struct kstrobe_breakpoint *entry = trap->breakpoint;
 	unsigned long function;
 	struct kstrobe_own_point *point;
 
@@ -221,23 +222,23 @@ static struct kstrobe_activation *enter(const struct visit *visit,
 		return activation;
 	}
 	if (activation) {
-		enum fate fate = judge(visit, activation);
+		enum outcome outcome = open_call_outcome(trap, activation);
 
-		if (fate == FATE_UNKNOWN)
-			lose_track(activation);
-		if (fate != FATE_TAIL_CALL) {
+		if (outcome == OUTCOME_UNKNOWN)
+			mark_unwatched(activation);
+		if (outcome != OUTCOME_TAIL_CALL) {
 			kstrobe_activation_destroy(table, activation);
 			activation = NULL;
 		}
 	}
 	if (!activation) {
-		if (!is_target(entry->set->session))
+		if (!is_target(entry->set->sampler))
 			return NULL;
 		kstrobe_activations_supersede(table, key);
 		activation = kstrobe_activation_create(key);
 	}
 
-	function = instruction_pointer(visit->regs) - (entry->probe.offset - entry->function);
+	function = instruction_pointer(trap->regs) - (entry->probe.offset - entry->function);
 	list_for_each_entry(point, &entry->points, link) {
 		if (point->is_entry)
 			open_call(activation, point->source, function);
@@ -252,8 +253,8 @@ static struct kstrobe_activation *enter(const struct visit *visit,
 	if (!activation->first_entry)
 		activation->first_entry = entry;
 	activation->entry = entry;
-	activation->saved_at_entry = kstrobe_abi_digest_saved(visit->regs);
-	activation->all_at_entry = kstrobe_abi_digest_all(visit->regs);
+	activation->saved_at_entry = kstrobe_abi_digest_saved(trap->regs);
+	activation->all_at_entry = kstrobe_abi_digest_all(trap->regs);
 	activation->target = -1;
 	activation->jumped = false;
 	activation->jumped_anywhere = false;
@@ -276,9 +277,9 @@ static bool can_reach(const struct kstrobe_activation *activation,
 	return false;
 }
 
-static void watch(const struct visit *visit, struct kstrobe_activation *activation)
+static void watch(const struct trap *trap, struct kstrobe_activation *activation)
 {
-	struct kstrobe_returns *returns = visit->returns;
+	struct kstrobe_returns *returns = trap->returns;
 	u64 waited;
 
 	if (activation->watched)
@@ -292,61 +293,61 @@ static void watch(const struct visit *visit, struct kstrobe_activation *activati
 		kstrobe_activations_stall(returns->activations, waited);
 	}
 	if (!activation->watched)
-		lose_track(activation);
+		mark_unwatched(activation);
 }
 
 /* A jump may be conditional, so it only says what may come next. */
-static void note_jumps(const struct visit *visit, struct kstrobe_activation *activation)
+static void note_jumps(const struct trap *trap, struct kstrobe_activation *activation)
 {
-	unsigned int kinds = visit->breakpoint->kinds;
+	unsigned int kinds = trap->breakpoint->kinds;
 
 	if (kinds & KIND(LOOP))
 		activation->loops = true;
 	if (kinds & KIND(TAIL_CALL)) {
 		activation->jumped = true;
-		activation->target = visit->breakpoint->target;
+		activation->target = trap->breakpoint->target;
 		activation->loops = false;
 	}
 	if (kinds & KIND(INDIRECT)) {
 		activation->jumped = true;
 		activation->jumped_anywhere = true;
-		activation->all_at_jump = kstrobe_abi_digest_all(visit->regs);
-		activation->frame_at_jump = kstrobe_abi_digest_frame(visit->regs);
+		activation->all_at_jump = kstrobe_abi_digest_all(trap->regs);
+		activation->frame_at_jump = kstrobe_abi_digest_frame(trap->regs);
 	}
 	if (kinds & (KIND(INDIRECT) | KIND(WATCH)))
-		watch(visit, activation);
+		watch(trap, activation);
 }
 
-static void visit_points(const struct visit *visit)
+static void handle_points(const struct trap *trap)
 {
-	const struct kstrobe_breakpoint *breakpoint = visit->breakpoint;
-	unsigned long address = kstrobe_abi_return_address(visit->regs, breakpoint->reg);
+	const struct kstrobe_breakpoint *breakpoint = trap->breakpoint;
+	unsigned long address = kstrobe_abi_return_address(trap->regs, breakpoint->reg);
 	struct kstrobe_activation *activation;
 	struct kstrobe_call_key key;
 
-	activation = take(visit, user_stack_pointer(visit->regs), address, &key);
+	activation = take(trap, user_stack_pointer(trap->regs), address, &key);
 	if (breakpoint->kinds & KIND(ENTRY))
-		activation = enter(visit, activation, &key);
+		activation = enter(trap, activation, &key);
 	if (!activation)
 		return;
 
 	if (can_reach(activation, breakpoint)) {
 		if (breakpoint->kinds & KIND(RETURN)) {
-			struct pt_regs after = *visit->regs;
+			struct pt_regs after = *trap->regs;
 
 			kstrobe_abi_return(&after, address);
-			finish(visit, activation, &after);
+			finish(trap, activation, &after);
 			return;
 		}
-		note_jumps(visit, activation);
+		note_jumps(trap, activation);
 	}
-	kstrobe_activation_put(visit->returns->activations, activation);
+	kstrobe_activation_put(trap->returns->activations, activation);
 }
 
 int kstrobe_hook_breakpoint(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
 {
 	const struct kstrobe_breakpoint *breakpoint = kstrobe_breakpoint_of(consumer);
-	struct visit visit = {
+	struct trap trap = {
 		.returns = container_of(breakpoint->set, struct kstrobe_returns, breakpoints),
 		.breakpoint = breakpoint,
 		.regs = regs,
@@ -355,13 +356,13 @@ int kstrobe_hook_breakpoint(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REG
 	/* The kernel calls each consumer of an instruction, whatever its filter says. */
 	if (breakpoint->mm && breakpoint->mm != current->mm)
 		return 0;
-	if (!READ_ONCE(breakpoint->set->session->live) || kstrobe_arch_is_32_bit(regs))
+	if (!kstrobe_sampler_is_live(breakpoint->set->sampler) || kstrobe_arch_is_32_bit(regs))
 		return 0;
 
-	visit.time = ktime_get_ns();
+	trap.time = ktime_get_ns();
 	if (READ_ONCE(breakpoint->is_return_address))
-		arrive(&visit);
+		handle_return_address(&trap);
 	if (breakpoint->kinds)
-		visit_points(&visit);
+		handle_points(&trap);
 	return 0;
 }

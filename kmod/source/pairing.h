@@ -3,11 +3,11 @@
 #ifndef KSTROBE_SOURCE_PAIRING_H
 #define KSTROBE_SOURCE_PAIRING_H
 
-#include "activations.h"
-#include "breakpoints.h"
-#include "source.h"
+#include "source/activations.h"
+#include "source/breakpoints.h"
+#include "source/source.h"
 
-/* What the sources of one session share. The first of them starts and tends it. */
+/* What the sources of one session share. The first of them starts and maintains it. */
 struct kstrobe_returns {
 	struct kstrobe_breakpoints breakpoints;
 	struct kstrobe_activations *activations;
@@ -33,7 +33,7 @@ struct kstrobe_return_source {
 	atomic64_t entered, returned, unwatched, overflowed;
 };
 
-/* The handler of each of the breakpoints */
+/* This is the handler of every breakpoint. */
 int kstrobe_hook_breakpoint(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs));
 /* Frees the calls of an activation that is over. */
 void kstrobe_calls_discard(struct list_head *calls);

@@ -1,29 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Overflows of perf's counters and timers, and hits of tracepoints. Events are per CPU: an
+ * Samples perf's counters, timers and tracepoints. The events are per CPU, because an
  * inherited per-task timer starts afresh in each child, and never samples a brief process.
  */
 #include <linux/perf_event.h>
 
-#include "alloc.h"
-#include "counter.h"
-#include "cpu.h"
-#include "sample.h"
-#include "source.h"
+#include "compat/perf.h"
+#include "lib/alloc.h"
+#include "sample/cpu.h"
+#include "sample/sample.h"
+#include "source/counter.h"
+#include "source/software.h"
+#include "source/source.h"
 
 /* A clock whose budget is used up ticks more slowly than this, in hertz. */
 #define RESTING_RATE 1000
 
+enum perf_class {
+	CLASS_CLOCK,
+	CLASS_SOFTWARE,
+	CLASS_HARDWARE,
+	CLASS_TRACEPOINT,
+};
+
 struct perf_source {
 	struct kstrobe_source source;
 	struct perf_event_attr attr;
-	bool is_clock;
-	bool budgeted;
-	u8 skips;		/* a resting clock's, between two ticks */
-	/* NULL while a CPU is offline, and an error pointer if its PMU refused the event */
+	enum perf_class class;
+	u8 skips;		/* the ticks that a resting clock leaves out between two */
+
+	/*
+	 * These are by CPU. An event is NULL while its CPU is offline, and an error if the PMU
+	 * refused it.
+	 */
 	struct perf_event **event;
-	struct kstrobe_counter *counter;	/* by CPU; NULL for a clock or a tracepoint */
-	u64 scaled;				/* the counters' sum, once they are closing */
+	struct kstrobe_counter *hardware;		/* only for CLASS_HARDWARE */
+	struct kstrobe_software_counter *software;	/* only for CLASS_SOFTWARE */
+
+	/* These are as in struct kstrobe_ioc_source_stats. */
+	u64 scaled;
 	u32 nr_refused, nr_silent;
 };
 
@@ -32,6 +47,7 @@ static struct perf_source *perf_of(struct kstrobe_source *source)
 	return container_of(source, struct perf_source, source);
 }
 
+/* Returns true if the CPU's budget is used up. */
 static __always_inline bool sample(struct perf_source *perf, u64 period, struct pt_regs *regs)
 {
 	struct kstrobe_hit hit = {
@@ -39,56 +55,59 @@ static __always_inline bool sample(struct perf_source *perf, u64 period, struct 
 		.regs = regs,
 		.period = period,
 		.source = perf->source.id,
-		.budgeted = perf->budgeted,
 		.skips = perf->skips,
 	};
 
-	return kstrobe_sample(perf->source.session, &hit);
+	return kstrobe_sample_budgeted(perf->source.sampler, &hit);
 }
 
-/* The context in which the kernel counts the event. */
+/*
+ * This runs for each event of any task, in the context that the event has. Faults and switches come
+ * only as fast as the tasks get on, so like a probe's hits, they have no budget.
+ */
 static void on_software_event(struct perf_event *event, struct perf_sample_data *data,
 			      struct pt_regs *regs)
 {
 	struct perf_source *perf = event->overflow_handler_context;
-	u64 period = kstrobe_counter_period(&perf->counter[event->cpu], event, data->period);
+	struct kstrobe_hit hit = { .task = current, .regs = regs, .source = perf->source.id };
+	struct kstrobe_sampler *sampler = perf->source.sampler;
 
-	if (period)
-		sample(perf, period, regs);
+	rcu_read_lock_sched_notrace();
+	if (!kstrobe_sample_must_drop(sampler) && !kstrobe_sample_skips_idle(sampler) &&
+	    kstrobe_sample_wanted(sampler, current))
+		hit.period = kstrobe_software_counter_add(&perf->software[event->cpu]);
+	if (hit.period)
+		kstrobe_sample_take(sampler, &hit);
+	rcu_read_unlock_sched_notrace();
 }
 
-/* NMI, or on most arm64 machines a hard IRQ. */
+/* This runs in an NMI, or on most arm64 machines in a hard interrupt. */
 static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	struct perf_source *perf = event->overflow_handler_context;
-	struct kstrobe_counter *counter = &perf->counter[event->cpu];
+	struct kstrobe_counter *counter = &perf->hardware[event->cpu];
 	u64 period = kstrobe_counter_period(counter, event, data->period);
 
-	if (period && !kstrobe_handler_interrupted(perf->source.session))
+	if (period && !kstrobe_sample_must_drop(perf->source.sampler))
 		sample(perf, kstrobe_counter_overflow(counter, event, period), regs);
 }
 
-/* Hard IRQ. */
+/* This runs in a hard interrupt. */
 static void on_tick(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct perf_source *perf = event->overflow_handler_context;
 	u64 period = data->period;
 
+	/* The session's own budget limits a clock, in place of perf's throttle. */
+	kstrobe_perf_avoid_throttling(event);
 	/*
-	 * perf throttles an event by its overflows since the last tick. An idle CPU has no
-	 * ticks, so its clock would stop, and miss the task that wakes there. The session's
-	 * own budget limits a clock instead.
-	 */
-	if (event->hw.interrupts != KSTROBE_THROTTLED)
-		event->hw.interrupts = 0;
-	/*
-	 * On a slow machine the interrupts alone can fill a CPU, so the timer rests too. perf sets
-	 * it again from sample_period when we return, and takes data->period from elsewhere.
+	 * On a slow machine the interrupts alone can fill a CPU, so past the budget the timer rests
+	 * too.
 	 */
 	if (unlikely(sample(perf, period, regs)))
 		period *= 1 + perf->skips;
-	event->hw.sample_period = period;
+	kstrobe_perf_set_next_tick(event, period);
 }
 
 static void kstrobe_hook_tracepoint(struct perf_event *event, struct perf_sample_data *data,
@@ -97,14 +116,19 @@ static void kstrobe_hook_tracepoint(struct perf_event *event, struct perf_sample
 	struct perf_source *perf = event->overflow_handler_context;
 	struct kstrobe_hit hit = { .regs = regs };
 
-	if (!kstrobe_handler_interrupted(perf->source.session))
+	if (!kstrobe_sample_must_drop(perf->source.sampler))
 		kstrobe_hook_probe(&perf->source, &hit);
 }
 
-static bool is_clock(const struct kstrobe_ioc_source *request)
+static enum perf_class class_of(const struct kstrobe_ioc_source *request)
 {
-	return request->type == PERF_TYPE_SOFTWARE && (request->config == PERF_COUNT_SW_CPU_CLOCK ||
-						       request->config == PERF_COUNT_SW_TASK_CLOCK);
+	if (request->type == PERF_TYPE_TRACEPOINT)
+		return CLASS_TRACEPOINT;
+	if (request->type != PERF_TYPE_SOFTWARE)
+		return CLASS_HARDWARE;
+	if (request->config == PERF_COUNT_SW_CPU_CLOCK || request->config == PERF_COUNT_SW_TASK_CLOCK)
+		return CLASS_CLOCK;
+	return CLASS_SOFTWARE;
 }
 
 static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
@@ -119,22 +143,23 @@ static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
 		return -EINVAL;
 	if (request->flags & KSTROBE_SOURCE_FREQUENCY)
 		return request->period > max_rate ? -ERANGE : 0;
-	return is_clock(request) && request->period < NSEC_PER_SEC / max_rate ? -ERANGE : 0;
+	if (class_of(request) == CLASS_CLOCK && request->period < NSEC_PER_SEC / max_rate)
+		return -ERANGE;
+	return 0;
 }
 
-static perf_overflow_handler_t handler_of(const struct perf_source *perf)
-{
-	if (perf->attr.type == PERF_TYPE_TRACEPOINT)
-		return kstrobe_hook_tracepoint;
-	if (perf->is_clock)
-		return on_tick;
-	return perf->attr.type == PERF_TYPE_SOFTWARE ? on_software_event : on_overflow;
-}
+static const perf_overflow_handler_t handlers[] = {
+	[CLASS_CLOCK] = on_tick,
+	[CLASS_SOFTWARE] = on_software_event,
+	[CLASS_HARDWARE] = on_overflow,
+	[CLASS_TRACEPOINT] = kstrobe_hook_tracepoint,
+};
 
 static int open_event(struct perf_source *perf, int cpu)
 {
 	struct perf_event *event =
-		perf_event_create_kernel_counter(&perf->attr, cpu, NULL, handler_of(perf), perf);
+		perf_event_create_kernel_counter(&perf->attr, cpu, NULL, handlers[perf->class],
+						 perf);
 	int error = PTR_ERR_OR_ZERO(event);
 
 	/* Only perf_event_open() makes this check by itself. */
@@ -163,43 +188,85 @@ static void perf_stop(struct kstrobe_source *source)
 	for_each_possible_cpu(cpu)
 		close_event(perf, cpu);
 	kstrobe_free(perf->event);
-	kstrobe_free(perf->counter);
+	kstrobe_free(perf->hardware);
+	kstrobe_free(perf->software);
 }
 
-/* With PERF_SAMPLE_PERIOD, one that carries a count still calls the handler once for a hit. */
+/* With PERF_SAMPLE_PERIOD, an event that carries a count still calls the handler only once. */
+static void report_every_event(struct perf_event_attr *attr)
+{
+	attr->sample_period = 1;
+	attr->sample_type = PERF_SAMPLE_PERIOD;
+}
+
+static void report_overflows(struct perf_event_attr *attr, const struct kstrobe_ioc_source *request)
+{
+	attr->sample_period = request->period;
+	attr->freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY);
+}
+
 static int init_tracepoint(struct perf_source *perf, struct kstrobe_ioc_source *request)
 {
 	if (!IS_ENABLED(CONFIG_EVENT_TRACING))
 		return -EOPNOTSUPP;
-	perf->attr.sample_period = 1;
-	perf->attr.sample_type = PERF_SAMPLE_PERIOD;
+	report_every_event(&perf->attr);
 	return kstrobe_source_init_probe(&perf->source, request);
 }
 
-static u8 resting_skips(const struct perf_event_attr *attr)
+static int init_clock(struct perf_source *perf, const struct kstrobe_ioc_source *request)
 {
-	u64 rate = attr->freq ? attr->sample_freq : div64_u64(NSEC_PER_SEC, attr->sample_period);
+	struct perf_event_attr *attr = &perf->attr;
+	u64 rate;
 
-	return min_t(u64, div_u64(rate, RESTING_RATE), U8_MAX);
+	/* The task clock is the CPU's clock while the task runs, and only that works per CPU. */
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	report_overflows(attr, request);
+	rate = attr->freq ? attr->sample_freq : div64_u64(NSEC_PER_SEC, attr->sample_period);
+	perf->skips = min_t(u64, div_u64(rate, RESTING_RATE), U8_MAX);
+	return 0;
 }
 
-static int init_counter(struct perf_source *perf, const struct kstrobe_ioc_source *request)
+static int init_software(struct perf_source *perf, const struct kstrobe_ioc_source *request)
 {
-	perf->attr.sample_period = request->period;
-	perf->attr.freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY);
+	int cpu;
+
+	report_every_event(&perf->attr);
+	perf->software = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->software));
+	if (!perf->software)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		kstrobe_software_counter_init(&perf->software[cpu], request->period,
+					      request->flags & KSTROBE_SOURCE_FREQUENCY);
+	return 0;
+}
+
+static int init_hardware(struct perf_source *perf, const struct kstrobe_ioc_source *request)
+{
+	report_overflows(&perf->attr, request);
+	/* A virtual machine's events are not its host's, and Apple's PMU insists on this. */
+	perf->attr.exclude_guest = 1;
+	perf->hardware = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->hardware));
+	return perf->hardware ? 0 : -ENOMEM;
+}
+
+/* Fills in the attributes, and allocates the counters of the source's class. */
+static int init_class(struct perf_source *perf, struct kstrobe_ioc_source *request)
+{
+	int error;
+
+	if (perf->class == CLASS_TRACEPOINT)
+		return init_tracepoint(perf, request);
+	error = check_request(request, perf->source.sources->config->max_rate);
+	if (error)
+		return error;
+
 	perf->attr.exclude_user = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_USER);
 	perf->attr.exclude_kernel = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_KERNEL);
-	/* The task clock is the CPU's clock while the task runs, and only that works per CPU. */
-	perf->is_clock = is_clock(request);
-	if (perf->is_clock) {
-		perf->attr.config = PERF_COUNT_SW_CPU_CLOCK;
-		perf->skips = resting_skips(&perf->attr);
-	}
-	/* Faults and switches come only as fast as the tasks get on, like a probe's hits. */
-	perf->budgeted = perf->is_clock || request->type != PERF_TYPE_SOFTWARE;
-	/* A virtual machine's events are not its host's, and Apple's PMU insists on this. */
-	perf->attr.exclude_guest = request->type != PERF_TYPE_SOFTWARE;
-	return check_request(request, perf->source.session->config.max_rate);
+	if (perf->class == CLASS_CLOCK)
+		return init_clock(perf, request);
+	if (perf->class == CLASS_SOFTWARE)
+		return init_software(perf, request);
+	return init_hardware(perf, request);
 }
 
 /* With big and little cores, an event may exist on some CPUs only. */
@@ -207,13 +274,8 @@ static int open_events(struct perf_source *perf, struct kstrobe_ioc_source *requ
 {
 	int cpu, error = -ENODEV;
 
-	if (!perf->is_clock && request->type != PERF_TYPE_TRACEPOINT) {
-		perf->counter = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->counter));
-		if (!perf->counter)
-			return -ENOMEM;
-	}
 	request->nr_cpus = 0;
-	for_each_cpu_and(cpu, perf->source.session->cpu_mask, cpu_online_mask) {
+	for_each_cpu_and(cpu, perf->source.sampler->cpu_mask, cpu_online_mask) {
 		error = open_event(perf, cpu);
 		request->nr_cpus += !error;
 	}
@@ -223,25 +285,24 @@ static int open_events(struct perf_source *perf, struct kstrobe_ioc_source *requ
 }
 
 static int perf_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
-		       const struct kstrobe_spot *spot)
+		       const struct kstrobe_probe_spec *spec)
 {
 	struct perf_source *perf = perf_of(source);
 	int error;
 
+	perf->class = class_of(request);
 	perf->attr = (struct perf_event_attr) {
 		.size = sizeof(perf->attr),
 		.type = request->type,
 		.config = request->config,
 		.disabled = 1,
 	};
-	error = request->type == PERF_TYPE_TRACEPOINT ? init_tracepoint(perf, request) :
-							init_counter(perf, request);
-	if (error)
-		return error;
 	perf->event = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->event));
 	if (!perf->event)
 		return -ENOMEM;
-	error = open_events(perf, request);
+	error = init_class(perf, request);
+	if (!error)
+		error = open_events(perf, request);
 	if (error)
 		perf_stop(source);
 	return error;
@@ -249,10 +310,10 @@ static int perf_create(struct kstrobe_source *source, struct kstrobe_ioc_source 
 
 static void enable_event(struct perf_source *perf, int cpu)
 {
-	if (IS_ERR_OR_NULL(perf->event[cpu]) || !kstrobe_cpu_get(perf->source.session, cpu))
+	if (IS_ERR_OR_NULL(perf->event[cpu]) || !kstrobe_cpu_get(perf->source.sampler, cpu))
 		return;
-	if (perf->counter)
-		kstrobe_counter_start(&perf->counter[cpu], perf->event[cpu]);
+	if (perf->hardware)
+		kstrobe_counter_start(&perf->hardware[cpu], perf->event[cpu]);
 	perf_event_enable(perf->event[cpu]);
 }
 
@@ -265,20 +326,19 @@ static int perf_start(struct kstrobe_source *source)
 	return 0;
 }
 
-/* Taking a CPU offline ends its events for good. */
-static void perf_tend(struct kstrobe_source *source)
+/* Gives an event to each CPU that has come online, or has been offline meanwhile. */
+static void perf_maintain(struct kstrobe_source *source)
 {
 	struct perf_source *perf = perf_of(source);
 	int cpu;
 
-	for_each_cpu_and(cpu, perf->source.session->cpu_mask, cpu_online_mask) {
+	for_each_cpu_and(cpu, perf->source.sampler->cpu_mask, cpu_online_mask) {
 		struct perf_event *event = perf->event[cpu];
 
-		if (IS_ERR(event) || (event && READ_ONCE(event->state) > PERF_EVENT_STATE_OFF &&
-				      READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT))
+		if (IS_ERR(event) || (event && !kstrobe_perf_has_ended(event)))
 			continue;
 		close_event(perf, cpu);
-		if (kstrobe_cpu_get(source->session, cpu) && !open_event(perf, cpu))
+		if (kstrobe_cpu_get(source->sampler, cpu) && !open_event(perf, cpu))
 			enable_event(perf, cpu);
 	}
 }
@@ -289,12 +349,12 @@ static void perf_closing(struct kstrobe_source *source)
 	struct perf_source *perf = perf_of(source);
 	int cpu;
 
-	if (handler_of(perf) != on_overflow)
+	if (perf->class != CLASS_HARDWARE)
 		return;
 	for_each_possible_cpu(cpu) {
-		perf->scaled += READ_ONCE(perf->counter[cpu].scaled);
+		perf->scaled += READ_ONCE(perf->hardware[cpu].scaled);
 		if (!IS_ERR_OR_NULL(perf->event[cpu]))
-			perf->nr_silent += kstrobe_counter_is_silent(&perf->counter[cpu],
+			perf->nr_silent += kstrobe_counter_is_silent(&perf->hardware[cpu],
 								     perf->event[cpu]);
 	}
 }
@@ -312,7 +372,7 @@ const struct kstrobe_source_ops kstrobe_perf_ops = {
 	.size = sizeof(struct perf_source),
 	.create = perf_create,
 	.start = perf_start,
-	.tend = perf_tend,
+	.maintain = perf_maintain,
 	.closing = perf_closing,
 	.stop = perf_stop,
 	.count = perf_count,

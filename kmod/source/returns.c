@@ -3,10 +3,9 @@
  * Return probes that leave the return address alone. A source has plain uprobes on a function's
  * entry and on its exits, which userspace has found.
  */
-#include "alloc.h"
-#include "pairing.h"
-#include "returns.h"
-#include "session.h"
+#include "lib/alloc.h"
+#include "source/pairing.h"
+#include "source/returns.h"
 
 static struct kstrobe_return_source *return_source_of(const struct kstrobe_source *source)
 {
@@ -32,7 +31,7 @@ static struct kstrobe_returns *returns_create(const struct kstrobe_source *first
 	returns->activations = kstrobe_activations_create(kstrobe_calls_discard);
 	if (!returns->activations)
 		goto free_returns;
-	if (kstrobe_breakpoints_init(&returns->breakpoints, first->session))
+	if (kstrobe_breakpoints_init(&returns->breakpoints, first->sampler))
 		goto destroy_activations;
 
 	returns->breakpoints.consumer.handler = kstrobe_hook_breakpoint;
@@ -59,18 +58,18 @@ static void returns_destroy(struct kstrobe_sources *sources)
 
 /* Sources */
 
-static void add_point(struct kstrobe_return_source *own, const struct kstrobe_spot *spot,
+static void add_point(struct kstrobe_return_source *own, const struct kstrobe_probe_spec *spec,
 		      unsigned int index, const struct inode *inode)
 {
-	const struct kstrobe_point *from = &spot->points[index];
+	const struct kstrobe_point *from = &spec->points[index];
 	struct kstrobe_own_point *point = &own->points[index];
 	struct kstrobe_breakpoint *breakpoint;
 
 	breakpoint = kstrobe_breakpoint_find(&own->returns->breakpoints, inode, from->offset);
 	breakpoint->kinds |= BIT(from->kind);
-	breakpoint->is_go |= spot->is_go;
+	breakpoint->is_go |= spec->is_go;
 	if (from->kind == KSTROBE_POINT_ENTRY) {
-		breakpoint->function = spot->offset;
+		breakpoint->function = spec->offset;
 		own->entry = breakpoint;
 	} else if (from->kind == KSTROBE_POINT_RETURN) {
 		breakpoint->reg = from->reg;
@@ -86,17 +85,17 @@ static void add_point(struct kstrobe_return_source *own, const struct kstrobe_sp
 }
 
 static int return_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
-			 const struct kstrobe_spot *spot)
+			 const struct kstrobe_probe_spec *spec)
 {
-	const struct inode *inode = d_real_inode(spot->file->f_path.dentry);
-	struct kstrobe_sources *sources = &source->session->sources;
+	const struct inode *inode = d_real_inode(spec->file->f_path.dentry);
+	struct kstrobe_sources *sources = source->sources;
 	struct kstrobe_return_source *own = return_source_of(source);
 	int error = kstrobe_source_init_probe(source, request);
 	unsigned int i;
 
 	if (error)
 		return error;
-	own->points = kstrobe_alloc(spot->nr_points * sizeof(*own->points));
+	own->points = kstrobe_alloc(spec->nr_points * sizeof(*own->points));
 	if (!own->points)
 		return -ENOMEM;
 	if (!sources->returns)
@@ -105,14 +104,14 @@ static int return_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 		error = -ENOMEM;
 		goto free_points;
 	}
-	error = kstrobe_breakpoints_add(&sources->returns->breakpoints, spot, inode);
+	error = kstrobe_breakpoints_add(&sources->returns->breakpoints, spec, inode);
 	if (error)
 		goto destroy_returns;
 
 	own->returns = sources->returns;
-	own->max_active = spot->max_active;
-	for (i = 0; i < spot->nr_points; i++)
-		add_point(own, spot, i, inode);
+	own->max_active = spec->max_active;
+	for (i = 0; i < spec->nr_points; i++)
+		add_point(own, spec, i, inode);
 	return 0;
 
 destroy_returns:
@@ -130,7 +129,7 @@ static int return_start(struct kstrobe_source *source)
 	return source == returns->first ? kstrobe_breakpoints_start(&returns->breakpoints) : 0;
 }
 
-static void return_tend(struct kstrobe_source *source)
+static void return_maintain(struct kstrobe_source *source)
 {
 	struct kstrobe_returns *returns = return_source_of(source)->returns;
 
@@ -141,7 +140,7 @@ static void return_tend(struct kstrobe_source *source)
 /* Whichever source is stopped first takes out the breakpoints of all. */
 static void return_stop(struct kstrobe_source *source)
 {
-	struct kstrobe_sources *sources = &source->session->sources;
+	struct kstrobe_sources *sources = source->sources;
 
 	if (sources->returns)
 		returns_destroy(sources);
@@ -158,17 +157,17 @@ const struct kstrobe_source_ops kstrobe_return_ops = {
 	.size = sizeof(struct kstrobe_return_source),
 	.create = return_create,
 	.start = return_start,
-	.tend = return_tend,
+	.maintain = return_maintain,
 	.stop = return_stop,
 	.count = return_count,
 };
 
-int kstrobe_returns_stats(struct kstrobe_session *session, struct kstrobe_ioc_call_stats *stats)
+int kstrobe_returns_stats(struct kstrobe_sources *sources, struct kstrobe_ioc_call_stats *stats)
 {
 	const struct kstrobe_source *source;
 	const struct kstrobe_return_source *own;
 
-	list_for_each_entry(source, &session->sources.list, link) {
+	list_for_each_entry(source, &sources->list, link) {
 		if (source->id != stats->id || source->ops != &kstrobe_return_ops)
 			continue;
 		own = return_source_of(source);

@@ -3,11 +3,9 @@
 #ifndef KSTROBE_SOURCE_RETURNS_H
 #define KSTROBE_SOURCE_RETURNS_H
 
-#include "uapi/kstrobe.h"
-
-struct kstrobe_session;
+#include "source/source.h"
 
 /* Says what became of a source's calls. The caller holds the session's lock. */
-int kstrobe_returns_stats(struct kstrobe_session *session, struct kstrobe_ioc_call_stats *stats);
+int kstrobe_returns_stats(struct kstrobe_sources *sources, struct kstrobe_ioc_call_stats *stats);
 
 #endif

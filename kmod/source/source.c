@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A session's sources of events, whatever their kind. */
+/* Creates, starts and stops a session's sources of events, whatever their kind. */
 #include <linux/percpu.h>
+#include <linux/sched/signal.h>
 
-#include "alloc.h"
-#include "calls.h"
-#include "cpu.h"
+#include "lib/alloc.h"
+#include "lib/workqueue.h"
 #include "probe/kprobe.h"
 #include "probe/uprobe.h"
-#include "sample.h"
-#include "source.h"
+#include "sample/sample.h"
+#include "source/calls.h"
+#include "source/source.h"
 
 #define MAX_SOURCES 4096
 
-#define for_each_source(source, session) \
-	list_for_each_entry(source, &(session)->sources.list, link)
+#define for_each_source(source, sources) list_for_each_entry(source, &(sources)->list, link)
 
 static void destroy(struct kstrobe_source *source)
 {
@@ -26,8 +26,12 @@ static void removal_work(struct work_struct *work)
 	kstrobe_sources_remove(container_of(work, struct kstrobe_sources, removal));
 }
 
-void kstrobe_sources_init(struct kstrobe_sources *sources)
+void kstrobe_sources_init(struct kstrobe_sources *sources, const struct kstrobe_ioc_config *config,
+			  struct kstrobe_sampler *sampler, struct kstrobe_buffers *buffers)
 {
+	sources->config = config;
+	sources->sampler = sampler;
+	sources->buffers = buffers;
 	INIT_WORK(&sources->removal, removal_work);
 	INIT_LIST_HEAD(&sources->list);
 	INIT_LIST_HEAD(&sources->kprobes);
@@ -63,11 +67,10 @@ static const struct kstrobe_source_ops *ops_of(u32 kind)
 	}
 }
 
-int kstrobe_source_add(struct kstrobe_session *session, struct kstrobe_ioc_source *request,
-		       const struct kstrobe_spot *spot)
+int kstrobe_source_add(struct kstrobe_sources *sources, struct kstrobe_ioc_source *request,
+		       const struct kstrobe_probe_spec *spec)
 {
 	const struct kstrobe_source_ops *ops = ops_of(request->kind);
-	struct kstrobe_sources *sources = &session->sources;
 	struct kstrobe_source *source;
 	int error;
 
@@ -82,10 +85,11 @@ int kstrobe_source_add(struct kstrobe_session *session, struct kstrobe_ioc_sourc
 		return -ENOMEM;
 
 	source->ops = ops;
-	source->session = session;
+	source->sources = sources;
+	source->sampler = sources->sampler;
 	source->id = sources->count + 1;
 	source->period = request->period;
-	error = ops->create(source, request, spot);
+	error = ops->create(source, request, spec);
 	if (error) {
 		destroy(source);
 		return error;
@@ -96,11 +100,11 @@ int kstrobe_source_add(struct kstrobe_session *session, struct kstrobe_ioc_sourc
 	return 0;
 }
 
-int kstrobe_source_stats(struct kstrobe_session *session, struct kstrobe_ioc_source_stats *stats)
+int kstrobe_source_stats(struct kstrobe_sources *sources, struct kstrobe_ioc_source_stats *stats)
 {
 	struct kstrobe_source *source;
 
-	for_each_source(source, session) {
+	for_each_source(source, sources) {
 		if (source->id != stats->id)
 			continue;
 		*stats = (struct kstrobe_ioc_source_stats) { .size = stats->size, .id = stats->id };
@@ -112,18 +116,20 @@ int kstrobe_source_stats(struct kstrobe_session *session, struct kstrobe_ioc_sou
 }
 
 /* Arming many probes takes long, so all begin to count at one moment afterwards. */
-int kstrobe_sources_start(struct kstrobe_session *session)
+int kstrobe_sources_start(struct kstrobe_sources *sources)
 {
 	struct kstrobe_source *source;
 	int error;
 
-	for_each_source(source, session) {
-		error = fatal_signal_pending(current) ? -EINTR : source->ops->start(source);
+	for_each_source(source, sources) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		error = source->ops->start(source);
 		if (error)
 			return error;
 	}
-	WRITE_ONCE(session->live, true);
-	for_each_source(source, session) {
+	kstrobe_sampler_set_live(sources->sampler, true);
+	for_each_source(source, sources) {
 		error = source->ops->opened ? source->ops->opened(source) : 0;
 		if (error)
 			return error;
@@ -131,26 +137,26 @@ int kstrobe_sources_start(struct kstrobe_session *session)
 	return 0;
 }
 
-void kstrobe_sources_tend(struct kstrobe_session *session)
+void kstrobe_sources_maintain(struct kstrobe_sources *sources)
 {
 	struct kstrobe_source *source;
 
-	for_each_source(source, session) {
-		if (source->ops->tend)
-			source->ops->tend(source);
+	for_each_source(source, sources) {
+		if (source->ops->maintain)
+			source->ops->maintain(source);
 	}
-	kstrobe_calls_reap(session->sources.calls);
+	kstrobe_calls_reap(sources->calls);
 }
 
-void kstrobe_sources_stop(struct kstrobe_session *session)
+void kstrobe_sources_stop(struct kstrobe_sources *sources)
 {
 	struct kstrobe_source *source;
 
-	for_each_source(source, session) {
-		if (session->live && source->ops->closing)
+	for_each_source(source, sources) {
+		if (kstrobe_sampler_is_live(sources->sampler) && source->ops->closing)
 			source->ops->closing(source);
 	}
-	WRITE_ONCE(session->live, false);
+	kstrobe_sampler_set_live(sources->sampler, false);
 }
 
 void kstrobe_sources_remove(struct kstrobe_sources *sources)
@@ -160,7 +166,7 @@ void kstrobe_sources_remove(struct kstrobe_sources *sources)
 	if (!sources->count)
 		return;
 	kstrobe_uprobes_unregister(&sources->uprobes);
-	list_for_each_entry(source, &sources->list, link) {
+	for_each_source(source, sources) {
 		if (source->ops->stop)
 			source->ops->stop(source);
 		/* The count reaches zero only when everything has gone. */
@@ -172,6 +178,11 @@ void kstrobe_sources_remove(struct kstrobe_sources *sources)
 	atomic_set(&sources->nr_present, 0);
 }
 
+void kstrobe_sources_remove_later(struct kstrobe_sources *sources)
+{
+	kstrobe_work_queue(&sources->removal);
+}
+
 void kstrobe_sources_finish_removal(struct kstrobe_sources *sources)
 {
 	if (cancel_work_sync(&sources->removal))
@@ -180,14 +191,13 @@ void kstrobe_sources_finish_removal(struct kstrobe_sources *sources)
 
 int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request)
 {
-	struct kstrobe_session *session = source->session;
 	unsigned int cpu;
 
 	if (request->flags ||
 	    (request->kind != KSTROBE_SOURCE_PERF && (request->type || request->config)))
 		return -EINVAL;
 	request->nr_cpus = 0;
-	for_each_cpu_and(cpu, session->cpu_mask, cpu_online_mask)
+	for_each_cpu_and(cpu, source->sampler->cpu_mask, cpu_online_mask)
 		request->nr_cpus++;
 	if (source->period == 1)
 		return 0;
@@ -198,18 +208,18 @@ int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_
 /* Interrupts are off, so that a timer's sample waits for this one and is not lost. */
 noinline void kstrobe_hook_probe(struct kstrobe_source *source, struct kstrobe_hit *hit)
 {
-	struct kstrobe_session *session = source->session;
+	struct kstrobe_sampler *sampler = source->sampler;
 	unsigned long flags;
 
 	local_irq_save(flags);
 	kstrobe_handler_enter();
-	if (cpumask_test_cpu(smp_processor_id(), session->cpu_mask) &&
-	    kstrobe_sample_wanted(session, current) &&
+	if (cpumask_test_cpu(smp_processor_id(), sampler->cpu_mask) &&
+	    kstrobe_sample_wanted(sampler, current) &&
 	    (!source->hits || this_cpu_inc_return(*source->hits) % source->period == 0)) {
 		hit->task = current;
 		hit->period = source->period;
 		hit->source = source->id;
-		kstrobe_sample_take(session, hit);
+		kstrobe_sample_take(sampler, hit);
 	}
 	kstrobe_handler_exit();
 	local_irq_restore(flags);

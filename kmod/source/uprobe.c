@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hits of uprobes, and of the kernel's own uretprobes. */
+/* Samples the hits of uprobes, and of the kernel's own uretprobes. */
 #include <linux/sched/mm.h>
 
 #include "arch/arch.h"
-#include "calls.h"
 #include "probe/uprobe.h"
-#include "sample.h"
-#include "session.h"
-#include "source.h"
+#include "sample/sample.h"
+#include "source/calls.h"
+#include "source/source.h"
 
 struct uprobe_source {
 	struct kstrobe_source source;
 	struct kstrobe_uprobe probe;
 	struct mm_struct *excluded;	/* the reader's, held by mmgrab(), or NULL */
-	atomic64_t too_deep;
+	atomic64_t too_deep;		/* the calls that the kernel would not follow */
 };
 
 static struct uprobe_source *uprobe_of(const struct kstrobe_source *source)
@@ -46,11 +45,10 @@ static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, KSTROBE_UPROBE_
 static int kstrobe_hook_user_call(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
 {
 	struct uprobe_source *own = source_of(consumer);
-	struct kstrobe_session *session = own->source.session;
 	bool wanted;
 
 	rcu_read_lock_sched();
-	wanted = kstrobe_sample_wanted(session, current);
+	wanted = kstrobe_sample_wanted(own->source.sampler, current);
 	rcu_read_unlock_sched();
 	if (!wanted)
 		return 0;
@@ -58,7 +56,7 @@ static int kstrobe_hook_user_call(struct uprobe_consumer *consumer, KSTROBE_UPRO
 	if (current->utask->depth >= MAX_URETPROBE_DEPTH)
 		atomic64_inc(&own->too_deep);
 	else
-		kstrobe_call_enter(session->sources.calls, own->source.id,
+		kstrobe_call_enter(own->source.sources->calls, own->source.id,
 				   user_stack_pointer(regs) + KSTROBE_CALL_PUSHES);
 	return 0;
 }
@@ -69,7 +67,7 @@ static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned l
 	struct kstrobe_source *source = &source_of(consumer)->source;
 	struct kstrobe_return result = {
 		.value = regs_return_value(regs),
-		.duration = kstrobe_call_leave(source->session->sources.calls, source->id,
+		.duration = kstrobe_call_leave(source->sources->calls, source->id,
 					       user_stack_pointer(regs)),
 	};
 	struct kstrobe_hit hit = {
@@ -88,50 +86,54 @@ static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned l
 static bool is_wanted_in(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
 {
 	struct uprobe_source *own = source_of(consumer);
-	struct kstrobe_session *session = own->source.session;
+	struct kstrobe_sampler *sampler = own->source.sampler;
 
 	if (mm == own->excluded || !kstrobe_uprobe_fits(&own->probe, mm))
 		return false;
-	if (READ_ONCE(session->targets.cgroups) && !consumer->ret_handler)
+	if (READ_ONCE(sampler->targets->cgroups) && !consumer->ret_handler)
 		return true;
-	return kstrobe_uprobe_is_target(session, mm);
+	return kstrobe_space_is_target(sampler->spaces, mm);
 }
 
 static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
-			 const struct kstrobe_spot *spot)
+			 const struct kstrobe_probe_spec *spec)
 {
-	struct kstrobe_sources *sources = &source->session->sources;
+	struct kstrobe_sources *sources = source->sources;
 	struct kstrobe_uprobe *probe = &uprobe_of(source)->probe;
 	int error = kstrobe_source_init_probe(source, request);
 
 	if (error)
 		return error;
-	if (spot->is_return) {
-		sources->calls = sources->calls ?: kstrobe_calls_create();
+	if (spec->is_return) {
+		if (!sources->calls)
+			sources->calls = kstrobe_calls_create();
 		if (!sources->calls)
 			return -ENOMEM;
 		probe->consumer.handler = kstrobe_hook_user_call;
 		probe->consumer.ret_handler = kstrobe_hook_user_return;
 	} else {
-		error = kstrobe_uprobe_check(spot->file, spot->offset);
+		error = kstrobe_uprobe_check(spec->file, spec->offset);
 		if (error)
 			return error;
 		probe->consumer.handler = kstrobe_hook_uprobe;
 	}
 	probe->consumer.filter = is_wanted_in;
-	kstrobe_uprobe_init(probe, spot, &sources->uprobes);
-	error = kstrobe_uprobes_try(&sources->uprobes, probe, spot->file);
+	kstrobe_uprobe_init(probe, spec, &sources->uprobes);
+	error = kstrobe_uprobes_try(&sources->uprobes, probe, spec->file);
 	if (error)
 		kstrobe_uprobe_deinit(probe);
 	return error;
 }
 
-/* Not before now, since the filter is asked only once about what is mapped already. */
+/*
+ * The probe is registered only now, since its filter is asked just once about what is mapped
+ * already.
+ */
 static int uprobe_start(struct kstrobe_source *source)
 {
 	struct uprobe_source *own = uprobe_of(source);
 
-	if (kstrobe_target_excluded(source->session, current)) {
+	if (kstrobe_target_excluded(source->sampler->targets, current)) {
 		own->excluded = current->mm;
 		mmgrab(own->excluded);
 	}

@@ -157,6 +157,68 @@ TEST(a_proxy_never_gives_other_contents)
 	EXPECT_EQ(0, shell("umount disk"));
 }
 
+static bool is_in_state(pid_t pid, const char *states)
+{
+	return matches(read_file(text_of("/proc/%d/stat", pid), NULL), text_of("\\) [%s] ", states));
+}
+
+TEST(a_read_that_hangs_holds_up_nothing_else_and_can_be_killed)
+{
+	int fd = follow_self(), hung_id, hung, other, status;
+	pid_t daemon, reader;
+	char byte, path[4096];
+
+	if (shell("modprobe -q fuse"))
+		SKIP(return, "no-fuse");
+	ASSERT_EQ(0, shell(MAKE_LARGE " && mkdir -p own && $W/fuse own disk/large 0"));
+	shell("grep -lsx fuse /proc/[0-9]*/comm | cut -d/ -f3 | sort -n | tail -n 1 >pid");
+	daemon = atoi(read_file("pid", NULL));
+	ASSERT_GT(daemon, 1);
+	hung_id = kstrobe_device_file_add(fd, "own/large");
+	hung = open_proxy(fd, hung_id);
+	ASSERT_EQ(1, pread(hung, &byte, 1, 0));
+
+	kill(daemon, SIGSTOP);
+	ASSERT_TRUE(EVENTUALLY(is_in_state(daemon, "T")));
+	reader = fork();
+	if (!reader) {
+		close(fd);
+		_exit(pread(hung, &byte, 1, 8 << 20) != 1);
+	}
+	ASSERT_TRUE(EVENTUALLY(is_in_state(reader, "SD")));
+
+	other = open_proxy(fd, kstrobe_device_file_add(fd, "disk/large"));
+	EXPECT_EQ(1, pread(other, &byte, 1, 8 << 20));
+	EXPECT_GE(kstrobe_device_file_path(fd, hung_id, path, sizeof(path)), 0);
+	EXPECT_GT(load_table(fd, "/proc/self/exe"), 0);
+	EXPECT_EQ(0, PLAIN(fd, SAMPLE_NOW));
+	EXPECT_EQ(0, PLAIN(fd, STOP));
+	EXPECT_EQ(0, close(fd));
+
+	EXPECT_TRUE(is_in_state(reader, "SD"));
+	kill(reader, SIGKILL);
+	EXPECT_TRUE(EVENTUALLY(waitpid(reader, &status, WNOHANG) == reader));
+	kill(daemon, SIGCONT);
+	EXPECT_EQ(1, pread(hung, &byte, 1, 8 << 20));
+	EXPECT_EQ(0, shell("umount own && umount -l disk"));
+}
+
+#define HAS_MAP_HOOK "grep -q perf_event_mmap /sys/kernel/debug/kprobes/list"
+
+TEST(closing_a_session_removes_its_hooks_while_a_proxy_is_open)
+{
+	int fd, proxy;
+	char byte;
+
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	fd = follow_self();
+	proxy = open_proxy(fd, kstrobe_device_file_add(fd, "/bin/sh"));
+	EXPECT_EQ(0, shell(HAS_MAP_HOOK));
+	close(fd);
+	EXPECT_EQ(1, shell(HAS_MAP_HOOK));
+	EXPECT_EQ(1, read(proxy, &byte, 1));
+}
+
 #define UNBOUND_CPUS "/sys/devices/virtual/workqueue/cpumask"
 
 /* Leaves the unbound workqueues one CPU, and takes it away from them. Returns the taker. */

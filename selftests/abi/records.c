@@ -6,6 +6,8 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include "lib/session.h"
@@ -309,6 +311,69 @@ TEST(a_clock_past_the_time_budget_interrupts_less_and_counts_what_it_skips)
 	EXPECT_LT(interrupts, stats.taken - stats.lost_budget / 2);
 	/* One tick may be early, and a tick counts its skips beforehand. */
 	EXPECT_LE(stats.taken, (kstrobe_now() - begin) / (NSEC_PER_SEC / 20000) + 2 * 21);
+}
+
+static void take_faults(int count)
+{
+	while (count--) {
+		volatile char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		*page = 1;
+		munmap((void *)page, 1);
+	}
+}
+
+static long own_faults(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_minflt + usage.ru_majflt;
+}
+
+/* Another process takes as many faults on the same CPU, in turn with this one. */
+TEST(a_software_counter_counts_only_the_targets_events)
+{
+	const struct kstrobe_sample *sample;
+	long total = 0, largest = 0, count = 0, faults;
+	int i, fd, turns[2];
+	char byte = 0;
+
+	pin_to_cpu(0);
+	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_STREAM, 0, turns));
+	if (!fork()) {
+		close(turns[0]);
+		while (read(turns[1], &byte, 1) == 1) {
+			take_faults(20);
+			if (write(turns[1], &byte, 1) != 1)
+				break;
+		}
+		_exit(0);
+	}
+	fd = open_session();
+	CALL(fd, CONFIG, ARGUMENT(config, .flags = KSTROBE_CONFIG_NO_DEFER, .max_depth = 4));
+	CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_PROCESS, .id = getpid()));
+	ASSERT_EQ(0, CALL(fd, SOURCE, ARGUMENT(source, .flags = KSTROBE_SOURCE_FREQUENCY, .period = 99,
+					       .kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_SOFTWARE,
+					       .config = PERF_COUNT_SW_PAGE_FAULTS)));
+	faults = -own_faults();
+	ASSERT_EQ(0, PLAIN(fd, START));
+	for (i = 0; i < 200; i++) {
+		ASSERT_TRUE(write(turns[0], &byte, 1) == 1 && read(turns[0], &byte, 1) == 1);
+		take_faults(20);
+	}
+	PLAIN(fd, STOP);
+	faults += own_faults();
+
+	for (; (sample = next_sample(fd, NULL)); count++) {
+		total += sample->period;
+		largest = MAX(largest, (long)sample->period);
+	}
+	TH_LOG("%ld samples stand for %ld of %ld faults", count, total, faults);
+	/* Only the last period is missing, and that is at most twice as long as the one before. */
+	EXPECT_LE(total, faults);
+	EXPECT_GT(total + 2 * largest, 200 * 20);
+	EXPECT_LT(count, faults / 2);
 }
 
 TEST(the_manuals_c_harness_finds_its_exact_stack)

@@ -25,7 +25,7 @@ struct request {
 	int result;
 };
 
-static char room[4096];
+static char scratch[4096];
 static struct small_table table;
 
 #define REQUEST(name, states, replies, type, ...)					\
@@ -72,13 +72,13 @@ static size_t list_requests(struct request *requests)
 	REQUEST(FILE_ADD, ANY, true, kstrobe_ioc_file_add, .fd = open("/proc/self/exe", O_RDONLY));
 	REQUEST(FILE_INFO, ANY, true, kstrobe_ioc_file_info, .file_id = OWN_FILE);
 	REQUEST(FILE_OPEN, ANY, false, kstrobe_ioc_file, .file_id = OWN_FILE);
-	REQUEST(FILE_PRUNE, ANY, true, kstrobe_ioc_file_prune, .ids = (uintptr_t)room,
+	REQUEST(FILE_PRUNE, ANY, true, kstrobe_ioc_file_prune, .ids = (uintptr_t)scratch,
 		.max_ids = 1);
 	REQUEST(TABLE_LOAD, ANY, true, kstrobe_ioc_table, .file_id = OWN_FILE,
 		.data = (uintptr_t)&table, .data_size = sizeof(table));
 	REQUEST(TABLE_DROP, ANY, false, kstrobe_ioc_file, .file_id = OWN_FILE);
 	REQUEST(SYMBOL, ANY, true, kstrobe_ioc_symbol, .address = some_kernel_address(),
-		.name = (uintptr_t)room, .name_size = sizeof(room));
+		.name = (uintptr_t)scratch, .name_size = sizeof(scratch));
 	REQUEST(FUNCTION, ANY, true, kstrobe_ioc_function, .address = some_kernel_address());
 
 	/* These sessions have no probe. probes.c makes the same requests of ones that do. */
@@ -139,7 +139,7 @@ static void expect_bad_pointers_refused(TEST_CONTEXT, int fd, const struct reque
 {
 	char *pages =
 		mmap(NULL, 2 * BUFFER_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			   -1, 0);
+		     -1, 0);
 	char *edge = pages + BUFFER_SIZE - 4;
 
 	munmap(pages + BUFFER_SIZE, BUFFER_SIZE);
@@ -153,25 +153,61 @@ static void expect_bad_pointers_refused(TEST_CONTEXT, int fd, const struct reque
 		EXPECT_FOR(request, -EFAULT, send_at(fd, request, pages));
 }
 
-/* The sizes that these arguments had before they grew. */
-#define FIRST_STATS_SIZE	88
-#define FIRST_SOURCE_STATS_SIZE	32
-
+/*
+ * These are the sizes that the arguments had when they were first released, in the order of their
+ * numbers.
+ */
 static uint32_t least_size(const struct request *request)
 {
-	if (request->number == KSTROBE_IOC_SOURCE_STATS)
-		return FIRST_SOURCE_STATS_SIZE;
-	return request->number == KSTROBE_IOC_STATS ? FIRST_STATS_SIZE : request->size;
+	static const uint32_t released[] = {
+		24, 72, 16, 80, 8, 8, 8, 88, 16, 32, 16, 32, 32, 16, 40, 32, 40, 64, 56, 40, 104, 48,
+	};
+
+	return released[_IOC_NR(request->number)];
 }
 
+/* Returns a copy of the first @size bytes of @argument, after which no memory is mapped. */
+static void *at_end_of_page(const void *argument, uint32_t size)
+{
+	char *pages = mmap(NULL, 2 * BUFFER_SIZE, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *copy = pages + BUFFER_SIZE - size;
+
+	mprotect(pages + BUFFER_SIZE, BUFFER_SIZE, PROT_NONE);
+	memcpy(copy, argument, size);
+	return memcpy(copy, &size, sizeof(size));
+}
+
+TEST(every_request_works_at_its_released_size)
+{
+	struct request requests[32], *request, *end = requests + list_requests(requests);
+
+	for (request = requests; request < end; request++) {
+		int fd = session_in(request->states & NEW ? NEW : RUNNING);
+
+		EXPECT_FOR(request, request->result,
+			   send_at(fd, request, at_end_of_page(request->argument, least_size(request))));
+		close(fd);
+	}
+}
+
+/* These two arguments have grown since they were released. */
 TEST(a_reply_is_cut_to_the_callers_size)
 {
-	struct kstrobe_ioc_stats stats = { .size = FIRST_STATS_SIZE, .nr_sources = 77 };
+	struct kstrobe_ioc_source_stats source = { .size = 32, .id = 1, .missed = 77, .scaled = 77 };
+	struct kstrobe_ioc_stats stats = { .size = 88, .nr_sources = 77 };
+	int fd = open_session();
 
-	ASSERT_EQ(0, ioctl(open_session(), KSTROBE_IOC_STATS, &stats));
-	EXPECT_EQ(FIRST_STATS_SIZE, stats.size);
+	ASSERT_EQ(0, add_clock(fd, 99));
+	ASSERT_EQ(0, ioctl(fd, KSTROBE_IOC_STATS, &stats));
+	EXPECT_EQ(88, stats.size);
 	EXPECT_EQ(KSTROBE_FILE_VDSO, stats.last_file_id);
 	EXPECT_EQ(77, stats.nr_sources);
+	EXPECT_EQ(1, stats_of(fd).nr_sources);
+
+	ASSERT_EQ(0, ioctl(fd, KSTROBE_IOC_SOURCE_STATS, &source));
+	EXPECT_EQ(0, source.missed);
+	EXPECT_EQ(77, source.scaled);
 }
 
 TEST(bad_size_flags_and_pointer)
@@ -180,13 +216,14 @@ TEST(bad_size_flags_and_pointer)
 
 	/* The list is complete: the next number is unknown. */
 	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(open_session(), KSTROBE_IOC_INFO + (end - requests),
-						room, 64));
+						scratch, 64));
 	for (request = requests; request < end; request++) {
 		int fd = session_in(request->states & NEW ? NEW : RUNNING);
 		uint32_t size = request->size;
 
 		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, 0, 4, 0));
-		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, least_size(request) - 1, 4, 0));
+		EXPECT_FOR(request, -EINVAL,
+			   send_changed(fd, request, least_size(request) - 1, 4, 0));
 		EXPECT_FOR(request, -E2BIG, send_changed(fd, request, 4097, 4, 0));
 		EXPECT_FOR(request, -E2BIG, send_changed(fd, request, size + 8, size + 4, 1));
 		EXPECT_FOR(request, -EINVAL, send_changed(fd, request, size, 4, 1U << 31));
@@ -195,8 +232,6 @@ TEST(bad_size_flags_and_pointer)
 		 * None of that changed anything, and a longer argument is fine if the rest is zero.
 		 */
 		EXPECT_FOR(request, request->result, send_changed(fd, request, size + 8, 4, 0));
-		if (least_size(request) < size)
-			EXPECT_FOR(request, request->result, send_changed(fd, request, least_size(request), 4, 0));
 		close(fd);
 	}
 }
@@ -227,8 +262,8 @@ TEST(a_number_with_a_size_or_another_magic_is_unknown)
 {
 	int fd = open_session();
 
-	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(fd, _IOR(KSTROBE_IOC_MAGIC, 0, long), room, 64));
-	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(fd, KSTROBE_IOC_INFO - 1, room, 64));
+	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(fd, _IOR(KSTROBE_IOC_MAGIC, 0, long), scratch, 64));
+	EXPECT_EQ(-ENOTTY, kstrobe_device_ioctl(fd, KSTROBE_IOC_INFO - 1, scratch, 64));
 }
 
 TEST(reserved_fields)
@@ -267,8 +302,8 @@ TEST(bad_limits)
 	EXPECT_EQ(-ERANGE, CONFIGURE(.max_rate = 100001));
 	EXPECT_EQ(-ERANGE, CONFIGURE(.cpu_share = 91));
 	EXPECT_EQ(-ERANGE, CONFIGURE(.table_bytes = UINT64_MAX));
-	EXPECT_EQ(-ERANGE, CONFIGURE(.cpus = (uintptr_t)room, .cpus_size = 4097));
-	EXPECT_EQ(-EINVAL, CONFIGURE(.cpus = (uintptr_t)room));
+	EXPECT_EQ(-ERANGE, CONFIGURE(.cpus = (uintptr_t)scratch, .cpus_size = 4097));
+	EXPECT_EQ(-EINVAL, CONFIGURE(.cpus = (uintptr_t)scratch));
 	EXPECT_EQ(-EFAULT, CONFIGURE(.cpus = BAD_POINTER, .cpus_size = 8));
 	EXPECT_EQ(-ENODEV, CONFIGURE(.cpus = (uintptr_t)&none, .cpus_size = 8));
 	EXPECT_EQ(-ENODEV, CONFIGURE(.cpus = (uintptr_t)far, .cpus_size = sizeof(far)));
@@ -330,10 +365,10 @@ TEST(bad_file)
 	EXPECT_EQ(-ENOENT, INFO(.file_id = 0));
 	EXPECT_EQ(-EFAULT, INFO(.file_id = OWN_FILE, .path = BAD_POINTER, .path_size = 4096));
 	EXPECT_EQ(-ENAMETOOLONG,
-		  INFO(.file_id = OWN_FILE, .path = (uintptr_t)room, .path_size = 2));
+		  INFO(.file_id = OWN_FILE, .path = (uintptr_t)scratch, .path_size = 2));
 	EXPECT_EQ(-ENOENT, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = 99)));
 	EXPECT_EQ(-ENXIO, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = KSTROBE_FILE_VDSO)));
-	EXPECT_EQ(-EINVAL, PRUNE(.ids = (uintptr_t)room));
+	EXPECT_EQ(-EINVAL, PRUNE(.ids = (uintptr_t)scratch));
 	EXPECT_EQ(-EFAULT, PRUNE(.ids = BAD_POINTER, .max_ids = 1));
 	EXPECT_EQ(0, INFO(.file_id = OWN_FILE));
 
@@ -349,8 +384,9 @@ TEST(bad_symbol)
 	int fd = open_session();
 
 	EXPECT_EQ(-ENOENT,
-		  NAME(.address = 4096, .name = (uintptr_t)room, .name_size = sizeof(room)));
-	EXPECT_EQ(-ENAMETOOLONG, NAME(.address = address, .name = (uintptr_t)room, .name_size = 1));
+		  NAME(.address = 4096, .name = (uintptr_t)scratch, .name_size = sizeof(scratch)));
+	EXPECT_EQ(-ENAMETOOLONG,
+		  NAME(.address = address, .name = (uintptr_t)scratch, .name_size = 1));
 	EXPECT_EQ(-EFAULT, NAME(.address = address, .name = BAD_POINTER, .name_size = 4096));
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* News of generated code, and a JVM's layout. */
+/* How the reader learns of generated code, and what a JVM's layout does. */
 #include <fcntl.h>
 #include <poll.h>
 
@@ -27,14 +27,14 @@ static int follow_self(void)
 	return fd;
 }
 
-/* Its space is zero if there is none within so many milliseconds. */
-static struct kstrobe_ioc_space news(int fd, int patience)
+/* Takes the next pending address space. Its id is zero if none comes in time. */
+static struct kstrobe_ioc_space next_pending(int fd, int milliseconds)
 {
 	struct kstrobe_ioc_space space = {
 		.ranges = (uintptr_t)ranges, .max_ranges = ARRAY_SIZE(ranges),
 	};
 
-	while (poll(&(struct pollfd) { fd, POLLPRI }, 1, patience) > 0 && CALL(fd, SPACE, &space))
+	while (poll(&(struct pollfd) { fd, POLLPRI }, 1, milliseconds) > 0 && CALL(fd, SPACE, &space))
 		;
 	return space;
 }
@@ -49,7 +49,7 @@ static bool is_listed(const struct kstrobe_ioc_space *space, const void *start, 
 	return i < space->nr_ranges && !!ranges[i].file_id == in_file;
 }
 
-TEST(anonymous_code_is_news_and_so_is_each_file_after_it)
+TEST(anonymous_code_is_announced_and_so_is_each_file_after_it)
 {
 	struct kstrobe_ioc_space first, second;
 	int fd = follow_self();
@@ -57,9 +57,9 @@ TEST(anonymous_code_is_news_and_so_is_each_file_after_it)
 
 	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
 	ASSERT_EQ(0, PLAIN(fd, START));
-	EXPECT_EQ(0, news(fd, 0).space);
+	EXPECT_EQ(0, next_pending(fd, 0).space);
 	code = map_code(4096, -1);
-	first = news(fd, 60000);
+	first = next_pending(fd, 60000);
 	EXPECT_EQ(getpid(), first.pid);
 	EXPECT_EQ(getpid(), first.tid);
 	EXPECT_TRUE(is_listed(&first, code, false));
@@ -67,9 +67,9 @@ TEST(anonymous_code_is_news_and_so_is_each_file_after_it)
 	EXPECT_EQ(first.space, next_sample(fd, NULL)->space);
 
 	map_code(4096, -1);
-	EXPECT_EQ(0, news(fd, 0).space);
+	EXPECT_EQ(0, next_pending(fd, 0).space);
 	code = map_code(4096, open("/bin/sh", O_RDONLY));
-	second = news(fd, 60000);
+	second = next_pending(fd, 60000);
 	EXPECT_EQ(first.space, second.space);
 	EXPECT_TRUE(is_listed(&second, code, true));
 
@@ -86,7 +86,7 @@ TEST(a_layout_belongs_to_one_space_for_its_life)
 
 	map_code(4096, -1);
 	fd = follow_self();
-	parent = news(fd, 60000);
+	parent = next_pending(fd, 60000);
 	EXPECT_EQ(-EINVAL,
 		  CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space, .layout.flags = 8)));
 	EXPECT_EQ(0, CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space)));
@@ -95,7 +95,7 @@ TEST(a_layout_belongs_to_one_space_for_its_life)
 	NEEDS_FEATURE(TASK_HOOKS, "no-tracepoints");
 	if (!fork())
 		_exit(pause());
-	child = news(fd, 60000);
+	child = next_pending(fd, 60000);
 	ASSERT_GT(child.pid, 0);
 	ASSERT_NE(getpid(), child.pid);
 	EXPECT_EQ(0, CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = child.space)));
@@ -120,7 +120,7 @@ TEST(a_jvm_full_of_nonsense_gives_sound_records)
 	int fd = follow_self();
 
 	fake_jvm_init(jvm, 0, &request.layout, &(struct kstrobe_jvm_names) { 0 });
-	request.space = news(fd, 60000).space;
+	request.space = next_pending(fd, 60000).space;
 	ASSERT_EQ(0, CALL(fd, JVM_LOAD, &request));
 	ASSERT_EQ(0, add_clock(fd, 2000));
 	ASSERT_EQ(0, PLAIN(fd, START));

@@ -95,25 +95,27 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 {
 }
 
-static inline bool kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u32 size,
+				      __u64 *value)
 {
-	return false;
+	return KSTROBE_END_UNREADABLE;
 }
 
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u32 size,
 					       __u64 *value)
 {
+	/* Both machines have words of eight bytes. */
 	return read_copy(&container_of(walk, struct own_walk, walk)->copy, address, value);
 }
 
-static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_place *place)
+static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_code_info *info)
 {
 	const struct tracee_map *map = tracee_find_map(tracee, pc);
 
 	if (!map)
 		return KSTROBE_END_BAD_FRAME;
-	place->frame = KSTROBE_FRAME_IN_FILE(map - tracee->maps.at, pc - map->start + map->offset);
-	place->table = tracee->files.at[map->file].object->table->data;
+	info->frame = KSTROBE_FRAME_IN_FILE(map - tracee->maps.at, pc - map->start + map->offset);
+	info->table = tracee->files.at[map->file].object->table->data;
 	return KSTROBE_WALK_ON;
 }
 
@@ -128,8 +130,12 @@ static size_t walk_ours(const struct stack *stack, __u64 *frames)
 	own.walk.limit = frames + TRACEE_MAX_FRAMES;
 	own.walk.cache = &tracee->cache;
 	own.walk.tag = tracee->tag;
+	own.walk.by_frame_pointers = false;
+	own.walk.nr_hijacks = 0;
+	own.walk.nr_anchored = 0;
 	own.copy = stack->copy;
-	kstrobe_walk_tables(&own.walk, NATIVE);
+	kstrobe_walk_set_runtimes(&own.walk, NULL, false);
+	kstrobe_walk_stack(&own.walk, NATIVE);
 	return own.walk.next - frames;
 }
 

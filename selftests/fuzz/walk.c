@@ -1,57 +1,150 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The module's validator and walker. The input is a table, then the registers and the
- * stack. A walk must be the same with a cold cache, with a warm one, and step by step.
+ * The module's validator, and the whole walk with its runtimes.
+ *
+ * The input is a table, then the registers and the stack. Each input is walked twice over: in a
+ * plain process, and in one that stands in a JVM whose memory the input has changed. A walk must be
+ * the same with a cold cache, with a warm one, and step by step. A whole native one must survive
+ * being deferred.
  */
 #include "fuzz/fuzz.h"
 #include "lib/model.h"
 
-static struct model model;
+#define NR_LISTED	3
+#define NR_JVM_CHANGES	8
 
-/* Most random words would end the walk at once, so two bytes make a code or stack address. */
+static struct model model;
+static struct kstrobe_hijack hijacks[NR_LISTED];
+static struct kstrobe_anchored_frame anchored[NR_LISTED];
+
+/*
+ * Most random words would end the walk at once, so two bytes make an address. Their lowest bit
+ * chooses between code and data, and their top two choose the range.
+ */
 static uint64_t next_word(struct kstrobe_bytes *bytes)
 {
-	uint64_t value = kstrobe_read_uint(bytes, 2);
+	uint64_t value = kstrobe_read_uint(bytes,
+					   2), range = value >> 14, offset = value % (1 << 14);
 
 	if (value == UINT16_MAX)
 		return kstrobe_read_uint(bytes, 8);
-	return value & 1 ? MODEL_CODE + value / 2 : MODEL_STACK + value;
+	if (range == 3)
+		return ADDRESS(model.jvm) + offset / 2 % sizeof(model.jvm);
+	return value & 1 ? MODEL_CODE + range * MODEL_CODE_SIZE + offset / 2 : MODEL_STACK + offset;
 }
 
-static void walk_twice(const struct kstrobe_walk *start, int (*walk)(struct model *),
-		       int (*again)(struct model *))
-{
-	__u64 cold[MODEL_FRAMES];
-	size_t nr;
+struct result {
 	int end;
+	size_t nr;
+	__u64 frames[ARRAY_SIZE(model.frames)];
+};
+
+static struct result run(const struct kstrobe_walk *start, int (*walk)(struct model *))
+{
+	struct result result;
+	size_t i, depth = 0;
 
 	model.walk = *start;
-	end = walk(&model);
-	nr = model.walk.next - model.frames;
-	assert(end && nr <= MODEL_FRAMES);
-	memcpy(cold, model.frames, sizeof(cold));
-
-	model.walk = *start;
-	assert(again(&model) == end && model.walk.next == model.frames + nr);
-	assert(!memcmp(cold, model.frames, nr * sizeof(*cold)));
+	result.end = walk(&model);
+	result.nr = model.walk.next - model.frames;
+	assert(result.end > 0 && result.nr <= ARRAY_SIZE(model.frames));
+	for (i = 0; i < result.nr; i++)
+		depth += KSTROBE_FRAME_KIND(model.frames[i]) != KSTROBE_FRAME_DETAIL;
+	assert(depth <= MODEL_FRAMES);
+	memcpy(result.frames, model.frames, sizeof(result.frames));
+	return result;
 }
 
-static void walk_with(const struct kstrobe_table_header *table, struct kstrobe_bytes rest)
+static bool are_same(struct result a, struct result b)
 {
-	struct kstrobe_walk start;
+	return a.end == b.end && a.nr == b.nr &&
+	       !memcmp(a.frames, b.frames, a.nr * sizeof(*a.frames));
+}
+
+static void walk_every_way(void)
+{
+	const struct kstrobe_walk start = model.walk;
+	struct result cold = run(&start, model_walk), deferred, linked;
+	/* A copy has only one stack, and none of the memory that a runtime reads. */
+	bool fits_a_copy = cold.end == KSTROBE_END_ROOT && !model.walk.sample_flags &&
+			   !model.layouts.of[KSTROBE_UNWIND_HOTSPOT];
+
+	assert(are_same(cold, run(&start, model_walk)));
+	assert(are_same(cold, run(&start, model_walk_by_steps)));
+	deferred = run(&start, model_walk_deferred);
+	assert(!fits_a_copy || deferred.end != KSTROBE_END_ROOT || are_same(cold, deferred));
+	linked = run(&start, model_walk_frame_pointers);
+	assert(are_same(linked, run(&start, model_walk_frame_pointers)));
+	model.walk = start;
+}
+
+/*
+ * The build id means nothing to the walk, so its bytes give the hijacks and an interpreter's
+ * frames.
+ */
+static void add_lists(const struct kstrobe_table_header *table)
+{
+	struct kstrobe_bytes bytes = kstrobe_bytes(table->build_id, sizeof(table->build_id));
+	uint64_t choices = kstrobe_read_uint(&bytes, 1);
+	size_t i;
+
+	for (i = 0; i < NR_LISTED; i++) {
+		hijacks[i].sp = MODEL_STACK + 8 * kstrobe_read_uint(&bytes, 1);
+		hijacks[i].address = next_word(&bytes);
+		anchored[i].anchor = next_word(&bytes);
+		anchored[i].frame = (uint64_t)KSTROBE_FRAME_INTERPRETED << 60 | i;
+	}
+	model.walk.hijacks = hijacks;
+	model.walk.nr_hijacks = choices % (NR_LISTED + 1);
+	model.walk.anchored = anchored;
+	model.walk.nr_anchored = choices / 4 % (NR_LISTED + 1);
+	model.has_jit = choices & 16;
+}
+
+/*
+ * The JVM starts out sound, with the walk at its interpreted frame, so that changes reach deep
+ * states.
+ */
+static void walk_in_jvm(struct kstrobe_bytes rest)
+{
+	struct kstrobe_regs *regs = &model.walk.regs;
+	uint64_t *words = (uint64_t *)&model.jvm;
+	size_t i;
+
+	model_add_jvm(&model, next_word(&rest));
+	regs->pc = ADDRESS(model.jvm.blob) + kstrobe_read_uint(&rest, 2) % sizeof(model.jvm.blob);
+	regs->flags = kstrobe_read_uint(&rest, 1) & KSTROBE_REGS_INTERRUPTED;
+	regs->reg[model.machine->sp] =
+		ADDRESS(model.jvm.stack[kstrobe_read_uint(&rest, 1) % FAKE_OUTER_RECORD]);
+	regs->reg[model.machine->fp] = ADDRESS(model.jvm.stack[FAKE_OUTER_RECORD]);
+	for (i = 0; i < NR_JVM_CHANGES; i++) {
+		size_t at = kstrobe_read_uint(&rest, 2) % (sizeof(model.jvm) / sizeof(*words));
+
+		words[at] = next_word(&rest);
+	}
+	walk_every_way();
+}
+
+static void walk_with(const struct kstrobe_table_header *table, const struct kstrobe_bytes input)
+{
+	struct kstrobe_bytes rest = input;
 	size_t i;
 
 	model.table = table;
+	model.late_table = table;
+	model.layouts = (struct kstrobe_runtime_layouts) { 0 };
+	memset(&model.jvm, 0, sizeof(model.jvm));
 	model.walk.tag++;
 	model_interrupt(&model, next_word(&rest));
 	for (i = 0; i < model.machine->nr_regs; i++)
 		model.walk.regs.reg[i] = next_word(&rest);
 	for (i = 0; i < MODEL_WORDS / 8; i++)
 		model.stack[i] = next_word(&rest);
-	start = model.walk;
-	walk_twice(&start, model_walk, model_walk);
-	walk_twice(&start, model_walk, model_walk_by_steps);
-	walk_twice(&start, model_walk_frame_pointers, model_walk_frame_pointers);
+	memcpy(model.generated, table->build_id, sizeof(table->build_id));
+	add_lists(table);
+
+	walk_every_way();
+	walk_in_jvm(input);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

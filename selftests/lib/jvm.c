@@ -12,7 +12,8 @@ static void describe(const struct fake_jvm *jvm, uint8_t excluded,
 		     struct kstrobe_jvm_layout *layout, struct kstrobe_jvm_names *names)
 {
 	*layout = (struct kstrobe_jvm_layout) {
-		ADDRESS(jvm->heaps), ADDRESS(jvm->interpreter), ADDRESS(jvm->call_stub),
+		.heaps = ADDRESS(jvm->heaps), .interpreter = ADDRESS(jvm->interpreter),
+		.call_stub = ADDRESS(jvm->call_stub),
 		.block_size = 8, .nmethod_size = sizeof(struct fake_header),
 		.const_size = sizeof(struct fake_constant), .pool_size = 16, .array_data = 8,
 		.heap_end = 8, .heap_map = 16, .heap_shift = 24, .queue_size = 8,
@@ -99,6 +100,18 @@ void fake_jvm_init(struct fake_jvm *jvm, uint8_t excluded, struct kstrobe_jvm_la
 	for (i = 0; i < sizeof(jvm->map); i++)
 		jvm->map[i] = i % (sizeof(*jvm->blob) / 128);
 	describe(jvm, excluded, layout, names);
+}
+
+void fake_jvm_call(struct fake_jvm *jvm, const struct kstrobe_machine *machine,
+		   uint64_t native_caller)
+{
+	size_t bytecode_slot = machine->isa == KSTROBE_ISA_X86_64 ? 8 : 9;
+
+	jvm->stack[FAKE_STUB_RECORD + 1] = native_caller;
+	jvm->stack[FAKE_OUTER_RECORD + 1] = jvm->call_stub;
+	jvm->stack[FAKE_OUTER_RECORD] = ADDRESS(jvm->stack[FAKE_STUB_RECORD]);
+	jvm->stack[FAKE_OUTER_RECORD - 3] = ADDRESS(jvm->outer);
+	jvm->stack[FAKE_OUTER_RECORD - bytecode_slot] = ADDRESS(jvm->outer.code[5]);
 }
 
 void fake_jvm_scribble(struct fake_jvm *jvm, uint64_t *random)

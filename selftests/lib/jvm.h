@@ -4,10 +4,14 @@
 #define KSTROBE_TEST_JVM_H
 
 #include "runtime/hotspot/structs.h"
+#include "unwind/machine.h"
 
 #define FAKE_FRAME_SIZE	48
 #define FAKE_COMPILE_ID	77
-/* In a blob's code */
+/* These are the indexes in the stack of the call stub's record, and of outer()'s. */
+#define FAKE_STUB_RECORD	100
+#define FAKE_OUTER_RECORD	80
+/* These are offsets in a blob's code. */
 #define FAKE_STUBS	112
 #define FAKE_DEOPT	120
 
@@ -58,6 +62,12 @@ struct fake_jvm {
 /* @excluded is as in struct kstrobe_jvm_names. */
 void fake_jvm_init(struct fake_jvm *jvm, uint8_t excluded, struct kstrobe_jvm_layout *layout,
 		   struct kstrobe_jvm_names *names);
+/*
+ * Lays out the frames by which @native_caller has entered outer(), which is interpreted at bytecode
+ * 5.
+ */
+void fake_jvm_call(struct fake_jvm *jvm, const struct kstrobe_machine *machine,
+		   uint64_t native_caller);
 /* Overwrites a few words, mostly with small numbers and with pointers into the JVM. */
 void fake_jvm_scribble(struct fake_jvm *jvm, uint64_t *random);
 

@@ -174,7 +174,7 @@ static void read_maps(struct tracee *tracee)
 
 		if (path &&
 		    sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &map.start, &map.end,
-				   mode, &map.offset) == 4 && mode[2] == 'x') {
+			   mode, &map.offset) == 4 && mode[2] == 'x') {
 			map.file = add_file(tracee, path);
 			kstrobe_array_push(&tracee->maps, map);
 		}
@@ -200,19 +200,20 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 {
 }
 
-static inline bool kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u64 *value)
+static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u32 size,
+				      __u64 *value)
 {
-	return false;
+	return KSTROBE_END_UNREADABLE;
 }
 
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address,
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u32 size,
 					       __u64 *value)
 {
 	struct tracee_walk *own = container_of(walk, struct tracee_walk, walk);
 	struct iovec from = { (void *)(address / BLOCK * BLOCK), BLOCK },
 		to = { own->block, BLOCK };
 
-	if (address % 8 || !from.iov_base)
+	if (address % size || !from.iov_base)
 		return false;
 	if (own->block_start != (uint64_t)from.iov_base) {
 		own->block_start = 0;
@@ -220,31 +221,34 @@ static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 
 			return false;
 		own->block_start = (uint64_t)from.iov_base;
 	}
-	memcpy(value, own->block + address % BLOCK, sizeof(*value));
+	*value = 0;
+	memcpy(value, own->block + address % BLOCK, size);
 	return true;
 }
 
 /* A frame's file id is the number of its map. */
-static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_place *place)
+static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstrobe_code_info *info)
 {
 	struct tracee *tracee = container_of(walk, struct tracee_walk, walk)->tracee;
 	const struct tracee_map *map = tracee_find_map(tracee, pc);
 
 	if (!map)
 		return KSTROBE_END_BAD_FRAME;
-	place->frame = KSTROBE_FRAME_IN_FILE(map - tracee->maps.at, pc - map->start + map->offset);
-	place->table = tracee->files.at[map->file].object->table->data;
+	info->frame = KSTROBE_FRAME_IN_FILE(map - tracee->maps.at, pc - map->start + map->offset);
+	info->table = tracee->files.at[map->file].object->table->data;
 	return KSTROBE_WALK_ON;
 }
 
 int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], size_t *nr)
 {
-	__u64 words[TRACEE_MAX_FRAMES];
+	__u64 words[2 * TRACEE_MAX_FRAMES];
 	struct tracee_walk own;
 	size_t i;
 	int end;
 
-	/* The programs here unload nothing, so only a new place means new maps. */
+	/*
+	 * The programs here unload nothing, so the maps change only when the pc is in none of them.
+	 */
 	if (!tracee_find_map(tracee, tracee->regs.pc))
 		read_maps(tracee);
 	own.walk = (struct kstrobe_walk) {
@@ -253,7 +257,7 @@ int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], siz
 	};
 	own.tracee = tracee;
 	own.block_start = 0;
-	end = kstrobe_walk_tables(&own.walk, NATIVE);
+	end = kstrobe_walk_stack(&own.walk, NATIVE);
 
 	*nr = own.walk.next - words;
 	for (i = 0; i < *nr; i++) {

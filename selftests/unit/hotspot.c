@@ -2,19 +2,19 @@
 /* The HotSpot walk on both machines, in a made-up JVM. */
 #include "lib/jvm.h"
 #include "lib/test.h"
-#include "unwind/runtime/hotspot/hotspot.h"
+#include "unwind/runtime/dispatch.h"
 
 #define NATIVE_CALLER	0x400100
-#define ROOM		8
+#define MAX_DEPTH		8
 #define GUARD		0x5a5a5a5a5a5a5a5aULL
-/* Indexes in the stack: the call stub's record, an interpreted frame's, and a compiled frame's. */
-enum { STUB_RECORD = 100, OUTER_RECORD = 80, COMPILED_RECORD = 58 };
+/* This is the index of a compiled frame's record in the JVM's stack. */
+#define COMPILED_RECORD	58
 
 static struct fake_jvm jvm;
 static struct kstrobe_jvm_layout layout;
 static const struct kstrobe_machine *machine;
 static struct kstrobe_walk walk;
-static __u64 frames[2 * ROOM + 1];
+static __u64 frames[2 * MAX_DEPTH + 1];
 static unsigned int reads;
 static struct fake_blob *const nmethod = &jvm.blob[FAKE_NMETHOD];
 
@@ -27,22 +27,25 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *unused)
 {
 }
 
-static inline bool kstrobe_stack_retry(struct kstrobe_walk *unused, __u64 address, __u64 *value)
+static inline int kstrobe_stack_retry(struct kstrobe_walk *unused, __u64 address, __u32 size,
+				      __u64 *value)
 {
-	return false;
+	return KSTROBE_END_UNREADABLE;
 }
 
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *unused, __u64 address,
-					       __u64 *value)
+					       __u32 size, __u64 *value)
 {
 	reads++;
-	if (address - ADDRESS(jvm) > sizeof(jvm) - sizeof(*value))
+	if (address - ADDRESS(jvm) > sizeof(jvm) - size)
 		return false;
-	memcpy(value, (char *)&jvm + (address - ADDRESS(jvm)), sizeof(*value));
+	*value = 0;
+	memcpy(value, (char *)&jvm + (address - ADDRESS(jvm)), size);
 	return true;
 }
 
-static int kstrobe_code_locate(struct kstrobe_walk *unused, __u64 pc, struct kstrobe_place *place)
+static int kstrobe_code_locate(struct kstrobe_walk *unused, __u64 pc,
+			       struct kstrobe_code_info *info)
 {
 	return pc == NATIVE_CALLER - 1 ? KSTROBE_END_NO_TABLE : KSTROBE_END_BAD_FRAME;
 }
@@ -52,27 +55,25 @@ static bool is_x86(void)
 	return machine == &kstrobe_x86_64;
 }
 
-/* The call stub has called outer(), which is interpreted, and at its bytecode 5 has called on. */
+/* The interpreted outer() has made a call, whose frame is yet to be laid out. */
 static void prepare(const struct kstrobe_machine *chosen)
 {
 	machine = chosen;
 	fake_jvm_init(&jvm, 0, &layout, &(struct kstrobe_jvm_names) { 0 });
-	jvm.stack[STUB_RECORD + 1] = NATIVE_CALLER;
-	jvm.stack[OUTER_RECORD + 1] = jvm.call_stub;
-	jvm.stack[OUTER_RECORD] = ADDRESS(jvm.stack[STUB_RECORD]);
-	jvm.stack[OUTER_RECORD - 2] = ADDRESS(jvm.stack[COMPILED_RECORD + 2]);
-	jvm.stack[OUTER_RECORD - 3] = ADDRESS(jvm.outer);
-	jvm.stack[OUTER_RECORD - (is_x86() ? 8 : 9)] = ADDRESS(jvm.outer.code[5]);
+	fake_jvm_call(&jvm, machine, NATIVE_CALLER);
+	jvm.stack[FAKE_OUTER_RECORD - 2] = ADDRESS(jvm.stack[COMPILED_RECORD + 2]);
 }
 
 /* Puts a frame of the nmethod, of which @depth bytes exist, under a caller whose sp is @above. */
 static uint64_t stand(size_t offset, size_t above, uint64_t address, size_t depth, bool saved)
 {
-	uint64_t fp = ADDRESS(jvm.stack[OUTER_RECORD]);
+	uint64_t fp = ADDRESS(jvm.stack[FAKE_OUTER_RECORD]);
 
 	walk = (struct kstrobe_walk) {
-		{ ADDRESS(nmethod->code[offset]), UINT64_MAX, 0, kstrobe_all_regs(machine),
-		  KSTROBE_REGS_INTERRUPTED },
+		.regs = {
+			.pc = ADDRESS(nmethod->code[offset]), .address_mask = UINT64_MAX,
+			.known = kstrobe_all_regs(machine), .flags = KSTROBE_REGS_INTERRUPTED,
+		},
 	};
 	walk.regs.reg[machine->sp] = ADDRESS(jvm.stack[above]) - depth;
 	walk.regs.reg[machine->fp] = saved ? 0 : fp;
@@ -84,16 +85,17 @@ static uint64_t stand(size_t offset, size_t above, uint64_t address, size_t dept
 	return walk.regs.pc;
 }
 
-static int cross(size_t room)
+static int cross(size_t depth)
 {
 	struct kstrobe_jvm_walk java;
 
-	frames[2 * room] = GUARD;
+	frames[2 * depth] = GUARD;
 	walk.next = frames + 1;
-	walk.limit = frames + room;
+	walk.limit = frames + depth;
 	reads = 0;
-	kstrobe_jvm_walk_init(&java, &walk, machine, &layout);
-	return kstrobe_jvm_cross(&java);
+	kstrobe_walk_set_runtimes(&walk, NULL, true);
+	kstrobe_jvm_walk_init(&java);
+	return kstrobe_jvm_cross(&java, &walk, machine, &layout, KSTROBE_END_ANONYMOUS);
 }
 
 /* The nmethod calls itself, so a wrong guess at its frame finds a real one, and skips that. */
@@ -115,7 +117,7 @@ static bool has_true_frames(uint64_t pc)
 	       KSTROBE_FRAME_VALUE(frames[4]) == ADDRESS(jvm.outer) &&
 	       KSTROBE_DETAIL_BYTECODE(frames[5]) == 5 && frames[6] == jvm.call_stub - 1 &&
 	       walk.regs.pc == NATIVE_CALLER - 1 &&
-	       walk.regs.reg[machine->sp] == ADDRESS(jvm.stack[STUB_RECORD + 2]);
+	       walk.regs.reg[machine->sp] == ADDRESS(jvm.stack[FAKE_STUB_RECORD + 2]);
 }
 
 /* An instruction, and the frame before it runs. */
@@ -142,7 +144,7 @@ static void expect_every_instruction(TEST_CONTEXT, const struct kstrobe_machine 
 	for (i = 0, offset = 0; lines[i].bytes; offset += lines[i++].size) {
 		uint64_t pc = recurse(offset, lines[i].depth, lines[i].saved);
 
-		EXPECT_TRUE(cross(ROOM) == KSTROBE_WALK_ON && has_true_frames(pc))
+		EXPECT_TRUE(cross(MAX_DEPTH) == KSTROBE_WALK_ON && has_true_frames(pc))
 			TH_LOG("at instruction %zu", i);
 	}
 }
@@ -239,13 +241,13 @@ TEST(a_deoptimized_frame)
 
 		jvm.stack[caller - 1] = ADDRESS(nmethod->code[FAKE_DEOPT]);
 		jvm.stack[caller + 1] = ADDRESS(nmethod->code[60]);
-		EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
 		EXPECT_TRUE(has_true_frames(pc));
 	}
 }
 
-/* The nmethod has called a stub, which has made its record and room for @room bytes. */
-static void enter_stub(size_t room)
+/* The nmethod has called a stub, which has made its record and has @locals bytes below that. */
+static void enter_stub(size_t locals)
 {
 	const size_t record = COMPILED_RECORD - 2 * FAKE_FRAME_SIZE / 8;
 	struct fake_blob *stub = &jvm.blob[FAKE_STUB];
@@ -254,26 +256,26 @@ static void enter_stub(size_t room)
 	memcpy(stub->code, is_x86() ? "\x55\x48\x8b\xec\x90\x90\x90\x90" :
 				      "\xfd\x7b\xbf\xa9\xfd\x03\x00\x91", 8);
 	stub->header = (struct fake_header) {
-		ADDRESS(stub->code), .frame_words = room ? 2 * room / 8 : 0, .complete = -1,
+		ADDRESS(stub->code), .frame_words = locals ? 2 * locals / 8 : 0, .complete = -1,
 	};
 	jvm.stack[record + 1] = ADDRESS(nmethod->code[60]);
 	walk.regs.pc = ADDRESS(stub->code[16]);
 	walk.regs.reg[machine->fp] = ADDRESS(jvm.stack[record]);
-	walk.regs.reg[machine->sp] = ADDRESS(jvm.stack[record]) - room;
+	walk.regs.reg[machine->sp] = ADDRESS(jvm.stack[record]) - locals;
 }
 
 TEST(a_stub_over_the_remains_of_an_interpreted_frame)
 {
 	FOR_EACH_MACHINE() {
-		for (size_t room = 0; room <= 256; room += 128) {
+		for (size_t locals = 0; locals <= 256; locals += 128) {
 			uint64_t *record;
 
-			enter_stub(room);
+			enter_stub(locals);
 			record = (uint64_t *)(uintptr_t)walk.regs.reg[machine->fp];
 			record[-3] = ADDRESS(jvm.inner);
 			record[is_x86() ? -8 : -9] = ADDRESS(jvm.inner.code[2]);
-			EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
-			EXPECT_EQ(8, walk.next - frames) TH_LOG("with %zu bytes", room);
+			EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+			EXPECT_EQ(8, walk.next - frames) TH_LOG("with %zu bytes", locals);
 			EXPECT_EQ(ADDRESS(nmethod->code[59]), KSTROBE_FRAME_VALUE(frames[1]));
 		}
 	}
@@ -289,7 +291,8 @@ TEST(a_stub_that_deoptimizes_is_cut_from_when_it_drops_the_frame)
 			memcpy(code + 68, is_x86() ? "\x90\x90\x48\x03\xe1" : "\xff\x63\x22\x8b", 5);
 			walk.regs.pc = ADDRESS(code[at]);
 			if (at <= 36 || at >= 52)
-				EXPECT_EQ(at <= 36 ? KSTROBE_WALK_ON : KSTROBE_END_JAVA_FRAME, cross(ROOM))
+				EXPECT_EQ(at <= 36 ? KSTROBE_WALK_ON : KSTROBE_END_JAVA_FRAME,
+					  cross(MAX_DEPTH))
 					TH_LOG("at %zu", at);
 		}
 	}
@@ -314,7 +317,7 @@ static void enter_poll_stub(const struct line *lines, size_t reached)
 	/* The nmethod's last call has left its address in the link register and the record. */
 	if (!is_x86())
 		walk.regs.reg[machine->link] = jvm.stack[record + 1];
-	walk.regs.reg[is_x86() ? KSTROBE_X86_THREAD : KSTROBE_A64_THREAD] = ADDRESS(jvm.stack);
+	walk.regs.reg[kstrobe_jvm_machine_find(machine)->thread] = ADDRESS(jvm.stack);
 	jvm.stack[2] = ADDRESS(nmethod->code[32]);
 }
 
@@ -343,14 +346,14 @@ TEST(every_instruction_from_a_poll_to_the_store_of_its_pc)
 
 		for (size_t i = 0; lines[i].bytes; i++) {
 			enter_poll_stub(lines, i);
-			EXPECT_TRUE(cross(ROOM) == KSTROBE_WALK_ON && walk.next == frames + 8 &&
+			EXPECT_TRUE(cross(MAX_DEPTH) == KSTROBE_WALK_ON && walk.next == frames + 8 &&
 				    KSTROBE_FRAME_VALUE(frames[1]) == ADDRESS(nmethod->code[31]))
 				TH_LOG("at instruction %zu", i);
 		}
 		/* With some other instruction before the store, the pc is not known. */
 		enter_poll_stub(lines, 0);
 		jvm.blob[FAKE_STUB].code[is_x86() ? 7 : 15]++;
-		EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(ROOM));
+		EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
 	}
 }
 
@@ -360,13 +363,12 @@ TEST(a_bare_record_in_the_interpreter_over_the_remains_of_a_frame)
 	FOR_EACH_MACHINE() {
 		uint8_t *code = jvm.blob[FAKE_INTERPRETER].code;
 
-		stand(0, COMPILED_RECORD + 2, ADDRESS(code[9]), KSTROBE_FRAME_RECORD_SIZE, true);
+		stand(0, COMPILED_RECORD + 2, ADDRESS(code[9]), KSTROBE_JVM_RECORD_SIZE, true);
 		walk.regs.pc = ADDRESS(code[100]);
 		walk.regs.reg[machine->fp] = ADDRESS(jvm.stack[COMPILED_RECORD]);
-		walk.regs.reg[(is_x86() ? &kstrobe_jvm_x86_64 : &kstrobe_jvm_arm64)->method] =
-			ADDRESS(jvm.inner);
+		walk.regs.reg[kstrobe_jvm_machine_find(machine)->method] = ADDRESS(jvm.inner);
 		jvm.stack[COMPILED_RECORD - 3] = ADDRESS(jvm.outer);
-		EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
 		EXPECT_EQ(ADDRESS(jvm.inner), KSTROBE_FRAME_VALUE(frames[0]));
 		EXPECT_EQ(5, walk.next - frames);
 	}
@@ -382,7 +384,7 @@ TEST(an_exception_reaches_an_interpreted_frame_on_arm64)
 	walk.regs.pc = ADDRESS(code[100]);
 	/* The register for a callee is as some earlier call left it. */
 	walk.regs.reg[kstrobe_jvm_arm64.method] = ADDRESS(jvm.inner);
-	EXPECT_EQ(KSTROBE_WALK_ON, cross(ROOM));
+	EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
 	EXPECT_EQ(ADDRESS(jvm.outer), KSTROBE_FRAME_VALUE(frames[0]));
 	EXPECT_EQ(3, walk.next - frames);
 }
@@ -391,13 +393,13 @@ TEST(a_run_that_breaks_off_keeps_only_its_first_frame)
 {
 	FOR_EACH_MACHINE() {
 		recurse(20, FAKE_FRAME_SIZE, true);
-		jvm.stack[OUTER_RECORD - 3] = ADDRESS(jvm.inner);
-		EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(ROOM));
+		jvm.stack[FAKE_OUTER_RECORD - 3] = ADDRESS(jvm.inner);
+		EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
 		EXPECT_EQ(2, walk.next - frames);
 	}
 }
 
-TEST(the_room_is_in_frames_and_not_in_words)
+TEST(the_limit_is_in_frames_and_not_in_words)
 {
 	FOR_EACH_MACHINE() {
 		recurse(20, FAKE_FRAME_SIZE, true);
@@ -413,17 +415,17 @@ TEST(a_stack_at_the_end_of_memory_ends_the_walk)
 			recurse(20, FAKE_FRAME_SIZE, true);
 			walk.regs.reg[machine->sp] = -(below / 2);
 			walk.regs.flags = below % 2;
-			ASSERT_EQ(KSTROBE_END_JAVA_FRAME, cross(ROOM));
+			ASSERT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
 		}
 	}
 }
 
-TEST(any_memory_takes_bounded_work_and_room)
+TEST(any_memory_takes_bounded_work_and_space)
 {
 	uint64_t random = 1, whole = 0, round, reg;
 
 	for (round = 0; round < 20000; round++) {
-		size_t room = 1 + round % ROOM;
+		size_t depth = 1 + round % MAX_DEPTH;
 
 		prepare(round & 8 ? &kstrobe_arm64 : &kstrobe_x86_64);
 		recurse(20, FAKE_FRAME_SIZE, true);
@@ -436,10 +438,10 @@ TEST(any_memory_takes_bounded_work_and_room)
 		walk.regs.pc = ADDRESS(jvm.blob) + next_random(&random) % sizeof(jvm.blob);
 		walk.regs.flags = next_random(&random) % 2;
 
-		whole += cross(room) == KSTROBE_WALK_ON;
-		ASSERT_EQ(GUARD, frames[2 * room]);
+		whole += cross(depth) == KSTROBE_WALK_ON;
+		ASSERT_EQ(GUARD, frames[2 * depth]);
 		ASSERT_TRUE(walk.next > frames && walk.next <= walk.limit);
-		ASSERT_LE(reads, KSTROBE_JVM_SPARE_FUEL + KSTROBE_JVM_FRAME_FUEL * room);
+		ASSERT_LE(reads, KSTROBE_SPARE_READS + KSTROBE_READS_PER_FRAME * depth);
 	}
 	EXPECT_GT(whole, 500);
 }

@@ -15,7 +15,7 @@ static struct kstrobe_jvm *create(uint8_t excluded)
 	fake_jvm_init(&fake, excluded, &jvm->layout, &jvm->names);
 	if (kstrobe_remote_init(&jvm->remote, getpid()))
 		abort();
-	jvm->view.layout = &jvm->layout;
+	jvm->view = (struct kstrobe_jvm_view) { .layout = &jvm->layout, .memory = &jvm->memory };
 	kstrobe_jvm_refresh(jvm);
 	return jvm;
 }

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The unwinder, for both machines, on stacks that are laid out by hand. */
+/* The whole walk, with its runtimes, for both machines, on stacks that are laid out by hand. */
 #include <inttypes.h>
 
 #include "kstrobe/kstrobe.h"
 #include "lib/model.h"
 #include "lib/test.h"
 #include "table/builder.h"
-#include "unwind/hijack.h"
 #include "unwind/lookup.h"
 
 /* Function N is 256 bytes, with one rule throughout. Its calls return to its middle. */
@@ -54,19 +53,41 @@ static void set_rules(const struct kstrobe_machine *machine, const struct kstrob
 	memcpy(model.stack, (uint64_t[]) { __VA_ARGS__ }, sizeof((uint64_t[]) { __VA_ARGS__ }))
 #define REG(number) model.walk.regs.reg[number]
 
-/* The frames' functions. */
+/* The unwinder knows nothing of this kind of frame, which stands for an interpreter's. */
+#define SCRIPT_KIND 0x9
+#define SCRIPT(number, at) \
+	{ .anchor = at, .frame = (uint64_t)SCRIPT_KIND << 60 | (number), .detail = 10 * (number) }
+
+/* Names a frame. A native one has the number of its function. */
+static const char *name_of(const __u64 *frame)
+{
+	switch (KSTROBE_FRAME_KIND(*frame)) {
+	case KSTROBE_FRAME_FILE:
+		return text_of("%u", KSTROBE_FRAME_OFFSET(*frame) / 256);
+	case KSTROBE_FRAME_ADDRESS:
+		return *frame - MODEL_ANONYMOUS < MODEL_CODE_SIZE ? "jit" : "stub";
+	case KSTROBE_FRAME_INTERPRETED:
+		return text_of("java:%u", KSTROBE_DETAIL_BYTECODE(frame[1]));
+	case SCRIPT_KIND:
+		return text_of("script%u:%u", (uint32_t)*frame, KSTROBE_DETAIL_ID(frame[1]));
+	default:
+		return "?";
+	}
+}
+
 static const char *frames(void)
 {
 	const char *text = "";
 	const __u64 *frame;
 
-	for (frame = model.frames; frame < model.walk.next; frame++)
-		text = text_of("%s%s%u", text, *text ? " " : "",
-			       KSTROBE_FRAME_OFFSET(*frame) / 256);
+	for (frame = model.frames; frame < model.walk.next; frame++) {
+		if (KSTROBE_FRAME_KIND(*frame) != KSTROBE_FRAME_DETAIL)
+			text = text_of("%s%s%s", text, *text ? " " : "", name_of(frame));
+	}
 	return text;
 }
 
-/* With a cold cache, with a warm one, and step by step. */
+/* Walks with a cold cache, with a warm one, and step by step. */
 static void expect_walk(TEST_CONTEXT, const char *functions, int end)
 {
 	struct kstrobe_walk start = model.walk;
@@ -85,20 +106,16 @@ TEST(a_return_address_is_stored_less_one)
 	/* The call is the last instruction of function 1. */
 	STACK(AT(2), 0, RETURN_TO(3));
 	expect_walk(_metadata, "0 1 3", KSTROBE_END_ROOT);
-	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(0, 0), model.frames[0]);
-	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(0, 511), model.frames[1]);
+	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(MODEL_FILE, 0), model.frames[0]);
+	EXPECT_EQ(KSTROBE_FRAME_IN_FILE(MODEL_FILE, 511), model.frames[1]);
 }
 
 /* Returns how the walk ends, given these replaced return addresses. */
 static int walk_hijacked(const struct kstrobe_hijack *list, size_t nr)
 {
-	struct kstrobe_hijacks hijacks = { list, list + nr };
-	int end;
-
-	do {
-		end = model_walk(&model);
-	} while (kstrobe_walk_unhijack(&model.walk, model.machine, end, &hijacks));
-	return end;
+	model.walk.hijacks = list;
+	model.walk.nr_hijacks = nr;
+	return model_walk(&model);
 }
 
 TEST(a_replaced_return_address_is_believed_only_where_sp_fits)
@@ -153,7 +170,9 @@ TEST(a_function_may_have_another_caller_than_before)
 	STACK(RETURN_TO(2), RETURN_TO(1), RETURN_TO(3));
 	expect_walk(_metadata, "0 2 3", KSTROBE_END_ROOT);
 
-	/* The leaf is learnt anew, for another process, and its callers' rules are not the old. */
+	/*
+	 * The leaf is looked up anew, for another process, and its callers' rules are not the old.
+	 */
 	((struct kstrobe_rule *)kstrobe_table_lookup(model.table, 2 * 256))->cfa_offset = 8;
 	model.walk.tag++;
 	model_interrupt(&model, AT(0));
@@ -273,7 +292,7 @@ TEST(each_way_of_stopping_has_its_reason)
 		{ RETURN_TO(3), "0 3", KSTROBE_END_BAD_FRAME },
 		{ RETURN_TO(9), "0 9", KSTROBE_END_NO_RULE },
 		{ MODEL_LATE + 1, "0 0", KSTROBE_END_NO_TABLE },
-		{ MODEL_ANONYMOUS + 1, "0 24576", KSTROBE_END_ANONYMOUS },
+		{ MODEL_ANONYMOUS + 1, "0 jit", KSTROBE_END_ANONYMOUS },
 	};
 	size_t i;
 
@@ -307,21 +326,184 @@ TEST(only_the_initial_stack_makes_a_null_return_address_a_root)
 	expect_walk(_metadata, "0", KSTROBE_END_ROOT);
 }
 
-TEST(a_walk_goes_on_from_its_registers_once_the_table_is_there)
+/* The late file has the same functions as the other. */
+#define RETURN_TO_LATE(function) (RETURN_TO(function) + MODEL_CODE_SIZE)
+
+/* The walk must be the same whether the late table is there at once, or the sample is deferred. */
+static void expect_walk_deferred_too(TEST_CONTEXT, const char *functions, int end)
 {
-	struct kstrobe_regs regs;
+	struct kstrobe_walk start = model.walk;
+
+	model.late_table = model.table;
+	EXPECT_EQ(end, model_walk_deferred(&model));
+	EXPECT_STREQ(functions, frames());
+	EXPECT_EQ(1, model.deferrals);
+	model.walk = start;
+	expect_walk(_metadata, functions, end);
+}
+
+TEST(a_deferred_walk_goes_on_from_its_saved_registers_and_hijacks)
+{
+	const uint64_t trampoline = MODEL_STACK - 0x10000;
 
 	RULES(x86_64, CALL(RSP, 16, RA, SAVED(FP, -16)), CALL(RBP, 16, RA), ROOT);
-	STACK(WORD(6), RETURN_TO(1) + MODEL_CODE_SIZE, [7] = RETURN_TO(2));
-	ASSERT_EQ(KSTROBE_END_NO_TABLE, model_walk(&model));
-	model_settle(&model);
-	regs = model.walk.regs;
+	STACK(WORD(6), RETURN_TO_LATE(1), [7] = trampoline);
+	model.walk.hijacks = &(struct kstrobe_hijack) { .sp = WORD(8), .address = RETURN_TO(2) };
+	model.walk.nr_hijacks = 1;
+	expect_walk_deferred_too(_metadata, "0 1 2", KSTROBE_END_ROOT);
+}
 
-	model.stack[0] = 0;
+TEST(a_deferred_walk_that_leaves_its_copy_says_so)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 1 << 20, RA));
+	STACK(RETURN_TO_LATE(1));
 	model.late_table = model.table;
-	model_interrupt(&model, 0);
-	model.walk.regs = regs;
-	expect_walk(_metadata, "1 2", KSTROBE_END_ROOT);
+	EXPECT_EQ(KSTROBE_END_COPY_LIMIT, model_walk_deferred(&model));
+	EXPECT_STREQ("0 1", frames());
+}
+
+TEST(generated_code_is_crossed_by_its_record)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 8, RA), ROOT);
+	STACK(MODEL_ANONYMOUS + 9, 0, 0, RETURN_TO(1), RETURN_TO(2));
+	REG(RBP) = WORD(2);
+	expect_walk(_metadata, "0 jit 1 2", KSTROBE_END_ROOT);
+	EXPECT_EQ(KSTROBE_SAMPLE_JIT, model.walk.sample_flags);
+
+	/* If the frames above the link lead nowhere, the link was none, and they are taken back. */
+	model_interrupt(&model, AT(0));
+	model.stack[4] = 1;
+	REG(RBP) = WORD(2);
+	expect_walk(_metadata, "0 jit", KSTROBE_END_ANONYMOUS);
+}
+
+TEST(code_with_no_rule_is_crossed_only_in_a_process_with_a_jit)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), { KSTROBE_RULE_NONE }, ROOT);
+	STACK(RETURN_TO(1), 0, RETURN_TO(2));
+	REG(RBP) = WORD(1);
+	expect_walk(_metadata, "0 1", KSTROBE_END_NO_RULE);
+
+	model_interrupt(&model, AT(0));
+	REG(RBP) = WORD(1);
+	model.has_jit = true;
+	expect_walk(_metadata, "0 1 2", KSTROBE_END_ROOT);
+}
+
+TEST(a_generated_leaf_that_may_hide_its_caller_is_not_whole)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), ROOT);
+	STACK(RETURN_TO(0), RETURN_TO(1), 0, RETURN_TO(1));
+	model_interrupt(&model, MODEL_ANONYMOUS + 9);
+	REG(RBP) = WORD(2);
+	expect_walk(_metadata, "jit 1", KSTROBE_END_ANONYMOUS);
+
+	/* At "push rbp", the top of the stack is sure to be the return address. */
+	model.generated[9] = 0x55;
+	model_interrupt(&model, MODEL_ANONYMOUS + 9);
+	REG(RBP) = WORD(2);
+	expect_walk(_metadata, "jit 0 1", KSTROBE_END_ROOT);
+}
+
+#define ANCHORED(list) (model.walk.anchored = (list), model.walk.nr_anchored = ARRAY_SIZE(list))
+
+/* Function 1 is an interpreter's loop, which has called itself through function 2. */
+static void lay_out_interpreter(void)
+{
+	static const struct kstrobe_anchored_frame script[] = {
+		SCRIPT(1, WORD(1)), SCRIPT(2, WORD(2)), SCRIPT(3, WORD(6)),
+	};
+
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 24, RA, SAVED(FP, -16)),
+	      CALL(RSP, 16, RA, SAVED(FP, -16)), ROOT);
+	STACK(RETURN_TO(1), 0, WORD(4), RETURN_TO_LATE(2), WORD(7), RETURN_TO(1), 0, 0,
+	      RETURN_TO(3));
+	REG(RBP) = WORD(2);
+	model.late_table = model.table;
+	ANCHORED(script);
+}
+
+TEST(an_interpreters_frames_go_ahead_of_the_native_frame_that_runs_them)
+{
+	const char *merged = "0 script1:10 script2:20 1 2 script3:30 1 3";
+
+	lay_out_interpreter();
+	expect_walk_deferred_too(_metadata, merged, KSTROBE_END_ROOT);
+
+	lay_out_interpreter();
+	EXPECT_EQ(KSTROBE_END_ROOT, model_walk_frame_pointers(&model));
+	EXPECT_STREQ(merged, frames());
+}
+
+TEST(an_interpreters_frames_count_once_against_the_depth)
+{
+	lay_out_interpreter();
+	model.walk.limit = model.frames + 3;
+	expect_walk(_metadata, "0 script1:10 script2:20", KSTROBE_END_DEPTH);
+
+	lay_out_interpreter();
+	model.walk.limit = model.frames + 8;
+	expect_walk(_metadata, "0 script1:10 script2:20 1 2 script3:30 1 3", KSTROBE_END_ROOT);
+}
+
+TEST(a_stack_with_no_place_for_an_interpreters_frame_is_not_whole)
+{
+	const struct kstrobe_anchored_frame elsewhere[] = { SCRIPT(1, MODEL_STACK - 8) };
+
+	lay_out_interpreter();
+	ANCHORED(elsewhere);
+	expect_walk(_metadata, "0 1 2 1 3", KSTROBE_END_BAD_FRAME);
+}
+
+/* Java has called an interpreter's loop under a uretprobe, and that has called a JIT's code. */
+TEST(one_stack_has_every_runtime)
+{
+	uint64_t *stack = model.jvm.stack;
+	const struct kstrobe_machine *machines[] = { &kstrobe_x86_64, &kstrobe_arm64 };
+	const struct kstrobe_anchored_frame script[] = {
+		SCRIPT(1, ADDRESS(stack[57])), SCRIPT(2, ADDRESS(stack[FAKE_STUB_RECORD + 2])),
+	};
+	const struct kstrobe_hijack hijack = {
+		.sp = ADDRESS(stack[60]), .address = ADDRESS(model.jvm.blob[FAKE_INTERPRETER].code[9]),
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(machines); i++) {
+		const struct kstrobe_machine *machine = machines[i];
+		const struct kstrobe_rule rules[] = {
+			CALL(machine->sp, 16, RA), CALL(machine->sp, 32, RA),
+			CALL(machine->sp, 16, RA), ROOT,
+		};
+
+		set_rules(machine, rules, ARRAY_SIZE(rules));
+		model_add_jvm(&model, RETURN_TO_LATE(2));
+		REG(machine->sp) = ADDRESS(stack[50]);
+		REG(machine->fp) = ADDRESS(stack[54]);
+		stack[51] = MODEL_ANONYMOUS + 12;
+		stack[54] = ADDRESS(stack[FAKE_OUTER_RECORD]);
+		stack[55] = RETURN_TO(1);
+		stack[59] = MODEL_STACK - 0x10000;
+		stack[FAKE_STUB_RECORD + 3] = RETURN_TO(3);
+		model.walk.hijacks = &hijack;
+		model.walk.nr_hijacks = 1;
+		ANCHORED(script);
+		expect_walk_deferred_too(_metadata, "0 jit script1:10 1 java:5 stub script2:20 2 3",
+					 KSTROBE_END_ROOT);
+		EXPECT_EQ(KSTROBE_SAMPLE_JIT | KSTROBE_SAMPLE_JVM, model.walk.sample_flags);
+	}
+}
+
+/* No real machine has such words yet. Each half of the model's words is one of this machine's. */
+TEST(a_word_has_the_size_that_the_machine_gives)
+{
+	struct kstrobe_machine narrow = kstrobe_x86_64;
+
+	narrow.word_size = 4;
+	narrow.call_pushes = 4;
+	RULES(x86_64, CALL(RSP, 4, SAVED(RA, -4)), CALL(RSP, 8, SAVED(RA, -4)), ROOT);
+	model.machine = &narrow;
+	STACK(~0ULL << 32 | RETURN_TO(1), ~0ULL << 32 | RETURN_TO(2));
+	expect_walk(_metadata, "0 1 2", KSTROBE_END_ROOT);
 }
 
 TEST(frame_pointers_are_whole_only_where_tables_vouch)
@@ -365,7 +547,7 @@ static const char *lay_out_chain(const struct kstrobe_machine *machine, uint64_t
 		rules[i] = (struct kstrobe_rule) CALL(machine->sp, 8 * size[i], RA);
 		if (kind)
 			rules[i] = (struct kstrobe_rule) CALL(kind == 1 ? machine->sp : machine->fp,
-				kind == 1 ? 8 * size[i] : 16, RA, SAVED(FP, -16));
+							      kind == 1 ? 8 * size[i] : 16, RA, SAVED(FP, -16));
 	}
 	rules[depth].kind = KSTROBE_RULE_ROOT;
 	set_rules(machine, rules, depth + 1);

@@ -15,7 +15,8 @@ int kstrobe_jvm_create(uint32_t tid, const struct kstrobe_libjvm *libjvm, uint64
 
 	if (!jvm)
 		return kstrobe_no_memory();
-	jvm->view = (struct kstrobe_jvm_view) { .layout = &jvm->layout, .fuel = UINT32_MAX };
+	jvm->view = (struct kstrobe_jvm_view) { .layout = &jvm->layout, .memory = &jvm->memory };
+	jvm->memory.budget = UINT32_MAX;
 	error = kstrobe_remote_init(&jvm->remote, tid);
 	if (error)
 		error = kstrobe_fail(error, "cannot read a JVM's memory through /proc: %s",
@@ -51,7 +52,7 @@ const struct kstrobe_jvm_layout *kstrobe_jvm_layout(const struct kstrobe_jvm *jv
 
 void kstrobe_jvm_refresh(struct kstrobe_jvm *jvm)
 {
-	jvm->view.fuel = UINT32_MAX;
+	jvm->memory.budget = UINT32_MAX;
 	kstrobe_remote_forget(&jvm->remote);
 }
 

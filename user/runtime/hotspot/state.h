@@ -19,6 +19,7 @@ struct kstrobe_jvm_named {
 
 struct kstrobe_jvm {
 	struct kstrobe_jvm_view view;
+	struct kstrobe_memory memory;
 	struct kstrobe_remote remote;
 	struct kstrobe_jvm_layout layout;
 	struct kstrobe_jvm_names names;
@@ -33,9 +34,9 @@ struct kstrobe_jvm {
 	size_t code_bytes;
 };
 
-static inline bool kstrobe_jvm_fetch(struct kstrobe_jvm_view *view, __u64 address, __u64 *word)
+static inline bool kstrobe_memory_fetch(struct kstrobe_memory *memory, __u64 address, __u64 *word)
 {
-	return kstrobe_remote_read(&container_of(view, struct kstrobe_jvm, view)->remote, address,
+	return kstrobe_remote_read(&container_of(memory, struct kstrobe_jvm, memory)->remote, address,
 				   word, sizeof(*word));
 }
 

@@ -1,23 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How HotSpot's compiled code builds a frame on arm64, and takes it down. */
+/* Reads how HotSpot's compiled code builds a frame on arm64, and takes it down. */
 #ifndef KSTROBE_UNWIND_HOTSPOT_ARM64_H
 #define KSTROBE_UNWIND_HOTSPOT_ARM64_H
 
 #include "code.h"
 
-/* In instructions, from restoring the link register to using it */
+/* At most this many instructions lie between restoring the link register and using it. */
 #define KSTROBE_JVM_MAX_EPILOGUE	12
-/* Likewise, from a loop's entry to storing the frame record */
+/* At most this many instructions lie between a loop's entry and its store of the frame record. */
 #define KSTROBE_JVM_LOOP_ENTRY		4
 /* One instruction can reach the record of a frame up to this size. */
 #define KSTROBE_A64_SMALL_FRAME	512
 /* Further into a blob than this, the code is another stub's. */
 #define KSTROBE_A64_SMALL_STUB	512
 
+/* A native method's wrapper has this many instructions after the last jump of its poll. */
 #define KSTROBE_A64_WRAPPER_TAIL 3
+/* This bit tells a subtraction from an addition. */
 #define KSTROBE_A64_SUBTRACTS	(1U << 30)
 
-/* The immediate that an instruction takes from sp, or else zero. */
+/* Returns the immediate that an instruction takes from sp, or else zero. */
 static inline __u32 kstrobe_a64_lowers_sp(__u32 code)
 {
 	if ((code & 0xff8003ff) != 0xd10003ff)
@@ -25,7 +27,7 @@ static inline __u32 kstrobe_a64_lowers_sp(__u32 code)
 	return (code >> 10 & 0xfff) << (code >> 22 & 1) * 12;
 }
 
-/* Whether @code stores the record of a frame of @size bytes, or loads it. */
+/* Returns whether @code stores the record of a frame of @size bytes, or loads it. */
 static inline bool kstrobe_a64_moves_record(__u32 code, __u32 size, bool load)
 {
 	if (size > KSTROBE_A64_SMALL_FRAME)
@@ -33,7 +35,7 @@ static inline bool kstrobe_a64_moves_record(__u32 code, __u32 size, bool load)
 	return code == ((load ? 0xa9407bfd : 0xa9007bfd) | (size / 8 - 2) << 15);
 }
 
-/* How many instructions from @pc come before a call, or a branch that is always taken. */
+/* Returns how many instructions from @pc come before a call, or a branch that is always taken. */
 static inline __u32 kstrobe_a64_straight(struct kstrobe_jvm_view *view, __u64 pc, __s64 step,
 					 __u32 limit)
 {
@@ -74,7 +76,10 @@ static inline bool kstrobe_a64_starts_poll_stub(struct kstrobe_jvm_view *view, _
 	       (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) == 0xf9000388;
 }
 
-/* Whether a return comes soon, with nothing before it that takes down a frame of @size bytes. */
+/*
+ * Returns whether a return comes soon, with nothing before it that takes down a frame of @size
+ * bytes.
+ */
 static inline bool kstrobe_a64_returns_soon(struct kstrobe_jvm_view *view, __u64 pc, __u32 count,
 					    __u32 size)
 {
@@ -105,7 +110,7 @@ static inline void kstrobe_a64_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
 	__u32 back, count = kstrobe_a64_straight(view, pc - 4, -4, KSTROBE_JVM_MAX_EPILOGUE);
 
 	if (kstrobe_a64_pops_frame(view, pc, frame->depth)) {
-		frame->depth = KSTROBE_FRAME_RECORD_SIZE;
+		frame->depth = KSTROBE_JVM_RECORD_SIZE;
 		return;
 	}
 	/* A wrapper's last instructions follow a jump of its poll. */
@@ -117,7 +122,7 @@ static inline void kstrobe_a64_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
 		    kstrobe_a64_pops_frame(view, pc, frame->depth) ||
 		    (back > 1 &&
 		     kstrobe_a64_moves_record(kstrobe_jvm_read(view, pc, 4), frame->depth, true))) {
-			*frame = (struct kstrobe_jvm_partial) { 0, false };
+			*frame = (struct kstrobe_jvm_partial) { .depth = 0, .saved = false };
 			return;
 		}
 	}
@@ -146,20 +151,20 @@ static inline bool kstrobe_a64_saves(__u32 code, __s32 *rise)
 		*rise += code & KSTROBE_A64_SUBTRACTS ? -bytes : bytes;
 		return true;
 	}
-	/* A pair, with or without writing back */
+	/* This is a load or a store of a pair, with or without writing back. */
 	if ((code & 0x3a000000) == 0x28000000) {
 		if (on_sp && code >> 23 & 1)
 			*rise += ((__s32)(code << 10) >> 25) *
 				 (4 << (is_vector ? code >> 30 : code >> 31));
 		return on_sp;
 	}
-	/* One register, likewise */
+	/* This is the same for one register. */
 	if ((code & 0x3a000000) == 0x38000000) {
 		if (on_sp && (code & 0x01200400) == 0x400)
 			*rise += (__s32)(code << 11) >> 23;
 		return on_sp;
 	}
-	/* bl, blr; movz, movk; mov; adr, adrp */
+	/* These are bl, blr, movz or movk, mov, and adr or adrp. */
 	return (code & 0xfc000000) == 0x94000000 || (code & 0xfffffc1f) == 0xd63f0000 ||
 	       (code & 0x1f800000) == 0x12800000 || (code & 0x7fe0ffe0) == 0x2a0003e0 ||
 	       (code & 0x1f000000) == 0x10000000;
@@ -174,14 +179,17 @@ static inline __u64 kstrobe_a64_follow_saves(struct kstrobe_jvm_view *view, __u6
 	return pc;
 }
 
-/* What has been pushed beyond a frame of @size bytes, by what the code at @pc goes on to pop. */
+/*
+ * Returns what has been pushed beyond a frame of @size bytes, by what the code at @pc goes on to
+ * pop.
+ */
 static inline __u32 kstrobe_a64_pushed(struct kstrobe_jvm_view *view, __u64 pc, __u32 size)
 {
 	__u32 count, code = kstrobe_jvm_read(view, pc - 4, 4);
 	__s32 rise = 0;
 
 	for (count = 0; count < KSTROBE_JVM_MAX_SAVES; count++, pc += 4) {
-		/* That is the frame's own end. */
+		/* A load of the record starts the frame's own epilogue. */
 		if (kstrobe_a64_moves_record(code, size, true))
 			return 0;
 		code = kstrobe_jvm_read(view, pc, 4);
@@ -193,7 +201,7 @@ static inline __u32 kstrobe_a64_pushed(struct kstrobe_jvm_view *view, __u64 pc, 
 	return rise > 0 ? rise : 0;
 }
 
-/* What a stub with no record has pushed: what it pops before it returns, or pushed at its start. */
+/* Returns what a stub with no record has pushed, by what it pops later or pushed at its start. */
 static inline __u32 kstrobe_a64_stub_depth(struct kstrobe_jvm_view *view, __u64 start, __u64 pc)
 {
 	__s32 rise = 0, fall = 0;
@@ -206,7 +214,7 @@ static inline __u32 kstrobe_a64_stub_depth(struct kstrobe_jvm_view *view, __u64 
 	return fall < 0 ? -fall : 0;
 }
 
-/* Whether @reg has taken the caller's sp, as in the adapter to an interpreted callee. */
+/* Returns whether @reg has taken the caller's sp, as in the adapter to an interpreted callee. */
 static inline bool kstrobe_a64_has_sender(struct kstrobe_jvm_view *view, __u64 pc, __u32 reg)
 {
 	__u32 count = kstrobe_a64_straight(view, pc - 4, -4, KSTROBE_JVM_MAX_SAVES);

@@ -1,31 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the readers of each machine's instructions share. */
+/* Has what the readers of each machine's instructions share. */
 #ifndef KSTROBE_UNWIND_HOTSPOT_CODE_H
 #define KSTROBE_UNWIND_HOTSPOT_CODE_H
 
 #include "../../opcodes.h"
 #include "memory.h"
 
-/* The most instructions that a look at saved registers takes in */
+/*
+ * HotSpot's frames end with the caller's frame pointer and the return address, on either machine.
+ */
+#define KSTROBE_JVM_RECORD_RA	8
+#define KSTROBE_JVM_RECORD_SIZE	16
+
+/* A search for saves and restores of registers reads at most this many instructions. */
 #define KSTROBE_JVM_MAX_SAVES 64
 
+/* Says how much of a compiled frame exists. */
 struct kstrobe_jvm_partial {
 	__u32 depth;		/* from sp to the caller's */
 	bool saved;		/* the frame record is in place, below the caller's sp */
 };
 
-/* Eight bytes of code from any address. */
+/* Reads eight bytes of code from any address. */
 static inline __u64 kstrobe_jvm_code(struct kstrobe_jvm_view *view, __u64 address)
 {
-	__u64 low = kstrobe_jvm_word(view, address & ~7ULL);
-	__u32 shift = 8 * (address & 7);
-
-	if (!shift)
-		return low;
-	return low >> shift | kstrobe_jvm_word(view, (address | 7) + 1) << (64 - shift);
+	return kstrobe_memory_read_unaligned(view->memory, address);
 }
 
-/* Where the @size bytes of @code first stand, in the @bytes from @address; or zero. */
+/* Returns where the @size bytes of @code first occur in the @bytes from @address, or zero. */
 static inline __u64 kstrobe_jvm_search(struct kstrobe_jvm_view *view, __u64 address, __u32 bytes,
 				       __u32 code, __u32 size)
 {

@@ -5,22 +5,22 @@
 
 #include "guess.h"
 
-/* The callers of a blob that has a frame size, and was interrupted. */
+/* Finds the callers of a blob that has a frame size, and was interrupted. */
 static inline bool kstrobe_jvm_cross_sized(struct kstrobe_jvm_walk *java,
 					   const struct kstrobe_jvm_blob *blob,
 					   const struct kstrobe_jvm_frame *top)
 {
 	struct kstrobe_jvm_partial part =
 		kstrobe_jvm_partial(&java->view, java->machine, blob, top->pc);
-	__u64 record = top->sp + part.depth - KSTROBE_FRAME_RECORD_SIZE;
+	__u64 record = top->sp + part.depth - KSTROBE_JVM_RECORD_SIZE;
 
 	if (!part.saved)
-		return kstrobe_jvm_try(java, kstrobe_jvm_linked(java, *top, part.depth));
+		return kstrobe_jvm_try(java, kstrobe_jvm_by_link(java, *top, part.depth));
 	/* On x86_64, sp is out of line where there is no frame at all, and after one push. */
 	if (blob->is_nmethod && record % 16)
 		return kstrobe_jvm_try(java, kstrobe_jvm_frameless(java, top)) ||
-		       kstrobe_jvm_try(java, kstrobe_jvm_above(java, record + 8));
-	return kstrobe_jvm_try(java, kstrobe_jvm_above(java, record));
+		       kstrobe_jvm_try(java, kstrobe_jvm_by_record(java, record + 8));
+	return kstrobe_jvm_try(java, kstrobe_jvm_by_record(java, record));
 }
 
 static inline bool kstrobe_jvm_cross_nmethod(struct kstrobe_jvm_walk *java,
@@ -31,7 +31,7 @@ static inline bool kstrobe_jvm_cross_nmethod(struct kstrobe_jvm_walk *java,
 	__u64 stubs = kstrobe_jvm_read(view, blob->address + view->layout->nmethod_stubs, 4);
 	struct kstrobe_jvm_frame caller = kstrobe_jvm_frameless(java, top);
 
-	/* Its own calls pass through stubs that follow its code. */
+	/* A method's own calls pass through stubs that follow its code. */
 	if (top->pc - blob->address >= stubs && caller.pc - blob->address < stubs &&
 	    kstrobe_jvm_try(java, caller))
 		return true;

@@ -6,25 +6,54 @@
 #ifndef KSTROBE_UNWIND_HOTSPOT_FRAMES_H
 #define KSTROBE_UNWIND_HOTSPOT_FRAMES_H
 
-#include "../../walk.h"
+#include "../../tables.h"
 #include "partial.h"
 
-/* An interpreted frame's slots, from its frame pointer */
+/* These are an interpreted frame's slots, as offsets from its frame pointer. */
 #define KSTROBE_JVM_SENDER_SP		(-8)
 #define KSTROBE_JVM_LAST_SP		(-16)	/* zero unless it is calling Java code */
 #define KSTROBE_JVM_METHOD		(-24)
 
 #define KSTROBE_JVM_MAX_FRAME_WORDS	(1 << 20)
 
-/* What HotSpot does differently on each machine. Registers have DWARF's numbers. */
+/* Says what HotSpot does differently on each machine. Registers have DWARF's numbers. */
 struct kstrobe_jvm_machine {
 	__s32 bytecode_slot;
 	__u32 fixed_size;	/* an interpreted frame with no more than this may be unfinished */
-	__u8 method, bytecode, sender_sp;
+	__u8 method, bytecode, sender_sp, thread;
+	__u8 push_length;	/* of the instruction by which a stub starts to make its record */
+	__u8 drop_length;
+	__u32 drop_frame;	/* the instruction by which a stub drops a deoptimized frame */
+	__u32 store_poll_pc;	/* the instruction by which a stub puts a poll's pc in its record */
 };
 
-static const struct kstrobe_jvm_machine kstrobe_jvm_x86_64 = { -64, 64, 3, 13, 13 };
-static const struct kstrobe_jvm_machine kstrobe_jvm_arm64 = { -72, 80, 12, 22, 13 };
+static const struct kstrobe_jvm_machine kstrobe_jvm_x86_64 = {
+	.bytecode_slot = -64, .fixed_size = 64,
+	.method = 3, .bytecode = 13, .sender_sp = 13, .thread = 15,
+	.push_length = 1,
+	.drop_frame = 0xe10348, .drop_length = 3,	/* add rsp, rcx */
+	.store_poll_pc = 0x085d8948,			/* mov [rbp + 8], rbx */
+};
+
+static const struct kstrobe_jvm_machine kstrobe_jvm_arm64 = {
+	.bytecode_slot = -72, .fixed_size = 80,
+	.method = 12, .bytecode = 22, .sender_sp = 13, .thread = 28,
+	.push_length = 4,
+	.drop_frame = 0x8b2263ff, .drop_length = 4,	/* add sp, sp, x2 */
+	.store_poll_pc = 0xf90007b4,			/* str x20, [x29, #8] */
+};
+
+static inline const struct kstrobe_jvm_machine *
+kstrobe_jvm_machine_find(const struct kstrobe_machine *machine)
+{
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return &kstrobe_jvm_x86_64;
+	case KSTROBE_ISA_A64:
+		return &kstrobe_jvm_arm64;
+	}
+	return NULL;
+}
 
 /* As in struct kstrobe_regs, a return address has had one subtracted. */
 struct kstrobe_jvm_frame {
@@ -33,23 +62,18 @@ struct kstrobe_jvm_frame {
 
 struct kstrobe_jvm_walk {
 	struct kstrobe_jvm_view view;
-	struct kstrobe_walk *walk;
+	struct kstrobe_walk *walk;		/* NULL until the other fields are set */
 	const struct kstrobe_machine *machine;
 	const struct kstrobe_jvm_machine *abi;
 	__u64 interpreter, interpreter_size;
 	__u64 call_stub;			/* the pc of its call */
 	struct kstrobe_jvm_method method;	/* the last that was read */
 
-	/* Of the current run */
-	__u64 *first;
-	__u32 guesses;
-	int end;
+	/* These describe the current run. */
+	__u64 *first;				/* where its first frame is stored */
+	__u32 guesses;				/* how many have been tried */
+	int end;				/* what the walk is to do after it */
 };
-
-static bool kstrobe_jvm_fetch(struct kstrobe_jvm_view *view, __u64 address, __u64 *word)
-{
-	return !kstrobe_walk_load(((struct kstrobe_jvm_walk *)view)->walk, address, word);
-}
 
 static inline bool kstrobe_jvm_in_interpreter(const struct kstrobe_jvm_walk *java, __u64 pc)
 {
@@ -61,29 +85,27 @@ static inline __u64 kstrobe_jvm_call_site(const struct kstrobe_jvm_walk *java, _
 	return (address & java->walk->regs.address_mask) - 1;
 }
 
-/* The caller of a frame whose record is at @record. */
-static inline struct kstrobe_jvm_frame kstrobe_jvm_above(struct kstrobe_jvm_walk *java,
-							 __u64 record)
+/* Returns the caller of a frame whose record is at @record. */
+static inline struct kstrobe_jvm_frame kstrobe_jvm_by_record(struct kstrobe_jvm_walk *java,
+							     __u64 record)
 {
-	__u64 address = kstrobe_jvm_word(&java->view, record + KSTROBE_FRAME_RECORD_RA);
+	__u64 address = kstrobe_jvm_word(&java->view, record + KSTROBE_JVM_RECORD_RA);
 
 	return (struct kstrobe_jvm_frame) {
-		kstrobe_jvm_call_site(java, address), record + KSTROBE_FRAME_RECORD_SIZE,
-		kstrobe_jvm_word(&java->view, record),
+		.pc = kstrobe_jvm_call_site(java, address),
+		.sp = record + KSTROBE_JVM_RECORD_SIZE,
+		.fp = kstrobe_jvm_word(&java->view, record),
 	};
 }
 
-/* Its detail does not count as a frame, so the room grows by a word. */
+/* Stores a frame. Each kind but a bare address has a @detail. */
 static inline void kstrobe_jvm_store(struct kstrobe_jvm_walk *java, __u64 kind, __u64 address,
 				     __u64 detail)
 {
-	struct kstrobe_walk *walk = java->walk;
-
-	*walk->next++ = kind << 60 | address;
 	if (kind == KSTROBE_FRAME_ADDRESS)
-		return;
-	*walk->next++ = (__u64)KSTROBE_FRAME_DETAIL << 60 | detail;
-	walk->limit++;
+		*java->walk->next++ = address;
+	else
+		kstrobe_walk_store_detailed(java->walk, kind << 60 | address, detail);
 }
 
 static inline bool kstrobe_jvm_read_method(struct kstrobe_jvm_walk *java, __u64 address)
@@ -98,7 +120,9 @@ static inline void kstrobe_jvm_store_method(struct kstrobe_jvm_walk *java, __u64
 			  index << 32 | java->method.stamp);
 }
 
-/* Where a bytecode lies in the last method read, or a negative number. Native ones have none. */
+/*
+ * Returns a bytecode's index in the method that was read last, or -1. A native method has no code.
+ */
 static inline int kstrobe_jvm_index(const struct kstrobe_jvm_walk *java, __u64 bytecode)
 {
 	__u64 index = bytecode - java->method.constant - java->view.layout->const_size;
@@ -108,7 +132,7 @@ static inline int kstrobe_jvm_index(const struct kstrobe_jvm_walk *java, __u64 b
 	return bytecode || java->method.code_size ? -1 : 0;
 }
 
-/* Reads the method of a finished interpreted frame. Returns its bytecode's index, as above. */
+/* Reads the method of a finished interpreted frame. Returns its bytecode's index, or -1. */
 static inline int kstrobe_jvm_interpreted(struct kstrobe_jvm_walk *java,
 					  const struct kstrobe_jvm_frame *frame)
 {
@@ -124,7 +148,7 @@ static inline int kstrobe_jvm_interpreted(struct kstrobe_jvm_walk *java,
 /* An interpreted callee extends a compiled caller's frame, and remembers where that began. */
 static inline struct kstrobe_jvm_frame kstrobe_jvm_sender(struct kstrobe_jvm_walk *java, __u64 fp)
 {
-	struct kstrobe_jvm_frame sender = kstrobe_jvm_above(java, fp);
+	struct kstrobe_jvm_frame sender = kstrobe_jvm_by_record(java, fp);
 	__u64 sp;
 
 	if (kstrobe_jvm_in_interpreter(java, sender.pc) || sender.pc == java->call_stub)
@@ -170,8 +194,8 @@ static inline bool kstrobe_jvm_undo_deopt(struct kstrobe_jvm_walk *java, __u64 b
 	struct kstrobe_jvm_view *view = &java->view;
 	__u64 slot;
 
-	if (frame->pc + 1 != kstrobe_jvm_place(view, blob, layout->nmethod_deopt) &&
-	    frame->pc + 1 != kstrobe_jvm_place(view, blob, layout->nmethod_deopt_handle))
+	if (frame->pc + 1 != kstrobe_jvm_blob_address(view, blob, layout->nmethod_deopt) &&
+	    frame->pc + 1 != kstrobe_jvm_blob_address(view, blob, layout->nmethod_deopt_handle))
 		return true;
 	slot = frame->sp + kstrobe_jvm_read(view, blob + layout->nmethod_original_pc, 4);
 	frame->pc = kstrobe_jvm_call_site(java, kstrobe_jvm_word(view, slot));
@@ -209,7 +233,8 @@ static inline bool kstrobe_jvm_end_run(struct kstrobe_jvm_walk *java,
 	if (frame->pc != java->call_stub &&
 	    (next == java->first || KSTROBE_FRAME_KIND(next[-1]) != KSTROBE_FRAME_DETAIL))
 		return false;
-	if (frame->fp >= frame->sp && kstrobe_jvm_leave(java, kstrobe_jvm_above(java, frame->fp))) {
+	if (frame->fp >= frame->sp &&
+	    kstrobe_jvm_leave(java, kstrobe_jvm_by_record(java, frame->fp))) {
 		kstrobe_jvm_store(java, KSTROBE_FRAME_ADDRESS, frame->pc, 0);
 		return true;
 	}
@@ -220,7 +245,10 @@ static inline bool kstrobe_jvm_end_run(struct kstrobe_jvm_walk *java,
 	return true;
 }
 
-/* Each round stores a frame or returns. */
+/*
+ * Stores the run from @frame, and returns whether it checked out. Each round stores a frame or
+ * returns.
+ */
 static inline bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
 {
 	struct kstrobe_walk *walk = java->walk;
@@ -244,7 +272,7 @@ static inline bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstr
 		    (frame.sp % 16 || !kstrobe_jvm_undo_deopt(java, blob.address, &frame)))
 			return false;
 		kstrobe_jvm_store_blob(java, &blob, frame.pc);
-		frame = kstrobe_jvm_above(java, frame.sp + blob.size - KSTROBE_FRAME_RECORD_SIZE);
+		frame = kstrobe_jvm_by_record(java, frame.sp + blob.size - KSTROBE_JVM_RECORD_SIZE);
 	}
 	java->end = KSTROBE_END_DEPTH;
 	return true;

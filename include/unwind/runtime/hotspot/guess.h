@@ -12,34 +12,33 @@
 
 #include "frames.h"
 
-/* What the code that passes on an exception has pushed, and what a stub with no record may */
+/* The code that passes on an exception has pushed fewer bytes than this. */
 #define KSTROBE_JVM_UNWOUND		32
+/* A stub with no record pushes at most this many bytes. */
 #define KSTROBE_JVM_STUB_PUSHES		128
-/* How far above sp a stub's record, or a callee's arguments, may end */
+/* A stub's record, or a callee's arguments, end within this many bytes above sp. */
 #define KSTROBE_JVM_NEAR		4096
-/* The call stub's frame is larger than this, and its code lies within the other of its call. */
+/* The call stub's frame is larger than this. */
 #define KSTROBE_JVM_SMALL_FRAME		64
+/* The call stub's code lies within this many bytes of its call. */
 #define KSTROBE_JVM_CALL_STUB_REACH	320
 
 #define KSTROBE_X86_RAX			0
 #define KSTROBE_A64_SENDER_X19		19
 
-static inline bool kstrobe_jvm_is_x86(const struct kstrobe_jvm_walk *java)
-{
-	return java->machine->link == KSTROBE_NO_REG;
-}
-
-/* Of the interrupted frame. */
+/* Returns a register of the innermost frame, or zero if it is not known. */
 static inline __u64 kstrobe_jvm_reg(const struct kstrobe_jvm_walk *java, __u32 reg)
 {
 	return java->walk->regs.known & kstrobe_reg_bit(reg) ? java->walk->regs.reg[reg] : 0;
 }
 
+/* Returns the number of the register in which an interpreted method gets its caller's sp. */
 static inline __u32 kstrobe_jvm_sender_number(const struct kstrobe_jvm_walk *java)
 {
-	bool moved = !kstrobe_jvm_is_x86(java) && java->view.layout->flags & KSTROBE_JVM_SENDER_X19;
-
-	return moved ? KSTROBE_A64_SENDER_X19 : java->abi->sender_sp;
+	if (java->machine->isa == KSTROBE_ISA_A64 &&
+	    java->view.layout->flags & KSTROBE_JVM_SENDER_X19)
+		return KSTROBE_A64_SENDER_X19;
+	return java->abi->sender_sp;
 }
 
 static inline __u64 kstrobe_jvm_sender_reg(const struct kstrobe_jvm_walk *java)
@@ -47,24 +46,33 @@ static inline __u64 kstrobe_jvm_sender_reg(const struct kstrobe_jvm_walk *java)
 	return kstrobe_jvm_reg(java, kstrobe_jvm_sender_number(java));
 }
 
-/* The caller, if the frame has no record and its return address is where the call left it. */
-static inline struct kstrobe_jvm_frame kstrobe_jvm_linked(struct kstrobe_jvm_walk *java,
-							  struct kstrobe_jvm_frame top, __u32 depth)
+/*
+ * Returns the caller of a frame of @depth bytes whose return address is still where the call left
+ * it.
+ */
+static inline struct kstrobe_jvm_frame kstrobe_jvm_by_link(struct kstrobe_jvm_walk *java,
+							   struct kstrobe_jvm_frame top,
+							   __u32 depth)
 {
+	const struct kstrobe_machine *machine = java->machine;
+	__u64 address;
+
 	top.sp += depth;
-	top.pc = kstrobe_jvm_call_site(java, kstrobe_jvm_is_x86(java) ?
-				       kstrobe_jvm_word(&java->view, top.sp - 8) :
-				       kstrobe_jvm_reg(java, java->machine->link));
+	if (machine->call_pushes)
+		address = kstrobe_jvm_word(&java->view, top.sp - machine->call_pushes);
+	else
+		address = kstrobe_jvm_reg(java, machine->link);
+	top.pc = kstrobe_jvm_call_site(java, address);
 	return top;
 }
 
 static inline struct kstrobe_jvm_frame kstrobe_jvm_frameless(struct kstrobe_jvm_walk *java,
 							     const struct kstrobe_jvm_frame *top)
 {
-	return kstrobe_jvm_linked(java, *top, kstrobe_jvm_is_x86(java) ? 8 : 0);
+	return kstrobe_jvm_by_link(java, *top, java->machine->call_pushes);
 }
 
-/* A guess whose sp comes from a register that may hold anything. */
+/* Tries a guess whose sp comes from a register that may hold anything. */
 static inline bool kstrobe_jvm_try_near(struct kstrobe_jvm_walk *java,
 					const struct kstrobe_jvm_frame *top, __u64 pc, __u64 sp)
 {
@@ -72,10 +80,10 @@ static inline bool kstrobe_jvm_try_near(struct kstrobe_jvm_walk *java,
 	if (kstrobe_jvm_in_interpreter(java, pc) || pc == java->call_stub)
 		sp = top->sp;
 	return sp - top->sp < KSTROBE_JVM_NEAR &&
-	       kstrobe_jvm_try(java, (struct kstrobe_jvm_frame) { pc, sp, top->fp });
+	       kstrobe_jvm_try(java, (struct kstrobe_jvm_frame) { .pc = pc, .sp = sp, .fp = top->fp });
 }
 
-/* For a frame that called a stub or native code, and may have pushed registers first. */
+/* Tries a frame that called a stub or native code, and may have pushed registers first. */
 static inline bool kstrobe_jvm_try_pushed(struct kstrobe_jvm_walk *java,
 					  struct kstrobe_jvm_frame frame)
 {

@@ -1,21 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finds code and methods in a HotSpot JVM's memory, none of which is trusted.
+ * Finds code and methods in a HotSpot JVM's memory. The walk and the recorder share this file.
  *
- * A read that fails gives zero, which no later step takes for a pointer. Each read uses up
- * fuel, and that bounds all work on a JVM. The file that includes this defines
- * kstrobe_jvm_fetch().
+ * Nothing that it reads is trusted. As runtime/memory.h says, a read that fails gives zero.
  */
 #ifndef KSTROBE_UNWIND_HOTSPOT_MEMORY_H
 #define KSTROBE_UNWIND_HOTSPOT_MEMORY_H
 
 #include "../../../uapi/kstrobe_jvm.h"
-#include "../../port.h"
+#include "../memory.h"
 
 #define KSTROBE_JVM_MAX_HEAPS		3
 #define KSTROBE_JVM_FREE_SEGMENT	0xff
 #define KSTROBE_JVM_MAX_HOPS		512
-#define KSTROBE_JVM_LOWEST_ADDRESS	4096
 
 struct kstrobe_jvm_heap {
 	__u64 start, size, map;
@@ -24,25 +21,13 @@ struct kstrobe_jvm_heap {
 
 struct kstrobe_jvm_view {
 	const struct kstrobe_jvm_layout *layout;
-	__u32 fuel;
+	struct kstrobe_memory *memory;
 	struct kstrobe_jvm_heap heap[KSTROBE_JVM_MAX_HEAPS];
 };
 
-/* Reads an aligned word. */
-static bool kstrobe_jvm_fetch(struct kstrobe_jvm_view *view, __u64 address, __u64 *word);
-
-/* A field of 1, 2, 4 or 8 bytes. Being aligned, it never reaches into another page. */
 static inline __u64 kstrobe_jvm_read(struct kstrobe_jvm_view *view, __u64 address, __u32 size)
 {
-	__u64 word;
-
-	if (!view->fuel)
-		return 0;
-	view->fuel--;
-	if (address < KSTROBE_JVM_LOWEST_ADDRESS || address & (size - 1) ||
-	    !kstrobe_jvm_fetch(view, address & ~7ULL, &word))
-		return 0;
-	return word >> 8 * (address & 7) & ~0ULL >> (64 - 8 * size);
+	return kstrobe_memory_read(view->memory, address, size);
 }
 
 static inline __u64 kstrobe_jvm_word(struct kstrobe_jvm_view *view, __u64 address)
@@ -50,7 +35,7 @@ static inline __u64 kstrobe_jvm_word(struct kstrobe_jvm_view *view, __u64 addres
 	return kstrobe_jvm_read(view, address, 8);
 }
 
-/* The heaps grow, so this is read afresh for each walk. */
+/* Reads the bounds of the code heaps. The heaps grow, so each walk does this afresh. */
 static inline void kstrobe_jvm_read_heaps(struct kstrobe_jvm_view *view)
 {
 	const struct kstrobe_jvm_layout *layout = view->layout;
@@ -81,7 +66,10 @@ static inline const struct kstrobe_jvm_heap *kstrobe_jvm_heap(const struct kstro
 	return NULL;
 }
 
-/* The live CodeBlob that holds @pc, or zero. A byte of the map says how far to step back. */
+/*
+ * Returns the live CodeBlob that holds @pc, or zero. A byte of the segment map says how far to step
+ * back.
+ */
 static inline __u64 kstrobe_jvm_blob(struct kstrobe_jvm_view *view, __u64 pc)
 {
 	const struct kstrobe_jvm_heap *heap = kstrobe_jvm_heap(view, pc);
@@ -110,8 +98,8 @@ static inline bool kstrobe_jvm_is_nmethod(struct kstrobe_jvm_view *view, __u64 b
 	       view->layout->nmethod_size;
 }
 
-/* A place in a blob, from a field that KSTROBE_JVM_OFFSETS applies to. */
-static inline __u64 kstrobe_jvm_place(struct kstrobe_jvm_view *view, __u64 blob, __u32 field)
+/* Returns an address within a blob, from a field that KSTROBE_JVM_OFFSETS applies to. */
+static inline __u64 kstrobe_jvm_blob_address(struct kstrobe_jvm_view *view, __u64 blob, __u32 field)
 {
 	if (view->layout->flags & KSTROBE_JVM_OFFSETS)
 		return blob + kstrobe_jvm_read(view, blob + field, 4);
@@ -120,7 +108,7 @@ static inline __u64 kstrobe_jvm_place(struct kstrobe_jvm_view *view, __u64 blob,
 
 static inline __u64 kstrobe_jvm_code_start(struct kstrobe_jvm_view *view, __u64 blob)
 {
-	return kstrobe_jvm_place(view, blob, view->layout->blob_code);
+	return kstrobe_jvm_blob_address(view, blob, view->layout->blob_code);
 }
 
 struct kstrobe_jvm_method {
@@ -129,7 +117,7 @@ struct kstrobe_jvm_method {
 	__u64 class_name, name;		/* Symbols; the second may be zero */
 	__u32 code_size;
 	/*
-	 * These tell it from a method that takes its place once its class is unloaded. The JVM
+	 * A stamp tells the method from one that gets its address after an unload. The JVM
 	 * does not read names as it runs, so they may be absent from memory: the weak stamp
 	 * does without them.
 	 */

@@ -6,7 +6,7 @@
 #include "arm64.h"
 #include "x86_64.h"
 
-/* The longest that code runs before it has a frame */
+/* A method has its frame within this many bytes of code. */
 #define KSTROBE_JVM_MAX_PROLOGUE	256
 
 struct kstrobe_jvm_blob {
@@ -15,40 +15,54 @@ struct kstrobe_jvm_blob {
 	bool is_nmethod;
 };
 
-/* Barriers and type checks push registers round their calls. @pc is the next instruction. */
+/*
+ * Returns the bytes that are pushed beyond a method's frame, as barriers and type checks do round
+ * their calls. @pc is the next instruction.
+ */
 static inline __u32 kstrobe_jvm_pushed(struct kstrobe_jvm_view *view,
 				       const struct kstrobe_machine *machine,
 				       const struct kstrobe_jvm_blob *blob, __u64 pc)
 {
 	if (!blob->is_nmethod || !blob->size)
 		return 0;
-	return machine->link == KSTROBE_NO_REG ? kstrobe_x86_pushed(view, pc, blob->size) :
-						 kstrobe_a64_pushed(view, pc, blob->size);
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_x86_pushed(view, pc, blob->size);
+	case KSTROBE_ISA_A64:
+		return kstrobe_a64_pushed(view, pc, blob->size);
+	}
+	return 0;
 }
 
-/* For a blob with a frame. */
+/* Returns how much of its frame a blob has at @pc. The blob has a frame size. */
 static inline struct kstrobe_jvm_partial kstrobe_jvm_partial(struct kstrobe_jvm_view *view,
 							     const struct kstrobe_machine *machine,
 							     const struct kstrobe_jvm_blob *blob,
 							     __u64 pc)
 {
 	const struct kstrobe_jvm_layout *layout = view->layout;
-	struct kstrobe_jvm_partial frame = { blob->size, true };
+	struct kstrobe_jvm_partial frame = { .depth = blob->size, .saved = true };
 	__u64 complete = kstrobe_jvm_code_start(view, blob->address) +
 		(__s16)kstrobe_jvm_read(view, blob->address + layout->blob_frame_complete, 2);
-	bool is_x86 = machine->link == KSTROBE_NO_REG;
+	bool in_prologue = pc < complete;
 
-	if (pc < complete && complete - pc > KSTROBE_JVM_MAX_PROLOGUE)
+	if (in_prologue && complete - pc > KSTROBE_JVM_MAX_PROLOGUE)
 		return frame;
-	if (pc >= complete && is_x86)
-		kstrobe_x86_body(view, pc, &frame);
-	else if (pc >= complete)
-		kstrobe_a64_body(view, pc, &frame);
-	else if (is_x86)
-		kstrobe_x86_prologue(view, pc, (__u32)(complete - pc), &frame);
-	else
-		kstrobe_a64_prologue(view, pc, (__u32)(complete - pc) / 4, &frame);
-	if (pc >= complete && frame.depth == blob->size && frame.saved)
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		if (in_prologue)
+			kstrobe_x86_prologue(view, pc, (__u32)(complete - pc), &frame);
+		else
+			kstrobe_x86_body(view, pc, &frame);
+		break;
+	case KSTROBE_ISA_A64:
+		if (in_prologue)
+			kstrobe_a64_prologue(view, pc, (__u32)(complete - pc) / 4, &frame);
+		else
+			kstrobe_a64_body(view, pc, &frame);
+		break;
+	}
+	if (!in_prologue && frame.depth == blob->size && frame.saved)
 		frame.depth += kstrobe_jvm_pushed(view, machine, blob, pc);
 	return frame;
 }

@@ -9,17 +9,16 @@
 
 #include "guess.h"
 
-/* In bytes of code, by when it has done so with the widest vectors */
+/* The stub has done so within this many bytes of code, even with the widest vectors. */
 #define KSTROBE_JVM_POLL_SAVING		1536
 
-#define KSTROBE_X86_THREAD		15
 #define KSTROBE_X86_LOAD_POLL		0x9f8b49	/* mov rbx, [r15 + N] */
-#define KSTROBE_X86_STORE_POLL		0x085d8948	/* mov [rbp + 8], rbx */
-#define KSTROBE_A64_THREAD		28
 #define KSTROBE_A64_LOAD_POLL		0xf9400394	/* ldr x20, [x28, #N] */
-#define KSTROBE_A64_STORE_POLL		0xf90007b4	/* str x20, [x29, #8] */
 
-/* The instruction that is yet to put the poll's pc in the record, if @blob is that stub; or zero. */
+/*
+ * If @blob is that stub, returns the instruction that is yet to put the poll's pc in the record; or
+ * zero.
+ */
 static inline __u64 kstrobe_jvm_poll_store(struct kstrobe_jvm_walk *java,
 					   const struct kstrobe_jvm_blob *blob, __u64 pc)
 {
@@ -29,8 +28,7 @@ static inline __u64 kstrobe_jvm_poll_store(struct kstrobe_jvm_walk *java,
 	if (!blob->size || done >= KSTROBE_JVM_POLL_SAVING)
 		return 0;
 	store = kstrobe_jvm_search(view, pc, KSTROBE_JVM_POLL_SAVING - (__u32)done,
-				   kstrobe_jvm_is_x86(java) ? KSTROBE_X86_STORE_POLL :
-							      KSTROBE_A64_STORE_POLL, 4);
+				   java->abi->store_poll_pc, 4);
 	return store && kstrobe_jvm_blob(view, store) == blob->address ? store : 0;
 }
 
@@ -38,23 +36,24 @@ static inline __u64 kstrobe_jvm_poll_store(struct kstrobe_jvm_walk *java,
 static inline __u64 kstrobe_jvm_poll_pc(struct kstrobe_jvm_walk *java, __u64 store)
 {
 	struct kstrobe_jvm_view *view = &java->view;
-	__u64 load, slot;
+	__u64 load, thread = kstrobe_jvm_reg(java, java->abi->thread);
 
-	if (kstrobe_jvm_is_x86(java)) {
+	switch (java->machine->isa) {
+	case KSTROBE_ISA_X86_64:
 		load = kstrobe_jvm_code(view, store - 7);
 		if ((load & 0xffffff) != KSTROBE_X86_LOAD_POLL)
 			return 0;
-		slot = kstrobe_jvm_reg(java, KSTROBE_X86_THREAD) + (__u32)(load >> 24);
-	} else {
+		return kstrobe_jvm_word(view, thread + (__u32)(load >> 24));
+	case KSTROBE_ISA_A64:
 		load = kstrobe_jvm_read(view, store - 4, 4);
 		if ((load & 0xffc003ff) != KSTROBE_A64_LOAD_POLL)
 			return 0;
-		slot = kstrobe_jvm_reg(java, KSTROBE_A64_THREAD) + 8 * (load >> 10 & 0xfff);
+		return kstrobe_jvm_word(view, thread + 8 * (load >> 10 & 0xfff));
 	}
-	return kstrobe_jvm_word(view, slot);
+	return 0;
 }
 
-/* On x86_64, the stub's first instruction makes room for the return address. */
+/* On x86_64, the stub's first instruction pushes a slot for the return address. */
 static inline bool kstrobe_jvm_cross_poll(struct kstrobe_jvm_walk *java,
 					  const struct kstrobe_jvm_blob *blob,
 					  const struct kstrobe_jvm_frame *top,
@@ -66,8 +65,10 @@ static inline bool kstrobe_jvm_cross_poll(struct kstrobe_jvm_walk *java,
 		caller = *top;
 	else if (state == KSTROBE_RECORD_ABSENT)
 		caller = kstrobe_jvm_frameless(java, top);
+	else if (state == KSTROBE_RECORD_AT_SP)
+		caller = kstrobe_jvm_by_record(java, top->sp);
 	else
-		caller = kstrobe_jvm_above(java, state == KSTROBE_RECORD_AT_SP ? top->sp : top->fp);
+		caller = kstrobe_jvm_by_record(java, top->fp);
 	caller.pc = kstrobe_jvm_call_site(java, kstrobe_jvm_poll_pc(java, store));
 	return kstrobe_jvm_try(java, caller);
 }

@@ -6,14 +6,11 @@
 #include "compiled.h"
 #include "poll.h"
 
-/* In bytes of code, by when a stub that saves the general registers has done so */
+/* A stub that saves the general registers has done so within this many bytes of code. */
 #define KSTROBE_JVM_STUB_SAVING		256
-/* Likewise, how long before and after it drops a method's frame a stub has the stack in pieces */
+/* A stub has the stack in pieces for this many bytes of code before and after it drops a frame. */
 #define KSTROBE_JVM_BEFORE_DROP		24
 #define KSTROBE_JVM_AFTER_DROP		320
-
-#define KSTROBE_X86_ADD_RCX_TO_RSP	0xe10348
-#define KSTROBE_A64_ADD_X2_TO_SP	0x8b2263ff
 
 /*
  * A stub that deoptimizes a method drops its frame, by the only sum of sp and a register in any
@@ -32,18 +29,19 @@ static inline bool kstrobe_jvm_is_deoptimizing(struct kstrobe_jvm_walk *java,
 	back = pc - kstrobe_jvm_code_start(view, blob->address);
 	back = back < KSTROBE_JVM_AFTER_DROP ? back : KSTROBE_JVM_AFTER_DROP;
 	bytes = (__u32)back + (interrupted ? KSTROBE_JVM_BEFORE_DROP : 0) + 4;
-	if (kstrobe_jvm_is_x86(java))
-		return kstrobe_jvm_search(view, pc - back, bytes, KSTROBE_X86_ADD_RCX_TO_RSP, 3);
-	return kstrobe_jvm_search(view, pc - back, bytes, KSTROBE_A64_ADD_X2_TO_SP, 4);
+	return kstrobe_jvm_search(view, pc - back, bytes, java->abi->drop_frame,
+				  java->abi->drop_length);
 }
 
-/* Whether @pc is early in a stub that starts by making a record, and then saves registers. */
+/*
+ * Returns whether @pc is early in a stub that starts by making a record, and then saves registers.
+ */
 static inline bool kstrobe_jvm_is_saving(struct kstrobe_jvm_walk *java,
 					 const struct kstrobe_jvm_blob *blob, __u64 pc)
 {
 	struct kstrobe_jvm_view *view = &java->view;
 	__u64 start = kstrobe_jvm_code_start(view, blob->address);
-	__u32 second = (__u32)kstrobe_jvm_code(view, start + (kstrobe_jvm_is_x86(java) ? 1 : 4));
+	__u32 second = (__u32)kstrobe_jvm_code(view, start + java->abi->push_length);
 
 	return pc - start < KSTROBE_JVM_STUB_SAVING &&
 	       kstrobe_record_state(java->machine, second) == KSTROBE_RECORD_AT_SP;
@@ -56,7 +54,7 @@ static inline bool kstrobe_jvm_is_saving(struct kstrobe_jvm_walk *java,
 static inline bool kstrobe_jvm_cross_record(struct kstrobe_jvm_walk *java,
 					    const struct kstrobe_jvm_frame *top)
 {
-	struct kstrobe_jvm_frame caller = kstrobe_jvm_above(java, top->fp);
+	struct kstrobe_jvm_frame caller = kstrobe_jvm_by_record(java, top->fp);
 	__u64 size = top->fp - top->sp;
 
 	if (size >= KSTROBE_JVM_NEAR ||
@@ -64,19 +62,21 @@ static inline bool kstrobe_jvm_cross_record(struct kstrobe_jvm_walk *java,
 		return false;
 	/* x86_64's entry barrier pushes -1 between the return address and its record. */
 	if (caller.pc == (__u64)-2) {
-		caller.pc = kstrobe_jvm_above(java, top->fp + 8).pc;
+		caller.pc = kstrobe_jvm_by_record(java, top->fp + 8).pc;
 		caller.sp += 8;
 	}
 	return kstrobe_jvm_try_pushed(java, caller);
 }
 
-/* The JVM's native code calls the call stub, and a few small ones. */
+/*
+ * Leaves a stub whose caller is the JVM's native code: the call stub, or one of a few small ones.
+ */
 static inline bool kstrobe_jvm_leave_stub(struct kstrobe_jvm_walk *java,
 					  const struct kstrobe_jvm_frame *top)
 {
 	__u64 from_call = top->pc - java->call_stub + KSTROBE_JVM_CALL_STUB_REACH;
 	struct kstrobe_jvm_frame linked = kstrobe_jvm_frameless(java, top);
-	struct kstrobe_jvm_frame recorded = kstrobe_jvm_above(java, top->fp);
+	struct kstrobe_jvm_frame recorded = kstrobe_jvm_by_record(java, top->fp);
 
 	if (top->fp < top->sp)
 		return kstrobe_jvm_leave(java, linked);
@@ -86,8 +86,6 @@ static inline bool kstrobe_jvm_leave_stub(struct kstrobe_jvm_walk *java,
 		return true;
 	return top->fp - top->sp <= KSTROBE_JVM_SMALL_FRAME && kstrobe_jvm_leave(java, recorded);
 }
-
-/* These are for a stub that has no frame size, and may or may not have a record. */
 
 static inline bool kstrobe_jvm_cross_x86_stub(struct kstrobe_jvm_walk *java,
 					      const struct kstrobe_jvm_blob *blob,
@@ -105,9 +103,9 @@ static inline bool kstrobe_jvm_cross_x86_stub(struct kstrobe_jvm_walk *java,
 		return true;
 	if (kstrobe_jvm_try_pushed(java, linked) || kstrobe_jvm_cross_record(java, top))
 		return true;
-	/* Above what it has pushed lies the address of a call to it. */
+	/* Above what the stub has pushed lies the return address of a call to the stub. */
 	for (depth = 16; depth <= KSTROBE_JVM_STUB_PUSHES; depth += 8) {
-		linked = kstrobe_jvm_linked(java, *top, depth);
+		linked = kstrobe_jvm_by_link(java, *top, depth);
 		if (!kstrobe_jvm_heap(view, linked.pc))
 			continue;
 		if (kstrobe_jvm_blob(view, kstrobe_x86_callee(view, linked.pc + 1)) == own)
@@ -125,7 +123,8 @@ static inline bool kstrobe_jvm_cross_a64_stub(struct kstrobe_jvm_walk *java,
 	__u64 start = kstrobe_jvm_code_start(view, blob->address);
 
 	/* The link register outlasts the making of a record. */
-	if (kstrobe_jvm_above(java, top->fp).pc == linked.pc && kstrobe_jvm_cross_record(java, top))
+	if (kstrobe_jvm_by_record(java, top->fp).pc == linked.pc &&
+	    kstrobe_jvm_cross_record(java, top))
 		return true;
 	if (kstrobe_code_in_file(java->walk, linked.pc))
 		return kstrobe_jvm_leave_stub(java, top);
@@ -135,6 +134,20 @@ static inline bool kstrobe_jvm_cross_a64_stub(struct kstrobe_jvm_walk *java,
 	linked.sp += kstrobe_a64_stub_depth(view, start, top->pc);
 	return kstrobe_jvm_try_pushed(java, linked) || kstrobe_jvm_cross_record(java, top) ||
 	       kstrobe_jvm_leave_stub(java, top);
+}
+
+/* Guesses the caller of a stub that has no frame size, and may or may not have a record. */
+static inline bool kstrobe_jvm_cross_unsized(struct kstrobe_jvm_walk *java,
+					     const struct kstrobe_jvm_blob *blob,
+					     const struct kstrobe_jvm_frame *top)
+{
+	switch (java->machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_jvm_cross_x86_stub(java, blob, top);
+	case KSTROBE_ISA_A64:
+		return kstrobe_jvm_cross_a64_stub(java, blob, top);
+	}
+	return false;
 }
 
 static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
@@ -150,16 +163,15 @@ static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 	if (store)
 		return kstrobe_jvm_cross_poll(java, blob, top, state, store);
 	if (state == KSTROBE_RECORD_AT_SP)
-		linked = kstrobe_jvm_above(java, top->sp);
+		linked = kstrobe_jvm_by_record(java, top->sp);
 	if (state != KSTROBE_RECORD_UNKNOWN)
 		return kstrobe_jvm_leave(java, linked) || kstrobe_jvm_try_pushed(java, linked);
 	if (!blob->size)
-		return kstrobe_jvm_is_x86(java) ? kstrobe_jvm_cross_x86_stub(java, blob, top) :
-						  kstrobe_jvm_cross_a64_stub(java, blob, top);
+		return kstrobe_jvm_cross_unsized(java, blob, top);
 
-	/* The slots that it has yet to fill may hold the remains of an interpreted frame. */
+	/* The slots that the stub has yet to fill may hold the remains of an interpreted frame. */
 	if (top->fp - top->sp < blob->size && kstrobe_jvm_is_saving(java, blob, top->pc))
-		return kstrobe_jvm_try_pushed(java, kstrobe_jvm_above(java, top->fp));
+		return kstrobe_jvm_try_pushed(java, kstrobe_jvm_by_record(java, top->fp));
 
 	/* A link that leads into the stub itself is left from a call of its own. */
 	return (top->fp - top->sp < blob->size && kstrobe_jvm_cross_record(java, top)) ||
@@ -168,12 +180,12 @@ static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 		kstrobe_jvm_try(java, linked));
 }
 
-/* A stub that has called native code, or a compiled method that has. */
+/* Crosses a run whose innermost frame, a stub or a compiled method, has called native code. */
 static inline bool kstrobe_jvm_cross_caller(struct kstrobe_jvm_walk *java,
 					    const struct kstrobe_jvm_blob *blob,
 					    const struct kstrobe_jvm_frame *top)
 {
-	__u64 record = top->sp + blob->size - KSTROBE_FRAME_RECORD_SIZE;
+	__u64 record = top->sp + blob->size - KSTROBE_JVM_RECORD_SIZE;
 
 	if (blob->is_nmethod && kstrobe_jvm_try_pushed(java, *top))
 		return true;
@@ -181,7 +193,7 @@ static inline bool kstrobe_jvm_cross_caller(struct kstrobe_jvm_walk *java,
 	if (blob->is_nmethod)
 		return false;
 	if (blob->size)
-		return kstrobe_jvm_try_pushed(java, kstrobe_jvm_above(java, record)) ||
+		return kstrobe_jvm_try_pushed(java, kstrobe_jvm_by_record(java, record)) ||
 		       kstrobe_jvm_cross_record(java, top);
 	return kstrobe_jvm_cross_record(java, top) || kstrobe_jvm_cross_unwound(java, top);
 }

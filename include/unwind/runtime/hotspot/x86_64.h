@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How HotSpot's compiled code builds a frame on x86_64, and takes it down. */
+/* Reads how HotSpot's compiled code builds a frame on x86_64, and takes it down. */
 #ifndef KSTROBE_UNWIND_HOTSPOT_X86_64_H
 #define KSTROBE_UNWIND_HOTSPOT_X86_64_H
 
@@ -8,7 +8,7 @@
 #define KSTROBE_X86_ADD_RSP	0xc4
 #define KSTROBE_X86_SUB_RSP	0xec
 
-/* The length of the instruction in @code if it moves rsp by @bytes in that way, or zero. */
+/* Returns the length of the instruction in @code if it moves rsp by @bytes in that way, or zero. */
 static inline __u32 kstrobe_x86_moves_sp(__u64 code, __u64 way, __u64 bytes)
 {
 	if (bytes < 128 && (__u32)code == (0x8348 | way << 16 | bytes << 24))
@@ -32,17 +32,17 @@ static inline void kstrobe_x86_prologue(struct kstrobe_jvm_view *view, __u64 pc,
 
 	for (at = pc; bytes; bytes--, at++) {
 		__u64 code = kstrobe_jvm_code(view, at);
-		__u32 skip = kstrobe_record_state(&kstrobe_x86_64, (__u32)code) ==
-			     KSTROBE_RECORD_AT_SP ? 3 : 0;
+		__u32 skip = kstrobe_x86_record_state((__u32)code) == KSTROBE_RECORD_AT_SP ? 3 : 0;
 
 		if (kstrobe_x86_moves_sp(code, KSTROBE_X86_SUB_RSP, size - 8)) {
-			*frame = (struct kstrobe_jvm_partial) { 8, false };
+			*frame = (struct kstrobe_jvm_partial) { .depth = 8, .saved = false };
 			return;
 		}
 		if (skip)
 			code = kstrobe_jvm_code(view, at + skip);
 		if (kstrobe_x86_moves_sp(code, KSTROBE_X86_SUB_RSP, size - 16)) {
-			*frame = (struct kstrobe_jvm_partial) { at == pc ? 16 : 8, at == pc };
+			frame->saved = at == pc;
+			frame->depth = frame->saved ? 16 : 8;
 			return;
 		}
 	}
@@ -50,10 +50,10 @@ static inline void kstrobe_x86_prologue(struct kstrobe_jvm_view *view, __u64 pc,
 		frame->saved = false;
 	/* A frame of two words needs no subtraction. */
 	if (size == 16 && (__u8)kstrobe_jvm_code(view, pc) == KSTROBE_X86_PUSH_RBP)
-		*frame = (struct kstrobe_jvm_partial) { 8, false };
+		*frame = (struct kstrobe_jvm_partial) { .depth = 8, .saved = false };
 }
 
-/* The length of an instruction that may stand between "pop rbp" and "ret", or zero. */
+/* Returns the length of an instruction that may stand between "pop rbp" and "ret", or zero. */
 static inline __u32 kstrobe_x86_poll_length(__u64 code)
 {
 	switch (code & 0xffffff) {
@@ -97,10 +97,10 @@ static inline void kstrobe_x86_body(struct kstrobe_jvm_view *view, __u64 pc,
 		code = kstrobe_jvm_code(view, pc);
 	}
 	if (popped || (__u8)code == KSTROBE_X86_RET)
-		*frame = (struct kstrobe_jvm_partial) { 8, false };
+		*frame = (struct kstrobe_jvm_partial) { .depth = 8, .saved = false };
 }
 
-/* The length of a move between registers, or to or from [rsp + N]; or else zero. */
+/* Returns the length of a move between registers, or to or from [rsp + N]; or else zero. */
 static inline __u32 kstrobe_x86_move_length(__u64 code)
 {
 	__u32 length = 0, byte = code & 0xff, mode;
@@ -152,7 +152,10 @@ static inline __u32 kstrobe_x86_saves(__u64 code, __s32 *rise)
 	}
 }
 
-/* What has been pushed beyond a frame of @size bytes, by what the code at @pc goes on to pop. */
+/*
+ * Returns what has been pushed beyond a frame of @size bytes, by what the code at @pc goes on to
+ * pop.
+ */
 static inline __u32 kstrobe_x86_pushed(struct kstrobe_jvm_view *view, __u64 pc, __u32 size)
 {
 	__u32 count, length = 1;
@@ -169,7 +172,7 @@ static inline __u32 kstrobe_x86_pushed(struct kstrobe_jvm_view *view, __u64 pc, 
 	return rise > 0 ? rise : 0;
 }
 
-/* Where the call before a return address goes, or zero if it is not a direct one. */
+/* Returns where the call before a return address goes, or zero if it is not a direct one. */
 static inline __u64 kstrobe_x86_callee(struct kstrobe_jvm_view *view, __u64 address)
 {
 	__u64 code = kstrobe_jvm_code(view, address - 5);
@@ -177,7 +180,7 @@ static inline __u64 kstrobe_x86_callee(struct kstrobe_jvm_view *view, __u64 addr
 	return (code & 0xff) == KSTROBE_X86_CALL ? address + (__s32)(code >> 8) : 0;
 }
 
-/* Whether r13 has taken the caller's sp, as in the adapter to an interpreted callee. */
+/* Returns whether r13 has taken the caller's sp, as in the adapter to an interpreted callee. */
 static inline bool kstrobe_x86_has_sender(struct kstrobe_jvm_view *view, __u64 pc)
 {
 	__u32 back;
@@ -185,10 +188,11 @@ static inline bool kstrobe_x86_has_sender(struct kstrobe_jvm_view *view, __u64 p
 	for (back = 2; back < 4 * KSTROBE_JVM_MAX_SAVES; back++) {
 		__u64 code = kstrobe_jvm_code(view, pc - back);
 
-		/* "mov r13, rsp", "lea r13, [rsp + 8]"; a jump through a register or a table */
+		/* These are "mov r13, rsp" and "lea r13, [rsp + 8]". */
 		if ((back >= 3 && (code & 0xffffff) == 0xec8b4c) ||
 		    (back >= 5 && (code & 0xffffffffff) == 0x08246c8d4c))
 			return true;
+		/* A jump through a register or a table ends the adapter before this one. */
 		if ((code & 0xf8ff) == 0xe0ff || (code & 0xffff) == 0x63ff)
 			break;
 	}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Describes a machine to the unwinder, as data. Any host can therefore walk any machine's stacks.
+ * Where the description is a constant, as in the module, the compiler folds it away.
+ */
+#ifndef KSTROBE_UNWIND_MACHINE_DESCRIPTION_H
+#define KSTROBE_UNWIND_MACHINE_DESCRIPTION_H
+
+#include <linux/elf-em.h>
+
+#include "../../uapi/kstrobe_record.h"
+#include "../port.h"
+
+/* Stands for a register that the machine does not have. */
+#define KSTROBE_NO_REG	0xff
+
+/* Code that decodes instructions switches on this, so that the compiler finds a missing case. */
+enum kstrobe_isa_id {
+	KSTROBE_ISA_X86_64,
+	KSTROBE_ISA_A64,
+};
+
+/* A frame record is what the frame pointer points at. Offsets and sizes are in bytes. */
+struct kstrobe_frame_record {
+	__u8 fp_offset;		/* of the caller's frame pointer */
+	__u8 ra_offset;		/* of the return address */
+	__u8 size;
+	bool ends_frame;	/* the caller's sp lies just above the record */
+};
+
+struct kstrobe_machine {
+	__u16 elf_machine;
+	enum kstrobe_isa_id isa;
+	__u8 word_size;		/* the size of a pointer and of a stack slot: 4 or 8 bytes */
+	__u8 nr_regs;
+
+	/* These are DWARF register numbers, or KSTROBE_NO_REG. */
+	__u8 sp, fp;
+	__u8 bx;		/* a second callee-saved register on which a frame may be based */
+	__u8 link;		/* the register in which a call leaves the return address */
+
+	__u8 call_pushes;	/* the bytes by which a call lowers sp */
+	__u8 red_zone;		/* the bytes below sp that may hold saved registers */
+	bool has_pointer_tags;	/* a pointer's top bits may hold a tag or a signature */
+	struct kstrobe_frame_record record;
+
+	/*
+	 * These say where a signal frame keeps each register, as offsets from the trampoline's sp.
+	 */
+	__u16 signal_pc;
+	__u16 signal_reg[KSTROBE_NR_REGS];
+};
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Every use of perf's private state. perf offers a module no call for any of these.
+ *
+ * The fields are the same in every supported kernel. The two that are written belong to an event of
+ * our own, and are written only from that event's overflow handler, where perf writes them too.
+ */
+#ifndef KSTROBE_COMPAT_PERF_H
+#define KSTROBE_COMPAT_PERF_H
+
+#include <linux/perf_event.h>
+
+/* This is perf's MAX_INTERRUPTS, which no header has. */
+#define KSTROBE_PERF_THROTTLED U64_MAX
+
+static inline bool kstrobe_perf_is_throttled(const struct perf_event *event)
+{
+	return event->hw.interrupts == KSTROBE_PERF_THROTTLED;
+}
+
+/*
+ * perf throttles an event by its overflows since the last scheduler tick. An idle CPU has no ticks,
+ * so its clock event would stop, and miss the task that wakes there. No attribute turns that off.
+ */
+static inline void kstrobe_perf_avoid_throttling(struct perf_event *event)
+{
+	if (!kstrobe_perf_is_throttled(event))
+		event->hw.interrupts = 0;
+}
+
+static inline u64 kstrobe_perf_period(const struct perf_event *event)
+{
+	return event->hw.sample_period;
+}
+
+/*
+ * Sets the time to a clock event's next tick. perf restarts the timer from this field when the
+ * handler returns, and takes the period that it reports from another. perf_event_period() would
+ * sleep.
+ */
+static inline void kstrobe_perf_set_next_tick(struct perf_event *event, u64 nanoseconds)
+{
+	event->hw.sample_period = nanoseconds;
+}
+
+/*
+ * Taking a CPU offline ends its events for good, and their owners are not told. A hotplug callback
+ * could not replace them, since creating a software event takes the hotplug lock. So a worker asks
+ * this.
+ */
+static inline bool kstrobe_perf_has_ended(const struct perf_event *event)
+{
+	return READ_ONCE(event->state) <= PERF_EVENT_STATE_OFF ||
+	       !(READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT);
+}
+
+#endif

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps copies of the files that may be deleted or unmounted before the reader has read them.
+ *
+ * A file is copied when it is first sampled, if the reader has yet to read it. A program that has
+ * just been written may be run and deleted before a worker can get to it, so that is copied as it
+ * is mapped. Only a file that is wholly in the page cache is copied, so this never costs any I/O.
+ */
+#include <linux/sizes.h>
+#include <linux/timekeeping.h>
+
+#include "file/copy.h"
+#include "file/read.h"
+#include "lib/alloc.h"
+
+/* All sessions' copies together take at most this share of RAM, and this many bytes. */
+#define RAM_SHARE	32
+#define MOST_BYTES	SZ_64M
+
+/* A file is fresh for this long after a change. The target waits for the copy, so it is small. */
+#define FRESH_SECONDS	300
+#define FRESH_BYTES	SZ_8M
+
+struct kstrobe_copy {
+	struct list_head link;
+	struct kstrobe_file *file;
+	u8 data[];
+};
+
+/*
+ * The lock protects the list, the total, and every entry's copy. Its holder waits for no file
+ * system.
+ */
+static DEFINE_MUTEX(lock);
+static LIST_HEAD(copies);	/* the oldest comes first */
+static u64 total_bytes;
+
+static u64 budget(void)
+{
+	return min_t(u64, (u64)totalram_pages() * PAGE_SIZE / RAM_SHARE, MOST_BYTES);
+}
+
+static void drop(struct kstrobe_copy *copy)
+{
+	lockdep_assert_held(&lock);
+	total_bytes -= copy->file->version.size;
+	WRITE_ONCE(copy->file->copy, NULL);
+	list_del(&copy->link);
+	kstrobe_free(copy);
+}
+
+static void evict_for(u64 size, bool drop_sampled)
+{
+	struct kstrobe_copy *copy, *next;
+
+	list_for_each_entry_safe(copy, next, &copies, link) {
+		if (total_bytes + size <= budget())
+			break;
+		if (drop_sampled || !READ_ONCE(copy->file->was_sampled))
+			drop(copy);
+	}
+}
+
+static void keep(struct kstrobe_file *file, struct kstrobe_copy *copy)
+{
+	mutex_lock(&lock);
+	if (file->copy)
+		drop(file->copy);
+	evict_for(file->version.size, false);
+	evict_for(file->version.size, true);
+	copy->file = file;
+	WRITE_ONCE(file->copy, copy);
+	list_add_tail(&copy->link, &copies);
+	total_bytes += file->version.size;
+	mutex_unlock(&lock);
+}
+
+void kstrobe_copy_make(struct kstrobe_file *file, struct kstrobe_hold *hold)
+{
+	struct kstrobe_copy *copy = kstrobe_alloc_if_easy(sizeof(*copy) + file->version.size);
+
+	if (!copy)
+		kstrobe_hold_drop(hold);
+	else if (kstrobe_hold_read(hold, file, copy->data, 0, file->version.size))
+		kstrobe_free(copy);
+	else
+		keep(file, copy);
+}
+
+bool kstrobe_copy_is_wanted(struct kstrobe_file *file)
+{
+	return file->version.size <= budget() && !kstrobe_copy_exists(file);
+}
+
+static bool is_fresh(const struct kstrobe_version *version)
+{
+	s64 age = ktime_get_real_ns() - version->changed;
+
+	return abs(age) <= FRESH_SECONDS * NSEC_PER_SEC && version->size <= FRESH_BYTES;
+}
+
+void kstrobe_copy_if_fresh(struct kstrobe_file *file, const struct path *path)
+{
+	struct kstrobe_hold hold;
+
+	if (is_fresh(&file->version) && kstrobe_copy_is_wanted(file) &&
+	    kstrobe_hold_if_cached(&hold, path))
+		kstrobe_copy_make(file, &hold);
+}
+
+void kstrobe_copy_soon(struct kstrobe_files *files, struct kstrobe_file *file)
+{
+	if (xchg(&file->was_sampled, true))
+		return;
+	/* A file that has a table and no reader has been read already. */
+	if (rcu_access_pointer(file->table) && !atomic_read(&file->nr_readers))
+		return;
+	/* A prune can drop the last ref on an entry that a walk still sees. */
+	if (!kref_get_unless_zero(&file->refs))
+		return;
+	llist_add(&file->to_copy, &files->to_copy);
+	irq_work_queue(files->wake_worker);
+}
+
+struct llist_node *kstrobe_copies_take_requests(struct kstrobe_files *files)
+{
+	return llist_del_all(&files->to_copy);
+}
+
+void kstrobe_copies_cancel(struct kstrobe_files *files)
+{
+	struct llist_node *requests = kstrobe_copies_take_requests(files);
+	struct kstrobe_file *file, *next;
+
+	llist_for_each_entry_safe(file, next, requests, to_copy)
+		kstrobe_file_unref(file);
+}
+
+void kstrobe_copy_add_reader(struct kstrobe_file *file)
+{
+	atomic_inc(&file->nr_readers);
+}
+
+void kstrobe_copy_remove_reader(struct kstrobe_file *file)
+{
+	if (atomic_dec_and_test(&file->nr_readers))
+		kstrobe_copy_drop(file);
+}
+
+bool kstrobe_copy_exists(struct kstrobe_file *file)
+{
+	return READ_ONCE(file->copy);
+}
+
+bool kstrobe_copy_read(struct kstrobe_file *file, void *to, loff_t from, size_t size)
+{
+	bool exists;
+
+	mutex_lock(&lock);
+	exists = file->copy;
+	if (exists)
+		memcpy(to, file->copy->data + from, size);
+	mutex_unlock(&lock);
+	return exists;
+}
+
+void kstrobe_copy_drop(struct kstrobe_file *file)
+{
+	mutex_lock(&lock);
+	if (file->copy)
+		drop(file->copy);
+	mutex_unlock(&lock);
+}

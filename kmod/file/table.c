@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Takes in unwind tables, within the session's budget. */
+#include <linux/uaccess.h>
+
+#include "arch/arch.h"
+#include "file/table.h"
+#include "lib/alloc.h"
+#include "unwind/validate.h"
+
+static u64 size_of(const struct kstrobe_table *table)
+{
+	return table ? kstrobe_table_size(&table->header) : 0;
+}
+
+static struct kstrobe_table *table_of(struct kstrobe_files *files, struct kstrobe_file *file)
+{
+	return rcu_dereference_protected(file->table, lockdep_is_held(files->lock));
+}
+
+static void set_table(struct kstrobe_files *files, struct kstrobe_file *file,
+		      struct kstrobe_table *table)
+{
+	struct kstrobe_table *old = table_of(files, file);
+
+	files->table_bytes += size_of(table) - size_of(old);
+	rcu_assign_pointer(file->table, table);
+	if (old)
+		kstrobe_free_rcu(&old->rcu);
+}
+
+void kstrobe_table_free(struct kstrobe_files *files, struct kstrobe_file *file)
+{
+	set_table(files, file, NULL);
+}
+
+/* Gives the file with @file_id a table, or takes its table away if @table is NULL. */
+static int replace_locked(struct kstrobe_files *files, u32 file_id, struct kstrobe_table *table)
+{
+	struct kstrobe_file *file = kstrobe_file_find(files, file_id);
+	u64 old_size;
+
+	if (!file)
+		return -ENOENT;
+	old_size = size_of(table_of(files, file));
+	if (!table && !old_size)
+		return -ENODATA;
+	if (table && files->table_bytes - old_size + size_of(table) > files->config->table_bytes)
+		return -ENOSPC;
+
+	set_table(files, file, table);
+	WRITE_ONCE(file->was_table_missed, false);
+	/* The lack of a table is never cached, so a file's first table needs no new epoch. */
+	if (old_size) {
+		/* Pairs with the acquire in kstrobe_table_epoch(). */
+		smp_store_release(&files->table_epoch, files->table_epoch + 1);
+	}
+	return 0;
+}
+
+static int replace(struct kstrobe_files *files, u32 file_id, struct kstrobe_table *table)
+{
+	int error;
+
+	if (mutex_lock_killable(files->lock))
+		return -EINTR;
+	error = replace_locked(files, file_id, table);
+	mutex_unlock(files->lock);
+	return error;
+}
+
+/* The header is checked first, so that nonsense does not get to size an allocation. */
+static struct kstrobe_table *copy_table(struct kstrobe_files *files,
+					struct kstrobe_ioc_table *request)
+{
+	const u8 __user *data = u64_to_user_ptr(request->data);
+	struct kstrobe_table_header header;
+	size_t size = request->data_size;
+	struct kstrobe_table *table;
+
+	if (size >= sizeof(header) && copy_from_user(&header, data, sizeof(header)))
+		return ERR_PTR(-EFAULT);
+	request->fault = kstrobe_table_validate_header(&header, size, KSTROBE_MACHINE);
+	if (request->fault)
+		return ERR_PTR(-ENOEXEC);
+	if (header.nr_rows > READ_ONCE(files->config->max_rows))
+		return ERR_PTR(-EFBIG);
+	if (size > READ_ONCE(files->config->table_bytes))
+		return ERR_PTR(-ENOSPC);
+
+	table = kstrobe_alloc(offsetof(struct kstrobe_table, header) + size);
+	if (!table)
+		return ERR_PTR(-ENOMEM);
+	table->header = header;
+	if (!copy_from_user(table->body, data + sizeof(header), size - sizeof(header)))
+		return table;
+	kstrobe_free(table);
+	return ERR_PTR(-EFAULT);
+}
+
+int kstrobe_table_load(struct kstrobe_files *files, struct kstrobe_ioc_table *request)
+{
+	struct kstrobe_table *table;
+	int error;
+
+	request->fault_index = 0;
+	table = copy_table(files, request);
+	if (IS_ERR(table))
+		return PTR_ERR(table);
+
+	request->fault = kstrobe_table_validate(&table->header, request->data_size, KSTROBE_MACHINE,
+						&request->fault_index);
+	error = request->fault ? -ENOEXEC : replace(files, request->file_id, table);
+	if (error)
+		kstrobe_free(table);
+	return error;
+}
+
+int kstrobe_table_drop(struct kstrobe_files *files, u32 file_id)
+{
+	return replace(files, file_id, NULL);
+}

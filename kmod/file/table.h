@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Takes in unwind tables, within the session's budget. */
+#ifndef KSTROBE_FILE_TABLE_H
+#define KSTROBE_FILE_TABLE_H
+
+#include "file/file.h"
+
+struct kstrobe_table {
+	struct rcu_head rcu;
+	struct kstrobe_table_header header;
+	u8 body[];
+};
+
+/* These serve KSTROBE_IOC_TABLE_LOAD and KSTROBE_IOC_TABLE_DROP, and take the lock. */
+int kstrobe_table_load(struct kstrobe_files *files, struct kstrobe_ioc_table *request);
+int kstrobe_table_drop(struct kstrobe_files *files, u32 file_id);
+
+/* Frees the table of a file that nothing maps any more. The caller holds the lock. */
+void kstrobe_table_free(struct kstrobe_files *files, struct kstrobe_file *file);
+
+/* The rest is for the sample path. */
+
+/* A rule that was cached in an earlier epoch may be from a table that has gone. */
+static inline unsigned int kstrobe_table_epoch(const struct kstrobe_files *files)
+{
+	/*
+	 * Pairs with the release in replace_locked(): an old table's rule never gets the new epoch.
+	 */
+	return smp_load_acquire(&files->table_epoch);
+}
+
+/* Notes that a walk has found no table for @file. Returns true if it is the first to do so. */
+static inline bool kstrobe_table_note_miss(struct kstrobe_file *file)
+{
+	if (READ_ONCE(file->was_table_missed))
+		return false;
+	WRITE_ONCE(file->was_table_missed, true);
+	return true;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Checks a struct kstrobe_site, and copies in what it points to, before any lock is taken. */
+#ifndef KSTROBE_PROBE_SPEC_H
+#define KSTROBE_PROBE_SPEC_H
+
+#include "uapi/kstrobe_probe.h"
+
+struct kstrobe_probe_spec {
+	bool is_return;
+	char *symbol;		/* may be NULL */
+	u64 offset;
+	struct file *file;	/* for a uprobe */
+	u32 max_active;
+
+	/* Only a KSTROBE_SOURCE_USER_RETURN has these. */
+	struct kstrobe_point *points;
+	u32 nr_points;
+	bool is_go;
+};
+
+/* This takes any kind of source. It fails with -EOPNOTSUPP for a probe that this kernel lacks. */
+int kstrobe_probe_spec_init(struct kstrobe_probe_spec *spec, u32 kind,
+			    const struct kstrobe_site *site);
+void kstrobe_probe_spec_deinit(struct kstrobe_probe_spec *spec);
+
+#endif

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Adds to a sample what the reader needs to finish its walk. */
+#include <linux/sched/signal.h>
+#include <linux/uaccess.h>
+
+#include "arch/arch.h"
+#include "sample/defer.h"
+#include "sample/resident.h"
+
+/*
+ * A frame may span pages that were never touched, so the copy goes on past a
+ * fault. It is a raw copy: in some kernels the checked one takes the vmalloc lock, and
+ * access_ok() warns in an interrupt. A part lies within a page, so its start tells
+ * whether it is all user memory.
+ */
+static u64 copy_stack(void *to, unsigned long start, unsigned long size)
+{
+	u64 valid = 0, bit = 1;
+
+	for (; size; bit <<= 1) {
+		unsigned long part = min(size, KSTROBE_STACK_BLOCK - start % KSTROBE_STACK_BLOCK);
+		const void __user *from = kstrobe_arch_user_pointer(start);
+
+		if ((unsigned long)from == start &&
+		    (!raw_copy_from_user(to, from, part) || kstrobe_resident_read(to, start, part)))
+			valid |= bit;
+		else
+			memset(to, 0, part);
+		to += part;
+		start += part;
+		size -= part;
+	}
+	return valid;
+}
+
+static unsigned long size_up_to(unsigned long start, unsigned long top, unsigned long limit)
+{
+	return top > start ? min(ALIGN(top - start, 8), limit) : limit;
+}
+
+/*
+ * The first thread's frames end where its arguments begin. C libraries put any other
+ * thread's own data at the top of its stack.
+ */
+static unsigned long stack_size(struct task_struct *task, unsigned long start, unsigned long limit)
+{
+	limit = size_up_to(start, current->mm->start_stack + 16, limit);
+	if (thread_group_leader(task))
+		return limit;
+	return size_up_to(start, kstrobe_arch_thread_pointer(task), limit);
+}
+
+struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampler,
+					     const struct kstrobe_cpu *cpu,
+					     struct task_struct *task,
+					     struct kstrobe_sample *sample, u32 lists_size)
+{
+	const struct kstrobe_machine *machine = KSTROBE_MACHINE;
+	const struct kstrobe_ranges *ranges = cpu->user.ranges;
+	unsigned long start = round_down(cpu->user.walk.regs.reg[machine->sp] - machine->red_zone,
+					 8);
+	u32 all_ranges = kstrobe_ranges_count(ranges);
+	u32 nr_ranges = min_t(u32, all_ranges, KSTROBE_MAX_LISTED_RANGES);
+	struct kstrobe_deferred *deferred = (void *)sample + sample->header.size;
+	u32 ranges_offset = sample->header.size + sizeof(*deferred);
+	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
+	u32 size = stack_size(task, start, sampler->stack_copy);
+
+	/* The ring's last quarter is for samples that need no copy. */
+	if (hijacks_offset + lists_size + size + cpu->ring.size / 4 > kstrobe_ring_space(&cpu->ring))
+		return NULL;
+
+	*deferred = (struct kstrobe_deferred) {
+		.stack_start = start,
+		.stack_size = size,
+		.ranges_offset = ranges_offset,
+		.nr_ranges = nr_ranges,
+		.hijacks_offset = hijacks_offset,
+	};
+	if (ranges->is_partial || nr_ranges < all_ranges)
+		deferred->flags |= KSTROBE_DEFERRED_MORE_RANGES;
+	kstrobe_ranges_copy((void *)sample + ranges_offset, nr_ranges, ranges);
+	return deferred;
+}
+
+void kstrobe_defer_end(struct kstrobe_sample *sample, struct kstrobe_deferred *deferred,
+		       u32 lists_size)
+{
+	deferred->stack_offset = deferred->hijacks_offset + lists_size;
+	deferred->stack_valid = copy_stack((void *)sample + deferred->stack_offset,
+					   deferred->stack_start, deferred->stack_size);
+	sample->deferred_offset = sample->header.size;
+	sample->header.size = deferred->stack_offset + deferred->stack_size;
+}
