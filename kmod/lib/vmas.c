@@ -31,7 +31,9 @@ int kstrobe_vmas_trylock(struct kstrobe_vmas_lock *lock, struct mm_struct *mm)
 
 int kstrobe_vmas_lock_killable(struct kstrobe_vmas_lock *lock, struct mm_struct *mm)
 {
-	return mmap_read_lock_killable(mm) ?: keep_if_alive(lock, mm);
+	if (mmap_read_lock_killable(mm))
+		return -EINTR;
+	return keep_if_alive(lock, mm);
 }
 
 void kstrobe_vmas_unlock(struct kstrobe_vmas_lock *lock)
@@ -76,7 +78,9 @@ int kstrobe_vmas_trylock(struct kstrobe_vmas_lock *lock, struct mm_struct *mm)
 
 int kstrobe_vmas_lock_killable(struct kstrobe_vmas_lock *lock, struct mm_struct *mm)
 {
-	return mmap_write_lock_killable(mm) ?: keep_if_alive(lock, mm, true);
+	if (mmap_write_lock_killable(mm))
+		return -EINTR;
+	return keep_if_alive(lock, mm, true);
 }
 
 void kstrobe_vmas_unlock(struct kstrobe_vmas_lock *lock)
