@@ -6,9 +6,10 @@
 
 NOVEL="${MAIN}((l|r);){64}leaf\$"
 
-# record_novel STACKS ARGUMENT...: sets $recorded to the number of samples.
+# record_novel STACKS ARGUMENT...: sets $recorded to the number of samples. The workload runs only while
+# the recorder is idle, so that no sample is lost on a slow machine.
 record_novel() {
-	succeed kstrobe record -e page-faults/period=1/ "${@:2}" -- "$W/novel" "$1"
+	succeed taskset -c 0 kstrobe record -e page-faults/period=1/ "${@:2}" -- chrt --idle 0 "$W/novel" "$1"
 	matches "$(<messages)" 'kstrobe: ([0-9]+) samples in' || abort "there is no summary"
 	recorded=${BASH_REMATCH[1]}
 	expect_between "$1" "$recorded" $(($1 * 2))
@@ -23,7 +24,12 @@ read_output() {
 test_stacks_are_right_across_epochs() {
 	record_novel 12000 -o out.kstrobe -o out.folded
 	expect_equal "$recorded" "$(samples -k '')"
-	expect_samples "$NOVEL" -eq 12000
+	# Without hooks, the first stacks are cut until the program's mappings have been scanned.
+	if has_feature map-hooks; then
+		expect_samples "$NOVEL" -eq 12000
+	else
+		expect_stacks "$UNCUT.*;leaf\$" "$NOVEL" 1000
+	fi
 	mv out.folded recorded.folded
 	report out.kstrobe
 	expect cmp out.folded recorded.folded
