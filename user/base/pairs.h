@@ -51,9 +51,11 @@ int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b);
 /* Adds a pair without hashing it, so kstrobe_pairs_find() misses it. Returns as above. */
 static inline int kstrobe_pairs_append(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
 {
+	const struct kstrobe_pair pair = { .a = a, .b = b };
+
 	if (pairs->nr >= KSTROBE_MAX_PAIRS)
 		return kstrobe_no_memory();
-	if (kstrobe_array_push(pairs, (struct kstrobe_pair) { .a = a, .b = b }))
+	if (kstrobe_array_push(pairs, pair))
 		return -ENOMEM;
 	return (int)pairs->nr - 1;
 }

@@ -76,12 +76,12 @@ __attribute__((noreturn)) static void be_stepped(const struct kstrobe_class *cla
 static bool count_steps(struct oracle *oracle, pid_t child)
 {
 	struct user_regs_struct regs;
+	struct iovec buffer = { .iov_base = &regs, .iov_len = sizeof(regs) };
 	uint64_t offset, last = 0;
 	int status;
 
 	while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
-		if (ptrace(PTRACE_GETREGSET, child, NT_PRSTATUS,
-			   &(struct iovec) { .iov_base = &regs, .iov_len = sizeof(regs) }))
+		if (ptrace(PTRACE_GETREGSET, child, NT_PRSTATUS, &buffer))
 			break;
 		offset = PC(regs) - (uintptr_t)oracle->class->start;
 		if (PC(regs) == last)

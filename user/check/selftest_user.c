@@ -110,7 +110,7 @@ static struct prediction predict(const struct kstrobe_code *code, size_t offset)
 static size_t arm_class(struct finding *finding, const struct own_probes *own,
 			const struct oracle *oracle, int ids[MAX_CLASS_SIZE])
 {
-	uint8_t copy[MAX_CLASS_SIZE];
+	uint8_t copy[MAX_CLASS_SIZE] = { 0 };
 	const struct kstrobe_code code = {
 		.machine = own->machine,
 		.bytes = kstrobe_bytes(copy, oracle->size),

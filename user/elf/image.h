@@ -65,7 +65,8 @@ static inline const struct kstrobe_machine *kstrobe_image_machine(const struct k
 }
 
 /* Returns the first segment of @type, or NULL. */
-const GElf_Phdr *kstrobe_image_segment(const struct kstrobe_image *image, uint32_t type);
+const GElf_Phdr *
+kstrobe_image_segment(const struct kstrobe_image *image, uint32_t type);
 
 /* Copies a part of the file. Fails with -EBADMSG if the file is too short. */
 int kstrobe_image_read(const struct kstrobe_image *image, uint64_t offset, void *to, size_t size);

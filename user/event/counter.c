@@ -10,9 +10,9 @@
 #include "event/spec.h"
 
 #define HARDWARE(text, event) \
-	{ .name = text, .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##event }
+	{ .name = { text }, .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##event }
 #define SOFTWARE(text, event) \
-	{ .name = text, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##event }
+	{ .name = { text }, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##event }
 
 static const struct kstrobe_counter named[] = {
 	SOFTWARE("cpu-clock", CPU_CLOCK),

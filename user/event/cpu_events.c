@@ -22,7 +22,6 @@ int kstrobe_cpu_events_list(struct kstrobe_strings *names)
 #define LIBPFM		"libpfm.so.4"
 #define MAX_NAME	256
 
-#define FUNCTION(name)		__typeof__(name) *name
 #define LOOK_UP(library, name)	(pfm.name = dlsym(library, #name))
 
 /*
@@ -31,12 +30,12 @@ int kstrobe_cpu_events_list(struct kstrobe_strings *names)
  */
 static struct {
 	bool is_ready;
-	FUNCTION(pfm_initialize);
-	FUNCTION(pfm_get_pmu_info);
-	FUNCTION(pfm_get_event_next);
-	FUNCTION(pfm_get_event_info);
-	FUNCTION(pfm_get_event_attr_info);
-	FUNCTION(pfm_get_os_event_encoding);
+	typeof(&pfm_initialize) pfm_initialize;
+	typeof(&pfm_get_pmu_info) pfm_get_pmu_info;
+	typeof(&pfm_get_event_next) pfm_get_event_next;
+	typeof(&pfm_get_event_info) pfm_get_event_info;
+	typeof(&pfm_get_event_attr_info) pfm_get_event_attr_info;
+	typeof(&pfm_get_os_event_encoding) pfm_get_os_event_encoding;
 } pfm;
 
 static void load_once(void)

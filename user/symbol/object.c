@@ -219,6 +219,8 @@ struct kstrobe_lines *kstrobe_object_lines(struct kstrobe_object *object)
 		return object->lines;
 	object->tried_lines = true;
 	image = dwarf_image(object);
+	if (!image)
+		return NULL;
 	status = image == object->debug ? &object->debug_status : &object->status;
 
 	object->lines = kstrobe_lines_create(image);

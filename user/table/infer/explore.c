@@ -58,9 +58,9 @@ static int blame(struct attempt *attempt, uint32_t call, int32_t depth)
 static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t frame, uint8_t flags)
 {
 	struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+	const struct kstrobe_cell_change change = { .at = at, .old = *cell };
 
-	if (kstrobe_array_push(&region->changes,
-			       (struct kstrobe_cell_change) { .at = at, .old = *cell }))
+	if (kstrobe_array_push(&region->changes, change))
 		return -ENOMEM;
 	cell->frame = frame;
 	cell->flags |= flags;
