@@ -24,9 +24,11 @@ uint64_t kstrobe_format1_period(const char *name)
 
 enum kstrobe_language kstrobe_format1_language(enum kstrobe_code_kind kind, const char *file)
 {
-	if (!strcmp(file, "[java]"))
-		return KSTROBE_LANGUAGE_JAVA;
-	if (!strcmp(file, "[jvm]"))
-		return KSTROBE_LANGUAGE_STUB;
+	enum kstrobe_language language;
+
+	for (language = 0; language < KSTROBE_NR_LANGUAGES; language++) {
+		if (kstrobe_languages[language].is_generated && !strcmp(file, kstrobe_languages[language].file))
+			return language;
+	}
 	return kstrobe_language_of_kind(kind);
 }

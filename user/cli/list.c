@@ -11,6 +11,7 @@
 #include "event/counter.h"
 #include "event/cpu_events.h"
 #include "event/finder.h"
+#include "runtime/runtime.h"
 
 static const char help[] =
 "usage: kstrobe list [-p PID] [PATTERN]... [-- COMMAND]\n"
@@ -138,7 +139,8 @@ static int add_command(struct kstrobe_finder *finder, const char *name)
 	if (error)
 		say("%s: %s", name, error == -ENOENT ? "command not found" : strerror(-error));
 	else
-		error = kstrobe_needed_files(path, &(struct kstrobe_needed_opts) { 0 }, &paths);
+		error = kstrobe_needed_files(path, &(struct kstrobe_needed_opts) {
+			.find_launcher = kstrobe_runtime_launcher }, &paths);
 	for (i = 0; i < paths.copies.nr && !error; i++)
 		error = kstrobe_finder_add_file(finder, kstrobe_strings_get(&paths, i));
 	kstrobe_strings_deinit(&paths);

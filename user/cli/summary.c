@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/summary.h"
+#include "runtime/runtime.h"
 #include "uapi/kstrobe.h"
 
 #define MAX_REASONS 3
@@ -22,11 +23,9 @@ static const struct cut known_cuts[] = {
 	  .cure = "build it with -fasynchronous-unwind-tables, or give --tables" },
 	{ .end = KSTROBE_END_UNSUPPORTED, .blames_file = true,
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
-	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its table was not loaded" },
+	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its file could not be read in time" },
 	{ .end = KSTROBE_END_ANONYMOUS,
-	  .cure = "a JIT's code had no frame pointer, or a JVM's tables were still loading" },
-	{ .end = KSTROBE_END_JAVA_FRAME, .cure = "the JVM was building or removing a frame" },
-	{ .end = KSTROBE_END_VIRTUAL_THREAD, .cure = "its older frames were on the Java heap" },
+	  .cure = "a JIT's code had no frame pointer, or its runtime's tables were still loading" },
 	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
 	  .cure = "the stack was swapped out, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
@@ -86,14 +85,28 @@ static double percent(uint64_t part, uint64_t whole)
 	return (double)hundredths / 100;
 }
 
-static void print_cuts(const struct kstrobe_profile *profile)
+/* Returns a cut with no cure if stacks that end in this way are whole, or if the way is unknown. */
+static struct cut find_cut(unsigned int end)
 {
-	struct cut cuts[ARRAY_SIZE(known_cuts)];
+	const struct kstrobe_runtime_ending *ending = kstrobe_runtime_ending(end);
 	size_t i;
 
+	for (i = 0; i < ARRAY_SIZE(known_cuts); i++) {
+		if (known_cuts[i].end == end)
+			return known_cuts[i];
+	}
+	return (struct cut) { .end = end, .cure = ending ? ending->cause : NULL };
+}
+
+static void print_cuts(const struct kstrobe_profile *profile)
+{
+	struct cut cuts[KSTROBE_END_KERNEL_CUT + 1];
+	unsigned int i;
+
 	for (i = 0; i < ARRAY_SIZE(cuts); i++) {
-		cuts[i] = known_cuts[i];
-		cuts[i].ending = ending_of(profile, cuts[i].end);
+		cuts[i] = find_cut(i);
+		if (cuts[i].cure)
+			cuts[i].ending = ending_of(profile, i);
 	}
 	qsort(cuts, ARRAY_SIZE(cuts), sizeof(*cuts), compare_cuts);
 	for (i = 0; i < MAX_REASONS && cuts[i].ending.samples; i++) {

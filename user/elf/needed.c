@@ -60,19 +60,18 @@ static const char *add_beside(struct search *search, const char *path, const cha
 	return added ? added : add_file(search, above);
 }
 
-/* Java's launchers link to libjli.so, which loads the JVM. The JVM then loads these libraries. */
-static void add_jvm(struct search *search, const char *loader, const char *launcher_library)
+static void add_launched(struct search *search, const char *loader, const char *library)
 {
-	static const char *const names[] = {
-		"libjava.so", "libjimage.so", "libnet.so", "libnio.so", "libverify.so", "libzip.so",
-	};
-	const char *jvm = add_beside(search, launcher_library, "server/libjvm.so");
-	size_t i;
+	const struct kstrobe_launcher *launcher = search->opts->find_launcher(library);
+	const char *runtime, *const *name;
 
-	if (jvm)
-		add_libraries(search, loader, jvm);
-	for (i = 0; i < ARRAY_SIZE(names); i++)
-		add_beside(search, launcher_library, names[i]);
+	if (!launcher)
+		return;
+	runtime = add_beside(search, library, launcher->runtime);
+	if (runtime)
+		add_libraries(search, loader, runtime);
+	for (name = launcher->others; *name; name++)
+		add_beside(search, library, *name);
 }
 
 static bool may_run_loader(const struct search *search, const char *loader)
@@ -97,12 +96,8 @@ static void add_linked(struct search *search, struct kstrobe_image *image, const
 		return;
 	/* musl's loader acts by the name that it is run under. */
 	add_libraries(search, loader, path);
-	for (i = first; i < search->paths->copies.nr; i++) {
-		const char *library = kstrobe_strings_get(search->paths, i);
-
-		if (!strcmp(kstrobe_basename(library), "libjli.so"))
-			add_jvm(search, loader, library);
-	}
+	for (i = first; search->opts->find_launcher && i < search->paths->copies.nr; i++)
+		add_launched(search, loader, kstrobe_strings_get(search->paths, i));
 }
 
 /* Returns the program that a script's first line runs, or NULL. The caller frees it. */

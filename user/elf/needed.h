@@ -5,10 +5,20 @@
 
 #include "elf/listing.h"
 
+/* A library that loads a language's runtime with dlopen(), which the loader cannot foresee. */
+struct kstrobe_launcher {
+	const char *library;		/* its own name */
+	/* These are looked for from its directory, and from the one above. */
+	const char *runtime;
+	const char *const *others;	/* what the runtime loads in turn; the list ends with NULL */
+};
+
 struct kstrobe_needed_opts {
 	/* The program is about to run. Otherwise, only a loader of the system's is trusted. */
 	bool will_run;
 	kstrobe_become_fn become;	/* prepares the loader's process; may be NULL */
+	/* This returns NULL for a library that is no launcher. It may be NULL itself. */
+	const struct kstrobe_launcher *(*find_launcher)(const char *path);
 };
 
 /* Adds the real paths of the program, its interpreter and the libraries that its loader lists. */

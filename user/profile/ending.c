@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/sized.h"
 #include "profile/profile.h"
-#include "uapi/kstrobe_record.h"
+#include "runtime/runtime.h"
 
 /* A stack that was cut by a limit has the name of that limit's option for its reason. */
 const char *kstrobe_cut_reason(unsigned int end)
@@ -23,15 +23,17 @@ const char *kstrobe_cut_reason(unsigned int end)
 		[KSTROBE_END_DEFER_LIMIT] = "too many deferred",
 		[KSTROBE_END_COPY_LIMIT] = "stack-copy",
 		[KSTROBE_END_TRANSITION] = "task in transition",
-		[KSTROBE_END_JAVA_FRAME] = "java frame",
-		[KSTROBE_END_VIRTUAL_THREAD] = "virtual thread",
 	};
+	const struct kstrobe_runtime_ending *ending;
 
 	if (end == KSTROBE_END_ROOT || end == KSTROBE_END_NO_USER_STACK)
 		return NULL;
 	if (end == KSTROBE_END_KERNEL_CUT)
 		return "kernel stack";
-	return end < ARRAY_SIZE(reasons) && reasons[end] ? reasons[end] : "unknown";
+	if (end < ARRAY_SIZE(reasons) && reasons[end])
+		return reasons[end];
+	ending = kstrobe_runtime_ending(end);
+	return ending ? ending->reason : "unknown";
 }
 
 /* Returns the file of the outermost frame, which is where the walk gave up. */

@@ -211,7 +211,9 @@ int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type
 
 int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
 {
-	const struct kstrobe_needed_opts opts = { .will_run = true, .become = recorder->become };
+	const struct kstrobe_needed_opts opts = {
+		.will_run = true, .become = recorder->become, .find_launcher = kstrobe_runtime_launcher,
+	};
 	struct kstrobe_strings paths = { 0 };
 	int error = kstrobe_recorder_check_new(recorder);
 	size_t i;

@@ -17,3 +17,29 @@ uint16_t kstrobe_runtime_sample_flags(void)
 		flags |= kstrobe_runtimes[i]->sample_flag;
 	return flags;
 }
+
+const struct kstrobe_launcher *kstrobe_runtime_launcher(const char *path)
+{
+	size_t i;
+
+	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
+		const struct kstrobe_launcher *launcher = kstrobe_runtimes[i]->launcher;
+
+		if (launcher && !strcmp(kstrobe_basename(path), launcher->library))
+			return launcher;
+	}
+	return NULL;
+}
+
+const struct kstrobe_runtime_ending *kstrobe_runtime_ending(unsigned int end)
+{
+	size_t i, j;
+
+	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
+		for (j = 0; j < kstrobe_runtimes[i]->nr_endings; j++) {
+			if (kstrobe_runtimes[i]->endings[j].end == end)
+				return &kstrobe_runtimes[i]->endings[j];
+		}
+	}
+	return NULL;
+}

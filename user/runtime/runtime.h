@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the recorder needs of a language runtime: a JVM, or a JIT that writes a perf map.
+ * What the recorder needs of a language runtime, such as a JIT that writes a perf map.
  *
  * The module reports a process when it first maps anonymous code, and again each time that it maps
  * a file. The recorder then asks each runtime whether it recognizes one of the process's files. What a
@@ -15,6 +15,7 @@
 #define KSTROBE_RUNTIME_RUNTIME_H
 
 #include "elf/image.h"
+#include "elf/needed.h"
 #include "runtime/code.h"
 #include "uapi/kstrobe_record.h"
 
@@ -43,7 +44,18 @@ struct kstrobe_attach_request {
 	const struct kstrobe_runtime_file *file;
 };
 
+/* A way in which only one runtime's walks end. */
+struct kstrobe_runtime_ending {
+	enum kstrobe_end end;
+	const char *reason;	/* as in "[cut: REASON]" */
+	const char *cause;	/* for the summary of a recording */
+};
+
 struct kstrobe_runtime {
+	/* Optional: the library that starts the runtime, so that its files can be read in advance. */
+	const struct kstrobe_launcher *launcher;
+	const struct kstrobe_runtime_ending *endings;
+	size_t nr_endings;
 	/* The flag with which the module marks a sample that has frames of this runtime. */
 	uint16_t sample_flag;
 	/* The state for one process starts out as this many zero bytes. */
@@ -85,7 +97,10 @@ struct kstrobe_runtime {
 
 extern const struct kstrobe_runtime *const kstrobe_runtimes[KSTROBE_NR_RUNTIMES];
 
-/* The flags of all the runtimes. */
+/* Returns the flags of all the runtimes. */
 uint16_t kstrobe_runtime_sample_flags(void);
+/* Each of these returns NULL if no runtime has such a thing. */
+const struct kstrobe_launcher *kstrobe_runtime_launcher(const char *path);
+const struct kstrobe_runtime_ending *kstrobe_runtime_ending(unsigned int end);
 
 #endif

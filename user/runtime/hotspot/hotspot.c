@@ -137,7 +137,23 @@ static void name_frame(void *state, uint64_t word, uint64_t detail, struct kstro
 							       KSTROBE_DETAIL_BYTECODE(detail), name->scopes);
 }
 
+static const char *const own_libraries[] = {
+	"libjava.so", "libjimage.so", "libnet.so", "libnio.so", "libverify.so", "libzip.so", NULL,
+};
+
+static const struct kstrobe_launcher launcher = {
+	.library = "libjli.so", .runtime = "server/" LIBJVM, .others = own_libraries,
+};
+
+static const struct kstrobe_runtime_ending endings[] = {
+	{ .end = KSTROBE_END_JAVA_FRAME, .reason = "java frame", .cause = "the JVM was building or removing a frame" },
+	{ .end = KSTROBE_END_VIRTUAL_THREAD, .reason = "virtual thread", .cause = "its older frames were on the Java heap" },
+};
+
 const struct kstrobe_runtime kstrobe_hotspot_runtime = {
+	.launcher = &launcher,
+	.endings = endings,
+	.nr_endings = ARRAY_SIZE(endings),
 	.sample_flag = KSTROBE_SAMPLE_JVM,
 	.state_size = sizeof(struct hotspot),
 	.recognizes = recognizes,
