@@ -16,14 +16,22 @@ test_shares_and_the_count_agree_with_cpu_time() {
 	expect_share ';ten$' '' 100
 }
 
+# expect_turn CALLER LEAF: each sample is in that library's leaf, on its way there, or reading the clock.
+expect_turn() {
+	expect_callers "${MAIN}swapping;$1;plugin_run;" "$2"
+	expect_stacks ";$1;" ";$1;(plugin_run(;$2)?\$|[^;]*clock_gettime)" 1000
+}
+
+# The loop's period can beat with the sampling, so that one turn's samples keep landing in the system
+# call that reads the clock. The ratio is therefore that of whole turns, and not of their leaves.
 test_two_libraries_in_turn_at_one_address() {
 	local one two
 
 	needs map-hooks
 	record -- "$W/process" swapping "$W/libone.so" "$W/libtwo.so"
-	expect_callers "${MAIN}swapping;long_turn;plugin_run;" hot_one
-	expect_callers "${MAIN}swapping;short_turn;plugin_run;" hot_two
-	one=$(samples 'hot_one$') two=$(samples 'hot_two$')
+	expect_turn long_turn hot_one
+	expect_turn short_turn hot_two
+	one=$(samples ';long_turn(;|$)') two=$(samples ';short_turn(;|$)')
 	note "$one and $two samples"
 	expect_between $((28 * two + 1)) $((10 * one)) $((32 * two - 1))
 }

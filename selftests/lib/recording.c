@@ -38,10 +38,3 @@ bool stacks_are(const struct recording *recording, enum part part, const char *c
 	fputs(recording->messages, stderr);
 	return false;
 }
-
-const char *read_of_zero(void)
-{
-	if (kernel_is_before("5.10"))
-		return "(ksys|sys|SyS)_read_\\[k\\];vfs_read_\\[k\\];((__vfs|new_sync)_read_\\[k\\];)*read_iter_zero_";
-	return "(__(x64|arm64)_sys_read|do_syscall_64)_\\[k\\];ksys_read_\\[k\\];vfs_read_\\[k\\];read_zero_";
-}

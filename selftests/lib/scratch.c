@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,26 +26,9 @@ static void scratch_destroy(void)
 		shell("rm -rf %s", directory);
 }
 
-bool kernel_is_before(const char *version)
-{
-	struct utsname system;
-
-	uname(&system);
-	return strverscmp(system.release, version) < 0;
-}
-
 bool kernel_has_symbol(const char *pattern)
 {
 	return !shell("grep -q ' %s$' /proc/kallsyms", pattern);
-}
-
-static const char *syscall_prefix(void)
-{
-#ifdef __x86_64__
-	return kernel_is_before("4.17") ? "sys_" : "__x64_sys_";
-#else
-	return kernel_is_before("4.19") ? "sys_" : "__arm64_sys_";
-#endif
 }
 
 void scratch_create(void)
@@ -58,7 +40,6 @@ void scratch_create(void)
 		err(1, "cannot make a scratch directory");
 	setenv("TESTS", dirname(dirname(program)), 1);
 	setenv("W", text_of("%s/workloads", getenv("TESTS")), 1);
-	setenv("SYSCALL_PREFIX", syscall_prefix(), 1);
 	free(program);
 	owner = getpid();
 	atexit(scratch_destroy);

@@ -14,32 +14,30 @@
 
 /*
  * Moves to a new directory, which goes when the program exits. It sets $W to the
- * installed workloads, $TESTS to the directory above them, and $SYSCALL_PREFIX.
+ * installed workloads, and $TESTS to the directory above them.
  */
 void scratch_create(void);
 
-/* Never freed: a test is a process. */
+/* The results last as long as the test does, and the leak checker knows that. */
 char *text_of(const char *format, ...) __printf(1, 2);
 char *read_file(const char *path, size_t *size);
 void write_file(const char *path, const void *data, size_t size);
 
-/* Runs it in bash. Returns the status as a shell gives it. */
+/* Runs a command line in bash, and returns its status as a shell gives it. */
 int shell(const char *format, ...) __printf(1, 2);
 /* Starts a workload in the background, with @argument unless that is null. */
 pid_t start_workload(const char *name, const char *argument);
 bool has_workload(const char *name);
-bool kernel_is_before(const char *version);
 bool kernel_has_symbol(const char *pattern);
-#define kernel_is_slow() kernel_has_symbol("kasan_report")
 
-/* An extended regular expression. */
+/* @pattern is an extended regular expression. */
 bool matches(const char *text, const char *pattern);
 size_t count_lines(const char *text);
 
-/* The calling thread, and any child that it starts later. */
+/* Pins the calling thread, and so any child that it starts later. */
 void pin_to_cpu(int cpu);
 
-/* The same sequence on every machine. */
+/* A given seed yields the same sequence on every machine. */
 uint64_t next_random(uint64_t *state);
 
 #endif
