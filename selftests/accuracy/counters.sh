@@ -5,19 +5,18 @@
 
 BOTH=';(often|seldom)(;|$)'
 
-# The two functions have 40,000 events and 1,000.
+# The two functions have 40,000 events and 1,000. Only a period that spans the program's start or
+# end can be in doubt, so their total is within 3%.
 expect_forty_to_one() {
 	record -e "$1" -- "$W/counted" "$2"
 	expect_share ';often(;|$)' "$BOTH" 976
-}
-
-# Nothing else faults, so only a period that spans the program's start or end can be in doubt.
-test_page_faults() {
-	expect_forty_to_one page-faults faults
 	expect_between $((41000 - 1229)) "$(samples "$BOTH")" $((41000 + 1229))
 }
 
-# Half of the CPU's switches are the idle task's, so the program's total is only an estimate.
+test_page_faults() {
+	expect_forty_to_one page-faults faults
+}
+
 test_context_switches() {
 	expect_forty_to_one context-switches switches
 }

@@ -11,7 +11,7 @@ GUEST_SUITES=(abi system accuracy idle java java+smp numa cpus nmi stress last)
 FIXED_ADDRESSES='--append norandmaps'
 
 # The programs of system/ whose results depend on the architecture at most, and not on the kernel
-SAME_ON_ANY_KERNEL=(system/{always_on,captures,libraries,outputs,toolchains})
+SAME_ON_ANY_KERNEL=(system/{always_on,captures,epochs,libraries,outputs,toolchains})
 # These take minutes, and show little of a kernel that the other programs do not.
 REAL_PROGRAMS=(system/{real,returns_everywhere})
 
@@ -31,20 +31,20 @@ plan_quick_tier() {
 	local newest=(system/{events,hazards,probes,unwinding})
 	local arm64=(system/{returns,toolchains,unwinding})
 	local oldest=(system/{always_on,filesystems,holds,real,validator,waiting})
-	local debug=(system/{hot_paths,changes}) others
+	local debug=(system/hot_paths) others
 
 	# A new program runs here until it is given another place.
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${arm64[@]}" "${oldest[@]}" "${debug[@]}" \
 		system/returns_everywhere)
-	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" last
+	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" nmi last
 	plan host host
-	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi "${debug[@]}" nmi stress
+	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi "${debug[@]}" stress
 	VM_OPTIONS=$FIXED_ADDRESSES plan 5.10-arm64 abi "${oldest[@]}"
 	plan latest-x86_64 abi "${newest[@]}"
 	plan 6.1-arm64 "${arm64[@]}"
 	plan host oracle step unit fuzz
 	plan 6.1-arm64 accuracy java/{stacks,waiting}
-	plan latest-x86_64 java/{lives,stacks}
+	plan latest-x86_64 java/{lives,waiting}
 	plan 6.1-arm64 numa
 	plan 6.1-x86_64 cpus idle
 }
@@ -75,6 +75,7 @@ plan_full_tier() {
 	# A board's kernel has no hooks and little memory, which every program has to bear.
 	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan minimal-arm64 abi system accuracy idle java/stacks stress
 	KSTROBE_QUICK=1 plan latest-x86_64 java/{lives,stacks,waiting}+smp
+	plan minimal-arm64 system/epochs
 	plan 5.10-arm64 unit step
 	plan 6.12-x86_64 cpus
 	plan 6.12-arm64 cpus
