@@ -373,6 +373,8 @@ TEST(a_software_counter_counts_only_the_targets_events)
 	/* Only the last period is missing, and that is at most twice as long as the one before. */
 	EXPECT_LE(total, faults);
 	EXPECT_GT(total + 2 * largest, 200 * 20);
+	/* A period doubles only after eight samples, so none can hide much of the total. */
+	EXPECT_LT(largest, faults / 4);
 	EXPECT_LT(count, faults / 2);
 }
 
