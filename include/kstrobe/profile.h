@@ -65,7 +65,8 @@ struct kstrobe_load_opts {
  * read up to the fault, with a warning.
  *
  * A large profile keeps most of its stacks and samples in unlinked temporary files. They are made
- * in $TMPDIR, or else in /var/tmp or /tmp. Writing such a profile, or iterating over it, makes more.
+ * in $TMPDIR, or else in /var/tmp or /tmp. Writing such a profile, or iterating over it, makes
+ * more.
  *
  * Return: 0, or a negative errno.
  */
@@ -270,10 +271,12 @@ struct kstrobe_sample_info {
 	uint64_t count;		/* The entry stands for this many samples. */
 	uint64_t time;		/* Nanoseconds on the recorded machine's monotonic clock. */
 	uint64_t amount;	/* This is in the event's unit, or is KSTROBE_NO_AMOUNT. */
-	uint64_t period;	/* What one sample stands for: nanoseconds, events, hits or calls. */
+	/* What one sample stands for: nanoseconds, events, hits or calls. */
+	uint64_t period;
 	const char *group;	/* The root of the stack, by enum kstrobe_group. */
 	const char *thread, *process, *cgroup;
-	const char *cut;	/* The reason in "[cut: REASON]", or NULL if the stack is not cut. */
+	/* The reason in "[cut: REASON]", or NULL if the stack is not cut. */
+	const char *cut;
 	uint32_t event;		/* An index for kstrobe_profile_event(). */
 	uint32_t end;		/* An enum kstrobe_end, or KSTROBE_END_KERNEL_CUT. */
 	uint32_t pid, tid, cpu;
@@ -304,7 +307,8 @@ enum kstrobe_language {
 struct kstrobe_frame_info {
 	size_t size;
 	const char *name;
-	const char *file;	/* A path, a kernel module, or a word in brackets such as "[kernel]". */
+	/* A path, a kernel module, or a word in brackets such as "[kernel]". */
+	const char *file;
 	const char *build;	/* The file's build id in hex, or a checksum of its code. */
 	const char *source;
 	uint64_t address;	/* The address as the file was linked. Kernel frames have none. */

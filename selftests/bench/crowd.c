@@ -35,10 +35,12 @@ static void make_stacks(struct kstrobe_profile *profile)
 		for (; back && stack; back--)
 			stack = kstrobe_profile_callers(profile, stack);
 		for (more = next_random(&seed) % 8; more; more--)
-			stack = kstrobe_profile_push(profile, stack, frames[next_random(&seed) % FUNCTIONS]);
+			stack = kstrobe_profile_push(profile, stack,
+						     frames[next_random(&seed) % FUNCTIONS]);
 		do {
 			more = profile->stacks.nr;
-			stacks[i] = kstrobe_profile_push(profile, stack, frames[next_random(&seed) % FUNCTIONS]);
+			stacks[i] = kstrobe_profile_push(profile, stack,
+							 frames[next_random(&seed) % FUNCTIONS]);
 		} while (stacks[i] != more);
 	}
 	free(path.at);
@@ -58,14 +60,17 @@ int main(int argc, char **argv)
 			.file = text_of("/lib/lib%d.so", (int)i % 50),
 		});
 	for (i = 0; i < THREADS; i++)
-		tasks[i] = kstrobe_profile_task(profile, &(struct kstrobe_task) { 100, 100 + i, name, name });
+		tasks[i] = kstrobe_profile_task(profile, &(struct kstrobe_task) { 100, 100 + i,
+										  name, name });
 	make_stacks(profile);
 
 	kstrobe_writer_init(&writer, profile, &profile->origin, put, NULL);
 	for (i = 0; i < samples; i++)
 		kstrobe_writer_add(&writer, &(struct kstrobe_profile_sample) {
 			profile->start + LENGTH / samples * i, NSEC_PER_MSEC,
-			{ stacks[i < STACKS ? i : next_random(&seed) % STACKS], name, 0, KSTROBE_END_ROOT },
-			tasks[next_random(&seed) % THREADS], i % 8, .count = 1, .syscall = -1 }, NULL);
+			{ stacks[i < STACKS ? i : next_random(&seed) % STACKS], name, 0,
+			  KSTROBE_END_ROOT },
+			tasks[next_random(&seed) % THREADS], i % 8, .count = 1, .syscall = -1 },
+			NULL);
 	return kstrobe_writer_finish(&writer, profile->end, &profile->losses) || fflush(stdout);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a capture or folded stacks, and writes an output. Checksums are mended, to get past them. */
+/*
+ * Reads a capture or folded stacks, and writes an output. Checksums are mended, to get past them.
+ */
 #include "capture/folded.h"
 #include "capture/format.h"
 #include "capture/reader.h"

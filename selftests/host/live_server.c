@@ -115,7 +115,8 @@ static bool is_whole_page(int fd)
 	char *text = NULL;
 	size_t room = 0;
 	bool is_whole = from && getdelim(&text, &room, '\0', from) > 0 &&
-			kstrobe_starts_with(text, "HTTP/1.0 200 ") && kstrobe_ends_with(text, "</html>\n");
+			kstrobe_starts_with(text, "HTTP/1.0 200 ") &&
+			kstrobe_ends_with(text, "</html>\n");
 
 	free(text);
 	return is_whole;

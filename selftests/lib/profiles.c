@@ -62,7 +62,8 @@ void add_stack(struct kstrobe_profile *profile, const char *path, unsigned int e
 			(struct kstrobe_amount) { .count = count });
 }
 
-static const char *write_out(const struct kstrobe_profile *profile, const char *format, uint64_t flags)
+static const char *write_out(const struct kstrobe_profile *profile, const char *format,
+			     uint64_t flags)
 {
 	struct kstrobe_write_opts opts = { .size = sizeof(opts), .flags = flags };
 	FILE *file = fopen("out", "we");
@@ -117,7 +118,8 @@ static uint32_t random_stack(struct kstrobe_profile *profile, uint64_t *seed)
 			.language = language, .address = -pick, .offset = pick << 30,
 		};
 
-		stack = kstrobe_profile_push(profile, stack, kstrobe_profile_intern_frame(profile, &frame));
+		stack = kstrobe_profile_push(profile, stack,
+					     kstrobe_profile_intern_frame(profile, &frame));
 	}
 	return stack;
 }
@@ -125,8 +127,11 @@ static uint32_t random_stack(struct kstrobe_profile *profile, uint64_t *seed)
 static struct kstrobe_profile_sample random_sample(struct kstrobe_profile *profile, uint64_t *seed,
 						   uint64_t *values)
 {
-	uint32_t name = kstrobe_profile_string(profile, text_of("t%d", (int)(next_random(seed) % 3)));
-	struct kstrobe_task task = { .pid = next_random(seed) % 2, .tid = UINT32_MAX, .name = name };
+	uint32_t name =
+		kstrobe_profile_string(profile, text_of("t%d", (int)(next_random(seed) % 3)));
+	struct kstrobe_task task = {
+		.pid = next_random(seed) % 2, .tid = UINT32_MAX, .name = name,
+	};
 	struct kstrobe_profile_sample sample = { .bucket.comm = name };
 	const struct kstrobe_event_type *type;
 	size_t i;
@@ -147,7 +152,8 @@ static struct kstrobe_profile_sample random_sample(struct kstrobe_profile *profi
 	for (i = 0; i < sample.nr_values; i++) {
 		values[i] = next_random(seed) >> 8 * i;
 		if (type->fields[i].type == KSTROBE_VALUE_STRING)
-			values[i] = kstrobe_profile_string(profile, text_of("/p%d\033", (int)(values[i] % 5)));
+			values[i] = kstrobe_profile_string(profile, text_of("/p%d\033",
+									    (int)(values[i] % 5)));
 		if (type->fields[i].type == KSTROBE_VALUE_SIGNED)
 			values[i] = values[i] % 9 - 4;
 		if (sample.unreadable >> i & 1)

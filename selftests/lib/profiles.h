@@ -11,7 +11,9 @@ static inline void destroy_profile(struct kstrobe_profile **profile)
 	kstrobe_profile_destroy(*profile);
 }
 
-/* A variable of type struct kstrobe_profile * that has this attribute is destroyed with its scope. */
+/*
+ * A variable of type struct kstrobe_profile * that has this attribute is destroyed with its scope.
+ */
 #define __scoped __attribute__((cleanup(destroy_profile)))
 
 /* @path is a thread's name and then frames, with "|" between. "k:" marks a kernel frame. */

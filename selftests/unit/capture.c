@@ -26,7 +26,8 @@ static int append(const void *data, size_t size, void *buffer)
 static struct kstrobe_profile *load(const void *bytes, size_t size, uint64_t from, uint64_t until)
 {
 	struct kstrobe_load_opts opts = {
-		.size = sizeof(opts), .flags = KSTROBE_LOAD_EACH_SAMPLE, .from = from, .until = until,
+		.size = sizeof(opts), .flags = KSTROBE_LOAD_EACH_SAMPLE, .from = from,
+			.until = until,
 	};
 	struct kstrobe_profile *profile = NULL;
 
@@ -228,7 +229,8 @@ TEST(a_name_that_comes_late_reaches_the_earlier_samples)
 	kstrobe_writer_add(&writer, &sample, NULL);
 	kstrobe_writer_flush(&writer, profile->start, &no_losses);
 	kstrobe_writer_forget_stacks(&writer);
-	kstrobe_profile_rename(profile, 0, KSTROBE_LANGUAGE_JIT, kstrobe_profile_string(profile, "late"), 0);
+	kstrobe_profile_rename(profile, 0, KSTROBE_LANGUAGE_JIT,
+			       kstrobe_profile_string(profile, "late"), 0);
 	kstrobe_writer_finish(&writer, profile->end, &no_losses);
 	kstrobe_writer_deinit(&writer);
 	read = load(bytes.at, bytes.nr, 0, 0);
@@ -236,7 +238,8 @@ TEST(a_name_that_comes_late_reaches_the_earlier_samples)
 	EXPECT_STREQ("app;late_[j] 1\n", written(read, "folded"));
 }
 
-static const char *folded_in_range(const struct kstrobe_profile *profile, uint64_t from, uint64_t until)
+static const char *folded_in_range(const struct kstrobe_profile *profile, uint64_t from,
+				   uint64_t until)
 {
 	struct kstrobe_profile *read __scoped = NULL;
 	const char *bytes;
@@ -248,7 +251,8 @@ static const char *folded_in_range(const struct kstrobe_profile *profile, uint64
 	return written(read, "folded");
 }
 
-static const char *shares_of(const struct kstrobe_profile *profile, const struct kstrobe_profile_sample *sample)
+static const char *shares_of(const struct kstrobe_profile *profile,
+			     const struct kstrobe_profile_sample *sample)
 {
 	struct kstrobe_timeline timeline = kstrobe_timeline(profile, SECOND);
 	struct kstrobe_share share = { 0 };
@@ -257,7 +261,8 @@ static const char *shares_of(const struct kstrobe_profile *profile, const struct
 
 	kstrobe_view_init(&view, profile, &(struct kstrobe_write_opts) { 0 });
 	while (kstrobe_timeline_next(&timeline, &view, sample, &share))
-		shares = text_of("%s%d:%d ", shares, (int)share.slot, (int)(share.weight / NSEC_PER_MSEC));
+		shares = text_of("%s%d:%d ", shares, (int)share.slot,
+				 (int)(share.weight / NSEC_PER_MSEC));
 	return shares;
 }
 

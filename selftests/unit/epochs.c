@@ -54,11 +54,14 @@ static const struct output outputs[] = {
 	{ "svg", KSTROBE_WRITE_INVERTED | KSTROBE_WRITE_BY_TIME },
 	{ "folded", KSTROBE_WRITE_BY_COUNT },
 	{ "folded", KSTROBE_WRITE_BY_COUNT | KSTROBE_WRITE_INVERTED | KSTROBE_WRITE_LINES },
-	{ "text" }, { "text", KSTROBE_WRITE_TREE }, { "text", KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_TOTAL },
-	{ "text", 0, "f3\n\xff" }, { "text", KSTROBE_WRITE_BUSIEST }, { "text", KSTROBE_WRITE_PROCESSES },
+	{ "text" }, { "text", KSTROBE_WRITE_TREE },
+	{ "text", KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_TOTAL },
+	{ "text", 0, "f3\n\xff" }, { "text", KSTROBE_WRITE_BUSIEST },
+	{ "text", KSTROBE_WRITE_PROCESSES },
 };
 
-static int write_to(const char *path, const struct kstrobe_profile *profile, const struct output *output,
+static int write_to(const char *path, const struct kstrobe_profile *profile,
+		    const struct output *output,
 		    const struct kstrobe_profile *baseline)
 {
 	struct kstrobe_write_opts opts = {
@@ -106,14 +109,17 @@ static void expect_same_outputs(TEST_CONTEXT, const struct kstrobe_profile *one,
 
 		if (kstrobe_format_check(output->format, NULL))
 			continue;
-		if (!has_time && (!strcmp(output->format, "capture") || !strcmp(output->format, "script") ||
+		if (!has_time &&
+		    (!strcmp(output->format, "capture") || !strcmp(output->format, "script") ||
 				  output->flags & (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES)))
 			continue;
 		setenv("TMPDIR", NO_DIRECTORY, 1);
 		EXPECT_EQ(0, write_to("one", one, output, NULL)) TH_LOG("%s", kstrobe_last_error());
 		setenv("TMPDIR", ".", 1);
-		EXPECT_EQ(0, write_to("many", many, output, NULL)) TH_LOG("%s", kstrobe_last_error());
-		EXPECT_TRUE(files_are_equal("one", "many")) TH_LOG("output %zu, %s", i, output->format);
+		EXPECT_EQ(0, write_to("many", many, output, NULL)) TH_LOG("%s",
+									  kstrobe_last_error());
+		EXPECT_TRUE(files_are_equal("one", "many")) TH_LOG("output %zu, %s", i,
+								   output->format);
 	}
 	expect_same_endings(_metadata, one, many);
 }
@@ -135,7 +141,8 @@ static void compare_loads(TEST_CONTEXT, const char *const *paths, struct kstrobe
 TEST(tiny_epochs_give_the_same_outputs)
 {
 	write_random_capture("a", 1, 1500);
-	compare_loads(_metadata, PATHS("a"), (struct kstrobe_load_opts) { .flags = KSTROBE_LOAD_EACH_SAMPLE });
+	compare_loads(_metadata, PATHS("a"),
+		      (struct kstrobe_load_opts) { .flags = KSTROBE_LOAD_EACH_SAMPLE });
 	compare_loads(_metadata, PATHS("a"), (struct kstrobe_load_opts) { 0 });
 }
 
@@ -176,12 +183,15 @@ TEST(a_late_fraction_scales_the_folded_stacks_of_past_epochs)
 	int i;
 
 	for (i = 0; i < 200; i++)
-		fprintf(to, "app;%sf3\\x0a;g%d;f%d %s\n", i % 3 ? "" : "[cut: max-depth];", i % 50, i % 7,
+		fprintf(to, "app;%sf3\\x0a;g%d;f%d %s\n", i % 3 ? "" : "[cut: max-depth];", i % 50,
+			i % 7,
 			i == 190 ? "0.5" : "2");
 	fclose(to);
 	{
-		struct kstrobe_profile *one __scoped = load(PATHS("folded"), (struct kstrobe_load_opts) { 0 }, ONE_EPOCH);
-		struct kstrobe_profile *many __scoped = load(PATHS("folded"), (struct kstrobe_load_opts) { 0 }, TINY_EPOCH);
+		struct kstrobe_profile *one __scoped =
+			load(PATHS("folded"), (struct kstrobe_load_opts) { 0 }, ONE_EPOCH);
+		struct kstrobe_profile *many __scoped =
+			load(PATHS("folded"), (struct kstrobe_load_opts) { 0 }, TINY_EPOCH);
 
 		EXPECT_LT(20, many->past.nr);
 		EXPECT_EQ(199 * 2000 + 500, kstrobe_profile_samples(many));
@@ -194,7 +204,8 @@ TEST(a_late_fraction_scales_the_folded_stacks_of_past_epochs)
 /* Two threads sleep in ten pieces each, while a third makes ever-new stacks between the pieces. */
 TEST(the_pieces_of_a_sleep_are_joined_across_epochs)
 {
-	struct kstrobe_profile *profile __scoped = timed_profile(0, NSEC_PER_SEC), *many __scoped = NULL;
+	struct kstrobe_profile *profile __scoped = timed_profile(0, NSEC_PER_SEC),
+		*many __scoped = NULL;
 	uint32_t piece, tid;
 
 	kstrobe_profile_add_event(profile, "off-cpu", &kstrobe_sleep_event, 1);
@@ -203,10 +214,12 @@ TEST(the_pieces_of_a_sleep_are_joined_across_epochs)
 			struct kstrobe_profile_sample sample = {
 				.time = profile->start + piece * NSEC_PER_MSEC,
 				.amount = NSEC_PER_MSEC,
-				.bucket = named_bucket(profile, tid < 3 ? text_of("app|main|wait%u", tid) :
+				.bucket =
+				named_bucket(profile, tid < 3 ? text_of("app|main|wait%u", tid) :
 							text_of("other|%u|a|b|c|d|e|f|g|h", piece)),
 				.task = kstrobe_profile_task(profile, &(struct kstrobe_task) {
-					.tid = tid, .name = kstrobe_profile_string(profile, "app") }),
+					.tid = tid,
+						.name = kstrobe_profile_string(profile, "app") }),
 			};
 
 			sample.bucket.end = KSTROBE_END_ROOT;
@@ -216,7 +229,8 @@ TEST(the_pieces_of_a_sleep_are_joined_across_epochs)
 	written(profile, "capture");
 	many = load(PATHS("out"), (struct kstrobe_load_opts) { 0 }, TINY_EPOCH);
 	EXPECT_LT(9, many->past.nr);
-	EXPECT_TRUE(matches(counted(many), "\napp;main;wait1;.sleeping. 1\napp;main;wait2;.sleeping. 1\n$"));
+	EXPECT_TRUE(matches(counted(many),
+			    "\napp;main;wait1;.sleeping. 1\napp;main;wait2;.sleeping. 1\n$"));
 	EXPECT_TRUE(matches(written(many, "folded"), "\napp;main;wait1;.sleeping. 10000\n"));
 }
 
@@ -236,7 +250,8 @@ TEST(an_epoch_that_cannot_be_written_is_reported_and_kept)
 	add_stacks(profile, 0, 3000);
 	setenv("TMPDIR", NO_DIRECTORY, 1);
 	EXPECT_EQ(-ENOENT, kstrobe_profile_end_epoch(profile));
-	EXPECT_TRUE(matches(kstrobe_last_error(), "temporary file in /nonexistent: No such.*set TMPDIR"));
+	EXPECT_TRUE(matches(kstrobe_last_error(),
+			    "temporary file in /nonexistent: No such.*set TMPDIR"));
 
 	/* The limit lets a write go only part of the way, as a full disk does. */
 	setenv("TMPDIR", ".", 1);

@@ -36,7 +36,8 @@ static void add_timed(struct kstrobe_profile *profile, const char *path, uint32_
 		      uint64_t count, uint64_t nanoseconds)
 {
 	add_event_stack(profile, path, (struct kstrobe_bucket) { .event = event,
-			.end = KSTROBE_END_ROOT }, (struct kstrobe_amount) { .count = count, .sum = nanoseconds });
+			.end = KSTROBE_END_ROOT },
+			(struct kstrobe_amount) { .count = count, .sum = nanoseconds });
 }
 
 TEST(a_clock_and_off_cpu_time_make_one_wall_clock_profile)
@@ -58,13 +59,17 @@ TEST(a_clock_and_off_cpu_time_make_one_wall_clock_profile)
 	kstrobe_profile_add_event(profile, "kprobe:g", &kstrobe_hit_event, 1);
 	add_timed(profile, "app|f", 3, 5, 0);
 	EXPECT_EQ(-EDOM, kstrobe_profile_write(profile, "folded", NULL, stdout));
-	EXPECT_TRUE(matches(written(profile, "svg"), ">9002 us of wall-clock<.*>5 hits of kprobe:g<"));
-	EXPECT_TRUE(matches(counted(profile), "^app;\\[cpu-clock\\];f 2\napp;\\[kprobe:g\\];f 5\n"));
+	EXPECT_TRUE(matches(written(profile, "svg"),
+			    ">9002 us of wall-clock<.*>5 hits of kprobe:g<"));
+	EXPECT_TRUE(matches(counted(profile),
+			    "^app;\\[cpu-clock\\];f 2\napp;\\[kprobe:g\\];f 5\n"));
 }
 
 static void add_call(struct kstrobe_profile *profile, uint64_t nanoseconds, uint64_t result)
 {
-	struct kstrobe_profile_sample sample = { .amount = nanoseconds, .count = 1, .nr_values = 1 };
+	struct kstrobe_profile_sample sample = {
+		.amount = nanoseconds, .count = 1, .nr_values = 1,
+	};
 
 	kstrobe_event_observe(&profile->events.at[0], &sample, &result);
 }
@@ -194,7 +199,9 @@ TEST(a_full_disk_is_reported)
 TEST(the_iterator_gives_samples_in_time_or_their_sums)
 {
 	struct kstrobe_profile *profile __scoped = timed_profile(0, NSEC_PER_SEC);
-	struct kstrobe_profile_sample sample = { .bucket = named_bucket(profile, "app|main|k:read") };
+	struct kstrobe_profile_sample sample = {
+		.bucket = named_bucket(profile, "app|main|k:read"),
+	};
 	struct kstrobe_sample_info info = { .size = sizeof(info) };
 	struct kstrobe_frame_info frame = { .size = sizeof(frame) };
 	struct kstrobe_value_info value = { .size = sizeof(value) };
@@ -231,7 +238,8 @@ TEST(the_iterator_gives_samples_in_time_or_their_sums)
 	EXPECT_EQ(-EINVAL, kstrobe_iterator_create(profile, 2, &iterator));
 	ASSERT_EQ(0, kstrobe_iterator_create(profile, KSTROBE_ITERATE_SUMS, &iterator));
 	ASSERT_EQ(1, kstrobe_iterator_next(iterator, &info));
-	EXPECT_TRUE(info.count == 2 && info.amount == 300 && info.nr_frames == 2 && !info.nr_values);
+	EXPECT_TRUE(info.count == 2 && info.amount == 300 && info.nr_frames == 2 &&
+		    !info.nr_values);
 	ASSERT_EQ(1, kstrobe_iterator_next(iterator, &info));
 	EXPECT_STREQ("other", info.group);
 	kstrobe_iterator_destroy(iterator);

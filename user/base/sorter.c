@@ -141,7 +141,8 @@ static int write_batch(struct kstrobe_sorter *sorter)
 		const uint32_t *item = sorter->batch.at + sorter->starts.at[i];
 		const uint32_t *key = item + HEADER_WORDS;
 		size_t shared = i ? count_shared(last_key, last_length, key, item[0]) : 0;
-		int error = write_item(&sorter->spill, key, item[0], shared, key + item[0], item[1]);
+		int error =
+			write_item(&sorter->spill, key, item[0], shared, key + item[0], item[1]);
 
 		if (error)
 			return error;
@@ -170,7 +171,8 @@ int kstrobe_sorter_add(struct kstrobe_sorter *sorter, const uint32_t *key, size_
 	if (key_length)
 		memcpy(item + HEADER_WORDS, key, key_length * sizeof(*key));
 	if (payload_length)
-		memcpy(item + HEADER_WORDS + key_length, payload, payload_length * sizeof(*payload));
+		memcpy(item + HEADER_WORDS + key_length, payload,
+		       payload_length * sizeof(*payload));
 	batch->nr += length;
 	if (batch->nr * sizeof(*item) < MIN(sorter->memory_limit, MAX_BATCH_SIZE))
 		return 0;
@@ -214,7 +216,8 @@ static void sift_down(struct kstrobe_sorter *sorter, size_t at)
 	size_t child;
 
 	for (; (child = 2 * at + 1) < sorter->heap.nr; at = child) {
-		if (child + 1 < sorter->heap.nr && comes_first(sorter, heap[child + 1], heap[child]))
+		if (child + 1 < sorter->heap.nr &&
+		    comes_first(sorter, heap[child + 1], heap[child]))
 			child++;
 		if (comes_first(sorter, moving, heap[child]))
 			break;

@@ -114,7 +114,8 @@ static int define_event(struct kstrobe_decoder *decoder, const char *name,
 
 static int take_format1_event(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
 {
-	const struct kstrobe_event_type *type = kstrobe_format1_event_type(kstrobe_read_uleb(bytes));
+	const struct kstrobe_event_type *type =
+		kstrobe_format1_event_type(kstrobe_read_uleb(bytes));
 	const char *name = kstrobe_read_string(bytes);
 
 	if (bytes->bad || !type)
@@ -154,7 +155,8 @@ static int take_event(struct kstrobe_decoder *decoder, struct kstrobe_bytes *byt
 static int take_string(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
 {
 	return define(&decoder->strings,
-		      kstrobe_profile_string(decoder->importer->profile, kstrobe_read_string(bytes)));
+		      kstrobe_profile_string(decoder->importer->profile,
+					     kstrobe_read_string(bytes)));
 }
 
 /* Reads the fields with which both a frame and a frame's new name begin. */
@@ -258,11 +260,11 @@ static inline int find_mapping(const struct kstrobe_decoder *decoder, uint32_t r
 
 /* Pushes the frames that stand for a recorded one, and caches the result. Returns the stack. */
 static int push_recorded(struct kstrobe_decoder *decoder, int stack, uint32_t recorded,
-			 uint32_t frame_index)
+			 uint32_t index)
 {
 	size_t at, slot = recorded % MAX_MAPPINGS;
 
-	for (at = frame_start(decoder, frame_index); at < decoder->frame_ends.at[frame_index]; at++) {
+	for (at = frame_start(decoder, index); at < decoder->frame_ends.at[index]; at++) {
 		stack = kstrobe_profile_push(decoder->importer->profile, stack,
 					     decoder->frames.at[at]);
 		if (stack < 0)
@@ -293,7 +295,8 @@ static noinline int map_stack(struct kstrobe_decoder *decoder, uint64_t recorded
 			return -ENOMEM;
 	}
 	for (; path->nr && stack >= 0; path->nr -= 2)
-		stack = push_recorded(decoder, stack, path->at[path->nr - 2], path->at[path->nr - 1]);
+		stack = push_recorded(decoder, stack, path->at[path->nr - 2],
+				      path->at[path->nr - 1]);
 	return stack;
 }
 

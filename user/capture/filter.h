@@ -10,7 +10,8 @@
 struct kstrobe_name_filter {
 	bool is_set;
 	regex_t regex;
-	struct kstrobe_buffer strings;	/* For each string, whether it matches, once that is known. */
+	/* For each string, whether it matches, once that is known. */
+	struct kstrobe_buffer strings;
 	struct kstrobe_buffer stacks;	/* For each stack of @epoch, whether any frame matches. */
 	uint64_t epoch;
 };
@@ -29,7 +30,8 @@ void kstrobe_filter_deinit(struct kstrobe_filter *filter);
 /* Returns the time from which the options' range counts. */
 static inline uint64_t kstrobe_filter_time_zero(const struct kstrobe_filter *filter)
 {
-	return filter->opts->flags & KSTROBE_LOAD_TIMESTAMPS ? 0 : filter->profile->origin.monotonic;
+	return filter->opts->flags & KSTROBE_LOAD_TIMESTAMPS ? 0 :
+	       filter->profile->origin.monotonic;
 }
 
 /* Whether a list of names or globs has @name. A NULL list has every name. */

@@ -209,7 +209,9 @@ static bool is_plain_recording(const struct kstrobe_profile *profile)
 	       (kstrobe_event_is(event, KSTROBE_EVENT_CLOCK) && !event->has_mixed_periods);
 }
 
-/* Folded stacks join the event of a plain recording, which is what they are most likely to be of. */
+/*
+ * Folded stacks join the event of a plain recording, which is what they are most likely to be of.
+ */
 static int choose_event(struct kstrobe_importer *importer)
 {
 	const struct kstrobe_load_opts *opts = &importer->opts;
@@ -272,7 +274,8 @@ static int read_lines(struct reader *reader, FILE *from)
 		return kstrobe_fail(kstrobe_errno(), "%s", strerror(errno));
 	/* Any one name may end in a number, but not all of them. */
 	if (reader->nr_stacks && reader->nr_two_columns == reader->nr_stacks)
-		return kstrobe_fail(-EBADMSG, "every line has two counts, as difffolded.pl writes; %s",
+		return kstrobe_fail(-EBADMSG,
+				    "every line has two counts, as difffolded.pl writes; %s",
 				    "give the two original files to 'kstrobe diff'");
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/sized.h"
 #include "capture/importer.h"
+#include "event/spec.h"
 
 #define MAX_LISTED_EVENTS	8
 #define MAX_GROUP_NAME		64
@@ -30,12 +31,8 @@ int kstrobe_importer_init(struct kstrobe_importer *importer, const struct kstrob
 		return kstrobe_fail(-EINVAL, "a flag or a grouping needs a newer libkstrobe");
 	profile->group = importer->opts.group;
 	profile->keeps_samples = importer->opts.flags & KSTROBE_LOAD_EACH_SAMPLE;
-	importer->copies = (struct kstrobe_copies) {
-		.profile = profile,
-		.symfs = importer->opts.symfs,
-		.debug_dirs = importer->opts.debug_dirs,
-	};
-	error = kstrobe_copies_check(&importer->copies);
+	error = kstrobe_copies_init(&importer->copies, profile, importer->opts.symfs,
+				    importer->opts.debug_dirs);
 	if (error)
 		return error;
 	return kstrobe_filter_init(&importer->filter, profile, &importer->opts);
@@ -118,14 +115,16 @@ static int choose_shift(struct kstrobe_importer *importer, const struct kstrobe_
 			uint32_t boot)
 {
 	const struct kstrobe_origin *first = &importer->profile->origin;
-	int known = *origin->boot_id ? kstrobe_pairs_find(&importer->boot_shifts.keys, boot, 0) : -1;
+	int known = *origin->boot_id ? kstrobe_pairs_find(&importer->boot_shifts.keys, boot, 0) :
+				       -1;
 
 	if (known >= 0) {
 		importer->shift = importer->boot_shifts.counts.at[known];
 		return 0;
 	}
 	importer->shift = (origin->wall - origin->monotonic) - (first->wall - first->monotonic);
-	if (*origin->boot_id && kstrobe_tally_add(&importer->boot_shifts, boot, 0, importer->shift) < 0)
+	if (*origin->boot_id &&
+	    kstrobe_tally_add(&importer->boot_shifts, boot, 0, importer->shift) < 0)
 		return -ENOMEM;
 	return 0;
 }
@@ -136,7 +135,8 @@ int kstrobe_importer_start(struct kstrobe_importer *importer, const struct kstro
 	struct kstrobe_profile *profile = importer->profile;
 	struct kstrobe_origin *first = &profile->origin;
 	int string = kstrobe_profile_string(profile, title);
-	int boot = kstrobe_profile_string(profile, *origin->boot_id ? origin->boot_id : origin->host);
+	int boot =
+		kstrobe_profile_string(profile, *origin->boot_id ? origin->boot_id : origin->host);
 	uint64_t start, next_start = importer->next_start;
 
 	if (string < 0 || boot < 0)
@@ -160,11 +160,11 @@ int kstrobe_importer_start(struct kstrobe_importer *importer, const struct kstro
 /* The user may give an event's name with or without the rate that is part of it. */
 static bool wants_event(const struct kstrobe_importer *importer, const char *name)
 {
-	const char *rate = strstr(name, "/period=");
+	const char *rate = strstr(name, KSTROBE_PERIOD_TERM);
 	char plain[PATH_MAX];
 
 	if (!rate)
-		rate = strstr(name, "/freq=");
+		rate = strstr(name, KSTROBE_FREQUENCY_TERM);
 	snprintf(plain, sizeof(plain), "%.*s", rate ? (int)(rate - name) : INT_MAX, name);
 	return kstrobe_globs_have(importer->opts.events, name) ||
 	       kstrobe_globs_have(importer->opts.events, plain);
@@ -256,7 +256,8 @@ static int group_of_cpu(struct kstrobe_importer *importer, uint32_t cpu)
 	return string;
 }
 
-static const struct kstrobe_task_choice *choose_task(struct kstrobe_importer *importer, uint32_t number)
+static const struct kstrobe_task_choice *choose_task(struct kstrobe_importer *importer,
+						     uint32_t number)
 {
 	const struct kstrobe_task *task;
 	int group;
@@ -342,7 +343,8 @@ void kstrobe_importer_losses(struct kstrobe_importer *importer, uint64_t time,
 	sum->idle += losses->idle;
 }
 
-int kstrobe_importer_sum(struct kstrobe_importer *importer, struct kstrobe_bucket bucket, uint64_t count)
+int kstrobe_importer_sum(struct kstrobe_importer *importer, struct kstrobe_bucket bucket,
+			 uint64_t count)
 {
 	struct kstrobe_profile *profile = importer->profile;
 	struct kstrobe_amount amount = { .count = count };

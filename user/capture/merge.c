@@ -35,7 +35,8 @@ int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t sta
 static bool continues(const struct kstrobe_profile_sample *open,
 		      const struct kstrobe_profile_sample *next)
 {
-	return open->time + open->amount == next->time && open->bucket.stack == next->bucket.stack &&
+	return open->time + open->amount == next->time &&
+	       open->bucket.stack == next->bucket.stack &&
 	       open->bucket.end == next->bucket.end;
 }
 
@@ -70,7 +71,8 @@ static int add_interval(struct kstrobe_merge *merge, const struct kstrobe_profil
 	if (kstrobe_array_reserve(&merge->open, merge->open.nr + 1))
 		return -ENOMEM;
 	index = kstrobe_pairs_intern(&merge->open_keys,
-				     (uint64_t)merge->boot << 32 | sample->task, sample->bucket.event);
+				     (uint64_t)merge->boot << 32 | sample->task,
+				     sample->bucket.event);
 	if (index < 0)
 		return index;
 	if ((size_t)index == merge->open.nr)
@@ -121,7 +123,9 @@ int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_
 			piece.time = part.start;
 			piece.amount = part.end - part.start;
 		}
-		/* An interval that has values, or stands for several, is never joined to another. */
+		/*
+		 * An interval that has values, or stands for several, is never joined to another.
+		 */
 		if (is_interval && !piece.nr_values && piece.count == 1)
 			error = add_interval(merge, &piece);
 		else

@@ -22,7 +22,8 @@ struct kstrobe_merge {
 	void *context;
 
 	struct kstrobe_overlap overlap;
-	uint32_t boot;			/* The current capture's boot, as one of the profile's strings. */
+	/* The current capture's boot, as one of the profile's strings. */
+	uint32_t boot;
 	uint64_t nr_seen, nr_repeated;	/* These count its samples since its last losses. */
 
 	struct kstrobe_pairs open_keys;	/* Each is a boot with a task, and an event. */

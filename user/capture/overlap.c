@@ -132,7 +132,8 @@ static const struct kstrobe_span *find_next(const struct kstrobe_overlap *overla
 		size_t middle = low + (high - low) / 2;
 		const struct kstrobe_span *other = &earlier->at[middle];
 
-		if (other->key < span->key || (other->key == span->key && other->end <= span->start))
+		if (other->key < span->key ||
+		    (other->key == span->key && other->end <= span->start))
 			low = middle + 1;
 		else
 			high = middle;

@@ -6,7 +6,9 @@
 #include "base/pairs.h"
 #include "base/spill.h"
 
-/* The time that a sample covers, which is 1 ns unless it is an interval. The key says whose it is. */
+/*
+ * The time that a sample covers, which is 1 ns unless it is an interval. The key says whose it is.
+ */
 struct kstrobe_span {
 	uint64_t key;
 	uint64_t start, end;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes a capture as its samples come. A name or a stack is written when a sample first needs it. */
+/* Writes a capture as samples come. A name or a stack is written when a sample first needs it. */
 #ifndef KSTROBE_CAPTURE_WRITER_H
 #define KSTROBE_CAPTURE_WRITER_H
 
@@ -46,7 +46,9 @@ void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_prof
 /* Sends out all that the writer holds. @losses are those since the last flush, up to @time. */
 void kstrobe_writer_flush(struct kstrobe_writer *writer, uint64_t time,
 			  const struct kstrobe_losses *losses);
-/* Call this with each kstrobe_profile_end_epoch(), before or after it, but before the next sample. */
+/*
+ * Call this with each kstrobe_profile_end_epoch(), before or after it, but before the next sample.
+ */
 void kstrobe_writer_forget_stacks(struct kstrobe_writer *writer);
 /* Call this just before each kstrobe_profile_forget(). */
 void kstrobe_writer_forget_all(struct kstrobe_writer *writer);

@@ -53,7 +53,8 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 
 int reading_convert(struct reading *reading)
 {
-	int status = reading_load(reading, reading->paths, reading->nr_paths, &reading->profiles[0]);
+	int status =
+		reading_load(reading, reading->paths, reading->nr_paths, &reading->profiles[0]);
 
 	if (status)
 		return status;

@@ -181,7 +181,8 @@ static void print_silent_events(const struct kstrobe_profile *profile, bool has_
 			continue;
 		if (!has_fired && nr++ < MAX_SILENT)
 			say("  %s %s", event.name,
-			    has_losses ? "never fired, or all its samples were lost" : "never fired");
+			    has_losses ? "never fired, or all its samples were lost" :
+			    "never fired");
 		has_fired = false;
 	}
 	if (nr > MAX_SILENT)

@@ -83,7 +83,8 @@ static int flush_recent(struct kstrobe_cells *cells)
 		const struct kstrobe_pair *pair = &recent->keys.at[i];
 		const uint32_t key[] = { pair->a >> 32, pair->a, pair->b >> 32, pair->b };
 
-		error = kstrobe_sorter_add(&cells->parts, key, ARRAY_SIZE(key), &recent->counts.at[i], 1);
+		error = kstrobe_sorter_add(&cells->parts, key, ARRAY_SIZE(key),
+					   &recent->counts.at[i], 1);
 	}
 	cells->nr_parts += recent->keys.nr;
 	kstrobe_tally_deinit(recent);
@@ -137,12 +138,14 @@ static int add_sums(struct kstrobe_cells *cells)
 	kstrobe_sum_reader_init(&sums, cells->view->profile, NULL);
 	while (!result && (result = kstrobe_sum_reader_next(&sums)) > 0) {
 		struct kstrobe_share share = {
-			.weight = kstrobe_view_exact_weight(cells->view, sum->bucket.event, sum->amount),
+			.weight = kstrobe_view_exact_weight(cells->view, sum->bucket.event,
+							    sum->amount),
 		};
 
 		result = next_leaf(cells);
 		if (result >= 0)
-			result = add_part(cells, result, sum->bucket.comm, sum->bucket.event, &share);
+			result = add_part(cells, result, sum->bucket.comm, sum->bucket.event,
+					  &share);
 	}
 	kstrobe_sum_reader_deinit(&sums);
 	return result;
@@ -204,7 +207,9 @@ static int check_count(struct kstrobe_cells *cells)
 	return count > MAX_CELLS ? TOO_MANY : 0;
 }
 
-/* Returns 0, TOO_MANY or a negative errno. The cells are counted each time that the parts double. */
+/*
+ * Returns 0, TOO_MANY or a negative errno. The cells are counted each time that the parts double.
+ */
 static int add_samples(struct kstrobe_cells *cells, uint64_t slots)
 {
 	const struct kstrobe_profile *profile = cells->view->profile;

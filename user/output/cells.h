@@ -14,7 +14,9 @@ enum { KSTROBE_CELL_NODE, KSTROBE_CELL_THREAD, KSTROBE_CELL_SLOT, KSTROBE_CELL_H
 struct kstrobe_cells {
 	bool has_time;
 	struct kstrobe_timeline timeline;
-	/* Each thread is a task if the cells have time, and otherwise the string at a stack's root. */
+	/*
+	 * Each thread is a task if the cells have time, and otherwise the string at a stack's root.
+	 */
 	struct kstrobe_pairs threads;
 	struct kstrobe_numbers heading_of;	/* For each event, the number of its heading. */
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The wide nodes of a tree, in memory, for the views that need them in another order or at random. */
+/* The wide nodes of a tree, in memory, for views that need them in another order or at random. */
 #ifndef KSTROBE_OUTPUT_EXCERPT_H
 #define KSTROBE_OUTPUT_EXCERPT_H
 
@@ -19,6 +19,7 @@ int kstrobe_excerpt_take(struct kstrobe_excerpt *excerpt, const struct kstrobe_t
 /* Puts the heaviest of any siblings first. */
 int kstrobe_excerpt_sort_by_weight(struct kstrobe_excerpt *excerpt);
 /* Sets @least to 0, or to the smallest power of two that at most @max_nodes nodes reach. */
-int kstrobe_excerpt_choose_least(const struct kstrobe_tree *tree, size_t max_nodes, uint64_t *least);
+int kstrobe_excerpt_choose_least(const struct kstrobe_tree *tree, size_t max_nodes,
+				 uint64_t *least);
 
 #endif

@@ -139,7 +139,8 @@ int kstrobe_functions_write_top(const struct kstrobe_tree *tree, const struct ks
 	for (i = 0; !error && i < MIN(functions.nr, view->rows); i++) {
 		const struct kstrobe_function *function = &functions.at[i];
 
-		fprintf(to, "%7.2f%% %7.2f%% %12" PRIu64, kstrobe_percent(function->self, tree->total),
+		fprintf(to, "%7.2f%% %7.2f%% %12" PRIu64,
+			kstrobe_percent(function->self, tree->total),
 			kstrobe_percent(function->total, tree->total), function->total);
 		write_name(function, to);
 	}
@@ -187,7 +188,8 @@ int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, size_t rows
 			continue;
 		if (!shown++)
 			fputs("\n  Self                       Total\n"
-			      "  before    after  change    before    after  change  Function\n", to);
+			      "  before    after  change    before    after  change  Function\n",
+			      to);
 		write_shares(tree, function->self_before, function->self, to);
 		fputs("  ", to);
 		write_shares(tree, function->total_before, function->total, to);

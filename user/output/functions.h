@@ -20,7 +20,9 @@ struct kstrobe_functions {
 
 /* These return 0 or a negative errno. */
 
-/* Lists the functions in the subtree of @focus, or in the whole tree if it is NULL, heaviest first. */
+/*
+ * Lists the functions in the subtree of @focus, or in the whole tree if it is NULL, heaviest first.
+ */
 int kstrobe_functions_list(struct kstrobe_functions *functions, const struct kstrobe_tree *tree,
 			   const struct kstrobe_tree_node *focus, bool by_total);
 

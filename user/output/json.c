@@ -66,7 +66,8 @@ void kstrobe_json_string(struct kstrobe_json *json, const char *bytes)
 	char *clean = kstrobe_text_copy(bytes);
 
 	if (clean)
-		check(json, yajl_gen_string(json->generator, (unsigned char *)clean, strlen(clean)));
+		check(json,
+		      yajl_gen_string(json->generator, (unsigned char *)clean, strlen(clean)));
 	else
 		json->error = kstrobe_no_memory();
 	free(clean);

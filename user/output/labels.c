@@ -114,7 +114,8 @@ static noinline int label_frame(struct kstrobe_labeler *labeler, uint32_t number
 	if (!(labeler->view->flags & KSTROBE_WRITE_LINES) || !frame->source || !frame->line)
 		return add_label(labeler->labels, cache, label, "%s", label.raw);
 	return add_label(labeler->labels, cache, label, "%s (%s:%u)", label.raw,
-			 kstrobe_basename(kstrobe_profile_text(profile, frame->source)), frame->line);
+			 kstrobe_basename(kstrobe_profile_text(profile, frame->source)),
+			 frame->line);
 }
 
 /* Makes sure of a label that is no frame. Its text is @text between @prefix and @suffix. */
@@ -123,7 +124,8 @@ static int need_marker(struct kstrobe_labeler *labeler, uint32_t *cache, unsigne
 {
 	if (*cache)
 		return 0;
-	return add_label(labeler->labels, cache, (struct kstrobe_label) { .file = "", .kind = kind },
+	return add_label(labeler->labels, cache,
+			 (struct kstrobe_label) { .file = "", .kind = kind },
 			 "%s%s%s", prefix, text, suffix);
 }
 
@@ -147,12 +149,15 @@ static size_t count_hidden_frames(const struct kstrobe_labeler *labeler)
 }
 
 /* Another tool's folded stacks may start with a function, where ours have a thread's name. */
-static bool root_is_callee(const struct kstrobe_labeler *labeler, const struct kstrobe_bucket *bucket)
+static bool root_is_callee(const struct kstrobe_labeler *labeler,
+			   const struct kstrobe_bucket *bucket)
 {
 	return (int)bucket->comm == labeler->callee && !labeler->view->profile->origin.wall;
 }
 
-/* Pushes the thread's state, and then the frames from number @first on, which is nearest the leaf. */
+/*
+ * Pushes the thread's state, and then the frames from number @first on, which is nearest the leaf.
+ */
 static int push_frames(struct kstrobe_labeler *labeler, uint32_t event, size_t first)
 {
 	const struct kstrobe_numbers *frames = &labeler->stacks.frames;
@@ -160,7 +165,8 @@ static int push_frames(struct kstrobe_labeler *labeler, uint32_t event, size_t f
 	size_t i;
 
 	if (state && !labeler->view->callers_of) {
-		if (need_marker(labeler, &labeler->by_state.at[event], KSTROBE_LABEL_STATE, "", state, ""))
+		if (need_marker(labeler, &labeler->by_state.at[event], KSTROBE_LABEL_STATE, "",
+				state, ""))
 			return -ENOMEM;
 		push(labeler, &labeler->by_state.at[event]);
 	}

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Turns a profile's sums into the paths of labels that a folded stack or a flame graph shows. A path
- * has the thread's name, a marker if the stack is cut, the event if there are several, the frames,
- * and the state of a thread that is off its CPU. An inverted path has the event first, and the rest
- * in reverse.
+ * Turns a profile's sums into the paths of labels that a folded stack or a flame graph shows. A
+ * path has the thread's name, a marker if the stack is cut, the event if there are several, the
+ * frames, and the state of a thread that is off its CPU. An inverted path has the event first, and
+ * the rest in reverse.
  */
 #ifndef KSTROBE_OUTPUT_LABELS_H
 #define KSTROBE_OUTPUT_LABELS_H

@@ -26,7 +26,8 @@ static int take_heaviest(struct kstrobe_excerpt *nodes, const struct kstrobe_tre
 }
 
 /* A frame with nearly all of its parent's samples goes straight below it, so deep stacks fit. */
-static int write_nodes(const struct kstrobe_tree *tree, const struct kstrobe_excerpt *nodes, FILE *to)
+static int write_nodes(const struct kstrobe_tree *tree, const struct kstrobe_excerpt *nodes,
+		       FILE *to)
 {
 	struct level *levels = calloc(tree->height + 1UL, sizeof(*levels));
 	size_t i;
@@ -118,7 +119,8 @@ static int rank_stack(const struct kstrobe_tree_node *node, const struct kstrobe
 	return kstrobe_array_append(&best[rank], path, node->depth + 1UL);
 }
 
-static void write_stack(const struct kstrobe_tree *tree, const struct kstrobe_excerpt *path, FILE *to)
+static void write_stack(const struct kstrobe_tree *tree, const struct kstrobe_excerpt *path,
+			FILE *to)
 {
 	const struct kstrobe_tree_node *node = &path->at[path->nr - 1];
 

@@ -61,7 +61,8 @@ static int write_nodes(struct page *page)
 			kstrobe_json_integer(&page->json, depth);
 			kstrobe_json_integer(&page->json, paths.item.key.at[depth]);
 		}
-		result = kstrobe_cells_set_node(&page->cells, paths.item.payload.at[0], nr_nodes - 1);
+		result = kstrobe_cells_set_node(&page->cells, paths.item.payload.at[0],
+						nr_nodes - 1);
 	}
 	kstrobe_json_close_array(&page->json);
 	kstrobe_sorter_deinit(&paths);
@@ -151,8 +152,10 @@ static void write_timeline(struct page *page)
 
 	kstrobe_json_string(json, "timeline");
 	kstrobe_json_open_object(json);
-	write_milliseconds(json, "wall", (double)kstrobe_origin_wall(&profile->origin, profile->start));
-	write_milliseconds(json, "start", (double)(int64_t)(profile->start - profile->origin.monotonic));
+	write_milliseconds(json, "wall",
+			   (double)kstrobe_origin_wall(&profile->origin, profile->start));
+	write_milliseconds(json, "start",
+			   (double)(int64_t)(profile->start - profile->origin.monotonic));
 	write_milliseconds(json, "length", (double)(profile->end - profile->start));
 	kstrobe_json_string(json, "width");
 	kstrobe_json_integer(json, timeline->width / NSEC_PER_MSEC);

@@ -83,7 +83,8 @@ static bool is_first_use(struct exporter *exporter, uint64_t location)
 }
 
 /* A frame that has no symbol is named for its file and an offset. */
-static bool is_nameless(const struct kstrobe_profile *profile, const struct kstrobe_named_frame *frame)
+static bool is_nameless(const struct kstrobe_profile *profile,
+			const struct kstrobe_named_frame *frame)
 {
 	const char *file = kstrobe_basename(kstrobe_profile_text(profile, frame->file));
 	const char *name = kstrobe_profile_text(profile, frame->name);
@@ -245,7 +246,8 @@ static const struct kstrobe_named_frame *find_program_frame(const struct kstrobe
 
 /*
  * Readers take the first mapping for the program's own, and a whole stack starts in that. It is the
- * one that "pprof BINARY" names from BINARY, so it has the program's nameless frames if there are any.
+ * one that "pprof BINARY" names from BINARY, so it has the program's nameless frames if there are
+ * any.
  */
 static void choose_main_file(struct exporter *exporter)
 {
@@ -345,7 +347,9 @@ static void write_facts(struct exporter *exporter)
 	kstrobe_pprof_put(&exporter->out, &facts);
 }
 
-/* A profile of one clock gets its CPU time as a second type, unless folded stacks have joined it. */
+/*
+ * A profile of one clock gets its CPU time as a second type, unless folded stacks have joined it.
+ */
 static int find_cpu_time(struct exporter *exporter)
 {
 	const struct kstrobe_view *view = exporter->view;

@@ -31,8 +31,8 @@ static bool is_event(const struct kstrobe_profile *profile, const struct kstrobe
 }
 
 /* A program has its new name a little before its exec is over. */
-static struct process *find_process(struct table *table, const struct kstrobe_task *task, bool is_exec,
-			      uint64_t time)
+static struct process *find_process(struct table *table, const struct kstrobe_task *task,
+				    bool is_exec, uint64_t time)
 {
 	int index = kstrobe_tally_add(&table->latest, task->pid, 0, 0);
 	struct process *last;
@@ -50,7 +50,8 @@ static struct process *find_process(struct table *table, const struct kstrobe_ta
 		}
 	}
 	if (kstrobe_array_push(&table->processes,
-			       (struct process) { .pid = task->pid, .name = task->process, .start = time }))
+			       (struct process) { .pid = task->pid, .name = task->process,
+						  .start = time }))
 		return NULL;
 	table->latest.counts.at[index] = table->processes.nr;
 	return &table->processes.at[table->processes.nr - 1];

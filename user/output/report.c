@@ -40,7 +40,8 @@ static int write_overview(const struct kstrobe_view *view, const struct kstrobe_
 		if (kstrobe_view_heading(view, i) == view->only)
 			kstrobe_histogram_write(&view->profile->events.at[i], to);
 	}
-	error = kstrobe_outline_write_roots(tree, kstrobe_group_name(view->profile), view->rows, to);
+	error = kstrobe_outline_write_roots(tree, kstrobe_group_name(view->profile), view->rows,
+					    to);
 	if (error)
 		return error;
 	error = kstrobe_functions_write_top(tree, view, to);

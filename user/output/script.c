@@ -38,7 +38,8 @@ static void write_value(const struct kstrobe_value_info *value, FILE *to)
 	} else if (value->type == KSTROBE_VALUE_SIGNED) {
 		fprintf(to, "%" PRId64, (int64_t)value->number);
 	} else {
-		fprintf(to, value->type == KSTROBE_VALUE_HEX ? "0x%" PRIx64 : "%" PRIu64, value->number);
+		fprintf(to, value->type == KSTROBE_VALUE_HEX ? "0x%" PRIx64 : "%" PRIu64,
+			value->number);
 	}
 }
 
@@ -117,7 +118,8 @@ static void write_source(const struct script *script, const char *source, uint32
 static void write_frame(const struct script *script, const struct kstrobe_frame_info *frame)
 {
 	const char *name = *frame->name ? frame->name : KSTROBE_UNKNOWN_NAME;
-	bool is_jit = !frame->inlined && kstrobe_languages[frame->language].kind == KSTROBE_CODE_JIT;
+	bool is_jit = !frame->inlined &&
+		kstrobe_languages[frame->language].kind == KSTROBE_CODE_JIT;
 
 	fprintf(script->to, "\t%16" PRIx64 " ", frame->address);
 	kstrobe_text_write(name, script->to);

@@ -90,7 +90,8 @@ static void write_amount(FILE *to, const char *unit, uint64_t amount)
 {
 	bool singular = amount == 1 && *unit && strcmp(unit, KSTROBE_TIME_UNIT) != 0;
 
-	fprintf(to, "%" PRIu64 "%s%.*s", amount, *unit ? " " : "", (int)strlen(unit) - singular, unit);
+	fprintf(to, "%" PRIu64 "%s%.*s", amount, *unit ? " " : "", (int)strlen(unit) - singular,
+		unit);
 }
 
 static void write_frame(FILE *to, const struct graph *graph, const struct kstrobe_tree_node *node,
@@ -152,7 +153,8 @@ static void write_legend(FILE *to, bool compares)
 
 		fprintf(to, "<rect x=\"%d\" width=\"11\" height=\"11\" rx=\"2\" fill=\"", x);
 		if (compares)
-			fputs(kstrobe_change_colour(KSTROBE_HALF_CHANGE * ((double)i - 1), colour), to);
+			fputs(kstrobe_change_colour(KSTROBE_HALF_CHANGE * ((double)i - 1), colour),
+			      to);
 		else
 			fputs(kstrobe_label_colour(&kstrobe_legend[i], colour), to);
 		fprintf(to, "\"/><text x=\"%d\" y=\"10\">%s</text>", x + 15,

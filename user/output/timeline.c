@@ -40,7 +40,8 @@ bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct
 		return false;
 	share->slot = MIN(at / timeline->width, timeline->nr_slots - 1);
 	share->weight = whole - share->done;
-	if (kstrobe_event_is(event, KSTROBE_EVENT_INTERVAL) && share->slot < timeline->nr_slots - 1) {
+	if (kstrobe_event_is(event, KSTROBE_EVENT_INTERVAL) &&
+	    share->slot < timeline->nr_slots - 1) {
 		uint64_t rest_of_slot = timeline->width - at % timeline->width;
 
 		if (rest_of_slot <= share->weight / sample->count)

@@ -23,6 +23,7 @@ struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, 
 
 /* Steps through a sample's shares. An interval off the CPU has one in each slot that it touches. */
 bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct kstrobe_view *view,
-			   const struct kstrobe_profile_sample *sample, struct kstrobe_share *share);
+			   const struct kstrobe_profile_sample *sample,
+			   struct kstrobe_share *share);
 
 #endif

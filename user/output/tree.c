@@ -4,8 +4,8 @@
  *
  * A node's total is known only after its descendants have been seen, but a walk needs it before
  * them. So the paths are sorted in descending order, in which the nodes are finished in exactly the
- * reverse of the walk's order. Each block of finished nodes is stored reversed, and a walk reads the
- * blocks from the last to the first.
+ * reverse of the walk's order. Each block of finished nodes is stored reversed, and a walk reads
+ * the blocks from the last to the first.
  *
  * A node is stored as LEB128 numbers: its label, its depth plus one, and its four weights. Most
  * nodes only lengthen a chain, and have their label and a zero.
@@ -53,7 +53,9 @@ static int add_paths(struct kstrobe_sorter *paths, struct kstrobe_sum_reader *su
 	return result;
 }
 
-/* A weight in time is rounded, so the parts of a sum that lie in several epochs are joined first. */
+/*
+ * A weight in time is rounded, so the parts of a sum that lie in several epochs are joined first.
+ */
 static bool rounds_weights(const struct kstrobe_view *view, const bool *events)
 {
 	size_t i;
@@ -93,7 +95,9 @@ static int sort_paths(struct kstrobe_tree *tree, struct kstrobe_sorter *paths,
 	int error;
 
 	if (view->baseline) {
-		struct kstrobe_write_opts opts = { .flags = view->flags, .callers_of = view->callers_of };
+		struct kstrobe_write_opts opts = {
+			.flags = view->flags, .callers_of = view->callers_of,
+		};
 		struct kstrobe_view baseline;
 
 		kstrobe_view_init(&baseline, view->baseline, &opts);

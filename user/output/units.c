@@ -24,7 +24,8 @@ int kstrobe_units_list(const struct kstrobe_view *view, struct kstrobe_numbers *
 
 	for (i = 0; i < events->nr; i++) {
 		unit = 0;
-		while (unit < kept && !kstrobe_view_units_alike(view, events->at[unit], events->at[i]))
+		while (unit < kept &&
+		       !kstrobe_view_units_alike(view, events->at[unit], events->at[i]))
 			unit++;
 		if (unit == kept)
 			events->at[kept++] = events->at[i];
@@ -42,7 +43,8 @@ int kstrobe_units_check_single(const struct kstrobe_view *view, const char *form
 		error = kstrobe_fail(-EDOM,
 			"the %s format would add up %s (%s) and %s (%s); %s, or give --weight count",
 			format, kstrobe_view_heading(view, units.at[0]),
-			kstrobe_view_unit(view, units.at[0]), kstrobe_view_heading(view, units.at[1]),
+			kstrobe_view_unit(view, units.at[0]),
+			kstrobe_view_heading(view, units.at[1]),
 			kstrobe_view_unit(view, units.at[1]),
 			"take one event from a capture with 'kstrobe report -e', choose another format");
 	free(units.at);

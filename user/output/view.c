@@ -43,7 +43,8 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 		view->has_mixed_rates |= event->has_mixed_periods ||
 					 (event->period && event->period != period);
 	}
-	view->wall_clock = view->has_off_cpu && view->clock && !(opts->flags & KSTROBE_WRITE_BY_COUNT);
+	view->wall_clock = view->has_off_cpu && view->clock &&
+		!(opts->flags & KSTROBE_WRITE_BY_COUNT);
 	for (i = 1; i < profile->events.nr; i++)
 		view->several |= kstrobe_view_heading(view, i) != kstrobe_view_heading(view, 0);
 }
@@ -124,7 +125,9 @@ bool kstrobe_same_counter(const char *name, const char *other)
 	return length == strcspn(other, ":/") && !strncasecmp(name, other, length);
 }
 
-/* Names what an event's weights count. Calls count as hits, and each counter counts its own thing. */
+/*
+ * Names what an event's weights count. Calls count as hits, and each counter counts its own thing.
+ */
 static const char *quantity_of(const struct kstrobe_view *view, uint32_t number)
 {
 	const struct kstrobe_event *event = kstrobe_view_event(view, number);
@@ -186,7 +189,8 @@ bool *kstrobe_view_shown_events(const struct kstrobe_view *view)
 	}
 	for (i = 0; i < nr; i++)
 		shown[i] = (!view->only || kstrobe_view_heading(view, i) == view->only) &&
-			   (!view->only_like || kstrobe_view_units_alike(view, *view->only_like, i));
+			   (!view->only_like ||
+			    kstrobe_view_units_alike(view, *view->only_like, i));
 	return shown;
 }
 
@@ -243,7 +247,8 @@ const char *kstrobe_losses_text(const struct kstrobe_profile *profile,
 
 	*text = '\0';
 	if (lost && profile->is_filtered)
-		snprintf(text, KSTROBE_LOSSES_SIZE, "%" PRIu64 " samples were lost before the filters",
+		snprintf(text, KSTROBE_LOSSES_SIZE,
+			 "%" PRIu64 " samples were lost before the filters",
 			 lost);
 	else if (lost)
 		snprintf(text, KSTROBE_LOSSES_SIZE, "%" PRIu64 " of %" PRIu64 " samples were lost",

@@ -51,7 +51,8 @@ static noinline int add_empty(struct kstrobe_buckets *buckets, const struct kstr
 	int index;
 
 	if (kstrobe_array_reserve(&buckets->amounts, buckets->amounts.nr + 1) ||
-	    (row >= buckets->firsts.nr && kstrobe_array_extend(&buckets->firsts, row + STACKS_AHEAD)))
+	    (row >= buckets->firsts.nr &&
+	     kstrobe_array_extend(&buckets->firsts, row + STACKS_AHEAD)))
 		return -ENOMEM;
 	first = &buckets->firsts.at[row];
 	index = *first ? kstrobe_pairs_add(&buckets->keys, key.a, key.b) :

@@ -58,7 +58,8 @@ int kstrobe_profile_tally_cuts(const struct kstrobe_profile *profile, struct kst
 		uint64_t count = kstrobe_buckets_get(&profile->buckets, i, &bucket).count;
 
 		if (kstrobe_cut_reason(bucket.end) &&
-		    kstrobe_tally_add(cuts, bucket.end, last_file(profile, bucket.stack), count) < 0)
+		    kstrobe_tally_add(cuts, bucket.end, last_file(profile, bucket.stack),
+				      count) < 0)
 			return -ENOMEM;
 	}
 	return 0;

@@ -67,7 +67,8 @@ static int copy_cuts(struct kstrobe_profile *to, const struct kstrobe_profile *f
 		const struct kstrobe_pair *key = &cuts->keys.at[i];
 		int file = kstrobe_profile_string(to, kstrobe_profile_text(from, key->b));
 
-		if (file < 0 || kstrobe_tally_add(&to->past.cuts, key->a, file, cuts->counts.at[i]) < 0)
+		if (file < 0 ||
+		    kstrobe_tally_add(&to->past.cuts, key->a, file, cuts->counts.at[i]) < 0)
 			return -ENOMEM;
 	}
 	return 0;
@@ -147,7 +148,8 @@ static int scale_sum(struct kstrobe_profile *profile, struct kstrobe_sum *sum, u
 	if (bucket->event < profile->events.nr)
 		profile->events.at[bucket->event].nr_samples += gain;
 	if (sum->bucket_id >= profile->past.nr_buckets)
-		profile->buckets.amounts.at[sum->bucket_id - profile->past.nr_buckets] = sum->amount;
+		profile->buckets.amounts.at[sum->bucket_id - profile->past.nr_buckets] =
+			sum->amount;
 	else if (kstrobe_cut_reason(bucket->end) &&
 		 kstrobe_tally_add(&profile->past.cuts, bucket->end, KSTROBE_NO_STRING, gain) < 0)
 		return -ENOMEM;

@@ -15,7 +15,9 @@ static uint64_t read_clock(clockid_t clock)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* A time namespace has a monotonic clock of its own, so its captures line up as another boot's do. */
+/*
+ * A time namespace has a monotonic clock of its own, so its captures line up as another boot's do.
+ */
 static void add_clock_offset(char boot_id[KSTROBE_FACT_SIZE])
 {
 	size_t length = strlen(boot_id);

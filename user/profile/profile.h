@@ -33,12 +33,11 @@
 struct kstrobe_named_frame {
 	uint32_t name, file, source;
 	uint32_t line;
-	uint32_t kind;		/* enum kstrobe_code_kind */
+	uint16_t kind;		/* enum kstrobe_code_kind */
+	uint16_t language;	/* enum kstrobe_language */
 	uint32_t build;		/* The file's build, as kstrobe_image_identify() gives it. */
 	uint64_t address;	/* The address as the file was linked, or 0 if there is no file. */
 	uint64_t offset;	/* The offset in the function. */
-	uint32_t language;	/* enum kstrobe_language */
-	uint32_t padding;	/* This is zero. */
 };
 
 /* A frame by its texts, each of which may be NULL. */
@@ -97,7 +96,8 @@ struct kstrobe_profile {
 	struct kstrobe_losses losses;
 	enum kstrobe_group group;
 	bool incomplete;			/* A capture was cut short or damaged. */
-	bool is_filtered;			/* Samples were left out, but losses could not be. */
+	/* Samples were left out, but losses could not be. */
+	bool is_filtered;
 	size_t nr_files;			/* The files for which a copy was looked for. */
 	size_t nr_copies;			/* The files for which a copy was found. */
 };
@@ -210,7 +210,9 @@ static inline int kstrobe_profile_end_epoch_if_full(struct kstrobe_profile *prof
  */
 int kstrobe_profile_forget(struct kstrobe_profile *profile, struct kstrobe_profile **old);
 
-/* Multiplies an event's counts in all epochs. It is for folded stacks, whose frames have no files. */
+/*
+ * Multiplies an event's counts in all epochs. It is for folded stacks, whose frames have no files.
+ */
 int kstrobe_profile_scale_counts(struct kstrobe_profile *profile, uint32_t event, uint64_t factor);
 
 /* Returns the id of a stack of the current epoch. */
@@ -226,7 +228,9 @@ static inline size_t kstrobe_profile_buffer_limit(const struct kstrobe_profile *
 	return 8 * profile->max_stacks;
 }
 
-/* Returns the limit for an output's spills and sorters. They make no file if the profile has none. */
+/*
+ * Returns the limit for an output's spills and sorters. They make no file if the profile has none.
+ */
 static inline size_t kstrobe_profile_spill_limit(const struct kstrobe_profile *profile)
 {
 	if (profile->past.nr || kstrobe_spill_has_file(&profile->samples.spill))
@@ -275,7 +279,8 @@ kstrobe_profile_leaf_frame(const struct kstrobe_profile *profile, uint32_t stack
 int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack,
 			   struct kstrobe_numbers *frames);
 /* This is the reverse of kstrobe_profile_unroll(). Returns the stack, or -ENOMEM. */
-int kstrobe_stack_table_push_all(struct kstrobe_pairs *stacks, const struct kstrobe_numbers *frames);
+int kstrobe_stack_table_push_all(struct kstrobe_pairs *stacks,
+				 const struct kstrobe_numbers *frames);
 
 static inline uint64_t kstrobe_profile_samples(const struct kstrobe_profile *profile)
 {

@@ -23,7 +23,8 @@ int kstrobe_stack_reader_unroll(struct kstrobe_stack_reader *reader, uint64_t st
 	const struct kstrobe_stack_store *past = &reader->profile->past.stacks;
 
 	if (stack_id > past->nr)
-		return kstrobe_profile_unroll(reader->profile, stack_id - past->nr, &reader->frames);
+		return kstrobe_profile_unroll(reader->profile, stack_id - past->nr,
+					      &reader->frames);
 
 	reader->frames.nr = 0;
 	while (stack_id) {
@@ -194,7 +195,8 @@ static int add_up_equals(struct kstrobe_sorter *by_contents, struct kstrobe_sort
 		int error;
 
 		memcpy(fields, by_contents->item.payload.at, sizeof(fields));
-		while ((result = kstrobe_sorter_next(by_contents)) > 0 && by_contents->has_same_key) {
+		while ((result = kstrobe_sorter_next(by_contents)) > 0 &&
+		       by_contents->has_same_key) {
 			fields[COUNT] += by_contents->item.payload.at[COUNT];
 			fields[SUM] += by_contents->item.payload.at[SUM];
 		}

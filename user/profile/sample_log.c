@@ -42,7 +42,9 @@ static void unpack(const uint64_t *fields, struct kstrobe_logged_sample *logged)
 		.sample = {
 			.time = fields[TIME],
 			.amount = fields[AMOUNT],
-			.bucket = { .comm = fields[COMM], .event = fields[EVENT], .end = fields[END] },
+			.bucket = {
+				.comm = fields[COMM], .event = fields[EVENT], .end = fields[END],
+			},
 			.task = fields[TASK],
 			.cpu = fields[CPU],
 			.count = fields[COUNT],
@@ -136,7 +138,9 @@ int kstrobe_sample_reader_sort(struct kstrobe_sample_reader *reader, size_t memo
 	kstrobe_sorter_init(&reader->sorter, NULL, memory_limit);
 	reader->is_sorted = true;
 	while ((result = read_fields(reader)) > 0) {
-		const uint32_t key[] = { fields[TIME] >> 32, fields[TIME], fields[CPU], fields[EVENT] };
+		const uint32_t key[] = {
+			fields[TIME] >> 32, fields[TIME], fields[CPU], fields[EVENT],
+		};
 		int error = kstrobe_sorter_add(&reader->sorter, key, ARRAY_SIZE(key), fields,
 					       NR_FIELDS + fields[NR_VALUES]);
 

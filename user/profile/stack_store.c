@@ -89,7 +89,8 @@ static noinline int decode_block(const struct kstrobe_stack_store *store, uint64
 	struct kstrobe_spill_reader reader;
 	struct index_entry entry;
 	size_t i;
-	int error = kstrobe_spill_read(&store->index, number * sizeof(entry), &entry, sizeof(entry));
+	int error =
+		kstrobe_spill_read(&store->index, number * sizeof(entry), &entry, sizeof(entry));
 
 	if (error)
 		return error;
@@ -114,7 +115,8 @@ int kstrobe_stack_store_pop(const struct kstrobe_stack_store *store,
 	const struct kstrobe_stack_node *node = store->last_block.at;
 
 	if (*id <= store->nr - store->last_block.nr) {
-		struct kstrobe_stack_block **slot = &cache->blocks[number % KSTROBE_STACK_CACHE_BLOCKS];
+		struct kstrobe_stack_block **slot =
+			&cache->blocks[number % KSTROBE_STACK_CACHE_BLOCKS];
 
 		if (!*slot || (*slot)->number != number) {
 			int error = decode_block(store, number, slot);
