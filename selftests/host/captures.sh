@@ -149,9 +149,9 @@ test_the_example_goes_through_the_samples_with_the_shared_library() {
 
 test_a_cut_capture_is_marked_in_every_output() {
 	write_story whole
-	head -c -5 whole >cut
-	succeed kstrobe report cut -o a.txt -o a.svg -o a.html
-	expect_says '^kstrobe: warning: cut was cut short after byte [0-9]+'
+	head -c -5 whole >part
+	succeed kstrobe report part -o a.txt -o a.svg -o a.html
+	expect_says '^kstrobe: warning: part was cut short after byte [0-9]+'
 	expect_equal 3 "$(grep -l 'cut short or damaged' a.txt a.svg a.html | wc -l)"
 	expect xmllint --noout a.svg
 	expect_refusal 1 'kstrobe.data: No such file or directory; name a capture' kstrobe report

@@ -61,7 +61,7 @@ test_script_and_the_served_page_have_every_sample() {
 	ulimit -d $LIMIT_KB
 	TMPDIR=$PWD start_server kstrobe.data
 	get "${root}profile.json" >reply
-	stop_server
+	stop_server "$server"
 	expect_equal $((5 * STACKS)) "$(grep -o '"cells":\[[0-9,]*\]}$' reply | tr , '\n' | wc -l)"
 }
 

@@ -7,7 +7,8 @@
 #include "lib/test.h"
 #include "live/server.h"
 
-#define PATIENCE 60
+#define PATIENCE	60
+#define MAX_STEPS	20
 
 static struct server server;
 
@@ -51,14 +52,19 @@ static void stop_server(pid_t pid)
 	waitpid(pid, NULL, 0);
 }
 
-/* Takes the steps of helpers/browser.py, which start at argv[2], and returns what it printed. */
-static const char *browse(const char **argv)
+/* Takes the steps of helpers/browser.py, which end with NULL, and returns what it printed. */
+static const char *browse(const char *const *steps)
 {
 	pid_t pid = fork();
 
 	if (!pid) {
+		const char *argv[MAX_STEPS + 3] = { NULL };
+		size_t i;
+
 		argv[0] = text_of("%s/helpers/browser.py", getenv("TESTS"));
 		argv[1] = server.url;
+		for (i = 0; i < MAX_STEPS && steps[i]; i++)
+			argv[2 + i] = steps[i];
 		if (freopen("printed", "w", stdout))
 			execv(argv[0], (char **)argv);
 		_exit(127);
@@ -76,8 +82,8 @@ static const char *browse(const char **argv)
 TEST(a_live_page_keeps_its_zoom_and_can_be_paused)
 {
 	struct kstrobe_profile *profile __scoped = kstrobe_profile_create();
-	const char *steps[] = {
-		NULL, NULL, "click frame('serve')", REMEMBER, "until " HAS_CHANGED,
+	static const char *const steps[] = {
+		"click frame('serve')", REMEMBER, "until " HAS_CHANGED,
 		"show [share('serve'), share('parse')]", "click $('#pause')", REMEMBER, COUNT_TURNS,
 		"until window.turns >= 2", "show " HAS_CHANGED, "click $('#pause')",
 		"until " HAS_CHANGED, "show 'resumed'", NULL,

@@ -22,6 +22,17 @@ static const char *take_events(struct filters *filters, char *list)
 	return wanted;
 }
 
+static const char *take_cpus(struct filters *filters, char *list)
+{
+	if (!filters->cpus) {
+		filters->cpus = CPU_ALLOC(MAX_CPUS);
+		if (!filters->cpus)
+			return WANT_MEMORY;
+		CPU_ZERO_S(CPU_ALLOC_SIZE(MAX_CPUS), filters->cpus);
+	}
+	return parse_cpus(list, filters->cpus) ? NULL : WANT_CPUS;
+}
+
 static const char *take_group(struct kstrobe_load_opts *opts, const char *text)
 {
 	static const char *const names[] = {
@@ -60,9 +71,7 @@ static const char *take(void *context, int option, char *text)
 		return parse_ids(text, option == 'p' ? &filters->pids : &filters->tids) ? NULL :
 		       WANT_IDS;
 	case 'C':
-		if (!filters->cpus)
-			filters->cpus = calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
-		return filters->cpus && parse_cpus(text, filters->cpus) ? NULL : WANT_CPUS;
+		return take_cpus(filters, text);
 	case OPT_CGROUP:
 		return take_text(&filters->cgroups, text);
 	case OPT_COMM:
@@ -191,5 +200,5 @@ void filters_deinit(struct filters *filters)
 	free(filters->debug_dirs.at);
 	free(filters->pids.at);
 	free(filters->tids.at);
-	free(filters->cpus);
+	CPU_FREE(filters->cpus);
 }

@@ -68,9 +68,11 @@ static int prepare(const struct reader *reader, struct reading *reading)
 	size_t i;
 
 	if (!outputs->nr) {
+		const struct kstrobe_output standard = { .path = "-" };
+
 		if (!outputs->format)
 			outputs->format = reader->format;
-		if (kstrobe_array_push(outputs, (struct kstrobe_output) { .path = "-" }))
+		if (kstrobe_array_push(outputs, standard))
 			return fail(NULL);
 	}
 	if (outputs_choose_formats(outputs, reader->format))

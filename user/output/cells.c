@@ -167,6 +167,8 @@ static int find_leaf(struct kstrobe_cells *cells, struct leaf_window *window,
 		if (window->next_id >= window->first_id && kstrobe_array_push(&window->nodes, node))
 			return -ENOMEM;
 	}
+	if (logged->bucket_id - window->first_id >= window->nodes.nr)
+		return kstrobe_fail(-EINVAL, "a sample of the profile has no node");
 	return (int)window->nodes.at[logged->bucket_id - window->first_id];
 }
 

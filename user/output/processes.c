@@ -35,7 +35,7 @@ static struct process *find_process(struct table *table, const struct kstrobe_ta
 				    bool is_exec, uint64_t time)
 {
 	int index = kstrobe_tally_add(&table->latest, task->pid, 0, 0);
-	struct process *last;
+	struct process *last, next = { .pid = task->pid, .name = task->process, .start = time };
 
 	if (index < 0)
 		return NULL;
@@ -49,9 +49,7 @@ static struct process *find_process(struct table *table, const struct kstrobe_ta
 			last->saw_end = true;
 		}
 	}
-	if (kstrobe_array_push(&table->processes,
-			       (struct process) { .pid = task->pid, .name = task->process,
-						  .start = time }))
+	if (kstrobe_array_push(&table->processes, next))
 		return NULL;
 	table->latest.counts.at[index] = table->processes.nr;
 	return &table->processes.at[table->processes.nr - 1];

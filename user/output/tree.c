@@ -184,7 +184,7 @@ static int add_path(struct builder *builder, const struct kstrobe_sorter *paths)
 
 	if (error)
 		return error;
-	if (kstrobe_array_reserve(&builder->open, path->nr))
+	if (kstrobe_array_reserve(&builder->open, path->nr) || !builder->open.at)
 		return -ENOMEM;
 	for (; builder->open.nr < path->nr; builder->open.nr++)
 		builder->open.at[builder->open.nr] = (struct kstrobe_tree_node) {
