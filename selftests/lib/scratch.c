@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "lib/scratch.h"
+#include "os/files.h"
 
 static char *directory;
 static pid_t owner;

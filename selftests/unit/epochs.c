@@ -3,10 +3,10 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "base/sorter.h"
 #include "capture/load.h"
 #include "lib/profiles.h"
 #include "lib/test.h"
+#include "os/sorter.h"
 
 #define ONE_EPOCH	KSTROBE_EPOCH_STACKS
 /* With this bound, every buffer is tiny too, and each sort takes several rounds of merging. */

@@ -28,7 +28,7 @@ static int check_directory(const char *path)
 	return 0;
 }
 
-int kstrobe_copies_check(const struct kstrobe_copies *copies)
+static int check_directories(const struct kstrobe_copies *copies)
 {
 	const char *const *directory = copies->debug_dirs;
 	int error = copies->symfs ? check_directory(copies->symfs) : 0;
@@ -46,7 +46,7 @@ int kstrobe_copies_init(struct kstrobe_copies *copies, struct kstrobe_profile *p
 		.symfs = symfs,
 		.debug_dirs = debug_dirs,
 	};
-	return kstrobe_copies_check(copies);
+	return check_directories(copies);
 }
 
 void kstrobe_copies_count(const struct kstrobe_copies *copies)

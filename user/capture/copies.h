@@ -19,8 +19,6 @@ int kstrobe_copies_init(struct kstrobe_copies *copies, struct kstrobe_profile *p
 			const char *symfs, const char *const *debug_dirs);
 void kstrobe_copies_deinit(struct kstrobe_copies *copies);
 
-/* Fails unless the places to look in are directories. */
-int kstrobe_copies_check(const struct kstrobe_copies *copies);
 /* Tells the profile how many files were looked for, and how many were found. */
 void kstrobe_copies_count(const struct kstrobe_copies *copies);
 

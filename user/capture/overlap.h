@@ -4,7 +4,7 @@
 #define KSTROBE_CAPTURE_OVERLAP_H
 
 #include "base/pairs.h"
-#include "base/spill.h"
+#include "os/spill.h"
 
 /*
  * The time that a sample covers, which is 1 ns unless it is an interval. The key says whose it is.

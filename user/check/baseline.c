@@ -4,9 +4,9 @@
 #include <jansson.h>
 #endif
 
-#include "base/files.h"
 #include "base/log.h"
 #include "check/baseline.h"
+#include "os/files.h"
 
 #define BLANKS " \t\r"
 

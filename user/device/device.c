@@ -4,10 +4,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "device/device.h"
 #include "device/module.h"
+#include "os/files.h"
 #include "unwind/lookup.h"
 
 int kstrobe_device_open(void)

@@ -5,9 +5,9 @@
 #include <sys/utsname.h>
 #include <zlib.h>
 
-#include "base/files.h"
 #include "device/module.h"
 #include "doctor/doctor.h"
+#include "os/files.h"
 
 static const struct kernel_option {
 	const char *name, *serves;

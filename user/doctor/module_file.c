@@ -7,11 +7,11 @@
 #include <libkmod.h>
 #endif
 
-#include "base/files.h"
 #include "base/log.h"
 #include "device/module.h"
 #include "doctor/doctor.h"
 #include "elf/section.h"
+#include "os/files.h"
 
 /* What the module's file says of itself. */
 struct facts {

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/thread.h"
 #include "drain/drain.h"
+#include "os/thread.h"
 
 #define READ_SIZE		(256U << 10)
 /* The queue may take this share of RAM, and so may the deferred samples that wait for tables. */

@@ -2,8 +2,8 @@
 /* The bounded queue from the drain's thread to the resolver, and what each tells the other. */
 #include <unistd.h>
 
-#include "base/thread.h"
 #include "drain/queue.h"
+#include "os/thread.h"
 
 /* A new batch costs a page fault for each of its pages, so enough are kept for a quarter of a usual ring. */
 #define MAX_SPARES 6

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/thread.h"
 #include "drain/workers.h"
+#include "os/thread.h"
 
 #define MAX_THREADS	256
 /* Other jobs no longer wait for one that has run this long. */

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "elf/image.h"
 #include "elf/section.h"
+#include "os/files.h"
 
 #define MAX_SEGMENTS	1024
 #define MAX_NOTES_SIZE	65536

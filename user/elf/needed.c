@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "elf/image.h"
 #include "elf/needed.h"
+#include "os/files.h"
 
 #define MAX_SCRIPTS	5
 #define BLANKS		" \t\r\n"

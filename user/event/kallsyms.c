@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads the kernel's functions from /proc/kallsyms. */
-#include "base/files.h"
 #include "base/log.h"
 #include "event/kallsyms.h"
+#include "os/files.h"
 
 #define KALLSYMS "/proc/kallsyms"
 

@@ -3,12 +3,12 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "event/functions.h"
 #include "event/kallsyms.h"
 #include "event/scope.h"
 #include "event/source_line.h"
+#include "os/files.h"
 
 /* The kernel writes a module's dashes as underscores. */
 static bool is_in_module(const struct kstrobe_kernel_symbol *symbol, const char *wanted)

@@ -2,10 +2,10 @@
 /* Hands a match to the module, and puts the kernel's refusal of it into words. */
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "device/device.h"
 #include "event/refusal.h"
+#include "os/files.h"
 
 #define KPROBES		"/sys/kernel/debug/kprobes/"
 #define MAX_FUNCTION	(1U << 20)

@@ -3,9 +3,9 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "event/finder.h"
+#include "os/files.h"
 
 static const char *const roots[] = {
 	"/sys/kernel/tracing/events", "/sys/kernel/debug/tracing/events",

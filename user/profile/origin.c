@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#include "base/files.h"
+#include "os/files.h"
 #include "profile/origin.h"
 
 static uint64_t read_clock(clockid_t clock)

@@ -3,7 +3,7 @@
 #ifndef KSTROBE_PROFILE_SAMPLE_LOG_H
 #define KSTROBE_PROFILE_SAMPLE_LOG_H
 
-#include "base/sorter.h"
+#include "os/sorter.h"
 #include "profile/sample.h"
 
 #define KSTROBE_NR_LOGGED_FIELDS 15

@@ -6,7 +6,7 @@
 #ifndef KSTROBE_PROFILE_STACK_STORE_H
 #define KSTROBE_PROFILE_STACK_STORE_H
 
-#include "base/spill.h"
+#include "os/spill.h"
 
 #define KSTROBE_STACK_BLOCK_NODES	1024
 #define KSTROBE_STACK_CACHE_BLOCKS	512

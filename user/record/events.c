@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "base/sized.h"
 #include "device/device.h"
 #include "event/counter.h"
 #include "event/refusal.h"
+#include "os/files.h"
 #include "record/recorder.h"
 
 #define DEFAULT_FREQUENCY	999

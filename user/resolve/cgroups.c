@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/files.h"
+#include "os/files.h"
 #include "resolve/cgroups.h"
 
 /* The type of kernfs's file handles, since Linux 5.5 */

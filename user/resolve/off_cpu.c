@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "device/records.h"
+#include "os/files.h"
 #include "resolve/off_cpu.h"
 
 static int take_part(struct kstrobe_off_cpu *off_cpu, const struct kstrobe_edge *out, uint32_t event, uint64_t start,

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/files.h"
+#include "os/files.h"
 #include "resolve/tasks.h"
 
 #define NAME_SIZE 17

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
+#include "os/files.h"
 #include "runtime/remote.h"
 
 int kstrobe_remote_init(struct kstrobe_remote *remote, uint32_t tid)

@@ -14,7 +14,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
-#include "base/thread.h"
+#include "os/thread.h"
 #include "sink/relay.h"
 
 #define MAX_BACKLOG		(8U << 20)

@@ -3,7 +3,7 @@
 #ifndef KSTROBE_SINK_STORE_H
 #define KSTROBE_SINK_STORE_H
 
-#include "base/spill.h"
+#include "os/spill.h"
 #include "sink/series.h"
 #include "sink/spool.h"
 #include "sink/window.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs a store on a thread of its own, behind a bounded queue. */
-#include "base/thread.h"
+#include "os/thread.h"
 #include "sink/store_thread.h"
 
 /* A request costs its bytes, and a save so much more that only a few can wait. */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An ELF file and what is known of it: its symbols, its unwind table and its source lines. */
-#include "base/files.h"
 #include "base/log.h"
 #include "device/device.h"
 #include "elf/debugfile.h"
 #include "elf/gotable.h"
 #include "elf/rseq.h"
 #include "elf/section.h"
+#include "os/files.h"
 #include "symbol/folding.h"
 #include "symbol/object.h"
 #include "table/prepared.h"

@@ -6,9 +6,9 @@
 #include <dirent.h>
 #include <zlib.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "elf/identity.h"
+#include "os/files.h"
 #include "table/prepared.h"
 #include "table/rows.h"
 #include "unwind/validate.h"

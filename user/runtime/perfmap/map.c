@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
+#include "os/files.h"
 #include "runtime/perfmap/map.h"
 
 #define PAGE_BITS	12

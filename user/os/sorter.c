@@ -6,7 +6,7 @@
  * before, how many more it has, the length of its payload, those further words, and the payload.
  */
 #include "base/log.h"
-#include "base/sorter.h"
+#include "os/sorter.h"
 
 #define MAX_BATCH_SIZE	(4UL << 20)
 /* At most this many runs are merged at once. */

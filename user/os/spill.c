@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/spill.h"
+#include "os/spill.h"
 
 /* A spill that has a file writes to it whenever this many bytes have gathered. */
 #define WRITE_SIZE (64UL << 10)

@@ -7,10 +7,10 @@
  * ordered word by word, and a key comes before those that it is the start of. Items with equal keys
  * keep the order in which they were added.
  */
-#ifndef KSTROBE_BASE_SORTER_H
-#define KSTROBE_BASE_SORTER_H
+#ifndef KSTROBE_OS_SORTER_H
+#define KSTROBE_OS_SORTER_H
 
-#include "base/spill.h"
+#include "os/spill.h"
 
 struct kstrobe_sort_order {
 	/* Orders two different words. If it is NULL, they go by their values. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Opens files that other users may control, and reads the kernel's. */
-#ifndef KSTROBE_BASE_FILES_H
-#define KSTROBE_BASE_FILES_H
+#ifndef KSTROBE_OS_FILES_H
+#define KSTROBE_OS_FILES_H
 
 #include <stdbool.h>
 #include <stdint.h>

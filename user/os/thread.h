@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Starts the library's own threads, and lets threads wait for one another. */
-#ifndef KSTROBE_BASE_THREAD_H
-#define KSTROBE_BASE_THREAD_H
+#ifndef KSTROBE_OS_THREAD_H
+#define KSTROBE_OS_THREAD_H
 
 #include <pthread.h>
 

@@ -4,8 +4,8 @@
  * moves to an unlinked temporary file beyond that. Bytes that could not be written to the file
  * remain in memory and can still be read, so a full disk loses nothing.
  */
-#ifndef KSTROBE_BASE_SPILL_H
-#define KSTROBE_BASE_SPILL_H
+#ifndef KSTROBE_OS_SPILL_H
+#define KSTROBE_OS_SPILL_H
 
 #include "base/array.h"
 

@@ -4,7 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "base/log.h"
-#include "base/thread.h"
+#include "os/thread.h"
 
 int kstrobe_thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/log.h"
+#include "os/files.h"
 
 /* O_NONBLOCK is only for the open, which could wait for a lease. On 9p it cuts reads short. */
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)
