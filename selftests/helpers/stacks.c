@@ -17,12 +17,12 @@ int main(int argc, char **argv)
 	struct folded folded = folded_read("out.folded");
 	char **arguments = argv + first;
 
+	if (nr_arguments == 3 && !strcmp(argv[1], "check"))
+		return !folded_check(&folded, part, arguments[0], arguments[1], atoi(arguments[2]));
 	if (nr_arguments == 1 && !strcmp(argv[1], "count"))
 		printf("%" PRIu64 "\n", folded_count(&folded, part, arguments[0]));
 	else if (nr_arguments == 1 && !strcmp(argv[1], "show"))
 		folded_show(&folded, part, arguments[0]);
-	else if (nr_arguments == 3 && !strcmp(argv[1], "check"))
-		return !folded_check(&folded, part, arguments[0], arguments[1], atoi(arguments[2]));
 	else
 		errx(2, USAGE);
 	return 0;

@@ -10,13 +10,13 @@ audit() {
 
 # expect_true_stacks THREADS: a pattern for the names of those that run the program's own code.
 expect_true_stacks() {
-	local chosen="^($1);" total unnamed audited
+	local of_threads="^($1);" total unnamed audited
 
 	audit out.folded >verdict
-	total=$(samples "$chosen")
+	total=$(samples "$of_threads")
 	unnamed=$(samples '\[unknown\]_\[j\]')
 	note "$total samples, $unnamed with an unnamed frame; audited and wrong: $(tail -n 1 verdict)"
-	expect_stacks "$chosen" "$UNCUT" 990
+	expect_stacks "$of_threads" "$UNCUT" 990
 	expect_file verdict '^[0-9]+ 0\n$'
 	read -r audited _ <verdict
 	expect test "$audited" -gt $((total / 2))

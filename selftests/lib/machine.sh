@@ -52,6 +52,10 @@ has_feature() {
 	return "$result"
 }
 
+has_cycles() {
+	[[ $(kstrobe record -e cycles -o /dev/null --format folded -- true 2>&1) != *'cannot sample cycles'* ]]
+}
+
 # needs NAME...: skips the test unless the machine has each of these.
 needs() {
 	local name kilobytes
@@ -66,7 +70,7 @@ needs() {
 		disks) modprobe -qa loop ext4 crc32c || skip no-disks ;;
 		overlayfs) modprobe -q overlay || skip no-overlayfs ;;
 		two-cpus) has_two_cpus || skip one-cpu ;;
-		cycles) kstrobe record -e cycles -o /dev/null --format folded -- true 2>/dev/null || skip no-pmu ;;
+		cycles) has_cycles || skip no-pmu ;;
 		memory)
 			read -r _ kilobytes _ </proc/meminfo
 			((kilobytes >= 512 << 10)) || skip little-memory

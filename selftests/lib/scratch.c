@@ -123,10 +123,9 @@ int shell(const char *format, ...)
 pid_t start_workload(const char *name, const char *argument)
 {
 	char *path = text_of("%s/%s", getenv("W"), name);
-	char *arguments[] = { path, (char *)argument, NULL };
 	pid_t pid;
 
-	errno = posix_spawn(&pid, path, NULL, NULL, arguments, environ);
+	errno = posix_spawn(&pid, path, NULL, NULL, (char *[]) { path, (char *)argument, NULL }, environ);
 	if (errno)
 		err(1, "%s", path);
 	return pid;

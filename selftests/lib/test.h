@@ -3,10 +3,11 @@
 #ifndef KSTROBE_TEST_H
 #define KSTROBE_TEST_H
 
+#include <sanitizer/lsan_interface.h>
 #include <unistd.h>
 
-/* This is LeakSanitizer's, and is null in a build without it. */
-int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
+/* The function is null in a build without LeakSanitizer. */
+#pragma weak __lsan_do_recoverable_leak_check
 
 /* The harness ends each test with _exit(), at which LeakSanitizer would not run by itself. */
 static inline void __attribute__((noreturn)) exit_after_leak_check(int status)
