@@ -267,8 +267,9 @@ static inline unsigned int high_flags(const struct kstrobe_profile_sample *sampl
 	       (sample->unreadable ? KSTROBE_HAS_UNREADABLE : 0);
 }
 
-void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
-			const uint64_t *values)
+static noinline void add_any_sample(struct kstrobe_writer *writer,
+				    const struct kstrobe_profile_sample *sample,
+				    const uint64_t *values)
 {
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
 	uint32_t stack = known(&writer->stacks, sample->bucket.stack);
@@ -311,6 +312,45 @@ void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_prof
 
 	writer->last = *sample;
 	writer->last.task = task;
+	send_if_full(writer, KSTROBE_CHUNK_SAMPLES);
+}
+
+/* Whether a sample differs from the one before in no more than its time, stack, task and CPU. */
+static inline bool is_plain(const struct kstrobe_profile_sample *sample,
+			    const struct kstrobe_profile_sample *last)
+{
+	return sample->amount == last->amount && sample->bucket.event == last->bucket.event &&
+	       sample->bucket.end == last->bucket.end && sample->count == last->count &&
+	       sample->syscall == last->syscall && !sample->unreadable && !sample->nr_values &&
+	       !sample->idle;
+}
+
+/* Most samples are plain, and have a stack and a task that are written. They take a short cut. */
+void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
+			const uint64_t *values)
+{
+	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
+	uint32_t stack = known(&writer->stacks, sample->bucket.stack);
+	uint32_t task = known(&writer->tasks, sample->task);
+	struct kstrobe_profile_sample *last = &writer->last;
+	uint8_t *to, *flags;
+
+	if (!stack || !task || !is_plain(sample, last) || writer->error ||
+	    buffer->room - buffer->nr < SAMPLE_NUMBERS * (size_t)KSTROBE_MAX_LEB_SIZE) {
+		add_any_sample(writer, sample, values);
+		return;
+	}
+	flags = buffer->at + buffer->nr;
+	*flags = 0;
+	to = kstrobe_put_leb(flags + 1, kstrobe_zigzag(sample->time - last->time));
+	to = kstrobe_put_leb(to, stack);
+	to = put_if_new(to, flags, KSTROBE_NEW_TASK, task, last->task);
+	to = put_if_new(to, flags, KSTROBE_NEW_CPU, sample->cpu, last->cpu);
+	buffer->nr = to - buffer->at;
+
+	last->time = sample->time;
+	last->task = task;
+	last->cpu = sample->cpu;
 	send_if_full(writer, KSTROBE_CHUNK_SAMPLES);
 }
 
