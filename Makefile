@@ -92,7 +92,7 @@ help:
 	@echo 'deb      Debian packages'
 	@echo 'demo     draw a flame graph of xz in a guest'
 	@echo 'test     run the tests on the host and in guests'
-	@echo 'test-all run every suite on every kernel'
+	@echo 'test-all run the full tier: every kernel, every JDK and the packages'
 	@echo 'stress   ten minutes of storms on each debug kernel'
 	@echo 'sweep    probe every function of three kernels'
 	@echo 'lint     run the linters'

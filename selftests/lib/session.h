@@ -26,8 +26,6 @@ uint32_t load_table(int fd, const char *path);
 void load_own_tables(int fd);
 
 #define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
-#define WITHOUT_KPROBES(command) \
-	"echo 0 >" KPROBES_SWITCH "; " command "; status=$?; echo 1 >" KPROBES_SWITCH "; exit $status"
 
 bool has_feature(uint64_t feature);
 #define NEEDS_FEATURE(feature, tag) do {		\
@@ -40,10 +38,6 @@ bool has_feature(uint64_t feature);
 #else
 #define ON_X86 false
 #endif
-
-/* How a system call's function starts, for a command and for a pattern. It varies with the kernel. */
-#define SYSCALL_PREFIX	"${SYSCALL_PREFIX}"
-#define ANY_SYSCALL	"(__x64_sys|__arm64_sys|sys|SyS)_"
 
 /* The next record, valid until the next call; NULL if there is none. */
 const struct kstrobe_record *next_record(int fd);

@@ -72,6 +72,8 @@ int main(int argc, char **argv)
 #ifdef M_MMAP_THRESHOLD
 	/* glibc would raise it, and then copy the arrays that grow, and keep what they leave. */
 	mallopt(M_MMAP_THRESHOLD, 128 << 10);
+	/* Batches of samples come and go, and their pages would otherwise be faulted in anew each time. */
+	mallopt(M_TRIM_THRESHOLD, 1 << 20);
 	/* The threads seldom allocate at once, and each arena of their own would keep its own free memory. */
 	mallopt(M_ARENA_MAX, 1);
 #endif

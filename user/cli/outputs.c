@@ -119,11 +119,11 @@ static int check_distinct(const struct kstrobe_output *output, const struct kstr
 
 int outputs_choose_formats(struct outputs *outputs, const char *usual)
 {
+	const struct kstrobe_output fallback = { .path = default_path(outputs->format) };
 	size_t i, j;
 
 	outputs->opts.size = sizeof(outputs->opts);
-	if (!outputs->nr &&
-	    kstrobe_array_push(outputs, (struct kstrobe_output) { .path = default_path(outputs->format) }))
+	if (!outputs->nr && kstrobe_array_push(outputs, fallback))
 		return fail(NULL);
 	for (i = 0; i < outputs->nr; i++) {
 		if (choose_format(outputs, &outputs->at[i], usual))

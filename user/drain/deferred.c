@@ -112,13 +112,14 @@ void kstrobe_deferred_walks_deinit(struct kstrobe_deferred_walks *walks)
 /* Returns NULL without memory. */
 static struct kstrobe_wait_list *find_list(struct kstrobe_deferred_walks *walks, struct kstrobe_file *file)
 {
+	const struct kstrobe_wait_list empty = { .file = file, .oldest = UINT64_MAX };
 	size_t i;
 
 	for (i = 0; i < walks->lists.nr; i++) {
 		if (walks->lists.at[i].file == file)
 			return &walks->lists.at[i];
 	}
-	if (kstrobe_array_push(&walks->lists, (struct kstrobe_wait_list) { .file = file, .oldest = UINT64_MAX }))
+	if (kstrobe_array_push(&walks->lists, empty))
 		return NULL;
 	kstrobe_file_get(file);
 	return &walks->lists.at[i];

@@ -240,15 +240,14 @@ static bool holds_records(const struct kstrobe_drain *drain)
 	return (drain->from_rings && drain->from_rings->records.nr) || drain->from_walks;
 }
 
-/* A batch that is not full goes only to a resolver that has nothing else, or else the queue would be mostly air. */
+/* A batch that is not full goes only to a resolver that keeps up, or else the queue would be mostly air. */
 static void publish(struct kstrobe_drain *drain, const struct round *round)
 {
 	struct kstrobe_drain_status *status = &drain->status;
-	bool is_due = round->queue.is_empty && round->now >= drain->next_push;
+	bool is_urgent = round->queue.is_awaited || status->has_ended;
+	bool is_due = round->now >= drain->next_push;
 
-	if (is_due || round->queue.is_awaited || status->has_ended) {
-		if (holds_records(drain))
-			drain->next_push = round->now + PUSH_INTERVAL;
+	if (is_urgent || (is_due && round->queue.is_short)) {
 		push(drain, &drain->from_rings);
 		push(drain, &drain->from_walks);
 	}
@@ -259,7 +258,8 @@ static void publish(struct kstrobe_drain *drain, const struct round *round)
 		status->complete_before = MIN(status->caught_up, kstrobe_deferred_walks_oldest(&drain->deferred, true));
 	}
 	status->nr_unnamed_processes = drain->processes.nr_unnamed;
-	kstrobe_queue_publish(&drain->queue, status);
+	if (kstrobe_queue_publish(&drain->queue, status, is_due))
+		drain->next_push = round->now + PUSH_INTERVAL;
 }
 
 /*
@@ -277,14 +277,17 @@ static uint64_t choose_timeout(const struct kstrobe_drain *drain, const struct r
 
 static void sleep_until_work(struct kstrobe_drain *drain, struct round *round)
 {
-	struct timespec timeout = kstrobe_timespec(choose_timeout(drain, round));
+	uint64_t longest = choose_timeout(drain, round);
+	struct timespec timeout = kstrobe_timespec(longest);
 	bool has_ended = drain->status.has_ended;
 	bool wants_device = round->is_running && !has_ended && !drain->has_read_all && !round->queue.is_full;
+	/* While rounds follow one another closely, the next one is soon enough to collect a process's job. */
+	bool wants_processes = !has_ended && (!wants_device || longest > KSTROBE_GENERATED_QUIET);
 	struct pollfd watched[] = {
 		{ .fd = wants_device ? drain->loader->device : -1, .events = POLLIN | POLLPRI },
 		{ .fd = drain->queue.has_request, .events = POLLIN },
 		{ .fd = kstrobe_workers_fd(drain->files.workers), .events = POLLIN },
-		{ .fd = has_ended ? -1 : kstrobe_workers_fd(drain->processes.workers), .events = POLLIN },
+		{ .fd = wants_processes ? kstrobe_workers_fd(drain->processes.workers) : -1, .events = POLLIN },
 	};
 
 	ppoll(watched, ARRAY_SIZE(watched), &timeout, NULL);

@@ -17,8 +17,8 @@ struct kstrobe_file {
 	atomic_uint references;
 	atomic_int state;		/* enum kstrobe_file_state */
 	atomic_bool is_pruned;		/* No later record names it. */
-	_Atomic uint64_t last_needed;
-	_Atomic(char *) path;		/* This is set once, before the file is opened. It may stay NULL. */
+	atomic_ullong last_needed;
+	char *_Atomic path;		/* This is set once, before the file is opened. It may stay NULL. */
 	struct kstrobe_contents *contents;	/* This is constant once the file is ready. It may be NULL. */
 
 	/* These belong to the job that reads the file, until that is collected. */

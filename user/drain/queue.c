@@ -46,7 +46,7 @@ struct kstrobe_queue_state kstrobe_queue_get_state(struct kstrobe_queue *queue, 
 
 	pthread_mutex_lock(&queue->lock);
 	state = (struct kstrobe_queue_state) {
-		.is_empty = !queue->first,
+		.is_short = queue->bytes < queue->batch_room,
 		.is_full = queue->bytes + held_bytes >= queue->max_bytes,
 		.is_awaited = queue->wanted,
 		.resolved_before = queue->resolved_before,
@@ -93,16 +93,17 @@ void kstrobe_queue_push(struct kstrobe_queue *queue, struct kstrobe_batch *batch
 	pthread_mutex_unlock(&queue->lock);
 }
 
-void kstrobe_queue_publish(struct kstrobe_queue *queue, const struct kstrobe_drain_status *status)
+bool kstrobe_queue_publish(struct kstrobe_queue *queue, const struct kstrobe_drain_status *status, bool is_due)
 {
 	bool wakes;
 
 	pthread_mutex_lock(&queue->lock);
 	queue->status = *status;
-	wakes = queue->first || queue->wanted || status->has_ended;
+	wakes = queue->wanted || status->has_ended || (queue->first && (is_due || queue->bytes >= queue->batch_room));
 	pthread_mutex_unlock(&queue->lock);
 	if (wakes)
 		kstrobe_eventfd_set(queue->has_work);
+	return wakes;
 }
 
 struct kstrobe_batch *kstrobe_queue_take(struct kstrobe_queue *queue, struct kstrobe_drain_status *status)

@@ -44,7 +44,7 @@ void kstrobe_queue_deinit(struct kstrobe_queue *queue);
 
 /* What the drain learns from the queue at the start of each round. */
 struct kstrobe_queue_state {
-	bool is_empty;
+	bool is_short;			/* The resolver is keeping up. */
 	bool is_full;
 	bool is_awaited;
 	uint64_t resolved_before;	/* The resolver has taken in every older record. */
@@ -56,8 +56,8 @@ struct kstrobe_queue_state kstrobe_queue_get_state(struct kstrobe_queue *queue, 
 struct kstrobe_batch *kstrobe_queue_new_batch(struct kstrobe_queue *queue);
 /* This takes the batch even if the queue is full. */
 void kstrobe_queue_push(struct kstrobe_queue *queue, struct kstrobe_batch *batch);
-/* Wakes the resolver if there is anything for it to do. */
-void kstrobe_queue_publish(struct kstrobe_queue *queue, const struct kstrobe_drain_status *status);
+/* Wakes the resolver if it is waiting, or has much to do, or if it @is_due and has anything. Returns true if so. */
+bool kstrobe_queue_publish(struct kstrobe_queue *queue, const struct kstrobe_drain_status *status, bool is_due);
 
 /* For the resolver */
 

@@ -36,11 +36,11 @@ struct relay {
 	int error;		/* Nothing is sent after the first one. */
 };
 
-static _Atomic uint64_t deadline = UINT64_MAX;
+static atomic_ullong deadline = UINT64_MAX;
 
 void kstrobe_relay_set_deadline(uint64_t time)
 {
-	uint64_t old = deadline;
+	unsigned long long old = deadline;
 
 	while (time < old && !atomic_compare_exchange_weak(&deadline, &old, time))
 		;
