@@ -336,6 +336,7 @@ TEST(a_software_counter_counts_only_the_targets_events)
 {
 	const struct kstrobe_sample *sample;
 	long total = 0, largest = 0, count = 0, faults;
+	uint64_t begin = kstrobe_now();
 	int i, fd, turns[2];
 	char byte = 0;
 
@@ -375,7 +376,8 @@ TEST(a_software_counter_counts_only_the_targets_events)
 	EXPECT_GT(total + 2 * largest, 200 * 20);
 	/* A period doubles only after eight samples, so none can hide much of the total. */
 	EXPECT_LT(largest, faults / 4);
-	EXPECT_LT(count, faults / 2);
+	/* The period is a whole number, and takes some windows to find its level. */
+	EXPECT_LT(count, 2 * 99 * (kstrobe_now() - begin) / NSEC_PER_SEC + 100);
 }
 
 TEST(the_manuals_c_harness_finds_its_exact_stack)

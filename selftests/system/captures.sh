@@ -30,7 +30,7 @@ test_a_stream_has_all_that_the_other_outputs_have() {
 	expect_no_warning
 	expect_samples -k 'long_nap;.*sleeping' -gt 250000
 	expect cmp direct.folded out.folded
-	expect_file out.html '"timeline":.*"long_nap"'
+	expect_file out.html '"labels":.*"long_nap".*"timeline":\{'
 }
 
 has_a_hundred_samples() {

@@ -59,7 +59,8 @@ static void read_file(struct kstrobe_job *job)
 {
 	struct kstrobe_file *file = container_of(job, struct kstrobe_file, job);
 
-	file->path = kstrobe_mapped_path(file->loader->device, file->id);
+	/* This pairs with kstrobe_file_path(). */
+	__atomic_store_n(&file->path, kstrobe_mapped_path(file->loader->device, file->id), __ATOMIC_RELEASE);
 	if (kstrobe_loader_read(file->loader, file->id, file->pid, file->path, &file->contents))
 		file->problem = strdup(kstrobe_last_error());
 }

@@ -18,7 +18,7 @@ struct kstrobe_file {
 	atomic_int state;		/* enum kstrobe_file_state */
 	atomic_bool is_pruned;		/* No later record names it. */
 	atomic_ullong last_needed;
-	char *_Atomic path;		/* This is set once, before the file is opened. It may stay NULL. */
+	char *path;			/* Read this with kstrobe_file_path(). */
 	struct kstrobe_contents *contents;	/* This is constant once the file is ready. It may be NULL. */
 
 	/* These belong to the job that reads the file, until that is collected. */
@@ -71,9 +71,15 @@ static inline struct kstrobe_file *kstrobe_file_get(struct kstrobe_file *file)
 /* @file may be NULL. */
 void kstrobe_file_put(struct kstrobe_file *file);
 
+/* Returns NULL if the path is not known. The job sets it once, before it opens the file. */
+static inline const char *kstrobe_file_path(const struct kstrobe_file *file)
+{
+	return __atomic_load_n(&file->path, __ATOMIC_ACQUIRE);
+}
+
 static inline const char *kstrobe_file_name(const struct kstrobe_file *file)
 {
-	const char *path = file->path;
+	const char *path = kstrobe_file_path(file);
 
 	return path ? path : "a mapped file";
 }

@@ -29,7 +29,7 @@ void kstrobe_dwarf_job_destroy(struct kstrobe_dwarf_job *job);
 /* Returns the name that a file has in a profile. */
 static inline const char *kstrobe_file_label(const struct kstrobe_file *file)
 {
-	const char *path = file->path;
+	const char *path = kstrobe_file_path(file);
 
 	return path ? path : KSTROBE_UNKNOWN_NAME;
 }

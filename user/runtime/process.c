@@ -190,6 +190,7 @@ static void check_crossing(struct kstrobe_process *process, struct kstrobe_sampl
 static noinline int add_frame(struct kstrobe_process *process, const struct kstrobe_attachment *namer,
 			      uint64_t word, uint64_t detail)
 {
+	struct kstrobe_nameless_frame nameless = { .word = word };
 	struct kstrobe_code_name name;
 	uint64_t named;
 	int number;
@@ -199,8 +200,8 @@ static noinline int add_frame(struct kstrobe_process *process, const struct kstr
 	named = kstrobe_code_add(process->code, &name, word);
 	if (!named || kstrobe_array_reserve(&process->named, process->named.nr + 1))
 		return -ENOMEM;
-	if (name.may_come_late &&
-	    kstrobe_array_push(&process->nameless, (struct kstrobe_nameless_frame) { .word = word, .named = named }))
+	nameless.named = named;
+	if (name.may_come_late && kstrobe_array_push(&process->nameless, nameless))
 		return -ENOMEM;
 	number = kstrobe_pairs_add(&process->frames, word, detail);
 	if (number >= 0)

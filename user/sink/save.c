@@ -90,6 +90,7 @@ void kstrobe_save_anywhere(const struct kstrobe_save_opts *opts, const struct ks
 	const char *format =
 		kstrobe_format_check_events("folded", profile, opts->write) ? "html" : "folded";
 	char path[PATH_MAX];
+	const struct kstrobe_output output = { .path = path, .format = format };
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(directories); i++) {
@@ -100,7 +101,7 @@ void kstrobe_save_anywhere(const struct kstrobe_save_opts *opts, const struct ks
 		if (fd < 0)
 			continue;
 		close(fd);
-		if (!kstrobe_save_profile(opts, profile, &(struct kstrobe_output) { .path = path, .format = format }))
+		if (!kstrobe_save_profile(opts, profile, &output))
 			return;
 		unlink(path);
 	}

@@ -15,14 +15,15 @@ void kstrobe_window_deinit(struct kstrobe_window *window)
 static int seal(struct kstrobe_window *window)
 {
 	struct kstrobe_buffer *open = &window->open;
+	struct kstrobe_segment segment = { .ended = kstrobe_now() };
 	uint8_t *shrunk = realloc(open->at, open->nr);
 
 	if (shrunk) {
 		open->at = shrunk;
 		open->room = open->nr;
 	}
-	if (kstrobe_array_push(&window->segments,
-			       (struct kstrobe_segment) { .bytes = *open, .ended = kstrobe_now() }))
+	segment.bytes = *open;
+	if (kstrobe_array_push(&window->segments, segment))
 		return -ENOMEM;
 	window->size += open->nr;
 	*open = (struct kstrobe_buffer) { 0 };

@@ -113,17 +113,23 @@ static void open_file(struct kstrobe_perfmap *map)
 
 static int add_entry(struct kstrobe_perfmap *map, uint64_t start, uint64_t size, const char *name)
 {
+	struct kstrobe_perfmap_entry entry = { .start = start, .size = size };
 	int string = kstrobe_strings_add(&map->names, name);
 	uint64_t page;
 
-	if (string < 0 || kstrobe_array_push(&map->entries, (struct kstrobe_perfmap_entry) {
-			.start = start, .size = size, .name = kstrobe_strings_get(&map->names, string) }))
+	if (string < 0)
+		return string;
+	entry.name = kstrobe_strings_get(&map->names, string);
+	if (kstrobe_array_push(&map->entries, entry))
 		return -ENOMEM;
 	for (page = start >> PAGE_BITS; page <= (start + size - 1) >> PAGE_BITS; page++) {
+		struct kstrobe_perfmap_link link = { .entry = map->entries.nr - 1 };
 		int number = kstrobe_tally_add(&map->pages, page, 0, 0);
 
-		if (number < 0 || kstrobe_array_push(&map->links, (struct kstrobe_perfmap_link) {
-				.entry = map->entries.nr - 1, .older = map->pages.counts.at[number] }))
+		if (number < 0)
+			return number;
+		link.older = map->pages.counts.at[number];
+		if (kstrobe_array_push(&map->links, link))
 			return -ENOMEM;
 		map->pages.counts.at[number] = map->links.nr;
 	}
