@@ -30,16 +30,21 @@ test_a_jvm_in_a_container_is_killed() {
 	expect_stacks ';call_stub;' "Burn.fib$J" 950
 }
 
-# run_as_20001 COMMAND...: another task may take that PID first, and then this tries again.
-run_as_20001() {
-	local child=0
+# run_as PID COMMAND...: fails if another task, such as a new thread of the recorder, takes that id first.
+run_as() {
+	local child
 
-	while ((child != 20001)); do
-		echo 20000 >/proc/sys/kernel/ns_last_pid
-		( ((BASHPID != 20001)) || exec setarch -R "$@" >/dev/null) &
-		child=$!
-		wait "$child"
-	done
+	echo $(($1 - 1)) >/proc/sys/kernel/ns_last_pid
+	( ((BASHPID != $1)) || exec setarch -R "${@:2}" >/dev/null) &
+	child=$!
+	wait "$child" || abort "this failed: ${*:2}"
+	((child == $1)) || note "the id $1 went to another task"
+	((child == $1))
+}
+
+run_both_as() {
+	WORK_ROUNDS=600 run_as "$1" ./old -cp "$W/java" -Xint Burn &&
+		WORK_ROUNDS=300 run_as "$1" ./new -cp "$W/java" -Xint Chain
 }
 
 # Both have one PID, and the same addresses as far as may be. Where the rig has several JDKs, the
@@ -49,8 +54,7 @@ test_a_new_jvm_takes_the_pid_of_an_old_one() {
 	ln -s "$JAVA_HOME/bin/java" old
 	ln -s /usr/bin/java new
 	start_sampling -o out.folded -a
-	WORK_ROUNDS=600 run_as_20001 ./old -cp "$W/java" -Xint Burn
-	WORK_ROUNDS=300 run_as_20001 ./new -cp "$W/java" -Xint Chain
+	run_both_as 20001 || run_both_as 21001 || run_both_as 22001 || run_both_as 23001
 	end_recorder
 	expect_stacks "Burn.fib$J\$" '^old;' 1000
 	expect_stacks "hot$J\$" '^new;' 1000

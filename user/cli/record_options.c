@@ -79,7 +79,7 @@ static const char *take_events(struct record_options *options, char *list)
 static const char *take_cpus(struct record_options *options, const char *list)
 {
 	if (!options->cpus)
-		options->cpus = calloc(1, CPU_ALLOC_SIZE(MAX_CPUS));
+		options->cpus = calloc(MAX_CPUS / CPU_SETSIZE, sizeof(*options->cpus));
 	options->recorder.cpus = options->cpus;
 	options->recorder.cpus_size = CPU_ALLOC_SIZE(MAX_CPUS);
 	return options->cpus && parse_cpus(list, options->cpus) ? NULL : WANT_CPUS;

@@ -25,10 +25,23 @@ struct kstrobe_batch {
 	struct kstrobe_code_table *code;	/* that the named frames point into, or NULL */
 };
 
-#define kstrobe_for_each_record(record, buffer)					\
-	for (record = (void *)(buffer)->at;					\
-	     (buffer)->nr && (uint8_t *)record < (buffer)->at + (buffer)->nr;	\
-	     record = (void *)((uint8_t *)record + record->size))
+/* These two go through the records of a buffer, and return NULL at its end. */
+
+static inline const struct kstrobe_record *kstrobe_records_first(const struct kstrobe_buffer *buffer)
+{
+	return buffer->nr ? (const void *)buffer->at : NULL;
+}
+
+static inline const struct kstrobe_record *kstrobe_records_next(const struct kstrobe_buffer *buffer,
+								const struct kstrobe_record *record)
+{
+	const uint8_t *next = (const uint8_t *)record + record->size;
+
+	return next < buffer->at + buffer->nr ? (const void *)next : NULL;
+}
+
+#define kstrobe_for_each_record(record, buffer) \
+	for ((record) = kstrobe_records_first(buffer); (record); (record) = kstrobe_records_next(buffer, record))
 
 /* Returns the copy, which holds until the buffer next grows, or NULL without memory. */
 static inline void *kstrobe_records_append(struct kstrobe_buffer *buffer, const void *record, size_t size)

@@ -97,11 +97,14 @@ static int cut_list(struct kstrobe_deferred_walks *walks, size_t index, enum kst
 
 void kstrobe_deferred_walks_deinit(struct kstrobe_deferred_walks *walks)
 {
-	while (walks->lists.nr) {
-		struct kstrobe_waiting_sample *waiting = remove_list(walks, 0);
+	size_t i;
+
+	for (i = 0; i < walks->lists.nr; i++) {
+		struct kstrobe_waiting_sample *waiting = walks->lists.at[i].first;
 
 		while (waiting)
 			waiting = free_first(waiting);
+		kstrobe_file_put(walks->lists.at[i].file);
 	}
 	free(walks->lists.at);
 	free(walks->finished.at);

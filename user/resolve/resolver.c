@@ -85,12 +85,14 @@ static inline int add_record(struct kstrobe_resolver *resolver, const struct kst
 		return kstrobe_off_cpu_add_switch_out(&resolver->off_cpu, record, &sample);
 
 	/* Both kinds of detail start with their values. */
-	if (flags & (KSTROBE_SAMPLE_ARGUMENTS | KSTROBE_SAMPLE_RETURN)) {
+	if (flags & KSTROBE_SAMPLE_ARGUMENTS) {
 		detail = kstrobe_record_part(record, record->detail_offset);
 		sample.nr_values = resolver->nr_arguments;
-	}
-	if (flags & KSTROBE_SAMPLE_RETURN) {
-		sample.amount = ((const struct kstrobe_return *)detail)->duration;
+	} else if (flags & KSTROBE_SAMPLE_RETURN) {
+		const struct kstrobe_return *result = kstrobe_record_part(record, record->detail_offset);
+
+		detail = result;
+		sample.amount = result->duration;
 		sample.nr_values = 1;
 	}
 	return add_sample(resolver, &sample, detail);
