@@ -43,12 +43,12 @@ static inline const struct kstrobe_record *kstrobe_records_next(const struct kst
 #define kstrobe_for_each_record(record, buffer) \
 	for ((record) = kstrobe_records_first(buffer); (record); (record) = kstrobe_records_next(buffer, record))
 
-/* Returns the copy, which holds until the buffer next grows, or NULL without memory. */
+/* Returns the copy, which holds until the buffer next grows, or NULL without memory or a header. */
 static inline void *kstrobe_records_append(struct kstrobe_buffer *buffer, const void *record, size_t size)
 {
 	struct kstrobe_record *copy;
 
-	if (kstrobe_array_append(buffer, (const uint8_t *)record, size))
+	if (size < sizeof(*copy) || kstrobe_array_append(buffer, (const uint8_t *)record, size))
 		return NULL;
 	copy = (void *)(buffer->at + buffer->nr - size);
 	copy->size = size;
