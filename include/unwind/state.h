@@ -101,7 +101,8 @@ struct kstrobe_code_info {
 /*
  * Stores a runtime's frame of two words. The detail does not count as a frame, so the limit moves.
  */
-static inline void kstrobe_walk_store_detailed(struct kstrobe_walk *walk, __u64 frame, __u64 detail)
+static __always_inline void kstrobe_walk_store_detailed(struct kstrobe_walk *walk, __u64 frame,
+							__u64 detail)
 {
 	*walk->next++ = frame;
 	*walk->next++ = (__u64)KSTROBE_FRAME_DETAIL << 60 | KSTROBE_FRAME_VALUE(detail);

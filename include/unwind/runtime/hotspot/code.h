@@ -15,6 +15,13 @@
 /* A search for saves and restores of registers reads at most this many instructions. */
 #define KSTROBE_JVM_MAX_SAVES 64
 
+#define KSTROBE_JVM_MAX_FRAME_WORDS	(1 << 20)
+
+/* As in struct kstrobe_regs, a return address has had one subtracted. */
+struct kstrobe_jvm_frame {
+	__u64 pc, sp, fp;
+};
+
 /* Says how much of a compiled frame exists. */
 struct kstrobe_jvm_partial {
 	__u32 depth;		/* from sp to the caller's */

@@ -7,14 +7,13 @@
 #define KSTROBE_UNWIND_HOTSPOT_FRAMES_H
 
 #include "../../tables.h"
+#include "fast.h"
 #include "partial.h"
 
 /* These are an interpreted frame's slots, as offsets from its frame pointer. */
 #define KSTROBE_JVM_SENDER_SP		(-8)
 #define KSTROBE_JVM_LAST_SP		(-16)	/* zero unless it is calling Java code */
 #define KSTROBE_JVM_METHOD		(-24)
-
-#define KSTROBE_JVM_MAX_FRAME_WORDS	(1 << 20)
 
 /* Says what HotSpot does differently on each machine. Registers have DWARF's numbers. */
 struct kstrobe_jvm_machine {
@@ -54,11 +53,6 @@ kstrobe_jvm_machine_find(const struct kstrobe_machine *machine)
 	}
 	return NULL;
 }
-
-/* As in struct kstrobe_regs, a return address has had one subtracted. */
-struct kstrobe_jvm_frame {
-	__u64 pc, sp, fp;
-};
 
 struct kstrobe_jvm_walk {
 	struct kstrobe_jvm_view view;
@@ -247,14 +241,18 @@ static inline bool kstrobe_jvm_end_run(struct kstrobe_jvm_walk *java,
 
 /*
  * Stores the run from @frame, and returns whether it checked out. Each round stores a frame or
- * returns.
+ * returns. This is not inline, since sparse would expand it at each of the many guesses.
  */
-static inline bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
+static bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
 {
 	struct kstrobe_walk *walk = java->walk;
 	struct kstrobe_jvm_blob blob;
 
-	while (walk->next < walk->limit) {
+	for (;;) {
+		if (!kstrobe_jvm_in_interpreter(java, frame.pc))
+			frame = kstrobe_jvm_follow_fast(walk, &java->view, frame);
+		if (walk->next >= walk->limit)
+			break;
 		if (kstrobe_jvm_in_interpreter(java, frame.pc)) {
 			int index = kstrobe_jvm_interpreted(java, &frame);
 

@@ -54,14 +54,15 @@ static inline void kstrobe_jvm_read_heaps(struct kstrobe_jvm_view *view)
 	}
 }
 
-static inline const struct kstrobe_jvm_heap *kstrobe_jvm_heap(const struct kstrobe_jvm_view *view,
-							      __u64 pc)
+/* This also runs while user access is open, where a subscript would get a call to UBSAN. */
+static __always_inline const struct kstrobe_jvm_heap *
+kstrobe_jvm_heap(const struct kstrobe_jvm_view *view, __u64 pc)
 {
-	__u32 i;
+	const struct kstrobe_jvm_heap *heap;
 
-	for (i = 0; i < KSTROBE_JVM_MAX_HEAPS; i++) {
-		if (pc - view->heap[i].start < view->heap[i].size)
-			return &view->heap[i];
+	for (heap = view->heap; heap < view->heap + KSTROBE_JVM_MAX_HEAPS; heap++) {
+		if (pc - heap->start < heap->size)
+			return heap;
 	}
 	return NULL;
 }
