@@ -28,7 +28,10 @@ test_two_libraries_in_turn_at_one_address() {
 	local one two
 
 	needs map-hooks
-	record -- "$W/process" swapping "$W/libone.so" "$W/libtwo.so"
+	# The two differ only in a symbol's name, and have one build id, one size and now one time.
+	cp "$W/libone.so" "$W/libtwo.so" .
+	touch -r libone.so libtwo.so
+	record -- "$W/process" swapping ./libone.so ./libtwo.so
 	expect_turn long_turn hot_one
 	expect_turn short_turn hot_two
 	one=$(samples ';long_turn(;|$)') two=$(samples ';short_turn(;|$)')

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "elf/identity.h"
+#include "elf/section.h"
 
 #define MAX_CRC_BYTES (8ULL << 30)
 
@@ -32,6 +33,21 @@ bool kstrobe_image_crc(const struct kstrobe_image *image, uint64_t offset, uint6
 		size -= length;
 	}
 	return true;
+}
+
+uint32_t kstrobe_image_names_crc(struct kstrobe_image *image)
+{
+	static const char *const names[] = { ".symtab", ".strtab", ".gnu_debuglink", ".gnu_debugdata" };
+	struct kstrobe_section section;
+	uint32_t crc = 0;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++) {
+		if (kstrobe_image_find_section(image, names[i], &section) &&
+		    section.header.sh_size <= image->size)
+			kstrobe_image_crc(image, section.header.sh_offset, section.header.sh_size, &crc);
+	}
+	return crc;
 }
 
 /* The headers may share a segment with the code, and stripping changes them. */

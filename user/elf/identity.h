@@ -18,6 +18,12 @@ void kstrobe_build_id_text(const uint8_t *id, size_t size, char text[KSTROBE_BUI
  */
 void kstrobe_image_identify(const struct kstrobe_image *image, char text[KSTROBE_BUILD_SIZE]);
 
+/*
+ * Returns a checksum of the sections that give the file's functions their names. A build id does
+ * not cover those: GNU ld gives one id to two files that differ only in their symbols.
+ */
+uint32_t kstrobe_image_names_crc(struct kstrobe_image *image);
+
 /* Updates @crc with a part of the file. Returns false if that part cannot be read. */
 bool kstrobe_image_crc(const struct kstrobe_image *image, uint64_t offset, uint64_t size,
 		       uint32_t *crc);

@@ -25,6 +25,8 @@ struct kstrobe_object *kstrobe_object_create(struct kstrobe_image *image)
 		fstat(image->fd, &object->status);
 	object->has_build_id = image->build_id_size;
 	kstrobe_build_id_text(image->build_id, image->build_id_size, object->build);
+	if (object->has_build_id)
+		object->names_crc = kstrobe_image_names_crc(image);
 	return object;
 }
 
@@ -59,10 +61,13 @@ void kstrobe_object_destroy(struct kstrobe_object *object)
 	free(object);
 }
 
-/* A build id alone would confuse a program with its stripped or patched copy. */
+/*
+ * A build id alone would confuse a program with its stripped or patched copy. The times are no proof
+ * either, since files that are written within one tick, or by a reproducible build, share theirs.
+ */
 bool kstrobe_object_same(const struct kstrobe_object *a, const struct kstrobe_object *b)
 {
-	return a->has_build_id && !strcmp(a->build, b->build) &&
+	return a->has_build_id && !strcmp(a->build, b->build) && a->names_crc == b->names_crc &&
 	       a->status.st_size == b->status.st_size && a->status.st_uid == b->status.st_uid &&
 	       a->status.st_mtim.tv_sec == b->status.st_mtim.tv_sec &&
 	       a->status.st_mtim.tv_nsec == b->status.st_mtim.tv_nsec;

@@ -32,6 +32,7 @@ struct kstrobe_object {
 	struct stat status;
 	char build[KSTROBE_BUILD_SIZE];
 	bool has_build_id;
+	uint32_t names_crc;
 
 	/* The file and its debug file. Each is NULL once it has been closed. */
 	struct kstrobe_image *image, *debug;
