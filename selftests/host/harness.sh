@@ -90,4 +90,16 @@ test_a_chosen_test_must_exist() {
 	expect_prints 'no test is named nothing\n0 passed, 1 failed'
 }
 
+test_a_brief_pause_leaves_the_signal_mask_alone() {
+	local round shell=$BASHPID before after
+
+	read_file before "/proc/$shell/status"
+	for ((round = 0; round < 200; round++)); do
+		pause 0.000001
+	done
+	read_file after "/proc/$shell/status"
+	before=${before#*SigBlk:} after=${after#*SigBlk:}
+	expect_equal "${before%%SigIgn*}" "${after%%SigIgn*}"
+}
+
 run_tests

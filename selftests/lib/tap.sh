@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # The harness of the script tests, which prints TAP. A script sources this file, defines its tests
-# as functions named test_NAME, and ends with run_tests. Documentation/testing.md describes it.
+# as functions named test_NAME, and ends with run_tests. Documentation/internals/testing.md describes it.
 #
 # Forks are slow in an emulated guest, so the checks here use only the shell's builtins.
 
@@ -65,8 +65,11 @@ read_file() {
 }
 
 # pause SECONDS: for when time has to pass. To wait for something to happen, use await.
+#
+# If its time runs out before it has begun to read, bash 5.2's "read -t" leaves the shell with an arbitrary
+# signal mask. With SIGCHLD blocked, the shell would never reap a process again, hence the subshell.
 pause() {
-	read -rt "$1" <>"$tap_root/never" || true
+	(read -rt "$1" <>"$tap_root/never") || true
 }
 
 # await COMMAND...: repeats the command, every $POLL seconds or ten times a second, until it succeeds.
@@ -83,7 +86,7 @@ await_from() {
 			"${@:2}" || abort "process $1 ended before: ${*:2}"
 			return 0
 		fi
-		((SECONDS < deadline)) || abort "waited for $PATIENCE s in vain: ${*:2}"
+		((SECONDS < deadline)) || abort "waited for $PATIENCE s in vain: ${*:2}"$'\n'"$(tap_show_processes 0)"
 		pause "${POLL:-0.1}"
 	done
 }
@@ -196,11 +199,16 @@ tap_run_function() {
 	exit 0
 }
 
+# tap_show_processes GROUP, where 0 is the caller's own
+tap_show_processes() {
+	ps -Lo pid,tid,stat,wchan:30,args -p "$(pgrep -d , -g "$1")"
+}
+
 tap_enforce_limit() {
-	pause "$TIME_LIMIT"
+	read -rt "$TIME_LIMIT" <>"$tap_root/never"
 	{
 		note "the test has run for $TIME_LIMIT s, and these are its processes:"
-		note "$(ps -Lo pid,tid,stat,wchan:30,args -p "$(pgrep -d , -g "$1")")"
+		note "$(tap_show_processes "$1")"
 	} >>"$tap_state.failed"
 	kill -KILL -- "-$1"
 }
