@@ -92,7 +92,8 @@ test_a_kernel_routine_that_was_interrupted_keeps_its_caller() {
 
 	needs kprobe
 	record -e kprobe:hrtimer_interrupt -d 3 -- dd if=/dev/zero of=/dev/null bs=1M
-	expect_stacks -k ";$clearing" "$whole|$(cut_by 'kernel stack')" 1000
+	# The exec of dd clears memory too, from other callers.
+	expect_stacks -k "_read_\\[k\\];$SOME$clearing" "$whole|$(cut_by 'kernel stack')" 1000
 	expect_samples -k "$whole" -gt 20
 }
 
