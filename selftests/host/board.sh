@@ -31,7 +31,7 @@ test_a_bare_board_streams_whole_stacks_by_the_hosts_tables() {
 	expect_file console 'written: Read-only file system\n'
 	expect_file console ' samples in [^\n]* 0 lost\n'
 	expect_file console 'left: 0 mounts, console\n.*\nhealthy\nunloaded\n'
-	expect_file_lacks console '/bare lacks CFI|warning'
+	expect_file_lacks console '/bare has no unwind info|warning'
 
 	report --symfs sysroot
 	expect_says '^kstrobe: found copies of 1 of the [0-9]+ files[^\n]*\nkstrobe: wrote out.folded\n$'

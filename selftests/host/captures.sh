@@ -54,7 +54,23 @@ test_the_text_report_has_each_part() {
 	expect_folded 'vfs_read_[k];read;serve;main;web 100' -e cpu-clock --callers 'vfs_read_[k]'
 	succeed kstrobe report -e cpu-clock --interval 1s
 	expect_prints 'function\n +3.000 +4.000  00:00:03 +249  worker 80%, parse 94%\n'
-	expect_refusal 1 "no frame is named 'nothing'" kstrobe report --callers nothing
+}
+
+test_callers_of_a_misspelt_function_suggests_the_right_one() {
+	write_story kstrobe.data
+	expect_refusal 1 "^kstrobe: no frame is named 'prase'; did you mean parse\\?\\n\$" kstrobe report --callers prase
+	expect_refusal 1 "^kstrobe: no frame is named 'nothing'; no sample" kstrobe report --callers nothing
+}
+
+test_the_heading_wall_clock_chooses_its_two_events() {
+	write_capture both --length 10 'cpu-clock app|work samples=2' 'off-cpu app|wait amount=3000000' 'page-faults app|touch'
+	succeed kstrobe report both -e wall-clock
+	expect_prints '\n== wall-clock: [0-9]+ us\n'
+	expect_file_lacks output 'page-faults|touch'
+	expect cmp output <(kstrobe report both -e cpu-clock -e off-cpu)
+
+	write_story story
+	expect_refusal 1 'off-cpu was not recorded' kstrobe report story -e wall-clock
 }
 
 test_captures_merge_in_any_order_and_in_any_format() {

@@ -68,7 +68,7 @@ test_files_add_up_and_filters_choose_stacks() {
 	expect_prints '\n  69.00%   69.00% +69  vfs_read_\[k\]\n.*\n   1.00%    1.00% +1  f\n'
 	succeed kstrobe report tidy --match nothing
 	expect_says 'tidy has no samples that pass the filters'
-	expect_refusal 1 'no regular expression' kstrobe report tidy --match '('
+	expect_refusal 1 'not a regular expression' kstrobe report tidy --match '('
 }
 
 test_a_difference_is_of_shares() {
@@ -88,6 +88,18 @@ test_a_difference_is_of_shares() {
 	expect_prints '>up \([^\n]*fill="hsl\(214,'
 	expect_refusal 1 'cannot show a difference' kstrobe diff before after -o out.folded
 	expect_refusal 1 'first profile has no samples' kstrobe diff /dev/null after
+}
+
+test_diff_takes_each_format_that_its_help_offers() {
+	local format formats
+
+	echo 'app;main 1' >profile
+	succeed kstrobe diff --help
+	mapfile -t formats < <(sed -n '/^Output/,/^$/p' output | grep -owE 'capture|folded|svg|html|pprof|text|script' | sort -u)
+	expect_equal 'svg text' "${formats[*]}"
+	for format in "${formats[@]}"; do
+		succeed kstrobe diff profile profile --format "$format"
+	done
 }
 
 run_tests

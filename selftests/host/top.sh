@@ -8,7 +8,7 @@
 press_each_key() {
 	write_story story
 	terminal_open env "$@" kstrobe top story
-	expect_screen 'cpu-clock: 650 samples in 10.0 s, 7 lost\n.*\n +76.9% +76.9% +500  parse '
+	expect_screen 'cpu-clock: 650 samples in 10.0 s, 7 lost\n.*\n +76.9% +76.9% +500  parse .*\n +0.0% +61.5% +400  main '
 	expect_screen '\*Total[^\n]*\n[^\n]*parse[^\n]*\n[^\n]* 400  main' s Down
 	expect_screen 'File\n[^\n]*vfs_read[^\n]*\n\n.*/vfs +15.4% matched' / v f s Enter
 	expect_screen 'callers of vfs_read\n\|all[ -]*\n\|vfs_read[ -]*\n\|read[ -]*\n\|serve' Enter

@@ -78,6 +78,7 @@ test_an_unknown_layout_keeps_its_native_frames() {
 	record_under unshare -m sh -c "mount --bind libjvm.so $library && exec \"\$@\"" sh -- \
 		-F "$rate" -- "${JAVA[@]}" -Xint Burn
 
+	sed -i '/recording has started/d' messages
 	expect_says "^[^\\n]*$warning\\n[^J]*samples"
 	expect_samples '_\[j\]' -eq 0
 	expect_stacks ';\[unknown\]' '^[^;]+;\[cut: ' 1000

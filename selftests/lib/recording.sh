@@ -17,6 +17,8 @@ START="^${ANY}_start;__libc_start_main[^;]*;$ANY"
 MAIN="^$ANY$TO_MAIN"
 CHAIN="${MAIN}a;b;"
 THREAD="^$ANY(libc[^;]*|_*clone3?|thread_start);(libc[^;]*|start_thread);"
+# The line by which a recorder with no terminal says that it is sampling
+STARTED='kstrobe: recording has started\n'
 # The time in the name of a rotated file
 STAMP='-[0-9]{8}T[0-9]{6}\.[0-9]{3}Z'
 # As $WORK_MS, for a workload that runs until it is ended.

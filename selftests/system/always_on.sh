@@ -117,7 +117,7 @@ test_it_catches_a_real_time_hog_on_its_own_cpu() {
 	open_gate
 	await_saying 1 wrote
 	end_recorder
-	expect_says '^kstrobe: saving, since the CPU threshold was crossed\n[^\n]*\n[^\n]* samples in'
+	expect_says "^${STARTED}kstrobe: saving, since the CPU threshold was crossed\\n[^\\n]*\\n[^\\n]* samples in"
 	report e-*.kstrobe
 	expect_samples "${CHAIN}hot\$" -gt 300
 }

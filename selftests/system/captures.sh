@@ -26,7 +26,7 @@ record_into_report() {
 test_a_stream_has_all_that_the_other_outputs_have() {
 	needs off-cpu
 	succeed record_into_report
-	expect_says '^noise\n'
+	expect_says '(^|\n)noise\n'
 	expect_no_warning
 	expect_samples -k 'long_nap;.*sleeping' -gt 250000
 	expect cmp direct.folded out.folded

@@ -17,7 +17,7 @@ test_several_outputs_and_a_summary_that_agree() {
 
 	record -g -o out.svg -- "$W/chain"
 	total=$(samples -k '')
-	expect_says "^kstrobe: $total samples in [0-9.]+ s, [0-9.]+% of user stacks whole, 0 lost\\n"
+	expect_says "^${STARTED}kstrobe: $total samples in [0-9.]+ s, [0-9.]+% of user stacks whole, 0 lost\\n"
 	expect_file out.svg "<title>all \\($total samples"
 
 	succeed kstrobe record --format folded -o - "$W/chain"
@@ -40,8 +40,41 @@ test_the_commands_status_and_streams_pass_through() {
 
 test_no_samples_is_no_error() {
 	record -e major-faults -c 1000000 -o out.svg -- true
-	expect_says '^kstrobe: no samples'
+	expect_says "^${STARTED}kstrobe: no samples in [0-9.]+ s: no event fired in the target\\n"
 	expect_file out.folded '^$'
+}
+
+test_a_script_can_wait_for_the_start() {
+	needs uprobe
+	mkfifo gate
+	(read -r <gate && exec "$W/probed" counted 30) &
+	start_recorder -p $! -e "uprobe:$W/probed:own" -o out.folded
+	await_saying 1 'recording has started'
+	open_gate
+	await_recorder
+	expect_samples ';own$' -eq 30
+}
+
+test_a_server_whose_workers_exist_already_is_explained() {
+	local server worker
+
+	mkfifo never
+	(
+		WORK_MS=$ENDLESS "$W/chain" &
+		echo $! >worker.new && mv worker.new worker
+		read -r <never
+	) &
+	server=$!
+	await test -e worker
+	await is_asleep "$server"
+	worker=$(<worker)
+	record -p "$server" -d 200ms
+	expect_says "has 1 child process from before the start, [^\\n]* give -p $server,$worker\\n"
+	expect_says 'no samples in [^\n]* child processes were not recorded\n'
+
+	record -p "$server,$worker" -d 500ms
+	expect_file_lacks messages 'child process'
+	expect_callers "$CHAIN" hot
 }
 
 test_a_duration_ends_an_endless_command() {

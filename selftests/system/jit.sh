@@ -76,13 +76,20 @@ test_a_map_that_is_not_the_processs_own() {
 	expect_refused unlisted stale 'is older than the process'
 }
 
-test_node() {
+long_test_node() {
 	local in_script=' [^;]*chain.js[^;]*_\[j\]'
 
 	record -- node --perf-basic-prof --no-turbo-inlining --interpreted-frames-native-stack "$W/chain.js"
 	expect_stacks ";[^;]*hot$in_script\$" \
 		"$START${SOME}node::Start;${SOME}[^;]*outer$in_script;[^;]*middle$in_script;[^;]*hot$in_script\$" 950
 	expect_file_lacks messages "$HINT"
+}
+
+long_test_node_without_a_map_gets_advice_that_fits() {
+	record -- node "$W/chain.js"
+	expect_says "$HINT"
+	expect_says 'cut \(frame pointers\)[^\n]* wrote no /tmp/perf-PID.map'
+	expect_file_lacks messages 'unwind fp'
 }
 
 run_tests

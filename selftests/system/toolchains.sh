@@ -177,6 +177,7 @@ test_a_damaged_file_gets_one_warning() {
 	cp "$W/chain-one" "$name"
 	printf '\377%.0s' {1..64} | patch_file "$name" $((0x$offset))
 	record -- sh -c "./$name; sleep 4; ./$name; $W/chain"
+	sed -i '/recording has started/d' messages
 	expect_says '^kstrobe: warning: [^\n]*/bad\\x1bone: its .eh_frame is damaged[^\n]*\nkstrobe: [0-9]+ samples'
 	expect_callers "$(cut_by 'no unwind info')" hot_one
 	expect_callers "$CHAIN" hot

@@ -32,7 +32,7 @@ test_frame_pointers_serve_only_a_program_that_has_them() {
 	expect_stacks ';leaf$' "$(cut_by 'frame pointers')|$MAIN$DEEP" 1000
 	if on_x86; then
 		expect_callers "$(cut_by 'frame pointers')$SOME" leaf
-		expect_says 'cut \(frame pointers\).*: leave out --unwind fp'
+		expect_says 'cut \(frame pointers\).*: it keeps no frame pointers; leave out --unwind fp'
 	fi
 }
 
@@ -56,7 +56,7 @@ test_deep_recursion() {
 	expect_callers "${MAIN}recursion;(recurse;){400}" hot
 	record_frames recursion 10000
 	expect_stacks -k ';hot$' "$(cut_by max-depth)(recurse;){511}hot\$" 1000
-	expect_says 'cut \(max-depth\): raise --max-depth'
+	expect_says 'cut \(max-depth\): the stack had too many frames; raise --max-depth'
 	record -F 200 --max-depth 2000 --no-inline -- "$W/frames" recursion 1000
 	expect_callers "${MAIN}recursion;(recurse;){1000}" hot
 }

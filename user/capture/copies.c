@@ -24,7 +24,7 @@ static int check_directory(const char *path)
 	if (stat(path, &status))
 		return kstrobe_fail(kstrobe_errno(), "%s: %s", path, strerror(errno));
 	if (!S_ISDIR(status.st_mode))
-		return kstrobe_fail(-ENOTDIR, "%s is no directory", path);
+		return kstrobe_fail(-ENOTDIR, "%s is not a directory", path);
 	return 0;
 }
 

@@ -19,7 +19,7 @@ static int compile(struct kstrobe_name_filter *names, const char *pattern)
 	if (!error)
 		return 0;
 	regerror(error, &names->regex, reason, sizeof(reason));
-	return kstrobe_fail(-EINVAL, "'%s' is no regular expression: %s", pattern, reason);
+	return kstrobe_fail(-EINVAL, "'%s' is not a regular expression: %s", pattern, reason);
 }
 
 int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_profile *profile,

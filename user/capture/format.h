@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The capture file's constants. Documentation/capture.md describes it. */
+/* The capture file's constants. Documentation/internals/capture.md describes it. */
 #ifndef KSTROBE_CAPTURE_FORMAT_H
 #define KSTROBE_CAPTURE_FORMAT_H
 

@@ -53,6 +53,33 @@ static int refuse_events(const struct kstrobe_importer *importer)
 			    i < names->copies.nr ? " and more" : "");
 }
 
+static bool wants_wall_clock(const struct kstrobe_importer *importer)
+{
+	const char *const *name;
+
+	for (name = importer->opts.events; name && *name; name++) {
+		if (!strcmp(*name, KSTROBE_WALL_CLOCK_NAME))
+			return true;
+	}
+	return false;
+}
+
+/* Either half of wall-clock time alone would look like the whole. */
+static int check_wall_clock(const struct kstrobe_profile *profile)
+{
+	bool has_clock = false, has_off_cpu = false;
+	size_t i;
+
+	for (i = 0; i < profile->events.nr; i++) {
+		has_clock |= kstrobe_event_is(&profile->events.at[i], KSTROBE_EVENT_CLOCK);
+		has_off_cpu |= kstrobe_event_is(&profile->events.at[i], KSTROBE_EVENT_INTERVAL);
+	}
+	if (has_clock == has_off_cpu)
+		return 0;
+	return kstrobe_fail(-ENOENT, "wall-clock time is cpu-clock and off-cpu together, and %s was not recorded",
+			    has_clock ? KSTROBE_OFF_CPU_NAME : "cpu-clock");
+}
+
 static void clip_span(struct kstrobe_importer *importer)
 {
 	struct kstrobe_profile *profile = importer->profile;
@@ -73,6 +100,8 @@ int kstrobe_importer_finish(struct kstrobe_importer *importer, int error,
 		error = kstrobe_merge_finish(&importer->merge);
 	if (!error && importer->unwanted.copies.nr && !importer->profile->events.nr)
 		error = refuse_events(importer);
+	if (!error && wants_wall_clock(importer))
+		error = check_wall_clock(importer->profile);
 	if (error) {
 		kstrobe_profile_destroy(importer->profile);
 	} else {
@@ -158,11 +187,14 @@ int kstrobe_importer_start(struct kstrobe_importer *importer, const struct kstro
 }
 
 /* The user may give an event's name with or without the rate that is part of it. */
-static bool wants_event(const struct kstrobe_importer *importer, const char *name)
+static bool wants_event(const struct kstrobe_importer *importer, const char *name,
+			const struct kstrobe_event_type *type)
 {
 	const char *rate = strstr(name, KSTROBE_PERIOD_TERM);
 	char plain[PATH_MAX];
 
+	if (type->flags & (KSTROBE_EVENT_CLOCK | KSTROBE_EVENT_INTERVAL) && wants_wall_clock(importer))
+		return true;
 	if (!rate)
 		rate = strstr(name, KSTROBE_FREQUENCY_TERM);
 	snprintf(plain, sizeof(plain), "%.*s", rate ? (int)(rate - name) : INT_MAX, name);
@@ -212,7 +244,7 @@ int kstrobe_importer_event(struct kstrobe_importer *importer, const char *name,
 	if (!profile->events.nr && profile->nr_samples &&
 	    need_event(importer, KSTROBE_FOLDED_EVENT, &kstrobe_unknown_event, 1) < 0)
 		return -ENOMEM;
-	if (type == &kstrobe_unknown_event || wants_event(importer, name))
+	if (type == &kstrobe_unknown_event || wants_event(importer, name, type))
 		return need_event(importer, name, type, period);
 	return kstrobe_strings_add(&importer->unwanted, name) < 0 ? -ENOMEM : KSTROBE_UNWANTED;
 }

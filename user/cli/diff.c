@@ -57,6 +57,7 @@ static const struct reader reader = {
 	"  kstrobe diff old.kstrobe new.kstrobe -o change.svg\n",
 
 	.format = "text",
+	.compares = true,
 	.group = { .options = options, .take = take,
 		   .help = "\nWhat to show\n  -n, --rows N           in the table (20)\n" },
 	.show = show,

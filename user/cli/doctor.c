@@ -9,7 +9,9 @@ static const char usage[] =
 "usage: kstrobe doctor [--module FILE]\n"
 "\n"
 "Checks privileges, kernel options, lockdown and the module, then records itself by\n"
-"each kind of event. The status is 1 if a check failed; an absent feature is no failure.\n";
+"each kind of event. The status is 1 if a check failed; an absent feature is no failure.\n"
+"\n"
+"      --module FILE      check this kstrobe.ko, and not the installed one\n";
 
 static const char *take_module(void *context, int option, char *text)
 {
@@ -36,7 +38,7 @@ static int run_doctor(int argc, char **argv)
 	if (status != OPTIONS_OK)
 		return status;
 	if (optind < argc) {
-		say("'%s' is no option; try 'kstrobe doctor --help'", argv[optind]);
+		say("'%s' is not an option; try 'kstrobe doctor --help'", argv[optind]);
 		return EXIT_USAGE;
 	}
 	doctor_check_kernel(&doctor);

@@ -15,7 +15,7 @@ static const char help[] =
 "      --max-files N        mapped files at one time (32768)\n"
 "      --max-rate HZ        the highest -F (25000)\n"
 "      --cpu-share PERCENT  of a CPU that sampling may take (25)\n"
-"      --max-active N       calls that a kretprobe follows at one time (up to 2048)\n"
+"      --max-active N       open calls of a function that a return probe follows\n"
 "  -r, --realtime PRIORITY  record under SCHED_FIFO, to keep up beside real-time tasks\n";
 
 enum {

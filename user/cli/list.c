@@ -21,6 +21,8 @@ static const char help[] =
 "CPU's own events, on tracepoints and on kernel functions. A uprobe with no file is looked\n"
 "for in the process or the command, which does not run.\n"
 "\n"
+"  -p, --pid PID[,PID]    look in the files that these processes have mapped\n"
+"\n"
 "Examples\n"
 "  kstrobe list 'kprobe:vfs_*'\n"
 "  kstrobe list 'mem_*'\n"

@@ -3,8 +3,28 @@
 #include <unistd.h>
 
 #include "cli/outputs.h"
+#include "output/format.h"
 
 #define FORMAT_NAMES "capture, folded, svg, html, pprof, text or script"
+#define COMPARING_NAMES "text or svg"
+
+#define COMMON_HELP \
+"      --weight time|count  weigh stacks in microseconds, or count their samples\n" \
+"      --lines            tell frames apart by source line\n"
+
+static const char help[] =
+"\nOutput\n"
+"  -o, --output FILE      .kstrobe, .folded, .svg, .html, .pb.gz, .txt, .script;\n"
+"                         - is standard output; may be repeated\n"
+"      --format NAME      " FORMAT_NAMES ",\n"
+"                         for a file with another name\n"
+COMMON_HELP;
+
+static const char difference_help[] =
+"\nOutput\n"
+"  -o, --output FILE      .txt or .svg; - is standard output; may be repeated\n"
+"      --format NAME      " COMPARING_NAMES ", for a file with another name\n"
+COMMON_HELP;
 
 enum { OPT_FORMAT = FIRST_LONG_OPTION, OPT_WEIGHT, OPT_LINES };
 
@@ -15,7 +35,9 @@ static const char *take_format(struct outputs *outputs, const char *name)
 	while (kstrobe_format_name(i) && strcmp(kstrobe_format_name(i), name) != 0)
 		i++;
 	outputs->format = kstrobe_format_name(i);
-	return outputs->format ? NULL : FORMAT_NAMES;
+	if (outputs->format)
+		return NULL;
+	return outputs->are_of_difference ? COMPARING_NAMES : FORMAT_NAMES;
 }
 
 static const char *take_weight(struct kstrobe_write_opts *opts, const char *weight)
@@ -52,14 +74,12 @@ struct option_group outputs_group(struct outputs *outputs)
 		{ NULL },
 	};
 
-	return (struct option_group) { .options = options, .take = take, .context = outputs, .help =
-		"\nOutput\n"
-		"  -o, --output FILE      .kstrobe, .folded, .svg, .html, .pb.gz, .txt, .script;\n"
-		"                         - is standard output; may be repeated\n"
-		"      --format NAME      " FORMAT_NAMES ",\n"
-		"                         for a file with another name\n"
-		"      --weight time|count  weigh stacks in microseconds, or count their samples\n"
-		"      --lines            tell frames apart by source line\n" };
+	return (struct option_group) {
+		.options = options,
+		.take = take,
+		.context = outputs,
+		.help = outputs->are_of_difference ? difference_help : help,
+	};
 }
 
 static const char *default_path(const char *format)
@@ -89,7 +109,8 @@ static int choose_format(const struct outputs *outputs, struct kstrobe_output *o
 
 	if (!output->format)
 		say("cannot tell the format of '%s'; name it %s, or give --format", output->path,
-		    ".kstrobe, .folded, .svg, .html, .pb.gz or .txt");
+		    outputs->are_of_difference ? ".txt or .svg" :
+						 ".kstrobe, .folded, .svg, .html, .pb.gz, .txt or .script");
 	else if (is_standard && isatty(STDOUT_FILENO) &&
 		 (kstrobe_output_is_capture(output) || !strcmp(output->format, "pprof")))
 		say("the %s format is not text; send it to a file or a pipe", output->format);
@@ -179,7 +200,12 @@ int outputs_write(const struct outputs *outputs, const struct kstrobe_profile *p
 	size_t i;
 
 	for (i = 0; i < outputs->nr; i++) {
-		if (kstrobe_save_profile(&opts, profile, &outputs->at[i]))
+		const struct kstrobe_output *output = &outputs->at[i];
+
+		/* A request that makes no sense is not the fault of its only output. */
+		if (outputs->nr == 1 && kstrobe_format_check_profile(output->format, profile, &outputs->opts))
+			return fail(NULL);
+		if (kstrobe_save_profile(&opts, profile, output))
 			status = EXIT_FAILURE;
 	}
 	return status;

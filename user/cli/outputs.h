@@ -15,6 +15,7 @@ struct outputs {
 	size_t nr, room;
 	const char *format;	/* what --format gave, or NULL */
 	struct kstrobe_write_opts opts;
+	bool are_of_difference;	/* Only the formats that can compare two profiles will do. */
 	bool are_of_recording;	/* The profile comes from a recorder, and not from files. */
 };
 

@@ -90,7 +90,7 @@ static int prepare(const struct reader *reader, struct reading *reading)
 
 int reading_run(const struct reader *reader, int argc, char **argv)
 {
-	struct reading reading = { 0 };
+	struct reading reading = { .outputs.are_of_difference = reader->compares };
 	const struct option_group groups[] = {
 		outputs_group(&reading.outputs), filters_target_group(&reading.filters),
 		filters_stack_group(&reading.filters), filters_naming_group(&reading.filters),

@@ -17,6 +17,7 @@ struct reading {
 struct reader {
 	const char *usage, *examples;
 	const char *format;		/* The format of standard output when there is no -o. */
+	bool compares;			/* It shows the difference between two profiles. */
 	/* The subcommand's own options, if it has any. Their context is the struct outputs. */
 	struct option_group group;
 	/* Returns the exit status. */

@@ -84,7 +84,7 @@ static int finish(struct run *run, struct saving *saving)
 	status = run_stop(run, &profile);
 	clear_status();
 	if (profile && !kstrobe_recorder_stats(run->recorder, &stats))
-		print_summary(profile, &stats, elapsed);
+		print_summary(run, profile, &stats, elapsed);
 	print_files_without_cfi(run->recorder);
 	if (saving_end(saving, run, profile))
 		status = EXIT_FAILURE;
@@ -129,7 +129,8 @@ static int record(struct run *run, struct saving *saving)
 static int run_record(int argc, char **argv)
 {
 	struct saving saving = { 0 };
-	struct run run = { 0 };
+	/* A terminal has the status line in its place. */
+	struct run run = { .announces_start = !isatty(STDERR_FILENO) };
 	const struct option_group groups[] = {
 		record_options_group(&run.options), outputs_group(&saving.outputs),
 		saving_group(&saving), limits_group(&run.options), { NULL },

@@ -3,6 +3,7 @@
 #include "cli/child.h"
 #include "cli/record_options.h"
 #include "event/spec.h"
+#include "profile/event.h"
 
 static const char help[] =
 "\n"
@@ -17,6 +18,7 @@ static const char help[] =
 "Events\n"
 "  -e, --event NAME       may be repeated; 'kstrobe list' shows what there is\n"
 "      cpu-clock (the default), cycles, page-faults, rNNN; with :u or :k for one mode\n"
+"      wall-clock, which is cpu-clock and --off-cpu together\n"
 "      kprobe:FN[+OFF]  kretprobe:FN  tracepoint:GROUP:NAME\n"
 "      uprobe:[FILE:]FN[+OFF]  uretprobe:[FILE:]FN\n"
 "      FN is a name, a glob, a /regex/, or SOURCE:LINE\n"
@@ -33,7 +35,7 @@ static const char help[] =
 "      --idle             sample the idle task too\n"
 "      --no-inline        read no DWARF: no inlined frames, and no lines\n"
 "      --keep-root        under sudo, run COMMAND as root and not as its caller\n"
-"  -g, --stacks           nothing: stacks are always taken\n";
+"  -g, --stacks           has no effect, since stacks are always taken\n";
 
 enum {
 	OPT_UNWIND = FIRST_LONG_OPTION, OPT_IDLE, OPT_NO_INLINE, OPT_CGROUP, OPT_UNIT, OPT_OFF_CPU,
@@ -68,9 +70,11 @@ static const char *take_events(struct record_options *options, char *list)
 	char *name;
 
 	while ((name = kstrobe_spec_split(&list))) {
-		if (!strcmp(name, KSTROBE_OFF_CPU_NAME))
-			options->off_cpu = true;
-		else if (kstrobe_array_push(&options->events, name))
+		bool is_wall_clock = !strcmp(name, KSTROBE_WALL_CLOCK_NAME);
+		bool is_off_cpu = !strcmp(name, KSTROBE_OFF_CPU_NAME);
+
+		options->off_cpu |= is_off_cpu || is_wall_clock;
+		if (!is_off_cpu && kstrobe_array_push(&options->events, is_wall_clock ? "cpu-clock" : name))
 			return WANT_MEMORY;
 	}
 	return NULL;
@@ -221,7 +225,7 @@ static int check_options(struct record_options *options)
 	if (options->event.frequency && options->event.period)
 		say("give -F or -c, not both");
 	else if (options->all && names_targets(options))
-		say("-a takes in every process; leave it out, or leave out the other targets");
+		say("-a records every process; leave it out, or leave out the other targets");
 	else if ((options->event.min_block || options->event.max_block) && !options->off_cpu)
 		say("--min-block and --max-block go with --off-cpu");
 	else if (options->event.frequency && !count_counters(options))

@@ -70,7 +70,7 @@ static const struct reader reader = {
 	  "      --sort self|total  the order of the functions (self)\n"
 	  "      --tree             a call tree\n"
 	  "      --callers FN       the callers of a function; also in SVG and folded stacks\n"
-	  "      --invert           the callers of every leaf; likewise\n"
+	  "      --invert           the callers of every leaf; also in those formats\n"
 	  "      --busiest          the intervals with the most samples\n"
 	  "      --interval TIME    their length (about a hundredth of the whole)\n"
 	  "      --processes        each process's start, end and CPU time\n" },

@@ -7,6 +7,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "cli/descendants.h"
 #include "cli/record_setup.h"
 #include "cli/run.h"
 #include "doctor/doctor.h"
@@ -61,9 +62,14 @@ static int prepare_process(const struct record_options *options)
 int run_prepare(struct run *run)
 {
 	const struct record_options *options = &run->options;
-	int error, status = options->command ?
-			    child_create(&run->child, options->command, options->child_flags) : 0;
+	int error, status = 0;
 
+	/* A cgroup among the targets may well hold them. */
+	if (options->processes.nr && !options->cgroups.nr &&
+	    descendants_find(&options->processes, &run->descendants))
+		return fail(NULL);
+	if (options->command)
+		status = child_create(&run->child, options->command, options->child_flags);
 	if (!status)
 		status = prepare_process(options);
 	if (status)
@@ -91,6 +97,9 @@ int run_start(struct run *run)
 	run->start = kstrobe_now();
 	run->next_check = run->start + RUN_CHECK_INTERVAL;
 	kstrobe_relay_set_deadline(end_of(run));
+	descendants_mention(&run->options.processes, &run->descendants);
+	if (run->announces_start)
+		say("recording has started");
 	return run->options.command ? child_release(&run->child) : 0;
 }
 
@@ -211,4 +220,5 @@ void run_deinit(struct run *run)
 	child_destroy(&run->child);
 	kstrobe_recorder_destroy(run->recorder);
 	record_options_deinit(&run->options);
+	free(run->descendants.at);
 }

@@ -15,8 +15,10 @@ struct run {
 	struct record_options options;
 	struct kstrobe_recorder *recorder;
 	struct child child;
+	struct id_list descendants;	/* those of the -p targets that are not recorded */
 	int signals;
 	int stop_signal;	/* SIGINT, SIGTERM or SIGHUP once one has come, or else 0 */
+	bool announces_start;	/* a line says when samples are being taken */
 	bool wants_save;	/* SIGUSR2 has come */
 	bool has_failed;	/* the recording stops for a fault that is not the command's */
 	uint64_t start, next_check;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/summary.h"
+#include "profile/profile.h"
 #include "runtime/runtime.h"
 #include "uapi/kstrobe.h"
 
@@ -20,26 +21,27 @@ struct cut {
 
 static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_NO_RULE, .blames_file = true,
-	  .cure = "build it with -fasynchronous-unwind-tables, or give --tables" },
+	  .cure = "build it with -fasynchronous-unwind-tables, install its debug file, or give --tables" },
 	{ .end = KSTROBE_END_UNSUPPORTED, .blames_file = true,
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
-	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its file could not be read in time" },
+	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its file system did not answer in time" },
 	{ .end = KSTROBE_END_ANONYMOUS,
 	  .cure = "a JIT's code had no frame pointer, or its runtime's tables were still loading" },
 	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
 	  .cure = "the stack was swapped out, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
 	  .cure = "the stack was overwritten, or the unwind info is wrong" },
-	{ .end = KSTROBE_END_DEPTH, .cure = "raise --max-depth" },
+	{ .end = KSTROBE_END_DEPTH, .cure = "the stack had too many frames; raise --max-depth" },
 	{ .end = KSTROBE_END_MAPPINGS,
 	  .cure = "the process was changing its code faster than it was scanned" },
-	{ .end = KSTROBE_END_RANGE_LIMIT, .cure = "raise --max-ranges or --max-files" },
+	{ .end = KSTROBE_END_RANGE_LIMIT,
+	  .cure = "too much code was mapped; raise --max-ranges or --max-files" },
 	{ .end = KSTROBE_END_32_BIT, .cure = "only 64-bit programs can be unwound" },
 	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
-	  .cure = "leave out --unwind fp, or give the code that lacks it unwind info" },
+	  .cure = "some of its code has no unwind info, and the process wrote no /tmp/perf-PID.map to show that it is a JIT's" },
 	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true,
-	  .cure = "raise --ring-size, or lower -F" },
-	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "raise --stack-copy" },
+	  .cure = "samples piled up while its table was compiled; raise --ring-size, or lower -F" },
+	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "the stack was deeper than its copy; raise --stack-copy" },
 	{ .end = KSTROBE_END_TRANSITION,
 	  .cure = "the kernel was switching tasks, or handling a uprobe" },
 	{ .end = KSTROBE_END_KERNEL_CUT,
@@ -98,7 +100,7 @@ static struct cut find_cut(unsigned int end)
 	return (struct cut) { .end = end, .cure = ending ? ending->cause : NULL };
 }
 
-static void print_cuts(const struct kstrobe_profile *profile)
+static void print_cuts(const struct kstrobe_profile *profile, const struct record_options *options)
 {
 	struct cut cuts[KSTROBE_END_KERNEL_CUT + 1];
 	unsigned int i;
@@ -108,6 +110,8 @@ static void print_cuts(const struct kstrobe_profile *profile)
 		if (cuts[i].cure)
 			cuts[i].ending = ending_of(profile, i);
 	}
+	if (options->recorder.flags & KSTROBE_CONFIG_FRAME_POINTERS)
+		cuts[KSTROBE_END_FRAME_POINTER].cure = "it keeps no frame pointers; leave out --unwind fp";
 	qsort(cuts, ARRAY_SIZE(cuts), sizeof(*cuts), compare_cuts);
 	for (i = 0; i < MAX_REASONS && cuts[i].ending.samples; i++) {
 		const char *file = cuts[i].blames_file ? cuts[i].ending.file : NULL;
@@ -189,18 +193,33 @@ static void print_silent_events(const struct kstrobe_profile *profile, bool has_
 		say("  %zu more events never fired", nr - MAX_SILENT);
 }
 
-static const char *why_no_samples(const struct kstrobe_recorder_stats *stats)
+static bool has_only_clocks(const struct kstrobe_profile *profile)
+{
+	size_t i;
+
+	for (i = 0; i < profile->events.nr; i++) {
+		if (!kstrobe_event_is(&profile->events.at[i], KSTROBE_EVENT_CLOCK))
+			return false;
+	}
+	return true;
+}
+
+static const char *why_no_samples(const struct run *run, const struct kstrobe_profile *profile,
+				  const struct kstrobe_recorder_stats *stats)
 {
 	if (stats->unfinished)
 		return "no probed call returned";
-	if (stats->idle)
+	if (run->descendants.nr)
+		return "the target gave none itself, and its earlier child processes were not recorded";
+	if (!has_only_clocks(profile))
+		return "no event fired in the target";
+	if (run->options.all && stats->idle)
 		return "the CPUs were idle";
-	return "the target used too little CPU time, or the event never fired";
+	return "the target used too little CPU time; --off-cpu shows where it waits";
 }
 
-void print_summary(const struct kstrobe_profile *profile,
-		   const struct kstrobe_recorder_stats *stats,
-		   uint64_t nanoseconds)
+void print_summary(const struct run *run, const struct kstrobe_profile *profile,
+		   const struct kstrobe_recorder_stats *stats, uint64_t nanoseconds)
 {
 	uint64_t samples = describe(profile).samples;
 	uint64_t with_user = samples - ending_of(profile, KSTROBE_END_NO_USER_STACK).samples;
@@ -209,7 +228,7 @@ void print_summary(const struct kstrobe_profile *profile,
 	char whole[64] = "";
 
 	if (!samples && stats->taken == stats->delivered) {
-		say("no samples in %.2f s: %s", seconds, why_no_samples(stats));
+		say("no samples in %.2f s: %s", seconds, why_no_samples(run, profile, stats));
 		print_silent_events(profile, false);
 		print_unfinished(profile, stats->unfinished);
 		return;
@@ -221,7 +240,7 @@ void print_summary(const struct kstrobe_profile *profile,
 	    stats->taken - stats->delivered);
 
 	print_silent_events(profile, stats->taken > stats->delivered);
-	print_cuts(profile);
+	print_cuts(profile, &run->options);
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,
 		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
@@ -247,8 +266,8 @@ void print_files_without_cfi(const struct kstrobe_recorder *recorder)
 	unsigned int i;
 
 	for (i = 0; (path = kstrobe_recorder_file_without_cfi(recorder, i)); i++)
-		say("  %s lacks CFI, so its frames were inferred from its code", path);
+		say("  %s has no unwind info, so its frames were inferred from its code", path);
 	if (i)
-		say("  for exact ones, run 'kstrobe table --sysroot DIR -o TABLES' %s",
+		say("  for exact frames, run 'kstrobe table --sysroot DIR -o TABLES' %s",
 		    "on unstripped copies, and record with --tables TABLES");
 }

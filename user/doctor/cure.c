@@ -20,7 +20,7 @@ const char *doctor_device_cure(int error)
 	case ENODEV:
 		return "mount devtmpfs, or mknod it from /sys/class/misc/kstrobe/dev";
 	case ERANGE:
-		return "a ring must hold two full stacks, and a budget fit in half of RAM";
+		return "--ring-size must hold two stacks of --max-depth, and it and --table-memory must each fit in half of RAM";
 	default:
 		return NULL;
 	}

@@ -122,7 +122,7 @@ void doctor_check_module(struct doctor *doctor, const char *path)
 	read_facts(path, &facts);
 	if (!*facts.vermagic) {
 		doctor_end(doctor, VERDICT_FAILED, "give the path of kstrobe.ko, or reinstall it",
-			   "%s: %s", path, access(path, R_OK) ? strerror(errno) : "it is no module");
+			   "%s: %s", path, access(path, R_OK) ? strerror(errno) : "it is not a kernel module");
 		return;
 	}
 	doctor_end(doctor, VERDICT_OK, NULL, "%s", path);

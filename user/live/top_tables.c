@@ -110,8 +110,7 @@ static void draw_function(const struct scene *scene, const struct kstrobe_functi
 	int file_width = MIN(COLS / 5, 30), name_width = COLS - NUMBERS_WIDTH - file_width;
 
 	paint(line, 0, NUMBERS_WIDTH, style, "%6.1f%% %6.1f%% %10" PRIu64,
-	      kstrobe_percent(row->self, whole), kstrobe_percent(row->total, whole),
-	      scene->by_total ? row->total : row->self);
+	      kstrobe_percent(row->self, whole), kstrobe_percent(row->total, whole), row->total);
 	paint(line, NUMBERS_WIDTH, name_width, style ? style : paint_name_style(row->label), "%s",
 	      row->label->text);
 	paint(line, COLS - file_width, file_width, style ? style : A_DIM, " %s",

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/sized.h"
+#include "event/pattern.h"
 #include "output/format.h"
 #include "output/units.h"
 #include "profile/readers.h"
@@ -81,10 +82,10 @@ static int check_options(const char *name, const struct kstrobe_write_opts *opts
 		return kstrobe_fail(-EOPNOTSUPP, "this build lacks the library for the %s format",
 				    name);
 	if (opts->baseline && !(format->traits & KSTROBE_FORMAT_COMPARES))
-		return kstrobe_fail(-EINVAL, "the %s format cannot show a difference", name);
+		return kstrobe_fail(-EINVAL, "the %s format cannot show a difference; only text and svg can", name);
 	if ((opts->callers_of || opts->flags & KSTROBE_WRITE_INVERTED) &&
 	    !(format->traits & KSTROBE_FORMAT_INVERTS))
-		return kstrobe_fail(-EINVAL, "the %s format cannot be written inverted", name);
+		return kstrobe_fail(-EINVAL, "the %s format cannot show callers; only text, svg and folded can", name);
 	return 0;
 }
 
@@ -112,6 +113,20 @@ static int has_root(const struct kstrobe_profile *profile, int name)
 	return result;
 }
 
+static int refuse_function(const struct kstrobe_profile *profile, const char *name)
+{
+	struct kstrobe_nearest nearest;
+	size_t i;
+
+	kstrobe_nearest_init(&nearest, name);
+	for (i = 0; i < profile->frames.copies.nr; i++)
+		kstrobe_nearest_offer(&nearest,
+				      kstrobe_profile_text(profile, kstrobe_profile_get_frame(profile, i)->name));
+	return kstrobe_fail(-ENOENT, "no frame is named '%s'%s", name,
+			    nearest.nr ? kstrobe_nearest_hint(&nearest) :
+					 "; no sample passed through such a function");
+}
+
 static int check_function(const struct kstrobe_profile *profile, const char *name)
 {
 	int found, string = kstrobe_strings_find(&profile->strings, name);
@@ -125,7 +140,7 @@ static int check_function(const struct kstrobe_profile *profile, const char *nam
 	found = profile->origin.wall ? 0 : has_root(profile, string);
 	if (found < 0)
 		return found;
-	return found ? 0 : kstrobe_fail(-ENOENT, "no frame is named '%s'", name);
+	return found ? 0 : refuse_function(profile, name);
 }
 
 int kstrobe_format_check_events(const char *format, const struct kstrobe_profile *profile,
@@ -141,9 +156,10 @@ int kstrobe_format_check_events(const char *format, const struct kstrobe_profile
 	return 0;
 }
 
-static int check_profile(const struct kstrobe_format *format, const struct kstrobe_profile *profile,
-			 const struct kstrobe_write_opts *opts)
+int kstrobe_format_check_profile(const char *name, const struct kstrobe_profile *profile,
+				 const struct kstrobe_write_opts *opts)
 {
+	const struct kstrobe_format *format = find_format(name);
 	bool is_empty = !kstrobe_profile_samples(profile);
 	int error = kstrobe_profile_check_whole(profile);
 
@@ -156,7 +172,7 @@ static int check_profile(const struct kstrobe_format *format, const struct kstro
 	     (format == &kstrobe_text_report && opts->flags & KSTROBE_WRITE_WITH_TIME)) &&
 	    !kstrobe_profile_has_each_sample(profile))
 		return kstrobe_fail(-ENODATA,
-				    "that needs the time of each sample, which only captures have");
+				    "this output needs the time of each sample, which only captures have");
 	error = opts->callers_of ? check_function(profile, opts->callers_of) : 0;
 	if (error)
 		return error;
@@ -190,7 +206,7 @@ int kstrobe_profile_write(const struct kstrobe_profile *profile, const char *for
 	error = check_options(format, &opts);
 	if (error)
 		return error;
-	error = check_profile(find_format(format), profile, &opts);
+	error = kstrobe_format_check_profile(format, profile, &opts);
 	if (error)
 		return error;
 	kstrobe_view_init(&view, profile, &opts);

@@ -37,6 +37,10 @@ extern const struct kstrobe_format kstrobe_capture_format, kstrobe_folded_format
 int kstrobe_format_check_events(const char *format, const struct kstrobe_profile *profile,
 				const struct kstrobe_write_opts *opts);
 
+/* Checks that a format can show what @opts asks of a profile. */
+int kstrobe_format_check_profile(const char *format, const struct kstrobe_profile *profile,
+				 const struct kstrobe_write_opts *opts);
+
 /* Runs @write in the C locale, and then flushes the stream and checks it. */
 int kstrobe_write_in_c_locale(int (*write)(const struct kstrobe_view *view, FILE *to),
 			      const struct kstrobe_view *view, FILE *to);

@@ -9,7 +9,7 @@
 #define NSEC_PER_USEC	1000
 #define DEFAULT_ROWS	20
 
-static const char wall_clock[] = "wall-clock";
+static const char wall_clock[] = KSTROBE_WALL_CLOCK_NAME;
 
 static bool is_off_cpu(const struct kstrobe_event *event)
 {

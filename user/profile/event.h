@@ -11,6 +11,8 @@
 
 #define KSTROBE_EVENT_FLAGS	(2 * KSTROBE_EVENT_RETURNS - 1)
 #define KSTROBE_NANOSECONDS	"ns"
+/* The name under which a clock and off-CPU time are shown, and chosen, together. */
+#define KSTROBE_WALL_CLOCK_NAME	"wall-clock"
 
 /* Describes one of the values that an event's samples carry. */
 struct kstrobe_field {
