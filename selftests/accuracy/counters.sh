@@ -17,7 +17,7 @@ test_page_faults() {
 	expect_forty_to_one page-faults faults
 }
 
-test_context_switches() {
+long_test_context_switches() {
 	expect_forty_to_one context-switches switches
 }
 

@@ -53,7 +53,7 @@ test_the_same_with_c1_alone() {
 	expect_chain -XX:TieredStopAtLevel=1
 }
 
-test_a_method_that_is_deoptimized_again_and_again() {
+long_test_a_method_that_is_deoptimized_again_and_again() {
 	record -F 9999 --cpu-share 60 -- "${JAVA[@]}" -Xbatch -XX:-TieredCompilation -XX:-Inline \
 		-XX:CompileThreshold=500 -XX:-OmitStackTraceInFastThrow -XX:MaxJavaStackTraceDepth=1 Traps
 	expect_stacks 'Blob;Deoptimization::uncommon_trap' "$UNCUT" 1000

@@ -32,7 +32,7 @@ test_each_fault_has_its_cure() {
 	expect_prints '\nvermagic +FAILED +built for 0[^\n]*, but this is [^\n]*\n +to mend: rebuild'
 }
 
-test_kprobes_that_are_switched_off_are_a_failure() {
+long_test_kprobes_that_are_switched_off_are_a_failure() {
 	needs kprobe
 	switch_kprobes_off
 	run kstrobe doctor

@@ -36,7 +36,7 @@ test_stacks_are_right_across_epochs() {
 }
 
 # The sleeper's stack was taken in the first epoch, and its time ends in the last.
-test_a_blocked_thread_keeps_its_stack_across_epochs() {
+long_test_a_blocked_thread_keeps_its_stack_across_epochs() {
 	local outputs
 
 	needs off-cpu

@@ -72,7 +72,7 @@ expect_series_survives_a_full_disk() {
 	done
 }
 
-test_a_full_disk_leaves_the_captures_that_a_series_keeps() {
+long_test_a_full_disk_leaves_the_captures_that_a_series_keeps() {
 	expect_series_survives_a_full_disk kstrobe
 }
 
@@ -171,7 +171,7 @@ let_it_sample() {
 }
 
 # The name is free in the first round, and an old capture has it in the second.
-test_a_second_recorder_cannot_take_a_captures_name() {
+long_test_a_second_recorder_cannot_take_a_captures_name() {
 	start_workload chain
 	for _ in 1 2; do
 		start_sampling -p "$pid"
@@ -217,7 +217,7 @@ expect_rescue_on() {
 	expect_rescue "$STALLED"
 }
 
-test_a_stalled_pipe_does_not_outlast_a_signal() {
+long_test_a_stalled_pipe_does_not_outlast_a_signal() {
 	expect_rescue_on TERM -o -
 }
 
@@ -240,7 +240,7 @@ has_rotated() {
 	((${#files[@]} > 3))
 }
 
-test_stalled_messages_hold_up_neither_the_recording_nor_its_end() {
+long_test_stalled_messages_hold_up_neither_the_recording_nor_its_end() {
 	make_stalled_pipe
 	start_workload chain
 	kstrobe record -p "$pid" --rotate 200ms -o a.folded 2>pipe &

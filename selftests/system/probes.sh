@@ -258,7 +258,7 @@ expect_option_named() {
 	fi
 }
 
-test_a_missing_kind_of_probe_names_its_option() {
+long_test_a_missing_kind_of_probe_names_its_option() {
 	expect_option_named kprobe "kprobe:$GETPPID" CONFIG_KPROBES
 	expect_option_named kretprobe "kretprobe:$GETPPID" CONFIG_KRETPROBES
 	expect_option_named uprobe uretprobe:own CONFIG_UPROBES

@@ -65,7 +65,7 @@ test_code_that_mremap_moves() {
 	expect_samples 'libone|hot_one|plugin_' -eq 0
 }
 
-test_sixty_thousand_mappings() {
+long_test_sixty_thousand_mappings() {
 	WORK_MS=3000 record -- "$W/process" crowded "$W/libone.so"
 	expect_callers "${MAIN}crowded;" hot
 	expect_samples 'libone|hot_one|plugin_' -eq 0

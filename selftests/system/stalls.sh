@@ -63,7 +63,7 @@ test_the_samples_are_whole_if_the_file_system_comes_back() {
 }
 
 # The program's table and symbols are read before the start, and its DWARF only for its first sample.
-test_dwarf_that_cannot_be_read_costs_only_the_lines() {
+long_test_dwarf_that_cannot_be_read_costs_only_the_lines() {
 	needs two-cpus
 	mount_fuse "$W/chain-padded"
 	WORK_MS=$ENDLESS taskset -c 1 own/stuck &

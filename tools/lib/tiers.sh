@@ -10,10 +10,11 @@ GUEST_SUITES=(abi system accuracy idle java java+smp numa cpus nmi stress last)
 # gets through its tests about a third sooner. Each tier also has guests that keep it.
 FIXED_ADDRESSES='--append norandmaps'
 
-# The programs of system/ whose results depend on the architecture at most, and not on the kernel
-SAME_ON_ANY_KERNEL=(system/{always_on,captures,epochs,libraries,outputs,toolchains})
-# These take minutes, and show little of a kernel that the other programs do not.
-REAL_PROGRAMS=(system/{real,returns_everywhere})
+# These run on every kernel, since the module differs most from one kernel to the next in what they cover.
+CORE=(abi system/{doctor,unwinding} stress)
+# These depend on the kernel too. Each release of Linux runs one half on x86_64, and the other on arm64.
+FIRST_HALF=(system/{events,hazards,hot_paths,probes,validator} nmi last)
+SECOND_HALF=(system/{changes,filesystems,holds,jit,processes,recorder,returns,sessions,stalls,waiting})
 
 # system_programs_but PROGRAM...: prints the other programs of system/.
 system_programs_but() {
@@ -35,48 +36,50 @@ plan_quick_tier() {
 
 	# A new program runs here until it is given another place.
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${arm64[@]}" "${oldest[@]}" "${debug[@]}" \
-		system/returns_everywhere)
+		system/{manual,returns_everywhere})
 	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" nmi last
 	plan host host
 	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi "${debug[@]}" stress
 	VM_OPTIONS=$FIXED_ADDRESSES plan 5.10-arm64 abi "${oldest[@]}"
-	plan latest-x86_64 abi "${newest[@]}"
+	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi "${newest[@]}"
+	plan 6.1-arm64 accuracy java/{stacks,waiting}
 	plan 6.1-arm64 "${arm64[@]}"
 	plan host oracle step unit fuzz
-	plan 6.1-arm64 accuracy java/{stacks,waiting}
 	plan latest-x86_64 java/{lives,waiting}
 	plan 6.1-arm64 numa
-	plan 6.1-x86_64 cpus idle
+	plan 6.1-x86_64 idle
 }
 
-# Each kernel runs all that depends on the kernel, and each JDK runs on both architectures.
+# Every test runs, with the long ones, and every kernel and every JDK does.
 plan_full_tier() {
-	local by_kernel kernel
+	local kernel others
 
-	mapfile -t by_kernel < <(system_programs_but "${SAME_ON_ANY_KERNEL[@]}" "${REAL_PROGRAMS[@]}")
-	by_kernel=(abi "${by_kernel[@]}" accuracy idle java/waiting numa nmi stress last)
-
-	for kernel in debug-{x86_64,arm64}; do
-		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${by_kernel[@]}"
-	done
-	# One kernel of each architecture has the long tests, and what is the same on any kernel.
-	for kernel in 6.1-{x86_64,arm64}; do
-		plan "$kernel" "${SAME_ON_ANY_KERNEL[@]}" "${REAL_PROGRAMS[@]}" "${by_kernel[@]}"
-	done
-	plan packages packages
+	# The other programs of system/ give the same results on any kernel.
+	mapfile -t others < <(system_programs_but "${CORE[@]}" "${FIRST_HALF[@]}" "${SECOND_HALF[@]}")
+	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}"
 	plan host "${HOST_SUITES[@]}"
+	plan 6.1-x86_64 "${CORE[@]}" "${FIRST_HALF[@]}"
+	plan 6.1-arm64 "${CORE[@]}" "${SECOND_HALF[@]}" system/{real,toolchains}
+	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan debug-x86_64 "${CORE[@]}" "${SECOND_HALF[@]}" nmi
+	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan debug-arm64 "${CORE[@]}" "${FIRST_HALF[@]}"
+	plan packages packages
 	for kernel in 6.1-{x86_64,arm64}; do
-		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java
-		plan "$kernel" java/{lives,real,stacks} released
+		plan "$kernel" accuracy java released
+		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java/{stacks,waiting}
 	done
-	for kernel in {latest,6.12,5.10}-{x86_64,arm64} rt-arm64; do
-		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${by_kernel[@]}"
+	for kernel in latest-arm64 6.12-x86_64 5.10-arm64; do
+		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${CORE[@]}" "${FIRST_HALF[@]}"
 	done
-	# A board's kernel has no hooks and little memory, which every program has to bear.
-	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan minimal-arm64 abi system accuracy idle java/stacks stress
-	KSTROBE_QUICK=1 plan latest-x86_64 java/{lives,stacks,waiting}+smp
+	for kernel in latest-x86_64 6.12-arm64 5.10-x86_64; do
+		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${CORE[@]}" "${SECOND_HALF[@]}"
+	done
+	# Real-time locks and a board's lack of hooks and memory can show in either half.
+	for kernel in rt-arm64 minimal-arm64; do
+		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${CORE[@]}" "${SECOND_HALF[@]}" "${FIRST_HALF[@]}"
+	done
+	KSTROBE_QUICK=1 plan latest-x86_64 java/{lives,stacks,waiting}+smp idle
 	plan minimal-arm64 system/epochs
-	plan 5.10-arm64 unit step
-	plan 6.12-x86_64 cpus
-	plan 6.12-arm64 cpus
+	plan 5.10-arm64 unit step idle
+	plan 6.12-x86_64 numa cpus
+	plan 6.12-arm64 numa cpus
 }
