@@ -16,10 +16,11 @@ SHARED := $(if $(filter -static%,$(LDFLAGS)),,$(O)/$(SONAME))
 
 user: $(O)/kstrobe $(O)/libkstrobe.a $(SHARED)
 
-$(O)/man/%: Documentation/man/%.scd
+# A page's line "; include NAME" stands for the options in Documentation/man/shared/NAME.scd.
+$(O)/man/%: Documentation/man/%.scd $(wildcard Documentation/man/shared/*.scd)
 	$(call show,SCDOC)
 	@mkdir -p $(@D)
-	$(Q)scdoc <$< >$@
+	$(Q)sed -E 's|^; include (.*)|cat Documentation/man/shared/\1.scd|e' $< | scdoc >$@
 
 # Writes its argument to the target, but keeps the target's time if it has that text already.
 define remember

@@ -10,22 +10,48 @@ kstrobe-diff - compare two profiles
 
 # DESCRIPTION
 
-Compares two captures or files of folded stacks, each as shares of its own
-total. The defaults are _kstrobe.data.old_ and _kstrobe.data_. It prints the
-functions that changed most. In an SVG, red has grown and blue has shrunk. Both
-profiles must measure the same thing; *-e* chooses one event of several.
-If one of the files is folded stacks, *-e* applies to the other alone.
+Compares two captures or files of folded stacks. The defaults are
+_kstrobe.data.old_ and _kstrobe.data_, which are the last two recordings. Each
+function is taken as a share of its own profile's total, so runs of different
+lengths compare. The table starts with the function whose own share has changed
+most.
 
-It takes *--rows*, the filters and the naming options of *kstrobe-report*(1),
-and the output options of *kstrobe-record*(1).
+Both profiles must measure the same thing, so a capture of several events needs
+*-e*. If one of the files is folded stacks, *-e* applies to the other alone.
+
+# OUTPUT
+
+*-o*, *--output* _FILE_
+	Write the difference to _FILE_, or for *-* to standard output. The option may
+	be repeated. *.txt* is the table. *.svg* is a flame graph with the widths of
+	_AFTER_, in which red has grown and blue has shrunk.
+
+*--format* text|svg
+	Choose the format for standard output, or for a file with another name.
+
+*-n*, *--rows* _N_
+	Show this many functions in the table. The default is 20.
+
+; include weights
+
+; include samples
+
+; include filters
 
 # EXAMPLES
 
+Draw what has changed between two captures:
+
 ```
 kstrobe diff old.kstrobe new.kstrobe -o change.svg
+```
+
+Compare another profiler's folded stacks with a capture's CPU time:
+
+```
 kstrobe diff old.folded new.kstrobe -e cpu-clock
 ```
 
 # SEE ALSO
 
-*kstrobe*(1)
+*kstrobe*(1), *kstrobe-report*(1)

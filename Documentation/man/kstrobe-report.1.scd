@@ -10,71 +10,52 @@ kstrobe-report - show, merge or convert captures
 
 # DESCRIPTION
 
-Adds up captures and files of folded stacks. The default is _kstrobe.data_, and
-*-* is standard input. It prints the top functions and stacks, unless it is
-given the output options of *kstrobe-record*(1). A capture that is cut short or
-damaged is read up to the fault, with a warning. An output that would destroy
-one of the inputs is refused. A sample that is in several captures counts once.
+Adds up captures and files of folded stacks, and shows the result. The default
+file is _kstrobe.data_, and *-* is standard input. A sample that is in several
+captures counts once. A capture that is cut short or damaged is read up to the
+fault, with a warning.
 
-# FILTERS
+Without *-o*, it prints each event's heaviest threads, functions and stacks. In
+the table of functions, *Self* is the share in the function itself, and *Total*
+adds all that it calls. The column after those has the weight behind *Total*.
 
-*-e*, *--event* _NAME_
-	Keep the samples of this event. The name may be a glob, and the option may
-	be repeated.
-
-*--comm* _NAME_
-	Keep the threads that have this name, or whose process has it. The name may
-	be a glob, and the option may be repeated.
-
-*-p*, *--pid* _PID_[,_PID_]; *-t*, *--tid* _TID_[,_TID_]; *-C*, *--cpu* _LIST_
-	Keep the samples of these processes, threads or CPUs.
-
-*--cgroup* _PATH_
-	Keep the samples in this cgroup or below it. A name with no slash may be at any depth.
-
-*--time* _FROM_-_UNTIL_
-	Keep this range, which counts from the start of the earliest capture. Either
-	end may be left out. With a
-	comma between them, or with six decimals, they are timestamps as
-	*kstrobe-script*(1) prints them.
-
-*--match* _REGEX_; *--exclude* _REGEX_
-	Keep, or drop, the stacks in which a frame or the thread has such a name.
-
-*--idle*
-	Keep the samples of the idle task.
-
-*--group* comm|process|thread|cgroup|cpu|none
-	Choose what stands at the root of each stack.
-
-# NAMES
-
-*--symfs* _DIR_
-	Take names, lines and inlined frames from this copy of the recorded
-	machine's root. A file of another build is refused.
-
-*--debug-dir* _DIR_
-	Look for unstripped copies in this directory, by build id, by path or by
-	name. The option may be repeated.
+An output that would destroy one of the inputs is refused.
 
 # WHAT TO SHOW
 
-*-n*, *--rows* _N_; *--sort* self|total
-	Set the length of each table, which is 20 by default, and the order of the
-	functions.
+*-n*, *--rows* _N_
+	Show this many rows in each table. The default is 20.
+
+*--sort* self|total
+	Sort the functions by this column. The default is *self*.
 
 *--tree*
-	Show a call tree, down to 0.5%.
+	Show a call tree, down to 0.5%. *+* marks a branch, and any other line is
+	called by the line above it.
 
-*--callers* _FN_; *--invert*
-	Show the callers of a function, or of every leaf. SVG and folded stacks show
-	these too.
+*--callers* _FN_
+	Show who calls this function. An SVG and folded stacks can show this too.
 
-*--busiest*; *--interval* _TIME_
-	Show the intervals with the most samples. *--interval* sets their length.
+*--invert*
+	Show the callers of every innermost function. An SVG and folded stacks can
+	show this too.
+
+*--busiest*
+	Show the intervals that have the most samples, and what ran in each.
+
+*--interval* _TIME_
+	Do as *--busiest* does, with intervals of this length. The default is about a
+	hundredth of the recording.
 
 *--processes*
 	Show each process's start, end and CPU time, and nothing else.
+
+; include samples
+
+; include filters
+
+; include output
+; include weights
 
 # ENVIRONMENT
 
@@ -85,11 +66,24 @@ one of the inputs is refused. A sample that is in several captures counts once.
 
 # EXAMPLES
 
+See who called malloc between the second and the fifth second:
+
 ```
 kstrobe report --callers malloc --time 2s-5s
+```
+
+Make a page of a board's capture, with names from its SDK:
+
+```
 kstrobe report board.kstrobe --symfs ~/sysroot -o board.html
+```
+
+Merge a day's captures into one:
+
+```
+kstrobe report host-*.kstrobe -o day.kstrobe
 ```
 
 # SEE ALSO
 
-*kstrobe*(1)
+*kstrobe*(1), *kstrobe-record*(1), *kstrobe-diff*(1)

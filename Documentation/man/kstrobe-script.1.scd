@@ -11,20 +11,31 @@ kstrobe-script - print each sample, as perf does
 # DESCRIPTION
 
 Prints the samples in the order of time, in the layout of *perf script -F +pid*.
-A kprobe or uprobe has its argument registers, and a return probe its value and
-duration. A time off the CPU has its nanoseconds as its period. Kernel frames
-have no address.
+The default capture is _kstrobe.data_. A kprobe or uprobe has its argument
+registers, and a return probe has its value and its duration. A time off the CPU
+has its nanoseconds as its period. Kernel frames have no address.
 
-It takes the filters and the naming options of *kstrobe-report*(1), and the
-output options of *kstrobe-record*(1).
+; include samples
+
+; include filters
+
+; include output
+; include weights
 
 # EXAMPLES
 
+Page through the last recording:
+
 ```
 kstrobe script | less
+```
+
+Print the calls that returned after the tenth second:
+
+```
 kstrobe script app.kstrobe -e 'kretprobe:*' --time 10s-
 ```
 
 # SEE ALSO
 
-*kstrobe*(1)
+*kstrobe*(1), *kstrobe-report*(1)

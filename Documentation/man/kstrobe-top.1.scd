@@ -10,13 +10,13 @@ kstrobe-top - watch in the terminal
 
 # DESCRIPTION
 
-Shows the functions, the processes and a flame graph of the last 10 seconds, or
-of *--last* _TIME_. It records everything unless there is a target. With files it
-shows those, and the target chooses among their samples. A very large flame graph
-leaves out its narrowest frames, and its last line then says so.
+Shows the functions, the processes and a flame graph of the last few seconds. It
+records every task unless there is a target. Recording needs root. Given files, it
+shows those, and the targets and events choose among their samples.
 
-It takes the targets, events and limits of *kstrobe-record*(1), and the filters
-and the naming options of *kstrobe-report*(1).
+The columns are those of *kstrobe-report*(1), and a star marks the one by which
+the table is sorted. A very large flame graph leaves out its narrowest frames, and
+its last line then says so.
 
 # KEYS
 
@@ -24,24 +24,53 @@ and the naming options of *kstrobe-report*(1).
 	Turn to the functions, the processes or the flame graph.
 
 Arrows, or *h*, *j*, *k*, *l*
-	Move.
+	Move the cursor.
 
-*Enter*, *Backspace*, *Esc*
-	Show a function's callers, or zoom in; zoom out by one frame; go back.
+*Enter*
+	Show the callers of a function, or zoom in on a process or a frame.
 
-*/*, *s*, *i*, *e*
-	Search; sort by self or total; invert; take the next event.
+*Backspace*, *Esc*
+	Zoom out by one frame, or all the way.
 
-*p*, *r*, *?*, *q*
-	Pause; reset; show these keys; quit.
+*/*
+	Search.
+
+*s*, *i*, *e*
+	Sort by the other column, invert the stacks, or show the next event.
+
+*p*, *r*
+	Pause, or forget the samples so far.
+
+*?*, *q*
+	List these keys, or quit.
+
+# THE VIEW
+
+*--last* _TIME_
+	Show this much of the recording. The default is 10 seconds.
+
+; include targets
+
+; include events
+
+; include filters
+
+; include limits
 
 # EXAMPLES
 
+Watch where a process has waited in the last minute:
+
 ```
-kstrobe top -p 1234 --off-cpu --last 1m
+sudo kstrobe top -p 1234 --off-cpu --last 1m
+```
+
+Browse a capture:
+
+```
 kstrobe top kstrobe.data
 ```
 
 # SEE ALSO
 
-*kstrobe*(1)
+*kstrobe*(1), *kstrobe-serve*(1)

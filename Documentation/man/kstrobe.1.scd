@@ -18,16 +18,27 @@ program's own unwind information. Recording needs root; reading does not.
 A stack that does not reach the entry of its program or thread is marked
 *[cut: *_REASON_*]*.
 
+Each subcommand has a man page of its own, and lists its options for *--help*.
+
 # SUBCOMMANDS
 
 *record*
 	Sample or probe, into a capture or any other output.
 
-*report*, *script*, *diff*
-	Show, merge or convert captures; print each sample; compare two.
+*report*
+	Show, merge or convert captures.
 
-*top*, *serve*
-	Watch in the terminal, or in a browser.
+*script*
+	Print each sample, as perf does.
+
+*diff*
+	Compare two profiles.
+
+*top*
+	Watch in the terminal.
+
+*serve*
+	Watch in a browser.
 
 *list*
 	Show what an event's pattern matches.
@@ -45,6 +56,16 @@ A stack that does not reach the entry of its program or thread is marked
 
 A time is in seconds, or has units: *10*, *500ms*, *1m30s*. A size is in bytes,
 or has *K*, *M* or *G*. A list of CPUs is as in *0-3,6*.
+
+# EXAMPLES
+
+Check that this machine can record, record a command, and read the result:
+
+```
+sudo kstrobe doctor
+sudo kstrobe record -- xz -9 -k FILE
+kstrobe report
+```
 
 # SEE ALSO
 

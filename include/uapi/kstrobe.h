@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
 /*
- * The ioctls of /dev/kstrobe. Documentation/abi.md has their errors.
+ * The ioctls of /dev/kstrobe. Documentation/internals/abi.md has their errors.
  *
  * Every argument starts with its size and flags, and may grow at its end. A module accepts each
  * size that has ever been released: it takes the missing fields for zero, and cuts its reply to

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Writes a made-up capture to standard output.
 
-It follows Documentation/capture.md, and shares no code with kstrobe. The capture starts --start seconds after 100 s of
+It follows Documentation/internals/capture.md, and shares no code with kstrobe. The capture starts --start seconds after 100 s of
 uptime, and that uptime was reached at 2026-01-01 00:00:00 UTC.
 
 Each SERIES is an event's name, a stack, and any of the settings of class Series as NAME=VALUE, with spaces between. A stack is

@@ -1,34 +1,73 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The man pages and the completions keep up with the command.
+# The manual and the completions keep up with the command, and the pages that start a guest work.
+# system/manual follows the other pages.
 . "${0%/*}/../lib/tap.sh"
+. "${0%/*}/../lib/manual.sh"
 . "${0%/*}/../lib/terminal.sh"
 
-PAGES=$KSTROBE_TOP/Documentation/man
+MANUAL=$KSTROBE_TOP/Documentation
 COMPLETIONS=$KSTROBE_TOP/user/completion
+export KSTROBE_CACHE=${KSTROBE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kstrobe}
 
-# A page may leave an option to another page that its text names.
-expect_page() {
-	local page=$PAGES/kstrobe-$1.1.scd others option
-
-	succeed scdoc <"$page"
-	expect_says '^$'
-	expect grep -q "kstrobe-$1" "$PAGES/kstrobe.1.scd"
-	mapfile -t others < <(sed '/^# SEE ALSO/q' "$page" | grep -oP 'kstrobe-[a-z]+(?=\*\(1)' |
-		sed "s|.*|$PAGES/&.1.scd|")
-	while read -r option; do
-		expect grep -qF -- "*$option*" "$page" "${others[@]}"
-	done < <(kstrobe "$1" --help | sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')
+test_every_link_works() {
+	succeed "$HELPERS/check_manual.py" "$KSTROBE_TOP" links
 }
 
-test_each_subcommand_has_a_page_with_every_option() {
-	local names name
+test_every_option_has_a_paragraph_in_its_man_page() {
+	succeed "$HELPERS/check_manual.py" "$KSTROBE_TOP" options
+}
 
-	mapfile -t names < <(kstrobe --help | grep -oP '^  \K[a-z]\S*')
-	expect_match "${names[*]}" 'record.* report'
-	for name in "${names[@]}"; do
-		expect_page "$name"
-	done
+test_every_warning_and_cut_reason_is_explained() {
+	succeed "$HELPERS/check_manual.py" "$KSTROBE_TOP" messages
+}
+
+test_a_page_that_shows_the_wrong_output_fails() {
+	# shellcheck disable=SC2016 # they are Markdown's quotes
+	printf '```console\n$ echo 12 apples; echo pears\n345 ...ples\nplums\n$ false\n```\n' >page.md
+	run "$HELPERS/follow.py" page.md
+	expect_status 1
+	expect_says "^[^\\n]* did not print: plums\\n'false' ended with status 1"
+}
+
+# Makes the test's directory look like the top of the checkout. The tools still use the real one's builds.
+link_checkout() {
+	cp -r "$KSTROBE_TOP"/{Documentation,Kbuild,Makefile,VERSION,include,kmod,user} .
+	ln -s "$KSTROBE_TOP/tools" .
+}
+
+long_test_the_readmes_demo() {
+	link_checkout
+	follow "$KSTROBE_TOP/README.md" 'Try it'
+	expect grep -q lzma_code "$KSTROBE_TOP/demo.svg"
+}
+
+test_the_tutorial() {
+	local before after
+
+	link_checkout
+	follow "$MANUAL/tutorial.md"
+	expect_file build/tutorial/before.svg '>sort_customers[^\n(]*\([0-9]+ samples, [6-9][0-9]\.'
+	expect_finding 'kstrobe report before.kstrobe --tree' ' find_customer[^\n]*\n[^\n]* sort_customers'
+	expect_finding 'kstrobe report before.kstrobe --callers' 'find_customer \(orders.c:42\)'
+	read -r before after < <(awk '/^(Before|After):/ { printf "%s ", $2 } END { print "" }' output)
+	expect test "$before" -gt $((3 * after))
+}
+
+long_test_a_board_from_its_cross_build_to_its_flame_graph() {
+	link_checkout
+	mkdir board
+	ln -s "$KSTROBE_CACHE/kernel/6.1-arm64/build" board/linux
+	ln -s "$(cut -d: -f2 <<<"$KSTROBE_CORPUS")" board/sysroot
+	HOME=$PWD follow "$MANUAL/howto/boards.md"
+	expect_file board.svg '>sort_customers'
+}
+
+long_test_the_probes_of_a_kernel_tree() {
+	link_checkout
+	mkdir linux
+	ln -s "$KSTROBE_CACHE"/kernel/debug-x86_64-*/build linux
+	HOME=$PWD follow "$MANUAL/howto/kernel-probes.md" 'Test a kernel that you have built'
 }
 
 # expect_completion SHELL...: the file "set-up" loads the completions.

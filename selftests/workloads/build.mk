@@ -151,6 +151,13 @@ $(COPIED): $(W)/%: workloads/% | $(W)
 $(W)/harness.py: $(TOP)/Documentation/examples/harness.py | $(W)
 	$(Q)cp $< $@
 
+# system/manual follows these pages.
+MANUAL := $(patsubst $(TOP)/%,$(W)/manual/%,$(TOP)/README.md \
+	$(wildcard $(TOP)/Documentation/howto/*.md $(TOP)/Documentation/examples/*))
+WORKLOADS += $(MANUAL)
+$(MANUAL): $(W)/manual/%: $(TOP)/%
+	$(Q)install -D $< $@
+
 # A large program with no CFI
 ifneq ($(wildcard $(SYSROOT)/bin/busybox),)
 WORKLOADS += $(W)/busybox

@@ -21,7 +21,7 @@ struct function {
 	struct kstrobe_extent extent;	/* the function's offsets in the table */
 };
 
-/* Documentation/tables.md describes this format. The table follows the functions. */
+/* Documentation/internals/tables.md describes this format. The table follows the functions. */
 struct kstrobe_prepared {
 	uint32_t magic, version;
 	uint32_t crc;			/* covers the build's name, and all that follows */

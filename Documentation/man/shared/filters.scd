@@ -1,0 +1,34 @@
+# FILTERS
+
+*--comm* _NAME_
+	Keep the threads that have this name, or whose process has it. The name may
+	be a glob, and the option may be repeated.
+
+*--time* _FROM_-_UNTIL_
+	Keep this range of time, which counts from the start of the earliest capture,
+	as in *2-5*, *1m30s-* or *-500ms*. With a comma between them, or with six
+	decimals, the two are timestamps as *kstrobe-script*(1) prints them. A time
+	off the CPU is cut to the range.
+
+*--match* _REGEX_
+	Keep the stacks in which the name of a frame or of the thread matches this
+	extended regular expression. Names are matched without a suffix such as
+	*\_[k]*.
+
+*--exclude* _REGEX_
+	Drop the stacks that *--match* would keep for this expression.
+
+*--group* comm|process|thread|cgroup|cpu|none
+	Choose what stands at the root of each stack. *comm* is the thread's name, so
+	threads of one name are added up. It is the default, except that *top* has
+	*process*.
+
+# NAMES
+
+*--symfs* _DIR_
+	Take names, lines and inlined frames from this copy of the recorded machine's
+	root. A file of another build is not used, and a warning names it.
+
+*--debug-dir* _DIR_
+	Look for unstripped copies or debug files in this directory, by build id, by
+	path and by name. The option may be repeated.
