@@ -13,11 +13,11 @@ kstrobe-diff - compare two profiles
 Compares two captures or files of folded stacks. The defaults are
 _kstrobe.data.old_ and _kstrobe.data_, which are the last two recordings. Each
 function is taken as a share of its own profile's total, so runs of different
-lengths compare. The table starts with the function whose own share has changed
-most.
+lengths compare.
 
-Both profiles must measure the same thing, so a capture of several events needs
-*-e*. If one of the files is folded stacks, *-e* applies to the other alone.
+Both profiles must measure the same thing. The hits of several probes are added
+up, but a capture that has, say, both CPU time and page faults needs *-e* to choose
+one. If one of the files is folded stacks, *-e* applies to the other alone.
 
 # OUTPUT
 
@@ -31,6 +31,11 @@ Both profiles must measure the same thing, so a capture of several events needs
 
 *-n*, *--rows* _N_
 	Show this many functions in the table. The default is 20.
+
+*--sort* self|total
+	Start the table with the function whose share in this column has changed most.
+	*self*, the default, finds the code that has become hot. *total* also finds a
+	function that calls such code more often.
 
 ; include weights
 

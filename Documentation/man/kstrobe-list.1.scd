@@ -10,7 +10,7 @@ kstrobe-list - show what an event's pattern matches
 
 # DESCRIPTION
 
-Prints the events that *kstrobe record -e* _PATTERN_ would take, one to a line.
+Prints the events that match, one to a line, as *kstrobe record -e* takes them.
 With no pattern, it prints perf's counters and timers.
 
 A pattern with no prefix is tried on those, on the hardware events of this CPU's

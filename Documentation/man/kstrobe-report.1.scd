@@ -19,6 +19,9 @@ Without *-o*, it prints each event's heaviest threads, functions and stacks. In
 the table of functions, *Self* is the share in the function itself, and *Total*
 adds all that it calls. The column after those has the weight behind *Total*.
 
+Each stack starts with the name of its thread. A function's name ends in *\_[k]* if
+it is the kernel's, in *\_[i]* if it was inlined, and in *\_[j]* if a JIT made it.
+
 An output that would destroy one of the inputs is refused.
 
 # WHAT TO SHOW
@@ -30,11 +33,13 @@ An output that would destroy one of the inputs is refused.
 	Sort the functions by this column. The default is *self*.
 
 *--tree*
-	Show a call tree, down to 0.5%. *+* marks a branch, and any other line is
-	called by the line above it.
+	Show a call tree, down to 0.5%. Each line is called by the line above it,
+	except that *+* starts a thread, or one of several branches under one caller.
 
 *--callers* _FN_
-	Show who calls this function. An SVG and folded stacks can show this too.
+	Show who calls this function, as a tree in which each line calls the line above
+	it. Each branch ends in the name of its thread, and *Self* has the share that
+	ends there. An SVG and folded stacks can show this too.
 
 *--invert*
 	Show the callers of every innermost function. An SVG and folded stacks can
@@ -48,7 +53,7 @@ An output that would destroy one of the inputs is refused.
 	hundredth of the recording.
 
 *--processes*
-	Show each process's start, end and CPU time, and nothing else.
+	Show the start, the end and the CPU time of each process that has samples.
 
 ; include samples
 

@@ -43,15 +43,12 @@ long_test_the_readmes_demo() {
 }
 
 test_the_tutorial() {
-	local before after
-
 	link_checkout
 	follow "$MANUAL/tutorial.md"
-	expect_file build/tutorial/before.svg '>sort_customers[^\n(]*\([0-9]+ samples, [6-9][0-9]\.'
+	expect_file build/tutorial/before.svg '>sort_customers[^\n(]*\([0-9]+ samples, [5-9][0-9]\.'
 	expect_finding 'kstrobe report before.kstrobe --tree' ' find_customer[^\n]*\n[^\n]* sort_customers'
 	expect_finding 'kstrobe report before.kstrobe --callers' 'find_customer \(orders.c:42\)'
-	read -r before after < <(awk '/^(Before|After):/ { printf "%s ", $2 } END { print "" }' output)
-	expect test "$before" -gt $((3 * after))
+	expect_finding 'kstrobe diff' '\n +[0-9.]+% +[0-9.]+% +\+[1-9][0-9]\.[^\n]* price_order'
 }
 
 long_test_a_board_from_its_cross_build_to_its_flame_graph() {

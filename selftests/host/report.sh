@@ -90,6 +90,29 @@ test_a_difference_is_of_shares() {
 	expect_refusal 1 'first profile has no samples' kstrobe diff /dev/null after
 }
 
+test_diff_can_sort_by_the_change_in_a_callers_total() {
+	printf 'app;a;leaf 10\napp;b;leaf 80\napp;other 10\n' >before
+	printf 'app;a;leaf 65\napp;b;leaf 30\napp;other 5\n' >after
+	succeed kstrobe diff before after -n 1
+	expect_prints 'Function\n[^\n]*  leaf\n$'
+	succeed kstrobe diff before after -n 1 --sort total
+	expect_prints 'Function\n[^\n]* \+55.00  a\n$'
+}
+
+test_a_newcomers_mistakes_are_explained() {
+	echo 'app;main 1' >profile
+	echo 'Top functions' >report.txt
+	expect_refusal 2 'did you mean record\?' kstrobe recrod
+	expect_refusal 2 'did you mean --off-cpu\?' kstrobe record --offcpu true
+	expect_refusal 2 "'--call-graph'; leave it out" kstrobe record --call-graph=dwarf true
+	expect_refusal 2 "'-i'; give the file's name alone" kstrobe report -i profile
+	expect_refusal 127 'give \./profile\n' kstrobe record -- profile
+	expect_refusal 1 'it is a program, and not a profile' kstrobe report /bin/sh
+	expect_refusal 1 'neither a capture nor folded stacks' kstrobe report report.txt
+	succeed kstrobe report profile --lines
+	expect_says '^kstrobe: no frame has a source line'
+}
+
 test_diff_takes_each_format_that_its_help_offers() {
 	local format formats
 

@@ -20,7 +20,7 @@ expect_checksums() {
 	while read -r checksum size format options; do
 		read -ra options <<<"$options"
 		succeed kstrobe report "$1" --format "$format" "${options[@]}"
-		expect_says '^$'
+		expect_says '^(kstrobe: no frame has a source line[^\n]*\n)?$'
 		expect_equal "$format ${options[*]}: $checksum $size" \
 			"$format ${options[*]}: $(contents "$format" <output | cksum)"
 	done

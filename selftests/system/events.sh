@@ -48,7 +48,7 @@ test_an_event_that_never_fired_is_named() {
 	expect_file_lacks messages 'cpu-clock never'
 }
 
-test_the_readmes_probe_sees_both_fsync_and_fdatasync() {
+test_a_glob_sees_both_fsync_and_fdatasync() {
 	needs kprobe
 	: >file
 	record -e 'kprobe:*sys_f*sync' -- sh -c 'sync file; sync -d file'

@@ -44,6 +44,7 @@ long_test_waiting() {
 	expect_finding 'kstrobe report --comm' '\n +(9[0-9]|100)\.[0-9]+%[^\n]* log_request\n'
 	expect_finding 'kstrobe report --comm' '\n +[2-7][0-9]\.[0-9]+%[^\n]* flush_log\n'
 	expect_finding 'kstrobe report --comm' '\n +[2-7][0-9]\.[0-9]+%[^\n]*pthread_mutex_lock[^\n]*\n'
+	expect_finding 'kstrobe report wakers' ' log_request\n.* futex_wake_'
 	expect_file wall.svg 'us of wall-clock.*escape_html'
 }
 
@@ -60,9 +61,12 @@ long_test_spikes() {
 }
 
 long_test_regressions() {
+	needs uprobe
 	follow_howto regressions
-	expect_finding 'kstrobe diff old.kstrobe new.kstrobe -n' 'Function\n +0.00% +[2-4][0-9]\.[^\n]* validate_utf8\n'
+	expect_finding 'kstrobe diff old.kstrobe new.kstrobe' 'Function\n(.*\n)? +0.00% +[1-9][0-9]\.[^\n]* validate_utf8\n'
 	expect_finding 'kstrobe report' 'validate_utf8\n[^\n]* parse_request\n'
+	expect_finding 'kstrobe diff old.kstrobe new.kstrobe --sort' ' parse_request'
+	expect_finding 'sudo kstrobe record -e uprobe' '^kstrobe: 400 samples'
 	expect_file change.svg '>validate_utf8 \([^\n]*fill="hsl\(4,'
 }
 

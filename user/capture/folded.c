@@ -187,7 +187,8 @@ static int add_line(struct reader *reader, char *line)
 		return 0;
 	if (!length || !parse_count(line + length, &given))
 		return *line == '#' ? 0 :
-		       kstrobe_fail(-EBADMSG, "it does not end in a space and a number");
+		       kstrobe_fail(-EBADMSG, "it does not end in a space and a number%s",
+				    reader->nr_stacks ? "" : ", so the file is neither a capture nor folded stacks");
 	error = scale_count(reader, given, &count);
 	if (error)
 		return error;
@@ -230,6 +231,9 @@ static int choose_event(struct kstrobe_importer *importer)
 /* Names the other tools' files that people are likely to try. @line is a file's first. */
 static int check_format(const char *line)
 {
+	if (kstrobe_starts_with(line, "\177ELF"))
+		return kstrobe_fail(-ENOEXEC, "it is a program, and not a profile; %s",
+				    "make a profile of it with 'kstrobe record'");
 	if (kstrobe_starts_with(line, "PERFILE2") || kstrobe_starts_with(line, "2ELIFREP"))
 		return kstrobe_fail(-ENOEXEC, "it is a perf.data file; convert it with %s",
 				    "'perf script -i FILE | stackcollapse-perf.pl >FILE.folded'");

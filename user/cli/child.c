@@ -22,7 +22,9 @@
 
 static int cannot_run(const char *name, int error)
 {
-	if (error == -ENOENT && (!strchr(name, '/') || access(name, F_OK)))
+	if (error == -ENOENT && !strchr(name, '/') && !access(name, F_OK))
+		say("%s: command not found; for the one in this directory, give ./%s", name, name);
+	else if (error == -ENOENT && (!strchr(name, '/') || access(name, F_OK)))
 		say("%s: command not found; check its name and PATH", name);
 	else if (error == -ENOENT)
 		say("%s: its interpreter or loader is missing; check its first line, or its architecture",

@@ -3,11 +3,19 @@
 #include "cli/reading.h"
 #include "sink/outfile.h"
 
-static const struct option options[] = { { "rows", required_argument, NULL, 'n' }, { NULL } };
+static const struct option options[] = {
+	{ "rows", required_argument, NULL, 'n' },
+	{ "sort", required_argument, NULL, FIRST_LONG_OPTION },
+	{ NULL },
+};
 
 static const char *take(void *context, int option, char *text)
 {
-	return parse_count(text, &((struct outputs *)context)->opts.rows) ? NULL : WANT_NUMBER;
+	struct outputs *outputs = context;
+
+	if (option == 'n')
+		return parse_count(text, &outputs->opts.rows) ? NULL : WANT_NUMBER;
+	return outputs_take_order(outputs, text);
 }
 
 static bool is_folded(const struct kstrobe_profile *profile)
@@ -59,7 +67,9 @@ static const struct reader reader = {
 	.format = "text",
 	.compares = true,
 	.group = { .options = options, .take = take,
-		   .help = "\nWhat to show\n  -n, --rows N           in the table (20)\n" },
+		   .help = "\nWhat to show\n"
+			   "  -n, --rows N           in the table (20)\n"
+			   "      --sort self|total  the share whose change orders the functions (self)\n" },
 	.show = show,
 };
 

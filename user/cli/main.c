@@ -7,6 +7,7 @@
 
 #include "cli/caller.h"
 #include "cli/cli.h"
+#include "event/pattern.h"
 
 static const struct subcommand *const subcommands[] = {
 	&record_subcommand,
@@ -43,6 +44,7 @@ static void notice(const char *message, void *context)
 
 static int run(int argc, char **argv)
 {
+	struct kstrobe_nearest nearest;
 	size_t i;
 
 	if (argc < 2) {
@@ -61,7 +63,10 @@ static int run(int argc, char **argv)
 		if (!strcmp(argv[1], subcommands[i]->name))
 			return subcommands[i]->run(argc - 1, argv + 1);
 	}
-	say("there is no subcommand '%s'; try 'kstrobe --help'", argv[1]);
+	kstrobe_nearest_init(&nearest, argv[1]);
+	for (i = 0; i < ARRAY_SIZE(subcommands); i++)
+		kstrobe_nearest_offer(&nearest, subcommands[i]->name);
+	say("there is no subcommand '%s'%s", argv[1], nearest.nr ? kstrobe_nearest_hint(&nearest) : "; try 'kstrobe --help'");
 	return EXIT_USAGE;
 }
 

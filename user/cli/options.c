@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/options.h"
+#include "event/pattern.h"
 
 #define MAX_OPTIONS 96
 
@@ -70,6 +71,41 @@ static int take_option(const struct table *table, size_t index)
 	return wanted ? EXIT_USAGE : OPTIONS_OK;
 }
 
+/* Says what may have been meant by the option that getopt_long() has just refused. Returns EXIT_USAGE. */
+static int refuse_option(const struct table *table, int result, char **argv)
+{
+	static const struct {
+		const char *option, *advice;
+	} of_perf[] = {
+		{ .option = "--call-graph", .advice = "leave it out, since every sample has its whole stack" },
+		{ .option = "--stdio", .advice = "leave it out, since text is the default" },
+		{ .option = "--input", .advice = "give the file's name alone" },
+		{ .option = "-i", .advice = "give the file's name alone" },
+	};
+	char given[KSTROBE_NEAREST_LENGTH], known[KSTROBE_NEAREST_LENGTH];
+	const char *word = argv[optind - 1];
+	struct kstrobe_nearest nearest;
+	size_t i;
+
+	snprintf(given, sizeof(given), "%.*s", (int)strcspn(word, "="), word);
+	for (i = 0; i < ARRAY_SIZE(of_perf); i++) {
+		if (!strcmp(given, of_perf[i].option)) {
+			say("unknown option '%s'; %s", given, of_perf[i].advice);
+			return EXIT_USAGE;
+		}
+	}
+	kstrobe_nearest_init(&nearest, given);
+	for (i = 0; i < table->nr; i++) {
+		snprintf(known, sizeof(known), "--%s", table->options[i].name);
+		kstrobe_nearest_offer(&nearest, known);
+	}
+	/* optopt is zero only for a long option that is unknown or ambiguous. */
+	if (optopt || !nearest.nr)
+		return bad_option(argv[0], result, argv);
+	say("unknown option '%s'%s", given, kstrobe_nearest_hint(&nearest));
+	return EXIT_USAGE;
+}
+
 int options_parse(const struct syntax *syntax, int argc, char **argv)
 {
 	struct table table = { 0 };
@@ -83,7 +119,7 @@ int options_parse(const struct syntax *syntax, int argc, char **argv)
 		while (index < table.nr && table.options[index].val != value)
 			index++;
 		if (index == table.nr)
-			return bad_option(argv[0], value, argv);
+			return refuse_option(&table, value, argv);
 		if (index == HELP)
 			print_help(syntax);
 		if (index == VERSION)

@@ -47,6 +47,13 @@ static const char *take_weight(struct kstrobe_write_opts *opts, const char *weig
 	return !strcmp(weight, "time") || !strcmp(weight, "count") ? NULL : "time or count";
 }
 
+const char *outputs_take_order(struct outputs *outputs, const char *order)
+{
+	outputs->opts.flags &= ~(uint64_t)KSTROBE_WRITE_BY_TOTAL;
+	outputs->opts.flags |= !strcmp(order, "total") ? KSTROBE_WRITE_BY_TOTAL : 0;
+	return !strcmp(order, "total") || !strcmp(order, "self") ? NULL : "self or total";
+}
+
 static const char *take(void *context, int option, char *text)
 {
 	struct outputs *outputs = context;

@@ -20,6 +20,8 @@ struct outputs {
 };
 
 struct option_group outputs_group(struct outputs *outputs);
+/* Takes the value of --sort, as a group's take() does. */
+const char *outputs_take_order(struct outputs *outputs, const char *order);
 
 /* These print their own errors, and return 0 or an exit status. */
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/reading.h"
+#include "profile/profile.h"
 
 /* After a crash, the file that the user wants is not the one that has the name. */
 static void mention_part(const char *path)
@@ -17,6 +18,17 @@ static void mention_part(const char *path)
 	if (!stat(path, &whole) && !stat(part, &unfinished) &&
 	    unfinished.st_mtime >= whole.st_mtime)
 		say("a later recording, which has not finished, is in %s", part);
+}
+
+static bool has_lines(const struct kstrobe_profile *profile)
+{
+	size_t i;
+
+	for (i = 0; i < profile->frames.copies.nr; i++) {
+		if (kstrobe_profile_get_frame(profile, i)->line)
+			return true;
+	}
+	return false;
 }
 
 int reading_load(const struct reading *reading, const char *const *paths, size_t nr,
@@ -47,7 +59,9 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 	if (!info.samples && (opts->from || opts->until))
 		say("--time was read as %s", opts->flags & KSTROBE_LOAD_TIMESTAMPS ?
 		    "timestamps; for a range from the start, write FROM-UNTIL" :
-		    "a range from the start; for timestamps, write FROM,UNTIL");
+		    "a range from the start, so the recording may be shorter than that; for timestamps, write FROM,UNTIL");
+	if (info.samples && reading->outputs.opts.flags & KSTROBE_WRITE_LINES && !has_lines(*profile))
+		say("no frame has a source line; build with -g, or give the debug files with --debug-dir");
 	return 0;
 }
 

@@ -27,9 +27,7 @@ static const char *take(void *context, int option, char *text)
 	case 'n':
 		return parse_count(text, &opts->rows) ? NULL : WANT_NUMBER;
 	case OPT_SORT:
-		opts->flags &= ~(uint64_t)KSTROBE_WRITE_BY_TOTAL;
-		opts->flags |= !strcmp(text, "total") ? KSTROBE_WRITE_BY_TOTAL : 0;
-		return !strcmp(text, "total") || !strcmp(text, "self") ? NULL : "self or total";
+		return outputs_take_order(context, text);
 	case OPT_CALLERS:
 		/* A name that was copied from a report may end in a suffix such as _[k]. */
 		if (strlen(text) > 4 && kstrobe_starts_with(text + strlen(text) - 4, "_["))

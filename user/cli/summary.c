@@ -28,7 +28,7 @@ static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_ANONYMOUS,
 	  .cure = "a JIT's code had no frame pointer, or its runtime's tables were still loading" },
 	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
-	  .cure = "the stack was swapped out, or the unwind info is wrong" },
+	  .cure = "a new thread had yet to start, the stack was swapped out, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
 	  .cure = "the stack was overwritten, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_DEPTH, .cure = "the stack had too many frames; raise --max-depth" },
@@ -229,7 +229,8 @@ void print_summary(const struct run *run, const struct kstrobe_profile *profile,
 
 	if (!samples && stats->taken == stats->delivered) {
 		say("no samples in %.2f s: %s", seconds, why_no_samples(run, profile, stats));
-		print_silent_events(profile, false);
+		if (!has_only_clocks(profile))
+			print_silent_events(profile, false);
 		print_unfinished(profile, stats->unfinished);
 		return;
 	}

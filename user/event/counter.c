@@ -94,7 +94,7 @@ static int no_such_counter(const char *name, const char *wanted)
 
 	return kstrobe_fail(-EINVAL, "there is no event named '%s'%s", name,
 			    nearest.nr ? kstrobe_nearest_hint(&nearest) :
-					 "; 'kstrobe list' shows them");
+					 "; a probe needs its kind first, as in kprobe:NAME, and 'kstrobe list NAME' finds it");
 }
 
 /* A raw event is an r and up to 16 hexadecimal digits. */

@@ -42,7 +42,7 @@ static int no_function(const struct kstrobe_finder *finder, const struct kstrobe
 		return kstrobe_fail(-ENOENT, "no module named %s is loaded", spec->file);
 	return kstrobe_fail(-ENOENT, "no kernel function matches '%s'%s", spec->pattern.text,
 			    nearest.nr ? kstrobe_nearest_hint(&nearest) :
-			    "; it may be inlined, or in a module that is not loaded");
+			    "; it may be inlined or in a module that is not loaded, and a program's function takes uprobe:");
 }
 
 /* Names may repeat, and without its address the kernel finds only the first. */

@@ -163,13 +163,22 @@ static int by_change(const void *a, const void *b)
 	return order ? order : by_name(left, right);
 }
 
+static int by_total_change(const void *a, const void *b)
+{
+	const struct kstrobe_function *left = a, *right = b;
+	int order = COMPARE(size_of(right->total_change), size_of(left->total_change));
+
+	return order ? order : by_change(a, b);
+}
+
 static void write_shares(const struct kstrobe_tree *tree, uint64_t before, uint64_t after, FILE *to)
 {
 	fprintf(to, "%7.2f%% %7.2f%% %+7.2f", kstrobe_percent(before, tree->total_before),
 		kstrobe_percent(after, tree->total), kstrobe_tree_change(tree, before, after));
 }
 
-int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, size_t rows, FILE *to)
+int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, const struct kstrobe_view *view,
+				    FILE *to)
 {
 	struct kstrobe_functions functions = { 0 };
 	int error = add_up(&functions, tree, NULL);
@@ -179,8 +188,8 @@ int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, size_t rows
 		free(functions.at);
 		return error;
 	}
-	kstrobe_array_sort(&functions, by_change);
-	for (i = 0; i < functions.nr && shown < rows; i++) {
+	kstrobe_array_sort(&functions, view->flags & KSTROBE_WRITE_BY_TOTAL ? by_total_change : by_change);
+	for (i = 0; i < functions.nr && shown < view->rows; i++) {
 		const struct kstrobe_function *function = &functions.at[i];
 
 		if (size_of(function->self_change) < LEAST_CHANGE &&

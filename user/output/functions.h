@@ -29,6 +29,7 @@ int kstrobe_functions_list(struct kstrobe_functions *functions, const struct kst
 int kstrobe_functions_write_top(const struct kstrobe_tree *tree, const struct kstrobe_view *view,
 				FILE *to);
 /* Writes the functions whose shares differ most from the baseline's. */
-int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, size_t rows, FILE *to);
+int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, const struct kstrobe_view *view,
+				    FILE *to);
 
 #endif

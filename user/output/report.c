@@ -119,7 +119,7 @@ static int write_changes(const struct kstrobe_view *view, FILE *to)
 		write_title(view->profile, to);
 		write_losses(view->profile, to);
 		fputc('\n', to);
-		error = kstrobe_functions_write_changes(&tree, view->rows, to);
+		error = kstrobe_functions_write_changes(&tree, view, to);
 	}
 	kstrobe_tree_deinit(&tree);
 	return error;

@@ -115,6 +115,6 @@ int kstrobe_units_check_comparable(const struct kstrobe_view *view)
 		error = find_subject(view, "second", &after);
 	if (!error && !same_subject(before, after))
 		error = kstrobe_fail(-EDOM, "the first profile has %s and the second has %s, %s",
-				     before, after, "so their shares cannot be compared");
+				     before, after, "so their shares cannot be compared; choose an event that both have with -e");
 	return error;
 }

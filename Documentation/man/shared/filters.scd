@@ -12,8 +12,9 @@
 
 *--match* _REGEX_
 	Keep the stacks in which the name of a frame or of the thread matches this
-	extended regular expression. Names are matched without a suffix such as
-	*\_[k]*.
+	extended regular expression. Leave out a suffix such as *\_[k]*, which is not
+	part of the name. Markers such as *[cut: *_REASON_*]* and *[sleeping]* are not
+	matched.
 
 *--exclude* _REGEX_
 	Drop the stacks that *--match* would keep for this expression.
