@@ -16,11 +16,13 @@ static const struct kstrobe_machine *machine;
 static struct kstrobe_walk walk;
 static __u64 frames[2 * MAX_DEPTH + 1];
 static unsigned int reads;
+/* User access cannot be opened, so each read takes the slower way, and no frame takes the short cut. */
+static bool is_slow;
 static struct fake_blob *const nmethod = &jvm.blob[FAKE_NMETHOD];
 
 static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *unused)
 {
-	return true;
+	return !is_slow;
 }
 
 static __always_inline void kstrobe_stack_close(struct kstrobe_walk *unused)
@@ -30,7 +32,8 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *unused)
 static inline int kstrobe_stack_retry(struct kstrobe_walk *unused, __u64 address, __u32 size,
 				      __u64 *value)
 {
-	return KSTROBE_END_UNREADABLE;
+	return is_slow && kstrobe_stack_read(unused, address, size, value) ? KSTROBE_WALK_ON :
+									      KSTROBE_END_UNREADABLE;
 }
 
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *unused, __u64 address,
@@ -417,6 +420,40 @@ TEST(a_stack_at_the_end_of_memory_ends_the_walk)
 			walk.regs.flags = below % 2;
 			ASSERT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
 		}
+	}
+}
+
+TEST(the_short_cut_finds_what_the_general_code_does)
+{
+	struct fake_blob *caller = &jvm.blob[FAKE_STUB];
+	uint64_t random = 2, round;
+
+	for (round = 0; round < 20000; round++) {
+		__u64 expected[ARRAY_SIZE(frames)];
+		struct kstrobe_walk start;
+		size_t nr;
+		int end;
+
+		prepare(round & 1 ? &kstrobe_arm64 : &kstrobe_x86_64);
+		recurse(60, FAKE_FRAME_SIZE, true);
+		/* The caller is a second nmethod, or differs from one in some of three ways. */
+		caller->header = nmethod->header;
+		caller->used = !(round & 2);
+		caller->header.size += !!(round & 4);
+		caller->header.deopt = ADDRESS(caller->code[round & 8 ? 60 : FAKE_DEOPT]);
+		jvm.stack[COMPILED_RECORD + 1 - FAKE_FRAME_SIZE / 8] = ADDRESS(caller->code[60]);
+		fake_jvm_scribble(&jvm, &random);
+		start = walk;
+		is_slow = true;
+		end = cross(MAX_DEPTH);
+		nr = walk.next - frames;
+		memcpy(expected, frames, sizeof(frames));
+
+		walk = start;
+		is_slow = false;
+		ASSERT_EQ(end, cross(MAX_DEPTH));
+		ASSERT_EQ(nr, walk.next - frames);
+		ASSERT_EQ(0, memcmp(expected, frames, nr * sizeof(*frames)));
 	}
 }
 
