@@ -109,7 +109,7 @@ test_a_save_has_the_thread_that_is_still_blocked() {
 	expect_samples -k ';parked;.*\[sleeping\]$' -gt 500000
 }
 
-test_it_catches_a_real_time_hog_on_its_own_cpu() {
+long_test_it_catches_a_real_time_hog_on_its_own_cpu() {
 	taskset -pc 0 "$BASHPID" >/dev/null
 	mkfifo gate
 	(read -r <gate && WORK_MS=2000 chrt -f 50 "$W/chain" && exec sleep 9999) &

@@ -12,7 +12,7 @@ expect_whole_chain() {
 }
 
 # A read of the share stops at the end of one message, and all of busybox's code is read at once.
-test_plan_9() {
+long_test_plan_9() {
 	local share=/share/workloads
 
 	[[ $(</proc/mounts) == *' /share 9p '* && -x $share/busybox ]] || skip no-9p

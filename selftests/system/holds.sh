@@ -42,11 +42,11 @@ test_a_real_time_target_can_unmount() {
 	expect_tidy chrt -f 10 "$W/tidy" unmount-mapped 20 /bin/true
 }
 
-test_a_process_that_exits_during_a_scan_leaves_no_mount_busy() {
+long_test_a_process_that_exits_during_a_scan_leaves_no_mount_busy() {
 	expect_tidy "$W/tidy" unmount-scanned 20 /bin/true
 }
 
-test_a_mount_is_free_in_another_mount_namespace() {
+long_test_a_mount_is_free_in_another_mount_namespace() {
 	needs namespaces
 	WORK_MS=20 expect_tidy unshare -m "$W/tidy" unmount-run 20 "$W/chain"
 	expect_named
@@ -69,7 +69,7 @@ test_umount_returns_only_once_the_disk_can_be_pulled() {
 }
 
 # The recorder reads DWARF late, and so has these files open throughout. One has a hole.
-test_debug_files_keep_no_mount_busy() {
+long_test_debug_files_keep_no_mount_busy() {
 	local with_line='hot \([a-z]+\.[ch]:[0-9]+\)'
 
 	mount_until_end -t tmpfs none disk

@@ -80,7 +80,7 @@ long_test_a_full_disk_leaves_the_folded_files_that_a_series_keeps() {
 	expect_series_survives_a_full_disk folded
 }
 
-test_a_series_with_no_samples_removes_only_its_own_files() {
+long_test_a_series_with_no_samples_removes_only_its_own_files() {
 	record_twice --rotate 1h --keep 2 -o a.kstrobe
 	start_recorder "${NO_SAMPLES[@]}" --rotate 100ms --keep 2 -o a.kstrobe -- sleep 9999
 	await_saying 6 wrote
@@ -116,7 +116,7 @@ test_a_run_that_recorded_nothing_displaces_nothing() {
 }
 
 # env runs, and is sampled, before it finds that the interpreter is missing.
-test_a_script_whose_interpreter_env_cannot_find_displaces_nothing() {
+long_test_a_script_whose_interpreter_env_cannot_find_displaces_nothing() {
 	local outputs=(-o kstrobe.data -o a.svg) series=(--rotate 1h --keep 1 -o b.folded)
 
 	succeed kstrobe record "${series[@]}" "$W/chain"
@@ -151,7 +151,7 @@ has_new_samples() {
 	return 1
 }
 
-test_killed_runs_displace_nothing_and_keep_their_samples() {
+long_test_killed_runs_displace_nothing_and_keep_their_samples() {
 	record_twice
 	start_workload chain
 	for _ in 1 2; do

@@ -81,7 +81,7 @@ test_a_kernel_function_by_its_plain_name() {
 	expect_prints "(^|\\n)kprobe:$name\\.(isra|constprop)"
 }
 
-test_each_instruction_of_a_kernel_function_has_the_same_callers() {
+long_test_each_instruction_of_a_kernel_function_has_the_same_callers() {
 	local probes
 
 	needs kprobe
@@ -171,7 +171,7 @@ expect_refused() {
 }
 
 # No kernel has an instruction that starts three bytes into vfs_write.
-test_one_bad_probe_among_many_is_named_and_nothing_stays_armed() {
+long_test_one_bad_probe_among_many_is_named_and_nothing_stays_armed() {
 	needs kretprobe uprobe tracepoint
 	expect_refused "no kernel function matches 'vfs_raed'; did you mean vfs_read" \
 		-e kprobe:vfs_read,kprobe:vfs_raed,kprobe:vfs_write touch ran

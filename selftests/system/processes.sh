@@ -71,7 +71,7 @@ long_test_sixty_thousand_mappings() {
 	expect_samples 'libone|hot_one|plugin_' -eq 0
 }
 
-test_the_first_thread_exits_first() {
+long_test_the_first_thread_exits_first() {
 	record -- "$W/process" orphaned
 	expect_callers "${THREAD}worker;" hot
 

@@ -28,7 +28,7 @@ long_test_sqlite3() {
 	expect_whole sqlite3 999
 }
 
-test_xz() {
+long_test_xz() {
 	needs memory
 	expect_whole xz 999
 }

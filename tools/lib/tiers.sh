@@ -30,24 +30,21 @@ system_programs_but() {
 # lockdep. It leaves out the long tests.
 plan_quick_tier() {
 	local newest=(system/{events,hazards,probes,unwinding})
-	local arm64=(system/{returns,toolchains,unwinding})
-	local oldest=(system/{always_on,filesystems,holds,real,validator,waiting})
+	local oldest=(system/{always_on,filesystems,holds,real,returns,toolchains,validator,waiting})
 	local debug=(system/hot_paths) others
 
 	# A new program runs here until it is given another place.
-	mapfile -t others < <(system_programs_but "${newest[@]}" "${arm64[@]}" "${oldest[@]}" "${debug[@]}" \
+	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
 		system/{manual,returns_everywhere})
-	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" nmi last
-	plan host host
-	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi "${debug[@]}" stress
 	VM_OPTIONS=$FIXED_ADDRESSES plan 5.10-arm64 abi "${oldest[@]}"
+	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" nmi last
 	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi "${newest[@]}"
+	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{files,probes,refusals,returns,spaces} "${debug[@]}" stress
+	plan host host
 	plan 6.1-arm64 accuracy java/{stacks,waiting}
-	plan 6.1-arm64 "${arm64[@]}"
-	plan host oracle step unit fuzz
-	plan latest-x86_64 java/{lives,waiting}
-	plan 6.1-arm64 numa
-	plan 6.1-x86_64 idle
+	plan host oracle/{a64,exits,infer,readelf} step unit fuzz
+	VM_OPTIONS='--nodes 2 --mte' plan 6.1-arm64 system/unwinding numa
+	plan latest-x86_64 java/lives
 }
 
 # Every test runs, with the long ones, and every kernel and every JDK does.

@@ -87,6 +87,8 @@ static uint64_t end_of(const struct run *run)
 
 int run_start(struct run *run)
 {
+	int status;
+
 	if (kstrobe_recorder_start(run->recorder))
 		return fail(NULL);
 	run_take_signals(run);
@@ -98,9 +100,10 @@ int run_start(struct run *run)
 	run->next_check = run->start + RUN_CHECK_INTERVAL;
 	kstrobe_relay_set_deadline(end_of(run));
 	descendants_mention(&run->options.processes, &run->descendants);
-	if (run->announces_start)
+	status = run->options.command ? child_release(&run->child) : 0;
+	if (!status && run->announces_start)
 		say("recording has started");
-	return run->options.command ? child_release(&run->child) : 0;
+	return status;
 }
 
 /* A process whose first thread is a zombie lives on while it has others. */
