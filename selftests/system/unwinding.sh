@@ -155,9 +155,12 @@ test_a_system_call_has_its_user_stack_then_the_kernels() {
 }
 
 # Only a part of the time goes to the faults, and a busy host takes most of a guest's ticks.
+# On arm64, a kernel stack with two interrupts is marked, since one of them may have hidden a caller.
 test_a_page_fault_has_the_stack_that_faulted() {
+	local faulting="${TO_MAIN}faults;touch;[^;]+_\\[k\\];" two_interrupts='(.*;el1(h_64)?_irq_\[k\]){2}'
+
 	WORK_MS=1200 record -- "$W/library" faults
-	expect_stacks -k ';touch;.*handle_mm_fault' "${MAIN}faults;touch;[^;]+_\\[k\\];" 1000
+	expect_stacks -k ';touch;.*handle_mm_fault' "^$ANY$faulting|$(cut_by 'kernel stack')$faulting$two_interrupts" 1000
 }
 
 test_the_way_back_from_an_interrupt_shows_once() {
