@@ -15,7 +15,7 @@ public final class Polls {
 
 	public static void main(String[] arguments) {
 		Thread stopper = new Thread(() -> {
-			for (int rounds = Work.rounds(200); turns < rounds; turns++)
+			for (int rounds = Work.rounds(400); turns < rounds; turns++)
 				Thread.getAllStackTraces();
 			done = true;
 		});
