@@ -65,6 +65,9 @@ struct kstrobe_table_header {
  * @KSTROBE_RULE_LOAD: the CFA is the word at cfa_reg + cfa_offset, plus cfa_addend
  * @KSTROBE_RULE_LOAD_INDEXED: the CFA is the word that lies cfa_index words above cfa_reg +
  *     cfa_offset, plus cfa_addend
+ * @KSTROBE_RULE_LOAD_TWICE: the word at cfa_reg + cfa_offset is a pointer. The CFA is the word that
+ *     lies cfa_index bytes above where that points, plus cfa_addend
+ * @KSTROBE_RULE_CONTEXT: a ucontext_t at cfa_reg + cfa_offset has all of the caller's registers
  */
 enum kstrobe_rule_kind {
 	KSTROBE_RULE_NONE,
@@ -74,6 +77,8 @@ enum kstrobe_rule_kind {
 	KSTROBE_RULE_OFFSET,
 	KSTROBE_RULE_LOAD,
 	KSTROBE_RULE_LOAD_INDEXED,
+	KSTROBE_RULE_LOAD_TWICE,
+	KSTROBE_RULE_CONTEXT,
 };
 
 /**
@@ -98,6 +103,7 @@ enum kstrobe_saved {
  * @KSTROBE_WHERE_FP: in memory at the frame pointer plus the offset
  * @KSTROBE_WHERE_REGISTER: in the register whose number is the offset
  * @KSTROBE_WHERE_LOST: nowhere
+ * @KSTROBE_WHERE_BASED: this plus a register's number means in memory at that register plus the offset
  */
 enum kstrobe_where {
 	KSTROBE_WHERE_SAME,
@@ -106,19 +112,22 @@ enum kstrobe_where {
 	KSTROBE_WHERE_FP,
 	KSTROBE_WHERE_REGISTER,
 	KSTROBE_WHERE_LOST,
+	KSTROBE_WHERE_BASED = 128,
 };
 
 /* The function saves further registers, so their values do not hold for its caller. */
 #define KSTROBE_RULE_SAVES_OTHERS	(1U << 0)
 /* The caller was interrupted: its address is exact, and its stack may be anywhere. */
 #define KSTROBE_RULE_INTERRUPTS		(1U << 1)
+/* This byte of a root is looked up for a return address that no call left. The frame is the next byte. */
+#define KSTROBE_RULE_PLANTED		(1U << 2)
 
 /**
  * struct kstrobe_rule - how to step from a frame to its caller's
  * @kind: an &enum kstrobe_rule_kind
- * @flags: %KSTROBE_RULE_SAVES_OTHERS and %KSTROBE_RULE_INTERRUPTS
+ * @flags: %KSTROBE_RULE_SAVES_OTHERS and %KSTROBE_RULE_INTERRUPTS, or for a root %KSTROBE_RULE_PLANTED
  * @cfa_reg: the register on which the CFA is based
- * @cfa_index: the register that holds an index
+ * @cfa_index: the register that holds an index, or the offset of a second load
  * @cfa_addend: what is added to a CFA that was loaded from memory
  * @where: an &enum kstrobe_where for each &enum kstrobe_saved
  * @cfa_offset: what is added to @cfa_reg

@@ -31,7 +31,7 @@ static __always_inline void kstrobe_walk_save_regs(struct kstrobe_walk *walk,
 	to->address_mask = regs->address_mask;
 	to->entry_sp = regs->entry_sp;
 	to->known = regs->known;
-	to->flags = regs->flags;
+	to->flags = regs->flags & ~KSTROBE_REGS_FROM_CONTEXT;
 	/* A register that is not known may hold what a walk of another process left. */
 	for (reg = 0; reg < KSTROBE_NR_REGS; reg++)
 		to->reg[reg] = regs->known & kstrobe_reg_bit(reg) ? regs->reg[reg] : 0;

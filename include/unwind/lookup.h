@@ -6,6 +6,12 @@
 #include "../uapi/kstrobe_table.h"
 #include "port.h"
 
+/* Returns whether the rule computes a CFA, and says where each of the caller's values is. */
+static __always_inline bool kstrobe_rule_has_cfa(const struct kstrobe_rule *rule)
+{
+	return rule->kind >= KSTROBE_RULE_OFFSET && rule->kind != KSTROBE_RULE_CONTEXT;
+}
+
 static inline const struct kstrobe_rule *kstrobe_table_rules(const struct kstrobe_table_header *t)
 {
 	return (const struct kstrobe_rule *)(t + 1);

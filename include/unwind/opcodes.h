@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Recognizes the few instructions by which generated code builds a frame record and takes it down.
- */
+/* Recognizes calls, and the few instructions that build a frame record and take it down. */
 #ifndef KSTROBE_UNWIND_OPCODES_H
 #define KSTROBE_UNWIND_OPCODES_H
 
@@ -57,6 +55,36 @@ static inline enum kstrobe_record_state kstrobe_record_state(const struct kstrob
 		return kstrobe_a64_record_state(code);
 	}
 	return KSTROBE_RECORD_UNKNOWN;
+}
+
+/* An indirect call is 0xff, then a ModRM byte whose middle field is 2, then up to five more bytes. */
+static inline bool kstrobe_x86_ends_in_call(__u64 code)
+{
+	__u32 length;
+
+	for (length = 2; length <= 7; length++) {
+		if ((code >> 8 * (8 - length) & 0x38ff) == 0x10ff)
+			return true;
+	}
+	return (code >> 24 & 0xff) == KSTROBE_X86_CALL;
+}
+
+/* That is bl, or else blr with or without authentication. */
+static inline bool kstrobe_a64_is_call(__u32 code)
+{
+	return (code & 0xfc000000) == 0x94000000 || (code & 0xfee00000) == 0xd6200000;
+}
+
+/* Returns whether a call may end where these eight bytes do. */
+static inline bool kstrobe_ends_in_call(const struct kstrobe_machine *machine, __u64 code)
+{
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_x86_ends_in_call(code);
+	case KSTROBE_ISA_A64:
+		return kstrobe_a64_is_call((__u32)(code >> 32));
+	}
+	return false;
 }
 
 #endif

@@ -11,6 +11,9 @@
 /* A runtime returns this for code that it cannot cross. */
 #define KSTROBE_WALK_DECLINED	(-1)
 
+/* This flag of struct kstrobe_regs stays within a walk. The registers are those of a saved context. */
+#define KSTROBE_REGS_FROM_CONTEXT	(1U << 31)
+
 #define KSTROBE_CACHE_BITS	11
 #define KSTROBE_CACHE_WAYS	2
 

@@ -11,6 +11,7 @@
 #ifndef KSTROBE_UNWIND_STEP_H
 #define KSTROBE_UNWIND_STEP_H
 
+#include "lookup.h"
 #include "state.h"
 
 static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk);
@@ -92,6 +93,8 @@ static __always_inline int kstrobe_walk_cfa(struct kstrobe_walk *walk,
 	base += (__u64)(__s64)rule->cfa_offset + machine->word_size * index;
 	if (rule->kind != KSTROBE_RULE_OFFSET)
 		end = kstrobe_walk_read_word(walk, machine, base, &base);
+	if (!end && rule->kind == KSTROBE_RULE_LOAD_TWICE)
+		end = kstrobe_walk_read_word(walk, machine, base + rule->cfa_index, &base);
 	*cfa = kstrobe_strip(machine, base + rule->cfa_addend, walk->regs.address_mask);
 	return end;
 }
@@ -110,25 +113,27 @@ static __always_inline struct kstrobe_saved_value
 kstrobe_walk_find_saved(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
 			const struct kstrobe_rule *rule, int which, __u64 cfa)
 {
-	__u64 offset = (__u64)(__s64)rule->offset[which], fp;
+	__u64 offset = (__u64)(__s64)rule->offset[which], base;
 	struct kstrobe_saved_value found = { .known = false };
+	__u32 where = rule->where[which];
 
-	switch (rule->where[which]) {
+	switch (where) {
 	case KSTROBE_WHERE_CFA:
 		found.slot = cfa + offset;
 		break;
 	case KSTROBE_WHERE_SP:
 		found.slot = walk->regs.reg[machine->sp] + offset;
 		break;
-	case KSTROBE_WHERE_FP:
-		if (!kstrobe_walk_reg(walk, machine, machine->fp, &fp))
-			found.slot = fp + offset;
-		break;
 	case KSTROBE_WHERE_REGISTER:
 		found.known = !kstrobe_walk_reg(walk, machine, (__u32)offset, &found.value);
 		break;
-	default:
+	case KSTROBE_WHERE_SAME:
+	case KSTROBE_WHERE_LOST:
 		break;
+	default:
+		if (!kstrobe_walk_reg(walk, machine, where == KSTROBE_WHERE_FP ? machine->fp :
+				      where - KSTROBE_WHERE_BASED, &base))
+			found.slot = base + offset;
 	}
 	found.slot = kstrobe_strip(machine, found.slot, walk->regs.address_mask);
 	return found;
@@ -181,9 +186,20 @@ static __always_inline int kstrobe_walk_return_address(struct kstrobe_walk *walk
 	return found.known ? KSTROBE_WALK_ON : KSTROBE_END_UNSUPPORTED;
 }
 
+/* Returns the bit of the register that holds the return address or points to it, if it is a spare one. */
+static __always_inline __u32 kstrobe_return_address_reg(const struct kstrobe_rule *rule)
+{
+	__u32 where = rule->where[KSTROBE_SAVED_RA];
+
+	if (likely(where < KSTROBE_WHERE_REGISTER))
+		return 0;
+	return kstrobe_reg_bit(where == KSTROBE_WHERE_REGISTER ? (__u32)rule->offset[KSTROBE_SAVED_RA] :
+			       where - KSTROBE_WHERE_BASED);
+}
+
 /*
- * Returns whether a step to @cfa makes progress. A frame that made a call has a size, unless a
- * register holds its return address. A frame that is not based on sp may lie on another stack.
+ * Returns whether a step to @cfa makes progress. A frame that made a call has a size, unless its
+ * return address is kept elsewhere. A frame that is not based on sp may lie on another stack.
  */
 static __always_inline bool kstrobe_step_advances(const struct kstrobe_regs *regs,
 						  const struct kstrobe_machine *machine,
@@ -192,8 +208,7 @@ static __always_inline bool kstrobe_step_advances(const struct kstrobe_regs *reg
 	__u64 sp = regs->reg[machine->sp];
 
 	if (cfa == sp)
-		return regs->flags & KSTROBE_REGS_INTERRUPTED ||
-		       rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_REGISTER;
+		return regs->flags & KSTROBE_REGS_INTERRUPTED || kstrobe_return_address_reg(rule);
 	return cfa > sp || rule->kind != KSTROBE_RULE_OFFSET || rule->cfa_reg != machine->sp;
 }
 
@@ -237,8 +252,7 @@ static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 	bx = kstrobe_walk_find_saved(walk, machine, rule, KSTROBE_SAVED_BX, cfa);
 	regs->known &= kstrobe_rule_keeps(rule, machine);
 	/* A register gives one return address: a second use would repeat the frame. */
-	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_REGISTER)
-		regs->known &= ~kstrobe_reg_bit((__u32)rule->offset[KSTROBE_SAVED_RA]);
+	regs->known &= ~kstrobe_return_address_reg(rule) | kstrobe_reg_bit(machine->sp);
 	if (rule->where[KSTROBE_SAVED_FP] != KSTROBE_WHERE_SAME)
 		kstrobe_walk_restore_reg(walk, machine->fp, &walk->fp_slot, &fp);
 	if (machine->bx != KSTROBE_NO_REG && rule->where[KSTROBE_SAVED_BX] != KSTROBE_WHERE_SAME)
@@ -250,13 +264,21 @@ static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 	return KSTROBE_WALK_ON;
 }
 
-static __always_inline int kstrobe_step_signal(struct kstrobe_walk *walk,
-					       const struct kstrobe_machine *machine)
+/* Takes every register from a signal frame, or from a ucontext_t like the one in such a frame. */
+static __always_inline int kstrobe_step_context(struct kstrobe_walk *walk,
+						const struct kstrobe_machine *machine,
+						const struct kstrobe_rule *rule)
 {
 	struct kstrobe_regs *regs = &walk->regs;
 	__u64 frame = regs->reg[machine->sp];
 	int end, reg;
 
+	if (rule->kind == KSTROBE_RULE_CONTEXT) {
+		end = kstrobe_walk_reg(walk, machine, rule->cfa_reg, &frame);
+		if (end)
+			return end;
+		frame += (__u64)(__s64)rule->cfa_offset - machine->signal_context;
+	}
 	end = kstrobe_walk_read_word(walk, machine, frame + machine->signal_pc, &regs->pc);
 	for (reg = 0; !end && reg < machine->nr_regs; reg++)
 		end = kstrobe_walk_read_word(walk, machine, frame + machine->signal_reg[reg],
@@ -264,10 +286,23 @@ static __always_inline int kstrobe_step_signal(struct kstrobe_walk *walk,
 
 	regs->reg[machine->sp] &= regs->address_mask;
 	regs->known = kstrobe_all_regs(machine);
-	regs->flags = KSTROBE_REGS_INTERRUPTED;
+	regs->flags = KSTROBE_REGS_INTERRUPTED | KSTROBE_REGS_FROM_CONTEXT;
 	walk->fp_slot = 0;
 	walk->bx_slot = 0;
 	return end;
+}
+
+/* Returns the rule that holds at a function's entry, and throughout a leaf that has no frame. */
+static inline struct kstrobe_rule kstrobe_rule_at_entry(const struct kstrobe_machine *machine)
+{
+	struct kstrobe_rule rule = { .kind = KSTROBE_RULE_OFFSET, .cfa_reg = machine->sp };
+
+	if (machine->call_pushes) {
+		rule.cfa_offset = machine->call_pushes;
+		rule.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_CFA;
+		rule.offset[KSTROBE_SAVED_RA] = -machine->call_pushes;
+	}
+	return rule;
 }
 
 /* Moves to the caller's frame, or says why it cannot. */
@@ -275,12 +310,12 @@ static __always_inline int kstrobe_step(struct kstrobe_walk *walk,
 					const struct kstrobe_machine *machine,
 					const struct kstrobe_rule *rule)
 {
-	if (rule->kind >= KSTROBE_RULE_OFFSET)
+	if (kstrobe_rule_has_cfa(rule))
 		return kstrobe_step_call(walk, machine, rule);
 	if (rule->kind == KSTROBE_RULE_ROOT)
 		return KSTROBE_END_ROOT;
-	if (rule->kind == KSTROBE_RULE_SIGNAL)
-		return kstrobe_step_signal(walk, machine);
+	if (rule->kind >= KSTROBE_RULE_SIGNAL)
+		return kstrobe_step_context(walk, machine, rule);
 	return rule->kind == KSTROBE_RULE_NONE ? KSTROBE_END_NO_RULE : KSTROBE_END_UNSUPPORTED;
 }
 

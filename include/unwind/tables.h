@@ -7,7 +7,6 @@
 #ifndef KSTROBE_UNWIND_TABLES_H
 #define KSTROBE_UNWIND_TABLES_H
 
-#include "lookup.h"
 #include "step.h"
 
 /*
@@ -25,6 +24,13 @@ static inline const struct kstrobe_rule *kstrobe_rule_at(struct kstrobe_walk *wa
 	if (kstrobe_code_locate(walk, pc, &info))
 		return NULL;
 	return kstrobe_table_lookup(info.table, KSTROBE_FRAME_OFFSET(info.frame));
+}
+
+static inline bool kstrobe_code_exists(struct kstrobe_walk *walk, __u64 pc)
+{
+	struct kstrobe_code_info info;
+
+	return kstrobe_code_locate(walk, pc, &info) != KSTROBE_END_BAD_FRAME;
 }
 
 static inline bool kstrobe_code_in_file(struct kstrobe_walk *walk, __u64 pc)
@@ -122,7 +128,7 @@ static __always_inline int kstrobe_walk_cache_rule(struct kstrobe_walk *walk,
 	cached = kstrobe_cache_evict(walk->cache, pc, interrupted);
 	cached->pc = pc;
 	cached->key = kstrobe_cache_key(walk->tag, kstrobe_rule_shape(rule, machine));
-	cached->frame = info.frame;
+	cached->frame = info.frame + !!(rule->flags & KSTROBE_RULE_PLANTED);
 	cached->caller = cached;
 	cached->rule = *rule;
 	cached->keep = kstrobe_rule_keeps(rule, machine);

@@ -12,7 +12,7 @@ static inline bool kstrobe_saved_valid(const struct kstrobe_rule *rule, int whic
 	__s32 offset = rule->offset[which];
 	__u8 where = rule->where[which];
 
-	if (rule->kind < KSTROBE_RULE_OFFSET ||
+	if (!kstrobe_rule_has_cfa(rule) ||
 	    (which == KSTROBE_SAVED_BX && machine->bx == KSTROBE_NO_REG))
 		return !where && !offset;
 
@@ -28,8 +28,23 @@ static inline bool kstrobe_saved_valid(const struct kstrobe_rule *rule, int whic
 	case KSTROBE_WHERE_LOST:
 		return !offset && which != KSTROBE_SAVED_RA;
 	default:
-		return false;
+		return where >= KSTROBE_WHERE_BASED && where - KSTROBE_WHERE_BASED < machine->nr_regs;
 	}
+}
+
+static inline __u32 kstrobe_rule_allowed_flags(const struct kstrobe_rule *rule)
+{
+	if (kstrobe_rule_has_cfa(rule))
+		return KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS;
+	return rule->kind == KSTROBE_RULE_ROOT ? KSTROBE_RULE_PLANTED : 0;
+}
+
+static inline bool kstrobe_rule_index_valid(const struct kstrobe_rule *rule,
+					    const struct kstrobe_machine *machine)
+{
+	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED)
+		return rule->cfa_index < machine->nr_regs;
+	return rule->kind == KSTROBE_RULE_LOAD_TWICE || !rule->cfa_index;
 }
 
 static inline bool kstrobe_rule_valid(const struct kstrobe_rule *rule,
@@ -37,14 +52,12 @@ static inline bool kstrobe_rule_valid(const struct kstrobe_rule *rule,
 {
 	int which;
 
-	if (rule->kind > KSTROBE_RULE_LOAD_INDEXED ||
-	    rule->flags & ~(KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS) ||
-	    rule->cfa_reg >= machine->nr_regs || rule->cfa_index >= machine->nr_regs)
+	if (rule->kind > KSTROBE_RULE_CONTEXT || rule->flags & ~kstrobe_rule_allowed_flags(rule) ||
+	    rule->cfa_reg >= machine->nr_regs || !kstrobe_rule_index_valid(rule, machine))
 		return false;
-	if (rule->kind < KSTROBE_RULE_OFFSET && (rule->flags || rule->cfa_reg || rule->cfa_offset))
+	if (rule->kind < KSTROBE_RULE_OFFSET && (rule->cfa_reg || rule->cfa_offset))
 		return false;
-	if ((rule->kind < KSTROBE_RULE_LOAD && rule->cfa_addend) ||
-	    (rule->kind < KSTROBE_RULE_LOAD_INDEXED && rule->cfa_index))
+	if (rule->cfa_addend && (!kstrobe_rule_has_cfa(rule) || rule->kind == KSTROBE_RULE_OFFSET))
 		return false;
 
 	for (which = 0; which < KSTROBE_NR_SAVED; which++) {

@@ -3,10 +3,11 @@
  * Walks a whole user stack. The module, the recorder and the tests all run this one loop.
  *
  * The walk goes through native code by tables, or by frame pointers, until it stops. If it has
- * stopped at a uretprobe's trampoline, or in code that a runtime can cross, it is carried over that
- * and goes on. It takes no lock and allocates nothing. Each round stores a frame or uses up a
- * hijack, so the space for frames bounds its work. Since a runtime's frame may take two words, the
- * buffer must have twice as many words as @walk->limit allows frames.
+ * stopped at a uretprobe's trampoline, at the target of a bad call, or in code that a runtime can
+ * cross, it is carried over that and goes on. It takes no lock and allocates nothing. Every second
+ * round stores a frame or uses up a hijack, so the space for frames bounds its work. Since a
+ * runtime's frame may take two words, the buffer must have twice as many words as @walk->limit
+ * allows frames.
  *
  * The file that includes this defines the reads of step.h, and kstrobe_code_locate() of tables.h.
  */
@@ -14,6 +15,7 @@
 #define KSTROBE_UNWIND_WALK_H
 
 #include "anchored.h"
+#include "bad_call.h"
 #include "frame_pointer.h"
 #include "hijack.h"
 #include "runtime/dispatch.h"
@@ -57,7 +59,8 @@ static __always_inline int kstrobe_walk_finish(struct kstrobe_walk *walk,
 	do {
 		if (!end)
 			end = kstrobe_walk_native(walk, machine);
-		if (kstrobe_walk_unhijack(walk, machine, end))
+		if (kstrobe_walk_unhijack(walk, machine, end) ||
+		    kstrobe_walk_leave_bad_call(walk, machine, end))
 			end = KSTROBE_WALK_ON;
 		else
 			end = kstrobe_dispatch_cross(&dispatch, walk, machine, end);

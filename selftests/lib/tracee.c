@@ -59,7 +59,7 @@ struct tracee *tracee_start(char *const *argv)
 	if (!tracee->pid) {
 		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
 		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
-		execvpe(argv[0], argv, (char *[]) { NULL });
+		execvpe(argv[0], argv, (char *[]) { "WORK_MS=0", NULL });
 		_exit(127);
 	}
 	if (waitpid(tracee->pid, &status, 0) < 0 || !WIFSTOPPED(status))
@@ -143,7 +143,7 @@ uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)
 
 static uint32_t add_file(struct tracee *tracee, const char *path)
 {
-	struct kstrobe_table_input input = { .origins = 1U << KSTROBE_FROM_EH_FRAME };
+	struct kstrobe_image *image;
 	const struct kstrobe_object_opts opts = { NATIVE, .no_dwarf = true };
 	struct tracee_file file = { text_of("%s", path) };
 	size_t i;
@@ -152,9 +152,9 @@ static uint32_t add_file(struct tracee *tracee, const char *path)
 		if (!strcmp(tracee->files.at[i].path, path))
 			return i;
 	}
-	if (kstrobe_image_open(path, &input.image) || kstrobe_table_compile(&input, &file.cfi))
+	if (kstrobe_image_open(path, &image))
 		errx(1, "%s: %s", path, kstrobe_last_error());
-	file.object = kstrobe_object_create(input.image);
+	file.object = kstrobe_object_create(image);
 	if (!file.object || kstrobe_object_read(file.object, &opts, path, NULL) ||
 	    kstrobe_array_push(&tracee->files, file))
 		errx(1, "%s: %s", path, kstrobe_last_error());

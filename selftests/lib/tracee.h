@@ -14,7 +14,6 @@
 struct tracee_file {
 	char *path;
 	struct kstrobe_object *object;
-	struct kstrobe_table *cfi;	/* from .eh_frame alone */
 };
 
 struct tracee_map {

@@ -166,8 +166,10 @@ static uint64_t our_value(const struct site *site, const struct kstrobe_rule *ru
 		return memory_at(reg_value(site, machine->fp) + offset);
 	case KSTROBE_WHERE_REGISTER:
 		return reg_value(site, offset);
-	default:
+	case KSTROBE_WHERE_LOST:
 		return LOST;
+	default:
+		return memory_at(reg_value(site, rule->where[which] - KSTROBE_WHERE_BASED) + offset);
 	}
 }
 
@@ -187,6 +189,8 @@ static struct outcome ours(const struct site *site, const struct kstrobe_rule *r
 
 	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED)
 		outcome.sp += 8 * reg_value(site, rule->cfa_index);
+	if (rule->kind == KSTROBE_RULE_LOAD_TWICE)
+		outcome.sp = memory_at(outcome.sp) + rule->cfa_index;
 	if (rule->kind >= KSTROBE_RULE_LOAD)
 		outcome.sp = memory_at(outcome.sp) + rule->cfa_addend;
 	for (which = 0; which < KSTROBE_NR_SAVED; which++)

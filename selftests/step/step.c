@@ -7,22 +7,17 @@
 #include <sched.h>
 
 #include "base/intern.h"
+#include "isa/isa.h"
 #include "kstrobe/kstrobe.h"
 #include "lib/test.h"
 #include "lib/tracee.h"
-#include "unwind/lookup.h"
 
-#define MIN_STEPS 1000000
+#define MIN_STEPS	1000000
 
-/*
- * Each time that libgcc lands an exception on arm64, it overwrites its own saved x30 some 900
- * instructions before it leaves. No walk can be right there, so that is gone through only once.
- */
-#ifdef __x86_64__
-#define FLOW_ARGUMENT NULL
-#else
-#define FLOW_ARGUMENT "plain"
-#endif
+/* Two stack pointers that are further apart than this are on different stacks. */
+#define STACK_REACH	(1 << 19)
+#define MAX_STACKS	2
+#define MAX_DOUBTED	256
 
 struct shadow_frame {
 	uint64_t resume;	/* where control comes back to */
@@ -30,15 +25,31 @@ struct shadow_frame {
 	bool exact;		/* no call lies before @resume */
 };
 
+/* The calls that are under way on one stack. */
 struct shadow {
 	struct shadow_frame at[TRACEE_MAX_FRAMES];
 	size_t nr;
+	uint64_t some_sp;
 };
 
-enum verdict { EXACT, CUT, WRONG_BY_CFI, WRONG, NR_VERDICTS };
+struct walked {
+	uint64_t frames[TRACEE_MAX_FRAMES];
+	size_t nr;
+};
+
+struct oracle {
+	struct tracee *tracee;
+	unsigned int program;
+	struct shadow stacks[MAX_STACKS], *shadow;
+	/* These differ from the shadow. They are right if they show the frame that is resumed next. */
+	struct walked doubted[MAX_DOUBTED];
+	size_t nr_doubted;
+};
+
+enum verdict { EXACT, CUT, WRONG, NR_VERDICTS };
 
 static struct {
-	uint64_t steps[NR_VERDICTS], signals;
+	uint64_t steps[NR_VERDICTS], signals, switches;
 	struct kstrobe_pairs pcs, inexact_pcs;
 	struct kstrobe_strings names;
 	struct kstrobe_tally causes;	/* a function's name, and a verdict */
@@ -88,23 +99,6 @@ static void push(struct shadow *shadow, uint64_t resume, uint64_t sp, bool exact
 	shadow->at[shadow->nr++] = (struct shadow_frame) { resume, sp, exact };
 }
 
-/* A return leaves one frame. longjmp and an exception leave all that lie at or below sp. */
-static void follow(struct shadow *shadow, const struct tracee *tracee,
-		   const struct kstrobe_regs *before)
-{
-	const struct shadow_frame *top = shadow->nr ? &shadow->at[shadow->nr - 1] : NULL;
-	uint64_t resume, pc = tracee->regs.pc, sp = sp_of(&tracee->regs);
-
-	if (was_call(tracee, before, &resume)) {
-		push(shadow, resume, sp_of(before), false);
-	} else if (top && top->resume == pc && top->sp == sp) {
-		shadow->nr--;
-	} else if (top && top->sp < sp && pc - before->pc > 15) {
-		while (shadow->nr && shadow->at[shadow->nr - 1].sp <= sp)
-			shadow->nr--;
-	}
-}
-
 static const char *function_at(struct tracee *tracee, uint64_t address)
 {
 	uint32_t offset;
@@ -119,112 +113,241 @@ static const char *function_at(struct tracee *tracee, uint64_t address)
 		       text_of("%#x", function ? function->start : offset));
 }
 
-/* Whether every rule that the walk took up to its mistake was the program's own. */
-static bool followed_cfi(struct tracee *tracee, const uint64_t *frames, size_t nr)
+/* Counts the walk at @pc. @culprit is the last of its frames that is right. */
+static void count(struct oracle *oracle, enum verdict verdict, uint64_t pc, uint64_t culprit)
 {
-	uint32_t offset;
-
-	while (nr--) {
-		const struct tracee_file *file = tracee_locate(tracee, frames[nr], &offset);
-
-		if (!file ||
-		    kstrobe_table_lookup(file->cfi->data, offset)->kind == KSTROBE_RULE_NONE)
-			return false;
-	}
-	return true;
-}
-
-static void judge(struct tracee *tracee, const struct shadow *shadow, unsigned int program)
-{
-	uint64_t frames[TRACEE_MAX_FRAMES], pc = tracee->regs.pc;
-	size_t nr, same = 1;
-	int end = tracee_unwind(tracee, frames, &nr);
-	enum verdict verdict = CUT;
-
-	while (same < nr && same <= shadow->nr &&
-	       frames[same] == shadow->at[shadow->nr - same].resume -
-	       !shadow->at[shadow->nr - same].exact)
-		same++;
-	if (end == KSTROBE_END_ROOT && frames[0] == pc && same == nr && nr == shadow->nr + 1)
-		verdict = EXACT;
-	else if (end == KSTROBE_END_ROOT)
-		verdict = followed_cfi(tracee, frames, same) ? WRONG_BY_CFI : WRONG;
-
 	results.steps[verdict]++;
-	kstrobe_pairs_intern(&results.pcs, pc, program);
+	kstrobe_pairs_intern(&results.pcs, pc, oracle->program);
 	if (verdict == EXACT)
 		return;
-	kstrobe_pairs_intern(&results.inexact_pcs, pc, program);
+	kstrobe_pairs_intern(&results.inexact_pcs, pc, oracle->program);
 	kstrobe_tally_add(&results.causes,
-			  kstrobe_strings_add(&results.names,
-					      function_at(tracee, frames[same - 1])),
+			  kstrobe_strings_add(&results.names, function_at(oracle->tracee, culprit)),
 			  verdict, 1);
 }
 
-static void trace(char *const *argv, unsigned int program)
+/* Returns how many frames are right, given that @same are, and that the shadow's follow those. */
+static size_t count_same(const struct shadow *shadow, const struct walked *walked, size_t same)
 {
-	struct tracee *tracee = tracee_start(argv);
-	struct shadow shadow = { .nr = 0 };
-	int pending = 0;
+	const struct shadow_frame *frame = shadow->at + shadow->nr;
 
-	while (pending >= 0) {
-		struct kstrobe_regs before = tracee->regs;
-		int delivered = pending;
-		uint64_t resume, sp;
+	while (same < walked->nr && frame-- > shadow->at &&
+	       walked->frames[same] == frame->resume - !frame->exact)
+		same++;
+	return same;
+}
 
-		judge(tracee, &shadow, program);
-		pending = tracee_step(tracee, delivered);
-		if (delivered) {
-			results.signals++;
-			push(&shadow, before.pc, sp_of(&before), true);
-			resume = handler_returns_to(tracee, &sp);
-			push(&shadow, resume, sp, true);
-		} else if (pending >= 0 && tracee->regs.pc != before.pc) {
-			follow(&shadow, tracee, &before);
-		}
+static bool goes_on_as(const struct shadow *shadow, const struct walked *walked, size_t from)
+{
+	return walked->nr == from + shadow->nr && count_same(shadow, walked, from) == walked->nr;
+}
+
+static void convict_doubted(struct oracle *oracle)
+{
+	while (oracle->nr_doubted) {
+		const struct walked *walked = &oracle->doubted[--oracle->nr_doubted];
+
+		count(oracle, WRONG, walked->frames[0],
+		      walked->frames[count_same(oracle->shadow, walked, 1) - 1]);
 	}
 }
 
-static void print_causes(void)
+static void judge(struct oracle *oracle)
 {
-	static const char *const verdicts[] = {
-		[CUT] = "cut", [WRONG_BY_CFI] = "wrong, as its CFI says", [WRONG] = "WRONG",
-	};
-	size_t i;
+	uint64_t pc = oracle->tracee->regs.pc;
+	struct walked *walked;
 
-	for (i = 0; i < results.causes.keys.nr; i++)
-		fprintf(stderr, "#   %6" PRIu64 " %s: %s\n", results.causes.counts.at[i],
-			verdicts[results.causes.keys.at[i].b],
-			kstrobe_strings_get(&results.names, results.causes.keys.at[i].a));
+	if (oracle->nr_doubted == MAX_DOUBTED)
+		convict_doubted(oracle);
+	walked = &oracle->doubted[oracle->nr_doubted];
+	if (tracee_unwind(oracle->tracee, walked->frames, &walked->nr) != KSTROBE_END_ROOT)
+		count(oracle, CUT, pc, walked->frames[count_same(oracle->shadow, walked, 1) - 1]);
+	else if (walked->frames[0] == pc && goes_on_as(oracle->shadow, walked, 1))
+		count(oracle, EXACT, pc, pc);
+	else
+		oracle->nr_doubted++;
 }
 
-TEST(every_instruction_unwinds_exactly)
+/* Control has come to a frame by another way than the return from the last call. */
+static void resume(struct oracle *oracle)
 {
-	uint64_t steps;
+	size_t i, kept = 0;
 
-	if (!has_workload("flow"))
-		SKIP(return, "no-c++");
-	/* Waking the tracee on another CPU costs far more than its instruction. */
-	pin_to_cpu(sched_getcpu());
+	for (i = 0; i < oracle->nr_doubted; i++) {
+		const struct walked *walked = &oracle->doubted[i];
 
-	trace((char *[]) { text_of("%s/flow", getenv("W")), FLOW_ARGUMENT, NULL }, 0);
-	trace((char *[]) { "date", "-u", "-d", "2020-02-29 + 1 year", NULL }, 1);
-	trace((char *[]) { "xz", "-0", "-c", "/etc/passwd", NULL }, 2);
-	trace((char *[]) { "ls", "-l", "/etc/passwd", NULL }, 3);
-	trace((char *[]) { "sort", "/etc/passwd", NULL }, 4);
+		if (walked->nr > 1 && walked->frames[1] == oracle->tracee->regs.pc &&
+		    goes_on_as(oracle->shadow, walked, 2))
+			count(oracle, EXACT, walked->frames[0], 0);
+		else
+			oracle->doubted[kept++] = *walked;
+	}
+	oracle->nr_doubted = kept;
+	convict_doubted(oracle);
+}
 
-	steps = results.steps[EXACT] + results.steps[CUT] + results.steps[WRONG_BY_CFI] +
-		results.steps[WRONG];
-	TH_LOG("%" PRIu64 " steps, %.4f%% exact; %zu distinct pcs, %.3f%% exact", steps,
-	       100.0 * results.steps[EXACT] / steps, results.pcs.nr,
+/* Returns whether the instruction at @pc is a return, or a jump to where a register says. */
+static bool is_indirect(const struct tracee *tracee, uint64_t pc)
+{
+	uint64_t code = tracee_peek(tracee, pc);
+
+	return kstrobe_isa_peek(kstrobe_isa_find(NATIVE), (const uint8_t *)&code, sizeof(code)).flow >
+	       KSTROBE_FLOW_CALL;
+}
+
+static bool is_on(const struct shadow *shadow, uint64_t sp)
+{
+	return sp - shadow->some_sp + STACK_REACH < 2 * STACK_REACH;
+}
+
+/* Drops the calls up to the one that has been resumed. Returns false if there is no such call. */
+static bool return_on(struct shadow *shadow, const struct kstrobe_regs *regs)
+{
+	size_t nr = shadow->nr;
+
+	while (nr && (shadow->at[nr - 1].resume != regs->pc || shadow->at[nr - 1].sp != sp_of(regs)))
+		nr--;
+	if (nr)
+		shadow->nr = nr - 1;
+	return nr;
+}
+
+/*
+ * The programs have one fiber at a time. A context that starts afresh finds a return address as if
+ * it had been called. On arm64, swapcontext() resumes in itself, beside its call of setcontext().
+ */
+static void switch_stacks(struct oracle *oracle)
+{
+	const struct tracee *tracee = oracle->tracee;
+	struct shadow *shadow = &oracle->stacks[oracle->shadow == oracle->stacks];
+	uint64_t sp, planted = handler_returns_to(tracee, &sp);
+	size_t nr = shadow->nr;
+
+	results.switches++;
+	oracle->shadow = shadow;
+	if (return_on(shadow, &tracee->regs))
+		return;
+	if (nr && shadow->at[nr - 1].sp == sp_of(&tracee->regs) &&
+	    tracee->regs.pc - shadow->at[nr - 1].resume < 32) {
+		shadow->nr--;
+		return;
+	}
+	shadow->nr = 0;
+	shadow->some_sp = sp;
+	push(shadow, planted, sp, true);
+}
+
+/* A return leaves one frame. longjmp and an exception leave all that lie at or below sp. */
+static void follow(struct oracle *oracle, const struct kstrobe_regs *before)
+{
+	struct shadow *shadow = oracle->shadow;
+	const struct shadow_frame *top = shadow->nr ? &shadow->at[shadow->nr - 1] : NULL;
+	uint64_t resume_at, pc = oracle->tracee->regs.pc, sp = sp_of(&oracle->tracee->regs);
+	bool has_jumped = pc - before->pc > 15;
+
+	if (was_call(oracle->tracee, before, &resume_at)) {
+		push(shadow, resume_at, sp_of(before), false);
+	} else if (top && top->resume == pc && top->sp == sp) {
+		shadow->nr--;
+	} else if (has_jumped && !is_on(shadow, sp) && is_indirect(oracle->tracee, before->pc)) {
+		switch_stacks(oracle);
+		resume(oracle);
+	} else if (has_jumped && top && top->sp < sp && is_on(shadow, sp)) {
+		while (shadow->nr && shadow->at[shadow->nr - 1].sp <= sp)
+			shadow->nr--;
+		resume(oracle);
+	}
+}
+
+static void trace(char *const *argv)
+{
+	static struct oracle oracle;
+	struct tracee *tracee = tracee_start(argv);
+	int pending = 0;
+
+	oracle.tracee = tracee;
+	oracle.program++;
+	oracle.stacks[0] = (struct shadow) { .some_sp = sp_of(&tracee->regs) };
+	oracle.stacks[1].nr = 0;
+	oracle.shadow = oracle.stacks;
+	while (pending >= 0) {
+		struct kstrobe_regs before = tracee->regs;
+		int delivered = pending;
+		uint64_t resume_at, sp;
+
+		judge(&oracle);
+		pending = tracee_step(tracee, delivered);
+		if (delivered) {
+			results.signals++;
+			push(oracle.shadow, before.pc, sp_of(&before), true);
+			resume_at = handler_returns_to(tracee, &sp);
+			push(oracle.shadow, resume_at, sp, true);
+		} else if (pending >= 0 && tracee->regs.pc != before.pc) {
+			follow(&oracle, &before);
+		}
+	}
+	convict_doubted(&oracle);
+}
+
+static uint64_t nr_steps(void)
+{
+	return results.steps[EXACT] + results.steps[CUT] + results.steps[WRONG];
+}
+
+static void expect_exact_walks(TEST_CONTEXT)
+{
+	size_t i;
+
+	TH_LOG("%" PRIu64 " steps, %.4f%% exact; %zu distinct pcs, %.3f%% exact", nr_steps(),
+	       100.0 * results.steps[EXACT] / nr_steps(), results.pcs.nr,
 	       100 - 100.0 * results.inexact_pcs.nr / results.pcs.nr);
-	print_causes();
+	for (i = 0; i < results.causes.keys.nr; i++)
+		fprintf(stderr, "#   %6" PRIu64 " %s: %s\n", results.causes.counts.at[i],
+			results.causes.keys.at[i].b == CUT ? "cut" : "WRONG",
+			kstrobe_strings_get(&results.names, results.causes.keys.at[i].a));
 
-	EXPECT_GE(steps, MIN_STEPS);
-	EXPECT_GT(results.signals, 0);
-	EXPECT_GE(results.steps[EXACT] * 1000, steps * 999);
+	EXPECT_GE(results.steps[EXACT] * 1000, nr_steps() * 999);
 	EXPECT_LE(results.inexact_pcs.nr * 200, results.pcs.nr);
 	EXPECT_EQ(0, results.steps[WRONG]);
+}
+
+/* Waking the tracee on another CPU costs far more than its instruction. */
+static void share_one_cpu(void)
+{
+	pin_to_cpu(sched_getcpu());
+}
+
+TEST(debians_programs_unwind_exactly_at_every_instruction)
+{
+	share_one_cpu();
+	trace((char *[]) { "date", "-u", "-d", "2020-02-29 + 1 year", NULL });
+	trace((char *[]) { "xz", "-0", "-c", "/etc/passwd", NULL });
+	trace((char *[]) { "ls", "-l", "/etc/passwd", NULL });
+	trace((char *[]) { "sort", "/etc/passwd", NULL });
+	EXPECT_GE(nr_steps(), MIN_STEPS);
+	expect_exact_walks(_metadata);
+}
+
+TEST(so_do_a_signal_a_longjmp_and_an_exception)
+{
+	if (!has_workload("flow"))
+		SKIP(return, "no-c++");
+	share_one_cpu();
+	trace((char *[]) { text_of("%s/flow", getenv("W")), NULL });
+	EXPECT_GT(results.signals, 0);
+	expect_exact_walks(_metadata);
+}
+
+TEST(so_do_switches_between_fibers)
+{
+	char *fibers = text_of("%s/fibers", getenv("W"));
+
+	share_one_cpu();
+	trace((char *[]) { fibers, "swapping", NULL });
+	trace((char *[]) { text_of("%s-static", fibers), "ending", NULL });
+	trace((char *[]) { text_of("%s-static", fibers), "by_hand", NULL });
+	EXPECT_GT(results.switches, 300);
+	expect_exact_walks(_metadata);
 }
 
 TEST_MAIN

@@ -70,6 +70,20 @@ test_hand_written_assembly() {
 	expect_callers "$(cut_by 'unsupported unwind info')cfa_too_clever;" bare_leaf
 }
 
+test_assembly_that_does_not_describe_its_frames() {
+	local function
+
+	WORK_MS=600 record_frames undescribed
+	for function in old_sp_in_register old_sp_on_stack empty_cfi; do
+		expect_stacks ";$function" "${MAIN}undescribed;$function(;bare_leaf)?\$" 1000
+	done
+}
+
+test_a_fibers_stack_is_whole_at_its_entry() {
+	ROUNDS=100000 record -- "$W/fibers" swapping
+	expect_callers "^$ANY(libc[^;]*|__start_?context);yielding;" hot
+}
+
 long_test_three_million_rows() {
 	needs memory
 	succeed kstrobe table -s "$W/frames-rows"
@@ -97,6 +111,11 @@ test_signal_handlers() {
 	expect_callers "${MAIN}nested;${SIGNAL}outer_handler;${SIGNAL}handler;" hot
 	record -- "$W/signals" first_instruction
 	expect_callers "${MAIN}first_instruction;faults_at_once;${ANY}handler;" hot
+}
+
+test_a_crash_handler_after_a_call_through_a_bad_pointer() {
+	WORK_MS=600 record -- "$W/signals" bad_calls
+	expect_callers "${MAIN}bad_calls;call_through;$ANY${ANY}crash_handler;" hot
 }
 
 test_callbacks_threads_and_libraries() {

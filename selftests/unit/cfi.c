@@ -99,8 +99,21 @@ TEST(return_address_in_a_register)
 
 TEST(longjmp_takes_sp_from_a_register)
 {
-	EXPECT_STREQ("0 cfa=r8+0 ra=rdx rbp=r9 rbx=lost; 32 none",
+	EXPECT_STREQ("0 cfa=r8+0 ra=rdx rbp=r9 rbx=[rdi+0]; 32 none",
 		     X86("\x0c\x05\x00\x09\x07\x08\x09\x06\x09\x09\x10\x01\x83\x00"));
+}
+
+TEST(setcontext_takes_sp_from_memory)
+{
+	/* The CFA is rdx, and rsp, the return address and rbp are at 160, 168 and 120 from it. */
+	EXPECT_STREQ("0 cfa=[rdx+160]+0 ra=[rdx+168] rbp=[rdx+120]; 32 none",
+		     X86("\x0c\x01\x00\x11\x07\x6c\x11\x10\x6b\x11\x06\x71"));
+}
+
+TEST(ocaml_finds_a_fibers_parent_by_two_loads)
+{
+	EXPECT_STREQ("0 cfa=[[rsp+56]+0]+8 ra=[cfa-8]; 32 none",
+		     X86("\x0f\x08\x77\x38\x06\x23\x00\x06\x23\x08"));
 }
 
 TEST(cfa_loaded_from_memory)
@@ -138,6 +151,16 @@ TEST(the_arm64_resolvers_first_row_is_mended)
 
 	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+0 ra=[cfa+8]; 32 none", rows_of(&elf, FROM_CFI));
 	EXPECT_STREQ("0 cfa=sp+0 ra=[cfa+8]; 32 none", rows_of(&elf, KSTROBE_ALL_ORIGINS));
+	free((void *)elf.sections[0].contents.data);
+}
+
+TEST(a_root_holds_from_its_landing_pad_on)
+{
+	struct made_elf elf = { .machine = EM_AARCH64, .text = { no_code, SIZE }, .sections = {
+		{ ".eh_frame", make_eh_frame(EM_AARCH64, BLOB("\x41\x07\x1e"), SIZE) } } };
+
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 root; 32 none", rows_of(&elf, FROM_CFI));
+	EXPECT_STREQ("0 root; 32 none", rows_of(&elf, KSTROBE_ALL_ORIGINS));
 	free((void *)elf.sections[0].contents.data);
 }
 

@@ -61,6 +61,58 @@ TEST(an_unknown_sp_with_no_frame_pointer_gets_no_rule)
 	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 3 none", X86("\x48\x29\xfc" CALL_RAX "\xc3", NAMED));
 }
 
+TEST(the_old_sp_is_followed_into_a_register_and_from_there_onto_the_stack)
+{
+	/* mov %rsp, %rax; and $-64, %rsp; push %rax; push %rcx; call; mov 8(%rsp), %rsp; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 7 cfa=rax+8 ra=[cfa-8] saves-others; "
+		     "8 cfa=[rsp+0]+8 ra=[cfa-8] saves-others; 9 cfa=[rsp+8]+8 ra=[cfa-8] saves-others; "
+		     "16 cfa=rsp+8 ra=[cfa-8]; 17 none",
+		     X86("\x48\x89\xe0\x48\x83\xe4\xc0\x50\x51" CALL_RAX "\x48\x8b\x64\x24\x08\xc3",
+			 GUESSED));
+}
+
+TEST(an_old_sp_in_a_scratch_register_does_not_outlast_a_foreign_call)
+{
+	/* mov %rsp, %rdx; and $-64, %rsp; call; hlt */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 7 none",
+		     X86("\x48\x89\xe2\x48\x83\xe4\xc0" CALL_RAX "\xf4", NAMED));
+}
+
+TEST(arm64_return_address_in_another_register)
+{
+	/* mov x15, x30; b next; blr; ret x15. The last alone is only the end of a function. */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 8 cfa=sp+0 ra=x15; 16 none",
+		     ARM(GUESSED, 0xaa1e03ef, 0x14000001, BLR_X1, 0xd65f01e0));
+	EXPECT_STREQ("", ARM(GUESSED, 0xd65f01e0));
+}
+
+TEST(arm64_vector_loads_move_sp)
+{
+	/* sub sp, sp, #32; ld1 {v8.8b - v11.8b}, [sp], #32; ret */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+32 ra=x30 saves-others; 8 cfa=sp+0 ra=x30; 12 none",
+		     ARM(GUESSED, 0xd10083ff, 0x0cdf23e8, RET));
+}
+
+TEST(a_switch_of_contexts_belongs_to_its_caller_for_as_long_as_that_can_be_found)
+{
+	/* push %rbp; mov %rsp, (%rdi); mov (%rsi), %rsp; pop %rdi; pop %rbp; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; "
+		     "7 cfa=[rdi+0]+16 ra=[cfa-8] rbp=[cfa-16] saves-others; "
+		     "8 cfa=rsp+16 ra=[rsp+8] rbp=[rsp+0] saves-others interrupts; "
+		     "9 cfa=rsp+8 ra=[rsp+0] saves-others interrupts; 10 none",
+		     X86("\x55\x48\x89\x27\x48\x8b\x26\x5f\x5d\xc3", GUESSED));
+}
+
+TEST(the_end_of_a_boost_fiber_is_a_root)
+{
+	/* ret; push %rbp; jmp *%rbx; xor %rdi, %rdi; call */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 root; 12 none",
+		     X86("\xc3\x55\xff\xe3\x48\x31\xff\xe8\0\0\0\0", NAMED));
+	/* str x1, [x0, #152]; ret; mov x0, #0; bl */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 7 root; 16 none",
+		     ARM(NAMED, 0xf9004c01, RET, 0xd2800000, 0x94000100));
+}
+
 TEST(a_guess_needs_proof)
 {
 	/* The end of some function: pop %rbx; ret. Then a loop that could have any frame. */
@@ -99,7 +151,8 @@ TEST(a_case_of_a_switch_has_its_functions_frame)
 TEST(a_jump_to_another_stack_is_no_switch)
 {
 	/* push %rbx; again: mov %rdx, %rsp; jmp *%rax. Then, unreachable: jmp again */
-	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; 4 none",
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; "
+		     "4 cfa=rsp+0 ra=rax saves-others interrupts; 6 none",
 		     X86("\x53\x48\x89\xd4\xff\xe0\xeb\xf9", NAMED));
 }
 

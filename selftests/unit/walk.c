@@ -247,6 +247,66 @@ TEST(a_cfa_is_loaded_from_memory)
 	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
 }
 
+TEST(a_cfa_is_loaded_by_way_of_a_pointer)
+{
+	RULES(x86_64, { KSTROBE_RULE_LOAD_TWICE, 0, RSP, 16, 8, .cfa_offset = 8, RA }, ROOT);
+	STACK([1] = WORD(10), [12] = WORD(20), [20] = RETURN_TO(1));
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
+}
+
+TEST(a_return_address_lies_where_a_register_points)
+{
+	RULES(arm64, CALL(SP, 0, .where = { KSTROBE_WHERE_BASED + X15 }, .offset = { 16 }), ROOT);
+	STACK([12] = RETURN_TO(1));
+	REG(X15) = WORD(10);
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
+
+	/* A second use would repeat the frame without end. */
+	model_interrupt(&model, AT(0));
+	model.stack[12] = RETURN_TO(0);
+	REG(X15) = WORD(10);
+	expect_walk(_metadata, "0 0", KSTROBE_END_UNSUPPORTED);
+}
+
+TEST(a_ucontext_restores_every_register)
+{
+	RULES(arm64, { KSTROBE_RULE_CONTEXT, .cfa_reg = X15, .cfa_offset = -8 }, CALL(SP, 0), ROOT);
+	STACK([100 + 424 / 8] = RETURN_TO(2), [100 + 432 / 8] = WORD(2), [100 + 440 / 8] = AT(1));
+	REG(X15) = WORD(101);
+	expect_walk(_metadata, "0 1 2", KSTROBE_END_ROOT);
+}
+
+TEST(a_planted_return_address_is_stored_as_it_is)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), { KSTROBE_RULE_ROOT, KSTROBE_RULE_PLANTED }, ROOT);
+	STACK(AT(2));
+	expect_walk(_metadata, "0 2", KSTROBE_END_ROOT);
+}
+
+/* Lays out a handler's stack. The signal came at address 8, with @return_address on top of the stack. */
+static void crash_with(uint64_t return_address)
+{
+	RULES(x86_64, CALL(RSP, 8, RA), SIGNAL, ROOT);
+	STACK([2] = return_address, [5] = RETURN_TO(2), [100] = RETURN_TO(1), [101 + 120 / 8] = WORD(4),
+	      [101 + 160 / 8] = WORD(2), [101 + 168 / 8] = 8);
+	REG(RSP) = WORD(100);
+	memcpy(model.generated + 14, "\xff\xd0", 2);
+}
+
+TEST(a_pc_with_no_code_is_left_only_if_a_call_has_led_there)
+{
+	crash_with(MODEL_ANONYMOUS + 16);
+	expect_walk(_metadata, "0 1 stub jit 2", KSTROBE_END_ROOT);
+
+	crash_with(MODEL_ANONYMOUS + 32);
+	expect_walk(_metadata, "0 1 stub", KSTROBE_END_BAD_FRAME);
+
+	/* Here a return has led there. */
+	crash_with(MODEL_ANONYMOUS + 16);
+	model.stack[1] = 8;
+	expect_walk(_metadata, "0 1 stub", KSTROBE_END_BAD_FRAME);
+}
+
 TEST(a_register_gives_one_return_address)
 {
 	RULES(arm64, CALL(SP, 0, RA_IN(X15)));

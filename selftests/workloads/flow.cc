@@ -37,22 +37,12 @@ KEEP static void throw_from(int depth)
 		throw_from(depth - 1);
 }
 
-KEEP static void throw_plainly(int depth)
-{
-	if (!depth)
-		throw std::exception();
-	if (depth > 0)
-		throw_plainly(depth - 1);
-	ways = 0;
-}
-
 KEEP static int compare(const void *a, const void *b)
 {
 	return *static_cast<const int *>(a) - *static_cast<const int *>(b);
 }
 
-// With an argument, its exception passes no destructor.
-int main(int argc, char **)
+int main()
 {
 	int numbers[] = { 5, 3, 9, 1, 7, 2, 8 };
 	timespec now;
@@ -64,7 +54,7 @@ int main(int argc, char **)
 	else
 		jump_from(3);
 	try {
-		(argc > 1 ? throw_plainly : throw_from)(3);
+		throw_from(3);
 	} catch (const std::exception &) {
 		ways = ways + 1;
 	}

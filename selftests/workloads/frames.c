@@ -110,7 +110,10 @@ KEEP void inlining(void)
 		outermost();
 }
 
-/* In handmade.S. Each calls its argument. */
+/* In handmade.S and bare.S. Each calls its argument. */
+void old_sp_in_register(void (*callee)(void));
+void old_sp_on_stack(void (*callee)(void));
+void empty_cfi(void (*callee)(void));
 void cfa_in_scratch(void (*callee)(void));
 void cfa_in_memory(void (*callee)(void));
 void cfa_too_clever(void (*callee)(void));
@@ -124,5 +127,14 @@ ASSEMBLY(memory, cfa_in_memory)
 ASSEMBLY(clever, cfa_too_clever)
 ASSEMBLY(rows, very_many_rows)
 
+KEEP void undescribed(void)
+{
+	REPEAT() {
+		old_sp_in_register(bare_leaf);
+		old_sp_on_stack(bare_leaf);
+		empty_cfi(bare_leaf);
+	}
+}
+
 MAIN(MODE(prologues), MODE(sizes), MODE(last_call), MODE(recursion), MODE(inlining),
-	MODE(scratch), MODE(memory), MODE(clever), MODE(rows))
+	MODE(scratch), MODE(memory), MODE(clever), MODE(rows), MODE(undescribed))

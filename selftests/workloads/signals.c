@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Work inside signal handlers. */
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -70,6 +71,34 @@ KEEP void first_instruction(void)
 	}
 }
 
+static sigjmp_buf recovery;
+
+KEEP void crash_handler(int number)
+{
+	hot();
+	siglongjmp(recovery, 1);
+}
+
+KEEP void call_through(void (*const volatile *pointer)(void))
+{
+	(*pointer)();
+	STAY();
+}
+
+/* It calls a null pointer, and one to data. */
+KEEP void bad_calls(void)
+{
+	static long data[2];
+	static void (*pointers[])(void) = { NULL, (void (*)(void))data };
+	static unsigned int turn;
+
+	install(SIGSEGV, crash_handler, 0);
+	REPEAT() {
+		if (!sigsetjmp(recovery, 1))
+			call_through(&pointers[turn++ % 2]);
+	}
+}
+
 KEEP void ring(int number)
 {
 	has_rung = 1;
@@ -87,4 +116,5 @@ KEEP void alarms(void)
 	}
 }
 
-MAIN(MODE(plain), MODE(nested), MODE(other_stack), MODE(first_instruction), MODE(alarms))
+MAIN(MODE(plain), MODE(nested), MODE(other_stack), MODE(first_instruction), MODE(bad_calls),
+	MODE(alarms))

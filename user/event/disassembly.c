@@ -23,9 +23,7 @@ static struct kstrobe_instruction decode(const struct kstrobe_disassembly *disas
 	const struct kstrobe_isa *isa = disassembly->isa;
 	struct kstrobe_bytes code = kstrobe_bytes(part->code + (start - part->extent.start),
 						  part->extent.end - start);
-	struct kstrobe_frame frame = isa->entry_frame;
-	struct kstrobe_known_values known = { 0 };
-	struct kstrobe_insn insn = isa->step(code, &frame, &known);
+	struct kstrobe_insn insn = kstrobe_isa_peek(isa, code.at, kstrobe_bytes_left(&code));
 	struct kstrobe_operands operands = isa->operands(kstrobe_bytes_take(&code, insn.length));
 
 	return (struct kstrobe_instruction) {
@@ -36,7 +34,7 @@ static struct kstrobe_instruction decode(const struct kstrobe_disassembly *disas
 		.step = isa->uprobe_step(part->code + (start - part->extent.start)),
 		.target = insn.has_target ? start + insn.target : -1,
 		.operand = operands.has_reference ? start + operands.reference : -1,
-		.moves_sp = frame.sp != isa->entry_frame.sp,
+		.moves_sp = kstrobe_insn_writes(&insn, isa->machine->sp),
 		.loads_sp = operands.loads_sp,
 	};
 }

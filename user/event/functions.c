@@ -84,7 +84,8 @@ enum kstrobe_frame_state kstrobe_frame_at(const struct kstrobe_object *object, u
 	if (!object->table)
 		return KSTROBE_FRAME_UNKNOWN;
 	rule = kstrobe_table_lookup(object->table->data, offset);
-	if (rule->kind == KSTROBE_RULE_NONE || rule->kind == KSTROBE_RULE_UNSUPPORTED)
+	if (rule->kind == KSTROBE_RULE_NONE || rule->kind == KSTROBE_RULE_UNSUPPORTED ||
+	    rule->kind == KSTROBE_RULE_CONTEXT)
 		return KSTROBE_FRAME_UNKNOWN;
 	if (rule->kind == KSTROBE_RULE_ROOT || rule->kind == KSTROBE_RULE_SIGNAL)
 		return KSTROBE_FRAME_OUTERMOST;

@@ -1,136 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What A64 instructions do to the stack frame and to the flow of control. */
+/* What A64 instructions do to the general registers and to the flow of control. */
 #include "isa/a64_decode.h"
 #include "isa/isa.h"
 
-/* Returns the depth at which a register points, if that is known. */
-static int32_t depth_of(const struct kstrobe_frame *frame, unsigned int reg)
+static bool holds_constant(const struct kstrobe_constants *constants, unsigned int reg)
 {
-	if (reg == KSTROBE_A64_SP)
-		return frame->sp;
-	return reg == KSTROBE_A64_FP ? frame->fp : KSTROBE_UNKNOWN;
-}
-
-static bool holds_constant(const struct kstrobe_known_values *known, unsigned int reg)
-{
-	return known->has_constant && known->constant_reg == reg;
+	return constants->has_constant && constants->constant_reg == reg;
 }
 
 /* Notes a write to an operand in which 31 is the zero register. */
-static void overwrite(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
-		      unsigned int reg)
+static void overwrite(struct kstrobe_insn *insn, unsigned int reg)
 {
-	if (reg == KSTROBE_A64_FP)
-		kstrobe_frame_clobber(frame, KSTROBE_SAVED_FP);
-	else if (reg == KSTROBE_A64_LR)
-		kstrobe_frame_clobber(frame, KSTROBE_SAVED_RA);
-	if (holds_constant(known, reg))
-		known->has_constant = false;
+	if (reg != KSTROBE_A64_ZR)
+		kstrobe_insn_add_move(insn, KSTROBE_MOVE_OVERWRITE, reg, 0, 0);
 }
 
-/* Notes a write to an operand in which 31 is sp. @depth is where the register then points. */
-static void assign(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
-		   unsigned int reg, int32_t depth)
+static void add(struct kstrobe_insn *insn, const struct kstrobe_a64_insn *a64, int32_t amount)
 {
-	overwrite(frame, known, reg);
-	if (reg == KSTROBE_A64_SP)
-		kstrobe_frame_set_sp(frame, depth);
-	else if (reg == KSTROBE_A64_FP)
-		frame->fp = depth;
+	kstrobe_insn_add_move(insn, KSTROBE_MOVE_COPY, a64->reg, a64->base,
+			      a64->subtracts ? -amount : amount);
 }
 
-static void add(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
-		const struct kstrobe_a64_insn *a64, int64_t amount)
+static void transfer_one(struct kstrobe_insn *insn, const struct kstrobe_a64_insn *a64,
+			 unsigned int index)
 {
-	int64_t deeper = a64->subtracts ? amount : -amount;
+	int32_t offset = a64->writeback == KSTROBE_A64_POST_INDEX ? 0 : a64->immediate;
+	unsigned int reg = index ? a64->second_reg : a64->reg;
+	bool is_word = a64->size == sizeof(uint64_t) && reg != KSTROBE_A64_ZR;
 
-	assign(frame, known, a64->reg, kstrobe_frame_deeper(depth_of(frame, a64->base), deeper));
+	offset += (int32_t)(index * a64->size);
+	if (a64->op == KSTROBE_A64_OP_STORE)
+		kstrobe_insn_add_move(insn, KSTROBE_MOVE_STORE, is_word ? reg : KSTROBE_NO_REG,
+				      a64->base, offset);
+	else if (is_word)
+		kstrobe_insn_add_move(insn, KSTROBE_MOVE_LOAD, reg, a64->base, offset);
+	else
+		overwrite(insn, reg);
 }
 
-/* Constants are tracked because the size of a large frame is put in a register first. */
-static void move_wide(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
-		      const struct kstrobe_a64_insn *a64)
+static void transfer(struct kstrobe_insn *insn, const struct kstrobe_a64_insn *a64)
 {
-	bool keeps = a64->op == KSTROBE_A64_OP_MOVE_KEEP;
-	bool is_known = !keeps || holds_constant(known, a64->reg);
-	uint64_t value = (uint64_t)a64->immediate << a64->bit;
-
-	if (keeps)
-		value |= (uint64_t)known->constant & ~(0xffffULL << a64->bit);
-	overwrite(frame, known, a64->reg);
-	if (is_known && value <= INT32_MAX) {
-		known->has_constant = true;
-		known->constant_reg = a64->reg;
-		known->constant = (int64_t)value;
-	}
-}
-
-static void transfer(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
-		     const struct kstrobe_a64_insn *a64)
-{
-	int64_t offset = a64->writeback == KSTROBE_A64_POST_INDEX ? 0 : a64->immediate;
-	int32_t base = depth_of(frame, a64->base);
+	/* If the first of a pair is also the base, the second has to be loaded before it. */
+	bool is_reversed = a64->op == KSTROBE_A64_OP_LOAD && a64->reg == a64->base;
 	unsigned int i;
 
-	for (i = 0; i < a64->nr_regs; i++, offset += a64->size) {
-		unsigned int reg = i ? a64->second_reg : a64->reg;
-		int32_t slot = kstrobe_frame_deeper(base, -offset);
-
-		if (a64->op == KSTROBE_A64_OP_LOAD)
-			overwrite(frame, known, reg);
-		else if (a64->size == sizeof(uint64_t) && reg == KSTROBE_A64_FP)
-			kstrobe_frame_store(frame, KSTROBE_SAVED_FP, slot);
-		else if (a64->size == sizeof(uint64_t) && reg == KSTROBE_A64_LR)
-			kstrobe_frame_store(frame, KSTROBE_SAVED_RA, slot);
-	}
+	for (i = 0; i < a64->nr_regs; i++)
+		transfer_one(insn, a64, is_reversed ? a64->nr_regs - 1 - i : i);
 	if (a64->writeback != KSTROBE_A64_NO_WRITEBACK)
-		assign(frame, known, a64->base,
-		       kstrobe_frame_deeper(base, -(int64_t)a64->immediate));
+		kstrobe_insn_add_move(insn, KSTROBE_MOVE_COPY, a64->base, a64->base, a64->immediate);
 }
 
-static void update_frame(struct kstrobe_frame *frame, struct kstrobe_known_values *known,
-			 const struct kstrobe_a64_insn *a64)
+static void add_moves(struct kstrobe_insn *insn, const struct kstrobe_a64_insn *a64,
+		      const struct kstrobe_constants *constants)
 {
 	switch (a64->op) {
 	case KSTROBE_A64_OP_COMPUTE:
-		overwrite(frame, known, a64->reg);
-		if (a64->by_page && a64->reg == KSTROBE_A64_IP0)
-			known->has_got_page = true;
-		break;
-	case KSTROBE_A64_OP_COMPUTE_SP:
-		assign(frame, known, a64->reg, KSTROBE_UNKNOWN);
-		break;
-	case KSTROBE_A64_OP_ADD_IMMEDIATE:
-		add(frame, known, a64, a64->immediate);
-		break;
-	case KSTROBE_A64_OP_ADD_REGISTER:
-		if (holds_constant(known, a64->second_reg))
-			add(frame, known, a64, known->constant);
-		else
-			assign(frame, known, a64->reg, KSTROBE_UNKNOWN);
-		break;
 	case KSTROBE_A64_OP_MOVE_ZERO:
 	case KSTROBE_A64_OP_MOVE_KEEP:
-		move_wide(frame, known, a64);
+		overwrite(insn, a64->reg);
+		break;
+	case KSTROBE_A64_OP_COMPUTE_SP:
+		kstrobe_insn_add_move(insn, KSTROBE_MOVE_OVERWRITE, a64->reg, 0, 0);
+		break;
+	case KSTROBE_A64_OP_COPY:
+		if (a64->reg == KSTROBE_A64_ZR || a64->second_reg == KSTROBE_A64_ZR)
+			overwrite(insn, a64->reg);
+		else
+			kstrobe_insn_add_move(insn, KSTROBE_MOVE_COPY, a64->reg, a64->second_reg, 0);
+		break;
+	case KSTROBE_A64_OP_ADD_IMMEDIATE:
+		add(insn, a64, a64->immediate);
+		break;
+	case KSTROBE_A64_OP_ADD_REGISTER:
+		if (holds_constant(constants, a64->second_reg))
+			add(insn, a64, constants->constant);
+		else
+			kstrobe_insn_add_move(insn, KSTROBE_MOVE_OVERWRITE, a64->reg, 0, 0);
 		break;
 	case KSTROBE_A64_OP_LOAD:
 	case KSTROBE_A64_OP_STORE:
-		transfer(frame, known, a64);
+		transfer(insn, a64);
 		break;
 	case KSTROBE_A64_OP_CALL:
 	case KSTROBE_A64_OP_CALL_REGISTER:
-		overwrite(frame, known, KSTROBE_A64_LR);
+		overwrite(insn, KSTROBE_A64_LR);
+		break;
+	case KSTROBE_A64_OP_JUMP_REGISTER:
+	case KSTROBE_A64_OP_RETURN:
+		if (a64->reg != KSTROBE_A64_ZR)
+			insn->jump = (struct kstrobe_move) { .kind = KSTROBE_MOVE_COPY, .base = a64->reg };
 		break;
 	case KSTROBE_A64_OP_SYSTEM_CALL:
-		frame->flags |= KSTROBE_FRAME_AFTER_SYSCALL;
+		overwrite(insn, 0);
 		break;
 	default:
 		break;
 	}
 }
 
+/* Constants are tracked because the size of a large frame is put in a register first. */
+static void update_constants(struct kstrobe_constants *constants, const struct kstrobe_insn *insn,
+			     const struct kstrobe_a64_insn *a64)
+{
+	bool keeps = a64->op == KSTROBE_A64_OP_MOVE_KEEP && holds_constant(constants, a64->reg);
+	uint64_t value;
+
+	if (constants->has_constant && kstrobe_insn_writes(insn, constants->constant_reg))
+		constants->has_constant = false;
+	if (a64->by_page && a64->reg == KSTROBE_A64_IP0)
+		constants->has_got_page = true;
+	if (a64->op != KSTROBE_A64_OP_MOVE_ZERO && !keeps)
+		return;
+
+	value = (uint64_t)a64->immediate << a64->bit;
+	if (keeps)
+		value |= (uint64_t)constants->constant & ~(0xffffULL << a64->bit);
+	if (value <= INT32_MAX) {
+		constants->has_constant = true;
+		constants->constant_reg = a64->reg;
+		constants->constant = (int32_t)value;
+	}
+}
+
 static enum kstrobe_flow flow_of(const struct kstrobe_a64_insn *a64,
-				 const struct kstrobe_known_values *known)
+				 const struct kstrobe_constants *constants)
 {
 	switch (a64->op) {
 	case KSTROBE_A64_OP_ZERO_WORD:
@@ -145,7 +138,7 @@ static enum kstrobe_flow flow_of(const struct kstrobe_a64_insn *a64,
 	case KSTROBE_A64_OP_CALL_REGISTER:
 		return KSTROBE_FLOW_CALL;
 	case KSTROBE_A64_OP_JUMP_REGISTER:
-		if (known->has_got_page &&
+		if (constants->has_got_page &&
 		    (a64->reg == KSTROBE_A64_IP0 || a64->reg == KSTROBE_A64_IP1))
 			return KSTROBE_FLOW_STUB;
 		return KSTROBE_FLOW_SWITCH;
@@ -168,32 +161,32 @@ static bool starts_function(const struct kstrobe_a64_insn *a64)
 }
 
 /* A new thread pops its function from its new stack, and calls that function with no frame. */
-static bool is_new_thread(const struct kstrobe_frame *frame, const struct kstrobe_a64_insn *a64)
+static bool starts_thread(const struct kstrobe_frame *frame, const struct kstrobe_insn *insn)
 {
-	if (!(frame->flags & KSTROBE_FRAME_AFTER_SYSCALL) || frame->sp == KSTROBE_UNKNOWN)
+	if (frame->sp == KSTROBE_UNKNOWN)
 		return false;
-	return frame->sp < 0 || (!frame->sp && a64->op == KSTROBE_A64_OP_CALL_REGISTER);
+	return frame->sp < 0 || (!frame->sp && insn->flow == KSTROBE_FLOW_CALL && !insn->has_target);
 }
 
-static struct kstrobe_insn step(struct kstrobe_bytes code, struct kstrobe_frame *frame,
-				struct kstrobe_known_values *known)
+static struct kstrobe_insn decode(struct kstrobe_bytes code, struct kstrobe_constants *constants)
 {
 	struct kstrobe_a64_insn a64 = kstrobe_a64_decode(kstrobe_read_u32(&code));
+	struct kstrobe_insn insn;
 
 	if (code.bad)
 		a64.op = KSTROBE_A64_OP_UNDEFINED;
-	update_frame(frame, known, &a64);
-	if (is_new_thread(frame, &a64))
-		frame->flags |= KSTROBE_FRAME_ROOT;
-
-	return (struct kstrobe_insn) {
-		.flow = flow_of(&a64, known),
+	insn = (struct kstrobe_insn) {
+		.flow = flow_of(&a64, constants),
 		.length = KSTROBE_A64_LENGTH,
+		.is_system_call = a64.op == KSTROBE_A64_OP_SYSTEM_CALL,
 		.has_target = a64.op == KSTROBE_A64_OP_JUMP || a64.op == KSTROBE_A64_OP_JUMP_IF ||
 			      a64.op == KSTROBE_A64_OP_CALL,
 		.target = a64.displacement,
 		.starts_function = starts_function(&a64),
 	};
+	add_moves(&insn, &a64, constants);
+	update_constants(constants, &insn, &a64);
+	return insn;
 }
 
 static struct kstrobe_operands operands(struct kstrobe_bytes code)
@@ -240,7 +233,9 @@ const struct kstrobe_isa kstrobe_isa_a64 = {
 			[KSTROBE_SAVED_BX] = KSTROBE_UNSAVED,
 		},
 	},
-	.step = step,
+	.callee_saved = ~0U << 19 & ~(1U << KSTROBE_A64_LR),
+	.decode = decode,
+	.starts_thread = starts_thread,
 	.operands = operands,
 	.jump_distance = jump_distance,
 	.uprobe_step = kstrobe_a64_step,

@@ -19,6 +19,7 @@ struct encoding {
 
 static const struct encoding data_encodings[] = {
 	ROW(0xbf800000, 0x91000000, DATA, ADD_IMMEDIATE),
+	ROW(0xffe0ffe0, 0xaa0003e0, DATA, COPY),		/* orr with the zero register */
 	ROW(0xbfe0fc00, 0x8b206000, DATA, ADD_REGISTER),	/* with uxtx, and no shift */
 	ROW(0xbfe00000, 0x8b200000, DATA, COMPUTE_SP),		/* with other extensions */
 	ROW(0xff800000, 0x92000000, DATA, COMPUTE_SP),		/* and, with an immediate */
@@ -118,6 +119,22 @@ static void decode_arithmetic(uint32_t opcode, struct kstrobe_a64_insn *insn)
 	}
 }
 
+/* Decodes ld1 to ld4 and st1 to st4 that go on to add to their base. */
+static void decode_structures(uint32_t opcode, struct kstrobe_a64_insn *insn)
+{
+	static const uint8_t nr_vectors[16] = { 4, 0, 4, 0, 3, 0, 3, 1, 2, 0, 2 };
+	bool is_one_lane = field(opcode, 24, 1), adds_register = field(opcode, 16, 5) != 31;
+
+	if (is_one_lane || adds_register) {
+		insn->op = KSTROBE_A64_OP_COMPUTE_SP;
+		insn->reg = insn->base;
+		return;
+	}
+	insn->op = field(opcode, 22, 1) ? KSTROBE_A64_OP_LOAD : KSTROBE_A64_OP_STORE;
+	insn->writeback = KSTROBE_A64_POST_INDEX;
+	insn->immediate = nr_vectors[field(opcode, 12, 4)] * (8 << field(opcode, 30, 1));
+}
+
 /* Decodes a load or a store of one or two registers with an immediate offset, and no other. */
 static void decode_transfer(uint32_t opcode, struct kstrobe_a64_insn *insn)
 {
@@ -162,7 +179,10 @@ static void decode_operands(uint32_t opcode, struct kstrobe_a64_insn *insn)
 		decode_arithmetic(opcode, insn);
 		break;
 	case KSTROBE_A64_MEMORY:
-		decode_transfer(opcode, insn);
+		if ((opcode & 0xbe800000) == 0x0c800000)
+			decode_structures(opcode, insn);
+		else
+			decode_transfer(opcode, insn);
 		break;
 	case KSTROBE_A64_BRANCH:
 		insn->displacement = displacement_field(opcode, 0, 26);

@@ -64,6 +64,7 @@ enum kstrobe_a64_op {
 
 	KSTROBE_A64_OP_COMPUTE,		/* writes @reg, where 31 is the zero register */
 	KSTROBE_A64_OP_COMPUTE_SP,	/* writes @reg, where 31 is sp */
+	KSTROBE_A64_OP_COPY,		/* @reg = @second_reg, where 31 is the zero register */
 	KSTROBE_A64_OP_ADD_IMMEDIATE,	/* @reg = @base + @immediate, where 31 is sp */
 	KSTROBE_A64_OP_ADD_REGISTER,	/* @reg = @base + @second_reg, where 31 is sp */
 	KSTROBE_A64_OP_MOVE_ZERO,	/* movz: @reg = @immediate << @bit */

@@ -1,23 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What can be known of a function's stack frame by reading its instructions. */
+#include <stdlib.h>
+
 #include "isa/frame.h"
 
 #define MAX_DEPTH (1 << 30)
+
+static const struct kstrobe_place nowhere;
 
 static bool in_slot(int32_t saved)
 {
 	return saved != KSTROBE_UNKNOWN && saved != KSTROBE_UNSAVED;
 }
 
-int32_t kstrobe_frame_deeper(int32_t depth, int64_t more)
+static int32_t depth_at(const struct kstrobe_values *values, unsigned int reg, int32_t offset)
 {
-	if (depth == KSTROBE_UNKNOWN || more > MAX_DEPTH - (int64_t)depth ||
-	    more < -MAX_DEPTH - (int64_t)depth)
+	struct kstrobe_value value = kstrobe_values_get(values, reg);
+
+	if (value.symbol != KSTROBE_SYMBOL_CFA || value.is_loaded ||
+	    llabs(value.addend + offset) > MAX_DEPTH)
 		return KSTROBE_UNKNOWN;
-	return (int32_t)(depth + more);
+	return (int32_t)-(value.addend + offset);
 }
 
-void kstrobe_frame_set_sp(struct kstrobe_frame *frame, int32_t depth)
+int32_t kstrobe_frame_depth(const struct kstrobe_values *values, unsigned int reg)
+{
+	return depth_at(values, reg, 0);
+}
+
+static void assume_depth(struct kstrobe_values *values, unsigned int reg, int32_t depth)
+{
+	if (depth != KSTROBE_UNKNOWN)
+		kstrobe_values_set(values, reg, (struct kstrobe_value) {
+			.symbol = KSTROBE_SYMBOL_CFA,
+			.addend = -depth,
+		});
+}
+
+void kstrobe_frame_start_run(const struct kstrobe_machine *machine,
+			     const struct kstrobe_frame *frame, struct kstrobe_values *values)
+{
+	kstrobe_values_init(values);
+	assume_depth(values, machine->sp, frame->sp);
+	assume_depth(values, machine->fp, frame->fp);
+	if (frame->saved[KSTROBE_SAVED_RA] == KSTROBE_UNSAVED && machine->link != KSTROBE_NO_REG)
+		kstrobe_values_set(values, machine->link, (struct kstrobe_value) {
+			.symbol = KSTROBE_SYMBOL_RETURN_ADDRESS,
+		});
+	kstrobe_place_assume(&frame->cfa, KSTROBE_SYMBOL_CFA, values);
+	kstrobe_place_assume(&frame->ra, KSTROBE_SYMBOL_RETURN_ADDRESS, values);
+}
+
+/* A saved value whose slot this frees is taken to be back in its register. */
+static void set_sp(struct kstrobe_frame *frame, int32_t depth)
 {
 	int which;
 
@@ -34,18 +69,89 @@ void kstrobe_frame_set_sp(struct kstrobe_frame *frame, int32_t depth)
 	frame->sp = depth;
 }
 
-void kstrobe_frame_store(struct kstrobe_frame *frame, enum kstrobe_saved which, int32_t depth)
+/* Returns the entry of @frame->saved for a register, or NULL if a walk does not need its value. */
+static int32_t *saved_entry(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
+			    unsigned int reg)
 {
-	if (frame->saved[which] == KSTROBE_UNSAVED && depth > 0)
-		frame->saved[which] = depth;
+	if (reg == KSTROBE_NO_REG)
+		return NULL;
+	if (reg == machine->fp)
+		return &frame->saved[KSTROBE_SAVED_FP];
+	if (reg == machine->link)
+		return &frame->saved[KSTROBE_SAVED_RA];
+	return reg == machine->bx ? &frame->saved[KSTROBE_SAVED_BX] : NULL;
 }
 
-void kstrobe_frame_clobber(struct kstrobe_frame *frame, enum kstrobe_saved which)
+static void apply_move(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
+		       struct kstrobe_values *values, const struct kstrobe_move *move)
 {
-	if (frame->saved[which] == KSTROBE_UNSAVED)
-		frame->saved[which] = KSTROBE_UNKNOWN;
-	if (which == KSTROBE_SAVED_FP)
-		frame->fp = KSTROBE_UNKNOWN;
+	int32_t *saved = saved_entry(machine, frame, move->reg);
+	bool is_unsaved = saved && *saved == KSTROBE_UNSAVED;
+
+	kstrobe_values_apply(values, move);
+	if (move->kind == KSTROBE_MOVE_STORE) {
+		if (is_unsaved && depth_at(values, move->base, move->offset) > 0)
+			*saved = depth_at(values, move->base, move->offset);
+		return;
+	}
+
+	if (is_unsaved)
+		*saved = KSTROBE_UNKNOWN;
+	if (move->reg == machine->fp)
+		frame->fp = kstrobe_frame_depth(values, machine->fp);
+	if (move->reg != machine->sp)
+		return;
+	set_sp(frame, kstrobe_frame_depth(values, machine->sp));
+	if (frame->sp != KSTROBE_UNKNOWN)
+		frame->flags &= ~KSTROBE_FRAME_OTHER_STACK;
+	else if (move->kind == KSTROBE_MOVE_LOAD ||
+		 (move->kind == KSTROBE_MOVE_COPY && move->base != machine->sp &&
+		  move->base != machine->fp))
+		frame->flags |= KSTROBE_FRAME_OTHER_STACK;
+}
+
+static bool reads_link(const struct kstrobe_machine *machine, const struct kstrobe_move *move)
+{
+	if (machine->link == KSTROBE_NO_REG)
+		return false;
+	if (move->kind == KSTROBE_MOVE_STORE)
+		return move->reg == machine->link;
+	return move->kind == KSTROBE_MOVE_COPY && move->base == machine->link;
+}
+
+static struct kstrobe_place find_return_address(const struct kstrobe_machine *machine,
+						const struct kstrobe_frame *frame,
+						const struct kstrobe_values *values)
+{
+	struct kstrobe_place place;
+
+	if (in_slot(frame->saved[KSTROBE_SAVED_RA]))
+		return nowhere;
+	place = kstrobe_place_find(machine, values, KSTROBE_SYMBOL_RETURN_ADDRESS, &frame->ra);
+	return place.addend ? nowhere : place;
+}
+
+void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
+			 struct kstrobe_values *values, const struct kstrobe_move *moves, size_t nr)
+{
+	/* Once a function has lost sp and kept no copy, whatever looks like one is something else. */
+	bool may_have_cfa = frame->sp != KSTROBE_UNKNOWN || frame->cfa.kind;
+	bool may_have_ra = frame->ra.kind;
+	size_t i;
+
+	if (!nr)
+		return;
+	for (i = 0; i < nr; i++) {
+		may_have_ra |= reads_link(machine, &moves[i]);
+		apply_move(machine, frame, values, &moves[i]);
+	}
+
+	if (may_have_cfa && frame->sp == KSTROBE_UNKNOWN && frame->fp == KSTROBE_UNKNOWN)
+		frame->cfa = kstrobe_place_find(machine, values, KSTROBE_SYMBOL_CFA, &frame->cfa);
+	else
+		frame->cfa = nowhere;
+	if (may_have_ra)
+		frame->ra = find_return_address(machine, frame, values);
 }
 
 bool kstrobe_frame_has_record(const struct kstrobe_frame *frame)
@@ -54,25 +160,43 @@ bool kstrobe_frame_has_record(const struct kstrobe_frame *frame)
 }
 
 /* A frame record is more reliable than sp, which a callee that pops its arguments moves unseen. */
+static bool express_cfa(const struct kstrobe_machine *machine, const struct kstrobe_frame *frame,
+			struct kstrobe_rule *rule)
+{
+	const struct kstrobe_place *place = &frame->cfa;
+
+	if (frame->sp != KSTROBE_UNKNOWN && !kstrobe_frame_has_record(frame)) {
+		rule->cfa_reg = machine->sp;
+		rule->cfa_offset = frame->sp;
+	} else if (frame->fp != KSTROBE_UNKNOWN) {
+		rule->cfa_reg = machine->fp;
+		rule->cfa_offset = frame->fp;
+	} else if (place->kind == KSTROBE_PLACE_REGISTER) {
+		rule->cfa_reg = place->reg;
+		rule->cfa_offset = place->addend;
+	} else if (place->kind == KSTROBE_PLACE_MEMORY && place->addend == (uint8_t)place->addend) {
+		rule->kind = KSTROBE_RULE_LOAD;
+		rule->cfa_reg = place->reg;
+		rule->cfa_offset = place->offset;
+		rule->cfa_addend = place->addend;
+	} else {
+		return false;
+	}
+	return true;
+}
+
 struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_machine *machine,
 				       const struct kstrobe_frame *frame)
 {
-	bool by_sp = frame->sp != KSTROBE_UNKNOWN && !kstrobe_frame_has_record(frame);
-	int32_t ra = frame->saved[KSTROBE_SAVED_RA];
 	struct kstrobe_rule rule = {
 		.kind = KSTROBE_RULE_OFFSET,
 		.flags = frame->sp == kstrobe_call_size(machine) ? 0 : KSTROBE_RULE_SAVES_OTHERS,
-		.cfa_reg = by_sp ? machine->sp : machine->fp,
-		.cfa_offset = by_sp ? frame->sp : frame->fp,
 	};
+	uint8_t *ra = &rule.where[KSTROBE_SAVED_RA];
 	int which;
 
 	if (frame->flags & KSTROBE_FRAME_ROOT)
 		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_ROOT };
-	if (rule.cfa_offset == KSTROBE_UNKNOWN || ra == KSTROBE_UNKNOWN ||
-	    (ra == KSTROBE_UNSAVED && machine->link == KSTROBE_NO_REG))
-		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_NONE };
-
 	for (which = 0; which < KSTROBE_NR_SAVED; which++) {
 		if (frame->saved[which] == KSTROBE_UNKNOWN) {
 			rule.where[which] = KSTROBE_WHERE_LOST;
@@ -81,5 +205,16 @@ struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_machine *machine,
 			rule.offset[which] = -frame->saved[which];
 		}
 	}
+	if (*ra == KSTROBE_WHERE_LOST && frame->ra.kind == KSTROBE_PLACE_REGISTER) {
+		*ra = KSTROBE_WHERE_REGISTER;
+		rule.offset[KSTROBE_SAVED_RA] = frame->ra.reg;
+	} else if (*ra == KSTROBE_WHERE_LOST && frame->ra.kind == KSTROBE_PLACE_MEMORY) {
+		*ra = kstrobe_where_based(machine, frame->ra.reg);
+		rule.offset[KSTROBE_SAVED_RA] = frame->ra.offset;
+	}
+
+	if (!express_cfa(machine, frame, &rule) || *ra == KSTROBE_WHERE_LOST ||
+	    (*ra == KSTROBE_WHERE_SAME && machine->link == KSTROBE_NO_REG))
+		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_NONE };
 	return rule;
 }

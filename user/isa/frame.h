@@ -8,9 +8,8 @@
 #ifndef KSTROBE_ISA_FRAME_H
 #define KSTROBE_ISA_FRAME_H
 
-#include "base/util.h"
+#include "isa/place.h"
 #include "uapi/kstrobe_table.h"
-#include "unwind/machine.h"
 
 /* This stands for a depth that is not known, or for a caller's value that has been lost. */
 #define KSTROBE_UNKNOWN		INT32_MIN
@@ -21,21 +20,25 @@
 #define KSTROBE_FRAME_ROOT		(1U << 0)
 /* The function has made a system call, which may have been clone. */
 #define KSTROBE_FRAME_AFTER_SYSCALL	(1U << 1)
+/* The function has pointed sp at another stack, and has made no call since. */
+#define KSTROBE_FRAME_OTHER_STACK	(1U << 2)
 
 struct kstrobe_frame {
 	int32_t sp, fp;				/* where these two registers point */
 	int32_t saved[KSTROBE_NR_SAVED];	/* where the caller's values are */
 	uint32_t flags;
+	struct kstrobe_place cfa;		/* where it is, if neither @sp nor @fp is known */
+	struct kstrobe_place ra;		/* where a copy of it is, if it is in no slot */
 };
 
-/* Returns the depth that lies @more bytes below @depth, or KSTROBE_UNKNOWN. */
-int32_t kstrobe_frame_deeper(int32_t depth, int64_t more);
-/* Moves sp. A saved value whose slot this frees is taken to be back in its register. */
-void kstrobe_frame_set_sp(struct kstrobe_frame *frame, int32_t depth);
-/* Notes that a register has been stored at @depth. */
-void kstrobe_frame_store(struct kstrobe_frame *frame, enum kstrobe_saved which, int32_t depth);
-/* Notes that a register has been overwritten. */
-void kstrobe_frame_clobber(struct kstrobe_frame *frame, enum kstrobe_saved which);
+/* Starts a straight run of instructions, by making @values say what @frame does. */
+void kstrobe_frame_start_run(const struct kstrobe_machine *machine,
+			     const struct kstrobe_frame *frame, struct kstrobe_values *values);
+/* Applies the @nr moves of one instruction to @frame and to @values. */
+void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
+			 struct kstrobe_values *values, const struct kstrobe_move *moves, size_t nr);
+/* Returns the depth at which a register points, or KSTROBE_UNKNOWN. */
+int32_t kstrobe_frame_depth(const struct kstrobe_values *values, unsigned int reg);
 
 /* Returns true if the frame pointer points at a frame record, which is its own saved value. */
 bool kstrobe_frame_has_record(const struct kstrobe_frame *frame);
@@ -44,6 +47,14 @@ bool kstrobe_frame_has_record(const struct kstrobe_frame *frame);
 static inline int32_t kstrobe_call_size(const struct kstrobe_machine *machine)
 {
 	return machine->link == KSTROBE_NO_REG ? machine->word_size : 0;
+}
+
+/* Returns the enum kstrobe_where for a word in memory at an offset from the register @base. */
+static inline uint8_t kstrobe_where_based(const struct kstrobe_machine *machine, unsigned int base)
+{
+	if (base == machine->sp)
+		return KSTROBE_WHERE_SP;
+	return base == machine->fp ? KSTROBE_WHERE_FP : KSTROBE_WHERE_BASED + base;
 }
 
 /* Returns the unwind rule that finds the caller of this frame. */

@@ -12,13 +12,43 @@ const struct kstrobe_isa *kstrobe_isa_find(const struct kstrobe_machine *machine
 	return isas[machine->isa];
 }
 
+bool kstrobe_insn_writes(const struct kstrobe_insn *insn, unsigned int reg)
+{
+	size_t i;
+
+	for (i = 0; i < insn->nr_moves; i++) {
+		if (insn->moves[i].reg == reg && insn->moves[i].kind != KSTROBE_MOVE_STORE)
+			return true;
+	}
+	return false;
+}
+
+void kstrobe_isa_start_run(const struct kstrobe_isa *isa, const struct kstrobe_frame *frame,
+			   struct kstrobe_run *run)
+{
+	run->constants = (struct kstrobe_constants) { 0 };
+	kstrobe_frame_start_run(isa->machine, frame, &run->values);
+}
+
+struct kstrobe_insn kstrobe_isa_step(const struct kstrobe_isa *isa, struct kstrobe_bytes code,
+				     struct kstrobe_frame *frame, struct kstrobe_run *run)
+{
+	struct kstrobe_insn insn = isa->decode(code, &run->constants);
+
+	kstrobe_frame_apply(isa->machine, frame, &run->values, insn.moves, insn.nr_moves);
+	if (insn.is_system_call)
+		frame->flags |= KSTROBE_FRAME_AFTER_SYSCALL;
+	if (frame->flags & KSTROBE_FRAME_AFTER_SYSCALL && isa->starts_thread(frame, &insn))
+		frame->flags |= KSTROBE_FRAME_ROOT;
+	return insn;
+}
+
 struct kstrobe_insn kstrobe_isa_peek(const struct kstrobe_isa *isa, const uint8_t *code,
 				     size_t size)
 {
-	struct kstrobe_frame frame = isa->entry_frame;
-	struct kstrobe_known_values known = { 0 };
+	struct kstrobe_constants constants = { 0 };
 
-	return isa->step(kstrobe_bytes(code, size), &frame, &known);
+	return isa->decode(kstrobe_bytes(code, size), &constants);
 }
 
 size_t kstrobe_isa_padding(const struct kstrobe_isa *isa, const uint8_t *code, size_t size)

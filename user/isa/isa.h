@@ -26,20 +26,28 @@ enum kstrobe_flow {
 	KSTROBE_FLOW_INVALID,
 };
 
+#define KSTROBE_MAX_MOVES 3
+
 struct kstrobe_insn {
 	enum kstrobe_flow flow;
 	uint8_t length;
+	uint8_t nr_moves;
+	bool is_system_call;
+	bool clears_fp;			/* it is the idiom for setting the frame pointer to zero */
 	bool has_target;
 	bool starts_function;		/* it never comes after the return address has been saved */
 	int64_t target;			/* counted from this instruction's start */
+	struct kstrobe_move jump;	/* how a return or an indirect jump sets the pc */
+	/* These are in order. They leave out the return address that a call pushes or a return pops. */
+	struct kstrobe_move moves[KSTROBE_MAX_MOVES];
 };
 
-/* What earlier instructions of a straight run have left in registers. A run starts with zeros. */
-struct kstrobe_known_values {
+/* The constants that earlier instructions of a straight run have left. A run starts with zeros. */
+struct kstrobe_constants {
 	bool has_constant;
 	uint8_t constant_reg;
 	bool has_got_page;		/* the register that PLT stubs use points into the GOT */
-	int64_t constant;
+	int32_t constant;
 };
 
 /* What placing a probe needs to know of an instruction, beyond its flow. */
@@ -56,11 +64,13 @@ struct kstrobe_isa {
 	const char *const *register_names;	/* by their DWARF numbers */
 	unsigned int alignment_shift;		/* instructions are aligned to 1 << this */
 	struct kstrobe_frame entry_frame;	/* the frame at a function's first instruction */
+	uint32_t callee_saved;			/* has a bit for each register that a call keeps */
 	bool frames_grow_after_calls;		/* compilers may lower sp after a call */
 
-	/* Decodes the first instruction of @code, and applies it to @frame and @known. */
-	struct kstrobe_insn (*step)(struct kstrobe_bytes code, struct kstrobe_frame *frame,
-				    struct kstrobe_known_values *known);
+	/* Decodes the first instruction of @code, and brings @constants up to date. */
+	struct kstrobe_insn (*decode)(struct kstrobe_bytes code, struct kstrobe_constants *constants);
+	/* Says whether @insn, which came after a system call and left @frame, is a new thread's. */
+	bool (*starts_thread)(const struct kstrobe_frame *frame, const struct kstrobe_insn *insn);
 	/* Decodes the operands of the first instruction of @code. */
 	struct kstrobe_operands (*operands)(struct kstrobe_bytes code);
 	/* Returns how far @code goes if it starts with an unconditional direct jump, or else 0. */
@@ -78,7 +88,32 @@ static inline uint32_t kstrobe_isa_alignment(const struct kstrobe_isa *isa)
 	return 1U << isa->alignment_shift;
 }
 
-/* Decodes one instruction, for its length and its flow alone. */
+static inline void kstrobe_insn_add_move(struct kstrobe_insn *insn, enum kstrobe_move_kind kind,
+					 unsigned int reg, unsigned int base, int32_t offset)
+{
+	insn->moves[insn->nr_moves++] = (struct kstrobe_move) {
+		.kind = kind,
+		.reg = reg,
+		.base = base,
+		.offset = offset,
+	};
+}
+
+/* Returns true if @insn may change the register @reg. */
+bool kstrobe_insn_writes(const struct kstrobe_insn *insn, unsigned int reg);
+
+/* The state of a straight run of instructions, beside its frame. */
+struct kstrobe_run {
+	struct kstrobe_constants constants;
+	struct kstrobe_values values;
+};
+
+void kstrobe_isa_start_run(const struct kstrobe_isa *isa, const struct kstrobe_frame *frame,
+			   struct kstrobe_run *run);
+/* Decodes the first instruction of @code, and applies it to @frame and to @run. */
+struct kstrobe_insn kstrobe_isa_step(const struct kstrobe_isa *isa, struct kstrobe_bytes code,
+				     struct kstrobe_frame *frame, struct kstrobe_run *run);
+/* Decodes one instruction by itself. */
 struct kstrobe_insn kstrobe_isa_peek(const struct kstrobe_isa *isa, const uint8_t *code,
 				     size_t size);
 /* Counts the bytes at the start of @code that do nothing but fill space. */

@@ -1,48 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What x86_64 instructions do to the stack frame and to the flow of control. */
+/* What x86_64 instructions do to the general registers and to the flow of control. */
 #include "isa/isa.h"
 #include "isa/x86_decode.h"
 
-enum { RBX = 3, RSP, RBP, NO_REG = 0xff };
+/* This file numbers registers as the encoding does. */
+enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R11 = 11, NO_REG = KSTROBE_NO_REG };
 
-/* Returns the register's enum kstrobe_saved, or -1 if a walk does not need its value. */
-static int saved_as(unsigned int reg)
+static unsigned int dwarf_number(unsigned int reg)
 {
-	if (reg == RBP)
-		return KSTROBE_SAVED_FP;
-	return reg == RBX ? KSTROBE_SAVED_BX : -1;
+	static const uint8_t first_eight[] = { 0, 2, 1, 3, 7, 6, 4, 5 };
+
+	return reg < ARRAY_SIZE(first_eight) ? first_eight[reg] : reg;
 }
 
-/* Returns the depth at which a register points, if that is known. */
-static int32_t depth_of(const struct kstrobe_frame *frame, unsigned int reg)
+static void move(struct kstrobe_insn *insn, enum kstrobe_move_kind kind, unsigned int reg,
+		 unsigned int base, int64_t offset)
 {
-	if (reg == RSP)
-		return frame->sp;
-	return reg == RBP ? frame->fp : KSTROBE_UNKNOWN;
+	kstrobe_insn_add_move(insn, kind, dwarf_number(reg), dwarf_number(base), (int32_t)offset);
 }
 
-/* Notes a write to a register. @depth is where the register then points. */
-static void assign(struct kstrobe_frame *frame, unsigned int reg, int32_t depth)
+static void overwrite(struct kstrobe_insn *insn, unsigned int reg)
 {
-	if (reg == RSP)
-		kstrobe_frame_set_sp(frame, depth);
-	else if (saved_as(reg) >= 0)
-		kstrobe_frame_clobber(frame, saved_as(reg));
-	if (reg == RBP)
-		frame->fp = depth;
+	move(insn, KSTROBE_MOVE_OVERWRITE, reg, 0, 0);
 }
 
-static void push(struct kstrobe_frame *frame, unsigned int reg)
+static void push(struct kstrobe_insn *insn, unsigned int reg)
 {
-	kstrobe_frame_set_sp(frame, kstrobe_frame_deeper(frame->sp, 8));
-	if (saved_as(reg) >= 0)
-		kstrobe_frame_store(frame, saved_as(reg), frame->sp);
+	move(insn, KSTROBE_MOVE_STORE, reg, RSP, -8);
+	move(insn, KSTROBE_MOVE_COPY, RSP, RSP, -8);
 }
 
-static void pop(struct kstrobe_frame *frame, unsigned int reg)
+static void pop(struct kstrobe_insn *insn, unsigned int reg)
 {
-	assign(frame, reg, KSTROBE_UNKNOWN);
-	kstrobe_frame_set_sp(frame, kstrobe_frame_deeper(frame->sp, -8));
+	if (reg != NO_REG)
+		move(insn, KSTROBE_MOVE_LOAD, reg, RSP, 0);
+	if (reg != RSP)
+		move(insn, KSTROBE_MOVE_COPY, RSP, RSP, 8);
 }
 
 static unsigned int reg_in_opcode(const struct kstrobe_x86_insn *x86)
@@ -67,7 +60,7 @@ static unsigned int destination(const struct kstrobe_x86_insn *x86)
 	case X86_MAP_0F | 0xbc ... X86_MAP_0F | 0xbf:
 		return x86->reg;
 	case 0x86: case 0x87:
-		return x86->reg == RSP || !x86->direct ? x86->reg : rm;
+		return x86->reg;
 	case 0x80 ... 0x83:
 		return digit == 7 ? NO_REG : rm;
 	case 0x88: case 0x89: case 0xc0: case 0xc1: case 0xc6: case 0xc7:
@@ -100,83 +93,131 @@ static bool names_high_byte(const struct kstrobe_x86_insn *x86)
 	return !(op & 1);
 }
 
-/* Returns the depth at which the register that @x86 writes points afterwards. */
-static int32_t result_depth(const struct kstrobe_frame *frame, const struct kstrobe_x86_insn *x86)
+/* Returns true if the memory operand is a register plus a displacement. */
+static bool has_plain_address(const struct kstrobe_x86_insn *x86)
+{
+	return !x86->direct && !x86->indexed && x86->rm != X86_NO_BASE && x86->rm != X86_BASE_RIP;
+}
+
+/* Describes an instruction that copies a whole word, or adds a constant to one. */
+static bool add_exact_move(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86)
 {
 	unsigned int op = x86->opcode, digit = x86->reg & 7;
 
-	if (!x86->wide)
-		return KSTROBE_UNKNOWN;
-	if ((op == 0x81 || op == 0x83) && (digit == 0 || digit == 5))
-		return kstrobe_frame_deeper(depth_of(frame, x86->rm),
-					    digit ? x86->immediate : -x86->immediate);
-	if (op == 0x8d && !x86->indexed)
-		return kstrobe_frame_deeper(depth_of(frame, x86->rm), -x86->displacement);
-	if (op == 0x89 || (op == 0x8b && x86->direct))
-		return depth_of(frame, op == 0x89 ? x86->reg : x86->rm);
-	return KSTROBE_UNKNOWN;
+	if ((op == 0x81 || op == 0x83) && x86->direct && (digit == 0 || digit == 5) &&
+	    x86->immediate != INT32_MIN)
+		move(insn, KSTROBE_MOVE_COPY, x86->rm, x86->rm, digit ? -x86->immediate : x86->immediate);
+	else if (op == 0x89 && x86->direct)
+		move(insn, KSTROBE_MOVE_COPY, x86->rm, x86->reg, 0);
+	else if ((op == 0x8b && x86->direct) || (op == 0x8d && has_plain_address(x86)))
+		move(insn, KSTROBE_MOVE_COPY, x86->reg, x86->rm, x86->displacement);
+	else if ((op == 0x89 || op == 0x8b) && has_plain_address(x86))
+		move(insn, op == 0x89 ? KSTROBE_MOVE_STORE : KSTROBE_MOVE_LOAD, x86->reg, x86->rm,
+		     x86->displacement);
+	return insn->nr_moves;
 }
 
-static void compute(struct kstrobe_frame *frame, const struct kstrobe_x86_insn *x86)
+/* Adds the registers that an instruction writes beside its destination. */
+static void add_side_effects(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86)
 {
-	unsigned int reg = destination(x86);
+	switch (x86->opcode) {
+	case 0x87:			/* xchg */
+		if (x86->direct)
+			overwrite(insn, x86->rm);
+		break;
+	case 0x91 ... 0x98:		/* xchg with rax, and its sign extension */
+		overwrite(insn, RAX);
+		break;
+	case 0x99:
+		overwrite(insn, RDX);
+		break;
+	case 0xa4 ... 0xa7:		/* string instructions */
+	case 0xaa ... 0xaf:
+		overwrite(insn, RSI);
+		overwrite(insn, RDI);
+		overwrite(insn, RCX);
+		break;
+	case 0xf7:			/* mul and div */
+		if ((x86->reg & 7) < 4)
+			break;
+		overwrite(insn, RAX);
+		overwrite(insn, RDX);
+		break;
+	default:
+		break;
+	}
+}
 
-	if (x86->opcode == 0x89 && x86->wide && !x86->direct && !x86->indexed && x86->rm == RSP &&
-	    saved_as(x86->reg) >= 0)
-		kstrobe_frame_store(frame, saved_as(x86->reg),
-				    kstrobe_frame_deeper(frame->sp, -x86->displacement));
-	if (reg == NO_REG)
+static void compute(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86)
+{
+	unsigned int reg;
+
+	if (x86->wide && add_exact_move(insn, x86))
 		return;
+	reg = destination(x86);
+	if (reg != NO_REG)
+		overwrite(insn, names_high_byte(x86) ? reg & 3 : reg);
+	add_side_effects(insn, x86);
+	insn->clears_fp = x86->opcode == 0x31 && x86->reg == RBP && reg == RBP;
+}
 
-	/* A new thread marks its outermost frame by clearing rbp, without saving it. */
-	if (x86->opcode == 0x31 && x86->reg == RBP && reg == RBP &&
-	    frame->flags & KSTROBE_FRAME_AFTER_SYSCALL &&
-	    frame->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED)
-		frame->flags |= KSTROBE_FRAME_ROOT;
-	assign(frame, names_high_byte(x86) ? reg & 3 : reg, result_depth(frame, x86));
+static void jump_by(struct kstrobe_insn *insn, enum kstrobe_move_kind kind, unsigned int base,
+		    int64_t offset)
+{
+	insn->jump = (struct kstrobe_move) {
+		.kind = kind,
+		.base = dwarf_number(base),
+		.offset = (int32_t)offset,
+	};
 }
 
 /* For the opcode FF, the reg field chooses among inc, dec, call, jmp and push. */
-static enum kstrobe_flow execute_group_five(struct kstrobe_frame *frame,
+static enum kstrobe_flow execute_group_five(struct kstrobe_insn *insn,
 					    const struct kstrobe_x86_insn *x86)
 {
 	switch (x86->reg & 7) {
 	case 2:
 		return KSTROBE_FLOW_CALL;
 	case 4:
+		if (x86->direct || has_plain_address(x86))
+			jump_by(insn, x86->direct ? KSTROBE_MOVE_COPY : KSTROBE_MOVE_LOAD, x86->rm,
+				x86->displacement);
 		return x86->rm == X86_BASE_RIP ? KSTROBE_FLOW_STUB : KSTROBE_FLOW_SWITCH;
 	case 6:
-		push(frame, NO_REG);
+		push(insn, NO_REG);
 		return KSTROBE_FLOW_NEXT;
 	case 0: case 1:
-		compute(frame, x86);
+		compute(insn, x86);
 		return KSTROBE_FLOW_NEXT;
 	default:
 		return KSTROBE_FLOW_INVALID;
 	}
 }
 
-static enum kstrobe_flow execute(struct kstrobe_frame *frame, const struct kstrobe_x86_insn *x86)
+static enum kstrobe_flow execute(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86)
 {
 	switch (x86->opcode) {
 	case 0x50 ... 0x57:
-		push(frame, reg_in_opcode(x86));
+		push(insn, reg_in_opcode(x86));
 		break;
 	case 0x68: case 0x6a: case 0x9c:
-		push(frame, NO_REG);
+		push(insn, NO_REG);
 		break;
 	case 0x58 ... 0x5f:
-		pop(frame, reg_in_opcode(x86));
+		pop(insn, reg_in_opcode(x86));
 		break;
 	case 0x8f: case 0x9d:
-		pop(frame, x86->direct ? x86->rm : NO_REG);
+		pop(insn, x86->direct ? x86->rm : NO_REG);
 		break;
 	case 0xc9:
-		kstrobe_frame_set_sp(frame, frame->fp);
-		pop(frame, RBP);
+		move(insn, KSTROBE_MOVE_COPY, RSP, RBP, 0);
+		pop(insn, RBP);
 		break;
 	case X86_MAP_0F | 0x05:
-		frame->flags |= KSTROBE_FRAME_AFTER_SYSCALL;
+		insn->is_system_call = true;
+		overwrite(insn, RAX);
+		overwrite(insn, RCX);
+		overwrite(insn, R11);
 		break;
 	case 0x70 ... 0x7f:
 	case 0xe0 ... 0xe3:
@@ -187,9 +228,10 @@ static enum kstrobe_flow execute(struct kstrobe_frame *frame, const struct kstro
 	case 0xe8:
 		return KSTROBE_FLOW_CALL;
 	case 0xc2: case 0xc3:
+		jump_by(insn, KSTROBE_MOVE_LOAD, RSP, 0);
 		return KSTROBE_FLOW_RETURN;
 	case 0xff:
-		return execute_group_five(frame, x86);
+		return execute_group_five(insn, x86);
 	case 0x90:
 		return x86->rex & 1 || x86->repeat ? KSTROBE_FLOW_NEXT : KSTROBE_FLOW_PADDING;
 	case X86_MAP_0F | 0x1f:
@@ -207,13 +249,12 @@ static enum kstrobe_flow execute(struct kstrobe_frame *frame, const struct kstro
 	case X86_MAP_0F | 0xa8: case X86_MAP_0F | 0xa9:
 		return KSTROBE_FLOW_INVALID;
 	default:
-		compute(frame, x86);
+		compute(insn, x86);
 	}
 	return KSTROBE_FLOW_NEXT;
 }
 
-static struct kstrobe_insn step(struct kstrobe_bytes code, struct kstrobe_frame *frame,
-				struct kstrobe_known_values *known)
+static struct kstrobe_insn decode(struct kstrobe_bytes code, struct kstrobe_constants *constants)
 {
 	struct kstrobe_insn insn = { .flow = KSTROBE_FLOW_INVALID, .length = 1 };
 	struct kstrobe_x86_insn x86;
@@ -222,16 +263,22 @@ static struct kstrobe_insn step(struct kstrobe_bytes code, struct kstrobe_frame 
 	if (kstrobe_bytes_left(&code) && !code.at[0] &&
 	    (kstrobe_bytes_left(&code) == 1 || !code.at[1]))
 		insn.flow = KSTROBE_FLOW_FILLER;
-	else if (kstrobe_x86_decode(code, &x86))
-		insn = (struct kstrobe_insn) { .flow = execute(frame, &x86), .length = x86.length };
-	else
+	if (insn.flow == KSTROBE_FLOW_FILLER || !kstrobe_x86_decode(code, &x86))
 		return insn;
 
+	insn.length = x86.length;
+	insn.flow = execute(&insn, &x86);
 	insn.has_target = insn.flow == KSTROBE_FLOW_BRANCH || insn.flow == KSTROBE_FLOW_JUMP ||
 			  (insn.flow == KSTROBE_FLOW_CALL && x86.opcode == 0xe8);
 	if (insn.has_target)
 		insn.target = insn.length + x86.immediate;
 	return insn;
+}
+
+/* A new thread marks its outermost frame by clearing rbp, without saving it. */
+static bool starts_thread(const struct kstrobe_frame *frame, const struct kstrobe_insn *insn)
+{
+	return insn->clears_fp && frame->saved[KSTROBE_SAVED_FP] == KSTROBE_UNKNOWN;
 }
 
 static bool loads_sp(const struct kstrobe_x86_insn *x86)
@@ -291,8 +338,10 @@ const struct kstrobe_isa kstrobe_isa_x86_64 = {
 			[KSTROBE_SAVED_BX] = KSTROBE_UNSAVED,
 		},
 	},
+	.callee_saved = 1U << 3 | 1U << 6 | 1U << 7 | 0xfU << 12,	/* rbx, rbp, rsp, r12 to r15 */
 	.frames_grow_after_calls = true,
-	.step = step,
+	.decode = decode,
+	.starts_thread = starts_thread,
 	.operands = operands,
 	.jump_distance = jump_distance,
 	.uprobe_step = kstrobe_x86_step,

@@ -92,7 +92,7 @@ int kstrobe_builder_rows(struct kstrobe_builder *builder, const struct kstrobe_r
 	int error = 0;
 
 	for (; nr && !error; nr--, rows++) {
-		uint8_t own_flags = rows->rule.kind >= KSTROBE_RULE_OFFSET ? flags : 0;
+		uint8_t own_flags = kstrobe_rule_has_cfa(&rows->rule) ? flags : 0;
 
 		error = add_row(builder, rows->offset,
 				number_rule(builder, &rows->rule, own_flags));
@@ -117,6 +117,15 @@ int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
 	});
 }
 
+void kstrobe_builder_replace(struct kstrobe_builder *builder, size_t index)
+{
+	struct kstrobe_span *function = &builder->spans.at[index];
+
+	function->first_row = builder->first_open_row;
+	function->nr_rows = builder->rows.nr - builder->first_open_row;
+	builder->first_open_row = builder->rows.nr;
+}
+
 int kstrobe_builder_add_uniform(struct kstrobe_builder *builder, struct kstrobe_extent function,
 				const struct kstrobe_rule *rule, enum kstrobe_rule_origin origin)
 {
@@ -125,6 +134,19 @@ int kstrobe_builder_add_uniform(struct kstrobe_builder *builder, struct kstrobe_
 	if (error)
 		return error;
 	return kstrobe_builder_close(builder, function.end, origin);
+}
+
+const struct kstrobe_rule *kstrobe_builder_rule_at(const struct kstrobe_builder *builder,
+						   const struct kstrobe_span *function,
+						   uint32_t at)
+{
+	__typeof__(builder->rows) rows = {
+		.at = builder->rows.at + function->first_row,
+		.nr = function->nr_rows,
+	};
+
+	return kstrobe_builder_rule(builder, function->first_row +
+				    kstrobe_array_rank(&rows, offset, at) - 1);
 }
 
 int kstrobe_builder_sort(struct kstrobe_builder *builder)

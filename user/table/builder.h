@@ -16,7 +16,8 @@
 struct kstrobe_span {
 	uint32_t start, end;
 	uint32_t first_row, nr_rows;
-	enum kstrobe_rule_origin origin;
+	uint8_t origin;		/* an enum kstrobe_rule_origin */
+	bool saves_results;	/* its CFI saves the two registers in which a function returns values */
 };
 
 /* A row as the builder keeps it. @rule is a number in the builder's set of rules. */
@@ -70,9 +71,22 @@ int kstrobe_builder_rows(struct kstrobe_builder *builder, const struct kstrobe_r
 /* Closes the open function, which runs from its first row up to @end. */
 int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
 			  enum kstrobe_rule_origin origin);
+/* Closes the open function by giving its rows to the function @index, in place of that one's own. */
+void kstrobe_builder_replace(struct kstrobe_builder *builder, size_t index);
 /* Adds and closes a function that has one rule throughout. */
 int kstrobe_builder_add_uniform(struct kstrobe_builder *builder, struct kstrobe_extent function,
 				const struct kstrobe_rule *rule, enum kstrobe_rule_origin origin);
+
+/* These two return a rule that stays where it is only until the next row is added. */
+static inline const struct kstrobe_rule *kstrobe_builder_rule(const struct kstrobe_builder *builder,
+							      size_t row)
+{
+	return kstrobe_struct_set_get(&builder->rules, builder->rows.at[row].rule);
+}
+
+const struct kstrobe_rule *kstrobe_builder_rule_at(const struct kstrobe_builder *builder,
+						   const struct kstrobe_span *function,
+						   uint32_t at);
 
 /* Sorts the functions so far. Of two that overlap, the first then ends where the second starts. */
 int kstrobe_builder_sort(struct kstrobe_builder *builder);

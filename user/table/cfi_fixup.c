@@ -1,33 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Corrects CFI that contradicts itself in a known way. */
-#include "isa/a64_decode.h"
+/* Corrects CFI that is wrong in a known way. */
 #include "table/cfi_fixup.h"
+#include "table/infer/audit.h"
+#include "table/landing.h"
+
+/* A landing pad for indirect branches has this size on both machines, and so has a nop in its place. */
+#define PAD_SIZE 4
 
 /*
- * glibc's lazy-binding resolver for arm64 is entered with x30 already pushed by the PLT, but its
- * CFI says so only from the second instruction on. That second rule finds x30 above an sp that has
- * not moved, so x30 was there at the first instruction too.
+ * glibc's lazy-binding resolver for arm64 is entered with x30 already pushed by the PLT. Its rule
+ * then finds x30 above an sp that has not moved.
  */
-static void fix_a64_resolver(struct kstrobe_builder *builder, const struct kstrobe_span *function)
+static bool is_resolvers(const struct kstrobe_machine *machine, const struct kstrobe_rule *rule)
+{
+	return rule->kind == KSTROBE_RULE_OFFSET && rule->cfa_reg == machine->sp &&
+	       !rule->cfa_offset && rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_CFA &&
+	       rule->offset[KSTROBE_SAVED_RA] >= 0;
+}
+
+/*
+ * The macro that opens a function in assembly emits the landing pad, so what the author says of the
+ * entry holds only from the second instruction on. That matters where the entry is no ordinary one,
+ * as in _start.
+ */
+static void correct_entry(struct kstrobe_builder *builder, const struct kstrobe_span *function)
 {
 	struct kstrobe_draft_row *rows = &builder->rows.at[function->first_row];
 	const struct kstrobe_rule *second;
 
-	if (function->nr_rows < 2 || rows[1].offset != rows[0].offset + KSTROBE_A64_LENGTH)
+	if (function->nr_rows < 2 || rows[1].offset != rows[0].offset + PAD_SIZE)
 		return;
-	second = kstrobe_struct_set_get(&builder->rules, rows[1].rule);
-	if (second->kind == KSTROBE_RULE_OFFSET && second->cfa_reg == builder->machine->sp &&
-	    !second->cfa_offset && second->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_CFA &&
-	    second->offset[KSTROBE_SAVED_RA] >= 0)
+	second = kstrobe_builder_rule(builder, function->first_row + 1);
+	if (second->kind == KSTROBE_RULE_ROOT || is_resolvers(builder->machine, second))
 		rows[0].rule = rows[1].rule;
 }
 
-void kstrobe_cfi_fix_up(struct kstrobe_builder *builder)
+int kstrobe_cfi_fix_up(struct kstrobe_builder *builder)
 {
 	size_t i;
+	int error;
 
-	if (builder->machine->isa != KSTROBE_ISA_A64)
-		return;
 	for (i = 0; i < builder->spans.nr; i++)
-		fix_a64_resolver(builder, &builder->spans.at[i]);
+		correct_entry(builder, &builder->spans.at[i]);
+	if (builder->image->lacks_code)
+		return 0;
+
+	for (i = 0; i < builder->spans.nr; i++) {
+		error = builder->spans.at[i].saves_results ? kstrobe_landing_correct(builder, i) : 0;
+		if (error)
+			return error;
+	}
+	error = kstrobe_audit_cfi(builder);
+	if (error)
+		return error;
+	return kstrobe_builder_sort(builder);
 }

@@ -7,6 +7,8 @@
 #define MAX_REMEMBERED	65536
 /* The runner holds at most this many of a function's rows at a time. */
 #define MAX_HELD_ROWS	4096
+/* A function returns its values in DWARF's registers 0 and 1, on every machine. */
+#define RESULTS		3U
 
 /* The state of one pass over the instructions of a CIE or an FDE. */
 struct run {
@@ -23,9 +25,9 @@ struct run {
 	struct kstrobe_rule rule;
 	bool rule_is_current;
 
+	uint32_t others_saved;		/* has a bit for each saved register that no rule recovers */
 	bool is_unsupported;		/* an instruction was not understood */
-	bool saves_others;		/* the function saves a register that no rule recovers */
-	bool is_second_pass;		/* @saves_others was known from the start */
+	bool is_second_pass;		/* @others_saved was known from the start */
 	bool dropped_rows;		/* the function has too many rows for one pass */
 };
 
@@ -84,7 +86,7 @@ static int flush_rows(struct run *run)
 	size_t nr = runner->rows.nr;
 	uint8_t flags = 0;
 
-	if (run->saves_others)
+	if (run->others_saved)
 		flags |= KSTROBE_RULE_SAVES_OTHERS;
 	if (run->cie->signal)
 		flags |= KSTROBE_RULE_INTERRUPTS;
@@ -212,9 +214,12 @@ static inline void set_column(struct run *run, uint64_t reg, uint8_t where, int6
 	int column = column_of(run, reg);
 
 	run->rule_is_current &= column < 0;
-	if (column < 0)
-		run->saves_others |= reg < run->machine->nr_regs && where != KSTROBE_WHERE_SAME;
-	else if (where == KSTROBE_WHERE_SAME)
+	if (column < 0) {
+		if (reg < run->machine->nr_regs && where != KSTROBE_WHERE_SAME)
+			run->others_saved |= kstrobe_reg_bit(reg);
+		return;
+	}
+	if (where == KSTROBE_WHERE_SAME)
 		run->state.column[column] = unchanged(run, column);
 	else
 		run->state.column[column] = (struct kstrobe_cfi_location) {
@@ -404,32 +409,37 @@ int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_
 			struct kstrobe_bytes program, uint64_t address,
 			struct kstrobe_extent extent)
 {
-	bool is_second_pass = false, saves_others = false;
+	struct kstrobe_builder *builder = runner->builder;
+	size_t nr_functions = builder->spans.nr;
+	bool is_second_pass = false;
+	uint32_t others_saved = 0;
 	struct run run;
 	int error;
 
 	do {
 		run = (struct run) {
 			.runner = runner,
-			.machine = runner->builder->machine,
+			.machine = builder->machine,
 			.cie = cie,
 			.program = program,
 			.state = cie->initial,
 			.address = address,
 			.extent = extent,
 			.is_unsupported = cie->unsupported,
-			.saves_others = saves_others,
+			.others_saved = others_saved,
 			.is_second_pass = is_second_pass,
 		};
 		error = run_to_end(&run);
 		if (error)
 			return error;
-		saves_others = run.saves_others;
+		others_saved = run.others_saved;
 		is_second_pass = true;
 	} while (run.dropped_rows);
 
 	error = flush_rows(&run);
-	if (error)
-		return error;
-	return kstrobe_builder_close(runner->builder, extent.end, runner->section->origin);
+	if (!error)
+		error = kstrobe_builder_close(builder, extent.end, runner->section->origin);
+	if (builder->spans.nr > nr_functions)
+		builder->spans.at[nr_functions].saves_results = (others_saved & RESULTS) == RESULTS;
+	return error;
 }

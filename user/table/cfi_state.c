@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One row of CFI, and the rule that expresses it. */
+#include "isa/frame.h"
 #include "table/cfi_state.h"
 #include "table/dwarf.h"
 
@@ -45,6 +46,11 @@ static bool match_plt(struct kstrobe_bytes bytes, uint8_t *step)
 	       at_end(&bytes);
 }
 
+static uint64_t accept_addend(struct kstrobe_bytes *bytes)
+{
+	return accept(bytes, OP_PLUS_UCONST) ? kstrobe_read_uleb(bytes) : 0;
+}
+
 struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
 					 struct kstrobe_bytes expression)
 {
@@ -71,8 +77,14 @@ struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
 		cfa.kind = KSTROBE_RULE_LOAD;
 	}
 
-	if (cfa.kind != KSTROBE_RULE_OFFSET && accept(bytes, OP_PLUS_UCONST))
-		addend = kstrobe_read_uleb(bytes);
+	if (cfa.kind != KSTROBE_RULE_OFFSET)
+		addend = accept_addend(bytes);
+	/* OCaml finds the stack of a fiber's parent in this way. */
+	if (cfa.kind == KSTROBE_RULE_LOAD && addend <= UINT8_MAX && accept(bytes, OP_DEREF)) {
+		cfa.kind = KSTROBE_RULE_LOAD_TWICE;
+		cfa.index = addend;
+		addend = accept_addend(bytes);
+	}
 	cfa.addend = addend;
 	return at_end(bytes) && addend <= UINT8_MAX ? cfa : unsupported;
 }
@@ -85,46 +97,71 @@ struct kstrobe_cfi_location kstrobe_cfi_match_location(const struct kstrobe_mach
 
 	/* The CFA starts out on the expression's stack. */
 	accept(&expression, OP_DROP);
-	if (accept_register(&expression, &reg, &location.offset) && at_end(&expression)) {
-		if (reg == machine->sp)
-			location.where = KSTROBE_WHERE_SP;
-		else if (reg == machine->fp)
-			location.where = KSTROBE_WHERE_FP;
-	}
+	if (accept_register(&expression, &reg, &location.offset) && at_end(&expression) &&
+	    reg < machine->nr_regs)
+		location.where = kstrobe_where_based(machine, reg);
+	return location;
+}
+
+/* Makes a location that is relative to @cfa independent of it, for a rule that has another CFA. */
+static struct kstrobe_cfi_location without_cfa(const struct kstrobe_machine *machine,
+					       const struct kstrobe_cfa *cfa,
+					       struct kstrobe_cfi_location location)
+{
+	if (location.where != KSTROBE_WHERE_CFA)
+		return location;
+	if (cfa->kind != KSTROBE_RULE_OFFSET || cfa->reg >= machine->nr_regs ||
+	    !kstrobe_cfi_fits(cfa->offset) || !kstrobe_cfi_fits(location.offset))
+		return (struct kstrobe_cfi_location) { .where = KSTROBE_WHERE_LOST };
+	location.where = kstrobe_where_based(machine, cfa->reg);
+	location.offset += cfa->offset;
 	return location;
 }
 
 static inline void set_location(struct kstrobe_rule *rule, int which,
-				const struct kstrobe_cfi_location *location,
-				const struct kstrobe_machine *machine, bool cfa_is_sp)
+				struct kstrobe_cfi_location location,
+				const struct kstrobe_machine *machine)
 {
-	if (location->where == KSTROBE_WHERE_SAME)
+	if (location.where == KSTROBE_WHERE_SAME)
 		return;
-	if (location->where >= KSTROBE_WHERE_LOST || !kstrobe_cfi_fits(location->offset) ||
-	    (location->where == KSTROBE_WHERE_CFA && !cfa_is_sp) ||
-	    (location->where == KSTROBE_WHERE_REGISTER &&
-	     (uint64_t)location->offset >= machine->nr_regs)) {
+	if (location.where == KSTROBE_WHERE_LOST || location.where == KSTROBE_WHERE_UNDEFINED ||
+	    !kstrobe_cfi_fits(location.offset) ||
+	    (location.where == KSTROBE_WHERE_REGISTER && (uint64_t)location.offset >= machine->nr_regs)) {
 		rule->where[which] = KSTROBE_WHERE_LOST;
 		return;
 	}
-	rule->where[which] = location->where;
-	rule->offset[which] = (int32_t)location->offset;
+	rule->where[which] = location.where;
+	rule->offset[which] = (int32_t)location.offset;
+}
+
+/* Returns how to compute the caller's sp, for CFI that says where that has been saved. */
+static struct kstrobe_cfa saved_sp(const struct kstrobe_machine *machine,
+				   const struct kstrobe_cfi_state *state)
+{
+	struct kstrobe_cfi_location sp = without_cfa(machine, &state->cfa,
+						     state->column[KSTROBE_CFI_SP]);
+	struct kstrobe_cfa cfa = { .kind = KSTROBE_RULE_LOAD, .offset = sp.offset };
+
+	if (sp.where == KSTROBE_WHERE_REGISTER)
+		return (struct kstrobe_cfa) { .kind = KSTROBE_RULE_OFFSET, .reg = sp.offset };
+	if (sp.where == KSTROBE_WHERE_SP || sp.where == KSTROBE_WHERE_FP)
+		cfa.reg = sp.where == KSTROBE_WHERE_SP ? machine->sp : machine->fp;
+	else if (sp.where >= KSTROBE_WHERE_BASED)
+		cfa.reg = sp.where - KSTROBE_WHERE_BASED;
+	else
+		cfa.kind = KSTROBE_RULE_UNSUPPORTED;
+	return cfa;
 }
 
 /* Returns false if no rule can express @state. */
 static bool express(const struct kstrobe_machine *machine, const struct kstrobe_cfi_state *state,
 		    struct kstrobe_rule *rule)
 {
-	const struct kstrobe_cfi_location *sp = &state->column[KSTROBE_CFI_SP];
-	bool cfa_is_sp = sp->where == KSTROBE_WHERE_SAME;
-	struct kstrobe_cfa cfa = state->cfa;
+	/* In longjmp() and the like, the CFI's CFA is a buffer. A rule's is always the caller's sp. */
+	bool cfa_is_sp = state->column[KSTROBE_CFI_SP].where == KSTROBE_WHERE_SAME;
+	struct kstrobe_cfa cfa = cfa_is_sp ? state->cfa : saved_sp(machine, state);
 	uint8_t ra;
 
-	/* In longjmp, the CFA is the jump buffer, and a register holds the new sp. */
-	if (sp->where == KSTROBE_WHERE_REGISTER)
-		cfa = (struct kstrobe_cfa) { .kind = KSTROBE_RULE_OFFSET, .reg = sp->offset };
-	else if (!cfa_is_sp)
-		return false;
 	if (cfa.kind < KSTROBE_RULE_OFFSET || cfa.reg >= machine->nr_regs ||
 	    !kstrobe_cfi_fits(cfa.offset))
 		return false;
@@ -137,7 +174,8 @@ static bool express(const struct kstrobe_machine *machine, const struct kstrobe_
 		.cfa_offset = (int32_t)cfa.offset,
 	};
 	for (int which = 0; which < KSTROBE_NR_SAVED; which++)
-		set_location(rule, which, &state->column[which], machine, cfa_is_sp);
+		set_location(rule, which, cfa_is_sp ? state->column[which] :
+			     without_cfa(machine, &state->cfa, state->column[which]), machine);
 
 	ra = rule->where[KSTROBE_SAVED_RA];
 	return ra != KSTROBE_WHERE_LOST &&

@@ -16,12 +16,16 @@ static void print_cfa(FILE *to, const struct kstrobe_machine *machine,
 		      const struct kstrobe_rule *rule)
 {
 	fputs(rule->kind == KSTROBE_RULE_OFFSET ? "cfa=" : "cfa=[", to);
+	if (rule->kind == KSTROBE_RULE_LOAD_TWICE)
+		fputc('[', to);
 	print_reg(to, machine, rule->cfa_reg);
 	fprintf(to, "%+d", rule->cfa_offset);
 	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED) {
 		fputs("+8*", to);
 		print_reg(to, machine, rule->cfa_index);
 	}
+	if (rule->kind == KSTROBE_RULE_LOAD_TWICE)
+		fprintf(to, "]+%u", rule->cfa_index);
 	if (rule->kind != KSTROBE_RULE_OFFSET)
 		fprintf(to, "]+%u", rule->cfa_addend);
 }
@@ -39,7 +43,10 @@ static void print_location(FILE *to, const struct kstrobe_machine *machine, uint
 		fprintf(to, "[cfa%+d]", offset);
 	} else {
 		fputc('[', to);
-		print_reg(to, machine, where == KSTROBE_WHERE_SP ? machine->sp : machine->fp);
+		if (where >= KSTROBE_WHERE_BASED)
+			print_reg(to, machine, where - KSTROBE_WHERE_BASED);
+		else
+			print_reg(to, machine, where == KSTROBE_WHERE_SP ? machine->sp : machine->fp);
 		fprintf(to, "%+d]", offset);
 	}
 }
@@ -57,6 +64,14 @@ static void print_rule(FILE *to, const struct kstrobe_machine *machine,
 
 	if (rule->kind < ARRAY_SIZE(plain)) {
 		fputs(plain[rule->kind], to);
+		if (rule->flags & KSTROBE_RULE_PLANTED)
+			fputs(" planted", to);
+		return;
+	}
+	if (rule->kind == KSTROBE_RULE_CONTEXT) {
+		fputs("context=", to);
+		print_reg(to, machine, rule->cfa_reg);
+		fprintf(to, "%+d", rule->cfa_offset);
 		return;
 	}
 	print_cfa(to, machine, rule);

@@ -34,7 +34,9 @@ static int add_origin(struct kstrobe_builder *builder, const struct kstrobe_tabl
 	case KSTROBE_FROM_PREPARED:
 		return kstrobe_prepared_add(builder, input->prepared);
 	default:
-		kstrobe_cfi_fix_up(builder);
+		error = kstrobe_cfi_fix_up(builder);
+		if (error)
+			return error;
 		return kstrobe_gaps_fill(builder, input->debug, &table->bytes_unknown);
 	}
 }

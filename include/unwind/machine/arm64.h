@@ -17,6 +17,7 @@ static const struct kstrobe_machine kstrobe_arm64 = {
 	/*
 	 * A signal frame starts with a siginfo and a ucontext, whose registers start at offset 312.
 	 */
+	.signal_context = 128,
 	.signal_pc = 568,
 	.signal_reg = {
 		312, 320, 328, 336, 344, 352, 360, 368, 376, 384, 392, 400, 408, 416, 424, 432,

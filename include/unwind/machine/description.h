@@ -47,6 +47,7 @@ struct kstrobe_machine {
 	/*
 	 * These say where a signal frame keeps each register, as offsets from the trampoline's sp.
 	 */
+	__u16 signal_context;	/* the start of its ucontext_t */
 	__u16 signal_pc;
 	__u16 signal_reg[KSTROBE_NR_REGS];
 };

@@ -35,6 +35,17 @@ static bool is_root(const struct kstrobe_frame *frame)
 	return frame->flags & KSTROBE_FRAME_ROOT;
 }
 
+static bool has_return_address(const struct kstrobe_frame *frame)
+{
+	return frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN || frame->ra.kind;
+}
+
+/* A function that keeps its frame pointer may still come back from another stack. */
+static bool has_left_stack(const struct kstrobe_frame *frame)
+{
+	return frame->flags & KSTROBE_FRAME_OTHER_STACK && frame->fp == KSTROBE_UNKNOWN;
+}
+
 static bool is_inside(const struct kstrobe_region *region, int64_t at)
 {
 	return at >= 0 && at < region->size;
@@ -101,8 +112,8 @@ static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrob
 	int result, number = kstrobe_struct_set_add(&region->frames, frame);
 	uint32_t next, step = kstrobe_isa_alignment(region->isa);
 	/* A jump with the stack unknown leaves the function, as longjmp does. */
-	bool is_switch = insn->flow == KSTROBE_FLOW_SWITCH &&
-			 kstrobe_frame_rule(region->isa->machine, frame).kind ==
+	bool is_switch = insn->flow == KSTROBE_FLOW_SWITCH && !has_left_stack(frame) &&
+			 kstrobe_frame_rule(region->isa->machine, frame).kind >=
 				 KSTROBE_RULE_OFFSET;
 
 	if (number < 0)
@@ -127,6 +138,12 @@ static bool agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b)
 	       (a->fp == b->fp && a->fp != KSTROBE_UNKNOWN);
 }
 
+static void meet_places(struct kstrobe_place *place, const struct kstrobe_place *known)
+{
+	if (memcmp(place, known, sizeof(*place)) != 0)
+		*place = (struct kstrobe_place) { .kind = KSTROBE_PLACE_NONE };
+}
+
 /* Keeps in @frame only what @known says too. Returns true if that is all of @known. */
 static bool meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known)
 {
@@ -142,6 +159,8 @@ static bool meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known)
 		if (frame->saved[which] != known->saved[which])
 			frame->saved[which] = KSTROBE_UNKNOWN;
 	}
+	meet_places(&frame->cfa, &known->cfa);
+	meet_places(&frame->ra, &known->ra);
 	frame->flags = known->flags;
 	return !memcmp(frame, known, sizeof(*frame));
 }
@@ -181,8 +200,22 @@ static int leave(struct attempt *attempt, const struct kstrobe_path *path)
 		return PATH_ENDS;
 	if (frame->sp != attempt->region->isa->entry_frame.sp)
 		return blame(attempt, path->call, frame->sp);
-	attempt->proved = true;
+	attempt->proved |= has_return_address(frame);
 	return PATH_ENDS;
+}
+
+/* A return through another register than usual must find the return address there. */
+static int follow_return(struct attempt *attempt, const struct kstrobe_path *path,
+			 const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_place *ra = &path->frame.ra;
+
+	if (insn->jump.kind == KSTROBE_MOVE_COPY &&
+	    insn->jump.base != attempt->region->isa->machine->link &&
+	    (ra->kind != KSTROBE_PLACE_REGISTER || ra->reg != insn->jump.base) &&
+	    attempt->trust != KSTROBE_TRUST_START && !has_left_stack(&path->frame))
+		return CONTRADICTION;
+	return leave(attempt, path);
 }
 
 /* Decides whether the path goes on into the instruction that it has come to. */
@@ -216,8 +249,7 @@ static int arrive(struct attempt *attempt, struct kstrobe_path *path)
 static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
 {
 	const struct kstrobe_frame *frame = &path->frame;
-	bool sound = frame->sp % STACK_ALIGN == 0 &&
-		frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN;
+	bool sound = frame->sp % STACK_ALIGN == 0 && has_return_address(frame);
 
 	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
 		return GO_ON;
@@ -314,7 +346,7 @@ static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t a
 	case KSTROBE_FLOW_CALL:
 		return follow_call(attempt, path, target);
 	case KSTROBE_FLOW_RETURN:
-		return leave(attempt, path);
+		return follow_return(attempt, path, insn);
 	case KSTROBE_FLOW_STUB:
 		return leave_by_stub(attempt, path);
 	default:
@@ -352,25 +384,67 @@ static bool regrows(const struct kstrobe_region *region, const struct kstrobe_pa
 	       path->frame.sp > before->sp && !kstrobe_frame_has_record(before);
 }
 
+/*
+ * Takes from @frame what a call leaves in doubt. Code that has no CFI may agree with its own helpers
+ * on which registers they keep, but any other callee keeps only those that the ABI names.
+ */
+static void cross_call(const struct kstrobe_region *region, uint32_t at,
+		       const struct kstrobe_insn *call, struct kstrobe_frame *frame)
+{
+	frame->flags &= ~KSTROBE_FRAME_OTHER_STACK;
+	if (!(region->isa->callee_saved & kstrobe_reg_bit(frame->cfa.reg)) &&
+	    !(call->has_target && is_inside(region, at + call->target)))
+		frame->cfa = (struct kstrobe_place) { .kind = KSTROBE_PLACE_NONE };
+}
+
+/* Notes what an instruction, which has led from @before to @after, shows of its function. */
+static void note_evidence(struct attempt *attempt, const struct kstrobe_insn *insn,
+			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
+{
+	const struct kstrobe_machine *machine = attempt->region->isa->machine;
+
+	/* Only a function's start stores the link register. Its returns may all lie beyond a table. */
+	if (insn->flow == KSTROBE_FLOW_SWITCH && attempt->trust == KSTROBE_GUESS_ENDLESS &&
+	    machine->link != KSTROBE_NO_REG && after->saved[KSTROBE_SAVED_RA] != KSTROBE_UNSAVED &&
+	    has_return_address(after))
+		attempt->proved = true;
+	/* A switch of contexts saves the caller's registers, then its sp, and never returns as such. */
+	if (after->flags & ~before->flags & KSTROBE_FRAME_OTHER_STACK && after->cfa.kind &&
+	    before->saved[KSTROBE_SAVED_FP] != KSTROBE_UNSAVED && before->sp != KSTROBE_UNKNOWN)
+		attempt->proved = true;
+}
+
 /* Follows a straight run of instructions. */
 static int run(struct attempt *attempt, struct kstrobe_path path)
 {
 	struct kstrobe_region *region = attempt->region;
-	struct kstrobe_known_values known = { 0 };
+	struct kstrobe_frame after = path.frame;
+	struct kstrobe_run state;
 	int result;
 
+	kstrobe_isa_start_run(region->isa, &path.frame, &state);
 	while ((result = arrive(attempt, &path)) == GO_ON) {
 		uint32_t at = path.at;
 		struct kstrobe_frame before = path.frame;
 		struct kstrobe_bytes code = kstrobe_bytes(region->code + at, region->size - at);
-		struct kstrobe_insn insn = region->isa->step(code, &path.frame, &known);
+		struct kstrobe_insn insn;
 
+		/* Where paths have met, less is known than this run had worked out. */
+		if (memcmp(&before, &after, sizeof(before)) != 0)
+			kstrobe_isa_start_run(region->isa, &before, &state);
+		insn = kstrobe_isa_step(region->isa, code, &path.frame, &state);
 		if (is_impossible(attempt, &insn, &before, &path.frame) ||
 		    regrows(region, &path, &before))
 			return blame(attempt, path.call, KSTROBE_UNKNOWN);
+		note_evidence(attempt, &insn, &before, &path.frame);
+		if (insn.flow == KSTROBE_FLOW_CALL)
+			cross_call(region, at, &insn, &path.frame);
 		path.at += insn.length;
-		/* A call that makes this the outermost frame is already part of that frame. */
-		result = claim(region, at, &insn, is_root(&path.frame) ? &path.frame : &before);
+		after = path.frame;
+
+		/* A walk meets a call from inside the callee, so a call has the frame that it leaves. */
+		result = claim(region, at, &insn,
+			       insn.flow == KSTROBE_FLOW_CALL || is_root(&after) ? &after : &before);
 		if (result != GO_ON)
 			return result;
 		result = follow(attempt, &path, at, &insn);
@@ -425,7 +499,7 @@ static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 	    (cell->frame && !agree(&path.frame, kstrobe_region_frame(region, cell))))
 		return PATH_ENDS;
 	if (at < attempt->start && attempt->trust != KSTROBE_GUESS_CASE && !cell->frame &&
-	    !cold_code_goes_on(attempt, &path))
+	    !path.frame.ra.kind && !cold_code_goes_on(attempt, &path))
 		return PATH_ENDS;
 
 	call.at = at;

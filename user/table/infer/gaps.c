@@ -5,11 +5,12 @@
 #include "base/log.h"
 #include "elf/dynamic.h"
 #include "elf/symtab.h"
+#include "table/fiber.h"
+#include "table/infer/ahead.h"
 #include "table/infer/gaps.h"
-#include "table/infer/region.h"
 #include "table/sigreturn.h"
+#include "table/window.h"
 
-#define WINDOW_SIZE	65536U
 /* A long gap is read in regions of at most this size, and no more than the total is read. */
 #define MAX_REGION_SIZE	(16U << 20)
 #define MIN_REGION_SIZE	(1U << 20)
@@ -24,8 +25,7 @@ struct filler {
 	struct kstrobe_extents gaps;
 	struct kstrobe_extents functions;	/* those with symbols; they may overlap */
 	int64_t entry_point;			/* a file offset, or -1 */
-	struct kstrobe_buffer window;		/* the part of the file that was read last */
-	uint32_t window_start;
+	struct kstrobe_code_window window;
 	uint64_t bytes_read, bytes_unknown;
 };
 
@@ -35,6 +35,7 @@ static void filler_init(struct filler *filler, struct kstrobe_builder *builder)
 		.builder = builder,
 		.isa = kstrobe_isa_find(builder->machine),
 		.entry_point = -1,
+		.window.image = builder->image,
 	};
 }
 
@@ -42,7 +43,7 @@ static void filler_deinit(struct filler *filler)
 {
 	free(filler->gaps.at);
 	free(filler->functions.at);
-	free(filler->window.at);
+	free(filler->window.bytes.at);
 }
 
 /* The cold part of a function has a symbol too, but starts with the frame in place. */
@@ -92,29 +93,6 @@ static int find_functions(struct filler *filler, struct kstrobe_image *debug)
 	return kstrobe_array_sort_by_start(&filler->functions);
 }
 
-/* Gaps come in order and most are tiny, so the file is read a window at a time. */
-static int read_gap(struct filler *filler, struct kstrobe_extent gap, const uint8_t **code)
-{
-	const struct kstrobe_image *image = filler->builder->image;
-
-	if (gap.start < filler->window_start ||
-	    gap.end - filler->window_start > filler->window.nr) {
-		size_t size = MIN(MAX(gap.end - gap.start, WINDOW_SIZE), image->size - gap.start);
-		int error;
-
-		if (kstrobe_array_reserve(&filler->window, size))
-			return -ENOMEM;
-		error = kstrobe_image_read(image, gap.start, filler->window.at, size);
-
-		if (error)
-			return error;
-		filler->window_start = gap.start;
-		filler->window.nr = size;
-	}
-	*code = filler->window.at + (gap.start - filler->window_start);
-	return 0;
-}
-
 /* Gives the region's signal trampolines their rule. The region starts at the file offset @base. */
 static int add_trampolines(struct filler *filler, struct kstrobe_region *region, uint32_t base)
 {
@@ -138,8 +116,40 @@ static int add_trampolines(struct filler *filler, struct kstrobe_region *region,
 	return 0;
 }
 
+/* Likewise gives the code that ends a fiber its rule. */
+static int add_fiber_exits(struct filler *filler, struct kstrobe_region *region, uint32_t base)
+{
+	static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
+	uint32_t at = 0, alignment = kstrobe_isa_alignment(region->isa);
+	struct kstrobe_extent found;
+	int error = 0;
+
+	while (!error && kstrobe_fiber_find_exit(filler->builder->machine, region->code + at,
+						 region->size - at, &found)) {
+		const struct kstrobe_extent whole_instructions = {
+			.start = roundup(at + found.start, alignment),
+			.end = at + found.end,
+		};
+
+		kstrobe_region_exclude(region, whole_instructions);
+		found.start += base + at;
+		found.end += base + at;
+		at = whole_instructions.end;
+		error = kstrobe_builder_add_uniform(filler->builder, found, &root, KSTROBE_FROM_CODE);
+	}
+	return error;
+}
+
+/* On another stack, the rule may change while the frame stays the same. */
+static bool may_have_new_rule(const struct kstrobe_region *region, const struct kstrobe_cell *cell,
+			      uint16_t last_frame)
+{
+	return cell->frame && (cell->frame != last_frame ||
+			       kstrobe_region_frame(region, cell)->flags & KSTROBE_FRAME_OTHER_STACK);
+}
+
 /* Turns frames into rows. A function runs up to the next one, or to code that is not known. */
-static int add_rules(struct filler *filler, const struct kstrobe_region *region, uint32_t base)
+static int add_rules(struct filler *filler, struct kstrobe_region *region, uint32_t base)
 {
 	const uint8_t passive = KSTROBE_CELL_INSIDE | KSTROBE_CELL_PADDING;
 	uint32_t at, end = 0, step = kstrobe_isa_alignment(region->isa);
@@ -157,9 +167,8 @@ static int add_rules(struct filler *filler, const struct kstrobe_region *region,
 				return error;
 			frame = 0;
 		}
-		if (cell->frame && cell->frame != frame) {
-			const struct kstrobe_frame *known = kstrobe_region_frame(region, cell);
-			struct kstrobe_rule rule = kstrobe_frame_rule(builder->machine, known);
+		if (may_have_new_rule(region, cell, frame)) {
+			struct kstrobe_rule rule = kstrobe_region_rule(region, at);
 
 			error = kstrobe_builder_row(builder, base + at, &rule);
 			if (error)
@@ -180,6 +189,8 @@ static int solve_region(struct filler *filler, struct kstrobe_region *region,
 	size_t i = gap.start ? kstrobe_array_rank(&filler->functions, start, gap.start - 1) : 0;
 	int error = add_trampolines(filler, region, gap.start);
 
+	if (!error)
+		error = add_fiber_exits(filler, region, gap.start);
 	if (error)
 		return error;
 	for (; i < filler->functions.nr && filler->functions.at[i].start < gap.end; i++) {
@@ -200,7 +211,7 @@ static int fill_region(struct filler *filler, struct kstrobe_extent gap)
 	uint32_t size = gap.end - gap.start;
 	struct kstrobe_region region;
 	const uint8_t *code;
-	int error = read_gap(filler, gap, &code);
+	int error = kstrobe_code_window_read(&filler->window, gap, &code);
 
 	if (error)
 		return error;

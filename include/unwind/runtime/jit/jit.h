@@ -28,26 +28,6 @@ static inline void kstrobe_jit_walk_init(struct kstrobe_jit_walk *jit)
 	jit->may_skip_caller = false;
 }
 
-/* Returns the rule that holds at a function's entry, and throughout a leaf that has no frame. */
-static inline struct kstrobe_rule kstrobe_rule_at_entry(const struct kstrobe_machine *machine)
-{
-	struct kstrobe_rule rule = { .kind = KSTROBE_RULE_OFFSET, .cfa_reg = machine->sp };
-
-	if (machine->call_pushes) {
-		rule.cfa_offset = machine->call_pushes;
-		rule.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_CFA;
-		rule.offset[KSTROBE_SAVED_RA] = -machine->call_pushes;
-	}
-	return rule;
-}
-
-static inline bool kstrobe_jit_follows_code(struct kstrobe_walk *walk, __u64 address)
-{
-	struct kstrobe_code_info info;
-
-	return kstrobe_code_locate(walk, address - 1, &info) != KSTROBE_END_BAD_FRAME;
-}
-
 /*
  * Returns whether an interrupted function has no record. Its return address is then still where the
  * call left it. But an address may also be left there from a call that the function made itself.
@@ -62,10 +42,10 @@ static inline bool kstrobe_jit_leaf_lacks_record(struct kstrobe_jit_walk *jit,
 	if (kstrobe_walk_return_address(walk, machine, &entry, sp + (__u64)entry.cfa_offset, &link))
 		return false;
 	link &= walk->regs.address_mask;
-	if (!kstrobe_jit_follows_code(walk, link))
+	if (!kstrobe_code_exists(walk, link - 1))
 		return false;
 	if (!kstrobe_walk_read_record(walk, machine, &fp, &recorded) ||
-	    !kstrobe_jit_follows_code(walk, recorded))
+	    !kstrobe_code_exists(walk, recorded - 1))
 		return kstrobe_code_in_file(walk, link - 1);
 
 	if (machine->link != KSTROBE_NO_REG) {

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Finds a rule by reading ahead. Code that switches stacks comes to a point from which nothing leads
+ * back to its caller. The frame that it is about to resume then takes the caller's place.
+ */
+#ifndef KSTROBE_TABLE_INFER_AHEAD_H
+#define KSTROBE_TABLE_INFER_AHEAD_H
+
+#include "table/infer/region.h"
+
+struct kstrobe_outlook {
+	struct kstrobe_rule rule;	/* is of KSTROBE_RULE_NONE if nothing was found */
+	bool saves_sp;			/* the code stores its own sp on the way, to be resumed later */
+};
+
+/*
+ * Reads from @at up to the instruction that leaves the function. @has_switched says that sp already
+ * points at another stack. This uses up some of the region's steps.
+ */
+struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_t at,
+					  bool has_switched);
+
+/* Returns the rule for the instruction at @at, from its frame or else by reading ahead. */
+struct kstrobe_rule kstrobe_region_rule(struct kstrobe_region *region, uint32_t at);
+
+#endif
