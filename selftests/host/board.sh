@@ -45,7 +45,7 @@ life_of() {
 	awk -v name="$1" -f "$HELPERS/life.awk" output
 }
 
-test_a_boot_is_recorded_through_switch_root() {
+long_test_a_boot_is_recorded_through_switch_root() {
 	local early_end early_cpu late_start late_end late_cpu
 
 	choose_board boot

@@ -11,7 +11,7 @@ run_guest() {
 	run "$VM" run "${KERNEL[@]}" --smp 1 "$@"
 }
 
-test_streams_status_and_share_are_the_commands() {
+long_test_streams_status_and_share_are_the_commands() {
 	# It says so when it has to fetch something.
 	succeed "$VM" build "${KERNEL[@]}"
 	run_guest --share . -- \
@@ -22,7 +22,7 @@ test_streams_status_and_share_are_the_commands() {
 	expect_file made '^lo\n$'
 }
 
-test_a_kernel_warning_fails_the_run() {
+long_test_a_kernel_warning_fails_the_run() {
 	run_guest -- sh -c 'echo "<4>WARNING: made up" >/dev/kmsg'
 	expect_status 123
 	expect_says 'the kernel complained: .*WARNING: made up\n.*the console log is /'

@@ -80,7 +80,7 @@ test_a_flight_recorder_saves_its_window_on_a_signal_and_carries_on() {
 	expect_samples '^chain-one' -gt 20
 }
 
-test_saves_that_overlap_count_each_sample_once() {
+long_test_saves_that_overlap_count_each_sample_once() {
 	local total
 
 	start_sampling -a -F 199 --last 300s -o g.kstrobe

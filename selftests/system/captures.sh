@@ -106,7 +106,7 @@ test_idle_time_is_kept_apart() {
 	expect_samples -k '^swapper' -gt $((without + 100))
 }
 
-test_top_follows_a_target_and_can_be_paused_and_reset() {
+long_test_top_follows_a_target_and_can_be_paused_and_reset() {
 	local heading
 
 	terminal_open env WORK_MS="$ENDLESS" kstrobe top --last 1h -- "$W/chain"

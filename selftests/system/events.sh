@@ -3,7 +3,7 @@
 # What each event's samples stand for, and what the summary says of them.
 . "${0%/*}/../lib/recording.sh"
 
-test_each_event_may_have_its_own_rate() {
+long_test_each_event_may_have_its_own_rate() {
 	local faults
 
 	WORK_MS=1000 succeed kstrobe record -e page-faults/period=10/u,cpu-clock/freq=100/ -F 2000 -- \

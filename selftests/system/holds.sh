@@ -25,7 +25,7 @@ test_a_file_that_was_open_for_writing_can_be_run() {
 	expect_tidy "$W/tidy" run 20 /bin/true
 }
 
-test_a_deleted_program_frees_its_blocks_at_once() {
+long_test_a_deleted_program_frees_its_blocks_at_once() {
 	mount_until_end -t tmpfs -o size=5m none disk
 	WORK_MS=20 expect_tidy "$W/tidy" room 20 "$W/chain"
 	expect_named

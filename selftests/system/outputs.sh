@@ -192,7 +192,7 @@ expect_rescue() {
 	expect has_samples /dev/null kstrobe-*.folded
 }
 
-test_a_stalled_capture_does_not_outlast_the_duration() {
+long_test_a_stalled_capture_does_not_outlast_the_duration() {
 	make_stalled_pipe
 	start_workload chain
 	start_writing -p "$pid" -d 1 -o - >pipe

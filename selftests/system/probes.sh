@@ -30,7 +30,7 @@ test_ten_thousand_calls_are_ten_thousand_whole_stacks() {
 	expect_file out.txt '== uretprobe:own: 10000 calls\n\nLatency: 10000 in .*#.*return values\n +5000  7\n +5000  -2\n'
 }
 
-test_a_period_children_and_bystanders() {
+long_test_a_period_children_and_bystanders() {
 	needs kretprobe uprobe tracepoint syscall-events
 	start_workload probed counted 1000000000
 	record_under taskset -c 0 -- -c 10 --weight count -e "uprobe:own,kprobe:$GETPPID,syscalls:sys_exit_getppid" -- \
@@ -72,7 +72,7 @@ test_functions_by_pattern_demangled_name_and_line() {
 	expect_callers "${MAIN}shapes::Circle::draw;" 'shapes::hot<long>'
 }
 
-test_a_kernel_function_by_its_plain_name() {
+long_test_a_kernel_function_by_its_plain_name() {
 	local name
 
 	needs kprobe
@@ -154,7 +154,7 @@ test_a_kretprobe_on_a_caller_never_misnames_it() {
 		"^dd;\\[kprobe.*;$(read_of_zero)\\[k\\]\$|$(cut_by 'kernel stack').*kretprobe_trampoline" 1000
 }
 
-test_calls_beyond_max_active_are_counted() {
+long_test_calls_beyond_max_active_are_counted() {
 	needs kretprobe
 	record -e "kretprobe:${SYS}clock_nanosleep" --max-active 1 -- sh -c 'sleep 2 & sleep 2 & sleep 2; wait'
 	expect_says 'clock_nanosleep missed [12] hits: more calls were open than max-active'

@@ -148,7 +148,7 @@ find_program() {
 }
 
 # The program lies in the lower layer, under a name at which the host has another.
-test_a_container_on_overlayfs() {
+long_test_a_container_on_overlayfs() {
 	local mount='mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work x root' inner
 
 	needs namespaces overlayfs

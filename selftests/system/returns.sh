@@ -159,7 +159,7 @@ remove_tracer_probe() {
 }
 
 # The other tool is the kernel's tracer. Through env, the first samples are deferred.
-test_another_tools_uretprobe_hides_neither_callers_nor_returns() {
+long_test_another_tools_uretprobe_hides_neither_callers_nor_returns() {
 	local hits
 
 	needs uprobe
@@ -208,7 +208,7 @@ test_a_go_program_that_lld_has_linked_is_known_as_one() {
 	expect_go_exact growing-go-lld
 }
 
-test_threads_that_hit_probes_at_once_each_run_their_own_instruction() {
+long_test_threads_that_hit_probes_at_once_each_run_their_own_instruction() {
 	needs uprobe
 	record_unharmed -e 'uprobe:returns_*' -- "$W/probed" crowding 5000
 	expect_samples ';count_wrong_results;returns_[123]$' -eq 60000

@@ -50,7 +50,7 @@ long_test_a_rotation_goes_on() {
 	end_recorder
 }
 
-test_the_samples_are_whole_if_the_file_system_comes_back() {
+long_test_the_samples_are_whole_if_the_file_system_comes_back() {
 	start_on_stopped_fuse
 	start_sampling -p "$stuck" -F 199 -o out.folded
 	await_more_work 50

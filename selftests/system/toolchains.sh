@@ -22,7 +22,7 @@ split_program() {
 	strip -o split "$W/$1"
 }
 
-test_layouts_of_gnu_ld() {
+long_test_layouts_of_gnu_ld() {
 	expect_chain "$W/chain"
 	expect_chain "$W/chain-64k"
 	expect_chain "$W/chain-static"
@@ -92,7 +92,7 @@ test_a_debug_file_by_debuglink_gives_cfi_and_names() {
 }
 
 # The debug directory exists only in the program's own mount namespace.
-test_a_debug_file_by_build_id_in_a_container() {
+long_test_a_debug_file_by_build_id_in_a_container() {
 	local id
 
 	needs namespaces overlayfs
@@ -170,7 +170,7 @@ test_a_32_bit_program_has_its_leaf_alone() {
 }
 
 # Between its two runs, the recorder lets go of the file, which takes it three seconds.
-test_a_damaged_file_gets_one_warning() {
+long_test_a_damaged_file_gets_one_warning() {
 	local name=$'bad\eone' offset
 
 	offset=$(readelf -SW "$W/chain-one" | grep -oP '\.eh_frame +\S+ +\S+ \K\S+')

@@ -92,7 +92,7 @@ long_test_three_million_rows() {
 	expect_callers "${MAIN}rows;very_many_rows;" bare_leaf
 }
 
-test_a_file_with_more_rows_than_the_limit_costs_only_its_own_stacks() {
+long_test_a_file_with_more_rows_than_the_limit_costs_only_its_own_stacks() {
 	needs memory
 	record --max-rows 1000000 -- bash -c "$W/frames-rows rows; $W/chain"
 	expect_says 'warning: [^\n]*frames-rows: [^\n]* 1000000 rows, the limit \(max-rows\)'

@@ -31,7 +31,7 @@ test_a_site_with_no_hits_is_not_verified() {
 	expect_prints "\\nok 1 $PRINTED\\+0x0 verified\\n.*\\nok 2 ${ANY_SYSCALL}sethostname\\+0x0 unhit # SKIP\\n"
 }
 
-test_a_refusal_has_its_errno_and_reason_and_may_be_expected() {
+long_test_a_refusal_has_its_errno_and_reason_and_may_be_expected() {
 	local sites=(notify_die no_such_function vfs_read+3 "$GETPPID" "${CALLS[@]}") expected
 
 	expected="\\nnotify_die\\+0x0 ${ROW}refused FAIL  EINVAL: ${ROW}blacklist$ROW"

@@ -17,7 +17,7 @@ expect_blocked_throughout() {
 	expect_samples -k '^kstrobe[^/]|^swapper' -eq 0
 }
 
-test_threads_that_are_blocked_from_start_to_end() {
+long_test_threads_that_are_blocked_from_start_to_end() {
 	needs off-cpu
 	start_blocked_threads
 	expect_blocked_throughout -p "$pid"
@@ -41,7 +41,7 @@ test_a_thread_that_has_exited_is_not_asleep() {
 	expect_samples -k '^probed;' -eq 0
 }
 
-test_a_wake_up_on_a_cpu_outside_the_list_still_counts() {
+long_test_a_wake_up_on_a_cpu_outside_the_list_still_counts() {
 	needs off-cpu two-cpus
 	start_recorder -o out.folded --off-cpu -C 1 -- taskset -c 1 sleep 3
 	await_from "$recorder" find_child "$recorder" sleep

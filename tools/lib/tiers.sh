@@ -11,10 +11,12 @@ GUEST_SUITES=(abi system accuracy idle java java+smp numa cpus nmi stress last)
 FIXED_ADDRESSES='--append norandmaps'
 
 # These run on every kernel, since the module differs most from one kernel to the next in what they cover.
-CORE=(abi system/{doctor,unwinding} stress)
-# These depend on the kernel too. Each release of Linux runs one half on x86_64, and the other on arm64.
-FIRST_HALF=(system/{events,hazards,hot_paths,probes,validator} nmi last)
-SECOND_HALF=(system/{changes,filesystems,holds,jit,processes,recorder,returns,sessions,stalls,waiting})
+CORE=(abi system/doctor stress)
+# These four groups depend on the kernel too. The last of them ends by locking the kernel down.
+STACKS=(system/{events,hazards,hot_paths,unwinding})
+RETURNS=(system/{changes,holds,returns,waiting})
+PROCESSES=(system/{filesystems,jit,processes,recorder,sessions,stalls})
+PROBES=(system/{probes,validator} nmi last)
 
 # system_programs_but PROGRAM...: prints the other programs of system/.
 system_programs_but() {
@@ -30,21 +32,26 @@ system_programs_but() {
 # lockdep. It leaves out the long tests.
 plan_quick_tier() {
 	local newest=(system/{events,hazards,probes,unwinding})
-	local oldest=(system/{always_on,filesystems,holds,real,returns,toolchains,validator,waiting})
+	local oldest=(system/{filesystems,holds,real,returns,validator,waiting})
 	local debug=(system/hot_paths) others
 
 	# A new program runs here until it is given another place.
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
 		system/{manual,returns_everywhere})
+	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" nmi/storm last
+	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{files,probes,returns,spaces} "${debug[@]}" stress
 	VM_OPTIONS=$FIXED_ADDRESSES plan 5.10-arm64 abi "${oldest[@]}"
-	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" nmi last
 	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi "${newest[@]}"
-	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{files,probes,refusals,returns,spaces} "${debug[@]}" stress
-	plan host host
-	plan 6.1-arm64 accuracy java/{stacks,waiting}
 	plan host oracle/{a64,exits,infer,readelf} step unit fuzz
+	plan 6.1-arm64 accuracy java/{stacks,waiting}
+	plan host host
 	VM_OPTIONS='--nodes 2 --mte' plan 6.1-arm64 system/unwinding numa
 	plan latest-x86_64 java/lives
+}
+
+# plan_kernel KERNEL PROGRAM...: the core and these programs, without the long tests.
+plan_kernel() {
+	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$1" "${CORE[@]}" "${@:2}"
 }
 
 # Every test runs, with the long ones, and every kernel and every JDK does.
@@ -52,31 +59,32 @@ plan_full_tier() {
 	local kernel others
 
 	# The other programs of system/ give the same results on any kernel.
-	mapfile -t others < <(system_programs_but "${CORE[@]}" "${FIRST_HALF[@]}" "${SECOND_HALF[@]}")
+	mapfile -t others < <(system_programs_but "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" "${PROCESSES[@]}" \
+		"${PROBES[@]}")
 	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}"
+	plan 6.1-arm64 "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" system/toolchains
+	plan_kernel debug-x86_64 "${RETURNS[@]}" nmi
+	plan_kernel debug-arm64 system/unwinding nmi
+	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" "${PROBES[@]}"
 	plan host "${HOST_SUITES[@]}"
-	plan 6.1-x86_64 "${CORE[@]}" "${FIRST_HALF[@]}"
-	plan 6.1-arm64 "${CORE[@]}" "${SECOND_HALF[@]}" system/{real,toolchains}
-	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan debug-x86_64 "${CORE[@]}" "${SECOND_HALF[@]}" nmi
-	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan debug-arm64 "${CORE[@]}" "${FIRST_HALF[@]}"
+	plan 5.10-arm64 unit step idle
 	plan packages packages
+
+	# The oldest release and the newest run each group on one architecture.
+	plan_kernel 5.10-arm64 "${RETURNS[@]}" "${PROCESSES[@]}"
+	plan_kernel 5.10-x86_64 "${STACKS[@]}" "${PROBES[@]}"
+	plan_kernel latest-arm64 "${STACKS[@]}" "${PROBES[@]}"
+	plan_kernel latest-x86_64 "${RETURNS[@]}" "${PROCESSES[@]}"
+	plan_kernel minimal-arm64 "${PROCESSES[@]}" system/{epochs,unwinding}
+	plan_kernel rt-arm64 "${STACKS[@]}" system/waiting
+	plan_kernel 6.12-arm64 "${RETURNS[@]}"
+	plan_kernel 6.12-x86_64 "${PROBES[@]}"
+
 	for kernel in 6.1-{x86_64,arm64}; do
 		plan "$kernel" accuracy java released
-		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java/{stacks,waiting}
+		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java/stacks
 	done
-	for kernel in latest-arm64 6.12-x86_64 5.10-arm64; do
-		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${CORE[@]}" "${FIRST_HALF[@]}"
-	done
-	for kernel in latest-x86_64 6.12-arm64 5.10-x86_64; do
-		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${CORE[@]}" "${SECOND_HALF[@]}"
-	done
-	# Real-time locks and a board's lack of hooks and memory can show in either half.
-	for kernel in rt-arm64 minimal-arm64; do
-		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" "${CORE[@]}" "${SECOND_HALF[@]}" "${FIRST_HALF[@]}"
-	done
-	KSTROBE_QUICK=1 plan latest-x86_64 java/{lives,stacks,waiting}+smp idle
-	plan minimal-arm64 system/epochs
-	plan 5.10-arm64 unit step idle
+	KSTROBE_QUICK=1 plan latest-x86_64 java/{lives,stacks}+smp idle
 	plan 6.12-x86_64 numa cpus
-	plan 6.12-arm64 numa cpus
+	plan 6.12-arm64 numa
 }
