@@ -67,6 +67,10 @@ struct kstrobe_table_header {
  *     cfa_offset, plus cfa_addend
  * @KSTROBE_RULE_LOAD_TWICE: the word at cfa_reg + cfa_offset is a pointer. The CFA is the word that
  *     lies cfa_index bytes above where that points, plus cfa_addend
+ * @KSTROBE_RULE_GO_DEPTH: the word at cfa_reg + cfa_offset points to a goroutine. The CFA is the top
+ *     of its stack, less the word at cfa_reg + cfa_index, plus cfa_addend
+ * @KSTROBE_RULE_GO_THREAD: the word at cfa_reg + cfa_offset points to Go's record of a thread, which
+ *     points to a goroutine at the offset cfa_index. The CFA is that one's saved sp, plus cfa_addend
  * @KSTROBE_RULE_CONTEXT: a ucontext_t at cfa_reg + cfa_offset has all of the caller's registers
  */
 enum kstrobe_rule_kind {
@@ -78,8 +82,14 @@ enum kstrobe_rule_kind {
 	KSTROBE_RULE_LOAD,
 	KSTROBE_RULE_LOAD_INDEXED,
 	KSTROBE_RULE_LOAD_TWICE,
+	KSTROBE_RULE_GO_DEPTH,
+	KSTROBE_RULE_GO_THREAD,
 	KSTROBE_RULE_CONTEXT,
 };
+
+/* These count words from the start of a goroutine. */
+#define KSTROBE_GOROUTINE_STACK_TOP	1
+#define KSTROBE_GOROUTINE_SAVED_SP	7
 
 /**
  * enum kstrobe_saved - the caller's values that a rule recovers

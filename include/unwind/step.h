@@ -76,26 +76,47 @@ static __always_inline int kstrobe_walk_reg(struct kstrobe_walk *walk,
 	return KSTROBE_WALK_ON;
 }
 
+/* Does the loads that a rule asks for. @base comes in as the value of the rule's register. */
+static __always_inline int kstrobe_walk_load_cfa(struct kstrobe_walk *walk,
+						 const struct kstrobe_machine *machine,
+						 const struct kstrobe_rule *rule, __u64 *base)
+{
+	__u64 index = 0, depth = 0, second = rule->cfa_index;
+	int end = KSTROBE_WALK_ON;
+
+	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED)
+		end = kstrobe_walk_reg(walk, machine, rule->cfa_index, &index);
+	if (rule->kind == KSTROBE_RULE_GO_DEPTH) {
+		end = kstrobe_walk_read_word(walk, machine, *base + rule->cfa_index, &depth);
+		second = KSTROBE_GOROUTINE_STACK_TOP * (__u64)machine->word_size;
+	}
+	if (!end)
+		end = kstrobe_walk_read_word(walk, machine, *base + (__u64)(__s64)rule->cfa_offset +
+					     machine->word_size * index, base);
+	if (!end && rule->kind >= KSTROBE_RULE_LOAD_TWICE)
+		end = kstrobe_walk_read_word(walk, machine, *base + second, base);
+	if (!end && rule->kind == KSTROBE_RULE_GO_THREAD)
+		end = kstrobe_walk_read_word(walk, machine, *base + KSTROBE_GOROUTINE_SAVED_SP *
+					     (__u64)machine->word_size, base);
+	*base += rule->cfa_addend - depth;
+	return end;
+}
+
 /* Computes the canonical frame address (CFA), from which a rule finds the caller's values. */
 static __always_inline int kstrobe_walk_cfa(struct kstrobe_walk *walk,
 					    const struct kstrobe_machine *machine,
 					    const struct kstrobe_rule *rule, __u64 *cfa)
 {
-	__u64 base, index = 0;
-	int end;
+	__u64 base;
+	int end = kstrobe_walk_reg(walk, machine, rule->cfa_reg, &base);
 
-	end = kstrobe_walk_reg(walk, machine, rule->cfa_reg, &base);
-	if (!end && rule->kind == KSTROBE_RULE_LOAD_INDEXED)
-		end = kstrobe_walk_reg(walk, machine, rule->cfa_index, &index);
 	if (end)
 		return end;
-
-	base += (__u64)(__s64)rule->cfa_offset + machine->word_size * index;
-	if (rule->kind != KSTROBE_RULE_OFFSET)
-		end = kstrobe_walk_read_word(walk, machine, base, &base);
-	if (!end && rule->kind == KSTROBE_RULE_LOAD_TWICE)
-		end = kstrobe_walk_read_word(walk, machine, base + rule->cfa_index, &base);
-	*cfa = kstrobe_strip(machine, base + rule->cfa_addend, walk->regs.address_mask);
+	if (likely(rule->kind == KSTROBE_RULE_OFFSET))
+		base += (__u64)(__s64)rule->cfa_offset;
+	else
+		end = kstrobe_walk_load_cfa(walk, machine, rule, &base);
+	*cfa = kstrobe_strip(machine, base, walk->regs.address_mask);
 	return end;
 }
 

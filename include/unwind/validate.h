@@ -44,7 +44,7 @@ static inline bool kstrobe_rule_index_valid(const struct kstrobe_rule *rule,
 {
 	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED)
 		return rule->cfa_index < machine->nr_regs;
-	return rule->kind == KSTROBE_RULE_LOAD_TWICE || !rule->cfa_index;
+	return !rule->cfa_index || (rule->kind >= KSTROBE_RULE_LOAD_TWICE && kstrobe_rule_has_cfa(rule));
 }
 
 static inline bool kstrobe_rule_valid(const struct kstrobe_rule *rule,

@@ -158,6 +158,20 @@ test_go() {
 	done
 }
 
+test_go_that_calls_c_and_is_called_back() {
+	local to_c="runtime.cgocall;(runtime.asmcgocall[^;]*;)+(_cgo_$ANY)?" outer callback
+
+	needs_workload cgo no-go
+	outer="^${ANY}runtime.goexit;(main.main.$ANY)?main.work;main._Cfunc_c_outer[^;]*;${to_c}c_outer;"
+	callback="${outer}callback;crosscall2;(runtime.cgocallback[^;]*;)+_cgoexp_${ANY}main.callback;"
+	record --no-inline -- "$W/cgo"
+	expect_callers "($outer|${callback}main._Cfunc_c_hot[^;]*;$to_c)" c_hot
+	expect_callers "$callback" main.hot
+	expect_samples "${callback}main._Cfunc_c_hot.*;c_hot\$" -ge 20
+	expect_stacks ';runtime.Stack.func1;' \
+		"^${ANY}runtime.goexit;(main.main.$ANY)?main.work;runtime.Stack;runtime.systemstack[^;]*;runtime.Stack.func1;" 1000
+}
+
 test_a_32_bit_program_has_its_leaf_alone() {
 	needs_workload narrow no-clang
 	# The program never ends by itself.

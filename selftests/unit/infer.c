@@ -148,6 +148,14 @@ TEST(a_case_of_a_switch_has_its_functions_frame)
 		     "6 cfa=rsp+8 ra=[cfa-8]; 7 none", X86("\x53\xff\xe0" CALL_RAX "\x5b\xc3", NAMED));
 }
 
+TEST(a_case_of_a_switch_proves_a_function_that_has_no_other_return)
+{
+	/* push %rbx; jmp *%rax. The case: pop %rbx; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; "
+		     "4 cfa=rsp+8 ra=[cfa-8]; 5 none", X86("\x53\xff\xe0\x5b\xc3", GUESSED));
+	EXPECT_STREQ("", X86("\x53\xff\xe0\x5b\x5b\xc3", GUESSED));
+}
+
 TEST(a_jump_to_another_stack_is_no_switch)
 {
 	/* push %rbx; again: mov %rdx, %rsp; jmp *%rax. Then, unreachable: jmp again */

@@ -254,6 +254,21 @@ TEST(a_cfa_is_loaded_by_way_of_a_pointer)
 	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
 }
 
+TEST(a_cfa_lies_at_a_depth_in_a_goroutines_stack)
+{
+	RULES(x86_64, { KSTROBE_RULE_GO_DEPTH, 0, RSP, 40, 8, .cfa_offset = 48, RA }, ROOT);
+	STACK([5] = 80, [6] = WORD(10), [11] = WORD(30), [20] = RETURN_TO(1));
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
+}
+
+TEST(a_cfa_is_the_sp_that_a_threads_goroutine_has_saved)
+{
+	RULES(x86_64, { KSTROBE_RULE_GO_THREAD, 0, R11, 16, 8, .cfa_offset = 48, RA }, ROOT);
+	STACK([6] = WORD(10), [12] = WORD(30), [37] = WORD(20), [20] = RETURN_TO(1));
+	REG(R11) = WORD(0);
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
+}
+
 TEST(a_return_address_lies_where_a_register_points)
 {
 	RULES(arm64, CALL(SP, 0, .where = { KSTROBE_WHERE_BASED + X15 }, .offset = { 16 }), ROOT);

@@ -117,6 +117,10 @@ $(W)/chain-go $(W)/chain-go-stripped: workloads/chain.go | $(W)
 
 GO_BUILD := GOARCH=$(subst x86_64,amd64,$(ARCH)) GOCACHE=$(O)/go-cache GOPATH=$(O)/go go build
 WORKLOADS += $(W)/growing-go $(if $(call have,ld.lld),$(W)/growing-go-lld)
+WORKLOADS += $(W)/cgo
+$(W)/cgo: $(wildcard workloads/cgo/*) | $(W)
+	$(call show,GO)
+	$(Q)cd workloads/cgo && GO111MODULE=off CGO_ENABLED=1 CC='$(CC) $(SYSROOT_FLAGS)' $(GO_BUILD) -buildvcs=false -o $@
 $(W)/growing-go: workloads/growing.go | $(W)
 	$(call show,GO)
 	$(Q)CGO_ENABLED=0 $(GO_BUILD) -o $@ $<

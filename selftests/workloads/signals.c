@@ -85,13 +85,13 @@ KEEP void call_through(void (*const volatile *pointer)(void))
 	STAY();
 }
 
-/* It calls a null pointer, and one to data. */
+/* It calls a null pointer, and one into the heap. */
 KEEP void bad_calls(void)
 {
-	static long data[2];
-	static void (*pointers[])(void) = { NULL, (void (*)(void))data };
+	static void (*pointers[2])(void);
 	static unsigned int turn;
 
+	pointers[1] = (void (*)(void))calloc(1, 64);
 	install(SIGSEGV, crash_handler, 0);
 	REPEAT() {
 		if (!sigsetjmp(recovery, 1))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Corrects CFI that is wrong in a known way. */
+#include "isa/isa.h"
 #include "table/cfi_fixup.h"
 #include "table/infer/audit.h"
 #include "table/landing.h"
@@ -35,6 +36,47 @@ static void correct_entry(struct kstrobe_builder *builder, const struct kstrobe_
 		rows[0].rule = rows[1].rule;
 }
 
+/*
+ * In a static program for arm64, _start's FDE also takes in the stub by which libc calls main(). That
+ * is a landing pad and a jump, and comes after _start's last call.
+ */
+static int correct_stub_of_main(struct kstrobe_builder *builder, size_t index)
+{
+	const struct kstrobe_isa *isa = kstrobe_isa_find(builder->machine);
+	const struct kstrobe_span function = builder->spans.at[index];
+	const struct kstrobe_rule root = *kstrobe_builder_rule(builder, function.first_row);
+	const struct kstrobe_rule entry = kstrobe_frame_rule(builder->machine, &isa->entry_frame);
+	uint8_t end[3][PAD_SIZE];
+	int error;
+
+	if (builder->machine->isa != KSTROBE_ISA_A64 || function.end - function.start < sizeof(end))
+		return 0;
+	error = kstrobe_image_read(builder->image, function.end - sizeof(end), end, sizeof(end));
+	if (error || kstrobe_isa_peek(isa, end[0], PAD_SIZE).flow != KSTROBE_FLOW_CALL ||
+	    kstrobe_isa_peek(isa, end[1], PAD_SIZE).nr_moves ||
+	    kstrobe_isa_peek(isa, end[2], PAD_SIZE).flow != KSTROBE_FLOW_JUMP)
+		return error;
+
+	error = kstrobe_builder_row(builder, function.start, &root);
+	if (!error)
+		error = kstrobe_builder_row(builder, function.end - 2 * PAD_SIZE, &entry);
+	if (!error)
+		kstrobe_builder_replace(builder, index);
+	return error;
+}
+
+static int correct_by_code(struct kstrobe_builder *builder, size_t index)
+{
+	const struct kstrobe_span *function = &builder->spans.at[index];
+
+	if (function->saves_results)
+		return kstrobe_landing_correct(builder, index);
+	if (function->origin == KSTROBE_FROM_EH_FRAME &&
+	    kstrobe_builder_rule(builder, function->first_row)->kind == KSTROBE_RULE_ROOT)
+		return correct_stub_of_main(builder, index);
+	return 0;
+}
+
 int kstrobe_cfi_fix_up(struct kstrobe_builder *builder)
 {
 	size_t i;
@@ -46,7 +88,7 @@ int kstrobe_cfi_fix_up(struct kstrobe_builder *builder)
 		return 0;
 
 	for (i = 0; i < builder->spans.nr; i++) {
-		error = builder->spans.at[i].saves_results ? kstrobe_landing_correct(builder, i) : 0;
+		error = correct_by_code(builder, i);
 		if (error)
 			return error;
 	}

@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "elf/gotable.h"
 #include "isa/isa.h"
+#include "table/go_stacks.h"
 #include "table/golang.h"
-#include "table/infer/gaps.h"
 #include "table/sigreturn.h"
 
 #define MAX_FRAME (1 << 30)
@@ -12,18 +12,24 @@
 static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
 static const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
 
+static bool is_preemption(const struct kstrobe_go_function *function)
+{
+	return function->flags & KSTROBE_GO_ASSEMBLY &&
+	       kstrobe_starts_with(function->name, "runtime.asyncPreempt");
+}
+
 /*
  * Returns the rule for a point at which the function has lowered sp by @size. Compiled code keeps
- * the caller's frame pointer just below the return address, but assembly may not.
+ * the caller's frame pointer just below the return address, but assembly may not. It saves no other
+ * register, and leaves alone the one that holds the goroutine's address.
  */
 static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
 				    const struct kstrobe_go_function *function, int32_t size)
 {
-	bool is_assembly = function->flags & KSTROBE_GO_ASSEMBLY;
-	bool preempts = is_assembly && kstrobe_starts_with(function->name, "runtime.asyncPreempt");
+	bool is_assembly = function->flags & KSTROBE_GO_ASSEMBLY, preempts = is_preemption(function);
 	struct kstrobe_rule rule = {
 		.kind = KSTROBE_RULE_OFFSET,
-		.flags = KSTROBE_RULE_SAVES_OTHERS | (preempts ? KSTROBE_RULE_INTERRUPTS : 0),
+		.flags = preempts ? KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS : 0,
 		.cfa_reg = machine->sp,
 		.cfa_offset = size + kstrobe_call_size(machine),
 	};
@@ -55,33 +61,67 @@ static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
 	return rule;
 }
 
+/* A cursor over a function's frame sizes. It starts with @size at -1, and @length at 0. */
+struct sizes {
+	struct kstrobe_bytes steps;
+	int64_t size;
+	uint32_t length;	/* of the code for which @size holds, in quanta */
+};
+
 /*
  * A function's frame sizes are pairs of varints. The first is the change in size, with its sign in
  * the low bit. The second is the length of the code for which the new size holds.
  */
+static bool next_size(struct sizes *sizes)
+{
+	uint32_t change = kstrobe_read_uleb(&sizes->steps);
+
+	sizes->length = kstrobe_read_uleb(&sizes->steps);
+	sizes->size += change & 1 ? -(int64_t)(change >> 1) - 1 : change >> 1;
+	return change && sizes->length;
+}
+
 static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
 		       const struct kstrobe_go_function *function)
 {
-	struct kstrobe_bytes steps = function->frame_sizes;
+	struct sizes sizes = { .steps = function->frame_sizes, .size = -1 };
 	uint64_t at = function->extent.start;
-	int64_t size = -1;
 	int error = 0;
 
-	while (at < function->extent.end && !error) {
-		uint32_t change = kstrobe_read_uleb(&steps), length = kstrobe_read_uleb(&steps);
+	while (at < function->extent.end && !error && next_size(&sizes)) {
 		struct kstrobe_rule rule = unsupported;
 
-		if (!change || !length)
-			break;
-		size += change & 1 ? -(int64_t)(change >> 1) - 1 : change >> 1;
-		if (size >= 0 && size <= MAX_FRAME)
-			rule = rule_for(builder->machine, function, (int32_t)size);
+		if (sizes.size >= 0 && sizes.size <= MAX_FRAME)
+			rule = rule_for(builder->machine, function, (int32_t)sizes.size);
 		error = kstrobe_builder_row(builder, at, &rule);
-		at += (uint64_t)length * table->quantum;
+		at += (uint64_t)sizes.length * table->quantum;
 	}
 	if (error)
 		return error;
 	return kstrobe_builder_close(builder, MIN(at, function->extent.end), KSTROBE_FROM_GO);
+}
+
+/* Returns the first size that the function's frame has after its entry, or 0. */
+static int32_t first_frame_size(const struct kstrobe_go_function *function)
+{
+	struct sizes sizes = { .steps = function->frame_sizes, .size = -1 };
+
+	if (!next_size(&sizes) || !next_size(&sizes) || sizes.size < 0 || sizes.size > MAX_FRAME)
+		return 0;
+	return (int32_t)sizes.size;
+}
+
+/* The sizes say nothing of where assembly saves its registers, and are wrong once it has written sp. */
+static int add_by_code(struct kstrobe_builder *builder, const struct kstrobe_go_function *function)
+{
+	struct kstrobe_known_rule known = {
+		.rule = rule_for(builder->machine, function, first_frame_size(function)),
+	};
+	int error = kstrobe_go_find_switch(builder, function, &known);
+
+	if (error)
+		return error;
+	return kstrobe_gaps_read_function(builder, function->extent, &known);
 }
 
 /*
@@ -123,13 +163,14 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_go
 	if (function->flags & KSTROBE_GO_TOP_FRAME &&
 	    strcmp(function->name, "runtime.sigtramp") != 0)
 		return kstrobe_builder_add_uniform(builder, extent, &root, KSTROBE_FROM_GO);
-	if (!(function->flags & KSTROBE_GO_WRITES_SP))
-		return add_by_size(builder, table, function);
 	if (!strcmp(function->name, "runtime.mcall") ||
 	    !strcmp(function->name, "runtime.morestack"))
 		return add_stack_switch(builder, extent);
-	/* The sizes are wrong once sp has been written, but a frame pointer may lead back. */
-	return kstrobe_gaps_read_function(builder, extent);
+	if (function->flags & KSTROBE_GO_WRITES_SP ||
+	    (function->flags & KSTROBE_GO_ASSEMBLY && !is_preemption(function) &&
+	     first_frame_size(function)))
+		return add_by_code(builder, function);
+	return add_by_size(builder, table, function);
 }
 
 int kstrobe_go_add_rules(struct kstrobe_builder *builder)

@@ -15,19 +15,32 @@ static void print_reg(FILE *to, const struct kstrobe_machine *machine, unsigned 
 static void print_cfa(FILE *to, const struct kstrobe_machine *machine,
 		      const struct kstrobe_rule *rule)
 {
-	fputs(rule->kind == KSTROBE_RULE_OFFSET ? "cfa=" : "cfa=[", to);
-	if (rule->kind == KSTROBE_RULE_LOAD_TWICE)
-		fputc('[', to);
-	print_reg(to, machine, rule->cfa_reg);
-	fprintf(to, "%+d", rule->cfa_offset);
-	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED) {
-		fputs("+8*", to);
-		print_reg(to, machine, rule->cfa_index);
+	const char *const *names = kstrobe_isa_find(machine)->register_names;
+	unsigned int word = machine->word_size, index = rule->cfa_index;
+	const char *reg = names[rule->cfa_reg];
+	int offset = rule->cfa_offset;
+
+	switch (rule->kind) {
+	case KSTROBE_RULE_OFFSET:
+		fprintf(to, "cfa=%s%+d", reg, offset);
+		return;
+	case KSTROBE_RULE_LOAD:
+		fprintf(to, "cfa=[%s%+d]", reg, offset);
+		break;
+	case KSTROBE_RULE_LOAD_INDEXED:
+		fprintf(to, "cfa=[%s%+d+%u*%s]", reg, offset, word, names[index]);
+		break;
+	case KSTROBE_RULE_LOAD_TWICE:
+		fprintf(to, "cfa=[[%s%+d]+%u]", reg, offset, index);
+		break;
+	case KSTROBE_RULE_GO_DEPTH:
+		fprintf(to, "cfa=[[%s%+d]+%u]-[%s+%u]", reg, offset, word * KSTROBE_GOROUTINE_STACK_TOP,
+			reg, index);
+		break;
+	default:
+		fprintf(to, "cfa=[[[%s%+d]+%u]+%u]", reg, offset, index, word * KSTROBE_GOROUTINE_SAVED_SP);
 	}
-	if (rule->kind == KSTROBE_RULE_LOAD_TWICE)
-		fprintf(to, "]+%u", rule->cfa_index);
-	if (rule->kind != KSTROBE_RULE_OFFSET)
-		fprintf(to, "]+%u", rule->cfa_addend);
+	fprintf(to, "+%u", rule->cfa_addend);
 }
 
 static void print_location(FILE *to, const struct kstrobe_machine *machine, uint8_t where,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds a rule by reading ahead, to the frame that a switch of stacks is about to resume. */
 #include "table/infer/ahead.h"
+#include "unwind/lookup.h"
 
 #define MAX_PATH_LENGTH	96
 /* Both ways are tried at so many of a path's first branches. It goes straight on at the others. */
@@ -95,14 +96,13 @@ static bool loads_context(const struct kstrobe_machine *machine, const struct pa
 	       fp.offset == frame + machine->signal_reg[machine->fp];
 }
 
-/* The address is taken as exact, since a context that has never run starts at a function's entry. */
 static struct kstrobe_rule express(const struct kstrobe_machine *machine, const struct path *path,
 				   struct kstrobe_value sp)
 {
 	static const struct kstrobe_rule none = { .kind = KSTROBE_RULE_NONE };
 	struct kstrobe_rule rule = {
 		.kind = sp.is_loaded ? KSTROBE_RULE_LOAD : KSTROBE_RULE_OFFSET,
-		.flags = KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS,
+		.flags = KSTROBE_RULE_SAVES_OTHERS,
 		.cfa_reg = sp.symbol,
 		.cfa_offset = (int32_t)(sp.is_loaded ? sp.offset : sp.addend),
 		.cfa_addend = sp.is_loaded ? sp.addend : 0,
@@ -144,11 +144,14 @@ struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_
 	sp = kstrobe_values_get(&path.values, machine->sp);
 	if (path.returns)
 		sp.addend += machine->call_pushes;
-	/* Any other jump might be one through a table, or a tail call. */
-	if (path.returns || has_switched ||
-	    (path.pc.is_loaded && path.pc.symbol == sp.symbol && sp.symbol != machine->sp &&
-	     sp.symbol != machine->fp))
+	has_switched |= sp.symbol != machine->sp && sp.symbol != machine->fp &&
+			(path.returns || (path.pc.is_loaded && path.pc.symbol == sp.symbol));
+	/* A jump with no switch might be one through a table, or a tail call. */
+	if (path.returns || has_switched)
 		outlook.rule = express(machine, &path, sp);
+	/* A context that has never run starts at a function's entry, so the address is taken as exact. */
+	if (has_switched && kstrobe_rule_has_cfa(&outlook.rule))
+		outlook.rule.flags |= KSTROBE_RULE_INTERRUPTS;
 	outlook.saves_sp = path.saves_sp;
 	return outlook;
 }

@@ -329,6 +329,26 @@ static int follow_call(struct attempt *attempt, const struct kstrobe_path *path,
 	return PATH_ENDS;
 }
 
+/*
+ * All of a function's returns may lie beyond a jump through a table. The code after that jump is then
+ * its first case, and can prove the guess.
+ */
+static int follow_switch(struct attempt *attempt, const struct kstrobe_path *path)
+{
+	const struct kstrobe_region *region = attempt->region;
+	uint32_t at = path->at;
+	int error;
+
+	if (attempt->trust != KSTROBE_GUESS_ENDLESS || attempt->proved || !is_inside(region, at) ||
+	    has_left_stack(&path->frame))
+		return PATH_ENDS;
+	at += kstrobe_isa_padding(region->isa, region->code + at, MIN(region->size - at, 64));
+	if (kstrobe_region_cell(region, at)->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER))
+		return PATH_ENDS;
+	error = add_branch(attempt, path, at);
+	return error ? error : PATH_ENDS;
+}
+
 /* Goes where an instruction leads. It started at @at, and @path is already past it. */
 static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t at,
 		  const struct kstrobe_insn *insn)
@@ -347,6 +367,8 @@ static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t a
 		return follow_call(attempt, path, target);
 	case KSTROBE_FLOW_RETURN:
 		return follow_return(attempt, path, insn);
+	case KSTROBE_FLOW_SWITCH:
+		return follow_switch(attempt, path);
 	case KSTROBE_FLOW_STUB:
 		return leave_by_stub(attempt, path);
 	default:
@@ -397,21 +419,11 @@ static void cross_call(const struct kstrobe_region *region, uint32_t at,
 		frame->cfa = (struct kstrobe_place) { .kind = KSTROBE_PLACE_NONE };
 }
 
-/* Notes what an instruction, which has led from @before to @after, shows of its function. */
-static void note_evidence(struct attempt *attempt, const struct kstrobe_insn *insn,
-			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
+/* A switch of contexts never returns as such. It saves the caller's registers, and then its sp. */
+static bool switches_context(const struct kstrobe_frame *before, const struct kstrobe_frame *after)
 {
-	const struct kstrobe_machine *machine = attempt->region->isa->machine;
-
-	/* Only a function's start stores the link register. Its returns may all lie beyond a table. */
-	if (insn->flow == KSTROBE_FLOW_SWITCH && attempt->trust == KSTROBE_GUESS_ENDLESS &&
-	    machine->link != KSTROBE_NO_REG && after->saved[KSTROBE_SAVED_RA] != KSTROBE_UNSAVED &&
-	    has_return_address(after))
-		attempt->proved = true;
-	/* A switch of contexts saves the caller's registers, then its sp, and never returns as such. */
-	if (after->flags & ~before->flags & KSTROBE_FRAME_OTHER_STACK && after->cfa.kind &&
-	    before->saved[KSTROBE_SAVED_FP] != KSTROBE_UNSAVED && before->sp != KSTROBE_UNKNOWN)
-		attempt->proved = true;
+	return after->flags & ~before->flags & KSTROBE_FRAME_OTHER_STACK && after->cfa.kind &&
+	       before->saved[KSTROBE_SAVED_FP] != KSTROBE_UNSAVED && before->sp != KSTROBE_UNKNOWN;
 }
 
 /* Follows a straight run of instructions. */
@@ -436,7 +448,7 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 		if (is_impossible(attempt, &insn, &before, &path.frame) ||
 		    regrows(region, &path, &before))
 			return blame(attempt, path.call, KSTROBE_UNKNOWN);
-		note_evidence(attempt, &insn, &before, &path.frame);
+		attempt->proved |= switches_context(&before, &path.frame);
 		if (insn.flow == KSTROBE_FLOW_CALL)
 			cross_call(region, at, &insn, &path.frame);
 		path.at += insn.length;

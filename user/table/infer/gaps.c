@@ -25,6 +25,7 @@ struct filler {
 	struct kstrobe_extents gaps;
 	struct kstrobe_extents functions;	/* those with symbols; they may overlap */
 	int64_t entry_point;			/* a file offset, or -1 */
+	struct kstrobe_known_rule known;
 	struct kstrobe_code_window window;
 	uint64_t bytes_read, bytes_unknown;
 };
@@ -140,12 +141,24 @@ static int add_fiber_exits(struct filler *filler, struct kstrobe_region *region,
 	return error;
 }
 
-/* On another stack, the rule may change while the frame stays the same. */
-static bool may_have_new_rule(const struct kstrobe_region *region, const struct kstrobe_cell *cell,
-			      uint16_t last_frame)
+/* Adds the row for an instruction that has been reached. @last_frame is that of the one before. */
+static int add_row(struct filler *filler, struct kstrobe_region *region, uint32_t base, uint32_t at,
+		   uint16_t last_frame)
 {
-	return cell->frame && (cell->frame != last_frame ||
-			       kstrobe_region_frame(region, cell)->flags & KSTROBE_FRAME_OTHER_STACK);
+	const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+	const struct kstrobe_known_rule *known = &filler->known;
+	uint32_t offset = base + at;
+	struct kstrobe_rule rule;
+
+	/* On another stack, the rule may change while the frame stays the same. */
+	if (cell->frame == last_frame && !known->extent.end &&
+	    !(kstrobe_region_frame(region, cell)->flags & KSTROBE_FRAME_OTHER_STACK))
+		return 0;
+	rule = kstrobe_region_rule(region, at);
+	if (offset >= known->extent.start && offset < known->extent.end &&
+	    (!known->is_fallback || rule.kind == KSTROBE_RULE_NONE))
+		rule = known->rule;
+	return kstrobe_builder_row(filler->builder, offset, &rule);
 }
 
 /* Turns frames into rows. A function runs up to the next one, or to code that is not known. */
@@ -167,10 +180,8 @@ static int add_rules(struct filler *filler, struct kstrobe_region *region, uint3
 				return error;
 			frame = 0;
 		}
-		if (may_have_new_rule(region, cell, frame)) {
-			struct kstrobe_rule rule = kstrobe_region_rule(region, at);
-
-			error = kstrobe_builder_row(builder, base + at, &rule);
+		if (cell->frame) {
+			error = add_row(filler, region, base, at, frame);
 			if (error)
 				return error;
 			frame = cell->frame;
@@ -323,13 +334,15 @@ int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *deb
 	return error;
 }
 
-int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function)
+int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
+			       const struct kstrobe_known_rule *known)
 {
 	static const struct kstrobe_rule none = { .kind = KSTROBE_RULE_NONE };
 	struct filler filler;
 	int error;
 
 	filler_init(&filler, builder);
+	filler.known = *known;
 	error = kstrobe_array_push(&filler.functions, function);
 	if (!error)
 		error = add_gap(&filler, function.start, function.end);

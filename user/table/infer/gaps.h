@@ -7,6 +7,13 @@
 
 #include "table/builder.h"
 
+/* A rule for a part of a function that reading the code would not find. */
+struct kstrobe_known_rule {
+	struct kstrobe_extent extent;	/* may be empty */
+	struct kstrobe_rule rule;
+	bool is_fallback;		/* it holds only where the code gives no rule */
+};
+
 /*
  * Infers rules for all the gaps. @debug is the debug file, whose symbols help, or NULL. This adds
  * to @unknown the number of bytes that are left with no rule.
@@ -15,6 +22,7 @@ int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *deb
 		      uint64_t *unknown);
 
 /* Infers the rules of one function. No later source may cover what this leaves unknown in it. */
-int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function);
+int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
+			       const struct kstrobe_known_rule *known);
 
 #endif

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// Go calls C, which calls back into Go, and that calls C again. It also has the runtime do some work.
+package main
+
+// void c_outer(void);
+// void c_hot(void);
+import "C"
+import (
+	"runtime"
+	"time"
+)
+
+var sink int
+var trace [4096]byte
+
+//go:noinline
+func hot() {
+	for round := 0; round < 100000; round++ {
+		sink += round
+	}
+}
+
+// It makes the goroutine's stack grow, and so move, while C code is waiting on it.
+//
+//go:noinline
+func grow(depth int) {
+	var pad [128]int
+
+	if depth > 0 {
+		grow(depth - 1)
+	}
+	sink += pad[depth%len(pad)]
+}
+
+//export callback
+func callback() {
+	grow(50)
+	hot()
+	C.c_hot()
+}
+
+//go:noinline
+func work(done chan<- bool) {
+	C.c_outer()
+	// The runtime formats this on the thread's own stack.
+	runtime.Stack(trace[:], true)
+	done <- true
+}
+
+// Each new goroutine starts with a small stack.
+func main() {
+	done := make(chan bool)
+	for start := time.Now(); time.Since(start) < time.Second; <-done {
+		go work(done)
+	}
+}
