@@ -20,6 +20,9 @@ MOST_GROWTH = 20
 SHAPES = {
     "functions": ("ret", "push %rbx; pop %rbx; ret", ""),
     "calls that do not return": ("push %rbx", "je 1f; call _start; nop; push %rax; 1:", "pop %rbx; ret"),
+    "signal trampolines": ("ret", "mov $15, %eax; syscall", ""),
+    "code on another stack": ("mov %rdi, %rsp", "jz 1f; pop %rax; 1:", "ret"),
+    "empty CFI that is wrong": ("ret", ".cfi_startproc; mov %rdi, %rsp; jz 1f; 1: pop %rax; ret; .cfi_endproc", ""),
 }
 
 

@@ -53,13 +53,11 @@ static unsigned int destination(const struct kstrobe_x86_insn *x86)
 		if (op & 4)
 			return NO_REG;
 		return op & 2 ? x86->reg : rm;
-	case 0x63: case 0x69: case 0x6b: case 0x8a: case 0x8b: case 0x8d:
+	case 0x63: case 0x69: case 0x6b: case 0x86: case 0x87: case 0x8a: case 0x8b: case 0x8d:
 	case X86_MAP_0F | 0x40 ... X86_MAP_0F | 0x4f:
 	case X86_MAP_0F | 0xaf:
 	case X86_MAP_0F | 0xb6 ... X86_MAP_0F | 0xb8:
 	case X86_MAP_0F | 0xbc ... X86_MAP_0F | 0xbf:
-		return x86->reg;
-	case 0x86: case 0x87:
 		return x86->reg;
 	case 0x80 ... 0x83:
 		return digit == 7 ? NO_REG : rm;

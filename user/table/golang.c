@@ -106,9 +106,9 @@ static int32_t first_frame_size(const struct kstrobe_go_function *function)
 {
 	struct sizes sizes = { .steps = function->frame_sizes, .size = -1 };
 
-	if (!next_size(&sizes) || !next_size(&sizes) || sizes.size < 0 || sizes.size > MAX_FRAME)
+	if (!next_size(&sizes))
 		return 0;
-	return (int32_t)sizes.size;
+	return next_size(&sizes) && sizes.size >= 0 && sizes.size <= MAX_FRAME ? (int32_t)sizes.size : 0;
 }
 
 /* The sizes say nothing of where assembly saves its registers, and are wrong once it has written sp. */

@@ -15,6 +15,8 @@
 
 #define MAX_FUNCTION_SIZE	2048
 #define MAX_HOOK_SIZE		16
+/* The real functions jump back once at most on their way out. */
+#define MAX_PASSES		4
 
 static const struct convention {
 	uint8_t first_argument, second_argument;
@@ -100,24 +102,20 @@ static int32_t find_context(const struct lander *lander, const struct convention
 	return KSTROBE_UNKNOWN;
 }
 
-/* Returns true if the instruction at @at was not marked before. */
-static bool mark(struct lander *lander, int64_t at)
+static void mark(struct lander *lander, int64_t at)
 {
-	if (at < 0 || at >= lander->size || lander->is_leaving[at])
-		return false;
-	lander->is_leaving[at] = true;
-	return true;
+	if (at >= 0 && at < lander->size)
+		lander->is_leaving[at] = true;
 }
 
 static void mark_reachable(struct lander *lander, uint32_t from)
 {
-	bool has_grown = mark(lander, from);
+	struct kstrobe_insn insn;
+	uint32_t at;
+	int pass;
 
-	while (has_grown) {
-		struct kstrobe_insn insn;
-		uint32_t at;
-
-		has_grown = false;
+	mark(lander, from);
+	for (pass = 0; pass < MAX_PASSES; pass++) {
 		for (at = 0; at < lander->size; at += insn.length) {
 			insn = insn_at(lander, at);
 			if (!lander->is_leaving[at])
@@ -125,16 +123,15 @@ static void mark_reachable(struct lander *lander, uint32_t from)
 			if (insn.flow <= KSTROBE_FLOW_BRANCH || insn.flow == KSTROBE_FLOW_CALL)
 				mark(lander, at + insn.length);
 			if (insn.flow == KSTROBE_FLOW_BRANCH || insn.flow == KSTROBE_FLOW_JUMP)
-				has_grown |= mark(lander, at + insn.target);
+				mark(lander, at + insn.target);
 		}
 	}
 }
 
 /* Returns what @rule becomes once the slots may be overwritten. */
-static struct kstrobe_rule by_context(const struct lander *lander, struct kstrobe_rule rule)
+static struct kstrobe_rule by_context(const struct convention *convention, int32_t context,
+				      struct kstrobe_rule rule)
 {
-	const struct convention *convention = &conventions[lander->isa->machine->isa];
-	int32_t context = find_context(lander, convention);
 	int which;
 
 	if (rule.kind != KSTROBE_RULE_OFFSET || context <= convention->context_ra)
@@ -152,6 +149,8 @@ static struct kstrobe_rule by_context(const struct lander *lander, struct kstrob
 /* The last instructions write to the handler's frame too, so nothing can be made of those. */
 static int add_rows(struct kstrobe_builder *builder, const struct lander *lander)
 {
+	const struct convention *convention = &conventions[builder->machine->isa];
+	int32_t context = find_context(lander, convention);
 	int error = 0;
 	uint32_t at;
 
@@ -162,7 +161,7 @@ static int add_rows(struct kstrobe_builder *builder, const struct lander *lander
 		if (lander->is_leaving[at])
 			rule = (struct kstrobe_rule) { .kind = KSTROBE_RULE_UNSUPPORTED };
 		else if (at >= lander->calls.start && at < lander->calls.end)
-			rule = by_context(lander, rule);
+			rule = by_context(convention, context, rule);
 		error = kstrobe_builder_row(builder, lander->span.start + at, &rule);
 	}
 	return error;

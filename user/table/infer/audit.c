@@ -22,6 +22,8 @@
  * it, and a static C library last, so this much is checked at each end.
  */
 #define THOROUGH_SIZE		(4U << 20)
+/* This bounds the reading ahead in one file. */
+#define MAX_STEPS_AHEAD		(1U << 20)
 
 static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
 
@@ -30,6 +32,7 @@ struct audit {
 	const struct kstrobe_isa *isa;
 	struct kstrobe_rule entry_rule;
 	struct kstrobe_code_window window;
+	uint64_t steps_ahead;		/* what is left of MAX_STEPS_AHEAD */
 
 	/* These are about the function at hand. */
 	size_t index;
@@ -171,16 +174,16 @@ static int read_function(struct audit *audit)
 	struct kstrobe_region region;
 	int error = kstrobe_region_init(&region, audit->isa, audit->code, audit->size_with_tail);
 
-	/* Reading ahead from each instruction takes more steps than a region is usually given. */
-	region.steps_left *= 4;
 	if (!error)
 		error = kstrobe_region_add_function(&region, 0, 0);
 	if (!error)
 		error = kstrobe_region_solve(&region, -1);
 	if (!error && touches_frame(&region, audit->function.end - audit->function.start)) {
+		region.steps_left = audit->steps_ahead;
 		error = replace_rules(audit, &region, audit->index);
 		if (!error && has_tail(audit, &region))
 			error = replace_rules(audit, &region, ++audit->index);
+		audit->steps_ahead = region.steps_left;
 	}
 	kstrobe_region_deinit(&region);
 	return error;
@@ -246,6 +249,7 @@ int kstrobe_audit_cfi(struct kstrobe_builder *builder)
 		.builder = builder,
 		.isa = kstrobe_isa_find(builder->machine),
 		.window.image = builder->image,
+		.steps_ahead = MAX_STEPS_AHEAD,
 	};
 	int error = 0;
 

@@ -18,6 +18,8 @@
 /* Past this offset, a gap that looks like alignment is not worth reading the file for. */
 #define THOROUGH_SIZE	(4U << 20)
 #define FUNCTION_ALIGN	16
+/* Each search for a trampoline may read a whole region, and real code has only a few. */
+#define MAX_TRAMPOLINES	16
 
 struct filler {
 	struct kstrobe_builder *builder;
@@ -99,10 +101,12 @@ static int add_trampolines(struct filler *filler, struct kstrobe_region *region,
 {
 	struct kstrobe_extent found;
 	uint32_t at = 0;
-	int error;
+	int error, nr;
 
-	while (kstrobe_sigreturn_find(filler->builder->machine, region->code + at,
-				      region->size - at, &found)) {
+	for (nr = 0; nr < MAX_TRAMPOLINES; nr++) {
+		if (!kstrobe_sigreturn_find(filler->builder->machine, region->code + at,
+					    region->size - at, &found))
+			break;
 		found.start += at;
 		found.end += at;
 		at = found.end;
@@ -123,19 +127,19 @@ static int add_fiber_exits(struct filler *filler, struct kstrobe_region *region,
 	static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
 	uint32_t at = 0, alignment = kstrobe_isa_alignment(region->isa);
 	struct kstrobe_extent found;
-	int error = 0;
+	int error = 0, nr;
 
-	while (!error && kstrobe_fiber_find_exit(filler->builder->machine, region->code + at,
-						 region->size - at, &found)) {
-		const struct kstrobe_extent whole_instructions = {
+	for (nr = 0; nr < MAX_TRAMPOLINES && !error; nr++) {
+		if (!kstrobe_fiber_find_exit(filler->builder->machine, region->code + at,
+					     region->size - at, &found))
+			break;
+		kstrobe_region_exclude(region, (struct kstrobe_extent) {
 			.start = roundup(at + found.start, alignment),
 			.end = at + found.end,
-		};
-
-		kstrobe_region_exclude(region, whole_instructions);
+		});
 		found.start += base + at;
 		found.end += base + at;
-		at = whole_instructions.end;
+		at = found.end - base;
 		error = kstrobe_builder_add_uniform(filler->builder, found, &root, KSTROBE_FROM_CODE);
 	}
 	return error;
