@@ -15,6 +15,7 @@
 #include "table/window.h"
 
 #define MAX_FUNCTION_SIZE	1024
+#define PROLOGUE_LENGTH		20	/* in instructions */
 /* A function's last instructions may have an FDE of their own, so this much more is read. */
 #define TAIL_SIZE		32
 /*
@@ -65,17 +66,30 @@ static bool describes_jump_buffer(const struct audit *audit, const struct kstrob
 	return false;
 }
 
-/* This is only a quick test. It may be misled by data among the instructions. */
-static bool may_touch_frame(const struct audit *audit)
+static bool uses_sp(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move = &insn->moves[0];
+
+	return insn->nr_moves && move->kind != KSTROBE_MOVE_OVERWRITE &&
+	       (move->reg == machine->sp || move->base == machine->sp);
+}
+
+/*
+ * This is only a quick test, and may be misled by data among the instructions. Most functions with
+ * empty CFI are true leaves, so it gives up on one that has no use for sp near its start.
+ */
+static bool may_touch_frame(const struct audit *audit, bool is_thorough)
 {
 	const struct kstrobe_machine *machine = audit->isa->machine;
-	uint32_t at = 0, size = audit->function.end - audit->function.start;
+	uint32_t nr, at = 0, size = audit->function.end - audit->function.start;
 
-	while (at < size) {
+	for (nr = 0; at < size && (is_thorough || nr < PROLOGUE_LENGTH); nr++) {
 		struct kstrobe_insn insn = kstrobe_isa_peek(audit->isa, audit->code + at, size - at);
 
-		if (kstrobe_insn_writes(&insn, machine->sp) || kstrobe_insn_writes(&insn, machine->link))
+		if (insn.nr_moves &&
+		    (kstrobe_insn_writes(&insn, machine->sp) || kstrobe_insn_writes(&insn, machine->link)))
 			return true;
+		is_thorough |= uses_sp(machine, &insn);
 		at += insn.length;
 	}
 	return false;
@@ -221,7 +235,7 @@ static int check_function(struct audit *audit)
 
 	if (wanted.start && kstrobe_fiber_is_exit_function(machine, audit->code, size))
 		return make_fiber_exit(audit);
-	if (!may_touch_frame(audit))
+	if (!may_touch_frame(audit, !says_nothing(audit, &audit->builder->spans.at[audit->index])))
 		return 0;
 	if (!kstrobe_fiber_find_exit(machine, audit->code, size, &found))
 		return read_function(audit);
