@@ -48,7 +48,19 @@ static bool says_nothing(const struct audit *audit, const struct kstrobe_span *s
 					     &audit->entry_rule, sizeof(audit->entry_rule));
 }
 
-/* A frame lies below its CFA, and holds the return address. */
+/* A frame lies below its CFA, and holds the return address unless the machine has a register for that. */
+static bool is_outside_frame(const struct kstrobe_machine *machine, const struct kstrobe_rule *rule)
+{
+	switch (rule->where[KSTROBE_SAVED_RA]) {
+	case KSTROBE_WHERE_CFA:
+		return rule->offset[KSTROBE_SAVED_RA] >= 0;
+	case KSTROBE_WHERE_REGISTER:
+		return machine->link == KSTROBE_NO_REG;
+	default:
+		return rule->where[KSTROBE_SAVED_RA] >= KSTROBE_WHERE_BASED;
+	}
+}
+
 static bool describes_jump_buffer(const struct audit *audit, const struct kstrobe_span *span)
 {
 	const struct kstrobe_machine *machine = audit->isa->machine;
@@ -56,11 +68,9 @@ static bool describes_jump_buffer(const struct audit *audit, const struct kstrob
 
 	for (row = span->first_row; row < span->first_row + span->nr_rows; row++) {
 		const struct kstrobe_rule *rule = kstrobe_builder_rule(audit->builder, row);
-		uint8_t where = rule->where[KSTROBE_SAVED_RA];
 
 		if (rule->cfa_reg != machine->sp && rule->cfa_reg != machine->fp &&
-		    where != KSTROBE_WHERE_SAME &&
-		    (where != KSTROBE_WHERE_CFA || rule->offset[KSTROBE_SAVED_RA] >= 0))
+		    is_outside_frame(machine, rule))
 			return true;
 	}
 	return false;
