@@ -43,6 +43,8 @@ TEST(every_nmi_is_delivered_or_counted_as_lost)
 	int fd;
 
 	NEEDS_NMIS();
+	if (!shell("kstrobe record -e kprobe:perf_event_mmap -o tried.folded -- true 2>&1 | grep -q 'it is unsafe'"))
+		SKIP(return, "untraceable-perf");
 	fd = open_session();
 	ASSERT_EQ(0, CALL(fd, CONFIG, ARGUMENT(config, .stack_copy = 1024)));
 	load_own_tables(fd);

@@ -16,7 +16,7 @@ CORE=(abi system/doctor stress)
 STACKS=(system/{events,hazards,hot_paths,unwinding})
 RETURNS=(system/{changes,holds,returns,waiting})
 PROCESSES=(system/{filesystems,jit,processes,recorder,sessions,stalls})
-PROBES=(system/{probes,validator} nmi last)
+PROBES=(system/{probes,validator} last)
 
 # system_programs_but PROGRAM...: prints the other programs of system/.
 system_programs_but() {
@@ -65,20 +65,20 @@ plan_full_tier() {
 	plan 6.1-arm64 "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" system/toolchains
 	plan_kernel debug-x86_64 "${RETURNS[@]}" nmi
 	plan_kernel debug-arm64 system/unwinding nmi
-	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" "${PROBES[@]}"
+	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" nmi "${PROBES[@]}"
 	plan host "${HOST_SUITES[@]}"
 	plan 5.10-arm64 unit step idle
 	plan packages packages
 
 	# The oldest release and the newest run each group on one architecture.
 	plan_kernel 5.10-arm64 "${RETURNS[@]}" "${PROCESSES[@]}"
-	plan_kernel 5.10-x86_64 "${STACKS[@]}" "${PROBES[@]}"
+	plan_kernel 5.10-x86_64 "${STACKS[@]}" nmi "${PROBES[@]}"
 	plan_kernel latest-arm64 "${STACKS[@]}" "${PROBES[@]}"
 	plan_kernel latest-x86_64 "${RETURNS[@]}" "${PROCESSES[@]}"
 	plan_kernel minimal-arm64 "${PROCESSES[@]}" system/{epochs,unwinding}
 	plan_kernel rt-arm64 "${STACKS[@]}" system/waiting
 	plan_kernel 6.12-arm64 "${RETURNS[@]}"
-	plan_kernel 6.12-x86_64 "${PROBES[@]}"
+	plan_kernel 6.12-x86_64 nmi "${PROBES[@]}"
 
 	for kernel in 6.1-{x86_64,arm64}; do
 		plan "$kernel" accuracy java released
