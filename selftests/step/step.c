@@ -30,6 +30,7 @@ struct shadow {
 	struct shadow_frame at[TRACEE_MAX_FRAMES];
 	size_t nr;
 	uint64_t some_sp;
+	uint64_t planted;	/* the return address with which a fiber has started */
 };
 
 struct walked {
@@ -139,6 +140,9 @@ static size_t count_same(const struct shadow *shadow, const struct walked *walke
 
 static bool goes_on_as(const struct shadow *shadow, const struct walked *walked, size_t from)
 {
+	/* On arm64, the code at the planted address goes on to setcontext() by a jump, and keeps x30. */
+	if (!shadow->nr && walked->nr == from + 1)
+		return walked->frames[from] == shadow->planted;
 	return walked->nr == from + shadow->nr && count_same(shadow, walked, from) == walked->nr;
 }
 
@@ -234,6 +238,7 @@ static void switch_stacks(struct oracle *oracle)
 	}
 	shadow->nr = 0;
 	shadow->some_sp = sp;
+	shadow->planted = planted;
 	push(shadow, planted, sp, true);
 }
 

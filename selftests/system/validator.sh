@@ -72,6 +72,8 @@ mishandles_nested_hits() {
 test_the_self_test_passes() {
 	needs kretprobe
 	! mishandles_nested_hits || skip faulty-kprobes
+	# The tests of NMIs leave the companion module loaded.
+	[[ ! -e /sys/module/kstrobe_probetest ]] || rmmod kstrobe_probetest
 	check 0 --self-test
 	expect_prints "\\nkprobe/literal_loads ${ROW}verified.*\\nkprobe/refused $ROW [1-9][0-9]? rightly refused.*\\nkprobe/arming_under_load ${ROW}verified"
 	! has_feature uprobe || expect_prints "\\nuprobe/literal_loads ${ROW}verified"
