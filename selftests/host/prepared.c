@@ -46,6 +46,8 @@ static void expect_same_rules(TEST_CONTEXT, uint32_t shift)
 		bare.image->segments.at[i].p_offset += bare.image->segments.at[i].p_flags & PF_X ? shift : 0;
 	bare.origins = shift ? 1U << KSTROBE_FROM_PREPARED : BY_CFI;
 	bare.image->size += shift;
+	/* A prepared table also has the corrections that reading the code makes to the CFI. */
+	full.origins = shift ? KSTROBE_ALL_ORIGINS : BY_CFI;
 	ASSERT_EQ(0, kstrobe_table_compile(&full, &expected));
 	ASSERT_EQ(0, kstrobe_table_compile(&bare, &table));
 	EXPECT_GT(expected->bytes_from[KSTROBE_FROM_DEBUG_FRAME], 200);
