@@ -60,7 +60,6 @@ test_a_binary_rewritten_in_place() {
 }
 
 test_code_that_mremap_moves() {
-	needs map-hooks
 	record -- "$W/process" moving "$W/libone.so"
 	expect_callers "${MAIN}moving;" hot
 	expect_samples 'libone|hot_one|plugin_' -eq 0
