@@ -87,16 +87,23 @@ static inline uint32_t kstrobe_read_u32(struct kstrobe_bytes *bytes)
 /* Reads a LEB128 number, and sets @bits to how many bits it had, up to 64. */
 static inline uint64_t kstrobe_read_leb(struct kstrobe_bytes *bytes, unsigned int *bits)
 {
+	const uint8_t *at = bytes->at;
+	unsigned int shift = 0;
 	uint64_t value = 0;
-	uint8_t byte;
 
-	*bits = 0;
-	do {
-		byte = kstrobe_read_u8(bytes);
-		if (*bits < 64)
-			value |= (uint64_t)(byte & 0x7f) << *bits;
-		*bits = MIN(*bits + 7, 64U);
-	} while (byte & 0x80);
+	for (; at < bytes->end && shift < 64; shift += 7) {
+		value |= (uint64_t)(*at & 0x7f) << shift;
+		if (*at++ < 0x80) {
+			bytes->at = at;
+			*bits = MIN(shift + 7, 64U);
+			return value;
+		}
+	}
+	/* A longer number loses its high bits. */
+	bytes->at = at;
+	while (kstrobe_read_u8(bytes) & 0x80)
+		;
+	*bits = MIN(shift + 7, 64U);
 	return value;
 }
 

@@ -408,7 +408,7 @@ static int take_sample(struct kstrobe_decoder *decoder, struct kstrobe_bytes *by
 	ours.bucket.event = event->number;
 	ours.task = decoder->tasks.at[recorded->task - 1];
 	ours.count = recorded->count;
-	return kstrobe_importer_sample(decoder->importer, ours, values);
+	return kstrobe_importer_sample(decoder->importer, &ours, values);
 }
 
 static int take_samples(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)

@@ -25,7 +25,12 @@ static int compile(struct kstrobe_name_filter *names, const char *pattern)
 int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_profile *profile,
 			const struct kstrobe_load_opts *opts)
 {
-	*filter = (struct kstrobe_filter) { .profile = profile, .opts = opts };
+	*filter = (struct kstrobe_filter) {
+		.profile = profile,
+		.opts = opts,
+		.has_pattern = opts->match || opts->exclude,
+		.has_time_or_cpus = opts->from || opts->until || opts->cpus,
+	};
 	if (opts->until && opts->until <= opts->from)
 		return kstrobe_fail(-EINVAL, "the range of time ends before it begins");
 	if (compile(&filter->match, opts->match))
@@ -126,7 +131,7 @@ static int has_name(const struct kstrobe_profile *profile, struct kstrobe_name_f
 	return names->stacks.at[stack] || is_match(profile, names, comm);
 }
 
-int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm)
+int kstrobe_filter_match_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm)
 {
 	int found = filter->match.is_set ? has_name(filter->profile, &filter->match, stack, comm) :
 		    1;
@@ -137,7 +142,7 @@ int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, ui
 	return found < 0 ? found : !found;
 }
 
-bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter,
+bool kstrobe_filter_match_sample(const struct kstrobe_filter *filter,
 				 struct kstrobe_profile_sample *sample)
 {
 	const struct kstrobe_profile *profile = filter->profile;

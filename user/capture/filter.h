@@ -20,6 +20,7 @@ struct kstrobe_filter {
 	const struct kstrobe_profile *profile;
 	const struct kstrobe_load_opts *opts;
 	struct kstrobe_name_filter match, exclude;
+	bool has_pattern, has_time_or_cpus;
 };
 
 /* Call kstrobe_filter_deinit() even after an error. */
@@ -39,10 +40,24 @@ bool kstrobe_globs_have(const char *const *globs, const char *name);
 
 bool kstrobe_filter_takes_task(const struct kstrobe_filter *filter,
 			       const struct kstrobe_task *task);
-/* @comm is the thread's name. Returns 1, 0 or -ENOMEM. */
-int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm);
-/* Judges a sample by its time and CPU, and cuts an interval down to the part that is asked for. */
-bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter,
+
+/* These two do the work of the next two, where a filter is set. */
+int kstrobe_filter_match_stack(struct kstrobe_filter *filter, uint32_t stack, uint32_t comm);
+bool kstrobe_filter_match_sample(const struct kstrobe_filter *filter,
 				 struct kstrobe_profile_sample *sample);
+
+/* @comm is the thread's name. Returns 1, 0 or -ENOMEM. */
+static inline int kstrobe_filter_takes_stack(struct kstrobe_filter *filter, uint32_t stack,
+					     uint32_t comm)
+{
+	return filter->has_pattern ? kstrobe_filter_match_stack(filter, stack, comm) : 1;
+}
+
+/* Judges a sample by its time and CPU, and cuts an interval down to the part that is asked for. */
+static inline bool kstrobe_filter_takes_sample(const struct kstrobe_filter *filter,
+					       struct kstrobe_profile_sample *sample)
+{
+	return !filter->has_time_or_cpus || kstrobe_filter_match_sample(filter, sample);
+}
 
 #endif

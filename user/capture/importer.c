@@ -11,7 +11,8 @@
 #define MAX_GROUP_NAME		64
 #define ALL_FLAGS		(2 * KSTROBE_LOAD_FOLDED_ANY_EVENT - 1)
 
-static int take_sample(void *context, struct kstrobe_profile_sample sample, const uint64_t *values);
+static int take_sample(void *context, struct kstrobe_profile_sample *sample,
+		       const uint64_t *values);
 
 int kstrobe_importer_init(struct kstrobe_importer *importer, const struct kstrobe_load_opts *opts)
 {
@@ -288,70 +289,77 @@ static int group_of_cpu(struct kstrobe_importer *importer, uint32_t cpu)
 	return string;
 }
 
-static const struct kstrobe_task_choice *choose_task(struct kstrobe_importer *importer,
-						     uint32_t number)
+static noinline const struct kstrobe_task_choice *choose_task(struct kstrobe_importer *importer,
+							      uint32_t number)
 {
-	const struct kstrobe_task *task;
-	int group;
-
-	if (kstrobe_array_extend(&importer->tasks, number + 1UL))
-		return NULL;
-	if (importer->tasks.at[number].is_known)
-		return &importer->tasks.at[number];
-	task = kstrobe_profile_get_task(importer->profile, number);
-	group = group_of_task(importer, task);
-	importer->tasks.at[number] = (struct kstrobe_task_choice) {
+	const struct kstrobe_task *task = kstrobe_profile_get_task(importer->profile, number);
+	struct kstrobe_task_choice choice = {
 		.is_known = true,
 		.is_wanted = kstrobe_filter_takes_task(&importer->filter, task),
-		.group = group,
+		.name = task->name,
 	};
-	return group < 0 ? NULL : &importer->tasks.at[number];
+	int group = group_of_task(importer, task);
+
+	if (group < 0 || kstrobe_array_extend(&importer->tasks, number + 1UL))
+		return NULL;
+	choice.group = group;
+	importer->tasks.at[number] = choice;
+	return &importer->tasks.at[number];
 }
 
-static int take_sample(void *context, struct kstrobe_profile_sample sample, const uint64_t *values)
+static const struct kstrobe_task_choice *choice_for(struct kstrobe_importer *importer,
+						    uint32_t task)
+{
+	if (task < importer->tasks.nr && importer->tasks.at[task].is_known)
+		return &importer->tasks.at[task];
+	return choose_task(importer, task);
+}
+
+static int take_sample(void *context, struct kstrobe_profile_sample *sample, const uint64_t *values)
 {
 	struct kstrobe_importer *importer = context;
-	const struct kstrobe_task_choice *choice = choose_task(importer, sample.task);
+	const struct kstrobe_task_choice *choice = choice_for(importer, sample->task);
 	struct kstrobe_profile *profile = importer->profile;
+	struct kstrobe_filter *filter = &importer->filter;
 	int result;
 
 	if (!choice)
 		return -ENOMEM;
-	if (!choice->is_wanted || !kstrobe_filter_takes_sample(&importer->filter, &sample)) {
+	if (!choice->is_wanted || !kstrobe_filter_takes_sample(filter, sample)) {
 		profile->is_filtered = true;
 		return 0;
 	}
-	if (sample.idle && !(importer->opts.flags & KSTROBE_LOAD_IDLE)) {
-		profile->losses.idle += sample.count;
+	if (sample->idle && !(importer->opts.flags & KSTROBE_LOAD_IDLE)) {
+		profile->losses.idle += sample->count;
 		return 0;
 	}
-	result = kstrobe_filter_takes_stack(&importer->filter, sample.bucket.stack,
-					    kstrobe_profile_get_task(profile, sample.task)->name);
-	profile->is_filtered |= !result;
-	if (result <= 0)
+	result = kstrobe_filter_takes_stack(filter, sample->bucket.stack, choice->name);
+	if (result <= 0) {
+		profile->is_filtered |= !result;
 		return result;
+	}
 
-	result = importer->opts.group == KSTROBE_GROUP_CPU ? group_of_cpu(importer, sample.cpu) :
+	result = importer->opts.group == KSTROBE_GROUP_CPU ? group_of_cpu(importer, sample->cpu) :
 							   (int)choice->group;
 	if (result < 0)
 		return result;
-	sample.bucket.comm = result;
-	if (kstrobe_event_is(&profile->events.at[sample.bucket.event], KSTROBE_EVENT_INTERVAL))
-		widen_span(profile, sample.time, sample.time + sample.amount);
+	sample->bucket.comm = result;
+	if (kstrobe_event_is(&profile->events.at[sample->bucket.event], KSTROBE_EVENT_INTERVAL))
+		widen_span(profile, sample->time, sample->time + sample->amount);
 	else
-		widen_span(profile, sample.time, sample.time);
-	return kstrobe_profile_count(profile, &sample, values);
+		widen_span(profile, sample->time, sample->time);
+	return kstrobe_profile_count(profile, sample, values);
 }
 
-int kstrobe_importer_sample(struct kstrobe_importer *importer, struct kstrobe_profile_sample sample,
-			  const uint64_t *values)
+int kstrobe_importer_sample(struct kstrobe_importer *importer,
+			    struct kstrobe_profile_sample *sample, const uint64_t *values)
 {
-	if (sample.bucket.event == KSTROBE_UNWANTED) {
+	if (sample->bucket.event == KSTROBE_UNWANTED) {
 		importer->profile->is_filtered = true;
 		return 0;
 	}
-	sample.time = shifted(importer, sample.time);
-	return kstrobe_merge_add(&importer->merge, &sample, values);
+	sample->time = shifted(importer, sample->time);
+	return kstrobe_merge_add(&importer->merge, sample, values);
 }
 
 /* Losses cover the second before @time, and count if any part of that is in the range. */

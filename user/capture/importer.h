@@ -15,7 +15,7 @@
 /* What the filters and the grouping make of one task. */
 struct kstrobe_task_choice {
 	bool is_known, is_wanted;
-	uint32_t group;
+	uint32_t name, group;	/* These are strings of the profile. */
 };
 
 struct kstrobe_importer {
@@ -55,9 +55,9 @@ int kstrobe_importer_event(struct kstrobe_importer *importer, const char *name,
 /* A reader calls this at the start of each capture. */
 int kstrobe_importer_start(struct kstrobe_importer *importer, const struct kstrobe_origin *origin,
 			   const char *title);
-/* The sample's numbers are the profile's. The importer sets its bucket's comm. */
-int kstrobe_importer_sample(struct kstrobe_importer *importer, struct kstrobe_profile_sample sample,
-			    const uint64_t *values);
+/* The sample's numbers are the profile's. The importer changes it, and sets its bucket's comm. */
+int kstrobe_importer_sample(struct kstrobe_importer *importer,
+			    struct kstrobe_profile_sample *sample, const uint64_t *values);
 /* Takes samples of which only the number is known. */
 int kstrobe_importer_sum(struct kstrobe_importer *importer, struct kstrobe_bucket bucket,
 			 uint64_t count);

@@ -88,7 +88,7 @@ static int add_interval(struct kstrobe_merge *merge, const struct kstrobe_profil
 	}
 	closed = open->sample;
 	*open = next;
-	return merge->take(merge->context, closed, NULL);
+	return merge->take(merge->context, &closed, NULL);
 }
 
 static struct kstrobe_span span_of(const struct kstrobe_merge *merge,
@@ -105,12 +105,11 @@ static struct kstrobe_span span_of(const struct kstrobe_merge *merge,
 	};
 }
 
-int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_sample *sample,
-		      const uint64_t *values)
+/* Hands over those parts of a sample that no earlier capture has. */
+static noinline int add_new_parts(struct kstrobe_merge *merge,
+				  const struct kstrobe_profile_sample *sample,
+				  const uint64_t *values, bool is_interval)
 {
-	bool is_interval = sample->amount &&
-			   kstrobe_event_is(&merge->profile->events.at[sample->bucket.event],
-					    KSTROBE_EVENT_INTERVAL);
 	struct kstrobe_span part, rest = span_of(merge, sample, is_interval);
 	int error = kstrobe_overlap_add(&merge->overlap, &rest);
 	bool is_new = false;
@@ -129,11 +128,23 @@ int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_
 		if (is_interval && !piece.nr_values && piece.count == 1)
 			error = add_interval(merge, &piece);
 		else
-			error = merge->take(merge->context, piece, values);
+			error = merge->take(merge->context, &piece, values);
 	}
-	merge->nr_seen++;
 	merge->nr_repeated += !is_new;
 	return error;
+}
+
+int kstrobe_merge_add(struct kstrobe_merge *merge, struct kstrobe_profile_sample *sample,
+		      const uint64_t *values)
+{
+	bool is_interval = sample->amount &&
+			   kstrobe_event_is(&merge->profile->events.at[sample->bucket.event],
+					    KSTROBE_EVENT_INTERVAL);
+
+	merge->nr_seen++;
+	if (is_interval || kstrobe_overlap_is_possible(&merge->overlap, sample->time))
+		return add_new_parts(merge, sample, values, is_interval);
+	return merge->take(merge->context, sample, values);
 }
 
 int kstrobe_merge_finish(struct kstrobe_merge *merge)
@@ -146,7 +157,7 @@ int kstrobe_merge_finish(struct kstrobe_merge *merge)
 		if (!error)
 			error = renew_stack(merge, &merge->open.at[i]);
 		if (!error)
-			error = merge->take(merge->context, merge->open.at[i].sample, NULL);
+			error = merge->take(merge->context, &merge->open.at[i].sample, NULL);
 	}
 	return error;
 }

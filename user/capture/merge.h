@@ -6,8 +6,8 @@
 #include "capture/overlap.h"
 #include "profile/readers.h"
 
-/* Receives each sample that is new. Returns 0 or a negative errno. */
-typedef int (*kstrobe_take_sample_fn)(void *context, struct kstrobe_profile_sample sample,
+/* Receives each sample that is new, and may change it. Returns 0 or a negative errno. */
+typedef int (*kstrobe_take_sample_fn)(void *context, struct kstrobe_profile_sample *sample,
 				      const uint64_t *values);
 
 /* A time off the CPU that the next one of its task and event may continue. */
@@ -40,7 +40,8 @@ void kstrobe_merge_deinit(struct kstrobe_merge *merge);
 /* Call this at the start of each capture. The times are as for kstrobe_overlap_begin(). */
 int kstrobe_merge_begin(struct kstrobe_merge *merge, uint32_t boot, uint64_t start,
 			uint64_t next_start);
-int kstrobe_merge_add(struct kstrobe_merge *merge, const struct kstrobe_profile_sample *sample,
+/* This may change @sample. */
+int kstrobe_merge_add(struct kstrobe_merge *merge, struct kstrobe_profile_sample *sample,
 		      const uint64_t *values);
 /* Hands over the times off the CPU that are still open. */
 int kstrobe_merge_finish(struct kstrobe_merge *merge);

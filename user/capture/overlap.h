@@ -40,6 +40,13 @@ void kstrobe_overlap_deinit(struct kstrobe_overlap *overlap);
  * negative errno.
  */
 int kstrobe_overlap_begin(struct kstrobe_overlap *overlap, uint64_t start, uint64_t next_start);
+
+/* Whether any other capture may share the instant @time with the current one. */
+static inline bool kstrobe_overlap_is_possible(const struct kstrobe_overlap *overlap, uint64_t time)
+{
+	return time < overlap->earlier_end || time + 1 >= overlap->keep_from;
+}
+
 /* Notes a span of the current capture. Returns 0 or a negative errno. */
 int kstrobe_overlap_add(struct kstrobe_overlap *overlap, const struct kstrobe_span *span);
 /*

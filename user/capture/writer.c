@@ -267,23 +267,17 @@ static inline unsigned int high_flags(const struct kstrobe_profile_sample *sampl
 	       (sample->unreadable ? KSTROBE_HAS_UNREADABLE : 0);
 }
 
+/* @stack and @task are the capture's numbers. */
 static noinline void add_any_sample(struct kstrobe_writer *writer,
 				    const struct kstrobe_profile_sample *sample,
-				    const uint64_t *values)
+				    const uint64_t *values, uint32_t stack, uint32_t task)
 {
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
-	uint32_t stack = known(&writer->stacks, sample->bucket.stack);
-	uint32_t task = known(&writer->tasks, sample->task);
 	const struct kstrobe_profile_sample *last = &writer->last;
 	uint64_t numbers[KSTROBE_MAX_SAMPLE_VALUES];
 	unsigned int i, high;
 	uint8_t *to, *flags;
 
-	/* Each of these may seal the open chunks, and so reset writer->last. */
-	if (!stack)
-		stack = add_stack(writer, sample->bucket.stack);
-	if (!task)
-		task = add_task(writer, sample->task);
 	if (sample->nr_values)
 		convert_values(writer, sample, values, numbers);
 	if (!has_room(writer, buffer,
@@ -325,7 +319,10 @@ static inline bool is_plain(const struct kstrobe_profile_sample *sample,
 	       !sample->idle;
 }
 
-/* Most samples are plain, and have a stack and a task that are written. They take a short cut. */
+/*
+ * Most samples are plain, and take a short cut. Any definition may seal the open chunks, and so
+ * reset writer->last.
+ */
 void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
 			const uint64_t *values)
 {
@@ -335,9 +332,13 @@ void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_prof
 	struct kstrobe_profile_sample *last = &writer->last;
 	uint8_t *to, *flags;
 
-	if (!stack || !task || !is_plain(sample, last) || writer->error ||
+	if (!stack)
+		stack = add_stack(writer, sample->bucket.stack);
+	if (!task)
+		task = add_task(writer, sample->task);
+	if (!is_plain(sample, last) || writer->error ||
 	    buffer->room - buffer->nr < SAMPLE_NUMBERS * (size_t)KSTROBE_MAX_LEB_SIZE) {
-		add_any_sample(writer, sample, values);
+		add_any_sample(writer, sample, values, stack, task);
 		return;
 	}
 	flags = buffer->at + buffer->nr;

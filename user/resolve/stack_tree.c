@@ -3,6 +3,9 @@
 #include "device/records.h"
 #include "resolve/stack_tree.h"
 
+/* A sample has a kernel_link and an outer_link. */
+#define MAX_LINKS 2
+
 void kstrobe_stack_tree_init(struct kstrobe_stack_tree *tree, struct kstrobe_symbolizer *symbolizer)
 {
 	*tree = (struct kstrobe_stack_tree) { .symbolizer = symbolizer };
@@ -55,27 +58,39 @@ static size_t count_shared(const struct kstrobe_tree_step *steps, const __u64 *e
 	return step - steps;
 }
 
+/* Drops the last path from step @depth on, and goes to the child of @node instead. */
+static inline int branch_off(struct kstrobe_stack_tree *tree, size_t depth, uint32_t *node, bool is_link,
+			     uint64_t word, uint32_t pid)
+{
+	tree->last.nr = depth;
+	if (descend(tree, node, is_link ? KSTROBE_NODE_IS_LINK : 0, word, pid))
+		return -ENOMEM;
+	tree->last.at[tree->last.nr++] = (struct kstrobe_tree_step) { .word = word, .node = *node, .is_link = is_link };
+	return 0;
+}
+
 static int add_user_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf)
 {
 	const __u64 *words = kstrobe_sample_frames(sample) + sample->nr_kernel;
-	size_t depth, nr = sample->nr_user;
-	struct kstrobe_tree_step *steps;
-	uint32_t node;
+	size_t nr = sample->nr_user, depth = count_shared(tree->last.at, words + nr, MIN(tree->last.nr, nr));
+	uint32_t node = depth ? tree->last.at[depth - 1].node : KSTROBE_NO_NODE;
 
-	if (kstrobe_array_reserve(&tree->last, nr))
-		return -ENOMEM;
-	steps = tree->last.at;
-	depth = count_shared(steps, words + nr, MIN(tree->last.nr, nr));
-	node = depth ? steps[depth - 1].node : KSTROBE_NO_NODE;
-
-	tree->last.nr = depth;
 	for (; depth < nr; depth++) {
-		if (descend(tree, &node, 0, words[nr - 1 - depth], sample->pid))
+		if (branch_off(tree, depth, &node, false, words[nr - 1 - depth], sample->pid))
 			return -ENOMEM;
-		steps[depth] = (struct kstrobe_tree_step) { .word = words[nr - 1 - depth], .node = node };
 	}
-	tree->last.nr = nr;
 	*leaf = node;
+	return 0;
+}
+
+static inline int add_kernel_step(struct kstrobe_stack_tree *tree, size_t depth, uint32_t *node, bool is_link,
+				  uint64_t word)
+{
+	const struct kstrobe_tree_step *step = &tree->last.at[depth];
+
+	if (depth >= tree->last.nr || step->word != word || step->is_link != is_link)
+		return branch_off(tree, depth, node, is_link, word, 0);
+	*node = step->node;
 	return 0;
 }
 
@@ -83,28 +98,28 @@ static int add_user_frames(struct kstrobe_stack_tree *tree, const struct kstrobe
 static noinline int add_kernel_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample,
 				      uint32_t *node)
 {
+	size_t i = sample->nr_kernel, depth = sample->nr_user, linked = sample->outer_link ? sample->outer_frame : i;
 	const __u64 *words = kstrobe_sample_frames(sample);
 	uint64_t link = sample->kernel_link;
-	size_t i = sample->nr_kernel;
 
 	while (i--) {
-		bool has_link = sample->outer_link && i == sample->outer_frame;
-		bool was_interrupted = !i || has_link;
+		bool was_interrupted = !i || i == linked;
 
-		if (descend(tree, node, 0, was_interrupted ? words[i] : words[i] - 1, 0))
+		if (add_kernel_step(tree, depth++, node, false, words[i] - !was_interrupted))
 			return -ENOMEM;
-		if (has_link && descend(tree, node, KSTROBE_NODE_IS_LINK, sample->outer_link - 1, 0))
+		if (i == linked && add_kernel_step(tree, depth++, node, true, sample->outer_link - 1))
 			return -ENOMEM;
 	}
 	if (KSTROBE_FRAME_KIND(link) != KSTROBE_FRAME_KERNEL || (sample->nr_kernel > 1 && link == words[1]))
 		return 0;
-	return descend(tree, node, KSTROBE_NODE_IS_LINK, link - 1, 0);
+	return add_kernel_step(tree, depth, node, true, link - 1);
 }
 
 int kstrobe_stack_tree_add(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf)
 {
 	*leaf = KSTROBE_NO_NODE;
-	if (sample->nr_user && add_user_frames(tree, sample, leaf))
+	if (kstrobe_array_reserve(&tree->last, (size_t)sample->nr_user + sample->nr_kernel + MAX_LINKS) ||
+	    (sample->nr_user && add_user_frames(tree, sample, leaf)))
 		return -ENOMEM;
 	return sample->nr_kernel ? add_kernel_frames(tree, sample, leaf) : 0;
 }

@@ -16,6 +16,7 @@
 struct kstrobe_tree_step {
 	uint64_t word;
 	uint32_t node;
+	bool is_link;
 };
 
 /* A caller's node has a lower number than those of its callees. */
@@ -23,7 +24,7 @@ struct kstrobe_stack_tree {
 	struct kstrobe_symbolizer *symbolizer;
 	struct kstrobe_pairs nodes;		/* Each is its caller's node and a word. */
 	struct kstrobe_numbers locations;	/* one for each of the nodes */
-	DECLARE_ARRAY(struct kstrobe_tree_step, last);	/* the user frames of the last sample, root first */
+	DECLARE_ARRAY(struct kstrobe_tree_step, last);	/* the path that was taken last, root first */
 };
 
 void kstrobe_stack_tree_init(struct kstrobe_stack_tree *tree, struct kstrobe_symbolizer *symbolizer);
