@@ -22,14 +22,19 @@ static u32 list_innermost(const struct kstrobe_hit *hit, unsigned long pc, unsig
 	return count;
 }
 
-/* Reads a word of a kernel stack, or gives zero. Only the task's own stack is sure to be mapped. */
-static unsigned long peek(struct task_struct *task, const void *address)
+static noinline unsigned long peek_anywhere(const void *address)
 {
 	unsigned long word;
 
+	return copy_from_kernel_nofault(&word, address, sizeof(word)) ? 0 : word;
+}
+
+/* Reads a word of a kernel stack, or gives zero. Only the task's own stack is sure to be mapped. */
+static __always_inline unsigned long peek(struct task_struct *task, const void *address)
+{
 	if ((unsigned long)address - (unsigned long)task_stack_page(task) <= THREAD_SIZE - 8)
 		return READ_ONCE_NOCHECK(*(const unsigned long *)address);
-	return copy_from_kernel_nofault(&word, address, sizeof(word)) ? 0 : word;
+	return peek_anywhere(address);
 }
 
 static struct record read_record(struct task_struct *task, unsigned long fp)
@@ -88,15 +93,23 @@ static void note_outer_link(struct task_struct *task, const struct pt_regs *regs
 static void find_outer_links(struct task_struct *task, unsigned long fp,
 			     struct kstrobe_sample *sample)
 {
+	unsigned long inner = 0;
 	u32 turn;
 
 	for (turn = 0; turn <= sample->nr_kernel && fp & KSTROBE_KERNEL_HALF && !(fp % 8); turn++) {
-		struct record record = read_record(task, fp);
-		const struct pt_regs *regs = exception_at(task, fp, &record);
+		const struct record *at = (void *)fp;
+		const struct pt_regs *regs = NULL;
 
+		/* Most frames are too small to hold an exception's registers. */
+		if (fp - inner >= KSTROBE_EXCEPTION_RECORD) {
+			struct record record = read_record(task, fp);
+
+			regs = exception_at(task, fp, &record);
+		}
 		if (regs)
 			note_outer_link(task, regs, sample);
-		fp = regs ? peek(task, &regs->regs[29]) : record.fp;
+		inner = fp;
+		fp = regs ? peek(task, &regs->regs[29]) : peek(task, &at->fp);
 	}
 }
 
