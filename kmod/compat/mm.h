@@ -47,6 +47,13 @@
 #define mmap_write_unlock(mm)		up_write(&(mm)->mmap_sem)
 #endif
 
+/* Before the folios of 5.16, a compound page's head had their fields. */
+#ifdef page_folio
+#define kstrobe_folio_of(head) page_folio(head)
+#else
+#define kstrobe_folio_of(head) (head)
+#endif
+
 /* __vmalloc() lost its last parameter in 5.8. */
 #ifndef KSTROBE_HAS_VMALLOC_WITHOUT_PROT
 #define __vmalloc(size, flags) __vmalloc(size, flags, PAGE_KERNEL)

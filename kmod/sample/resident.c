@@ -89,3 +89,27 @@ bool kstrobe_resident_read(void *to, unsigned long address, size_t size)
 	}
 	return true;
 }
+
+bool kstrobe_resident_owner(unsigned long address, struct kstrobe_page_owner *owner)
+{
+	unsigned long flags, pfn;
+	bool is_found;
+
+	if (address >= KSTROBE_USER_END)
+		return false;
+	local_irq_save(flags);
+	pfn = find_pfn(address);
+	is_found = pfn && pfn_valid(pfn);
+	if (is_found) {
+		struct page *page = pfn_to_page(pfn), *head = compound_head(page);
+
+		owner->is_anonymous = PageAnon(head);
+		owner->mapping = READ_ONCE(kstrobe_folio_of(head)->mapping);
+		owner->index = READ_ONCE(kstrobe_folio_of(head)->index) + pfn - page_to_pfn(head);
+		/* Pairs with the TLB flush, as in read_within_page(). */
+		smp_rmb();
+		is_found = owner->mapping && find_pfn(address) == pfn;
+	}
+	local_irq_restore(flags);
+	return is_found;
+}

@@ -8,4 +8,14 @@
 /* Reads from current->mm, and returns false if a page of the range is not in RAM. */
 bool kstrobe_resident_read(void *to, unsigned long address, size_t size);
 
+struct kstrobe_page_owner {
+	bool is_anonymous;
+	/* These say where the page is in a page cache, unless it is anonymous. */
+	const struct address_space *mapping;
+	unsigned long index;
+};
+
+/* Returns false if current->mm has no page at @address, or one that has no owner. */
+bool kstrobe_resident_owner(unsigned long address, struct kstrobe_page_owner *owner);
+
 #endif

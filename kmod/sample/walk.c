@@ -15,6 +15,7 @@
 #include "probe/utask.h"
 #include "sample/defer.h"
 #include "sample/resident.h"
+#include "sample/stale.h"
 #include "sample/walk.h"
 #include "track/space.h"
 #include "unwind/deferred.h"
@@ -271,6 +272,21 @@ static noinline int finish(struct kstrobe_user_walk *user, struct kstrobe_sample
 	return end;
 }
 
+/* Drops the frames from the first one on whose code has been replaced since the last scan. */
+static noinline int check_mappings(struct kstrobe_spaces *spaces, struct kstrobe_user_walk *user,
+				   const struct kstrobe_hit *hit, u64 *first, int end)
+{
+	u64 *stale = kstrobe_find_stale_frame(user->ranges, first, user->walk.next);
+
+	if (stale == user->walk.next)
+		return end;
+	kstrobe_space_request_scan(spaces);
+	user->walk.next = stale;
+	if (stale == first && user_mode(hit->regs))
+		store_unmapped_leaf(&user->walk, hit, hit->regs);
+	return KSTROBE_END_MAPPINGS;
+}
+
 static noinline int defer(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
 			  struct task_struct *task, struct kstrobe_sample *sample)
 {
@@ -329,6 +345,8 @@ bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
 		end = kstrobe_walk_begin(walk, KSTROBE_MACHINE);
 		if (unlikely(end != KSTROBE_END_ROOT))
 			end = finish(user, sample, end);
+		if (unlikely(READ_ONCE(sampler->spaces->lacks_map_hooks)))
+			end = check_mappings(sampler->spaces, user, hit, first, end);
 	}
 	sample->nr_user = walk->next - first;
 	sample->header.size = (void *)walk->next - (void *)sample;

@@ -48,7 +48,12 @@ static int describe(struct kstrobe_range_lists *lists, struct vm_area_struct *vm
 {
 	struct kstrobe_file *file = NULL;
 
-	*code = (struct kstrobe_code_range) { .start = vma->vm_start, .end = vma->vm_end };
+	*code = (struct kstrobe_code_range) {
+		.start = vma->vm_start,
+		.end = vma->vm_end,
+		.mapping = vma->vm_file ? vma->vm_file->f_mapping : NULL,
+		.has_own_pages = !vma->vm_file || vma->anon_vma,
+	};
 	if (has_nameable_file(vma))
 		file = kstrobe_file_get(lists->files, vma, may_sleep);
 	else if (!vma->vm_file && is_vdso(vma))

@@ -18,8 +18,11 @@
 struct kstrobe_code_range {
 	unsigned long start, end;
 	struct kstrobe_file *file;	/* NULL for anonymous code */
+	/* The page cache behind the range, or NULL. It is not held, and is only ever compared. */
+	const struct address_space *mapping;
 	u32 offset;
 	bool over_limit;		/* the range has a file, but max_files was reached */
+	bool has_own_pages;		/* some of its pages may be anonymous */
 };
 
 struct kstrobe_ranges {
