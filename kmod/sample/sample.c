@@ -12,7 +12,7 @@
 #include "track/target.h"
 
 /* Some kernels leave an older, longer name behind the NUL. */
-static void copy_comm(char *to, const struct task_struct *task)
+static __always_inline void copy_comm(char *to, const struct task_struct *task)
 {
 	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
 	unsigned long *words = (unsigned long *)to, zero;
@@ -27,15 +27,15 @@ static void copy_comm(char *to, const struct task_struct *task)
 	*words &= zero_bytemask(zero);
 }
 
-static u32 tid_of(struct kstrobe_sampler *sampler, struct task_struct *task)
+static __always_inline u32 tid_of(struct kstrobe_sampler *sampler, struct task_struct *task)
 {
 	if (likely(!sampler->pid_ns->level))
 		return task_pid_nr(task);
 	return pid_nr_ns(task_pid(task), sampler->pid_ns);
 }
 
-static void identify(struct kstrobe_sampler *sampler, struct task_struct *task,
-		     struct kstrobe_sample *sample)
+static __always_inline void identify(struct kstrobe_sampler *sampler, struct task_struct *task,
+				     struct kstrobe_sample *sample)
 {
 	if (likely(!sampler->pid_ns->level))
 		sample->pid = task_tgid_nr(task);
@@ -47,8 +47,8 @@ static void identify(struct kstrobe_sampler *sampler, struct task_struct *task,
 }
 
 /* Fills in @sample, and returns true if the reader is wanted at once. */
-static bool build(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
-		  const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
+static __always_inline bool build(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
+				  const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
 {
 	sample->header.type = KSTROBE_RECORD_SAMPLE;
 	sample->header.flags = hit->flags;
@@ -137,8 +137,9 @@ static bool has_stayed_off(const struct kstrobe_hit *hit)
 	return !kstrobe_task_on_cpu(hit->task) && kstrobe_task_switches(hit->task) == out->number;
 }
 
-static void deliver(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
-		    const struct kstrobe_hit *hit, u64 now)
+/* On arm64, the kernel's unwinder has to pass each of our own frames, so there are few. */
+static __always_inline void deliver(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
+				    const struct kstrobe_hit *hit, u64 now)
 {
 	unsigned long start = cpu->ring.head;
 	struct kstrobe_sample *sample;

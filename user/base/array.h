@@ -109,15 +109,16 @@ int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
 /* In an array sorted by @field, counts the items in which it is at most @value. */
 #define kstrobe_array_rank(array, field, value) ({					\
 	__auto_type ranked = (array);							\
-	size_t rank_low = 0, rank_count = ranked->nr;					\
+	__auto_type rank_low = ranked->at;						\
+	size_t rank_count = ranked->nr, rank_half;					\
 	__auto_type rank_key = (value);							\
 											\
-	for (; rank_count > 1; rank_count -= rank_count / 2) {				\
-		size_t rank_middle = rank_low + rank_count / 2;				\
+	for (; (rank_half = rank_count / 2); rank_count -= rank_half) {			\
+		__auto_type rank_middle = rank_low + rank_half;				\
 											\
-		rank_low = ranked->at[rank_middle].field <= rank_key ? rank_middle : rank_low;\
+		rank_low = rank_middle->field <= rank_key ? rank_middle : rank_low;	\
 	}										\
-	rank_low + (rank_count && ranked->at[rank_low].field <= rank_key);		\
+	rank_count ? (size_t)(rank_low - ranked->at) + (rank_low->field <= rank_key) : 0;\
 })
 
 /* A range of file offsets, from @start up to but not including @end. */

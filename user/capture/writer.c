@@ -119,12 +119,18 @@ static inline uint32_t known(const struct kstrobe_numbering *numbering, uint32_t
 	return ours < numbering->of.nr ? numbering->of.at[ours] : 0;
 }
 
-static inline uint32_t assign(struct kstrobe_writer *writer, struct kstrobe_numbering *numbering,
-			      uint32_t ours, unsigned int type)
+static inline bool can_number(struct kstrobe_writer *writer, struct kstrobe_numbering *numbering,
+			      uint32_t ours)
 {
 	if (ours >= numbering->of.nr && !writer->error)
 		writer->error = kstrobe_array_extend(&numbering->of, ours + NUMBERS_AHEAD);
-	if (writer->error)
+	return !writer->error;
+}
+
+static inline uint32_t assign(struct kstrobe_writer *writer, struct kstrobe_numbering *numbering,
+			      uint32_t ours, unsigned int type)
+{
+	if (!can_number(writer, numbering, ours))
 		return 0;
 	numbering->of.at[ours] = ++numbering->last;
 	send_if_full(writer, type);
@@ -158,44 +164,52 @@ static uint32_t add_frame(struct kstrobe_writer *writer, uint32_t number)
 	return assign(writer, &writer->frames, number, KSTROBE_CHUNK_FRAMES);
 }
 
-/* @callers is the capture's number for the stack's callers. Returns zero after an error. */
-static inline uint32_t add_call(struct kstrobe_writer *writer, uint32_t stack, uint32_t callers)
+/*
+ * Lists in writer->path the stack and those of its callers that have not been written, and writes
+ * their frames. Returns the capture's number for the nearest caller that has been.
+ */
+static uint32_t list_new_stacks(struct kstrobe_writer *writer, uint32_t stack)
 {
-	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_STACKS];
-	uint32_t leaf = writer->stack_table->at[stack].b, frame = known(&writer->frames, leaf);
-	uint8_t *to;
+	const struct kstrobe_pair *table = writer->stack_table->at;
+	uint32_t number = 0;
 
-	if (!frame)
-		frame = add_frame(writer, leaf);
-	if (!has_room(writer, buffer, 2UL * KSTROBE_MAX_LEB_SIZE))
-		return 0;
-	to = kstrobe_put_leb(buffer->at + buffer->nr, writer->stacks.last - callers);
-	buffer->nr = kstrobe_put_leb(to, frame) - buffer->at;
-	return assign(writer, &writer->stacks, stack, KSTROBE_CHUNK_STACKS);
+	writer->path.nr = 0;
+	for (; !number && stack != KSTROBE_EMPTY_STACK; number = known(&writer->stacks, stack)) {
+		if (!known(&writer->frames, table[stack].b))
+			add_frame(writer, table[stack].b);
+		if (kstrobe_array_push(&writer->path, stack)) {
+			writer->error = -ENOMEM;
+			break;
+		}
+		stack = table[stack].a;
+	}
+	return number;
 }
 
 /* Writes a stack, after those of its callers that have not been written yet. */
 static noinline uint32_t add_stack(struct kstrobe_writer *writer, uint32_t stack)
 {
-	uint32_t number, callers = writer->stack_table->at[stack].a;
-	size_t depth = 0;
+	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_STACKS];
+	uint32_t callers = list_new_stacks(writer, stack), last = writer->stacks.last, *numbers;
+	const uint32_t *path = writer->path.at, *frames = writer->frames.of.at;
+	const struct kstrobe_pair *table = writer->stack_table->at;
+	size_t depth = writer->path.nr;
+	uint8_t *to;
 
-	if (stack == KSTROBE_EMPTY_STACK || writer->error)
+	/* A stack has a higher number than its callers. */
+	if (!depth || !can_number(writer, &writer->stacks, stack) ||
+	    !has_room(writer, buffer, depth * 2 * KSTROBE_MAX_LEB_SIZE))
 		return 0;
-	while (!(number = known(&writer->stacks, callers)) && callers != KSTROBE_EMPTY_STACK) {
-		if (kstrobe_array_reserve(&writer->path, depth + 1)) {
-			writer->error = -ENOMEM;
-			return 0;
-		}
-		writer->path.at[depth++] = stack;
-		stack = callers;
-		callers = writer->stack_table->at[stack].a;
+	numbers = writer->stacks.of.at;
+	for (to = buffer->at + buffer->nr; depth--; callers = last) {
+		to = kstrobe_put_leb(to, last - callers);
+		to = kstrobe_put_leb(to, frames[table[path[depth]].b]);
+		numbers[path[depth]] = ++last;
 	}
-	for (;; stack = writer->path.at[--depth]) {
-		number = add_call(writer, stack, number);
-		if (!depth)
-			return number;
-	}
+	buffer->nr = to - buffer->at;
+	writer->stacks.last = last;
+	send_if_full(writer, KSTROBE_CHUNK_STACKS);
+	return last;
 }
 
 static noinline uint32_t add_task(struct kstrobe_writer *writer, uint32_t number)
@@ -227,18 +241,18 @@ static void add_renames(struct kstrobe_writer *writer)
 
 /* Samples */
 
-/* Turns a sample's values into the numbers that the capture has for them. */
-static noinline void convert_values(struct kstrobe_writer *writer,
-				    const struct kstrobe_profile_sample *sample,
-				    const uint64_t *values, uint64_t *numbers)
+/* Returns the numbers that the capture has for a sample's values. They may be put in @numbers. */
+static inline const uint64_t *convert_values(struct kstrobe_writer *writer,
+					     const struct kstrobe_profile_sample *sample,
+					     const uint64_t *values, uint64_t *numbers)
 {
 	const struct kstrobe_event *event = &writer->profile->events.at[sample->bucket.event];
 	size_t i;
 
-	if (sample->nr_values > event->type.nr_fields) {
+	if (sample->nr_values > event->type.nr_fields)
 		writer->error = kstrobe_fail(-EINVAL, "a sample has more values than its event");
-		return;
-	}
+	if (writer->error || event->has_only_unsigned_fields)
+		return values;
 	for (i = 0; i < sample->nr_values; i++) {
 		if (event->type.fields[i].type == KSTROBE_VALUE_STRING)
 			numbers[i] = need_string(writer, values[i]);
@@ -247,6 +261,7 @@ static noinline void convert_values(struct kstrobe_writer *writer,
 		else
 			numbers[i] = values[i];
 	}
+	return numbers;
 }
 
 static inline uint8_t *put_if_new(uint8_t *to, uint8_t *flags, unsigned int flag, uint64_t value,
@@ -275,11 +290,11 @@ static noinline void add_any_sample(struct kstrobe_writer *writer,
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
 	const struct kstrobe_profile_sample *last = &writer->last;
 	uint64_t numbers[KSTROBE_MAX_SAMPLE_VALUES];
-	unsigned int i, high;
+	unsigned int left, high;
 	uint8_t *to, *flags;
 
 	if (sample->nr_values)
-		convert_values(writer, sample, values, numbers);
+		values = convert_values(writer, sample, values, numbers);
 	if (!has_room(writer, buffer,
 		      (SAMPLE_NUMBERS + KSTROBE_MAX_SAMPLE_VALUES) * (size_t)KSTROBE_MAX_LEB_SIZE))
 		return;
@@ -296,8 +311,8 @@ static noinline void add_any_sample(struct kstrobe_writer *writer,
 	to = put_if_new(to, flags, KSTROBE_NEW_AMOUNT, sample->amount, last->amount);
 	to = put_if_new(to, flags, KSTROBE_NEW_SYSCALL, sample->syscall + 1, last->syscall + 1);
 	to = put_if_new(to, flags, KSTROBE_HAS_VALUES, sample->nr_values, 0);
-	for (i = 0; i < sample->nr_values; i++)
-		to = kstrobe_put_leb(to, numbers[i]);
+	for (left = sample->nr_values; left; left--)
+		to = kstrobe_put_leb(to, *values++);
 	if (high & KSTROBE_NEW_COUNT)
 		to = kstrobe_put_leb(to, sample->count);
 	if (high & KSTROBE_HAS_UNREADABLE)

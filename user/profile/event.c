@@ -88,7 +88,7 @@ int kstrobe_event_init(struct kstrobe_event *event, const struct kstrobe_event_t
 	struct kstrobe_field *fields;
 	size_t i;
 
-	*event = (struct kstrobe_event) { .type = *type };
+	*event = (struct kstrobe_event) { .type = *type, .has_only_unsigned_fields = true };
 	if (copy_text(strings, &copy->unit) || copy_text(strings, &copy->noun) ||
 	    copy_text(strings, &copy->state) || copy_text(strings, &copy->histogram))
 		return -ENOMEM;
@@ -98,6 +98,8 @@ int kstrobe_event_init(struct kstrobe_event *event, const struct kstrobe_event_t
 		return kstrobe_no_memory();
 	for (i = 0; i < type->nr_fields; i++) {
 		fields[i] = type->fields[i];
+		if (fields[i].type == KSTROBE_VALUE_STRING || fields[i].type == KSTROBE_VALUE_SIGNED)
+			event->has_only_unsigned_fields = false;
 		if (copy_text(strings, &fields[i].name)) {
 			free(fields);
 			return -ENOMEM;

@@ -65,6 +65,7 @@ struct kstrobe_event {
 	 */
 	uint64_t period;
 	bool has_mixed_periods;
+	bool has_only_unsigned_fields;
 	uint64_t nr_samples;
 	struct kstrobe_latencies *latencies;	/* This is NULL until there are any. */
 	uint64_t unfinished;	/* The calls that never returned, which only a recorder knows. */

@@ -16,7 +16,7 @@ enum cached {
 	CACHED_SYMBOL,			/* the demangled name of the symbol at that offset */
 	CACHED_NAMELESS,		/* the name made up for a function that has no symbol */
 	CACHED_FOLDED,			/* the joined names of folded code, or KSTROBE_NO_STRING */
-	CACHED_FOLDED_BY_SYMBOLS,	/* the same, as far as it is known without DWARF */
+	CACHED_WITHOUT_DWARF,		/* the joined names or the symbol's, as far as symbols tell */
 	CACHED_IS_FIRST,		/* the value of the naming's @is_first */
 };
 
@@ -132,22 +132,42 @@ static int join_names(const struct kstrobe_naming *naming, const struct kstrobe_
 static int name_folded(const struct kstrobe_naming *naming, struct kstrobe_lines *lines,
 		       const struct kstrobe_symbol *symbol)
 {
-	enum cached kind = lines ? CACHED_FOLDED : CACHED_FOLDED_BY_SYMBOLS;
 	struct kstrobe_strings names = { 0 };
 	int string;
-
-	if (!lines && !kstrobe_folding_is_suspected(&naming->object->symbols, symbol))
-		return KSTROBE_NO_STRING;
-	string = cache_get(naming, kind, symbol->start);
-	if (string >= 0)
-		return string;
 
 	if (kstrobe_folding_list(naming->object, lines, symbol, &names))
 		string = -ENOMEM;
 	else
 		string = join_names(naming, &names);
 	kstrobe_strings_deinit(&names);
-	return cache_put(naming, kind, symbol->start, string);
+	return string;
+}
+
+static int name_without_dwarf(const struct kstrobe_naming *naming, const struct kstrobe_symbol *symbol)
+{
+	int string = cache_get(naming, CACHED_WITHOUT_DWARF, symbol->start);
+
+	if (string >= 0)
+		return string;
+	string = kstrobe_folding_is_suspected(&naming->object->symbols, symbol) ?
+		 name_folded(naming, NULL, symbol) : KSTROBE_NO_STRING;
+	if (string == KSTROBE_NO_STRING)
+		string = demangled_string(naming, kstrobe_symbol_name(&naming->object->symbols, symbol));
+	return cache_put(naming, CACHED_WITHOUT_DWARF, symbol->start, string);
+}
+
+/* The lines and the inlined calls of folded code are those of only one of its functions, so this drops them. */
+static int name_with_dwarf(const struct kstrobe_naming *naming, const struct kstrobe_symbol *symbol,
+			   struct kstrobe_lines **lines)
+{
+	int string = cache_get(naming, CACHED_FOLDED, symbol->start);
+
+	if (string < 0)
+		string = cache_put(naming, CACHED_FOLDED, symbol->start, name_folded(naming, *lines, symbol));
+	if (string == KSTROBE_NO_STRING)
+		return name_symbol(naming, symbol);
+	*lines = NULL;
+	return string;
 }
 
 /* What the object says of one offset. */
@@ -168,15 +188,8 @@ static int locate(const struct kstrobe_naming *naming, uint32_t offset, struct l
 	kstrobe_segments_to_address(&object->segments, offset, PF_X, &location->address);
 	if (symbol) {
 		location->start = symbol->start;
-		location->name = name_folded(naming, lines, symbol);
-		/*
-		 * The lines and the inlined calls of folded code are those of only one of its
-		 * functions.
-		 */
-		if (location->name == KSTROBE_NO_STRING)
-			location->name = name_symbol(naming, symbol);
-		else
-			lines = NULL;
+		location->name = lines ? name_with_dwarf(naming, symbol, &lines) :
+					 name_without_dwarf(naming, symbol);
 		if (location->name < 0)
 			return -ENOMEM;
 	} else if (object->table) {

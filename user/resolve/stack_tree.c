@@ -100,7 +100,16 @@ static noinline int add_kernel_frames(struct kstrobe_stack_tree *tree, const str
 {
 	size_t i = sample->nr_kernel, depth = sample->nr_user, linked = sample->outer_link ? sample->outer_frame : i;
 	const __u64 *words = kstrobe_sample_frames(sample);
+	const struct kstrobe_tree_step *step = tree->last.at + depth, *end = tree->last.at + tree->last.nr;
 	uint64_t link = sample->kernel_link;
+
+	/* Most samples start as the last one did, with plain return addresses. */
+	for (; i > 1 && linked == sample->nr_kernel && step < end && step->word == words[i - 1] - 1 && !step->is_link; i--)
+		step++;
+	if (i < sample->nr_kernel) {
+		depth = step - tree->last.at;
+		*node = step[-1].node;
+	}
 
 	while (i--) {
 		bool was_interrupted = !i || i == linked;
