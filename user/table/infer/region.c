@@ -5,6 +5,8 @@
 
 #define STEPS_PER_BYTE	16
 #define SPARE_STEPS	4096
+/* A conditional branch that goes further may be a tail call. */
+#define MAX_LABEL_DISTANCE 4096
 
 int kstrobe_region_init(struct kstrobe_region *region, const struct kstrobe_isa *isa,
 			const uint8_t *code, uint32_t size)
@@ -103,12 +105,15 @@ static int follow_starts(struct kstrobe_region *region)
 }
 
 /* Moves past a failed guess. The code that it falls into would fail for the same reason. */
-static uint32_t skip_block(const struct kstrobe_region *region, uint32_t at)
+static uint32_t skip_block(struct kstrobe_region *region, uint32_t at)
 {
 	struct kstrobe_insn insn;
 
 	do {
 		insn = kstrobe_isa_peek(region->isa, region->code + at, region->size - at);
+		if (insn.flow == KSTROBE_FLOW_BRANCH && insn.has_target && insn.target > 0 &&
+		    insn.target < MAX_LABEL_DISTANCE && can_start_at(region, at + insn.target))
+			kstrobe_region_cell(region, at + insn.target)->flags |= KSTROBE_CELL_LABEL;
 		at += insn.length;
 	} while (at < region->size && is_unexplored(kstrobe_region_cell(region, at)) &&
 		 (insn.flow <= KSTROBE_FLOW_BRANCH));
@@ -138,8 +143,10 @@ static const struct kstrobe_frame *next_switch(const struct kstrobe_region *regi
 static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust trust,
 		 const struct kstrobe_frame *in_switch)
 {
-	int error, found = try_function(region, at, &region->isa->entry_frame, trust);
+	int error, found = 0;
 
+	if (!(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_LABEL))
+		found = try_function(region, at, &region->isa->entry_frame, trust);
 	if (!found && in_switch)
 		found = kstrobe_explore(region, at, in_switch, KSTROBE_GUESS_CASE);
 	if (found <= 0)

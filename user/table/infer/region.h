@@ -20,6 +20,7 @@
 #define KSTROBE_CELL_SWITCH	(1U << 4)	/* this instruction jumps through a table */
 #define KSTROBE_CELL_EXCLUDED	(1U << 5)	/* this code gets its rule in another way */
 #define KSTROBE_CELL_PROVED	(1U << 6)	/* the frame here is no longer a guess */
+#define KSTROBE_CELL_LABEL	(1U << 7)	/* unexplained code branches here, so no function starts */
 
 /* A region has a cell for each offset at which an instruction could start. */
 struct kstrobe_cell {
