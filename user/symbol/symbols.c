@@ -152,15 +152,15 @@ static int add_go(struct loader *loader)
 {
 	struct kstrobe_go_function function;
 	struct kstrobe_gotable table;
+	int error = 0;
 	size_t i;
 
 	kstrobe_gotable_init(&table, loader->image);
-	for (i = 0; i < table.nr && !kstrobe_gotable_get(&table, i, &function); i++) {
-		if (add(loader->symbols, symbol_over(function.extent), function.name,
-			strnlen(function.name, MAX_NAME), ""))
-			return -ENOMEM;
-	}
-	return 0;
+	for (i = 0; !error && i < table.nr && !kstrobe_gotable_get(&table, i, &function); i++)
+		error = add(loader->symbols, symbol_over(function.extent), function.name,
+			    strnlen(function.name, MAX_NAME), "");
+	kstrobe_gotable_deinit(&table);
+	return error;
 }
 
 static int compare_symbols(const void *a, const void *b)

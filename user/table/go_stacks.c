@@ -123,6 +123,9 @@ int kstrobe_go_find_switch(const struct kstrobe_builder *builder,
 	if ((!calls_c && strcmp(function->name, "runtime.systemstack") != 0) ||
 	    !fits_byte(known->rule.cfa_offset))
 		return 0;
+	/* On x86_64, Go 1.16 has the goroutine's address only in thread-local storage. */
+	if (!calls_c && !function->has_own_flags && builder->machine->isa == KSTROBE_ISA_X86_64)
+		return 0;
 	reader = (struct reader) {
 		.isa = kstrobe_isa_find(builder->machine),
 		.size = MIN(MAX_FUNCTION_SIZE, function->extent.end - function->extent.start),

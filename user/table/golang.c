@@ -185,5 +185,6 @@ int kstrobe_go_add_rules(struct kstrobe_builder *builder)
 		if (!error && !kstrobe_builder_covers(builder, function.extent.start))
 			error = add_function(builder, &table, &function);
 	}
+	kstrobe_gotable_deinit(&table);
 	return error;
 }
