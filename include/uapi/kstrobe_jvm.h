@@ -11,10 +11,12 @@
 #define KSTROBE_JVM_SENDER_X19		(1U << 1)
 /* A thread's older frames may be on the Java heap. */
 #define KSTROBE_JVM_VIRTUAL_THREADS	(1U << 2)
+/* As in JDK 8, there is only one code heap, and an interpreted frame has no slot for its class. */
+#define KSTROBE_JVM_JDK_8		(1U << 3)
 
 /**
  * struct kstrobe_jvm_layout - where a HotSpot JVM keeps what a walk of its frames needs
- * @heaps: the address of CodeCache::_heaps
+ * @heaps: the address of CodeCache::_heaps, or with %KSTROBE_JVM_JDK_8 of CodeCache::_heap
  * @interpreter: the address of AbstractInterpreter::_code
  * @call_stub: the address of StubRoutines::_call_stub_return_address
  * @flags: KSTROBE_JVM_*

@@ -53,6 +53,12 @@ test_the_same_with_c1_alone() {
 	expect_chain -XX:TieredStopAtLevel=1
 }
 
+test_a_method_that_is_inlined_on_a_path_never_taken_gets_no_sample() {
+	record -- "${JAVA[@]}" -XX:TieredStopAtLevel=1 Untaken
+	expect_java "${LAUNCHER}Untaken.main$J;" "Untaken.hot$J"
+	expect_samples Untaken.untaken -eq 0
+}
+
 long_test_a_method_that_is_deoptimized_again_and_again() {
 	record -F 9999 --cpu-share 60 -- "${JAVA[@]}" -Xbatch -XX:-TieredCompilation -XX:-Inline \
 		-XX:CompileThreshold=500 -XX:-OmitStackTraceInFastThrow -XX:MaxJavaStackTraceDepth=1 Traps

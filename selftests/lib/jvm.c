@@ -30,7 +30,8 @@ static void describe(const struct fake_jvm *jvm, uint8_t excluded,
 		.excluded = excluded, .blob_name = IN_HEADER(name),
 		.nmethod_method = IN_HEADER(method),
 		.descriptor_size = 8, .descriptor_scope = 4, .descriptors = IN_HEADER(descriptors),
-		.scopes = IN_HEADER(scopes_begin), .metadata = IN_HEADER(metadata),
+		.has_scopes_pointer = true, .scopes = IN_HEADER(scopes_begin),
+		.metadata = IN_HEADER(metadata),
 		.dependencies = IN_HEADER(dependencies),
 	};
 }

@@ -69,6 +69,22 @@ TEST(lines_and_inlined_methods_in_both_encodings)
 	}
 }
 
+TEST(between_two_descriptors_only_the_calls_that_both_are_in_are_shown)
+{
+	struct kstrobe_jvm *jvm = create(0);
+	static const bool option = true;
+
+	EXPECT_STREQ("a.Fake.outer Fake.java:0;", compiled(jvm, 58, FAKE_COMPILE_ID));
+	jvm->names.describes_all_code = ADDRESS(option);
+	EXPECT_STREQ("a.Fake.outer Fake.java:302;a.Fake.inner Fake.java:299;", compiled(jvm, 58, FAKE_COMPILE_ID));
+	kstrobe_jvm_destroy(jvm);
+
+	jvm = create(0);
+	memcpy(nmethod->descriptors[0], (int32_t[]) { 20, nmethod->descriptors[1][1] }, sizeof(nmethod->descriptors[0]));
+	EXPECT_STREQ("a.Fake.outer Fake.java:302;a.Fake.inner Fake.java:299;", compiled(jvm, 58, FAKE_COMPILE_ID));
+	kstrobe_jvm_destroy(jvm);
+}
+
 TEST(what_has_been_replaced_has_no_name)
 {
 	struct kstrobe_jvm *jvm = create(0);

@@ -41,31 +41,49 @@ static bool is_alive(struct kstrobe_jvm *jvm, const struct kstrobe_jvm_code *cod
 	       kstrobe_jvm_word(view, code->blob + jvm->names.nmethod_method) == code->own_method;
 }
 
+static uint64_t offset_from(struct kstrobe_jvm *jvm, uint64_t base, uint64_t blob, uint16_t field)
+{
+	return base + kstrobe_jvm_read(&jvm->view, blob + field, 4);
+}
+
+/* @scopes is where the nmethod's scopes start. */
+static struct span find_metadata(struct kstrobe_jvm *jvm, uint64_t blob, uint64_t scopes)
+{
+	const struct kstrobe_jvm_names *names = &jvm->names;
+	uint64_t base;
+
+	if (!names->has_immutable)
+		return (struct span) { offset_from(jvm, blob, blob, names->metadata), scopes };
+	if (!names->has_mutable) {
+		base = offset_from(jvm, blob, blob, names->blob_data);
+		return (struct span) {
+			.start = base + kstrobe_jvm_read(&jvm->view, blob + names->metadata, 2),
+			.end = offset_from(jvm, blob, blob, names->blob_size),
+		};
+	}
+	base = kstrobe_jvm_word(&jvm->view, blob + names->mutable);
+	return (struct span) {
+		.start = offset_from(jvm, base, blob, names->relocation_size),
+		.end = offset_from(jvm, base, blob, names->mutable_size),
+	};
+}
+
 static void find_parts(struct kstrobe_jvm *jvm, uint64_t blob, struct span parts[NR_PARTS])
 {
 	const struct kstrobe_jvm_names *names = &jvm->names;
-	struct kstrobe_jvm_view *view = &jvm->view;
-	uint64_t descriptors = kstrobe_jvm_read(view, blob + names->descriptors, 4);
-	uint64_t base, scopes;
+	uint64_t base = names->has_immutable ? kstrobe_jvm_word(&jvm->view, blob + names->immutable) : blob;
+	uint64_t descriptors = offset_from(jvm, base, blob, names->descriptors);
+	uint64_t scopes = names->has_scopes_pointer ? kstrobe_jvm_word(&jvm->view, blob + names->scopes) :
+						      offset_from(jvm, base, blob, names->scopes);
 
-	if (!names->is_apart) {
-		scopes = kstrobe_jvm_word(view, blob + names->scopes);
-		parts[METADATA].start = blob + kstrobe_jvm_read(view, blob + names->metadata, 4);
-		parts[METADATA].end = scopes;
-		parts[SCOPES] = (struct span) { scopes, blob + descriptors };
-		parts[DESCRIPTORS].start = blob + descriptors;
-		parts[DESCRIPTORS].end =
-			blob + kstrobe_jvm_read(view, blob + names->dependencies, 4);
-		return;
+	if (names->has_immutable) {
+		parts[DESCRIPTORS] = (struct span) { descriptors, scopes };
+		parts[SCOPES] = (struct span) { scopes, offset_from(jvm, base, blob, names->immutable_size) };
+	} else {
+		parts[SCOPES] = (struct span) { scopes, descriptors };
+		parts[DESCRIPTORS] = (struct span) { descriptors, offset_from(jvm, base, blob, names->dependencies) };
 	}
-	base = kstrobe_jvm_word(view, blob + names->immutable);
-	scopes = base + kstrobe_jvm_read(view, blob + names->scopes, 4);
-	parts[DESCRIPTORS] = (struct span) { base + descriptors, scopes };
-	parts[SCOPES].start = scopes;
-	parts[SCOPES].end = base + kstrobe_jvm_read(view, blob + names->immutable_size, 4);
-	base = kstrobe_jvm_word(view, blob + names->mutable);
-	parts[METADATA].start = base + kstrobe_jvm_read(view, blob + names->relocation_size, 4);
-	parts[METADATA].end = base + kstrobe_jvm_read(view, blob + names->mutable_size, 4);
+	parts[METADATA] = find_metadata(jvm, blob, scopes);
 }
 
 static struct kstrobe_jvm_code *copy_parts(struct kstrobe_jvm *jvm, const struct span *parts)
@@ -180,19 +198,14 @@ static int32_t descriptor_field(const struct kstrobe_jvm *jvm, const struct kstr
 	return (int32_t)kstrobe_read_u32(&bytes);
 }
 
-/*
- * A call that can reach Java code has a descriptor at its return address. Any other place takes
- * that of the next such call or safepoint. Returns where its innermost scope is, or zero.
- */
-static uint32_t find_scope(const struct kstrobe_jvm *jvm, const struct kstrobe_jvm_code *code,
-			   uint64_t pc)
+/* Returns the index of the first descriptor that lies after @pc. */
+static size_t find_descriptor(const struct kstrobe_jvm *jvm, const struct kstrobe_jvm_code *code,
+			      uint64_t pc)
 {
 	const struct kstrobe_jvm_names *names = &jvm->names;
 	size_t low = 0, high = kstrobe_bytes_left(&code->part[DESCRIPTORS]) /
 			       MAX(names->descriptor_size, 1);
 
-	if (pc < code->complete)
-		return 0;
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
@@ -202,40 +215,105 @@ static uint32_t find_scope(const struct kstrobe_jvm *jvm, const struct kstrobe_j
 		else
 			high = middle;
 	}
-	return descriptor_field(jvm, code, low, names->descriptor_scope);
+	return low;
+}
+
+/* A descriptor's methods, outermost first. One that describes nothing has none. */
+struct chain {
+	struct step {
+		uint32_t method;	/* its index in the metadata */
+		uint32_t bytecode;
+	} *first, steps[KSTROBE_JVM_MAX_SCOPES];
+	size_t nr;
+};
+
+static bool read_chain(const struct kstrobe_jvm *jvm, const struct kstrobe_jvm_code *code,
+		       size_t descriptor, struct chain *chain)
+{
+	uint32_t offset = descriptor_field(jvm, code, descriptor, jvm->names.descriptor_scope);
+
+	chain->first = chain->steps + ARRAY_SIZE(chain->steps);
+	for (chain->nr = 0; offset; chain->nr++) {
+		struct kstrobe_bytes record = kstrobe_bytes_from(code->part[SCOPES], offset);
+
+		if (chain->first-- == chain->steps)
+			return false;
+		offset = kstrobe_jvm_number(jvm, &record);
+		chain->first->method = kstrobe_jvm_number(jvm, &record);
+		/* It is stored plus one, so that zero stands for the method's entry. */
+		chain->first->bytecode = kstrobe_jvm_number(jvm, &record);
+		chain->first->bytecode -= !!chain->first->bytecode;
+		if (record.bad)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * The JVM describes only its calls and safepoints. Code between two of them may be of any method that
+ * is inlined nearby, even one that never runs. So it gets just the inlined calls that both are within.
+ */
+static size_t count_shared(const struct chain *before, const struct chain *after)
+{
+	size_t nr = 0;
+
+	while (nr < MIN(before->nr, after->nr) && before->first[nr].method == after->first[nr].method) {
+		nr++;
+		if (before->first[nr - 1].bytecode != after->first[nr - 1].bytecode)
+			break;
+	}
+	return nr;
+}
+
+/* Finds the methods that the JVM's records vouch for at @pc. Sets @has_line unless the last one's is in doubt. */
+static bool find_chain(struct kstrobe_jvm *jvm, const struct kstrobe_jvm_code *code, uint64_t pc,
+		       struct chain *chain, bool *has_line)
+{
+	size_t nr, next = find_descriptor(jvm, code, pc);
+	struct chain before;
+
+	if (!read_chain(jvm, code, next, chain))
+		return false;
+	*has_line = chain->nr;
+	if (descriptor_field(jvm, code, next, jvm->names.descriptor_pc) == (int64_t)(pc + 1 - code->start) ||
+	    kstrobe_jvm_read(&jvm->view, jvm->names.describes_all_code, 1))
+		return true;
+
+	before.nr = 0;
+	if (next && !read_chain(jvm, code, next - 1, &before))
+		return false;
+	nr = MIN(MAX(count_shared(&before, chain), 1), chain->nr);
+	*has_line &= nr == chain->nr;
+	chain->nr = nr;
+	return true;
 }
 
 size_t kstrobe_jvm_name_compiled(struct kstrobe_jvm *jvm, uint64_t pc, uint32_t id,
 				 struct kstrobe_scope scopes[KSTROBE_JVM_MAX_SCOPES])
 {
-	struct kstrobe_scope *end = scopes + KSTROBE_JVM_MAX_SCOPES, *outermost = end;
 	struct kstrobe_jvm_code *code = find_code(jvm, pc, id);
-	uint32_t offset;
+	struct step own = { 0 };
+	struct chain chain;
+	bool has_line = true;
+	size_t i;
 
-	if (!code)
+	chain.nr = 0;
+	if (!code || (pc >= code->complete && !find_chain(jvm, code, pc, &chain, &has_line)))
 		return 0;
-	offset = find_scope(jvm, code, pc);
-	do {
-		struct kstrobe_bytes record = kstrobe_bytes_from(code->part[SCOPES], offset);
-		uint32_t index = 0, bytecode = 0;
-		bool is_described = offset;
-		int method;
+	if (!chain.nr) {
+		chain.first = &own;
+		chain.nr = 1;
+	}
+	for (i = 0; i < chain.nr; i++) {
+		int method = find_method(jvm, code, chain.first[i].method);
 
-		if (is_described) {
-			offset = kstrobe_jvm_number(jvm, &record);
-			index = kstrobe_jvm_number(jvm, &record);
-			/* It is stored plus one, so that zero stands for the method's entry. */
-			bytecode = kstrobe_jvm_number(jvm, &record);
-		}
-		method = record.bad || outermost == scopes ? -1 : find_method(jvm, code, index);
 		if (method < 0)
 			return 0;
-		*--outermost = kstrobe_jvm_scope(jvm, method, bytecode - !!bytecode);
-		if (!is_described && pc >= code->complete)
-			outermost->line = 0;
-	} while (offset);
-	memmove(scopes, outermost, (end - outermost) * sizeof(*scopes));
-	return end - outermost;
+		scopes[i] = kstrobe_jvm_scope(jvm, method, chain.first[i].bytecode);
+	}
+	if (!has_line)
+		scopes[chain.nr - 1].line = 0;
+	return chain.nr;
 }
 
 size_t kstrobe_jvm_name_stub(struct kstrobe_jvm *jvm, uint64_t pc, struct kstrobe_scope *scope)

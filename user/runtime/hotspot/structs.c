@@ -117,9 +117,13 @@ static uint64_t need(struct dictionary *dictionary, const char *name)
 
 static void find_heaps(struct dictionary *d, struct kstrobe_jvm_layout *layout)
 {
-	layout->heaps = need(d, "CodeCache::_heaps");
-	layout->array_length = either(d, "GrowableArrayBase::_len", "GenericGrowableArray::_len");
-	layout->array_data = need(d, "GrowableArray<int>::_data");
+	if (layout->flags & KSTROBE_JVM_JDK_8) {
+		layout->heaps = need(d, "CodeCache::_heap");
+	} else {
+		layout->heaps = need(d, "CodeCache::_heaps");
+		layout->array_length = either(d, "GrowableArrayBase::_len", "GenericGrowableArray::_len");
+		layout->array_data = need(d, "GrowableArray<int>::_data");
+	}
 	layout->heap_start = need(d, "CodeHeap::_memory") + need(d, "VirtualSpace::_low");
 	layout->heap_end = need(d, "CodeHeap::_memory") + need(d, "VirtualSpace::_high");
 	layout->heap_map = need(d, "CodeHeap::_segmap") + need(d, "VirtualSpace::_low");
@@ -148,8 +152,9 @@ static void find_blobs(struct dictionary *d, struct kstrobe_jvm_layout *layout)
 	} else {
 		layout->flags |= KSTROBE_JVM_OFFSETS;
 		layout->blob_code = need(d, "CodeBlob::_code_offset");
-		layout->nmethod_deopt = need(d, "nmethod::_deopt_handler_offset");
-		layout->nmethod_deopt_handle = need(d, "nmethod::_deopt_mh_handler_offset");
+		layout->nmethod_deopt = either(d, "nmethod::_deopt_handler_offset", "nmethod::_deoptimize_offset");
+		layout->nmethod_deopt_handle =
+			either(d, "nmethod::_deopt_mh_handler_offset", "nmethod::_deoptimize_mh_offset");
 	}
 }
 
@@ -189,19 +194,46 @@ static void find_scopes(struct dictionary *d, struct kstrobe_jvm_names *names)
 	names->descriptor_pc = need(d, "PcDesc::_pc_offset");
 	names->descriptor_scope = need(d, "PcDesc::_scope_decode_offset");
 	names->descriptors = need(d, "nmethod::_scopes_pcs_offset");
-	names->is_apart = find(d, "nmethod::_immutable_data");
-	if (names->is_apart) {
-		names->scopes = need(d, "nmethod::_scopes_data_offset");
+	names->has_scopes_pointer = find(d, "CompiledMethod::_scopes_data_begin");
+	names->scopes = either(d, "nmethod::_scopes_data_offset", "CompiledMethod::_scopes_data_begin");
+
+	names->has_immutable = find(d, "nmethod::_immutable_data");
+	if (names->has_immutable) {
 		names->immutable = need(d, "nmethod::_immutable_data");
 		names->immutable_size = need(d, "nmethod::_immutable_data_size");
+	} else {
+		names->dependencies = need(d, "nmethod::_dependencies_offset");
+	}
+
+	names->has_mutable = find(d, "CodeBlob::_mutable_data");
+	if (names->has_mutable) {
 		names->mutable = need(d, "CodeBlob::_mutable_data");
 		names->mutable_size = need(d, "CodeBlob::_mutable_data_size");
 		names->relocation_size = need(d, "CodeBlob::_relocation_size");
 	} else {
-		names->scopes = need(d, "CompiledMethod::_scopes_data_begin");
 		names->metadata = need(d, "nmethod::_metadata_offset");
-		names->dependencies = need(d, "nmethod::_dependencies_offset");
+		names->blob_data = need(d, "CodeBlob::_data_offset");
+		names->blob_size = need(d, "CodeBlob::_size");
 	}
+}
+
+/* Returns the address of one of the JVM's options, or zero. JDK 8 has another name for their type. */
+static uint64_t find_option(struct dictionary *d, const char *wanted)
+{
+	const uint64_t *size = find(d, "JVMFlag") ? find(d, "JVMFlag") : find(d, "Flag");
+	uint64_t entry = either(d, "JVMFlag::flags", "Flag::flags");
+	uint64_t count = either(d, "JVMFlag::numFlags", "Flag::numFlags");
+	uint64_t name = either(d, "JVMFlag::_name", "Flag::_name");
+	uint64_t address = either(d, "JVMFlag::_addr", "Flag::_addr");
+	char text[MAX_NAME];
+
+	entry = kstrobe_remote_uint(d->remote, entry, 8);
+	count = MIN(kstrobe_remote_uint(d->remote, count, 8), MAX_ENTRIES);
+	for (; size && count--; entry += *size) {
+		if (!strcmp(string_at(d, entry + name, text), wanted))
+			return kstrobe_remote_uint(d->remote, entry + address, 8);
+	}
+	return 0;
 }
 
 static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *layout,
@@ -211,7 +243,10 @@ static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *l
 	uint64_t version = need(dictionary, "Abstract_VM_Version::_vm_major_version");
 	char text[MAX_NAME] = "";
 
-	if (kstrobe_remote_uint(dictionary->remote, version, 4) >= NEW_CONVENTIONS) {
+	/* JDK 8 calls its JVM version 25. */
+	if (find(dictionary, "CodeCache::_heap")) {
+		layout->flags |= KSTROBE_JVM_JDK_8;
+	} else if (kstrobe_remote_uint(dictionary->remote, version, 4) >= NEW_CONVENTIONS) {
 		layout->flags |= KSTROBE_JVM_SENDER_X19 | KSTROBE_JVM_VIRTUAL_THREADS;
 		names->excluded = 1;
 	}
@@ -219,8 +254,10 @@ static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *l
 	find_blobs(dictionary, layout);
 	find_methods(dictionary, layout, names);
 	find_scopes(dictionary, names);
-	if (!dictionary->missing)
+	if (!dictionary->missing) {
+		names->describes_all_code = find_option(dictionary, "DebugNonSafepoints");
 		return 0;
+	}
 
 	if (release)
 		string_at(dictionary, *release, text);

@@ -21,10 +21,17 @@ struct kstrobe_jvm_names {
 	uint16_t descriptor_pc, descriptor_scope;
 	uint16_t descriptors, scopes;
 
-	/* An nmethod's debug data lies either within it, or in two blocks of its own. */
-	bool is_apart;
-	uint16_t metadata, dependencies;
+	/*
+	 * Up to JDK 22, all of an nmethod's debug data lies within it. From 23, its descriptors and scopes
+	 * are in an immutable block. From 25, its metadata is in a mutable one.
+	 */
+	bool has_immutable, has_mutable;
+	bool has_scopes_pointer;	/* and not an offset */
+	uint16_t metadata, dependencies, blob_data, blob_size;
 	uint16_t immutable, immutable_size, mutable, mutable_size, relocation_size;
+
+	/* The address of -XX:+DebugNonSafepoints, or zero. */
+	uint64_t describes_all_code;
 };
 
 /* As for kstrobe_jvm_create(). The message has the JVM's version. */

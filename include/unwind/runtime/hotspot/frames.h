@@ -19,6 +19,7 @@
 struct kstrobe_jvm_machine {
 	__s32 bytecode_slot;
 	__u32 fixed_size;	/* an interpreted frame with no more than this may be unfinished */
+	__u32 class_size;	/* of the slots among those that came after JDK 8 */
 	__u8 method, bytecode, sender_sp, thread;
 	__u8 push_length;	/* of the instruction by which a stub starts to make its record */
 	__u8 drop_length;
@@ -27,7 +28,7 @@ struct kstrobe_jvm_machine {
 };
 
 static const struct kstrobe_jvm_machine kstrobe_jvm_x86_64 = {
-	.bytecode_slot = -64, .fixed_size = 64,
+	.bytecode_slot = -64, .fixed_size = 64, .class_size = 8,
 	.method = 3, .bytecode = 13, .sender_sp = 13, .thread = 15,
 	.push_length = 1,
 	.drop_frame = 0xe10348, .drop_length = 3,	/* add rsp, rcx */
@@ -35,7 +36,7 @@ static const struct kstrobe_jvm_machine kstrobe_jvm_x86_64 = {
 };
 
 static const struct kstrobe_jvm_machine kstrobe_jvm_arm64 = {
-	.bytecode_slot = -72, .fixed_size = 80,
+	.bytecode_slot = -72, .fixed_size = 80, .class_size = 16,
 	.method = 12, .bytecode = 22, .sender_sp = 13, .thread = 28,
 	.push_length = 4,
 	.drop_frame = 0x8b2263ff, .drop_length = 4,	/* add sp, sp, x2 */
@@ -68,6 +69,12 @@ struct kstrobe_jvm_walk {
 	__u32 guesses;				/* how many have been tried */
 	int end;				/* what the walk is to do after it */
 };
+
+/* Returns by how much this JVM's interpreted frames are smaller than the machine's description says. */
+static inline __u32 kstrobe_jvm_slots_lacking(const struct kstrobe_jvm_walk *java)
+{
+	return java->view.layout->flags & KSTROBE_JVM_JDK_8 ? java->abi->class_size : 0;
+}
 
 static inline bool kstrobe_jvm_in_interpreter(const struct kstrobe_jvm_walk *java, __u64 pc)
 {
@@ -135,8 +142,8 @@ static inline int kstrobe_jvm_interpreted(struct kstrobe_jvm_walk *java,
 	if (frame->fp < frame->sp ||
 	    !kstrobe_jvm_read_method(java, kstrobe_jvm_word(view, frame->fp + KSTROBE_JVM_METHOD)))
 		return -1;
-	return kstrobe_jvm_index(java,
-				 kstrobe_jvm_word(view, frame->fp + java->abi->bytecode_slot));
+	return kstrobe_jvm_index(java, kstrobe_jvm_word(view, frame->fp + java->abi->bytecode_slot +
+							kstrobe_jvm_slots_lacking(java)));
 }
 
 /* An interpreted callee extends a compiled caller's frame, and remembers where that began. */

@@ -128,7 +128,7 @@ static inline bool kstrobe_jvm_cross_interpreter(struct kstrobe_jvm_walk *java,
 	__u64 last_sp = kstrobe_jvm_word(&java->view, top->fp + KSTROBE_JVM_LAST_SP);
 	int live = -1, index;
 
-	if (interrupted && top->fp - top->sp <= java->abi->fixed_size)
+	if (interrupted && top->fp - top->sp <= java->abi->fixed_size - kstrobe_jvm_slots_lacking(java))
 		return kstrobe_jvm_cross_unfinished(java, top);
 
 	index = kstrobe_jvm_interpreted(java, top);

@@ -39,10 +39,15 @@ static inline __u64 kstrobe_jvm_word(struct kstrobe_jvm_view *view, __u64 addres
 static inline void kstrobe_jvm_read_heaps(struct kstrobe_jvm_view *view)
 {
 	const struct kstrobe_jvm_layout *layout = view->layout;
-	__u64 array = kstrobe_jvm_word(view, layout->heaps);
-	__u64 data = kstrobe_jvm_word(view, array + layout->array_data);
-	__u32 i, count = kstrobe_jvm_read(view, array + layout->array_length, 4);
+	__u64 data = layout->heaps;
+	__u32 i, count = 1;
 
+	if (!(layout->flags & KSTROBE_JVM_JDK_8)) {
+		__u64 array = kstrobe_jvm_word(view, layout->heaps);
+
+		data = kstrobe_jvm_word(view, array + layout->array_data);
+		count = kstrobe_jvm_read(view, array + layout->array_length, 4);
+	}
 	for (i = 0; i < KSTROBE_JVM_MAX_HEAPS; i++) {
 		__u64 from = i < count ? kstrobe_jvm_word(view, data + 8 * i) : 0;
 		struct kstrobe_jvm_heap *heap = &view->heap[i];
