@@ -65,6 +65,14 @@ test_code_that_mremap_moves() {
 	expect_samples 'libone|hot_one|plugin_' -eq 0
 }
 
+# No count in the mm changes, so only the pages themselves can tell.
+test_that_is_noticed_without_the_hooks_too() {
+	[[ ! -e $KPROBES_SWITCH ]] || switch_kprobes_off
+	record -- "$W/process" replacing "$W/libone.so"
+	expect_callers "${MAIN}replacing;" hot
+	expect_samples 'libone|hot_one|plugin_' -eq 0
+}
+
 long_test_sixty_thousand_mappings() {
 	WORK_MS=3000 record -- "$W/process" crowded "$W/libone.so"
 	expect_callers "${MAIN}crowded;" hot

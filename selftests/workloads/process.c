@@ -57,8 +57,8 @@ INLINE char *map_copy(const char *path, void *function, size_t size, void (**cop
 	return base;
 }
 
-/* Moves a copy of its own code on top of another file's. */
-KEEP void moving(void)
+/* Moves a copy of its own code on top of another file's, after working for so long beside both. */
+INLINE void move_code(long milliseconds)
 {
 	const size_t size = 1 << 16;
 	void (*unused)(void);
@@ -66,10 +66,22 @@ KEEP void moving(void)
 	char *other = map_copy(arguments[0], elsewhere, size, &unused);
 	char *own = map_copy("/proc/self/exe", hot, size, &copy);
 
+	REPEAT_FOR(milliseconds)
+		elsewhere();
 	if (mremap(own, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, other) != other)
 		exit(2);
-	REPEAT()
+	REPEAT_FOR(milliseconds + 300)
 		((void (*)(void))((char *)copy - own + other))();
+}
+
+KEEP void moving(void)
+{
+	move_code(0);
+}
+
+KEEP void replacing(void)
+{
+	move_code(300);
 }
 
 KEEP void crowded(void)
@@ -203,5 +215,5 @@ KEEP void shares(void)
 	printf("%ld\n", cpu_milliseconds());
 }
 
-MAIN(MODE(swapping), MODE(moving), MODE(crowded), MODE(orphaned),
+MAIN(MODE(swapping), MODE(moving), MODE(replacing), MODE(crowded), MODE(orphaned),
 	MODE(two_threads), MODE(forking), MODE(renamed), MODE(flushing), MODE(shares))
