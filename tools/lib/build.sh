@@ -11,7 +11,8 @@ SANITIZE='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 # Flags from a make that called us are for its own build, not for these.
 host_make() {
-	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS make -s -j"$(nproc)" -C "$TOP" "$@" >&2
+	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS GO_CACHE="$TOP/build/go-cache" \
+		make -s -j"$(nproc)" -C "$TOP" "$@" >&2
 }
 
 # guest_make ARCH MAKE-ARGUMENT...: runs the top Makefile with the guest's toolchain.

@@ -67,7 +67,7 @@ plan_full_tier() {
 	plan_kernel debug-arm64 system/unwinding nmi
 	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" nmi "${PROBES[@]}"
 	plan host "${HOST_SUITES[@]}"
-	plan 5.10-arm64 unit step idle
+	KSTROBE_QUICK=1 plan 5.10-arm64 unit step idle
 	plan packages packages
 
 	# The oldest release and the newest run each group on one architecture.

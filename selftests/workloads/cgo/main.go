@@ -44,14 +44,17 @@ func callback() {
 func work(done chan<- bool) {
 	C.c_outer()
 	// The runtime formats this on the thread's own stack.
-	runtime.Stack(trace[:], true)
+	for round := 0; round < 4; round++ {
+		runtime.Stack(trace[:], true)
+	}
 	done <- true
 }
 
 // Each new goroutine starts with a small stack.
 func main() {
 	done := make(chan bool)
-	for start := time.Now(); time.Since(start) < time.Second; <-done {
+	for start, round := time.Now(), 0; time.Since(start) < time.Second || round < 100; round++ {
 		go work(done)
+		<-done
 	}
 }
