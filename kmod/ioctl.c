@@ -49,7 +49,7 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 {
 	struct kstrobe_ioc_info *info = &argument->info;
 
-	info->features = KSTROBE_FEATURE_PERF | KSTROBE_FEATURE_JVM;
+	info->features = KSTROBE_FEATURE_PERF | KSTROBE_FEATURE_JVM | KSTROBE_FEATURE_DEFER_JIT;
 	if (IS_ENABLED(CONFIG_KPROBES))
 		info->features |= KSTROBE_FEATURE_MAP_HOOKS | KSTROBE_FEATURE_KPROBE;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
@@ -179,7 +179,8 @@ static int run_jvm_load(struct kstrobe_session *session, union argument *argumen
 	const struct kstrobe_jvm_layout *layout = &argument->jvm.layout;
 
 	if (layout->flags &
-	    ~(KSTROBE_JVM_OFFSETS | KSTROBE_JVM_SENDER_X19 | KSTROBE_JVM_VIRTUAL_THREADS))
+	    ~(KSTROBE_JVM_OFFSETS | KSTROBE_JVM_SENDER_X19 | KSTROBE_JVM_VIRTUAL_THREADS |
+	      KSTROBE_JVM_JDK_8))
 		return -EINVAL;
 	return kstrobe_space_add_runtime(&session->spaces, argument->jvm.space,
 					 KSTROBE_UNWIND_HOTSPOT, layout, sizeof(*layout));
@@ -206,7 +207,8 @@ static const struct command commands[] = {
 	[_IOC_NR(KSTROBE_IOC_CONFIG)] = {
 		.run = run_config, .size = SIZE(config), .min_size = 72, .replies = true,
 		.flags = KSTROBE_CONFIG_FRAME_POINTERS | KSTROBE_CONFIG_NO_DEFER |
-			 KSTROBE_CONFIG_EXCLUDE_SELF | KSTROBE_CONFIG_IDLE,
+			 KSTROBE_CONFIG_EXCLUDE_SELF | KSTROBE_CONFIG_IDLE |
+			 KSTROBE_CONFIG_DEFER_JIT,
 	},
 	[_IOC_NR(KSTROBE_IOC_TARGET)] = {
 		.run = run_target, .size = SIZE(target), .min_size = 16,

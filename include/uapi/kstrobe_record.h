@@ -132,7 +132,10 @@ enum kstrobe_end {
 #define KSTROBE_SAMPLE_SWITCH_OUT	(1U << 3)	/* struct kstrobe_switch_out */
 /* The user stack has generated code that the walk crossed by a JVM's layout. */
 #define KSTROBE_SAMPLE_JVM		(1U << 4)
-/* The user stack has other generated code, which the walk crosses by frame pointers. */
+/*
+ * The user stack has other generated code. The walk has been deferred there, or else has crossed it
+ * by frame pointers, and so may have skipped the caller of a function that keeps none.
+ */
 #define KSTROBE_SAMPLE_JIT		(1U << 5)
 /* The sample is of the idle task, outside a softirq. It comes only with KSTROBE_CONFIG_IDLE. */
 #define KSTROBE_SAMPLE_IDLE		(1U << 6)
@@ -334,7 +337,7 @@ struct kstrobe_anchored_frame {
 
 /**
  * struct kstrobe_deferred - what a reader needs to go on with a walk that reached a file with no
- *     table
+ *     table, or a JIT's code
  * @regs: the registers of the sample's last frame
  * @stack_start: the address of the first byte in the copy of the stack
  * @stack_valid: bit N says that the Nth aligned %KSTROBE_STACK_BLOCK that the copy touches was read

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Saves a walk that has ended with KSTROBE_END_NO_TABLE in a sample, and resumes it from there.
+ * Saves a walk that has ended with KSTROBE_END_NO_TABLE or KSTROBE_END_DEFERRED in a sample, and
+ * resumes it from there.
  *
  * The frames that were found so far stay in the sample, whichever runtime found them. An
  * interpreter's frames that are yet to be merged go with it too, since its memory will have changed

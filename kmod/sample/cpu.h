@@ -43,6 +43,8 @@ static inline void kstrobe_cpu_init(struct kstrobe_cpu *cpu, const struct kstrob
 {
 	cpu->user.files = sampler->files;
 	cpu->user.walk.by_frame_pointers = sampler->flags & KSTROBE_CONFIG_FRAME_POINTERS;
+	cpu->user.walk.defers_jit = sampler->flags & KSTROBE_CONFIG_DEFER_JIT &&
+				    !(sampler->flags & KSTROBE_CONFIG_NO_DEFER);
 }
 
 /* Returns NULL if that CPU cannot take samples. */

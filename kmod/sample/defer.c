@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adds to a sample what the reader needs to finish its walk. */
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
 #include "sample/defer.h"
 #include "sample/resident.h"
+
+#define SMALL_SAMPLE	SZ_8K
+#define KEPT_FOR_SMALL	SZ_128K
 
 /*
  * A frame may span pages that were never touched, so the copy goes on past a
@@ -50,6 +54,19 @@ static unsigned long stack_size(struct task_struct *task, unsigned long start, u
 	return size_up_to(start, kstrobe_arch_thread_pointer(task), limit);
 }
 
+/*
+ * The ring's last quarter is for samples that need no copy. Some more is for those with a small one,
+ * which a few deep stacks would otherwise crowd out.
+ */
+static bool can_spare(const struct kstrobe_ring *ring, unsigned long size)
+{
+	unsigned long quarter = ring->size / 4;
+
+	if (size > SMALL_SAMPLE && quarter >= KEPT_FOR_SMALL)
+		size += KEPT_FOR_SMALL;
+	return size + quarter <= kstrobe_ring_space(ring);
+}
+
 struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampler,
 					     const struct kstrobe_cpu *cpu,
 					     struct task_struct *task,
@@ -64,10 +81,18 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 	struct kstrobe_deferred *deferred = (void *)sample + sample->header.size;
 	u32 ranges_offset = sample->header.size + sizeof(*deferred);
 	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
+	u32 others = hijacks_offset + lists_size;
 	u32 size = stack_size(task, start, sampler->stack_copy);
 
-	/* The ring's last quarter is for samples that need no copy. */
-	if (hijacks_offset + lists_size + size + cpu->ring.size / 4 > kstrobe_ring_space(&cpu->ring))
+	/* A table comes in the end, but every stack of a JIT depends on its copy. */
+	if (cpu->user.walk.defers_jit && cpu->user.walk.has_unknown_jit) {
+		u32 most = KSTROBE_JIT_STACK_COPY(sampler->stack_copy);
+		u32 whole = stack_size(task, start, most + sizeof(u64));
+
+		if (whole <= most && can_spare(&cpu->ring, others + whole))
+			size = whole;
+	}
+	if (!can_spare(&cpu->ring, others + size))
 		return NULL;
 
 	*deferred = (struct kstrobe_deferred) {

@@ -9,9 +9,13 @@
 /* Returns the most bytes that deferring adds to a sample. */
 static inline u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
 {
+	u32 copy = config->stack_copy;
+
+	if (config->flags & KSTROBE_CONFIG_DEFER_JIT)
+		copy = KSTROBE_JIT_STACK_COPY(copy);
 	return sizeof(struct kstrobe_deferred) +
 	       KSTROBE_MAX_LISTED_RANGES * sizeof(struct kstrobe_range) +
-	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) + config->stack_copy;
+	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) + copy;
 }
 
 /*

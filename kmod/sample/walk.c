@@ -351,7 +351,8 @@ bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
 	sample->nr_user = walk->next - first;
 	sample->header.size = (void *)walk->next - (void *)sample;
 
-	if (unlikely(end == KSTROBE_END_NO_TABLE) && !(sampler->flags & KSTROBE_CONFIG_NO_DEFER))
+	if (unlikely(end == KSTROBE_END_NO_TABLE || end == KSTROBE_END_DEFERRED) &&
+	    !(sampler->flags & KSTROBE_CONFIG_NO_DEFER))
 		end = defer(sampler, cpu, hit->task, sample);
 	else if (unlikely(end == KSTROBE_END_BAD_FRAME))
 		end = explain_bad_frame(sampler->spaces, walk, hit->task, sample);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Builds and searches lists of executable ranges. */
+#include <linux/hugetlb.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
 
@@ -36,10 +37,21 @@ static bool is_vdso(struct vm_area_struct *vma)
 	return name && !strcmp(name, "[vdso]");
 }
 
+/*
+ * Shared anonymous memory and huge pages have a file inside the kernel. And a JIT may write its
+ * code through one view of a memfd or a temporary file, and run it through another. A loader maps a
+ * program privately, even from a memfd.
+ */
+static bool is_generated(struct vm_area_struct *vma)
+{
+	return is_vm_hugetlb_page(vma) || vma->vm_flags & VM_SHARED ||
+	       (vma->vm_flags & VM_MAYSHARE && !file_inode(vma->vm_file)->i_nlink);
+}
+
 /* A frame has 32 bits for the offset. Code past that counts as anonymous. */
 static bool has_nameable_file(struct vm_area_struct *vma)
 {
-	return vma->vm_file && S_ISREG(file_inode(vma->vm_file)->i_mode) &&
+	return vma->vm_file && S_ISREG(file_inode(vma->vm_file)->i_mode) && !is_generated(vma) &&
 	       vma->vm_pgoff + vma_pages(vma) <= SZ_4G >> PAGE_SHIFT;
 }
 

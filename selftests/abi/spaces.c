@@ -79,6 +79,26 @@ TEST(anonymous_code_is_announced_and_so_is_each_file_after_it)
 	EXPECT_EQ(1, second.nr_ranges);
 }
 
+TEST(shared_code_is_anonymous_if_it_can_have_been_generated)
+{
+	int fd = follow_self(), memory = memfd_create("code", 0), program = open("/bin/sh", O_RDONLY);
+	const int access = PROT_READ | PROT_EXEC;
+	void *shared, *view, *loaded, *installed;
+	struct kstrobe_ioc_space space;
+
+	ASSERT_EQ(0, ftruncate(memory, 4096));
+	shared = mmap(NULL, 4096, access, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	view = mmap(NULL, 4096, access, MAP_SHARED, memory, 0);
+	loaded = mmap(NULL, 4096, access, MAP_PRIVATE, memory, 0);
+	installed = mmap(NULL, 4096, access, MAP_SHARED, program, 0);
+	ASSERT_EQ(0, PLAIN(fd, START));
+	space = next_pending(fd, 60000);
+	EXPECT_TRUE(is_listed(&space, shared, false));
+	EXPECT_TRUE(is_listed(&space, view, false));
+	EXPECT_TRUE(is_listed(&space, loaded, true));
+	EXPECT_TRUE(is_listed(&space, installed, true));
+}
+
 TEST(a_layout_belongs_to_one_space_for_its_life)
 {
 	struct kstrobe_ioc_space parent, child;
@@ -88,7 +108,7 @@ TEST(a_layout_belongs_to_one_space_for_its_life)
 	fd = follow_self();
 	parent = next_pending(fd, 60000);
 	EXPECT_EQ(-EINVAL,
-		  CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space, .layout.flags = 8)));
+		  CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space, .layout.flags = 16)));
 	EXPECT_EQ(0, CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space)));
 	EXPECT_EQ(-EEXIST, CALL(fd, JVM_LOAD, ARGUMENT(jvm, .space = parent.space)));
 

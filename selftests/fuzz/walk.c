@@ -9,6 +9,7 @@
  */
 #include "fuzz/fuzz.h"
 #include "lib/model.h"
+#include "unwind/lookup.h"
 
 #define NR_LISTED	3
 #define NR_JVM_CHANGES	8
@@ -75,7 +76,30 @@ static void walk_every_way(void)
 	assert(!fits_a_copy || deferred.end != KSTROBE_END_ROOT || are_same(cold, deferred));
 	linked = run(&start, model_walk_frame_pointers);
 	assert(are_same(linked, run(&start, model_walk_frame_pointers)));
+	linked = run(&start, model_walk_with_proof);
+	assert(are_same(linked, run(&start, model_walk_with_proof)));
 	model.walk = start;
+}
+
+/* The stack's words that rise become the sites, and have the table's own rules. */
+static void add_sites(const struct kstrobe_table_header *table)
+{
+	static struct kstrobe_code_site sites[MODEL_WORDS / 8];
+	size_t i, nr = 0;
+
+	for (i = 0; i < ARRAY_SIZE(sites); i++) {
+		uint64_t word = model.stack[i];
+		const struct kstrobe_rule *rule = kstrobe_table_lookup(table, word % MODEL_CODE_SIZE);
+
+		if (word - MODEL_CODE >= 3 * MODEL_CODE_SIZE || (nr && word <= sites[nr - 1].address))
+			continue;
+		sites[nr++] = (struct kstrobe_code_site) {
+			.address = word, .version = i % 3, .rules = { *rule }, .nr_rules = kstrobe_rule_has_cfa(rule),
+			.has_record = i % 2, .follows_call = i % 5,
+		};
+	}
+	model.sites = sites;
+	model.nr_sites = nr;
 }
 
 /*
@@ -142,6 +166,7 @@ static void walk_with(const struct kstrobe_table_header *table, const struct kst
 		model.stack[i] = next_word(&rest);
 	memcpy(model.generated, table->build_id, sizeof(table->build_id));
 	add_lists(table);
+	add_sites(table);
 
 	walk_every_way();
 	walk_in_jvm(input);

@@ -6,6 +6,7 @@
 #include "drain/copy_walk.h"
 #include "lib/model.h"
 #include "unwind/deferred.h"
+#include "unwind/runtime/jit/proof.h"
 
 static struct model *model_of(struct kstrobe_walk *walk)
 {
@@ -112,6 +113,12 @@ int model_walk(struct model *model)
 {
 	kstrobe_walk_set_runtimes(&model->walk, &model->layouts, model->has_jit);
 	return kstrobe_walk_stack(&model->walk, model->machine);
+}
+
+int model_walk_with_proof(struct model *model)
+{
+	kstrobe_walk_set_runtimes(&model->walk, &model->layouts, model->has_jit);
+	return kstrobe_walk_with_proof(&model->walk, model->machine, model->sites, model->nr_sites);
 }
 
 static int step(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)

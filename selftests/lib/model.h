@@ -5,6 +5,7 @@
 
 #include "base/util.h"
 #include "lib/jvm.h"
+#include "unwind/runtime/jit/site.h"
 #include "unwind/runtime/layouts.h"
 #include "unwind/state.h"
 
@@ -31,6 +32,8 @@ struct model {
 	uint64_t stack[MODEL_WORDS];
 	uint8_t generated[256];			/* the start of the anonymous code */
 	bool has_jit;				/* the walk is told that there is anonymous code */
+	const struct kstrobe_code_site *sites;	/* these are for model_walk_with_proof() */
+	size_t nr_sites;
 	struct fake_jvm jvm;
 	struct kstrobe_jvm_layout jvm_layout;
 	struct kstrobe_runtime_layouts layouts;
@@ -50,6 +53,7 @@ void model_add_jvm(struct model *model, uint64_t native_caller);
 
 int model_walk(struct model *model);
 /* This one starts without the warm loop, and must give the same as model_walk(). */
+int model_walk_with_proof(struct model *model);
 int model_walk_by_steps(struct model *model);
 int model_walk_frame_pointers(struct model *model);
 /*

@@ -14,7 +14,7 @@
 #include "kstrobe/kstrobe.h"
 #include "lib/scratch.h"
 #include "lib/tracee.h"
-#include "unwind/walk.h"
+#include "unwind/runtime/jit/proof.h"
 
 #define BLOCK 4096
 
@@ -172,20 +172,58 @@ static void read_maps(struct tracee *tracee)
 		struct tracee_map map;
 		char mode[5];
 
-		if (path &&
-		    sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &map.start, &map.end,
-			   mode, &map.offset) == 4 && mode[2] == 'x') {
-			map.file = add_file(tracee, path);
-			kstrobe_array_push(&tracee->maps, map);
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64, &map.start, &map.end, mode,
+			   &map.offset) != 4 || mode[2] != 'x' || strstr(line, "[vsyscall]"))
+			continue;
+		map.is_anonymous = !path;
+		map.file = path ? add_file(tracee, path) : 0;
+		kstrobe_array_push(&tracee->maps, map);
+		if (map.is_anonymous && !tracee->has_jit) {
+			tracee->has_jit = true;
+			tracee->names = KSTROBE_NO_JIT_NAMES;
+			kstrobe_jit_names_locate_map(&tracee->names, tracee->pid);
+			kstrobe_site_finder_init(&tracee->finder, NATIVE, &tracee->names, -1, 0, tracee->pid);
 		}
 	}
+}
+
+/* Makes the deferred sample that the module would, and has the recorder's code find its sites. */
+static void find_sites(struct tracee *tracee)
+{
+	static struct made {
+		struct kstrobe_sample sample;
+		struct kstrobe_deferred deferred;
+		struct kstrobe_range ranges[32];
+		uint64_t stack[2048];
+	} made;
+	uint64_t sp = tracee->regs.reg[NATIVE->sp];
+	struct iovec to = { made.stack, MIN(tracee->regs.entry_sp - sp, sizeof(made.stack)) };
+	size_t i;
+
+	made.sample = (struct kstrobe_sample) { .deferred_offset = offsetof(struct made, deferred) };
+	made.deferred = (struct kstrobe_deferred) {
+		.regs = tracee->regs,
+		.stack_offset = offsetof(struct made, stack),
+		.stack_size = to.iov_len,
+		.ranges_offset = offsetof(struct made, ranges),
+		.nr_ranges = MIN(tracee->maps.nr, ARRAY_SIZE(made.ranges)),
+	};
+	for (i = 0; i < made.deferred.nr_ranges; i++) {
+		const struct tracee_map *map = &tracee->maps.at[i];
+
+		made.ranges[i] = (struct kstrobe_range) { map->start, map->end, map->is_anonymous ? 0 : 1 + i };
+	}
+	tracee->sites.nr = 0;
+	if (process_vm_readv(tracee->pid, &to, 1, &(struct iovec) { (void *)sp, to.iov_len }, 1, 0) < 0 ||
+	    kstrobe_site_finder_find(&tracee->finder, &made.sample, &tracee->sites))
+		err(1, "cannot find the sites");
 }
 
 const struct tracee_file *tracee_locate(struct tracee *tracee, uint64_t address, uint32_t *offset)
 {
 	const struct tracee_map *map = tracee_find_map(tracee, address);
 
-	if (!map)
+	if (!map || map->is_anonymous)
 		return NULL;
 	*offset = address - map->start + map->offset;
 	return &tracee->files.at[map->file];
@@ -234,6 +272,9 @@ static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstro
 
 	if (!map)
 		return KSTROBE_END_BAD_FRAME;
+	info->frame = pc;
+	if (map->is_anonymous)
+		return KSTROBE_END_ANONYMOUS;
 	info->frame = KSTROBE_FRAME_IN_FILE(map - tracee->maps.at, pc - map->start + map->offset);
 	info->table = tracee->files.at[map->file].object->table->data;
 	return KSTROBE_WALK_ON;
@@ -257,14 +298,19 @@ int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], siz
 	};
 	own.tracee = tracee;
 	own.block_start = 0;
-	end = kstrobe_walk_stack(&own.walk, NATIVE);
+	kstrobe_walk_set_runtimes(&own.walk, NULL, tracee->has_jit);
+	if (tracee->has_jit)
+		find_sites(tracee);
+	end = kstrobe_walk_with_proof(&own.walk, NATIVE, tracee->sites.at, tracee->sites.nr);
 
-	*nr = own.walk.next - words;
-	for (i = 0; i < *nr; i++) {
+	*nr = 0;
+	for (i = 0; words + i < own.walk.next; i++) {
 		const struct tracee_map *map = &tracee->maps.at[KSTROBE_FRAME_FILE_ID(words[i])];
 
-		frames[i] = KSTROBE_FRAME_KIND(words[i]) == KSTROBE_FRAME_FILE ?
-			    map->start - map->offset + KSTROBE_FRAME_OFFSET(words[i]) : words[i];
+		if (KSTROBE_FRAME_KIND(words[i]) == KSTROBE_FRAME_FILE)
+			frames[(*nr)++] = map->start - map->offset + KSTROBE_FRAME_OFFSET(words[i]);
+		else if (KSTROBE_FRAME_KIND(words[i]) != KSTROBE_FRAME_DETAIL)
+			frames[(*nr)++] = words[i];
 	}
 	return end;
 }

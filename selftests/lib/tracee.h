@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "lib/native.h"
+#include "runtime/jit/sites.h"
 #include "symbol/object.h"
 #include "unwind/state.h"
 
@@ -19,6 +20,7 @@ struct tracee_file {
 struct tracee_map {
 	uint64_t start, end, offset;
 	uint32_t file;
+	bool is_anonymous;
 };
 
 struct tracee {
@@ -28,6 +30,11 @@ struct tracee {
 	DECLARE_ARRAY(struct tracee_map, maps);
 	struct kstrobe_rule_cache cache;
 	uint64_t tag;
+	/* These are set up once it has anonymous code. */
+	bool has_jit;
+	struct kstrobe_jit_names names;
+	struct kstrobe_site_finder finder;
+	struct kstrobe_code_sites sites;
 };
 
 /* It stands at its first instruction, with its output thrown away. */

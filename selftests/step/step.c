@@ -264,7 +264,8 @@ static void follow(struct oracle *oracle, const struct kstrobe_regs *before)
 	}
 }
 
-static void trace(char *const *argv)
+/* Returns the id that the process had. */
+static pid_t trace(char *const *argv)
 {
 	static struct oracle oracle;
 	struct tracee *tracee = tracee_start(argv);
@@ -292,6 +293,7 @@ static void trace(char *const *argv)
 		}
 	}
 	convict_doubted(&oracle);
+	return tracee->pid;
 }
 
 static uint64_t nr_steps(void)
@@ -322,14 +324,19 @@ static void share_one_cpu(void)
 	pin_to_cpu(sched_getcpu());
 }
 
+/* Under emulation, all four programs take half an hour. */
 TEST(debians_programs_unwind_exactly_at_every_instruction)
 {
+	bool is_quick = *(getenv("KSTROBE_QUICK") ?: "");
+
 	share_one_cpu();
 	trace((char *[]) { "date", "-u", "-d", "2020-02-29 + 1 year", NULL });
-	trace((char *[]) { "xz", "-0", "-c", "/etc/passwd", NULL });
-	trace((char *[]) { "ls", "-l", "/etc/passwd", NULL });
-	trace((char *[]) { "sort", "/etc/passwd", NULL });
-	EXPECT_GE(nr_steps(), MIN_STEPS);
+	if (!is_quick) {
+		trace((char *[]) { "xz", "-0", "-c", "/etc/passwd", NULL });
+		trace((char *[]) { "ls", "-l", "/etc/passwd", NULL });
+		trace((char *[]) { "sort", "/etc/passwd", NULL });
+	}
+	EXPECT_GE(nr_steps(), is_quick ? MIN_STEPS / 10 : MIN_STEPS);
 	expect_exact_walks(_metadata);
 }
 
@@ -352,6 +359,17 @@ TEST(so_do_switches_between_fibers)
 	trace((char *[]) { text_of("%s-static", fibers), "ending", NULL });
 	trace((char *[]) { text_of("%s-static", fibers), "by_hand", NULL });
 	EXPECT_GT(results.switches, 300);
+	expect_exact_walks(_metadata);
+}
+
+/* Only the function that hides its frame is cut. */
+TEST(so_does_generated_code_with_a_map_and_without)
+{
+	char *generated = text_of("%s/generated", getenv("W"));
+
+	share_one_cpu();
+	trace((char *[]) { generated, "private", "none", "1", NULL });
+	unlink(text_of("/tmp/perf-%d.map", trace((char *[]) { generated, "private", "map", "1", NULL })));
 	expect_exact_walks(_metadata);
 }
 

@@ -1,10 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Code that a JIT made, other than a JVM: its frames, and their names from /tmp/perf-PID.map.
+# Code that a JIT made, other than a JVM: its frames, and their names from a perf map or a jitdump file.
 . "${0%/*}/../lib/recording.sh"
 
 UNKNOWN='\[unknown\]'
 HINT='start Node.js with --perf-basic-prof'
+# As $WORK_MS, for workloads/generated.c. Each of its leaves gets an eighth of the time.
+TOY_MS=1000
 
 # record_contained UID MODE [MAP]: the JIT is PID 1, with a /tmp of its own.
 record_contained() {
@@ -12,11 +14,78 @@ record_contained() {
 	record -- unshare -mpf --mount-proc "$HELPERS/contained-jit.sh" "$@"
 }
 
-# Each sample either has its true caller, or is marked.
-test_a_leaf_with_no_frame_never_hides_its_caller() {
+test_a_leaf_with_no_frame_has_its_caller() {
 	needs map-hooks
 	record -- "$W/jit" bare
-	expect_callers "(${MAIN}bare;|$(cut_by 'anonymous code')$SOME)" "$UNKNOWN"
+	expect_callers "${MAIN}bare;" "$UNKNOWN"
+}
+
+# in_toy FUNCTION...: prints the pattern for these frames of workloads/generated.c.
+in_toy() {
+	printf '%s_\\[j\\];' "$@"
+}
+
+# expect_toy_stacks MEMORY: only the leaf's stacks under opaque() may be cut, and none is wrong.
+expect_toy_stacks() {
+	local outer
+
+	outer="${MAIN}enter;$(in_toy outer)"
+	WORK_MS=$TOY_MS record -- sh -c "$W/generated $1 map && rm /tmp/perf-*.map"
+	expect_callers "$outer$(in_toy middle inner)" native
+	expect_stacks "$UNCUT.*;leaf_\\[j\\]\$" "$outer($(in_toy middle inner)|$(in_toy opaque))?leaf_\\[j\\]\$" 1000
+	expect_stacks ';inner_\[j\];leaf_\[j\]$' "$outer" 1000
+	expect_stacks ';opaque_\[j\];leaf_\[j\]$' "$(cut_by 'anonymous code')" 1000
+}
+
+test_functions_with_no_frame_record_hide_no_caller() {
+	needs map-hooks
+	expect_toy_stacks private
+}
+
+test_they_hide_none_without_a_map_either() {
+	needs map-hooks
+	record -- "$W/generated" private none
+	expect_callers "${MAIN}enter;($UNKNOWN;){3}" native
+}
+
+test_code_in_a_memfd_or_in_shared_memory() {
+	needs map-hooks
+	expect_toy_stacks memfd
+	expect_toy_stacks shared
+}
+
+test_code_in_huge_pages() {
+	needs map-hooks
+	[[ -e /proc/sys/vm/nr_hugepages && $(getconf PAGESIZE) == 4096 ]] || skip no-huge-pages
+	set_until_end /proc/sys/vm/nr_hugepages 1
+	expect_toy_stacks huge
+}
+
+test_a_jitdump_file_gives_names_lines_and_unwind_data() {
+	needs map-hooks
+	WORK_MS=$TOY_MS record --lines -- "$W/generated" memfd dump
+	expect_stacks ';opaque.*;leaf' "${MAIN}enter;$(in_toy 'outer \(toy.js:1\)' 'opaque \(toy.js:41\)')leaf \\(toy.js:3[01]\\)" 1000
+	expect_samples never -eq 0
+	expect_file_lacks messages "$HINT"
+}
+
+test_a_jitdump_file_that_is_written_at_the_end() {
+	needs map-hooks
+	succeed kstrobe record -o late.kstrobe -- "$W/generated" private late-dump
+	report --lines late.kstrobe
+	expect_callers "${MAIN}enter;$(in_toy 'outer \(toy.js:1\)' 'middle \(toy.js:11\)' 'inner \(toy.js:21\)')" native
+	expect_samples "never|$UNKNOWN;native" -eq 0
+}
+
+test_code_that_a_program_has_copied_over_itself_keeps_its_names() {
+	local program
+
+	needs map-hooks
+	for program in "$W"/remapped*; do
+		WORK_MS=1000 record -- "$program"
+		expect_callers "$CHAIN" hot
+		expect_file_lacks messages "$HINT"
+	done
 }
 
 test_code_with_no_names_is_crossed_and_the_summary_has_the_cure() {
@@ -85,11 +154,10 @@ long_test_node() {
 	expect_file_lacks messages "$HINT"
 }
 
-long_test_node_without_a_map_gets_advice_that_fits() {
+long_test_node_without_a_map_is_whole_and_gets_advice() {
 	record -- node "$W/chain.js"
 	expect_says "$HINT"
-	expect_says 'cut \(frame pointers\)[^\n]* wrote no /tmp/perf-PID.map'
-	expect_file_lacks messages 'unwind fp'
+	expect_uncut 980
 }
 
 run_tests

@@ -229,12 +229,16 @@ TEST(a_name_that_comes_late_reaches_the_earlier_samples)
 	kstrobe_writer_add(&writer, &sample, NULL);
 	kstrobe_writer_flush(&writer, profile->start, &no_losses);
 	kstrobe_writer_forget_stacks(&writer);
-	kstrobe_profile_rename(profile, 0, KSTROBE_LANGUAGE_JIT,
-			       kstrobe_profile_string(profile, "late"), 0);
+	kstrobe_profile_rename(profile, 0, &(struct kstrobe_named_frame) {
+		.language = KSTROBE_LANGUAGE_JIT, .name = kstrobe_profile_string(profile, "late"),
+		.source = kstrobe_profile_string(profile, "app.js"), .line = 12,
+	});
 	kstrobe_writer_finish(&writer, profile->end, &no_losses);
 	kstrobe_writer_deinit(&writer);
 	read = load(bytes.at, bytes.nr, 0, 0);
 	free(bytes.at);
+	EXPECT_EQ(12, kstrobe_profile_get_frame(read, 0)->line);
+	EXPECT_STREQ("app.js", kstrobe_profile_text(read, kstrobe_profile_get_frame(read, 0)->source));
 	EXPECT_STREQ("app;late_[j] 1\n", written(read, "folded"));
 }
 

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The lines of a perf map. system/jit.c has where one is looked for, and whose it must be. */
+/* The lines of a perf map. system/jit.sh has where one is looked for, and whose it must be. */
 #include "lib/test.h"
-#include "runtime/perfmap/map.h"
+#include "runtime/jit/perfmap.h"
 
 static const char *name_at(struct kstrobe_perfmap *map, uint64_t address, bool oldest)
 {
-	int entry = kstrobe_perfmap_read(map) ?: kstrobe_perfmap_find(map, address, oldest);
+	int entry;
 
-	return entry < 0 ? "" : map->entries.at[entry].name;
+	if (kstrobe_perfmap_read(map))
+		return NULL;
+	entry = oldest ? kstrobe_jit_listing_find_oldest(&map->listing, address) :
+			 kstrobe_jit_listing_find(&map->listing, address, 0);
+	return entry < 0 ? "" : map->listing.entries.at[entry].name;
 }
 
 TEST(lines_as_jits_write_them)
@@ -27,7 +31,7 @@ TEST(lines_as_jits_write_them)
 	EXPECT_STREQ("newer", name_at(&map, 0x2000, false));
 	EXPECT_STREQ("long one", name_at(&map, 0x2000, true));
 	EXPECT_STREQ("tabs", name_at(&map, 0x5000, false));
-	EXPECT_EQ(3, map.entries.nr);
+	EXPECT_EQ(3, map.listing.entries.nr);
 
 	fputs("f\n9000 10 last", file);
 	fclose(file);

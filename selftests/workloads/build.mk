@@ -42,6 +42,8 @@ $(call add,changing,changing.c)
 $(call add,fuse,fuse.c)
 $(call add,process,process.c)
 $(call add,jit,jit.c)
+$(call add,generated,generated.c generated_code.S)
+$(call add,remapped,remapped.c)
 $(call add,bushy,bushy.c)
 $(call add,novel,novel.c)
 $(call add,unruly,unruly.c)
@@ -80,8 +82,9 @@ $(W)/frames-rows: $(W)/round.bin
 # A compiler finds another linker as "ld" in a directory of its own.
 define with_linker
 $(call add,chain-$(1),chain.c,-B$(W)/.$(1))
+$(call add,remapped-$(1),remapped.c,-B$(W)/.$(1))
 $(call add,library-$(1),library.c,-B$(W)/.$(1) $(PLUGIN))
-$(W)/chain-$(1) $(W)/library-$(1): $(W)/libone.so | $(W)/.$(1)/ld
+$(W)/chain-$(1) $(W)/remapped-$(1) $(W)/library-$(1): $(W)/libone.so | $(W)/.$(1)/ld
 $(W)/.$(1)/ld:
 	$(Q)mkdir -p $$(@D) && ln -sf $(call have,ld.$(1)) $$@ && ln -sf ld $$@.$(1)
 endef
@@ -108,14 +111,17 @@ $(W)/narrow: workloads/narrow.c | $(W)
 		-nostdlib -fuse-ld=lld -fno-unwind-tables -o $@ $<
 endif
 
+# Builds for one machine can share the compiled standard library.
+GO_CACHE ?= $(O)/go-cache
+
 ifneq ($(call have,go),)
 WORKLOADS += $(W)/chain-go $(W)/chain-go-stripped
 $(W)/chain-go $(W)/chain-go-stripped: workloads/chain.go | $(W)
 	$(call show,GO)
-	$(Q)CGO_ENABLED=0 GOARCH=$(subst x86_64,amd64,$(ARCH)) GOCACHE=$(O)/go-cache GOPATH=$(O)/go \
+	$(Q)CGO_ENABLED=0 GOARCH=$(subst x86_64,amd64,$(ARCH)) GOCACHE=$(GO_CACHE) GOPATH=$(O)/go \
 		go build $(if $(findstring stripped,$(@F)),-ldflags='-s -w') -o $@ $<
 
-GO_BUILD := GOARCH=$(subst x86_64,amd64,$(ARCH)) GOCACHE=$(O)/go-cache GOPATH=$(O)/go go build
+GO_BUILD := GOARCH=$(subst x86_64,amd64,$(ARCH)) GOCACHE=$(GO_CACHE) GOPATH=$(O)/go go build
 WORKLOADS += $(W)/growing-go $(if $(call have,ld.lld),$(W)/growing-go-lld)
 WORKLOADS += $(W)/cgo
 $(W)/cgo: $(wildcard workloads/cgo/*) | $(W)

@@ -206,17 +206,34 @@ static size_t frame_start(const struct kstrobe_decoder *decoder, size_t index)
 	return index ? decoder->frame_ends.at[index - 1] : 0;
 }
 
+/* Takes a frame's new name, or its new line. */
+static int take_change(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes, bool is_line)
+{
+	struct kstrobe_profile *profile = decoder->importer->profile;
+	size_t index = read_frame_index(decoder, bytes);
+	size_t at = frame_start(decoder, index);
+	bool is_kept = !bytes->bad && at < decoder->frame_ends.at[index];
+	struct kstrobe_named_frame naming = { 0 };
+
+	if (is_kept)
+		naming = *kstrobe_profile_get_frame(profile, decoder->frames.at[at]);
+	if (is_line) {
+		naming.source = read_string_number(decoder, bytes);
+		naming.line = read_up_to(bytes, UINT32_MAX);
+	} else {
+		read_naming(decoder, bytes, &naming);
+	}
+	return is_kept && !bytes->bad ? kstrobe_profile_rename(profile, decoder->frames.at[at], &naming) : 0;
+}
+
 static int take_rename(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
 {
-	size_t index = read_frame_index(decoder, bytes);
-	struct kstrobe_named_frame naming;
+	return take_change(decoder, bytes, false);
+}
 
-	read_naming(decoder, bytes, &naming);
-	if (bytes->bad || frame_start(decoder, index) == decoder->frame_ends.at[index])
-		return 0;
-	return kstrobe_profile_rename(decoder->importer->profile,
-				      decoder->frames.at[frame_start(decoder, index)],
-				      naming.language, naming.name, naming.file);
+static int take_late_line(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
+{
+	return take_change(decoder, bytes, true);
 }
 
 static int take_task(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
@@ -469,6 +486,7 @@ int kstrobe_decoder_take(struct kstrobe_decoder *decoder, uint32_t type, struct 
 		[KSTROBE_CHUNK_TASKS] = take_task,
 		[KSTROBE_CHUNK_SAMPLES] = take_samples,
 		[KSTROBE_CHUNK_LOSSES] = take_losses,
+		[KSTROBE_CHUNK_LATE_LINES] = take_late_line,
 	};
 	int error = 0;
 

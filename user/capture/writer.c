@@ -235,6 +235,9 @@ static void add_renames(struct kstrobe_writer *writer)
 		PUT(writer, KSTROBE_CHUNK_RENAMES, known(&writer->frames, number), frame->kind,
 		    frame->language, need_string(writer, frame->name),
 		    need_string(writer, frame->file));
+		if (frame->source != KSTROBE_NO_STRING)
+			PUT(writer, KSTROBE_CHUNK_LATE_LINES, known(&writer->frames, number),
+			    need_string(writer, frame->source), frame->line);
 		send_if_full(writer, KSTROBE_CHUNK_RENAMES);
 	}
 }

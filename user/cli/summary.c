@@ -26,7 +26,7 @@ static const struct cut known_cuts[] = {
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
 	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its file system did not answer in time" },
 	{ .end = KSTROBE_END_ANONYMOUS,
-	  .cure = "a JIT's code had no frame pointer, or its runtime's tables were still loading" },
+	  .cure = "the caller of a JIT's code could not be proved, or a JVM had only just started" },
 	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
 	  .cure = "a new thread had yet to start, the stack was swapped out, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
@@ -38,7 +38,7 @@ static const struct cut known_cuts[] = {
 	  .cure = "too much code was mapped; raise --max-ranges or --max-files" },
 	{ .end = KSTROBE_END_32_BIT, .cure = "only 64-bit programs can be unwound" },
 	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
-	  .cure = "some of its code has no unwind info, and the process wrote no /tmp/perf-PID.map to show that it is a JIT's" },
+	  .cure = "it keeps no frame pointers; leave out --unwind fp" },
 	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true,
 	  .cure = "samples piled up while its table was compiled; raise --ring-size, or lower -F" },
 	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "the stack was deeper than its copy; raise --stack-copy" },
@@ -100,7 +100,7 @@ static struct cut find_cut(unsigned int end)
 	return (struct cut) { .end = end, .cure = ending ? ending->cause : NULL };
 }
 
-static void print_cuts(const struct kstrobe_profile *profile, const struct record_options *options)
+static void print_cuts(const struct kstrobe_profile *profile)
 {
 	struct cut cuts[KSTROBE_END_KERNEL_CUT + 1];
 	unsigned int i;
@@ -110,8 +110,6 @@ static void print_cuts(const struct kstrobe_profile *profile, const struct recor
 		if (cuts[i].cure)
 			cuts[i].ending = ending_of(profile, i);
 	}
-	if (options->recorder.flags & KSTROBE_CONFIG_FRAME_POINTERS)
-		cuts[KSTROBE_END_FRAME_POINTER].cure = "it keeps no frame pointers; leave out --unwind fp";
 	qsort(cuts, ARRAY_SIZE(cuts), sizeof(*cuts), compare_cuts);
 	for (i = 0; i < MAX_REASONS && cuts[i].ending.samples; i++) {
 		const char *file = cuts[i].blames_file ? cuts[i].ending.file : NULL;
@@ -241,7 +239,7 @@ void print_summary(const struct run *run, const struct kstrobe_profile *profile,
 	    stats->taken - stats->delivered);
 
 	print_silent_events(profile, stats->taken > stats->delivered);
-	print_cuts(profile, &run->options);
+	print_cuts(profile);
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,
 		   "sampling reached its share of the CPU; raise --cpu-share, or lower -F");
@@ -252,7 +250,7 @@ void print_summary(const struct run *run, const struct kstrobe_profile *profile,
 		    stats->unpaired);
 	if (stats->unnamed_jits)
 		say("  some generated code has no names: start Node.js with --perf-basic-prof, %s",
-		    "or have another JIT write /tmp/perf-PID.map");
+		    "or have another JIT write a perf map or a jitdump file");
 	if (stats->state & KSTROBE_STATE_NO_MAP_HOOKS)
 		say("  kprobes are off or missing, so mappings were rescanned: %s",
 		    "brief processes and reused addresses are best effort");

@@ -6,6 +6,7 @@
 #include "device/records.h"
 #include "drain/copy_walk.h"
 #include "unwind/deferred.h"
+#include "unwind/runtime/jit/proof.h"
 
 struct copy_walk {
 	struct kstrobe_walk walk;
@@ -123,6 +124,7 @@ int kstrobe_copy_walk(struct kstrobe_copy_walker *walker, const struct kstrobe_s
 		.sample = sample,
 		.deferred = kstrobe_record_part(sample, sample->deferred_offset),
 	};
+	uint32_t sites_offset = copy.deferred->stack_offset + copy.deferred->stack_size;
 	int end, error = allocate(walker);
 
 	if (error)
@@ -131,7 +133,12 @@ int kstrobe_copy_walk(struct kstrobe_copy_walker *walker, const struct kstrobe_s
 	/* Each sample has ranges of its own, so none shares a cached rule with another. */
 	copy.walk.tag = ++walker->last_tag;
 	kstrobe_walk_resume(&copy.walk, walker->machine, sample, walker->frames, walker->max_depth);
-	end = kstrobe_walk_stack(&copy.walk, walker->machine);
+	end = kstrobe_walk_with_proof(&copy.walk, walker->machine, kstrobe_record_part(sample, sites_offset),
+				      (sample->header.size - sites_offset) / sizeof(struct kstrobe_code_site));
+	/* In a JVM, the walk is not deferred at another JIT's code, and guesses its way across. */
+	if (end == KSTROBE_END_ROOT && !copy.walk.has_unknown_jit &&
+	    (sample->header.flags | copy.walk.sample_flags) & KSTROBE_SAMPLE_JIT)
+		end = KSTROBE_END_ANONYMOUS;
 
 	*stack = (struct kstrobe_user_stack) {
 		.frames = walker->frames,

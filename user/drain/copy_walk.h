@@ -35,6 +35,7 @@ void kstrobe_copy_walker_deinit(struct kstrobe_copy_walker *walker);
 
 /*
  * Stores the frames that the module found and those that follow, which hold until the next call.
+ * The sites for any generated code follow the copy of the stack, up to the record's end.
  * A walk that needs a table that is not ready ends with KSTROBE_END_NO_TABLE. Returns 0 or -ENOMEM.
  */
 int kstrobe_copy_walk(struct kstrobe_copy_walker *walker, const struct kstrobe_sample *sample,

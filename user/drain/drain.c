@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "device/records.h"
 #include "drain/drain.h"
 #include "os/thread.h"
 
@@ -61,25 +62,30 @@ static bool needs_work(const struct kstrobe_drain *drain, const struct kstrobe_r
 }
 
 /* The process may be gone by the time that a deferred walk can go on, so the names so far are read now. */
-static int divert(struct kstrobe_drain *drain, const struct kstrobe_sample *sample, uint64_t now)
+static int divert(struct kstrobe_drain *drain, struct kstrobe_sample *sample, uint64_t now)
 {
-	if (sample->header.flags & drain->runtime_flags) {
+	bool needs_sites = kstrobe_sample_needs_sites(sample);
+
+	/* The module has crossed a JIT's code by guessing. */
+	if (sample->header.flags & KSTROBE_SAMPLE_JIT && sample->end == KSTROBE_END_ROOT)
+		sample->end = KSTROBE_END_ANONYMOUS;
+	if (sample->header.flags & drain->runtime_flags)
 		drain->last_generated = MAX(drain->last_generated, sample->header.time);
-		if (kstrobe_processes_add_sample(&drain->processes, sample))
-			return -ENOMEM;
-	}
+	if ((needs_sites || sample->header.flags & drain->runtime_flags) &&
+	    kstrobe_processes_add_sample(&drain->processes, sample))
+		return -ENOMEM;
 	if (!sample->deferred_offset)
 		return 0;
 	if (sample->nr_kernel && send_kernel_frames(drain, sample))
 		return -ENOMEM;
-	return kstrobe_deferred_walks_add(&drain->deferred, sample, now);
+	return needs_sites ? 0 : kstrobe_deferred_walks_add(&drain->deferred, sample, now);
 }
 
 /* Of the @size bytes that have been read behind @records, this keeps the records that need no more work. */
 static int sort_records(struct kstrobe_drain *drain, struct kstrobe_buffer *records, size_t size, uint64_t now)
 {
-	uint8_t *to = records->at + records->nr;
-	const uint8_t *from = to, *end = to + size;
+	uint8_t *to = records->at + records->nr, *from = to;
+	const uint8_t *end = to + size;
 	int error = 0;
 
 	while (from < end && !error) {
@@ -91,7 +97,7 @@ static int sort_records(struct kstrobe_drain *drain, struct kstrobe_buffer *reco
 			memmove(to, run, from - run);
 		to += from - run;
 		if (from < end) {
-			error = divert(drain, (const void *)from, now);
+			error = divert(drain, (void *)from, now);
 			from += ((const struct kstrobe_record *)from)->size;
 		}
 	}
@@ -353,7 +359,7 @@ int kstrobe_drain_create(int device, const struct kstrobe_ioc_config *config, co
 	if (!error)
 		error = kstrobe_file_cache_init(&drain->files, drain->loader, config->table_bytes);
 	if (!error)
-		error = kstrobe_processes_init(&drain->processes, &drain->files, &drain->queue);
+		error = kstrobe_processes_init(&drain->processes, &drain->files, &drain->queue, &drain->deferred);
 	if (error) {
 		kstrobe_drain_destroy(drain);
 		return error;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One turn of work for a process that has generated code. */
 #include "device/device.h"
+#include "device/records.h"
 #include "drain/process_job.h"
 
 /* A process that has gone has no ranges and no thread. */
@@ -12,7 +13,7 @@ static int update(struct kstrobe_process_job *job)
 	if (!mappings)
 		return -ENOMEM;
 	job->mappings = mappings;
-	*mappings = (struct kstrobe_mappings) { .space = request.space };
+	*mappings = (struct kstrobe_mappings) { .space = request.space, .machine = job->loader->opts.machine };
 	request.ranges = (uintptr_t)mappings->ranges;
 	if (!kstrobe_device_call(job->loader->device, KSTROBE_IOC_SPACE, &request) && request.tid) {
 		mappings->pid = request.pid;
@@ -22,25 +23,48 @@ static int update(struct kstrobe_process_job *job)
 	return kstrobe_process_update(job->process, &job->loader->runtime_files, mappings);
 }
 
-static int name_samples(struct kstrobe_process_job *job)
+static int add_sites(struct kstrobe_process_job *job, const struct kstrobe_record *record,
+		     struct kstrobe_code_sites *sites)
+{
+	size_t start = job->walkable.nr;
+	struct kstrobe_sample *sample = kstrobe_records_append(&job->walkable, record, record->size);
+
+	if (!sample || kstrobe_process_find_sites(job->process, sample, sites) ||
+	    kstrobe_array_append(&job->walkable, (const uint8_t *)sites->at, sites->nr * sizeof(*sites->at)))
+		return -ENOMEM;
+	((struct kstrobe_record *)(job->walkable.at + start))->size = job->walkable.nr - start;
+	return 0;
+}
+
+static int name_sample(struct kstrobe_process_job *job, const struct kstrobe_record *record)
 {
 	struct kstrobe_buffer *named = &job->batch->records;
+	size_t start = named->nr;
+	struct kstrobe_sample *sample = kstrobe_records_append(named, record, record->size);
+
+	if (!sample || kstrobe_process_name_frames(job->process, sample))
+		return -ENOMEM;
+	named->nr = start + (sample->deferred_offset ? 0 : sample->header.size);
+	return 0;
+}
+
+static int serve_samples(struct kstrobe_process_job *job)
+{
 	const char *problem = kstrobe_process_refresh(job->process);
+	struct kstrobe_code_sites sites = { 0 };
 	const struct kstrobe_record *record;
+	int error = 0;
 
 	if (problem)
 		job->problem = strdup(problem);
-	if (kstrobe_array_reserve(named, job->samples.nr))
-		return -ENOMEM;
 	kstrobe_for_each_record(record, &job->samples) {
-		struct kstrobe_sample *sample = memcpy(named->at + named->nr, record, record->size);
-
-		if (kstrobe_process_name_frames(job->process, sample))
-			return -ENOMEM;
-		if (!sample->deferred_offset)
-			named->nr += sample->header.size;
+		error = kstrobe_sample_needs_sites((const void *)record) ? add_sites(job, record, &sites) :
+									   name_sample(job, record);
+		if (error)
+			break;
 	}
-	return 0;
+	free(sites.at);
+	return error;
 }
 
 static int add_rename(void *context, uint64_t old_word, uint64_t new_word)
@@ -60,7 +84,7 @@ static int serve(struct kstrobe_process_job *job)
 	if (job->wants_update && update(job))
 		return -ENOMEM;
 	job->batch->code = kstrobe_code_table_get(process->code);
-	if (job->samples.nr && name_samples(job))
+	if (job->samples.nr && serve_samples(job))
 		return -ENOMEM;
 	if (job->is_last)
 		job->lacked_names = kstrobe_process_finish(process);
@@ -116,6 +140,7 @@ void kstrobe_process_job_destroy(struct kstrobe_process_job *job)
 	kstrobe_batch_destroy(job->batch);
 	kstrobe_loader_put(job->loader);
 	free(job->samples.at);
+	free(job->walkable.at);
 	free(job->mappings);
 	free(job->problem);
 	free(job);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One turn of work for a process that has generated code: attaching its runtimes, and naming its frames. */
+/* One turn of work for a process that has generated code: attaching its runtimes, and reading its code. */
 #ifndef KSTROBE_DRAIN_PROCESS_JOB_H
 #define KSTROBE_DRAIN_PROCESS_JOB_H
 
@@ -18,12 +18,16 @@ struct kstrobe_process_job {
 	bool wants_update;			/* The process has mapped something. */
 	bool wants_late_names;
 	bool is_last;				/* The process has ended. */
-	/* A sample that is still deferred is only read for its names, which the process then remembers. */
+	/*
+	 * A deferred sample gets its sites, if it needs any. Otherwise it is only read for its names, which
+	 * the process then remembers.
+	 */
 	struct kstrobe_buffer samples;
 
 	/* The results */
 	int error;
 	struct kstrobe_batch *batch;
+	struct kstrobe_buffer walkable;		/* the deferred samples, each with its sites at its end */
 	struct kstrobe_mappings *mappings;	/* NULL if there was no update */
 	char *problem;				/* what keeps a runtime from naming frames, or NULL */
 	bool lacked_names;

@@ -2,6 +2,7 @@
 /* Follows the processes that have generated code, and has their frames named while they live. */
 #include "device/device.h"
 #include "device/mapped.h"
+#include "device/records.h"
 #include "drain/processes.h"
 
 /* This many processes are read at once, apart from those that are blocked. */
@@ -27,9 +28,9 @@ struct kstrobe_followed {
 };
 
 int kstrobe_processes_init(struct kstrobe_processes *processes, struct kstrobe_file_cache *files,
-			   struct kstrobe_queue *queue)
+			   struct kstrobe_queue *queue, struct kstrobe_deferred_walks *walks)
 {
-	*processes = (struct kstrobe_processes) { .files = files, .queue = queue };
+	*processes = (struct kstrobe_processes) { .files = files, .queue = queue, .walks = walks };
 	return kstrobe_workers_create(MAX_BUSY, &processes->workers);
 }
 
@@ -112,7 +113,8 @@ int kstrobe_processes_discover(struct kstrobe_processes *processes, size_t limit
 
 int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const struct kstrobe_sample *sample)
 {
-	size_t size = sample->deferred_offset ? sample->deferred_offset : sample->header.size;
+	bool needs_all = !sample->deferred_offset || kstrobe_sample_needs_sites(sample);
+	size_t size = needs_all ? sample->header.size : sample->deferred_offset;
 	struct kstrobe_followed *followed = find_or_add(processes, sample->space);
 
 	if (!followed || !kstrobe_records_append(&followed->samples, sample, size))
@@ -175,6 +177,21 @@ static int preload_files(struct kstrobe_processes *processes, const struct kstro
 	return 0;
 }
 
+/* A walk that finishes comes back to its process, to be named. */
+static int resume_walks(struct kstrobe_processes *processes, const struct kstrobe_buffer *samples)
+{
+	const struct kstrobe_record *record;
+	uint64_t now = kstrobe_now();
+
+	kstrobe_for_each_record(record, samples) {
+		const struct kstrobe_sample *sample = (const void *)record;
+
+		if (kstrobe_sample_needs_sites(sample) && kstrobe_deferred_walks_add(processes->walks, sample, now))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static int take_results(struct kstrobe_processes *processes, struct kstrobe_process_job *job, bool wants_samples)
 {
 	size_t nr_warned = processes->warned.copies.nr;
@@ -188,6 +205,8 @@ static int take_results(struct kstrobe_processes *processes, struct kstrobe_proc
 		kstrobe_queue_push(processes->queue, job->batch);
 		job->batch = NULL;
 	}
+	if (wants_samples && resume_walks(processes, &job->walkable))
+		return -ENOMEM;
 	if (job->mappings && job->process && job->process->has_runtime_file)
 		return preload_files(processes, job->mappings);
 	return 0;
@@ -272,7 +291,7 @@ static int queue_unnamed(struct kstrobe_processes *processes, const struct kstro
 	}
 	processes->bytes -= samples->nr;
 	kstrobe_queue_push(processes->queue, batch);
-	return 0;
+	return resume_walks(processes, samples);
 }
 
 static int give_up(struct kstrobe_processes *processes, struct kstrobe_followed *followed)
@@ -284,10 +303,18 @@ static int give_up(struct kstrobe_processes *processes, struct kstrobe_followed 
 		followed->has_given_up_job = true;
 		followed->oldest_in_job = UINT64_MAX;
 	}
-	if (queue_unnamed(processes, &followed->samples))
-		return -ENOMEM;
-	followed->samples.nr = 0;
-	followed->oldest_sample = UINT64_MAX;
+	/* The walks that this resumes add their samples again. */
+	while (followed->samples.nr) {
+		struct kstrobe_buffer samples = followed->samples;
+		int error;
+
+		followed->samples = (struct kstrobe_buffer) { 0 };
+		followed->oldest_sample = UINT64_MAX;
+		error = queue_unnamed(processes, &samples);
+		free(samples.at);
+		if (error)
+			return error;
+	}
 	return 0;
 }
 

@@ -6,7 +6,7 @@
 #ifndef KSTROBE_DRAIN_PROCESSES_H
 #define KSTROBE_DRAIN_PROCESSES_H
 
-#include "drain/file_cache.h"
+#include "drain/deferred.h"
 #include "drain/process_job.h"
 #include "drain/queue.h"
 
@@ -18,6 +18,7 @@ struct kstrobe_process_slot {
 struct kstrobe_processes {
 	struct kstrobe_file_cache *files;
 	struct kstrobe_queue *queue;
+	struct kstrobe_deferred_walks *walks;
 	struct kstrobe_workers *workers;
 
 	DECLARE_ARRAY(struct kstrobe_process_slot, all);	/* by space */
@@ -28,14 +29,14 @@ struct kstrobe_processes {
 };
 
 int kstrobe_processes_init(struct kstrobe_processes *processes, struct kstrobe_file_cache *files,
-			   struct kstrobe_queue *queue);
+			   struct kstrobe_queue *queue, struct kstrobe_deferred_walks *walks);
 void kstrobe_processes_deinit(struct kstrobe_processes *processes);
 
 /* These return 0 or a negative errno. */
 
 /* Takes note of up to @limit of the processes that the module reports as new or changed. */
 int kstrobe_processes_discover(struct kstrobe_processes *processes, size_t limit);
-/* Takes a copy of a sample that has generated frames. */
+/* Takes a copy of a sample that has generated frames. If it needs sites, it goes to @walks once it has them. */
 int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const struct kstrobe_sample *sample);
 /* Starts the jobs that the calls above have made due. */
 int kstrobe_processes_submit(struct kstrobe_processes *processes);

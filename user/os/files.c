@@ -39,7 +39,7 @@ int kstrobe_open_regular(const char *path)
 
 int kstrobe_open_proc(uint32_t tid, const char *name, int flags)
 {
-	char path[64] = "";
+	char path[96] = "";
 	int fd;
 
 	if (readlink("/proc/self", path, sizeof(path) - 1) < 0 ||
@@ -48,6 +48,21 @@ int kstrobe_open_proc(uint32_t tid, const char *name, int flags)
 	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/%s", tid, name);
 	fd = open(path, flags | O_CLOEXEC);
 	return fd < 0 ? kstrobe_errno() : fd;
+}
+
+int kstrobe_open_mapping(uint32_t tid, uint64_t start, uint64_t end)
+{
+	char name[64], alias[32];
+	int fd, handle;
+
+	snprintf(name, sizeof(name), "map_files/%" PRIx64 "-%" PRIx64, start, end);
+	handle = kstrobe_open_proc(tid, name, O_PATH);
+	if (handle < 0)
+		return handle;
+	snprintf(alias, sizeof(alias), "/proc/self/fd/%d", handle);
+	fd = kstrobe_open_regular(alias);
+	close(handle);
+	return fd;
 }
 
 bool kstrobe_file_unchanged(int fd, const struct stat *then)

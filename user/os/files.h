@@ -20,6 +20,9 @@ int kstrobe_open_regular(const char *path);
  */
 int kstrobe_open_proc(uint32_t tid, const char *name, int flags);
 
+/* Opens the regular file that a thread's process has mapped at just this range. Returns as above. */
+int kstrobe_open_mapping(uint32_t tid, uint64_t start, uint64_t end);
+
 /* Returns true if the file's size and modification time are still those in @then. */
 bool kstrobe_file_unchanged(int fd, const struct stat *then);
 

@@ -116,14 +116,16 @@ int kstrobe_profile_copy_task(struct kstrobe_profile *profile, const struct kstr
 
 /* The frame can no longer be found by its contents, so an equal one may be added beside it. */
 int kstrobe_profile_rename(struct kstrobe_profile *profile, uint32_t frame,
-			   enum kstrobe_language language, uint32_t name, uint32_t file)
+			   const struct kstrobe_named_frame *naming)
 {
 	struct kstrobe_named_frame *stored = (void *)profile->frames.copies.at[frame];
 
-	stored->language = language;
-	stored->kind = kstrobe_languages[language].kind;
-	stored->name = name;
-	stored->file = file;
+	stored->language = naming->language;
+	stored->kind = kstrobe_languages[naming->language].kind;
+	stored->name = naming->name;
+	stored->file = naming->file;
+	stored->source = naming->source;
+	stored->line = naming->line;
 	return kstrobe_array_push(&profile->renamed, frame);
 }
 

@@ -168,7 +168,7 @@ int kstrobe_profile_copy_task(struct kstrobe_profile *profile, const struct kstr
 
 /* Names a frame whose name came late. Every stack of every epoch then shows the new name. */
 int kstrobe_profile_rename(struct kstrobe_profile *profile, uint32_t frame,
-			   enum kstrobe_language language, uint32_t name, uint32_t file);
+			   const struct kstrobe_named_frame *naming);
 
 /*
  * Counts a sample. Its bucket's comm is the string at the root of its stack, which is its task's

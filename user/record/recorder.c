@@ -19,7 +19,7 @@ static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_rec
 	int error;
 
 	recorder->config = (struct kstrobe_ioc_config) {
-		.flags = opts->flags,
+		.flags = opts->flags | KSTROBE_CONFIG_DEFER_JIT,
 		.max_depth = opts->max_depth,
 		.stack_copy = opts->stack_copy,
 		.ring_size = opts->ring_size,
@@ -43,20 +43,14 @@ static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_rec
 }
 
 /* After an upgrade, the old module may still be loaded. Its samples lack some of our fields. */
-static bool lacks_newest_request(int device)
-{
-	struct kstrobe_ioc_call_stats request = { 0 };
-
-	return kstrobe_device_call(device, KSTROBE_IOC_CALL_STATS, &request) == -ENOTTY;
-}
-
 static int find_machine(int device, const struct kstrobe_machine **machine)
 {
 	struct kstrobe_ioc_info info = { 0 };
 	int error = kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
 
 	*machine = kstrobe_machine_find(info.machine);
-	if (error || !*machine || info.table_version < KSTROBE_TABLE_VERSION || lacks_newest_request(device))
+	if (error || !*machine || info.table_version < KSTROBE_TABLE_VERSION ||
+	    !(info.features & KSTROBE_FEATURE_DEFER_JIT))
 		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release; %s",
 				    "unload it with rmmod kstrobe");
 	return 0;
@@ -79,34 +73,36 @@ static int create_profile(struct kstrobe_recorder *recorder, const char *title)
 	return 0;
 }
 
-static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
+static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts,
+			const struct kstrobe_machine *machine)
 {
 	char tables[PATH_MAX];
 	struct kstrobe_object_opts reading = {
+		.machine = machine,
 		.max_rows = recorder->config.max_rows,
 		.no_dwarf = opts->naming & KSTROBE_NAMING_NO_DWARF,
 		.tables = opts->tables ? realpath(opts->tables, tables) : NULL,
 	};
-	int error = find_machine(recorder->device, &reading.machine);
 
-	if (error)
-		return error;
 	return kstrobe_drain_create(recorder->device, &recorder->config, &reading, &recorder->drain);
 }
 
 static int init_recorder(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
+	const struct kstrobe_machine *machine;
 	int error;
 
 	recorder->capture.max_size = opts->max_capture;
 	recorder->device = kstrobe_device_open();
 	if (recorder->device < 0)
 		return recorder->device;
-	error = configure(recorder, opts);
+	error = find_machine(recorder->device, &machine);
+	if (!error)
+		error = configure(recorder, opts);
 	if (!error)
 		error = create_profile(recorder, opts->title);
 	if (!error)
-		error = create_drain(recorder, opts);
+		error = create_drain(recorder, opts, machine);
 	if (!error)
 		error = kstrobe_resolver_init(&recorder->resolver, &recorder->drain->files, recorder->profile);
 	if (opts->naming & KSTROBE_NAMING_FORGET)

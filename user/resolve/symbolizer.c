@@ -131,17 +131,20 @@ static int name_generated_frame(struct kstrobe_symbolizer *symbolizer, uint32_t 
 
 int kstrobe_symbolizer_rename(struct kstrobe_symbolizer *symbolizer, const struct kstrobe_rename *rename)
 {
-	int name, file, location = kstrobe_locations_find(&symbolizer->locations, rename->old_word);
+	int name, file, source, location = kstrobe_locations_find(&symbolizer->locations, rename->old_word);
 	const struct kstrobe_named_code *code = kstrobe_code_of(rename->new_word);
 
 	if (location < 0)
 		return 0;
 	name = kstrobe_profile_string(symbolizer->profile, code->scopes[0].function);
 	file = kstrobe_profile_string(symbolizer->profile, kstrobe_languages[code->language].file);
-	if (name < 0 || file < 0)
+	source = kstrobe_profile_string(symbolizer->profile, code->scopes[0].source);
+	if (name < 0 || file < 0 || source < 0)
 		return -ENOMEM;
 	return kstrobe_profile_rename(symbolizer->profile, *kstrobe_location_frames(&symbolizer->locations, location),
-				      code->language, name, file);
+				      &(struct kstrobe_named_frame) {
+		.language = code->language, .name = name, .file = file, .source = source, .line = code->scopes[0].line,
+	});
 }
 
 int kstrobe_symbolizer_add(struct kstrobe_symbolizer *symbolizer, uint64_t word, uint32_t pid)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of runtimes. */
 #include "runtime/hotspot/hotspot.h"
-#include "runtime/perfmap/perfmap.h"
+#include "runtime/jit/jit.h"
 
 const struct kstrobe_runtime *const kstrobe_runtimes[KSTROBE_NR_RUNTIMES] = {
 	&kstrobe_hotspot_runtime,
-	&kstrobe_perfmap_runtime,
+	&kstrobe_jit_runtime,
 };
 
 uint16_t kstrobe_runtime_sample_flags(void)

@@ -165,32 +165,20 @@ static __u64 *user_frames(struct kstrobe_sample *sample)
 	return (__u64 *)((char *)sample + sample->frames_offset) + sample->nr_kernel;
 }
 
-static bool is_unchecked_crossing(const struct kstrobe_sample *sample)
+int kstrobe_process_find_sites(struct kstrobe_process *process, struct kstrobe_sample *sample,
+			       struct kstrobe_code_sites *sites)
 {
-	return sample->header.flags & KSTROBE_SAMPLE_JIT && sample->end == KSTROBE_END_ROOT;
-}
+	const struct kstrobe_attachment *owner = process->namers[KSTROBE_FRAME_ADDRESS];
 
-static void check_crossing(struct kstrobe_process *process, struct kstrobe_sample *sample)
-{
-	const __u64 *frames = user_frames(sample);
-	bool has_anonymous_frame = false;
-	size_t i;
-
-	for (i = 0; i < sample->nr_user && !has_anonymous_frame; i++)
-		has_anonymous_frame = KSTROBE_FRAME_KIND(frames[i]) == KSTROBE_FRAME_ADDRESS;
-	for (i = 0; i < KSTROBE_NR_RUNTIMES && sample->end == KSTROBE_END_ROOT; i++) {
-		const struct kstrobe_attachment *attachment = &process->attachments[i];
-
-		if (attachment->state)
-			sample->end = attachment->runtime->check_crossing(attachment->state, has_anonymous_frame);
-	}
+	sites->nr = 0;
+	return owner && owner->runtime->find_sites ? owner->runtime->find_sites(owner->state, sample, sites) : 0;
 }
 
 /* Returns the frame's number, or -ENOMEM. */
 static noinline int add_frame(struct kstrobe_process *process, const struct kstrobe_attachment *namer,
 			      uint64_t word, uint64_t detail)
 {
-	struct kstrobe_nameless_frame nameless = { .word = word };
+	struct kstrobe_nameless_frame nameless = { .word = word, .detail = detail };
 	struct kstrobe_code_name name;
 	uint64_t named;
 	int number;
@@ -210,7 +198,7 @@ static noinline int add_frame(struct kstrobe_process *process, const struct kstr
 }
 
 /* A word that no runtime claims is left as it is. */
-static inline int name_frame(struct kstrobe_process *process, __u64 *word, uint64_t detail)
+static inline int name_frame(struct kstrobe_process *process, __u64 *word, uint64_t detail, uint64_t time)
 {
 	const struct kstrobe_attachment *namer = process->namers[KSTROBE_FRAME_KIND(*word)];
 	int number;
@@ -218,7 +206,7 @@ static inline int name_frame(struct kstrobe_process *process, __u64 *word, uint6
 	if (!namer)
 		return 0;
 	if (!detail && namer->runtime->find_version)
-		detail = namer->runtime->find_version(namer->state, *word);
+		detail = namer->runtime->find_version(namer->state, *word, time);
 	number = kstrobe_pairs_find(&process->frames, *word, detail);
 	if (number < 0)
 		number = add_frame(process, namer, *word, detail);
@@ -239,15 +227,13 @@ int kstrobe_process_name_frames(struct kstrobe_process *process, struct kstrobe_
 	__u64 *to = user_frames(sample);
 	const __u64 *from = to, *end = from + sample->nr_user;
 
-	if (is_unchecked_crossing(sample))
-		check_crossing(process, sample);
 	for (; from < end; to++) {
 		uint64_t detail = 0;
 
 		*to = *from++;
 		if (from < end && KSTROBE_FRAME_KIND(*from) == KSTROBE_FRAME_DETAIL)
 			detail = *from++;
-		if (name_frame(process, to, detail))
+		if (name_frame(process, to, detail, sample->header.time))
 			return -ENOMEM;
 	}
 	end_frames_at(sample, to);
@@ -259,8 +245,6 @@ void kstrobe_leave_frames_unnamed(struct kstrobe_sample *sample)
 	__u64 *to = user_frames(sample);
 	const __u64 *from = to, *end = from + sample->nr_user;
 
-	if (is_unchecked_crossing(sample))
-		sample->end = KSTROBE_END_ANONYMOUS;
 	for (; from < end; from++) {
 		if (KSTROBE_FRAME_KIND(*from) != KSTROBE_FRAME_DETAIL)
 			*to++ = *from;
@@ -279,7 +263,7 @@ int kstrobe_process_name_late(struct kstrobe_process *process, kstrobe_rename_fn
 		uint64_t named;
 
 		name.may_come_late = false;
-		if (!namer->runtime->name_late(namer->state, frame->word, &name)) {
+		if (!namer->runtime->name_late(namer->state, frame->word, frame->detail, &name)) {
 			i++;
 			continue;
 		}

@@ -15,7 +15,7 @@ struct kstrobe_attachment {
 
 /* A frame whose name may come late. */
 struct kstrobe_nameless_frame {
-	uint64_t word;		/* as the module gave it */
+	uint64_t word, detail;	/* as the walk gave them */
 	uint64_t named;		/* the word that has replaced it */
 };
 
@@ -45,9 +45,12 @@ int kstrobe_process_update(struct kstrobe_process *process, struct kstrobe_runti
 
 /* Call this before each run of samples. Returns what keeps a runtime from naming them, or NULL. */
 const char *kstrobe_process_refresh(struct kstrobe_process *process);
+/* This is as find_sites() of a runtime. If none of the process's has that, there are no sites. */
+int kstrobe_process_find_sites(struct kstrobe_process *process, struct kstrobe_sample *sample,
+			       struct kstrobe_code_sites *sites);
 /*
- * Replaces each generated frame of @sample by one word of KSTROBE_FRAME_NAMED, and corrects the sample's
- * end. The sample may shrink. Returns 0 or -ENOMEM.
+ * Replaces each generated frame of @sample by one word of KSTROBE_FRAME_NAMED. The sample may shrink.
+ * Returns 0 or -ENOMEM.
  */
 int kstrobe_process_name_frames(struct kstrobe_process *process, struct kstrobe_sample *sample);
 /* Names the frames whose names have come since they were sampled. Returns 0 or -ENOMEM. */

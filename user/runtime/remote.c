@@ -39,6 +39,8 @@ static const uint8_t *get_block(struct kstrobe_remote *remote, uint64_t number)
 {
 	size_t slot = number % KSTROBE_REMOTE_BLOCKS;
 
+	if (!remote->blocks)
+		return NULL;
 	if (remote->cached[slot] != number + 1) {
 		remote->cached[slot] = 0;
 		if (!read_afresh(remote, number * KSTROBE_REMOTE_BLOCK, remote->blocks[slot],
@@ -60,6 +62,18 @@ bool kstrobe_remote_read(struct kstrobe_remote *remote, uint64_t address, void *
 	if (block)
 		memcpy(to, block + offset, size);
 	return block;
+}
+
+size_t kstrobe_remote_read_some(struct kstrobe_remote *remote, uint64_t address, void *to, size_t size)
+{
+	size_t done, part;
+
+	for (done = 0; done < size; done += part) {
+		part = MIN(KSTROBE_REMOTE_BLOCK - (address + done) % KSTROBE_REMOTE_BLOCK, size - done);
+		if (!kstrobe_remote_read(remote, address + done, (char *)to + done, part))
+			break;
+	}
+	return done;
 }
 
 uint64_t kstrobe_remote_uint(struct kstrobe_remote *remote, uint64_t address, size_t size)

@@ -24,6 +24,8 @@ void kstrobe_remote_deinit(struct kstrobe_remote *remote);
 /* Small reads come from copies, until this is called. */
 void kstrobe_remote_forget(struct kstrobe_remote *remote);
 bool kstrobe_remote_read(struct kstrobe_remote *remote, uint64_t address, void *to, size_t size);
+/* Reads as many of the first bytes as it can, and returns how many that was. */
+size_t kstrobe_remote_read_some(struct kstrobe_remote *remote, uint64_t address, void *to, size_t size);
 /* Reads a number of up to 8 bytes. Returns zero if it cannot be read. */
 uint64_t kstrobe_remote_uint(struct kstrobe_remote *remote, uint64_t address, size_t size);
 /* Returns @to, which is empty if the string cannot be read or does not fit. */

@@ -17,7 +17,7 @@
 #include "elf/image.h"
 #include "elf/needed.h"
 #include "runtime/code.h"
-#include "uapi/kstrobe_record.h"
+#include "unwind/runtime/jit/site.h"
 
 #define KSTROBE_NR_RUNTIMES		2
 #define KSTROBE_MAX_RUNTIME_FILE	512
@@ -31,9 +31,15 @@ struct kstrobe_runtime_file {
 /* A process, as the module last described it. */
 struct kstrobe_mappings {
 	uint64_t space;
+	const struct kstrobe_machine *machine;
 	uint32_t pid, tid;
 	uint32_t nr_ranges;
 	struct kstrobe_range ranges[];
+};
+
+struct kstrobe_code_sites {
+	struct kstrobe_code_site *at;
+	size_t nr, room;
 };
 
 struct kstrobe_attach_request {
@@ -80,17 +86,20 @@ struct kstrobe_runtime {
 	 * so far. It returns what keeps the runtime from naming frames, or NULL.
 	 */
 	const char *(*refresh)(void *state);
-	/* Returns how a walk that crossed generated code by frame pointers, and found a root, really ended. */
-	enum kstrobe_end (*check_crossing)(void *state, bool has_anonymous_frame);
+	/*
+	 * Optional: fills in the empty @sites, by which the walk of a deferred @sample can cross generated
+	 * code. It may correct the sample's ranges. Returns 0 or -ENOMEM.
+	 */
+	int (*find_sites)(void *state, struct kstrobe_sample *sample, struct kstrobe_code_sites *sites);
 	/*
 	 * Optional, for frames that have no detail word. Returns a number that tells apart the pieces of
 	 * code that have had one address, to be used as the detail.
 	 */
-	uint64_t (*find_version)(void *state, uint64_t word);
+	uint64_t (*find_version)(void *state, uint64_t word, uint64_t time);
 	/* The strings need only last until the next call. */
 	void (*name_frame)(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name);
 	/* Optional: tries again for a frame whose name may come late. Returns true if it has come. */
-	bool (*name_late)(void *state, uint64_t word, struct kstrobe_code_name *name);
+	bool (*name_late)(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name);
 	/* Optional: the process has ended. Returns true if it had frames, and gave no names at all. */
 	bool (*finish)(void *state);
 };

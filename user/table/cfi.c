@@ -143,6 +143,11 @@ static int read_fde(struct reader *reader, struct entry *entry)
 	if (body->bad)
 		return -EBADMSG;
 
+	if (!builder->image) {
+		extent = (struct kstrobe_extent) { .end = MIN(size, UINT32_MAX) };
+		return size && !builder->spans.nr ?
+		       kstrobe_cfi_run_fde(&reader->runner, cie, *body, address, extent) : 0;
+	}
 	/* A linker leaves the FDEs of discarded functions at address zero. */
 	if (!address || !size ||
 	    !kstrobe_image_code_extent(builder->image, address, size, &extent) ||
@@ -320,4 +325,12 @@ int kstrobe_cfi_add_debug_frame(struct kstrobe_builder *builder, struct kstrobe_
 	if (kstrobe_section_decompress(&found))
 		return 0;
 	return read_section(builder, from, &found, KSTROBE_FROM_DEBUG_FRAME);
+}
+
+int kstrobe_cfi_add_function(struct kstrobe_builder *builder, struct kstrobe_bytes eh_frame)
+{
+	struct kstrobe_cfi_section section = section_at(builder, 0, KSTROBE_FROM_EH_FRAME);
+
+	section.bytes = eh_frame;
+	return read_entries(builder, &section);
 }

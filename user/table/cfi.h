@@ -9,5 +9,7 @@
 int kstrobe_cfi_add_eh_frame(struct kstrobe_builder *builder);
 /* @from is the builder's image, its debug file, or NULL. */
 int kstrobe_cfi_add_debug_frame(struct kstrobe_builder *builder, struct kstrobe_image *from);
+/* For a builder with no image: adds the function of the first FDE, as if it started at offset zero. */
+int kstrobe_cfi_add_function(struct kstrobe_builder *builder, struct kstrobe_bytes eh_frame);
 
 #endif

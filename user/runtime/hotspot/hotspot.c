@@ -115,12 +115,6 @@ static const char *refresh(void *state)
 	return *hotspot->problem ? hotspot->problem : NULL;
 }
 
-/* Not all of HotSpot's code keeps a frame pointer. */
-static enum kstrobe_end check_crossing(void *state, bool has_anonymous_frame)
-{
-	return KSTROBE_END_ANONYMOUS;
-}
-
 static void name_frame(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name)
 {
 	struct kstrobe_jvm *jvm = ((struct hotspot *)state)->jvm;
@@ -161,6 +155,5 @@ const struct kstrobe_runtime kstrobe_hotspot_runtime = {
 	.attach = attach,
 	.detach = detach,
 	.refresh = refresh,
-	.check_crossing = check_crossing,
 	.name_frame = name_frame,
 };

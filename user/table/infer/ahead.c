@@ -84,11 +84,10 @@ static void express_saved(const struct kstrobe_machine *machine, struct kstrobe_
 	}
 }
 
-/* Returns true if the path loads these values from their places in one ucontext_t. */
-static bool loads_context(const struct kstrobe_machine *machine, const struct path *path,
-			  struct kstrobe_value sp)
+/* Returns true if these values are loaded from their places in one ucontext_t. */
+static bool loads_context(const struct kstrobe_machine *machine, struct kstrobe_value pc,
+			  struct kstrobe_value sp, struct kstrobe_value fp)
 {
-	struct kstrobe_value fp = kstrobe_values_get(&path->values, machine->fp), pc = path->pc;
 	int64_t frame = sp.offset - machine->signal_reg[machine->sp];
 
 	return sp.is_loaded && pc.is_loaded && fp.is_loaded && pc.symbol == sp.symbol &&
@@ -96,9 +95,11 @@ static bool loads_context(const struct kstrobe_machine *machine, const struct pa
 	       fp.offset == frame + machine->signal_reg[machine->fp];
 }
 
-static struct kstrobe_rule express(const struct kstrobe_machine *machine, const struct path *path,
-				   struct kstrobe_value sp)
+struct kstrobe_rule kstrobe_rule_to_resume(const struct kstrobe_machine *machine,
+					   const struct kstrobe_values *values,
+					   struct kstrobe_value pc, struct kstrobe_value sp)
 {
+	struct kstrobe_value fp = kstrobe_values_get(values, machine->fp);
 	static const struct kstrobe_rule none = { .kind = KSTROBE_RULE_NONE };
 	struct kstrobe_rule rule = {
 		.kind = sp.is_loaded ? KSTROBE_RULE_LOAD : KSTROBE_RULE_OFFSET,
@@ -110,7 +111,7 @@ static struct kstrobe_rule express(const struct kstrobe_machine *machine, const 
 
 	if (!is_expressible(machine, sp) || (sp.is_loaded && sp.addend != rule.cfa_addend))
 		return none;
-	if (loads_context(machine, path, sp))
+	if (loads_context(machine, pc, sp, fp))
 		return (struct kstrobe_rule) {
 			.kind = KSTROBE_RULE_CONTEXT,
 			.cfa_reg = sp.symbol,
@@ -118,12 +119,11 @@ static struct kstrobe_rule express(const struct kstrobe_machine *machine, const 
 						machine->signal_context),
 		};
 
-	express_saved(machine, path->pc, KSTROBE_SAVED_RA, machine->link, &rule);
-	express_saved(machine, kstrobe_values_get(&path->values, machine->fp), KSTROBE_SAVED_FP,
-		      machine->fp, &rule);
+	express_saved(machine, pc, KSTROBE_SAVED_RA, machine->link, &rule);
+	express_saved(machine, fp, KSTROBE_SAVED_FP, machine->fp, &rule);
 	if (machine->bx != KSTROBE_NO_REG)
-		express_saved(machine, kstrobe_values_get(&path->values, machine->bx),
-			      KSTROBE_SAVED_BX, machine->bx, &rule);
+		express_saved(machine, kstrobe_values_get(values, machine->bx), KSTROBE_SAVED_BX,
+			      machine->bx, &rule);
 	return rule.where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_LOST ? none : rule;
 }
 
@@ -148,7 +148,7 @@ struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_
 			(path.returns || (path.pc.is_loaded && path.pc.symbol == sp.symbol));
 	/* A jump with no switch might be one through a table, or a tail call. */
 	if (path.returns || has_switched)
-		outlook.rule = express(machine, &path, sp);
+		outlook.rule = kstrobe_rule_to_resume(machine, &path.values, path.pc, sp);
 	/* A context that has never run starts at a function's entry, so the address is taken as exact. */
 	if (has_switched && kstrobe_rule_has_cfa(&outlook.rule))
 		outlook.rule.flags |= KSTROBE_RULE_INTERRUPTS;

@@ -20,6 +20,14 @@ struct kstrobe_outlook {
 struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_t at,
 					  bool has_switched);
 
+/*
+ * Returns the rule for the start of a run that ends with these @values, by going to @pc with @sp. It is
+ * of KSTROBE_RULE_NONE if no rule can say that.
+ */
+struct kstrobe_rule kstrobe_rule_to_resume(const struct kstrobe_machine *machine,
+					   const struct kstrobe_values *values,
+					   struct kstrobe_value pc, struct kstrobe_value sp);
+
 /* Returns the rule for the instruction at @at, from its frame or else by reading ahead. */
 struct kstrobe_rule kstrobe_region_rule(struct kstrobe_region *region, uint32_t at);
 

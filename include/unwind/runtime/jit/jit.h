@@ -3,7 +3,8 @@
  * Crosses the code of any JIT that keeps frame pointers.
  *
  * Nothing describes such code, so each link is a guess. If the frames above a link turn out to lead
- * nowhere, they are taken back at the end of the walk.
+ * nowhere, they are taken back at the end of the walk. A reader that can read the code has the walk
+ * deferred instead, and goes on with proof.h.
  */
 #ifndef KSTROBE_UNWIND_RUNTIME_JIT_H
 #define KSTROBE_UNWIND_RUNTIME_JIT_H
@@ -95,6 +96,10 @@ static inline int kstrobe_jit_cross(struct kstrobe_jit_walk *jit, struct kstrobe
 {
 	__u64 low = walk->regs.reg[machine->sp];
 
+	if (walk->defers_jit && walk->has_unknown_jit) {
+		walk->sample_flags |= KSTROBE_SAMPLE_JIT;
+		return KSTROBE_END_DEFERRED;
+	}
 	if (end == KSTROBE_END_ANONYMOUS)
 		walk->sample_flags |= KSTROBE_SAMPLE_JIT;
 	else if (!walk->has_unknown_jit)

@@ -6,14 +6,9 @@
 
 #include "base/log.h"
 #include "os/files.h"
-#include "runtime/perfmap/map.h"
+#include "runtime/jit/perfmap.h"
 
-#define PAGE_BITS	12
-#define MAX_ENTRY_SIZE	(16 << 20)
 #define MAX_FILE_SIZE	(256 << 20)
-#define MAX_LINKS	(2 << 20)
-/* Entries of one page that a search looks at */
-#define MAX_SEARCH	2048
 #define CHUNK		16384
 /* In /proc/PID/stat, counted from the end of the name */
 #define START_TIME_FIELD 20
@@ -69,7 +64,8 @@ void kstrobe_perfmap_init(struct kstrobe_perfmap *map, uint32_t tid)
 	*map = KSTROBE_NO_PERFMAP;
 	if (pid <= 0)
 		return;
-	snprintf(map->name, sizeof(map->name), "perf-%ld.map", inner > 0 ? inner : pid);
+	map->pid = inner > 0 ? inner : pid;
+	snprintf(map->name, sizeof(map->name), "perf-%ld.map", map->pid);
 	map->owner = last_number(status, "\nUid:");
 	map->born = find_birth(pid);
 	map->directory = kstrobe_open_proc(tid, "root/tmp", O_PATH | O_DIRECTORY | O_NOFOLLOW);
@@ -81,10 +77,7 @@ void kstrobe_perfmap_deinit(struct kstrobe_perfmap *map)
 		close(map->directory);
 	if (map->fd >= 0)
 		close(map->fd);
-	kstrobe_strings_deinit(&map->names);
-	kstrobe_tally_deinit(&map->pages);
-	free(map->entries.at);
-	free(map->links.at);
+	kstrobe_jit_listing_deinit(&map->listing);
 }
 
 static const char *refuse(const struct kstrobe_perfmap *map, const struct stat *status)
@@ -111,44 +104,20 @@ static void open_file(struct kstrobe_perfmap *map)
 	close(handle);
 }
 
-static int add_entry(struct kstrobe_perfmap *map, uint64_t start, uint64_t size, const char *name)
-{
-	struct kstrobe_perfmap_entry entry = { .start = start, .size = size };
-	int string = kstrobe_strings_add(&map->names, name);
-	uint64_t page;
-
-	if (string < 0)
-		return string;
-	entry.name = kstrobe_strings_get(&map->names, string);
-	if (kstrobe_array_push(&map->entries, entry))
-		return -ENOMEM;
-	for (page = start >> PAGE_BITS; page <= (start + size - 1) >> PAGE_BITS; page++) {
-		struct kstrobe_perfmap_link link = { .entry = map->entries.nr - 1 };
-		int number = kstrobe_tally_add(&map->pages, page, 0, 0);
-
-		if (number < 0)
-			return number;
-		link.older = map->pages.counts.at[number];
-		if (kstrobe_array_push(&map->links, link))
-			return -ENOMEM;
-		map->pages.counts.at[number] = map->links.nr;
-	}
-	return 0;
-}
-
 /* "START SIZE NAME", with both numbers in hex. Any other line is passed over. */
 static int add_line(struct kstrobe_perfmap *map, char *line)
 {
 	char *after_start, *name;
-	uint64_t start = strtoull(line, &after_start, 16), size = strtoull(after_start, &name, 16);
+	struct kstrobe_jit_entry entry = { .start = strtoull(line, &after_start, 16) };
 
-	if (!size || size > MAX_ENTRY_SIZE || start + size < start ||
-	    !isblank((unsigned char)*name) || map->links.nr > MAX_LINKS)
+	entry.size = strtoull(after_start, &name, 16);
+	if (!isblank((unsigned char)*name))
 		return 0;
 	name += strspn(name, " \t");
 	if (kstrobe_ends_with(name, "\r"))
 		name[strlen(name) - 1] = '\0';
-	return *name ? add_entry(map, start, size, name) : 0;
+	entry.name = name;
+	return kstrobe_jit_listing_add(&map->listing, entry) < 0 ? -ENOMEM : 0;
 }
 
 /* A line with no end may be half written, and waits. One that fills the chunk is dropped. */
@@ -181,20 +150,4 @@ int kstrobe_perfmap_read(struct kstrobe_perfmap *map)
 		map->done += size;
 	}
 	return 0;
-}
-
-int kstrobe_perfmap_find(const struct kstrobe_perfmap *map, uint64_t address, bool oldest)
-{
-	int found = -1, page = kstrobe_pairs_find(&map->pages.keys, address >> PAGE_BITS, 0);
-	uint32_t steps, next = page < 0 ? 0 : map->pages.counts.at[page];
-
-	for (steps = 0; next && (oldest || found < 0) && steps < MAX_SEARCH; steps++) {
-		const struct kstrobe_perfmap_link *link = &map->links.at[next - 1];
-		const struct kstrobe_perfmap_entry *entry = &map->entries.at[link->entry];
-
-		if (address - entry->start < entry->size)
-			found = (int)link->entry;
-		next = link->older;
-	}
-	return oldest && next ? -1 : found;
 }

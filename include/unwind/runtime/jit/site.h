@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a reader has learnt of one address in a process's code, by reading the code there. */
+#ifndef KSTROBE_UNWIND_RUNTIME_JIT_SITE_H
+#define KSTROBE_UNWIND_RUNTIME_JIT_SITE_H
+
+#include "../../state.h"
+
+/* One comes from the function's start, one from its return, and one from the JIT's unwind data. */
+#define KSTROBE_SITE_RULES 3
+
+struct kstrobe_code_site {
+	__u64 address;
+	/* This tells apart the functions that have had the address. It becomes the frame's detail. */
+	__u64 version;
+	struct kstrobe_rule rules[KSTROBE_SITE_RULES];	/* each has a CFA, and any may be wrong */
+	__u32 nr_rules;
+	bool has_record;	/* the function returns by the record at its frame pointer */
+	bool follows_call;	/* the site is about a return address, and not about a pc */
+};
+
+static inline __u64 kstrobe_site_key(__u64 address, bool follows_call)
+{
+	return address << 1 | follows_call;
+}
+
+#endif

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Finds the rule at an address in a running program, from the way in which its function returns.
+ *
+ * A breadth-first search finds the shortest path to a return. That path is then run in symbols,
+ * which says where the return address and the caller's sp are at its start.
+ */
+#include "base/pairs.h"
+#include "table/infer/ahead.h"
+#include "table/infer/onward.h"
+#include "unwind/lookup.h"
+
+#define MAX_VISITED	2048
+#define MAX_RETURNS	4
+#define MAX_STUB_LENGTH	2	/* in instructions before its jump */
+
+struct search {
+	const struct kstrobe_live_code *code;
+	struct kstrobe_pairs visited;	/* addresses, in the order in which they were reached */
+	struct kstrobe_numbers from;	/* for each of those, the one that led to it */
+	struct kstrobe_numbers path;
+};
+
+/* Returns true if the register was loaded from beside the code, by one of the few instructions before @address. */
+static bool holds_literal(const struct kstrobe_live_code *code, uint64_t address, unsigned int reg)
+{
+	uint32_t back, size = kstrobe_isa_alignment(code->isa);
+	uint8_t bytes[KSTROBE_FETCH_SIZE];
+
+	/* Instructions of differing lengths cannot be read backwards. */
+	for (back = size; size > 1 && back <= MAX_STUB_LENGTH * size; back += size) {
+		struct kstrobe_bytes fetched = kstrobe_bytes(bytes, code->fetch(code->context, address - back, bytes));
+		struct kstrobe_insn insn = kstrobe_isa_peek(code->isa, bytes, kstrobe_bytes_left(&fetched));
+
+		if (insn.flow != KSTROBE_FLOW_NEXT)
+			break;
+		if (kstrobe_insn_writes(&insn, reg))
+			return code->isa->operands(fetched).has_reference;
+	}
+	return false;
+}
+
+/* A jump through a slot of its own is a tail call, and so is decoded as a return. */
+static struct kstrobe_insn decode(const struct search *search, uint32_t index,
+				  struct kstrobe_constants *constants)
+{
+	const struct kstrobe_live_code *code = search->code;
+	const struct kstrobe_machine *machine = code->isa->machine;
+	uint64_t address = search->visited.at[index].a;
+	uint8_t bytes[KSTROBE_FETCH_SIZE];
+	size_t size = code->fetch(code->context, address, bytes);
+	struct kstrobe_insn insn = code->isa->decode(kstrobe_bytes(bytes, size), constants);
+
+	if (insn.flow == KSTROBE_FLOW_STUB ||
+	    (insn.flow == KSTROBE_FLOW_SWITCH && holds_literal(code, address, insn.jump.base))) {
+		insn.flow = KSTROBE_FLOW_RETURN;
+		insn.jump = (struct kstrobe_move) {
+			.kind = machine->call_pushes ? KSTROBE_MOVE_LOAD : KSTROBE_MOVE_COPY,
+			.base = machine->call_pushes ? machine->sp : machine->link,
+		};
+	}
+	return insn;
+}
+
+static int visit(struct search *search, uint64_t address, uint32_t from)
+{
+	if (kstrobe_pairs_find(&search->visited, address, 0) >= 0)
+		return 0;
+	if (kstrobe_pairs_add(&search->visited, address, 0) < 0)
+		return -ENOMEM;
+	return kstrobe_array_push(&search->from, from);
+}
+
+static int visit_successors(struct search *search, uint32_t index, const struct kstrobe_insn *insn)
+{
+	uint64_t address = search->visited.at[index].a, next = address + insn->length;
+	bool jumps = insn->flow == KSTROBE_FLOW_BRANCH || insn->flow == KSTROBE_FLOW_JUMP;
+	bool goes_on = insn->flow <= KSTROBE_FLOW_BRANCH || insn->flow == KSTROBE_FLOW_CALL;
+
+	if (goes_on && next != search->code->end && visit(search, next, index))
+		return -ENOMEM;
+	return jumps && insn->has_target ? visit(search, address + insn->target, index) : 0;
+}
+
+static void cross_call(const struct kstrobe_isa *isa, struct kstrobe_values *values)
+{
+	uint32_t kept = isa->callee_saved | kstrobe_reg_bit(isa->machine->sp) |
+			kstrobe_reg_bit(isa->machine->fp);
+	struct kstrobe_move move = { .kind = KSTROBE_MOVE_OVERWRITE };
+
+	for (; move.reg < isa->machine->nr_regs; move.reg++) {
+		if (!(kept & kstrobe_reg_bit(move.reg)))
+			kstrobe_values_apply(values, &move);
+	}
+}
+
+/* Only a few stores are remembered, so those of ordinary variables are left out. */
+static bool matters(const struct kstrobe_machine *machine, const struct kstrobe_move *move)
+{
+	return move->kind != KSTROBE_MOVE_STORE ||
+	       (move->reg != KSTROBE_NO_REG &&
+		(move->reg == machine->fp || move->reg == machine->link));
+}
+
+static bool is_word_at(struct kstrobe_value value, unsigned int reg, int64_t offset)
+{
+	return value.symbol == reg && value.is_loaded && value.offset == offset && !value.addend;
+}
+
+/* Runs the path that ends at the return @last. */
+static int run_path(struct search *search, uint32_t last, struct kstrobe_way_out *result)
+{
+	const struct kstrobe_machine *machine = search->code->isa->machine;
+	struct kstrobe_constants constants = { 0 };
+	struct kstrobe_values values;
+	struct kstrobe_value pc, sp;
+	struct kstrobe_insn insn;
+	uint32_t index;
+	size_t i;
+
+	search->path.nr = 0;
+	for (index = last; index; index = search->from.at[index]) {
+		if (kstrobe_array_push(&search->path, search->from.at[index]))
+			return -ENOMEM;
+	}
+	kstrobe_values_init(&values);
+	while (search->path.nr) {
+		insn = decode(search, search->path.at[--search->path.nr], &constants);
+		for (i = 0; i < insn.nr_moves; i++) {
+			if (matters(machine, &insn.moves[i]))
+				kstrobe_values_apply(&values, &insn.moves[i]);
+		}
+		if (insn.flow == KSTROBE_FLOW_CALL)
+			cross_call(search->code->isa, &values);
+	}
+
+	insn = decode(search, last, &constants);
+	pc = kstrobe_values_source(&values, &insn.jump);
+	sp = kstrobe_values_get(&values, machine->sp);
+	sp.addend += machine->call_pushes;
+	result->rule = kstrobe_rule_to_resume(machine, &values, pc, sp);
+	/* The stores of other registers were left out, so nothing is known of those. */
+	result->rule.where[KSTROBE_SAVED_BX] = KSTROBE_WHERE_LOST;
+	if (!kstrobe_rule_has_cfa(&result->rule))
+		result->rule = (struct kstrobe_rule) { .kind = KSTROBE_RULE_NONE };
+	result->has_record = result->rule.kind == KSTROBE_RULE_NONE &&
+			     is_word_at(kstrobe_values_get(&values, machine->fp), machine->fp,
+					machine->record.fp_offset);
+	return 0;
+}
+
+int kstrobe_read_onward(const struct kstrobe_live_code *code, uint64_t address,
+			struct kstrobe_way_out *result)
+{
+	struct search search = { .code = code };
+	uint32_t index, nr_returns = 0;
+	int error = visit(&search, address, 0);
+
+	*result = (struct kstrobe_way_out) { .rule.kind = KSTROBE_RULE_NONE };
+	for (index = 0; !error && index < MIN(search.visited.nr, MAX_VISITED); index++) {
+		struct kstrobe_insn insn = decode(&search, index, &(struct kstrobe_constants) { 0 });
+
+		if (insn.flow != KSTROBE_FLOW_RETURN) {
+			error = visit_successors(&search, index, &insn);
+			continue;
+		}
+		error = run_path(&search, index, result);
+		if (result->rule.kind != KSTROBE_RULE_NONE || result->has_record ||
+		    ++nr_returns == MAX_RETURNS)
+			break;
+	}
+	kstrobe_pairs_deinit(&search.visited);
+	free(search.from.at);
+	free(search.path.at);
+	return error;
+}
