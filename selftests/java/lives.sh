@@ -27,7 +27,7 @@ test_a_jvm_in_a_container_is_killed() {
 	kill -KILL "$pid"
 	await_recorder
 	expect_stacks ';call_stub;' "${LAUNCHER}Burn.main$J" 950
-	expect_stacks ';call_stub;' "Burn.fib$J" 950
+	expect_stacks ";Burn.main$J;[^;]*$J" ";Burn.main$J;Burn.fib$J" 950
 }
 
 # run_as PID COMMAND...: fails if another task, such as a new thread of the recorder, takes that id first.
