@@ -12,18 +12,17 @@
 static void try_address(struct kstrobe_jit_rules *rules, uint64_t address, bool follows_call)
 {
 	static struct kstrobe_code_name name;
-	struct kstrobe_code_site site = {
+	const struct kstrobe_site_request request = {
 		.address = address + follows_call,
 		.version = kstrobe_jit_find_version(rules->names, address, UINT64_MAX),
-		.follows_call = follows_call,
+		.is_pc = !follows_call,
 	};
-	const uint8_t code[16] = { 0 };
+	struct kstrobe_code_site site;
 
-	assert(!kstrobe_jit_rules_find(rules, &site) && site.nr_rules <= KSTROBE_SITE_RULES);
+	assert(kstrobe_jit_rules_find(rules, &request, &site) != -ENOMEM && site.nr_rules <= KSTROBE_SITE_RULES);
 	while (site.nr_rules--)
 		assert(kstrobe_rule_has_cfa(&site.rules[site.nr_rules]) &&
 		       site.rules[site.nr_rules].cfa_reg < rules->isa->machine->nr_regs);
-	kstrobe_jit_version_is_sure(rules->names, site.version, UINT64_MAX, address - 8, code, sizeof(code));
 	kstrobe_jit_name(rules->names, address, site.version, &name);
 	assert(name.nr_scopes == !!site.version);
 	assert(!name.scopes[0].source || strlen(name.scopes[0].source));

@@ -5,7 +5,7 @@
 
 UNKNOWN='\[unknown\]'
 HINT='start Node.js with --perf-basic-prof'
-# As $WORK_MS, for workloads/generated.c. Each of its leaves gets an eighth of the time.
+# As $WORK_MS, for workloads/generated.c. Each of its leaves gets a ninth of the time.
 TOY_MS=1000
 
 # record_contained UID MODE [MAP]: the JIT is PID 1, with a /tmp of its own.
@@ -25,14 +25,14 @@ in_toy() {
 	printf '%s_\\[j\\];' "$@"
 }
 
-# expect_toy_stacks MEMORY: only the leaf's stacks under opaque() may be cut, and none is wrong.
+# expect_toy_stacks MEMORY: only the leaf's stacks under opaque() and aside() may be cut, and none is wrong.
 expect_toy_stacks() {
 	local outer
 
 	outer="${MAIN}enter;$(in_toy outer)"
 	WORK_MS=$TOY_MS record -- sh -c "$W/generated $1 map && rm /tmp/perf-*.map"
 	expect_callers "$outer$(in_toy middle inner)" native
-	expect_stacks "$UNCUT.*;leaf_\\[j\\]\$" "$outer($(in_toy middle inner)|$(in_toy opaque))?leaf_\\[j\\]\$" 1000
+	expect_stacks "$UNCUT.*;leaf_\\[j\\]\$" "$outer($(in_toy middle inner)|$(in_toy aside))?leaf_\\[j\\]\$" 1000
 	expect_stacks ';inner_\[j\];leaf_\[j\]$' "$outer" 1000
 	expect_stacks ';opaque_\[j\];leaf_\[j\]$' "$(cut_by 'anonymous code')" 1000
 }
@@ -77,6 +77,23 @@ test_a_jitdump_file_that_is_written_at_the_end() {
 	expect_samples "never|$UNKNOWN;native" -eq 0
 }
 
+test_code_that_is_rewritten_has_the_frames_that_it_had_when_sampled() {
+	local leaf='leaf_\[j\]$' outer
+
+	needs map-hooks
+	outer="${MAIN}take_turns;$(in_toy outer middle)"
+	record -- "$W/generated" private dump 30000 25
+	expect_stacks "$UNCUT.*;other_inner_\\[j\\];$leaf" "$outer$(in_toy other_inner)$leaf" 1000
+	expect_stacks "$UNCUT.*;inner_\\[j\\];$leaf" "$outer$(in_toy inner)$leaf" 1000
+	expect_stacks "$UNCUT.*;native\$" "$outer$(in_toy inner)native\$" 1000
+	# A sample is cut only if it is read after a change, and before the record of that.
+	expect_stacks ';native$' "$UNCUT" 950
+
+	# With no times to go by, a sample that was taken just before a change is cut.
+	record -- "$W/generated" private none 30000 25
+	expect_stacks "$UNCUT.*;native\$" "${MAIN}take_turns;($UNKNOWN;){3}native\$" 1000
+}
+
 test_code_that_a_program_has_copied_over_itself_keeps_its_names() {
 	local program
 
@@ -114,7 +131,9 @@ test_without_hooks_a_caller_in_new_code_brings_a_scan() {
 test_an_address_has_the_name_that_it_had_when_sampled() {
 	record_contained 65534 listed
 	expect_callers "${MAIN}listed;first one_\\[j\\];" warm
-	expect_callers "${MAIN}listed;second_\\[j\\];" hot
+	# For a few milliseconds after the second entry, the map does not tell which holds.
+	expect_callers "${MAIN}listed;(second_\\[j\\]|$UNKNOWN);" hot
+	expect_stacks ';hot$' ';second_' 900
 	expect_file_lacks messages "$HINT"
 }
 

@@ -10,7 +10,7 @@ static const char *name_at(struct kstrobe_perfmap *map, uint64_t address, bool o
 	if (kstrobe_perfmap_read(map))
 		return NULL;
 	entry = oldest ? kstrobe_jit_listing_find_oldest(&map->listing, address) :
-			 kstrobe_jit_listing_find(&map->listing, address, 0);
+			 kstrobe_jit_listing_find(&map->listing, address, UINT64_MAX);
 	return entry < 0 ? "" : map->listing.entries.at[entry].name;
 }
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A small JIT, which runs the functions of generated_code.S.
- * usage: generated private|memfd|shared|huge none|map|dump|late-dump [ROUNDS]
+ * usage: generated private|memfd|shared|huge none|map|dump|late-dump [ROUNDS [MILLISECONDS]]
+ *
+ * With MILLISECONDS, inner() and other_inner() take turns at one address.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -12,12 +14,15 @@
 #include "work.h"
 
 #define SLOT		128
+#define NR_PLACED	6
+#define INNER		2
+#define OTHER_INNER	6
 #define CODE_SIZE	(2 << 20)
 #define ANY_ACCESS	(PROT_READ | PROT_WRITE | PROT_EXEC)
 
 extern const char generated_code[], generated_code_end[];
 
-static const char *const names[] = { "outer", "middle", "inner", "leaf", "opaque" };
+static const char *const names[] = { "outer", "middle", "inner", "leaf", "opaque", "aside", "other_inner" };
 static long rounds = 30000;
 static char *code;
 static FILE *dump;
@@ -62,7 +67,7 @@ static void write_map(void)
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	file = fopen(path, "w");
-	for (int i = 0; i < 5; i++)
+	for (int i = 0; i < NR_PLACED; i++)
 		fprintf(file, "%lx %x %s\n", (long)code + i * SLOT, SLOT, names[i]);
 	fclose(file);
 }
@@ -127,7 +132,7 @@ static void write_dump(void)
 		err(2, "%s", path);
 	PUT(uint32_t, 0x4a695444, 1, 40, 0, 0, getpid());
 	PUT(uint64_t, 0, 0);
-	for (int i = 0; i < 5; i++)
+	for (int i = 0; i < NR_PLACED; i++)
 		dump_function(i, names[i]);
 }
 
@@ -135,6 +140,22 @@ KEEP void enter(void)
 {
 	REPEAT()
 		((void (*)(long, void (*)(void)))code)(rounds, native);
+}
+
+KEEP void take_turns(long milliseconds)
+{
+	for (int turn = 1; turn <= 40; turn++) {
+		int function = turn % 2 ? OTHER_INNER : INNER;
+
+		REPEAT_FOR(milliseconds)
+			((void (*)(long, void (*)(void)))code)(rounds, native);
+		memcpy(code + INNER * SLOT, generated_code + function * SLOT, SLOT);
+		__builtin___clear_cache(code + INNER * SLOT, code + (INNER + 1) * SLOT);
+		if (dump) {
+			dump_function(INNER, names[function]);
+			fflush(dump);
+		}
+	}
 }
 
 int main(int argc, char **argv)
@@ -150,7 +171,10 @@ int main(int argc, char **argv)
 		write_dump();
 	if (!strcmp(argv[2], "dump"))
 		fflush(dump);
-	enter();
+	if (argc > 4)
+		take_turns(atol(argv[4]));
+	else
+		enter();
 
 	/* Another function takes the leaf's address, and never runs. */
 	if (dump)

@@ -5,6 +5,7 @@
  *
  * outer() keeps a frame record, with a stale return address below it. middle() keeps none, and inner()
  * also uses the frame pointer for data. opaque() is like middle(), but moves sp in a way that cannot be read.
+ * aside() keeps its return address in a register. other_inner() can take the place of inner().
  */
 #define FUNCTION(name) .balign 128; name
 
@@ -20,6 +21,7 @@ FUNCTION(outer):
 	sub $16, %rsp
 	call middle
 	call opaque
+	call aside
 	leave
 	ret
 FUNCTION(middle):
@@ -52,6 +54,21 @@ FUNCTION(opaque):
 	call leaf
 	movq %xmm0, %rsp
 	ret
+FUNCTION(aside):
+	movq %r12, %xmm1
+	pop %r12
+	call leaf
+	push %r12
+	movq %xmm1, %r12
+	ret
+FUNCTION(other_inner):
+	push %rbp
+	mov %rsp, %rbp
+	nop
+	nop
+	call other_inner + (leaf - inner)
+	pop %rbp
+	ret
 #else
 FUNCTION(outer):
 	stp x29, x30, [sp, #-16]!
@@ -60,6 +77,7 @@ FUNCTION(outer):
 	stp x30, x30, [sp, #-16]!
 	bl middle
 	bl opaque
+	bl aside
 	mov sp, x29
 	ldp x29, x30, [sp], #16
 	ret
@@ -92,6 +110,20 @@ FUNCTION(opaque):
 	bl leaf
 	ldr d0, [sp], #16
 	fmov x30, d0
+	ret
+FUNCTION(aside):
+	str x19, [sp, #-16]!
+	mov x19, x30
+	bl leaf
+	mov x30, x19
+	ldr x19, [sp], #16
+	ret
+FUNCTION(other_inner):
+	stp x29, x30, [sp, #-16]!
+	mov x29, sp
+	nop
+	bl other_inner + (leaf - inner)
+	ldp x29, x30, [sp], #16
 	ret
 #endif
 	.balign 128

@@ -14,7 +14,7 @@ CALLER(a, b)
 
 static int remap_code(struct dl_phdr_info *program, size_t unused, void *context)
 {
-	const ElfW(Phdr) *segment = program->dlpi_phdr;
+	const Elf64_Phdr *segment = program->dlpi_phdr;
 	uintptr_t start, size;
 	void *copy;
 

@@ -26,7 +26,7 @@ static const struct cut known_cuts[] = {
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
 	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its file system did not answer in time" },
 	{ .end = KSTROBE_END_ANONYMOUS,
-	  .cure = "the caller of a JIT's code could not be proved, or a JVM had only just started" },
+	  .cure = "the caller of a JIT's code could not be proved, or its runtime's tables were still loading" },
 	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
 	  .cure = "a new thread had yet to start, the stack was swapped out, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,

@@ -135,7 +135,7 @@ int kstrobe_copy_walk(struct kstrobe_copy_walker *walker, const struct kstrobe_s
 	kstrobe_walk_resume(&copy.walk, walker->machine, sample, walker->frames, walker->max_depth);
 	end = kstrobe_walk_with_proof(&copy.walk, walker->machine, kstrobe_record_part(sample, sites_offset),
 				      (sample->header.size - sites_offset) / sizeof(struct kstrobe_code_site));
-	/* In a JVM, the walk is not deferred at another JIT's code, and guesses its way across. */
+	/* In a process whose runtime has a layout, the walk guesses its way across any other generated code. */
 	if (end == KSTROBE_END_ROOT && !copy.walk.has_unknown_jit &&
 	    (sample->header.flags | copy.walk.sample_flags) & KSTROBE_SAMPLE_JIT)
 		end = KSTROBE_END_ANONYMOUS;

@@ -98,7 +98,7 @@ static void skip_origin(struct record *record)
 
 static int take_load(struct kstrobe_jitdump *dump, struct record *record)
 {
-	struct kstrobe_jit_entry entry = { .since = record->time };
+	struct kstrobe_jit_entry entry = { .since = record->time, .sure_since = record->time };
 	struct kstrobe_dumped_function function = dump->next;
 	char name[MAX_NAME];
 
@@ -133,6 +133,7 @@ static int take_move(struct kstrobe_jitdump *dump, struct record *record)
 	entry = dump->listing.entries.at[old];
 	entry.start = read_u64(&record->head);
 	entry.since = record->time;
+	entry.sure_since = record->time;
 	return record->head.bad ? 0 : add_function(dump, entry, dump->functions.at[old]);
 }
 
@@ -162,7 +163,8 @@ static int read_record(struct kstrobe_jitdump *dump, uint64_t file_size)
 
 	record.size = kstrobe_read_u32(&bytes);
 	record.time = read_u64(&bytes);
-	if (bytes.bad || record.size > file_size - dump->done)
+	dump->ends_in_record = bytes.bad || record.size > file_size - dump->done;
+	if (dump->ends_in_record)
 		return 0;
 	if (record.size < PREFIX_SIZE) {
 		/* A JIT may extend its file ahead of what it has written. */
@@ -201,16 +203,11 @@ int kstrobe_jitdump_read(struct kstrobe_jitdump *dump)
 	return MIN(result, 0);
 }
 
-bool kstrobe_jitdump_has_code(struct kstrobe_jitdump *dump, size_t entry, uint64_t address,
-			      const uint8_t *code, size_t size)
+struct kstrobe_bytes kstrobe_jitdump_code(struct kstrobe_jitdump *dump, size_t entry)
 {
-	const struct kstrobe_dump_part part = {
-		.offset = dump->functions.at[entry].code_offset + (address - dump->listing.entries.at[entry].start),
-		.size = size,
-	};
-	struct kstrobe_bytes dumped = read_part(dump, part);
-
-	return kstrobe_bytes_left(&dumped) == size && !memcmp(dumped.at, code, size);
+	return read_part(dump, (struct kstrobe_dump_part) {
+		.offset = dump->functions.at[entry].code_offset, .size = dump->listing.entries.at[entry].size,
+	});
 }
 
 /* Each line holds from its address up to the next higher one. */

@@ -26,6 +26,7 @@ struct kstrobe_jitdump {
 	int fd;
 	const char *refusal;		/* why the rest of the file is not used, or NULL */
 	uint64_t done;			/* how much of it has been read */
+	bool ends_in_record;		/* the rest is only a part of one */
 	bool has_times;			/* they are of CLOCK_MONOTONIC */
 	uint64_t latest;		/* the time of the last record */
 	uint64_t line_bias;		/* what the JIT has added to the address of each line */
@@ -43,11 +44,9 @@ void kstrobe_jitdump_deinit(struct kstrobe_jitdump *dump);
 /* Takes in the records that have been written whole since the last call. Returns 0 or -ENOMEM. */
 int kstrobe_jitdump_read(struct kstrobe_jitdump *dump);
 
-/* These take an entry's number. What they give holds until the next call. */
+/* These take an entry's number. What they give holds until the next call, and is empty if it cannot be read. */
 
-/* Returns true if the function had these @size bytes at @address when it was dumped. */
-bool kstrobe_jitdump_has_code(struct kstrobe_jitdump *dump, size_t entry, uint64_t address,
-			      const uint8_t *code, size_t size);
+struct kstrobe_bytes kstrobe_jitdump_code(struct kstrobe_jitdump *dump, size_t entry);
 /* Sets the source and the line in @scope, if the file has them. */
 void kstrobe_jitdump_find_line(struct kstrobe_jitdump *dump, size_t entry, uint64_t address,
 			       struct kstrobe_scope *scope);

@@ -7,7 +7,7 @@
 
 struct kstrobe_jit_entry {
 	uint64_t start, size;
-	uint64_t since;		/* when the code was made, or zero if that is unknown */
+	uint64_t since, sure_since;	/* it was listed between these two times, or both are zero */
 	const char *name;
 };
 

@@ -8,6 +8,8 @@
 enum source { NONE, MAP, DUMP, LATE };
 
 #define SOURCE_SHIFT 58
+/* This version is of code that has one of two names, and so gets neither. */
+#define AMBIGUOUS 1
 
 static uint64_t make_version(enum source source, uint64_t value)
 {
@@ -85,6 +87,8 @@ bool kstrobe_jit_names_finish(struct kstrobe_jit_names *names)
 	catch_up(names);
 	if (names->map.refusal)
 		kstrobe_warn("/tmp/%s %s, so its names are not used", names->map.name, names->map.refusal);
+	if (!names->dump.refusal && names->dump.ends_in_record)
+		names->dump.refusal = "ends in the middle of a record";
 	if (names->dump.refusal)
 		kstrobe_warn("jit-%ld.dump %s, so only its first %zu functions have names", names->map.pid,
 			     names->dump.refusal, names->dump.functions.nr);
@@ -103,26 +107,27 @@ uint64_t kstrobe_jit_find_version(struct kstrobe_jit_names *names, uint64_t addr
 	if (entry >= 0)
 		return make_version(DUMP, entry);
 	entry = kstrobe_jit_listing_find(&names->map.listing, address, time);
-	return entry < 0 ? 0 : make_version(MAP, entry);
+	if (entry < 0)
+		return 0;
+	if (time < names->map.listing.entries.at[entry].sure_since &&
+	    kstrobe_jit_listing_find_oldest(&names->map.listing, address) != entry)
+		return AMBIGUOUS;
+	return make_version(MAP, entry);
 }
 
-bool kstrobe_jit_version_is_sure(struct kstrobe_jit_names *names, uint64_t version, uint64_t time,
-				 uint64_t address, const uint8_t *code, size_t size)
+uint64_t kstrobe_jit_version_holds_until(const struct kstrobe_jit_names *names, uint64_t version)
 {
-	const struct kstrobe_jit_entry *entry = kstrobe_jit_entry_of(names, version);
-	uint64_t start, end;
-
-	if (source_of(version) != DUMP || names->dump.latest > time)
-		return entry;
-	start = MAX(address, entry->start);
-	end = MIN(address + size, entry->start + entry->size);
-	return start < end &&
-	       kstrobe_jitdump_has_code(&names->dump, value_of(version), start, code + (start - address), end - start);
+	return source_of(version) == DUMP ? names->dump.latest : UINT64_MAX;
 }
 
 uint64_t kstrobe_jit_late_version(uint64_t time)
 {
 	return make_version(LATE, value_of(time));
+}
+
+bool kstrobe_jit_version_is_dumped(uint64_t version)
+{
+	return source_of(version) == DUMP;
 }
 
 const struct kstrobe_jit_entry *kstrobe_jit_entry_of(const struct kstrobe_jit_names *names, uint64_t version)
@@ -133,6 +138,13 @@ const struct kstrobe_jit_entry *kstrobe_jit_entry_of(const struct kstrobe_jit_na
 	if ((source_of(version) != MAP && source_of(version) != DUMP) || value_of(version) >= listing->entries.nr)
 		return NULL;
 	return &listing->entries.at[value_of(version)];
+}
+
+struct kstrobe_bytes kstrobe_jit_code_of(struct kstrobe_jit_names *names, uint64_t version)
+{
+	if (source_of(version) != DUMP)
+		return kstrobe_bytes(NULL, 0);
+	return kstrobe_jitdump_code(&names->dump, value_of(version));
 }
 
 struct kstrobe_bytes kstrobe_jit_eh_frame_of(struct kstrobe_jit_names *names, uint64_t version)
@@ -151,7 +163,7 @@ void kstrobe_jit_name(struct kstrobe_jit_names *names, uint64_t address, uint64_
 
 	name->language = entry ? KSTROBE_LANGUAGE_JIT : KSTROBE_LANGUAGE_NATIVE;
 	name->nr_scopes = entry != NULL;
-	name->may_come_late = !entry;
+	name->may_come_late = !entry && KSTROBE_FRAME_VALUE(version) != AMBIGUOUS;
 	name->scopes[0] = (struct kstrobe_scope) { .function = entry ? entry->name : NULL };
 	if (entry && source_of(version) == DUMP)
 		kstrobe_jitdump_find_line(&names->dump, value_of(version), address, name->scopes);

@@ -36,17 +36,17 @@ bool kstrobe_jit_names_finish(struct kstrobe_jit_names *names);
 uint64_t kstrobe_jit_find_version(struct kstrobe_jit_names *names, uint64_t address, uint64_t time);
 /*
  * A JIT buffers its dump, so the code of @version may have been replaced with no word of that yet.
- * Returns true if that is ruled out, by a record that is later than @time, or because the function
- * has the @size bytes of @code that are at @address now.
+ * Returns the time up to which the file rules that out.
  */
-bool kstrobe_jit_version_is_sure(struct kstrobe_jit_names *names, uint64_t version, uint64_t time,
-				 uint64_t address, const uint8_t *code, size_t size);
+uint64_t kstrobe_jit_version_holds_until(const struct kstrobe_jit_names *names, uint64_t version);
 /* Returns the version of code that has no name yet, and that ran at @time. */
 uint64_t kstrobe_jit_late_version(uint64_t time);
 
+bool kstrobe_jit_version_is_dumped(uint64_t version);
 /* Returns NULL if the version stands for no entry. */
 const struct kstrobe_jit_entry *kstrobe_jit_entry_of(const struct kstrobe_jit_names *names, uint64_t version);
-/* Returns no bytes if the JIT gave none. They hold until the next call. */
+/* These return no bytes if the JIT gave none. The bytes hold until the next call. */
+struct kstrobe_bytes kstrobe_jit_code_of(struct kstrobe_jit_names *names, uint64_t version);
 struct kstrobe_bytes kstrobe_jit_eh_frame_of(struct kstrobe_jit_names *names, uint64_t version);
 
 /* These are as name_frame() and name_late() of a runtime. */

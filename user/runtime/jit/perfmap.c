@@ -108,7 +108,9 @@ static void open_file(struct kstrobe_perfmap *map)
 static int add_line(struct kstrobe_perfmap *map, char *line)
 {
 	char *after_start, *name;
-	struct kstrobe_jit_entry entry = { .start = strtoull(line, &after_start, 16) };
+	struct kstrobe_jit_entry entry = {
+		.start = strtoull(line, &after_start, 16), .since = map->last_read, .sure_since = map->last_written,
+	};
 
 	entry.size = strtoull(after_start, &name, 16);
 	if (!isblank((unsigned char)*name))
@@ -133,10 +135,27 @@ static ssize_t add_lines(struct kstrobe_perfmap *map, char *chunk, size_t size)
 	return line == chunk && size == CHUNK ? CHUNK : line - chunk;
 }
 
+/* Returns a time, by the monotonic clock, at which the file's last write was done. A file's own can be two ticks early. */
+static uint64_t find_last_write(const struct kstrobe_perfmap *map)
+{
+	struct timespec wall, tick;
+	struct stat status;
+	double age;
+
+	if (fstat(map->fd, &status))
+		return 0;
+	clock_getres(CLOCK_REALTIME_COARSE, &tick);
+	clock_gettime(CLOCK_REALTIME, &wall);
+	age = ((double)wall.tv_sec - (double)status.st_mtim.tv_sec) * NSEC_PER_SEC +
+	      (double)(wall.tv_nsec - status.st_mtim.tv_nsec - 2 * tick.tv_nsec);
+	return (uint64_t)MAX((double)kstrobe_now() - MAX(age, 0), 0);
+}
+
 int kstrobe_perfmap_read(struct kstrobe_perfmap *map)
 {
+	uint64_t now = kstrobe_now();
 	char chunk[CHUNK];
-	ssize_t size;
+	ssize_t size = 0;
 
 	if (map->fd < 0 && map->directory >= 0)
 		open_file(map);
@@ -144,10 +163,14 @@ int kstrobe_perfmap_read(struct kstrobe_perfmap *map)
 		size = pread(map->fd, chunk, sizeof(chunk), map->done);
 		if (map->is_finished && size > 0 && size < CHUNK && chunk[size - 1] != '\n')
 			chunk[size++] = '\n';
-		size = size > 0 ? add_lines(map, chunk, size) : 0;
 		if (size <= 0)
-			return (int)size;
+			break;
+		map->last_written = find_last_write(map);
+		size = add_lines(map, chunk, size);
+		if (size <= 0)
+			break;
 		map->done += size;
 	}
-	return 0;
+	map->last_read = now;
+	return size == -ENOMEM ? -ENOMEM : 0;
 }

@@ -16,6 +16,7 @@ struct kstrobe_perfmap {
 	const char *refusal;		/* why a file that is there is not used, or NULL */
 	bool is_finished;		/* the process has ended, so its last line needs no newline */
 	off_t done;			/* how much of it has been read */
+	uint64_t last_read, last_written;	/* a new line was written between these two times */
 	struct kstrobe_jit_listing listing;
 };
 

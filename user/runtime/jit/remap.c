@@ -144,14 +144,19 @@ static void look(struct kstrobe_remaps *remaps, const struct kstrobe_range *rang
 	size_t before = kstrobe_array_rank(&remaps->mappings, end, range->start);
 	size_t after = kstrobe_array_rank(&remaps->mappings, start, range->end - 1);
 	enum verdict verdict = UNRELATED, second = UNRELATED;
+	struct kstrobe_range copy = *range;
+	uint8_t code[KSTROBE_REMOTE_BLOCK + 1];
 
-	remap->copy = *range;
 	if (before && range->start - remaps->mappings.at[before - 1].end <= MAX_GAP)
-		verdict = try_file(remaps, &remaps->mappings.at[before - 1], &remap->copy);
+		verdict = try_file(remaps, &remaps->mappings.at[before - 1], &copy);
 	if (verdict != IS_COPY && after < remaps->mappings.nr && remaps->mappings.at[after].start - range->end <= MAX_GAP)
-		second = try_file(remaps, &remaps->mappings.at[after], &remap->copy);
+		second = try_file(remaps, &remaps->mappings.at[after], &copy);
 	verdict = MAX(verdict, second);
 
+	/* Once the process has gone, what was found before stands. A read of this size is not cached. */
+	if (verdict != IS_COPY && !kstrobe_remote_read(remaps->remote, range->start, code, sizeof(code)))
+		return;
+	remap->copy = copy;
 	if (verdict == IS_COPY)
 		remap->next_look = now + RENEWAL;
 	else if (verdict == DIFFERS && remap->nr_mismatches < MAX_RETRIES)
@@ -177,7 +182,6 @@ int kstrobe_remaps_apply(struct kstrobe_remaps *remaps, struct kstrobe_range *ra
 
 	if (now >= remap->next_look && !remaps->has_mappings && read_mappings(remaps))
 		return -ENOMEM;
-	/* Once the process has gone, what was found before stands. */
 	if (now >= remap->next_look && remaps->mappings.nr)
 		look(remaps, range, remap, now);
 	if (remap->copy.file_id)

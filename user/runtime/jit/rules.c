@@ -10,6 +10,7 @@
 #include "table/infer/explore.h"
 #include "table/infer/onward.h"
 #include "unwind/lookup.h"
+#include "unwind/opcodes.h"
 
 #define MAX_FUNCTION_SIZE	(64U << 10)
 #define MAX_CFI_ROWS		65536
@@ -36,59 +37,109 @@ static void add_rule(struct kstrobe_code_site *site, struct kstrobe_rule rule)
 		site->rules[site->nr_rules++] = rule;
 }
 
+/* The code */
+
+struct source {
+	struct kstrobe_remote *remote;
+	const struct kstrobe_explored_function *function;	/* may be NULL */
+};
+
+static size_t read_code(const struct source *source, uint64_t address, uint8_t *to, size_t size)
+{
+	const struct kstrobe_explored_function *function = source->function;
+
+	if (!function || address - function->start >= function->size)
+		return kstrobe_remote_read_some(source->remote, address, to, size);
+	size = MIN(size, function->start + function->size - address);
+	memcpy(to, function->code + (address - function->start), size);
+	return size;
+}
+
+static size_t fetch(void *source, uint64_t address, uint8_t *to)
+{
+	return read_code(source, address, to, KSTROBE_FETCH_SIZE);
+}
+
+/* A mapping may start just before the address. Returns false if not even the last byte can be read. */
+static bool read_word_before(const struct source *source, uint64_t address, uint64_t *word)
+{
+	size_t size;
+
+	*word = 0;
+	for (size = 1; size <= sizeof(*word); size++) {
+		if (!read_code(source, address - size, (uint8_t *)(word + 1) - size, 1))
+			break;
+	}
+	return size > 1;
+}
+
 /* From the function's start */
 
 /* A function that cannot be read, or that contradicts itself, gets a region with no frames. */
-static int explore(struct kstrobe_jit_rules *rules, struct kstrobe_explored_function *function, uint64_t version)
+static int explore(struct kstrobe_jit_rules *rules, struct kstrobe_explored_function *function,
+		   const struct kstrobe_site_request *request)
 {
-	const struct kstrobe_jit_entry *entry = kstrobe_jit_entry_of(rules->names, version);
+	const struct kstrobe_jit_entry *entry = kstrobe_jit_entry_of(rules->names, request->version);
+	struct kstrobe_bytes dumped = kstrobe_jit_code_of(rules->names, request->version);
 	int error;
 
 	forget(function);
 	function->code = malloc(entry->size);
 	if (!function->code)
 		return kstrobe_no_memory();
-	function->version = version;
+	function->version = request->version;
+	function->generation = request->generation;
+	function->start = entry->start;
+	function->size = entry->size;
+	if (kstrobe_bytes_left(&dumped))
+		memcpy(function->code, dumped.at, entry->size);
+	else if (!kstrobe_remote_read(rules->remote, entry->start, function->code, entry->size))
+		function->size = 0;
+
 	error = kstrobe_region_init(&function->region, rules->isa, function->code, entry->size);
-	if (!error && kstrobe_remote_read(rules->remote, entry->start, function->code, entry->size))
+	if (!error && function->size)
 		error = MIN(kstrobe_explore(&function->region, 0, &rules->isa->entry_frame, KSTROBE_TRUST_START), 0);
 	if (error)
 		forget(function);
 	return error;
 }
 
-/* @at lies in the instruction that is wanted, which for a return address is its call. */
-static int add_from_start(struct kstrobe_jit_rules *rules, struct kstrobe_code_site *site, uint32_t at)
+/* Returns NULL without memory. */
+static struct kstrobe_explored_function *find_function(struct kstrobe_jit_rules *rules,
+						       const struct kstrobe_site_request *request)
 {
 	struct kstrobe_explored_function *function = rules->functions;
-	const struct kstrobe_cell *cell;
 
-	while (function < rules->functions + KSTROBE_KEPT_FUNCTIONS && function->version != site->version)
-		function++;
-	if (function == rules->functions + KSTROBE_KEPT_FUNCTIONS) {
-		function = &rules->functions[rules->nr_explored++ % KSTROBE_KEPT_FUNCTIONS];
-		if (explore(rules, function, site->version))
-			return -ENOMEM;
+	for (; function < rules->functions + KSTROBE_KEPT_FUNCTIONS; function++) {
+		if (function->version == request->version && function->generation == request->generation)
+			return function;
 	}
-	cell = kstrobe_region_cell(&function->region, at);
+	function = &rules->functions[rules->nr_explored++ % KSTROBE_KEPT_FUNCTIONS];
+	return explore(rules, function, request) ? NULL : function;
+}
+
+/* @at lies in the instruction that is wanted, which for a return address is its call. */
+static void add_from_start(const struct kstrobe_region *region, struct kstrobe_code_site *site, uint32_t at)
+{
+	const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+	const struct kstrobe_frame *frame;
+
 	while (site->follows_call && !cell->frame && cell->flags & KSTROBE_CELL_INSIDE)
 		cell--;
-	if (cell->frame)
-		add_rule(site, kstrobe_frame_rule(rules->isa->machine, kstrobe_region_frame(&function->region, cell)));
-	return 0;
+	if (!cell->frame)
+		return;
+	frame = kstrobe_region_frame(region, cell);
+	add_rule(site, kstrobe_frame_rule(region->isa->machine, frame));
+	site->is_off_stack |= frame->saved[KSTROBE_SAVED_RA] == KSTROBE_UNKNOWN;
 }
 
 /* From its return */
 
-static size_t fetch(void *remote, uint64_t address, uint8_t *to)
-{
-	return kstrobe_remote_read_some(remote, address, to, KSTROBE_FETCH_SIZE);
-}
-
 /* @end is the function's, or zero. */
-static int add_from_return(struct kstrobe_jit_rules *rules, struct kstrobe_code_site *site, uint64_t end)
+static int add_from_return(const struct kstrobe_isa *isa, struct source *source, struct kstrobe_code_site *site,
+			   uint64_t end)
 {
-	const struct kstrobe_live_code code = { .isa = rules->isa, .fetch = fetch, .context = rules->remote, .end = end };
+	const struct kstrobe_live_code code = { .isa = isa, .fetch = fetch, .context = source, .end = end };
 	struct kstrobe_way_out way;
 
 	if (site->address == end)
@@ -97,6 +148,7 @@ static int add_from_return(struct kstrobe_jit_rules *rules, struct kstrobe_code_
 		return -ENOMEM;
 	add_rule(site, way.rule);
 	site->has_record = way.has_record;
+	site->is_off_stack |= way.is_off_stack;
 	return 0;
 }
 
@@ -122,15 +174,32 @@ static int add_from_cfi(struct kstrobe_jit_rules *rules, struct kstrobe_code_sit
 	return error == -ENOMEM ? error : 0;
 }
 
-int kstrobe_jit_rules_find(struct kstrobe_jit_rules *rules, struct kstrobe_code_site *site)
+int kstrobe_jit_rules_find(struct kstrobe_jit_rules *rules, const struct kstrobe_site_request *request,
+			   struct kstrobe_code_site *site)
 {
-	const struct kstrobe_jit_entry *entry = kstrobe_jit_entry_of(rules->names, site->version);
-	uint32_t at;
+	const struct kstrobe_jit_entry *entry = kstrobe_jit_entry_of(rules->names, request->version);
+	uint64_t before, at = entry ? request->address - !request->is_pc - entry->start : 0;
+	struct source source = { .remote = rules->remote };
+	bool is_readable;
 
-	if (!entry)
-		return add_from_return(rules, site, 0);
-	at = site->address - site->follows_call - entry->start;
-	if ((entry->size <= MAX_FUNCTION_SIZE && add_from_start(rules, site, at)) || add_from_cfi(rules, site, at))
+	*site = (struct kstrobe_code_site) { .address = request->address, .version = request->version };
+	if (entry && entry->size <= MAX_FUNCTION_SIZE) {
+		source.function = find_function(rules, request);
+		if (!source.function)
+			return -ENOMEM;
+	}
+	is_readable = read_word_before(&source, request->address + request->is_pc, &before);
+	site->follows_call = !request->is_pc && (!is_readable || kstrobe_ends_in_call(rules->isa->machine, before));
+	/* Any other word that points into a file is a mere pointer to a function, or else has a rule there. */
+	if (request->is_in_file && !site->follows_call && !request->is_pc)
+		return 0;
+
+	if (!site->follows_call && !request->is_pc)
+		at++;
+	if (source.function && at < entry->size)
+		add_from_start(&source.function->region, site, at);
+	if ((entry && add_from_cfi(rules, site, at)) ||
+	    add_from_return(rules->isa, &source, site, entry ? entry->start + entry->size : 0))
 		return -ENOMEM;
-	return add_from_return(rules, site, entry->start + entry->size);
+	return is_readable ? 0 : -EFAULT;
 }

@@ -2,7 +2,6 @@
 /* Gathers the evidence by which a deferred walk crosses generated code. */
 #include "device/records.h"
 #include "runtime/jit/sites.h"
-#include "unwind/opcodes.h"
 
 /* A JIT may compile for ever, so all sites are forgotten once there are this many. */
 #define MAX_KNOWN	32768
@@ -26,7 +25,6 @@ void kstrobe_site_finder_init(struct kstrobe_site_finder *finder, const struct k
 		.names = names,
 		.rules = { .isa = kstrobe_isa_find(machine), .remote = &finder->remote, .names = names },
 		.remaps = { .device = device, .space = space, .remote = &finder->remote },
-		.run = 1,
 	};
 	kstrobe_remote_init(&finder->remote, tid);
 }
@@ -36,13 +34,14 @@ void kstrobe_site_finder_deinit(struct kstrobe_site_finder *finder)
 	kstrobe_remote_deinit(&finder->remote);
 	kstrobe_jit_rules_deinit(&finder->rules);
 	kstrobe_remaps_deinit(&finder->remaps);
+	kstrobe_code_changes_deinit(&finder->changes);
 	kstrobe_pairs_deinit(&finder->keys);
 	free(finder->known.at);
 }
 
 void kstrobe_site_finder_refresh(struct kstrobe_site_finder *finder)
 {
-	finder->run++;
+	finder->changes.run++;
 	finder->remaps.has_mappings = false;
 	kstrobe_remote_forget(&finder->remote);
 	if (finder->known.nr < MAX_KNOWN)
@@ -50,89 +49,109 @@ void kstrobe_site_finder_refresh(struct kstrobe_site_finder *finder)
 	kstrobe_pairs_deinit(&finder->keys);
 	finder->keys = (struct kstrobe_pairs) { 0 };
 	finder->known.nr = 0;
+	kstrobe_code_changes_deinit(&finder->changes);
+	finder->changes = (struct kstrobe_code_changes) { 0 };
 }
 
 /* One site */
 
-/* A mapping may start or end within the margin, and what lies outside it becomes zeros. */
-static bool read_margins(struct kstrobe_remote *remote, uint64_t address, uint8_t code[2 * KSTROBE_SITE_MARGIN])
+/* Compares the part of a dumped function that lies in the same block as @address. */
+static bool is_as_dumped(struct kstrobe_site_finder *finder, uint64_t version, uint64_t address)
 {
-	size_t within = MIN(address % KSTROBE_REMOTE_BLOCK, KSTROBE_SITE_MARGIN), outside = KSTROBE_SITE_MARGIN - within;
-	size_t size;
+	const struct kstrobe_jit_entry *entry = kstrobe_jit_entry_of(finder->names, version);
+	uint64_t block = address - address % KSTROBE_REMOTE_BLOCK, start = MAX(block, entry->start);
+	uint64_t size = MIN(block + KSTROBE_REMOTE_BLOCK, entry->start + entry->size) - start;
+	struct kstrobe_bytes dumped = kstrobe_jit_code_of(finder->names, version);
+	uint8_t code[KSTROBE_REMOTE_BLOCK];
 
-	memset(code, 0, 2UL * KSTROBE_SITE_MARGIN);
-	size = kstrobe_remote_read_some(remote, address - KSTROBE_SITE_MARGIN, code, outside);
-	return size + kstrobe_remote_read_some(remote, address - within, code + outside, within + KSTROBE_SITE_MARGIN);
-}
-
-/* Returns true if the site's code is other than it was. Code that cannot be read may follow a call. */
-static bool read_again(struct kstrobe_site_finder *finder, struct kstrobe_known_site *known, bool is_pc)
-{
-	bool is_new = !known->last_read;
-	uint8_t code[sizeof(known->code)];
-	uint64_t before;
-
-	known->last_read = finder->run;
-	known->is_gone = !read_margins(&finder->remote, known->site.address, code);
-	if (known->is_gone) {
-		known->site.follows_call |= is_new && !is_pc;
-		return is_new;
-	}
-	if (!is_new && !memcmp(code, known->code, sizeof(code)))
+	if (!kstrobe_bytes_left(&dumped))
 		return false;
-	memcpy(known->code, code, sizeof(code));
-	memcpy(&before, code, sizeof(before));
-	known->site.follows_call = !is_pc && kstrobe_ends_in_call(finder->rules.isa->machine, before);
-	return true;
+	/* A process that has ended has written all that it ever will. */
+	return !kstrobe_remote_read(&finder->remote, start, code, size) ||
+	       !memcmp(code, dumped.at + (start - entry->start), size);
 }
 
-static int describe(const struct search *search, struct kstrobe_known_site *known, const struct kstrobe_range *range,
-		    bool is_pc)
+/* Returns the version that the site is to have, and says until when that holds. */
+static uint64_t choose_version(const struct search *search, struct kstrobe_known_site *known,
+			       const struct kstrobe_site_request *request)
 {
-	struct kstrobe_site_finder *finder = search->finder;
-	struct kstrobe_code_site *site = &known->site;
+	uint64_t version = known->listed_version, address = request->address - !request->is_pc;
+	struct kstrobe_jit_names *names = search->finder->names;
 
-	site->version = known->listed_version;
-	if (!kstrobe_jit_version_is_sure(finder->names, site->version, search->time, site->address - KSTROBE_SITE_MARGIN,
-					 known->code, sizeof(known->code)))
-		site->version = range->file_id && !site->version ? 0 : kstrobe_jit_late_version(search->time);
-	/* Any other word that points into a file is a mere pointer to a function, or else has a rule there. */
-	if (range->file_id && !site->follows_call && !is_pc)
-		return 0;
+	known->until = kstrobe_jit_version_holds_until(names, version);
+	if (search->time < known->until)
+		return version || request->is_in_file ? version : kstrobe_jit_late_version(search->time);
+	known->until = UINT64_MAX;
+	if (is_as_dumped(search->finder, version, address))
+		return version;
+
+	/* The code may have been replaced only just now, and then the file says so too. */
+	names->is_current = false;
+	if (kstrobe_jit_find_version(names, address, search->time) != version ||
+	    search->time >= kstrobe_jit_version_holds_until(names, version))
+		return kstrobe_jit_late_version(search->time);
+	known->until = kstrobe_jit_version_holds_until(names, version);
+	return version;
+}
+
+static bool lead_alike(const struct kstrobe_code_site *a, const struct kstrobe_code_site *b)
+{
+	return a->follows_call == b->follows_call && a->has_record == b->has_record && a->nr_rules == b->nr_rules &&
+	       !memcmp(a->rules, b->rules, a->nr_rules * sizeof(*a->rules));
+}
+
+static int describe(const struct search *search, struct kstrobe_known_site *known,
+		    struct kstrobe_site_request *request, struct kstrobe_code_age age)
+{
+	bool is_new = !known->until, has_missed_change = age.generation > known->generation + 1;
+	struct kstrobe_code_site old = known->site;
+	int error;
+
+	known->generation = age.generation;
+	request->generation = age.generation;
+	request->version = choose_version(search, known, request);
+	error = kstrobe_jit_rules_find(&search->finder->rules, request, &known->site);
+	if (error == -ENOMEM)
+		return error;
 	/* A JIT may list its code only as it exits, and what was read before that is then all there is. */
-	if (known->is_gone && (site->nr_rules || site->has_record))
-		return 0;
-	site->nr_rules = 0;
-	site->has_record = false;
-	return kstrobe_jit_rules_find(&finder->rules, site);
+	if (error && !is_new) {
+		old.version = request->version;
+		known->site = old;
+	}
+	if (kstrobe_jit_version_is_dumped(request->version))
+		known->since = 0;
+	else if (is_new || has_missed_change || !lead_alike(&old, &known->site))
+		known->since = age.since;
+	return 0;
 }
 
 static int add_site(const struct search *search, uint64_t address, struct kstrobe_range *range, bool is_pc)
 {
 	struct kstrobe_site_finder *finder = search->finder;
+	struct kstrobe_site_request request = { .address = address, .is_pc = is_pc, .is_in_file = range->file_id };
 	int index = kstrobe_pairs_intern(&finder->keys, address, (uint64_t)range->file_id << 1 | is_pc);
+	uint64_t version = kstrobe_jit_find_version(finder->names, address - !is_pc, search->time);
+	struct kstrobe_code_age age = { 0 };
 	struct kstrobe_known_site *known;
-	bool has_changed = false;
-	uint64_t version;
 
-	if (index < 0 || kstrobe_array_extend(&finder->known, index + 1UL))
+	if (index < 0 || kstrobe_array_extend(&finder->known, index + 1UL) ||
+	    (!range->file_id && kstrobe_code_find_age(&finder->changes, &finder->remote, address - !is_pc, &age)))
 		return -ENOMEM;
 	known = &finder->known.at[index];
-	known->site.address = address;
-	if (range->file_id ? !known->last_read : known->last_read != finder->run)
-		has_changed = read_again(finder, known, is_pc);
-
-	version = kstrobe_jit_find_version(finder->names, address - known->site.follows_call, search->time);
-	if (has_changed || version != known->listed_version) {
-		if (known->last_read != finder->run)
-			read_again(finder, known, is_pc);
+	if (search->time >= known->until || version != known->listed_version || age.generation != known->generation) {
 		known->listed_version = version;
-		if (describe(search, known, range, is_pc))
+		if (describe(search, known, &request, age))
 			return -ENOMEM;
 	}
 	if (!range->file_id && !version && kstrobe_remaps_apply(&finder->remaps, range, search->time))
 		return -ENOMEM;
-	return kstrobe_array_push(search->sites, known->site);
+
+	if (search->time >= known->since)
+		return kstrobe_array_push(search->sites, known->site);
+	return kstrobe_array_push(search->sites, ((struct kstrobe_code_site) {
+		.address = address, .version = known->site.version, .follows_call = !is_pc,
+		.is_off_stack = known->site.is_off_stack,
+	}));
 }
 
 /* All of a sample's sites */
@@ -189,7 +208,7 @@ static void sort_and_merge(struct kstrobe_code_sites *sites)
 
 		if (!kept || by_key(site, &sites->at[kept - 1]))
 			sites->at[kept++] = *site;
-		else if (site->nr_rules || site->has_record)
+		else if (site->nr_rules || site->has_record || site->is_off_stack)
 			sites->at[kept - 1] = *site;
 	}
 	sites->nr = kept;

@@ -6,18 +6,18 @@
 #ifndef KSTROBE_RUNTIME_JIT_SITES_H
 #define KSTROBE_RUNTIME_JIT_SITES_H
 
+#include "runtime/jit/changes.h"
 #include "runtime/jit/remap.h"
 #include "runtime/jit/rules.h"
 
-/* Code is taken to be unchanged while so many bytes on either side of an address are. */
-#define KSTROBE_SITE_MARGIN 8
-
 struct kstrobe_known_site {
 	struct kstrobe_code_site site;
+	/* The site holds for as long as these three do. */
 	uint64_t listed_version;	/* what the JIT's files gave, which the site has only if that was sure */
-	uint64_t last_read;		/* the number of the run in which the code was last read */
-	bool is_gone;			/* that failed */
-	uint8_t code[2 * KSTROBE_SITE_MARGIN];
+	uint64_t generation;		/* of the code around it */
+	uint64_t until;			/* a sample's time; zero if the site has yet to be described */
+	/* An earlier sample may be of other code that had this address. */
+	uint64_t since;
 };
 
 struct kstrobe_site_finder {
@@ -25,7 +25,7 @@ struct kstrobe_site_finder {
 	struct kstrobe_remote remote;
 	struct kstrobe_jit_rules rules;
 	struct kstrobe_remaps remaps;
-	uint64_t run;
+	struct kstrobe_code_changes changes;
 
 	struct kstrobe_pairs keys;	/* Each is an address, and its file's id with whether it is a pc. */
 	DECLARE_ARRAY(struct kstrobe_known_site, known);	/* one for each of those */

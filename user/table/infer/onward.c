@@ -146,6 +146,7 @@ static int run_path(struct search *search, uint32_t last, struct kstrobe_way_out
 	result->has_record = result->rule.kind == KSTROBE_RULE_NONE &&
 			     is_word_at(kstrobe_values_get(&values, machine->fp), machine->fp,
 					machine->record.fp_offset);
+	result->is_off_stack = !result->has_record && !pc.is_loaded;
 	return 0;
 }
 

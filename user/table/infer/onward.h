@@ -21,6 +21,7 @@ struct kstrobe_way_out {
 	struct kstrobe_rule rule;	/* is of KSTROBE_RULE_NONE if nothing was found */
 	/* There is no rule, since the function pops its arguments, but it returns by its frame record. */
 	bool has_record;
+	bool is_off_stack;		/* it returns to an address that it does not load from memory */
 };
 
 /* Follows the code from @address to its nearest returns, and sees what they use. Returns 0 or -ENOMEM. */

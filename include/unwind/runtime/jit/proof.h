@@ -7,7 +7,8 @@
  *
  *  - A rule from the code leads to a return address, and no other rule leads to another one.
  *  - The frame pointer leads to a return address, and the frame holds no other. A function with no
- *    record of its own would have left its return address below the record that it inherited.
+ *    record of its own would have left its return address below the record that it inherited,
+ *    unless its code shows that it keeps that in a register.
  *
  * Any other link is a guess, and the stack is then not whole.
  */
@@ -155,8 +156,10 @@ static inline int kstrobe_proof_cross(struct kstrobe_proof *proof, struct kstrob
 	__u64 pc = walk->regs.pc, low = walk->regs.reg[machine->sp];
 	int end = KSTROBE_WALK_ON;
 
-	if (!site || !kstrobe_proof_step_by_code(proof, walk, machine, site))
+	if (!site || !kstrobe_proof_step_by_code(proof, walk, machine, site)) {
+		proof->has_guessed |= site && site->is_off_stack;
 		end = kstrobe_proof_step_by_record(proof, walk, machine);
+	}
 	if (!end) {
 		kstrobe_walk_fix_loose_sp(walk, machine);
 		if (kstrobe_walk_merge(walk, machine, low))

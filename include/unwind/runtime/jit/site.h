@@ -15,6 +15,7 @@ struct kstrobe_code_site {
 	struct kstrobe_rule rules[KSTROBE_SITE_RULES];	/* each has a CFA, and any may be wrong */
 	__u32 nr_rules;
 	bool has_record;	/* the function returns by the record at its frame pointer */
+	bool is_off_stack;	/* it may have its return address in a register, where no search finds it */
 	bool follows_call;	/* the site is about a return address, and not about a pc */
 };
 
