@@ -64,7 +64,7 @@ static const struct encoding control_encodings[] = {
 /* decode_transfer() goes on to find the operation of a plain load or store. */
 static const struct encoding memory_encodings[] = {
 	ROW(0xff000000, 0xd8000000, OTHER_LITERAL, OTHER),		/* prfm */
-	ROW(0x3f000000, 0x18000000, LOAD_LITERAL, OTHER),
+	ROW(0x3f000000, 0x18000000, LOAD_LITERAL, COMPUTE),
 	ROW(0x3f000000, 0x1c000000, OTHER_LITERAL, OTHER),
 	ROW(0xbfa00000, 0x08200000, PAIR_SWAP, OTHER),
 	ROW(0x3fc00000, 0x08400000, LOAD_EXCLUSIVE, OTHER),

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rules for running code, from the way in which it returns. */
+#include "lib/test.h"
+#include "table/infer/onward.h"
+
+#define START 0x1000
+
+static size_t fetch(void *context, uint64_t address, uint8_t *to)
+{
+	struct kstrobe_bytes rest = kstrobe_bytes_from(*(struct kstrobe_bytes *)context, address - START);
+	size_t size = MIN(kstrobe_bytes_left(&rest), KSTROBE_FETCH_SIZE);
+
+	memcpy(to, rest.at, size);
+	return size;
+}
+
+/* Says where the caller's sp and the return address are, at @offset in @bytes. */
+static const char *way_out(const struct kstrobe_isa *isa, struct kstrobe_bytes bytes, size_t offset, uint64_t end)
+{
+	const struct kstrobe_live_code code = { .isa = isa, .fetch = fetch, .context = &bytes, .end = end };
+	struct kstrobe_way_out way;
+
+	if (kstrobe_read_onward(&code, START + offset, &way))
+		return NULL;
+	if (way.rule.kind == KSTROBE_RULE_NONE)
+		return way.has_record ? "record" : "none";
+	if (way.is_off_stack)
+		return text_of("%s%+d, in a register", isa->register_names[way.rule.cfa_reg], way.rule.cfa_offset);
+	return text_of("%s%+d, at %d", isa->register_names[way.rule.cfa_reg], way.rule.cfa_offset,
+		       way.rule.offset[KSTROBE_SAVED_RA]);
+}
+
+#define X86(text, end)	way_out(&kstrobe_isa_x86_64, kstrobe_bytes(text, sizeof(text) - 1), 0, end)
+#define A64(offset, ...) \
+	way_out(&kstrobe_isa_a64, kstrobe_bytes((uint32_t[]) { __VA_ARGS__ }, sizeof((uint32_t[]) { __VA_ARGS__ })), offset, 0)
+
+TEST(the_path_passes_loops_and_calls)
+{
+	/* 1: call rax; jnz 1b; add rsp, 24; ret */
+	EXPECT_STREQ("rsp+32, at 24", X86("\xff\xd0\x75\xfc\x48\x83\xc4\x18\xc3", 0));
+	/* push rax; call rax; leave; ret */
+	EXPECT_STREQ("rbp+16, at 8", X86("\x50\xff\xd0\xc9\xc3", 0));
+	/* blr x0; ldr x30, [sp], #16; ret */
+	EXPECT_STREQ("sp+16, at 0", A64(0, 0xd63f0000, 0xf84107fe, 0xd65f03c0));
+}
+
+TEST(it_does_not_run_on_into_the_next_function)
+{
+	/* call rax; ret */
+	EXPECT_STREQ("none", X86("\xff\xd0\xc3", START + 2));
+	/* 1: jmp 1b */
+	EXPECT_STREQ("none", X86("\xeb\xfe", 0));
+}
+
+TEST(a_function_that_pops_its_arguments_still_shows_its_record)
+{
+	/* mov sp, x29; ldp x29, x30, [sp], #16; add sp, sp, x2; ret */
+	EXPECT_STREQ("record", A64(0, 0x910003bf, 0xa8c17bfd, 0x8b2263ff, 0xd65f03c0));
+}
+
+TEST(a_return_address_may_be_in_a_register)
+{
+	/* mov x30, x19; ldr x19, [sp], #16; ret */
+	EXPECT_STREQ("sp+16, in a register", A64(0, 0xaa1303fe, 0xf84107f3, 0xd65f03c0));
+}
+
+TEST(a_stub_makes_a_tail_call_but_a_switch_does_not)
+{
+	/* jmp [rip], and jmp rax */
+	EXPECT_STREQ("rsp+8, at 0", X86("\xff\x25\0\0\0\0", 0));
+	EXPECT_STREQ("none", X86("\xff\xe0", 0));
+	/* ldr x10, 1f; ldr x12, 1f; br x10, and add x10, x10, x12; br x10 */
+	EXPECT_STREQ("sp+0, in a register", A64(8, 0x5800008a, 0x5800006c, 0xd61f0140));
+	EXPECT_STREQ("none", A64(4, 0x8b0c014a, 0xd61f0140));
+}
+
+TEST_MAIN
