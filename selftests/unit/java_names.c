@@ -69,7 +69,7 @@ TEST(lines_and_inlined_methods_in_both_encodings)
 	}
 }
 
-TEST(between_two_descriptors_only_the_calls_that_both_are_in_are_shown)
+TEST(code_that_the_jvm_does_not_describe_has_no_inlined_methods)
 {
 	struct kstrobe_jvm *jvm = create(0);
 	static const bool option = true;
@@ -79,9 +79,10 @@ TEST(between_two_descriptors_only_the_calls_that_both_are_in_are_shown)
 	EXPECT_STREQ("a.Fake.outer Fake.java:302;a.Fake.inner Fake.java:299;", compiled(jvm, 58, FAKE_COMPILE_ID));
 	kstrobe_jvm_destroy(jvm);
 
+	/* A slow path is placed after the method's own last code, so two like descriptors prove nothing. */
 	jvm = create(0);
 	memcpy(nmethod->descriptors[0], (int32_t[]) { 20, nmethod->descriptors[1][1] }, sizeof(nmethod->descriptors[0]));
-	EXPECT_STREQ("a.Fake.outer Fake.java:302;a.Fake.inner Fake.java:299;", compiled(jvm, 58, FAKE_COMPILE_ID));
+	EXPECT_STREQ("a.Fake.outer Fake.java:0;", compiled(jvm, 58, FAKE_COMPILE_ID));
 	kstrobe_jvm_destroy(jvm);
 }
 

@@ -250,41 +250,24 @@ static bool read_chain(const struct kstrobe_jvm *jvm, const struct kstrobe_jvm_c
 }
 
 /*
- * The JVM describes only its calls and safepoints. Code between two of them may be of any method that
- * is inlined nearby, even one that never runs. So it gets just the inlined calls that both are within.
+ * Finds the methods that the JVM's records vouch for at @pc. Sets @has_line unless the last one's is in doubt.
+ * By default the JVM describes only its calls and safepoints. Any other code may be of any method that is
+ * inlined nearby, even one that never runs, and so it gets none of them.
  */
-static size_t count_shared(const struct chain *before, const struct chain *after)
-{
-	size_t nr = 0;
-
-	while (nr < MIN(before->nr, after->nr) && before->first[nr].method == after->first[nr].method) {
-		nr++;
-		if (before->first[nr - 1].bytecode != after->first[nr - 1].bytecode)
-			break;
-	}
-	return nr;
-}
-
-/* Finds the methods that the JVM's records vouch for at @pc. Sets @has_line unless the last one's is in doubt. */
 static bool find_chain(struct kstrobe_jvm *jvm, const struct kstrobe_jvm_code *code, uint64_t pc,
 		       struct chain *chain, bool *has_line)
 {
-	size_t nr, next = find_descriptor(jvm, code, pc);
-	struct chain before;
+	size_t next = find_descriptor(jvm, code, pc);
 
 	if (!read_chain(jvm, code, next, chain))
 		return false;
 	*has_line = chain->nr;
-	if (descriptor_field(jvm, code, next, jvm->names.descriptor_pc) == (int64_t)(pc + 1 - code->start) ||
-	    kstrobe_jvm_read(&jvm->view, jvm->names.describes_all_code, 1))
-		return true;
-
-	before.nr = 0;
-	if (next && !read_chain(jvm, code, next - 1, &before))
-		return false;
-	nr = MIN(MAX(count_shared(&before, chain), 1), chain->nr);
-	*has_line &= nr == chain->nr;
-	chain->nr = nr;
+	if (chain->nr > 1 &&
+	    descriptor_field(jvm, code, next, jvm->names.descriptor_pc) != (int64_t)(pc + 1 - code->start) &&
+	    !kstrobe_jvm_read(&jvm->view, jvm->names.describes_all_code, 1)) {
+		chain->nr = 1;
+		*has_line = false;
+	}
 	return true;
 }
 
