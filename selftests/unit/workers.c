@@ -103,7 +103,7 @@ TEST(a_job_that_computes_never_stalls_and_only_so_many_run_at_once)
 	for (i = 0; i < 25 || !busy[1].has_begun; i++)
 		ASSERT_EQ(KSTROBE_WORKLOAD_BUSY, wait_and_check(workers));
 	EXPECT_FALSE(busy[0].job.is_stalled);
-	EXPECT_FALSE(busy[2].has_begun);
+	EXPECT_FALSE((bool)busy[2].has_begun);
 
 	for (i = ARRAY_SIZE(busy); i--;)
 		busy[i].may_end = true;

@@ -6,9 +6,6 @@ guest_build_dir() {
 	echo "$TOP/build/guest/$1"
 }
 
-# shellcheck disable=SC2034 # for the tools
-SANITIZE='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
-
 # Flags from a make that called us are for its own build, not for these.
 host_make() {
 	env -u MAKEFLAGS -u MAKELEVEL -u CC -u CFLAGS -u LDFLAGS GO_CACHE="$TOP/build/go-cache" \
