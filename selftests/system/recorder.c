@@ -80,7 +80,9 @@ TEST(generated_code_is_named_while_the_caller_is_busy)
 	EXPECT_GT(count_calls(profile, "first one", "warm"), 20);
 	EXPECT_GT(count_calls(profile, "second", "hot"), 20);
 	EXPECT_EQ(0, count_calls(profile, "second", "warm"));
-	EXPECT_EQ(0, count_calls(profile, "[unknown]", "hot"));
+	EXPECT_EQ(0, count_calls(profile, "first one", "hot"));
+	/* For a few milliseconds after the second entry, the map does not tell which holds. */
+	EXPECT_LT(10 * count_calls(profile, "[unknown]", "hot"), count_calls(profile, "second", "hot"));
 	kstrobe_profile_destroy(profile);
 	kstrobe_recorder_destroy(recorder);
 }

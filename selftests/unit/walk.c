@@ -408,13 +408,16 @@ TEST(only_the_initial_stack_makes_a_null_return_address_a_root)
 static void expect_walk_deferred_too(TEST_CONTEXT, const char *functions, int end)
 {
 	struct kstrobe_walk start = model.walk;
+	int deferred_end;
 
 	model.late_table = model.table;
-	EXPECT_EQ(end, model_walk_deferred(&model));
+	deferred_end = model_walk_deferred(&model);
 	EXPECT_STREQ(functions, frames());
 	EXPECT_EQ(1, model.deferrals);
 	model.walk = start;
 	expect_walk(_metadata, functions, end);
+	/* The module flags a stack that has crossed generated code by a guess, and the reader marks it as cut. */
+	EXPECT_EQ(model.walk.sample_flags & KSTROBE_SAMPLE_JIT ? KSTROBE_END_ANONYMOUS : end, deferred_end);
 }
 
 TEST(a_deferred_walk_goes_on_from_its_saved_registers_and_hijacks)

@@ -68,16 +68,15 @@ static inline bool kstrobe_proof_is_return(const struct kstrobe_proof *proof,
 	return rule && (rule->kind == KSTROBE_RULE_SIGNAL || rule->flags & KSTROBE_RULE_PLANTED);
 }
 
-/* Steps by @rule, or by the frame pointer if that is NULL. Returns true if a return address came of it. */
-static inline bool kstrobe_proof_try(const struct kstrobe_proof *proof, struct kstrobe_walk *walk,
-				     const struct kstrobe_machine *machine,
-				     const struct kstrobe_rule *rule)
+/* Steps by @rule, or by the frame pointer if that is NULL. Returns false if that is not possible. */
+static inline bool kstrobe_proof_step(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
+				      const struct kstrobe_rule *rule)
 {
 	if (rule ? kstrobe_step_call(walk, machine, rule) : kstrobe_step_frame_pointer(walk, machine))
 		return false;
 	if (!rule && !machine->record.ends_frame)
 		walk->regs.flags = KSTROBE_REGS_LOOSE_SP;
-	return kstrobe_proof_is_return(proof, walk, walk->regs.pc + 1);
+	return true;
 }
 
 /* Returns true if the code's own rules have moved the walk to the caller. */
@@ -91,7 +90,8 @@ static inline bool kstrobe_proof_step_by_code(struct kstrobe_proof *proof, struc
 	__u32 i;
 
 	for (i = 0; i < site->nr_rules + site->has_record; i++, *walk = start) {
-		if (!kstrobe_proof_try(proof, walk, machine, i < site->nr_rules ? &site->rules[i] : NULL))
+		if (!kstrobe_proof_step(walk, machine, i < site->nr_rules ? &site->rules[i] : NULL) ||
+		    !kstrobe_proof_is_return(proof, walk, walk->regs.pc + 1))
 			continue;
 		if (is_found)
 			proof->has_guessed |= walk->regs.pc != first.regs.pc;
@@ -136,7 +136,13 @@ static inline int kstrobe_proof_step_by_record(struct kstrobe_proof *proof, stru
 		    KSTROBE_END_COPY_LIMIT)
 		return KSTROBE_END_COPY_LIMIT;
 	proof->has_guessed |= !kstrobe_proof_hides_nothing(proof, walk, machine);
-	return kstrobe_proof_try(proof, walk, machine, NULL) ? KSTROBE_WALK_ON : KSTROBE_END_ANONYMOUS;
+	if (!kstrobe_proof_step(walk, machine, NULL))
+		return KSTROBE_END_ANONYMOUS;
+	if (kstrobe_proof_is_return(proof, walk, walk->regs.pc + 1))
+		return KSTROBE_WALK_ON;
+	/* A generated interpreter makes up return addresses that follow no call. */
+	proof->has_guessed = true;
+	return kstrobe_proof_site(proof, walk->regs.pc + 1, false) ? KSTROBE_WALK_ON : KSTROBE_END_ANONYMOUS;
 }
 
 /* A file that is no ELF, such as a .NET assembly, has no rules and no names of its own. */
