@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034 # the lists of suites are for tools/test
 # Which tests run where, in "make test" and in "make test-all". Jobs start in the order in which they
-# are planned here, so the longest come first.
+# are planned here, so the shortest come last.
 
 HOST_SUITES=(host oracle step unit fuzz)
 GUEST_SUITES=(abi system accuracy idle java java+smp numa cpus nmi stress last)
@@ -61,29 +61,32 @@ plan_full_tier() {
 	# The other programs of system/ give the same results on any kernel.
 	mapfile -t others < <(system_programs_but "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" "${PROCESSES[@]}" \
 		"${PROBES[@]}")
-	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}"
+
+	# These differ most from the quick tier, and so are the likeliest to show a fault.
+	plan_kernel minimal-arm64 "${PROCESSES[@]}" system/{epochs,unwinding}
+	plan packages packages
+	for kernel in 6.1-{x86_64,arm64}; do
+		plan "$kernel" accuracy java released
+		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java/stacks
+	done
+
+	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" nmi "${PROBES[@]}"
 	plan 6.1-arm64 "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" system/toolchains
 	plan_kernel debug-x86_64 "${RETURNS[@]}" nmi
 	plan_kernel debug-arm64 system/unwinding nmi
-	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" nmi "${PROBES[@]}"
 	plan host "${HOST_SUITES[@]}"
+	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}"
 	KSTROBE_QUICK=1 plan 5.10-arm64 unit step idle
-	plan packages packages
 
 	# The oldest release and the newest run each group on one architecture.
 	plan_kernel 5.10-arm64 "${RETURNS[@]}" "${PROCESSES[@]}"
 	plan_kernel 5.10-x86_64 "${STACKS[@]}" nmi "${PROBES[@]}"
 	plan_kernel latest-arm64 "${STACKS[@]}" "${PROBES[@]}"
 	plan_kernel latest-x86_64 "${RETURNS[@]}" "${PROCESSES[@]}"
-	plan_kernel minimal-arm64 "${PROCESSES[@]}" system/{epochs,unwinding}
 	plan_kernel rt-arm64 "${STACKS[@]}" system/waiting
 	plan_kernel 6.12-arm64 "${RETURNS[@]}"
 	plan_kernel 6.12-x86_64 nmi "${PROBES[@]}"
 
-	for kernel in 6.1-{x86_64,arm64}; do
-		plan "$kernel" accuracy java released
-		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java/stacks
-	done
 	KSTROBE_QUICK=1 plan latest-x86_64 java/{lives,stacks}+smp idle
 	plan 6.12-x86_64 numa cpus
 	plan 6.12-arm64 numa
