@@ -81,8 +81,8 @@ test_an_unknown_layout_keeps_its_native_frames() {
 	sed -i '/recording has started/d' messages
 	expect_says "^[^\\n]*$warning\\n[^J]*samples"
 	expect_samples '_\[j\]' -eq 0
-	expect_stacks "$UNCUT.*;\\[unknown\\]" "$THREAD.*;JavaCalls::call_helper;\\[unknown\\]" 1000
-	expect_stacks ';\[unknown\]$' ';JavaMain;' 900
+	expect_samples "$UNCUT.*;\\[unknown\\]" -eq "$(samples "$THREAD.*;\\[unknown\\]")"
+	expect_stacks ';\[unknown\]$' ';JavaMain;.*;JavaCalls::call_helper;\[unknown\]' 900
 	expect_stacks ';Threads::create_vm;[^[]*$' "$UNCUT" 900
 }
 
