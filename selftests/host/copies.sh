@@ -55,7 +55,7 @@ expect_usual_frames() {
 	expect_says '^kstrobe: found copies of 1 of the 1 files[^\n]*\n$'
 }
 
-test_each_form_of_dwarf_gives_the_same_frames() {
+long_test_each_form_of_dwarf_gives_the_same_frames() {
 	build -o plain
 	build -O1 -o second
 	name_function outer cp ../plain app

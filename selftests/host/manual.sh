@@ -42,7 +42,7 @@ long_test_the_readmes_demo() {
 	expect grep -q lzma_code "$KSTROBE_TOP/demo.svg"
 }
 
-test_the_tutorial() {
+long_test_the_tutorial() {
 	link_checkout
 	follow "$MANUAL/tutorial.md"
 	expect_file build/tutorial/before.svg '>sort_customers[^\n(]*\([0-9]+ samples, [5-9][0-9]\.'

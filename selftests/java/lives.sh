@@ -49,7 +49,7 @@ run_both_as() {
 
 # Both have one PID, and the same addresses as far as may be. Where the rig has several JDKs, the
 # second is another. A link gives each a name of its own.
-test_a_new_jvm_takes_the_pid_of_an_old_one() {
+long_test_a_new_jvm_takes_the_pid_of_an_old_one() {
 	[[ -w /proc/sys/kernel/ns_last_pid ]] || skip no-last-pid
 	ln -s "$JAVA_HOME/bin/java" old
 	ln -s /usr/bin/java new
@@ -67,7 +67,7 @@ test_a_jvm_ends_before_its_table_is_ready() {
 	expect_stacks "hot$J\$" "${LAUNCHER}Chain.main$J" 950
 }
 
-test_an_unknown_layout_keeps_its_native_frames() {
+long_test_an_unknown_layout_keeps_its_native_frames() {
 	local library=$JAVA_HOME/lib/server/libjvm.so rate=999 warning
 
 	warning='JVM [1-9][0-9][.+][^ ]* has an unknown layout, with no CodeHeap::_log2_segment_size; '

@@ -18,7 +18,7 @@ test_every_interpreted_frame_is_named() {
 	expect_samples '(;Burn.fib_\[j\]){13}$' -gt 0
 }
 
-test_a_java_frame_counts_once_against_the_depth() {
+long_test_a_java_frame_counts_once_against_the_depth() {
 	local cut
 
 	start_jvm "${JAVA[@]}" -Xint Burn 400
@@ -49,7 +49,7 @@ test_a_chain_with_inlined_methods() {
 	expect_chain
 }
 
-test_the_same_with_c1_alone() {
+long_test_the_same_with_c1_alone() {
 	expect_chain -XX:TieredStopAtLevel=1
 }
 

@@ -31,7 +31,7 @@ test_a_parked_thread_is_where_jstack_says() {
 }
 
 # No sample comes before the first hit to show that there is a JVM.
-test_every_probed_write_has_its_java_callers() {
+long_test_every_probed_write_has_its_java_callers() {
 	local write="java.io.FileOutputStream.write$J;java.io.FileOutputStream.writeBytes$J;"
 
 	needs kprobe

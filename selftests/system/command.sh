@@ -102,7 +102,7 @@ test_a_signal_ends_the_recording_and_keeps_it() {
 	done
 }
 
-test_a_stopped_recorder_counts_its_loss() {
+long_test_a_stopped_recorder_counts_its_loss() {
 	start_on_chain -o out.folded --ring-size 64K -F 3001
 	kill -STOP "$recorder"
 	await_from "$pid" has_worked "$pid" $(($(user_time "$pid") + 200))

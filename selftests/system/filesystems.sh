@@ -57,7 +57,7 @@ test_a_users_own_fuse_mount() {
 	expect umount own
 }
 
-test_the_command_may_be_on_its_callers_fuse_mount() {
+long_test_the_command_may_be_on_its_callers_fuse_mount() {
 	mount_fuse "$W/chain"
 	WORK_MS=1500 SUDO_UID=1000 SUDO_GID=1000 record -- own/chain
 	expect_whole_chain

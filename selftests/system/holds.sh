@@ -17,11 +17,11 @@ expect_named() {
 	expect_no_warning
 }
 
-test_a_lock_ends_with_its_file() {
+long_test_a_lock_ends_with_its_file() {
 	expect_tidy "$W/tidy" lock 100 /bin/true
 }
 
-test_a_file_that_was_open_for_writing_can_be_run() {
+long_test_a_file_that_was_open_for_writing_can_be_run() {
 	expect_tidy "$W/tidy" run 20 /bin/true
 }
 

@@ -98,7 +98,7 @@ test_an_old_unfinished_file_is_removed_unless_it_is_being_written() {
 	expect_match "$(echo a-*)" "^a-1971[^ ]*.part a$STAMP.kstrobe\$"
 }
 
-test_a_run_that_recorded_nothing_displaces_nothing() {
+long_test_a_run_that_recorded_nothing_displaces_nothing() {
 	local outputs=(-o kstrobe.data -o a.svg)
 
 	record_twice "${outputs[@]}"

@@ -102,7 +102,7 @@ kernel_build_id() {
 }
 
 # A file with the kernel's build id stands in for its vmlinux.
-test_a_kernel_source_line() {
+long_test_a_kernel_source_line() {
 	needs kprobe
 	printf '\nlong %s(void) { return 1; }\n' "$GETPPID" >sys.c
 	gcc -O2 -g -c sys.c

@@ -18,7 +18,7 @@ test_an_exception_passes_through_a_probed_call() {
 	expect_unfinished 30 Server::handle
 }
 
-test_a_running_service_survives_its_exceptions() {
+long_test_a_running_service_survives_its_exceptions() {
 	needs_cxx
 	"$W/service" forever >log &
 	await_from $! file_matches log ready
@@ -69,7 +69,7 @@ test_a_hand_written_switch_of_stacks_returns_to_its_caller() {
 	expect_unfinished 1 switch_stacks
 }
 
-test_the_loader_knows_its_caller_also_in_a_bystander() {
+long_test_the_loader_knows_its_caller_also_in_a_bystander() {
 	local probes=(-e 'uretprobe:libc:dlopen,uretprobe:libc:dlsym')
 
 	needs uprobe

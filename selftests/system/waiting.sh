@@ -34,7 +34,7 @@ test_a_thread_that_is_still_blocked_at_the_end() {
 	expect_samples -k "${THREAD}parked;pause$ASLEEP" -gt 0
 }
 
-test_a_thread_that_has_exited_is_not_asleep() {
+long_test_a_thread_that_has_exited_is_not_asleep() {
 	needs off-cpu
 	record --off-cpu --min-block 1.5s -- sh -c "$W/probed counted 1; sleep 2"
 	expect_samples -k '^sleep;' -gt 1500000

@@ -9,6 +9,8 @@ GUEST_SUITES=(abi system accuracy idle java java+smp numa cpus nmi stress last)
 # Without address space randomization, QEMU need not translate each command's code anew, and a guest
 # gets through its tests about a third sooner. Each tier also has guests that keep it.
 FIXED_ADDRESSES='--append norandmaps'
+# Likewise, the mitigations for speculation cost an emulator much. The newest kernel keeps them.
+QUICKEST="$FIXED_ADDRESSES --append mitigations=off --append init_on_alloc=0"
 
 # These run on every kernel, since the module differs most from one kernel to the next in what they cover.
 CORE=(abi system/doctor stress)
@@ -38,14 +40,14 @@ plan_quick_tier() {
 	# A new program runs here until it is given another place.
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
 		system/{manual,returns_everywhere})
-	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}" nmi/storm last
-	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{files,probes,returns,spaces} "${debug[@]}" stress
-	VM_OPTIONS=$FIXED_ADDRESSES plan 5.10-arm64 abi "${oldest[@]}"
-	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi "${newest[@]}"
-	plan host oracle/{a64,exits,infer,readelf} step unit fuzz
+	VM_OPTIONS=$QUICKEST plan 6.1-x86_64 "${others[@]}" nmi/storm last
+	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{probes,returns,spaces} "${debug[@]}" stress
+	VM_OPTIONS=$QUICKEST plan 5.10-arm64 abi "${oldest[@]}"
+	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi/{files,probes,records,returns} "${newest[@]}"
 	plan 6.1-arm64 accuracy java/{stacks,waiting}
 	plan host host
 	VM_OPTIONS='--nodes 2 --mte' plan 6.1-arm64 system/unwinding numa
+	plan host oracle/{a64,readelf} step unit fuzz
 	plan latest-x86_64 java/lives
 }
 
