@@ -58,6 +58,18 @@ TEST(a_function_that_pops_its_arguments_still_shows_its_record)
 	EXPECT_STREQ("record", A64(0, 0x910003bf, 0xa8c17bfd, 0x8b2263ff, 0xd65f03c0));
 }
 
+TEST(an_interpreters_handler_shows_whether_it_has_a_record)
+{
+	/* mov rbp, [rbp]; add rsp, 80; jmp rcx */
+	EXPECT_STREQ("record", X86("\x48\x8b\x6d\x00\x48\x83\xc4\x50\xff\xe1", 0));
+	/* jz 1f; jmp rcx; 1: push rbp; mov rbp, rsp; ud2 */
+	EXPECT_STREQ("rsp+8, at 0", X86("\x74\x02\xff\xe1\x55\x48\x89\xe5\x0f\x0b", 0));
+	/* call rax; push rbp; mov rbp, rsp; ud2 */
+	EXPECT_STREQ("none", X86("\xff\xd0\x55\x48\x89\xe5\x0f\x0b", 0));
+	/* push rbx; mov rbp, rsp; ud2 */
+	EXPECT_STREQ("none", X86("\x53\x48\x89\xe5\x0f\x0b", 0));
+}
+
 TEST(a_return_address_may_be_in_a_register)
 {
 	/* mov x30, x19; ldr x19, [sp], #16; ret */

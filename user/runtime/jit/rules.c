@@ -139,7 +139,9 @@ static void add_from_start(const struct kstrobe_region *region, struct kstrobe_c
 static int add_from_return(const struct kstrobe_isa *isa, struct source *source, struct kstrobe_code_site *site,
 			   uint64_t end)
 {
-	const struct kstrobe_live_code code = { .isa = isa, .fetch = fetch, .context = source, .end = end };
+	const struct kstrobe_live_code code = {
+		.isa = isa, .fetch = fetch, .context = source, .end = end, .follows_call = site->follows_call,
+	};
 	struct kstrobe_way_out way;
 
 	if (site->address == end)

@@ -4,6 +4,9 @@
  *
  * A breadth-first search finds the shortest path to a return. That path is then run in symbols,
  * which says where the return address and the caller's sp are at its start.
+ *
+ * An interpreter's handlers never return, but jump to one another. A path that gives up a frame record
+ * before such a jump shows that there is one, and a path that makes one shows that there is none yet.
  */
 #include "base/pairs.h"
 #include "table/infer/ahead.h"
@@ -12,6 +15,7 @@
 
 #define MAX_VISITED	2048
 #define MAX_RETURNS	4
+#define MAX_JUMPS	4
 #define MAX_STUB_LENGTH	2	/* in instructions before its jump */
 
 struct search {
@@ -107,69 +111,137 @@ static bool is_word_at(struct kstrobe_value value, unsigned int reg, int64_t off
 	return value.symbol == reg && value.is_loaded && value.offset == offset && !value.addend;
 }
 
-/* Runs the path that ends at the return @last. */
-static int run_path(struct search *search, uint32_t last, struct kstrobe_way_out *result)
+static void apply_moves(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn,
+			struct kstrobe_values *values)
 {
-	const struct kstrobe_machine *machine = search->code->isa->machine;
-	struct kstrobe_constants constants = { 0 };
-	struct kstrobe_values values;
-	struct kstrobe_value pc, sp;
-	struct kstrobe_insn insn;
-	uint32_t index;
 	size_t i;
 
+	for (i = 0; i < insn->nr_moves; i++) {
+		if (matters(machine, &insn->moves[i]))
+			kstrobe_values_apply(values, &insn->moves[i]);
+	}
+}
+
+/* Runs the path that leads to the instruction @last. Returns the number of its calls, or -ENOMEM. */
+static int run_path(struct search *search, uint32_t last, struct kstrobe_values *values)
+{
+	struct kstrobe_constants constants = { 0 };
+	int nr_calls = 0;
+
 	search->path.nr = 0;
-	for (index = last; index; index = search->from.at[index]) {
-		if (kstrobe_array_push(&search->path, search->from.at[index]))
+	for (; last; last = search->from.at[last]) {
+		if (kstrobe_array_push(&search->path, search->from.at[last]))
 			return -ENOMEM;
 	}
-	kstrobe_values_init(&values);
+	kstrobe_values_init(values);
 	while (search->path.nr) {
-		insn = decode(search, search->path.at[--search->path.nr], &constants);
-		for (i = 0; i < insn.nr_moves; i++) {
-			if (matters(machine, &insn.moves[i]))
-				kstrobe_values_apply(&values, &insn.moves[i]);
-		}
-		if (insn.flow == KSTROBE_FLOW_CALL)
-			cross_call(search->code->isa, &values);
-	}
+		struct kstrobe_insn insn = decode(search, search->path.at[--search->path.nr], &constants);
 
-	insn = decode(search, last, &constants);
-	pc = kstrobe_values_source(&values, &insn.jump);
-	sp = kstrobe_values_get(&values, machine->sp);
+		apply_moves(search->code->isa->machine, &insn, values);
+		if (insn.flow == KSTROBE_FLOW_CALL) {
+			cross_call(search->code->isa, values);
+			nr_calls++;
+		}
+	}
+	return nr_calls;
+}
+
+static bool has_left_record(const struct kstrobe_machine *machine, const struct kstrobe_values *values)
+{
+	return is_word_at(kstrobe_values_get(values, machine->fp), machine->fp, machine->record.fp_offset);
+}
+
+/* @values holds just before a return, which goes where @jump says. */
+static void read_return(const struct kstrobe_machine *machine, struct kstrobe_values *values,
+			const struct kstrobe_move *jump, struct kstrobe_way_out *result)
+{
+	struct kstrobe_value pc = kstrobe_values_source(values, jump), sp = kstrobe_values_get(values, machine->sp);
+
 	sp.addend += machine->call_pushes;
-	result->rule = kstrobe_rule_to_resume(machine, &values, pc, sp);
+	result->rule = kstrobe_rule_to_resume(machine, values, pc, sp);
 	/* The stores of other registers were left out, so nothing is known of those. */
 	result->rule.where[KSTROBE_SAVED_BX] = KSTROBE_WHERE_LOST;
 	if (!kstrobe_rule_has_cfa(&result->rule))
 		result->rule = (struct kstrobe_rule) { .kind = KSTROBE_RULE_NONE };
-	result->has_record = result->rule.kind == KSTROBE_RULE_NONE &&
-			     is_word_at(kstrobe_values_get(&values, machine->fp), machine->fp,
-					machine->record.fp_offset);
+	result->has_record = has_left_record(machine, values);
 	result->is_off_stack = !result->has_record && !pc.is_loaded;
+}
+
+/* @insn is a return, or a jump to an address that is not known. */
+static int read_exit(struct search *search, uint32_t index, const struct kstrobe_insn *insn,
+		     struct kstrobe_way_out *result)
+{
+	const struct kstrobe_machine *machine = search->code->isa->machine;
+	struct kstrobe_values values;
+
+	if (run_path(search, index, &values) < 0)
+		return -ENOMEM;
+	if (insn->flow == KSTROBE_FLOW_RETURN)
+		read_return(machine, &values, &insn->jump, result);
+	else
+		result->has_record = has_left_record(machine, &values);
 	return 0;
+}
+
+/* Only where a record lies just below the return address does its making tell where that is. */
+static bool makes_record(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move = insn->moves;
+
+	return machine->record.ends_frame && insn->nr_moves == 1 && move->kind == KSTROBE_MOVE_COPY &&
+	       move->reg == machine->fp && move->base == machine->sp && !move->offset;
+}
+
+/* Reads the record that the instruction @index points fp at, as if the function returned there at once. */
+static int read_prologue(struct search *search, uint32_t index, struct kstrobe_way_out *result)
+{
+	const struct kstrobe_machine *machine = search->code->isa->machine;
+	const struct kstrobe_move load = { .kind = KSTROBE_MOVE_LOAD, .reg = machine->fp, .base = machine->sp };
+	const struct kstrobe_move pop = {
+		.kind = KSTROBE_MOVE_COPY, .reg = machine->sp, .base = machine->sp, .offset = machine->record.ra_offset,
+	};
+	struct kstrobe_values values;
+	struct kstrobe_value fp;
+	int nr_calls = run_path(search, index, &values);
+
+	/* A call may never return, and then the prologue is another function's. */
+	if (nr_calls)
+		return MIN(nr_calls, 0);
+	kstrobe_values_apply(&values, &load);
+	kstrobe_values_apply(&values, &pop);
+	fp = kstrobe_values_get(&values, machine->fp);
+	if (fp.symbol == machine->fp && !fp.is_loaded && !fp.addend)
+		read_return(machine, &values, &load, result);
+	return 0;
+}
+
+static bool is_found(const struct kstrobe_way_out *way)
+{
+	return way->rule.kind != KSTROBE_RULE_NONE || way->has_record;
 }
 
 int kstrobe_read_onward(const struct kstrobe_live_code *code, uint64_t address,
 			struct kstrobe_way_out *result)
 {
+	uint32_t index, nr_returns = 0, nr_jumps = 0, prologue = 0;
 	struct search search = { .code = code };
-	uint32_t index, nr_returns = 0;
 	int error = visit(&search, address, 0);
 
 	*result = (struct kstrobe_way_out) { .rule.kind = KSTROBE_RULE_NONE };
 	for (index = 0; !error && index < MIN(search.visited.nr, MAX_VISITED); index++) {
 		struct kstrobe_insn insn = decode(&search, index, &(struct kstrobe_constants) { 0 });
 
-		if (insn.flow != KSTROBE_FLOW_RETURN) {
+		if (!prologue && makes_record(code->isa->machine, &insn))
+			prologue = index;
+		if (insn.flow == KSTROBE_FLOW_RETURN || (insn.flow == KSTROBE_FLOW_SWITCH && nr_jumps++ < MAX_JUMPS))
+			error = read_exit(&search, index, &insn, result);
+		else
 			error = visit_successors(&search, index, &insn);
-			continue;
-		}
-		error = run_path(&search, index, result);
-		if (result->rule.kind != KSTROBE_RULE_NONE || result->has_record ||
-		    ++nr_returns == MAX_RETURNS)
+		if (is_found(result) || (insn.flow == KSTROBE_FLOW_RETURN && ++nr_returns == MAX_RETURNS))
 			break;
 	}
+	if (!error && !is_found(result) && !nr_returns && prologue && !code->follows_call)
+		error = read_prologue(&search, prologue, result);
 	kstrobe_pairs_deinit(&search.visited);
 	free(search.from.at);
 	free(search.path.at);

@@ -15,11 +15,12 @@ struct kstrobe_live_code {
 	void *context;
 	/* Code never runs on into this address, which is the function's end. It is zero if unknown. */
 	uint64_t end;
+	bool follows_call;	/* it is read from a return address, and not from a thread's pc */
 };
 
 struct kstrobe_way_out {
 	struct kstrobe_rule rule;	/* is of KSTROBE_RULE_NONE if nothing was found */
-	/* There is no rule, since the function pops its arguments, but it returns by its frame record. */
+	/* It leaves by its frame record. That helps where there is no rule, as when it pops its arguments. */
 	bool has_record;
 	bool is_off_stack;		/* it returns to an address that it does not load from memory */
 };
