@@ -106,19 +106,24 @@ int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
 	kstrobe_sort_by_start(ordered->at, ordered->nr, sizeof(*ordered->at));		\
 })
 
-/* In an array sorted by @field, counts the items in which it is at most @value. */
+/*
+ * In an array sorted by @field, counts the items in which it is at most @value. The first probe
+ * narrows the search to a power of two, so that each later step is half of the one before.
+ */
 #define kstrobe_array_rank(array, field, value) ({					\
 	__auto_type ranked = (array);							\
 	__auto_type rank_low = ranked->at;						\
-	size_t rank_count = ranked->nr, rank_half;					\
 	__auto_type rank_key = (value);							\
+	size_t rank_step = 1UL << (63 - __builtin_clzll(ranked->nr | 1));		\
 											\
-	for (; (rank_half = rank_count / 2); rank_count -= rank_half) {			\
-		__auto_type rank_middle = rank_low + rank_half;				\
+	if (ranked->nr && rank_low[ranked->nr - rank_step].field <= rank_key)		\
+		rank_low += ranked->nr - rank_step;					\
+	while (rank_step /= 2) {							\
+		__auto_type rank_middle = rank_low + rank_step;				\
 											\
 		rank_low = rank_middle->field <= rank_key ? rank_middle : rank_low;	\
 	}										\
-	rank_count ? (size_t)(rank_low - ranked->at) + (rank_low->field <= rank_key) : 0;\
+	ranked->nr ? (size_t)(rank_low - ranked->at) + (rank_low->field <= rank_key) : 0;\
 })
 
 /* A range of file offsets, from @start up to but not including @end. */

@@ -45,20 +45,35 @@ static int double_slots(struct kstrobe_pairs *pairs)
 	return 0;
 }
 
-int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
+static inline int add_with_room(struct kstrobe_pairs *pairs, struct kstrobe_pair pair)
 {
-	const struct kstrobe_pair pair = { .a = a, .b = b };
-	bool is_half_full = !pairs->slots || 2 * pairs->nr_slotted > pairs->mask;
+	size_t number = pairs->nr++;
 
+	pairs->nr_slotted++;
+	pairs->at[number] = pair;
+	insert(pairs->slots, pairs->mask, &pair, number + 1);
+	return (int)number;
+}
+
+static bool is_half_full(const struct kstrobe_pairs *pairs)
+{
+	return 2 * pairs->nr_slotted >= pairs->mask;
+}
+
+static noinline int grow_and_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
+{
 	if (pairs->nr >= KSTROBE_MAX_PAIRS)
 		return kstrobe_no_memory();
-	if (is_half_full && double_slots(pairs))
+	if ((is_half_full(pairs) && double_slots(pairs)) || kstrobe_array_reserve(pairs, pairs->nr + 1))
 		return -ENOMEM;
-	if (kstrobe_array_push(pairs, pair))
-		return -ENOMEM;
-	insert(pairs->slots, pairs->mask, &pair, pairs->nr);
-	pairs->nr_slotted++;
-	return (int)pairs->nr - 1;
+	return add_with_room(pairs, (struct kstrobe_pair) { .a = a, .b = b });
+}
+
+int kstrobe_pairs_add(struct kstrobe_pairs *pairs, uint64_t a, uint64_t b)
+{
+	if (pairs->nr >= MIN(pairs->room, KSTROBE_MAX_PAIRS) || is_half_full(pairs))
+		return grow_and_add(pairs, a, b);
+	return add_with_room(pairs, (struct kstrobe_pair) { .a = a, .b = b });
 }
 
 void kstrobe_tally_deinit(struct kstrobe_tally *tally)

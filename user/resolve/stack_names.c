@@ -148,14 +148,45 @@ static __always_inline int name_node(struct kstrobe_stack_names *names, uint32_t
 	return stack < 0 ? stack : 0;
 }
 
+/*
+ * Most new nodes have a single frame that no other location has, and so each becomes one new stack.
+ * Names a run of those from @node on, and returns its end. The profile has room for the stacks.
+ */
+static size_t name_plain_nodes(struct kstrobe_stack_names *names, size_t node)
+{
+	const struct kstrobe_locations locations = names->symbolizer->locations;
+	const struct kstrobe_stack_tree tree = *names->tree;
+	struct kstrobe_pairs *stacks = &names->profile->stacks;
+	struct kstrobe_named_node *named = names->nodes.at;
+	struct kstrobe_pair *first = stacks->at, *stack = first + stacks->nr;
+
+	for (; node < tree.nodes.nr; node++, stack++) {
+		const struct kstrobe_location *location = &locations.all.at[tree.locations.at[node]];
+		uint32_t caller = kstrobe_node_caller(&tree, node);
+
+		if (!location->is_unique || location->nr_frames != 1 || caller == KSTROBE_NO_NODE ||
+		    !named[caller].is_named || named[caller].is_hidden)
+			break;
+		*stack = (struct kstrobe_pair) { .a = named[caller].stack, .b = locations.frames.at[location->first_frame] };
+		named[node] = named[caller];
+		named[node].stack = stack - first;
+	}
+	stacks->nr = stack - first;
+	return node;
+}
+
 /* One pass in the order of the nodes names most of them, and is kind to the CPU's caches. */
 static int name_new_nodes(struct kstrobe_stack_names *names)
 {
-	size_t node = names->nodes.nr;
-	int error = kstrobe_array_extend(&names->nodes, names->tree->nodes.nr);
+	struct kstrobe_pairs *stacks = &names->profile->stacks;
+	size_t node = names->nodes.nr, nr = names->tree->nodes.nr;
+	int error = kstrobe_array_extend(&names->nodes, nr);
 
-	for (; node < names->nodes.nr && !error; node++) {
-		if (named_node(names, kstrobe_node_caller(names->tree, node)).is_named &&
+	for (; node < nr && !error; node++) {
+		if (kstrobe_array_reserve(stacks, stacks->nr + nr - node))
+			return -ENOMEM;
+		node = name_plain_nodes(names, node);
+		if (node < nr && named_node(names, kstrobe_node_caller(names->tree, node)).is_named &&
 		    location_of(names, node)->nr_frames)
 			error = name_node(names, node);
 	}

@@ -71,13 +71,29 @@ static inline int branch_off(struct kstrobe_stack_tree *tree, size_t depth, uint
 
 static int add_user_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf)
 {
-	const __u64 *words = kstrobe_sample_frames(sample) + sample->nr_kernel;
-	size_t nr = sample->nr_user, depth = count_shared(tree->last.at, words + nr, MIN(tree->last.nr, nr));
-	uint32_t node = depth ? tree->last.at[depth - 1].node : KSTROBE_NO_NODE;
+	const __u64 *first = kstrobe_sample_frames(sample) + sample->nr_kernel, *word = first + sample->nr_user;
+	size_t depth = count_shared(tree->last.at, word, MIN(tree->last.nr, sample->nr_user));
+	struct kstrobe_tree_step *step = tree->last.at + depth;
+	uint32_t node = depth ? step[-1].node : KSTROBE_NO_NODE;
+	const struct kstrobe_pairs nodes = tree->nodes;
+	int child;
 
-	for (; depth < nr; depth++) {
-		if (branch_off(tree, depth, &node, false, words[nr - 1 - depth], sample->pid))
-			return -ENOMEM;
+	word -= depth;
+	if (word > first)
+		tree->last.nr = sample->nr_user;
+	while (word > first && (child = kstrobe_pairs_find_child(&nodes, node, word[-1])) >= 0) {
+		node = child;
+		*step++ = (struct kstrobe_tree_step) { .word = *--word, .node = node };
+	}
+	/* A new node has no children to look among. */
+	while (word > first) {
+		child = add_node(tree, node, word[-1], sample->pid);
+		if (child < 0) {
+			tree->last.nr = 0;
+			return child;
+		}
+		node = child;
+		*step++ = (struct kstrobe_tree_step) { .word = *--word, .node = node };
 	}
 	*leaf = node;
 	return 0;
