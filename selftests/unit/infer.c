@@ -141,6 +141,29 @@ TEST(nor_does_it_on_arm64_without_frame_records_or_returns)
 		     ARM(NAMED, 0xf81f0ffe, BLR_X1, 0xf81f0ffe, BLR_X1, 0xd4200000));
 }
 
+TEST(nor_does_it_leave_its_arguments_on_the_stack_of_the_code_after_it)
+{
+	/* push %rax; jz 1f; 1: push %rcx; push %rcx; call. Then a case of some switch: 2: call; jnz 2b; ud2 */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] saves-others; "
+		     "4 cfa=rsp+24 ra=[cfa-8] saves-others; 5 cfa=rsp+32 ra=[cfa-8] saves-others; 7 none",
+		     X86("\x50\x74\x00\x51\x51" CALL_RAX CALL_RAX "\x75\xfc\x0f\x0b", NAMED));
+}
+
+TEST(assembly_calls_its_helpers_with_the_stack_unaligned)
+{
+	/* call 1f; ret. 1: ret. A call of anything else shows that the guess is wrong. */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 7 none", X86("\xe8\x01\0\0\0\xc3\xc3", GUESSED));
+	EXPECT_STREQ("2 cfa=rsp+8 ra=[cfa-8]; 3 none", X86(CALL_RAX "\xc3", GUESSED));
+}
+
+TEST(functions_may_be_padded_with_zeros)
+{
+	/* ret. Then, after three zeros: push %rbx; pop %rbx; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 none; 4 cfa=rsp+8 ra=[cfa-8]; "
+		     "5 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; 6 cfa=rsp+8 ra=[cfa-8]; 7 none",
+		     X86("\xc3\0\0\0\x53\x5b\xc3", GUESSED));
+}
+
 TEST(a_case_of_a_switch_has_its_functions_frame)
 {
 	/* push %rbx; jmp *%rax. The case: call; pop %rbx; ret */

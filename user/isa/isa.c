@@ -58,9 +58,13 @@ size_t kstrobe_isa_padding(const struct kstrobe_isa *isa, const uint8_t *code, s
 	while (length < size) {
 		struct kstrobe_insn insn = kstrobe_isa_peek(isa, code + length, size - length);
 
-		if (insn.flow != KSTROBE_FLOW_PADDING && insn.flow != KSTROBE_FLOW_FILLER)
+		if (insn.flow == KSTROBE_FLOW_PADDING || insn.flow == KSTROBE_FLOW_FILLER)
+			length += insn.length;
+		/* The last of a run of zeros would take the next function's first byte as its operand. */
+		else if (!code[length] && kstrobe_isa_alignment(isa) == 1)
+			length++;
+		else
 			break;
-		length += insn.length;
 	}
 	return length;
 }

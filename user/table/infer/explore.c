@@ -9,6 +9,7 @@
  */
 #include <errno.h>
 
+#include "table/infer/calls.h"
 #include "table/infer/explore.h"
 
 #define MAX_TRIES	32
@@ -27,6 +28,7 @@ struct attempt {
 	enum kstrobe_trust trust;
 	uint32_t start;
 	bool proved;
+	bool is_unaligned;	/* at a call; the guess itself is then the likeliest fault */
 	int64_t bad_return;	/* where the blamed call returns to, or -1 */
 };
 
@@ -246,7 +248,7 @@ static int arrive(struct attempt *attempt, struct kstrobe_path *path)
  * Checks the frame at a call. If an earlier call was wrongly assumed to return, the stack is
  * misaligned on x86_64, and the return address has been lost on arm64.
  */
-static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
+static int check_call(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
 {
 	const struct kstrobe_frame *frame = &path->frame;
 	bool sound = frame->sp % STACK_ALIGN == 0 && has_return_address(frame);
@@ -263,7 +265,13 @@ static int check_call(struct attempt *attempt, const struct kstrobe_path *path)
 	/* A compiler may leave the stack unaligned for all of a function's callees. */
 	if (path->call && attempt->region->calls.at[path->call - 1].depth % STACK_ALIGN == 0)
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
-	return attempt->trust == KSTROBE_TRUST_START ? GO_ON : CONTRADICTION;
+	if (attempt->trust == KSTROBE_TRUST_START)
+		return GO_ON;
+	if (attempt->trust != KSTROBE_GUESS_START || !has_return_address(frame) ||
+	    !kstrobe_is_helper(attempt->region, target))
+		return CONTRADICTION;
+	attempt->is_unaligned = true;
+	return GO_ON;
 }
 
 static int add_callee(struct kstrobe_region *region, int64_t target)
@@ -319,7 +327,7 @@ static int follow_jump(struct attempt *attempt, const struct kstrobe_path *path,
 /* The code after the call is put off until all the branches have been followed. */
 static int follow_call(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
 {
-	int result = check_call(attempt, path);
+	int result = check_call(attempt, path, target);
 
 	if (result != GO_ON)
 		return result;
@@ -426,11 +434,20 @@ static bool switches_context(const struct kstrobe_frame *before, const struct ks
 	       before->saved[KSTROBE_SAVED_FP] != KSTROBE_UNSAVED && before->sp != KSTROBE_UNKNOWN;
 }
 
+/* A frame that was complete, and so aligned, at @block_depth grows only by a call's arguments. */
+static bool has_pushed_arguments(const struct kstrobe_region *region, const struct kstrobe_frame *frame,
+				 int32_t block_depth)
+{
+	return region->isa->frames_grow_after_calls && block_depth > 0 && block_depth % STACK_ALIGN == 0 &&
+	       frame->sp > block_depth && !kstrobe_frame_has_record(frame);
+}
+
 /* Follows a straight run of instructions. */
 static int run(struct attempt *attempt, struct kstrobe_path path)
 {
 	struct kstrobe_region *region = attempt->region;
 	struct kstrobe_frame after = path.frame;
+	int32_t block_depth = path.frame.sp;
 	struct kstrobe_run state;
 	int result;
 
@@ -449,8 +466,12 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 		    regrows(region, &path, &before))
 			return blame(attempt, path.call, KSTROBE_UNKNOWN);
 		attempt->proved |= switches_context(&before, &path.frame);
-		if (insn.flow == KSTROBE_FLOW_CALL)
+		if (insn.flow == KSTROBE_FLOW_CALL) {
 			cross_call(region, at, &insn, &path.frame);
+			path.has_pushed_arguments = has_pushed_arguments(region, &path.frame, block_depth);
+		} else if (insn.flow == KSTROBE_FLOW_BRANCH) {
+			block_depth = path.frame.sp;
+		}
 		path.at += insn.length;
 		after = path.frame;
 
@@ -513,6 +534,8 @@ static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 	if (at < attempt->start && attempt->trust != KSTROBE_GUESS_CASE && !cell->frame &&
 	    !path.frame.ra.kind && !cold_code_goes_on(attempt, &path))
 		return PATH_ENDS;
+	if (path.has_pushed_arguments && !cell->frame && !kstrobe_pops_before_branch(region, path.at))
+		return PATH_ENDS;
 
 	call.at = at;
 	if (kstrobe_array_push(&region->calls, call))
@@ -565,7 +588,7 @@ int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kst
 		}
 		undo(region);
 		region->starts.nr = nr_starts;
-		if (attempt.bad_return < 0)
+		if (attempt.bad_return < 0 || attempt.is_unaligned)
 			break;
 		kstrobe_region_cell(region, attempt.bad_return)->flags |= KSTROBE_CELL_BARRIER;
 	}

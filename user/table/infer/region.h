@@ -32,6 +32,7 @@ struct kstrobe_cell {
 struct kstrobe_path {
 	uint32_t at;
 	uint32_t call;		/* the number of the last call on the path plus one, or 0 */
+	bool has_pushed_arguments;	/* for the call that it has just come to */
 	struct kstrobe_frame frame;
 };
 
