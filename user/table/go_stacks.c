@@ -21,6 +21,15 @@ struct reader {
 	struct kstrobe_move move;	/* the move of @insn, if it has just one */
 };
 
+static int reader_init(struct reader *reader, const struct kstrobe_builder *builder, struct kstrobe_extent function)
+{
+	*reader = (struct reader) {
+		.isa = kstrobe_isa_find(builder->machine),
+		.size = MIN(MAX_FUNCTION_SIZE, function.end - function.start),
+	};
+	return kstrobe_image_read(builder->image, function.start, reader->code, reader->size);
+}
+
 static bool next(struct reader *reader)
 {
 	if (reader->at >= reader->size)
@@ -34,6 +43,27 @@ static bool next(struct reader *reader)
 static bool writes_sp(const struct reader *reader)
 {
 	return kstrobe_insn_writes(&reader->insn, reader->isa->machine->sp);
+}
+
+/* Moves past the next instruction that takes sp from anything but itself. Returns false if there is none. */
+static bool pass_departure(struct reader *reader)
+{
+	unsigned int sp = reader->isa->machine->sp;
+
+	while (next(reader)) {
+		if (reader->move.reg == sp && reader->move.kind != KSTROBE_MOVE_STORE && reader->move.base != sp)
+			return true;
+	}
+	return false;
+}
+
+/* Sets @extent to the code from here up to the next change of sp. */
+static void pass_until_sp_changes(struct reader *reader, struct kstrobe_extent *extent)
+{
+	extent->start = reader->at;
+	while (next(reader) && !writes_sp(reader))
+		continue;
+	extent->end = reader->at;
 }
 
 static bool fits_byte(int32_t number)
@@ -69,11 +99,24 @@ static bool find_call_of_c(struct reader *reader, struct kstrobe_known_rule *kno
 	known->rule.kind = KSTROBE_RULE_GO_DEPTH;
 	known->rule.cfa_offset = goroutine.offset;
 	known->rule.cfa_index = move->offset;
-	known->extent.start = reader->at;
-	while (next(reader) && !writes_sp(reader))
-		continue;
-	known->extent.end = reader->at;
+	pass_until_sp_changes(reader, &known->extent);
 	return true;
+}
+
+/* If it is on the thread's own stack already, it later stores the old sp itself in the distance's @slot. */
+static void find_call_of_c_in_place(struct reader *reader, int32_t slot, struct kstrobe_known_rule *known)
+{
+	const struct kstrobe_move *move = &reader->move;
+
+	while (next(reader)) {
+		if (move->kind == KSTROBE_MOVE_STORE && move->base == reader->isa->machine->sp && move->offset == slot) {
+			known->is_fallback = true;
+			known->rule.kind = KSTROBE_RULE_LOAD;
+			known->rule.cfa_offset = slot;
+			pass_until_sp_changes(reader, &known->extent);
+			return;
+		}
+	}
 }
 
 /*
@@ -86,12 +129,10 @@ static bool find_call_of_runtime(struct reader *reader, struct kstrobe_known_rul
 	const struct kstrobe_machine *machine = reader->isa->machine;
 	int32_t thread = -1, goroutine = -1, saved_sp = -1;
 
-	while (next(reader) && (reader->move.reg != machine->sp || reader->move.base == machine->sp))
-		continue;
+	pass_departure(reader);
 	known->extent.start = reader->at;
 	while (next(reader) && reader->insn.flow != KSTROBE_FLOW_CALL)
 		continue;
-	known->extent.end = reader->at;
 	while (next(reader)) {
 		if (reader->move.kind == KSTROBE_MOVE_LOAD) {
 			thread = goroutine;
@@ -102,6 +143,7 @@ static bool find_call_of_runtime(struct reader *reader, struct kstrobe_known_rul
 			break;
 	}
 
+	known->extent.end = reader->at;
 	known->is_fallback = true;
 	known->rule.kind = KSTROBE_RULE_GO_THREAD;
 	known->rule.cfa_reg = goroutine_regs[machine->isa];
@@ -111,34 +153,43 @@ static bool find_call_of_runtime(struct reader *reader, struct kstrobe_known_rul
 	       saved_sp == machine->word_size * KSTROBE_GOROUTINE_SAVED_SP;
 }
 
-int kstrobe_go_find_switch(const struct kstrobe_builder *builder,
-			   const struct kstrobe_go_function *function,
-			   struct kstrobe_known_rule *known)
+int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
+			   const struct kstrobe_rule *rule, struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES])
 {
+	struct kstrobe_known_rule found[KSTROBE_NR_KNOWN_RULES] = { { .rule = *rule }, { .rule = *rule } };
 	bool calls_c = !strcmp(function->name, "runtime.asmcgocall");
-	struct kstrobe_known_rule found = { .rule = known->rule };
 	struct reader reader;
+	size_t i;
 	int error;
 
-	if ((!calls_c && strcmp(function->name, "runtime.systemstack") != 0) ||
-	    !fits_byte(known->rule.cfa_offset))
+	if ((!calls_c && strcmp(function->name, "runtime.systemstack") != 0) || !fits_byte(rule->cfa_offset))
 		return 0;
 	/* On x86_64, Go 1.16 has the goroutine's address only in thread-local storage. */
 	if (!calls_c && !function->has_own_flags && builder->machine->isa == KSTROBE_ISA_X86_64)
 		return 0;
-	reader = (struct reader) {
-		.isa = kstrobe_isa_find(builder->machine),
-		.size = MIN(MAX_FUNCTION_SIZE, function->extent.end - function->extent.start),
-	};
-	error = kstrobe_image_read(builder->image, function->extent.start, reader.code, reader.size);
-	if (error || !(calls_c ? find_call_of_c(&reader, &found) : find_call_of_runtime(&reader, &found)))
+	error = reader_init(&reader, builder, function->extent);
+	if (error || !(calls_c ? find_call_of_c(&reader, found) : find_call_of_runtime(&reader, found)))
 		return error;
+	if (calls_c)
+		find_call_of_c_in_place(&reader, found[0].rule.cfa_index, &found[1]);
 
-	found.extent.start += function->extent.start;
-	found.extent.end += function->extent.start;
-	found.rule.cfa_addend = known->rule.cfa_offset;
-	found.rule.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_LOST;
-	found.rule.offset[KSTROBE_SAVED_FP] = 0;
-	*known = found;
+	for (i = 0; i < ARRAY_SIZE(found); i++) {
+		found[i].extent.start += function->extent.start;
+		found[i].extent.end += function->extent.start;
+		found[i].rule.cfa_addend = rule->cfa_offset;
+		found[i].rule.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_LOST;
+		found[i].rule.offset[KSTROBE_SAVED_FP] = 0;
+		known[i] = found[i];
+	}
 	return 0;
+}
+
+int kstrobe_go_find_departure(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
+			      uint32_t *offset)
+{
+	struct reader reader;
+	int error = reader_init(&reader, builder, function->extent);
+
+	*offset = !error && pass_departure(&reader) ? function->extent.start + reader.at : function->extent.end;
+	return error;
 }

@@ -7,11 +7,14 @@
 #include "table/infer/gaps.h"
 
 /*
- * @known->rule comes in as the rule that @function has on the goroutine's stack. If it is one that
- * switches, this makes @known describe the part that runs on the other stack.
+ * @rule is the one that @function has on the goroutine's stack. If the function is one that switches,
+ * this makes @known describe the parts that run on another stack. Otherwise it leaves @known alone.
  */
-int kstrobe_go_find_switch(const struct kstrobe_builder *builder,
-			   const struct kstrobe_go_function *function,
-			   struct kstrobe_known_rule *known);
+int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
+			   const struct kstrobe_rule *rule, struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES]);
+
+/* Sets @offset to where @function has moved sp to another stack, or else to the function's end. */
+int kstrobe_go_find_departure(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
+			      uint32_t *offset);
 
 #endif

@@ -81,8 +81,9 @@ static bool next_size(struct sizes *sizes)
 	return change && sizes->length;
 }
 
-static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
-		       const struct kstrobe_go_function *function)
+/* Sets @end to where the sizes end, if that is within the function. */
+static int add_rows_by_size(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+			    const struct kstrobe_go_function *function, uint32_t *end)
 {
 	struct sizes sizes = { .steps = function->frame_sizes, .size = -1 };
 	uint64_t at = function->extent.start;
@@ -96,9 +97,17 @@ static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_got
 		error = kstrobe_builder_row(builder, at, &rule);
 		at += (uint64_t)sizes.length * table->quantum;
 	}
-	if (error)
-		return error;
-	return kstrobe_builder_close(builder, MIN(at, function->extent.end), KSTROBE_FROM_GO);
+	*end = MIN(at, function->extent.end);
+	return error;
+}
+
+static int add_by_size(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+		       const struct kstrobe_go_function *function)
+{
+	uint32_t end;
+	int error = add_rows_by_size(builder, table, function, &end);
+
+	return error ? error : kstrobe_builder_close(builder, end, KSTROBE_FROM_GO);
 }
 
 /* Returns the first size that the function's frame has after its entry, or 0. */
@@ -114,38 +123,35 @@ static int32_t first_frame_size(const struct kstrobe_go_function *function)
 /* The sizes say nothing of where assembly saves its registers, and are wrong once it has written sp. */
 static int add_by_code(struct kstrobe_builder *builder, const struct kstrobe_go_function *function)
 {
-	struct kstrobe_known_rule known = {
-		.rule = rule_for(builder->machine, function, first_frame_size(function)),
-	};
-	int error = kstrobe_go_find_switch(builder, function, &known);
+	const struct kstrobe_rule rule = rule_for(builder->machine, function, first_frame_size(function));
+	struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES] = { 0 };
+	int error = kstrobe_go_find_switch(builder, function, &rule, known);
 
 	if (error)
 		return error;
-	return kstrobe_gaps_read_function(builder, function->extent, &known);
+	return kstrobe_gaps_read_function(builder, function->extent, known);
 }
 
 /*
  * runtime.mcall and runtime.morestack leave the goroutine behind, and call the scheduler on the
- * thread's own stack. So each is a root at its calls, whose last bytes the walk looks up.
+ * thread's own stack. So each is a root from there on.
  */
-static int add_stack_switch(struct kstrobe_builder *builder, struct kstrobe_extent extent)
+static int add_stack_switch(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+			    const struct kstrobe_go_function *function)
 {
-	const struct kstrobe_isa *isa = kstrobe_isa_find(builder->machine);
-	uint8_t code[512];
-	uint32_t at = 0, size = MIN(sizeof(code), extent.end - extent.start);
-	int error = kstrobe_image_read(builder->image, extent.start, code, size);
+	struct kstrobe_go_function before = *function;
+	struct kstrobe_extent after = function->extent;
+	int error = kstrobe_go_find_departure(builder, function, &after.start);
 
-	while (at < size && !error) {
-		struct kstrobe_insn insn = kstrobe_isa_peek(isa, code + at, size - at);
-
-		error = kstrobe_builder_row(builder, extent.start + at, &unsupported);
-		at += insn.length;
-		if (insn.flow == KSTROBE_FLOW_CALL && !error)
-			error = kstrobe_builder_row(builder, extent.start + at - 1, &root);
-	}
 	if (error)
 		return error;
-	return kstrobe_builder_close(builder, extent.start + size, KSTROBE_FROM_GO);
+	if (after.start == after.end)
+		return kstrobe_builder_add_uniform(builder, function->extent, &unsupported, KSTROBE_FROM_GO);
+	before.extent.end = after.start;
+	error = add_rows_by_size(builder, table, &before, &before.extent.end);
+	if (!error)
+		error = kstrobe_builder_row(builder, after.start, &root);
+	return error ? error : kstrobe_builder_close(builder, after.end, KSTROBE_FROM_GO);
 }
 
 static int add_function(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
@@ -165,7 +171,7 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_go
 		return kstrobe_builder_add_uniform(builder, extent, &root, KSTROBE_FROM_GO);
 	if (!strcmp(function->name, "runtime.mcall") ||
 	    !strcmp(function->name, "runtime.morestack"))
-		return add_stack_switch(builder, extent);
+		return add_stack_switch(builder, table, function);
 	if (function->flags & KSTROBE_GO_WRITES_SP ||
 	    (function->flags & KSTROBE_GO_ASSEMBLY && !is_preemption(function) &&
 	     first_frame_size(function)))

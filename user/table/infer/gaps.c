@@ -27,7 +27,7 @@ struct filler {
 	struct kstrobe_extents gaps;
 	struct kstrobe_extents functions;	/* those with symbols; they may overlap */
 	int64_t entry_point;			/* a file offset, or -1 */
-	struct kstrobe_known_rule known;
+	struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES];
 	struct kstrobe_code_window window;
 	uint64_t bytes_read, bytes_unknown;
 };
@@ -150,7 +150,7 @@ static int add_row(struct filler *filler, struct kstrobe_region *region, uint32_
 		   uint16_t last_frame)
 {
 	const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
-	const struct kstrobe_known_rule *known = &filler->known;
+	const struct kstrobe_known_rule *known = filler->known;
 	uint32_t offset = base + at;
 	struct kstrobe_rule rule;
 
@@ -159,9 +159,11 @@ static int add_row(struct filler *filler, struct kstrobe_region *region, uint32_
 	    !(kstrobe_region_frame(region, cell)->flags & KSTROBE_FRAME_OTHER_STACK))
 		return 0;
 	rule = kstrobe_region_rule(region, at);
-	if (offset >= known->extent.start && offset < known->extent.end &&
-	    (!known->is_fallback || rule.kind == KSTROBE_RULE_NONE))
-		rule = known->rule;
+	for (; known < filler->known + KSTROBE_NR_KNOWN_RULES; known++) {
+		if (offset >= known->extent.start && offset < known->extent.end &&
+		    (!known->is_fallback || rule.kind == KSTROBE_RULE_NONE))
+			rule = known->rule;
+	}
 	return kstrobe_builder_row(filler->builder, offset, &rule);
 }
 
@@ -339,14 +341,14 @@ int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *deb
 }
 
 int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
-			       const struct kstrobe_known_rule *known)
+			       const struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES])
 {
 	static const struct kstrobe_rule none = { .kind = KSTROBE_RULE_NONE };
 	struct filler filler;
 	int error;
 
 	filler_init(&filler, builder);
-	filler.known = *known;
+	memcpy(filler.known, known, sizeof(filler.known));
 	error = kstrobe_array_push(&filler.functions, function);
 	if (!error)
 		error = add_gap(&filler, function.start, function.end);

@@ -14,6 +14,8 @@ struct kstrobe_known_rule {
 	bool is_fallback;		/* it holds only where the code gives no rule */
 };
 
+#define KSTROBE_NR_KNOWN_RULES 2
+
 /*
  * Infers rules for all the gaps. @debug is the debug file, whose symbols help, or NULL. This adds
  * to @unknown the number of bytes that are left with no rule.
@@ -23,6 +25,6 @@ int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *deb
 
 /* Infers the rules of one function. No later source may cover what this leaves unknown in it. */
 int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
-			       const struct kstrobe_known_rule *known);
+			       const struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES]);
 
 #endif
