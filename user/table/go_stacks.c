@@ -189,7 +189,17 @@ int kstrobe_go_find_departure(const struct kstrobe_builder *builder, const struc
 {
 	struct reader reader;
 	int error = reader_init(&reader, builder, function->extent);
+	uint32_t end;
 
-	*offset = !error && pass_departure(&reader) ? function->extent.start + reader.at : function->extent.end;
-	return error;
+	*offset = function->extent.end;
+	if (error || !pass_departure(&reader))
+		return error;
+	end = reader.at;
+	*offset = function->extent.start + end;
+	/* Just before, it calls a helper to switch to the thread's own goroutine. That loses a link register. */
+	for (reader.at = 0; reader.at < end && !builder->machine->call_pushes && next(&reader);) {
+		if (reader.insn.flow == KSTROBE_FLOW_CALL)
+			*offset = function->extent.start + reader.at - reader.insn.length;
+	}
+	return 0;
 }

@@ -13,7 +13,7 @@
 int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
 			   const struct kstrobe_rule *rule, struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES]);
 
-/* Sets @offset to where @function has moved sp to another stack, or else to the function's end. */
+/* Sets @offset to where @function has left its goroutine for the thread's own stack, or else to the function's end. */
 int kstrobe_go_find_departure(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
 			      uint32_t *offset);
 
