@@ -16,20 +16,31 @@ PT_LOAD = 1
 
 
 @functools.cache
-def entry_of(path: str) -> tuple[int, ...]:
-    """The entry point, as an address and as a file offset."""
+def header_of(path: str) -> bytes:
+    """The start of a 64-bit ELF file, and nothing for any other."""
     if not pathlib.Path(path).is_file():
-        return ()
+        return b""
     with open(path, "rb") as file:
         head = file.read(4096)
-    if not head.startswith(b"\x7fELF\x02"):
-        return ()
-    entry, table = struct.unpack_from("<QQ", head, 24)
-    for index in range(struct.unpack_from("<H", head, 56)[0]):
-        kind, _, offset, address, _, size = struct.unpack_from("<IIQQQQ", head, table + 56 * index)
-        if entry and kind == PT_LOAD and address <= entry < address + size:
-            return entry, entry - address + offset
-    return ()
+    return head if head.startswith(b"\x7fELF\x02") else b""
+
+
+def offset_of(path: str, address: int) -> int:
+    """Returns @address itself if no segment of the file has it."""
+    head = header_of(path)
+    for index in range(struct.unpack_from("<H", head, 56)[0] if head else 0):
+        table = struct.unpack_from("<Q", head, 32)[0]
+        kind, _, offset, start, _, size = struct.unpack_from("<IIQQQQ", head, table + 56 * index)
+        if kind == PT_LOAD and start <= address < start + size:
+            return int(address - start + offset)
+    return address
+
+
+@functools.cache
+def entry_of(path: str) -> tuple[int, ...]:
+    """The entry point, as an address and as a file offset."""
+    entry = struct.unpack_from("<Q", header_of(path), 24)[0] if header_of(path) else 0
+    return (entry, offset_of(path, entry)) if entry else ()
 
 
 def is_root(path: str, place: int) -> bool:

@@ -1,21 +1,38 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""The share of whole user stacks in real programs, beside perf's.
+"""A survey of real programs: the share of whole user stacks, beside perf's.
 
-The rule of roots.py judges all three. These programs have one thread each.
+usage: wholeness.py [PROGRAM]...
+
+One rule judges all three profilers, by the outermost frame that "script" prints. That must lie at an
+ELF file's entry point, at the start of a thread, or in a function at which Go starts a stack.
 """
 
+import ctypes
+import dataclasses
 import pathlib
 import re
 import subprocess
 import sys
 import tempfile
+import threading
 
-from roots import count_whole, is_root
+from roots import REACH, is_root, offset_of
 
-WORKLOAD = pathlib.Path(__file__).resolve().parent.parent / "workloads" / "real.sh"
-PROGRAMS = ["python3", "sqlite3", "xz", "openssl", "gcc", "shell"]
+SURVEY = str(pathlib.Path(__file__).resolve().parent.parent / "workloads" / "survey.sh")
 RATE = "499"
+GO_ROOT = re.compile(r"runtime\.(goexit|mstart|rt0_go|clone|mcall|morestack)(\.abi0)?\+")
+FRAME = re.compile(r"^\t *([0-9a-f]+) (?:(.*) )?\((.*)\)$", re.M)
+
+
+@dataclasses.dataclass(frozen=True)
+class Frame:
+    address: int
+    name: str
+    path: str
+
+    def is_kernel(self) -> bool:
+        return self.address >= 1 << 56 or self.path.startswith("[") and self.path not in ("[vdso]", "[unknown]")
 
 
 def run(directory: str, *command: str) -> str:
@@ -23,32 +40,61 @@ def run(directory: str, *command: str) -> str:
                           errors="replace").stdout
 
 
-def kstrobe(directory: str, program: str) -> tuple[int, int]:
-    run(directory, str(WORKLOAD), program, "kstrobe", "record", "-F", RATE, "-o", "out.folded", "--")
-    return count_whole(pathlib.Path(directory, "out.folded"))
-
-
-def perf(directory: str, program: str, method: str) -> tuple[int, int]:
-    run(directory, str(WORKLOAD), program, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N",
-        "-o", "perf.data", "--call-graph", method, "--")
-    whole = total = 0
-    script = run(directory, "perf", "script", "-i", "perf.data", "--no-inline", "--max-stack", "512",
-                 "-F", "comm,ip,dso")
+def outermost_frames(script: str) -> list[Frame]:
+    """Of each sample that has a user stack. kstrobe's mark of a cut counts only if there is nothing else."""
+    result = []
     for sample in script.split("\n\n"):
-        user = [(path, int(place, 16)) for place, path in re.findall(r"^\t *(\w+) \((.*)\)$", sample, re.M)
-                if int(place, 16) < 1 << 56]
-        total += bool(user)
-        whole += bool(user) and is_root(*user[-1])
-    return whole, total
+        frames = [Frame(int(address, 16), name, path) for address, name, path in FRAME.findall(sample)]
+        user = [frame for frame in frames if not frame.is_kernel() and frame.name != "[cut: kernel stack]"]
+        result += [frame for frame in user if frame.path != "kstrobe"][-1:] or user[-1:]
+    return result
+
+
+def start_of_threads() -> Frame:
+    """Where the C library's own backtrace() ends, in a new thread."""
+    addresses = (ctypes.c_uint64 * 256)()
+    counts = []
+    thread = threading.Thread(target=lambda: counts.append(ctypes.CDLL(None).backtrace(addresses, len(addresses))))
+    thread.start()
+    thread.join()
+    address = addresses[counts[0] - 1]
+    for line in pathlib.Path("/proc/self/maps").read_text().splitlines():
+        span, _, offset, *rest = line.split()
+        start, end = (int(limit, 16) for limit in span.split("-"))
+        if start <= address < end:
+            return Frame(address - start + int(offset, 16), "", rest[-1])
+    sys.exit("a thread's outermost frame lies in no mapping")
+
+
+def count_whole(frames: list[Frame], roots: set[Frame]) -> int:
+    """perf gives a file offset for some files, and an address for others."""
+    places = {(root.path, place) for root in roots for place in (root.address, offset_of(root.path, root.address))}
+    whole = {frame for frame in set(frames) if is_root(frame.path, frame.address) or
+             any(frame.path == path and abs(frame.address - place) < REACH for path, place in places)}
+    return sum(frame in whole for frame in frames)
+
+
+def kstrobe(directory: str, program: str) -> list[Frame]:
+    run(directory, SURVEY, program, "kstrobe", "record", "-F", RATE, "-o", "kstrobe.data", "--")
+    return outermost_frames(run(directory, "kstrobe", "script", "kstrobe.data"))
+
+
+def perf(directory: str, program: str, method: str) -> list[Frame]:
+    run(directory, SURVEY, program, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-o", "perf.data",
+        "--call-graph", method, "--")
+    return outermost_frames(run(directory, "perf", "script", "-i", "perf.data", "--no-inline", "--max-stack", "512",
+                                "-F", "comm,ip,dso"))
 
 
 def main() -> None:
+    threads = start_of_threads()
     print(f"{'Whole stacks':12} {'kstrobe':>20} {'perf, dwarf':>20} {'perf -g':>20}", flush=True)
-    for program in sys.argv[1:] or PROGRAMS:
+    for program in sys.argv[1:] or run(".", SURVEY).split():
         with tempfile.TemporaryDirectory() as directory:
-            results = [kstrobe(directory, program), perf(directory, program, "dwarf"),
-                       perf(directory, program, "fp")]
-        cells = (f"{100 * whole / total:.2f}% of {total}" for whole, total in results)
+            results = [kstrobe(directory, program), perf(directory, program, "dwarf"), perf(directory, program, "fp")]
+        # perf has no names for a stripped Go program, so these places serve for it too.
+        roots = {threads} | {frame for frame in results[0] if GO_ROOT.match(frame.name)}
+        cells = (f"{100 * count_whole(frames, roots) / len(frames):.2f}% of {len(frames)}" for frames in results)
         print(f"{program:12}", *(f"{cell:>20}" for cell in cells), flush=True)
 
 
