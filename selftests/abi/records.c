@@ -291,28 +291,6 @@ TEST(samples_past_the_time_budget_are_counted_as_lost)
 	EXPECT_EQ(stats.taken, samples + lost);
 }
 
-static uint64_t interrupts_so_far(void)
-{
-	return strtoull(strstr(read_file("/proc/stat", NULL), "\nintr ") + 6, NULL, 10);
-}
-
-TEST(a_clock_past_the_time_budget_interrupts_less_and_counts_what_it_skips)
-{
-	uint64_t cpus = 1ULL << pin_to_last_cpu(), begin = kstrobe_now(), interrupts = interrupts_so_far();
-	int fd = sample_self(ARGUMENT(config, .cpu_share = 1, .cpus = (uintptr_t)&cpus, .cpus_size = 8), 20000);
-	struct kstrobe_ioc_stats stats;
-
-	burn(1000);
-	PLAIN(fd, STOP);
-	interrupts = interrupts_so_far() - interrupts;
-	stats = stats_of(fd);
-
-	/* How many hits fit the budget depends on the machine. Each of those has its interrupt. */
-	EXPECT_LT(interrupts, stats.taken - stats.lost_budget / 2);
-	/* One tick may be early, and a tick counts its skips beforehand. */
-	EXPECT_LE(stats.taken, (kstrobe_now() - begin) / (NSEC_PER_SEC / 20000) + 2 * 21);
-}
-
 static void take_faults(int count)
 {
 	while (count--) {

@@ -89,7 +89,7 @@ TEST(reading_the_code_agrees_with_its_cfi)
 		       100.0 * total->right / MAX(total->calls, 1), total->wrong,
 		       100.0 * total->wrong / MAX(total->calls, 1));
 		EXPECT_GE(total->right, total->calls * 85 / 100);
-		EXPECT_LE(total->wrong, total->calls / 2000);
+		EXPECT_LE(total->wrong, total->calls / 3000);
 	}
 }
 

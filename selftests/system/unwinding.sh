@@ -114,7 +114,10 @@ test_signal_handlers() {
 }
 
 test_a_crash_handler_after_a_call_through_a_bad_pointer() {
-	WORK_MS=600 record -- "$W/signals" bad_calls
+	export WORK_MS=600
+	# Such a kernel takes most of the time for itself, to deliver the signals.
+	! kernel_has_kasan || WORK_MS=3000
+	record -- "$W/signals" bad_calls
 	expect_callers "${MAIN}bad_calls;call_through;$ANY${ANY}crash_handler;" hot
 }
 
