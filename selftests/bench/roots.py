@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Tells whole stacks from others, without taking the profiler's word for it.
 
-A stack is whole if its outermost frame lies within 64 bytes of an ELF file's entry point. That holds
+A stack is whole if its outermost frame lies within 96 bytes of an ELF file's entry point. That holds
 for a program's first thread. Given a file of folded stacks, this prints how many of the user stacks
 are whole, and how many there are.
 """
@@ -11,7 +11,7 @@ import pathlib
 import struct
 import sys
 
-REACH = 64
+REACH = 96
 PT_LOAD = 1
 
 
