@@ -114,16 +114,21 @@ int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
 	__auto_type ranked = (array);							\
 	__auto_type rank_low = ranked->at;						\
 	__auto_type rank_key = (value);							\
-	size_t rank_step = 1UL << (63 - __builtin_clzll(ranked->nr | 1));		\
+	size_t rank_count = ranked->nr;							\
 											\
-	if (ranked->nr && rank_low[ranked->nr - rank_step].field <= rank_key)		\
-		rank_low += ranked->nr - rank_step;					\
-	while (rank_step /= 2) {							\
-		__auto_type rank_middle = rank_low + rank_step;				\
+	if (rank_count) {								\
+		size_t rank_step = 1UL << (63 - __builtin_clzll(rank_count));		\
 											\
-		rank_low = rank_middle->field <= rank_key ? rank_middle : rank_low;	\
+		if (rank_low[rank_count - rank_step].field <= rank_key)			\
+			rank_low += rank_count - rank_step;				\
+		while (rank_step /= 2) {						\
+			__auto_type rank_mid = rank_low + rank_step;			\
+											\
+			rank_low = rank_mid->field <= rank_key ? rank_mid : rank_low;	\
+		}									\
+		rank_count = rank_low - ranked->at + (rank_low->field <= rank_key);	\
 	}										\
-	ranked->nr ? (size_t)(rank_low - ranked->at) + (rank_low->field <= rank_key) : 0;\
+	rank_count;									\
 })
 
 /* A range of file offsets, from @start up to but not including @end. */

@@ -213,9 +213,9 @@ static int take_results(struct kstrobe_processes *processes, struct kstrobe_proc
 }
 
 /* The job was the process's last. If samples have come meanwhile, the process starts afresh. */
-static int remove_or_restart(struct kstrobe_processes *processes, size_t index)
+static int remove_or_restart(struct kstrobe_processes *processes, struct kstrobe_followed *followed)
 {
-	struct kstrobe_followed *followed = processes->all.at[index].followed;
+	size_t index = kstrobe_array_rank(&processes->all, space, followed->space) - 1;
 
 	if (followed->samples.nr) {
 		followed->process = kstrobe_process_create(followed->space);
@@ -234,10 +234,12 @@ static int remove_or_restart(struct kstrobe_processes *processes, size_t index)
 
 static int collect(struct kstrobe_processes *processes, struct kstrobe_process_job *job)
 {
-	size_t index = kstrobe_array_rank(&processes->all, space, job->space) - 1;
-	struct kstrobe_followed *followed = processes->all.at[index].followed;
-	int error = take_results(processes, job, !followed->has_given_up_job);
+	struct kstrobe_followed *followed = find_or_add(processes, job->space);
+	int error;
 
+	if (!followed)
+		return kstrobe_no_memory();
+	error = take_results(processes, job, !followed->has_given_up_job);
 	if (!followed->has_given_up_job)
 		processes->bytes -= job->samples.nr;
 	followed->process = job->process;
@@ -248,7 +250,7 @@ static int collect(struct kstrobe_processes *processes, struct kstrobe_process_j
 	if (error)
 		return error;
 	if (job->is_last)
-		return remove_or_restart(processes, index);
+		return remove_or_restart(processes, followed);
 
 	followed->has_been_sampled |= followed->process->nameless.nr;
 	if (followed->samples.nr || followed->wants_update || followed->wants_late_names || followed->has_ended)
