@@ -65,6 +65,8 @@ plan_full_tier() {
 		"${PROBES[@]}")
 
 	# These differ most from the quick tier, and so are the likeliest to show a fault.
+	plan host "${HOST_SUITES[@]}"
+	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}"
 	plan_kernel minimal-arm64 "${PROCESSES[@]}" system/{epochs,unwinding}
 	plan packages packages
 	for kernel in 6.1-{x86_64,arm64}; do
@@ -76,8 +78,6 @@ plan_full_tier() {
 	plan 6.1-arm64 "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" system/toolchains
 	plan_kernel debug-x86_64 "${RETURNS[@]}" nmi
 	plan_kernel debug-arm64 system/unwinding nmi
-	plan host "${HOST_SUITES[@]}"
-	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}"
 	KSTROBE_QUICK=1 plan 5.10-arm64 unit step idle
 
 	# The oldest release and the newest run each group on one architecture.
