@@ -47,7 +47,7 @@ struct kstrobe_probetest_call {
 struct kstrobe_probetest_scenario {
 	__u32 index;		/* ENOENT past the last */
 	__u32 run;		/* 0 to learn only its name */
-	__u32 error;		/* out: EOPNOTSUPP if the kernel lacks the feature */
+	__u32 error;		/* out: EOPNOTSUPP or ESTALE, if it cannot be run */
 	__u32 hits;		/* out */
 	char name[48];		/* out */
 	char failure[160];	/* out: empty if it passed */

@@ -6,6 +6,7 @@
 #include "probe/handler.h"
 #include "probe/hazard.h"
 #include "probe/kprobe.h"
+#include "probe/stale_bug.h"
 
 /* Each call that unregisters probes waits for a grace period. */
 #define BATCH 64
@@ -25,7 +26,7 @@ static int register_disabled(struct kstrobe_kprobe *probe, struct list_head *lis
 	INIT_LIST_HEAD(&probe->link);
 	if (!error)
 		list_add_tail(&probe->link, list);
-	return error;
+	return kstrobe_kprobe_verdict(kp, error);
 }
 
 /*

@@ -17,9 +17,9 @@ struct kstrobe_kprobe {
 
 /*
  * Registers @probe, and leaves it disabled and on @list. Returns the kernel's verdict, or one of
- * ours: -EILSEQ, -EBUSY for a post-handler where ftrace carries another probe, -EOPNOTSUPP,
- * -EDEADLK for a site that is unsafe, or -ESHUTDOWN if the probe needs ftrace and that is switched
- * off. After any of the last three, rp.kp.addr is the probe's address.
+ * ours: -EILSEQ, -ESTALE, -EBUSY for a post-handler where ftrace carries another probe,
+ * -EOPNOTSUPP, -EDEADLK for a site that is unsafe, or -ESHUTDOWN if the probe needs ftrace and that
+ * is switched off. After any of the last three, rp.kp.addr is the probe's address.
  */
 int kstrobe_kprobe_register(struct kstrobe_kprobe *probe, const struct kstrobe_probe_spec *spec,
 			    struct list_head *list);

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "compat/kprobes.h"
+#include "probe/stale_bug.h"
 #include "scenario.h"
 
 #define CALLS		10
@@ -48,6 +49,10 @@ static bool expect_count(const char *what, long count, long wanted)
 
 static bool expect_armed(int error)
 {
+	if (error == -ESTALE) {
+		running->error = ESTALE;
+		return false;
+	}
 	return expect(!error, "the kernel refused a probe with error %d", error);
 }
 
@@ -92,7 +97,7 @@ static int arm(struct counter *counter, const char *start)
 {
 	counter->probe.addr = (kprobe_opcode_t *)(start + (IS_ENABLED(CONFIG_X86_KERNEL_IBT) * 4));
 	counter->probe.pre_handler = counter->probe.pre_handler ?: count_pre;
-	return register_kprobe(&counter->probe);
+	return kstrobe_kprobe_verdict(&counter->probe, register_kprobe(&counter->probe));
 }
 
 static void disarm(struct counter *counter)
@@ -218,7 +223,7 @@ static void recurse_with(int maxactive)
 	}
 	returns = 0;
 	misplaced_returns = 0;
-	if (!expect_armed(register_kretprobe(&probe)))
+	if (!expect_armed(kstrobe_kprobe_verdict(&probe.kp, register_kretprobe(&probe))))
 		return;
 	OPTIMIZER_HIDE_VAR(recurse);
 	expect_count("the function's result", recurse(DEPTH), DEPTH);

@@ -74,6 +74,8 @@ test_the_self_test_passes() {
 	! mishandles_nested_hits || skip faulty-kprobes
 	# The tests of NMIs leave the companion module loaded.
 	[[ ! -e /sys/module/kstrobe_probetest ]] || rmmod kstrobe_probetest
+	# The init code of jbd2 has BUG()s, and the companion is likely to get its memory.
+	modprobe -q jbd2 || true
 	check 0 --self-test
 	expect_prints "\\nkprobe/literal_loads ${ROW}verified.*\\nkprobe/refused $ROW [1-9][0-9]? rightly refused.*\\nkprobe/arming_under_load ${ROW}verified"
 	! has_feature uprobe || expect_prints "\\nuprobe/literal_loads ${ROW}verified"

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "check/selftest.h"
 #include "check/trial.h"
+#include "event/refusal.h"
 
 /* x86 turns a breakpoint into a jump some ticks after it is armed. */
 #define OPTIMIZER_DELAY_US 100000
@@ -149,7 +150,9 @@ int selftest_scenarios(struct selftest *test)
 			finding_mark_wrong(&finding, "%s", scenario.failure);
 		if (scenario.error) {
 			finding.outcome = OUTCOME_SKIPPED;
-			finding_set_reason(&finding, "it needs a kernel with CONFIG_KRETPROBES");
+			finding_set_reason(&finding, "%s",
+					   scenario.error == ESTALE ? KSTROBE_STALE_BUG :
+					   "it needs a kernel with CONFIG_KRETPROBES");
 		}
 		if (kstrobe_array_push(&test->findings, finding))
 			return -ENOMEM;

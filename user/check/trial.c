@@ -137,10 +137,10 @@ static void judge_verdict(struct finding *finding, const struct subject *subject
 		return;
 	}
 	finding->fails = asked_for || subject->blacklisted ||
-			 prediction.expectation == KSTROBE_MUST_ARM;
+			 (prediction.expectation == KSTROBE_MUST_ARM && finding->error != ESTALE);
 	if (subject->blacklisted)
 		finding_set_reason(finding, "%s", subject->blacklisted);
-	else if (!finding->fails && finding->error != ESHUTDOWN)
+	else if (!finding->fails && finding->error != ESHUTDOWN && finding->error != ESTALE)
 		finding_set_reason(finding, "%s", prediction.reason);
 	else
 		kstrobe_refusal_explain(kind, &subject->match, subject->code, -finding->error,

@@ -200,6 +200,8 @@ static const char *plain_reason(enum kstrobe_source_kind kind, int error)
 		return "it is unsafe: the kernel would accept a probe there, and could then crash";
 	case ESHUTDOWN:
 		return "the probe needs ftrace, which is off; set kernel.ftrace_enabled to 1";
+	case ESTALE:
+		return user ? strerror(-error) : KSTROBE_STALE_BUG;
 	case ENOENT:
 		return user ? "the file has gone" : "the kernel knows no code there";
 	case EILSEQ:

@@ -6,6 +6,9 @@
 #include "event/code.h"
 #include "event/finder.h"
 
+/* What ESTALE means for a kprobe. */
+#define KSTROBE_STALE_BUG "the kernel still lists a BUG() there, from another module's freed init code"
+
 /* A site for an ioctl, with the name or the descriptor that it points to. It must not be moved. */
 struct kstrobe_held_site {
 	struct kstrobe_site site;
