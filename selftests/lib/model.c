@@ -184,6 +184,7 @@ static void defer(struct model *model, struct deferred_sample *to)
 		.nr_ranges = ARRAY_SIZE(to->ranges),
 		.hijacks_offset = offsetof(struct deferred_sample, lists),
 	};
+	to->sample.header.size = to->deferred.stack_offset + to->deferred.stack_size;
 	to->ranges[0] = (struct kstrobe_range) {
 		.start = MODEL_CODE, .end = MODEL_LATE, .file_id = MODEL_FILE,
 	};
