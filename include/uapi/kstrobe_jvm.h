@@ -15,6 +15,41 @@
 #define KSTROBE_JVM_JDK_8		(1U << 3)
 
 /**
+ * struct kstrobe_jvm_continuations - the variables that lead to a virtual thread's frozen frames
+ * @barrier: StubRoutines::_cont_returnBarrier
+ * @entry_pc: ContinuationEntry::_return_pc
+ * @yield: SharedRuntime::_cont_doYield_stub
+ * @is_narrow: UseCompressedOops
+ * @narrow_base: the base of CompressedOops
+ * @narrow_shift: the shift of CompressedOops
+ * @tail: jdk_internal_vm_Continuation::_tail_offset
+ * @chunk_frames: InstanceStackChunkKlass::_offset_of_stack
+ * @chunk_owner: jdk_internal_vm_StackChunk::_cont_offset
+ * @chunk_parent: its _parent_offset
+ * @chunk_sp: its _sp_offset
+ * @chunk_end: its _bottom_offset, or _size_offset if it has none
+ * @chunk_arguments: its _argsize_offset, or zero if it has a _bottom_offset
+ *
+ * Each is the address of a variable, which the JVM sets as it starts. If all are zero, a stack is
+ * cut where its frozen frames begin.
+ */
+struct kstrobe_jvm_continuations {
+	__u64 barrier;
+	__u64 entry_pc;
+	__u64 yield;
+	__u64 is_narrow;
+	__u64 narrow_base;
+	__u64 narrow_shift;
+	__u64 tail;
+	__u64 chunk_frames;
+	__u64 chunk_owner;
+	__u64 chunk_parent;
+	__u64 chunk_sp;
+	__u64 chunk_end;
+	__u64 chunk_arguments;
+};
+
+/**
  * struct kstrobe_jvm_layout - where a HotSpot JVM keeps what a walk of its frames needs
  * @heaps: the address of CodeCache::_heaps, or with %KSTROBE_JVM_JDK_8 of CodeCache::_heap
  * @interpreter: the address of AbstractInterpreter::_code
@@ -50,9 +85,10 @@
  * @class_name: the offset of Klass::_name
  * @class_pool: the offset of InstanceKlass::_constants
  * @symbol_hash: the offset of the 16 random bits of a Symbol
+ * @continuations: for virtual threads
  *
- * None of this changes while the JVM runs. All but @flags come from the tables that libjvm.so
- * exports, under the names given.
+ * None of this changes while the JVM runs. All but @flags and @continuations come from the tables
+ * that libjvm.so exports, under the names given.
  */
 struct kstrobe_jvm_layout {
 	__u64 heaps;
@@ -89,6 +125,7 @@ struct kstrobe_jvm_layout {
 	__u16 class_name;
 	__u16 class_pool;
 	__u16 symbol_hash;
+	struct kstrobe_jvm_continuations continuations;
 };
 
 #endif /* _UAPI_KSTROBE_JVM_H */

@@ -136,6 +136,8 @@ static void walk_in_jvm(struct kstrobe_bytes rest)
 	size_t i;
 
 	model_add_jvm(&model, next_word(&rest));
+	if (kstrobe_read_u8(&rest) & 1)
+		fake_jvm_resume(&model.jvm, model.machine);
 	regs->pc = ADDRESS(model.jvm.blob) + kstrobe_read_uint(&rest, 2) % sizeof(model.jvm.blob);
 	regs->flags = kstrobe_read_uint(&rest, 1) & KSTROBE_REGS_INTERRUPTED;
 	regs->reg[model.machine->sp] =

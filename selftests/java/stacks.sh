@@ -90,4 +90,25 @@ test_java_calls_c_and_c_calls_java() {
 		"${into_c}jni_CallStaticVoidMethod;jni_invoke_static[^;]*;${INTO_JAVA}Bridge.up$J(;$FIB)+\$" 1000
 }
 
+# expect_resumed OPTION...: a virtual thread that has yielded has all its frames, on its carrier's.
+expect_resumed() {
+	local carrier chain
+
+	grep -q '^JAVA_VERSION="2' "$JAVA_HOME/release" || skip no-virtual-threads
+	carrier="$THREAD.*;java.util.concurrent.ForkJoinWorkerThread.run$J;.*[.]runContinuation$J;jdk.internal.vm.Continuation.run$J;"
+	chain="${carrier}jdk.internal.vm.Continuation.enterSpecial$J;jdk.internal.vm.Continuation.enter$J;([^;]*;){3,8}"
+	chain+="Resumed.start$J;(Resumed.descend$J;){60}Resumed.bottom$J"
+	record -- "${JAVA[@]}" -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Resumed::* "$@"
+	expect_stacks "$UNCUT.*;Resumed.bottom$J" "$chain(;|\$)" 1000
+	expect_stacks ";Resumed.hot$J\$" "$chain;Resumed.hot$J\$" 999
+}
+
+test_a_virtual_thread_that_has_been_resumed() {
+	expect_resumed Resumed 10000
+}
+
+test_the_same_with_interpreted_frames_and_wide_pointers() {
+	WORK_ROUNDS=20 expect_resumed -Xint -XX:-UseCompressedOops Resumed 5000
+}
+
 run_tests

@@ -5,6 +5,7 @@
 
 #define IN_HEADER(field)	offsetof(struct fake_header, field)
 #define IN_CONSTANT(field)	offsetof(struct fake_constant, field)
+#define VARIABLE(name)		.name = ADDRESS(jvm->variables.name)
 #define IN_BLOB(field) \
 	(offsetof(struct fake_blob, field) - offsetof(struct fake_blob, header))
 
@@ -23,6 +24,11 @@ static void describe(const struct fake_jvm *jvm, uint8_t excluded,
 		.nmethod_deopt_handle = IN_HEADER(deopt),
 		.nmethod_original_pc = IN_HEADER(original_pc), .const_name = IN_CONSTANT(name),
 		.const_code_size = IN_CONSTANT(code_size), .class_pool = 8,
+		.continuations = {
+			VARIABLE(barrier), VARIABLE(entry_pc), VARIABLE(yield), VARIABLE(is_narrow),
+			VARIABLE(narrow_base), VARIABLE(narrow_shift), VARIABLE(tail), VARIABLE(chunk_frames),
+			VARIABLE(chunk_owner), VARIABLE(chunk_parent), VARIABLE(chunk_sp), VARIABLE(chunk_end),
+		},
 	};
 	*names = (struct kstrobe_jvm_names) {
 		.symbol_length = 2, .symbol_body = 4, .const_flags = IN_CONSTANT(flags),
@@ -103,16 +109,47 @@ void fake_jvm_init(struct fake_jvm *jvm, uint8_t excluded, struct kstrobe_jvm_la
 	describe(jvm, excluded, layout, names);
 }
 
+static size_t bytecode_slot(const struct kstrobe_machine *machine)
+{
+	return machine->isa == KSTROBE_ISA_X86_64 ? 8 : 9;
+}
+
 void fake_jvm_call(struct fake_jvm *jvm, const struct kstrobe_machine *machine,
 		   uint64_t native_caller)
 {
-	size_t bytecode_slot = machine->isa == KSTROBE_ISA_X86_64 ? 8 : 9;
-
 	jvm->stack[FAKE_STUB_RECORD + 1] = native_caller;
 	jvm->stack[FAKE_OUTER_RECORD + 1] = jvm->call_stub;
 	jvm->stack[FAKE_OUTER_RECORD] = ADDRESS(jvm->stack[FAKE_STUB_RECORD]);
 	jvm->stack[FAKE_OUTER_RECORD - 3] = ADDRESS(jvm->outer);
-	jvm->stack[FAKE_OUTER_RECORD - bytecode_slot] = ADDRESS(jvm->outer.code[5]);
+	jvm->stack[FAKE_OUTER_RECORD - bytecode_slot(machine)] = ADDRESS(jvm->outer.code[5]);
+}
+
+void fake_jvm_resume(struct fake_jvm *jvm, const struct kstrobe_machine *machine)
+{
+	uint64_t *entry = &jvm->stack[FAKE_OUTER_RECORD + 2], *record = &jvm->chunk[0].frames[12];
+	uint64_t compiled = ADDRESS(jvm->blob[FAKE_NMETHOD].code[60]);
+
+	jvm->variables = (struct kstrobe_jvm_continuations) {
+		.barrier = ADDRESS(jvm->blob[FAKE_STUB].code[64]), .entry_pc = compiled,
+		.chunk_frames = offsetof(struct fake_chunk, frames), .chunk_parent = offsetof(struct fake_chunk, parent),
+		.chunk_sp = offsetof(struct fake_chunk, sp), .chunk_end = offsetof(struct fake_chunk, end),
+	};
+	jvm->continuation = ADDRESS(jvm->chunk[0]);
+	jvm->chunk[0] = (struct fake_chunk) {
+		ADDRESS(jvm->continuation), ADDRESS(jvm->chunk[1]), 2, 21, { 12, ADDRESS(jvm->blob[FAKE_INTERPRETER].code[9]) },
+	};
+	jvm->chunk[1] = (struct fake_chunk) { ADDRESS(jvm->continuation), 0, 2, 8, { 0, compiled } };
+	record[1] = compiled;
+	record[-1] = 3;
+	record[-3] = ADDRESS(jvm->inner);
+	*(record - bytecode_slot(machine) + 1) = 2;
+	*(record - bytecode_slot(machine)) = ADDRESS(jvm->inner.code[2]);
+
+	entry[-3] = ADDRESS(*entry);
+	entry[-1] = jvm->variables.barrier;
+	entry[2] = ADDRESS(jvm->continuation);
+	entry[4] = ADDRESS(jvm->stack[FAKE_STUB_RECORD]);
+	entry[5] = jvm->call_stub;
 }
 
 void fake_jvm_scribble(struct fake_jvm *jvm, uint64_t *random)

@@ -45,6 +45,12 @@ struct fake_symbol {
 	char body[44];
 };
 
+struct fake_chunk {
+	uint64_t owner, parent;
+	uint32_t sp, end;
+	uint64_t frames[21];
+};
+
 /* Its class is "a/Fake" from Fake.java, whose "outer" has "inner" inlined in the nmethod. */
 struct fake_jvm {
 	struct fake_blob blob[FAKE_NR_BLOBS];
@@ -54,6 +60,9 @@ struct fake_jvm {
 	struct fake_method outer, inner;
 	uint64_t pool[6], holder[2];
 	struct fake_symbol symbol[4];
+	struct kstrobe_jvm_continuations variables;	/* their values */
+	uint64_t continuation;
+	struct fake_chunk chunk[2];
 	uint64_t stack[128] __attribute__((aligned(16)));
 };
 
@@ -68,6 +77,11 @@ void fake_jvm_init(struct fake_jvm *jvm, uint8_t excluded, struct kstrobe_jvm_la
  */
 void fake_jvm_call(struct fake_jvm *jvm, const struct kstrobe_machine *machine,
 		   uint64_t native_caller);
+/*
+ * Then makes outer() the only thawed frame of a virtual thread. Its first chunk has inner(), which is
+ * interpreted at bytecode 2, and the nmethod. Its second has the nmethod, which also holds the entry.
+ */
+void fake_jvm_resume(struct fake_jvm *jvm, const struct kstrobe_machine *machine);
 /* Overwrites a few words, mostly with small numbers and with pointers into the JVM. */
 void fake_jvm_scribble(struct fake_jvm *jvm, uint64_t *random);
 

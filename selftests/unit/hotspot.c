@@ -392,6 +392,55 @@ TEST(an_exception_reaches_an_interpreted_frame_on_arm64)
 	EXPECT_EQ(3, walk.next - frames);
 }
 
+/* The nmethod is running, under the thawed outer(). */
+static void resume(void)
+{
+	prepare(machine);
+	fake_jvm_resume(&jvm, machine);
+	stand(20, COMPILED_RECORD + 2, ADDRESS(jvm.blob[FAKE_INTERPRETER].code[9]), FAKE_FRAME_SIZE, true);
+	layout.flags |= KSTROBE_JVM_VIRTUAL_THREADS;
+}
+
+TEST(a_virtual_threads_frozen_frames_lie_between_its_thawed_ones_and_its_carriers)
+{
+	FOR_EACH_MACHINE() {
+		resume();
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+		EXPECT_EQ(13, walk.next - frames);
+		EXPECT_EQ(ADDRESS(jvm.outer), KSTROBE_FRAME_VALUE(frames[2]));
+		EXPECT_EQ(ADDRESS(jvm.inner), KSTROBE_FRAME_VALUE(frames[4]));
+		EXPECT_EQ(2, KSTROBE_DETAIL_BYTECODE(frames[5]));
+		for (size_t i = 6; i <= 10; i += 2)
+			EXPECT_EQ(ADDRESS(nmethod->code[59]), KSTROBE_FRAME_VALUE(frames[i]));
+
+		resume();
+		EXPECT_EQ(KSTROBE_END_DEPTH, cross(3));
+		EXPECT_EQ(6, walk.next - frames);
+	}
+}
+
+TEST(frozen_frames_that_do_not_check_out_are_left_out)
+{
+	FOR_EACH_MACHINE() {
+		for (int fault = 0; fault < 5; fault++) {
+			resume();
+			jvm.chunk[0].owner += fault == 0 ? 8 : 0;
+			jvm.chunk[1].end += fault == 1 ? 3 : 0;
+			jvm.chunk[1].end -= fault == 2 ? 2 : 0;
+			if (fault == 3)
+				jvm.chunk[1] = (struct fake_chunk) { .parent = ADDRESS(jvm.chunk[1]), .sp = 2, .end = 2 };
+			/* The nmethod is the stub that yields, and its caller has just been frozen. */
+			if (fault == 4) {
+				jvm.variables.yield = ADDRESS(nmethod->header);
+				jvm.stack[FAKE_OUTER_RECORD - 3] = ADDRESS(jvm.inner);
+				jvm.stack[FAKE_OUTER_RECORD - (is_x86() ? 8 : 9)] = ADDRESS(jvm.inner.code[2]);
+			}
+			EXPECT_NE(KSTROBE_WALK_ON, cross(MAX_DEPTH)) TH_LOG("with fault %d", fault);
+			EXPECT_LE(walk.next - frames, 4) TH_LOG("with fault %d", fault);
+		}
+	}
+}
+
 TEST(a_run_that_breaks_off_keeps_only_its_first_frame)
 {
 	FOR_EACH_MACHINE() {
@@ -465,6 +514,8 @@ TEST(any_memory_takes_bounded_work_and_space)
 		size_t depth = 1 + round % MAX_DEPTH;
 
 		prepare(round & 8 ? &kstrobe_arm64 : &kstrobe_x86_64);
+		if (round & 16)
+			fake_jvm_resume(&jvm, machine);
 		recurse(20, FAKE_FRAME_SIZE, true);
 		fake_jvm_scribble(&jvm, &random);
 		for (reg = 0; round % 3 && reg < machine->nr_regs; reg++) {

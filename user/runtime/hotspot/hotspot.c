@@ -141,7 +141,7 @@ static const struct kstrobe_launcher launcher = {
 
 static const struct kstrobe_runtime_ending endings[] = {
 	{ .end = KSTROBE_END_JAVA_FRAME, .reason = "java frame", .cause = "the JVM was building or removing a frame" },
-	{ .end = KSTROBE_END_VIRTUAL_THREAD, .reason = "virtual thread", .cause = "its older frames were on the Java heap" },
+	{ .end = KSTROBE_END_VIRTUAL_THREAD, .reason = "virtual thread", .cause = "its older frames on the Java heap could not be followed" },
 };
 
 const struct kstrobe_runtime kstrobe_hotspot_runtime = {

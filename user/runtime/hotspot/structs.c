@@ -236,6 +236,39 @@ static uint64_t find_option(struct dictionary *d, const char *wanted)
 	return 0;
 }
 
+static uint64_t variable(const struct dictionary *d, enum kstrobe_jvm_variable which)
+{
+	return d->libjvm->variables[which] ? d->bias + d->libjvm->variables[which] : 0;
+}
+
+/* Leaves @at zeroed unless the JVM has all of them. */
+static void find_continuations(struct dictionary *d, struct kstrobe_jvm_continuations *at)
+{
+	uint64_t bottom = variable(d, KSTROBE_JVM_CHUNK_BOTTOM);
+	struct kstrobe_jvm_continuations found = {
+		.barrier = variable(d, KSTROBE_JVM_BARRIER),
+		.entry_pc = variable(d, KSTROBE_JVM_ENTRY_PC),
+		.yield = variable(d, KSTROBE_JVM_YIELD),
+		.is_narrow = find_option(d, "UseCompressedOops"),
+		.narrow_base = either(d, "CompressedOops::_base", "CompressedOops::_narrow_oop._base"),
+		.narrow_shift = either(d, "CompressedOops::_shift", "CompressedOops::_narrow_oop._shift"),
+		.tail = variable(d, KSTROBE_JVM_TAIL),
+		.chunk_frames = variable(d, KSTROBE_JVM_CHUNK_FRAMES),
+		.chunk_owner = variable(d, KSTROBE_JVM_CHUNK_OWNER),
+		.chunk_parent = variable(d, KSTROBE_JVM_CHUNK_PARENT),
+		.chunk_sp = variable(d, KSTROBE_JVM_CHUNK_SP),
+		.chunk_end = bottom ?: variable(d, KSTROBE_JVM_CHUNK_SIZE),
+		.chunk_arguments = variable(d, KSTROBE_JVM_CHUNK_ARGUMENTS),
+	};
+	bool has_all = !d->missing && found.is_narrow && !bottom != !found.chunk_arguments;
+	int which;
+
+	for (which = 0; which < KSTROBE_JVM_CHUNK_BOTTOM; which++)
+		has_all &= !!variable(d, which);
+	if (has_all)
+		*at = found;
+}
+
 static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *layout,
 		     struct kstrobe_jvm_names *names)
 {
@@ -256,6 +289,8 @@ static int interpret(struct dictionary *dictionary, struct kstrobe_jvm_layout *l
 	find_scopes(dictionary, names);
 	if (!dictionary->missing) {
 		names->describes_all_code = find_option(dictionary, "DebugNonSafepoints");
+		if (layout->flags & KSTROBE_JVM_VIRTUAL_THREADS)
+			find_continuations(dictionary, &layout->continuations);
 		return 0;
 	}
 

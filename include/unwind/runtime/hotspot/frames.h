@@ -1,13 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Follows a run of HotSpot's frames, each of which has made a call, to the native code that
- * entered it. Every frame is checked, so a run that is started from a wrong guess breaks off.
- */
+/* Reads and stores one of HotSpot's frames, which has made a call. */
 #ifndef KSTROBE_UNWIND_HOTSPOT_FRAMES_H
 #define KSTROBE_UNWIND_HOTSPOT_FRAMES_H
 
 #include "../../tables.h"
-#include "fast.h"
 #include "partial.h"
 
 /* These are an interpreted frame's slots, as offsets from its frame pointer. */
@@ -66,6 +62,7 @@ struct kstrobe_jvm_walk {
 
 	/* These describe the current run. */
 	__u64 *first;				/* where its first frame is stored */
+	__u64 innermost;			/* the blob of that frame, or zero */
 	__u32 guesses;				/* how many have been tried */
 	int end;				/* what the walk is to do after it */
 };
@@ -220,81 +217,6 @@ static inline bool kstrobe_jvm_leave(struct kstrobe_jvm_walk *java, struct kstro
 	walk->bx_slot = 0;
 	java->end = KSTROBE_WALK_ON;
 	return true;
-}
-
-/*
- * Java code returns to a stub with no frame size in two cases. One has a frame record, and
- * leads to native code. The other lies under a virtual thread's older frames, on the heap.
- */
-static inline bool kstrobe_jvm_end_run(struct kstrobe_jvm_walk *java,
-				       const struct kstrobe_jvm_frame *frame)
-{
-	const __u64 *next = java->walk->next;
-
-	if (frame->pc != java->call_stub &&
-	    (next == java->first || KSTROBE_FRAME_KIND(next[-1]) != KSTROBE_FRAME_DETAIL))
-		return false;
-	if (frame->fp >= frame->sp &&
-	    kstrobe_jvm_leave(java, kstrobe_jvm_by_record(java, frame->fp))) {
-		kstrobe_jvm_store(java, KSTROBE_FRAME_ADDRESS, frame->pc, 0);
-		return true;
-	}
-	if (java->guesses > 1 || frame->pc == java->call_stub ||
-	    !(java->view.layout->flags & KSTROBE_JVM_VIRTUAL_THREADS))
-		return false;
-	java->end = KSTROBE_END_VIRTUAL_THREAD;
-	return true;
-}
-
-/*
- * Stores the run from @frame, and returns whether it checked out. Each round stores a frame or
- * returns. This is not inline, since sparse would expand it at each of the many guesses.
- */
-static bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
-{
-	struct kstrobe_walk *walk = java->walk;
-	struct kstrobe_jvm_blob blob;
-
-	for (;;) {
-		if (!kstrobe_jvm_in_interpreter(java, frame.pc))
-			frame = kstrobe_jvm_follow_fast(walk, &java->view, frame);
-		if (walk->next >= walk->limit)
-			break;
-		if (kstrobe_jvm_in_interpreter(java, frame.pc)) {
-			int index = kstrobe_jvm_interpreted(java, &frame);
-
-			if (index < 0)
-				return false;
-			kstrobe_jvm_store_method(java, index);
-			frame = kstrobe_jvm_sender(java, frame.fp);
-			continue;
-		}
-		if (!kstrobe_jvm_find_blob(java, frame.pc, &blob))
-			return false;
-		if (!blob.size)
-			return !blob.is_nmethod && kstrobe_jvm_end_run(java, &frame);
-		if (blob.is_nmethod &&
-		    (frame.sp % 16 || !kstrobe_jvm_undo_deopt(java, blob.address, &frame)))
-			return false;
-		kstrobe_jvm_store_blob(java, &blob, frame.pc);
-		frame = kstrobe_jvm_by_record(java, frame.sp + blob.size - KSTROBE_JVM_RECORD_SIZE);
-	}
-	java->end = KSTROBE_END_DEPTH;
-	return true;
-}
-
-/* Returns true if the run from @frame holds, with @java->end set. Otherwise it stores nothing. */
-static inline bool kstrobe_jvm_try(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
-{
-	struct kstrobe_walk *walk = java->walk;
-	__u64 *next = walk->next, *limit = walk->limit;
-
-	java->guesses++;
-	if (kstrobe_jvm_follow(java, frame))
-		return true;
-	walk->next = next;
-	walk->limit = limit;
-	return false;
 }
 
 #endif

@@ -10,7 +10,7 @@
 #ifndef KSTROBE_UNWIND_HOTSPOT_GUESS_H
 #define KSTROBE_UNWIND_HOTSPOT_GUESS_H
 
-#include "frames.h"
+#include "run.h"
 
 /* The code that passes on an exception has pushed fewer bytes than this. */
 #define KSTROBE_JVM_UNWOUND		32

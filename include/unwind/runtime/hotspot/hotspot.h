@@ -3,7 +3,7 @@
  * Crosses a HotSpot JVM's generated code.
  *
  * A run is the frames from where the walk stands up to the native code that entered Java. A frame
- * that has made a call is exact: frames.h follows those. The innermost frame may be half built, so
+ * that has made a call is exact: run.h follows those. The innermost frame may be half built, so
  * interpreter.h, compiled.h, stubs.h and poll.h each make a few guesses at its caller, and a guess
  * stands only if the whole run above it checks out.
  */
@@ -56,15 +56,18 @@ static inline int kstrobe_jvm_cross_run(struct kstrobe_jvm_walk *java)
 		.pc = walk->regs.pc, .sp = walk->regs.reg[java->machine->sp],
 	};
 	bool is_crossed, interrupted = walk->regs.flags & KSTROBE_REGS_INTERRUPTED;
-	struct kstrobe_jvm_blob blob;
+	bool is_interpreted = kstrobe_jvm_in_interpreter(java, top.pc);
+	struct kstrobe_jvm_blob blob = { 0 };
 
 	java->first = --walk->next;
 	kstrobe_walk_reg(walk, java->machine, java->machine->fp, &top.fp);
 	java->guesses = 0;
-	if (kstrobe_jvm_in_interpreter(java, top.pc))
+	if (!is_interpreted)
+		kstrobe_jvm_find_blob(java, top.pc, &blob);
+	java->innermost = blob.address;
+	if (is_interpreted)
 		is_crossed = kstrobe_jvm_cross_interpreter(java, &top, interrupted);
-	else if (!kstrobe_jvm_find_blob(java, top.pc, &blob) ||
-		 kstrobe_jvm_is_deoptimizing(java, &blob, top.pc, interrupted))
+	else if (!blob.address || kstrobe_jvm_is_deoptimizing(java, &blob, top.pc, interrupted))
 		is_crossed = false;
 	else if (!interrupted)
 		is_crossed = kstrobe_jvm_cross_caller(java, &blob, &top);

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Follows the frames that a virtual thread has on the Java heap.
+ *
+ * When such a thread yields, HotSpot freezes its frames into a list of stack chunks. When it
+ * resumes, only the newest few are thawed, and the oldest of those returns to a barrier that thaws
+ * more. The frames in a chunk are laid out as on a stack, except that an interpreted frame's
+ * pointers into it are distances in words. Above the barrier lies the continuation's entry, which
+ * is part of the frame from which the carrier thread runs it.
+ */
+#ifndef KSTROBE_UNWIND_HOTSPOT_CHUNKS_H
+#define KSTROBE_UNWIND_HOTSPOT_CHUNKS_H
+
+#include "frames.h"
+
+/* The entry's pointer to the continuation lies within this many words, above any arguments. */
+#define KSTROBE_JVM_ENTRY_REACH 32
+
+/* Returns the address of the field whose offset the variable at @offset holds. */
+static inline __u64 kstrobe_jvm_field(struct kstrobe_jvm_view *view, __u64 object, __u64 offset)
+{
+	return object ? object + kstrobe_jvm_read(view, offset, 4) : 0;
+}
+
+static inline __u64 kstrobe_jvm_int_field(struct kstrobe_jvm_view *view, __u64 object, __u64 offset)
+{
+	return kstrobe_jvm_read(view, kstrobe_jvm_field(view, object, offset), 4);
+}
+
+/* Returns the object that a field refers to, or zero. */
+static inline __u64 kstrobe_jvm_object_field(struct kstrobe_jvm_view *view, __u64 object,
+					     __u64 offset)
+{
+	const struct kstrobe_jvm_continuations *at = &view->layout->continuations;
+	__u64 narrow, field = kstrobe_jvm_field(view, object, offset);
+
+	if (!kstrobe_jvm_read(view, at->is_narrow, 1))
+		return kstrobe_jvm_word(view, field);
+	narrow = kstrobe_jvm_read(view, field, 4);
+	if (!narrow)
+		return 0;
+	return kstrobe_jvm_word(view, at->narrow_base) +
+	       (narrow << kstrobe_jvm_read(view, at->narrow_shift, 4) % 8);
+}
+
+/*
+ * Finds the entry above @sp by its continuation, which is the only object whose newest chunk
+ * points back at it. Returns that chunk and sets @entry, or returns zero.
+ */
+static inline __u64 kstrobe_jvm_find_entry(struct kstrobe_jvm_view *view, __u64 sp, __u64 *entry)
+{
+	const struct kstrobe_jvm_continuations *at = &view->layout->continuations;
+	__u32 i;
+
+	for (i = 0; i < KSTROBE_JVM_ENTRY_REACH; i++, sp += 8) {
+		__u64 continuation = kstrobe_jvm_word(view, sp + 8);
+		__u64 chunk = kstrobe_jvm_object_field(view, continuation, at->tail);
+
+		*entry = sp & ~15ULL;
+		if (chunk && kstrobe_jvm_object_field(view, chunk, at->chunk_owner) == continuation)
+			return chunk;
+	}
+	return 0;
+}
+
+/*
+ * Stores a frozen frame. Its pc and its frame pointer are in @record, and @sp is where it starts if
+ * it is compiled. Moves both to its caller, and returns the last byte that it reaches, or zero.
+ */
+static inline __u64 kstrobe_jvm_step_frozen(struct kstrobe_jvm_walk *java, __u64 *record, __u64 *sp)
+{
+	struct kstrobe_jvm_frame frame = kstrobe_jvm_by_record(java, *record);
+	struct kstrobe_jvm_view *view = &java->view;
+	struct kstrobe_jvm_blob blob;
+
+	if (kstrobe_jvm_in_interpreter(java, frame.pc)) {
+		int index;
+
+		frame.fp = *record + 8 * frame.fp;
+		index = kstrobe_jvm_interpreted(java, &frame);
+		if (index < 0)
+			return 0;
+		kstrobe_jvm_store_method(java, index);
+		*record = frame.fp;
+		*sp = frame.fp + 8 * kstrobe_jvm_word(view, frame.fp + KSTROBE_JVM_SENDER_SP);
+		/* The slot above the bytecode's leads to the first local, which is the highest. */
+		return frame.fp + 8 * kstrobe_jvm_word(view, frame.fp + java->abi->bytecode_slot + 8) + 7;
+	}
+
+	frame.sp = *sp;
+	if (!kstrobe_jvm_find_blob(java, frame.pc, &blob) || !blob.size ||
+	    (blob.is_nmethod && !kstrobe_jvm_undo_deopt(java, blob.address, &frame)))
+		return 0;
+	kstrobe_jvm_store_blob(java, &blob, frame.pc);
+	*sp += blob.size;
+	*record = *sp - KSTROBE_JVM_RECORD_SIZE;
+	/* No frame fits in the size of a record, so that much may be left as padding. */
+	return *sp + KSTROBE_JVM_RECORD_SIZE - 1;
+}
+
+/* Stores the frames of @chunk, as far as there is room. Returns whether they checked out. */
+static inline bool kstrobe_jvm_follow_chunk(struct kstrobe_jvm_walk *java, __u64 chunk)
+{
+	const struct kstrobe_jvm_continuations *at = &java->view.layout->continuations;
+	struct kstrobe_jvm_view *view = &java->view;
+	__u64 start = kstrobe_jvm_field(view, chunk, at->chunk_frames);
+	__u64 sp = start + 8 * kstrobe_jvm_int_field(view, chunk, at->chunk_sp);
+	__u64 end = start + 8 * kstrobe_jvm_int_field(view, chunk, at->chunk_end);
+	__u64 record = sp - KSTROBE_JVM_RECORD_SIZE, reached = sp - 1;
+
+	if (at->chunk_arguments)
+		end -= 8 * kstrobe_jvm_int_field(view, chunk, at->chunk_arguments);
+	if (sp >= end)
+		return end > start;
+	while (reached < end - 1) {
+		if (java->walk->next >= java->walk->limit)
+			return true;
+		reached = kstrobe_jvm_step_frozen(java, &record, &sp);
+		if (!reached || record >= end)
+			return false;
+	}
+	return true;
+}
+
+/*
+ * For a moment after it has been frozen, a frame is on the stack too. Returns whether that is so of
+ * the frame that was stored at @frozen. The thread is then still in the stub by which it yields,
+ * whose caller is the newest frozen frame. Or the JVM has preempted it, in a call from that frame.
+ */
+static inline bool kstrobe_jvm_is_still_on_stack(struct kstrobe_jvm_walk *java, const __u64 *frozen)
+{
+	__u64 yield = kstrobe_jvm_word(&java->view, java->view.layout->continuations.yield);
+	const __u64 *newest = java->first;
+
+	if (java->innermost && java->innermost == yield)
+		newest += 2;
+	else if (java->walk->regs.flags & KSTROBE_REGS_INTERRUPTED)
+		return false;
+	return newest < frozen && newest[0] == frozen[0] &&
+	       (KSTROBE_FRAME_KIND(frozen[0]) != KSTROBE_FRAME_INTERPRETED || newest[1] == frozen[1]);
+}
+
+static inline bool kstrobe_jvm_follow_chunks(struct kstrobe_jvm_walk *java, __u64 chunk)
+{
+	const struct kstrobe_jvm_continuations *at = &java->view.layout->continuations;
+	struct kstrobe_walk *walk = java->walk;
+	const __u64 *frozen = walk->next;
+
+	/* A list that goes round ends with the budget. */
+	for (; chunk; chunk = kstrobe_jvm_object_field(&java->view, chunk, at->chunk_parent)) {
+		if (!kstrobe_jvm_follow_chunk(java, chunk))
+			return false;
+		if (walk->next >= walk->limit)
+			break;
+	}
+	return walk->next > frozen && !kstrobe_jvm_is_still_on_stack(java, frozen);
+}
+
+static inline bool kstrobe_jvm_is_barrier(struct kstrobe_jvm_walk *java, __u64 pc)
+{
+	return pc + 1 == kstrobe_jvm_word(&java->view, java->view.layout->continuations.barrier);
+}
+
+/*
+ * @frame is the barrier, in @blob. Stores the frozen frames, and moves @frame to the entry's.
+ * Otherwise it returns false, and stores nothing.
+ */
+static inline bool kstrobe_jvm_cross_barrier(struct kstrobe_jvm_walk *java, __u64 blob,
+					     struct kstrobe_jvm_frame *frame)
+{
+	struct kstrobe_jvm_view *view = &java->view;
+	struct kstrobe_walk *walk = java->walk;
+	__u64 *next = walk->next, *limit = walk->limit, entry;
+
+	/* The stubs that thaw frames are in the same blob, and have the stack in pieces. */
+	if (java->innermost == blob ||
+	    !kstrobe_jvm_follow_chunks(java, kstrobe_jvm_find_entry(view, frame->sp, &entry))) {
+		walk->next = next;
+		walk->limit = limit;
+		return false;
+	}
+	frame->pc = kstrobe_jvm_word(view, view->layout->continuations.entry_pc) - 1;
+	frame->sp = entry;
+	return true;
+}
+
+#endif
