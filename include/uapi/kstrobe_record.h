@@ -95,7 +95,7 @@ struct kstrobe_record {
  * @KSTROBE_END_COPY_LIMIT: a reader's walk of a deferred sample left the copy of the stack
  * @KSTROBE_END_TRANSITION: the task's registers or memory were being switched
  * @KSTROBE_END_JAVA_FRAME: no caller of a JVM's frame checked out
- * @KSTROBE_END_VIRTUAL_THREAD: a virtual thread's older frames are on the Java heap
+ * @KSTROBE_END_VIRTUAL_THREAD: a virtual thread's older frames on the Java heap could not be followed
  *
  * A value that you do not know means a cut stack.
  */

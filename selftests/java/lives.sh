@@ -61,9 +61,19 @@ long_test_a_new_jvm_takes_the_pid_of_an_old_one() {
 	expect_samples '^old;.*;Chain|^new;.*;Burn' -eq 0
 }
 
-# Its samples wait for the table of libjvm.so, but its names cannot.
+test_a_jvm_that_a_script_starts_is_whole_from_its_first_sample() {
+	# shellcheck disable=SC2016 # for the script
+	printf '#!/bin/sh\nexec "$JAVA_HOME/bin/java" "$@"\n' >start
+	chmod +x start
+	WORK_ROUNDS=20 record -F 9999 -- ./start -cp "$W/java" Chain
+	expect_stacks ';call_stub;.*;InterpreterRuntime::' "$THREAD" 999
+	expect_samples "$(cut_by 'anonymous code')" -eq 0
+}
+
+# Its name does not give it away. Its samples wait for the table of libjvm.so, but its names cannot.
 test_a_jvm_ends_before_its_table_is_ready() {
-	record -- env WORK_ROUNDS=100 "${JAVA[@]}" -Xint Chain
+	ln -s "$JAVA_HOME/bin/java" unforeseen
+	record -- env WORK_ROUNDS=100 ./unforeseen -cp "$W/java" -Xint Chain
 	expect_stacks "hot$J\$" "${LAUNCHER}Chain.main$J" 950
 }
 

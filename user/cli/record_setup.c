@@ -82,7 +82,7 @@ static int add_targets(struct kstrobe_recorder *recorder, const struct record_op
 	if (!(options->child_flags & CHILD_KEEP_ROOT))
 		recorder->become = caller_become;
 	if (!error && options->command && (options->all || !record_has_target(options)))
-		error = kstrobe_recorder_expect(recorder, child->path);
+		error = kstrobe_recorder_expect_command(recorder, child->path, options->command);
 	return error ? fail(NULL) : 0;
 }
 

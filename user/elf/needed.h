@@ -8,6 +8,8 @@
 /* A library that loads a language's runtime with dlopen(), which the loader cannot foresee. */
 struct kstrobe_launcher {
 	const char *library;		/* its own name */
+	const char *program;		/* what scripts usually run it by */
+	const char *home;		/* the environment variable whose bin/ has that program */
 	/* These are looked for from its directory, and from the one above. */
 	const char *runtime;
 	const char *const *others;	/* what the runtime loads in turn; the list ends with NULL */

@@ -9,6 +9,7 @@
 #include "device/device.h"
 #include "elf/needed.h"
 #include "record/recorder.h"
+#include "runtime/foresee.h"
 #include "table/prepared.h"
 
 /* An epoch has one stack for this many bytes of RAM at most. */
@@ -205,10 +206,11 @@ int kstrobe_recorder_add_target(struct kstrobe_recorder *recorder, uint32_t type
 	return kstrobe_finder_add_process(&recorder->finder, id);
 }
 
-int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
+/* A program that may not run is not trusted, and a probe's function is not looked for in it. */
+static int prepare_for(struct kstrobe_recorder *recorder, const char *path, bool will_run)
 {
 	const struct kstrobe_needed_opts opts = {
-		.will_run = true, .become = recorder->become, .find_launcher = kstrobe_runtime_launcher,
+		.will_run = will_run, .become = recorder->become, .find_launcher = kstrobe_runtime_launcher,
 	};
 	struct kstrobe_strings paths = { 0 };
 	int error = kstrobe_recorder_check_new(recorder);
@@ -220,10 +222,26 @@ int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
 		const char *file = kstrobe_strings_get(&paths, i);
 
 		error = preload_path(recorder, file);
-		if (!error)
+		if (!error && will_run)
 			error = kstrobe_finder_add_file(&recorder->finder, file);
 	}
 	kstrobe_strings_deinit(&paths);
+	return error;
+}
+
+int kstrobe_recorder_expect(struct kstrobe_recorder *recorder, const char *path)
+{
+	return prepare_for(recorder, path, true);
+}
+
+int kstrobe_recorder_expect_command(struct kstrobe_recorder *recorder, const char *path, char *const argv[])
+{
+	char *launcher = kstrobe_foresee_launcher(path, argv);
+	int error = prepare_for(recorder, path, true);
+
+	if (!error && launcher)
+		error = prepare_for(recorder, launcher, false);
+	free(launcher);
 	return error;
 }
 

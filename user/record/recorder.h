@@ -39,6 +39,8 @@ struct kstrobe_recorder {
 /* Each of these returns 0, or an error that says why the recorder is not in that state. */
 int kstrobe_recorder_check_new(const struct kstrobe_recorder *recorder);
 int kstrobe_recorder_check_running(const struct kstrobe_recorder *recorder);
+/* Also prepares the tables of any runtime that the command @argv, whose file is @path, seems to start. */
+int kstrobe_recorder_expect_command(struct kstrobe_recorder *recorder, const char *path, char *const argv[]);
 /* Adds cpu-clock if the recorder has no event. */
 int kstrobe_recorder_add_default_event(struct kstrobe_recorder *recorder);
 /* Gives up any capture without ending it, so that its output function is not called again. */

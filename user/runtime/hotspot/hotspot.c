@@ -136,7 +136,8 @@ static const char *const own_libraries[] = {
 };
 
 static const struct kstrobe_launcher launcher = {
-	.library = "libjli.so", .runtime = "server/" LIBJVM, .others = own_libraries,
+	.library = "libjli.so", .program = "java", .home = "JAVA_HOME",
+	.runtime = "server/" LIBJVM, .others = own_libraries,
 };
 
 static const struct kstrobe_runtime_ending endings[] = {
