@@ -107,7 +107,7 @@ test_a_virtual_thread_that_has_been_resumed() {
 	expect_resumed Resumed 10000
 }
 
-test_the_same_with_interpreted_frames_and_wide_pointers() {
+test_a_virtual_thread_with_interpreted_frames_and_wide_pointers() {
 	WORK_ROUNDS=20 expect_resumed -Xint -XX:-UseCompressedOops Resumed 5000
 }
 
