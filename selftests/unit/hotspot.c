@@ -419,22 +419,30 @@ TEST(a_virtual_threads_frozen_frames_lie_between_its_thawed_ones_and_its_carrier
 	}
 }
 
+TEST(a_frame_that_has_just_been_frozen_shows_once)
+{
+	FOR_EACH_MACHINE() {
+		resume();
+		jvm.variables.yield = ADDRESS(nmethod->header);
+		jvm.stack[FAKE_OUTER_RECORD - 3] = ADDRESS(jvm.inner);
+		jvm.stack[FAKE_OUTER_RECORD - (is_x86() ? 8 : 9)] = ADDRESS(jvm.inner.code[2]);
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+		EXPECT_EQ(11, walk.next - frames);
+		EXPECT_EQ(MAX_DEPTH + 5, walk.limit - frames);
+		EXPECT_EQ(ADDRESS(nmethod->code[59]), KSTROBE_FRAME_VALUE(frames[4]));
+	}
+}
+
 TEST(frozen_frames_that_do_not_check_out_are_left_out)
 {
 	FOR_EACH_MACHINE() {
-		for (int fault = 0; fault < 5; fault++) {
+		for (int fault = 0; fault < 4; fault++) {
 			resume();
 			jvm.chunk[0].owner += fault == 0 ? 8 : 0;
 			jvm.chunk[1].end += fault == 1 ? 3 : 0;
 			jvm.chunk[1].end -= fault == 2 ? 2 : 0;
 			if (fault == 3)
 				jvm.chunk[1] = (struct fake_chunk) { .parent = ADDRESS(jvm.chunk[1]), .sp = 2, .end = 2 };
-			/* The nmethod is the stub that yields, and its caller has just been frozen. */
-			if (fault == 4) {
-				jvm.variables.yield = ADDRESS(nmethod->header);
-				jvm.stack[FAKE_OUTER_RECORD - 3] = ADDRESS(jvm.inner);
-				jvm.stack[FAKE_OUTER_RECORD - (is_x86() ? 8 : 9)] = ADDRESS(jvm.inner.code[2]);
-			}
 			EXPECT_NE(KSTROBE_WALK_ON, cross(MAX_DEPTH)) TH_LOG("with fault %d", fault);
 			EXPECT_LE(walk.next - frames, 4) TH_LOG("with fault %d", fault);
 		}

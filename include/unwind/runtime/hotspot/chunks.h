@@ -122,29 +122,53 @@ static inline bool kstrobe_jvm_follow_chunk(struct kstrobe_jvm_walk *java, __u64
 	return true;
 }
 
+static inline bool kstrobe_jvm_is_same_frame(const __u64 *a, const __u64 *b)
+{
+	return a < b && a[0] == b[0] &&
+	       (KSTROBE_FRAME_KIND(a[0]) != KSTROBE_FRAME_INTERPRETED || a[1] == b[1]);
+}
+
+/* Removes the stored frames from @start up to @end. */
+static inline void kstrobe_jvm_drop_frames(struct kstrobe_walk *walk, __u64 *start, __u64 *end)
+{
+	const __u64 *word;
+
+	for (word = start; word < end; word++)
+		walk->limit -= KSTROBE_FRAME_KIND(*word) == KSTROBE_FRAME_DETAIL;
+	while (end < walk->next)
+		*start++ = *end++;
+	walk->next = start;
+}
+
 /*
- * For a moment after it has been frozen, a frame is on the stack too. Returns whether that is so of
- * the frame that was stored at @frozen. The thread is then still in the stub by which it yields,
- * whose caller is the newest frozen frame. Or the JVM has preempted it, in a call from that frame.
+ * For a moment after they have been frozen, frames are on the stack too. This sees to it that none
+ * is stored both before @frozen and after it, or returns false.
  */
-static inline bool kstrobe_jvm_is_still_on_stack(struct kstrobe_jvm_walk *java, const __u64 *frozen)
+static inline bool kstrobe_jvm_keep_once(struct kstrobe_jvm_walk *java, __u64 *frozen)
 {
 	__u64 yield = kstrobe_jvm_word(&java->view, java->view.layout->continuations.yield);
-	const __u64 *newest = java->first;
+	struct kstrobe_walk *walk = java->walk;
+	__u64 *caller = java->first + 2;
 
-	if (java->innermost && java->innermost == yield)
-		newest += 2;
-	else if (java->walk->regs.flags & KSTROBE_REGS_INTERRUPTED)
+	/* The JVM may have preempted the thread in a call that it made, but recursion looks the same. */
+	if (!java->innermost || java->innermost != yield)
+		return walk->regs.flags & KSTROBE_REGS_INTERRUPTED ||
+		       !kstrobe_jvm_is_same_frame(java->first, frozen);
+
+	/* The stub by which a thread yields freezes all the frames from its caller's on. */
+	if (!kstrobe_jvm_is_same_frame(caller, frozen))
+		return true;
+	if (walk->next >= walk->limit)
 		return false;
-	return newest < frozen && newest[0] == frozen[0] &&
-	       (KSTROBE_FRAME_KIND(frozen[0]) != KSTROBE_FRAME_INTERPRETED || newest[1] == frozen[1]);
+	kstrobe_jvm_drop_frames(walk, caller, frozen);
+	return true;
 }
 
 static inline bool kstrobe_jvm_follow_chunks(struct kstrobe_jvm_walk *java, __u64 chunk)
 {
 	const struct kstrobe_jvm_continuations *at = &java->view.layout->continuations;
 	struct kstrobe_walk *walk = java->walk;
-	const __u64 *frozen = walk->next;
+	__u64 *frozen = walk->next;
 
 	/* A list that goes round ends with the budget. */
 	for (; chunk; chunk = kstrobe_jvm_object_field(&java->view, chunk, at->chunk_parent)) {
@@ -153,7 +177,7 @@ static inline bool kstrobe_jvm_follow_chunks(struct kstrobe_jvm_walk *java, __u6
 		if (walk->next >= walk->limit)
 			break;
 	}
-	return walk->next > frozen && !kstrobe_jvm_is_still_on_stack(java, frozen);
+	return walk->next > frozen && kstrobe_jvm_keep_once(java, frozen);
 }
 
 static inline bool kstrobe_jvm_is_barrier(struct kstrobe_jvm_walk *java, __u64 pc)
