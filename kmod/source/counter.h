@@ -13,6 +13,7 @@ struct kstrobe_counter {
 	u64 last_count;		/* the event's count at the last overflow */
 	u64 last_overflow;	/* the time of that overflow */
 	u64 last_length;	/* how long the counter ran in the period that ended then */
+	u64 last_period;	/* how many events that had */
 	u64 time_waiting;	/* how long the event had waited for the PMU by then, in all */
 	bool was_throttled;	/* perf stopped the counter at that overflow */
 	u64 overflows;
