@@ -36,7 +36,8 @@ test_the_recording_ends_and_other_programs_are_whole() {
 	WORK_MS=1500 start_recorder -a -F 199 -o out.folded -- sh -c "$W/chain; ./later"
 	await_recorder
 	expect_stacks '^later;.*;hot$' "${CHAIN}hot\$" 1000
-	expect_stacks '^stuck;' "$(cut_by 'no table')"'stuck\+0x[0-9a-f]+$' 900
+	# It reads the clock through the vDSO, which has a table.
+	expect_stacks '^stuck;' "$(cut_by 'no table')"'stuck\+0x[0-9a-f]+(;[^;]*clock_gettime)?$' 900
 	expect_says 'own/stuck: its file system does not answer'
 }
 
