@@ -126,7 +126,7 @@ void fake_jvm_call(struct fake_jvm *jvm, const struct kstrobe_machine *machine,
 
 void fake_jvm_resume(struct fake_jvm *jvm, const struct kstrobe_machine *machine)
 {
-	uint64_t *entry = &jvm->stack[FAKE_OUTER_RECORD + 2], *record = &jvm->chunk[0].frames[12];
+	uint64_t *entry = &jvm->stack[FAKE_OUTER_RECORD + 4], *record = &jvm->chunk[0].frames[12];
 	uint64_t compiled = ADDRESS(jvm->blob[FAKE_NMETHOD].code[60]);
 
 	jvm->variables = (struct kstrobe_jvm_continuations) {
@@ -145,8 +145,10 @@ void fake_jvm_resume(struct fake_jvm *jvm, const struct kstrobe_machine *machine
 	*(record - bytecode_slot(machine) + 1) = 2;
 	*(record - bytecode_slot(machine)) = ADDRESS(jvm->inner.code[2]);
 
-	entry[-3] = ADDRESS(*entry);
-	entry[-1] = jvm->variables.barrier;
+	entry[-5] = ADDRESS(entry[-2]);
+	entry[-3] = jvm->variables.barrier;
+	/* This is padding, with a stale value. */
+	entry[-1] = ADDRESS(jvm->continuation);
 	entry[2] = ADDRESS(jvm->continuation);
 	entry[4] = ADDRESS(jvm->stack[FAKE_STUB_RECORD]);
 	entry[5] = jvm->call_stub;

@@ -44,19 +44,30 @@ static inline __u64 kstrobe_jvm_object_field(struct kstrobe_jvm_view *view, __u6
 }
 
 /*
- * Finds the entry above @sp by its continuation, which is the only object whose newest chunk
- * points back at it. Returns that chunk and sets @entry, or returns zero.
+ * Moves @frame up to the entry, whose pc it has already. Returns the newest chunk, or zero.
+ *
+ * The entry is known by its continuation, the only object whose newest chunk points back at it. The
+ * padding below the entry can hold a stale copy of that, so Java code must also have called it.
  */
-static inline __u64 kstrobe_jvm_find_entry(struct kstrobe_jvm_view *view, __u64 sp, __u64 *entry)
+static inline __u64 kstrobe_jvm_find_entry(struct kstrobe_jvm_walk *java,
+					   struct kstrobe_jvm_frame *frame)
 {
-	const struct kstrobe_jvm_continuations *at = &view->layout->continuations;
+	const struct kstrobe_jvm_continuations *at = &java->view.layout->continuations;
+	struct kstrobe_jvm_view *view = &java->view;
+	__u64 slot = frame->sp + 8;
+	struct kstrobe_jvm_blob blob;
 	__u32 i;
 
-	for (i = 0; i < KSTROBE_JVM_ENTRY_REACH; i++, sp += 8) {
-		__u64 continuation = kstrobe_jvm_word(view, sp + 8);
-		__u64 chunk = kstrobe_jvm_object_field(view, continuation, at->tail);
+	if (!kstrobe_jvm_find_blob(java, frame->pc, &blob))
+		return 0;
+	for (i = 0; i < KSTROBE_JVM_ENTRY_REACH; i++, slot += 8) {
+		__u64 chunk, record, continuation = kstrobe_jvm_word(view, slot);
 
-		*entry = sp & ~15ULL;
+		frame->sp = (slot - 8) & ~15ULL;
+		record = frame->sp + blob.size - KSTROBE_JVM_RECORD_SIZE;
+		if (!kstrobe_jvm_heap(view, kstrobe_jvm_by_record(java, record).pc))
+			continue;
+		chunk = kstrobe_jvm_object_field(view, continuation, at->tail);
 		if (chunk && kstrobe_jvm_object_field(view, chunk, at->chunk_owner) == continuation)
 			return chunk;
 	}
@@ -194,17 +205,16 @@ static inline bool kstrobe_jvm_cross_barrier(struct kstrobe_jvm_walk *java, __u6
 {
 	struct kstrobe_jvm_view *view = &java->view;
 	struct kstrobe_walk *walk = java->walk;
-	__u64 *next = walk->next, *limit = walk->limit, entry;
+	__u64 *next = walk->next, *limit = walk->limit;
 
+	frame->pc = kstrobe_jvm_word(view, view->layout->continuations.entry_pc) - 1;
 	/* The stubs that thaw frames are in the same blob, and have the stack in pieces. */
 	if (java->innermost == blob ||
-	    !kstrobe_jvm_follow_chunks(java, kstrobe_jvm_find_entry(view, frame->sp, &entry))) {
+	    !kstrobe_jvm_follow_chunks(java, kstrobe_jvm_find_entry(java, frame))) {
 		walk->next = next;
 		walk->limit = limit;
 		return false;
 	}
-	frame->pc = kstrobe_jvm_word(view, view->layout->continuations.entry_pc) - 1;
-	frame->sp = entry;
 	return true;
 }
 
