@@ -47,7 +47,7 @@ static void read_words(struct mentions *mentions, char *text)
 	*to = '\0';
 	for (word = strtok_r(text, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest)) {
 		mentions->has_home |= !!strstr(word, mentions->launcher->home);
-		if (strcmp(kstrobe_basename(word), mentions->launcher->program) || is_directory(word))
+		if (strcmp(kstrobe_basename(word), mentions->launcher->program) != 0 || is_directory(word))
 			continue;
 		mentions->has_program = true;
 		if (!mentions->path && strchr(word, '/'))
