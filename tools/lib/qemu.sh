@@ -52,8 +52,9 @@ add_machine() {
 
 	if [[ $KERNEL_ARCH == x86_64 ]]; then
 		QEMU=(qemu-system-x86_64 -M q35)
-		# After cmpxchg16b, QEMU 7.2 can leave stray bits in the flags, which then crash the guest.
-		CONSOLE=ttyS0 quicker=la57=off,erms=off,fsrm=off,cx16=off
+		CONSOLE=ttyS0 quicker=la57=off,erms=off,fsrm=off
+		# With many CPUs, QEMU 7.2 can leave stray bits in the flags after cmpxchg16b, and crash the guest.
+		((OPT_SMP <= 8)) || quicker+=,cx16=off
 	else
 		QEMU=(qemu-system-aarch64 -M "virt,gic-version=3${OPT_MTE:+,mte=on}")
 		CONSOLE=ttyAMA0 quicker=pauth-impdef=on,sve=off,sme=off,lpa2=off
