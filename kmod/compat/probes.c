@@ -23,6 +23,8 @@
 #include <trace/events/sched.h>
 #ifdef CONFIG_X86
 #include <asm/unwind.h>
+#else
+#include <asm/exception.h>
 #endif
 
 #define PROBE(name) static inline long probe_##name(struct mm_struct *mm, u64 __user *pointer)

@@ -13,6 +13,13 @@
 #define KSTROBE_NOPS_BECOME_CALLS 0
 #endif
 
+/* From 6.17 on, an arm64 thread can be preempted before the kernel has looked at its breakpoint. */
+#ifdef KSTROBE_HAS_do_el0_brk64
+#define KSTROBE_BREAKPOINTS_ARE_PREEMPTIBLE 1
+#else
+#define KSTROBE_BREAKPOINTS_ARE_PREEMPTIBLE 0
+#endif
+
 /* These are the last parameters of a handler, which gained one in 6.13. */
 #ifdef KSTROBE_HAS_UPROBE_COOKIE
 #define KSTROBE_UPROBE_REGS(name) struct pt_regs *name, __u64 *cookie

@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 #include <linux/mman.h>
 #include <linux/personality.h>
+#include <linux/rcupdate.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/unistd.h>
@@ -43,12 +44,7 @@ void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_prob
 	probe->size = i_size_read(probe->inode);
 	probe->modified = modified_time(probe->inode);
 	probe->registered = false;
-}
-
-void kstrobe_uprobe_deinit(struct kstrobe_uprobe *probe)
-{
-	list_del(&probe->link);
-	path_put(&probe->path);
+	probe->is_pinned = false;
 }
 
 int kstrobe_uprobe_check(struct file *file, loff_t offset)
@@ -77,6 +73,61 @@ static struct uprobe *insert(struct kstrobe_uprobe *probe, struct uprobe_consume
 	handle = kstrobe_uprobe_insert(probe->inode, probe->offset, consumer);
 	/* ENOTSUPP is not meant for userspace. */
 	return handle == ERR_PTR(-ENOTSUPP) ? ERR_PTR(-EOPNOTSUPP) : handle;
+}
+
+static int ignore_hit(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
+{
+	return 0;
+}
+
+static bool is_never_wanted(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
+{
+	return false;
+}
+
+/*
+ * Once no file of a process has a uprobe, the kernel takes any breakpoint for the program's own, and
+ * sends SIGTRAP. That would kill a thread that hit one of ours, and was preempted before the kernel
+ * looked. So one uprobe in the file outlasts the breakpoints, until all such threads have run.
+ */
+static int pin(struct kstrobe_uprobe *probe)
+{
+	if (!KSTROBE_BREAKPOINTS_ARE_PREEMPTIBLE)
+		return 0;
+	probe->pin.handler = ignore_hit;
+	probe->pin.filter = is_never_wanted;
+	probe->pin_handle = insert(probe, &probe->pin);
+	probe->is_pinned = !IS_ERR(probe->pin_handle);
+	return PTR_ERR_OR_ZERO(probe->pin_handle);
+}
+
+static void wait_for_preempted_hits(void)
+{
+	if (KSTROBE_BREAKPOINTS_ARE_PREEMPTIBLE)
+		synchronize_rcu_tasks();
+}
+
+static void unpin(struct kstrobe_uprobe *probe)
+{
+	if (probe->is_pinned)
+		kstrobe_uprobe_remove(probe->pin_handle, probe->inode, probe->offset, &probe->pin);
+	probe->is_pinned = false;
+}
+
+static int unpin_and_wait(void *probe)
+{
+	wait_for_preempted_hits();
+	unpin(probe);
+	uprobe_unregister_sync();
+	return 0;
+}
+
+void kstrobe_uprobe_deinit(struct kstrobe_uprobe *probe)
+{
+	if (probe->is_pinned)
+		kstrobe_work_call(unpin_and_wait, probe);
+	list_del(&probe->link);
+	path_put(&probe->path);
 }
 
 int kstrobe_uprobe_arm(struct kstrobe_uprobe *probe)
@@ -137,9 +188,17 @@ int kstrobe_uprobes_register(struct list_head *list)
 	return kstrobe_work_call(arm_batch, &batch);
 }
 
-static int disarm_and_wait(void *list)
+static int disarm_and_wait(void *argument)
 {
+	struct list_head *list = argument;
+	struct kstrobe_uprobe *probe;
+
 	kstrobe_uprobes_disarm(list);
+	wait_for_preempted_hits();
+	list_for_each_entry(probe, list, link) {
+		unpin(probe);
+		cond_resched();
+	}
 	uprobe_unregister_sync();
 	return 0;
 }
@@ -148,11 +207,6 @@ void kstrobe_uprobes_unregister(struct list_head *list)
 {
 	if (!list_empty(list))
 		kstrobe_work_call(disarm_and_wait, list);
-}
-
-static int ignore_hit(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
-{
-	return 0;
 }
 
 static bool is_trial_mm(struct uprobe_consumer *consumer, KSTROBE_UPROBE_MM(mm))
@@ -164,7 +218,10 @@ static int try_batch(void *argument)
 {
 	const struct batch *batch = argument;
 	struct kstrobe_uprobe *probe;
+	int error = pin(batch->first);
 
+	if (error)
+		return error;
 	for_each_in_batch(probe, batch) {
 		struct uprobe *handle = insert(probe, &probe->trial);
 

@@ -22,6 +22,11 @@ struct kstrobe_uprobe {
 	/* The kernel may still look at these after kstrobe_uprobes_try() has returned. */
 	struct uprobe_consumer trial;
 	struct mm_struct *trial_mm;
+
+	/* This consumer wants no breakpoint, and only keeps the kernel's uprobe in being. */
+	struct uprobe_consumer pin;
+	struct uprobe *pin_handle;
+	bool is_pinned;
 };
 
 /* Holds the file of @spec, and adds @probe to the end of @list. */

@@ -281,6 +281,30 @@ TEST(sessions_come_and_go_under_running_threads)
 	}
 }
 
+/* On one CPU, most threads have been preempted somewhere in the handling of a breakpoint. */
+TEST(no_thread_gets_the_signal_of_a_breakpoint_that_has_gone)
+{
+	long wrong[8] = { 0 };
+	pthread_t threads[ARRAY_SIZE(wrong)];
+	int round, i, fd;
+
+	NEEDS_FEATURE(USER_RETURN, "no-uprobes");
+	pin_to_cpu(sched_getcpu());
+	for (i = 0; i < ARRAY_SIZE(threads); i++)
+		pthread_create(&threads[i], NULL, keep_calling, &wrong[i]);
+	for (round = 0; round < 4; round++) {
+		fd = open_session();
+		CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_ALL));
+		ASSERT_EQ(0, ADD(fd, ADD_ONE));
+		ASSERT_EQ(0, PLAIN(fd, START));
+		EXPECT_TRUE(EVENTUALLY(calls_of(fd, 1).returned > 1000));
+		close(fd);
+	}
+	done = true;
+	for (i = 0; i < ARRAY_SIZE(threads); i++)
+		pthread_join(threads[i], NULL);
+}
+
 TEST(a_stop_lets_go_of_the_files_mount)
 {
 	const struct kstrobe_point points[] = { ADD_ONE };
