@@ -71,6 +71,10 @@ test_that_is_noticed_without_the_hooks_too() {
 	record -- "$W/process" replacing "$W/libone.so"
 	expect_callers "${MAIN}replacing;" hot
 	expect_samples 'libone|hot_one|plugin_' -eq 0
+
+	# The first fault in the new code comes before it has any page.
+	record -e page-faults -c 1 -- "$W/process" replacing "$W/libone.so"
+	expect_samples 'libone|hot_one|plugin_' -eq 0
 }
 
 long_test_sixty_thousand_mappings() {
