@@ -71,6 +71,8 @@ struct kstrobe_table_header {
  *     of its stack, less the word at cfa_reg + cfa_index, plus cfa_addend
  * @KSTROBE_RULE_GO_THREAD: the word at cfa_reg + cfa_offset points to Go's record of a thread, which
  *     points to a goroutine at the offset cfa_index. The CFA is that one's saved sp, plus cfa_addend
+ * @KSTROBE_RULE_GO_TLS: the word at the thread pointer + cfa_offset points to a goroutine, and that
+ *     to the record of its thread. The rest is as for %KSTROBE_RULE_GO_THREAD
  * @KSTROBE_RULE_CONTEXT: a ucontext_t at cfa_reg + cfa_offset has all of the caller's registers
  */
 enum kstrobe_rule_kind {
@@ -84,11 +86,13 @@ enum kstrobe_rule_kind {
 	KSTROBE_RULE_LOAD_TWICE,
 	KSTROBE_RULE_GO_DEPTH,
 	KSTROBE_RULE_GO_THREAD,
+	KSTROBE_RULE_GO_TLS,
 	KSTROBE_RULE_CONTEXT,
 };
 
 /* These count words from the start of a goroutine. */
 #define KSTROBE_GOROUTINE_STACK_TOP	1
+#define KSTROBE_GOROUTINE_THREAD	6
 #define KSTROBE_GOROUTINE_SAVED_SP	7
 
 /**
@@ -131,11 +135,16 @@ enum kstrobe_where {
 #define KSTROBE_RULE_INTERRUPTS		(1U << 1)
 /* This byte of a root is looked up for a return address that no call left. The frame is the next byte. */
 #define KSTROBE_RULE_PLANTED		(1U << 2)
+/* clone() has just returned. If register 0 is zero, this is the new thread, which has no caller. */
+#define KSTROBE_RULE_CLONED		(1U << 3)
+/* The interrupted caller's link register is saved 16 bytes below the CFA. */
+#define KSTROBE_RULE_SAVES_LINK		(1U << 4)
+#define KSTROBE_SAVED_LINK_OFFSET	(-16)
 
 /**
  * struct kstrobe_rule - how to step from a frame to its caller's
  * @kind: an &enum kstrobe_rule_kind
- * @flags: %KSTROBE_RULE_SAVES_OTHERS and %KSTROBE_RULE_INTERRUPTS, or for a root %KSTROBE_RULE_PLANTED
+ * @flags: %KSTROBE_RULE_PLANTED for a root, and any of the other flags for a rule that has a CFA
  * @cfa_reg: the register on which the CFA is based
  * @cfa_index: the register that holds an index, or the offset of a second load
  * @cfa_addend: what is added to a CFA that was loaded from memory

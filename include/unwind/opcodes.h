@@ -9,6 +9,7 @@
 #define KSTROBE_X86_PUSH_RBP		0x55
 #define KSTROBE_X86_POP_RBP		0x5d
 #define KSTROBE_X86_CALL		0xe8
+#define KSTROBE_X86_BREAKPOINT		0xcc
 #define KSTROBE_X86_RET			0xc3
 #define KSTROBE_X86_RET_POPPING		0xc2
 #define KSTROBE_X86_SET_RBP		0xe58948	/* mov rbp, rsp */
@@ -18,6 +19,8 @@
 #define KSTROBE_A64_POP_RECORD		0xa8c17bfd	/* ldp x29, x30, [sp], #16 */
 #define KSTROBE_A64_SET_FP		0x910003fd	/* mov x29, sp */
 #define KSTROBE_A64_RET			0xd65f03c0
+#define KSTROBE_A64_BREAKPOINT		0xd4200000	/* brk #0, as debuggers write it */
+#define KSTROBE_A64_UPROBE		0xd42000a0	/* brk #5 */
 
 enum kstrobe_record_state {
 	KSTROBE_RECORD_UNKNOWN,
@@ -57,22 +60,40 @@ static inline enum kstrobe_record_state kstrobe_record_state(const struct kstrob
 	return KSTROBE_RECORD_UNKNOWN;
 }
 
+/* Returns the length of an indirect call without its prefixes. @code is its first bytes. */
+static inline __u32 kstrobe_x86_indirect_length(__u64 code)
+{
+	__u32 mode = code >> 14 & 3, base = code >> 8 & 7, length = 2;
+
+	if (mode != 3 && base == 4) {
+		length++;
+		base = code >> 16 & 7;
+	}
+	if (mode == 1)
+		return length + 1;
+	return mode == 2 || (mode == 0 && base == 5) ? length + 4 : length;
+}
+
 /* An indirect call is 0xff, then a ModRM byte whose middle field is 2, then up to five more bytes. */
 static inline bool kstrobe_x86_ends_in_call(__u64 code)
 {
 	__u32 length;
 
+	if ((code >> 24 & 0xff) == KSTROBE_X86_CALL)
+		return true;
 	for (length = 2; length <= 7; length++) {
-		if ((code >> 8 * (8 - length) & 0x38ff) == 0x10ff)
+		__u64 call = code >> 8 * (8 - length);
+
+		if ((call & 0x38ff) == 0x10ff && kstrobe_x86_indirect_length(call) == length)
 			return true;
 	}
-	return (code >> 24 & 0xff) == KSTROBE_X86_CALL;
+	return false;
 }
 
 /* That is bl, or else blr with or without authentication. */
 static inline bool kstrobe_a64_is_call(__u32 code)
 {
-	return (code & 0xfc000000) == 0x94000000 || (code & 0xfee00000) == 0xd6200000;
+	return (code & 0xfc000000) == 0x94000000 || (code & 0xfefff000) == 0xd63f0000;
 }
 
 /* Returns whether a call may end where these eight bytes do. */
@@ -83,6 +104,30 @@ static inline bool kstrobe_ends_in_call(const struct kstrobe_machine *machine, _
 		return kstrobe_x86_ends_in_call(code);
 	case KSTROBE_ISA_A64:
 		return kstrobe_a64_is_call((__u32)(code >> 32));
+	}
+	return false;
+}
+
+/* A breakpoint replaces a call's first byte. If the last byte is one too, that is padding. */
+static inline bool kstrobe_x86_ends_in_breakpoint(__u64 code)
+{
+	__u32 length;
+
+	for (length = 2; length <= 7; length++) {
+		if ((code >> 8 * (8 - length) & 0xff) == KSTROBE_X86_BREAKPOINT)
+			return code >> 56 != KSTROBE_X86_BREAKPOINT;
+	}
+	return false;
+}
+
+/* Returns whether these eight bytes may end in a call that a uprobe or a debugger has overwritten. */
+static inline bool kstrobe_ends_in_breakpoint(const struct kstrobe_machine *machine, __u64 code)
+{
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_x86_ends_in_breakpoint(code);
+	case KSTROBE_ISA_A64:
+		return code >> 32 == KSTROBE_A64_BREAKPOINT || code >> 32 == KSTROBE_A64_UPROBE;
 	}
 	return false;
 }

@@ -69,6 +69,7 @@ struct kstrobe_walk {
 	 * overrides @regs. Most saved registers are never needed, and so are never read.
 	 */
 	__u64 fp_slot, bx_slot;
+	__u64 thread_pointer;	/* the register that leads to thread-local storage, or zero */
 	/*
 	 * Frames are stored at @next, up to @limit. A frame that takes two words moves @limit too.
 	 */

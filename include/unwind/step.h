@@ -81,9 +81,13 @@ static __always_inline int kstrobe_walk_load_cfa(struct kstrobe_walk *walk,
 						 const struct kstrobe_machine *machine,
 						 const struct kstrobe_rule *rule, __u64 *base)
 {
-	__u64 index = 0, depth = 0, second = rule->cfa_index;
+	__u64 index = 0, depth = 0, first = (__u64)(__s64)rule->cfa_offset, second = rule->cfa_index;
 	int end = KSTROBE_WALK_ON;
 
+	if (rule->kind == KSTROBE_RULE_GO_TLS) {
+		end = kstrobe_walk_read_word(walk, machine, walk->thread_pointer + first, base);
+		first = KSTROBE_GOROUTINE_THREAD * (__u64)machine->word_size;
+	}
 	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED)
 		end = kstrobe_walk_reg(walk, machine, rule->cfa_index, &index);
 	if (rule->kind == KSTROBE_RULE_GO_DEPTH) {
@@ -91,11 +95,11 @@ static __always_inline int kstrobe_walk_load_cfa(struct kstrobe_walk *walk,
 		second = KSTROBE_GOROUTINE_STACK_TOP * (__u64)machine->word_size;
 	}
 	if (!end)
-		end = kstrobe_walk_read_word(walk, machine, *base + (__u64)(__s64)rule->cfa_offset +
-					     machine->word_size * index, base);
+		end = kstrobe_walk_read_word(walk, machine, *base + first + machine->word_size * index,
+					     base);
 	if (!end && rule->kind >= KSTROBE_RULE_LOAD_TWICE)
 		end = kstrobe_walk_read_word(walk, machine, *base + second, base);
-	if (!end && rule->kind == KSTROBE_RULE_GO_THREAD)
+	if (!end && rule->kind >= KSTROBE_RULE_GO_THREAD)
 		end = kstrobe_walk_read_word(walk, machine, *base + KSTROBE_GOROUTINE_SAVED_SP *
 					     (__u64)machine->word_size, base);
 	*base += rule->cfa_addend - depth;
@@ -253,7 +257,7 @@ static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 {
 	struct kstrobe_regs *regs = &walk->regs;
 	struct kstrobe_saved_value fp, bx;
-	__u64 cfa, ra;
+	__u64 cfa, ra, link;
 	int end;
 
 	end = kstrobe_walk_cfa(walk, machine, rule, &cfa);
@@ -278,6 +282,12 @@ static __always_inline int kstrobe_step_call(struct kstrobe_walk *walk,
 		kstrobe_walk_restore_reg(walk, machine->fp, &walk->fp_slot, &fp);
 	if (machine->bx != KSTROBE_NO_REG && rule->where[KSTROBE_SAVED_BX] != KSTROBE_WHERE_SAME)
 		kstrobe_walk_restore_reg(walk, machine->bx, &walk->bx_slot, &bx);
+
+	if (machine->link != KSTROBE_NO_REG && unlikely(rule->flags & KSTROBE_RULE_SAVES_LINK) &&
+	    !kstrobe_walk_read_word(walk, machine, cfa + (__u64)KSTROBE_SAVED_LINK_OFFSET, &link)) {
+		regs->reg[machine->link % KSTROBE_NR_REGS] = link;
+		regs->known |= kstrobe_reg_bit(machine->link);
+	}
 
 	regs->reg[machine->sp] = kstrobe_caller_sp(machine, rule, cfa);
 	regs->flags = rule->flags & KSTROBE_RULE_INTERRUPTS ? KSTROBE_REGS_INTERRUPTED : 0;
@@ -331,10 +341,11 @@ static __always_inline int kstrobe_step(struct kstrobe_walk *walk,
 					const struct kstrobe_machine *machine,
 					const struct kstrobe_rule *rule)
 {
+	if (rule->kind == KSTROBE_RULE_ROOT ||
+	    (unlikely(rule->flags & KSTROBE_RULE_CLONED) && walk->regs.known & 1 && !walk->regs.reg[0]))
+		return KSTROBE_END_ROOT;
 	if (kstrobe_rule_has_cfa(rule))
 		return kstrobe_step_call(walk, machine, rule);
-	if (rule->kind == KSTROBE_RULE_ROOT)
-		return KSTROBE_END_ROOT;
 	if (rule->kind >= KSTROBE_RULE_SIGNAL)
 		return kstrobe_step_context(walk, machine, rule);
 	return rule->kind == KSTROBE_RULE_NONE ? KSTROBE_END_NO_RULE : KSTROBE_END_UNSUPPORTED;

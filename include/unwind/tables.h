@@ -7,6 +7,7 @@
 #ifndef KSTROBE_UNWIND_TABLES_H
 #define KSTROBE_UNWIND_TABLES_H
 
+#include "opcodes.h"
 #include "step.h"
 
 /*
@@ -75,7 +76,7 @@ static __always_inline enum kstrobe_shape kstrobe_rule_shape(const struct kstrob
 {
 	__s32 ra_offset = rule->offset[KSTROBE_SAVED_RA];
 
-	if (rule->kind != KSTROBE_RULE_OFFSET || rule->flags & KSTROBE_RULE_INTERRUPTS ||
+	if (rule->kind != KSTROBE_RULE_OFFSET || rule->flags & ~KSTROBE_RULE_SAVES_OTHERS ||
 	    rule->cfa_offset <= 0 || rule->where[KSTROBE_SAVED_RA] != KSTROBE_WHERE_CFA ||
 	    (machine->call_pushes ? ra_offset != -machine->call_pushes : ra_offset >= 0) ||
 	    !kstrobe_saved_plainly(rule, KSTROBE_SAVED_FP) ||
@@ -102,8 +103,33 @@ static __always_inline bool kstrobe_walk_past_entry(const struct kstrobe_walk *w
 }
 
 /*
- * Caches the current frame's rule, or ends the walk there. A return address that points at
- * no code is not stored: it would be an invented frame. The caller has checked the limit.
+ * Returns true if the code shows that no call can have left @address. A wrong rule has then taken
+ * some other pointer for a return address. Code that is not in memory shows nothing.
+ */
+static __always_inline bool kstrobe_walk_refutes_return(struct kstrobe_walk *walk,
+							const struct kstrobe_machine *machine,
+							__u64 address)
+{
+	__u32 shift = 8 * (address & 7);
+	__u64 code, last = 0;
+	bool is_read;
+
+	if (!kstrobe_stack_open(walk))
+		return false;
+	is_read = kstrobe_stack_read(walk, (address - 8) & ~7ULL, 8, &code) &&
+		  kstrobe_stack_read(walk, (address - 1) & ~7ULL, 8, &last);
+	kstrobe_stack_close(walk);
+	if (!is_read)
+		return false;
+	if (shift)
+		code = code >> shift | last << (64 - shift);
+	return !kstrobe_ends_in_call(machine, code) && !kstrobe_ends_in_breakpoint(machine, code);
+}
+
+/*
+ * Caches the current frame's rule, or ends the walk there. A return address that follows no call
+ * is not stored: it would be an invented frame. Only those of roots and signal trampolines are
+ * planted without one. The caller has checked the limit.
  */
 static __always_inline int kstrobe_walk_cache_rule(struct kstrobe_walk *walk,
 						   const struct kstrobe_machine *machine,
@@ -125,6 +151,10 @@ static __always_inline int kstrobe_walk_cache_rule(struct kstrobe_walk *walk,
 	}
 
 	rule = kstrobe_table_lookup(info.table, KSTROBE_FRAME_OFFSET(info.frame));
+	if (!interrupted && kstrobe_rule_has_cfa(rule) &&
+	    unlikely(kstrobe_walk_refutes_return(walk, machine, pc + 1)))
+		return KSTROBE_END_BAD_FRAME;
+
 	cached = kstrobe_cache_evict(walk->cache, pc, interrupted);
 	cached->pc = pc;
 	cached->key = kstrobe_cache_key(walk->tag, kstrobe_rule_shape(rule, machine));

@@ -35,7 +35,8 @@ static inline bool kstrobe_saved_valid(const struct kstrobe_rule *rule, int whic
 static inline __u32 kstrobe_rule_allowed_flags(const struct kstrobe_rule *rule)
 {
 	if (kstrobe_rule_has_cfa(rule))
-		return KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS;
+		return KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS | KSTROBE_RULE_CLONED |
+		       KSTROBE_RULE_SAVES_LINK;
 	return rule->kind == KSTROBE_RULE_ROOT ? KSTROBE_RULE_PLANTED : 0;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Unwinds kernel stacks on x86_64, and says when the user's state can be trusted. */
 #include <linux/hardirq.h>
+#include <linux/kallsyms.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
@@ -22,19 +23,35 @@ static bool peek(void *to, u64 address, size_t size)
 	return !copy_from_kernel_nofault(to, (void *)address, size);
 }
 
+/* The kernel prints "function+0x1c/0x80". It takes no lock for that, and does so in its own NMIs. */
+static noinline u64 find_start(u64 pc)
+{
+	char text[KSYM_SYMBOL_LEN];
+	const char *plus;
+	u32 offset;
+
+	sprint_symbol(text, pc);
+	plus = strrchr(text, '+');
+	return plus && sscanf(plus, "+%x/", &offset) == 1 ? pc - offset : 0;
+}
+
 /* @regs interrupted the function that was stored last. */
 static noinline void store_skipped_caller(struct kstrobe_sample *sample, u32 max_frames,
 					  struct pt_regs *regs)
 {
-	u64 caller = kstrobe_x86_skipped_caller(peek, regs->ip, kernel_stack_pointer(regs));
+	u64 caller = kstrobe_x86_skipped_caller(peek, find_start, regs->ip,
+						kernel_stack_pointer(regs), regs->bp);
 
-	if ((s64)caller < 0)
+	if (caller >= KSTROBE_X86_KERNEL_TEXT)
 		store(sample, max_frames, caller);
+	else if (caller)
+		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
 }
 
 static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample, u32 max_frames)
 {
-	for (; !unwind_done(state); unwind_next_frame(state)) {
+	for (; !unwind_done(state) && !(sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT);
+	     unwind_next_frame(state)) {
 		unsigned long address = unwind_get_return_address(state);
 
 		/* The last frame is the user's registers, and gives no address. */
@@ -43,8 +60,6 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 		store(sample, max_frames, address);
 		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && address && kstrobe_unwind_regs(state))
 			store_skipped_caller(sample, max_frames, kstrobe_unwind_regs(state));
-		if (sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT)
-			break;
 	}
 	if (unwind_error(state))
 		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;

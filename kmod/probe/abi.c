@@ -40,36 +40,6 @@ static bool read_stack(unsigned long *to, unsigned long address)
 	return !copy_from_user(to, (const void __user *)address, sizeof(*to));
 }
 
-/* Returns the length of an indirect call, from its ModRM byte and the byte after that. */
-static unsigned int indirect_call_length(u8 modrm, u8 sib)
-{
-	unsigned int mod = modrm >> 6, base = modrm & 7, length = 2;
-
-	if (mod != 3 && base == 4) {
-		length++;
-		base = sib & 7;
-	}
-	if (mod == 1)
-		return length + 1;
-	return mod == 2 || (mod == 0 && base == 5) ? length + 4 : length;
-}
-
-bool kstrobe_abi_ends_with_call(const u8 code[KSTROBE_CALL_BYTES])
-{
-	unsigned int length;
-
-	if (code[KSTROBE_CALL_BYTES - 5] == 0xe8)
-		return true;
-	for (length = 2; length < KSTROBE_CALL_BYTES; length++) {
-		const u8 *call = code + KSTROBE_CALL_BYTES - length;
-
-		if (call[0] == 0xff && (call[1] & 0x38) == 0x10 &&
-		    indirect_call_length(call[1], length > 2 ? call[2] : 0) == length)
-			return true;
-	}
-	return false;
-}
-
 bool kstrobe_abi_has_shadow_stack(void)
 {
 #ifdef CONFIG_X86_USER_SHADOW_STACK
@@ -154,15 +124,6 @@ unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)
 #elif defined(CONFIG_ARM64)
 
 #define GOROUTINE_REGISTER 28
-
-bool kstrobe_abi_ends_with_call(const u8 code[KSTROBE_CALL_BYTES])
-{
-	u32 word;
-
-	memcpy(&word, code + KSTROBE_CALL_BYTES - sizeof(word), sizeof(word));
-	/* These are bl, and blr with or without authentication. */
-	return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
-}
 
 /* A kernel that has both uprobes and guarded control stacks keeps them in step. */
 bool kstrobe_abi_has_shadow_stack(void)

@@ -14,9 +14,6 @@
 /* On arm64, this register holds the return address at a function's entry. */
 #define KSTROBE_LINK_REGISTER 30
 
-/* No call instruction is longer than this, without its prefixes. */
-#define KSTROBE_CALL_BYTES 8
-
 static inline enum kstrobe_step kstrobe_abi_step(const u8 code[KSTROBE_STEP_BYTES])
 {
 	switch (KSTROBE_MACHINE->isa) {
@@ -28,8 +25,6 @@ static inline enum kstrobe_step kstrobe_abi_step(const u8 code[KSTROBE_STEP_BYTE
 	return KSTROBE_STEP_MISREAD;
 }
 
-/* Returns whether these bytes end with a call instruction. */
-bool kstrobe_abi_ends_with_call(const u8 code[KSTROBE_CALL_BYTES]);
 /*
  * These return whether the current task has a shadow stack, and whether a probe on @code would
  * upset that.

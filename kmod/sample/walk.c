@@ -20,7 +20,6 @@
 #include "track/space.h"
 #include "unwind/deferred.h"
 
-#define X86_BREAKPOINT	0xcc
 /* A cache tag has 62 bits. This many hold the table epoch, and the rest hold the list's id. */
 #define EPOCH_BITS	22
 
@@ -149,9 +148,20 @@ static void store_unmapped_leaf(struct kstrobe_walk *walk, const struct kstrobe_
 		store_frame(walk, pc);
 }
 
+/*
+ * A child of vfork() runs on its parent's stack. In exec and in exit, it wakes the parent a moment
+ * before it leaves their memory, and the parent's calls then overwrite its frames.
+ */
+static bool has_given_stack_back(const struct task_struct *task)
+{
+	return unlikely(task->in_execve || task->flags & PF_EXITING) && !READ_ONCE(task->vfork_done) &&
+	       READ_ONCE(rcu_dereference_sched(task->real_parent)->mm) == task->mm;
+}
+
 static bool has_user_stack(const struct task_struct *task)
 {
-	return task->mm && !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER));
+	return task->mm && !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)) &&
+	       !has_given_stack_back(task);
 }
 
 /* Points @regs at the user's registers, or says why there is to be no walk. */
@@ -202,6 +212,7 @@ static __always_inline int prepare(struct kstrobe_sampler *sampler, struct kstro
 	if (KSTROBE_UNSAVED_BY_SYSCALLS && sample->syscall >= 0)
 		walk->regs.known &= ~KSTROBE_UNSAVED_BY_SYSCALLS;
 	walk->regs.flags = KSTROBE_REGS_INTERRUPTED;
+	walk->thread_pointer = kstrobe_arch_thread_pointer(hit->task);
 	walk->fp_slot = 0;
 	walk->bx_slot = 0;
 	walk->nr_hijacks = 0;
@@ -218,7 +229,7 @@ static bool pc_is_ambiguous(struct kstrobe_walk *walk)
 	u64 pc = walk->regs.pc, code;
 
 	if (KSTROBE_MACHINE->isa != KSTROBE_ISA_X86_64 ||
-	    kstrobe_walk_read_32(walk, pc - 1, &code) || (u8)code != X86_BREAKPOINT)
+	    kstrobe_walk_read_32(walk, pc - 1, &code) || (u8)code != KSTROBE_X86_BREAKPOINT)
 		return false;
 	return !kstrobe_rule_at(walk, pc) ||
 	       kstrobe_rule_at(walk, pc) != kstrobe_rule_at(walk, pc - 1);

@@ -6,12 +6,14 @@
 #include <linux/sched/signal.h>
 #include <linux/timekeeping.h>
 
+#include "arch/arch.h"
 #include "compat/fs.h"
 #include "lib/alloc.h"
 #include "probe/abi.h"
 #include "source/breakpoints.h"
 #include "source/exit_wait.h"
 #include "track/space.h"
+#include "unwind/opcodes.h"
 
 #define MAX_DYNAMIC	65536
 /*
@@ -197,20 +199,23 @@ int kstrobe_breakpoints_start(struct kstrobe_breakpoints *set)
  */
 static bool can_be_probed(const struct kstrobe_breakpoint *breakpoint)
 {
-	u8 code[KSTROBE_CALL_BYTES + KSTROBE_STEP_BYTES] = { };
-	loff_t position = breakpoint->probe.offset - KSTROBE_CALL_BYTES;
+	struct {
+		u64 before;
+		u8 here[KSTROBE_STEP_BYTES];
+	} __packed code = { };
+	loff_t position = breakpoint->probe.offset - sizeof(code.before);
 	enum kstrobe_step step;
 
 	if (position < 0 ||
-	    kernel_read(breakpoint->file, code, sizeof(code), &position) <= KSTROBE_CALL_BYTES)
+	    kernel_read(breakpoint->file, &code, sizeof(code), &position) <= (ssize_t)sizeof(code.before))
 		return false;
-	if (breakpoint->has_shadow_stack && kstrobe_abi_upsets_shadow_stack(code + KSTROBE_CALL_BYTES))
+	if (breakpoint->has_shadow_stack && kstrobe_abi_upsets_shadow_stack(code.here))
 		return false;
-	if (!kstrobe_abi_ends_with_call(code))
+	if (!kstrobe_ends_in_call(KSTROBE_MACHINE, code.before))
 		return false;
 
 	/* A compiler often pads with such a nop after a call, to align a loop. */
-	step = kstrobe_abi_step(code + KSTROBE_CALL_BYTES);
+	step = kstrobe_abi_step(code.here);
 	if (step == KSTROBE_STEP_BECOMES_CALL)
 		return !KSTROBE_NOPS_BECOME_CALLS;
 	return step == KSTROBE_STEP_SAFE;

@@ -51,6 +51,7 @@ static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 
 	assert(model->is_open && (size == 4 || size == 8));
 	model->reads++;
 	return read_from(model->stack, MODEL_STACK, sizeof(model->stack), address, size, value) ||
+	       (model->has_code && read_from(model->code, MODEL_CODE, sizeof(model->code), address, size, value)) ||
 	       read_from(model->generated, MODEL_ANONYMOUS, sizeof(model->generated), address, size,
 			 value) ||
 	       read_from(&model->jvm, ADDRESS(model->jvm), sizeof(model->jvm), address, size,

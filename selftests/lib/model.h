@@ -30,6 +30,8 @@ struct model {
 	const struct kstrobe_machine *machine;
 	const struct kstrobe_table_header *table, *late_table;
 	uint64_t stack[MODEL_WORDS];
+	uint8_t code[1024];			/* the start of the first file's, if @has_code */
+	bool has_code;
 	uint8_t generated[256];			/* the start of the anonymous code */
 	bool has_jit;				/* the walk is told that there is anonymous code */
 	const struct kstrobe_code_site *sites;	/* these are for model_walk_with_proof() */

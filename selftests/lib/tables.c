@@ -23,7 +23,7 @@ const struct breakage breakages[] = {
 	BREAK(rules[1].kind, KSTROBE_RULE_CONTEXT, RULE, 1),
 	BREAK(rules[0].flags, KSTROBE_RULE_PLANTED, RULE, 0),
 	BREAK(rules[1].flags, KSTROBE_RULE_PLANTED, RULE, 1),
-	BREAK(rules[1].flags, 8, RULE, 1),
+	BREAK(rules[1].flags, KSTROBE_RULE_SAVES_LINK << 1, RULE, 1),
 	BREAK(rules[1].cfa_reg, 32, RULE, 1),
 	BREAK(rules[1].cfa_index, 1, RULE, 1),
 	BREAK(rules[1].cfa_addend, 8, RULE, 1),

@@ -39,6 +39,7 @@ static void read_regs(struct tracee *tracee)
 		user.r8, user.r9, user.r10, user.r11, user.r12, user.r13, user.r14, user.r15,
 	}, 16 * sizeof(uint64_t));
 	regs->pc = user.rip;
+	tracee->thread_pointer = user.fs_base;
 	regs->address_mask = UINT64_MAX;
 #else
 	memcpy(regs->reg, user.regs, sizeof(user.regs));
@@ -59,7 +60,7 @@ struct tracee *tracee_start(char *const *argv)
 	if (!tracee->pid) {
 		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
 		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
-		execvpe(argv[0], argv, (char *[]) { "WORK_MS=0", NULL });
+		execvpe(argv[0], argv, (char *[]) { "WORK_MS=0", "GODEBUG=asyncpreemptoff=1", NULL });
 		_exit(127);
 	}
 	if (waitpid(tracee->pid, &status, 0) < 0 || !WIFSTOPPED(status))
@@ -74,7 +75,7 @@ struct tracee *tracee_start(char *const *argv)
 #ifdef __aarch64__
 /*
  * The trap after each step clears the exclusive monitor, so a store-exclusive would fail for
- * ever. The programs have one thread, so it is carried out here, and succeeds.
+ * ever. The programs run only one thread, so it is carried out here, and succeeds.
  */
 static bool emulate_step(struct tracee *tracee)
 {
@@ -136,9 +137,35 @@ void tracee_run(struct tracee *tracee, unsigned int microseconds)
 	read_regs(tracee);
 }
 
+/* The tracer is told of SIGSTOP twice: before it is delivered, and when all the threads stop. */
+void tracee_run_to_stop(struct tracee *tracee)
+{
+	int status, signal = 0, nr_stops = 0;
+
+	while (nr_stops < 2) {
+		if (ptrace(PTRACE_CONT, tracee->pid, NULL, (long)signal) || waitpid(tracee->pid, &status, 0) < 0)
+			err(1, "cannot run the traced program");
+		if (!WIFSTOPPED(status))
+			errx(1, "the traced program ended too soon");
+		signal = WSTOPSIG(status);
+		nr_stops += signal == SIGSTOP;
+	}
+	read_regs(tracee);
+}
+
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)
 {
 	return ptrace(PTRACE_PEEKDATA, tracee->pid, address, NULL);
+}
+
+static void compile_again(struct kstrobe_object *object, const char *path, unsigned int origins)
+{
+	struct kstrobe_table_input input = { .origins = origins };
+
+	kstrobe_table_destroy(object->table);
+	if (kstrobe_image_open(path, &input.image) || kstrobe_table_compile(&input, &object->table))
+		errx(1, "%s: %s", path, kstrobe_last_error());
+	kstrobe_image_close(input.image);
 }
 
 static uint32_t add_file(struct tracee *tracee, const char *path)
@@ -158,6 +185,8 @@ static uint32_t add_file(struct tracee *tracee, const char *path)
 	if (!file.object || kstrobe_object_read(file.object, &opts, path, NULL) ||
 	    kstrobe_array_push(&tracee->files, file))
 		errx(1, "%s: %s", path, kstrobe_last_error());
+	if (tracee->origins && !strstr(path, "/ld-linux"))
+		compile_again(file.object, path, tracee->origins);
 	return i;
 }
 
@@ -200,7 +229,11 @@ static void find_sites(struct tracee *tracee)
 	struct iovec to = { made.stack, MIN(tracee->regs.entry_sp - sp, sizeof(made.stack)) };
 	size_t i;
 
-	made.sample = (struct kstrobe_sample) { .deferred_offset = offsetof(struct made, deferred) };
+	/* The code does not change while the process is stopped, so the sample is dated after its reading. */
+	made.sample = (struct kstrobe_sample) {
+		.header.time = INT64_MAX,
+		.deferred_offset = offsetof(struct made, deferred),
+	};
 	made.deferred = (struct kstrobe_deferred) {
 		.regs = tracee->regs,
 		.stack_offset = offsetof(struct made, stack),
@@ -294,7 +327,7 @@ int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], siz
 		read_maps(tracee);
 	own.walk = (struct kstrobe_walk) {
 		.regs = tracee->regs, .next = words, .limit = words + TRACEE_MAX_FRAMES,
-		.cache = &tracee->cache, .tag = tracee->tag,
+		.cache = &tracee->cache, .tag = tracee->tag, .thread_pointer = tracee->thread_pointer,
 	};
 	own.tracee = tracee;
 	own.block_start = 0;

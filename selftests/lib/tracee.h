@@ -29,7 +29,8 @@ struct tracee {
 	DECLARE_ARRAY(struct tracee_file, files);
 	DECLARE_ARRAY(struct tracee_map, maps);
 	struct kstrobe_rule_cache cache;
-	uint64_t tag;
+	uint64_t tag, thread_pointer;
+	unsigned int origins;	/* if set, all files but the loader get rules only from these sources */
 	/* These are set up once it has anonymous code. */
 	bool has_jit;
 	struct kstrobe_jit_names names;
@@ -43,6 +44,8 @@ struct tracee *tracee_start(char *const *argv);
 int tracee_step(struct tracee *tracee, int signal);
 /* Lets it run for about that long, and stops it again. */
 void tracee_run(struct tracee *tracee, unsigned int microseconds);
+/* Lets it run until it sends itself SIGSTOP. Its other threads then stay stopped. */
+void tracee_run_to_stop(struct tracee *tracee);
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address);
 
 /* Stores addresses from the leaf on, as the walk looked them up. Returns an enum kstrobe_end. */

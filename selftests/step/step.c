@@ -41,6 +41,7 @@ struct walked {
 struct oracle {
 	struct tracee *tracee;
 	unsigned int program;
+	bool is_go;		/* its stacks move, and one chain of calls runs over several */
 	struct shadow stacks[MAX_STACKS], *shadow;
 	/* These differ from the shadow. They are right if they show the frame that is resumed next. */
 	struct walked doubted[MAX_DOUBTED];
@@ -146,6 +147,13 @@ static bool goes_on_as(const struct shadow *shadow, const struct walked *walked,
 	return walked->nr == from + shadow->nr && count_same(shadow, walked, from) == walked->nr;
 }
 
+/* Go's scheduler leaves the goroutine behind, so its stacks end in the function that has done that. */
+static bool ends_in_scheduler(struct oracle *oracle, const struct walked *walked)
+{
+	return oracle->is_go && count_same(oracle->shadow, walked, 1) == walked->nr &&
+	       matches(function_at(oracle->tracee, walked->frames[walked->nr - 1]), "runtime.(mcall|morestack)");
+}
+
 static void convict_doubted(struct oracle *oracle)
 {
 	while (oracle->nr_doubted) {
@@ -166,7 +174,8 @@ static void judge(struct oracle *oracle)
 	walked = &oracle->doubted[oracle->nr_doubted];
 	if (tracee_unwind(oracle->tracee, walked->frames, &walked->nr) != KSTROBE_END_ROOT)
 		count(oracle, CUT, pc, walked->frames[count_same(oracle->shadow, walked, 1) - 1]);
-	else if (walked->frames[0] == pc && goes_on_as(oracle->shadow, walked, 1))
+	else if (walked->frames[0] == pc &&
+		 (goes_on_as(oracle->shadow, walked, 1) || ends_in_scheduler(oracle, walked)))
 		count(oracle, EXACT, pc, pc);
 	else
 		oracle->nr_doubted++;
@@ -264,36 +273,67 @@ static void follow(struct oracle *oracle, const struct kstrobe_regs *before)
 	}
 }
 
-/* Returns the id that the process had. */
-static pid_t trace(char *const *argv)
+/* The newest call that has this return address is the one that has been resumed, wherever its frame now is. */
+static void follow_go(struct oracle *oracle, const struct kstrobe_regs *before)
+{
+	struct shadow *shadow = oracle->shadow;
+	size_t nr = shadow->nr;
+	uint64_t resume_at;
+
+	if (was_call(oracle->tracee, before, &resume_at)) {
+		push(shadow, resume_at, 0, false);
+		return;
+	}
+	while (nr && shadow->at[nr - 1].resume != oracle->tracee->regs.pc)
+		nr--;
+	if (!nr || !is_indirect(oracle->tracee, before->pc))
+		return;
+	results.switches += nr < shadow->nr;
+	shadow->nr = nr - 1;
+	resume(oracle);
+}
+
+static struct oracle *start(char *const *argv)
 {
 	static struct oracle oracle;
-	struct tracee *tracee = tracee_start(argv);
-	int pending = 0;
 
-	oracle.tracee = tracee;
+	oracle.tracee = tracee_start(argv);
 	oracle.program++;
-	oracle.stacks[0] = (struct shadow) { .some_sp = sp_of(&tracee->regs) };
+	oracle.stacks[0] = (struct shadow) { .some_sp = sp_of(&oracle.tracee->regs) };
 	oracle.stacks[1].nr = 0;
 	oracle.shadow = oracle.stacks;
-	while (pending >= 0) {
+	return &oracle;
+}
+
+/* Steps until the process exits or stops itself. Returns the id that it had. */
+static pid_t step_through(struct oracle *oracle)
+{
+	struct tracee *tracee = oracle->tracee;
+	int pending = 0;
+
+	while (pending >= 0 && pending != SIGSTOP) {
 		struct kstrobe_regs before = tracee->regs;
 		int delivered = pending;
 		uint64_t resume_at, sp;
 
-		judge(&oracle);
+		judge(oracle);
 		pending = tracee_step(tracee, delivered);
 		if (delivered) {
 			results.signals++;
-			push(oracle.shadow, before.pc, sp_of(&before), true);
+			push(oracle->shadow, before.pc, sp_of(&before), true);
 			resume_at = handler_returns_to(tracee, &sp);
-			push(oracle.shadow, resume_at, sp, true);
+			push(oracle->shadow, resume_at, sp, true);
 		} else if (pending >= 0 && tracee->regs.pc != before.pc) {
-			follow(&oracle, &before);
+			(oracle->is_go ? follow_go : follow)(oracle, &before);
 		}
 	}
-	convict_doubted(&oracle);
+	convict_doubted(oracle);
 	return tracee->pid;
+}
+
+static pid_t trace(char *const *argv)
+{
+	return step_through(start(argv));
 }
 
 static uint64_t nr_steps(void)
@@ -301,7 +341,7 @@ static uint64_t nr_steps(void)
 	return results.steps[EXACT] + results.steps[CUT] + results.steps[WRONG];
 }
 
-static void expect_exact_walks(TEST_CONTEXT)
+static void expect_no_wrong_walk(TEST_CONTEXT)
 {
 	size_t i;
 
@@ -312,10 +352,14 @@ static void expect_exact_walks(TEST_CONTEXT)
 		fprintf(stderr, "#   %6" PRIu64 " %s: %s\n", results.causes.counts.at[i],
 			results.causes.keys.at[i].b == CUT ? "cut" : "WRONG",
 			kstrobe_strings_get(&results.names, results.causes.keys.at[i].a));
+	EXPECT_EQ(0, results.steps[WRONG]);
+}
 
+static void expect_exact_walks(TEST_CONTEXT)
+{
+	expect_no_wrong_walk(_metadata);
 	EXPECT_GE(results.steps[EXACT] * 1000, nr_steps() * 999);
 	EXPECT_LE(results.inexact_pcs.nr * 200, results.pcs.nr);
-	EXPECT_EQ(0, results.steps[WRONG]);
 }
 
 /* Waking the tracee on another CPU costs far more than its instruction. */
@@ -362,6 +406,30 @@ TEST(so_do_switches_between_fibers)
 	expect_exact_walks(_metadata);
 }
 
+/*
+ * The calls that are under way at the start come from a walk. All but the outermost few then return,
+ * and so are checked too.
+ */
+TEST(so_does_go_that_calls_c_is_called_back_and_grows_its_stack)
+{
+	struct oracle *oracle;
+	struct walked first;
+
+	if (!has_workload("cgo"))
+		SKIP(return, "no-go");
+	share_one_cpu();
+	oracle = start((char *[]) { text_of("%s/cgo", getenv("W")), "stepped", NULL });
+	oracle->is_go = true;
+	tracee_run_to_stop(oracle->tracee);
+	ASSERT_EQ(KSTROBE_END_ROOT, tracee_unwind(oracle->tracee, first.frames, &first.nr));
+	while (--first.nr)
+		push(oracle->shadow, first.frames[first.nr] + 1, 0, false);
+	kill(step_through(oracle), SIGKILL);
+	EXPECT_GT(results.switches, 0);
+	expect_no_wrong_walk(_metadata);
+	EXPECT_GE(results.steps[EXACT] * 1000, nr_steps() * 999);
+}
+
 /* Only the function that hides its frame is cut. */
 TEST(so_does_generated_code_with_a_map_and_without)
 {
@@ -371,6 +439,26 @@ TEST(so_does_generated_code_with_a_map_and_without)
 	trace((char *[]) { generated, "private", "none", "1", NULL });
 	unlink(text_of("/tmp/perf-%d.map", trace((char *[]) { generated, "private", "map", "1", NULL })));
 	expect_exact_walks(_metadata);
+}
+
+/* Some code gets no rule in that way, so many more walks are cut. */
+TEST(rules_from_reading_the_code_give_no_wrong_walk)
+{
+	char *const programs[][5] = {
+		{ "date", "-u", "-d", "2020-02-29 + 1 year" }, { "xz", "-0", "-c", "/etc/passwd" },
+		{ "ls", "-l", "/etc/passwd" }, { "perl", "-e", "eval { die sort split //, $0 }" },
+	};
+	size_t i;
+
+	share_one_cpu();
+	for (i = 0; i < (*(getenv("KSTROBE_QUICK") ?: "") ? 1 : ARRAY_SIZE(programs)); i++) {
+		struct oracle *oracle = start(programs[i]);
+
+		oracle->tracee->origins = 1U << KSTROBE_FROM_CODE;
+		step_through(oracle);
+	}
+	expect_no_wrong_walk(_metadata);
+	EXPECT_GE(results.steps[EXACT], nr_steps() / 2);
 }
 
 TEST_MAIN

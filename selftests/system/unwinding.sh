@@ -198,6 +198,27 @@ test_the_return_address_in_a_register() {
 	expect_callers "${MAIN}spawning;" '_*vfork'
 }
 
+# The child wakes its parent by that function.
+test_a_child_of_vfork_has_no_user_stack_once_its_parent_may_run() {
+	needs kprobe
+	record -e kprobe:complete -- "$W/library" spawning
+	expect_samples -k ';do_exit_' -gt 0
+	expect_samples -k ';spawning;.*;do_exit_' -eq 0
+}
+
+# A new thread waits for its first turn on a CPU just after the system call, with an empty stack.
+test_a_thread_that_has_yet_to_leave_clone() {
+	needs kprobe
+	record -e kprobe:schedule_tail -- "$W/library" threads
+	expect_samples "$(cut_by '[^]]*')" -eq 0
+	expect_samples "^$ANY(libc[^;]*|_*clone3?)\$" -gt 0
+}
+
+test_wrong_cfi_that_leads_to_a_function_pointer_is_marked() {
+	record_frames misled
+	expect_callers "$(cut_by 'bad frame')cfi_lacks_a_push;" bare_leaf
+}
+
 # On older arm64 cores, a child's pages fault until it has touched them.
 test_a_child_that_has_just_been_forked() {
 	needs task-hooks

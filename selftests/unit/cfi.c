@@ -205,11 +205,11 @@ TEST(go_table_gives_frames_and_roots)
 	struct blob cut = make_go_table(EM_X86_64);
 
 	EXPECT_STREQ("0 root; 16 cfa=rsp+8 ra=[cfa-8] rbx=lost; "
-		     "20 cfa=rsp+40 ra=[cfa-8] rbp=[cfa-16] rbx=lost; "
+		     "20 cfa=rsp+40 ra=[cfa-8] rbx=lost; 21 cfa=rsp+40 ra=[cfa-8] rbp=[cfa-16] rbx=lost; "
 		     "28 cfa=rsp+8 ra=[cfa-8] rbx=lost; 32 none",
 		     rows_from(EM_X86_64, ".gopclntab", make_go_table(EM_X86_64)));
 	EXPECT_STREQ("0 root; 16 cfa=sp+0 ra=x30; "
-		     "20 cfa=sp+32 ra=[cfa-32] x29=[cfa-40]; "
+		     "20 cfa=sp+32 ra=[cfa-32]; 24 cfa=sp+32 ra=[cfa-32] x29=[cfa-40]; "
 		     "28 cfa=sp+0 ra=x30; 32 none",
 		     rows_from(EM_AARCH64, ".gopclntab", make_go_table(EM_AARCH64)));
 	cut.size -= 8;

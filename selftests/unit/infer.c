@@ -122,6 +122,12 @@ TEST(a_guess_needs_proof)
 	EXPECT_STREQ("", ARM(GUESSED, BLR_X1, LDP_FRAME, RET));
 }
 
+TEST(the_middle_of_a_function_with_a_frame_pointer_is_no_function)
+{
+	/* mov -8(%rbp), %rsi; push %rax; call; ud2 */
+	EXPECT_STREQ("", X86("\x48\x8b\x75\xf8\x50" CALL_RAX "\x0f\x0b", GUESSED));
+}
+
 TEST(a_call_that_never_returns_does_not_swallow_the_next_function)
 {
 	/* push %rax; call. Then: xor %eax, %eax; ret */
@@ -179,6 +185,30 @@ TEST(a_case_of_a_switch_proves_a_function_that_has_no_other_return)
 	EXPECT_STREQ("", X86("\x53\xff\xe0\x5b\x5b\xc3", GUESSED));
 }
 
+TEST(a_function_with_no_frame_may_leave_only_through_a_table)
+{
+	/* add %rsi, %rax; jmp *%rax */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 5 none", X86("\x48\x01\xf0\xff\xe0", GUESSED));
+	/* add x2, x2, #1; br x3 */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 8 none", ARM(GUESSED, 0x91000442, 0xd61f0060));
+}
+
+TEST(so_may_one_that_has_saved_its_link_register)
+{
+	/* str x30, [sp, #-32]!; br x3 */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+32 ra=[cfa-32] saves-others; 8 none",
+		     ARM(GUESSED, 0xf81e0ffe, 0xd61f0060));
+}
+
+TEST(an_interpreters_handler_is_no_such_function)
+{
+	/* It changes a register that some frame must have saved: add $4, %rbx; jmp *%rax */
+	EXPECT_STREQ("", X86("\x48\x83\xc3\x04\xff\xe0", GUESSED));
+	/* Or it follows a jump from a frame: push %rbx; jmp *%rax. Then: inc %ecx; jmp *%rax */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; 3 none",
+		     X86("\x53\xff\xe0\xff\xc1\xff\xe0", NAMED));
+}
+
 TEST(a_jump_to_another_stack_is_no_switch)
 {
 	/* push %rbx; again: mov %rdx, %rsp; jmp *%rax. Then, unreachable: jmp again */
@@ -222,7 +252,7 @@ TEST(an_entry_point_is_a_root_unless_it_returns)
 TEST(a_new_thread_starts_at_a_root)
 {
 	/* syscall; jnz parent; xor %ebp, %ebp; call; hlt. parent: ret */
-	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 4 root; 9 cfa=rsp+8 ra=[cfa-8]; 10 none",
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 2 cfa=rsp+8 ra=[cfa-8] cloned; 4 root; 9 cfa=rsp+8 ra=[cfa-8]; 10 none",
 		     X86("\x0f\x05\x75\x05\x31\xed" CALL_RAX "\xf4\xc3", NAMED));
 }
 

@@ -210,6 +210,14 @@ TEST(x30_serves_the_interrupted_frame_alone)
 	expect_walk(_metadata, "0 2", KSTROBE_END_UNSUPPORTED);
 }
 
+TEST(an_injected_call_keeps_the_link_register_of_a_leaf)
+{
+	RULES(arm64, CALL(SP, 16, .flags = KSTROBE_RULE_INTERRUPTS | KSTROBE_RULE_SAVES_LINK), CALL(SP, 0), ROOT);
+	STACK(RETURN_TO(2));
+	REG(X30) = AT(1);
+	expect_walk(_metadata, "0 1 2", KSTROBE_END_ROOT);
+}
+
 TEST(signatures_and_tags_are_stripped)
 {
 	RULES(arm64, CALL(SP, 0), CALL(SP, 16, RA, SAVED(FP, -16)), CALL(X29, 16, RA), ROOT);
@@ -269,6 +277,14 @@ TEST(a_cfa_is_the_sp_that_a_threads_goroutine_has_saved)
 	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
 }
 
+TEST(that_thread_may_be_found_by_way_of_thread_local_storage)
+{
+	RULES(x86_64, { KSTROBE_RULE_GO_TLS, 0, RSP, 16, 8, .cfa_offset = -8, RA }, ROOT);
+	STACK([9] = WORD(20), [20 + 6] = WORD(40), [40 + 2] = WORD(60), [60 + 7] = WORD(100), [100] = RETURN_TO(1));
+	model.walk.thread_pointer = WORD(10);
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
+}
+
 TEST(a_return_address_lies_where_a_register_points)
 {
 	RULES(arm64, CALL(SP, 0, .where = { KSTROBE_WHERE_BASED + X15 }, .offset = { 16 }), ROOT);
@@ -296,6 +312,57 @@ TEST(a_planted_return_address_is_stored_as_it_is)
 	RULES(x86_64, CALL(RSP, 8, RA), { KSTROBE_RULE_ROOT, KSTROBE_RULE_PLANTED }, ROOT);
 	STACK(AT(2));
 	expect_walk(_metadata, "0 2", KSTROBE_END_ROOT);
+}
+
+/* Function 0 returns into function 1, at an address that has @size bytes of @code before it. */
+static int walk_after(const struct kstrobe_machine *machine, const char *code, size_t size, int misalignment)
+{
+	if (machine->call_pushes)
+		RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 8, RA), ROOT);
+	else
+		RULES(arm64, CALL(SP, 8, RA), CALL(SP, 8, RA), ROOT);
+	STACK(RETURN_TO(1) + misalignment, RETURN_TO(2));
+	model.has_code = true;
+	memcpy(model.code + (RETURN_TO(1) + misalignment - size - MODEL_CODE), code, size);
+	return model_walk(&model);
+}
+
+#define AFTER(machine, code, misalignment) walk_after(&kstrobe_##machine, code, sizeof(code) - 1, misalignment)
+
+TEST(a_return_address_has_to_follow_a_call)
+{
+	int i;
+
+	for (i = 0; i < 8; i++) {
+		EXPECT_EQ(KSTROBE_END_ROOT, AFTER(x86_64, "\xe8\1\2\0\0", i));
+		EXPECT_EQ(KSTROBE_END_ROOT, AFTER(x86_64, "\xff\x94\x24\0\1\0\0", i));
+		/* The start of a function, after the last one's return or after padding */
+		EXPECT_EQ(KSTROBE_END_BAD_FRAME, AFTER(x86_64, "\x5b\xc3", i));
+		EXPECT_STREQ("0", frames());
+		EXPECT_EQ(KSTROBE_END_BAD_FRAME, AFTER(x86_64, "\xff\xd0\x5b\xc3", i));
+		EXPECT_EQ(KSTROBE_END_BAD_FRAME, AFTER(x86_64, "\xc3\xcc\xcc\xcc\xcc\xcc", i));
+	}
+	for (i = 0; i < 8; i += 4) {
+		EXPECT_EQ(KSTROBE_END_ROOT, AFTER(arm64, "\1\0\0\x94", i));
+		EXPECT_EQ(KSTROBE_END_BAD_FRAME, AFTER(arm64, "\1\0\0\x14", i));
+	}
+}
+
+TEST(that_call_may_have_a_breakpoint_on_it)
+{
+	EXPECT_EQ(KSTROBE_END_ROOT, AFTER(x86_64, "\xcc\1\2\0\0", 0));
+	EXPECT_EQ(KSTROBE_END_ROOT, AFTER(x86_64, "\xcc\xd0", 0));
+	EXPECT_EQ(KSTROBE_END_ROOT, AFTER(arm64, "\xa0\0\x20\xd4", 0));
+}
+
+TEST(after_clone_only_the_new_thread_is_at_a_root)
+{
+	RULES(x86_64, CALL(RSP, 8, RA, .flags = KSTROBE_RULE_CLONED), ROOT);
+	STACK(RETURN_TO(1));
+	expect_walk(_metadata, "0", KSTROBE_END_ROOT);
+	model_interrupt(&model, AT(0));
+	REG(RAX) = 1234;
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
 }
 
 /* Lays out a handler's stack. The signal came at address 8, with @return_address on top of the stack. */

@@ -117,6 +117,7 @@ void empty_cfi(void (*callee)(void));
 void cfa_in_scratch(void (*callee)(void));
 void cfa_in_memory(void (*callee)(void));
 void cfa_too_clever(void (*callee)(void));
+void cfi_lacks_a_push(void (*callee)(void));
 void very_many_rows(void (*callee)(void)) __attribute__((weak));
 void bare_leaf(void);
 
@@ -125,6 +126,7 @@ void bare_leaf(void);
 ASSEMBLY(scratch, cfa_in_scratch)
 ASSEMBLY(memory, cfa_in_memory)
 ASSEMBLY(clever, cfa_too_clever)
+ASSEMBLY(misled, cfi_lacks_a_push)
 ASSEMBLY(rows, very_many_rows)
 
 KEEP void undescribed(void)
@@ -137,4 +139,4 @@ KEEP void undescribed(void)
 }
 
 MAIN(MODE(prologues), MODE(sizes), MODE(last_call), MODE(recursion), MODE(inlining),
-	MODE(scratch), MODE(memory), MODE(clever), MODE(rows), MODE(undescribed))
+	MODE(scratch), MODE(memory), MODE(clever), MODE(misled), MODE(rows), MODE(undescribed))

@@ -44,6 +44,18 @@ BEGIN(cfa_too_clever)
 	.cfi_def_cfa %rsp, 8
 	ret
 END(cfa_too_clever)
+
+/* Its rule takes a pointer to code for the return address, and the rule there finds the real one. */
+BEGIN(cfi_lacks_a_push)
+	lea	1f(%rip), %rax
+	push	%rax
+	.cfi_offset %rbx, -8
+	call	*%rdi
+	pop	%rax
+	.cfi_restore %rbx
+	ret
+END(cfi_lacks_a_push)
+1:
 #else
 BEGIN(bare_leaf)
 	mov	x1, #65535
@@ -93,5 +105,19 @@ BEGIN(cfa_too_clever)
 	.cfi_def_cfa sp, 0
 	ret
 END(cfa_too_clever)
+
+BEGIN(cfi_lacks_a_push)
+	str	x30, [sp, #-16]!
+	.cfi_def_cfa_offset 16
+	.cfi_offset x30, -16
+	adr	x9, 1f
+	str	x9, [sp, #-16]!
+	blr	x0
+	add	sp, sp, #16
+1:	ldr	x30, [sp], #16
+	.cfi_restore x30
+	.cfi_def_cfa_offset 0
+	ret
+END(cfi_lacks_a_push)
 #endif
 	.section .note.GNU-stack, "", %progbits

@@ -153,6 +153,27 @@ static bool find_call_of_runtime(struct reader *reader, struct kstrobe_known_rul
 	       saved_sp == machine->word_size * KSTROBE_GOROUTINE_SAVED_SP;
 }
 
+/*
+ * On x86_64, thread-local storage has the goroutine's address even where C code or the vDSO has
+ * reused r14, and in Go 1.16 no register has it. The function starts with "mov %fs:OFFSET, %rax",
+ * unless it is position-independent.
+ */
+static bool base_on_thread_pointer(const struct reader *reader, struct kstrobe_rule *rule)
+{
+	static const uint8_t load[] = { 0x64, 0x48, 0x8b, 0x04, 0x25 };
+	const uint8_t *found = memmem(reader->code, reader->size, load, sizeof(load));
+	struct kstrobe_bytes offset;
+
+	if (!found || found + sizeof(load) + sizeof(int32_t) > reader->code + reader->size ||
+	    rule->cfa_offset != reader->isa->machine->word_size * KSTROBE_GOROUTINE_THREAD)
+		return false;
+	offset = kstrobe_bytes(found + sizeof(load), sizeof(int32_t));
+	rule->kind = KSTROBE_RULE_GO_TLS;
+	rule->cfa_reg = reader->isa->machine->sp;
+	rule->cfa_offset = (int32_t)kstrobe_read_u32(&offset);
+	return true;
+}
+
 int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
 			   const struct kstrobe_rule *rule, struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES])
 {
@@ -164,14 +185,14 @@ int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct k
 
 	if ((!calls_c && strcmp(function->name, "runtime.systemstack") != 0) || !fits_byte(rule->cfa_offset))
 		return 0;
-	/* On x86_64, Go 1.16 has the goroutine's address only in thread-local storage. */
-	if (!calls_c && !function->has_own_flags && builder->machine->isa == KSTROBE_ISA_X86_64)
-		return 0;
 	error = reader_init(&reader, builder, function->extent);
 	if (error || !(calls_c ? find_call_of_c(&reader, found) : find_call_of_runtime(&reader, found)))
 		return error;
 	if (calls_c)
 		find_call_of_c_in_place(&reader, found[0].rule.cfa_index, &found[1]);
+	else if (builder->machine->isa == KSTROBE_ISA_X86_64 && !base_on_thread_pointer(&reader, &found[0].rule) &&
+		 !function->has_own_flags)
+		return 0;
 
 	for (i = 0; i < ARRAY_SIZE(found); i++) {
 		found[i].extent.start += function->extent.start;

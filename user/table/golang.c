@@ -12,10 +12,12 @@
 static const struct kstrobe_rule root = { .kind = KSTROBE_RULE_ROOT };
 static const struct kstrobe_rule unsupported = { .kind = KSTROBE_RULE_UNSUPPORTED };
 
-static bool is_preemption(const struct kstrobe_go_function *function)
+/* A signal's handler makes it look as if the interrupted code had called one of these. */
+static bool is_injected(const struct kstrobe_go_function *function)
 {
-	return function->flags & KSTROBE_GO_ASSEMBLY &&
-	       kstrobe_starts_with(function->name, "runtime.asyncPreempt");
+	return (function->flags & KSTROBE_GO_ASSEMBLY &&
+		kstrobe_starts_with(function->name, "runtime.asyncPreempt")) ||
+	       kstrobe_starts_with(function->name, "runtime.sigpanic");
 }
 
 /*
@@ -26,10 +28,10 @@ static bool is_preemption(const struct kstrobe_go_function *function)
 static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
 				    const struct kstrobe_go_function *function, int32_t size)
 {
-	bool is_assembly = function->flags & KSTROBE_GO_ASSEMBLY, preempts = is_preemption(function);
+	bool is_assembly = function->flags & KSTROBE_GO_ASSEMBLY, interrupts = is_injected(function);
 	struct kstrobe_rule rule = {
 		.kind = KSTROBE_RULE_OFFSET,
-		.flags = preempts ? KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS : 0,
+		.flags = interrupts ? KSTROBE_RULE_SAVES_OTHERS | KSTROBE_RULE_INTERRUPTS : 0,
 		.cfa_reg = machine->sp,
 		.cfa_offset = size + kstrobe_call_size(machine),
 	};
@@ -41,9 +43,11 @@ static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
 		rule.where[KSTROBE_SAVED_BX] = KSTROBE_WHERE_LOST;
 		break;
 	case KSTROBE_ISA_A64:
-		/* The signal that injects a preemption first takes 16 bytes to keep x30. */
-		if (preempts)
-			rule.cfa_offset += 16;
+		/* The handler that injects a call first takes 16 bytes to keep x30. */
+		if (interrupts) {
+			rule.cfa_offset -= KSTROBE_SAVED_LINK_OFFSET;
+			rule.flags |= KSTROBE_RULE_SAVES_LINK;
+		}
 		/* Go keeps the return address at the bottom of the frame. */
 		if (size) {
 			rule.where[KSTROBE_SAVED_RA] = KSTROBE_WHERE_CFA;
@@ -81,12 +85,26 @@ static bool next_size(struct sizes *sizes)
 	return change && sizes->length;
 }
 
+/* The instruction after the one that makes a frame may still have to store the frame pointer in it. */
+static int add_first_rows_of_frame(struct kstrobe_builder *builder, uint32_t at, uint32_t quantum,
+				   const struct kstrobe_rule *rule)
+{
+	struct kstrobe_rule first = *rule;
+	int error;
+
+	first.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_SAME;
+	first.offset[KSTROBE_SAVED_FP] = 0;
+	error = kstrobe_builder_row(builder, at, &first);
+	return error ? error : kstrobe_builder_row(builder, at + quantum, rule);
+}
+
 /* Sets @end to where the sizes end, if that is within the function. */
 static int add_rows_by_size(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
 			    const struct kstrobe_go_function *function, uint32_t *end)
 {
 	struct sizes sizes = { .steps = function->frame_sizes, .size = -1 };
 	uint64_t at = function->extent.start;
+	bool has_had_frame = false;
 	int error = 0;
 
 	while (at < function->extent.end && !error && next_size(&sizes)) {
@@ -94,7 +112,11 @@ static int add_rows_by_size(struct kstrobe_builder *builder, const struct kstrob
 
 		if (sizes.size >= 0 && sizes.size <= MAX_FRAME)
 			rule = rule_for(builder->machine, function, (int32_t)sizes.size);
-		error = kstrobe_builder_row(builder, at, &rule);
+		if (sizes.size > 0 && !has_had_frame)
+			error = add_first_rows_of_frame(builder, at, table->quantum, &rule);
+		else
+			error = kstrobe_builder_row(builder, at, &rule);
+		has_had_frame |= sizes.size > 0;
 		at += (uint64_t)sizes.length * table->quantum;
 	}
 	*end = MIN(at, function->extent.end);
@@ -165,6 +187,10 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_go
 		if (error != -ENOENT)
 			return error;
 	}
+	/* On arm64, its caller has no frame and has moved its return address to x3, so it is a root from its start. */
+	if (!builder->machine->call_pushes && kstrobe_starts_with(function->name, "runtime.morestack") &&
+	    function->flags & KSTROBE_GO_ASSEMBLY)
+		return kstrobe_builder_add_uniform(builder, extent, &root, KSTROBE_FROM_GO);
 	/* Go stops its own tracebacks at the signal handler, but a walk can go on. */
 	if (function->flags & KSTROBE_GO_TOP_FRAME &&
 	    strcmp(function->name, "runtime.sigtramp") != 0)
@@ -173,7 +199,7 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_go
 	    !strcmp(function->name, "runtime.morestack"))
 		return add_stack_switch(builder, table, function);
 	if (function->flags & KSTROBE_GO_WRITES_SP ||
-	    (function->flags & KSTROBE_GO_ASSEMBLY && !is_preemption(function) &&
+	    (function->flags & KSTROBE_GO_ASSEMBLY && !is_injected(function) &&
 	     first_frame_size(function)))
 		return add_by_code(builder, function);
 	return add_by_size(builder, table, function);

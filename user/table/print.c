@@ -37,6 +37,10 @@ static void print_cfa(FILE *to, const struct kstrobe_machine *machine,
 		fprintf(to, "cfa=[[%s%+d]+%u]-[%s+%u]", reg, offset, word * KSTROBE_GOROUTINE_STACK_TOP,
 			reg, index);
 		break;
+	case KSTROBE_RULE_GO_TLS:
+		fprintf(to, "cfa=[[[[tls%+d]+%u]+%u]+%u]", offset, word * KSTROBE_GOROUTINE_THREAD, index,
+			word * KSTROBE_GOROUTINE_SAVED_SP);
+		break;
 	default:
 		fprintf(to, "cfa=[[[%s%+d]+%u]+%u]", reg, offset, index, word * KSTROBE_GOROUTINE_SAVED_SP);
 	}
@@ -102,6 +106,10 @@ static void print_rule(FILE *to, const struct kstrobe_machine *machine,
 		fputs(" saves-others", to);
 	if (rule->flags & KSTROBE_RULE_INTERRUPTS)
 		fputs(" interrupts", to);
+	if (rule->flags & KSTROBE_RULE_SAVES_LINK)
+		fputs(" saves-link", to);
+	if (rule->flags & KSTROBE_RULE_CLONED)
+		fputs(" cloned", to);
 }
 
 void kstrobe_table_print_rows(const struct kstrobe_table *table, FILE *to)

@@ -6,6 +6,7 @@
 #include "table/builder.h"
 #include "table/cfi.h"
 #include "table/cfi_fixup.h"
+#include "table/clone.h"
 #include "table/golang.h"
 #include "table/infer/gaps.h"
 #include "table/prepared.h"
@@ -15,6 +16,21 @@
 #define MAX_ROWS (1U << 28)
 /* The C runtime's stubs have no CFI in any program, and they are smaller than this. */
 #define STUB_BYTES 384
+
+/* Corrects what the other sources have given, and fills their gaps. */
+static int add_from_code(struct kstrobe_builder *builder, struct kstrobe_image *debug,
+			 struct kstrobe_table *table)
+{
+	int error = kstrobe_cfi_fix_up(builder);
+
+	if (!error)
+		error = kstrobe_gaps_fill(builder, debug, &table->bytes_unknown);
+	if (!error)
+		error = kstrobe_builder_sort(builder);
+	if (error)
+		return error;
+	return kstrobe_clone_flag_rules(builder);
+}
 
 static int add_origin(struct kstrobe_builder *builder, const struct kstrobe_table_input *input,
 		      enum kstrobe_rule_origin origin, struct kstrobe_table *table)
@@ -34,10 +50,7 @@ static int add_origin(struct kstrobe_builder *builder, const struct kstrobe_tabl
 	case KSTROBE_FROM_PREPARED:
 		return kstrobe_prepared_add(builder, input->prepared);
 	default:
-		error = kstrobe_cfi_fix_up(builder);
-		if (error)
-			return error;
-		return kstrobe_gaps_fill(builder, input->debug, &table->bytes_unknown);
+		return add_from_code(builder, input->debug, table);
 	}
 }
 

@@ -3,10 +3,13 @@
 // Go calls C, which calls back into Go, and that calls C again. It also has the runtime do some work.
 package main
 
+// extern int c_rounds;
+// void c_stop(void);
 // void c_outer(void);
 // void c_hot(void);
 import "C"
 import (
+	"os"
 	"runtime"
 	"time"
 )
@@ -16,7 +19,7 @@ var trace [4096]byte
 
 //go:noinline
 func hot() {
-	for round := 0; round < 100000; round++ {
+	for round := 0; round < int(C.c_rounds); round++ {
 		sink += round
 	}
 }
@@ -50,8 +53,29 @@ func work(done chan<- bool) {
 	done <- true
 }
 
+// A tracer follows only the first thread.
+func init() {
+	if len(os.Args) > 1 {
+		runtime.LockOSThread()
+	}
+}
+
+// A tracer steps from the first stop to the second.
+func stepped() {
+	C.c_rounds = 2
+	C.c_stop()
+	C.c_outer()
+	runtime.Stack(trace[:], false)
+	C.c_stop()
+}
+
 // Each new goroutine starts with a small stack.
 func main() {
+	if len(os.Args) > 1 {
+		stepped()
+		return
+	}
+
 	done := make(chan bool)
 	for start, round := time.Now(), 0; time.Since(start) < time.Second || round < 100; round++ {
 		go work(done)

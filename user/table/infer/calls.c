@@ -22,6 +22,8 @@ static bool is_helper(struct kstrobe_region *region, int64_t at, unsigned int de
 		insn = peek(region, at);
 		if (insn.flow > KSTROBE_FLOW_CALL)
 			return insn.flow == KSTROBE_FLOW_RETURN;
+		if (insn.flow == KSTROBE_FLOW_JUMP)
+			at += insn.target - insn.length;
 		if (insn.flow == KSTROBE_FLOW_CALL &&
 		    (!depth || !insn.has_target || !is_helper(region, at + insn.target, depth - 1)))
 			return false;

@@ -267,8 +267,8 @@ static int check_call(struct attempt *attempt, const struct kstrobe_path *path, 
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
 	if (attempt->trust == KSTROBE_TRUST_START)
 		return GO_ON;
-	if (attempt->trust != KSTROBE_GUESS_START || !has_return_address(frame) ||
-	    !kstrobe_is_helper(attempt->region, target))
+	if ((attempt->trust != KSTROBE_GUESS_START && attempt->trust != KSTROBE_GUESS_DISPATCH) ||
+	    !has_return_address(frame) || !kstrobe_is_helper(attempt->region, target))
 		return CONTRADICTION;
 	attempt->is_unaligned = true;
 	return GO_ON;
@@ -337,6 +337,17 @@ static int follow_call(struct attempt *attempt, const struct kstrobe_path *path,
 	return PATH_ENDS;
 }
 
+/* Only a function's prologue puts the link register in a frame. Code with no frame is weaker evidence. */
+static bool is_proved_at_switch(const struct attempt *attempt, const struct kstrobe_frame *frame)
+{
+	const struct kstrobe_frame *entry = &attempt->region->isa->entry_frame;
+	int32_t slot = frame->saved[KSTROBE_SAVED_RA];
+
+	if (attempt->trust == KSTROBE_GUESS_ENDLESS)
+		return slot != entry->saved[KSTROBE_SAVED_RA] && slot != KSTROBE_UNKNOWN && frame->sp >= slot;
+	return attempt->trust == KSTROBE_GUESS_DISPATCH && has_return_address(frame) && frame->sp == entry->sp;
+}
+
 /*
  * All of a function's returns may lie beyond a jump through a table. The code after that jump is then
  * its first case, and can prove the guess.
@@ -347,6 +358,7 @@ static int follow_switch(struct attempt *attempt, const struct kstrobe_path *pat
 	uint32_t at = path->at;
 	int error;
 
+	attempt->proved |= is_proved_at_switch(attempt, &path->frame);
 	if (attempt->trust != KSTROBE_GUESS_ENDLESS || attempt->proved || !is_inside(region, at) ||
 	    has_left_stack(&path->frame))
 		return PATH_ENDS;
@@ -384,12 +396,43 @@ static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t a
 	}
 }
 
+/* A function cannot change such a register before it has made a frame in which to save it. */
+static bool writes_callee_saved(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if (move->kind != KSTROBE_MOVE_STORE && move->reg != isa->machine->sp &&
+		    isa->callee_saved & kstrobe_reg_bit(move->reg))
+			return true;
+	}
+	return false;
+}
+
+static bool reaches_through(const struct kstrobe_insn *insn, unsigned int base)
+{
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if ((move->kind == KSTROBE_MOVE_LOAD || move->kind == KSTROBE_MOVE_STORE) && move->base == base)
+			return true;
+	}
+	return false;
+}
+
 static bool is_impossible(const struct attempt *attempt, const struct kstrobe_insn *insn,
 			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
 {
 	const struct kstrobe_isa *isa = attempt->region->isa;
 
 	if (insn->flow == KSTROBE_FLOW_INVALID)
+		return true;
+	if (attempt->trust == KSTROBE_GUESS_DISPATCH && before->sp == isa->entry_frame.sp &&
+	    writes_callee_saved(isa, insn))
+		return true;
+	/* Code that uses a frame pointer that it has not set is the middle of some function. */
+	if (attempt->trust != KSTROBE_TRUST_START && before->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED &&
+	    reaches_through(insn, isa->machine->fp))
 		return true;
 	/* A frame record that is not next to the return address belongs to another function. */
 	if (attempt->trust != KSTROBE_TRUST_START && kstrobe_frame_has_record(after) &&

@@ -10,6 +10,7 @@ enum kstrobe_trust {
 	KSTROBE_TRUST_START,	/* a function does start here */
 	KSTROBE_GUESS_START,	/* a function starts here, provided that it returns */
 	KSTROBE_GUESS_ENDLESS,	/* a function starts here, provided that it makes a proper call */
+	KSTROBE_GUESS_DISPATCH,	/* likewise, provided that it keeps to the ABI up to a computed jump */
 	KSTROBE_GUESS_CASE,	/* a jump table may lead here */
 };
 

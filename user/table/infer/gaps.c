@@ -28,6 +28,7 @@ struct filler {
 	struct kstrobe_extents functions;	/* those with symbols; they may overlap */
 	int64_t entry_point;			/* a file offset, or -1 */
 	struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES];
+	bool is_go;
 	struct kstrobe_code_window window;
 	uint64_t bytes_read, bytes_unknown;
 };
@@ -164,6 +165,9 @@ static int add_row(struct filler *filler, struct kstrobe_region *region, uint32_
 		    (!known->is_fallback || rule.kind == KSTROBE_RULE_NONE))
 			rule = known->rule;
 	}
+	/* Go saves no other registers. It starts a goroutine by a jump, so a return leads to a real caller. */
+	if (filler->is_go)
+		rule.flags &= rule.where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_SP ? 0 : KSTROBE_RULE_INTERRUPTS;
 	return kstrobe_builder_row(filler->builder, offset, &rule);
 }
 
@@ -348,6 +352,7 @@ int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_e
 	int error;
 
 	filler_init(&filler, builder);
+	filler.is_go = true;
 	memcpy(filler.known, known, sizeof(filler.known));
 	error = kstrobe_array_push(&filler.functions, function);
 	if (!error)

@@ -23,7 +23,7 @@ struct kstrobe_known_rule {
 int kstrobe_gaps_fill(struct kstrobe_builder *builder, struct kstrobe_image *debug,
 		      uint64_t *unknown);
 
-/* Infers the rules of one function. No later source may cover what this leaves unknown in it. */
+/* Infers the rules of one of Go's functions. No later source may cover what this leaves unknown in it. */
 int kstrobe_gaps_read_function(struct kstrobe_builder *builder, struct kstrobe_extent function,
 			       const struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES]);
 

@@ -145,6 +145,9 @@ static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust 
 {
 	int error, found = 0;
 
+	/* Cases of a function that has a frame may jump to one another, and never touch it. */
+	if (trust == KSTROBE_GUESS_DISPATCH && in_switch && in_switch->sp != region->isa->entry_frame.sp)
+		return 0;
 	if (!(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_LABEL))
 		found = try_function(region, at, &region->isa->entry_frame, trust);
 	if (!found && in_switch)
@@ -210,5 +213,8 @@ int kstrobe_region_solve(struct kstrobe_region *region, int64_t entry_point)
 	error = sweep(region, KSTROBE_GUESS_START);
 	if (error)
 		return error;
-	return sweep(region, KSTROBE_GUESS_ENDLESS);
+	error = sweep(region, KSTROBE_GUESS_ENDLESS);
+	if (error)
+		return error;
+	return sweep(region, KSTROBE_GUESS_DISPATCH);
 }

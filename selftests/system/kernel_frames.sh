@@ -1,0 +1,15 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The kernel's assembly routines have no frame record, and keep their callers all the same.
+. "${0%/*}/../lib/recording.sh"
+
+K='_\[k\]'
+CLEARS="[^;]*(clear_user|rep_stos)[^;]*$K"
+
+test_a_routine_that_is_called_directly() {
+	WORK_MS=1000 record -F 3001 -- "$W/library" reading
+	expect_stacks -k ";$CLEARS\$" ";read_(iter_)?zero$K(;[^;]*(zero|clear_user)[^;]*$K)*;$CLEARS\$" 1000
+	expect_stacks -k ";reading;.*$K\$" "$UNCUT" 990
+}
+
+run_tests
