@@ -325,6 +325,19 @@ struct kstrobe_anchored_frame {
 	__u64 detail;
 };
 
+#define KSTROBE_FINGERPRINT_SIZE	128
+#define KSTROBE_NR_FINGERPRINTS		32
+
+/**
+ * struct kstrobe_fingerprint - what some generated code was at the time of a sample
+ * @address: the start of %KSTROBE_FINGERPRINT_SIZE aligned bytes, or zero in an unused entry
+ * @hash: of those bytes, by kstrobe_fingerprint_hash()
+ */
+struct kstrobe_fingerprint {
+	__u64 address;
+	__u64 hash;
+};
+
 #define KSTROBE_STACK_BLOCK		4096
 
 /* A list of ranges has no more than this. The middle of a longer one is left out. */
@@ -334,6 +347,8 @@ struct kstrobe_anchored_frame {
 #define KSTROBE_DEFERRED_MORE_RANGES	(1U << 0)
 /* The process has anonymous code, and is not known to be a JVM. */
 #define KSTROBE_DEFERRED_HAS_JIT	(1U << 1)
+/* %KSTROBE_NR_FINGERPRINTS of &struct kstrobe_fingerprint end where the copy of the stack starts. */
+#define KSTROBE_DEFERRED_FINGERPRINTS	(1U << 2)
 
 /**
  * struct kstrobe_deferred - what a reader needs to go on with a walk that reached a file with no

@@ -10,6 +10,8 @@
 
 #define SMALL_SAMPLE	SZ_8K
 #define KEPT_FOR_SMALL	SZ_128K
+/* This much of a stack is searched for addresses of generated code. */
+#define SEARCHED_SIZE	SZ_16K
 
 /*
  * A frame may span pages that were never touched, so the copy goes on past a
@@ -17,7 +19,7 @@
  * access_ok() warns in an interrupt. A part lies within a page, so its start tells
  * whether it is all user memory.
  */
-static u64 copy_stack(void *to, unsigned long start, unsigned long size)
+static u64 copy_blocks(void *to, unsigned long start, unsigned long size)
 {
 	u64 valid = 0, bit = 1;
 
@@ -83,12 +85,14 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
 	u32 others = hijacks_offset + lists_size;
 	u32 size = stack_size(task, start, sampler->stack_copy);
+	bool has_jit = cpu->user.walk.defers_jit && cpu->user.walk.has_unknown_jit;
 
 	/* A table comes in the end, but every stack of a JIT depends on its copy. */
-	if (cpu->user.walk.defers_jit && cpu->user.walk.has_unknown_jit) {
+	if (has_jit) {
 		u32 most = KSTROBE_JIT_STACK_COPY(sampler->stack_copy);
 		u32 whole = stack_size(task, start, most + sizeof(u64));
 
+		others += KSTROBE_FINGERPRINTS_SIZE;
 		if (whole <= most && can_spare(&cpu->ring, others + whole))
 			size = whole;
 	}
@@ -101,6 +105,7 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 		.ranges_offset = ranges_offset,
 		.nr_ranges = nr_ranges,
 		.hijacks_offset = hijacks_offset,
+		.flags = has_jit ? KSTROBE_DEFERRED_FINGERPRINTS : 0,
 	};
 	if (ranges->is_partial || nr_ranges < all_ranges)
 		deferred->flags |= KSTROBE_DEFERRED_MORE_RANGES;
@@ -108,12 +113,65 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 	return deferred;
 }
 
-void kstrobe_defer_end(struct kstrobe_sample *sample, struct kstrobe_deferred *deferred,
-		       u32 lists_size)
+/* Adds a fingerprint of the code at @address, if that is generated code and there is room. */
+static noinline void add_fingerprint(const struct kstrobe_ranges *ranges,
+				     struct kstrobe_fingerprint *all, u64 address)
 {
-	deferred->stack_offset = deferred->hijacks_offset + lists_size;
-	deferred->stack_valid = copy_stack((void *)sample + deferred->stack_offset,
-					   deferred->stack_start, deferred->stack_size);
+	const struct kstrobe_code_range *code = kstrobe_ranges_find(ranges, address, address + 1);
+	u64 words[KSTROBE_FINGERPRINT_WORDS], start = kstrobe_fingerprint_start(address);
+	size_t index;
+
+	if (!code || code->file)
+		return;
+	index = kstrobe_fingerprint_find(all, address);
+	if (index < KSTROBE_NR_FINGERPRINTS && !all[index].address && copy_blocks(words, start, sizeof(words))) {
+		all[index].address = start;
+		all[index].hash = kstrobe_fingerprint_hash(words);
+	}
+}
+
+static void take_fingerprints(const struct kstrobe_ranges *ranges, struct kstrobe_sample *sample,
+			      const struct kstrobe_deferred *deferred)
+{
+	const struct kstrobe_range *range = (void *)sample + deferred->ranges_offset;
+	const u64 *stack = (void *)sample + deferred->stack_offset;
+	struct kstrobe_fingerprint *all = (void *)stack - KSTROBE_FINGERPRINTS_SIZE;
+	u32 i, nr_words = min_t(u32, deferred->stack_size, SEARCHED_SIZE) / sizeof(*stack);
+	const struct kstrobe_regs *regs = &deferred->regs;
+	u64 low = U64_MAX, high = 0;
+
+	/* Most words lie outside these bounds, and so need no search. */
+	for (i = 0; i < deferred->nr_ranges; i++) {
+		if (!range[i].file_id) {
+			low = min(low, range[i].start);
+			high = max(high, range[i].end);
+		}
+	}
+
+	memset(all, 0, KSTROBE_FINGERPRINTS_SIZE);
+	add_fingerprint(ranges, all, regs->pc);
+	if (KSTROBE_MACHINE->link != KSTROBE_NO_REG)
+		add_fingerprint(ranges, all, (regs->reg[KSTROBE_MACHINE->link % KSTROBE_NR_REGS] &
+					      regs->address_mask) - 1);
+	for (i = 0; i < nr_words && !all[KSTROBE_NR_FINGERPRINTS - 1].address; i++) {
+		u64 address = (stack[i] & regs->address_mask) - 1;
+
+		if (address >= low && address < high)
+			add_fingerprint(ranges, all, address);
+	}
+}
+
+void kstrobe_defer_end(const struct kstrobe_cpu *cpu, struct kstrobe_sample *sample,
+		       struct kstrobe_deferred *deferred, u32 lists_size)
+{
+	bool has_fingerprints = deferred->flags & KSTROBE_DEFERRED_FINGERPRINTS;
+
+	deferred->stack_offset = deferred->hijacks_offset + lists_size +
+				 (has_fingerprints ? KSTROBE_FINGERPRINTS_SIZE : 0);
+	deferred->stack_valid = copy_blocks((void *)sample + deferred->stack_offset,
+					    deferred->stack_start, deferred->stack_size);
+	if (has_fingerprints)
+		take_fingerprints(cpu->user.ranges, sample, deferred);
 	sample->deferred_offset = sample->header.size;
 	sample->header.size = deferred->stack_offset + deferred->stack_size;
 }

@@ -5,6 +5,7 @@
 
 #include "sample/cpu.h"
 #include "track/ranges.h"
+#include "unwind/runtime/jit/fingerprint.h"
 
 /* Returns the most bytes that deferring adds to a sample. */
 static inline u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
@@ -12,7 +13,7 @@ static inline u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config
 	u32 copy = config->stack_copy;
 
 	if (config->flags & KSTROBE_CONFIG_DEFER_JIT)
-		copy = KSTROBE_JIT_STACK_COPY(copy);
+		copy = KSTROBE_FINGERPRINTS_SIZE + KSTROBE_JIT_STACK_COPY(copy);
 	return sizeof(struct kstrobe_deferred) +
 	       KSTROBE_MAX_LISTED_RANGES * sizeof(struct kstrobe_range) +
 	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) + copy;
@@ -27,7 +28,7 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 					     struct task_struct *task,
 					     struct kstrobe_sample *sample, u32 lists_size);
 /* Copies the stack after the @lists_size bytes that the walk has used. Page faults are disabled. */
-void kstrobe_defer_end(struct kstrobe_sample *sample, struct kstrobe_deferred *deferred,
-		       u32 lists_size);
+void kstrobe_defer_end(const struct kstrobe_cpu *cpu, struct kstrobe_sample *sample,
+		       struct kstrobe_deferred *deferred, u32 lists_size);
 
 #endif

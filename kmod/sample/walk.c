@@ -307,7 +307,7 @@ static noinline int defer(struct kstrobe_sampler *sampler, struct kstrobe_cpu *c
 	deferred = kstrobe_defer_begin(sampler, cpu, task, sample, kstrobe_walk_lists_size(walk));
 	if (!deferred)
 		return KSTROBE_END_DEFER_LIMIT;
-	kstrobe_defer_end(sample, deferred,
+	kstrobe_defer_end(cpu, sample, deferred,
 			  kstrobe_walk_save(walk, KSTROBE_MACHINE, sample, deferred));
 	return KSTROBE_END_DEFERRED;
 }

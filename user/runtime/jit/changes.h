@@ -7,20 +7,14 @@
 #include "runtime/remote.h"
 
 struct kstrobe_code_age {
-	uint64_t generation;	/* how often the code has been found to have changed */
-	uint64_t since;		/* An earlier sample may be of other code. */
+	uint64_t generation;	/* how many kinds of content it has been seen with */
+	uint64_t since;		/* when it was first seen as it is; an earlier sample may be of other code */
 };
 
 struct kstrobe_code_block {
 	uint64_t hash;
 	uint64_t run;		/* the last in which it was read, plus one */
-	uint64_t read_at;	/* when that was */
-	uint32_t blank;		/* a bit for each of its 32 parts that had one byte throughout, and so no code */
-
-	/* The last change */
 	struct kstrobe_code_age age;
-	uint64_t read_before;	/* These two are from the read before it. */
-	uint32_t blank_before;
 };
 
 /* A zeroed one knows of no block. */

@@ -2,6 +2,7 @@
 /* Gathers the evidence by which a deferred walk crosses generated code. */
 #include "device/records.h"
 #include "runtime/jit/sites.h"
+#include "unwind/runtime/jit/fingerprint.h"
 
 /* A JIT may compile for ever, so all sites are forgotten once there are this many. */
 #define MAX_KNOWN	32768
@@ -13,6 +14,7 @@ struct search {
 	struct kstrobe_site_finder *finder;
 	struct kstrobe_code_sites *sites;
 	uint64_t time;
+	const struct kstrobe_fingerprint *fingerprints;		/* may be NULL */
 	struct kstrobe_range *ranges;
 	size_t nr_ranges;
 	uint64_t filter[FILTER_BITS / 64];
@@ -103,8 +105,11 @@ static bool lead_alike(const struct kstrobe_code_site *a, const struct kstrobe_c
 static int describe(const struct search *search, struct kstrobe_known_site *known,
 		    struct kstrobe_site_request *request, struct kstrobe_code_age age)
 {
-	bool is_new = !known->until, has_missed_change = age.generation > known->generation + 1;
+	uint64_t nr_changes = age.generation - known->generation;
+	bool is_new = !known->until;
+	uint64_t start = kstrobe_fingerprint_start(request->address - !request->is_pc);
 	struct kstrobe_code_site old = known->site;
+	__u64 words[KSTROBE_FINGERPRINT_WORDS];
 	int error;
 
 	known->generation = age.generation;
@@ -118,11 +123,26 @@ static int describe(const struct search *search, struct kstrobe_known_site *know
 		old.version = request->version;
 		known->site = old;
 	}
-	if (kstrobe_jit_version_is_dumped(request->version))
-		known->since = 0;
-	else if (is_new || has_missed_change || !lead_alike(&old, &known->site))
+	if (!request->is_in_file && kstrobe_remote_read(&search->finder->remote, start, words, sizeof(words)))
+		known->fingerprint = kstrobe_fingerprint_hash(words);
+	if (!is_new && nr_changes && !lead_alike(&old, &known->site))
+		known->changed = age.since;
+	if (is_new || nr_changes > 1 || known->changed == age.since)
 		known->since = age.since;
 	return 0;
+}
+
+/* Returns true if the sample ran the code from which the site has its rules. @address lies in that. */
+static bool is_as_sampled(const struct search *search, const struct kstrobe_known_site *known, uint64_t address)
+{
+	size_t index = search->fingerprints ? kstrobe_fingerprint_find(search->fingerprints, address) :
+					      KSTROBE_NR_FINGERPRINTS;
+
+	if (kstrobe_jit_version_is_dumped(known->site.version))
+		return true;
+	if (index == KSTROBE_NR_FINGERPRINTS || !search->fingerprints[index].address)
+		return search->time >= known->since;
+	return search->fingerprints[index].hash == known->fingerprint && search->time >= known->changed;
 }
 
 static int add_site(const struct search *search, uint64_t address, struct kstrobe_range *range, bool is_pc)
@@ -146,7 +166,7 @@ static int add_site(const struct search *search, uint64_t address, struct kstrob
 	if (!range->file_id && !version && kstrobe_remaps_apply(&finder->remaps, range, search->time))
 		return -ENOMEM;
 
-	if (search->time >= known->since)
+	if (request.is_in_file || is_as_sampled(search, known, address - !is_pc))
 		return kstrobe_array_push(search->sites, known->site);
 	return kstrobe_array_push(search->sites, ((struct kstrobe_code_site) {
 		.address = address, .version = known->site.version, .follows_call = !is_pc,
@@ -228,6 +248,8 @@ int kstrobe_site_finder_find(struct kstrobe_site_finder *finder, struct kstrobe_
 	int error;
 	size_t i;
 
+	if (deferred->flags & KSTROBE_DEFERRED_FINGERPRINTS)
+		search.fingerprints = (const struct kstrobe_fingerprint *)words - KSTROBE_NR_FINGERPRINTS;
 	fill_filter(&search);
 	error = add_if_code(&search, regs->pc + !is_interrupted, is_interrupted);
 	for (i = 0; !error && i < KSTROBE_NR_REGS; i++)

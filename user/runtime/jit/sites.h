@@ -16,8 +16,9 @@ struct kstrobe_known_site {
 	uint64_t listed_version;	/* what the JIT's files gave, which the site has only if that was sure */
 	uint64_t generation;		/* of the code around it */
 	uint64_t until;			/* a sample's time; zero if the site has yet to be described */
-	/* An earlier sample may be of other code that had this address. */
-	uint64_t since;
+	/* A sample shows by its fingerprint that it is of this code, or else by being later than @since. */
+	uint64_t fingerprint, since;
+	uint64_t changed;		/* when the rules were seen to change, for which a fingerprint is too small */
 };
 
 struct kstrobe_site_finder {
