@@ -190,6 +190,38 @@ TEST(every_instruction_of_a_frame_on_x86_64)
 		{ 0 } }, 2);
 }
 
+TEST(a_method_is_not_its_own_caller_at_a_call_of_something_else)
+{
+	struct fake_blob *other = &jvm.blob[FAKE_STUB];
+	uint32_t call = 0x94000000 | (uint32_t)(other->code - (nmethod->code + 56)) / 4;
+
+	prepare(&kstrobe_arm64);
+	memcpy(nmethod->code, "\xff\xc3\x00\xd1\xfd\x7b\x02\xa9", 8);
+	memcpy(nmethod->code + 56, &call, sizeof(call));
+	nmethod->header.complete = 8;
+
+	other->header.frame_words = 0;
+	recurse(0, 0, false);
+	EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+	other->header.frame_words = 4;
+	recurse(0, 0, false);
+	EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
+}
+
+/* There is a second return address, 16 bytes above the first. */
+TEST(a_frame_that_may_have_pushed_more_is_cut_if_it_has_two_callers)
+{
+	prepare(&kstrobe_arm64);
+	recurse(8, FAKE_FRAME_SIZE, true);
+	jvm.stack[COMPILED_RECORD + 3 - FAKE_FRAME_SIZE / 8] = ADDRESS(nmethod->code[60]);
+	EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+
+	memcpy(nmethod->code, "\xe1\x0f\xbf\xa9", 4);		/* stp x1, x3, [sp, #-16]! */
+	recurse(8, FAKE_FRAME_SIZE, true);
+	jvm.stack[COMPILED_RECORD + 3 - FAKE_FRAME_SIZE / 8] = ADDRESS(nmethod->code[60]);
+	EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
+}
+
 TEST(every_instruction_of_a_frame_on_arm64)
 {
 	expect_every_instruction(_metadata, &kstrobe_arm64, (const struct line[]) {

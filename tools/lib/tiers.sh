@@ -15,7 +15,7 @@ QUICKEST="$FIXED_ADDRESSES --append mitigations=off --append init_on_alloc=0"
 # These run on every kernel, since the module differs most from one kernel to the next in what they cover.
 CORE=(abi system/doctor stress)
 # These four groups depend on the kernel too. The last of them ends by locking the kernel down.
-STACKS=(system/{events,hazards,hot_paths,unwinding})
+STACKS=(system/{events,hazards,hot_paths,kernel_frames,unwinding})
 RETURNS=(system/{changes,holds,returns,waiting})
 PROCESSES=(system/{filesystems,jit,processes,recorder,sessions,stalls})
 PROBES=(system/{probes,validator} last)
@@ -35,7 +35,7 @@ system_programs_but() {
 plan_quick_tier() {
 	local newest=(system/{events,hazards,probes,unwinding})
 	local oldest=(system/{filesystems,holds,real,returns,validator,waiting})
-	local debug=(system/hot_paths) others
+	local debug=(system/{hot_paths,kernel_frames}) others
 
 	# A new program runs here until it is given another place.
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
@@ -73,10 +73,12 @@ plan_full_tier() {
 		plan "$kernel" accuracy java released
 		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java/stacks
 	done
+	KSTROBE_JDKS=25 plan 6.1-arm64 java/frames
 
 	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" nmi "${PROBES[@]}"
 	plan 6.1-arm64 "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" system/toolchains
 	plan_kernel debug-x86_64 "${RETURNS[@]}" nmi
+	plan_kernel debug-quick-x86_64 system/kernel_frames
 	plan_kernel debug-arm64 system/unwinding nmi
 	KSTROBE_QUICK=1 plan 5.10-arm64 unit step idle
 

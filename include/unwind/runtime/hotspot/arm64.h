@@ -14,8 +14,12 @@
 /* Further into a blob than this, the code is another stub's. */
 #define KSTROBE_A64_SMALL_STUB	512
 
+/* C1's check of an array's type has at most this many instructions. */
+#define KSTROBE_A64_TYPE_CHECK	40
+
 /* A native method's wrapper has this many instructions after the last jump of its poll. */
 #define KSTROBE_A64_WRAPPER_TAIL 3
+#define KSTROBE_A64_SKIP_IF_X8	0xb5000048	/* cbnz x8, . + 8 */
 /* This bit tells a subtraction from an addition. */
 #define KSTROBE_A64_SUBTRACTS	(1U << 30)
 
@@ -69,11 +73,19 @@ static inline bool kstrobe_a64_prologue(struct kstrobe_jvm_view *view, __u64 pc,
 	return stores;
 }
 
-/* "adr x8, BACK; str x8, [x28, #N]" starts the slow path of the poll before a return. */
+/*
+ * "adr x8, BACK; str x8, [x28, #N]" and a near or a far jump are the slow path of the poll before a
+ * return. Without the jump, the code notes its pc for a call, and has its frame.
+ */
 static inline bool kstrobe_a64_starts_poll_stub(struct kstrobe_jvm_view *view, __u64 pc)
 {
-	return (kstrobe_jvm_read(view, pc, 4) & 0x9f80001f) == 0x10800008 &&
-	       (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) == 0xf9000388;
+	__u32 jump;
+
+	if ((kstrobe_jvm_read(view, pc, 4) & 0x9f80001f) != 0x10800008 ||
+	    (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) != 0xf9000388)
+		return false;
+	jump = kstrobe_jvm_read(view, pc + 8, 4);
+	return jump >> 26 == 5 || (jump & 0x9f00001f) == 0x90000008;
 }
 
 /*
@@ -111,6 +123,12 @@ static inline void kstrobe_a64_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
 
 	if (kstrobe_a64_pops_frame(view, pc, frame->depth)) {
 		frame->depth = KSTROBE_JVM_RECORD_SIZE;
+		return;
+	}
+	/* A wrapper skips its return, to pass on an exception. */
+	if (kstrobe_jvm_read(view, pc - 4, 4) == KSTROBE_A64_RET &&
+	    kstrobe_jvm_read(view, pc - 8, 4) == KSTROBE_A64_SKIP_IF_X8) {
+		*frame = (struct kstrobe_jvm_partial) { .depth = 0, .saved = false };
 		return;
 	}
 	/* A wrapper's last instructions follow a jump of its poll. */
@@ -212,6 +230,28 @@ static inline __u32 kstrobe_a64_stub_depth(struct kstrobe_jvm_view *view, __u64 
 	if (pc - start < KSTROBE_A64_SMALL_STUB)
 		kstrobe_a64_follow_saves(view, start, (__u32)(pc - start) / 4, &fall);
 	return fall < 0 ? -fall : 0;
+}
+
+/* Returns whether @pc may lie in C1's check of an array's type, which branches while it has two registers pushed. */
+static inline bool kstrobe_a64_may_hide_pushes(struct kstrobe_jvm_view *view, __u64 pc)
+{
+	__u32 back;
+
+	for (back = 1; back <= KSTROBE_A64_TYPE_CHECK; back++) {
+		__u32 code = kstrobe_jvm_read(view, pc - 4ULL * back, 4);
+
+		if ((code & 0xffff83e0) == 0xa9bf03e0 && code != KSTROBE_A64_PUSH_RECORD)
+			return true;
+	}
+	return false;
+}
+
+/* Returns where the call before a return address goes, or zero if it is not a direct one. */
+static inline __u64 kstrobe_a64_callee(struct kstrobe_jvm_view *view, __u64 address)
+{
+	__u32 code = kstrobe_jvm_read(view, address - 4, 4);
+
+	return code >> 26 == 0x25 ? address - 4 + (__u64)(__s64)((__s32)(code << 6) >> 4) : 0;
 }
 
 /* Returns whether @reg has taken the caller's sp, as in the adapter to an interpreted callee. */

@@ -5,6 +5,35 @@
 
 #include "guess.h"
 
+/* Returns whether the frame's record may as well lie 16 bytes above where it seems to. */
+static inline bool kstrobe_jvm_has_rival(struct kstrobe_jvm_walk *java,
+					 const struct kstrobe_jvm_frame *top, __u64 record)
+{
+	__u64 slot = record + record % 16 + 16 + KSTROBE_JVM_RECORD_RA;
+
+	return kstrobe_jvm_heap(&java->view, kstrobe_jvm_call_site(java, kstrobe_jvm_word(&java->view, slot))) &&
+	       kstrobe_jvm_may_hide_pushes(&java->view, java->machine, top->pc);
+}
+
+/*
+ * Tries the caller of a blob that seems to have no record. If it does have one, the link is left from
+ * its own last call. The run from there checks out, and has the method twice.
+ */
+static inline bool kstrobe_jvm_try_linked(struct kstrobe_jvm_walk *java,
+					  const struct kstrobe_jvm_blob *blob,
+					  struct kstrobe_jvm_frame caller)
+{
+	struct kstrobe_jvm_view *view = &java->view;
+	struct kstrobe_jvm_blob callee;
+
+	/* A stub with no frame may pass a call on to any method. */
+	if (kstrobe_jvm_blob(view, caller.pc) == blob->address &&
+	    kstrobe_jvm_find_blob(java, kstrobe_jvm_callee(view, java->machine, caller.pc + 1), &callee) &&
+	    callee.size && callee.address != blob->address)
+		return false;
+	return kstrobe_jvm_try(java, caller);
+}
+
 /* Finds the callers of a blob that has a frame size, and was interrupted. */
 static inline bool kstrobe_jvm_cross_sized(struct kstrobe_jvm_walk *java,
 					   const struct kstrobe_jvm_blob *blob,
@@ -15,7 +44,9 @@ static inline bool kstrobe_jvm_cross_sized(struct kstrobe_jvm_walk *java,
 	__u64 record = top->sp + part.depth - KSTROBE_JVM_RECORD_SIZE;
 
 	if (!part.saved)
-		return kstrobe_jvm_try(java, kstrobe_jvm_by_link(java, *top, part.depth));
+		return kstrobe_jvm_try_linked(java, blob, kstrobe_jvm_by_link(java, *top, part.depth));
+	if (blob->is_nmethod && kstrobe_jvm_has_rival(java, top, record))
+		return false;
 	/* On x86_64, sp is out of line where there is no frame at all, and after one push. */
 	if (blob->is_nmethod && record % 16)
 		return kstrobe_jvm_try(java, kstrobe_jvm_frameless(java, top)) ||

@@ -34,6 +34,31 @@ static inline __u32 kstrobe_jvm_pushed(struct kstrobe_jvm_view *view,
 	return 0;
 }
 
+/* Returns whether a method may have pushed 16 bytes more than kstrobe_jvm_pushed() finds. */
+static inline bool kstrobe_jvm_may_hide_pushes(struct kstrobe_jvm_view *view,
+					       const struct kstrobe_machine *machine, __u64 pc)
+{
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_x86_may_hide_pushes(view, pc);
+	case KSTROBE_ISA_A64:
+		return kstrobe_a64_may_hide_pushes(view, pc);
+	}
+	return false;
+}
+
+static inline __u64 kstrobe_jvm_callee(struct kstrobe_jvm_view *view,
+				       const struct kstrobe_machine *machine, __u64 address)
+{
+	switch (machine->isa) {
+	case KSTROBE_ISA_X86_64:
+		return kstrobe_x86_callee(view, address);
+	case KSTROBE_ISA_A64:
+		return kstrobe_a64_callee(view, address);
+	}
+	return 0;
+}
+
 /* Returns how much of its frame a blob has at @pc. The blob has a frame size. */
 static inline struct kstrobe_jvm_partial kstrobe_jvm_partial(struct kstrobe_jvm_view *view,
 							     const struct kstrobe_machine *machine,

@@ -37,8 +37,8 @@ static inline bool kstrobe_jvm_end_run(struct kstrobe_jvm_walk *java,
 }
 
 /*
- * Stores the run from @frame, and returns whether it checked out. Each round stores a frame or
- * returns. This is not inline, since sparse would expand it at each of the many guesses.
+ * Stores the run from @frame, and returns whether it checked out. Each round uses up some of the
+ * budget of reads. This is not inline, since sparse would expand it at each of the many guesses.
  */
 static bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame)
 {

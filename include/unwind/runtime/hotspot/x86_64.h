@@ -8,6 +8,10 @@
 #define KSTROBE_X86_ADD_RSP	0xc4
 #define KSTROBE_X86_SUB_RSP	0xec
 
+/* These are the most bytes of code that two of the compilers' intrinsics have. */
+#define KSTROBE_X86_TYPE_CHECK	160
+#define KSTROBE_X86_INDEX_OF	320
+
 /* Returns the length of the instruction in @code if it moves rsp by @bytes in that way, or zero. */
 static inline __u32 kstrobe_x86_moves_sp(__u64 code, __u64 way, __u64 bytes)
 {
@@ -170,6 +174,17 @@ static inline __u32 kstrobe_x86_pushed(struct kstrobe_jvm_view *view, __u64 pc, 
 		length = kstrobe_x86_saves(code, &rise);
 	}
 	return rise > 0 ? rise : 0;
+}
+
+/*
+ * Returns whether @pc may lie in one of the two pieces of code that push 16 bytes, and then branch
+ * before they pop them. C1's check of an array's type starts with "push rsi; push rcx". C2's search in
+ * a string that ends near the end of a page first copies it, after "sub rsp, 16; mov".
+ */
+static inline bool kstrobe_x86_may_hide_pushes(struct kstrobe_jvm_view *view, __u64 pc)
+{
+	return kstrobe_jvm_search(view, pc - KSTROBE_X86_TYPE_CHECK, KSTROBE_X86_TYPE_CHECK, 0x5156, 2) ||
+	       kstrobe_jvm_search(view, pc - KSTROBE_X86_INDEX_OF, KSTROBE_X86_INDEX_OF + 1, 0x8b10ec83, 4);
 }
 
 /* Returns where the call before a return address goes, or zero if it is not a direct one. */
