@@ -41,12 +41,12 @@ def run(directory: str, *command: str) -> str:
 
 
 def outermost_frames(script: str) -> list[Frame]:
-    """Of each sample that has a user stack. kstrobe's mark of a cut counts only if there is nothing else."""
+    """Of each sample that has a user stack. A stack that kstrobe has marked as cut ends in that mark."""
     result = []
     for sample in script.split("\n\n"):
         frames = [Frame(int(address, 16), name, path) for address, name, path in FRAME.findall(sample)]
         user = [frame for frame in frames if not frame.is_kernel() and frame.name != "[cut: kernel stack]"]
-        result += [frame for frame in user if frame.path != "kstrobe"][-1:] or user[-1:]
+        result += user[-1:]
     return result
 
 

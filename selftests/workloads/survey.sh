@@ -16,10 +16,15 @@ profile() {
 	exec "${PROFILER[@]}" "$@"
 }
 
-# profile_server PORT CLIENT SERVER...: the client's command runs once the port is open.
+# profile_server PORT CLIENT SERVER...: the client's command runs once the port is open, and is not
+# profiled. It then ends the server, which is a child of this process by then.
 profile_server() {
-	profile bash -c '"${@:3}" & until : <>"/dev/tcp/127.0.0.1/$1"; do sleep 0.5; done 2>/dev/null
-		$2; kill $!; wait' bash "$@"
+	{
+		until : <>"/dev/tcp/127.0.0.1/$1"; do sleep 0.5; done 2>/dev/null
+		$2 || true
+		pkill -P $$ -x "$3"
+	} &
+	profile "${@:3}"
 }
 
 run_postgresql() {
@@ -104,6 +109,10 @@ run_lua() {
 
 run_luajit() {
 	profile luajit -e "N = 300000 $LUA"
+}
+
+run_luajit_off() {
+	profile luajit -joff -e "N = 100000 $LUA"
 }
 
 run_perl() {
