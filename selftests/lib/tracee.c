@@ -60,7 +60,7 @@ struct tracee *tracee_start(char *const *argv)
 	if (!tracee->pid) {
 		dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
 		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
-		execvpe(argv[0], argv, (char *[]) { "WORK_MS=0", "GODEBUG=asyncpreemptoff=1", NULL });
+		execvpe(argv[0], argv, (char *[]) { "WORK_MS=0", "GODEBUG=asyncpreemptoff=1", "GOMAXPROCS=4", NULL });
 		_exit(127);
 	}
 	if (waitpid(tracee->pid, &status, 0) < 0 || !WIFSTOPPED(status))
@@ -151,6 +151,23 @@ void tracee_run_to_stop(struct tracee *tracee)
 		nr_stops += signal == SIGSTOP;
 	}
 	read_regs(tracee);
+}
+
+bool tracee_run_alone_to_stop(struct tracee *tracee)
+{
+	uint64_t deadline = kstrobe_now() + 5 * NSEC_PER_SEC;
+
+	if (ptrace(PTRACE_CONT, tracee->pid, NULL, NULL))
+		err(1, "cannot run the traced program");
+	while (waitpid(tracee->pid, NULL, WNOHANG) <= 0) {
+		if (kstrobe_now() > deadline) {
+			kill(tracee->pid, SIGKILL);
+			return false;
+		}
+		usleep(1000);
+	}
+	read_regs(tracee);
+	return true;
 }
 
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)

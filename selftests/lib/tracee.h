@@ -46,6 +46,8 @@ int tracee_step(struct tracee *tracee, int signal);
 void tracee_run(struct tracee *tracee, unsigned int microseconds);
 /* Lets it run until it sends itself SIGSTOP. Its other threads then stay stopped. */
 void tracee_run_to_stop(struct tracee *tracee);
+/* Lets that thread alone run on to its next SIGSTOP. Returns false, and kills it, if it blocks for long. */
+bool tracee_run_alone_to_stop(struct tracee *tracee);
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address);
 
 /* Stores addresses from the leaf on, as the walk looked them up. Returns an enum kstrobe_end. */

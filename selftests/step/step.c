@@ -414,13 +414,17 @@ TEST(so_does_go_that_calls_c_is_called_back_and_grows_its_stack)
 {
 	struct oracle *oracle;
 	struct walked first;
+	int tries = 0;
 
 	if (!has_workload("cgo"))
 		SKIP(return, "no-go");
 	share_one_cpu();
-	oracle = start((char *[]) { text_of("%s/cgo", getenv("W")), "stepped", NULL });
+	do {
+		ASSERT_LT(tries++, 20);
+		oracle = start((char *[]) { text_of("%s/cgo", getenv("W")), "stepped", NULL });
+		tracee_run_to_stop(oracle->tracee);
+	} while (!tracee_run_alone_to_stop(oracle->tracee));
 	oracle->is_go = true;
-	tracee_run_to_stop(oracle->tracee);
 	ASSERT_EQ(KSTROBE_END_ROOT, tracee_unwind(oracle->tracee, first.frames, &first.nr));
 	while (--first.nr)
 		push(oracle->shadow, first.frames[first.nr] + 1, 0, false);

@@ -60,9 +60,13 @@ func init() {
 	}
 }
 
-// A tracer steps from the first stop to the second.
+// The first stop holds the other threads for good. If the runtime still needs one of them, as for a
+// preemption that it has asked for, the second never comes. A tracer steps from there to the third.
 func stepped() {
 	C.c_rounds = 2
+	runtime.Gosched()
+	C.c_stop()
+	grow(0)
 	C.c_stop()
 	C.c_outer()
 	runtime.Stack(trace[:], false)
