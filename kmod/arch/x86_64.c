@@ -2,6 +2,7 @@
 /* Unwinds kernel stacks on x86_64, and says when the user's state can be trusted. */
 #include <linux/hardirq.h>
 #include <linux/kallsyms.h>
+#include <linux/module.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
