@@ -8,7 +8,8 @@ CLEARS="[^;]*(clear_user|rep_stos)[^;]*$K"
 
 test_a_routine_that_is_called_directly() {
 	WORK_MS=1000 record -F 3001 -- "$W/library" reading
-	expect_stacks -k ";$CLEARS\$" ";read_(iter_)?zero$K(;[^;]*(zero|clear_user)[^;]*$K)*;$CLEARS\$" 1000
+	# The kernel also calls that routine as it loads the program.
+	expect_stacks -k ";reading;.*;$CLEARS\$" ";read_(iter_)?zero$K(;[^;]*(zero|clear_user)[^;]*$K)*;$CLEARS\$" 1000
 	expect_stacks -k ";reading;.*$K\$" "$UNCUT" 990
 }
 
