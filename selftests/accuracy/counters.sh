@@ -21,11 +21,12 @@ long_test_context_switches() {
 	expect_forty_to_one context-switches switches
 }
 
+# With 6,000 samples, chance moves a share by 0.6 points, so 3 points are almost five deviations.
 test_cycles() {
 	local all=';(sixty|thirty|ten)$'
 
 	needs cycles
-	WORK_MS=2000 record -e cycles -- "$W/process" shares
+	WORK_MS=6000 record -e cycles -- "$W/process" shares
 	expect_share ';sixty$' "$all" 600
 	expect_share ';thirty$' "$all" 300
 	expect_share ';ten$' "$all" 100
