@@ -5,7 +5,7 @@
 usage: wholeness.py [PROGRAM]...
 
 One rule judges all three profilers, by the outermost frame that "script" prints. That must lie at an
-ELF file's entry point, at the start of a thread, or in a function at which Go starts a stack.
+ELF file's entry point, at the start of a thread or a fiber, or in a function at which Go starts a stack.
 """
 
 import ctypes
@@ -21,6 +21,7 @@ from roots import REACH, is_root, offset_of
 
 SURVEY = str(pathlib.Path(__file__).resolve().parent.parent / "workloads" / "survey.sh")
 RATE = "499"
+LIBC = ctypes.CDLL(None)
 GO_ROOT = re.compile(r"runtime\.(goexit|mstart|rt0_go|clone|mcall|morestack)(\.abi0)?\+")
 FRAME = re.compile(r"^\t *([0-9a-f]+) (?:(.*) )?\((.*)\)$", re.M)
 
@@ -50,20 +51,34 @@ def outermost_frames(script: str) -> list[Frame]:
     return result
 
 
-def start_of_threads() -> Frame:
-    """Where the C library's own backtrace() ends, in a new thread."""
-    addresses = (ctypes.c_uint64 * 256)()
-    counts = []
-    thread = threading.Thread(target=lambda: counts.append(ctypes.CDLL(None).backtrace(addresses, len(addresses))))
-    thread.start()
-    thread.join()
-    address = addresses[counts[0] - 1]
+def frame_at(address: int) -> Frame:
     for line in pathlib.Path("/proc/self/maps").read_text().splitlines():
         span, _, offset, *rest = line.split()
         start, end = (int(limit, 16) for limit in span.split("-"))
         if start <= address < end:
             return Frame(address - start + int(offset, 16), "", rest[-1])
-    sys.exit("a thread's outermost frame lies in no mapping")
+    sys.exit("an outermost frame lies in no mapping")
+
+
+def start_of_threads() -> Frame:
+    """Where the C library's own backtrace() ends, in a new thread."""
+    addresses = (ctypes.c_uint64 * 256)()
+    counts = []
+    thread = threading.Thread(target=lambda: counts.append(LIBC.backtrace(addresses, len(addresses))))
+    thread.start()
+    thread.join()
+    return frame_at(addresses[counts[0] - 1])
+
+
+def start_of_fibers() -> Frame:
+    """The caller that backtrace() has when it is a fiber's first function."""
+    home, fiber, stack, addresses = ((ctypes.c_uint64 * 8192)() for _ in range(4))
+    LIBC.getcontext(fiber)
+    # These are the link, and the stack's address, flags and size.
+    fiber[1:5] = [ctypes.addressof(home), ctypes.addressof(stack), 0, ctypes.sizeof(stack)]
+    LIBC.makecontext(fiber, LIBC.backtrace, 2, addresses, 1)
+    LIBC.swapcontext(home, fiber)
+    return frame_at(addresses[0])
 
 
 def count_whole(frames: list[Frame], roots: set[Frame]) -> int:
@@ -87,15 +102,15 @@ def perf(directory: str, program: str, method: str) -> list[Frame]:
 
 
 def main() -> None:
-    threads = start_of_threads()
-    print(f"{'Whole stacks':12} {'kstrobe':>20} {'perf, dwarf':>20} {'perf -g':>20}", flush=True)
+    starts = {start_of_threads(), start_of_fibers()}
+    print(f"{'Whole stacks':14} {'kstrobe':>20} {'perf, dwarf':>20} {'perf -g':>20}", flush=True)
     for program in sys.argv[1:] or run(".", SURVEY).split():
         with tempfile.TemporaryDirectory() as directory:
             results = [kstrobe(directory, program), perf(directory, program, "dwarf"), perf(directory, program, "fp")]
         # perf has no names for a stripped Go program, so these places serve for it too.
-        roots = {threads} | {frame for frame in results[0] if GO_ROOT.match(frame.name)}
+        roots = starts | {frame for frame in results[0] if GO_ROOT.match(frame.name)}
         cells = (f"{100 * count_whole(frames, roots) / len(frames):.2f}% of {len(frames)}" for frames in results)
-        print(f"{program:12}", *(f"{cell:>20}" for cell in cells), flush=True)
+        print(f"{program:14}", *(f"{cell:>20}" for cell in cells), flush=True)
 
 
 if __name__ == "__main__":

@@ -171,7 +171,7 @@ test_go_that_calls_c_and_is_called_back() {
 	expect_stacks ';runtime.Stack.func1;' \
 		"^${ANY}runtime.goexit;(main.main.$ANY)?main.work;runtime.Stack;runtime.systemstack[^;]*;runtime.Stack.func1;" 1000
 	# The runtime starts its threads by calling C from its own stack, and gives up a goroutine by mcall().
-	expect_samples "$(cut_by '[a-z]* unwind info')runtime.(asmcgocall|mcall)[^;]*;" -eq 0
+	expect_samples "$(cut_by '[a-z]* unwind info')runtime.(asmcgocall|systemstack|mcall)[^;]*;" -eq 0
 }
 
 test_a_32_bit_program_has_its_leaf_alone() {

@@ -128,6 +128,35 @@ TEST(the_middle_of_a_function_with_a_frame_pointer_is_no_function)
 	EXPECT_STREQ("", X86("\x48\x8b\x75\xf8\x50" CALL_RAX "\x0f\x0b", GUESSED));
 }
 
+TEST(nor_is_code_that_takes_down_a_frame_that_it_has_not_made)
+{
+	/* mov %rdi, %rax; leave; ret */
+	EXPECT_STREQ("", X86("\x48\x89\xf8\xc9\xc3", NAMED));
+}
+
+/* Go's chacha8rand does this. */
+TEST(a_leaf_may_overwrite_the_copy_of_its_link_register)
+{
+	/* str x30, [sp, #-16]!; str w2, [sp]; add sp, sp, #16; ret */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+16 ra=[cfa-16] saves-others; 8 cfa=sp+16 ra=x30 saves-others; "
+		     "12 cfa=sp+0 ra=x30; 16 none",
+		     ARM(NAMED, 0xf81f0ffe, 0xb90003e2, 0x910043ff, RET));
+}
+
+TEST(one_of_v8s_builtins_starts_where_the_padding_ends)
+{
+	/* mov %rdi, %r12; jmp *%rcx */
+	static const char builtin[] = "\x49\x89\xfc\xff\xe1";
+	static uint8_t code[1 << 20];
+	struct made_elf elf = { .machine = EM_X86_64, .text = { code, sizeof(code) } };
+
+	memset(code, 0xcc, sizeof(code));
+	memcpy(code + 64, builtin, sizeof(builtin) - 1);
+	EXPECT_STREQ("", rows_of(&elf, KSTROBE_ALL_ORIGINS));
+	elf.symbols[0] = (struct made_symbol) { .name = "v8dbg_SmiTag", .type = STT_OBJECT };
+	EXPECT_STREQ("64 cfa=rsp+8 ra=[cfa-8]; 69 none", rows_of(&elf, KSTROBE_ALL_ORIGINS));
+}
+
 TEST(a_call_that_never_returns_does_not_swallow_the_next_function)
 {
 	/* push %rax; call. Then: xor %eax, %eax; ret */

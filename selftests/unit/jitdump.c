@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "lib/test.h"
-#include "runtime/jit/dump.h"
+#include "runtime/jit/rules.h"
 
 #define V8_PADDING	0xdeadbeef
 #define CODE		"0123456789abcdef"
@@ -145,6 +145,36 @@ TEST(damage_is_named_and_keeps_what_came_before)
 	EXPECT_STREQ("", name_at(0x1000, 100));
 	EXPECT_STREQ("does not start as a jitdump file does", dump.refusal ?: "");
 	kstrobe_jitdump_deinit(&dump);
+}
+
+/* Returns how many rules the dumped function @code has at its fourth byte. */
+static int count_rules(const char *code, size_t size)
+{
+	struct kstrobe_jit_names names = KSTROBE_NO_JIT_NAMES;
+	struct kstrobe_remote remote = { .fd = -1 };
+	struct kstrobe_jit_rules rules = { .isa = &kstrobe_isa_x86_64, .remote = &remote, .names = &names };
+	struct kstrobe_site_request request = { .address = 0x1003, .is_pc = true };
+	struct kstrobe_code_site site;
+
+	start(0x4a695444, 0, 0);
+	put_prefix(LOAD, 40 + sizeof("f") + size, 100);
+	PUT(uint64_t, 0, 0x1000, 0x1000, size, 0);
+	put("f", sizeof("f"));
+	put(code, size);
+	names.dump = dump;
+	request.version = kstrobe_jit_find_version(&names, request.address, 100);
+	kstrobe_jit_rules_find(&rules, &request, &site);
+	kstrobe_jit_rules_deinit(&rules);
+	kstrobe_jit_names_deinit(&names);
+	return site.nr_rules;
+}
+
+/* As after on-stack replacement. A rule from its start would lead to a stale return address. */
+TEST(a_function_that_inherits_a_frame_has_only_the_rule_from_its_return)
+{
+	/* push rbp; nop; nop; call rax; pop rbp; ret. Then the same, with add rsp, 32 before the pop. */
+	EXPECT_EQ(2, count_rules("\x55\x90\x90\xff\xd0\x5d\xc3", 7));
+	EXPECT_EQ(1, count_rules("\x55\x90\x90\xff\xd0\x48\x83\xc4\x20\x5d\xc3", 11));
 }
 
 TEST_MAIN

@@ -58,6 +58,31 @@ TEST(a_function_that_pops_its_arguments_still_shows_its_record)
 	EXPECT_STREQ("record", A64(0, 0x910003bf, 0xa8c17bfd, 0x8b2263ff, 0xd65f03c0));
 }
 
+TEST(at_its_start_it_shows_that_it_has_no_record_yet)
+{
+	/* push rbp; mov rbp, rsp; leave; pop r10; add rsp, rcx; push r10; ret */
+	EXPECT_STREQ("rsp+8, at 0", X86("\x55\x48\x89\xe5\xc9\x41\x5a\x48\x01\xcc\x41\x52\xc3", 0));
+}
+
+TEST(a_helper_may_leave_what_it_pushes_to_its_caller)
+{
+	/* stp x0, x1, [sp, #-16]!; ret */
+	EXPECT_STREQ("sp+0, in a register", A64(0, 0xa9bf07e0, 0xd65f03c0));
+}
+
+TEST(the_link_register_is_stale_from_a_call_until_it_is_loaded)
+{
+	/* ret; nop; blr x0; cbz x0, .; ldr x30, [sp]; nop */
+	static const uint32_t words[] = { 0xd65f03c0, 0xd503201f, 0xd63f0000, 0xb4000000, 0xf94003fe, 0xd503201f };
+	static const bool is_stale[] = { false, false, false, true, true, false };
+	struct kstrobe_bytes bytes = kstrobe_bytes(words, sizeof(words));
+	const struct kstrobe_live_code code = { .isa = &kstrobe_isa_a64, .fetch = fetch, .context = &bytes };
+	size_t i;
+
+	for (i = 1; i < ARRAY_SIZE(words); i++)
+		EXPECT_EQ(is_stale[i], kstrobe_link_is_stale(&code, START + i * sizeof(*words)));
+}
+
 TEST(an_interpreters_handler_shows_whether_it_has_a_record)
 {
 	/* mov rbp, [rbp]; add rsp, 80; jmp rcx */

@@ -88,6 +88,10 @@ run_node() {
 	profile node "$HERE/chain.js"
 }
 
+run_node_jitdump() {
+	profile node --perf-prof "$HERE/chain.js"
+}
+
 run_erlang() {
 	profile erl -noshell -eval 'lists:sort([erlang:phash2(X) || X <- lists:seq(1, 100000)]), halt().'
 }
@@ -131,7 +135,15 @@ run_pypy() {
 	profile pypy3 "$HERE/mixed.py" 4s
 }
 
+run_ctypes() {
+	profile python3 -c 'from ctypes import *
+compare = CFUNCTYPE(c_int, POINTER(c_int), POINTER(c_int))(lambda a, b: a[0] - b[0])
+CDLL(None).qsort((c_int * 8000)(*(i * 7919 % 8009 for i in range(8000))), 8000, 4, compare)'
+}
+
 run_numpy() {
+	# OpenBLAS does not know the emulator's CPU, and would choose code that no real one runs.
+	[[ $HOSTTYPE != x86_64 ]] || export OPENBLAS_CORETYPE=Haswell
 	profile python3 -c 'import numpy; a = numpy.random.rand(300, 300); numpy.linalg.inv(a @ a); numpy.fft.fft2(a); numpy.sort(a)'
 }
 
@@ -169,6 +181,24 @@ run_gpg() {
 
 run_zstd() {
 	profile sh -c 'zstd -q -9 -T2 -c "$1" | zstd -q -t' sh "$LIBRARIES/libcrypto.so.3"
+}
+
+# No package does these things by itself, so they are the test suite's own programs.
+
+run_cgo() {
+	profile "$HERE/cgo"
+}
+
+run_makecontext() {
+	ROUNDS=2000000 profile "$HERE/fibers" swapping
+}
+
+run_copied_code() {
+	WORK_MS=2500 profile "$HERE/remapped"
+}
+
+run_crash_handler() {
+	WORK_MS=2500 profile "$HERE/signals" bad_calls
 }
 
 if (($# == 0)); then

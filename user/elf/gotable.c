@@ -206,3 +206,15 @@ int kstrobe_gotable_get(const struct kstrobe_gotable *table, size_t index,
 		return damaged();
 	return 0;
 }
+
+bool kstrobe_gotable_find(const struct kstrobe_gotable *table, const char *name,
+			  struct kstrobe_go_function *function)
+{
+	size_t i;
+
+	for (i = 0; i < table->nr && !kstrobe_gotable_get(table, i, function); i++) {
+		if (!strcmp(function->name, name))
+			return true;
+	}
+	return false;
+}

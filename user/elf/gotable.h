@@ -43,6 +43,9 @@ bool kstrobe_image_is_go(struct kstrobe_image *image);
 int kstrobe_gotable_init(struct kstrobe_gotable *table, struct kstrobe_image *image);
 int kstrobe_gotable_get(const struct kstrobe_gotable *table, size_t index,
 			struct kstrobe_go_function *function);
+/* Looks through the whole table. Returns false if it has no such function, or is damaged. */
+bool kstrobe_gotable_find(const struct kstrobe_gotable *table, const char *name,
+			  struct kstrobe_go_function *function);
 /* Call this even after an error. */
 void kstrobe_gotable_deinit(struct kstrobe_gotable *table);
 

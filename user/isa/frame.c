@@ -82,20 +82,34 @@ static int32_t *saved_entry(const struct kstrobe_machine *machine, struct kstrob
 	return reg == machine->bx ? &frame->saved[KSTROBE_SAVED_BX] : NULL;
 }
 
+/* A leaf may use its return address's slot for something else, since the link register has that too. */
+static void note_store(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
+		       const struct kstrobe_values *values, const struct kstrobe_move *move)
+{
+	int32_t *saved = saved_entry(machine, frame, move->reg), *ra = &frame->saved[KSTROBE_SAVED_RA];
+	int32_t depth = depth_at(values, move->base, move->offset);
+
+	if (depth <= 0)
+		return;
+	if (saved && *saved == KSTROBE_UNSAVED)
+		*saved = depth;
+	if (depth == *ra && saved != ra && machine->link != KSTROBE_NO_REG)
+		*ra = kstrobe_values_get(values, machine->link).symbol == KSTROBE_SYMBOL_RETURN_ADDRESS ?
+			      KSTROBE_UNSAVED : KSTROBE_UNKNOWN;
+}
+
 static void apply_move(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
 		       struct kstrobe_values *values, const struct kstrobe_move *move)
 {
 	int32_t *saved = saved_entry(machine, frame, move->reg);
-	bool is_unsaved = saved && *saved == KSTROBE_UNSAVED;
 
 	kstrobe_values_apply(values, move);
 	if (move->kind == KSTROBE_MOVE_STORE) {
-		if (is_unsaved && depth_at(values, move->base, move->offset) > 0)
-			*saved = depth_at(values, move->base, move->offset);
+		note_store(machine, frame, values, move);
 		return;
 	}
 
-	if (is_unsaved)
+	if (saved && *saved == KSTROBE_UNSAVED)
 		*saved = KSTROBE_UNKNOWN;
 	if (move->reg == machine->fp)
 		frame->fp = kstrobe_frame_depth(values, machine->fp);

@@ -153,29 +153,70 @@ static bool find_call_of_runtime(struct reader *reader, struct kstrobe_known_rul
 	       saved_sp == machine->word_size * KSTROBE_GOROUTINE_SAVED_SP;
 }
 
-/*
- * On x86_64, thread-local storage has the goroutine's address even where C code or the vDSO has
- * reused r14, and in Go 1.16 no register has it. The function starts with "mov %fs:OFFSET, %rax",
- * unless it is position-independent.
- */
-static bool base_on_thread_pointer(const struct reader *reader, struct kstrobe_rule *rule)
+/* On x86_64, the function starts with "mov %fs:OFFSET, %rax", unless it is position-independent. */
+static bool find_x86_64_slot(const struct reader *reader, int32_t *slot)
 {
 	static const uint8_t load[] = { 0x64, 0x48, 0x8b, 0x04, 0x25 };
 	const uint8_t *found = memmem(reader->code, reader->size, load, sizeof(load));
 	struct kstrobe_bytes offset;
 
-	if (!found || found + sizeof(load) + sizeof(int32_t) > reader->code + reader->size ||
-	    rule->cfa_offset != reader->isa->machine->word_size * KSTROBE_GOROUTINE_THREAD)
+	if (!found || found + sizeof(load) + sizeof(int32_t) > reader->code + reader->size)
 		return false;
 	offset = kstrobe_bytes(found + sizeof(load), sizeof(int32_t));
-	rule->kind = KSTROBE_RULE_GO_TLS;
-	rule->cfa_reg = reader->isa->machine->sp;
-	rule->cfa_offset = (int32_t)kstrobe_read_u32(&offset);
+	*slot = (int32_t)kstrobe_read_u32(&offset);
 	return true;
 }
 
-int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct kstrobe_go_function *function,
-			   const struct kstrobe_rule *rule, struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES])
+/*
+ * On arm64, only a program that has C code keeps the slot, and only such a one has crosscall2.
+ * runtime.save_g reads the thread pointer, and then puts the slot's offset in a register.
+ */
+static bool find_a64_slot(const struct kstrobe_builder *builder, const struct kstrobe_gotable *table, int32_t *slot)
+{
+	static const uint8_t read_pointer[] = { 0x40, 0xd0, 0x3b, 0xd5 };	/* mrs x0, tpidr_el0 */
+	struct kstrobe_constants constants = { 0 };
+	struct kstrobe_go_function function;
+	struct reader reader;
+	const uint8_t *found;
+
+	if (!kstrobe_gotable_find(table, "crosscall2", &function) ||
+	    !kstrobe_gotable_find(table, "runtime.save_g", &function) || reader_init(&reader, builder, function.extent))
+		return false;
+	found = memmem(reader.code, reader.size, read_pointer, sizeof(read_pointer));
+	if (!found)
+		return false;
+	for (reader.at = found - reader.code; reader.at < reader.size; reader.at += reader.insn.length) {
+		reader.insn = reader.isa->decode(kstrobe_bytes(reader.code + reader.at, reader.size - reader.at),
+						 &constants);
+		if (reader.insn.flow == KSTROBE_FLOW_RETURN)
+			break;
+	}
+	*slot = constants.constant;
+	return constants.has_constant;
+}
+
+/*
+ * A slot of thread-local storage has the goroutine's address even where C code or the vDSO has reused
+ * its register, and in Go 1.16 for x86_64 no register has it. Returns false if there is no such slot.
+ */
+static bool base_on_thread_pointer(const struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+				   const struct reader *reader, struct kstrobe_rule *rule)
+{
+	const struct kstrobe_machine *machine = builder->machine;
+	int32_t slot;
+
+	if (rule->cfa_offset != machine->word_size * KSTROBE_GOROUTINE_THREAD ||
+	    !(machine->isa == KSTROBE_ISA_X86_64 ? find_x86_64_slot(reader, &slot) : find_a64_slot(builder, table, &slot)))
+		return false;
+	rule->kind = KSTROBE_RULE_GO_TLS;
+	rule->cfa_reg = machine->sp;
+	rule->cfa_offset = slot;
+	return true;
+}
+
+int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+			   const struct kstrobe_go_function *function, const struct kstrobe_rule *rule,
+			   struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES])
 {
 	struct kstrobe_known_rule found[KSTROBE_NR_KNOWN_RULES] = { { .rule = *rule }, { .rule = *rule } };
 	bool calls_c = !strcmp(function->name, "runtime.asmcgocall");
@@ -190,8 +231,8 @@ int kstrobe_go_find_switch(const struct kstrobe_builder *builder, const struct k
 		return error;
 	if (calls_c)
 		find_call_of_c_in_place(&reader, found[0].rule.cfa_index, &found[1]);
-	else if (builder->machine->isa == KSTROBE_ISA_X86_64 && !base_on_thread_pointer(&reader, &found[0].rule) &&
-		 !function->has_own_flags)
+	else if (!base_on_thread_pointer(builder, table, &reader, &found[0].rule) &&
+		 builder->machine->isa == KSTROBE_ISA_X86_64 && !function->has_own_flags)
 		return 0;
 
 	for (i = 0; i < ARRAY_SIZE(found); i++) {

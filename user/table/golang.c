@@ -143,11 +143,12 @@ static int32_t first_frame_size(const struct kstrobe_go_function *function)
 }
 
 /* The sizes say nothing of where assembly saves its registers, and are wrong once it has written sp. */
-static int add_by_code(struct kstrobe_builder *builder, const struct kstrobe_go_function *function)
+static int add_by_code(struct kstrobe_builder *builder, const struct kstrobe_gotable *table,
+		       const struct kstrobe_go_function *function)
 {
 	const struct kstrobe_rule rule = rule_for(builder->machine, function, first_frame_size(function));
 	struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES] = { 0 };
-	int error = kstrobe_go_find_switch(builder, function, &rule, known);
+	int error = kstrobe_go_find_switch(builder, table, function, &rule, known);
 
 	if (error)
 		return error;
@@ -201,7 +202,7 @@ static int add_function(struct kstrobe_builder *builder, const struct kstrobe_go
 	if (function->flags & KSTROBE_GO_WRITES_SP ||
 	    (function->flags & KSTROBE_GO_ASSEMBLY && !is_injected(function) &&
 	     first_frame_size(function)))
-		return add_by_code(builder, function);
+		return add_by_code(builder, table, function);
 	return add_by_size(builder, table, function);
 }
 

@@ -75,13 +75,31 @@ static bool read_word_before(const struct source *source, uint64_t address, uint
 
 /* From the function's start */
 
-/* A function that cannot be read, or that contradicts itself, gets a region with no frames. */
+/*
+ * With on-stack replacement, a function takes over the frame of another, and so frees more than it has
+ * pushed. Returns 1 for such a function, or else 0 or -ENOMEM.
+ */
+static int inherits_frame(const struct kstrobe_jit_rules *rules, const struct kstrobe_explored_function *function)
+{
+	struct source source = { .remote = rules->remote, .function = function };
+	const struct kstrobe_live_code code = {
+		.isa = rules->isa, .fetch = fetch, .context = &source, .end = function->start + function->size,
+	};
+	struct kstrobe_way_out way;
+
+	if (kstrobe_read_onward(&code, function->start, &way))
+		return -ENOMEM;
+	return way.rule.kind == KSTROBE_RULE_OFFSET && way.rule.where[KSTROBE_SAVED_FP] != KSTROBE_WHERE_SAME &&
+	       (way.rule.cfa_reg != rules->isa->machine->sp || way.rule.cfa_offset > rules->isa->entry_frame.sp);
+}
+
+/* A function that cannot be read, that contradicts itself or that inherits a frame gets a region with no frames. */
 static int explore(struct kstrobe_jit_rules *rules, struct kstrobe_explored_function *function,
 		   const struct kstrobe_site_request *request)
 {
 	const struct kstrobe_jit_entry *entry = kstrobe_jit_entry_of(rules->names, request->version);
 	struct kstrobe_bytes dumped = kstrobe_jit_code_of(rules->names, request->version);
-	int error;
+	int result;
 
 	forget(function);
 	function->code = malloc(entry->size);
@@ -96,12 +114,14 @@ static int explore(struct kstrobe_jit_rules *rules, struct kstrobe_explored_func
 	else if (!kstrobe_remote_read(rules->remote, entry->start, function->code, entry->size))
 		function->size = 0;
 
-	error = kstrobe_region_init(&function->region, rules->isa, function->code, entry->size);
-	if (!error && function->size)
-		error = MIN(kstrobe_explore(&function->region, 0, &rules->isa->entry_frame, KSTROBE_TRUST_START), 0);
-	if (error)
+	result = kstrobe_region_init(&function->region, rules->isa, function->code, entry->size);
+	if (!result && function->size)
+		result = inherits_frame(rules, function);
+	if (!result && function->size)
+		result = kstrobe_explore(&function->region, 0, &rules->isa->entry_frame, KSTROBE_TRUST_START);
+	if (result < 0)
 		forget(function);
-	return error;
+	return MIN(result, 0);
 }
 
 /* Returns NULL without memory. */
@@ -151,6 +171,7 @@ static int add_from_return(const struct kstrobe_isa *isa, struct source *source,
 	add_rule(site, way.rule);
 	site->has_record = way.has_record;
 	site->is_off_stack |= way.is_off_stack;
+	site->has_stale_link = !site->follows_call && kstrobe_link_is_stale(&code, site->address);
 	return 0;
 }
 

@@ -420,6 +420,14 @@ static bool reaches_through(const struct kstrobe_insn *insn, unsigned int base)
 	return false;
 }
 
+static bool leaves_record(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move = insn->moves;
+
+	return insn->nr_moves && move->kind == KSTROBE_MOVE_COPY && move->reg == machine->sp &&
+	       move->base == machine->fp;
+}
+
 static bool is_impossible(const struct attempt *attempt, const struct kstrobe_insn *insn,
 			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
 {
@@ -430,9 +438,13 @@ static bool is_impossible(const struct attempt *attempt, const struct kstrobe_in
 	if (attempt->trust == KSTROBE_GUESS_DISPATCH && before->sp == isa->entry_frame.sp &&
 	    writes_callee_saved(isa, insn))
 		return true;
-	/* Code that uses a frame pointer that it has not set is the middle of some function. */
-	if (attempt->trust != KSTROBE_TRUST_START && before->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED &&
-	    reaches_through(insn, isa->machine->fp))
+	/*
+	 * Code that uses a frame pointer that it has not set is the middle of some function. If it takes
+	 * that frame down, it has been entered by a jump, even if it has a symbol.
+	 */
+	if (before->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED &&
+	    (leaves_record(isa->machine, insn) ||
+	     (attempt->trust != KSTROBE_TRUST_START && reaches_through(insn, isa->machine->fp))))
 		return true;
 	/* A frame record that is not next to the return address belongs to another function. */
 	if (attempt->trust != KSTROBE_TRUST_START && kstrobe_frame_has_record(after) &&

@@ -9,6 +9,7 @@
 #include "table/infer/ahead.h"
 #include "table/infer/gaps.h"
 #include "table/sigreturn.h"
+#include "table/v8.h"
 #include "table/window.h"
 
 /* A long gap is read in regions of at most this size, and no more than the total is read. */
@@ -28,7 +29,7 @@ struct filler {
 	struct kstrobe_extents functions;	/* those with symbols; they may overlap */
 	int64_t entry_point;			/* a file offset, or -1 */
 	struct kstrobe_known_rule known[KSTROBE_NR_KNOWN_RULES];
-	bool is_go;
+	bool is_go, has_v8;
 	struct kstrobe_code_window window;
 	uint64_t bytes_read, bytes_unknown;
 };
@@ -71,6 +72,7 @@ static int add_symbols(struct filler *filler, struct kstrobe_image *image, uint3
 	for (i = 0; i < symtab.nr; i++) {
 		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
 
+		filler->has_v8 |= kstrobe_v8_owns_symbol(symbol.name);
 		if (kstrobe_symbol_is_function(&symbol) &&
 		    add_function(filler, symbol.name, symbol.address, symbol.size))
 			return -ENOMEM;
@@ -156,7 +158,7 @@ static int add_row(struct filler *filler, struct kstrobe_region *region, uint32_
 	struct kstrobe_rule rule;
 
 	/* On another stack, the rule may change while the frame stays the same. */
-	if (cell->frame == last_frame && !known->extent.end &&
+	if (cell->frame == last_frame && !filler->is_go &&
 	    !(kstrobe_region_frame(region, cell)->flags & KSTROBE_FRAME_OTHER_STACK))
 		return 0;
 	rule = kstrobe_region_rule(region, at);
@@ -164,6 +166,13 @@ static int add_row(struct filler *filler, struct kstrobe_region *region, uint32_
 		if (offset >= known->extent.start && offset < known->extent.end &&
 		    (!known->is_fallback || rule.kind == KSTROBE_RULE_NONE))
 			rule = known->rule;
+	}
+	/* On arm64, the routine that resumes a goroutine gives up its return address before it switches stacks. */
+	if (filler->is_go && rule.kind == KSTROBE_RULE_NONE) {
+		struct kstrobe_rule ahead = kstrobe_read_ahead(region, at, false).rule;
+
+		if (ahead.flags & KSTROBE_RULE_INTERRUPTS)
+			rule = ahead;
 	}
 	/* Go saves no other registers. It starts a goroutine by a jump, so a return leads to a real caller. */
 	if (filler->is_go)
@@ -212,6 +221,8 @@ static int solve_region(struct filler *filler, struct kstrobe_region *region,
 
 	if (!error)
 		error = add_fiber_exits(filler, region, gap.start);
+	if (!error && filler->has_v8)
+		error = kstrobe_v8_add_builtins(region, gap.start);
 	if (error)
 		return error;
 	for (; i < filler->functions.nr && filler->functions.at[i].start < gap.end; i++) {

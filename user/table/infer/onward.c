@@ -17,6 +17,7 @@
 #define MAX_RETURNS	4
 #define MAX_JUMPS	4
 #define MAX_STUB_LENGTH	2	/* in instructions before its jump */
+#define MAX_LOOK_BACK	64	/* in instructions */
 
 struct search {
 	const struct kstrobe_live_code *code;
@@ -40,6 +41,22 @@ static bool holds_literal(const struct kstrobe_live_code *code, uint64_t address
 			break;
 		if (kstrobe_insn_writes(&insn, reg))
 			return code->isa->operands(fetched).has_reference;
+	}
+	return false;
+}
+
+bool kstrobe_link_is_stale(const struct kstrobe_live_code *code, uint64_t address)
+{
+	const struct kstrobe_machine *machine = code->isa->machine;
+	uint32_t back, size = kstrobe_isa_alignment(code->isa);
+	uint8_t bytes[KSTROBE_FETCH_SIZE];
+
+	for (back = size; machine->link != KSTROBE_NO_REG && back <= MAX_LOOK_BACK * size; back += size) {
+		struct kstrobe_insn insn =
+			kstrobe_isa_peek(code->isa, bytes, code->fetch(code->context, address - back, bytes));
+
+		if (insn.flow > KSTROBE_FLOW_BRANCH || kstrobe_insn_writes(&insn, machine->link))
+			return insn.flow == KSTROBE_FLOW_CALL;
 	}
 	return false;
 }
@@ -158,6 +175,9 @@ static void read_return(const struct kstrobe_machine *machine, struct kstrobe_va
 	struct kstrobe_value pc = kstrobe_values_source(values, jump), sp = kstrobe_values_get(values, machine->sp);
 
 	sp.addend += machine->call_pushes;
+	/* A helper that builds its caller's frame returns with sp lower than it is now. */
+	if (sp.symbol == machine->sp && !sp.is_loaded && !pc.is_loaded)
+		sp.addend = MAX(sp.addend, 0);
 	result->rule = kstrobe_rule_to_resume(machine, values, pc, sp);
 	/* The stores of other registers were left out, so nothing is known of those. */
 	result->rule.where[KSTROBE_SAVED_BX] = KSTROBE_WHERE_LOST;
@@ -240,7 +260,7 @@ int kstrobe_read_onward(const struct kstrobe_live_code *code, uint64_t address,
 		if (is_found(result) || (insn.flow == KSTROBE_FLOW_RETURN && ++nr_returns == MAX_RETURNS))
 			break;
 	}
-	if (!error && !is_found(result) && !nr_returns && prologue && !code->follows_call)
+	if (!error && !is_found(result) && prologue && !code->follows_call)
 		error = read_prologue(&search, prologue, result);
 	kstrobe_pairs_deinit(&search.visited);
 	free(search.from.at);

@@ -108,11 +108,13 @@ static inline bool kstrobe_proof_hides_nothing(const struct kstrobe_proof *proof
 					       struct kstrobe_walk *walk,
 					       const struct kstrobe_machine *machine)
 {
+	const struct kstrobe_code_site *site = kstrobe_proof_frame(proof, &walk->regs);
 	__u64 at, fp, ra, word;
 
 	if (!kstrobe_walk_read_record(walk, machine, &fp, &ra))
 		return false;
-	if (machine->link != KSTROBE_NO_REG && !kstrobe_walk_reg(walk, machine, machine->link, &word) &&
+	if (machine->link != KSTROBE_NO_REG && !(site && site->has_stale_link) &&
+	    !kstrobe_walk_reg(walk, machine, machine->link, &word) &&
 	    (word & walk->regs.address_mask) != ra && kstrobe_proof_is_return(proof, walk, word))
 		return false;
 	for (at = walk->regs.reg[machine->sp]; at < fp; at += machine->word_size) {

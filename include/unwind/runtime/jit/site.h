@@ -16,6 +16,7 @@ struct kstrobe_code_site {
 	__u32 nr_rules;
 	bool has_record;	/* the function returns by the record at its frame pointer */
 	bool is_off_stack;	/* it may have its return address in a register, where no search finds it */
+	bool has_stale_link;	/* the link register is left from a call that it has made itself */
 	bool follows_call;	/* the site is about a return address, and not about a pc */
 };
 
