@@ -8,7 +8,7 @@ kstrobe-y := $(addprefix kmod/, \
 	$(addprefix source/,calls.o counter.o perf.o software.o source.o) \
 	$(addprefix access/,locate.o preserve.o proxy.o request.o) \
 	$(addprefix buffer/,buffer.o memory.o resize.o ring.o) \
-	$(addprefix sample/,cpu.o defer.o resident.o sample.o stale.o walk.o) \
+	$(addprefix sample/,cpu.o defer.o resident.o sample.o script.o stale.o walk.o) \
 	$(addprefix track/,describe.o hooks.o ranges.o space.o target.o) \
 	$(addprefix file/,copy.o file.o name.o read.o table.o version.o) \
 	$(addprefix probe/,check.o hazard.o kprobe.o spec.o symbol.o uprobe.o) \

@@ -55,7 +55,8 @@ void kstrobe_config_defaults(struct kstrobe_ioc_config *config)
 	config->max_rate = config->max_rate ?: 25000;
 	config->cpu_share = config->cpu_share ?: 25;
 	config->table_bytes = config->table_bytes ?: ram_bytes() / 16;
-	config->max_record = kstrobe_sample_max_size(config) + kstrobe_defer_max_size(config);
+	config->max_record = kstrobe_sample_max_size(config) + kstrobe_defer_max_size(config) +
+			     KSTROBE_MAX_DESCRIPTIONS;
 }
 
 int kstrobe_config_check(struct kstrobe_ioc_config *config)

@@ -34,6 +34,7 @@ union argument {
 	struct kstrobe_ioc_space space;
 	struct kstrobe_ioc_jvm jvm;
 	struct kstrobe_ioc_call_stats call_stats;
+	struct kstrobe_ioc_python python;
 };
 
 struct command {
@@ -49,7 +50,8 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 {
 	struct kstrobe_ioc_info *info = &argument->info;
 
-	info->features = KSTROBE_FEATURE_PERF | KSTROBE_FEATURE_JVM | KSTROBE_FEATURE_DEFER_JIT;
+	info->features = KSTROBE_FEATURE_PERF | KSTROBE_FEATURE_JVM | KSTROBE_FEATURE_DEFER_JIT |
+			 KSTROBE_FEATURE_PYTHON;
 	if (IS_ENABLED(CONFIG_KPROBES))
 		info->features |= KSTROBE_FEATURE_MAP_HOOKS | KSTROBE_FEATURE_KPROBE;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
@@ -195,6 +197,16 @@ static int run_call_stats(struct kstrobe_session *session, union argument *argum
 	return kstrobe_returns_stats(&session->sources, &argument->call_stats);
 }
 
+static int run_python_load(struct kstrobe_session *session, union argument *argument)
+{
+	const struct kstrobe_ioc_python *request = &argument->python;
+
+	if (request->reserved || request->layout.reserved)
+		return -EINVAL;
+	return kstrobe_buffers_add_scripts(&session->buffers) ?:
+	       kstrobe_table_load_python(&session->files, request);
+}
+
 #define SIZE(member) sizeof(((union argument *)NULL)->member)
 
 /*
@@ -282,6 +294,10 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_CALL_STATS)] = {
 		.run = run_call_stats, .size = SIZE(call_stats), .min_size = 48, .replies = true,
+		.states = KSTROBE_ANY_STATE,
+	},
+	[_IOC_NR(KSTROBE_IOC_PYTHON_LOAD)] = {
+		.run = run_python_load, .size = SIZE(python), .min_size = 72,
 		.states = KSTROBE_ANY_STATE,
 	},
 };

@@ -301,6 +301,7 @@ enum kstrobe_language {
 	KSTROBE_LANGUAGE_JIT,		/* Code of an unknown language, which a perf map names. */
 	KSTROBE_LANGUAGE_JAVA,
 	KSTROBE_LANGUAGE_STUB,		/* Machine code that a runtime made for its own use. */
+	KSTROBE_LANGUAGE_PYTHON,
 };
 
 /* A text that is unknown is "". */

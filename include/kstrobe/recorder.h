@@ -20,6 +20,9 @@ struct kstrobe_recorder;
  */
 #define KSTROBE_NAMING_FORGET	(1U << 1)
 
+/* Show an interpreter's own functions, and not those of the script that it runs. */
+#define KSTROBE_NAMING_NO_SCRIPTS (1U << 2)
+
 /* The limits are those of struct kstrobe_ioc_config. */
 struct kstrobe_recorder_opts {
 	size_t size;

@@ -17,6 +17,7 @@
 
 #include "kstrobe_jvm.h"
 #include "kstrobe_probe.h"
+#include "kstrobe_python.h"
 #include "kstrobe_record.h"
 #include "kstrobe_table.h"
 
@@ -43,6 +44,7 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_JVM		(1ULL << 8)	/* KSTROBE_IOC_SPACE and _JVM_LOAD */
 #define KSTROBE_FEATURE_USER_RETURN	(1ULL << 9)	/* that source, and _IOC_CALL_STATS */
 #define KSTROBE_FEATURE_DEFER_JIT	(1ULL << 10)	/* KSTROBE_CONFIG_DEFER_JIT */
+#define KSTROBE_FEATURE_PYTHON		(1ULL << 11)	/* KSTROBE_IOC_PYTHON_LOAD */
 
 /**
  * struct kstrobe_ioc_info - the argument of KSTROBE_IOC_INFO
@@ -361,6 +363,22 @@ struct kstrobe_ioc_jvm {
 	struct kstrobe_jvm_layout layout;
 };
 
+/**
+ * struct kstrobe_ioc_python - the argument of KSTROBE_IOC_PYTHON_LOAD
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @file_id: the id of a file that holds CPython
+ * @reserved: zero
+ * @layout: where that build keeps its state, in any process that maps the file
+ */
+struct kstrobe_ioc_python {
+	__u32 size;
+	__u32 flags;
+	__u32 file_id;
+	__u32 reserved;
+	struct kstrobe_python_layout layout;
+};
+
 /* For some of the session, mappings were found by scanning alone. */
 #define KSTROBE_STATE_NO_MAP_HOOKS	(1U << 0)
 /* For some of the session, children were found by their ancestry alone. */
@@ -433,5 +451,6 @@ struct kstrobe_ioc_stats {
 #define KSTROBE_IOC_SPACE	_IO(KSTROBE_IOC_MAGIC, 19)	/* kstrobe_ioc_space */
 #define KSTROBE_IOC_JVM_LOAD	_IO(KSTROBE_IOC_MAGIC, 20)	/* kstrobe_ioc_jvm */
 #define KSTROBE_IOC_CALL_STATS	_IO(KSTROBE_IOC_MAGIC, 21)	/* kstrobe_ioc_call_stats */
+#define KSTROBE_IOC_PYTHON_LOAD	_IO(KSTROBE_IOC_MAGIC, 22)	/* kstrobe_ioc_python */
 
 #endif /* _UAPI_KSTROBE_H */

@@ -55,6 +55,7 @@ struct kstrobe_record {
 #define KSTROBE_FRAME_INTERPRETED	0x2	/* the address of a HotSpot Method; then a detail */
 #define KSTROBE_FRAME_COMPILED		0x3	/* an address in a HotSpot nmethod; then a detail */
 #define KSTROBE_FRAME_DETAIL		0x4	/* no frame: it belongs to the word before */
+#define KSTROBE_FRAME_PYTHON		0x5	/* the address of a code object; then a detail */
 #define KSTROBE_FRAME_KERNEL		0xf	/* the word is a kernel address */
 
 #define KSTROBE_FILE_ID_MAX		0x0fffffff
@@ -96,6 +97,7 @@ struct kstrobe_record {
  * @KSTROBE_END_TRANSITION: the task's registers or memory were being switched
  * @KSTROBE_END_JAVA_FRAME: no caller of a JVM's frame checked out
  * @KSTROBE_END_VIRTUAL_THREAD: a virtual thread's older frames on the Java heap could not be followed
+ * @KSTROBE_END_SCRIPT_FRAME: the native frames are all there, but some of a script's could not be read
  *
  * A value that you do not know means a cut stack.
  */
@@ -119,6 +121,7 @@ enum kstrobe_end {
 	KSTROBE_END_TRANSITION,
 	KSTROBE_END_JAVA_FRAME,
 	KSTROBE_END_VIRTUAL_THREAD,
+	KSTROBE_END_SCRIPT_FRAME,
 };
 
 /* The id of KSTROBE_IOC_SAMPLE_NOW as a source. */
@@ -139,6 +142,8 @@ enum kstrobe_end {
 #define KSTROBE_SAMPLE_JIT		(1U << 5)
 /* The sample is of the idle task, outside a softirq. It comes only with KSTROBE_CONFIG_IDLE. */
 #define KSTROBE_SAMPLE_IDLE		(1U << 6)
+/* The thread was running a script, in an interpreter whose layout has been loaded. */
+#define KSTROBE_SAMPLE_SCRIPT		(1U << 7)
 
 /* A sample with generated code wakes the reader, if its CPU has had none for so long, in ns. */
 #define KSTROBE_GENERATED_QUIET		5000000
@@ -164,7 +169,8 @@ enum kstrobe_end {
  * @cgroup: the id of the thread's cgroup in the unified hierarchy, or zero without cgroups
  * @outer_link: arm64's x30 where an exception further out stopped the kernel, or zero
  * @outer_frame: the index of the frame that this exception stopped
- * @reserved: zero
+ * @reserved: the first release's name for @descriptions_offset
+ * @descriptions_offset: where the first &struct kstrobe_description is, or zero; they end the record
  *
  * The offsets count from the start of the record. The frames run from the leaf to the root, so
  * those of the kernel come first.
@@ -189,7 +195,10 @@ struct kstrobe_sample {
 	__u64 cgroup;
 	__u64 outer_link;
 	__u32 outer_frame;
-	__u32 reserved;
+	union {
+		__u32 reserved;
+		__u32 descriptions_offset;
+	};
 };
 
 /**
@@ -323,6 +332,48 @@ struct kstrobe_anchored_frame {
 	__u64 anchor;
 	__u64 frame;
 	__u64 detail;
+};
+
+/* The last entry of a list has this anchor if the interpreter's older frames could not be read. */
+#define KSTROBE_ANCHOR_BROKEN		(~0ULL)
+
+/* One sample's descriptions have no more bytes than this. */
+#define KSTROBE_MAX_DESCRIPTIONS	32768
+/* A text takes this many bytes of its description. */
+#define KSTROBE_TEXT_ROOM(size)		(((size) + 7) & ~7U)
+/* A text was not in memory, and is empty here; or the table of lines was too long, and is cut. */
+#define KSTROBE_DESCRIPTION_PARTIAL	(1U << 0)
+
+/**
+ * struct kstrobe_text - one of the texts that follow a description
+ * @size: its size, in bytes
+ * @width: the bytes in one of its characters, each of which is a Unicode code point
+ */
+struct kstrobe_text {
+	__u32 size;
+	__u32 width;
+};
+
+/**
+ * struct kstrobe_description - what a script's function was at the time of a sample
+ * @size: the size of this structure and its texts, in bytes
+ * @file_id: the interpreter's file
+ * @frame: the first word of the function's frames
+ * @stamp: the stamp in their detail
+ * @first_line: the line at which the function starts
+ * @flags: KSTROBE_DESCRIPTION_*
+ * @texts: its name, its source file, and its table of lines in the interpreter's own format
+ *
+ * A CPU describes a function when it first finds it in an address space, and may do so again later.
+ */
+struct kstrobe_description {
+	__u32 size;
+	__u32 file_id;
+	__u64 frame;
+	__u64 stamp;
+	__u32 first_line;
+	__u32 flags;
+	struct kstrobe_text texts[3];
 };
 
 #define KSTROBE_FINGERPRINT_SIZE	128

@@ -45,17 +45,22 @@ static __always_inline int kstrobe_walk_merge(struct kstrobe_walk *walk,
 }
 
 /*
- * Walks by tables until every listed frame is merged. It goes one step at a time, so that the warm
- * loop need not look for anchors. Returns KSTROBE_WALK_ON, or an enum kstrobe_end.
+ * Walks by tables until every listed frame is merged. The warm loop stops short of each anchor, and
+ * a single step passes it. Returns KSTROBE_WALK_ON, or an enum kstrobe_end.
  */
 static __always_inline int kstrobe_walk_past_anchors(struct kstrobe_walk *walk,
 						     const struct kstrobe_machine *machine)
 {
 	while (walk->nr_anchored) {
-		__u64 low = walk->regs.reg[machine->sp];
+		struct kstrobe_cached *cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
 		const struct kstrobe_rule *rule;
-		int end = kstrobe_walk_enter(walk, machine, &rule);
+		__u64 low;
+		int end;
 
+		if (cached)
+			kstrobe_walk_warm(walk, machine, cached, walk->anchored->anchor);
+		low = walk->regs.reg[machine->sp];
+		end = kstrobe_walk_enter(walk, machine, &rule);
 		if (end)
 			return end;
 		end = kstrobe_step(walk, machine, rule);

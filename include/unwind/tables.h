@@ -10,6 +10,8 @@
 #include "opcodes.h"
 #include "step.h"
 
+#define KSTROBE_NO_TOP (~0ULL)
+
 /*
  * For a pc in a file with a table, this fills in @info and returns KSTROBE_WALK_ON. For other code
  * it sets @info->frame, and returns KSTROBE_END_NO_TABLE or KSTROBE_END_ANONYMOUS. If there is no
@@ -220,15 +222,16 @@ static __always_inline bool kstrobe_walk_base_on_fp(struct kstrobe_walk *walk,
 
 /*
  * The warm loop. Starting at the frame of @cached, it crosses frames for as long as they are cached
- * and of a common shape, and their return addresses can be read. Unless it has reached the limit,
- * it returns the entry of the frame at which it stopped, or NULL if that frame has none.
+ * and of a common shape, end no higher than @top, and have return addresses that can be read. Unless it
+ * has reached the limit, it returns the entry of the frame at which it stopped, or NULL if that frame
+ * has none. A @top that is the constant KSTROBE_NO_TOP costs nothing.
  *
  * A function mostly has the caller that it had before, so the CPU can go on from that
  * entry while the return address is still being read.
  */
 static __always_inline struct kstrobe_cached *
 kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
-		  struct kstrobe_cached *cached)
+		  struct kstrobe_cached *cached, __u64 top)
 {
 	__u64 pc = walk->regs.pc, sp = walk->regs.reg[machine->sp];
 	__u64 fp_slot = walk->fp_slot, bx_slot = walk->bx_slot;
@@ -256,8 +259,8 @@ kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machi
 				break;
 		}
 		cfa += (__u64)(__s64)cached->rule.cfa_offset;
-		if (unlikely(!kstrobe_stack_read(walk, cfa + kstrobe_ra_offset(cached, machine),
-						 machine->word_size, &ra)))
+		if (unlikely(cfa > top || !kstrobe_stack_read(walk, cfa + kstrobe_ra_offset(cached, machine),
+							      machine->word_size, &ra)))
 			break;
 
 		fp_slot = kstrobe_plain_slot(&cached->rule, KSTROBE_SAVED_FP, cfa, fp_slot);
@@ -297,7 +300,7 @@ static __always_inline int kstrobe_walk_tables(struct kstrobe_walk *walk,
 	/* A frame's rule is looked up at most once, so at least every second round stores one. */
 	for (;;) {
 		if (cached)
-			cached = kstrobe_walk_warm(walk, machine, cached);
+			cached = kstrobe_walk_warm(walk, machine, cached, KSTROBE_NO_TOP);
 		end = kstrobe_walk_check(walk, machine);
 		if (end)
 			return end;

@@ -67,9 +67,10 @@ static __always_inline int kstrobe_walk_finish(struct kstrobe_walk *walk,
 	} while (!end);
 	end = kstrobe_dispatch_end(&dispatch, walk, end);
 
-	/* A stack that lacks some of an interpreter's frames is not whole. */
-	if (end == KSTROBE_END_ROOT && walk->nr_anchored)
-		return KSTROBE_END_BAD_FRAME;
+	/* Any other frames that are left belong to another stack, as when this one is a fiber's. */
+	if (end == KSTROBE_END_ROOT && walk->nr_anchored &&
+	    walk->anchored[walk->nr_anchored - 1].anchor == KSTROBE_ANCHOR_BROKEN)
+		return KSTROBE_END_SCRIPT_FRAME;
 	return end;
 }
 

@@ -9,7 +9,7 @@
  * KSTROBE_SYSCALL_WRAPPER	what a system call's wrapper has before its name
  * kstrobe_arch_is_32_bit()	whether user registers are a 32-bit task's
  * kstrobe_arch_user_regs()	converts them: pc, address_mask and reg[]
- * kstrobe_arch_thread_pointer()	a task's TLS register, as last saved
+ * kstrobe_arch_thread_pointer()	a task's TLS register
  * kstrobe_arch_arguments()	copies the argument registers
  * kstrobe_arch_snapshot()	copies all of them, for the kernel's own code
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()

@@ -43,7 +43,8 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 
 static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct *task)
 {
-	return task->thread.KSTROBE_ARM64_TLS;
+	/* A program sets the register by itself, and the kernel saves it only at a switch. */
+	return task == current ? read_sysreg(tpidr_el0) : task->thread.KSTROBE_ARM64_TLS;
 }
 
 static inline void kstrobe_arch_arguments(const struct pt_regs *from, struct kstrobe_arguments *to)

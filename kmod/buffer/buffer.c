@@ -4,6 +4,7 @@
 #include "buffer/memory.h"
 #include "buffer/ring.h"
 #include "lib/alloc.h"
+#include "sample/script.h"
 
 int kstrobe_buffers_init(struct kstrobe_buffers *buffers, struct mutex *lock,
 			 const struct kstrobe_ioc_config *config,
@@ -30,6 +31,7 @@ void kstrobe_buffers_deinit(struct kstrobe_buffers *buffers)
 			continue;
 		kstrobe_ring_deinit(&cpu->ring);
 		kstrobe_free(cpu->user.walk.cache);
+		kstrobe_free(cpu->scripts);
 		kstrobe_free(container_of(cpu, struct kstrobe_buffer, cpu));
 	}
 	mutex_destroy(&buffers->read_lock);
@@ -39,6 +41,31 @@ void kstrobe_buffers_deinit(struct kstrobe_buffers *buffers)
 void kstrobe_buffers_configure(struct kstrobe_buffers *buffers, u32 first_ring_size)
 {
 	buffers->first_ring_size = first_ring_size;
+}
+
+static int add_scripts(struct kstrobe_buffers *buffers, struct kstrobe_cpu *cpu, unsigned int number)
+{
+	struct kstrobe_scripts *scripts;
+
+	if (!buffers->wants_scripts || cpu->scripts || buffers->config->flags & KSTROBE_CONFIG_FRAME_POINTERS)
+		return 0;
+	scripts = kstrobe_alloc_node(kstrobe_scripts_size(buffers->config->max_depth), kstrobe_cpu_node(number));
+	/* Pairs with the dependent load in kstrobe_walk_user(). */
+	smp_store_release(&cpu->scripts, scripts);
+	return scripts ? 0 : -ENOMEM;
+}
+
+int kstrobe_buffers_add_scripts(struct kstrobe_buffers *buffers)
+{
+	unsigned int number;
+
+	lockdep_assert_held(buffers->lock);
+	buffers->wants_scripts = true;
+	for_each_possible_cpu(number) {
+		if (buffers->cpus[number] && add_scripts(buffers, buffers->cpus[number], number))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 int kstrobe_buffer_create(struct kstrobe_buffers *buffers, unsigned int number)
@@ -54,8 +81,11 @@ int kstrobe_buffer_create(struct kstrobe_buffers *buffers, unsigned int number)
 	buffer = kstrobe_alloc_node(sizeof(*buffer), kstrobe_cpu_node(number));
 	if (!buffer)
 		return -ENOMEM;
-	error = kstrobe_cpu_memory_init(&memory, buffers->config, number, buffers->first_ring_size);
+	error = add_scripts(buffers, &buffer->cpu, number);
+	if (!error)
+		error = kstrobe_cpu_memory_init(&memory, buffers->config, number, buffers->first_ring_size);
 	if (error) {
+		kstrobe_free(buffer->cpu.scripts);
 		kstrobe_free(buffer);
 		return error;
 	}

@@ -24,6 +24,7 @@ struct kstrobe_buffers {
 	const struct kstrobe_sampler *sampler;
 	struct kstrobe_cpu **cpus;	/* by CPU number; the sampler reads this array */
 	u32 first_ring_size;		/* below the configured size if rings grow with load */
+	bool wants_scripts;		/* the session has an interpreter's layout */
 
 	struct mutex read_lock;		/* its holder is the reader of every ring */
 	unsigned int next_cpu;		/* the ring that the next read starts with */
@@ -52,6 +53,8 @@ void kstrobe_buffers_configure(struct kstrobe_buffers *buffers, u32 first_ring_s
 int kstrobe_buffer_create(struct kstrobe_buffers *buffers, unsigned int number);
 /* Gives a buffer to each CPU of @mask that is present. */
 int kstrobe_buffers_create(struct kstrobe_buffers *buffers, const struct cpumask *mask);
+/* Gives each buffer, from now on too, what a walk of a script's frames needs. */
+int kstrobe_buffers_add_scripts(struct kstrobe_buffers *buffers);
 /* Reports the last losses, once sampling has stopped. */
 void kstrobe_buffers_finish(struct kstrobe_buffers *buffers);
 

@@ -26,6 +26,7 @@ struct kstrobe_file {
 	/* These belong to table.c. */
 	bool was_table_missed;	/* a walk has needed the table, and found none */
 	struct kstrobe_table __rcu *table;
+	struct kstrobe_interpreter *interpreter;	/* NULL until it is set, once */
 
 	/*
 	 * This counts the ranges that map the file. The entry outlives them until a prune makes it

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Takes in unwind tables, within the session's budget. */
+/* Takes in unwind tables, within the session's budget, and the layouts of interpreters. */
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
@@ -31,6 +31,14 @@ static void set_table(struct kstrobe_files *files, struct kstrobe_file *file,
 void kstrobe_table_free(struct kstrobe_files *files, struct kstrobe_file *file)
 {
 	set_table(files, file, NULL);
+	if (file->interpreter)
+		kstrobe_free_rcu(&file->interpreter->rcu);
+}
+
+static void start_epoch(struct kstrobe_files *files)
+{
+	/* Pairs with the acquire in kstrobe_table_epoch(). */
+	smp_store_release(&files->table_epoch, files->table_epoch + 1);
 }
 
 /* Gives the file with @file_id a table, or takes its table away if @table is NULL. */
@@ -50,10 +58,8 @@ static int replace_locked(struct kstrobe_files *files, u32 file_id, struct kstro
 	set_table(files, file, table);
 	WRITE_ONCE(file->was_table_missed, false);
 	/* The lack of a table is never cached, so a file's first table needs no new epoch. */
-	if (old_size) {
-		/* Pairs with the acquire in kstrobe_table_epoch(). */
-		smp_store_release(&files->table_epoch, files->table_epoch + 1);
-	}
+	if (old_size)
+		start_epoch(files);
 	return 0;
 }
 
@@ -118,4 +124,25 @@ int kstrobe_table_load(struct kstrobe_files *files, struct kstrobe_ioc_table *re
 int kstrobe_table_drop(struct kstrobe_files *files, u32 file_id)
 {
 	return replace(files, file_id, NULL);
+}
+
+/* No offset in the layout needs a check, since each only ever goes into a user address. */
+int kstrobe_table_load_python(struct kstrobe_files *files, const struct kstrobe_ioc_python *request)
+{
+	struct kstrobe_file *file = kstrobe_file_find(files, request->file_id);
+	struct kstrobe_interpreter *interpreter;
+
+	if (!file)
+		return -ENOENT;
+	if (file->interpreter)
+		return -EEXIST;
+	interpreter = kstrobe_alloc(sizeof(*interpreter));
+	if (!interpreter)
+		return -ENOMEM;
+	interpreter->layout = request->layout;
+	/* Pairs with the dependent load in kstrobe_file_python(), which must see the whole layout. */
+	smp_store_release(&file->interpreter, interpreter);
+	/* The CPUs remember by a walk's tag that a process has no interpreter. */
+	start_epoch(files);
+	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Takes in unwind tables, within the session's budget. */
+/* Takes in unwind tables, within the session's budget, and the layouts of interpreters. */
 #ifndef KSTROBE_FILE_TABLE_H
 #define KSTROBE_FILE_TABLE_H
 
@@ -11,11 +11,19 @@ struct kstrobe_table {
 	u8 body[];
 };
 
+struct kstrobe_interpreter {
+	struct rcu_head rcu;
+	struct kstrobe_python_layout layout;
+};
+
 /* These serve KSTROBE_IOC_TABLE_LOAD and KSTROBE_IOC_TABLE_DROP, and take the lock. */
 int kstrobe_table_load(struct kstrobe_files *files, struct kstrobe_ioc_table *request);
 int kstrobe_table_drop(struct kstrobe_files *files, u32 file_id);
 
-/* Frees the table of a file that nothing maps any more. The caller holds the lock. */
+/* This serves KSTROBE_IOC_PYTHON_LOAD. The caller holds the lock. */
+int kstrobe_table_load_python(struct kstrobe_files *files, const struct kstrobe_ioc_python *request);
+
+/* Frees the table and the layout of a file that nothing maps any more. The caller holds the lock. */
 void kstrobe_table_free(struct kstrobe_files *files, struct kstrobe_file *file);
 
 /* The rest is for the sample path. */
@@ -24,9 +32,18 @@ void kstrobe_table_free(struct kstrobe_files *files, struct kstrobe_file *file);
 static inline unsigned int kstrobe_table_epoch(const struct kstrobe_files *files)
 {
 	/*
-	 * Pairs with the release in replace_locked(): an old table's rule never gets the new epoch.
+	 * Pairs with the release in start_epoch(): an old table's rule never gets the new epoch.
 	 */
 	return smp_load_acquire(&files->table_epoch);
+}
+
+/* Returns NULL unless there is a @file, and it is known to be an interpreter. */
+static inline const struct kstrobe_python_layout *kstrobe_file_python(const struct kstrobe_file *file)
+{
+	/* This dependent load pairs with the release in kstrobe_table_load_python(). */
+	const struct kstrobe_interpreter *interpreter = file ? READ_ONCE(file->interpreter) : NULL;
+
+	return interpreter ? &interpreter->layout : NULL;
 }
 
 /* Notes that a walk has found no table for @file. Returns true if it is the first to do so. */

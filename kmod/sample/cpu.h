@@ -34,6 +34,7 @@ struct kstrobe_cpu {
 	u32 wakeup_bytes;
 	bool wants_larger_ring;	/* the ring is a small one, and has reached wakeup_bytes */
 	struct kstrobe_user_walk user;
+	struct kstrobe_scripts *scripts;	/* NULL until it is set, once */
 	struct kstrobe_ring ring;
 	struct kstrobe_hijack hijacks[KSTROBE_MAX_HIJACKS];
 };

@@ -16,7 +16,8 @@ static inline u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config
 		copy = KSTROBE_FINGERPRINTS_SIZE + KSTROBE_JIT_STACK_COPY(copy);
 	return sizeof(struct kstrobe_deferred) +
 	       KSTROBE_MAX_LISTED_RANGES * sizeof(struct kstrobe_range) +
-	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) + copy;
+	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) +
+	       (config->max_depth + 1) * sizeof(struct kstrobe_anchored_frame) + copy;
 }
 
 /*

@@ -66,7 +66,7 @@ static __always_inline bool build(struct kstrobe_sampler *sampler, struct kstrob
 	sample->kernel_link = 0;
 	sample->outer_link = 0;
 	sample->outer_frame = 0;
-	sample->reserved = 0;
+	sample->descriptions_offset = 0;
 	sample->space = 0;
 	identify(sampler, hit->task, sample);
 	if (hit->detail_size) {

@@ -14,7 +14,8 @@
 #include "file/table.h"
 #include "probe/utask.h"
 #include "sample/defer.h"
-#include "sample/resident.h"
+#include "sample/reads.h"
+#include "sample/script.h"
 #include "sample/stale.h"
 #include "sample/walk.h"
 #include "track/space.h"
@@ -23,43 +24,7 @@
 /* A cache tag has 62 bits. This many hold the table epoch, and the rest hold the list's id. */
 #define EPOCH_BITS	22
 
-/* What the unwinder asks of its host */
-
-static __always_inline struct kstrobe_user_walk *user_of(struct kstrobe_walk *walk)
-{
-	return container_of(walk, struct kstrobe_user_walk, walk);
-}
-
-static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
-{
-	return likely(!user_of(walk)->avoids_faults) && kstrobe_arch_user_open();
-}
-
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, u64 address, u32 size,
-					       u64 *value)
-{
-	return kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address), size);
-}
-
-static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
-{
-	kstrobe_arch_user_close();
-}
-
-static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, u64 address, u32 size, u64 *value)
-{
-	u64 word = 0;
-
-	if (!kstrobe_resident_read(&word, address, size))
-		return KSTROBE_END_UNREADABLE;
-	/*
-	 * The older frames of this stack would fault too, and a fault costs far more than such a
-	 * read.
-	 */
-	user_of(walk)->avoids_faults = true;
-	*value = word;
-	return KSTROBE_WALK_ON;
-}
+/* What the unwinder asks of its host, beside the reads */
 
 /*
  * A caller is mostly in its callee's range. That is remembered only if no newer layer can lie over
@@ -331,10 +296,34 @@ static noinline int explain_bad_frame(struct kstrobe_spaces *spaces,
 	return KSTROBE_END_BAD_FRAME;
 }
 
+static __always_inline int walk_stack(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user,
+				      const struct kstrobe_hit *hit, struct kstrobe_sample *sample, u64 *first)
+{
+	int end = kstrobe_walk_begin(&user->walk, KSTROBE_MACHINE);
+
+	if (unlikely(end != KSTROBE_END_ROOT))
+		end = finish(user, sample, end);
+	if (unlikely(READ_ONCE(sampler->spaces->lacks_map_hooks)))
+		end = check_mappings(sampler->spaces, user, hit, first, end);
+	return end;
+}
+
+/* Leaves the walk with no frames of a script, as the next sample expects it. */
+static noinline void end_script(struct kstrobe_scripts *scripts, struct kstrobe_cpu *cpu,
+				struct kstrobe_sample *sample)
+{
+	if (scripts->nr_frames)
+		kstrobe_scripts_describe(scripts, cpu, sample);
+	scripts->nr_frames = 0;
+	cpu->user.walk.nr_anchored = 0;
+}
+
 bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
 		       const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
 {
 	u64 *frames = kstrobe_sample_words(sample), *first = frames + sample->nr_kernel;
+	/* This dependent load pairs with the release in add_scripts(). */
+	struct kstrobe_scripts *scripts = READ_ONCE(cpu->scripts);
 	struct kstrobe_user_walk *user = &cpu->user;
 	struct kstrobe_walk *walk = &user->walk;
 	struct kstrobe_user_limit limit;
@@ -352,13 +341,10 @@ bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
 	end = prepare(sampler, user, hit, sample);
 	if (unlikely(kstrobe_utask_exists(hit->task)) && !end)
 		end = undo_uprobes(cpu, hit, sample);
-	if (likely(!end)) {
-		end = kstrobe_walk_begin(walk, KSTROBE_MACHINE);
-		if (unlikely(end != KSTROBE_END_ROOT))
-			end = finish(user, sample, end);
-		if (unlikely(READ_ONCE(sampler->spaces->lacks_map_hooks)))
-			end = check_mappings(sampler->spaces, user, hit, first, end);
-	}
+	if (unlikely(scripts) && !end)
+		kstrobe_scripts_list(scripts, user);
+	if (likely(!end))
+		end = walk_stack(sampler, user, hit, sample, first);
 	sample->nr_user = walk->next - first;
 	sample->header.size = (void *)walk->next - (void *)sample;
 
@@ -368,6 +354,8 @@ bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
 	else if (unlikely(end == KSTROBE_END_BAD_FRAME))
 		end = explain_bad_frame(sampler->spaces, walk, hit->task, sample);
 	sample->end = end;
+	if (unlikely(scripts))
+		end_script(scripts, cpu, sample);
 
 	kstrobe_user_limit_restore(&limit);
 	pagefault_enable();

@@ -8,6 +8,7 @@
 #include "event/exits.h"
 #include "event/hazard.h"
 #include "profile/symbolize.h"
+#include "runtime/python/build.h"
 #include "unwind/validate.h"
 
 /* NULL stands for the code itself. */
@@ -29,6 +30,7 @@ static inline void fuzz_image(struct kstrobe_image *image)
 	uint32_t frames[KSTROBE_MAX_SCOPES], at;
 	size_t i;
 
+	kstrobe_python_read_build(image, &(struct kstrobe_python_build) { 0 });
 	kstrobe_object_read(object, &opts, "/nonexistent/fuzz", NULL);
 	kstrobe_naming_init(&naming, object, "fuzz", profile, &strings);
 	if (object->table)

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 #include "lib/scratch.h"
 #include "lib/tracee.h"
 #include "unwind/runtime/jit/proof.h"
+#include "unwind/runtime/python/frames.h"
 
 #define BLOCK 4096
 
@@ -45,6 +47,7 @@ static void read_regs(struct tracee *tracee)
 	memcpy(regs->reg, user.regs, sizeof(user.regs));
 	regs->reg[31] = user.sp;
 	regs->pc = user.pc;
+	ptrace(PTRACE_GETREGSET, tracee->pid, NT_ARM_TLS, &(struct iovec) { &tracee->thread_pointer, sizeof(uint64_t) });
 	regs->address_mask = (1ULL << 48) - 1;
 #endif
 	regs->known = kstrobe_all_regs(NATIVE);
@@ -65,7 +68,7 @@ struct tracee *tracee_start(char *const *argv)
 	}
 	if (waitpid(tracee->pid, &status, 0) < 0 || !WIFSTOPPED(status))
 		errx(1, "cannot trace %s", argv[0]);
-	ptrace(PTRACE_SETOPTIONS, tracee->pid, NULL, PTRACE_O_EXITKILL);
+	ptrace(PTRACE_SETOPTIONS, tracee->pid, NULL, PTRACE_O_EXITKILL | PTRACE_O_TRACESYSGOOD);
 	read_regs(tracee);
 	tracee->regs.entry_sp = tracee->regs.reg[NATIVE->sp];
 	tracee->tag = 1;
@@ -168,6 +171,20 @@ bool tracee_run_alone_to_stop(struct tracee *tracee)
 	}
 	read_regs(tracee);
 	return true;
+}
+
+void tracee_run_handler(struct tracee *tracee, int signal)
+{
+	struct __ptrace_syscall_info call = { 0 };
+	int status;
+
+	for (; call.op != PTRACE_SYSCALL_INFO_ENTRY || call.entry.nr != SYS_rt_sigreturn; signal = 0) {
+		if (ptrace(PTRACE_SYSCALL, tracee->pid, NULL, (long)signal) || waitpid(tracee->pid, &status, 0) < 0 ||
+		    ptrace(PTRACE_GET_SYSCALL_INFO, tracee->pid, sizeof(call), &call) < 0)
+			err(1, "cannot run a signal's handler");
+		if (!(WSTOPSIG(status) & 0x80))
+			errx(1, "a signal's handler got signal %d", WSTOPSIG(status));
+	}
 }
 
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)
@@ -330,11 +347,10 @@ static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstro
 	return KSTROBE_WALK_ON;
 }
 
-int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], size_t *nr)
+int tracee_walk(struct tracee *tracee, struct kstrobe_python *python, __u64 words[2 * TRACEE_MAX_FRAMES], size_t *nr)
 {
-	__u64 words[2 * TRACEE_MAX_FRAMES];
+	static struct kstrobe_anchored_frame script[TRACEE_MAX_FRAMES + 1];
 	struct tracee_walk own;
-	size_t i;
 	int end;
 
 	/*
@@ -348,13 +364,24 @@ int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], siz
 	};
 	own.tracee = tracee;
 	own.block_start = 0;
+	if (python)
+		kstrobe_python_list_frames(python, &own.walk, NATIVE, script);
 	kstrobe_walk_set_runtimes(&own.walk, NULL, tracee->has_jit);
 	if (tracee->has_jit)
 		find_sites(tracee);
 	end = kstrobe_walk_with_proof(&own.walk, NATIVE, tracee->sites.at, tracee->sites.nr);
+	*nr = own.walk.next - words;
+	return end;
+}
+
+int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], size_t *nr)
+{
+	__u64 words[2 * TRACEE_MAX_FRAMES];
+	size_t i, nr_words;
+	int end = tracee_walk(tracee, NULL, words, &nr_words);
 
 	*nr = 0;
-	for (i = 0; words + i < own.walk.next; i++) {
+	for (i = 0; i < nr_words; i++) {
 		const struct tracee_map *map = &tracee->maps.at[KSTROBE_FRAME_FILE_ID(words[i])];
 
 		if (KSTROBE_FRAME_KIND(words[i]) == KSTROBE_FRAME_FILE)

@@ -8,6 +8,7 @@
 #include "lib/native.h"
 #include "runtime/jit/sites.h"
 #include "symbol/object.h"
+#include "unwind/runtime/python/interpreter.h"
 #include "unwind/state.h"
 
 #define TRACEE_MAX_FRAMES 512
@@ -48,8 +49,12 @@ void tracee_run(struct tracee *tracee, unsigned int microseconds);
 void tracee_run_to_stop(struct tracee *tracee);
 /* Lets that thread alone run on to its next SIGSTOP. Returns false, and kills it, if it blocks for long. */
 bool tracee_run_alone_to_stop(struct tracee *tracee);
+/* Delivers @signal in place of the one that has stopped it, and lets it run to the end of the handler. */
+void tracee_run_handler(struct tracee *tracee, int signal);
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address);
 
+/* Stores the words of a walk, in which a file's id is the number of its map. Returns an enum kstrobe_end. */
+int tracee_walk(struct tracee *tracee, struct kstrobe_python *python, __u64 words[2 * TRACEE_MAX_FRAMES], size_t *nr);
 /* Stores addresses from the leaf on, as the walk looked them up. Returns an enum kstrobe_end. */
 int tracee_unwind(struct tracee *tracee, uint64_t frames[TRACEE_MAX_FRAMES], size_t *nr);
 /* NULL if no file is mapped there. */

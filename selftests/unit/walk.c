@@ -591,13 +591,22 @@ TEST(an_interpreters_frames_count_once_against_the_depth)
 	expect_walk(_metadata, "0 script1:10 script2:20 1 2 script3:30 1 3", KSTROBE_END_ROOT);
 }
 
-TEST(a_stack_with_no_place_for_an_interpreters_frame_is_not_whole)
+TEST(an_interpreters_frames_on_another_stack_are_left_out)
 {
 	const struct kstrobe_anchored_frame elsewhere[] = { SCRIPT(1, MODEL_STACK - 8) };
 
 	lay_out_interpreter();
 	ANCHORED(elsewhere);
-	expect_walk(_metadata, "0 1 2 1 3", KSTROBE_END_BAD_FRAME);
+	expect_walk(_metadata, "0 1 2 1 3", KSTROBE_END_ROOT);
+}
+
+TEST(a_stack_whose_interpreters_frames_break_off_is_not_whole)
+{
+	const struct kstrobe_anchored_frame broken[] = { SCRIPT(1, WORD(1)), { .anchor = KSTROBE_ANCHOR_BROKEN } };
+
+	lay_out_interpreter();
+	ANCHORED(broken);
+	expect_walk_deferred_too(_metadata, "0 script1:10 1 2 1 3", KSTROBE_END_SCRIPT_FRAME);
 }
 
 /* Java has called an interpreter's loop under a uretprobe, and that has called a JIT's code. */

@@ -34,12 +34,13 @@ static const char help[] =
 "      --tables DIR       more unwind rules, from 'kstrobe table --sysroot'\n"
 "      --idle             sample the idle task too\n"
 "      --no-inline        read no DWARF: no inlined frames, and no lines\n"
+"      --no-scripts       show an interpreter's functions, and not its script's\n"
 "      --keep-root        under sudo, run COMMAND as root and not as its caller\n"
 "  -g, --stacks           has no effect, since stacks are always taken\n";
 
 enum {
 	OPT_UNWIND = FIRST_LONG_OPTION, OPT_IDLE, OPT_NO_INLINE, OPT_CGROUP, OPT_UNIT, OPT_OFF_CPU,
-	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT, OPT_TABLES,
+	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT, OPT_TABLES, OPT_NO_SCRIPTS,
 };
 
 static const struct option long_options[] = {
@@ -60,6 +61,7 @@ static const struct option long_options[] = {
 	{ "tables", required_argument, NULL, OPT_TABLES },
 	{ "idle", no_argument, NULL, OPT_IDLE },
 	{ "no-inline", no_argument, NULL, OPT_NO_INLINE },
+	{ "no-scripts", no_argument, NULL, OPT_NO_SCRIPTS },
 	{ "keep-root", no_argument, NULL, OPT_KEEP_ROOT },
 	{ "stacks", no_argument, NULL, 'g' },
 	{ NULL },
@@ -138,6 +140,9 @@ static const char *take(void *context, int option, char *text)
 		return NULL;
 	case OPT_IDLE:
 		options->recorder.flags |= KSTROBE_CONFIG_IDLE;
+		return NULL;
+	case OPT_NO_SCRIPTS:
+		options->recorder.naming |= KSTROBE_NAMING_NO_SCRIPTS;
 		return NULL;
 	case OPT_NO_INLINE:
 		options->recorder.naming |= KSTROBE_NAMING_NO_DWARF;

@@ -69,8 +69,10 @@ static int divert(struct kstrobe_drain *drain, struct kstrobe_sample *sample, ui
 	/* The module has crossed a JIT's code by guessing. */
 	if (sample->header.flags & KSTROBE_SAMPLE_JIT && sample->end == KSTROBE_END_ROOT)
 		sample->end = KSTROBE_END_ANONYMOUS;
-	if (sample->header.flags & drain->runtime_flags)
+	if (sample->header.flags & drain->runtime_flags & ~KSTROBE_SAMPLE_SCRIPT)
 		drain->last_generated = MAX(drain->last_generated, sample->header.time);
+	if (sample->descriptions_offset && kstrobe_processes_take_descriptions(&drain->processes, sample))
+		return -ENOMEM;
 	if ((needs_sites || sample->header.flags & drain->runtime_flags) &&
 	    kstrobe_processes_add_sample(&drain->processes, sample))
 		return -ENOMEM;
@@ -97,8 +99,10 @@ static int sort_records(struct kstrobe_drain *drain, struct kstrobe_buffer *reco
 			memmove(to, run, from - run);
 		to += from - run;
 		if (from < end) {
-			error = divert(drain, (void *)from, now);
-			from += ((const struct kstrobe_record *)from)->size;
+			struct kstrobe_sample *sample = (void *)from;
+
+			from += sample->header.size;
+			error = divert(drain, sample, now);
 		}
 	}
 	records->nr = to - records->at;

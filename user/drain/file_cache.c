@@ -61,8 +61,10 @@ static void read_file(struct kstrobe_job *job)
 
 	/* This pairs with kstrobe_file_path(). */
 	__atomic_store_n(&file->path, kstrobe_mapped_path(file->loader->device, file->id), __ATOMIC_RELEASE);
-	if (kstrobe_loader_read(file->loader, file->id, file->pid, file->path, &file->contents))
+	if (kstrobe_loader_read(file->loader, file->id, file->pid, file->path, &file->contents, &file->problem)) {
+		free(file->problem);
 		file->problem = strdup(kstrobe_last_error());
+	}
 }
 
 static void put_job(struct kstrobe_job *job)

@@ -83,7 +83,7 @@ static struct kstrobe_contents *share(struct kstrobe_loader *loader, struct kstr
 }
 
 int kstrobe_loader_read(struct kstrobe_loader *loader, uint32_t id, uint32_t pid, const char *path,
-			struct kstrobe_contents **contents)
+			struct kstrobe_contents **contents, char **warning)
 {
 	struct kstrobe_object *object;
 	struct kstrobe_image *image;
@@ -94,6 +94,10 @@ int kstrobe_loader_read(struct kstrobe_loader *loader, uint32_t id, uint32_t pid
 	error = kstrobe_mapped_open(loader->device, id, &image);
 	if (error)
 		return error == -ENOEXEC ? 0 : error;
+	/* This comes before the table, since a walk that is deferred cannot add a script's frames later. */
+	if (loader->wants_scripts && image->header.e_machine == loader->opts.machine->elf_machine &&
+	    kstrobe_runtime_load_layout(&loader->runtime_files, id, image))
+		*warning = strdup(kstrobe_last_error());
 	object = kstrobe_object_create(image);
 	if (!object)
 		return kstrobe_no_memory();

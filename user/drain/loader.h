@@ -13,6 +13,7 @@ struct kstrobe_loader {
 	atomic_uint references;
 	int device;		/* a descriptor of its own for the session */
 	struct kstrobe_object_opts opts;
+	bool wants_scripts;	/* interpreters' layouts are loaded; it is set before any file is read */
 	struct kstrobe_runtime_files runtime_files;
 
 	pthread_mutex_t lock;	/* This guards the list, and its members' references. */
@@ -38,9 +39,10 @@ void kstrobe_loader_put(struct kstrobe_loader *loader);
 /*
  * @pid is a process that maps the file, or zero. After an error, @contents may still have what could be
  * read. A file that is not ELF, such as one in which a JIT keeps its code, gives NULL and no error.
+ * @warning may receive a text for free(), about an interpreter whose scripts will have no frames.
  */
 int kstrobe_loader_read(struct kstrobe_loader *loader, uint32_t id, uint32_t pid, const char *path,
-			struct kstrobe_contents **contents);
+			struct kstrobe_contents **contents, char **warning);
 
 /* @contents may be NULL. */
 void kstrobe_contents_put(struct kstrobe_contents *contents);

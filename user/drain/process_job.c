@@ -48,13 +48,28 @@ static int name_sample(struct kstrobe_process_job *job, const struct kstrobe_rec
 	return 0;
 }
 
+static int take_descriptions(struct kstrobe_process_job *job)
+{
+	const struct kstrobe_description *description;
+	size_t at;
+
+	for (at = 0; at < job->descriptions.nr; at += description->size) {
+		description = (const void *)(job->descriptions.at + at);
+		if (kstrobe_process_take_description(job->process, &job->loader->runtime_files, description))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static int serve_samples(struct kstrobe_process_job *job)
 {
 	const char *problem = kstrobe_process_refresh(job->process);
 	struct kstrobe_code_sites sites = { 0 };
 	const struct kstrobe_record *record;
-	int error = 0;
+	int error = take_descriptions(job);
 
+	if (error)
+		return error;
 	if (problem)
 		job->problem = strdup(problem);
 	kstrobe_for_each_record(record, &job->samples) {
@@ -140,6 +155,7 @@ void kstrobe_process_job_destroy(struct kstrobe_process_job *job)
 	kstrobe_batch_destroy(job->batch);
 	kstrobe_loader_put(job->loader);
 	free(job->samples.at);
+	free(job->descriptions.at);
 	free(job->walkable.at);
 	free(job->mappings);
 	free(job->problem);

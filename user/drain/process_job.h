@@ -23,6 +23,7 @@ struct kstrobe_process_job {
 	 * the process then remembers.
 	 */
 	struct kstrobe_buffer samples;
+	struct kstrobe_buffer descriptions;	/* that came with those samples */
 
 	/* The results */
 	int error;

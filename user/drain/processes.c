@@ -17,12 +17,13 @@ struct kstrobe_followed {
 	bool has_given_up_job;		/* The job's samples have been queued without names. */
 
 	/* What the next job is to do */
-	struct kstrobe_buffer samples;
+	struct kstrobe_buffer samples, descriptions;
 	uint64_t oldest_sample;
 	bool wants_update, wants_late_names, has_ended;
 	bool is_due;
 	struct kstrobe_followed *next_due;
 
+	bool has_generated_code;	/* A process that only runs a script needs no update. */
 	bool has_been_sampled;		/* since the last look for late names, or it still lacks some */
 	uint64_t found_gone;		/* when, or zero */
 };
@@ -38,6 +39,7 @@ static void destroy_followed(struct kstrobe_followed *followed)
 {
 	kstrobe_process_destroy(followed->process);
 	free(followed->samples.at);
+	free(followed->descriptions.at);
 	free(followed);
 }
 
@@ -62,8 +64,7 @@ static struct kstrobe_followed *add(struct kstrobe_processes *processes, size_t 
 		return NULL;
 	}
 	*followed = (struct kstrobe_followed) {
-		.space = space, .process = process, .wants_update = true,
-		.oldest_in_job = UINT64_MAX, .oldest_sample = UINT64_MAX,
+		.space = space, .process = process, .oldest_in_job = UINT64_MAX, .oldest_sample = UINT64_MAX,
 	};
 	memmove(&processes->all.at[index + 1], &processes->all.at[index],
 		(processes->all.nr - index) * sizeof(*processes->all.at));
@@ -105,9 +106,23 @@ int kstrobe_processes_discover(struct kstrobe_processes *processes, size_t limit
 		followed = find_or_add(processes, request.space);
 		if (!followed)
 			return -ENOMEM;
+		followed->has_generated_code = true;
 		followed->wants_update = true;
 		make_due(processes, followed);
 	}
+	return 0;
+}
+
+int kstrobe_processes_take_descriptions(struct kstrobe_processes *processes, struct kstrobe_sample *sample)
+{
+	struct kstrobe_followed *followed = find_or_add(processes, sample->space);
+	size_t size = sample->header.size - sample->descriptions_offset;
+
+	if (!followed || kstrobe_array_append(&followed->descriptions, (uint8_t *)sample + sample->descriptions_offset, size))
+		return -ENOMEM;
+	processes->bytes += size;
+	sample->header.size = sample->descriptions_offset;
+	sample->descriptions_offset = 0;
 	return 0;
 }
 
@@ -122,6 +137,10 @@ int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const stru
 	processes->bytes += size;
 	followed->oldest_sample = MIN(followed->oldest_sample, sample->header.time);
 	followed->has_been_sampled = true;
+	if (!followed->has_generated_code && kstrobe_sample_has_generated_code(sample)) {
+		followed->has_generated_code = true;
+		followed->wants_update = true;
+	}
 	make_due(processes, followed);
 	return 0;
 }
@@ -134,13 +153,14 @@ static int submit(struct kstrobe_processes *processes, struct kstrobe_followed *
 
 	if (!job)
 		return kstrobe_no_memory();
+	job->descriptions = followed->descriptions;
 	job->wants_update = followed->wants_update;
 	job->wants_late_names = followed->wants_late_names;
 	job->is_last = followed->has_ended;
 	*followed = (struct kstrobe_followed) {
 		.space = followed->space, .job = job, .oldest_in_job = followed->oldest_sample,
 		.oldest_sample = UINT64_MAX, .has_been_sampled = followed->has_been_sampled,
-		.found_gone = followed->found_gone,
+		.found_gone = followed->found_gone, .has_generated_code = followed->has_generated_code,
 	};
 	error = kstrobe_workers_submit(processes->workers, &job->job);
 	if (error) {
@@ -221,7 +241,7 @@ static int remove_or_restart(struct kstrobe_processes *processes, struct kstrobe
 		followed->process = kstrobe_process_create(followed->space);
 		if (!followed->process)
 			return kstrobe_no_memory();
-		followed->wants_update = true;
+		followed->wants_update = followed->has_generated_code;
 		make_due(processes, followed);
 		return 0;
 	}
@@ -241,7 +261,7 @@ static int collect(struct kstrobe_processes *processes, struct kstrobe_process_j
 		return kstrobe_no_memory();
 	error = take_results(processes, job, !followed->has_given_up_job);
 	if (!followed->has_given_up_job)
-		processes->bytes -= job->samples.nr;
+		processes->bytes -= job->samples.nr + job->descriptions.nr;
 	followed->process = job->process;
 	followed->job = NULL;
 	followed->oldest_in_job = UINT64_MAX;
@@ -302,9 +322,12 @@ static int give_up(struct kstrobe_processes *processes, struct kstrobe_followed 
 		if (queue_unnamed(processes, &followed->job->samples))
 			return -ENOMEM;
 		kstrobe_warn("a process's memory or its perf map does not answer, so its generated code has no names");
+		processes->bytes -= followed->job->descriptions.nr;
 		followed->has_given_up_job = true;
 		followed->oldest_in_job = UINT64_MAX;
 	}
+	processes->bytes -= followed->descriptions.nr;
+	followed->descriptions.nr = 0;
 	/* The walks that this resumes add their samples again. */
 	while (followed->samples.nr) {
 		struct kstrobe_buffer samples = followed->samples;

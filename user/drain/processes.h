@@ -36,6 +36,8 @@ void kstrobe_processes_deinit(struct kstrobe_processes *processes);
 
 /* Takes note of up to @limit of the processes that the module reports as new or changed. */
 int kstrobe_processes_discover(struct kstrobe_processes *processes, size_t limit);
+/* Moves the descriptions out of @sample, which is to be added next. */
+int kstrobe_processes_take_descriptions(struct kstrobe_processes *processes, struct kstrobe_sample *sample);
 /* Takes a copy of a sample that has generated frames. If it needs sites, it goes to @walks once it has them. */
 int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const struct kstrobe_sample *sample);
 /* Starts the jobs that the calls above have made due. */

@@ -7,7 +7,7 @@
 
 /* A library that loads a language's runtime with dlopen(), which the loader cannot foresee. */
 struct kstrobe_launcher {
-	const char *library;		/* its own name */
+	const char *library;		/* its own name; a runtime that needs none has only @program */
 	const char *program;		/* what scripts usually run it by */
 	const char *home;		/* the environment variable whose bin/ has that program */
 	/* These are looked for from its directory, and from the one above. */

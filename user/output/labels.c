@@ -103,6 +103,7 @@ static noinline int label_frame(struct kstrobe_labeler *labeler, uint32_t number
 {
 	const struct kstrobe_profile *profile = labeler->view->profile;
 	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
+	const char *source = kstrobe_basename(kstrobe_profile_text(profile, frame->source));
 	uint32_t *cache = &labeler->by_frame.at[number];
 	struct kstrobe_label label = {
 		.file = kstrobe_profile_text(profile, frame->file),
@@ -111,11 +112,11 @@ static noinline int label_frame(struct kstrobe_labeler *labeler, uint32_t number
 		.language = frame->language,
 	};
 
-	if (!(labeler->view->flags & KSTROBE_WRITE_LINES) || !frame->source || !frame->line)
-		return add_label(labeler->labels, cache, label, "%s", label.raw);
-	return add_label(labeler->labels, cache, label, "%s (%s:%u)", label.raw,
-			 kstrobe_basename(kstrobe_profile_text(profile, frame->source)),
-			 frame->line);
+	if (labeler->view->flags & KSTROBE_WRITE_LINES && frame->source && frame->line)
+		return add_label(labeler->labels, cache, label, "%s (%s:%u)", label.raw, source, frame->line);
+	if (kstrobe_languages[frame->language].is_script && frame->source)
+		return add_label(labeler->labels, cache, label, "%s (%s)", label.raw, source);
+	return add_label(labeler->labels, cache, label, "%s", label.raw);
 }
 
 /* Makes sure of a label that is no frame. Its text is @text between @prefix and @suffix. */

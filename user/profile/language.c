@@ -18,6 +18,9 @@ const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES] = {
 	[KSTROBE_LANGUAGE_STUB] = {
 		.name = "stub", .file = "[jvm]", .kind = KSTROBE_CODE_NATIVE, .is_generated = true,
 	},
+	[KSTROBE_LANGUAGE_PYTHON] = {
+		.name = "Python", .kind = KSTROBE_CODE_JIT, .is_script = true,
+	},
 };
 
 enum kstrobe_language kstrobe_language_of_kind(enum kstrobe_code_kind kind)

@@ -6,7 +6,7 @@
 #include "base/util.h"
 #include "kstrobe/kstrobe.h"
 
-#define KSTROBE_NR_LANGUAGES (KSTROBE_LANGUAGE_STUB + 1)
+#define KSTROBE_NR_LANGUAGES (KSTROBE_LANGUAGE_PYTHON + 1)
 
 /* The classes of frames that folded stacks tell apart, as other tools' do. */
 enum kstrobe_code_kind {
@@ -25,6 +25,8 @@ struct kstrobe_language_traits {
 	enum kstrobe_code_kind kind;
 	/* Its code is made as the program runs, so perf would name it from a perf map. */
 	bool is_generated;
+	/* A function's file is its source, and belongs in its label, since many share a name. */
+	bool is_script;
 };
 
 extern const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES];

@@ -51,7 +51,7 @@ static int find_machine(int device, const struct kstrobe_machine **machine)
 
 	*machine = kstrobe_machine_find(info.machine);
 	if (error || !*machine || info.table_version < KSTROBE_TABLE_VERSION ||
-	    !(info.features & KSTROBE_FEATURE_DEFER_JIT))
+	    !(info.features & KSTROBE_FEATURE_PYTHON))
 		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release; %s",
 				    "unload it with rmmod kstrobe");
 	return 0;
@@ -84,8 +84,11 @@ static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_
 		.no_dwarf = opts->naming & KSTROBE_NAMING_NO_DWARF,
 		.tables = opts->tables ? realpath(opts->tables, tables) : NULL,
 	};
+	int error = kstrobe_drain_create(recorder->device, &recorder->config, &reading, &recorder->drain);
 
-	return kstrobe_drain_create(recorder->device, &recorder->config, &reading, &recorder->drain);
+	if (!error)
+		recorder->drain->loader->wants_scripts = !(opts->naming & KSTROBE_NAMING_NO_SCRIPTS);
+	return error;
 }
 
 static int init_recorder(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
@@ -119,7 +122,7 @@ int kstrobe_recorder_create(const struct kstrobe_recorder_opts *their_opts, stru
 
 	if (error)
 		return error;
-	if (opts.naming & ~(KSTROBE_NAMING_NO_DWARF | KSTROBE_NAMING_FORGET))
+	if (opts.naming & ~(KSTROBE_NAMING_NO_DWARF | KSTROBE_NAMING_FORGET | KSTROBE_NAMING_NO_SCRIPTS))
 		return kstrobe_fail(-EINVAL, "a naming flag needs a newer libkstrobe");
 	error = opts.tables ? kstrobe_prepared_check_directory(opts.tables) : 0;
 	if (error)

@@ -2,10 +2,12 @@
 /* The table of runtimes. */
 #include "runtime/hotspot/hotspot.h"
 #include "runtime/jit/jit.h"
+#include "runtime/python/python.h"
 
 const struct kstrobe_runtime *const kstrobe_runtimes[KSTROBE_NR_RUNTIMES] = {
 	&kstrobe_hotspot_runtime,
 	&kstrobe_jit_runtime,
+	&kstrobe_python_runtime,
 };
 
 uint16_t kstrobe_runtime_sample_flags(void)
@@ -25,7 +27,7 @@ const struct kstrobe_launcher *kstrobe_runtime_launcher(const char *path)
 	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
 		const struct kstrobe_launcher *launcher = kstrobe_runtimes[i]->launcher;
 
-		if (launcher && !strcmp(kstrobe_basename(path), launcher->library))
+		if (launcher && launcher->library && !strcmp(kstrobe_basename(path), launcher->library))
 			return launcher;
 	}
 	return NULL;

@@ -93,11 +93,12 @@ static bool recall_contents(struct kstrobe_runtime_files *files, uint32_t id,
 	return is_known;
 }
 
-static void remember_contents(struct kstrobe_runtime_files *files, uint32_t id,
-			      const struct kstrobe_runtime_file *contents)
+static void remember_contents(struct kstrobe_runtime_files *files, const struct kstrobe_runtime *runtime,
+			      uint32_t id, const struct kstrobe_runtime_file *contents)
 {
 	struct kstrobe_known_file *known;
 
+	remember(files, id, runtime);
 	pthread_mutex_lock(&files->lock);
 	known = find(files, id);
 	if (known && !known->contents) {
@@ -123,6 +124,26 @@ int kstrobe_runtime_read_file(struct kstrobe_runtime_files *files, const struct 
 	error = runtime->read_file(image, contents);
 	kstrobe_image_close(image);
 	if (!error)
-		remember_contents(files, id, contents);
+		remember_contents(files, runtime, id, contents);
 	return error;
+}
+
+int kstrobe_runtime_load_layout(struct kstrobe_runtime_files *files, uint32_t id, struct kstrobe_image *image)
+{
+	const struct kstrobe_runtime *const *runtime = kstrobe_runtimes;
+	struct kstrobe_runtime_file contents = { 0 };
+	int error;
+
+	while (!(*runtime)->is_in || !(*runtime)->is_in(image)) {
+		if (++runtime == kstrobe_runtimes + KSTROBE_NR_RUNTIMES)
+			return 0;
+	}
+	error = (*runtime)->read_file(image, &contents);
+	if (error)
+		return error;
+	remember_contents(files, *runtime, id, &contents);
+	error = (*runtime)->load_layout(files->device, id, &contents);
+	if (error && error != -ENOENT)
+		return kstrobe_fail(error, "the module refused its layout: %s", strerror(-error));
+	return 0;
 }

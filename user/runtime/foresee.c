@@ -46,7 +46,7 @@ static void read_words(struct mentions *mentions, char *text)
 	}
 	*to = '\0';
 	for (word = strtok_r(text, SEPARATORS, &rest); word; word = strtok_r(NULL, SEPARATORS, &rest)) {
-		mentions->has_home |= !!strstr(word, mentions->launcher->home);
+		mentions->has_home |= mentions->launcher->home && strstr(word, mentions->launcher->home);
 		if (strcmp(kstrobe_basename(word), mentions->launcher->program) != 0 || is_directory(word))
 			continue;
 		mentions->has_program = true;
@@ -97,10 +97,10 @@ static void read_command(struct mentions *mentions, const char *path, char *cons
 
 static char *choose(const struct mentions *mentions)
 {
-	const char *home = getenv(mentions->launcher->home);
+	const char *home = mentions->has_home ? getenv(mentions->launcher->home) : NULL;
 	char at_home[PATH_MAX], *path = mentions->path;
 
-	if (!path && mentions->has_program && mentions->has_home && home) {
+	if (!path && mentions->has_program && home) {
 		snprintf(at_home, sizeof(at_home), "%s/bin/%s", home, mentions->launcher->program);
 		path = find_program(at_home);
 	}

@@ -129,6 +129,8 @@ int kstrobe_process_update(struct kstrobe_process *process, struct kstrobe_runti
 		struct kstrobe_attachment *attachment = &process->attachments[i];
 		int error = 0;
 
+		if (attachment->runtime->is_in)
+			continue;
 		if (attachment->runtime->recognizes)
 			error = attach_by_file(process, attachment, files, mappings);
 		else if (taken & KSTROBE_FRAME_KIND_BIT(KSTROBE_FRAME_ADDRESS))
@@ -141,6 +143,40 @@ int kstrobe_process_update(struct kstrobe_process *process, struct kstrobe_runti
 		taken |= attachment->kinds;
 	}
 	return 0;
+}
+
+static int attach_interpreter(struct kstrobe_process *process, struct kstrobe_runtime_files *files,
+			      const struct kstrobe_description *description)
+{
+	const struct kstrobe_mappings mappings = { .space = process->space };
+	struct kstrobe_attach_request request = {
+		.device = files->device, .mappings = &mappings, .file_id = description->file_id,
+	};
+	struct kstrobe_runtime_file contents;
+	size_t i;
+
+	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
+		struct kstrobe_attachment *attachment = &process->attachments[i];
+
+		if (attachment->runtime->described_kind != KSTROBE_FRAME_KIND(description->frame))
+			continue;
+		if (!kstrobe_runtime_read_file(files, attachment->runtime, request.file_id, &contents))
+			request.file = &contents;
+		if (attach(attachment, &request))
+			return -ENOMEM;
+		assign_kinds(process, attachment, 0);
+	}
+	return 0;
+}
+
+int kstrobe_process_take_description(struct kstrobe_process *process, struct kstrobe_runtime_files *files,
+				     const struct kstrobe_description *description)
+{
+	struct kstrobe_attachment *const *namer = &process->namers[KSTROBE_FRAME_KIND(description->frame)];
+
+	if (!*namer && attach_interpreter(process, files, description))
+		return -ENOMEM;
+	return *namer ? (*namer)->runtime->take_description((*namer)->state, description) : 0;
 }
 
 /* Naming */
@@ -222,12 +258,32 @@ static void end_frames_at(struct kstrobe_sample *sample, const __u64 *end)
 	sample->header.size = (const char *)end - (const char *)sample;
 }
 
+static int place_script_frames(struct kstrobe_process *process, struct kstrobe_sample *sample)
+{
+	size_t i;
+
+	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
+		const struct kstrobe_attachment *attachment = &process->attachments[i];
+		int nr;
+
+		if (!attachment->kinds || !attachment->runtime->place_frames)
+			continue;
+		nr = attachment->runtime->place_frames(attachment->state, user_frames(sample), sample->nr_user);
+		if (nr < 0)
+			return nr;
+		sample->nr_user = nr;
+	}
+	return 0;
+}
+
 int kstrobe_process_name_frames(struct kstrobe_process *process, struct kstrobe_sample *sample)
 {
 	__u64 *to = user_frames(sample);
-	const __u64 *from = to, *end = from + sample->nr_user;
+	const __u64 *from = to, *end;
 
-	for (; from < end; to++) {
+	if (sample->header.flags & KSTROBE_SAMPLE_SCRIPT && place_script_frames(process, sample))
+		return -ENOMEM;
+	for (end = from + sample->nr_user; from < end; to++) {
 		uint64_t detail = 0;
 
 		*to = *from++;

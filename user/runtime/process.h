@@ -43,6 +43,10 @@ void kstrobe_process_destroy(struct kstrobe_process *process);
 int kstrobe_process_update(struct kstrobe_process *process, struct kstrobe_runtime_files *files,
 			   const struct kstrobe_mappings *mappings);
 
+/* Hands a description to the interpreter that it is about, and attaches that if need be. Returns 0 or -ENOMEM. */
+int kstrobe_process_take_description(struct kstrobe_process *process, struct kstrobe_runtime_files *files,
+				     const struct kstrobe_description *description);
+
 /* Call this before each run of samples. Returns what keeps a runtime from naming them, or NULL. */
 const char *kstrobe_process_refresh(struct kstrobe_process *process);
 /* This is as find_sites() of a runtime. If none of the process's has that, there are no sites. */

@@ -8,6 +8,10 @@
  * to the process, and claims the kinds of frame word that it can name. Several runtimes may attach to
  * one process; where two claim a kind, the earlier one in kstrobe_runtimes[] gets it.
  *
+ * An interpreter is found in another way, since it need not generate code. Its layout follows from its
+ * file alone, and is loaded as that is read. The module then describes each function that it samples,
+ * and the runtime attaches to a process with the first of those descriptions.
+ *
  * Frames are named as soon as they have been sampled, because generated code and its process may not
  * last. One thread at a time serves a process, and the operations may block.
  */
@@ -19,7 +23,7 @@
 #include "runtime/code.h"
 #include "unwind/runtime/jit/site.h"
 
-#define KSTROBE_NR_RUNTIMES		2
+#define KSTROBE_NR_RUNTIMES		3
 #define KSTROBE_MAX_RUNTIME_FILE	512
 #define KSTROBE_FRAME_KIND_BIT(kind)	(1U << (kind))
 
@@ -68,11 +72,20 @@ struct kstrobe_runtime {
 	size_t state_size;
 
 	/*
-	 * Whether a mapped file is the runtime's own. A runtime that leaves this out has no file, and
-	 * is tried on any process whose anonymous code no other has claimed.
+	 * Whether a mapped file is the runtime's own. A runtime that has neither this nor is_in() has
+	 * no file, and is tried on any process whose anonymous code no other has claimed.
 	 */
 	bool (*recognizes)(const char *path);
 	int (*read_file)(struct kstrobe_image *image, struct kstrobe_runtime_file *file);
+
+	/* An interpreter has these. Its attach() gets mappings that have only the space. */
+	unsigned int described_kind;	/* of its frames */
+	bool (*is_in)(struct kstrobe_image *image);
+	int (*load_layout)(int device, uint32_t file_id, const struct kstrobe_runtime_file *file);
+	/* Returns 0 or -ENOMEM. */
+	int (*take_description)(void *state, const struct kstrobe_description *description);
+	/* Puts its frames in place of the native ones that run them. Returns the new @nr, or -ENOMEM. */
+	int (*place_frames)(void *state, __u64 *words, size_t nr);
 
 	/*
 	 * This is called again each time that the process maps a file, since a runtime may not be ready

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Defines the reads of unwind/step.h, for the current mm. Page faults are disabled. */
+#ifndef KSTROBE_SAMPLE_READS_H
+#define KSTROBE_SAMPLE_READS_H
+
+#include <linux/uaccess.h>
+
+#include "arch/arch.h"
+#include "sample/cpu.h"
+#include "sample/resident.h"
+#include "unwind/step.h"
+
+static __always_inline struct kstrobe_user_walk *user_of(struct kstrobe_walk *walk)
+{
+	return container_of(walk, struct kstrobe_user_walk, walk);
+}
+
+static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
+{
+	return likely(!user_of(walk)->avoids_faults) && kstrobe_arch_user_open();
+}
+
+static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, u64 address, u32 size,
+					       u64 *value)
+{
+	return kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address), size);
+}
+
+static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
+{
+	kstrobe_arch_user_close();
+}
+
+static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, u64 address, u32 size, u64 *value)
+{
+	u64 word = 0;
+
+	if (!kstrobe_resident_read(&word, address, size))
+		return KSTROBE_END_UNREADABLE;
+	/*
+	 * The older frames of this stack would fault too, and a fault costs far more than such a
+	 * read.
+	 */
+	user_of(walk)->avoids_faults = true;
+	*value = word;
+	return KSTROBE_WALK_ON;
+}
+
+#endif
