@@ -121,6 +121,8 @@ KSTROBE_API int kstrobe_format_shows_time(const char *format);
 #define KSTROBE_WRITE_BY_TOTAL	(1U << 6)
 /* For "text": the start, the end and the CPU time of each process, and nothing else. */
 #define KSTROBE_WRITE_PROCESSES	(1U << 7)
+/* For "folded", "svg" and "text": leave the interpreter's own frames out of the stacks that have a script's. */
+#define KSTROBE_WRITE_NO_INTERPRETER (1U << 8)
 
 struct kstrobe_write_opts {
 	size_t size;
@@ -301,6 +303,7 @@ enum kstrobe_language {
 	KSTROBE_LANGUAGE_JIT,		/* Code of an unknown language, which a perf map names. */
 	KSTROBE_LANGUAGE_JAVA,
 	KSTROBE_LANGUAGE_STUB,		/* Machine code that a runtime made for its own use. */
+	KSTROBE_LANGUAGE_INTERPRETER,	/* Machine code from the file of a script's interpreter. */
 	KSTROBE_LANGUAGE_PYTHON,
 };
 

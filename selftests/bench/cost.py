@@ -34,14 +34,22 @@ def deep() -> bool:
 
 
 def against_dwarf(name: str, ours: lab.Job, theirs: lab.Job) -> bool:
-    """perf's cost does not depend on what it has seen before, so its job can be shorter."""
-    return lab.compare(f"a sample of {name}", ours.each_sample(lab.kstrobe(*FAST_CLOCK, whole=";_start;")).record,
+    """Only native frames count here. perf's cost does not depend on what it has seen before, so its job can be shorter."""
+    return lab.compare(f"a sample of {name}",
+                       ours.each_sample(lab.kstrobe(*FAST_CLOCK, "--no-scripts", whole=";_start;")).record,
                        "perf record, DWARF", theirs.each_sample(lab.perf(*FAST_CLOCK, *DWARF)).record, 0.4)
 
 
 def python3() -> bool:
     command = ["python3", lab.workload("mixed.py")]
     return against_dwarf("python3", lab.timed_job(command, 5, 0.4, 1), lab.timed_job(command, 5, 0.05, 0.25))
+
+
+def script() -> bool:
+    command = ["python3", "-S", lab.workload("calls.py"), "flat", "20"]
+    ours = lab.timed_job(command, 100_000, 0.4, 1).each_sample(lab.kstrobe(*FAST_CLOCK, whole=r";_start;.*;level_0 "))
+    theirs = lab.timed_job(command, 100_000, 0.05, 0.25).each_sample(lab.perf(*FAST_CLOCK, *DWARF))
+    return lab.compare("a sample of 20 Python frames", ours.record, "perf record, DWARF", theirs.record, 0.5)
 
 
 def cc1() -> bool:
@@ -78,4 +86,4 @@ def start() -> bool:
 
 
 if __name__ == "__main__":
-    lab.main({part.__name__: part for part in (deep, python3, cc1, kprobe, start)})
+    lab.main({part.__name__: part for part in (deep, python3, script, cc1, kprobe, start)})

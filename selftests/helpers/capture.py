@@ -6,8 +6,8 @@ It follows Documentation/internals/capture.md, and shares no code with kstrobe. 
 uptime, and that uptime was reached at 2026-01-01 00:00:00 UTC.
 
 Each SERIES is an event's name, a stack, and any of the settings of class Series as NAME=VALUE, with spaces between. A stack is
-a thread's name and then frames, with "|" between. A frame is a name, k:NAME for the kernel, java:NAME or stub:NAME. The word
-HOSTILE stands for a name that would break a careless output.
+a thread's name and then frames, with "|" between. A frame is a name, k:NAME for the kernel, java:NAME, stub:NAME,
+interpreter:NAME or python:NAME. The word HOSTILE stands for a name that would break a careless output.
 """
 
 import argparse
@@ -41,7 +41,8 @@ TYPES = {
     "hostile": EventType(0, 0x02, ("<script>", "samples", "", "")),
 }
 # A frame's prefix gives its kind, its language and its file.
-FRAME_TYPES = {"k": (2, 1, ""), "java": (3, 3, "[java]"), "stub": (0, 4, "[jvm]"), "": (0, 0, "")}
+FRAME_TYPES = {"k": (2, 1, ""), "java": (3, 3, "[java]"), "stub": (0, 4, "[jvm]"), "interpreter": (0, 5, ""),
+               "python": (3, 6, "[python]"), "": (0, 0, "")}
 
 
 @dataclasses.dataclass
@@ -61,6 +62,7 @@ class Series:
     end: int = 1
     file: str = ""
     build: str = ""
+    script: str = "/app/main.py"
     address: int = 0  # If this is set, the leaf lies here in the first sample, and a byte further on in each next.
     new_frames: int = 0  # Each sample's stack goes on with this many frames that are chosen at random.
 
@@ -125,7 +127,7 @@ class Capture:
     def frame(self, text: str, series: Series, address: int = 0) -> int:
         prefix, _, name = text.rpartition(":")
         kind, language, file = FRAME_TYPES[prefix]
-        source, line = ("Main.java", 3) if prefix == "java" else ("", 0)
+        source, line = {"java": ("Main.java", 3), "python": (series.script, 7)}.get(prefix, ("", 0))
         return self.need(FRAMES, numbers(
             kind, *([language] if self.version > 1 else []), self.string(name),
             self.string(file or series.file or f"/lib/{name}.so"), self.string(series.build), address, 0,

@@ -243,5 +243,6 @@ int kstrobe_copies_name(struct kstrobe_copies *copies, const struct kstrobe_name
 		return 0;
 	kstrobe_naming_init(&naming, copy, kstrobe_profile_text(profile, frame->file), profile,
 			    &copies->strings);
+	naming.language = frame->language;
 	return kstrobe_object_name(&naming, offset, frames);
 }

@@ -4,7 +4,7 @@
 
 enum {
 	OPT_SORT = FIRST_LONG_OPTION, OPT_TREE, OPT_CALLERS, OPT_INVERT, OPT_BUSIEST, OPT_INTERVAL,
-	OPT_PROCESSES,
+	OPT_PROCESSES, OPT_HIDE_INTERPRETER,
 };
 
 static const struct option options[] = {
@@ -16,6 +16,7 @@ static const struct option options[] = {
 	{ "busiest", no_argument, NULL, OPT_BUSIEST },
 	{ "interval", required_argument, NULL, OPT_INTERVAL },
 	{ "processes", no_argument, NULL, OPT_PROCESSES },
+	{ "hide-interpreter", no_argument, NULL, OPT_HIDE_INTERPRETER },
 	{ NULL },
 };
 
@@ -40,6 +41,9 @@ static const char *take(void *context, int option, char *text)
 		return NULL;
 	case OPT_PROCESSES:
 		opts->flags |= KSTROBE_WRITE_PROCESSES;
+		return NULL;
+	case OPT_HIDE_INTERPRETER:
+		opts->flags |= KSTROBE_WRITE_NO_INTERPRETER;
 		return NULL;
 	default:
 		opts->flags |= KSTROBE_WRITE_BUSIEST;
@@ -69,6 +73,7 @@ static const struct reader reader = {
 	  "      --tree             a call tree\n"
 	  "      --callers FN       the callers of a function; also in SVG and folded stacks\n"
 	  "      --invert           the callers of every leaf; also in those formats\n"
+	  "      --hide-interpreter a script's frames without its interpreter's; likewise\n"
 	  "      --busiest          the intervals with the most samples\n"
 	  "      --interval TIME    their length (about a hundredth of the whole)\n"
 	  "      --processes        each process's start, end and CPU time\n" },

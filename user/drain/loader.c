@@ -94,13 +94,16 @@ int kstrobe_loader_read(struct kstrobe_loader *loader, uint32_t id, uint32_t pid
 	error = kstrobe_mapped_open(loader->device, id, &image);
 	if (error)
 		return error == -ENOEXEC ? 0 : error;
-	/* This comes before the table, since a walk that is deferred cannot add a script's frames later. */
-	if (loader->wants_scripts && image->header.e_machine == loader->opts.machine->elf_machine &&
-	    kstrobe_runtime_load_layout(&loader->runtime_files, id, image))
-		*warning = strdup(kstrobe_last_error());
 	object = kstrobe_object_create(image);
 	if (!object)
 		return kstrobe_no_memory();
+	/* This comes before the table, since a walk that is deferred cannot add a script's frames later. */
+	if (loader->wants_scripts && image->header.e_machine == loader->opts.machine->elf_machine) {
+		int found = kstrobe_runtime_load_layout(&loader->runtime_files, id, image);
+
+		object->is_interpreter = found > 0;
+		*warning = found < 0 ? strdup(kstrobe_last_error()) : NULL;
+	}
 	*contents = find_twin(loader, object);
 	if (*contents) {
 		kstrobe_object_destroy(object);

@@ -7,11 +7,12 @@
 #include "base/sized.h"
 #include "event/pattern.h"
 #include "output/format.h"
+#include "output/labels.h"
 #include "output/units.h"
 #include "profile/readers.h"
 
 #define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
-#define ALL_FLAGS	(2 * KSTROBE_WRITE_PROCESSES - 1)
+#define ALL_FLAGS	(2 * KSTROBE_WRITE_NO_INTERPRETER - 1)
 
 #ifdef KSTROBE_NO_PROTOBUF_C
 const struct kstrobe_format kstrobe_pprof_format = {
@@ -86,6 +87,9 @@ static int check_options(const char *name, const struct kstrobe_write_opts *opts
 	if ((opts->callers_of || opts->flags & KSTROBE_WRITE_INVERTED) &&
 	    !(format->traits & KSTROBE_FORMAT_INVERTS))
 		return kstrobe_fail(-EINVAL, "the %s format cannot show callers; only text, svg and folded can", name);
+	if (opts->flags & KSTROBE_WRITE_NO_INTERPRETER && !(format->traits & KSTROBE_FORMAT_INVERTS))
+		return kstrobe_fail(-EINVAL, "the %s format keeps the interpreter's frames; %s", name,
+				    "only text, svg and folded can leave them out, and the page has a button");
 	return 0;
 }
 
@@ -133,7 +137,7 @@ static int check_function(const struct kstrobe_profile *profile, const char *nam
 	size_t i;
 
 	for (i = 0; i < profile->frames.copies.nr; i++) {
-		if ((int)kstrobe_profile_get_frame(profile, i)->name == string)
+		if (kstrobe_frame_is_called(profile, kstrobe_profile_get_frame(profile, i), name))
 			return 0;
 	}
 	/* The first name of another tool's folded stacks may be a function too. */

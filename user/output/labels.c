@@ -19,7 +19,7 @@ static int compare_labels(uint32_t a, uint32_t b, const void *context)
 	const struct kstrobe_label *left = &labels->at[a], *right = &labels->at[b];
 
 	if (left->text == right->text)
-		return COMPARE(left->kind, right->kind);
+		return COMPARE(left->kind, right->kind) ?: strcmp(left->source ?: "", right->source ?: "");
 	return strcmp(left->text, right->text);
 }
 
@@ -46,7 +46,7 @@ static int add_label(struct kstrobe_labels *labels, uint32_t *cache, struct kstr
 		     const char *format, ...)
 {
 	va_list arguments;
-	int text, number;
+	int text, source, number;
 	char *raw;
 
 	va_start(arguments, format);
@@ -59,7 +59,10 @@ static int add_label(struct kstrobe_labels *labels, uint32_t *cache, struct kstr
 	if (text < 0 || kstrobe_array_reserve(labels, labels->nr + 1))
 		return -ENOMEM;
 
-	number = kstrobe_pairs_intern(&labels->keys, text, label.kind);
+	source = labels->keeps_sources && label.source ? kstrobe_strings_add(&labels->texts, label.source) : text;
+	if (source < 0)
+		return source;
+	number = kstrobe_pairs_intern(&labels->keys, text, (uint64_t)source << 32 | label.kind);
 	if (number < 0)
 		return number;
 	if ((size_t)number == labels->nr) {
@@ -103,18 +106,19 @@ static noinline int label_frame(struct kstrobe_labeler *labeler, uint32_t number
 {
 	const struct kstrobe_profile *profile = labeler->view->profile;
 	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
-	const char *source = kstrobe_basename(kstrobe_profile_text(profile, frame->source));
+	const char *path = kstrobe_profile_text(profile, frame->source), *source = kstrobe_basename(path);
 	uint32_t *cache = &labeler->by_frame.at[number];
 	struct kstrobe_label label = {
 		.file = kstrobe_profile_text(profile, frame->file),
 		.raw = kstrobe_profile_text(profile, frame->name),
+		.source = kstrobe_languages[frame->language].is_script && frame->source ? path : NULL,
 		.kind = frame->kind,
 		.language = frame->language,
 	};
 
 	if (labeler->view->flags & KSTROBE_WRITE_LINES && frame->source && frame->line)
 		return add_label(labeler->labels, cache, label, "%s (%s:%u)", label.raw, source, frame->line);
-	if (kstrobe_languages[frame->language].is_script && frame->source)
+	if (label.source)
 		return add_label(labeler->labels, cache, label, "%s (%s)", label.raw, source);
 	return add_label(labeler->labels, cache, label, "%s", label.raw);
 }
@@ -136,6 +140,35 @@ static void push(struct kstrobe_labeler *labeler, const uint32_t *cache)
 	labeler->path.at[labeler->path.nr++] = *cache - 1;
 }
 
+bool kstrobe_frame_is_called(const struct kstrobe_profile *profile, const struct kstrobe_named_frame *frame,
+			     const char *text)
+{
+	const char *name = kstrobe_profile_text(profile, frame->name), *source;
+
+	if (!kstrobe_starts_with(text, name))
+		return false;
+	text += strlen(name);
+	if (!kstrobe_languages[frame->language].is_script || !kstrobe_starts_with(text, " ("))
+		return !*text;
+	source = kstrobe_basename(kstrobe_profile_text(profile, frame->source));
+	return kstrobe_starts_with(text + 2, source) && !strcmp(text + 2 + strlen(source), ")");
+}
+
+/* A stack that has no frame of a script is the interpreter's own work, and stays as it is. */
+static void drop_interpreter(const struct kstrobe_profile *profile, struct kstrobe_numbers *frames)
+{
+	bool has_script = false;
+	size_t i, kept = 0;
+
+	for (i = 0; i < frames->nr; i++)
+		has_script |= kstrobe_languages[kstrobe_profile_get_frame(profile, frames->at[i])->language].is_script;
+	for (i = 0; i < frames->nr; i++) {
+		if (!has_script || kstrobe_profile_get_frame(profile, frames->at[i])->language != KSTROBE_LANGUAGE_INTERPRETER)
+			frames->at[kept++] = frames->at[i];
+	}
+	frames->nr = kept;
+}
+
 /* Returns how many frames at the leaf's end lie inside the innermost call of the callee. */
 static size_t count_hidden_frames(const struct kstrobe_labeler *labeler)
 {
@@ -144,7 +177,7 @@ static size_t count_hidden_frames(const struct kstrobe_labeler *labeler)
 	size_t hidden = 0;
 
 	while (labeler->view->callers_of && hidden < frames->nr &&
-	       (int)kstrobe_profile_get_frame(profile, frames->at[hidden])->name != labeler->callee)
+	       !kstrobe_frame_is_called(profile, kstrobe_profile_get_frame(profile, frames->at[hidden]), labeler->view->callers_of))
 		hidden++;
 	return hidden;
 }
@@ -208,10 +241,13 @@ int kstrobe_labeler_make_path(struct kstrobe_labeler *labeler, const struct kstr
 	bool has_event = view->several && !view->only;
 	uint32_t *event = &labeler->by_event.at[bucket->event];
 	int error = kstrobe_stack_reader_unroll(&labeler->stacks, sum->stack_id);
-	size_t hidden, nr_frames = labeler->stacks.frames.nr;
+	size_t hidden, nr_frames;
 
 	if (error)
 		return error;
+	if (view->flags & KSTROBE_WRITE_NO_INTERPRETER)
+		drop_interpreter(view->profile, &labeler->stacks.frames);
+	nr_frames = labeler->stacks.frames.nr;
 	hidden = count_hidden_frames(labeler);
 	if (view->callers_of && hidden == nr_frames && !root_is_callee(labeler, bucket))
 		return 0;

@@ -24,6 +24,7 @@ struct kstrobe_label {
 	const char *text;	/* This is safe to show, and has no suffix for its kind. */
 	const char *file;	/* The recorded bytes, or "" if there is no file. */
 	const char *raw;	/* A frame's name as it was recorded, or NULL if it is no frame. */
+	const char *source;	/* The full path of a script's frame, or else NULL. */
 	unsigned int kind;
 	enum kstrobe_language language;
 };
@@ -34,6 +35,7 @@ struct kstrobe_labels {
 	size_t nr, room;
 	struct kstrobe_strings texts;
 	struct kstrobe_pairs keys;	/* Beside each label, its text and its kind. */
+	bool keeps_sources;		/* Scripts that have only their base name in common get different labels. */
 };
 
 void kstrobe_labels_deinit(struct kstrobe_labels *labels);
@@ -46,6 +48,10 @@ static inline const char *kstrobe_label_suffix(const struct kstrobe_label *label
 {
 	return kstrobe_code_suffix(label->kind);
 }
+
+/* Returns whether @text is the frame's name, or for a script's frame, its label without a line. */
+bool kstrobe_frame_is_called(const struct kstrobe_profile *profile, const struct kstrobe_named_frame *frame,
+			     const char *text);
 
 struct kstrobe_labeler {
 	struct kstrobe_numbers path;	/* The labels of the last sum, from the tree's root on. */

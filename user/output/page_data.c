@@ -69,6 +69,7 @@ static int write_nodes(struct page *page)
 	return result;
 }
 
+/* Only the labels of a script and of its interpreter have a language. */
 static void write_labels(struct kstrobe_json *json, const char *key,
 			 const struct kstrobe_label *labels, size_t nr)
 {
@@ -79,9 +80,11 @@ static void write_labels(struct kstrobe_json *json, const char *key,
 	for (i = 0; i < nr; i++) {
 		kstrobe_json_open_array(json);
 		kstrobe_json_string(json, labels[i].text);
-		kstrobe_json_string(json, kstrobe_basename(labels[i].file));
+		kstrobe_json_string(json, labels[i].source ?: kstrobe_basename(labels[i].file));
 		kstrobe_json_integer(json, labels[i].kind);
 		kstrobe_json_string(json, kstrobe_label_colour(&labels[i], colour));
+		if (labels[i].source || labels[i].language == KSTROBE_LANGUAGE_INTERPRETER)
+			kstrobe_json_string(json, kstrobe_languages[labels[i].language].name);
 		kstrobe_json_close_array(json);
 	}
 	kstrobe_json_close_array(json);
@@ -201,7 +204,7 @@ static int write_object(struct page *page)
 int kstrobe_page_write_data(const struct kstrobe_view *whole, FILE *to)
 {
 	struct kstrobe_view view = *whole;
-	struct page page = { .view = &view };
+	struct page page = { .view = &view, .labels.keeps_sources = true };
 	int json_error, error = kstrobe_json_init(&page.json, to);
 
 	if (error)

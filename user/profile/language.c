@@ -18,8 +18,11 @@ const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES] = {
 	[KSTROBE_LANGUAGE_STUB] = {
 		.name = "stub", .file = "[jvm]", .kind = KSTROBE_CODE_NATIVE, .is_generated = true,
 	},
+	[KSTROBE_LANGUAGE_INTERPRETER] = {
+		.name = "interpreter", .kind = KSTROBE_CODE_NATIVE,
+	},
 	[KSTROBE_LANGUAGE_PYTHON] = {
-		.name = "Python", .kind = KSTROBE_CODE_JIT, .is_script = true,
+		.name = "Python", .file = "[python]", .kind = KSTROBE_CODE_JIT, .is_generated = true, .is_script = true,
 	},
 };
 

@@ -25,7 +25,7 @@ struct kstrobe_language_traits {
 	enum kstrobe_code_kind kind;
 	/* Its code is made as the program runs, so perf would name it from a perf map. */
 	bool is_generated;
-	/* A function's file is its source, and belongs in its label, since many share a name. */
+	/* A function's source file belongs in its label, since many functions share a name. */
 	bool is_script;
 };
 

@@ -29,6 +29,7 @@ void kstrobe_naming_init(struct kstrobe_naming *naming, struct kstrobe_object *o
 		.path = path,
 		.profile = profile,
 		.strings = strings,
+		.language = object && object->is_interpreter ? KSTROBE_LANGUAGE_INTERPRETER : KSTROBE_LANGUAGE_NATIVE,
 	};
 }
 
@@ -246,6 +247,7 @@ int kstrobe_object_name(struct kstrobe_naming *naming, uint32_t offset,
 			.source = source,
 			.line = location.scopes[i].line,
 			.kind = i ? KSTROBE_CODE_INLINED : KSTROBE_CODE_NATIVE,
+			.language = naming->language,
 			.build = naming->build,
 			.address = location.address,
 			.offset = offset - location.start,

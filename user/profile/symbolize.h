@@ -20,6 +20,7 @@ struct kstrobe_naming {
 	 * read. Another thread may then be reading the same object's DWARF.
 	 */
 	bool symbols_only;
+	enum kstrobe_language language;	/* of the frames */
 
 	bool is_prepared;		/* the fields below have been set */
 	bool is_first;			/* the profile had no file with this path before */

@@ -95,17 +95,12 @@ static int hold_table(struct kstrobe_code_tables *code, struct kstrobe_code_tabl
 	return 0;
 }
 
-static const char *file_of(const struct kstrobe_named_code *code, size_t scope)
-{
-	const struct kstrobe_language_traits *language = &kstrobe_languages[code->language];
-
-	return language->is_script && scope < code->nr_scopes ? code->scopes[scope].source : language->file;
-}
-
 static int name_generated_frame(struct kstrobe_symbolizer *symbolizer, uint32_t location, uint64_t word)
 {
 	const struct kstrobe_named_code *code = kstrobe_code_of(word);
-	struct kstrobe_frame_texts texts = { .language = code->language, .name = KSTROBE_UNKNOWN_NAME, .file = file_of(code, 0) };
+	struct kstrobe_frame_texts texts = {
+		.language = code->language, .name = KSTROBE_UNKNOWN_NAME, .file = kstrobe_languages[code->language].file,
+	};
 	uint32_t frames[KSTROBE_MAX_CODE_SCOPES];
 	size_t i;
 
@@ -124,7 +119,6 @@ static int name_generated_frame(struct kstrobe_symbolizer *symbolizer, uint32_t 
 
 		texts.is_inlined = i;
 		texts.name = code->scopes[i].function;
-		texts.file = file_of(code, i);
 		texts.source = code->scopes[i].source;
 		texts.line = code->scopes[i].line;
 		frame = kstrobe_profile_frame(symbolizer->profile, &texts);
@@ -143,7 +137,7 @@ int kstrobe_symbolizer_rename(struct kstrobe_symbolizer *symbolizer, const struc
 	if (location < 0)
 		return 0;
 	name = kstrobe_profile_string(symbolizer->profile, code->scopes[0].function);
-	file = kstrobe_profile_string(symbolizer->profile, file_of(code, 0));
+	file = kstrobe_profile_string(symbolizer->profile, kstrobe_languages[code->language].file);
 	source = kstrobe_profile_string(symbolizer->profile, code->scopes[0].source);
 	if (name < 0 || file < 0 || source < 0)
 		return -ENOMEM;

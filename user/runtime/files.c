@@ -145,5 +145,5 @@ int kstrobe_runtime_load_layout(struct kstrobe_runtime_files *files, uint32_t id
 	error = (*runtime)->load_layout(files->device, id, &contents);
 	if (error && error != -ENOENT)
 		return kstrobe_fail(error, "the module refused its layout: %s", strerror(-error));
-	return 0;
+	return 1;
 }

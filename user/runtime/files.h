@@ -28,7 +28,7 @@ const struct kstrobe_runtime *kstrobe_runtime_of_file(struct kstrobe_runtime_fil
 /* Stores what @runtime has learnt from its file, which is read if it is new. */
 int kstrobe_runtime_read_file(struct kstrobe_runtime_files *files, const struct kstrobe_runtime *runtime,
 			      uint32_t id, struct kstrobe_runtime_file *contents);
-/* If @image holds an interpreter, gives the module its layout. Returns 0 for any other file too. */
+/* If @image holds an interpreter, gives the module its layout. Returns 1 then, or else 0 or an error. */
 int kstrobe_runtime_load_layout(struct kstrobe_runtime_files *files, uint32_t id, struct kstrobe_image *image);
 
 #endif

@@ -27,6 +27,7 @@ struct kstrobe_object {
 	struct kstrobe_symbols symbols;
 	struct kstrobe_table *table;		/* NULL if the file has none to give */
 	bool linker_can_fold;
+	bool is_interpreter;			/* its creator has found that it runs scripts */
 
 	/* These recognize the same file when it comes again under another id. */
 	struct stat status;

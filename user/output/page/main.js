@@ -6,17 +6,17 @@
 	const HINT = "Click a frame to zoom. Press / to search, i to invert, and Esc to reset.";
 	const MOST_CHOICES = 200, POLL_MS = 1000;
 	const byId = (id) => document.getElementById(id);
-	const [events, who, query, invert, pause] = ["event", "thread", "search", "invert", "pause"].map(byId);
+	const [events, who, query, invert, hide, pause] = ["event", "thread", "search", "invert", "hide", "pause"].map(byId);
 	const isOn = (button) => button.getAttribute("aria-pressed") === "true";
 	const graph = new Graph(byId("graph"), draw, describe);
 	const timeline = new Timeline(byId("timeline"), choose);
 	const table = new Table(byId("functions"), searchFor, describe);
-	let model;
+	let model, loaded;
 
 	function describe(box) {
 		byId("details").textContent = !box ? HINT :
 			`${model.amount(box.weight)}, ${model.percent(box.weight)}:  ${box.label.text}` +
-			(box.label.file ? `  in ${box.label.file}` : "");
+			(box.label.file ? `  in ${box.label.file}` : "") + (box.label.script ? `  (${box.label.script})` : "");
 	}
 
 	function draw() {
@@ -79,7 +79,9 @@
 	}
 
 	function load(data) {
-		model = new Model(data);
+		model = new Model(data, isOn(hide));
+		loaded = model.hasScript && data;
+		hide.hidden = !model.hasScript;
 		document.title = byId("title").textContent = model.title;
 		byId("facts").textContent = model.facts;
 		timeline.axis = model.timeline;
@@ -129,6 +131,11 @@
 	}
 	query.addEventListener("input", draw);
 	invert.addEventListener("click", turnOver);
+	hide.addEventListener("click", () => {
+		toggle(hide);
+		graph.zoom.reset();
+		load(loaded);
+	});
 	pause.addEventListener("click", () => toggle(pause));
 	byId("reset").addEventListener("click", reset);
 	window.addEventListener("resize", choose);

@@ -7,7 +7,7 @@
 const Kind = { NATIVE: 0, INLINED: 1, KERNEL: 2, JIT: 3, THREAD: 4, CUT: 5, EVENT: 6, STATE: 7 };
 
 class Model {
-	constructor(data) {
+	constructor(data, hidesInterpreter) {
 		this.title = data.title;
 		this.facts = data.facts;
 		this.timeline = data.timeline;
@@ -17,12 +17,46 @@ class Model {
 			thread: { key: `t${tid} ${name}`, text: process ? `${name} (${tid})` : name },
 		}));
 		this.legend = data.legend.map(([text, , , colour]) => ({ text, colour }));
-		this.labels = data.labels.map(([text, file, kind, colour]) => ({
-			text, file, kind, colour, key: `${kind} ${text}`,
-		}));
+		this.labels = data.labels.map(([text, file, kind, colour, language]) => {
+			const isInterpreter = language === "interpreter", script = isInterpreter ? undefined : language;
+			return { text, file, kind, colour, isInterpreter, script, key: `${kind} ${text} ${script && file}` };
+		});
+		this.hasScript = this.labels.some((label) => label.script);
 		// Each cell is five numbers: a node, a thread, a slot, an event and a weight.
 		this.cells = Float64Array.from(data.cells);
 		this.readNodes(data.nodes);
+		if (hidesInterpreter && this.hasScript)
+			this.dropInterpreter();
+	}
+
+	// Rebuilds the tree without the interpreter's frames. A stack that has no script's frame keeps them.
+	dropInterpreter() {
+		const root = { depth: -1, children: new Map() }, places = [], nodes = [];
+		const childOf = (parent, label) => parent.children.get(label) ||
+			parent.children.set(label, { label, depth: parent.depth + 1, children: new Map() }).get(label);
+		this.label.forEach((label, node) => {
+			const { whole, short } = places[this.parent[node]] || { whole: root, short: root };
+			const { isInterpreter, script } = this.labels[label];
+			places[node] = {
+				whole: whole && !script ? childOf(whole, label) : null,
+				short: isInterpreter ? short : childOf(short, label),
+			};
+		});
+
+		const textOf = (node) => this.labels[node.label].text;
+		for (const waiting = [root]; waiting.length;) {
+			const next = waiting.pop();
+			next.number = nodes.length / 2;
+			if (next !== root)
+				nodes.push(next.depth, next.label);
+			for (const child of [...next.children.values()].sort((a, b) => textOf(a) < textOf(b) ? 1 : -1))
+				waiting.push(child);
+		}
+		for (let at = 0; at < this.cells.length; at += 5) {
+			const { whole, short } = places[this.cells[at]];
+			this.cells[at] = (whole || short).number;
+		}
+		this.readNodes(nodes);
 	}
 
 	// The nodes come depth first, so a node's descendants are those up to its end.
