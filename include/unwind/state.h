@@ -81,6 +81,7 @@ struct kstrobe_walk {
 	__u64 tag;
 	bool by_frame_pointers;
 	bool defers_jit;	/* the walk ends with KSTROBE_END_DEFERRED at an unknown JIT's code */
+	bool runs_script;	/* the thread has frames of a script */
 
 	/* These two lists have what the walk has yet to pass, innermost first. */
 	__u32 nr_hijacks, nr_anchored;

@@ -316,6 +316,7 @@ static noinline void end_script(struct kstrobe_scripts *scripts, struct kstrobe_
 		kstrobe_scripts_describe(scripts, cpu, sample);
 	scripts->nr_frames = 0;
 	cpu->user.walk.nr_anchored = 0;
+	cpu->user.walk.runs_script = false;
 }
 
 bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,

@@ -123,6 +123,7 @@ static void add_lists(const struct kstrobe_table_header *table)
 	model.walk.anchored = anchored;
 	model.walk.nr_anchored = choices / 4 % (NR_LISTED + 1);
 	model.has_jit = choices & 16;
+	model.walk.runs_script = model.walk.nr_anchored;
 }
 
 /*

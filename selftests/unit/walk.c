@@ -609,6 +609,26 @@ TEST(a_stack_whose_interpreters_frames_break_off_is_not_whole)
 	expect_walk_deferred_too(_metadata, "0 script1:10 1 2 1 3", KSTROBE_END_SCRIPT_FRAME);
 }
 
+/* These are what follows the call in each of the stubs of "python -X perf". */
+TEST(a_trampoline_of_python_is_crossed_by_its_code)
+{
+	static const uint64_t endings[] = { 0xc308c48348, 0xc35d, 0xd65f03c0a8c17bfd };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(endings); i++) {
+		if (endings[i] >> 40)
+			RULES(arm64, CALL(SP, 16, RA), ROOT);
+		else
+			RULES(x86_64, CALL(RSP, 16, RA), ROOT);
+		STACK(0, MODEL_ANONYMOUS + 12, 0, RETURN_TO(1));
+		memcpy(model.generated + 12, &endings[i], sizeof(endings[i]));
+		model.has_jit = true;
+		model.walk.runs_script = true;
+		expect_walk(_metadata, "0 jit 1", KSTROBE_END_ROOT);
+		EXPECT_EQ(0, model.walk.sample_flags);
+	}
+}
+
 /* Java has called an interpreter's loop under a uretprobe, and that has called a JIT's code. */
 TEST(one_stack_has_every_runtime)
 {

@@ -14,7 +14,7 @@ import time
 
 def point(call=os.getppid):
     """Prints the interpreter's own account of the stack, as a folded one, on the line of a system call."""
-    os.write(1, (call() and account(sys._getframe())).encode())  # pylint: disable=protected-access
+    os.write(1, (call() and account(sys._getframe())).encode())
 
 
 def account(frame):
@@ -73,7 +73,7 @@ def churn():
     """A function's name tells which caller it has. Each is freed before the next is made."""
     for number in range(1000):
         names = {}
-        exec(f"def made_{number:03}():\n    for _ in range(2000): pass", names)  # pylint: disable=exec-used
+        exec(f"def made_{number:03}():\n    for _ in range(2000): pass", names)
         (odd if number % 2 else even)(names.pop(f"made_{number:03}"))
 
 
@@ -114,7 +114,7 @@ def flat(depth, rounds):
     names = {}
     source = f"def level_0():\n    for _ in range({rounds}): pass\n"
     source += "".join(f"def level_{level}(): level_{level - 1}()\n" for level in range(1, int(depth) - 2))
-    exec(compile(source, __file__, "exec"), names)  # pylint: disable=exec-used
+    exec(compile(source, __file__, "exec"), names)
     names[f"level_{int(depth) - 3}"]()
 
 

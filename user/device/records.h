@@ -32,10 +32,4 @@ static inline bool kstrobe_sample_needs_sites(const struct kstrobe_sample *sampl
 	return deferred && deferred->flags & KSTROBE_DEFERRED_HAS_JIT;
 }
 
-/* Returns true if the sample has code that a JIT made, or may have. */
-static inline bool kstrobe_sample_has_generated_code(const struct kstrobe_sample *sample)
-{
-	return sample->header.flags & (KSTROBE_SAMPLE_JVM | KSTROBE_SAMPLE_JIT) || kstrobe_sample_needs_sites(sample);
-}
-
 #endif

@@ -126,6 +126,13 @@ int kstrobe_processes_take_descriptions(struct kstrobe_processes *processes, str
 	return 0;
 }
 
+/* Returns true if the sample has code that a JIT made, or may have. */
+static bool has_generated_code(const struct kstrobe_sample *sample)
+{
+	return sample->header.flags & kstrobe_runtime_sample_flags() & ~KSTROBE_SAMPLE_SCRIPT ||
+	       kstrobe_sample_needs_sites(sample);
+}
+
 int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const struct kstrobe_sample *sample)
 {
 	bool needs_all = !sample->deferred_offset || kstrobe_sample_needs_sites(sample);
@@ -137,7 +144,7 @@ int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const stru
 	processes->bytes += size;
 	followed->oldest_sample = MIN(followed->oldest_sample, sample->header.time);
 	followed->has_been_sampled = true;
-	if (!followed->has_generated_code && kstrobe_sample_has_generated_code(sample)) {
+	if (!followed->has_generated_code && has_generated_code(sample)) {
 		followed->has_generated_code = true;
 		followed->wants_update = true;
 	}

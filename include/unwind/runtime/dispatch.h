@@ -17,6 +17,7 @@
 #include "hotspot/hotspot.h"
 #include "jit/jit.h"
 #include "layouts.h"
+#include "python/trampoline.h"
 
 /* A walk's budget has so many reads for each frame that still fits, and some more for guesses. */
 #define KSTROBE_READS_PER_FRAME	32
@@ -74,6 +75,8 @@ static __always_inline int kstrobe_dispatch_to(struct kstrobe_dispatch *dispatch
 	switch (runtime) {
 	case KSTROBE_UNWIND_HOTSPOT:
 		return kstrobe_jvm_cross(&dispatch->hotspot, walk, machine, layout, end);
+	case KSTROBE_UNWIND_PYTHON:
+		return kstrobe_python_cross(walk, machine, end);
 	case KSTROBE_UNWIND_JIT:
 		return kstrobe_jit_cross(&dispatch->jit, walk, machine, end);
 	case KSTROBE_UNWIND_NR_RUNTIMES:

@@ -6,6 +6,7 @@
 /* The runtimes are asked in this order whether they can cross some code. */
 enum kstrobe_unwind_runtime {
 	KSTROBE_UNWIND_HOTSPOT,
+	KSTROBE_UNWIND_PYTHON,		/* its layout belongs to a file, and is not needed for that */
 	KSTROBE_UNWIND_JIT,		/* it tries any generated code, and needs no layout */
 	KSTROBE_UNWIND_NR_RUNTIMES,
 };

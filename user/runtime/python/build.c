@@ -107,8 +107,8 @@ static uint64_t read_word(struct kstrobe_image *image, uint64_t address)
 
 static int refuse(const char *version)
 {
-	return kstrobe_fail(-ENOTSUP, "kstrobe does not know the layout of this build of Python %s, "
-			    "so only its native frames are kept", version);
+	return kstrobe_fail(-ENOTSUP, "kstrobe does not know the layout of this build of Python %s, %s", version,
+			    "so only its native frames are kept");
 }
 
 static bool read_table(struct kstrobe_image *image, uint64_t address, const struct table_order *order,

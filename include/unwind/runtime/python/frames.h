@@ -135,8 +135,8 @@ static __always_inline void kstrobe_python_read_next_loop(struct kstrobe_python_
 	next->frame = next->cframe ? kstrobe_python_current_frame(reader, next->cframe) : 0;
 }
 
-/* This and the next two return false if the list breaks off. They then keep the runs that are whole. */
-static inline bool kstrobe_python_list_since_3_12(struct kstrobe_python_list *list, __u64 frame)
+/* The rest return false if the list breaks off. They then keep the runs that are whole. */
+static inline bool kstrobe_python_list_since_3_13(struct kstrobe_python_list *list, __u64 frame)
 {
 	while (frame && list->next < list->end) {
 		struct kstrobe_anchored_frame *first = list->next;
@@ -151,7 +151,8 @@ static inline bool kstrobe_python_list_since_3_12(struct kstrobe_python_list *li
 	return true;
 }
 
-static inline bool kstrobe_python_list_3_11(struct kstrobe_python_list *list, struct kstrobe_python_thread loop)
+/* A run must end just where the next loop has its innermost frame. */
+static inline bool kstrobe_python_list_loops(struct kstrobe_python_list *list, struct kstrobe_python_thread loop)
 {
 	while (loop.frame && list->next < list->end) {
 		struct kstrobe_anchored_frame *first = list->next;
@@ -168,6 +169,28 @@ static inline bool kstrobe_python_list_3_11(struct kstrobe_python_list *list, st
 	return true;
 }
 
+/*
+ * A loop links its record a moment before it has put a frame in that. So if the list breaks off at once,
+ * at a record in the innermost native frame, it is tried again from the next one.
+ */
+static inline bool kstrobe_python_list_before_3_13(struct kstrobe_python_list *list,
+						   struct kstrobe_python_thread loop, __u64 sp)
+{
+	const struct kstrobe_anchored_frame *first = list->next;
+	bool may_be_starting = loop.cframe - sp < KSTROBE_PYTHON_LOOP_FRAME;
+	struct kstrobe_python_thread next = { 0 };
+	__u32 steps = list->steps_left;
+
+	for (; !kstrobe_python_list_loops(list, loop); loop = next, may_be_starting = false) {
+		if (!may_be_starting || list->next != first ||
+		    !KSTROBE_PYTHON_DO(list->walk, list->layout, kstrobe_python_read_next_loop, &loop, &next) ||
+		    !next.cframe)
+			return false;
+		list->steps_left = steps;
+	}
+	return true;
+}
+
 /* Each of these frames has at least two native ones, for which most of the space is left. */
 static inline bool kstrobe_python_list_before_3_11(struct kstrobe_python_list *list, __u64 frame)
 {
@@ -179,28 +202,6 @@ static inline bool kstrobe_python_list_before_3_11(struct kstrobe_python_list *l
 	for (; listed < list->next; listed++)
 		kstrobe_walk_store_detailed(walk, listed->frame, listed->detail);
 	return !frame;
-}
-
-/*
- * In 3.11 and 3.12, a loop links its record a moment before it has put a frame in that. So if the list
- * breaks off at once, at a record in the innermost native frame, it is tried again from the next one.
- */
-static inline bool kstrobe_python_list_runs(struct kstrobe_python_list *list, struct kstrobe_python_thread loop,
-					    __u64 sp)
-{
-	const struct kstrobe_anchored_frame *first = list->next;
-	bool may_be_starting = list->layout->minor <= 12 && loop.cframe - sp < KSTROBE_PYTHON_LOOP_FRAME;
-	struct kstrobe_python_thread next = { 0 };
-
-	for (;; loop = next, may_be_starting = false) {
-		if (list->layout->minor == 11 ? kstrobe_python_list_3_11(list, loop) :
-						kstrobe_python_list_since_3_12(list, loop.frame))
-			return true;
-		if (!may_be_starting || list->next != first ||
-		    !KSTROBE_PYTHON_DO(list->walk, list->layout, kstrobe_python_read_next_loop, &loop, &next) ||
-		    !next.cframe)
-			return false;
-	}
 }
 
 /*
@@ -222,10 +223,13 @@ static inline __u32 kstrobe_python_list_frames(struct kstrobe_python *python, st
 	walk->memory.budget = KSTROBE_PYTHON_SLOW_READS;
 	if (!kstrobe_python_find_thread(python, walk, &thread))
 		return 0;
+	walk->runs_script = true;
 	if (list.layout->minor < 11)
 		is_whole = kstrobe_python_list_before_3_11(&list, thread.frame);
+	else if (list.layout->minor < 13)
+		is_whole = kstrobe_python_list_before_3_13(&list, thread, walk->regs.reg[machine->sp]);
 	else
-		is_whole = kstrobe_python_list_runs(&list, thread, walk->regs.reg[machine->sp]);
+		is_whole = kstrobe_python_list_since_3_13(&list, thread.frame);
 
 	nr = (__u32)(list.next - frames);
 	walk->anchored = list.layout->minor < 11 ? list.next : frames;
