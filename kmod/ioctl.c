@@ -35,6 +35,7 @@ union argument {
 	struct kstrobe_ioc_jvm jvm;
 	struct kstrobe_ioc_call_stats call_stats;
 	struct kstrobe_ioc_python python;
+	struct kstrobe_ioc_v8 v8;
 };
 
 struct command {
@@ -51,7 +52,7 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 	struct kstrobe_ioc_info *info = &argument->info;
 
 	info->features = KSTROBE_FEATURE_PERF | KSTROBE_FEATURE_JVM | KSTROBE_FEATURE_DEFER_JIT |
-			 KSTROBE_FEATURE_PYTHON;
+			 KSTROBE_FEATURE_PYTHON | KSTROBE_FEATURE_V8;
 	if (IS_ENABLED(CONFIG_KPROBES))
 		info->features |= KSTROBE_FEATURE_MAP_HOOKS | KSTROBE_FEATURE_KPROBE;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
@@ -197,14 +198,31 @@ static int run_call_stats(struct kstrobe_session *session, union argument *argum
 	return kstrobe_returns_stats(&session->sources, &argument->call_stats);
 }
 
+static int load_interpreter(struct kstrobe_session *session, u32 file_id,
+			    const struct kstrobe_interpreter *interpreter)
+{
+	return kstrobe_buffers_add_scripts(&session->buffers) ?:
+	       kstrobe_table_load_interpreter(&session->files, file_id, interpreter);
+}
+
 static int run_python_load(struct kstrobe_session *session, union argument *argument)
 {
 	const struct kstrobe_ioc_python *request = &argument->python;
+	const struct kstrobe_interpreter python = { .kind = KSTROBE_FRAME_PYTHON, { .python = request->layout } };
 
 	if (request->reserved || request->layout.reserved)
 		return -EINVAL;
-	return kstrobe_buffers_add_scripts(&session->buffers) ?:
-	       kstrobe_table_load_python(&session->files, request);
+	return load_interpreter(session, request->file_id, &python);
+}
+
+static int run_v8_load(struct kstrobe_session *session, union argument *argument)
+{
+	const struct kstrobe_ioc_v8 *request = &argument->v8;
+	const struct kstrobe_interpreter v8 = { .kind = KSTROBE_FRAME_JAVASCRIPT, { .v8 = request->layout } };
+
+	if (request->reserved || memchr_inv(request->layout.reserved, 0, sizeof(request->layout.reserved)))
+		return -EINVAL;
+	return load_interpreter(session, request->file_id, &v8);
 }
 
 #define SIZE(member) sizeof(((union argument *)NULL)->member)
@@ -298,6 +316,10 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_PYTHON_LOAD)] = {
 		.run = run_python_load, .size = SIZE(python), .min_size = 72,
+		.states = KSTROBE_ANY_STATE,
+	},
+	[_IOC_NR(KSTROBE_IOC_V8_LOAD)] = {
+		.run = run_v8_load, .size = SIZE(v8), .min_size = 48,
 		.states = KSTROBE_ANY_STATE,
 	},
 };

@@ -305,6 +305,7 @@ enum kstrobe_language {
 	KSTROBE_LANGUAGE_STUB,		/* Machine code that a runtime made for its own use. */
 	KSTROBE_LANGUAGE_INTERPRETER,	/* Machine code from the file of a script's interpreter. */
 	KSTROBE_LANGUAGE_PYTHON,
+	KSTROBE_LANGUAGE_JAVASCRIPT,
 };
 
 /* A text that is unknown is "". */

@@ -20,6 +20,7 @@
 #include "kstrobe_python.h"
 #include "kstrobe_record.h"
 #include "kstrobe_table.h"
+#include "kstrobe_v8.h"
 
 #define KSTROBE_DEVICE			"/dev/kstrobe"
 
@@ -45,6 +46,7 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_USER_RETURN	(1ULL << 9)	/* that source, and _IOC_CALL_STATS */
 #define KSTROBE_FEATURE_DEFER_JIT	(1ULL << 10)	/* KSTROBE_CONFIG_DEFER_JIT */
 #define KSTROBE_FEATURE_PYTHON		(1ULL << 11)	/* KSTROBE_IOC_PYTHON_LOAD */
+#define KSTROBE_FEATURE_V8		(1ULL << 12)	/* KSTROBE_IOC_V8_LOAD */
 
 /**
  * struct kstrobe_ioc_info - the argument of KSTROBE_IOC_INFO
@@ -379,6 +381,22 @@ struct kstrobe_ioc_python {
 	struct kstrobe_python_layout layout;
 };
 
+/**
+ * struct kstrobe_ioc_v8 - the argument of KSTROBE_IOC_V8_LOAD
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @file_id: the id of a file that holds V8
+ * @reserved: zero
+ * @layout: where that build keeps its state, in any process that maps the file
+ */
+struct kstrobe_ioc_v8 {
+	__u32 size;
+	__u32 flags;
+	__u32 file_id;
+	__u32 reserved;
+	struct kstrobe_v8_layout layout;
+};
+
 /* For some of the session, mappings were found by scanning alone. */
 #define KSTROBE_STATE_NO_MAP_HOOKS	(1U << 0)
 /* For some of the session, children were found by their ancestry alone. */
@@ -452,5 +470,6 @@ struct kstrobe_ioc_stats {
 #define KSTROBE_IOC_JVM_LOAD	_IO(KSTROBE_IOC_MAGIC, 20)	/* kstrobe_ioc_jvm */
 #define KSTROBE_IOC_CALL_STATS	_IO(KSTROBE_IOC_MAGIC, 21)	/* kstrobe_ioc_call_stats */
 #define KSTROBE_IOC_PYTHON_LOAD	_IO(KSTROBE_IOC_MAGIC, 22)	/* kstrobe_ioc_python */
+#define KSTROBE_IOC_V8_LOAD	_IO(KSTROBE_IOC_MAGIC, 23)	/* kstrobe_ioc_v8 */
 
 #endif /* _UAPI_KSTROBE_H */

@@ -5,15 +5,11 @@
 
 #include <linux/types.h>
 
-/*
- * The detail of a frame of KSTROBE_FRAME_PYTHON has two parts. The stamp tells apart the code objects
- * that have had one address. The position is the index of the frame's instruction plus one, in units
- * of two bytes, and so is zero before the first.
- */
-#define KSTROBE_PYTHON_POSITION_BITS	24
-#define KSTROBE_PYTHON_NO_POSITION	((1U << KSTROBE_PYTHON_POSITION_BITS) - 1)
+#include "kstrobe_record.h"
+
+/* A Python frame's position is the index of its instruction plus one, in units of two bytes. */
+#define KSTROBE_PYTHON_NO_POSITION	((1U << KSTROBE_SCRIPT_POSITION_BITS) - 1)
 #define KSTROBE_PYTHON_POSITION(detail)	((__u32)(detail) & KSTROBE_PYTHON_NO_POSITION)
-#define KSTROBE_PYTHON_STAMP(detail)	(((detail) & ((1ULL << 60) - 1)) >> KSTROBE_PYTHON_POSITION_BITS)
 
 /**
  * struct kstrobe_python_layout - where one build of CPython keeps what a walk of its frames needs

@@ -56,6 +56,7 @@ struct kstrobe_record {
 #define KSTROBE_FRAME_COMPILED		0x3	/* an address in a HotSpot nmethod; then a detail */
 #define KSTROBE_FRAME_DETAIL		0x4	/* no frame: it belongs to the word before */
 #define KSTROBE_FRAME_PYTHON		0x5	/* the address of a code object; then a detail */
+#define KSTROBE_FRAME_JAVASCRIPT	0x6	/* a reference to V8's SharedFunctionInfo; then a detail */
 #define KSTROBE_FRAME_KERNEL		0xf	/* the word is a kernel address */
 
 #define KSTROBE_FILE_ID_MAX		0x0fffffff
@@ -336,6 +337,13 @@ struct kstrobe_anchored_frame {
 
 /* The last entry of a list has this anchor if the interpreter's older frames could not be read. */
 #define KSTROBE_ANCHOR_BROKEN		(~0ULL)
+
+/*
+ * The detail of a script's frame has a position in its function, and above that a stamp. The stamp tells
+ * apart the functions that have had one address.
+ */
+#define KSTROBE_SCRIPT_POSITION_BITS	24
+#define KSTROBE_SCRIPT_STAMP(detail)	(KSTROBE_FRAME_VALUE(detail) >> KSTROBE_SCRIPT_POSITION_BITS)
 
 /* One sample's descriptions have no more bytes than this. */
 #define KSTROBE_MAX_DESCRIPTIONS	32768

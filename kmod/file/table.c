@@ -127,9 +127,10 @@ int kstrobe_table_drop(struct kstrobe_files *files, u32 file_id)
 }
 
 /* No offset in the layout needs a check, since each only ever goes into a user address. */
-int kstrobe_table_load_python(struct kstrobe_files *files, const struct kstrobe_ioc_python *request)
+int kstrobe_table_load_interpreter(struct kstrobe_files *files, u32 file_id,
+				   const struct kstrobe_interpreter *given)
 {
-	struct kstrobe_file *file = kstrobe_file_find(files, request->file_id);
+	struct kstrobe_file *file = kstrobe_file_find(files, file_id);
 	struct kstrobe_interpreter *interpreter;
 
 	if (!file)
@@ -139,8 +140,8 @@ int kstrobe_table_load_python(struct kstrobe_files *files, const struct kstrobe_
 	interpreter = kstrobe_alloc(sizeof(*interpreter));
 	if (!interpreter)
 		return -ENOMEM;
-	interpreter->layout = request->layout;
-	/* Pairs with the dependent load in kstrobe_file_python(), which must see the whole layout. */
+	*interpreter = *given;
+	/* Pairs with the dependent load in kstrobe_file_interpreter(), which must see the whole layout. */
 	smp_store_release(&file->interpreter, interpreter);
 	/* The CPUs remember by a walk's tag that a process has no interpreter. */
 	start_epoch(files);

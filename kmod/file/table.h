@@ -13,15 +13,20 @@ struct kstrobe_table {
 
 struct kstrobe_interpreter {
 	struct rcu_head rcu;
-	struct kstrobe_python_layout layout;
+	unsigned int kind;	/* of its frames, which chooses the layout */
+	union {
+		struct kstrobe_python_layout python;
+		struct kstrobe_v8_layout v8;
+	};
 };
 
 /* These serve KSTROBE_IOC_TABLE_LOAD and KSTROBE_IOC_TABLE_DROP, and take the lock. */
 int kstrobe_table_load(struct kstrobe_files *files, struct kstrobe_ioc_table *request);
 int kstrobe_table_drop(struct kstrobe_files *files, u32 file_id);
 
-/* This serves KSTROBE_IOC_PYTHON_LOAD. The caller holds the lock. */
-int kstrobe_table_load_python(struct kstrobe_files *files, const struct kstrobe_ioc_python *request);
+/* Gives a file a copy of @interpreter. The caller holds the lock. */
+int kstrobe_table_load_interpreter(struct kstrobe_files *files, u32 file_id,
+				   const struct kstrobe_interpreter *interpreter);
 
 /* Frees the table and the layout of a file that nothing maps any more. The caller holds the lock. */
 void kstrobe_table_free(struct kstrobe_files *files, struct kstrobe_file *file);
@@ -37,13 +42,14 @@ static inline unsigned int kstrobe_table_epoch(const struct kstrobe_files *files
 	return smp_load_acquire(&files->table_epoch);
 }
 
-/* Returns NULL unless there is a @file, and it is known to be an interpreter. */
-static inline const struct kstrobe_python_layout *kstrobe_file_python(const struct kstrobe_file *file)
+/* Returns NULL unless there is a @file, and it holds an interpreter whose frames are of @kind. */
+static inline const struct kstrobe_interpreter *kstrobe_file_interpreter(const struct kstrobe_file *file,
+									 unsigned int kind)
 {
-	/* This dependent load pairs with the release in kstrobe_table_load_python(). */
+	/* This dependent load pairs with the release in kstrobe_table_load_interpreter(). */
 	const struct kstrobe_interpreter *interpreter = file ? READ_ONCE(file->interpreter) : NULL;
 
-	return interpreter ? &interpreter->layout : NULL;
+	return interpreter && interpreter->kind == kind ? interpreter : NULL;
 }
 
 /* Notes that a walk has found no table for @file. Returns true if it is the first to do so. */

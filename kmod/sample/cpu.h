@@ -17,6 +17,7 @@ struct kstrobe_user_walk {
 	const struct kstrobe_ranges *ranges;
 	const struct kstrobe_code_range *last_code;
 	bool is_urgent;		/* the reader is wanted at once */
+	bool has_builtins;	/* the process has V8 */
 	bool avoids_faults;	/* a resident page has faulted, so the rest is read by page table */
 	u64 last_generated;	/* when a sample last had generated code */
 };

@@ -4,49 +4,64 @@
 #include <linux/sizes.h>
 
 #include "file/table.h"
+#include "sample/locate.h"
 #include "sample/reads.h"
 #include "sample/script.h"
 #include "track/space.h"
 #include "unwind/runtime/python/describe.h"
 #include "unwind/runtime/python/frames.h"
+#include "unwind/runtime/v8/describe.h"
+#include "unwind/runtime/v8/frames.h"
 
 /* The reader gets the rest of a longer table from the process. */
 #define MAX_LINES SZ_8K
 
+static void note_interpreter(const struct kstrobe_code_range *code, struct kstrobe_interpreters *known)
+{
+	const struct kstrobe_interpreter *found = kstrobe_file_interpreter(code->file, KSTROBE_FRAME_JAVASCRIPT);
+
+	if (found && !known->v8) {
+		known->v8 = &found->v8;
+		known->v8_file_id = code->file->id;
+	}
+	found = kstrobe_file_interpreter(code->file, KSTROBE_FRAME_PYTHON);
+	if (found && !known->python.layout && found->python.loop - code->offset < code->end - code->start) {
+		known->python.layout = &found->python;
+		known->python.loop = code->start + (found->python.loop - code->offset);
+		known->python.file_id = code->file->id;
+	}
+}
+
 /* A list lingers after its file is unmapped, but then the interpreter's state cannot be read. */
-static noinline void find_interpreter(const struct kstrobe_ranges *ranges, struct kstrobe_python *python)
+static noinline void find_interpreters(const struct kstrobe_user_walk *user, struct kstrobe_interpreters *known)
 {
 	const struct kstrobe_code_range *code;
+	const struct kstrobe_ranges *ranges;
 
-	*python = (struct kstrobe_python) { .layout = NULL };
-	for (; ranges; ranges = ranges->older) {
-		for (code = ranges->code; code < ranges->code + ranges->nr; code++) {
-			const struct kstrobe_python_layout *layout = kstrobe_file_python(code->file);
-
-			if (!layout || layout->loop - code->offset >= code->end - code->start)
-				continue;
-			python->layout = layout;
-			python->loop = code->start + (layout->loop - code->offset);
-			python->file_id = code->file->id;
-			return;
-		}
+	*known = (struct kstrobe_interpreters) { .tag = user->walk.tag };
+	for (ranges = user->ranges; ranges; ranges = ranges->older) {
+		for (code = ranges->code; code < ranges->code + ranges->nr; code++)
+			note_interpreter(code, known);
 	}
 }
 
 void kstrobe_scripts_list(struct kstrobe_scripts *scripts, struct kstrobe_user_walk *user)
 {
 	struct kstrobe_walk *walk = &user->walk;
-	u32 index = hash_64(walk->tag, KSTROBE_KNOWN_PROCESS_BITS);
-	struct kstrobe_python *python = &scripts->known[index].python;
+	struct kstrobe_interpreters *own = &scripts->known[hash_64(walk->tag, KSTROBE_KNOWN_PROCESS_BITS)];
 
-	if (unlikely(scripts->known[index].tag != walk->tag)) {
-		scripts->known[index].tag = walk->tag;
-		find_interpreter(user->ranges, python);
-	}
-	if (!python->layout)
-		return;
-	scripts->python = python;
-	scripts->nr_frames = kstrobe_python_list_frames(python, walk, KSTROBE_MACHINE, scripts->frames);
+	if (unlikely(own->tag != walk->tag))
+		find_interpreters(user, own);
+	scripts->own = own;
+	user->has_builtins = own->v8;
+	if (own->python.layout)
+		scripts->nr_frames = kstrobe_python_list_frames(&own->python, walk, KSTROBE_MACHINE, scripts->frames);
+}
+
+void kstrobe_scripts_list_deferred(struct kstrobe_scripts *scripts, struct kstrobe_user_walk *user)
+{
+	if (!scripts->nr_frames && !user->walk.nr_anchored)
+		scripts->nr_frames = kstrobe_v8_list_frames(scripts->own->v8, &user->walk, KSTROBE_MACHINE, scripts->frames);
 }
 
 /* The record may not take the space that deliver() keeps for reports of losses. */
@@ -63,9 +78,15 @@ static noinline bool describe(struct kstrobe_scripts *scripts, struct kstrobe_cp
 			      struct kstrobe_sample *sample, const struct kstrobe_anchored_frame *frame, u32 *room)
 {
 	struct kstrobe_description *description = (void *)sample + sample->header.size;
-	bool fits = kstrobe_python_describe(scripts->python, &cpu->user.walk, frame->frame,
-					    KSTROBE_PYTHON_STAMP(frame->detail), MAX_LINES, description, *room);
+	const struct kstrobe_v8_heap heap = { .memory = &cpu->user.walk.memory, .layout = scripts->own->v8 };
+	u64 stamp = KSTROBE_SCRIPT_STAMP(frame->detail);
+	bool fits;
 
+	if (KSTROBE_FRAME_KIND(frame->frame) == KSTROBE_FRAME_JAVASCRIPT)
+		fits = kstrobe_v8_describe(&heap, scripts->own->v8_file_id, frame->frame, stamp, description, *room);
+	else
+		fits = kstrobe_python_describe(&scripts->own->python, &cpu->user.walk, frame->frame, stamp, MAX_LINES,
+					       description, *room);
 	/* The reader has to get what is missing while the process still has it. */
 	if (!fits || description->flags & KSTROBE_DESCRIPTION_PARTIAL)
 		cpu->user.is_urgent = true;
@@ -87,7 +108,7 @@ void kstrobe_scripts_describe(struct kstrobe_scripts *scripts, struct kstrobe_cp
 	sample->header.flags |= KSTROBE_SAMPLE_SCRIPT;
 	cpu->user.walk.memory.budget = KSTROBE_PYTHON_SLOW_READS;
 	for (; frame < end; frame++) {
-		u64 hash = kstrobe_python_mix(seed + frame->frame, KSTROBE_PYTHON_STAMP(frame->detail));
+		u64 hash = kstrobe_mix(seed + frame->frame, KSTROBE_SCRIPT_STAMP(frame->detail));
 		u32 *set = scripts->described + (hash >> (64 - KSTROBE_DESCRIBED_BITS) & ~1U);
 		u32 tag = hash >> (32 - KSTROBE_DESCRIBED_BITS);
 

@@ -10,11 +10,10 @@
 #include <asm/syscall.h>
 
 #include "arch/arch.h"
-#include "file/copy.h"
 #include "file/table.h"
 #include "probe/utask.h"
 #include "sample/defer.h"
-#include "sample/reads.h"
+#include "sample/locate.h"
 #include "sample/script.h"
 #include "sample/stale.h"
 #include "sample/walk.h"
@@ -23,51 +22,6 @@
 
 /* A cache tag has 62 bits. This many hold the table epoch, and the rest hold the list's id. */
 #define EPOCH_BITS	22
-
-/* What the unwinder asks of its host, beside the reads */
-
-/*
- * A caller is mostly in its callee's range. That is remembered only if no newer layer can lie over
- * it.
- */
-static __always_inline const struct kstrobe_code_range *find_code(struct kstrobe_user_walk *user,
-								  u64 pc)
-{
-	const struct kstrobe_code_range *code = user->last_code;
-
-	if (code && pc >= code->start && pc < code->end)
-		return code;
-	code = kstrobe_ranges_find(user->ranges, pc, pc + 1);
-	if (!user->ranges->older)
-		user->last_code = code;
-	return code;
-}
-
-static inline int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc,
-				      struct kstrobe_code_info *info)
-{
-	struct kstrobe_user_walk *user = user_of(walk);
-	const struct kstrobe_code_range *code = find_code(user, pc);
-	const struct kstrobe_table *table;
-
-	if (!code)
-		return user->ranges->is_partial ? KSTROBE_END_RANGE_LIMIT : KSTROBE_END_BAD_FRAME;
-	if (!code->file) {
-		info->frame = pc;
-		return code->over_limit ? KSTROBE_END_RANGE_LIMIT : KSTROBE_END_ANONYMOUS;
-	}
-
-	info->frame = KSTROBE_FRAME_IN_FILE(code->file->id, pc - code->start + code->offset);
-	kstrobe_copy_note_sample(user->files, code->file);
-	table = rcu_dereference_sched(code->file->table);
-	if (table) {
-		info->table = &table->header;
-		return KSTROBE_WALK_ON;
-	}
-	if (kstrobe_table_note_miss(code->file))
-		user->is_urgent = true;
-	return KSTROBE_END_NO_TABLE;
-}
 
 /* Before the walk */
 
@@ -239,7 +193,7 @@ static noinline int finish(struct kstrobe_user_walk *user, struct kstrobe_sample
 {
 	struct kstrobe_walk *walk = &user->walk;
 
-	kstrobe_walk_set_runtimes(walk, &user->space->layouts, user->ranges->has_anonymous);
+	kstrobe_walk_set_runtimes(walk, &user->space->layouts, user->ranges->has_anonymous || user->has_builtins);
 	end = kstrobe_walk_finish(walk, KSTROBE_MACHINE, end);
 	if (walk->sample_flags) {
 		sample->header.flags |= walk->sample_flags;
@@ -269,6 +223,8 @@ static noinline int defer(struct kstrobe_sampler *sampler, struct kstrobe_cpu *c
 	struct kstrobe_walk *walk = &cpu->user.walk;
 	struct kstrobe_deferred *deferred;
 
+	if (cpu->user.has_builtins)
+		kstrobe_scripts_list_deferred(cpu->scripts, &cpu->user);
 	deferred = kstrobe_defer_begin(sampler, cpu, task, sample, kstrobe_walk_lists_size(walk));
 	if (!deferred)
 		return KSTROBE_END_DEFER_LIMIT;
@@ -317,6 +273,7 @@ static noinline void end_script(struct kstrobe_scripts *scripts, struct kstrobe_
 	scripts->nr_frames = 0;
 	cpu->user.walk.nr_anchored = 0;
 	cpu->user.walk.runs_script = false;
+	cpu->user.has_builtins = false;
 }
 
 bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,

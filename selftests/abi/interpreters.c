@@ -38,6 +38,18 @@ TEST(a_file_gets_one_layout)
 	EXPECT_EQ(-EINVAL, CALL(fd, PYTHON_LOAD, ARGUMENT(python, .file_id = request.file_id, .layout.reserved = 1)));
 	EXPECT_EQ(0, CALL(fd, PYTHON_LOAD, &request));
 	EXPECT_EQ(-EEXIST, CALL(fd, PYTHON_LOAD, &request));
+	EXPECT_EQ(-EEXIST, CALL(fd, V8_LOAD, ARGUMENT(v8, .file_id = request.file_id)));
+}
+
+TEST(the_layout_of_v8_has_no_reserved_bits)
+{
+	struct kstrobe_ioc_python request;
+	int fd = follow_self(&request);
+
+	EXPECT_TRUE(has_feature(KSTROBE_FEATURE_V8));
+	EXPECT_EQ(-EINVAL, CALL(fd, V8_LOAD, ARGUMENT(v8, .file_id = request.file_id, .reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, V8_LOAD, ARGUMENT(v8, .file_id = request.file_id, .layout.reserved[2] = 1)));
+	EXPECT_EQ(0, CALL(fd, V8_LOAD, ARGUMENT(v8, .file_id = request.file_id)));
 }
 
 static void scramble_layout(struct kstrobe_python_layout *layout, uint64_t *seed)

@@ -98,6 +98,8 @@ static size_t list_requests(struct request *requests)
 	requests[count - 1].result = -ENOENT;
 	REQUEST(PYTHON_LOAD, ANY, false, kstrobe_ioc_python, .file_id = KSTROBE_FILE_ID_MAX);
 	requests[count - 1].result = -ENOENT;
+	REQUEST(V8_LOAD, ANY, false, kstrobe_ioc_v8, .file_id = KSTROBE_FILE_ID_MAX);
+	requests[count - 1].result = -ENOENT;
 	return count;
 }
 
@@ -162,7 +164,7 @@ static void expect_bad_pointers_refused(TEST_CONTEXT, int fd, const struct reque
 static uint32_t least_size(const struct request *request)
 {
 	static const uint32_t released[] = {
-		24, 72, 16, 80, 8, 8, 8, 88, 16, 32, 16, 32, 32, 16, 40, 32, 40, 64, 56, 40, 104, 48, 72,
+		24, 72, 16, 80, 8, 8, 8, 88, 16, 32, 16, 32, 32, 16, 40, 32, 40, 64, 56, 40, 104, 48, 72, 48,
 	};
 
 	return released[_IOC_NR(request->number)];

@@ -72,7 +72,8 @@ def sample_among(processes: int, mappings: int, tables: int) -> float:
 
     def profile(job: list[str]) -> lab.Tally:
         before = lab.busy_time()
-        command = ["kstrobe", "record", "-F", lab.RATE, "-p", targets, "--", "sh", "-c", "echo; read -r _"]
+        command = ["kstrobe", "record", "-F", lab.RATE, "--no-scripts", "-p", targets,
+                   "--", "sh", "-c", "echo; read -r _"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                               text=True) as recorder:
             assert recorder.stdout

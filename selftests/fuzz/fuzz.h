@@ -9,6 +9,7 @@
 #include "event/hazard.h"
 #include "profile/symbolize.h"
 #include "runtime/python/build.h"
+#include "runtime/v8/build.h"
 #include "unwind/validate.h"
 
 /* NULL stands for the code itself. */
@@ -31,6 +32,7 @@ static inline void fuzz_image(struct kstrobe_image *image)
 	size_t i;
 
 	kstrobe_python_read_build(image, &(struct kstrobe_python_build) { 0 });
+	kstrobe_v8_read_layout(image, &(struct kstrobe_v8_layout) { 0 });
 	kstrobe_object_read(object, &opts, "/nonexistent/fuzz", NULL);
 	kstrobe_naming_init(&naming, object, "fuzz", profile, &strings);
 	if (object->table)

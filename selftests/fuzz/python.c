@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * An interpreter's memory, which is also its layout. Addresses wrap round, so every word leads somewhere,
- * but one in sixteen cannot be read.
- */
+/* CPython's memory, which is also its layout. */
 #include "fuzz/fuzz.h"
 #include "runtime/descriptions.h"
 #include "runtime/python/lines.h"
@@ -16,42 +13,7 @@
 /* The lists of threads take most of these. */
 #define MAX_READS	(16 * KSTROBE_PYTHON_MAX_THREADS)
 
-static struct kstrobe_bytes memory;
-static unsigned int nr_reads;
-static bool is_open;
-
-static bool read_memory(uint64_t address, uint32_t size, __u64 *value)
-{
-	assert(++nr_reads < MAX_READS && (size == 4 || size == 8));
-	*value = 0;
-	memcpy(value, memory.at + address % (kstrobe_bytes_left(&memory) - sizeof(*value)), size);
-	return address >> 60 != 0xf;
-}
-
-static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
-{
-	assert(!is_open);
-	is_open = true;
-	return true;
-}
-
-static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 address, __u32 size, __u64 *value)
-{
-	assert(is_open);
-	return read_memory(address, size, value) && address >> 60 != 0xe;
-}
-
-static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
-{
-	assert(is_open);
-	is_open = false;
-}
-
-static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, __u32 size, __u64 *value)
-{
-	assert(!is_open);
-	return read_memory(address, size, value) ? KSTROBE_WALK_ON : KSTROBE_END_UNREADABLE;
-}
+#include "fuzz/memory.h"
 
 static void name(const struct kstrobe_python *python, struct kstrobe_walk *walk,
 		 const struct kstrobe_anchored_frame *frame)
@@ -60,7 +22,7 @@ static void name(const struct kstrobe_python *python, struct kstrobe_walk *walk,
 	struct kstrobe_buffer buffer = { 0 };
 
 	assert(KSTROBE_FRAME_KIND(frame->frame) == KSTROBE_FRAME_PYTHON && !KSTROBE_FRAME_KIND(frame->detail));
-	if (kstrobe_python_describe(python, walk, frame->frame, KSTROBE_PYTHON_STAMP(frame->detail), MAX_LINES,
+	if (kstrobe_python_describe(python, walk, frame->frame, KSTROBE_SCRIPT_STAMP(frame->detail), MAX_LINES,
 				    description, ROOM)) {
 		struct kstrobe_bytes lines = kstrobe_description_text(description, KSTROBE_PYTHON_LINES);
 

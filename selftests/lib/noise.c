@@ -13,7 +13,7 @@
 
 #define THREADS		3
 #define CALLS		150
-#define NR_IOCTLS	(_IOC_NR(KSTROBE_IOC_PYTHON_LOAD) + 2)
+#define NR_IOCTLS	(_IOC_NR(KSTROBE_IOC_V8_LOAD) + 2)
 
 struct caller {
 	pthread_t thread;

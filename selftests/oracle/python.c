@@ -66,7 +66,7 @@ static void write_text(FILE *to, const struct kstrobe_description *description, 
 
 static void write_frame(FILE *to, struct subject *subject, uint64_t word, uint64_t detail)
 {
-	uint64_t stamp = KSTROBE_PYTHON_STAMP(detail);
+	uint64_t stamp = KSTROBE_SCRIPT_STAMP(detail);
 	const struct kstrobe_description *found = kstrobe_descriptions_find(&subject->descriptions, word, stamp);
 	struct kstrobe_description *fetched =
 		found ? NULL : kstrobe_python_fetch(&subject->python, &subject->remote, word, stamp);

@@ -4,7 +4,7 @@
 . "${0%/*}/../lib/recording.sh"
 
 UNKNOWN='\[unknown\]'
-HINT='start Node.js with --perf-basic-prof'
+HINT='have its JIT write a perf map or a jitdump file'
 # As $WORK_MS, for workloads/generated.c. Each of its leaves gets a ninth of the time.
 TOY_MS=1000
 
@@ -174,7 +174,7 @@ long_test_node() {
 }
 
 long_test_node_without_a_map_is_whole_and_gets_advice() {
-	record -- node "$W/chain.js"
+	record --no-scripts -- node "$W/chain.js"
 	expect_says "$HINT"
 	expect_uncut 980
 }

@@ -156,7 +156,7 @@ $(W)/java: $(wildcard workloads/java/*.java) | $(W)
 endif
 
 COPIED := $(addprefix $(W)/,real.sh survey.sh storm.sh commotion.sh mixed.py calls.py functions.py \
-	chain.js process.c frames.c probed.c work.h)
+	chain.js calls.js process.c frames.c probed.c work.h)
 WORKLOADS += $(COPIED) $(W)/harness.py
 $(COPIED): $(W)/%: workloads/% | $(W)
 	$(Q)cp $< $@

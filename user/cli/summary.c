@@ -249,8 +249,7 @@ void print_summary(const struct run *run, const struct kstrobe_profile *profile,
 		say("  %" PRIu64 " times off the CPU are left out, since a record of each was lost",
 		    stats->unpaired);
 	if (stats->unnamed_jits)
-		say("  some generated code has no names: start Node.js with --perf-basic-prof, %s",
-		    "or have another JIT write a perf map or a jitdump file");
+		say("  some generated code has no names: have its JIT write a perf map or a jitdump file");
 	if (stats->state & KSTROBE_STATE_NO_MAP_HOOKS)
 		say("  kprobes are off or missing, so mappings were rescanned: %s",
 		    "brief processes and reused addresses are best effort");

@@ -6,7 +6,7 @@
 #include "base/util.h"
 #include "kstrobe/kstrobe.h"
 
-#define KSTROBE_NR_LANGUAGES (KSTROBE_LANGUAGE_PYTHON + 1)
+#define KSTROBE_NR_LANGUAGES (KSTROBE_LANGUAGE_JAVASCRIPT + 1)
 
 /* The classes of frames that folded stacks tell apart, as other tools' do. */
 enum kstrobe_code_kind {

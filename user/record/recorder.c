@@ -51,7 +51,7 @@ static int find_machine(int device, const struct kstrobe_machine **machine)
 
 	*machine = kstrobe_machine_find(info.machine);
 	if (error || !*machine || info.table_version < KSTROBE_TABLE_VERSION ||
-	    !(info.features & KSTROBE_FEATURE_PYTHON))
+	    !(info.features & KSTROBE_FEATURE_V8))
 		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release; %s",
 				    "unload it with rmmod kstrobe");
 	return 0;

@@ -6,6 +6,10 @@
 #define MAX_BYTES	(8U << 20)
 #define MAX_UTF8	4
 #define LAST_CODE_POINT	0x10ffff
+/* UTF-16 has a high and a low surrogate for each code point from this one on. */
+#define FIRST_PAIRED	0x10000
+#define HIGH_SURROGATES	0xd800
+#define NR_SURROGATES	0x400
 /* Python keeps a byte of a file's name that is no UTF-8 as this surrogate plus that byte. */
 #define ESCAPED_BYTES	0xdc00
 
@@ -79,6 +83,18 @@ static uint8_t *put_utf8(uint8_t *to, uint32_t code)
 	return to;
 }
 
+static uint32_t read_code_point(struct kstrobe_bytes *text, uint32_t width)
+{
+	uint32_t high = kstrobe_read_uint(text, width) - HIGH_SURROGATES, low;
+	struct kstrobe_bytes rest = *text;
+
+	low = high < NR_SURROGATES ? kstrobe_read_uint(&rest, width) - HIGH_SURROGATES - NR_SURROGATES : NR_SURROGATES;
+	if (low >= NR_SURROGATES)
+		return high + HIGH_SURROGATES;
+	*text = rest;
+	return FIRST_PAIRED + high * NR_SURROGATES + low;
+}
+
 const char *kstrobe_description_string(const struct kstrobe_description *description, size_t index,
 				       struct kstrobe_buffer *buffer)
 {
@@ -89,7 +105,7 @@ const char *kstrobe_description_string(const struct kstrobe_description *descrip
 	if (kstrobe_array_reserve(buffer, MAX_UTF8 * kstrobe_bytes_left(&text) + 1))
 		return NULL;
 	for (to = buffer->at; width && kstrobe_bytes_left(&text) >= width;)
-		to = put_utf8(to, kstrobe_read_uint(&text, width));
+		to = put_utf8(to, read_code_point(&text, width));
 	*to = '\0';
 	return (const char *)buffer->at;
 }

@@ -3,11 +3,13 @@
 #include "runtime/hotspot/hotspot.h"
 #include "runtime/jit/jit.h"
 #include "runtime/python/python.h"
+#include "runtime/v8/v8.h"
 
 const struct kstrobe_runtime *const kstrobe_runtimes[KSTROBE_NR_RUNTIMES] = {
 	&kstrobe_hotspot_runtime,
 	&kstrobe_jit_runtime,
 	&kstrobe_python_runtime,
+	&kstrobe_v8_runtime,
 };
 
 uint16_t kstrobe_runtime_sample_flags(void)

@@ -165,6 +165,7 @@ static int attach_interpreter(struct kstrobe_process *process, struct kstrobe_ru
 		if (attach(attachment, &request))
 			return -ENOMEM;
 		assign_kinds(process, attachment, 0);
+		process->has_runtime_file |= attachment->runtime->generates_code;
 	}
 	return 0;
 }
@@ -260,6 +261,8 @@ static void end_frames_at(struct kstrobe_sample *sample, const __u64 *end)
 
 static int place_script_frames(struct kstrobe_process *process, struct kstrobe_sample *sample)
 {
+	const struct kstrobe_attachment *jit = process->namers[KSTROBE_FRAME_ADDRESS];
+	bool has_listing = jit && jit->runtime->has_listing && jit->runtime->has_listing(jit->state);
 	size_t i;
 
 	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
@@ -268,7 +271,7 @@ static int place_script_frames(struct kstrobe_process *process, struct kstrobe_s
 
 		if (!attachment->kinds || !attachment->runtime->place_frames)
 			continue;
-		nr = attachment->runtime->place_frames(attachment->state, user_frames(sample), sample->nr_user);
+		nr = attachment->runtime->place_frames(attachment->state, user_frames(sample), sample->nr_user, has_listing);
 		if (nr < 0)
 			return nr;
 		sample->nr_user = nr;

@@ -23,7 +23,7 @@
 #include "runtime/code.h"
 #include "unwind/runtime/jit/site.h"
 
-#define KSTROBE_NR_RUNTIMES		3
+#define KSTROBE_NR_RUNTIMES		4
 #define KSTROBE_MAX_RUNTIME_FILE	512
 #define KSTROBE_FRAME_KIND_BIT(kind)	(1U << (kind))
 
@@ -80,12 +80,16 @@ struct kstrobe_runtime {
 
 	/* An interpreter has these. Its attach() gets mappings that have only the space. */
 	unsigned int described_kind;	/* of its frames */
+	bool generates_code;		/* so a process's JIT code needs no perf map */
 	bool (*is_in)(struct kstrobe_image *image);
 	int (*load_layout)(int device, uint32_t file_id, const struct kstrobe_runtime_file *file);
 	/* Returns 0 or -ENOMEM. */
 	int (*take_description)(void *state, const struct kstrobe_description *description);
-	/* Puts its frames in place of the native ones that run them. Returns the new @nr, or -ENOMEM. */
-	int (*place_frames)(void *state, __u64 *words, size_t nr);
+	/*
+	 * Puts its frames in place of the native ones that run them. @has_listing says that the process writes
+	 * names for its generated code. Returns the new @nr, or -ENOMEM.
+	 */
+	int (*place_frames)(void *state, __u64 *words, size_t nr, bool has_listing);
 
 	/*
 	 * This is called again each time that the process maps a file, since a runtime may not be ready
@@ -109,6 +113,8 @@ struct kstrobe_runtime {
 	 * code that have had one address, to be used as the detail.
 	 */
 	uint64_t (*find_version)(void *state, uint64_t word, uint64_t time);
+	/* Optional: whether the process has a perf map or the like. */
+	bool (*has_listing)(void *state);
 	/* The strings need only last until the next call. */
 	void (*name_frame)(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name);
 	/* Optional: tries again for a frame whose name may come late. Returns true if it has come. */

@@ -14,6 +14,7 @@
 #ifndef KSTROBE_UNWIND_RUNTIME_DISPATCH_H
 #define KSTROBE_UNWIND_RUNTIME_DISPATCH_H
 
+#include "fetch.h"
 #include "hotspot/hotspot.h"
 #include "jit/jit.h"
 #include "layouts.h"
@@ -28,13 +29,6 @@ struct kstrobe_dispatch {
 	struct kstrobe_jvm_walk hotspot;
 	struct kstrobe_jit_walk jit;
 };
-
-static bool kstrobe_memory_fetch(struct kstrobe_memory *memory, __u64 address, __u64 *word)
-{
-	struct kstrobe_walk *walk = (void *)((char *)memory - offsetof(struct kstrobe_walk, memory));
-
-	return !kstrobe_walk_read_64(walk, address, word);
-}
 
 /* Returns NULL if the process is not known to have that runtime. */
 static inline const void *kstrobe_walk_layout(const struct kstrobe_walk *walk,

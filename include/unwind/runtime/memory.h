@@ -4,7 +4,7 @@
  *
  * A read that fails gives zero, which no later step takes for a pointer. Each read uses up some of
  * the budget, and fails once that is gone, so no state of the process can make a runtime work for
- * long. The file that includes this defines kstrobe_memory_fetch(). For a walk, dispatch.h does.
+ * long. The file that includes this defines kstrobe_memory_fetch(). For a walk, fetch.h does.
  */
 #ifndef KSTROBE_UNWIND_RUNTIME_MEMORY_H
 #define KSTROBE_UNWIND_RUNTIME_MEMORY_H

@@ -67,6 +67,11 @@ static uint64_t find_version(void *state, uint64_t word, uint64_t time)
 	return kstrobe_jit_find_version(&((struct jit *)state)->names, word, time);
 }
 
+static bool has_listing(void *state)
+{
+	return kstrobe_jit_names_exist(&((struct jit *)state)->names);
+}
+
 static void name_frame(void *state, uint64_t word, uint64_t version, struct kstrobe_code_name *name)
 {
 	struct jit *jit = state;
@@ -95,6 +100,7 @@ const struct kstrobe_runtime kstrobe_jit_runtime = {
 	.refresh = refresh,
 	.find_sites = find_sites,
 	.find_version = find_version,
+	.has_listing = has_listing,
 	.name_frame = name_frame,
 	.name_late = name_late,
 	.finish = finish,

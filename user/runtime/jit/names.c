@@ -78,6 +78,11 @@ static void catch_up(struct kstrobe_jit_names *names)
 	names->has_been_read = true;
 }
 
+bool kstrobe_jit_names_exist(const struct kstrobe_jit_names *names)
+{
+	return names->map.fd >= 0 || names->dump.fd >= 0;
+}
+
 bool kstrobe_jit_names_finish(struct kstrobe_jit_names *names)
 {
 	if (!names->has_been_read)

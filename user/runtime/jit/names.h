@@ -29,6 +29,8 @@ void kstrobe_jit_names_locate_map(struct kstrobe_jit_names *names, uint32_t tid)
 /* Opens the jitdump file, if the process has mapped one. */
 void kstrobe_jit_names_locate_dump(struct kstrobe_jit_names *names, int device,
 				   const struct kstrobe_mappings *mappings);
+/* Returns true if either file has been opened. */
+bool kstrobe_jit_names_exist(const struct kstrobe_jit_names *names);
 /* For a process that has ended. It warns of a file that was refused, and returns true if there was none at all. */
 bool kstrobe_jit_names_finish(struct kstrobe_jit_names *names);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the native frames of CPython's evaluation loop, and puts the Python frames in their places. */
+#include "elf/starts.h"
 #include "isa/isa.h"
 #include "runtime/python/loop.h"
 #include "uapi/kstrobe_record.h"
@@ -7,65 +8,17 @@
 #define MAX_LOOP_SIZE	(1U << 20)
 /* A function makes fewer tail calls than this through the PLT, whose stubs look like one function too. */
 #define MIN_COLD_JUMPS	8
-/* This is the start of an .eh_frame_hdr whose table has pairs of 32-bit distances, as all linkers write it. */
-#define USUAL_HEADER	0x3b031b01
 /* A loop that is yet to link its frame, or has unlinked it, is among this many of the innermost frames. */
 #define MAX_UNLINKED_DEPTH 2
 
 /* The cold part */
 
-/* The starts of the functions that have CFI, in order. A stripped file has no symbol for a cold part. */
-struct starts {
-	struct kstrobe_bytes table;
-	uint64_t base;
-	size_t nr;
-};
-
-static struct starts read_starts(struct kstrobe_image *image)
-{
-	const GElf_Phdr *segment = kstrobe_image_segment(image, PT_GNU_EH_FRAME);
-	struct starts starts = { 0 };
-
-	if (!segment)
-		return starts;
-	starts.base = segment->p_vaddr;
-	starts.table = kstrobe_image_bytes(image, segment->p_offset, segment->p_filesz);
-	if (kstrobe_read_u32(&starts.table) == USUAL_HEADER) {
-		kstrobe_read_u32(&starts.table);
-		starts.nr = kstrobe_read_u32(&starts.table);
-	}
-	return starts;
-}
-
-static uint64_t start_of(const struct starts *starts, size_t index)
-{
-	struct kstrobe_bytes entry = kstrobe_bytes_from(starts->table, index * 2 * sizeof(uint32_t));
-
-	return starts->base + (int32_t)kstrobe_read_u32(&entry);
-}
-
-/* Returns how many functions start at or before @address. */
-static size_t rank_of(const struct starts *starts, uint64_t address)
-{
-	size_t low = 0, high = starts->nr;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (start_of(starts, middle) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-/* It is the other function into whose middle most of the jumps lead. */
+/* A stripped file has no symbol for it. It is the other function into whose middle most of the jumps lead. */
 struct kstrobe_extent kstrobe_python_find_cold_part(struct kstrobe_image *image, uint64_t address, uint64_t size)
 {
 	struct kstrobe_bytes code = kstrobe_image_bytes_at(image, address, MIN(size, MAX_LOOP_SIZE));
 	const struct kstrobe_machine *machine = kstrobe_image_machine(image);
-	struct starts starts = read_starts(image);
+	struct kstrobe_starts starts = kstrobe_starts_read(image);
 	struct kstrobe_extent extent = { 0 };
 	size_t at, leader = 0, lead = 0;
 	struct kstrobe_insn insn;
@@ -76,15 +29,15 @@ struct kstrobe_extent kstrobe_python_find_cold_part(struct kstrobe_image *image,
 		insn = kstrobe_isa_peek(kstrobe_isa_find(machine), code.at + at, kstrobe_bytes_left(&code) - at);
 		if (!insn.has_target || insn.flow == KSTROBE_FLOW_CALL || at + insn.target < size)
 			continue;
-		rank = rank_of(&starts, address + at + insn.target);
-		if (!rank || rank == starts.nr || start_of(&starts, rank - 1) == address + at + insn.target)
+		rank = kstrobe_starts_rank(&starts, address + at + insn.target);
+		if (!rank || rank == starts.nr || kstrobe_starts_get(&starts, rank - 1) == address + at + insn.target)
 			continue;
 		leader = lead ? leader : rank;
 		lead += rank == leader ? 1 : -1;
 	}
 	if (lead >= MIN_COLD_JUMPS)
-		kstrobe_image_code_extent(image, start_of(&starts, leader - 1),
-					  start_of(&starts, leader) - start_of(&starts, leader - 1), &extent);
+		kstrobe_image_code_extent(image, kstrobe_starts_get(&starts, leader - 1),
+					  kstrobe_starts_get(&starts, leader) - kstrobe_starts_get(&starts, leader - 1), &extent);
 	return extent;
 }
 

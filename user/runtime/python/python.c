@@ -101,7 +101,7 @@ static int take_description(void *state, const struct kstrobe_description *descr
 	return best->flags & KSTROBE_DESCRIPTION_PARTIAL ? fetch(python, best->frame, best->stamp) : 0;
 }
 
-static int place_frames(void *state, __u64 *words, size_t nr)
+static int place_frames(void *state, __u64 *words, size_t nr, bool has_listing)
 {
 	struct python *python = state;
 
@@ -117,7 +117,7 @@ static bool name_late(void *state, uint64_t word, uint64_t detail, struct kstrob
 {
 	struct python *python = state;
 	const struct kstrobe_description *found =
-		kstrobe_descriptions_find(&python->descriptions, word, KSTROBE_PYTHON_STAMP(detail));
+		kstrobe_descriptions_find(&python->descriptions, word, KSTROBE_SCRIPT_STAMP(detail));
 	struct kstrobe_scope *scope = name->scopes;
 
 	name->language = KSTROBE_LANGUAGE_PYTHON;
@@ -137,10 +137,10 @@ static bool name_late(void *state, uint64_t word, uint64_t detail, struct kstrob
 static void name_frame(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name)
 {
 	struct python *python = state;
-	bool is_described = kstrobe_descriptions_find(&python->descriptions, word, KSTROBE_PYTHON_STAMP(detail));
+	bool is_described = kstrobe_descriptions_find(&python->descriptions, word, KSTROBE_SCRIPT_STAMP(detail));
 
 	if (!is_described)
-		fetch(python, word, KSTROBE_PYTHON_STAMP(detail));
+		fetch(python, word, KSTROBE_SCRIPT_STAMP(detail));
 	name->may_come_late = !name_late(state, word, detail, name) && !is_described;
 }
 

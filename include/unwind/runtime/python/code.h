@@ -9,6 +9,7 @@
 #ifndef KSTROBE_UNWIND_PYTHON_CODE_H
 #define KSTROBE_UNWIND_PYTHON_CODE_H
 
+#include "../mix.h"
 #include "reader.h"
 
 /* A stamp has 32 bits, and above those one of these. The stamp of an object that cannot be read is zero. */
@@ -69,12 +70,6 @@ static __always_inline struct kstrobe_python_text kstrobe_python_bytes(struct ks
 	};
 }
 
-/* Each bit of the word reaches the result's upper half. */
-static __always_inline __u64 kstrobe_python_mix(__u64 hash, __u64 word)
-{
-	return ((hash << 29 | hash >> 35) + word) * 0x9e3779b97f4a7c15ULL;
-}
-
 static __always_inline __u64 kstrobe_python_hash_string(struct kstrobe_python_reader *reader, __u64 object)
 {
 	__u64 hash = kstrobe_python_read(reader, object + reader->layout->object_size + KSTROBE_PYTHON_HASH, 8);
@@ -87,7 +82,7 @@ static __always_inline __u64 kstrobe_python_hash_string(struct kstrobe_python_re
 	if (text.size > 8 * KSTROBE_PYTHON_HASHED_WORDS)
 		at = (text.size & ~7U) - 8 * KSTROBE_PYTHON_HASHED_WORDS;
 	for (hash = text.size; at < text.size; at += 8)
-		hash = kstrobe_python_mix(hash, kstrobe_python_read(reader, text.address + at, 8));
+		hash = kstrobe_mix(hash, kstrobe_python_read(reader, text.address + at, 8));
 	return hash;
 }
 
@@ -116,9 +111,9 @@ static __always_inline struct kstrobe_python_code kstrobe_python_code(struct kst
 
 static __always_inline __u64 kstrobe_python_stamp_of_pointers(const struct kstrobe_python_code *code)
 {
-	__u64 hash = kstrobe_python_mix(kstrobe_python_mix(code->first_line, code->name), code->source);
+	__u64 hash = kstrobe_mix(kstrobe_mix(code->first_line, code->name), code->source);
 
-	return KSTROBE_STAMP_POINTERS | kstrobe_python_mix(hash, code->lines) >> 32;
+	return KSTROBE_STAMP_POINTERS | kstrobe_mix(hash, code->lines) >> 32;
 }
 
 /* Of the table of lines, only the size and the two ends count. */
@@ -133,9 +128,9 @@ static __always_inline __u64 kstrobe_python_stamp_of_contents(struct kstrobe_pyt
 		last->hash = kstrobe_python_hash_string(reader, code->source);
 		last->object = reader->has_failed ? 0 : code->source;
 	}
-	hash = kstrobe_python_mix(hash, last->hash + ((__u64)code->first_line << 32 | lines.size));
-	hash = kstrobe_python_mix(hash, kstrobe_python_read(reader, lines.address, 8));
-	hash = kstrobe_python_mix(hash, kstrobe_python_read(reader, lines.address + (lines.size & ~7U), 8));
+	hash = kstrobe_mix(hash, last->hash + ((__u64)code->first_line << 32 | lines.size));
+	hash = kstrobe_mix(hash, kstrobe_python_read(reader, lines.address, 8));
+	hash = kstrobe_mix(hash, kstrobe_python_read(reader, lines.address + (lines.size & ~7U), 8));
 	return KSTROBE_STAMP_CONTENTS | hash >> 32;
 }
 

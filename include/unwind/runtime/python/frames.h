@@ -92,7 +92,7 @@ static __always_inline void kstrobe_python_add_frame(struct kstrobe_python_list 
 	if (position > KSTROBE_PYTHON_NO_POSITION)
 		position = KSTROBE_PYTHON_NO_POSITION;
 	list->next->frame = (__u64)KSTROBE_FRAME_PYTHON << 60 | KSTROBE_FRAME_VALUE(frame->code);
-	list->next->detail = stamp << KSTROBE_PYTHON_POSITION_BITS | position;
+	list->next->detail = stamp << KSTROBE_SCRIPT_POSITION_BITS | position;
 	list->next++;
 }
 
