@@ -3,12 +3,13 @@
  * Crosses generated code with evidence for each link. Only a reader does this, on a deferred sample.
  *
  * The reader has listed each address of code that is in the registers or on the stack, with what
- * the code there says about its frame. A link is proved in either of two ways:
+ * the code there says about its frame. A link is proved in one of three ways:
  *
  *  - A rule from the code leads to a return address, and no other rule leads to another one.
  *  - The frame pointer leads to a return address, and the frame holds no other. A function with no
  *    record of its own would have left its return address below the record that it inherited,
  *    unless its code shows that it keeps that in a register.
+ *  - The frame pointer leads to a return address, and the module has found a script's frame there.
  *
  * Any other link is a guess, and the stack is then not whole.
  */
@@ -125,6 +126,19 @@ static inline bool kstrobe_proof_hides_nothing(const struct kstrobe_proof *proof
 	return true;
 }
 
+/*
+ * Returns true if the record at the frame pointer is that of a JavaScript function which has been listed. Only
+ * the engine's builtins run below such a record without one of their own, or a function that has yet to call.
+ */
+static inline bool kstrobe_proof_is_listed(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)
+{
+	__u64 fp;
+
+	return walk->nr_anchored && KSTROBE_FRAME_KIND(walk->anchored->frame) == KSTROBE_FRAME_JAVASCRIPT &&
+	       !kstrobe_walk_reg(walk, machine, machine->fp, &fp) && fp == walk->anchored->anchor &&
+	       (!(walk->regs.flags & KSTROBE_REGS_INTERRUPTED) || kstrobe_code_in_file(walk, walk->regs.pc));
+}
+
 /* Returns KSTROBE_WALK_ON, or an enum kstrobe_end. */
 static inline int kstrobe_proof_step_by_record(struct kstrobe_proof *proof, struct kstrobe_walk *walk,
 					       const struct kstrobe_machine *machine)
@@ -137,7 +151,7 @@ static inline int kstrobe_proof_step_by_record(struct kstrobe_proof *proof, stru
 	    kstrobe_walk_read_word(walk, machine, fp + machine->record.ra_offset, &word) ==
 		    KSTROBE_END_COPY_LIMIT)
 		return KSTROBE_END_COPY_LIMIT;
-	proof->has_guessed |= !kstrobe_proof_hides_nothing(proof, walk, machine);
+	proof->has_guessed |= !kstrobe_proof_is_listed(walk, machine) && !kstrobe_proof_hides_nothing(proof, walk, machine);
 	if (!kstrobe_proof_step(walk, machine, NULL))
 		return KSTROBE_END_ANONYMOUS;
 	if (kstrobe_proof_is_return(proof, walk, walk->regs.pc + 1))
