@@ -46,8 +46,8 @@ An output that would destroy one of the inputs is refused.
 	show this too.
 
 *--hide-interpreter*
-	In each stack that has Python frames, leave out the interpreter's own native
-	frames. This applies to an SVG and folded stacks too. The page has a button for it.
+	In each stack that has frames of Python or JavaScript, leave out the
+	interpreter's own native frames. This applies to an SVG and folded stacks too. The page has a button for it.
 
 *--busiest*
 	Show the intervals that have the most samples, and what ran in each.

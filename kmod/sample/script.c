@@ -15,6 +15,8 @@
 
 /* The reader gets the rest of a longer table from the process. */
 #define MAX_LINES SZ_8K
+/* A function is described anew every 2^33 ns, since the reader's memory is bounded and a page may have been absent. */
+#define REPEAT_SHIFT 33
 
 static void note_interpreter(const struct kstrobe_code_range *code, struct kstrobe_interpreters *known)
 {
@@ -102,7 +104,7 @@ void kstrobe_scripts_describe(struct kstrobe_scripts *scripts, struct kstrobe_cp
 			      struct kstrobe_sample *sample)
 {
 	const struct kstrobe_anchored_frame *frame = scripts->frames, *end = frame + scripts->nr_frames;
-	u64 seed = cpu->user.space->id * GOLDEN_RATIO_64;
+	u64 seed = kstrobe_mix(cpu->user.space->id, sample->header.time >> REPEAT_SHIFT);
 	u32 room = find_room(cpu, sample);
 
 	sample->header.flags |= KSTROBE_SAMPLE_SCRIPT;

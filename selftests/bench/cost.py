@@ -47,7 +47,8 @@ def python3() -> bool:
 
 def script() -> bool:
     command = ["python3", "-S", lab.workload("calls.py"), "flat", "20"]
-    ours = lab.timed_job(command, 100_000, 0.4, 1).each_sample(lab.kstrobe(*FAST_CLOCK, whole=r";_start;.*;level_0 "))
+    named = ";_start;(?!.*_PyEval_EvalFrameDefault)"
+    ours = lab.timed_job(command, 100_000, 0.4, 1).each_sample(lab.kstrobe(*FAST_CLOCK, whole=named))
     theirs = lab.timed_job(command, 100_000, 0.05, 0.25).each_sample(lab.perf(*FAST_CLOCK, *DWARF))
     return lab.compare("a sample of 20 Python frames", ours.record, "perf record, DWARF", theirs.record, 0.5)
 

@@ -41,8 +41,8 @@ plan_quick_tier() {
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
 		system/{manual,returns_everywhere})
 	VM_OPTIONS=$QUICKEST plan 6.1-x86_64 "${others[@]}" nmi/storm last
-	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{probes,returns,spaces} "${debug[@]}" stress
-	VM_OPTIONS=$QUICKEST plan 5.10-arm64 abi "${oldest[@]}"
+	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{interpreters,probes,returns,spaces} "${debug[@]}" stress
+	VM_OPTIONS=$QUICKEST plan 5.10-arm64 abi "${oldest[@]}" system/{node,python}
 	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi/{files,probes,records,returns} "${newest[@]}"
 	plan 6.1-arm64 accuracy java/{stacks,waiting}
 	plan host host
@@ -76,9 +76,9 @@ plan_full_tier() {
 	KSTROBE_JDKS=25 plan 6.1-arm64 java/frames
 
 	plan 6.1-x86_64 "${CORE[@]}" "${PROCESSES[@]}" nmi "${PROBES[@]}"
-	plan 6.1-arm64 "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" system/toolchains
+	plan 6.1-arm64 "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" system/{node,python,toolchains}
 	plan_kernel debug-x86_64 "${RETURNS[@]}" nmi
-	plan_kernel debug-quick-x86_64 system/kernel_frames
+	plan_kernel debug-quick-x86_64 system/{kernel_frames,node,python}
 	plan_kernel debug-arm64 system/unwinding nmi
 	KSTROBE_QUICK=1 plan 5.10-arm64 unit step idle
 

@@ -59,8 +59,8 @@
 	profile then has no inlined frames or source lines.
 
 *--no-scripts*
-	Show the native frames of Python's evaluation loop, and not the functions of
-	the script that it runs. That is for work on the interpreter itself.
+	Show the native frames of CPython or V8, and not the functions of the script
+	that it runs. That is for work on the interpreter itself.
 
 *-g*, *--stacks*
 	This has no effect, since stacks are always taken. It is accepted for those
