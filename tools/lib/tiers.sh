@@ -39,7 +39,7 @@ plan_quick_tier() {
 
 	# A new program runs here until it is given another place.
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
-		system/{manual,returns_everywhere})
+		system/{interpreters,manual,returns_everywhere})
 	VM_OPTIONS=$QUICKEST plan 6.1-x86_64 "${others[@]}" nmi/storm last
 	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{interpreters,probes,returns,spaces} "${debug[@]}" stress
 	VM_OPTIONS=$QUICKEST plan 5.10-arm64 abi "${oldest[@]}" system/{node,python}
