@@ -4,8 +4,8 @@
 
 usage: browser.py URL STEP...
 
-A step is "click EXPRESSION", "drag FROM TO EXPRESSION", "type TEXT", "key NAME", "show EXPRESSION",
-"until EXPRESSION", "open URL" or "shoot FILE".
+A step is "click EXPRESSION", "hover EXPRESSION", "drag FROM TO EXPRESSION", "type TEXT", "key NAME",
+"show EXPRESSION", "until EXPRESSION", "open URL" or "shoot FILE".
 The values of "show" are printed, and so are each error on the console
 and each request for anything but the page's own server or file.
 """
@@ -96,15 +96,22 @@ class Browser:
                 sys.exit(f"never true: {expression}")
             time.sleep(0.05)
 
-    def drag(self, start: float, end: float, expression: str) -> None:
+    def use_mouse(self, expression: str, *events: tuple[str, float]) -> None:
+        """Each event has its kind, and how far along the element it is."""
         box = json.loads(self.value(f"JSON.stringify(({expression}).getBoundingClientRect())"))
-        for kind, at in (("mouseMoved", start), ("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)):
+        for kind, at in events:
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1,
                       x=box["x"] + at * box["width"], y=box["y"] + box["height"] / 2)
+
+    def drag(self, start: float, end: float, expression: str) -> None:
+        self.use_mouse(expression, ("mouseMoved", start), ("mousePressed", start), ("mouseMoved", end),
+                       ("mouseReleased", end))
 
     def step(self, verb: str, rest: str) -> None:
         if verb == "click":
             self.drag(0.5, 0.5, rest)
+        elif verb == "hover":
+            self.use_mouse(rest, ("mouseMoved", 0.5))
         elif verb == "drag":
             start, end, expression = rest.split(" ", 2)
             self.drag(float(start), float(end), expression)
