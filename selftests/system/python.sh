@@ -54,7 +54,7 @@ test_two_hundred_frames_among_native_ones() {
 
 test_threads_at_the_end_of_a_long_list() {
 	record -- "${CALLS[@]}" crowd
-	expect_stacks ";($HOT|_PyEval_EvalFrameDefault)\$" '_\[j\]$' 990
+	expect_stacks "$THREAD.*(_\\[j\\]|_PyEval_EvalFrameDefault)" '_bootstrap \(threading.py\)' 990
 	expect_stacks ";$HOT\$" "$THREAD.*_bootstrap_inner \\(threading.py\\).*<lambda> .*;$HOT\$" 1000
 }
 
