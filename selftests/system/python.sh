@@ -24,6 +24,7 @@ test_the_frames_and_lines_are_the_interpreters_own_account() {
 }
 
 test_they_take_the_place_of_the_loop_on_both_sides_of_a_callback() {
+	needs map-hooks
 	record -- "${CALLS[@]}" chain 0.5
 	expect_callers "$CHAINED" "$HOT"
 	expect_stacks ';' "$UNCUT" 995
@@ -67,6 +68,7 @@ test_they_can_be_left_out() {
 test_a_version_that_is_not_known_keeps_its_native_frames_and_gets_one_warning() {
 	local address
 
+	needs map-hooks
 	cp "$(realpath "$(command -v python3)")" future
 	address=$(nm -D future | awk '$3 == "Py_Version" { print $1 }')
 	address=$(objdump -F -s --start-address="0x$address" --stop-address=$((0x$address + 1)) future |
