@@ -11,6 +11,7 @@
 #include "session.h"
 #include "source/returns.h"
 #include "track/describe.h"
+#include "unwind/runtime/python/interpreter.h"
 
 #define MAX_ARGUMENT 4096
 
@@ -210,7 +211,7 @@ static int run_python_load(struct kstrobe_session *session, union argument *argu
 	const struct kstrobe_ioc_python *request = &argument->python;
 	const struct kstrobe_interpreter python = { .kind = KSTROBE_FRAME_PYTHON, { .python = request->layout } };
 
-	if (request->reserved || request->layout.reserved)
+	if (request->reserved || !kstrobe_python_is_valid(&request->layout))
 		return -EINVAL;
 	return load_interpreter(session, request->file_id, &python);
 }

@@ -11,6 +11,9 @@
 #define KSTROBE_PYTHON_NO_POSITION	((1U << KSTROBE_SCRIPT_POSITION_BITS) - 1)
 #define KSTROBE_PYTHON_POSITION(detail)	((__u32)(detail) & KSTROBE_PYTHON_NO_POSITION)
 
+/* The offsets in a frame, a code object and a string are less than this. */
+#define KSTROBE_PYTHON_MAX_OFFSET	2048
+
 /**
  * struct kstrobe_python_layout - where one build of CPython keeps what a walk of its frames needs
  * @interpreters: how far _PyRuntime.interpreters.head lies from the code at @loop, modulo 2^64

@@ -335,6 +335,8 @@ struct kstrobe_anchored_frame {
 	__u64 detail;
 };
 
+/* This is added to an anchor that is a frame pointer. The native frame is then kept, after the listed one. */
+#define KSTROBE_ANCHOR_RECORD		1ULL
 /* The last entry of a list has this anchor if the interpreter's older frames could not be read. */
 #define KSTROBE_ANCHOR_BROKEN		(~0ULL)
 

@@ -4,22 +4,14 @@
  *
  * An interpreter's own code has rules, so the walk never stops in it. Its frames are listed
  * beforehand in @walk->anchored, each with an anchor: an address within the native frame that runs
- * it. When a step passes that address, the listed frames go in just ahead of that native frame.
+ * it. When a step passes that address, the listed frames take the place of that native frame. If the
+ * anchor is a frame record, the frame stays after them, since a JIT may have a better name for its code.
  * This needs no symbol, and nothing of the interpreter's memory, so a deferred walk can do it too.
  */
 #ifndef KSTROBE_UNWIND_ANCHORED_H
 #define KSTROBE_UNWIND_ANCHORED_H
 
 #include "tables.h"
-
-/* Returns whether the next listed frame has its anchor between @low and the walk's sp. */
-static __always_inline bool kstrobe_walk_passed_anchor(const struct kstrobe_walk *walk,
-						       const struct kstrobe_machine *machine,
-						       __u64 low)
-{
-	return walk->nr_anchored && walk->anchored->anchor >= low &&
-	       walk->anchored->anchor < walk->regs.reg[machine->sp];
-}
 
 /*
  * Call this after a step from the frame that was stored last, whose sp was @low. Returns
@@ -28,44 +20,59 @@ static __always_inline bool kstrobe_walk_passed_anchor(const struct kstrobe_walk
 static __always_inline int kstrobe_walk_merge(struct kstrobe_walk *walk,
 					      const struct kstrobe_machine *machine, __u64 low)
 {
-	__u64 native;
+	const struct kstrobe_anchored_frame *first = walk->anchored, *frame = first;
+	__u64 native, *next, sp = walk->regs.reg[machine->sp];
+	__u32 nr, room;
 
-	if (likely(!kstrobe_walk_passed_anchor(walk, machine, low)))
+	if (likely(!walk->nr_anchored) || frame->anchor < low || frame->anchor >= sp)
 		return KSTROBE_WALK_ON;
-	native = *--walk->next;
+	next = walk->next - 1;
+	native = *next;
+	room = (__u32)(walk->limit - next);
+	nr = room < walk->nr_anchored ? room : walk->nr_anchored;
 	do {
-		kstrobe_walk_store_detailed(walk, walk->anchored->frame, walk->anchored->detail);
-		walk->anchored++;
-		walk->nr_anchored--;
-		if (walk->next >= walk->limit)
-			return KSTROBE_END_DEPTH;
-	} while (kstrobe_walk_passed_anchor(walk, machine, low));
+		*next++ = frame->frame;
+		*next++ = kstrobe_detail_word(frame->detail);
+	} while (++frame < first + nr && frame->anchor - low < sp - low);
+
+	nr = (__u32)(frame - first);
+	walk->next = next;
+	walk->limit += nr;
+	walk->anchored = frame;
+	walk->nr_anchored -= nr;
+	if (walk->nr_anchored && frame->anchor - low < sp - low)
+		return KSTROBE_END_DEPTH;
+	if (!(first->anchor & KSTROBE_ANCHOR_RECORD) && KSTROBE_FRAME_KIND(native) == KSTROBE_FRAME_FILE)
+		return KSTROBE_WALK_ON;
+	if (nr == room)
+		return KSTROBE_END_DEPTH;
 	*walk->next++ = native;
 	return KSTROBE_WALK_ON;
 }
 
 /*
- * Walks by tables until every listed frame is merged. The warm loop stops short of each anchor, and
- * a single step passes it. Returns KSTROBE_WALK_ON, or an enum kstrobe_end.
+ * Walks by tables until every listed frame is merged. The warm loop stops once it has passed an
+ * anchor. Returns KSTROBE_WALK_ON, or an enum kstrobe_end.
  */
 static __always_inline int kstrobe_walk_past_anchors(struct kstrobe_walk *walk,
 						     const struct kstrobe_machine *machine)
 {
 	while (walk->nr_anchored) {
 		struct kstrobe_cached *cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
+		__u64 low = walk->regs.reg[machine->sp], *first = walk->next;
 		const struct kstrobe_rule *rule;
-		__u64 low;
 		int end;
 
 		if (cached)
 			kstrobe_walk_warm(walk, machine, cached, walk->anchored->anchor);
-		low = walk->regs.reg[machine->sp];
-		end = kstrobe_walk_enter(walk, machine, &rule);
-		if (end)
-			return end;
-		end = kstrobe_step(walk, machine, rule);
-		if (end)
-			return end;
+		if (walk->next == first) {
+			end = kstrobe_walk_enter(walk, machine, &rule);
+			if (end)
+				return end;
+			end = kstrobe_step(walk, machine, rule);
+			if (end)
+				return end;
+		}
 		end = kstrobe_walk_merge(walk, machine, low);
 		if (end)
 			return end;

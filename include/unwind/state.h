@@ -57,6 +57,9 @@ static inline size_t kstrobe_cache_size(__u32 shrink)
 	       (1 + ((size_t)KSTROBE_CACHE_WAYS << (KSTROBE_CACHE_BITS - shrink)));
 }
 
+/* The budget for listing a script's frames, and again for describing them. */
+#define KSTROBE_SCRIPT_READS 8192
+
 /* The state of the runtimes' reader, which is in runtime/memory.h. */
 struct kstrobe_memory {
 	__u32 budget;		/* the reads that are left */
@@ -104,6 +107,11 @@ struct kstrobe_code_info {
 	const struct kstrobe_table_header *table;
 };
 
+static __always_inline __u64 kstrobe_detail_word(__u64 detail)
+{
+	return (__u64)KSTROBE_FRAME_DETAIL << 60 | KSTROBE_FRAME_VALUE(detail);
+}
+
 /*
  * Stores a runtime's frame of two words. The detail does not count as a frame, so the limit moves.
  */
@@ -111,7 +119,7 @@ static __always_inline void kstrobe_walk_store_detailed(struct kstrobe_walk *wal
 							__u64 detail)
 {
 	*walk->next++ = frame;
-	*walk->next++ = (__u64)KSTROBE_FRAME_DETAIL << 60 | KSTROBE_FRAME_VALUE(detail);
+	*walk->next++ = kstrobe_detail_word(detail);
 	walk->limit++;
 }
 

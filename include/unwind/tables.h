@@ -222,7 +222,7 @@ static __always_inline bool kstrobe_walk_base_on_fp(struct kstrobe_walk *walk,
 
 /*
  * The warm loop. Starting at the frame of @cached, it crosses frames for as long as they are cached
- * and of a common shape, end no higher than @top, and have return addresses that can be read. Unless it
+ * and of a common shape, start no higher than @top, and have return addresses that can be read. Unless it
  * has reached the limit, it returns the entry of the frame at which it stopped, or NULL if that frame
  * has none. A @top that is the constant KSTROBE_NO_TOP costs nothing.
  *
@@ -259,8 +259,8 @@ kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machi
 				break;
 		}
 		cfa += (__u64)(__s64)cached->rule.cfa_offset;
-		if (unlikely(cfa > top || !kstrobe_stack_read(walk, cfa + kstrobe_ra_offset(cached, machine),
-							      machine->word_size, &ra)))
+		if (unlikely(!kstrobe_stack_read(walk, cfa + kstrobe_ra_offset(cached, machine),
+						 machine->word_size, &ra)))
 			break;
 
 		fp_slot = kstrobe_plain_slot(&cached->rule, KSTROBE_SAVED_FP, cfa, fp_slot);
@@ -272,7 +272,7 @@ kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machi
 		pc = kstrobe_strip(machine, ra, mask) - 1;
 		callee = cached;
 		cached = cached->caller;
-	} while (next < limit);
+	} while (next < limit && sp <= top);
 	kstrobe_stack_close(walk);
 
 	if (next == walk->next)

@@ -15,7 +15,8 @@
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()
  * kstrobe_arch_pmd_is_huge()	whether a present entry maps memory, and not a table
  * kstrobe_arch_syscall_argument()	the first argument of the system call in progress
- * kstrobe_arch_user_pointer()	confines an address to user space, under speculation too
+ * kstrobe_arch_user_pointer()	confines an address to user space, under speculation too. Nothing of
+ *				the kernel's lies within the 4 KiB from there
  */
 #ifndef KSTROBE_ARCH_ARCH_H
 #define KSTROBE_ARCH_ARCH_H

@@ -20,10 +20,22 @@ static __always_inline bool kstrobe_stack_open(struct kstrobe_walk *walk)
 	return likely(!user_of(walk)->avoids_faults) && kstrobe_arch_user_open();
 }
 
+static __always_inline u64 kstrobe_stack_confine(u64 address)
+{
+	return (__force u64)kstrobe_arch_user_pointer(address);
+}
+
+/* @address lies less than 4,088 bytes above one that has been confined. */
+static __always_inline bool kstrobe_stack_read_confined(struct kstrobe_walk *walk, u64 address, u32 size,
+							u64 *value)
+{
+	return kstrobe_get_user_unchecked(value, (const void __user *)address, size);
+}
+
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, u64 address, u32 size,
 					       u64 *value)
 {
-	return kstrobe_get_user_unchecked(value, kstrobe_arch_user_pointer(address), size);
+	return kstrobe_stack_read_confined(walk, kstrobe_stack_confine(address), size, value);
 }
 
 static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)

@@ -17,6 +17,7 @@
 #define MAX_LINES SZ_8K
 /* A function is described anew every 2^33 ns, since the reader's memory is bounded and a page may have been absent. */
 #define REPEAT_SHIFT 33
+#define POSITION_MASK (BIT(KSTROBE_SCRIPT_POSITION_BITS) - 1)
 
 static void note_interpreter(const struct kstrobe_code_range *code, struct kstrobe_interpreters *known)
 {
@@ -104,21 +105,20 @@ void kstrobe_scripts_describe(struct kstrobe_scripts *scripts, struct kstrobe_cp
 			      struct kstrobe_sample *sample)
 {
 	const struct kstrobe_anchored_frame *frame = scripts->frames, *end = frame + scripts->nr_frames;
-	u64 seed = kstrobe_mix(cpu->user.space->id, sample->header.time >> REPEAT_SHIFT);
+	u64 seed = kstrobe_mix(cpu->user.space->id, sample->header.time >> REPEAT_SHIFT) * 2 + 1;
 	u32 room = find_room(cpu, sample);
 
 	sample->header.flags |= KSTROBE_SAMPLE_SCRIPT;
-	cpu->user.walk.memory.budget = KSTROBE_PYTHON_SLOW_READS;
+	cpu->user.walk.memory.budget = KSTROBE_SCRIPT_READS;
 	for (; frame < end; frame++) {
-		u64 hash = kstrobe_mix(seed + frame->frame, KSTROBE_SCRIPT_STAMP(frame->detail));
-		u32 *set = scripts->described + (hash >> (64 - KSTROBE_DESCRIBED_BITS) & ~1U);
-		u32 tag = hash >> (32 - KSTROBE_DESCRIBED_BITS);
+		u64 hash = (frame->frame ^ (frame->detail & ~(u64)POSITION_MASK)) * seed;
+		u64 *set = scripts->described[hash >> (64 - KSTROBE_DESCRIBED_BITS)];
 
-		if (likely(set[0] == tag || set[1] == tag))
+		if (likely(set[0] == hash) || set[1] == hash)
 			continue;
 		if (!describe(scripts, cpu, sample, frame, &room))
 			break;
 		set[1] = set[0];
-		set[0] = tag;
+		set[0] = hash;
 	}
 }

@@ -7,7 +7,7 @@
 #include "unwind/runtime/python/interpreter.h"
 
 #define KSTROBE_KNOWN_PROCESS_BITS	5
-#define KSTROBE_DESCRIBED_BITS		12
+#define KSTROBE_DESCRIBED_BITS		11
 
 /* The interpreters of the processes whose walks have a tag. A layout is NULL if they lack that one. */
 struct kstrobe_interpreters {
@@ -20,8 +20,8 @@ struct kstrobe_interpreters {
 /* A CPU gets this once the session has an interpreter's layout. It is used under the CPU's guard. */
 struct kstrobe_scripts {
 	struct kstrobe_interpreters known[1 << KSTROBE_KNOWN_PROCESS_BITS];
-	/* Hashes of the functions that this CPU has described. Each pair of entries is a set. */
-	u32 described[1 << KSTROBE_DESCRIBED_BITS];
+	/* Hashes of the functions that this CPU has described. The newer one of each pair comes first. */
+	u64 described[1 << KSTROBE_DESCRIBED_BITS][2];
 
 	/* These are about the current sample. */
 	struct kstrobe_interpreters *own;

@@ -36,6 +36,8 @@ TEST(a_file_gets_one_layout)
 	EXPECT_TRUE(has_feature(KSTROBE_FEATURE_PYTHON));
 	EXPECT_EQ(-EINVAL, CALL(fd, PYTHON_LOAD, ARGUMENT(python, .file_id = request.file_id, .reserved = 1)));
 	EXPECT_EQ(-EINVAL, CALL(fd, PYTHON_LOAD, ARGUMENT(python, .file_id = request.file_id, .layout.reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, PYTHON_LOAD, ARGUMENT(python, .file_id = request.file_id,
+							  .layout.code_name = KSTROBE_PYTHON_MAX_OFFSET)));
 	EXPECT_EQ(0, CALL(fd, PYTHON_LOAD, &request));
 	EXPECT_EQ(-EEXIST, CALL(fd, PYTHON_LOAD, &request));
 	EXPECT_EQ(-EEXIST, CALL(fd, V8_LOAD, ARGUMENT(v8, .file_id = request.file_id)));

@@ -45,7 +45,7 @@ static void place(const struct kstrobe_python_build *build)
 
 	memcpy(words, memory.at, nr * sizeof(*words));
 	left = kstrobe_python_spread_frames(build, 0, words, nr, spare);
-	assert(left <= nr && kstrobe_python_drop_loops(words, left) <= left);
+	assert(left <= nr && kstrobe_python_drop_stubs(words, left) <= left);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -106,7 +106,6 @@ static char *walk(struct subject *subject)
 		return NULL;
 	if (subject->build.layout.minor < 11)
 		nr = kstrobe_python_spread_frames(&subject->build, subject->python.file_id, words, nr, spare);
-	nr = kstrobe_python_drop_loops(words, nr);
 
 	to = open_memstream(&text, &size);
 	for (i = 0; i < nr; i++) {

@@ -568,9 +568,9 @@ static void lay_out_interpreter(void)
 	ANCHORED(script);
 }
 
-TEST(an_interpreters_frames_go_ahead_of_the_native_frame_that_runs_them)
+TEST(an_interpreters_frames_take_the_place_of_the_native_frame_that_runs_them)
 {
-	const char *merged = "0 script1:10 script2:20 1 2 script3:30 1 3";
+	const char *merged = "0 script1:10 script2:20 2 script3:30 3";
 
 	lay_out_interpreter();
 	expect_walk_deferred_too(_metadata, merged, KSTROBE_END_ROOT);
@@ -587,8 +587,8 @@ TEST(an_interpreters_frames_count_once_against_the_depth)
 	expect_walk(_metadata, "0 script1:10 script2:20", KSTROBE_END_DEPTH);
 
 	lay_out_interpreter();
-	model.walk.limit = model.frames + 8;
-	expect_walk(_metadata, "0 script1:10 script2:20 1 2 script3:30 1 3", KSTROBE_END_ROOT);
+	model.walk.limit = model.frames + 6;
+	expect_walk(_metadata, "0 script1:10 script2:20 2 script3:30 3", KSTROBE_END_ROOT);
 }
 
 TEST(an_interpreters_frames_on_another_stack_are_left_out)
@@ -606,7 +606,7 @@ TEST(a_stack_whose_interpreters_frames_break_off_is_not_whole)
 
 	lay_out_interpreter();
 	ANCHORED(broken);
-	expect_walk_deferred_too(_metadata, "0 script1:10 1 2 1 3", KSTROBE_END_SCRIPT_FRAME);
+	expect_walk_deferred_too(_metadata, "0 script1:10 2 1 3", KSTROBE_END_SCRIPT_FRAME);
 }
 
 /* These are what follows the call in each of the stubs of "python -X perf". */
@@ -661,7 +661,7 @@ TEST(one_stack_has_every_runtime)
 		model.walk.hijacks = &hijack;
 		model.walk.nr_hijacks = 1;
 		ANCHORED(script);
-		expect_walk_deferred_too(_metadata, "0 jit script1:10 1 java:5 stub script2:20 2 3",
+		expect_walk_deferred_too(_metadata, "0 jit script1:10 java:5 stub script2:20 3",
 					 KSTROBE_END_ROOT);
 		EXPECT_EQ(KSTROBE_SAMPLE_JIT | KSTROBE_SAMPLE_JVM, model.walk.sample_flags);
 	}

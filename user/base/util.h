@@ -10,12 +10,13 @@
 #include <sys/param.h>
 #include <time.h>
 
+#include "unwind/port.h"
+
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #endif
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define __printf(string, first) __attribute__((format(printf, string, first)))
-#define noinline __attribute__((__noinline__))
 
 /* Gives a negative number, zero or a positive number, as a comparison for qsort() does. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

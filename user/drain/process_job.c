@@ -39,12 +39,14 @@ static int add_sites(struct kstrobe_process_job *job, const struct kstrobe_recor
 static int name_sample(struct kstrobe_process_job *job, const struct kstrobe_record *record)
 {
 	struct kstrobe_buffer *named = &job->batch->records;
-	size_t start = named->nr;
-	struct kstrobe_sample *sample = kstrobe_records_append(named, record, record->size);
+	struct kstrobe_sample *copy;
 
-	if (!sample || kstrobe_process_name_frames(job->process, sample))
+	if (kstrobe_array_reserve(named, named->nr + record->size))
 		return -ENOMEM;
-	named->nr = start + (sample->deferred_offset ? 0 : sample->header.size);
+	copy = (void *)(named->at + named->nr);
+	if (kstrobe_process_name_frames(job->process, (const void *)record, copy))
+		return -ENOMEM;
+	named->nr += copy->deferred_offset ? 0 : copy->header.size;
 	return 0;
 }
 
@@ -131,19 +133,18 @@ static void discard(struct kstrobe_job *base)
 }
 
 struct kstrobe_process_job *kstrobe_process_job_create(struct kstrobe_loader *loader, struct kstrobe_process *process,
-						       struct kstrobe_buffer *samples)
+						       struct kstrobe_buffer *samples, struct kstrobe_batch *batch)
 {
 	struct kstrobe_process_job *job = malloc(sizeof(*job));
-	struct kstrobe_batch *batch = calloc(1, sizeof(*batch));
 
 	if (!job || !batch) {
 		free(job);
-		free(batch);
+		kstrobe_batch_destroy(batch);
 		return NULL;
 	}
 	*job = (struct kstrobe_process_job) {
 		.job = { .run = run, .discard = discard }, .loader = kstrobe_loader_get(loader),
-		.space = process->space, .process = process, .samples = *samples, .batch = batch,
+		.process = process, .samples = *samples, .batch = batch,
 	};
 	*samples = (struct kstrobe_buffer) { 0 };
 	return job;

@@ -11,7 +11,7 @@
 struct kstrobe_process_job {
 	struct kstrobe_job job;
 	struct kstrobe_loader *loader;
-	uint64_t space;
+	void *owner;				/* is not used by the job */
 	struct kstrobe_process *process;	/* The job owns it meanwhile. */
 
 	/* What to do. The job only reads these. */
@@ -34,9 +34,12 @@ struct kstrobe_process_job {
 	bool lacked_names;
 };
 
-/* Takes over @process and the contents of @samples, unless it returns NULL for want of memory. */
+/*
+ * Takes over the empty @batch. It takes @process and the contents of @samples too, unless it returns NULL for want
+ * of memory or of a batch.
+ */
 struct kstrobe_process_job *kstrobe_process_job_create(struct kstrobe_loader *loader, struct kstrobe_process *process,
-						       struct kstrobe_buffer *samples);
+						       struct kstrobe_buffer *samples, struct kstrobe_batch *batch);
 void kstrobe_process_job_destroy(struct kstrobe_process_job *job);
 
 #endif

@@ -7,6 +7,7 @@
 
 /* This many processes are read at once, apart from those that are blocked. */
 #define MAX_BUSY 4
+#define MAX_SPARE_ROOM (2U << 20)
 
 struct kstrobe_followed {
 	uint64_t space;
@@ -49,6 +50,7 @@ void kstrobe_processes_deinit(struct kstrobe_processes *processes)
 	while (processes->all.nr)
 		destroy_followed(processes->all.at[--processes->all.nr].followed);
 	free(processes->all.at);
+	free(processes->spare.at);
 	kstrobe_strings_deinit(&processes->warned);
 }
 
@@ -139,7 +141,13 @@ int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const stru
 	size_t size = needs_all ? sample->header.size : sample->deferred_offset;
 	struct kstrobe_followed *followed = find_or_add(processes, sample->space);
 
-	if (!followed || !kstrobe_records_append(&followed->samples, sample, size))
+	if (!followed)
+		return -ENOMEM;
+	if (!followed->samples.at) {
+		followed->samples = processes->spare;
+		processes->spare = (struct kstrobe_buffer) { 0 };
+	}
+	if (!kstrobe_records_append(&followed->samples, sample, size))
 		return -ENOMEM;
 	processes->bytes += size;
 	followed->oldest_sample = MIN(followed->oldest_sample, sample->header.time);
@@ -155,11 +163,13 @@ int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const stru
 static int submit(struct kstrobe_processes *processes, struct kstrobe_followed *followed)
 {
 	struct kstrobe_process_job *job =
-		kstrobe_process_job_create(processes->files->loader, followed->process, &followed->samples);
+		kstrobe_process_job_create(processes->files->loader, followed->process, &followed->samples,
+					   kstrobe_queue_batch_for(processes->queue, followed->samples.nr));
 	int error;
 
 	if (!job)
 		return kstrobe_no_memory();
+	job->owner = followed;
 	job->descriptions = followed->descriptions;
 	job->wants_update = followed->wants_update;
 	job->wants_late_names = followed->wants_late_names;
@@ -259,16 +269,23 @@ static int remove_or_restart(struct kstrobe_processes *processes, struct kstrobe
 	return 0;
 }
 
+static void keep_spare(struct kstrobe_processes *processes, struct kstrobe_buffer *samples)
+{
+	if (samples->room <= processes->spare.room || samples->room > MAX_SPARE_ROOM)
+		return;
+	free(processes->spare.at);
+	processes->spare = (struct kstrobe_buffer) { .at = samples->at, .room = samples->room };
+	*samples = (struct kstrobe_buffer) { 0 };
+}
+
 static int collect(struct kstrobe_processes *processes, struct kstrobe_process_job *job)
 {
-	struct kstrobe_followed *followed = find_or_add(processes, job->space);
-	int error;
+	struct kstrobe_followed *followed = job->owner;
+	int error = take_results(processes, job, !followed->has_given_up_job);
 
-	if (!followed)
-		return kstrobe_no_memory();
-	error = take_results(processes, job, !followed->has_given_up_job);
 	if (!followed->has_given_up_job)
 		processes->bytes -= job->samples.nr + job->descriptions.nr;
+	keep_spare(processes, &job->samples);
 	followed->process = job->process;
 	followed->job = NULL;
 	followed->oldest_in_job = UINT64_MAX;

@@ -64,7 +64,7 @@ struct kstrobe_batch *kstrobe_queue_new_batch(struct kstrobe_queue *queue)
 	batch = queue->spares;
 	if (batch) {
 		queue->spares = batch->next;
-		queue->nr_spares--;
+		queue->spare_bytes -= batch->records.room;
 	}
 	pthread_mutex_unlock(&queue->lock);
 	if (batch)
@@ -78,6 +78,11 @@ struct kstrobe_batch *kstrobe_queue_new_batch(struct kstrobe_queue *queue)
 	free(batch);
 	kstrobe_no_memory();
 	return NULL;
+}
+
+struct kstrobe_batch *kstrobe_queue_batch_for(struct kstrobe_queue *queue, size_t size)
+{
+	return size > queue->batch_room / 2 ? kstrobe_queue_new_batch(queue) : calloc(1, sizeof(struct kstrobe_batch));
 }
 
 void kstrobe_queue_push(struct kstrobe_queue *queue, struct kstrobe_batch *batch)
@@ -121,17 +126,20 @@ struct kstrobe_batch *kstrobe_queue_take(struct kstrobe_queue *queue, struct kst
 
 void kstrobe_queue_release(struct kstrobe_queue *queue, struct kstrobe_batch *batch)
 {
+	size_t room = batch->records.room;
 	bool wakes;
 
+	kstrobe_code_table_put(batch->code);
+	batch->code = NULL;
 	pthread_mutex_lock(&queue->lock);
-	queue->bytes -= batch->records.room;
+	queue->bytes -= room;
 	wakes = queue->drain_waits_for_room;
 	queue->drain_waits_for_room = false;
-	if (!batch->code && batch->records.room == queue->batch_room && queue->nr_spares < MAX_SPARES) {
+	if (room >= queue->batch_room && queue->spare_bytes + room <= MAX_SPARES * queue->batch_room) {
 		batch->records.nr = 0;
 		batch->next = queue->spares;
 		queue->spares = batch;
-		queue->nr_spares++;
+		queue->spare_bytes += room;
 		batch = NULL;
 	}
 	pthread_mutex_unlock(&queue->lock);

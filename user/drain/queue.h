@@ -29,7 +29,7 @@ struct kstrobe_queue {
 
 	pthread_mutex_t lock;	/* This guards the rest. */
 	struct kstrobe_batch *first, *last, *spares;
-	size_t nr_spares;
+	size_t spare_bytes;
 	size_t bytes;		/* of the batches that are queued, or that the resolver has */
 	struct kstrobe_drain_status status;
 	uint64_t wanted;	/* The resolver waits to hear that the drain has caught up with this time. */
@@ -52,8 +52,10 @@ struct kstrobe_queue_state {
 
 /* @held_bytes of records wait elsewhere, and count against the bound. */
 struct kstrobe_queue_state kstrobe_queue_get_state(struct kstrobe_queue *queue, size_t held_bytes);
-/* Returns an empty batch that has queue->batch_room, or NULL without memory. */
+/* Returns an empty batch that has at least queue->batch_room, or NULL without memory. */
 struct kstrobe_batch *kstrobe_queue_new_batch(struct kstrobe_queue *queue);
+/* Likewise, for one that is to grow to about @size bytes. */
+struct kstrobe_batch *kstrobe_queue_batch_for(struct kstrobe_queue *queue, size_t size);
 /* This takes the batch even if the queue is full. */
 void kstrobe_queue_push(struct kstrobe_queue *queue, struct kstrobe_batch *batch);
 /* Wakes the resolver if it is waiting, or has much to do, or if it @is_due and has anything. Returns true if so. */

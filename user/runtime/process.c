@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A process that has generated code, and the runtimes that are attached to it. */
+#include "device/records.h"
 #include "runtime/process.h"
 
 /* A JIT may compile for ever, so a process starts a new table once it has named this many frames. */
@@ -36,6 +37,7 @@ static void forget_frames(struct kstrobe_process *process)
 	kstrobe_pairs_deinit(&process->frames);
 	process->frames = (struct kstrobe_pairs) { 0 };
 	process->named.nr = 0;
+	process->last.nr_words = 0;
 	process->nameless.nr = 0;
 }
 
@@ -50,6 +52,7 @@ void kstrobe_process_destroy(struct kstrobe_process *process)
 	kstrobe_code_table_put(process->code);
 	kstrobe_pairs_deinit(&process->frames);
 	free(process->named.at);
+	kstrobe_last_stack_deinit(&process->last);
 	free(process->nameless.at);
 	free(process);
 }
@@ -234,23 +237,28 @@ static noinline int add_frame(struct kstrobe_process *process, const struct kstr
 	return number;
 }
 
-/* A word that no runtime claims is left as it is. */
-static inline int name_frame(struct kstrobe_process *process, __u64 *word, uint64_t detail, uint64_t time)
+/*
+ * Stores the frame's new word in @named. One that no runtime claims is left as it is. Returns -ENOMEM, or else 1 if
+ * the name depends on the time, and 0 if it does not.
+ */
+static int name_frame(struct kstrobe_process *process, uint64_t word, uint64_t detail, uint64_t time, __u64 *named)
 {
-	const struct kstrobe_attachment *namer = process->namers[KSTROBE_FRAME_KIND(*word)];
+	const struct kstrobe_attachment *namer = process->namers[KSTROBE_FRAME_KIND(word)];
+	bool depends_on_time = namer && !detail && namer->runtime->find_version;
 	int number;
 
+	*named = word;
 	if (!namer)
 		return 0;
-	if (!detail && namer->runtime->find_version)
-		detail = namer->runtime->find_version(namer->state, *word, time);
-	number = kstrobe_pairs_find(&process->frames, *word, detail);
+	if (depends_on_time)
+		detail = namer->runtime->find_version(namer->state, word, time);
+	number = kstrobe_pairs_find(&process->frames, word, detail);
 	if (number < 0)
-		number = add_frame(process, namer, *word, detail);
+		number = add_frame(process, namer, word, detail);
 	if (number < 0)
 		return number;
-	*word = process->named.at[number];
-	return 0;
+	*named = process->named.at[number];
+	return depends_on_time;
 }
 
 static void end_frames_at(struct kstrobe_sample *sample, const __u64 *end)
@@ -259,43 +267,45 @@ static void end_frames_at(struct kstrobe_sample *sample, const __u64 *end)
 	sample->header.size = (const char *)end - (const char *)sample;
 }
 
-static int place_script_frames(struct kstrobe_process *process, struct kstrobe_sample *sample)
+static int place_script_frames(struct kstrobe_process *process, const __u64 **words, int nr, __u64 *to)
 {
 	const struct kstrobe_attachment *jit = process->namers[KSTROBE_FRAME_ADDRESS];
 	bool has_listing = jit && jit->runtime->has_listing && jit->runtime->has_listing(jit->state);
 	size_t i;
 
-	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
+	for (i = 0; i < KSTROBE_NR_RUNTIMES && nr >= 0; i++) {
 		const struct kstrobe_attachment *attachment = &process->attachments[i];
-		int nr;
 
-		if (!attachment->kinds || !attachment->runtime->place_frames)
-			continue;
-		nr = attachment->runtime->place_frames(attachment->state, user_frames(sample), sample->nr_user, has_listing);
-		if (nr < 0)
-			return nr;
-		sample->nr_user = nr;
+		if (attachment->kinds && attachment->runtime->place_frames)
+			nr = attachment->runtime->place_frames(attachment->state, words, nr, to, has_listing);
 	}
-	return 0;
+	return nr;
 }
 
-int kstrobe_process_name_frames(struct kstrobe_process *process, struct kstrobe_sample *sample)
+int kstrobe_process_name_frames(struct kstrobe_process *process, const struct kstrobe_sample *sample,
+				struct kstrobe_sample *copy)
 {
-	__u64 *to = user_frames(sample);
-	const __u64 *from = to, *end;
+	const __u64 *from, *first = kstrobe_sample_frames(sample) + sample->nr_kernel;
+	struct kstrobe_last_stack *last = &process->last;
+	__u64 *to = mempcpy(copy, sample, (const char *)first - (const char *)sample);
+	int nr = sample->nr_user;
 
-	if (sample->header.flags & KSTROBE_SAMPLE_SCRIPT && place_script_frames(process, sample))
+	if (sample->header.flags & KSTROBE_SAMPLE_SCRIPT)
+		nr = place_script_frames(process, &first, nr, to);
+	if (nr < 0 || kstrobe_last_stack_keep_shared(last, first, nr))
 		return -ENOMEM;
-	for (end = from + sample->nr_user; from < end; to++) {
-		uint64_t detail = 0;
+	for (from = first + nr - last->nr_words; from > first;) {
+		size_t size = from - 1 > first && KSTROBE_FRAME_KIND(from[-1]) == KSTROBE_FRAME_DETAIL ? 2 : 1;
+		__u64 named;
+		int result;
 
-		*to = *from++;
-		if (from < end && KSTROBE_FRAME_KIND(*from) == KSTROBE_FRAME_DETAIL)
-			detail = *from++;
-		if (name_frame(process, to, detail, sample->header.time))
-			return -ENOMEM;
+		from -= size;
+		result = name_frame(process, *from, size == 2 ? from[1] : 0, sample->header.time, &named);
+		if (result < 0)
+			return result;
+		kstrobe_last_stack_push(last, from, size, named, !result);
 	}
-	end_frames_at(sample, to);
+	end_frames_at(copy, kstrobe_last_stack_copy_named(last, to));
 	return 0;
 }
 

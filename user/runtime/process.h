@@ -4,6 +4,7 @@
 #define KSTROBE_RUNTIME_PROCESS_H
 
 #include "runtime/files.h"
+#include "runtime/last_stack.h"
 
 #define KSTROBE_NR_FRAME_KINDS 16
 
@@ -30,6 +31,7 @@ struct kstrobe_process {
 	struct kstrobe_pairs frames;		/* a word and its detail */
 	DECLARE_ARRAY(uint64_t, named);		/* for each of those, the word that replaces it */
 	DECLARE_ARRAY(struct kstrobe_nameless_frame, nameless);
+	struct kstrobe_last_stack last;
 };
 
 /* Takes a frame's old word and its new one. Returns 0 or -ENOMEM. */
@@ -53,10 +55,11 @@ const char *kstrobe_process_refresh(struct kstrobe_process *process);
 int kstrobe_process_find_sites(struct kstrobe_process *process, struct kstrobe_sample *sample,
 			       struct kstrobe_code_sites *sites);
 /*
- * Replaces each generated frame of @sample by one word of KSTROBE_FRAME_NAMED. The sample may shrink.
- * Returns 0 or -ENOMEM.
+ * Copies @sample up to the end of its frames, with each generated one replaced by a word of
+ * KSTROBE_FRAME_NAMED. The @copy is no larger. Returns 0 or -ENOMEM.
  */
-int kstrobe_process_name_frames(struct kstrobe_process *process, struct kstrobe_sample *sample);
+int kstrobe_process_name_frames(struct kstrobe_process *process, const struct kstrobe_sample *sample,
+				struct kstrobe_sample *copy);
 /* Names the frames whose names have come since they were sampled. Returns 0 or -ENOMEM. */
 int kstrobe_process_name_late(struct kstrobe_process *process, kstrobe_rename_fn rename, void *context);
 /* Starts a new table of names if the old one is large. Returns 0 or -ENOMEM. */

@@ -86,10 +86,11 @@ struct kstrobe_runtime {
 	/* Returns 0 or -ENOMEM. */
 	int (*take_description)(void *state, const struct kstrobe_description *description);
 	/*
-	 * Puts its frames in place of the native ones that run them. @has_listing says that the process writes
-	 * names for its generated code. Returns the new @nr, or -ENOMEM.
+	 * Puts its frames in place of the native ones that run them. If that changes the @nr @words, it writes them to
+	 * @to, which may be the same place, and points @words there. @has_listing says that the process writes names for
+	 * its generated code. Returns the new @nr, or -ENOMEM.
 	 */
-	int (*place_frames)(void *state, __u64 *words, size_t nr, bool has_listing);
+	int (*place_frames)(void *state, const __u64 **words, size_t nr, __u64 *to, bool has_listing);
 
 	/*
 	 * This is called again each time that the process maps a file, since a runtime may not be ready

@@ -8,8 +8,6 @@
 #define MAX_LINES	(1U << 20)
 #define MAX_SIZE	(sizeof(struct kstrobe_description) + KSTROBE_PYTHON_MAX_NAME + KSTROBE_PYTHON_MAX_SOURCE + \
 			 MAX_LINES)
-/* No user address has a higher bit, so this strips the tag of an arm64 pointer. */
-#define ADDRESS_BITS	56
 
 struct fetch {
 	struct kstrobe_walk walk;
@@ -40,20 +38,17 @@ static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, 
 static bool has_stamp(const struct kstrobe_python *python, struct kstrobe_walk *walk, uint64_t object, uint64_t stamp)
 {
 	struct kstrobe_python_reader reader = { .walk = walk, .layout = python->layout };
-	struct kstrobe_python_code code = kstrobe_python_code(&reader, object);
-	__u64 found;
+	__u64 found = kstrobe_python_stamp(&reader, object, python->layout->minor >= 12,
+					   &(struct kstrobe_python_last_source) { 0 });
 
-	kstrobe_python_stamp(&reader, object, &(struct kstrobe_python_last_source) { 0 }, &found);
-	return stamp && !reader.has_failed && (stamp == found || stamp == kstrobe_python_stamp_of_pointers(&code));
+	return stamp && !reader.has_failed &&
+	       (stamp == found || stamp == kstrobe_python_stamp_of_pointers(walk, python->layout, object));
 }
 
 struct kstrobe_description *kstrobe_python_fetch(const struct kstrobe_python *python, struct kstrobe_remote *remote,
 						 uint64_t frame, uint64_t stamp)
 {
-	struct fetch fetch = {
-		.walk = { .regs.address_mask = (1ULL << ADDRESS_BITS) - 1, .memory.budget = UINT32_MAX },
-		.remote = remote,
-	};
+	struct fetch fetch = { .walk.memory.budget = UINT32_MAX, .remote = remote };
 	struct kstrobe_description *description;
 
 	kstrobe_remote_forget(remote);

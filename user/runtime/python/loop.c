@@ -78,14 +78,14 @@ size_t kstrobe_python_spread_frames(const struct kstrobe_python_build *build, ui
 		if (next < end && is_loop(build, file_id, spare[i]) && !(skips_innermost && i == end + innermost_loop)) {
 			*to++ = spare[next++];
 			*to++ = spare[next++];
+		} else {
+			*to++ = spare[i];
 		}
-		*to++ = spare[i];
 	}
 	return to - words;
 }
 
-/* With -X perf, the loop is called through a generated stub that has the function's name once more. */
-size_t kstrobe_python_drop_loops(__u64 *words, size_t nr)
+size_t kstrobe_python_drop_stubs(__u64 *words, size_t nr)
 {
 	const __u64 *from = words, *end = words + nr;
 	__u64 *to = words;
@@ -97,9 +97,7 @@ size_t kstrobe_python_drop_loops(__u64 *words, size_t nr)
 		}
 		*to++ = *from++;
 		*to++ = *from++;
-		if (from == end || KSTROBE_FRAME_KIND(*from) != KSTROBE_FRAME_FILE)
-			continue;
-		if (++from < end && KSTROBE_FRAME_KIND(*from) == KSTROBE_FRAME_ADDRESS)
+		if (from < end && KSTROBE_FRAME_KIND(*from) == KSTROBE_FRAME_ADDRESS)
 			from += from + 1 < end && KSTROBE_FRAME_KIND(from[1]) == KSTROBE_FRAME_DETAIL ? 2 : 1;
 	}
 	return to - words;

@@ -11,12 +11,12 @@ struct kstrobe_extent kstrobe_python_find_cold_part(struct kstrobe_image *image,
 /*
  * These two rewrite the @nr words of a stack at @words, and return how many are left.
  *
- * The first is for a version before 3.11, whose frames the module stores together. It puts each just ahead
+ * The first is for a version before 3.11, whose frames the module stores together. It puts each in the place
  * of the loop's frame that runs it. @spare has room for @nr words.
  */
 size_t kstrobe_python_spread_frames(const struct kstrobe_python_build *build, uint32_t file_id, __u64 *words,
 				    size_t nr, __u64 *spare);
-/* The second drops the native frames that Python frames stand for. */
-size_t kstrobe_python_drop_loops(__u64 *words, size_t nr);
+/* The second drops the stubs through which -X perf calls the loop, each of which has its function's name once more. */
+size_t kstrobe_python_drop_stubs(__u64 *words, size_t nr);
 
 #endif

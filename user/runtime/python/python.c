@@ -101,16 +101,19 @@ static int take_description(void *state, const struct kstrobe_description *descr
 	return best->flags & KSTROBE_DESCRIPTION_PARTIAL ? fetch(python, best->frame, best->stamp) : 0;
 }
 
-static int place_frames(void *state, __u64 *words, size_t nr, bool has_listing)
+static int place_frames(void *state, const __u64 **words, size_t nr, __u64 *to, bool has_listing)
 {
 	struct python *python = state;
 
+	if (python->build.layout.minor >= 11 && !has_listing)
+		return (int)nr;
+	*words = memmove(to, *words, nr * sizeof(*to));
 	if (python->build.layout.minor < 11) {
 		if (kstrobe_array_reserve(&python->spare, nr))
 			return -ENOMEM;
-		nr = kstrobe_python_spread_frames(&python->build, python->file_id, words, nr, python->spare.at);
+		nr = kstrobe_python_spread_frames(&python->build, python->file_id, to, nr, python->spare.at);
 	}
-	return (int)kstrobe_python_drop_loops(words, nr);
+	return (int)kstrobe_python_drop_stubs(to, nr);
 }
 
 static bool name_late(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name)

@@ -56,11 +56,11 @@ static int take_description(void *state, const struct kstrobe_description *descr
 }
 
 /* Each JavaScript frame comes just before the frame of the code that runs it, and only one of them stays. */
-static int place_frames(void *state, __u64 *words, size_t nr, bool has_listing)
+static int place_frames(void *state, const __u64 **words, size_t nr, __u64 *to, bool has_listing)
 {
-	const __u64 *from = words, *end = words + nr;
-	__u64 *to = words;
+	const __u64 *from = *words, *end = from + nr;
 
+	*words = to;
 	while (from < end) {
 		if (KSTROBE_FRAME_KIND(*from) != KSTROBE_FRAME_JAVASCRIPT || end - from < 3) {
 			*to++ = *from++;
@@ -72,7 +72,7 @@ static int place_frames(void *state, __u64 *words, size_t nr, bool has_listing)
 			from += from + 1 < end && KSTROBE_FRAME_KIND(from[1]) == KSTROBE_FRAME_DETAIL ? 2 : 1;
 		}
 	}
-	return (int)(to - words);
+	return (int)(to - *words);
 }
 
 static bool name_late(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name)

@@ -127,15 +127,15 @@ static inline bool kstrobe_proof_hides_nothing(const struct kstrobe_proof *proof
 }
 
 /*
- * Returns true if the record at the frame pointer is that of a JavaScript function which has been listed. Only
+ * Returns true if the record at the frame pointer is that of a script's function which has been listed. Only
  * the engine's builtins run below such a record without one of their own, or a function that has yet to call.
  */
 static inline bool kstrobe_proof_is_listed(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)
 {
 	__u64 fp;
 
-	return walk->nr_anchored && KSTROBE_FRAME_KIND(walk->anchored->frame) == KSTROBE_FRAME_JAVASCRIPT &&
-	       !kstrobe_walk_reg(walk, machine, machine->fp, &fp) && fp == walk->anchored->anchor &&
+	return walk->nr_anchored && !kstrobe_walk_reg(walk, machine, machine->fp, &fp) &&
+	       (fp | KSTROBE_ANCHOR_RECORD) == walk->anchored->anchor &&
 	       (!(walk->regs.flags & KSTROBE_REGS_INTERRUPTED) || kstrobe_code_in_file(walk, walk->regs.pc));
 }
 

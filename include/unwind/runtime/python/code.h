@@ -42,8 +42,9 @@ static __always_inline struct kstrobe_python_text kstrobe_python_string(struct k
 									__u64 object)
 {
 	const struct kstrobe_python_layout *layout = reader->layout;
-	__u64 length = kstrobe_python_read(reader, object + layout->object_size, 8);
-	__u64 state = kstrobe_python_read(reader, object + layout->object_size + KSTROBE_PYTHON_STATE, 4);
+	struct kstrobe_python_object string = kstrobe_python_object(object);
+	__u64 length = kstrobe_python_field(reader, string, layout->object_size, 8);
+	__u64 state = kstrobe_python_field(reader, string, layout->object_size + KSTROBE_PYTHON_STATE, 4);
 	struct kstrobe_python_text text = { .address = object + layout->compact_size };
 
 	state >>= layout->kind_shift % 32;
@@ -72,11 +73,12 @@ static __always_inline struct kstrobe_python_text kstrobe_python_bytes(struct ks
 
 static __always_inline __u64 kstrobe_python_hash_string(struct kstrobe_python_reader *reader, __u64 object)
 {
-	__u64 hash = kstrobe_python_read(reader, object + reader->layout->object_size + KSTROBE_PYTHON_HASH, 8);
+	__u64 hash = kstrobe_python_field(reader, kstrobe_python_object(object),
+					  reader->layout->object_size + KSTROBE_PYTHON_HASH, 8);
 	struct kstrobe_python_text text;
 	__u32 at = 0;
 
-	if (hash != ~0ULL)
+	if (likely(hash != ~0ULL))
 		return hash;
 	text = kstrobe_python_string(reader, object);
 	if (text.size > 8 * KSTROBE_PYTHON_HASHED_WORDS)
@@ -91,72 +93,70 @@ struct kstrobe_python_last_source {
 	__u64 object, hash;
 };
 
+/* The pointers may have tags. */
 struct kstrobe_python_code {
 	__u64 name, source, lines;
 	__u32 first_line;
 };
 
-static __always_inline struct kstrobe_python_code kstrobe_python_code(struct kstrobe_python_reader *reader,
-								      __u64 object)
+static __always_inline void kstrobe_python_read_code(struct kstrobe_python_reader *reader, __u64 address,
+						     struct kstrobe_python_code *code)
 {
+	struct kstrobe_python_object object = kstrobe_python_object(address);
 	const struct kstrobe_python_layout *layout = reader->layout;
-	struct kstrobe_python_code code;
 
-	code.name = kstrobe_python_pointer(reader, object + layout->code_name);
-	code.source = kstrobe_python_pointer(reader, object + layout->code_source);
-	code.lines = kstrobe_python_pointer(reader, object + layout->code_lines);
-	code.first_line = (__u32)kstrobe_python_read(reader, object + layout->code_first_line, 4);
-	return code;
+	code->name = kstrobe_python_field(reader, object, layout->code_name, 8);
+	code->source = kstrobe_python_field(reader, object, layout->code_source, 8);
+	code->lines = kstrobe_python_field(reader, object, layout->code_lines, 8);
+	code->first_line = (__u32)kstrobe_python_field(reader, object, layout->code_first_line, 4);
 }
 
-static __always_inline __u64 kstrobe_python_stamp_of_pointers(const struct kstrobe_python_code *code)
+/* Returns zero if the object cannot be read. */
+static inline __u64 kstrobe_python_stamp_of_pointers(struct kstrobe_walk *walk,
+						     const struct kstrobe_python_layout *layout, __u64 object)
 {
-	__u64 hash = kstrobe_mix(kstrobe_mix(code->first_line, code->name), code->source);
+	struct kstrobe_python_code code = { 0 };
+	__u64 hash;
 
-	return KSTROBE_STAMP_POINTERS | kstrobe_mix(hash, code->lines) >> 32;
+	if (!KSTROBE_PYTHON_DO(walk, layout, kstrobe_python_read_code, object, &code))
+		return 0;
+	hash = kstrobe_mix(kstrobe_mix(code.first_line, code.name), code.source);
+	return KSTROBE_STAMP_POINTERS | kstrobe_mix(hash, code.lines) >> 32;
 }
 
-/* Of the table of lines, only the size and the two ends count. */
-static __always_inline __u64 kstrobe_python_stamp_of_contents(struct kstrobe_python_reader *reader,
-							      const struct kstrobe_python_code *code,
-							      struct kstrobe_python_last_source *last)
+/* Of a table of lines, only the size and the two ends count. */
+static __always_inline __u64 kstrobe_python_hash_lines(struct kstrobe_python_reader *reader, __u64 address)
 {
-	struct kstrobe_python_text lines = kstrobe_python_bytes(reader, code->lines);
-	__u64 hash = kstrobe_python_hash_string(reader, code->name);
+	struct kstrobe_python_object lines = kstrobe_python_object(address);
+	__u64 offset = reader->layout->object_size, size = kstrobe_python_field(reader, lines, offset, 8);
+	__u64 first = kstrobe_python_field(reader, lines, offset + KSTROBE_PYTHON_BYTES, 8);
 
-	if (code->source != last->object) {
-		last->hash = kstrobe_python_hash_string(reader, code->source);
-		last->object = reader->has_failed ? 0 : code->source;
+	return kstrobe_mix(0, first + size) +
+	       kstrobe_python_read(reader, lines.address + offset + KSTROBE_PYTHON_BYTES + (size & ~7ULL), 8);
+}
+
+/* The result means nothing if a read fails. @has_version says that the layout has one. */
+static __always_inline __u64 kstrobe_python_stamp(struct kstrobe_python_reader *reader, __u64 address, bool has_version,
+						  struct kstrobe_python_last_source *last)
+{
+	struct kstrobe_python_object code = kstrobe_python_object(address);
+	const struct kstrobe_python_layout *layout = reader->layout;
+	__u64 source, hash = has_version ? kstrobe_python_field(reader, code, layout->code_version, 4) : 0;
+
+	if (hash)
+		return KSTROBE_STAMP_VERSION | hash;
+	source = kstrobe_python_field(reader, code, layout->code_source, 8);
+	/* The code by which the interpreter checks the result of __init__() has that name for its file too. */
+	if (has_version && kstrobe_python_field(reader, code, layout->code_name, 8) == source)
+		return KSTROBE_STAMP_HIDDEN;
+	if (unlikely(source != last->object)) {
+		last->hash = 3 * kstrobe_python_hash_string(reader, source);
+		last->object = reader->has_failed ? 0 : source;
 	}
-	hash = kstrobe_mix(hash, last->hash + ((__u64)code->first_line << 32 | lines.size));
-	hash = kstrobe_mix(hash, kstrobe_python_read(reader, lines.address, 8));
-	hash = kstrobe_mix(hash, kstrobe_python_read(reader, lines.address + (lines.size & ~7U), 8));
+	hash = kstrobe_python_hash_string(reader, kstrobe_python_field(reader, code, layout->code_name, 8));
+	hash += kstrobe_python_hash_lines(reader, kstrobe_python_field(reader, code, layout->code_lines, 8));
+	hash = kstrobe_mix(hash, last->hash + kstrobe_python_field(reader, code, layout->code_first_line, 4));
 	return KSTROBE_STAMP_CONTENTS | hash >> 32;
-}
-
-/* This stores the best stamp that it can, even if a read fails. */
-static __always_inline void kstrobe_python_stamp(struct kstrobe_python_reader *reader, __u64 object,
-						 struct kstrobe_python_last_source *last, __u64 *stamp)
-{
-	__u32 has_version = reader->layout->code_version;
-	__u64 version = has_version ? kstrobe_python_read(reader, object + reader->layout->code_version, 4) : 0;
-	struct kstrobe_python_code code;
-
-	*stamp = KSTROBE_STAMP_VERSION | version;
-	if (version)
-		return;
-	code = kstrobe_python_code(reader, object);
-	*stamp = 0;
-	if (reader->has_failed)
-		return;
-	/* The code by which the interpreter checks the result of __init__() has that for its file too. */
-	if (has_version && code.name == code.source) {
-		*stamp = KSTROBE_STAMP_HIDDEN;
-		return;
-	}
-	*stamp = kstrobe_python_stamp_of_contents(reader, &code, last);
-	if (reader->has_failed)
-		*stamp = kstrobe_python_stamp_of_pointers(&code);
 }
 
 #endif

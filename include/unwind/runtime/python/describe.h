@@ -30,12 +30,6 @@ static __always_inline void kstrobe_python_copy_text(struct kstrobe_python_reade
 		*to++ = kstrobe_python_read(reader, text->address + at, 8);
 }
 
-static __always_inline void kstrobe_python_read_code(struct kstrobe_python_reader *reader, __u64 object,
-						     struct kstrobe_python_code *code)
-{
-	*code = kstrobe_python_code(reader, object);
-}
-
 /* Adds one text to @description, which may grow to @room bytes. Returns false if it does not fit. */
 static inline bool kstrobe_python_add_text(const struct kstrobe_python *python, struct kstrobe_walk *walk,
 					   __u64 object, int which, __u32 max_size,

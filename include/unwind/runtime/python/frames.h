@@ -21,110 +21,156 @@
 /* To find a run's anchor, the list is followed for so many times the frames that can be stored. */
 #define KSTROBE_PYTHON_OVERRUN		8
 
-struct kstrobe_python_frame {
-	__u64 previous;
-	__u64 code;		/* It is zero if the frame is not to be listed. */
-	__u64 position;
-	bool ends_run;
-};
-
 struct kstrobe_python_list {
 	struct kstrobe_walk *walk;
 	const struct kstrobe_python_layout *layout;
 	struct kstrobe_anchored_frame *next, *end;
 	struct kstrobe_python_last_source last_source;
 	__u32 steps_left;
+	__u64 at;		/* the frame that is to be listed next */
+	__u64 run_end;		/* the frame that has ended the run, or zero while that goes on */
 };
 
+/*
+ * The functions that follow take the second number of the version as @minor. The
+ * quick loop is compiled for each of the values that they tell apart.
+ */
+
 /* In a free-threaded build, each thread may run a copy of the bytecode. */
-static __always_inline __u64 kstrobe_python_bytecode(struct kstrobe_python_reader *reader, __u64 frame,
-						     __u64 code)
+static __always_inline __u64 kstrobe_python_bytecode(struct kstrobe_python_reader *reader, __u32 minor,
+						     struct kstrobe_python_object frame, __u64 code)
 {
 	const struct kstrobe_python_layout *layout = reader->layout;
-	__u64 copy = layout->frame_copy ? kstrobe_python_read(reader, frame + layout->frame_copy, 4) : 0;
+	__u64 copy = minor >= 12 && layout->frame_copy ? kstrobe_python_field(reader, frame, layout->frame_copy, 4) : 0;
 
-	if (!copy)
+	if (likely(!copy))
 		return code + layout->code_bytecode;
 	/* The array starts with its size. */
-	return kstrobe_python_pointer(reader, kstrobe_python_pointer(reader, code + layout->code_copies) +
-				      8 * (copy + 1));
+	return kstrobe_python_read(reader, kstrobe_python_pointer(reader, code + layout->code_copies) + 8 * (copy + 1), 8);
 }
 
-static __always_inline void kstrobe_python_read_frame(struct kstrobe_python_reader *reader, __u64 at,
-						      struct kstrobe_python_frame *frame)
+/* A tag is the same in a pointer to an instruction as in that to its object, so it cancels out. */
+static __always_inline __u64 kstrobe_python_position(struct kstrobe_python_reader *reader, __u32 minor,
+						     struct kstrobe_python_object frame, __u64 code)
 {
-	const struct kstrobe_python_layout *layout = reader->layout;
-	__u64 instruction;
-	__u8 owner;
+	__u64 position = kstrobe_python_field(reader, frame, reader->layout->frame_instruction, minor < 11 ? 4 : 8);
 
-	frame->previous = kstrobe_python_pointer(reader, at + layout->frame_previous);
-	frame->code = kstrobe_python_pointer(reader, at + layout->frame_code) & ~KSTROBE_PYTHON_TAG;
-	if (layout->minor < 11) {
-		/* It is -1 before the first instruction, and counts bytes before 3.10. */
-		instruction = kstrobe_python_read(reader, at + layout->frame_instruction, 4);
-		frame->position = layout->minor == 10 ? (__u32)(instruction + 1) : (__u32)(instruction + 2) / 2;
-		frame->ends_run = false;
-		return;
-	}
-
-	owner = (__u8)(kstrobe_python_read(reader, at + (layout->frame_owner & ~3U), 4) >>
-		       8 * (layout->frame_owner & 3));
-	frame->ends_run = owner >= (layout->minor == 11 ? 1 : KSTROBE_PYTHON_OWNED_BY_LOOP);
-	if (frame->ends_run && layout->minor > 11) {
-		frame->code = 0;
-		return;
-	}
-	instruction = kstrobe_python_pointer(reader, at + layout->frame_instruction);
-	frame->position = (instruction + 2 - kstrobe_python_bytecode(reader, at, frame->code)) / 2;
+	/* Before 3.11, it is -1 until the first instruction. Before 3.10, it counts bytes. */
+	if (minor < 11)
+		position = minor == 10 ? (__u32)(position + 1) : (__u32)(position + 2) / 2;
+	else
+		position = (position + 2 - kstrobe_python_bytecode(reader, minor, frame, code)) / 2;
+	return likely(position < KSTROBE_PYTHON_NO_POSITION) ? position : KSTROBE_PYTHON_NO_POSITION;
 }
 
-static __always_inline void kstrobe_python_add_frame(struct kstrobe_python_list *list,
-						     const struct kstrobe_python_frame *frame)
+/* The owner is one byte. In 3.11, it starts a word of four. */
+static __always_inline bool kstrobe_python_ends_run(struct kstrobe_python_reader *reader, __u32 minor,
+						    struct kstrobe_python_object frame)
 {
-	__u64 stamp, position = frame->position;
+	__u32 offset = reader->layout->frame_owner;
 
-	if (!frame->code || list->next == list->end)
+	if (minor < 12)
+		return minor == 11 && (__u8)kstrobe_python_field(reader, frame, offset, 4);
+	return (__u8)(kstrobe_python_field(reader, frame, offset & ~3U, 4) >> 8 * (offset & 3)) >=
+	       KSTROBE_PYTHON_OWNED_BY_LOOP;
+}
+
+/*
+ * Lists the next frame, and returns false if that cannot be read. Of its code object, an open reader has to get all,
+ * and a slow one makes do with what is in memory.
+ */
+static __always_inline bool kstrobe_python_list_frame(struct kstrobe_python_reader *reader, __u32 minor,
+						      struct kstrobe_python_list *list)
+{
+	struct kstrobe_python_object frame = kstrobe_python_object(list->at);
+	__u64 code = kstrobe_python_field(reader, frame, reader->layout->frame_code, 8) & ~KSTROBE_PYTHON_TAG;
+	bool ends_run = kstrobe_python_ends_run(reader, minor, frame);
+	struct kstrobe_anchored_frame *to = list->next;
+	__u64 stamp, previous = kstrobe_python_field(reader, frame, reader->layout->frame_previous, 8);
+
+	if (likely(code && to != list->end && !(ends_run && minor > 11))) {
+		to->frame = (__u64)KSTROBE_FRAME_PYTHON << 60 | (code & KSTROBE_PYTHON_ADDRESS_MASK);
+		to->detail = kstrobe_python_position(reader, minor, frame, code);
+		if (unlikely(reader->has_failed))
+			return false;
+		stamp = kstrobe_python_stamp(reader, code, minor >= 12, &list->last_source);
+		if (unlikely(reader->has_failed)) {
+			if (reader->is_open)
+				return false;
+			stamp = kstrobe_python_stamp_of_pointers(reader->walk, reader->layout, code);
+		}
+		to->detail |= stamp << KSTROBE_SCRIPT_POSITION_BITS;
+		list->next = to + (minor < 12 || stamp != KSTROBE_STAMP_HIDDEN);
+	} else if (reader->has_failed) {
+		return false;
+	}
+	if (unlikely(ends_run))
+		list->run_end = list->at & KSTROBE_PYTHON_ADDRESS_MASK;
+	list->at = previous;
+	list->steps_left--;
+	return true;
+}
+
+static __always_inline bool kstrobe_python_run_goes_on(const struct kstrobe_python_list *list)
+{
+	return !list->run_end && list->at && list->steps_left;
+}
+
+/* Lists frames for as long as no read fails. */
+static __always_inline void kstrobe_python_list_open(struct kstrobe_python_list *list, __u32 minor)
+{
+	struct kstrobe_python_reader reader = { .walk = list->walk, .layout = list->layout, .is_open = true };
+
+	if (!kstrobe_stack_open(list->walk))
 		return;
-	(void)KSTROBE_PYTHON_DO(list->walk, list->layout, kstrobe_python_stamp, frame->code, &list->last_source,
-				&stamp);
-	if (stamp == KSTROBE_STAMP_HIDDEN)
-		return;
-	if (position > KSTROBE_PYTHON_NO_POSITION)
-		position = KSTROBE_PYTHON_NO_POSITION;
-	list->next->frame = (__u64)KSTROBE_FRAME_PYTHON << 60 | KSTROBE_FRAME_VALUE(frame->code);
-	list->next->detail = stamp << KSTROBE_SCRIPT_POSITION_BITS | position;
-	list->next++;
+	while (kstrobe_python_run_goes_on(list) && kstrobe_python_list_frame(&reader, minor, list))
+		continue;
+	kstrobe_stack_close(list->walk);
+}
+
+static noinline void kstrobe_python_list_quickly(struct kstrobe_python_list *list)
+{
+	__u32 minor = list->layout->minor;
+
+	if (minor < 10)
+		kstrobe_python_list_open(list, 9);
+	else if (minor == 10)
+		kstrobe_python_list_open(list, 10);
+	else if (minor == 11)
+		kstrobe_python_list_open(list, 11);
+	else
+		kstrobe_python_list_open(list, 12);
+}
+
+static noinline bool kstrobe_python_list_slowly(struct kstrobe_python_list *list)
+{
+	struct kstrobe_python_reader reader = { .walk = list->walk, .layout = list->layout };
+
+	return kstrobe_python_list_frame(&reader, list->layout->minor, list);
 }
 
 /*
  * Lists the frames from the one at @at to the end of its run, and moves @at past that. Returns the address
  * of the frame that ends the run, or zero if the frames break off or come to their end before it.
  */
-static inline __u64 kstrobe_python_list_run(struct kstrobe_python_list *own_list, __u64 *at)
+static inline __u64 kstrobe_python_list_run(struct kstrobe_python_list *list, __u64 *at)
 {
-	/* The compiler can keep a copy in registers. */
-	struct kstrobe_python_list list = *own_list;
-	__u64 next = *at, last = 0;
-
-	for (; next && !last && list.steps_left; list.steps_left--) {
-		struct kstrobe_python_frame frame = { 0 };
-
-		if (!KSTROBE_PYTHON_DO(list.walk, list.layout, kstrobe_python_read_frame, next, &frame))
-			break;
-		kstrobe_python_add_frame(&list, &frame);
-		last = frame.ends_run ? next : 0;
-		next = frame.previous;
-	}
-	*own_list = list;
-	*at = next;
-	return last;
+	list->at = *at;
+	list->run_end = 0;
+	do {
+		kstrobe_python_list_quickly(list);
+	} while (kstrobe_python_run_goes_on(list) && kstrobe_python_list_slowly(list));
+	*at = list->at & KSTROBE_PYTHON_ADDRESS_MASK;
+	return list->run_end;
 }
 
 static inline void kstrobe_python_anchor_run(const struct kstrobe_python_list *list,
 					     struct kstrobe_anchored_frame *first, __u64 anchor)
 {
-	for (; first < list->next; first++)
-		first->anchor = anchor;
+	const struct kstrobe_anchored_frame *end = list->next;
+
+	for (; first < end; first++)
+		first->anchor = anchor & ~KSTROBE_ANCHOR_RECORD;
 }
 
 static __always_inline void kstrobe_python_read_next_loop(struct kstrobe_python_reader *reader,
@@ -220,7 +266,7 @@ static inline __u32 kstrobe_python_list_frames(struct kstrobe_python *python, st
 	struct kstrobe_python_thread thread;
 	bool is_whole;
 
-	walk->memory.budget = KSTROBE_PYTHON_SLOW_READS;
+	walk->memory.budget = KSTROBE_SCRIPT_READS;
 	if (!kstrobe_python_find_thread(python, walk, &thread))
 		return 0;
 	walk->runs_script = true;

@@ -12,8 +12,8 @@
 #include "../../step.h"
 #include "interpreter.h"
 
-/* This is the budget of slow reads for one sample. */
-#define KSTROBE_PYTHON_SLOW_READS 8192
+/* No user address has a higher bit, so this strips the tag of an arm64 pointer. */
+#define KSTROBE_PYTHON_ADDRESS_MASK ((1ULL << 56) - 1)
 
 struct kstrobe_python_reader {
 	struct kstrobe_walk *walk;
@@ -22,9 +22,19 @@ struct kstrobe_python_reader {
 	bool has_failed;	/* Each later read then fails too, and gives zero. */
 };
 
-/* Reads a field of 4 or 8 bytes. */
-static __always_inline __u64 kstrobe_python_read(struct kstrobe_python_reader *reader, __u64 address,
-						 __u32 size)
+/* An object's address is confined to user space once, for all of its fields. */
+struct kstrobe_python_object {
+	__u64 address;
+};
+
+static __always_inline struct kstrobe_python_object kstrobe_python_object(__u64 address)
+{
+	return (struct kstrobe_python_object) { kstrobe_stack_confine(address) };
+}
+
+/* Reads a field of 4 or 8 bytes. @offset is a constant, or one that kstrobe_python_is_valid() has checked. */
+static __always_inline __u64 kstrobe_python_field(struct kstrobe_python_reader *reader,
+						  struct kstrobe_python_object object, __u64 offset, __u32 size)
 {
 	struct kstrobe_walk *walk = reader->walk;
 	__u64 value;
@@ -32,21 +42,27 @@ static __always_inline __u64 kstrobe_python_read(struct kstrobe_python_reader *r
 	if (reader->has_failed)
 		return 0;
 	if (reader->is_open) {
-		if (likely(kstrobe_stack_read(walk, address, size, &value)))
+		if (likely(kstrobe_stack_read_confined(walk, object.address + offset, size, &value)))
 			return value;
 	} else if (walk->memory.budget) {
 		walk->memory.budget--;
-		if (!kstrobe_stack_retry(walk, address, size, &value))
+		if (!kstrobe_stack_retry(walk, (object.address & KSTROBE_PYTHON_ADDRESS_MASK) + offset, size, &value))
 			return value;
 	}
 	reader->has_failed = true;
 	return 0;
 }
 
+static __always_inline __u64 kstrobe_python_read(struct kstrobe_python_reader *reader, __u64 address,
+						 __u32 size)
+{
+	return kstrobe_python_field(reader, kstrobe_python_object(address), 0, size);
+}
+
 /* Reads a pointer, without any tag that malloc() has given it. */
 static __always_inline __u64 kstrobe_python_pointer(struct kstrobe_python_reader *reader, __u64 address)
 {
-	return kstrobe_python_read(reader, address, 8) & reader->walk->regs.address_mask;
+	return kstrobe_python_read(reader, address, 8) & KSTROBE_PYTHON_ADDRESS_MASK;
 }
 
 /* Calls job(reader, ...) in one or both of the two ways, and gives true if its reads succeeded. */

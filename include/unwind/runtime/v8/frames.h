@@ -60,7 +60,7 @@ static inline __u32 kstrobe_v8_list_frames(const struct kstrobe_v8_layout *layou
 
 		if (shared) {
 			frames[nr++] = (struct kstrobe_anchored_frame) {
-				.anchor = fp,
+				.anchor = fp + KSTROBE_ANCHOR_RECORD,
 				.frame = (__u64)KSTROBE_FRAME_JAVASCRIPT << 60 | KSTROBE_FRAME_VALUE(shared),
 				.detail = kstrobe_v8_stamp(&heap, shared) << KSTROBE_SCRIPT_POSITION_BITS,
 			};
