@@ -17,6 +17,9 @@ struct blob {
 /* Makes a blob of a string literal, without its NUL. */
 #define BLOB(text) ((struct blob) { text, sizeof(text) - 1 })
 
+/* Makes a blob of 32-bit words, such as A64 instructions. */
+#define WORDS(...) ((struct blob) { (const uint32_t[]) { __VA_ARGS__ }, sizeof((uint32_t[]) { __VA_ARGS__ }) })
+
 struct made_symbol {
 	const char *name;
 	uint32_t offset, size;		/* from the start of .text */

@@ -21,18 +21,39 @@ struct totals {
 /* The first index tells arm64, and the second a call. */
 static struct totals totals[2][2];
 
-/* Where a rule rests on another register, only the place of the return address compares. */
-static bool agree(const struct kstrobe_rule *a, const struct kstrobe_rule *b)
+static int32_t slot_of_return_address(const struct kstrobe_rule *rule)
 {
-	if (a->kind != KSTROBE_RULE_OFFSET || b->kind != KSTROBE_RULE_OFFSET)
-		return a->kind == b->kind;
-	return (a->cfa_reg != b->cfa_reg || a->cfa_offset == b->cfa_offset) &&
-	       a->where[KSTROBE_SAVED_RA] == b->where[KSTROBE_SAVED_RA] &&
-	       a->offset[KSTROBE_SAVED_RA] == b->offset[KSTROBE_SAVED_RA];
+	bool is_by_base = rule->where[KSTROBE_SAVED_RA] != KSTROBE_WHERE_CFA && rule->where[KSTROBE_SAVED_RA] != KSTROBE_WHERE_SAME;
+
+	return rule->offset[KSTROBE_SAVED_RA] - (is_by_base ? rule->cfa_offset : 0);
 }
 
-static void check_function(const char *path, struct kstrobe_image *image,
-			   struct kstrobe_extent extent,
+/*
+ * Where the rules rest on different registers, only the place of the return address compares. Just after a
+ * function has saved its link register, and once it has freed its frame, either place will do.
+ */
+static bool agree(const struct kstrobe_rule *want, const struct kstrobe_rule *got, bool is_call)
+{
+	if (want->kind == KSTROBE_RULE_ROOT || !kstrobe_rule_has_cfa(got))
+		return want->kind == got->kind;
+	if (want->kind == got->kind && want->cfa_reg == got->cfa_reg && want->cfa_offset != got->cfa_offset)
+		return false;
+	return slot_of_return_address(want) == slot_of_return_address(got) ||
+	       (!is_call && (want->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_SAME || !want->cfa_offset));
+}
+
+/*
+ * Two cases have nothing to compare. While libgcc lands an exception, its frame has the handler's registers.
+ * And CFI need not say that a library's entry point, or a thread's first code, has no caller.
+ */
+static bool compares(const struct kstrobe_rule *want, const struct kstrobe_rule *got)
+{
+	return want->kind == KSTROBE_RULE_ROOT ||
+	       (want->kind == KSTROBE_RULE_OFFSET && want->where[KSTROBE_SAVED_FP] != KSTROBE_WHERE_LOST &&
+		got->kind != KSTROBE_RULE_ROOT);
+}
+
+static void check_function(const char *path, struct kstrobe_image *image, struct kstrobe_extent extent,
 			   const struct kstrobe_table *truth, const struct kstrobe_table *inferred)
 {
 	const struct kstrobe_isa *isa = kstrobe_isa_find(kstrobe_image_machine(image));
@@ -47,14 +68,15 @@ static void check_function(const char *path, struct kstrobe_image *image,
 		at += insn.length;
 		want = kstrobe_table_lookup(truth->data, extent.start + at - 1);
 		got = kstrobe_table_lookup(inferred->data, extent.start + at - 1);
-		if (insn.flow == KSTROBE_FLOW_PADDING ||
-		    (want->kind != KSTROBE_RULE_OFFSET && want->kind != KSTROBE_RULE_ROOT))
+		if (insn.flow == KSTROBE_FLOW_PADDING || !compares(want, got))
 			continue;
 		total->places++;
-		if (agree(want, got))
+		if (agree(want, got, insn.flow == KSTROBE_FLOW_CALL))
 			total->right++;
 		else if (got->kind != KSTROBE_RULE_NONE && ++total->wrong && getenv("V"))
-			fprintf(stderr, "# %s: %#x\n", path, extent.start + at - insn.length);
+			fprintf(stderr, "# %s: %#x%s: r%u%+d for r%u%+d\n", path, extent.start + at - insn.length,
+				insn.flow == KSTROBE_FLOW_CALL ? " call" : "", got->cfa_reg, got->cfa_offset,
+				want->cfa_reg, want->cfa_offset);
 	}
 	free(code);
 }
@@ -62,16 +84,20 @@ static void check_function(const char *path, struct kstrobe_image *image,
 static void check_file(const char *path, struct kstrobe_image *image)
 {
 	struct kstrobe_table_input by_cfi = { .image = image, .origins = 1U << KSTROBE_FROM_EH_FRAME };
+	struct kstrobe_table_input by_all = { .image = image, .origins = KSTROBE_ALL_ORIGINS };
 	struct kstrobe_table_input by_code = { .image = image, .origins = 1U << KSTROBE_FROM_CODE };
-	struct kstrobe_table *truth = NULL, *inferred = NULL;
+	struct kstrobe_table *listed = NULL, *truth = NULL, *inferred = NULL;
 	size_t i;
 
 	if (image->size > MAX_FILE_SIZE)
 		return;
-	if (kstrobe_table_compile(&by_cfi, &truth) || kstrobe_table_compile(&by_code, &inferred))
+	if (kstrobe_table_compile(&by_cfi, &listed) || kstrobe_table_compile(&by_all, &truth) ||
+	    kstrobe_table_compile(&by_code, &inferred))
 		ksft_exit_fail_msg("%s: %s\n", path, kstrobe_last_error());
-	for (i = 0; i < truth->functions.nr; i++)
-		check_function(path, image, truth->functions.at[i], truth, inferred);
+	/* Only the functions that have CFI count, and that is taken with its known faults corrected. */
+	for (i = 0; i < listed->functions.nr; i++)
+		check_function(path, image, listed->functions.at[i], truth, inferred);
+	kstrobe_table_destroy(listed);
 	kstrobe_table_destroy(truth);
 	kstrobe_table_destroy(inferred);
 }
@@ -90,9 +116,8 @@ TEST(reading_the_code_agrees_with_its_cfi)
 			       arm64 ? "arm64" : "x86_64", total->places, is_call ? "calls" : "other instructions",
 			       100.0 * total->right / MAX(total->places, 1), total->wrong,
 			       100.0 * total->wrong / MAX(total->places, 1));
-			EXPECT_GE(total->right, total->places * 85 / 100);
-			if (is_call)
-				EXPECT_LE(total->wrong, total->places / 3000);
+			EXPECT_GE(total->right, total->places * 95 / 100);
+			EXPECT_LE(total->wrong, total->places / 30000);
 		}
 	}
 }

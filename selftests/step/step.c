@@ -394,6 +394,16 @@ TEST(so_do_a_signal_a_longjmp_and_an_exception)
 	expect_exact_walks(_metadata);
 }
 
+/* For arm64, its compiler's CFI describes only the bodies of functions. */
+TEST(so_does_rust)
+{
+	if (!has_workload("chain-rust"))
+		SKIP(return, "no-rust");
+	share_one_cpu();
+	trace((char *[]) { text_of("%s/chain-rust", getenv("W")), "formats", NULL });
+	expect_exact_walks(_metadata);
+}
+
 TEST(so_do_switches_between_fibers)
 {
 	char *fibers = text_of("%s/fibers", getenv("W"));

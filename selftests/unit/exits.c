@@ -5,9 +5,6 @@
 #include "lib/test.h"
 #include "probe/step.h"
 
-#define WORDS(...) \
-	((struct blob) { (const uint32_t[]) { __VA_ARGS__ }, sizeof((uint32_t[]) { __VA_ARGS__ }) })
-
 #define A64_RET		0xd65f03c0
 #define A64_ADD		0x91000400
 

@@ -4,9 +4,6 @@
 #include "lib/test.h"
 #include "table/table.h"
 
-#define A64(...) ((struct blob) { \
-	(const uint32_t[]) { __VA_ARGS__ }, sizeof((uint32_t[]) { __VA_ARGS__ }) })
-
 #define STP_FRAME	0xa9bf7bfd	/* stp x29, x30, [sp, #-16]! */
 #define MOV_FP		0x910003fd	/* mov x29, sp */
 #define LDP_FRAME	0xa8c17bfd	/* ldp x29, x30, [sp], #16 */
@@ -27,7 +24,7 @@ static const char *rows_for(uint16_t machine, struct blob code, enum start start
 }
 
 #define X86(code, start) rows_for(EM_X86_64, BLOB(code), start)
-#define ARM(start, ...) rows_for(EM_AARCH64, A64(__VA_ARGS__), start)
+#define ARM(start, ...) rows_for(EM_AARCH64, WORDS(__VA_ARGS__), start)
 
 TEST(x86_64_pushes_and_locals)
 {
@@ -80,10 +77,9 @@ TEST(an_old_sp_in_a_scratch_register_does_not_outlast_a_foreign_call)
 
 TEST(arm64_return_address_in_another_register)
 {
-	/* mov x15, x30; b next; blr; ret x15. The last alone is only the end of a function. */
+	/* mov x15, x30; b next; blr; ret x15 */
 	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 8 cfa=sp+0 ra=x15; 16 none",
 		     ARM(GUESSED, 0xaa1e03ef, 0x14000001, BLR_X1, 0xd65f01e0));
-	EXPECT_STREQ("", ARM(GUESSED, 0xd65f01e0));
 }
 
 TEST(arm64_vector_loads_move_sp)
@@ -115,11 +111,20 @@ TEST(the_end_of_a_boost_fiber_is_a_root)
 
 TEST(a_guess_needs_proof)
 {
-	/* The end of some function: pop %rbx; ret. Then a loop that could have any frame. */
-	EXPECT_STREQ("", X86("\x5b\xc3", GUESSED));
+	/* This loop could have any frame. */
 	EXPECT_STREQ("", X86("\xeb\xfe", GUESSED));
 	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 2 none", X86("\xeb\xfe", NAMED));
-	EXPECT_STREQ("", ARM(GUESSED, BLR_X1, LDP_FRAME, RET));
+}
+
+TEST(the_end_of_a_function_shows_its_own_frame_from_its_last_call_on)
+{
+	/* pop %rbx; ret */
+	EXPECT_STREQ("0 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; 1 cfa=rsp+8 ra=[cfa-8]; 2 none",
+		     X86("\x5b\xc3", GUESSED));
+	EXPECT_STREQ("4 cfa=sp+16 ra=[cfa-8] x29=[cfa-16] saves-others; 8 cfa=sp+0 ra=x30; 12 none",
+		     ARM(GUESSED, BLR_X1, LDP_FRAME, RET));
+	/* ret x15 */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x15; 4 none", ARM(GUESSED, 0xd65f01e0));
 }
 
 TEST(the_middle_of_a_function_with_a_frame_pointer_is_no_function)
@@ -131,7 +136,14 @@ TEST(the_middle_of_a_function_with_a_frame_pointer_is_no_function)
 TEST(nor_is_code_that_takes_down_a_frame_that_it_has_not_made)
 {
 	/* mov %rdi, %rax; leave; ret */
-	EXPECT_STREQ("", X86("\x48\x89\xf8\xc9\xc3", NAMED));
+	EXPECT_STREQ("0 cfa=rbp+16 ra=[cfa-8] rbp=[cfa-16] saves-others; 4 cfa=rsp+8 ra=[cfa-8]; 5 none",
+		     X86("\x48\x89\xf8\xc9\xc3", NAMED));
+}
+
+TEST(nor_is_code_that_overwrites_a_register_that_it_has_not_saved)
+{
+	/* mov %rax, %r13; push %rax; call; ud2 */
+	EXPECT_STREQ("", X86("\x49\x89\xc5\x50" CALL_RAX "\x0f\x0b", GUESSED));
 }
 
 /* Go's chacha8rand does this. */
@@ -184,6 +196,21 @@ TEST(nor_does_it_leave_its_arguments_on_the_stack_of_the_code_after_it)
 		     X86("\x50\x74\x00\x51\x51" CALL_RAX CALL_RAX "\x75\xfc\x0f\x0b", NAMED));
 }
 
+TEST(a_callee_that_ends_one_function_is_not_taken_to_return_in_another)
+{
+	/* push %rax; call X. Another function's cold part: call; ud2. Then: push %rax; call X. X lies outside. */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] saves-others; 6 none; "
+		     "10 cfa=rsp+8 ra=[cfa-8]; 11 cfa=rsp+16 ra=[cfa-8] saves-others; 16 none",
+		     X86("\x50\xe8\x5a\0\0\0" CALL_RAX "\x0f\x0b\x50\xe8\x50\0\0\0", NAMED));
+}
+
+TEST(a_loop_that_moves_sp_costs_a_guess_only_that_loop)
+{
+	/* jz 2f; 1: push %rax; jnz 1b; ud2; 2: push %rax; call; pop %rax; ret */
+	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 2 none; 7 cfa=rsp+8 ra=[cfa-8]; 8 cfa=rsp+16 ra=[cfa-8] saves-others; "
+		     "11 cfa=rsp+8 ra=[cfa-8]; 12 none", X86("\x74\x05\x50\x75\xfd\x0f\x0b\x50" CALL_RAX "\x58\xc3", GUESSED));
+}
+
 TEST(assembly_calls_its_helpers_with_the_stack_unaligned)
 {
 	/* call 1f; ret. 1: ret. A call of anything else shows that the guess is wrong. */
@@ -211,7 +238,9 @@ TEST(a_case_of_a_switch_proves_a_function_that_has_no_other_return)
 	/* push %rbx; jmp *%rax. The case: pop %rbx; ret */
 	EXPECT_STREQ("0 cfa=rsp+8 ra=[cfa-8]; 1 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; "
 		     "4 cfa=rsp+8 ra=[cfa-8]; 5 none", X86("\x53\xff\xe0\x5b\xc3", GUESSED));
-	EXPECT_STREQ("", X86("\x53\xff\xe0\x5b\x5b\xc3", GUESSED));
+	/* This case pops too much, so it stands alone. */
+	EXPECT_STREQ("3 cfa=rsp+24 ra=[cfa-8] rbx=[cfa-16] saves-others; 4 cfa=rsp+16 ra=[cfa-8] rbx=[cfa-16] saves-others; "
+		     "5 cfa=rsp+8 ra=[cfa-8]; 6 none", X86("\x53\xff\xe0\x5b\x5b\xc3", GUESSED));
 }
 
 TEST(a_function_with_no_frame_may_leave_only_through_a_table)

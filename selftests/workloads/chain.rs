@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 //! main > a > b > hot
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 static mut SINK: u64 = 0;
@@ -30,6 +31,11 @@ fn a() {
 
 fn main() {
     let start = Instant::now();
+    // With an argument, it runs a little of the standard library instead.
+    if let Some(word) = std::env::args().nth(1) {
+        let counts: BTreeMap<_, _> = word.char_indices().map(|(at, letter)| (letter, at as f64 / 3.0)).collect();
+        return println!("{:#?}", counts);
+    }
     while start.elapsed() < Duration::from_millis(600) {
         a();
     }

@@ -84,3 +84,11 @@ struct kstrobe_elf_symbol kstrobe_symtab_get(const struct kstrobe_symtab *symtab
 		symbol.is_old_version = version & VERSION_HIDDEN;
 	return symbol;
 }
+
+bool kstrobe_symtab_mentions(struct kstrobe_image *image, uint32_t type, const char *text)
+{
+	struct kstrobe_symtab symtab;
+
+	kstrobe_symtab_init(&symtab, image, type);
+	return symtab.nr && memmem(symtab.strings.at, kstrobe_bytes_left(&symtab.strings), text, strlen(text));
+}

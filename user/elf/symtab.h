@@ -33,4 +33,7 @@ static inline bool kstrobe_symbol_is_function(const struct kstrobe_elf_symbol *s
 	return symbol->defined && (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC);
 }
 
+/* Returns true if the name of some symbol in the table of that @type has @text in it. This is quick. */
+bool kstrobe_symtab_mentions(struct kstrobe_image *image, uint32_t type, const char *text);
+
 #endif

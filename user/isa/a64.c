@@ -213,6 +213,20 @@ static int64_t jump_distance(struct kstrobe_bytes code)
 	return a64.op == KSTROBE_A64_OP_JUMP ? a64.displacement : 0;
 }
 
+static size_t skip_to_sp(struct kstrobe_bytes code)
+{
+	size_t at, size = kstrobe_bytes_left(&code);
+
+	for (at = 0; at + KSTROBE_A64_LENGTH <= size; at += KSTROBE_A64_LENGTH) {
+		uint32_t word;
+
+		memcpy(&word, code.at + at, sizeof(word));
+		if (kstrobe_a64_may_move_sp(word))
+			break;
+	}
+	return at;
+}
+
 static const char *const register_names[] = {
 	"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7",
 	"x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
@@ -238,5 +252,6 @@ const struct kstrobe_isa kstrobe_isa_a64 = {
 	.starts_thread = starts_thread,
 	.operands = operands,
 	.jump_distance = jump_distance,
+	.skip_to_sp = skip_to_sp,
 	.uprobe_step = kstrobe_a64_step,
 };

@@ -117,4 +117,11 @@ struct kstrobe_a64_insn kstrobe_a64_decode(uint32_t opcode);
 /* Returns a phrase for the class, such as "a store-exclusive". */
 const char *kstrobe_a64_describe(enum kstrobe_a64_class class);
 
+/* This is true of each arithmetic on sp, and of each pair or single register that is moved with a writeback to sp. */
+static inline bool kstrobe_a64_may_move_sp(uint32_t word)
+{
+	return (word >> 5 & 31) == KSTROBE_A64_SP &&
+	       ((word & 31) == KSTROBE_A64_SP || (word & 0x3a800000) == 0x28800000 || (word & 0x3b200400) == 0x38000400);
+}
+
 #endif

@@ -232,3 +232,37 @@ struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_machine *machine,
 		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_NONE };
 	return rule;
 }
+
+/* Returns the caller's value as a frame has it. */
+static int32_t saved_by_rule(const struct kstrobe_machine *machine, const struct kstrobe_rule *rule, int which)
+{
+	int64_t depth = -(int64_t)rule->offset[which];
+
+	if (rule->where[which] == KSTROBE_WHERE_SAME)
+		return KSTROBE_UNSAVED;
+	if (rule->where[which] == kstrobe_where_based(machine, rule->cfa_reg))
+		depth += rule->cfa_offset;
+	else if (rule->where[which] != KSTROBE_WHERE_CFA)
+		return KSTROBE_UNKNOWN;
+	return depth > 0 && depth <= MAX_DEPTH ? (int32_t)depth : KSTROBE_UNKNOWN;
+}
+
+bool kstrobe_frame_from_rule(const struct kstrobe_machine *machine, const struct kstrobe_rule *rule,
+			     struct kstrobe_frame *frame)
+{
+	int which;
+
+	if (rule->kind != KSTROBE_RULE_OFFSET || rule->flags & ~KSTROBE_RULE_SAVES_OTHERS ||
+	    (rule->cfa_reg != machine->sp && rule->cfa_reg != machine->fp) ||
+	    rule->cfa_offset < kstrobe_call_size(machine) || rule->cfa_offset > MAX_DEPTH)
+		return false;
+	*frame = (struct kstrobe_frame) {
+		.sp = rule->cfa_reg == machine->sp ? rule->cfa_offset : KSTROBE_UNKNOWN,
+		.fp = rule->cfa_reg == machine->fp ? rule->cfa_offset : KSTROBE_UNKNOWN,
+	};
+	for (which = 0; which < KSTROBE_NR_SAVED; which++)
+		frame->saved[which] = saved_by_rule(machine, rule, which);
+	if (rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_REGISTER)
+		frame->ra = (struct kstrobe_place) { .kind = KSTROBE_PLACE_REGISTER, .reg = rule->offset[KSTROBE_SAVED_RA] };
+	return frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN || frame->ra.kind;
+}

@@ -61,4 +61,8 @@ static inline uint8_t kstrobe_where_based(const struct kstrobe_machine *machine,
 struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_machine *machine,
 				       const struct kstrobe_frame *frame);
 
+/* Does the reverse. Returns false unless @rule bases the CFA on sp or fp, and keeps all else in the frame or in registers. */
+bool kstrobe_frame_from_rule(const struct kstrobe_machine *machine, const struct kstrobe_rule *rule,
+			     struct kstrobe_frame *frame);
+
 #endif

@@ -75,6 +75,8 @@ struct kstrobe_isa {
 	struct kstrobe_operands (*operands)(struct kstrobe_bytes code);
 	/* Returns how far @code goes if it starts with an unconditional direct jump, or else 0. */
 	int64_t (*jump_distance)(struct kstrobe_bytes code);
+	/* Optional: quickly counts the bytes of @code that come before the first instruction that may move sp. */
+	size_t (*skip_to_sp)(struct kstrobe_bytes code);
 	/* Says how the instruction fares under a uprobe. It reads KSTROBE_STEP_BYTES of @code. */
 	enum kstrobe_step (*uprobe_step)(const __u8 *code);
 };

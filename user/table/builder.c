@@ -126,6 +126,33 @@ void kstrobe_builder_replace(struct kstrobe_builder *builder, size_t index)
 	builder->first_open_row = builder->rows.nr;
 }
 
+int kstrobe_builder_patch(struct kstrobe_builder *builder, size_t index, struct kstrobe_patches *patches)
+{
+	const struct kstrobe_span span = builder->spans.at[index];
+	size_t row = span.first_row, last = row + span.nr_rows - 1, i = 0;
+	uint32_t at = span.start;
+	int error = kstrobe_array_sort_by_start(patches);
+
+	while (patches->nr && at < span.end && !error) {
+		uint32_t next_patch = i < patches->nr ? span.start + patches->at[i].start : span.end;
+
+		while (row < last && builder->rows.at[row + 1].offset <= at)
+			row++;
+		if (next_patch <= at) {
+			error = kstrobe_builder_row(builder, at, &patches->at[i].rule);
+			at = MAX(at, span.start + patches->at[i].end);
+			i++;
+		} else {
+			error = add_row(builder, at, (int)builder->rows.at[row].rule);
+			at = row < last ? MIN(next_patch, builder->rows.at[row + 1].offset) : next_patch;
+		}
+	}
+	if (patches->nr && !error)
+		kstrobe_builder_replace(builder, index);
+	patches->nr = 0;
+	return error;
+}
+
 int kstrobe_builder_add_uniform(struct kstrobe_builder *builder, struct kstrobe_extent function,
 				const struct kstrobe_rule *rule, enum kstrobe_rule_origin origin)
 {

@@ -31,6 +31,17 @@ struct kstrobe_rule_row {
 	uint32_t offset;
 };
 
+/* A rule for a part of a function, in place of what the function has there. */
+struct kstrobe_patch {
+	uint32_t start, end;	/* count from the function's start */
+	struct kstrobe_rule rule;
+};
+
+struct kstrobe_patches {
+	struct kstrobe_patch *at;
+	size_t nr, room;
+};
+
 union kstrobe_rule_words {
 	struct kstrobe_rule rule;
 	uint64_t word[3];
@@ -73,6 +84,8 @@ int kstrobe_builder_close(struct kstrobe_builder *builder, uint32_t end,
 			  enum kstrobe_rule_origin origin);
 /* Closes the open function by giving its rows to the function @index, in place of that one's own. */
 void kstrobe_builder_replace(struct kstrobe_builder *builder, size_t index);
+/* Lays @patches over the function @index, and empties them. No function may be open. */
+int kstrobe_builder_patch(struct kstrobe_builder *builder, size_t index, struct kstrobe_patches *patches);
 /* Adds and closes a function that has one rule throughout. */
 int kstrobe_builder_add_uniform(struct kstrobe_builder *builder, struct kstrobe_extent function,
 				const struct kstrobe_rule *rule, enum kstrobe_rule_origin origin);

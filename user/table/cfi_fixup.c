@@ -3,7 +3,9 @@
 #include "isa/isa.h"
 #include "table/cfi_fixup.h"
 #include "table/infer/audit.h"
+#include "table/infer/body.h"
 #include "table/landing.h"
+#include "table/ocaml.h"
 
 /* A landing pad for indirect branches has this size on both machines, and so has a nop in its place. */
 #define PAD_SIZE 4
@@ -65,6 +67,33 @@ static int correct_stub_of_main(struct kstrobe_builder *builder, size_t index)
 	return error;
 }
 
+static bool rests_on_record(const struct kstrobe_machine *machine, const struct kstrobe_rule *rule)
+{
+	return rule->kind == KSTROBE_RULE_OFFSET && rule->cfa_reg == machine->fp &&
+	       rule->where[KSTROBE_SAVED_FP] == KSTROBE_WHERE_CFA && rule->offset[KSTROBE_SAVED_FP] == -rule->cfa_offset;
+}
+
+/*
+ * Assembly may note a push as if the CFA were based on sp, when it is based on a frame record that has not moved.
+ * glibc's vector sincos() does so.
+ */
+static void correct_pushes(struct kstrobe_builder *builder, const struct kstrobe_span *function)
+{
+	const struct kstrobe_machine *machine = builder->machine;
+	size_t row, last = function->first_row + function->nr_rows - 1;
+
+	for (row = function->first_row; row < last; row++) {
+		const struct kstrobe_rule *rule = kstrobe_builder_rule(builder, row), *next;
+
+		if (!rests_on_record(machine, rule))
+			continue;
+		next = kstrobe_builder_rule(builder, row + 1);
+		if (next->kind == rule->kind && next->cfa_reg == rule->cfa_reg && next->cfa_offset > rule->cfa_offset &&
+		    next->offset[KSTROBE_SAVED_FP] == rule->offset[KSTROBE_SAVED_FP])
+			builder->rows.at[row + 1].rule = builder->rows.at[row].rule;
+	}
+}
+
 static int correct_by_code(struct kstrobe_builder *builder, size_t index)
 {
 	const struct kstrobe_span *function = &builder->spans.at[index];
@@ -82,17 +111,20 @@ int kstrobe_cfi_fix_up(struct kstrobe_builder *builder)
 	size_t i;
 	int error;
 
-	for (i = 0; i < builder->spans.nr; i++)
+	for (i = 0; i < builder->spans.nr; i++) {
 		correct_entry(builder, &builder->spans.at[i]);
+		correct_pushes(builder, &builder->spans.at[i]);
+	}
 	if (builder->image->lacks_code)
 		return 0;
 
-	for (i = 0; i < builder->spans.nr; i++) {
+	error = kstrobe_complete_cfi(builder);
+	for (i = 0; i < builder->spans.nr && !error; i++)
 		error = correct_by_code(builder, i);
-		if (error)
-			return error;
-	}
-	error = kstrobe_audit_cfi(builder);
+	if (!error)
+		error = kstrobe_ocaml_correct(builder);
+	if (!error)
+		error = kstrobe_audit_cfi(builder);
 	if (error)
 		return error;
 	return kstrobe_builder_sort(builder);

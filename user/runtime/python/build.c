@@ -66,19 +66,22 @@ static const struct table_order table_orders[] = {
 
 enum { TABLE_IS_FREE_THREADED = 2, TABLE_INTERPRETERS = 5, TABLE_INTERPRETER_NEXT = 8 };
 
-/* Returns false if the file has no interpreter. A static program may have only the full table of symbols. */
+/* A static program may have only the full table of symbols. */
+static uint32_t type_of_exports(struct kstrobe_image *image)
+{
+	struct kstrobe_symtab symtab;
+
+	kstrobe_symtab_init(&symtab, image, SHT_DYNSYM);
+	return symtab.nr > 1 ? SHT_DYNSYM : SHT_SYMTAB;
+}
+
+/* Returns false if the file has no interpreter. */
 static bool find_exports(struct kstrobe_image *image, struct kstrobe_elf_symbol exports[NR_EXPORTS])
 {
-	static const char common[] = "PyEval_EvalFrame";
 	struct kstrobe_symtab symtab;
 	size_t i, which;
 
-	kstrobe_symtab_init(&symtab, image, SHT_DYNSYM);
-	if (symtab.nr <= 1)
-		kstrobe_symtab_init(&symtab, image, SHT_SYMTAB);
-	if (!symtab.nr || !memmem(symtab.strings.at, kstrobe_bytes_left(&symtab.strings), common, strlen(common)))
-		return false;
-
+	kstrobe_symtab_init(&symtab, image, type_of_exports(image));
 	memset(exports, 0, NR_EXPORTS * sizeof(*exports));
 	for (i = 0; i < symtab.nr; i++) {
 		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
@@ -95,7 +98,7 @@ bool kstrobe_python_is_in(struct kstrobe_image *image)
 {
 	struct kstrobe_elf_symbol exports[NR_EXPORTS];
 
-	return find_exports(image, exports);
+	return kstrobe_symtab_mentions(image, type_of_exports(image), "PyEval_EvalFrame") && find_exports(image, exports);
 }
 
 static uint64_t read_word(struct kstrobe_image *image, uint64_t address)

@@ -47,14 +47,11 @@ static const struct {
 /* Stores each constant that the file has in @values, and returns a bit for each of those. */
 static uint32_t read_constants(struct kstrobe_image *image, int32_t values[ARRAY_SIZE(constants)])
 {
-	const char *common = constants[FUNCTION_SHARED].start;
 	struct kstrobe_symtab symtab;
 	uint32_t found = 0;
 	size_t i, which;
 
 	kstrobe_symtab_init(&symtab, image, SHT_DYNSYM);
-	if (!symtab.nr || !memmem(symtab.strings.at, kstrobe_bytes_left(&symtab.strings), common, strlen(common)))
-		return 0;
 	for (i = 0; i < symtab.nr; i++) {
 		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
 
@@ -73,9 +70,7 @@ static uint32_t read_constants(struct kstrobe_image *image, int32_t values[ARRAY
 
 bool kstrobe_v8_is_in(struct kstrobe_image *image)
 {
-	int32_t values[ARRAY_SIZE(constants)];
-
-	return read_constants(image, values) & 1U << FUNCTION_SHARED;
+	return kstrobe_symtab_mentions(image, SHT_DYNSYM, constants[FUNCTION_SHARED].start);
 }
 
 /*

@@ -3,11 +3,14 @@
 #include "table/infer/ahead.h"
 #include "unwind/lookup.h"
 
-#define MAX_PATH_LENGTH	96
+/* These two are in instructions. Vector code may run straight on for long. */
+#define MAX_SWITCH_LENGTH	96
+#define MAX_TAIL_LENGTH		2048
 /* Both ways are tried at so many of a path's first branches. It goes straight on at the others. */
 #define MAX_CHOICES	3
 
 struct path {
+	unsigned int max_length;
 	struct kstrobe_values values;
 	struct kstrobe_value pc;	/* where the path's last instruction goes */
 	unsigned int nr_branches;
@@ -37,7 +40,7 @@ static bool follow(struct kstrobe_region *region, int64_t at, unsigned int choic
 	kstrobe_values_init(&path->values);
 	path->nr_branches = 0;
 	path->saves_sp = false;
-	for (length = 0; length < MAX_PATH_LENGTH && at >= 0 && at < region->size; length++) {
+	for (length = 0; length < path->max_length && at >= 0 && at < region->size; length++) {
 		struct kstrobe_insn insn;
 		bool jumps;
 
@@ -127,8 +130,8 @@ struct kstrobe_rule kstrobe_rule_to_resume(const struct kstrobe_machine *machine
 	return rule.where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_LOST ? none : rule;
 }
 
-struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_t at,
-					  bool has_switched)
+static struct kstrobe_outlook read_ahead(struct kstrobe_region *region, uint32_t at, bool has_switched,
+					 unsigned int max_length)
 {
 	const struct kstrobe_machine *machine = region->isa->machine;
 	struct kstrobe_outlook outlook = { .rule.kind = KSTROBE_RULE_NONE };
@@ -136,6 +139,7 @@ struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_
 	struct kstrobe_value sp;
 	struct path path;
 
+	path.max_length = max_length;
 	while (!follow(region, at, choices, &path)) {
 		nr_branches = MAX(nr_branches, path.nr_branches);
 		if (++choices >> nr_branches)
@@ -154,6 +158,17 @@ struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_
 		outlook.rule.flags |= KSTROBE_RULE_INTERRUPTS;
 	outlook.saves_sp = path.saves_sp;
 	return outlook;
+}
+
+struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_t at,
+					  bool has_switched)
+{
+	return read_ahead(region, at, has_switched, MAX_SWITCH_LENGTH);
+}
+
+struct kstrobe_rule kstrobe_read_to_return(struct kstrobe_region *region, uint32_t at)
+{
+	return read_ahead(region, at, false, MAX_TAIL_LENGTH).rule;
 }
 
 struct kstrobe_rule kstrobe_region_rule(struct kstrobe_region *region, uint32_t at)

@@ -20,6 +20,9 @@ struct kstrobe_outlook {
 struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_t at,
 					  bool has_switched);
 
+/* Likewise, but it reads further, and gives only the rule. */
+struct kstrobe_rule kstrobe_read_to_return(struct kstrobe_region *region, uint32_t at);
+
 /*
  * Returns the rule for the start of a run that ends with these @values, by going to @pc with @sp. It is
  * of KSTROBE_RULE_NONE if no rule can say that.

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Judges a call by a glance at its callee, or at the code that follows it. */
+/* Judges a call by a glance at its callee, by the code that follows it, or by the callee's other calls. */
 #include "table/infer/calls.h"
 
 #define MAX_HELPER_LENGTH	1024	/* in instructions */
 #define MAX_HELPER_DEPTH	2	/* in calls */
 #define MAX_POP_DISTANCE	256	/* in bytes */
+#define MAX_PADDING		64
+/* One call that ends its function outweighs this many that seem to return. */
+#define WEIGHT_OF_END		2
 
 static struct kstrobe_insn peek(const struct kstrobe_region *region, uint32_t at)
 {
@@ -60,4 +63,93 @@ bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t st
 			return false;
 	}
 	return true;
+}
+
+bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t start)
+{
+	struct kstrobe_insn insn = { .flow = KSTROBE_FLOW_NEXT };
+	uint32_t at;
+
+	for (at = start; at < region->size && at - start <= MAX_POP_DISTANCE && insn.flow <= KSTROBE_FLOW_PADDING;
+	     at += insn.length)
+		insn = peek(region, at);
+	return insn.flow == KSTROBE_FLOW_CALL;
+}
+
+/* Finds the callee's offset, or that of the slot which holds its address. Returns false if it has neither. */
+static bool identify_callee(const struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *call,
+			    int64_t *callee)
+{
+	struct kstrobe_operands operands;
+
+	*callee = at + call->target;
+	if (call->has_target)
+		return true;
+	operands = region->isa->operands(kstrobe_bytes(region->code + at, region->size - at));
+	*callee = at + operands.reference;
+	return operands.has_reference;
+}
+
+bool kstrobe_call_is_in_doubt(const struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *call)
+{
+	int64_t callee;
+
+	return region->doubtful.nr && identify_callee(region, at, call, &callee) &&
+	       kstrobe_pairs_find(&region->doubtful, callee, 0) >= 0;
+}
+
+enum sequel { UNCLEAR, ENDS, RESUMES };
+
+/* Says what the code at @next shows of the call before it, which is in @cell. */
+static enum sequel judge_sequel(const struct kstrobe_region *region, const struct kstrobe_cell *cell, uint32_t next)
+{
+	const struct kstrobe_cell *after = kstrobe_region_cell(region, next);
+
+	if (after->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER))
+		return ENDS;
+	next += kstrobe_isa_padding(region->isa, region->code + next, MIN(region->size - next, MAX_PADDING));
+	after = kstrobe_region_cell(region, next);
+	if (next == region->size || after->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER) ||
+	    (after->frame && kstrobe_region_frame(region, after)->sp != kstrobe_region_frame(region, cell)->sp &&
+	     !kstrobe_frame_has_record(kstrobe_region_frame(region, after))))
+		return ENDS;
+	return after->flags & KSTROBE_CELL_RESUMED ? RESUMES : UNCLEAR;
+}
+
+static int count_sequels(const struct kstrobe_region *region, struct kstrobe_tally *sequels)
+{
+	uint32_t at;
+
+	for (at = 0; at < region->size; at += kstrobe_isa_alignment(region->isa)) {
+		const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+		struct kstrobe_insn call;
+		int64_t callee;
+
+		if (!(cell->flags & KSTROBE_CELL_CALL))
+			continue;
+		call = peek(region, at);
+		if (identify_callee(region, at, &call, &callee) &&
+		    kstrobe_tally_add(sequels, callee, judge_sequel(region, cell, at + call.length), 1) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int kstrobe_find_doubtful_callees(struct kstrobe_region *region)
+{
+	struct kstrobe_tally sequels = { 0 };
+	int result = count_sequels(region, &sequels);
+	size_t i;
+
+	for (i = 0; i < sequels.keys.nr && result >= 0; i++) {
+		uint64_t callee = sequels.keys.at[i].a;
+		int nr_resumed = kstrobe_tally_recall(&sequels, callee, RESUMES);
+
+		if (sequels.keys.at[i].b != ENDS || nr_resumed > (int64_t)sequels.counts.at[i] * WEIGHT_OF_END ||
+		    kstrobe_pairs_find(&region->doubtful, callee, 0) >= 0)
+			continue;
+		result = kstrobe_pairs_add(&region->doubtful, callee, 0) < 0 ? -ENOMEM : result || nr_resumed > 0;
+	}
+	kstrobe_tally_deinit(&sequels);
+	return result;
 }

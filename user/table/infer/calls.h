@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Judges a call by a glance at its callee, or at the code that follows it. */
+/* Judges a call by a glance at its callee, by the code that follows it, or by the callee's other calls. */
 #ifndef KSTROBE_TABLE_INFER_CALLS_H
 #define KSTROBE_TABLE_INFER_CALLS_H
 
@@ -16,5 +16,16 @@ bool kstrobe_is_helper(struct kstrobe_region *region, int64_t at);
  * arguments before the next branch, unless the call does not return.
  */
 bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t start);
+
+/* Returns true if the code at @start makes a call before it branches. */
+bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t start);
+
+/*
+ * Adds to region->doubtful each callee that the explored code shows not to return, at more than a few of its calls.
+ * Returns 1 if some code has its frame from the return of such a callee, or else 0 or -ENOMEM.
+ */
+int kstrobe_find_doubtful_callees(struct kstrobe_region *region);
+/* Returns true if the @call at @at has one of those callees. */
+bool kstrobe_call_is_in_doubt(const struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *call);
 
 #endif

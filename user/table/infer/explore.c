@@ -27,6 +27,7 @@ struct attempt {
 	struct kstrobe_region *region;
 	enum kstrobe_trust trust;
 	uint32_t start;
+	uint32_t run_start;	/* of the straight run that is being followed */
 	bool proved;
 	bool is_unaligned;	/* at a call; the guess itself is then the likeliest fault */
 	int64_t bad_return;	/* where the blamed call returns to, or -1 */
@@ -46,6 +47,12 @@ static bool has_return_address(const struct kstrobe_frame *frame)
 static bool has_left_stack(const struct kstrobe_frame *frame)
 {
 	return frame->flags & KSTROBE_FRAME_OTHER_STACK && frame->fp == KSTROBE_UNKNOWN;
+}
+
+static bool guesses_function(const struct attempt *attempt)
+{
+	return attempt->trust == KSTROBE_GUESS_START || attempt->trust == KSTROBE_GUESS_ENDLESS ||
+	       attempt->trust == KSTROBE_GUESS_DISPATCH;
 }
 
 static bool is_inside(const struct kstrobe_region *region, int64_t at)
@@ -68,7 +75,7 @@ static int blame(struct attempt *attempt, uint32_t call, int32_t depth)
 	return CONTRADICTION;
 }
 
-static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t frame, uint8_t flags)
+static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t frame, uint16_t flags)
 {
 	struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
 	const struct kstrobe_cell_change change = { .at = at, .old = *cell };
@@ -122,7 +129,8 @@ static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrob
 		return number;
 	if (number >= UINT16_MAX)
 		return CONTRADICTION;
-	result = change_cell(region, at, number + 1, is_switch ? KSTROBE_CELL_SWITCH : 0);
+	result = change_cell(region, at, number + 1, is_switch ? KSTROBE_CELL_SWITCH :
+			     insn->flow == KSTROBE_FLOW_CALL ? KSTROBE_CELL_CALL : 0);
 	for (next = at + step; next < at + insn->length && !result; next += step) {
 		/* Some code jumps over a lock prefix, into the same instruction. */
 		if (!kstrobe_region_cell(region, next)->frame)
@@ -136,6 +144,10 @@ static bool agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b)
 {
 	if (is_root(a) || is_root(b))
 		return is_root(a) == is_root(b);
+	/* A function that has lost track of sp still has its record, and code with no frame is no part of it. */
+	if ((kstrobe_frame_has_record(a) && b->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED) ||
+	    (kstrobe_frame_has_record(b) && a->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED))
+		return false;
 	return a->sp == b->sp || a->sp == KSTROBE_UNKNOWN || b->sp == KSTROBE_UNKNOWN ||
 	       (a->fp == b->fp && a->fp != KSTROBE_UNKNOWN);
 }
@@ -176,7 +188,8 @@ static int join(struct attempt *attempt, struct kstrobe_path *path, const struct
 
 	/* A guess is right if it leads, with the same frame, into code that was known before. */
 	attempt->proved |= cell->flags & KSTROBE_CELL_PROVED && path->frame.sp == known->sp;
-	if (agree(&path->frame, known))
+	/* A loop that makes no call may move sp, as a stack probe does. */
+	if (agree(&path->frame, known) || path->is_loop)
 		return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
 
 	region->steps_left -= MIN(region->steps_left, region->calls.nr / CALLS_PER_STEP);
@@ -187,7 +200,7 @@ static int join(struct attempt *attempt, struct kstrobe_path *path, const struct
 	if (path->call || attempt->trust != KSTROBE_TRUST_START || is_root(known) ||
 	    is_root(&path->frame))
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
-	/* This is a loop that moves sp, such as a stack probe. */
+	/* A function that is known to start here has a longer loop that moves sp. */
 	return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
 }
 
@@ -296,6 +309,7 @@ static int add_branch(struct attempt *attempt, const struct kstrobe_path *from, 
 	if (!is_inside(region, target))
 		return GO_ON;
 	path.at = target;
+	path.is_loop = target >= attempt->run_start && target < from->at;
 	return kstrobe_array_push(&region->branches, path);
 }
 
@@ -363,7 +377,7 @@ static int follow_switch(struct attempt *attempt, const struct kstrobe_path *pat
 	    has_left_stack(&path->frame))
 		return PATH_ENDS;
 	at += kstrobe_isa_padding(region->isa, region->code + at, MIN(region->size - at, 64));
-	if (kstrobe_region_cell(region, at)->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER))
+	if (kstrobe_region_cell(region, at)->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER | KSTROBE_CELL_PROVED))
 		return PATH_ENDS;
 	error = add_branch(attempt, path, at);
 	return error ? error : PATH_ENDS;
@@ -396,17 +410,19 @@ static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t a
 	}
 }
 
-/* A function cannot change such a register before it has made a frame in which to save it. */
-static bool writes_callee_saved(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn)
+/* A function cannot change such a register before it has made a frame in which to save it, nor rely on its value. */
+static bool uses_callee_saved(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn, bool counts_reads)
 {
+	uint32_t used = counts_reads && insn->jump.kind ? kstrobe_reg_bit(insn->jump.base) : 0;
 	const struct kstrobe_move *move;
 
 	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
-		if (move->kind != KSTROBE_MOVE_STORE && move->reg != isa->machine->sp &&
-		    isa->callee_saved & kstrobe_reg_bit(move->reg))
-			return true;
+		if (move->kind != KSTROBE_MOVE_STORE)
+			used |= kstrobe_reg_bit(move->reg);
+		if (counts_reads && move->kind != KSTROBE_MOVE_OVERWRITE)
+			used |= kstrobe_reg_bit(move->base);
 	}
-	return false;
+	return used & isa->callee_saved & ~kstrobe_reg_bit(isa->machine->sp);
 }
 
 static bool reaches_through(const struct kstrobe_insn *insn, unsigned int base)
@@ -435,8 +451,8 @@ static bool is_impossible(const struct attempt *attempt, const struct kstrobe_in
 
 	if (insn->flow == KSTROBE_FLOW_INVALID)
 		return true;
-	if (attempt->trust == KSTROBE_GUESS_DISPATCH && before->sp == isa->entry_frame.sp &&
-	    writes_callee_saved(isa, insn))
+	if (guesses_function(attempt) && before->sp == isa->entry_frame.sp && after->sp == before->sp &&
+	    uses_callee_saved(isa, insn, attempt->trust == KSTROBE_GUESS_DISPATCH))
 		return true;
 	/*
 	 * Code that uses a frame pointer that it has not set is the middle of some function. If it takes
@@ -506,6 +522,7 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 	struct kstrobe_run state;
 	int result;
 
+	attempt->run_start = path.at;
 	kstrobe_isa_start_run(region->isa, &path.frame, &state);
 	while ((result = arrive(attempt, &path)) == GO_ON) {
 		uint32_t at = path.at;
@@ -523,11 +540,13 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 		attempt->proved |= switches_context(&before, &path.frame);
 		if (insn.flow == KSTROBE_FLOW_CALL) {
 			cross_call(region, at, &insn, &path.frame);
+			path.is_in_doubt = kstrobe_call_is_in_doubt(region, at, &insn);
 			path.has_pushed_arguments = has_pushed_arguments(region, &path.frame, block_depth);
 		} else if (insn.flow == KSTROBE_FLOW_BRANCH) {
 			block_depth = path.frame.sp;
 		}
 		path.at += insn.length;
+		path.is_loop = false;
 		after = path.frame;
 
 		/* A walk meets a call from inside the callee, so a call has the frame that it leaves. */
@@ -589,11 +608,19 @@ static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 	if (at < attempt->start && attempt->trust != KSTROBE_GUESS_CASE && !cell->frame &&
 	    !path.frame.ra.kind && !cold_code_goes_on(attempt, &path))
 		return PATH_ENDS;
+	/* If the arguments are never popped, either this call does not return or else a later one does not. */
 	if (path.has_pushed_arguments && !cell->frame && !kstrobe_pops_before_branch(region, path.at))
+		return change_cell(region, at, 0, KSTROBE_CELL_AMBIGUOUS) ? -ENOMEM : PATH_ENDS;
+
+	if (path.is_in_doubt && !cell->frame &&
+	    (kstrobe_array_push(&region->postponed, path) || change_cell(region, at, 0, KSTROBE_CELL_AMBIGUOUS)))
+		return -ENOMEM;
+	if (path.is_in_doubt)
 		return PATH_ENDS;
 
 	call.at = at;
-	if (kstrobe_array_push(&region->calls, call))
+	if (kstrobe_array_push(&region->calls, call) ||
+	    (!cell->frame && change_cell(region, at, 0, KSTROBE_CELL_RESUMED)))
 		return -ENOMEM;
 	path.call = region->calls.nr;
 	return run(attempt, path);
@@ -622,7 +649,7 @@ static int try_once(struct attempt *attempt, const struct kstrobe_frame *frame)
 int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kstrobe_frame *frame,
 		    enum kstrobe_trust trust)
 {
-	size_t nr_starts = region->starts.nr;
+	size_t nr_starts = region->starts.nr, nr_postponed = region->postponed.nr;
 	int try;
 
 	for (try = 0; try < MAX_TRIES; try++) {
@@ -630,7 +657,7 @@ int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kst
 			.region = region,
 			.trust = trust,
 			.start = at,
-			.proved = trust == KSTROBE_TRUST_START,
+			.proved = trust == KSTROBE_TRUST_START || trust == KSTROBE_GUESS_TAIL,
 			.bad_return = -1,
 		};
 		int result = try_once(&attempt, frame);
@@ -643,6 +670,7 @@ int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kst
 		}
 		undo(region);
 		region->starts.nr = nr_starts;
+		region->postponed.nr = nr_postponed;
 		if (attempt.bad_return < 0 || attempt.is_unaligned)
 			break;
 		kstrobe_region_cell(region, attempt.bad_return)->flags |= KSTROBE_CELL_BARRIER;

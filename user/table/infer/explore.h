@@ -12,6 +12,7 @@ enum kstrobe_trust {
 	KSTROBE_GUESS_ENDLESS,	/* a function starts here, provided that it makes a proper call */
 	KSTROBE_GUESS_DISPATCH,	/* likewise, provided that it keeps to the ABI up to a computed jump */
 	KSTROBE_GUESS_CASE,	/* a jump table may lead here */
+	KSTROBE_GUESS_TAIL,	/* the code returns with this frame, on a path with no call */
 };
 
 /*

@@ -1,12 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses where to explore a region from: known functions first, then guesses. */
 #include "base/log.h"
+#include "table/infer/ahead.h"
+#include "table/infer/calls.h"
 #include "table/infer/explore.h"
 
 #define STEPS_PER_BYTE	16
 #define SPARE_STEPS	4096
 /* A conditional branch that goes further may be a tail call. */
 #define MAX_LABEL_DISTANCE 4096
+/* Each round may show that more callees do not return. */
+#define MAX_ROUNDS	3
+
+static uint64_t steps_for(uint32_t size)
+{
+	return (uint64_t)size * STEPS_PER_BYTE + SPARE_STEPS;
+}
 
 int kstrobe_region_init(struct kstrobe_region *region, const struct kstrobe_isa *isa,
 			const uint8_t *code, uint32_t size)
@@ -16,7 +25,7 @@ int kstrobe_region_init(struct kstrobe_region *region, const struct kstrobe_isa 
 		.code = code,
 		.size = size >> isa->alignment_shift << isa->alignment_shift,
 		.cells = calloc((size >> isa->alignment_shift) + 1, sizeof(*region->cells)),
-		.steps_left = (uint64_t)size * STEPS_PER_BYTE + SPARE_STEPS,
+		.steps_left = steps_for(size),
 	};
 	if (!region->cells)
 		return kstrobe_no_memory();
@@ -27,6 +36,9 @@ void kstrobe_region_deinit(struct kstrobe_region *region)
 {
 	kstrobe_struct_set_deinit(&region->frames);
 	kstrobe_bitset_deinit(&region->starts_and_switches);
+	kstrobe_pairs_deinit(&region->doubtful);
+	free(region->functions.at);
+	free(region->postponed.at);
 	free(region->cells);
 	free(region->starts.at);
 	free(region->branches.at);
@@ -40,7 +52,7 @@ static bool can_start_at(const struct kstrobe_region *region, uint64_t at)
 	return at < region->size && !(at & (kstrobe_isa_alignment(region->isa) - 1));
 }
 
-static void mark_start(struct kstrobe_region *region, uint32_t at, uint8_t more_flags)
+static void mark_start(struct kstrobe_region *region, uint32_t at, uint16_t more_flags)
 {
 	kstrobe_region_cell(region, at)->flags |= KSTROBE_CELL_START | more_flags;
 	kstrobe_bitset_add(&region->starts_and_switches, kstrobe_region_index(region, at));
@@ -48,15 +60,12 @@ static void mark_start(struct kstrobe_region *region, uint32_t at, uint8_t more_
 
 int kstrobe_region_add_function(struct kstrobe_region *region, uint32_t at, uint64_t size)
 {
-	if (!can_start_at(region, at))
-		return 0;
-	mark_start(region, at, KSTROBE_CELL_BARRIER);
-	if (size && size < region->size - at)
-		kstrobe_region_cell(region, at + size)->flags |= KSTROBE_CELL_BARRIER;
-	return kstrobe_array_push(&region->starts, at);
+	const struct kstrobe_extent function = { .start = at, .end = size < region->size - at ? at + size : at };
+
+	return can_start_at(region, at) ? kstrobe_array_push(&region->functions, function) : 0;
 }
 
-static void flag_extent(struct kstrobe_region *region, uint32_t start, uint32_t end, uint8_t flag)
+static void flag_extent(struct kstrobe_region *region, uint32_t start, uint32_t end, uint16_t flag)
 {
 	for (; start < MIN(end, region->size); start++)
 		kstrobe_region_cell(region, start)->flags |= flag;
@@ -136,6 +145,17 @@ static const struct kstrobe_frame *next_switch(const struct kstrobe_region *regi
 	return kstrobe_region_frame(region, cell);
 }
 
+/* Code that makes no call before it returns shows its own frame, however it is entered. */
+static int guess_tail(struct kstrobe_region *region, uint32_t at)
+{
+	struct kstrobe_rule rule = kstrobe_read_to_return(region, at);
+	struct kstrobe_frame frame;
+
+	if (!kstrobe_frame_from_rule(region->isa->machine, &rule, &frame))
+		return 0;
+	return kstrobe_explore(region, at, &frame, KSTROBE_GUESS_TAIL);
+}
+
 /*
  * Code that nothing has reached is either a function, or a case of the nearby switch whose frame is
  * @in_switch. Returns 1 if the code proves to be one of those, or else 0 or an error.
@@ -143,14 +163,22 @@ static const struct kstrobe_frame *next_switch(const struct kstrobe_region *regi
 static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust trust,
 		 const struct kstrobe_frame *in_switch)
 {
+	/* Such code may go on with the frame of the call before it, so only its own return is proof. */
+	bool is_ambiguous = kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_AMBIGUOUS &&
+			    kstrobe_calls_before_branch(region, at);
 	int error, found = 0;
 
 	/* Cases of a function that has a frame may jump to one another, and never touch it. */
-	if (trust == KSTROBE_GUESS_DISPATCH && in_switch && in_switch->sp != region->isa->entry_frame.sp)
+	if (trust == KSTROBE_GUESS_DISPATCH && ((in_switch && in_switch->sp != region->isa->entry_frame.sp) ||
+						kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_AMBIGUOUS))
+		return 0;
+	if (trust == KSTROBE_GUESS_TAIL)
+		return guess_tail(region, at);
+	if (is_ambiguous && trust != KSTROBE_GUESS_START)
 		return 0;
 	if (!(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_LABEL))
 		found = try_function(region, at, &region->isa->entry_frame, trust);
-	if (!found && in_switch)
+	if (!found && in_switch && !is_ambiguous)
 		found = kstrobe_explore(region, at, in_switch, KSTROBE_GUESS_CASE);
 	if (found <= 0)
 		return found;
@@ -193,28 +221,81 @@ static int sweep(struct kstrobe_region *region, enum kstrobe_trust trust)
 	return 0;
 }
 
+/* What follows a call that may not return has that call's frame only if it proves so by itself. */
+static int follow_postponed(struct kstrobe_region *region)
+{
+	int result = 0;
+
+	while (region->postponed.nr && result >= 0) {
+		const struct kstrobe_path path = region->postponed.at[--region->postponed.nr];
+
+		if (is_unexplored(kstrobe_region_cell(region, path.at)))
+			result = kstrobe_explore(region, path.at, &path.frame, KSTROBE_GUESS_CASE);
+		if (result >= 0)
+			result = follow_starts(region);
+	}
+	return MIN(result, 0);
+}
+
+static int solve_once(struct kstrobe_region *region, int64_t entry_point)
+{
+	/* A cold part can pass for a function that never returns, so its owner has to go first. */
+	static const enum kstrobe_trust guesses[] = { KSTROBE_GUESS_START, KSTROBE_GUESS_ENDLESS, KSTROBE_GUESS_DISPATCH };
+	struct kstrobe_frame root = region->isa->entry_frame;
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < region->functions.nr; i++) {
+		mark_start(region, region->functions.at[i].start, KSTROBE_CELL_BARRIER);
+		kstrobe_region_cell(region, region->functions.at[i].end)->flags |= KSTROBE_CELL_BARRIER;
+		if (kstrobe_array_push(&region->starts, region->functions.at[i].start))
+			return -ENOMEM;
+	}
+	root.flags = KSTROBE_FRAME_ROOT;
+	if (can_start_at(region, entry_point) && try_function(region, entry_point, &root, KSTROBE_TRUST_START) < 0)
+		return -ENOMEM;
+	error = follow_starts(region);
+	for (i = 0; i < ARRAY_SIZE(guesses) && !error; i++) {
+		error = follow_postponed(region);
+		if (!error)
+			error = sweep(region, guesses[i]);
+	}
+	return error ? error : follow_postponed(region);
+}
+
+/* Forgets all but what the region was given, and which callees are doubtful. */
+static int start_again(struct kstrobe_region *region)
+{
+	uint32_t at;
+
+	kstrobe_bitset_deinit(&region->starts_and_switches);
+	if (kstrobe_bitset_init(&region->starts_and_switches, kstrobe_region_index(region, region->size)))
+		return -ENOMEM;
+	for (at = 0; at < region->size; at += kstrobe_isa_alignment(region->isa)) {
+		struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+
+		*cell = (struct kstrobe_cell) {
+			.flags = cell->flags & KSTROBE_CELL_EXCLUDED ? KSTROBE_CELL_EXCLUDED | KSTROBE_CELL_BARRIER : 0,
+		};
+	}
+	region->steps_left = steps_for(region->size);
+	return 0;
+}
+
 int kstrobe_region_solve(struct kstrobe_region *region, int64_t entry_point)
 {
-	struct kstrobe_frame root = region->isa->entry_frame;
-	int error;
+	int round, result;
 
-	root.flags = KSTROBE_FRAME_ROOT;
-	if (can_start_at(region, entry_point)) {
-		int found = try_function(region, entry_point, &root, KSTROBE_TRUST_START);
-
-		if (found < 0)
-			return found;
+	for (round = 1;; round++) {
+		result = solve_once(region, entry_point);
+		if (!result && round < MAX_ROUNDS)
+			result = kstrobe_find_doubtful_callees(region);
+		if (result <= 0)
+			break;
+		if (start_again(region))
+			return -ENOMEM;
 	}
-	error = follow_starts(region);
-	if (error)
-		return error;
-
-	/* A cold part can pass for a function that never returns, so its owner has to go first. */
-	error = sweep(region, KSTROBE_GUESS_START);
-	if (error)
-		return error;
-	error = sweep(region, KSTROBE_GUESS_ENDLESS);
-	if (error)
-		return error;
-	return sweep(region, KSTROBE_GUESS_DISPATCH);
+	/* Most of these guesses fail, and only after a long search. */
+	region->steps_left = MIN(region->steps_left, region->size + SPARE_STEPS);
+	return result ? result : sweep(region, KSTROBE_GUESS_TAIL);
 }

@@ -11,6 +11,7 @@
 
 #include "base/bitset.h"
 #include "base/intern.h"
+#include "base/pairs.h"
 #include "isa/isa.h"
 
 #define KSTROBE_CELL_START	(1U << 0)	/* a function starts here */
@@ -21,18 +22,24 @@
 #define KSTROBE_CELL_EXCLUDED	(1U << 5)	/* this code gets its rule in another way */
 #define KSTROBE_CELL_PROVED	(1U << 6)	/* the frame here is no longer a guess */
 #define KSTROBE_CELL_LABEL	(1U << 7)	/* unexplained code branches here, so no function starts */
+#define KSTROBE_CELL_CALL	(1U << 8)	/* this instruction is a call */
+#define KSTROBE_CELL_RESUMED	(1U << 9)	/* it was first reached by returning from the call before it */
+#define KSTROBE_CELL_AMBIGUOUS	(1U << 10)	/* a call may return here, but has not been followed */
 
 /* A region has a cell for each offset at which an instruction could start. */
 struct kstrobe_cell {
 	uint16_t frame;		/* the number of its frame plus one, or 0 if it is not reached */
-	uint8_t flags;
+	uint16_t flags;
 };
 
 /* A path of control that has come as far as the offset @at. */
 struct kstrobe_path {
 	uint32_t at;
 	uint32_t call;		/* the number of the last call on the path plus one, or 0 */
-	bool has_pushed_arguments;	/* for the call that it has just come to */
+	bool is_loop;		/* it has branched back into its own straight run */
+	/* These two are about the call that it has just come to. */
+	bool has_pushed_arguments;
+	bool is_in_doubt;		/* the callee has been seen not to return */
 	struct kstrobe_frame frame;
 };
 
@@ -53,10 +60,13 @@ struct kstrobe_region {
 	const struct kstrobe_isa *isa;
 	const uint8_t *code;
 	uint32_t size;
+	struct kstrobe_extents functions;	/* those that are given; one of unknown size is empty */
 	struct kstrobe_cell *cells;
 	struct kstrobe_bitset starts_and_switches;	/* the indexes of those two kinds of cell */
 	struct kstrobe_struct_set frames;
 	DECLARE_ARRAY(uint32_t, starts);	/* functions that are known, but not explored yet */
+	struct kstrobe_pairs doubtful;		/* the callees that may not return */
+	DECLARE_ARRAY(struct kstrobe_path, postponed);	/* what follows the calls of those */
 	uint64_t steps_left;			/* bounds the work on hostile code */
 
 	/*
