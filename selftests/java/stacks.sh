@@ -101,6 +101,7 @@ expect_resumed() {
 	record -- "${JAVA[@]}" -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Resumed::* "$@"
 	expect_stacks "$UNCUT.*;Resumed.bottom$J" "$chain(;|\$)" 1000
 	expect_stacks ";Resumed.hot$J\$" "$chain;Resumed.hot$J\$" 999
+	expect_stacks ';thaw<' "${carrier}jdk.internal.vm.Continuation.enterSpecial$J;StubRoutines[^;]*;thaw<" 990
 }
 
 test_a_virtual_thread_that_has_been_resumed() {

@@ -46,18 +46,19 @@ static void add_libraries(struct search *search, const char *loader, const char 
 	kstrobe_strings_deinit(&listed);
 }
 
-/* Adds the file @name from the directory of @path, or else from the directory above that. */
-static const char *add_beside(struct search *search, const char *path, const char *name)
+/* Adds the file @name from the first of the launcher's directories that has it. @path is the launcher's. */
+static const char *add_beside(struct search *search, const struct kstrobe_launcher *launcher, const char *path,
+			      const char *name)
 {
 	int length = (int)(kstrobe_basename(path) - path);
-	char near[PATH_MAX], above[PATH_MAX];
-	const char *added;
+	const char *const *directory, *added = NULL;
+	char near[PATH_MAX];
 
-	if (snprintf(near, sizeof(near), "%.*s%s", length, path, name) >= PATH_MAX ||
-	    snprintf(above, sizeof(above), "%.*s../%s", length, path, name) >= PATH_MAX)
-		return NULL;
-	added = add_file(search, near);
-	return added ? added : add_file(search, above);
+	for (directory = launcher->directories; *directory && !added; directory++) {
+		if (snprintf(near, sizeof(near), "%.*s%s/%s", length, path, *directory, name) < PATH_MAX)
+			added = add_file(search, near);
+	}
+	return added;
 }
 
 static void add_launched(struct search *search, const char *loader, const char *library)
@@ -67,11 +68,11 @@ static void add_launched(struct search *search, const char *loader, const char *
 
 	if (!launcher)
 		return;
-	runtime = add_beside(search, library, launcher->runtime);
+	runtime = add_beside(search, launcher, library, launcher->runtime);
 	if (runtime)
 		add_libraries(search, loader, runtime);
 	for (name = launcher->others; *name; name++)
-		add_beside(search, library, *name);
+		add_beside(search, launcher, library, *name);
 }
 
 static bool may_run_loader(const struct search *search, const char *loader)

@@ -10,7 +10,8 @@ struct kstrobe_launcher {
 	const char *library;		/* its own name; a runtime that needs none has only @program */
 	const char *program;		/* what scripts usually run it by */
 	const char *home;		/* the environment variable whose bin/ has that program */
-	/* These are looked for from its directory, and from the one above. */
+	/* The next two are looked for in these, which count from the library's own. The list ends with NULL. */
+	const char *const *directories;
 	const char *runtime;
 	const char *const *others;	/* what the runtime loads in turn; the list ends with NULL */
 };

@@ -48,7 +48,11 @@ static bool match_plt(struct kstrobe_bytes bytes, uint8_t *step)
 
 static uint64_t accept_addend(struct kstrobe_bytes *bytes)
 {
-	return accept(bytes, OP_PLUS_UCONST) ? kstrobe_read_uleb(bytes) : 0;
+	uint64_t sum = 0;
+
+	while (accept(bytes, OP_PLUS_UCONST))
+		sum += kstrobe_read_uleb(bytes);
+	return sum;
 }
 
 struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,

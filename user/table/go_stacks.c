@@ -153,18 +153,21 @@ static bool find_call_of_runtime(struct reader *reader, struct kstrobe_known_rul
 	       saved_sp == machine->word_size * KSTROBE_GOROUTINE_SAVED_SP;
 }
 
-/* On x86_64, the function starts with "mov %fs:OFFSET, %rax", unless it is position-independent. */
+/* On x86_64, the function has "mov %fs:OFFSET, %rax". In a PIE, it has "mov $OFFSET, %rcx; mov %fs:(%rcx), %rax". */
 static bool find_x86_64_slot(const struct reader *reader, int32_t *slot)
 {
-	static const uint8_t load[] = { 0x64, 0x48, 0x8b, 0x04, 0x25 };
-	const uint8_t *found = memmem(reader->code, reader->size, load, sizeof(load));
-	struct kstrobe_bytes offset;
+	static const uint8_t load[] = { 0x64, 0x48, 0x8b, 0x04, 0x25 }, load_by_rcx[] = { 0x64, 0x48, 0x8b, 0x01 };
+	static const uint8_t set_rcx[] = { 0x48, 0xc7, 0xc1 };
+	struct kstrobe_bytes rest = kstrobe_bytes(reader->code, reader->size);
+	const uint8_t *direct = memmem(reader->code, reader->size, load, sizeof(load));
+	const uint8_t *found = direct ?: memmem(reader->code, reader->size, set_rcx, sizeof(set_rcx));
 
-	if (!found || found + sizeof(load) + sizeof(int32_t) > reader->code + reader->size)
+	if (!found)
 		return false;
-	offset = kstrobe_bytes(found + sizeof(load), sizeof(int32_t));
-	*slot = (int32_t)kstrobe_read_u32(&offset);
-	return true;
+	kstrobe_bytes_take(&rest, found - reader->code + (direct ? sizeof(load) : sizeof(set_rcx)));
+	*slot = (int32_t)kstrobe_read_u32(&rest);
+	return !rest.bad && (direct || (kstrobe_bytes_left(&rest) >= sizeof(load_by_rcx) &&
+					!memcmp(rest.at, load_by_rcx, sizeof(load_by_rcx))));
 }
 
 /*

@@ -135,9 +135,14 @@ static const char *const own_libraries[] = {
 	"libjava.so", "libjimage.so", "libnet.so", "libnio.so", "libverify.so", "libzip.so", NULL,
 };
 
+/* All but the first two are for JDK 8, which has a JRE inside it. */
+static const char *const directories[] = {
+	".", "..", "../../../jre/lib/amd64", "../../../jre/lib/aarch64", "../jre/lib/amd64", NULL,
+};
+
 static const struct kstrobe_launcher launcher = {
 	.library = "libjli.so", .program = "java", .home = "JAVA_HOME",
-	.runtime = "server/" LIBJVM, .others = own_libraries,
+	.directories = directories, .runtime = "server/" LIBJVM, .others = own_libraries,
 };
 
 static const struct kstrobe_runtime_ending endings[] = {

@@ -150,6 +150,8 @@ static void add_from_start(const struct kstrobe_region *region, struct kstrobe_c
 		return;
 	frame = kstrobe_region_frame(region, cell);
 	add_rule(site, kstrobe_frame_rule(region->isa->machine, frame));
+	if (kstrobe_frame_has_record(frame) && frame->sp != KSTROBE_UNKNOWN)
+		site->depth = frame->sp;
 	site->is_off_stack |= frame->saved[KSTROBE_SAVED_RA] == KSTROBE_UNKNOWN;
 }
 
@@ -170,6 +172,7 @@ static int add_from_return(const struct kstrobe_isa *isa, struct source *source,
 		return -ENOMEM;
 	add_rule(site, way.rule);
 	site->has_record = way.has_record;
+	site->may_be_stub = way.may_be_stub && !site->follows_call;
 	site->is_off_stack |= way.is_off_stack;
 	site->has_stale_link = !site->follows_call && kstrobe_link_is_stale(&code, site->address);
 	return 0;

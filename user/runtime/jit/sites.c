@@ -228,7 +228,7 @@ static void sort_and_merge(struct kstrobe_code_sites *sites)
 
 		if (!kept || by_key(site, &sites->at[kept - 1]))
 			sites->at[kept++] = *site;
-		else if (site->nr_rules || site->has_record || site->is_off_stack)
+		else if (site->nr_rules || site->has_record || site->may_be_stub || site->is_off_stack)
 			sites->at[kept - 1] = *site;
 	}
 	sites->nr = kept;

@@ -17,6 +17,7 @@
 #define MAX_RETURNS	4
 #define MAX_JUMPS	4
 #define MAX_STUB_LENGTH	2	/* in instructions before its jump */
+#define MAX_DISPATCH	16	/* the instructions of a stub that passes on a virtual call */
 #define MAX_LOOK_BACK	64	/* in instructions */
 
 struct search {
@@ -193,13 +194,17 @@ static int read_exit(struct search *search, uint32_t index, const struct kstrobe
 {
 	const struct kstrobe_machine *machine = search->code->isa->machine;
 	struct kstrobe_values values;
+	int nr_calls = run_path(search, index, &values);
 
-	if (run_path(search, index, &values) < 0)
+	if (nr_calls < 0)
 		return -ENOMEM;
-	if (insn->flow == KSTROBE_FLOW_RETURN)
+	if (insn->flow == KSTROBE_FLOW_RETURN) {
 		read_return(machine, &values, &insn->jump, result);
-	else
-		result->has_record = has_left_record(machine, &values);
+		return 0;
+	}
+	result->has_record = has_left_record(machine, &values);
+	result->may_be_stub |= index < MAX_DISPATCH && !nr_calls &&
+			       !(values.written & (kstrobe_reg_bit(machine->sp) | kstrobe_reg_bit(machine->fp)));
 	return 0;
 }
 

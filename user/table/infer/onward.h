@@ -22,6 +22,7 @@ struct kstrobe_way_out {
 	struct kstrobe_rule rule;	/* is of KSTROBE_RULE_NONE if nothing was found */
 	/* It leaves by its frame record. That helps where there is no rule, as when it pops its arguments. */
 	bool has_record;
+	bool may_be_stub;		/* it soon jumps through a register, and has touched neither sp nor fp */
 	bool is_off_stack;		/* it returns to an address that it does not load from memory */
 };
 

@@ -14,7 +14,13 @@
 #include "frames.h"
 
 /* The entry's pointer to the continuation lies within this many words, above any arguments. */
-#define KSTROBE_JVM_ENTRY_REACH 32
+#define KSTROBE_JVM_ENTRY_REACH	32
+/* While frames are thawed, the entry is looked for so far up. A stale one lies less far below the real one. */
+#define KSTROBE_JVM_MAX_THAWED	65536
+#define KSTROBE_JVM_STALE_ENTRY	2048
+#define KSTROBE_JVM_PAGE	4096
+/* The stubs that thaw frames lie within this many bytes of the barrier, which is one of them. */
+#define KSTROBE_JVM_THAW_REACH	512
 
 /* Returns the address of the field whose offset the variable at @offset holds. */
 static inline __u64 kstrobe_jvm_field(struct kstrobe_jvm_view *view, __u64 object, __u64 offset)
@@ -72,6 +78,46 @@ static inline __u64 kstrobe_jvm_find_entry(struct kstrobe_jvm_walk *java,
 			return chunk;
 	}
 	return 0;
+}
+
+/*
+ * A virtual thread's entry has no parent, then its continuation, a chunk, and a flag that says what it is. In some
+ * builds, one more word comes before these.
+ */
+static inline bool kstrobe_jvm_is_entry(struct kstrobe_jvm_walk *java, __u64 parent)
+{
+	const struct kstrobe_jvm_continuations *at = &java->view.layout->continuations;
+	struct kstrobe_jvm_view *view = &java->view;
+	__u64 chunk, continuation;
+
+	if (kstrobe_jvm_read(view, parent + 24, 4) != 1 || kstrobe_jvm_word(view, parent))
+		return false;
+	continuation = kstrobe_jvm_word(view, parent + 8);
+	chunk = kstrobe_jvm_object_field(view, continuation, at->tail);
+	return chunk && kstrobe_jvm_object_field(view, chunk, at->chunk_owner) == continuation;
+}
+
+/*
+ * Moves @frame up to the entry, over the space that has been set aside for all of the thread's frames. That
+ * may hold a stale entry from when the carrier's own frames were larger, so the search goes on a little further.
+ */
+static inline bool kstrobe_jvm_find_bare_entry(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame *frame)
+{
+	__u32 height, end = KSTROBE_JVM_MAX_THAWED;
+	__u64 word, base = frame->sp & ~15ULL;
+
+	frame->pc = kstrobe_jvm_word(&java->view, java->view.layout->continuations.entry_pc) - 1;
+	frame->sp = 0;
+	for (height = 0; height < end; height += 8) {
+		/* Some of that space may never have been touched. */
+		if ((base + height) % KSTROBE_JVM_PAGE == 0 && !kstrobe_memory_fetch(java->view.memory, base + height, &word)) {
+			height += KSTROBE_JVM_PAGE - 8;
+		} else if (kstrobe_jvm_is_entry(java, base + height)) {
+			end = frame->sp ? end : height + KSTROBE_JVM_STALE_ENTRY;
+			frame->sp = (base + height) & ~15ULL;
+		}
+	}
+	return frame->sp;
 }
 
 /*
@@ -194,6 +240,15 @@ static inline bool kstrobe_jvm_follow_chunks(struct kstrobe_jvm_walk *java, __u6
 static inline bool kstrobe_jvm_is_barrier(struct kstrobe_jvm_walk *java, __u64 pc)
 {
 	return pc + 1 == kstrobe_jvm_word(&java->view, java->view.layout->continuations.barrier);
+}
+
+/* @pc lies in the run's innermost blob. */
+static inline bool kstrobe_jvm_thaws(struct kstrobe_jvm_walk *java, __u64 pc)
+{
+	__u64 barrier = kstrobe_jvm_word(&java->view, java->view.layout->continuations.barrier);
+
+	return pc - barrier + KSTROBE_JVM_THAW_REACH < 2 * KSTROBE_JVM_THAW_REACH &&
+	       kstrobe_jvm_blob(&java->view, barrier) == java->innermost;
 }
 
 /*

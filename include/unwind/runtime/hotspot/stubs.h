@@ -11,6 +11,9 @@
 /* A stub has the stack in pieces for this many bytes of code before and after it drops a frame. */
 #define KSTROBE_JVM_BEFORE_DROP		24
 #define KSTROBE_JVM_AFTER_DROP		320
+/* An adapter saves at least this much below the general registers, and its return address lies so far above r13. */
+#define KSTROBE_JVM_X86_FPU_STATE	512
+#define KSTROBE_JVM_X86_PAST_R13	136
 
 /*
  * A stub that deoptimizes a method drops its frame, by the only sum of sp and a register in any
@@ -150,6 +153,15 @@ static inline bool kstrobe_jvm_cross_unsized(struct kstrobe_jvm_walk *java,
 	return false;
 }
 
+/* The stub that thaws a virtual thread's frames runs on its entry, below the space that those will take. */
+static inline bool kstrobe_jvm_cross_thaw(struct kstrobe_jvm_walk *java, const struct kstrobe_jvm_frame *top)
+{
+	struct kstrobe_jvm_frame entry = *top;
+
+	return kstrobe_jvm_thaws(java, top->pc) && kstrobe_jvm_find_bare_entry(java, &entry) &&
+	       kstrobe_jvm_try(java, entry);
+}
+
 static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 					  const struct kstrobe_jvm_blob *blob,
 					  const struct kstrobe_jvm_frame *top)
@@ -162,6 +174,8 @@ static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 	kstrobe_jvm_store_blob(java, blob, top->pc);
 	if (store)
 		return kstrobe_jvm_cross_poll(java, blob, top, state, store);
+	if (!blob->size && kstrobe_jvm_cross_thaw(java, top))
+		return true;
 	if (state == KSTROBE_RECORD_AT_SP)
 		linked = kstrobe_jvm_by_record(java, top->sp);
 	if (state != KSTROBE_RECORD_UNKNOWN)
@@ -180,6 +194,30 @@ static inline bool kstrobe_jvm_cross_stub(struct kstrobe_jvm_walk *java,
 		kstrobe_jvm_try(java, linked));
 }
 
+/*
+ * Before an adapter on x86_64 has the JVM patch its caller, it aligns sp and saves every register. One of
+ * those is the old sp, which points just past them at the return address.
+ */
+static inline bool kstrobe_jvm_cross_adapter(struct kstrobe_jvm_walk *java, const struct kstrobe_jvm_frame *top)
+{
+	struct kstrobe_jvm_view *view = &java->view;
+	struct kstrobe_jvm_frame caller = *top;
+	__u32 depth;
+
+	if (java->machine->isa != KSTROBE_ISA_X86_64)
+		return false;
+	for (depth = KSTROBE_JVM_X86_FPU_STATE; depth < KSTROBE_JVM_NEAR; depth += 16) {
+		__u64 slot = top->sp + depth, old_sp = kstrobe_jvm_word(view, slot);
+
+		if (old_sp - slot != KSTROBE_JVM_X86_PAST_R13)
+			continue;
+		caller.pc = kstrobe_jvm_call_site(java, kstrobe_jvm_word(view, old_sp));
+		caller.sp = old_sp + 8;
+		return kstrobe_jvm_try(java, caller);
+	}
+	return false;
+}
+
 /* Crosses a run whose innermost frame, a stub or a compiled method, has called native code. */
 static inline bool kstrobe_jvm_cross_caller(struct kstrobe_jvm_walk *java,
 					    const struct kstrobe_jvm_blob *blob,
@@ -195,7 +233,8 @@ static inline bool kstrobe_jvm_cross_caller(struct kstrobe_jvm_walk *java,
 	if (blob->size)
 		return kstrobe_jvm_try_pushed(java, kstrobe_jvm_by_record(java, record)) ||
 		       kstrobe_jvm_cross_record(java, top);
-	return kstrobe_jvm_cross_record(java, top) || kstrobe_jvm_cross_unwound(java, top);
+	return kstrobe_jvm_cross_thaw(java, top) || kstrobe_jvm_cross_record(java, top) ||
+	       kstrobe_jvm_cross_unwound(java, top) || kstrobe_jvm_cross_adapter(java, top);
 }
 
 #endif

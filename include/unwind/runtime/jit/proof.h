@@ -3,12 +3,13 @@
  * Crosses generated code with evidence for each link. Only a reader does this, on a deferred sample.
  *
  * The reader has listed each address of code that is in the registers or on the stack, with what
- * the code there says about its frame. A link is proved in one of three ways:
+ * the code there says about its frame. A link is proved in one of four ways:
  *
  *  - A rule from the code leads to a return address, and no other rule leads to another one.
  *  - The frame pointer leads to a return address, and the frame holds no other. A function with no
  *    record of its own would have left its return address below the record that it inherited,
  *    unless its code shows that it keeps that in a register.
+ *  - The code is a stub, and the frame of the caller that is on top of the stack ends just at the frame pointer.
  *  - The frame pointer leads to a return address, and the module has found a script's frame there.
  *
  * Any other link is a guess, and the stack is then not whole.
@@ -80,6 +81,58 @@ static inline bool kstrobe_proof_step(struct kstrobe_walk *walk, const struct ks
 	return true;
 }
 
+/* A loop that .NET has replaced while it ran has not saved the frame pointer of the function that it took over from. */
+static inline bool kstrobe_proof_step_by_depth(const struct kstrobe_proof *proof, struct kstrobe_walk *walk,
+					       const struct kstrobe_machine *machine,
+					       const struct kstrobe_code_site *site)
+{
+	const struct kstrobe_walk start = *walk;
+	struct kstrobe_rule rule = site->rules[0];
+	__u64 fp;
+
+	if (!site->depth || walk->regs.flags & KSTROBE_REGS_LOOSE_SP || !kstrobe_walk_reg(walk, machine, machine->fp, &fp))
+		return false;
+	rule.cfa_reg = machine->sp;
+	rule.cfa_offset = site->depth;
+	if (kstrobe_proof_step(walk, machine, &rule) && kstrobe_proof_is_return(proof, walk, walk->regs.pc + 1))
+		return true;
+	*walk = start;
+	return false;
+}
+
+/* Returns true if the current frame's code says that its record is at @fp, given its sp. */
+static inline bool kstrobe_proof_owns_record(const struct kstrobe_proof *proof, const struct kstrobe_walk *walk,
+					     const struct kstrobe_machine *machine, __u64 fp)
+{
+	const struct kstrobe_code_site *site = kstrobe_proof_frame(proof, &walk->regs);
+	__u64 depth = fp + machine->record.size - walk->regs.reg[machine->sp];
+	__u32 i;
+
+	for (i = 0; site && i < site->nr_rules; i++) {
+		if (site->rules[i].kind == KSTROBE_RULE_OFFSET && site->rules[i].cfa_reg == machine->sp &&
+		    (__u64)site->rules[i].cfa_offset == depth)
+			return true;
+	}
+	return site && (__u64)site->depth == depth;
+}
+
+/* A stub has its return address on top of the stack, and its caller's frame fills all the rest up to the record. */
+static inline bool kstrobe_proof_step_from_stub(const struct kstrobe_proof *proof, struct kstrobe_walk *walk,
+						const struct kstrobe_machine *machine,
+						const struct kstrobe_code_site *site)
+{
+	const struct kstrobe_rule entry = kstrobe_rule_at_entry(machine);
+	const struct kstrobe_walk start = *walk;
+	__u64 fp;
+
+	if (site->may_be_stub && machine->call_pushes && !kstrobe_walk_reg(walk, machine, machine->fp, &fp) &&
+	    kstrobe_proof_step(walk, machine, &entry) && kstrobe_proof_is_return(proof, walk, walk->regs.pc + 1) &&
+	    kstrobe_proof_owns_record(proof, walk, machine, fp))
+		return true;
+	*walk = start;
+	return false;
+}
+
 /* Returns true if the code's own rules have moved the walk to the caller. */
 static inline bool kstrobe_proof_step_by_code(struct kstrobe_proof *proof, struct kstrobe_walk *walk,
 					      const struct kstrobe_machine *machine,
@@ -101,7 +154,8 @@ static inline bool kstrobe_proof_step_by_code(struct kstrobe_proof *proof, struc
 		is_found = true;
 	}
 	*walk = first;
-	return is_found;
+	return is_found || kstrobe_proof_step_by_depth(proof, walk, machine, site) ||
+	       kstrobe_proof_step_from_stub(proof, walk, machine, site);
 }
 
 /* Returns true if the frame pointer's record is the first place that holds a return address. */

@@ -14,7 +14,9 @@ struct kstrobe_code_site {
 	__u64 version;
 	struct kstrobe_rule rules[KSTROBE_SITE_RULES];	/* each has a CFA, and any may be wrong */
 	__u32 nr_rules;
+	__s32 depth;		/* if not zero, the first rule rests on fp, and this is its CFA's offset from sp */
 	bool has_record;	/* the function returns by the record at its frame pointer */
+	bool may_be_stub;	/* it may pass on a call with no frame of its own, or else be in a switch */
 	bool is_off_stack;	/* it may have its return address in a register, where no search finds it */
 	bool has_stale_link;	/* the link register is left from a call that it has made itself */
 	bool follows_call;	/* the site is about a return address, and not about a pc */
