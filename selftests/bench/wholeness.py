@@ -8,6 +8,7 @@ One rule judges all three profilers, by the outermost frame that "script" prints
 ELF file's entry point, at the start of a thread or a fiber, or in a function at which Go starts a stack.
 """
 
+import collections
 import ctypes
 import dataclasses
 import pathlib
@@ -20,7 +21,7 @@ import threading
 from roots import REACH, is_root, offset_of
 
 SURVEY = str(pathlib.Path(__file__).resolve().parent.parent / "workloads" / "survey.sh")
-RATE = "499"
+RATE = "4999"
 LIBC = ctypes.CDLL(None)
 GO_ROOT = re.compile(r"runtime\.(goexit|mstart|rt0_go|clone|mcall|morestack)(\.abi0)?\+")
 FRAME = re.compile(r"^\t *([0-9a-f]+) (?:(.*) )?\((.*)\)$", re.M)
@@ -95,10 +96,15 @@ def kstrobe(directory: str, program: str) -> list[Frame]:
 
 
 def perf(directory: str, program: str, method: str) -> list[Frame]:
-    run(directory, SURVEY, program, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-o", "perf.data",
-        "--call-graph", method, "--")
+    run(directory, SURVEY, program, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-m", "32M", "-o", "perf.data",
+        "--no-bpf-event", "--call-graph", method, "--")
     return outermost_frames(run(directory, "perf", "script", "-i", "perf.data", "--no-inline", "--max-stack", "512",
                                 "-F", "comm,ip,dso"))
+
+
+def commonest_mark(frames: list[Frame]) -> str:
+    marks = collections.Counter(frame.name for frame in frames if frame.name.startswith("[cut: "))
+    return marks.most_common(1)[0][0] if marks else ""
 
 
 def main() -> None:
@@ -110,7 +116,7 @@ def main() -> None:
         # perf has no names for a stripped Go program, so these places serve for it too.
         roots = starts | {frame for frame in results[0] if GO_ROOT.match(frame.name)}
         cells = (f"{100 * count_whole(frames, roots) / len(frames):.2f}% of {len(frames)}" for frames in results)
-        print(f"{program:14}", *(f"{cell:>20}" for cell in cells), flush=True)
+        print(f"{program:14}", *(f"{cell:>20}" for cell in cells), commonest_mark(results[0]), flush=True)
 
 
 if __name__ == "__main__":

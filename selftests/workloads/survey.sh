@@ -132,7 +132,7 @@ run_ruby() {
 }
 
 run_pypy() {
-	profile pypy3 "$HERE/mixed.py" 4s
+	profile pypy3 "$HERE/mixed.py" 1s
 }
 
 run_ctypes() {
@@ -194,11 +194,11 @@ run_makecontext() {
 }
 
 run_copied_code() {
-	WORK_MS=2500 profile "$HERE/remapped"
+	WORK_MS=1500 profile "$HERE/remapped"
 }
 
 run_crash_handler() {
-	WORK_MS=2500 profile "$HERE/signals" bad_calls
+	WORK_MS=1500 profile "$HERE/signals" bad_calls
 }
 
 if (($# == 0)); then
