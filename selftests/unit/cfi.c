@@ -114,6 +114,9 @@ TEST(ocaml_finds_a_fibers_parent_by_two_loads)
 {
 	EXPECT_STREQ("0 cfa=[[rsp+56]+0]+8 ra=[cfa-8]; 32 none",
 		     X86("\x0f\x08\x77\x38\x06\x23\x00\x06\x23\x08"));
+	/* For arm64, it adds twice at the end. */
+	EXPECT_STREQ("0 cfa=[[rsp+56]+0]+24 ra=[cfa-8]; 32 none",
+		     X86("\x0f\x0a\x77\x38\x06\x23\x00\x06\x23\x08\x23\x10"));
 }
 
 TEST(cfa_loaded_from_memory)

@@ -451,6 +451,24 @@ TEST(a_virtual_threads_frozen_frames_lie_between_its_thawed_ones_and_its_carrier
 	}
 }
 
+TEST(the_stub_that_thaws_frames_is_crossed_by_the_outermost_entry_above_it)
+{
+	uint64_t *entry = &jvm.stack[FAKE_OUTER_RECORD + 4], *stale = entry - 16;
+
+	FOR_EACH_MACHINE() {
+		resume();
+		memset(jvm.stack, 0, (char *)entry - (char *)jvm.stack);
+		jvm.blob[FAKE_STUB].header.frame_words = 0;
+		entry[0] = stale[0] = 0;
+		entry[1] = stale[1] = ADDRESS(jvm.continuation);
+		entry[3] = stale[3] = 1;
+		walk.regs.pc = ADDRESS(jvm.blob[FAKE_STUB].code[70]);
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+		EXPECT_EQ(ADDRESS(nmethod->code[59]), KSTROBE_FRAME_VALUE(frames[1]));
+		EXPECT_EQ(NATIVE_CALLER - 1, walk.regs.pc);
+	}
+}
+
 TEST(a_frame_that_has_just_been_frozen_shows_once)
 {
 	FOR_EACH_MACHINE() {

@@ -111,4 +111,21 @@ TEST(a_stub_makes_a_tail_call_but_a_switch_does_not)
 	EXPECT_STREQ("none", A64(4, 0x8b0c014a, 0xd61f0140));
 }
 
+static bool may_be_stub(const char *text)
+{
+	struct kstrobe_bytes bytes = kstrobe_bytes(text, strlen(text));
+	const struct kstrobe_live_code code = { .isa = &kstrobe_isa_x86_64, .fetch = fetch, .context = &bytes };
+	struct kstrobe_way_out way;
+
+	return !kstrobe_read_onward(&code, START, &way) && way.may_be_stub;
+}
+
+TEST(code_that_jumps_on_may_be_a_stub_unless_it_has_used_the_stack)
+{
+	/* mov rax, [rdi]; jmp rax. Then the same after push rbx, and after call rdx. */
+	EXPECT_TRUE(may_be_stub("\x48\x8b\x07\xff\xe0"));
+	EXPECT_FALSE(may_be_stub("\x53\x48\x8b\x07\xff\xe0"));
+	EXPECT_FALSE(may_be_stub("\xff\xd2\x48\x8b\x07\xff\xe0"));
+}
+
 TEST_MAIN
