@@ -14,6 +14,13 @@
 /* This flag of struct kstrobe_regs stays within a walk. The registers are those of a saved context. */
 #define KSTROBE_REGS_FROM_CONTEXT	(1U << 31)
 
+/* What the kernel knows about a thread and its signals. */
+enum kstrobe_signal_state {
+	KSTROBE_SIGNAL_UNKNOWN,
+	KSTROBE_SIGNAL_AT_HANDLER,	/* the pc is the handler of the signal that the first argument names */
+	KSTROBE_SIGNAL_RETURNING,	/* the thread is in rt_sigreturn */
+};
+
 #define KSTROBE_CACHE_BITS	11
 #define KSTROBE_CACHE_WAYS	2
 

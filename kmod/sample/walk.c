@@ -5,6 +5,7 @@
  * The unwinder is inlined here with KSTROBE_MACHINE as a constant, and so is compiled for that
  * machine.
  */
+#include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/syscall.h>
@@ -19,6 +20,7 @@
 #include "sample/walk.h"
 #include "track/space.h"
 #include "unwind/deferred.h"
+#include "unwind/signal.h"
 
 /* A cache tag has 62 bits. This many hold the table epoch, and the rest hold the list's id. */
 #define EPOCH_BITS	22
@@ -104,6 +106,33 @@ static __always_inline int find_regs(const struct kstrobe_hit *hit, struct kstro
 	return KSTROBE_WALK_ON;
 }
 
+/* @task has an mm, and so still has its table of handlers. */
+static enum kstrobe_signal_state signal_state(const struct task_struct *task, struct pt_regs *regs,
+					      const struct kstrobe_sample *sample)
+{
+	unsigned long handler, pc = instruction_pointer(regs);
+	const struct k_sigaction *action;
+	struct kstrobe_arguments arguments;
+
+	if (sample->syscall == __NR_rt_sigreturn)
+		return KSTROBE_SIGNAL_RETURNING;
+	kstrobe_arch_arguments(regs, &arguments);
+	action = &rcu_dereference_sched(task->sighand)->action[(arguments.reg[0] - 1) % _NSIG];
+	handler = (unsigned long)READ_ONCE(action->sa.sa_handler);
+	/* A default action is a null pointer, and a thread may have called one. */
+	return pc && pc == handler ? KSTROBE_SIGNAL_AT_HANDLER : KSTROBE_SIGNAL_UNKNOWN;
+}
+
+static noinline int settle(struct kstrobe_walk *walk, const struct task_struct *task, struct pt_regs *regs,
+			   const struct kstrobe_sample *sample)
+{
+	int end = kstrobe_walk_settle(walk, KSTROBE_MACHINE, signal_state(task, regs, sample));
+
+	if (end)
+		store_frame(walk, frame_at(walk, walk->regs.pc));
+	return end;
+}
+
 /* Gives the walk its ranges and its registers, or says why there is to be no walk. */
 static __always_inline int prepare(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user,
 				   const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
@@ -136,7 +165,7 @@ static __always_inline int prepare(struct kstrobe_sampler *sampler, struct kstro
 	walk->bx_slot = 0;
 	walk->nr_hijacks = 0;
 	walk->tag = cache_tag(user);
-	return KSTROBE_WALK_ON;
+	return regs == hit->regs ? KSTROBE_WALK_ON : settle(walk, hit->task, regs, sample);
 }
 
 /*

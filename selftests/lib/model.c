@@ -7,6 +7,7 @@
 #include "lib/model.h"
 #include "unwind/deferred.h"
 #include "unwind/runtime/jit/proof.h"
+#include "unwind/signal.h"
 
 static struct model *model_of(struct kstrobe_walk *walk)
 {
@@ -114,6 +115,11 @@ int model_walk(struct model *model)
 {
 	kstrobe_walk_set_runtimes(&model->walk, &model->layouts, model->has_jit);
 	return kstrobe_walk_stack(&model->walk, model->machine);
+}
+
+int model_walk_from_kernel(struct model *model, enum kstrobe_signal_state state)
+{
+	return kstrobe_walk_settle(&model->walk, model->machine, state) ?: model_walk(model);
 }
 
 int model_walk_with_proof(struct model *model)

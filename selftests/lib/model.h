@@ -54,6 +54,8 @@ void model_add_jvm(struct model *model, uint64_t native_caller);
 /* Each of these runs the whole walk from where it stands, and returns an enum kstrobe_end. */
 
 int model_walk(struct model *model);
+/* This one is for a thread that is in the kernel. */
+int model_walk_from_kernel(struct model *model, enum kstrobe_signal_state state);
 /* This one starts without the warm loop, and must give the same as model_walk(). */
 int model_walk_with_proof(struct model *model);
 int model_walk_by_steps(struct model *model);

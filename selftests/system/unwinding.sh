@@ -121,6 +121,14 @@ test_a_crash_handler_after_a_call_through_a_bad_pointer() {
 	expect_callers "${MAIN}bad_calls;call_through;$ANY${ANY}crash_handler;" hot
 }
 
+test_the_kernel_enters_and_leaves_a_handler() {
+	record_densely 2500 signals brief
+	expect_stacks "$UNCUT.*;ring\$" "${MAIN}brief;kill;${ANY}ring\$" 1000
+	expect_samples -k "$(cut_by 'bad frame').*" -eq 0
+	expect_samples ';\[unknown\]' -eq 0
+	expect_uncut 990
+}
+
 test_callbacks_threads_and_libraries() {
 	record -- "$W/library" sorting
 	expect_callers "${MAIN}sorting;[^;]*qsort[^;]*;${SOME}compare;" hot

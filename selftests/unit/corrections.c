@@ -120,4 +120,12 @@ TEST(ocamls_rules_for_arm64_change_with_its_instructions)
 		     ARM("\x41\x0e\x20\x9e\x01\x43\x0e\x30", OCAML, SUB_32, STR_LINK, 0xf81f0ffa, 0xf90007f0, BLR_X1));
 }
 
+TEST(a_record_in_the_callers_memory_is_never_looked_for_at_sp)
+{
+	/* stp x29, x30, [x1]; mov x29, x1; blr x1; mov sp, x9; mov x2, x29; ldp x29, x30, [x29] */
+	EXPECT_STREQ("0 cfa=x1+16 ra=x30; 8 cfa=x29+16 " RECORD "; 24 " BARE "; 32 none",
+		     ARM("\x0c\x01\x10\x42" BY_RECORD "\x42\x0d\x1f", NULL,
+			 0xa900783d, 0xaa0103fd, BLR_X1, 0x9100013f, 0xaa1d03e2, 0xa9407bbd, CLEAR_X0, RET));
+}
+
 TEST_MAIN

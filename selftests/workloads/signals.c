@@ -116,5 +116,15 @@ KEEP void alarms(void)
 	}
 }
 
-MAIN(MODE(plain), MODE(nested), MODE(other_stack), MODE(first_instruction), MODE(bad_calls),
+/* Nearly all of the time goes to the kernel's way into the handler and out of it. */
+KEEP void brief(void)
+{
+	pid_t self = getpid();
+
+	install(SIGUSR1, ring, 0);
+	REPEAT()
+		kill(self, SIGUSR1);
+}
+
+MAIN(MODE(brief), MODE(plain), MODE(nested), MODE(other_stack), MODE(first_instruction), MODE(bad_calls),
 	MODE(alarms))

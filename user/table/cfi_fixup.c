@@ -9,6 +9,8 @@
 
 /* A landing pad for indirect branches has this size on both machines, and so has a nop in its place. */
 #define PAD_SIZE 4
+/* An epilogue loads its frame record within this many bytes. */
+#define MAX_WAY_TO_LOAD 32
 
 /*
  * glibc's lazy-binding resolver for arm64 is entered with x30 already pushed by the PLT. Its rule
@@ -94,6 +96,55 @@ static void correct_pushes(struct kstrobe_builder *builder, const struct kstrobe
 	}
 }
 
+/* The function starts with its CFA based on an argument, and later moves that from its frame record to sp. */
+static bool borrows_frame(const struct kstrobe_builder *builder, const struct kstrobe_span *function)
+{
+	const struct kstrobe_rule *first = kstrobe_builder_rule(builder, function->first_row);
+	const struct kstrobe_machine *machine = builder->machine;
+	size_t last = function->first_row + function->nr_rows - 1;
+
+	return first->cfa_reg != machine->sp && first->cfa_reg != machine->fp && machine->isa == KSTROBE_ISA_A64 &&
+	       function->nr_rows > 2 && rests_on_record(machine, kstrobe_builder_rule(builder, last - 1)) &&
+	       kstrobe_builder_rule(builder, last)->cfa_reg == machine->sp &&
+	       kstrobe_builder_rule(builder, last)->cfa_offset;
+}
+
+/*
+ * libffi's ffi_call() for arm64 keeps its frame record in memory that its caller has passed. On the way out, its CFI
+ * looks for that record at sp, where it never was. The record serves until it has been loaded.
+ */
+static int correct_borrowed_frame(struct kstrobe_builder *builder, size_t index)
+{
+	const struct kstrobe_isa *isa = kstrobe_isa_find(builder->machine);
+	const struct kstrobe_span *function = &builder->spans.at[index];
+	size_t last = function->first_row + function->nr_rows - 1;
+	struct kstrobe_patch framed = {
+		.start = builder->rows.at[last].offset - function->start, .rule = *kstrobe_builder_rule(builder, last - 1),
+	};
+	struct kstrobe_patch bare = {
+		.end = function->end - function->start, .rule = kstrobe_frame_rule(builder->machine, &isa->entry_frame),
+	};
+	struct kstrobe_patches patches = { 0 };
+	struct kstrobe_insn insn = { 0 };
+	uint8_t code[PAD_SIZE];
+	int error = 0;
+
+	for (framed.end = framed.start; !kstrobe_insn_writes(&insn, builder->machine->fp); framed.end += sizeof(code)) {
+		if (framed.end + sizeof(code) >= MIN(bare.end, framed.start + MAX_WAY_TO_LOAD))
+			return 0;
+		error = kstrobe_image_read(builder->image, function->start + framed.end, code, sizeof(code));
+		if (error)
+			return error;
+		insn = kstrobe_isa_peek(isa, code, sizeof(code));
+	}
+	bare.start = framed.end;
+	error = kstrobe_array_push(&patches, framed) ?: kstrobe_array_push(&patches, bare);
+	if (!error)
+		error = kstrobe_builder_patch(builder, index, &patches);
+	free(patches.at);
+	return error;
+}
+
 static int correct_by_code(struct kstrobe_builder *builder, size_t index)
 {
 	const struct kstrobe_span *function = &builder->spans.at[index];
@@ -103,7 +154,7 @@ static int correct_by_code(struct kstrobe_builder *builder, size_t index)
 	if (function->origin == KSTROBE_FROM_EH_FRAME &&
 	    kstrobe_builder_rule(builder, function->first_row)->kind == KSTROBE_RULE_ROOT)
 		return correct_stub_of_main(builder, index);
-	return 0;
+	return borrows_frame(builder, function) ? correct_borrowed_frame(builder, index) : 0;
 }
 
 int kstrobe_cfi_fix_up(struct kstrobe_builder *builder)

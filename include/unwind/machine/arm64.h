@@ -23,6 +23,8 @@ static const struct kstrobe_machine kstrobe_arm64 = {
 		312, 320, 328, 336, 344, 352, 360, 368, 376, 384, 392, 400, 408, 416, 424, 432,
 		440, 448, 456, 464, 472, 480, 488, 496, 504, 512, 520, 528, 536, 544, 552, 560,
 	},
+	/* This is the magic number of the record that has the floating-point registers. */
+	.signal_mark_at = 592, .signal_mark = 0x46508001,
 };
 
 #endif

@@ -50,6 +50,9 @@ struct kstrobe_machine {
 	__u16 signal_context;	/* the start of its ucontext_t */
 	__u16 signal_pc;
 	__u16 signal_reg[KSTROBE_NR_REGS];
+	/* Every signal frame has these four bytes at this offset. */
+	__u16 signal_mark_at;
+	__u32 signal_mark;
 };
 
 #endif

@@ -17,6 +17,8 @@ static const struct kstrobe_machine kstrobe_x86_64 = {
 	/* A signal frame starts with a ucontext, whose registers start at offset 40. */
 	.signal_pc = 168,
 	.signal_reg = { 144, 136, 152, 128, 112, 104, 120, 160, 40, 48, 56, 64, 72, 80, 88, 96 },
+	/* These are the selectors cs and gs. */
+	.signal_mark_at = 184, .signal_mark = 0x33,
 };
 
 #endif
