@@ -27,6 +27,7 @@
  * @chunk_owner: jdk_internal_vm_StackChunk::_cont_offset
  * @chunk_parent: its _parent_offset
  * @chunk_sp: its _sp_offset
+ * @chunk_pc: its _pc_offset
  * @chunk_end: its _bottom_offset, or _size_offset if it has none
  * @chunk_arguments: its _argsize_offset, or zero if it has a _bottom_offset
  *
@@ -45,6 +46,7 @@ struct kstrobe_jvm_continuations {
 	__u64 chunk_owner;
 	__u64 chunk_parent;
 	__u64 chunk_sp;
+	__u64 chunk_pc;
 	__u64 chunk_end;
 	__u64 chunk_arguments;
 };

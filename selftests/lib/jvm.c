@@ -28,6 +28,7 @@ static void describe(const struct fake_jvm *jvm, uint8_t excluded,
 			VARIABLE(barrier), VARIABLE(entry_pc), VARIABLE(yield), VARIABLE(is_narrow),
 			VARIABLE(narrow_base), VARIABLE(narrow_shift), VARIABLE(tail), VARIABLE(chunk_frames),
 			VARIABLE(chunk_owner), VARIABLE(chunk_parent), VARIABLE(chunk_sp), VARIABLE(chunk_end),
+			VARIABLE(chunk_pc),
 		},
 	};
 	*names = (struct kstrobe_jvm_names) {
@@ -133,6 +134,7 @@ void fake_jvm_resume(struct fake_jvm *jvm, const struct kstrobe_machine *machine
 		.barrier = ADDRESS(jvm->blob[FAKE_STUB].code[64]), .entry_pc = compiled,
 		.chunk_frames = offsetof(struct fake_chunk, frames), .chunk_parent = offsetof(struct fake_chunk, parent),
 		.chunk_sp = offsetof(struct fake_chunk, sp), .chunk_end = offsetof(struct fake_chunk, end),
+		.chunk_pc = offsetof(struct fake_chunk, pc),
 	};
 	jvm->continuation = ADDRESS(jvm->chunk[0]);
 	jvm->chunk[0] = (struct fake_chunk) {

@@ -49,6 +49,7 @@ struct fake_chunk {
 	uint64_t owner, parent;
 	uint32_t sp, end;
 	uint64_t frames[21];
+	uint64_t pc;
 };
 
 /* Its class is "a/Fake" from Fake.java, whose "outer" has "inner" inlined in the nmethod. */

@@ -483,6 +483,53 @@ TEST(a_frame_that_has_just_been_frozen_shows_once)
 	}
 }
 
+TEST(a_chunk_is_followed_while_frames_are_frozen_over_its_first_record)
+{
+	FOR_EACH_MACHINE() {
+		for (int is_yielding = 0; is_yielding < 2; is_yielding++) {
+			resume();
+			jvm.variables.yield = is_yielding ? ADDRESS(nmethod->header) : 0;
+			jvm.chunk[0].pc = jvm.chunk[0].frames[1];
+			jvm.chunk[0].frames[0] = 7;
+			jvm.chunk[0].frames[1] = jvm.variables.barrier;
+			EXPECT_EQ(is_yielding, cross(MAX_DEPTH) == KSTROBE_WALK_ON);
+		}
+		EXPECT_EQ(13, walk.next - frames);
+		EXPECT_EQ(ADDRESS(jvm.inner), KSTROBE_FRAME_VALUE(frames[4]));
+	}
+}
+
+TEST(the_stub_that_yields_stands_on_the_frozen_frames_once_sp_is_at_the_entry)
+{
+	uint64_t *entry = &jvm.stack[FAKE_OUTER_RECORD + 4];
+
+	FOR_EACH_MACHINE() {
+		resume();
+		jvm.variables.yield = ADDRESS(nmethod->header);
+		entry[0] = 0;
+		entry[1] = ADDRESS(jvm.continuation);
+		entry[3] = 1;
+		walk.regs.reg[machine->sp] = ADDRESS(*entry);
+		EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+		EXPECT_EQ(ADDRESS(jvm.inner), KSTROBE_FRAME_VALUE(frames[2]));
+	}
+}
+
+TEST(an_adapter_has_its_return_address_in_rax_while_it_moves_sp)
+{
+	struct fake_blob *adapter = &jvm.blob[FAKE_STUB];
+
+	prepare(&kstrobe_x86_64);
+	stand(0, COMPILED_RECORD + 2, 0, 0, false);
+	adapter->header.frame_words = 0;
+	/* mov r11, rsp; pop rax; and rsp, -16 */
+	memcpy(adapter->code, "\x4c\x8b\xdc\x58\x48\x83\xe4\xf0", 8);
+	walk.regs.pc = ADDRESS(adapter->code[4]);
+	walk.regs.reg[0] = ADDRESS(jvm.blob[FAKE_INTERPRETER].code[9]);
+	EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+	EXPECT_EQ(ADDRESS(jvm.outer), KSTROBE_FRAME_VALUE(frames[1]));
+}
+
 TEST(frozen_frames_that_do_not_check_out_are_left_out)
 {
 	FOR_EACH_MACHINE() {

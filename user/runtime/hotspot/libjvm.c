@@ -34,6 +34,7 @@ static const char *const variable_names[KSTROBE_JVM_NR_VARIABLES] = {
 	[KSTROBE_JVM_CHUNK_OWNER] = CHUNK "12_cont_offsetE",
 	[KSTROBE_JVM_CHUNK_PARENT] = CHUNK "14_parent_offsetE",
 	[KSTROBE_JVM_CHUNK_SP] = CHUNK "10_sp_offsetE",
+	[KSTROBE_JVM_CHUNK_PC] = CHUNK "10_pc_offsetE",
 	[KSTROBE_JVM_CHUNK_SIZE] = CHUNK "12_size_offsetE",
 	[KSTROBE_JVM_CHUNK_BOTTOM] = CHUNK "14_bottom_offsetE",
 	[KSTROBE_JVM_CHUNK_ARGUMENTS] = CHUNK "15_argsize_offsetE",

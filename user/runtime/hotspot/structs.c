@@ -257,6 +257,7 @@ static void find_continuations(struct dictionary *d, struct kstrobe_jvm_continua
 		.chunk_owner = variable(d, KSTROBE_JVM_CHUNK_OWNER),
 		.chunk_parent = variable(d, KSTROBE_JVM_CHUNK_PARENT),
 		.chunk_sp = variable(d, KSTROBE_JVM_CHUNK_SP),
+		.chunk_pc = variable(d, KSTROBE_JVM_CHUNK_PC),
 		.chunk_end = bottom ?: variable(d, KSTROBE_JVM_CHUNK_SIZE),
 		.chunk_arguments = variable(d, KSTROBE_JVM_CHUNK_ARGUMENTS),
 	};

@@ -15,6 +15,8 @@
 
 /* The entry's pointer to the continuation lies within this many words, above any arguments. */
 #define KSTROBE_JVM_ENTRY_REACH	32
+/* The record of a frozen interpreted frame is looked for within this many bytes of its sp. */
+#define KSTROBE_JVM_RECORD_REACH 1024
 /* While frames are thawed, the entry is looked for so far up. A stale one lies less far below the real one. */
 #define KSTROBE_JVM_MAX_THAWED	65536
 #define KSTROBE_JVM_STALE_ENTRY	2048
@@ -120,21 +122,46 @@ static inline bool kstrobe_jvm_find_bare_entry(struct kstrobe_jvm_walk *java, st
 	return frame->sp;
 }
 
-/*
- * Stores a frozen frame. Its pc and its frame pointer are in @record, and @sp is where it starts if
- * it is compiled. Moves both to its caller, and returns the last byte that it reaches, or zero.
- */
-static inline __u64 kstrobe_jvm_step_frozen(struct kstrobe_jvm_walk *java, __u64 *record, __u64 *sp)
+/* Reads the pc and the frame pointer of a frozen frame. The second counts in words from the record. */
+static inline struct kstrobe_jvm_frame kstrobe_jvm_by_frozen_record(struct kstrobe_jvm_walk *java, __u64 record)
 {
-	struct kstrobe_jvm_frame frame = kstrobe_jvm_by_record(java, *record);
+	struct kstrobe_jvm_frame frame = kstrobe_jvm_by_record(java, record);
+
+	frame.fp = record + 8 * frame.fp;
+	return frame;
+}
+
+/*
+ * While the JVM freezes more frames into a chunk, they overwrite the record of the chunk's newest frame. The
+ * chunk has that frame's pc as well. If the frame is interpreted, it is the first above @sp.
+ */
+static inline struct kstrobe_jvm_frame kstrobe_jvm_by_chunk(struct kstrobe_jvm_walk *java, __u64 chunk, __u64 sp)
+{
+	struct kstrobe_jvm_view *view = &java->view;
+	struct kstrobe_jvm_frame frame = {
+		.pc = kstrobe_jvm_word(view, kstrobe_jvm_field(view, chunk, view->layout->continuations.chunk_pc)) - 1,
+		.sp = sp, .fp = sp + java->abi->fixed_size,
+	};
+
+	while (kstrobe_jvm_in_interpreter(java, frame.pc) && frame.fp - sp < KSTROBE_JVM_RECORD_REACH &&
+	       kstrobe_jvm_interpreted(java, &frame) < 0)
+		frame.fp += 8;
+	return frame;
+}
+
+/*
+ * Stores a frozen frame, which starts at @sp if it is compiled. Moves that to its caller, and @record to where that
+ * has its pc. Returns the last byte that the frame reaches, or zero.
+ */
+static inline __u64 kstrobe_jvm_step_frozen(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame frame,
+					    __u64 *record, __u64 *sp)
+{
 	struct kstrobe_jvm_view *view = &java->view;
 	struct kstrobe_jvm_blob blob;
 
 	if (kstrobe_jvm_in_interpreter(java, frame.pc)) {
-		int index;
+		int index = kstrobe_jvm_interpreted(java, &frame);
 
-		frame.fp = *record + 8 * frame.fp;
-		index = kstrobe_jvm_interpreted(java, &frame);
 		if (index < 0)
 			return 0;
 		kstrobe_jvm_store_method(java, index);
@@ -155,6 +182,24 @@ static inline __u64 kstrobe_jvm_step_frozen(struct kstrobe_jvm_walk *java, __u64
 	return *sp + KSTROBE_JVM_RECORD_SIZE - 1;
 }
 
+static inline bool kstrobe_jvm_is_barrier(struct kstrobe_jvm_walk *java, __u64 pc)
+{
+	return pc + 1 == kstrobe_jvm_word(&java->view, java->view.layout->continuations.barrier);
+}
+
+/* A frame that has just been copied still returns to the barrier. */
+static inline bool kstrobe_jvm_may_be_frame(struct kstrobe_jvm_walk *java, const struct kstrobe_jvm_frame *frame)
+{
+	if (kstrobe_jvm_in_interpreter(java, frame->pc))
+		return kstrobe_jvm_interpreted(java, frame) >= 0;
+	return kstrobe_jvm_heap(&java->view, frame->pc) && !kstrobe_jvm_is_barrier(java, frame->pc);
+}
+
+static inline bool kstrobe_jvm_is_yielding(struct kstrobe_jvm_walk *java)
+{
+	return java->innermost && java->innermost == kstrobe_jvm_word(&java->view, java->view.layout->continuations.yield);
+}
+
 /* Stores the frames of @chunk, as far as there is room. Returns whether they checked out. */
 static inline bool kstrobe_jvm_follow_chunk(struct kstrobe_jvm_walk *java, __u64 chunk)
 {
@@ -164,17 +209,21 @@ static inline bool kstrobe_jvm_follow_chunk(struct kstrobe_jvm_walk *java, __u64
 	__u64 sp = start + 8 * kstrobe_jvm_int_field(view, chunk, at->chunk_sp);
 	__u64 end = start + 8 * kstrobe_jvm_int_field(view, chunk, at->chunk_end);
 	__u64 record = sp - KSTROBE_JVM_RECORD_SIZE, reached = sp - 1;
+	struct kstrobe_jvm_frame frame = kstrobe_jvm_by_frozen_record(java, record);
 
 	if (at->chunk_arguments)
 		end -= 8 * kstrobe_jvm_int_field(view, chunk, at->chunk_arguments);
 	if (sp >= end)
 		return end > start;
+	if (kstrobe_jvm_is_yielding(java) && !kstrobe_jvm_may_be_frame(java, &frame))
+		frame = kstrobe_jvm_by_chunk(java, chunk, sp);
 	while (reached < end - 1) {
 		if (java->walk->next >= java->walk->limit)
 			return true;
-		reached = kstrobe_jvm_step_frozen(java, &record, &sp);
+		reached = kstrobe_jvm_step_frozen(java, frame, &record, &sp);
 		if (!reached || record >= end)
 			return false;
+		frame = kstrobe_jvm_by_frozen_record(java, record);
 	}
 	return true;
 }
@@ -203,12 +252,11 @@ static inline void kstrobe_jvm_drop_frames(struct kstrobe_walk *walk, __u64 *sta
  */
 static inline bool kstrobe_jvm_keep_once(struct kstrobe_jvm_walk *java, __u64 *frozen)
 {
-	__u64 yield = kstrobe_jvm_word(&java->view, java->view.layout->continuations.yield);
 	struct kstrobe_walk *walk = java->walk;
 	__u64 *caller = java->first + 2;
 
 	/* The JVM may have preempted the thread in a call that it made, but recursion looks the same. */
-	if (!java->innermost || java->innermost != yield)
+	if (!kstrobe_jvm_is_yielding(java))
 		return walk->regs.flags & KSTROBE_REGS_INTERRUPTED ||
 		       !kstrobe_jvm_is_same_frame(java->first, frozen);
 
@@ -235,11 +283,6 @@ static inline bool kstrobe_jvm_follow_chunks(struct kstrobe_jvm_walk *java, __u6
 			break;
 	}
 	return walk->next > frozen && kstrobe_jvm_keep_once(java, frozen);
-}
-
-static inline bool kstrobe_jvm_is_barrier(struct kstrobe_jvm_walk *java, __u64 pc)
-{
-	return pc + 1 == kstrobe_jvm_word(&java->view, java->view.layout->continuations.barrier);
 }
 
 /* @pc lies in the run's innermost blob. */

@@ -67,6 +67,11 @@ static inline bool kstrobe_jvm_cross_nmethod(struct kstrobe_jvm_walk *java,
 	    kstrobe_jvm_try(java, caller))
 		return true;
 	kstrobe_jvm_store_blob(java, blob, top->pc);
+	/* Once it has frozen all of a virtual thread's frames, the stub by which that yields moves sp to the entry. */
+	if (kstrobe_jvm_is_yielding(java) && (kstrobe_jvm_is_entry(java, top->sp) || kstrobe_jvm_is_entry(java, top->sp + 8)))
+		return kstrobe_jvm_try(java, (struct kstrobe_jvm_frame) {
+			.pc = kstrobe_jvm_word(view, view->layout->continuations.barrier) - 1, .sp = top->sp,
+		});
 	return blob->size ? kstrobe_jvm_cross_sized(java, blob, top) :
 			    kstrobe_jvm_try(java, caller);
 }

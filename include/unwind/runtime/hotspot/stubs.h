@@ -104,6 +104,9 @@ static inline bool kstrobe_jvm_cross_x86_stub(struct kstrobe_jvm_walk *java,
 	    (kstrobe_jvm_try_near(java, top, linked.pc, sender) ||
 	     kstrobe_jvm_try_near(java, top, kstrobe_jvm_reg(java, KSTROBE_X86_RAX) - 1, sender)))
 		return true;
+	if (kstrobe_x86_has_popped(view, top->pc) &&
+	    kstrobe_jvm_try_near(java, top, kstrobe_jvm_reg(java, KSTROBE_X86_RAX) - 1, sender))
+		return true;
 	if (kstrobe_jvm_try_pushed(java, linked) || kstrobe_jvm_cross_record(java, top))
 		return true;
 	/* Above what the stub has pushed lies the return address of a call to the stub. */

@@ -195,6 +195,18 @@ static inline __u64 kstrobe_x86_callee(struct kstrobe_jvm_view *view, __u64 addr
 	return (code & 0xff) == KSTROBE_X86_CALL ? address + (__s32)(code >> 8) : 0;
 }
 
+/* From JDK 20 on, the adapter to a compiled callee starts with "mov r11, rsp; pop rax", and then moves sp. */
+static inline bool kstrobe_x86_has_popped(struct kstrobe_jvm_view *view, __u64 pc)
+{
+	__u32 back;
+
+	for (back = 4; back < 16; back++) {
+		if ((__u32)kstrobe_jvm_code(view, pc - back) == 0x58dc8b4c)
+			return true;
+	}
+	return false;
+}
+
 /* Returns whether r13 has taken the caller's sp, as in the adapter to an interpreted callee. */
 static inline bool kstrobe_x86_has_sender(struct kstrobe_jvm_view *view, __u64 pc)
 {
