@@ -120,6 +120,15 @@ TEST(ocamls_rules_for_arm64_change_with_its_instructions)
 		     ARM("\x41\x0e\x20\x9e\x01\x43\x0e\x30", OCAML, SUB_32, STR_LINK, 0xf81f0ffa, 0xf90007f0, BLR_X1));
 }
 
+TEST(ocaml_5_pushes_the_frame_pointer_for_a_call_of_c)
+{
+	/* str x29, [sp, #-16]!; mov sp, x16; and after the call, mov sp, x29; ldr x29, [sp], #16 */
+	EXPECT_STREQ("0 cfa=sp+32 ra=[cfa-8]; 4 cfa=sp+48 ra=[cfa-8] x29=[cfa-48]; 8 cfa=x29+48 ra=[cfa-8] x29=[cfa-48]; "
+		     "24 cfa=sp+32 ra=[cfa-8]; 28 none",
+		     ARM("\x0e\x20\x9e\x01\x42\x0d\x1d\x44\x0d\x1f", OCAML,
+			 0xf81f0ffd, MOV_FP, 0x9100021f, BLR_X1, 0x910003bf, 0xf84107fd, BLR_X1));
+}
+
 TEST(a_record_in_the_callers_memory_is_never_looked_for_at_sp)
 {
 	/* stp x29, x30, [x1]; mov x29, x1; blr x1; mov sp, x9; mov x2, x29; ldp x29, x30, [x29] */

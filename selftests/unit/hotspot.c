@@ -222,6 +222,18 @@ TEST(a_frame_that_may_have_pushed_more_is_cut_if_it_has_two_callers)
 	EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
 }
 
+TEST(a_push_that_has_been_popped_leaves_no_doubt_on_arm64)
+{
+	/* stp x3, x1, [sp, #-16]!; then ldp x1, x3, [sp], #16, or a nop */
+	for (int is_popped = 0; is_popped < 2; is_popped++) {
+		prepare(&kstrobe_arm64);
+		memcpy(nmethod->code + 16, is_popped ? "\xe3\x07\xbf\xa9\xe1\x0f\xc1\xa8" : "\xe3\x07\xbf\xa9\x1f\x20\x03\xd5", 8);
+		recurse(32, FAKE_FRAME_SIZE, true);
+		jvm.stack[COMPILED_RECORD + 3 - FAKE_FRAME_SIZE / 8] = ADDRESS(nmethod->code[60]);
+		EXPECT_EQ(is_popped ? KSTROBE_WALK_ON : KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
+	}
+}
+
 TEST(every_instruction_of_a_frame_on_arm64)
 {
 	expect_every_instruction(_metadata, &kstrobe_arm64, (const struct line[]) {

@@ -4,7 +4,8 @@
  *
  * A function calls the collector from stubs at its end. Those have the rule of the function's body, even if
  * they are entered from within a "try", which has pushed a handler. The code that raises an exception keeps its
- * rule after it has left its frame. And on arm64, two changes of the rule are one instruction off.
+ * rule after it has left its frame. On arm64, two changes of the rule are one instruction off, and OCaml 5
+ * leaves out the push by which it saves the frame pointer for a quick call of C.
  */
 #include "elf/symtab.h"
 #include "isa/isa.h"
@@ -13,6 +14,8 @@
 
 #define MAX_FUNCTION_SIZE	(1U << 20)
 #define MAX_RAISE_LENGTH	4	/* in instructions */
+#define A64_PUSH_FP		0xf81f0ffd	/* str x29, [sp, #-16]! */
+#define A64_PUSH_SIZE		16
 
 struct corrector {
 	struct kstrobe_builder *builder;
@@ -96,6 +99,38 @@ static int correct_store(struct corrector *corrector, uint32_t at, const struct 
 	return add_patch(corrector, at, at + store->length, rule);
 }
 
+static bool pushes_fp(const struct corrector *corrector, uint32_t at, const struct kstrobe_insn *insn)
+{
+	struct kstrobe_bytes bytes = kstrobe_bytes(corrector->code + at, insn->length);
+
+	return corrector->isa->machine->isa == KSTROBE_ISA_A64 && kstrobe_read_u32(&bytes) == A64_PUSH_FP;
+}
+
+/* The instruction at @at follows that push, and points the frame pointer at it. The rule then rests on that until the pop. */
+static int correct_call_of_c(struct corrector *corrector, uint32_t at)
+{
+	uint32_t step = kstrobe_isa_alignment(corrector->isa), size = corrector->function.end - corrector->function.start;
+	struct kstrobe_rule rule = rule_at(corrector, at), claimed;
+	uint32_t end = at + step;
+	int error;
+
+	if (end >= size || !rests_on_sp(corrector, &rule))
+		return 0;
+	claimed = rule_at(corrector, end);
+	if (claimed.cfa_reg != corrector->isa->machine->fp || claimed.cfa_offset != rule.cfa_offset ||
+	    rule_at(corrector, at - step).cfa_offset != rule.cfa_offset)
+		return 0;
+	while (end < size && rule_at(corrector, end).cfa_reg == claimed.cfa_reg)
+		end += step;
+
+	rule.cfa_offset += A64_PUSH_SIZE;
+	rule.where[KSTROBE_SAVED_FP] = KSTROBE_WHERE_CFA;
+	rule.offset[KSTROBE_SAVED_FP] = -rule.cfa_offset;
+	error = add_patch(corrector, at, at + step, rule);
+	rule.cfa_reg = claimed.cfa_reg;
+	return error ?: add_patch(corrector, at + step, end, rule);
+}
+
 /* Returns how @insn sets sp, or NULL if it does not. */
 static const struct kstrobe_move *find_move_of_sp(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
 {
@@ -121,6 +156,8 @@ static int find_patches(struct corrector *corrector)
 		insn = peek(corrector, at);
 		if (insn.flow == KSTROBE_FLOW_BRANCH && insn.target > 0 && insn.target < size - at)
 			error = correct_stub(corrector, at, at + insn.target);
+		else if (pushes_fp(corrector, at, &insn))
+			error = correct_call_of_c(corrector, at + insn.length);
 		else if (of_sp && of_sp->base != machine->sp)
 			error = correct_raise(corrector, at);
 		else if (of_sp && of_sp->offset < 0 && machine->link != KSTROBE_NO_REG && insn.nr_moves == 1 &&

@@ -235,12 +235,14 @@ static inline __u32 kstrobe_a64_stub_depth(struct kstrobe_jvm_view *view, __u64 
 /* Returns whether @pc may lie in C1's check of an array's type, which branches while it has two registers pushed. */
 static inline bool kstrobe_a64_may_hide_pushes(struct kstrobe_jvm_view *view, __u64 pc)
 {
-	__u32 back;
+	__u32 back, nr_pops = 0;
 
 	for (back = 1; back <= KSTROBE_A64_TYPE_CHECK; back++) {
 		__u32 code = kstrobe_jvm_read(view, pc - 4ULL * back, 4);
 
-		if ((code & 0xffff83e0) == 0xa9bf03e0 && code != KSTROBE_A64_PUSH_RECORD)
+		/* These are "ldp A, B, [sp], #16" and "stp A, B, [sp, #-16]!". */
+		nr_pops += (code & 0xffff83e0) == 0xa8c103e0 && code != KSTROBE_A64_POP_RECORD;
+		if ((code & 0xffff83e0) == 0xa9bf03e0 && code != KSTROBE_A64_PUSH_RECORD && !nr_pops--)
 			return true;
 	}
 	return false;
