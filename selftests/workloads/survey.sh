@@ -179,6 +179,11 @@ run_gpg() {
 	profile gpg --batch --yes --passphrase secret --s2k-count 65536 --symmetric -o secret "$LIBRARIES/libcrypto.so.3"
 }
 
+run_openssl() {
+	profile sh -c 'for job in sha256 sha512 "enc -aes-128-cbc -pbkdf2 -k secret" "enc -chacha20 -pbkdf2 -k secret"; do
+		cat "$1" "$1" "$1" | openssl $job >/dev/null; done; openssl req -new -x509 -nodes -subj /CN=a -keyout key' sh "$LIBRARIES/libcrypto.so.3"
+}
+
 run_zstd() {
 	profile sh -c 'zstd -q -9 -T2 -c "$1" | zstd -q -t' sh "$LIBRARIES/libcrypto.so.3"
 }
@@ -202,7 +207,7 @@ run_crash_handler() {
 }
 
 if (($# == 0)); then
-	echo python3 sqlite3 xz openssl gcc shell "$(declare -F | sed -n 's/.* run_//p')"
+	echo python3 sqlite3 xz gcc shell "$(declare -F | sed -n 's/.* run_//p')"
 elif declare -F "run_$1" >/dev/null; then
 	"run_$1"
 else
