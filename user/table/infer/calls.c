@@ -98,7 +98,7 @@ bool kstrobe_call_is_in_doubt(const struct kstrobe_region *region, uint32_t at, 
 	       kstrobe_pairs_find(&region->doubtful, callee, 0) >= 0;
 }
 
-enum sequel { UNCLEAR, ENDS, RESUMES };
+enum sequel { UNCLEAR, STOPS, RESUMES };
 
 /* Says what the code at @next shows of the call before it, which is in @cell. */
 static enum sequel judge_sequel(const struct kstrobe_region *region, const struct kstrobe_cell *cell, uint32_t next)
@@ -106,13 +106,13 @@ static enum sequel judge_sequel(const struct kstrobe_region *region, const struc
 	const struct kstrobe_cell *after = kstrobe_region_cell(region, next);
 
 	if (after->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER))
-		return ENDS;
+		return STOPS;
 	next += kstrobe_isa_padding(region->isa, region->code + next, MIN(region->size - next, MAX_PADDING));
 	after = kstrobe_region_cell(region, next);
 	if (next == region->size || after->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER) ||
 	    (after->frame && kstrobe_region_frame(region, after)->sp != kstrobe_region_frame(region, cell)->sp &&
 	     !kstrobe_frame_has_record(kstrobe_region_frame(region, after))))
-		return ENDS;
+		return STOPS;
 	return after->flags & KSTROBE_CELL_RESUMED ? RESUMES : UNCLEAR;
 }
 
@@ -145,7 +145,7 @@ int kstrobe_find_doubtful_callees(struct kstrobe_region *region)
 		uint64_t callee = sequels.keys.at[i].a;
 		int nr_resumed = kstrobe_tally_recall(&sequels, callee, RESUMES);
 
-		if (sequels.keys.at[i].b != ENDS || nr_resumed > (int64_t)sequels.counts.at[i] * WEIGHT_OF_END ||
+		if (sequels.keys.at[i].b != STOPS || nr_resumed > (int64_t)sequels.counts.at[i] * WEIGHT_OF_END ||
 		    kstrobe_pairs_find(&region->doubtful, callee, 0) >= 0)
 			continue;
 		result = kstrobe_pairs_add(&region->doubtful, callee, 0) < 0 ? -ENOMEM : result || nr_resumed > 0;
