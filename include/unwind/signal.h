@@ -10,7 +10,9 @@
 #include "step.h"
 
 /* Besides the pc, the kernel sets three arguments, sp, and at most two more registers for a handler. */
-#define KSTROBE_SET_FOR_HANDLER	6
+#define KSTROBE_SET_FOR_HANDLER		6
+/* This allows for the largest sets of vector registers. */
+#define KSTROBE_MAX_SIGNAL_FRAME	16384
 
 static inline bool kstrobe_walk_holds(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
 				      __u64 address, __u64 value)
@@ -20,20 +22,65 @@ static inline bool kstrobe_walk_holds(struct kstrobe_walk *walk, const struct ks
 	return !kstrobe_walk_read_word(walk, machine, address, &word) && word == value;
 }
 
-/* An old signal frame may lie at sp by chance, but then most of its registers differ from the thread's. */
+static inline bool kstrobe_signal_has_mark(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
+					   __u64 frame)
+{
+	__u64 mark;
+
+	return !kstrobe_walk_read_32(walk, frame + machine->signal_mark_at, &mark) && mark == machine->signal_mark;
+}
+
+static inline bool kstrobe_signal_has_reg(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
+					  __u64 frame, __u32 reg)
+{
+	return reg < machine->nr_regs &&
+	       kstrobe_walk_holds(walk, machine, frame + machine->signal_reg[reg], walk->regs.reg[reg]);
+}
+
+/* An old signal frame may lie anywhere by chance, but then most of its registers differ from the thread's. */
+static inline __u32 kstrobe_signal_count_changes(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
+						 __u64 frame)
+{
+	__u32 reg, count = 0;
+
+	for (reg = 0; reg < machine->nr_regs; reg++)
+		count += !kstrobe_signal_has_reg(walk, machine, frame, reg);
+	return count;
+}
+
 static inline bool kstrobe_signal_is_half_delivered(struct kstrobe_walk *walk,
 						    const struct kstrobe_machine *machine, __u64 frame)
 {
-	bool has_old_part = kstrobe_walk_holds(walk, machine, frame + machine->signal_pc, walk->regs.pc);
-	__u32 reg, nr_changed = 0;
+	bool has_old_part = kstrobe_walk_holds(walk, machine, frame + machine->signal_pc, walk->regs.pc) ||
+			    (machine->link != KSTROBE_NO_REG &&
+			     (kstrobe_signal_has_reg(walk, machine, frame, machine->link) ||
+			      kstrobe_signal_has_reg(walk, machine, frame, machine->fp)));
 
-	for (reg = 0; reg < machine->nr_regs; reg++) {
-		if (!kstrobe_walk_holds(walk, machine, frame + machine->signal_reg[reg], walk->regs.reg[reg]))
-			nr_changed++;
-		else if (machine->link != KSTROBE_NO_REG && (reg == machine->link || reg == machine->fp))
-			has_old_part = true;
+	return has_old_part && kstrobe_signal_count_changes(walk, machine, frame) <= KSTROBE_SET_FOR_HANDLER;
+}
+
+/* Takes every register from the signal frame at @frame. */
+static inline int kstrobe_signal_restore(struct kstrobe_walk *walk, const struct kstrobe_machine *machine, __u64 frame)
+{
+	static const struct kstrobe_rule trampoline = { .kind = KSTROBE_RULE_SIGNAL };
+
+	walk->regs.reg[machine->sp] = frame;
+	return kstrobe_step_context(walk, machine, &trampoline);
+}
+
+/* rt_sigreturn has restored sp, and so at least half of the registers. Their frame lies below, or on another stack. */
+static inline int kstrobe_signal_finish_return(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)
+{
+	__u64 word, sp = walk->regs.reg[machine->sp], frame = (sp - machine->signal_mark_at) & ~15ULL;
+
+	for (; sp - frame < KSTROBE_MAX_SIGNAL_FRAME; frame -= 16) {
+		if (kstrobe_walk_read_word(walk, machine, frame + machine->signal_reg[machine->sp], &word))
+			break;
+		if (word == sp && kstrobe_signal_has_mark(walk, machine, frame) &&
+		    kstrobe_signal_count_changes(walk, machine, frame) <= machine->nr_regs / 2U)
+			return kstrobe_signal_restore(walk, machine, frame);
 	}
-	return has_old_part && nr_changed <= KSTROBE_SET_FOR_HANDLER;
+	return KSTROBE_END_TRANSITION;
 }
 
 /*
@@ -43,17 +90,20 @@ static inline bool kstrobe_signal_is_half_delivered(struct kstrobe_walk *walk,
 static inline int kstrobe_walk_settle(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
 				      enum kstrobe_signal_state state)
 {
-	static const struct kstrobe_rule trampoline = { .kind = KSTROBE_RULE_SIGNAL };
-	bool is_returning = state == KSTROBE_SIGNAL_RETURNING;
-	__u64 mark, frame = walk->regs.reg[machine->sp] + (is_returning ? 0 : machine->call_pushes);
+	__u64 frame = walk->regs.reg[machine->sp];
+	bool is_mixed;
 
-	if (likely(kstrobe_walk_read_32(walk, frame + machine->signal_mark_at, &mark) || mark != machine->signal_mark))
-		return state == KSTROBE_SIGNAL_UNKNOWN ? KSTROBE_WALK_ON : KSTROBE_END_TRANSITION;
-	if (is_returning ? !kstrobe_walk_holds(walk, machine, frame + machine->signal_pc, walk->regs.pc) :
-			   !kstrobe_signal_is_half_delivered(walk, machine, frame))
-		return KSTROBE_WALK_ON;
-	walk->regs.reg[machine->sp] = frame;
-	return kstrobe_step_context(walk, machine, &trampoline);
+	if (unlikely(state == KSTROBE_SIGNAL_RETURNING)) {
+		if (!kstrobe_signal_has_mark(walk, machine, frame))
+			return kstrobe_signal_finish_return(walk, machine);
+		is_mixed = kstrobe_walk_holds(walk, machine, frame + machine->signal_pc, walk->regs.pc);
+	} else {
+		frame += machine->call_pushes;
+		if (likely(!kstrobe_signal_has_mark(walk, machine, frame)))
+			return state == KSTROBE_SIGNAL_AT_HANDLER ? KSTROBE_END_TRANSITION : KSTROBE_WALK_ON;
+		is_mixed = kstrobe_signal_is_half_delivered(walk, machine, frame);
+	}
+	return is_mixed ? kstrobe_signal_restore(walk, machine, frame) : KSTROBE_WALK_ON;
 }
 
 #endif

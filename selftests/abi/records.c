@@ -30,7 +30,7 @@ TEST(the_layouts_are_fixed)
 	EXPECT_EQ(96, sizeof(struct kstrobe_ioc_stats));
 	EXPECT_EQ(40, sizeof(struct kstrobe_ioc_space));
 	EXPECT_EQ(104, offsetof(struct kstrobe_ioc_jvm, layout.continuations));
-	EXPECT_EQ(208, sizeof(struct kstrobe_ioc_jvm));
+	EXPECT_EQ(216, sizeof(struct kstrobe_ioc_jvm));
 	EXPECT_EQ(0xd300, KSTROBE_IOC_INFO);
 }
 

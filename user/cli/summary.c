@@ -43,7 +43,7 @@ static const struct cut known_cuts[] = {
 	  .cure = "samples piled up while its table was compiled; raise --ring-size, or lower -F" },
 	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "the stack was deeper than its copy; raise --stack-copy" },
 	{ .end = KSTROBE_END_TRANSITION,
-	  .cure = "the kernel was switching tasks, or handling a uprobe" },
+	  .cure = "the kernel was switching tasks, or handling a uprobe or a signal" },
 	{ .end = KSTROBE_END_KERNEL_CUT,
 	  .cure = "the kernel's own unwinder stopped early, or met a kretprobe" },
 };
