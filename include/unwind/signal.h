@@ -91,19 +91,16 @@ static inline int kstrobe_walk_settle(struct kstrobe_walk *walk, const struct ks
 				      enum kstrobe_signal_state state)
 {
 	__u64 frame = walk->regs.reg[machine->sp];
-	bool is_mixed;
 
-	if (unlikely(state == KSTROBE_SIGNAL_RETURNING)) {
-		if (!kstrobe_signal_has_mark(walk, machine, frame))
-			return kstrobe_signal_finish_return(walk, machine);
-		is_mixed = kstrobe_walk_holds(walk, machine, frame + machine->signal_pc, walk->regs.pc);
-	} else {
-		frame += machine->call_pushes;
-		if (likely(!kstrobe_signal_has_mark(walk, machine, frame)))
-			return state == KSTROBE_SIGNAL_AT_HANDLER ? KSTROBE_END_TRANSITION : KSTROBE_WALK_ON;
-		is_mixed = kstrobe_signal_is_half_delivered(walk, machine, frame);
-	}
-	return is_mixed ? kstrobe_signal_restore(walk, machine, frame) : KSTROBE_WALK_ON;
+	/* The pc is of no use in rt_sigreturn: it lies past the trampoline, where another function may start. */
+	if (unlikely(state == KSTROBE_SIGNAL_RETURNING))
+		return kstrobe_signal_has_mark(walk, machine, frame) ? kstrobe_signal_restore(walk, machine, frame) :
+								       kstrobe_signal_finish_return(walk, machine);
+	frame += machine->call_pushes;
+	if (likely(!kstrobe_signal_has_mark(walk, machine, frame)))
+		return state == KSTROBE_SIGNAL_AT_HANDLER ? KSTROBE_END_TRANSITION : KSTROBE_WALK_ON;
+	return kstrobe_signal_is_half_delivered(walk, machine, frame) ? kstrobe_signal_restore(walk, machine, frame) :
+									KSTROBE_WALK_ON;
 }
 
 #endif

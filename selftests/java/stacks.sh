@@ -101,7 +101,6 @@ expect_resumed() {
 	record -- "${JAVA[@]}" -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Resumed::* "$@"
 	expect_stacks "$UNCUT.*;Resumed.bottom$J" "$chain(;|\$)" 1000
 	expect_stacks ";Resumed.hot$J\$" "$chain;Resumed.hot$J\$" 999
-	expect_stacks ';thaw<' "${carrier}jdk.internal.vm.Continuation.enterSpecial$J;StubRoutines[^;]*;thaw<" 990
 }
 
 test_a_virtual_thread_that_has_been_resumed() {
@@ -110,6 +109,12 @@ test_a_virtual_thread_that_has_been_resumed() {
 
 test_a_virtual_thread_with_interpreted_frames_and_wide_pointers() {
 	WORK_ROUNDS=20 expect_resumed -Xint -XX:-UseCompressedOops Resumed 5000
+}
+
+test_a_virtual_thread_that_is_being_thawed() {
+	grep -q '^JAVA_VERSION="2' "$JAVA_HOME/release" || skip no-virtual-threads
+	WORK_ROUNDS=3000 record -- "${JAVA[@]}" Resumed 1
+	expect_stacks ';thaw<' "$THREAD.*;jdk.internal.vm.Continuation.enterSpecial$J;StubRoutines[^;]*;thaw<" 990
 }
 
 run_tests

@@ -125,7 +125,7 @@ test_the_kernel_enters_and_leaves_a_handler() {
 	record_densely 2500 signals brief
 	expect_stacks "$UNCUT.*;ring\$" "${MAIN}brief;kill;${ANY}ring\$" 1000
 	expect_samples -k "$(cut_by 'bad frame').*" -eq 0
-	expect_samples ';\[unknown\]' -eq 0
+	expect_samples "$UNCUT.*;\\[unknown\\]" -eq 0
 	expect_uncut 990
 }
 

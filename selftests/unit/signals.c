@@ -89,7 +89,7 @@ static const char *walk_in_sigreturn(const struct kstrobe_machine *machine, int 
 TEST(sigreturn_may_have_restored_either_sp_or_the_pc)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
-		EXPECT_STREQ("4 0 1 2", walk_in_sigreturn(machines[i], TRAMPOLINE, SIGNAL_FRAME));
+		EXPECT_STREQ("0 1 2", walk_in_sigreturn(machines[i], TRAMPOLINE, SIGNAL_FRAME));
 		EXPECT_STREQ("0 1 2", walk_in_sigreturn(machines[i], LEAF, SIGNAL_FRAME));
 		EXPECT_STREQ("0 1 2", walk_in_sigreturn(machines[i], TRAMPOLINE, OLD_SP));
 		/* No signal frame below has this sp, as when the handler has run on another stack. */
