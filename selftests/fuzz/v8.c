@@ -38,8 +38,9 @@ static void place(bool has_listing)
 {
 	size_t nr = MIN(2 * MAX_FRAMES, kstrobe_bytes_left(&memory) / sizeof(__u64));
 	__u64 *words = memcpy(malloc(nr * sizeof(*words)), memory.at, nr * sizeof(*words));
+	const __u64 *placed = words;
 
-	assert((size_t)kstrobe_v8_runtime.place_frames(NULL, words, nr, has_listing) <= nr);
+	assert((size_t)kstrobe_v8_runtime.place_frames(NULL, &placed, nr, words, has_listing) <= nr);
 	free(words);
 }
 
