@@ -65,14 +65,28 @@ bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t st
 	return true;
 }
 
+static bool saves_link(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if (move->kind == KSTROBE_MOVE_STORE && move->reg == machine->link && move->base == machine->sp)
+			return true;
+	}
+	return false;
+}
+
 bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t start)
 {
 	struct kstrobe_insn insn = { .flow = KSTROBE_FLOW_NEXT };
 	uint32_t at;
 
 	for (at = start; at < region->size && at - start <= MAX_POP_DISTANCE && insn.flow <= KSTROBE_FLOW_PADDING;
-	     at += insn.length)
+	     at += insn.length) {
 		insn = peek(region, at);
+		if (saves_link(region->isa->machine, &insn))
+			return false;
+	}
 	return insn.flow == KSTROBE_FLOW_CALL;
 }
 

@@ -17,7 +17,7 @@ bool kstrobe_is_helper(struct kstrobe_region *region, int64_t at);
  */
 bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t start);
 
-/* Returns true if the code at @start makes a call before it branches. */
+/* Returns true if the code at @start makes a call before it branches, and has not saved the link register as a prologue would. */
 bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t start);
 
 /*
