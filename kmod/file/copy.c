@@ -21,6 +21,9 @@
 #define FRESH_SECONDS	300
 #define FRESH_BYTES	SZ_8M
 
+/* The reader has this long to read a file that has gone, before its copy may make way. */
+#define READER_TIME	(30ULL * NSEC_PER_SEC)
+
 struct kstrobe_copy {
 	struct list_head link;
 	struct kstrobe_file *file;
@@ -49,16 +52,28 @@ static void drop(struct kstrobe_copy *copy)
 	kstrobe_free(copy);
 }
 
-static void evict_for(u64 size, bool drop_sampled)
+static bool was_not_sampled(const struct kstrobe_file *file)
+{
+	return !READ_ONCE(file->was_sampled);
+}
+
+/* The copy of a file that has been sampled and unmapped may be all that is left of it. */
+static bool is_replaceable(const struct kstrobe_file *file)
+{
+	return atomic_read(&file->users) > 0 ||
+	       ktime_get_mono_fast_ns() > READ_ONCE(file->last_used) + READER_TIME;
+}
+
+/* Drops the oldest copies that @may_drop allows. Returns whether there is room for @size bytes. */
+static bool make_room(u64 size, bool (*may_drop)(const struct kstrobe_file *file))
 {
 	struct kstrobe_copy *copy, *next;
 
 	list_for_each_entry_safe(copy, next, &copies, link) {
-		if (total_bytes + size <= budget())
-			break;
-		if (drop_sampled || !READ_ONCE(copy->file->was_sampled))
+		if (total_bytes + size > budget() && may_drop(copy->file))
 			drop(copy);
 	}
+	return total_bytes + size <= budget();
 }
 
 static void keep(struct kstrobe_file *file, struct kstrobe_copy *copy)
@@ -66,12 +81,15 @@ static void keep(struct kstrobe_file *file, struct kstrobe_copy *copy)
 	mutex_lock(&lock);
 	if (file->copy)
 		drop(file->copy);
-	evict_for(file->version.size, false);
-	evict_for(file->version.size, true);
-	copy->file = file;
-	WRITE_ONCE(file->copy, copy);
-	list_add_tail(&copy->link, &copies);
-	total_bytes += file->version.size;
+	if (make_room(file->version.size, was_not_sampled) ||
+	    make_room(file->version.size, is_replaceable)) {
+		copy->file = file;
+		WRITE_ONCE(file->copy, copy);
+		list_add_tail(&copy->link, &copies);
+		total_bytes += file->version.size;
+	} else {
+		kstrobe_free(copy);
+	}
 	mutex_unlock(&lock);
 }
 

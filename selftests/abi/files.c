@@ -141,6 +141,27 @@ TEST(a_proxy_reads_like_its_file_and_holds_nothing)
 	EXPECT_EQ(0, seen.st_size);
 }
 
+#define SPIN "-c 'i=0; while [ $i -lt 5000 ]; do i=$((i+1)); done'"
+
+TEST(a_sampled_program_that_has_gone_outlasts_newer_copies)
+{
+	int fd = open_session(), id, i;
+
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_PROCESS, .id = getpid()));
+	ASSERT_EQ(0, shell("cp /bin/dash gone"));
+	id = kstrobe_device_file_add(fd, "gone");
+	ASSERT_EQ(0, add_clock(fd, 999));
+	ASSERT_EQ(0, PLAIN(fd, START));
+	ASSERT_EQ(0, shell("./gone " SPIN "; rm gone"));
+	ASSERT_TRUE(EVENTUALLY(!(kstrobe_device_file_path(fd, id, NULL, 0) & KSTROBE_FILE_MAPPED)));
+
+	/* Together these are more than all copies may be. */
+	for (i = 0; i < 9; i++)
+		ASSERT_EQ(0, shell("f=new%d; cat /bin/dash /dev/zero | head -c 8M >$f; chmod +x $f; ./$f " SPIN, i));
+	EXPECT_GE(open_by_id(fd, id), 0);
+}
+
 TEST(a_proxy_never_gives_other_contents)
 {
 	int fd = open_session(), proxy, id;
