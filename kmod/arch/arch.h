@@ -14,7 +14,7 @@
  * kstrobe_arch_snapshot()	copies all of them, for the kernel's own code
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()
  * kstrobe_arch_pmd_is_huge()	whether a present entry maps memory, and not a table
- * kstrobe_arch_syscall_argument()	the first argument of the system call in progress
+ * kstrobe_arch_syscall_argument()	one of the first three arguments of the system call in progress
  * kstrobe_arch_user_pointer()	confines an address to user space, under speculation too. Nothing of
  *				the kernel's lies within the 4 KiB from there
  */

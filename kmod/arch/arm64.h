@@ -75,9 +75,10 @@ static inline bool kstrobe_arch_pmd_is_huge(pmd_t pmd)
 	return !pmd_table(pmd);
 }
 
-static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *regs)
+static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *regs, int n)
 {
-	return regs->orig_x0 & (KSTROBE_KERNEL_HALF - 1);
+	/* The first may be an address with a tag. */
+	return n ? regs->regs[n] : regs->orig_x0 & (KSTROBE_KERNEL_HALF - 1);
 }
 
 static __always_inline const void __user *kstrobe_arch_user_pointer(u64 address)

@@ -80,9 +80,9 @@ static inline bool kstrobe_arch_pmd_is_huge(pmd_t pmd)
 	return pmd_flags(pmd) & _PAGE_PSE;
 }
 
-static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *regs)
+static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *regs, int n)
 {
-	return regs->di;
+	return (unsigned long[]) { regs->di, regs->si, regs->dx }[n];
 }
 
 /* The page at TASK_SIZE_MAX is never mapped, so a read of a bad address faults there. */

@@ -5,11 +5,14 @@
 
 #include <linux/ptrace.h>
 
-/* The module asks only for the first argument. */
+/* The module asks only for the first four arguments. */
 #if !defined(KSTROBE_HAS_regs_get_kernel_argument) && defined(CONFIG_ARM64)
-#define regs_get_kernel_argument(from, zero) ((from)->regs[0])
+#define regs_get_kernel_argument(from, n) ((from)->regs[n])
 #elif !defined(KSTROBE_HAS_regs_get_kernel_argument)
-#define regs_get_kernel_argument(from, zero) ((from)->di)
+static inline unsigned long regs_get_kernel_argument(struct pt_regs *regs, unsigned int n)
+{
+	return (unsigned long[]) { regs->di, regs->si, regs->dx, regs->cx }[n];
+}
 #endif
 
 /*

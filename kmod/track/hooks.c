@@ -29,35 +29,45 @@ static int kstrobe_hook_map(struct kprobe *probe, struct pt_regs *regs)
 
 	if (kstrobe_vma_is_code(vma)) {
 		kstrobe_handler_enter();
-		kstrobe_space_mapped(hooks_of(probe)->spaces, vma);
+		kstrobe_space_mapped(hooks_of(probe)->spaces, kstrobe_placement_of(vma));
 		kstrobe_handler_exit();
 		kstrobe_kprobe_mask_debug();
 	}
 	return 0;
 }
 
-/* copy_vma(&vma, ...) is called when mremap moves a mapping. */
+/* copy_vma(&vma, addr, len, pgoff, ...) is called when mremap moves a mapping. */
 static int kstrobe_hook_move(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct **vma = (void *)regs_get_kernel_argument(regs, 0);
+	const struct kstrobe_placement moved = {
+		.vma = *vma,
+		.start = regs_get_kernel_argument(regs, 1),
+		.size = regs_get_kernel_argument(regs, 2),
+		.pgoff = regs_get_kernel_argument(regs, 3),
+	};
 
 	if (kstrobe_vma_is_code(*vma)) {
 		kstrobe_handler_enter();
-		kstrobe_space_moved(hooks_of(probe)->spaces, *vma);
+		kstrobe_space_mapped(hooks_of(probe)->spaces, moved);
 		kstrobe_handler_exit();
 		kstrobe_kprobe_mask_debug();
 	}
 	return 0;
 }
 
-/* mremap calls neither of those functions when it grows a mapping in place. */
+/* mremap(addr, old_len, new_len, ...) calls neither of those when it grows a mapping in place. */
 static int kstrobe_hook_resize(struct kprobe *probe, struct pt_regs *regs)
 {
-	kstrobe_handler_enter();
-	kstrobe_space_resizing(hooks_of(probe)->spaces,
-			       kstrobe_arch_syscall_argument(task_pt_regs(current)));
-	kstrobe_handler_exit();
-	kstrobe_kprobe_mask_debug();
+	const struct pt_regs *call = task_pt_regs(current);
+
+	if (kstrobe_arch_syscall_argument(call, 2) > kstrobe_arch_syscall_argument(call, 1)) {
+		kstrobe_handler_enter();
+		kstrobe_space_growing(hooks_of(probe)->spaces,
+				      kstrobe_arch_syscall_argument(call, 0));
+		kstrobe_handler_exit();
+		kstrobe_kprobe_mask_debug();
+	}
 	return 0;
 }
 

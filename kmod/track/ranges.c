@@ -49,31 +49,34 @@ static bool is_generated(struct vm_area_struct *vma)
 }
 
 /* A frame has 32 bits for the offset. Code past that counts as anonymous. */
-static bool has_nameable_file(struct vm_area_struct *vma)
+static bool has_nameable_file(struct kstrobe_placement placement)
 {
+	struct vm_area_struct *vma = placement.vma;
+
 	return vma->vm_file && S_ISREG(file_inode(vma->vm_file)->i_mode) && !is_generated(vma) &&
-	       vma->vm_pgoff + vma_pages(vma) <= SZ_4G >> PAGE_SHIFT;
+	       placement.pgoff + (placement.size >> PAGE_SHIFT) <= SZ_4G >> PAGE_SHIFT;
 }
 
-static int describe(struct kstrobe_range_lists *lists, struct vm_area_struct *vma,
+static int describe(struct kstrobe_range_lists *lists, struct kstrobe_placement placement,
 		    struct kstrobe_code_range *code, bool may_sleep)
 {
+	struct vm_area_struct *vma = placement.vma;
 	struct kstrobe_file *file = NULL;
 
 	*code = (struct kstrobe_code_range) {
-		.start = vma->vm_start,
-		.end = vma->vm_end,
+		.start = placement.start,
+		.end = placement.start + placement.size,
 		.mapping = vma->vm_file ? vma->vm_file->f_mapping : NULL,
 		.has_own_pages = !vma->vm_file || vma->anon_vma,
 	};
-	if (has_nameable_file(vma))
+	if (has_nameable_file(placement))
 		file = kstrobe_file_get(lists->files, vma, may_sleep);
 	else if (!vma->vm_file && is_vdso(vma))
 		file = kstrobe_file_get_vdso(lists->files);
 
 	if (!IS_ERR_OR_NULL(file)) {
 		code->file = file;
-		code->offset = vma->vm_pgoff << PAGE_SHIFT;
+		code->offset = placement.pgoff << PAGE_SHIFT;
 	}
 	code->over_limit = file == ERR_PTR(-ENFILE);
 	return file == ERR_PTR(-ENOMEM) ? -ENOMEM : 0;
@@ -147,7 +150,7 @@ struct kstrobe_ranges *kstrobe_ranges_scan(struct kstrobe_range_lists *lists, st
 			skip--;
 			continue;
 		}
-		if (describe(lists, vma, &code, true)) {
+		if (describe(lists, kstrobe_placement_of(vma), &code, true)) {
 			kstrobe_ranges_put(ranges);
 			return NULL;
 		}
@@ -166,12 +169,12 @@ static bool covers(const struct kstrobe_code_range *old, const struct kstrobe_co
 
 struct kstrobe_ranges *kstrobe_ranges_extend(struct kstrobe_range_lists *lists,
 					     struct kstrobe_ranges *older,
-					     struct vm_area_struct *vma)
+					     struct kstrobe_placement placement)
 {
 	struct kstrobe_ranges *ranges = NULL;
 	struct kstrobe_code_range code;
 
-	if (describe(lists, vma, &code, false))
+	if (describe(lists, placement, &code, false))
 		return NULL;
 
 	/* A JIT that toggles its pages between writable and executable adds nothing. */

@@ -54,6 +54,23 @@ void kstrobe_range_lists_deinit(struct kstrobe_range_lists *lists);
 /* Refills the pool from which hooks take lists. */
 void kstrobe_range_lists_refill(struct kstrobe_range_lists *lists);
 
+/* Says where a part of @vma is mapped, or is about to be. */
+struct kstrobe_placement {
+	struct vm_area_struct *vma;
+	unsigned long start, size;
+	pgoff_t pgoff;
+};
+
+static inline struct kstrobe_placement kstrobe_placement_of(struct vm_area_struct *vma)
+{
+	return (struct kstrobe_placement) {
+		.vma = vma,
+		.start = vma->vm_start,
+		.size = vma->vm_end - vma->vm_start,
+		.pgoff = vma->vm_pgoff,
+	};
+}
+
 /* A growing stack is reported without the write lock, so executable stacks are left out. */
 static inline bool kstrobe_vma_is_code(const struct vm_area_struct *vma)
 {
@@ -69,12 +86,12 @@ struct kstrobe_ranges *kstrobe_ranges_scan(struct kstrobe_range_lists *lists, st
 					   bool includes_reserves);
 
 /*
- * Adds @vma to a list, for a hook. Returns @older if that already describes @vma, a new list that
+ * Adds a range to a list, for a hook. Returns @older if that already describes it, a new list that
  * has taken over the reference on @older, or NULL if it cannot make one.
  */
 struct kstrobe_ranges *kstrobe_ranges_extend(struct kstrobe_range_lists *lists,
 					     struct kstrobe_ranges *older,
-					     struct vm_area_struct *vma);
+					     struct kstrobe_placement placement);
 
 /* Drops a reference. Neither an NMI nor a kprobe's handler may call this. */
 void kstrobe_ranges_put(struct kstrobe_ranges *ranges);

@@ -417,9 +417,10 @@ static struct kstrobe_space *first_mapping(struct kstrobe_spaces *spaces, struct
 	return publish(spaces, space, mm);
 }
 
-void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct vm_area_struct *vma)
+void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct kstrobe_placement placement)
 {
-	struct mm_struct *mm = vma->vm_mm;
+	unsigned long pages = placement.size >> PAGE_SHIFT;
+	struct mm_struct *mm = placement.vma->vm_mm;
 	struct kstrobe_space *space = find(spaces, mm);
 	struct kstrobe_ranges *ranges = NULL;
 
@@ -428,9 +429,9 @@ void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct vm_area_struct *
 	if (!space)
 		return;
 	/* Some callers count the VMA in exec_vm before this, and some after. */
-	if (!READ_ONCE(space->is_stale) && mm->exec_vm <= space->exec_limit + vma_pages(vma))
+	if (!READ_ONCE(space->is_stale) && mm->exec_vm <= space->exec_limit + pages)
 		ranges = kstrobe_ranges_extend(&spaces->lists, rcu_dereference_sched(space->ranges),
-					       vma);
+					       placement);
 	if (!ranges) {
 		mark_stale(spaces, space);
 		return;
@@ -438,22 +439,14 @@ void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct vm_area_struct *
 
 	rcu_assign_pointer(space->ranges, ranges);
 	/* Pairs with the acquire of exec_limit in is_trusted(). */
-	smp_store_release(&space->exec_limit, mm->exec_vm + vma_pages(vma));
+	smp_store_release(&space->exec_limit, mm->exec_vm + pages);
 	announce(spaces, space, ranges);
 	if (ranges->layers > TIDY_LAYERS)
 		request_scan(spaces, space);
 }
 
-void kstrobe_space_moved(struct kstrobe_spaces *spaces, struct vm_area_struct *vma)
-{
-	struct kstrobe_space *space = find(spaces, vma->vm_mm);
-
-	if (space)
-		mark_stale(spaces, space);
-}
-
 /* Code that grows could cover a library that has just been unmapped, and is still on the list. */
-void kstrobe_space_resizing(struct kstrobe_spaces *spaces, unsigned long address)
+void kstrobe_space_growing(struct kstrobe_spaces *spaces, unsigned long address)
 {
 	struct kstrobe_space *space = find(spaces, current->mm);
 

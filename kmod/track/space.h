@@ -102,9 +102,8 @@ static inline void kstrobe_spaces_expect_exec_hook(struct kstrobe_spaces *spaces
 /* The rest runs in an RCU-sched read section, and obeys the rules of NMI context. */
 
 /* The hooks call these. */
-void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct vm_area_struct *vma);
-void kstrobe_space_moved(struct kstrobe_spaces *spaces, struct vm_area_struct *vma);
-void kstrobe_space_resizing(struct kstrobe_spaces *spaces, unsigned long address);
+void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct kstrobe_placement placement);
+void kstrobe_space_growing(struct kstrobe_spaces *spaces, unsigned long address);
 void kstrobe_space_fork(struct kstrobe_spaces *spaces, struct task_struct *child);
 void kstrobe_space_exec(struct kstrobe_spaces *spaces);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How the reader learns of generated code, and what a JVM's layout does. */
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <poll.h>
 
 #include "lib/jvm.h"
@@ -97,6 +98,33 @@ TEST(shared_code_is_anonymous_if_it_can_have_been_generated)
 	EXPECT_TRUE(is_listed(&space, view, false));
 	EXPECT_TRUE(is_listed(&space, loaded, true));
 	EXPECT_TRUE(is_listed(&space, installed, true));
+}
+
+/* A page fault's sample does not wait for a scan, as that of SAMPLE_NOW would. */
+TEST(moving_code_cuts_no_stack)
+{
+	struct kstrobe_ioc_source faults = {
+		.kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS, .period = 1,
+	};
+	const size_t page = getpagesize();
+	char *code = map_code(page, open("/bin/sh", O_RDONLY));
+	char *room = mmap(NULL, 20 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *data = mmap(NULL, 20 * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const struct kstrobe_sample *sample;
+	int fd = follow_self(), i, nr = 0;
+
+	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
+	ASSERT_EQ(0, CALL(fd, SOURCE, &faults));
+	ASSERT_EQ(0, PLAIN(fd, START));
+	for (i = 0; i < 20; i++) {
+		code = mremap(code, page, page, MREMAP_MAYMOVE | MREMAP_FIXED, room + i * page);
+		ASSERT_NE(MAP_FAILED, code);
+		data[i * page] = 1;
+	}
+	ASSERT_EQ(0, PLAIN(fd, STOP));
+	for (; (sample = next_sample(fd, NULL)); nr++)
+		EXPECT_NE(KSTROBE_END_MAPPINGS, sample->end);
+	EXPECT_GE(nr, 20);
 }
 
 TEST(a_layout_belongs_to_one_space_for_its_life)
