@@ -42,15 +42,11 @@ static bool agree(const struct kstrobe_rule *want, const struct kstrobe_rule *go
 	       (!is_call && (want->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_SAME || !want->cfa_offset));
 }
 
-/*
- * Two cases have nothing to compare. While libgcc lands an exception, its frame has the handler's registers.
- * And CFI need not say that a library's entry point, or a thread's first code, has no caller.
- */
-static bool compares(const struct kstrobe_rule *want, const struct kstrobe_rule *got)
+/* While libgcc lands an exception, its frame has the handler's registers, so there is nothing to compare. */
+static bool compares(const struct kstrobe_rule *want)
 {
 	return want->kind == KSTROBE_RULE_ROOT ||
-	       (want->kind == KSTROBE_RULE_OFFSET && want->where[KSTROBE_SAVED_FP] != KSTROBE_WHERE_LOST &&
-		got->kind != KSTROBE_RULE_ROOT);
+	       (want->kind == KSTROBE_RULE_OFFSET && want->where[KSTROBE_SAVED_FP] != KSTROBE_WHERE_LOST);
 }
 
 static void check_function(const char *path, struct kstrobe_image *image, struct kstrobe_extent extent,
@@ -68,14 +64,14 @@ static void check_function(const char *path, struct kstrobe_image *image, struct
 		at += insn.length;
 		want = kstrobe_table_lookup(truth->data, extent.start + at - 1);
 		got = kstrobe_table_lookup(inferred->data, extent.start + at - 1);
-		if (insn.flow == KSTROBE_FLOW_PADDING || !compares(want, got))
+		if (insn.flow == KSTROBE_FLOW_PADDING || !compares(want))
 			continue;
 		total->places++;
 		if (agree(want, got, insn.flow == KSTROBE_FLOW_CALL))
 			total->right++;
 		else if (got->kind != KSTROBE_RULE_NONE && ++total->wrong && getenv("V"))
-			fprintf(stderr, "# %s: %#x%s: r%u%+d for r%u%+d\n", path, extent.start + at - insn.length,
-				insn.flow == KSTROBE_FLOW_CALL ? " call" : "", got->cfa_reg, got->cfa_offset,
+			fprintf(stderr, "# %s: %#x%s: %sr%u%+d for r%u%+d\n", path, extent.start + at - insn.length,
+				insn.flow == KSTROBE_FLOW_CALL ? " call" : "", got->kind == KSTROBE_RULE_ROOT ? "root " : "", got->cfa_reg, got->cfa_offset,
 				want->cfa_reg, want->cfa_offset);
 	}
 	free(code);
@@ -87,6 +83,7 @@ static void check_file(const char *path, struct kstrobe_image *image)
 	struct kstrobe_table_input by_all = { .image = image, .origins = KSTROBE_ALL_ORIGINS };
 	struct kstrobe_table_input by_code = { .image = image, .origins = 1U << KSTROBE_FROM_CODE };
 	struct kstrobe_table *listed = NULL, *truth = NULL, *inferred = NULL;
+	struct kstrobe_extent entry = { 0 };
 	size_t i;
 
 	if (image->size > MAX_FILE_SIZE)
@@ -94,9 +91,15 @@ static void check_file(const char *path, struct kstrobe_image *image)
 	if (kstrobe_table_compile(&by_cfi, &listed) || kstrobe_table_compile(&by_all, &truth) ||
 	    kstrobe_table_compile(&by_code, &inferred))
 		ksft_exit_fail_msg("%s: %s\n", path, kstrobe_last_error());
+	/* A library that can also be run has an entry point whose CFI is that of an ordinary function. */
+	if (image->header.e_entry)
+		kstrobe_image_code_extent(image, image->header.e_entry, 1, &entry);
 	/* Only the functions that have CFI count, and that is taken with its known faults corrected. */
-	for (i = 0; i < listed->functions.nr; i++)
-		check_function(path, image, listed->functions.at[i], truth, inferred);
+	for (i = 0; i < listed->functions.nr; i++) {
+		if (listed->functions.at[i].start != entry.start ||
+		    kstrobe_table_lookup(truth->data, entry.start)->kind == KSTROBE_RULE_ROOT)
+			check_function(path, image, listed->functions.at[i], truth, inferred);
+	}
 	kstrobe_table_destroy(listed);
 	kstrobe_table_destroy(truth);
 	kstrobe_table_destroy(inferred);
