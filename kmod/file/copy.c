@@ -35,7 +35,7 @@ struct kstrobe_copy {
  * system.
  */
 static DEFINE_MUTEX(lock);
-static LIST_HEAD(copies);	/* the oldest comes first */
+static LIST_HEAD(copies);
 static u64 total_bytes;
 
 static u64 budget(void)
@@ -64,16 +64,23 @@ static bool is_replaceable(const struct kstrobe_file *file)
 	       ktime_get_mono_fast_ns() > READ_ONCE(file->last_used) + READER_TIME;
 }
 
-/* Drops the oldest copies that @may_drop allows. Returns whether there is room for @size bytes. */
+/* Drops the largest copies that @may_drop allows. Returns whether there is room for @size bytes. */
 static bool make_room(u64 size, bool (*may_drop)(const struct kstrobe_file *file))
 {
-	struct kstrobe_copy *copy, *next;
+	while (total_bytes + size > budget()) {
+		struct kstrobe_copy *copy, *largest = NULL;
 
-	list_for_each_entry_safe(copy, next, &copies, link) {
-		if (total_bytes + size > budget() && may_drop(copy->file))
-			drop(copy);
+		list_for_each_entry(copy, &copies, link) {
+			if (may_drop(copy->file) &&
+			    (!largest || copy->file->version.size > largest->file->version.size))
+				largest = copy;
+		}
+		if (!largest)
+			return false;
+		drop(largest);
+		cond_resched();
 	}
-	return total_bytes + size <= budget();
+	return true;
 }
 
 static void keep(struct kstrobe_file *file, struct kstrobe_copy *copy)
