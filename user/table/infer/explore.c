@@ -114,11 +114,20 @@ static void commit(struct kstrobe_region *region)
 	}
 }
 
+/* Returns the number of @frame, or an error. Most instructions have the frame of the one before. */
+static int number_frame(struct kstrobe_region *region, const struct kstrobe_frame *frame)
+{
+	if (region->last_frame < 0 ||
+	    memcmp(frame, kstrobe_struct_set_get(&region->frames, region->last_frame), sizeof(*frame)) != 0)
+		region->last_frame = kstrobe_struct_set_add(&region->frames, frame);
+	return region->last_frame;
+}
+
 /* Records that the frame is @frame at the start of @insn, which lies at @at. */
 static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *insn,
 		 const struct kstrobe_frame *frame)
 {
-	int result, number = kstrobe_struct_set_add(&region->frames, frame);
+	int result, number = number_frame(region, frame);
 	uint32_t next, step = kstrobe_isa_alignment(region->isa);
 	/* A jump with the stack unknown leaves the function, as longjmp does. */
 	bool is_switch = insn->flow == KSTROBE_FLOW_SWITCH && !has_left_stack(frame) &&

@@ -25,6 +25,7 @@ int kstrobe_region_init(struct kstrobe_region *region, const struct kstrobe_isa 
 		.code = code,
 		.size = size >> isa->alignment_shift << isa->alignment_shift,
 		.cells = calloc((size >> isa->alignment_shift) + 1, sizeof(*region->cells)),
+		.last_frame = -1,
 		.steps_left = steps_for(size),
 	};
 	if (!region->cells)

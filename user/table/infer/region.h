@@ -64,6 +64,7 @@ struct kstrobe_region {
 	struct kstrobe_cell *cells;
 	struct kstrobe_bitset starts_and_switches;	/* the indexes of those two kinds of cell */
 	struct kstrobe_struct_set frames;
+	int last_frame;				/* the number of the one that was last used, if not negative */
 	DECLARE_ARRAY(uint32_t, starts);	/* functions that are known, but not explored yet */
 	struct kstrobe_pairs doubtful;		/* the callees that may not return */
 	DECLARE_ARRAY(struct kstrobe_path, postponed);	/* what follows the calls of those */
