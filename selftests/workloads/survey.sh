@@ -141,9 +141,15 @@ compare = CFUNCTYPE(c_int, POINTER(c_int), POINTER(c_int))(lambda a, b: a[0] - b
 CDLL(None).qsort((c_int * 8000)(*(i * 7919 % 8009 for i in range(8000))), 8000, 4, compare)'
 }
 
+# OpenBLAS does not know the emulator's CPU, and would choose code that no real one runs.
+[[ $HOSTTYPE != x86_64 ]] || export OPENBLAS_CORETYPE=Haswell
+
+run_dgemm() {
+	profile python3 -S -c 'from ctypes import *; n = 500; a, c = ((c_double * n * n)() for _ in "ac"); one = c_double(1)
+for _ in range(10): CDLL("libopenblas.so.0").cblas_dgemm(101, 111, 111, n, n, n, one, a, n, a, n, one, c, n)'
+}
+
 run_numpy() {
-	# OpenBLAS does not know the emulator's CPU, and would choose code that no real one runs.
-	[[ $HOSTTYPE != x86_64 ]] || export OPENBLAS_CORETYPE=Haswell
 	profile python3 -c 'import numpy; a = numpy.random.rand(300, 300); numpy.linalg.inv(a @ a); numpy.fft.fft2(a); numpy.sort(a)'
 }
 
