@@ -70,15 +70,15 @@ struct kstrobe_ioc_info {
 #define KSTROBE_CONFIG_IDLE		(1U << 3)	/* sample the idle task too */
 #define KSTROBE_CONFIG_DEFER_JIT	(1U << 4)	/* leave a JIT's code to the reader */
 
-/* With KSTROBE_CONFIG_DEFER_JIT, a JIT's stack is copied whole if it has no more bytes than this. */
-#define KSTROBE_JIT_STACK_COPY(stack_copy) ((stack_copy) < 32768 ? 4 * (stack_copy) : 131072)
+/* With KSTROBE_CONFIG_DEFER_JIT, a stack is copied whole if it has no more bytes than this. */
+#define KSTROBE_WHOLE_STACK_COPY(stack_copy) ((stack_copy) < 32768 ? 4 * (stack_copy) : 131072)
 
 /**
  * struct kstrobe_ioc_config - the argument of KSTROBE_IOC_CONFIG
  * @size: the size of the argument, in bytes
  * @flags: KSTROBE_CONFIG_*
  * @max_depth: the most frames in a sample
- * @stack_copy: the most bytes of stack in a deferred sample; but see %KSTROBE_JIT_STACK_COPY
+ * @stack_copy: the most bytes of stack in a deferred sample; but see %KSTROBE_WHOLE_STACK_COPY
  * @ring_size: the bytes in each CPU's ring, a power of two
  * @wakeup_bytes: the bytes in one ring at which the reader wakes at once
  * @max_ranges: the most executable ranges in one process

@@ -84,18 +84,15 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 	u32 ranges_offset = sample->header.size + sizeof(*deferred);
 	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
 	u32 others = hijacks_offset + lists_size;
-	u32 size = stack_size(task, start, sampler->stack_copy);
+	u32 most = kstrobe_defer_max_copy(sampler->flags, sampler->stack_copy);
+	u32 size = stack_size(task, start, most + sizeof(u64));
 	bool has_jit = cpu->user.walk.defers_jit && cpu->user.walk.has_unknown_jit;
 
-	/* A table comes in the end, but every stack of a JIT depends on its copy. */
-	if (has_jit) {
-		u32 most = KSTROBE_JIT_STACK_COPY(sampler->stack_copy);
-		u32 whole = stack_size(task, start, most + sizeof(u64));
-
+	if (has_jit)
 		others += KSTROBE_FINGERPRINTS_SIZE;
-		if (whole <= most && can_spare(&cpu->ring, others + whole))
-			size = whole;
-	}
+	/* A larger copy is worth its space only if it has the whole stack. */
+	if (size > most || !can_spare(&cpu->ring, others + size))
+		size = min(size, sampler->stack_copy);
 	if (!can_spare(&cpu->ring, others + size))
 		return NULL;
 

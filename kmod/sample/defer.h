@@ -7,13 +7,18 @@
 #include "track/ranges.h"
 #include "unwind/runtime/jit/fingerprint.h"
 
+static inline u32 kstrobe_defer_max_copy(u32 config_flags, u32 stack_copy)
+{
+	return config_flags & KSTROBE_CONFIG_DEFER_JIT ? KSTROBE_WHOLE_STACK_COPY(stack_copy) : stack_copy;
+}
+
 /* Returns the most bytes that deferring adds to a sample. */
 static inline u32 kstrobe_defer_max_size(const struct kstrobe_ioc_config *config)
 {
-	u32 copy = config->stack_copy;
+	u32 copy = kstrobe_defer_max_copy(config->flags, config->stack_copy);
 
 	if (config->flags & KSTROBE_CONFIG_DEFER_JIT)
-		copy = KSTROBE_FINGERPRINTS_SIZE + KSTROBE_JIT_STACK_COPY(copy);
+		copy += KSTROBE_FINGERPRINTS_SIZE;
 	return sizeof(struct kstrobe_deferred) +
 	       KSTROBE_MAX_LISTED_RANGES * sizeof(struct kstrobe_range) +
 	       KSTROBE_MAX_HIJACKS * sizeof(struct kstrobe_hijack) +
