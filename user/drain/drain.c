@@ -194,25 +194,37 @@ static void prune(struct kstrobe_drain *drain, const struct round *round)
 	kstrobe_file_cache_prune(&drain->files, horizon);
 }
 
+/* Taking the processes rearms the module's notice, so that comes first. */
+static int discover(struct kstrobe_drain *drain, unsigned int max_processes)
+{
+	int error = kstrobe_processes_discover(&drain->processes, max_processes);
+
+	return error ? error : kstrobe_interpreter_search_extend(&drain->interpreters);
+}
+
 static int take_from_module(struct kstrobe_drain *drain, const struct round *round)
 {
-	if (round->has_new_mappings && kstrobe_processes_discover(&drain->processes, MAX_DISCOVERIES))
-		return -ENOMEM;
+	int error = round->has_new_mappings ? discover(drain, MAX_DISCOVERIES) : 0;
+
+	if (error)
+		return error;
 	prune(drain, round);
 	return round->queue.is_full ? 0 : read_rings(drain, round->now);
 }
 
 static int check_jobs(struct kstrobe_drain *drain, struct round *round)
 {
-	enum kstrobe_workload files, processes;
+	enum kstrobe_workload files, processes, interpreters, all;
 	int error = kstrobe_processes_submit(&drain->processes);
 
 	if (error)
 		return error;
 	error = kstrobe_processes_check(&drain->processes, round->now, &processes);
 	files = kstrobe_file_cache_check(&drain->files, round->now);
-	round->has_jobs = files != KSTROBE_WORKLOAD_NONE || processes != KSTROBE_WORKLOAD_NONE;
-	drain->status.is_idle = files != KSTROBE_WORKLOAD_BUSY && processes != KSTROBE_WORKLOAD_BUSY;
+	interpreters = kstrobe_interpreter_search_check(&drain->interpreters, round->now);
+	all = MAX(MAX(files, processes), interpreters);
+	round->has_jobs = all != KSTROBE_WORKLOAD_NONE;
+	drain->status.is_idle = all != KSTROBE_WORKLOAD_BUSY;
 	return error;
 }
 
@@ -298,6 +310,7 @@ static void sleep_until_work(struct kstrobe_drain *drain, struct round *round)
 		{ .fd = drain->queue.has_request, .events = POLLIN },
 		{ .fd = kstrobe_workers_fd(drain->files.workers), .events = POLLIN },
 		{ .fd = wants_processes ? kstrobe_workers_fd(drain->processes.workers) : -1, .events = POLLIN },
+		{ .fd = has_ended ? -1 : kstrobe_workers_fd(drain->interpreters.workers), .events = POLLIN },
 	};
 
 	ppoll(watched, ARRAY_SIZE(watched), &timeout, NULL);
@@ -330,7 +343,7 @@ static void *run(void *context)
 	int phase;
 
 	kstrobe_log_from_background();
-	end_on_error(drain, kstrobe_processes_discover(&drain->processes, MAX_FIRST_DISCOVERIES));
+	end_on_error(drain, discover(drain, MAX_FIRST_DISCOVERIES));
 	while ((phase = drain->phase) != KSTROBE_DRAIN_QUITTING) {
 		round.now = kstrobe_now();
 		round.is_running = phase == KSTROBE_DRAIN_RUNNING;
@@ -364,6 +377,8 @@ int kstrobe_drain_create(int device, const struct kstrobe_ioc_config *config, co
 		error = kstrobe_file_cache_init(&drain->files, drain->loader, config->table_bytes);
 	if (!error)
 		error = kstrobe_processes_init(&drain->processes, &drain->files, &drain->queue, &drain->deferred);
+	if (!error)
+		error = kstrobe_interpreter_search_init(&drain->interpreters, drain->loader);
 	if (error) {
 		kstrobe_drain_destroy(drain);
 		return error;
@@ -390,6 +405,7 @@ void kstrobe_drain_destroy(struct kstrobe_drain *drain)
 	kstrobe_batch_destroy(drain->from_rings);
 	kstrobe_batch_destroy(drain->from_walks);
 	kstrobe_deferred_walks_deinit(&drain->deferred);
+	kstrobe_interpreter_search_deinit(&drain->interpreters);
 	kstrobe_processes_deinit(&drain->processes);
 	kstrobe_file_cache_deinit(&drain->files);
 	kstrobe_loader_put(drain->loader);

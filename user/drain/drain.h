@@ -10,6 +10,7 @@
 #define KSTROBE_DRAIN_DRAIN_H
 
 #include "drain/deferred.h"
+#include "drain/interpreters.h"
 #include "drain/processes.h"
 #include "uapi/kstrobe.h"
 
@@ -34,6 +35,7 @@ struct kstrobe_drain {
 	uint16_t runtime_flags;
 	struct kstrobe_deferred_walks deferred;
 	struct kstrobe_processes processes;
+	struct kstrobe_interpreter_search interpreters;
 	struct kstrobe_batch *from_rings;	/* These two are being filled. Each may be NULL. */
 	struct kstrobe_batch *from_walks;
 	struct kstrobe_drain_status status;

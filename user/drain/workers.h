@@ -43,6 +43,7 @@ int kstrobe_workers_fd(const struct kstrobe_workers *workers);
 /* Returns a job that has finished, or NULL. */
 struct kstrobe_job *kstrobe_workers_take(struct kstrobe_workers *workers);
 
+/* The workload of several sets of workers is the greatest of theirs. */
 enum kstrobe_workload {
 	KSTROBE_WORKLOAD_NONE,
 	KSTROBE_WORKLOAD_STALLED,	/* every job that has yet to be taken has stalled */

@@ -143,7 +143,7 @@ int kstrobe_runtime_load_layout(struct kstrobe_runtime_files *files, uint32_t id
 		return error;
 	remember_contents(files, *runtime, id, &contents);
 	error = (*runtime)->load_layout(files->device, id, &contents);
-	if (error && error != -ENOENT)
+	if (error && error != -ENOENT && error != -EEXIST)
 		return kstrobe_fail(error, "the module refused its layout: %s", strerror(-error));
 	return 1;
 }

@@ -81,6 +81,7 @@ struct kstrobe_runtime {
 	/* An interpreter has these. Its attach() gets mappings that have only the space. */
 	unsigned int described_kind;	/* of its frames */
 	bool generates_code;		/* so a process's JIT code needs no perf map */
+	const char *name_part;		/* The names of its files mostly have this in them. */
 	bool (*is_in)(struct kstrobe_image *image);
 	int (*load_layout)(int device, uint32_t file_id, const struct kstrobe_runtime_file *file);
 	/* Returns 0 or -ENOMEM. */
@@ -128,6 +129,7 @@ extern const struct kstrobe_runtime *const kstrobe_runtimes[KSTROBE_NR_RUNTIMES]
 
 /* Returns the flags of all the runtimes. */
 uint16_t kstrobe_runtime_sample_flags(void);
+bool kstrobe_is_named_like_interpreter(const char *path);
 /* Each of these returns NULL if no runtime has such a thing. */
 const struct kstrobe_launcher *kstrobe_runtime_launcher(const char *path);
 const struct kstrobe_runtime_ending *kstrobe_runtime_ending(unsigned int end);

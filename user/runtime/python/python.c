@@ -161,6 +161,7 @@ const struct kstrobe_runtime kstrobe_python_runtime = {
 	.sample_flag = KSTROBE_SAMPLE_SCRIPT,
 	.state_size = sizeof(struct python),
 	.described_kind = KSTROBE_FRAME_PYTHON,
+	.name_part = "python",
 	.is_in = kstrobe_python_is_in,
 	.read_file = read_file,
 	.load_layout = load_layout,

@@ -107,6 +107,7 @@ const struct kstrobe_runtime kstrobe_v8_runtime = {
 	.state_size = sizeof(struct v8),
 	.described_kind = KSTROBE_FRAME_JAVASCRIPT,
 	.generates_code = true,
+	.name_part = "node",
 	.is_in = kstrobe_v8_is_in,
 	.read_file = read_file,
 	.load_layout = load_layout,
