@@ -6,6 +6,7 @@
 #include <linux/module.h>
 #include <linux/security.h>
 
+#include "arch/arch.h"
 #include "file/name.h"
 #include "ioctl.h"
 #include "lib/alloc.h"
@@ -67,8 +68,10 @@ static struct miscdevice kstrobe_device = {
 
 static int __init kstrobe_init(void)
 {
-	int error = kstrobe_workqueue_create();
+	int error;
 
+	kstrobe_arch_init();
+	error = kstrobe_workqueue_create();
 	if (error)
 		return error;
 	error = kstrobe_naming_init();

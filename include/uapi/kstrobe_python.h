@@ -41,6 +41,8 @@
  * @compact_size: the size of PyCompactUnicodeObject
  * @kind_shift: the position of the field kind in a string's state
  * @reserved: zero
+ *
+ * Before 3.12, the module may use the usual offsets of the version in place of these.
  */
 struct kstrobe_python_layout {
 	__u64 interpreters;

@@ -23,7 +23,7 @@
 #define kstrobe_load_pointer(pointer)	(pointer)
 
 /* Only the kernel has to keep a read within user space. It has these two in sample/reads.h. */
-#define kstrobe_stack_confine(address)	(address)
+#define kstrobe_stack_confine(address)	((address) & ((1ULL << 56) - 1))
 #define kstrobe_stack_read_confined	kstrobe_stack_read
 
 #define likely(x)	__builtin_expect(!!(x), 1)

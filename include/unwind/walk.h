@@ -21,8 +21,8 @@
 #include "runtime/dispatch.h"
 
 /* Walks through native code, and returns an enum kstrobe_end. */
-static __always_inline int kstrobe_walk_native(struct kstrobe_walk *walk,
-					       const struct kstrobe_machine *machine)
+static noinline int kstrobe_walk_native(struct kstrobe_walk *walk,
+					const struct kstrobe_machine *machine)
 {
 	int end;
 
@@ -34,6 +34,15 @@ static __always_inline int kstrobe_walk_native(struct kstrobe_walk *walk,
 	return kstrobe_walk_tables(walk, machine);
 }
 
+/* Any other frames that are left at the root belong to another stack, as when this one is a fiber's. */
+static inline int kstrobe_walk_check_script(const struct kstrobe_walk *walk, int end)
+{
+	if (end == KSTROBE_END_ROOT && walk->nr_anchored &&
+	    walk->anchored[walk->nr_anchored - 1].anchor == KSTROBE_ANCHOR_BROKEN)
+		return KSTROBE_END_SCRIPT_FRAME;
+	return end;
+}
+
 /*
  * Does the part of a walk that most stacks need alone. A caller for whom speed matters inlines
  * this, and calls kstrobe_walk_finish() out of line unless the result is KSTROBE_END_ROOT.
@@ -42,7 +51,7 @@ static __always_inline int kstrobe_walk_begin(struct kstrobe_walk *walk,
 					      const struct kstrobe_machine *machine)
 {
 	if (unlikely(walk->by_frame_pointers || walk->nr_anchored))
-		return KSTROBE_WALK_ON;
+		return kstrobe_walk_check_script(walk, kstrobe_walk_native(walk, machine));
 	return kstrobe_walk_tables(walk, machine);
 }
 
@@ -65,13 +74,7 @@ static __always_inline int kstrobe_walk_finish(struct kstrobe_walk *walk,
 		else
 			end = kstrobe_dispatch_cross(&dispatch, walk, machine, end);
 	} while (!end);
-	end = kstrobe_dispatch_end(&dispatch, walk, end);
-
-	/* Any other frames that are left belong to another stack, as when this one is a fiber's. */
-	if (end == KSTROBE_END_ROOT && walk->nr_anchored &&
-	    walk->anchored[walk->nr_anchored - 1].anchor == KSTROBE_ANCHOR_BROKEN)
-		return KSTROBE_END_SCRIPT_FRAME;
-	return end;
+	return kstrobe_walk_check_script(walk, kstrobe_dispatch_end(&dispatch, walk, end));
 }
 
 /* Walks from @walk->regs, and returns an enum kstrobe_end. */

@@ -81,6 +81,10 @@ static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *
 	return n ? regs->regs[n] : regs->orig_x0 & (KSTROBE_KERNEL_HALF - 1);
 }
 
+static inline void kstrobe_arch_init(void)
+{
+}
+
 static __always_inline const void __user *kstrobe_arch_user_pointer(u64 address)
 {
 	return (const void __user *)(address & (KSTROBE_KERNEL_HALF - 1));

@@ -11,6 +11,8 @@
 #include "compat/unwind.h"
 #include "unwind/kernel_caller.h"
 
+unsigned long kstrobe_task_size_max __ro_after_init;
+
 static void store(struct kstrobe_sample *sample, u32 max_frames, unsigned long address)
 {
 	if (address && sample->nr_kernel < max_frames)

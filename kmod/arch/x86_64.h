@@ -85,10 +85,18 @@ static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *
 	return (unsigned long[]) { regs->di, regs->si, regs->dx }[n];
 }
 
+/* This is TASK_SIZE_MAX, which the compiler would otherwise work out anew for each read. */
+extern unsigned long kstrobe_task_size_max;
+
+static inline void kstrobe_arch_init(void)
+{
+	kstrobe_task_size_max = TASK_SIZE_MAX;
+}
+
 /* The page at TASK_SIZE_MAX is never mapped, so a read of a bad address faults there. */
 static __always_inline const void __user *kstrobe_arch_user_pointer(u64 address)
 {
-	asm("cmp %1, %0; cmova %1, %0" : "+r" (address) : "r" (TASK_SIZE_MAX) : "cc");
+	asm("cmp %1, %0; cmova %1, %0" : "+r" (address) : "m" (kstrobe_task_size_max) : "cc");
 	return (const void __user *)address;
 }
 

@@ -17,7 +17,6 @@
 #define MAX_LINES SZ_8K
 /* A function is described anew every 2^33 ns, since the reader's memory is bounded and a page may have been absent. */
 #define REPEAT_SHIFT 33
-#define POSITION_MASK (BIT(KSTROBE_SCRIPT_POSITION_BITS) - 1)
 
 static void note_interpreter(const struct kstrobe_code_range *code, struct kstrobe_interpreters *known)
 {
@@ -101,24 +100,51 @@ static noinline bool describe(struct kstrobe_scripts *scripts, struct kstrobe_cp
 	return true;
 }
 
+static __always_inline u64 hash_function(const struct kstrobe_anchored_frame *frame, u64 seed)
+{
+	return (frame->frame ^ (frame->detail & ~(BIT_ULL(KSTROBE_SCRIPT_POSITION_BITS) - 1))) * seed;
+}
+
+static __always_inline u32 slot_of(u64 hash)
+{
+	return hash >> (64 - KSTROBE_DESCRIBED_BITS);
+}
+
+static __always_inline bool is_described(const struct kstrobe_scripts *scripts, u64 hash)
+{
+	return likely(scripts->described[slot_of(hash)] == hash) || scripts->described_before[slot_of(hash)] == hash;
+}
+
+/* Describes what is new among the frames from @frame on. */
+static noinline void describe_rest(struct kstrobe_scripts *scripts, struct kstrobe_cpu *cpu,
+				   struct kstrobe_sample *sample, const struct kstrobe_anchored_frame *frame, u64 seed)
+{
+	u32 room = find_room(cpu, sample);
+
+	cpu->user.walk.memory.budget = KSTROBE_SCRIPT_READS;
+	for (; frame < scripts->frames + scripts->nr_frames; frame++) {
+		u64 hash = hash_function(frame, seed);
+
+		if (is_described(scripts, hash))
+			continue;
+		if (!describe(scripts, cpu, sample, frame, &room))
+			break;
+		scripts->described_before[slot_of(hash)] = scripts->described[slot_of(hash)];
+		scripts->described[slot_of(hash)] = hash;
+	}
+}
+
 void kstrobe_scripts_describe(struct kstrobe_scripts *scripts, struct kstrobe_cpu *cpu,
 			      struct kstrobe_sample *sample)
 {
 	const struct kstrobe_anchored_frame *frame = scripts->frames, *end = frame + scripts->nr_frames;
 	u64 seed = kstrobe_mix(cpu->user.space->id, sample->header.time >> REPEAT_SHIFT) * 2 + 1;
-	u32 room = find_room(cpu, sample);
 
 	sample->header.flags |= KSTROBE_SAMPLE_SCRIPT;
-	cpu->user.walk.memory.budget = KSTROBE_SCRIPT_READS;
 	for (; frame < end; frame++) {
-		u64 hash = (frame->frame ^ (frame->detail & ~(u64)POSITION_MASK)) * seed;
-		u64 *set = scripts->described[hash >> (64 - KSTROBE_DESCRIBED_BITS)];
-
-		if (likely(set[0] == hash) || set[1] == hash)
-			continue;
-		if (!describe(scripts, cpu, sample, frame, &room))
-			break;
-		set[1] = set[0];
-		set[0] = hash;
+		if (unlikely(!is_described(scripts, hash_function(frame, seed)))) {
+			describe_rest(scripts, cpu, sample, frame, seed);
+			return;
+		}
 	}
 }

@@ -19,9 +19,9 @@ struct kstrobe_interpreters {
 
 /* A CPU gets this once the session has an interpreter's layout. It is used under the CPU's guard. */
 struct kstrobe_scripts {
+	/* Hashes of the functions that this CPU has described. A slot holds the last two. */
+	u64 described[1 << KSTROBE_DESCRIBED_BITS], described_before[1 << KSTROBE_DESCRIBED_BITS];
 	struct kstrobe_interpreters known[1 << KSTROBE_KNOWN_PROCESS_BITS];
-	/* Hashes of the functions that this CPU has described. The newer one of each pair comes first. */
-	u64 described[1 << KSTROBE_DESCRIBED_BITS][2];
 
 	/* These are about the current sample. */
 	struct kstrobe_interpreters *own;

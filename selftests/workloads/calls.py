@@ -6,6 +6,7 @@ usage: calls.py accounts | chain SECONDS | sleep | churn | deep | crowd | flat D
 
 import ctypes
 import functools
+import itertools
 import os
 import sys
 import threading
@@ -110,9 +111,9 @@ def crowd():
 
 
 def flat(depth, rounds):
-    """Spins under so many different functions."""
-    names = {}
-    source = f"def level_0():\n    for _ in range({rounds}): pass\n"
+    """Spins under so many different functions. It allocates nothing, so each round costs the same."""
+    names = {"repeat": itertools.repeat}
+    source = f"def level_0():\n    for _ in repeat(None, {rounds}): pass\n"
     source += "".join(f"def level_{level}(): level_{level - 1}()\n" for level in range(1, int(depth) - 2))
     exec(compile(source, __file__, "exec"), names)
     names[f"level_{int(depth) - 3}"]()

@@ -5,10 +5,16 @@
 
 #include "../state.h"
 
+/* Adds a word to a hash that kstrobe_mix() is yet to finish. */
+static __always_inline __u64 kstrobe_stir(__u64 hash, __u64 word)
+{
+	return (hash << 29 | hash >> 35) + word;
+}
+
 /* Each bit of the word reaches the result's upper half. */
 static __always_inline __u64 kstrobe_mix(__u64 hash, __u64 word)
 {
-	return ((hash << 29 | hash >> 35) + word) * 0x9e3779b97f4a7c15ULL;
+	return kstrobe_stir(hash, word) * 0x9e3779b97f4a7c15ULL;
 }
 
 #endif

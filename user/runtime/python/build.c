@@ -2,15 +2,15 @@
 /*
  * Works out the layout of a build of CPython from its file alone.
  *
- * Up to 3.12, the offsets follow from the version, and are the same on both machines. From 3.13 on,
- * _PyRuntime starts with a table of them, but each version orders that table in its own way.
+ * Up to 3.12, the offsets follow from the version. From 3.13 on, _PyRuntime starts with a table of
+ * them, but each version orders that table in its own way.
  */
 #include "base/log.h"
 #include "elf/symtab.h"
 #include "runtime/python/build.h"
 #include "runtime/python/loop.h"
+#include "unwind/runtime/python/fixed.h"
 
-#define OLDEST		8
 #define FIRST_WITH_TABLE 13
 #define TABLE_COOKIE	"xdebugpy"
 #define TABLE_WORDS	128
@@ -24,30 +24,6 @@ static const char *const export_names[NR_EXPORTS] = {
 	[LOOP] = "_PyEval_EvalFrameDefault", [RUNTIME] = "_PyRuntime", [CODE_TYPE] = "PyCode_Type",
 	[OLD_LOOP] = "PyEval_EvalFrameEx", [VERSION] = "Py_Version", [SINCE_3_10] = "Py_NewRef",
 	[SINCE_3_9] = "PyCMethod_New", [SINCE_3_8] = "PyCode_NewWithPosOnlyArgs", [SINCE_3_0] = "PyBytes_Type",
-};
-
-#define UP_TO_3_10									\
-	.interpreters = 32, .interpreter_threads = 8, .thread_next = 8, .thread_id = 176,	\
-	.thread_frame = 24, .frame_previous = 24, .frame_code = 32, .code_first_line = 40,	\
-	.code_source = 104, .code_name = 112, .code_lines = 120, .object_size = 16,		\
-	.ascii_size = 48, .compact_size = 72, .kind_shift = 2
-#define IN_3_11_AND_3_12								\
-	.interpreters = 40, .thread_next = 8, .thread_frame = 56, .frame_instruction = 56,	\
-	.code_source = 112, .code_name = 128, .code_lines = 136, .object_size = 16, .kind_shift = 2
-
-/* Here, @interpreters is still an offset in _PyRuntime. */
-static const struct kstrobe_python_layout fixed_layouts[FIRST_WITH_TABLE - OLDEST] = {
-	{ UP_TO_3_10, .frame_instruction = 104 },
-	{ UP_TO_3_10, .frame_instruction = 104 },
-	{ UP_TO_3_10, .frame_instruction = 96 },
-	{
-		IN_3_11_AND_3_12, .interpreter_threads = 16, .thread_id = 152, .frame_previous = 48, .frame_code = 32,
-		.frame_owner = 68, .code_first_line = 72, .code_bytecode = 184, .ascii_size = 48, .compact_size = 72,
-	}, {
-		IN_3_11_AND_3_12, .interpreter_threads = 72, .thread_id = 136, .frame_previous = 8, .frame_code = 0,
-		.frame_owner = 70, .code_first_line = 68, .code_version = 92, .code_bytecode = 192, .ascii_size = 40,
-		.compact_size = 56,
-	},
 };
 
 /* Where the table has some of its entries, in words. The others that are needed follow those. */
@@ -159,7 +135,7 @@ static bool fits_code_type(struct kstrobe_image *image, uint64_t type, const str
 static int find_layout(struct kstrobe_image *image, const struct kstrobe_elf_symbol exports[NR_EXPORTS],
 		       struct kstrobe_python_layout *layout)
 {
-	unsigned int major = 3, minor = OLDEST + exports[SINCE_3_9].defined + exports[SINCE_3_10].defined;
+	unsigned int major = 3, minor = KSTROBE_PYTHON_OLDEST + exports[SINCE_3_9].defined + exports[SINCE_3_10].defined;
 	bool is_known = true;
 	char version[32];
 
@@ -172,10 +148,10 @@ static int find_layout(struct kstrobe_image *image, const struct kstrobe_elf_sym
 		minor = (uint8_t)(number >> 16);
 	}
 
-	if (major != 3 || minor < OLDEST || minor >= FIRST_WITH_TABLE + ARRAY_SIZE(table_orders))
+	if (major != 3 || minor < KSTROBE_PYTHON_OLDEST || minor >= FIRST_WITH_TABLE + ARRAY_SIZE(table_orders))
 		is_known = false;
 	else if (minor < FIRST_WITH_TABLE)
-		*layout = fixed_layouts[minor - OLDEST];
+		*layout = kstrobe_python_fixed_layouts[minor - KSTROBE_PYTHON_OLDEST];
 	else
 		is_known = read_table(image, exports[RUNTIME].address, &table_orders[minor - FIRST_WITH_TABLE], layout);
 	layout->minor = minor;

@@ -38,7 +38,7 @@ static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, __u64 address, 
 static bool has_stamp(const struct kstrobe_python *python, struct kstrobe_walk *walk, uint64_t object, uint64_t stamp)
 {
 	struct kstrobe_python_reader reader = { .walk = walk, .layout = python->layout };
-	__u64 found = kstrobe_python_stamp(&reader, object, python->layout->minor >= 12,
+	__u64 found = kstrobe_python_stamp(&reader, kstrobe_python_object(object), python->layout->minor >= 12,
 					   &(struct kstrobe_python_last_source) { 0 });
 
 	return stamp && !reader.has_failed &&

@@ -23,7 +23,7 @@
 #define KSTROBE_PYTHON_MAX_TEXT		(1U << 28)
 
 /* These fields follow the size or the length of an object, at these distances. */
-#define KSTROBE_PYTHON_HASH		8
+#define KSTROBE_PYTHON_HASH		8ULL
 #define KSTROBE_PYTHON_STATE		16	/* of a string */
 #define KSTROBE_PYTHON_BYTES		16	/* of an object of bytes */
 
@@ -124,22 +124,20 @@ static inline __u64 kstrobe_python_stamp_of_pointers(struct kstrobe_walk *walk,
 	return KSTROBE_STAMP_POINTERS | kstrobe_mix(hash, code.lines) >> 32;
 }
 
-/* Of a table of lines, only the size and the two ends count. */
-static __always_inline __u64 kstrobe_python_hash_lines(struct kstrobe_python_reader *reader, __u64 address)
+/* Adds a table of lines to @hash. Only its size and its two ends count. */
+static __always_inline __u64 kstrobe_python_hash_lines(struct kstrobe_python_reader *reader, __u64 address, __u64 hash)
 {
 	struct kstrobe_python_object lines = kstrobe_python_object(address);
 	__u64 offset = reader->layout->object_size, size = kstrobe_python_field(reader, lines, offset, 8);
-	__u64 first = kstrobe_python_field(reader, lines, offset + KSTROBE_PYTHON_BYTES, 8);
 
-	return kstrobe_mix(0, first + size) +
-	       kstrobe_python_read(reader, lines.address + offset + KSTROBE_PYTHON_BYTES + (size & ~7ULL), 8);
+	hash = kstrobe_stir(hash + size, kstrobe_python_field(reader, lines, offset + KSTROBE_PYTHON_BYTES, 8));
+	return kstrobe_stir(hash, kstrobe_python_read(reader, lines.address + offset + KSTROBE_PYTHON_BYTES + (size & ~7ULL), 8));
 }
 
 /* The result means nothing if a read fails. @has_version says that the layout has one. */
-static __always_inline __u64 kstrobe_python_stamp(struct kstrobe_python_reader *reader, __u64 address, bool has_version,
-						  struct kstrobe_python_last_source *last)
+static __always_inline __u64 kstrobe_python_stamp(struct kstrobe_python_reader *reader, struct kstrobe_python_object code,
+						  bool has_version, struct kstrobe_python_last_source *last)
 {
-	struct kstrobe_python_object code = kstrobe_python_object(address);
 	const struct kstrobe_python_layout *layout = reader->layout;
 	__u64 source, hash = has_version ? kstrobe_python_field(reader, code, layout->code_version, 4) : 0;
 
@@ -154,8 +152,8 @@ static __always_inline __u64 kstrobe_python_stamp(struct kstrobe_python_reader *
 		last->object = reader->has_failed ? 0 : source;
 	}
 	hash = kstrobe_python_hash_string(reader, kstrobe_python_field(reader, code, layout->code_name, 8));
-	hash += kstrobe_python_hash_lines(reader, kstrobe_python_field(reader, code, layout->code_lines, 8));
-	hash = kstrobe_mix(hash, last->hash + kstrobe_python_field(reader, code, layout->code_first_line, 4));
+	hash = kstrobe_python_hash_lines(reader, kstrobe_python_field(reader, code, layout->code_lines, 8), hash + last->hash);
+	hash = kstrobe_mix(hash, kstrobe_python_field(reader, code, layout->code_first_line, 4));
 	return KSTROBE_STAMP_CONTENTS | hash >> 32;
 }
 

@@ -10,6 +10,7 @@
 #define KSTROBE_UNWIND_PYTHON_FRAMES_H
 
 #include "code.h"
+#include "fixed.h"
 #include "threads.h"
 
 /* From 3.12 on, a frame with at least this for its owner is a loop's record, and ends that loop's run. */
@@ -21,13 +22,20 @@
 /* To find a run's anchor, the list is followed for so many times the frames that can be stored. */
 #define KSTROBE_PYTHON_OVERRUN		8
 
+/* This is what changes with each frame. */
+struct kstrobe_python_cursor {
+	__u64 at;		/* the frame that is to be listed next */
+	struct kstrobe_anchored_frame *next;
+	__u32 steps_left;
+};
+
 struct kstrobe_python_list {
 	struct kstrobe_walk *walk;
 	const struct kstrobe_python_layout *layout;
-	struct kstrobe_anchored_frame *next, *end;
+	struct kstrobe_python_cursor cursor;
+	struct kstrobe_anchored_frame *end;
 	struct kstrobe_python_last_source last_source;
-	__u32 steps_left;
-	__u64 at;		/* the frame that is to be listed next */
+	__u64 anchor;		/* of the run, if that is known before its end */
 	__u64 run_end;		/* the frame that has ended the run, or zero while that goes on */
 };
 
@@ -76,56 +84,79 @@ static __always_inline bool kstrobe_python_ends_run(struct kstrobe_python_reader
 }
 
 /*
- * Lists the next frame, and returns false if that cannot be read. Of its code object, an open reader has to get all,
- * and a slow one makes do with what is in memory.
+ * Stores @frame, whose code object is at @address, in @to. Returns false if the frame is one to leave out.
+ * Of the code object, an open reader has to get all, and a slow one makes do with what is in memory.
  */
-static __always_inline bool kstrobe_python_list_frame(struct kstrobe_python_reader *reader, __u32 minor,
-						      struct kstrobe_python_list *list)
+static __always_inline bool kstrobe_python_store_frame(struct kstrobe_python_reader *reader, __u32 minor,
+						       struct kstrobe_python_list *list, struct kstrobe_python_object frame,
+						       __u64 address, struct kstrobe_anchored_frame *to)
 {
-	struct kstrobe_python_object frame = kstrobe_python_object(list->at);
-	__u64 code = kstrobe_python_field(reader, frame, reader->layout->frame_code, 8) & ~KSTROBE_PYTHON_TAG;
-	bool ends_run = kstrobe_python_ends_run(reader, minor, frame);
-	struct kstrobe_anchored_frame *to = list->next;
-	__u64 stamp, previous = kstrobe_python_field(reader, frame, reader->layout->frame_previous, 8);
+	struct kstrobe_python_object code = kstrobe_python_object(address);
+	__u64 stamp, position = kstrobe_python_position(reader, minor, frame, address);
 
-	if (likely(code && to != list->end && !(ends_run && minor > 11))) {
-		to->frame = (__u64)KSTROBE_FRAME_PYTHON << 60 | (code & KSTROBE_PYTHON_ADDRESS_MASK);
-		to->detail = kstrobe_python_position(reader, minor, frame, code);
-		if (unlikely(reader->has_failed))
-			return false;
-		stamp = kstrobe_python_stamp(reader, code, minor >= 12, &list->last_source);
-		if (unlikely(reader->has_failed)) {
-			if (reader->is_open)
-				return false;
-			stamp = kstrobe_python_stamp_of_pointers(reader->walk, reader->layout, code);
-		}
-		to->detail |= stamp << KSTROBE_SCRIPT_POSITION_BITS;
-		list->next = to + (minor < 12 || stamp != KSTROBE_STAMP_HIDDEN);
-	} else if (reader->has_failed) {
+	if (unlikely(reader->has_failed))
 		return false;
+	to->anchor = list->anchor;
+	to->frame = (__u64)KSTROBE_FRAME_PYTHON << 60 | code.address;
+	stamp = kstrobe_python_stamp(reader, code, minor >= 12, &list->last_source);
+	if (unlikely(reader->has_failed) && !reader->is_open) {
+		stamp = kstrobe_python_stamp_of_pointers(reader->walk, reader->layout, address);
+		reader->has_failed = false;
 	}
+	to->detail = stamp << KSTROBE_SCRIPT_POSITION_BITS | position;
+	return minor < 12 || stamp != KSTROBE_STAMP_HIDDEN;
+}
+
+enum kstrobe_python_progress { KSTROBE_PYTHON_FAILED, KSTROBE_PYTHON_GOES_ON, KSTROBE_PYTHON_ENDED };
+
+/* Lists the frame at @cursor. If a read fails, the cursor stays where it was. */
+static __always_inline enum kstrobe_python_progress
+kstrobe_python_list_frame(struct kstrobe_python_reader *reader, __u32 minor, struct kstrobe_python_list *list,
+			  struct kstrobe_python_cursor *cursor)
+{
+	struct kstrobe_python_object frame = kstrobe_python_object(cursor->at);
+	__u64 code = kstrobe_python_field(reader, frame, reader->layout->frame_code, 8), previous;
+	bool ends_run = minor > 11 && kstrobe_python_ends_run(reader, minor, frame);
+	struct kstrobe_anchored_frame *to = cursor->next;
+
+	if (minor > 11)
+		code &= ~KSTROBE_PYTHON_TAG;
+	if (likely(code && to != list->end && !ends_run) && kstrobe_python_store_frame(reader, minor, list, frame, code, to))
+		to++;
+	if (minor == 11)
+		ends_run = kstrobe_python_ends_run(reader, minor, frame);
+	previous = kstrobe_python_field(reader, frame, reader->layout->frame_previous, 8);
+	if (unlikely(reader->has_failed))
+		return KSTROBE_PYTHON_FAILED;
+
 	if (unlikely(ends_run))
-		list->run_end = list->at & KSTROBE_PYTHON_ADDRESS_MASK;
-	list->at = previous;
-	list->steps_left--;
-	return true;
+		list->run_end = frame.address;
+	cursor->next = to;
+	cursor->at = previous;
+	return likely(--cursor->steps_left && previous && !ends_run) ? KSTROBE_PYTHON_GOES_ON : KSTROBE_PYTHON_ENDED;
 }
 
 static __always_inline bool kstrobe_python_run_goes_on(const struct kstrobe_python_list *list)
 {
-	return !list->run_end && list->at && list->steps_left;
+	return !list->run_end && list->cursor.at && list->cursor.steps_left;
 }
 
 /* Lists frames for as long as no read fails. */
 static __always_inline void kstrobe_python_list_open(struct kstrobe_python_list *list, __u32 minor)
 {
-	struct kstrobe_python_reader reader = { .walk = list->walk, .layout = list->layout, .is_open = true };
+	struct kstrobe_python_reader reader = {
+		.walk = list->walk, .is_open = true,
+		/* These versions take the most reads, so their offsets are compiled in. */
+		.layout = minor < 12 ? &kstrobe_python_fixed_layouts[minor - KSTROBE_PYTHON_OLDEST] : list->layout,
+	};
+	struct kstrobe_python_cursor cursor = list->cursor;
 
-	if (!kstrobe_stack_open(list->walk))
+	if (!kstrobe_python_run_goes_on(list) || !kstrobe_stack_open(list->walk))
 		return;
-	while (kstrobe_python_run_goes_on(list) && kstrobe_python_list_frame(&reader, minor, list))
+	while (kstrobe_python_list_frame(&reader, minor, list, &cursor) == KSTROBE_PYTHON_GOES_ON)
 		continue;
 	kstrobe_stack_close(list->walk);
+	list->cursor = cursor;
 }
 
 static noinline void kstrobe_python_list_quickly(struct kstrobe_python_list *list)
@@ -146,7 +177,7 @@ static noinline bool kstrobe_python_list_slowly(struct kstrobe_python_list *list
 {
 	struct kstrobe_python_reader reader = { .walk = list->walk, .layout = list->layout };
 
-	return kstrobe_python_list_frame(&reader, list->layout->minor, list);
+	return kstrobe_python_list_frame(&reader, list->layout->minor, list, &list->cursor) != KSTROBE_PYTHON_FAILED;
 }
 
 /*
@@ -155,22 +186,13 @@ static noinline bool kstrobe_python_list_slowly(struct kstrobe_python_list *list
  */
 static inline __u64 kstrobe_python_list_run(struct kstrobe_python_list *list, __u64 *at)
 {
-	list->at = *at;
+	list->cursor.at = *at;
 	list->run_end = 0;
 	do {
 		kstrobe_python_list_quickly(list);
 	} while (kstrobe_python_run_goes_on(list) && kstrobe_python_list_slowly(list));
-	*at = list->at & KSTROBE_PYTHON_ADDRESS_MASK;
+	*at = list->cursor.at & KSTROBE_PYTHON_ADDRESS_MASK;
 	return list->run_end;
-}
-
-static inline void kstrobe_python_anchor_run(const struct kstrobe_python_list *list,
-					     struct kstrobe_anchored_frame *first, __u64 anchor)
-{
-	const struct kstrobe_anchored_frame *end = list->next;
-
-	for (; first < end; first++)
-		first->anchor = anchor & ~KSTROBE_ANCHOR_RECORD;
 }
 
 static __always_inline void kstrobe_python_read_next_loop(struct kstrobe_python_reader *reader,
@@ -184,15 +206,16 @@ static __always_inline void kstrobe_python_read_next_loop(struct kstrobe_python_
 /* The rest return false if the list breaks off. They then keep the runs that are whole. */
 static inline bool kstrobe_python_list_since_3_13(struct kstrobe_python_list *list, __u64 frame)
 {
-	while (frame && list->next < list->end) {
-		struct kstrobe_anchored_frame *first = list->next;
+	while (frame && list->cursor.next < list->end) {
+		struct kstrobe_anchored_frame *first = list->cursor.next;
 		__u64 record = kstrobe_python_list_run(list, &frame);
 
 		if (!record) {
-			list->next = first;
+			list->cursor.next = first;
 			return false;
 		}
-		kstrobe_python_anchor_run(list, first, record);
+		for (; first < list->cursor.next; first++)
+			first->anchor = record & ~KSTROBE_ANCHOR_RECORD;
 	}
 	return true;
 }
@@ -200,16 +223,16 @@ static inline bool kstrobe_python_list_since_3_13(struct kstrobe_python_list *li
 /* A run must end just where the next loop has its innermost frame. */
 static inline bool kstrobe_python_list_loops(struct kstrobe_python_list *list, struct kstrobe_python_thread loop)
 {
-	while (loop.frame && list->next < list->end) {
-		struct kstrobe_anchored_frame *first = list->next;
+	while (loop.frame && list->cursor.next < list->end) {
+		struct kstrobe_anchored_frame *first = list->cursor.next;
 		struct kstrobe_python_thread next = { 0 };
 
+		list->anchor = loop.cframe & ~KSTROBE_ANCHOR_RECORD;
 		if (!KSTROBE_PYTHON_DO(list->walk, list->layout, kstrobe_python_read_next_loop, &loop, &next) ||
 		    !kstrobe_python_list_run(list, &loop.frame) || loop.frame != next.frame) {
-			list->next = first;
+			list->cursor.next = first;
 			return false;
 		}
-		kstrobe_python_anchor_run(list, first, loop.cframe);
 		loop = next;
 	}
 	return true;
@@ -222,17 +245,17 @@ static inline bool kstrobe_python_list_loops(struct kstrobe_python_list *list, s
 static inline bool kstrobe_python_list_before_3_13(struct kstrobe_python_list *list,
 						   struct kstrobe_python_thread loop, __u64 sp)
 {
-	const struct kstrobe_anchored_frame *first = list->next;
+	const struct kstrobe_anchored_frame *first = list->cursor.next;
 	bool may_be_starting = loop.cframe - sp < KSTROBE_PYTHON_LOOP_FRAME;
 	struct kstrobe_python_thread next = { 0 };
-	__u32 steps = list->steps_left;
+	__u32 steps = list->cursor.steps_left;
 
 	for (; !kstrobe_python_list_loops(list, loop); loop = next, may_be_starting = false) {
-		if (!may_be_starting || list->next != first ||
+		if (!may_be_starting || list->cursor.next != first ||
 		    !KSTROBE_PYTHON_DO(list->walk, list->layout, kstrobe_python_read_next_loop, &loop, &next) ||
 		    !next.cframe)
 			return false;
-		list->steps_left = steps;
+		list->cursor.steps_left = steps;
 	}
 	return true;
 }
@@ -240,12 +263,12 @@ static inline bool kstrobe_python_list_before_3_13(struct kstrobe_python_list *l
 /* Each of these frames has at least two native ones, for which most of the space is left. */
 static inline bool kstrobe_python_list_before_3_11(struct kstrobe_python_list *list, __u64 frame)
 {
-	const struct kstrobe_anchored_frame *listed = list->next;
+	const struct kstrobe_anchored_frame *listed = list->cursor.next;
 	struct kstrobe_walk *walk = list->walk;
 
-	list->steps_left = (__u32)(walk->limit - walk->next) / 3;
+	list->cursor.steps_left = (__u32)(walk->limit - walk->next) / 3;
 	kstrobe_python_list_run(list, &frame);
-	for (; listed < list->next; listed++)
+	for (; listed < list->cursor.next; listed++)
 		kstrobe_walk_store_detailed(walk, listed->frame, listed->detail);
 	return !frame;
 }
@@ -260,8 +283,8 @@ static inline __u32 kstrobe_python_list_frames(struct kstrobe_python *python, st
 {
 	__u32 nr, room = (__u32)(walk->limit - walk->next);
 	struct kstrobe_python_list list = {
-		.walk = walk, .layout = python->layout, .next = frames, .end = frames + room,
-		.steps_left = KSTROBE_PYTHON_OVERRUN * room,
+		.walk = walk, .layout = python->layout, .end = frames + room,
+		.cursor = { .next = frames, .steps_left = KSTROBE_PYTHON_OVERRUN * room },
 	};
 	struct kstrobe_python_thread thread;
 	bool is_whole;
@@ -277,11 +300,11 @@ static inline __u32 kstrobe_python_list_frames(struct kstrobe_python *python, st
 	else
 		is_whole = kstrobe_python_list_since_3_13(&list, thread.frame);
 
-	nr = (__u32)(list.next - frames);
-	walk->anchored = list.layout->minor < 11 ? list.next : frames;
+	nr = (__u32)(list.cursor.next - frames);
+	walk->anchored = list.layout->minor < 11 ? list.cursor.next : frames;
 	if (!is_whole)
-		*list.next++ = (struct kstrobe_anchored_frame) { .anchor = KSTROBE_ANCHOR_BROKEN };
-	walk->nr_anchored = (__u32)(list.next - walk->anchored);
+		*list.cursor.next++ = (struct kstrobe_anchored_frame) { .anchor = KSTROBE_ANCHOR_BROKEN };
+	walk->nr_anchored = (__u32)(list.cursor.next - walk->anchored);
 	return nr;
 }
 

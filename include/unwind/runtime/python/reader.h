@@ -22,7 +22,7 @@ struct kstrobe_python_reader {
 	bool has_failed;	/* Each later read then fails too, and gives zero. */
 };
 
-/* An object's address is confined to user space once, for all of its fields. */
+/* An object's address is confined to user space once, for all of its fields. That strips any tag. */
 struct kstrobe_python_object {
 	__u64 address;
 };
@@ -46,7 +46,7 @@ static __always_inline __u64 kstrobe_python_field(struct kstrobe_python_reader *
 			return value;
 	} else if (walk->memory.budget) {
 		walk->memory.budget--;
-		if (!kstrobe_stack_retry(walk, (object.address & KSTROBE_PYTHON_ADDRESS_MASK) + offset, size, &value))
+		if (!kstrobe_stack_retry(walk, object.address + offset, size, &value))
 			return value;
 	}
 	reader->has_failed = true;
