@@ -167,6 +167,11 @@ TEST(one_of_v8s_builtins_starts_where_the_padding_ends)
 	EXPECT_STREQ("", rows_of(&elf, KSTROBE_ALL_ORIGINS));
 	elf.symbols[0] = (struct made_symbol) { .name = "v8dbg_SmiTag", .type = STT_OBJECT };
 	EXPECT_STREQ("64 cfa=rsp+8 ra=[cfa-8]; 69 none", rows_of(&elf, KSTROBE_ALL_ORIGINS));
+
+	/* This one pushes an argument for the first: push (%rsp); jmp */
+	memcpy(code + 128, "\xff\x34\x24\xeb\xbb", 5);
+	EXPECT_STREQ("64 cfa=rsp+8 ra=[cfa-8]; 69 none; 128 cfa=rsp+8 ra=[cfa-8]; "
+		     "131 cfa=rsp+16 ra=[cfa-8] saves-others; 133 none", rows_of(&elf, KSTROBE_ALL_ORIGINS));
 }
 
 TEST(a_call_that_never_returns_does_not_swallow_the_next_function)

@@ -19,6 +19,7 @@ int kstrobe_v8_add_builtins(struct kstrobe_region *region, uint32_t base)
 	static const uint8_t padding[] = { 0xcc, 0xcc, 0xcc, 0xcc };
 	uint32_t at;
 
+	region->moves_arguments = true;
 	if (region->size < MIN_SIZE)
 		return 0;
 	for (at = roundup(base + sizeof(padding), ALIGNMENT) - base; at < region->size; at += ALIGNMENT) {

@@ -55,6 +55,11 @@ static bool guesses_function(const struct attempt *attempt)
 	       attempt->trust == KSTROBE_GUESS_DISPATCH;
 }
 
+static bool may_move_arguments(const struct attempt *attempt)
+{
+	return attempt->trust == KSTROBE_TRUST_START && attempt->region->moves_arguments;
+}
+
 static bool is_inside(const struct kstrobe_region *region, int64_t at)
 {
 	return at >= 0 && at < region->size;
@@ -223,7 +228,7 @@ static int leave(struct attempt *attempt, const struct kstrobe_path *path)
 	if (frame->sp == KSTROBE_UNKNOWN)
 		return PATH_ENDS;
 	if (frame->sp != attempt->region->isa->entry_frame.sp)
-		return blame(attempt, path->call, frame->sp);
+		return may_move_arguments(attempt) ? PATH_ENDS : blame(attempt, path->call, frame->sp);
 	attempt->proved |= has_return_address(frame);
 	return PATH_ENDS;
 }
@@ -453,6 +458,11 @@ static bool leaves_record(const struct kstrobe_machine *machine, const struct ks
 	       move->base == machine->fp;
 }
 
+static bool is_above_entry(const struct kstrobe_isa *isa, const struct kstrobe_frame *frame)
+{
+	return !is_root(frame) && frame->sp != KSTROBE_UNKNOWN && frame->sp < isa->entry_frame.sp;
+}
+
 static bool is_impossible(const struct attempt *attempt, const struct kstrobe_insn *insn,
 			  const struct kstrobe_frame *before, const struct kstrobe_frame *after)
 {
@@ -479,7 +489,7 @@ static bool is_impossible(const struct attempt *attempt, const struct kstrobe_in
 	    (is_root(before) ||
 	     before->saved[KSTROBE_SAVED_RA] != isa->entry_frame.saved[KSTROBE_SAVED_RA]))
 		return true;
-	return !is_root(after) && after->sp != KSTROBE_UNKNOWN && after->sp < isa->entry_frame.sp;
+	return is_above_entry(isa, after);
 }
 
 /*
@@ -543,6 +553,8 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 		if (memcmp(&before, &after, sizeof(before)) != 0)
 			kstrobe_isa_start_run(region->isa, &before, &state);
 		insn = kstrobe_isa_step(region->isa, code, &path.frame, &state);
+		if (may_move_arguments(attempt) && is_above_entry(region->isa, &path.frame))
+			return PATH_ENDS;
 		if (is_impossible(attempt, &insn, &before, &path.frame) ||
 		    regrows(region, &path, &before))
 			return blame(attempt, path.call, KSTROBE_UNKNOWN);

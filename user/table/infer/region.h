@@ -61,6 +61,7 @@ struct kstrobe_region {
 	const uint8_t *code;
 	uint32_t size;
 	struct kstrobe_extents functions;	/* those that are given; one of unknown size is empty */
+	bool moves_arguments;			/* a function may push or drop some as it leaves */
 	struct kstrobe_cell *cells;
 	struct kstrobe_bitset starts_and_switches;	/* the indexes of those two kinds of cell */
 	struct kstrobe_struct_set frames;
