@@ -15,6 +15,7 @@ CLOCK = ("-e", "cpu-clock", "-F", lab.RATE)
 FAST_CLOCK = ("-e", "cpu-clock", "-F", "24999")
 DWARF = ("--call-graph", "dwarf", "-m", "32M")
 DEEP = r";_start;.*;h3;.*;a0;leaf"
+PY_SPY = lab.workload("py-spy")
 GETPPID = "__x64_sys_getppid" if platform.machine() == "x86_64" else "__arm64_sys_getppid"
 
 
@@ -50,7 +51,19 @@ def script() -> bool:
     named = ";_start;(?!.*_PyEval_EvalFrameDefault)"
     ours = lab.timed_job(command, 100_000, 0.4, 1).each_sample(lab.kstrobe(*FAST_CLOCK, whole=named))
     theirs = lab.timed_job(command, 100_000, 0.05, 0.25).each_sample(lab.perf(*FAST_CLOCK, *DWARF))
+    if os.path.exists(PY_SPY):
+        spied = lab.timed_job(command, 100_000, 0.4, 2).each_sample(lab.py_spy(PY_SPY))
+        lab.compare("a sample of 20 Python frames", ours.record, "py-spy --native", spied.record, 1)
     return lab.compare("a sample of 20 Python frames", ours.record, "perf record, DWARF", theirs.record, 0.5)
+
+
+def javascript() -> bool:
+    """This has no bar. Node.js compiles in its own thread here, so that the job is the same each time."""
+    command = ["node", "--single-threaded", lab.workload("calls.js"), "flat", "20"]
+    job = lab.timed_job(command, 50_000_000, 2, 4)
+    ours = job.each_sample(lab.kstrobe("-e", "cpu-clock", "-F", "2999", whole=";_start;"))
+    print(f"a sample of 20 JavaScript frames: {ours.record:,.0f}")
+    return True
 
 
 def cc1() -> bool:
@@ -87,4 +100,4 @@ def start() -> bool:
 
 
 if __name__ == "__main__":
-    lab.main({part.__name__: part for part in (deep, python3, script, cc1, kprobe, start)})
+    lab.main({part.__name__: part for part in (deep, python3, script, javascript, cc1, kprobe, start)})

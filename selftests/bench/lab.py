@@ -100,6 +100,16 @@ def perf(*options: str, reports: bool = False) -> Profiler:
     return profile
 
 
+def py_spy(program: str) -> Profiler:
+    """It stops the job for each sample, and cannot keep up with a higher rate."""
+    def profile(job: list[str]) -> Tally:
+        # It fails if the job ends before it has looked for the last time.
+        record = run("sh", "-c", '"$@" || true', "sh", program, "record", "--native", "--rate", "199", "--format", "raw",
+                     "-o", "spy.folded", "--", *job)
+        return Tally(sum(map(int, re.findall(r"Samples: (\d+)", record.output))), record.busy)
+    return profile
+
+
 class Job:
     """A fixed job in two lengths. Their difference has no start-up and no exit in it.
 

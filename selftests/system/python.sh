@@ -4,7 +4,7 @@
 . "${0%/*}/../lib/recording.sh"
 
 CALLS=("${KSTROBE_PYTHON:-python3}" -S "$W/calls.py")
-NATIVE='([^;]*[^]];)*'
+NATIVE='([^;]*([^]]|_\[i\]);)*'
 
 # in_script FUNCTION...: prints the pattern for these frames of workloads/calls.py.
 in_script() {
@@ -64,6 +64,12 @@ test_threads_at_the_end_of_a_long_list() {
 	record -- "${CALLS[@]}" crowd
 	expect_stacks "$THREAD.*(_\\[j\\]|_PyEval_EvalFrameDefault)" '_bootstrap \(threading.py\)' 990
 	expect_stacks ";$HOT\$" "$THREAD.*_bootstrap_inner \\(threading.py\\).*<lambda> .*;$HOT\$" 1000
+}
+
+test_a_container_has_them_in_each_thread_and_child() {
+	needs kprobe namespaces
+	record -e 'kprobe:__*_sys_getppid' -- unshare -mpf --mount-proc "${CALLS[@]}" accounts
+	expect_samples 'point \(calls.py\)' -eq "$(wc -l <output)"
 }
 
 test_they_can_be_left_out() {

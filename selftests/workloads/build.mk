@@ -155,7 +155,7 @@ $(W)/java: $(wildcard workloads/java/*.java) | $(W)
 		javac --release 11 -XDstringConcat=inline -Xlint:all -Werror -d $@.new $^ && mv $@.new $@
 endif
 
-COPIED := $(addprefix $(W)/,real.sh survey.sh storm.sh commotion.sh mixed.py calls.py functions.py \
+COPIED := $(addprefix $(W)/,real.sh survey.sh storm.sh commotion.sh mixed.py calls.py service.py functions.py \
 	chain.js calls.js process.c frames.c probed.c work.h)
 WORKLOADS += $(COPIED) $(W)/harness.py
 $(COPIED): $(W)/%: workloads/% | $(W)

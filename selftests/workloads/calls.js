@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Known chains of JavaScript calls. usage: node calls.js accounts | chain | churn
+// Known chains of JavaScript calls. usage: node calls.js accounts | chain | churn | flat DEPTH ROUNDS
 /* eslint-env node */
 'use strict';
 
@@ -73,4 +73,13 @@ function churn() {
 	}
 }
 
-({ accounts, chain, churn })[process.argv[2]]();
+// Spins under so many different functions, with those by which Node.js runs a file.
+function flat(depth, rounds) {
+	let call = () => hot(Number(rounds));
+
+	for (let level = new Error().stack.length + 2; level < depth; level++)
+		call = vm.runInThisContext(`(next) => function level_${level}() { return next() + 1; }`, __filename)(call);
+	call();
+}
+
+({ accounts, chain, churn, flat })[process.argv[2]](...process.argv.slice(3));

@@ -15,7 +15,7 @@ import time
 
 def point(call=os.getppid):
     """Prints the interpreter's own account of the stack, as a folded one, on the line of a system call."""
-    os.write(1, (call() and account(sys._getframe())).encode())
+    os.write(1, (call(), account(sys._getframe()))[1].encode())
 
 
 def account(frame):
@@ -108,6 +108,8 @@ def crowd():
     go.set()
     for thread in workers:
         thread.join()
+    # A usual exit would delete the states of the threads that still sleep.
+    os._exit(0)
 
 
 def flat(depth, rounds):
