@@ -96,17 +96,20 @@ static void correct_pushes(struct kstrobe_builder *builder, const struct kstrobe
 	}
 }
 
-/* The function starts with its CFA based on an argument, and later moves that from its frame record to sp. */
+/* The function bases its CFA on an argument, then on its frame record, and at last on sp with the record still saved. */
 static bool borrows_frame(const struct kstrobe_builder *builder, const struct kstrobe_span *function)
 {
-	const struct kstrobe_rule *first = kstrobe_builder_rule(builder, function->first_row);
 	const struct kstrobe_machine *machine = builder->machine;
 	size_t last = function->first_row + function->nr_rows - 1;
+	const struct kstrobe_rule *by_argument, *by_sp;
 
-	return first->cfa_reg != machine->sp && first->cfa_reg != machine->fp && machine->isa == KSTROBE_ISA_A64 &&
-	       function->nr_rows > 2 && rests_on_record(machine, kstrobe_builder_rule(builder, last - 1)) &&
-	       kstrobe_builder_rule(builder, last)->cfa_reg == machine->sp &&
-	       kstrobe_builder_rule(builder, last)->cfa_offset;
+	if (machine->isa != KSTROBE_ISA_A64 || function->nr_rows < 3)
+		return false;
+	by_argument = kstrobe_builder_rule(builder, last - 2);
+	by_sp = kstrobe_builder_rule(builder, last);
+	return by_argument->cfa_reg != machine->sp && by_argument->cfa_reg != machine->fp &&
+	       rests_on_record(machine, kstrobe_builder_rule(builder, last - 1)) && by_sp->cfa_reg == machine->sp &&
+	       by_sp->where[KSTROBE_SAVED_FP] == KSTROBE_WHERE_CFA;
 }
 
 /*

@@ -61,19 +61,21 @@ static bool is_outside_frame(const struct kstrobe_machine *machine, const struct
 	}
 }
 
+/* A function that goes on to use its frame pointer has only borrowed memory for its frame, as libffi does. */
 static bool describes_jump_buffer(const struct audit *audit, const struct kstrobe_span *span)
 {
 	const struct kstrobe_machine *machine = audit->isa->machine;
+	bool has_buffer = false;
 	size_t row;
 
 	for (row = span->first_row; row < span->first_row + span->nr_rows; row++) {
 		const struct kstrobe_rule *rule = kstrobe_builder_rule(audit->builder, row);
 
-		if (rule->cfa_reg != machine->sp && rule->cfa_reg != machine->fp &&
-		    is_outside_frame(machine, rule))
-			return true;
+		if (has_buffer && rule->cfa_reg == machine->fp)
+			return false;
+		has_buffer |= rule->cfa_reg != machine->sp && rule->cfa_reg != machine->fp && is_outside_frame(machine, rule);
 	}
-	return false;
+	return has_buffer;
 }
 
 static bool uses_sp(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
