@@ -61,7 +61,7 @@ def javascript() -> bool:
     """This has no bar. Node.js compiles in its own thread here, so that the job is the same each time."""
     command = ["node", "--single-threaded", lab.workload("calls.js"), "flat", "20"]
     job = lab.timed_job(command, 50_000_000, 2, 4)
-    ours = job.each_sample(lab.kstrobe("-e", "cpu-clock", "-F", "2999", whole=";_start;"))
+    ours = job.each_sample(lab.kstrobe("-e", "cpu-clock", "-F", "2999", whole=r"^(?!.*\[cut: )"))
     print(f"a sample of 20 JavaScript frames: {ours.record:,.0f}")
     return True
 

@@ -70,11 +70,13 @@ TEST(a_helper_may_leave_what_it_pushes_to_its_caller)
 	EXPECT_STREQ("sp+0, in a register", A64(0, 0xa9bf07e0, 0xd65f03c0));
 }
 
-TEST(the_link_register_is_stale_from_a_call_until_it_is_loaded)
+TEST(the_link_register_is_stale_from_when_it_is_saved_until_it_is_loaded)
 {
-	/* ret; nop; blr x0; cbz x0, .; ldr x30, [sp]; nop */
-	static const uint32_t words[] = { 0xd65f03c0, 0xd503201f, 0xd63f0000, 0xb4000000, 0xf94003fe, 0xd503201f };
-	static const bool is_stale[] = { false, false, false, true, true, false };
+	/* ret; nop; str x30, [sp]; nop; blr x0; cbz x0, .; ldr x30, [sp]; nop */
+	static const uint32_t words[] = {
+		0xd65f03c0, 0xd503201f, 0xf90003fe, 0xd503201f, 0xd63f0000, 0xb4000000, 0xf94003fe, 0xd503201f,
+	};
+	static const bool is_stale[] = { false, false, false, true, true, true, true, false };
 	struct kstrobe_bytes bytes = kstrobe_bytes(words, sizeof(words));
 	const struct kstrobe_live_code code = { .isa = &kstrobe_isa_a64, .fetch = fetch, .context = &bytes };
 	size_t i;

@@ -18,7 +18,7 @@
 #define MAX_JUMPS	4
 #define MAX_STUB_LENGTH	2	/* in instructions before its jump */
 #define MAX_DISPATCH	16	/* the instructions of a stub that passes on a virtual call */
-#define MAX_LOOK_BACK	64	/* in instructions */
+#define MAX_LOOK	64	/* for a call, in instructions each way */
 
 struct search {
 	const struct kstrobe_live_code *code;
@@ -46,13 +46,13 @@ static bool holds_literal(const struct kstrobe_live_code *code, uint64_t address
 	return false;
 }
 
-bool kstrobe_link_is_stale(const struct kstrobe_live_code *code, uint64_t address)
+static bool has_just_called(const struct kstrobe_live_code *code, uint64_t address)
 {
 	const struct kstrobe_machine *machine = code->isa->machine;
 	uint32_t back, size = kstrobe_isa_alignment(code->isa);
 	uint8_t bytes[KSTROBE_FETCH_SIZE];
 
-	for (back = size; machine->link != KSTROBE_NO_REG && back <= MAX_LOOK_BACK * size; back += size) {
+	for (back = size; back <= MAX_LOOK * size; back += size) {
 		struct kstrobe_insn insn =
 			kstrobe_isa_peek(code->isa, bytes, code->fetch(code->context, address - back, bytes));
 
@@ -60,6 +60,38 @@ bool kstrobe_link_is_stale(const struct kstrobe_live_code *code, uint64_t addres
 			return insn.flow == KSTROBE_FLOW_CALL;
 	}
 	return false;
+}
+
+static bool uses_link(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if (move->reg == machine->link || (move->kind != KSTROBE_MOVE_OVERWRITE && move->base == machine->link))
+			return true;
+	}
+	return false;
+}
+
+/* A function that is about to call, and does not save the link register first, has its return address elsewhere. */
+static bool is_about_to_call(const struct kstrobe_live_code *code, uint64_t address)
+{
+	uint8_t bytes[KSTROBE_FETCH_SIZE];
+	uint32_t nr;
+
+	for (nr = 0; nr < MAX_LOOK && address != code->end; nr++) {
+		struct kstrobe_insn insn = kstrobe_isa_peek(code->isa, bytes, code->fetch(code->context, address, bytes));
+
+		if (insn.flow >= KSTROBE_FLOW_CALL || uses_link(code->isa->machine, &insn))
+			return insn.flow == KSTROBE_FLOW_CALL;
+		address += insn.flow == KSTROBE_FLOW_JUMP ? insn.target : insn.length;
+	}
+	return false;
+}
+
+bool kstrobe_link_is_stale(const struct kstrobe_live_code *code, uint64_t address)
+{
+	return code->isa->machine->link != KSTROBE_NO_REG && (has_just_called(code, address) || is_about_to_call(code, address));
 }
 
 /* A jump through a slot of its own is a tail call, and so is decoded as a return. */

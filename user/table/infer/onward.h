@@ -30,7 +30,7 @@ struct kstrobe_way_out {
 int kstrobe_read_onward(const struct kstrobe_live_code *code, uint64_t address,
 			struct kstrobe_way_out *result);
 
-/* Returns true if the code runs straight from a call to @address, so that the link register points at itself. */
+/* Returns true if the code at @address has just called, or is about to, so that the link register leads to no caller. */
 bool kstrobe_link_is_stale(const struct kstrobe_live_code *code, uint64_t address);
 
 #endif

@@ -18,7 +18,7 @@ struct kstrobe_code_site {
 	bool has_record;	/* the function returns by the record at its frame pointer */
 	bool may_be_stub;	/* it may pass on a call with no frame of its own, or else be in a switch */
 	bool is_off_stack;	/* it may have its return address in a register, where no search finds it */
-	bool has_stale_link;	/* the link register is left from a call that it has made itself */
+	bool has_stale_link;	/* its return address is not in the link register */
 	bool follows_call;	/* the site is about a return address, and not about a pc */
 };
 
