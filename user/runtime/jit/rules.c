@@ -227,5 +227,6 @@ int kstrobe_jit_rules_find(struct kstrobe_jit_rules *rules, const struct kstrobe
 	if ((entry && add_from_cfi(rules, site, at)) ||
 	    add_from_return(rules->isa, &source, site, entry ? entry->start + entry->size : 0))
 		return -ENOMEM;
+	site->is_read = is_readable;
 	return is_readable ? 0 : -EFAULT;
 }

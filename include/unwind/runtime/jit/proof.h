@@ -181,21 +181,25 @@ static inline bool kstrobe_proof_hides_nothing(const struct kstrobe_proof *proof
 }
 
 /*
- * Returns true if the record at the frame pointer is that of a script's function which has been listed. Only
- * the engine's builtins run below such a record without one of their own, or a function that has yet to call.
+ * Returns true if the record at the frame pointer is that of a script's function which has been listed. Only the
+ * engine's builtins run below such a record without one of their own, or a function that is about to make its record
+ * or to return. The code of such a function gives a rule, if it has been read.
  */
-static inline bool kstrobe_proof_is_listed(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)
+static inline bool kstrobe_proof_is_listed(const struct kstrobe_code_site *site, struct kstrobe_walk *walk,
+					   const struct kstrobe_machine *machine)
 {
 	__u64 fp;
 
 	return walk->nr_anchored && !kstrobe_walk_reg(walk, machine, machine->fp, &fp) &&
 	       (fp | KSTROBE_ANCHOR_RECORD) == walk->anchored->anchor &&
-	       (!(walk->regs.flags & KSTROBE_REGS_INTERRUPTED) || kstrobe_code_in_file(walk, walk->regs.pc));
+	       (!(walk->regs.flags & KSTROBE_REGS_INTERRUPTED) || kstrobe_code_in_file(walk, walk->regs.pc) ||
+		(site && site->is_read && !site->nr_rules && !site->is_off_stack));
 }
 
 /* Returns KSTROBE_WALK_ON, or an enum kstrobe_end. */
 static inline int kstrobe_proof_step_by_record(struct kstrobe_proof *proof, struct kstrobe_walk *walk,
-					       const struct kstrobe_machine *machine)
+					       const struct kstrobe_machine *machine,
+					       const struct kstrobe_code_site *site)
 {
 	__u64 fp, word;
 
@@ -205,7 +209,8 @@ static inline int kstrobe_proof_step_by_record(struct kstrobe_proof *proof, stru
 	    kstrobe_walk_read_word(walk, machine, fp + machine->record.ra_offset, &word) ==
 		    KSTROBE_END_COPY_LIMIT)
 		return KSTROBE_END_COPY_LIMIT;
-	proof->has_guessed |= !kstrobe_proof_is_listed(walk, machine) && !kstrobe_proof_hides_nothing(proof, walk, machine);
+	if (!kstrobe_proof_is_listed(site, walk, machine))
+		proof->has_guessed |= (site && site->is_off_stack) || !kstrobe_proof_hides_nothing(proof, walk, machine);
 	if (!kstrobe_proof_step(walk, machine, NULL))
 		return KSTROBE_END_ANONYMOUS;
 	if (kstrobe_proof_is_return(proof, walk, walk->regs.pc + 1))
@@ -232,10 +237,8 @@ static inline int kstrobe_proof_cross(struct kstrobe_proof *proof, struct kstrob
 	__u64 pc = walk->regs.pc, low = walk->regs.reg[machine->sp];
 	int end = KSTROBE_WALK_ON;
 
-	if (!site || !kstrobe_proof_step_by_code(proof, walk, machine, site)) {
-		proof->has_guessed |= site && site->is_off_stack;
-		end = kstrobe_proof_step_by_record(proof, walk, machine);
-	}
+	if (!site || !kstrobe_proof_step_by_code(proof, walk, machine, site))
+		end = kstrobe_proof_step_by_record(proof, walk, machine, site);
 	if (!end) {
 		kstrobe_walk_fix_loose_sp(walk, machine);
 		if (kstrobe_walk_merge(walk, machine, low))

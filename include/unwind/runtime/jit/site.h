@@ -15,6 +15,7 @@ struct kstrobe_code_site {
 	struct kstrobe_rule rules[KSTROBE_SITE_RULES];	/* each has a CFA, and any may be wrong */
 	__u32 nr_rules;
 	__s32 depth;		/* if not zero, the first rule rests on fp, and this is its CFA's offset from sp */
+	bool is_read;		/* the code was read, and is as it was at the sample */
 	bool has_record;	/* the function returns by the record at its frame pointer */
 	bool may_be_stub;	/* it may pass on a call with no frame of its own, or else be in a switch */
 	bool is_off_stack;	/* it may have its return address in a register, where no search finds it */
