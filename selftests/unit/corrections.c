@@ -135,6 +135,10 @@ TEST(a_record_in_the_callers_memory_is_never_looked_for_at_sp)
 	EXPECT_STREQ("0 cfa=x1+16 ra=x30; 8 cfa=x29+16 " RECORD "; 24 " BARE "; 32 none",
 		     ARM("\x0c\x01\x10\x42" BY_RECORD "\x42\x0d\x1f", NULL,
 			 0xa900783d, 0xaa0103fd, BLR_X1, 0x9100013f, 0xaa1d03e2, 0xa9407bbd, CLEAR_X0, RET));
+	/* A later libffi starts with the usual rule, and has its CFA at the record itself. */
+	EXPECT_STREQ("0 " BARE "; 4 cfa=x1+0 ra=[cfa+8] x29=[cfa+0]; 8 cfa=x29+0 ra=[cfa+8] x29=[cfa+0]; 24 " BARE "; 32 none",
+		     ARM("\x41\x0d\x01\x9d\x00\x11\x1e\x7f\x41\x0d\x1d\x42\x0d\x1f", NULL,
+			 0xa900783d, 0xaa0103fd, BLR_X1, 0x9100013f, 0xaa1d03e2, 0xa9407bbd, CLEAR_X0, RET));
 }
 
 TEST_MAIN

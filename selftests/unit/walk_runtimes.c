@@ -133,6 +133,30 @@ TEST(a_function_whose_frame_pointer_is_lost_is_crossed_by_its_depth)
 
 #define ANCHORED(list) (model.walk.anchored = (list), model.walk.nr_anchored = ARRAY_SIZE(list))
 
+/* The word on top of the stack could be the return address of a function that has yet to make its record. */
+TEST(a_listed_record_proves_a_link_only_from_code_that_has_been_read)
+{
+	static const struct kstrobe_anchored_frame script[] = { SCRIPT(1, WORD(2) + KSTROBE_ANCHOR_RECORD) };
+	struct kstrobe_code_site sites[] = {
+		RETURN_SITE(RETURN_TO(0)), { .address = MODEL_ANONYMOUS + 9 }, RETURN_SITE(MODEL_ANONYMOUS + 99),
+	};
+	int is_read;
+
+	for (is_read = 0; is_read < 2; is_read++) {
+		RULES(x86_64, ROOT);
+		STACK(MODEL_ANONYMOUS + 99, 0, 0, RETURN_TO(0));
+		model_interrupt(&model, MODEL_ANONYMOUS + 9);
+		REG(RBP) = WORD(2);
+		ANCHORED(script);
+		sites[1].is_read = is_read;
+		model.sites = sites;
+		model.nr_sites = ARRAY_SIZE(sites);
+		model.has_jit = true;
+		EXPECT_EQ(is_read ? KSTROBE_END_ROOT : KSTROBE_END_ANONYMOUS, model_walk_with_proof(&model));
+		EXPECT_STREQ("script1:10 jit 0", frames());
+	}
+}
+
 /* Function 1 is an interpreter's loop, which has called itself through function 2. */
 static void lay_out_interpreter(void)
 {

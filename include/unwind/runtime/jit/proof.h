@@ -193,7 +193,7 @@ static inline bool kstrobe_proof_is_listed(const struct kstrobe_code_site *site,
 	return walk->nr_anchored && !kstrobe_walk_reg(walk, machine, machine->fp, &fp) &&
 	       (fp | KSTROBE_ANCHOR_RECORD) == walk->anchored->anchor &&
 	       (!(walk->regs.flags & KSTROBE_REGS_INTERRUPTED) || kstrobe_code_in_file(walk, walk->regs.pc) ||
-		(site && site->is_read && !site->nr_rules && !site->is_off_stack));
+		(site && site->is_read && !site->nr_rules));
 }
 
 /* Returns KSTROBE_WALK_ON, or an enum kstrobe_end. */
