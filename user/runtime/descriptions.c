@@ -18,6 +18,8 @@ void kstrobe_descriptions_deinit(struct kstrobe_descriptions *descriptions)
 	while (descriptions->all.nr)
 		free(descriptions->all.at[--descriptions->all.nr]);
 	free(descriptions->all.at);
+	free(descriptions->name.at);
+	free(descriptions->source.at);
 	kstrobe_pairs_deinit(&descriptions->keys);
 	*descriptions = (struct kstrobe_descriptions) { 0 };
 }
@@ -108,4 +110,14 @@ const char *kstrobe_description_string(const struct kstrobe_description *descrip
 		to = put_utf8(to, read_code_point(&text, width));
 	*to = '\0';
 	return (const char *)buffer->at;
+}
+
+bool kstrobe_descriptions_name(struct kstrobe_descriptions *descriptions, const struct kstrobe_description *description,
+			       struct kstrobe_scope *scope)
+{
+	*scope = (struct kstrobe_scope) {
+		.function = kstrobe_description_string(description, KSTROBE_TEXT_NAME, &descriptions->name),
+		.source = kstrobe_description_string(description, KSTROBE_TEXT_SOURCE, &descriptions->source),
+	};
+	return scope->function && scope->source;
 }

@@ -5,13 +5,18 @@
 
 #include "base/bytes.h"
 #include "base/pairs.h"
+#include "runtime/code.h"
 #include "uapi/kstrobe_record.h"
+
+/* Every interpreter's description starts with these two texts. */
+enum { KSTROBE_TEXT_NAME, KSTROBE_TEXT_SOURCE };
 
 /* A zeroed set is empty. */
 struct kstrobe_descriptions {
 	struct kstrobe_pairs keys;	/* a frame's word and its stamp */
 	DECLARE_ARRAY(struct kstrobe_description *, all);
 	size_t bytes;
+	struct kstrobe_buffer name, source;	/* of the function that was named last */
 };
 
 void kstrobe_descriptions_deinit(struct kstrobe_descriptions *descriptions);
@@ -28,5 +33,8 @@ struct kstrobe_bytes kstrobe_description_text(const struct kstrobe_description *
 /* Returns that text in UTF-8, in @buffer, or NULL without memory. */
 const char *kstrobe_description_string(const struct kstrobe_description *description, size_t index,
 				       struct kstrobe_buffer *buffer);
+/* Gives @scope the function's name and source, which hold until the next call. Returns false without memory. */
+bool kstrobe_descriptions_name(struct kstrobe_descriptions *descriptions, const struct kstrobe_description *description,
+			       struct kstrobe_scope *scope);
 
 #endif

@@ -8,7 +8,7 @@
 #include "runtime/python/loop.h"
 #include "runtime/python/python.h"
 
-enum { NAME, SOURCE, LINES };
+#define LINES (KSTROBE_TEXT_SOURCE + 1)
 
 _Static_assert(sizeof(struct kstrobe_python_build) <= sizeof(struct kstrobe_runtime_file), "no room for a build");
 
@@ -18,7 +18,6 @@ struct python {
 	uint32_t file_id;
 	struct kstrobe_python_build build;
 	struct kstrobe_descriptions descriptions;
-	struct kstrobe_buffer name, source;	/* of the frame that was named last */
 	DECLARE_ARRAY(__u64, spare);
 };
 
@@ -58,8 +57,6 @@ static void detach(void *state)
 	struct python *python = state;
 
 	kstrobe_descriptions_deinit(&python->descriptions);
-	free(python->name.at);
-	free(python->source.at);
 	free(python->spare.at);
 }
 
@@ -125,15 +122,13 @@ static bool name_late(void *state, uint64_t word, uint64_t detail, struct kstrob
 
 	name->language = KSTROBE_LANGUAGE_PYTHON;
 	name->nr_scopes = 0;
-	if (!found || !found->texts[NAME].size)
+	if (!found || !found->texts[KSTROBE_TEXT_NAME].size || !kstrobe_descriptions_name(&python->descriptions, found, scope))
 		return false;
-	scope->function = kstrobe_description_string(found, NAME, &python->name);
-	scope->source = kstrobe_description_string(found, SOURCE, &python->source);
 	scope->line = kstrobe_python_find_line(python->build.layout.minor, kstrobe_description_text(found, LINES),
 					       found->flags & KSTROBE_DESCRIPTION_PARTIAL, found->first_line,
 					       KSTROBE_PYTHON_POSITION(detail));
-	name->nr_scopes = scope->function && scope->source;
-	return name->nr_scopes;
+	name->nr_scopes = 1;
+	return true;
 }
 
 /* A function that one sample had no room to describe is described by the next that has it. */

@@ -5,13 +5,6 @@
 #include "runtime/v8/build.h"
 #include "runtime/v8/v8.h"
 
-enum { NAME, SOURCE };
-
-struct v8 {
-	struct kstrobe_descriptions descriptions;
-	struct kstrobe_buffer name, source;	/* of the frame that was named last */
-};
-
 static int read_file(struct kstrobe_image *image, struct kstrobe_runtime_file *file)
 {
 	struct kstrobe_v8_layout layout;
@@ -35,24 +28,20 @@ static int attach(void *state, const struct kstrobe_attach_request *request)
 	return KSTROBE_FRAME_KIND_BIT(KSTROBE_FRAME_JAVASCRIPT);
 }
 
-static void detach(void *state)
+static void detach(void *descriptions)
 {
-	struct v8 *v8 = state;
-
-	kstrobe_descriptions_deinit(&v8->descriptions);
-	free(v8->name.at);
-	free(v8->source.at);
+	kstrobe_descriptions_deinit(descriptions);
 }
 
-static const char *refresh(void *state)
+static const char *refresh(void *descriptions)
 {
-	kstrobe_descriptions_trim(&((struct v8 *)state)->descriptions);
+	kstrobe_descriptions_trim(descriptions);
 	return NULL;
 }
 
-static int take_description(void *state, const struct kstrobe_description *description)
+static int take_description(void *descriptions, const struct kstrobe_description *description)
 {
-	return kstrobe_descriptions_add(&((struct v8 *)state)->descriptions, description);
+	return kstrobe_descriptions_add(descriptions, description);
 }
 
 /* Each JavaScript frame comes just before the frame of the code that runs it, and only one of them stays. */
@@ -75,22 +64,15 @@ static int place_frames(void *state, const __u64 **words, size_t nr, __u64 *to, 
 	return (int)(to - *words);
 }
 
-static bool name_late(void *state, uint64_t word, uint64_t detail, struct kstrobe_code_name *name)
+static bool name_late(void *descriptions, uint64_t word, uint64_t detail, struct kstrobe_code_name *name)
 {
-	struct v8 *v8 = state;
-	const struct kstrobe_description *found =
-		kstrobe_descriptions_find(&v8->descriptions, word, KSTROBE_SCRIPT_STAMP(detail));
-	struct kstrobe_scope *scope = name->scopes;
+	const struct kstrobe_description *found = kstrobe_descriptions_find(descriptions, word, KSTROBE_SCRIPT_STAMP(detail));
 
 	name->language = KSTROBE_LANGUAGE_JAVASCRIPT;
-	name->nr_scopes = 0;
-	if (!found || !found->texts[NAME].width)
-		return false;
-	*scope = (struct kstrobe_scope) {
-		.function = found->texts[NAME].size ? kstrobe_description_string(found, NAME, &v8->name) : "(anonymous)",
-		.source = kstrobe_description_string(found, SOURCE, &v8->source),
-	};
-	name->nr_scopes = scope->function && scope->source;
+	name->nr_scopes = found && found->texts[KSTROBE_TEXT_NAME].width &&
+			  kstrobe_descriptions_name(descriptions, found, name->scopes);
+	if (name->nr_scopes && !*name->scopes->function)
+		name->scopes->function = "(anonymous)";
 	return name->nr_scopes;
 }
 
@@ -104,7 +86,7 @@ static const struct kstrobe_launcher launcher = { .program = "node" };
 const struct kstrobe_runtime kstrobe_v8_runtime = {
 	.launcher = &launcher,
 	.sample_flag = KSTROBE_SAMPLE_SCRIPT,
-	.state_size = sizeof(struct v8),
+	.state_size = sizeof(struct kstrobe_descriptions),
 	.described_kind = KSTROBE_FRAME_JAVASCRIPT,
 	.generates_code = true,
 	.name_part = "node",
