@@ -8,9 +8,9 @@ The summary of a recording names any of these limits that was reached.
 
 *--stack-copy* _SIZE_
 	Copy this much of the stack for a sample that has to wait until a table has
-	been compiled. The stack is cut where the copy ends. The default is 32K, and
-	the most is 128K. A stack with a JIT's code is always copied, and may be four
-	times as large, within that same limit.
+	been compiled, or that has a JIT's code. A stack of up to four times this size
+	is copied whole if there is room, and any other is cut where the copy ends. The
+	default is 32K, and no copy is larger than 128K.
 
 *--ring-size* _SIZE_
 	Give each CPU a buffer of this size, which is a power of two. When a buffer
