@@ -82,7 +82,9 @@ static inline bool kstrobe_arch_pmd_is_huge(pmd_t pmd)
 
 static inline unsigned long kstrobe_arch_syscall_argument(const struct pt_regs *regs, int n)
 {
-	return (unsigned long[]) { regs->di, regs->si, regs->dx }[n];
+	const unsigned long arguments[] = { regs->di, regs->si, regs->dx };
+
+	return arguments[n];
 }
 
 /* This is TASK_SIZE_MAX, which the compiler would otherwise work out anew for each read. */

@@ -11,7 +11,9 @@
 #elif !defined(KSTROBE_HAS_regs_get_kernel_argument)
 static inline unsigned long regs_get_kernel_argument(struct pt_regs *regs, unsigned int n)
 {
-	return (unsigned long[]) { regs->di, regs->si, regs->dx, regs->cx }[n];
+	const unsigned long arguments[] = { regs->di, regs->si, regs->dx, regs->cx };
+
+	return arguments[n];
 }
 #endif
 

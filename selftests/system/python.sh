@@ -20,7 +20,7 @@ test_the_frames_and_lines_are_the_interpreters_own_account() {
 	record --lines -e 'kprobe:__*_sys_getppid' -- "${CALLS[@]}" accounts
 	expect_equal "$(sort -u output)" \
 		"$(sed -E 's/ [0-9]+$/;/; s/[^;]*([^]]|_\[[ik]\]);//g; s/;$//' out.folded | sort -u)"
-	expect_equal 8 "$(sort -u output | wc -l)"
+	expect_equal 9 "$(sort -u output | wc -l)"
 }
 
 test_they_take_the_place_of_the_loop_on_both_sides_of_a_callback() {
@@ -41,6 +41,11 @@ test_the_first_event_of_an_interpreter_that_was_not_foreseen_has_them() {
 	needs kprobe
 	INTERPRETER=${CALLS[0]} record -e 'kprobe:__*_sys_getppid' -- sh -c "exec \$INTERPRETER ${CALLS[*]:1} accounts"
 	expect_samples 'point \(calls.py\)' -eq "$(wc -l <output)"
+}
+
+test_a_subinterpreters_frames_follow_those_of_its_caller() {
+	record -- "${CALLS[@]}" nested
+	expect_callers "$MODULE$(in_script nested)$NATIVE<module> \(<string>\)_\[j\];" 'inside \(<string>\)_\[j\]'
 }
 
 test_time_off_the_cpu_has_them_too() {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Known chains of Python calls. It runs on Python 3.8 and later.
 
-usage: calls.py accounts | chain SECONDS | sleep | churn | deep | crowd | flat DEPTH ROUNDS
+usage: calls.py accounts | chain SECONDS | nested | sleep | churn | deep | crowd | flat DEPTH ROUNDS
 """
 
 import ctypes
@@ -35,10 +35,24 @@ class Größe:
         point()
 
 
+def catch():
+    try:
+        yield
+    except KeyError:
+        yield point()
+
+
+def delegate(generator):
+    yield from generator
+
+
 def accounts():
     list(Größe().测())
     sorted([1], key=lambda _: point())
     next(iter(Größe().wait().__await__()), None)
+    thrown_into = delegate(delegate(catch()))
+    next(thrown_into)
+    thrown_into.throw(KeyError)
     # A call through ctypes releases the GIL.
     point(ctypes.CDLL(None).getppid)
     thread = threading.Thread(target=point)
@@ -63,6 +77,12 @@ def middle(seconds):
 
 def chain(seconds):
     middle(float(seconds))
+
+
+def nested():
+    interpreters = __import__("_interpreters" if sys.version_info >= (3, 13) else "_xxsubinterpreters")
+    interpreters.run_string(interpreters.create(), "def inside():\n    for _ in range(2000000): pass\ninside()")
+    os._exit(0)
 
 
 def sleep():

@@ -220,7 +220,19 @@ static inline bool kstrobe_python_list_since_3_13(struct kstrobe_python_list *li
 	return true;
 }
 
-/* A run must end just where the next loop has its innermost frame. */
+/*
+ * A loop's frames must end just at @end, where the next loop has its innermost. In 3.11, throw() also links
+ * each generator that it passes through, and those still have their marks from when they last ran.
+ */
+static inline bool kstrobe_python_list_loop(struct kstrobe_python_list *list, __u64 frame, __u64 end)
+{
+	do {
+		if (!kstrobe_python_list_run(list, &frame))
+			return false;
+	} while (frame != end && list->layout->minor == 11);
+	return frame == end;
+}
+
 static inline bool kstrobe_python_list_loops(struct kstrobe_python_list *list, struct kstrobe_python_thread loop)
 {
 	while (loop.frame && list->cursor.next < list->end) {
@@ -229,7 +241,7 @@ static inline bool kstrobe_python_list_loops(struct kstrobe_python_list *list, s
 
 		list->anchor = loop.cframe & ~KSTROBE_ANCHOR_RECORD;
 		if (!KSTROBE_PYTHON_DO(list->walk, list->layout, kstrobe_python_read_next_loop, &loop, &next) ||
-		    !kstrobe_python_list_run(list, &loop.frame) || loop.frame != next.frame) {
+		    !kstrobe_python_list_loop(list, loop.frame, next.frame)) {
 			list->cursor.next = first;
 			return false;
 		}
@@ -273,6 +285,16 @@ static inline bool kstrobe_python_list_before_3_11(struct kstrobe_python_list *l
 	return !frame;
 }
 
+static inline bool kstrobe_python_list_state(struct kstrobe_python_list *list, const struct kstrobe_python_thread *thread,
+					     __u64 sp)
+{
+	if (list->layout->minor < 11)
+		return kstrobe_python_list_before_3_11(list, thread->frame);
+	if (list->layout->minor < 13)
+		return kstrobe_python_list_before_3_13(list, *thread, sp);
+	return kstrobe_python_list_since_3_13(list, thread->frame);
+}
+
 /*
  * Gives @walk the thread's Python frames, in @frames. That has an entry for each frame that the walk can
  * still store, and one more. Returns how many frames it has listed.
@@ -293,12 +315,13 @@ static inline __u32 kstrobe_python_list_frames(struct kstrobe_python *python, st
 	if (!kstrobe_python_find_thread(python, walk, &thread))
 		return 0;
 	walk->runs_script = true;
-	if (list.layout->minor < 11)
-		is_whole = kstrobe_python_list_before_3_11(&list, thread.frame);
-	else if (list.layout->minor < 13)
-		is_whole = kstrobe_python_list_before_3_13(&list, thread, walk->regs.reg[machine->sp]);
-	else
-		is_whole = kstrobe_python_list_since_3_13(&list, thread.frame);
+	/* A subinterpreter's caller is the main interpreter. Among more than those two, the order is not known. */
+	do {
+		is_whole = kstrobe_python_list_state(&list, &thread, walk->regs.reg[machine->sp]);
+		if (likely(!thread.older) || !is_whole)
+			break;
+		is_whole = kstrobe_python_search(python, walk, thread.older, &thread) && !(thread.frame && thread.older);
+	} while (is_whole && thread.frame);
 
 	nr = (__u32)(list.cursor.next - frames);
 	walk->anchored = list.layout->minor < 11 ? list.cursor.next : frames;

@@ -21,6 +21,7 @@ struct kstrobe_python_thread {
 	__u64 state;
 	__u64 cframe;		/* in 3.11 and 3.12, the innermost loop's record on the native stack */
 	__u64 frame;		/* the innermost, or zero if the thread runs no Python code */
+	__u64 older;		/* where the list of interpreters goes on, or zero after the main one */
 	__u32 nr_tried;
 };
 
@@ -51,12 +52,13 @@ static __always_inline bool kstrobe_python_try_state(struct kstrobe_python_reade
 	return frame;
 }
 
-static __always_inline void kstrobe_python_try_slot(struct kstrobe_python_reader *reader, __u64 slot,
+/* The slot has only one of a thread's states, so it serves only while there is one interpreter. */
+static __always_inline void kstrobe_python_try_slot(struct kstrobe_python_reader *reader, __u64 head, __u64 slot,
 						    struct kstrobe_python_thread *thread)
 {
-	__u64 state = kstrobe_python_pointer(reader, slot);
+	__u64 state = kstrobe_python_pointer(reader, slot), interpreter = kstrobe_python_pointer(reader, head);
 
-	if (state)
+	if (state && interpreter && !kstrobe_python_pointer(reader, interpreter + reader->layout->interpreter_next))
 		kstrobe_python_try_state(reader, state, thread);
 }
 
@@ -69,15 +71,25 @@ static __always_inline void kstrobe_python_search_lists(struct kstrobe_python_re
 
 	while (interpreter && nr_tried++ < KSTROBE_PYTHON_MAX_THREADS) {
 		state = kstrobe_python_pointer(reader, interpreter + layout->interpreter_threads);
+		head = interpreter + layout->interpreter_next;
+		interpreter = kstrobe_python_pointer(reader, head);
 		while (state && nr_tried++ < KSTROBE_PYTHON_MAX_THREADS) {
 			if (kstrobe_python_try_state(reader, state, thread)) {
+				thread->older = interpreter ? head : 0;
 				thread->nr_tried = nr_tried;
 				return;
 			}
 			state = kstrobe_python_pointer(reader, state + layout->thread_next);
 		}
-		interpreter = kstrobe_python_pointer(reader, interpreter + layout->interpreter_next);
 	}
+}
+
+/* Searches the interpreters from the pointer at @head on. Returns false if they cannot be read. */
+static inline bool kstrobe_python_search(const struct kstrobe_python *python, struct kstrobe_walk *walk, __u64 head,
+					 struct kstrobe_python_thread *thread)
+{
+	*thread = (struct kstrobe_python_thread) { 0 };
+	return KSTROBE_PYTHON_DO(walk, python->layout, kstrobe_python_search_lists, head, thread);
 }
 
 /* Looks from the thread pointer on, by @step. Returns the distance of a word that is @state, or zero. */
@@ -99,18 +111,17 @@ static inline __s32 kstrobe_python_find_slot(struct kstrobe_walk *walk, __u64 st
 static inline bool kstrobe_python_find_thread(struct kstrobe_python *python, struct kstrobe_walk *walk,
 					      struct kstrobe_python_thread *thread)
 {
-	const struct kstrobe_python_layout *layout = python->layout;
 	__u64 slot = walk->thread_pointer + (__u64)(__s64)python->thread_slot;
+	__u64 head = python->loop + python->layout->interpreters;
 
 	*thread = (struct kstrobe_python_thread) { 0 };
-	if (python->thread_slot && KSTROBE_PYTHON_DO(walk, layout, kstrobe_python_try_slot, slot, thread) &&
+	if (python->thread_slot && KSTROBE_PYTHON_DO(walk, python->layout, kstrobe_python_try_slot, head, slot, thread) &&
 	    thread->frame)
 		return true;
-	if (!KSTROBE_PYTHON_DO(walk, layout, kstrobe_python_search_lists, python->loop + layout->interpreters,
-			       thread) || !thread->frame)
+	if (!kstrobe_python_search(python, walk, head, thread) || !thread->frame)
 		return false;
 
-	if (thread->nr_tried > KSTROBE_PYTHON_MANY_THREADS)
+	if (thread->nr_tried > KSTROBE_PYTHON_MANY_THREADS && !thread->older)
 		python->thread_slot = kstrobe_python_find_slot(walk, thread->state, 8) ?:
 				      kstrobe_python_find_slot(walk, thread->state, -8);
 	return true;
