@@ -166,13 +166,16 @@ static void compare(struct __test_metadata *_metadata, char *python)
 	ASSERT_EQ(0, kstrobe_remote_init(&subject.remote, subject.tracee->pid));
 	for (stop = 0; stop < NR_STOPS; stop++) {
 		char *ours, *its;
+		bool is_idle;
 
 		tracee_run(subject.tracee, 100 + stop % 100);
 		ours = walk(&subject);
-		its = ours ? ask(&subject, path) : NULL;
+		is_idle = ours && kstrobe_starts_with(ours, IDLE_LOOP);
+		/* In such a loop, the faulthandler of 3.12 follows pointers that are yet to be set, and may crash. */
+		its = ours && !(is_idle && subject.build.layout.minor == 12) ? ask(&subject, path) : NULL;
 		nr_cut += !ours;
-		nr_idle += ours && kstrobe_starts_with(ours, IDLE_LOOP);
-		if (ours && !agree(ours, its) && nr_wrong++ < 3)
+		nr_idle += is_idle;
+		if (its && !agree(ours, its) && nr_wrong++ < 3)
 			TH_LOG("%s: the walk has\n%.400s\nbut the interpreter has\n%.400s", python, ours, its);
 		free(ours);
 		free(its);
