@@ -194,20 +194,10 @@ static void prune(struct kstrobe_drain *drain, const struct round *round)
 	kstrobe_file_cache_prune(&drain->files, horizon);
 }
 
-/* Taking the processes rearms the module's notice, so that comes first. */
-static int discover(struct kstrobe_drain *drain, unsigned int max_processes)
-{
-	int error = kstrobe_processes_discover(&drain->processes, max_processes);
-
-	return error ? error : kstrobe_interpreter_search_extend(&drain->interpreters);
-}
-
 static int take_from_module(struct kstrobe_drain *drain, const struct round *round)
 {
-	int error = round->has_new_mappings ? discover(drain, MAX_DISCOVERIES) : 0;
-
-	if (error)
-		return error;
+	if (round->has_new_mappings && kstrobe_processes_discover(&drain->processes, MAX_DISCOVERIES))
+		return -ENOMEM;
 	prune(drain, round);
 	return round->queue.is_full ? 0 : read_rings(drain, round->now);
 }
@@ -217,6 +207,9 @@ static int check_jobs(struct kstrobe_drain *drain, struct round *round)
 	enum kstrobe_workload files, processes, interpreters, all;
 	int error = kstrobe_processes_submit(&drain->processes);
 
+	/* This comes second, since a JVM runs generated code sooner than an interpreter runs its script. */
+	if (!error && round->has_new_mappings)
+		error = kstrobe_interpreter_search_extend(&drain->interpreters);
 	if (error)
 		return error;
 	error = kstrobe_processes_check(&drain->processes, round->now, &processes);
@@ -339,11 +332,11 @@ static void end_on_error(struct kstrobe_drain *drain, int error)
 static void *run(void *context)
 {
 	struct kstrobe_drain *drain = context;
-	struct round round = { 0 };
+	struct round round = { .has_new_mappings = true };
 	int phase;
 
 	kstrobe_log_from_background();
-	end_on_error(drain, discover(drain, MAX_FIRST_DISCOVERIES));
+	end_on_error(drain, kstrobe_processes_discover(&drain->processes, MAX_FIRST_DISCOVERIES));
 	while ((phase = drain->phase) != KSTROBE_DRAIN_QUITTING) {
 		round.now = kstrobe_now();
 		round.is_running = phase == KSTROBE_DRAIN_RUNNING;
