@@ -207,7 +207,7 @@ static int check_jobs(struct kstrobe_drain *drain, struct round *round)
 	enum kstrobe_workload files, processes, interpreters, all;
 	int error = kstrobe_processes_submit(&drain->processes);
 
-	/* This comes second, since a JVM runs generated code sooner than an interpreter runs its script. */
+	/* This comes second, since a JIT runs its code sooner than an interpreter runs its script. */
 	if (!error && round->has_new_mappings)
 		error = kstrobe_interpreter_search_extend(&drain->interpreters);
 	if (error)
