@@ -157,17 +157,6 @@ static void raise_pending(struct kstrobe_spaces *spaces)
 	irq_work_queue(spaces->wake_reader);
 }
 
-/* A file that is new to the session may hold an interpreter. */
-static void announce_files(struct kstrobe_spaces *spaces)
-{
-	u32 last_id = atomic_read(&spaces->lists.files->last_id);
-
-	if (READ_ONCE(spaces->last_announced_file) != last_id) {
-		WRITE_ONCE(spaces->last_announced_file, last_id);
-		raise_pending(spaces);
-	}
-}
-
 /*
  * Tells the reader that @space may have a runtime, now that it has @ranges. A JIT may come with any
  * library, and may call into any, so a space with anonymous code is announced again for each new
@@ -176,7 +165,6 @@ static void announce_files(struct kstrobe_spaces *spaces)
 static void announce(struct kstrobe_spaces *spaces, struct kstrobe_space *space,
 		     const struct kstrobe_ranges *ranges)
 {
-	announce_files(spaces);
 	if (!ranges->has_anonymous || READ_ONCE(space->files_announced) == ranges->nr_in_files + 1)
 		return;
 	WRITE_ONCE(space->files_announced, ranges->nr_in_files + 1);

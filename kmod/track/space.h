@@ -43,8 +43,7 @@ struct kstrobe_spaces {
 	bool lacks_map_hooks;		/* the hooks that report mappings are not running */
 	bool has_lacked_map_hooks;	/* that has been so at some time */
 	bool has_exec_hook;
-	u32 has_pending;		/* some space may be pending, or some file is new */
-	u32 last_announced_file;
+	u32 has_pending;		/* some space may be pending */
 	atomic_t count;
 	atomic64_t last_id;
 

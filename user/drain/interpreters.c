@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gives the module an interpreter's layout as soon as a target has mapped its file. */
+/* Gives the module an interpreter's layout before its file has been sampled. */
 #include "device/device.h"
 #include "device/mapped.h"
 #include "drain/interpreters.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Gives the module an interpreter's layout as soon as a target has mapped its file.
+ * Gives the module an interpreter's layout before its file has been sampled.
  *
  * Other files are read at their first sample. That is too late here, since a sample can get a script's
  * frames only as it is taken. These jobs have threads of their own, so they wait for no table.
