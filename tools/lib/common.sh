@@ -20,7 +20,7 @@ die() {
 debian_arch() {
 	case $1 in
 	x86_64) echo amd64 ;;
-	arm64) echo arm64 ;;
+	*) echo "$1" ;;
 	esac
 }
 
@@ -28,6 +28,8 @@ gnu_triplet() {
 	case $1 in
 	x86_64) echo x86_64-linux-gnu ;;
 	arm64) echo aarch64-linux-gnu ;;
+	armhf) echo arm-linux-gnueabihf ;;
+	i386) echo i686-linux-gnu ;;
 	esac
 }
 

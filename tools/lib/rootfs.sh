@@ -18,18 +18,9 @@ unpack_root() {
 	ln -s gcc "$root/usr/bin/cc"
 }
 
-# Does the rest of the little that the packages' install scripts would have done.
-configure_root() {
-	local root=$1 link java tool
-
-	mkdir -p "$root"/{dev,proc,sys,run,tmp,root,mnt,share,var/tmp,usr/local,usr/lib/modules}
-	echo '127.0.0.1 localhost guest' >"$root/etc/hosts"
-	ln -s ../proc/self/mounts "$root/etc/mtab"
-	ln -s which.debianutils "$root/usr/bin/which"
-	java=$(cd "$root" && echo usr/lib/jvm/java-17-openjdk-*)
-	for tool in java javac jstack; do
-		ln -s "/$java/bin/$tool" "$root/usr/bin/$tool"
-	done
+# Makes a root fit to link against, and to run from a read-only share.
+settle_root() {
+	local root=$1 link
 
 	# A linker on the host must not follow a link out of the sysroot.
 	find "$root/usr/lib" "$root/usr/lib64" -maxdepth 2 -type l -lname '/*' |
@@ -42,6 +33,21 @@ configure_root() {
 	if [[ -x /usr/bin/python3.11 ]]; then
 		/usr/bin/python3.11 -m compileall -qq -s "$root" -p / "$root/usr/lib/python3.11"
 	fi
+}
+
+# Does the rest of the little that the packages' install scripts would have done.
+configure_root() {
+	local root=$1 java tool
+
+	mkdir -p "$root"/{dev,proc,sys,run,tmp,root,mnt,share,var/tmp,usr/local,usr/lib/modules}
+	echo '127.0.0.1 localhost guest' >"$root/etc/hosts"
+	ln -s ../proc/self/mounts "$root/etc/mtab"
+	ln -s which.debianutils "$root/usr/bin/which"
+	java=$(cd "$root" && echo usr/lib/jvm/java-17-openjdk-*)
+	for tool in java javac jstack; do
+		ln -s "/$java/bin/$tool" "$root/usr/bin/$tool"
+	done
+	settle_root "$root"
 }
 
 build_root() {
