@@ -6,6 +6,7 @@
 #include "access/request.h"
 #include "arch/arch.h"
 #include "file/table.h"
+#include "file/watch.h"
 #include "ioctl.h"
 #include "probe/symbol.h"
 #include "session.h"
@@ -26,6 +27,7 @@ union argument {
 	struct kstrobe_ioc_file_add file_add;
 	struct kstrobe_ioc_file_info file_info;
 	struct kstrobe_ioc_file_prune file_prune;
+	struct kstrobe_ioc_file_watch file_watch;
 	struct kstrobe_ioc_table table;
 	struct kstrobe_ioc_symbol symbol;
 	struct kstrobe_ioc_source_stats source_stats;
@@ -53,16 +55,22 @@ static int run_info(struct kstrobe_session *session, union argument *argument)
 	struct kstrobe_ioc_info *info = &argument->info;
 
 	info->features = KSTROBE_FEATURE_PERF | KSTROBE_FEATURE_JVM | KSTROBE_FEATURE_DEFER_JIT |
-			 KSTROBE_FEATURE_PYTHON | KSTROBE_FEATURE_V8;
+			 KSTROBE_FEATURE_PYTHON | KSTROBE_FEATURE_V8 | KSTROBE_FEATURE_FILE_WATCH;
+	if (IS_ENABLED(CONFIG_COMPAT))
+		info->features |= KSTROBE_FEATURE_32_BIT;
+	if (!IS_ENABLED(CONFIG_PERF_EVENTS))
+		info->features |= KSTROBE_FEATURE_OWN_TIMER;
+	if (IS_ENABLED(CONFIG_KPROBES) && IS_ENABLED(CONFIG_PERF_EVENTS))
+		info->features |= KSTROBE_FEATURE_MAP_HOOKS;
 	if (IS_ENABLED(CONFIG_KPROBES))
-		info->features |= KSTROBE_FEATURE_MAP_HOOKS | KSTROBE_FEATURE_KPROBE;
+		info->features |= KSTROBE_FEATURE_KPROBE;
 	if (IS_ENABLED(CONFIG_KRETPROBES))
 		info->features |= KSTROBE_FEATURE_KRETPROBE;
 	if (IS_ENABLED(CONFIG_UPROBES))
 		info->features |= KSTROBE_FEATURE_UPROBE | KSTROBE_FEATURE_USER_RETURN;
 	if (IS_ENABLED(CONFIG_TRACEPOINTS))
 		info->features |= KSTROBE_FEATURE_TASK_HOOKS | KSTROBE_FEATURE_OFF_CPU;
-	if (IS_ENABLED(CONFIG_EVENT_TRACING))
+	if (IS_ENABLED(CONFIG_EVENT_TRACING) && IS_ENABLED(CONFIG_PERF_EVENTS))
 		info->features |= KSTROBE_FEATURE_TRACEPOINT;
 	info->machine = KSTROBE_MACHINE->elf_machine;
 	info->table_version = KSTROBE_TABLE_VERSION;
@@ -136,6 +144,18 @@ static int run_file_prune(struct kstrobe_session *session, union argument *argum
 {
 	return kstrobe_files_prune(&session->files, &argument->file_prune,
 				   session->sampler.clock_offset);
+}
+
+static int run_file_watch(struct kstrobe_session *session, union argument *argument)
+{
+	return kstrobe_watch_add(&session->files, &argument->file_watch);
+}
+
+static int run_file_next(struct kstrobe_session *session, union argument *argument)
+{
+	if (argument->file.reserved)
+		return -EINVAL;
+	return kstrobe_watch_next(&session->files, &argument->file);
 }
 
 static int run_table_load(struct kstrobe_session *session, union argument *argument)
@@ -321,6 +341,14 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_V8_LOAD)] = {
 		.run = run_v8_load, .size = SIZE(v8), .min_size = 48,
+		.states = KSTROBE_ANY_STATE,
+	},
+	[_IOC_NR(KSTROBE_IOC_FILE_WATCH)] = {
+		.run = run_file_watch, .size = SIZE(file_watch), .min_size = 32,
+		.states = KSTROBE_NEW,
+	},
+	[_IOC_NR(KSTROBE_IOC_FILE_NEXT)] = {
+		.run = run_file_next, .size = SIZE(file), .min_size = 16, .replies = true,
 		.states = KSTROBE_ANY_STATE,
 	},
 };

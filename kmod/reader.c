@@ -57,7 +57,7 @@ __poll_t kstrobe_reader_poll(struct file *file, poll_table *table)
 	__poll_t events = 0;
 
 	poll_wait(file, &session->reader.wait, table);
-	if (READ_ONCE(session->spaces.has_pending))
+	if (READ_ONCE(session->spaces.has_pending) || READ_ONCE(session->files.has_pending))
 		events |= EPOLLPRI;
 	if (kstrobe_session_has_stopped(session))
 		events |= EPOLLIN | EPOLLRDNORM | EPOLLHUP;

@@ -60,7 +60,7 @@ static void init_parts(struct kstrobe_session *session)
 	kstrobe_worker_init(&session->worker);
 	kstrobe_checks_init(&session->checks);
 	kstrobe_targets_init(&session->targets, &session->lock, session->pid_ns, wake_worker);
-	kstrobe_spaces_init(&session->spaces, &session->files, &session->targets, wake_reader);
+	kstrobe_spaces_init(&session->spaces, &session->files, &session->targets);
 	kstrobe_hooks_init(&session->hooks, &session->spaces, &session->targets);
 	kstrobe_access_init(&session->access, &session->files, &session->spaces, release);
 	kstrobe_sources_init(&session->sources, &session->config, &session->sampler,
@@ -79,7 +79,7 @@ struct kstrobe_session *kstrobe_session_create(void)
 				 &session->sampler))
 		goto free_mask;
 	if (kstrobe_files_init(&session->files, &session->lock, &session->config,
-			       &session->worker.wake))
+			       &session->worker.wake, &session->reader.wake))
 		goto deinit_buffers;
 
 	mutex_init(&session->lock);

@@ -125,6 +125,16 @@ static inline enum kstrobe_step kstrobe_x86_step(const __u8 *code)
 	return step == KSTROBE_STEP_SAFE && refused ? KSTROBE_STEP_UNRELIABLE : step;
 }
 
+/* What is a REX prefix in 64-bit code is a whole instruction here, and int $0x80 is a system call. */
+static inline enum kstrobe_step kstrobe_i386_step(const __u8 *code)
+{
+	if ((code[0] & 0xf0) == 0x40)
+		return KSTROBE_STEP_SAFE;
+	if (code[0] == 0xcd)
+		return KSTROBE_STEP_SYSTEM_CALL;
+	return kstrobe_x86_step(code) == KSTROBE_STEP_BECOMES_CALL ? KSTROBE_STEP_SAFE : kstrobe_x86_step(code);
+}
+
 static inline enum kstrobe_step kstrobe_a64_step(const __u8 *code)
 {
 	/* The first row that fits holds. The encodings are those of the Arm ARM, section C4.1. */

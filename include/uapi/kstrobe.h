@@ -35,7 +35,7 @@ struct kstrobe_ioc {
 };
 
 #define KSTROBE_FEATURE_PERF		(1ULL << 0)	/* KSTROBE_SOURCE_PERF */
-#define KSTROBE_FEATURE_MAP_HOOKS	(1ULL << 1)	/* the kernel has kprobes */
+#define KSTROBE_FEATURE_MAP_HOOKS	(1ULL << 1)	/* the kernel has kprobes and perf */
 #define KSTROBE_FEATURE_TASK_HOOKS	(1ULL << 2)	/* the kernel has tracepoints */
 #define KSTROBE_FEATURE_KPROBE		(1ULL << 3)	/* KSTROBE_SOURCE_KPROBE */
 #define KSTROBE_FEATURE_KRETPROBE	(1ULL << 4)	/* KSTROBE_SOURCE_KRETPROBE */
@@ -47,13 +47,17 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_DEFER_JIT	(1ULL << 10)	/* KSTROBE_CONFIG_DEFER_JIT */
 #define KSTROBE_FEATURE_PYTHON		(1ULL << 11)	/* KSTROBE_IOC_PYTHON_LOAD */
 #define KSTROBE_FEATURE_V8		(1ULL << 12)	/* KSTROBE_IOC_V8_LOAD */
+#define KSTROBE_FEATURE_FILE_WATCH	(1ULL << 13)	/* KSTROBE_IOC_FILE_WATCH and _FILE_NEXT */
+#define KSTROBE_FEATURE_32_BIT		(1ULL << 14)	/* the kernel can run 32-bit programs */
+/* The kernel has no perf events. KSTROBE_SOURCE_PERF then takes only the two clocks. */
+#define KSTROBE_FEATURE_OWN_TIMER	(1ULL << 15)
 
 /**
  * struct kstrobe_ioc_info - the argument of KSTROBE_IOC_INFO
  * @size: the size of the argument, in bytes
  * @flags: zero
  * @features: out: KSTROBE_FEATURE_*
- * @machine: out: the ELF machine that tables must be for
+ * @machine: out: the kernel's ELF machine; a table is for that, or for its 32-bit programs
  * @table_version: out: the newest version of table that the module takes
  */
 struct kstrobe_ioc_info {
@@ -226,10 +230,10 @@ struct kstrobe_ioc_file_add {
 #define KSTROBE_FILE_OPEN_PROXY		(1U << 0)
 
 /**
- * struct kstrobe_ioc_file - the argument of KSTROBE_IOC_FILE_OPEN and KSTROBE_IOC_TABLE_DROP
+ * struct kstrobe_ioc_file - the argument of KSTROBE_IOC_FILE_OPEN, _FILE_NEXT and _TABLE_DROP
  * @size: the size of the argument, in bytes
  * @flags: %KSTROBE_FILE_OPEN_PROXY for KSTROBE_IOC_FILE_OPEN, or zero
- * @file_id: the file's id
+ * @file_id: the file's id; out for KSTROBE_IOC_FILE_NEXT
  * @reserved: zero
  */
 struct kstrobe_ioc_file {
@@ -237,6 +241,23 @@ struct kstrobe_ioc_file {
 	__u32 flags;
 	__u32 file_id;
 	__u32 reserved;
+};
+
+#define KSTROBE_MAX_WATCHED_NAMES	8
+
+/**
+ * struct kstrobe_ioc_file_watch - the argument of KSTROBE_IOC_FILE_WATCH
+ * @size: the size of the argument, in bytes
+ * @flags: zero
+ * @text: a part of a file's name, and its NUL
+ *
+ * When a file whose name has @text in it gets its id, poll() gives POLLPRI, and KSTROBE_IOC_FILE_NEXT
+ * gives that id once.
+ */
+struct kstrobe_ioc_file_watch {
+	__u32 size;
+	__u32 flags;
+	char text[24];
 };
 
 #define KSTROBE_FILE_MAPPED		(1U << 0)
@@ -471,5 +492,7 @@ struct kstrobe_ioc_stats {
 #define KSTROBE_IOC_CALL_STATS	_IO(KSTROBE_IOC_MAGIC, 21)	/* kstrobe_ioc_call_stats */
 #define KSTROBE_IOC_PYTHON_LOAD	_IO(KSTROBE_IOC_MAGIC, 22)	/* kstrobe_ioc_python */
 #define KSTROBE_IOC_V8_LOAD	_IO(KSTROBE_IOC_MAGIC, 23)	/* kstrobe_ioc_v8 */
+#define KSTROBE_IOC_FILE_WATCH	_IO(KSTROBE_IOC_MAGIC, 24)	/* kstrobe_ioc_file_watch */
+#define KSTROBE_IOC_FILE_NEXT	_IO(KSTROBE_IOC_MAGIC, 25)	/* kstrobe_ioc_file */
 
 #endif /* _UAPI_KSTROBE_H */

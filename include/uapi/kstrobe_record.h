@@ -74,8 +74,11 @@ struct kstrobe_record {
 /* This gives the index of an interpreted frame's bytecode. */
 #define KSTROBE_DETAIL_BYTECODE(word)	((__u16)((word) >> 32))
 
-/* The id of the native vDSO, of which every process has a copy. */
+/* These ids stand for the code that the kernel itself maps into a process. */
 #define KSTROBE_FILE_VDSO		1
+#define KSTROBE_FILE_VDSO_32		(KSTROBE_FILE_ID_MAX - 2)
+#define KSTROBE_FILE_SIGPAGE		(KSTROBE_FILE_ID_MAX - 1)	/* AArch32's signal trampolines */
+#define KSTROBE_FILE_VECTORS		KSTROBE_FILE_ID_MAX		/* AArch32's kuser helpers */
 
 /**
  * enum kstrobe_end - why the walk of a user stack ended
@@ -91,7 +94,7 @@ struct kstrobe_record {
  * @KSTROBE_END_DEPTH: max_depth was reached
  * @KSTROBE_END_MAPPINGS: the process's mappings are waiting for a scan
  * @KSTROBE_END_RANGE_LIMIT: max_ranges or max_files was reached
- * @KSTROBE_END_32_BIT: the task is a 32-bit one, so only its pc is given
+ * @KSTROBE_END_32_BIT: the task runs 16-bit code, or in a segment of its own, so only its pc is given
  * @KSTROBE_END_FRAME_POINTER: frame pointers broke off, or may have skipped frames
  * @KSTROBE_END_DEFER_LIMIT: too many deferred samples were waiting
  * @KSTROBE_END_COPY_LIMIT: a reader's walk of a deferred sample left the copy of the stack
@@ -145,6 +148,8 @@ enum kstrobe_end {
 #define KSTROBE_SAMPLE_IDLE		(1U << 6)
 /* The thread was running a script, in an interpreter whose layout has been loaded. */
 #define KSTROBE_SAMPLE_SCRIPT		(1U << 7)
+/* The thread was running i386 or AArch32 code. Its system call and its registers are numbered as there. */
+#define KSTROBE_SAMPLE_32_BIT		(1U << 8)
 
 /* A sample with generated code wakes the reader, if its CPU has had none for so long, in ns. */
 #define KSTROBE_GENERATED_QUIET		5000000
@@ -204,7 +209,7 @@ struct kstrobe_sample {
 
 /**
  * struct kstrobe_arguments - the detail of a kprobe or a uprobe
- * @reg: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros
+ * @reg: x0 to x7; or rdi, rsi, rdx, rcx, r8, r9 and two zeros; or in i386 code, six words of the stack
  */
 struct kstrobe_arguments {
 	__u64 reg[8];
@@ -349,6 +354,10 @@ struct kstrobe_anchored_frame {
 
 /* One sample's descriptions have no more bytes than this. */
 #define KSTROBE_MAX_DESCRIPTIONS	32768
+/* These are the indexes of a description's texts. */
+#define KSTROBE_TEXT_NAME		0
+#define KSTROBE_TEXT_SOURCE		1
+#define KSTROBE_TEXT_LINES		2
 /* A text takes this many bytes of its description. */
 #define KSTROBE_TEXT_ROOM(size)		(((size) + 7) & ~7U)
 /* A text was not in memory, and is empty here; or the table of lines was too long, and is cut. */

@@ -33,7 +33,7 @@
  * struct kstrobe_table_header - the start of an unwind table
  * @magic: %KSTROBE_TABLE_MAGIC
  * @version: %KSTROBE_TABLE_VERSION
- * @machine: EM_X86_64 or EM_AARCH64
+ * @machine: EM_X86_64, EM_AARCH64, EM_386 or EM_ARM
  * @flags: zero
  * @first_page: the page of the file at which the index starts
  * @nr_pages: the number of pages that the index covers
@@ -60,7 +60,8 @@ struct kstrobe_table_header {
  * @KSTROBE_RULE_NONE: nothing is known of this code
  * @KSTROBE_RULE_UNSUPPORTED: the code's CFI has a form that no rule expresses
  * @KSTROBE_RULE_ROOT: there is no caller
- * @KSTROBE_RULE_SIGNAL: the kernel's signal frame lies at sp
+ * @KSTROBE_RULE_SIGNAL: the kernel's signal frame lies at sp. For a 32-bit handler that takes no siginfo,
+ *     cfa_offset says where a frame with one would start
  * @KSTROBE_RULE_OFFSET: the CFA is cfa_reg + cfa_offset
  * @KSTROBE_RULE_LOAD: the CFA is the word at cfa_reg + cfa_offset, plus cfa_addend
  * @KSTROBE_RULE_LOAD_INDEXED: the CFA is the word that lies cfa_index words above cfa_reg +
@@ -98,8 +99,8 @@ enum kstrobe_rule_kind {
 /**
  * enum kstrobe_saved - the caller's values that a rule recovers
  * @KSTROBE_SAVED_RA: the return address
- * @KSTROBE_SAVED_FP: rbp or x29
- * @KSTROBE_SAVED_BX: rbx; arm64 does not use this
+ * @KSTROBE_SAVED_FP: rbp, x29, ebp or r7
+ * @KSTROBE_SAVED_BX: rbx, ebx or r11; arm64 does not use this
  * @KSTROBE_NR_SAVED: the number of such values
  */
 enum kstrobe_saved {
@@ -111,7 +112,7 @@ enum kstrobe_saved {
 
 /**
  * enum kstrobe_where - where one of the caller's values is
- * @KSTROBE_WHERE_SAME: still in its register, which is x30 for arm64's return address
+ * @KSTROBE_WHERE_SAME: still in its register, which is the link register for a return address
  * @KSTROBE_WHERE_CFA: in memory at the CFA plus the offset
  * @KSTROBE_WHERE_SP: in memory at sp plus the offset
  * @KSTROBE_WHERE_FP: in memory at the frame pointer plus the offset

@@ -16,7 +16,7 @@ static inline bool kstrobe_any_reg_holds(const struct kstrobe_regs *regs,
 	__u32 reg;
 
 	for (reg = 0; reg < machine->nr_regs; reg++) {
-		if (regs->known & kstrobe_reg_bit(reg) && regs->reg[reg] == value)
+		if (regs->known & kstrobe_reg_bit(reg) && kstrobe_strip(machine, regs->reg[reg], regs->address_mask) == value)
 			return true;
 	}
 	return false;

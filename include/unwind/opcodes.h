@@ -22,6 +22,11 @@
 #define KSTROBE_A64_BREAKPOINT		0xd4200000	/* brk #0, as debuggers write it */
 #define KSTROBE_A64_UPROBE		0xd42000a0	/* brk #5 */
 
+/* Linux takes these undefined instructions for a debugger's breakpoints. */
+#define KSTROBE_A32_BREAKPOINT		0xe7f001f0
+#define KSTROBE_THUMB_BREAKPOINT	0xde01
+#define KSTROBE_THUMB_WIDE_BREAKPOINT	0xa000f7f0
+
 enum kstrobe_record_state {
 	KSTROBE_RECORD_UNKNOWN,
 	KSTROBE_RECORD_ABSENT,		/* the stack is as it was at the function's entry */
@@ -56,8 +61,9 @@ static inline enum kstrobe_record_state kstrobe_record_state(const struct kstrob
 		return kstrobe_x86_record_state(code);
 	case KSTROBE_ISA_A64:
 		return kstrobe_a64_record_state(code);
+	default:
+		return KSTROBE_RECORD_UNKNOWN;
 	}
-	return KSTROBE_RECORD_UNKNOWN;
 }
 
 /* Returns the length of an indirect call without its prefixes. @code is its first bytes. */
@@ -96,12 +102,25 @@ static inline bool kstrobe_a64_is_call(__u32 code)
 	return (code & 0xfc000000) == 0x94000000 || (code & 0xfefff000) == 0xd63f0000;
 }
 
+/* In A32 that is bl, blx, or any jump after "mov lr, pc". In Thumb it is bl, or blx in either form. */
+static inline bool kstrobe_aarch32_ends_in_call(__u64 code)
+{
+	__u32 last = (__u32)(code >> 32);
+
+	return (last & 0x0f000000) == 0x0b000000 || (last & 0xfe000000) == 0xfa000000 ||
+	       (last & 0x0ffffff0) == 0x012fff30 || (code & 0x0fffffff) == 0x01a0e00f ||
+	       (last & 0xc000f800) == 0xc000f000 || (last & 0xff870000) == 0x47800000;
+}
+
 /* Returns whether a call may end where these eight bytes do. */
 static inline bool kstrobe_ends_in_call(const struct kstrobe_machine *machine, __u64 code)
 {
 	switch (machine->isa) {
 	case KSTROBE_ISA_X86_64:
+	case KSTROBE_ISA_I386:
 		return kstrobe_x86_ends_in_call(code);
+	case KSTROBE_ISA_AARCH32:
+		return kstrobe_aarch32_ends_in_call(code);
 	case KSTROBE_ISA_A64:
 		return kstrobe_a64_is_call((__u32)(code >> 32));
 	}
@@ -125,7 +144,11 @@ static inline bool kstrobe_ends_in_breakpoint(const struct kstrobe_machine *mach
 {
 	switch (machine->isa) {
 	case KSTROBE_ISA_X86_64:
+	case KSTROBE_ISA_I386:
 		return kstrobe_x86_ends_in_breakpoint(code);
+	case KSTROBE_ISA_AARCH32:
+		return code >> 32 == KSTROBE_A32_BREAKPOINT || code >> 48 == KSTROBE_THUMB_BREAKPOINT ||
+		       code >> 32 == KSTROBE_THUMB_WIDE_BREAKPOINT;
 	case KSTROBE_ISA_A64:
 		return code >> 32 == KSTROBE_A64_BREAKPOINT || code >> 32 == KSTROBE_A64_UPROBE;
 	}

@@ -11,7 +11,7 @@
 
 /* Besides the pc, the kernel sets three arguments, sp, and at most two more registers for a handler. */
 #define KSTROBE_SET_FOR_HANDLER		6
-/* This allows for the largest sets of vector registers. */
+/* This allows for the largest sets of vector registers. A 32-bit program has a quarter as many. */
 #define KSTROBE_MAX_SIGNAL_FRAME	16384
 
 static inline bool kstrobe_walk_holds(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
@@ -71,9 +71,10 @@ static inline int kstrobe_signal_restore(struct kstrobe_walk *walk, const struct
 /* rt_sigreturn has restored sp, and so at least half of the registers. Their frame lies below, or on another stack. */
 static inline int kstrobe_signal_finish_return(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)
 {
-	__u64 word, sp = walk->regs.reg[machine->sp], frame = (sp - machine->signal_mark_at) & ~15ULL;
+	const __u64 step = kstrobe_is_32_bit(machine) ? 4 : 16;
+	__u64 word, sp = walk->regs.reg[machine->sp], frame = (sp - machine->signal_mark_at) & -step;
 
-	for (; sp - frame < KSTROBE_MAX_SIGNAL_FRAME; frame -= 16) {
+	for (; sp - frame < KSTROBE_MAX_SIGNAL_FRAME / 16 * step; frame -= step) {
 		if (kstrobe_walk_read_word(walk, machine, frame + machine->signal_reg[machine->sp], &word))
 			break;
 		if (word == sp && kstrobe_signal_has_mark(walk, machine, frame) &&
@@ -92,11 +93,18 @@ static inline int kstrobe_walk_settle(struct kstrobe_walk *walk, const struct ks
 {
 	__u64 frame = walk->regs.reg[machine->sp];
 
+	if (kstrobe_is_32_bit(machine) && state == KSTROBE_SIGNAL_RETURNING_PLAIN) {
+		frame += (__u64)machine->plain_signal.at_sigreturn;
+		state = KSTROBE_SIGNAL_RETURNING;
+	}
 	/* The pc is of no use in rt_sigreturn: it lies past the trampoline, where another function may start. */
 	if (unlikely(state == KSTROBE_SIGNAL_RETURNING))
 		return kstrobe_signal_has_mark(walk, machine, frame) ? kstrobe_signal_restore(walk, machine, frame) :
 								       kstrobe_signal_finish_return(walk, machine);
 	frame += machine->call_pushes;
+	if (kstrobe_is_32_bit(machine) &&
+	    kstrobe_signal_has_mark(walk, machine, frame + (__u64)machine->plain_signal.at_trampoline))
+		frame += (__u64)machine->plain_signal.at_trampoline;
 	if (likely(!kstrobe_signal_has_mark(walk, machine, frame)))
 		return state == KSTROBE_SIGNAL_AT_HANDLER ? KSTROBE_END_TRANSITION : KSTROBE_WALK_ON;
 	return kstrobe_signal_is_half_delivered(walk, machine, frame) ? kstrobe_signal_restore(walk, machine, frame) :

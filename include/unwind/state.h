@@ -19,6 +19,7 @@ enum kstrobe_signal_state {
 	KSTROBE_SIGNAL_UNKNOWN,
 	KSTROBE_SIGNAL_AT_HANDLER,	/* the pc is the handler of the signal that the first argument names */
 	KSTROBE_SIGNAL_RETURNING,	/* the thread is in rt_sigreturn */
+	KSTROBE_SIGNAL_RETURNING_PLAIN,	/* it is in sigreturn, which only 32-bit programs have */
 };
 
 #define KSTROBE_CACHE_BITS	11

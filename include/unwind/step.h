@@ -308,8 +308,9 @@ static __always_inline int kstrobe_step_context(struct kstrobe_walk *walk,
 		end = kstrobe_walk_reg(walk, machine, rule->cfa_reg, &frame);
 		if (end)
 			return end;
-		frame += (__u64)(__s64)rule->cfa_offset - machine->signal_context;
+		frame -= machine->signal_context;
 	}
+	frame += (__u64)(__s64)rule->cfa_offset;
 	end = kstrobe_walk_read_word(walk, machine, frame + machine->signal_pc, &regs->pc);
 	for (reg = 0; !end && reg < machine->nr_regs; reg++)
 		end = kstrobe_walk_read_word(walk, machine, frame + machine->signal_reg[reg],

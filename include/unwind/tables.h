@@ -152,6 +152,10 @@ static __always_inline int kstrobe_walk_cache_rule(struct kstrobe_walk *walk,
 		return end;
 	}
 
+	if (unlikely(info.table->machine != machine->elf_machine)) {
+		*walk->next++ = info.frame;
+		return KSTROBE_END_NO_RULE;
+	}
 	rule = kstrobe_table_lookup(info.table, KSTROBE_FRAME_OFFSET(info.frame));
 	if (!interrupted && kstrobe_rule_has_cfa(rule) &&
 	    unlikely(kstrobe_walk_refutes_return(walk, machine, pc + 1)))

@@ -56,7 +56,8 @@ static inline bool kstrobe_rule_valid(const struct kstrobe_rule *rule,
 	if (rule->kind > KSTROBE_RULE_CONTEXT || rule->flags & ~kstrobe_rule_allowed_flags(rule) ||
 	    rule->cfa_reg >= machine->nr_regs || !kstrobe_rule_index_valid(rule, machine))
 		return false;
-	if (rule->kind < KSTROBE_RULE_OFFSET && (rule->cfa_reg || rule->cfa_offset))
+	if (rule->kind < KSTROBE_RULE_OFFSET &&
+	    (rule->cfa_reg || (rule->cfa_offset && (rule->kind != KSTROBE_RULE_SIGNAL || !kstrobe_is_32_bit(machine)))))
 		return false;
 	if (rule->cfa_addend && (!kstrobe_rule_has_cfa(rule) || rule->kind == KSTROBE_RULE_OFFSET))
 		return false;

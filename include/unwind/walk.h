@@ -26,7 +26,7 @@ static noinline int kstrobe_walk_native(struct kstrobe_walk *walk,
 {
 	int end;
 
-	if (walk->by_frame_pointers)
+	if (walk->by_frame_pointers && machine->record.size)
 		return kstrobe_walk_frame_pointers(walk, machine);
 	end = kstrobe_walk_past_anchors(walk, machine);
 	if (end)
@@ -41,6 +41,25 @@ static inline int kstrobe_walk_check_script(const struct kstrobe_walk *walk, int
 	    walk->anchored[walk->nr_anchored - 1].anchor == KSTROBE_ANCHOR_BROKEN)
 		return KSTROBE_END_SCRIPT_FRAME;
 	return end;
+}
+
+/*
+ * A return address is looked up less one, which misses the trampoline at the very start of AArch32's
+ * signal page. If a walk has stopped there with @end, this makes its pc exact and returns true.
+ */
+static __always_inline bool kstrobe_walk_enter_sigpage(struct kstrobe_walk *walk,
+						       const struct kstrobe_machine *machine, int end)
+{
+	struct kstrobe_code_info info = { .frame = 0 };
+
+	if (machine->isa != KSTROBE_ISA_AARCH32 || end != KSTROBE_END_BAD_FRAME || walk->regs.flags)
+		return false;
+	kstrobe_code_locate(walk, walk->regs.pc + 1, &info);
+	if (info.frame != KSTROBE_FRAME_IN_FILE(KSTROBE_FILE_SIGPAGE, 0))
+		return false;
+	walk->regs.pc++;
+	walk->regs.flags = KSTROBE_REGS_INTERRUPTED;
+	return true;
 }
 
 /*
@@ -69,7 +88,7 @@ static __always_inline int kstrobe_walk_finish(struct kstrobe_walk *walk,
 		if (!end)
 			end = kstrobe_walk_native(walk, machine);
 		if (kstrobe_walk_unhijack(walk, machine, end) ||
-		    kstrobe_walk_leave_bad_call(walk, machine, end))
+		    kstrobe_walk_leave_bad_call(walk, machine, end) || kstrobe_walk_enter_sigpage(walk, machine, end))
 			end = KSTROBE_WALK_ON;
 		else
 			end = kstrobe_dispatch_cross(&dispatch, walk, machine, end);

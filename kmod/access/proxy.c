@@ -16,6 +16,7 @@
 #include "access/proxy.h"
 #include "file/copy.h"
 #include "file/read.h"
+#include "file/special.h"
 #include "lib/alloc.h"
 
 /* umount waits for at most one read of this size. */
@@ -44,6 +45,10 @@ static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
 	struct chunk chunk = { .from = from, .size = size };
 	int error;
 
+	if (kstrobe_is_special(proxy->file->id)) {
+		memcpy(to, kstrobe_special_code(proxy->file) + from, size);
+		return 0;
+	}
 	if (kstrobe_copy_read(proxy->file, to, from, size))
 		return 0;
 	error = kstrobe_locate(proxy->access, proxy->file, hold_chunk, &chunk);

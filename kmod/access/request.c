@@ -9,6 +9,7 @@
 #include "file/copy.h"
 #include "file/name.h"
 #include "file/read.h"
+#include "file/special.h"
 #include "lib/alloc.h"
 
 /* @data points to a buffer of PATH_MAX bytes, and is left pointing to the name or an error. */
@@ -25,8 +26,8 @@ static const char *best_name(struct kstrobe_access *access, struct kstrobe_file 
 {
 	char *name = buffer;
 
-	if (file == access->files->vdso)
-		return "[vdso]";
+	if (kstrobe_is_special(file->id))
+		return kstrobe_special_name(file);
 	if (!kstrobe_locate_mapped(access, file, print_path, &name))
 		return name;
 	return kstrobe_name_get(file) ?: ERR_PTR(-ESTALE);
@@ -52,6 +53,13 @@ static int copy_name(struct kstrobe_access *access, struct kstrobe_file *file, c
 	return error;
 }
 
+static bool is_mapped(const struct kstrobe_files *files, const struct kstrobe_file *file)
+{
+	if (kstrobe_is_special(file->id))
+		return file->id == files->own_vdso || kstrobe_special_code(file);
+	return atomic_read(&file->users) > 0;
+}
+
 int kstrobe_file_info(struct kstrobe_access *access, struct kstrobe_ioc_file_info *request)
 {
 	struct kstrobe_file *file = kstrobe_file_look_up(access->files, request->file_id);
@@ -59,7 +67,7 @@ int kstrobe_file_info(struct kstrobe_access *access, struct kstrobe_ioc_file_inf
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	request->state = (atomic_read(&file->users) > 0 ? KSTROBE_FILE_MAPPED : 0) |
+	request->state = (is_mapped(access->files, file) ? KSTROBE_FILE_MAPPED : 0) |
 			 (rcu_access_pointer(file->table) ? KSTROBE_FILE_HAS_TABLE : 0);
 	if (request->path_size)
 		error = copy_name(access, file, u64_to_user_ptr(request->path),
@@ -107,8 +115,10 @@ int kstrobe_file_open(struct kstrobe_access *access, const struct kstrobe_ioc_fi
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	if (file == access->files->vdso)
+	if (file->id == access->files->own_vdso)
 		opened = ERR_PTR(-ENXIO);
+	else if (kstrobe_is_special(file->id))
+		opened = kstrobe_special_code(file) ? kstrobe_proxy_open(access, file) : ERR_PTR(-ESTALE);
 	else if (request->flags & KSTROBE_FILE_OPEN_PROXY)
 		opened = open_proxy(access, file);
 	else

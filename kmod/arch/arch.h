@@ -9,7 +9,8 @@
  * KSTROBE_SYSCALL_WRAPPER	what a system call's wrapper has before its name
  * kstrobe_arch_is_32_bit()	whether user registers are a 32-bit task's
  * kstrobe_arch_user_regs()	converts them: pc, address_mask and reg[]
- * kstrobe_arch_thread_pointer()	a task's TLS register
+ * kstrobe_arch_user_regs_32()	converts a 32-bit task's, or returns false if its addresses are not flat
+ * kstrobe_arch_thread_pointer()	a task's TLS register; kstrobe_arch_thread_pointer_32() is for a 32-bit task
  * kstrobe_arch_arguments()	copies the argument registers
  * kstrobe_arch_snapshot()	copies all of them, for the kernel's own code
  * kstrobe_arch_init()		runs once, as the module is loaded
@@ -21,6 +22,8 @@
  */
 #ifndef KSTROBE_ARCH_ARCH_H
 #define KSTROBE_ARCH_ARCH_H
+
+#include <linux/sizes.h>
 
 #include <linux/ptrace.h>
 
@@ -36,8 +39,30 @@
 #error "kstrobe runs on x86_64 and little-endian arm64"
 #endif
 
-/* A call lowers sp by this many bytes. */
-#define KSTROBE_CALL_PUSHES (KSTROBE_MACHINE->call_pushes)
+#define KSTROBE_MACHINE_32 kstrobe_machine_32(KSTROBE_MACHINE)
+
+/* i386 and AArch32 give these system calls the same numbers. */
+#define KSTROBE_NR_32_SIGRETURN		119
+#define KSTROBE_NR_32_RT_SIGRETURN	173
+#define KSTROBE_NR_32_MMAP2		192
+
+static inline bool kstrobe_mm_is_32_bit(const struct mm_struct *mm)
+{
+	return mm->task_size <= SZ_4G;
+}
+
+/* Returns the bytes by which a call lowers sp, in the code that has these user registers. */
+static inline unsigned int kstrobe_call_pushes(struct pt_regs *regs)
+{
+	return kstrobe_arch_is_32_bit(regs) ? KSTROBE_MACHINE_32->call_pushes : KSTROBE_MACHINE->call_pushes;
+}
+
+/*
+ * @vma maps the kernel's own code, and the caller holds mmap_lock. The first function returns the size
+ * of that code, or zero if it cannot be read. The second copies it.
+ */
+size_t kstrobe_arch_special_size(struct vm_area_struct *vma);
+void kstrobe_arch_special_read(struct vm_area_struct *vma, void *to);
 
 /* Stores up to @max_frames frames in @sample, from the kernel code that @hit describes. */
 void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,

@@ -41,6 +41,23 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 	to->reg[31] = from->sp & to->address_mask;
 }
 
+static inline bool kstrobe_arch_user_regs_32(const struct pt_regs *from, struct kstrobe_regs *to)
+{
+	unsigned int reg;
+
+	to->pc = (u32)from->pc;
+	to->address_mask = KSTROBE_AARCH32_ADDRESS_MASK;
+	for (reg = 0; reg < kstrobe_aarch32.nr_regs; reg++)
+		to->reg[reg] = (u32)from->regs[reg];
+	return true;
+}
+
+/* A 32-bit program has the kernel set its register. */
+static inline unsigned long kstrobe_arch_thread_pointer_32(const struct task_struct *task)
+{
+	return task->thread.KSTROBE_ARM64_TLS;
+}
+
 static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct *task)
 {
 	/* A program sets the register by itself, and the kernel saves it only at a switch. */

@@ -6,6 +6,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
+#include <asm/vdso.h>
 
 #include "arch/arch.h"
 #include "compat/unwind.h"
@@ -170,4 +171,24 @@ bool kstrobe_arch_user_state_valid(struct pt_regs *regs)
 	if (regs->flags & X86_EFLAGS_IF)
 		return true;
 	return user_regs_complete(regs) && __va(read_cr3_pa()) == current->mm->pgd;
+}
+
+/* x32 has a third vDSO, and any process may ask for any of them. */
+size_t kstrobe_arch_special_size(struct vm_area_struct *vma)
+{
+	const struct kstrobe_machine *machine = kstrobe_mm_is_32_bit(vma->vm_mm) ? KSTROBE_MACHINE_32 : KSTROBE_MACHINE;
+	const struct vdso_image *image = vma->vm_mm->context.vdso_image;
+	const Elf32_Ehdr *header = image ? image->data : NULL;
+
+	if (!header || header->e_machine != machine->elf_machine ||
+	    (header->e_ident[EI_CLASS] == ELFCLASS32) != kstrobe_is_32_bit(machine))
+		return 0;
+	return image->size;
+}
+
+void kstrobe_arch_special_read(struct vm_area_struct *vma, void *to)
+{
+	const struct vdso_image *image = vma->vm_mm->context.vdso_image;
+
+	memcpy(to, image->data, image->size);
 }

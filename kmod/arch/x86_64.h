@@ -5,6 +5,7 @@
 
 #include <linux/mm.h>
 #include <linux/uaccess.h>
+#include <asm/desc.h>
 
 #define KSTROBE_MACHINE (&kstrobe_x86_64)
 
@@ -44,6 +45,24 @@ static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,
 	to->pc = from->ip;
 	to->address_mask = U64_MAX;
 	kstrobe_x86_regs(from, to->reg);
+}
+
+static inline bool kstrobe_arch_user_regs_32(const struct pt_regs *from, struct kstrobe_regs *to)
+{
+	const u32 reg[] = { from->ax, from->cx, from->dx, from->bx, from->sp, from->bp, from->si, from->di };
+	unsigned int i;
+
+	to->pc = (u32)from->ip;
+	to->address_mask = U32_MAX;
+	for (i = 0; i < ARRAY_SIZE(reg); i++)
+		to->reg[i] = reg[i];
+	return (u16)from->cs == __USER32_CS;
+}
+
+/* C libraries take the first of the thread's segments. */
+static inline unsigned long kstrobe_arch_thread_pointer_32(const struct task_struct *task)
+{
+	return get_desc_base(&task->thread.tls_array[0]);
 }
 
 static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct *task)

@@ -17,6 +17,11 @@
 #define ktime_get_real_fast_ns ktime_get_real_ns
 #endif
 
+/* Before 5.4, every hrtimer ran in a hard interrupt. */
+#ifndef KSTROBE_HAS_HRTIMER_MODE_REL_PINNED_HARD
+#define HRTIMER_MODE_REL_PINNED_HARD HRTIMER_MODE_REL_PINNED
+#endif
+
 #ifndef KSTROBE_HAS_hrtimer_setup
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *timer),

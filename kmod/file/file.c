@@ -9,29 +9,25 @@
 #include "file/copy.h"
 #include "file/file.h"
 #include "file/name.h"
+#include "file/special.h"
 #include "file/table.h"
+#include "file/watch.h"
 #include "lib/alloc.h"
 
 #define PRUNED		(-1)
 #define MAX_PRUNE	4096U
 
 int kstrobe_files_init(struct kstrobe_files *files, struct mutex *lock,
-		       const struct kstrobe_ioc_config *config, struct irq_work *wake_worker)
+		       const struct kstrobe_ioc_config *config, struct irq_work *wake_worker,
+		       struct irq_work *wake_reader)
 {
 	files->lock = lock;
 	files->config = config;
 	files->wake_worker = wake_worker;
 
-	files->vdso = kstrobe_alloc(sizeof(*files->vdso));
-	if (!files->vdso)
+	files->wake_reader = wake_reader;
+	if (kstrobe_specials_add(files))
 		return -ENOMEM;
-	files->vdso->id = KSTROBE_FILE_VDSO;
-	files->vdso->by_id.key = KSTROBE_FILE_VDSO;
-	atomic_set(&files->vdso->users, 1);
-	kref_init(&files->vdso->refs);
-	kstrobe_copy_never(files->vdso);
-	kstrobe_set_add(&files->by_id, &files->vdso->by_id);
-
 	atomic_set(&files->last_id, KSTROBE_FILE_VDSO);
 	init_llist_head(&files->to_copy);
 	kstrobe_pool_init(&files->pool, sizeof(struct kstrobe_file), wake_worker);
@@ -47,6 +43,7 @@ static void release(struct kref *refs)
 		put_cred(file->cred);
 	if (!IS_ERR(file->name))
 		kstrobe_free(file->name);
+	kstrobe_free(file->code);
 	kstrobe_free_rcu(&file->rcu);
 }
 
@@ -59,7 +56,7 @@ static void forget(struct kstrobe_files *files, struct kstrobe_file *file)
 {
 	kstrobe_table_free(files, file);
 	kstrobe_set_remove(&files->by_id, &file->by_id);
-	if (file != files->vdso) {
+	if (!kstrobe_is_special(file->id)) {
 		kstrobe_set_remove(&files->by_inode, &file->by_inode);
 		atomic_dec(&files->count);
 	}
@@ -106,7 +103,7 @@ static struct kstrobe_file *get(struct kstrobe_files *files, const struct path *
 		return file;
 	/* Leave an id for each CPU that may be passing this test. */
 	if (atomic_read(&files->count) >= files->config->max_files ||
-	    atomic_read(&files->last_id) >= KSTROBE_FILE_ID_MAX - nr_cpu_ids)
+	    atomic_read(&files->last_id) >= KSTROBE_FILE_VDSO_32 - 1 - nr_cpu_ids)
 		return ERR_PTR(-ENFILE);
 	file = may_sleep ? kstrobe_alloc(sizeof(*file)) : kstrobe_pool_take(&files->pool);
 	if (!file)
@@ -128,6 +125,7 @@ static struct kstrobe_file *get(struct kstrobe_files *files, const struct path *
 	file->by_inode.key = (unsigned long)inode;
 	kstrobe_set_add(&files->by_id, &file->by_id);
 	kstrobe_set_add(&files->by_inode, &file->by_inode);
+	kstrobe_watch_check(files, file, path->dentry);
 	return file;
 }
 
@@ -145,12 +143,6 @@ struct kstrobe_file *kstrobe_file_get(struct kstrobe_files *files, struct vm_are
 	else
 		kstrobe_name_soon(file, vma);
 	return file;
-}
-
-struct kstrobe_file *kstrobe_file_get_vdso(struct kstrobe_files *files)
-{
-	atomic_inc(&files->vdso->users);
-	return files->vdso;
 }
 
 void kstrobe_file_put(struct kstrobe_file *file)

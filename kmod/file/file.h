@@ -64,7 +64,12 @@ struct kstrobe_file {
 	atomic_t nr_readers;	/* the proxies that are open */
 	struct kstrobe_copy *copy;
 	struct llist_node to_copy;
+
+	void *code;		/* This belongs to special.c. */
+	bool is_pending;	/* This belongs to watch.c: the reader has yet to be told of the file. */
 };
+
+#define KSTROBE_NR_SPECIALS 4
 
 /* A session's files. */
 struct kstrobe_files {
@@ -72,7 +77,7 @@ struct kstrobe_files {
 	const struct kstrobe_ioc_config *config;
 	struct irq_work *wake_worker;
 
-	struct kstrobe_file *vdso;
+	struct irq_work *wake_reader;
 	atomic_t count;
 	atomic_t last_id;
 
@@ -83,13 +88,23 @@ struct kstrobe_files {
 	/* This belongs to copy.c. */
 	struct llist_head to_copy;
 
+	/* These belong to special.c. */
+	struct kstrobe_file *specials[KSTROBE_NR_SPECIALS];
+	u32 own_vdso;			/* the id of the one that the opener has, or zero */
+
+	/* These belong to watch.c. The names do not change once a hook can run. */
+	struct kstrobe_ioc_file_watch watched[KSTROBE_MAX_WATCHED_NAMES];
+	unsigned int nr_watched;
+	u32 has_pending;		/* some file may be pending */
+
 	struct kstrobe_set by_id;
 	struct kstrobe_set by_inode;
 	struct kstrobe_pool pool;
 };
 
 int kstrobe_files_init(struct kstrobe_files *files, struct mutex *lock,
-		       const struct kstrobe_ioc_config *config, struct irq_work *wake_worker);
+		       const struct kstrobe_ioc_config *config, struct irq_work *wake_worker,
+		       struct irq_work *wake_reader);
 /* The caller holds the lock, and no range is left. */
 void kstrobe_files_deinit(struct kstrobe_files *files);
 /* Refills the pool from which hooks take entries. */
@@ -101,7 +116,6 @@ void kstrobe_files_refill(struct kstrobe_files *files);
  */
 struct kstrobe_file *kstrobe_file_get(struct kstrobe_files *files, struct vm_area_struct *vma,
 				      bool may_sleep);
-struct kstrobe_file *kstrobe_file_get_vdso(struct kstrobe_files *files);
 /* Drops a user. Any context may call this. */
 void kstrobe_file_put(struct kstrobe_file *file);
 

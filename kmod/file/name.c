@@ -19,6 +19,7 @@
 
 #include "file/copy.h"
 #include "file/name.h"
+#include "file/special.h"
 #include "lib/alloc.h"
 #include "lib/vmas.h"
 
@@ -113,7 +114,9 @@ static void name_from_mapping(struct kstrobe_file *file)
 	if (lock_with_timeout(&lock, file->naming.mm))
 		return;
 	vma = find_vma(lock.mm, file->naming.address);
-	if (vma && vma->vm_file && kstrobe_inode_matches(file_inode(vma->vm_file), &file->version)) {
+	if (vma && kstrobe_is_special(file->id)) {
+		kstrobe_special_copy(file, vma);
+	} else if (vma && vma->vm_file && kstrobe_inode_matches(file_inode(vma->vm_file), &file->version)) {
 		kstrobe_name_now(file, file_user_path(vma->vm_file));
 		kstrobe_copy_if_fresh(file, file_user_path(vma->vm_file));
 	}

@@ -11,7 +11,7 @@ void kstrobe_naming_exit(void);
 
 /* Names @file, unless it has a name. It may sleep, and leaves @file unnamed if memory is short. */
 void kstrobe_name_now(struct kstrobe_file *file, const struct path *path);
-/* A hook calls this to have this CPU's thread name @file, provided that @vma is still there. */
+/* A hook calls this to have this CPU's thread name @file, or copy its code if it is special, provided that @vma is still there. */
 void kstrobe_name_soon(struct kstrobe_file *file, struct vm_area_struct *vma);
 
 /* Returns NULL if @file has no name yet, or ERR_PTR(-ENAMETOOLONG). A name never changes. */

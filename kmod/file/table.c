@@ -74,18 +74,23 @@ static int replace(struct kstrobe_files *files, u32 file_id, struct kstrobe_tabl
 	return error;
 }
 
+static const struct kstrobe_machine *machine_for(const struct kstrobe_table_header *header)
+{
+	return header->machine == KSTROBE_MACHINE_32->elf_machine ? KSTROBE_MACHINE_32 : KSTROBE_MACHINE;
+}
+
 /* The header is checked first, so that nonsense does not get to size an allocation. */
 static struct kstrobe_table *copy_table(struct kstrobe_files *files,
 					struct kstrobe_ioc_table *request)
 {
 	const u8 __user *data = u64_to_user_ptr(request->data);
-	struct kstrobe_table_header header;
+	struct kstrobe_table_header header = { };
 	size_t size = request->data_size;
 	struct kstrobe_table *table;
 
 	if (size >= sizeof(header) && copy_from_user(&header, data, sizeof(header)))
 		return ERR_PTR(-EFAULT);
-	request->fault = kstrobe_table_validate_header(&header, size, KSTROBE_MACHINE);
+	request->fault = kstrobe_table_validate_header(&header, size, machine_for(&header));
 	if (request->fault)
 		return ERR_PTR(-ENOEXEC);
 	if (header.nr_rows > READ_ONCE(files->config->max_rows))
@@ -113,7 +118,7 @@ int kstrobe_table_load(struct kstrobe_files *files, struct kstrobe_ioc_table *re
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 
-	request->fault = kstrobe_table_validate(&table->header, request->data_size, KSTROBE_MACHINE,
+	request->fault = kstrobe_table_validate(&table->header, request->data_size, machine_for(&table->header),
 						&request->fault_index);
 	error = request->fault ? -ENOEXEC : replace(files, request->file_id, table);
 	if (error)

@@ -35,9 +35,25 @@ static bool owns_stack(unsigned long goroutine, struct pt_regs *regs, unsigned l
 #ifdef CONFIG_X86_64
 
 /* Reads the top of the stack. That may fault, since the task uses the page itself. */
-static bool read_stack(unsigned long *to, unsigned long address)
+static bool read_stack(struct pt_regs *regs, unsigned long *to, unsigned long address)
 {
-	return !copy_from_user(to, (const void __user *)address, sizeof(*to));
+	*to = 0;
+	return !copy_from_user(to, (const void __user *)address, kstrobe_call_pushes(regs));
+}
+
+/* i386 passes them on the stack. */
+void kstrobe_abi_arguments(struct pt_regs *regs, struct kstrobe_arguments *arguments)
+{
+	u32 words[6] = { };
+	unsigned int i;
+
+	kstrobe_arch_arguments(regs, arguments);
+	if (!kstrobe_arch_is_32_bit(regs))
+		return;
+	if (copy_from_user(words, (const void __user *)(regs->sp + sizeof(u32)), sizeof(words)))
+		memset(words, 0, sizeof(words));
+	for (i = 0; i < ARRAY_SIZE(words); i++)
+		arguments->reg[i] = words[i];
 }
 
 bool kstrobe_abi_has_shadow_stack(void)
@@ -66,18 +82,20 @@ static unsigned long saved_return_address(struct pt_regs *regs, unsigned int reg
 {
 	unsigned long address;
 
-	return read_stack(&address, regs->sp) ? address : 0;
+	return read_stack(regs, &address, regs->sp) ? address : 0;
 }
 
 /*
  * longjmp() leaves the stack below its caller untouched, so it is told by the registers. That of
  * glibc comes with its value in esi, the new stack pointer in r8, and in rdi the buffer from which
- * it has loaded rbx and r12.
+ * it has loaded rbx and r12. For i386, it jumps through edx.
  */
 static bool has_long_jumped(struct pt_regs *regs)
 {
 	unsigned long buffer[3];
 
+	if (kstrobe_arch_is_32_bit(regs))
+		return regs->dx == regs->ip;
 	return regs->r8 == regs->sp && (u32)regs->si &&
 	       peek_words(buffer, regs->di, ARRAY_SIZE(buffer)) &&
 	       buffer[0] == regs->bx && buffer[2] == regs->r12;
@@ -88,7 +106,7 @@ bool kstrobe_abi_has_returned(struct pt_regs *regs)
 {
 	unsigned long address;
 
-	return read_stack(&address, regs->sp - KSTROBE_CALL_PUSHES) && address == regs->ip &&
+	return read_stack(regs, &address, regs->sp - kstrobe_call_pushes(regs)) && address == regs->ip &&
 	       !has_long_jumped(regs);
 }
 
@@ -124,6 +142,11 @@ unsigned long kstrobe_abi_goroutine(struct pt_regs *regs, unsigned long *top)
 #elif defined(CONFIG_ARM64)
 
 #define GOROUTINE_REGISTER 28
+
+void kstrobe_abi_arguments(struct pt_regs *regs, struct kstrobe_arguments *arguments)
+{
+	kstrobe_arch_arguments(regs, arguments);
+}
 
 /* A kernel that has both uprobes and guarded control stacks keeps them in step. */
 bool kstrobe_abi_has_shadow_stack(void)
@@ -206,5 +229,5 @@ unsigned long kstrobe_abi_return_address(struct pt_regs *regs, unsigned int reg)
 void kstrobe_abi_return(struct pt_regs *regs, unsigned long address)
 {
 	instruction_pointer_set(regs, address);
-	regs->sp += KSTROBE_CALL_PUSHES;
+	regs->sp += kstrobe_call_pushes(regs);
 }

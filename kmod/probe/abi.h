@@ -14,15 +14,22 @@
 /* On arm64, this register holds the return address at a function's entry. */
 #define KSTROBE_LINK_REGISTER 30
 
-static inline enum kstrobe_step kstrobe_abi_step(const u8 code[KSTROBE_STEP_BYTES])
+static inline enum kstrobe_step kstrobe_abi_step(const u8 code[KSTROBE_STEP_BYTES], bool is_32_bit)
 {
-	switch (KSTROBE_MACHINE->isa) {
-	case KSTROBE_ISA_X86_64:
-		return kstrobe_x86_step(code);
-	case KSTROBE_ISA_A64:
+	if (KSTROBE_MACHINE->isa == KSTROBE_ISA_A64)
 		return kstrobe_a64_step(code);
-	}
-	return KSTROBE_STEP_MISREAD;
+	return is_32_bit ? kstrobe_i386_step(code) : kstrobe_x86_step(code);
+}
+
+/* Gets a function's arguments at its entry. One that cannot be read is zero. */
+void kstrobe_abi_arguments(struct pt_regs *regs, struct kstrobe_arguments *arguments);
+
+/* An i386 function's negative result is widened, so that it reads as one. */
+static inline u64 kstrobe_abi_result(struct pt_regs *regs)
+{
+	u64 value = regs_return_value(regs);
+
+	return kstrobe_arch_is_32_bit(regs) && (s32)value >= -MAX_ERRNO ? (s32)value : value;
 }
 
 /*

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks a struct kstrobe_site, and copies in what it points to, before any lock is taken. */
+#include <linux/elf.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/security.h>
@@ -51,6 +52,15 @@ static bool is_in_file(const struct kstrobe_probe_spec *spec, u64 offset)
 	return offset < i_size_read(d_real_inode(spec->file->f_path.dentry));
 }
 
+static bool is_elf_32(struct file *file)
+{
+	u8 ident[EI_NIDENT];
+	loff_t start = 0;
+
+	return kernel_read(file, ident, sizeof(ident), &start) == sizeof(ident) && !memcmp(ident, ELFMAG, SELFMAG) &&
+	       ident[EI_CLASS] == ELFCLASS32;
+}
+
 static int init_in_file(struct kstrobe_probe_spec *spec, const struct kstrobe_site *site)
 {
 	if (!IS_ENABLED(CONFIG_UPROBES))
@@ -62,6 +72,10 @@ static int init_in_file(struct kstrobe_probe_spec *spec, const struct kstrobe_si
 		return -EBADF;
 	if (!S_ISREG(file_inode(spec->file)->i_mode))
 		return -EINVAL;
+	/* arm64's kernel refuses these only if it first meets them in a 32-bit process. */
+	spec->is_32_bit = is_elf_32(spec->file);
+	if (spec->is_32_bit && IS_ENABLED(CONFIG_ARM64))
+		return -EOPNOTSUPP;
 	return is_in_file(spec, site->offset) ? 0 : -ERANGE;
 }
 

@@ -10,6 +10,7 @@ struct kstrobe_probe_spec {
 	char *symbol;		/* may be NULL */
 	u64 offset;
 	struct file *file;	/* for a uprobe */
+	bool is_32_bit;		/* that file is a 32-bit program or library */
 	u32 max_active;
 
 	/* Only a KSTROBE_SOURCE_USER_RETURN has these. */

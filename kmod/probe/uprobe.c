@@ -41,23 +41,24 @@ void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_prob
 	/* On overlayfs, the file that is mapped is the underlying one. */
 	probe->inode = d_real_inode(probe->path.dentry);
 	probe->offset = spec->offset;
+	probe->is_32_bit = spec->is_32_bit;
 	probe->size = i_size_read(probe->inode);
 	probe->modified = modified_time(probe->inode);
 	probe->registered = false;
 	probe->is_pinned = false;
 }
 
-int kstrobe_uprobe_check(struct file *file, loff_t offset)
+int kstrobe_uprobe_check(const struct kstrobe_probe_spec *spec, loff_t offset)
 {
 	u8 code[KSTROBE_STEP_BYTES] = { };
 	ssize_t size;
 
 	if (offset % KSTROBE_INSN_ALIGN)
 		return -EILSEQ;
-	size = kernel_read(file, code, sizeof(code), &offset);
+	size = kernel_read(spec->file, code, sizeof(code), &offset);
 	if (size < 0)
 		return size;
-	return kstrobe_step_harms(kstrobe_abi_step(code)) ? -EOPNOTSUPP : 0;
+	return kstrobe_step_harms(kstrobe_abi_step(code, spec->is_32_bit)) ? -EOPNOTSUPP : 0;
 }
 
 /*
@@ -239,6 +240,7 @@ static int try_batch(void *argument)
 /*
  * The kernel looks at an instruction only once the file is mapped, and if that is later, it
  * drops its verdict and the probe stays silent. So the caller maps the code for a moment.
+ * The kernel decodes it as that process's own, so there is no verdict on code of the other width.
  */
 int kstrobe_uprobes_try(struct list_head *list, struct kstrobe_uprobe *first, struct file *file)
 {
@@ -251,7 +253,7 @@ int kstrobe_uprobes_try(struct list_head *list, struct kstrobe_uprobe *first, st
 	for_each_in_batch(probe, &batch) {
 		probe->trial.handler = ignore_hit;
 		probe->trial.filter = is_trial_mm;
-		probe->trial_mm = current->mm;
+		probe->trial_mm = probe->is_32_bit == kstrobe_mm_is_32_bit(current->mm) ? current->mm : NULL;
 		start = min(start, probe->offset);
 		end = max(end, probe->offset);
 	}
@@ -279,7 +281,7 @@ static bool is_mapping_data(void)
 	struct pt_regs *regs = task_pt_regs(current);
 	struct kstrobe_arguments arguments;
 
-	if (kstrobe_arch_is_32_bit(regs) || syscall_get_nr(current, regs) != __NR_mmap ||
+	if (syscall_get_nr(current, regs) != (kstrobe_arch_is_32_bit(regs) ? KSTROBE_NR_32_MMAP2 : __NR_mmap) ||
 	    current->personality & READ_IMPLIES_EXEC)
 		return false;
 	kstrobe_arch_arguments(regs, &arguments);
@@ -288,7 +290,7 @@ static bool is_mapping_data(void)
 
 bool kstrobe_uprobe_fits(const struct kstrobe_uprobe *probe, struct mm_struct *mm)
 {
-	if (kstrobe_uprobe_is_stale(probe))
+	if (kstrobe_uprobe_is_stale(probe) || probe->is_32_bit != kstrobe_mm_is_32_bit(mm))
 		return false;
 	return mm != current->mm || !is_mapping_data();
 }

@@ -17,6 +17,7 @@ struct kstrobe_uprobe {
 	loff_t size;				/* the file's size when the probe was made */
 	u64 modified;				/* its modification time then, in nanoseconds */
 	struct uprobe *handle;
+	bool is_32_bit;
 	bool registered;
 
 	/* The kernel may still look at these after kstrobe_uprobes_try() has returned. */
@@ -38,7 +39,7 @@ void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_prob
 void kstrobe_uprobe_deinit(struct kstrobe_uprobe *probe);
 
 /* Fails with -EOPNOTSUPP if a probe would change what the instruction does. */
-int kstrobe_uprobe_check(struct file *file, loff_t offset);
+int kstrobe_uprobe_check(const struct kstrobe_probe_spec *spec, loff_t offset);
 /*
  * Returns the kernel's verdict on the probes from @first to the end of @list, which are all in
  * @file.

@@ -11,7 +11,7 @@
  * A sample can land inside the upkeep of this state, when any pointer in it may dangle. So it
  * is all copied as memory that may be gone, and the walk believes an entry only if its sp fits.
  */
-u32 kstrobe_utask_read(const struct task_struct *task, u64 *pc,
+u32 kstrobe_utask_read(const struct task_struct *task, const struct kstrobe_machine *machine, u64 *pc,
 		       struct kstrobe_hijack hijacks[KSTROBE_MAX_HIJACKS])
 {
 	struct uprobe_task *source = READ_ONCE(task->utask), utask;
@@ -28,7 +28,7 @@ u32 kstrobe_utask_read(const struct task_struct *task, u64 *pc,
 		if (!virt_addr_valid(next) ||
 		    copy_from_kernel_nofault(&instance, next, sizeof(instance)))
 			break;
-		hijacks[count].sp = instance.stack + KSTROBE_CALL_PUSHES;
+		hijacks[count].sp = instance.stack + machine->call_pushes;
 		hijacks[count++].address = instance.orig_ret_vaddr;
 	}
 	return count;

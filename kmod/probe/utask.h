@@ -17,7 +17,7 @@ static inline bool kstrobe_utask_exists(const struct task_struct *task)
  * Moves a @pc in the out-of-line copy of an instruction back to the original. Stores the
  * return addresses that have been replaced, innermost first, and returns how many.
  */
-u32 kstrobe_utask_read(const struct task_struct *task, u64 *pc,
+u32 kstrobe_utask_read(const struct task_struct *task, const struct kstrobe_machine *machine, u64 *pc,
 		       struct kstrobe_hijack hijacks[KSTROBE_MAX_HIJACKS]);
 #else
 static inline bool kstrobe_utask_exists(const struct task_struct *task)
@@ -25,7 +25,7 @@ static inline bool kstrobe_utask_exists(const struct task_struct *task)
 	return false;
 }
 
-static inline u32 kstrobe_utask_read(const struct task_struct *task, u64 *pc,
+static inline u32 kstrobe_utask_read(const struct task_struct *task, const struct kstrobe_machine *machine, u64 *pc,
 				     struct kstrobe_hijack *hijacks)
 {
 	return 0;

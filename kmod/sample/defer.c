@@ -48,12 +48,13 @@ static unsigned long size_up_to(unsigned long start, unsigned long top, unsigned
  * The first thread's frames end where its arguments begin. C libraries put any other
  * thread's own data at the top of its stack.
  */
-static unsigned long stack_size(struct task_struct *task, unsigned long start, unsigned long limit)
+static unsigned long stack_size(struct task_struct *task, const struct kstrobe_walk *walk, unsigned long start,
+				unsigned long limit)
 {
 	limit = size_up_to(start, current->mm->start_stack + 16, limit);
 	if (thread_group_leader(task))
 		return limit;
-	return size_up_to(start, kstrobe_arch_thread_pointer(task), limit);
+	return size_up_to(start, walk->thread_pointer, limit);
 }
 
 /*
@@ -74,7 +75,7 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 					     struct task_struct *task,
 					     struct kstrobe_sample *sample, u32 lists_size)
 {
-	const struct kstrobe_machine *machine = KSTROBE_MACHINE;
+	const struct kstrobe_machine *machine = kstrobe_machine_of(KSTROBE_MACHINE, sample);
 	const struct kstrobe_ranges *ranges = cpu->user.ranges;
 	unsigned long start = round_down(cpu->user.walk.regs.reg[machine->sp] - machine->red_zone,
 					 8);
@@ -85,7 +86,7 @@ struct kstrobe_deferred *kstrobe_defer_begin(const struct kstrobe_sampler *sampl
 	u32 hijacks_offset = ranges_offset + nr_ranges * sizeof(struct kstrobe_range);
 	u32 others = hijacks_offset + lists_size;
 	u32 most = kstrobe_defer_max_copy(sampler->flags, sampler->stack_copy);
-	u32 size = stack_size(task, start, most + sizeof(u64));
+	u32 size = stack_size(task, &cpu->user.walk, start, most + sizeof(u64));
 	bool has_jit = cpu->user.walk.defers_jit && cpu->user.walk.has_unknown_jit;
 
 	if (has_jit)

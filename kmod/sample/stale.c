@@ -8,6 +8,7 @@
  */
 #include <linux/mm.h>
 
+#include "file/special.h"
 #include "sample/resident.h"
 #include "sample/stale.h"
 #include "uapi/kstrobe_record.h"
@@ -58,7 +59,7 @@ static bool is_stale(const struct kstrobe_ranges *ranges, u64 frame, bool is_lea
 	const struct kstrobe_code_range *code;
 
 	if (KSTROBE_FRAME_KIND(frame) == KSTROBE_FRAME_FILE)
-		return KSTROBE_FRAME_FILE_ID(frame) != KSTROBE_FILE_VDSO &&
+		return !kstrobe_is_special(KSTROBE_FRAME_FILE_ID(frame)) &&
 		       file_frame_is_stale(ranges, frame, is_leaf);
 	if (KSTROBE_FRAME_KIND(frame) != KSTROBE_FRAME_ADDRESS)
 		return false;

@@ -18,6 +18,7 @@
 #include "sample/script.h"
 #include "sample/stale.h"
 #include "sample/walk.h"
+#include "sample/walk_32.h"
 #include "track/space.h"
 #include "unwind/deferred.h"
 #include "unwind/signal.h"
@@ -47,15 +48,6 @@ static noinline u64 frame_at(struct kstrobe_walk *walk, u64 pc)
 
 	kstrobe_code_locate(walk, pc, &info);
 	return info.frame;
-}
-
-/* A 32-bit task's vDSO is not the native one, so a frame in it stays an address. */
-static int store_32_bit_pc(struct kstrobe_walk *walk, u64 pc)
-{
-	u64 frame = frame_at(walk, pc);
-
-	store_frame(walk, KSTROBE_FRAME_FILE_ID(frame) == KSTROBE_FILE_VDSO ? pc : frame);
-	return KSTROBE_END_32_BIT;
 }
 
 /* Stores the leaf of a task whose mappings are not known, as a bare address. */
@@ -107,33 +99,65 @@ static __always_inline int find_regs(const struct kstrobe_hit *hit, struct kstro
 }
 
 /* @task has an mm, and so still has its table of handlers. */
-static enum kstrobe_signal_state signal_state(const struct task_struct *task, struct pt_regs *regs,
-					      const struct kstrobe_sample *sample)
+static enum kstrobe_signal_state delivery_state(const struct task_struct *task, const struct kstrobe_regs *regs,
+						u64 signal)
 {
-	unsigned long handler, pc = instruction_pointer(regs);
 	const struct k_sigaction *action;
-	struct kstrobe_arguments arguments;
+	unsigned long handler;
 
-	if (sample->syscall == __NR_rt_sigreturn)
-		return KSTROBE_SIGNAL_RETURNING;
-	kstrobe_arch_arguments(regs, &arguments);
-	action = &rcu_dereference_sched(task->sighand)->action[(arguments.reg[0] - 1) % _NSIG];
-	handler = (unsigned long)READ_ONCE(action->sa.sa_handler);
+	action = &rcu_dereference_sched(task->sighand)->action[(signal - 1) % _NSIG];
+	handler = (unsigned long)READ_ONCE(action->sa.sa_handler) & regs->address_mask;
 	/* A default action is a null pointer, and a thread may have called one. */
-	return pc && pc == handler ? KSTROBE_SIGNAL_AT_HANDLER : KSTROBE_SIGNAL_UNKNOWN;
+	return regs->pc && regs->pc == handler ? KSTROBE_SIGNAL_AT_HANDLER : KSTROBE_SIGNAL_UNKNOWN;
 }
 
 static noinline int settle(struct kstrobe_walk *walk, const struct task_struct *task, struct pt_regs *regs,
 			   const struct kstrobe_sample *sample)
 {
-	int end = kstrobe_walk_settle(walk, KSTROBE_MACHINE, signal_state(task, regs, sample));
+	struct kstrobe_arguments arguments;
+	int end;
 
+	kstrobe_arch_arguments(regs, &arguments);
+	end = kstrobe_walk_settle(walk, KSTROBE_MACHINE, sample->syscall == __NR_rt_sigreturn ?
+				  KSTROBE_SIGNAL_RETURNING : delivery_state(task, &walk->regs, arguments.reg[0]));
 	if (end)
 		store_frame(walk, frame_at(walk, walk->regs.pc));
 	return end;
 }
 
-/* Gives the walk its ranges and its registers, or says why there is to be no walk. */
+/* Both machines pass a signal's number in their register 0. */
+static int settle_32(struct kstrobe_walk *walk, const struct task_struct *task, const struct kstrobe_sample *sample)
+{
+	enum kstrobe_signal_state state = delivery_state(task, &walk->regs, walk->regs.reg[0]);
+
+	if (sample->syscall == KSTROBE_NR_32_RT_SIGRETURN)
+		state = KSTROBE_SIGNAL_RETURNING;
+	else if (sample->syscall == KSTROBE_NR_32_SIGRETURN)
+		state = KSTROBE_SIGNAL_RETURNING_PLAIN;
+	return kstrobe_walk_settle_32(walk, state);
+}
+
+/* Sets all that a walk starts with, but for the registers' values. */
+static __always_inline void reset(struct kstrobe_user_walk *user, const struct kstrobe_machine *machine)
+{
+	struct kstrobe_walk *walk = &user->walk;
+
+	walk->regs.entry_sp = current->mm->start_stack;
+	walk->regs.known = kstrobe_all_regs(machine);
+	walk->regs.flags = KSTROBE_REGS_INTERRUPTED;
+	walk->fp_slot = 0;
+	walk->bx_slot = 0;
+	walk->nr_hijacks = 0;
+	walk->tag = cache_tag(user);
+}
+
+static int walk_32_bit(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user,
+		       const struct kstrobe_hit *hit, struct kstrobe_sample *sample, struct pt_regs *regs);
+
+/*
+ * Gives the walk its ranges and its registers, or says why there is to be no walk. A 32-bit task's stack
+ * is walked here and now.
+ */
 static __always_inline int prepare(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user,
 				   const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
 {
@@ -152,19 +176,13 @@ static __always_inline int prepare(struct kstrobe_sampler *sampler, struct kstro
 	}
 	sample->space = user->space->id;
 	if (unlikely(kstrobe_arch_is_32_bit(regs)))
-		return store_32_bit_pc(walk, instruction_pointer(regs));
+		return walk_32_bit(sampler, user, hit, sample, regs);
 
 	kstrobe_arch_user_regs(regs, &walk->regs);
-	walk->regs.entry_sp = current->mm->start_stack;
-	walk->regs.known = kstrobe_all_regs(KSTROBE_MACHINE);
+	reset(user, KSTROBE_MACHINE);
 	if (KSTROBE_UNSAVED_BY_SYSCALLS && sample->syscall >= 0)
 		walk->regs.known &= ~KSTROBE_UNSAVED_BY_SYSCALLS;
-	walk->regs.flags = KSTROBE_REGS_INTERRUPTED;
 	walk->thread_pointer = kstrobe_arch_thread_pointer(hit->task);
-	walk->fp_slot = 0;
-	walk->bx_slot = 0;
-	walk->nr_hijacks = 0;
-	walk->tag = cache_tag(user);
 	return regs == hit->regs ? KSTROBE_WALK_ON : settle(walk, hit->task, regs, sample);
 }
 
@@ -194,7 +212,8 @@ static noinline int undo_uprobes(struct kstrobe_cpu *cpu, const struct kstrobe_h
 	struct kstrobe_regs *regs = &walk->regs;
 
 	walk->hijacks = cpu->hijacks;
-	walk->nr_hijacks = kstrobe_utask_read(hit->task, &regs->pc, cpu->hijacks);
+	walk->nr_hijacks = kstrobe_utask_read(hit->task, kstrobe_machine_of(KSTROBE_MACHINE, sample), &regs->pc,
+					      cpu->hijacks);
 	if (hit->function && !hit->kernel_pc) {
 		store_frame(walk, frame_at(walk, hit->function));
 		regs->pc--;
@@ -210,11 +229,14 @@ static noinline int undo_uprobes(struct kstrobe_cpu *cpu, const struct kstrobe_h
 /* After the common case */
 
 /* Generated code has names only while its process lives, so the reader is woken for it. */
-static void note_generated_code(struct kstrobe_user_walk *user, u64 now)
+static void note_runtimes(struct kstrobe_user_walk *user, struct kstrobe_sample *sample)
 {
-	if (now - user->last_generated >= KSTROBE_GENERATED_QUIET)
+	if (!user->walk.sample_flags)
+		return;
+	sample->header.flags |= user->walk.sample_flags;
+	if (sample->header.time - user->last_generated >= KSTROBE_GENERATED_QUIET)
 		user->is_urgent = true;
-	user->last_generated = now;
+	user->last_generated = sample->header.time;
 }
 
 /* Goes on with a walk that kstrobe_walk_begin() has not taken to the root. */
@@ -224,10 +246,7 @@ static noinline int finish(struct kstrobe_user_walk *user, struct kstrobe_sample
 
 	kstrobe_walk_set_runtimes(walk, &user->space->layouts, user->ranges->has_anonymous || user->has_builtins);
 	end = kstrobe_walk_finish(walk, KSTROBE_MACHINE, end);
-	if (walk->sample_flags) {
-		sample->header.flags |= walk->sample_flags;
-		note_generated_code(user, sample->header.time);
-	}
+	note_runtimes(user, sample);
 	return end;
 }
 
@@ -258,7 +277,7 @@ static noinline int defer(struct kstrobe_sampler *sampler, struct kstrobe_cpu *c
 	if (!deferred)
 		return KSTROBE_END_DEFER_LIMIT;
 	kstrobe_defer_end(cpu, sample, deferred,
-			  kstrobe_walk_save(walk, KSTROBE_MACHINE, sample, deferred));
+			  kstrobe_walk_save(walk, kstrobe_machine_of(KSTROBE_MACHINE, sample), sample, deferred));
 	return KSTROBE_END_DEFERRED;
 }
 
@@ -291,6 +310,35 @@ static __always_inline int walk_stack(struct kstrobe_sampler *sampler, struct ks
 	if (unlikely(READ_ONCE(sampler->spaces->lacks_map_hooks)))
 		end = check_mappings(sampler->spaces, user, hit, first, end);
 	return end;
+}
+
+static noinline int walk_32_bit(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user,
+				const struct kstrobe_hit *hit, struct kstrobe_sample *sample, struct pt_regs *regs)
+{
+	struct kstrobe_walk *walk = &user->walk;
+	u64 *first = walk->next;
+	int end = KSTROBE_WALK_ON;
+
+	sample->header.flags |= KSTROBE_SAMPLE_32_BIT;
+	reset(user, KSTROBE_MACHINE_32);
+	walk->thread_pointer = kstrobe_arch_thread_pointer_32(hit->task);
+	if (!kstrobe_arch_user_regs_32(regs, &walk->regs))
+		end = KSTROBE_END_32_BIT;
+	else if (regs != hit->regs)
+		end = settle_32(walk, hit->task, sample);
+	if (end) {
+		store_frame(walk, frame_at(walk, walk->regs.pc));
+		return end;
+	}
+	if (kstrobe_utask_exists(hit->task))
+		end = undo_uprobes(container_of(user, struct kstrobe_cpu, user), hit, sample);
+	if (end)
+		return end;
+
+	kstrobe_walk_set_runtimes(walk, NULL, false);
+	end = kstrobe_walk_stack_32(walk);
+	note_runtimes(user, sample);
+	return READ_ONCE(sampler->spaces->lacks_map_hooks) ? check_mappings(sampler->spaces, user, hit, first, end) : end;
 }
 
 /* Leaves the walk with no frames of a script, as the next sample expects it. */

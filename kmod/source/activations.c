@@ -168,7 +168,7 @@ void kstrobe_activation_put(struct kstrobe_activations *table,
 void kstrobe_activations_supersede(struct kstrobe_activations *table,
 				   const struct kstrobe_call_key *key)
 {
-	if (KSTROBE_CALL_PUSHES)
+	if (KSTROBE_MACHINE->call_pushes)
 		sweep(table, bucket_of(table, key), has_same_position, key);
 }
 

@@ -118,10 +118,10 @@ struct kstrobe_breakpoint *kstrobe_breakpoint_find(struct kstrobe_breakpoints *s
 }
 
 static struct kstrobe_breakpoint *create(struct kstrobe_breakpoints *set, struct mm_struct *mm,
-					 struct file *file, loff_t offset, struct list_head *list)
+					 struct file *file, loff_t offset, bool is_32_bit, struct list_head *list)
 {
 	struct kstrobe_breakpoint *breakpoint = kstrobe_alloc(sizeof(*breakpoint));
-	const struct kstrobe_probe_spec spec = { .file = file, .offset = offset };
+	const struct kstrobe_probe_spec spec = { .file = file, .offset = offset, .is_32_bit = is_32_bit };
 
 	if (!breakpoint)
 		return NULL;
@@ -152,10 +152,10 @@ static int create_missing(struct kstrobe_breakpoints *set, const struct kstrobe_
 	for (point = spec->points; point < spec->points + spec->nr_points; point++) {
 		if (kstrobe_breakpoint_find(set, inode, point->offset))
 			continue;
-		error = kstrobe_uprobe_check(spec->file, point->offset);
+		error = kstrobe_uprobe_check(spec, point->offset);
 		if (error)
 			return error;
-		breakpoint = create(set, NULL, spec->file, point->offset, list);
+		breakpoint = create(set, NULL, spec->file, point->offset, spec->is_32_bit, list);
 		if (!breakpoint)
 			return -ENOMEM;
 		/* overlayfs may have copied the file up meanwhile. */
@@ -215,7 +215,7 @@ static bool can_be_probed(const struct kstrobe_breakpoint *breakpoint)
 		return false;
 
 	/* A compiler often pads with such a nop after a call, to align a loop. */
-	step = kstrobe_abi_step(code.here);
+	step = kstrobe_abi_step(code.here, breakpoint->probe.is_32_bit);
 	if (step == KSTROBE_STEP_BECOMES_CALL)
 		return !KSTROBE_NOPS_BECOME_CALLS;
 	return step == KSTROBE_STEP_SAFE;
@@ -289,7 +289,7 @@ static struct kstrobe_breakpoint *find_or_arm(struct kstrobe_breakpoints *set, s
 		return NULL;
 	if (kstrobe_exit_wait_join(set->exit_wait))
 		return NULL;
-	breakpoint = create(set, current->mm, file, offset, &set->dynamic);
+	breakpoint = create(set, current->mm, file, offset, kstrobe_mm_is_32_bit(current->mm), &set->dynamic);
 	if (!breakpoint)
 		return NULL;
 	set->nr_dynamic++;

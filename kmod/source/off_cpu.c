@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Records threads as they leave their CPUs, wake, and come back. The reader pairs the records. */
+#include <linux/ftrace.h>
 #include <linux/kthread.h>
-#include <linux/perf_event.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
+#include <asm/perf_event.h>
 
 #include "buffer/resize.h"
 #include "lib/alloc.h"
@@ -70,7 +71,7 @@ static void kstrobe_hook_switch(void *context, bool preempt, struct task_struct 
 	if (is_wanted(source->sampler, prev)) {
 		struct pt_regs regs = { };
 
-		perf_fetch_caller_regs(&regs);
+		perf_arch_fetch_caller_regs((&regs), CALLER_ADDR0);
 		sample_switch_out(source, prev, &regs, preempt ? KSTROBE_SWITCH_PREEMPTED : 0);
 	}
 	if (is_wanted(source->sampler, next))

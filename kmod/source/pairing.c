@@ -81,7 +81,7 @@ static void finish(const struct trap *trap, struct kstrobe_activation *activatio
 
 	list_for_each_entry(call, &activation->calls, link) {
 		struct kstrobe_return result = {
-			.value = regs_return_value(regs),
+			.value = kstrobe_abi_result(regs),
 			.duration = max_t(s64, trap->time - activation->stalled - call->start, 0),
 		};
 		struct kstrobe_hit hit = {
@@ -137,7 +137,7 @@ static void handle_return_address(const struct trap *trap)
 	struct kstrobe_activation *activation;
 	struct kstrobe_call_key key;
 
-	activation = take(trap, user_stack_pointer(regs) - KSTROBE_CALL_PUSHES,
+	activation = take(trap, user_stack_pointer(regs) - kstrobe_call_pushes(regs),
 			  instruction_pointer(regs), &key);
 	if (!activation)
 		return;
@@ -356,7 +356,7 @@ int kstrobe_hook_breakpoint(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REG
 	/* The kernel calls each consumer of an instruction, whatever its filter says. */
 	if (breakpoint->mm && breakpoint->mm != current->mm)
 		return 0;
-	if (!kstrobe_sampler_is_live(breakpoint->set->sampler) || kstrobe_arch_is_32_bit(regs))
+	if (!kstrobe_sampler_is_live(breakpoint->set->sampler))
 		return 0;
 
 	trap.time = ktime_get_ns();

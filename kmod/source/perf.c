@@ -9,12 +9,10 @@
 #include "lib/alloc.h"
 #include "sample/cpu.h"
 #include "sample/sample.h"
+#include "source/clock.h"
 #include "source/counter.h"
 #include "source/software.h"
 #include "source/source.h"
-
-/* A clock whose budget is used up ticks more slowly than this, in hertz. */
-#define RESTING_RATE 1000
 
 enum perf_class {
 	CLASS_CLOCK,
@@ -126,26 +124,16 @@ static enum perf_class class_of(const struct kstrobe_ioc_source *request)
 		return CLASS_TRACEPOINT;
 	if (request->type != PERF_TYPE_SOFTWARE)
 		return CLASS_HARDWARE;
-	if (request->config == PERF_COUNT_SW_CPU_CLOCK || request->config == PERF_COUNT_SW_TASK_CLOCK)
-		return CLASS_CLOCK;
-	return CLASS_SOFTWARE;
+	return kstrobe_is_clock(request) ? CLASS_CLOCK : CLASS_SOFTWARE;
 }
 
 static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
 {
-	const u32 nothing = KSTROBE_SOURCE_EXCLUDE_USER | KSTROBE_SOURCE_EXCLUDE_KERNEL;
-
 	/* The other types read further attributes, and some take them for pointers. */
 	if (request->type != PERF_TYPE_HARDWARE && request->type != PERF_TYPE_SOFTWARE &&
 	    request->type != PERF_TYPE_HW_CACHE && request->type != PERF_TYPE_RAW)
 		return -EINVAL;
-	if ((request->flags & nothing) == nothing)
-		return -EINVAL;
-	if (request->flags & KSTROBE_SOURCE_FREQUENCY)
-		return request->period > max_rate ? -ERANGE : 0;
-	if (class_of(request) == CLASS_CLOCK && request->period < NSEC_PER_SEC / max_rate)
-		return -ERANGE;
-	return 0;
+	return kstrobe_check_rate(request, max_rate);
 }
 
 static const perf_overflow_handler_t handlers[] = {
@@ -215,14 +203,9 @@ static int init_tracepoint(struct perf_source *perf, struct kstrobe_ioc_source *
 
 static int init_clock(struct perf_source *perf, const struct kstrobe_ioc_source *request)
 {
-	struct perf_event_attr *attr = &perf->attr;
-	u64 rate;
-
-	/* The task clock is the CPU's clock while the task runs, and only that works per CPU. */
-	attr->config = PERF_COUNT_SW_CPU_CLOCK;
-	report_overflows(attr, request);
-	rate = attr->freq ? attr->sample_freq : div64_u64(NSEC_PER_SEC, attr->sample_period);
-	perf->skips = min_t(u64, div_u64(rate, RESTING_RATE), U8_MAX);
+	perf->attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	report_overflows(&perf->attr, request);
+	perf->skips = kstrobe_clock_skips(kstrobe_clock_period(request));
 	return 0;
 }
 

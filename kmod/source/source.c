@@ -51,7 +51,7 @@ static const struct kstrobe_source_ops *ops_of(u32 kind)
 {
 	switch (kind) {
 	case KSTROBE_SOURCE_PERF:
-		return &kstrobe_perf_ops;
+		return IS_ENABLED(CONFIG_PERF_EVENTS) ? &kstrobe_perf_ops : &kstrobe_timer_ops;
 	case KSTROBE_SOURCE_KPROBE:
 	case KSTROBE_SOURCE_KRETPROBE:
 		return IS_ENABLED(CONFIG_KPROBES) ? &kstrobe_kprobe_ops : ERR_PTR(-EOPNOTSUPP);
@@ -189,16 +189,21 @@ void kstrobe_sources_finish_removal(struct kstrobe_sources *sources)
 		kstrobe_sources_remove(sources);
 }
 
+unsigned int kstrobe_source_count_cpus(const struct kstrobe_source *source)
+{
+	unsigned int cpu, count = 0;
+
+	for_each_cpu_and(cpu, source->sampler->cpu_mask, cpu_online_mask)
+		count++;
+	return count;
+}
+
 int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request)
 {
-	unsigned int cpu;
-
 	if (request->flags ||
 	    (request->kind != KSTROBE_SOURCE_PERF && (request->type || request->config)))
 		return -EINVAL;
-	request->nr_cpus = 0;
-	for_each_cpu_and(cpu, source->sampler->cpu_mask, cpu_online_mask)
-		request->nr_cpus++;
+	request->nr_cpus = kstrobe_source_count_cpus(source);
 	if (source->period == 1)
 		return 0;
 	source->hits = alloc_percpu(u64);

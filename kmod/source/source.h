@@ -46,7 +46,7 @@ struct kstrobe_source_ops {
 };
 
 extern const struct kstrobe_source_ops kstrobe_perf_ops, kstrobe_kprobe_ops, kstrobe_uprobe_ops,
-	kstrobe_off_cpu_ops, kstrobe_return_ops;
+	kstrobe_off_cpu_ops, kstrobe_return_ops, kstrobe_timer_ops;
 
 struct kstrobe_sources {
 	const struct kstrobe_ioc_config *config;
@@ -87,6 +87,8 @@ void kstrobe_sources_remove_later(struct kstrobe_sources *sources);
 /* Waits for a removal that was left for later, or does it here if no worker has begun it. */
 void kstrobe_sources_finish_removal(struct kstrobe_sources *sources);
 
+/* Counts the session's CPUs that are online. */
+unsigned int kstrobe_source_count_cpus(const struct kstrobe_source *source);
 /* A probe's @create calls this to check the fields that all probes have in common. */
 int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request);
 

@@ -3,6 +3,7 @@
 #include <linux/sched/mm.h>
 
 #include "arch/arch.h"
+#include "probe/abi.h"
 #include "probe/uprobe.h"
 #include "sample/sample.h"
 #include "source/calls.h"
@@ -37,7 +38,7 @@ static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, KSTROBE_UPROBE_
 		.detail = &arguments,
 	};
 
-	kstrobe_arch_arguments(regs, &arguments);
+	kstrobe_abi_arguments(regs, &arguments);
 	kstrobe_hook_probe(&source_of(consumer)->source, &hit);
 	return 0;
 }
@@ -57,7 +58,7 @@ static int kstrobe_hook_user_call(struct uprobe_consumer *consumer, KSTROBE_UPRO
 		atomic64_inc(&own->too_deep);
 	else
 		kstrobe_call_enter(own->source.sources->calls, own->source.id,
-				   user_stack_pointer(regs) + KSTROBE_CALL_PUSHES);
+				   user_stack_pointer(regs) + kstrobe_call_pushes(regs));
 	return 0;
 }
 
@@ -66,7 +67,7 @@ static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned l
 {
 	struct kstrobe_source *source = &source_of(consumer)->source;
 	struct kstrobe_return result = {
-		.value = regs_return_value(regs),
+		.value = kstrobe_abi_result(regs),
 		.duration = kstrobe_call_leave(source->sources->calls, source->id,
 					       user_stack_pointer(regs)),
 	};
@@ -112,7 +113,7 @@ static int uprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 		probe->consumer.handler = kstrobe_hook_user_call;
 		probe->consumer.ret_handler = kstrobe_hook_user_return;
 	} else {
-		error = kstrobe_uprobe_check(spec->file, spec->offset);
+		error = kstrobe_uprobe_check(spec, spec->offset);
 		if (error)
 			return error;
 		probe->consumer.handler = kstrobe_hook_uprobe;

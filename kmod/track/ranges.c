@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 
+#include "file/special.h"
 #include "lib/alloc.h"
 #include "track/ranges.h"
 
@@ -28,13 +29,6 @@ void kstrobe_range_lists_deinit(struct kstrobe_range_lists *lists)
 void kstrobe_range_lists_refill(struct kstrobe_range_lists *lists)
 {
 	kstrobe_pool_refill(&lists->pool);
-}
-
-static bool is_vdso(struct vm_area_struct *vma)
-{
-	const char *name = vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL;
-
-	return name && !strcmp(name, "[vdso]");
 }
 
 /*
@@ -71,8 +65,8 @@ static int describe(struct kstrobe_range_lists *lists, struct kstrobe_placement 
 	};
 	if (has_nameable_file(placement))
 		file = kstrobe_file_get(lists->files, vma, may_sleep);
-	else if (!vma->vm_file && is_vdso(vma))
-		file = kstrobe_file_get_vdso(lists->files);
+	else
+		file = kstrobe_special_get(lists->files, vma, may_sleep);
 
 	if (!IS_ERR_OR_NULL(file)) {
 		code->file = file;

@@ -80,12 +80,12 @@ static void release(struct kstrobe_spaces *spaces, struct kstrobe_space *space)
 }
 
 void kstrobe_spaces_init(struct kstrobe_spaces *spaces, struct kstrobe_files *files,
-			 struct kstrobe_targets *targets, struct irq_work *wake_reader)
+			 struct kstrobe_targets *targets)
 {
 	spaces->lock = files->lock;
 	spaces->targets = targets;
 	spaces->wake_worker = files->wake_worker;
-	spaces->wake_reader = wake_reader;
+	spaces->wake_reader = files->wake_reader;
 	kstrobe_pool_init(&spaces->pool, sizeof(struct kstrobe_space), spaces->wake_worker);
 	kstrobe_range_lists_init(&spaces->lists, files, files->config, spaces->wake_worker);
 }
@@ -150,13 +150,6 @@ static bool is_trusted(const struct kstrobe_space *space)
 
 /* Runtimes */
 
-static void raise_pending(struct kstrobe_spaces *spaces)
-{
-	/* Pairs with the first xchg() in kstrobe_spaces_take_pending(), which must see the cause. */
-	smp_store_release(&spaces->has_pending, true);
-	irq_work_queue(spaces->wake_reader);
-}
-
 /*
  * Tells the reader that @space may have a runtime, now that it has @ranges. A JIT may come with any
  * library, and may call into any, so a space with anonymous code is announced again for each new
@@ -173,7 +166,9 @@ static void announce(struct kstrobe_spaces *spaces, struct kstrobe_space *space,
 	 * list.
 	 */
 	smp_store_release(&space->is_pending, true);
-	raise_pending(spaces);
+	/* Pairs with the first xchg() in kstrobe_spaces_take_pending(), which must see the cause. */
+	smp_store_release(&spaces->has_pending, true);
+	irq_work_queue(spaces->wake_reader);
 }
 
 struct kstrobe_space *kstrobe_spaces_take_pending(struct kstrobe_spaces *spaces)

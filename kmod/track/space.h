@@ -56,9 +56,9 @@ struct kstrobe_spaces {
 	struct kstrobe_range_lists lists;
 };
 
-/* The spaces share the lock, the limits and the worker of @files. */
+/* The spaces share the lock, the limits, the worker and the reader of @files. */
 void kstrobe_spaces_init(struct kstrobe_spaces *spaces, struct kstrobe_files *files,
-			 struct kstrobe_targets *targets, struct irq_work *wake_reader);
+			 struct kstrobe_targets *targets);
 void kstrobe_spaces_deinit(struct kstrobe_spaces *spaces);
 /* Refills the pools from which hooks and samples take objects. */
 void kstrobe_spaces_refill(struct kstrobe_spaces *spaces);

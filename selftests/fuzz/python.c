@@ -24,12 +24,12 @@ static void name(const struct kstrobe_python *python, struct kstrobe_walk *walk,
 	assert(KSTROBE_FRAME_KIND(frame->frame) == KSTROBE_FRAME_PYTHON && !KSTROBE_FRAME_KIND(frame->detail));
 	if (kstrobe_python_describe(python, walk, frame->frame, KSTROBE_SCRIPT_STAMP(frame->detail), MAX_LINES,
 				    description, ROOM)) {
-		struct kstrobe_bytes lines = kstrobe_description_text(description, KSTROBE_PYTHON_LINES);
+		struct kstrobe_bytes lines = kstrobe_description_text(description, KSTROBE_TEXT_LINES);
 
 		assert(description->size <= ROOM && description->size % sizeof(uint64_t) == 0);
 		assert(lines.at + kstrobe_bytes_left(&lines) <= (uint8_t *)description + description->size);
-		assert(kstrobe_description_string(description, KSTROBE_PYTHON_NAME, &buffer));
-		assert(kstrobe_description_string(description, KSTROBE_PYTHON_SOURCE, &buffer));
+		assert(kstrobe_description_string(description, KSTROBE_TEXT_NAME, &buffer));
+		assert(kstrobe_description_string(description, KSTROBE_TEXT_SOURCE, &buffer));
 		kstrobe_python_find_line(python->layout->minor, lines, false, description->first_line,
 					 KSTROBE_PYTHON_POSITION(frame->detail));
 	}

@@ -36,6 +36,13 @@ test_a_brief_script_that_a_shell_starts_is_named() {
 	expect_callers "$CHAINED" "$HOT"
 }
 
+# Nothing in the command says that it runs Python, and no sample comes before those of the script.
+test_the_first_event_of_an_interpreter_that_was_not_foreseen_has_them() {
+	needs kprobe
+	INTERPRETER=${CALLS[0]} record -e 'kprobe:__*_sys_getppid' -- sh -c "exec \$INTERPRETER ${CALLS[*]:1} accounts"
+	expect_samples 'point \(calls.py\)' -eq "$(wc -l <output)"
+}
+
 test_a_subinterpreters_frames_follow_those_of_its_caller() {
 	record -- "${CALLS[@]}" nested
 	expect_callers "$MODULE$(in_script nested)$NATIVE<module> \(<string>\)_\[j\];" 'inside \(<string>\)_\[j\]'

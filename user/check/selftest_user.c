@@ -99,6 +99,8 @@ static struct prediction predict(const struct kstrobe_code *code, size_t offset)
 	case KSTROBE_ISA_A64:
 		prediction = predict_a64(kstrobe_code_word(code, offset));
 		break;
+	default:
+		break;
 	}
 	return prediction;
 }

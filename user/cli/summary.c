@@ -36,7 +36,7 @@ static const struct cut known_cuts[] = {
 	  .cure = "the process was changing its code faster than it was scanned" },
 	{ .end = KSTROBE_END_RANGE_LIMIT,
 	  .cure = "too much code was mapped; raise --max-ranges or --max-files" },
-	{ .end = KSTROBE_END_32_BIT, .cure = "only 64-bit programs can be unwound" },
+	{ .end = KSTROBE_END_32_BIT, .cure = "only code with flat 32-bit or 64-bit addresses can be unwound" },
 	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
 	  .cure = "it keeps no frame pointers; leave out --unwind fp" },
 	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true,

@@ -22,13 +22,16 @@ int kstrobe_mapped_open(int device, uint32_t id, struct kstrobe_image **image)
 	struct kstrobe_ioc_file request = { .flags = KSTROBE_FILE_OPEN_PROXY, .file_id = id };
 	int fd;
 
-	if (id == KSTROBE_FILE_VDSO)
-		return kstrobe_image_open(KSTROBE_VDSO_PATH, image);
 	fd = kstrobe_device_call(device, KSTROBE_IOC_FILE_OPEN, &request);
+	if (fd == -ENXIO)
+		return kstrobe_image_open(KSTROBE_VDSO_PATH, image);
 	if (fd == -ESTALE)
 		return kstrobe_fail(fd, "it was rewritten or removed before it could be read");
 	if (fd < 0)
 		return kstrobe_fail(fd, "cannot open it: %s", strerror(-fd));
+	if (id == KSTROBE_FILE_SIGPAGE || id == KSTROBE_FILE_VECTORS)
+		return kstrobe_image_open_arm_page(fd, id == KSTROBE_FILE_VECTORS ? KSTROBE_VECTORS_ADDRESS :
+						   KSTROBE_ARM_PAGE_SIZE, image);
 	return kstrobe_image_open_fd(fd, image);
 }
 

@@ -124,6 +124,7 @@ int kstrobe_copy_walk(struct kstrobe_copy_walker *walker, const struct kstrobe_s
 		.sample = sample,
 		.deferred = kstrobe_record_part(sample, sample->deferred_offset),
 	};
+	const struct kstrobe_machine *machine = kstrobe_machine_of(walker->machine, sample);
 	uint32_t sites_offset = copy.deferred->stack_offset + copy.deferred->stack_size;
 	int end, error = allocate(walker);
 
@@ -132,8 +133,8 @@ int kstrobe_copy_walk(struct kstrobe_copy_walker *walker, const struct kstrobe_s
 	copy.walk.cache = walker->cache;
 	/* Each sample has ranges of its own, so none shares a cached rule with another. */
 	copy.walk.tag = ++walker->last_tag;
-	kstrobe_walk_resume(&copy.walk, walker->machine, sample, walker->frames, walker->max_depth);
-	end = kstrobe_walk_with_proof(&copy.walk, walker->machine, kstrobe_record_part(sample, sites_offset),
+	kstrobe_walk_resume(&copy.walk, machine, sample, walker->frames, walker->max_depth);
+	end = kstrobe_walk_with_proof(&copy.walk, machine, kstrobe_record_part(sample, sites_offset),
 				      (sample->header.size - sites_offset) / sizeof(struct kstrobe_code_site));
 	/* In a process whose runtime has a layout, the walk guesses its way across any other generated code. */
 	if (end == KSTROBE_END_ROOT && !copy.walk.has_unknown_jit &&

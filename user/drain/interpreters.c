@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gives the module an interpreter's layout before its file has been sampled. */
+/* Gives the module an interpreter's layout as soon as a target has mapped its file. */
+#include <stdio.h>
+
 #include "device/device.h"
 #include "device/mapped.h"
 #include "drain/interpreters.h"
@@ -7,12 +9,12 @@
 struct search_job {
 	struct kstrobe_job job;
 	struct kstrobe_loader *loader;
-	uint32_t first_id, last_id;
+	uint32_t id;
 };
 
 int kstrobe_interpreter_search_init(struct kstrobe_interpreter_search *search, struct kstrobe_loader *loader)
 {
-	*search = (struct kstrobe_interpreter_search) { .loader = loader, .last_id = KSTROBE_FILE_VDSO };
+	*search = (struct kstrobe_interpreter_search) { .loader = loader };
 	return kstrobe_workers_create(1, &search->workers);
 }
 
@@ -21,27 +23,34 @@ void kstrobe_interpreter_search_deinit(struct kstrobe_interpreter_search *search
 	kstrobe_workers_destroy(search->workers);
 }
 
-/* Opening every file would cost I/O, so its name decides. Any problem is reported once the file is sampled. */
-static void look_at(struct kstrobe_loader *loader, uint32_t id)
+int kstrobe_interpreter_search_start(struct kstrobe_interpreter_search *search)
 {
-	char *path = kstrobe_mapped_path(loader->device, id);
-	struct kstrobe_image *image;
+	size_t i;
 
-	if (path && kstrobe_is_named_like_interpreter(path) && !kstrobe_mapped_open(loader->device, id, &image)) {
-		if (image->header.e_machine == loader->opts.machine->elf_machine)
-			kstrobe_runtime_load_layout(&loader->runtime_files, id, image);
-		kstrobe_image_close(image);
+	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
+		struct kstrobe_ioc_file_watch request = { 0 };
+		int error;
+
+		if (!kstrobe_runtimes[i]->name_part)
+			continue;
+		snprintf(request.text, sizeof(request.text), "%s", kstrobe_runtimes[i]->name_part);
+		error = kstrobe_device_call(search->loader->device, KSTROBE_IOC_FILE_WATCH, &request);
+		if (error)
+			return kstrobe_fail(error, "cannot watch for interpreters: %s", strerror(-error));
 	}
-	free(path);
+	return 0;
 }
 
+/* Any problem is reported once the file is sampled. */
 static void run_job(struct kstrobe_job *job)
 {
 	const struct search_job *search = container_of(job, struct search_job, job);
-	uint32_t id;
+	struct kstrobe_image *image;
 
-	for (id = search->first_id; id <= search->last_id; id++)
-		look_at(search->loader, id);
+	if (kstrobe_mapped_open(search->loader->device, search->id, &image))
+		return;
+	kstrobe_runtime_load_layout(&search->loader->runtime_files, search->id, image);
+	kstrobe_image_close(image);
 }
 
 static void free_job(struct kstrobe_job *job)
@@ -52,26 +61,29 @@ static void free_job(struct kstrobe_job *job)
 	free(search);
 }
 
-int kstrobe_interpreter_search_extend(struct kstrobe_interpreter_search *search)
+static int submit(struct kstrobe_interpreter_search *search, uint32_t id)
 {
-	struct kstrobe_ioc_stats stats = { 0 };
-	struct search_job *job;
+	struct search_job *job = malloc(sizeof(*job));
 	int error;
 
-	if (!search->loader->wants_scripts || kstrobe_device_call(search->loader->device, KSTROBE_IOC_STATS, &stats) ||
-	    stats.last_file_id <= search->last_id)
-		return 0;
-	job = malloc(sizeof(*job));
 	if (!job)
 		return kstrobe_no_memory();
 	*job = (struct search_job) {
-		.job = { .run = run_job, .discard = free_job }, .loader = kstrobe_loader_get(search->loader),
-		.first_id = search->last_id + 1, .last_id = stats.last_file_id,
+		.job = { .run = run_job, .discard = free_job }, .loader = kstrobe_loader_get(search->loader), .id = id,
 	};
-	search->last_id = stats.last_file_id;
 	error = kstrobe_workers_submit(search->workers, &job->job);
 	if (error)
 		free_job(&job->job);
+	return error;
+}
+
+int kstrobe_interpreter_search_extend(struct kstrobe_interpreter_search *search)
+{
+	struct kstrobe_ioc_file request = { 0 };
+	int error = 0;
+
+	while (!error && !kstrobe_device_call(search->loader->device, KSTROBE_IOC_FILE_NEXT, &request))
+		error = submit(search, request.file_id);
 	return error;
 }
 

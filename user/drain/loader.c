@@ -98,7 +98,7 @@ int kstrobe_loader_read(struct kstrobe_loader *loader, uint32_t id, uint32_t pid
 	if (!object)
 		return kstrobe_no_memory();
 	/* This comes before the table, since a walk that is deferred cannot add a script's frames later. */
-	if (loader->wants_scripts && image->header.e_machine == loader->opts.machine->elf_machine) {
+	if (loader->wants_scripts) {
 		int found = kstrobe_runtime_load_layout(&loader->runtime_files, id, image);
 
 		object->is_interpreter = found > 0;

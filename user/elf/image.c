@@ -142,6 +142,45 @@ int kstrobe_image_open_memory(void *memory, size_t size, struct kstrobe_image **
 	return finish_open(image, result);
 }
 
+/* libelf gets made-up headers, which lie after the code so that its offsets stay as they are. */
+int kstrobe_image_open_arm_page(int fd, uint32_t address, struct kstrobe_image **result)
+{
+	struct kstrobe_image *image = calloc(1, sizeof(*image));
+	struct page {
+		uint8_t code[KSTROBE_ARM_PAGE_SIZE];
+		Elf32_Ehdr header;
+		Elf32_Phdr segment;
+	} *page = malloc(sizeof(*page));
+	int error;
+
+	if (!image || !page) {
+		free(image);
+		free(page);
+		close(fd);
+		return kstrobe_no_memory();
+	}
+	page->header = (Elf32_Ehdr) {
+		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT },
+		.e_type = ET_DYN, .e_machine = EM_ARM, .e_version = EV_CURRENT, .e_ehsize = sizeof(Elf32_Ehdr),
+		.e_phoff = sizeof(Elf32_Ehdr), .e_phentsize = sizeof(Elf32_Phdr), .e_phnum = 1,
+	};
+	page->segment = (Elf32_Phdr) {
+		.p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = address,
+		.p_filesz = sizeof(page->code), .p_memsz = sizeof(page->code),
+	};
+	*image = (struct kstrobe_image) { .fd = fd, .size = sizeof(page->code) };
+	error = kstrobe_image_read(image, 0, page->code, sizeof(page->code));
+	image->memory = page;
+	image->elf = elf_memory((char *)&page->header, sizeof(*page) - sizeof(page->code));
+	if (!error)
+		error = read_headers(image);
+	if (error)
+		kstrobe_image_close(image);
+	else
+		*result = image;
+	return error;
+}
+
 /* The kernel maps all of the vDSO's file, and the section headers are the last thing in it. */
 static int open_vdso(struct kstrobe_image **image)
 {

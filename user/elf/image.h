@@ -16,6 +16,10 @@
 /* A sparse file can claim any size, so no single read is longer than this. */
 #define KSTROBE_MAX_READ (1ULL << 30)
 
+#define KSTROBE_ARM_PAGE_SIZE	4096
+/* The page of AArch32's kuser helpers lies here in every process. */
+#define KSTROBE_VECTORS_ADDRESS	0xffff0000U
+
 struct kstrobe_image {
 	Elf *elf;
 	int fd;				/* -1 if the file is at @memory, or has been closed */
@@ -41,6 +45,8 @@ struct kstrobe_image {
  */
 int kstrobe_image_open_fd(int fd, struct kstrobe_image **image);
 int kstrobe_image_open_memory(void *memory, size_t size, struct kstrobe_image **image);
+/* Likewise, for a page of bare AArch32 code that the kernel maps, which is taken to lie at @address. */
+int kstrobe_image_open_arm_page(int fd, uint32_t address, struct kstrobe_image **image);
 /* Opens a regular file, or a copy of this process's vDSO if @path is KSTROBE_VDSO_PATH. */
 int kstrobe_image_open(const char *path, struct kstrobe_image **image);
 void kstrobe_image_close(struct kstrobe_image *image);

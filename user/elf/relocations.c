@@ -21,6 +21,12 @@ static const struct {
 	{ .elf_machine = EM_AARCH64, .type = R_AARCH64_JUMP_SLOT, .kind = GOT_SLOT },
 	{ .elf_machine = EM_AARCH64, .type = R_AARCH64_GLOB_DAT, .kind = GOT_SLOT },
 	{ .elf_machine = EM_AARCH64, .type = R_AARCH64_IRELATIVE, .kind = GOT_SLOT },
+	{ .elf_machine = EM_386, .type = R_386_JMP_SLOT, .kind = GOT_SLOT },
+	{ .elf_machine = EM_386, .type = R_386_GLOB_DAT, .kind = GOT_SLOT },
+	{ .elf_machine = EM_386, .type = R_386_IRELATIVE, .kind = GOT_SLOT },
+	{ .elf_machine = EM_ARM, .type = R_ARM_JUMP_SLOT, .kind = GOT_SLOT },
+	{ .elf_machine = EM_ARM, .type = R_ARM_GLOB_DAT, .kind = GOT_SLOT },
+	{ .elf_machine = EM_ARM, .type = R_ARM_IRELATIVE, .kind = GOT_SLOT },
 };
 
 static bool is_of_kind(const GElf_Rela *relocation, uint16_t elf_machine, enum kind kind)
@@ -35,13 +41,32 @@ static bool is_of_kind(const GElf_Rela *relocation, uint16_t elf_machine, enum k
 	return false;
 }
 
+/* An entry of the shorter kind leaves its addend in the word that it changes. That matters only if it has no symbol. */
+static bool get_entry(const struct kstrobe_image *image, Elf_Data *table, int index, enum kind kind, GElf_Rela *to)
+{
+	uint32_t addend = 0;
+	uint64_t offset;
+	GElf_Rel entry;
+
+	if (!table || table->d_type != ELF_T_REL)
+		return gelf_getrela(table, index, to);
+	if (!gelf_getrel(table, index, &entry))
+		return false;
+	*to = (GElf_Rela) { .r_offset = entry.r_offset, .r_info = entry.r_info };
+	if (!GELF_R_SYM(entry.r_info) && is_of_kind(to, image->header.e_machine, kind) &&
+	    kstrobe_segments_to_offset(&image->segments, entry.r_offset, 0, &offset))
+		kstrobe_image_read(image, offset, &addend, sizeof(addend));
+	to->r_addend = addend;
+	return true;
+}
+
 /* Releases all of @relocations if it fails. @table may be NULL. */
 static int add_table(struct kstrobe_relocations *relocations, Elf_Data *table, enum kind kind)
 {
 	GElf_Rela relocation;
 	int i;
 
-	for (i = 0; gelf_getrela(table, i, &relocation); i++) {
+	for (i = 0; get_entry(relocations->image, table, i, kind, &relocation); i++) {
 		if (is_of_kind(&relocation, relocations->image->header.e_machine, kind) &&
 		    kstrobe_array_push(relocations, relocation)) {
 			kstrobe_relocations_deinit(relocations);
@@ -85,7 +110,8 @@ int kstrobe_relocations_init_got(struct kstrobe_relocations *relocations,
 
 	*relocations = (struct kstrobe_relocations) { .image = image };
 	while (kstrobe_image_next_section(image, &section)) {
-		if (section.header.sh_type != SHT_RELA || !(section.header.sh_flags & SHF_ALLOC))
+		if ((section.header.sh_type != SHT_RELA && section.header.sh_type != SHT_REL) ||
+		    !(section.header.sh_flags & SHF_ALLOC))
 			continue;
 		if (add_table(relocations, kstrobe_section_data(&section), GOT_SLOT))
 			return -ENOMEM;

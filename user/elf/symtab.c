@@ -52,7 +52,7 @@ static void read_dynamic_segment(struct kstrobe_symtab *symtab, struct kstrobe_i
 
 void kstrobe_symtab_init(struct kstrobe_symtab *symtab, struct kstrobe_image *image, uint32_t type)
 {
-	*symtab = (struct kstrobe_symtab) { .strings = kstrobe_bytes(NULL, 0) };
+	*symtab = (struct kstrobe_symtab) { .strings = kstrobe_bytes(NULL, 0), .has_thumb_bit = image->header.e_machine == EM_ARM };
 	if (image->section_names)
 		read_sections(symtab, image, type);
 	else if (type == SHT_DYNSYM)
@@ -80,6 +80,8 @@ struct kstrobe_elf_symbol kstrobe_symtab_get(const struct kstrobe_symtab *symtab
 	symbol.type = GELF_ST_TYPE(entry.st_info);
 	symbol.binding = GELF_ST_BIND(entry.st_info);
 	symbol.defined = entry.st_shndx != SHN_UNDEF && entry.st_shndx != SHN_ABS;
+	symbol.is_thumb = symtab->has_thumb_bit && kstrobe_symbol_is_function(&symbol) && symbol.address & 1;
+	symbol.address -= symbol.is_thumb;
 	if (symtab->versions && gelf_getversym(symtab->versions, (int)index, &version))
 		symbol.is_old_version = version & VERSION_HIDDEN;
 	return symbol;

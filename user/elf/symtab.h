@@ -10,6 +10,7 @@ struct kstrobe_symtab {
 	Elf_Data *versions;		/* one for each entry of .dynsym; may be NULL */
 	struct kstrobe_bytes strings;	/* cut so that the last byte is a NUL */
 	size_t nr;
+	bool has_thumb_bit;		/* it is in the address of a function */
 };
 
 struct kstrobe_elf_symbol {
@@ -17,6 +18,7 @@ struct kstrobe_elf_symbol {
 	uint64_t address, size;
 	uint8_t type, binding;
 	bool defined;
+	bool is_thumb;
 	bool is_old_version;		/* programs can no longer link to this version of it */
 };
 

@@ -53,8 +53,9 @@ size_t kstrobe_code_length(const struct kstrobe_code *code, size_t offset)
 		return decode_x86(code, offset, &insn) ? insn.length : 0;
 	case KSTROBE_ISA_A64:
 		return size - offset >= KSTROBE_A64_LENGTH ? KSTROBE_A64_LENGTH : 0;
+	default:
+		return 0;
 	}
-	return 0;
 }
 
 bool kstrobe_code_is_boundary(const struct kstrobe_code *code, size_t offset)
@@ -84,8 +85,9 @@ static bool is_padding(const struct kstrobe_code *code, size_t offset)
 	case KSTROBE_ISA_A64:
 		a64 = kstrobe_a64_decode(kstrobe_code_word(code, offset));
 		return a64.op == KSTROBE_A64_OP_ZERO_WORD || a64.class == KSTROBE_A64_NOP;
+	default:
+		return false;
 	}
-	return false;
 }
 
 size_t kstrobe_code_end(const struct kstrobe_code *code)
@@ -229,6 +231,7 @@ struct kstrobe_prediction kstrobe_code_predict(const struct kstrobe_code *code, 
 		return predict_x86(code, offset);
 	case KSTROBE_ISA_A64:
 		return predict_a64(code, offset);
+	default:
+		return predict(KSTROBE_MAY_REFUSE, "the instruction cannot be decoded");
 	}
-	return predict(KSTROBE_MAY_REFUSE, "the instruction cannot be decoded");
 }

@@ -335,7 +335,7 @@ int kstrobe_disassembly_init(struct kstrobe_disassembly *disassembly,
 	int error;
 
 	*disassembly = (struct kstrobe_disassembly) { .object = object };
-	if (!object->machine)
+	if (!object->machine || !kstrobe_isa_find(object->machine)->decode)
 		return -ENOENT;
 	disassembly->isa = kstrobe_isa_find(object->machine);
 	error = add_part(disassembly, start);

@@ -85,8 +85,8 @@ static enum kstrobe_frame_state frame_at(const struct scan *scan,
 
 static int add_return(struct scan *scan, const struct kstrobe_instruction *instruction)
 {
-	/* On x86_64, this returns to an address that the function has pushed. */
-	if (scan->exits->object->machine->isa == KSTROBE_ISA_X86_64 &&
+	/* On x86, this returns to an address that the function has pushed. */
+	if (scan->exits->object->machine->call_pushes &&
 	    kstrobe_frame_is_built(frame_at(scan, instruction)))
 		scan->may_jump_unseen = true;
 	if (!takes_a_probe(scan, instruction)) {
@@ -209,8 +209,8 @@ static int add_points(struct scan *scan)
 
 static const char *start_hazard(const struct kstrobe_object *object, uint32_t start)
 {
-	if (!object->machine)
-		return "only the returns of 64-bit programs can be found";
+	if (kstrobe_hazard_of_file(object))
+		return kstrobe_hazard_of_file(object);
 	if (kstrobe_hazard_is_sigreturn(object, start))
 		return "it is the trampoline that ends a signal handler";
 	switch (kstrobe_frame_at(object, start)) {

@@ -105,13 +105,22 @@ static int check_offset(struct kstrobe_object *object, uint32_t start, uint32_t 
 	return error == -ENOMEM ? error : 0;
 }
 
+const char *kstrobe_hazard_of_file(const struct kstrobe_object *object)
+{
+	if (!object->machine)
+		return "its code is for a machine that kstrobe cannot decode";
+	if (object->machine->isa == KSTROBE_ISA_AARCH32)
+		return "it is 32-bit ARM code, in which an arm64 kernel allows no uprobe";
+	return NULL;
+}
+
 int kstrobe_hazard_find(struct kstrobe_object *object, uint32_t start, uint32_t offset,
 			bool is_code, const char **objection)
 {
-	*objection = NULL;
-	if (offset != start && check_offset(object, start, offset, is_code, objection))
+	*objection = kstrobe_hazard_of_file(object);
+	if (!*objection && offset != start && check_offset(object, start, offset, is_code, objection))
 		return -ENOMEM;
-	if (*objection || !object->machine)
+	if (*objection)
 		return 0;
 
 	if (kstrobe_hazard_is_sigreturn(object, offset))

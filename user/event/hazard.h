@@ -5,6 +5,9 @@
 
 #include "event/functions.h"
 
+/* Returns why no part of the file can take a uprobe, or NULL. */
+const char *kstrobe_hazard_of_file(const struct kstrobe_object *object);
+
 /* Returns true if a file offset lies in the code to which a signal handler returns. */
 bool kstrobe_hazard_is_sigreturn(const struct kstrobe_object *object, uint32_t offset);
 

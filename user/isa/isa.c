@@ -7,6 +7,8 @@ const struct kstrobe_isa *kstrobe_isa_find(const struct kstrobe_machine *machine
 	static const struct kstrobe_isa *const isas[] = {
 		[KSTROBE_ISA_X86_64] = &kstrobe_isa_x86_64,
 		[KSTROBE_ISA_A64] = &kstrobe_isa_a64,
+		[KSTROBE_ISA_I386] = &kstrobe_isa_i386,
+		[KSTROBE_ISA_AARCH32] = &kstrobe_isa_aarch32,
 	};
 
 	return isas[machine->isa];

@@ -66,6 +66,9 @@ struct kstrobe_isa {
 	struct kstrobe_frame entry_frame;	/* the frame at a function's first instruction */
 	uint32_t callee_saved;			/* has a bit for each register that a call keeps */
 	bool frames_grow_after_calls;		/* compilers may lower sp after a call */
+	int32_t call_alignment;			/* all code keeps sp aligned to this at a call */
+
+	/* AArch32 has none of the rest, since its instructions cannot be decoded one by one. See isa/arm.h. */
 
 	/* Decodes the first instruction of @code, and brings @constants up to date. */
 	struct kstrobe_insn (*decode)(struct kstrobe_bytes code, struct kstrobe_constants *constants);
@@ -81,7 +84,7 @@ struct kstrobe_isa {
 	enum kstrobe_step (*uprobe_step)(const __u8 *code);
 };
 
-extern const struct kstrobe_isa kstrobe_isa_x86_64, kstrobe_isa_a64;
+extern const struct kstrobe_isa kstrobe_isa_x86_64, kstrobe_isa_a64, kstrobe_isa_i386, kstrobe_isa_aarch32;
 
 const struct kstrobe_isa *kstrobe_isa_find(const struct kstrobe_machine *machine);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Splits an x86_64 instruction into its parts. */
+/* Splits an x86 instruction into its parts. */
 #include "isa/x86_decode.h"
 
 #define MAX_LENGTH 15
@@ -75,7 +75,7 @@ static void read_modrm(struct kstrobe_bytes *code, struct kstrobe_x86_insn *insn
 	insn->rm = base | (insn->rex & 1) << 3;
 
 	if (mod == 0 && base == 5) {
-		insn->rm = has_sib ? X86_NO_BASE : X86_BASE_RIP;
+		insn->rm = has_sib || insn->word_size == 4 ? X86_NO_BASE : X86_BASE_RIP;
 		insn->displacement = kstrobe_read_int(code, 4);
 	} else if (mod == 1 || mod == 2) {
 		insn->displacement = kstrobe_read_int(code, mod == 1 ? 1 : 4);
@@ -100,9 +100,9 @@ static size_t immediate_size(char form, const struct kstrobe_x86_insn *insn, boo
 	case 'Z':
 		return word;
 	case 'v':
-		return insn->wide ? 8 : word;
+		return insn->wide ? insn->word_size : word;
 	case 'a':
-		return short_address ? 4 : 8;
+		return insn->word_size >> short_address;
 	case 't':
 		if ((insn->reg & 7) > 1)
 			return 0;
@@ -112,7 +112,18 @@ static size_t immediate_size(char form, const struct kstrobe_x86_insn *insn, boo
 	}
 }
 
-bool kstrobe_x86_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn)
+/* Compilers use only these of the opcodes that i386 has and x86_64 lacks: inc, dec, pusha and popa. */
+static char form_on_i386(uint8_t byte, struct kstrobe_bytes rest)
+{
+	char form = FORM(one_byte, byte);
+
+	if (form == 'r' || byte == 0x60 || byte == 0x61)
+		return '.';
+	/* With an operand in memory, the vector prefixes are instructions on segments and bounds. */
+	return form == '-' && byte != 0x0f && kstrobe_read_u8(&rest) < 0xc0 ? 'x' : form;
+}
+
+static __always_inline bool decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn, uint8_t word_size)
 {
 	const uint8_t *start = code.at;
 	bool short_address = false;
@@ -120,11 +131,11 @@ bool kstrobe_x86_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn
 	size_t size;
 	char form;
 
-	*insn = (struct kstrobe_x86_insn) { .rm = X86_NO_BASE };
+	*insn = (struct kstrobe_x86_insn) { .rm = X86_NO_BASE, .word_size = word_size };
 	code = kstrobe_bytes(start, MIN(kstrobe_bytes_left(&code), MAX_LENGTH));
 	for (;;) {
 		byte = kstrobe_read_u8(&code);
-		form = FORM(one_byte, byte);
+		form = word_size == 4 ? form_on_i386(byte, code) : FORM(one_byte, byte);
 		if (form != 'p' && form != 'r')
 			break;
 		insn->rex = form == 'r' ? byte : 0;
@@ -132,17 +143,30 @@ bool kstrobe_x86_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn
 		insn->repeat |= byte == 0xf3;
 		short_address |= byte == 0x67;
 	}
-	insn->wide = insn->rex & 8;
+	insn->wide = word_size == 4 ? !insn->narrow : insn->rex & 8;
 	insn->opcode = byte;
 	if (form == '-')
 		form = read_escape(&code, byte, insn);
 
-	if (form == 'm' || form == 'M' || form == 'Z' || form == 't')
+	if (form == 'm' || form == 'M' || form == 'Z' || form == 't') {
 		read_modrm(&code, insn);
+		/* 16-bit addresses have another encoding. */
+		code.bad |= word_size == 4 && short_address;
+	}
 	size = immediate_size(form, insn, short_address);
 	if (size)
 		insn->immediate = kstrobe_read_int(&code, size);
 	insn->length = code.at - start;
 	/* With another digit, 8F starts AMD's XOP encoding. */
 	return !code.bad && form != 'x' && form != '-' && !(insn->opcode == 0x8f && insn->reg & 7);
+}
+
+bool kstrobe_x86_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn)
+{
+	return decode(code, insn, 8);
+}
+
+bool kstrobe_i386_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn)
+{
+	return decode(code, insn, 4);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Splits an x86_64 instruction into its parts. It knows lengths, not meanings. */
+/* Splits an x86 instruction into its parts. It knows lengths, not meanings. */
 #ifndef KSTROBE_ISA_X86_DECODE_H
 #define KSTROBE_ISA_X86_DECODE_H
 
@@ -18,7 +18,8 @@ struct kstrobe_x86_insn {
 	uint16_t opcode;
 	uint8_t length;
 	uint8_t rex;
-	bool wide;		/* REX.W */
+	uint8_t word_size;	/* that of the machine */
+	bool wide;		/* its operands are whole words, unless they are bytes */
 	bool narrow;		/* the operand-size prefix */
 	bool repeat;		/* the F3 prefix */
 	bool direct;		/* @rm is a register, and not the base of an address */
@@ -27,7 +28,8 @@ struct kstrobe_x86_insn {
 	int64_t displacement, immediate;
 };
 
-/* Returns false if @code does not start with a whole, valid instruction. */
+/* Returns false if @code does not start with a whole, valid instruction. The first is for x86_64. */
 bool kstrobe_x86_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn);
+bool kstrobe_i386_decode(struct kstrobe_bytes code, struct kstrobe_x86_insn *insn);
 
 #endif

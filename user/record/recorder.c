@@ -51,7 +51,7 @@ static int find_machine(int device, const struct kstrobe_machine **machine)
 
 	*machine = kstrobe_machine_find(info.machine);
 	if (error || !*machine || info.table_version < KSTROBE_TABLE_VERSION ||
-	    !(info.features & KSTROBE_FEATURE_V8))
+	    !(info.features & KSTROBE_FEATURE_FILE_WATCH))
 		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release; %s",
 				    "unload it with rmmod kstrobe");
 	return 0;
@@ -86,9 +86,10 @@ static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_
 	};
 	int error = kstrobe_drain_create(recorder->device, &recorder->config, &reading, &recorder->drain);
 
-	if (!error)
-		recorder->drain->loader->wants_scripts = !(opts->naming & KSTROBE_NAMING_NO_SCRIPTS);
-	return error;
+	if (error || opts->naming & KSTROBE_NAMING_NO_SCRIPTS)
+		return error;
+	recorder->drain->loader->wants_scripts = true;
+	return kstrobe_interpreter_search_start(&recorder->drain->interpreters);
 }
 
 static int init_recorder(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)

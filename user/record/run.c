@@ -89,22 +89,28 @@ static int catch_up(struct kstrobe_recorder *recorder, bool until_idle, uint64_t
 	return error;
 }
 
-/* At the least, this has the vDSO read. */
+static int preload_if_mapped(struct kstrobe_recorder *recorder, uint32_t id)
+{
+	int state = kstrobe_device_file_path(recorder->device, id, NULL, 0);
+
+	return state >= 0 && state & KSTROBE_FILE_MAPPED ? kstrobe_file_cache_preload(&recorder->drain->files, id, 0) : 0;
+}
+
+/* At the least, this has our own vDSO read. */
 static int preload_mapped_files(struct kstrobe_recorder *recorder)
 {
 	struct kstrobe_ioc_stats stats = { .last_file_id = KSTROBE_FILE_VDSO };
+	int error = 0;
 	uint32_t id;
 
 	/* All the threads that are blocked at the start are walked at once, and they are too many to defer. */
 	if (recorder->has_running_target || recorder->has_off_cpu)
 		kstrobe_device_call(recorder->device, KSTROBE_IOC_STATS, &stats);
-	for (id = KSTROBE_FILE_VDSO; id <= stats.last_file_id; id++) {
-		int state = kstrobe_device_file_path(recorder->device, id, NULL, 0);
-
-		if (state >= 0 && state & KSTROBE_FILE_MAPPED && kstrobe_file_cache_preload(&recorder->drain->files, id, 0))
-			return -ENOMEM;
-	}
-	return 0;
+	for (id = KSTROBE_FILE_VDSO; id <= stats.last_file_id && !error; id++)
+		error = preload_if_mapped(recorder, id);
+	for (id = KSTROBE_FILE_VDSO_32; id <= KSTROBE_FILE_ID_MAX && !error; id++)
+		error = preload_if_mapped(recorder, id);
+	return error;
 }
 
 static int prepare(struct kstrobe_recorder *recorder)

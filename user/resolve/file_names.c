@@ -199,7 +199,7 @@ static int note_lack_of_cfi(struct kstrobe_file_names *names, const struct kstro
 {
 	const struct kstrobe_table *table = file->contents ? file->contents->object->table : NULL;
 
-	if (!table || !table->lacks_cfi || !file->path || file->id == KSTROBE_FILE_VDSO ||
+	if (!table || !table->lacks_cfi || !file->path || *file->path == '[' ||
 	    names->without_cfi.copies.nr >= MAX_WITHOUT_CFI)
 		return 0;
 	return kstrobe_strings_add(&names->without_cfi, file->path) < 0 ? -ENOMEM : 0;

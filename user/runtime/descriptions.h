@@ -8,9 +8,6 @@
 #include "runtime/code.h"
 #include "uapi/kstrobe_record.h"
 
-/* Every interpreter's description starts with these two texts. */
-enum { KSTROBE_TEXT_NAME, KSTROBE_TEXT_SOURCE };
-
 /* A zeroed set is empty. */
 struct kstrobe_descriptions {
 	struct kstrobe_pairs keys;	/* a frame's word and its stamp */

@@ -22,17 +22,6 @@ uint16_t kstrobe_runtime_sample_flags(void)
 	return flags;
 }
 
-bool kstrobe_is_named_like_interpreter(const char *path)
-{
-	size_t i;
-
-	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
-		if (kstrobe_runtimes[i]->name_part && strstr(kstrobe_basename(path), kstrobe_runtimes[i]->name_part))
-			return true;
-	}
-	return false;
-}
-
 const struct kstrobe_launcher *kstrobe_runtime_launcher(const char *path)
 {
 	size_t i;

@@ -138,6 +138,8 @@ int kstrobe_runtime_load_layout(struct kstrobe_runtime_files *files, uint32_t id
 		if (++runtime == kstrobe_runtimes + KSTROBE_NR_RUNTIMES)
 			return 0;
 	}
+	if (kstrobe_image_word_size(image) != sizeof(uint64_t))
+		return kstrobe_fail(-ENOTSUP, "it is a 32-bit interpreter, so only its native frames are kept");
 	error = (*runtime)->read_file(image, &contents);
 	if (error)
 		return error;

@@ -5,7 +5,6 @@
 
 /* The compiler compares this many words without a call. */
 #define BLOCK	8
-#define FEW	2
 
 void kstrobe_last_stack_deinit(struct kstrobe_last_stack *stack)
 {
@@ -31,17 +30,10 @@ static noinline int grow(struct kstrobe_last_stack *stack, size_t room)
 int kstrobe_last_stack_keep_shared(struct kstrobe_last_stack *stack, const __u64 *words, size_t nr)
 {
 	const __u64 *old, *new = words + nr, *limit = new - MIN(nr, stack->nr_words);
-	size_t outer;
 
 	if (nr >= stack->room)
 		return grow(stack, 2 * nr + 1);
 	old = stack->words + stack->room;
-	/* Often only the innermost few differ, and the library is quicker with the rest. */
-	outer = MAX(new - limit - FEW, 0);
-	if (!memcmp(new - outer, old - outer, outer * sizeof(*new))) {
-		new -= outer;
-		old -= outer;
-	}
 	while (new - limit >= BLOCK && !memcmp(new - BLOCK, old - BLOCK, BLOCK * sizeof(*new))) {
 		new -= BLOCK;
 		old -= BLOCK;

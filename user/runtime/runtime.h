@@ -129,7 +129,6 @@ extern const struct kstrobe_runtime *const kstrobe_runtimes[KSTROBE_NR_RUNTIMES]
 
 /* Returns the flags of all the runtimes. */
 uint16_t kstrobe_runtime_sample_flags(void);
-bool kstrobe_is_named_like_interpreter(const char *path);
 /* Each of these returns NULL if no runtime has such a thing. */
 const struct kstrobe_launcher *kstrobe_runtime_launcher(const char *path);
 const struct kstrobe_runtime_ending *kstrobe_runtime_ending(unsigned int end);

@@ -108,11 +108,9 @@ static int compile_table(struct kstrobe_object *object, const struct kstrobe_obj
 	char refusal[PATH_MAX];
 	int error, refused = 0;
 
-	/*
-	 * A program for another machine, such as a 32-bit one, is no error. It only gets no table.
-	 */
+	/* A program for another machine, as under an emulator, is no error. It only gets no table. */
 	if (!opts->machine || !object->machine ||
-	    object->machine->elf_machine != opts->machine->elf_machine)
+	    (object->machine->isa != opts->machine->isa && object->machine->isa != kstrobe_machine_32(opts->machine)->isa))
 		return 0;
 	if (opts->tables && *object->build)
 		refused = kstrobe_prepared_read(opts->tables, object->image, object->build,

@@ -50,7 +50,7 @@ struct kstrobe_object {
 };
 
 struct kstrobe_object_opts {
-	const struct kstrobe_machine *machine;	/* only a file for this machine gets a table */
+	const struct kstrobe_machine *machine;	/* only a file that this machine can run gets a table */
 	size_t max_rows;			/* 0 for no limit */
 	bool no_dwarf;
 	const char *tables;			/* the directory of prepared tables, or NULL */

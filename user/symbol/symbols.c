@@ -163,6 +163,30 @@ static int add_go(struct loader *loader)
 	return error;
 }
 
+/* The addresses of these are fixed by the kernel's ABI. */
+static int add_kuser_helpers(struct loader *loader)
+{
+	static const struct {
+		struct kstrobe_extent extent;
+		const char *name;
+	} helpers[] = {
+		{ { 0xf60, 0xfa0 }, "__kuser_cmpxchg64" },
+		{ { 0xfa0, 0xfc0 }, "__kuser_memory_barrier" },
+		{ { 0xfc0, 0xfe0 }, "__kuser_cmpxchg" },
+		{ { 0xfe0, 0xffc }, "__kuser_get_tls" },
+	};
+	struct kstrobe_extent page;
+	int error = 0;
+	size_t i;
+
+	if (loader->image->header.e_machine != EM_ARM ||
+	    !kstrobe_image_code_extent(loader->image, KSTROBE_VECTORS_ADDRESS, 1, &page))
+		return 0;
+	for (i = 0; i < ARRAY_SIZE(helpers) && !error; i++)
+		error = add(loader->symbols, symbol_over(helpers[i].extent), helpers[i].name, strlen(helpers[i].name), "");
+	return error;
+}
+
 static int compare_symbols(const void *a, const void *b)
 {
 	const struct kstrobe_symbol *left = a, *right = b;
@@ -281,7 +305,8 @@ static int add_debug_symbols(struct loader *loader, struct kstrobe_image *debug)
 static int add_all(struct loader *loader, struct kstrobe_image *debug)
 {
 	if (add_table(loader, loader->image, SHT_DYNSYM) ||
-	    add_table(loader, loader->image, SHT_SYMTAB) || add_debug_symbols(loader, debug))
+	    add_table(loader, loader->image, SHT_SYMTAB) || add_debug_symbols(loader, debug) ||
+	    add_kuser_helpers(loader))
 		return -ENOMEM;
 	return add_go(loader);
 }

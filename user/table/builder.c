@@ -4,6 +4,9 @@
 #include "table/builder.h"
 #include "unwind/lookup.h"
 
+#define MAX_REGION_SIZE	(16U << 20)
+#define MIN_REGION_SIZE	(1U << 20)
+
 void kstrobe_builder_init(struct kstrobe_builder *builder, struct kstrobe_image *image,
 			  const struct kstrobe_machine *machine, size_t max_rows)
 {
@@ -203,6 +206,19 @@ bool kstrobe_builder_covers(const struct kstrobe_builder *builder, uint32_t offs
 	size_t rank = kstrobe_array_rank(&in_order, start, offset);
 
 	return rank && offset < in_order.at[rank - 1].end;
+}
+
+/*
+ * A region takes up to five bytes of memory for each byte of code. The limit on rows follows the
+ * machine's memory, so a machine with a low limit gets smaller regions.
+ */
+uint32_t kstrobe_builder_region_size(const struct kstrobe_builder *builder)
+{
+	uint32_t size = MAX_REGION_SIZE;
+
+	while (size > MIN_REGION_SIZE && size / 4 > builder->max_rows)
+		size /= 2;
+	return size;
 }
 
 /* The state of writing the rows and the page index into the finished table. */

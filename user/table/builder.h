@@ -106,6 +106,12 @@ int kstrobe_builder_sort(struct kstrobe_builder *builder);
 /* Returns true if a function that has been sorted holds @offset. */
 bool kstrobe_builder_covers(const struct kstrobe_builder *builder, uint32_t offset);
 
+/* No more of a file's code than this is read for its rules. */
+#define KSTROBE_MAX_CODE_READ (128U << 20)
+
+/* Returns the most code that is read at a time. */
+uint32_t kstrobe_builder_region_size(const struct kstrobe_builder *builder);
+
 /* Lays out the table in @table, which starts out zeroed. */
 int kstrobe_builder_finish(struct kstrobe_builder *builder, struct kstrobe_table *table);
 

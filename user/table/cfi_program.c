@@ -7,8 +7,6 @@
 #define MAX_REMEMBERED	65536
 /* The runner holds at most this many of a function's rows at a time. */
 #define MAX_HELD_ROWS	4096
-/* A function returns its values in DWARF's registers 0 and 1, on every machine. */
-#define RESULTS		3U
 
 /* The state of one pass over the instructions of a CIE or an FDE. */
 struct run {
@@ -139,7 +137,7 @@ static int push_plt_rows(struct run *run, uint64_t end, uint8_t step)
 	while (location < end && !error) {
 		unsigned int byte = (run->address + location) % 16;
 
-		error = push_row(run, location, run->rule.cfa_offset + (byte >= step ? 8 : 0));
+		error = push_row(run, location, run->rule.cfa_offset + (byte >= step ? run->machine->word_size : 0));
 		location += (byte < step ? step : 16) - byte;
 	}
 	return error;
@@ -410,6 +408,8 @@ int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_
 			struct kstrobe_extent extent)
 {
 	struct kstrobe_builder *builder = runner->builder;
+	/* A function returns its values in these two of DWARF's registers. */
+	uint32_t results = 1U << 0 | 1U << (builder->machine->isa == KSTROBE_ISA_I386 ? 2 : 1);
 	size_t nr_functions = builder->spans.nr;
 	bool is_second_pass = false;
 	uint32_t others_saved = 0;
@@ -440,6 +440,6 @@ int kstrobe_cfi_run_fde(struct kstrobe_cfi_runner *runner, const struct kstrobe_
 	if (!error)
 		error = kstrobe_builder_close(builder, extent.end, runner->section->origin);
 	if (builder->spans.nr > nr_functions)
-		builder->spans.at[nr_functions].saves_results = (others_saved & RESULTS) == RESULTS;
+		builder->spans.at[nr_functions].saves_results = (others_saved & results) == results;
 	return error;
 }

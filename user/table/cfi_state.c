@@ -4,8 +4,6 @@
 #include "table/cfi_state.h"
 #include "table/dwarf.h"
 
-#define X86_64_RIP 16
-
 static bool accept(struct kstrobe_bytes *bytes, uint8_t op)
 {
 	if (!kstrobe_bytes_left(bytes) || *bytes->at != op)
@@ -36,14 +34,14 @@ static bool at_end(const struct kstrobe_bytes *bytes)
 	return !bytes->bad && !kstrobe_bytes_left(bytes);
 }
 
-/* Matches what follows rip in "rsp + 8 + ((rip & 15) >= STEP << 3)". */
-static bool match_plt(struct kstrobe_bytes bytes, uint8_t *step)
+/* Matches what follows rip in "rsp + 8 + ((rip & 15) >= STEP << 3)", or in its like for i386. */
+static bool match_plt(const struct kstrobe_machine *machine, struct kstrobe_bytes bytes, uint8_t *step)
 {
 	return accept(&bytes, OP_LIT0 + 15) && accept(&bytes, OP_AND) &&
 	       accept_range(&bytes, OP_LIT0, step) && *step && *step < 16 &&
 	       accept(&bytes, OP_GE) &&
-	       accept(&bytes, OP_LIT0 + 3) && accept(&bytes, OP_SHL) && accept(&bytes, OP_PLUS) &&
-	       at_end(&bytes);
+	       accept(&bytes, OP_LIT0 + __builtin_ctz(machine->word_size)) && accept(&bytes, OP_SHL) &&
+	       accept(&bytes, OP_PLUS) && at_end(&bytes);
 }
 
 static uint64_t accept_addend(struct kstrobe_bytes *bytes)
@@ -70,9 +68,10 @@ struct kstrobe_cfa kstrobe_cfi_match_cfa(const struct kstrobe_machine *machine,
 	cfa.reg = reg;
 
 	if (accept_register(bytes, &reg, &zero)) {
-		if (machine->isa == KSTROBE_ISA_X86_64 && reg == X86_64_RIP)
-			return !zero && match_plt(*bytes, &cfa.plt_step) ? cfa : unsupported;
-		if (zero || reg >= machine->nr_regs || !accept(bytes, OP_LIT0 + 8) ||
+		/* On x86, the pc has the number after those of the general registers. */
+		if (machine->call_pushes && reg == machine->nr_regs)
+			return !zero && match_plt(machine, *bytes, &cfa.plt_step) ? cfa : unsupported;
+		if (zero || reg >= machine->nr_regs || !accept(bytes, OP_LIT0 + machine->word_size) ||
 		    !accept(bytes, OP_MUL) || !accept(bytes, OP_PLUS) || !accept(bytes, OP_DEREF))
 			return unsupported;
 		cfa.kind = KSTROBE_RULE_LOAD_INDEXED;

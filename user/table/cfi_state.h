@@ -25,7 +25,7 @@ struct kstrobe_cfa {
 	uint8_t kind;		/* enum kstrobe_rule_kind */
 	uint8_t index, addend;
 	/*
-	 * If this is not 0, the CFA is 8 higher from this byte of every 16 on, as in x86_64's PLT.
+	 * If this is not 0, the CFA is a word higher from this byte of every 16 on, as in x86's PLT.
 	 */
 	uint8_t plt_step;
 	bool by_expression;

@@ -56,8 +56,9 @@ static bool starts_like_glibc(const struct kstrobe_machine *machine, struct kstr
 	case KSTROBE_ISA_A64:
 		/* mov x0, x19; cbnz x0 */
 		return (first & 0xff00001fffffffff) == 0xb5000000aa1303e0;
+	default:
+		return false;
 	}
-	return false;
 }
 
 bool kstrobe_fiber_is_exit_function(const struct kstrobe_machine *machine, const uint8_t *code,

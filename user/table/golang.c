@@ -54,6 +54,8 @@ static struct kstrobe_rule rule_for(const struct kstrobe_machine *machine,
 			rule.offset[KSTROBE_SAVED_RA] = -rule.cfa_offset;
 		}
 		break;
+	default:
+		break;
 	}
 
 	if (size && is_assembly) {
@@ -213,7 +215,7 @@ int kstrobe_go_add_rules(struct kstrobe_builder *builder)
 	int error = kstrobe_gotable_init(&table, builder->image);
 	size_t i;
 
-	for (i = 0; i < table.nr && !error; i++) {
+	for (i = 0; i < table.nr && !error && !kstrobe_is_32_bit(builder->machine); i++) {
 		error = kstrobe_gotable_get(&table, i, &function);
 		if (!error && !kstrobe_builder_covers(builder, function.extent.start))
 			error = add_function(builder, &table, &function);

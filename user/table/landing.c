@@ -24,6 +24,8 @@ static const struct convention {
 } conventions[] = {
 	[KSTROBE_ISA_X86_64] = { .first_argument = 5, .second_argument = 4, .context_ra = 152 },
 	[KSTROBE_ISA_A64] = { .first_argument = 0, .second_argument = 1, .context_ra = 792 },
+	/* libgcc passes the arguments of its own functions in registers. */
+	[KSTROBE_ISA_I386] = { .first_argument = 0, .second_argument = 2, .context_ra = 76 },
 };
 
 struct lander {

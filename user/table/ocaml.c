@@ -172,7 +172,7 @@ int kstrobe_ocaml_correct(struct kstrobe_builder *builder)
 	struct corrector corrector = {
 		.builder = builder, .isa = kstrobe_isa_find(builder->machine), .window.image = builder->image,
 	};
-	size_t i, nr = has_ocaml(builder->image) ? builder->nr_sorted : 0;
+	size_t i, nr = !kstrobe_is_32_bit(builder->machine) && has_ocaml(builder->image) ? builder->nr_sorted : 0;
 	int error = 0;
 
 	for (i = 0; i < nr && !error; i++) {

@@ -83,6 +83,8 @@ static void print_rule(FILE *to, const struct kstrobe_machine *machine,
 		fputs(plain[rule->kind], to);
 		if (rule->flags & KSTROBE_RULE_PLANTED)
 			fputs(" planted", to);
+		if (rule->cfa_offset)
+			fprintf(to, " at sp%+d", rule->cfa_offset);
 		return;
 	}
 	if (rule->kind == KSTROBE_RULE_CONTEXT) {

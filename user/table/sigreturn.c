@@ -4,6 +4,9 @@
 
 #include "table/sigreturn.h"
 
+/* This is the size of the one trampoline for a handler that takes no siginfo. */
+#define I386_PLAIN_SIZE 8
+
 static const struct {
 	enum kstrobe_isa_id isa;
 	uint8_t size;
@@ -15,6 +18,10 @@ static const struct {
 	/* mov $15, %eax; syscall */
 	{ .isa = KSTROBE_ISA_X86_64, .size = 7,
 	  .code = { 0xb8, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05 } },
+	/* mov $173, %eax; int $0x80 */
+	{ .isa = KSTROBE_ISA_I386, .size = 7, .code = { 0xb8, 0xad, 0x00, 0x00, 0x00, 0xcd, 0x80 } },
+	/* pop %eax; mov $119, %eax; int $0x80 */
+	{ .isa = KSTROBE_ISA_I386, .size = I386_PLAIN_SIZE, .code = { 0x58, 0xb8, 0x77, 0x00, 0x00, 0x00, 0xcd, 0x80 } },
 	/* mov x8, #139; svc #0 */
 	{ .isa = KSTROBE_ISA_A64, .size = 8,
 	  .code = { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 } },
@@ -48,13 +55,20 @@ bool kstrobe_sigreturn_find(const struct kstrobe_machine *machine, const uint8_t
 int kstrobe_sigreturn_add(struct kstrobe_builder *builder, struct kstrobe_extent trampoline,
 			  enum kstrobe_rule_origin origin)
 {
-	static const struct kstrobe_rule signal = { .kind = KSTROBE_RULE_SIGNAL };
+	const struct kstrobe_machine *machine = builder->machine;
+	bool pops = machine->isa == KSTROBE_ISA_I386 && trampoline.end - trampoline.start == I386_PLAIN_SIZE;
+	struct kstrobe_rule signal = {
+		.kind = KSTROBE_RULE_SIGNAL,
+		.cfa_offset = pops ? machine->plain_signal.at_trampoline : 0,
+	};
+	int error = kstrobe_builder_row(builder, trampoline.start - !!trampoline.start, &signal);
 
-	if (trampoline.start)
-		trampoline.start--;
-	if (trampoline.end < UINT32_MAX)
-		trampoline.end++;
-	return kstrobe_builder_add_uniform(builder, trampoline, &signal, origin);
+	signal.cfa_offset = machine->plain_signal.at_sigreturn;
+	if (!error && pops)
+		error = kstrobe_builder_row(builder, trampoline.start + 1, &signal);
+	if (error)
+		return error;
+	return kstrobe_builder_close(builder, trampoline.end + (trampoline.end < UINT32_MAX), origin);
 }
 
 int kstrobe_sigreturn_add_function(struct kstrobe_builder *builder, struct kstrobe_extent function,

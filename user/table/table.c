@@ -4,6 +4,7 @@
 #include "elf/debugfile.h"
 #include "elf/section.h"
 #include "table/builder.h"
+#include "table/arm/rules.h"
 #include "table/cfi.h"
 #include "table/cfi_fixup.h"
 #include "table/clone.h"
@@ -21,8 +22,11 @@
 static int add_from_code(struct kstrobe_builder *builder, struct kstrobe_image *debug,
 			 struct kstrobe_table *table)
 {
-	int error = kstrobe_cfi_fix_up(builder);
+	int error;
 
+	if (builder->machine->isa == KSTROBE_ISA_AARCH32)
+		return kstrobe_arm_add_rules(builder, debug, &table->bytes_unknown);
+	error = kstrobe_cfi_fix_up(builder);
 	if (!error)
 		error = kstrobe_gaps_fill(builder, debug, &table->bytes_unknown);
 	if (!error)
@@ -115,7 +119,7 @@ int kstrobe_table_compile(const struct kstrobe_table_input *input, struct kstrob
 	uint16_t type = input->image->header.e_type;
 
 	if (!machine)
-		return kstrobe_fail(-ENOTSUP, "it is for neither x86_64 nor arm64");
+		return kstrobe_fail(-ENOTSUP, "it is not for x86_64, arm64, i386 or 32-bit ARM");
 	if (type != ET_EXEC && type != ET_DYN)
 		return kstrobe_fail(-ENOTSUP, "it is neither a program nor a shared library");
 	return build(machine, input, table);

@@ -18,13 +18,15 @@
 enum kstrobe_isa_id {
 	KSTROBE_ISA_X86_64,
 	KSTROBE_ISA_A64,
+	KSTROBE_ISA_I386,
+	KSTROBE_ISA_AARCH32,	/* A32 and Thumb */
 };
 
 /* A frame record is what the frame pointer points at. Offsets and sizes are in bytes. */
 struct kstrobe_frame_record {
 	__u8 fp_offset;		/* of the caller's frame pointer */
 	__u8 ra_offset;		/* of the return address */
-	__u8 size;
+	__u8 size;		/* zero if the machine has no such record */
 	bool ends_frame;	/* the caller's sp lies just above the record */
 };
 
@@ -41,7 +43,7 @@ struct kstrobe_machine {
 
 	__u8 call_pushes;	/* the bytes by which a call lowers sp */
 	__u8 red_zone;		/* the bytes below sp that may hold saved registers */
-	bool has_pointer_tags;	/* a pointer's top bits may hold a tag or a signature */
+	bool has_pointer_tags;	/* some of a pointer's bits may hold a tag, a signature or a mode */
 	struct kstrobe_frame_record record;
 
 	/*
@@ -53,6 +55,18 @@ struct kstrobe_machine {
 	/* Every signal frame has these four bytes at this offset. */
 	__u16 signal_mark_at;
 	__u32 signal_mark;
+	/*
+	 * A 32-bit handler that takes no siginfo gets a shorter frame. These are added to sp to make the
+	 * offsets above hold for it. They are zero on a machine that has one kind of frame.
+	 */
+	struct {
+		__s16 at_trampoline, at_sigreturn;
+	} plain_signal;
 };
+
+static __always_inline bool kstrobe_is_32_bit(const struct kstrobe_machine *machine)
+{
+	return machine->word_size == 4;
+}
 
 #endif

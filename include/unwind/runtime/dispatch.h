@@ -91,6 +91,12 @@ static __always_inline int kstrobe_dispatch_cross(struct kstrobe_dispatch *dispa
 
 	if (end != KSTROBE_END_ANONYMOUS && end != KSTROBE_END_NO_RULE)
 		return end;
+	/* No runtime's 32-bit code is known, but a perf map may still name the last frame. */
+	if (kstrobe_is_32_bit(machine)) {
+		if (end == KSTROBE_END_ANONYMOUS)
+			walk->sample_flags |= KSTROBE_SAMPLE_JIT;
+		return end;
+	}
 	for (runtime = 0; runtime < KSTROBE_UNWIND_NR_RUNTIMES; runtime++) {
 		int result = kstrobe_dispatch_to(dispatch, runtime, walk, machine, end);
 

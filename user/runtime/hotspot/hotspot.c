@@ -30,8 +30,11 @@ static bool recognizes(const char *path)
 static int read_file(struct kstrobe_image *image, struct kstrobe_runtime_file *file)
 {
 	struct kstrobe_libjvm libjvm;
-	int error = kstrobe_libjvm_read(&libjvm, image);
+	int error;
 
+	if (kstrobe_image_word_size(image) != sizeof(uint64_t))
+		return kstrobe_fail(-ENOTSUP, "it is a 32-bit one");
+	error = kstrobe_libjvm_read(&libjvm, image);
 	if (!error)
 		memcpy(file, &libjvm, sizeof(libjvm));
 	return error;

@@ -8,8 +8,6 @@
 #include "runtime/python/loop.h"
 #include "runtime/python/python.h"
 
-#define LINES (KSTROBE_TEXT_SOURCE + 1)
-
 _Static_assert(sizeof(struct kstrobe_python_build) <= sizeof(struct kstrobe_runtime_file), "no room for a build");
 
 struct python {
@@ -124,7 +122,7 @@ static bool name_late(void *state, uint64_t word, uint64_t detail, struct kstrob
 	name->nr_scopes = 0;
 	if (!found || !found->texts[KSTROBE_TEXT_NAME].size || !kstrobe_descriptions_name(&python->descriptions, found, scope))
 		return false;
-	scope->line = kstrobe_python_find_line(python->build.layout.minor, kstrobe_description_text(found, LINES),
+	scope->line = kstrobe_python_find_line(python->build.layout.minor, kstrobe_description_text(found, KSTROBE_TEXT_LINES),
 					       found->flags & KSTROBE_DESCRIPTION_PARTIAL, found->first_line,
 					       KSTROBE_PYTHON_POSITION(detail));
 	name->nr_scopes = 1;

@@ -18,7 +18,7 @@
 /* Looking through this many calls takes about as long as following one instruction. */
 #define CALLS_PER_STEP	64
 /* A lazy PLT stub has pushed two words when it jumps to the resolver. */
-#define RESOLVER_DEPTH	16
+#define RESOLVER_WORDS	2
 
 /* The functions in this file return one of these results, or a negative errno. */
 enum { GO_ON, PATH_ENDS, CONTRADICTION };
@@ -278,7 +278,8 @@ static int arrive(struct attempt *attempt, struct kstrobe_path *path)
 static int check_call(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
 {
 	const struct kstrobe_frame *frame = &path->frame;
-	bool sound = frame->sp % STACK_ALIGN == 0 && has_return_address(frame);
+	int32_t alignment = attempt->region->isa->call_alignment;
+	bool sound = frame->sp % alignment == 0 && has_return_address(frame);
 
 	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
 		return GO_ON;
@@ -290,7 +291,7 @@ static int check_call(struct attempt *attempt, const struct kstrobe_path *path, 
 	if (kstrobe_frame_has_record(frame))
 		return GO_ON;
 	/* A compiler may leave the stack unaligned for all of a function's callees. */
-	if (path->call && attempt->region->calls.at[path->call - 1].depth % STACK_ALIGN == 0)
+	if (path->call && attempt->region->calls.at[path->call - 1].depth % alignment == 0)
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
 	if (attempt->trust == KSTROBE_TRUST_START)
 		return GO_ON;
@@ -329,9 +330,11 @@ static int add_branch(struct attempt *attempt, const struct kstrobe_path *from, 
 
 static int leave_by_stub(struct attempt *attempt, const struct kstrobe_path *path)
 {
+	const struct kstrobe_isa *isa = attempt->region->isa;
+
 	if (is_root(&path->frame))
 		return PATH_ENDS;
-	if (path->frame.sp != attempt->region->isa->entry_frame.sp + RESOLVER_DEPTH || path->call)
+	if (path->frame.sp != isa->entry_frame.sp + RESOLVER_WORDS * isa->machine->word_size || path->call)
 		return leave(attempt, path);
 	attempt->proved = true;
 	return PATH_ENDS;

@@ -12,10 +12,6 @@
 #include "table/v8.h"
 #include "table/window.h"
 
-/* A long gap is read in regions of at most this size, and no more than the total is read. */
-#define MAX_REGION_SIZE	(16U << 20)
-#define MIN_REGION_SIZE	(1U << 20)
-#define MAX_TOTAL	(128U << 20)
 /* Past this offset, a gap that looks like alignment is not worth reading the file for. */
 #define THOROUGH_SIZE	(4U << 20)
 #define FUNCTION_ALIGN	16
@@ -270,23 +266,10 @@ static int add_gap(struct filler *filler, uint32_t start, uint32_t end)
 				  (struct kstrobe_extent) { .start = start, .end = end });
 }
 
-/*
- * A region takes up to five bytes of memory for each byte of code. The limit on rows follows the
- * machine's memory, so a machine with a low limit gets smaller regions.
- */
-static uint32_t region_size(const struct kstrobe_builder *builder)
-{
-	uint32_t size = MAX_REGION_SIZE;
-
-	while (size > MIN_REGION_SIZE && size / 4 > builder->max_rows)
-		size /= 2;
-	return size;
-}
-
 static int fill_gap(struct filler *filler, struct kstrobe_extent gap)
 {
-	while (gap.start < gap.end && filler->bytes_read <= MAX_TOTAL) {
-		uint32_t size = MIN(gap.end - gap.start, region_size(filler->builder));
+	while (gap.start < gap.end && filler->bytes_read <= KSTROBE_MAX_CODE_READ) {
+		uint32_t size = MIN(gap.end - gap.start, kstrobe_builder_region_size(filler->builder));
 		const struct kstrobe_extent part = { .start = gap.start, .end = gap.start + size };
 		int error = fill_region(filler, part);
 

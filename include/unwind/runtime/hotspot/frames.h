@@ -47,6 +47,8 @@ kstrobe_jvm_machine_find(const struct kstrobe_machine *machine)
 		return &kstrobe_jvm_x86_64;
 	case KSTROBE_ISA_A64:
 		return &kstrobe_jvm_arm64;
+	default:
+		break;
 	}
 	return NULL;
 }

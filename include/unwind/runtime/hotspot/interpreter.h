@@ -91,6 +91,8 @@ static inline bool kstrobe_jvm_cross_between(struct kstrobe_jvm_walk *java,
 	case KSTROBE_ISA_A64:
 		is_crossed = kstrobe_jvm_cross_a64_entering(java, top, pc);
 		break;
+	default:
+		break;
 	}
 	if (!is_crossed) {
 		/* The register may be left from an earlier call, so its method is taken back. */
@@ -117,6 +119,8 @@ static inline bool kstrobe_jvm_has_resumed(struct kstrobe_jvm_walk *java,
 		 */
 		return top->pc - kstrobe_jvm_frameless(java, top).pc < KSTROBE_JVM_SMALL_FRAME ||
 		       kstrobe_jvm_read(&java->view, top->pc, 4) == KSTROBE_A64_CLEAR_LAST_SP;
+	default:
+		break;
 	}
 	return false;
 }

@@ -30,6 +30,8 @@ static inline __u32 kstrobe_jvm_pushed(struct kstrobe_jvm_view *view,
 		return kstrobe_x86_pushed(view, pc, blob->size);
 	case KSTROBE_ISA_A64:
 		return kstrobe_a64_pushed(view, pc, blob->size);
+	default:
+		break;
 	}
 	return 0;
 }
@@ -43,6 +45,8 @@ static inline bool kstrobe_jvm_may_hide_pushes(struct kstrobe_jvm_view *view,
 		return kstrobe_x86_may_hide_pushes(view, pc);
 	case KSTROBE_ISA_A64:
 		return kstrobe_a64_may_hide_pushes(view, pc);
+	default:
+		break;
 	}
 	return false;
 }
@@ -55,6 +59,8 @@ static inline __u64 kstrobe_jvm_callee(struct kstrobe_jvm_view *view,
 		return kstrobe_x86_callee(view, address);
 	case KSTROBE_ISA_A64:
 		return kstrobe_a64_callee(view, address);
+	default:
+		break;
 	}
 	return 0;
 }
@@ -85,6 +91,8 @@ static inline struct kstrobe_jvm_partial kstrobe_jvm_partial(struct kstrobe_jvm_
 			kstrobe_a64_prologue(view, pc, (__u32)(complete - pc) / 4, &frame);
 		else
 			kstrobe_a64_body(view, pc, &frame);
+		break;
+	default:
 		break;
 	}
 	if (!in_prologue && frame.depth == blob->size && frame.saved)

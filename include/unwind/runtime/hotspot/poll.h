@@ -49,6 +49,8 @@ static inline __u64 kstrobe_jvm_poll_pc(struct kstrobe_jvm_walk *java, __u64 sto
 		if ((load & 0xffc003ff) != KSTROBE_A64_LOAD_POLL)
 			return 0;
 		return kstrobe_jvm_word(view, thread + 8 * (load >> 10 & 0xfff));
+	default:
+		break;
 	}
 	return 0;
 }

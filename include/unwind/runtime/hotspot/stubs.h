@@ -152,6 +152,8 @@ static inline bool kstrobe_jvm_cross_unsized(struct kstrobe_jvm_walk *java,
 		return kstrobe_jvm_cross_x86_stub(java, blob, top);
 	case KSTROBE_ISA_A64:
 		return kstrobe_jvm_cross_a64_stub(java, blob, top);
+	default:
+		break;
 	}
 	return false;
 }

@@ -12,12 +12,10 @@
 #define KSTROBE_PYTHON_MAX_NAME		1024
 #define KSTROBE_PYTHON_MAX_SOURCE	4096
 
-enum { KSTROBE_PYTHON_NAME, KSTROBE_PYTHON_SOURCE, KSTROBE_PYTHON_LINES };
-
 static __always_inline void kstrobe_python_find_text(struct kstrobe_python_reader *reader, __u64 object,
 						     int which, struct kstrobe_python_text *text)
 {
-	*text = which == KSTROBE_PYTHON_LINES ? kstrobe_python_bytes(reader, object) :
+	*text = which == KSTROBE_TEXT_LINES ? kstrobe_python_bytes(reader, object) :
 						kstrobe_python_string(reader, object);
 }
 
@@ -42,7 +40,7 @@ static inline bool kstrobe_python_add_text(const struct kstrobe_python *python, 
 
 	if (text.size > max_size) {
 		text.size = max_size;
-		if (which == KSTROBE_PYTHON_LINES)
+		if (which == KSTROBE_TEXT_LINES)
 			description->flags |= KSTROBE_DESCRIPTION_PARTIAL;
 	}
 	if (KSTROBE_TEXT_ROOM(text.size) > room - description->size)
@@ -77,11 +75,11 @@ static inline bool kstrobe_python_describe(const struct kstrobe_python *python, 
 		return true;
 	}
 	description->first_line = code.first_line;
-	return kstrobe_python_add_text(python, walk, code.name, KSTROBE_PYTHON_NAME, KSTROBE_PYTHON_MAX_NAME,
+	return kstrobe_python_add_text(python, walk, code.name, KSTROBE_TEXT_NAME, KSTROBE_PYTHON_MAX_NAME,
 				       description, room) &&
-	       kstrobe_python_add_text(python, walk, code.source, KSTROBE_PYTHON_SOURCE, KSTROBE_PYTHON_MAX_SOURCE,
+	       kstrobe_python_add_text(python, walk, code.source, KSTROBE_TEXT_SOURCE, KSTROBE_PYTHON_MAX_SOURCE,
 				       description, room) &&
-	       kstrobe_python_add_text(python, walk, code.lines, KSTROBE_PYTHON_LINES, max_lines, description, room);
+	       kstrobe_python_add_text(python, walk, code.lines, KSTROBE_TEXT_LINES, max_lines, description, room);
 }
 
 #endif

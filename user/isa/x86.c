@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What x86_64 instructions do to the general registers and to the flow of control. */
+/* What x86_64 and i386 instructions do to the general registers and to the flow of control. */
 #include "isa/isa.h"
 #include "isa/x86_decode.h"
 
-/* This file numbers registers as the encoding does. */
+/* This file numbers registers as the encoding does. So does DWARF for i386, but not for x86_64. */
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R11 = 11, NO_REG = KSTROBE_NO_REG };
 
 static unsigned int dwarf_number(unsigned int reg)
@@ -16,7 +16,7 @@ static unsigned int dwarf_number(unsigned int reg)
 static void move(struct kstrobe_insn *insn, enum kstrobe_move_kind kind, unsigned int reg,
 		 unsigned int base, int64_t offset)
 {
-	kstrobe_insn_add_move(insn, kind, dwarf_number(reg), dwarf_number(base), (int32_t)offset);
+	kstrobe_insn_add_move(insn, kind, reg, base, (int32_t)offset);
 }
 
 static void overwrite(struct kstrobe_insn *insn, unsigned int reg)
@@ -24,18 +24,18 @@ static void overwrite(struct kstrobe_insn *insn, unsigned int reg)
 	move(insn, KSTROBE_MOVE_OVERWRITE, reg, 0, 0);
 }
 
-static void push(struct kstrobe_insn *insn, unsigned int reg)
+static void push(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86, unsigned int reg)
 {
-	move(insn, KSTROBE_MOVE_STORE, reg, RSP, -8);
-	move(insn, KSTROBE_MOVE_COPY, RSP, RSP, -8);
+	move(insn, KSTROBE_MOVE_STORE, reg, RSP, -x86->word_size);
+	move(insn, KSTROBE_MOVE_COPY, RSP, RSP, -x86->word_size);
 }
 
-static void pop(struct kstrobe_insn *insn, unsigned int reg)
+static void pop(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86, unsigned int reg)
 {
 	if (reg != NO_REG)
 		move(insn, KSTROBE_MOVE_LOAD, reg, RSP, 0);
 	if (reg != RSP)
-		move(insn, KSTROBE_MOVE_COPY, RSP, RSP, 8);
+		move(insn, KSTROBE_MOVE_COPY, RSP, RSP, x86->word_size);
 }
 
 static unsigned int reg_in_opcode(const struct kstrobe_x86_insn *x86)
@@ -164,9 +164,17 @@ static void jump_by(struct kstrobe_insn *insn, enum kstrobe_move_kind kind, unsi
 {
 	insn->jump = (struct kstrobe_move) {
 		.kind = kind,
-		.base = dwarf_number(base),
+		.base = base,
 		.offset = (int32_t)offset,
 	};
+}
+
+/* i386's PLT finds the GOT by ebx, or at a fixed address. */
+static bool jumps_through_got(const struct kstrobe_x86_insn *x86)
+{
+	if (x86->word_size == 8)
+		return x86->rm == X86_BASE_RIP;
+	return x86->length == 6 && !x86->indexed && (x86->rm == RBX || x86->rm == X86_NO_BASE);
 }
 
 /* For the opcode FF, the reg field chooses among inc, dec, call, jmp and push. */
@@ -180,9 +188,9 @@ static enum kstrobe_flow execute_group_five(struct kstrobe_insn *insn,
 		if (x86->direct || has_plain_address(x86))
 			jump_by(insn, x86->direct ? KSTROBE_MOVE_COPY : KSTROBE_MOVE_LOAD, x86->rm,
 				x86->displacement);
-		return x86->rm == X86_BASE_RIP ? KSTROBE_FLOW_STUB : KSTROBE_FLOW_SWITCH;
+		return jumps_through_got(x86) ? KSTROBE_FLOW_STUB : KSTROBE_FLOW_SWITCH;
 	case 6:
-		push(insn, NO_REG);
+		push(insn, x86, NO_REG);
 		return KSTROBE_FLOW_NEXT;
 	case 0: case 1:
 		compute(insn, x86);
@@ -192,30 +200,54 @@ static enum kstrobe_flow execute_group_five(struct kstrobe_insn *insn,
 	}
 }
 
+/* Assemblers pad i386 code with "lea 0(%esi), %esi" in several lengths. */
+static bool is_lea_nop(const struct kstrobe_x86_insn *x86)
+{
+	return x86->word_size == 4 && has_plain_address(x86) && x86->rm == x86->reg && !x86->displacement;
+}
+
 static enum kstrobe_flow execute(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86)
 {
 	switch (x86->opcode) {
 	case 0x50 ... 0x57:
-		push(insn, reg_in_opcode(x86));
+		push(insn, x86, reg_in_opcode(x86));
+		break;
+	case 0x40 ... 0x4f:
+		overwrite(insn, reg_in_opcode(x86));
+		break;
+	case 0x60:	/* pusha */
+		move(insn, KSTROBE_MOVE_STORE, RBX, RSP, -16);
+		move(insn, KSTROBE_MOVE_STORE, RBP, RSP, -24);
+		move(insn, KSTROBE_MOVE_COPY, RSP, RSP, -32);
+		break;
+	case 0x61:	/* popa */
+		move(insn, KSTROBE_MOVE_LOAD, RBX, RSP, 16);
+		move(insn, KSTROBE_MOVE_LOAD, RBP, RSP, 8);
+		move(insn, KSTROBE_MOVE_COPY, RSP, RSP, 32);
+		break;
+	case 0xcd:
+		insn->is_system_call = x86->word_size == 4 && (uint8_t)x86->immediate == 0x80;
+		overwrite(insn, RAX);
 		break;
 	case 0x68: case 0x6a: case 0x9c:
-		push(insn, NO_REG);
+		push(insn, x86, NO_REG);
 		break;
 	case 0x58 ... 0x5f:
-		pop(insn, reg_in_opcode(x86));
+		pop(insn, x86, reg_in_opcode(x86));
 		break;
 	case 0x8f: case 0x9d:
-		pop(insn, x86->direct ? x86->rm : NO_REG);
+		pop(insn, x86, x86->direct ? x86->rm : NO_REG);
 		break;
 	case 0xc9:
 		move(insn, KSTROBE_MOVE_COPY, RSP, RBP, 0);
-		pop(insn, RBP);
+		pop(insn, x86, RBP);
 		break;
 	case X86_MAP_0F | 0x05:
 		insn->is_system_call = true;
 		overwrite(insn, RAX);
 		overwrite(insn, RCX);
-		overwrite(insn, R11);
+		if (x86->word_size == 8)
+			overwrite(insn, R11);
 		break;
 	case 0x70 ... 0x7f:
 	case 0xe0 ... 0xe3:
@@ -224,12 +256,21 @@ static enum kstrobe_flow execute(struct kstrobe_insn *insn, const struct kstrobe
 	case 0xe9: case 0xeb:
 		return KSTROBE_FLOW_JUMP;
 	case 0xe8:
-		return KSTROBE_FLOW_CALL;
+		/* i386 code learns its own address by a call to the next instruction. */
+		if (x86->immediate || x86->word_size == 8)
+			return KSTROBE_FLOW_CALL;
+		push(insn, x86, NO_REG);
+		break;
 	case 0xc2: case 0xc3:
 		jump_by(insn, KSTROBE_MOVE_LOAD, RSP, 0);
 		return KSTROBE_FLOW_RETURN;
 	case 0xff:
 		return execute_group_five(insn, x86);
+	case 0x8d:
+		if (is_lea_nop(x86))
+			return KSTROBE_FLOW_PADDING;
+		compute(insn, x86);
+		break;
 	case 0x90:
 		return x86->rex & 1 || x86->repeat ? KSTROBE_FLOW_NEXT : KSTROBE_FLOW_PADDING;
 	case X86_MAP_0F | 0x1f:
@@ -252,7 +293,12 @@ static enum kstrobe_flow execute(struct kstrobe_insn *insn, const struct kstrobe
 	return KSTROBE_FLOW_NEXT;
 }
 
-static struct kstrobe_insn decode(struct kstrobe_bytes code, struct kstrobe_constants *constants)
+static bool split(struct kstrobe_bytes code, struct kstrobe_x86_insn *x86, bool is_i386)
+{
+	return is_i386 ? kstrobe_i386_decode(code, x86) : kstrobe_x86_decode(code, x86);
+}
+
+static __always_inline struct kstrobe_insn decode(struct kstrobe_bytes code, bool is_i386)
 {
 	struct kstrobe_insn insn = { .flow = KSTROBE_FLOW_INVALID, .length = 1 };
 	struct kstrobe_x86_insn x86;
@@ -261,7 +307,7 @@ static struct kstrobe_insn decode(struct kstrobe_bytes code, struct kstrobe_cons
 	if (kstrobe_bytes_left(&code) && !code.at[0] &&
 	    (kstrobe_bytes_left(&code) == 1 || !code.at[1]))
 		insn.flow = KSTROBE_FLOW_FILLER;
-	if (insn.flow == KSTROBE_FLOW_FILLER || !kstrobe_x86_decode(code, &x86))
+	if (insn.flow == KSTROBE_FLOW_FILLER || !split(code, &x86, is_i386))
 		return insn;
 
 	insn.length = x86.length;
@@ -271,6 +317,24 @@ static struct kstrobe_insn decode(struct kstrobe_bytes code, struct kstrobe_cons
 	if (insn.has_target)
 		insn.target = insn.length + x86.immediate;
 	return insn;
+}
+
+static struct kstrobe_insn decode_x86_64(struct kstrobe_bytes code, struct kstrobe_constants *constants)
+{
+	struct kstrobe_insn insn = decode(code, false);
+	struct kstrobe_move *effect;
+
+	for (effect = insn.moves; effect < insn.moves + insn.nr_moves; effect++) {
+		effect->reg = dwarf_number(effect->reg);
+		effect->base = dwarf_number(effect->base);
+	}
+	insn.jump.base = dwarf_number(insn.jump.base);
+	return insn;
+}
+
+static struct kstrobe_insn decode_i386(struct kstrobe_bytes code, struct kstrobe_constants *constants)
+{
+	return decode(code, true);
 }
 
 /* A new thread marks its outermost frame by clearing rbp, without saving it. */
@@ -295,17 +359,27 @@ static bool loads_sp(const struct kstrobe_x86_insn *x86)
 	}
 }
 
-static struct kstrobe_operands operands(struct kstrobe_bytes code)
+static struct kstrobe_operands operands(struct kstrobe_bytes code, bool is_i386)
 {
 	struct kstrobe_x86_insn x86;
 
-	if (!kstrobe_x86_decode(code, &x86))
+	if (!split(code, &x86, is_i386))
 		return (struct kstrobe_operands) { 0 };
 	return (struct kstrobe_operands) {
 		.has_reference = x86.rm == X86_BASE_RIP,
 		.reference = x86.length + x86.displacement,
 		.loads_sp = loads_sp(&x86),
 	};
+}
+
+static struct kstrobe_operands operands_x86_64(struct kstrobe_bytes code)
+{
+	return operands(code, false);
+}
+
+static struct kstrobe_operands operands_i386(struct kstrobe_bytes code)
+{
+	return operands(code, true);
 }
 
 /* This is called for every byte of a file, so it looks at the opcode before it decodes. */
@@ -338,9 +412,35 @@ const struct kstrobe_isa kstrobe_isa_x86_64 = {
 	},
 	.callee_saved = 1U << 3 | 1U << 6 | 1U << 7 | 0xfU << 12,	/* rbx, rbp, rsp, r12 to r15 */
 	.frames_grow_after_calls = true,
-	.decode = decode,
+	.call_alignment = 16,
+	.decode = decode_x86_64,
 	.starts_thread = starts_thread,
-	.operands = operands,
+	.operands = operands_x86_64,
 	.jump_distance = jump_distance,
 	.uprobe_step = kstrobe_x86_step,
+};
+
+static const char *const i386_register_names[] = { "eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi" };
+
+const struct kstrobe_isa kstrobe_isa_i386 = {
+	.machine = &kstrobe_i386,
+	.name = "i386",
+	.register_names = i386_register_names,
+	.entry_frame = {
+		.sp = 4,
+		.fp = KSTROBE_UNKNOWN,
+		.saved = {
+			[KSTROBE_SAVED_RA] = 4,
+			[KSTROBE_SAVED_FP] = KSTROBE_UNSAVED,
+			[KSTROBE_SAVED_BX] = KSTROBE_UNSAVED,
+		},
+	},
+	.callee_saved = 1U << RBX | 1U << RSP | 1U << RBP | 1U << RSI | 1U << RDI,
+	.frames_grow_after_calls = true,
+	.call_alignment = 4,
+	.decode = decode_i386,
+	.starts_thread = starts_thread,
+	.operands = operands_i386,
+	.jump_distance = jump_distance,
+	.uprobe_step = kstrobe_i386_step,
 };

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Stands in for perf's clock on a kernel that has no perf events, with an hrtimer on each CPU. */
+#include <linux/hrtimer.h>
+#include <linux/smp.h>
+#include <asm/irq_regs.h>
+
+#include "lib/alloc.h"
+#include "sample/sample.h"
+#include "source/clock.h"
+#include "source/source.h"
+
+struct cpu_timer {
+	struct hrtimer timer;
+	struct timer_source *source;
+	unsigned int cpu;
+};
+
+struct timer_source {
+	struct kstrobe_source source;
+	u64 period;		/* in nanoseconds */
+	u32 flags;		/* KSTROBE_SOURCE_* */
+	u8 skips;
+	struct cpu_timer *timers;	/* by CPU */
+};
+
+static struct timer_source *timer_of(struct kstrobe_source *source)
+{
+	return container_of(source, struct timer_source, source);
+}
+
+static bool is_excluded(const struct timer_source *own, struct pt_regs *regs)
+{
+	return !regs || own->flags & (user_mode(regs) ? KSTROBE_SOURCE_EXCLUDE_USER : KSTROBE_SOURCE_EXCLUDE_KERNEL);
+}
+
+/* This runs in a hard interrupt. */
+static enum hrtimer_restart on_tick(struct hrtimer *timer)
+{
+	const struct cpu_timer *tick = container_of(timer, struct cpu_timer, timer);
+	const struct timer_source *own = tick->source;
+	struct kstrobe_hit hit = {
+		.task = current,
+		.regs = get_irq_regs(),
+		.period = own->period,
+		.source = own->source.id,
+		.skips = own->skips,
+	};
+	u64 interval = own->period;
+
+	/* Its own CPU has gone offline, and the kernel has moved the timer here. */
+	if (tick->cpu != smp_processor_id())
+		return HRTIMER_NORESTART;
+	/* On a slow machine the interrupts alone can fill a CPU, so past the budget the timer rests too. */
+	if (!is_excluded(own, hit.regs) && kstrobe_sample_budgeted(own->source.sampler, &hit))
+		interval *= 1 + own->skips;
+	hrtimer_forward_now(timer, ns_to_ktime(interval));
+	return HRTIMER_RESTART;
+}
+
+static int timer_create(struct kstrobe_source *source, struct kstrobe_ioc_source *request,
+			const struct kstrobe_probe_spec *spec)
+{
+	struct timer_source *own = timer_of(source);
+	unsigned int cpu;
+	int error;
+
+	if (!kstrobe_is_clock(request))
+		return -EOPNOTSUPP;
+	error = kstrobe_check_rate(request, source->sources->config->max_rate);
+	if (error)
+		return error;
+	request->nr_cpus = kstrobe_source_count_cpus(source);
+	if (!request->nr_cpus)
+		return -ENODEV;
+	own->timers = kstrobe_alloc(nr_cpu_ids * sizeof(*own->timers));
+	if (!own->timers)
+		return -ENOMEM;
+
+	/* Without high-resolution timers, a tick comes once a jiffy at most, and has to stand for that long. */
+	own->period = kstrobe_clock_period(request);
+	if (own->period < hrtimer_resolution)
+		own->period = hrtimer_resolution;
+	own->skips = kstrobe_clock_skips(own->period);
+	own->flags = request->flags;
+	for_each_possible_cpu(cpu) {
+		own->timers[cpu].source = own;
+		own->timers[cpu].cpu = cpu;
+		hrtimer_setup(&own->timers[cpu].timer, on_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	}
+	return 0;
+}
+
+static void start_here(void *data)
+{
+	struct cpu_timer *tick = data;
+
+	hrtimer_start(&tick->timer, ns_to_ktime(tick->source->period), HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/* Starts the timer of each CPU that is online, and has none running. */
+static void timer_maintain(struct kstrobe_source *source)
+{
+	struct cpu_timer *timers = timer_of(source)->timers;
+	unsigned int cpu;
+
+	for_each_cpu_and(cpu, source->sampler->cpu_mask, cpu_online_mask) {
+		if (kstrobe_cpu_get(source->sampler, cpu) && !hrtimer_active(&timers[cpu].timer))
+			smp_call_function_single(cpu, start_here, &timers[cpu], true);
+	}
+}
+
+static int timer_start(struct kstrobe_source *source)
+{
+	timer_maintain(source);
+	return 0;
+}
+
+static void timer_stop(struct kstrobe_source *source)
+{
+	struct cpu_timer *timers = timer_of(source)->timers;
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		hrtimer_cancel(&timers[cpu].timer);
+	kstrobe_free(timers);
+}
+
+const struct kstrobe_source_ops kstrobe_timer_ops = {
+	.size = sizeof(struct timer_source),
+	.create = timer_create,
+	.start = timer_start,
+	.maintain = timer_maintain,
+	.stop = timer_stop,
+};
