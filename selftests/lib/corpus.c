@@ -14,9 +14,9 @@ static bool is_wanted(const struct kstrobe_image *image)
 	       (image->header.e_type == ET_EXEC || image->header.e_type == ET_DYN);
 }
 
-size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image))
+size_t corpus_visit_under(const char *paths, void (*visit)(const char *path, struct kstrobe_image *image))
 {
-	char *list = text_of("%s", getenv("KSTROBE_CORPUS") ?: "/usr/lib");
+	char *list = text_of("%s", paths);
 	char *roots[MAX_ROOTS + 1] = { NULL };
 	size_t count = 0;
 	FTSENT *entry;
@@ -44,4 +44,9 @@ size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image)
 	if (tree)
 		fts_close(tree);
 	return count;
+}
+
+size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image))
+{
+	return corpus_visit_under(getenv("KSTROBE_CORPUS") ?: "/usr/lib", visit);
 }

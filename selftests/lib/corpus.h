@@ -5,7 +5,9 @@
 
 #include "elf/image.h"
 
-/* Calls @visit for each program and library for x86_64 and arm64. Returns how many. */
+/* Calls @visit for each program and library that kstrobe can unwind. Returns how many. */
 size_t corpus_visit(void (*visit)(const char *path, struct kstrobe_image *image));
+/* Likewise, under other @paths, which colons separate. */
+size_t corpus_visit_under(const char *paths, void (*visit)(const char *path, struct kstrobe_image *image));
 
 #endif
