@@ -18,8 +18,16 @@ struct totals {
 	uint64_t places, right, wrong;
 };
 
-/* The first index tells arm64, and the second a call. */
-static struct totals totals[2][2];
+/* i386's compilers push arguments, and do not always align the stack, so its code says less about itself. */
+static struct {
+	const struct kstrobe_isa *isa;
+	unsigned int right_per_wrong;
+	struct totals totals[2];	/* the index tells a call */
+} machines[] = {
+	[KSTROBE_ISA_X86_64] = { &kstrobe_isa_x86_64, 30000 },
+	[KSTROBE_ISA_A64] = { &kstrobe_isa_a64, 30000 },
+	[KSTROBE_ISA_I386] = { &kstrobe_isa_i386, 1000 },
+};
 
 static int32_t slot_of_return_address(const struct kstrobe_rule *rule)
 {
@@ -58,7 +66,7 @@ static void check_function(const char *path, struct kstrobe_image *image, struct
 
 	while (code && at < size && (at || !kstrobe_image_read(image, extent.start, code, size))) {
 		struct kstrobe_insn insn = kstrobe_isa_peek(isa, code + at, size - at);
-		struct totals *total = &totals[image->header.e_machine == EM_AARCH64][insn.flow == KSTROBE_FLOW_CALL];
+		struct totals *total = &machines[isa->machine->isa].totals[insn.flow == KSTROBE_FLOW_CALL];
 		const struct kstrobe_rule *want, *got;
 
 		at += insn.length;
@@ -107,20 +115,21 @@ static void check_file(const char *path, struct kstrobe_image *image)
 
 TEST(reading_the_code_agrees_with_its_cfi)
 {
-	int arm64, is_call;
+	size_t i;
+	int is_call;
 
 	corpus_visit(check_file);
-	ASSERT_GT(totals[0][1].places + totals[1][1].places, 10000);
-	for (arm64 = 0; arm64 < 2; arm64++) {
+	ASSERT_GT(machines[0].totals[1].places + machines[1].totals[1].places + machines[2].totals[1].places, 10000);
+	for (i = 0; i < ARRAY_SIZE(machines); i++) {
 		for (is_call = 1; is_call >= 0; is_call--) {
-			const struct totals *total = &totals[arm64][is_call];
+			const struct totals *total = &machines[i].totals[is_call];
 
 			TH_LOG("%s: %" PRIu64 " %s, %.2f%% right, %" PRIu64 " wrong (%.4f%%)",
-			       arm64 ? "arm64" : "x86_64", total->places, is_call ? "calls" : "other instructions",
+			       machines[i].isa->name, total->places, is_call ? "calls" : "other instructions",
 			       100.0 * total->right / MAX(total->places, 1), total->wrong,
 			       100.0 * total->wrong / MAX(total->places, 1));
 			EXPECT_GE(total->right, total->places * 95 / 100);
-			EXPECT_LE(total->wrong, total->places / 30000);
+			EXPECT_LE(total->wrong, total->places / machines[i].right_per_wrong);
 		}
 	}
 }

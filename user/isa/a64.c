@@ -248,7 +248,6 @@ const struct kstrobe_isa kstrobe_isa_a64 = {
 		},
 	},
 	.callee_saved = ~0U << 19 & ~(1U << KSTROBE_A64_LR),
-	.call_alignment = 16,
 	.decode = decode,
 	.starts_thread = starts_thread,
 	.operands = operands,

@@ -36,6 +36,8 @@ struct kstrobe_insn {
 	bool clears_fp;			/* it is the idiom for setting the frame pointer to zero */
 	bool has_target;
 	bool starts_function;		/* it never comes after the return address has been saved */
+	bool finds_got;			/* it is the call by which an i386 prologue learns its own address */
+	uint16_t popped;		/* the bytes of arguments that a return takes off the stack */
 	int64_t target;			/* counted from this instruction's start */
 	struct kstrobe_move jump;	/* how a return or an indirect jump sets the pc */
 	/* These are in order. They leave out the return address that a call pushes or a return pops. */
@@ -66,7 +68,7 @@ struct kstrobe_isa {
 	struct kstrobe_frame entry_frame;	/* the frame at a function's first instruction */
 	uint32_t callee_saved;			/* has a bit for each register that a call keeps */
 	bool frames_grow_after_calls;		/* compilers may lower sp after a call */
-	int32_t call_alignment;			/* all code keeps sp aligned to this at a call */
+	bool has_older_abi;			/* some code does not align sp to 16 bytes at a call */
 
 	/* AArch32 has none of the rest, since its instructions cannot be decoded one by one. See isa/arm.h. */
 

@@ -262,6 +262,7 @@ static enum kstrobe_flow execute(struct kstrobe_insn *insn, const struct kstrobe
 		push(insn, x86, NO_REG);
 		break;
 	case 0xc2: case 0xc3:
+		insn->popped = (uint16_t)x86->immediate;
 		jump_by(insn, KSTROBE_MOVE_LOAD, RSP, 0);
 		return KSTROBE_FLOW_RETURN;
 	case 0xff:
@@ -332,9 +333,22 @@ static struct kstrobe_insn decode_x86_64(struct kstrobe_bytes code, struct kstro
 	return insn;
 }
 
+/* Returns the register to which @code adds a constant of four bytes, or NO_REG. */
+static unsigned int adds_long_constant(const uint8_t *code)
+{
+	if (code[0] == 0x05)
+		return RAX;
+	return code[0] == 0x81 && (code[1] & 0xf8) == 0xc0 && (code[1] & 7) != RSP ? code[1] & 7 : NO_REG;
+}
+
+/* GCC calls a thunk that leaves the return address in a register, and at once adds the GOT's distance to that. */
 static struct kstrobe_insn decode_i386(struct kstrobe_bytes code, struct kstrobe_constants *constants)
 {
-	return decode(code, true);
+	struct kstrobe_insn insn = decode(code, true);
+
+	insn.finds_got = insn.flow == KSTROBE_FLOW_CALL && insn.has_target &&
+			 kstrobe_bytes_left(&code) >= insn.length + 2U && adds_long_constant(code.at + insn.length) != NO_REG;
+	return insn;
 }
 
 /* A new thread marks its outermost frame by clearing rbp, without saving it. */
@@ -412,7 +426,6 @@ const struct kstrobe_isa kstrobe_isa_x86_64 = {
 	},
 	.callee_saved = 1U << 3 | 1U << 6 | 1U << 7 | 0xfU << 12,	/* rbx, rbp, rsp, r12 to r15 */
 	.frames_grow_after_calls = true,
-	.call_alignment = 16,
 	.decode = decode_x86_64,
 	.starts_thread = starts_thread,
 	.operands = operands_x86_64,
@@ -437,7 +450,7 @@ const struct kstrobe_isa kstrobe_isa_i386 = {
 	},
 	.callee_saved = 1U << RBX | 1U << RSP | 1U << RBP | 1U << RSI | 1U << RDI,
 	.frames_grow_after_calls = true,
-	.call_alignment = 4,
+	.has_older_abi = true,
 	.decode = decode_i386,
 	.starts_thread = starts_thread,
 	.operands = operands_i386,

@@ -6,6 +6,7 @@
 #define MAX_HELPER_DEPTH	2	/* in calls */
 #define MAX_POP_DISTANCE	256	/* in bytes */
 #define MAX_PADDING		64
+#define MIN_ALIGNED_CALLS	4
 /* One call that ends its function outweighs this many that seem to return. */
 #define WEIGHT_OF_END		2
 
@@ -88,6 +89,42 @@ bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t s
 			return false;
 	}
 	return insn.flow == KSTROBE_FLOW_CALL;
+}
+
+/* The first return in the order of the addresses may be another function's, if this one has none, and then does no harm. */
+uint16_t kstrobe_callee_pops(struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *call)
+{
+	int64_t callee = at + call->target, next = callee;
+	struct kstrobe_insn insn;
+	int known;
+
+	if (!region->isa->has_older_abi || !call->has_target || callee < 0)
+		return 0;
+	known = kstrobe_tally_recall(&region->pops, callee, 0);
+	if (known >= 0)
+		return known;
+	do {
+		if (next < 0 || next >= region->size || !region->steps_left)
+			return 0;
+		region->steps_left--;
+		insn = peek(region, next);
+		next += insn.flow == KSTROBE_FLOW_JUMP && insn.target > 0 ? insn.target : insn.length;
+	} while (insn.flow < KSTROBE_FLOW_STUB);
+	kstrobe_tally_remember(&region->pops, callee, 0, insn.popped);
+	return insn.popped;
+}
+
+bool kstrobe_calls_are_aligned(const struct kstrobe_region *region)
+{
+	uint32_t at, nr[2] = { 0 };
+
+	for (at = 0; at < region->size; at += kstrobe_isa_alignment(region->isa)) {
+		const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+
+		if (cell->flags & KSTROBE_CELL_CALL && kstrobe_region_frame(region, cell)->sp != KSTROBE_UNKNOWN)
+			nr[kstrobe_region_frame(region, cell)->sp % KSTROBE_STACK_ALIGN == 0]++;
+	}
+	return nr[true] > nr[false] * 2 + MIN_ALIGNED_CALLS;
 }
 
 /* Finds the callee's offset, or that of the slot which holds its address. Returns false if it has neither. */

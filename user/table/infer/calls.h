@@ -20,6 +20,12 @@ bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t st
 /* Returns true if the code at @start makes a call before it branches, and has not saved the link register as a prologue would. */
 bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t start);
 
+/* Returns the bytes of arguments that the callee of the @call at @at pops, as one that returns a struct does on i386. */
+uint16_t kstrobe_callee_pops(struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *call);
+
+/* Returns true if most of the calls in the explored code find sp aligned as today's ABI asks. */
+bool kstrobe_calls_are_aligned(const struct kstrobe_region *region);
+
 /*
  * Adds to region->doubtful each callee that the explored code shows not to return, at more than a few of its calls.
  * Returns 1 if some code has its frame from the return of such a callee, or else 0 or -ENOMEM.

@@ -14,7 +14,7 @@
 
 #define MAX_TRIES	32
 #define MAX_LOOKAHEAD	256
-#define STACK_ALIGN	16
+#define MAX_PROLOGUE	32	/* in bytes */
 /* Looking through this many calls takes about as long as following one instruction. */
 #define CALLS_PER_STEP	64
 /* A lazy PLT stub has pushed two words when it jumps to the resolver. */
@@ -144,7 +144,7 @@ static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrob
 	if (number >= UINT16_MAX)
 		return CONTRADICTION;
 	result = change_cell(region, at, number + 1, is_switch ? KSTROBE_CELL_SWITCH :
-			     insn->flow == KSTROBE_FLOW_CALL ? KSTROBE_CELL_CALL : 0);
+			     insn->flow == KSTROBE_FLOW_CALL && !insn->finds_got ? KSTROBE_CELL_CALL : 0);
 	for (next = at + step; next < at + insn->length && !result; next += step) {
 		/* Some code jumps over a lock prefix, into the same instruction. */
 		if (!kstrobe_region_cell(region, next)->frame)
@@ -278,13 +278,14 @@ static int arrive(struct attempt *attempt, struct kstrobe_path *path)
 static int check_call(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
 {
 	const struct kstrobe_frame *frame = &path->frame;
-	int32_t alignment = attempt->region->isa->call_alignment;
+	int32_t alignment = attempt->region->call_alignment;
 	bool sound = frame->sp % alignment == 0 && has_return_address(frame);
 
 	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
 		return GO_ON;
 	if (sound) {
-		attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS;
+		attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS &&
+				   (alignment == KSTROBE_STACK_ALIGN || kstrobe_frame_has_record(frame));
 		return GO_ON;
 	}
 	/* V8 never aligns its stack, but a frame record finds the caller regardless. */
@@ -368,6 +369,15 @@ static int follow_call(struct attempt *attempt, const struct kstrobe_path *path,
 	return PATH_ENDS;
 }
 
+/* The thunk always returns, and needs no alignment. Only a prologue calls it, so a call before that has not returned. */
+static int follow_thunk(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
+{
+	if (!is_root(&path->frame) && path->call && attempt->region->calls.at[path->call - 1].at + MAX_PROLOGUE > path->at)
+		return blame(attempt, path->call, KSTROBE_UNKNOWN);
+	attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS && path->at - attempt->start < MAX_PROLOGUE;
+	return add_callee(attempt->region, target);
+}
+
 /* Only a function's prologue puts the link register in a frame. Code with no frame is weaker evidence. */
 static bool is_proved_at_switch(const struct attempt *attempt, const struct kstrobe_frame *frame)
 {
@@ -415,7 +425,7 @@ static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t a
 	case KSTROBE_FLOW_JUMP:
 		return follow_jump(attempt, path, at, target);
 	case KSTROBE_FLOW_CALL:
-		return follow_call(attempt, path, target);
+		return insn->finds_got ? follow_thunk(attempt, path, target) : follow_call(attempt, path, target);
 	case KSTROBE_FLOW_RETURN:
 		return follow_return(attempt, path, insn);
 	case KSTROBE_FLOW_SWITCH:
@@ -531,7 +541,7 @@ static bool switches_context(const struct kstrobe_frame *before, const struct ks
 static bool has_pushed_arguments(const struct kstrobe_region *region, const struct kstrobe_frame *frame,
 				 int32_t block_depth)
 {
-	return region->isa->frames_grow_after_calls && block_depth > 0 && block_depth % STACK_ALIGN == 0 &&
+	return region->isa->frames_grow_after_calls && block_depth > 0 && block_depth % KSTROBE_STACK_ALIGN == 0 &&
 	       frame->sp > block_depth && !kstrobe_frame_has_record(frame);
 }
 
@@ -565,6 +575,7 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 		if (insn.flow == KSTROBE_FLOW_CALL) {
 			cross_call(region, at, &insn, &path.frame);
 			path.is_in_doubt = kstrobe_call_is_in_doubt(region, at, &insn);
+			path.popped = kstrobe_callee_pops(region, at, &insn);
 			path.has_pushed_arguments = has_pushed_arguments(region, &path.frame, block_depth);
 		} else if (insn.flow == KSTROBE_FLOW_BRANCH) {
 			block_depth = path.frame.sp;
@@ -623,6 +634,8 @@ static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 	if (!is_inside(region, path.at) ||
 	    kstrobe_region_cell(region, path.at)->flags & KSTROBE_CELL_BARRIER)
 		return PATH_ENDS;
+	if (path.frame.sp != KSTROBE_UNKNOWN)
+		path.frame.sp -= path.popped;
 	at = path.at + kstrobe_isa_padding(region->isa, region->code + path.at,
 					   MIN(region->size - path.at, 64));
 	cell = kstrobe_region_cell(region, at);

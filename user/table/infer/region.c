@@ -25,6 +25,7 @@ int kstrobe_region_init(struct kstrobe_region *region, const struct kstrobe_isa 
 		.code = code,
 		.size = size >> isa->alignment_shift << isa->alignment_shift,
 		.cells = calloc((size >> isa->alignment_shift) + 1, sizeof(*region->cells)),
+		.call_alignment = isa->has_older_abi ? isa->machine->word_size : KSTROBE_STACK_ALIGN,
 		.last_frame = -1,
 		.steps_left = steps_for(size),
 	};
@@ -38,6 +39,7 @@ void kstrobe_region_deinit(struct kstrobe_region *region)
 	kstrobe_struct_set_deinit(&region->frames);
 	kstrobe_bitset_deinit(&region->starts_and_switches);
 	kstrobe_pairs_deinit(&region->doubtful);
+	kstrobe_tally_deinit(&region->pops);
 	free(region->functions.at);
 	free(region->postponed.at);
 	free(region->cells);
@@ -289,8 +291,13 @@ int kstrobe_region_solve(struct kstrobe_region *region, int64_t entry_point)
 
 	for (round = 1;; round++) {
 		result = solve_once(region, entry_point);
-		if (!result && round < MAX_ROUNDS)
+		if (!result && region->call_alignment != KSTROBE_STACK_ALIGN && kstrobe_calls_are_aligned(region)) {
+			region->call_alignment = KSTROBE_STACK_ALIGN;
+			result = 1;
+			round = 0;
+		} else if (!result && round < MAX_ROUNDS) {
 			result = kstrobe_find_doubtful_callees(region);
+		}
 		if (result <= 0)
 			break;
 		if (start_again(region))

@@ -14,6 +14,8 @@
 #include "base/pairs.h"
 #include "isa/isa.h"
 
+#define KSTROBE_STACK_ALIGN	16
+
 #define KSTROBE_CELL_START	(1U << 0)	/* a function starts here */
 #define KSTROBE_CELL_BARRIER	(1U << 1)	/* a call just before this does not return to it */
 #define KSTROBE_CELL_INSIDE	(1U << 2)	/* this is not an instruction's first byte */
@@ -37,7 +39,8 @@ struct kstrobe_path {
 	uint32_t at;
 	uint32_t call;		/* the number of the last call on the path plus one, or 0 */
 	bool is_loop;		/* it has branched back into its own straight run */
-	/* These two are about the call that it has just come to. */
+	/* These three are about the call that it has just come to. */
+	uint16_t popped;		/* the bytes that the callee takes off the stack */
 	bool has_pushed_arguments;
 	bool is_in_doubt;		/* the callee has been seen not to return */
 	struct kstrobe_frame frame;
@@ -62,12 +65,14 @@ struct kstrobe_region {
 	uint32_t size;
 	struct kstrobe_extents functions;	/* those that are given; one of unknown size is empty */
 	bool moves_arguments;			/* a function may push or drop some as it leaves */
+	int32_t call_alignment;			/* this code keeps sp aligned to so many bytes at a call */
 	struct kstrobe_cell *cells;
 	struct kstrobe_bitset starts_and_switches;	/* the indexes of those two kinds of cell */
 	struct kstrobe_struct_set frames;
 	int last_frame;				/* the number of the one that was last used, if not negative */
 	DECLARE_ARRAY(uint32_t, starts);	/* functions that are known, but not explored yet */
 	struct kstrobe_pairs doubtful;		/* the callees that may not return */
+	struct kstrobe_tally pops;		/* caches the bytes that each callee pops */
 	DECLARE_ARRAY(struct kstrobe_path, postponed);	/* what follows the calls of those */
 	uint64_t steps_left;			/* bounds the work on hostile code */
 
