@@ -25,6 +25,17 @@ bool kstrobe_insn_writes(const struct kstrobe_insn *insn, unsigned int reg)
 	return false;
 }
 
+int32_t kstrobe_insn_moves_by(const struct kstrobe_insn *insn, unsigned int reg)
+{
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if (move->kind == KSTROBE_MOVE_COPY && move->reg == reg && move->base == reg)
+			return move->offset;
+	}
+	return 0;
+}
+
 void kstrobe_isa_start_run(const struct kstrobe_isa *isa, const struct kstrobe_frame *frame,
 			   struct kstrobe_run *run)
 {

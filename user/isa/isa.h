@@ -109,6 +109,9 @@ static inline void kstrobe_insn_add_move(struct kstrobe_insn *insn, enum kstrobe
 /* Returns true if @insn may change the register @reg. */
 bool kstrobe_insn_writes(const struct kstrobe_insn *insn, unsigned int reg);
 
+/* Returns the constant that @insn adds to the register @reg, or else 0. */
+int32_t kstrobe_insn_moves_by(const struct kstrobe_insn *insn, unsigned int reg);
+
 /* The state of a straight run of instructions, beside its frame. */
 struct kstrobe_run {
 	struct kstrobe_constants constants;

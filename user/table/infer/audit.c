@@ -5,16 +5,18 @@
  * Two kinds of CFI are suspect. One says nothing, as if the function never touched its stack:
  * assembler macros open and close an FDE for every function, whether or not its author fills it in.
  * The other describes a jump buffer, and only part of the way to it. glibc's swapcontext(),
- * setcontext() and longjmp() are of these kinds.
+ * setcontext() and longjmp() are of these kinds. On i386, any function that makes no call is suspect too.
  */
 #include <errno.h>
 
 #include "table/fiber.h"
 #include "table/infer/ahead.h"
 #include "table/infer/audit.h"
+#include "table/infer/contradiction.h"
 #include "table/window.h"
 
 #define MAX_FUNCTION_SIZE	1024
+#define MAX_STRING_FUNCTION_SIZE (32U << 10)
 #define PROLOGUE_LENGTH		20	/* in instructions */
 /* A function's last instructions may have an FDE of their own, so this much more is read. */
 #define TAIL_SIZE		32
@@ -232,8 +234,14 @@ static int make_fiber_exit(struct audit *audit)
 	return kstrobe_builder_add_uniform(audit->builder, before, &planted, KSTROBE_FROM_CODE);
 }
 
+static bool lacks_description(const struct audit *audit, const struct kstrobe_span *span)
+{
+	return span->end - span->start <= MAX_FUNCTION_SIZE && (says_nothing(audit, span) || describes_jump_buffer(audit, span));
+}
+
 static int check_function(struct audit *audit)
 {
+	const struct kstrobe_span *span = &audit->builder->spans.at[audit->index];
 	struct kstrobe_extent wanted = audit->function, found;
 	const struct kstrobe_machine *machine = audit->isa->machine;
 	uint32_t size = wanted.end - wanted.start;
@@ -245,9 +253,11 @@ static int check_function(struct audit *audit)
 	if (error)
 		return error;
 
+	if (!lacks_description(audit, span))
+		return kstrobe_code_contradicts_cfi(audit->builder, span, audit->code) ? read_function(audit) : 0;
 	if (wanted.start && kstrobe_fiber_is_exit_function(machine, audit->code, size))
 		return make_fiber_exit(audit);
-	if (!may_touch_frame(audit, !says_nothing(audit, &audit->builder->spans.at[audit->index])))
+	if (!may_touch_frame(audit, !says_nothing(audit, span)))
 		return 0;
 	if (!kstrobe_fiber_find_exit(machine, audit->code, size, &found))
 		return read_function(audit);
@@ -260,13 +270,13 @@ static bool is_suspect(const struct audit *audit, const struct kstrobe_span *spa
 {
 	const struct kstrobe_builder *builder = audit->builder;
 
-	if (span->end - span->start > MAX_FUNCTION_SIZE ||
-	    (span->origin != KSTROBE_FROM_EH_FRAME && span->origin != KSTROBE_FROM_DEBUG_FRAME))
+	if (span->origin != KSTROBE_FROM_EH_FRAME && span->origin != KSTROBE_FROM_DEBUG_FRAME)
 		return false;
 	if (span->start - builder->spans.at[0].start > THOROUGH_SIZE &&
 	    builder->spans.at[builder->nr_sorted - 1].start - span->start > THOROUGH_SIZE)
 		return false;
-	return says_nothing(audit, span) || describes_jump_buffer(audit, span);
+	return lacks_description(audit, span) ||
+	       (audit->isa == &kstrobe_isa_i386 && span->end - span->start <= MAX_STRING_FUNCTION_SIZE);
 }
 
 int kstrobe_audit_cfi(struct kstrobe_builder *builder)

@@ -206,18 +206,6 @@ static int try_epilogue(struct completion *completion, uint32_t at)
 	return follow(completion, at, &frame);
 }
 
-/* Returns how far @insn moves sp, if it does so by a constant. */
-static int32_t moves_sp_by(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
-{
-	const struct kstrobe_move *move;
-
-	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
-		if (move->kind == KSTROBE_MOVE_COPY && move->reg == machine->sp && move->base == machine->sp)
-			return move->offset;
-	}
-	return 0;
-}
-
 /* A run that builds the body's frame is an entry. */
 static int try_prologue(struct completion *completion, uint32_t at)
 {
@@ -232,7 +220,7 @@ static int try_entries(struct completion *completion, uint32_t at, uint32_t run_
 {
 	if (insn->flow == KSTROBE_FLOW_CALL && insn->has_target && is_inside(completion, at + insn->target))
 		return follow(completion, at + insn->target, &completion->isa->entry_frame);
-	return moves_sp_by(completion->isa->machine, insn) < 0 ? try_prologue(completion, run_start) : 0;
+	return kstrobe_insn_moves_by(insn, completion->isa->machine->sp) < 0 ? try_prologue(completion, run_start) : 0;
 }
 
 static int find_ends(struct completion *completion)
@@ -252,7 +240,7 @@ static int find_ends(struct completion *completion)
 			run_start = at + length;
 		if (at == completion->size || is_patched(completion, at))
 			continue;
-		if (moves_sp_by(isa->machine, &insn) > 0)
+		if (kstrobe_insn_moves_by(&insn, isa->machine->sp) > 0)
 			error = try_epilogue(completion, at);
 		else if (completion->is_interpreter)
 			error = try_entries(completion, at, run_start, &insn);
