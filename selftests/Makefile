@@ -5,7 +5,7 @@
 #	make -C selftests install INSTALL_PATH=DIR	then DIR/run_kselftest.sh on another
 #
 # KSELFTEST is the directory with kselftest_harness.h. Without it, tools/kernel-tools
-# fetches one. SUITES chooses among the suites.
+# fetches one. SUITES chooses among the suites. The suite "compat" needs a 32-bit root in SYSROOT_32.
 
 TOP := $(abspath $(CURDIR)/..)
 include $(TOP)/tools/config.mk
@@ -18,12 +18,12 @@ KSELFTEST := $(shell $(TOP)/tools/kernel-tools)
 endif
 
 OBJECTS := $(O)/selftests-objects
-GUEST_SUITES := abi system java accuracy idle numa cpus nmi step stress sweep last released
+GUEST_SUITES := abi system compat java accuracy idle numa cpus nmi step stress sweep last released
 
 # SUITE/NAME.c and SUITE/NAME.sh are both installed as SUITE/NAME.
 C_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard $(SUITES:%=%/*.c)))
 SCRIPT_TESTS := $(patsubst %.sh,$(OUT)/%,$(wildcard $(SUITES:%=%/*.sh)))
-REMOVED_TESTS := $(filter-out $(C_TESTS) $(SCRIPT_TESTS) %.py,$(wildcard $(SUITES:%=$(OUT)/%/*)))
+REMOVED_TESTS := $(filter-out $(C_TESTS) $(SCRIPT_TESTS) %.py %-32,$(wildcard $(SUITES:%=$(OUT)/%/*)))
 LIB_OBJECTS := $(patsubst %.c,$(OBJECTS)/%.o,$(wildcard lib/*.c))
 HELPER_PROGRAMS := $(OUT)/helpers/features $(OUT)/helpers/stacks
 COPIES := $(addprefix $(OUT)/,run_kselftest.sh expected-skips \
@@ -38,6 +38,10 @@ all: $(C_TESTS) $(SCRIPT_TESTS) $(COPIES) $(OUT)/VERSION \
 ifneq ($(filter $(GUEST_SUITES),$(SUITES)),)
 include workloads/build.mk
 all: $(WORKLOADS)
+endif
+
+ifneq ($(filter compat,$(SUITES)),)
+include compat/build.mk
 endif
 
 $(O)/libkstrobe.a: FORCE

@@ -23,7 +23,7 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
 	-Wmissing-prototypes -Wstrict-prototypes -Wvla -Wformat=2
-ALL_CPPFLAGS = -D_GNU_SOURCE -DNCURSES_WIDECHAR=1 -DKSTROBE_VERSION='"$(VERSION)"' \
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DNCURSES_WIDECHAR=1 -DKSTROBE_VERSION='"$(VERSION)"' \
 	-I$(TOP)/include -I$(TOP)/user -isystem $(O)/generated
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SYSROOT_FLAGS) $(ALL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
 

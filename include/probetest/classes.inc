@@ -47,6 +47,9 @@ kstrobe_classes:
 #include "classes_arm64.inc"
 #elif defined(__x86_64__)
 #include "classes_x86_64.inc"
+#else
+/* There are no classes for a 32-bit command to call. */
+kstrobe_class_call:
 #endif
 
 	.data

@@ -12,6 +12,8 @@ LIB=$KSTROBE_TOP/tools/lib
 . "$LIB/rootfs.sh"
 # shellcheck source=/dev/null
 . "$LIB/kernel.sh"
+# shellcheck source=/dev/null
+. "$LIB/compat.sh"
 # shellcheck source=../../tools/lib/build.sh
 . "$LIB/build.sh"
 

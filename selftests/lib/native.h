@@ -8,6 +8,12 @@
 #ifdef __x86_64__
 #define NATIVE	(&kstrobe_x86_64)
 #define FOREIGN	(&kstrobe_arm64)
+#elif defined(__i386__)
+#define NATIVE	(&kstrobe_i386)
+#define FOREIGN	(&kstrobe_arm64)
+#elif defined(__arm__)
+#define NATIVE	(&kstrobe_aarch32)
+#define FOREIGN	(&kstrobe_x86_64)
 #else
 #define NATIVE	(&kstrobe_arm64)
 #define FOREIGN	(&kstrobe_x86_64)

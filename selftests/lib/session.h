@@ -33,7 +33,7 @@ bool has_feature(uint64_t feature);
 		SKIP(return, tag);			\
 } while (0)
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__i386__)
 #define ON_X86 true
 #else
 #define ON_X86 false

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -19,6 +20,10 @@
 #include "unwind/runtime/python/frames.h"
 
 #define BLOCK 4096
+
+#ifdef __arm__
+#define user_regs_struct user_regs
+#endif
 
 struct tracee_walk {
 	struct kstrobe_walk walk;
@@ -43,6 +48,18 @@ static void read_regs(struct tracee *tracee)
 	regs->pc = user.rip;
 	tracee->thread_pointer = user.fs_base;
 	regs->address_mask = UINT64_MAX;
+#elif defined(__i386__)
+	memcpy(regs->reg, (uint64_t[]) {
+		(uint32_t)user.eax, (uint32_t)user.ecx, (uint32_t)user.edx, (uint32_t)user.ebx,
+		(uint32_t)user.esp, (uint32_t)user.ebp, (uint32_t)user.esi, (uint32_t)user.edi,
+	}, 8 * sizeof(uint64_t));
+	regs->pc = (uint32_t)user.eip;
+	regs->address_mask = UINT32_MAX;
+#elif defined(__arm__)
+	for (int i = 0; i < 15; i++)
+		regs->reg[i] = user.uregs[i];
+	regs->pc = user.uregs[15];
+	regs->address_mask = UINT32_MAX - 1;
 #else
 	memcpy(regs->reg, user.regs, sizeof(user.regs));
 	regs->reg[31] = user.sp;
@@ -75,11 +92,11 @@ struct tracee *tracee_start(char *const *argv)
 	return tracee;
 }
 
-#ifdef __aarch64__
 /*
- * The trap after each step clears the exclusive monitor, so a store-exclusive would fail for
+ * The trap after each step clears ARM's exclusive monitor, so a store-exclusive would fail for
  * ever. The programs run only one thread, so it is carried out here, and succeeds.
  */
+#ifdef __aarch64__
 static bool emulate_step(struct tracee *tracee)
 {
 	uint32_t opcode = tracee_peek(tracee, tracee->regs.pc);
@@ -101,6 +118,35 @@ static bool emulate_step(struct tracee *tracee)
 	user.pc += 4;
 	if (ptrace(PTRACE_SETREGSET, tracee->pid, NT_PRSTATUS, &all))
 		err(1, "cannot write registers");
+	read_regs(tracee);
+	return true;
+}
+#elif defined(__arm__)
+static bool emulate_step(struct tracee *tracee)
+{
+	uint32_t opcode = tracee_peek(tracee, tracee->regs.pc), data, status, address;
+	struct user_regs user;
+
+	ptrace(PTRACE_GETREGS, tracee->pid, NULL, &user);
+	if (user.uregs[16] & 0x20 && (opcode & 0xfff0) == 0xe840) {
+		data = opcode >> 28;
+		status = opcode >> 24 & 15;
+		address = user.uregs[opcode & 15] + 4 * (opcode >> 16 & 255);
+	} else if (!(user.uregs[16] & 0x20) && (opcode & 0x0ff00ef0) == 0x01800e90) {
+		/* The kuser helper's is conditional on "equal", and no other is. */
+		if (!(opcode >> 28) && !(user.uregs[16] & 1U << 30))
+			return false;
+		data = opcode & 15;
+		status = opcode >> 12 & 15;
+		address = user.uregs[opcode >> 16 & 15];
+	} else {
+		return false;
+	}
+	if (ptrace(PTRACE_POKEDATA, tracee->pid, address, user.uregs[data]))
+		err(1, "cannot emulate a store-exclusive");
+	user.uregs[status] = 0;
+	user.uregs[15] += 4;
+	ptrace(PTRACE_SETREGS, tracee->pid, NULL, &user);
 	read_regs(tracee);
 	return true;
 }
@@ -189,7 +235,7 @@ void tracee_run_handler(struct tracee *tracee, int signal)
 
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)
 {
-	return ptrace(PTRACE_PEEKDATA, tracee->pid, address, NULL);
+	return (unsigned long)ptrace(PTRACE_PEEKDATA, tracee->pid, (uintptr_t)address, NULL);
 }
 
 static void compile_again(struct kstrobe_object *object, const char *path, unsigned int origins)
@@ -202,7 +248,20 @@ static void compile_again(struct kstrobe_object *object, const char *path, unsig
 	kstrobe_image_close(input.image);
 }
 
-static uint32_t add_file(struct tracee *tracee, const char *path)
+/* The kernel's two pages of code for 32-bit ARM have no file. */
+static int open_page(struct tracee *tracee, const char *name, uint64_t start, struct kstrobe_image **image)
+{
+	int copy = memfd_create(name, 0), memory = open(text_of("/proc/%d/mem", tracee->pid), O_RDONLY);
+	bool is_vectors = start == KSTROBE_VECTORS_ADDRESS;
+	char page[KSTROBE_ARM_PAGE_SIZE];
+
+	if (pread(memory, page, sizeof(page), start) != sizeof(page) || write(copy, page, sizeof(page)) != sizeof(page))
+		err(1, "cannot copy %s", name);
+	close(memory);
+	return kstrobe_image_open_arm_page(copy, is_vectors ? start : sizeof(page), image);
+}
+
+static uint32_t add_file(struct tracee *tracee, const char *path, uint64_t start)
 {
 	struct kstrobe_image *image;
 	const struct kstrobe_object_opts opts = { NATIVE, .no_dwarf = true };
@@ -213,7 +272,8 @@ static uint32_t add_file(struct tracee *tracee, const char *path)
 		if (!strcmp(tracee->files.at[i].path, path))
 			return i;
 	}
-	if (kstrobe_image_open(path, &image))
+	if (*path == '[' && strcmp(path, KSTROBE_VDSO_PATH) != 0 ? open_page(tracee, path, start, &image) :
+	    kstrobe_image_open(path, &image))
 		errx(1, "%s: %s", path, kstrobe_last_error());
 	file.object = kstrobe_object_create(image);
 	if (!file.object || kstrobe_object_read(file.object, &opts, path, NULL) ||
@@ -231,7 +291,8 @@ static void read_maps(struct tracee *tracee)
 	tracee->maps.nr = 0;
 	tracee->tag++;
 	while ((line = strsep(&text, "\n")) && *line) {
-		const char *path = strchr(line, '/') ?: strstr(line, KSTROBE_VDSO_PATH);
+		const char *path = strchr(line, '/') ?: strstr(line, KSTROBE_VDSO_PATH) ?:
+				   strstr(line, "[sigpage]") ?: strstr(line, "[vectors]");
 		struct tracee_map map;
 		char mode[5];
 
@@ -239,7 +300,7 @@ static void read_maps(struct tracee *tracee)
 			   &map.offset) != 4 || mode[2] != 'x' || strstr(line, "[vsyscall]"))
 			continue;
 		map.is_anonymous = !path;
-		map.file = path ? add_file(tracee, path) : 0;
+		map.file = path ? add_file(tracee, path, map.start) : 0;
 		kstrobe_array_push(&tracee->maps, map);
 		if (map.is_anonymous && !tracee->has_jit) {
 			tracee->has_jit = true;
@@ -281,7 +342,7 @@ static void find_sites(struct tracee *tracee)
 		made.ranges[i] = (struct kstrobe_range) { map->start, map->end, map->is_anonymous ? 0 : 1 + i };
 	}
 	tracee->sites.nr = 0;
-	if (process_vm_readv(tracee->pid, &to, 1, &(struct iovec) { (void *)sp, to.iov_len }, 1, 0) < 0 ||
+	if (process_vm_readv(tracee->pid, &to, 1, &(struct iovec) { (void *)(uintptr_t)sp, to.iov_len }, 1, 0) < 0 ||
 	    kstrobe_site_finder_find(&tracee->finder, &made.sample, &tracee->sites))
 		err(1, "cannot find the sites");
 }
@@ -315,16 +376,16 @@ static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 
 					       __u64 *value)
 {
 	struct tracee_walk *own = container_of(walk, struct tracee_walk, walk);
-	struct iovec from = { (void *)(address / BLOCK * BLOCK), BLOCK },
+	struct iovec from = { (void *)(uintptr_t)(address / BLOCK * BLOCK), BLOCK },
 		to = { own->block, BLOCK };
 
 	if (address % size || !from.iov_base)
 		return false;
-	if (own->block_start != (uint64_t)from.iov_base) {
+	if (own->block_start != (uintptr_t)from.iov_base) {
 		own->block_start = 0;
 		if (process_vm_readv(own->tracee->pid, &to, 1, &from, 1, 0) != BLOCK)
 			return false;
-		own->block_start = (uint64_t)from.iov_base;
+		own->block_start = (uintptr_t)from.iov_base;
 	}
 	*value = 0;
 	memcpy(value, own->block + address % BLOCK, size);

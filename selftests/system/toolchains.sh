@@ -174,17 +174,6 @@ test_go_that_calls_c_and_is_called_back() {
 	expect_samples "$(cut_by '[a-z]* unwind info')runtime.(asmcgocall|systemstack|mcall)[^;]*;" -eq 0
 }
 
-test_a_32_bit_program_has_its_leaf_alone() {
-	needs_workload narrow no-clang
-	# The program never ends by itself.
-	run timeout 0.5 "$W/narrow"
-	((status == 124)) || skip no-32-bit
-	record -- sh -c "timeout 0.5 $W/narrow; $W/chain"
-	expect_callers "$(cut_by '32-bit process')" narrow_hot
-	expect_callers "$CHAIN" hot
-	expect_no_warning
-}
-
 # Between its two runs, the recorder lets go of the file, which takes it three seconds.
 long_test_a_damaged_file_gets_one_warning() {
 	local name=$'bad\eone' offset

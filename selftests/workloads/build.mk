@@ -104,11 +104,7 @@ $(call add,flow,flow.cc,-static-libstdc++ -static-libgcc $(call to_linker,-z$(co
 endif
 
 ifneq ($(and $(call have,clang),$(call have,ld.lld)),)
-WORKLOADS += $(W)/narrow
 $(call add,chain-clang,chain.c,-g -fuse-ld=lld,clang --target=$(CPU)-linux-gnu)
-$(W)/narrow: workloads/narrow.c | $(W)
-	$(Q)clang --target=$(if $(filter arm64,$(ARCH)),armv7a-linux-gnueabi,i386-linux-gnu) -O1 -static \
-		-nostdlib -fuse-ld=lld -fno-unwind-tables -o $@ $<
 endif
 
 # Builds for one machine can share the compiled standard library.

@@ -18,7 +18,7 @@ guest_make() {
 
 	dir=$(guest_build_dir "$1")
 	with_lock "$dir/lock" host_make O="$dir" ARCH="$1" CROSS_COMPILE="$(gnu_triplet "$1")-" \
-		SYSROOT="$(rootfs_path "$1")" "${@:2}"
+		SYSROOT="$(rootfs_path "$1")" SYSROOT_32="$(compat_path "$1")/$(compat_arches "$1" | cut -d ' ' -f 1)" "${@:2}"
 }
 
 # Leaves the command in $(guest_build_dir ARCH)/stage/usr/local.

@@ -110,6 +110,7 @@ compose_qemu() {
 	export_dir root "$ROOT" ,readonly=on
 	export_dir modules "$KERNEL_DIR/lib/modules" ,readonly=on
 	export_dir job "$RUN/job"
+	export_dir compat "$(compat_path "$KERNEL_ARCH")" ,readonly=on
 	[[ $OPT_ONE_JDK ]] || export_dir jdks "$(jdks_path "$KERNEL_ARCH")" ,readonly=on
 	[[ -z $OPT_SHARE ]] || export_dir share "$OPT_SHARE"
 }

@@ -50,6 +50,12 @@ configure_root() {
 	settle_root "$root"
 }
 
+# link_compat_libraries ROOT ARCH LIBRARY-DIRECTORY LOADER: lets the programs of a 32-bit root run outside it.
+link_compat_libraries() {
+	ln -s "/run/compat/$2/usr/lib/$3" "$1/usr/lib/$3"
+	ln -s "$3/$4" "$1/usr/lib/$4"
+}
+
 build_root() {
 	local arch=$1 root=$2 packages
 
@@ -57,6 +63,12 @@ build_root() {
 	mapfile -t packages < <(read_list "$TOP/tools/guest/packages")
 	unpack_root "$arch" "$root" "${packages[@]}"
 	configure_root "$root"
+	if [[ $arch == x86_64 ]]; then
+		link_compat_libraries "$root" i386 i386-linux-gnu ld-linux.so.2
+	else
+		link_compat_libraries "$root" armhf arm-linux-gnueabihf ld-linux-armhf.so.3
+		link_compat_libraries "$root" armel arm-linux-gnueabi ld-linux.so.3
+	fi
 }
 
 # rootfs_path ARCH: named for its recipe, so that a change to it takes effect.

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads folded stacks, ours or another tool's. */
+#include <float.h>
+
 #include "base/log.h"
 #include "capture/folded.h"
 #include "uapi/kstrobe_record.h"
@@ -119,7 +121,7 @@ static bool is_nearly_whole(long double count)
 {
 	long double error = count - (long double)(uint64_t)(count + 0.5L);
 
-	return MAX(error, -error) <= count * 1e-17L;
+	return MAX(error, -error) <= count * MAX(1e-17L, 4 * LDBL_EPSILON);
 }
 
 static int refuse_total(void)

@@ -170,8 +170,8 @@ void kstrobe_merge_scale_losses(struct kstrobe_merge *merge, struct kstrobe_loss
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(counts) && merge->nr_repeated; i++)
-		*counts[i] -= (uint64_t)((__uint128_t)*counts[i] * merge->nr_repeated /
-					 merge->nr_seen);
+		*counts[i] -= MIN(*counts[i], (uint64_t)((double)*counts[i] * (double)merge->nr_repeated /
+							 (double)merge->nr_seen));
 	merge->nr_seen = 0;
 	merge->nr_repeated = 0;
 }

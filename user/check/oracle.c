@@ -13,6 +13,10 @@
 #include "base/pairs.h"
 #include "check/oracle.h"
 
+#ifdef __arm__
+#define user_regs_struct user_regs
+#endif
+
 #ifdef __aarch64__
 #define PC(regs) ((regs).pc)
 static const char *const reg_names[KSTROBE_CLASS_REGS] = {
@@ -24,7 +28,9 @@ static const char *const reg_names[KSTROBE_CLASS_REGS] = {
 	"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11",
 };
 #else
-#error "the self-test has no classes of instructions for this architecture"
+/* The list of classes is empty for any other machine. */
+#define PC(regs) 0U
+static const char reg_names[KSTROBE_CLASS_REGS][1];
 #endif
 
 /* The first four registers get the values at which tests of bits and widths differ. */

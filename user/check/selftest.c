@@ -77,8 +77,13 @@ static int test_class(struct selftest *test, const struct kstrobe_class *class)
 static int run_all(struct selftest *test)
 {
 	const struct kstrobe_class *class;
+	struct finding finding = { .name = "classes", .outcome = OUTCOME_SKIPPED };
 	int error;
 
+	if (!kstrobe_classes->start) {
+		finding_set_reason(&finding, "only a 64-bit kstrobe, such as the bundle's, can run their instructions");
+		return kstrobe_array_push(&test->findings, finding);
+	}
 	for (class = kstrobe_classes; class->start; class++) {
 		error = test_class(test, class);
 		if (error)
@@ -99,6 +104,8 @@ int selftest_run(struct selftest *test)
 
 	if (!error)
 		error = run_all(test);
+	if (!error)
+		error = selftest_32_bit(test);
 	if (test->device >= 0)
 		close(test->device);
 	if (test->companion >= 0)

@@ -19,12 +19,13 @@ void selftest_deinit(struct selftest *test);
 /* Runs every test, and leaves the results in @test->findings. */
 int selftest_run(struct selftest *test);
 
-/* The rest is for the self-test's own files. Each of these four runs some tests. */
+/* The rest is for the self-test's own files. Each of these five runs some tests. */
 
 int selftest_kprobes(struct selftest *test, const struct oracle *oracle);
 int selftest_scenarios(struct selftest *test);
 int selftest_uprobes(struct selftest *test, const struct oracle *oracle);
 int selftest_uretprobe(struct selftest *test);
+int selftest_32_bit(struct selftest *test);
 
 /* Announces a test, and returns a finding that has passed so far. */
 struct finding selftest_begin(const struct selftest *test, const char *group, const char *name);

@@ -14,7 +14,7 @@ static const struct kernel_option {
 	bool is_needed;
 } options[] = {
 	{ .name = "MODULES", .serves = "everything", .is_needed = true },
-	{ .name = "PERF_EVENTS", .serves = "everything", .is_needed = true },
+	{ .name = "PERF_EVENTS", .serves = "counters, tracepoints, and exact stacks in brief processes" },
 	{ .name = "KALLSYMS", .serves = "the names of kernel frames" },
 	{ .name = "KPROBES", .serves = "kprobes, and exact stacks in brief processes" },
 	{ .name = "KRETPROBES", .serves = "kretprobes" },

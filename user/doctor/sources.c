@@ -14,6 +14,13 @@
 #define MAX_ROUNDS	200
 #define SPIN_TIME	(2 * NSEC_PER_MSEC)
 
+/* Such a command takes no uprobe itself, so it cannot try one. */
+#ifdef __arm__
+#define IS_AARCH32 true
+#else
+#define IS_AARCH32 false
+#endif
+
 #define SELF_TEST "run 'kstrobe probe-check --self-test'"
 
 static const struct source {
@@ -124,11 +131,11 @@ static void judge(struct doctor *doctor, const struct source *source,
 			   whole.samples + user_whole.samples);
 }
 
-/* A board need not have a PMU, or mount tracefs. */
+/* A board need not have a PMU or perf events, or mount tracefs. */
 static bool is_absent(const struct source *source, uint64_t features, int error)
 {
-	return source->feature & ~features ||
-	       (source->feature == KSTROBE_FEATURE_PERF && error == -EOPNOTSUPP) ||
+	return source->feature & ~features || (source->feature == KSTROBE_FEATURE_UPROBE && IS_AARCH32) ||
+	       ((source->feature == KSTROBE_FEATURE_PERF || features & KSTROBE_FEATURE_OWN_TIMER) && error == -EOPNOTSUPP) ||
 	       (source->feature == KSTROBE_FEATURE_TRACEPOINT && error == -ENODEV);
 }
 
@@ -148,12 +155,24 @@ static void try_source(struct doctor *doctor, const struct source *source, uint6
 		error = record_self(recorder, source, &profile);
 	if (error)
 		doctor_end(doctor, is_absent(source, features, error) ? VERDICT_ABSENT :
-			   VERDICT_FAILED, error == -EOPNOTSUPP ? source->cure : NULL, "%s",
-			   kstrobe_last_error());
+			   VERDICT_FAILED, error == -EOPNOTSUPP && !(features & KSTROBE_FEATURE_OWN_TIMER) ? source->cure : NULL,
+			   "%s", kstrobe_last_error());
 	else
 		judge(doctor, source, profile);
 	kstrobe_profile_destroy(profile);
 	kstrobe_recorder_destroy(recorder);
+}
+
+static void describe_kernel(struct doctor *doctor, uint64_t features)
+{
+	doctor_begin("timer");
+	doctor_end(doctor, VERDICT_OK, NULL, "cpu-clock comes from %s", features & KSTROBE_FEATURE_OWN_TIMER ?
+		   "the module's own timers, since the kernel has no perf events" : "the kernel's perf events");
+	doctor_begin("32-bit");
+	if (features & KSTROBE_FEATURE_32_BIT)
+		doctor_end(doctor, VERDICT_OK, NULL, "the kernel is built to run such programs");
+	else
+		doctor_end(doctor, VERDICT_ABSENT, NULL, "the kernel is built without CONFIG_COMPAT");
 }
 
 void doctor_try_sources(struct doctor *doctor)
@@ -172,6 +191,7 @@ void doctor_try_sources(struct doctor *doctor)
 	kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
 	close(device);
 	doctor_end(doctor, VERDICT_OK, NULL, "the module is loaded, and opens");
+	describe_kernel(doctor, info.features);
 	for (i = 0; i < ARRAY_SIZE(sources); i++)
 		try_source(doctor, &sources[i], info.features);
 }

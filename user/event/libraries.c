@@ -7,8 +7,6 @@
  */
 #include <dirent.h>
 #include <glob.h>
-#include <link.h>
-#include <sys/auxv.h>
 
 #include "elf/dynamic.h"
 #include "elf/listing.h"
@@ -46,17 +44,21 @@ static void add_real_path(struct search *search, struct kstrobe_strings *to, con
 		search->error = -ENOMEM;
 }
 
+#if defined(__x86_64__) || defined(__i386__)
+#define TAKES_UPROBES(machine) ((machine) == EM_X86_64 || (machine) == EM_386)
+#else
+#define TAKES_UPROBES(machine) ((machine) == EM_AARCH64)
+#endif
+
 /* Beside a library lie linker scripts, archives, and copies for other architectures. */
 static bool is_native_library(const char *path)
 {
-	const ElfW(Ehdr) * vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct kstrobe_image *image;
 	bool is_native;
 
 	if (kstrobe_image_open(path, &image))
 		return false;
-	is_native = image->header.e_type == ET_DYN && kstrobe_image_machine(image) &&
-		    (!vdso || image->header.e_machine == vdso->e_machine);
+	is_native = image->header.e_type == ET_DYN && kstrobe_image_machine(image) && TAKES_UPROBES(image->header.e_machine);
 	kstrobe_image_close(image);
 	return is_native;
 }

@@ -86,7 +86,7 @@ int kstrobe_kind_check(int device, enum kstrobe_source_kind kind)
 		[KSTROBE_SOURCE_PERF] = {
 			.feature = KSTROBE_FEATURE_TRACEPOINT,
 			.what = "tracepoints",
-			.option = "CONFIG_EVENT_TRACING",
+			.option = "CONFIG_EVENT_TRACING and CONFIG_PERF_EVENTS",
 		},
 		[KSTROBE_SOURCE_KPROBE] = {
 			.feature = KSTROBE_FEATURE_KPROBE,

@@ -57,6 +57,11 @@ static uint64_t allowed_frequency(const char *name, uint64_t frequency)
 static int refused_counter(const struct kstrobe_recorder *recorder, const char *name,
 			   const struct kstrobe_ioc_source *source, int error)
 {
+	struct kstrobe_ioc_info info = { 0 };
+
+	kstrobe_device_call(recorder->device, KSTROBE_IOC_INFO, &info);
+	if (error == -EOPNOTSUPP && info.features & KSTROBE_FEATURE_OWN_TIMER)
+		return kstrobe_fail(error, "%s needs a kernel with CONFIG_PERF_EVENTS; this one has only cpu-clock", name);
 	if (error == -ERANGE)
 		return kstrobe_fail(error,
 				    "%s would fire more than %" PRIu32 " times a second (max-rate)",

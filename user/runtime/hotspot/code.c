@@ -93,9 +93,9 @@ static struct kstrobe_jvm_code *copy_parts(struct kstrobe_jvm *jvm, const struct
 	uint8_t *to;
 
 	for (i = 0; i < NR_PARTS; i++) {
-		size[i] = parts[i].end - parts[i].start;
-		if (size[i] > MAX_PART)
+		if (parts[i].end - parts[i].start > MAX_PART)
 			return NULL;
+		size[i] = parts[i].end - parts[i].start;
 		total += size[i];
 	}
 	head = sizeof(*code) + (size[METADATA] / 8 + 1) * sizeof(*code->methods);

@@ -41,7 +41,7 @@ void kstrobe_jitdump_deinit(struct kstrobe_jitdump *dump)
 static struct kstrobe_bytes read_part(struct kstrobe_jitdump *dump, struct kstrobe_dump_part part)
 {
 	if (part.size > MAX_PART || kstrobe_array_reserve(&dump->part, part.size) ||
-	    pread(dump->fd, dump->part.at, part.size, (off_t)part.offset) != part.size)
+	    pread(dump->fd, dump->part.at, part.size, (off_t)part.offset) != (ssize_t)part.size)
 		part.size = 0;
 	return kstrobe_bytes(dump->part.at, part.size);
 }

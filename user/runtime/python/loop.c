@@ -27,7 +27,7 @@ struct kstrobe_extent kstrobe_python_find_cold_part(struct kstrobe_image *image,
 		size_t rank;
 
 		insn = kstrobe_isa_peek(kstrobe_isa_find(machine), code.at + at, kstrobe_bytes_left(&code) - at);
-		if (!insn.has_target || insn.flow == KSTROBE_FLOW_CALL || at + insn.target < size)
+		if (!insn.has_target || insn.flow == KSTROBE_FLOW_CALL || (uint64_t)(at + insn.target) < size)
 			continue;
 		rank = kstrobe_starts_rank(&starts, address + at + insn.target);
 		if (!rank || rank == starts.nr || kstrobe_starts_get(&starts, rank - 1) == address + at + insn.target)
