@@ -69,10 +69,11 @@ static void kstrobe_hook_switch(void *context, bool preempt, struct task_struct 
 	struct kstrobe_source *source = context;
 
 	if (is_wanted(source->sampler, prev)) {
-		struct pt_regs regs = { };
+		/* On arm64, the macro works only with a pointer of this name. */
+		struct pt_regs here = { }, *regs = &here;
 
-		perf_arch_fetch_caller_regs((&regs), CALLER_ADDR0);
-		sample_switch_out(source, prev, &regs, preempt ? KSTROBE_SWITCH_PREEMPTED : 0);
+		perf_arch_fetch_caller_regs(regs, CALLER_ADDR0);
+		sample_switch_out(source, prev, regs, preempt ? KSTROBE_SWITCH_PREEMPTED : 0);
 	}
 	if (is_wanted(source->sampler, next))
 		kstrobe_sample_switch(source->sampler, KSTROBE_RECORD_SWITCH_IN, source->id, next);

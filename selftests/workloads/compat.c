@@ -174,10 +174,10 @@ KEEP void kuser(void)
 
 static jmp_buf back;
 
-KEEP __attribute__((noreturn)) void leap(void)
+KEEP __attribute__((noreturn)) void leap(int value)
 {
 	hot();
-	longjmp(back, 1);
+	longjmp(back, value);
 }
 
 /* This does a little of everything, for a tracer that follows each instruction. */
@@ -194,7 +194,7 @@ KEEP void stepped(void)
 	sigaction(SIGUSR2, &(struct sigaction) { .sa_handler = handler, .sa_flags = SA_SIGINFO }, NULL);
 	raise(SIGUSR2);
 	if (!setjmp(back))
-		leap();
+		leap(1);
 	printf("%s %g\n", "done", real);
 }
 

@@ -4,7 +4,7 @@
 # are planned here, so the shortest come last.
 
 HOST_SUITES=(host oracle step unit fuzz)
-GUEST_SUITES=(abi system accuracy idle java java+smp numa cpus nmi stress last)
+GUEST_SUITES=(abi system compat accuracy idle java java+smp numa cpus nmi stress last)
 
 # Without address space randomization, QEMU need not translate each command's code anew, and a guest
 # gets through its tests about a third sooner. Each tier also has guests that keep it.

@@ -168,6 +168,30 @@ void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_f
 		frame->ra = find_return_address(machine, frame, values);
 }
 
+bool kstrobe_frame_follow_drap(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
+			       const struct kstrobe_move *move, unsigned int copies_from)
+{
+	if (!frame->drap) {
+		if (frame->cfa.kind != KSTROBE_PLACE_REGISTER || frame->cfa.reg != copies_from || frame->cfa.addend)
+			return false;
+		frame->drap = copies_from + 1;
+		frame->sp = machine->word_size;
+	} else if (move->kind == KSTROBE_MOVE_COPY && move->reg == machine->sp && move->base + 1 == frame->drap) {
+		frame->drap = 0;
+		frame->drap_slot = 0;
+		frame->sp = -move->offset;
+		frame->flags &= ~KSTROBE_FRAME_OTHER_STACK;
+	} else {
+		if (move->kind == KSTROBE_MOVE_STORE && move->reg + 1 == frame->drap && !frame->drap_slot)
+			frame->drap_slot = MAX(frame->sp, 0);
+		if (frame->sp != KSTROBE_UNKNOWN && frame->sp < frame->drap_slot)
+			frame->drap_slot = 0;
+		return false;
+	}
+	frame->cfa = nowhere;
+	return true;
+}
+
 bool kstrobe_frame_has_record(const struct kstrobe_frame *frame)
 {
 	return in_slot(frame->fp) && frame->fp == frame->saved[KSTROBE_SAVED_FP];
@@ -197,6 +221,30 @@ static bool express_cfa(const struct kstrobe_machine *machine, const struct kstr
 		return false;
 	}
 	return true;
+}
+
+/* @rule has taken the copy of the return address for the real one. */
+static struct kstrobe_rule rebase_on_drap(const struct kstrobe_machine *machine, const struct kstrobe_frame *frame,
+					  struct kstrobe_rule rule)
+{
+	int which;
+
+	if (rule.kind != KSTROBE_RULE_OFFSET || (rule.cfa_reg != machine->sp && rule.cfa_reg != machine->fp))
+		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_NONE };
+	for (which = KSTROBE_SAVED_FP; which < KSTROBE_NR_SAVED; which++) {
+		if (rule.where[which] == KSTROBE_WHERE_CFA) {
+			rule.where[which] = kstrobe_where_based(machine, rule.cfa_reg);
+			rule.offset[which] += rule.cfa_offset;
+		}
+	}
+	if (frame->drap_slot) {
+		rule.kind = KSTROBE_RULE_LOAD;
+		rule.cfa_offset -= frame->drap_slot;
+	} else {
+		rule.cfa_reg = frame->drap - 1;
+		rule.cfa_offset = 0;
+	}
+	return rule;
 }
 
 struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_machine *machine,
@@ -230,7 +278,7 @@ struct kstrobe_rule kstrobe_frame_rule(const struct kstrobe_machine *machine,
 	if (!express_cfa(machine, frame, &rule) || *ra == KSTROBE_WHERE_LOST ||
 	    (*ra == KSTROBE_WHERE_SAME && machine->link == KSTROBE_NO_REG))
 		return (struct kstrobe_rule) { .kind = KSTROBE_RULE_NONE };
-	return rule;
+	return frame->drap ? rebase_on_drap(machine, frame, rule) : rule;
 }
 
 /* Returns the caller's value as a frame has it. */

@@ -27,6 +27,12 @@ struct kstrobe_frame {
 	int32_t sp, fp;				/* where these two registers point */
 	int32_t saved[KSTROBE_NR_SAVED];	/* where the caller's values are */
 	uint32_t flags;
+	/*
+	 * To realign its stack, GCC's i386 code keeps the CFA in a register, and starts afresh with a copy
+	 * of the return address. The depths then count from above that copy.
+	 */
+	int32_t drap;				/* that register's number plus one, or 0 */
+	int32_t drap_slot;			/* where the register has been saved, or 0 */
 	struct kstrobe_place cfa;		/* where it is, if neither @sp nor @fp is known */
 	struct kstrobe_place ra;		/* where a copy of it is, if it is in no slot */
 };
@@ -37,6 +43,12 @@ void kstrobe_frame_start_run(const struct kstrobe_machine *machine,
 /* Applies the @nr moves of one instruction to @frame and to @values. */
 void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
 			 struct kstrobe_values *values, const struct kstrobe_move *moves, size_t nr);
+/*
+ * Notes what an instruction, whose first move is @move, does to a realigned frame. If it pushes the word below the
+ * one that a register points at, that is @copies_from. Returns true if the frame's depths now count from elsewhere.
+ */
+bool kstrobe_frame_follow_drap(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
+			       const struct kstrobe_move *move, unsigned int copies_from);
 /* Returns the depth at which a register points, or KSTROBE_UNKNOWN. */
 int32_t kstrobe_frame_depth(const struct kstrobe_values *values, unsigned int reg);
 

@@ -49,6 +49,9 @@ struct kstrobe_insn kstrobe_isa_step(const struct kstrobe_isa *isa, struct kstro
 	struct kstrobe_insn insn = isa->decode(code, &run->constants);
 
 	kstrobe_frame_apply(isa->machine, frame, &run->values, insn.moves, insn.nr_moves);
+	if (isa->has_older_abi && insn.nr_moves &&
+	    kstrobe_frame_follow_drap(isa->machine, frame, insn.moves, insn.pushes_word_below ? insn.jump.base : KSTROBE_NO_REG))
+		kstrobe_isa_start_run(isa, frame, run);
 	if (insn.is_system_call)
 		frame->flags |= KSTROBE_FRAME_AFTER_SYSCALL;
 	if (frame->flags & KSTROBE_FRAME_AFTER_SYSCALL && isa->starts_thread(frame, &insn))

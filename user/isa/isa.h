@@ -37,6 +37,7 @@ struct kstrobe_insn {
 	bool has_target;
 	bool starts_function;		/* it never comes after the return address has been saved */
 	bool finds_got;			/* it is the call by which an i386 prologue learns its own address */
+	bool pushes_word_below;		/* it pushes the word below the one that @jump.base points at */
 	uint16_t popped;		/* the bytes of arguments that a return takes off the stack */
 	int64_t target;			/* counted from this instruction's start */
 	struct kstrobe_move jump;	/* how a return or an indirect jump sets the pc */

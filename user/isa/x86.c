@@ -190,6 +190,8 @@ static enum kstrobe_flow execute_group_five(struct kstrobe_insn *insn,
 				x86->displacement);
 		return jumps_through_got(x86) ? KSTROBE_FLOW_STUB : KSTROBE_FLOW_SWITCH;
 	case 6:
+		insn->pushes_word_below = has_plain_address(x86) && x86->displacement == -x86->word_size;
+		insn->jump.base = x86->rm & 15;
 		push(insn, x86, NO_REG);
 		return KSTROBE_FLOW_NEXT;
 	case 0: case 1:

@@ -41,10 +41,19 @@ static void correct_entry(struct kstrobe_builder *builder, const struct kstrobe_
 }
 
 /*
- * In a static program for arm64, _start's FDE also takes in the stub by which libc calls main(). That
- * is a landing pad and a jump, and comes after _start's last call.
+ * _start's FDE may take in a small function after its last call. In a static program for arm64, that is the stub by
+ * which libc calls main(): a landing pad and a jump. On i386, it is the thunk by which _start finds its own address.
  */
-static int correct_stub_of_main(struct kstrobe_builder *builder, size_t index)
+static uint32_t size_of_guest(const struct kstrobe_isa *isa, uint8_t end[3][PAD_SIZE])
+{
+	/* mov (%esp), %ebx; ret */
+	if (isa->machine->isa == KSTROBE_ISA_I386)
+		return memcmp(end[2], "\x8b\x1c\x24\xc3", PAD_SIZE) ? 0 : PAD_SIZE;
+	return kstrobe_isa_peek(isa, end[0], PAD_SIZE).flow == KSTROBE_FLOW_CALL && !kstrobe_isa_peek(isa, end[1], PAD_SIZE).nr_moves &&
+	       kstrobe_isa_peek(isa, end[2], PAD_SIZE).flow == KSTROBE_FLOW_JUMP ? 2 * PAD_SIZE : 0;
+}
+
+static int correct_guest_of_root(struct kstrobe_builder *builder, size_t index)
 {
 	const struct kstrobe_isa *isa = kstrobe_isa_find(builder->machine);
 	const struct kstrobe_span function = builder->spans.at[index];
@@ -53,17 +62,15 @@ static int correct_stub_of_main(struct kstrobe_builder *builder, size_t index)
 	uint8_t end[3][PAD_SIZE];
 	int error;
 
-	if (builder->machine->isa != KSTROBE_ISA_A64 || function.end - function.start < sizeof(end))
+	if ((isa != &kstrobe_isa_a64 && isa != &kstrobe_isa_i386) || function.end - function.start < sizeof(end))
 		return 0;
 	error = kstrobe_image_read(builder->image, function.end - sizeof(end), end, sizeof(end));
-	if (error || kstrobe_isa_peek(isa, end[0], PAD_SIZE).flow != KSTROBE_FLOW_CALL ||
-	    kstrobe_isa_peek(isa, end[1], PAD_SIZE).nr_moves ||
-	    kstrobe_isa_peek(isa, end[2], PAD_SIZE).flow != KSTROBE_FLOW_JUMP)
+	if (error || !size_of_guest(isa, end))
 		return error;
 
 	error = kstrobe_builder_row(builder, function.start, &root);
 	if (!error)
-		error = kstrobe_builder_row(builder, function.end - 2 * PAD_SIZE, &entry);
+		error = kstrobe_builder_row(builder, function.end - size_of_guest(isa, end), &entry);
 	if (!error)
 		kstrobe_builder_replace(builder, index);
 	return error;
@@ -156,7 +163,7 @@ static int correct_by_code(struct kstrobe_builder *builder, size_t index)
 		return kstrobe_landing_correct(builder, index);
 	if (function->origin == KSTROBE_FROM_EH_FRAME &&
 	    kstrobe_builder_rule(builder, function->first_row)->kind == KSTROBE_RULE_ROOT)
-		return correct_stub_of_main(builder, index);
+		return correct_guest_of_root(builder, index);
 	return borrows_frame(builder, function) ? correct_borrowed_frame(builder, index) : 0;
 }
 

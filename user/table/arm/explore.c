@@ -303,6 +303,9 @@ static int follow_jump(struct attempt *attempt, const struct run *run, const str
 	/* "bx pc" goes on in A32. */
 	if (insn->op == KSTROBE_ARM_ADD_IMMEDIATE && insn->rn == PC && !insn->immediate)
 		return add_branch(attempt, frame, target.number) ?: PATH_ENDS;
+	/* This enters an unrolled loop somewhere in the middle, as memcpy() does. */
+	if (insn->op == KSTROBE_ARM_ADD_REGISTER && insn->rn == PC && insn->immediate == 1 && !(run->place & 1))
+		return add_branch(attempt, frame, run->place + insn->length) ?: PATH_ENDS;
 	/* This returns, but not to the caller. Only longjmp() and its like do that, with another sp. */
 	if (insn->rn == (insn->op == KSTROBE_ARM_LOAD ? SP : LR) && frame->sp != KSTROBE_UNKNOWN &&
 	    (insn->op == KSTROBE_ARM_ADD_IMMEDIATE || insn->writeback))

@@ -7,6 +7,7 @@
 #define MAX_POP_DISTANCE	256	/* in bytes */
 #define MAX_PADDING		64
 #define MIN_ALIGNED_CALLS	4
+#define MAX_BLOCKS		128
 /* One call that ends its function outweighs this many that seem to return. */
 #define WEIGHT_OF_END		2
 
@@ -91,27 +92,64 @@ bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t s
 	return insn.flow == KSTROBE_FLOW_CALL;
 }
 
-/* The first return in the order of the addresses may be another function's, if this one has none, and then does no harm. */
+/* The blocks of a function, in the order in which they have been found. */
+struct blocks {
+	uint32_t at[MAX_BLOCKS];
+	size_t nr;
+};
+
+static void add_block(const struct kstrobe_region *region, struct blocks *blocks, int64_t at)
+{
+	size_t i;
+
+	for (i = 0; i < blocks->nr && blocks->at[i] != at; i++)
+		;
+	if (i == blocks->nr && i < MAX_BLOCKS && at >= 0 && at < region->size)
+		blocks->at[blocks->nr++] = at;
+}
+
+/* What follows a call may be another function, so it waits its turn, and is given up at a prologue's thunk. */
+static uint16_t find_popped(struct kstrobe_region *region, int64_t function)
+{
+	struct blocks branches = { .nr = 0 }, sequels = { .nr = 0 };
+	size_t next_branch = 0, next_sequel = 0;
+
+	add_block(region, &branches, function);
+	while (next_branch < branches.nr || next_sequel < sequels.nr) {
+		bool is_sequel = next_branch == branches.nr;
+		uint32_t at = is_sequel ? sequels.at[next_sequel++] : branches.at[next_branch++];
+		struct kstrobe_insn insn;
+
+		do {
+			if (at >= region->size || !region->steps_left)
+				break;
+			region->steps_left--;
+			insn = peek(region, at);
+			if (insn.flow == KSTROBE_FLOW_RETURN)
+				return insn.popped;
+			if (insn.flow == KSTROBE_FLOW_CALL && !insn.finds_got)
+				add_block(region, &sequels, at + insn.length);
+			else if (insn.has_target && !insn.finds_got)
+				add_block(region, &branches, at + insn.target);
+			at += insn.length;
+		} while (insn.flow <= KSTROBE_FLOW_BRANCH || (insn.finds_got && !is_sequel));
+	}
+	return 0;
+}
+
 uint16_t kstrobe_callee_pops(struct kstrobe_region *region, uint32_t at, const struct kstrobe_insn *call)
 {
-	int64_t callee = at + call->target, next = callee;
-	struct kstrobe_insn insn;
-	int known;
+	int64_t callee = at + call->target;
+	int popped;
 
-	if (!region->isa->has_older_abi || !call->has_target || callee < 0)
+	if (!region->isa->has_older_abi || !call->has_target)
 		return 0;
-	known = kstrobe_tally_recall(&region->pops, callee, 0);
-	if (known >= 0)
-		return known;
-	do {
-		if (next < 0 || next >= region->size || !region->steps_left)
-			return 0;
-		region->steps_left--;
-		insn = peek(region, next);
-		next += insn.flow == KSTROBE_FLOW_JUMP && insn.target > 0 ? insn.target : insn.length;
-	} while (insn.flow < KSTROBE_FLOW_STUB);
-	kstrobe_tally_remember(&region->pops, callee, 0, insn.popped);
-	return insn.popped;
+	popped = kstrobe_tally_recall(&region->pops, callee, 0);
+	if (popped < 0) {
+		popped = find_popped(region, callee);
+		kstrobe_tally_remember(&region->pops, callee, 0, popped);
+	}
+	return popped;
 }
 
 bool kstrobe_calls_are_aligned(const struct kstrobe_region *region)
@@ -152,7 +190,8 @@ bool kstrobe_call_is_in_doubt(const struct kstrobe_region *region, uint32_t at, 
 enum sequel { UNCLEAR, STOPS, RESUMES };
 
 /* Says what the code at @next shows of the call before it, which is in @cell. */
-static enum sequel judge_sequel(const struct kstrobe_region *region, const struct kstrobe_cell *cell, uint32_t next)
+static enum sequel judge_sequel(const struct kstrobe_region *region, const struct kstrobe_cell *cell, uint32_t next,
+				uint16_t popped)
 {
 	const struct kstrobe_cell *after = kstrobe_region_cell(region, next);
 
@@ -161,26 +200,27 @@ static enum sequel judge_sequel(const struct kstrobe_region *region, const struc
 	next += kstrobe_isa_padding(region->isa, region->code + next, MIN(region->size - next, MAX_PADDING));
 	after = kstrobe_region_cell(region, next);
 	if (next == region->size || after->flags & (KSTROBE_CELL_START | KSTROBE_CELL_BARRIER) ||
-	    (after->frame && kstrobe_region_frame(region, after)->sp != kstrobe_region_frame(region, cell)->sp &&
+	    (after->frame && kstrobe_region_frame(region, after)->sp + popped != kstrobe_region_frame(region, cell)->sp &&
 	     !kstrobe_frame_has_record(kstrobe_region_frame(region, after))))
 		return STOPS;
 	return after->flags & KSTROBE_CELL_RESUMED ? RESUMES : UNCLEAR;
 }
 
-static int count_sequels(const struct kstrobe_region *region, struct kstrobe_tally *sequels)
+static int count_sequels(struct kstrobe_region *region, struct kstrobe_tally *sequels)
 {
 	uint32_t at;
 
 	for (at = 0; at < region->size; at += kstrobe_isa_alignment(region->isa)) {
 		const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
 		struct kstrobe_insn call;
+		enum sequel sequel;
 		int64_t callee;
 
 		if (!(cell->flags & KSTROBE_CELL_CALL))
 			continue;
 		call = peek(region, at);
-		if (identify_callee(region, at, &call, &callee) &&
-		    kstrobe_tally_add(sequels, callee, judge_sequel(region, cell, at + call.length), 1) < 0)
+		sequel = judge_sequel(region, cell, at + call.length, kstrobe_callee_pops(region, at, &call));
+		if (identify_callee(region, at, &call, &callee) && kstrobe_tally_add(sequels, callee, sequel, 1) < 0)
 			return -ENOMEM;
 	}
 	return 0;

@@ -158,6 +158,8 @@ static bool agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b)
 {
 	if (is_root(a) || is_root(b))
 		return is_root(a) == is_root(b);
+	if (a->drap != b->drap)
+		return false;
 	/* A function that has lost track of sp still has its record, and code with no frame is no part of it. */
 	if ((kstrobe_frame_has_record(a) && b->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED) ||
 	    (kstrobe_frame_has_record(b) && a->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED))
@@ -190,6 +192,8 @@ static bool meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known)
 	meet_places(&frame->cfa, &known->cfa);
 	meet_places(&frame->ra, &known->ra);
 	frame->flags = known->flags;
+	frame->drap = known->drap;
+	frame->drap_slot = known->drap_slot;
 	return !memcmp(frame, known, sizeof(*frame));
 }
 
