@@ -5,6 +5,8 @@
  *	cc -O2 -o harness -I include/uapi harness.c
  *	kstrobe table -o tables harness $(ldd harness | grep -o '/[^ ]*')
  *	sudo ./harness tables
+ *
+ * An i386 program enters the kernel through its vDSO, so there give a 32-bit kstrobe "[vdso]" too.
  */
 #include <err.h>
 #include <execinfo.h>
@@ -20,6 +22,11 @@
 
 #define MAX_FRAMES	64
 #define MAX_IDS		64
+#ifdef __i386__
+#define FRAMES_IN_IOCTL	2
+#else
+#define FRAMES_IN_IOCTL	1
+#endif
 
 /* By file id: what to add to a file offset to get an address. */
 static uint64_t bias[MAX_IDS];
@@ -31,26 +38,30 @@ static int device;
 		err(1, #request);				\
 } while (0)
 
-static void load_table(const char *directory, const char *elf, uint64_t file_bias)
+static void load_table(const char *directory, const char *name, uint32_t file_id)
 {
-	struct kstrobe_ioc_file_add file = { .fd = open(elf, O_RDONLY) };
-	struct kstrobe_ioc_table table = { 0 };
+	struct kstrobe_ioc_table table = { .file_id = file_id };
 	static char data[1 << 24], path[8192];
 	FILE *stream;
 
-	snprintf(path, sizeof(path), "%s%s.table", directory, strrchr(elf, '/'));
+	snprintf(path, sizeof(path), "%s/%s.table", directory, name);
 	stream = fopen(path, "r");
 	if (!stream)
 		err(1, "%s", path);
 
-	CALL(KSTROBE_IOC_FILE_ADD, &file);
-	table.file_id = file.file_id;
 	table.data = (uintptr_t)data;
 	table.data_size = fread(data, 1, sizeof(data), stream);
 	CALL(KSTROBE_IOC_TABLE_LOAD, &table);
-
-	bias[file.file_id % MAX_IDS] = file_bias;
 	fclose(stream);
+}
+
+static void add_file(const char *directory, const char *elf, uint64_t file_bias)
+{
+	struct kstrobe_ioc_file_add file = { .fd = open(elf, O_RDONLY) };
+
+	CALL(KSTROBE_IOC_FILE_ADD, &file);
+	load_table(directory, strrchr(elf, '/') + 1, file.file_id);
+	bias[file.file_id % MAX_IDS] = file_bias;
 	close(file.fd);
 }
 
@@ -64,8 +75,11 @@ static void load_tables(const char *directory)
 		if (sscanf(line, "%lx-%*x %4s %lx %*s %*s %4095[^\n]", &start, mode, &offset,
 			   path) == 4 &&
 		    mode[2] == 'x' && path[0] == '/')
-			load_table(directory, path, start - offset);
+			add_file(directory, path, start - offset);
 	}
+#ifdef __i386__
+	load_table(directory, "[vdso]", KSTROBE_FILE_VDSO_32);
+#endif
 }
 
 static __attribute__((noinline)) int inner(void)
@@ -80,16 +94,16 @@ static __attribute__((noinline)) int inner(void)
 	CALL(KSTROBE_IOC_SAMPLE_NOW, &now);
 	if (read(device, record, sizeof(record)) < 0)
 		err(1, "read");
-	if (sample->end != KSTROBE_END_ROOT || sample->nr_user != depth + 1)
+	if (sample->end != KSTROBE_END_ROOT)
 		errx(1, "%d frames, ending for reason %d", sample->nr_user, sample->end);
 
-	/* Frame 0 is in ioctl(), and frame 1 is its call from here. A caller's is less one. */
-	frames = record + sample->frames_offset / sizeof(*record) + sample->nr_kernel;
-	for (i = 2; i < sample->nr_user; i++) {
+	/* Both stacks have this function's call, and then its callers. A caller's address is less one. */
+	frames = record + sample->frames_offset / sizeof(*record) + sample->nr_kernel + FRAMES_IN_IOCTL;
+	for (i = 1; i < depth; i++) {
 		uint64_t address = bias[KSTROBE_FRAME_FILE_ID(frames[i]) % MAX_IDS] +
 				   KSTROBE_FRAME_OFFSET(frames[i]);
 
-		if (address + 1 != (uintptr_t)expected[i - 1])
+		if (i + FRAMES_IN_IOCTL >= sample->nr_user || address + 1 != (uintptr_t)expected[i])
 			errx(1, "frame %d is wrong", i);
 	}
 	return sample->nr_user;

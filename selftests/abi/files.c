@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* File ids, finding a file by its id, and what a session leaves behind. */
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -35,6 +36,29 @@ static uint32_t id_of_mapped(int fd, const char *path)
 	int id = kstrobe_device_file_add(fd, path);
 
 	return EVENTUALLY(kstrobe_device_file_path(fd, id, NULL, 0) & KSTROBE_FILE_MAPPED) ? id : 0;
+}
+
+TEST(a_file_with_a_watched_name_is_reported_once)
+{
+	struct kstrobe_ioc_file next = { 0 };
+	struct pollfd waiting = { .fd = open_session(), .events = POLLPRI };
+	int fd = waiting.fd;
+
+	EXPECT_EQ(-EINVAL, CALL(fd, FILE_WATCH, ARGUMENT(file_watch, .text = "")));
+	ASSERT_EQ(0, CALL(fd, FILE_WATCH, ARGUMENT(file_watch, .text = "wanted")));
+	CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_PROCESS, .id = getpid()));
+	add_clock(fd, 1000);
+	PLAIN(fd, START);
+	map_code(new_file("other"));
+	ASSERT_NE(0, id_of_mapped(fd, "other"));
+	EXPECT_EQ(-ENOENT, CALL(fd, FILE_NEXT, &next));
+
+	map_code(new_file("libwanted.so"));
+	ASSERT_TRUE(EVENTUALLY((burn(1), poll(&waiting, 1, 0) == 1)));
+	ASSERT_EQ(0, CALL(fd, FILE_NEXT, &next));
+	EXPECT_EQ(id_of_mapped(fd, "libwanted.so"), next.file_id);
+	EXPECT_EQ(-ENOENT, CALL(fd, FILE_NEXT, &next));
+	EXPECT_EQ(0, poll(&waiting, 1, 0));
 }
 
 static int open_by_id(int fd, uint32_t id)

@@ -13,6 +13,9 @@
 #include "lib/session.h"
 #include "lib/test.h"
 
+/* A 32-bit C library makes the call from a second function, or from the vDSO. */
+#define FRAMES_IN_IOCTL (IS_32_BIT ? 2 : 1)
+
 TEST(the_layouts_are_fixed)
 {
 	EXPECT_EQ(16, sizeof(struct kstrobe_record));
@@ -47,7 +50,7 @@ TEST(the_defaults_are_written_back)
 	EXPECT_EQ(25, config.cpu_share);
 	EXPECT_LE(config.ring_size, 4 << 20);
 	ASSERT_EQ(0, CALL(fd, INFO, &info));
-	EXPECT_EQ(NATIVE->elf_machine, info.machine);
+	EXPECT_EQ(NATIVE_64->elf_machine, info.machine);
 	EXPECT_TRUE(info.features & KSTROBE_FEATURE_PERF);
 }
 
@@ -93,15 +96,15 @@ TEST(a_sample_says_who_where_and_when)
 
 TEST(the_depth_limit_keeps_the_innermost_frames)
 {
-	int fd = start_session(ARGUMENT(config, .max_depth = 2));
+	int fd = start_session(ARGUMENT(config, .max_depth = FRAMES_IN_IOCTL + 1));
 	const struct kstrobe_sample *sample;
 
 	load_own_tables(fd);
 	sample = sample_now(fd);
 	EXPECT_EQ(KSTROBE_END_DEPTH, sample->end);
-	ASSERT_EQ(2, sample->nr_user);
+	ASSERT_EQ(FRAMES_IN_IOCTL + 1, sample->nr_user);
 	EXPECT_EQ(load_table(fd, "/proc/self/exe"),
-		  KSTROBE_FRAME_FILE_ID(kstrobe_sample_frames(sample)[1]));
+		  KSTROBE_FRAME_FILE_ID(kstrobe_sample_frames(sample)[FRAMES_IN_IOCTL]));
 }
 
 TEST(a_sample_with_no_table_carries_its_stack)
@@ -145,7 +148,7 @@ TEST(a_dropped_table_leaves_no_cached_rule)
 	ASSERT_EQ(0, CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = id)));
 	sample = sample_now(fd);
 	EXPECT_EQ(KSTROBE_END_NO_TABLE, sample->end);
-	EXPECT_EQ(2, sample->nr_user);
+	EXPECT_EQ(FRAMES_IN_IOCTL + 1, sample->nr_user);
 	EXPECT_EQ(0, sample->deferred_offset);
 }
 

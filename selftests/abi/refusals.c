@@ -96,9 +96,12 @@ static size_t list_requests(struct request *requests)
 	requests[count - 1].result = -ENOENT;
 	REQUEST(JVM_LOAD, ANY, false, kstrobe_ioc_jvm, .space = UINT64_MAX);
 	requests[count - 1].result = -ENOENT;
-	REQUEST(PYTHON_LOAD, ANY, false, kstrobe_ioc_python, .file_id = KSTROBE_FILE_ID_MAX);
+	REQUEST(PYTHON_LOAD, ANY, false, kstrobe_ioc_python, .file_id = 9999);
 	requests[count - 1].result = -ENOENT;
-	REQUEST(V8_LOAD, ANY, false, kstrobe_ioc_v8, .file_id = KSTROBE_FILE_ID_MAX);
+	REQUEST(V8_LOAD, ANY, false, kstrobe_ioc_v8, .file_id = 9999);
+	requests[count - 1].result = -ENOENT;
+	REQUEST(FILE_WATCH, NEW, false, kstrobe_ioc_file_watch, .text = "python");
+	REQUEST(FILE_NEXT, ANY, true, kstrobe_ioc_file);
 	requests[count - 1].result = -ENOENT;
 	return count;
 }
@@ -165,6 +168,7 @@ static uint32_t least_size(const struct request *request)
 {
 	static const uint32_t released[] = {
 		24, 72, 16, 80, 8, 8, 8, 88, 16, 32, 16, 32, 32, 16, 40, 32, 40, 64, 56, 40, 104, 48, 72, 48,
+		32, 16,
 	};
 
 	return released[_IOC_NR(request->number)];
@@ -371,7 +375,7 @@ TEST(bad_file)
 	EXPECT_EQ(-ENAMETOOLONG,
 		  INFO(.file_id = OWN_FILE, .path = (uintptr_t)scratch, .path_size = 2));
 	EXPECT_EQ(-ENOENT, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = 99)));
-	EXPECT_EQ(-ENXIO, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = KSTROBE_FILE_VDSO)));
+	EXPECT_EQ(-ENXIO, CALL(fd, FILE_OPEN, ARGUMENT(file, .file_id = OWN_VDSO)));
 	EXPECT_EQ(-EINVAL, PRUNE(.ids = (uintptr_t)scratch));
 	EXPECT_EQ(-EFAULT, PRUNE(.ids = BAD_POINTER, .max_ids = 1));
 	EXPECT_EQ(0, INFO(.file_id = OWN_FILE));

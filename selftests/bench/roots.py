@@ -7,6 +7,7 @@ are whole, and how many there are.
 """
 
 import functools
+import os
 import pathlib
 import struct
 import sys
@@ -17,29 +18,38 @@ PT_LOAD = 1
 
 @functools.cache
 def header_of(path: str) -> bytes:
-    """The start of a 64-bit ELF file, and nothing for any other."""
+    """The start of an ELF file, and nothing for any other."""
     if not pathlib.Path(path).is_file():
         return b""
     with open(path, "rb") as file:
         head = file.read(4096)
-    return head if head.startswith(b"\x7fELF\x02") else b""
+    return head if head.startswith(b"\x7fELF") else b""
+
+
+def is_32_bit(head: bytes) -> bool:
+    return head[4] == 1
+
+
+def segments_of(head: bytes) -> list[tuple[int, ...]]:
+    """Each has its type, its offset, its address and its size in the file."""
+    header, segment = ("<28xI10xHH", "<III4xI") if is_32_bit(head) else ("<32xQ14xHH", "<I4xQQ8xQ")
+    table, size, count = struct.unpack_from(header, head)
+    return [struct.unpack_from(segment, head, table + size * index) for index in range(count)]
 
 
 def offset_of(path: str, address: int) -> int:
     """Returns @address itself if no segment of the file has it."""
-    head = header_of(path)
-    for index in range(struct.unpack_from("<H", head, 56)[0] if head else 0):
-        table = struct.unpack_from("<Q", head, 32)[0]
-        kind, _, offset, start, _, size = struct.unpack_from("<IIQQQQ", head, table + 56 * index)
+    for kind, offset, start, size in segments_of(header_of(path)) if header_of(path) else []:
         if kind == PT_LOAD and start <= address < start + size:
-            return int(address - start + offset)
+            return address - start + offset
     return address
 
 
 @functools.cache
 def entry_of(path: str) -> tuple[int, ...]:
-    """The entry point, as an address and as a file offset."""
-    entry = struct.unpack_from("<Q", header_of(path), 24)[0] if header_of(path) else 0
+    """The entry point, as an address and as a file offset. Its lowest bit only says that the code is Thumb."""
+    head = header_of(path)
+    entry = struct.unpack_from("<I" if is_32_bit(head) else "<Q", head, 24)[0] & ~1 if head else 0
     return (entry, offset_of(path, entry)) if entry else ()
 
 
@@ -49,7 +59,9 @@ def is_root(path: str, place: int) -> bool:
 
 @functools.cache
 def files_named(name: str) -> list[str]:
-    return [str(path) for top in ("/usr/bin", "/usr/lib/*-linux-gnu", "/usr/lib/gcc/*/*")
+    """$ROOT may name a 32-bit root to look in."""
+    root = os.environ.get("ROOT", "")
+    return [str(path) for top in (f"{root}/usr/bin", f"{root}/usr/lib/*-linux-gnu*", "/usr/lib/gcc/*/*")
             for path in pathlib.Path("/").glob(f"{top[1:]}/{name}")]
 
 

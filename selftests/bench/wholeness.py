@@ -90,13 +90,13 @@ def count_whole(frames: list[Frame], roots: set[Frame]) -> int:
     return sum(frame in whole for frame in frames)
 
 
-def kstrobe(directory: str, program: str) -> list[Frame]:
-    run(directory, SURVEY, program, "kstrobe", "record", "-F", RATE, "-o", "kstrobe.data", "--")
+def kstrobe(directory: str, launcher: list[str], *options: str) -> list[Frame]:
+    run(directory, *launcher, "kstrobe", "record", "-F", RATE, *options, "-o", "kstrobe.data", "--")
     return outermost_frames(run(directory, "kstrobe", "script", "kstrobe.data"))
 
 
-def perf(directory: str, program: str, method: str) -> list[Frame]:
-    run(directory, SURVEY, program, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-m", "32M", "-o", "perf.data",
+def perf(directory: str, launcher: list[str], method: str) -> list[Frame]:
+    run(directory, *launcher, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-m", "32M", "-o", "perf.data",
         "--no-bpf-event", "--call-graph", method, "--")
     return outermost_frames(run(directory, "perf", "script", "-i", "perf.data", "--no-inline", "--max-stack", "512",
                                 "-F", "comm,ip,dso"))
@@ -111,8 +111,9 @@ def main() -> None:
     starts = {start_of_threads(), start_of_fibers()}
     print(f"{'Whole stacks':14} {'kstrobe':>20} {'perf, dwarf':>20} {'perf -g':>20}", flush=True)
     for program in sys.argv[1:] or run(".", SURVEY).split():
+        launcher = [SURVEY, program]
         with tempfile.TemporaryDirectory() as directory:
-            results = [kstrobe(directory, program), perf(directory, program, "dwarf"), perf(directory, program, "fp")]
+            results = [kstrobe(directory, launcher), perf(directory, launcher, "dwarf"), perf(directory, launcher, "fp")]
         # perf has no names for a stripped Go program, so these places serve for it too.
         roots = starts | {frame for frame in results[0] if GO_ROOT.match(frame.name)}
         cells = (f"{100 * count_whole(frames, roots) / len(frames):.2f}% of {len(frames)}" for frames in results)

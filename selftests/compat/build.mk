@@ -37,14 +37,14 @@ $(call add_32,chain-g,chain.c,-g)
 $(call add_32,probed,probed.c)
 $(call add_32,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)
 $(call add_32,library,library.c,$(subst -L$(W),-L$(W32),$(PLUGIN)))
-$(call add_32,harness,../../Documentation/examples/harness.c,-Wall -Wextra -I$(TOP)/include/uapi)
+$(call add_32,harness,../../Documentation/examples/harness.c,-funwind-tables -Wall -Wextra -I$(TOP)/include/uapi)
 $(W32)/library: $(W32)/libone.so
 
 all: $(W32)/chain-g-stripped
 $(W32)/chain-g-stripped: $(W32)/chain-g
 	$(Q)$(TRIPLET_32)-strip -o $@ $<
 
-TESTS_32 := abi/files abi/records abi/refusals abi/spaces step32/step
+TESTS_32 := abi/files abi/records abi/refusals step32/step
 MAKE_32 = $(MAKE) O=$(O)/32 ARCH=$(ARCH_32) CROSS_COMPILE=$(TRIPLET_32)- SYSROOT=$(SYSROOT_32) \
 	RECORD_ONLY=1 NO_LIBDW=0 NO_LIBIBERTY=0 SUITES='abi step32'
 

@@ -41,7 +41,7 @@ test_uprobes_fire_on_i386_and_are_refused_on_arm() {
 	export WORK_MS=0
 	record -e uprobe:hot -- "$W32/compat-gcc" shapes
 	expect_samples "${MAIN}shapes;choose;large;dynamic;aligned;floating;variadic;by_value;hot\$" -eq 3
-	record -e uprobe:libc:getppid -- sh -c "$W32/compat-gcc system_calls"
+	record -e uprobe:libc:getppid -- "$W32/compat-gcc" system_calls
 	expect_samples "$GETPPID" -eq 1000
 	record -e uretprobe:by_value --weight count -- "$W32/compat-gcc" shapes
 	expect_samples "${MAIN}shapes;choose;large;dynamic;aligned;floating;variadic" -eq 3
@@ -53,15 +53,15 @@ test_probe_check_tells_what_the_kernel_does() {
 	needs uprobe
 	on_x86 || probes='skipped[^\n]*allows no uprobe in 32-bit code'
 	succeed "$W32/kstrobe" probe-check --self-test
-	expect_prints '32-bit/program +verified'
-	expect_prints "32-bit/uprobe +$probes"
-	expect_prints "32-bit/uretprobe +$probes"
+	expect_prints '32-bit/program[- 0]+verified'
+	expect_prints "32-bit/uprobe[- 0-9]+$probes"
+	expect_prints "32-bit/uretprobe[- 0-9]+$probes"
 }
 
 test_a_32_bit_command_records_both_kinds_of_program() {
-	succeed "$W32/kstrobe" record -o capture -- sh -c "$W32/compat-gcc clocks; $W32/chain; $W/chain"
-	succeed "$W32/kstrobe" report -o ours.folded capture
-	report capture
+	succeed "$W32/kstrobe" record -o out.kstrobe -- sh -c "$W32/compat-gcc clocks; $W32/chain; $W/chain"
+	succeed "$W32/kstrobe" report -o ours.folded out.kstrobe
+	report out.kstrobe
 	expect cmp ours.folded out.folded
 	expect_callers "$CHAIN" hot
 	expect_stacks 'clock_gettime' "$MAIN" 1000
@@ -76,8 +76,9 @@ test_a_32_bit_command_finds_pythons_frames() {
 
 test_a_32_bit_harness() {
 	succeed kstrobe table -o tables "$W32/harness" "$ROOT"/usr/lib/*/{ld-linux*,libc.so.6}
+	! on_x86 || succeed "$W32/kstrobe" table -o tables '[vdso]'
 	succeed "$W32/harness" tables
-	cat output
+	expect_prints 'the stack is exact'
 }
 
 run_tests

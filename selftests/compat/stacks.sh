@@ -8,8 +8,8 @@ SIGNAL="(raise|gsignal);($ANY){1,5}"
 SHAPES="${MAIN}shapes;choose;large;dynamic;aligned;floating;variadic;by_value;"
 
 test_32_bit_and_64_bit_programs_share_a_recording() {
-	record -- sh -c "$W32/compat-gcc shapes; $W/chain"
-	expect_stacks '^compat-gcc;.*;hot$' "${SHAPES}hot\$" 1000
+	record -- sh -c "$W32/library across; $W/chain"
+	expect_stacks '^library;.*;hot$' "${MAIN}across;plugin_call;hot\$" 1000
 	expect_stacks '^chain;.*;hot$' "${CHAIN}hot\$" 1000
 	expect_no_warning
 }
@@ -38,7 +38,8 @@ test_an_exec_from_one_word_size_to_the_other() {
 test_signal_handlers() {
 	export WORK_MS=800
 	record -- "$W32/signals-gcc" other_stack
-	expect_callers "${MAIN}other_stack;${SIGNAL}handler;" hot
+	# Until the vDSO has its table, i386's samples are deferred, and have a copy of only one stack.
+	expect_stacks "$UNCUT.*;hot\$" "${MAIN}other_stack;${SIGNAL}handler;hot\$" 1000
 	record -- "$W32/signals-small" nested
 	expect_callers "${MAIN}nested;${SIGNAL}outer_handler;${SIGNAL}handler;" hot
 	record -- "$W32/signals-clang" first_instruction
@@ -88,14 +89,14 @@ test_threads_callbacks_and_libraries() {
 
 test_inlined_frames_and_source_lines() {
 	record --lines -- "$W32/chain-g"
-	expect_stacks ';hot ' ';main \(chain.c:22\);a \(chain.c:17\);b \(chain.c:16\);hot \(chain.c:15\)' 1000
+	expect_stacks ';hot ' ';main \(chain.c:23\);a \(chain.c:18\);b \(chain.c:17\);hot \(chain.c:16\)' 1000
 }
 
 test_names_come_later_from_a_sysroot() {
 	cp "$W32/chain-g-stripped" program
-	succeed kstrobe record -o capture -- ./program
+	succeed kstrobe record -o out.kstrobe -- ./program
 	install -D "$W32/chain-g" "sysroot$PWD/program"
-	report --symfs sysroot capture
+	report --symfs sysroot out.kstrobe
 	expect_callers "${CHAIN}hot;" 'spin_\[i\]'
 }
 

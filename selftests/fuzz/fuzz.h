@@ -13,7 +13,8 @@
 #include "unwind/validate.h"
 
 /* NULL stands for the code itself. */
-#define FUZZ_SECTIONS { ".eh_frame", ".debug_frame", ".gopclntab", NULL }
+#define FUZZ_SECTIONS { ".eh_frame", ".debug_frame", ".gopclntab", NULL, ".ARM.exidx" }
+#define FUZZ_MACHINES { EM_X86_64, EM_AARCH64, EM_386, EM_ARM }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -37,7 +37,30 @@ test_a_bare_board_streams_whole_stacks_by_the_hosts_tables() {
 	expect_says '^kstrobe: found copies of 1 of the [0-9]+ files[^\n]*\nkstrobe: wrote out.folded\n$'
 	expect_stacks '^bare;.*;hot' "^bare;${TO_MAIN}a;b;hot" 1000
 	expect_stacks '^gzip;.*busybox' "$UNCUT" 990
-	expect test "$(stat -c %s "$KSTROBE_TOP/build/guest/$KERNEL/bundle/kstrobe")" -le 3000000
+	expect test "$(stat -c %s "$KSTROBE_TOP/build/guest/$KERNEL/bundle/kstrobe")" -le 2000000
+}
+
+# The board's root has only 32-bit programs, and the bundle is a static 64-bit one.
+test_a_32_bit_board_with_no_perf_streams_whole_stacks() {
+	local KERNEL=noperf-arm64 armhf=${KSTROBE_ARM_ROOTS%%:*} libraries=usr/lib/arm-linux-gnueabihf
+
+	choose_board small
+	mkdir -p sysroot root/{bin,lib,"$libraries"}
+	arm-linux-gnueabihf-gcc -O2 -g -D_GNU_SOURCE --sysroot="$armhf" "$KSTROBE_TOP/selftests/workloads/chain.c" -o sysroot/bare
+	arm-linux-gnueabihf-strip -o root/bare sysroot/bare
+	cp "$armhf/bin/busybox" root/bin
+	cp "$armhf/$libraries"/{libc.so.6,libresolv.so.2} "root/$libraries"
+	cp "$armhf/$libraries/ld-linux-armhf.so.3" root/lib
+	boot
+	expect_file console ' samples in [^\n]* 0 lost\n'
+	expect_file console "\ntimer +ok +cpu-clock comes from the module's own timers"
+	expect_file console '\nhealthy\nunloaded\n'
+
+	report --symfs "$armhf" --debug-dir sysroot
+	expect_stacks '^bare;.*;hot' "^bare;_start;__libc_start_main[^;]*;__libc_start_call_main;main;a;b;hot" 1000
+	expect_stacks '^gzip;.*busybox' "^gzip;busybox[^;]*;__libc_start_main" 990
+	succeed kstrobe report --symfs "$armhf" --debug-dir sysroot -o board.svg
+	expect_file board.svg '>hot'
 }
 
 # life_of NAME: prints a process's start, end and CPU time, all in milliseconds.

@@ -54,7 +54,66 @@ struct layout {
 	struct writer file, names;
 	Elf64_Shdr sections[MAX_MADE + 4];
 	size_t nr;
+	bool is_32_bit;
 };
+
+/* Writes @nr items of @type in the file's class, and returns them. The caller frees them. */
+static struct blob narrow(const struct layout *layout, Elf_Type type, const void *items, size_t nr)
+{
+	struct writer writer;
+	size_t i;
+
+	begin(&writer);
+	for (i = 0; i < nr && layout->is_32_bit; i++) {
+		if (type == ELF_T_SYM) {
+			const Elf64_Sym *at = (const Elf64_Sym *)items + i;
+
+			fwrite(&(Elf32_Sym) { at->st_name, at->st_value, at->st_size, at->st_info, 0, at->st_shndx },
+			       sizeof(Elf32_Sym), 1, writer.stream);
+		} else if (type == ELF_T_PHDR) {
+			const Elf64_Phdr *at = (const Elf64_Phdr *)items + i;
+
+			fwrite(&(Elf32_Phdr) { at->p_type, at->p_offset, at->p_vaddr, 0, at->p_filesz, 0, at->p_flags },
+			       sizeof(Elf32_Phdr), 1, writer.stream);
+		} else {
+			const Elf64_Shdr *at = (const Elf64_Shdr *)items + i;
+
+			fwrite(&(Elf32_Shdr) { at->sh_name, at->sh_type, at->sh_flags, at->sh_addr, at->sh_offset, at->sh_size,
+					       at->sh_link }, sizeof(Elf32_Shdr), 1, writer.stream);
+		}
+	}
+	if (!layout->is_32_bit)
+		fwrite(items, elf64_fsize(type, nr, EV_CURRENT), 1, writer.stream);
+	return finish(&writer);
+}
+
+static size_t put_items(struct layout *layout, Elf_Type type, const void *items, size_t nr)
+{
+	struct blob blob = narrow(layout, type, items, nr);
+	size_t at;
+
+	align(&layout->file, 16);
+	at = put_blob(&layout->file, blob);
+	free((void *)blob.data);
+	return at;
+}
+
+static void put_header(const struct layout *layout, const Elf64_Ehdr *header)
+{
+	Elf32_Ehdr small = {
+		.e_type = header->e_type, .e_machine = header->e_machine, .e_version = EV_CURRENT, .e_entry = header->e_entry,
+		.e_phoff = header->e_phoff, .e_shoff = header->e_shoff, .e_ehsize = sizeof(small),
+		.e_phentsize = sizeof(Elf32_Phdr), .e_phnum = header->e_phnum, .e_shentsize = sizeof(Elf32_Shdr),
+		.e_shnum = header->e_shnum, .e_shstrndx = header->e_shstrndx,
+	};
+
+	memcpy(small.e_ident, header->e_ident, EI_NIDENT);
+	small.e_ident[EI_CLASS] = ELFCLASS32;
+	if (layout->is_32_bit)
+		memcpy(layout->file.data, &small, sizeof(small));
+	else
+		memcpy(layout->file.data, header, sizeof(*header));
+}
 
 static Elf64_Shdr *add_section(struct layout *layout, const char *name, uint32_t type,
 			       struct blob contents)
@@ -75,6 +134,7 @@ static void add_symbols(struct layout *layout, const struct made_symbol *symbols
 {
 	Elf64_Sym table[MAX_MADE + 1] = { 0 };
 	Elf64_Shdr *section;
+	struct blob contents;
 	size_t i;
 
 	for (i = 0; i < MAX_MADE && symbols[i].name; i++)
@@ -85,9 +145,10 @@ static void add_symbols(struct layout *layout, const struct made_symbol *symbols
 			.st_value = MADE_TEXT + symbols[i].offset,
 			.st_size = symbols[i].size,
 		};
-	section = add_section(layout, ".symtab", SHT_SYMTAB,
-			      (struct blob) { table, (i + 1) * sizeof(*table) });
+	contents = narrow(layout, ELF_T_SYM, table, i + 1);
+	section = add_section(layout, ".symtab", SHT_SYMTAB, contents);
 	section->sh_link = layout->nr;
+	free((void *)contents.data);
 }
 
 struct kstrobe_image *make_image(const struct made_elf *elf)
@@ -98,20 +159,15 @@ struct kstrobe_image *make_image(const struct made_elf *elf)
 		.e_machine = elf->machine,
 		.e_version = EV_CURRENT,
 		.e_entry = elf->entry,
-		.e_phoff = sizeof(header),
 		.e_ehsize = sizeof(header),
 		.e_phentsize = sizeof(Elf64_Phdr),
 		.e_phnum = 1,
 		.e_shentsize = sizeof(Elf64_Shdr),
 	};
-	Elf64_Phdr code = {
-		.p_type = PT_LOAD,
-		.p_flags = PF_R | PF_X,
-		.p_offset = MADE_TEXT,
-		.p_vaddr = MADE_TEXT,
-		.p_filesz = elf->text.size,
+	Elf64_Phdr segments[3] = {
+		{ .p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_offset = MADE_TEXT, .p_vaddr = MADE_TEXT, .p_filesz = elf->text.size },
 	};
-	struct layout layout = { .nr = 1 };
+	struct layout layout = { .nr = 1, .is_32_bit = elf->machine == EM_386 || elf->machine == EM_ARM };
 	struct kstrobe_image *image;
 	size_t i;
 
@@ -122,9 +178,16 @@ struct kstrobe_image *make_image(const struct made_elf *elf)
 	align(&layout.file, MADE_TEXT);
 	add_section(&layout, ".text", SHT_PROGBITS, elf->text)->sh_flags = SHF_ALLOC |
 		SHF_EXECINSTR;
-	for (i = 0; i < MAX_MADE && elf->sections[i].name; i++)
-		add_section(&layout, elf->sections[i].name, SHT_PROGBITS,
-			    elf->sections[i].contents);
+	for (i = 0; i < MAX_MADE && elf->sections[i].name; i++) {
+		const Elf64_Shdr *section = add_section(&layout, elf->sections[i].name, SHT_PROGBITS, elf->sections[i].contents);
+
+		if (strcmp(elf->sections[i].name, ".ARM.exidx") != 0)
+			continue;
+		segments[1] = (Elf64_Phdr) { PT_LOAD, PF_R, section->sh_offset, section->sh_addr, .p_filesz = section->sh_size };
+		segments[2] = segments[1];
+		segments[2].p_type = PT_ARM_EXIDX;
+		header.e_phnum = 3;
+	}
 	add_symbols(&layout, elf->symbols);
 
 	header.e_shstrndx = layout.nr++;
@@ -135,12 +198,11 @@ struct kstrobe_image *make_image(const struct made_elf *elf)
 		put_blob(&layout.file, (struct blob) { layout.names.data, layout.names.size }),
 	};
 	free(layout.names.data);
-	align(&layout.file, 16);
 	header.e_shnum = layout.nr;
-	header.e_shoff = put_blob(&layout.file, (struct blob) { layout.sections,
-							       layout.nr * sizeof(Elf64_Shdr) });
+	header.e_shoff = put_items(&layout, ELF_T_SHDR, layout.sections, layout.nr);
+	header.e_phoff = put_items(&layout, ELF_T_PHDR, segments, header.e_phnum);
 	finish(&layout.file);
-	memcpy(mempcpy(layout.file.data, &header, sizeof(header)), &code, sizeof(code));
+	put_header(&layout, &header);
 
 	if (kstrobe_image_open_memory(layout.file.data, layout.file.size, &image))
 		errx(1, "made a bad ELF file: %s", kstrobe_last_error());
@@ -152,16 +214,19 @@ static struct blob make_cfi(uint16_t machine, struct blob program, uint32_t size
 	/* Version 1, no augmentation, the two factors, the return column, then the program */
 	struct blob cie = machine == EM_X86_64 ? BLOB("\x01\0\x01\x78\x10\x0c\x07\x08\x90\x01") :
 						 BLOB("\x01\0\x04\x78\x1e\x0c\x1f\x00");
+	size_t word = machine == EM_386 || machine == EM_ARM ? 4 : 8;
 	struct writer writer;
 
+	if (word == 4)
+		cie = machine == EM_386 ? BLOB("\x01\0\x01\x7c\x08\x0c\x04\x04\x88\x01") : BLOB("\x01\0\x02\x7c\x0e\x0c\x0d\x00");
 	begin(&writer);
 	put(&writer, 4 + cie.size, 4);
 	put(&writer, debug ? UINT32_MAX : 0, 4);
 	put_blob(&writer, cie);
-	put(&writer, 20 + program.size, 4);
+	put(&writer, 4 + 2 * word + program.size, 4);
 	put(&writer, debug ? 0 : 12 + cie.size, 4);
-	put(&writer, MADE_TEXT, 8);
-	put(&writer, size, 8);
+	put(&writer, MADE_TEXT, word);
+	put(&writer, size, word);
 	put_blob(&writer, program);
 	return finish(&writer);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Makes small ELF files in memory, for either machine, with no toolchain. */
+/* Makes small ELF files in memory, for any machine, with no toolchain. */
 #ifndef KSTROBE_TEST_MAKER_H
 #define KSTROBE_TEST_MAKER_H
 

@@ -19,4 +19,9 @@
 #define FOREIGN	(&kstrobe_x86_64)
 #endif
 
+#define IS_32_BIT	(sizeof(long) == 4)
+#define OWN_VDSO	(IS_32_BIT ? KSTROBE_FILE_VDSO_32 : KSTROBE_FILE_VDSO)
+/* This is the kernel's machine. */
+#define NATIVE_64	(NATIVE->link == KSTROBE_NO_REG ? &kstrobe_x86_64 : &kstrobe_arm64)
+
 #endif

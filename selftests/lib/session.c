@@ -69,6 +69,13 @@ void load_own_tables(int fd)
 	dladdr(dlsym(RTLD_NEXT, "ioctl"), &libc);
 	load_table(fd, "/proc/self/exe");
 	load_table(fd, libc.dli_fname);
+	if (NATIVE == &kstrobe_i386) {
+		struct kstrobe_table *vdso;
+
+		must(kstrobe_table_create(KSTROBE_VDSO_PATH, &vdso), "vdso");
+		must(kstrobe_device_table_load(fd, OWN_VDSO, vdso->data), "vdso");
+		kstrobe_table_destroy(vdso);
+	}
 }
 
 bool has_feature(uint64_t feature)

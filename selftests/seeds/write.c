@@ -27,15 +27,18 @@ static void write_seeds(const struct kstrobe_machine *machine, struct blob code)
 		make_eh_frame(machine->elf_machine, program, 64),
 		make_debug_frame(machine->elf_machine, program, 64),
 		make_go_table(machine->elf_machine), code,
+		/* One entry has its opcodes in it, and the other in the words that follow. */
+		WORDS(0x7fffff00, 0x8002a8b0, 0x7fffff78, 4, 0x8101b108, 0x97b201ab),
 	};
+	static const uint16_t machines[] = FUZZ_MACHINES;
 	struct small_table table = small_table(machine, NULL);
 	uint16_t words[128];
-	size_t i;
+	size_t i, which = 0;
 
+	while (machines[which] != machine->elf_machine)
+		which++;
 	for (i = 0; i < ARRAY_SIZE(sections); i++)
-		write_seed("section", (struct blob) {
-			&(uint8_t) { 2 * i + (machine->elf_machine == EM_AARCH64) }, 1 },
-			   sections[i]);
+		write_seed("section", (struct blob) { &(uint8_t) { ARRAY_SIZE(machines) * i + which }, 1 }, sections[i]);
 
 	/* Every word is an address in the table's function, but for sp. */
 	for (i = 0; i < ARRAY_SIZE(words); i++)
@@ -65,6 +68,13 @@ static void write_capture_seeds(void)
 
 int main(void)
 {
+	write_seeds(&kstrobe_i386, BLOB("\x8d\x4c\x24\x04\x83\xe4\xf0\xff\x71\xfc\x55\x89\xe5\x51\xe8\x0d\0\0\0\x05\0\1\0\0"
+					"\x8b\x4d\xfc\xc9\x8d\x61\xfc\xc3\xc2\x04\0"));
+	/* This is Thumb: push; cmp; bhi; tbb and its table; ldr from a pool; bl; it; pop; pop. */
+	write_seeds(&kstrobe_aarch32, BLOB("\x10\xb5\x01\x28\x06\xd8\xdf\xe8\x00\xf0\x01\x02\x02\x48\xff\xf7\xf7\xff\x08\xbf"
+					   "\x10\xbd\x10\xbd\x01\x02\x03\x04\x01"));
+	write_seeds(&kstrobe_aarch32, WORDS(0xe92d4800, 0xe28db004, 0xe04dd000, 0xed2d8b02, 0xe3500001, 0x908ff100, 0xea000001,
+					    0xebfffff7, 0xe24bd004, 0xe8bd8800, 0xe3a070ad, 0xef000000));
 	write_seeds(&kstrobe_x86_64,
 		    BLOB("\x55\x48\x89\xe5\x74\x05\xe8\x02\0\0\0\xc9\xc3\x53\xff\xe0\x5b\xc3"));
 	write_seeds(&kstrobe_arm64,

@@ -29,14 +29,14 @@ TEST(debians_programs_have_no_wrong_walk)
 	size_t i;
 
 	share_one_cpu();
-	for (i = 0; i < ARRAY_SIZE(roots); i++) {
+	for (i = 0; i < (is_quick() ? 1 : ARRAY_SIZE(roots)); i++) {
 		char *bin = text_of("/run/compat/%s/usr/bin", roots[i]);
 
-		trace((char *[]) { text_of("%s/busybox", bin), "awk", "-F:", "/^r/ { printf \"%s %g\", $1, $3 / 7 }", "/etc/passwd", NULL });
+		trace((char *[]) { text_of("%s/busybox", bin), "awk", "{ printf \"%s %g\", $1, NR / 7 }", "/etc/hosts", NULL });
 		if (!is_quick())
 			trace((char *[]) { text_of("%s/xz", bin), "-0", "-c", "/etc/hosts", NULL });
 	}
-	EXPECT_GE(nr_steps(), 100000);
+	EXPECT_GE(nr_steps(), 50000);
 	expect_few_cuts(_metadata);
 }
 

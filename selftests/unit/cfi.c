@@ -199,7 +199,7 @@ TEST(damage_is_named_with_its_offset)
 
 TEST(another_machine_is_refused)
 {
-	EXPECT_STREQ("it is for neither x86_64 nor arm64",
+	EXPECT_STREQ("it is not for x86_64, arm64, i386 or 32-bit ARM",
 		     rows_of(&(struct made_elf) { .machine = EM_RISCV, .text = { no_code, SIZE } }, FROM_CFI));
 }
 

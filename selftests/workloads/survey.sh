@@ -8,7 +8,7 @@ set -e
 
 HERE=$(realpath "${0%/*}")
 PROFILER=("${@:2}")
-LIBRARIES=$(echo /usr/lib/*-linux-gnu)
+LIBRARIES=/usr/lib/$HOSTTYPE-linux-gnu
 # The guest's packages are only unpacked, so they lack the links of Debian's alternatives.
 export LD_LIBRARY_PATH=$LIBRARIES/openblas-pthread
 

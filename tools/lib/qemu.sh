@@ -176,7 +176,7 @@ run_board() {
 	cp -a "$OPT_SHARE" "$tree"
 	cp -a "$(guest_build_dir "$KERNEL_NAME")/bundle" "$tree/kstrobe"
 	mkdir -p "$tree"/{bin,proc,sys}
-	cp "$ROOT/bin/busybox" "$tree/bin"
+	[[ -e $tree/bin/busybox ]] || cp "$ROOT/bin/busybox" "$tree/bin"
 	for applet in "${BOARD_APPLETS[@]}"; do
 		ln -s busybox "$tree/bin/$applet"
 	done

@@ -20,7 +20,12 @@ struct program {
 	Elf32_Ehdr header;
 	Elf32_Phdr segment;
 	uint8_t function[16], start[32];
+	Elf32_Sym symbols[2];
+	char names[8];
+	Elf32_Shdr sections[4];
 };
+
+#define PART(field) .sh_offset = offsetof(struct program, field), .sh_size = sizeof(program.field)
 
 /* The program calls a function that adds one to a register, and exits with the sum. */
 #if defined(__x86_64__) || defined(__i386__)
@@ -47,6 +52,7 @@ static const struct program program = {
 		.e_type = ET_EXEC, .e_machine = MACHINE, .e_version = EV_CURRENT, .e_flags = MACHINE_FLAGS,
 		.e_entry = LOAD_ADDRESS + offsetof(struct program, start), .e_ehsize = sizeof(Elf32_Ehdr),
 		.e_phoff = offsetof(struct program, segment), .e_phentsize = sizeof(Elf32_Phdr), .e_phnum = 1,
+		.e_shoff = offsetof(struct program, sections), .e_shentsize = sizeof(Elf32_Shdr), .e_shnum = 4, .e_shstrndx = 3,
 	},
 	.segment = {
 		.p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = LOAD_ADDRESS, .p_align = LOAD_ADDRESS,
@@ -54,6 +60,17 @@ static const struct program program = {
 	},
 	.function = { FUNCTION },
 	.start = { START },
+	.symbols[1] = {
+		.st_name = 1, .st_info = ELF32_ST_INFO(STB_GLOBAL, STT_FUNC), .st_shndx = 1,
+		.st_value = LOAD_ADDRESS + offsetof(struct program, function), .st_size = sizeof((uint8_t[]) { FUNCTION }),
+	},
+	.names = "\0count",
+	.sections = {
+		[1] = { .sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC | SHF_EXECINSTR, PART(function),
+			.sh_addr = LOAD_ADDRESS + offsetof(struct program, function) },
+		[2] = { .sh_type = SHT_SYMTAB, PART(symbols), .sh_link = 3, .sh_info = 1, .sh_entsize = sizeof(Elf32_Sym) },
+		[3] = { .sh_type = SHT_STRTAB, PART(names) },
+	},
 };
 
 /* Returns the id of a process that stands at the program's first instruction, or 0 if the machine will not run it. */
@@ -91,7 +108,7 @@ static int start_probing(struct kstrobe_recorder *recorder, const char *kind, pi
 	int error = kstrobe_recorder_add_target(recorder, KSTROBE_TARGET_PROCESS, child, 0);
 	char event[64];
 
-	snprintf(event, sizeof(event), "%s:/proc/%d/exe:%#zx", kind, child, offsetof(struct program, function));
+	snprintf(event, sizeof(event), "%s:/proc/%d/exe:count", kind, child);
 	if (!error)
 		error = kstrobe_recorder_add_event(recorder, event, NULL);
 	return error ? error : kstrobe_recorder_start(recorder);

@@ -73,7 +73,7 @@ static int try_trampoline(struct kstrobe_arm_code *code, uint32_t place)
 	for (at = place; at < end; at += 2)
 		*kstrobe_arm_cell(code, at) = (struct kstrobe_arm_cell) { .flags = KSTROBE_ARM_INSIDE };
 	*kstrobe_arm_cell(code, place) = (struct kstrobe_arm_cell) {
-		.flags = KSTROBE_ARM_DONE | kstrobe_arm_mode(place), .number = number,
+		.flags = KSTROBE_ARM_DONE | KSTROBE_ARM_START | kstrobe_arm_mode(place), .number = number,
 	};
 	return KSTROBE_ARM_PROVED;
 }
@@ -181,8 +181,11 @@ static int guess(struct kstrobe_arm_code *code, uint32_t at, const struct surrou
 {
 	enum kstrobe_arm_claim claim = around->has_jump && around->has_frame ? KSTROBE_ARM_STRICT_START : KSTROBE_ARM_GUESSED_START;
 	uint32_t place = at + is_likely_thumb(code, at, around->is_thumb);
-	int verdict = try_function(code, place, &kstrobe_arm_entry_frame, claim);
+	/* A Thumb trampoline would also pass for one A32 instruction. */
+	int verdict = try_trampoline(code, at + 1);
 
+	if (verdict == KSTROBE_ARM_REFUTED)
+		verdict = try_function(code, place, &kstrobe_arm_entry_frame, claim);
 	if (verdict == KSTROBE_ARM_REFUTED)
 		verdict = try_resolver(code, place);
 	if (verdict == KSTROBE_ARM_REFUTED && around->has_frame)

@@ -54,14 +54,17 @@ static bool may_raise_sp(const struct kstrobe_insn *insn, unsigned int sp)
 
 bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t start)
 {
+	uint32_t at, distance = 0;
 	struct kstrobe_insn insn;
-	uint32_t at;
 
-	for (at = start; at < region->size && at - start <= MAX_POP_DISTANCE; at += insn.length) {
+	for (at = start; at < region->size && distance <= MAX_POP_DISTANCE; at += insn.length, distance += insn.length) {
 		insn = peek(region, at);
 		if (may_raise_sp(&insn, region->isa->machine->sp))
 			return true;
-		if (insn.flow > KSTROBE_FLOW_PADDING && insn.flow != KSTROBE_FLOW_CALL)
+		/* Where every call has arguments on the stack, several may share the code that pops them. */
+		if (insn.flow == KSTROBE_FLOW_JUMP && region->isa->has_older_abi)
+			at += insn.target - insn.length;
+		else if (insn.flow > KSTROBE_FLOW_PADDING && insn.flow != KSTROBE_FLOW_CALL)
 			return false;
 	}
 	return true;
@@ -86,7 +89,7 @@ bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t s
 	for (at = start; at < region->size && at - start <= MAX_POP_DISTANCE && insn.flow <= KSTROBE_FLOW_PADDING;
 	     at += insn.length) {
 		insn = peek(region, at);
-		if (saves_link(region->isa->machine, &insn))
+		if (insn.finds_got || saves_link(region->isa->machine, &insn))
 			return false;
 	}
 	return insn.flow == KSTROBE_FLOW_CALL;

@@ -17,7 +17,7 @@ bool kstrobe_is_helper(struct kstrobe_region *region, int64_t at);
  */
 bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t start);
 
-/* Returns true if the code at @start makes a call before it branches, and has not saved the link register as a prologue would. */
+/* Returns true if the code at @start calls before it branches, with no prologue that saves the link register or finds the GOT. */
 bool kstrobe_calls_before_branch(const struct kstrobe_region *region, uint32_t start);
 
 /* Returns the bytes of arguments that the callee of the @call at @at pops, as one that returns a struct does on i386. */
