@@ -15,6 +15,8 @@ import tempfile
 from wholeness import commonest_mark, count_whole, kstrobe, perf, run
 
 REAL = str(pathlib.Path(__file__).resolve().parent.parent / "workloads" / "real.sh")
+# In an emulator, perf takes minutes to unwind the samples of a higher rate.
+PERF_RATE = "199"
 PROGRAMS = ("xz", "python3", "sqlite3", "openssl", "busybox")
 
 
@@ -29,7 +31,7 @@ def measure(root: pathlib.Path, directory: str) -> None:
     for program in chosen(list(PROGRAMS)):
         launcher = ["env", f"PATH={root}/usr/bin:{os.environ['PATH']}", REAL, program]
         results = [kstrobe(directory, launcher), kstrobe(directory, launcher, "--tables", "tables"),
-                   perf(directory, launcher, "dwarf"), perf(directory, launcher, "fp")]
+                   perf(directory, launcher, "dwarf", PERF_RATE), perf(directory, launcher, "fp", PERF_RATE)]
         cells = (f"{100 * count_whole(frames, set()) / max(len(frames), 1):.2f}% of {len(frames)}" for frames in results)
         print(f"{root.name} {program}".ljust(14), *(f"{cell:>20}" for cell in cells), commonest_mark(results[0]), flush=True)
 

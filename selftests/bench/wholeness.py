@@ -95,8 +95,8 @@ def kstrobe(directory: str, launcher: list[str], *options: str) -> list[Frame]:
     return outermost_frames(run(directory, "kstrobe", "script", "kstrobe.data"))
 
 
-def perf(directory: str, launcher: list[str], method: str) -> list[Frame]:
-    run(directory, *launcher, "perf", "record", "-e", "cpu-clock", "-F", RATE, "-N", "-m", "32M", "-o", "perf.data",
+def perf(directory: str, launcher: list[str], method: str, rate: str = RATE) -> list[Frame]:
+    run(directory, *launcher, "perf", "record", "-e", "cpu-clock", "-F", rate, "-N", "-m", "32M", "-o", "perf.data",
         "--no-bpf-event", "--call-graph", method, "--")
     return outermost_frames(run(directory, "perf", "script", "-i", "perf.data", "--no-inline", "--max-stack", "512",
                                 "-F", "comm,ip,dso"))

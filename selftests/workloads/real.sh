@@ -22,7 +22,8 @@ openssl)
 	;;
 busybox)
 	# shellcheck disable=SC2016 # for the inner shell
-	exec "${@:2}" busybox sh -c 'seq 30000 | awk "{ print \$1 * 7919 % 10007, \$1 }" | sort -n | sed "s/1\(.\)/\1/g" | gzip -9 | md5sum
+	exec "${@:2}" busybox sh -c 'for applet in awk find gzip md5sum sed seq sort wc; do eval "$applet() { busybox $applet \"\$@\"; }"; done
+		seq 30000 | awk "{ print \$1 * 7919 % 10007, \$1 }" | sort -n | sed "s/1\(.\)/\1/g" | gzip -9 | md5sum
 		i=0; while [ $i -lt 10000 ]; do i=$((i + 1)); done; find /usr/include/linux -name "*.h" | wc -l'
 	;;
 gcc)

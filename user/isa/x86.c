@@ -97,6 +97,14 @@ static bool has_plain_address(const struct kstrobe_x86_insn *x86)
 	return !x86->direct && !x86->indexed && x86->rm != X86_NO_BASE && x86->rm != X86_BASE_RIP;
 }
 
+/* This goes by way of a register that i386 does not have. */
+static void exchange(struct kstrobe_insn *insn, unsigned int one, unsigned int other)
+{
+	move(insn, KSTROBE_MOVE_COPY, R11, one, 0);
+	move(insn, KSTROBE_MOVE_COPY, one, other, 0);
+	move(insn, KSTROBE_MOVE_COPY, other, R11, 0);
+}
+
 /* Describes an instruction that copies a whole word, or adds a constant to one. */
 static bool add_exact_move(struct kstrobe_insn *insn, const struct kstrobe_x86_insn *x86)
 {
@@ -105,6 +113,8 @@ static bool add_exact_move(struct kstrobe_insn *insn, const struct kstrobe_x86_i
 	if ((op == 0x81 || op == 0x83) && x86->direct && (digit == 0 || digit == 5) &&
 	    x86->immediate != INT32_MIN)
 		move(insn, KSTROBE_MOVE_COPY, x86->rm, x86->rm, digit ? -x86->immediate : x86->immediate);
+	else if (op == 0x87 && x86->direct && x86->word_size == 4)
+		exchange(insn, x86->reg, x86->rm);
 	else if (op == 0x89 && x86->direct)
 		move(insn, KSTROBE_MOVE_COPY, x86->rm, x86->reg, 0);
 	else if ((op == 0x8b && x86->direct) || (op == 0x8d && has_plain_address(x86)))

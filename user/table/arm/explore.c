@@ -305,14 +305,16 @@ static int follow_jump(struct attempt *attempt, const struct run *run, const str
 		return add_branch(attempt, frame, target.number) ?: PATH_ENDS;
 	/* This enters an unrolled loop somewhere in the middle, as memcpy() does. */
 	if (insn->op == KSTROBE_ARM_ADD_REGISTER && insn->rn == PC && insn->immediate == 1 && !(run->place & 1))
-		return add_branch(attempt, frame, run->place + insn->length) ?: PATH_ENDS;
+		return add_branch(attempt, frame, run->place + insn->length) ?:
+		       add_branch(attempt, frame, kstrobe_arm_pc(run->place)) ?: PATH_ENDS;
 	/* This returns, but not to the caller. Only longjmp() and its like do that, with another sp. */
 	if (insn->rn == (insn->op == KSTROBE_ARM_LOAD ? SP : LR) && frame->sp != KSTROBE_UNKNOWN &&
 	    (insn->op == KSTROBE_ARM_ADD_IMMEDIATE || insn->writeback))
 		return is_guess(attempt) || attempt->has_resumed ? CONTRADICTION : PATH_ENDS;
 
 	attempt->is_proved |= attempt->claim != KSTROBE_ARM_STRICT_START && kstrobe_arm_has_return_address(frame);
-	if (frame->sp && flag_cell(attempt->code, run->place, KSTROBE_ARM_IS_JUMP))
+	/* The PLT's header has pushed lr, and steps it on as it jumps. Its entries are not its cases. */
+	if (frame->sp && !insn->writeback && flag_cell(attempt->code, run->place, KSTROBE_ARM_IS_JUMP))
 		return -ENOMEM;
 	return PATH_ENDS;
 }

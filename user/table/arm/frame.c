@@ -55,7 +55,7 @@ void kstrobe_arm_state_init(struct kstrobe_arm_state *state, const struct kstrob
 	unsigned int holders;
 	int i;
 
-	*state = (struct kstrobe_arm_state) { .frame = *frame, .code = code };
+	*state = (struct kstrobe_arm_state) { .frame = *frame, .code = code, .size_reg = KSTROBE_NO_REG };
 	state->reg[SP] = at_depth(frame->sp);
 	for (i = 0; i < KSTROBE_ARM_NR_BASES; i++)
 		state->reg[base_reg[i]] = at_depth(frame->base[i]);
@@ -120,6 +120,8 @@ static void set(struct kstrobe_arm_state *state, unsigned int reg, struct kstrob
 	state->reg[reg] = value;
 	if (reg == PC)
 		return;
+	if (reg == SP || reg == state->size_reg)
+		state->size_reg = KSTROBE_NO_REG;
 	if (old.kind == KSTROBE_ARM_CALLERS)
 		frame->holders[old.number] &= ~(1U << reg);
 	if (value.kind == KSTROBE_ARM_CALLERS)
@@ -145,8 +147,13 @@ static void add_to(struct kstrobe_arm_state *state, unsigned int rd, unsigned in
 	int64_t offset = frame->spare_offset - addend;
 	bool keeps_word = rd == SP && rn == SP && frame->spare == SP && offset >= 0 && offset <= MAX_DEPTH;
 	int32_t depth = frame->spare_depth;
+	uint8_t size_reg = state->size_reg;
 
 	set(state, rd, plus(state->reg[rn], addend));
+	if (size_reg != KSTROBE_NO_REG && rd == rn && (rd == SP || rd == size_reg) && llabs(state->sum_depth - addend) <= MAX_DEPTH) {
+		state->size_reg = size_reg;
+		state->sum_depth -= addend;
+	}
 	if (keeps_word)
 		set_spare(frame, SP, depth, (int32_t)offset);
 }
@@ -164,7 +171,13 @@ static void add_registers(struct kstrobe_arm_state *state, const struct kstrobe_
 		sum = value_of(KSTROBE_ARM_OFFSET_ENTRY, left.number);
 	else if (insn->immediate == WORD && left.kind == KSTROBE_ARM_ADDRESS)
 		sum = value_of(KSTROBE_ARM_IN_TABLE, left.number);
+	else if (insn->immediate == 1 && insn->rn == SP && insn->rm == state->size_reg)
+		sum = at_depth(state->sum_depth);
 	set(state, insn->rd, sum);
+	if (insn->immediate == -1 && insn->rd == SP && left.kind == KSTROBE_ARM_DEPTH && insn->rm != SP) {
+		state->size_reg = insn->rm;
+		state->sum_depth = left.number;
+	}
 }
 
 static struct kstrobe_arm_value load_word(const struct kstrobe_arm_state *state, unsigned int rn, int32_t offset)
@@ -323,6 +336,8 @@ void kstrobe_arm_meet_states(struct kstrobe_arm_state *state, const struct kstro
 	unsigned int reg;
 
 	kstrobe_arm_meet_frames(&state->frame, &other->frame);
+	if (state->size_reg != other->size_reg || state->sum_depth != other->sum_depth)
+		state->size_reg = KSTROBE_NO_REG;
 	for (reg = 0; reg < KSTROBE_ARM_NR_REGS; reg++) {
 		if (state->reg[reg].kind != other->reg[reg].kind || state->reg[reg].number != other->reg[reg].number)
 			state->reg[reg] = unknown;

@@ -48,6 +48,9 @@ struct kstrobe_arm_value {
 struct kstrobe_arm_state {
 	struct kstrobe_arm_frame frame;
 	struct kstrobe_arm_value reg[KSTROBE_ARM_NR_REGS];
+	/* sp may have been lowered by the register @size_reg. Their sum then has the depth @sum_depth. */
+	uint8_t size_reg;
+	int32_t sum_depth;
 	struct kstrobe_bytes code;	/* from which literals are read */
 };
 

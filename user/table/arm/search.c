@@ -9,6 +9,7 @@
 
 #define STEPS_PER_BYTE	8
 #define SPARE_STEPS	4096
+#define THUMB_MOV_IP_SP	0x46ec
 
 enum { NR_SIGRETURN = 119, NR_RT_SIGRETURN = 173, SYSCALL_REG = 7 };
 
@@ -156,14 +157,16 @@ static uint32_t padding_at(const struct kstrobe_arm_code *code, uint32_t at, boo
 	return (uint16_t)word == 0xd4d4 ? 2 : 0;
 }
 
-/* Most A32 instructions have the same top four bits. */
+/* Most A32 instructions have the same top four bits. So do the first words of a Thumb veneer, and of much assembly. */
 static bool is_likely_thumb(const struct kstrobe_arm_code *code, uint32_t at, bool follows_thumb)
 {
 	struct kstrobe_bytes bytes = kstrobe_arm_bytes(code, at);
-	bool first = kstrobe_read_u32(&bytes) >> 28 == KSTROBE_ARM_ALWAYS;
+	uint32_t word = kstrobe_read_u32(&bytes);
+	bool first = word >> 28 == KSTROBE_ARM_ALWAYS;
 	bool second = kstrobe_read_u32(&bytes) >> 28 == KSTROBE_ARM_ALWAYS;
 
-	return at % 4 || (follows_thumb ? !first || !second : !first && !second);
+	return at % 4 || (uint16_t)word == KSTROBE_THUMB_BX_PC || (uint16_t)word == THUMB_MOV_IP_SP ||
+	       (follows_thumb ? !first || !second : !first && !second);
 }
 
 static int try_part(struct kstrobe_arm_code *code, uint32_t place, const struct kstrobe_arm_frame *frame)

@@ -246,6 +246,7 @@ static int fill_region(struct filler *filler, struct kstrobe_extent gap)
 	if (kstrobe_isa_padding(filler->isa, code, size) >= size)
 		return 0;
 	error = kstrobe_region_init(&region, filler->isa, code, size);
+	region.offset = gap.start;
 	if (!error)
 		error = solve_region(filler, &region, gap);
 	kstrobe_region_deinit(&region);

@@ -11,6 +11,8 @@
 #define MAX_LABEL_DISTANCE 4096
 /* Each round may show that more callees do not return. */
 #define MAX_ROUNDS	3
+#define FUNCTION_ALIGN	16
+#define X86_NOP		0x90
 
 static uint64_t steps_for(uint32_t size)
 {
@@ -116,17 +118,28 @@ static int follow_starts(struct kstrobe_region *region)
 	return 0;
 }
 
+/* i386's assembly keeps its constants and its strings among the code, and then aligns the next function. */
+static bool follows_data(const struct kstrobe_region *region, uint32_t at)
+{
+	return region->isa->has_older_abi && (region->offset + at) % FUNCTION_ALIGN == 0 &&
+	       (!region->code[at - 1] || region->code[at - 1] == X86_NOP);
+}
+
 /* Moves past a failed guess. The code that it falls into would fail for the same reason. */
 static uint32_t skip_block(struct kstrobe_region *region, uint32_t at)
 {
 	struct kstrobe_insn insn;
+	uint32_t end;
 
 	do {
 		insn = kstrobe_isa_peek(region->isa, region->code + at, region->size - at);
 		if (insn.flow == KSTROBE_FLOW_BRANCH && insn.has_target && insn.target > 0 &&
 		    insn.target < MAX_LABEL_DISTANCE && can_start_at(region, at + insn.target))
 			kstrobe_region_cell(region, at + insn.target)->flags |= KSTROBE_CELL_LABEL;
-		at += insn.length;
+		for (end = at + insn.length; at < end;) {
+			if (++at < region->size && follows_data(region, at))
+				return at;
+		}
 	} while (at < region->size && is_unexplored(kstrobe_region_cell(region, at)) &&
 		 (insn.flow <= KSTROBE_FLOW_BRANCH));
 	return at;

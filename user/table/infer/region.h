@@ -63,6 +63,7 @@ struct kstrobe_region {
 	const struct kstrobe_isa *isa;
 	const uint8_t *code;
 	uint32_t size;
+	uint32_t offset;			/* of the code in its file, if the caller says */
 	struct kstrobe_extents functions;	/* those that are given; one of unknown size is empty */
 	bool moves_arguments;			/* a function may push or drop some as it leaves */
 	int32_t call_alignment;			/* this code keeps sp aligned to so many bytes at a call */
