@@ -10,7 +10,7 @@
 
 enum { KSTROBE_ARM_IP = 12, KSTROBE_ARM_SP, KSTROBE_ARM_LR, KSTROBE_ARM_PC, KSTROBE_ARM_NR_REGS };
 /* These are conditions. Flipping the lowest bit of any but the last gives its opposite. */
-enum { KSTROBE_ARM_EQUAL, KSTROBE_ARM_NOT_EQUAL, KSTROBE_ARM_ALWAYS = 14 };
+enum { KSTROBE_ARM_EQUAL, KSTROBE_ARM_NOT_EQUAL, KSTROBE_ARM_HIGHER = 8, KSTROBE_ARM_ALWAYS = 14 };
 
 #define KSTROBE_THUMB_BX_PC 0x4778
 

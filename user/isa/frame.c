@@ -155,6 +155,9 @@ void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_f
 
 	if (!nr)
 		return;
+	/* On i386, a pointer to the arguments lies nearer to the CFA than the old sp does, and is not kept for as long. */
+	if (machine->isa == KSTROBE_ISA_I386 && frame->sp != KSTROBE_UNKNOWN)
+		frame->cfa.addend = frame->sp;
 	for (i = 0; i < nr; i++) {
 		may_have_ra |= reads_link(machine, &moves[i]);
 		apply_move(machine, frame, values, &moves[i]);

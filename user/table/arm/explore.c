@@ -267,6 +267,9 @@ static int follow_branch(struct attempt *attempt, const struct kstrobe_arm_frame
 
 	if (is_tail_call(attempt, frame, from, target))
 		return list_function(attempt->code, target);
+	/* If a switch's default cannot happen, GCC lets it lead past the function's end. It is tried like a call's return. */
+	if (insn->condition == KSTROBE_ARM_HIGHER && target > from && frame->slot[KSTROBE_SAVED_RA] && !frame->flags)
+		return kstrobe_array_push(&attempt->code->returns, (struct kstrobe_arm_path) { target, *frame });
 	return add_branch(attempt, frame, target);
 }
 
@@ -334,7 +337,8 @@ static int follow_call(struct attempt *attempt, struct run *run, const struct ks
 		return CONTRADICTION;
 	attempt->is_proved |= !is_lost;
 	result = claim(attempt, run, insn, KSTROBE_ARM_IS_CALL);
-	if (result == GO_ON && insn->op == KSTROBE_ARM_CALL)
+	/* Data passes for such calls more often than code makes them. */
+	if (result == GO_ON && insn->op == KSTROBE_ARM_CALL && !(is_lost && is_guess(attempt)))
 		result = list_function(code, kstrobe_arm_target(run->place, insn));
 	if (result != GO_ON)
 		return result;

@@ -261,8 +261,15 @@ static void store(struct kstrobe_arm_state *state, const struct kstrobe_arm_insn
 
 static void keep_a_spare(struct kstrobe_arm_state *state)
 {
-	if (state->frame.sp == KSTROBE_UNKNOWN && state->frame.spare == KSTROBE_NO_REG)
+	struct kstrobe_arm_frame *frame = &state->frame;
+
+	if (frame->spare != KSTROBE_NO_REG)
+		return;
+	/* Assembly copies sp to ip, and may then branch before it realigns sp. */
+	if (frame->sp == KSTROBE_UNKNOWN)
 		find_spare(state);
+	else if (depth_of(state->reg[KSTROBE_ARM_IP]) == frame->sp)
+		set_spare(frame, KSTROBE_ARM_IP, frame->sp, 0);
 }
 
 void kstrobe_arm_apply(struct kstrobe_arm_state *state, const struct kstrobe_arm_insn *insn)

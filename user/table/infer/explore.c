@@ -204,6 +204,9 @@ static int join(struct attempt *attempt, struct kstrobe_path *path, const struct
 	const struct kstrobe_frame *known = kstrobe_region_frame(region, cell);
 	size_t i;
 
+	/* Assembly may jump over padding, from code that never runs into code that has realigned its stack. */
+	if (cell->flags & KSTROBE_CELL_PROVED && guesses_function(attempt) && known->cfa.kind && path->frame.sp != KSTROBE_UNKNOWN)
+		return CONTRADICTION;
 	/* A guess is right if it leads, with the same frame, into code that was known before. */
 	attempt->proved |= cell->flags & KSTROBE_CELL_PROVED && path->frame.sp == known->sp;
 	/* A loop that makes no call may move sp, as a stack probe does. */
@@ -376,7 +379,7 @@ static int follow_call(struct attempt *attempt, const struct kstrobe_path *path,
 /* The thunk always returns, and needs no alignment. Only a prologue calls it, so a call before that has not returned. */
 static int follow_thunk(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
 {
-	if (!is_root(&path->frame) && path->call && attempt->region->calls.at[path->call - 1].at + MAX_PROLOGUE > path->at)
+	if (!is_root(&path->frame) && path->call && path->at - attempt->region->calls.at[path->call - 1].at < MAX_PROLOGUE)
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
 	attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS && path->at - attempt->start < MAX_PROLOGUE;
 	return add_callee(attempt->region, target);

@@ -12,7 +12,8 @@
 /* Each round may show that more callees do not return. */
 #define MAX_ROUNDS	3
 #define FUNCTION_ALIGN	16
-#define X86_NOP		0x90
+/* push %ebp; push %ebx; push %esi; push %edi */
+#define SAVES_ALL	"\x55\x53\x56\x57"
 
 static uint64_t steps_for(uint32_t size)
 {
@@ -118,11 +119,11 @@ static int follow_starts(struct kstrobe_region *region)
 	return 0;
 }
 
-/* i386's assembly keeps its constants and its strings among the code, and then aligns the next function. */
-static bool follows_data(const struct kstrobe_region *region, uint32_t at)
+/* This prologue of i386 assembly is a sure sign of a start, even after strings and constants that pass for code. */
+static bool has_sure_prologue(const struct kstrobe_region *region, uint32_t at)
 {
 	return region->isa->has_older_abi && (region->offset + at) % FUNCTION_ALIGN == 0 &&
-	       (!region->code[at - 1] || region->code[at - 1] == X86_NOP);
+	       region->size - at >= sizeof(SAVES_ALL) && !memcmp(region->code + at, SAVES_ALL, strlen(SAVES_ALL));
 }
 
 /* Moves past a failed guess. The code that it falls into would fail for the same reason. */
@@ -137,7 +138,7 @@ static uint32_t skip_block(struct kstrobe_region *region, uint32_t at)
 		    insn.target < MAX_LABEL_DISTANCE && can_start_at(region, at + insn.target))
 			kstrobe_region_cell(region, at + insn.target)->flags |= KSTROBE_CELL_LABEL;
 		for (end = at + insn.length; at < end;) {
-			if (++at < region->size && follows_data(region, at))
+			if (++at < region->size && has_sure_prologue(region, at))
 				return at;
 		}
 	} while (at < region->size && is_unexplored(kstrobe_region_cell(region, at)) &&
@@ -190,9 +191,11 @@ static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust 
 		return 0;
 	if (trust == KSTROBE_GUESS_TAIL)
 		return guess_tail(region, at);
-	if (is_ambiguous && trust != KSTROBE_GUESS_START)
+	if (has_sure_prologue(region, at))
+		found = try_function(region, at, &region->isa->entry_frame, KSTROBE_TRUST_START);
+	else if (is_ambiguous && trust != KSTROBE_GUESS_START)
 		return 0;
-	if (!(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_LABEL))
+	else if (!(kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_LABEL))
 		found = try_function(region, at, &region->isa->entry_frame, trust);
 	if (!found && in_switch && !is_ambiguous)
 		found = kstrobe_explore(region, at, in_switch, KSTROBE_GUESS_CASE);
