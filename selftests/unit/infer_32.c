@@ -59,6 +59,27 @@ TEST(a_jump_into_an_unrolled_loop_keeps_the_frame)
 		     A32(0xe52d8004, 0xe08ff003, 0xe5913000, 0xe49d8004, 0xe12fff1e));
 }
 
+TEST(the_sum_of_sp_and_what_has_lowered_it_finds_the_frame)
+{
+	/* push {r4, lr}; sub sp, sp, r0; sub r0, r0, #4; add r0, sp, r0; mov r1, #0; add sp, r0, #4; pop {r4, pc} */
+	EXPECT_NE(NULL, strstr(A32(0xe92d4010, 0xe04dd000, 0xe2400004, 0xe08d0000, 0xe3a01000, 0xe280d004, 0xe8bd8010),
+			       "; 16 cfa=r0+12 ra=[cfa-4]"));
+}
+
+TEST(a_default_that_cannot_happen_may_lead_into_the_next_function)
+{
+	/* cmp r0, #5; bhi 1f; ...; 1: */
+	EXPECT_STREQ("0 " BARE "; 2 " FRAME_OF_8 "; 8 " BARE "; 10 " FRAME_OF_8 "; 14 none",
+		     THUMB(PUSH_R4_LR, 0x2805, 0xd800, POP_R4_PC, PUSH_R4_LR, BLX_R1, POP_R4_PC));
+}
+
+TEST(the_thumb_entry_of_a_plt_stub_does_not_have_the_headers_frame)
+{
+	/* push {lr}; ldr lr, [pc, #4]; add lr, pc, lr; ldr pc, [lr, #8]!; a literal; bx pc; b .; the stub */
+	EXPECT_STREQ("0 " BARE "; 4 cfa=sp+4 ra=[cfa-4] saves-others; 20 " BARE "; 36 none",
+		     A32(0xe52de004, 0xe59fe004, 0xe08fe00e, 0xe5bef008, 0x1000, 0xe7fd4778, 0xe28fc600, 0xe28cca01, 0xe5bcf010));
+}
+
 /* These are the kernel's four, and the poison with which it fills the rest of their page. */
 TEST(every_trampoline_of_the_sigpage_has_its_rule)
 {

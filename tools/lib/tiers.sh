@@ -45,9 +45,11 @@ plan_quick_tier() {
 	VM_OPTIONS=$QUICKEST plan 5.10-arm64 abi "${oldest[@]}" system/{node,python}
 	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi/{files,probes,records,returns} "${newest[@]}"
 	plan 6.1-arm64 accuracy java/{stacks,waiting}
+	VM_OPTIONS=$QUICKEST plan 6.1-arm64 compat/{events,real,stacks}
+	VM_OPTIONS=$QUICKEST plan 5.10-x86_64 compat
 	plan host host
 	VM_OPTIONS='--nodes 2 --mte' plan 6.1-arm64 system/unwinding numa
-	plan host oracle/{a64,readelf} step unit fuzz
+	plan host oracle/{a64,arm,readelf} step unit fuzz
 	plan latest-x86_64 java/lives
 }
 
@@ -68,6 +70,12 @@ plan_full_tier() {
 	plan host "${HOST_SUITES[@]}"
 	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 "${others[@]}"
 	plan_kernel minimal-arm64 "${PROCESSES[@]}" system/{epochs,unwinding}
+	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan noperf-arm64 system/{doctor,unwinding} compat/stacks
+	KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-arm64 compat
+	VM_OPTIONS=$FIXED_ADDRESSES plan 6.1-x86_64 compat
+	for kernel in 5.10-{x86_64,arm64} latest-{x86_64,arm64} debug-x86_64; do
+		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" compat/{events,stacks}
+	done
 	plan packages packages
 	for kernel in 6.1-{x86_64,arm64}; do
 		plan "$kernel" accuracy java released

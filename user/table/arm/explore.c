@@ -464,6 +464,9 @@ static int check(const struct attempt *attempt, const struct run *run, const str
 
 	if (insn->op == KSTROBE_ARM_UNDEFINED || (run->place & ~1U) + insn->length > attempt->code->size)
 		return NOT_CODE;
+	if ((insn->op == KSTROBE_ARM_BRANCH || insn->op == KSTROBE_ARM_CALL) && is_guess(attempt) && !attempt->is_proved &&
+	    attempt->code->offset + kstrobe_arm_target(run->place, insn) >= attempt->code->exidx->image->size)
+		return NOT_CODE;
 	if ((attempt->has_resumed || is_guess(attempt)) && kstrobe_arm_pushes_link(insn) &&
 	    run->state.reg[LR].kind != KSTROBE_ARM_CALLERS)
 		return NOT_CODE;

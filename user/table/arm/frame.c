@@ -171,7 +171,7 @@ static void add_registers(struct kstrobe_arm_state *state, const struct kstrobe_
 		sum = value_of(KSTROBE_ARM_OFFSET_ENTRY, left.number);
 	else if (insn->immediate == WORD && left.kind == KSTROBE_ARM_ADDRESS)
 		sum = value_of(KSTROBE_ARM_IN_TABLE, left.number);
-	else if (insn->immediate == 1 && insn->rn == SP && insn->rm == state->size_reg)
+	else if (insn->immediate == 1 && (insn->rn == SP ? insn->rm : insn->rm == SP ? insn->rn : PC) == state->size_reg)
 		sum = at_depth(state->sum_depth);
 	set(state, insn->rd, sum);
 	if (insn->immediate == -1 && insn->rd == SP && left.kind == KSTROBE_ARM_DEPTH && insn->rm != SP) {

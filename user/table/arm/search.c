@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses where to explore a region of AArch32 code from: known functions first, then guesses. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -9,6 +10,8 @@
 
 #define STEPS_PER_BYTE	8
 #define SPARE_STEPS	4096
+#define MIN_SENTENCE	32
+#define MAX_SENTENCE	256
 #define THUMB_MOV_IP_SP	0x46ec
 
 enum { NR_SIGRETURN = 119, NR_RT_SIGRETURN = 173, SYSCALL_REG = 7 };
@@ -142,6 +145,16 @@ static void pass_cell(const struct kstrobe_arm_code *code, const struct kstrobe_
 	}
 }
 
+/* Assembly may sign itself with a sentence, and almost any text passes for Thumb code. */
+static uint32_t sentence_at(const struct kstrobe_arm_code *code, uint32_t at)
+{
+	uint32_t length = 0, nr_spaces = 0;
+
+	for (; at + length < code->size && length < MAX_SENTENCE && isprint(code->bytes[at + length]) && is_free(code, at + length); length++)
+		nr_spaces += code->bytes[at + length] == ' ';
+	return length >= MIN_SENTENCE && nr_spaces >= 2 && length < MAX_SENTENCE ? roundup(length, 2) : 0;
+}
+
 /* Returns the bytes of padding at @at. A linker fills with zeros, or with an undefined instruction. */
 static uint32_t padding_at(const struct kstrobe_arm_code *code, uint32_t at, bool is_thumb)
 {
@@ -234,7 +247,7 @@ static int sweep(struct kstrobe_arm_code *code)
 			at += 2;
 			continue;
 		}
-		padding = padding_at(code, at, around.is_thumb || at % 4);
+		padding = padding_at(code, at, around.is_thumb || at % 4) ?: sentence_at(code, at);
 		if (padding) {
 			for (; padding; padding -= 2, at += 2)
 				kstrobe_arm_cell(code, at)->flags |= KSTROBE_ARM_DATA;

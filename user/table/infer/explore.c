@@ -583,7 +583,9 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 			cross_call(region, at, &insn, &path.frame);
 			path.is_in_doubt = kstrobe_call_is_in_doubt(region, at, &insn);
 			path.popped = kstrobe_callee_pops(region, at, &insn);
-			path.has_pushed_arguments = has_pushed_arguments(region, &path.frame, block_depth);
+			/* On i386 that says little of a call through a pointer, which nearly always returns. */
+			path.has_pushed_arguments = has_pushed_arguments(region, &path.frame, block_depth) &&
+						    (insn.has_target || !region->isa->has_older_abi);
 		} else if (insn.flow == KSTROBE_FLOW_BRANCH) {
 			block_depth = path.frame.sp;
 		}
