@@ -9,7 +9,7 @@
 #include "source/clock.h"
 #include "source/source.h"
 
-struct cpu_timer {
+struct ticker {
 	struct hrtimer timer;
 	struct timer_source *source;
 	unsigned int cpu;
@@ -20,7 +20,7 @@ struct timer_source {
 	u64 period;		/* in nanoseconds */
 	u32 flags;		/* KSTROBE_SOURCE_* */
 	u8 skips;
-	struct cpu_timer *timers;	/* by CPU */
+	struct ticker *timers;	/* by CPU */
 };
 
 static struct timer_source *timer_of(struct kstrobe_source *source)
@@ -36,7 +36,7 @@ static bool is_excluded(const struct timer_source *own, struct pt_regs *regs)
 /* This runs in a hard interrupt. */
 static enum hrtimer_restart on_tick(struct hrtimer *timer)
 {
-	const struct cpu_timer *tick = container_of(timer, struct cpu_timer, timer);
+	const struct ticker *tick = container_of(timer, struct ticker, timer);
 	const struct timer_source *own = tick->source;
 	struct kstrobe_hit hit = {
 		.task = current,
@@ -92,7 +92,7 @@ static int timer_create(struct kstrobe_source *source, struct kstrobe_ioc_source
 
 static void start_here(void *data)
 {
-	struct cpu_timer *tick = data;
+	struct ticker *tick = data;
 
 	hrtimer_start(&tick->timer, ns_to_ktime(tick->source->period), HRTIMER_MODE_REL_PINNED_HARD);
 }
@@ -100,7 +100,7 @@ static void start_here(void *data)
 /* Starts the timer of each CPU that is online, and has none running. */
 static void timer_maintain(struct kstrobe_source *source)
 {
-	struct cpu_timer *timers = timer_of(source)->timers;
+	struct ticker *timers = timer_of(source)->timers;
 	unsigned int cpu;
 
 	for_each_cpu_and(cpu, source->sampler->cpu_mask, cpu_online_mask) {
@@ -117,7 +117,7 @@ static int timer_start(struct kstrobe_source *source)
 
 static void timer_stop(struct kstrobe_source *source)
 {
-	struct cpu_timer *timers = timer_of(source)->timers;
+	struct ticker *timers = timer_of(source)->timers;
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)

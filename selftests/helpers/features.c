@@ -18,6 +18,7 @@ static const struct {
 	{ .name = "uprobe", .bit = KSTROBE_FEATURE_UPROBE },
 	{ .name = "tracepoint", .bit = KSTROBE_FEATURE_TRACEPOINT },
 	{ .name = "off-cpu", .bit = KSTROBE_FEATURE_OFF_CPU },
+	{ .name = "own-timer", .bit = KSTROBE_FEATURE_OWN_TIMER },
 };
 
 int main(int argc, char **argv)
