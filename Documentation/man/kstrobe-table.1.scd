@@ -12,8 +12,8 @@ kstrobe-table - compile a file's unwind table
 
 # DESCRIPTION
 
-Prints the rows and the size of each file's table, for x86_64 or arm64. The name
-*[vdso]* stands for this kernel's vDSO.
+Prints the rows and the size of each file's table, for x86_64, arm64, i386 or
+32-bit ARM. The name *[vdso]* stands for this kernel's vDSO.
 
 # OPTIONS
 

@@ -43,6 +43,7 @@ TEST(a_file_with_a_watched_name_is_reported_once)
 	struct kstrobe_ioc_file next = { 0 };
 	struct pollfd waiting = { .fd = open_session(), .events = POLLPRI };
 	int fd = waiting.fd;
+	char path[PATH_MAX];
 
 	EXPECT_EQ(-EINVAL, CALL(fd, FILE_WATCH, ARGUMENT(file_watch, .text = "")));
 	ASSERT_EQ(0, CALL(fd, FILE_WATCH, ARGUMENT(file_watch, .text = "wanted")));
@@ -56,7 +57,8 @@ TEST(a_file_with_a_watched_name_is_reported_once)
 	map_code(new_file("libwanted.so"));
 	ASSERT_TRUE(EVENTUALLY((burn(1), poll(&waiting, 1, 0) == 1)));
 	ASSERT_EQ(0, CALL(fd, FILE_NEXT, &next));
-	EXPECT_EQ(id_of_mapped(fd, "libwanted.so"), next.file_id);
+	ASSERT_TRUE(EVENTUALLY(kstrobe_device_file_path(fd, next.file_id, path, sizeof(path)) >= 0));
+	EXPECT_STREQ("libwanted.so", basename(path));
 	EXPECT_EQ(-ENOENT, CALL(fd, FILE_NEXT, &next));
 	EXPECT_EQ(0, poll(&waiting, 1, 0));
 }

@@ -75,7 +75,7 @@ test_a_32_bit_command_finds_pythons_frames() {
 }
 
 test_a_32_bit_harness() {
-	succeed kstrobe table -o tables "$W32/harness" "$ROOT"/usr/lib/*/{ld-linux*,libc.so.6}
+	succeed kstrobe table -o tables "$W32/harness" "$ROOT"/usr/lib/*/{ld-linux*,libc.so.6,libgcc_s.so.1}
 	! on_x86 || succeed "$W32/kstrobe" table -o tables '[vdso]'
 	succeed "$W32/harness" tables
 	expect_prints 'the stack is exact'

@@ -20,6 +20,8 @@ test_every_compiler_and_instruction_set() {
 	for program in "$W32"/compat-*; do
 		record -- "$program" shapes
 		expect_callers "$SHAPES" hot
+		WORK_MS=150 record -- "$program" dispatch
+		expect_callers "${MAIN}dispatch;interpret;" hot
 	done
 }
 
@@ -35,17 +37,17 @@ test_an_exec_from_one_word_size_to_the_other() {
 	expect_callers "$CHAIN" hot
 }
 
+# Until the vDSO has its table, i386's walks are deferred. Those can neither change stacks nor check a bad call.
 test_signal_handlers() {
 	export WORK_MS=800
 	record -- "$W32/signals-gcc" other_stack
-	# Until the vDSO has its table, i386's samples are deferred, and have a copy of only one stack.
 	expect_stacks "$UNCUT.*;hot\$" "${MAIN}other_stack;${SIGNAL}handler;hot\$" 1000
 	record -- "$W32/signals-small" nested
 	expect_callers "${MAIN}nested;${SIGNAL}outer_handler;${SIGNAL}handler;" hot
 	record -- "$W32/signals-clang" first_instruction
 	expect_callers "${MAIN}first_instruction;faults_at_once;${ANY}handler;" hot
 	record -- "$W32/signals-static" bad_calls
-	expect_callers "${MAIN}bad_calls;call_through;$ANY${ANY}crash_handler;" hot
+	expect_stacks "$UNCUT.*;hot\$" "${MAIN}bad_calls;call_through;$ANY${ANY}crash_handler;hot\$" 1000
 }
 
 test_the_kernels_own_trampolines() {
@@ -68,8 +70,7 @@ test_the_vdso_and_system_calls() {
 	WORK_MS=600 record -- "$W32/compat-gcc" clocks
 	expect_stacks 'clock_gettime' "${MAIN}clocks(;|\$)" 1000
 	WORK_MS=600 record -- "$W32/compat-small" system_calls
-	expect_stacks -k 'sys_getppid|_syscall_32|el0_svc' "$MAIN|^$ANY(ld-linux|_start|_dl_start_user)" 990
-	expect_samples "${MAIN}system_calls;_*getppid" -ge 20
+	expect_stacks 'getppid' "${MAIN}system_calls;_*getppid" 1000
 }
 
 test_the_kuser_helpers() {

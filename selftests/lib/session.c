@@ -69,7 +69,7 @@ void load_own_tables(int fd)
 	dladdr(dlsym(RTLD_NEXT, "ioctl"), &libc);
 	load_table(fd, "/proc/self/exe");
 	load_table(fd, libc.dli_fname);
-	if (NATIVE == &kstrobe_i386) {
+	if (ON_X86 && IS_32_BIT) {
 		struct kstrobe_table *vdso;
 
 		must(kstrobe_table_create(KSTROBE_VDSO_PATH, &vdso), "vdso");

@@ -17,6 +17,8 @@
 
 enum { CALLS, OTHERS, BY_EXIDX, NR_KINDS };
 
+static const char *const kind_names[] = { "call", "other", "exidx" };
+
 static struct totals {
 	uint64_t places, right, wrong;
 } totals[NR_KINDS];
@@ -67,7 +69,7 @@ static void judge(const struct file *file, int kind, uint32_t offset, const stru
 	totals[kind].wrong += is_given;
 	if (getenv("V") || (is_given && kind == CALLS))
 		fprintf(stderr, "# %s %s %#x: %s r%u%+d for r%u%+d\n", is_given ? "wrong" : "none", file->path, offset,
-			(const char *[]) { "call", "other", "exidx" }[kind], got->cfa_reg, got->cfa_offset, want->cfa_reg,
+			kind_names[kind], got->cfa_reg, got->cfa_offset, want->cfa_reg,
 			want->cfa_offset);
 }
 

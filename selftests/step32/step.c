@@ -46,7 +46,7 @@ TEST(nor_has_any_compilers_code_with_its_signals_and_jumps)
 	size_t i;
 
 	share_one_cpu();
-	ASSERT_EQ(0, glob(text_of("%s/32/compat-%s", getenv("W"), is_quick() ? "s*" : "*"), 0, NULL, &variants));
+	ASSERT_EQ(0, glob(text_of("%s/32/compat-%s", getenv("W"), is_quick() ? "small" : "*"), 0, NULL, &variants));
 	for (i = 0; i < variants.gl_pathc; i++)
 		trace((char *[]) { variants.gl_pathv[i], "stepped", NULL });
 	EXPECT_EQ(4 * variants.gl_pathc, results.signals);

@@ -216,7 +216,7 @@ test_a_child_of_vfork_has_no_user_stack_once_its_parent_may_run() {
 
 # A new thread waits for its first turn on a CPU just after the system call, with an empty stack.
 test_a_thread_that_has_yet_to_leave_clone() {
-	needs kprobe
+	needs map-hooks
 	record -e kprobe:schedule_tail -- "$W/library" threads
 	expect_samples "$(cut_by '[^]]*')" -eq 0
 	expect_samples "^$ANY(libc[^;]*|_*clone3?)\$" -gt 0

@@ -103,6 +103,28 @@ KEEP long choose(long turn)
 
 static volatile long sum;
 
+/* Its first handlers come before the alloca(), and run after it too. */
+KEEP void interpret(const volatile char *next)
+{
+	static const void *const handlers[] = { &&calls, &&grows, &&ends };
+
+	goto *handlers[(int)*next++];
+calls:
+	hot();
+	goto *handlers[(int)*next++];
+grows:
+	__asm__ volatile("" : : "r" (alloca(rounds % 64 + 24)) : "memory");
+	goto *handlers[(int)*next++];
+ends:
+	STAY();
+}
+
+KEEP void dispatch(void)
+{
+	REPEAT()
+		interpret("\0\1\0\1\0\2");
+}
+
 KEEP void shapes(void)
 {
 	REPEAT() {
@@ -185,6 +207,7 @@ KEEP void stepped(void)
 {
 	rounds = 200;
 	shapes();
+	dispatch();
 	clocks();
 	system_calls();
 	bare_signal();
@@ -198,4 +221,5 @@ KEEP void stepped(void)
 	printf("%s %g\n", "done", real);
 }
 
-MAIN(MODE(shapes), MODE(clocks), MODE(system_calls), MODE(bare_signal), MODE(bare_siginfo), MODE(kuser), MODE(stepped))
+MAIN(MODE(shapes), MODE(dispatch), MODE(clocks), MODE(system_calls), MODE(bare_signal), MODE(bare_siginfo),
+	MODE(kuser), MODE(stepped))

@@ -32,18 +32,18 @@ struct program {
 #define MACHINE		EM_386
 #define MACHINE_FLAGS	0
 /* inc %ebx; ret */
-#define FUNCTION	0x43, 0xc3
+#define FUNCTION	{ 0x43, 0xc3 }
 /* xor %ebx, %ebx; 1: call function; cmp $NR_CALLS, %ebx; jne 1b; mov $__NR_exit, %eax; int $0x80; hlt */
-#define START		0x31, 0xdb, 0xe8, 0xe9, 0xff, 0xff, 0xff, 0x83, 0xfb, NR_CALLS, 0x75, 0xf6, \
-			0xb8, 1, 0, 0, 0, 0xcd, 0x80, 0xf4
+#define START		{ 0x31, 0xdb, 0xe8, 0xe9, 0xff, 0xff, 0xff, 0x83, 0xfb, NR_CALLS, 0x75, 0xf6, \
+			0xb8, 1, 0, 0, 0, 0xcd, 0x80, 0xf4 }
 #else
 #define MACHINE		EM_ARM
 #define MACHINE_FLAGS	EF_ARM_EABI_VER5
 /* add r0, r0, #1; bx lr */
-#define FUNCTION	1, 0, 0x80, 0xe2, 0x1e, 0xff, 0x2f, 0xe1
+#define FUNCTION	{ 1, 0, 0x80, 0xe2, 0x1e, 0xff, 0x2f, 0xe1 }
 /* mov r0, #0; 1: bl function; cmp r0, #NR_CALLS; bne 1b; mov r7, #__NR_exit; svc 0 */
-#define START		0, 0, 0xa0, 0xe3, 0xf9, 0xff, 0xff, 0xeb, NR_CALLS, 0, 0x50, 0xe3, 0xfc, 0xff, 0xff, 0x1a, \
-			1, 0x70, 0xa0, 0xe3, 0, 0, 0, 0xef
+#define START		{ 0, 0, 0xa0, 0xe3, 0xf9, 0xff, 0xff, 0xeb, NR_CALLS, 0, 0x50, 0xe3, 0xfc, 0xff, 0xff, 0x1a, \
+			1, 0x70, 0xa0, 0xe3, 0, 0, 0, 0xef }
 #endif
 
 static const struct program program = {
@@ -58,11 +58,11 @@ static const struct program program = {
 		.p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = LOAD_ADDRESS, .p_align = LOAD_ADDRESS,
 		.p_filesz = sizeof(program), .p_memsz = sizeof(program),
 	},
-	.function = { FUNCTION },
-	.start = { START },
+	.function = FUNCTION,
+	.start = START,
 	.symbols[1] = {
 		.st_name = 1, .st_info = ELF32_ST_INFO(STB_GLOBAL, STT_FUNC), .st_shndx = 1,
-		.st_value = LOAD_ADDRESS + offsetof(struct program, function), .st_size = sizeof((uint8_t[]) { FUNCTION }),
+		.st_value = LOAD_ADDRESS + offsetof(struct program, function), .st_size = sizeof((uint8_t[]) FUNCTION),
 	},
 	.names = "\0count",
 	.sections = {

@@ -11,7 +11,7 @@
 
 static const char *event_cure(int error)
 {
-	if (error == -EOPNOTSUPP)
+	if (error == -EOPNOTSUPP && !strstr(kstrobe_last_error(), "CONFIG_PERF_EVENTS"))
 		return "it has no such counter, or no PMU interrupt, so use cpu-clock";
 	if (error == -EXDEV)
 		return "choose those with -C; /sys/bus/event_source/devices/*/cpus lists each kind";

@@ -21,7 +21,7 @@ struct cut {
 
 static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_NO_RULE, .blames_file = true,
-	  .cure = "build it with -fasynchronous-unwind-tables, install its debug file, or give --tables" },
+	  .cure = "build it with -fasynchronous-unwind-tables (-g on 32-bit ARM), install its debug file, or give --tables" },
 	{ .end = KSTROBE_END_UNSUPPORTED, .blames_file = true,
 	  .cure = "'kstrobe table' shows the code that has no usable rule" },
 	{ .end = KSTROBE_END_NO_TABLE, .blames_file = true, .cure = "its file system did not answer in time" },
@@ -33,7 +33,7 @@ static const struct cut known_cuts[] = {
 	  .cure = "the stack was overwritten, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_DEPTH, .cure = "the stack had too many frames; raise --max-depth" },
 	{ .end = KSTROBE_END_MAPPINGS,
-	  .cure = "the process was changing its code faster than it was scanned" },
+	  .cure = "the process had mapped code that was yet to be scanned" },
 	{ .end = KSTROBE_END_RANGE_LIMIT,
 	  .cure = "too much code was mapped; raise --max-ranges or --max-files" },
 	{ .end = KSTROBE_END_32_BIT, .cure = "only code with flat 32-bit or 64-bit addresses can be unwound" },
@@ -251,7 +251,7 @@ void print_summary(const struct run *run, const struct kstrobe_profile *profile,
 	if (stats->unnamed_jits)
 		say("  some generated code has no names: have its JIT write a perf map or a jitdump file");
 	if (stats->state & KSTROBE_STATE_NO_MAP_HOOKS)
-		say("  kprobes are off or missing, so mappings were rescanned: %s",
+		say("  kprobes are off or missing, or the kernel has no perf events, so mappings were rescanned: %s",
 		    "brief processes and reused addresses are best effort");
 	if (stats->state & KSTROBE_STATE_NO_TASK_HOOKS)
 		say("  some forks went unseen, so children were found by their ancestry: %s",

@@ -159,11 +159,11 @@ int sysroot_prepare(const char *root, char *const *paths, const char *directory)
 	for (; *paths && !error; paths++)
 		error = prepare_tree(&sysroot, *paths);
 	if (!error && !sysroot.builds.nr)
-		error = kstrobe_fail(-ENOENT, "%s has no program or library for x86_64 or arm64",
+		error = kstrobe_fail(-ENOENT, "%s has no program or library for x86_64, arm64, i386 or 32-bit ARM",
 				     root);
 	for (i = 0; i < sysroot.builds.nr; i++) {
 		if (sysroot.builds.at[i].bare && !error)
-			say("%s has no CFI here either, so its code was read; build it with -g",
+			say("%s has no CFI here either for much of its code, so that was read; build it all with -g",
 			    sysroot.builds.at[i].bare);
 		free(sysroot.builds.at[i].bare);
 	}

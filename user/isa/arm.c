@@ -55,14 +55,12 @@ void kstrobe_arm_coprocessor(struct kstrobe_arm_insn *insn, uint32_t word)
 	bool to_core = FLAG(word, 20);
 
 	/* Beside the floating-point unit and the system's, there are only XScale's two. */
-	if (coprocessor > 1 && (coprocessor < 9 || coprocessor > 11) && coprocessor < 14)
+	if ((coprocessor > 1 && (coprocessor < 9 || coprocessor > 11) && coprocessor < 14) || !FIELD(word, 25, 21))
 		insn->op = KSTROBE_ARM_UNDEFINED;
 	else if (FLAG(word, 25))
 		insn->writes = to_core && FLAG(word, 4) ? REG_IF_ANY(rt) : 0;
 	else if (FIELD(word, 24, 21) == 2)
 		insn->writes = to_core ? REG_IF_ANY(rt) | REG_IF_ANY(FIELD(word, 19, 16)) : 0;
-	else if (!FIELD(word, 24, 21))
-		insn->op = KSTROBE_ARM_UNDEFINED;
 	else
 		access_coprocessor(insn, word);
 }

@@ -177,7 +177,7 @@ bool kstrobe_frame_follow_drap(const struct kstrobe_machine *machine, struct kst
 	if (!frame->drap) {
 		if (frame->cfa.kind != KSTROBE_PLACE_REGISTER || frame->cfa.reg != copies_from || frame->cfa.addend)
 			return false;
-		frame->drap = copies_from + 1;
+		frame->drap = frame->cfa.reg + 1;
 		frame->sp = machine->word_size;
 	} else if (move->kind == KSTROBE_MOVE_COPY && move->reg == machine->sp && move->base + 1 == frame->drap) {
 		frame->drap = 0;

@@ -298,17 +298,17 @@ static void access_single(struct kstrobe_arm_insn *insn, uint32_t word)
 	const struct kstrobe_arm_indexing by_literal = { .before = true, .upwards = FLAG(word, 23) };
 	uint32_t size = 1U << FIELD(word, 22, 21);
 	bool loads = FLAG(word, 20);
+	bool is_by_register = RN(word) != PC && !FLAG(word, 23) && !FLAG(word, 11);
 
 	if (FLAG(word, 24) && !loads)
 		kstrobe_arm_vector_access(insn, word);
-	else if (size > 4 || (size == 4 && FLAG(word, 24)) || (!loads && (RN(word) == PC || RT(word) == PC)))
+	else if (size > 4 || (size == 4 && FLAG(word, 24)) || (!loads && (RN(word) == PC || RT(word) == PC)) ||
+		 (is_by_register && FIELD(word, 10, 6)))
 		insn->op = KSTROBE_ARM_UNDEFINED;
 	else if (RN(word) == PC || FLAG(word, 23))
 		access_one(insn, loads, RT(word), RN(word), size, FIELD(word, 11, 0), by_literal);
 	else if (FLAG(word, 11))
 		access_one(insn, loads, RT(word), RN(word), size, FIELD(word, 7, 0), indexing);
-	else if (FIELD(word, 10, 6))
-		insn->op = KSTROBE_ARM_UNDEFINED;
 	else if (loads && size == 4 && FIELD(word, 5, 4) == 2)
 		kstrobe_arm_combine(insn, KSTROBE_ARM_LOAD_INDEXED, RT(word), RN(word), RM(word), 0);
 	else

@@ -113,7 +113,7 @@ static size_t immediate_size(char form, const struct kstrobe_x86_insn *insn, boo
 }
 
 /* Compilers use only these of the opcodes that i386 has and x86_64 lacks: inc, dec, pusha and popa. */
-static char form_on_i386(uint8_t byte, struct kstrobe_bytes rest)
+static int form_on_i386(uint8_t byte, struct kstrobe_bytes rest)
 {
 	char form = FORM(one_byte, byte);
 
@@ -135,7 +135,7 @@ static __always_inline bool decode(struct kstrobe_bytes code, struct kstrobe_x86
 	code = kstrobe_bytes(start, MIN(kstrobe_bytes_left(&code), MAX_LENGTH));
 	for (;;) {
 		byte = kstrobe_read_u8(&code);
-		form = word_size == 4 ? form_on_i386(byte, code) : FORM(one_byte, byte);
+		form = (char)(word_size == 4 ? form_on_i386(byte, code) : FORM(one_byte, byte));
 		if (form != 'p' && form != 'r')
 			break;
 		insn->rex = form == 'r' ? byte : 0;

@@ -33,7 +33,7 @@ struct attempt {
 	uint32_t start;
 	bool is_proved;
 	bool has_resumed;	/* the paths at hand come from the return of a call */
-	bool has_lost_sp;
+	bool has_lost_sp, has_looked_on;
 	uint32_t culprit;	/* where an earlier call was wrongly taken to return to, or zero */
 };
 
@@ -56,8 +56,9 @@ struct run {
 static int change_cell(struct kstrobe_arm_code *code, uint32_t place, uint16_t flags, uint16_t number)
 {
 	struct kstrobe_arm_cell *cell = kstrobe_arm_cell(code, place);
+	const struct kstrobe_arm_change change = { .at = place & ~1U, .old = *cell };
 
-	if (kstrobe_array_push(&code->changes, (struct kstrobe_arm_change) { .at = place & ~1U, .old = *cell }))
+	if (kstrobe_array_push(&code->changes, change))
 		return -ENOMEM;
 	*cell = (struct kstrobe_arm_cell) { .flags = cell->flags | flags, .number = number };
 	return GO_ON;
@@ -273,6 +274,13 @@ static int follow_branch(struct attempt *attempt, const struct kstrobe_arm_frame
 	return add_branch(attempt, frame, target);
 }
 
+static bool has_cases(const struct kstrobe_arm_code *code, struct kstrobe_arm_cases cases)
+{
+	uint32_t place;
+
+	return cases.kind != KSTROBE_ARM_ADDRESSES || kstrobe_arm_cases_next(&cases, code, &place);
+}
+
 static int follow_cases(struct attempt *attempt, const struct kstrobe_arm_frame *frame, struct kstrobe_arm_cases *cases)
 {
 	struct kstrobe_arm_code *code = attempt->code;
@@ -289,6 +297,21 @@ static int follow_cases(struct attempt *attempt, const struct kstrobe_arm_frame 
 	return result == GO_ON ? PATH_ENDS : result;
 }
 
+/* Looks for an instruction that sets sp from another register, from @place to the first prologue after @known. */
+static bool loses_sp_somewhere(struct kstrobe_arm_code *code, uint32_t place, uint32_t known)
+{
+	struct kstrobe_arm_insn insn;
+
+	for (; place < code->size && code->steps_left; place += insn.length, code->steps_left--) {
+		insn = kstrobe_arm_peek(code, place);
+		if (place > known && (kstrobe_arm_pushes_link(&insn) || kstrobe_arm_cell(code, place)->flags & KSTROBE_ARM_LISTED))
+			break;
+		if (insn.rd == SP && (insn.op == KSTROBE_ARM_ADD_REGISTER || (insn.op == KSTROBE_ARM_ADD_IMMEDIATE && insn.rn != SP)))
+			return true;
+	}
+	return false;
+}
+
 /* @after is the run's state with the jump applied. Returns PATH_ENDS if all is well. */
 static int follow_jump(struct attempt *attempt, const struct run *run, const struct kstrobe_arm_insn *insn,
 		       const struct kstrobe_arm_state *after)
@@ -297,9 +320,11 @@ static int follow_jump(struct attempt *attempt, const struct run *run, const str
 	const struct kstrobe_arm_frame *frame = &after->frame;
 	bool is_unbounded = insn->op != KSTROBE_ARM_ADD_IMMEDIATE && insn->rm != run->compared &&
 			    target.kind != KSTROBE_ARM_OFFSET_ENTRY;
+	uint32_t bound = is_unbounded ? 0 : run->bound;
 	struct kstrobe_arm_cases cases;
 
-	if (kstrobe_arm_cases_init(&cases, run->place, insn, target, is_unbounded ? 0 : run->bound))
+	/* The table of a computed goto lies with the data. */
+	if (kstrobe_arm_cases_init(&cases, run->place, insn, target, bound) && has_cases(attempt->code, cases))
 		return follow_cases(attempt, frame, &cases);
 	if (target.kind == KSTROBE_ARM_CALLERS)
 		return target.number == KSTROBE_SAVED_RA ? leave(attempt, frame, true) : CONTRADICTION;
@@ -317,9 +342,14 @@ static int follow_jump(struct attempt *attempt, const struct run *run, const str
 
 	attempt->is_proved |= attempt->claim != KSTROBE_ARM_STRICT_START && kstrobe_arm_has_return_address(frame);
 	/* The PLT's header has pushed lr, and steps it on as it jumps. Its entries are not its cases. */
-	if (frame->sp && !insn->writeback && flag_cell(attempt->code, run->place, KSTROBE_ARM_IS_JUMP))
-		return -ENOMEM;
-	return PATH_ENDS;
+	if (!frame->sp || insn->writeback)
+		return PATH_ENDS;
+	/* The code that this leads to is explored later, and may come back here after an alloca(). */
+	if (!attempt->has_looked_on && (frame->base[0] != KSTROBE_UNKNOWN || frame->base[1] != KSTROBE_UNKNOWN)) {
+		attempt->has_looked_on = true;
+		attempt->has_lost_sp |= loses_sp_somewhere(attempt->code, attempt->start, run->place);
+	}
+	return flag_cell(attempt->code, run->place, KSTROBE_ARM_IS_JUMP) ?: PATH_ENDS;
 }
 
 /* A walk meets a call from inside the callee, so a call has the frame that it leaves. */
@@ -468,7 +498,7 @@ static int check(const struct attempt *attempt, const struct run *run, const str
 	    attempt->code->offset + kstrobe_arm_target(run->place, insn) >= attempt->code->exidx->image->size)
 		return NOT_CODE;
 	if ((attempt->has_resumed || is_guess(attempt)) && kstrobe_arm_pushes_link(insn) &&
-	    run->state.reg[LR].kind != KSTROBE_ARM_CALLERS)
+	    (run->state.reg[LR].kind != KSTROBE_ARM_CALLERS || (attempt->has_resumed && frame->slot[KSTROBE_SAVED_RA])))
 		return NOT_CODE;
 	if (frame->sp < 0 && frame->sp != KSTROBE_UNKNOWN && !is_root(frame))
 		return CONTRADICTION;

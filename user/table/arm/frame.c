@@ -120,12 +120,12 @@ static void set(struct kstrobe_arm_state *state, unsigned int reg, struct kstrob
 	state->reg[reg] = value;
 	if (reg == PC)
 		return;
-	if (reg == SP || reg == state->size_reg)
-		state->size_reg = KSTROBE_NO_REG;
 	if (old.kind == KSTROBE_ARM_CALLERS)
 		frame->holders[old.number] &= ~(1U << reg);
 	if (value.kind == KSTROBE_ARM_CALLERS)
 		frame->holders[value.number] |= 1U << reg;
+	if (reg == SP || reg == state->size_reg)
+		state->size_reg = KSTROBE_NO_REG;
 	if (reg == frame->spare)
 		drop_spare(frame);
 	if (reg == base_reg[0] || reg == base_reg[1])
@@ -152,7 +152,7 @@ static void add_to(struct kstrobe_arm_state *state, unsigned int rd, unsigned in
 	set(state, rd, plus(state->reg[rn], addend));
 	if (size_reg != KSTROBE_NO_REG && rd == rn && (rd == SP || rd == size_reg) && llabs(state->sum_depth - addend) <= MAX_DEPTH) {
 		state->size_reg = size_reg;
-		state->sum_depth -= addend;
+		state->sum_depth -= (int32_t)addend;
 	}
 	if (keeps_word)
 		set_spare(frame, SP, depth, (int32_t)offset);

@@ -8,6 +8,7 @@
 #include "table/arm/rules.h"
 #include "table/arm/search.h"
 #include "table/window.h"
+#include "unwind/lookup.h"
 #include "unwind/opcodes.h"
 
 struct reader {
@@ -113,7 +114,17 @@ static bool cfi_contradicts_code(const struct reader *reader, const struct kstro
 	return false;
 }
 
-/* Where the two agree at the calls, the code is the better witness for all the rest. */
+/* A frame pointer holds on every path, even on one that the reading has missed, until an epilogue restores it. */
+static bool overrules(const struct kstrobe_rule *read, const struct kstrobe_rule *given)
+{
+	if (given->cfa_reg == KSTROBE_ARM_SP || !kstrobe_rule_has_cfa(given))
+		return given->cfa_reg == KSTROBE_ARM_SP || read->kind != KSTROBE_RULE_UNSUPPORTED;
+	return read->kind != KSTROBE_RULE_UNSUPPORTED &&
+	       (read->cfa_reg == given->cfa_reg || read->where[given->cfa_reg == kstrobe_aarch32.fp ? KSTROBE_SAVED_FP :
+							       KSTROBE_SAVED_BX] == KSTROBE_WHERE_SAME);
+}
+
+/* Where the two agree at the calls, the code is the better witness for prologues and epilogues. */
 static int complete_function(struct reader *reader, size_t index)
 {
 	struct kstrobe_builder *builder = reader->builder;
@@ -131,8 +142,7 @@ static int complete_function(struct reader *reader, size_t index)
 		if (at > span.start && cell->flags & (KSTROBE_ARM_INSIDE | KSTROBE_ARM_DATA))
 			continue;
 		rule = *kstrobe_builder_rule_at(builder, &span, at);
-		if (cell->flags & KSTROBE_ARM_DONE && (kstrobe_arm_rule(&reader->code, cell)->kind != KSTROBE_RULE_UNSUPPORTED ||
-						       rule.cfa_reg == KSTROBE_ARM_SP))
+		if (cell->flags & KSTROBE_ARM_DONE && overrules(kstrobe_arm_rule(&reader->code, cell), &rule))
 			rule = *kstrobe_arm_rule(&reader->code, cell);
 		error = kstrobe_builder_row(builder, at, &rule);
 	}

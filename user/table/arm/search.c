@@ -20,6 +20,7 @@ enum { NR_SIGRETURN = 119, NR_RT_SIGRETURN = 173, SYSCALL_REG = 7 };
 struct surroundings {
 	bool is_thumb;
 	bool has_frame, has_jump;	/* it has made a call, or a computed jump, with @frame */
+	uint32_t searched_to;		/* it has no computed jump before this */
 	struct kstrobe_arm_frame frame;
 };
 
@@ -137,12 +138,24 @@ static void pass_cell(const struct kstrobe_arm_code *code, const struct kstrobe_
 	if (!(cell->flags & KSTROBE_ARM_DONE))
 		return;
 	if (cell->flags & KSTROBE_ARM_START)
-		*around = (struct surroundings) { 0 };
+		*around = (struct surroundings) { .searched_to = around->searched_to };
 	around->is_thumb = cell->flags & KSTROBE_ARM_THUMB;
 	if (cell->flags & KSTROBE_ARM_IS_JUMP || (cell->flags & KSTROBE_ARM_IS_CALL && !around->has_jump)) {
 		around->has_frame = kstrobe_arm_frame_from_rule(kstrobe_arm_rule(code, cell), &around->frame);
 		around->has_jump = cell->flags & KSTROBE_ARM_IS_JUMP;
 	}
+}
+
+/* The code that a computed jump leads to may come before it. */
+static void look_for_jump(const struct kstrobe_arm_code *code, uint32_t at, struct surroundings *around)
+{
+	if (around->has_jump || at < around->searched_to)
+		return;
+	for (; at < code->size && !(kstrobe_arm_cell(code, at)->flags & (KSTROBE_ARM_START | KSTROBE_ARM_LISTED)); at += 2) {
+		if (kstrobe_arm_cell(code, at)->flags & KSTROBE_ARM_IS_JUMP)
+			return pass_cell(code, kstrobe_arm_cell(code, at), around);
+	}
+	around->searched_to = at;
 }
 
 /* Assembly may sign itself with a sentence, and almost any text passes for Thumb code. */
@@ -253,6 +266,7 @@ static int sweep(struct kstrobe_arm_code *code)
 				kstrobe_arm_cell(code, at)->flags |= KSTROBE_ARM_DATA;
 			continue;
 		}
+		look_for_jump(code, at, &around);
 		verdict = guess(code, at, &around);
 		if (verdict >= 0)
 			verdict = follow_starts(code);
