@@ -18,9 +18,9 @@ test_every_compiler_and_instruction_set() {
 	local program
 
 	for program in "$W32"/compat-*; do
-		record -- "$program" shapes
+		record --no-inline -- "$program" shapes
 		expect_callers "$SHAPES" hot
-		WORK_MS=150 record -- "$program" dispatch
+		WORK_MS=150 record --no-inline -- "$program" dispatch
 		expect_callers "${MAIN}dispatch;interpret;" hot
 	done
 }

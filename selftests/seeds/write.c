@@ -2,6 +2,7 @@
 /* Writes the first inputs of the fuzz targets but "dwarf" and "elf", in the current directory. */
 #include <stdio.h>
 
+#include "fuzz/fuzz.h"
 #include "lib/maker.h"
 #include "lib/profiles.h"
 #include "lib/scratch.h"

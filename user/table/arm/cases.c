@@ -21,7 +21,9 @@ bool kstrobe_arm_cases_init(struct kstrobe_arm_cases *cases, uint32_t place, con
 		return false;
 	}
 	cases->end = cases->start;
-	cases->limit = cases->start + MIN(nr ?: MAX_CASES, MAX_CASES) * cases->entry_size;
+	if (!nr || nr > MAX_CASES)
+		nr = MAX_CASES;
+	cases->limit = cases->start + nr * cases->entry_size;
 	return !(cases->start & 1);
 }
 
