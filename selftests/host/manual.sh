@@ -63,7 +63,9 @@ long_test_a_board_from_its_cross_build_to_its_flame_graph() {
 long_test_the_probes_of_a_kernel_tree() {
 	link_checkout
 	mkdir linux
-	ln -s "$KSTROBE_CACHE"/kernel/debug-x86_64-*/build linux
+	# The cache may also hold builds of an earlier configuration, and any will do.
+	set -- "$KSTROBE_CACHE"/kernel/debug-x86_64-*/build
+	ln -s "$1" linux
 	HOME=$PWD follow "$MANUAL/howto/kernel-probes.md" 'Test a kernel that you have built'
 }
 

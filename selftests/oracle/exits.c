@@ -36,7 +36,7 @@ static enum shown classify(const char *text)
 
 static uint8_t *disassemble(const char *path, struct kstrobe_image *image)
 {
-	const char *cpu = image->header.e_machine == EM_X86_64 ? "x86_64" : "aarch64";
+	const char *cpu = image->header.e_machine == EM_AARCH64 ? "aarch64" : "x86_64";
 	FILE *listing = popen(text_of("%s-linux-gnu-objdump -dz --no-show-raw-insn %s", cpu, path), "r");
 	uint8_t *shown = calloc(1, image->size);
 	struct kstrobe_extent extent;
