@@ -199,7 +199,7 @@ static __always_inline void kstrobe_python_read_next_loop(struct kstrobe_python_
 							  const struct kstrobe_python_thread *loop,
 							  struct kstrobe_python_thread *next)
 {
-	next->cframe = kstrobe_python_pointer(reader, loop->cframe + (reader->layout->minor == 11 ? 16 : 8));
+	next->cframe = kstrobe_python_outer_loop(reader, loop->cframe);
 	next->frame = next->cframe ? kstrobe_python_current_frame(reader, next->cframe) : 0;
 }
 

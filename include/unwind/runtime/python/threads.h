@@ -31,6 +31,12 @@ static __always_inline __u64 kstrobe_python_current_frame(struct kstrobe_python_
 	return kstrobe_python_pointer(reader, cframe + (reader->layout->minor == 11 ? 8 : 0));
 }
 
+/* Returns the record of the next loop outwards, or zero. */
+static __always_inline __u64 kstrobe_python_outer_loop(struct kstrobe_python_reader *reader, __u64 cframe)
+{
+	return kstrobe_python_pointer(reader, cframe + (reader->layout->minor == 11 ? 16 : 8));
+}
+
 /* A thread has a state for each interpreter that it has entered. Returns true for one that runs code. */
 static __always_inline bool kstrobe_python_try_state(struct kstrobe_python_reader *reader, __u64 state,
 						     struct kstrobe_python_thread *thread)
@@ -42,8 +48,14 @@ static __always_inline bool kstrobe_python_try_state(struct kstrobe_python_reade
 		return false;
 	frame = kstrobe_python_pointer(reader, state + layout->thread_frame);
 	thread->cframe = frame;
-	if (frame && (layout->minor == 11 || layout->minor == 12))
+	if (frame && (layout->minor == 11 || layout->minor == 12)) {
 		frame = kstrobe_python_current_frame(reader, frame);
+		/* A loop links its record before it has put a frame in that, and the stack may have had a zero there. */
+		if (unlikely(!frame)) {
+			thread->cframe = kstrobe_python_outer_loop(reader, thread->cframe);
+			frame = thread->cframe ? kstrobe_python_current_frame(reader, thread->cframe) : 0;
+		}
+	}
 	/* From 3.15 on, every thread has a frame that only marks the end of its list. */
 	if (frame && layout->minor >= 15 && !kstrobe_python_pointer(reader, frame + layout->frame_previous))
 		frame = 0;
