@@ -22,7 +22,8 @@
 
 #define MAX_FRAMES	64
 #define MAX_IDS		64
-#ifdef __i386__
+/* The C libraries for i386 and for Thumb enter the kernel from a second function. */
+#if defined(__i386__) || defined(__thumb__)
 #define FRAMES_IN_IOCTL	2
 #else
 #define FRAMES_IN_IOCTL	1
