@@ -407,6 +407,9 @@ static int follow_switch(struct attempt *attempt, const struct kstrobe_path *pat
 	int error;
 
 	attempt->proved |= is_proved_at_switch(attempt, &path->frame);
+	/* A function would have made a frame before its call, so this is the handler of a computed goto. */
+	attempt->proved |= region->isa->has_older_abi && attempt->trust == KSTROBE_GUESS_CASE && path->call &&
+			   kstrobe_frame_has_record(&path->frame);
 	if (attempt->trust != KSTROBE_GUESS_ENDLESS || attempt->proved || !is_inside(region, at) ||
 	    has_left_stack(&path->frame))
 		return PATH_ENDS;
