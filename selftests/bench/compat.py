@@ -30,8 +30,10 @@ def measure(root: pathlib.Path, directory: str) -> None:
         *(f"/{path.relative_to(root)}" for path in libraries))
     for program in chosen(list(PROGRAMS)):
         launcher = ["env", f"PATH={root}/usr/bin:{os.environ['PATH']}", REAL, program]
+        # For i386, perf's copies of the stack give it no user frames, and make Linux 6.1 warn.
+        by_dwarf = perf(directory, launcher, "dwarf", PERF_RATE) if root.name != "i386" else []
         results = [kstrobe(directory, launcher), kstrobe(directory, launcher, "--tables", "tables"),
-                   perf(directory, launcher, "dwarf", PERF_RATE), perf(directory, launcher, "fp", PERF_RATE)]
+                   by_dwarf, perf(directory, launcher, "fp", PERF_RATE)]
         cells = (f"{100 * count_whole(frames, set()) / max(len(frames), 1):.2f}% of {len(frames)}" for frames in results)
         print(f"{root.name} {program}".ljust(14), *(f"{cell:>20}" for cell in cells), commonest_mark(results[0]), flush=True)
 

@@ -158,6 +158,12 @@ void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_f
 	/* On i386, a pointer to the arguments lies nearer to the CFA than the old sp does, and is not kept for as long. */
 	if (machine->isa == KSTROBE_ISA_I386 && frame->sp != KSTROBE_UNKNOWN)
 		frame->cfa.addend = frame->sp;
+	/* Assembly there may keep the old sp in ebp at first, and store that before it needs the register. */
+	if (machine->isa == KSTROBE_ISA_I386 && frame->sp == KSTROBE_UNKNOWN && frame->fp != KSTROBE_UNKNOWN &&
+	    !kstrobe_frame_has_record(frame)) {
+		frame->cfa.addend = frame->fp;
+		may_have_cfa = true;
+	}
 	for (i = 0; i < nr; i++) {
 		may_have_ra |= reads_link(machine, &moves[i]);
 		apply_move(machine, frame, values, &moves[i]);

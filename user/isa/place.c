@@ -31,7 +31,8 @@ static enum rank rank_of(const struct search *search, const struct kstrobe_place
 {
 	bool in_memory = place->kind == KSTROBE_PLACE_MEMORY;
 
-	if (in_memory && place->reg == search->machine->fp)
+	/* i386 has so few registers that its assembly soon finds another use for ebp. */
+	if (in_memory && place->reg == search->machine->fp && search->machine->isa != KSTROBE_ISA_I386)
 		return AT_FRAME_POINTER;
 	if (in_memory && place->reg == search->machine->sp)
 		return ON_STACK;
