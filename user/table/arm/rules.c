@@ -86,11 +86,12 @@ static int list_functions(struct reader *reader)
 	struct kstrobe_dynamic dynamic;
 
 	kstrobe_dynamic_init(&dynamic, image);
-	if (kstrobe_arm_list_function(&reader->code, place_of(reader, kstrobe_dynamic_value(&dynamic, DT_INIT))) ||
-	    kstrobe_arm_list_function(&reader->code, place_of(reader, kstrobe_dynamic_value(&dynamic, DT_FINI))) ||
-	    list_symbols(reader, image, SHT_DYNSYM) || list_symbols(reader, image, SHT_SYMTAB))
+	if (list_symbols(reader, image, SHT_DYNSYM) || list_symbols(reader, image, SHT_SYMTAB) ||
+	    (reader->debug && list_symbols(reader, reader->debug, SHT_SYMTAB)))
 		return -ENOMEM;
-	return reader->debug ? list_symbols(reader, reader->debug, SHT_SYMTAB) : 0;
+	/* The last is explored first. It calls A32 code, into which a Thumb call that never returns could seem to lead. */
+	return kstrobe_arm_list_function(&reader->code, place_of(reader, kstrobe_dynamic_value(&dynamic, DT_FINI))) ?:
+	       kstrobe_arm_list_function(&reader->code, place_of(reader, kstrobe_dynamic_value(&dynamic, DT_INIT)));
 }
 
 /* Functions that have CFI */
