@@ -75,6 +75,8 @@ struct kstrobe_table_header {
  * @KSTROBE_RULE_GO_TLS: the word at the thread pointer + cfa_offset points to a goroutine, and that
  *     to the record of its thread. The rest is as for %KSTROBE_RULE_GO_THREAD
  * @KSTROBE_RULE_CONTEXT: a ucontext_t at cfa_reg + cfa_offset has all of the caller's registers
+ * @KSTROBE_RULE_LOCKSTEP: the register cfa_index steps through a table as the stack grows. The CFA is
+ *     cfa_reg plus the bits %KSTROBE_LOCKSTEP_MASK of the sum of that register and cfa_offset
  */
 enum kstrobe_rule_kind {
 	KSTROBE_RULE_NONE,
@@ -89,7 +91,11 @@ enum kstrobe_rule_kind {
 	KSTROBE_RULE_GO_THREAD,
 	KSTROBE_RULE_GO_TLS,
 	KSTROBE_RULE_CONTEXT,
+	KSTROBE_RULE_LOCKSTEP,
 };
+
+/* These bits of the address of a word do not depend on where its file is mapped. */
+#define KSTROBE_LOCKSTEP_MASK		0xffcU
 
 /* These count words from the start of a goroutine. */
 #define KSTROBE_GOROUTINE_STACK_TOP	1

@@ -84,6 +84,11 @@ static __always_inline int kstrobe_walk_load_cfa(struct kstrobe_walk *walk,
 	__u64 index = 0, depth = 0, first = (__u64)(__s64)rule->cfa_offset, second = rule->cfa_index;
 	int end = KSTROBE_WALK_ON;
 
+	if (rule->kind == KSTROBE_RULE_LOCKSTEP) {
+		end = kstrobe_walk_reg(walk, machine, rule->cfa_index, &index);
+		*base += (index + first) & KSTROBE_LOCKSTEP_MASK;
+		return end;
+	}
 	if (rule->kind == KSTROBE_RULE_GO_TLS) {
 		end = kstrobe_walk_read_word(walk, machine, walk->thread_pointer + first, base);
 		first = KSTROBE_GOROUTINE_THREAD * (__u64)machine->word_size;

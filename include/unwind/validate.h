@@ -43,7 +43,7 @@ static inline __u32 kstrobe_rule_allowed_flags(const struct kstrobe_rule *rule)
 static inline bool kstrobe_rule_index_valid(const struct kstrobe_rule *rule,
 					    const struct kstrobe_machine *machine)
 {
-	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED)
+	if (rule->kind == KSTROBE_RULE_LOAD_INDEXED || rule->kind == KSTROBE_RULE_LOCKSTEP)
 		return rule->cfa_index < machine->nr_regs;
 	return !rule->cfa_index || (rule->kind >= KSTROBE_RULE_LOAD_TWICE && kstrobe_rule_has_cfa(rule));
 }
@@ -53,13 +53,13 @@ static inline bool kstrobe_rule_valid(const struct kstrobe_rule *rule,
 {
 	int which;
 
-	if (rule->kind > KSTROBE_RULE_CONTEXT || rule->flags & ~kstrobe_rule_allowed_flags(rule) ||
+	if (rule->kind > KSTROBE_RULE_LOCKSTEP || rule->flags & ~kstrobe_rule_allowed_flags(rule) ||
 	    rule->cfa_reg >= machine->nr_regs || !kstrobe_rule_index_valid(rule, machine))
 		return false;
 	if (rule->kind < KSTROBE_RULE_OFFSET &&
 	    (rule->cfa_reg || (rule->cfa_offset && (rule->kind != KSTROBE_RULE_SIGNAL || !kstrobe_is_32_bit(machine)))))
 		return false;
-	if (rule->cfa_addend && (!kstrobe_rule_has_cfa(rule) || rule->kind == KSTROBE_RULE_OFFSET))
+	if (rule->cfa_addend && (rule->kind < KSTROBE_RULE_LOAD || rule->kind > KSTROBE_RULE_GO_TLS))
 		return false;
 
 	for (which = 0; which < KSTROBE_NR_SAVED; which++) {

@@ -19,7 +19,7 @@ const struct breakage breakages[] = {
 	BREAK(header.nr_rows, 0x40000003, SIZE, 0),
 	BREAK(rules[0].cfa_offset, 8, RULE, 0),
 	BREAK(rules[0].where[KSTROBE_SAVED_RA], KSTROBE_WHERE_CFA, RULE, 0),
-	BREAK(rules[1].kind, KSTROBE_RULE_CONTEXT + 1, RULE, 1),
+	BREAK(rules[1].kind, KSTROBE_RULE_LOCKSTEP + 1, RULE, 1),
 	BREAK(rules[1].kind, KSTROBE_RULE_CONTEXT, RULE, 1),
 	BREAK(rules[0].flags, KSTROBE_RULE_PLANTED, RULE, 0),
 	BREAK(rules[1].flags, KSTROBE_RULE_PLANTED, RULE, 1),

@@ -26,7 +26,7 @@ static struct {
 } machines[] = {
 	[KSTROBE_ISA_X86_64] = { &kstrobe_isa_x86_64, 30000 },
 	[KSTROBE_ISA_A64] = { &kstrobe_isa_a64, 30000 },
-	[KSTROBE_ISA_I386] = { &kstrobe_isa_i386, 1000 },
+	[KSTROBE_ISA_I386] = { &kstrobe_isa_i386, 30000 },
 };
 
 static int32_t slot_of_return_address(const struct kstrobe_rule *rule)

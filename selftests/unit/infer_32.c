@@ -66,6 +66,14 @@ TEST(the_sum_of_sp_and_what_has_lowered_it_finds_the_frame)
 			       "; 16 cfa=r0+12 ra=[cfa-4]"));
 }
 
+TEST(lr_may_count_the_rounds_of_a_loop_that_lowers_sp)
+{
+	/* push {r4, lr}; sub lr, pc, #12; 1: orreq lr, lr, #1; sub sp, sp, #8; add lr, lr, #8; beq 1b; add sp, sp, #16; pop {r4, pc} */
+	const char *rows = A32(0xe92d4010, 0xe24fe00c, 0x038ee001, 0xe24dd008, 0xe28ee008, 0x0afffffb, 0xe28dd010, 0xe8bd8010);
+
+	EXPECT_NE(NULL, strstr(rows, "; 8 cfa=sp+(lr+8&0xffc) ra=[cfa-4] saves-others; 16 cfa=sp+(lr+16&0xffc)")) TH_LOG("%s", rows);
+}
+
 TEST(a_default_that_cannot_happen_may_lead_into_the_next_function)
 {
 	/* cmp r0, #5; bhi 1f; ...; 1: */
@@ -118,6 +126,24 @@ TEST(an_i386_callee_may_pop_its_arguments)
 	/* push %eax; call 1f; ret; 1: ret $4 */
 	EXPECT_STREQ("0 cfa=esp+4 ra=[cfa-4]; 1 cfa=esp+8 ra=[cfa-4] saves-others; 6 cfa=esp+4 ra=[cfa-4]; 10 none",
 		     I386("\x50\xe8\x01\0\0\0\xc3\xc2\x04\0"));
+}
+
+TEST(an_i386_case_pops_the_difference_between_two_switches)
+{
+	/* push %esi; je 1f; jmp *%eax; 1: push %edi; jmp *%ecx; then a case: inc %eax; pop %edi; jmp *%eax */
+	EXPECT_STREQ("0 cfa=esp+4 ra=[cfa-4]; 1 cfa=esp+8 ra=[cfa-4] saves-others; 6 cfa=esp+12 ra=[cfa-4] saves-others; "
+		     "10 cfa=esp+8 ra=[cfa-4] saves-others; 12 none", I386("\x56\x74\x02\xff\xe0\x57\xff\xe1\x40\x5f\xff\xe0"));
+}
+
+TEST(a_tail_call_to_an_earlier_function_does_not_lead_to_a_cold_part)
+{
+	/* 1: push %ebp; call *%eax; je 2f; inc %eax; 2: pop %ebp; ret; f: jmp 1b */
+	const struct made_elf elf = {
+		.machine = EM_386, .text = BLOB("\x55\xff\xd0\x74\x01\x40\x5d\xc3\xeb\xf6"), .symbols[0] = { "f", 8, .type = STT_FUNC },
+	};
+
+	EXPECT_STREQ("0 cfa=esp+4 ra=[cfa-4]; 1 cfa=esp+8 ra=[cfa-4] ebp=[cfa-8] saves-others; 7 cfa=esp+4 ra=[cfa-4]; 10 none",
+		     rows_of(&elf, KSTROBE_ALL_ORIGINS));
 }
 
 TEST(an_i386_frame_that_is_realigned)

@@ -157,6 +157,14 @@ TEST(a_cfa_is_loaded_from_memory)
 	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
 }
 
+TEST(a_register_counts_how_far_the_stack_has_grown)
+{
+	RULES(x86_64, { KSTROBE_RULE_LOCKSTEP, 0, RSP, R9, .cfa_offset = 0xf00, RA }, ROOT);
+	STACK([20] = RETURN_TO(1));
+	REG(R9) = 0x7f123100 + 21 * 8 + 1;
+	expect_walk(_metadata, "0 1", KSTROBE_END_ROOT);
+}
+
 TEST(a_cfa_is_loaded_by_way_of_a_pointer)
 {
 	RULES(x86_64, { KSTROBE_RULE_LOAD_TWICE, 0, RSP, 16, 8, .cfa_offset = 8, RA }, ROOT);

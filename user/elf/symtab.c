@@ -94,3 +94,23 @@ bool kstrobe_symtab_mentions(struct kstrobe_image *image, uint32_t type, const c
 	kstrobe_symtab_init(&symtab, image, type);
 	return symtab.nr && memmem(symtab.strings.at, kstrobe_bytes_left(&symtab.strings), text, strlen(text));
 }
+
+int kstrobe_symtab_visit(struct kstrobe_image *image, struct kstrobe_image *debug, kstrobe_symbol_fn visit, void *context)
+{
+	struct kstrobe_symtab symtabs[3] = { 0 }, *symtab;
+	int error = 0;
+	size_t i;
+
+	kstrobe_symtab_init(&symtabs[0], image, SHT_DYNSYM);
+	kstrobe_symtab_init(&symtabs[1], image, SHT_SYMTAB);
+	if (debug)
+		kstrobe_symtab_init(&symtabs[2], debug, SHT_SYMTAB);
+	for (symtab = symtabs; symtab < symtabs + ARRAY_SIZE(symtabs); symtab++) {
+		for (i = 0; i < symtab->nr && !error; i++) {
+			const struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(symtab, i);
+
+			error = visit(context, &symbol);
+		}
+	}
+	return error;
+}

@@ -35,6 +35,17 @@ static inline bool kstrobe_symbol_is_function(const struct kstrobe_elf_symbol *s
 	return symbol->defined && (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC);
 }
 
+/* The cold part of a function has a symbol too, but starts with the frame in place. */
+static inline bool kstrobe_symbol_is_entry(const struct kstrobe_elf_symbol *symbol)
+{
+	return kstrobe_symbol_is_function(symbol) && !strstr(symbol->name, ".cold");
+}
+
+typedef int (*kstrobe_symbol_fn)(void *context, const struct kstrobe_elf_symbol *symbol);
+
+/* Goes through all the symbols of a file and of its debug file, which may be NULL, until @visit returns an error. */
+int kstrobe_symtab_visit(struct kstrobe_image *image, struct kstrobe_image *debug, kstrobe_symbol_fn visit, void *context);
+
 /* Returns true if the name of some symbol in the table of that @type has @text in it. This is quick. */
 bool kstrobe_symtab_mentions(struct kstrobe_image *image, uint32_t type, const char *text);
 

@@ -2,7 +2,7 @@
 /* Decodes A32. */
 #include "isa/arm_forms.h"
 
-enum { OP_SUB = 2, OP_ADD = 4, OP_TST = 8, OP_CMP = 10, OP_CMN, OP_MOV = 13, OP_MVN = 15 };
+enum { OP_SUB = 2, OP_ADD = 4, OP_TST = 8, OP_CMP = 10, OP_CMN, OP_ORR, OP_MOV, OP_BIC, OP_MVN };
 
 #define RD(word) FIELD(word, 15, 12)
 #define RN(word) FIELD(word, 19, 16)
@@ -34,6 +34,8 @@ static void process_immediate(struct kstrobe_arm_insn *insn, uint32_t word)
 		kstrobe_arm_operate(insn, KSTROBE_ARM_ADD_IMMEDIATE, RD(word), RN(word), (int32_t)(op == OP_ADD ? value : -value));
 	else if (op == OP_MOV || op == OP_MVN)
 		kstrobe_arm_operate(insn, KSTROBE_ARM_SET, RD(word), 0, (int32_t)(op == OP_MOV ? value : ~value));
+	else if ((op == OP_ORR || op == OP_BIC) && RD(word) == RN(word) && value < 4)
+		kstrobe_arm_operate(insn, KSTROBE_ARM_TAG, RD(word), RN(word), 0);
 	else if (op == OP_CMP)
 		kstrobe_arm_operate(insn, KSTROBE_ARM_COMPARE, 0, RN(word), (int32_t)value);
 	else

@@ -23,6 +23,7 @@ enum kstrobe_arm_op {
 	KSTROBE_ARM_SET_TOP,		/* the upper half of @rd = @immediate */
 	KSTROBE_ARM_ADD_IMMEDIATE,	/* @rd = @rn + @immediate. This is also mov, adr and bx */
 	KSTROBE_ARM_ADD_REGISTER,	/* @rd = @rn + @rm * @immediate */
+	KSTROBE_ARM_TAG,		/* it changes only the lowest two bits of @rd */
 	KSTROBE_ARM_COMPARE,		/* @rn with @immediate */
 	KSTROBE_ARM_LOAD,		/* @size bytes at @rn + @immediate */
 	KSTROBE_ARM_STORE,

@@ -206,6 +206,48 @@ bool kstrobe_frame_has_record(const struct kstrobe_frame *frame)
 	return in_slot(frame->fp) && frame->fp == frame->saved[KSTROBE_SAVED_FP];
 }
 
+bool kstrobe_frames_agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b)
+{
+	if (kstrobe_frame_is_root(a) || kstrobe_frame_is_root(b))
+		return kstrobe_frame_is_root(a) == kstrobe_frame_is_root(b);
+	if (a->drap != b->drap)
+		return false;
+	/* A function that has lost track of sp still has its record, and code with no frame is no part of it. */
+	if ((kstrobe_frame_has_record(a) && b->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED) ||
+	    (kstrobe_frame_has_record(b) && a->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED))
+		return false;
+	return a->sp == b->sp || a->sp == KSTROBE_UNKNOWN || b->sp == KSTROBE_UNKNOWN ||
+	       (a->fp == b->fp && a->fp != KSTROBE_UNKNOWN);
+}
+
+static void meet_places(struct kstrobe_place *place, const struct kstrobe_place *known)
+{
+	if (memcmp(place, known, sizeof(*place)) != 0)
+		*place = nowhere;
+}
+
+bool kstrobe_frames_meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known)
+{
+	int which;
+
+	if (kstrobe_frame_is_root(frame))
+		return true;
+	if (frame->sp != known->sp)
+		frame->sp = KSTROBE_UNKNOWN;
+	if (frame->fp != known->fp)
+		frame->fp = KSTROBE_UNKNOWN;
+	for (which = 0; which < KSTROBE_NR_SAVED; which++) {
+		if (frame->saved[which] != known->saved[which])
+			frame->saved[which] = KSTROBE_UNKNOWN;
+	}
+	meet_places(&frame->cfa, &known->cfa);
+	meet_places(&frame->ra, &known->ra);
+	frame->flags = known->flags;
+	frame->drap = known->drap;
+	frame->drap_slot = known->drap_slot;
+	return !memcmp(frame, known, sizeof(*frame));
+}
+
 /* A frame record is more reliable than sp, which a callee that pops its arguments moves unseen. */
 static bool express_cfa(const struct kstrobe_machine *machine, const struct kstrobe_frame *frame,
 			struct kstrobe_rule *rule)

@@ -55,6 +55,16 @@ int32_t kstrobe_frame_depth(const struct kstrobe_values *values, unsigned int re
 /* Returns true if the frame pointer points at a frame record, which is its own saved value. */
 bool kstrobe_frame_has_record(const struct kstrobe_frame *frame);
 
+static inline bool kstrobe_frame_is_root(const struct kstrobe_frame *frame)
+{
+	return frame->flags & KSTROBE_FRAME_ROOT;
+}
+
+/* Returns true if two paths that meet can be describing the same frame. */
+bool kstrobe_frames_agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b);
+/* Keeps in @frame only what @known says too. Returns true if that is all of @known. */
+bool kstrobe_frames_meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known);
+
 /* Returns the size of what a call instruction pushes, which is the depth of sp at an entry. */
 static inline int32_t kstrobe_call_size(const struct kstrobe_machine *machine)
 {

@@ -36,6 +36,51 @@ int32_t kstrobe_insn_moves_by(const struct kstrobe_insn *insn, unsigned int reg)
 	return 0;
 }
 
+bool kstrobe_insn_uses_callee_saved(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn, bool counts_reads)
+{
+	uint32_t used = counts_reads && insn->jump.kind ? kstrobe_reg_bit(insn->jump.base) : 0;
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if (move->kind != KSTROBE_MOVE_STORE)
+			used |= kstrobe_reg_bit(move->reg);
+		if (counts_reads && move->kind != KSTROBE_MOVE_OVERWRITE)
+			used |= kstrobe_reg_bit(move->base);
+	}
+	return used & isa->callee_saved & ~kstrobe_reg_bit(isa->machine->sp);
+}
+
+bool kstrobe_insn_reaches_through(const struct kstrobe_insn *insn, unsigned int base)
+{
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if ((move->kind == KSTROBE_MOVE_LOAD || move->kind == KSTROBE_MOVE_STORE) && move->base == base)
+			return true;
+	}
+	return false;
+}
+
+bool kstrobe_insn_leaves_record(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move = insn->moves;
+
+	return insn->nr_moves && move->kind == KSTROBE_MOVE_COPY && move->reg == machine->sp &&
+	       move->base == machine->fp;
+}
+
+bool kstrobe_insn_saves_register(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn)
+{
+	const struct kstrobe_move *move;
+
+	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
+		if (move->kind == KSTROBE_MOVE_STORE && move->base == isa->machine->sp &&
+		    isa->callee_saved & kstrobe_reg_bit(move->reg))
+			return true;
+	}
+	return false;
+}
+
 void kstrobe_isa_start_run(const struct kstrobe_isa *isa, const struct kstrobe_frame *frame,
 			   struct kstrobe_run *run)
 {
@@ -49,7 +94,7 @@ struct kstrobe_insn kstrobe_isa_step(const struct kstrobe_isa *isa, struct kstro
 	struct kstrobe_insn insn = isa->decode(code, &run->constants);
 
 	kstrobe_frame_apply(isa->machine, frame, &run->values, insn.moves, insn.nr_moves);
-	if (isa->has_older_abi && insn.nr_moves &&
+	if (isa->realigns_by_drap && insn.nr_moves &&
 	    kstrobe_frame_follow_drap(isa->machine, frame, insn.moves, insn.pushes_word_below ? insn.jump.base : KSTROBE_NO_REG))
 		kstrobe_isa_start_run(isa, frame, run);
 	if (insn.is_system_call)

@@ -69,7 +69,9 @@ struct kstrobe_isa {
 	struct kstrobe_frame entry_frame;	/* the frame at a function's first instruction */
 	uint32_t callee_saved;			/* has a bit for each register that a call keeps */
 	bool frames_grow_after_calls;		/* compilers may lower sp after a call */
-	bool has_older_abi;			/* some code does not align sp to 16 bytes at a call */
+	bool pushes_arguments;			/* all of them, and a callee may pop some */
+	bool may_misalign_calls;		/* some code does not align sp to 16 bytes at a call */
+	bool realigns_by_drap;			/* see struct kstrobe_frame */
 
 	/* AArch32 has none of the rest, since its instructions cannot be decoded one by one. See isa/arm.h. */
 
@@ -112,6 +114,15 @@ bool kstrobe_insn_writes(const struct kstrobe_insn *insn, unsigned int reg);
 
 /* Returns the constant that @insn adds to the register @reg, or else 0. */
 int32_t kstrobe_insn_moves_by(const struct kstrobe_insn *insn, unsigned int reg);
+
+/* Returns true if @insn changes a register that calls keep, other than sp, or with @counts_reads, relies on one. */
+bool kstrobe_insn_uses_callee_saved(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn, bool counts_reads);
+/* Returns true if it stores such a register on the stack, as a prologue does. */
+bool kstrobe_insn_saves_register(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn);
+/* Returns true if it loads or stores at an offset from the register @base. */
+bool kstrobe_insn_reaches_through(const struct kstrobe_insn *insn, unsigned int base);
+/* Returns true if it sets sp from the frame pointer. */
+bool kstrobe_insn_leaves_record(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn);
 
 /* The state of a straight run of instructions, beside its frame. */
 struct kstrobe_run {

@@ -158,7 +158,7 @@ static void decode_narrow(struct kstrobe_arm_insn *insn, uint32_t half)
 
 /* 32 bits. The first halfword is the upper half of @word. */
 
-enum { OP_ORR = 2, OP_ORN, OP_ADD = 8, OP_SUB = 13 };
+enum { OP_BIC = 1, OP_ORR, OP_ORN, OP_ADD = 8, OP_SUB = 13 };
 
 #define RN(word) FIELD(word, 19, 16)
 #define RT(word) FIELD(word, 15, 12)
@@ -240,6 +240,8 @@ static void process_expanded(struct kstrobe_arm_insn *insn, uint32_t word)
 		kstrobe_arm_operate(insn, KSTROBE_ARM_ADD_IMMEDIATE, RD(word), RN(word), (int32_t)(op == OP_ADD ? value : -value));
 	else if (RD(word) != PC && RN(word) == PC && (op == OP_ORR || op == OP_ORN))
 		kstrobe_arm_operate(insn, KSTROBE_ARM_SET, RD(word), 0, (int32_t)(op == OP_ORR ? value : ~value));
+	else if (RD(word) != PC && RD(word) == RN(word) && (op == OP_ORR || op == OP_BIC) && value < 4)
+		kstrobe_arm_operate(insn, KSTROBE_ARM_TAG, RD(word), RN(word), 0);
 	else
 		kstrobe_arm_compute(insn, REG_IF_ANY(RD(word)), REG_IF_ANY(RN(word)));
 }

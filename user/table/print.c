@@ -24,6 +24,9 @@ static void print_cfa(FILE *to, const struct kstrobe_machine *machine,
 	case KSTROBE_RULE_OFFSET:
 		fprintf(to, "cfa=%s%+d", reg, offset);
 		return;
+	case KSTROBE_RULE_LOCKSTEP:
+		fprintf(to, "cfa=%s+(%s%+d&%#x)", reg, names[index], offset, KSTROBE_LOCKSTEP_MASK);
+		return;
 	case KSTROBE_RULE_LOAD:
 		fprintf(to, "cfa=[%s%+d]", reg, offset);
 		break;

@@ -57,6 +57,18 @@ struct kstrobe_arm_code {
 	DECLARE_ARRAY(struct kstrobe_arm_change, changes);
 };
 
+/* The caller has set the fields before @cells, and calls kstrobe_arm_code_deinit() even after an error. */
+int kstrobe_arm_code_init(struct kstrobe_arm_code *code);
+void kstrobe_arm_code_deinit(struct kstrobe_arm_code *code);
+
+/* These two add flags to a cell, and log the change. They return 0 or -ENOMEM. */
+int kstrobe_arm_change_cell(struct kstrobe_arm_code *code, uint32_t place, uint16_t flags, uint16_t number);
+int kstrobe_arm_flag_cell(struct kstrobe_arm_code *code, uint32_t place, uint16_t flags);
+/* Takes back all but the first @nr_kept changes. */
+void kstrobe_arm_undo(struct kstrobe_arm_code *code, size_t nr_kept);
+/* Gives each open cell its rule. Code that has too many different ones is left with none. */
+int kstrobe_arm_commit(struct kstrobe_arm_code *code, bool prefers_base);
+
 static inline struct kstrobe_arm_cell *kstrobe_arm_cell(const struct kstrobe_arm_code *code, uint32_t place)
 {
 	return &code->cells[place / 2];
@@ -71,6 +83,13 @@ static inline uint16_t kstrobe_arm_mode(uint32_t place)
 static inline struct kstrobe_bytes kstrobe_arm_bytes(const struct kstrobe_arm_code *code, uint32_t at)
 {
 	return kstrobe_bytes_from(kstrobe_bytes(code->bytes, code->size), at);
+}
+
+/* Returns the frame of a cell that is open. */
+static inline const struct kstrobe_arm_frame *kstrobe_arm_frame_of(const struct kstrobe_arm_code *code,
+								   const struct kstrobe_arm_cell *cell)
+{
+	return kstrobe_struct_set_get(&code->frames, cell->number);
 }
 
 /* Returns the rule of a cell that is done. */

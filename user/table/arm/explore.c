@@ -8,13 +8,12 @@
  */
 #include <errno.h>
 
+#include "table/arm/ahead.h"
 #include "table/arm/cases.h"
 #include "table/arm/explore.h"
 
 #define MAX_TRIES	16
-/* These two are in instructions. */
-#define MAX_LOOKAHEAD	8
-#define MAX_PREAMBLE	24
+#define MAX_LOOKAHEAD	8	/* in instructions */
 /* A function with no frame jumps no further than this within itself. */
 #define MAX_BARE_JUMP	2048
 /* These are r4 to r11. */
@@ -51,66 +50,6 @@ struct run {
 	uint8_t exit_condition;
 };
 
-/* Cells */
-
-static int change_cell(struct kstrobe_arm_code *code, uint32_t place, uint16_t flags, uint16_t number)
-{
-	struct kstrobe_arm_cell *cell = kstrobe_arm_cell(code, place);
-	const struct kstrobe_arm_change change = { .at = place & ~1U, .old = *cell };
-
-	if (kstrobe_array_push(&code->changes, change))
-		return -ENOMEM;
-	*cell = (struct kstrobe_arm_cell) { .flags = cell->flags | flags, .number = number };
-	return GO_ON;
-}
-
-static int flag_cell(struct kstrobe_arm_code *code, uint32_t place, uint16_t flags)
-{
-	const struct kstrobe_arm_cell *cell = kstrobe_arm_cell(code, place);
-
-	return cell->flags & flags ? GO_ON : change_cell(code, place, flags, cell->number);
-}
-
-static void undo(struct kstrobe_arm_code *code, size_t nr_kept)
-{
-	while (code->changes.nr > nr_kept) {
-		const struct kstrobe_arm_change *change = &code->changes.at[--code->changes.nr];
-
-		*kstrobe_arm_cell(code, change->at) = change->old;
-	}
-}
-
-static const struct kstrobe_arm_frame *frame_of(const struct kstrobe_arm_code *code, const struct kstrobe_arm_cell *cell)
-{
-	return kstrobe_struct_set_get(&code->frames, cell->number);
-}
-
-/* Gives each open cell its rule. Code that has too many different ones is left with none. */
-static int commit(const struct attempt *attempt)
-{
-	struct kstrobe_arm_code *code = attempt->code;
-	int last_frame = -1, number = 0;
-	size_t i;
-
-	for (i = 0; i < code->changes.nr; i++) {
-		struct kstrobe_arm_cell *cell = kstrobe_arm_cell(code, code->changes.at[i].at);
-
-		if (!(cell->flags & KSTROBE_ARM_OPEN))
-			continue;
-		if (cell->number != last_frame) {
-			const struct kstrobe_rule rule = kstrobe_arm_frame_rule(frame_of(code, cell), attempt->has_lost_sp);
-
-			last_frame = cell->number;
-			number = kstrobe_struct_set_add(&code->rules, &rule);
-		}
-		if (number < 0)
-			return number;
-		cell->flags = (cell->flags & ~(KSTROBE_ARM_OPEN | KSTROBE_ARM_RESUMED)) | (number <= UINT16_MAX ? KSTROBE_ARM_DONE : 0);
-		cell->number = number;
-	}
-	return 0;
-}
-
 /* Records that the run's frame holds at its instruction. */
 static int claim(struct attempt *attempt, struct run *run, const struct kstrobe_arm_insn *insn, uint16_t flags)
 {
@@ -127,9 +66,9 @@ static int claim(struct attempt *attempt, struct run *run, const struct kstrobe_
 	if (run->number > UINT16_MAX ||
 	    (insn->length > 2 && kstrobe_arm_cell(code, run->place + 2)->flags & KSTROBE_ARM_TAKEN & ~KSTROBE_ARM_INSIDE))
 		return NOT_CODE;
-	if (change_cell(code, run->place, flags | KSTROBE_ARM_OPEN | kstrobe_arm_mode(run->place), run->number))
+	if (kstrobe_arm_change_cell(code, run->place, flags | KSTROBE_ARM_OPEN | kstrobe_arm_mode(run->place), run->number))
 		return -ENOMEM;
-	return insn->length > 2 ? flag_cell(code, run->place + 2, KSTROBE_ARM_INSIDE) : GO_ON;
+	return insn->length > 2 ? kstrobe_arm_flag_cell(code, run->place + 2, KSTROBE_ARM_INSIDE) : GO_ON;
 }
 
 /* What was taken for the instruction at @at is something else. Blames the call after which that run starts. */
@@ -156,7 +95,7 @@ static int mark_data(struct attempt *attempt, uint32_t start, uint32_t size)
 
 		if (flags & (KSTROBE_ARM_OPEN | KSTROBE_ARM_DONE | KSTROBE_ARM_INSIDE))
 			return blame_run(attempt, at);
-		if (flag_cell(code, at, KSTROBE_ARM_DATA))
+		if (kstrobe_arm_flag_cell(code, at, KSTROBE_ARM_DATA))
 			return -ENOMEM;
 	}
 	return GO_ON;
@@ -178,7 +117,7 @@ static int list_function(struct kstrobe_arm_code *code, uint32_t place)
 {
 	if (place >= code->size || kstrobe_arm_cell(code, place)->flags & (KSTROBE_ARM_START | KSTROBE_ARM_LISTED))
 		return GO_ON;
-	return flag_cell(code, place, KSTROBE_ARM_LISTED) ?: kstrobe_array_push(&code->starts, place);
+	return kstrobe_arm_flag_cell(code, place, KSTROBE_ARM_LISTED) ?: kstrobe_array_push(&code->starts, place);
 }
 
 /* A return or a tail call must find the stack as it was at the entry. */
@@ -205,7 +144,7 @@ static int meet_done(struct attempt *attempt, const struct run *run, const struc
 
 static int meet_open(struct attempt *attempt, struct run *run, const struct kstrobe_arm_cell *cell)
 {
-	const struct kstrobe_arm_frame *known = frame_of(attempt->code, cell);
+	const struct kstrobe_arm_frame *known = kstrobe_arm_frame_of(attempt->code, cell);
 	struct kstrobe_arm_frame frame = run->state.frame;
 
 	if (!kstrobe_arm_frames_agree(&frame, known))
@@ -213,7 +152,7 @@ static int meet_open(struct attempt *attempt, struct run *run, const struct kstr
 	kstrobe_arm_meet_frames(&frame, known);
 	if (!memcmp(&frame, known, sizeof(frame)))
 		return PATH_ENDS;
-	kstrobe_arm_state_init(&run->state, &frame, run->state.code);
+	kstrobe_arm_state_init(&run->state, &frame, run->state.code, attempt->code->offset);
 	return GO_ON;
 }
 
@@ -297,21 +236,6 @@ static int follow_cases(struct attempt *attempt, const struct kstrobe_arm_frame 
 	return result == GO_ON ? PATH_ENDS : result;
 }
 
-/* Looks for an instruction that sets sp from another register, from @place to the first prologue after @known. */
-static bool loses_sp_somewhere(struct kstrobe_arm_code *code, uint32_t place, uint32_t known)
-{
-	struct kstrobe_arm_insn insn;
-
-	for (; place < code->size && code->steps_left; place += insn.length, code->steps_left--) {
-		insn = kstrobe_arm_peek(code, place);
-		if (place > known && (kstrobe_arm_pushes_link(&insn) || kstrobe_arm_cell(code, place)->flags & KSTROBE_ARM_LISTED))
-			break;
-		if (insn.rd == SP && (insn.op == KSTROBE_ARM_ADD_REGISTER || (insn.op == KSTROBE_ARM_ADD_IMMEDIATE && insn.rn != SP)))
-			return true;
-	}
-	return false;
-}
-
 /* @after is the run's state with the jump applied. Returns PATH_ENDS if all is well. */
 static int follow_jump(struct attempt *attempt, const struct run *run, const struct kstrobe_arm_insn *insn,
 		       const struct kstrobe_arm_state *after)
@@ -347,9 +271,9 @@ static int follow_jump(struct attempt *attempt, const struct run *run, const str
 	/* The code that this leads to is explored later, and may come back here after an alloca(). */
 	if (!attempt->has_looked_on && (frame->base[0] != KSTROBE_UNKNOWN || frame->base[1] != KSTROBE_UNKNOWN)) {
 		attempt->has_looked_on = true;
-		attempt->has_lost_sp |= loses_sp_somewhere(attempt->code, attempt->start, run->place);
+		attempt->has_lost_sp |= kstrobe_arm_loses_sp_somewhere(attempt->code, attempt->start, run->place);
 	}
-	return flag_cell(attempt->code, run->place, KSTROBE_ARM_IS_JUMP) ?: PATH_ENDS;
+	return kstrobe_arm_flag_cell(attempt->code, run->place, KSTROBE_ARM_IS_JUMP) ?: PATH_ENDS;
 }
 
 /* A walk meets a call from inside the callee, so a call has the frame that it leaves. */
@@ -378,23 +302,6 @@ static int follow_call(struct attempt *attempt, struct run *run, const struct ks
 	if (insn->condition != KSTROBE_ARM_ALWAYS)
 		return GO_ON;
 	return kstrobe_array_push(&code->returns, (struct kstrobe_arm_path) { run->place + insn->length, *frame }) ?: PATH_ENDS;
-}
-
-/* Looking ahead */
-
-enum kstrobe_arm_outlook kstrobe_arm_look_ahead(const struct kstrobe_arm_code *code, uint32_t place)
-{
-	struct kstrobe_arm_insn insn;
-	int nr;
-
-	for (nr = 0; nr < MAX_PREAMBLE; nr++, place += insn.length) {
-		insn = kstrobe_arm_peek(code, place);
-		if (insn.op == KSTROBE_ARM_STORE && memchr(insn.regs, LR, insn.nr_regs))
-			return KSTROBE_ARM_SAVES_LINK;
-		if (insn.op >= KSTROBE_ARM_BRANCH || kstrobe_arm_jumps_indirectly(&insn))
-			break;
-	}
-	return insn.op == KSTROBE_ARM_CALL || insn.op == KSTROBE_ARM_CALL_REGISTER ? KSTROBE_ARM_CALLS : KSTROBE_ARM_UNCLEAR;
 }
 
 /*
@@ -521,6 +428,21 @@ static bool is_call(const struct run *run, const struct kstrobe_arm_insn *insn)
 	       kstrobe_arm_jumps_indirectly(insn);
 }
 
+/* The code after a loop that moves sp must not be read as if the loop had run only once. */
+static void leave_loop(const struct kstrobe_arm_code *code, struct run *run, uint32_t head)
+{
+	struct kstrobe_arm_frame frame = run->state.frame;
+	const struct kstrobe_arm_frame *first;
+
+	if (frame.lockstep == KSTROBE_UNKNOWN || head >= run->place || !(kstrobe_arm_cell(code, head)->flags & KSTROBE_ARM_OPEN))
+		return;
+	first = kstrobe_arm_frame_of(code, kstrobe_arm_cell(code, head));
+	if (first->lockstep != frame.lockstep || first->sp == frame.sp)
+		return;
+	kstrobe_arm_meet_frames(&frame, first);
+	kstrobe_arm_state_init(&run->state, &frame, run->state.code, code->offset);
+}
+
 static int follow_direct(struct attempt *attempt, struct run *run, const struct kstrobe_arm_insn *insn)
 {
 	struct kstrobe_arm_frame *frame = &run->state.frame;
@@ -530,6 +452,7 @@ static int follow_direct(struct attempt *attempt, struct run *run, const struct 
 		frame->flags &= ~KSTROBE_ARM_CLONED;
 	else
 		error = follow_branch(attempt, frame, run->place, insn);
+	leave_loop(attempt->code, run, kstrobe_arm_target(run->place, insn));
 	return error ?: insn->condition == KSTROBE_ARM_ALWAYS ? PATH_ENDS : GO_ON;
 }
 
@@ -563,7 +486,7 @@ static int follow_run(struct attempt *attempt, const struct kstrobe_arm_path *pa
 	struct run run = { .place = path->place, .number = -1 };
 	int result;
 
-	kstrobe_arm_state_init(&run.state, &path->frame, kstrobe_arm_bytes(attempt->code, 0));
+	kstrobe_arm_state_init(&run.state, &path->frame, kstrobe_arm_bytes(attempt->code, 0), attempt->code->offset);
 	while ((result = arrive(attempt, &run)) == GO_ON) {
 		struct kstrobe_arm_insn insn = kstrobe_arm_decode(attempt->code, run.place, &run.it_state);
 
@@ -617,27 +540,12 @@ static struct kstrobe_arm_path take_first_return(struct kstrobe_arm_code *code)
 	return path;
 }
 
-/* Returns the place of the first instruction from @place on that is no padding. */
-static uint32_t skip_nops(const struct kstrobe_arm_code *code, uint32_t place)
-{
-	int nr;
-
-	for (nr = 0; nr < MAX_LOOKAHEAD && place < code->size && !kstrobe_arm_cell(code, place)->flags; nr++) {
-		struct kstrobe_arm_insn insn = kstrobe_arm_peek(code, place);
-
-		if (insn.op != KSTROBE_ARM_NOP)
-			break;
-		place += insn.length;
-	}
-	return place;
-}
-
 /* Goes on after a call, unless the code there shows that the call does not return. */
 static int resume(struct attempt *attempt, const struct kstrobe_arm_path *path)
 {
 	struct kstrobe_arm_code *code = attempt->code;
 	size_t nr_changes = code->changes.nr, nr_returns = code->returns.nr, nr_starts = code->starts.nr;
-	uint32_t first = skip_nops(code, path->place);
+	uint32_t first = kstrobe_arm_skip_nops(code, path->place);
 	const struct attempt before = *attempt;
 	const struct kstrobe_arm_cell *cell;
 	int result;
@@ -646,9 +554,9 @@ static int resume(struct attempt *attempt, const struct kstrobe_arm_path *path)
 		return PATH_ENDS;
 	cell = kstrobe_arm_cell(code, first);
 	if (cell->flags & (KSTROBE_ARM_DATA | KSTROBE_ARM_START | KSTROBE_ARM_LISTED | KSTROBE_ARM_BARRIER) ||
-	    (cell->flags & KSTROBE_ARM_OPEN && !kstrobe_arm_frames_agree(&path->frame, frame_of(code, cell))))
+	    (cell->flags & KSTROBE_ARM_OPEN && !kstrobe_arm_frames_agree(&path->frame, kstrobe_arm_frame_of(code, cell))))
 		return PATH_ENDS;
-	if (!(cell->flags & KSTROBE_ARM_TAKEN) && flag_cell(code, first, KSTROBE_ARM_RESUMED))
+	if (!(cell->flags & KSTROBE_ARM_TAKEN) && kstrobe_arm_flag_cell(code, first, KSTROBE_ARM_RESUMED))
 		return -ENOMEM;
 	attempt->has_resumed = true;
 	result = follow_all(attempt, path);
@@ -657,7 +565,7 @@ static int resume(struct attempt *attempt, const struct kstrobe_arm_path *path)
 	/* The frame of a part is only a guess, and so is the likelier fault. */
 	if (result <= PATH_ENDS || attempt->culprit || (result == CONTRADICTION && attempt->claim == KSTROBE_ARM_GUESSED_PART))
 		return result;
-	undo(code, nr_changes);
+	kstrobe_arm_undo(code, nr_changes);
 	code->returns.nr = nr_returns;
 	code->starts.nr = nr_starts;
 	*attempt = before;
@@ -696,8 +604,8 @@ int kstrobe_arm_explore(struct kstrobe_arm_code *code, const struct kstrobe_arm_
 		if (result < 0)
 			return result;
 		if (result == PATH_ENDS && (attempt.is_proved || !is_guess(&attempt)))
-			return commit(&attempt) ?: KSTROBE_ARM_PROVED;
-		undo(code, 0);
+			return kstrobe_arm_commit(code, attempt.has_lost_sp) ?: KSTROBE_ARM_PROVED;
+		kstrobe_arm_undo(code, 0);
 		code->starts.nr = nr_starts;
 		if (!attempt.culprit)
 			return result == PATH_ENDS ? KSTROBE_ARM_UNPROVED : KSTROBE_ARM_REFUTED;

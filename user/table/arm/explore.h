@@ -25,13 +25,4 @@ enum kstrobe_arm_verdict {
  */
 int kstrobe_arm_explore(struct kstrobe_arm_code *code, const struct kstrobe_arm_path *path, enum kstrobe_arm_claim claim);
 
-enum kstrobe_arm_outlook {
-	KSTROBE_ARM_UNCLEAR,
-	KSTROBE_ARM_SAVES_LINK,
-	KSTROBE_ARM_CALLS,
-};
-
-/* Says which of those two things the code at @place does first, if it does either before it branches. */
-enum kstrobe_arm_outlook kstrobe_arm_look_ahead(const struct kstrobe_arm_code *code, uint32_t place);
-
 #endif

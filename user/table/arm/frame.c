@@ -10,7 +10,7 @@
 /* These are r0 to r3, ip and lr. */
 #define SCRATCH_REGS	0x500fU
 
-enum { SP = KSTROBE_ARM_SP, PC = KSTROBE_ARM_PC };
+enum { SP = KSTROBE_ARM_SP, LR = KSTROBE_ARM_LR, PC = KSTROBE_ARM_PC };
 
 /* The last two are the bases too, in this order. */
 static const uint8_t own_reg[KSTROBE_NR_SAVED] = { KSTROBE_ARM_LR, 7, 11 };
@@ -19,6 +19,7 @@ static const struct kstrobe_arm_value unknown;
 
 const struct kstrobe_arm_frame kstrobe_arm_entry_frame = {
 	.base = { KSTROBE_UNKNOWN, KSTROBE_UNKNOWN },
+	.lockstep = KSTROBE_UNKNOWN,
 	.spare = KSTROBE_NO_REG,
 	.holders = { 1U << KSTROBE_ARM_LR, 1U << 7, 1U << 11 },
 };
@@ -50,12 +51,12 @@ static struct kstrobe_arm_value plus(struct kstrobe_arm_value value, int64_t add
 }
 
 void kstrobe_arm_state_init(struct kstrobe_arm_state *state, const struct kstrobe_arm_frame *frame,
-			    struct kstrobe_bytes code)
+			    struct kstrobe_bytes code, uint32_t code_offset)
 {
 	unsigned int holders;
 	int i;
 
-	*state = (struct kstrobe_arm_state) { .frame = *frame, .code = code, .size_reg = KSTROBE_NO_REG };
+	*state = (struct kstrobe_arm_state) { .frame = *frame, .code = code, .code_offset = code_offset, .size_reg = KSTROBE_NO_REG };
 	state->reg[SP] = at_depth(frame->sp);
 	for (i = 0; i < KSTROBE_ARM_NR_BASES; i++)
 		state->reg[base_reg[i]] = at_depth(frame->base[i]);
@@ -126,6 +127,8 @@ static void set(struct kstrobe_arm_state *state, unsigned int reg, struct kstrob
 		frame->holders[value.number] |= 1U << reg;
 	if (reg == SP || reg == state->size_reg)
 		state->size_reg = KSTROBE_NO_REG;
+	if (reg == SP || reg == LR)
+		frame->lockstep = KSTROBE_UNKNOWN;
 	if (reg == frame->spare)
 		drop_spare(frame);
 	if (reg == base_reg[0] || reg == base_reg[1])
@@ -140,13 +143,19 @@ static void forget(struct kstrobe_arm_state *state, unsigned int regs)
 		set(state, __builtin_ctz(regs), unknown);
 }
 
+static void set_lockstep(struct kstrobe_arm_frame *frame, uint32_t difference)
+{
+	if (!(difference % WORD))
+		frame->lockstep = (int32_t)(difference & KSTROBE_LOCKSTEP_MASK);
+}
+
 /* A word that has been kept on the stack stays known while sp moves by a constant. */
 static void add_to(struct kstrobe_arm_state *state, unsigned int rd, unsigned int rn, int64_t addend)
 {
 	struct kstrobe_arm_frame *frame = &state->frame;
 	int64_t offset = frame->spare_offset - addend;
 	bool keeps_word = rd == SP && rn == SP && frame->spare == SP && offset >= 0 && offset <= MAX_DEPTH;
-	int32_t depth = frame->spare_depth;
+	int32_t depth = frame->spare_depth, lockstep = frame->lockstep;
 	uint8_t size_reg = state->size_reg;
 
 	set(state, rd, plus(state->reg[rn], addend));
@@ -156,6 +165,19 @@ static void add_to(struct kstrobe_arm_state *state, unsigned int rd, unsigned in
 	}
 	if (keeps_word)
 		set_spare(frame, SP, depth, (int32_t)offset);
+	if (rd == rn && (rd == SP || rd == LR) && lockstep != KSTROBE_UNKNOWN)
+		set_lockstep(frame, lockstep - addend);
+	else if (rd == LR && state->reg[LR].kind == KSTROBE_ARM_ADDRESS && frame->sp != KSTROBE_UNKNOWN)
+		set_lockstep(frame, frame->sp - state->code_offset - state->reg[LR].number);
+}
+
+static void tag(struct kstrobe_arm_state *state, unsigned int reg)
+{
+	int32_t lockstep = state->frame.lockstep;
+
+	set(state, reg, unknown);
+	if (reg == LR)
+		state->frame.lockstep = lockstep;
 }
 
 static void add_registers(struct kstrobe_arm_state *state, const struct kstrobe_arm_insn *insn)
@@ -290,6 +312,9 @@ void kstrobe_arm_apply(struct kstrobe_arm_state *state, const struct kstrobe_arm
 	case KSTROBE_ARM_ADD_REGISTER:
 		add_registers(state, insn);
 		break;
+	case KSTROBE_ARM_TAG:
+		tag(state, insn->rd);
+		break;
 	case KSTROBE_ARM_LOAD:
 		load(state, insn);
 		break;
@@ -327,6 +352,8 @@ void kstrobe_arm_meet_frames(struct kstrobe_arm_frame *frame, const struct kstro
 		if (frame->base[i] != other->base[i])
 			frame->base[i] = KSTROBE_UNKNOWN;
 	}
+	if (frame->lockstep != other->lockstep)
+		frame->lockstep = KSTROBE_UNKNOWN;
 	if (frame->spare != other->spare || frame->spare_depth != other->spare_depth ||
 	    frame->spare_offset != other->spare_offset)
 		drop_spare(frame);
@@ -360,6 +387,7 @@ bool kstrobe_arm_frames_agree(const struct kstrobe_arm_frame *a, const struct ks
 	    !(a->holders[KSTROBE_SAVED_RA] & b->holders[KSTROBE_SAVED_RA]))
 		return false;
 	return a->sp == b->sp || a->sp == KSTROBE_UNKNOWN || b->sp == KSTROBE_UNKNOWN ||
+	       (a->lockstep == b->lockstep && a->lockstep != KSTROBE_UNKNOWN) ||
 	       (a->base[0] == b->base[0] && a->base[0] != KSTROBE_UNKNOWN) ||
 	       (a->base[1] == b->base[1] && a->base[1] != KSTROBE_UNKNOWN);
 }
@@ -378,6 +406,11 @@ static bool express_cfa(const struct kstrobe_arm_frame *frame, bool prefers_base
 	} else if (frame->sp != KSTROBE_UNKNOWN) {
 		rule->cfa_reg = SP;
 		rule->cfa_offset = frame->sp;
+	} else if (frame->lockstep != KSTROBE_UNKNOWN) {
+		rule->kind = KSTROBE_RULE_LOCKSTEP;
+		rule->cfa_reg = SP;
+		rule->cfa_index = LR;
+		rule->cfa_offset = frame->lockstep;
 	} else if (frame->spare == SP) {
 		rule->kind = KSTROBE_RULE_LOAD;
 		rule->cfa_reg = SP;

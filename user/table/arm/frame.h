@@ -19,6 +19,11 @@
 struct kstrobe_arm_frame {
 	int32_t sp;
 	int32_t base[KSTROBE_ARM_NR_BASES];	/* where r7 and r11 point */
+	/*
+	 * lr may step through a table as sp goes down, as in OpenSSL's SHA-512. This is then the depth of sp
+	 * less the file offset that lr points at, within KSTROBE_LOCKSTEP_MASK.
+	 */
+	int32_t lockstep;
 	/* While sp is not known, another register may point into the frame. sp stands for the word at @spare_offset. */
 	int32_t spare_depth, spare_offset;
 	uint8_t spare;
@@ -52,12 +57,13 @@ struct kstrobe_arm_state {
 	uint8_t size_reg;
 	int32_t sum_depth;
 	struct kstrobe_bytes code;	/* from which literals are read */
+	uint32_t code_offset;		/* in its file */
 };
 
 extern const struct kstrobe_arm_frame kstrobe_arm_entry_frame;
 
 void kstrobe_arm_state_init(struct kstrobe_arm_state *state, const struct kstrobe_arm_frame *frame,
-			    struct kstrobe_bytes code);
+			    struct kstrobe_bytes code, uint32_t code_offset);
 /* Applies an instruction as if its condition held. An indirect jump leaves its target in the pc. */
 void kstrobe_arm_apply(struct kstrobe_arm_state *state, const struct kstrobe_arm_insn *insn);
 /* Forgets the registers that a callee may change. */

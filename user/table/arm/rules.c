@@ -64,20 +64,13 @@ static uint32_t place_of(const struct reader *reader, uint64_t address)
 	return address ? address - reader->code.address : UINT32_MAX;
 }
 
-static int list_symbols(struct reader *reader, struct kstrobe_image *image, uint32_t type)
+static int list_symbol(void *context, const struct kstrobe_elf_symbol *symbol)
 {
-	struct kstrobe_symtab symtab;
-	size_t i;
+	struct reader *reader = context;
 
-	kstrobe_symtab_init(&symtab, image, type);
-	for (i = 0; i < symtab.nr; i++) {
-		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
-
-		if (kstrobe_symbol_is_function(&symbol) && !strstr(symbol.name, ".cold") &&
-		    kstrobe_arm_list_function(&reader->code, place_of(reader, symbol.address + symbol.is_thumb)))
-			return -ENOMEM;
-	}
-	return 0;
+	if (!kstrobe_symbol_is_entry(symbol))
+		return 0;
+	return kstrobe_arm_list_function(&reader->code, place_of(reader, symbol->address + symbol->is_thumb));
 }
 
 static int list_functions(struct reader *reader)
@@ -86,8 +79,7 @@ static int list_functions(struct reader *reader)
 	struct kstrobe_dynamic dynamic;
 
 	kstrobe_dynamic_init(&dynamic, image);
-	if (list_symbols(reader, image, SHT_DYNSYM) || list_symbols(reader, image, SHT_SYMTAB) ||
-	    (reader->debug && list_symbols(reader, reader->debug, SHT_SYMTAB)))
+	if (kstrobe_symtab_visit(image, reader->debug, list_symbol, reader))
 		return -ENOMEM;
 	/* The last is explored first. It calls A32 code, into which a Thumb call that never returns could seem to lead. */
 	return kstrobe_arm_list_function(&reader->code, place_of(reader, kstrobe_dynamic_value(&dynamic, DT_FINI))) ?:

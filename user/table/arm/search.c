@@ -2,14 +2,11 @@
 /* Chooses where to explore a region of AArch32 code from: known functions first, then guesses. */
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
 
-#include "base/log.h"
+#include "table/arm/ahead.h"
 #include "table/arm/explore.h"
 #include "table/arm/search.h"
 
-#define STEPS_PER_BYTE	8
-#define SPARE_STEPS	4096
 #define MIN_SENTENCE	32
 #define MAX_SENTENCE	256
 #define THUMB_MOV_IP_SP	0x46ec
@@ -23,25 +20,6 @@ struct surroundings {
 	uint32_t searched_to;		/* it has no computed jump before this */
 	struct kstrobe_arm_frame frame;
 };
-
-int kstrobe_arm_code_init(struct kstrobe_arm_code *code)
-{
-	code->size &= ~1U;
-	code->steps_left = (uint64_t)code->size * STEPS_PER_BYTE + SPARE_STEPS;
-	code->cells = calloc(code->size / 2 + 2, sizeof(*code->cells));
-	return code->cells ? 0 : kstrobe_no_memory();
-}
-
-void kstrobe_arm_code_deinit(struct kstrobe_arm_code *code)
-{
-	kstrobe_struct_set_deinit(&code->frames);
-	kstrobe_struct_set_deinit(&code->rules);
-	free(code->cells);
-	free(code->starts.at);
-	free(code->branches.at);
-	free(code->returns.at);
-	free(code->changes.at);
-}
 
 int kstrobe_arm_list_function(struct kstrobe_arm_code *code, uint32_t place)
 {

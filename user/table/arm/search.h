@@ -5,10 +5,6 @@
 
 #include "table/arm/code.h"
 
-/* @code is zeroed but for its first five fields. The caller calls kstrobe_arm_code_deinit() even after an error. */
-int kstrobe_arm_code_init(struct kstrobe_arm_code *code);
-void kstrobe_arm_code_deinit(struct kstrobe_arm_code *code);
-
 /* Says that a function starts at @place, which may lie outside the region. */
 int kstrobe_arm_list_function(struct kstrobe_arm_code *code, uint32_t place);
 /* Fills in the cells. @entry_point is the place of the program's, and may lie outside the region too. */

@@ -11,6 +11,7 @@
 
 struct path {
 	unsigned int max_length;
+	bool crosses_thunks;
 	struct kstrobe_values values;
 	struct kstrobe_value pc;	/* where the path's last instruction goes */
 	unsigned int nr_branches;
@@ -54,7 +55,7 @@ static bool follow(struct kstrobe_region *region, int64_t at, unsigned int choic
 			path->pc = kstrobe_values_source(&path->values, &insn.jump);
 			return true;
 		}
-		if (insn.flow > KSTROBE_FLOW_JUMP)
+		if (insn.flow > KSTROBE_FLOW_JUMP && !(insn.finds_got && path->crosses_thunks))
 			return false;
 
 		apply(path, region->isa->machine, &insn);
@@ -140,6 +141,7 @@ static struct kstrobe_outlook read_ahead(struct kstrobe_region *region, uint32_t
 	struct path path;
 
 	path.max_length = max_length;
+	path.crosses_thunks = false;
 	while (!follow(region, at, choices, &path)) {
 		nr_branches = MAX(nr_branches, path.nr_branches);
 		if (++choices >> nr_branches)
@@ -169,6 +171,18 @@ struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_
 struct kstrobe_rule kstrobe_read_to_return(struct kstrobe_region *region, uint32_t at)
 {
 	return read_ahead(region, at, false, MAX_TAIL_LENGTH).rule;
+}
+
+int64_t kstrobe_popped_before_switch(struct kstrobe_region *region, uint32_t at)
+{
+	const struct kstrobe_value own_sp = { .symbol = region->isa->machine->sp };
+	struct path path = { .max_length = MAX_TAIL_LENGTH, .crosses_thunks = true };
+	struct kstrobe_value sp;
+
+	if (!follow(region, at, 0, &path) || path.returns)
+		return 0;
+	sp = kstrobe_values_get(&path.values, own_sp.symbol);
+	return kstrobe_values_related(sp, own_sp) ? sp.addend : 0;
 }
 
 struct kstrobe_rule kstrobe_region_rule(struct kstrobe_region *region, uint32_t at)

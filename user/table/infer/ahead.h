@@ -23,6 +23,9 @@ struct kstrobe_outlook kstrobe_read_ahead(struct kstrobe_region *region, uint32_
 /* Likewise, but it reads further, and gives only the rule. */
 struct kstrobe_rule kstrobe_read_to_return(struct kstrobe_region *region, uint32_t at);
 
+/* Returns by how much the code at @at raises sp before it jumps through a table, or 0 if it does no such thing. */
+int64_t kstrobe_popped_before_switch(struct kstrobe_region *region, uint32_t at);
+
 /*
  * Returns the rule for the start of a run that ends with these @values, by going to @pc with @sp. It is
  * of KSTROBE_RULE_NONE if no rule can say that.

@@ -62,7 +62,7 @@ bool kstrobe_pops_before_branch(const struct kstrobe_region *region, uint32_t st
 		if (may_raise_sp(&insn, region->isa->machine->sp))
 			return true;
 		/* Where every call has arguments on the stack, several may share the code that pops them. */
-		if (insn.flow == KSTROBE_FLOW_JUMP && region->isa->has_older_abi)
+		if (insn.flow == KSTROBE_FLOW_JUMP && region->isa->pushes_arguments)
 			at += insn.target - insn.length;
 		else if (insn.flow > KSTROBE_FLOW_PADDING && insn.flow != KSTROBE_FLOW_CALL)
 			return false;
@@ -145,7 +145,7 @@ uint16_t kstrobe_callee_pops(struct kstrobe_region *region, uint32_t at, const s
 	int64_t callee = at + call->target;
 	int popped;
 
-	if (!region->isa->has_older_abi || !call->has_target)
+	if (!region->isa->pushes_arguments || !call->has_target)
 		return 0;
 	popped = kstrobe_tally_recall(&region->pops, callee, 0);
 	if (popped < 0) {

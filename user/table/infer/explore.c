@@ -33,11 +33,6 @@ struct attempt {
 	int64_t bad_return;	/* where the blamed call returns to, or -1 */
 };
 
-static bool is_root(const struct kstrobe_frame *frame)
-{
-	return frame->flags & KSTROBE_FRAME_ROOT;
-}
-
 static bool has_return_address(const struct kstrobe_frame *frame)
 {
 	return frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN || frame->ra.kind;
@@ -80,45 +75,6 @@ static int blame(struct attempt *attempt, uint32_t call, int32_t depth)
 	return CONTRADICTION;
 }
 
-static int change_cell(struct kstrobe_region *region, uint32_t at, uint16_t frame, uint16_t flags)
-{
-	struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
-	const struct kstrobe_cell_change change = { .at = at, .old = *cell };
-
-	if (kstrobe_array_push(&region->changes, change))
-		return -ENOMEM;
-	cell->frame = frame;
-	cell->flags |= flags;
-	return GO_ON;
-}
-
-static void undo(struct kstrobe_region *region)
-{
-	while (region->changes.nr) {
-		const struct kstrobe_cell_change *change =
-			&region->changes.at[--region->changes.nr];
-
-		*kstrobe_region_cell(region, change->at) = change->old;
-	}
-}
-
-/* Keeps the changes of an attempt that has succeeded. */
-static void commit(struct kstrobe_region *region)
-{
-	size_t i;
-
-	for (i = 0; i < region->changes.nr; i++) {
-		uint32_t at = region->changes.at[i].at;
-		struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
-
-		if (cell->frame)
-			cell->flags |= KSTROBE_CELL_PROVED;
-		if (cell->flags & KSTROBE_CELL_SWITCH)
-			kstrobe_bitset_add(&region->starts_and_switches,
-					   kstrobe_region_index(region, at));
-	}
-}
-
 /* Returns the number of @frame, or an error. Most instructions have the frame of the one before. */
 static int number_frame(struct kstrobe_region *region, const struct kstrobe_frame *frame)
 {
@@ -143,58 +99,14 @@ static int claim(struct kstrobe_region *region, uint32_t at, const struct kstrob
 		return number;
 	if (number >= UINT16_MAX)
 		return CONTRADICTION;
-	result = change_cell(region, at, number + 1, is_switch ? KSTROBE_CELL_SWITCH :
+	result = kstrobe_region_change_cell(region, at, number + 1, is_switch ? KSTROBE_CELL_SWITCH :
 			     insn->flow == KSTROBE_FLOW_CALL && !insn->finds_got ? KSTROBE_CELL_CALL : 0);
 	for (next = at + step; next < at + insn->length && !result; next += step) {
 		/* Some code jumps over a lock prefix, into the same instruction. */
 		if (!kstrobe_region_cell(region, next)->frame)
-			result = change_cell(region, next, 0, KSTROBE_CELL_INSIDE);
+			result = kstrobe_region_change_cell(region, next, 0, KSTROBE_CELL_INSIDE);
 	}
 	return result;
-}
-
-/* Returns true if two paths that meet can be describing the same frame. */
-static bool agree(const struct kstrobe_frame *a, const struct kstrobe_frame *b)
-{
-	if (is_root(a) || is_root(b))
-		return is_root(a) == is_root(b);
-	if (a->drap != b->drap)
-		return false;
-	/* A function that has lost track of sp still has its record, and code with no frame is no part of it. */
-	if ((kstrobe_frame_has_record(a) && b->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED) ||
-	    (kstrobe_frame_has_record(b) && a->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED))
-		return false;
-	return a->sp == b->sp || a->sp == KSTROBE_UNKNOWN || b->sp == KSTROBE_UNKNOWN ||
-	       (a->fp == b->fp && a->fp != KSTROBE_UNKNOWN);
-}
-
-static void meet_places(struct kstrobe_place *place, const struct kstrobe_place *known)
-{
-	if (memcmp(place, known, sizeof(*place)) != 0)
-		*place = (struct kstrobe_place) { .kind = KSTROBE_PLACE_NONE };
-}
-
-/* Keeps in @frame only what @known says too. Returns true if that is all of @known. */
-static bool meet(struct kstrobe_frame *frame, const struct kstrobe_frame *known)
-{
-	int which;
-
-	if (is_root(frame))
-		return true;
-	if (frame->sp != known->sp)
-		frame->sp = KSTROBE_UNKNOWN;
-	if (frame->fp != known->fp)
-		frame->fp = KSTROBE_UNKNOWN;
-	for (which = 0; which < KSTROBE_NR_SAVED; which++) {
-		if (frame->saved[which] != known->saved[which])
-			frame->saved[which] = KSTROBE_UNKNOWN;
-	}
-	meet_places(&frame->cfa, &known->cfa);
-	meet_places(&frame->ra, &known->ra);
-	frame->flags = known->flags;
-	frame->drap = known->drap;
-	frame->drap_slot = known->drap_slot;
-	return !memcmp(frame, known, sizeof(*frame));
 }
 
 /* Handles a path that has come to an instruction that has a frame already. */
@@ -210,19 +122,19 @@ static int join(struct attempt *attempt, struct kstrobe_path *path, const struct
 	/* A guess is right if it leads, with the same frame, into code that was known before. */
 	attempt->proved |= cell->flags & KSTROBE_CELL_PROVED && path->frame.sp == known->sp;
 	/* A loop that makes no call may move sp, as a stack probe does. */
-	if (agree(&path->frame, known) || path->is_loop)
-		return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
+	if (kstrobe_frames_agree(&path->frame, known) || path->is_loop)
+		return kstrobe_frames_meet(&path->frame, known) ? PATH_ENDS : GO_ON;
 
 	region->steps_left -= MIN(region->steps_left, region->calls.nr / CALLS_PER_STEP);
 	for (i = 0; i < region->calls.nr; i++) {
 		if (region->calls.at[i].at == path->at)
 			return blame(attempt, i + 1, KSTROBE_UNKNOWN);
 	}
-	if (path->call || attempt->trust != KSTROBE_TRUST_START || is_root(known) ||
-	    is_root(&path->frame))
+	if (path->call || attempt->trust != KSTROBE_TRUST_START || kstrobe_frame_is_root(known) ||
+	    kstrobe_frame_is_root(&path->frame))
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
 	/* A function that is known to start here has a longer loop that moves sp. */
-	return meet(&path->frame, known) ? PATH_ENDS : GO_ON;
+	return kstrobe_frames_meet(&path->frame, known) ? PATH_ENDS : GO_ON;
 }
 
 /* A return or a tail call must find the stack as it was at the entry. */
@@ -230,7 +142,7 @@ static int leave(struct attempt *attempt, const struct kstrobe_path *path)
 {
 	const struct kstrobe_frame *frame = &path->frame;
 
-	if (is_root(frame))
+	if (kstrobe_frame_is_root(frame))
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
 	if (frame->sp == KSTROBE_UNKNOWN)
 		return PATH_ENDS;
@@ -270,7 +182,7 @@ static int arrive(struct attempt *attempt, struct kstrobe_path *path)
 	if (cell->flags & KSTROBE_CELL_EXCLUDED)
 		return PATH_ENDS;
 	if (cell->flags & KSTROBE_CELL_START && path->at != attempt->start)
-		return is_root(&path->frame) ? PATH_ENDS : leave(attempt, path);
+		return kstrobe_frame_is_root(&path->frame) ? PATH_ENDS : leave(attempt, path);
 	if (cell->frame)
 		return join(attempt, path, cell);
 	if (cell->flags & KSTROBE_CELL_INSIDE && attempt->trust != KSTROBE_TRUST_START)
@@ -288,7 +200,7 @@ static int check_call(struct attempt *attempt, const struct kstrobe_path *path, 
 	int32_t alignment = attempt->region->call_alignment;
 	bool sound = frame->sp % alignment == 0 && has_return_address(frame);
 
-	if (is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
+	if (kstrobe_frame_is_root(frame) || frame->sp == KSTROBE_UNKNOWN)
 		return GO_ON;
 	if (sound) {
 		attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS &&
@@ -319,7 +231,7 @@ static int add_callee(struct kstrobe_region *region, int64_t target)
 	cell = kstrobe_region_cell(region, target);
 	if (cell->flags & KSTROBE_CELL_START)
 		return GO_ON;
-	if (change_cell(region, target, cell->frame, KSTROBE_CELL_BARRIER))
+	if (kstrobe_region_change_cell(region, target, cell->frame, KSTROBE_CELL_BARRIER))
 		return -ENOMEM;
 	return kstrobe_array_push(&region->starts, (uint32_t)target);
 }
@@ -340,7 +252,7 @@ static int leave_by_stub(struct attempt *attempt, const struct kstrobe_path *pat
 {
 	const struct kstrobe_isa *isa = attempt->region->isa;
 
-	if (is_root(&path->frame))
+	if (kstrobe_frame_is_root(&path->frame))
 		return PATH_ENDS;
 	if (path->frame.sp != isa->entry_frame.sp + RESOLVER_WORDS * isa->machine->word_size || path->call)
 		return leave(attempt, path);
@@ -348,13 +260,28 @@ static int leave_by_stub(struct attempt *attempt, const struct kstrobe_path *pat
 	return PATH_ENDS;
 }
 
+/* Any other jump to code before the function's start is taken to lead to its cold part. */
+static bool calls_earlier_function(const struct attempt *attempt, const struct kstrobe_frame *frame, int64_t target)
+{
+	const struct kstrobe_region *region = attempt->region;
+	struct kstrobe_insn first;
+
+	if (!attempt->proved || target < 0 || target >= attempt->start || frame->sp != region->isa->entry_frame.sp ||
+	    kstrobe_region_cell(region, target)->frame)
+		return false;
+	first = kstrobe_isa_peek(region->isa, region->code + target, region->size - target);
+	return kstrobe_insn_saves_register(region->isa, &first);
+}
+
 static int follow_jump(struct attempt *attempt, const struct kstrobe_path *path, uint32_t at,
 		       int64_t target)
 {
 	int error;
 
+	if (!kstrobe_frame_is_root(&path->frame) && calls_earlier_function(attempt, &path->frame, target))
+		return add_callee(attempt->region, target) ?: leave(attempt, path);
 	/* An entry point that jumps ahead goes to a function of its own. */
-	if (is_root(&path->frame) && (target > at || target < attempt->start))
+	if (kstrobe_frame_is_root(&path->frame) && (target > at || target < attempt->start))
 		error = add_callee(attempt->region, target);
 	else
 		error = add_branch(attempt, path, target);
@@ -379,7 +306,7 @@ static int follow_call(struct attempt *attempt, const struct kstrobe_path *path,
 /* The thunk always returns, and needs no alignment. Only a prologue calls it, so a call before that has not returned. */
 static int follow_thunk(struct attempt *attempt, const struct kstrobe_path *path, int64_t target)
 {
-	if (!is_root(&path->frame) && path->call && path->at - attempt->region->calls.at[path->call - 1].at < MAX_PROLOGUE)
+	if (!kstrobe_frame_is_root(&path->frame) && path->call && path->at - attempt->region->calls.at[path->call - 1].at < MAX_PROLOGUE)
 		return blame(attempt, path->call, KSTROBE_UNKNOWN);
 	attempt->proved |= attempt->trust == KSTROBE_GUESS_ENDLESS && path->at - attempt->start < MAX_PROLOGUE;
 	return add_callee(attempt->region, target);
@@ -408,7 +335,7 @@ static int follow_switch(struct attempt *attempt, const struct kstrobe_path *pat
 
 	attempt->proved |= is_proved_at_switch(attempt, &path->frame);
 	/* A function would have made a frame before its call, so this is the handler of a computed goto. */
-	attempt->proved |= region->isa->has_older_abi && attempt->trust == KSTROBE_GUESS_CASE && path->call &&
+	attempt->proved |= region->isa->pushes_arguments && attempt->trust == KSTROBE_GUESS_CASE && path->call &&
 			   kstrobe_frame_has_record(&path->frame);
 	if (attempt->trust != KSTROBE_GUESS_ENDLESS || attempt->proved || !is_inside(region, at) ||
 	    has_left_stack(&path->frame))
@@ -447,43 +374,9 @@ static int follow(struct attempt *attempt, struct kstrobe_path *path, uint32_t a
 	}
 }
 
-/* A function cannot change such a register before it has made a frame in which to save it, nor rely on its value. */
-static bool uses_callee_saved(const struct kstrobe_isa *isa, const struct kstrobe_insn *insn, bool counts_reads)
-{
-	uint32_t used = counts_reads && insn->jump.kind ? kstrobe_reg_bit(insn->jump.base) : 0;
-	const struct kstrobe_move *move;
-
-	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
-		if (move->kind != KSTROBE_MOVE_STORE)
-			used |= kstrobe_reg_bit(move->reg);
-		if (counts_reads && move->kind != KSTROBE_MOVE_OVERWRITE)
-			used |= kstrobe_reg_bit(move->base);
-	}
-	return used & isa->callee_saved & ~kstrobe_reg_bit(isa->machine->sp);
-}
-
-static bool reaches_through(const struct kstrobe_insn *insn, unsigned int base)
-{
-	const struct kstrobe_move *move;
-
-	for (move = insn->moves; move < insn->moves + insn->nr_moves; move++) {
-		if ((move->kind == KSTROBE_MOVE_LOAD || move->kind == KSTROBE_MOVE_STORE) && move->base == base)
-			return true;
-	}
-	return false;
-}
-
-static bool leaves_record(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn)
-{
-	const struct kstrobe_move *move = insn->moves;
-
-	return insn->nr_moves && move->kind == KSTROBE_MOVE_COPY && move->reg == machine->sp &&
-	       move->base == machine->fp;
-}
-
 static bool is_above_entry(const struct kstrobe_isa *isa, const struct kstrobe_frame *frame)
 {
-	return !is_root(frame) && frame->sp != KSTROBE_UNKNOWN && frame->sp < isa->entry_frame.sp;
+	return !kstrobe_frame_is_root(frame) && frame->sp != KSTROBE_UNKNOWN && frame->sp < isa->entry_frame.sp;
 }
 
 static bool is_impossible(const struct attempt *attempt, const struct kstrobe_insn *insn,
@@ -493,23 +386,24 @@ static bool is_impossible(const struct attempt *attempt, const struct kstrobe_in
 
 	if (insn->flow == KSTROBE_FLOW_INVALID)
 		return true;
+	/* A function cannot change such a register before it has made a frame in which to save it, nor rely on its value. */
 	if (guesses_function(attempt) && before->sp == isa->entry_frame.sp && after->sp == before->sp &&
-	    uses_callee_saved(isa, insn, attempt->trust == KSTROBE_GUESS_DISPATCH))
+	    kstrobe_insn_uses_callee_saved(isa, insn, attempt->trust == KSTROBE_GUESS_DISPATCH))
 		return true;
 	/*
 	 * Code that uses a frame pointer that it has not set is the middle of some function. If it takes
 	 * that frame down, it has been entered by a jump, even if it has a symbol.
 	 */
 	if (before->saved[KSTROBE_SAVED_FP] == KSTROBE_UNSAVED &&
-	    (leaves_record(isa->machine, insn) ||
-	     (attempt->trust != KSTROBE_TRUST_START && reaches_through(insn, isa->machine->fp))))
+	    (kstrobe_insn_leaves_record(isa->machine, insn) ||
+	     (attempt->trust != KSTROBE_TRUST_START && kstrobe_insn_reaches_through(insn, isa->machine->fp))))
 		return true;
 	/* A frame record that is not next to the return address belongs to another function. */
 	if (attempt->trust != KSTROBE_TRUST_START && kstrobe_frame_has_record(after) &&
 	    after->fp - isa->machine->word_size != after->saved[KSTROBE_SAVED_RA])
 		return true;
 	if (insn->starts_function &&
-	    (is_root(before) ||
+	    (kstrobe_frame_is_root(before) ||
 	     before->saved[KSTROBE_SAVED_RA] != isa->entry_frame.saved[KSTROBE_SAVED_RA]))
 		return true;
 	return is_above_entry(isa, after);
@@ -523,7 +417,7 @@ static bool regrows(const struct kstrobe_region *region, const struct kstrobe_pa
 		    const struct kstrobe_frame *before)
 {
 	return !region->isa->frames_grow_after_calls && path->call && before->sp > 0 &&
-	       before->sp == region->calls.at[path->call - 1].depth && !is_root(before) &&
+	       before->sp == region->calls.at[path->call - 1].depth && !kstrobe_frame_is_root(before) &&
 	       path->frame.sp > before->sp && !kstrobe_frame_has_record(before);
 }
 
@@ -588,7 +482,7 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 			path.popped = kstrobe_callee_pops(region, at, &insn);
 			/* On i386 that says little of a call through a pointer, which nearly always returns. */
 			path.has_pushed_arguments = has_pushed_arguments(region, &path.frame, block_depth) &&
-						    (insn.has_target || !region->isa->has_older_abi);
+						    (insn.has_target || !region->isa->pushes_arguments);
 		} else if (insn.flow == KSTROBE_FLOW_BRANCH) {
 			block_depth = path.frame.sp;
 		}
@@ -598,7 +492,7 @@ static int run(struct attempt *attempt, struct kstrobe_path path)
 
 		/* A walk meets a call from inside the callee, so a call has the frame that it leaves. */
 		result = claim(region, at, &insn,
-			       insn.flow == KSTROBE_FLOW_CALL || is_root(&after) ? &after : &before);
+			       insn.flow == KSTROBE_FLOW_CALL || kstrobe_frame_is_root(&after) ? &after : &before);
 		if (result != GO_ON)
 			return result;
 		result = follow(attempt, &path, at, &insn);
@@ -632,7 +526,7 @@ static bool cold_code_goes_on(const struct attempt *attempt, const struct kstrob
 	if (!insn.has_target || !is_inside(region, at + insn.target))
 		return false;
 	cell = kstrobe_region_cell(region, at + insn.target);
-	return cell->frame && agree(&path->frame, kstrobe_region_frame(region, cell));
+	return cell->frame && kstrobe_frames_agree(&path->frame, kstrobe_region_frame(region, cell));
 }
 
 /* Goes on after a call, unless the code there shows that the call does not return. */
@@ -652,24 +546,24 @@ static int return_from_call(struct attempt *attempt, struct kstrobe_path path)
 					   MIN(region->size - path.at, 64));
 	cell = kstrobe_region_cell(region, at);
 	if (!is_inside(region, at) || cell->flags & KSTROBE_CELL_BARRIER ||
-	    (cell->frame && !agree(&path.frame, kstrobe_region_frame(region, cell))))
+	    (cell->frame && !kstrobe_frames_agree(&path.frame, kstrobe_region_frame(region, cell))))
 		return PATH_ENDS;
 	if (at < attempt->start && attempt->trust != KSTROBE_GUESS_CASE && !cell->frame &&
 	    !path.frame.ra.kind && !cold_code_goes_on(attempt, &path))
 		return PATH_ENDS;
 	/* If the arguments are never popped, either this call does not return or else a later one does not. */
 	if (path.has_pushed_arguments && !cell->frame && !kstrobe_pops_before_branch(region, path.at))
-		return change_cell(region, at, 0, KSTROBE_CELL_AMBIGUOUS) ? -ENOMEM : PATH_ENDS;
+		return kstrobe_region_change_cell(region, at, 0, KSTROBE_CELL_AMBIGUOUS) ? -ENOMEM : PATH_ENDS;
 
 	if (path.is_in_doubt && !cell->frame &&
-	    (kstrobe_array_push(&region->postponed, path) || change_cell(region, at, 0, KSTROBE_CELL_AMBIGUOUS)))
+	    (kstrobe_array_push(&region->postponed, path) || kstrobe_region_change_cell(region, at, 0, KSTROBE_CELL_AMBIGUOUS)))
 		return -ENOMEM;
 	if (path.is_in_doubt)
 		return PATH_ENDS;
 
 	call.at = at;
 	if (kstrobe_array_push(&region->calls, call) ||
-	    (!cell->frame && change_cell(region, at, 0, KSTROBE_CELL_RESUMED)))
+	    (!cell->frame && kstrobe_region_change_cell(region, at, 0, KSTROBE_CELL_RESUMED)))
 		return -ENOMEM;
 	path.call = region->calls.nr;
 	return run(attempt, path);
@@ -714,10 +608,10 @@ int kstrobe_explore(struct kstrobe_region *region, uint32_t at, const struct kst
 		if (result < 0)
 			return result;
 		if (result == PATH_ENDS && attempt.proved) {
-			commit(region);
+			kstrobe_region_commit(region);
 			return 1;
 		}
-		undo(region);
+		kstrobe_region_undo(region);
 		region->starts.nr = nr_starts;
 		region->postponed.nr = nr_postponed;
 		if (attempt.bad_return < 0 || attempt.is_unaligned)

@@ -47,33 +47,23 @@ static void filler_deinit(struct filler *filler)
 	free(filler->window.bytes.at);
 }
 
-/* The cold part of a function has a symbol too, but starts with the frame in place. */
-static int add_function(struct filler *filler, const char *name, uint64_t address, uint64_t size)
+static int add_function(struct filler *filler, uint64_t address, uint64_t size)
 {
 	struct kstrobe_extent extent;
 
 	if (!address ||
 	    !kstrobe_image_code_extent(filler->builder->image, address, size, &extent) ||
-	    !kstrobe_extent_find(&filler->gaps, extent.start) || strstr(name, ".cold"))
+	    !kstrobe_extent_find(&filler->gaps, extent.start))
 		return 0;
 	return kstrobe_array_push(&filler->functions, extent);
 }
 
-static int add_symbols(struct filler *filler, struct kstrobe_image *image, uint32_t type)
+static int add_symbol(void *context, const struct kstrobe_elf_symbol *symbol)
 {
-	struct kstrobe_symtab symtab;
-	size_t i;
+	struct filler *filler = context;
 
-	kstrobe_symtab_init(&symtab, image, type);
-	for (i = 0; i < symtab.nr; i++) {
-		struct kstrobe_elf_symbol symbol = kstrobe_symtab_get(&symtab, i);
-
-		filler->has_v8 |= kstrobe_v8_owns_symbol(symbol.name);
-		if (kstrobe_symbol_is_function(&symbol) &&
-		    add_function(filler, symbol.name, symbol.address, symbol.size))
-			return -ENOMEM;
-	}
-	return 0;
+	filler->has_v8 |= kstrobe_v8_owns_symbol(symbol->name);
+	return kstrobe_symbol_is_entry(symbol) ? add_function(filler, symbol->address, symbol->size) : 0;
 }
 
 static int find_functions(struct filler *filler, struct kstrobe_image *debug)
@@ -87,10 +77,9 @@ static int find_functions(struct filler *filler, struct kstrobe_image *debug)
 		filler->entry_point = entry.start;
 
 	kstrobe_dynamic_init(&dynamic, image);
-	if (add_function(filler, "", kstrobe_dynamic_value(&dynamic, DT_INIT), 0) ||
-	    add_function(filler, "", kstrobe_dynamic_value(&dynamic, DT_FINI), 0) ||
-	    add_symbols(filler, image, SHT_DYNSYM) || add_symbols(filler, image, SHT_SYMTAB) ||
-	    (debug && add_symbols(filler, debug, SHT_SYMTAB)))
+	if (add_function(filler, kstrobe_dynamic_value(&dynamic, DT_INIT), 0) ||
+	    add_function(filler, kstrobe_dynamic_value(&dynamic, DT_FINI), 0) ||
+	    kstrobe_symtab_visit(image, debug, add_symbol, filler))
 		return -ENOMEM;
 	return kstrobe_array_sort_by_start(&filler->functions);
 }

@@ -15,6 +15,12 @@
 /* push %ebp; push %ebx; push %esi; push %edi */
 #define SAVES_ALL	"\x55\x53\x56\x57"
 
+/* What a sweep knows of the jumps through tables in the function that it is in. */
+struct switches {
+	const struct kstrobe_frame *nearest, *deepest;
+	int32_t shallowest;
+};
+
 static uint64_t steps_for(uint32_t size)
 {
 	return (uint64_t)size * STEPS_PER_BYTE + SPARE_STEPS;
@@ -28,7 +34,7 @@ int kstrobe_region_init(struct kstrobe_region *region, const struct kstrobe_isa 
 		.code = code,
 		.size = size >> isa->alignment_shift << isa->alignment_shift,
 		.cells = calloc((size >> isa->alignment_shift) + 1, sizeof(*region->cells)),
-		.call_alignment = isa->has_older_abi ? isa->machine->word_size : KSTROBE_STACK_ALIGN,
+		.call_alignment = isa->may_misalign_calls ? isa->machine->word_size : KSTROBE_STACK_ALIGN,
 		.last_frame = -1,
 		.steps_left = steps_for(size),
 	};
@@ -122,7 +128,7 @@ static int follow_starts(struct kstrobe_region *region)
 /* This prologue of i386 assembly is a sure sign of a start, even after strings and constants that pass for code. */
 static bool has_sure_prologue(const struct kstrobe_region *region, uint32_t at)
 {
-	return region->isa->has_older_abi && (region->offset + at) % FUNCTION_ALIGN == 0 &&
+	return region->isa == &kstrobe_isa_i386 && (region->offset + at) % FUNCTION_ALIGN == 0 &&
 	       region->size - at >= sizeof(SAVES_ALL) && !memcmp(region->code + at, SAVES_ALL, strlen(SAVES_ALL));
 }
 
@@ -162,24 +168,48 @@ static const struct kstrobe_frame *next_switch(const struct kstrobe_region *regi
 	return kstrobe_region_frame(region, cell);
 }
 
-/* Code that makes no call before it returns shows its own frame, however it is entered. */
-static int guess_tail(struct kstrobe_region *region, uint32_t at)
+static void note_switch(const struct kstrobe_region *region, uint32_t at, struct switches *switches)
 {
-	struct kstrobe_rule rule = kstrobe_read_to_return(region, at);
-	struct kstrobe_frame frame;
+	const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+	const struct kstrobe_frame *frame;
 
-	if (!kstrobe_frame_from_rule(region->isa->machine, &rule, &frame))
-		return 0;
-	return kstrobe_explore(region, at, &frame, KSTROBE_GUESS_TAIL);
+	if (cell->flags & KSTROBE_CELL_START)
+		*switches = (struct switches) { .shallowest = INT32_MAX };
+	switches->nearest = next_switch(region, at);
+	frame = cell->flags & KSTROBE_CELL_SWITCH ? switches->nearest : NULL;
+	if (!frame || frame->sp == KSTROBE_UNKNOWN)
+		return;
+	switches->shallowest = MIN(switches->shallowest, frame->sp);
+	if (!switches->deepest || frame->sp > switches->deepest->sp)
+		switches->deepest = frame;
 }
 
 /*
- * Code that nothing has reached is either a function, or a case of the nearby switch whose frame is
- * @in_switch. Returns 1 if the code proves to be one of those, or else 0 or an error.
+ * Code that makes no call before it returns shows its own frame, however it is entered. So does a case that
+ * pops all the difference between the frames of its function's switches, and then jumps through a table again.
+ */
+static int guess_tail(struct kstrobe_region *region, uint32_t at, const struct switches *switches)
+{
+	struct kstrobe_rule rule = kstrobe_read_to_return(region, at);
+	const struct kstrobe_frame *deepest = switches->deepest;
+	struct kstrobe_frame frame;
+
+	if (kstrobe_frame_from_rule(region->isa->machine, &rule, &frame))
+		return kstrobe_explore(region, at, &frame, KSTROBE_GUESS_TAIL);
+	if (deepest && deepest->sp > switches->shallowest &&
+	    kstrobe_popped_before_switch(region, at) == deepest->sp - switches->shallowest)
+		return kstrobe_explore(region, at, deepest, KSTROBE_GUESS_TAIL);
+	return 0;
+}
+
+/*
+ * Code that nothing has reached is either a function, or a case of the nearest switch.
+ * Returns 1 if the code proves to be one of those, or else 0 or an error.
  */
 static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust trust,
-		 const struct kstrobe_frame *in_switch)
+		 const struct switches *switches)
 {
+	const struct kstrobe_frame *in_switch = switches->nearest;
 	/* Such code may go on with the frame of the call before it, so only its own return is proof. */
 	bool is_ambiguous = kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_AMBIGUOUS &&
 			    kstrobe_calls_before_branch(region, at);
@@ -190,7 +220,7 @@ static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust 
 						kstrobe_region_cell(region, at)->flags & KSTROBE_CELL_AMBIGUOUS))
 		return 0;
 	if (trust == KSTROBE_GUESS_TAIL)
-		return guess_tail(region, at);
+		return guess_tail(region, at, switches);
 	if (has_sure_prologue(region, at))
 		found = try_function(region, at, &region->isa->entry_frame, KSTROBE_TRUST_START);
 	else if (is_ambiguous && trust != KSTROBE_GUESS_START)
@@ -210,7 +240,7 @@ static int guess(struct kstrobe_region *region, uint32_t at, enum kstrobe_trust 
 /* Makes a guess at each stretch of code that has not been reached, from the first to the last. */
 static int sweep(struct kstrobe_region *region, enum kstrobe_trust trust)
 {
-	const struct kstrobe_frame *in_switch = NULL;
+	struct switches switches = { .shallowest = INT32_MAX };
 	uint32_t at = 0;
 
 	while (at < region->size && region->steps_left) {
@@ -220,7 +250,7 @@ static int sweep(struct kstrobe_region *region, enum kstrobe_trust trust)
 
 		if (!is_unexplored(cell)) {
 			if (cell->flags & (KSTROBE_CELL_START | KSTROBE_CELL_SWITCH))
-				in_switch = next_switch(region, at);
+				note_switch(region, at, &switches);
 			at += kstrobe_isa_alignment(region->isa);
 			continue;
 		}
@@ -231,7 +261,7 @@ static int sweep(struct kstrobe_region *region, enum kstrobe_trust trust)
 			at += padding;
 			continue;
 		}
-		found = guess(region, at, trust, in_switch);
+		found = guess(region, at, trust, &switches);
 		if (found < 0)
 			return found;
 		if (!found || is_unexplored(cell))

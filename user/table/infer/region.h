@@ -101,6 +101,12 @@ void kstrobe_region_exclude(struct kstrobe_region *region, struct kstrobe_extent
 /* Fills in the cells. @entry_point is the program's, and may lie outside the region. */
 int kstrobe_region_solve(struct kstrobe_region *region, int64_t entry_point);
 
+/* Sets a cell's frame, adds flags, and logs the change. Returns 0 or -ENOMEM. */
+int kstrobe_region_change_cell(struct kstrobe_region *region, uint32_t at, uint16_t frame, uint16_t flags);
+/* These take back the changes in the log, or keep them as proved. */
+void kstrobe_region_undo(struct kstrobe_region *region);
+void kstrobe_region_commit(struct kstrobe_region *region);
+
 static inline uint32_t kstrobe_region_index(const struct kstrobe_region *region, uint32_t at)
 {
 	return at >> region->isa->alignment_shift;
