@@ -7,6 +7,8 @@
 
 #include "work.h"
 
+enum { BURST = 24, BURST_INTERVAL_NS = 2000000 };
+
 static char *guarded;
 static volatile sig_atomic_t has_rung;
 
@@ -104,13 +106,29 @@ KEEP void ring(int number)
 	has_rung = 1;
 }
 
-/* These arrive on the way back from an interrupt, and not from a system call. */
+/*
+ * These arrive on the way back from an interrupt, and not from a system call. They come in bursts, since
+ * an emulator's timer seldom interrupts the brief delivery of a single one.
+ */
 KEEP void alarms(void)
 {
-	install(SIGALRM, ring, 0);
+	timer_t timers[BURST];
+
+	for (int i = 0; i < BURST; i++) {
+		install(SIGRTMIN + i, ring, 0);
+		timer_create(CLOCK_MONOTONIC, &(struct sigevent) { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN + i },
+			     &timers[i]);
+	}
 	REPEAT() {
+		struct itimerspec when = { 0 };
+
+		clock_gettime(CLOCK_MONOTONIC, &when.it_value);
+		when.it_value.tv_nsec += BURST_INTERVAL_NS;
+		when.it_value.tv_sec += when.it_value.tv_nsec / 1000000000;
+		when.it_value.tv_nsec %= 1000000000;
 		has_rung = 0;
-		ualarm(300, 0);
+		for (int i = 0; i < BURST; i++)
+			timer_settime(timers[i], TIMER_ABSTIME, &when, NULL);
 		while (!has_rung)
 			STAY();
 	}
