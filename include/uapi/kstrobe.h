@@ -252,7 +252,7 @@ struct kstrobe_ioc_file {
  * @text: a part of a file's name, and its NUL
  *
  * When a file whose name has @text in it gets its id, poll() gives POLLPRI, and KSTROBE_IOC_FILE_NEXT
- * gives that id once.
+ * gives that id once. The code that the kernel maps, such as "[vdso32]", counts when a target first has it.
  */
 struct kstrobe_ioc_file_watch {
 	__u32 size;

@@ -118,7 +118,7 @@ int kstrobe_file_open(struct kstrobe_access *access, const struct kstrobe_ioc_fi
 	if (file->id == access->files->own_vdso)
 		opened = ERR_PTR(-ENXIO);
 	else if (kstrobe_is_special(file->id))
-		opened = kstrobe_special_code(file) ? kstrobe_proxy_open(access, file) : ERR_PTR(-ESTALE);
+		opened = kstrobe_special_await(file) ? kstrobe_proxy_open(access, file) : ERR_PTR(-ESTALE);
 	else if (request->flags & KSTROBE_FILE_OPEN_PROXY)
 		opened = open_proxy(access, file);
 	else

@@ -125,7 +125,10 @@ static struct kstrobe_file *get(struct kstrobe_files *files, const struct path *
 	file->by_inode.key = (unsigned long)inode;
 	kstrobe_set_add(&files->by_id, &file->by_id);
 	kstrobe_set_add(&files->by_inode, &file->by_inode);
-	kstrobe_watch_check(files, file, path->dentry);
+	/* A name that is being changed may read as a mixture, but it always has its NUL, and RCU keeps it. */
+	rcu_read_lock();
+	kstrobe_watch_check(files, file, READ_ONCE(path->dentry->d_name.name));
+	rcu_read_unlock();
 	return file;
 }
 

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Treats the code that the kernel maps into a process as files. */
 #include <linux/auxvec.h>
+#include <linux/sched/signal.h>
 
 #include "arch/arch.h"
 #include "file/copy.h"
 #include "file/name.h"
 #include "file/special.h"
+#include "file/watch.h"
 #include "lib/alloc.h"
+
+#define COPY_TIMEOUT HZ
 
 static const struct {
 	u32 id;
@@ -98,7 +102,19 @@ struct kstrobe_file *kstrobe_special_get(struct kstrobe_files *files, struct vm_
 		kstrobe_special_copy(file, vma);
 	else
 		kstrobe_name_soon(file, vma);
+	kstrobe_watch_check(files, file, kstrobe_special_name(file));
 	return file;
+}
+
+bool kstrobe_special_await(const struct kstrobe_file *file)
+{
+	unsigned long deadline = jiffies + COPY_TIMEOUT;
+
+	while (READ_ONCE(file->naming.mm) && time_before(jiffies, deadline) && !fatal_signal_pending(current))
+		schedule_timeout_killable(1);
+	/* Pairs with the xchg() by which the request ends, after the copy has been made. */
+	smp_rmb();
+	return kstrobe_special_code(file);
 }
 
 void kstrobe_special_copy(struct kstrobe_file *file, struct vm_area_struct *vma)

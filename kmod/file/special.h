@@ -16,6 +16,8 @@ int kstrobe_specials_add(struct kstrobe_files *files);
 struct kstrobe_file *kstrobe_special_get(struct kstrobe_files *files, struct vm_area_struct *vma, bool may_sleep);
 /* Copies the code, if @vma maps it. This may sleep, and the caller holds mmap_lock. */
 void kstrobe_special_copy(struct kstrobe_file *file, struct vm_area_struct *vma);
+/* Waits for a copy that a hook has asked for. Returns true if there is one. */
+bool kstrobe_special_await(const struct kstrobe_file *file);
 
 const char *kstrobe_special_name(const struct kstrobe_file *file);
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tells the reader of the new files whose names it has asked for. */
-#include <linux/dcache.h>
 #include <linux/irq_work.h>
 
 #include "file/watch.h"
@@ -38,16 +37,13 @@ int kstrobe_watch_next(struct kstrobe_files *files, struct kstrobe_ioc_file *req
 	return -ENOENT;
 }
 
-/* A name that is being changed may read as a mixture, but it always has its NUL, and RCU keeps it. */
-void kstrobe_watch_check(struct kstrobe_files *files, struct kstrobe_file *file, const struct dentry *dentry)
+void kstrobe_watch_check(struct kstrobe_files *files, struct kstrobe_file *file, const char *name)
 {
 	bool is_wanted = false;
 	unsigned int i;
 
-	rcu_read_lock();
 	for (i = 0; i < files->nr_watched && !is_wanted; i++)
-		is_wanted = strstr(READ_ONCE(dentry->d_name.name), files->watched[i].text);
-	rcu_read_unlock();
+		is_wanted = strstr(name, files->watched[i].text);
 	if (!is_wanted)
 		return;
 	WRITE_ONCE(file->is_pending, true);

@@ -10,6 +10,6 @@ int kstrobe_watch_add(struct kstrobe_files *files, const struct kstrobe_ioc_file
 int kstrobe_watch_next(struct kstrobe_files *files, struct kstrobe_ioc_file *request);
 
 /* Wakes the reader if it wants @file, which has just got its id. A hook may call this. */
-void kstrobe_watch_check(struct kstrobe_files *files, struct kstrobe_file *file, const struct dentry *dentry);
+void kstrobe_watch_check(struct kstrobe_files *files, struct kstrobe_file *file, const char *name);
 
 #endif

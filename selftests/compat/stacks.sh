@@ -37,17 +37,19 @@ test_an_exec_from_one_word_size_to_the_other() {
 	expect_callers "$CHAIN" hot
 }
 
-# Until the vDSO has its table, i386's walks are deferred. Those can neither change stacks nor check a bad call.
 test_signal_handlers() {
 	export WORK_MS=800
 	record -- "$W32/signals-gcc" other_stack
-	expect_stacks "$UNCUT.*;hot\$" "${MAIN}other_stack;${SIGNAL}handler;hot\$" 1000
+	expect_callers "${MAIN}other_stack;${SIGNAL}handler;" hot
 	record -- "$W32/signals-small" nested
 	expect_callers "${MAIN}nested;${SIGNAL}outer_handler;${SIGNAL}handler;" hot
 	record -- "$W32/signals-clang" first_instruction
 	expect_callers "${MAIN}first_instruction;faults_at_once;${ANY}handler;" hot
-	record -- "$W32/signals-static" bad_calls
-	expect_stacks "$UNCUT.*;hot\$" "${MAIN}bad_calls;call_through;$ANY${ANY}crash_handler;hot\$" 1000
+	# A static program reaches its handler before the vDSO can have a table, and only the module can check a bad call.
+	WORK_MS=$ENDLESS "$W32/signals-static" bad_calls &
+	await_from $! has_worked $! 10
+	record -p $! -d 0.8
+	expect_callers "${MAIN}bad_calls;call_through;$ANY${ANY}crash_handler;" hot
 }
 
 test_the_kernels_own_trampolines() {

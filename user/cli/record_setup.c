@@ -11,8 +11,6 @@
 
 static const char *event_cure(int error)
 {
-	if (error == -EOPNOTSUPP && !strstr(kstrobe_last_error(), "CONFIG_PERF_EVENTS"))
-		return "it has no such counter, or no PMU interrupt, so use cpu-clock";
 	if (error == -EXDEV)
 		return "choose those with -C; /sys/bus/event_source/devices/*/cpus lists each kind";
 	return error == -ERANGE ? "lower -F, or raise -c or --max-rate" : NULL;

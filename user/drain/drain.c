@@ -209,7 +209,7 @@ static int check_jobs(struct kstrobe_drain *drain, struct round *round)
 
 	/* This comes second, since a JIT runs its code sooner than an interpreter runs its script. */
 	if (!error && round->has_new_mappings)
-		error = kstrobe_interpreter_search_extend(&drain->interpreters);
+		error = kstrobe_interpreter_search_extend(&drain->interpreters, &drain->files);
 	if (error)
 		return error;
 	error = kstrobe_processes_check(&drain->processes, round->now, &processes);

@@ -23,22 +23,26 @@ void kstrobe_interpreter_search_deinit(struct kstrobe_interpreter_search *search
 	kstrobe_workers_destroy(search->workers);
 }
 
+static int watch(const struct kstrobe_interpreter_search *search, const char *text)
+{
+	struct kstrobe_ioc_file_watch request = { 0 };
+	int error;
+
+	snprintf(request.text, sizeof(request.text), "%s", text);
+	error = kstrobe_device_call(search->loader->device, KSTROBE_IOC_FILE_WATCH, &request);
+	return error ? kstrobe_fail(error, "cannot watch for files named %s: %s", text, strerror(-error)) : 0;
+}
+
 int kstrobe_interpreter_search_start(struct kstrobe_interpreter_search *search)
 {
+	int error = watch(search, "[vdso") ?: watch(search, "[sigpage]");
 	size_t i;
 
-	for (i = 0; i < KSTROBE_NR_RUNTIMES; i++) {
-		struct kstrobe_ioc_file_watch request = { 0 };
-		int error;
-
-		if (!kstrobe_runtimes[i]->name_part)
-			continue;
-		snprintf(request.text, sizeof(request.text), "%s", kstrobe_runtimes[i]->name_part);
-		error = kstrobe_device_call(search->loader->device, KSTROBE_IOC_FILE_WATCH, &request);
-		if (error)
-			return kstrobe_fail(error, "cannot watch for interpreters: %s", strerror(-error));
+	for (i = 0; i < KSTROBE_NR_RUNTIMES && !error; i++) {
+		if (kstrobe_runtimes[i]->name_part)
+			error = watch(search, kstrobe_runtimes[i]->name_part);
 	}
-	return 0;
+	return error;
 }
 
 /* Any problem is reported once the file is sampled. */
@@ -77,13 +81,17 @@ static int submit(struct kstrobe_interpreter_search *search, uint32_t id)
 	return error;
 }
 
-int kstrobe_interpreter_search_extend(struct kstrobe_interpreter_search *search)
+int kstrobe_interpreter_search_extend(struct kstrobe_interpreter_search *search, struct kstrobe_file_cache *files)
 {
 	struct kstrobe_ioc_file request = { 0 };
 	int error = 0;
 
-	while (!error && !kstrobe_device_call(search->loader->device, KSTROBE_IOC_FILE_NEXT, &request))
-		error = submit(search, request.file_id);
+	while (!error && !kstrobe_device_call(search->loader->device, KSTROBE_IOC_FILE_NEXT, &request)) {
+		if (request.file_id == KSTROBE_FILE_VDSO || request.file_id >= KSTROBE_FILE_VDSO_32)
+			error = kstrobe_file_cache_preload(files, request.file_id, 0);
+		else
+			error = submit(search, request.file_id);
+	}
 	return error;
 }
 

@@ -72,7 +72,8 @@ static int refused_counter(const struct kstrobe_recorder *recorder, const char *
 		return kstrobe_fail(error, "only some of the CPUs can count %s, %s", name,
 				    "as on a machine with two kinds of core");
 	if (error == -ENOENT || error == -EOPNOTSUPP || error == -ENODEV)
-		return kstrobe_fail(-EOPNOTSUPP, "this machine cannot sample %s", name);
+		return kstrobe_fail(-EOPNOTSUPP, "this machine cannot sample %s; %s", name,
+				    "it has no such counter, or no PMU interrupt, so use cpu-clock");
 	return kstrobe_fail(error, "cannot sample %s: %s", name, strerror(-error));
 }
 
