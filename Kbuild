@@ -5,7 +5,7 @@ obj-m := kstrobe.o
 # The folders are in the order of tools/layers.
 kstrobe-y := $(addprefix kmod/, \
 	config.o device.o ioctl.o reader.o session.o worker.o \
-	$(addprefix source/,calls.o source.o) \
+	$(addprefix source/,calls.o program.o source.o) \
 	$(addprefix access/,locate.o preserve.o proxy.o request.o) \
 	$(addprefix buffer/,buffer.o memory.o resize.o ring.o) \
 	$(addprefix sample/,cpu.o defer.o resident.o sample.o script.o stale.o walk.o walk_32.o) \

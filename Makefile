@@ -101,7 +101,7 @@ help:
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX LIBDIR DESTDIR V'
 	@echo 'To leave out a library, set NO_JANSSON, NO_LIBDW, NO_LIBEVENT, NO_LIBIBERTY, NO_LIBKMOD,'
-	@echo 'NO_LIBLZMA, NO_LIBPFM, NO_NCURSES or NO_PROTOBUF_C to 1. RECORD_ONLY=1 leaves out them all.'
+	@echo 'NO_LIBLZMA, NO_LIBPFM, NO_LIBTRACEEVENT, NO_NCURSES or NO_PROTOBUF_C to 1. RECORD_ONLY=1 leaves out them all.'
 
 .PHONY: all install module no-module install-module bundle deb demo test test-all lint bench fuzz \
 	stress sweep clean help

@@ -56,7 +56,7 @@ void kstrobe_config_defaults(struct kstrobe_ioc_config *config)
 	config->cpu_share = config->cpu_share ?: 25;
 	config->table_bytes = config->table_bytes ?: ram_bytes() / 16;
 	config->max_record = kstrobe_sample_max_size(config) + kstrobe_defer_max_size(config) +
-			     KSTROBE_MAX_DESCRIPTIONS;
+			     KSTROBE_MAX_DESCRIPTIONS + KSTROBE_MAX_VALUES;
 }
 
 int kstrobe_config_check(struct kstrobe_ioc_config *config)

@@ -209,7 +209,7 @@ int kstrobe_session_add_source(struct kstrobe_session *session, struct kstrobe_i
 	struct kstrobe_probe_spec spec;
 	int error;
 
-	error = kstrobe_probe_spec_init(&spec, request->kind, &request->site);
+	error = kstrobe_probe_spec_init_source(&spec, request);
 	if (error)
 		return error;
 	error = kstrobe_session_lock(session, KSTROBE_UNSTARTED);

@@ -55,6 +55,7 @@ $(eval $(call optional,LIBKMOD,libkmod.h,libkmod-dev,-lkmod,LIBS))
 $(eval $(call optional,LIBIBERTY,libiberty/demangle.h,libiberty-dev,-liberty,LIBS))
 $(eval $(call optional,LIBDW,elfutils/libdw.h,libdw-dev,-ldw,LIBS))
 $(eval $(call optional,PROTOBUF_C,protobuf-c/protobuf-c.h,libprotobuf-c-dev,-lprotobuf-c,LIBS))
+$(eval $(call optional,LIBTRACEEVENT,traceevent/event-parse.h,libtraceevent-dev,-ltraceevent,LIBS))
 # libpfm is loaded on first use, since its 41,000 relocations would slow every start.
 $(eval $(call optional,LIBPFM,perfmon/pfmlib_perf_event.h,libpfm4-dev,-ldl,LIBS))
 $(eval $(call optional,JANSSON,jansson.h,libjansson-dev,-ljansson,CLI_LIBS))

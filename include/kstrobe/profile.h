@@ -19,6 +19,8 @@ struct kstrobe_profile;
 #define KSTROBE_LOAD_TIMESTAMPS		(1U << 2)
 /* Apply the list of events only to captures. Without this, folded stacks refuse such a list. */
 #define KSTROBE_LOAD_FOLDED_ANY_EVENT	(1U << 3)
+/* Keep each sample that has named fields, for the labels of "pprof". */
+#define KSTROBE_LOAD_FIELDS		(1U << 4)
 
 /* What stands at the root of each stack. */
 enum kstrobe_group {
@@ -52,6 +54,17 @@ struct kstrobe_load_opts {
 	/* Where to look for unstripped copies, which add names, lines and inlined frames */
 	const char *symfs;
 	const char *const *debug_dirs;
+
+	/* An event that lacks one of these fields goes on as it would without. */
+	const char *by;			/* fields, with commas; each stack ends in "[FIELD=value]" for each */
+	const char *weight;		/* a field whose values weigh the stacks, and add up in a sum's amount */
+
+	/*
+	 * Either of these keeps only the slow calls of return probes, and what their threads did inside them.
+	 * The files are then read twice, so none may be a pipe.
+	 */
+	uint64_t slow;			/* the calls that took at least so many nanoseconds */
+	uint64_t slowest;		/* so many of the slowest calls */
 };
 
 /**
@@ -123,6 +136,8 @@ KSTROBE_API int kstrobe_format_shows_time(const char *format);
 #define KSTROBE_WRITE_PROCESSES	(1U << 7)
 /* For "folded", "svg" and "text": leave the interpreter's own frames out of the stacks that have a script's. */
 #define KSTROBE_WRITE_NO_INTERPRETER (1U << 8)
+/* For "text": list the slowest calls of each return probe, with their times and values. */
+#define KSTROBE_WRITE_SLOWEST	(1U << 9)
 
 struct kstrobe_write_opts {
 	size_t size;
@@ -306,6 +321,7 @@ enum kstrobe_language {
 	KSTROBE_LANGUAGE_INTERPRETER,	/* Machine code from the file of a script's interpreter. */
 	KSTROBE_LANGUAGE_PYTHON,
 	KSTROBE_LANGUAGE_JAVASCRIPT,
+	KSTROBE_LANGUAGE_MARK,		/* No code, but a note such as "[woken by COMM]" or "[FIELD=value]". */
 };
 
 /* A text that is unknown is "". */

@@ -42,6 +42,9 @@ struct kstrobe_recorder_opts {
 	uint32_t naming;	/* KSTROBE_NAMING_* */
 	uint64_t max_capture;	/* in bytes; a capture leaves out the samples that would not fit */
 	const char *tables;	/* a directory from "kstrobe table --sysroot" */
+	/* These are as in struct kstrobe_load_opts. They change the profile, and not a capture. */
+	const char *by;
+	const char *weight;
 };
 
 /**
@@ -66,20 +69,25 @@ KSTROBE_API int kstrobe_recorder_create(const struct kstrobe_recorder_opts *opts
  */
 KSTROBE_API void kstrobe_recorder_destroy(struct kstrobe_recorder *recorder);
 
+/* For "off-cpu": each sleep's stack goes on with that of whatever woke it. */
+#define KSTROBE_OFF_CPU_WAKERS	(1U << 0)
+
 /* An event ignores what does not apply to it. */
 struct kstrobe_event_opts {
 	size_t size;
 	uint64_t frequency;	/* of a counter or timer, if there is no period; 999 by default */
-	uint64_t period;	/* 1 by default for a probe */
+	uint64_t period;	/* 1 by default for a probe; for the heap, in bytes */
 	uint64_t min_block;	/* in nanoseconds, for "off-cpu" */
 	uint64_t max_block;
 	uint64_t max_active;	/* calls that each return probe follows at one time */
+	uint64_t flags;		/* KSTROBE_OFF_CPU_WAKERS, or zero */
+	const char *filter;	/* as for "kstrobe record --filter"; only a probe or a tracepoint can have one */
 };
 
 /**
- * kstrobe_recorder_add_event() - add a counter, a probe or off-CPU time
+ * kstrobe_recorder_add_event() - add a counter, a probe, off-CPU time or a view of the heap
  * @recorder: a recorder that has not started
- * @name: the event, as for "kstrobe record -e"
+ * @name: the event, as for "kstrobe record -e", with any fetch arguments
  * @opts: its rate and limits; may be NULL
  *
  * A uprobe that names no file is looked for in the targets and the programs that have been given

@@ -17,6 +17,7 @@
 
 #include "kstrobe_jvm.h"
 #include "kstrobe_probe.h"
+#include "kstrobe_program.h"
 #include "kstrobe_python.h"
 #include "kstrobe_record.h"
 #include "kstrobe_table.h"
@@ -51,6 +52,9 @@ struct kstrobe_ioc {
 #define KSTROBE_FEATURE_32_BIT		(1ULL << 14)	/* the kernel can run 32-bit programs */
 /* The kernel has no perf events. KSTROBE_SOURCE_PERF then takes only the two clocks. */
 #define KSTROBE_FEATURE_OWN_TIMER	(1ULL << 15)
+#define KSTROBE_FEATURE_PROGRAM		(1ULL << 16)	/* a source's program, and the flags for it */
+#define KSTROBE_FEATURE_WAKERS		(1ULL << 17)	/* KSTROBE_SOURCE_WAKERS */
+#define KSTROBE_FEATURE_SEMAPHORE	(1ULL << 18)	/* a uprobe's semaphore */
 
 /**
  * struct kstrobe_ioc_info - the argument of KSTROBE_IOC_INFO
@@ -155,6 +159,17 @@ struct kstrobe_ioc_target {
 #define KSTROBE_SOURCE_EXCLUDE_KERNEL	(1U << 2)
 /* Fail with EXDEV if only some of the session's CPUs can count the event. */
 #define KSTROBE_SOURCE_EVERY_CPU	(1U << 3)
+/* For off-CPU records: sample whatever wakes a target, in any process or in an interrupt. */
+#define KSTROBE_SOURCE_WAKERS		(1U << 4)
+/*
+ * For a program that has factors: the period is only the greatest. Each place in the code starts with
+ * every event sampled, and its period grows with the weight that it has had.
+ */
+#define KSTROBE_SOURCE_GROWING_PERIOD	(1U << 5)
+/* For a source that has a program: do not walk the user stack. */
+#define KSTROBE_SOURCE_NO_USER_STACK	(1U << 6)
+/* For a user return source: leave out the calls that are made inside those of any source with this flag. */
+#define KSTROBE_SOURCE_OUTERMOST	(1U << 7)
 
 /**
  * struct kstrobe_ioc_source - the argument of KSTROBE_IOC_SOURCE
@@ -167,6 +182,14 @@ struct kstrobe_ioc_target {
  * @id: out: the source's id, as samples give it
  * @nr_cpus: out: the number of CPUs that can deliver the event
  * @site: where a probe goes; it is all zero for other kinds
+ * @program: a pointer to a &struct kstrobe_program, or zero; for a probe, a tracepoint, or a software
+ *     counter that is no clock and has no flags of perf's
+ * @program_size: the size of that program, in bytes
+ * @reserved: zero
+ * @semaphore: for %KSTROBE_SOURCE_UPROBE, the offset in its file of a 16-bit counter, or zero. The kernel
+ *     raises that counter in each process for as long as the probe is there.
+ *
+ * The first release of this structure ended with @site.
  */
 struct kstrobe_ioc_source {
 	__u32 size;
@@ -178,6 +201,10 @@ struct kstrobe_ioc_source {
 	__u32 id;
 	__u32 nr_cpus;
 	struct kstrobe_site site;
+	__u64 program;
+	__u32 program_size;
+	__u32 reserved;
+	__u64 semaphore;
 };
 
 /* For KSTROBE_IOC_STOP: return once the records are complete, and remove the sources later. */

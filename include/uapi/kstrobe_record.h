@@ -83,7 +83,7 @@ struct kstrobe_record {
 /**
  * enum kstrobe_end - why the walk of a user stack ended
  * @KSTROBE_END_ROOT: the stack is whole
- * @KSTROBE_END_NO_USER_STACK: the task is a kernel thread, or is in exec or exit
+ * @KSTROBE_END_NO_USER_STACK: the task is a kernel thread, or is in exec or exit; or none was asked for
  * @KSTROBE_END_DEFERRED: the reader can finish the walk from the &struct kstrobe_deferred
  * @KSTROBE_END_NO_TABLE: the last frame's file has no table
  * @KSTROBE_END_NO_RULE: the last frame's table has nothing for its code
@@ -150,6 +150,9 @@ enum kstrobe_end {
 #define KSTROBE_SAMPLE_SCRIPT		(1U << 7)
 /* The thread was running i386 or AArch32 code. Its system call and its registers are numbered as there. */
 #define KSTROBE_SAMPLE_32_BIT		(1U << 8)
+/* These too say what the detail is. */
+#define KSTROBE_SAMPLE_VALUES		(1U << 9)	/* struct kstrobe_values */
+#define KSTROBE_SAMPLE_WAKER		(1U << 10)	/* struct kstrobe_waker */
 
 /* A sample with generated code wakes the reader, if its CPU has had none for so long, in ns. */
 #define KSTROBE_GENERATED_QUIET		5000000
@@ -242,6 +245,25 @@ struct kstrobe_switch_out {
 	__u64 number;
 	__u32 flags;
 	__u32 reserved;
+};
+
+/* The thread had yet to leave its CPU, so its switch-out has this number or the next. */
+#define KSTROBE_WAKER_EARLY		(1U << 0)
+/* The waker is a hard interrupt. The sample's task was only interrupted, and its user stack is left out. */
+#define KSTROBE_WAKER_INTERRUPT		(1U << 1)
+
+/**
+ * struct kstrobe_waker - the detail of a sample of whatever wakes a thread
+ * @number: the woken thread's count of context switches
+ * @tid: the woken thread, in the opener's namespace
+ * @flags: KSTROBE_WAKER_*
+ *
+ * A thread can be woken in time not to leave its CPU at all, and then no switch-out belongs to this.
+ */
+struct kstrobe_waker {
+	__u64 number;
+	__u32 tid;
+	__u32 flags;
 };
 
 /**

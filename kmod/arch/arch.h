@@ -6,6 +6,8 @@
  * KSTROBE_MACHINE		the struct kstrobe_machine of its 64-bit tasks
  * KSTROBE_INSN_ALIGN, _MAX	an instruction's alignment, and its greatest length
  * KSTROBE_USER_END		the end of the widest user address space
+ * KSTROBE_KERNEL_HALF		the bit that only the kernel's addresses have
+ * KSTROBE_NR_GENERAL_REGS	the registers that kstrobe_arch_register() gets, by their DWARF numbers
  * KSTROBE_SYSCALL_WRAPPER	what a system call's wrapper has before its name
  * kstrobe_arch_is_32_bit()	whether user registers are a 32-bit task's
  * kstrobe_arch_user_regs()	converts them: pc, address_mask and reg[]

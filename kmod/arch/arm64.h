@@ -12,6 +12,7 @@
 #define KSTROBE_INSN_ALIGN 4
 #define KSTROBE_INSN_MAX 4
 #define KSTROBE_USER_END TASK_SIZE_64
+#define KSTROBE_NR_GENERAL_REGS 32
 #define KSTROBE_SYSCALL_WRAPPER "__arm64_"
 
 /* Bit 55 chooses between the user's page tables and the kernel's. */
@@ -62,6 +63,11 @@ static inline unsigned long kstrobe_arch_thread_pointer(const struct task_struct
 {
 	/* A program sets the register by itself, and the kernel saves it only at a switch. */
 	return task == current ? read_sysreg(tpidr_el0) : task->thread.KSTROBE_ARM64_TLS;
+}
+
+static inline u64 kstrobe_arch_register(const struct pt_regs *regs, unsigned int number)
+{
+	return number < ARRAY_SIZE(regs->regs) ? regs->regs[number] : regs->sp;
 }
 
 static inline void kstrobe_arch_arguments(const struct pt_regs *from, struct kstrobe_arguments *to)

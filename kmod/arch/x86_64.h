@@ -12,6 +12,8 @@
 #define KSTROBE_INSN_ALIGN 1
 #define KSTROBE_INSN_MAX 15
 #define KSTROBE_USER_END TASK_SIZE_MAX
+#define KSTROBE_KERNEL_HALF BIT_ULL(63)
+#define KSTROBE_NR_GENERAL_REGS 16
 #define KSTROBE_SYSCALL_WRAPPER "__x64_"
 
 static inline bool kstrobe_arch_is_32_bit(struct pt_regs *regs)
@@ -37,6 +39,18 @@ static __always_inline void kstrobe_x86_regs(const struct pt_regs *from, u64 *re
 	reg[13] = from->r13;
 	reg[14] = from->r14;
 	reg[15] = from->r15;
+}
+
+static inline u64 kstrobe_arch_register(const struct pt_regs *regs, unsigned int number)
+{
+#define AT(name) offsetof(struct pt_regs, name)
+	static const u8 offsets[KSTROBE_NR_GENERAL_REGS] = {
+		AT(ax), AT(dx), AT(cx), AT(bx), AT(si), AT(di), AT(bp), AT(sp),
+		AT(r8), AT(r9), AT(r10), AT(r11), AT(r12), AT(r13), AT(r14), AT(r15),
+	};
+#undef AT
+
+	return *(const u64 *)((const void *)regs + offsets[number]);
 }
 
 static __always_inline void kstrobe_arch_user_regs(const struct pt_regs *from,

@@ -7,6 +7,7 @@
 
 #include "probed.h"
 
+#include "compiler.h"
 #include "fs.h"
 #include "mm.h"
 #include "ptrace.h"

@@ -43,6 +43,16 @@ static inline void kstrobe_perf_set_next_tick(struct perf_event *event, u64 nano
 	event->hw.sample_period = nanoseconds;
 }
 
+/* Since 6.1, perf leaves the field unset if the address is zero. */
+static inline u64 kstrobe_perf_address(const struct perf_sample_data *data)
+{
+#ifdef KSTROBE_HAS_SAMPLE_FLAGS
+	if (!(data->sample_flags & PERF_SAMPLE_ADDR))
+		return 0;
+#endif
+	return data->addr;
+}
+
 /*
  * Taking a CPU offline ends its events for good, and their owners are not told. A hotplug callback
  * could not replace them, since creating a software event takes the hotplug lock. So a worker asks

@@ -11,6 +11,7 @@
 #include <linux/kthread.h>
 #include <linux/mm.h>
 #include <linux/namei.h>
+#include <linux/perf_event.h>
 #include <linux/poll.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
@@ -155,6 +156,12 @@ PROBE(unwind_regs)
 PROBE(kernfs_id_union)
 {
 	return sizeof(((struct kernfs_node *)NULL)->id.id);
+}
+
+#line 1 "KSTROBE_HAS_SAMPLE_FLAGS"
+PROBE(sample_flags)
+{
+	return sizeof(((struct perf_sample_data *)NULL)->sample_flags);
 }
 
 #line 1 "KSTROBE_HAS_CSS_SET_REFCOUNT"

@@ -36,6 +36,11 @@
 #define IRQ_WORK_INIT_HARD(function) ((struct irq_work) { .func = (function) })
 #endif
 
+/* in_irq() got this name in 5.11. */
+#ifndef in_hardirq
+#define in_hardirq in_irq
+#endif
+
 #ifndef KSTROBE_HAS_TASK_IS_RUNNING
 #define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
 #endif

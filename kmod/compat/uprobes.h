@@ -44,14 +44,22 @@
 #define KSTROBE_EXITING_TASK(name) struct task_struct *name
 #endif
 
+/* Semaphores came with 4.20. */
+#if defined(KSTROBE_HAS_uprobe_unregister_sync) || defined(KSTROBE_HAS_uprobe_register_refctr)
+#define KSTROBE_UPROBES_HAVE_SEMAPHORES 1
+#else
+#define KSTROBE_UPROBES_HAVE_SEMAPHORES 0
+#define uprobe_register_refctr(inode, offset, semaphore, consumer) uprobe_register(inode, offset, consumer)
+#endif
+
 /* Before 6.12, a probe had no handle, and was named by its inode and offset each time. */
 #ifdef KSTROBE_HAS_uprobe_unregister_sync
-#define kstrobe_uprobe_insert(inode, offset, consumer) uprobe_register(inode, offset, 0, consumer)
+#define kstrobe_uprobe_insert uprobe_register
 #define kstrobe_uprobe_remove(handle, inode, offset, consumer) \
 	uprobe_unregister_nosync(handle, consumer)
 #else
-#define kstrobe_uprobe_insert(inode, offset, consumer) \
-	ERR_PTR(uprobe_register(inode, offset, consumer))
+#define kstrobe_uprobe_insert(inode, offset, semaphore, consumer) \
+	ERR_PTR(uprobe_register_refctr(inode, offset, semaphore, consumer))
 #define kstrobe_uprobe_remove(handle, inode, offset, consumer) \
 	uprobe_unregister(inode, offset, consumer)
 #define uprobe_unregister_sync() do { } while (0)

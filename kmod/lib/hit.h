@@ -6,6 +6,7 @@
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
+#include "uapi/kstrobe_program.h"
 #include "uapi/kstrobe_record.h"
 
 struct kstrobe_hit {
@@ -22,14 +23,17 @@ struct kstrobe_hit {
 
 	/* The rest is zero for a counter or a timer. */
 	bool at_entry;			/* the probe is at a kernel function's entry */
+	bool skips_user_stack;
 	u16 flags;			/* the KSTROBE_SAMPLE_* flag for the type of @detail */
 	u16 detail_size;
+	/* A program puts its values in place of this. Until then, it may be a tracepoint's record, or an address. */
 	const void *detail;
+	const struct kstrobe_values *kept;	/* what a return probe fetched at the call's entry */
 	unsigned long kernel_pc;	/* a kprobe's site, or where a kretprobe returns to */
 	unsigned long function;		/* the function that has just returned */
 };
 
-/* No detail is larger than this. */
+/* No detail is larger than this, except for a program's values. */
 #define KSTROBE_MAX_DETAIL sizeof(struct kstrobe_arguments)
 
 /* Returns the words that hold the sample's frames. */

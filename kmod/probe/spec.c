@@ -11,6 +11,7 @@
 
 #define DEFAULT_MAX_ACTIVE 256
 #define LAST_REGISTER 30
+#define MAX_PROGRAM_SIZE 65536
 
 static int copy_symbol(struct kstrobe_probe_spec *spec, u64 from)
 {
@@ -147,10 +148,50 @@ int kstrobe_probe_spec_init(struct kstrobe_probe_spec *spec, u32 kind,
 	return error;
 }
 
+static int copy_program(struct kstrobe_probe_spec *spec, const struct kstrobe_ioc_source *request)
+{
+	if (!request->program && !request->program_size)
+		return 0;
+	if (request->program_size < sizeof(*spec->program))
+		return -EINVAL;
+	if (request->program_size > MAX_PROGRAM_SIZE)
+		return -E2BIG;
+	spec->program = kstrobe_alloc(sizeof(*spec->program));
+	if (!spec->program)
+		return -ENOMEM;
+	return copy_struct_from_user(spec->program, sizeof(*spec->program), u64_to_user_ptr(request->program),
+				     request->program_size);
+}
+
+static int set_semaphore(struct kstrobe_probe_spec *spec, const struct kstrobe_ioc_source *request)
+{
+	spec->semaphore = request->semaphore;
+	if (!spec->semaphore)
+		return 0;
+	if (request->kind != KSTROBE_SOURCE_UPROBE || spec->semaphore % sizeof(u16))
+		return -EINVAL;
+	if (!KSTROBE_UPROBES_HAVE_SEMAPHORES)
+		return -EOPNOTSUPP;
+	return is_in_file(spec, spec->semaphore) ? 0 : -ERANGE;
+}
+
+int kstrobe_probe_spec_init_source(struct kstrobe_probe_spec *spec, const struct kstrobe_ioc_source *request)
+{
+	int error = request->reserved ? -EINVAL : kstrobe_probe_spec_init(spec, request->kind, &request->site);
+
+	if (error)
+		return error;
+	error = set_semaphore(spec, request) ?: copy_program(spec, request);
+	if (error)
+		kstrobe_probe_spec_deinit(spec);
+	return error;
+}
+
 void kstrobe_probe_spec_deinit(struct kstrobe_probe_spec *spec)
 {
 	kstrobe_free(spec->symbol);
 	kstrobe_free(spec->points);
+	kstrobe_free(spec->program);
 	if (spec->file)
 		fput(spec->file);
 }

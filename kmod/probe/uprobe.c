@@ -41,6 +41,7 @@ void kstrobe_uprobe_init(struct kstrobe_uprobe *probe, const struct kstrobe_prob
 	/* On overlayfs, the file that is mapped is the underlying one. */
 	probe->inode = d_real_inode(probe->path.dentry);
 	probe->offset = spec->offset;
+	probe->semaphore = spec->semaphore;
 	probe->is_32_bit = spec->is_32_bit;
 	probe->size = i_size_read(probe->inode);
 	probe->modified = modified_time(probe->inode);
@@ -71,7 +72,7 @@ static struct uprobe *insert(struct kstrobe_uprobe *probe, struct uprobe_consume
 
 	if (probe->offset % KSTROBE_INSN_ALIGN)
 		return ERR_PTR(-EILSEQ);
-	handle = kstrobe_uprobe_insert(probe->inode, probe->offset, consumer);
+	handle = kstrobe_uprobe_insert(probe->inode, probe->offset, probe->semaphore, consumer);
 	/* ENOTSUPP is not meant for userspace. */
 	return handle == ERR_PTR(-ENOTSUPP) ? ERR_PTR(-EOPNOTSUPP) : handle;
 }

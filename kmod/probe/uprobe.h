@@ -14,6 +14,7 @@ struct kstrobe_uprobe {
 	struct path path;
 	struct inode *inode;
 	loff_t offset;
+	loff_t semaphore;			/* zero if it has none */
 	loff_t size;				/* the file's size when the probe was made */
 	u64 modified;				/* its modification time then, in nanoseconds */
 	struct uprobe *handle;

@@ -27,13 +27,6 @@ static __always_inline void copy_comm(char *to, const struct task_struct *task)
 	*words &= zero_bytemask(zero);
 }
 
-static __always_inline u32 tid_of(struct kstrobe_sampler *sampler, struct task_struct *task)
-{
-	if (likely(!sampler->pid_ns->level))
-		return task_pid_nr(task);
-	return pid_nr_ns(task_pid(task), sampler->pid_ns);
-}
-
 static __always_inline void identify(struct kstrobe_sampler *sampler, struct task_struct *task,
 				     struct kstrobe_sample *sample)
 {
@@ -41,7 +34,7 @@ static __always_inline void identify(struct kstrobe_sampler *sampler, struct tas
 		sample->pid = task_tgid_nr(task);
 	else
 		sample->pid = pid_nr_ns(task_tgid(task), sampler->pid_ns);
-	sample->tid = tid_of(sampler, task);
+	sample->tid = kstrobe_sample_tid(sampler, task);
 	sample->cgroup = kstrobe_cgroup_id(task);
 	copy_comm(sample->comm, task);
 }
@@ -79,6 +72,11 @@ static __always_inline bool build(struct kstrobe_sampler *sampler, struct kstrob
 		kstrobe_arch_task_stack(hit->task, sample, sampler->max_depth);
 	} else if (!user_mode(hit->regs)) {
 		kstrobe_arch_kernel_stack(hit, sample, sampler->max_depth);
+	}
+	if (unlikely(hit->skips_user_stack)) {
+		sample->end = KSTROBE_END_NO_USER_STACK;
+		sample->header.size = sample->frames_offset + sample->nr_kernel * sizeof(u64);
+		return false;
 	}
 	return kstrobe_walk_user(sampler, cpu, hit, sample);
 }
@@ -145,7 +143,7 @@ static __always_inline void deliver(struct kstrobe_sampler *sampler, struct kstr
 	struct kstrobe_sample *sample;
 	bool is_urgent;
 
-	sample = (void *)reserve(cpu, sampler->max_sample_size, now);
+	sample = (void *)reserve(cpu, sampler->max_sample_size + hit->detail_size, now);
 	if (unlikely(!sample))
 		return;
 	is_urgent = build(sampler, cpu, hit, sample);
@@ -228,7 +226,7 @@ void kstrobe_sample_switch(struct kstrobe_sampler *sampler, enum kstrobe_record_
 	if (record) {
 		*record = (struct kstrobe_switch) {
 			.header = { .size = sizeof(*record), .type = type, .time = now },
-			.tid = tid_of(sampler, task),
+			.tid = kstrobe_sample_tid(sampler, task),
 			.source = source,
 			.number = kstrobe_task_switches(task),
 		};

@@ -4,6 +4,7 @@
 #define KSTROBE_SAMPLE_SAMPLE_H
 
 #include <linux/hardirq.h>
+#include <linux/pid_namespace.h>
 
 #include "probe/handler.h"
 #include "sample/sampler.h"
@@ -31,6 +32,14 @@ void kstrobe_sample_switch(struct kstrobe_sampler *sampler, enum kstrobe_record_
  * probe/handler.h. A handler of perf's that may be an NMI asks this first.
  */
 bool kstrobe_sample_must_drop(struct kstrobe_sampler *sampler);
+
+/* Returns the thread's id in the opener's namespace, or zero if it has none there. */
+static __always_inline u32 kstrobe_sample_tid(const struct kstrobe_sampler *sampler, struct task_struct *task)
+{
+	if (likely(!sampler->pid_ns->level))
+		return task_pid_nr(task);
+	return pid_nr_ns(task_pid(task), sampler->pid_ns);
+}
 
 /* Returns whether the CPU is idle. A softirq that runs on the idle task's stack is real work. */
 static inline bool kstrobe_is_idling(void)

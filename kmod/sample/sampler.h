@@ -25,7 +25,7 @@ struct kstrobe_sampler {
 	/* kstrobe_sampler_configure() sets these, before any sample is taken. */
 	u32 flags;			/* KSTROBE_CONFIG_* */
 	u32 max_depth;
-	u32 max_sample_size;
+	u32 max_sample_size;		/* without its detail */
 	u32 stack_copy;
 	u32 full_ring_size;
 	u64 budget;			/* the nanoseconds that sampling may take in one window */
@@ -53,7 +53,7 @@ static inline void kstrobe_sampler_configure(struct kstrobe_sampler *sampler,
 {
 	sampler->flags = config->flags;
 	sampler->max_depth = config->max_depth;
-	sampler->max_sample_size = kstrobe_sample_max_size(config);
+	sampler->max_sample_size = kstrobe_sample_max_size(config) - KSTROBE_MAX_DETAIL;
 	sampler->stack_copy = config->stack_copy;
 	sampler->full_ring_size = config->ring_size;
 	sampler->budget = config->cpu_share * (KSTROBE_BUDGET_WINDOW / 100);

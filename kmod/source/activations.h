@@ -37,6 +37,7 @@ struct kstrobe_activation {
 	bool jumped_anywhere;		/* it may have done so for a place other than @target */
 	bool loops;			/* it may be on its way back to its entry */
 	bool watched;			/* its return address has been asked for */
+	bool is_outermost;		/* one of its calls is of a source that has that flag */
 };
 
 struct kstrobe_activations;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Notes when each thread entered the calls that uretprobes follow. */
+/* Notes the calls that each thread has open, and when it entered them. */
 #include <linux/pid.h>
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
@@ -120,6 +120,16 @@ void kstrobe_call_enter(struct kstrobe_calls *calls, u16 source, unsigned long s
 		thread->call[thread->nr++] = (struct call) {
 			.sp = sp, .time = ktime_get_ns(), .source = source,
 		};
+}
+
+bool kstrobe_call_is_nested(struct kstrobe_calls *calls, unsigned long sp)
+{
+	struct thread *thread = find_own(calls);
+
+	/* A call that lies no higher than this one was left by an exception or by longjmp. */
+	while (thread && thread->nr && thread->call[thread->nr - 1].sp <= sp)
+		thread->nr--;
+	return thread && thread->nr;
 }
 
 u64 kstrobe_call_leave(struct kstrobe_calls *calls, u16 source, unsigned long sp)

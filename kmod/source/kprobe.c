@@ -8,7 +8,7 @@
 #include "probe/kprobe.h"
 #include "probe/symbol.h"
 #include "sample/sample.h"
-#include "source/source.h"
+#include "source/program.h"
 
 /* With IBT, the kernel moves a probe past the endbr64 at an entry. */
 #define ENDBR_SIZE 4
@@ -21,6 +21,12 @@ struct kprobe_source {
 	atomic_long_t not_missed;
 };
 
+/* What a kretprobe's instance holds. */
+struct call {
+	u64 start;
+	struct kstrobe_values kept[];
+};
+
 static struct kprobe_source *kprobe_of(const struct kstrobe_source *source)
 {
 	return container_of(source, struct kprobe_source, source);
@@ -28,14 +34,24 @@ static struct kprobe_source *kprobe_of(const struct kstrobe_source *source)
 
 /* The handlers run with preemption off, in a debug exception or as an NMI on some paths. */
 
-/* Older kernels count each fault in a handler as a miss, and a walk takes some on purpose. */
+static __always_inline unsigned long count_missed(struct kprobe_source *own)
+{
+	return KSTROBE_FAULT_IS_A_MISS ? READ_ONCE(own->probe.rp.kp.nmissed) : 0;
+}
+
+/* Older kernels count each fault in a handler as a miss, and walks and fetches take some on purpose. */
+static __always_inline void forgive_faults(struct kprobe_source *own, unsigned long before)
+{
+	if (count_missed(own) != before)
+		atomic_long_add(count_missed(own) - before, &own->not_missed);
+}
+
 static __always_inline void take_hit(struct kprobe_source *own, struct kstrobe_hit *hit)
 {
-	unsigned long before = READ_ONCE(own->probe.rp.kp.nmissed);
+	unsigned long before = count_missed(own);
 
-	kstrobe_hook_probe(&own->source, hit);
-	if (KSTROBE_FAULT_IS_A_MISS && READ_ONCE(own->probe.rp.kp.nmissed) != before)
-		atomic_long_add(READ_ONCE(own->probe.rp.kp.nmissed) - before, &own->not_missed);
+	kstrobe_source_hit(&own->source, hit);
+	forgive_faults(own, before);
 }
 
 static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
@@ -65,6 +81,19 @@ static struct kprobe_source *source_of(struct kretprobe_instance *call)
 	return rp ? container_of(rp, struct kprobe_source, probe.rp) : NULL;
 }
 
+static void begin_call(struct kprobe_source *own, struct call *call, struct pt_regs *regs)
+{
+	unsigned long before = count_missed(own), flags;
+
+	if (own->source.kept_size) {
+		flags = kstrobe_source_enter();
+		kstrobe_program_keep(&own->source, regs, (unsigned long)own->probe.rp.kp.addr, call->kept);
+		kstrobe_source_exit(flags);
+		forgive_faults(own, before);
+	}
+	call->start = ktime_get_mono_fast_ns();
+}
+
 /* Another task's call is left alone, and holds no instance. */
 static int kstrobe_hook_call(struct kretprobe_instance *call, struct pt_regs *regs)
 {
@@ -74,7 +103,7 @@ static int kstrobe_hook_call(struct kretprobe_instance *call, struct pt_regs *re
 	kstrobe_handler_enter();
 	wanted = own && kstrobe_sample_wanted(own->source.sampler, current);
 	if (wanted)
-		*(u64 *)call->data = ktime_get_mono_fast_ns();
+		begin_call(own, (void *)call->data, regs);
 	kstrobe_handler_exit();
 	kstrobe_kprobe_mask_debug();
 	return !wanted;
@@ -83,6 +112,7 @@ static int kstrobe_hook_call(struct kretprobe_instance *call, struct pt_regs *re
 static int kstrobe_hook_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct kprobe_source *own = source_of(call);
+	const struct call *begun = (void *)call->data;
 	struct kstrobe_return result = { .value = regs_return_value(regs) };
 	struct kstrobe_hit hit = {
 		.regs = regs,
@@ -95,7 +125,8 @@ static int kstrobe_hook_return(struct kretprobe_instance *call, struct pt_regs *
 	if (!own)
 		return 0;
 	kstrobe_handler_enter();
-	result.duration = max_t(s64, ktime_get_mono_fast_ns() - *(u64 *)call->data, 0);
+	result.duration = max_t(s64, ktime_get_mono_fast_ns() - begun->start, 0);
+	hit.kept = own->source.kept_size ? begun->kept : NULL;
 	hit.function = (unsigned long)own->probe.rp.kp.addr;
 	take_hit(own, &hit);
 	kstrobe_handler_exit();
@@ -165,7 +196,7 @@ static int kprobe_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 	if (spec->is_return) {
 		rp->entry_handler = kstrobe_hook_call;
 		rp->handler = kstrobe_hook_return;
-		rp->data_size = sizeof(u64);
+		rp->data_size = sizeof(struct call) + source->kept_size;
 	} else {
 		rp->kp.pre_handler = kstrobe_hook_kprobe;
 	}

@@ -61,7 +61,7 @@ static void sample_switch_out(struct kstrobe_source *source, struct task_struct 
 		kstrobe_sample_take(source->sampler, &hit);
 }
 
-/* Both tracepoints fire under a run queue's lock, with interrupts off. */
+/* The tracepoints fire under one of the scheduler's locks, with interrupts off. */
 
 static void kstrobe_hook_switch(void *context, bool preempt, struct task_struct *prev,
 				KSTROBE_SCHED_SWITCH_NEXT(next))
@@ -88,11 +88,48 @@ static void kstrobe_hook_wake(void *context, struct task_struct *task)
 		kstrobe_sample_switch(source->sampler, KSTROBE_RECORD_WAKE, source->id, task);
 }
 
+/* This fires where the waking begins. sched_wakeup may fire later, on the woken thread's own CPU. */
+static void kstrobe_hook_waking(void *context, struct task_struct *task)
+{
+	struct kstrobe_source *source = context;
+
+	if (task != current && !kstrobe_sample_must_drop(source->sampler) && is_wanted(source->sampler, task)) {
+		struct pt_regs here = { }, *regs = &here;
+		struct kstrobe_waker waker = {
+			.tid = kstrobe_sample_tid(source->sampler, task),
+			.flags = (kstrobe_task_on_cpu(task) ? KSTROBE_WAKER_EARLY : 0) |
+				 (in_hardirq() ? KSTROBE_WAKER_INTERRUPT : 0),
+		};
+		struct kstrobe_hit hit = {
+			.task = current,
+			.regs = regs,
+			.period = 1,
+			.source = source->id,
+			.skips_user_stack = in_hardirq(),
+			.flags = KSTROBE_SAMPLE_WAKER,
+			.detail_size = sizeof(waker),
+			.detail = &waker,
+		};
+
+		/* Once the thread is off its CPU, this number stays as it is. */
+		waker.number = kstrobe_task_switches(task);
+		perf_arch_fetch_caller_regs(regs, CALLER_ADDR0);
+		kstrobe_sample_take(source->sampler, &hit);
+	}
+}
+
+/* The first is only for KSTROBE_SOURCE_WAKERS. */
 static const struct kstrobe_tracepoint tracepoints[] = {
+	{ .name = "sched_waking", .handler = kstrobe_hook_waking },
 	{ .name = "sched_wakeup", .handler = kstrobe_hook_wake },
 	{ .name = "sched_switch", .handler = kstrobe_hook_switch },
 	{ }
 };
+
+static const struct kstrobe_tracepoint *tracepoints_of(const struct kstrobe_source *source)
+{
+	return source->flags & KSTROBE_SOURCE_WAKERS ? tracepoints : tracepoints + 1;
+}
 
 /* Threads that are off their CPUs at the start or at the stop */
 
@@ -212,7 +249,9 @@ static int off_cpu_start(struct kstrobe_source *source)
 
 	if (error)
 		return error;
-	error = kstrobe_tracepoints_attach(tracepoints, source);
+	if (source->flags & KSTROBE_SOURCE_WAKERS)
+		kstrobe_spaces_follow_all(source->sampler->spaces);
+	error = kstrobe_tracepoints_attach(tracepoints_of(source), source);
 	off_cpu_of(source)->attached = !error;
 	return error;
 }
@@ -220,7 +259,7 @@ static int off_cpu_start(struct kstrobe_source *source)
 static void off_cpu_stop(struct kstrobe_source *source)
 {
 	if (off_cpu_of(source)->attached)
-		kstrobe_tracepoints_detach(tracepoints, source);
+		kstrobe_tracepoints_detach(tracepoints_of(source), source);
 }
 
 const struct kstrobe_source_ops kstrobe_off_cpu_ops = {

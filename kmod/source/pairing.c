@@ -13,9 +13,13 @@
 #include "arch/arch.h"
 #include "lib/alloc.h"
 #include "probe/abi.h"
+#include "source/calls.h"
 #include "source/pairing.h"
+#include "source/program.h"
 
 #define MAX_OPEN_CALLS	(1 << 18)
+/* Towards that limit, a call counts once more for each time that it may keep so many bytes. */
+#define CALL_SIZE	256
 
 #define KIND(name)	BIT(KSTROBE_POINT_##name)
 
@@ -25,6 +29,7 @@ struct call {
 	unsigned long function;		/* the function's address */
 	u64 start;			/* the time, less its activation's stalls until then */
 	bool unwatched;			/* the call is counted as unwatched */
+	struct kstrobe_values kept[];
 };
 
 /* One hit of a breakpoint. */
@@ -37,30 +42,48 @@ struct trap {
 
 /* Calls */
 
+static int weight_of(const struct kstrobe_return_source *source)
+{
+	return 1 + source->source.kept_size / CALL_SIZE;
+}
+
 static void close_call(struct kstrobe_return_source *source)
 {
 	atomic_dec(&source->open);
-	atomic_dec(&source->returns->open);
+	atomic_sub(weight_of(source), &source->returns->open);
 }
 
 static void open_call(struct kstrobe_activation *activation, struct kstrobe_return_source *source,
-		      unsigned long function)
+		      unsigned long function, struct pt_regs *regs)
 {
-	bool is_full = atomic_inc_return(&source->returns->open) > MAX_OPEN_CALLS;
+	bool is_full = atomic_add_return(weight_of(source), &source->returns->open) > MAX_OPEN_CALLS;
 	struct call *call = NULL;
 
 	if (atomic_inc_return(&source->open) <= source->max_active && !is_full && activation)
-		call = kstrobe_alloc(sizeof(*call));
+		call = kstrobe_alloc(sizeof(*call) + source->source.kept_size);
 	if (!call) {
 		close_call(source);
 		atomic64_inc(&source->overflowed);
 		return;
+	}
+	if (source->source.kept_size)
+		kstrobe_program_keep(&source->source, regs, function, call->kept);
+	if (source->source.flags & KSTROBE_SOURCE_OUTERMOST) {
+		kstrobe_call_enter(source->source.sources->outermost, 0, activation->key.sp);
+		activation->is_outermost = true;
 	}
 	atomic64_inc(&source->entered);
 	call->source = source;
 	call->function = function;
 	call->start = ktime_get_ns() - activation->stalled;
 	list_add(&call->link, &activation->calls);
+}
+
+/* A tail call takes its caller's place, and so lies inside it too. */
+static bool is_left_out(const struct kstrobe_activation *activation, const struct kstrobe_source *source)
+{
+	return source->flags & KSTROBE_SOURCE_OUTERMOST && activation &&
+	       (activation->is_outermost || kstrobe_call_is_nested(source->sources->outermost, activation->key.sp));
 }
 
 void kstrobe_calls_discard(struct list_head *calls)
@@ -89,13 +112,16 @@ static void finish(const struct trap *trap, struct kstrobe_activation *activatio
 			.flags = KSTROBE_SAMPLE_RETURN,
 			.detail_size = sizeof(result),
 			.detail = &result,
+			.kept = call->source->source.kept_size ? call->kept : NULL,
 			.function = call->function,
 		};
 
 		if (call->unwatched)
 			atomic64_dec(&call->source->unwatched);
 		atomic64_inc(&call->source->returned);
-		kstrobe_hook_probe(&call->source->source, &hit);
+		if (call->source->source.flags & KSTROBE_SOURCE_OUTERMOST)
+			kstrobe_call_leave(call->source->source.sources->outermost, 0, activation->key.sp);
+		kstrobe_source_hit(&call->source->source, &hit);
 		cond_resched();
 	}
 	kstrobe_activation_destroy(trap->returns->activations, activation);
@@ -240,8 +266,8 @@ static struct kstrobe_activation *enter(const struct trap *trap,
 
 	function = instruction_pointer(trap->regs) - (entry->probe.offset - entry->function);
 	list_for_each_entry(point, &entry->points, link) {
-		if (point->is_entry)
-			open_call(activation, point->source, function);
+		if (point->is_entry && !is_left_out(activation, &point->source->source))
+			open_call(activation, point->source, function, trap->regs);
 	}
 	if (!activation)
 		return NULL;

@@ -11,14 +11,15 @@
 #include "sample/sample.h"
 #include "source/clock.h"
 #include "source/counter.h"
+#include "source/program.h"
 #include "source/software.h"
-#include "source/source.h"
 
 enum perf_class {
 	CLASS_CLOCK,
 	CLASS_SOFTWARE,
 	CLASS_HARDWARE,
 	CLASS_TRACEPOINT,
+	CLASS_PROGRAMMED,	/* a software counter that has a program, and so is treated as a probe */
 };
 
 struct perf_source {
@@ -114,8 +115,22 @@ static void kstrobe_hook_tracepoint(struct perf_event *event, struct perf_sample
 	struct perf_source *perf = event->overflow_handler_context;
 	struct kstrobe_hit hit = { .regs = regs };
 
+	if (perf->source.program) {
+		hit.detail = data->raw->frag.data;
+		hit.detail_size = data->raw->frag.size;
+	}
 	if (!kstrobe_sample_must_drop(perf->source.sampler))
-		kstrobe_hook_probe(&perf->source, &hit);
+		kstrobe_source_hit(&perf->source, &hit);
+}
+
+static void on_programmed_event(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct perf_source *perf = event->overflow_handler_context;
+	u64 address = kstrobe_perf_address(data);
+	struct kstrobe_hit hit = { .regs = regs, .detail = &address };
+
+	if (!kstrobe_sample_must_drop(perf->source.sampler) && !kstrobe_sample_skips_idle(perf->source.sampler))
+		kstrobe_hook_program(&perf->source, &hit);
 }
 
 static enum perf_class class_of(const struct kstrobe_ioc_source *request)
@@ -124,6 +139,8 @@ static enum perf_class class_of(const struct kstrobe_ioc_source *request)
 		return CLASS_TRACEPOINT;
 	if (request->type != PERF_TYPE_SOFTWARE)
 		return CLASS_HARDWARE;
+	if (request->program)
+		return CLASS_PROGRAMMED;
 	return kstrobe_is_clock(request) ? CLASS_CLOCK : CLASS_SOFTWARE;
 }
 
@@ -141,6 +158,7 @@ static const perf_overflow_handler_t handlers[] = {
 	[CLASS_SOFTWARE] = on_software_event,
 	[CLASS_HARDWARE] = on_overflow,
 	[CLASS_TRACEPOINT] = kstrobe_hook_tracepoint,
+	[CLASS_PROGRAMMED] = on_programmed_event,
 };
 
 static int open_event(struct perf_source *perf, int cpu)
@@ -193,11 +211,13 @@ static void report_overflows(struct perf_event_attr *attr, const struct kstrobe_
 	attr->freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY);
 }
 
-static int init_tracepoint(struct perf_source *perf, struct kstrobe_ioc_source *request)
+static int init_as_probe(struct perf_source *perf, struct kstrobe_ioc_source *request)
 {
-	if (!IS_ENABLED(CONFIG_EVENT_TRACING))
+	if (perf->class == CLASS_TRACEPOINT && !IS_ENABLED(CONFIG_EVENT_TRACING))
 		return -EOPNOTSUPP;
 	report_every_event(&perf->attr);
+	if (perf->class == CLASS_TRACEPOINT && perf->source.program)
+		perf->attr.sample_type |= PERF_SAMPLE_RAW;
 	return kstrobe_source_init_probe(&perf->source, request);
 }
 
@@ -237,8 +257,8 @@ static int init_class(struct perf_source *perf, struct kstrobe_ioc_source *reque
 {
 	int error;
 
-	if (perf->class == CLASS_TRACEPOINT)
-		return init_tracepoint(perf, request);
+	if (perf->class == CLASS_TRACEPOINT || perf->class == CLASS_PROGRAMMED)
+		return init_as_probe(perf, request);
 	error = check_request(request, perf->source.sources->config->max_rate);
 	if (error)
 		return error;

@@ -4,6 +4,7 @@
  * entry and on its exits, which userspace has found.
  */
 #include "lib/alloc.h"
+#include "source/calls.h"
 #include "source/pairing.h"
 #include "source/returns.h"
 
@@ -95,6 +96,11 @@ static int return_create(struct kstrobe_source *source, struct kstrobe_ioc_sourc
 
 	if (error)
 		return error;
+	if (source->flags & KSTROBE_SOURCE_OUTERMOST && !sources->outermost) {
+		sources->outermost = kstrobe_calls_create();
+		if (!sources->outermost)
+			return -ENOMEM;
+	}
 	own->points = kstrobe_alloc(spec->nr_points * sizeof(*own->points));
 	if (!own->points)
 		return -ENOMEM;

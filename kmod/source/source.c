@@ -9,15 +9,19 @@
 #include "probe/uprobe.h"
 #include "sample/sample.h"
 #include "source/calls.h"
-#include "source/source.h"
+#include "source/program.h"
 
 #define MAX_SOURCES 4096
+
+#define COUNTER_FLAGS \
+	(KSTROBE_SOURCE_FREQUENCY | KSTROBE_SOURCE_EXCLUDE_USER | KSTROBE_SOURCE_EXCLUDE_KERNEL | KSTROBE_SOURCE_EVERY_CPU)
 
 #define for_each_source(source, sources) list_for_each_entry(source, &(sources)->list, link)
 
 static void destroy(struct kstrobe_source *source)
 {
 	free_percpu(source->hits);
+	kstrobe_free(source->program);
 	kstrobe_free(source);
 }
 
@@ -45,6 +49,8 @@ void kstrobe_sources_deinit(struct kstrobe_sources *sources)
 	list_for_each_entry_safe(source, next, &sources->list, link)
 		destroy(source);
 	kstrobe_calls_destroy(sources->calls);
+	kstrobe_calls_destroy(sources->outermost);
+	kstrobe_programs_deinit(sources);
 }
 
 static const struct kstrobe_source_ops *ops_of(u32 kind)
@@ -67,8 +73,19 @@ static const struct kstrobe_source_ops *ops_of(u32 kind)
 	}
 }
 
+static u32 valid_flags(const struct kstrobe_ioc_source *request)
+{
+	u32 flags = request->program ? KSTROBE_SOURCE_GROWING_PERIOD | KSTROBE_SOURCE_NO_USER_STACK : 0;
+
+	if (request->kind == KSTROBE_SOURCE_OFF_CPU)
+		return KSTROBE_SOURCE_WAKERS;
+	if (request->kind == KSTROBE_SOURCE_USER_RETURN)
+		return flags | KSTROBE_SOURCE_OUTERMOST;
+	return request->kind == KSTROBE_SOURCE_PERF && !request->program ? COUNTER_FLAGS : flags;
+}
+
 int kstrobe_source_add(struct kstrobe_sources *sources, struct kstrobe_ioc_source *request,
-		       const struct kstrobe_probe_spec *spec)
+		       struct kstrobe_probe_spec *spec)
 {
 	const struct kstrobe_source_ops *ops = ops_of(request->kind);
 	struct kstrobe_source *source;
@@ -76,7 +93,7 @@ int kstrobe_source_add(struct kstrobe_sources *sources, struct kstrobe_ioc_sourc
 
 	if (IS_ERR(ops))
 		return PTR_ERR(ops);
-	if (!request->period || request->period > S64_MAX)
+	if (!request->period || request->period > S64_MAX || request->flags & ~valid_flags(request))
 		return -EINVAL;
 	if (sources->count == MAX_SOURCES)
 		return -ENOSPC;
@@ -89,7 +106,10 @@ int kstrobe_source_add(struct kstrobe_sources *sources, struct kstrobe_ioc_sourc
 	source->sampler = sources->sampler;
 	source->id = sources->count + 1;
 	source->period = request->period;
-	error = ops->create(source, request, spec);
+	source->flags = request->flags;
+	error = spec->program ? kstrobe_program_attach(source, request, spec) : 0;
+	if (!error)
+		error = ops->create(source, request, spec);
 	if (error) {
 		destroy(source);
 		return error;
@@ -146,6 +166,7 @@ void kstrobe_sources_maintain(struct kstrobe_sources *sources)
 			source->ops->maintain(source);
 	}
 	kstrobe_calls_reap(sources->calls);
+	kstrobe_calls_reap(sources->outermost);
 }
 
 void kstrobe_sources_stop(struct kstrobe_sources *sources)
@@ -200,7 +221,7 @@ unsigned int kstrobe_source_count_cpus(const struct kstrobe_source *source)
 
 int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request)
 {
-	if (request->flags ||
+	if (request->flags & COUNTER_FLAGS ||
 	    (request->kind != KSTROBE_SOURCE_PERF && (request->type || request->config)))
 		return -EINVAL;
 	request->nr_cpus = kstrobe_source_count_cpus(source);
@@ -210,22 +231,15 @@ int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_
 	return source->hits ? 0 : -ENOMEM;
 }
 
-/* Interrupts are off, so that a timer's sample waits for this one and is not lost. */
 noinline void kstrobe_hook_probe(struct kstrobe_source *source, struct kstrobe_hit *hit)
 {
-	struct kstrobe_sampler *sampler = source->sampler;
-	unsigned long flags;
+	unsigned long flags = kstrobe_source_enter();
 
-	local_irq_save(flags);
-	kstrobe_handler_enter();
-	if (cpumask_test_cpu(smp_processor_id(), sampler->cpu_mask) &&
-	    kstrobe_sample_wanted(sampler, current) &&
-	    (!source->hits || this_cpu_inc_return(*source->hits) % source->period == 0)) {
+	if (kstrobe_source_wants_current(source) && kstrobe_source_is_due(source)) {
 		hit->task = current;
 		hit->period = source->period;
 		hit->source = source->id;
-		kstrobe_sample_take(sampler, hit);
+		kstrobe_sample_take(source->sampler, hit);
 	}
-	kstrobe_handler_exit();
-	local_irq_restore(flags);
+	kstrobe_source_exit(flags);
 }

@@ -8,7 +8,7 @@
 
 #include "buffer/buffer.h"
 #include "probe/spec.h"
-#include "sample/sampler.h"
+#include "sample/sample.h"
 #include "track/space.h"
 
 struct kstrobe_source {
@@ -19,6 +19,15 @@ struct kstrobe_source {
 	u16 id;
 	u64 period;
 	u64 __percpu *hits;	/* NULL unless some hits of a probe are to be skipped */
+	u32 flags;		/* KSTROBE_SOURCE_* */
+
+	/* The rest belongs to program.c, and is zero for a source that has no program. */
+	struct kstrobe_program *program;
+	bool is_in_user;	/* its events are in user code */
+	u8 word_size;		/* of the pointers in that code */
+	u32 values_size;	/* the most bytes of a sample's values */
+	u32 kept_size;		/* likewise, of what a return probe keeps from a call's entry; may be zero */
+	atomic64_t random;
 };
 
 /*
@@ -60,6 +69,11 @@ struct kstrobe_sources {
 	struct list_head kprobes, uprobes;	/* each list is unregistered in one go */
 	struct kstrobe_calls *calls;		/* NULL until there is a uretprobe */
 	struct kstrobe_returns *returns;	/* what the user return sources share, or NULL */
+	struct kstrobe_calls *outermost;	/* the open calls of the sources that have that flag, or NULL */
+
+	/* Each is NULL until a program needs it. */
+	struct kstrobe_string_room __percpu *string_rooms;
+	atomic64_t *totals;			/* the weight so far, by a hash of the place in the code */
 };
 
 void kstrobe_sources_init(struct kstrobe_sources *sources, const struct kstrobe_ioc_config *config,
@@ -70,7 +84,7 @@ void kstrobe_sources_deinit(struct kstrobe_sources *sources);
 /* The functions of this group need the session's lock. */
 
 int kstrobe_source_add(struct kstrobe_sources *sources, struct kstrobe_ioc_source *request,
-		       const struct kstrobe_probe_spec *spec);
+		       struct kstrobe_probe_spec *spec);
 int kstrobe_source_stats(struct kstrobe_sources *sources, struct kstrobe_ioc_source_stats *stats);
 /* Arms the sources, and lets their events through. The caller must stop them even if this fails. */
 int kstrobe_sources_start(struct kstrobe_sources *sources);
@@ -91,6 +105,35 @@ void kstrobe_sources_finish_removal(struct kstrobe_sources *sources);
 unsigned int kstrobe_source_count_cpus(const struct kstrobe_source *source);
 /* A probe's @create calls this to check the fields that all probes have in common. */
 int kstrobe_source_init_probe(struct kstrobe_source *source, struct kstrobe_ioc_source *request);
+
+/* These two bracket a probe's sample. Interrupts are off, so that a timer's sample waits for it and is not lost. */
+static __always_inline unsigned long kstrobe_source_enter(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	kstrobe_handler_enter();
+	return flags;
+}
+
+static __always_inline void kstrobe_source_exit(unsigned long flags)
+{
+	kstrobe_handler_exit();
+	local_irq_restore(flags);
+}
+
+/* This needs preemption off. */
+static __always_inline bool kstrobe_source_wants_current(const struct kstrobe_source *source)
+{
+	return cpumask_test_cpu(smp_processor_id(), source->sampler->cpu_mask) &&
+	       kstrobe_sample_wanted(source->sampler, current);
+}
+
+/* Counts a hit, and returns whether it ends a period. */
+static __always_inline bool kstrobe_source_is_due(const struct kstrobe_source *source)
+{
+	return !source->hits || this_cpu_inc_return(*source->hits) % source->period == 0;
+}
 
 /*
  * Samples the current task, if it is a target and the hit is due. This fills in the hit's task,

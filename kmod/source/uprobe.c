@@ -7,7 +7,7 @@
 #include "probe/uprobe.h"
 #include "sample/sample.h"
 #include "source/calls.h"
-#include "source/source.h"
+#include "source/program.h"
 
 struct uprobe_source {
 	struct kstrobe_source source;
@@ -30,6 +30,7 @@ static struct uprobe_source *source_of(struct uprobe_consumer *consumer)
 
 static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, KSTROBE_UPROBE_REGS(regs))
 {
+	struct kstrobe_source *source = &source_of(consumer)->source;
 	struct kstrobe_arguments arguments;
 	struct kstrobe_hit hit = {
 		.regs = regs,
@@ -38,8 +39,9 @@ static int kstrobe_hook_uprobe(struct uprobe_consumer *consumer, KSTROBE_UPROBE_
 		.detail = &arguments,
 	};
 
-	kstrobe_abi_arguments(regs, &arguments);
-	kstrobe_hook_probe(&source_of(consumer)->source, &hit);
+	if (!source->program)
+		kstrobe_abi_arguments(regs, &arguments);
+	kstrobe_source_hit(source, &hit);
 	return 0;
 }
 
@@ -79,7 +81,7 @@ static int kstrobe_hook_user_return(struct uprobe_consumer *consumer, unsigned l
 		.function = function,
 	};
 
-	kstrobe_hook_probe(source, &hit);
+	kstrobe_source_hit(source, &hit);
 	return 0;
 }
 

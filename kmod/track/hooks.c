@@ -168,10 +168,9 @@ static void kstrobe_hook_fork(void *data, struct task_struct *parent, struct tas
 	struct kstrobe_hooks *hooks = data;
 
 	rcu_read_lock_sched();
-	if (kstrobe_target_followed(hooks->targets)) {
+	if (kstrobe_target_followed(hooks->targets))
 		kstrobe_target_fork(hooks->targets, child);
-		kstrobe_space_fork(hooks->spaces, child);
-	}
+	kstrobe_space_fork(hooks->spaces, child);
 	rcu_read_unlock_sched();
 }
 

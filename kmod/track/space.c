@@ -54,10 +54,11 @@ static struct kstrobe_space *publish(struct kstrobe_spaces *spaces, struct kstro
 
 /* Makes an entry from @space, which may be NULL, for an mm of which nothing is known. */
 static struct kstrobe_space *publish_unknown(struct kstrobe_spaces *spaces,
-					     struct kstrobe_space *space, struct mm_struct *mm)
+					     struct kstrobe_space *space, struct mm_struct *mm, bool is_bystander)
 {
 	if (!space)
 		return NULL;
+	space->is_bystander = is_bystander;
 	space->is_stale = true;
 	return publish(spaces, space, mm);
 }
@@ -110,13 +111,27 @@ void kstrobe_spaces_refill(struct kstrobe_spaces *spaces)
 
 bool kstrobe_space_is_target(struct kstrobe_spaces *spaces, struct mm_struct *mm)
 {
+	const struct kstrobe_space *space;
 	bool is_target;
 
 	rcu_read_lock_sched();
-	is_target = READ_ONCE(spaces->targets->is_all) || find(spaces, mm) ||
+	space = find(spaces, mm);
+	is_target = READ_ONCE(spaces->targets->is_all) || (space && !READ_ONCE(space->is_bystander)) ||
 		    (mm == current->mm && kstrobe_target_followed(spaces->targets));
 	rcu_read_unlock_sched();
 	return is_target;
+}
+
+u64 kstrobe_space_own_id(struct kstrobe_spaces *spaces)
+{
+	const struct kstrobe_space *space;
+	u64 id;
+
+	rcu_read_lock_sched_notrace();
+	space = find(spaces, current->mm);
+	id = space ? space->id : 0;
+	rcu_read_unlock_sched_notrace();
+	return id;
 }
 
 static void request_scan(struct kstrobe_spaces *spaces, struct kstrobe_space *space)
@@ -284,7 +299,7 @@ bool kstrobe_spaces_scan_wanted(struct kstrobe_spaces *spaces)
 }
 
 /* A process that is missed for want of memory is found by its first sample. */
-static void seed_process(struct kstrobe_spaces *spaces, struct task_struct *process)
+static void seed_process(struct kstrobe_spaces *spaces, struct task_struct *process, bool is_target)
 {
 	struct task_struct *thread;
 	bool found = false;
@@ -294,12 +309,15 @@ static void seed_process(struct kstrobe_spaces *spaces, struct task_struct *proc
 
 		task_lock(thread);
 		found = thread->mm && !(thread->flags & PF_KTHREAD);
-		if (found && !find(spaces, thread->mm)) {
+		space = found ? find(spaces, thread->mm) : NULL;
+		if (found && !space) {
 			space = kstrobe_alloc_atomic(sizeof(*space));
-			space = publish_unknown(spaces, space, thread->mm);
+			space = publish_unknown(spaces, space, thread->mm, !is_target);
 			if (space)
 				WRITE_ONCE(space->wants_scan, true);
 		}
+		if (space && is_target)
+			WRITE_ONCE(space->is_bystander, false);
 		task_unlock(thread);
 		if (found)
 			break;
@@ -313,14 +331,22 @@ void kstrobe_spaces_seed(struct kstrobe_spaces *spaces)
 
 	rcu_read_lock();
 	for_each_process(task) {
-		if (kstrobe_target_covers(spaces->targets, task))
-			seed_process(spaces, task);
+		bool is_target = kstrobe_target_covers(spaces->targets, task);
+
+		if (is_target || spaces->follows_all)
+			seed_process(spaces, task, is_target);
 	}
 	rcu_read_unlock();
 
 	/* What is still busy after this is left to the worker. */
 	for (try = 0; try < SEED_TRIES && !kstrobe_spaces_scan_wanted(spaces); try++)
 		usleep_range(500, 1000);
+}
+
+void kstrobe_spaces_follow_all(struct kstrobe_spaces *spaces)
+{
+	WRITE_ONCE(spaces->follows_all, true);
+	kstrobe_spaces_seed(spaces);
 }
 
 int kstrobe_space_scan_own(struct kstrobe_spaces *spaces)
@@ -330,7 +356,7 @@ int kstrobe_space_scan_own(struct kstrobe_spaces *spaces)
 	int error;
 
 	if (!space)
-		space = publish_unknown(spaces, kstrobe_alloc(sizeof(*space)), mm);
+		space = publish_unknown(spaces, kstrobe_alloc(sizeof(*space)), mm, false);
 	if (!space)
 		return -ENOMEM;
 	if (is_trusted(space) && !spaces->lacks_map_hooks)
@@ -400,14 +426,24 @@ void kstrobe_spaces_set_map_hooks(struct kstrobe_spaces *spaces, bool are_runnin
 
 /* Hooks */
 
+/* Returns an entry for an mm that the current task has made, or NULL. */
+static struct kstrobe_space *take_if_followed(struct kstrobe_spaces *spaces)
+{
+	bool is_target = kstrobe_target_followed(spaces->targets);
+	struct kstrobe_space *space = NULL;
+
+	if (is_target || READ_ONCE(spaces->follows_all))
+		space = kstrobe_pool_take(&spaces->pool);
+	if (space)
+		space->is_bystander = !is_target;
+	return space;
+}
+
 /* An mm that exec has just made has no code, so an empty list is the whole truth. */
 static struct kstrobe_space *first_mapping(struct kstrobe_spaces *spaces, struct mm_struct *mm)
 {
-	struct kstrobe_space *space;
+	struct kstrobe_space *space = mm == current->mm ? take_if_followed(spaces) : NULL;
 
-	if (mm != current->mm || !kstrobe_target_followed(spaces->targets))
-		return NULL;
-	space = kstrobe_pool_take(&spaces->pool);
 	if (!space)
 		return NULL;
 	space->is_stale = !current->in_execve || mm->exec_vm;
@@ -460,7 +496,7 @@ void kstrobe_space_fork(struct kstrobe_spaces *spaces, struct task_struct *child
 
 	if (!child->mm || !current->mm || child->mm == current->mm)
 		return;
-	space = kstrobe_pool_take(&spaces->pool);
+	space = take_if_followed(spaces);
 	if (!space)
 		return;
 
@@ -509,7 +545,8 @@ int kstrobe_space_ranges(struct kstrobe_spaces *spaces, const struct task_struct
 		return KSTROBE_END_NO_USER_STACK;
 
 	if (unlikely(!space))
-		space = publish_unknown(spaces, kstrobe_pool_take(&spaces->pool), mm);
+		space = publish_unknown(spaces, kstrobe_pool_take(&spaces->pool), mm,
+					READ_ONCE(spaces->follows_all));
 	*ranges = space && is_trusted(space) ? rcu_dereference_sched(space->ranges) : NULL;
 	if (unlikely(!*ranges)) {
 		request_scan(spaces, space);

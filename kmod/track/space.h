@@ -24,6 +24,7 @@ struct kstrobe_space {
 	unsigned long exec_limit;	/* an mm->exec_vm above this means missed code */
 	bool is_stale;			/* @ranges may name the wrong file */
 	bool is_loading;		/* exec has not yet set the registers */
+	bool is_bystander;		/* it is followed, but is no target's */
 	bool wants_scan;
 	bool was_sampled;		/* since the last review; noted only without the hooks */
 	unsigned long exec_scanned;	/* mm->exec_vm at the last scan */
@@ -43,6 +44,7 @@ struct kstrobe_spaces {
 	bool lacks_map_hooks;		/* the hooks that report mappings are not running */
 	bool has_lacked_map_hooks;	/* that has been so at some time */
 	bool has_exec_hook;
+	bool follows_all;		/* any process may be sampled, as the waker of a target */
 	u32 has_pending;		/* some space may be pending */
 	atomic_t count;
 	atomic64_t last_id;
@@ -83,6 +85,8 @@ int kstrobe_space_add_runtime(struct kstrobe_spaces *spaces, u64 id,
 			      enum kstrobe_unwind_runtime runtime, const void *layout, size_t size);
 /* Scans the targets that are not yet followed. */
 void kstrobe_spaces_seed(struct kstrobe_spaces *spaces);
+/* Follows every process from now on. Those that are no targets still get no uprobes. */
+void kstrobe_spaces_follow_all(struct kstrobe_spaces *spaces);
 /* Makes sure that the current task's list is up to date, whether or not it is a target. */
 int kstrobe_space_scan_own(struct kstrobe_spaces *spaces);
 /* Scans the spaces that have asked for it. Returns false if some scan has to be tried again. */
@@ -93,6 +97,9 @@ bool kstrobe_spaces_review(struct kstrobe_spaces *spaces);
 void kstrobe_spaces_set_map_hooks(struct kstrobe_spaces *spaces, bool are_running,
 				  bool have_missed);
 
+/* Returns the id of the current task's space, or zero. Any context may call this. */
+u64 kstrobe_space_own_id(struct kstrobe_spaces *spaces);
+
 /* Notes that kstrobe_space_exec() will be called at the end of each exec. */
 static inline void kstrobe_spaces_expect_exec_hook(struct kstrobe_spaces *spaces)
 {
@@ -101,7 +108,7 @@ static inline void kstrobe_spaces_expect_exec_hook(struct kstrobe_spaces *spaces
 
 /* The rest runs in an RCU-sched read section, and obeys the rules of NMI context. */
 
-/* The hooks call these. */
+/* The hooks call these, for any task. */
 void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct kstrobe_placement placement);
 void kstrobe_space_growing(struct kstrobe_spaces *spaces, unsigned long address);
 void kstrobe_space_fork(struct kstrobe_spaces *spaces, struct task_struct *child);

@@ -83,3 +83,19 @@ void kstrobe_text_format(char *to, size_t room, const char *format, va_list argu
 	vsnprintf(raw, sizeof(raw), format, arguments);
 	kstrobe_text_clean(to, room, raw);
 }
+
+void kstrobe_text_write_quoted(const char *text, FILE *to)
+{
+	char clean[PATH_MAX * KSTROBE_TEXT_GROWTH];
+	const char *at;
+
+	kstrobe_text_clean(clean, sizeof(clean), text);
+	fputc('"', to);
+	for (at = clean; *at; at++) {
+		if (*at == '"')
+			fputs("\\x22", to);
+		else
+			fputc(*at, to);
+	}
+	fputc('"', to);
+}

@@ -22,6 +22,8 @@ size_t kstrobe_text_clean(char *to, size_t room, const char *text);
 char *kstrobe_text_copy(const char *text);
 /* Writes a safe copy of @text. Text that is longer than a path may be cut. */
 void kstrobe_text_write(const char *text, FILE *to);
+/* Likewise, between double quotes. Any that it has itself is spelt as \x22. */
+void kstrobe_text_write_quoted(const char *text, FILE *to);
 /* Formats a message, and makes it safe. @to may be among the arguments. */
 void kstrobe_text_format(char *to, size_t room, const char *format, va_list arguments)
 	__printf(3, 0);

@@ -6,10 +6,11 @@
 #include "base/sized.h"
 #include "capture/importer.h"
 #include "event/spec.h"
+#include "profile/fields.h"
 
 #define MAX_LISTED_EVENTS	8
 #define MAX_GROUP_NAME		64
-#define ALL_FLAGS		(2 * KSTROBE_LOAD_FOLDED_ANY_EVENT - 1)
+#define ALL_FLAGS		(2 * KSTROBE_LOAD_FIELDS - 1)
 
 static int take_sample(void *context, struct kstrobe_profile_sample *sample,
 		       const uint64_t *values);
@@ -32,6 +33,10 @@ int kstrobe_importer_init(struct kstrobe_importer *importer, const struct kstrob
 		return kstrobe_fail(-EINVAL, "a flag or a grouping needs a newer libkstrobe");
 	profile->group = importer->opts.group;
 	profile->keeps_samples = importer->opts.flags & KSTROBE_LOAD_EACH_SAMPLE;
+	profile->keeps_fields = importer->opts.flags & KSTROBE_LOAD_FIELDS;
+	error = kstrobe_profile_choose_fields(profile, importer->opts.by, importer->opts.weight);
+	if (error)
+		return error;
 	error = kstrobe_copies_init(&importer->copies, profile, importer->opts.symfs,
 				    importer->opts.debug_dirs);
 	if (error)
@@ -103,6 +108,8 @@ int kstrobe_importer_finish(struct kstrobe_importer *importer, int error,
 		error = refuse_events(importer);
 	if (!error && wants_wall_clock(importer))
 		error = check_wall_clock(importer->profile);
+	if (!error && (importer->profile->origin.wall || importer->profile->nr_samples))
+		error = kstrobe_profile_check_fields(importer->profile);
 	if (error) {
 		kstrobe_profile_destroy(importer->profile);
 	} else {
@@ -245,6 +252,8 @@ int kstrobe_importer_event(struct kstrobe_importer *importer, const char *name,
 	if (!profile->events.nr && profile->nr_samples &&
 	    need_event(importer, KSTROBE_FOLDED_EVENT, &kstrobe_unknown_event, 1) < 0)
 		return -ENOMEM;
+	if (importer->finds_slow_calls && !(type->flags & KSTROBE_EVENT_RETURNS))
+		return KSTROBE_UNWANTED;
 	if (type == &kstrobe_unknown_event || wants_event(importer, name, type))
 		return need_event(importer, name, type, period);
 	return kstrobe_strings_add(&importer->unwanted, name) < 0 ? -ENOMEM : KSTROBE_UNWANTED;
@@ -315,6 +324,16 @@ static const struct kstrobe_task_choice *choice_for(struct kstrobe_importer *imp
 	return choose_task(importer, task);
 }
 
+static uint32_t tid_of(const struct kstrobe_profile *profile, const struct kstrobe_profile_sample *sample)
+{
+	return kstrobe_profile_get_task(profile, sample->task)->tid;
+}
+
+static bool is_interval(const struct kstrobe_profile *profile, const struct kstrobe_profile_sample *sample)
+{
+	return kstrobe_event_is(&profile->events.at[sample->bucket.event], KSTROBE_EVENT_INTERVAL);
+}
+
 static int take_sample(void *context, struct kstrobe_profile_sample *sample, const uint64_t *values)
 {
 	struct kstrobe_importer *importer = context;
@@ -325,10 +344,14 @@ static int take_sample(void *context, struct kstrobe_profile_sample *sample, con
 
 	if (!choice)
 		return -ENOMEM;
-	if (!choice->is_wanted || !kstrobe_filter_takes_sample(filter, sample)) {
+	if (!choice->is_wanted || !kstrobe_filter_takes_sample(filter, sample) ||
+	    (importer->slow_calls &&
+	     !kstrobe_slow_calls_take(importer->slow_calls, tid_of(profile, sample), sample, is_interval(profile, sample)))) {
 		profile->is_filtered = true;
 		return 0;
 	}
+	if (importer->finds_slow_calls)
+		return kstrobe_slow_calls_add(importer->finds_slow_calls, tid_of(profile, sample), sample);
 	if (sample->idle && !(importer->opts.flags & KSTROBE_LOAD_IDLE)) {
 		profile->losses.idle += sample->count;
 		return 0;
@@ -344,7 +367,7 @@ static int take_sample(void *context, struct kstrobe_profile_sample *sample, con
 	if (result < 0)
 		return result;
 	sample->bucket.comm = result;
-	if (kstrobe_event_is(&profile->events.at[sample->bucket.event], KSTROBE_EVENT_INTERVAL))
+	if (is_interval(profile, sample))
 		widen_span(profile, sample->time, sample->time + sample->amount);
 	else
 		widen_span(profile, sample->time, sample->time);

@@ -6,6 +6,7 @@
 #include "capture/copies.h"
 #include "capture/filter.h"
 #include "capture/merge.h"
+#include "capture/slow_calls.h"
 
 /* This stands in place of the number of an event that the filters leave out. */
 #define KSTROBE_UNWANTED INT32_MAX
@@ -24,6 +25,9 @@ struct kstrobe_importer {
 	struct kstrobe_filter filter;
 	struct kstrobe_merge merge;
 	struct kstrobe_copies copies;
+	/* The owner may set one of these: the first to collect the slow calls and nothing else, the second to go by them. */
+	struct kstrobe_slow_calls *finds_slow_calls;
+	const struct kstrobe_slow_calls *slow_calls;
 	/* For each of the profile's events, all that tells it apart, packed into one string. */
 	struct kstrobe_strings event_keys;
 	struct kstrobe_strings unwanted;	/* The names of the events that are left out. */

@@ -113,13 +113,49 @@ int kstrobe_import_files(struct kstrobe_importer *importer, const char *const *p
 	return 0;
 }
 
+/* The options that choose tasks and times also choose among the calls. The others choose only what is shown of them. */
+static int find_slow_calls(const char *const *paths, size_t nr, struct kstrobe_load_opts opts, struct kstrobe_slow_calls *slow)
+{
+	struct kstrobe_profile *profile = NULL;
+	struct kstrobe_importer importer;
+	struct stat status;
+	int error;
+	size_t i;
+
+	for (i = 0; i < nr; i++) {
+		if (!strcmp(paths[i], "-") || (!stat(paths[i], &status) && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
+			return kstrobe_fail(-ESPIPE, "finding slow calls takes two readings, so save the stream to a file first");
+	}
+	opts = (struct kstrobe_load_opts) {
+		.size = sizeof(opts), .flags = opts.flags & KSTROBE_LOAD_TIMESTAMPS, .comms = opts.comms, .cgroups = opts.cgroups,
+		.pids = opts.pids, .tids = opts.tids, .from = opts.from, .until = opts.until,
+	};
+	error = kstrobe_importer_init(&importer, &opts);
+	importer.finds_slow_calls = slow;
+	if (!error)
+		error = kstrobe_import_files(&importer, paths, nr);
+	error = kstrobe_importer_finish(&importer, error, &profile);
+	if (!error && !profile->events.nr)
+		error = kstrobe_fail(-ENOENT, "no call was timed; record with a return probe, as in -e uretprobe:FUNCTION");
+	kstrobe_profile_destroy(profile);
+	kstrobe_slow_calls_finish(slow);
+	return error;
+}
+
 int kstrobe_profile_load(const char *const *paths, size_t nr, const struct kstrobe_load_opts *opts,
 			 struct kstrobe_profile **profile)
 {
 	struct kstrobe_importer importer;
 	int error = kstrobe_importer_init(&importer, opts);
+	struct kstrobe_slow_calls slow = { .least = importer.opts.slow, .most = importer.opts.slowest };
 
+	if (!error && (slow.least || slow.most)) {
+		error = find_slow_calls(paths, nr, importer.opts, &slow);
+		importer.slow_calls = &slow;
+	}
 	if (!error)
 		error = kstrobe_import_files(&importer, paths, nr);
-	return kstrobe_importer_finish(&importer, error, profile);
+	error = kstrobe_importer_finish(&importer, error, profile);
+	free(slow.calls.at);
+	return error;
 }

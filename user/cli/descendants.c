@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the processes that a target had started before the recording, which -p does not follow. */
+/* Finds processes in /proc: those of a name, and those that a target had started before the recording. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -10,8 +11,7 @@
 #include "cli/descendants.h"
 #include "os/files.h"
 
-/* The message spells out a list of up to this many ids. */
-#define MAX_LISTED 32
+#define COMM_LENGTH 15
 
 struct process {
 	uint32_t pid, parent;
@@ -42,6 +42,13 @@ static bool read_parent(struct process *process)
 	return true;
 }
 
+static int by_pid(const void *a, const void *b)
+{
+	const struct process *left = a, *right = b;
+
+	return COMPARE(left->pid, right->pid);
+}
+
 static int list_processes(struct processes *processes)
 {
 	DIR *proc = opendir("/proc");
@@ -57,14 +64,8 @@ static int list_processes(struct processes *processes)
 			error = kstrobe_array_push(processes, process);
 	}
 	closedir(proc);
+	kstrobe_array_sort(processes, by_pid);
 	return error;
-}
-
-static int by_pid(const void *a, const void *b)
-{
-	const struct process *left = a, *right = b;
-
-	return COMPARE(left->pid, right->pid);
 }
 
 static struct process *find_process(const struct processes *processes, uint32_t pid)
@@ -94,7 +95,6 @@ int descendants_find(const struct id_list *targets, struct id_list *found)
 	struct process *process;
 	size_t i;
 
-	kstrobe_array_sort(&processes, by_pid);
 	for (i = 0; i < targets->nr; i++) {
 		process = find_process(&processes, targets->at[i]);
 		if (process)
@@ -106,33 +106,62 @@ int descendants_find(const struct id_list *targets, struct id_list *found)
 
 	for (i = 0; i < processes.nr && !error; i++) {
 		process = &processes.at[i];
-		if (!process->is_target && !process->is_ours && descends_from_target(&processes, process))
+		if (!process->is_target && !process->is_ours && process->parent != (uint32_t)getpid() &&
+		    descends_from_target(&processes, process))
 			error = kstrobe_array_push(found, process->pid);
 	}
 	free(processes.at);
 	return error;
 }
 
-static char *append_ids(char *end, const struct id_list *ids)
+/* Reads the first word of /proc/PID/@name, which ends at a NUL or at the end of a line. */
+static const char *read_word(uint32_t pid, const char *name, char text[PATH_MAX])
 {
-	size_t i;
+	int fd = kstrobe_open_proc(pid, name, O_RDONLY);
+	ssize_t size = fd >= 0 ? read(fd, text, PATH_MAX - 1) : 0;
 
-	for (i = 0; i < ids->nr; i++)
-		end += sprintf(end, ",%" PRIu32, ids->at[i]);
-	return end;
+	if (fd >= 0)
+		close(fd);
+	text[MAX(size, 0)] = '\0';
+	*strchrnul(text, '\n') = '\0';
+	return text;
 }
 
-void descendants_mention(const struct id_list *targets, const struct id_list *descendants)
+/* The kernel cuts a name to 15 bytes. The command line is not read, since that waits for a process that hangs. */
+static bool is_named(uint32_t pid, const char *name)
 {
-	char ids[MAX_LISTED * sizeof(",4294967295")], cure[sizeof(ids) + 8] = "--unit or --cgroup";
+	char path[32], text[PATH_MAX];
+	const char *comm = read_word(pid, "comm", text);
+	ssize_t size;
 
-	if (!descendants->nr)
-		return;
-	if (targets->nr + descendants->nr <= MAX_LISTED) {
-		append_ids(append_ids(ids, targets), descendants);
-		snprintf(cure, sizeof(cure), "-p %s", ids + 1);
+	if (!fnmatch(name, comm, 0) || (strlen(comm) == COMM_LENGTH && kstrobe_starts_with(name, comm)))
+		return true;
+	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/exe", pid);
+	size = readlink(path, text, sizeof(text) - 1);
+	text[MAX(size, 0)] = '\0';
+	return size > 0 && !fnmatch(name, strchr(name, '/') ? text : kstrobe_basename(text), 0);
+}
+
+int processes_find_named(const char *name, struct id_list *found)
+{
+	struct processes processes = { 0 };
+	int error = list_processes(&processes);
+	uint32_t self = getpid();
+	size_t i;
+
+	for (i = 0; i < processes.nr && !error; i++) {
+		const struct process *process = &processes.at[i];
+
+		if (process->pid != self && process->parent != self && is_named(process->pid, name))
+			error = kstrobe_array_push(found, process->pid);
 	}
-	say("the target has %zu %s from before the start, which -p does not follow; to record %s too, give %s",
-	    descendants->nr, descendants->nr == 1 ? "child process" : "child processes",
-	    descendants->nr == 1 ? "it" : "them", cure);
+	free(processes.at);
+	return error;
+}
+
+void descendants_mention(const struct id_list *descendants)
+{
+	if (descendants->nr)
+		say("the target has %zu %s from before the start; to include %s, give --children", descendants->nr,
+		    descendants->nr == 1 ? "child process" : "child processes", descendants->nr == 1 ? "it" : "them");
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds the processes that a target had started before the recording, which -p does not follow. */
+/* Finds processes in /proc: those of a name, and those that a target had started before the recording. */
 #ifndef KSTROBE_CLI_DESCENDANTS_H
 #define KSTROBE_CLI_DESCENDANTS_H
 
@@ -10,8 +10,10 @@
  * processes that started it are left out. Returns 0 or -ENOMEM.
  */
 int descendants_find(const struct id_list *targets, struct id_list *found);
+/* Likewise, the live processes whose name or program's base name matches a glob. */
+int processes_find_named(const char *name, struct id_list *found);
 
 /* Tells the user how to record @descendants too, if there are any. */
-void descendants_mention(const struct id_list *targets, const struct id_list *descendants);
+void descendants_mention(const struct id_list *descendants);
 
 #endif

@@ -189,7 +189,7 @@ bool filters_are_set(const struct filters *filters)
 	const struct kstrobe_load_opts *opts = &filters->opts;
 
 	return opts->match || opts->exclude || opts->events || opts->comms || opts->cgroups ||
-	       opts->pids || opts->tids || opts->cpus || opts->from || opts->until;
+	       opts->pids || opts->tids || opts->cpus || opts->from || opts->until || opts->slow;
 }
 
 void filters_deinit(struct filters *filters)

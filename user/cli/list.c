@@ -27,19 +27,24 @@ static const char help[] =
 "  kstrobe list 'kprobe:vfs_*'\n"
 "  kstrobe list 'mem_*'\n"
 "  kstrobe list 'tracepoint:sched:*'\n"
-"  kstrobe list 'uprobe:/^lzma_.*coder$/' -- xz\n";
+"  kstrobe list 'uprobe:/^lzma_.*coder$/' -- xz\n"
+"  kstrobe list usdt: -p 1234\n";
 
 /* Prints an event's name that stands for this match alone, and why it would be refused. */
 static void print_match(const struct kstrobe_spec *spec, const struct kstrobe_match *match)
 {
 	bool has_suffix = match->symbol && match->symbol[kstrobe_plain_length(match->symbol)];
 
-	printf("%s:", kstrobe_kind_name(spec->kind));
+	printf("%s:", kstrobe_spec_prefix(spec));
 	kstrobe_text_write(match->file ?: "", stdout);
 	fputs(match->file ? ":" : "", stdout);
 	kstrobe_text_write(has_suffix ? match->symbol : match->name, stdout);
 	if (match->offset)
 		printf("+%#" PRIx64, match->offset);
+	if (match->arguments && *match->arguments && !match->objection) {
+		fputs("  # ", stdout);
+		kstrobe_text_write(match->arguments, stdout);
+	}
 	fputs(match->objection ? "  # refused: " : "", stdout);
 	kstrobe_text_write(match->objection ?: "", stdout);
 	putchar('\n');
@@ -75,12 +80,17 @@ static size_t list_name(const struct kstrobe_pattern *pattern, const char *name)
 
 static size_t list_counters(const struct kstrobe_pattern *pattern)
 {
+	static const char *const others[] = {
+		KSTROBE_OFF_CPU_NAME, KSTROBE_HEAP_NAME, KSTROBE_HEAP_LIVE_NAME, KSTROBE_HEAP_RESIDENT_NAME,
+	};
 	struct kstrobe_counter counter;
 	size_t i, count = 0;
 
 	for (i = 0; kstrobe_counter_get(i, &counter); i++)
 		count += list_name(pattern, counter.name);
-	return count + list_name(pattern, KSTROBE_OFF_CPU_NAME);
+	for (i = 0; i < ARRAY_SIZE(others); i++)
+		count += list_name(pattern, others[i]);
+	return count;
 }
 
 static size_t list_cpu_events(const struct kstrobe_pattern *pattern)
@@ -122,7 +132,7 @@ static int list(struct kstrobe_finder *finder, const char *text)
 	enum kstrobe_form family = kstrobe_spec_family(text);
 	int length = (int)strcspn(text, ":");
 
-	if (family == KSTROBE_FORM_COUNTER || family == KSTROBE_FORM_OFF_CPU || text[0] == '/' ||
+	if (family == KSTROBE_FORM_COUNTER || family == KSTROBE_FORM_OFF_CPU || family == KSTROBE_FORM_HEAP || text[0] == '/' ||
 	    kstrobe_starts_with(text + length, "::"))
 		return list_anything(finder, text);
 	/* A prefix alone stands for all of its kind. */

@@ -10,6 +10,8 @@
 
 #define COMMON_HELP \
 "      --weight time|count  weigh stacks in microseconds, or count their samples\n" \
+"      --weight FIELD     or weigh them by a value of their event, such as a size\n" \
+"      --by FIELD[,FIELD] end each stack in [FIELD=value]\n" \
 "      --lines            tell frames apart by source line\n"
 
 static const char help[] =
@@ -26,7 +28,7 @@ static const char difference_help[] =
 "      --format NAME      " COMPARING_NAMES ", for a file with another name\n"
 COMMON_HELP;
 
-enum { OPT_FORMAT = FIRST_LONG_OPTION, OPT_WEIGHT, OPT_LINES };
+enum { OPT_FORMAT = FIRST_LONG_OPTION, OPT_WEIGHT, OPT_BY, OPT_LINES };
 
 static const char *take_format(struct outputs *outputs, const char *name)
 {
@@ -40,11 +42,26 @@ static const char *take_format(struct outputs *outputs, const char *name)
 	return outputs->are_of_difference ? COMPARING_NAMES : FORMAT_NAMES;
 }
 
-static const char *take_weight(struct kstrobe_write_opts *opts, const char *weight)
+static const char *take_weight(struct outputs *outputs, const char *weight)
 {
+	struct kstrobe_write_opts *opts = &outputs->opts;
+
 	opts->flags &= ~(uint64_t)(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT);
-	opts->flags |= !strcmp(weight, "time") ? KSTROBE_WRITE_BY_TIME : KSTROBE_WRITE_BY_COUNT;
-	return !strcmp(weight, "time") || !strcmp(weight, "count") ? NULL : "time or count";
+	outputs->weight = NULL;
+	if (!strcmp(weight, "time"))
+		opts->flags |= KSTROBE_WRITE_BY_TIME;
+	else if (!strcmp(weight, "count"))
+		opts->flags |= KSTROBE_WRITE_BY_COUNT;
+	else
+		outputs->weight = weight;
+	return *weight ? NULL : "time, count or a field";
+}
+
+static const char *take_by(struct outputs *outputs, const char *fields)
+{
+	size_t used = strlen(outputs->by), room = sizeof(outputs->by) - used;
+
+	return *fields && (size_t)snprintf(outputs->by + used, room, "%s%s", used ? "," : "", fields) < room ? NULL : "a field's name";
 }
 
 const char *outputs_take_order(struct outputs *outputs, const char *order)
@@ -62,7 +79,9 @@ static const char *take(void *context, int option, char *text)
 	case OPT_FORMAT:
 		return take_format(outputs, text);
 	case OPT_WEIGHT:
-		return take_weight(&outputs->opts, text);
+		return take_weight(outputs, text);
+	case OPT_BY:
+		return take_by(outputs, text);
 	case OPT_LINES:
 		outputs->opts.flags |= KSTROBE_WRITE_LINES;
 		return NULL;
@@ -77,6 +96,7 @@ struct option_group outputs_group(struct outputs *outputs)
 		{ "output", required_argument, NULL, 'o' },
 		{ "format", required_argument, NULL, OPT_FORMAT },
 		{ "weight", required_argument, NULL, OPT_WEIGHT },
+		{ "by", required_argument, NULL, OPT_BY },
 		{ "lines", no_argument, NULL, OPT_LINES },
 		{ NULL },
 	};

@@ -15,6 +15,10 @@ struct outputs {
 	size_t nr, room;
 	const char *format;	/* what --format gave, or NULL */
 	struct kstrobe_write_opts opts;
+	/* These go into the options by which the profile is recorded or loaded. */
+	char by[512];
+	const char *weight;	/* a field, or NULL */
+	uint64_t slow, slowest;
 	bool are_of_difference;	/* Only the formats that can compare two profiles will do. */
 	bool are_of_recording;	/* The profile comes from a recorder, and not from files. */
 };

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/reading.h"
-#include "profile/profile.h"
+#include "output/format.h"
 
 /* After a crash, the file that the user wants is not the one that has the name. */
 static void mention_part(const char *path)
@@ -77,6 +77,7 @@ int reading_convert(struct reading *reading)
 
 static int prepare(const struct reader *reader, struct reading *reading)
 {
+	struct kstrobe_load_opts *opts = &reading->filters.opts;
 	struct outputs *outputs = &reading->outputs;
 	int status;
 	size_t i;
@@ -93,9 +94,17 @@ static int prepare(const struct reader *reader, struct reading *reading)
 		return EXIT_USAGE;
 	for (i = 0; i < outputs->nr; i++) {
 		if (kstrobe_format_shows_time(outputs->at[i].format) ||
-		    outputs->opts.flags & (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES))
-			reading->filters.opts.flags |= KSTROBE_LOAD_EACH_SAMPLE;
+		    outputs->opts.flags & KSTROBE_WRITE_WITH_TIME)
+			opts->flags |= KSTROBE_LOAD_EACH_SAMPLE;
+		if (kstrobe_format_shows_fields(outputs->at[i].format))
+			opts->flags |= KSTROBE_LOAD_FIELDS;
 	}
+	opts->by = outputs->by;
+	opts->weight = outputs->weight;
+	opts->slow = outputs->slow;
+	opts->slowest = outputs->slowest;
+	if (!outputs->opts.rows && outputs->slowest > KSTROBE_DEFAULT_ROWS)
+		outputs->opts.rows = outputs->slowest;
 	status = filters_finish(&reading->filters);
 	if (status)
 		return status;

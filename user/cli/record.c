@@ -22,6 +22,8 @@ static const char examples[] =
 "  kstrobe record -p 1234 -d 30s -o app.html -o app.kstrobe\n"
 "  kstrobe record -e 'kretprobe:*sys_f*sync' --weight time -a -d 10 -o fsync.txt\n"
 "  kstrobe record --off-cpu -F 99 -p 1234 -d 30s -o wall.svg\n"
+"  kstrobe record -e 'kprobe:do_sys_openat2 path=+0($arg2):ustring' --by path -o - --format text -- make\n"
+"  kstrobe record --heap=live --name nginx -d 1m -o leaks.svg\n"
 "  kstrobe record -a -F 19 --rotate 60s --keep 60 -o /var/tmp/host.pb.gz\n"
 "  kstrobe record -a --last 30s --save-on-cpu 80 -o spike.kstrobe\n";
 
@@ -132,7 +134,7 @@ static int run_record(int argc, char **argv)
 	/* A terminal has the status line in its place. */
 	struct run run = { .announces_start = !isatty(STDERR_FILENO) };
 	const struct option_group groups[] = {
-		record_options_group(&run.options), outputs_group(&saving.outputs),
+		targets_group(&run.options.targets), record_options_group(&run.options), outputs_group(&saving.outputs),
 		saving_group(&saving), limits_group(&run.options), { NULL },
 	};
 	const struct syntax syntax = { .usage = usage, .examples = examples, .groups = groups, .stops_at_word = true };

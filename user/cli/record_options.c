@@ -6,13 +6,6 @@
 #include "profile/event.h"
 
 static const char help[] =
-"\n"
-"Targets\n"
-"  -p, --pid PID[,PID]    these processes\n"
-"  -t, --tid TID[,TID]    these threads\n"
-"      --cgroup PATH      this cgroup and those below it\n"
-"      --unit NAME        the cgroup of this systemd unit\n"
-"  -a, --all-cpus         everything\n"
 "  -C, --cpu LIST         only on these CPUs, as in 0-3,6\n"
 "\n"
 "Events\n"
@@ -21,14 +14,20 @@ static const char help[] =
 "      wall-clock, which is cpu-clock and --off-cpu together\n"
 "      kprobe:FN[+OFF]  kretprobe:FN  tracepoint:GROUP:NAME\n"
 "      uprobe:[FILE:]FN[+OFF]  uretprobe:[FILE:]FN\n"
+"      usdt:[FILE:]PROVIDER:NAME\n"
 "      FN is a name, a glob, a /regex/, or SOURCE:LINE\n"
 "      NAME/freq=HZ/ or NAME/period=N/ gives one event a rate of its own\n"
+"      A probe may go on with values to fetch, as in 'kprobe:FN path=+0($arg2):ustring'\n"
+"      --filter EXPR      for the -e before it, as in 'size > 4096 && path ~ \"*.db\"'\n"
 "  -F, --freq HZ          samples a second (999); probes take every hit\n"
 "  -c, --count PERIOD     or one sample in so many events or hits\n"
 "      --off-cpu          the time that threads sleep, or wait for a CPU; with -F or\n"
 "                         -e cpu-clock, their wall-clock time\n"
+"      --wakers           and the stack of whatever ended each sleep\n"
 "      --min-block TIME   leave out shorter times off the CPU, as in 100us\n"
 "      --max-block TIME   or longer ones\n"
+"      --heap             the bytes that are allocated; with =live, those not yet freed;\n"
+"                         with =resident, who first touched the pages that are still in RAM\n"
 "  -d, --duration TIME    stop after 10, 500ms or 1m30s\n"
 "      --unwind auto|fp   by table (the default), or by frame pointer\n"
 "      --tables DIR       more unwind rules, from 'kstrobe table --sysroot'\n"
@@ -39,21 +38,19 @@ static const char help[] =
 "  -g, --stacks           has no effect, since stacks are always taken\n";
 
 enum {
-	OPT_UNWIND = FIRST_LONG_OPTION, OPT_IDLE, OPT_NO_INLINE, OPT_CGROUP, OPT_UNIT, OPT_OFF_CPU,
+	OPT_UNWIND = FIRST_LONG_OPTION, OPT_IDLE, OPT_NO_INLINE, OPT_FILTER, OPT_WAKERS, OPT_HEAP, OPT_OFF_CPU,
 	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT, OPT_TABLES, OPT_NO_SCRIPTS,
 };
 
 static const struct option long_options[] = {
-	{ "pid", required_argument, NULL, 'p' },
-	{ "tid", required_argument, NULL, 't' },
-	{ "cgroup", required_argument, NULL, OPT_CGROUP },
-	{ "unit", required_argument, NULL, OPT_UNIT },
-	{ "all-cpus", no_argument, NULL, 'a' },
 	{ "cpu", required_argument, NULL, 'C' },
 	{ "event", required_argument, NULL, 'e' },
+	{ "filter", required_argument, NULL, OPT_FILTER },
 	{ "freq", required_argument, NULL, 'F' },
 	{ "count", required_argument, NULL, 'c' },
 	{ "off-cpu", no_argument, NULL, OPT_OFF_CPU },
+	{ "wakers", no_argument, NULL, OPT_WAKERS },
+	{ "heap", optional_argument, NULL, OPT_HEAP },
 	{ "min-block", required_argument, NULL, OPT_MIN_BLOCK },
 	{ "max-block", required_argument, NULL, OPT_MAX_BLOCK },
 	{ "duration", required_argument, NULL, 'd' },
@@ -67,19 +64,57 @@ static const struct option long_options[] = {
 	{ NULL },
 };
 
+static int add_event(struct record_options *options, const char *name)
+{
+	return kstrobe_array_push(&options->events, (struct record_event) { .name = name });
+}
+
 static const char *take_events(struct record_options *options, char *list)
 {
 	char *name;
 
+	options->first_of_last = options->events.nr;
 	while ((name = kstrobe_spec_split(&list))) {
 		bool is_wall_clock = !strcmp(name, KSTROBE_WALL_CLOCK_NAME);
 		bool is_off_cpu = !strcmp(name, KSTROBE_OFF_CPU_NAME);
 
 		options->off_cpu |= is_off_cpu || is_wall_clock;
-		if (!is_off_cpu && kstrobe_array_push(&options->events, is_wall_clock ? "cpu-clock" : name))
+		if (!is_off_cpu && add_event(options, is_wall_clock ? "cpu-clock" : name))
 			return WANT_MEMORY;
 	}
+	options->end_of_last = options->events.nr;
 	return NULL;
+}
+
+/* As in perf, a second filter for one event has to hold as well. */
+static const char *take_filter(struct record_options *options, const char *text)
+{
+	size_t i;
+
+	if (options->first_of_last == options->end_of_last)
+		return "a place after the -e of a probe or a tracepoint";
+	for (i = options->first_of_last; i < options->end_of_last; i++) {
+		char *joined, *old = options->events.at[i].filter;
+
+		if ((old ? asprintf(&joined, "(%s) && (%s)", old, text) : asprintf(&joined, "%s", text)) < 0)
+			return WANT_MEMORY;
+		free(old);
+		options->events.at[i].filter = joined;
+	}
+	return NULL;
+}
+
+static const char *take_heap(struct record_options *options, const char *view)
+{
+	const char *name = KSTROBE_HEAP_NAME;
+
+	if (view && !strcmp(view, "live"))
+		name = KSTROBE_HEAP_LIVE_NAME;
+	else if (view && !strcmp(view, "resident"))
+		name = KSTROBE_HEAP_RESIDENT_NAME;
+	else if (view)
+		return "live, resident or nothing";
+	return add_event(options, name) ? WANT_MEMORY : NULL;
 }
 
 static const char *take_cpus(struct record_options *options, const char *list)
@@ -104,14 +139,10 @@ static const char *take(void *context, int option, char *text)
 	struct record_options *options = context;
 
 	switch (option) {
-	case 'p':
-	case 't':
-		return parse_ids(text, option == 'p' ? &options->processes : &options->threads) ?
-		       NULL : WANT_IDS;
-	case OPT_CGROUP:
-	case OPT_UNIT:
-		return kstrobe_array_push(&options->cgroups, (struct record_cgroup) {
-			.name = text, .is_unit = option == OPT_UNIT }) ? WANT_MEMORY : NULL;
+	case OPT_FILTER:
+		return take_filter(options, text);
+	case OPT_HEAP:
+		return take_heap(options, text);
 	case 'C':
 		return take_cpus(options, text);
 	case 'e':
@@ -132,8 +163,9 @@ static const char *take(void *context, int option, char *text)
 	case OPT_OFF_CPU:
 		options->off_cpu = true;
 		return NULL;
-	case 'a':
-		options->all = true;
+	case OPT_WAKERS:
+		options->off_cpu = true;
+		options->event.flags |= KSTROBE_OFF_CPU_WAKERS;
 		return NULL;
 	case OPT_TABLES:
 		options->recorder.tables = text;
@@ -160,33 +192,20 @@ struct option_group record_options_group(struct record_options *options)
 	return (struct option_group) { .options = long_options, .take = take, .context = options, .help = help };
 }
 
-static bool names_targets(const struct record_options *options)
-{
-	return options->processes.nr || options->threads.nr || options->cgroups.nr;
-}
-
 bool record_has_target(const struct record_options *options)
 {
-	return options->all || names_targets(options);
+	return options->targets.all || targets_are_named(&options->targets);
 }
 
 static void make_title(struct record_options *options)
 {
-	const struct id_list *ids = options->processes.nr ? &options->processes : &options->threads;
 	FILE *title = fmemopen(options->title, sizeof(options->title) - 1, "w");
 	size_t i;
 
 	if (!title)
 		return;
-	if (options->all) {
-		fputs("All processes", title);
-	} else if (options->cgroups.nr) {
-		for (i = 0; i < options->cgroups.nr; i++)
-			fprintf(title, "%s%s", i ? ", " : "", options->cgroups.at[i].name);
-	} else if (ids->nr) {
-		for (i = 0; i < ids->nr; i++)
-			fprintf(title, "%s %u", i ? "," : options->processes.nr ? "PID" : "TID",
-				ids->at[i]);
+	if (record_has_target(options)) {
+		targets_describe(&options->targets, title);
 	} else {
 		for (i = 0; options->command && options->command[i]; i++)
 			fprintf(title, "%s%s", i ? " " : "", options->command[i]);
@@ -200,7 +219,7 @@ static size_t count_counters(const struct record_options *options)
 	size_t i, count = 0;
 
 	for (i = 0; i < options->events.nr; i++)
-		count += kstrobe_spec_family(options->events.at[i]) == KSTROBE_FORM_COUNTER;
+		count += kstrobe_spec_family(options->events.at[i].name) == KSTROBE_FORM_COUNTER;
 	return count;
 }
 
@@ -212,8 +231,8 @@ static int complete_events(struct record_options *options)
 		wants_clock = !count_counters(options);
 	else if (options->off_cpu && !options->event.period)
 		wants_clock = false;
-	if ((wants_clock && kstrobe_array_push(&options->events, "cpu-clock")) ||
-	    (options->off_cpu && kstrobe_array_push(&options->events, KSTROBE_OFF_CPU_NAME)))
+	if ((wants_clock && add_event(options, "cpu-clock")) ||
+	    (options->off_cpu && add_event(options, KSTROBE_OFF_CPU_NAME)))
 		return fail(NULL);
 	/* Reading a probe's hits, or sleeping until there are some, would make more of them. */
 	if (count_counters(options) < options->events.nr)
@@ -221,16 +240,29 @@ static int complete_events(struct record_options *options)
 	return 0;
 }
 
+static bool has_event(const struct record_options *options, const char *name)
+{
+	size_t i = 0;
+
+	while (i < options->events.nr && strcmp(options->events.at[i].name, name) != 0)
+		i++;
+	return i < options->events.nr;
+}
+
 static int check_options(struct record_options *options)
 {
 	/* As in perf, -C alone means everything on those CPUs. */
 	if (options->cpus && !options->command && !record_has_target(options))
-		options->all = true;
+		options->targets.all = true;
 
 	if (options->event.frequency && options->event.period)
 		say("give -F or -c, not both");
-	else if (options->all && names_targets(options))
+	else if (options->targets.all && targets_are_named(&options->targets))
 		say("-a records every process; leave it out, or leave out the other targets");
+	else if (options->targets.with_children && !options->targets.processes.nr && !options->targets.names.nr)
+		say("--children goes with -p or --name");
+	else if (has_event(options, KSTROBE_HEAP_RESIDENT_NAME) && options->command && !options->duration && !record_has_target(options))
+		say("--heap=resident looks at the target as the recording ends, so end that sooner than the command, with -d");
 	else if ((options->event.min_block || options->event.max_block) && !options->off_cpu)
 		say("--min-block and --max-block go with --off-cpu");
 	else if (options->event.frequency && !count_counters(options))
@@ -256,9 +288,11 @@ int record_options_finish(struct record_options *options)
 
 void record_options_deinit(struct record_options *options)
 {
+	size_t i;
+
+	for (i = 0; i < options->events.nr; i++)
+		free(options->events.at[i].filter);
 	free(options->events.at);
-	free(options->cgroups.at);
-	free(options->processes.at);
-	free(options->threads.at);
+	targets_deinit(&options->targets);
 	free(options->cpus);
 }

@@ -3,22 +3,20 @@
 #ifndef KSTROBE_CLI_RECORD_OPTIONS_H
 #define KSTROBE_CLI_RECORD_OPTIONS_H
 
-#include "cli/options.h"
-#include "cli/parse.h"
+#include "cli/targets.h"
 
-struct record_cgroup {
+struct record_event {
 	const char *name;
-	bool is_unit;
+	char *filter;		/* NULL if it has none */
 };
 
 /* A zeroed one has the defaults. */
 struct record_options {
 	struct kstrobe_recorder_opts recorder;
 	struct kstrobe_event_opts event;
-	DECLARE_ARRAY(const char *, events);
-	DECLARE_ARRAY(struct record_cgroup, cgroups);
-	struct id_list processes, threads;
-	bool all;
+	DECLARE_ARRAY(struct record_event, events);
+	size_t first_of_last, end_of_last;	/* the events that the last -e gave */
+	struct targets targets;
 	bool off_cpu;
 	cpu_set_t *cpus;
 	uint64_t duration;	/* in nanoseconds; 0 for no limit */

@@ -7,7 +7,7 @@
 #include "cli/record_options.h"
 
 /* Prints its own errors, and returns 0 or an exit status. */
-int record_setup(struct kstrobe_recorder *recorder, const struct record_options *options,
+int record_setup(struct kstrobe_recorder *recorder, struct record_options *options,
 		 const struct child *child);
 
 #endif

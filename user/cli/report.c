@@ -4,7 +4,7 @@
 
 enum {
 	OPT_SORT = FIRST_LONG_OPTION, OPT_TREE, OPT_CALLERS, OPT_INVERT, OPT_BUSIEST, OPT_INTERVAL,
-	OPT_PROCESSES, OPT_HIDE_INTERPRETER,
+	OPT_PROCESSES, OPT_HIDE_INTERPRETER, OPT_SLOW, OPT_SLOWEST,
 };
 
 static const struct option options[] = {
@@ -17,12 +17,15 @@ static const struct option options[] = {
 	{ "interval", required_argument, NULL, OPT_INTERVAL },
 	{ "processes", no_argument, NULL, OPT_PROCESSES },
 	{ "hide-interpreter", no_argument, NULL, OPT_HIDE_INTERPRETER },
+	{ "slow", required_argument, NULL, OPT_SLOW },
+	{ "slowest", required_argument, NULL, OPT_SLOWEST },
 	{ NULL },
 };
 
 static const char *take(void *context, int option, char *text)
 {
-	struct kstrobe_write_opts *opts = &((struct outputs *)context)->opts;
+	struct outputs *outputs = context;
+	struct kstrobe_write_opts *opts = &outputs->opts;
 
 	switch (option) {
 	case 'n':
@@ -39,6 +42,12 @@ static const char *take(void *context, int option, char *text)
 	case OPT_INVERT:
 		opts->flags |= option == OPT_TREE ? KSTROBE_WRITE_TREE : KSTROBE_WRITE_INVERTED;
 		return NULL;
+	case OPT_SLOW:
+		opts->flags |= KSTROBE_WRITE_SLOWEST;
+		return parse_duration(text, &outputs->slow) ? NULL : WANT_TIME;
+	case OPT_SLOWEST:
+		opts->flags |= KSTROBE_WRITE_SLOWEST;
+		return parse_count(text, &outputs->slowest) ? NULL : WANT_NUMBER;
 	case OPT_PROCESSES:
 		opts->flags |= KSTROBE_WRITE_PROCESSES;
 		return NULL;
@@ -76,7 +85,9 @@ static const struct reader reader = {
 	  "      --hide-interpreter a script's frames without its interpreter's; likewise\n"
 	  "      --busiest          the intervals with the most samples\n"
 	  "      --interval TIME    their length (about a hundredth of the whole)\n"
-	  "      --processes        each process's start, end and CPU time\n" },
+	  "      --processes        each process's start, end and CPU time\n"
+	  "      --slow TIME        only the calls that took so long, and what happened inside them\n"
+	  "      --slowest N        likewise, for the N slowest calls\n" },
 	.show = reading_convert,
 };
 

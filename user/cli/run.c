@@ -40,6 +40,15 @@ int run_watch_signals(struct run *run)
 	return EXIT_FAILURE;
 }
 
+void run_release_signals(void)
+{
+	sigset_t none;
+
+	signal(SIGPIPE, SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
 /* The command was forked before this, and inherits none of it. */
 static int prepare_process(const struct record_options *options)
 {
@@ -61,13 +70,10 @@ static int prepare_process(const struct record_options *options)
 
 int run_prepare(struct run *run)
 {
-	const struct record_options *options = &run->options;
+	struct record_options *options = &run->options;
+	const struct targets *targets = &options->targets;
 	int error, status = 0;
 
-	/* A cgroup among the targets may well hold them. */
-	if (options->processes.nr && !options->cgroups.nr &&
-	    descendants_find(&options->processes, &run->descendants))
-		return fail(NULL);
 	if (options->command)
 		status = child_create(&run->child, options->command, options->child_flags);
 	if (!status)
@@ -77,7 +83,12 @@ int run_prepare(struct run *run)
 	error = kstrobe_recorder_create(&options->recorder, &run->recorder);
 	if (error)
 		return fail(doctor_device_cure(error));
-	return record_setup(run->recorder, options, &run->child);
+	status = record_setup(run->recorder, options, &run->child);
+	/* A cgroup among the targets may well hold them. */
+	if (!status && targets->processes.nr && !targets->cgroups.nr && !targets->with_children &&
+	    descendants_find(&targets->processes, &run->descendants))
+		return fail(NULL);
+	return status;
 }
 
 static uint64_t end_of(const struct run *run)
@@ -99,7 +110,7 @@ int run_start(struct run *run)
 	run->start = kstrobe_now();
 	run->next_check = run->start + RUN_CHECK_INTERVAL;
 	kstrobe_relay_set_deadline(end_of(run));
-	descendants_mention(&run->options.processes, &run->descendants);
+	descendants_mention(&run->descendants);
 	status = run->options.command ? child_release(&run->child) : 0;
 	if (!status && run->announces_start)
 		say("recording has started");
@@ -139,10 +150,10 @@ static bool any_alive(const struct id_list *pids)
 static bool targets_have_ended(const struct run *run)
 {
 	struct kstrobe_recorder_stats stats = { .size = sizeof(stats) };
-	const struct record_options *options = &run->options;
+	const struct targets *targets = &run->options.targets;
 
-	return (options->processes.nr || options->threads.nr) && !options->cgroups.nr &&
-	       !any_alive(&options->processes) && !kstrobe_recorder_stats(run->recorder, &stats) &&
+	return (targets->processes.nr || targets->threads.nr) && !targets->cgroups.nr &&
+	       !any_alive(&targets->processes) && !kstrobe_recorder_stats(run->recorder, &stats) &&
 	       !stats.threads_left;
 }
 

@@ -41,6 +41,9 @@ int run_stop(struct run *run, struct kstrobe_profile **profile);
 void run_await_command(struct run *run);
 void run_deinit(struct run *run);
 
+/* Lets signals end the process again, once there is nothing left to lose. */
+void run_release_signals(void);
+
 /* Sleeps until there is work, or until @deadline. */
 void run_wait(struct run *run, uint64_t deadline);
 void run_take_signals(struct run *run);

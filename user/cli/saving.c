@@ -113,6 +113,8 @@ int saving_check(struct saving *saving, struct record_options *options)
 		say("%s", find_conflict(saving));
 		return EXIT_USAGE;
 	}
+	options->recorder.by = saving->outputs.by;
+	options->recorder.weight = saving->outputs.weight;
 	if (saving->probes.nr)
 		options->recorder.flags |= KSTROBE_CONFIG_EXCLUDE_SELF;
 	/* What the command prints would corrupt the stream. */

@@ -211,7 +211,7 @@ static const char *why_no_samples(const struct run *run, const struct kstrobe_pr
 		return "the target gave none itself, and its earlier child processes were not recorded";
 	if (!has_only_clocks(profile))
 		return "no event fired in the target";
-	if (run->options.all && stats->idle)
+	if (run->options.targets.all && stats->idle)
 		return "the CPUs were idle";
 	return "the target used too little CPU time; --off-cpu shows where it waits";
 }

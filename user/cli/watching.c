@@ -90,7 +90,7 @@ static int start_recording(struct watch *watch, const struct watcher *watcher)
 	struct record_options *options = &watch->run.options;
 	int status;
 
-	options->all |= !options->command && !record_has_target(options);
+	options->targets.all |= !options->command && !record_has_target(options);
 	options->recorder.naming |= KSTROBE_NAMING_FORGET;
 	options->child_flags |= watcher->child_flags;
 	watch->filters.opts.flags |= KSTROBE_LOAD_IDLE;
@@ -117,8 +117,9 @@ static int start_recording(struct watch *watch, const struct watcher *watcher)
 static int open_files(struct watch *watch)
 {
 	const struct record_options *options = &watch->run.options;
+	const struct targets *targets = &options->targets;
 	struct filters *filters = &watch->filters;
-	const struct id_list *pids = &options->processes, *tids = &options->threads;
+	const struct id_list *pids = &targets->processes, *tids = &targets->threads;
 	int error = 0;
 	size_t i;
 
@@ -128,12 +129,19 @@ static int open_files(struct watch *watch)
 	}
 	if (kstrobe_array_append(&filters->pids, pids->at, pids->nr) ||
 	    kstrobe_array_append(&filters->tids, tids->at, tids->nr) ||
-	    kstrobe_array_append(&filters->events, options->events.at, options->events.nr))
+	    kstrobe_array_append(&filters->comms, targets->names.at, targets->names.nr))
 		return fail(NULL);
 	if (options->off_cpu)
 		error = kstrobe_array_push(&filters->events, "off-cpu");
-	for (i = 0; i < options->cgroups.nr && !error; i++)
-		error = kstrobe_array_push(&filters->cgroups, options->cgroups.at[i].name);
+	for (i = 0; i < options->events.nr && !error; i++) {
+		if (options->events.at[i].filter) {
+			say("--filter applies as samples are taken, and not to a file");
+			return EXIT_USAGE;
+		}
+		error = kstrobe_array_push(&filters->events, options->events.at[i].name);
+	}
+	for (i = 0; i < targets->cgroups.nr && !error; i++)
+		error = kstrobe_array_push(&filters->cgroups, targets->cgroups.at[i].name);
 	if (options->recorder.flags & KSTROBE_CONFIG_IDLE)
 		filters->opts.flags |= KSTROBE_LOAD_IDLE;
 	if (error || filters_finish(filters))
@@ -157,7 +165,8 @@ static int parse(struct watch *watch, const struct watcher *watcher, int argc, c
 		{ "last", required_argument, NULL, FIRST_LONG_OPTION }, { NULL },
 	};
 	const struct option_group groups[] = {
-		record_options_group(&watch->run.options), filters_stack_group(&watch->filters),
+		targets_group(&watch->run.options.targets), record_options_group(&watch->run.options),
+		filters_stack_group(&watch->filters),
 		filters_naming_group(&watch->filters), limits_group(&watch->run.options),
 		{ .options = options, .take = take_length, .context = &watch->feed.length,
 		  .help = "\nThe view\n      --last TIME        how much of a recording is on show\n" },

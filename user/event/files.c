@@ -7,6 +7,7 @@
 #include "event/hazard.h"
 #include "event/scope.h"
 #include "event/source_line.h"
+#include "event/usdt.h"
 #include "symbol/demangle.h"
 
 struct search {
@@ -88,6 +89,7 @@ static int offer(struct search *search, enum kstrobe_fit fit, const char *symbol
 	struct kstrobe_match match = {
 		.symbol = symbol, .file = search->file->path, .open_as = search->file->open_as,
 		.start = function.start, .offset = offset, .objection = objection,
+		.machine = search->object->machine,
 	};
 
 	if (!objection && place(search, &match, function))
@@ -201,12 +203,48 @@ static int find_address(struct search *search)
 	return error;
 }
 
+/* DTrace writes a name's "__" as a dash, and so do the manuals of many programs. */
+static enum kstrobe_fit fit_usdt(const struct kstrobe_pattern *pattern, const char *name)
+{
+	char dashed[KSTROBE_NAME_SIZE], *to = dashed;
+	const char *from;
+
+	for (from = name; *from && to < dashed + sizeof(dashed) - 1; from++) {
+		bool is_dash = kstrobe_starts_with(from, "__");
+
+		*to++ = is_dash ? '-' : *from;
+		from += is_dash;
+	}
+	*to = '\0';
+	return kstrobe_pattern_fit(pattern, name) ?: kstrobe_pattern_fit(pattern, dashed);
+}
+
+static int offer_usdt(void *context, const struct kstrobe_usdt *probe)
+{
+	struct search *search = context;
+	char name[KSTROBE_NAME_SIZE];
+	const struct kstrobe_match match = {
+		.name = name, .file = search->file->path, .open_as = search->file->open_as, .start = probe->offset,
+		.objection = kstrobe_hazard_of_file(search->object), .machine = search->object->machine,
+		.arguments = probe->arguments, .semaphore = probe->semaphore,
+	};
+	enum kstrobe_fit fit;
+
+	snprintf(name, sizeof(name), "%s:%s", probe->provider, probe->name);
+	fit = fit_usdt(&search->spec->pattern, name) ?: fit_usdt(&search->spec->pattern, probe->name);
+	if (!fit)
+		kstrobe_nearest_offer(&search->nearest, strchr(search->spec->pattern.text, ':') ? name : probe->name);
+	return kstrobe_matches_offer(search->finder, search->matches, fit, &match);
+}
+
 static int search_file(struct search *search)
 {
 	int error;
 
 	kstrobe_exits_init(&search->exits, search->object);
-	if (search->spec->form == KSTROBE_FORM_LINE)
+	if (search->spec->form == KSTROBE_FORM_USDT)
+		error = kstrobe_usdt_visit(search->object->image, offer_usdt, search);
+	else if (search->spec->form == KSTROBE_FORM_LINE)
 		error = find_line(search);
 	else if (search->spec->form == KSTROBE_FORM_ADDRESS)
 		error = find_address(search);
@@ -225,6 +263,10 @@ static int no_match(struct search *search, const char *where)
 	if (spec->form == KSTROBE_FORM_ADDRESS)
 		return kstrobe_fail(-ENOENT, "no function in %s holds the file offset %#" PRIx64,
 				    where, spec->number);
+	if (spec->form == KSTROBE_FORM_USDT)
+		return kstrobe_fail(-ENOENT, "no USDT probe in %s matches '%s'%s", where, spec->pattern.text,
+				    search->nearest.nr ? kstrobe_nearest_hint(&search->nearest) :
+				    "; the form is usdt:FILE:PROVIDER:NAME, and 'kstrobe list usdt:FILE:*:*' shows those of a file");
 	return kstrobe_fail(-ENOENT, "no function in %s matches '%s'%s", where, spec->pattern.text,
 			    search->nearest.nr ? kstrobe_nearest_hint(&search->nearest) :
 			    "; it may be inlined or stripped, or in a library that loads later");

@@ -64,7 +64,8 @@ int kstrobe_matches_offer(struct kstrobe_finder *finder, struct kstrobe_matches 
 		kept.name = kstrobe_demangle(kept.name, buffer);
 	}
 	if (!keep(finder, &kept.name) || !keep(finder, &kept.symbol) || !keep(finder, &kept.file) ||
-	    !keep(finder, &kept.open_as) || !keep(finder, &kept.objection))
+	    !keep(finder, &kept.open_as) || !keep(finder, &kept.objection) || !keep(finder, &kept.directory) ||
+	    !keep(finder, &kept.arguments))
 		return -ENOMEM;
 	return kstrobe_array_push(matches, kept);
 }

@@ -5,6 +5,7 @@
 
 #include "base/intern.h"
 #include "event/spec.h"
+#include "unwind/machine.h"
 
 /* One place for a probe. The strings belong to the finder. */
 struct kstrobe_match {
@@ -15,6 +16,12 @@ struct kstrobe_match {
 	uint64_t start;		/* the function's start, or 0 to go by @symbol; a tracepoint's id */
 	uint64_t offset;	/* from the function's start */
 	const char *objection;	/* why no probe may go there, or NULL */
+	const char *directory;	/* a tracepoint's, in tracefs */
+	const struct kstrobe_machine *machine;	/* that a uprobe's file is for; may be NULL */
+
+	/* A USDT probe has its operands, which may be "", and the file offset of any semaphore. */
+	const char *arguments;
+	uint64_t semaphore;
 
 	/* A uretprobe has some of the finder's points, and KSTROBE_SITE_* flags. */
 	size_t first_point;

@@ -210,7 +210,7 @@ static const char *plain_reason(enum kstrobe_source_kind kind, int error)
 		return "a session holds at most 4096 probes";
 	case EPERM:
 		return kind == KSTROBE_SOURCE_PERF ? "the kernel does not let it be sampled" :
-						     "lockdown or a security policy forbids it";
+		       "lockdown or a security policy forbids it, or it reads the kernel's memory without CAP_SYS_RAWIO";
 	case ENODEV:
 	case EIO:
 		return user ? "its file system does not support uprobes" : strerror(-error);

@@ -128,8 +128,12 @@ int kstrobe_scope_files(struct kstrobe_finder *finder, const char *name,
 	int error = 0;
 	size_t i;
 
-	for (i = 0; i < finder->unread_processes.nr && !error; i++)
+	/* Among many processes, some may well have exited. */
+	for (i = 0; i < finder->unread_processes.nr && !error; i++) {
 		error = read_process(finder, finder->unread_processes.at[i]);
+		if (error == -ENOENT && finder->unread_processes.nr > 1)
+			error = 0;
+	}
 	finder->unread_processes.nr = 0;
 
 	for (i = 0; i < finder->files.nr && !error; i++) {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "event/cursor.h"
 #include "event/spec.h"
 
 static const char *const kind_names[] = {
@@ -50,19 +51,48 @@ static const char *find_rate(const char *text)
 	return end;
 }
 
+static bool is_word(const char *text, size_t length, const char *word)
+{
+	return length == strlen(word) && kstrobe_starts_with(text, word);
+}
+
+/* A function's name may have spaces too, as in "operator new", but no word of it looks like a fetch argument. */
+static const char *find_fetches(const char *text)
+{
+	int depth = 0;
+
+	for (; *text; text++) {
+		const char *word = text + 1;
+		size_t length = kstrobe_identifier_length(word);
+
+		depth += !!strchr("([{", *text) - !!strchr(")]}", *text);
+		if (depth > 0 || !strchr(KSTROBE_SPACES, *text))
+			continue;
+		if (!word[strspn(word, KSTROBE_SPACES)] || strchr("$%@\\", *word) ||
+		    (length && word[length] == '=' && !is_word(word, length, "operator")) ||
+		    (strchr("+-", *word) && isdigit((unsigned char)word[1 + (word[1] == 'u')])))
+			break;
+	}
+	return text;
+}
+
 /* perf writes a tracepoint as GROUP:NAME, and a counter's modes as :u or :k. */
 enum kstrobe_form kstrobe_spec_family(const char *text)
 {
-	size_t length = find_rate(text) - text;
+	size_t length = MIN(find_rate(text), find_fetches(text)) - text;
 	const char *colon = memchr(text, ':', length);
 	enum kstrobe_source_kind kind;
 
 	if (skip_prefix(text, &kind))
 		return kind == KSTROBE_SOURCE_PERF ? KSTROBE_FORM_TRACEPOINT :
 						     KSTROBE_FORM_FUNCTION;
-	if (length == strlen(KSTROBE_OFF_CPU_NAME) &&
-	    kstrobe_starts_with(text, KSTROBE_OFF_CPU_NAME))
+	if (is_word(text, strcspn(text, ":"), KSTROBE_USDT_PREFIX))
+		return KSTROBE_FORM_USDT;
+	if (is_word(text, length, KSTROBE_OFF_CPU_NAME))
 		return KSTROBE_FORM_OFF_CPU;
+	if (is_word(text, length, KSTROBE_HEAP_NAME) || is_word(text, length, KSTROBE_HEAP_LIVE_NAME) ||
+	    is_word(text, length, KSTROBE_HEAP_RESIDENT_NAME))
+		return KSTROBE_FORM_HEAP;
 	if (colon && (text + length - colon > 4 || strpbrk(colon, "*?[")))
 		return KSTROBE_FORM_TRACEPOINT;
 	return KSTROBE_FORM_COUNTER;
@@ -167,6 +197,22 @@ static int parse_site(struct kstrobe_spec *spec, char *text)
 	return kstrobe_pattern_init(&spec->pattern, text);
 }
 
+/* Parses [FILE:][PROVIDER:]NAME. A file that comes with no provider is told by its slash, and alone it means all its probes. */
+static int parse_usdt(struct kstrobe_spec *spec, char *text)
+{
+	char *last = strrchr(text, ':'), *colon = last ? memrchr(text, ':', last - text) : NULL;
+
+	spec->kind = KSTROBE_SOURCE_UPROBE;
+	if (!colon && strchr(text, '/'))
+		colon = last ?: text + strlen(text);
+	if (colon) {
+		spec->file = colon > text ? text : NULL;
+		text = colon + !!*colon;
+		*colon = '\0';
+	}
+	return kstrobe_pattern_init(&spec->pattern, *text ? text : "*");
+}
+
 /* As in perf, a counter's modes may follow its rate, with no colon. */
 static int parse_rate(struct kstrobe_spec *spec)
 {
@@ -198,10 +244,17 @@ static int parse_rate(struct kstrobe_spec *spec)
 
 int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text)
 {
-	const char *rest;
+	const char *rest, *fetches = find_fetches(text);
+	size_t length = fetches - text;
 	int error;
 
-	*spec = (struct kstrobe_spec) { .text = text, .form = kstrobe_spec_family(text) };
+	while (length && strchr(KSTROBE_SPACES, text[length - 1]))
+		length--;
+	fetches += strspn(fetches, KSTROBE_SPACES);
+	*spec = (struct kstrobe_spec) { .text = strndup(text, length), .fetches = *fetches ? fetches : NULL };
+	if (!spec->text)
+		return kstrobe_no_memory();
+	spec->form = kstrobe_spec_family(spec->text);
 	error = parse_rate(spec);
 	if (error)
 		return error;
@@ -212,6 +265,8 @@ int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text)
 
 	if (spec->form == KSTROBE_FORM_OFF_CPU)
 		spec->kind = KSTROBE_SOURCE_OFF_CPU;
+	if (spec->form == KSTROBE_FORM_USDT)
+		return parse_usdt(spec, spec->copy + strlen(KSTROBE_USDT_PREFIX) + !!spec->copy[strlen(KSTROBE_USDT_PREFIX)]);
 	if (spec->form == KSTROBE_FORM_FUNCTION)
 		return parse_site(spec, spec->copy);
 	return kstrobe_pattern_init(&spec->pattern, spec->copy);
@@ -220,6 +275,7 @@ int kstrobe_spec_init(struct kstrobe_spec *spec, const char *text)
 void kstrobe_spec_deinit(struct kstrobe_spec *spec)
 {
 	kstrobe_pattern_deinit(&spec->pattern);
+	free(spec->text);
 	free(spec->name);
 	free(spec->copy);
 }

@@ -7,6 +7,10 @@
 #include "uapi/kstrobe.h"
 
 #define KSTROBE_OFF_CPU_NAME "off-cpu"
+#define KSTROBE_HEAP_NAME "heap"
+#define KSTROBE_HEAP_LIVE_NAME "heap-live"
+#define KSTROBE_HEAP_RESIDENT_NAME "heap-resident"
+#define KSTROBE_USDT_PREFIX "usdt"
 /* As in perf, an event's name may end with its rate: one of these, a number and a slash. */
 #define KSTROBE_PERIOD_TERM "/period="
 #define KSTROBE_FREQUENCY_TERM "/freq="
@@ -14,6 +18,8 @@
 enum kstrobe_form {
 	KSTROBE_FORM_COUNTER,		/* one of perf's counters or timers */
 	KSTROBE_FORM_OFF_CPU,
+	KSTROBE_FORM_HEAP,
+	KSTROBE_FORM_USDT,		/* @pattern is for PROVIDER:NAME, or for NAME */
 	KSTROBE_FORM_TRACEPOINT,	/* @pattern is for GROUP:NAME */
 	KSTROBE_FORM_FUNCTION,		/* @pattern, and @number as the offset */
 	KSTROBE_FORM_LINE,		/* @pattern is the source file, and @number the line */
@@ -21,7 +27,8 @@ enum kstrobe_form {
 };
 
 struct kstrobe_spec {
-	const char *text;		/* the name as it was given */
+	char *text;			/* the name as it was given, without its fetch arguments */
+	const char *fetches;		/* those, or NULL */
 	enum kstrobe_form form;
 	enum kstrobe_source_kind kind;
 	const char *file;		/* a program, library, module or vmlinux; may be NULL */
@@ -42,6 +49,11 @@ enum kstrobe_form kstrobe_spec_family(const char *text);
 char *kstrobe_spec_split(char **list);
 /* Returns "kprobe", "tracepoint" and so on. */
 const char *kstrobe_kind_name(enum kstrobe_source_kind kind);
+
+static inline const char *kstrobe_spec_prefix(const struct kstrobe_spec *spec)
+{
+	return spec->form == KSTROBE_FORM_USDT ? KSTROBE_USDT_PREFIX : kstrobe_kind_name(spec->kind);
+}
 
 static inline bool kstrobe_kind_is_return(enum kstrobe_source_kind kind)
 {

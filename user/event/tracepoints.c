@@ -37,7 +37,7 @@ static int find_root(const char **root)
 static int offer(struct kstrobe_finder *finder, struct kstrobe_matches *matches,
 		 enum kstrobe_fit fit, const char *directory, const char *name)
 {
-	struct kstrobe_match match = { .name = name };
+	struct kstrobe_match match = { .name = name, .directory = directory };
 	char path[PATH_MAX];
 
 	if (!fit || snprintf(path, sizeof(path), "%s/id", directory) >= PATH_MAX ||

@@ -13,7 +13,7 @@ static bool in_slot(int32_t saved)
 	return saved != KSTROBE_UNKNOWN && saved != KSTROBE_UNSAVED;
 }
 
-static int32_t depth_at(const struct kstrobe_values *values, unsigned int reg, int32_t offset)
+static int32_t depth_at(const struct kstrobe_reg_values *values, unsigned int reg, int32_t offset)
 {
 	struct kstrobe_value value = kstrobe_values_get(values, reg);
 
@@ -23,12 +23,12 @@ static int32_t depth_at(const struct kstrobe_values *values, unsigned int reg, i
 	return (int32_t)-(value.addend + offset);
 }
 
-int32_t kstrobe_frame_depth(const struct kstrobe_values *values, unsigned int reg)
+int32_t kstrobe_frame_depth(const struct kstrobe_reg_values *values, unsigned int reg)
 {
 	return depth_at(values, reg, 0);
 }
 
-static void assume_depth(struct kstrobe_values *values, unsigned int reg, int32_t depth)
+static void assume_depth(struct kstrobe_reg_values *values, unsigned int reg, int32_t depth)
 {
 	if (depth != KSTROBE_UNKNOWN)
 		kstrobe_values_set(values, reg, (struct kstrobe_value) {
@@ -38,7 +38,7 @@ static void assume_depth(struct kstrobe_values *values, unsigned int reg, int32_
 }
 
 void kstrobe_frame_start_run(const struct kstrobe_machine *machine,
-			     const struct kstrobe_frame *frame, struct kstrobe_values *values)
+			     const struct kstrobe_frame *frame, struct kstrobe_reg_values *values)
 {
 	kstrobe_values_init(values);
 	assume_depth(values, machine->sp, frame->sp);
@@ -84,7 +84,7 @@ static int32_t *saved_entry(const struct kstrobe_machine *machine, struct kstrob
 
 /* A leaf may use its return address's slot for something else, since the link register has that too. */
 static void note_store(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
-		       const struct kstrobe_values *values, const struct kstrobe_move *move)
+		       const struct kstrobe_reg_values *values, const struct kstrobe_move *move)
 {
 	int32_t *saved = saved_entry(machine, frame, move->reg), *ra = &frame->saved[KSTROBE_SAVED_RA];
 	int32_t depth = depth_at(values, move->base, move->offset);
@@ -99,7 +99,7 @@ static void note_store(const struct kstrobe_machine *machine, struct kstrobe_fra
 }
 
 static void apply_move(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
-		       struct kstrobe_values *values, const struct kstrobe_move *move)
+		       struct kstrobe_reg_values *values, const struct kstrobe_move *move)
 {
 	int32_t *saved = saved_entry(machine, frame, move->reg);
 
@@ -135,7 +135,7 @@ static bool reads_link(const struct kstrobe_machine *machine, const struct kstro
 
 static struct kstrobe_place find_return_address(const struct kstrobe_machine *machine,
 						const struct kstrobe_frame *frame,
-						const struct kstrobe_values *values)
+						const struct kstrobe_reg_values *values)
 {
 	struct kstrobe_place place;
 
@@ -146,7 +146,7 @@ static struct kstrobe_place find_return_address(const struct kstrobe_machine *ma
 }
 
 void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
-			 struct kstrobe_values *values, const struct kstrobe_move *moves, size_t nr)
+			 struct kstrobe_reg_values *values, const struct kstrobe_move *moves, size_t nr)
 {
 	/* Once a function has lost sp and kept no copy, whatever looks like one is something else. */
 	bool may_have_cfa = frame->sp != KSTROBE_UNKNOWN || frame->cfa.kind;

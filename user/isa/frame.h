@@ -39,10 +39,10 @@ struct kstrobe_frame {
 
 /* Starts a straight run of instructions, by making @values say what @frame does. */
 void kstrobe_frame_start_run(const struct kstrobe_machine *machine,
-			     const struct kstrobe_frame *frame, struct kstrobe_values *values);
+			     const struct kstrobe_frame *frame, struct kstrobe_reg_values *values);
 /* Applies the @nr moves of one instruction to @frame and to @values. */
 void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
-			 struct kstrobe_values *values, const struct kstrobe_move *moves, size_t nr);
+			 struct kstrobe_reg_values *values, const struct kstrobe_move *moves, size_t nr);
 /*
  * Notes what an instruction, whose first move is @move, does to a realigned frame. If it pushes the word below the
  * one that a register points at, that is @copies_from. Returns true if the frame's depths now count from elsewhere.
@@ -50,7 +50,7 @@ void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_f
 bool kstrobe_frame_follow_drap(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
 			       const struct kstrobe_move *move, unsigned int copies_from);
 /* Returns the depth at which a register points, or KSTROBE_UNKNOWN. */
-int32_t kstrobe_frame_depth(const struct kstrobe_values *values, unsigned int reg);
+int32_t kstrobe_frame_depth(const struct kstrobe_reg_values *values, unsigned int reg);
 
 /* Returns true if the frame pointer points at a frame record, which is its own saved value. */
 bool kstrobe_frame_has_record(const struct kstrobe_frame *frame);

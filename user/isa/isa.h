@@ -127,7 +127,7 @@ bool kstrobe_insn_leaves_record(const struct kstrobe_machine *machine, const str
 /* The state of a straight run of instructions, beside its frame. */
 struct kstrobe_run {
 	struct kstrobe_constants constants;
-	struct kstrobe_values values;
+	struct kstrobe_reg_values values;
 };
 
 void kstrobe_isa_start_run(const struct kstrobe_isa *isa, const struct kstrobe_frame *frame,

@@ -17,7 +17,7 @@ struct search {
 };
 
 void kstrobe_place_assume(const struct kstrobe_place *place, uint32_t symbol,
-			  struct kstrobe_values *values)
+			  struct kstrobe_reg_values *values)
 {
 	const struct kstrobe_value value = { .symbol = symbol, .addend = -place->addend };
 
@@ -77,7 +77,7 @@ static bool is_about(struct kstrobe_value value, uint32_t symbol)
 }
 
 struct kstrobe_place kstrobe_place_find(const struct kstrobe_machine *machine,
-					const struct kstrobe_values *values, uint32_t symbol,
+					const struct kstrobe_reg_values *values, uint32_t symbol,
 					const struct kstrobe_place *old)
 {
 	struct search search = { .machine = machine, .old = old };

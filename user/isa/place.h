@@ -22,10 +22,10 @@ struct kstrobe_place {
 
 /* Tells @values that @symbol is at @place. */
 void kstrobe_place_assume(const struct kstrobe_place *place, uint32_t symbol,
-			  struct kstrobe_values *values);
+			  struct kstrobe_reg_values *values);
 /* Returns where @symbol is now. Of several places it prefers @old, where it was before. */
 struct kstrobe_place kstrobe_place_find(const struct kstrobe_machine *machine,
-					const struct kstrobe_values *values, uint32_t symbol,
+					const struct kstrobe_reg_values *values, uint32_t symbol,
 					const struct kstrobe_place *old);
 
 #endif

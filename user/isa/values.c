@@ -2,12 +2,12 @@
 /* Follows what a straight run of instructions does to the general registers, in symbols. */
 #include "isa/values.h"
 
-static struct kstrobe_value unknown(struct kstrobe_values *values)
+static struct kstrobe_value unknown(struct kstrobe_reg_values *values)
 {
 	return (struct kstrobe_value) { .symbol = ++values->last_symbol };
 }
 
-static struct kstrobe_value sum(const struct kstrobe_values *values, unsigned int reg,
+static struct kstrobe_value sum(const struct kstrobe_reg_values *values, unsigned int reg,
 				int32_t offset)
 {
 	struct kstrobe_value value = kstrobe_values_get(values, reg);
@@ -17,7 +17,7 @@ static struct kstrobe_value sum(const struct kstrobe_values *values, unsigned in
 }
 
 /* Two addresses that are not related are taken to differ. */
-static struct kstrobe_stored *find_store(struct kstrobe_values *values, struct kstrobe_value address)
+static struct kstrobe_stored *find_store(struct kstrobe_reg_values *values, struct kstrobe_value address)
 {
 	struct kstrobe_stored *stored = values->stores;
 
@@ -30,7 +30,7 @@ static struct kstrobe_stored *find_store(struct kstrobe_values *values, struct k
 }
 
 /* Takes the entries in turn, but passes over those that may be the only way back to the caller. */
-static struct kstrobe_stored *new_store(struct kstrobe_values *values)
+static struct kstrobe_stored *new_store(struct kstrobe_reg_values *values)
 {
 	uint32_t turn = values->nr_stores++, last = turn + KSTROBE_KEPT_STORES;
 
@@ -43,7 +43,7 @@ static struct kstrobe_stored *new_store(struct kstrobe_values *values)
 	return &values->stores[turn % KSTROBE_KEPT_STORES];
 }
 
-void kstrobe_values_store(struct kstrobe_values *values, unsigned int base, int32_t offset,
+void kstrobe_values_store(struct kstrobe_reg_values *values, unsigned int base, int32_t offset,
 			  struct kstrobe_value value)
 {
 	struct kstrobe_value address = sum(values, base, offset);
@@ -54,7 +54,7 @@ void kstrobe_values_store(struct kstrobe_values *values, unsigned int base, int3
 	*stored = (struct kstrobe_stored) { .address = address, .value = value };
 }
 
-static struct kstrobe_value load(struct kstrobe_values *values, struct kstrobe_value address)
+static struct kstrobe_value load(struct kstrobe_reg_values *values, struct kstrobe_value address)
 {
 	const struct kstrobe_stored *stored = find_store(values, address);
 
@@ -69,7 +69,7 @@ static struct kstrobe_value load(struct kstrobe_values *values, struct kstrobe_v
 	};
 }
 
-struct kstrobe_value kstrobe_values_source(struct kstrobe_values *values,
+struct kstrobe_value kstrobe_values_source(struct kstrobe_reg_values *values,
 					   const struct kstrobe_move *move)
 {
 	if (move->kind == KSTROBE_MOVE_COPY)
@@ -79,7 +79,7 @@ struct kstrobe_value kstrobe_values_source(struct kstrobe_values *values,
 	return unknown(values);
 }
 
-void kstrobe_values_apply(struct kstrobe_values *values, const struct kstrobe_move *move)
+void kstrobe_values_apply(struct kstrobe_reg_values *values, const struct kstrobe_move *move)
 {
 	if (move->kind != KSTROBE_MOVE_STORE)
 		kstrobe_values_set(values, move->reg, kstrobe_values_source(values, move));

@@ -45,7 +45,7 @@ struct kstrobe_stored {
 
 #define KSTROBE_KEPT_STORES 8
 
-struct kstrobe_values {
+struct kstrobe_reg_values {
 	uint32_t written;		/* has a bit for each entry of @reg that is in use */
 	uint32_t last_symbol;
 	uint32_t nr_stores;		/* counts those that have been forgotten too */
@@ -53,14 +53,14 @@ struct kstrobe_values {
 	struct kstrobe_stored stores[KSTROBE_KEPT_STORES];
 };
 
-static inline void kstrobe_values_init(struct kstrobe_values *values)
+static inline void kstrobe_values_init(struct kstrobe_reg_values *values)
 {
 	values->written = 0;
 	values->last_symbol = KSTROBE_SYMBOL_RETURN_ADDRESS;
 	values->nr_stores = 0;
 }
 
-static inline struct kstrobe_value kstrobe_values_get(const struct kstrobe_values *values,
+static inline struct kstrobe_value kstrobe_values_get(const struct kstrobe_reg_values *values,
 						      unsigned int reg)
 {
 	if (values->written & kstrobe_reg_bit(reg))
@@ -68,7 +68,7 @@ static inline struct kstrobe_value kstrobe_values_get(const struct kstrobe_value
 	return (struct kstrobe_value) { .symbol = reg };
 }
 
-static inline void kstrobe_values_set(struct kstrobe_values *values, unsigned int reg,
+static inline void kstrobe_values_set(struct kstrobe_reg_values *values, unsigned int reg,
 				      struct kstrobe_value value)
 {
 	values->written |= kstrobe_reg_bit(reg);
@@ -81,17 +81,17 @@ static inline bool kstrobe_values_related(struct kstrobe_value a, struct kstrobe
 	return a.symbol == b.symbol && a.is_loaded == b.is_loaded && a.offset == b.offset;
 }
 
-static inline size_t kstrobe_values_nr_kept(const struct kstrobe_values *values)
+static inline size_t kstrobe_values_nr_kept(const struct kstrobe_reg_values *values)
 {
 	return MIN(values->nr_stores, KSTROBE_KEPT_STORES);
 }
 
 /* Notes that @value has been stored at the register @base plus @offset. */
-void kstrobe_values_store(struct kstrobe_values *values, unsigned int base, int32_t offset,
+void kstrobe_values_store(struct kstrobe_reg_values *values, unsigned int base, int32_t offset,
 			  struct kstrobe_value value);
 /* Returns the value that @move would put in its register. */
-struct kstrobe_value kstrobe_values_source(struct kstrobe_values *values,
+struct kstrobe_value kstrobe_values_source(struct kstrobe_reg_values *values,
 					   const struct kstrobe_move *move);
-void kstrobe_values_apply(struct kstrobe_values *values, const struct kstrobe_move *move);
+void kstrobe_values_apply(struct kstrobe_reg_values *values, const struct kstrobe_move *move);
 
 #endif

@@ -46,7 +46,7 @@ static int weigh_slots(struct table *table)
 	while ((result = kstrobe_sample_reader_next(&samples)) > 0) {
 		struct kstrobe_share share = { 0 };
 
-		while (kstrobe_timeline_next(&table->timeline, table->view, &samples.current.sample,
+		while (kstrobe_timeline_next(&table->timeline, table->view, &samples.current,
 					     &share)) {
 			table->slots[share.slot].number = share.slot;
 			table->slots[share.slot].weight += share.weight;
@@ -110,7 +110,7 @@ static int add_names(struct table *table, const struct kstrobe_logged_sample *lo
 {
 	struct kstrobe_share share = { 0 };
 
-	while (kstrobe_timeline_next(&table->timeline, table->view, &logged->sample, &share)) {
+	while (kstrobe_timeline_next(&table->timeline, table->view, logged, &share)) {
 		int leaf, row = kstrobe_pairs_find(&table->shown, share.slot, 0);
 
 		if (row < 0)

@@ -181,7 +181,7 @@ static int add_sample(struct kstrobe_cells *cells, struct leaf_window *window,
 
 	if (node < 0)
 		return node;
-	while (kstrobe_timeline_next(&cells->timeline, cells->view, sample, &share)) {
+	while (kstrobe_timeline_next(&cells->timeline, cells->view, logged, &share)) {
 		int error = add_part(cells, node, sample->task, sample->bucket.event, &share);
 
 		if (error)

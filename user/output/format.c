@@ -12,7 +12,7 @@
 #include "profile/readers.h"
 
 #define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
-#define ALL_FLAGS	(2 * KSTROBE_WRITE_NO_INTERPRETER - 1)
+#define ALL_FLAGS	(2 * KSTROBE_WRITE_SLOWEST - 1)
 
 #ifdef KSTROBE_NO_PROTOBUF_C
 const struct kstrobe_format kstrobe_pprof_format = {
@@ -67,6 +67,11 @@ static const struct kstrobe_format *find_format(const char *name)
 int kstrobe_format_shows_time(const char *format)
 {
 	return find_format(format) && find_format(format)->traits & KSTROBE_FORMAT_TIME;
+}
+
+bool kstrobe_format_shows_fields(const char *format)
+{
+	return find_format(format) && find_format(format)->traits & KSTROBE_FORMAT_FIELDS;
 }
 
 static int check_options(const char *name, const struct kstrobe_write_opts *opts)

@@ -15,9 +15,11 @@
 #define KSTROBE_FORMAT_SAMPLES	(1U << 3)
 /* Its readers add up all that it holds, so that must be in one unit. */
 #define KSTROBE_FORMAT_ONE_UNIT	(1U << 4)
+/* It shows each sample that has named fields, if the profile has kept those. */
+#define KSTROBE_FORMAT_FIELDS	(1U << 5)
 
 /* These parts of a text report need each sample. */
-#define KSTROBE_WRITE_WITH_TIME (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES)
+#define KSTROBE_WRITE_WITH_TIME (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES | KSTROBE_WRITE_SLOWEST)
 
 struct kstrobe_format {
 	const char *name;
@@ -32,6 +34,9 @@ struct kstrobe_format {
 extern const struct kstrobe_format kstrobe_capture_format, kstrobe_folded_format,
 	kstrobe_svg_format, kstrobe_html_format, kstrobe_pprof_format, kstrobe_text_report,
 	kstrobe_script_format;
+
+/* Whether a profile for the format should keep the samples that have named fields. */
+bool kstrobe_format_shows_fields(const char *format);
 
 /* Checks that a format can hold a profile's events, even before they have samples. */
 int kstrobe_format_check_events(const char *format, const struct kstrobe_profile *profile,

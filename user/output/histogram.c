@@ -6,17 +6,16 @@
 
 #define BAR_WIDTH	40
 #define SHOWN_VALUES	8
-#define TIME_SIZE	24
 #define MAX_ERRNO	4095
 
-static const char *time_text(double nanoseconds, char text[TIME_SIZE])
+const char *kstrobe_time_text(double nanoseconds, char text[KSTROBE_TIME_SIZE])
 {
 	static const char *const units[] = { "ns", "us", "ms", "s" };
 	size_t unit = 0;
 
 	for (; nanoseconds >= 999.5 && unit + 1 < ARRAY_SIZE(units); unit++)
 		nanoseconds /= 1000;
-	snprintf(text, TIME_SIZE, nanoseconds < 999.5 ? "%.3g %s" : "%.0f %s", nanoseconds,
+	snprintf(text, KSTROBE_TIME_SIZE, nanoseconds < 999.5 ? "%.3g %s" : "%.0f %s", nanoseconds,
 		 units[unit]);
 	return text;
 }
@@ -29,7 +28,7 @@ static double bin_start(size_t bin)
 static void write_bins(const struct kstrobe_latencies *latencies, FILE *to)
 {
 	size_t bin, first = 0, last = KSTROBE_NR_BINS - 1;
-	char from[TIME_SIZE], until[TIME_SIZE];
+	char from[KSTROBE_TIME_SIZE], until[KSTROBE_TIME_SIZE];
 	uint64_t most = 1;
 
 	while (first < last && !latencies->bin[first])
@@ -43,22 +42,56 @@ static void write_bins(const struct kstrobe_latencies *latencies, FILE *to)
 		uint64_t count = latencies->bin[bin];
 		int length = count ? MAX(1, (int)((double)count / (double)most * BAR_WIDTH)) : 0;
 
-		fprintf(to, "  %9s - %9s %10" PRIu64 "%s%.*s\n", time_text(bin_start(bin), from),
-			time_text(bin_start(bin + 1), until), count, count ? "  " : "", length,
+		fprintf(to, "  %9s - %9s %10" PRIu64 "%s%.*s\n", kstrobe_time_text(bin_start(bin), from),
+			kstrobe_time_text(bin_start(bin + 1), until), count, count ? "  " : "", length,
 			"########################################");
 	}
+}
+
+/* Returns the duration that @share of the calls do not exceed. */
+static uint64_t percentile(const struct kstrobe_latencies *latencies, double share)
+{
+	const struct kstrobe_tally *durations = &latencies->durations;
+	uint64_t low = latencies->least, high = latencies->most;
+
+	while (low < high) {
+		uint64_t middle = low + (high - low) / 2, count = 0;
+		size_t i;
+
+		for (i = 0; i < durations->keys.nr; i++)
+			count += durations->keys.at[i].a <= middle ? durations->counts.at[i] : 0;
+		if ((double)count >= share * (double)latencies->count)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+static void write_percentiles(const struct kstrobe_latencies *latencies, FILE *to)
+{
+	static const double percents[] = { 50, 90, 99, 99.9 };
+	char text[KSTROBE_TIME_SIZE];
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(percents); i++)
+		fprintf(to, "%sp%g %s", i ? ", " : "Percentiles: ", percents[i],
+			kstrobe_time_text((double)percentile(latencies, percents[i] / 100), text));
+	fputc('\n', to);
 }
 
 static void write_durations(const struct kstrobe_event *event, FILE *to)
 {
 	const struct kstrobe_latencies *latencies = event->latencies;
-	char sum[TIME_SIZE], least[TIME_SIZE], mean[TIME_SIZE], most[TIME_SIZE];
+	char sum[KSTROBE_TIME_SIZE], least[KSTROBE_TIME_SIZE], mean[KSTROBE_TIME_SIZE], most[KSTROBE_TIME_SIZE];
 
 	fprintf(to, "\n%s: %" PRIu64 " in %s; min %s, mean %s, max %s\n", event->type.histogram,
-		latencies->count, time_text((double)latencies->sum, sum),
-		time_text((double)latencies->least, least),
-		time_text((double)latencies->sum / (double)latencies->count, mean),
-		time_text((double)latencies->most, most));
+		latencies->count, kstrobe_time_text((double)latencies->sum, sum),
+		kstrobe_time_text((double)latencies->least, least),
+		kstrobe_time_text((double)latencies->sum / (double)latencies->count, mean),
+		kstrobe_time_text((double)latencies->most, most));
+	if (latencies->durations.keys.nr)
+		write_percentiles(latencies, to);
 	write_bins(latencies, to);
 }
 

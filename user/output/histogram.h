@@ -10,4 +10,8 @@
 /* Writes nothing for an event that has neither. */
 void kstrobe_histogram_write(const struct kstrobe_event *event, FILE *to);
 
+/* Formats a duration with three digits and its unit. */
+#define KSTROBE_TIME_SIZE 24
+const char *kstrobe_time_text(double nanoseconds, char text[KSTROBE_TIME_SIZE]);
+
 #endif

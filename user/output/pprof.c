@@ -6,6 +6,7 @@
 #include "elf/identity.h"
 #include "output/format.h"
 #include "output/pprof_stream.h"
+#include "profile/fields.h"
 #include "profile/readers.h"
 
 /* More inlined frames than this go on in a location of their own. */
@@ -201,15 +202,36 @@ static void make_path(struct exporter *exporter, const struct kstrobe_sum *sum)
 		add_mark(exporter, kstrobe_profile_text(profile, bucket->comm));
 }
 
-static void write_sample(struct exporter *exporter, const struct kstrobe_sum *sum)
+/* pprof takes a number of zero with no unit for no label, so a number has a unit too: its field's name. */
+static KstrobePprof__Label field_label(struct exporter *exporter, const struct kstrobe_logged_sample *logged, unsigned int index)
+{
+	const struct kstrobe_profile *profile = exporter->view->profile;
+	const struct kstrobe_field *field = &profile->events.at[logged->sample.bucket.event].type.fields[index];
+	KstrobePprof__Label label = KSTROBE_PPROF__LABEL__INIT;
+	char number[KSTROBE_NUMBER_SIZE];
+	const char *text = kstrobe_value_text(profile, &logged->sample, logged->values, index, number);
+
+	label.key = kstrobe_pprof_string(&exporter->out, field->name);
+	if (text == number && field->type != KSTROBE_VALUE_HEX) {
+		label.num = (int64_t)logged->values[index];
+		label.num_unit = label.key;
+	} else {
+		label.str = kstrobe_pprof_string(&exporter->out, *text ? text : "\"\"");
+	}
+	return label;
+}
+
+/* @logged is NULL, or else the one sample that @sum has. */
+static void write_sample(struct exporter *exporter, const struct kstrobe_sum *sum, const struct kstrobe_logged_sample *logged)
 {
 	const struct kstrobe_view *view = exporter->view;
-	KstrobePprof__Label thread = KSTROBE_PPROF__LABEL__INIT, event = thread;
+	KstrobePprof__Label thread = KSTROBE_PPROF__LABEL__INIT, event = thread, fields[KSTROBE_MAX_SAMPLE_VALUES];
+	KstrobePprof__Label *labels[2 + KSTROBE_MAX_SAMPLE_VALUES] = { &thread, &event };
 	KstrobePprof__Sample sample = KSTROBE_PPROF__SAMPLE__INIT;
-	KstrobePprof__Label *labels[] = { &thread, &event };
 	struct kstrobe_bucket bucket = sum->bucket;
 	struct kstrobe_amount amount = sum->amount;
 	int64_t *values = exporter->values.at;
+	unsigned int i;
 
 	memset(values, 0, exporter->values.nr * sizeof(*values));
 	values[exporter->type_of.at[bucket.event]] =
@@ -227,6 +249,10 @@ static void write_sample(struct exporter *exporter, const struct kstrobe_sum *su
 	sample.n_value = exporter->values.nr;
 	sample.label = labels;
 	sample.n_label = 1 + view->several;
+	for (i = 0; logged && i < logged->sample.nr_values; i++) {
+		fields[i] = field_label(exporter, logged, i);
+		labels[sample.n_label++] = &fields[i];
+	}
 	kstrobe_pprof_append(&exporter->out, sample, &sample);
 }
 
@@ -304,7 +330,8 @@ static KstrobePprof__ValueType type_of_event(struct exporter *exporter, uint32_t
 
 	if ((exporter->types.nr > 1 && !exporter->types_are_units) || !strcmp(name, "events"))
 		name = kstrobe_view_heading(view, event);
-	return value_type(exporter, name, is_time ? "microseconds" : "count");
+	return value_type(exporter, name, is_time ? "microseconds" : !strcmp(kstrobe_view_unit(view, event), KSTROBE_BYTES) ?
+					  KSTROBE_BYTES : "count");
 }
 
 static void write_types(struct exporter *exporter)
@@ -400,15 +427,45 @@ static int assign_types(struct exporter *exporter)
 	return kstrobe_array_extend(&exporter->values, types->nr + exporter->has_cpu_time);
 }
 
+/* Whether an event's samples are written one by one, each with its fields as labels. */
+static bool has_labels(const struct kstrobe_profile *profile, uint32_t event)
+{
+	return (profile->keeps_samples || profile->keeps_fields) && event < profile->events.nr &&
+	       profile->events.at[event].has_named_fields;
+}
+
 static void write_samples(struct exporter *exporter)
+{
+	const struct kstrobe_profile *profile = exporter->view->profile;
+	struct kstrobe_sample_reader samples;
+	const struct kstrobe_logged_sample *logged = &samples.current;
+	int result = 0;
+
+	kstrobe_sample_reader_init(&samples, &profile->samples, NULL);
+	while (!exporter->out.error && (result = kstrobe_sample_reader_next(&samples)) > 0) {
+		struct kstrobe_sum sum = { .bucket = logged->sample.bucket, .stack_id = logged->stack_id };
+
+		if (!has_labels(profile, sum.bucket.event))
+			continue;
+		sum.amount = kstrobe_sample_weight(&profile->events.at[sum.bucket.event], &logged->sample, logged->values);
+		write_sample(exporter, &sum, logged);
+	}
+	if (result < 0)
+		exporter->out.error = result;
+	kstrobe_sample_reader_deinit(&samples);
+}
+
+static void write_sums(struct exporter *exporter)
 {
 	struct kstrobe_sum_reader sums;
 	int result;
 
 	kstrobe_sum_reader_init(&sums, exporter->view->profile, NULL);
 	result = kstrobe_sum_reader_merge(&sums);
-	while (result >= 0 && !exporter->out.error && (result = kstrobe_sum_reader_next(&sums)) > 0)
-		write_sample(exporter, &sums.current);
+	while (result >= 0 && !exporter->out.error && (result = kstrobe_sum_reader_next(&sums)) > 0) {
+		if (!has_labels(exporter->view->profile, sums.current.bucket.event))
+			write_sample(exporter, &sums.current, NULL);
+	}
 	if (result < 0)
 		exporter->out.error = result;
 	kstrobe_sum_reader_deinit(&sums);
@@ -421,6 +478,7 @@ static void write_all(struct exporter *exporter)
 	write_types(exporter);
 	write_facts(exporter);
 	choose_main_file(exporter);
+	write_sums(exporter);
 	write_samples(exporter);
 	for (i = 0; i < exporter->mappings.keys.nr; i++)
 		write_mapping(exporter, i);
@@ -460,4 +518,5 @@ const struct kstrobe_format kstrobe_pprof_format = {
 	.name = "pprof",
 	.extensions = KSTROBE_PPROF_EXTENSIONS,
 	.write = write_pprof,
+	.traits = KSTROBE_FORMAT_FIELDS,
 };

@@ -5,11 +5,13 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "output/busiest.h"
+#include "output/call_sites.h"
 #include "output/format.h"
 #include "output/functions.h"
 #include "output/histogram.h"
 #include "output/outline.h"
 #include "output/processes.h"
+#include "output/slowest.h"
 
 static int write_outline(struct kstrobe_view view, uint64_t total, FILE *to)
 {
@@ -30,24 +32,31 @@ static int write_outline(struct kstrobe_view view, uint64_t total, FILE *to)
 	return error;
 }
 
+/* Off-CPU time has a table of calls in place of that of functions, unless those are asked for by their totals. */
 static int write_overview(const struct kstrobe_view *view, const struct kstrobe_tree *tree,
 			  FILE *to)
 {
+	bool has_intervals = false, has_others = !view->profile->events.nr;
+	int error = 0;
 	size_t i;
-	int error;
 
-	for (i = 0; i < view->profile->events.nr; i++) {
-		if (kstrobe_view_heading(view, i) == view->only)
-			kstrobe_histogram_write(&view->profile->events.at[i], to);
+	for (i = 0; i < view->profile->events.nr && !error; i++) {
+		const struct kstrobe_event *event = &view->profile->events.at[i];
+
+		if (kstrobe_view_heading(view, i) != view->only)
+			continue;
+		*(kstrobe_event_is(event, KSTROBE_EVENT_INTERVAL) ? &has_intervals : &has_others) = true;
+		kstrobe_histogram_write(event, to);
+		if (view->flags & KSTROBE_WRITE_SLOWEST && kstrobe_event_is(event, KSTROBE_EVENT_RETURNS))
+			error = kstrobe_slowest_write(view, i, to);
 	}
-	error = kstrobe_outline_write_roots(tree, kstrobe_group_name(view->profile), view->rows,
-					    to);
-	if (error)
-		return error;
-	error = kstrobe_functions_write_top(tree, view, to);
-	if (error)
-		return error;
-	return kstrobe_outline_write_stacks(tree, to);
+	if (!error)
+		error = kstrobe_outline_write_roots(tree, kstrobe_group_name(view->profile), view->rows, to);
+	if (!error && (has_others || view->flags & KSTROBE_WRITE_BY_TOTAL))
+		error = kstrobe_functions_write_top(tree, view, to);
+	if (!error && has_intervals)
+		error = kstrobe_call_sites_write(view, tree->total, tree->unit, to);
+	return error ? error : kstrobe_outline_write_stacks(tree, to);
 }
 
 /* A part that is asked for takes the place of the overview. */

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "output/format.h"
+#include "profile/fields.h"
 
 #define NSEC_PER_USEC 1000
 
@@ -25,16 +26,13 @@ static void write_comm(const char *comm, FILE *to)
 	kstrobe_text_write(comm, to);
 }
 
-/* As in tracefs, a value that could not be read is "(fault)". */
 static void write_value(const struct kstrobe_value_info *value, FILE *to)
 {
 	fprintf(to, "%s=", value->name);
 	if (value->unreadable) {
-		fputs("(fault)", to);
+		fputs(KSTROBE_UNREADABLE_TEXT, to);
 	} else if (value->type == KSTROBE_VALUE_STRING) {
-		fputc('"', to);
-		kstrobe_text_write(value->text, to);
-		fputc('"', to);
+		kstrobe_text_write_quoted(value->text, to);
 	} else if (value->type == KSTROBE_VALUE_SIGNED) {
 		fprintf(to, "%" PRId64, (int64_t)value->number);
 	} else {
@@ -95,6 +93,8 @@ static void write_file(const struct script *script, const struct kstrobe_frame_i
 	fputs(" (", to);
 	if (frame->inlined)
 		fputs("inlined", to);
+	else if (frame->language == KSTROBE_LANGUAGE_MARK)
+		fputs("kstrobe", to);
 	else if (language->is_generated)
 		fprintf(to, "/tmp/perf-%" PRIu32 ".map", script->sample.pid);
 	else if (frame->language == KSTROBE_LANGUAGE_KERNEL &&

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Cuts a profile's time into slots of one width. */
 #include "output/timeline.h"
+#include "profile/fields.h"
 
 uint64_t kstrobe_timeline_width(const struct kstrobe_profile *profile, uint64_t slots)
 {
@@ -27,11 +28,12 @@ struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, 
 }
 
 bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct kstrobe_view *view,
-			   const struct kstrobe_profile_sample *sample, struct kstrobe_share *share)
+			   const struct kstrobe_logged_sample *logged, struct kstrobe_share *share)
 {
+	const struct kstrobe_profile_sample *sample = &logged->sample;
 	const struct kstrobe_event *event = &view->profile->events.at[sample->bucket.event];
 	uint64_t whole = kstrobe_view_exact_weight(view, sample->bucket.event,
-						   kstrobe_sample_amount(sample));
+						   kstrobe_sample_weight(event, sample, logged->values));
 	/* Several equal intervals pass through a slot side by side. */
 	uint64_t elapsed = share->done / sample->count;
 	uint64_t at = MAX(sample->time + elapsed, timeline->start) - timeline->start;

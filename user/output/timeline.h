@@ -23,7 +23,7 @@ struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, 
 
 /* Steps through a sample's shares. An interval off the CPU has one in each slot that it touches. */
 bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct kstrobe_view *view,
-			   const struct kstrobe_profile_sample *sample,
+			   const struct kstrobe_logged_sample *logged,
 			   struct kstrobe_share *share);
 
 #endif

@@ -57,6 +57,8 @@ static const char *subject_of_probe(const struct kstrobe_view *view, uint32_t nu
 
 	if (kstrobe_view_is_timed(view, number))
 		return "time in calls";
+	if (event->weight)
+		return event->weight->name;
 	return kstrobe_event_is(event, KSTROBE_EVENT_WEIGHED) ? event->type.unit : "hits";
 }
 

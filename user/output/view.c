@@ -7,7 +7,6 @@
 #include "uapi/kstrobe_record.h"
 
 #define NSEC_PER_USEC	1000
-#define DEFAULT_ROWS	20
 
 static const char wall_clock[] = KSTROBE_WALL_CLOCK_NAME;
 
@@ -28,7 +27,7 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 		.baseline = opts->baseline,
 		.callers_of = opts->callers_of,
 		.interval = opts->interval,
-		.rows = opts->rows ? opts->rows : DEFAULT_ROWS,
+		.rows = opts->rows ? opts->rows : KSTROBE_DEFAULT_ROWS,
 	};
 	for (i = 0; i < profile->events.nr; i++) {
 		const struct kstrobe_event *event = &profile->events.at[i];
@@ -75,7 +74,7 @@ static bool goes_by_amount(const struct kstrobe_view *view, const struct kstrobe
 {
 	if (view->flags & KSTROBE_WRITE_BY_COUNT)
 		return false;
-	if (kstrobe_event_is(event, KSTROBE_EVENT_WEIGHED))
+	if (event->weight || kstrobe_event_is(event, KSTROBE_EVENT_WEIGHED))
 		return true;
 	if (view->flags & KSTROBE_WRITE_BY_TIME)
 		return kstrobe_event_is_in_time(event);
@@ -87,7 +86,12 @@ bool kstrobe_view_is_timed(const struct kstrobe_view *view, uint32_t number)
 {
 	const struct kstrobe_event *event = kstrobe_view_event(view, number);
 
-	return goes_by_amount(view, event) && kstrobe_event_is_in_time(event);
+	return goes_by_amount(view, event) && !event->weight && kstrobe_event_is_in_time(event);
+}
+
+static const char *unit_of_amounts(const struct kstrobe_event *event)
+{
+	return event->weight ? event->weight->name : event->type.unit;
 }
 
 const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t number)
@@ -95,7 +99,7 @@ const char *kstrobe_view_unit(const struct kstrobe_view *view, uint32_t number)
 	const struct kstrobe_event *event = kstrobe_view_event(view, number);
 
 	if (goes_by_amount(view, event))
-		return kstrobe_event_is_in_time(event) ? KSTROBE_TIME_UNIT : event->type.unit;
+		return kstrobe_view_is_timed(view, number) ? KSTROBE_TIME_UNIT : unit_of_amounts(event);
 	/* A count of a probe's samples is not one of its hits, unless it has taken every hit. */
 	if (view->flags & KSTROBE_WRITE_BY_COUNT && kstrobe_event_is(event, KSTROBE_EVENT_PROBE) &&
 	    (event->period > 1 || event->has_mixed_periods))
@@ -135,7 +139,7 @@ static const char *quantity_of(const struct kstrobe_view *view, uint32_t number)
 	if (kstrobe_event_is(event, KSTROBE_EVENT_COUNTER))
 		return kstrobe_view_heading(view, number);
 	if (goes_by_amount(view, event))
-		return event->type.unit;
+		return unit_of_amounts(event);
 	return kstrobe_event_is(event, KSTROBE_EVENT_PROBE) ? kstrobe_hit_event.unit : "samples";
 }
 
@@ -156,7 +160,7 @@ uint64_t kstrobe_view_exact_weight(const struct kstrobe_view *view, uint32_t num
 		return amount.count;
 	if (!goes_by_amount(view, event))
 		return amount.count * occurrences;
-	if (is_periodic && !kstrobe_event_is_in_time(event))
+	if (is_periodic && !event->weight && !kstrobe_event_is_in_time(event))
 		return MAX(amount.sum, amount.count);
 	return amount.sum * occurrences;
 }

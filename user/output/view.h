@@ -25,6 +25,7 @@ struct kstrobe_view {
 };
 
 #define KSTROBE_TIME_UNIT	"us"
+#define KSTROBE_DEFAULT_ROWS	20
 #define KSTROBE_FACTS_SIZE	512
 #define KSTROBE_LOSSES_SIZE	80
 

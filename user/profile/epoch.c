@@ -100,6 +100,7 @@ static int copy_summary(struct kstrobe_profile *to, const struct kstrobe_profile
 	struct kstrobe_tally cuts = { 0 };
 	int error = 0;
 
+	to->fields = from->fields;
 	if (title < 0 || copy_events(to, from) || copy_cuts(to, from, &from->past.cuts) ||
 	    kstrobe_profile_tally_cuts(from, &cuts) || copy_cuts(to, from, &cuts))
 		error = -ENOMEM;
@@ -108,6 +109,7 @@ static int copy_summary(struct kstrobe_profile *to, const struct kstrobe_profile
 	to->title = title;
 	to->max_stacks = from->max_stacks;
 	to->keeps_samples = from->keeps_samples;
+	to->keeps_fields = from->keeps_fields;
 	to->nr_samples = from->nr_samples;
 	memcpy(to->nr_by_end, from->nr_by_end, sizeof(to->nr_by_end));
 	to->origin = from->origin;

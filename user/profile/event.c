@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "profile/event.h"
 
-#define MAX_WORD_LENGTH 63
+#define MAX_WORD_LENGTH KSTROBE_FIELD_NAME_MAX
 #define WORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 _.-[]"
 
 static const struct kstrobe_field argument_fields[] = {
@@ -64,6 +64,19 @@ const struct kstrobe_event_type kstrobe_wait_event = {
 	.histogram = "Waiting for a CPU",
 };
 
+static const struct kstrobe_field heap_fields[] = {
+	{ .name = "address", .type = KSTROBE_VALUE_HEX },
+	{ .name = "size", .type = KSTROBE_VALUE_UNSIGNED },
+};
+
+const struct kstrobe_event_type kstrobe_heap_event = {
+	.flags = KSTROBE_EVENT_PERIODIC | KSTROBE_EVENT_WEIGHED,
+	.unit = KSTROBE_BYTES,
+	.noun = "samples",
+	.fields = heap_fields,
+	.nr_fields = ARRAY_SIZE(heap_fields),
+};
+
 const struct kstrobe_event_type kstrobe_unknown_event = {
 	.unit = "",
 	.noun = "samples",
@@ -79,6 +92,14 @@ static int copy_text(struct kstrobe_strings *strings, const char **text)
 		return number;
 	*text = kstrobe_strings_get(strings, number);
 	return 0;
+}
+
+/* A register or an address says little by itself, and nearly every sample has another. */
+static bool is_unnamed(const struct kstrobe_field *field, size_t index)
+{
+	return field->type == KSTROBE_VALUE_HEX &&
+	       (!strcmp(field->name, return_field.name) ||
+		(index < ARRAY_SIZE(argument_fields) && !strcmp(field->name, argument_fields[index].name)));
 }
 
 int kstrobe_event_init(struct kstrobe_event *event, const struct kstrobe_event_type *type,
@@ -100,6 +121,7 @@ int kstrobe_event_init(struct kstrobe_event *event, const struct kstrobe_event_t
 		fields[i] = type->fields[i];
 		if (fields[i].type == KSTROBE_VALUE_STRING || fields[i].type == KSTROBE_VALUE_SIGNED)
 			event->has_only_unsigned_fields = false;
+		event->has_named_fields |= !is_unnamed(&fields[i], i) && strcmp(copy->unit, KSTROBE_BYTES) != 0;
 		if (copy_text(strings, &fields[i].name)) {
 			free(fields);
 			return -ENOMEM;
@@ -111,8 +133,10 @@ int kstrobe_event_init(struct kstrobe_event *event, const struct kstrobe_event_t
 
 void kstrobe_event_deinit(struct kstrobe_event *event)
 {
-	if (event->latencies)
+	if (event->latencies) {
+		kstrobe_tally_deinit(&event->latencies->durations);
 		kstrobe_tally_deinit(&event->latencies->results);
+	}
 	free(event->latencies);
 	free((void *)event->type.fields);
 }
@@ -156,6 +180,14 @@ static void add_duration(struct kstrobe_latencies *latencies, uint64_t nanosecon
 	latencies->bin[nanoseconds ? 64 - __builtin_clzll(nanoseconds) : 0] += count;
 }
 
+/* Counts a duration as the middle of those that have the same highest bits. */
+static int add_rounded(struct kstrobe_tally *durations, uint64_t nanoseconds, uint64_t count)
+{
+	int dropped = MAX(64 - __builtin_clzll(nanoseconds | 1) - KSTROBE_PERCENTILE_BITS, 0);
+
+	return kstrobe_tally_add(durations, (nanoseconds >> dropped << dropped) + (1ULL << dropped) / 2, 0, count) < 0 ? -ENOMEM : 0;
+}
+
 static int add_result(struct kstrobe_tally *results, uint64_t value, uint64_t count)
 {
 	if (results->keys.nr == KSTROBE_MAX_RESULTS &&
@@ -180,5 +212,8 @@ int kstrobe_event_add_latency(struct kstrobe_event *event,
 	}
 	if (has_duration)
 		add_duration(event->latencies, sample->amount, sample->count);
+	if (has_duration && kstrobe_event_is(event, KSTROBE_EVENT_RETURNS) &&
+	    add_rounded(&event->latencies->durations, sample->amount, sample->count))
+		return -ENOMEM;
 	return has_result ? add_result(&event->latencies->results, values[0], sample->count) : 0;
 }

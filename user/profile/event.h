@@ -11,8 +11,18 @@
 
 #define KSTROBE_EVENT_FLAGS	(2 * KSTROBE_EVENT_RETURNS - 1)
 #define KSTROBE_NANOSECONDS	"ns"
+#define KSTROBE_BYTES		"bytes"
 /* The name under which a clock and off-CPU time are shown, and chosen, together. */
 #define KSTROBE_WALL_CLOCK_NAME	"wall-clock"
+
+#define KSTROBE_FIELD_NAME_MAX	63
+#define KSTROBE_MAX_BY		4
+
+/* The fields by which a profile's stacks are split, with commas, and the one that weighs them. Each may be "". */
+struct kstrobe_field_choice {
+	char by[KSTROBE_MAX_BY * (KSTROBE_FIELD_NAME_MAX + 1)];
+	char weight[KSTROBE_FIELD_NAME_MAX + 1];
+};
 
 /* Describes one of the values that an event's samples carry. */
 struct kstrobe_field {
@@ -41,16 +51,22 @@ extern const struct kstrobe_event_type kstrobe_hit_event;
 extern const struct kstrobe_event_type kstrobe_call_event;
 /* The amount is how long a thread slept, or waited for a CPU. The two events share a name. */
 extern const struct kstrobe_event_type kstrobe_sleep_event, kstrobe_wait_event;
+/* The amount is the bytes that a sample stands for. The values are the address and the size of its own block. */
+extern const struct kstrobe_event_type kstrobe_heap_event;
 /* Folded stacks do not say what they count, and have no amount. */
 extern const struct kstrobe_event_type kstrobe_unknown_event;
 
 /* Bin N holds the durations of N bits: from 2^(N-1) up to 2^N nanoseconds. */
 #define KSTROBE_NR_BINS		65
 #define KSTROBE_MAX_RESULTS	256
+/* A percentile has this many of its highest bits right, and so is within 0.4%. */
+#define KSTROBE_PERCENTILE_BITS	8
 
 struct kstrobe_latencies {
 	uint64_t count, sum, least, most;
 	uint64_t bin[KSTROBE_NR_BINS];
+	/* For calls, this counts the durations by their highest bits. */
+	struct kstrobe_tally durations;
 	/* How often each of the first KSTROBE_MAX_RESULTS distinct return values was seen. */
 	struct kstrobe_tally results;
 };
@@ -66,6 +82,10 @@ struct kstrobe_event {
 	uint64_t period;
 	bool has_mixed_periods;
 	bool has_only_unsigned_fields;
+	bool has_named_fields;	/* It has some besides a probe's plain arguments and its result. */
+	/* These are the profile's chosen fields, as far as the event has them. */
+	uint8_t by[KSTROBE_MAX_BY], nr_by;
+	const struct kstrobe_field *weight;
 	uint64_t nr_samples;
 	struct kstrobe_latencies *latencies;	/* This is NULL until there are any. */
 	uint64_t unfinished;	/* The calls that never returned, which only a recorder knows. */

@@ -27,6 +27,9 @@ const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES] = {
 	[KSTROBE_LANGUAGE_JAVASCRIPT] = {
 		.name = "JavaScript", .file = "[javascript]", .kind = KSTROBE_CODE_JIT, .is_generated = true, .is_script = true,
 	},
+	[KSTROBE_LANGUAGE_MARK] = {
+		.name = "mark", .kind = KSTROBE_CODE_NATIVE,
+	},
 };
 
 enum kstrobe_language kstrobe_language_of_kind(enum kstrobe_code_kind kind)

@@ -6,7 +6,10 @@
 #include "base/util.h"
 #include "kstrobe/kstrobe.h"
 
-#define KSTROBE_NR_LANGUAGES (KSTROBE_LANGUAGE_JAVASCRIPT + 1)
+#define KSTROBE_NR_LANGUAGES (KSTROBE_LANGUAGE_MARK + 1)
+
+/* The mark at which a sleep's stack goes on with its waker's starts with this. */
+#define KSTROBE_WAKER_MARK "[woken by "
 
 /* The classes of frames that folded stacks tell apart, as other tools' do. */
 enum kstrobe_code_kind {

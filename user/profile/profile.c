@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Builds a profile: its frames, stacks and events, and the counts of its samples. */
 #include "base/log.h"
-#include "profile/profile.h"
+#include "profile/fields.h"
 
 int kstrobe_stack_table_init(struct kstrobe_pairs *stacks)
 {
@@ -143,6 +143,7 @@ int kstrobe_profile_add_event(struct kstrobe_profile *profile, const char *name,
 	if (kstrobe_event_init(event, type, &profile->strings))
 		return -ENOMEM;
 	event->name = string;
+	kstrobe_event_find_fields(event, &profile->fields);
 	if (!kstrobe_event_is(event, KSTROBE_EVENT_PERIODIC))
 		event->period = MAX(period, 1);
 	/* Folded stacks are counted for event 0 even while there is none. */
@@ -183,18 +184,33 @@ static noinline int keep_sample(struct kstrobe_profile *profile,
 	return kstrobe_spill_flush_if_full(spill);
 }
 
+static inline int count_sample(struct kstrobe_profile *profile, struct kstrobe_event *event,
+			       const struct kstrobe_profile_sample *sample, const uint64_t *values, struct kstrobe_amount amount)
+{
+	if (kstrobe_event_observe(event, sample, values) || kstrobe_buckets_add(&profile->buckets, &sample->bucket, amount))
+		return -ENOMEM;
+	profile->nr_samples += sample->count;
+	profile->nr_by_end[(uint8_t)sample->bucket.end] += sample->count;
+	event->nr_samples += sample->count;
+	return profile->keeps_samples || (profile->keeps_fields && event->has_named_fields) ? keep_sample(profile, sample, values) : 0;
+}
+
+static noinline int count_by_fields(struct kstrobe_profile *profile, struct kstrobe_event *event,
+				    struct kstrobe_profile_sample sample, const uint64_t *values)
+{
+	if (kstrobe_sample_mark_fields(profile, &sample, values))
+		return -ENOMEM;
+	return count_sample(profile, event, &sample, values, kstrobe_sample_weight(event, &sample, values));
+}
+
 int kstrobe_profile_count(struct kstrobe_profile *profile,
 			  const struct kstrobe_profile_sample *sample, const uint64_t *values)
 {
 	struct kstrobe_event *event = &profile->events.at[sample->bucket.event];
 
-	if (kstrobe_event_observe(event, sample, values) ||
-	    kstrobe_buckets_add(&profile->buckets, &sample->bucket, kstrobe_sample_amount(sample)))
-		return -ENOMEM;
-	profile->nr_samples += sample->count;
-	profile->nr_by_end[(uint8_t)sample->bucket.end] += sample->count;
-	event->nr_samples += sample->count;
-	return profile->keeps_samples ? keep_sample(profile, sample, values) : 0;
+	if (event->nr_by || event->weight)
+		return count_by_fields(profile, event, *sample, values);
+	return count_sample(profile, event, sample, values, kstrobe_sample_amount(sample));
 }
 
 int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack,

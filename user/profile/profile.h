@@ -84,6 +84,8 @@ struct kstrobe_profile {
 
 	/* If the owner sets this before the first sample, each sample is kept in @samples too. */
 	bool keeps_samples;
+	bool keeps_fields;			/* Likewise, but only the samples that have named fields. */
+	struct kstrobe_field_choice fields;
 	struct kstrobe_sample_log samples;
 
 	/* These count the samples of all epochs. */

@@ -67,8 +67,8 @@ void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder)
 
 	if (!misses)
 		return;
-	for (i = 0; i < recorder->resolver.source_events.nr; i++)
-		add_misses(recorder, i + 1, &misses[recorder->resolver.source_events.at[i]]);
+	for (i = 0; i < recorder->resolver.sources.nr; i++)
+		add_misses(recorder, i + 1, &misses[recorder->resolver.sources.at[i].event]);
 	for (i = 0; i < profile->events.nr; i++) {
 		struct kstrobe_event *event = &profile->events.at[i];
 
@@ -79,6 +79,9 @@ void kstrobe_recorder_count_misses(struct kstrobe_recorder *recorder)
 		    count++ < MAX_NAMED)
 			warn_of_event(kstrobe_profile_text(profile, event->name), &misses[i]);
 	}
+	if (recorder->resolver.heap.holds_blocks && recorder->resolver.off_cpu.has_lost_records)
+		kstrobe_warn("records were lost, so the heap profile may lack some blocks, and show others that were freed; %s",
+			     "raise --ring-size");
 	if (count > MAX_NAMED)
 		kstrobe_warn("%zu more probes missed hits", count - MAX_NAMED);
 	free(misses);

@@ -8,6 +8,7 @@
 #include "base/sized.h"
 #include "device/device.h"
 #include "elf/needed.h"
+#include "profile/fields.h"
 #include "record/recorder.h"
 #include "runtime/foresee.h"
 #include "table/prepared.h"
@@ -44,14 +45,14 @@ static int configure(struct kstrobe_recorder *recorder, const struct kstrobe_rec
 }
 
 /* After an upgrade, the old module may still be loaded. Its samples lack some of our fields. */
-static int find_machine(int device, const struct kstrobe_machine **machine)
+static int find_machine(struct kstrobe_recorder *recorder)
 {
 	struct kstrobe_ioc_info info = { 0 };
-	int error = kstrobe_device_call(device, KSTROBE_IOC_INFO, &info);
+	int error = kstrobe_device_call(recorder->device, KSTROBE_IOC_INFO, &info);
 
-	*machine = kstrobe_machine_find(info.machine);
-	if (error || !*machine || info.table_version < KSTROBE_TABLE_VERSION ||
-	    !(info.features & KSTROBE_FEATURE_FILE_WATCH))
+	recorder->machine = kstrobe_machine_find(info.machine);
+	recorder->features = info.features;
+	if (error || !recorder->machine || info.table_version < KSTROBE_TABLE_VERSION || !(info.features & KSTROBE_FEATURE_PROGRAM))
 		return kstrobe_fail(-EPROTO, "the loaded kstrobe module does not suit this release; %s",
 				    "unload it with rmmod kstrobe");
 	return 0;
@@ -74,12 +75,11 @@ static int create_profile(struct kstrobe_recorder *recorder, const char *title)
 	return 0;
 }
 
-static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts,
-			const struct kstrobe_machine *machine)
+static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
 	char tables[PATH_MAX];
 	struct kstrobe_object_opts reading = {
-		.machine = machine,
+		.machine = recorder->machine,
 		.max_rows = recorder->config.max_rows,
 		.no_dwarf = opts->naming & KSTROBE_NAMING_NO_DWARF,
 		.tables = opts->tables ? realpath(opts->tables, tables) : NULL,
@@ -94,20 +94,21 @@ static int create_drain(struct kstrobe_recorder *recorder, const struct kstrobe_
 
 static int init_recorder(struct kstrobe_recorder *recorder, const struct kstrobe_recorder_opts *opts)
 {
-	const struct kstrobe_machine *machine;
 	int error;
 
 	recorder->capture.max_size = opts->max_capture;
 	recorder->device = kstrobe_device_open();
 	if (recorder->device < 0)
 		return recorder->device;
-	error = find_machine(recorder->device, &machine);
+	error = find_machine(recorder);
 	if (!error)
 		error = configure(recorder, opts);
 	if (!error)
 		error = create_profile(recorder, opts->title);
 	if (!error)
-		error = create_drain(recorder, opts, machine);
+		error = kstrobe_profile_choose_fields(recorder->profile, opts->by, opts->weight);
+	if (!error)
+		error = create_drain(recorder, opts);
 	if (!error)
 		error = kstrobe_resolver_init(&recorder->resolver, &recorder->drain->files, recorder->profile);
 	if (opts->naming & KSTROBE_NAMING_FORGET)

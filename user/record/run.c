@@ -118,7 +118,7 @@ static int prepare(struct kstrobe_recorder *recorder)
 	int error = kstrobe_recorder_check_new(recorder);
 
 	if (!error)
-		error = kstrobe_recorder_add_default_event(recorder);
+		error = kstrobe_recorder_finish_events(recorder);
 	if (!error)
 		error = preload_mapped_files(recorder);
 	if (!error)
@@ -155,15 +155,14 @@ int kstrobe_recorder_fd(const struct kstrobe_recorder *recorder)
 	return recorder->drain->queue.has_work;
 }
 
-static int pair_intervals(struct kstrobe_recorder *recorder)
+static int pair_records(struct kstrobe_recorder *recorder)
 {
 	uint64_t now = kstrobe_now(), complete_before = recorder->drain_status.complete_before;
 
-	if (!recorder->has_off_cpu || now < recorder->next_pairing)
+	if (now < recorder->next_pairing)
 		return 0;
 	recorder->next_pairing = now + PAIRING_INTERVAL;
-	return kstrobe_intervals_pair(&recorder->resolver.off_cpu.intervals,
-				      complete_before - MIN(complete_before, PAIRING_MARGIN));
+	return kstrobe_resolver_complete(&recorder->resolver, complete_before - MIN(complete_before, PAIRING_MARGIN));
 }
 
 int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
@@ -173,7 +172,7 @@ int kstrobe_recorder_work(struct kstrobe_recorder *recorder)
 	if (!error)
 		error = take_batches(recorder);
 	if (!error)
-		error = pair_intervals(recorder);
+		error = pair_records(recorder);
 	if (!error)
 		error = keep_up(recorder);
 	return error;
@@ -232,7 +231,7 @@ static int take_last_batches(struct kstrobe_recorder *recorder)
 		if (!first_error)
 			first_error = error;
 	} while (!recorder->drain_status.has_ended);
-	error = kstrobe_intervals_pair(&recorder->resolver.off_cpu.intervals, UINT64_MAX);
+	error = kstrobe_resolver_complete(&recorder->resolver, UINT64_MAX);
 	return first_error ? first_error : error;
 }
 

@@ -3,7 +3,7 @@
  * Keeps the resolver's memory bounded, by starting its stacks afresh whenever they have grown too many.
  *
  * An epoch ends only when no sample is pending. All that is carried into the next is the stack of each
- * thread that is off its CPU, as frame words, which are then named like any others.
+ * thread that is off its CPU, and of each live block of the heap, as frame words, which are then named like any others.
  */
 #include "resolve/epoch.h"
 
@@ -54,40 +54,66 @@ static bool is_overdue(const struct kstrobe_resolver *resolver)
 	       resolver->nr_left_pending >= MAX_PENDING;
 }
 
-/* @old_profile is NULL if the tasks have kept their numbers. */
-static int carry_edge(struct kstrobe_resolver *resolver, const struct kstrobe_stack_tree *old_tree,
-		      const struct kstrobe_profile *old_profile, struct kstrobe_edge *edge)
-{
-	if (old_profile) {
-		int task = kstrobe_profile_copy_task(resolver->profile, old_profile, edge->task);
+/* The stacks that last into the next epoch, and where they come from. */
+struct carrier {
+	struct kstrobe_resolver *resolver;
+	const struct kstrobe_stack_tree *old_tree;
+	const struct kstrobe_profile *old_profile;	/* NULL if the tasks have kept their numbers */
+};
 
-		if (task < 0)
-			return task;
-		edge->task = task;
-		edge->bucket.comm = kstrobe_profile_get_task(resolver->profile, task)->name;
+/* @task may be NULL. */
+static int carry(const struct carrier *carrier, struct kstrobe_bucket *bucket, uint32_t *task)
+{
+	struct kstrobe_resolver *resolver = carrier->resolver;
+	uint32_t node = bucket->stack;
+
+	if (task && carrier->old_profile) {
+		int copy = kstrobe_profile_copy_task(resolver->profile, carrier->old_profile, *task);
+
+		if (copy < 0)
+			return copy;
+		*task = copy;
+		bucket->comm = kstrobe_profile_get_task(resolver->profile, copy)->name;
 	}
-	return kstrobe_stack_tree_copy(&resolver->tree, old_tree, &edge->bucket.stack);
+	bucket->stack = KSTROBE_NO_NODE;
+	return kstrobe_stack_tree_graft(&resolver->tree, &bucket->stack, carrier->old_tree, node);
+}
+
+static int carry_all(const struct carrier *carrier)
+{
+	struct kstrobe_intervals *intervals = &carrier->resolver->off_cpu.intervals;
+	struct kstrobe_heap *heap = &carrier->resolver->heap;
+	struct kstrobe_block *block;
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < intervals->edges.nr && !error; i++) {
+		struct kstrobe_edge *edge = &intervals->edges.at[i];
+
+		if (edge->type == KSTROBE_RECORD_SAMPLE || edge->type == KSTROBE_EDGE_WAKER)
+			error = carry(carrier, &edge->bucket, edge->type == KSTROBE_RECORD_SAMPLE ? &edge->task : NULL);
+	}
+	LIST_FOREACH(block, &heap->blocks, link)
+		error = error ?: carry(carrier, &block->sample.bucket, &block->sample.task);
+	if (error) {
+		intervals->edges.nr = 0;
+		kstrobe_heap_deinit(heap);
+	}
+	return error;
 }
 
 static int start_tree(struct kstrobe_resolver *resolver, const struct kstrobe_profile *old_profile)
 {
-	struct kstrobe_intervals *intervals = &resolver->off_cpu.intervals;
 	struct kstrobe_stack_tree old_tree = resolver->tree;
 	struct kstrobe_code_tables old_code = { 0 };
-	int error = 0;
-	size_t i;
+	int error;
 
 	if (old_profile || resolver->symbolizer.files.can_improve)
 		kstrobe_symbolizer_forget(&resolver->symbolizer, &old_code);
 	kstrobe_stack_names_deinit(&resolver->stacks);
 	kstrobe_stack_tree_init(&resolver->tree, &resolver->symbolizer);
 	kstrobe_stack_names_init(&resolver->stacks, &resolver->tree);
-	for (i = 0; i < intervals->edges.nr && !error; i++) {
-		if (intervals->edges.at[i].type == KSTROBE_RECORD_SAMPLE)
-			error = carry_edge(resolver, &old_tree, old_profile, &intervals->edges.at[i]);
-	}
-	if (error)
-		intervals->edges.nr = 0;
+	error = carry_all(&(struct carrier) { .resolver = resolver, .old_tree = &old_tree, .old_profile = old_profile });
 	kstrobe_stack_tree_deinit(&old_tree);
 	kstrobe_code_tables_release(&old_code);
 	resolver->nr_carried_nodes = resolver->tree.nodes.nr;

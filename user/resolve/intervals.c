@@ -8,10 +8,10 @@
 #define MIN_BATCH 4096
 #define STILL_OFF (UINT64_MAX - 1)
 
-/* The earliest record of each sort among those of one switch. */
+/* The earliest record of each sort among those of one switch, and the last waker before the thread woke. */
 struct group {
 	const struct kstrobe_edge *first, *after;
-	const struct kstrobe_edge *out, *wake, *end;
+	const struct kstrobe_edge *out, *waker, *wake, *end;
 };
 
 void kstrobe_intervals_init(struct kstrobe_intervals *intervals, kstrobe_paired_fn take, void *context)
@@ -49,6 +49,10 @@ static struct group group_at(const struct kstrobe_edge *first, const struct kstr
 	     group.after->number == first->number; group.after++) {
 		const struct kstrobe_edge **slot = &group.end;
 
+		if (group.after->type == KSTROBE_EDGE_WAKER) {
+			group.waker = group.wake || group.end ? group.waker : group.after;
+			continue;
+		}
 		if (group.after->type == KSTROBE_RECORD_SAMPLE)
 			slot = &group.out;
 		else if (group.after->type == KSTROBE_RECORD_WAKE)
@@ -65,6 +69,13 @@ static bool is_complete(const struct group *group)
 					    group->end->type == KSTROBE_RECORD_STILL_ASLEEP);
 }
 
+/* A waker's sample comes late if its walk was deferred. */
+static bool may_get_waker(const struct group *group, uint64_t complete_before)
+{
+	return group->wake && !group->out->preempted && (!group->waker || group->waker->is_early) &&
+	       group->wake->time >= complete_before;
+}
+
 static struct kstrobe_interval interval_of(const struct group *group, uint64_t until)
 {
 	uint64_t start = MAX(group->out->time, group->out->cut), end = MAX(until, start), woke = end;
@@ -74,7 +85,8 @@ static struct kstrobe_interval interval_of(const struct group *group, uint64_t u
 	else if (group->wake)
 		woke = MIN(MAX(group->wake->time, start), end);
 	return (struct kstrobe_interval) {
-		.out = group->out, .start = start, .asleep = woke - start, .waiting = end - woke,
+		.out = group->out, .waker = group->wake ? group->waker : NULL,
+		.start = start, .asleep = woke - start, .waiting = end - woke,
 	};
 }
 
@@ -103,7 +115,7 @@ int kstrobe_intervals_pair(struct kstrobe_intervals *intervals, uint64_t complet
 		struct group group = group_at(edges + at, edges + intervals->edges.nr);
 		size_t size = group.after - group.first;
 
-		if (is_complete(&group)) {
+		if (is_complete(&group) && !(intervals->has_wakers && may_get_waker(&group, complete_before))) {
 			struct kstrobe_interval interval = interval_of(&group, group.end->time);
 
 			if (!error)

@@ -6,14 +6,18 @@
 #include "profile/buckets.h"
 #include "uapi/kstrobe_record.h"
 
+/* The type of edge that says who has woken a thread. No record has it. */
+#define KSTROBE_EDGE_WAKER 0x100
+
 /* One record of a thread: it has left its CPU, has been woken, or has come back. */
 struct kstrobe_edge {
 	uint64_t number, time;
 	uint32_t tid;
 	uint16_t type;			/* enum kstrobe_record_type; a sample is the switch-out */
 	bool preempted;
+	bool is_early;			/* The waker came before the switch-out, and may not have ended it. */
 
-	/* For a switch-out */
+	/* For a switch-out. A waker has only the stack. */
 	struct kstrobe_bucket bucket;
 	uint32_t task, cpu;
 	int16_t syscall;
@@ -22,6 +26,7 @@ struct kstrobe_edge {
 
 struct kstrobe_interval {
 	const struct kstrobe_edge *out;
+	const struct kstrobe_edge *waker;	/* or NULL */
 	uint64_t start;			/* that of the switch-out, unless this is a later part */
 	uint64_t asleep, waiting;	/* in nanoseconds, in that order */
 };
@@ -32,6 +37,7 @@ struct kstrobe_intervals {
 	kstrobe_paired_fn take;
 	void *context;
 	DECLARE_ARRAY(struct kstrobe_edge, edges);
+	bool has_wakers;		/* The owner sets this if sleeps are to wait for them. */
 	size_t kept;			/* the edges that the last pairing left */
 	uint64_t complete_before;	/* every record older than this has been added */
 	uint64_t dropped;		/* switch-outs whose other records never came */

@@ -5,11 +5,20 @@
 
 #include "base/pairs.h"
 
+/* What a kernel function does, as far as that tells who has woken a thread. */
+enum kstrobe_kernel_work {
+	KSTROBE_WORK_OTHER,
+	KSTROBE_WORK_INTERRUPT,		/* It enters one. */
+	KSTROBE_WORK_SOFTIRQ,
+	KSTROBE_WORK_TIMER,
+};
+
 /* A location has several frames if calls were inlined there, and none until it has been named. */
 struct kstrobe_location {
 	uint32_t first_frame, nr_frames;
 	bool starts_function;	/* It is the first byte of a kernel function. */
 	bool is_unique;		/* No other location has the same frames. */
+	uint8_t work;		/* enum kstrobe_kernel_work */
 };
 
 /* A zeroed one is empty. */

@@ -9,7 +9,7 @@
 #include "resolve/off_cpu.h"
 
 static int take_part(struct kstrobe_off_cpu *off_cpu, const struct kstrobe_edge *out, uint32_t event, uint64_t start,
-		     uint64_t length)
+		     uint64_t length, const struct kstrobe_edge *waker)
 {
 	struct kstrobe_profile_sample sample = {
 		.time = start, .amount = length, .bucket = out->bucket, .task = out->task, .cpu = out->cpu,
@@ -17,22 +17,25 @@ static int take_part(struct kstrobe_off_cpu *off_cpu, const struct kstrobe_edge 
 	};
 
 	sample.bucket.event = event;
-	return length ? off_cpu->take(off_cpu->context, &sample) : 0;
+	return length ? off_cpu->take(off_cpu->context, &sample, waker) : 0;
 }
 
 static int take_interval(void *context, const struct kstrobe_interval *interval)
 {
-	const struct kstrobe_edge *out = interval->out;
+	const struct kstrobe_edge *out = interval->out, *waker = interval->waker;
 	uint64_t whole = interval->start - out->time + interval->asleep + interval->waiting;
 	struct kstrobe_off_cpu *off_cpu = context;
 	int error;
 
 	if (whole < off_cpu->min_block || (off_cpu->max_block && whole > off_cpu->max_block))
 		return 0;
-	error = take_part(off_cpu, out, out->bucket.event, interval->start, interval->asleep);
+	/* The true waker's record may be among those that were lost. */
+	if (waker && waker->is_early && off_cpu->has_lost_records)
+		waker = NULL;
+	error = take_part(off_cpu, out, out->bucket.event, interval->start, interval->asleep, waker);
 	if (error)
 		return error;
-	return take_part(off_cpu, out, out->bucket.event + 1, interval->start + interval->asleep, interval->waiting);
+	return take_part(off_cpu, out, out->bucket.event + 1, interval->start + interval->asleep, interval->waiting, NULL);
 }
 
 void kstrobe_off_cpu_init(struct kstrobe_off_cpu *off_cpu, kstrobe_take_interval_fn take, void *context)

@@ -6,8 +6,9 @@
 #include "profile/sample.h"
 #include "resolve/intervals.h"
 
-/* Returns 0 or a negative errno. */
-typedef int (*kstrobe_take_interval_fn)(void *context, struct kstrobe_profile_sample *sample);
+/* @waker is NULL, or has the stack with which the sample's goes on. Returns 0 or a negative errno. */
+typedef int (*kstrobe_take_interval_fn)(void *context, struct kstrobe_profile_sample *sample,
+					const struct kstrobe_edge *waker);
 
 struct kstrobe_off_cpu {
 	kstrobe_take_interval_fn take;

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The second stage of a recording: turns the drain's records into named samples. */
+#include <unistd.h>
+
 #include "device/records.h"
+#include "resolve/resident.h"
 #include "resolve/resolver.h"
+#include "resolve/values.h"
+#include "resolve/wakers.h"
 
 /* Locations are named in passes, since each pass has a cost for each file. */
 #define PASS_INTERVAL	(200 * NSEC_PER_MSEC)
@@ -26,9 +31,21 @@ static inline int add_sample(struct kstrobe_resolver *resolver, struct kstrobe_p
 	return kstrobe_sample_list_add(&resolver->pending, sample, values);
 }
 
-static int add_interval(void *resolver, struct kstrobe_profile_sample *sample)
+static int add_interval(void *context, struct kstrobe_profile_sample *sample, const struct kstrobe_edge *waker)
 {
+	struct kstrobe_resolver *resolver = context;
+
+	if (waker && kstrobe_stack_tree_graft(&resolver->tree, &sample->bucket.stack, &resolver->tree, waker->bucket.stack))
+		return -ENOMEM;
 	return add_sample(resolver, sample, NULL);
+}
+
+static int add_block(struct kstrobe_resolver *resolver, struct kstrobe_span_of_memory span, struct kstrobe_profile_sample *sample)
+{
+	const uint64_t values[] = { span.start, span.end - span.start };
+
+	sample->nr_values = ARRAY_SIZE(values);
+	return add_sample(resolver, sample, values);
 }
 
 int kstrobe_resolver_init(struct kstrobe_resolver *resolver, struct kstrobe_file_cache *cache,
@@ -62,7 +79,38 @@ void kstrobe_resolver_deinit(struct kstrobe_resolver *resolver)
 	kstrobe_off_cpu_deinit(&resolver->off_cpu);
 	kstrobe_tasks_deinit(&resolver->tasks);
 	kstrobe_symbolizer_deinit(&resolver->symbolizer);
-	free(resolver->source_events.at);
+	kstrobe_heap_deinit(&resolver->heap);
+	free(resolver->sources.at);
+}
+
+/* The system maps and unmaps whole pages. A function that frees gives no size, so its span is one byte. */
+static struct kstrobe_span_of_memory span_of(const struct kstrobe_sample *record, enum kstrobe_role role)
+{
+	const uint64_t *values = kstrobe_record_part(record, record->detail_offset + sizeof(struct kstrobe_values));
+	uint64_t start = values[KSTROBE_HEAP_ADDRESS], size = values[KSTROBE_HEAP_SIZE] * values[KSTROBE_HEAP_COUNT];
+
+	if (role == KSTROBE_ROLE_FREE)
+		size = 1;
+	else if (role == KSTROBE_ROLE_TOUCH)
+		start -= start % size;
+	else if (role == KSTROBE_ROLE_UNMAP)
+		size = roundup(size, (uint64_t)sysconf(_SC_PAGESIZE));
+	return (struct kstrobe_span_of_memory) { .space = values[KSTROBE_HEAP_SPACE], .start = start, .end = start + size };
+}
+
+static noinline int add_values(struct kstrobe_resolver *resolver, const struct kstrobe_sample *record,
+			       struct kstrobe_profile_sample *sample)
+{
+	enum kstrobe_role role = resolver->sources.at[record->source - 1].role;
+	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
+
+	if (role != KSTROBE_ROLE_PLAIN && resolver->heap.holds_blocks)
+		return kstrobe_heap_add(&resolver->heap, role, span_of(record, role), sample);
+	if (role != KSTROBE_ROLE_PLAIN)
+		return add_block(resolver, span_of(record, role), sample);
+	if (kstrobe_values_take(resolver->profile, kstrobe_record_part(record, record->detail_offset), sample, values))
+		return -ENOMEM;
+	return add_sample(resolver, sample, values);
 }
 
 static inline int add_record(struct kstrobe_resolver *resolver, const struct kstrobe_sample *record)
@@ -70,12 +118,14 @@ static inline int add_record(struct kstrobe_resolver *resolver, const struct kst
 	unsigned int flags = record->header.flags;
 	struct kstrobe_profile_sample sample = {
 		.time = record->header.time, .amount = record->period, .cpu = record->cpu, .count = 1,
-		.bucket = { .event = resolver->source_events.at[record->source - 1], .end = record->end },
+		.bucket = { .event = resolver->sources.at[record->source - 1].event, .end = record->end },
 		.syscall = (int16_t)(record->syscall < 0 || record->syscall > INT16_MAX ? -1 : record->syscall),
 		.idle = flags & KSTROBE_SAMPLE_IDLE,
 	};
 	const void *detail = NULL;
 
+	if (flags & KSTROBE_SAMPLE_WAKER)
+		return kstrobe_waker_add(&resolver->tree, &resolver->off_cpu.intervals, (struct kstrobe_sample *)record);
 	if (kstrobe_stack_tree_add(&resolver->tree, record, &sample.bucket.stack) ||
 	    kstrobe_tasks_label(&resolver->tasks, record, &sample))
 		return -ENOMEM;
@@ -83,6 +133,8 @@ static inline int add_record(struct kstrobe_resolver *resolver, const struct kst
 		sample.bucket.end = KSTROBE_END_KERNEL_CUT;
 	if (flags & KSTROBE_SAMPLE_SWITCH_OUT)
 		return kstrobe_off_cpu_add_switch_out(&resolver->off_cpu, record, &sample);
+	if (flags & KSTROBE_SAMPLE_VALUES)
+		return add_values(resolver, record, &sample);
 
 	/* Both kinds of detail start with their values. */
 	if (flags & KSTROBE_SAMPLE_ARGUMENTS) {
@@ -132,6 +184,26 @@ int kstrobe_resolver_add(struct kstrobe_resolver *resolver, const struct kstrobe
 			return error;
 	}
 	return 0;
+}
+
+static int add_live_blocks(struct kstrobe_resolver *resolver)
+{
+	int error = kstrobe_resident_weigh(&resolver->heap, resolver->profile);
+	struct kstrobe_block *block;
+
+	LIST_FOREACH(block, &resolver->heap.blocks, link) {
+		if (!error && block->sample.amount)
+			error = add_block(resolver, block->span, &block->sample);
+	}
+	kstrobe_heap_deinit(&resolver->heap);
+	return error;
+}
+
+int kstrobe_resolver_complete(struct kstrobe_resolver *resolver, uint64_t time)
+{
+	int error = kstrobe_intervals_pair(&resolver->off_cpu.intervals, time) ?: kstrobe_heap_settle(&resolver->heap, time);
+
+	return error || time < UINT64_MAX ? error : add_live_blocks(resolver);
 }
 
 /* A sample that has been passed on is not kept, even if that gave an error. */

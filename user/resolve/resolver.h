@@ -11,6 +11,7 @@
 #define KSTROBE_RESOLVE_RESOLVER_H
 
 #include "capture/writer.h"
+#include "resolve/heap.h"
 #include "resolve/off_cpu.h"
 #include "resolve/stack_names.h"
 #include "resolve/tasks.h"
@@ -25,9 +26,14 @@ enum kstrobe_retention {
 /* Sees each sample as it comes, before its stack has been named. */
 typedef void (*kstrobe_observer_fn)(void *context, const struct kstrobe_profile_sample *sample);
 
+struct kstrobe_source_use {
+	uint32_t event;		/* among the profile's */
+	enum kstrobe_role role;
+};
+
 struct kstrobe_resolver {
 	/* The owner may set these between calls. */
-	struct kstrobe_numbers source_events;	/* the profile's event for each source, from source 1 on */
+	DECLARE_ARRAY(struct kstrobe_source_use, sources);	/* from source 1 on */
 	uint8_t nr_arguments;			/* that a probe's sample has on this machine */
 	enum kstrobe_retention retention;
 	struct kstrobe_writer *writer;		/* or NULL */
@@ -40,6 +46,7 @@ struct kstrobe_resolver {
 	struct kstrobe_stack_names stacks;
 	struct kstrobe_tasks tasks;
 	struct kstrobe_off_cpu off_cpu;
+	struct kstrobe_heap heap;
 	struct kstrobe_sample_list pending;	/* Their stacks are nodes of the tree. */
 	size_t nr_left_pending;			/* by the last pass over them */
 	uint64_t next_pass;
@@ -59,6 +66,8 @@ void kstrobe_resolver_deinit(struct kstrobe_resolver *resolver);
 /* These return 0 or a negative errno. */
 
 int kstrobe_resolver_add(struct kstrobe_resolver *resolver, const struct kstrobe_batch *batch);
+/* Says that every record older than @time has been added. UINT64_MAX ends the recording, and counts what is left of the heap. */
+int kstrobe_resolver_complete(struct kstrobe_resolver *resolver, uint64_t time);
 /* Passes on the pending samples that can now be named, if it is time to look. */
 int kstrobe_resolver_work(struct kstrobe_resolver *resolver, uint64_t now);
 /* Passes them all on, unless some still wait at @deadline. It does not wait for a file that has stalled. */

@@ -133,13 +133,16 @@ static noinline int name_kernel_node(struct kstrobe_stack_names *names, uint32_t
 /* The node's caller is named, and its location has frames. */
 static __always_inline int name_node(struct kstrobe_stack_names *names, uint32_t node)
 {
+	unsigned int kind = KSTROBE_FRAME_KIND(kstrobe_node_word(names->tree, node));
 	struct kstrobe_named_node *named = &names->nodes.at[node];
 	int stack;
 
 	*named = named_node(names, kstrobe_node_caller(names->tree, node));
+	/* A mark starts another stack. */
+	named->is_hidden &= kind != KSTROBE_FRAME_MARK;
 	if (named->is_hidden)
 		return 0;
-	if (KSTROBE_FRAME_KIND(kstrobe_node_word(names->tree, node)) == KSTROBE_FRAME_KERNEL)
+	if (kind == KSTROBE_FRAME_KERNEL)
 		stack = name_kernel_node(names, node, named);
 	else
 		stack = push_frames(names, (int)named->stack, node);

@@ -149,15 +149,20 @@ int kstrobe_stack_tree_add(struct kstrobe_stack_tree *tree, const struct kstrobe
 	return sample->nr_kernel ? add_kernel_frames(tree, sample, leaf) : 0;
 }
 
-int kstrobe_stack_tree_copy(struct kstrobe_stack_tree *tree, const struct kstrobe_stack_tree *from, uint32_t *leaf)
+int kstrobe_stack_tree_mark(struct kstrobe_stack_tree *tree, const char *text, uint32_t *leaf)
+{
+	int mark = kstrobe_strings_add(&tree->symbolizer->marks, text);
+
+	return mark < 0 ? mark : descend(tree, leaf, 0, (uint64_t)KSTROBE_FRAME_MARK << 60 | mark, 0);
+}
+
+int kstrobe_stack_tree_graft(struct kstrobe_stack_tree *tree, uint32_t *leaf, const struct kstrobe_stack_tree *from, uint32_t node)
 {
 	struct kstrobe_numbers path = { 0 };
-	uint32_t node;
 	int error = 0;
 
-	for (node = *leaf; node != KSTROBE_NO_NODE && !error; node = kstrobe_node_caller(from, node))
+	for (; node != KSTROBE_NO_NODE && !error; node = kstrobe_node_caller(from, node))
 		error = kstrobe_array_push(&path, node);
-	*leaf = KSTROBE_NO_NODE;
 	while (path.nr && !error) {
 		node = path.at[--path.nr];
 		error = descend(tree, leaf, kstrobe_node_is_link(from, node) ? KSTROBE_NODE_IS_LINK : 0,

@@ -33,8 +33,9 @@ void kstrobe_stack_tree_deinit(struct kstrobe_stack_tree *tree);
 /* These store the stack's node in @leaf, and return 0 or a negative errno. */
 
 int kstrobe_stack_tree_add(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf);
-/* @leaf comes in as a node of @from. */
-int kstrobe_stack_tree_copy(struct kstrobe_stack_tree *tree, const struct kstrobe_stack_tree *from, uint32_t *leaf);
+/* These two go on from @leaf: with a frame that stands for no code, or with the stack of a node of @from, which may be @tree. */
+int kstrobe_stack_tree_mark(struct kstrobe_stack_tree *tree, const char *text, uint32_t *leaf);
+int kstrobe_stack_tree_graft(struct kstrobe_stack_tree *tree, uint32_t *leaf, const struct kstrobe_stack_tree *from, uint32_t node);
 
 static inline uint32_t kstrobe_node_caller(const struct kstrobe_stack_tree *tree, uint32_t node)
 {

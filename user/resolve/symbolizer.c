@@ -17,6 +17,7 @@ void kstrobe_symbolizer_deinit(struct kstrobe_symbolizer *symbolizer)
 	kstrobe_file_names_deinit(&symbolizer->files);
 	kstrobe_locations_deinit(&symbolizer->locations);
 	kstrobe_code_tables_release(&symbolizer->code);
+	kstrobe_strings_deinit(&symbolizer->marks);
 }
 
 void kstrobe_symbolizer_forget(struct kstrobe_symbolizer *symbolizer, struct kstrobe_code_tables *code)
@@ -43,6 +44,30 @@ bool kstrobe_is_trampoline(const char *name)
 	return kstrobe_ends_with(name, "kretprobe_trampoline") || !strcmp(name, "arch_rethook_trampoline");
 }
 
+static enum kstrobe_kernel_work work_of(const char *name)
+{
+	static const struct {
+		const char *prefix;
+		enum kstrobe_kernel_work work;
+	} functions[] = {
+		{ "asm_sysvec_", KSTROBE_WORK_INTERRUPT }, { "asm_common_interrupt", KSTROBE_WORK_INTERRUPT },
+		{ "apic_timer_interrupt", KSTROBE_WORK_INTERRUPT }, { "do_IRQ", KSTROBE_WORK_INTERRUPT },
+		{ "el1h_64_irq", KSTROBE_WORK_INTERRUPT }, { "el0t_64_irq", KSTROBE_WORK_INTERRUPT },
+		{ "el0t_32_irq", KSTROBE_WORK_INTERRUPT }, { "el1_irq", KSTROBE_WORK_INTERRUPT }, { "el0_irq", KSTROBE_WORK_INTERRUPT },
+		{ "__do_softirq", KSTROBE_WORK_SOFTIRQ }, { "handle_softirqs", KSTROBE_WORK_SOFTIRQ },
+		{ "__softirqentry_text_start", KSTROBE_WORK_SOFTIRQ },
+		{ "hrtimer_wakeup", KSTROBE_WORK_TIMER }, { "__hrtimer_run_queues", KSTROBE_WORK_TIMER },
+		{ "call_timer_fn", KSTROBE_WORK_TIMER }, { "run_timer_softirq", KSTROBE_WORK_TIMER },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(functions); i++) {
+		if (kstrobe_starts_with(name, functions[i].prefix))
+			return functions[i].work;
+	}
+	return KSTROBE_WORK_OTHER;
+}
+
 static bool find_kernel_symbol(int device, uint64_t address, char name[MAX_KERNEL_NAME],
 			       struct kstrobe_ioc_symbol *symbol)
 {
@@ -66,6 +91,7 @@ static int name_kernel_frame(struct kstrobe_symbolizer *symbolizer, uint32_t loc
 	if (symbol.offset + 1 == symbol.function_size &&
 	    find_kernel_symbol(symbolizer->device, address + 1, next, &symbol) && kstrobe_is_trampoline(next))
 		memcpy(name, next, sizeof(name));
+	symbolizer->locations.all.at[location].work = work_of(name);
 	module = strchr(name, ' ');
 	if (module)
 		*module++ = '\0';
@@ -162,6 +188,10 @@ int kstrobe_symbolizer_add(struct kstrobe_symbolizer *symbolizer, uint64_t word,
 		break;
 	case KSTROBE_FRAME_NAMED:
 		error = name_generated_frame(symbolizer, location, word);
+		break;
+	case KSTROBE_FRAME_MARK:
+		error = set_frame(symbolizer, location, &(struct kstrobe_frame_texts) {
+			.language = KSTROBE_LANGUAGE_MARK, .name = kstrobe_strings_get(&symbolizer->marks, (uint32_t)word) });
 		break;
 	default:
 		error = set_frame(symbolizer, location, &(struct kstrobe_frame_texts) { .name = KSTROBE_UNKNOWN_NAME });

@@ -6,6 +6,9 @@
 #include "drain/batch.h"
 #include "resolve/file_names.h"
 
+/* The module does not use this kind of frame. The word has the number of one of the symbolizer's marks. */
+#define KSTROBE_FRAME_MARK 0xd
+
 /* A word of KSTROBE_FRAME_NAMED is an address, so its table is held for as long as the word is known. */
 struct kstrobe_code_tables {
 	struct kstrobe_pairs addresses;
@@ -17,6 +20,7 @@ struct kstrobe_symbolizer {
 	struct kstrobe_locations locations;
 	struct kstrobe_file_names files;
 	struct kstrobe_code_tables code;
+	struct kstrobe_strings marks;
 };
 
 int kstrobe_symbolizer_init(struct kstrobe_symbolizer *symbolizer, struct kstrobe_file_cache *cache,

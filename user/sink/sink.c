@@ -113,6 +113,8 @@ static int check_events(const struct kstrobe_sink *sink)
 {
 	size_t i;
 
+	if (is_series(&sink->opts) && sink->recorder->resolver.heap.holds_blocks)
+		return kstrobe_fail(-EDOM, "what is left of the heap is known only once a recording ends, so it makes no series of files");
 	for (i = 0; i < sink->opts.nr_outputs; i++) {
 		const struct kstrobe_output *output = &sink->opts.outputs[i];
 
@@ -145,6 +147,7 @@ static bool choose_retention(struct kstrobe_sink *sink)
 		recorder->resolver.retention = KSTROBE_RETAIN_ALL;
 		if (kstrobe_format_shows_time(output->format))
 			recorder->profile->keeps_samples = true;
+		recorder->profile->keeps_fields |= kstrobe_format_shows_fields(output->format);
 	}
 	return has_capture;
 }
@@ -153,6 +156,7 @@ static int start(struct kstrobe_sink *sink)
 {
 	int error = kstrobe_store_init(&sink->store, &sink->opts);
 
+	sink->store.fields = sink->recorder->profile->fields;
 	if (error || !choose_retention(sink))
 		return error;
 	error = kstrobe_store_thread_start(&sink->thread, &sink->store);
@@ -178,7 +182,7 @@ int kstrobe_sink_create(struct kstrobe_recorder *recorder, const struct kstrobe_
 	sink->recorder = recorder;
 	error = import_opts(sink, opts);
 	if (!error)
-		error = kstrobe_recorder_add_default_event(recorder);
+		error = kstrobe_recorder_finish_events(recorder);
 	if (!error)
 		error = kstrobe_flight_init(&sink->flight, recorder, &sink->opts);
 	if (!error)

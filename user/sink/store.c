@@ -174,13 +174,18 @@ static int load_interval(const struct kstrobe_store *store, const struct kstrobe
 /* For an interval or a window, the outputs that are not spooled are made from a copy of the capture. */
 static void save_series(struct kstrobe_store *store, struct occasion occasion)
 {
-	struct kstrobe_load_opts opts = { .size = sizeof(opts), .flags = KSTROBE_LOAD_IDLE };
+	struct kstrobe_load_opts opts = {
+		.size = sizeof(opts), .flags = KSTROBE_LOAD_IDLE,
+		.by = *store->fields.by ? store->fields.by : NULL, .weight = *store->fields.weight ? store->fields.weight : NULL,
+	};
 	struct kstrobe_profile *copy = NULL;
 	size_t i;
 
 	for (i = 0; i < store->opts->nr_outputs; i++) {
 		if (!is_spooled(store, &store->opts->outputs[i]) && kstrobe_format_shows_time(store->opts->outputs[i].format))
 			opts.flags |= KSTROBE_LOAD_EACH_SAMPLE;
+		if (kstrobe_format_shows_fields(store->opts->outputs[i].format))
+			opts.flags |= KSTROBE_LOAD_FIELDS;
 	}
 	if (store->opts->window && kstrobe_window_load(&store->window, &opts, &copy))
 		report_failure(store);

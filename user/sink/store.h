@@ -4,6 +4,7 @@
 #define KSTROBE_SINK_STORE_H
 
 #include "os/spill.h"
+#include "profile/event.h"
 #include "sink/series.h"
 #include "sink/spool.h"
 #include "sink/window.h"
@@ -11,6 +12,7 @@
 struct kstrobe_store {
 	const struct kstrobe_sink_opts *opts;
 	struct kstrobe_save_opts save;
+	struct kstrobe_field_choice fields;	/* The owner sets these, for the profiles of a series. */
 	char first_stamp[KSTROBE_SERIES_STAMP_SIZE];
 	char stamp[KSTROBE_SERIES_STAMP_SIZE];	/* of the current interval */
 

@@ -12,7 +12,7 @@
 struct path {
 	unsigned int max_length;
 	bool crosses_thunks;
-	struct kstrobe_values values;
+	struct kstrobe_reg_values values;
 	struct kstrobe_value pc;	/* where the path's last instruction goes */
 	unsigned int nr_branches;
 	bool returns, saves_sp;
@@ -100,7 +100,7 @@ static bool loads_context(const struct kstrobe_machine *machine, struct kstrobe_
 }
 
 struct kstrobe_rule kstrobe_rule_to_resume(const struct kstrobe_machine *machine,
-					   const struct kstrobe_values *values,
+					   const struct kstrobe_reg_values *values,
 					   struct kstrobe_value pc, struct kstrobe_value sp)
 {
 	struct kstrobe_value fp = kstrobe_values_get(values, machine->fp);

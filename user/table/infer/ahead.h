@@ -31,7 +31,7 @@ int64_t kstrobe_popped_before_switch(struct kstrobe_region *region, uint32_t at)
  * of KSTROBE_RULE_NONE if no rule can say that.
  */
 struct kstrobe_rule kstrobe_rule_to_resume(const struct kstrobe_machine *machine,
-					   const struct kstrobe_values *values,
+					   const struct kstrobe_reg_values *values,
 					   struct kstrobe_value pc, struct kstrobe_value sp);
 
 /* Returns the rule for the instruction at @at, from its frame or else by reading ahead. */

@@ -146,7 +146,7 @@ static struct effect find_effect(const struct completion *completion, uint32_t a
 {
 	const struct kstrobe_machine *machine = completion->isa->machine;
 	struct kstrobe_constants constants = { 0 };
-	struct kstrobe_values values;
+	struct kstrobe_reg_values values;
 	struct kstrobe_value sp, fp;
 	unsigned int nr, i;
 

@@ -136,7 +136,7 @@ static int visit_successors(struct search *search, uint32_t index, const struct 
 	return jumps && insn->has_target ? visit(search, address + insn->target, index) : 0;
 }
 
-static void cross_call(const struct kstrobe_isa *isa, struct kstrobe_values *values)
+static void cross_call(const struct kstrobe_isa *isa, struct kstrobe_reg_values *values)
 {
 	uint32_t kept = isa->callee_saved | kstrobe_reg_bit(isa->machine->sp) |
 			kstrobe_reg_bit(isa->machine->fp);
@@ -162,7 +162,7 @@ static bool is_word_at(struct kstrobe_value value, unsigned int reg, int64_t off
 }
 
 static void apply_moves(const struct kstrobe_machine *machine, const struct kstrobe_insn *insn,
-			struct kstrobe_values *values)
+			struct kstrobe_reg_values *values)
 {
 	size_t i;
 
@@ -173,7 +173,7 @@ static void apply_moves(const struct kstrobe_machine *machine, const struct kstr
 }
 
 /* Runs the path that leads to the instruction @last. Returns the number of its calls, or -ENOMEM. */
-static int run_path(struct search *search, uint32_t last, struct kstrobe_values *values)
+static int run_path(struct search *search, uint32_t last, struct kstrobe_reg_values *values)
 {
 	struct kstrobe_constants constants = { 0 };
 	int nr_calls = 0;
@@ -196,13 +196,13 @@ static int run_path(struct search *search, uint32_t last, struct kstrobe_values 
 	return nr_calls;
 }
 
-static bool has_left_record(const struct kstrobe_machine *machine, const struct kstrobe_values *values)
+static bool has_left_record(const struct kstrobe_machine *machine, const struct kstrobe_reg_values *values)
 {
 	return is_word_at(kstrobe_values_get(values, machine->fp), machine->fp, machine->record.fp_offset);
 }
 
 /* @values holds just before a return, which goes where @jump says. */
-static void read_return(const struct kstrobe_machine *machine, struct kstrobe_values *values,
+static void read_return(const struct kstrobe_machine *machine, struct kstrobe_reg_values *values,
 			const struct kstrobe_move *jump, struct kstrobe_way_out *result)
 {
 	struct kstrobe_value pc = kstrobe_values_source(values, jump), sp = kstrobe_values_get(values, machine->sp);
@@ -225,7 +225,7 @@ static int read_exit(struct search *search, uint32_t index, const struct kstrobe
 		     struct kstrobe_way_out *result)
 {
 	const struct kstrobe_machine *machine = search->code->isa->machine;
-	struct kstrobe_values values;
+	struct kstrobe_reg_values values;
 	int nr_calls = run_path(search, index, &values);
 
 	if (nr_calls < 0)
@@ -257,7 +257,7 @@ static int read_prologue(struct search *search, uint32_t index, struct kstrobe_w
 	const struct kstrobe_move pop = {
 		.kind = KSTROBE_MOVE_COPY, .reg = machine->sp, .base = machine->sp, .offset = machine->record.ra_offset,
 	};
-	struct kstrobe_values values;
+	struct kstrobe_reg_values values;
 	struct kstrobe_value fp;
 	int nr_calls = run_path(search, index, &values);
 

@@ -1,0 +1,344 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Runs a valid program for one event. A fetch is made once, when its value is first needed, so an event
+ * that the filter rejects costs only what the filter has looked at.
+ *
+ * The file that includes this defines the four functions that are declared below.
+ */
+#ifndef KSTROBE_PROBE_EVALUATE_H
+#define KSTROBE_PROBE_EVALUATE_H
+
+#include "glob.h"
+#include "validate.h"
+
+/* A string is read in aligned parts of this size, none of which crosses a page. */
+#define KSTROBE_STRING_PART	128
+#define KSTROBE_MAX_ERRNO	4095U
+
+struct kstrobe_evaluation {
+	const struct kstrobe_program *program;
+	const struct kstrobe_values *kept;	/* what a return probe fetched at the call's entry, or NULL */
+	__u8 word_size;				/* of a pointer */
+	__u32 fetched;				/* a bit for each fetch that has been made */
+	__u8 *room;				/* holds the strings, at their offsets; NULL before the first */
+	struct kstrobe_values head;
+	__u64 value[KSTROBE_MAX_FETCHES];
+};
+
+/* Gets a base that is a number, with any index added. Returns false if it is not known. */
+static bool kstrobe_event_number(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch, __u64 *number);
+/* Returns the bytes of the thread's name or of the tracepoint's record, and sets @size. */
+static const __u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstrobe_base base, __u32 *size);
+/* Reads up to KSTROBE_STRING_PART bytes from any address. Returns false if they cannot be read. */
+static bool kstrobe_event_read(struct kstrobe_evaluation *run, void *to, __u64 address, __u32 size, bool only_user);
+/* Returns aligned memory for the program's greatest values, or NULL. */
+static __u8 *kstrobe_event_room(struct kstrobe_evaluation *run);
+
+static __always_inline void kstrobe_evaluation_init(struct kstrobe_evaluation *run, const struct kstrobe_program *program,
+						    const struct kstrobe_values *kept, __u8 word_size)
+{
+	run->program = program;
+	run->kept = kept;
+	run->word_size = word_size;
+	run->fetched = 0;
+	run->room = NULL;
+	run->head = (struct kstrobe_values) { .size = kstrobe_values_head_size(program), .nr = program->nr_values };
+}
+
+static inline const __u64 *kstrobe_values_numbers(const struct kstrobe_values *values)
+{
+	return (const __u64 *)(values + 1);
+}
+
+/* Returns NULL if the record ends before these bytes do. */
+static inline const __u8 *kstrobe_record_bytes(struct kstrobe_evaluation *run, __u32 offset, __u32 size)
+{
+	__u32 record_size;
+	const __u8 *record = kstrobe_event_bytes(run, KSTROBE_BASE_FIELD, &record_size);
+
+	return offset + size <= record_size ? record + offset : NULL;
+}
+
+static inline bool kstrobe_record_number(struct kstrobe_evaluation *run, __u32 offset, __u32 size, __u64 *number)
+{
+	const __u8 *bytes = kstrobe_record_bytes(run, offset, size);
+
+	for (*number = 0; bytes && size; size--)
+		*number = *number << 8 | bytes[size - 1];
+	return bytes;
+}
+
+static __always_inline bool kstrobe_fetch_base(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+					       __u64 *value)
+{
+	if (fetch->base == KSTROBE_BASE_FIELD)
+		return kstrobe_record_number(run, fetch->field_offset, fetch->field_size, value);
+	return kstrobe_event_number(run, fetch, value);
+}
+
+/* Takes @value from the base to the address of the last load, by making all the others. */
+static __always_inline bool kstrobe_fetch_follow(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+						 __u64 *value)
+{
+	unsigned int load;
+
+	*value += fetch->addend;
+	for (load = 0; load < fetch->nr_loads; load++) {
+		__u64 pointer = 0;
+
+		*value += fetch->offsets[load];
+		if (load + 1 == fetch->nr_loads)
+			break;
+		if (!kstrobe_event_read(run, &pointer, *value, run->word_size, fetch->user_loads >> load & 1))
+			return false;
+		*value = pointer;
+	}
+	return true;
+}
+
+static inline bool kstrobe_fetch_read_last(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+					   void *to, __u64 address, __u32 size)
+{
+	return kstrobe_event_read(run, to, address, size, fetch->user_loads >> (fetch->nr_loads - 1) & 1);
+}
+
+static __always_inline __u64 kstrobe_widen_errno(__u64 number)
+{
+	return !(number >> 32) && (__u32)number >= -KSTROBE_MAX_ERRNO ? (__u64)(__s32)number : number;
+}
+
+/* @value comes in as the base. */
+static __always_inline bool kstrobe_fetch_number(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+						 __u64 *value)
+{
+	unsigned int spare_bits = 64 - 8 * fetch->size;
+	__u64 number = *value;
+
+	if (!kstrobe_fetch_follow(run, fetch, &number) ||
+	    (fetch->nr_loads && !kstrobe_fetch_read_last(run, fetch, &number, number, fetch->size)))
+		return false;
+	number <<= spare_bits;
+	*value = fetch->type == KSTROBE_FETCH_SIGNED ? (__u64)((__s64)number >> spare_bits) : number >> spare_bits;
+	if (fetch->type == KSTROBE_FETCH_UNTYPED)
+		*value = kstrobe_widen_errno(*value);
+	return true;
+}
+
+/* Strings. The next two return a length, which is fetch->size if there was no NUL in so many bytes, or -1. */
+
+static inline int kstrobe_string_load(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch, __u8 *to)
+{
+	__u32 length = 0;
+	__u64 address;
+
+	if (!kstrobe_fetch_base(run, fetch, &address) || !kstrobe_fetch_follow(run, fetch, &address))
+		return -1;
+	while (length < fetch->size) {
+		__u32 end = length + KSTROBE_STRING_PART - (address + length) % KSTROBE_STRING_PART;
+
+		if (end > fetch->size)
+			end = fetch->size;
+		if (!kstrobe_fetch_read_last(run, fetch, to + length, address + length, end - length))
+			return -1;
+		for (; length < end; length++) {
+			if (!to[length])
+				return (int)length;
+		}
+	}
+	return (int)length;
+}
+
+static inline int kstrobe_string_copy(const struct kstrobe_fetch *fetch, __u8 *to, const __u8 *from, __u32 size)
+{
+	__u32 length;
+
+	if (!from)
+		return -1;
+	for (length = 0; length < size && length < fetch->size && from[length]; length++)
+		to[length] = from[length];
+	return (int)length;
+}
+
+/* A __data_loc or a __rel_loc has the string's size in its upper half, and its offset in the lower. */
+static inline const __u8 *kstrobe_string_locate(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+						__u32 *size)
+{
+	__u32 offset = fetch->field_offset;
+	__u64 location;
+
+	*size = fetch->field_size;
+	if (fetch->base == KSTROBE_BASE_COMM)
+		return kstrobe_event_bytes(run, KSTROBE_BASE_COMM, size);
+	if (fetch->base == KSTROBE_BASE_FIELD)
+		return kstrobe_record_bytes(run, offset, *size);
+	if (fetch->base == KSTROBE_BASE_NONE || !kstrobe_record_number(run, offset, sizeof(__u32), &location))
+		return NULL;
+	*size = location >> 16;
+	return kstrobe_record_bytes(run, (__u16)location + (fetch->base == KSTROBE_BASE_REL_LOC ? offset + 4 : 0), *size);
+}
+
+static __always_inline bool kstrobe_fetch_is_kept(const struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch)
+{
+	return run->kept && fetch->flags & KSTROBE_FETCH_AT_ENTRY;
+}
+
+static noinline bool kstrobe_fetch_string(struct kstrobe_evaluation *run, unsigned int index)
+{
+	const struct kstrobe_fetch *fetch = &run->program->fetches[index];
+	int length;
+	__u32 size;
+	__u8 *to;
+
+	if (!run->room)
+		run->room = kstrobe_event_room(run);
+	if (!run->room)
+		return false;
+	to = run->room + run->head.size;
+
+	if (kstrobe_fetch_is_kept(run, fetch)) {
+		length = kstrobe_string_copy(fetch, to, (const __u8 *)run->kept + kstrobe_values_numbers(run->kept)[index],
+					     fetch->size);
+		run->head.truncated |= run->kept->truncated & 1U << index;
+	} else if (fetch->nr_loads) {
+		length = kstrobe_string_load(run, fetch, to);
+	} else {
+		const __u8 *from = kstrobe_string_locate(run, fetch, &size);
+
+		length = kstrobe_string_copy(fetch, to, from, size);
+	}
+	if (length < 0)
+		return false;
+	if (length == fetch->size) {
+		run->head.truncated |= 1U << index;
+		length--;
+	}
+	to[length] = '\0';
+	run->value[index] = run->head.size;
+	run->head.size += length + 1;
+	return true;
+}
+
+static __always_inline bool kstrobe_fetch_make(struct kstrobe_evaluation *run, unsigned int index)
+{
+	const struct kstrobe_fetch *fetch = &run->program->fetches[index];
+	bool is_kept = kstrobe_fetch_is_kept(run, fetch);
+	__u64 *value = &run->value[index];
+
+	if (is_kept && run->kept->unreadable >> index & 1)
+		return false;
+	if (fetch->type == KSTROBE_FETCH_STRING)
+		return kstrobe_fetch_string(run, index);
+	if (is_kept)
+		*value = kstrobe_values_numbers(run->kept)[index];
+	else if (!kstrobe_fetch_base(run, fetch, value))
+		return false;
+	/* The loads are made once: at the entry, or if they are late, at the return. */
+	return is_kept != !!(fetch->flags & KSTROBE_FETCH_LATE_LOADS) || kstrobe_fetch_number(run, fetch, value);
+}
+
+/* Makes a fetch, unless it has been made. Returns whether its value could be read. */
+static bool kstrobe_evaluate_fetch(struct kstrobe_evaluation *run, unsigned int index)
+{
+	__u32 bit = 1U << index;
+
+	if (!(run->fetched & bit) && !kstrobe_fetch_make(run, index)) {
+		run->head.unreadable |= bit;
+		run->value[index] = 0;
+	}
+	run->fetched |= bit;
+	return !(run->head.unreadable & bit);
+}
+
+/* The filter */
+
+static inline bool kstrobe_string_passes(const struct kstrobe_evaluation *run, const struct kstrobe_test *test)
+{
+	const __u8 *pattern = (const __u8 *)run->program->patterns + test->operand;
+	const __u8 *text = run->room + run->value[test->fetch];
+
+	if (test->comparison == KSTROBE_TEST_GLOB)
+		return kstrobe_glob_matches(pattern, text);
+	return (!(run->head.truncated >> test->fetch & 1) && kstrobe_text_equals(text, pattern)) ==
+	       (test->comparison == KSTROBE_TEST_EQ);
+}
+
+static __always_inline bool kstrobe_test_holds(struct kstrobe_evaluation *run, const struct kstrobe_test *test)
+{
+	unsigned int type = run->program->fetches[test->fetch].type;
+	__u64 value;
+	bool is_less;
+
+	if (!kstrobe_evaluate_fetch(run, test->fetch))
+		return false;
+	if (type == KSTROBE_FETCH_STRING)
+		return kstrobe_string_passes(run, test);
+
+	value = run->value[test->fetch];
+	is_less = type == KSTROBE_FETCH_UNSIGNED ? value < test->operand : (__s64)value < (__s64)test->operand;
+	switch (test->comparison) {
+	case KSTROBE_TEST_EQ:
+		return value == test->operand;
+	case KSTROBE_TEST_NE:
+		return value != test->operand;
+	case KSTROBE_TEST_LT:
+		return is_less;
+	case KSTROBE_TEST_LE:
+		return is_less || value == test->operand;
+	case KSTROBE_TEST_GT:
+		return !is_less && value != test->operand;
+	case KSTROBE_TEST_GE:
+		return !is_less;
+	default:
+		return value & test->operand;
+	}
+}
+
+static __always_inline bool kstrobe_evaluate_filter(struct kstrobe_evaluation *run)
+{
+	unsigned int next = 0;
+
+	while (next < run->program->nr_tests) {
+		const struct kstrobe_test *test = &run->program->tests[next];
+
+		next = kstrobe_test_holds(run, test) ? test->if_true : test->if_false;
+	}
+	return next != KSTROBE_REJECT;
+}
+
+/* Returns the product of the factors, in which one that cannot be read is zero. */
+static inline __u64 kstrobe_evaluate_weight(struct kstrobe_evaluation *run)
+{
+	__u64 weight = 1;
+	unsigned int i;
+
+	for (i = 0; i < run->program->nr_factors; i++) {
+		kstrobe_evaluate_fetch(run, run->program->factors[i]);
+		weight *= run->value[run->program->factors[i]];
+	}
+	return weight;
+}
+
+/*
+ * Makes the fetches that a sample carries, or with @at_entry, those that a call keeps until its return.
+ * The result lies in @run or in its room, and every byte of it has been written.
+ */
+static inline const struct kstrobe_values *kstrobe_evaluate_values(struct kstrobe_evaluation *run, bool at_entry)
+{
+	const struct kstrobe_program *program = run->program;
+	const void *head = (const __u8 *)run + offsetof(struct kstrobe_evaluation, head);
+	unsigned int i;
+
+	for (i = 0; i < program->nr_fetches; i++) {
+		if (at_entry ? program->fetches[i].flags & KSTROBE_FETCH_AT_ENTRY : i < program->nr_values)
+			kstrobe_evaluate_fetch(run, i);
+		else
+			run->value[i] = 0;
+	}
+	if (!run->room)
+		return head;
+	while (run->head.size % sizeof(__u64))
+		run->room[run->head.size++] = 0;
+	return memcpy(run->room, head, kstrobe_values_head_size(program));
+}
+
+#endif
