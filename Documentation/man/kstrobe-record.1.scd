@@ -28,6 +28,8 @@ and sends the command's own output to standard error.
 
 ; include targets
 
+; include cpus
+
 ; include events
 
 ; include output
@@ -109,6 +111,31 @@ See where a process has spent 30 seconds, whether it ran or waited:
 sudo kstrobe record -p 1234 -d 30s --off-cpu -F 99 -o wall.svg
 ```
 
+See which files a build opens, and from where:
+
+```
+sudo kstrobe record -e 'kprobe:do_sys_openat2 path=+0($arg2):ustring' \\
+	--by path -o opens.svg -- make
+```
+
+Find the callers of the reads that take more than 5 ms:
+
+```
+sudo kstrobe record -a -d 10 -e kretprobe:vfs_read --filter 'duration > 5ms'
+```
+
+See who ends the waits of a server and its workers:
+
+```
+sudo kstrobe record -p 1234 --children --wakers -d 10 -o waits.svg
+```
+
+See what a program allocates in a minute and does not free:
+
+```
+sudo kstrobe record --heap=live --name nginx -d 1m -o leaks.svg
+```
+
 Profile the machine all the time, and keep the last hour:
 
 ```
@@ -123,4 +150,4 @@ ssh root@board kstrobe record -a -d 30 -o - >board.kstrobe
 
 # SEE ALSO
 
-*kstrobe*(1), *kstrobe-report*(1), *kstrobe-list*(1)
+*kstrobe*(1), *kstrobe-report*(1), *kstrobe-list*(1), *kstrobe-stacks*(1)

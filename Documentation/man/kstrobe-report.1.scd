@@ -19,6 +19,11 @@ Without *-o*, it prints each event's heaviest threads, functions and stacks. In
 the table of functions, *Self* is the share in the function itself, and *Total*
 adds all that it calls. The column after those has the weight behind *Total*.
 
+Off-CPU time has a table of the calls that blocked, in place of that of functions.
+A row names the program's innermost function, the library's or the kernel's
+function that it called, and the state or the waker. A return probe also has a
+histogram and percentiles of its calls' durations.
+
 Each stack starts with the name of its thread. A function's name ends in *\_[k]* if
 it is the kernel's, in *\_[i]* if it was inlined, and in *\_[j]* if a JIT made it.
 
@@ -30,7 +35,8 @@ An output that would destroy one of the inputs is refused.
 	Show this many rows in each table. The default is 20.
 
 *--sort* self|total
-	Sort the functions by this column. The default is *self*.
+	Sort the functions by this column. The default is *self*. For off-CPU time,
+	*total* adds the table of functions.
 
 *--tree*
 	Show a call tree, down to 0.5%. Each line is called by the line above it,
@@ -59,6 +65,15 @@ An output that would destroy one of the inputs is refused.
 *--processes*
 	Show the start, the end and the CPU time of each process that has samples.
 
+*--slow* _TIME_
+	Keep only the calls of return probes that took at least this long, and the
+	samples that their threads gave inside them. This applies to every output. The
+	text report also lists the slowest calls, with their starts and their fields.
+	The captures are read twice, so none may be a pipe.
+
+*--slowest* _N_
+	Do as *--slow* does, for the _N_ slowest calls of all the return probes together.
+
 ; include samples
 
 ; include filters
@@ -79,6 +94,18 @@ See who called malloc between the second and the fifth second:
 
 ```
 kstrobe report --callers malloc --time 2s-5s
+```
+
+See what the ten slowest calls of a recorded return probe were doing:
+
+```
+kstrobe report --slowest 10
+```
+
+Split the stacks of a probe by one field, and weigh them by another:
+
+```
+kstrobe report --by fd --weight size -o bytes.svg
 ```
 
 Make a page of a board's capture, with names from its SDK:

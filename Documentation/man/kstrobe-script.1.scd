@@ -11,9 +11,14 @@ kstrobe-script - print each sample, as perf does
 # DESCRIPTION
 
 Prints the samples in the order of time, in the layout of *perf script -F +pid*.
-The default capture is _kstrobe.data_. A kprobe or uprobe has its argument
-registers, and a return probe has its value and its duration. A time off the CPU
-has its nanoseconds as its period. Kernel frames have no address.
+The default capture is _kstrobe.data_. A time off the CPU has its nanoseconds as
+its period. Kernel frames have no address.
+
+A sample's heading ends in its fields, each as _NAME_=_VALUE_. Those are a
+tracepoint's own fields, a probe's arguments or the values that it fetched, a
+return probe's result and duration, or the address and the size of a block of the
+heap. A string is in double quotes, and a double quote inside it is *\\x22*. A value
+that could not be read is *(fault)*.
 
 ; include samples
 

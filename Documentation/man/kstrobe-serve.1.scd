@@ -37,6 +37,8 @@ holds at most 64 connections, and drops those without the token first.
 
 ; include targets
 
+; include cpus
+
 ; include events
 
 ; include filters

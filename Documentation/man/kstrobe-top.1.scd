@@ -51,6 +51,8 @@ Arrows, or *h*, *j*, *k*, *l*
 
 ; include targets
 
+; include cpus
+
 ; include events
 
 ; include filters

@@ -34,6 +34,9 @@ Each subcommand has a man page of its own, and lists its options for *--help*.
 *diff*
 	Compare two profiles.
 
+*stacks*
+	Print every thread's stack, as it is now.
+
 *top*
 	Watch in the terminal.
 
@@ -70,5 +73,6 @@ kstrobe report
 # SEE ALSO
 
 *kstrobe-record*(1), *kstrobe-report*(1), *kstrobe-script*(1),
-*kstrobe-diff*(1), *kstrobe-top*(1), *kstrobe-serve*(1), *kstrobe-list*(1),
-*kstrobe-probe-check*(1), *kstrobe-table*(1), *kstrobe-doctor*(1)
+*kstrobe-diff*(1), *kstrobe-stacks*(1), *kstrobe-top*(1), *kstrobe-serve*(1),
+*kstrobe-list*(1), *kstrobe-probe-check*(1), *kstrobe-table*(1),
+*kstrobe-doctor*(1)

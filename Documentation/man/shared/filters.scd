@@ -14,7 +14,7 @@
 	Keep the stacks in which the name of a frame or of the thread matches this
 	extended regular expression. Leave out a suffix such as *\_[k]*, which is not
 	part of the name. Markers such as *[cut: *_REASON_*]* and *[sleeping]* are not
-	matched.
+	matched, and neither are those of *--by*.
 
 *--exclude* _REGEX_
 	Drop the stacks that *--match* would keep for this expression.

@@ -2,8 +2,18 @@
 
 *-p*, *--pid* _PID_[,_PID_]...
 	Record these processes with all their threads, and any process that they
-	start from now on. Child processes that exist already are not recorded,
-	and a message lists them.
+	start from now on. Child processes that exist already are recorded only with
+	*--children*. Without it, a message counts them.
+
+*--name* _NAME_
+	Do as *-p* does, for each process that has this name at the start. _NAME_ may
+	be a glob. It is compared with the name that *ps -e* shows, and with the name of
+	the program's file, or with its whole path if _NAME_ has a slash. The option may
+	be repeated. It is an error if no process matches.
+
+*--children*
+	With *-p* or *--name*, also record all the descendants that those processes
+	have already, such as the workers of a server.
 
 *-t*, *--tid* _TID_[,_TID_]...
 	Record these threads, and any thread or process that they start from now on.
@@ -20,10 +30,3 @@
 
 *-a*, *--all-cpus*
 	Record every task but the idle task.
-
-*--idle*
-	Sample the idle task too. Without this option, its samples are only counted.
-
-*-C*, *--cpu* _LIST_
-	Record only on these CPUs, as in *0-3,6*. With no other target and no
-	command, this records every task on them.
