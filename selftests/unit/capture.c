@@ -259,12 +259,13 @@ static const char *shares_of(const struct kstrobe_profile *profile,
 			     const struct kstrobe_profile_sample *sample)
 {
 	struct kstrobe_timeline timeline = kstrobe_timeline(profile, SECOND);
+	const struct kstrobe_logged_sample logged = { .sample = *sample };
 	struct kstrobe_share share = { 0 };
 	struct kstrobe_view view;
 	const char *shares = "";
 
 	kstrobe_view_init(&view, profile, &(struct kstrobe_write_opts) { 0 });
-	while (kstrobe_timeline_next(&timeline, &view, sample, &share))
+	while (kstrobe_timeline_next(&timeline, &view, &logged, &share))
 		shares = text_of("%s%d:%d ", shares, (int)share.slot,
 				 (int)(share.weight / NSEC_PER_MSEC));
 	return shares;

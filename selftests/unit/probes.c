@@ -9,7 +9,7 @@
 static const char *parts_of(const char *text)
 {
 	static const char *const forms[] = {
-		"counter", "off-cpu", "tracepoint", "function", "line", "address",
+		"counter", "off-cpu", "heap", "usdt", "tracepoint", "function", "line", "address",
 	};
 	struct kstrobe_spec spec;
 	const char *parts = kstrobe_spec_init(&spec, text) ? text_of("%s", kstrobe_last_error()) :
