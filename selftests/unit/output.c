@@ -87,6 +87,7 @@ TEST(the_text_report_has_latencies_values_and_totals)
 	add_call(profile, 4095, -11);
 	EXPECT_STREQ("Profile\n\n== kretprobe:\\x1bg: 4 calls\n\n"
 		     "Latency: 3 in 7.17 us; min 1.02 us, mean 2.39 us, max 4.09 us\n"
+		     "Percentiles: p50 2.06 us, p90 4.09 us, p99 4.09 us, p99.9 4.09 us\n"
 		     "     512 ns -   1.02 us          1  ####################\n"
 		     "    1.02 us -   2.05 us          0\n"
 		     "    2.05 us -    4.1 us          2  ########################################\n\n"
