@@ -25,7 +25,13 @@ TEST(the_layouts_are_fixed)
 	EXPECT_EQ(336, sizeof(struct kstrobe_deferred));
 	EXPECT_EQ(24, sizeof(struct kstrobe_range));
 	EXPECT_EQ(72, sizeof(struct kstrobe_ioc_config));
-	EXPECT_EQ(80, sizeof(struct kstrobe_ioc_source));
+	EXPECT_EQ(80, offsetof(struct kstrobe_ioc_source, program));
+	EXPECT_EQ(104, sizeof(struct kstrobe_ioc_source));
+	EXPECT_EQ(56, sizeof(struct kstrobe_fetch));
+	EXPECT_EQ(16, sizeof(struct kstrobe_test));
+	EXPECT_EQ(2568, sizeof(struct kstrobe_program));
+	EXPECT_EQ(16, sizeof(struct kstrobe_values));
+	EXPECT_EQ(16, sizeof(struct kstrobe_waker));
 	EXPECT_EQ(32, sizeof(struct kstrobe_switch));
 	EXPECT_EQ(64, sizeof(struct kstrobe_ioc_check_arm));
 	EXPECT_EQ(56, sizeof(struct kstrobe_ioc_check_read));

@@ -218,6 +218,21 @@ TEST(a_reply_is_cut_to_the_callers_size)
 	EXPECT_EQ(77, source.scaled);
 }
 
+/* What follows a source of the released size is not read as its program, and is not written. */
+TEST(a_source_of_the_released_size_has_no_program)
+{
+	struct kstrobe_ioc_source source = {
+		.size = 80, .kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_SOFTWARE, .period = 1000000,
+		.program = BAD_POINTER, .program_size = 77, .reserved = 77, .semaphore = 77,
+	};
+
+	ASSERT_EQ(source.size, offsetof(struct kstrobe_ioc_source, program));
+	ASSERT_EQ(0, ioctl(open_session(), KSTROBE_IOC_SOURCE, &source));
+	EXPECT_EQ(1, source.id);
+	EXPECT_EQ(BAD_POINTER, source.program);
+	EXPECT_EQ(77, source.semaphore);
+}
+
 TEST(bad_size_flags_and_pointer)
 {
 	struct request requests[32], *request, *end = requests + list_requests(requests);
@@ -285,6 +300,8 @@ TEST(reserved_fields)
 	EXPECT_EQ(-EINVAL,
 		  CALL(fd, TABLE_DROP, ARGUMENT(file, .file_id = OWN_FILE, .reserved = 1)));
 	EXPECT_EQ(-EINVAL, CALL(fd, SYMBOL, ARGUMENT(symbol, .reserved = 1)));
+	EXPECT_EQ(-EINVAL, CALL(fd, SOURCE, ARGUMENT(source, .kind = KSTROBE_SOURCE_PERF, .type = PERF_TYPE_SOFTWARE,
+						     .period = 1000000, .reserved = 1)));
 	EXPECT_EQ(-EINVAL, CALL(fd, CHECK_ARM,
 				ARGUMENT(check_arm, .kind = KSTROBE_SOURCE_KPROBE, .reserved = 1,
 					 .site.symbol = (uintptr_t)"no_such_function")));

@@ -19,6 +19,9 @@ static const struct {
 	{ .name = "tracepoint", .bit = KSTROBE_FEATURE_TRACEPOINT },
 	{ .name = "off-cpu", .bit = KSTROBE_FEATURE_OFF_CPU },
 	{ .name = "own-timer", .bit = KSTROBE_FEATURE_OWN_TIMER },
+	{ .name = "program", .bit = KSTROBE_FEATURE_PROGRAM },
+	{ .name = "wakers", .bit = KSTROBE_FEATURE_WAKERS },
+	{ .name = "semaphore", .bit = KSTROBE_FEATURE_SEMAPHORE },
 };
 
 int main(int argc, char **argv)
