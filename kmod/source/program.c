@@ -148,10 +148,13 @@ static u64 next_random(struct kstrobe_source *source)
 	return number ^ number >> 32;
 }
 
-/* The pc and the stack pointer stand in for the stack, which has yet to be walked. */
+/*
+ * The pc and the stack pointer stand in for the stack, which has yet to be walked. Callers at one depth
+ * share those, so the weight's magnitude keeps a rare small allocation apart from frequent large ones.
+ */
 static u64 grown_period(struct kstrobe_source *source, struct pt_regs *regs, u64 weight)
 {
-	u64 place = instruction_pointer(regs) * GOLDEN_RATIO_64 + regs->sp;
+	u64 place = (instruction_pointer(regs) * BITS_PER_LONG + fls64(weight)) * GOLDEN_RATIO_64 + regs->sp;
 	u64 total = atomic64_add_return(weight, &source->sources->totals[hash_64(place, TOTALS_BITS)]);
 
 	return clamp_t(u64, total / GROWTH, 1, source->period);
@@ -170,13 +173,19 @@ static u64 choose_by_weight(struct event *event)
 	return next_random(source) % period < weight ? period : 0;
 }
 
+/* A filter may reject millions of hits a second, so it has copies of its own of what it calls. */
+static __always_inline __attribute__((__flatten__)) bool is_accepted(struct event *event)
+{
+	return kstrobe_evaluate_filter(&event->run);
+}
+
 /* Returns whether the hit is to be sampled, and if so, makes it ready. */
 static __always_inline bool prepare(struct event *event, struct kstrobe_hit *hit)
 {
 	struct kstrobe_source *source = event->source;
 	const struct kstrobe_values *values;
 
-	if (!kstrobe_evaluate_filter(&event->run))
+	if (!is_accepted(event))
 		return false;
 	if (source->program->nr_factors)
 		hit->period = choose_by_weight(event);
@@ -272,7 +281,7 @@ static struct kstrobe_program_offer offer_of(const struct kstrobe_ioc_source *re
 	return offer;
 }
 
-/* Reading the kernel's memory takes what /dev/mem takes. Lockdown forbids that, and tracefs's fields too. */
+/* Reading the kernel's memory takes CAP_SYS_RAWIO. Lockdown for confidentiality forbids that, and tracefs's fields too. */
 static int check_privilege(const struct kstrobe_source *source, const struct kstrobe_program *program)
 {
 	const struct kstrobe_fetch *fetch;
