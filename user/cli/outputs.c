@@ -165,6 +165,25 @@ static int check_distinct(const struct kstrobe_output *output, const struct kstr
 	return EXIT_USAGE;
 }
 
+/* A capture has the values themselves, so that each report of it can make its own choice of them. */
+static int check_fields(const struct outputs *outputs)
+{
+	const char *option = *outputs->by ? "--by" : "--weight";
+	size_t i, nr_captures = 0;
+
+	for (i = 0; i < outputs->nr; i++)
+		nr_captures += kstrobe_output_is_capture(&outputs->at[i]);
+	if (!nr_captures || (!*outputs->by && !outputs->weight))
+		return 0;
+	if (!outputs->are_of_recording) {
+		say("%s does not apply to a capture, which keeps every field; give it when you report the capture", option);
+		return EXIT_USAGE;
+	}
+	if (nr_captures == outputs->nr)
+		say("a capture keeps every field; give %s to 'kstrobe report' too", option);
+	return 0;
+}
+
 int outputs_choose_formats(struct outputs *outputs, const char *usual)
 {
 	const struct kstrobe_output fallback = { .path = default_path(outputs->format) };
@@ -181,7 +200,7 @@ int outputs_choose_formats(struct outputs *outputs, const char *usual)
 				return EXIT_USAGE;
 		}
 	}
-	return 0;
+	return check_fields(outputs);
 }
 
 int outputs_check(const struct outputs *outputs)

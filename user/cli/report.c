@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe report: shows, merges and converts what was recorded earlier. */
 #include "cli/reading.h"
+#include "output/view.h"
 
 enum {
 	OPT_SORT = FIRST_LONG_OPTION, OPT_TREE, OPT_CALLERS, OPT_INVERT, OPT_BUSIEST, OPT_INTERVAL,
@@ -47,7 +48,11 @@ static const char *take(void *context, int option, char *text)
 		return parse_duration(text, &outputs->slow) ? NULL : WANT_TIME;
 	case OPT_SLOWEST:
 		opts->flags |= KSTROBE_WRITE_SLOWEST;
-		return parse_count(text, &outputs->slowest) ? NULL : WANT_NUMBER;
+		if (!parse_count(text, &outputs->slowest))
+			return WANT_NUMBER;
+		if (!opts->rows && outputs->slowest > KSTROBE_DEFAULT_ROWS)
+			opts->rows = outputs->slowest;
+		return NULL;
 	case OPT_PROCESSES:
 		opts->flags |= KSTROBE_WRITE_PROCESSES;
 		return NULL;
