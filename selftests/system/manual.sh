@@ -41,11 +41,27 @@ long_test_cpu_time() {
 long_test_waiting() {
 	needs off-cpu uprobe
 	follow_howto waiting
-	expect_finding 'kstrobe report --comm' '\n +(9[0-9]|100)\.[0-9]+%[^\n]* log_request\n'
-	expect_finding 'kstrobe report --comm' '\n +[2-7][0-9]\.[0-9]+%[^\n]* flush_log\n'
-	expect_finding 'kstrobe report --comm' '\n +[2-7][0-9]\.[0-9]+%[^\n]*pthread_mutex_lock[^\n]*\n'
-	expect_finding 'kstrobe report wakers' ' log_request\n.* futex_wake_'
+	expect_finding 'kstrobe report --comm worker -n' '\n +[2-7][0-9]\.[^\n]* log_request > pthread_mutex_lock \[woken by worker\] log_request '
+	expect_finding 'kstrobe report --comm worker -n' '\n +[2-7][0-9]\.[^\n]* flush_log > usleep '
 	expect_file wall.svg 'us of wall-clock.*escape_html'
+}
+
+long_test_leaks() {
+	needs uprobe
+	follow_howto leaks
+	expect_finding 'kstrobe report --tree' '\n +100.00% +0.00% +153600 +refuse_login\n'
+}
+
+long_test_slow_calls() {
+	needs off-cpu uprobe
+	follow_howto slow-calls
+	expect_finding 'kstrobe report --slowest' 'Values\n([^\n]* key=[0-9]*42\n){5}'
+	expect_finding 'kstrobe report --slowest' '\n +9[0-9]\.[^\n]* ask_origin > usleep '
+}
+
+long_test_hangs() {
+	follow_howto hangs
+	expect_finding 'sudo kstrobe stacks' 'append_to_journal [^\n]*\n +transfer .*read_accounts [^\n]*\n +audit '
 }
 
 long_test_containers() {

@@ -50,6 +50,11 @@ $(call add,unruly,unruly.c)
 $(call add,tidy,tidy.c)
 $(call add,probed,probed.c)
 $(call add,probed-g,probed.c,-g)
+$(call add,fields,fields.c)
+$(call add,heap,heap.c)
+$(call add,bank,../../Documentation/examples/bank.c)
+$(call add,lookup,../../Documentation/examples/lookup.c)
+$(call add,server,../../Documentation/examples/server.c)
 $(call add,leaving,leaving.c leaving_asm.S)
 $(call add,libloader.so,loader.c,-shared -fPIC $(call to_linker,-rpath='$$$$ORIGIN'))
 $(call add,libone.so,plugin.c,-shared -fPIC -DHOT=hot_one)
@@ -94,11 +99,14 @@ ifneq ($(wildcard $(MUSL)/libc.a),)
 MUSL_FLAGS := -nostdinc -isystem $(subst /lib/,/include/,$(MUSL)) -nostdlib $(MUSL)/crti.o
 $(call add,library-musl,library.c plugin.c,-DHOT=unused $(MUSL_FLAGS) $(MUSL)/Scrt1.o -L$(MUSL) -lc \
 	$(MUSL)/crtn.o -lgcc $(call to_linker,-dynamic-linker=/lib/ld-musl-$(CPU).so.1))
+$(call add,heap-musl,heap.c,$(MUSL_FLAGS) $(MUSL)/Scrt1.o -L$(MUSL) -lc $(MUSL)/crtn.o -lgcc \
+	$(call to_linker,-dynamic-linker=/lib/ld-musl-$(CPU).so.1))
 $(call add,signals-musl,signals.c,-static $(MUSL_FLAGS) $(MUSL)/crt1.o $(MUSL)/libc.a $(MUSL)/crtn.o -lgcc)
 endif
 
 ifneq ($(call have,$(CROSS_COMPILE)g++),)
 $(call add,shapes,shapes.cc,,$(CROSS_COMPILE)g++)
+$(call add,heap-new,heap_new.cc,,$(CROSS_COMPILE)g++)
 $(call add,service,service.cc,-std=c++20,$(CROSS_COMPILE)g++)
 $(call add,flow,flow.cc,-static-libstdc++ -static-libgcc $(call to_linker,-z$(comma)lazy),$(CROSS_COMPILE)g++)
 endif

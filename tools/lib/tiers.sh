@@ -16,7 +16,7 @@ QUICKEST="$FIXED_ADDRESSES --append mitigations=off --append init_on_alloc=0"
 CORE=(abi system/doctor stress)
 # These four groups depend on the kernel too. The last of them ends by locking the kernel down.
 STACKS=(system/{events,hazards,hot_paths,kernel_frames,unwinding})
-RETURNS=(system/{changes,holds,returns,waiting})
+RETURNS=(system/{changes,fields,heap,holds,returns,threads,waiting})
 PROCESSES=(system/{filesystems,jit,processes,recorder,sessions,stalls})
 PROBES=(system/{probes,validator} last)
 
@@ -39,7 +39,7 @@ plan_quick_tier() {
 
 	# A new program runs here until it is given another place.
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
-		system/{interpreters,manual,returns_everywhere})
+		system/{interpreters,manual,returns_everywhere,services})
 	VM_OPTIONS=$QUICKEST plan 6.1-x86_64 "${others[@]}" nmi/storm last
 	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{interpreters,probes,returns,spaces} "${debug[@]}" stress
 	VM_OPTIONS=$QUICKEST plan 5.10-arm64 abi "${oldest[@]}" system/{node,python}
@@ -64,7 +64,7 @@ plan_full_tier() {
 
 	# The other programs of system/ give the same results on any kernel.
 	mapfile -t others < <(system_programs_but "${CORE[@]}" "${STACKS[@]}" "${RETURNS[@]}" "${PROCESSES[@]}" \
-		"${PROBES[@]}")
+		"${PROBES[@]}" system/services)
 
 	# These differ most from the quick tier, and so are the likeliest to show a fault.
 	plan host "${HOST_SUITES[@]}"
@@ -77,6 +77,7 @@ plan_full_tier() {
 		KSTROBE_QUICK=1 VM_OPTIONS=$FIXED_ADDRESSES plan "$kernel" compat/{events,stacks}
 	done
 	plan packages packages
+	VM_OPTIONS="$FIXED_ADDRESSES --packages $TOP/tools/guest/service-packages" plan 6.1-x86_64 system/services
 	for kernel in 6.1-{x86_64,arm64}; do
 		plan "$kernel" accuracy java released
 		KSTROBE_QUICK=1 KSTROBE_JDKS='11 21 25' plan "$kernel" java/stacks

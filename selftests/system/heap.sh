@@ -1,0 +1,33 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# --heap finds the amounts that a program allocates, keeps and touches.
+. "${0%/*}/../lib/recording.sh"
+. "${0%/*}/../lib/heap.sh"
+
+test_glibc() {
+	expect_heap_of "$W/heap"
+}
+
+test_musl() {
+	expect_heap_of "$W/heap-musl"
+}
+
+test_new_counts_once() {
+	needs uprobe
+	record --heap -- "$W/heap-new"
+	expect_bytes 'make_array[^;]*' 4000000
+	record --heap=live -- "$W/heap-new"
+	expect_bytes 'make_array[^;]*' 1000000
+}
+
+test_resident_pages_are_those_still_mapped() {
+	start_gated -o out.folded --heap=resident -d 1h -- "$W/heap" resident
+	open_gate
+	await_from "$recorder" test -e touched
+	kill -INT "$recorder"
+	await_recorder
+	expect_bytes touch_and_keep $((6 << 20))
+	expect_samples ';touch_and_unmap;' -eq 0
+}
+
+run_tests

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Allocates known amounts, each from a function of its own.
+ *
+ *	heap [resident]
+ *
+ * system/heap has the totals. With "resident" it touches pages instead, and then waits to be ended.
+ */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define STEP __attribute__((noipa, optimize("no-optimize-sibling-calls")))
+#define MB (1 << 20)
+
+static STEP void *used(void *block)
+{
+	if (!block || block == MAP_FAILED)
+		abort();
+	return block;
+}
+
+static STEP void churn_small(void)
+{
+	free(used(malloc(200)));
+}
+
+static STEP void churn_large(void)
+{
+	free(used(calloc(40, 1000)));
+}
+
+static STEP void churn_aligned(void)
+{
+	void *block;
+
+	if (posix_memalign(&block, 64, 3000))
+		abort();
+	free(block);
+}
+
+static STEP void leak_small(void)
+{
+	used(malloc(500));
+}
+
+/* This size makes the allocator call mmap, which must not count again. */
+static STEP void leak_huge(void)
+{
+	used(malloc(40 * MB));
+}
+
+static STEP void *grow(void *block, size_t size)
+{
+	return used(realloc(block, size));
+}
+
+static STEP void *map(size_t size)
+{
+	return used(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+static STEP void touch_and_keep(void)
+{
+	memset(map(8 * MB), 1, 6 * MB);
+}
+
+static STEP void touch_and_unmap(void)
+{
+	munmap(memset(map(8 * MB), 1, 8 * MB), 8 * MB);
+}
+
+int main(int argc, char **argv)
+{
+	void *block = NULL;
+	int i;
+
+	if (argc > 1) {
+		touch_and_unmap();
+		touch_and_keep();
+		close(creat("touched", 0600));
+		pause();
+	}
+	for (i = 0; i < 10000; i++) {
+		churn_small();
+		if (i % 4 == 0)
+			churn_large();
+		if (i % 4 == 1)
+			churn_aligned();
+		if (i % 25 == 0)
+			leak_small();
+	}
+	leak_huge();
+	for (i = 1; i <= 10; i++)
+		block = grow(block, i * 100000);
+	munmap(map(4 * MB), MB);
+	return 0;
+}
