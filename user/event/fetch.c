@@ -67,8 +67,10 @@ static int parse_probe_variable(struct parser *parser)
 	}
 	parser->field = kstrobe_field_of_base(site, KSTROBE_BASE_REGISTER);
 	parser->field.fetch.reg = kstrobe_stack_register(site->machine);
-	if (take_numbered(cursor, "stack", &number))
-		return load(parser, (uint64_t)number * site->machine->word_size, false);
+	if (take_numbered(cursor, "stack", &number)) {
+		kstrobe_field_load(&parser->field, (int64_t)number * site->machine->word_size, false);
+		return 0;
+	}
 	if (take_word(cursor, "stack"))
 		return 0;
 	return kstrobe_cursor_fail(cursor, "this probe's variables are $argN, $stack, $stackN%s and $comm",

@@ -111,8 +111,8 @@ static uint64_t take_unit(struct kstrobe_cursor *cursor, bool is_time)
 static bool take_quantity(struct kstrobe_cursor *cursor, bool is_time, uint64_t *number)
 {
 	bool is_negative = *cursor->at == '-';
+	uint64_t scale, fraction = 0, whole = 1;
 	const char *decimals = "";
-	uint64_t scale;
 
 	if (!kstrobe_cursor_take_number(cursor, number))
 		return false;
@@ -123,9 +123,9 @@ static bool take_quantity(struct kstrobe_cursor *cursor, bool is_time, uint64_t 
 	scale = take_unit(cursor, is_time);
 	if (!scale || (scale == 1 && *decimals) || (scale > 1 && (is_negative || *number > INT64_MAX / scale)))
 		return false;
-	*number *= scale;
-	for (uint64_t place = 10; isdigit((unsigned char)*decimals) && place <= NSEC_PER_SEC; place *= 10)
-		*number += (*decimals++ - '0') * scale / place;
+	for (; isdigit((unsigned char)*decimals) && whole < NSEC_PER_SEC; whole *= 10)
+		fraction = 10 * fraction + (*decimals++ - '0');
+	*number = *number * scale + fraction * scale / whole;
 	return true;
 }
 
