@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the first inputs of the fuzz targets but "dwarf" and "elf", in the current directory. */
+#include <err.h>
 #include <stdio.h>
 
 #include "fuzz/fuzz.h"
+#include "fuzz/program.h"
 #include "lib/maker.h"
 #include "lib/profiles.h"
 #include "lib/scratch.h"
@@ -67,6 +69,60 @@ static void write_capture_seeds(void)
 			"\x0b\0\0\0\0\0\0\0\0\0\0\0"));
 }
 
+static void write_program_seed(const struct kstrobe_program *program)
+{
+	static uint8_t bytes[1 + sizeof(*program)], event[2 * KSTROBE_STRING_PART];
+	uint8_t *end = mempcpy(bytes + 1, program, offsetof(struct kstrobe_program, fetches));
+
+	end = mempcpy(end, program->fetches, program->nr_fetches * sizeof(*program->fetches));
+	end = mempcpy(end, program->tests, program->nr_tests * sizeof(*program->tests));
+	end = mempcpy(end, program->patterns, sizeof(program->patterns));
+	memset(event + 64, 'a', KSTROBE_STRING_PART);
+	memset(event, 64, 8);
+	write_seed("program", (struct blob) { bytes, end - bytes }, (struct blob) { event, sizeof(event) });
+}
+
+/* Each event is a seed as text, and another as the program that it compiles to on x86_64. */
+static void write_event_seeds(void)
+{
+	static const struct {
+		uint8_t site;
+		const char *name, *filter, *operands;
+	} events[] = {
+		{ FUZZ_PROBE, "kprobe:f p=+0($arg2):ustring n=%di:s32", "p ~ \"[!b-d]*\\a?\" && !(n < -2 || arg3 & 1K)", "" },
+		{ FUZZ_PROBE, "uprobe:a.out:f+4 -u8(+16($stack2)):x16 @0x40 \\7 $comm %ip", "comm != sh", "" },
+		{ FUZZ_RETURN, "kretprobe:f* $retval:s32 s=$arg1:string $arg7", "duration < 1.5ms || s == 'a'", "" },
+		{ FUZZ_USDT, "usdt:a.out:p:n/period=2/", "arg1 >= 0", "-4@%eax 8@-8(%rbp,%r9,4) 2@$5 1@8+v(%rip)" },
+		{ FUZZ_USDT, "usdt:n $arg2:string", "", "-4@x0 8@[sp, 16] 4@[x1, x2, lsl #2] 8@xzr" },
+		{ FUZZ_TRACEPOINT, "made:made b=$buf:string p=$ports[1]", "path ~ a* || near == tag || prio <= 9", "" },
+	};
+	static struct kstrobe_compiled compiled;
+	size_t i, machine;
+
+	write_file("format", MADE_FORMAT, strlen(MADE_FORMAT));
+	for (i = 0; i < ARRAY_SIZE(events); i++) {
+		const struct kstrobe_match match = {
+			.arguments = events[i].site == FUZZ_USDT ? events[i].operands : NULL,
+			.directory = events[i].site == FUZZ_TRACEPOINT ? "." : NULL,
+		};
+		struct kstrobe_probe_site site = { .match = &match, .machine = &kstrobe_x86_64 };
+		struct kstrobe_spec spec;
+		char text[256];
+		int size = snprintf(text, sizeof(text), "%s%c%s%c%s", events[i].name, 0, events[i].filter, 0, events[i].operands);
+
+		for (machine = 0; machine < 3; machine++)
+			write_seed("event", (struct blob) { &(uint8_t) { FUZZ_NR_SITES * machine + events[i].site }, 1 },
+				   (struct blob) { text, size + 1 });
+		if (kstrobe_spec_init(&spec, events[i].name))
+			errx(1, "%s", kstrobe_last_error());
+		site.kind = spec.kind;
+		if (kstrobe_program_compile(&compiled, &site, spec.fetches, *events[i].filter ? events[i].filter : NULL))
+			errx(1, "%s", kstrobe_last_error());
+		write_program_seed(&compiled.program);
+		kstrobe_spec_deinit(&spec);
+	}
+}
+
 int main(void)
 {
 	write_seeds(&kstrobe_i386, BLOB("\x8d\x4c\x24\x04\x83\xe4\xf0\xff\x71\xfc\x55\x89\xe5\x51\xe8\x0d\0\0\0\x05\0\1\0\0"
@@ -81,6 +137,7 @@ int main(void)
 	write_seeds(&kstrobe_arm64,
 		    BLOB("\xfd\x7b\xbf\xa9\x03\0\0\x94\xfd\x7b\xc1\xa8\xc0\x03\x5f\xd6"));
 	write_capture_seeds();
+	write_event_seeds();
 	write_seed("capture", BLOB("a;[cut: max-depth];b_[k] 1\r\n"), BLOB("# c\nd e\t2.0"));
 	return 0;
 }
