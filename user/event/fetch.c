@@ -100,6 +100,7 @@ static int parse_register(struct parser *parser)
 {
 	struct kstrobe_cursor *cursor = &parser->cursor;
 	bool is_a64 = parser->site->machine->isa == KSTROBE_ISA_A64;
+	const char *names = is_a64 ? "%x0 to %x30, %sp and %pc" : "%ax, %bx, %cx, %dx, %si, %di, %bp, %sp, %r8 to %r15 and %ip";
 	struct kstrobe_fetch *fetch = &parser->field.fetch;
 
 	if (parser->site->kind == KSTROBE_SOURCE_PERF)
@@ -111,8 +112,7 @@ static int parse_register(struct parser *parser)
 	parser->field = kstrobe_field_of_base(parser->site, KSTROBE_BASE_REGISTER);
 	if (kstrobe_register_take(cursor, parser->site->machine, &fetch->reg, &fetch->size))
 		return 0;
-	return kstrobe_cursor_fail(cursor, "there is no such register; they are %s",
-				   is_a64 ? "%x0 to %x30, %sp and %pc" : "%ax, %bx, %cx, %dx, %si, %di, %bp, %sp, %r8 to %r15 and %ip");
+	return kstrobe_cursor_fail(cursor, "there is no such register; they are %s", names);
 }
 
 static int parse_constant(struct parser *parser)
