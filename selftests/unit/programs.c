@@ -177,9 +177,10 @@ TEST(an_unreadable_value_is_marked_and_equals_nothing)
 
 	event.regs[SI] = MEMORY;
 	EXPECT_STREQ("n=? s=? zero=0 empty='' far=?", values("n=+0(%di):u64 s=%di:string zero=+0(%si):u64 empty=%si:string far=+0(+0(%si))"));
-	for (i = 0; i < ARRAY_SIZE(filters); i++)
+	for (i = 0; i < ARRAY_SIZE(filters); i++) {
 		EXPECT_STREQ("no", verdict("n=+0(%di):u64 s=%di:string", filters[i]))
 			TH_LOG("the filter is %s", filters[i]);
+	}
 	event.has_no_room = true;
 	EXPECT_STREQ("s=? n=65536", values("s=%si:string n=%si:u64"));
 }
@@ -406,9 +407,10 @@ TEST(random_expressions_agree_with_c)
 	for (round = 0; round < 1000; round++) {
 		struct expression expression = random_expression(1 + round % KSTROBE_MAX_TESTS, &seed);
 
-		for (event.regs[DI] = 0; event.regs[DI] < 1 << NR_BITS; event.regs[DI]++)
+		for (event.regs[DI] = 0; event.regs[DI] < 1 << NR_BITS; event.regs[DI]++) {
 			ASSERT_STREQ(expression.truth >> event.regs[DI] & 1 ? "yes" : "no", verdict(NULL, expression.text))
 				TH_LOG("%s, with %d", expression.text, (int)event.regs[DI]);
+		}
 	}
 }
 

@@ -63,7 +63,7 @@ TEST(only_the_slowest_of_many_are_kept)
 	EXPECT_LT(slow.calls.room, nr / 2);
 	kstrobe_slow_calls_finish(&slow);
 	for (i = 0; i < nr; i++)
-		ASSERT_EQ(i * 4001 % nr >= nr - slow.most, is_inside(i % 3, i * apart));
+		EXPECT_EQ(i * 4001 % nr >= nr - slow.most, is_inside(i % 3, i * apart));
 }
 
 TEST_MAIN
