@@ -72,7 +72,7 @@ static void hit(const void *word, long number)
 
 static int find_offset(struct dl_phdr_info *program, size_t size, void *context)
 {
-	const ElfW(Phdr) *segment = program->dlpi_phdr;
+	const Elf64_Phdr *segment = program->dlpi_phdr;
 	uint64_t *place = context;
 
 	while (segment->p_type != PT_LOAD || *place - program->dlpi_addr - segment->p_vaddr >= segment->p_filesz)
