@@ -5,9 +5,13 @@
 usage: cost.py [PART]...
 """
 
+import functools
 import os
 import pathlib
 import platform
+import shutil
+import sys
+import unittest.mock
 
 import lab
 
@@ -17,6 +21,10 @@ DWARF = ("--call-graph", "dwarf", "-m", "32M")
 DEEP = r";_start;.*;h3;.*;a0;leaf"
 PY_SPY = lab.workload("py-spy")
 GETPPID = "__x64_sys_getppid" if platform.machine() == "x86_64" else "__arm64_sys_getppid"
+HITS = 100_000
+# The most that a filter may add to a hit that it rejects
+REJECTION = 300
+STRINGS = "import sys\nfor _ in range(int(sys.argv[1])): sorted({str(i * 7919): [i] for i in range(1000)})"
 
 
 def deep() -> bool:
@@ -90,6 +98,55 @@ def kprobe() -> bool:
     return lab.compare("a kprobe's hit", ours.record, "perf record, DWARF", theirs.record, 0.4)
 
 
+def rejected() -> bool:
+    """A bare probe is armed for the job, but has a period that never ends. So neither takes a sample.
+
+    A string costs more the longer it is, so only a filter on a number fails by being over.
+    """
+    probed = lab.workload("probed")
+    job = lab.Job(lambda calls: [probed, "counted", str(calls)], HITS // 10, HITS // 10 + HITS)
+
+    @functools.cache
+    def each_hit(event: str, *options: str) -> float:
+        return job.added_by(lab.kstrobe_without_samples("-e", event, *options)) / HITS
+
+    def measure(event: str, fetch: str, condition: str, is_string: bool = False) -> bool:
+        bare = each_hit(event, "-c", str(1 << 40))
+        if bare < REJECTION / 10:
+            sys.exit(f"the job does not hit {event}")
+        more = each_hit(f"{event} {fetch}".strip(), "--filter", condition) - bare
+        print(f"a {event.split(':')[0]}'s hit that '{condition}' rejects: {more:,.0f} more than the bare probe's"
+              f" {bare:,.0f}, {'within' if more < REJECTION else 'OVER'} {REJECTION}", flush=True)
+        return more < REJECTION or is_string
+
+    return all([
+        measure(f"kprobe:{GETPPID}", "", "arg1 == 1"),
+        measure(f"kprobe:{GETPPID}", "word=+0($arg1):u64", "word == 1"),
+        measure(f"kprobe:{GETPPID}", "", 'comm ~ "post*"', is_string=True),
+        measure(f"kretprobe:{GETPPID}", "", "duration > 5s"),
+        measure("tracepoint:raw_syscalls:sys_enter", "", "id == 9999"),
+        measure(f"uprobe:{probed}:own", "", "arg1 == 999999999"),
+        # The job converts its count in each round.
+        measure("uprobe:strtol", "text=+0($arg1):string", 'text ~ "*.db"', is_string=True),
+    ])
+
+
+def heap() -> bool:
+    """This has no bar. heaptrack's figure includes the processes that name and compress its records."""
+    def measure(name: str, command: list[str], short: int, long: int) -> None:
+        job = lab.Job(lambda rounds: [*command, str(rounds)], short, long)
+        profilers = {option: lab.kstrobe_heap(option) for option in ("--heap", "--heap=live")}
+        if shutil.which("heaptrack"):
+            profilers["heaptrack"] = lab.heaptrack
+        times = (f"{tool} {1 + job.added_by(profiler) / job.alone:.1f}" for tool, profiler in profilers.items())
+        print(f"{name} takes so many times as long: {'; '.join(times)}", flush=True)
+
+    measure("a loop of malloc and free", [lab.workload("probed"), "allocating"], 5000, 35000)
+    with unittest.mock.patch.dict(os.environ, PYTHONMALLOC="malloc"):
+        measure("python3 with malloc for every object", ["python3", "-S", "-c", STRINGS], 1, 6)
+    return True
+
+
 def start() -> bool:
     def least(*command: str) -> int:
         return min(lab.run(*command).busy for _ in range(3))
@@ -100,4 +157,4 @@ def start() -> bool:
 
 
 if __name__ == "__main__":
-    lab.main({part.__name__: part for part in (deep, python3, script, javascript, cc1, kprobe, start)})
+    lab.main({part.__name__: part for part in (deep, python3, script, javascript, cc1, kprobe, rejected, heap, start)})

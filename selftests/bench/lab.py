@@ -83,6 +83,33 @@ def kstrobe(*options: str, whole: str) -> Profiler:
     return profile
 
 
+def kstrobe_without_samples(*options: str) -> Profiler:
+    def profile(job: list[str]) -> Tally:
+        record = run("kstrobe", "record", *options, "-o", "out.folded", "--", *job)
+        if os.path.getsize("out.folded"):
+            sys.exit(f"kstrobe took samples: {record.output}")
+        return Tally(record=record.busy)
+    return profile
+
+
+def kstrobe_heap(option: str) -> Profiler:
+    def profile(job: list[str]) -> Tally:
+        record = run("kstrobe", "record", option, "-o", "kstrobe.data", "--", *job)
+        if number(r"(\d+) lost", record.output):
+            sys.exit(f"kstrobe lost samples: {record.output}")
+        if ";_start;" not in run("kstrobe", "report", "kstrobe.data", "--format", "folded", "-o", "-").output:
+            sys.exit(f"kstrobe saw no allocation: {record.output}")
+        return Tally(record=record.busy)
+    return profile
+
+
+def heaptrack(job: list[str]) -> Tally:
+    record = run("heaptrack", "-o", "heaptrack", *job)
+    if not number(r"allocations:\s+(\d+)", record.output):
+        sys.exit(f"heaptrack saw no allocation: {record.output}")
+    return Tally(record=record.busy)
+
+
 def perf(*options: str, reports: bool = False) -> Profiler:
     """Counts from the job's start, since perf's own start-up is long and never twice the same."""
     def profile(job: list[str]) -> Tally:
@@ -120,6 +147,11 @@ class Job:
         self.least, self.short, self.long = command(1), command(short), command(long)
         run(*self.least)
         self.alone = run(*self.long).busy - run(*self.short).busy
+
+    def added_by(self, profiler: Profiler) -> float:
+        """Returns what the profiler adds to the work by which the two lengths differ."""
+        profiler(self.least)
+        return profiler(self.long).record - profiler(self.short).record - self.alone
 
     def each_sample(self, profiler: Profiler) -> Tally:
         profiler(self.least)

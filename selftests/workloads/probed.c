@@ -214,5 +214,16 @@ KEEP void crowding(void)
 	}
 }
 
-MAIN(MODE(counted), MODE(crowding), MODE(framing), MODE(lines), MODE(clones), MODE(naps), MODE(rivals),
+/* Each round frees one of 256 blocks, and allocates another of up to 1 KiB. */
+KEEP void allocating(void)
+{
+	static void *volatile blocks[256];
+
+	for (long i = 0, count = COUNT; i < count; i++) {
+		free(blocks[i % 256]);
+		blocks[i % 256] = malloc(16 + i * 37 % 1009);
+	}
+}
+
+MAIN(MODE(allocating), MODE(counted), MODE(crowding), MODE(framing), MODE(lines), MODE(clones), MODE(naps), MODE(rivals),
 	MODE(blocked), MODE(recursion), MODE(jumping), MODE(children))
