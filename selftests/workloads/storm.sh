@@ -40,6 +40,83 @@ jumps() {
 		-e "uretprobe:leaves,cpu-clock" -- "$W/probed" jumping
 } 2>/dev/null
 
+# Runs kstrobe to its end, where only a want of memory may fail it. It is killed once the storm is over,
+# and in every other lap after a few seconds.
+finish() {
+	local log=$BASHPID.log deadline=$((SECONDS + 2 + RANDOM % 10)) command
+
+	kstrobe "$@" >/dev/null 2>"$log" &
+	command=$!
+	while kill -0 $command; do
+		if [[ -e calm ]] || ((lap % 2 && SECONDS > deadline)); then
+			kill -KILL $command
+			wait $command
+			return
+		fi
+		sleep 0.5
+	done
+	if wait $command; then
+		echo "$name" >>rounds
+	elif ! grep -qi 'allocate memory\|out of memory' "$log"; then
+		echo "kstrobe $* failed: $(<"$log")"
+	fi
+} 2>/dev/null
+
+finish_recording() {
+	finish record --no-inline -o /dev/null --format capture "$@"
+}
+
+# The second fetch follows whatever is in a buffer, which is mostly no pointer.
+# shellcheck disable=SC2016 # these are kstrobe's variables
+fetches() {
+	finish_recording -a -d 2 --ring-size 256K \
+		-e 'kprobe:vfs_read size=$arg3:u64 wild=+0(+0($arg2)):string' --filter 'size > 1 || comm ~ "*sh"' \
+		-e 'kretprobe:do_sys_openat2 path=+0($arg2):ustring' --filter 'retval < 0 || path ~ "*.so*"' \
+		-e tracepoint:sched:sched_switch --filter 'prev_comm ~ "unr*" && next_pid != 0' \
+		-e tracepoint:sched:sched_process_exec
+}
+
+wakers() {
+	finish_recording --off-cpu --wakers -d 2 -p "${storms[0]},${storms[3]}"
+}
+
+heap() {
+	finish_recording --heap -- "$W/probed" allocating 1000
+}
+
+live_heap() {
+	finish_recording --heap=live -- "$W/probed" allocating 1000
+}
+
+resident_heap() {
+	finish_recording --heap=resident -d 1 -p "${storms[1]}"
+}
+
+# shellcheck disable=SC2016 # this is kstrobe's variable
+usdt() {
+	finish_recording -e "$USDT"' name=+0($arg2):string' --filter 'name ~ "_*"' -- python3 -S -c pass
+}
+
+stacks() {
+	finish stacks
+}
+
+# take_turns PART...: runs the next of these. All at once would leave a small machine no time to arm any.
+take_turns() {
+	local all=("$@") lap=$((turn / $#)) name
+
+	name=${all[turn++ % $#]}
+	$name
+}
+
+kernel_sources() {
+	take_turns "${kernel_turns[@]}"
+}
+
+user_sources() {
+	take_turns "${user_turns[@]}"
+}
+
 hotplug() {
 	local cpu=/sys/devices/system/cpu/cpu1/online
 
@@ -73,13 +150,20 @@ fail_allocations() {
 	done
 }
 
-COUNTERS=cpu-clock,page-faults PROBES=page-faults parts=(top_rate hotplug unload)
+COUNTERS=cpu-clock,page-faults PROBES=page-faults parts=(top_rate hotplug unload kernel_sources)
+kernel_turns=(stacks) user_turns=(live_heap heap) turn=0
 ! has cycles || COUNTERS+=,cycles
 if has kprobe:vfs_read; then
 	PROBES=kprobe:vfs_read,kretprobe:mmap_region,kprobe:perf_event_mmap,tracepoint:sched:sched_wakeup
 	parts+=(probes)
+	kernel_turns=(fetches wakers resident_heap stacks)
 fi
-! has uprobe:own || parts+=(jumps)
+if has uprobe:own; then
+	parts+=(jumps user_sources)
+	# Python guards this probe with a semaphore.
+	USDT=usdt:$(command -v python3):python:function__entry
+	! has "$USDT" || user_turns+=(usdt)
+fi
 
 kstrobe record -a -F 99 --rotate 2s --keep 2 --table-memory 1M --no-inline -o lasting.kstrobe 2>lasting.log &
 lasting=$!
