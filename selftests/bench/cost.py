@@ -121,7 +121,7 @@ def rejected() -> bool:
 
     return all([
         measure(f"kprobe:{GETPPID}", "", "arg1 == 1"),
-        measure(f"kprobe:{GETPPID}", "word=+0($arg1):u64", "word == 1"),
+        measure(f"kprobe:{GETPPID}", "word=+0($arg1):u64", "word == 999999999"),
         measure(f"kprobe:{GETPPID}", "", 'comm ~ "post*"', is_string=True),
         measure(f"kretprobe:{GETPPID}", "", "duration > 5s"),
         measure("tracepoint:raw_syscalls:sys_enter", "", "id == 9999"),
