@@ -73,4 +73,15 @@ test_targets_by_name_and_with_children() {
 	kill "$(<child)"
 }
 
+test_a_long_name_is_compared_whole() {
+	cp "$W/bank" a-bank-with-a-long-name
+	./a-bank-with-a-long-name &
+	pid=$!
+	await_from "$pid" all_five_wait "$pid"
+	succeed kstrobe stacks --name a-bank-with-a-long-name
+	run kstrobe stacks --name a-bank-with-a-long-queue
+	expect test "$status" != 0
+	kill "$pid"
+}
+
 run_tests

@@ -132,14 +132,18 @@ static bool is_named(uint32_t pid, const char *name)
 {
 	char path[32], text[PATH_MAX];
 	const char *comm = read_word(pid, "comm", text);
+	char file[PATH_MAX];
 	ssize_t size;
 
-	if (!fnmatch(name, comm, 0) || (strlen(comm) == COMM_LENGTH && kstrobe_starts_with(name, comm)))
+	if (!fnmatch(name, comm, 0))
 		return true;
 	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/exe", pid);
-	size = readlink(path, text, sizeof(text) - 1);
-	text[MAX(size, 0)] = '\0';
-	return size > 0 && !fnmatch(name, strchr(name, '/') ? text : kstrobe_basename(text), 0);
+	size = readlink(path, file, sizeof(file) - 1);
+	file[MAX(size, 0)] = '\0';
+	/* The kernel cuts a long name short. If it is a script's, then the program's file cannot supply the rest. */
+	if (strlen(comm) == COMM_LENGTH && !kstrobe_starts_with(kstrobe_basename(file), comm) && kstrobe_starts_with(name, comm))
+		return true;
+	return size > 0 && !fnmatch(name, strchr(name, '/') ? file : kstrobe_basename(file), 0);
 }
 
 int processes_find_named(const char *name, struct id_list *found)
