@@ -29,4 +29,6 @@ expect_heap_of() {
 	expect_bytes leak_huge $((40 << 20))
 	expect_bytes grow 1000000
 	expect_bytes map $((3 << 20))
+	expect_bytes fail_to_free $((2 << 20))
+	expect_bytes decommit $((3 << 18))
 }

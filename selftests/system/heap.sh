@@ -20,6 +20,13 @@ test_new_counts_once() {
 	expect_bytes 'make_array[^;]*' 1000000
 }
 
+test_a_program_with_no_leak_is_no_broken_probe() {
+	needs uprobe
+	try_record --heap=live -- "$W/fields" orders
+	expect_says 'none of the memory that the target took meanwhile is left'
+	expect_file_lacks messages 'never fired'
+}
+
 test_resident_pages_are_those_still_mapped() {
 	start_gated -o out.folded --heap=resident -d 1h -- "$W/heap" resident
 	open_gate

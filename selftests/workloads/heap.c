@@ -62,6 +62,22 @@ static STEP void *map(size_t size)
 	return used(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
+/* Each of these calls fails, and so frees nothing. */
+static STEP void fail_to_free(void)
+{
+	char *pages = used(mmap(NULL, MB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+
+	if (realloc(used(malloc(MB)), (size_t)1 << 60) || !munmap(pages + 1, MB / 2) || mremap(pages, MB / 2, MB, 0) != MAP_FAILED)
+		abort();
+}
+
+static STEP void decommit(void)
+{
+	void *pages = used(mmap(NULL, MB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+
+	used(mmap(pages, MB / 4, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+}
+
 static STEP void touch_and_keep(void)
 {
 	memset(map(8 * MB), 1, 6 * MB);
@@ -96,5 +112,7 @@ int main(int argc, char **argv)
 	for (i = 1; i <= 10; i++)
 		block = grow(block, i * 100000);
 	munmap(map(4 * MB), MB);
+	fail_to_free();
+	decommit();
 	return 0;
 }

@@ -168,6 +168,12 @@ static void print_unfinished(const struct kstrobe_profile *profile, uint64_t cou
 		say("    %" PRIu64 " of other functions", count);
 }
 
+/* These views of the heap have no samples if everything has been freed. */
+static bool is_what_is_left(const char *event)
+{
+	return kstrobe_starts_with(event, "heap-");
+}
+
 /* Neighbouring events of one name, such as the sleeps and the waits of off-cpu, count as one. */
 static void print_silent_events(const struct kstrobe_profile *profile, bool has_losses)
 {
@@ -181,7 +187,7 @@ static void print_silent_events(const struct kstrobe_profile *profile, bool has_
 		has_fired |= event.samples || event.unfinished;
 		if (i + 1 < nr_events && !strcmp(event.name, event_of(profile, i + 1).name))
 			continue;
-		if (!has_fired && nr++ < MAX_SILENT)
+		if (!has_fired && !is_what_is_left(event.name) && nr++ < MAX_SILENT)
 			say("  %s %s", event.name,
 			    has_losses ? "never fired, or all its samples were lost" :
 			    "never fired");
@@ -209,6 +215,8 @@ static const char *why_no_samples(const struct run *run, const struct kstrobe_pr
 		return "no probed call returned";
 	if (run->descendants.nr)
 		return "the target gave none itself, and its earlier child processes were not recorded";
+	if (profile->events.nr == 1 && is_what_is_left(event_of(profile, 0).name))
+		return "none of the memory that the target took meanwhile is left";
 	if (!has_only_clocks(profile))
 		return "no event fired in the target";
 	if (run->options.targets.all && stats->idle)

@@ -8,24 +8,25 @@
 #define NOT_NULL	"retval != 0"
 #define NEW_OPTIONS	"(St11align_val_t)?(RKSt9nothrow_t)?"
 
-/* A mapping counts if it is anonymous, and if it is more than a reservation of addresses. */
+/* A mapping counts if it is anonymous, and if it is more than a reservation of addresses. A fixed one replaces what lay there. */
 static const struct kstrobe_allocator allocators[] = {
 	{ .symbols = "malloc|valloc|pvalloc|mallocx", .size = 1, .filter = NOT_NULL },
 	{ .symbols = "calloc", .size = 2, .count = 1, .filter = NOT_NULL },
-	{ .symbols = "realloc|rallocx", .size = 2, .freed = 1, .filter = NOT_NULL },
+	{ .symbols = "realloc|rallocx", .size = 2, .freed = 1, .filter = NOT_NULL, .failed_if = "retval == 0 && arg2 != 0" },
 	{ .symbols = "memalign|aligned_alloc", .size = 2, .filter = NOT_NULL },
 	{ .symbols = "posix_memalign", .size = 3, .result = 1, .filter = "retval == 0" },
 	{ .symbols = "free|free_sized|free_aligned_sized|dallocx|sdallocx", .freed = 1 },
 	{ .symbols = "_Zn[wa][mj]" NEW_OPTIONS, .size = 1, .is_operator = true, .filter = NOT_NULL },
 	{ .symbols = "_Zd[la]Pv[mj]?" NEW_OPTIONS, .freed = 1, .is_operator = true },
-	{ .symbols = "mmap|mmap64", .size = 2, .is_mapping = true, .filter = "retval != -1 && arg4 & 0x20 && arg3 & 7" },
-	{ .symbols = "mremap", .size = 3, .freed = 1, .freed_size = 2, .is_mapping = true, .filter = "retval != -1" },
-	{ .symbols = "munmap", .freed = 1, .freed_size = 2, .is_mapping = true },
+	{ .symbols = "mmap|mmap64", .size = 2, .freed = 1, .freed_size = 2, .is_mapping = true,
+	  .filter = "retval != -1 && arg4 & 0x20 && arg3 & 7", .frees_if = "arg4 & 0x10", .failed_if = "arg4 & 0x10 && retval == -1" },
+	{ .symbols = "mremap", .size = 3, .freed = 1, .freed_size = 2, .is_mapping = true, .filter = "retval != -1", .failed_if = "retval == -1" },
+	{ .symbols = "munmap", .freed = 1, .freed_size = 2, .is_mapping = true, .frees_if = "!(arg1 & 0xfff)" },
 };
 
 struct search {
 	struct kstrobe_finder *finder;
-	enum kstrobe_source_kind kind;
+	enum kstrobe_allocator_use use;
 	struct kstrobe_pattern patterns[ARRAY_SIZE(allocators)];
 	struct kstrobe_pairs seen;	/* Each is a file's device and inode, hashed, and an offset. */
 	struct kstrobe_allocator_sites *sites;
@@ -33,7 +34,9 @@ struct search {
 
 static bool is_wanted(const struct search *search, const struct kstrobe_allocator *allocator)
 {
-	return kstrobe_kind_is_return(search->kind) ? allocator->size : allocator->freed;
+	if (search->use == KSTROBE_FAILS_TO_FREE)
+		return allocator->failed_if;
+	return search->use == KSTROBE_ALLOCATES ? allocator->size : allocator->freed;
 }
 
 static const struct kstrobe_allocator *allocator_of(const struct search *search, const struct kstrobe_match *match)
@@ -85,7 +88,8 @@ static int take_matches(struct search *search, const struct kstrobe_matches *mat
 static int search_in(struct search *search, const char *library, const struct kstrobe_pattern *pattern)
 {
 	const struct kstrobe_spec spec = {
-		.text = (char[]) { KSTROBE_HEAP_NAME }, .form = KSTROBE_FORM_FUNCTION, .kind = search->kind, .file = library, .pattern = *pattern,
+		.text = (char[]) { KSTROBE_HEAP_NAME }, .form = KSTROBE_FORM_FUNCTION, .kind = kstrobe_kind_for_use(search->use),
+		.file = library, .pattern = *pattern,
 	};
 	struct kstrobe_matches matches = { 0 };
 	int error = kstrobe_find(search->finder, &spec, &matches);
@@ -115,10 +119,10 @@ static int init_patterns(struct search *search, struct kstrobe_pattern *all)
 }
 
 /* A target may go on to run other programs, so the system's libraries are always among the files. */
-int kstrobe_allocators_find(struct kstrobe_finder *finder, enum kstrobe_source_kind kind, struct kstrobe_allocator_sites *sites)
+int kstrobe_allocators_find(struct kstrobe_finder *finder, enum kstrobe_allocator_use use, struct kstrobe_allocator_sites *sites)
 {
 	static const char *const libraries[] = { "libc", "libjemalloc" };
-	struct search search = { .finder = finder, .kind = kind, .sites = sites };
+	struct search search = { .finder = finder, .use = use, .sites = sites };
 	struct kstrobe_pattern all = { 0 };
 	int error = init_patterns(&search, &all);
 	size_t i;

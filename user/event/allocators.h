@@ -14,7 +14,17 @@ struct kstrobe_allocator {
 	bool is_mapping;
 	bool is_operator;		/* of C++; most of these only call malloc() or free() */
 	const char *filter;		/* holds when it has allocated */
+	const char *frees_if;		/* holds when it is about to free; NULL means any address but zero */
+	const char *failed_if;		/* holds when it has not freed the block after all */
 };
+
+/* A function is probed at its return for what it allocates, at its entry for what it frees, and at its return again if that can fail. */
+enum kstrobe_allocator_use { KSTROBE_ALLOCATES, KSTROBE_FREES, KSTROBE_FAILS_TO_FREE };
+
+static inline enum kstrobe_source_kind kstrobe_kind_for_use(enum kstrobe_allocator_use use)
+{
+	return use == KSTROBE_FREES ? KSTROBE_SOURCE_UPROBE : KSTROBE_SOURCE_URETPROBE;
+}
 
 struct kstrobe_allocator_site {
 	const struct kstrobe_allocator *allocator;
@@ -26,10 +36,7 @@ struct kstrobe_allocator_sites {
 	size_t nr, room;
 };
 
-/*
- * Looks in the targets' files, and in the system's libraries that have allocators. With KSTROBE_SOURCE_URETPROBE for
- * @kind, it finds the functions that allocate, and with KSTROBE_SOURCE_UPROBE, those that free. The caller frees @sites.
- */
-int kstrobe_allocators_find(struct kstrobe_finder *finder, enum kstrobe_source_kind kind, struct kstrobe_allocator_sites *sites);
+/* Looks in the targets' files, and in the system's libraries that have allocators. The caller frees @sites. */
+int kstrobe_allocators_find(struct kstrobe_finder *finder, enum kstrobe_allocator_use use, struct kstrobe_allocator_sites *sites);
 
 #endif

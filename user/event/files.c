@@ -212,7 +212,7 @@ static enum kstrobe_fit fit_usdt(const struct kstrobe_pattern *pattern, const ch
 	for (from = name; *from && to < dashed + sizeof(dashed) - 1; from++) {
 		bool is_dash = kstrobe_starts_with(from, "__");
 
-		*to++ = is_dash ? '-' : *from;
+		*to++ = (char)(is_dash ? '-' : *from);
 		from += is_dash;
 	}
 	*to = '\0';

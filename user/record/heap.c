@@ -47,13 +47,14 @@ static struct kstrobe_fetch result_fetch(const struct kstrobe_probe_site *site, 
 	return field.fetch;
 }
 
-static int compile(struct kstrobe_program *program, const struct kstrobe_probe_site *site, const struct kstrobe_allocator *allocator)
+static int compile(struct kstrobe_program *program, const struct kstrobe_probe_site *site, const struct kstrobe_allocator *allocator,
+		   enum kstrobe_allocator_use use)
 {
 	struct kstrobe_probe_fields fields = { 0 };
 	int error = kstrobe_fields_init(&fields, site, false);
-	const char *filter = "arg1 != 0";
+	const char *filter = use == KSTROBE_FAILS_TO_FREE ? allocator->failed_if : allocator->frees_if ?: "arg1 != 0";
 
-	if (kstrobe_kind_is_return(site->kind)) {
+	if (use == KSTROBE_ALLOCATES) {
 		init_program(program, result_fetch(site, allocator), argument_fetch(site, allocator->size, 0));
 		program->fetches[KSTROBE_HEAP_COUNT] = argument_fetch(site, allocator->count, 1);
 		program->factors[program->nr_factors++] = KSTROBE_HEAP_SIZE;
@@ -68,42 +69,45 @@ static int compile(struct kstrobe_program *program, const struct kstrobe_probe_s
 	return error;
 }
 
-static enum kstrobe_role role_of(enum kstrobe_source_kind kind, const struct kstrobe_allocator *allocator)
+static enum kstrobe_role role_of(enum kstrobe_allocator_use use, const struct kstrobe_allocator *allocator)
 {
-	if (kstrobe_kind_is_return(kind))
+	if (use == KSTROBE_FAILS_TO_FREE)
+		return KSTROBE_ROLE_RESTORE;
+	if (use == KSTROBE_ALLOCATES)
 		return allocator->is_mapping ? KSTROBE_ROLE_MAP : KSTROBE_ROLE_ALLOCATE;
 	return allocator->is_mapping ? KSTROBE_ROLE_UNMAP : KSTROBE_ROLE_FREE;
 }
 
 static int add_site(struct kstrobe_recorder *recorder, const struct kstrobe_ioc_source *source,
-		    const struct kstrobe_allocator_site *found, int event)
+		    const struct kstrobe_allocator_site *found, enum kstrobe_allocator_use use, int event)
 {
 	const struct kstrobe_probe_site site = { .kind = source->kind, .match = &found->match, .machine = found->match.machine };
 	struct kstrobe_program program;
-	int error = site.machine ? compile(&program, &site, found->allocator) : -ENOEXEC;
+	int error = site.machine ? compile(&program, &site, found->allocator, use) : -ENOEXEC;
 
 	if (!error)
 		error = kstrobe_recorder_add_site(recorder, *source, &found->match, &program);
 	if (!error)
-		return kstrobe_recorder_assign(recorder, event, role_of(source->kind, found->allocator));
+		return kstrobe_recorder_assign(recorder, event, role_of(use, found->allocator));
 	kstrobe_recorder_explain_refusal(recorder, source->kind, &found->match, error);
 	if (error == -ENOMEM)
 		return error;
 	kstrobe_warn("the heap profile misses what %s %s: %s", found->match.name,
-		     kstrobe_kind_is_return(source->kind) ? "allocates" : "frees", kstrobe_last_error());
+		     use == KSTROBE_ALLOCATES ? "allocates" : "frees", kstrobe_last_error());
 	return 0;
 }
 
-static int add_sites(struct kstrobe_recorder *recorder, const struct kstrobe_ioc_source *source, int event)
+static int add_sites(struct kstrobe_recorder *recorder, struct kstrobe_ioc_source source, enum kstrobe_allocator_use use, int event)
 {
 	size_t i, nr_sources = recorder->resolver.sources.nr;
 	struct kstrobe_allocator_sites sites = { 0 };
-	int error = kstrobe_allocators_find(&recorder->finder, source->kind, &sites);
+	int error = kstrobe_allocators_find(&recorder->finder, use, &sites);
 
+	source.kind = kstrobe_kind_for_use(use);
 	for (i = 0; i < sites.nr && !error; i++)
-		error = add_site(recorder, source, &sites.at[i], event);
+		error = add_site(recorder, &source, &sites.at[i], use, event);
 	free(sites.at);
-	if (!error && recorder->resolver.sources.nr == nr_sources)
+	if (!error && use != KSTROBE_FAILS_TO_FREE && recorder->resolver.sources.nr == nr_sources)
 		return kstrobe_fail(-ENOENT, "no allocator of the target's can be probed; --heap=resident needs none");
 	return error;
 }
@@ -111,14 +115,16 @@ static int add_sites(struct kstrobe_recorder *recorder, const struct kstrobe_ioc
 static int add_allocators(struct kstrobe_recorder *recorder, uint64_t period, bool with_frees, int event)
 {
 	const struct kstrobe_ioc_source allocating = {
-		.kind = KSTROBE_SOURCE_URETPROBE,
 		.flags = KSTROBE_SOURCE_OUTERMOST | (period ? 0 : KSTROBE_SOURCE_GROWING_PERIOD),
 		.period = period ? period : DEFAULT_PERIOD,
 	};
-	const struct kstrobe_ioc_source freeing = { .kind = KSTROBE_SOURCE_UPROBE, .flags = KSTROBE_SOURCE_NO_USER_STACK, .period = 1 };
-	int error = add_sites(recorder, &allocating, event);
+	const struct kstrobe_ioc_source freeing = { .flags = KSTROBE_SOURCE_NO_USER_STACK, .period = 1 };
+	int error = add_sites(recorder, allocating, KSTROBE_ALLOCATES, event);
 
-	return error || !with_frees ? error : add_sites(recorder, &freeing, event);
+	if (error || !with_frees)
+		return error;
+	error = add_sites(recorder, freeing, KSTROBE_FREES, event);
+	return error ? error : add_sites(recorder, freeing, KSTROBE_FAILS_TO_FREE, event);
 }
 
 static int add_page_faults(struct kstrobe_recorder *recorder, int event)

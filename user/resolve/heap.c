@@ -4,6 +4,8 @@
 
 #include "resolve/heap.h"
 
+#define NR_LAST_FREED 1021
+
 /* No two live blocks overlap, so a span compares as equal to any block that it touches. */
 static int compare_spans(const void *a, const void *b)
 {
@@ -64,6 +66,7 @@ void kstrobe_heap_deinit(struct kstrobe_heap *heap)
 		free(block);
 	}
 	free(heap->changes.at);
+	free(heap->last_freed);
 	*heap = (struct kstrobe_heap) { .holds_blocks = heap->holds_blocks };
 }
 
@@ -76,7 +79,7 @@ int kstrobe_heap_add(struct kstrobe_heap *heap, enum kstrobe_role role, struct k
 		return 0;
 	if (kstrobe_array_reserve(&heap->changes, heap->changes.nr + 1))
 		return -ENOMEM;
-	if (role != KSTROBE_ROLE_FREE && role != KSTROBE_ROLE_UNMAP) {
+	if (role != KSTROBE_ROLE_FREE && role != KSTROBE_ROLE_UNMAP && role != KSTROBE_ROLE_RESTORE) {
 		change.block = copy_block(heap, &(struct kstrobe_block) { .span = span, .role = role, .sample = *sample });
 		if (!change.block)
 			return kstrobe_no_memory();
@@ -116,22 +119,62 @@ static int clear_span(struct kstrobe_heap *heap, struct kstrobe_span_of_memory s
 	return 0;
 }
 
+static struct kstrobe_block *last_freed_at(const struct kstrobe_heap *heap, struct kstrobe_span_of_memory span)
+{
+	return &heap->last_freed[(span.space + span.start) % NR_LAST_FREED];
+}
+
+static int free_span(struct kstrobe_heap *heap, const struct kstrobe_heap_change *change)
+{
+	struct kstrobe_span_of_memory first_byte = { change->span.space, change->span.start, change->span.start + 1 };
+	struct kstrobe_block *last, *block = kstrobe_heap_find(heap, first_byte);
+
+	if (!heap->last_freed)
+		heap->last_freed = calloc(NR_LAST_FREED, sizeof(*heap->last_freed));
+	if (!heap->last_freed)
+		return kstrobe_no_memory();
+	if (block && change->role == KSTROBE_ROLE_FREE && block->role != KSTROBE_ROLE_ALLOCATE)
+		block = NULL;
+
+	/* A block that was not sampled has taken the place of any that was freed here before. */
+	last = last_freed_at(heap, first_byte);
+	if (block)
+		*last = *block;
+	else if (!compare_spans(&last->span, &first_byte))
+		*last = (struct kstrobe_block) { 0 };
+
+	if (change->role == KSTROBE_ROLE_UNMAP)
+		return clear_span(heap, change->span);
+	if (block)
+		remove_block(heap, block);
+	return 0;
+}
+
+static int restore(struct kstrobe_heap *heap, struct kstrobe_span_of_memory span)
+{
+	struct kstrobe_block *block, *last = heap->last_freed ? last_freed_at(heap, span) : NULL;
+
+	if (!last || compare_spans(&last->span, &span))
+		return 0;
+	if (clear_span(heap, last->span))
+		return -ENOMEM;
+	block = copy_block(heap, last);
+	return block ? make_live(heap, block) : kstrobe_no_memory();
+}
+
 /* Whatever lay where a new block lies has been freed, even if that went unseen. */
 static int apply(struct kstrobe_heap *heap, const struct kstrobe_heap_change *change)
 {
-	struct kstrobe_block *block;
 	int error;
 
-	if (change->role == KSTROBE_ROLE_FREE) {
-		block = kstrobe_heap_find(heap, change->span);
-		if (block && block->role == KSTROBE_ROLE_ALLOCATE)
-			remove_block(heap, block);
-		return 0;
-	}
+	if (change->role == KSTROBE_ROLE_RESTORE)
+		return restore(heap, change->span);
+	if (!change->block)
+		return free_span(heap, change);
 	error = clear_span(heap, change->span);
-	if (error && change->block)
+	if (error)
 		destroy_block(change->block);
-	return error || !change->block ? error : make_live(heap, change->block);
+	return error ? error : make_live(heap, change->block);
 }
 
 static int compare_changes(const void *a, const void *b)

@@ -15,6 +15,7 @@ enum kstrobe_role {
 	KSTROBE_ROLE_TOUCH,	/* a page fault */
 	KSTROBE_ROLE_FREE,
 	KSTROBE_ROLE_UNMAP,
+	KSTROBE_ROLE_RESTORE,	/* The call that was to free the block has failed. */
 };
 
 /* The values of any sample that is not plain. A block's size is the product of the middle two. */
@@ -29,6 +30,7 @@ struct kstrobe_block {
 	struct kstrobe_span_of_memory span;
 	enum kstrobe_role role;
 	struct kstrobe_profile_sample sample;	/* Its amount is the bytes that the block stands for. */
+
 	LIST_ENTRY(kstrobe_block) link;
 };
 
@@ -45,6 +47,7 @@ struct kstrobe_heap {
 	DECLARE_ARRAY(struct kstrobe_heap_change, changes);	/* those that are yet to be applied */
 	LIST_HEAD(, kstrobe_block) blocks;	/* the live ones, and those of @changes */
 	void *tree;				/* the live ones, for tsearch() */
+	struct kstrobe_block *last_freed;	/* copies, by a hash of the address, in case their calls fail */
 };
 
 void kstrobe_heap_deinit(struct kstrobe_heap *heap);

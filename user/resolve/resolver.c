@@ -89,7 +89,7 @@ static struct kstrobe_span_of_memory span_of(const struct kstrobe_sample *record
 	const uint64_t *values = kstrobe_record_part(record, record->detail_offset + sizeof(struct kstrobe_values));
 	uint64_t start = values[KSTROBE_HEAP_ADDRESS], size = values[KSTROBE_HEAP_SIZE] * values[KSTROBE_HEAP_COUNT];
 
-	if (role == KSTROBE_ROLE_FREE)
+	if (role == KSTROBE_ROLE_FREE || role == KSTROBE_ROLE_RESTORE)
 		size = 1;
 	else if (role == KSTROBE_ROLE_TOUCH)
 		start -= start % size;
