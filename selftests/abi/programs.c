@@ -764,7 +764,7 @@ TEST(a_bad_request_for_a_program_is_refused)
 	EXPECT_TRUE(has_feature(KSTROBE_FEATURE_PROGRAM));
 	EXPECT_EQ(-EINVAL, add(fd, clock, &valid));
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	EXPECT_EQ(-EINVAL, add(fd, off_cpu, &valid));
+	EXPECT_EQ(has_feature(KSTROBE_FEATURE_OFF_CPU) ? -EINVAL : -EOPNOTSUPP, add(fd, off_cpu, &valid));
 	EXPECT_EQ(-EINVAL, add_with_flags(fd, KSTROBE_SOURCE_NO_USER_STACK, NULL));
 	EXPECT_EQ(-EINVAL, add_with_flags(fd, KSTROBE_SOURCE_GROWING_PERIOD, &valid));
 	EXPECT_EQ(-EINVAL, add_with_flags(fd, KSTROBE_SOURCE_WAKERS, &valid));
