@@ -69,7 +69,7 @@ test_a_server_whose_workers_exist_already_is_explained() {
 	await is_asleep "$server"
 	worker=$(<worker)
 	record -p "$server" -d 200ms
-	expect_says "has 1 child process from before the start, [^\\n]* give -p $server,$worker\\n"
+	expect_says "has 1 child process from before the start; to include it, give --children\\n"
 	expect_says 'no samples in [^\n]* child processes were not recorded\n'
 
 	record -p "$server,$worker" -d 500ms

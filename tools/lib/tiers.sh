@@ -41,7 +41,7 @@ plan_quick_tier() {
 	mapfile -t others < <(system_programs_but "${newest[@]}" "${oldest[@]}" "${debug[@]}" \
 		system/{interpreters,manual,returns_everywhere,services})
 	VM_OPTIONS=$QUICKEST plan 6.1-x86_64 "${others[@]}" nmi/storm last
-	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{interpreters,probes,returns,spaces} "${debug[@]}" stress
+	VM_OPTIONS=$FIXED_ADDRESSES plan debug-quick-x86_64 abi/{interpreters,probes,programs,returns,spaces} "${debug[@]}" stress
 	VM_OPTIONS=$QUICKEST plan 5.10-arm64 abi "${oldest[@]}" system/{node,python}
 	VM_OPTIONS=$FIXED_ADDRESSES plan latest-x86_64 abi/{files,probes,records,returns} "${newest[@]}"
 	plan 6.1-arm64 accuracy java/{stacks,waiting}
