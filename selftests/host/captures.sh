@@ -144,7 +144,7 @@ test_an_event_that_only_the_capture_describes_has_its_unit_and_its_values() {
 	succeed kstrobe report -o copy.kstrobe -o a.txt
 	expect_file a.txt '\n== written: 12298 bytes\n'
 	succeed kstrobe script copy.kstrobe
-	expect grep -qF "3 written: path=\"$HOSTILE_AS_SHOWN\" fd=-1 size=7 bytes=4096 count=3" output
+	expect grep -qF "3 written: path=\"${HOSTILE_AS_SHOWN//\"/\\x22}\" fd=-1 size=7 bytes=4096 count=3" output
 	expect_prints ': written: path=\(fault\) fd=2 bytes=10\n'
 
 	write_capture kstrobe.data 'hostile app|f'

@@ -33,8 +33,8 @@ test_format_1_opens() {
 	expect_equal 1644 "$(grep -c '^$' output)"
 	expect grep -qE '^sh +158/158 +\[001\] +67.039589: kprobe:do_sys_openat2: arg1=0xffffff9c ' output
 	expect_checksums "$SAMPLES/format-1.kstrobe" <<-'EOF'
-		2720590899 11972 text
-		1347163534 17191 text --sort total --group process --lines -n 100
+		1726915443 13385 text
+		2309508055 19925 text --sort total --group process --lines -n 100
 		963914907 20897 text --tree
 		1491395211 14214 text --invert --weight time
 		4175206309 1282 text --callers __libc_start_main
@@ -57,7 +57,7 @@ test_format_1_opens() {
 
 test_format_2_opens() {
 	expect_checksums "$SAMPLES/format-2.kstrobe" <<-'EOF'
-		715862253 12118 text
+		4080180092 13513 text
 		3485474244 23754 text --tree
 		2327743797 4818 text --callers vfs_read
 		3707007709 3723 text --busiest

@@ -150,7 +150,7 @@ int kstrobe_scope_files(struct kstrobe_finder *finder, const char *name,
 	if (name)
 		return choose_elsewhere(finder, name, files);
 	return kstrobe_fail(-EINVAL, "with no command or process to look in, %s",
-			    "a probe needs its file, as in uprobe:libc:malloc or usdt:FILE:PROVIDER:NAME");
+			    "a uprobe needs its file, as in uprobe:libc:malloc or usdt:FILE:PROVIDER:NAME");
 }
 
 int kstrobe_mapped_file_open(const struct kstrobe_mapped_file *file, struct kstrobe_object **result)
