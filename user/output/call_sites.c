@@ -41,18 +41,12 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 /* A static program's library is known only by its names, and so are those of other languages. */
 static bool is_system(const struct table *table, size_t index)
 {
-	static const char *const files[] = {
-		"libc.", "libc-", "libpthread", "ld-", "libstdc++", "libc++", "libgcc_s", "libjvm", "[vdso", NULL,
-	};
-	static const char *const names[] = {
-		"__", "std::", "pthread_", "runtime.", "runtime/", "syscall.", "java.", "jdk.", "sun.", NULL,
-	};
 	const struct kstrobe_named_frame *frame = frame_at(table, index);
 
 	return frame->language == KSTROBE_LANGUAGE_KERNEL || frame->language == KSTROBE_LANGUAGE_MARK ||
 	       frame->language == KSTROBE_LANGUAGE_STUB || frame->language == KSTROBE_LANGUAGE_INTERPRETER ||
-	       starts_with_any(kstrobe_basename(kstrobe_profile_text(table->view->profile, frame->file)), files) ||
-	       starts_with_any(name_at(table, index), names);
+	       starts_with_any(kstrobe_basename(kstrobe_profile_text(table->view->profile, frame->file)), kstrobe_runtime_files) ||
+	       starts_with_any(name_at(table, index), kstrobe_runtime_names);
 }
 
 static bool is_scheduler(const char *name)

@@ -32,6 +32,14 @@ const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES] = {
 	},
 };
 
+const char *const kstrobe_runtime_files[] = {
+	"libc.", "libc-", "libpthread", "ld-", "libstdc++", "libc++", "libgcc_s", "libjvm", "[vdso", NULL,
+};
+
+const char *const kstrobe_runtime_names[] = {
+	"__", "std::", "pthread_", "runtime.", "runtime/", "syscall.", "java.", "jdk.", "sun.", NULL,
+};
+
 enum kstrobe_language kstrobe_language_of_kind(enum kstrobe_code_kind kind)
 {
 	if (kind == KSTROBE_CODE_KERNEL)

@@ -34,6 +34,9 @@ struct kstrobe_language_traits {
 
 extern const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES];
 
+/* How the files and the functions of the languages' own libraries begin. Each list ends in NULL. */
+extern const char *const kstrobe_runtime_files[], *const kstrobe_runtime_names[];
+
 /* Returns the language of a frame of which only the kind is known. */
 enum kstrobe_language kstrobe_language_of_kind(enum kstrobe_code_kind kind);
 
