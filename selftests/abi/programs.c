@@ -274,7 +274,8 @@ static void expect_unreadable_values(TEST_CONTEXT, enum kstrobe_source_kind kind
 	carry(&program, OF_ARGUMENT(1, TYPE(STRING, 64), LOADS(AT(text), 0)));
 	carry(&program, OF_BASE(CONSTANT, TYPE(UNSIGNED, 8), LOADS(0), .addend = (uintptr_t)pages + 2 * page));
 	fd = start(_metadata, source_of(kind), &program);
-	munmap(pages + page, page);
+	/* The kernel could put its own page for uprobes in a hole. */
+	mprotect(pages + page, page, PROT_NONE);
 	strcpy(pages + page - 4, "end");
 	hit(&object, 1);
 	pages[page - 1] = 's';
@@ -285,7 +286,7 @@ static void expect_unreadable_values(TEST_CONTEXT, enum kstrobe_source_kind kind
 	EXPECT_EQ(kind == KSTROBE_SOURCE_UPROBE ? 0x06 : 0x16, values->unreadable);
 	EXPECT_EQ(0, number_at(values, 0));
 	EXPECT_STREQ("end", string_at(values, 3));
-	/* The string now runs on into a hole. */
+	/* The string now runs on into that page. */
 	values = values_of(_metadata, next_call(fd, kind));
 	EXPECT_EQ(0x0e, values->unreadable & 0x0f);
 }
