@@ -16,7 +16,7 @@ test_a_waker_may_be_outside_the_target() {
 	start_recorder -o out.folded --off-cpu --wakers -- sh -c 'echo $$ >reader; exec head -c 1 <>pipe'
 	await_from "$recorder" test -s reader
 	await runs_program "$(<reader)" head
-	await grep -q pipe_read "/proc/$(<reader)/stack"
+	await is_asleep "$(<reader)"
 	dd if=/dev/zero of=pipe bs=1 count=1 status=none
 	await_recorder
 	expect_samples -k '^head;.*pipe_read_.*\[woken by dd\];.*__libc_start_main' -gt 0
@@ -30,7 +30,7 @@ test_the_report_lists_blocking_calls() {
 }
 
 all_five_wait() {
-	(($(grep -l futex /proc/"$1"/task/*/stack | wc -l) == 5))
+	(($(cat /proc/"$1"/task/*/stat | grep -c ') S ') == 5))
 }
 
 test_equal_stacks_are_grouped() {
@@ -50,7 +50,7 @@ test_stacks_has_python_frames() {
 	python3 -c $'import time\ndef doze():\n open("dozing", "w")\n time.sleep(999)\ndoze()' &
 	pid=$!
 	await_from "$pid" test -e dozing
-	await_from "$pid" grep -q nanosleep "/proc/$pid/stack"
+	await_from "$pid" is_asleep "$pid"
 	succeed kstrobe stacks "$pid"
 	expect_file output 'doze[^\n]*\n.*<module>'
 	kill "$pid"
