@@ -34,6 +34,7 @@ all_five_wait() {
 }
 
 test_equal_stacks_are_grouped() {
+	needs off-cpu
 	start_workload bank
 	await_from "$pid" all_five_wait "$pid"
 	succeed kstrobe stacks "$pid"
@@ -47,6 +48,7 @@ test_equal_stacks_are_grouped() {
 }
 
 test_stacks_has_python_frames() {
+	needs off-cpu
 	python3 -c $'import time\ndef doze():\n open("dozing", "w")\n time.sleep(999)\ndoze()' &
 	pid=$!
 	await_from "$pid" test -e dozing
@@ -59,6 +61,7 @@ test_stacks_has_python_frames() {
 test_targets_by_name_and_with_children() {
 	local parent
 
+	needs off-cpu
 	sh -c '"$0" & echo $! >child; wait' "$W/bank" &
 	parent=$!
 	await_from "$parent" test -s child
@@ -74,6 +77,7 @@ test_targets_by_name_and_with_children() {
 }
 
 test_a_long_name_is_compared_whole() {
+	needs off-cpu
 	cp "$W/bank" a-bank-with-a-long-name
 	./a-bank-with-a-long-name &
 	pid=$!
