@@ -28,6 +28,11 @@ test_a_program_with_no_leak_is_no_broken_probe() {
 }
 
 test_resident_pages_are_those_still_mapped() {
+	if [[ ! -e /proc/kpageflags ]]; then
+		try_record --heap=resident -d 1 -a
+		expect_says 'needs a kernel with CONFIG_PROC_PAGE_MONITOR'
+		return
+	fi
 	start_gated -o out.folded --heap=resident -d 1h -- "$W/heap" resident
 	open_gate
 	await_from "$recorder" test -e touched

@@ -153,6 +153,8 @@ static int check_request(const struct kstrobe_recorder *recorder, const struct k
 		return kstrobe_fail(-EINVAL, "%s has to see every CPU, so it takes no list of them", spec->name);
 	if (is_held && recorder->resolver.retention == KSTROBE_RETAIN_BRIEFLY)
 		return kstrobe_fail(-EINVAL, "%s is known only once a recording ends, so no live view can show it", spec->name);
+	if (!strcmp(spec->name, KSTROBE_HEAP_RESIDENT_NAME) && access("/proc/kpageflags", F_OK))
+		return kstrobe_fail(-EOPNOTSUPP, "%s needs a kernel with CONFIG_PROC_PAGE_MONITOR", spec->name);
 	if (!strcmp(spec->name, KSTROBE_HEAP_RESIDENT_NAME))
 		return spec->period ? kstrobe_fail(-EINVAL, "%s takes every page fault, and no period", spec->name) : 0;
 	return kstrobe_kind_check(recorder->device, KSTROBE_SOURCE_UPROBE);
