@@ -58,6 +58,9 @@ $(eval $(call optional,PROTOBUF_C,protobuf-c/protobuf-c.h,libprotobuf-c-dev,-lpr
 $(eval $(call optional,LIBTRACEEVENT,traceevent/event-parse.h,libtraceevent-dev,-ltraceevent,LIBS))
 # libpfm is loaded on first use, since its 41,000 relocations would slow every start.
 $(eval $(call optional,LIBPFM,perfmon/pfmlib_perf_event.h,libpfm4-dev,-ldl,LIBS))
+# So are these two, which bring in some thirty libraries between them.
+$(eval $(call optional,LIBCURL,curl/curl.h,libcurl4-openssl-dev,-ldl,LIBS))
+$(eval $(call optional,DEBUGINFOD,elfutils/debuginfod.h,libdebuginfod-dev,-ldl,LIBS))
 $(eval $(call optional,JANSSON,jansson.h,libjansson-dev,-ljansson,CLI_LIBS))
 $(eval $(call optional,NCURSES,curses.h,libncurses-dev,-lncursesw -ltinfo,CLI_LIBS))
 $(eval $(call optional,LIBEVENT,event2/http.h,libevent-dev,-levent_extra -levent_core,CLI_LIBS))
