@@ -139,6 +139,14 @@ KSTROBE_API int kstrobe_format_shows_time(const char *format);
 /* For "text": list the slowest calls of each return probe, with their times and values. */
 #define KSTROBE_WRITE_SLOWEST	(1U << 9)
 
+/*
+ * For "text" and "json": compare the weights themselves, in percent of the baseline's total, in
+ * place of shares. Give %KSTROBE_WRITE_BY_TIME with this to compare time.
+ */
+#define KSTROBE_COMPARE_ABSOLUTE	(1U << 0)
+/* For "json": list the functions that have grown by more than @fail_above and than their noise. */
+#define KSTROBE_COMPARE_GATE		(1U << 1)
+
 struct kstrobe_write_opts {
 	size_t size;
 	uint64_t flags;
@@ -148,6 +156,8 @@ struct kstrobe_write_opts {
 	const char *callers_of;
 	uint64_t interval;	/* in nanoseconds, for the busiest ones */
 	uint64_t rows;		/* in a table; 20 by default */
+	uint64_t compare;	/* KSTROBE_COMPARE_*, which need a baseline */
+	double fail_above;	/* in percentage points */
 };
 
 /**

@@ -28,6 +28,8 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 		.callers_of = opts->callers_of,
 		.interval = opts->interval,
 		.rows = opts->rows ? opts->rows : KSTROBE_DEFAULT_ROWS,
+		.compare = opts->compare,
+		.fail_above = opts->fail_above,
 	};
 	for (i = 0; i < profile->events.nr; i++) {
 		const struct kstrobe_event *event = &profile->events.at[i];

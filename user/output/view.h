@@ -12,6 +12,8 @@ struct kstrobe_view {
 	const struct kstrobe_profile *baseline;
 	const char *callers_of;
 	uint64_t interval, rows;
+	uint64_t compare;
+	double fail_above;
 
 	const struct kstrobe_event *clock;	/* The first clock among the events, or NULL. */
 	bool has_off_cpu;
