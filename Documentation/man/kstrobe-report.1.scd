@@ -55,6 +55,7 @@ An output that would destroy one of the inputs is refused.
 	In each stack that has frames of Python or JavaScript, leave out the
 	interpreter's own native frames. This applies to an SVG and folded stacks too. The page has a button for it.
 
+; include frames
 *--busiest*
 	Show the intervals that have the most samples, and what ran in each.
 

@@ -38,7 +38,10 @@ struct kstrobe_load_opts {
 	uint32_t flags;			/* KSTROBE_LOAD_* */
 	uint32_t group;			/* enum kstrobe_group */
 
-	/* POSIX extended patterns, for the name of a frame or of the thread */
+	/*
+	 * POSIX extended patterns or plain text, for the name of a frame or of the thread. Case matters
+	 * unless one starts with "(?i)".
+	 */
 	const char *match;
 	const char *exclude;
 	const char *const *events;	/* names or globs */
@@ -138,6 +141,12 @@ KSTROBE_API int kstrobe_format_shows_time(const char *format);
 #define KSTROBE_WRITE_NO_INTERPRETER (1U << 8)
 /* For "text": list the slowest calls of each return probe, with their times and values. */
 #define KSTROBE_WRITE_SLOWEST	(1U << 9)
+/* For "folded", "svg" and "text": count each inlined frame as the function that holds its code. */
+#define KSTROBE_WRITE_NO_INLINED (1U << 10)
+/* For the same formats: show each run of frames of one file as one frame, which has the file's name. */
+#define KSTROBE_WRITE_BY_LIBRARY (1U << 11)
+/* "text", "svg" and "html" shorten C++ and Rust names, unless this is set. No other format does. */
+#define KSTROBE_WRITE_FULL_NAMES (1U << 12)
 
 /*
  * For "text" and "json": compare the weights themselves, in percent of the baseline's total, in
@@ -150,7 +159,7 @@ KSTROBE_API int kstrobe_format_shows_time(const char *format);
 struct kstrobe_write_opts {
 	size_t size;
 	uint64_t flags;
-	/* If set, "svg" and "text" show how shares have changed since this profile. */
+	/* If set, "svg", "html" and "text" show how shares have changed since this profile. */
 	const struct kstrobe_profile *baseline;
 	/* If set, "folded", "svg" and "text" show the callers of the function of this name. */
 	const char *callers_of;
@@ -158,6 +167,8 @@ struct kstrobe_write_opts {
 	uint64_t rows;		/* in a table; 20 by default */
 	uint64_t compare;	/* KSTROBE_COMPARE_*, which need a baseline */
 	double fail_above;	/* in percentage points */
+	/* What "svg" and "html" call the two profiles of a difference; by default, their titles. */
+	const char *name, *baseline_name;
 };
 
 /**

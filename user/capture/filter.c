@@ -12,14 +12,8 @@ enum { NOT_TRIED, DIFFERS, MATCHES };
 
 static int compile(struct kstrobe_name_filter *names, const char *pattern)
 {
-	int error = pattern ? regcomp(&names->regex, pattern, REG_EXTENDED | REG_NOSUB) : 0;
-	char reason[128];
-
-	names->is_set = pattern && !error;
-	if (!error)
-		return 0;
-	regerror(error, &names->regex, reason, sizeof(reason));
-	return kstrobe_fail(-EINVAL, "'%s' is not a regular expression: %s", pattern, reason);
+	names->is_set = pattern;
+	return pattern ? kstrobe_search_init(&names->search, pattern) : 0;
 }
 
 int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_profile *profile,
@@ -40,8 +34,7 @@ int kstrobe_filter_init(struct kstrobe_filter *filter, const struct kstrobe_prof
 
 static void free_names(struct kstrobe_name_filter *names)
 {
-	if (names->is_set)
-		regfree(&names->regex);
+	kstrobe_search_deinit(&names->search);
 	free(names->strings.at);
 	free(names->stacks.at);
 }
@@ -105,8 +98,8 @@ static bool is_match(const struct kstrobe_profile *profile, struct kstrobe_name_
 {
 	if (names->strings.at[string] == NOT_TRIED)
 		names->strings.at[string] =
-			regexec(&names->regex, kstrobe_profile_text(profile, string), 0, NULL, 0) ?
-			DIFFERS : MATCHES;
+			kstrobe_search_finds(&names->search, kstrobe_profile_text(profile, string)) ?
+			MATCHES : DIFFERS;
 	return names->strings.at[string] == MATCHES;
 }
 

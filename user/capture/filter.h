@@ -3,13 +3,12 @@
 #ifndef KSTROBE_CAPTURE_FILTER_H
 #define KSTROBE_CAPTURE_FILTER_H
 
-#include <regex.h>
-
+#include "capture/search.h"
 #include "profile/profile.h"
 
 struct kstrobe_name_filter {
 	bool is_set;
-	regex_t regex;
+	struct kstrobe_search search;
 	/* For each string, whether it matches, once that is known. */
 	struct kstrobe_buffer strings;
 	struct kstrobe_buffer stacks;	/* For each stack of @epoch, whether any frame matches. */

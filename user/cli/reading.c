@@ -7,6 +7,7 @@
 
 #include "cli/reading.h"
 #include "output/format.h"
+#include "sink/outfile.h"
 
 /* After a crash, the file that the user wants is not the one that has the name. */
 static void mention_part(const char *path)
@@ -99,6 +100,12 @@ static int prepare(const struct reader *reader, struct reading *reading)
 		if (kstrobe_format_shows_fields(outputs->at[i].format))
 			opts->flags |= KSTROBE_LOAD_FIELDS;
 	}
+	if (reader->compares) {
+		bool has_paths = reading->nr_paths == 2;
+
+		outputs->opts.baseline_name = has_paths ? reading->paths[0] : DEFAULT_CAPTURE KSTROBE_OLD_SUFFIX;
+		outputs->opts.name = has_paths ? reading->paths[1] : DEFAULT_CAPTURE;
+	}
 	opts->by = outputs->by;
 	opts->weight = outputs->weight;
 	opts->slow = outputs->slow;
@@ -109,6 +116,34 @@ static int prepare(const struct reader *reader, struct reading *reading)
 	if (status)
 		return status;
 	return outputs_check(outputs);
+}
+
+static const char *take_frame_option(void *context, int option, char *text)
+{
+	static const uint64_t flags[] = {
+		KSTROBE_WRITE_BY_LIBRARY, KSTROBE_WRITE_NO_INLINED, KSTROBE_WRITE_FULL_NAMES,
+	};
+	struct kstrobe_write_opts *opts = context;
+
+	opts->flags |= flags[option - FIRST_LONG_OPTION];
+	return NULL;
+}
+
+static struct option_group frames_group(const struct reader *reader, struct kstrobe_write_opts *opts)
+{
+	static const struct option options[] = {
+		{ "by-library", no_argument, NULL, FIRST_LONG_OPTION },
+		{ "hide-inlined", no_argument, NULL, FIRST_LONG_OPTION + 1 },
+		{ "full-names", no_argument, NULL, FIRST_LONG_OPTION + 2 },
+		{ NULL },
+	};
+
+	if (!reader->shapes_frames && !reader->compares)
+		return (struct option_group) { NULL };
+	return (struct option_group) { .options = options, .take = take_frame_option, .context = opts, .help =
+		"      --by-library       libraries in place of their functions\n"
+		"      --hide-inlined     count inlined frames as the functions that hold them\n"
+		"      --full-names       keep the long argument lists in C++ and Rust names\n" };
 }
 
 int reading_run(const struct reader *reader, int argc, char **argv)
@@ -123,6 +158,7 @@ int reading_run(const struct reader *reader, int argc, char **argv)
 			.context = &reading.outputs,
 			.help = reader->group.help,
 		},
+		frames_group(reader, &reading.outputs.opts),
 		{ NULL },
 	};
 	const struct syntax syntax = {

@@ -18,6 +18,7 @@ struct reader {
 	const char *usage, *examples;
 	const char *format;		/* The format of standard output when there is no -o. */
 	bool compares;			/* It shows the difference between two profiles. */
+	bool shapes_frames;		/* It takes --by-library and the like. */
 	/* The subcommand's own options, if it has any. Their context is the struct outputs. */
 	struct option_group group;
 	/* Returns the exit status. */

@@ -80,6 +80,7 @@ static const struct reader reader = {
 	"  kstrobe report web-*.kstrobe --group cgroup -o day.pb.gz\n",
 
 	.format = "text",
+	.shapes_frames = true,
 	.group = { .options = options, .take = take, .help =
 	  "\nWhat to show\n"
 	  "  -n, --rows N           in a table (20)\n"

@@ -108,9 +108,10 @@ static int draw_last_line(const struct top *top)
 		error = scene_weigh_matches(scene, &matched);
 		if (error)
 			return error;
-		paint(LINES - 1, 0, COLS - 1, A_NORMAL, "/%s%s  %.1f%% matched; Esc clears",
+		paint(LINES - 1, 0, COLS - 1, A_NORMAL, "/%s%s  %.1f%% matched%s; Esc clears",
 		      scene->query, top->is_typing ? "_" : "",
-		      kstrobe_percent(matched, scene->tree.total));
+		      kstrobe_percent(matched, scene->tree.total),
+		      *scene->query && !scene->search.is_valid ? " as plain text, since it is no valid pattern" : "");
 	} else if (*top->warning) {
 		paint(LINES - 1, 0, COLS - 1, A_BOLD, "%s", top->warning);
 	} else if (top->page == PAGE_FLAME && scene->least) {

@@ -18,8 +18,7 @@ void scene_deinit(struct scene *scene)
 	scene_clear_path(&scene->cursor);
 	if (scene->has_tree)
 		kstrobe_tree_deinit(&scene->tree);
-	if (scene->has_regex)
-		regfree(&scene->regex);
+	kstrobe_search_deinit(&scene->search);
 	free(scene->zoom.at);
 	free(scene->cursor.at);
 	free(scene->nodes.at);
@@ -108,6 +107,7 @@ int scene_build(struct scene *scene, const struct kstrobe_profile *profile, bool
 	int error;
 
 	kstrobe_view_init(&scene->view, profile, &opts);
+	scene->view = kstrobe_view_for_people(&scene->view);
 	scene->view.only = choose_heading(scene);
 	if (scene->has_tree)
 		kstrobe_tree_deinit(&scene->tree);
@@ -183,7 +183,7 @@ size_t scene_follow(const struct scene *scene, const struct label_path *path)
 
 	for (step = 0; step < path->nr; step++, node = child) {
 		scene_for_each_child(scene, node, child) {
-			if (!strcmp(scene->nodes.at[child].label->text, path->at[step]))
+			if (!strcmp(scene->nodes.at[child].label->full, path->at[step]))
 				break;
 		}
 		if (child == scene_end(scene, node))
@@ -210,7 +210,7 @@ int scene_mark(const struct scene *scene, struct label_path *path, size_t node)
 	    kstrobe_array_extend(path, scene->nodes.at[node].depth + 1UL))
 		return -ENOMEM;
 	for (; node != SCENE_ALL; node = scene_parent(scene, node)) {
-		char *text = strdup(scene->nodes.at[node].label->text);
+		char *text = strdup(scene->nodes.at[node].label->full);
 
 		if (!text) {
 			scene_clear_path(path);
@@ -223,16 +223,14 @@ int scene_mark(const struct scene *scene, struct label_path *path, size_t node)
 
 void scene_set_query(struct scene *scene)
 {
-	if (scene->has_regex)
-		regfree(&scene->regex);
-	scene->has_regex =
-		!regcomp(&scene->regex, scene->query, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+	kstrobe_search_deinit(&scene->search);
+	kstrobe_search_init(&scene->search, scene->query);
 }
 
-/* A C++ name is often no valid pattern, or not one that matches itself. */
+/* What is no valid pattern is looked for in all that is shown, and so finds "[sleeping" too. */
 bool scene_matches(const struct scene *scene, const struct kstrobe_label *label)
 {
-	return *scene->query &&
-	       (strstr(label->text, scene->query) ||
-		(scene->has_regex && !regexec(&scene->regex, label->text, 0, NULL, 0)));
+	const char *name = scene->search.is_valid ? kstrobe_label_search_name(label) : label->full;
+
+	return *scene->query && name && kstrobe_search_finds(&scene->search, name);
 }

@@ -3,8 +3,7 @@
 #ifndef KSTROBE_LIVE_TOP_SCENE_H
 #define KSTROBE_LIVE_TOP_SCENE_H
 
-#include <regex.h>
-
+#include "capture/search.h"
 #include "output/excerpt.h"
 #include "output/functions.h"
 
@@ -37,8 +36,7 @@ struct scene {
 	struct kstrobe_functions functions;	/* Those within the node that is zoomed to. */
 	DECLARE_ARRAY(uint64_t, in_kernel);	/* By a root's label, its weight in the kernel. */
 
-	regex_t regex;
-	bool has_regex;
+	struct kstrobe_search search;
 };
 
 /* These return 0 or a negative errno. */

@@ -34,6 +34,7 @@ struct table {
 	struct kstrobe_pairs shown;	/* Each row's slot. */
 	struct row *rows;
 	struct kstrobe_tally names;	/* The weight of each name, in a row and a role. */
+	struct kstrobe_strings leaves;	/* The leaves' names. A root's is one of the profile's strings. */
 	struct kstrobe_stack_reader stacks;
 };
 
@@ -93,17 +94,20 @@ static int add_name(struct table *table, size_t index, enum role role, uint32_t 
 	return 0;
 }
 
-/* Returns the string that names a stack's leaf, or a negative errno. */
+/* Returns the number of the full name of a stack's leaf, or a negative errno. */
 static int name_leaf(struct table *table, uint64_t stack_id)
 {
-	int frame;
+	struct kstrobe_numbers *frames = &table->stacks.frames;
+	int error = kstrobe_stack_reader_unroll(&table->stacks, stack_id);
+	const struct kstrobe_profile *profile = table->view->profile;
 
-	if (!stack_id)
-		return KSTROBE_NO_STRING;
-	frame = kstrobe_stack_reader_leaf(&table->stacks, stack_id);
-	if (frame < 0)
-		return frame;
-	return (int)kstrobe_profile_get_frame(table->view->profile, frame)->name;
+	if (error)
+		return error;
+	kstrobe_frames_drop_hidden(table->view, frames);
+	if (!frames->nr)
+		return kstrobe_strings_add(&table->leaves, "");
+	return kstrobe_strings_add(&table->leaves,
+				   kstrobe_frame_name(table->view, kstrobe_profile_get_frame(profile, frames->at[0])));
 }
 
 static int add_names(struct table *table, const struct kstrobe_logged_sample *logged)
@@ -146,7 +150,12 @@ static void write_row(const struct table *table, size_t index, bool is_timed, FI
 	const struct row *row = &table->rows[index];
 	uint64_t start = table->timeline.start + slot->number * table->timeline.width;
 	double from = (double)(int64_t)(start - profile->origin.monotonic) / NSEC_PER_SEC;
-	char date[KSTROBE_DATE_SIZE];
+	char date[KSTROBE_DATE_SIZE], buffer[KSTROBE_NAME_SIZE];
+	const char *leaf = kstrobe_strings_get(&table->leaves, row->name[LEAF]);
+	const char *names[] = {
+		[ROOT] = kstrobe_profile_text(profile, row->name[ROOT]),
+		[LEAF] = table->view->shortens_names ? kstrobe_short_name(leaf, buffer) : leaf,
+	};
 	unsigned int role;
 
 	fprintf(to, "%9.3f %9.3f  %s %10" PRIu64, from,
@@ -155,7 +164,7 @@ static void write_row(const struct table *table, size_t index, bool is_timed, FI
 		is_timed ? slot->weight / 1000 : slot->weight);
 	for (role = 0; role < NR_ROLES; role++) {
 		fputs(role ? ", " : "  ", to);
-		kstrobe_text_write(kstrobe_profile_text(profile, row->name[role]), to);
+		kstrobe_text_write(names[role], to);
 		fprintf(to, " %.0f%%", kstrobe_percent(row->most[role], slot->weight));
 	}
 	fputc('\n', to);
@@ -201,6 +210,7 @@ int kstrobe_busiest_write(const struct kstrobe_view *view, FILE *to)
 
 	kstrobe_stack_reader_deinit(&table.stacks);
 	kstrobe_tally_deinit(&table.names);
+	kstrobe_strings_deinit(&table.leaves);
 	kstrobe_pairs_deinit(&table.shown);
 	free(table.rows);
 	free(table.slots);

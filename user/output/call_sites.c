@@ -58,7 +58,11 @@ static bool is_scheduler(const char *name)
 
 static void write_name(const struct table *table, size_t index, FILE *to)
 {
-	fprintf(to, "%s%s", name_at(table, index), kstrobe_code_suffix(frame_at(table, index)->kind));
+	const struct kstrobe_named_frame *frame = frame_at(table, index);
+	bool is_library = kstrobe_frame_shows_library(table->view, frame);
+
+	fprintf(to, "%s%s", kstrobe_frame_name(table->view, frame),
+		kstrobe_code_suffix(is_library ? kstrobe_languages[frame->language].kind : frame->kind));
 }
 
 /* The frames from @leaf up to @end are one stack. One that has none of a program's code goes by its innermost work. */
@@ -107,6 +111,7 @@ static int add_sum(struct table *table, const struct kstrobe_sum *sum)
 
 	if (error)
 		return error;
+	kstrobe_frames_drop_hidden(table->view, &table->stacks.frames);
 	to = open_memstream(&text, &size);
 	if (!to)
 		return kstrobe_no_memory();
@@ -151,6 +156,7 @@ static int heaviest_first(const void *a, const void *b)
 int kstrobe_call_sites_write(const struct kstrobe_view *view, uint64_t total, const char *unit, FILE *to)
 {
 	struct table table = { .view = view };
+	char buffer[KSTROBE_NAME_SIZE];
 	int error;
 	size_t i;
 
@@ -160,8 +166,10 @@ int kstrobe_call_sites_write(const struct kstrobe_view *view, uint64_t total, co
 	if (!error && table.rows.nr)
 		fprintf(to, "\n%8s %12s  %s\n", "Total", unit, "Off the CPU in this call");
 	for (i = 0; i < MIN(table.rows.nr, view->rows) && !error; i++) {
+		const char *text = table.rows.at[i].text;
+
 		fprintf(to, "%7.2f%% %12" PRIu64 "  ", kstrobe_percent(table.rows.at[i].weight, total), table.rows.at[i].weight);
-		kstrobe_text_write(table.rows.at[i].text, to);
+		kstrobe_text_write(view->shortens_names ? kstrobe_short_name(text, buffer) : text, to);
 		fputc('\n', to);
 	}
 	kstrobe_stack_reader_deinit(&table.stacks);

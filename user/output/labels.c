@@ -6,11 +6,17 @@
 #include "base/text.h"
 #include "output/labels.h"
 
+/* What tells frames of one name apart, if the view keeps locations. The first two are texts. */
+struct location {
+	uint32_t file, source, line, language;
+};
+
 void kstrobe_labels_deinit(struct kstrobe_labels *labels)
 {
 	free(labels->at);
 	kstrobe_strings_deinit(&labels->texts);
 	kstrobe_pairs_deinit(&labels->keys);
+	kstrobe_struct_set_deinit(&labels->locations);
 }
 
 static int compare_labels(uint32_t a, uint32_t b, const void *context)
@@ -18,9 +24,9 @@ static int compare_labels(uint32_t a, uint32_t b, const void *context)
 	const struct kstrobe_labels *labels = context;
 	const struct kstrobe_label *left = &labels->at[a], *right = &labels->at[b];
 
-	if (left->text == right->text)
-		return COMPARE(left->kind, right->kind) ?: strcmp(left->source ?: "", right->source ?: "");
-	return strcmp(left->text, right->text);
+	if (left->full != right->full)
+		return strcmp(left->full, right->full);
+	return left->kind != right->kind ? COMPARE(left->kind, right->kind) : COMPARE(a, b);
 }
 
 struct kstrobe_sort_order kstrobe_labels_order(const struct kstrobe_labels *labels,
@@ -40,37 +46,92 @@ static int add_text(struct kstrobe_strings *texts, const char *raw)
 	return text;
 }
 
-/* Finds or adds the label that is like @label and has the formatted text, and fills @cache. */
-__printf(4, 5)
-static int add_label(struct kstrobe_labels *labels, uint32_t *cache, struct kstrobe_label label,
-		     const char *format, ...)
+/* Returns the number of the label's location, or -ENOMEM. */
+static int add_location(struct kstrobe_labels *labels, const struct kstrobe_label *label)
 {
-	va_list arguments;
-	int text, source, number;
-	char *raw;
+	int file = kstrobe_strings_add(&labels->texts, label->file);
+	int source = kstrobe_strings_add(&labels->texts, label->source ? label->source : "");
+	const struct location location = {
+		.file = file, .source = source, .line = label->line, .language = label->language,
+	};
 
-	va_start(arguments, format);
-	text = vasprintf(&raw, format, arguments);
-	va_end(arguments);
-	if (text < 0)
+	if (file < 0 || source < 0)
+		return -ENOMEM;
+	return kstrobe_struct_set_add(&labels->locations, &location);
+}
+
+/* @whole is the label's full text before it was made safe, and starts with its frame's name. */
+static int shorten(struct kstrobe_labels *labels, struct kstrobe_label *label, const char *whole)
+{
+	char buffer[KSTROBE_NAME_SIZE], *raw;
+	int text;
+
+	if (kstrobe_short_name(label->raw, buffer) == label->raw)
+		return 0;
+	if (asprintf(&raw, "%s%s", buffer, whole + strlen(label->raw)) < 0)
 		return kstrobe_no_memory();
 	text = add_text(&labels->texts, raw);
 	free(raw);
-	if (text < 0 || kstrobe_array_reserve(labels, labels->nr + 1))
-		return -ENOMEM;
-
-	source = labels->keeps_sources && label.source ? kstrobe_strings_add(&labels->texts, label.source) : text;
-	if (source < 0)
-		return source;
-	number = kstrobe_pairs_intern(&labels->keys, text, (uint64_t)source << 32 | label.kind);
-	if (number < 0)
-		return number;
-	if ((size_t)number == labels->nr) {
-		label.text = kstrobe_strings_get(&labels->texts, text);
-		labels->at[labels->nr++] = label;
-	}
-	*cache = number + 1;
+	if (text < 0)
+		return text;
+	label->text = kstrobe_strings_get(&labels->texts, text);
 	return 0;
+}
+
+/* Returns the number of the label that is like @label and has the text @whole, or -ENOMEM. */
+static int intern_label(struct kstrobe_labeler *labeler, struct kstrobe_label label,
+			const char *whole)
+{
+	struct kstrobe_labels *labels = labeler->labels;
+	int location = labeler->view->keeps_locations ? add_location(labels, &label) : 0;
+	int number, text = add_text(&labels->texts, whole);
+
+	if (location < 0 || text < 0 || kstrobe_array_reserve(labels, labels->nr + 1))
+		return -ENOMEM;
+	number = kstrobe_pairs_intern(&labels->keys, text, (uint64_t)location << 32 | label.kind);
+	if (number < 0 || (size_t)number < labels->nr)
+		return number;
+
+	label.full = kstrobe_strings_get(&labels->texts, text);
+	label.text = label.full;
+	labels->at[labels->nr++] = label;
+	if (labeler->view->shortens_names && kstrobe_label_search_name(&label) && label.raw &&
+	    shorten(labels, &labels->at[number], whole))
+		return -ENOMEM;
+	return number;
+}
+
+/* Finds or adds the label that is like @label and has the formatted text, and fills @cache. */
+__printf(4, 5)
+static int add_label(struct kstrobe_labeler *labeler, uint32_t *cache, struct kstrobe_label label,
+		     const char *format, ...)
+{
+	va_list arguments;
+	char *whole;
+	int result;
+
+	va_start(arguments, format);
+	result = vasprintf(&whole, format, arguments);
+	va_end(arguments);
+	if (result < 0)
+		return kstrobe_no_memory();
+	result = intern_label(labeler, label, whole);
+	free(whole);
+	if (result < 0)
+		return result;
+	*cache = result + 1;
+	return 0;
+}
+
+/* The marks of --by are added after the filters, but a waker's mark is part of the capture. */
+const char *kstrobe_label_search_name(const struct kstrobe_label *label)
+{
+	if (label->kind == KSTROBE_LABEL_THREAD)
+		return label->full;
+	if (label->language == KSTROBE_LANGUAGE_MARK &&
+	    !kstrobe_starts_with(label->raw, KSTROBE_WAKER_MARK))
+		return NULL;
+	return label->raw;
 }
 
 int kstrobe_labeler_init(struct kstrobe_labeler *labeler, struct kstrobe_labels *labels,
@@ -83,6 +144,8 @@ int kstrobe_labeler_init(struct kstrobe_labeler *labeler, struct kstrobe_labels 
 	if (view->callers_of)
 		labeler->callee = kstrobe_strings_find(&profile->strings, view->callers_of);
 	if (kstrobe_array_extend(&labeler->by_frame, profile->frames.copies.nr) ||
+	    (view->flags & KSTROBE_WRITE_BY_LIBRARY &&
+	     kstrobe_array_extend(&labeler->by_library, profile->frames.copies.nr)) ||
 	    kstrobe_array_extend(&labeler->by_comm, profile->strings.copies.nr) ||
 	    kstrobe_array_extend(&labeler->by_event, profile->events.nr + 1) ||
 	    kstrobe_array_extend(&labeler->by_state, profile->events.nr + 1) ||
@@ -96,6 +159,7 @@ void kstrobe_labeler_deinit(struct kstrobe_labeler *labeler)
 	kstrobe_stack_reader_deinit(&labeler->stacks);
 	free(labeler->path.at);
 	free(labeler->by_frame.at);
+	free(labeler->by_library.at);
 	free(labeler->by_comm.at);
 	free(labeler->by_event.at);
 	free(labeler->by_state.at);
@@ -108,19 +172,37 @@ static noinline int label_frame(struct kstrobe_labeler *labeler, uint32_t number
 	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
 	const char *path = kstrobe_profile_text(profile, frame->source), *source = kstrobe_basename(path);
 	uint32_t *cache = &labeler->by_frame.at[number];
+	bool is_script = kstrobe_languages[frame->language].is_script;
+	bool keeps_location = labeler->view->keeps_locations;
 	struct kstrobe_label label = {
 		.file = kstrobe_profile_text(profile, frame->file),
 		.raw = kstrobe_profile_text(profile, frame->name),
-		.source = kstrobe_languages[frame->language].is_script && frame->source ? path : NULL,
+		.source = (is_script || keeps_location) && frame->source ? path : NULL,
+		.line = keeps_location ? frame->line : 0,
 		.kind = frame->kind,
 		.language = frame->language,
 	};
 
 	if (labeler->view->flags & KSTROBE_WRITE_LINES && frame->source && frame->line)
-		return add_label(labeler->labels, cache, label, "%s (%s:%u)", label.raw, source, frame->line);
-	if (label.source)
-		return add_label(labeler->labels, cache, label, "%s (%s)", label.raw, source);
-	return add_label(labeler->labels, cache, label, "%s", label.raw);
+		return add_label(labeler, cache, label, "%s (%s:%u)", label.raw, source, frame->line);
+	if (is_script && label.source)
+		return add_label(labeler, cache, label, "%s (%s)", label.raw, source);
+	return add_label(labeler, cache, label, "%s", label.raw);
+}
+
+static noinline int label_library(struct kstrobe_labeler *labeler, uint32_t number)
+{
+	const struct kstrobe_profile *profile = labeler->view->profile;
+	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(profile, number);
+	const char *file = kstrobe_profile_text(profile, frame->file);
+	const struct kstrobe_label label = {
+		.file = file,
+		.raw = kstrobe_library_name(file, frame->language),
+		.kind = kstrobe_languages[frame->language].kind,
+		.language = frame->language,
+	};
+
+	return add_label(labeler, &labeler->by_library.at[number], label, "%s", label.raw);
 }
 
 /* Makes sure of a label that is no frame. Its text is @text between @prefix and @suffix. */
@@ -129,7 +211,7 @@ static int need_marker(struct kstrobe_labeler *labeler, uint32_t *cache, unsigne
 {
 	if (*cache)
 		return 0;
-	return add_label(labeler->labels, cache,
+	return add_label(labeler, cache,
 			 (struct kstrobe_label) { .file = "", .kind = kind },
 			 "%s%s%s", prefix, text, suffix);
 }
@@ -144,29 +226,16 @@ bool kstrobe_frame_is_called(const struct kstrobe_profile *profile, const struct
 			     const char *text)
 {
 	const char *name = kstrobe_profile_text(profile, frame->name), *source;
+	char buffer[KSTROBE_NAME_SIZE];
 
 	if (!kstrobe_starts_with(text, name))
-		return false;
+		return *text == *name && strstr(text, KSTROBE_ELLIPSIS) &&
+		       !strcmp(text, kstrobe_short_name(name, buffer));
 	text += strlen(name);
 	if (!kstrobe_languages[frame->language].is_script || !kstrobe_starts_with(text, " ("))
 		return !*text;
 	source = kstrobe_basename(kstrobe_profile_text(profile, frame->source));
 	return kstrobe_starts_with(text + 2, source) && !strcmp(text + 2 + strlen(source), ")");
-}
-
-/* A stack that has no frame of a script is the interpreter's own work, and stays as it is. */
-static void drop_interpreter(const struct kstrobe_profile *profile, struct kstrobe_numbers *frames)
-{
-	bool has_script = false;
-	size_t i, kept = 0;
-
-	for (i = 0; i < frames->nr; i++)
-		has_script |= kstrobe_languages[kstrobe_profile_get_frame(profile, frames->at[i])->language].is_script;
-	for (i = 0; i < frames->nr; i++) {
-		if (!has_script || kstrobe_profile_get_frame(profile, frames->at[i])->language != KSTROBE_LANGUAGE_INTERPRETER)
-			frames->at[kept++] = frames->at[i];
-	}
-	frames->nr = kept;
 }
 
 /* Returns how many frames at the leaf's end lie inside the innermost call of the callee. */
@@ -189,13 +258,45 @@ static bool root_is_callee(const struct kstrobe_labeler *labeler,
 	return (int)bucket->comm == labeler->callee && !labeler->view->profile->origin.wall;
 }
 
+static int push_function(struct kstrobe_labeler *labeler, uint32_t frame)
+{
+	const uint32_t *cache = &labeler->by_frame.at[frame];
+
+	if (!*cache && label_frame(labeler, frame))
+		return -ENOMEM;
+	push(labeler, cache);
+	return 0;
+}
+
+/* Pushes a frame as the view's flags show it, which may be not at all. */
+static int push_frame(struct kstrobe_labeler *labeler, uint32_t number)
+{
+	const struct kstrobe_view *view = labeler->view;
+	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(view->profile, number);
+	const struct kstrobe_numbers *path = &labeler->path;
+	const uint32_t *cache;
+
+	if (kstrobe_frame_is_hidden(view, frame))
+		return 0;
+	if (!kstrobe_frame_shows_library(view, frame))
+		return push_function(labeler, number);
+	cache = &labeler->by_library.at[number];
+	if (!*cache && label_library(labeler, number))
+		return -ENOMEM;
+	if (!path->nr || path->at[path->nr - 1] != *cache - 1)
+		push(labeler, cache);
+	return 0;
+}
+
 /*
  * Pushes the thread's state, and then the frames from number @first on, which is nearest the leaf.
+ * The function whose callers are shown is never hidden or grouped.
  */
 static int push_frames(struct kstrobe_labeler *labeler, uint32_t event, size_t first)
 {
 	const struct kstrobe_numbers *frames = &labeler->stacks.frames;
 	const char *state = kstrobe_view_state(labeler->view, event);
+	bool is_plain = !(labeler->view->flags & (KSTROBE_WRITE_NO_INLINED | KSTROBE_WRITE_BY_LIBRARY));
 	size_t i;
 
 	if (state && !labeler->view->callers_of) {
@@ -205,11 +306,11 @@ static int push_frames(struct kstrobe_labeler *labeler, uint32_t event, size_t f
 		push(labeler, &labeler->by_state.at[event]);
 	}
 	for (i = first; i < frames->nr; i++) {
-		const uint32_t *cache = &labeler->by_frame.at[frames->at[i]];
+		bool is_as_it_is = is_plain || (i == first && labeler->view->callers_of);
 
-		if (!*cache && label_frame(labeler, frames->at[i]))
+		if (is_as_it_is ? push_function(labeler, frames->at[i]) :
+				  push_frame(labeler, frames->at[i]))
 			return -ENOMEM;
-		push(labeler, cache);
 	}
 	return 0;
 }
@@ -246,7 +347,7 @@ int kstrobe_labeler_make_path(struct kstrobe_labeler *labeler, const struct kstr
 	if (error)
 		return error;
 	if (view->flags & KSTROBE_WRITE_NO_INTERPRETER)
-		drop_interpreter(view->profile, &labeler->stacks.frames);
+		kstrobe_frames_drop_interpreter(view->profile, &labeler->stacks.frames);
 	nr_frames = labeler->stacks.frames.nr;
 	hidden = count_hidden_frames(labeler);
 	if (view->callers_of && hidden == nr_frames && !root_is_callee(labeler, bucket))

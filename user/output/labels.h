@@ -8,10 +8,10 @@
 #ifndef KSTROBE_OUTPUT_LABELS_H
 #define KSTROBE_OUTPUT_LABELS_H
 
-#include "output/view.h"
+#include "output/frames.h"
 #include "profile/readers.h"
 
-/* These kinds of label go on from enum kstrobe_code_kind. page/model.js has their numbers too. */
+/* These kinds of label go on from enum kstrobe_code_kind. flame/profile.js has their numbers too. */
 enum {
 	KSTROBE_LABEL_THREAD = KSTROBE_NR_CODE_KINDS,
 	KSTROBE_LABEL_CUT,
@@ -19,12 +19,18 @@ enum {
 	KSTROBE_LABEL_STATE,
 };
 
-/* Frames that have the same text and kind share a label, which has the file of the first. */
+/*
+ * Frames that have the same full text and kind share a label, which has the file of the first. So
+ * two labels may have the same short text, and shortening changes no figure.
+ */
 struct kstrobe_label {
 	const char *text;	/* This is safe to show, and has no suffix for its kind. */
+	const char *full;	/* Likewise, but never shortened. */
 	const char *file;	/* The recorded bytes, or "" if there is no file. */
 	const char *raw;	/* A frame's name as it was recorded, or NULL if it is no frame. */
-	const char *source;	/* The full path of a script's frame, or else NULL. */
+	/* The full path of a script's frame, or of any frame if the view keeps locations, or NULL. */
+	const char *source;
+	uint32_t line;		/* This is 0 unless the view keeps locations. */
 	unsigned int kind;
 	enum kstrobe_language language;
 };
@@ -34,8 +40,8 @@ struct kstrobe_labels {
 	struct kstrobe_label *at;
 	size_t nr, room;
 	struct kstrobe_strings texts;
-	struct kstrobe_pairs keys;	/* Beside each label, its text and its kind. */
-	bool keeps_sources;		/* Scripts that have only their base name in common get different labels. */
+	struct kstrobe_pairs keys;	/* Beside each label, its full text, its kind and its location. */
+	struct kstrobe_struct_set locations;
 };
 
 void kstrobe_labels_deinit(struct kstrobe_labels *labels);
@@ -49,7 +55,13 @@ static inline const char *kstrobe_label_suffix(const struct kstrobe_label *label
 	return kstrobe_code_suffix(label->kind);
 }
 
-/* Returns whether @text is the frame's name, or for a script's frame, its label without a line. */
+/* Returns the name in which --match would look, or NULL for a marker. */
+const char *kstrobe_label_search_name(const struct kstrobe_label *label);
+
+/*
+ * Returns whether @text is the frame's full or short name, or for a script's frame, its label
+ * without a line.
+ */
 bool kstrobe_frame_is_called(const struct kstrobe_profile *profile, const struct kstrobe_named_frame *frame,
 			     const char *text);
 
@@ -61,7 +73,7 @@ struct kstrobe_labeler {
 	struct kstrobe_stack_reader stacks;
 	int callee;			/* The string for the view's callers_of, or -1. */
 	/* These cache a label's number plus one. */
-	struct kstrobe_numbers by_frame, by_comm, by_event, by_state, by_end;
+	struct kstrobe_numbers by_frame, by_library, by_comm, by_event, by_state, by_end;
 };
 
 /* Returns 0 or -ENOMEM. Call kstrobe_labeler_deinit() even after an error. */

@@ -204,7 +204,7 @@ static int write_object(struct page *page)
 int kstrobe_page_write_data(const struct kstrobe_view *whole, FILE *to)
 {
 	struct kstrobe_view view = *whole;
-	struct page page = { .view = &view, .labels.keeps_sources = true };
+	struct page page = { .view = &view };
 	int json_error, error = kstrobe_json_init(&page.json, to);
 
 	if (error)

@@ -165,13 +165,15 @@ static int write_report(const struct kstrobe_view *whole, FILE *to)
 	return error;
 }
 
-static int write_text(const struct kstrobe_view *view, FILE *to)
+static int write_text(const struct kstrobe_view *given, FILE *to)
 {
-	if (view->baseline)
-		return write_changes(view, to);
-	write_heading(view, to);
-	return view->flags & KSTROBE_WRITE_PROCESSES ? kstrobe_processes_write(view, to) :
-						       write_report(view, to);
+	struct kstrobe_view view = kstrobe_view_for_people(given);
+
+	if (view.baseline)
+		return write_changes(&view, to);
+	write_heading(&view, to);
+	return view.flags & KSTROBE_WRITE_PROCESSES ? kstrobe_processes_write(&view, to) :
+						      write_report(&view, to);
 }
 
 const struct kstrobe_format kstrobe_text_report = {

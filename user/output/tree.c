@@ -95,12 +95,8 @@ static int sort_paths(struct kstrobe_tree *tree, struct kstrobe_sorter *paths,
 	int error;
 
 	if (view->baseline) {
-		struct kstrobe_write_opts opts = {
-			.flags = view->flags, .callers_of = view->callers_of,
-		};
-		struct kstrobe_view baseline;
+		struct kstrobe_view baseline = kstrobe_view_of_baseline(view);
 
-		kstrobe_view_init(&baseline, view->baseline, &opts);
 		error = add_profile(tree, paths, &baseline, WEIGHT_BEFORE, &tree->unit_before);
 		if (error)
 			return error;

@@ -106,12 +106,10 @@ static int find_subject(const struct kstrobe_view *view, const char *which, cons
 
 int kstrobe_units_check_comparable(const struct kstrobe_view *view)
 {
+	struct kstrobe_view baseline = kstrobe_view_of_baseline(view);
 	const char *before, *after;
-	struct kstrobe_view baseline;
 	int error;
 
-	kstrobe_view_init(&baseline, view->baseline,
-			  &(struct kstrobe_write_opts) { .flags = view->flags });
 	error = find_subject(&baseline, "first", &before);
 	if (!error)
 		error = find_subject(view, "second", &after);

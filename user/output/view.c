@@ -30,6 +30,8 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 		.rows = opts->rows ? opts->rows : KSTROBE_DEFAULT_ROWS,
 		.compare = opts->compare,
 		.fail_above = opts->fail_above,
+		.name = opts->name,
+		.baseline_name = opts->baseline_name,
 	};
 	for (i = 0; i < profile->events.nr; i++) {
 		const struct kstrobe_event *event = &profile->events.at[i];
@@ -48,6 +50,27 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 		!(opts->flags & KSTROBE_WRITE_BY_COUNT);
 	for (i = 1; i < profile->events.nr; i++)
 		view->several |= kstrobe_view_heading(view, i) != kstrobe_view_heading(view, 0);
+}
+
+struct kstrobe_view kstrobe_view_of_baseline(const struct kstrobe_view *view)
+{
+	const struct kstrobe_write_opts opts = {
+		.flags = view->flags, .callers_of = view->callers_of, .name = view->baseline_name,
+	};
+	struct kstrobe_view baseline;
+
+	kstrobe_view_init(&baseline, view->baseline, &opts);
+	baseline.shortens_names = view->shortens_names;
+	baseline.keeps_locations = view->keeps_locations;
+	return baseline;
+}
+
+struct kstrobe_view kstrobe_view_for_people(const struct kstrobe_view *view)
+{
+	struct kstrobe_view copy = *view;
+
+	copy.shortens_names = !(view->flags & KSTROBE_WRITE_FULL_NAMES);
+	return copy;
 }
 
 const struct kstrobe_event *kstrobe_view_event(const struct kstrobe_view *view, uint32_t event)

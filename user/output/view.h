@@ -5,6 +5,9 @@
 
 #include "profile/profile.h"
 
+/* Whether a server keeps the view up to date with a recording. */
+enum kstrobe_liveness { KSTROBE_NOT_LIVE, KSTROBE_LIVE_RUNNING, KSTROBE_LIVE_ENDED };
+
 struct kstrobe_view {
 	const struct kstrobe_profile *profile;
 	/* These are as in struct kstrobe_write_opts. */
@@ -14,6 +17,7 @@ struct kstrobe_view {
 	uint64_t interval, rows;
 	uint64_t compare;
 	double fail_above;
+	const char *name, *baseline_name;
 
 	const struct kstrobe_event *clock;	/* The first clock among the events, or NULL. */
 	bool has_off_cpu;
@@ -24,7 +28,13 @@ struct kstrobe_view {
 	/* An output may set one of these, to show only some events. */
 	const char *only;		/* Show the events that have this heading. */
 	const uint32_t *only_like;	/* Show the events that have the unit of this one. */
+
+	bool shortens_names;	/* An output for people sets this, by kstrobe_view_for_people(). */
+	bool keeps_locations;	/* Frames that differ in their file or line get different labels. */
+	enum kstrobe_liveness liveness;
 };
+
+#define KSTROBE_WRITE_ALL_FLAGS	(2 * KSTROBE_WRITE_FULL_NAMES - 1)
 
 #define KSTROBE_TIME_UNIT	"us"
 #define KSTROBE_DEFAULT_ROWS	20
@@ -33,6 +43,10 @@ struct kstrobe_view {
 
 void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *profile,
 		       const struct kstrobe_write_opts *opts);
+/* Returns the like view of the baseline alone. */
+struct kstrobe_view kstrobe_view_of_baseline(const struct kstrobe_view *view);
+/* Returns a copy that shortens C++ names, unless the options ask for them in full. */
+struct kstrobe_view kstrobe_view_for_people(const struct kstrobe_view *view);
 
 /* A profile of folded stacks may have no events, but it still has an event 0 here. */
 const struct kstrobe_event *kstrobe_view_event(const struct kstrobe_view *view, uint32_t event);

@@ -12,7 +12,11 @@
 
 *--match* _REGEX_
 	Keep the stacks in which the name of a frame or of the thread matches this
-	extended regular expression. Leave out a suffix such as *\_[k]*, which is not
+	extended regular expression, or holds it as plain text. Case matters, unless
+	the expression starts with *(?i)*. A C++ name is tried both whole and
+	shortened. The searches of the page, an SVG and *top* follow the same rule.
+
+	Leave out a suffix such as *\_[k]*, which is not
 	part of the name. Markers such as *[cut: *_REASON_*]* and *[sleeping]* are not
 	matched, and neither are those of *--by*.
 
