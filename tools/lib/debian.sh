@@ -44,8 +44,8 @@ debian_open() {
 		Dir::Etc::preferencesparts "$APT_DIR/empty";
 		Dir::Etc::parts "$APT_DIR/empty";
 	EOF
-	# The host's hooks must not run, but its proxy and certificates still apply.
-	APT_CONFIG='' apt-config dump | grep -E '^Acquire::https?::' >>"$APT_CONFIG" || true
+	# The host's hooks must not run, but its proxy, its certificates and its rule on old package lists still apply.
+	APT_CONFIG='' apt-config dump | grep -E '^Acquire::(https?::|Check-Valid-Until )' >>"$APT_CONFIG" || true
 	apt-get -qq --error-on=any update >&2
 }
 
