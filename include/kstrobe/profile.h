@@ -71,7 +71,7 @@ struct kstrobe_load_opts {
 };
 
 /**
- * kstrobe_profile_load() - read captures and files of folded stacks into one profile
+ * kstrobe_profile_load() - read captures, pprof files and folded stacks into one profile
  * @paths: the files; "-" is standard input
  * @nr: the number of paths
  * @opts: filters, the grouping, and where to look for names; may be NULL
@@ -165,6 +165,8 @@ struct kstrobe_write_opts {
 	const char *callers_of;
 	uint64_t interval;	/* in nanoseconds, for the busiest ones */
 	uint64_t rows;		/* in a table; 20 by default */
+	/* "pprof" and "otlp" give each of these, as "KEY=VALUE", to every sample. The list ends with NULL. */
+	const char *const *labels;
 	uint64_t compare;	/* KSTROBE_COMPARE_*, which need a baseline */
 	double fail_above;	/* in percentage points */
 	/* What "svg" and "html" call the two profiles of a difference; by default, their titles. */

@@ -27,6 +27,7 @@ void kstrobe_view_init(struct kstrobe_view *view, const struct kstrobe_profile *
 		.baseline = opts->baseline,
 		.callers_of = opts->callers_of,
 		.interval = opts->interval,
+		.labels = opts->labels,
 		.rows = opts->rows ? opts->rows : KSTROBE_DEFAULT_ROWS,
 		.compare = opts->compare,
 		.fail_above = opts->fail_above,

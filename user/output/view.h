@@ -15,6 +15,7 @@ struct kstrobe_view {
 	const struct kstrobe_profile *baseline;
 	const char *callers_of;
 	uint64_t interval, rows;
+	const char *const *labels;
 	uint64_t compare;
 	double fail_above;
 	const char *name, *baseline_name;
