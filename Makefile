@@ -56,7 +56,7 @@ install-module: module
 	$(if $(DESTDIR),,PATH="$$PATH:/sbin"; depmod "$$(modinfo -F vermagic $(O)/kstrobe.ko | cut -d' ' -f1)")
 
 # libelf's own needs differ from one version to the next.
-STATIC_LIBS = -lyajl_s -lelf -lz $(if $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libzstd.a | grep /),-lzstd)
+STATIC_LIBS = -lyajl_s -lelf -lz -lm $(if $(shell $(CC) $(SYSROOT_FLAGS) -print-file-name=libzstd.a | grep /),-lzstd)
 BUNDLE := $(O)/bundle
 
 bundle: module

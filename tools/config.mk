@@ -35,7 +35,7 @@ PROTOC_C ?= protoc-c
 
 # NEEDED lists what the build needs, each as HEADER:DEBIAN-PACKAGE:SWITCH, for tools/check-libraries.
 NEEDED := gelf.h:libelf-dev: zlib.h:zlib1g-dev: yajl/yajl_gen.h:libyajl-dev:
-LIBS := $(if $(filter -static%,$(LDFLAGS)),-lyajl_s,-lyajl) -lelf -lz
+LIBS := $(if $(filter -static%,$(LDFLAGS)),-lyajl_s,-lyajl) -lelf -lz -lm
 
 # optional(NAME, HEADER, DEBIAN PACKAGE, LINKER FLAGS, THE VARIABLE THAT TAKES THEM)
 # NO_NAME=1 leaves out the library, and the feature that it serves. RECORD_ONLY=1 leaves out every
@@ -64,6 +64,11 @@ $(eval $(call optional,DEBUGINFOD,elfutils/debuginfod.h,libdebuginfod-dev,-ldl,L
 $(eval $(call optional,JANSSON,jansson.h,libjansson-dev,-ljansson,CLI_LIBS))
 $(eval $(call optional,NCURSES,curses.h,libncurses-dev,-lncursesw -ltinfo,CLI_LIBS))
 $(eval $(call optional,LIBEVENT,event2/http.h,libevent-dev,-levent_extra -levent_core,CLI_LIBS))
+
+# This leaves out the parts that need no library, but that a board can do without.
+ifneq ($(filter-out 0,$(RECORD_ONLY)),)
+ALL_CPPFLAGS += -DKSTROBE_RECORD_ONLY
+endif
 
 ifeq ($(V),1)
 show = @:

@@ -53,8 +53,8 @@ $(O)/user/%.o: user/%.S $(O)/flags
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(SYSROOT_FLAGS) $(ALL_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(O)/user/output/svg.o: user/output/svg.css user/output/svg.js user/output/flame.js
-$(O)/user/output/html.o: user/output/flame.js $(wildcard user/output/page/*)
+include user/output/assets.mk
+
 $(O)/user/output/pprof.o $(O)/user/output/pprof_stream.o: $(O)/generated/pprof.pb-c.c
 
 $(O)/generated/%.pb-c.c: user/output/%.proto | $(O)/flags

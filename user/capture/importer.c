@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/sized.h"
+#include "capture/filter_title.h"
 #include "capture/importer.h"
 #include "event/spec.h"
 #include "profile/fields.h"
@@ -110,6 +111,8 @@ int kstrobe_importer_finish(struct kstrobe_importer *importer, int error,
 		error = check_wall_clock(importer->profile);
 	if (!error && (importer->profile->origin.wall || importer->profile->nr_samples))
 		error = kstrobe_profile_check_fields(importer->profile);
+	if (!error)
+		error = kstrobe_filter_retitle(importer->profile, &importer->opts);
 	if (error) {
 		kstrobe_profile_destroy(importer->profile);
 	} else {

@@ -12,7 +12,6 @@
 #include "profile/readers.h"
 
 #define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
-#define ALL_FLAGS	(2 * KSTROBE_WRITE_SLOWEST - 1)
 
 #ifdef KSTROBE_NO_PROTOBUF_C
 const struct kstrobe_format kstrobe_pprof_format = {
@@ -78,7 +77,7 @@ static int check_options(const char *name, const struct kstrobe_write_opts *opts
 {
 	const struct kstrobe_format *format = find_format(name);
 
-	if (opts->flags & ~(uint64_t)ALL_FLAGS)
+	if (opts->flags & ~(uint64_t)KSTROBE_WRITE_ALL_FLAGS)
 		return kstrobe_fail(-EINVAL, "an output flag needs a newer libkstrobe");
 	if ((opts->flags & WEIGHTS) == WEIGHTS)
 		return kstrobe_fail(-EINVAL, "stacks cannot be weighed both by time and by count");
@@ -95,6 +94,9 @@ static int check_options(const char *name, const struct kstrobe_write_opts *opts
 	if (opts->flags & KSTROBE_WRITE_NO_INTERPRETER && !(format->traits & KSTROBE_FORMAT_INVERTS))
 		return kstrobe_fail(-EINVAL, "the %s format keeps the interpreter's frames; %s", name,
 				    "only text, svg and folded can leave them out, and the page has a button");
+	if (opts->flags & (KSTROBE_WRITE_NO_INLINED | KSTROBE_WRITE_BY_LIBRARY) && !(format->traits & KSTROBE_FORMAT_INVERTS))
+		return kstrobe_fail(-EINVAL, "the %s format keeps every frame; %s", name,
+				    "only text, svg and folded can hide or group them, and the page has buttons");
 	return 0;
 }
 
