@@ -37,6 +37,7 @@ one. If one of the files is folded stacks, *-e* applies to the other alone.
 	*self*, the default, finds the code that has become hot. *total* also finds a
 	function that calls such code more often.
 
+; include frames
 ; include weights
 
 ; include samples

@@ -1,21 +1,95 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe diff: compares two profiles. */
+#include "cli/gate.h"
 #include "cli/reading.h"
+#include "output/format.h"
+#include "output/functions.h"
 #include "sink/outfile.h"
+
+enum { OPT_SORT = FIRST_LONG_OPTION, OPT_ABSOLUTE, OPT_FAIL_ABOVE };
 
 static const struct option options[] = {
 	{ "rows", required_argument, NULL, 'n' },
-	{ "sort", required_argument, NULL, FIRST_LONG_OPTION },
+	{ "sort", required_argument, NULL, OPT_SORT },
+	{ "absolute", no_argument, NULL, OPT_ABSOLUTE },
+	{ "fail-above", required_argument, NULL, OPT_FAIL_ABOVE },
 	{ NULL },
 };
+
+/* 5, 0.5 or 5% */
+static bool parse_points(const char *text, double *points)
+{
+	const char *digits_end = text + strspn(text, "0123456789.");
+	char *end;
+
+	errno = 0;
+	*points = strtod(text, &end);
+	return !errno && end > text && end == digits_end && (!*end || !strcmp(end, "%"));
+}
 
 static const char *take(void *context, int option, char *text)
 {
 	struct outputs *outputs = context;
+	struct kstrobe_write_opts *opts = &outputs->opts;
 
-	if (option == 'n')
-		return parse_count(text, &outputs->opts.rows) ? NULL : WANT_NUMBER;
-	return outputs_take_order(outputs, text);
+	switch (option) {
+	case 'n':
+		return parse_count(text, &opts->rows) ? NULL : WANT_NUMBER;
+	case OPT_ABSOLUTE:
+		opts->compare |= KSTROBE_COMPARE_ABSOLUTE;
+		return NULL;
+	case OPT_FAIL_ABOVE:
+		opts->compare |= KSTROBE_COMPARE_GATE;
+		return parse_points(text, &opts->fail_above) ? NULL : "a number of percentage points, such as 5 or 0.5";
+	default:
+		return outputs_take_order(outputs, text);
+	}
+}
+
+/* The noise is estimated from the order of the samples. */
+static bool needs_noise(const struct outputs *outputs)
+{
+	size_t i;
+
+	for (i = 0; i < outputs->nr; i++) {
+		if (!strcmp(outputs->at[i].format, "json"))
+			return true;
+	}
+	return outputs->opts.compare & KSTROBE_COMPARE_GATE;
+}
+
+static int check_options(struct outputs *outputs)
+{
+	struct kstrobe_write_opts *opts = &outputs->opts;
+
+	if (!(opts->compare & KSTROBE_COMPARE_ABSOLUTE)) {
+		if (opts->fail_above < 100)
+			return 0;
+		say("no share can grow by more than %g points; give a smaller number, or --absolute", opts->fail_above);
+		return EXIT_USAGE;
+	}
+	if (opts->flags & KSTROBE_WRITE_BY_COUNT) {
+		say("--absolute does not go with --weight count, since a count of samples depends on their rate");
+		return EXIT_USAGE;
+	}
+	opts->flags |= KSTROBE_WRITE_BY_TIME;
+	return 0;
+}
+
+/* The outputs come first, so that a job that fails still has them to show. */
+static int compare(const struct outputs *outputs, const struct kstrobe_profile *after)
+{
+	struct kstrobe_view view;
+	int status;
+
+	kstrobe_view_init(&view, after, &outputs->opts);
+	if (view.compare && (kstrobe_format_check_profile("text", after, &outputs->opts) ||
+			     kstrobe_functions_check_changes(&view)))
+		return fail(NULL);
+	status = outputs_write(outputs, after);
+	if (status || !(view.compare & KSTROBE_COMPARE_GATE))
+		return status;
+	return gate_judge(&view);
 }
 
 static bool is_folded(const struct kstrobe_profile *profile)
@@ -29,17 +103,21 @@ static int show(struct reading *reading)
 {
 	static const char *const usual[] = { DEFAULT_CAPTURE KSTROBE_OLD_SUFFIX, DEFAULT_CAPTURE };
 	const char *const *paths = reading->nr_paths ? reading->paths : usual;
+	int status = check_options(&reading->outputs);
 	size_t i;
 
+	if (status)
+		return status;
 	if (reading->nr_paths && reading->nr_paths != 2) {
 		say("give two files, or none; try 'kstrobe diff --help'");
 		return EXIT_USAGE;
 	}
 	/* Folded stacks have one event, and -e chooses the capture's event to compare it with. */
 	reading->filters.opts.flags |= KSTROBE_LOAD_FOLDED_ANY_EVENT;
+	if (needs_noise(&reading->outputs))
+		reading->filters.opts.flags |= KSTROBE_LOAD_EACH_SAMPLE;
 	for (i = 0; i < ARRAY_SIZE(reading->profiles); i++) {
-		int status = reading_load(reading, paths + i, 1, &reading->profiles[i]);
-
+		status = reading_load(reading, paths + i, 1, &reading->profiles[i]);
 		if (status)
 			return status;
 	}
@@ -49,7 +127,7 @@ static int show(struct reading *reading)
 		return EXIT_FAILURE;
 	}
 	reading->outputs.opts.baseline = reading->profiles[0];
-	return outputs_write(&reading->outputs, reading->profiles[1]);
+	return compare(&reading->outputs, reading->profiles[1]);
 }
 
 static const struct reader reader = {
@@ -58,18 +136,22 @@ static const struct reader reader = {
 	"\n"
 	"Compares two captures or files of folded stacks, each as shares of its own total;\n"
 	"by default, the last two recordings. It prints the functions that changed most, or\n"
-	"draws FILE.svg, in which red has grown and blue has shrunk.\n",
+	"draws FILE.svg or FILE.html, in which red has grown and blue has shrunk.\n",
 
 	.examples =
 	"  kstrobe diff\n"
-	"  kstrobe diff old.kstrobe new.kstrobe -o change.svg\n",
+	"  kstrobe diff old.kstrobe new.kstrobe -o change.svg\n"
+	"  kstrobe diff main.kstrobe branch.kstrobe --absolute --fail-above 5 -o change.json\n",
 
 	.format = "text",
 	.compares = true,
 	.group = { .options = options, .take = take,
 		   .help = "\nWhat to show\n"
 			   "  -n, --rows N           in the table (20)\n"
-			   "      --sort self|total  the share whose change orders the functions (self)\n" },
+			   "      --sort self|total  the share whose change orders the functions (self)\n"
+			   "      --absolute         compare time itself, in percent of BEFORE's total\n"
+			   "      --fail-above POINTS  exit with 3 if a function has grown by more than\n"
+			   "                         this, and by more than the noise of sampling\n" },
 	.show = show,
 };
 

@@ -7,6 +7,8 @@
 
 /* A smaller change, in percent, would be printed as none. */
 #define LEAST_CHANGE	0.005
+/* Weights are not compared if more than one sample in this many is missing. */
+#define SAMPLES_PER_LOSS 100
 
 /* The outermost call of a function that was seen last. It may no longer be on the path. */
 struct last_call {
@@ -72,15 +74,16 @@ static int add_up(struct kstrobe_functions *functions, const struct kstrobe_tree
 		struct kstrobe_function *function = &functions->at[i];
 
 		function->label = &tree->labels.at[i];
-		function->self_change =
-			kstrobe_tree_change(tree, function->self_before, function->self);
-		function->total_change =
-			kstrobe_tree_change(tree, function->total_before, function->total);
 		if (is_listed(function))
 			functions->at[kept++] = *function;
 	}
 	functions->nr = kept;
 	return error;
+}
+
+static const char *subject_of(const struct kstrobe_view *view)
+{
+	return view->flags & KSTROBE_WRITE_BY_LIBRARY ? "Library" : "Function";
 }
 
 static void write_name(const struct kstrobe_function *function, FILE *to)
@@ -91,9 +94,9 @@ static void write_name(const struct kstrobe_function *function, FILE *to)
 /* Labels that differ only in their kind stay in the order in which they were first seen. */
 static int by_name(const struct kstrobe_function *left, const struct kstrobe_function *right)
 {
-	if (left->label->text == right->label->text)
+	if (left->label->full == right->label->full)
 		return COMPARE(left->label, right->label);
-	return strcmp(left->label->text, right->label->text);
+	return strcmp(left->label->full, right->label->full);
 }
 
 static int by_self_weight(const void *a, const void *b)
@@ -135,7 +138,7 @@ int kstrobe_functions_write_top(const struct kstrobe_tree *tree, const struct ks
 					   view->flags & KSTROBE_WRITE_BY_TOTAL);
 	size_t i;
 
-	fprintf(to, "\n%8s %8s %12s  %s\n", "Self", "Total", tree->unit, "Function");
+	fprintf(to, "\n%8s %8s %12s  %s\n", "Self", "Total", tree->unit, subject_of(view));
 	for (i = 0; !error && i < MIN(functions.nr, view->rows); i++) {
 		const struct kstrobe_function *function = &functions.at[i];
 
@@ -171,24 +174,91 @@ static int by_total_change(const void *a, const void *b)
 	return order ? order : by_change(a, b);
 }
 
-static void write_shares(const struct kstrobe_tree *tree, uint64_t before, uint64_t after, FILE *to)
+/* Lost samples leave shares much as they were, but would pass for time that was saved. */
+static int check_nothing_missing(const struct kstrobe_profile *profile, const char *which)
 {
-	fprintf(to, "%7.2f%% %7.2f%% %+7.2f", kstrobe_percent(before, tree->total_before),
-		kstrobe_percent(after, tree->total), kstrobe_tree_change(tree, before, after));
+	uint64_t lost = kstrobe_losses_total(&profile->losses);
+
+	if (profile->incomplete)
+		return kstrobe_fail(-ENODATA, "the %s capture was cut short or damaged, so only its shares can be compared",
+				    which);
+	if (lost > kstrobe_profile_samples(profile) / SAMPLES_PER_LOSS)
+		return kstrobe_fail(-ENODATA, "the %s recording lost %" PRIu64 " samples, so only its shares can be compared",
+				    which, lost);
+	return 0;
+}
+
+int kstrobe_functions_check_changes(const struct kstrobe_view *view)
+{
+	struct kstrobe_view baseline;
+	const char *before, *after;
+	int error;
+
+	if (view->compare & ~(uint64_t)(KSTROBE_COMPARE_ABSOLUTE | KSTROBE_COMPARE_GATE))
+		return kstrobe_fail(-EINVAL, "a way of comparing needs a newer libkstrobe");
+	if (!(view->compare & KSTROBE_COMPARE_ABSOLUTE))
+		return 0;
+	if (!(view->flags & KSTROBE_WRITE_BY_TIME))
+		return kstrobe_fail(-EINVAL, "a count of samples depends on their rate, so it cannot be compared absolutely");
+
+	kstrobe_view_init(&baseline, view->baseline, &(struct kstrobe_write_opts) { .flags = view->flags });
+	before = kstrobe_view_common_unit(&baseline);
+	after = kstrobe_view_common_unit(view);
+	if (strcmp(before, after) != 0)
+		return kstrobe_fail(-EDOM, "the first profile is in '%s' and the second is in '%s', so only their shares can be compared",
+				    before, after);
+	error = check_nothing_missing(view->baseline, "first");
+	return error ? error : check_nothing_missing(view->profile, "second");
+}
+
+int kstrobe_functions_list_changes(struct kstrobe_functions *functions, const struct kstrobe_tree *tree,
+				   const struct kstrobe_view *view)
+{
+	bool is_absolute = view->compare & KSTROBE_COMPARE_ABSOLUTE;
+	int error = kstrobe_functions_check_changes(view);
+	size_t i;
+
+	if (!error)
+		error = add_up(functions, tree, NULL);
+	if (error)
+		return error;
+	for (i = 0; i < functions->nr; i++) {
+		struct kstrobe_function *function = &functions->at[i];
+
+		function->self_change = kstrobe_change_in_points(tree, is_absolute, function->self_before, function->self);
+		function->total_change = kstrobe_change_in_points(tree, is_absolute, function->total_before, function->total);
+	}
+	kstrobe_array_sort(functions, view->flags & KSTROBE_WRITE_BY_TOTAL ? by_total_change : by_change);
+	return 0;
+}
+
+static void write_change(const struct kstrobe_tree *tree, bool is_absolute, uint64_t before, uint64_t after, FILE *to)
+{
+	if (is_absolute)
+		fprintf(to, "%11" PRIu64 " %11" PRIu64, before, after);
+	else
+		fprintf(to, "%7.2f%% %7.2f%%", kstrobe_percent(before, tree->total_before), kstrobe_percent(after, tree->total));
+	fprintf(to, " %+7.2f", kstrobe_change_in_points(tree, is_absolute, before, after));
 }
 
 int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, const struct kstrobe_view *view,
 				    FILE *to)
 {
+	static const char of_shares[] = "\n  Self                       Total\n"
+		"  before    after  change    before    after  change";
+	static const char of_weights[] = "\n     Self                             Total\n"
+		"     before       after  change       before       after  change";
+	bool is_absolute = view->compare & KSTROBE_COMPARE_ABSOLUTE;
 	struct kstrobe_functions functions = { 0 };
-	int error = add_up(&functions, tree, NULL);
+	int error = kstrobe_functions_list_changes(&functions, tree, view);
 	size_t i, shown = 0;
 
 	if (error) {
 		free(functions.at);
 		return error;
 	}
-	kstrobe_array_sort(&functions, view->flags & KSTROBE_WRITE_BY_TOTAL ? by_total_change : by_change);
+	if (is_absolute)
+		fprintf(to, "Change: %+.2f%%\n", kstrobe_change_in_points(tree, true, tree->total_before, tree->total));
 	for (i = 0; i < functions.nr && shown < view->rows; i++) {
 		const struct kstrobe_function *function = &functions.at[i];
 
@@ -196,16 +266,14 @@ int kstrobe_functions_write_changes(const struct kstrobe_tree *tree, const struc
 		    size_of(function->total_change) < LEAST_CHANGE)
 			continue;
 		if (!shown++)
-			fputs("\n  Self                       Total\n"
-			      "  before    after  change    before    after  change  Function\n",
-			      to);
-		write_shares(tree, function->self_before, function->self, to);
+			fprintf(to, "%s  %s\n", is_absolute ? of_weights : of_shares, subject_of(view));
+		write_change(tree, is_absolute, function->self_before, function->self, to);
 		fputs("  ", to);
-		write_shares(tree, function->total_before, function->total, to);
+		write_change(tree, is_absolute, function->total_before, function->total, to);
 		write_name(function, to);
 	}
 	if (!shown)
-		fputs("\nNo function's share has changed.\n", to);
+		fprintf(to, "\nNo function's %s has changed.\n", is_absolute ? "weight" : "share");
 	free(functions.at);
 	return 0;
 }

@@ -82,6 +82,11 @@ void kstrobe_json_integer(struct kstrobe_json *json, uint64_t number)
 				    snprintf(text, sizeof(text), "%" PRIu64, number)));
 }
 
+void kstrobe_json_boolean(struct kstrobe_json *json, bool value)
+{
+	check(json, yajl_gen_bool(json->generator, value));
+}
+
 void kstrobe_json_decimal(struct kstrobe_json *json, double number)
 {
 	char text[NUMBER_SIZE];

@@ -31,6 +31,7 @@ void kstrobe_json_close_array(struct kstrobe_json *json);
 /* This writes an object's keys too. */
 void kstrobe_json_string(struct kstrobe_json *json, const char *bytes);
 void kstrobe_json_integer(struct kstrobe_json *json, uint64_t number);
+void kstrobe_json_boolean(struct kstrobe_json *json, bool value);
 /* Writes three decimals. */
 void kstrobe_json_decimal(struct kstrobe_json *json, double number);
 
