@@ -1,21 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names recorded frames anew, from unstripped copies of their files. */
-#include <stdarg.h>
-
 #include "base/log.h"
 #include "capture/copies.h"
-
-#define MAX_ROWS	16000000
-#define DEBUG_DIR	"/usr/lib/debug"
-
-struct search {
-	const char *path, *build;
-	const char *directory;		/* the one that is being searched */
-	const char *debug_dir;		/* where that directory has its debug files */
-	struct kstrobe_object *best;
-	int best_worth;			/* INT_MAX for DWARF, or else the number of symbols */
-	char *refusal;			/* why the first file of a wrong build was not used */
-};
+#include "elf/debuginfod.h"
+#include "symbol/copy_search.h"
 
 static int check_directory(const char *path)
 {
@@ -49,6 +37,11 @@ int kstrobe_copies_init(struct kstrobe_copies *copies, struct kstrobe_profile *p
 	return check_directories(copies);
 }
 
+void kstrobe_copies_allow_debuginfod(struct kstrobe_copies *copies)
+{
+	copies->asks_debuginfod = kstrobe_debuginfod_is_set();
+}
+
 void kstrobe_copies_count(const struct kstrobe_copies *copies)
 {
 	struct kstrobe_profile *profile = copies->profile;
@@ -73,124 +66,31 @@ void kstrobe_copies_deinit(struct kstrobe_copies *copies)
 	kstrobe_pairs_deinit(&copies->files);
 }
 
-static bool is_right_build(struct search *search, const struct kstrobe_image *image,
-			   const char *path)
-{
-	char build[KSTROBE_BUILD_SIZE];
-
-	kstrobe_image_identify(image, build);
-	if (!strcmp(build, search->build))
-		return true;
-	if (!search->refusal &&
-	    asprintf(&search->refusal, "%s is not used: its build id is %s, but that of %s was %s",
-		     path, *build ? build : "unknown", search->path, search->build) < 0)
-		search->refusal = NULL;
-	return false;
-}
-
-/* Keeps the file if it is the best copy so far. DWARF is worth more than any number of symbols. */
-static void consider(struct search *search, struct kstrobe_image *image, const char *root,
-		     const char *path)
-{
-	struct kstrobe_object_opts opts = { .max_rows = MAX_ROWS };
-	struct kstrobe_object *object;
-	int worth;
-
-	if (!kstrobe_image_assume_code(image))
-		opts.machine = kstrobe_image_machine(image);
-	object = kstrobe_object_create(image);
-	if (!object)
-		return;
-	kstrobe_object_read(object, &opts, path, root);
-	worth = kstrobe_object_has_lines(object) ? INT_MAX : (int)object->symbols.nr;
-	if (worth <= search->best_worth) {
-		kstrobe_object_destroy(object);
-		return;
-	}
-	kstrobe_object_destroy(search->best);
-	search->best = object;
-	search->best_worth = worth;
-}
-
-/* Tries a file below the directory that is being searched. The format gives its path from there. */
-__printf(2, 3)
-static void try_file(struct search *search, const char *format, ...)
-{
-	char inner[PATH_MAX], path[PATH_MAX];
-	struct kstrobe_image *image;
-	va_list arguments;
-	int length;
-
-	va_start(arguments, format);
-	length = vsnprintf(inner, sizeof(inner), format, arguments);
-	va_end(arguments);
-	if (search->best_worth == INT_MAX || length >= PATH_MAX ||
-	    snprintf(path, sizeof(path), "%s%s", search->directory, inner) >= PATH_MAX ||
-	    kstrobe_image_open(path, &image))
-		return;
-	if (!is_right_build(search, image, path)) {
-		kstrobe_image_close(image);
-		return;
-	}
-	if (asprintf(&image->debug_dir, "%s%s", search->directory, search->debug_dir) < 0)
-		image->debug_dir = NULL;
-	image->root = strdup(search->directory);
-	consider(search, image, search->directory, inner);
-}
-
-/* Tries the file @prefix@path, and the places where a split-off part of it may lie. */
-static void try_path(struct search *search, const char *prefix, const char *path)
-{
-	static const char *const endings[] = { "", ".debug" };
-	const char *name = kstrobe_basename(path);
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(endings); i++) {
-		try_file(search, "%s%s%s", prefix, path, endings[i]);
-		try_file(search, "%s%.*s.debug/%s%s", prefix, (int)(name - path), path, name,
-			 endings[i]);
-		try_file(search, DEBUG_DIR "%s%s%s", prefix, path, endings[i]);
-	}
-}
-
-/* A program that ran in a chroot has that directory before its path, so each tail is tried. */
-static void try_directory(struct search *search, const char *directory, bool is_root)
-{
-	const char *tail;
-
-	search->directory = directory;
-	search->debug_dir = is_root ? DEBUG_DIR : "";
-	if (strlen(search->build) > 2) {
-		try_file(search, DEBUG_DIR "/.build-id/%.2s/%s.debug", search->build,
-			 search->build + 2);
-		try_file(search, "/.build-id/%.2s/%s.debug", search->build, search->build + 2);
-	}
-	if (*search->path != '/')
-		try_path(search, "/", search->path);
-	for (tail = strchr(search->path, '/'); tail; tail = strchr(tail + 1, '/')) {
-		try_path(search, "", tail);
-		/* /lib may be a link on one side only. */
-		try_path(search, "/usr", tail);
-	}
-}
-
+/* A file whose frames have lines had its DWARF when it was recorded, so no server hears of it. */
 static struct kstrobe_object *find_copy(const struct kstrobe_copies *copies,
 					const struct kstrobe_named_frame *frame)
 {
-	const char *const *directory = copies->debug_dirs;
-	struct search search = {
-		.path = kstrobe_profile_text(copies->profile, frame->file),
-		.build = kstrobe_profile_text(copies->profile, frame->build),
-	};
+	const char *path = kstrobe_profile_text(copies->profile, frame->file);
+	struct kstrobe_copy_search search;
+	struct kstrobe_object *best;
 
-	if (copies->symfs)
-		try_directory(&search, copies->symfs, true);
-	for (; directory && *directory; directory++)
-		try_directory(&search, *directory, false);
+	kstrobe_copy_search_init(&search, path, kstrobe_profile_text(copies->profile, frame->build), 0);
+	kstrobe_copy_search_directories(&search, copies->symfs, copies->debug_dirs, path);
+	if (copies->asks_debuginfod && !frame->source)
+		kstrobe_copy_search_debuginfod(&search);
 	if (search.refusal && !search.best)
 		kstrobe_warn("%s", search.refusal);
-	free(search.refusal);
-	return search.best;
+	best = search.best;
+	search.best = NULL;
+	kstrobe_copy_search_deinit(&search);
+	return best;
+}
+
+/* A kernel frame has no address by which a copy could name it. */
+static bool may_have_copy(const struct kstrobe_copies *copies, const struct kstrobe_named_frame *frame)
+{
+	return (copies->symfs || copies->debug_dirs || copies->asks_debuginfod) && frame->build &&
+	       frame->language != KSTROBE_LANGUAGE_KERNEL;
 }
 
 static int get_copy(struct kstrobe_copies *copies, const struct kstrobe_named_frame *frame,
@@ -228,7 +128,7 @@ int kstrobe_copies_name(struct kstrobe_copies *copies, const struct kstrobe_name
 	struct kstrobe_naming naming;
 	uint64_t offset;
 
-	if ((copies->symfs || copies->debug_dirs) && frame->build && get_copy(copies, frame, &copy))
+	if (may_have_copy(copies, frame) && get_copy(copies, frame, &copy))
 		return -ENOMEM;
 	if (!copy || !knows_as_much(copy, frame, &offset)) {
 		int kept = kstrobe_profile_intern_frame(profile, frame);

@@ -9,6 +9,7 @@
 
 #include "base/log.h"
 #include "elf/debugfile.h"
+#include "elf/debuginfod.h"
 #include "elf/identity.h"
 #include "elf/section.h"
 
@@ -167,6 +168,18 @@ static struct kstrobe_image *beside(const struct wanted *wanted, const char *roo
 	return shared;
 }
 
+static struct kstrobe_image *download(const struct wanted *wanted, const char *link)
+{
+	char *path, hex[KSTROBE_BUILD_SIZE];
+	struct kstrobe_image *shared;
+
+	kstrobe_build_id_text(wanted->build_id, wanted->build_id_size, hex);
+	path = kstrobe_debuginfod_fetch(KSTROBE_ARTIFACT_DEBUGINFO, hex, link);
+	shared = path ? try_path(wanted, "%s", path) : NULL;
+	free(path);
+	return shared;
+}
+
 static struct kstrobe_image *find_shared(const struct kstrobe_image *image,
 					 const struct wanted *wanted, const char *link)
 {
@@ -180,6 +193,8 @@ static struct kstrobe_image *find_shared(const struct kstrobe_image *image,
 		shared = beside(wanted, image->root, path, link);
 	if (!shared && in_directory)
 		shared = try_path(wanted, "%s%s", directory, in_directory);
+	if (!shared && image->is_download)
+		shared = download(wanted, link);
 	return shared;
 }
 

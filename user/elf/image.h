@@ -30,6 +30,7 @@ struct kstrobe_image {
 	size_t section_names;		/* the index of .shstrtab; 0 if there are no sections */
 	bool bad_sections;		/* the file has section headers, but they are unusable */
 	bool lacks_code;		/* see kstrobe_image_assume_code() */
+	bool is_download;		/* it is from debuginfod, which may also have what it links to */
 	size_t build_id_size;
 	uint8_t build_id[KSTROBE_BUILD_ID_MAX];
 

@@ -57,3 +57,14 @@ size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 	}
 	return count;
 }
+
+const char *kstrobe_lines_directory(struct kstrobe_lines *lines, uint64_t address)
+{
+	const struct kstrobe_unit *unit = kstrobe_unit_find(lines, address);
+	const char *const *directories;
+	size_t nr;
+
+	if (!unit || dwarf_getsrcdirs(unit->files, &directories, &nr) || !nr)
+		return NULL;
+	return directories[0];
+}

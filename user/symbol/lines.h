@@ -30,6 +30,9 @@ void kstrobe_lines_destroy(struct kstrobe_lines *lines);
 size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 			  struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES]);
 
+/* Returns the directory in which the code at @address was compiled, or NULL. Its sources may be relative to that. */
+const char *kstrobe_lines_directory(struct kstrobe_lines *lines, uint64_t address);
+
 /* Adds the demangled names of the functions that start at @address. Returns 0 or -ENOMEM. */
 int kstrobe_lines_list_functions(struct kstrobe_lines *lines, uint64_t address,
 				 struct kstrobe_strings *names);

@@ -22,6 +22,11 @@ size_t kstrobe_lines_find(struct kstrobe_lines *lines, uint64_t address,
 	return 0;
 }
 
+const char *kstrobe_lines_directory(struct kstrobe_lines *lines, uint64_t address)
+{
+	return NULL;
+}
+
 int kstrobe_lines_list_functions(struct kstrobe_lines *lines, uint64_t address,
 				 struct kstrobe_strings *names)
 {
