@@ -20,7 +20,7 @@ struct subcommand {
 };
 
 extern const struct subcommand record_subcommand, report_subcommand, script_subcommand,
-	diff_subcommand, top_subcommand, serve_subcommand, list_subcommand,
+	diff_subcommand, annotate_subcommand, top_subcommand, serve_subcommand, list_subcommand,
 	stacks_subcommand, probe_check_subcommand, table_subcommand, doctor_subcommand;
 
 /* One line on standard error, made safe for a terminal. */

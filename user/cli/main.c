@@ -14,6 +14,7 @@ static const struct subcommand *const subcommands[] = {
 	&report_subcommand,
 	&script_subcommand,
 	&diff_subcommand,
+	&annotate_subcommand,
 	&stacks_subcommand,
 	&top_subcommand,
 	&serve_subcommand,
