@@ -14,6 +14,7 @@ import tempfile
 MILLION = 1_000_000
 MOST_MB = 64
 MOST_GROWTH = 15
+MOST_OPEN_MS = 1500
 MOST_ANSWER_MS = 1000
 HELPERS = pathlib.Path(__file__).resolve().parent.parent / "helpers"
 DEPTH = 100
@@ -22,6 +23,7 @@ ACTIONS = {
     "search": "($('#search').value = 'function1.*7', $('#search').dispatchEvent(new Event('input')))",
     "reset": "$('#reset').click()",
     "invert": "$('#invert').click()",
+    "show callers": "$('#functions tbody tr').click()",
     "pick a thread": "pick('#thread', 'server (101)')",
 }
 
@@ -62,15 +64,18 @@ def write_capture(path: str, *command: str) -> str:
     return path
 
 
-def time_page(path: str) -> list[str]:
-    steps = [f"show (async (start) => ({action}, await new Promise(requestAnimationFrame), "
-             "await new Promise(setTimeout), Math.round(performance.now() - start)))(performance.now())"
+def time_page(path: str, browser: str) -> list[str]:
+    """The page is open once its first picture is on the screen. The middle one of three such times counts."""
+    painted = "await new Promise(requestAnimationFrame), await new Promise(setTimeout)"
+    opened = f"show (async () => ({painted}, Math.round(performance.now())))()"
+    steps = [f"show (async (start) => ({action}, {painted}, Math.round(performance.now() - start)))(performance.now())"
              for action in ACTIONS.values()]
-    opened = "show Math.round(performance.getEntriesByType('navigation')[0].domComplete)"
-    times = subprocess.run([str(HELPERS / "browser.py"), f"file://{path}", opened, *steps], check=True, capture_output=True,
-                           text=True).stdout.split()
-    print("The page, in ms:", ", ".join(f"{name} {time}" for name, time in zip(["open", *ACTIONS], times)))
-    return [f"the page takes too long to {name}" for name, time in zip(ACTIONS, times[1:]) if int(time) > MOST_ANSWER_MS]
+    printed = subprocess.run([str(HELPERS / "browser.py"), f"file://{path}", opened, "paste", opened, "paste", opened, *steps], check=True,
+                             capture_output=True, text=True, env={**os.environ, "KSTROBE_BROWSER": browser}).stdout.split()
+    openings, times = list(map(int, printed[:3])), dict(zip(ACTIONS, map(int, printed[3:])))
+    print(f"The page in {browser}, in ms: open {', '.join(printed[:3])};", ", ".join(f"{name} {time}" for name, time in times.items()))
+    slow = [name for name, time in times.items() if time > MOST_ANSWER_MS] + ["open"] * (sorted(openings)[1] >= MOST_OPEN_MS)
+    return [f"in {browser}, the page takes too long to {name}" for name in slow]
 
 
 def main() -> None:
@@ -81,7 +86,9 @@ def main() -> None:
         faults += measure_outputs(build, "Over 100,000 stacks", crowds, ["txt", "folded", "svg", "pb.gz", "html"])
         time, size, _ = measure("go", "tool", "pprof", "-top", "-symbolize=none", f"{directory}/crowd1.pb.gz")
         print(f"{'pprof -top, on .pb.gz':26} {time:6.2f} s {size:3.0f} MB")
-        faults += time_page(f"{directory}/crowd1.html")
+        print("The pages have", " and ".join(f"{os.path.getsize(f'{crowd}.html') / MILLION:.0f} MB" for crowd in crowds.values()))
+        for browser in ("chromium", "firefox"):
+            faults += time_page(f"{directory}/crowd1.html", browser)
 
         deep = {f"{stacks:,} stacks": write_capture(f"{directory}/deep{stacks}", str(HELPERS / "capture.py"), "--length", "100",
                                                     f"cpu-clock app|main samples={stacks} new_frames={DEPTH}")

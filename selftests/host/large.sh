@@ -62,7 +62,7 @@ test_script_and_the_served_page_have_every_sample() {
 	TMPDIR=$PWD start_server kstrobe.data
 	get "${root}profile.json" >reply
 	stop_server "$server"
-	expect_equal $((5 * STACKS)) "$(grep -o '"cells":\[[0-9,]*\]}$' reply | tr , '\n' | wc -l)"
+	expect_equal "\"cellCount\":$STACKS}" "$(grep -o '"cellCount":.*' reply)"
 }
 
 test_only_a_large_profile_needs_a_temporary_file() {

@@ -8,7 +8,7 @@
 #include "live/server.h"
 
 #define PATIENCE	60
-#define MAX_STEPS	20
+#define MAX_STEPS	24
 
 static struct server server;
 
@@ -19,8 +19,11 @@ static int work(struct feed *feed)
 	return 0;
 }
 
+/* It fails for as long as there is a file named "broken". */
 static int load(struct feed *feed)
 {
+	if (!access("broken", F_OK))
+		return kstrobe_fail(-EIO, "the feed is broken");
 	add_stack(feed->profile, "web|main|serve|parse", KSTROBE_END_ROOT, 3);
 	add_stack(feed->profile, "web|main|serve|read", KSTROBE_END_ROOT, 1);
 	add_stack(feed->profile, "worker|work", KSTROBE_END_ROOT, 2);
@@ -31,8 +34,8 @@ static int load(struct feed *feed)
 static pid_t start_server(struct kstrobe_profile *profile, int fd)
 {
 	struct feed feed = {
-		.profile = profile, .length = 1, .is_stale = true, .fds = { fd, -1 }, .work = work,
-		.load = load,
+		.profile = profile, .length = 1, .is_running = true, .is_stale = true,
+		.fds = { fd, -1 }, .work = work, .load = load,
 	};
 	pid_t pid;
 
@@ -53,7 +56,7 @@ static void stop_server(pid_t pid)
 }
 
 /* Takes the steps of helpers/browser.py, which end with NULL, and returns what it printed. */
-static const char *browse(const char *const *steps)
+static const char *browse(const char *browser, const char *const *steps)
 {
 	pid_t pid = fork();
 
@@ -65,6 +68,7 @@ static const char *browse(const char *const *steps)
 		argv[1] = server.url;
 		for (i = 0; i < MAX_STEPS && steps[i]; i++)
 			argv[2 + i] = steps[i];
+		setenv("KSTROBE_BROWSER", browser, 1);
 		if (freopen("printed", "w", stdout))
 			execv(argv[0], (char **)argv);
 		_exit(127);
@@ -73,25 +77,30 @@ static const char *browse(const char *const *steps)
 	return read_file("printed", NULL);
 }
 
-#define REMEMBER	"show void (window.before = $('#total').textContent)"
-#define HAS_CHANGED	"$('#total').textContent !== window.before"
-/* The page sets a timer at the end of each turn in which it could have fetched new data. */
-#define COUNT_TURNS	"show void (window.turns = 0, window.setTimeout = new Proxy(setTimeout, " \
+#define REMEMBER	"until (window.before = text('#total'))"
+#define HAS_CHANGED	"text('#total') !== window.before"
+/* While it is paused, the page sets one timer in each turn in which it could have fetched new data. */
+#define COUNT_TURNS	"until (window.turns = 0, window.setTimeout = new Proxy(setTimeout, " \
 			"{ apply: (set, _, values) => (window.turns++, set(...values)) }))"
 
-TEST(a_live_page_keeps_its_zoom_and_can_be_paused)
+TEST(a_live_page_keeps_its_zoom_can_be_paused_and_recovers_from_an_error)
 {
 	struct kstrobe_profile *profile __scoped = kstrobe_profile_create();
 	static const char *const steps[] = {
 		"click frame('serve')", REMEMBER, "until " HAS_CHANGED,
-		"show [share('serve'), share('parse')]", "click $('#pause')", REMEMBER, COUNT_TURNS,
-		"until window.turns >= 2", "show " HAS_CHANGED, "click $('#pause')",
-		"until " HAS_CHANGED, "show 'resumed'", NULL,
+		"show [share('serve'), share('parse')]",
+
+		"click $('#pause')", REMEMBER, COUNT_TURNS, "until window.turns >= 2",
+		"show [" HAS_CHANGED ", $('#live').className]", "click $('#pause')", "until " HAS_CHANGED,
+
+		"run touch broken", "until /^Stale since .*error 500$/.test(text('#live.stale'))", REMEMBER,
+		"run rm broken", "until text('#live') === 'Live' && " HAS_CHANGED, "show share('serve')", NULL,
 	};
 	pid_t pid = start_server(profile, -1);
 
 	ASSERT_LT(0, pid);
-	EXPECT_STREQ("undefined\n100,75\nundefined\nundefined\nfalse\nresumed\n", browse(steps));
+	EXPECT_STREQ("100,75\nfalse,paused\n100\n", browse("chromium", steps));
+	EXPECT_STREQ("100,75\nfalse,paused\n100\n", browse("firefox", steps));
 	stop_server(pid);
 }
 
@@ -146,8 +155,8 @@ TEST(slow_clients_of_a_live_view_keep_few_old_renderings)
 	long before;
 	pid_t pid;
 
-	/* Each stack adds its name twice, for a page of 8 MB, which is more than a socket holds. */
-	for (i = 0; i < 4000; i++)
+	/* These names make a page of 8 MB, which is more than a socket holds. */
+	for (i = 0; i < 8000; i++)
 		add_stack(profile, text_of("app|f%01000d", i), KSTROBE_END_ROOT, 1);
 	ASSERT_EQ(0, pipe(busy) || write(busy[1], "", 1) != 1);
 	pid = start_server(profile, busy[0]);

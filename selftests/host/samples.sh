@@ -47,11 +47,11 @@ test_format_1_opens() {
 		2451050030 3664 folded -e kprobe:*
 		1516382979 4972 folded -e kretprobe:*
 		661306328 16172 folded -e cpu-clock --invert --match lzma --group cpu
-		599443451 348308 svg
-		3157843253 863045 svg --invert --lines --weight count
+		3709195518 248696 svg
+		3060791201 628645 svg --invert --lines --weight count
 		2457491753 44228 pprof
 		612298942 29717 pprof -e cpu-clock
-		1756858890 1141642 html
+		1890489460 1064437 html
 	EOF
 }
 
@@ -67,10 +67,10 @@ test_format_2_opens() {
 		887082375 113283 folded -e cpu-clock -e off-cpu
 		210152722 3798 folded -e kprobe:*
 		1238342968 2538 folded -e kretprobe:*
-		1107745052 401246 svg
+		3954659148 287929 svg
 		1784934296 41039 pprof
 		4245800310 29314 pprof -e cpu-clock
-		2674855029 542186 html
+		3286082820 498942 html
 	EOF
 }
 

@@ -47,7 +47,7 @@ test_a_capture_is_shown_to_its_own_hosts_alone() {
 	done
 	expect_reply 404 "${root}story"
 	expect_output '100\n200 samples matched (30.8%)' browse "$url" \
-		"click frame('work')" "show share('worker')" 'key /' 'type clone' "show \$('#matched').textContent"
+		"click frame('work')" "show share('worker')" 'key Escape /' 'type clone' "show text('#matched')"
 
 	expect_refusal 1 'Address already in use; choose another with --port' kstrobe serve story --listen "127.0.0.1:$port"
 	stop_server

@@ -46,8 +46,8 @@ test_unlike_units_are_kept_apart_or_refused() {
 
 	succeed kstrobe report mixed -o a.svg -o a.pb.gz
 	expect_file a.svg '>all \(70 events, 100.00%\).*>all \(20000 us, 100.00%\)'
-	expect_output '70 matched (100.0%), 0 matched (0.0%)' \
-		browse a.svg 'key /' 'type touch' "show \$('#matched').textContent"
+	expect_output '70 events matched (100.0%)\n20 ms of off-cpu\n0 µs matched (0.0%)' \
+		browse a.svg 'key /' 'type touch' "show text('#matched')" "show pick('#event', 'off-cpu')" "show text('#matched')"
 	succeed pprof -sample_index=page-faults -top a.pb.gz
 	expect_prints ' of 70 total'
 	succeed pprof -sample_index=off-cpu -top a.pb.gz

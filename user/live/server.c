@@ -14,7 +14,6 @@
 #include "base/log.h"
 #include "live/server.h"
 #include "output/format.h"
-#include "output/html.h"
 #include "output/page_data.h"
 
 #define HTTP_FORBIDDEN	403
@@ -105,13 +104,14 @@ static bool has_token(const struct server *server, const char *path)
 
 static int write_reply(struct server *server, enum server_reply reply, FILE *to)
 {
-	int (*write)(const struct kstrobe_view *view, FILE *to) = kstrobe_page_write_data;
+	const struct feed *feed = server->feed;
 	struct kstrobe_view view;
 
-	if (reply == SERVER_PAGE)
-		write = server->feed->length ? kstrobe_html_write_live : kstrobe_html_format.write;
-	kstrobe_view_init(&view, server->feed->profile, &(struct kstrobe_write_opts) { 0 });
-	return kstrobe_write_in_c_locale(write, &view, to);
+	kstrobe_view_init(&view, feed->profile, &(struct kstrobe_write_opts) { 0 });
+	if (feed->length)
+		view.liveness = feed->is_running ? KSTROBE_LIVE_RUNNING : KSTROBE_LIVE_ENDED;
+	return kstrobe_write_in_c_locale(reply == SERVER_PAGE ? kstrobe_html_format.write :
+								kstrobe_page_write_data, &view, to);
 }
 
 static void free_text(const void *text, size_t size, void *context)

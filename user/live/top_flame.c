@@ -8,7 +8,9 @@
 /* The last row of the body describes the frame at the cursor. */
 #define GRAPH_ROWS MAX(BODY_ROWS - 1, 1)
 
-static const struct kstrobe_label all = { .text = "all", .file = "", .kind = KSTROBE_LABEL_THREAD };
+static const struct kstrobe_label all = {
+	.text = "all", .full = "all", .file = "", .kind = KSTROBE_LABEL_THREAD,
+};
 
 struct layout {
 	const struct scene *scene;
@@ -94,7 +96,7 @@ static int draw(struct scene *scene, struct position *position)
 
 	paint(BODY_TOP + GRAPH_ROWS, 0, COLS, A_BOLD, "%.1f%%, %" PRIu64 " %s: %s%s%s",
 	      kstrobe_percent(scene_total(scene, layout.cursor), scene->tree.total),
-	      scene_total(scene, layout.cursor), scene->tree.unit, label->text,
+	      scene_total(scene, layout.cursor), scene->tree.unit, label->full,
 	      *label->file ? " in " : "", kstrobe_basename(label->file));
 	return 0;
 }

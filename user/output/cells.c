@@ -12,6 +12,10 @@
 /* This result says that the slots have to be widened. */
 #define TOO_MANY	1
 
+/* The words by which cells are sorted. The last has the first slot above the number of slots. */
+enum { KEY_NODE, KEY_THREAD, KEY_HEADING, KEY_SLOTS, KEY_LENGTH };
+#define SLOT_BITS	16
+
 /* The nodes of the buckets of one epoch, as far as they have been needed. */
 struct leaf_window {
 	uint64_t first_id, next_id;
@@ -22,7 +26,10 @@ void kstrobe_cells_init(struct kstrobe_cells *cells, const struct kstrobe_view *
 {
 	*cells = (struct kstrobe_cells) {
 		.has_time = kstrobe_profile_has_each_sample(view->profile), .view = view,
+		.zero = view->profile->origin.monotonic,
 	};
+	if (view->liveness != KSTROBE_NOT_LIVE)
+		cells->zero -= view->profile->origin.wall;
 	kstrobe_sorter_init(&cells->leaves, NULL, kstrobe_view_spill_limit(view));
 	kstrobe_sorter_init(&cells->parts, NULL, kstrobe_view_spill_limit(view));
 }
@@ -40,7 +47,7 @@ int kstrobe_cells_set_node(struct kstrobe_cells *cells, uint64_t bucket_id, uint
 {
 	const uint32_t key[] = { bucket_id >> 32, bucket_id };
 
-	if (node > INT32_MAX)
+	if (node >= INT32_MAX)
 		return kstrobe_fail(-ERANGE, "the profile has too many stacks for one page");
 	return kstrobe_sorter_add(&cells->leaves, key, ARRAY_SIZE(key), &node, 1);
 }
@@ -81,7 +88,7 @@ static int flush_recent(struct kstrobe_cells *cells)
 
 	for (i = 0; i < recent->keys.nr && !error; i++) {
 		const struct kstrobe_pair *pair = &recent->keys.at[i];
-		const uint32_t key[] = { pair->a >> 32, pair->a, pair->b >> 32, pair->b };
+		const uint32_t key[KEY_LENGTH] = { pair->a >> 32, pair->a, pair->b >> 32, pair->b };
 
 		error = kstrobe_sorter_add(&cells->parts, key, ARRAY_SIZE(key),
 					   &recent->counts.at[i], 1);
@@ -92,14 +99,11 @@ static int flush_recent(struct kstrobe_cells *cells)
 	return error;
 }
 
-static int add_part(struct kstrobe_cells *cells, uint64_t node, uint32_t thread_key, uint32_t event,
-		    const struct kstrobe_share *share)
+static int add_part(struct kstrobe_cells *cells, const struct kstrobe_cell *part)
 {
-	int thread = kstrobe_pairs_intern(&cells->threads, thread_key, 0);
-
-	if (thread < 0 || kstrobe_tally_add(&cells->recent, node << 32 | thread,
-					    share->slot << 32 | cells->heading_of.at[event],
-					    share->weight) < 0)
+	if (kstrobe_tally_add(&cells->recent, (uint64_t)part->node << 32 | part->thread,
+			      (uint64_t)part->heading << 32 | part->slot << SLOT_BITS | part->nr_slots,
+			      part->weight) < 0)
 		return -ENOMEM;
 	if (4 * cells->recent.keys.nr < cells->view->profile->max_stacks)
 		return 0;
@@ -118,35 +122,48 @@ int kstrobe_cells_walk(struct kstrobe_cells *cells, kstrobe_cell_fn take, void *
 		return result;
 	result = kstrobe_sorter_next(parts);
 	while (result > 0) {
-		uint64_t weight = parts->item.payload.at[0];
-		uint32_t key[KSTROBE_CELL_KEY_LENGTH];
+		const uint32_t *key = parts->item.key.at;
+		struct kstrobe_cell cell = {
+			.node = key[KEY_NODE],
+			.thread = key[KEY_THREAD],
+			.heading = key[KEY_HEADING],
+			.slot = key[KEY_SLOTS] >> SLOT_BITS,
+			.nr_slots = key[KEY_SLOTS] % (1U << SLOT_BITS),
+			.weight = parts->item.payload.at[0],
+		};
 
-		memcpy(key, parts->item.key.at, sizeof(key));
 		while ((result = kstrobe_sorter_next(parts)) > 0 && parts->has_same_key)
-			weight += parts->item.payload.at[0];
-		take(key, weight, context);
+			cell.weight += parts->item.payload.at[0];
+		take(&cell, context);
 	}
 	return result;
+}
+
+static int add_sum(struct kstrobe_cells *cells, const struct kstrobe_sum *sum)
+{
+	int thread = kstrobe_pairs_intern(&cells->threads, sum->bucket.comm, 0);
+	int node = next_leaf(cells);
+	const struct kstrobe_cell part = {
+		.node = node,
+		.thread = thread,
+		.heading = cells->heading_of.at[sum->bucket.event],
+		.nr_slots = 1,
+		.weight = kstrobe_view_exact_weight(cells->view, sum->bucket.event, sum->amount),
+	};
+
+	if (node < 0)
+		return node;
+	return thread < 0 ? thread : add_part(cells, &part);
 }
 
 static int add_sums(struct kstrobe_cells *cells)
 {
 	struct kstrobe_sum_reader sums;
-	const struct kstrobe_sum *sum = &sums.current;
 	int result = kstrobe_sorter_rewind(&cells->leaves);
 
 	kstrobe_sum_reader_init(&sums, cells->view->profile, NULL);
-	while (!result && (result = kstrobe_sum_reader_next(&sums)) > 0) {
-		struct kstrobe_share share = {
-			.weight = kstrobe_view_exact_weight(cells->view, sum->bucket.event,
-							    sum->amount),
-		};
-
-		result = next_leaf(cells);
-		if (result >= 0)
-			result = add_part(cells, result, sum->bucket.comm, sum->bucket.event,
-					  &share);
-	}
+	while (!result && (result = kstrobe_sum_reader_next(&sums)) > 0)
+		result = add_sum(cells, &sums.current);
 	kstrobe_sum_reader_deinit(&sums);
 	return result;
 }
@@ -176,21 +193,33 @@ static int add_sample(struct kstrobe_cells *cells, struct leaf_window *window,
 		      const struct kstrobe_logged_sample *logged)
 {
 	const struct kstrobe_profile_sample *sample = &logged->sample;
+	int thread = kstrobe_pairs_intern(&cells->threads, sample->task, 0);
 	int node = find_leaf(cells, window, logged);
+	struct kstrobe_cell part = {
+		.node = node, .thread = thread, .heading = cells->heading_of.at[sample->bucket.event],
+	};
 	struct kstrobe_share share = { 0 };
 
-	if (node < 0)
-		return node;
+	if (node < 0 || thread < 0)
+		return node < 0 ? node : thread;
 	while (kstrobe_timeline_next(&cells->timeline, cells->view, logged, &share)) {
-		int error = add_part(cells, node, sample->task, sample->bucket.event, &share);
+		int error;
 
+		if (share.weight == part.weight && share.slot == part.slot + part.nr_slots) {
+			part.nr_slots++;
+			continue;
+		}
+		error = part.nr_slots ? add_part(cells, &part) : 0;
 		if (error)
 			return error;
+		part.slot = share.slot;
+		part.nr_slots = 1;
+		part.weight = share.weight;
 	}
-	return 0;
+	return part.nr_slots ? add_part(cells, &part) : 0;
 }
 
-static void count_cell(const uint32_t key[KSTROBE_CELL_KEY_LENGTH], uint64_t weight, void *count)
+static void count_cell(const struct kstrobe_cell *cell, void *count)
 {
 	++*(uint64_t *)count;
 }
@@ -221,7 +250,7 @@ static int add_samples(struct kstrobe_cells *cells, uint64_t slots)
 	struct kstrobe_sample_reader samples;
 	int result = kstrobe_sorter_rewind(&cells->leaves);
 
-	cells->timeline = kstrobe_timeline(profile, kstrobe_timeline_width(profile, slots));
+	cells->timeline = kstrobe_timeline_aligned(profile, kstrobe_timeline_width(profile, slots), cells->zero);
 	kstrobe_sample_reader_init(&samples, &profile->samples, NULL);
 	while (!result && (result = kstrobe_sample_reader_next(&samples)) > 0) {
 		result = add_sample(cells, &window, &samples.current);

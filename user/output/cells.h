@@ -1,23 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Adds up a profile into the cells of the HTML page. A cell is the weight of one node of the tree,
- * for one thread, in one slot of time and under one heading.
+ * for one thread, under one heading, and in each of a run of slots of time. So a long sleep takes
+ * three cells, however many slots it fills.
  */
 #ifndef KSTROBE_OUTPUT_CELLS_H
 #define KSTROBE_OUTPUT_CELLS_H
 
+#include "output/flame_data.h"
 #include "output/timeline.h"
-
-enum {
-	KSTROBE_CELL_NODE,
-	KSTROBE_CELL_THREAD,
-	KSTROBE_CELL_SLOT,
-	KSTROBE_CELL_HEADING,
-	KSTROBE_CELL_KEY_LENGTH
-};
 
 struct kstrobe_cells {
 	bool has_time;
+	/*
+	 * The page counts time from here, as --time does. The start of a live view keeps moving, so
+	 * that counts from 1970.
+	 */
+	uint64_t zero;
 	struct kstrobe_timeline timeline;
 	/*
 	 * Each thread is a task if the cells have time, and otherwise the string at a stack's root.
@@ -41,9 +40,8 @@ void kstrobe_cells_deinit(struct kstrobe_cells *cells);
 int kstrobe_cells_set_node(struct kstrobe_cells *cells, uint64_t bucket_id, uint64_t node);
 int kstrobe_cells_fill(struct kstrobe_cells *cells);
 
-typedef void (*kstrobe_cell_fn)(const uint32_t key[KSTROBE_CELL_KEY_LENGTH], uint64_t weight,
-				void *context);
-/* Calls @take for each cell, in the order of their keys. */
+typedef void (*kstrobe_cell_fn)(const struct kstrobe_cell *cell, void *context);
+/* Calls @take for each cell, in the order of their nodes. */
 int kstrobe_cells_walk(struct kstrobe_cells *cells, kstrobe_cell_fn take, void *context);
 
 #endif

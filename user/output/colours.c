@@ -4,13 +4,17 @@
 
 /* A share that has changed by less, in percent of the whole, stays grey. */
 #define LEAST_CHANGE 0.05
+/* A share that has changed by this many percent of the whole gets half of the deepest colour. */
+#define HALF_CHANGE 5
 
-const struct kstrobe_label kstrobe_legend[KSTROBE_LEGEND_SIZE] = {
-	{ .text = "user", .file = "", .kind = KSTROBE_CODE_NATIVE },
-	{ .text = "JIT", .file = "", .kind = KSTROBE_CODE_JIT, .language = KSTROBE_LANGUAGE_JIT },
-	{ .text = "inlined", .file = "", .kind = KSTROBE_CODE_INLINED },
-	{ .text = "kernel", .file = "", .kind = KSTROBE_CODE_KERNEL },
-	{ .text = "cut", .file = "", .kind = KSTROBE_LABEL_CUT },
+static const char *const changes[] = { "shrunk", "same", "grown" };
+
+static const struct kstrobe_label kinds[] = {
+	{ .full = "user", .file = "", .kind = KSTROBE_CODE_NATIVE },
+	{ .full = "JIT", .file = "", .kind = KSTROBE_CODE_JIT, .language = KSTROBE_LANGUAGE_JIT },
+	{ .full = "inlined", .file = "", .kind = KSTROBE_CODE_INLINED },
+	{ .full = "kernel", .file = "", .kind = KSTROBE_CODE_KERNEL },
+	{ .full = "cut", .file = "", .kind = KSTROBE_LABEL_CUT },
 };
 
 /* Returns a number below @range that is always the same for one text. */
@@ -27,7 +31,7 @@ static unsigned int spread(const char *text, unsigned int range)
 static unsigned int hue_of(const struct kstrobe_label *label)
 {
 	if (kstrobe_languages[label->language].kind == KSTROBE_CODE_JIT)
-		return 105 + spread(label->text, 30);
+		return 105 + spread(label->full, 30);
 	return 10 + spread(kstrobe_basename(label->file), 40);
 }
 
@@ -40,7 +44,7 @@ static const char *hsl(char text[KSTROBE_COLOUR_SIZE], unsigned int hue, unsigne
 
 const char *kstrobe_label_colour(const struct kstrobe_label *label, char text[KSTROBE_COLOUR_SIZE])
 {
-	unsigned int shade = spread(label->text, 9), half_shade = shade / 2;
+	unsigned int shade = spread(label->full, 9), half_shade = shade / 2;
 
 	switch (label->kind) {
 	case KSTROBE_CODE_NATIVE:
@@ -52,7 +56,7 @@ const char *kstrobe_label_colour(const struct kstrobe_label *label, char text[KS
 	case KSTROBE_CODE_KERNEL:
 		return hsl(text, 205, 62, 68 + shade);
 	case KSTROBE_LABEL_STATE:
-		return !strcmp(label->text, kstrobe_sleep_event.state) ? "#b7dfc2" : "#f3e08a";
+		return !strcmp(label->full, kstrobe_sleep_event.state) ? "#b7dfc2" : "#f3e08a";
 	case KSTROBE_LABEL_CUT:
 		return "#d5a6e8";
 	default:
@@ -66,5 +70,23 @@ const char *kstrobe_change_colour(double change, char text[KSTROBE_COLOUR_SIZE])
 
 	if (size < LEAST_CHANGE)
 		return "#e6e8eb";
-	return hsl(text, change > 0 ? 4 : 214, 85, 93 - 33 * size / (size + KSTROBE_HALF_CHANGE));
+	return hsl(text, change > 0 ? 4 : 214, 85, 93 - 33 * size / (size + HALF_CHANGE));
+}
+
+size_t kstrobe_legend_size(const struct kstrobe_view *view)
+{
+	return view->baseline ? ARRAY_SIZE(changes) : ARRAY_SIZE(kinds);
+}
+
+const char *kstrobe_legend_text(const struct kstrobe_view *view, size_t index)
+{
+	return view->baseline ? changes[index] : kinds[index].full;
+}
+
+const char *kstrobe_legend_colour(const struct kstrobe_view *view, size_t index,
+				  char text[KSTROBE_COLOUR_SIZE])
+{
+	if (view->baseline)
+		return kstrobe_change_colour(HALF_CHANGE * ((double)index - 1), text);
+	return kstrobe_label_colour(&kinds[index], text);
 }

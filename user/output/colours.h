@@ -6,18 +6,17 @@
 #include "output/labels.h"
 
 #define KSTROBE_COLOUR_SIZE	32
-#define KSTROBE_LEGEND_SIZE	5
 
-/* A share that has changed by this many percent of the whole gets half of the deepest colour. */
-#define KSTROBE_HALF_CHANGE	5
-
-/* These labels explain the colours. */
-extern const struct kstrobe_label kstrobe_legend[KSTROBE_LEGEND_SIZE];
+/* A legend explains the view's colours. */
+size_t kstrobe_legend_size(const struct kstrobe_view *view);
+const char *kstrobe_legend_text(const struct kstrobe_view *view, size_t index);
 
 /* These return a CSS colour, which may lie in @text. */
 
+const char *kstrobe_legend_colour(const struct kstrobe_view *view, size_t index,
+				  char text[KSTROBE_COLOUR_SIZE]);
 const char *kstrobe_label_colour(const struct kstrobe_label *label, char text[KSTROBE_COLOUR_SIZE]);
-/* @change is in percent of the whole. Red has grown, and blue has shrunk. */
+/* @change is in percent of the whole. Red has grown, and blue has shrunk. flame/figures.js has this too. */
 const char *kstrobe_change_colour(double change, char text[KSTROBE_COLOUR_SIZE]);
 
 #endif

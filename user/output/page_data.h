@@ -5,6 +5,8 @@
 
 #include "output/view.h"
 
+#define KSTROBE_LIVE_DATA "profile.json"
+
 /* The text has no "<", so it can stand inside a script element. Returns 0 or a negative errno. */
 int kstrobe_page_write_data(const struct kstrobe_view *view, FILE *to);
 

@@ -27,6 +27,17 @@ struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, 
 	};
 }
 
+struct kstrobe_timeline kstrobe_timeline_aligned(const struct kstrobe_profile *profile,
+						 uint64_t width, uint64_t zero)
+{
+	int64_t excess = (int64_t)(profile->start - zero) % (int64_t)width;
+	uint64_t start = profile->start - (excess < 0 ? excess + width : (uint64_t)excess);
+
+	return (struct kstrobe_timeline) {
+		.start = start, .width = width, .nr_slots = (profile->end - start) / width + 1,
+	};
+}
+
 bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct kstrobe_view *view,
 			   const struct kstrobe_logged_sample *logged, struct kstrobe_share *share)
 {
@@ -36,7 +47,7 @@ bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct
 						   kstrobe_sample_weight(event, sample, logged->values));
 	/* Several equal intervals pass through a slot side by side. */
 	uint64_t elapsed = share->done / sample->count;
-	uint64_t at = MAX(sample->time + elapsed, timeline->start) - timeline->start;
+	uint64_t at = MAX((int64_t)(sample->time + elapsed - timeline->start), 0);
 
 	if (share->done >= whole)
 		return false;

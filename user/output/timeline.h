@@ -20,6 +20,9 @@ struct kstrobe_share {
 /* Returns a round width by which the profile has at most @slots slots. */
 uint64_t kstrobe_timeline_width(const struct kstrobe_profile *profile, uint64_t slots);
 struct kstrobe_timeline kstrobe_timeline(const struct kstrobe_profile *profile, uint64_t width);
+/* Likewise, but each slot starts a whole number of widths from @zero. Times may wrap round. */
+struct kstrobe_timeline kstrobe_timeline_aligned(const struct kstrobe_profile *profile,
+						 uint64_t width, uint64_t zero);
 
 /* Steps through a sample's shares. An interval off the CPU has one in each slot that it touches. */
 bool kstrobe_timeline_next(const struct kstrobe_timeline *timeline, const struct kstrobe_view *view,

@@ -231,6 +231,16 @@ size_t kstrobe_view_spill_limit(const struct kstrobe_view *view)
 	return view->baseline ? MIN(limit, kstrobe_profile_spill_limit(view->baseline)) : limit;
 }
 
+const char *kstrobe_view_name(const struct kstrobe_view *view)
+{
+	return view->name ?: kstrobe_profile_text(view->profile, view->profile->title);
+}
+
+const char *kstrobe_view_baseline_name(const struct kstrobe_view *view)
+{
+	return view->baseline_name ?: kstrobe_profile_text(view->baseline, view->baseline->title);
+}
+
 static void write_quality(const struct kstrobe_profile *profile, FILE *to)
 {
 	uint64_t user = profile->nr_samples - profile->nr_by_end[KSTROBE_END_NO_USER_STACK];

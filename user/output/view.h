@@ -78,6 +78,10 @@ bool *kstrobe_view_shown_events(const struct kstrobe_view *view);
 /* Returns the limit for an output's spills and sorters, as kstrobe_profile_spill_limit() does. */
 size_t kstrobe_view_spill_limit(const struct kstrobe_view *view);
 
+/* These return what a difference calls its two profiles. */
+const char *kstrobe_view_name(const struct kstrobe_view *view);
+const char *kstrobe_view_baseline_name(const struct kstrobe_view *view);
+
 /* Says in a line when and where the profile was recorded and what it lacks, or gives "". */
 const char *kstrobe_view_facts(const struct kstrobe_view *view, char text[KSTROBE_FACTS_SIZE]);
 /* Says how many samples were lost, or gives "" if none was. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Shortens demangled C++ and Rust names for people to read. */
 #include <ctype.h>
+#include <stdio.h>
 
 #include "base/util.h"
 #include "symbol/short_name.h"

@@ -1,161 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Joins the controls to the views. Names are only ever set as text.
-/* global Model, Graph, Timeline, Table, bindKeys */
+// The HTML page: a viewer that also has events, threads, time and tables.
+/* global Activity, Axis, Functions, Kind, Lanes, Lines, Live, Profile, ThreadList, Timeline, Viewer, byId */
+/* exported start */
 "use strict";
-(() => {
-	const HINT = "Click a frame to zoom. Press / to search, i to invert, and Esc to reset.";
-	const MOST_CHOICES = 200, POLL_MS = 1000;
-	const byId = (id) => document.getElementById(id);
-	const [events, who, query, invert, hide, pause] = ["event", "thread", "search", "invert", "hide", "pause"].map(byId);
-	const isOn = (button) => button.getAttribute("aria-pressed") === "true";
-	const graph = new Graph(byId("graph"), draw, describe);
-	const timeline = new Timeline(byId("timeline"), choose);
-	const table = new Table(byId("functions"), searchFor, describe);
-	let model, loaded;
 
-	function describe(box) {
-		byId("details").textContent = !box ? HINT :
-			`${model.amount(box.weight)}, ${model.percent(box.weight)}:  ${box.label.text}` +
-			(box.label.file ? `  in ${box.label.file}` : "") + (box.label.script ? `  (${box.label.script})` : "");
+class Page extends Viewer {
+	constructor(isLive) {
+		super({ growsUp: false, hint: "Click a frame to zoom, or a function for its callers and callees. / searches, Esc undoes, and ? lists the keys." });
+		this.isLive = isLive;
+		this.threadList = new ThreadList(this);
+		this.timeline = new Timeline(this);
+		this.lanes = new Lanes(this);
+		this.functions = new Functions(this);
+		this.lines = new Lines(this);
 	}
 
-	function draw() {
-		const found = model.search(query.value);
-		byId("matched").textContent = query.value && `${model.amount(found)} matched (${model.percent(found)})`;
-		byId("reset").disabled = !(graph.zoom.isZoomed || query.value || timeline.range || who.value);
-		byId("graph").className = query.value && "searching";
-		graph.draw();
-		table.draw(model, query.value !== "");
+	// The column by which the tables go.
+	get column() {
+		return this.setting("sort") === "total" ? "total" : "self";
 	}
 
-	function choose() {
-		model.choose(events.selectedIndex, who.value, ...timeline.slots());
-		byId("total").textContent = model.amount(model.sum) + timeline.describe();
-		graph.show(model, isOn(invert));
-		timeline.draw(model.slots);
-		draw();
+	showAbout({ about, aboutBefore }) {
+		const [after, before] = this.profile.events;
+		const line = (word, { name }, parts) => `${word}: ${parts.filter((part) => part && part !== name).join("; ")}`;
+		document.title = byId("title").textContent = aboutBefore ? `From ${before.name} to ${after.name}` : about[0] || "Profile";
+		byId("facts").textContent = !aboutBefore ? about[1] :
+			[line("Before", before, aboutBefore), line("After", after, about)].filter((text) => !text.endsWith(": ")).join("\n");
 	}
 
-	function searchFor({ text }) {
-		const exact = `^${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
-		query.value = query.value === exact ? "" : exact;
-		draw();
+	load(data) {
+		const isRefresh = Boolean(this.profile), profile = new Profile(data), names = profile.events.map(({ name }) => name);
+		this.setProfile(profile);
+		this.hasEnded = Boolean(data.hasEnded);
+		this.axis = profile.timeline && new Axis(profile.timeline, this.isLive);
+		this.activity = null;
+		this.showAbout(data);
+
+		// The first event that has samples is the default. Once a live view has one, it keeps to that.
+		const first = profile.cells.event.reduce((least, event) => Math.min(least, event), Infinity);
+		if (!names.includes(this.defaultEvent))
+			this.defaultEvent = names[first];
+		if (String(names) !== String([...byId("event").options].map(({ value }) => value)))
+			byId("event").replaceChildren(...names.map((name) => new Option(name, name)));
+		byId("event").hidden = profile.isDifference || !names[0];
+
+		this.isRefreshing = isRefresh;
+		this.show();
+		this.isRefreshing = false;
 	}
 
-	// Lists the heaviest processes or threads. The one that is chosen stays, even if it has gone.
-	function listGroup(title, role, weights, chosen) {
-		const group = document.createElement("optgroup"), sums = new Map();
-		const total = weights.reduce((sum, weight) => sum + weight, 0);
-		model.threads.forEach((thread, index) => {
-			const { key, text } = thread[role], before = sums.get(key);
-			if (weights[index])
-				sums.set(key, { key, text, weight: weights[index] + (before ? before.weight : 0) });
-		});
-		group.label = title;
-		for (const { key, text, weight } of [...sums.values()].sort((a, b) => b.weight - a.weight)) {
-			if (group.children.length < MOST_CHOICES || key === chosen)
-				group.append(new Option(`${text}  ${(100 * weight / total).toFixed(1)}%`, key));
+	weigh() {
+		const { profile, state } = this, indexOf = (wanted) => profile.events.findIndex(({ name }) => name === wanted);
+		this.event = [indexOf(state.event), indexOf(this.defaultEvent), 0].find((index) => index >= 0);
+		this.range = this.axis && this.axis.parse(state.range);
+		this.wanted = profile.threads.map(({ process, thread }) => !state.thread || [process.key, thread.key].includes(state.thread));
+		this.threadWeights = [];
+		if (profile.isDifference)
+			return super.weigh();
+		const { stacks, threads } = profile.weigh(this.event, { wanted: this.wanted, ...this.range });
+		this.threadWeights = threads;
+		return { stacks: { after: stacks }, units: { after: profile.events[this.event].unit } };
+	}
+
+	describeRange() {
+		const { axis, range } = this;
+		return range ? ` from ${axis.name(axis.timeOf(range.first))} to ${axis.name(axis.timeOf(range.limit))}` : "";
+	}
+
+	// A button is left out where it would change nothing, unless it is pressed.
+	showControls() {
+		const { profile: { frames }, state } = this;
+		const offer = (key, test) => Object.assign(byId(key), { hidden: !state[key] && !frames.some(test) });
+		super.showControls();
+		offer("by-library", ({ library }) => library && library[0] !== "[");
+		offer("hide-inlined", ({ kind }) => kind === Kind.INLINED);
+		offer("hide-interpreter", ({ script }) => script);
+		byId("hide-lanes").hidden = !this.axis;
+		if (byId("event").selectedIndex !== this.event)
+			byId("event").selectedIndex = this.event;
+		if (this.isRefreshing)
+			this.threadList.refresh();
+		else
+			this.threadList.draw();
+	}
+
+	showPanels() {
+		byId("time").hidden = !this.axis;
+		if (this.axis) {
+			if (!this.activity || this.activity.event !== this.event)
+				this.activity = new Activity(this.profile, this.event);
+			byId("lanes").hidden = Boolean(this.state["hide-lanes"]);
+			byId("time").classList.toggle("no-lanes", byId("lanes").hidden);
+			this.timeline.draw();
+			this.lanes.draw();
 		}
-		return group;
+		this.lines.draw();
+		this.functions.draw();
 	}
 
-	function listThreads() {
-		const weights = model.weigh(events.selectedIndex), [chosen] = who.selectedOptions, key = who.value;
-		who.replaceChildren(new Option("All threads", ""),
-			...model.timeline ? [listGroup("Processes", "process", weights, key)] : [],
-			listGroup("Threads", "thread", weights, key));
-		who.value = key;
-		if (who.value !== key)
-			who.appendChild(chosen).selected = true;
+	// Esc closes the list of keys, and then does nothing else.
+	press(event) {
+		return event.key === "Escape" && byId("keys").offsetHeight > 0 ? false : super.press(event);
 	}
+}
 
-	function listEvents() {
-		const chosen = events.value, weights = model.weigh();
-		events.replaceChildren(...model.events.map(({ name }) => new Option(name || "samples", name)));
-		events.value = chosen;
-		if (events.selectedIndex < 0)
-			events.selectedIndex = Math.max(0, weights.findIndex((weight) => weight > 0));
-		events.hidden = !model.events[0].name;
-	}
-
-	function load(data) {
-		model = new Model(data, isOn(hide));
-		loaded = model.hasScript && data;
-		hide.hidden = !model.hasScript;
-		document.title = byId("title").textContent = model.title;
-		byId("facts").textContent = model.facts;
-		timeline.axis = model.timeline;
-		listEvents();
-		listThreads();
-		choose();
-	}
-
-	function toggle(button) {
-		button.setAttribute("aria-pressed", !isOn(button));
-	}
-
-	function turnOver() {
-		toggle(invert);
-		graph.zoom.reset();
-		choose();
-	}
-
-	function reset() {
-		graph.zoom.reset();
-		timeline.range = null;
-		query.value = who.value = "";
-		query.blur();
-		choose();
-	}
-
-	// New options would close a list that is open.
-	async function poll(address) {
-		const isBusy = () => isOn(pause) || document.hidden || [events, who].includes(document.activeElement);
-		try {
-			const data = isBusy() ? null : await (await fetch(address)).json();
-			if (data && !isBusy())
-				load(data);
-		} catch {
-			byId("facts").textContent = `${model.facts}. The server has stopped; reload to try again.`;
-			return;
-		}
-		setTimeout(poll, POLL_MS, address);
-	}
-
-	for (const list of [events, who]) {
-		list.addEventListener("change", () => {
-			list.blur();
-			listThreads();
-			choose();
-		});
-	}
-	query.addEventListener("input", draw);
-	invert.addEventListener("click", turnOver);
-	hide.addEventListener("click", () => {
-		toggle(hide);
-		graph.zoom.reset();
-		load(loaded);
-	});
-	pause.addEventListener("click", () => toggle(pause));
-	byId("reset").addEventListener("click", reset);
-	window.addEventListener("resize", choose);
-	bindKeys(query, reset);
-	window.addEventListener("keydown", (event) => {
-		const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey &&
-			![query, events, who].includes(event.target);
-		if (isPlain && event.key === "i")
-			turnOver();
-	});
-
-	load(JSON.parse(byId("data").textContent));
-	for (const { text, colour } of model.legend) {
-		const swatch = document.createElement("i");
-		swatch.style.background = colour;
-		byId("legend").append(swatch, text);
-	}
-	describe();
-	pause.hidden = !byId("data").dataset.live;
-	if (!pause.hidden)
-		setTimeout(poll, POLL_MS, byId("data").dataset.live);
-	byId("data").remove();
-})();
+function start() {
+	const data = byId("data"), { live } = data.dataset, page = new Page(Boolean(live));
+	page.load(JSON.parse(data.textContent));
+	data.remove();
+	if (live)
+		new Live(live, page);
+}

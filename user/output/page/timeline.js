@@ -1,99 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The samples over time, and the range of it that is selected.
+// The samples over time, and the choice of a range of it by the pointer or the keys.
+/* global Activity, STATES, byId, isPlainKey, make, swatch */
 /* exported Timeline */
 "use strict";
 
 class Timeline {
-	constructor(element, onSelect) {
-		this.element = element;
-		this.canvas = element.querySelector("canvas");
-		// The range is in milliseconds on the wall clock, along which a live page's slots move.
-		this.range = null;
-		let anchor = null;
-		element.addEventListener("pointerdown", (event) => {
-			anchor = event.clientX;
-			element.setPointerCapture(event.pointerId);
-		});
-		element.addEventListener("pointermove", (event) => {
-			if (anchor !== null)
-				this.drag(anchor, event.clientX);
-		});
-		element.addEventListener("pointerup", (event) => {
-			if (anchor === null)
+	constructor(page) {
+		this.page = page;
+		this.element = byId("timeline");
+		this.anchor = null;
+		// A drag may begin on the timeline or on any lane.
+		const area = byId("time");
+		area.addEventListener("pointerdown", ({ target, button, clientX, pointerId }) => {
+			if (button || !target.closest(".track"))
 				return;
-			this.drag(anchor, event.clientX);
-			anchor = null;
-			onSelect();
+			this.anchor = clientX;
+			area.setPointerCapture(pointerId);
 		});
+		area.addEventListener("pointermove", ({ clientX }) => this.anchor !== null && this.drawRange(this.dragged(clientX)));
+		area.addEventListener("pointerup", ({ clientX }) => this.anchor !== null && this.endDrag(this.dragged(clientX)));
+		area.addEventListener("pointercancel", () => this.endDrag(page.range));
+		this.element.addEventListener("keydown", (event) => isPlainKey(event) && this.press(event) && event.preventDefault());
+		for (const name of ["focus", "mouseenter"])
+			this.element.addEventListener(name, () => page.say("Drag to select a range, and click to clear it. The arrows move it, and with Shift its end.", "hint"));
+		for (const name of ["blur", "mouseleave"])
+			this.element.addEventListener(name, () => page.pointAt());
 	}
 
-	// The time from the start of the first slot to the end of the last.
-	get length() {
-		return this.axis.slots * this.axis.width;
+	// Returns the range from the anchor to @x, or null for a click.
+	dragged(x) {
+		const { left, width } = this.element.getBoundingClientRect(), { slots } = this.page.axis;
+		const slotAt = (at) => Math.max(0, Math.min(slots - 1, Math.floor((at - left) / width * slots)));
+		return Math.abs(x - this.anchor) < 3 ? null :
+			{ first: slotAt(Math.min(x, this.anchor)), limit: slotAt(Math.max(x, this.anchor)) + 1 };
 	}
 
-	drag(from, to) {
-		const { left, width } = this.element.getBoundingClientRect(), { axis } = this;
-		const slotAt = (x) => Math.max(0, Math.min(axis.slots - 1, Math.floor((x - left) / width * axis.slots)));
-		this.range = Math.abs(to - from) < 3 ? null :
-			[slotAt(Math.min(from, to)), slotAt(Math.max(from, to)) + 1].map(
-				(slot) => axis.wall + slot * axis.width);
-		this.drawRange();
+	endDrag(range) {
+		this.anchor = null;
+		this.drawRange(range);
+		this.select(range);
 	}
 
-	// Returns the first and the last slot that are selected.
-	slots() {
-		if (!this.range || !this.axis)
-			return [0, Infinity];
-		const [first, after] = this.range.map((time) => Math.round((time - this.axis.wall) / this.axis.width));
-		return [first, after - 1];
+	select(range, control) {
+		this.page.address.change({ range: range ? this.page.axis.format(range) : "" }, control);
 	}
 
-	// Gives the range in the seconds that "kstrobe report --time" takes.
-	describe() {
-		if (!this.range || !this.axis)
-			return "";
-		const [from, until] = this.range.map(
-			(time) => Number(((time - this.axis.wall + this.axis.start) / 1000).toFixed(3)));
-		return ` from ${from} s to ${until} s`;
-	}
-
-	drawRange() {
-		const band = this.element.querySelector("#range");
-		band.hidden = !this.range;
-		if (!this.range)
-			return;
-		const [from, until] = this.range.map((time) => Math.max(0, 100 * (time - this.axis.wall) / this.length));
-		band.style.cssText = `left:${from}%;width:${until - from}%`;
-	}
-
-	drawTicks() {
-		const least = this.length * 110 / this.element.clientWidth, { start } = this.axis, ticks = [];
-		const power = 10 ** Math.floor(Math.log10(least));
-		const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
-		for (let time = Math.ceil(start / step) * step; time - start < 0.96 * this.length; time += step) {
-			const tick = document.createElement("span");
-			tick.textContent = `${Number((time / 1000).toFixed(4))} s`;
-			tick.style.left = `${100 * (time - start) / this.length}%`;
-			ticks.push(tick);
+	// Returns whether the key is one of the timeline's. The first one selects a tenth of the time.
+	press({ key, shiftKey }) {
+		const { range, axis: { slots } } = this.page, size = range ? Math.min(range.limit - range.first, slots) : Math.ceil(slots / 10);
+		const step = { ArrowLeft: -1, ArrowRight: 1, PageUp: -size, PageDown: size, Home: -Infinity, End: Infinity }[key];
+		const within = (slot, least, most) => Math.max(least, Math.min(most, slot));
+		if (key === "Delete" || key === "Backspace") {
+			this.select(null);
+		} else if (!step) {
+			return false;
+		} else if (range && shiftKey) {
+			this.select({ first: range.first, limit: within(range.limit + step, range.first + 1, slots) }, this.element);
+		} else {
+			const first = within(range ? range.first + step : key === "End" ? slots : 0, 0, slots - size);
+			this.select({ first, limit: first + size }, this.element);
 		}
-		this.element.querySelector("#ticks").replaceChildren(...ticks);
+		return true;
 	}
 
-	draw(weights) {
-		const { canvas } = this, pen = canvas.getContext("2d");
-		this.element.hidden = !this.axis;
-		if (!this.axis || !canvas.clientWidth)
+	drawRange(range) {
+		const { style, classList } = byId("time"), { slots } = this.page.axis;
+		classList.toggle("has-range", Boolean(range));
+		if (!range)
 			return;
-		canvas.width = canvas.clientWidth * devicePixelRatio;
-		canvas.height = canvas.clientHeight * devicePixelRatio;
-		const most = Math.max(...weights, 1), step = canvas.width / weights.length;
-		pen.fillStyle = getComputedStyle(canvas).getPropertyValue("--bar");
-		weights.forEach((weight, slot) => {
-			const left = Math.round(slot * step), height = Math.ceil(0.94 * canvas.height * weight / most);
-			pen.fillRect(left, canvas.height - height, Math.round((slot + 1) * step) - left - (step > 4), height);
-		});
-		this.drawTicks();
-		this.drawRange();
+		style.setProperty("--range-left", `${100 * range.first / slots}%`);
+		style.setProperty("--range-width", `${100 * (range.limit - range.first) / slots}%`);
+	}
+
+	// The samples that the zoom and the search choose are in colour, and the rest are grey.
+	draw() {
+		const TICK_PIXELS = 110, { activity, axis, wanted, selection, range } = this.page, { found } = selection;
+		const [chosen, rest] = activity.spread(2, (thread, node) =>
+			!wanted[thread] ? -1 : selection.isChosen(node) && (!found || found[node]) ? 0 : 1);
+		const layers = [...chosen.map((weights, state) => ({ weights, colour: STATES[state] })), { weights: Activity.stack(rest), colour: "rule" }];
+		Activity.draw(this.element.querySelector("canvas"), layers, 1.06 * Math.max(...Activity.stack([...chosen, ...rest])));
+
+		byId("states").replaceChildren(...STATES.filter((name, state) => activity.hasOffCpu && activity.hasState[state])
+			.map((name) => make("span", "", swatch(`var(--${name})`), name === "waiting" ? "waiting for a CPU" : name)));
+		byId("ticks").replaceChildren(...axis.ticks(Math.max(this.element.clientWidth / TICK_PIXELS, 1)).map(({ text, at }) => {
+			const tick = make("span", "", text);
+			tick.style.left = `${100 * at}%`;
+			return tick;
+		}));
+		if (this.anchor === null)
+			this.drawRange(range);
 	}
 }
