@@ -99,8 +99,8 @@ help:
 	@echo 'bench    measure cost beside perf, in guests or with HERE=1 on this machine'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
-	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX LIBDIR DESTDIR V'
-	@echo 'To leave out a library, set NO_JANSSON, NO_LIBDW, NO_LIBEVENT, NO_LIBIBERTY, NO_LIBKMOD,'
+	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX LIBDIR UNITDIR DESTDIR V'
+	@echo 'To leave out a library, set NO_DEBUGINFOD, NO_JANSSON, NO_LIBCURL, NO_LIBDW, NO_LIBEVENT, NO_LIBIBERTY, NO_LIBKMOD,'
 	@echo 'NO_LIBLZMA, NO_LIBPFM, NO_LIBTRACEEVENT, NO_NCURSES or NO_PROTOBUF_C to 1. RECORD_ONLY=1 leaves out them all.'
 
 .PHONY: all install module no-module install-module bundle deb demo test test-all lint bench fuzz \

@@ -7,6 +7,7 @@ ARCH ?= $(shell uname -m)
 override ARCH := $(patsubst aarch64,arm64,$(ARCH))
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 VERSION := $(shell cat $(TOP)/VERSION)
 
 ifeq ($(origin CC),default)

@@ -1,15 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The library and the command. The top Makefile includes this.
 
+NO_PUSH := $(NO_LIBCURL)$(NO_PROTOBUF_C)
+PROTOS := $(if $(NO_PROTOBUF_C),,$(O)/generated/otlp.pb-c.c $(O)/generated/pprof.pb-c.c)
 LEFT_OUT := $(if $(NO_NCURSES),user/live/top%) $(if $(NO_LIBEVENT),user/live/server%) \
-	$(if $(NO_PROTOBUF_C),user/output/pprof%) $(if $(NO_LIBDW),user/symbol/dwarf_%,user/symbol/no_dwarf.c)
+	$(if $(NO_PROTOBUF_C),user/capture/pprof% $(addprefix user/output/,dictionary% measure% otlp% pprof% task_sums%)) \
+	$(if $(filter-out 0,$(RECORD_ONLY)),$(addprefix user/output/,codeguru% columns% firefox%)) \
+	$(if $(NO_PUSH),$(filter-out %/no_pusher.c,$(wildcard user/push/*.c)),user/push/no_pusher.c) \
+	$(if $(NO_LIBDW),user/symbol/dwarf_%,user/symbol/no_dwarf.c)
 SOURCES := $(filter-out $(LEFT_OUT),$(wildcard user/*/*.c user/*/*/*.c))
 CLI_SOURCES := $(filter user/cli/% user/check/% user/doctor/% user/live/%,$(SOURCES))
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(SOURCES))
 CLI_OBJECTS := $(CLI_SOURCES:%.c=$(O)/%.o) $(O)/user/check/classes.o
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o) $(if $(NO_PROTOBUF_C),,$(O)/generated/pprof.pb-c.o)
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(O)/%.o) $(PROTOS:.c=.o)
 
 MAN_PAGES := $(if $(shell command -v scdoc),$(patsubst Documentation/%.scd,$(O)/%,$(wildcard Documentation/man/*.scd)))
+
+UNITS := $(if $(NO_PUSH),,$(O)/kstrobe-push.service)
 
 SONAME := libkstrobe.so.1
 SHARED := $(if $(filter -static%,$(LDFLAGS)),,$(O)/$(SONAME))
@@ -55,7 +62,9 @@ $(O)/user/%.o: user/%.S $(O)/flags
 
 include user/output/assets.mk
 
-$(O)/user/output/pprof.o $(O)/user/output/pprof_stream.o: $(O)/generated/pprof.pb-c.c
+generated: $(PROTOS)
+
+$(filter $(addprefix $(O)/user/,capture/pprof% output/otlp% output/pprof.o push/protocol.o),$(LIB_OBJECTS)): $(PROTOS)
 
 $(O)/generated/%.pb-c.c: user/output/%.proto | $(O)/flags
 	$(call show,PROTOC)
@@ -80,11 +89,14 @@ $(O)/kstrobe.pc: user/kstrobe.pc.in FORCE
 	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
 		-e 's|@LIBS@|$(strip $(LIBS))|' $< >$@
 
+$(O)/%.service: packaging/systemd/%.service.in FORCE
+	$(Q)sed 's|@PREFIX@|$(PREFIX)|' $< >$@
+
 $(O)/kstrobe: $(CLI_OBJECTS) $(O)/libkstrobe.a
 	$(call show,LD)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS) $(LIBS)
 
-install-user: user $(O)/kstrobe.pc $(MAN_PAGES)
+install-user: user $(O)/kstrobe.pc $(UNITS) $(MAN_PAGES)
 	$(Q)install -C -D -m 755 -t $(DESTDIR)$(PREFIX)/bin $(O)/kstrobe
 	$(Q)install -C -D -m 644 -t $(DESTDIR)$(LIBDIR) $(O)/libkstrobe.a $(SHARED)
 	$(if $(SHARED),$(Q)ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libkstrobe.so)
@@ -94,9 +106,10 @@ install-user: user $(O)/kstrobe.pc $(MAN_PAGES)
 	$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/include/kstrobe/uapi include/uapi/*.h
 	$(Q)install -C -D -m 644 user/completion/bash $(DESTDIR)$(PREFIX)/share/bash-completion/completions/kstrobe
 	$(Q)install -C -D -m 644 user/completion/zsh $(DESTDIR)$(PREFIX)/share/zsh/site-functions/_kstrobe
+	$(if $(UNITS),$(Q)install -C -D -m 644 -t $(DESTDIR)$(UNITDIR) $(UNITS))
 	$(if $(MAN_PAGES),$(Q)install -C -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man1 $(MAN_PAGES), \
 		@echo "The man pages are left out for want of scdoc." >&2)
 
 -include $(CLI_OBJECTS:.o=.d) $(LIB_OBJECTS:.o=.d)
 
-.PHONY: user install-user FORCE
+.PHONY: user generated install-user FORCE

@@ -22,6 +22,17 @@ struct kstrobe_output {
 	const char *format;
 };
 
+/* A server to which profiles are pushed. All but @url may be zero. */
+struct kstrobe_push_opts {
+	size_t size;
+	const char *url;		/* The protocol's own path is added, unless the URL ends in it. */
+	const char *protocol;		/* "otlp", "pyroscope" or "parca"; by default, that of the URL's path, or "otlp" */
+	const char *headers;		/* a file of lines "NAME: VALUE", which is read for each request */
+	const char *certificates;	/* a PEM file of the authorities to trust, in place of the system's */
+	const char *spool;		/* the directory in which requests wait; /var/spool/kstrobe by default */
+	uint64_t spool_size;		/* The oldest are dropped beyond this many bytes; 64 MiB by default. */
+};
+
 /* All that these point at has to outlive the sink. */
 struct kstrobe_sink_opts {
 	size_t size;
@@ -38,6 +49,9 @@ struct kstrobe_sink_opts {
 	/* The triggers for a window */
 	uint64_t cpu_percent;		/* A second has used this much of one CPU. */
 	const char *const *probes;	/* One of these events is hit. The list ends with NULL. */
+
+	/* If this is set, each interval is pushed too, or else the whole recording at its end. There may then be no outputs. */
+	const struct kstrobe_push_opts *push;
 };
 
 /**
@@ -69,6 +83,8 @@ struct kstrobe_sink_state {
 	uint64_t next_work;	/* The CLOCK_MONOTONIC time of the next cut, or UINT64_MAX. */
 	int32_t capture_error;	/* A negative errno, once every capture of a single recording has failed. */
 	uint32_t is_full;	/* This is 1 once such a capture has reached its max_size. */
+	/* The samples that the server has taken, that it will never get, and that wait in the spool */
+	uint64_t pushed, dropped, waiting;
 };
 
 /**
@@ -101,7 +117,10 @@ KSTROBE_API void kstrobe_sink_trigger(struct kstrobe_sink *sink, const char *rea
  *
  * If no output can be written, the profile is saved in a temporary directory, and a notice says where.
  *
- * Return: 0, or -EIO if any file of the whole recording could not be written.
+ * A sink that pushes goes on sending for up to ten seconds, and leaves the rest in its spool.
+ *
+ * Return: 0, or -EIO if any file of the whole recording could not be written, or if any sample was dropped
+ * and not pushed. Without an interval, that is also the result if samples are left in the spool.
  */
 KSTROBE_API int kstrobe_sink_finish(struct kstrobe_sink *sink, const struct kstrobe_profile *profile,
 				    unsigned int flags);

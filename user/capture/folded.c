@@ -8,7 +8,6 @@
 
 #define BLANKS		" \t\r\n"
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
-#define CUT_MARK	"[cut: "
 /* The outputs multiply counts by a few thousand. */
 #define MAX_TOTAL	(1ULL << 50)
 /* Counts with fractions are multiplied by a thousand, or by a million, and then rounded. */
@@ -23,23 +22,6 @@ struct reader {
 	bool is_shared;		/* The event has a capture's samples too. */
 	size_t nr_stacks, nr_two_columns;
 };
-
-/* Returns the ending that a frame such as "[cut: max-depth]" stands for, or zero. */
-static unsigned int ending_of(const char *frame)
-{
-	unsigned int end;
-
-	if (!kstrobe_starts_with(frame, CUT_MARK))
-		return 0;
-	for (end = 1; end <= KSTROBE_END_KERNEL_CUT; end++) {
-		const char *reason = kstrobe_cut_reason(end), *given = frame + strlen(CUT_MARK);
-
-		if (reason && kstrobe_starts_with(given, reason) &&
-		    !strcmp(given + strlen(reason), "]"))
-			return end;
-	}
-	return 0;
-}
 
 static int add_frame(struct kstrobe_profile *profile, uint32_t stack, char *name)
 {
@@ -62,7 +44,9 @@ static int add_stack(struct reader *reader, char *frames, uint64_t count)
 {
 	struct kstrobe_profile *profile = reader->importer->profile;
 	int comm = kstrobe_profile_string(profile, strsep(&frames, ";"));
-	struct kstrobe_bucket bucket = { .comm = comm, .event = reader->event };
+	const struct kstrobe_task task = { .name = comm, .process = comm };
+	struct kstrobe_bucket bucket = { .event = reader->event };
+	struct kstrobe_amount amount = { .count = count };
 	int error = kstrobe_profile_end_epoch_if_full(profile);
 	int stack = KSTROBE_EMPTY_STACK;
 	char *name = strsep(&frames, ";");
@@ -71,7 +55,7 @@ static int add_stack(struct reader *reader, char *frames, uint64_t count)
 		return comm;
 	if (error)
 		return error;
-	bucket.end = name ? ending_of(name) : 0;
+	bucket.end = name ? kstrobe_cut_of_mark(name) : 0;
 	if (bucket.end)
 		name = strsep(&frames, ";");
 	for (; name && stack >= 0; name = strsep(&frames, ";"))
@@ -81,7 +65,10 @@ static int add_stack(struct reader *reader, char *frames, uint64_t count)
 	if (!bucket.end)
 		bucket.end = KSTROBE_END_ROOT;
 	bucket.stack = stack;
-	return kstrobe_importer_sum(reader->importer, bucket, count);
+	/* The folded stacks that kstrobe writes for a counter are in that counter's events. */
+	if (profile->events.nr && kstrobe_event_is(&profile->events.at[bucket.event], KSTROBE_EVENT_COUNTER))
+		amount.sum = count;
+	return kstrobe_importer_sum(reader->importer, bucket, &task, amount);
 }
 
 /* Removes the blanks at the end of @text, and returns its new length. */
@@ -208,7 +195,7 @@ static bool is_plain_recording(const struct kstrobe_profile *profile)
 
 	if (profile->events.nr != 1)
 		return false;
-	return kstrobe_event_is(event, KSTROBE_EVENT_COUNTER) ||
+	return (kstrobe_event_is(event, KSTROBE_EVENT_COUNTER) && !kstrobe_event_is_in_time(event)) ||
 	       (kstrobe_event_is(event, KSTROBE_EVENT_CLOCK) && !event->has_mixed_periods);
 }
 
@@ -239,9 +226,6 @@ static int check_format(const char *line)
 	if (kstrobe_starts_with(line, "PERFILE2") || kstrobe_starts_with(line, "2ELIFREP"))
 		return kstrobe_fail(-ENOEXEC, "it is a perf.data file; convert it with %s",
 				    "'perf script -i FILE | stackcollapse-perf.pl >FILE.folded'");
-	if (kstrobe_starts_with(line, "\x1f\x8b"))
-		return kstrobe_fail(-ENOEXEC, "it is compressed with gzip, as a pprof file is; %s",
-				    "kstrobe reads only captures and plain folded stacks");
 	return 0;
 }
 

@@ -410,24 +410,17 @@ void kstrobe_importer_losses(struct kstrobe_importer *importer, uint64_t time,
 }
 
 int kstrobe_importer_sum(struct kstrobe_importer *importer, struct kstrobe_bucket bucket,
-			 uint64_t count)
+			 const struct kstrobe_task *task, struct kstrobe_amount amount)
 {
-	struct kstrobe_profile *profile = importer->profile;
-	struct kstrobe_amount amount = { .count = count };
-	struct kstrobe_task task = { .name = bucket.comm, .process = bucket.comm };
-	int result = kstrobe_filter_takes_stack(&importer->filter, bucket.stack, bucket.comm);
+	int result = kstrobe_filter_takes_stack(&importer->filter, bucket.stack, task->name);
 
 	if (result < 0)
 		return result;
-	if (!result || !kstrobe_filter_takes_task(&importer->filter, &task))
+	if (!result || !kstrobe_filter_takes_task(&importer->filter, task))
 		return 0;
-	result = group_of_task(importer, &task);
+	result = group_of_task(importer, task);
 	if (result < 0)
 		return result;
 	bucket.comm = result;
-	/* The folded stacks that kstrobe writes for a counter are in that counter's events. */
-	if (profile->events.nr &&
-	    kstrobe_event_is(&profile->events.at[bucket.event], KSTROBE_EVENT_COUNTER))
-		amount.sum = count;
-	return kstrobe_profile_add_sum(profile, &bucket, amount);
+	return kstrobe_profile_add_sum(importer->profile, &bucket, amount);
 }

@@ -62,9 +62,9 @@ int kstrobe_importer_start(struct kstrobe_importer *importer, const struct kstro
 /* The sample's numbers are the profile's. The importer changes it, and sets its bucket's comm. */
 int kstrobe_importer_sample(struct kstrobe_importer *importer,
 			    struct kstrobe_profile_sample *sample, const uint64_t *values);
-/* Takes samples of which only the number is known. */
+/* Takes samples of which only the sum is known. The importer sets the bucket's comm. */
 int kstrobe_importer_sum(struct kstrobe_importer *importer, struct kstrobe_bucket bucket,
-			 uint64_t count);
+			 const struct kstrobe_task *task, struct kstrobe_amount amount);
 
 void kstrobe_importer_losses(struct kstrobe_importer *importer, uint64_t time,
 			     struct kstrobe_losses *losses);

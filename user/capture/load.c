@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "capture/folded.h"
 #include "capture/load.h"
+#include "capture/pprof.h"
 #include "capture/reader.h"
 #include "capture/survey.h"
 
@@ -14,6 +15,20 @@ struct input {
 	bool may_go_on;			/* Further captures may follow the first. */
 };
 
+/*
+ * A pprof file is usually compressed. If not, it begins with an empty string, or with a message whose first field is the
+ * number 1. Neither is text.
+ */
+static bool is_pprof(FILE *file)
+{
+	uint8_t start[3] = { 0 };
+	size_t size = fread(start, 1, sizeof(start), file), i;
+
+	for (i = size; i; i--)
+		ungetc(start[i - 1], file);
+	return size == sizeof(start) && (!memcmp(start, "\x1f\x8b", 2) || !memcmp(start, "\x32\0", 2) || start[2] == 0x08);
+}
+
 static int add_stream(struct kstrobe_importer *importer, FILE *file, const char *name)
 {
 	if (kstrobe_is_capture(file))
@@ -22,6 +37,8 @@ static int add_stream(struct kstrobe_importer *importer, FILE *file, const char 
 		kstrobe_warn("%s is empty", name);
 		return 0;
 	}
+	if (is_pprof(file))
+		return kstrobe_pprof_read(importer, file);
 	return kstrobe_folded_read(importer, file);
 }
 
@@ -153,6 +170,7 @@ int kstrobe_profile_load(const char *const *paths, size_t nr, const struct kstro
 		error = find_slow_calls(paths, nr, importer.opts, &slow);
 		importer.slow_calls = &slow;
 	}
+	kstrobe_copies_allow_debuginfod(&importer.copies);
 	if (!error)
 		error = kstrobe_import_files(&importer, paths, nr);
 	error = kstrobe_importer_finish(&importer, error, profile);

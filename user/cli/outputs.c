@@ -5,8 +5,10 @@
 #include "cli/outputs.h"
 #include "output/format.h"
 
-#define FORMAT_NAMES "capture, folded, svg, html, pprof, text or script"
-#define COMPARING_NAMES "text or svg"
+#define FORMAT_NAMES "capture, folded, svg, html, text, json, script, pprof, otlp, firefox or codeguru"
+#define EXTENSIONS ".kstrobe, .folded, .svg, .html, .txt, .json, .script, .pb.gz, .otlp, .firefox.json.gz or .codeguru.json"
+#define COMPARING_NAMES "text, json, svg or html"
+#define COMPARING_EXTENSIONS ".txt, .json, .svg or .html"
 
 #define COMMON_HELP \
 "      --weight time|count  weigh stacks in microseconds, or count their samples\n" \
@@ -16,19 +18,21 @@
 
 static const char help[] =
 "\nOutput\n"
-"  -o, --output FILE      .kstrobe, .folded, .svg, .html, .pb.gz, .txt, .script;\n"
+"  -o, --output FILE      .kstrobe, .folded, .svg, .html, .txt, .json, .script,\n"
+"                         .pb.gz, .otlp, .firefox.json.gz, .codeguru.json;\n"
 "                         - is standard output; may be repeated\n"
-"      --format NAME      " FORMAT_NAMES ",\n"
-"                         for a file with another name\n"
+"      --format NAME      capture, folded, svg, html, text, json, script, pprof, otlp,\n"
+"                         firefox or codeguru, for a file with another name\n"
+"      --label KEY=VALUE  for every sample of pprof and OTLP; may be repeated\n"
 COMMON_HELP;
 
 static const char difference_help[] =
 "\nOutput\n"
-"  -o, --output FILE      .txt or .svg; - is standard output; may be repeated\n"
+"  -o, --output FILE      " COMPARING_EXTENSIONS "; - is standard output; may be repeated\n"
 "      --format NAME      " COMPARING_NAMES ", for a file with another name\n"
 COMMON_HELP;
 
-enum { OPT_FORMAT = FIRST_LONG_OPTION, OPT_WEIGHT, OPT_BY, OPT_LINES };
+enum { OPT_FORMAT = FIRST_LONG_OPTION, OPT_WEIGHT, OPT_BY, OPT_LINES, OPT_LABEL };
 
 static const char *take_format(struct outputs *outputs, const char *name)
 {
@@ -64,6 +68,17 @@ static const char *take_by(struct outputs *outputs, const char *fields)
 	return *fields && (size_t)snprintf(outputs->by + used, room, "%s%s", used ? "," : "", fields) < room ? NULL : "a field's name";
 }
 
+/* The labels are checked together, once all are known. */
+static void take_label(struct outputs *outputs, const char *label)
+{
+	size_t i = 0;
+
+	while (i < KSTROBE_MAX_USER_LABELS && outputs->labels[i])
+		i++;
+	outputs->labels[i] = label;
+	outputs->opts.labels = outputs->labels;
+}
+
 const char *outputs_take_order(struct outputs *outputs, const char *order)
 {
 	outputs->opts.flags &= ~(uint64_t)KSTROBE_WRITE_BY_TOTAL;
@@ -82,6 +97,9 @@ static const char *take(void *context, int option, char *text)
 		return take_weight(outputs, text);
 	case OPT_BY:
 		return take_by(outputs, text);
+	case OPT_LABEL:
+		take_label(outputs, text);
+		return NULL;
 	case OPT_LINES:
 		outputs->opts.flags |= KSTROBE_WRITE_LINES;
 		return NULL;
@@ -98,6 +116,7 @@ struct option_group outputs_group(struct outputs *outputs)
 		{ "weight", required_argument, NULL, OPT_WEIGHT },
 		{ "by", required_argument, NULL, OPT_BY },
 		{ "lines", no_argument, NULL, OPT_LINES },
+		{ "label", required_argument, NULL, OPT_LABEL },
 		{ NULL },
 	};
 
@@ -111,17 +130,12 @@ struct option_group outputs_group(struct outputs *outputs)
 
 static const char *default_path(const char *format)
 {
-	static const char *const paths[] = {
-		"kstrobe.folded", "kstrobe.svg", "kstrobe.html", "kstrobe.pb.gz", "kstrobe.txt",
-		"kstrobe.script",
-	};
-	size_t i;
+	static char path[NAME_MAX];
 
-	for (i = 0; format && i < ARRAY_SIZE(paths); i++) {
-		if (!strcmp(format, kstrobe_format_for_path(paths[i])))
-			return paths[i];
-	}
-	return DEFAULT_CAPTURE;
+	if (!format || !strcmp(format, "capture"))
+		return DEFAULT_CAPTURE;
+	snprintf(path, sizeof(path), "kstrobe%s", kstrobe_format_extension(format));
+	return path;
 }
 
 static int choose_format(const struct outputs *outputs, struct kstrobe_output *output, const char *usual)
@@ -136,10 +150,9 @@ static int choose_format(const struct outputs *outputs, struct kstrobe_output *o
 
 	if (!output->format)
 		say("cannot tell the format of '%s'; name it %s, or give --format", output->path,
-		    outputs->are_of_difference ? ".txt or .svg" :
-						 ".kstrobe, .folded, .svg, .html, .pb.gz, .txt or .script");
+		    outputs->are_of_difference ? COMPARING_EXTENSIONS : EXTENSIONS);
 	else if (is_standard && isatty(STDOUT_FILENO) &&
-		 (kstrobe_output_is_capture(output) || !strcmp(output->format, "pprof")))
+		 (kstrobe_output_is_capture(output) || kstrobe_format_has(output->format, KSTROBE_FORMAT_BINARY)))
 		say("the %s format is not text; send it to a file or a pipe", output->format);
 	else if (kstrobe_format_check(output->format, &outputs->opts))
 		fail(NULL);
@@ -184,13 +197,29 @@ static int check_fields(const struct outputs *outputs)
 	return 0;
 }
 
+static int check_labels(const struct outputs *outputs)
+{
+	bool is_carried = outputs->are_pushed;
+	size_t i;
+
+	for (i = 0; i < outputs->nr; i++)
+		is_carried |= kstrobe_format_has(outputs->at[i].format, KSTROBE_FORMAT_LABELS);
+	if (kstrobe_tags_check_labels(outputs->opts.labels))
+		fail(NULL);
+	else if (outputs->opts.labels && !is_carried)
+		say("--label goes with pprof, OTLP and --push; a capture keeps none, so give it when you convert the capture");
+	else
+		return 0;
+	return EXIT_USAGE;
+}
+
 int outputs_choose_formats(struct outputs *outputs, const char *usual)
 {
 	const struct kstrobe_output fallback = { .path = default_path(outputs->format) };
 	size_t i, j;
 
 	outputs->opts.size = sizeof(outputs->opts);
-	if (!outputs->nr && kstrobe_array_push(outputs, fallback))
+	if (!outputs->nr && (!outputs->are_pushed || outputs->format) && kstrobe_array_push(outputs, fallback))
 		return fail(NULL);
 	for (i = 0; i < outputs->nr; i++) {
 		if (choose_format(outputs, &outputs->at[i], usual))
@@ -200,7 +229,7 @@ int outputs_choose_formats(struct outputs *outputs, const char *usual)
 				return EXIT_USAGE;
 		}
 	}
-	return check_fields(outputs);
+	return check_labels(outputs) ? EXIT_USAGE : check_fields(outputs);
 }
 
 int outputs_check(const struct outputs *outputs)

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "cli/options.h"
+#include "output/tags.h"
 #include "sink/save.h"
 
 #define DEFAULT_CAPTURE "kstrobe.data"
@@ -19,6 +20,8 @@ struct outputs {
 	char by[512];
 	const char *weight;	/* a field, or NULL */
 	uint64_t slow, slowest;
+	const char *labels[KSTROBE_MAX_USER_LABELS + 2];	/* This has room for one too many, and for the NULL. */
+	bool are_pushed;	/* A server takes the profile, so it needs no file. */
 	bool are_of_difference;	/* Only the formats that can compare two profiles will do. */
 	bool are_of_recording;	/* The profile comes from a recorder, and not from files. */
 };

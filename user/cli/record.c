@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "cli/pushing.h"
 #include "cli/saving.h"
 #include "cli/summary.h"
 
@@ -25,6 +26,7 @@ static const char examples[] =
 "  kstrobe record -e 'kprobe:do_sys_openat2 path=+0($arg2):ustring' --by path -o - --format text -- make\n"
 "  kstrobe record --heap=live --name nginx -d 1m -o leaks.svg\n"
 "  kstrobe record -a -F 19 --rotate 60s --keep 60 -o /var/tmp/host.pb.gz\n"
+"  kstrobe record -a -F 19 --rotate 60s --push https://otel.example.com:4318 --label env=prod\n"
 "  kstrobe record -a --last 30s --save-on-cpu 80 -o spike.kstrobe\n";
 
 static void show_progress(struct run *run, uint64_t now)
@@ -135,7 +137,7 @@ static int run_record(int argc, char **argv)
 	struct run run = { .announces_start = !isatty(STDERR_FILENO) };
 	const struct option_group groups[] = {
 		targets_group(&run.options.targets), record_options_group(&run.options), outputs_group(&saving.outputs),
-		saving_group(&saving), limits_group(&run.options), { NULL },
+		saving_group(&saving), pushing_group(&saving.push), limits_group(&run.options), { NULL },
 	};
 	const struct syntax syntax = { .usage = usage, .examples = examples, .groups = groups, .stops_at_word = true };
 	int status = options_parse(&syntax, argc, argv);

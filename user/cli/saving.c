@@ -91,6 +91,14 @@ static const char *find_conflict(const struct saving *saving)
 
 	if (opts->interval && opts->window)
 		return "give --rotate or --last, not both";
+	if (saving->push.size && !saving->push.url)
+		return "the options of pushing go with --push URL";
+	if (saving->push.url && !*saving->push.url)
+		return "give --push once, with a URL";
+	if (saving->push.url && opts->window)
+		return "--push goes with --rotate or with a single recording, since the saves of --last may overlap";
+	if (opts->keep && !saving->outputs.nr)
+		return "--keep bounds the files of -o; bound the spool with --push-spool-size";
 	if (opts->keep && !is_series(saving))
 		return "--keep goes with --rotate or --last";
 	if ((opts->cpu_percent || saving->probes.nr) && !opts->window)
@@ -107,6 +115,7 @@ static const char *find_conflict(const struct saving *saving)
 int saving_check(struct saving *saving, struct record_options *options)
 {
 	saving->outputs.are_of_recording = true;
+	saving->outputs.are_pushed = saving->push.url;
 	if (outputs_choose_formats(&saving->outputs, "capture"))
 		return EXIT_USAGE;
 	if (find_conflict(saving)) {
@@ -148,6 +157,7 @@ static int create_sink(struct saving *saving, struct run *run)
 	saving->opts.nr_outputs = saving->outputs.nr;
 	saving->opts.write = &saving->outputs.opts;
 	saving->opts.probes = saving->probes.at;
+	saving->opts.push = saving->push.url ? &saving->push : NULL;
 	if (!error)
 		error = kstrobe_sink_create(run->recorder, &saving->opts, &saving->sink);
 	if (!error)
@@ -156,7 +166,7 @@ static int create_sink(struct saving *saving, struct run *run)
 		say("--save-on-cpu needs the samples of a clock; add -e cpu-clock");
 	else
 		fail(NULL);
-	return error == -ENODATA || error == -EDOM ? EXIT_USAGE : EXIT_FAILURE;
+	return error == -ENODATA || error == -EDOM || error == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 int saving_begin(struct saving *saving, struct run *run)
@@ -176,7 +186,7 @@ int saving_begin(struct saving *saving, struct run *run)
  */
 static bool is_worth_going_on(const struct saving *saving, const struct run *run, int error)
 {
-	bool has_other_output = any_output(&saving->outputs, is_made_later);
+	bool has_other_output = saving->push.url || any_output(&saving->outputs, is_made_later);
 
 	if (error == -EPIPE)
 		return run->options.command && has_other_output;

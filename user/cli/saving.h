@@ -10,6 +10,7 @@
 struct saving {
 	struct outputs outputs;
 	struct kstrobe_sink_opts opts;
+	struct kstrobe_push_opts push;
 	DECLARE_ARRAY(const char *, probes);
 
 	struct kstrobe_sink *sink;

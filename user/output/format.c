@@ -7,27 +7,68 @@
 #include "base/sized.h"
 #include "event/pattern.h"
 #include "output/format.h"
+#include "output/json_report.h"
 #include "output/labels.h"
+#include "output/tags.h"
 #include "output/units.h"
 #include "profile/readers.h"
 
 #define WEIGHTS		(KSTROBE_WRITE_BY_TIME | KSTROBE_WRITE_BY_COUNT)
 
 #ifdef KSTROBE_NO_PROTOBUF_C
-const struct kstrobe_format kstrobe_pprof_format = {
-	.name = "pprof",
-	.extensions = KSTROBE_PPROF_EXTENSIONS,
-};
+#define IF_PROTOBUF_C(function) NULL
+#else
+#define IF_PROTOBUF_C(function) (function)
 #endif
+
+#ifdef KSTROBE_RECORD_ONLY
+#define UNLESS_RECORD_ONLY(function) NULL
+#else
+#define UNLESS_RECORD_ONLY(function) (function)
+#endif
+
+/* pprof and OTLP need each sample not for its time, but for its task. */
+static const struct kstrobe_format pprof_format = {
+	.name = "pprof",
+	.extensions = { ".pb.gz", ".pprof" },
+	.write = IF_PROTOBUF_C(kstrobe_pprof_write),
+	.traits = KSTROBE_FORMAT_TIME | KSTROBE_FORMAT_FIELDS | KSTROBE_FORMAT_LABELS | KSTROBE_FORMAT_BINARY,
+};
+
+static const struct kstrobe_format otlp_format = {
+	.name = "otlp",
+	.extensions = { ".otlp" },
+	.write = IF_PROTOBUF_C(kstrobe_otlp_write),
+	.traits = KSTROBE_FORMAT_TIME | KSTROBE_FORMAT_FIELDS | KSTROBE_FORMAT_LABELS | KSTROBE_FORMAT_BINARY,
+};
+
+static const struct kstrobe_format firefox_format = {
+	.name = "firefox",
+	.extensions = { ".firefox.json.gz" },
+	.write = UNLESS_RECORD_ONLY(kstrobe_firefox_write),
+	.traits = KSTROBE_FORMAT_TIME | KSTROBE_FORMAT_SAMPLES | KSTROBE_FORMAT_BINARY,
+};
+
+static const struct kstrobe_format codeguru_format = {
+	.name = "codeguru",
+	.extensions = { ".codeguru.json" },
+	.write = UNLESS_RECORD_ONLY(kstrobe_codeguru_write),
+	.check = UNLESS_RECORD_ONLY(kstrobe_codeguru_check),
+};
 
 static const struct kstrobe_format *const formats[] = {
 	&kstrobe_capture_format,
 	&kstrobe_folded_format,
 	&kstrobe_svg_format,
 	&kstrobe_html_format,
-	&kstrobe_pprof_format,
+	&pprof_format,
 	&kstrobe_text_report,
 	&kstrobe_script_format,
+	&otlp_format,
+	&firefox_format,
+	&codeguru_format,
+	/* Other formats have extensions that end in this one's, so it comes after them. */
+	&kstrobe_json_report,
 };
 
 const char *kstrobe_format_name(unsigned int index)
@@ -42,16 +83,35 @@ static bool has_extension(const char *path, const char *extension)
 	return length >= tail && !strcasecmp(path + length - tail, extension);
 }
 
-const char *kstrobe_format_for_path(const char *path)
+/* Returns NULL if no format has the path's extension. Otherwise it sets *@length to that of the extension. */
+static const struct kstrobe_format *find_by_path(const char *path, size_t *length)
 {
-	size_t i;
+	size_t i, j;
 
 	for (i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (has_extension(path, formats[i]->extensions[0]) ||
-		    has_extension(path, formats[i]->extensions[1]))
-			return formats[i]->name;
+		for (j = 0; j < ARRAY_SIZE(formats[i]->extensions); j++) {
+			if (has_extension(path, formats[i]->extensions[j])) {
+				*length = strlen(formats[i]->extensions[j]);
+				return formats[i];
+			}
+		}
 	}
 	return NULL;
+}
+
+const char *kstrobe_format_for_path(const char *path)
+{
+	size_t length;
+	const struct kstrobe_format *format = find_by_path(path, &length);
+
+	return format ? format->name : NULL;
+}
+
+const char *kstrobe_format_extension_of(const char *path)
+{
+	size_t length;
+
+	return find_by_path(path, &length) ? path + strlen(path) - length : NULL;
 }
 
 static const struct kstrobe_format *find_format(const char *name)
@@ -63,14 +123,26 @@ static const struct kstrobe_format *find_format(const char *name)
 	return i < ARRAY_SIZE(formats) ? formats[i] : NULL;
 }
 
+bool kstrobe_format_has(const char *name, unsigned int traits)
+{
+	const struct kstrobe_format *format = find_format(name);
+
+	return format && format->traits & traits;
+}
+
+const char *kstrobe_format_extension(const char *format)
+{
+	return find_format(format)->extensions[0];
+}
+
 int kstrobe_format_shows_time(const char *format)
 {
-	return find_format(format) && find_format(format)->traits & KSTROBE_FORMAT_TIME;
+	return kstrobe_format_has(format, KSTROBE_FORMAT_TIME);
 }
 
 bool kstrobe_format_shows_fields(const char *format)
 {
-	return find_format(format) && find_format(format)->traits & KSTROBE_FORMAT_FIELDS;
+	return kstrobe_format_has(format, KSTROBE_FORMAT_FIELDS);
 }
 
 static int check_options(const char *name, const struct kstrobe_write_opts *opts)
@@ -84,20 +156,21 @@ static int check_options(const char *name, const struct kstrobe_write_opts *opts
 	if (!format)
 		return kstrobe_fail(-EINVAL, "there is no format named '%s'", name);
 	if (!format->write)
-		return kstrobe_fail(-EOPNOTSUPP, "this build lacks the library for the %s format",
-				    name);
+		return kstrobe_fail(-EOPNOTSUPP, "this build leaves out the %s format; %s", name,
+				    "write a capture, and convert that with a full build");
 	if (opts->baseline && !(format->traits & KSTROBE_FORMAT_COMPARES))
-		return kstrobe_fail(-EINVAL, "the %s format cannot show a difference; only text and svg can", name);
+		return kstrobe_fail(-EINVAL, "the %s format cannot show a difference; only text, json, svg and html can", name);
 	if ((opts->callers_of || opts->flags & KSTROBE_WRITE_INVERTED) &&
 	    !(format->traits & KSTROBE_FORMAT_INVERTS))
 		return kstrobe_fail(-EINVAL, "the %s format cannot show callers; only text, svg and folded can", name);
 	if (opts->flags & KSTROBE_WRITE_NO_INTERPRETER && !(format->traits & KSTROBE_FORMAT_INVERTS))
 		return kstrobe_fail(-EINVAL, "the %s format keeps the interpreter's frames; %s", name,
 				    "only text, svg and folded can leave them out, and the page has a button");
-	if (opts->flags & (KSTROBE_WRITE_NO_INLINED | KSTROBE_WRITE_BY_LIBRARY) && !(format->traits & KSTROBE_FORMAT_INVERTS))
+	if (opts->flags & (KSTROBE_WRITE_NO_INLINED | KSTROBE_WRITE_BY_LIBRARY) &&
+	    !(format->traits & KSTROBE_FORMAT_INVERTS) && format != &kstrobe_json_report)
 		return kstrobe_fail(-EINVAL, "the %s format keeps every frame; %s", name,
-				    "only text, svg and folded can hide or group them, and the page has buttons");
-	return 0;
+				    "only text, json, svg and folded can hide or group them, and the page has buttons");
+	return kstrobe_tags_check_labels(opts->labels);
 }
 
 int kstrobe_format_check(const char *format, const struct kstrobe_write_opts *their_opts)
@@ -162,6 +235,8 @@ int kstrobe_format_check_events(const char *format, const struct kstrobe_profile
 	kstrobe_view_init(&view, profile, opts);
 	if (view.baseline)
 		return kstrobe_units_check_comparable(&view);
+	if (find_format(format)->check)
+		return find_format(format)->check(&view);
 	if (find_format(format)->traits & KSTROBE_FORMAT_ONE_UNIT)
 		return kstrobe_units_check_single(&view, format);
 	return 0;

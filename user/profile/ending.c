@@ -36,6 +36,21 @@ const char *kstrobe_cut_reason(unsigned int end)
 	return ending ? ending->reason : "unknown";
 }
 
+unsigned int kstrobe_cut_of_mark(const char *frame)
+{
+	unsigned int end;
+
+	if (!kstrobe_starts_with(frame, KSTROBE_CUT_MARK))
+		return 0;
+	for (end = 1; end <= KSTROBE_END_KERNEL_CUT; end++) {
+		const char *reason = kstrobe_cut_reason(end), *given = frame + strlen(KSTROBE_CUT_MARK);
+
+		if (reason && kstrobe_starts_with(given, reason) && !strcmp(given + strlen(reason), "]"))
+			return end;
+	}
+	return 0;
+}
+
 /* Returns the file of the outermost frame, which is where the walk gave up. */
 static uint32_t last_file(const struct kstrobe_profile *profile, uint32_t stack)
 {

@@ -4,31 +4,33 @@
 
 const struct kstrobe_language_traits kstrobe_languages[KSTROBE_NR_LANGUAGES] = {
 	[KSTROBE_LANGUAGE_NATIVE] = {
-		.name = "native", .kind = KSTROBE_CODE_NATIVE,
+		.name = "native", .otlp_type = "native", .kind = KSTROBE_CODE_NATIVE,
 	},
 	[KSTROBE_LANGUAGE_KERNEL] = {
-		.name = "kernel", .file = "[kernel]", .kind = KSTROBE_CODE_KERNEL,
+		.name = "kernel", .otlp_type = "kernel", .file = "[kernel]", .kind = KSTROBE_CODE_KERNEL,
 	},
 	[KSTROBE_LANGUAGE_JIT] = {
-		.name = "JIT", .file = "[jit]", .kind = KSTROBE_CODE_JIT, .is_generated = true,
+		.name = "JIT", .otlp_type = "native", .file = "[jit]", .kind = KSTROBE_CODE_JIT, .is_generated = true,
 	},
 	[KSTROBE_LANGUAGE_JAVA] = {
-		.name = "Java", .file = "[java]", .kind = KSTROBE_CODE_JIT, .is_generated = true,
+		.name = "Java", .otlp_type = "jvm", .file = "[java]", .kind = KSTROBE_CODE_JIT, .is_generated = true,
 	},
 	[KSTROBE_LANGUAGE_STUB] = {
-		.name = "stub", .file = "[jvm]", .kind = KSTROBE_CODE_NATIVE, .is_generated = true,
+		.name = "stub", .otlp_type = "jvm", .file = "[jvm]", .kind = KSTROBE_CODE_NATIVE, .is_generated = true,
 	},
 	[KSTROBE_LANGUAGE_INTERPRETER] = {
-		.name = "interpreter", .kind = KSTROBE_CODE_NATIVE,
+		.name = "interpreter", .otlp_type = "native", .kind = KSTROBE_CODE_NATIVE,
 	},
 	[KSTROBE_LANGUAGE_PYTHON] = {
-		.name = "Python", .file = "[python]", .kind = KSTROBE_CODE_JIT, .is_generated = true, .is_script = true,
+		.name = "Python", .otlp_type = "cpython", .file = "[python]", .kind = KSTROBE_CODE_JIT,
+		.is_generated = true, .is_script = true,
 	},
 	[KSTROBE_LANGUAGE_JAVASCRIPT] = {
-		.name = "JavaScript", .file = "[javascript]", .kind = KSTROBE_CODE_JIT, .is_generated = true, .is_script = true,
+		.name = "JavaScript", .otlp_type = "v8js", .file = "[javascript]", .kind = KSTROBE_CODE_JIT,
+		.is_generated = true, .is_script = true,
 	},
 	[KSTROBE_LANGUAGE_MARK] = {
-		.name = "mark", .kind = KSTROBE_CODE_NATIVE,
+		.name = "mark", .otlp_type = "native", .kind = KSTROBE_CODE_NATIVE,
 	},
 };
 

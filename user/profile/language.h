@@ -24,6 +24,8 @@ struct kstrobe_language_traits {
 	const char *name;
 	/* The outputs show this in place of a file. It is NULL where frames have real files. */
 	const char *file;
+	/* The frame's type in OpenTelemetry's conventions */
+	const char *otlp_type;
 	/* The kind of its frames that are not inlined. */
 	enum kstrobe_code_kind kind;
 	/* Its code is made as the program runs, so perf would name it from a perf map. */

@@ -32,6 +32,12 @@ static inline uint64_t kstrobe_losses_total(const struct kstrobe_losses *losses)
 /* Describes this machine at this instant. */
 void kstrobe_origin_init(struct kstrobe_origin *origin);
 
+/* Returns "" if the host has no name, or if captures of several hosts were merged. */
+static inline const char *kstrobe_origin_host(const struct kstrobe_origin *origin)
+{
+	return strcmp(origin->host, "(none)") == 0 ? "" : origin->host;
+}
+
 /* Returns how many arguments the origin's machine passes in registers. */
 static inline uint8_t kstrobe_origin_nr_arguments(const struct kstrobe_origin *origin)
 {

@@ -62,10 +62,12 @@ int kstrobe_profile_frame(struct kstrobe_profile *profile, const struct kstrobe_
 {
 	int name = kstrobe_profile_string(profile, texts->name);
 	int file = kstrobe_profile_string(profile, texts->file);
+	int build = kstrobe_profile_string(profile, texts->build);
 	int source = kstrobe_profile_string(profile, texts->source);
 	struct kstrobe_named_frame frame = {
 		.name = name,
 		.file = file,
+		.build = build,
 		.source = source,
 		.line = texts->line,
 		.kind = texts->is_inlined ? KSTROBE_CODE_INLINED :
@@ -75,7 +77,7 @@ int kstrobe_profile_frame(struct kstrobe_profile *profile, const struct kstrobe_
 		.language = texts->language,
 	};
 
-	if (name < 0 || file < 0 || source < 0)
+	if (name < 0 || file < 0 || build < 0 || source < 0)
 		return -ENOMEM;
 	return kstrobe_profile_intern_frame(profile, &frame);
 }

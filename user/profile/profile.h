@@ -25,6 +25,8 @@
 #define KSTROBE_EMPTY_STACK	0
 
 #define KSTROBE_UNKNOWN_NAME	"[unknown]"
+/* The reason and a closing bracket follow this. */
+#define KSTROBE_CUT_MARK	"[cut: "
 
 /* An epoch is full at this many stacks, or a quarter as many buckets. Either takes about 10 MB. */
 #define KSTROBE_EPOCH_STACKS	(1UL << 19)
@@ -44,7 +46,7 @@ struct kstrobe_named_frame {
 struct kstrobe_frame_texts {
 	enum kstrobe_language language;
 	bool is_inlined;
-	const char *name, *file, *source;
+	const char *name, *file, *build, *source;
 	uint32_t line;
 	uint64_t address, offset;
 };
@@ -305,6 +307,8 @@ static inline int kstrobe_profile_check_whole(const struct kstrobe_profile *prof
 
 /* Returns what "[cut: REASON]" says, or NULL for a stack that is not cut. */
 const char *kstrobe_cut_reason(unsigned int end);
+/* Returns the ending that a frame such as "[cut: max-depth]" stands for, or zero. */
+unsigned int kstrobe_cut_of_mark(const char *frame);
 /* Adds the current epoch's cut samples to a tally like past.cuts. Returns 0 or -ENOMEM. */
 int kstrobe_profile_tally_cuts(const struct kstrobe_profile *profile, struct kstrobe_tally *cuts);
 

@@ -4,10 +4,10 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "base/array.h"
+#include "output/format.h"
 #include "sink/outfile.h"
 #include "sink/series.h"
 
@@ -30,8 +30,8 @@ static const char *extension_of(const char *path)
 {
 	const char *name = kstrobe_basename(path), *dot = strrchr(name, '.');
 
-	if (dot && dot - name >= 3 && !strcasecmp(dot - 3, ".pb.gz"))
-		return dot - 3;
+	if (kstrobe_format_extension_of(name))
+		return kstrobe_format_extension_of(name);
 	return dot ? dot : name + strlen(name);
 }
 

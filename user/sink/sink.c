@@ -2,6 +2,7 @@
 /* The last stage of a recording: decides when its outputs are written, and feeds the store. */
 #include "base/sized.h"
 #include "output/format.h"
+#include "output/tags.h"
 #include "record/recorder.h"
 #include "sink/flight.h"
 #include "sink/store_thread.h"
@@ -70,8 +71,10 @@ static int check_opts(const struct kstrobe_sink_opts *opts)
 {
 	size_t i;
 
-	if (!opts->nr_outputs)
+	if (!opts->nr_outputs && !opts->push)
 		return kstrobe_fail(-EINVAL, "a sink needs an output");
+	if (opts->push && opts->window)
+		return kstrobe_fail(-EINVAL, "a sink that has a window cannot push, since its saves may overlap");
 	if (opts->interval && (opts->window || opts->max_size))
 		return kstrobe_fail(-EINVAL, "a sink that has an interval can have no window and no max_size");
 	if (opts->keep && !is_series(opts))
@@ -90,7 +93,7 @@ static int check_opts(const struct kstrobe_sink_opts *opts)
 		if (error)
 			return error;
 	}
-	return 0;
+	return kstrobe_tags_check_labels(opts->write->labels);
 }
 
 static int import_opts(struct kstrobe_sink *sink, const struct kstrobe_sink_opts *opts)
@@ -136,7 +139,8 @@ static bool choose_retention(struct kstrobe_sink *sink)
 		return true;
 	}
 	recorder->capture.max_size = sink->opts.max_size;
-	recorder->resolver.retention = KSTROBE_RETAIN_EPOCH;
+	recorder->resolver.retention = sink->opts.push ? KSTROBE_RETAIN_ALL : KSTROBE_RETAIN_EPOCH;
+	recorder->profile->keeps_samples |= sink->opts.push != NULL;
 	for (i = 0; i < sink->opts.nr_outputs; i++) {
 		const struct kstrobe_output *output = &sink->opts.outputs[i];
 
@@ -267,6 +271,13 @@ int kstrobe_sink_work(struct kstrobe_sink *sink, struct kstrobe_sink_state *resu
 		state.capture_error = sink->thread.capture_error;
 		state.is_full = sink->recorder->capture.writer.is_full;
 	}
+	if (sink->store.pusher) {
+		struct kstrobe_push_counts counts = kstrobe_pusher_count(sink->store.pusher);
+
+		state.pushed = counts.delivered;
+		state.dropped = counts.dropped;
+		state.waiting = counts.waiting;
+	}
 	/* The samples that no capture has from here on can still be rescued. */
 	if (state.capture_error)
 		sink->recorder->resolver.retention = KSTROBE_RETAIN_ALL;
@@ -289,6 +300,6 @@ int kstrobe_sink_finish(struct kstrobe_sink *sink, const struct kstrobe_profile 
 	sink->store.save.sets_aside = flags & KSTROBE_SINK_SET_ASIDE;
 	kstrobe_store_finish(&sink->store, profile, has_samples(sink));
 	if (sink->store.has_failed)
-		return kstrobe_fail(-EIO, "some output could not be written");
+		return kstrobe_fail(-EIO, "some output could not be written or pushed");
 	return 0;
 }

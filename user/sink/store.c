@@ -29,6 +29,10 @@ int kstrobe_store_init(struct kstrobe_store *store, const struct kstrobe_sink_op
 	kstrobe_spill_init(&store->interval, INTERVAL_MEMORY);
 	kstrobe_series_stamp(store->first_stamp);
 	memcpy(store->stamp, store->first_stamp, sizeof(store->stamp));
+	if (opts->push) {
+		error = kstrobe_pusher_create(opts->push, &store->pusher);
+		store->keeps_interval = opts->interval;
+	}
 	for (i = 0; i < opts->nr_outputs && !error; i++) {
 		if (is_spooled(store, &opts->outputs[i]))
 			error = kstrobe_spool_add(&store->spool, &opts->outputs[i], opts->interval ? store->stamp : NULL);
@@ -40,6 +44,7 @@ int kstrobe_store_init(struct kstrobe_store *store, const struct kstrobe_sink_op
 
 void kstrobe_store_deinit(struct kstrobe_store *store)
 {
+	kstrobe_pusher_destroy(store->pusher);
 	kstrobe_spool_deinit(&store->spool);
 	kstrobe_window_deinit(&store->window);
 	kstrobe_spill_deinit(&store->interval);
@@ -125,6 +130,10 @@ static void save_all(struct kstrobe_store *store, const struct occasion *occasio
 	/* The files come first, since the reader of a pipe can take any time. */
 	bool is_delivered = save_some(store, occasion, false);
 
+	if (store->pusher && occasion->profile) {
+		kstrobe_pusher_add(store->pusher, occasion->profile, store->opts->write);
+		is_delivered = true;
+	}
 	is_delivered |= save_some(store, occasion, true);
 	if (is_delivered || !occasion->profile || !kstrobe_profile_samples(occasion->profile))
 		return;
@@ -175,7 +184,7 @@ static int load_interval(const struct kstrobe_store *store, const struct kstrobe
 static void save_series(struct kstrobe_store *store, struct occasion occasion)
 {
 	struct kstrobe_load_opts opts = {
-		.size = sizeof(opts), .flags = KSTROBE_LOAD_IDLE,
+		.size = sizeof(opts), .flags = KSTROBE_LOAD_IDLE | (store->pusher ? KSTROBE_LOAD_EACH_SAMPLE : 0),
 		.by = *store->fields.by ? store->fields.by : NULL, .weight = *store->fields.weight ? store->fields.weight : NULL,
 	};
 	struct kstrobe_profile *copy = NULL;
@@ -220,6 +229,17 @@ void kstrobe_store_save_window(struct kstrobe_store *store, const char *stamp, b
 	save_series(store, (struct occasion) { .stamp = stamp, .has_samples = has_samples });
 }
 
+/* The next run of a series sends what this one leaves. A single recording may have no next run. */
+static void finish_pushing(struct kstrobe_store *store)
+{
+	struct kstrobe_push_counts counts;
+
+	kstrobe_pusher_finish(store->pusher);
+	counts = kstrobe_pusher_count(store->pusher);
+	if (counts.dropped || (counts.waiting && !store->opts->interval))
+		store->has_failed = true;
+}
+
 void kstrobe_store_finish(struct kstrobe_store *store, const struct kstrobe_profile *profile, bool has_samples)
 {
 	const struct occasion occasion = {
@@ -231,4 +251,6 @@ void kstrobe_store_finish(struct kstrobe_store *store, const struct kstrobe_prof
 		save_series(store, occasion);
 	else
 		save_all(store, &occasion);
+	if (store->pusher)
+		finish_pushing(store);
 }

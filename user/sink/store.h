@@ -5,6 +5,7 @@
 
 #include "os/spill.h"
 #include "profile/event.h"
+#include "push/pusher.h"
 #include "sink/series.h"
 #include "sink/spool.h"
 #include "sink/window.h"
@@ -18,11 +19,12 @@ struct kstrobe_store {
 
 	struct kstrobe_spool spool;
 	struct kstrobe_window window;
+	struct kstrobe_pusher *pusher;	/* This is NULL unless the options ask for one. */
 	/* The current interval's capture is kept if other outputs are to be made from it. */
 	bool keeps_interval;
 	struct kstrobe_spill interval;
 	bool has_rescued;
-	bool has_failed;		/* Some file could not be written. */
+	bool has_failed;		/* Some file could not be written, or some sample was not pushed. */
 };
 
 /* Opens the first captures. Call kstrobe_store_deinit() even after an error. */
