@@ -13,6 +13,8 @@ kstrobe-serve - watch in a browser
 Serves a page with a flame graph, a table and a timeline, and keeps it up to
 date. It records every task unless there is a target. Recording needs root. Given
 files, it serves those, and the targets and events choose among their samples.
+The page says when it has gone stale because the server fails, hangs or stops, and
+it recovers once the server answers again.
 
 It prints the page's address on standard error. The address holds a secret token
 that is new for each run, and a request without the token is refused. The server

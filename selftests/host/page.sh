@@ -253,6 +253,8 @@ test_callers_callees_lines_libraries_and_long_names() {
 		hover frame('std::')
 		expect [text('#details').includes('shop::Order<int>>::rehash'), $('#details').scrollWidth <= $('#details').clientWidth] => true,true
 		expect $('#details').getBoundingClientRect().top > 0 && $('#details').offsetHeight > 40 => true
+		size 900 800
+		expect [frame('std::'), frame('rehash').textContent] => ,rehash
 		key f
 		expect frame('std::').textContent.length > 500 => true
 

@@ -71,6 +71,48 @@ test_files_add_up_and_filters_choose_stacks() {
 	expect_refusal 1 'not a regular expression' kstrobe report tidy --match '('
 }
 
+test_a_match_minds_case_unless_told_and_finds_plain_text() {
+	printf 'app;Parse 1\napp;libc.so.6+0x271d0 2\napp;parse 4\n' >stacks
+	expect_folded 'app;parse 4' stacks --match parse
+	expect_folded 'app;Parse 1\napp;parse 4' stacks --match '(?i)^PARSE$'
+	expect_folded 'app;libc.so.6+0x271d0 2' stacks --match libc.so.6+0x271d0
+	expect_refusal 1 'write \[0-9\] for a digit' kstrobe report stacks --match 'x\d+'
+}
+
+test_frames_can_be_grouped_by_library_and_inlined_ones_hidden() {
+	"$HELPERS/scenes.py" shop >shop
+	expect_folded 'web;shop 400\nweb;shop;libc.so.6;[kernel]_[k] 100\nworker;libc.so.6;shop 200\nworker;libc.so.6;shop;libc.so.6 300' \
+		shop --by-library
+	expect_folded 'grow;libc.so.6;shop;web 100' shop --by-library --callers grow
+	succeed kstrobe report shop --by-library
+	expect_prints 'Library\n +60.00% +100.00% +1000  shop\n +30.00% +60.00% +600  libc.so.6\n'
+
+	expect_folded 'web;main;serve;parse 400' shop --hide-inlined --comm web --exclude 'malloc|worker'
+	succeed kstrobe report shop --hide-inlined --match peek --busiest -n 1
+	expect_prints 'web 100%, parse 100%'
+	expect_refusal 2 'the pprof format keeps every frame' kstrobe report shop --hide-inlined -o out.pb.gz
+}
+
+test_cxx_names_are_short_for_people_and_whole_for_programs() {
+	local short='std::_Hashtable<...>::rehash' file
+
+	"$HELPERS/scenes.py" shop >shop
+	succeed kstrobe report shop -o a.txt -o a.svg -o a.folded -o a.script -o a.pb.gz
+	expect grep -qF "300  $short" a.txt
+	expect_file_lacks a.txt shop::Order
+	expect_file a.svg 'shop::Order&#60;int&#62;&#62;::rehash \(300 samples[^\n]*>std::_Hashtable&#60;\.\.\.&#62;::rehash</text>'
+	gunzip a.pb.gz
+	succeed kstrobe report shop --full-names -o full.txt
+	for file in a.folded a.script a.pb full.txt; do
+		expect grep -qF 'shop::Order<int>>::rehash' $file
+		expect_not grep -qF '<...>' $file
+	done
+
+	# A name that was copied from a report finds its function.
+	succeed kstrobe report shop --callers "$short" --match "^$short\$"
+	expect_prints '== cpu-clock: 300 samples\n\nCallers of [^\n]*, which has 100.00%'
+}
+
 test_a_difference_is_of_shares() {
 	printf 't;main;old 20\nt;main;same 30\nt;main;up;up 50\n' >before
 	printf 't;main;<new> 10\nt;main;same 300\nt;main;up;up 690\n' >after

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "lib/profiles.h"
 #include "lib/test.h"
+#include "symbol/short_name.h"
 
 TEST(folded_stacks_are_merged_and_in_order)
 {
@@ -128,6 +129,30 @@ TEST(clean_text_is_valid_and_inert)
 	}
 	kstrobe_text_clean(clean, 3, "a\xc3\xa9");
 	EXPECT_STREQ("a", clean);
+}
+
+TEST(long_lists_in_a_name_are_shortened)
+{
+	static const char *const cases[][2] = {
+		{ "std::vector<Item, std::allocator<Item> >::push_back", "std::vector<...>::push_back" },
+		{ "max<int>" },
+		{ "(anonymous namespace)::run" },
+		{ "shop::(anonymous namespace)::run" },
+		{ "a::f(std::string const&, int)::{lambda(int)#1}::operator()", "a::f(...)::{lambda(int)#1}::operator()" },
+		{ "std::operator<< <char, std::char_traits<char> >", "std::operator<< <...>" },
+		{ "Box<std::pair<long, long> >::operator->", "Box<...>::operator->" },
+		{ "Order::operator<(Order const&, Order const&)" },
+		{ "pick<(1>2), std::less<long>, long>", "pick<...>" },
+		{ "<alloc::vec::Vec<T,A> as core::ops::drop::Drop>::drop" },
+		{ "core::ptr::drop_in_place<fn() -> alloc::string::String>", "core::ptr::drop_in_place<...>" },
+		{ "net/http.(*persistConnWriterState).flush" },
+		{ "unfinished<std::vector<long, long, long>" },
+	};
+	char buffer[KSTROBE_NAME_SIZE];
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cases); i++)
+		EXPECT_STREQ(cases[i][1] ?: cases[i][0], kstrobe_short_name(cases[i][0], buffer));
 }
 
 TEST(a_hundred_thousand_stacks_stay_distinct)

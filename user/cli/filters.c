@@ -132,7 +132,8 @@ struct option_group filters_stack_group(struct filters *filters)
 		"      --comm NAME        threads or processes of this name, or glob\n"
 		"      --time FROM-UNTIL  from the start, as in 2-5, 1m30s- or -500ms; or the\n"
 		"                         timestamps that script prints, as in 4021.5,4022\n"
-		"      --match REGEX      stacks with a frame or a thread whose name matches\n"
+		"      --match REGEX      stacks with a frame or a thread whose name matches;\n"
+		"                         start it with (?i) to ignore case\n"
 		"      --exclude REGEX    none of those\n"
 		"      --group KEY        the root of each stack: comm (the default), process,\n"
 		"                         thread, cgroup, cpu or none\n" };

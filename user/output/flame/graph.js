@@ -28,7 +28,7 @@ class Graph {
 
 	listen() {
 		const { scroller, viewer } = this;
-		scroller.addEventListener("click", ({ target }) => this.spots.has(target) && this.pick(this.spots.get(target)));
+		scroller.addEventListener("click", ({ target }) => this.spots.has(target) && viewer.zoomTo(this.spots.get(target)));
 		scroller.addEventListener("mouseover", ({ target }) => viewer.pointAt(this.spots.get(target)));
 		scroller.addEventListener("mouseleave", () => viewer.pointAt());
 		scroller.addEventListener("pointerdown", () => this.showCursor(false));
@@ -64,11 +64,19 @@ class Graph {
 		}
 	}
 
+	textOf({ box, width }) {
+		const LEAST_PIXELS = 24, GLYPH_PIXELS = 7.3;
+		if (width <= LEAST_PIXELS)
+			return "";
+		const { scope, name } = this.viewer.nameOf(box.label);
+		return (scope.length + name.length + 1) * GLYPH_PIXELS <= width ? scope + name : name;
+	}
+
 	paint(spot, row) {
-		const LEAST_TEXT_PIXELS = 24, { viewer } = this, { label } = spot.box;
+		const { viewer } = this, { label } = spot.box;
 		const kind = viewer.selection.isMatch.has(label) ? " match" : spot.isOuter || viewer.selection.found ? " dim" : "";
 		spot.row = row;
-		spot.element = make("div", `frame${kind}`, spot.width > LEAST_TEXT_PIXELS ? viewer.nameOf(label) : "");
+		spot.element = make("div", `frame${kind}`, this.textOf(spot));
 		spot.element.style.cssText = `${this.growsUp ? "bottom" : "top"}:${ROW_PIXELS * row}px;left:${spot.left}px;` +
 			`width:${spot.width}px;--colour:${viewer.colourOf(spot)}`;
 		this.spots.set(spot.element, spot);
@@ -122,10 +130,6 @@ class Graph {
 			this.viewer.pointAt(this.cursor);
 	}
 
-	pick(spot) {
-		this.viewer.zoomTo(spot);
-	}
-
 	// Returns the spot to which a key moves the cursor, or undefined if it is no such key.
 	target(key) {
 		const { cursor, rows } = this, row = rows[cursor.row], index = row.indexOf(cursor);
@@ -160,7 +164,7 @@ class Graph {
 		this.showCursor(true);
 		spot.element.scrollIntoView({ block: "nearest" });
 		if (picks)
-			this.pick(spot);
+			this.viewer.zoomTo(spot);
 		return true;
 	}
 }

@@ -35,7 +35,7 @@ function translateAtom(token) {
 		refuse(`a ${token} is unfinished`);
 	if (token[0] === "[")
 		return translateBracket(token);
-	return /^(\.|\\[wWsS1-9])$/.test(token) ? token : quote(token.slice(-1));
+	return /^(\.|\\[wWsS])$/.test(token) ? token : quote(token.slice(-1));
 }
 
 // POSIX lets one repeat follow another, where JavaScript refuses that or makes the first one lazy.
@@ -51,7 +51,8 @@ function repeat({ source, times }, token) {
 // it can be repeated.
 function translate(pattern) {
 	const outer = [], join = (list) => list.map(({ source, times }) => source + (times || "")).join("");
-	let pieces = [];
+	const closed = new Set();
+	let pieces = [], groups = 0;
 	if (/^(?:[^\\]|\\[^dD])*\\[dD]/.test(pattern))
 		refuse("write [0-9] for a digit");
 	for (const token of pattern.match(TOKEN) || []) {
@@ -60,12 +61,14 @@ function translate(pattern) {
 				refuse(`${token} has nothing to repeat`);
 			pieces.push(repeat(pieces.pop(), token.replace("{,", "{0,")));
 		} else if (token === "(") {
-			outer.push(pieces);
+			outer.push({ pieces, group: ++groups });
 			pieces = [];
 		} else if (token === ")" && outer.length) {
-			const source = `(${join(pieces)})`;
-			pieces = outer.pop();
-			pieces.push({ source, times: "" });
+			const source = `(${join(pieces)})`, around = outer.pop();
+			closed.add(`\\${around.group}`);
+			pieces = [...around.pieces, { source, times: "" }];
+		} else if (/^\\[1-9]/.test(token)) {
+			pieces.push({ source: closed.has(token) ? `(?:${token})` : refuse(`${token} refers to no group`), times: "" });
 		} else if (token === "|" || ANCHORS.has(token)) {
 			pieces.push({ source: ANCHORS.get(token) || token });
 		} else {

@@ -161,8 +161,12 @@ class Viewer {
 		panes.forEach((pane, index) => this.graphs[index].draw());
 	}
 
-	nameOf(label) {
-		return this.profile.hasFullNames || this.state["full-names"] ? label.full : label.text;
+	// Returns a name in two parts. Where there is no room, a C++ name gives up its scopes first.
+	nameOf({ full, text }) {
+		if (this.profile.hasFullNames || this.state["full-names"])
+			return { scope: "", name: full };
+		const [scope] = /^.*::(?![^<(]*[>)])/.exec(text) || [""];
+		return { scope, name: text.slice(scope.length) };
 	}
 
 	// Among what is gone, the callers that remain are grey.

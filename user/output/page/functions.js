@@ -39,11 +39,12 @@ class Functions {
 	}
 
 	contentsOf({ label, after, before }) {
-		const { figures, column } = this.page, name = this.page.nameOf(label);
+		const { figures, column } = this.page, { scope, name } = this.page.nameOf(label);
+		const parts = [...scope ? [make("span", "scope", scope)] : [], make("span", "", name)];
 		if (!before)
-			return [swatch(label.colour), name];
+			return [swatch(label.colour), ...parts];
 		const tag = !after.total ? [make("b", "", "gone")] : !before.total ? [make("b", "", "new")] : [];
-		return [swatch(Figures.changeColour(figures.change(before[column], after[column]))), ...tag, name];
+		return [swatch(Figures.changeColour(figures.change(before[column], after[column]))), ...tag, ...parts];
 	}
 
 	draw() {

@@ -53,7 +53,10 @@ class Lanes {
 		const first = Math.floor(element.scrollTop / LANE_PIXELS);
 		const visible = lanes.slice(first, first + Math.ceil(element.clientHeight / LANE_PIXELS) + 1);
 		const needed = [...new Set([...lanes.slice(0, 1), ...visible])], trackOf = new Int32Array(profile.threads.length).fill(-1);
-		needed.forEach(({ threads }, track) => threads.forEach((thread) => trackOf.fill(track, thread, thread + 1)));
+		for (const [track, { threads }] of needed.entries()) {
+			for (const thread of threads)
+				trackOf[thread] = track;
+		}
 		activity.spread(needed.length, (thread) => trackOf[thread]).forEach((track, index) => Object.assign(needed[index], { track }));
 
 		const rows = visible.map((lane, index) => {

@@ -19,8 +19,16 @@ class Live {
 			this.isPaused = !this.isPaused;
 			this.show();
 		});
+		// A click would be lost if its frame were replaced while the button is down.
+		for (const name of ["pointerdown", "pointerup", "pointercancel", "pointermove"])
+			window.addEventListener(name, ({ buttons, target }) => this.notePointer(buttons, target));
 		this.show();
 		setTimeout(() => this.poll(), POLL_MS);
+	}
+
+	// An open list keeps the release of the button to itself.
+	notePointer(buttons, target) {
+		this.isClicking = buttons === 1 && target.localName !== "select";
 	}
 
 	show() {
@@ -51,7 +59,7 @@ class Live {
 		if (!reply.ok)
 			return `the server answers with error ${reply.status}`;
 		const data = await reply.json();
-		if (!this.isPaused) {
+		if (!this.isPaused && !this.isClicking) {
 			this.page.load(data);
 			this.updated = Date.now();
 		}

@@ -39,9 +39,10 @@ function start() {
 	[picture, ...data].forEach((element) => element.remove());
 	byId("holder").removeAttribute("display");
 
-	// An object element with no height of its own takes the picture's, which has to leave room for the controls.
-	const CONTROLS_PIXELS = 120, isInObject = Boolean(window.frameElement) && window.frameElement.localName !== "iframe";
+	// The viewer fills its window. An object element takes its own height from the attribute, so that has room for the controls.
+	const CONTROLS_PIXELS = 140;
 	svg.setAttribute("width", "100%");
-	svg.setAttribute("height", isInObject ? Number(svg.getAttribute("height")) + CONTROLS_PIXELS : "100%");
+	svg.setAttribute("height", Number(svg.getAttribute("height")) + CONTROLS_PIXELS);
+	svg.style.height = "100vh";
 	new SvgViewer(profiles).show();
 }
