@@ -11,8 +11,11 @@
 #include "glob.h"
 #include "validate.h"
 
-/* A string is read in aligned parts of this size, none of which crosses a page. */
-#define KSTROBE_STRING_PART	128
+/* A string is read in parts of this size, or less where a page may end. */
+#define KSTROBE_STRING_PART	32
+#define KSTROBE_STRING_PAGE	4096
+/* Most strings are short, and then need no room from outside. */
+#define KSTROBE_SPARE_WORDS	16
 #define KSTROBE_MAX_ERRNO	4095U
 
 struct kstrobe_evaluation {
@@ -20,9 +23,9 @@ struct kstrobe_evaluation {
 	const struct kstrobe_values *kept;	/* what a return probe fetched at the call's entry, or NULL */
 	__u8 word_size;				/* of a pointer */
 	__u32 fetched;				/* a bit for each fetch that has been made */
-	__u8 *room;				/* holds the strings, at their offsets; NULL before the first */
+	__u8 *room;				/* NULL until the strings have outgrown @value */
 	struct kstrobe_values head;
-	__u64 value[KSTROBE_MAX_FETCHES];
+	__u64 value[KSTROBE_MAX_FETCHES + KSTROBE_SPARE_WORDS];	/* one for each fetch, and then the strings */
 };
 
 /* Gets a base that is a number, with any index added. Returns false if it is not known. */
@@ -31,7 +34,7 @@ static bool kstrobe_event_number(struct kstrobe_evaluation *run, const struct ks
 static const __u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstrobe_base base, __u32 *size);
 /* Reads up to KSTROBE_STRING_PART bytes from any address. Returns false if they cannot be read. */
 static bool kstrobe_event_read(struct kstrobe_evaluation *run, void *to, __u64 address, __u32 size, bool only_user);
-/* Returns aligned memory for the program's greatest values, or NULL. */
+/* Returns aligned memory for the program's greatest values and KSTROBE_STRING_PART more bytes, or NULL. */
 static __u8 *kstrobe_event_room(struct kstrobe_evaluation *run);
 
 static __always_inline void kstrobe_evaluation_init(struct kstrobe_evaluation *run, const struct kstrobe_program *program,
@@ -43,6 +46,12 @@ static __always_inline void kstrobe_evaluation_init(struct kstrobe_evaluation *r
 	run->fetched = 0;
 	run->room = NULL;
 	run->head = (struct kstrobe_values) { .size = kstrobe_values_head_size(program), .nr = program->nr_values };
+}
+
+/* Returns what the offsets of the strings count from. */
+static __always_inline __u8 *kstrobe_evaluation_bytes(struct kstrobe_evaluation *run)
+{
+	return run->room ? run->room : (__u8 *)run + offsetof(struct kstrobe_evaluation, head);
 }
 
 static inline const __u64 *kstrobe_values_numbers(const struct kstrobe_values *values)
@@ -124,39 +133,77 @@ static __always_inline bool kstrobe_fetch_number(struct kstrobe_evaluation *run,
 	return true;
 }
 
-/* Strings. The next two return a length, which is fetch->size if there was no NUL in so many bytes, or -1. */
+/* Strings */
 
-static inline int kstrobe_string_load(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch, __u8 *to)
+static noinline bool kstrobe_strings_move_out(struct kstrobe_evaluation *run, __u32 used)
 {
-	__u32 length = 0;
+	const __u8 *old = kstrobe_evaluation_bytes(run);
+
+	run->room = kstrobe_event_room(run);
+	if (run->room)
+		memcpy(run->room, old, used);
+	return run->room;
+}
+
+/* Returns where the next part of a string goes that has @length bytes so far, or NULL. */
+static __always_inline __u8 *kstrobe_string_next_part(struct kstrobe_evaluation *run, __u32 length)
+{
+	__u32 used = run->head.size + length;
+
+	if (unlikely(used + KSTROBE_STRING_PART + sizeof(__u64) > sizeof(run->head) + sizeof(run->value)) && !run->room &&
+	    !kstrobe_strings_move_out(run, used))
+		return NULL;
+	return kstrobe_evaluation_bytes(run) + used;
+}
+
+/* The next two return a length, which is at least fetch->size if there was no NUL in so many bytes, or -1. */
+
+static __always_inline int kstrobe_string_load(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch)
+{
+	__u32 length = 0, size, found;
 	__u64 address;
 
 	if (!kstrobe_fetch_base(run, fetch, &address) || !kstrobe_fetch_follow(run, fetch, &address))
 		return -1;
-	while (length < fetch->size) {
-		__u32 end = length + KSTROBE_STRING_PART - (address + length) % KSTROBE_STRING_PART;
+	do {
+		__u8 *to = kstrobe_string_next_part(run, length);
 
-		if (end > fetch->size)
-			end = fetch->size;
-		if (!kstrobe_fetch_read_last(run, fetch, to + length, address + length, end - length))
+		size = KSTROBE_STRING_PAGE - (address + length) % KSTROBE_STRING_PAGE;
+		if (likely(size > KSTROBE_STRING_PART))
+			size = KSTROBE_STRING_PART;
+		if (!to || !kstrobe_fetch_read_last(run, fetch, to, address + length, size))
 			return -1;
-		for (; length < end; length++) {
-			if (!to[length])
-				return (int)length;
-		}
-	}
+		found = kstrobe_text_length(to, size);
+		length += found;
+	} while (found == size && length < fetch->size);
 	return (int)length;
 }
 
-static inline int kstrobe_string_copy(const struct kstrobe_fetch *fetch, __u8 *to, const __u8 *from, __u32 size)
+static __always_inline int kstrobe_string_copy(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+					       const __u8 *from, __u32 size)
 {
-	__u32 length;
+	__u32 length, found;
 
-	if (!from)
-		return -1;
-	for (length = 0; length < size && length < fetch->size && from[length]; length++)
-		to[length] = from[length];
-	return (int)length;
+	if (size > fetch->size)
+		size = fetch->size;
+	for (length = 0; length < size; length += found) {
+		__u8 *to = kstrobe_string_next_part(run, length);
+
+		if (!to)
+			return -1;
+		if (likely(size - length >= sizeof(__u64))) {
+			__builtin_memcpy(to, from + length, sizeof(__u64));
+			found = kstrobe_text_length(to, sizeof(__u64));
+			if (found < sizeof(__u64))
+				return (int)(length + found);
+		} else {
+			*to = from[length];
+			found = !!*to;
+			if (!found)
+				break;
+		}
+	}
+	return kstrobe_string_next_part(run, length) ? (int)length : -1;
 }
 
 /* A __data_loc or a __rel_loc has the string's size in its upper half, and its offset in the lower. */
@@ -182,37 +229,32 @@ static __always_inline bool kstrobe_fetch_is_kept(const struct kstrobe_evaluatio
 	return run->kept && fetch->flags & KSTROBE_FETCH_AT_ENTRY;
 }
 
-static noinline bool kstrobe_fetch_string(struct kstrobe_evaluation *run, unsigned int index)
+static __always_inline bool kstrobe_fetch_string(struct kstrobe_evaluation *run, unsigned int index)
 {
 	const struct kstrobe_fetch *fetch = &run->program->fetches[index];
+	bool is_kept = kstrobe_fetch_is_kept(run, fetch);
+	const __u8 *from;
 	int length;
 	__u32 size;
-	__u8 *to;
 
-	if (!run->room)
-		run->room = kstrobe_event_room(run);
-	if (!run->room)
-		return false;
-	to = run->room + run->head.size;
-
-	if (kstrobe_fetch_is_kept(run, fetch)) {
-		length = kstrobe_string_copy(fetch, to, (const __u8 *)run->kept + kstrobe_values_numbers(run->kept)[index],
-					     fetch->size);
-		run->head.truncated |= run->kept->truncated & 1U << index;
-	} else if (fetch->nr_loads) {
-		length = kstrobe_string_load(run, fetch, to);
+	if (fetch->nr_loads && !is_kept) {
+		length = kstrobe_string_load(run, fetch);
 	} else {
-		const __u8 *from = kstrobe_string_locate(run, fetch, &size);
-
-		length = kstrobe_string_copy(fetch, to, from, size);
+		if (is_kept) {
+			from = (const __u8 *)run->kept + kstrobe_values_numbers(run->kept)[index];
+			size = run->kept->size - kstrobe_values_numbers(run->kept)[index];
+		} else {
+			from = kstrobe_string_locate(run, fetch, &size);
+		}
+		length = from ? kstrobe_string_copy(run, fetch, from, size) : -1;
 	}
 	if (length < 0)
 		return false;
-	if (length == fetch->size) {
+	if (unlikely(length >= fetch->size || (is_kept && run->kept->truncated >> index & 1))) {
 		run->head.truncated |= 1U << index;
-		length--;
+		length = length < fetch->size ? length : fetch->size - 1;
 	}
-	to[length] = '\0';
+	kstrobe_evaluation_bytes(run)[run->head.size + length] = '\0';
 	run->value[index] = run->head.size;
 	run->head.size += length + 1;
 	return true;
@@ -251,10 +293,10 @@ static bool kstrobe_evaluate_fetch(struct kstrobe_evaluation *run, unsigned int 
 
 /* The filter */
 
-static inline bool kstrobe_string_passes(const struct kstrobe_evaluation *run, const struct kstrobe_test *test)
+static inline bool kstrobe_string_passes(struct kstrobe_evaluation *run, const struct kstrobe_test *test)
 {
 	const __u8 *pattern = (const __u8 *)run->program->patterns + test->operand;
-	const __u8 *text = run->room + run->value[test->fetch];
+	const __u8 *text = kstrobe_evaluation_bytes(run) + run->value[test->fetch];
 
 	if (test->comparison == KSTROBE_TEST_GLOB)
 		return kstrobe_glob_matches(pattern, text);
@@ -334,11 +376,9 @@ static inline const struct kstrobe_values *kstrobe_evaluate_values(struct kstrob
 		else
 			run->value[i] = 0;
 	}
-	if (!run->room)
-		return head;
 	while (run->head.size % sizeof(__u64))
-		run->room[run->head.size++] = 0;
-	return memcpy(run->room, head, kstrobe_values_head_size(program));
+		kstrobe_evaluation_bytes(run)[run->head.size++] = 0;
+	return run->room ? memcpy(run->room, head, kstrobe_values_head_size(program)) : head;
 }
 
 #endif

@@ -8,6 +8,52 @@
 
 #include "../unwind/port.h"
 
+/* A search goes by words, so the 7 bytes after the end of any text here must be memory that can be read. */
+
+#define KSTROBE_EACH_BYTE 0x0101010101010101ULL
+
+static __always_inline __u64 kstrobe_text_word(const __u8 *text)
+{
+	__u64 word;
+
+	__builtin_memcpy(&word, text, sizeof(word));
+	return word;
+}
+
+/* The lowest bit of the result lies in the word's first byte that is zero. It has none if there is no such byte. */
+static __always_inline __u64 kstrobe_mark_zero(__u64 word)
+{
+	return (word - KSTROBE_EACH_BYTE) & ~word & KSTROBE_EACH_BYTE << 7;
+}
+
+/* Returns the length of @text, or @size if there is no NUL in so many bytes. */
+static __always_inline __u32 kstrobe_text_length(const __u8 *text, __u32 size)
+{
+	__u32 length;
+
+	for (length = 0; length < size; length += sizeof(__u64)) {
+		__u64 marks = kstrobe_mark_zero(kstrobe_text_word(text + length));
+
+		if (marks) {
+			length += __builtin_ctzll(marks) / 8;
+			break;
+		}
+	}
+	return length < size ? length : size;
+}
+
+/* Returns the first place in @text that has @byte, or else its NUL. */
+static __always_inline const __u8 *kstrobe_text_find(const __u8 *text, __u8 byte)
+{
+	for (;; text += sizeof(__u64)) {
+		__u64 word = kstrobe_text_word(text);
+		__u64 marks = kstrobe_mark_zero(word) | kstrobe_mark_zero(word ^ byte * KSTROBE_EACH_BYTE);
+
+		if (marks)
+			return text + __builtin_ctzll(marks) / 8;
+	}
+}
+
 static inline bool kstrobe_text_equals(const __u8 *text, const __u8 *other)
 {
 	while (*text && *text == *other) {
@@ -53,6 +99,14 @@ static inline const __u8 *kstrobe_glob_step(const __u8 *pattern, __u8 byte)
 	return *pattern == byte ? pattern + 1 : NULL;
 }
 
+/* Returns the first place in @text at which @pattern, which follows a star, may start to match. */
+static __always_inline const __u8 *kstrobe_glob_skip(const __u8 *pattern, const __u8 *text)
+{
+	if (*pattern == '*' || *pattern == '?' || *pattern == '[' || *pattern == '\\')
+		return text;
+	return kstrobe_text_find(text, *pattern);
+}
+
 /* After a mismatch only the last star needs to take more, so the work is bounded by the two lengths' product. */
 static inline bool kstrobe_glob_matches(const __u8 *pattern, const __u8 *text)
 {
@@ -62,15 +116,17 @@ static inline bool kstrobe_glob_matches(const __u8 *pattern, const __u8 *text)
 		if (*pattern == '*') {
 			after_star = ++pattern;
 			untaken = text;
-			continue;
+		} else {
+			pattern = kstrobe_glob_step(pattern, *text++);
+			if (pattern)
+				continue;
+			if (!after_star)
+				return false;
+			pattern = after_star;
+			untaken++;
 		}
-		pattern = kstrobe_glob_step(pattern, *text++);
-		if (pattern)
-			continue;
-		if (!after_star)
-			return false;
-		pattern = after_star;
-		text = ++untaken;
+		untaken = kstrobe_glob_skip(pattern, untaken);
+		text = untaken;
 	}
 	while (*pattern == '*')
 		pattern++;

@@ -35,6 +35,8 @@
  * @KSTROBE_BASE_DATA_LOC: for a tracepoint, the string of a __data_loc field, which takes no loads
  * @KSTROBE_BASE_REL_LOC: likewise, that of a __rel_loc field
  * @KSTROBE_BASE_ADDRESS: for a software counter, the address that faulted
+ * @KSTROBE_BASE_MAPPING: for a return probe in user code, the PROT_* bits of the mapping into which the
+ *     result points, with MAP_ANONYMOUS if it has no file; unreadable if there is no such mapping
  */
 enum kstrobe_base {
 	KSTROBE_BASE_NONE = 1,
@@ -51,6 +53,7 @@ enum kstrobe_base {
 	KSTROBE_BASE_DATA_LOC,
 	KSTROBE_BASE_REL_LOC,
 	KSTROBE_BASE_ADDRESS,
+	KSTROBE_BASE_MAPPING,
 };
 
 /**

@@ -186,19 +186,59 @@ static __always_inline int prepare(struct kstrobe_sampler *sampler, struct kstro
 	return regs == hit->regs ? KSTROBE_WALK_ON : settle(walk, hit->task, regs, sample);
 }
 
+/* Returns whether @word is in one of the registers that x86 pushes by a single byte. */
+static bool may_be_pushed(const struct kstrobe_regs *regs, u64 word)
+{
+	unsigned int reg;
+
+	for (reg = 0; reg < 8; reg++) {
+		if (regs->reg[reg] == word)
+			return true;
+	}
+	return false;
+}
+
+static bool is_sp_plus(const struct kstrobe_rule *rule, s32 offset)
+{
+	return rule->kind == KSTROBE_RULE_OFFSET && rule->cfa_reg == KSTROBE_MACHINE->sp &&
+	       rule->cfa_offset == offset;
+}
+
 /*
  * While the kernel handles x86's breakpoint, a pc one byte past it may mean that a one-byte
- * instruction is still to come, or that it has been emulated. For a push, that matters.
+ * instruction is still to come, or that it has been emulated. For a push, that matters, and the top of
+ * the stack mostly tells. This moves the pc back if it has to, and returns false if it cannot tell.
  */
-static bool pc_is_ambiguous(struct kstrobe_walk *walk)
+static bool settle_breakpoint(struct kstrobe_walk *walk, const struct kstrobe_sample *sample)
 {
-	u64 pc = walk->regs.pc, code;
+	u64 pc = walk->regs.pc, code, top;
+	const struct kstrobe_rule *before, *after;
 
 	if (KSTROBE_MACHINE->isa != KSTROBE_ISA_X86_64 ||
 	    kstrobe_walk_read_32(walk, pc - 1, &code) || (u8)code != KSTROBE_X86_BREAKPOINT)
+		return true;
+	before = kstrobe_rule_at(walk, pc - 1);
+	after = kstrobe_rule_at(walk, pc);
+	if (!before || !after)
 		return false;
-	return !kstrobe_rule_at(walk, pc) ||
-	       kstrobe_rule_at(walk, pc) != kstrobe_rule_at(walk, pc - 1);
+	/* Linkers fill the gaps between functions with breakpoints. */
+	if (before == after || before->kind == KSTROBE_RULE_NONE)
+		return true;
+	/* Nothing runs on into such a gap, so this is a return that is still to come. */
+	if (after->kind == KSTROBE_RULE_NONE && is_sp_plus(before, sizeof(top))) {
+		walk->regs.pc--;
+		return true;
+	}
+	if (sample->header.flags & KSTROBE_SAMPLE_32_BIT ||
+	    !is_sp_plus(before, before->cfa_offset) || !is_sp_plus(after, before->cfa_offset + sizeof(top)) ||
+	    kstrobe_walk_read_64(walk, walk->regs.reg[KSTROBE_MACHINE->sp], &top))
+		return false;
+	if (!may_be_pushed(&walk->regs, top)) {
+		walk->regs.pc--;
+		return true;
+	}
+	/* Before a function's first push, the top is a return address. */
+	return is_sp_plus(before, sizeof(top)) && !kstrobe_code_exists(walk, top);
 }
 
 /*
@@ -219,7 +259,7 @@ static noinline int undo_uprobes(struct kstrobe_cpu *cpu, const struct kstrobe_h
 		regs->pc--;
 		regs->known &= ~kstrobe_reg_bit(KSTROBE_MACHINE->link);
 		regs->flags = 0;
-	} else if (sample->nr_kernel && sample->syscall < 0 && pc_is_ambiguous(walk)) {
+	} else if (sample->nr_kernel && sample->syscall < 0 && !settle_breakpoint(walk, sample)) {
 		store_frame(walk, frame_at(walk, regs->pc));
 		return KSTROBE_END_TRANSITION;
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs a source's program at its events. */
 #include <linux/hash.h>
+#include <linux/mman.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/random.h>
@@ -23,7 +24,7 @@
 /* Where a CPU puts the strings of an event in the kernel. An NMI can find it in use. */
 struct kstrobe_string_room {
 	bool is_busy;
-	u64 words[KSTROBE_MAX_VALUES / sizeof(u64)];
+	u64 words[(KSTROBE_MAX_VALUES + KSTROBE_STRING_PART) / sizeof(u64)];
 };
 
 struct event {
@@ -35,6 +36,61 @@ struct event {
 static __always_inline struct event *event_of(struct kstrobe_evaluation *run)
 {
 	return container_of(run, struct event, run);
+}
+
+/* Shared anonymous memory has a file inside the kernel. */
+static noinline bool describe_mapping(unsigned long address, u64 *flags)
+{
+	struct vm_area_struct *vma;
+
+	if (mmap_read_lock_killable(current->mm))
+		return false;
+	vma = find_vma(current->mm, address);
+	if (vma && vma->vm_start > address)
+		vma = NULL;
+	if (vma) {
+		*flags = (vma->vm_flags & VM_READ ? PROT_READ : 0) | (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0) |
+			 (vma->vm_flags & VM_EXEC ? PROT_EXEC : 0) |
+			 (!vma->vm_file || IS_PRIVATE(file_inode(vma->vm_file)) ? MAP_ANONYMOUS : 0);
+	}
+	mmap_read_unlock(current->mm);
+	return vma;
+}
+
+/* Reads what has a usual size straight from the current page tables. Returns false for any other, or on a fault. */
+static __always_inline bool read_directly(void *to, const void __user *pointer, u32 size)
+{
+	bool is_read = false;
+	u64 word[4];
+
+	BUILD_BUG_ON(sizeof(word) != KSTROBE_STRING_PART);
+	if (!kstrobe_arch_user_open())
+		return false;
+	if (size == sizeof(word))
+		is_read = kstrobe_get_user_unchecked(&word[0], pointer, 8) && kstrobe_get_user_unchecked(&word[1], pointer + 8, 8) &&
+			  kstrobe_get_user_unchecked(&word[2], pointer + 16, 8) && kstrobe_get_user_unchecked(&word[3], pointer + 24, 8);
+	else if (size == sizeof(u64))
+		is_read = kstrobe_get_user_unchecked(&word[0], pointer, sizeof(u64));
+	else if (size == sizeof(u32))
+		is_read = kstrobe_get_user_unchecked(&word[0], pointer, sizeof(u32));
+	kstrobe_arch_user_close();
+	if (!is_read)
+		return false;
+
+	if (size == sizeof(word))
+		__builtin_memcpy(to, word, sizeof(word));
+	else if (size == sizeof(u64))
+		__builtin_memcpy(to, word, sizeof(u64));
+	else
+		__builtin_memcpy(to, word, sizeof(u32));
+	return true;
+}
+
+static noinline bool read_slowly(const struct kstrobe_source *source, void *to, const void __user *pointer, u32 size)
+{
+	if (source->is_in_user)
+		return !copy_from_user(to, pointer, size);
+	return kstrobe_resident_read(to, (__force unsigned long)pointer, size);
 }
 
 /* What probe/evaluate.h needs */
@@ -73,6 +129,8 @@ static __always_inline bool kstrobe_event_number(struct kstrobe_evaluation *run,
 	case KSTROBE_BASE_DURATION:
 		*number = result->duration;
 		return *number != KSTROBE_DURATION_UNKNOWN;
+	case KSTROBE_BASE_MAPPING:
+		return describe_mapping(result->value, number);
 	case KSTROBE_BASE_ADDRESS:
 		*number = *(const u64 *)hit->detail;
 		return true;
@@ -85,7 +143,7 @@ static const u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstrob
 {
 	const struct kstrobe_hit *hit = event_of(run)->hit;
 
-	*size = base == KSTROBE_BASE_COMM ? TASK_COMM_LEN - 1 : hit->detail_size;
+	*size = base == KSTROBE_BASE_COMM ? TASK_COMM_LEN : hit->detail_size;
 	return base == KSTROBE_BASE_COMM ? (const void *)current->comm : hit->detail;
 }
 
@@ -93,13 +151,22 @@ static const u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstrob
 static bool kstrobe_event_read(struct kstrobe_evaluation *run, void *to, u64 address, u32 size, bool only_user)
 {
 	const void __user *pointer = kstrobe_arch_user_pointer(address);
-	bool is_in_user = event_of(run)->source->is_in_user;
+	const struct kstrobe_source *source = event_of(run)->source;
+	struct kstrobe_user_limit limit;
+	bool is_read = false;
 
 	if (address & KSTROBE_KERNEL_HALF)
-		return !only_user && !is_in_user && !copy_from_kernel_nofault(to, (const void *)address, size);
-	if (is_in_user)
-		return !copy_from_user(to, pointer, size);
-	return current->mm && kstrobe_resident_read(to, (__force unsigned long)pointer, size);
+		return !only_user && !source->is_in_user && !copy_from_kernel_nofault(to, (const void *)address, size);
+	if (!current->mm)
+		return false;
+	if (source->is_in_user || kstrobe_arch_user_state_valid(event_of(run)->hit->regs)) {
+		pagefault_disable();
+		kstrobe_user_limit_force(&limit);
+		is_read = read_directly(to, pointer, size);
+		kstrobe_user_limit_restore(&limit);
+		pagefault_enable();
+	}
+	return is_read || read_slowly(source, to, pointer, size);
 }
 
 static u8 *kstrobe_event_room(struct kstrobe_evaluation *run)
@@ -108,7 +175,7 @@ static u8 *kstrobe_event_room(struct kstrobe_evaluation *run)
 	struct kstrobe_string_room *room;
 
 	if (source->is_in_user)
-		return kmalloc(source->values_size, GFP_KERNEL);
+		return kmalloc(source->values_size + KSTROBE_STRING_PART, GFP_KERNEL);
 	room = this_cpu_ptr(source->sources->string_rooms);
 	if (READ_ONCE(room->is_busy))
 		return NULL;
@@ -270,12 +337,15 @@ static struct kstrobe_program_offer offer_of(const struct kstrobe_ioc_source *re
 		offer.bases = KSTROBE_BASES_OF_PROBE;
 		break;
 	case KSTROBE_SOURCE_KRETPROBE:
-	case KSTROBE_SOURCE_USER_RETURN:
 		offer.entry_bases = KSTROBE_BASES_OF_PROBE;
 		offer.bases = KSTROBE_BASES_OF_RETURN;
 		break;
+	case KSTROBE_SOURCE_USER_RETURN:
+		offer.entry_bases = KSTROBE_BASES_OF_PROBE;
+		offer.bases = KSTROBE_BASES_OF_USER_RETURN;
+		break;
 	case KSTROBE_SOURCE_URETPROBE:
-		offer.bases = KSTROBE_BASES_OF_RETURN;
+		offer.bases = KSTROBE_BASES_OF_USER_RETURN;
 		break;
 	}
 	return offer;

@@ -21,7 +21,7 @@ DWARF = ("--call-graph", "dwarf", "-m", "32M")
 DEEP = r";_start;.*;h3;.*;a0;leaf"
 PY_SPY = lab.workload("py-spy")
 GETPPID = "__x64_sys_getppid" if platform.machine() == "x86_64" else "__arm64_sys_getppid"
-HITS = 100_000
+HITS = 20_000
 # The most that a filter may add to a hit that it rejects
 REJECTION = 300
 STRINGS = "import sys\nfor _ in range(int(sys.argv[1])): sorted({str(i * 7919): [i] for i in range(1000)})"
@@ -99,35 +99,35 @@ def kprobe() -> bool:
 
 
 def rejected() -> bool:
-    """A bare probe is armed for the job, but has a period that never ends. So neither takes a sample.
-
-    A string costs more the longer it is, so only a filter on a number fails by being over.
-    """
+    """A bare probe is armed for the job, but has a period that never ends. So neither takes a sample."""
     probed = lab.workload("probed")
-    job = lab.Job(lambda calls: [probed, "counted", str(calls)], HITS // 10, HITS // 10 + HITS)
 
     @functools.cache
-    def each_hit(event: str, *options: str) -> float:
-        return job.added_by(lab.kstrobe_without_samples("-e", event, *options)) / HITS
+    def job(mode: str) -> lab.Job:
+        return lab.Job(lambda calls: [probed, mode, str(calls)], HITS // 10, HITS // 10 + HITS)
 
-    def measure(event: str, fetch: str, condition: str, is_string: bool = False) -> bool:
-        bare = each_hit(event, "-c", str(1 << 40))
+    @functools.cache
+    def each_hit(mode: str, event: str, *options: str) -> float:
+        return job(mode).added_by(lab.kstrobe_without_samples("-e", event, *options)) / HITS
+
+    def measure(event: str, fetch: str, condition: str, mode: str = "counted") -> bool:
+        bare = each_hit(mode, event, "-c", str(1 << 40))
         if bare < REJECTION / 10:
             sys.exit(f"the job does not hit {event}")
-        more = each_hit(f"{event} {fetch}".strip(), "--filter", condition) - bare
+        more = each_hit(mode, f"{event} {fetch}".strip(), "--filter", condition) - bare
         print(f"a {event.split(':')[0]}'s hit that '{condition}' rejects: {more:,.0f} more than the bare probe's"
               f" {bare:,.0f}, {'within' if more < REJECTION else 'OVER'} {REJECTION}", flush=True)
-        return more < REJECTION or is_string
+        return more < REJECTION
 
     return all([
         measure(f"kprobe:{GETPPID}", "", "arg1 == 1"),
         measure(f"kprobe:{GETPPID}", "word=+0($arg1):u64", "word == 999999999"),
-        measure(f"kprobe:{GETPPID}", "", 'comm ~ "post*"', is_string=True),
+        measure(f"kprobe:{GETPPID}", "", 'comm ~ "post*"'),
+        measure("kprobe:do_faccessat", "path=+0($arg2):ustring", 'path ~ "*.db"', "looking"),
         measure(f"kretprobe:{GETPPID}", "", "duration > 5s"),
         measure("tracepoint:raw_syscalls:sys_enter", "", "id == 9999"),
         measure(f"uprobe:{probed}:own", "", "arg1 == 999999999"),
-        # The job converts its count in each round.
-        measure("uprobe:strtol", "text=+0($arg1):string", 'text ~ "*.db"', is_string=True),
+        measure("uprobe:syscall", "path=+0($arg3):string", 'path ~ "*.db"', "looking"),
     ])
 
 

@@ -21,6 +21,8 @@ expect_heap_of() {
 	expect_bytes leak_huge $((40 << 20))
 	expect_bytes grow 5500000
 	expect_bytes map $((4 << 20))
+	expect_bytes remap_anonymous $((3 << 20))
+	expect_samples ';remap_others;' -eq 0
 	expect_uncut 1000
 
 	record --heap=live -- "$@"
@@ -31,4 +33,6 @@ expect_heap_of() {
 	expect_bytes map $((3 << 20))
 	expect_bytes fail_to_free $((2 << 20))
 	expect_bytes decommit $((3 << 18))
+	expect_bytes remap_anonymous $((2 << 20))
+	expect_samples ';remap_others;' -eq 0
 }

@@ -78,6 +78,7 @@ static bool kstrobe_event_number(struct kstrobe_evaluation *run, const struct ks
 	case KSTROBE_BASE_TID:
 	case KSTROBE_BASE_SPACE:
 	case KSTROBE_BASE_ADDRESS:
+	case KSTROBE_BASE_MAPPING:
 		*number = 0;
 		return true;
 	default:
@@ -91,30 +92,31 @@ static const __u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstr
 	const struct made_event *event = made_event_of(run);
 
 	assert(base == KSTROBE_BASE_COMM || base == KSTROBE_BASE_FIELD);
-	*size = base == KSTROBE_BASE_COMM ? strlen(event->comm) : event->record_size;
+	*size = base == KSTROBE_BASE_COMM ? strlen(event->comm) + 1 : event->record_size;
 	return base == KSTROBE_BASE_COMM ? event->comm : event->record;
 }
 
-/* As in the kernel, a read that fails may still have written. */
+/* As in the kernel, a read that fails may still have written. A part of a string may reach past the memory, as it does in a page. */
 static bool kstrobe_event_read(struct kstrobe_evaluation *run, void *to, __u64 address, __u32 size, bool only_user)
 {
 	struct made_event *event = made_event_of(run);
 	uint64_t offset = (address >= MADE_KERNEL && !only_user ? address - MADE_KERNEL : address) - event->memory_start;
 
 	assert(size && size <= KSTROBE_STRING_PART);
-	assert(size <= sizeof(uint64_t) || address % KSTROBE_STRING_PART + size <= KSTROBE_STRING_PART);
+	assert(size <= sizeof(uint64_t) || address % KSTROBE_STRING_PAGE + size <= KSTROBE_STRING_PAGE);
 	event->nr_reads++;
 	memset(to, event->garbage, size);
-	if (offset > event->memory_size || size > event->memory_size - offset)
+	if (offset >= event->memory_size || (size <= sizeof(uint64_t) && size > event->memory_size - offset))
 		return false;
-	memcpy(to, (const uint8_t *)event->memory + offset, size);
+	memset(to, '#', size);
+	memcpy(to, (const uint8_t *)event->memory + offset, MIN(size, event->memory_size - offset));
 	return true;
 }
 
 static __u8 *kstrobe_event_room(struct kstrobe_evaluation *run)
 {
 	const struct made_event *event = made_event_of(run);
-	size_t size = kstrobe_values_max_size(run->program, 0);
+	size_t size = kstrobe_values_max_size(run->program, 0) + KSTROBE_STRING_PART;
 
 	return event->has_no_room ? NULL : memset(malloc(size), event->garbage, size);
 }
@@ -185,7 +187,7 @@ static inline void run_program(const struct kstrobe_program *program, struct mad
 		check_values(program, values, false);
 		memcpy((char *)outcome + offsetof(struct outcome, head), values, values->size);
 	}
-	assert(event->nr_reads <= program->nr_fetches * (KSTROBE_MAX_LOADS + KSTROBE_MAX_STRING / KSTROBE_STRING_PART));
+	assert(event->nr_reads <= program->nr_fetches * (KSTROBE_MAX_LOADS + KSTROBE_MAX_STRING / KSTROBE_STRING_PART + 1));
 	free(made.run.room);
 	free(kept);
 }

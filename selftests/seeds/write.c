@@ -71,13 +71,13 @@ static void write_capture_seeds(void)
 
 static void write_program_seed(const struct kstrobe_program *program)
 {
-	static uint8_t bytes[1 + sizeof(*program)], event[2 * KSTROBE_STRING_PART];
+	static uint8_t bytes[1 + sizeof(*program)], event[640];
 	uint8_t *end = mempcpy(bytes + 1, program, offsetof(struct kstrobe_program, fetches));
 
 	end = mempcpy(end, program->fetches, program->nr_fetches * sizeof(*program->fetches));
 	end = mempcpy(end, program->tests, program->nr_tests * sizeof(*program->tests));
 	end = mempcpy(end, program->patterns, sizeof(program->patterns));
-	memset(event + 64, 'a', KSTROBE_STRING_PART);
+	memset(event + 64, 'a', 512);
 	memset(event, 64, 8);
 	write_seed("program", (struct blob) { bytes, end - bytes }, (struct blob) { event, sizeof(event) });
 }

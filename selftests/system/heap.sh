@@ -40,6 +40,8 @@ test_resident_pages_are_those_still_mapped() {
 	await_recorder
 	expect_bytes touch_and_keep $((6 << 20))
 	expect_samples ';touch_and_unmap;' -eq 0
+	has_feature uprobe || return 0
+	expect_bytes touch_and_move $((3 << 20))
 }
 
 run_tests

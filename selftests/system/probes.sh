@@ -129,7 +129,7 @@ test_a_return_probe_hides_no_caller_from_sampling() {
 	WORK_MS=1000 record --weight count -e cpu-clock,uprobe:framed,uretprobe:framed,uretprobe:own -- "$W/probed" framing
 	sampled=$(under cpu-clock) in_transition=$(cut_by 'task in transition')
 	expect_stacks 'cpu-clock.*;(framed|own)$' "${sampled}framing;framed(;own)?\$|$in_transition" 990
-	expect_samples "${sampled}framing;framed" -gt "$(samples "$in_transition")"
+	expect_samples "${sampled}framing;framed" -gt $((20 * $(samples "$in_transition")))
 	expect_samples "$sampled(framed|own|framing;own)" -eq 0
 	expect_stacks uretprobe:own "$(under uretprobe:own)framing;framed;own\$" 1000
 }

@@ -59,6 +59,20 @@ TEST(a_new_block_ends_those_whose_frees_went_unseen)
 	kstrobe_heap_deinit(&heap);
 }
 
+TEST(a_move_takes_its_blocks_along_and_replaces_others)
+{
+	change(1, KSTROBE_ROLE_TOUCH, 1, 100, 110);
+	change(2, KSTROBE_ROLE_TOUCH, 1, 130, 140);
+	change(3, KSTROBE_ROLE_TOUCH, 1, 150, 160);
+	change(4, KSTROBE_ROLE_TOUCH, 1, 510, 520);
+	kstrobe_heap_move(&heap, 5, (struct kstrobe_span_of_memory) { 1, 100, 150 }, 100);
+	kstrobe_heap_move(&heap, 6, (struct kstrobe_span_of_memory) { 1, 100, 150 }, 500);
+	EXPECT_STREQ("150-160:100 500-510:100 530-540:100 ", live_blocks(1, 7));
+	kstrobe_heap_move(&heap, 7, (struct kstrobe_span_of_memory) { 1, 500, 600 }, 0);
+	EXPECT_STREQ("0-10:100 30-40:100 150-160:100 ", live_blocks(1, 8));
+	kstrobe_heap_deinit(&heap);
+}
+
 TEST(a_mapping_is_freed_in_parts_and_only_by_unmapping)
 {
 	change(1, KSTROBE_ROLE_MAP, 1, 100, 500);

@@ -162,6 +162,19 @@ TEST(a_long_string_is_cut_and_marked)
 	EXPECT_GT(outcome.head.size, KSTROBE_MAX_VALUES * 9 / 10);
 }
 
+TEST(strings_of_any_length_stay_whole_beside_each_other)
+{
+	unsigned int length;
+
+	for (length = 0; length < 500; length++) {
+		const char *text = repeated("a", length);
+
+		event.regs[DI] = plant(length % 41, text);
+		ASSERT_STREQ(text_of("a='%s' c='worker' b='%s'", text, text), values("a=%di:string c=$comm b=%di:string"));
+		ASSERT_STREQ(length ? "yes" : "no", verdict("s=%di:string", "s ~ *a && !(s ~ *b*)"));
+	}
+}
+
 TEST(a_string_may_end_where_the_memory_does)
 {
 	event.regs[DI] = plant(sizeof(memory) - 4, "end");
@@ -182,12 +195,13 @@ TEST(an_unreadable_value_is_marked_and_equals_nothing)
 			TH_LOG("the filter is %s", filters[i]);
 	}
 	event.has_no_room = true;
-	EXPECT_STREQ("s=? n=65536", values("s=%si:string n=%si:u64"));
+	event.regs[DI] = plant(0, repeated("a", 500));
+	EXPECT_STREQ("s=? n=65536 short='aaa'", values("s=%di:string n=%si:u64 short=+497(%di):string"));
 }
 
 TEST(a_return_keeps_the_values_of_its_entry)
 {
-	static const char before[KSTROBE_STRING_PART] = "before";
+	static const char before[128] = "before";
 
 	site.kind = KSTROBE_SOURCE_KRETPROBE;
 	entry = event;
@@ -438,12 +452,12 @@ TEST(random_globs_agree_with_fnmatch)
 	uint64_t round, seed = 5, nr_matches = 0, left;
 
 	for (round = 0; round < 100000; round++) {
-		char pattern[64] = "", text[8] = "", *end = pattern;
+		char pattern[64] = "", text[32] = "", *end = pattern;
 		bool fits;
 
 		for (left = next_random(&seed) % 6; left; left--)
 			end = stpcpy(end, parts[next_random(&seed) % ARRAY_SIZE(parts)]);
-		for (left = next_random(&seed) % 6; left; left--)
+		for (left = next_random(&seed) % (round % 4 ? 6 : 24); left; left--)
 			text[left - 1] = "aaabbc*-]["[next_random(&seed) % 10];
 		fits = !fnmatch(pattern, text, 0);
 		nr_matches += fits;
@@ -451,7 +465,7 @@ TEST(random_globs_agree_with_fnmatch)
 			TH_LOG("'%s' against '%s'", text, pattern);
 	}
 	EXPECT_GT(nr_matches, 5000);
-	EXPECT_TRUE(kstrobe_glob_matches((const __u8 *)"a[b*", (const __u8 *)"a[bc"));
+	EXPECT_TRUE(kstrobe_glob_matches((const __u8 *)"a[b*", (const __u8[16]) { "a[bc" }));
 }
 
 /* Refusals */

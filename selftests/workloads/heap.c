@@ -78,14 +78,43 @@ static STEP void decommit(void)
 	used(mmap(pages, MB / 4, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
 }
 
+/* What it touches is a whole number of huge pages. */
 static STEP void touch_and_keep(void)
 {
-	memset(map(8 * MB), 1, 6 * MB);
+	char *pages = map(10 * MB);
+
+	memset(pages + -(unsigned long)pages % (2 * MB), 1, 6 * MB);
 }
 
 static STEP void touch_and_unmap(void)
 {
 	munmap(memset(map(8 * MB), 1, 8 * MB), 8 * MB);
+}
+
+/* The pages go to a place of their own, and the last megabyte is left behind. */
+static STEP void touch_and_move(void)
+{
+	void *pages = map(4 * MB);
+
+	madvise(pages, 4 * MB, MADV_NOHUGEPAGE);
+	used(mremap(memset(pages, 1, 4 * MB), 4 * MB, 3 * MB, MREMAP_MAYMOVE | MREMAP_FIXED, map(3 * MB)));
+}
+
+static STEP void remap(void *pages)
+{
+	used(mremap(used(pages), MB, 2 * MB, MREMAP_MAYMOVE));
+}
+
+static STEP void remap_anonymous(void)
+{
+	remap(mmap(NULL, MB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+/* Neither a file nor a reservation of addresses is part of the heap. */
+static STEP void remap_others(const char *path)
+{
+	remap(mmap(NULL, MB, PROT_READ, MAP_PRIVATE, open(path, O_RDONLY), 0));
+	remap(mmap(NULL, MB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
 int main(int argc, char **argv)
@@ -96,6 +125,7 @@ int main(int argc, char **argv)
 	if (argc > 1) {
 		touch_and_unmap();
 		touch_and_keep();
+		touch_and_move();
 		close(creat("touched", 0600));
 		pause();
 	}
@@ -114,5 +144,7 @@ int main(int argc, char **argv)
 	munmap(map(4 * MB), MB);
 	fail_to_free();
 	decommit();
+	remap_anonymous();
+	remap_others(argv[0]);
 	return 0;
 }

@@ -35,6 +35,12 @@ KEEP void counted(void)
 	}
 }
 
+KEEP void looking(void)
+{
+	for (long i = 0, count = COUNT; i < count; i++)
+		syscall(SYS_faccessat, -1, "var/lib/shop/orders.journal", F_OK);
+}
+
 KEEP void framing(void)
 {
 	REPEAT()
@@ -225,5 +231,5 @@ KEEP void allocating(void)
 	}
 }
 
-MAIN(MODE(allocating), MODE(counted), MODE(crowding), MODE(framing), MODE(lines), MODE(clones), MODE(naps), MODE(rivals),
-	MODE(blocked), MODE(recursion), MODE(jumping), MODE(children))
+MAIN(MODE(allocating), MODE(counted), MODE(crowding), MODE(framing), MODE(lines), MODE(looking), MODE(clones), MODE(naps),
+	MODE(rivals), MODE(blocked), MODE(recursion), MODE(jumping), MODE(children))

@@ -157,11 +157,15 @@ static bool can_pull_disk(void)
 	bool pulled;
 	int fd;
 
-	if (mount(device, "disk", "ext4", MS_RDONLY, NULL))
-		return false;
-	pulled = runs() && !umount("disk");
+	if (mount(device, "disk", "ext4", MS_RDONLY, NULL) || !runs())
+		err(1, "cannot run the program from %s", device);
+	pulled = !umount("disk");
+	if (!pulled)
+		warn("umount");
 	umount2("disk", MNT_DETACH);
 	fd = open(device, O_RDONLY | O_EXCL);
+	if (fd < 0)
+		warn("%s", device);
 	close(fd);
 	return pulled && fd >= 0;
 }

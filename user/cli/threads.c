@@ -10,11 +10,11 @@
 #include "profile/profile.h"
 
 /* The groups are printed in this order. */
-enum state { UNINTERRUPTIBLE, STOPPED, RUNNING, WAITING, SLEEPING };
+enum state { UNINTERRUPTIBLE, STOPPED, RUNNING, WAITING, SLEEPING, IDLE };
 
 static const char *const state_names[] = {
 	[UNINTERRUPTIBLE] = "in uninterruptible sleep (D)", [STOPPED] = "stopped (T)", [RUNNING] = "running (R)",
-	[WAITING] = "waiting for a CPU (R)", [SLEEPING] = "sleeping (S)",
+	[WAITING] = "waiting for a CPU (R)", [SLEEPING] = "sleeping (S)", [IDLE] = "idle (I)",
 };
 
 struct thread {
@@ -45,6 +45,8 @@ static enum state kind_of_sleep(uint32_t tid)
 	close(fd);
 	if (state && kstrobe_starts_with(state, ") D"))
 		return UNINTERRUPTIBLE;
+	if (state && kstrobe_starts_with(state, ") I"))
+		return IDLE;
 	return state && !strncasecmp(state, ") T", 3) ? STOPPED : SLEEPING;
 }
 

@@ -20,7 +20,8 @@ static const struct kstrobe_allocator allocators[] = {
 	{ .symbols = "_Zd[la]Pv[mj]?" NEW_OPTIONS, .freed = 1, .is_operator = true },
 	{ .symbols = "mmap|mmap64", .size = 2, .freed = 1, .freed_size = 2, .is_mapping = true,
 	  .filter = "retval != -1 && arg4 & 0x20 && arg3 & 7", .frees_if = "arg4 & 0x10", .failed_if = "arg4 & 0x10 && retval == -1" },
-	{ .symbols = "mremap", .size = 3, .freed = 1, .freed_size = 2, .is_mapping = true, .filter = "retval != -1", .failed_if = "retval == -1" },
+	{ .symbols = "mremap", .size = 3, .freed = 1, .freed_size = 2, .is_mapping = true, .moves = true,
+	  .filter = "mapping & 0x20 && mapping & 7", .failed_if = "retval == -1" },
 	{ .symbols = "munmap", .freed = 1, .freed_size = 2, .is_mapping = true, .frees_if = "!(arg1 & 0xfff)" },
 };
 
@@ -36,6 +37,8 @@ static bool is_wanted(const struct search *search, const struct kstrobe_allocato
 {
 	if (search->use == KSTROBE_FAILS_TO_FREE)
 		return allocator->failed_if;
+	if (search->use == KSTROBE_MOVES)
+		return allocator->moves;
 	return search->use == KSTROBE_ALLOCATES ? allocator->size : allocator->freed;
 }
 

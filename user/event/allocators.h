@@ -12,14 +12,15 @@ struct kstrobe_allocator {
 	uint8_t result;			/* It stores the address through this, and does not return it. */
 	uint8_t freed, freed_size;	/* It frees this block, or this range. */
 	bool is_mapping;
+	bool moves;			/* It moves the pages of the range that it frees to the one that it allocates. */
 	bool is_operator;		/* of C++; most of these only call malloc() or free() */
 	const char *filter;		/* holds when it has allocated */
 	const char *frees_if;		/* holds when it is about to free; NULL means any address but zero */
 	const char *failed_if;		/* holds when it has not freed the block after all */
 };
 
-/* A function is probed at its return for what it allocates, at its entry for what it frees, and at its return again if that can fail. */
-enum kstrobe_allocator_use { KSTROBE_ALLOCATES, KSTROBE_FREES, KSTROBE_FAILS_TO_FREE };
+/* A function is probed at its entry for what it frees, and at its return for each of the others. */
+enum kstrobe_allocator_use { KSTROBE_ALLOCATES, KSTROBE_FREES, KSTROBE_FAILS_TO_FREE, KSTROBE_MOVES };
 
 static inline enum kstrobe_source_kind kstrobe_kind_for_use(enum kstrobe_allocator_use use)
 {

@@ -96,7 +96,9 @@ static uint64_t take_unit(struct kstrobe_cursor *cursor, bool is_time)
 		bool is_time;
 	} units[] = {
 		{ "ns", 1, true }, { "us", 1000, true }, { "ms", NSEC_PER_MSEC, true }, { "s", NSEC_PER_SEC, true },
-		{ "K", 1 << 10 }, { "k", 1 << 10 }, { "M", 1 << 20 }, { "G", 1 << 30 },
+		{ "K", 1 << 10 }, { "k", 1 << 10 }, { "KB", 1 << 10 }, { "KiB", 1 << 10 },
+		{ "M", 1 << 20 }, { "MB", 1 << 20 }, { "MiB", 1 << 20 },
+		{ "G", 1 << 30 }, { "GB", 1 << 30 }, { "GiB", 1 << 30 },
 	};
 	size_t i, length = kstrobe_identifier_length(cursor->at);
 

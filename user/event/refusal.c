@@ -105,7 +105,7 @@ int kstrobe_kind_check(int device, enum kstrobe_source_kind kind)
 		},
 		[KSTROBE_SOURCE_OFF_CPU] = {
 			.feature = KSTROBE_FEATURE_OFF_CPU,
-			.what = "off-CPU profiles",
+			.what = "off-CPU profiles and 'kstrobe stacks'",
 			.option = "CONFIG_TRACEPOINTS, which CONFIG_ENABLE_DEFAULT_TRACERS turns on",
 		},
 	};

@@ -50,8 +50,9 @@ static struct kstrobe_fetch result_fetch(const struct kstrobe_probe_site *site, 
 static int compile(struct kstrobe_program *program, const struct kstrobe_probe_site *site, const struct kstrobe_allocator *allocator,
 		   enum kstrobe_allocator_use use)
 {
+	const struct kstrobe_probe_field mapping = { .name = "mapping", .fetch = base_fetch(KSTROBE_BASE_MAPPING, 0) };
 	struct kstrobe_probe_fields fields = { 0 };
-	int error = kstrobe_fields_init(&fields, site, false);
+	int error = kstrobe_fields_init(&fields, site, false) ?: kstrobe_fields_put(&fields, &mapping);
 	const char *filter = use == KSTROBE_FAILS_TO_FREE ? allocator->failed_if : allocator->frees_if ?: "arg1 != 0";
 
 	if (use == KSTROBE_ALLOCATES) {
@@ -63,6 +64,13 @@ static int compile(struct kstrobe_program *program, const struct kstrobe_probe_s
 	} else {
 		init_program(program, argument_fetch(site, allocator->freed, 0), argument_fetch(site, allocator->freed_size, 0));
 	}
+	if (use == KSTROBE_MOVES) {
+		program->fetches[KSTROBE_HEAP_NEW_ADDRESS] = result_fetch(site, allocator);
+		program->fetches[KSTROBE_HEAP_NEW_SIZE] = argument_fetch(site, allocator->size, 0);
+		program->nr_fetches = KSTROBE_NR_MOVE_VALUES;
+		program->nr_values = KSTROBE_NR_MOVE_VALUES;
+		filter = allocator->filter;
+	}
 	if (!error)
 		error = kstrobe_filter_compile(program, &fields, filter);
 	free(fields.at);
@@ -73,6 +81,8 @@ static enum kstrobe_role role_of(enum kstrobe_allocator_use use, const struct ks
 {
 	if (use == KSTROBE_FAILS_TO_FREE)
 		return KSTROBE_ROLE_RESTORE;
+	if (use == KSTROBE_MOVES)
+		return KSTROBE_ROLE_MOVE;
 	if (use == KSTROBE_ALLOCATES)
 		return allocator->is_mapping ? KSTROBE_ROLE_MAP : KSTROBE_ROLE_ALLOCATE;
 	return allocator->is_mapping ? KSTROBE_ROLE_UNMAP : KSTROBE_ROLE_FREE;
@@ -93,7 +103,7 @@ static int add_site(struct kstrobe_recorder *recorder, const struct kstrobe_ioc_
 	if (error == -ENOMEM)
 		return error;
 	kstrobe_warn("the heap profile misses what %s %s: %s", found->match.name,
-		     use == KSTROBE_ALLOCATES ? "allocates" : "frees", kstrobe_last_error());
+		     use == KSTROBE_ALLOCATES ? "allocates" : use == KSTROBE_MOVES ? "moves" : "frees", kstrobe_last_error());
 	return 0;
 }
 
@@ -107,7 +117,7 @@ static int add_sites(struct kstrobe_recorder *recorder, struct kstrobe_ioc_sourc
 	for (i = 0; i < sites.nr && !error; i++)
 		error = add_site(recorder, &source, &sites.at[i], use, event);
 	free(sites.at);
-	if (!error && use != KSTROBE_FAILS_TO_FREE && recorder->resolver.sources.nr == nr_sources)
+	if (!error && (use == KSTROBE_ALLOCATES || use == KSTROBE_FREES) && recorder->resolver.sources.nr == nr_sources)
 		return kstrobe_fail(-ENOENT, "no allocator of the target's can be probed; --heap=resident needs none");
 	return error;
 }
@@ -127,6 +137,16 @@ static int add_allocators(struct kstrobe_recorder *recorder, uint64_t period, bo
 	return error ? error : add_sites(recorder, freeing, KSTROBE_FAILS_TO_FREE, event);
 }
 
+/* A page that mremap() has moved does not fault again. */
+static int add_moves(struct kstrobe_recorder *recorder, int event)
+{
+	if (!kstrobe_kind_check(recorder->device, KSTROBE_SOURCE_UPROBE))
+		return add_sites(recorder, (struct kstrobe_ioc_source) { .flags = KSTROBE_SOURCE_NO_USER_STACK, .period = 1 },
+				 KSTROBE_MOVES, event);
+	kstrobe_warn("the heap profile misses the pages that mremap moves: %s", kstrobe_last_error());
+	return 0;
+}
+
 static int add_page_faults(struct kstrobe_recorder *recorder, int event)
 {
 	struct kstrobe_program program;
@@ -140,7 +160,8 @@ static int add_page_faults(struct kstrobe_recorder *recorder, int event)
 	error = kstrobe_recorder_add_source(recorder, &source);
 	if (error)
 		return kstrobe_fail(error, "cannot sample page faults, for which the kernel needs CONFIG_PERF_EVENTS: %s", strerror(-error));
-	return kstrobe_recorder_assign(recorder, event, KSTROBE_ROLE_TOUCH);
+	error = kstrobe_recorder_assign(recorder, event, KSTROBE_ROLE_TOUCH);
+	return error ? error : add_moves(recorder, event);
 }
 
 static int check_request(const struct kstrobe_recorder *recorder, const struct kstrobe_spec *spec)

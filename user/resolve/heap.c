@@ -87,6 +87,15 @@ int kstrobe_heap_add(struct kstrobe_heap *heap, enum kstrobe_role role, struct k
 	return kstrobe_array_push(&heap->changes, change);
 }
 
+int kstrobe_heap_move(struct kstrobe_heap *heap, uint64_t time, struct kstrobe_span_of_memory span, uint64_t destination)
+{
+	const struct kstrobe_heap_change change = { .time = time, .span = span, .role = KSTROBE_ROLE_MOVE, .destination = destination };
+	uint64_t distance = destination > span.start ? destination - span.start : span.start - destination;
+
+	/* A mapping either stays where it is, or moves clear of its old place. */
+	return span.end > span.start && distance >= span.end - span.start ? kstrobe_array_push(&heap->changes, change) : 0;
+}
+
 /* Keeps the part of a mapping from @start to @end, if there is any, with its share of the bytes. */
 static int keep_part(struct kstrobe_heap *heap, const struct kstrobe_block *whole, uint64_t start, uint64_t end)
 {
@@ -162,6 +171,21 @@ static int restore(struct kstrobe_heap *heap, struct kstrobe_span_of_memory span
 	return block ? make_live(heap, block) : kstrobe_no_memory();
 }
 
+static int move_blocks(struct kstrobe_heap *heap, struct kstrobe_span_of_memory span, uint64_t destination)
+{
+	uint64_t shift = destination - span.start;
+	int error = clear_span(heap, (struct kstrobe_span_of_memory) { span.space, destination, span.end + shift });
+	struct kstrobe_block *block;
+
+	while (!error && (block = kstrobe_heap_find(heap, span))) {
+		tdelete(block, &heap->tree, compare_spans);
+		block->span.start = MAX(block->span.start, span.start) + shift;
+		block->span.end = MIN(block->span.end, span.end) + shift;
+		error = make_live(heap, block);
+	}
+	return error;
+}
+
 /* Whatever lay where a new block lies has been freed, even if that went unseen. */
 static int apply(struct kstrobe_heap *heap, const struct kstrobe_heap_change *change)
 {
@@ -169,6 +193,8 @@ static int apply(struct kstrobe_heap *heap, const struct kstrobe_heap_change *ch
 
 	if (change->role == KSTROBE_ROLE_RESTORE)
 		return restore(heap, change->span);
+	if (change->role == KSTROBE_ROLE_MOVE)
+		return move_blocks(heap, change->span, change->destination);
 	if (!change->block)
 		return free_span(heap, change);
 	error = clear_span(heap, change->span);

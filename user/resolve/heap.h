@@ -16,10 +16,13 @@ enum kstrobe_role {
 	KSTROBE_ROLE_FREE,
 	KSTROBE_ROLE_UNMAP,
 	KSTROBE_ROLE_RESTORE,	/* The call that was to free the block has failed. */
+	KSTROBE_ROLE_MOVE,	/* The pages of a span now lie elsewhere. */
 };
 
 /* The values of any sample that is not plain. A block's size is the product of the middle two. */
 enum { KSTROBE_HEAP_ADDRESS, KSTROBE_HEAP_SIZE, KSTROBE_HEAP_COUNT, KSTROBE_HEAP_SPACE, KSTROBE_NR_HEAP_VALUES };
+/* A move has two more. */
+enum { KSTROBE_HEAP_NEW_ADDRESS = KSTROBE_NR_HEAP_VALUES, KSTROBE_HEAP_NEW_SIZE, KSTROBE_NR_MOVE_VALUES };
 
 struct kstrobe_span_of_memory {
 	uint64_t space;
@@ -38,7 +41,8 @@ struct kstrobe_heap_change {
 	uint64_t time;
 	struct kstrobe_span_of_memory span;
 	enum kstrobe_role role;
-	struct kstrobe_block *block;		/* NULL if the change frees */
+	struct kstrobe_block *block;		/* NULL unless the change makes one */
+	uint64_t destination;			/* of a move */
 };
 
 /* A zeroed one is empty. */
@@ -57,6 +61,8 @@ void kstrobe_heap_deinit(struct kstrobe_heap *heap);
 /* Of @sample, a change that frees needs only the time. */
 int kstrobe_heap_add(struct kstrobe_heap *heap, enum kstrobe_role role, struct kstrobe_span_of_memory span,
 		     const struct kstrobe_profile_sample *sample);
+/* Moves the blocks of @span by as much as its start is from @destination. */
+int kstrobe_heap_move(struct kstrobe_heap *heap, uint64_t time, struct kstrobe_span_of_memory span, uint64_t destination);
 /* Applies, in the order of time, the changes that are older than @complete_before. */
 int kstrobe_heap_settle(struct kstrobe_heap *heap, uint64_t complete_before);
 

@@ -83,16 +83,23 @@ void kstrobe_resolver_deinit(struct kstrobe_resolver *resolver)
 	free(resolver->sources.at);
 }
 
+static const uint64_t *heap_values(const struct kstrobe_sample *record)
+{
+	return kstrobe_record_part(record, record->detail_offset + sizeof(struct kstrobe_values));
+}
+
 /* The system maps and unmaps whole pages. A function that frees gives no size, so its span is one byte. */
 static struct kstrobe_span_of_memory span_of(const struct kstrobe_sample *record, enum kstrobe_role role)
 {
-	const uint64_t *values = kstrobe_record_part(record, record->detail_offset + sizeof(struct kstrobe_values));
+	const uint64_t *values = heap_values(record);
 	uint64_t start = values[KSTROBE_HEAP_ADDRESS], size = values[KSTROBE_HEAP_SIZE] * values[KSTROBE_HEAP_COUNT];
 
 	if (role == KSTROBE_ROLE_FREE || role == KSTROBE_ROLE_RESTORE)
 		size = 1;
 	else if (role == KSTROBE_ROLE_TOUCH)
 		start -= start % size;
+	else if (role == KSTROBE_ROLE_MOVE)
+		size = roundup(MIN(size, values[KSTROBE_HEAP_NEW_SIZE]), (uint64_t)sysconf(_SC_PAGESIZE));
 	else if (role == KSTROBE_ROLE_UNMAP)
 		size = roundup(size, (uint64_t)sysconf(_SC_PAGESIZE));
 	return (struct kstrobe_span_of_memory) { .space = values[KSTROBE_HEAP_SPACE], .start = start, .end = start + size };
@@ -104,6 +111,9 @@ static noinline int add_values(struct kstrobe_resolver *resolver, const struct k
 	enum kstrobe_role role = resolver->sources.at[record->source - 1].role;
 	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
 
+	if (role == KSTROBE_ROLE_MOVE)
+		return kstrobe_heap_move(&resolver->heap, sample->time, span_of(record, role),
+					 heap_values(record)[KSTROBE_HEAP_NEW_ADDRESS]);
 	if (role != KSTROBE_ROLE_PLAIN && resolver->heap.holds_blocks)
 		return kstrobe_heap_add(&resolver->heap, role, span_of(record, role), sample);
 	if (role != KSTROBE_ROLE_PLAIN)
