@@ -24,6 +24,7 @@ struct kstrobe_evaluation {
 	__u8 word_size;				/* of a pointer */
 	__u32 fetched;				/* a bit for each fetch that has been made */
 	__u8 *room;				/* NULL until the strings have outgrown @value */
+	__u16 length[KSTROBE_MAX_FETCHES];	/* of each string that has been fetched */
 	struct kstrobe_values head;
 	__u64 value[KSTROBE_MAX_FETCHES + KSTROBE_SPARE_WORDS];	/* one for each fetch, and then the strings */
 };
@@ -91,21 +92,18 @@ static __always_inline bool kstrobe_fetch_follow(struct kstrobe_evaluation *run,
 {
 	unsigned int load;
 
-	*value += fetch->addend;
-	for (load = 0; load < fetch->nr_loads; load++) {
+	*value += fetch->addend + (fetch->nr_loads ? fetch->offsets[0] : 0);
+	for (load = 1; unlikely(load < fetch->nr_loads); load++) {
 		__u64 pointer = 0;
 
-		*value += fetch->offsets[load];
-		if (load + 1 == fetch->nr_loads)
-			break;
-		if (!kstrobe_event_read(run, &pointer, *value, run->word_size, fetch->user_loads >> load & 1))
+		if (!kstrobe_event_read(run, &pointer, *value, run->word_size, fetch->user_loads >> (load - 1) & 1))
 			return false;
-		*value = pointer;
+		*value = pointer + fetch->offsets[load];
 	}
 	return true;
 }
 
-static inline bool kstrobe_fetch_read_last(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+static __always_inline bool kstrobe_fetch_read_last(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
 					   void *to, __u64 address, __u32 size)
 {
 	return kstrobe_event_read(run, to, address, size, fetch->user_loads >> (fetch->nr_loads - 1) & 1);
@@ -173,9 +171,9 @@ static __always_inline int kstrobe_string_load(struct kstrobe_evaluation *run, c
 			size = KSTROBE_STRING_PART;
 		if (!to || !kstrobe_fetch_read_last(run, fetch, to, address + length, size))
 			return -1;
-		found = kstrobe_text_length(to, size);
-		length += found;
-	} while (found == size && length < fetch->size);
+		found = kstrobe_text_length(to, KSTROBE_STRING_PART);
+		length += found < size ? found : size;
+	} while (found >= size && length < fetch->size);
 	return (int)length;
 }
 
@@ -256,6 +254,7 @@ static __always_inline bool kstrobe_fetch_string(struct kstrobe_evaluation *run,
 	}
 	kstrobe_evaluation_bytes(run)[run->head.size + length] = '\0';
 	run->value[index] = run->head.size;
+	run->length[index] = length;
 	run->head.size += length + 1;
 	return true;
 }
@@ -279,27 +278,35 @@ static __always_inline bool kstrobe_fetch_make(struct kstrobe_evaluation *run, u
 }
 
 /* Makes a fetch, unless it has been made. Returns whether its value could be read. */
-static bool kstrobe_evaluate_fetch(struct kstrobe_evaluation *run, unsigned int index)
+static __always_inline bool kstrobe_evaluate_fetch(struct kstrobe_evaluation *run, unsigned int index)
 {
 	__u32 bit = 1U << index;
 
-	if (!(run->fetched & bit) && !kstrobe_fetch_make(run, index)) {
-		run->head.unreadable |= bit;
-		run->value[index] = 0;
-	}
+	if (run->fetched & bit)
+		return !(run->head.unreadable & bit);
 	run->fetched |= bit;
-	return !(run->head.unreadable & bit);
+	if (likely(kstrobe_fetch_make(run, index)))
+		return true;
+	run->head.unreadable |= bit;
+	run->value[index] = 0;
+	return false;
+}
+
+/* A filter may reject millions of hits a second, so only that has a copy of its own. */
+static noinline void kstrobe_evaluate_for_sample(struct kstrobe_evaluation *run, unsigned int index)
+{
+	kstrobe_evaluate_fetch(run, index);
 }
 
 /* The filter */
 
-static inline bool kstrobe_string_passes(struct kstrobe_evaluation *run, const struct kstrobe_test *test)
+static __always_inline bool kstrobe_string_passes(struct kstrobe_evaluation *run, const struct kstrobe_test *test)
 {
 	const __u8 *pattern = (const __u8 *)run->program->patterns + test->operand;
 	const __u8 *text = kstrobe_evaluation_bytes(run) + run->value[test->fetch];
 
 	if (test->comparison == KSTROBE_TEST_GLOB)
-		return kstrobe_glob_matches(pattern, text);
+		return kstrobe_glob_matches(pattern, text, run->length[test->fetch]);
 	return (!(run->head.truncated >> test->fetch & 1) && kstrobe_text_equals(text, pattern)) ==
 	       (test->comparison == KSTROBE_TEST_EQ);
 }
@@ -354,7 +361,7 @@ static inline __u64 kstrobe_evaluate_weight(struct kstrobe_evaluation *run)
 	unsigned int i;
 
 	for (i = 0; i < run->program->nr_factors; i++) {
-		kstrobe_evaluate_fetch(run, run->program->factors[i]);
+		kstrobe_evaluate_for_sample(run, run->program->factors[i]);
 		weight *= run->value[run->program->factors[i]];
 	}
 	return weight;
@@ -372,7 +379,7 @@ static inline const struct kstrobe_values *kstrobe_evaluate_values(struct kstrob
 
 	for (i = 0; i < program->nr_fetches; i++) {
 		if (at_entry ? program->fetches[i].flags & KSTROBE_FETCH_AT_ENTRY : i < program->nr_values)
-			kstrobe_evaluate_fetch(run, i);
+			kstrobe_evaluate_for_sample(run, i);
 		else
 			run->value[i] = 0;
 	}

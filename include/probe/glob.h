@@ -26,7 +26,7 @@ static __always_inline __u64 kstrobe_mark_zero(__u64 word)
 	return (word - KSTROBE_EACH_BYTE) & ~word & KSTROBE_EACH_BYTE << 7;
 }
 
-/* Returns the length of @text, or @size if there is no NUL in so many bytes. */
+/* Returns the length of @text, or @size if there is no NUL in so many bytes, which are a few whole words. */
 static __always_inline __u32 kstrobe_text_length(const __u8 *text, __u32 size)
 {
 	__u32 length;
@@ -34,12 +34,10 @@ static __always_inline __u32 kstrobe_text_length(const __u8 *text, __u32 size)
 	for (length = 0; length < size; length += sizeof(__u64)) {
 		__u64 marks = kstrobe_mark_zero(kstrobe_text_word(text + length));
 
-		if (marks) {
-			length += __builtin_ctzll(marks) / 8;
-			break;
-		}
+		if (marks)
+			return length + __builtin_ctzll(marks) / 8;
 	}
-	return length < size ? length : size;
+	return size;
 }
 
 /* Returns the first place in @text that has @byte, or else its NUL. */
@@ -107,11 +105,21 @@ static __always_inline const __u8 *kstrobe_glob_skip(const __u8 *pattern, const 
 	return kstrobe_text_find(text, *pattern);
 }
 
+/* Returns false if @pattern, which is not empty, cannot match any text that ends in @byte. */
+static __always_inline bool kstrobe_glob_may_end_in(const __u8 *pattern, __u8 byte)
+{
+	while (pattern[1])
+		pattern++;
+	return *pattern == byte || *pattern == '*' || *pattern == '?' || *pattern == ']';
+}
+
 /* After a mismatch only the last star needs to take more, so the work is bounded by the two lengths' product. */
-static inline bool kstrobe_glob_matches(const __u8 *pattern, const __u8 *text)
+static __always_inline bool kstrobe_glob_matches(const __u8 *pattern, const __u8 *text, __u32 length)
 {
 	const __u8 *after_star = NULL, *untaken = NULL;
 
+	if (*pattern == '*' && length && !kstrobe_glob_may_end_in(pattern, text[length - 1]))
+		return false;
 	while (*text) {
 		if (*pattern == '*') {
 			after_star = ++pattern;

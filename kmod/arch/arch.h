@@ -16,6 +16,7 @@
  * kstrobe_arch_arguments()	copies the argument registers
  * kstrobe_arch_snapshot()	copies all of them, for the kernel's own code
  * kstrobe_arch_init()		runs once, as the module is loaded
+ * kstrobe_arch_has_user_tables()	whether the code that has these registers runs on the page tables of current->mm
  * kstrobe_arch_user_open()	allows user reads, until kstrobe_arch_user_close()
  * kstrobe_arch_pmd_is_huge()	whether a present entry maps memory, and not a table
  * kstrobe_arch_syscall_argument()	one of the first three arguments of the system call in progress

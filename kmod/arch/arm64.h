@@ -7,6 +7,8 @@
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
+#include "compat/pgtable.h"
+
 #define KSTROBE_MACHINE (&kstrobe_arm64)
 
 #define KSTROBE_INSN_ALIGN 4
@@ -81,6 +83,18 @@ static inline void kstrobe_arch_snapshot(const struct pt_regs *from, struct kstr
 	to->reg[31] = from->sp;
 	to->pc = from->pc;
 	to->status = from->pstate;
+}
+
+static __always_inline bool kstrobe_arch_has_user_tables(const struct pt_regs *regs)
+{
+	u64 ttbr = read_sysreg(ttbr0_el1);
+
+#ifdef CONFIG_ARM64_SW_TTBR0_PAN
+	/* This emulation of PAN loads the user's tables only for the access itself. */
+	if (system_uses_ttbr0_pan())
+		ttbr = READ_ONCE(current_thread_info()->ttbr0);
+#endif
+	return (ttbr & GENMASK_ULL(47, 1)) == phys_to_ttbr(virt_to_phys(current->mm->pgd));
 }
 
 static __always_inline bool kstrobe_arch_user_open(void)

@@ -164,13 +164,8 @@ static bool user_regs_complete(struct pt_regs *regs)
 
 bool kstrobe_arch_user_state_valid(struct pt_regs *regs)
 {
-	/*
-	 * Entry code and switch_mm() run with interrupts off, so only an NMI or a probe lands in
-	 * them.
-	 */
-	if (regs->flags & X86_EFLAGS_IF)
-		return true;
-	return user_regs_complete(regs) && __va(read_cr3_pa()) == current->mm->pgd;
+	/* Entry code runs with interrupts off, so only an NMI or a probe lands in it. */
+	return (regs->flags & X86_EFLAGS_IF || user_regs_complete(regs)) && kstrobe_arch_has_user_tables(regs);
 }
 
 /* x32 has a third vDSO, and any process may ask for any of them. */

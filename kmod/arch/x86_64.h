@@ -97,6 +97,12 @@ static inline void kstrobe_arch_snapshot(const struct pt_regs *from, struct kstr
 	kstrobe_x86_regs(from, to->reg);
 }
 
+/* switch_mm() runs with interrupts off. */
+static __always_inline bool kstrobe_arch_has_user_tables(const struct pt_regs *regs)
+{
+	return regs->flags & X86_EFLAGS_IF || __va(read_cr3_pa()) == current->mm->pgd;
+}
+
 /* There is no range to check yet: kstrobe_arch_user_pointer() confines each address. */
 static __always_inline bool kstrobe_arch_user_open(void)
 {

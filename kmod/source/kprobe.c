@@ -57,7 +57,7 @@ static __always_inline void take_hit(struct kprobe_source *own, struct kstrobe_h
 static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
 {
 	struct kprobe_source *own = container_of(kp, struct kprobe_source, probe.rp.kp);
-	struct kstrobe_arguments arguments;
+	struct kstrobe_arguments arguments __uninitialized;
 	struct kstrobe_hit hit = {
 		.regs = regs,
 		.at_entry = own->at_entry,
@@ -67,7 +67,8 @@ static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
 		.kernel_pc = (unsigned long)kp->addr,
 	};
 
-	kstrobe_arch_arguments(regs, &arguments);
+	if (!own->source.program)
+		kstrobe_arch_arguments(regs, &arguments);
 	take_hit(own, &hit);
 	kstrobe_kprobe_mask_debug();
 	return 0;

@@ -57,33 +57,33 @@ static noinline bool describe_mapping(unsigned long address, u64 *flags)
 	return vma;
 }
 
+static __always_inline bool copy_word(void *to, const void __user *pointer, u32 size)
+{
+	u64 word;
+
+	if (!kstrobe_get_user_unchecked(&word, pointer, size))
+		return false;
+	__builtin_memcpy(to, &word, size);
+	return true;
+}
+
 /* Reads what has a usual size straight from the current page tables. Returns false for any other, or on a fault. */
 static __always_inline bool read_directly(void *to, const void __user *pointer, u32 size)
 {
 	bool is_read = false;
-	u64 word[4];
 
-	BUILD_BUG_ON(sizeof(word) != KSTROBE_STRING_PART);
+	BUILD_BUG_ON(KSTROBE_STRING_PART != 32);
 	if (!kstrobe_arch_user_open())
 		return false;
-	if (size == sizeof(word))
-		is_read = kstrobe_get_user_unchecked(&word[0], pointer, 8) && kstrobe_get_user_unchecked(&word[1], pointer + 8, 8) &&
-			  kstrobe_get_user_unchecked(&word[2], pointer + 16, 8) && kstrobe_get_user_unchecked(&word[3], pointer + 24, 8);
+	if (size == KSTROBE_STRING_PART)
+		is_read = copy_word(to, pointer, 8) && copy_word(to + 8, pointer + 8, 8) &&
+			  copy_word(to + 16, pointer + 16, 8) && copy_word(to + 24, pointer + 24, 8);
 	else if (size == sizeof(u64))
-		is_read = kstrobe_get_user_unchecked(&word[0], pointer, sizeof(u64));
+		is_read = copy_word(to, pointer, sizeof(u64));
 	else if (size == sizeof(u32))
-		is_read = kstrobe_get_user_unchecked(&word[0], pointer, sizeof(u32));
+		is_read = copy_word(to, pointer, sizeof(u32));
 	kstrobe_arch_user_close();
-	if (!is_read)
-		return false;
-
-	if (size == sizeof(word))
-		__builtin_memcpy(to, word, sizeof(word));
-	else if (size == sizeof(u64))
-		__builtin_memcpy(to, word, sizeof(u64));
-	else
-		__builtin_memcpy(to, word, sizeof(u32));
-	return true;
+	return is_read;
 }
 
 static noinline bool read_slowly(const struct kstrobe_source *source, void *to, const void __user *pointer, u32 size)
@@ -102,12 +102,13 @@ static __always_inline bool kstrobe_event_number(struct kstrobe_evaluation *run,
 	const struct kstrobe_hit *hit = event_of(run)->hit;
 	const struct kstrobe_return *result = hit->detail;
 
-	switch (fetch->base) {
-	case KSTROBE_BASE_REGISTER:
+	if (likely(fetch->base == KSTROBE_BASE_REGISTER)) {
 		*number = kstrobe_arch_register(hit->regs, fetch->reg);
-		if (fetch->flags & KSTROBE_FETCH_INDEXED)
+		if (unlikely(fetch->flags & KSTROBE_FETCH_INDEXED))
 			*number += kstrobe_arch_register(hit->regs, fetch->index) << fetch->shift;
 		return true;
+	}
+	switch (fetch->base) {
 	case KSTROBE_BASE_CONSTANT:
 		*number = 0;
 		return true;
@@ -139,7 +140,7 @@ static __always_inline bool kstrobe_event_number(struct kstrobe_evaluation *run,
 	}
 }
 
-static const u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstrobe_base base, u32 *size)
+static __always_inline const u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstrobe_base base, u32 *size)
 {
 	const struct kstrobe_hit *hit = event_of(run)->hit;
 
@@ -148,7 +149,8 @@ static const u8 *kstrobe_event_bytes(struct kstrobe_evaluation *run, enum kstrob
 }
 
 /* In the kernel, no page fault can be handled, and the CPU's page tables may not be those of current->mm. */
-static bool kstrobe_event_read(struct kstrobe_evaluation *run, void *to, u64 address, u32 size, bool only_user)
+static __always_inline bool kstrobe_event_read(struct kstrobe_evaluation *run, void *to, u64 address, u32 size,
+					       bool only_user)
 {
 	const void __user *pointer = kstrobe_arch_user_pointer(address);
 	const struct kstrobe_source *source = event_of(run)->source;
@@ -159,7 +161,7 @@ static bool kstrobe_event_read(struct kstrobe_evaluation *run, void *to, u64 add
 		return !only_user && !source->is_in_user && !copy_from_kernel_nofault(to, (const void *)address, size);
 	if (!current->mm)
 		return false;
-	if (source->is_in_user || kstrobe_arch_user_state_valid(event_of(run)->hit->regs)) {
+	if (source->is_in_user || kstrobe_arch_has_user_tables(event_of(run)->hit->regs)) {
 		pagefault_disable();
 		kstrobe_user_limit_force(&limit);
 		is_read = read_directly(to, pointer, size);
@@ -240,20 +242,12 @@ static u64 choose_by_weight(struct event *event)
 	return next_random(source) % period < weight ? period : 0;
 }
 
-/* A filter may reject millions of hits a second, so it has copies of its own of what it calls. */
-static __always_inline __attribute__((__flatten__)) bool is_accepted(struct event *event)
-{
-	return kstrobe_evaluate_filter(&event->run);
-}
-
-/* Returns whether the hit is to be sampled, and if so, makes it ready. */
-static __always_inline bool prepare(struct event *event, struct kstrobe_hit *hit)
+/* Returns whether a hit that the filter has accepted is to be sampled, and if so, makes it ready. */
+static noinline bool prepare(struct event *event, struct kstrobe_hit *hit)
 {
 	struct kstrobe_source *source = event->source;
 	const struct kstrobe_values *values;
 
-	if (!is_accepted(event))
-		return false;
 	if (source->program->nr_factors)
 		hit->period = choose_by_weight(event);
 	else
@@ -271,39 +265,36 @@ static __always_inline bool prepare(struct event *event, struct kstrobe_hit *hit
 	return true;
 }
 
-/* A read may sleep, after which the task may be on another CPU, and the session may have stopped. */
-static __always_inline void run_in_user(struct event *event, struct kstrobe_hit *hit)
+/* A read may have slept, after which the task may be on another CPU, and the session may have stopped. */
+static __always_inline void take_in_user(struct kstrobe_source *source, struct kstrobe_hit *hit)
 {
-	unsigned long flags;
-	bool is_wanted;
+	unsigned long flags = kstrobe_source_enter();
 
-	rcu_read_lock_sched();
-	is_wanted = kstrobe_source_wants_current(event->source);
-	rcu_read_unlock_sched();
-	if (is_wanted && prepare(event, hit)) {
-		flags = kstrobe_source_enter();
-		if (kstrobe_source_wants_current(event->source))
-			kstrobe_sample_take(event->source->sampler, hit);
-		kstrobe_source_exit(flags);
-	}
-	event_deinit(event);
+	if (kstrobe_source_wants_current(source))
+		kstrobe_sample_take(source->sampler, hit);
+	kstrobe_source_exit(flags);
 }
 
 noinline void kstrobe_hook_program(struct kstrobe_source *source, struct kstrobe_hit *hit)
 {
+	unsigned long flags = kstrobe_source_enter();
+	bool is_wanted = kstrobe_source_wants_current(source);
 	struct event event __uninitialized;
-	unsigned long flags;
 
-	event_init(&event, source, hit);
-	if (source->is_in_user) {
-		run_in_user(&event, hit);
-		return;
+	if (source->is_in_user)
+		kstrobe_source_exit(flags);
+	if (is_wanted) {
+		event_init(&event, source, hit);
+		if (kstrobe_evaluate_filter(&event.run) && prepare(&event, hit)) {
+			if (source->is_in_user)
+				take_in_user(source, hit);
+			else
+				kstrobe_sample_take(source->sampler, hit);
+		}
+		event_deinit(&event);
 	}
-	flags = kstrobe_source_enter();
-	if (kstrobe_source_wants_current(source) && prepare(&event, hit))
-		kstrobe_sample_take(source->sampler, hit);
-	event_deinit(&event);
-	kstrobe_source_exit(flags);
+	if (!source->is_in_user)
+		kstrobe_source_exit(flags);
 }
 
 void kstrobe_program_keep(struct kstrobe_source *source, struct pt_regs *regs, unsigned long function,

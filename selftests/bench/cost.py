@@ -21,7 +21,7 @@ DWARF = ("--call-graph", "dwarf", "-m", "32M")
 DEEP = r";_start;.*;h3;.*;a0;leaf"
 PY_SPY = lab.workload("py-spy")
 GETPPID = "__x64_sys_getppid" if platform.machine() == "x86_64" else "__arm64_sys_getppid"
-HITS = 20_000
+HITS = 100_000
 # The most that a filter may add to a hit that it rejects
 REJECTION = 300
 STRINGS = "import sys\nfor _ in range(int(sys.argv[1])): sorted({str(i * 7919): [i] for i in range(1000)})"

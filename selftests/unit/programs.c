@@ -461,11 +461,11 @@ TEST(random_globs_agree_with_fnmatch)
 			text[left - 1] = "aaabbc*-]["[next_random(&seed) % 10];
 		fits = !fnmatch(pattern, text, 0);
 		nr_matches += fits;
-		ASSERT_EQ(fits, kstrobe_glob_matches((const __u8 *)pattern, (const __u8 *)text))
+		ASSERT_EQ(fits, kstrobe_glob_matches((const __u8 *)pattern, (const __u8 *)text, strlen(text)))
 			TH_LOG("'%s' against '%s'", text, pattern);
 	}
 	EXPECT_GT(nr_matches, 5000);
-	EXPECT_TRUE(kstrobe_glob_matches((const __u8 *)"a[b*", (const __u8[16]) { "a[bc" }));
+	EXPECT_TRUE(kstrobe_glob_matches((const __u8 *)"a[b*", (const __u8[16]) { "a[bc" }, 4));
 }
 
 /* Refusals */
