@@ -10,6 +10,7 @@
 
 #include "access/locate.h"
 #include "file/name.h"
+#include "file/place.h"
 #include "lib/vmas.h"
 #include "track/ranges.h"
 
@@ -23,16 +24,22 @@ struct search {
 	void *data;
 };
 
+static int check_inode(const struct kstrobe_file *file, struct inode *inode)
+{
+	struct kstrobe_version found = kstrobe_version_of(inode);
+
+	if (!kstrobe_same_inode(&found, &file->version))
+		return -ENOENT;
+	return kstrobe_inode_matches(inode, &file->version) ? 0 : -ESTALE;
+}
+
 /* On overlayfs, it is the real inode that has the contents. */
 static int visit_if_right(const struct search *search, const struct path *path)
 {
-	struct inode *inode = d_real_inode(path->dentry);
-	struct kstrobe_version found = kstrobe_version_of(inode);
+	int error = check_inode(search->file, d_real_inode(path->dentry));
 
-	if (!kstrobe_same_inode(&found, &search->file->version))
-		return -ENOENT;
-	if (!kstrobe_inode_matches(inode, &search->file->version))
-		return -ESTALE;
+	if (error)
+		return error;
 	kstrobe_name_now(search->file, path);
 	if (search->visit)
 		search->visit(path, search->data);
@@ -194,6 +201,13 @@ static int search_by_name(const struct search *search)
 	return error;
 }
 
+static int search_further(const struct search *search)
+{
+	int error = search_by_name(search);
+
+	return is_final(error) ? error : wait_for_any_space(search);
+}
+
 int kstrobe_locate(struct kstrobe_access *access, struct kstrobe_file *file,
 		   kstrobe_visit_t visit, void *data)
 {
@@ -202,7 +216,42 @@ int kstrobe_locate(struct kstrobe_access *access, struct kstrobe_file *file,
 	};
 	int error = search_spaces(&search, false);
 
-	if (!is_final(error))
-		error = search_by_name(&search);
-	return is_final(error) ? error : wait_for_any_space(&search);
+	return is_final(error) ? error : search_further(&search);
+}
+
+struct wanted_range {
+	const struct kstrobe_file *file;
+	struct kstrobe_hold *hold;
+	loff_t from;
+	size_t size;
+	int error;
+};
+
+static void hold_by_path(const struct path *path, void *data)
+{
+	struct wanted_range *range = data;
+
+	if (range->hold)
+		kstrobe_hold_range(range->hold, path, range->from, range->size);
+}
+
+static void hold_by_inode(struct inode *inode, void *data)
+{
+	struct wanted_range *range = data;
+
+	range->error = check_inode(range->file, inode);
+	if (!range->error && range->hold && !kstrobe_hold_inode_range(range->hold, inode, range->from, range->size))
+		range->error = -ENOENT;
+}
+
+int kstrobe_locate_range(struct kstrobe_access *access, struct kstrobe_file *file, struct kstrobe_hold *hold,
+			 loff_t from, size_t size)
+{
+	struct wanted_range range = { .file = file, .hold = hold, .from = from, .size = size };
+	struct search search = { .spaces = access->spaces, .file = file, .visit = hold_by_path, .data = &range };
+
+	range.error = search_spaces(&search, false);
+	if (!is_final(range.error))
+		kstrobe_place_visit(file, hold_by_inode, &range);
+	return is_final(range.error) ? range.error : search_further(&search);
 }

@@ -27,22 +27,9 @@ struct proxy {
 	struct kstrobe_file *file;
 };
 
-struct chunk {
-	loff_t from;
-	size_t size;
-	struct kstrobe_hold hold;
-};
-
-static void hold_chunk(const struct path *path, void *data)
-{
-	struct chunk *chunk = data;
-
-	kstrobe_hold_range(&chunk->hold, path, chunk->from, chunk->size);
-}
-
 static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
 {
-	struct chunk chunk = { .from = from, .size = size };
+	struct kstrobe_hold hold;
 	int error;
 
 	if (kstrobe_is_special(proxy->file->id)) {
@@ -51,10 +38,10 @@ static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
 	}
 	if (kstrobe_copy_read(proxy->file, to, from, size))
 		return 0;
-	error = kstrobe_locate(proxy->access, proxy->file, hold_chunk, &chunk);
+	error = kstrobe_locate_range(proxy->access, proxy->file, &hold, from, size);
 	if (error)
 		return error == -ENOENT ? -ESTALE : error;
-	return kstrobe_hold_read(&chunk.hold, proxy->file, to, from, size);
+	return kstrobe_hold_read(&hold, proxy->file, to, from, size);
 }
 
 static int read_range(struct proxy *proxy, char __user *to, loff_t from, size_t size)

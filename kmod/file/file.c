@@ -43,6 +43,7 @@ static void release(struct kref *refs)
 		put_cred(file->cred);
 	if (!IS_ERR(file->name))
 		kstrobe_free(file->name);
+	kstrobe_free(file->place);
 	kstrobe_free(file->code);
 	kstrobe_free_rcu(&file->rcu);
 }

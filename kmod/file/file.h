@@ -59,6 +59,8 @@ struct kstrobe_file {
 		struct llist_node link;
 	} naming;
 
+	struct kstrobe_place *place;	/* This belongs to place.c, and is NULL until it is set, once. */
+
 	/* These belong to copy.c. */
 	u32 was_sampled;	/* a walk has passed through the file */
 	atomic_t nr_readers;	/* the proxies that are open */

@@ -19,6 +19,7 @@
 
 #include "file/copy.h"
 #include "file/name.h"
+#include "file/place.h"
 #include "file/special.h"
 #include "lib/alloc.h"
 #include "lib/vmas.h"
@@ -62,6 +63,7 @@ void kstrobe_name_now(struct kstrobe_file *file, const struct path *path)
 	if (kstrobe_name_get(file))
 		return;
 	kstrobe_version_note_head(&file->version, d_real_inode(path->dentry));
+	kstrobe_place_note(file, d_real_inode(path->dentry));
 	name = make_name(path);
 	if (cmpxchg(&file->name, NULL, name) && !IS_ERR(name))
 		kstrobe_free(name);

@@ -33,19 +33,27 @@ struct file *kstrobe_open_path(const struct path *path)
 	return file;
 }
 
-/*
- * Returns whether the file system can fill a page for which it is given no open file. Having cached
- * pages shows that the inode has been opened, and so has any keys that it needs.
- */
+/* Each but the first can fill a page for which it is given no open file. */
+static const char *const local_types[] = {
+	"tmpfs", "btrfs", "exfat", "ext2", "ext3", "ext4", "f2fs", "iso9660", "msdos", "squashfs", "vfat", "xfs",
+};
+
+static int find_local_type(const struct super_block *sb)
+{
+	return match_string(local_types, ARRAY_SIZE(local_types), sb->s_type->name);
+}
+
+const char *kstrobe_local_type(const struct super_block *sb)
+{
+	int index = find_local_type(sb);
+
+	return index < 0 ? NULL : local_types[index];
+}
+
+/* Having cached pages shows that the inode has been opened, and so has any keys that it needs. */
 static bool fills_pages_unopened(struct inode *inode)
 {
-	static const char *const known[] = {
-		"btrfs", "exfat", "ext2", "ext3", "ext4", "f2fs", "iso9660", "msdos", "squashfs",
-		"vfat", "xfs",
-	};
-
-	return READ_ONCE(inode->i_mapping->nrpages) &&
-	       match_string(known, ARRAY_SIZE(known), inode->i_sb->s_type->name) >= 0;
+	return READ_ONCE(inode->i_mapping->nrpages) && find_local_type(inode->i_sb) > 0;
 }
 
 /* A page of tmpfs that is neither cached nor in swap reads as zeros. Filling it would use space. */
@@ -97,13 +105,16 @@ static bool hold_inode(struct kstrobe_hold *hold, struct inode *inode)
 	return true;
 }
 
+bool kstrobe_hold_inode_range(struct kstrobe_hold *hold, struct inode *inode, loff_t from, size_t size)
+{
+	*hold = (struct kstrobe_hold) { .may_fill = fills_pages_unopened(inode) };
+	return (hold->may_fill || is_cached(inode, from, size)) && hold_inode(hold, inode);
+}
+
 void kstrobe_hold_range(struct kstrobe_hold *hold, const struct path *path, loff_t from,
 			size_t size)
 {
-	struct inode *inode = d_real_inode(path->dentry);
-
-	*hold = (struct kstrobe_hold) { .may_fill = fills_pages_unopened(inode) };
-	if ((hold->may_fill || is_cached(inode, from, size)) && hold_inode(hold, inode))
+	if (kstrobe_hold_inode_range(hold, d_real_inode(path->dentry), from, size))
 		return;
 	hold->path = *path;
 	path_get(&hold->path);

@@ -16,9 +16,14 @@ struct kstrobe_hold {
 
 struct file *kstrobe_open_path(const struct path *path);
 
-/* Neither of these two waits for anything. Follow each with a read or a drop, without delay. */
+/* Returns the name of the file system's type, which lasts, if it is one of the usual local ones; or else NULL. */
+const char *kstrobe_local_type(const struct super_block *sb);
+
+/* None of these three waits for anything. Follow each with a read or a drop, without delay. */
 void kstrobe_hold_range(struct kstrobe_hold *hold, const struct path *path, loff_t from,
 			size_t size);
+/* Holds nothing, and returns false, if the range cannot be read without a path. */
+bool kstrobe_hold_inode_range(struct kstrobe_hold *hold, struct inode *inode, loff_t from, size_t size);
 /* Holds nothing, and returns false, if reading the file would wait for a disk or a server. */
 bool kstrobe_hold_if_cached(struct kstrobe_hold *hold, const struct path *path);
 
