@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/summary.h"
+#include "event/spec.h"
 #include "profile/profile.h"
 #include "runtime/runtime.h"
 #include "uapi/kstrobe.h"
@@ -171,11 +172,20 @@ static void print_unfinished(const struct kstrobe_profile *profile, uint64_t cou
 /* These views of the heap have no samples if everything has been freed. */
 static bool is_what_is_left(const char *event)
 {
-	return kstrobe_starts_with(event, "heap-");
+	return !strcmp(event, KSTROBE_HEAP_LIVE_NAME) || !strcmp(event, KSTROBE_HEAP_RESIDENT_NAME);
+}
+
+static bool has_filter(const struct run *run)
+{
+	size_t i = 0;
+
+	while (i < run->options.events.nr && !run->options.events.at[i].filter)
+		i++;
+	return i < run->options.events.nr;
 }
 
 /* Neighbouring events of one name, such as the sleeps and the waits of off-cpu, count as one. */
-static void print_silent_events(const struct kstrobe_profile *profile, bool has_losses)
+static void print_silent_events(const struct run *run, const struct kstrobe_profile *profile, bool has_losses)
 {
 	unsigned int i, nr_events = describe(profile).nr_events;
 	bool has_fired = false;
@@ -188,9 +198,8 @@ static void print_silent_events(const struct kstrobe_profile *profile, bool has_
 		if (i + 1 < nr_events && !strcmp(event.name, event_of(profile, i + 1).name))
 			continue;
 		if (!has_fired && !is_what_is_left(event.name) && nr++ < MAX_SILENT)
-			say("  %s %s", event.name,
-			    has_losses ? "never fired, or all its samples were lost" :
-			    "never fired");
+			say("  %s never fired%s%s", event.name, has_filter(run) ? ", or never passed a filter" : "",
+			    has_losses ? ", or all its samples were lost" : "");
 		has_fired = false;
 	}
 	if (nr > MAX_SILENT)
@@ -218,7 +227,7 @@ static const char *why_no_samples(const struct run *run, const struct kstrobe_pr
 	if (profile->events.nr == 1 && is_what_is_left(event_of(profile, 0).name))
 		return "none of the memory that the target took meanwhile is left";
 	if (!has_only_clocks(profile))
-		return "no event fired in the target";
+		return has_filter(run) ? "no event fired in the target and passed its filter" : "no event fired in the target";
 	if (run->options.targets.all && stats->idle)
 		return "the CPUs were idle";
 	return "the target used too little CPU time; --off-cpu shows where it waits";
@@ -236,7 +245,7 @@ void print_summary(const struct run *run, const struct kstrobe_profile *profile,
 	if (!samples && stats->taken == stats->delivered) {
 		say("no samples in %.2f s: %s", seconds, why_no_samples(run, profile, stats));
 		if (!has_only_clocks(profile))
-			print_silent_events(profile, false);
+			print_silent_events(run, profile, false);
 		print_unfinished(profile, stats->unfinished);
 		return;
 	}
@@ -246,7 +255,7 @@ void print_summary(const struct run *run, const struct kstrobe_profile *profile,
 	say("%" PRIu64 " samples in %.2f s%s, %" PRIu64 " lost", samples, seconds, whole,
 	    stats->taken - stats->delivered);
 
-	print_silent_events(profile, stats->taken > stats->delivered);
+	print_silent_events(run, profile, stats->taken > stats->delivered);
 	print_cuts(profile);
 	print_loss(stats->lost_ring, "the ring was full; raise --ring-size, lower -F or raise -c");
 	print_loss(stats->lost_budget,
