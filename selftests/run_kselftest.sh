@@ -6,6 +6,8 @@
 # Where $KSTROBE_KERNEL names one of the rig's kernels, a skip fails unless
 # expected-skips lists it.
 set -u
+# No test may reach another host. Those of debuginfod name their own server.
+unset DEBUGINFOD_URLS
 
 cd "$(dirname "$0")" || exit
 passed=0 failed=0 skipped=0

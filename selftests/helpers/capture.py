@@ -7,12 +7,14 @@ uptime, and that uptime was reached at 2026-01-01 00:00:00 UTC.
 
 Each SERIES is an event's name, a stack, and any of the settings of class Series as NAME=VALUE, with spaces between. A stack is
 a thread's name and then frames, with "|" between. A frame is a name, k:NAME for the kernel, java:NAME, stub:NAME,
-interpreter:NAME or python:NAME. The word HOSTILE stands for a name that would break a careless output.
+interpreter:NAME or python:NAME. It may end in @ADDRESS+OFFSET, which give its address and its offset in its function.
+The word HOSTILE stands for a name that would break a careless output.
 """
 
 import argparse
 import dataclasses
 import random
+import re
 import struct
 import sys
 import zlib
@@ -125,12 +127,15 @@ class Capture:
         return self.need(EVENTS, texts(name, *kind.texts) + numbers(kind.flags, period, len(kind.fields)) + fields) - 1
 
     def frame(self, text: str, series: Series, address: int = 0) -> int:
+        offset = 0
+        if place := re.fullmatch(r"(.*)@(\w+)\+(\d+)", text):
+            text, address, offset = place[1], int(place[2], 0), int(place[3])
         prefix, _, name = text.rpartition(":")
         kind, language, file = FRAME_TYPES[prefix]
         source, line = {"java": ("Main.java", 3), "python": (series.script, 7)}.get(prefix, ("", 0))
         return self.need(FRAMES, numbers(
             kind, *([language] if self.version > 1 else []), self.string(name),
-            self.string(file or series.file or f"/lib/{name}.so"), self.string(series.build), address, 0,
+            self.string(file or series.file or f"/lib/{name}.so"), self.string(series.build), address, offset,
             self.string(source), line))
 
     def push(self, callers: int, frame: int) -> int:

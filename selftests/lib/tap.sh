@@ -8,6 +8,8 @@
 set -u
 # This is not exported: it only has the shell's own patterns match bytes.
 LC_ALL=C
+# No test may reach another host, also when it is run by itself.
+unset DEBUGINFOD_URLS
 
 TESTS=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 W=$TESTS/workloads HELPERS=$TESTS/helpers

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns frame words into the profile's frames, each distinct word once. */
 #include "device/device.h"
+#include "elf/kernel.h"
 #include "resolve/symbolizer.h"
 
 #define MAX_KERNEL_NAME	1024
@@ -9,6 +10,7 @@ int kstrobe_symbolizer_init(struct kstrobe_symbolizer *symbolizer, struct kstrob
 			    struct kstrobe_profile *profile)
 {
 	*symbolizer = (struct kstrobe_symbolizer) { .device = cache->loader->device, .profile = profile };
+	kstrobe_kernel_identify(symbolizer->kernel_build);
 	return kstrobe_file_names_init(&symbolizer->files, cache, profile, &symbolizer->locations);
 }
 
@@ -97,6 +99,7 @@ static int name_kernel_frame(struct kstrobe_symbolizer *symbolizer, uint32_t loc
 		*module++ = '\0';
 	texts.name = name;
 	texts.file = module ? module : kstrobe_languages[KSTROBE_LANGUAGE_KERNEL].file;
+	texts.build = module ? NULL : symbolizer->kernel_build;
 	return set_frame(symbolizer, location, &texts);
 }
 

@@ -21,6 +21,7 @@ struct kstrobe_symbolizer {
 	struct kstrobe_file_names files;
 	struct kstrobe_code_tables code;
 	struct kstrobe_strings marks;
+	char kernel_build[KSTROBE_BUILD_SIZE];
 };
 
 int kstrobe_symbolizer_init(struct kstrobe_symbolizer *symbolizer, struct kstrobe_file_cache *cache,
