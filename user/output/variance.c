@@ -19,7 +19,8 @@
 
 #define NR_BATCHES	256
 #define MIN_FREQUENCIES	16
-#define MAX_FREQUENCIES	(NR_BATCHES / 2 - 1)
+/* This is the last one below half the number of batches. */
+#define MAX_FREQUENCIES	127
 /* With fewer samples than this, a clock's total varies as any other count does. */
 #define MIN_STEADY_SAMPLES NR_BATCHES
 /* Time off the CPU is measured and not sampled. It is given the noise of a clock with this period. */
