@@ -34,6 +34,9 @@ Each subcommand has a man page of its own, and lists its options for *--help*.
 *diff*
 	Compare two profiles.
 
+*annotate*
+	Show a function's samples by line and by instruction.
+
 *stacks*
 	Print every thread's stack, as it is now.
 
@@ -60,6 +63,14 @@ Each subcommand has a man page of its own, and lists its options for *--help*.
 A time is in seconds, or has units: *10*, *500ms*, *1m30s*. A size is in bytes,
 or has *K*, *M* or *G*. A list of CPUs is as in *0-3,6*.
 
+# ENVIRONMENT
+
+*DEBUGINFOD_URLS*
+	The servers from which the subcommands that read captures fetch the debug files
+	of programs that were recorded without DWARF. *annotate* also fetches programs
+	and sources. No server is asked while kstrobe records. See
+	*debuginfod-client-config*(7) for the cache and the time limits.
+
 # EXAMPLES
 
 Check that this machine can record, record a command, and read the result:
@@ -73,6 +84,7 @@ kstrobe report
 # SEE ALSO
 
 *kstrobe-record*(1), *kstrobe-report*(1), *kstrobe-script*(1),
-*kstrobe-diff*(1), *kstrobe-stacks*(1), *kstrobe-top*(1), *kstrobe-serve*(1),
+*kstrobe-diff*(1), *kstrobe-annotate*(1), *kstrobe-stacks*(1),
+*kstrobe-top*(1), *kstrobe-serve*(1),
 *kstrobe-list*(1), *kstrobe-probe-check*(1), *kstrobe-table*(1),
 *kstrobe-doctor*(1)

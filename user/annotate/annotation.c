@@ -160,9 +160,9 @@ static int add_site(struct counter *counter, uint32_t number)
 
 	if (listing < 0)
 		return listing;
-	if ((size_t)listing == annotation->listings.nr &&
-	    kstrobe_array_push(&annotation->listings, (struct kstrobe_listing) { .frame = frame }))
+	if (kstrobe_array_extend(&annotation->listings, listing + 1UL))
 		return -ENOMEM;
+	annotation->listings.at[listing].frame = frame;
 	counter->by_frame.at[number] = counter->sites.nr + 1;
 	return kstrobe_array_push(&counter->sites, (struct site) {
 		.frame = frame, .listing = listing, .instruction = NONE, .line = NONE,
@@ -175,28 +175,35 @@ static int heaviest_first(const void *a, const void *b)
 
 	if (left->weights.total != right->weights.total)
 		return COMPARE(right->weights.total, left->weights.total);
-	return COMPARE(left->frame->address, right->frame->address);
+	if (left->frame->address != right->frame->address)
+		return COMPARE(left->frame->address, right->frame->address);
+	return COMPARE(left->frame, right->frame);
 }
 
-static int heaviest_pointer_first(const void *a, const void *b)
+static int heaviest_index_first(const void *a, const void *b, void *context)
 {
-	return heaviest_first(*(struct kstrobe_listing *const *)a, *(struct kstrobe_listing *const *)b);
+	const struct kstrobe_listing *listings = context;
+
+	return heaviest_first(&listings[*(const uint32_t *)a], &listings[*(const uint32_t *)b]);
 }
 
 /* The sites have the listings' indexes, so the listings themselves are not sorted yet. */
 static int choose_listings(struct kstrobe_annotation *annotation, uint64_t most)
 {
-	DECLARE_ARRAY(struct kstrobe_listing *, order) = { 0 };
-	size_t i;
+	size_t i, nr = annotation->listings.nr;
+	uint32_t *order = calloc(nr + 1, sizeof(*order));
 
-	if (kstrobe_array_extend(&order, annotation->listings.nr))
-		return -ENOMEM;
-	for (i = 0; i < order.nr; i++)
-		order.at[i] = &annotation->listings.at[i];
-	kstrobe_array_sort(&order, heaviest_pointer_first);
-	for (i = 0; i < MIN(order.nr, most); i++)
-		order.at[i]->is_wanted = order.at[i]->weights.total;
-	free(order.at);
+	if (!order)
+		return kstrobe_no_memory();
+	for (i = 0; i < nr; i++)
+		order[i] = i;
+	qsort_r(order, nr, sizeof(*order), heaviest_index_first, annotation->listings.at);
+	for (i = 0; i < MIN(nr, most); i++) {
+		struct kstrobe_listing *listing = &annotation->listings.at[order[i]];
+
+		listing->is_wanted = listing->weights.total;
+	}
+	free(order);
 	return 0;
 }
 
@@ -232,7 +239,7 @@ static int find_line(struct counter *counter, struct site *site, uint64_t addres
 	scopes[0] = (struct kstrobe_scope) { .line = site->frame->line };
 	if (site->frame->source)
 		scopes[0].source = kstrobe_profile_text(counter->view->profile, site->frame->source);
-	else if (lines && listing->range.start && site->frame->kind != KSTROBE_CODE_INLINED)
+	else if (lines && listing->range.base && site->frame->kind != KSTROBE_CODE_INLINED)
 		kstrobe_lines_find(lines, address, scopes);
 	if (!scopes[0].source)
 		return 0;
@@ -252,7 +259,7 @@ static int find_line(struct counter *counter, struct site *site, uint64_t addres
 static int prepare_site(struct counter *counter, struct site *site)
 {
 	const struct kstrobe_listing *listing = &counter->annotation->listings.at[site->listing];
-	uint64_t address = listing->range.start + site->frame->offset;
+	uint64_t address = listing->range.base + site->frame->offset;
 	size_t rank = listing->failure ? 0 : kstrobe_array_rank(&listing->instructions, address, address);
 
 	if (rank)
@@ -284,7 +291,25 @@ static int by_line(const void *a, const void *b)
 {
 	const struct kstrobe_annotated_line *left = a, *right = b;
 
+	if (left->source_weight != right->source_weight)
+		return COMPARE(right->source_weight, left->source_weight);
 	return left->source != right->source ? COMPARE(left->source, right->source) : COMPARE(left->line, right->line);
+}
+
+static int sort_lines(struct kstrobe_annotation *annotation, size_t nr_sources)
+{
+	uint64_t *by_source = calloc(nr_sources + 1, sizeof(*by_source));
+	size_t i;
+
+	if (!by_source)
+		return kstrobe_no_memory();
+	for (i = 0; i < annotation->lines.nr; i++)
+		by_source[annotation->lines.at[i].source] += annotation->lines.at[i].weights.total;
+	for (i = 0; i < annotation->lines.nr; i++)
+		annotation->lines.at[i].source_weight = by_source[annotation->lines.at[i].source];
+	free(by_source);
+	kstrobe_array_sort(&annotation->lines, by_line);
+	return 0;
 }
 
 static int count_all(struct counter *counter)
@@ -296,16 +321,18 @@ static int count_all(struct counter *counter)
 
 	for (i = 0; i < frames->nr && !error; i++)
 		error = add_site(counter, frames->at[i]);
-	if (!error)
-		error = count_stacks(counter, count_listing);
+	if (error || !counter->by_frame.at || !counter->sites.at)
+		return error;
+	error = count_stacks(counter, count_listing);
 	if (!error)
 		error = prepare(counter);
 	if (!error)
 		error = count_stacks(counter, count_location);
+	if (!error)
+		error = sort_lines(annotation, counter->annotator->sources.all.nr);
 	if (error)
 		return error;
 
-	kstrobe_array_sort(&annotation->lines, by_line);
 	kstrobe_array_sort(&annotation->listings, heaviest_first);
 	while (annotation->listings.nr && !annotation->listings.at[annotation->listings.nr - 1].weights.total)
 		annotation->listings.nr--;

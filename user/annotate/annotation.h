@@ -21,6 +21,7 @@ struct kstrobe_weights {
 struct kstrobe_annotated_line {
 	uint32_t source, line;		/* The source is a number of the annotation's sources. */
 	struct kstrobe_weights weights;
+	uint64_t source_weight;		/* The sum of the totals of all its source's lines. */
 };
 
 struct kstrobe_listing {
@@ -49,7 +50,7 @@ struct kstrobe_annotator {
 struct kstrobe_annotation {
 	uint64_t whole;			/* The weight of all the view's samples. */
 	struct kstrobe_weights weights;
-	DECLARE_ARRAY(struct kstrobe_annotated_line, lines);	/* These are in the order of sources and lines. */
+	DECLARE_ARRAY(struct kstrobe_annotated_line, lines);	/* Those of the heaviest source come first. */
 	DECLARE_ARRAY(struct kstrobe_listing, listings);	/* The heaviest comes first. */
 };
 

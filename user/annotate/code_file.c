@@ -182,19 +182,20 @@ const char *kstrobe_code_file_symbol(const struct kstrobe_code_file *file, uint6
 	return find_symbol(file, address, start, &end);
 }
 
-/* Returns where the function that holds @address ends, or 0. */
-static uint64_t find_end(const struct kstrobe_code_file *file, uint64_t address)
+/* The file may know the function better than the recorder did, and so may also move the start back. */
+static void find_bounds(const struct kstrobe_code_file *file, struct kstrobe_code_range *range)
 {
 	const struct kstrobe_object *object = file->objects[0];
-	const struct kstrobe_extent *function;
-	uint64_t start, end, offset;
+	const struct kstrobe_extent *function = NULL;
+	uint64_t offset;
 
-	if (find_symbol(file, address, &start, &end))
-		return end;
-	if (!offset_of(object, address, &offset) || !object->table)
-		return 0;
-	function = kstrobe_extent_find(&object->table->functions, offset);
-	return function ? address + (function->end - offset) : 0;
+	if (!find_symbol(file, range->start, &range->start, &range->end) && object->table &&
+	    offset_of(object, range->start, &offset))
+		function = kstrobe_extent_find(&object->table->functions, offset);
+	if (function)
+		range->end = range->start + (function->end - offset);
+	if (range->end <= range->last_sampled || range->end - range->start > MAX_FUNCTION_SIZE)
+		range->end = 0;
 }
 
 struct namesakes {
@@ -239,22 +240,21 @@ int kstrobe_code_file_locate(const struct kstrobe_code_file *file, const struct 
 {
 	uint64_t offset;
 
-	*range = (struct kstrobe_code_range) { .start = frame->address ? frame->address - frame->offset : 0 };
+	*range = (struct kstrobe_code_range) { .base = frame->address ? frame->address - frame->offset : 0 };
 	if (!file->image)
 		return kstrobe_fail(-ENOENT, "%s", file->absence);
 	if (file->is_kernel) {
-		int error = find_kernel_function(file, kstrobe_profile_text(profile, frame->name), &range->start);
+		int error = find_kernel_function(file, kstrobe_profile_text(profile, frame->name), &range->base);
 
 		if (error)
 			return error;
 	}
-	range->last_sampled = range->start + max_offset;
+	range->start = range->base;
+	range->last_sampled = range->base + max_offset;
 	if (max_offset > MAX_FUNCTION_SIZE || range->last_sampled < range->start ||
 	    !offset_of(file->objects[0], range->start, &offset) || !offset_of(file->objects[0], range->last_sampled, &offset))
 		return kstrobe_fail(-ERANGE, "its samples at %#" PRIx64 " lie in no function of %s", range->last_sampled,
 				    file->path);
-	range->end = find_end(file, range->start);
-	if (range->end <= range->last_sampled || range->end - range->start > MAX_FUNCTION_SIZE)
-		range->end = 0;
+	find_bounds(file, range);
 	return 0;
 }

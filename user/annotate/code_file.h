@@ -19,6 +19,7 @@ struct kstrobe_code_file {
 /* The code of one function, by the addresses at which it was linked. */
 struct kstrobe_code_range {
 	uint64_t start;			/* This is 0 if it is unknown. */
+	uint64_t base;			/* The offsets of its frames count from here. */
 	uint64_t last_sampled;		/* This is an address within an instruction. */
 	uint64_t end;			/* This is 0 if it is unknown. */
 };

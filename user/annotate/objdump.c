@@ -48,13 +48,27 @@ static char *tidy(const char *text)
 	return copy;
 }
 
-static void find_label(struct kstrobe_instruction *instruction)
+/* In a file with no symbols, a branch ends in a bare address. An immediate has a prefix, or is in a comment. */
+static void find_bare_target(struct kstrobe_instruction *instruction)
+{
+	const char *text = instruction->text, *last = strrchr(text, ' ');
+
+	if (!last || !kstrobe_starts_with(last, " 0x") || last[3 + strspn(last + 3, HEX_DIGITS)] || strpbrk(text, "@;"))
+		return;
+	instruction->target = strtoull(last, NULL, 16);
+	instruction->label_start = strlen(text);
+	instruction->label_end = instruction->label_start;
+}
+
+static void find_target(struct kstrobe_instruction *instruction)
 {
 	const char *text = instruction->text, *start = strstr(text, " <"), *end = strrchr(text, '>');
 	const char *digits = start;
 
-	if (!start || !end || end < start)
+	if (!start || !end || end < start) {
+		find_bare_target(instruction);
 		return;
+	}
 	while (digits > text && strchr(HEX_DIGITS, digits[-1]))
 		digits--;
 	if (digits == start || digits == text || !strchr(" (x", digits[-1]))
@@ -80,7 +94,7 @@ int kstrobe_instructions_parse(struct kstrobe_instructions *instructions, const 
 	instruction.text = tidy(colon + 1);
 	if (!instruction.text)
 		return kstrobe_no_memory();
-	find_label(&instruction);
+	find_target(&instruction);
 	instructions->at[instructions->nr++] = instruction;
 	return 1;
 }

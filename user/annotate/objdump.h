@@ -8,8 +8,8 @@
 struct kstrobe_instruction {
 	uint64_t address;
 	char *text;
-	/* If the text has "ADDRESS <label>", these are that address, and where " <label>" lies in it. */
-	uint64_t target;
+	uint64_t target;		/* The address that the text names, or 0. */
+	/* Where " <label>" follows that address in the text. The two are equal if it has no label. */
 	size_t label_start, label_end;
 };
 

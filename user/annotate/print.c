@@ -112,7 +112,8 @@ static void write_source(struct printer *printer, const struct kstrobe_annotated
 		for (next = first; next <= MIN(last, source->lines.nr); next++)
 			write_line(printer, source, next, next == number ? &line->weights : NULL);
 	}
-	if (source->text)
+	/* A name such as "<string>" is of code that never had a file. */
+	if (source->text || *source->path == '<')
 		return;
 	if (source->is_newer)
 		kstrobe_set_error("%s has changed since %s, so its text is left out; to show it anyway, give --source-dir /",
@@ -137,7 +138,7 @@ static void write_lines(struct printer *printer)
 	if (annotation->lines.nr)
 		return;
 	/* Where a missing file is the cause of both lacks, that is said with the instructions. */
-	if (heaviest->file->image && heaviest->range.start)
+	if (heaviest->range.start)
 		say_lack(printer, "lines", "it has no DWARF; build it with -g, or give its debug file with --debug-dir");
 	else if (!heaviest->is_wanted)
 		say_lack(printer, "lines", heaviest->failure);
@@ -168,7 +169,7 @@ static void write_text(const struct kstrobe_listing *listing, const struct kstro
 	uint64_t start;
 
 	write_part(instruction->text, instruction->label_start, to);
-	symbol = length ? kstrobe_code_file_symbol(listing->file, instruction->target, &start) : NULL;
+	symbol = instruction->target ? kstrobe_code_file_symbol(listing->file, instruction->target, &start) : NULL;
 	if (symbol) {
 		fputs(" <", to);
 		write_symbol(symbol, to);

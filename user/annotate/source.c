@@ -164,9 +164,14 @@ void kstrobe_source_write_line(const struct kstrobe_source *source, uint32_t lin
 	if (drops_indent)
 		text += strspn(text, " \t");
 	for (; *text && length < MAX_SHOWN; text++) {
-		shown[length++] = *text == '\t' ? (char)' ' : *text;
-		while (*text == '\t' && length % TAB_WIDTH)
-			shown[length++] = ' ';
+		size_t padding = TAB_WIDTH - length % TAB_WIDTH;
+
+		if (*text == '\t') {
+			memset(shown + length, ' ', padding);
+			length += padding;
+		} else {
+			shown[length++] = *text;
+		}
 	}
 	shown[length] = '\0';
 	kstrobe_text_write(shown, to);
