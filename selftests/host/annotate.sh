@@ -125,19 +125,6 @@ test_a_recursive_stack_counts_once_and_each_event_has_a_section() {
 	expect_prints '\n== page-faults: hot has 7 of 7 events'
 }
 
-# build_kernel [OPTION]...: links "app" as a kernel is, and writes a capture of it.
-build_kernel() {
-	local address offset multiply
-
-	build_app x86_64-linux-gnu-gcc -DBARE -nostdlib -static -fno-pie -mcmodel=kernel -Wl,-Ttext=0xffffffff81000000 "$@"
-	find_instruction x86_64-linux-gnu-objdump hot mul
-	multiply=$offset
-	find_instruction x86_64-linux-gnu-objdump hot 'call.*<helper>'
-	write_capture kstrobe.data "cpu-clock app|k:hot@0+$multiply file=[kernel] build=$(build_id app) samples=30" \
-		"cpu-clock app|k:hot@0+$((offset + 3))|k:helper file=[kernel] build=$(build_id app) samples=10" \
-		'cpu-clock app|k:ext4_write file=[ext4] samples=30' 'cpu-clock app|k:old file=[kernel] samples=30'
-}
-
 test_the_kernel_needs_its_own_vmlinux() {
 	build_kernel
 	expect_refusal 1 '^kstrobe: cannot show the instructions of hot: there is no vmlinux with the build id [0-9a-f]{40}; [^\n]*\n$' \

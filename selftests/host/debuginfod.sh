@@ -60,6 +60,13 @@ test_every_reader_gets_names_and_annotate_gets_code_and_sources() {
 	expect_prints 'app;gone\+0x1 30\n'
 }
 
+test_annotate_gets_the_kernel() {
+	build_kernel
+	install -D app served/vmlinux
+	start_debuginfod
+	expect_annotation hot
+}
+
 test_the_part_that_dwz_has_moved_is_fetched_too() {
 	local types=(-include stdio.h -fno-eliminate-unused-debug-types)
 

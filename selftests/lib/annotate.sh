@@ -39,6 +39,19 @@ write_samples() {
 		'cpu-clock app|idle samples=60'
 }
 
+# build_kernel [OPTION]...: links "app" as a kernel is, and writes a capture of it.
+build_kernel() {
+	local address offset multiply
+
+	build_app x86_64-linux-gnu-gcc -DBARE -nostdlib -static -fno-pie -mcmodel=kernel -Wl,-Ttext=0xffffffff81000000 "$@"
+	find_instruction x86_64-linux-gnu-objdump hot mul
+	multiply=$offset
+	find_instruction x86_64-linux-gnu-objdump hot 'call.*<helper>'
+	write_capture kstrobe.data "cpu-clock app|k:hot@0+$multiply file=[kernel] build=$(build_id app) samples=30" \
+		"cpu-clock app|k:hot@0+$((offset + 3))|k:helper file=[kernel] build=$(build_id app) samples=10" \
+		'cpu-clock app|k:ext4_write file=[ext4] samples=30' 'cpu-clock app|k:old file=[kernel] samples=30'
+}
+
 expect_lines() {
 	expect_prints '\n +75\.00% +75\.00% +30 +21  +sink \+= i \* i \* 77; // busy line\n {10,}25\.00% +10 +22  +helper\(n / 2\);'
 }
