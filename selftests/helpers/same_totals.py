@@ -44,8 +44,8 @@ def make_search(stack: list[str]) -> str:
     start = random.randrange(len(name))
     part, word = name[start:start + random.randint(2, 12)], re.findall(r"\w+|$", other)[0]
     noise = random.choices([*"()[]{}*+?|^$.\\-,aemp1", "[[:upper:]]", "[^a-m]", "{2}", "{,1}", "\\<", "\\>", "\\w", "\\d"], k=random.randint(1, 4))
-    return random.choice([name, part, f"^{word}$", f"{part}|{word}", word.upper(), f"(?i){word.upper()}", "<...>::", f"^{word[:3]}.*[a-z]$",
-                          "".join(noise), word[:2] + "".join(noise)])
+    return str(random.choice([name, part, f"^{word}$", f"{part}|{word}", word.upper(), f"(?i){word.upper()}", "<...>::", f"^{word[:3]}.*[a-z]$",
+                              "".join(noise), word[:2] + "".join(noise)]))
 
 
 def choose_view(options: list[str], stacks: list[tuple[list[str], int]], searches: bool) -> View:

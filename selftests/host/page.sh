@@ -27,6 +27,20 @@ test_the_picture_and_the_page_have_the_same_colours() {
 	done | expect_steps chromium story.html
 }
 
+# search_steps FILE
+search_steps() {
+	cat <<-EOF
+		open $1
+		key /
+		type ^tcp_sendmsg$
+		expect text('#matched') => 100 samples matched (0.1%)
+		open $1#search=other
+		expect [text('#matched'), text('#advice')] => 0 samples matched (0.0%),Case matters; start with (?i) to ignore it.
+		open $1#search=(?i)other
+		expect text('#matched') => 900 samples matched (0.9%)
+	EOF
+}
+
 test_the_figures_follow_each_control() {
 	write_story_page
 	succeed kstrobe report story --comm worker --match parse -o some.html -o some.svg
@@ -74,17 +88,8 @@ test_the_figures_follow_each_control() {
 		expect [document.title, text('#facts')] => story $(<hostile),7 of 661 samples were lost
 
 		# A search counts the frames that are too narrow to draw, and has one rule for suffixes and for case.
-		$(for file in narrow.svg narrow.html; do cat <<-STEPS
-			open $file
-			key /
-			type ^tcp_sendmsg$
-			expect text('#matched') => 100 samples matched (0.1%)
-			open $file#search=other
-			expect [text('#matched'), text('#advice')] => 0 samples matched (0.0%),Case matters; start with (?i) to ignore it.
-			open $file#search=(?i)other
-			expect text('#matched') => 900 samples matched (0.9%)
-		STEPS
-		done)
+		$(search_steps narrow.svg)
+		$(search_steps narrow.html)
 		expect [\$('#time').hidden, pick('#thread', 'app')] => true,101,000 samples
 		open empty.html
 		expect text('.frames') => There are no samples here.
@@ -100,7 +105,7 @@ expect_same_totals() {
 }
 
 test_the_page_the_graph_and_report_agree_on_random_views() {
-	"$HELPERS/scenes.py" jungle >jungle
+	"$HELPERS/scenes.py" jungle >./jungle
 	expect_same_totals chromium 1 "$SAMPLES/format-2.kstrobe" wall-clock
 	expect_same_totals firefox 2 jungle cpu-clock
 }
@@ -108,7 +113,7 @@ test_the_page_the_graph_and_report_agree_on_random_views() {
 long_test_they_agree_on_many_more() {
 	local browser seed=10
 
-	"$HELPERS/scenes.py" jungle >jungle
+	"$HELPERS/scenes.py" jungle >./jungle
 	for browser in "${BROWSERS[@]}" "${BROWSERS[@]}"; do
 		expect_same_totals "$browser" $((++seed)) jungle cpu-clock
 		expect_same_totals "$browser" $((++seed)) "$SAMPLES/format-2.kstrobe" wall-clock
@@ -337,6 +342,28 @@ test_everything_works_by_keyboard() {
 	EOF
 }
 
+# invalid_pattern_steps FILE
+invalid_pattern_steps() {
+	cat <<-EOF
+		open $1
+		key /
+		type rehash(
+		expect [\$('#search').ariaInvalid, text('#advice')] => true,Not a valid pattern (a ( is unfinished), so it is taken as plain text.
+		type )
+		expect [\$('#search').ariaInvalid, text('#advice'), text('#matched')] => false,,300 samples matched (30.0%)
+	EOF
+}
+
+# in_view_steps WIDTH HEIGHT
+in_view_steps() {
+	cat <<-EOF
+		size $1 $2
+		open deep.svg
+		expect [frame('all'), \$('#search'), \$('#reset'), \$('#title'), \$('#details')].map(isInView) => true,true,true,true,true
+		expect [\$('.scroller').scrollHeight > 4000, document.documentElement.getBoundingClientRect().width <= innerWidth] => true,true
+	EOF
+}
+
 test_all_can_be_read_and_reached() {
 	local readable
 
@@ -360,22 +387,10 @@ test_all_can_be_read_and_reached() {
 	in_each_browser --dark shop.html <<<"expect matchMedia('(prefers-color-scheme: dark)').matches => true"$'\n'"$readable"
 	in_each_browser shop.svg <<-EOF
 		$readable
-		$(for file in shop.html shop.svg; do cat <<-STEPS
-			open $file
-			key /
-			type rehash(
-			expect [\$('#search').ariaInvalid, text('#advice')] => true,Not a valid pattern (a ( is unfinished), so it is taken as plain text.
-			type )
-			expect [\$('#search').ariaInvalid, text('#advice'), text('#matched')] => false,,300 samples matched (30.0%)
-		STEPS
-		done)
-		$(for size in '1400 800' '360 480'; do cat <<-STEPS
-			size $size
-			open deep.svg
-			expect [frame('all'), \$('#search'), \$('#reset'), \$('#title'), \$('#details')].map(isInView) => true,true,true,true,true
-			expect [\$('.scroller').scrollHeight > 4000, document.documentElement.getBoundingClientRect().width <= innerWidth] => true,true
-		STEPS
-		done)
+		$(invalid_pattern_steps shop.html)
+		$(invalid_pattern_steps shop.svg)
+		$(in_view_steps 1400 800)
+		$(in_view_steps 360 480)
 	EOF
 }
 

@@ -80,7 +80,7 @@ test_a_match_minds_case_unless_told_and_finds_plain_text() {
 }
 
 test_frames_can_be_grouped_by_library_and_inlined_ones_hidden() {
-	"$HELPERS/scenes.py" shop >shop
+	"$HELPERS/scenes.py" shop >./shop
 	expect_folded 'web;shop 400\nweb;shop;libc.so.6;[kernel]_[k] 100\nworker;libc.so.6;shop 200\nworker;libc.so.6;shop;libc.so.6 300' \
 		shop --by-library
 	expect_folded 'grow;libc.so.6;shop;web 100' shop --by-library --callers grow
@@ -96,7 +96,7 @@ test_frames_can_be_grouped_by_library_and_inlined_ones_hidden() {
 test_cxx_names_are_short_for_people_and_whole_for_programs() {
 	local short='std::_Hashtable<...>::rehash' file
 
-	"$HELPERS/scenes.py" shop >shop
+	"$HELPERS/scenes.py" shop >./shop
 	succeed kstrobe report shop -o a.txt -o a.svg -o a.folded -o a.script -o a.pb.gz
 	expect grep -qF "300  $short" a.txt
 	expect_file_lacks a.txt shop::Order

@@ -7,7 +7,7 @@ BROWSERS=(chromium firefox)
 
 # write_scene NAME: writes that capture of helpers/scenes.py, and its page and SVG file.
 write_scene() {
-	"$HELPERS/scenes.py" "$1" >"$1"
+	"$HELPERS/scenes.py" "$1" >"./$1"
 	succeed kstrobe report "$1" -o "$1.html" -o "$1.svg"
 }
 

@@ -5,19 +5,9 @@
 
 #include "base/log.h"
 #include "output/assets.h"
+#include "output/embed.h"
 
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
-
-/* The bytes follow their number. */
-struct embedded {
-	uint32_t size;
-	uint8_t bytes[];
-};
-
-#define EMBED(name, file)								\
-	__asm__(".pushsection .rodata\n.balign 4\n" #name ": .long 2f - 1f\n"		\
-		"1: .incbin \"" file "\"\n2:\n.popsection");				\
-	extern const struct embedded (name) __attribute__((visibility("hidden")))
 
 EMBED(flame_script, "flame.js.gz");
 EMBED(flame_style, "flame.css.gz");
@@ -28,7 +18,7 @@ EMBED(svg_script, "svg.js.gz");
 EMBED(svg_style, "svg.css.gz");
 EMBED(svg_body, "svg.html.gz");
 
-static const struct embedded *const assets[] = {
+static const struct kstrobe_embedded *const assets[] = {
 	[KSTROBE_FLAME_SCRIPT] = &flame_script,
 	[KSTROBE_FLAME_STYLE] = &flame_style,
 	[KSTROBE_PAGE_SCRIPT] = &page_script,

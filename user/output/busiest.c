@@ -152,7 +152,7 @@ static void write_row(const struct table *table, size_t index, bool is_timed, FI
 	double from = (double)(int64_t)(start - profile->origin.monotonic) / NSEC_PER_SEC;
 	char date[KSTROBE_DATE_SIZE], buffer[KSTROBE_NAME_SIZE];
 	const char *leaf = kstrobe_strings_get(&table->leaves, row->name[LEAF]);
-	const char *names[] = {
+	const char *const names[NR_ROLES] = {
 		[ROOT] = kstrobe_profile_text(profile, row->name[ROOT]),
 		[LEAF] = table->view->shortens_names ? kstrobe_short_name(leaf, buffer) : leaf,
 	};

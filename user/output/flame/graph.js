@@ -75,10 +75,12 @@ class Graph {
 	paint(spot, row) {
 		const { viewer } = this, { label } = spot.box;
 		const kind = viewer.selection.isMatch.has(label) ? " match" : spot.isOuter || viewer.selection.found ? " dim" : "";
+		// The line between two frames is lost unless they meet at a whole pixel.
+		const snap = spot.width > 4 ? Math.round : (x) => x, left = snap(spot.left), right = snap(spot.left + spot.width);
 		spot.row = row;
 		spot.element = make("div", `frame${kind}`, this.textOf(spot));
-		spot.element.style.cssText = `${this.growsUp ? "bottom" : "top"}:${ROW_PIXELS * row}px;left:${spot.left}px;` +
-			`width:${spot.width}px;--colour:${viewer.colourOf(spot)}`;
+		spot.element.style.cssText = `${this.growsUp ? "bottom" : "top"}:${ROW_PIXELS * row}px;left:${left}px;` +
+			`width:${right - left}px;--colour:${viewer.colourOf(spot)}`;
 		this.spots.set(spot.element, spot);
 		return spot.element;
 	}
