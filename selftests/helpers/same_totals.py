@@ -70,10 +70,10 @@ class Comparison:
         return [float(figure) for figure in (total, zoomed or total, "" if is_invalid == "true" else matched) if figure]
 
     @staticmethod
-    def keys_of(view: View, shape: str, roots: set[str], is_page: bool) -> list[str]:
-        """An address marks a thread's name. The page's libraries have no kind."""
+    def keys_of(view: View, shape: str, roots: set[str]) -> list[str]:
+        """An address marks a thread's name. Its libraries have no kind."""
         keys = [f"{name}_[t]" if name in roots and (index == 0) != (shape == "invert") else name for index, name in enumerate(view.zoom)]
-        return [key.removesuffix("_[k]") for key in keys] if shape == "by-library" and is_page else keys
+        return [key.removesuffix("_[k]") for key in keys] if shape == "by-library" else keys
 
     def check(self, where: str, view: View, figures: list[float], slack: int) -> None:
         if len(figures) != len(view.totals) or any(abs(figure - total) > slack for figure, total in zip(figures, view.totals)):
@@ -88,19 +88,19 @@ class Comparison:
         options = [*chosen, *([f"--{shape}"] if shape else [])]
         stacks = report(*options) or sys.exit(f"{time} has no samples")
         roots = {path[-1 if shape == "invert" else 0] for path, _ in stacks}
-        # Among libraries, the page's search also finds their names, and the SVG's finds nothing else.
+        # Among libraries, a viewer's search also finds their names, which --match does not.
         views = [choose_view(options, stacks, shape != "by-library") for _ in range(VIEWS)]
 
         # The page has time in nanoseconds. The other two round each distinct stack's to a microsecond.
         is_timed = self.event == "wall-clock"
         slack = sum(count for _, count in report(*chosen, "--weight=count") or []) if is_timed else 0
         for view in views:
-            figures = self.look({"event": self.event, "range": time, shape: "1"}, view, self.keys_of(view, shape, roots, True))
+            figures = self.look({"event": self.event, "range": time, shape: "1"}, view, self.keys_of(view, shape, roots))
             self.check(f"the page of {options}", view, [figure / (1000 if is_timed else 1) for figure in figures], slack)
         subprocess.run(["kstrobe", "report", *options, "-o", "graph.svg"], check=True, capture_output=True)
         self.steps.open("graph.svg")
         for view in views:
-            self.check(f"the SVG of {options}", view, self.look({}, view, self.keys_of(view, shape, roots, False)), 0)
+            self.check(f"the SVG of {options}", view, self.look({}, view, self.keys_of(view, shape, roots)), 0)
         self.views += views
 
 

@@ -232,6 +232,7 @@ test_a_difference_shows_before_after_and_what_is_gone() {
 
 test_callers_callees_lines_libraries_and_long_names() {
 	write_scene shop
+	succeed kstrobe report shop --by-library --hide-inlined -o libraries.svg
 	in_each_browser shop.html <<-'EOF'
 		click named('#functions td:last-child', 'parse')
 		expect [text('#function'), text('#zoomed')] => parse,In the function: 600 samples (60.0%)
@@ -268,6 +269,10 @@ test_callers_callees_lines_libraries_and_long_names() {
 		hover frame('malloc')
 		key c
 		expect [share('std::', 'callers'), share('serve', 'callers'), share('grow', 'callees')] => 75,25,25
+
+		# A search finds the frames that a file was told to hide.
+		open libraries.svg#search=peek|grow
+		expect [all('.frame').length, text('#matched')] => 9,200 samples matched (20.0%)
 	EOF
 }
 

@@ -23,6 +23,7 @@ static void write_pair(struct kstrobe_json *json, const char *first, const char 
 int kstrobe_flame_data_init(struct kstrobe_flame_data *data, const struct kstrobe_view *view,
 			    const char *gap, FILE *to)
 {
+	uint64_t shape = kstrobe_flame_data_shape(view);
 	struct kstrobe_json *json = &data->json;
 	char colour[KSTROBE_COLOUR_SIZE];
 	size_t i;
@@ -34,6 +35,9 @@ int kstrobe_flame_data_init(struct kstrobe_flame_data *data, const struct kstrob
 	write_number(json, "isDifference", !!view->baseline);
 	write_number(json, "isAbsolute", !!(view->compare & KSTROBE_COMPARE_ABSOLUTE));
 	write_number(json, "hasFullNames", !!(view->flags & KSTROBE_WRITE_FULL_NAMES));
+	write_number(json, "byLibrary", !!(shape & KSTROBE_WRITE_BY_LIBRARY));
+	write_number(json, "hidesInlined", !!(shape & KSTROBE_WRITE_NO_INLINED));
+	write_number(json, "hidesInterpreter", !!(shape & KSTROBE_WRITE_NO_INTERPRETER));
 	kstrobe_json_string(json, "legend");
 	kstrobe_json_open_array(json);
 	for (i = 0; i < kstrobe_legend_size(view); i++)

@@ -26,6 +26,17 @@ struct kstrobe_flame_data {
 	uint32_t last_node;		/* That of the last cell. */
 };
 
+/*
+ * Returns those of the view's flags that the viewer applies by itself. The data has the frames that
+ * they hide, so that a search finds those, as --match does. A graph of callers has only what it shows.
+ */
+static inline uint64_t kstrobe_flame_data_shape(const struct kstrobe_view *view)
+{
+	if (view->callers_of)
+		return 0;
+	return view->flags & (KSTROBE_WRITE_BY_LIBRARY | KSTROBE_WRITE_NO_INLINED | KSTROBE_WRITE_NO_INTERPRETER);
+}
+
 /* @gap goes between the parts of a long list. Returns 0 or -ENOMEM. */
 int kstrobe_flame_data_init(struct kstrobe_flame_data *data, const struct kstrobe_view *view,
 			    const char *gap, FILE *to);

@@ -372,9 +372,8 @@ static int write_picture(FILE *to, const struct page *page)
 	return error;
 }
 
-static int write_data(FILE *to, const struct graph *graph)
+static int write_tree(FILE *to, const struct kstrobe_tree *tree, const struct kstrobe_view *view)
 {
-	const struct kstrobe_view *view = &graph->view;
 	struct kstrobe_flame_data data;
 	char name[HEADINGS_SIZE];
 	int error;
@@ -382,10 +381,27 @@ static int write_data(FILE *to, const struct graph *graph)
 	fputs("<metadata>", to);
 	if (kstrobe_flame_data_init(&data, view, DATA_GAP, to))
 		return -ENOMEM;
-	error = kstrobe_flame_data_write_tree(&data, &graph->tree, view,
+	error = kstrobe_flame_data_write_tree(&data, tree, view,
 					      view->baseline ? kstrobe_view_name(view) : list_headings(view, name));
 	error = kstrobe_flame_data_finish(&data, error);
 	fputs("</metadata>\n", to);
+	return error;
+}
+
+static int write_data(FILE *to, const struct graph *graph)
+{
+	struct kstrobe_view unshaped = graph->view;
+	struct kstrobe_tree tree;
+	int error;
+
+	if (!kstrobe_flame_data_shape(&graph->view))
+		return write_tree(to, &graph->tree, &graph->view);
+	unshaped.flags &= ~kstrobe_flame_data_shape(&graph->view);
+	unshaped.keeps_locations = true;
+	error = kstrobe_tree_init(&tree, &unshaped);
+	if (!error)
+		error = write_tree(to, &tree, &graph->view);
+	kstrobe_tree_deinit(&tree);
 	return error;
 }
 

@@ -11,6 +11,8 @@ class Profile {
 		this.isDifference = Boolean(data.isDifference);
 		this.isAbsolute = Boolean(data.isAbsolute);
 		this.hasFullNames = Boolean(data.hasFullNames);
+		// An SVG file has these as it was written, and the page has buttons for them.
+		this.shape = { byLibrary: data.byLibrary, hidesInlined: data.hidesInlined, hidesInterpreter: data.hidesInterpreter };
 		this.legend = data.legend.map(([text, colour]) => ({ text, colour }));
 		// A difference has two events: the later profile, and the earlier one.
 		this.events = data.events.map(([name, unit]) => ({ name, unit }));

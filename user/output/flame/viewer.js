@@ -55,10 +55,10 @@ class Viewer {
 	}
 
 	show() {
-		const { state } = this, options = {
-			byLibrary: Boolean(state["by-library"]),
-			hidesInlined: Boolean(state["hide-inlined"]),
-			hidesInterpreter: Boolean(state["hide-interpreter"]),
+		const { state, profile: { shape } } = this, options = {
+			byLibrary: Boolean(state["by-library"] || shape.byLibrary),
+			hidesInlined: Boolean(state["hide-inlined"] || shape.hidesInlined),
+			hidesInterpreter: Boolean(state["hide-interpreter"] || shape.hidesInterpreter),
 		};
 		if (!this.shape || JSON.stringify(options) !== JSON.stringify(this.shape.options))
 			this.shape = new Shape(this.profile, options);
