@@ -61,7 +61,7 @@ test_every_reader_gets_names_and_annotate_gets_code_and_sources() {
 }
 
 test_annotate_gets_the_kernel() {
-	build_kernel
+	build_kernel -O2
 	install -D app served/vmlinux
 	start_debuginfod
 	expect_annotation hot
