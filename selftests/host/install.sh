@@ -37,4 +37,17 @@ test_a_program_links_with_either_library() {
 	expect cmp expected static
 }
 
+# A link in a directory such as multi-user.target.wants is what would turn it on.
+test_the_systemd_unit_is_off_and_has_only_known_options() {
+	local command
+
+	env -u MAKEFLAGS make -s -C "$KSTROBE_TOP" O="$TESTS/.." PREFIX="$PWD/to" LDCONFIG=: install-user
+	expect_equal to/lib/systemd/system/kstrobe-push.service "$(find to -path '*systemd*' ! -type d)"
+	# shellcheck disable=SC2016 # it is systemd's variable
+	read -ra command < <(sed -n 's/^ExecStart=\(.*\) \$KSTROBE_OPTIONS$/\1/p' to/lib/systemd/system/kstrobe-push.service)
+	expect_equal "$PWD/to/bin/kstrobe" "${command[0]}"
+	succeed "${command[@]}" --help
+	expect_prints '^usage: kstrobe record'
+}
+
 run_tests

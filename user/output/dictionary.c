@@ -7,6 +7,8 @@
 #define MAX_MARK	64
 /* This is added to the build of a mapping whose frames have no symbols. */
 #define NAMELESS	(1ULL << 32)
+/* This is added to a language, in place of the file of a frame that has none. */
+#define FILELESS	(1ULL << 32)
 /* This stands in place of the inner frames' chain, in the chain of a mark. */
 #define MARK_CHAIN	UINT64_MAX
 
@@ -82,8 +84,9 @@ static bool is_nameless(const struct kstrobe_profile *profile, const struct kstr
 static uint32_t need_mapping(struct kstrobe_dictionary *dictionary, const struct kstrobe_named_frame *frame)
 {
 	uint64_t flag = is_nameless(dictionary->view->profile, frame) ? NAMELESS : 0;
+	uint64_t file = frame->file ? frame->file : FILELESS | frame->language;
 
-	return id_of(dictionary, kstrobe_tally_add(&dictionary->mappings, frame->file, frame->build | flag, !!frame->line));
+	return id_of(dictionary, kstrobe_tally_add(&dictionary->mappings, file, frame->build | flag, !!frame->line));
 }
 
 static uint32_t need_chain(struct kstrobe_dictionary *dictionary, uint64_t inner, uint64_t frame)
@@ -122,7 +125,7 @@ static void put_location(struct kstrobe_dictionary *dictionary, uint32_t id, con
 		location.lines[i].line = frame->line;
 		location.address = frame->address;
 		location.language = frame->language;
-		if (frame->file)
+		if (frame->file || kstrobe_languages[frame->language].file)
 			location.mapping = need_mapping(dictionary, frame);
 	}
 	dictionary->ops->put_location(dictionary, &location);
@@ -232,7 +235,7 @@ bool kstrobe_dictionary_get_mapping(const struct kstrobe_dictionary *dictionary,
 	key = &dictionary->mappings.keys.at[id - 1];
 	build = kstrobe_profile_text(profile, (uint32_t)key->b);
 	*mapping = (struct kstrobe_dictionary_mapping) {
-		.file = kstrobe_profile_text(profile, key->a),
+		.file = key->a & FILELESS ? kstrobe_languages[(uint32_t)key->a].file : kstrobe_profile_text(profile, key->a),
 		.build_id = kstrobe_starts_with(build, KSTROBE_BUILD_BY_CODE) ? "" : build,
 		.has_functions = !(key->b & NAMELESS),
 		.has_lines = !(key->b & NAMELESS) && dictionary->mappings.counts.at[id - 1],

@@ -37,6 +37,10 @@ static KstrobeOtlp__ValueType make_type(struct exporter *exporter, const char *n
 	return type;
 }
 
+/*
+ * The protocol wants a resource's key either as text or as an index, and a request has the text. But the Collector 0.152
+ * reads only the index from a file, and only the text from a request. A file may be used as either, and so has both.
+ */
 static void write_resource(struct exporter *exporter, KstrobeOtlp__ScopeProfiles *scope)
 {
 	KstrobeOtlp__ResourceProfiles whole = KSTROBE_OTLP__RESOURCE_PROFILES__INIT, *only = &whole;
@@ -54,6 +58,8 @@ static void write_resource(struct exporter *exporter, KstrobeOtlp__ScopeProfiles
 		kstrobe_otlp_value_init(&exporter->tables, &values[i], &tags.at[i]);
 		kstrobe_otlp__key_value__init(&pairs[i]);
 		pairs[i].key = (char *)tags.at[i].key;
+		if (!exporter->part->id)
+			pairs[i].key_index = (int32_t)kstrobe_dictionary_string(dictionary, tags.at[i].key);
 		pairs[i].value = &values[i];
 		pointers[i] = &pairs[i];
 	}

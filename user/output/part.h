@@ -13,7 +13,7 @@ struct kstrobe_part {
 	const struct kstrobe_view *view;	/* This comes from kstrobe_measure_view(). */
 	struct kstrobe_task_sums *sums;		/* The writer takes sums from the current one on. */
 	size_t max_sums, max_bytes;		/* The bytes are counted before compression. */
-	const uint8_t *id;			/* This has KSTROBE_PART_ID_SIZE random bytes, or is NULL. */
+	const uint8_t *id;			/* A request has KSTROBE_PART_ID_SIZE random bytes, and a file NULL. */
 
 	/* The writer sets these. */
 	size_t nr_sums;

@@ -173,10 +173,10 @@ static void add_sample(struct kstrobe_tags *tags, const struct kstrobe_view *vie
 	const char *group = kstrobe_profile_text(profile, sum->sum.bucket.comm);
 	unsigned int i;
 
-	if (sum->task) {
+	if (sum->task)
 		add_text(tags, name_of(tags, THREAD), kstrobe_profile_text(profile, sum->task->name));
+	if (sum->task && !sum->is_of_pool)
 		add_number(tags, THREAD_ID, sum->task->tid);
-	}
 	if (!sum->task && profile->group == KSTROBE_GROUP_COMM)
 		add_text(tags, name_of(tags, THREAD), group);
 	else if (!sum->task || profile->group == KSTROBE_GROUP_CPU)

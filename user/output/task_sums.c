@@ -8,11 +8,19 @@
 
 #define MAX_BATCH	(1UL << 18)
 #define NO_TASK		UINT32_MAX
+/* This is added to the number of a pool's first task. */
+#define POOL		(1U << 31)
 
 /* A key goes on with the stack's frames, from the root on. */
 enum { KEY_PID, KEY_PROCESS, KEY_CGROUP, KEY_EVENT_NAME, KEY_TASK, KEY_EVENT, KEY_COMM, KEY_END, KEY_FRAMES };
 /* A payload goes on with the sample's values, and has UNREADABLE only if it has some. */
 enum { COUNT, SUM, STACK_ID, UNREADABLE, VALUES };
+
+struct batch {
+	struct kstrobe_sum *at;
+	size_t nr, room;
+	struct kstrobe_pairs keys;	/* Each is a bucket's id and a task. */
+};
 
 struct collector {
 	const struct kstrobe_profile *profile;
@@ -20,8 +28,8 @@ struct collector {
 	const uint32_t *event_name;
 	struct kstrobe_stack_reader stacks;
 	struct kstrobe_numbers key;
-	struct kstrobe_pairs batch_keys;	/* Each is a bucket's id and a task. */
-	DECLARE_ARRAY(struct kstrobe_sum, batch);
+	struct batch batch;
+	struct kstrobe_numbers pools;		/* For each task, its pool or itself. It is empty until a batch has been full. */
 };
 
 /* Folded stacks are counted for event 0 even while there is none. */
@@ -60,7 +68,7 @@ static int sort_sum(struct collector *collector, const struct kstrobe_sum *sum, 
 	if (error)
 		return error;
 	if (task != NO_TASK) {
-		const struct kstrobe_task *labels = kstrobe_profile_get_task(collector->profile, task);
+		const struct kstrobe_task *labels = kstrobe_profile_get_task(collector->profile, task & ~POOL);
 
 		head[KEY_PID] = labels->pid;
 		head[KEY_PROCESS] = labels->process;
@@ -81,33 +89,84 @@ static int sort_sum(struct collector *collector, const struct kstrobe_sum *sum, 
 	return kstrobe_sorter_add(collector->sorter, key->at, key->nr, payload, nr_values ? VALUES + nr_values : UNREADABLE);
 }
 
-static int sort_batch(struct collector *collector)
+static void batch_deinit(struct batch *batch)
 {
-	int error = 0;
-	size_t i;
-
-	for (i = 0; i < collector->batch.nr && !error; i++)
-		error = sort_sum(collector, &collector->batch.at[i], collector->batch_keys.at[i].b, NULL);
-	collector->batch.nr = 0;
-	kstrobe_pairs_deinit(&collector->batch_keys);
-	collector->batch_keys = (struct kstrobe_pairs) { 0 };
-	return error;
+	kstrobe_pairs_deinit(&batch->keys);
+	free(batch->at);
+	*batch = (struct batch) { 0 };
 }
 
-static int add_to_batch(struct collector *collector, const struct kstrobe_sum *sum, uint32_t task)
+static int batch_add(struct batch *batch, const struct kstrobe_sum *sum, uint32_t task)
 {
-	int index = kstrobe_pairs_intern(&collector->batch_keys, sum->bucket_id, task);
+	int index = kstrobe_pairs_intern(&batch->keys, sum->bucket_id, task);
 
 	if (index < 0)
 		return index;
-	if ((size_t)index < collector->batch.nr) {
-		collector->batch.at[index].amount.count += sum->amount.count;
-		collector->batch.at[index].amount.sum += sum->amount.sum;
-		return 0;
+	if ((size_t)index == batch->nr)
+		return kstrobe_array_push(batch, *sum);
+	batch->at[index].amount.count += sum->amount.count;
+	batch->at[index].amount.sum += sum->amount.sum;
+	return 0;
+}
+
+static int sort_batch(struct collector *collector)
+{
+	struct batch *batch = &collector->batch;
+	int error = 0;
+	size_t i;
+
+	for (i = 0; i < batch->nr && !error; i++)
+		error = sort_sum(collector, &batch->at[i], batch->keys.at[i].b, NULL);
+	batch_deinit(batch);
+	return error;
+}
+
+static int find_pools(struct collector *collector)
+{
+	struct kstrobe_numbers *pools = &collector->pools;
+	struct kstrobe_tally firsts = { 0 };
+	int first = kstrobe_array_extend(pools, collector->profile->tasks.copies.nr);
+	uint32_t i;
+
+	for (i = 0; i < pools->nr && first >= 0; i++) {
+		const struct kstrobe_task *task = kstrobe_profile_get_task(collector->profile, i);
+		uint64_t process = (uint64_t)task->pid << 32 | task->process, thread = (uint64_t)task->cgroup << 32 | task->name;
+
+		first = kstrobe_tally_recall(&firsts, process, thread);
+		if (first < 0) {
+			pools->at[i] = i;
+			first = kstrobe_tally_remember(&firsts, process, thread, (int)i);
+		} else {
+			pools->at[first] |= POOL;
+			pools->at[i] = pools->at[first];
+		}
 	}
-	if (kstrobe_array_push(&collector->batch, *sum))
-		return -ENOMEM;
-	return collector->batch.nr < MAX_BATCH ? 0 : sort_batch(collector);
+	if (first >= 0 && firsts.keys.nr < pools->nr)
+		kstrobe_notice("the profile is so large that the threads of a process that share a name are added up, and have no ids");
+	kstrobe_tally_deinit(&firsts);
+	return first < 0 ? first : 0;
+}
+
+/* The sorter has had none of the batch's samples yet, so all of a pool's still come together. */
+static int begin_pooling(struct collector *collector)
+{
+	struct kstrobe_pairs *keys = &collector->batch.keys;
+	int error = find_pools(collector);
+	size_t i;
+
+	for (i = 0; i < keys->nr && !error; i++)
+		keys->at[i].b = collector->pools.at[keys->at[i].b];
+	return error;
+}
+
+static int add_sample_to_batch(struct collector *collector, const struct kstrobe_sum *sum, uint32_t task)
+{
+	int error = batch_add(&collector->batch, sum, collector->pools.nr ? collector->pools.at[task] : task);
+
+	if (error || collector->batch.nr < MAX_BATCH)
+		return error;
+	error = collector->pools.nr ? 0 : begin_pooling(collector);
+	return error ? error : sort_batch(collector);
 }
 
 static int collect_sample(struct collector *collector, const struct kstrobe_logged_sample *logged)
@@ -125,7 +184,7 @@ static int collect_sample(struct collector *collector, const struct kstrobe_logg
 		return 0;
 	if (has_kept_fields(profile, sample->bucket.event))
 		return sort_sum(collector, &sum, sample->task, logged);
-	return kstrobe_profile_has_each_sample(profile) ? add_to_batch(collector, &sum, sample->task) : 0;
+	return kstrobe_profile_has_each_sample(profile) ? add_sample_to_batch(collector, &sum, sample->task) : 0;
 }
 
 static int collect_samples(struct collector *collector)
@@ -173,8 +232,8 @@ static int collect(struct kstrobe_task_sums *sums, const uint32_t *event_name)
 	if (!error && !kstrobe_profile_has_each_sample(sums->profile))
 		error = collect_sums(&collector);
 	kstrobe_stack_reader_deinit(&collector.stacks);
-	kstrobe_pairs_deinit(&collector.batch_keys);
-	free(collector.batch.at);
+	batch_deinit(&collector.batch);
+	free(collector.pools.at);
 	free(collector.key.at);
 	return error;
 }
@@ -218,7 +277,8 @@ static void unpack(struct kstrobe_task_sums *sums)
 		.amount = { .count = payload[COUNT], .sum = payload[SUM] },
 		.stack_id = payload[STACK_ID],
 	};
-	current->task = key[KEY_TASK] == NO_TASK ? NULL : kstrobe_profile_get_task(sums->profile, key[KEY_TASK]);
+	current->task = key[KEY_TASK] == NO_TASK ? NULL : kstrobe_profile_get_task(sums->profile, key[KEY_TASK] & ~POOL);
+	current->is_of_pool = key[KEY_TASK] & POOL;
 	current->nr_values = item->payload.nr > VALUES ? item->payload.nr - VALUES : 0;
 	if (current->nr_values) {
 		current->unreadable = payload[UNREADABLE];

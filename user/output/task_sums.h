@@ -2,6 +2,9 @@
 /*
  * Adds up a profile's samples for each stack of each task, within a fixed bound of memory. The sums come in the
  * order of their processes, and within a process by the names of their events.
+ *
+ * A pool of threads multiplies its stacks by its size, and pprof needs several KB for each sum. So where there would be
+ * more than 2^18 sums, the threads of each pool are added up, with a notice.
  */
 #ifndef KSTROBE_OUTPUT_TASK_SUMS_H
 #define KSTROBE_OUTPUT_TASK_SUMS_H
@@ -13,6 +16,7 @@ struct kstrobe_task_sum {
 	struct kstrobe_sum sum;
 	/* This is NULL unless the profile has kept its samples one by one. */
 	const struct kstrobe_task *task;
+	bool is_of_pool;	/* The task stands for all the threads of its process that have its name. */
 	/* A sample that has named fields is added to no other. For every other sum, @nr_values is zero. */
 	uint32_t nr_values, unreadable;
 	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];

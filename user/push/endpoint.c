@@ -77,7 +77,7 @@ int kstrobe_endpoint_init(struct kstrobe_endpoint *endpoint, const char *base, c
 		return error;
 	while (base[length - 1] == '/')
 		length--;
-	if (length > strlen(path) && kstrobe_starts_with(base + length - strlen(path), path))
+	if (length > strlen(path) + strlen("https://") && kstrobe_starts_with(base + length - strlen(path), path))
 		path = "";
 	if (asprintf(&endpoint->url, "%.*s%s", (int)length, base, path) >= 0)
 		return 0;

@@ -142,7 +142,7 @@ static bool await_turn(struct kstrobe_sender *sender)
 
 		if (!sender->backlog->entries.nr)
 			due = NO_DEADLINE;
-		if (is_stopping(sender) && due >= sender->deadline)
+		if (is_stopping(sender) && due >= sender->last_start)
 			return false;
 		if (due == now)
 			return true;
@@ -203,6 +203,7 @@ void kstrobe_sender_stop(struct kstrobe_sender *sender, uint64_t patience)
 		return;
 	pthread_mutex_lock(&sender->lock);
 	sender->deadline = kstrobe_now() + patience;
+	sender->last_start = sender->deadline - patience / 2;
 	sender->next_try = 0;
 	sender->nr_failures = 0;
 	pthread_cond_signal(&sender->changed);

@@ -33,6 +33,8 @@ struct kstrobe_sender {
 	unsigned int nr_refusals;		/* of the first request, by statuses that allow a retry */
 	uint64_t next_try;			/* by our own backoff */
 	uint64_t not_before;			/* by the server's Retry-After */
+	/* No request begins after this once the sender is stopping, since one that the deadline cuts off may arrive twice. */
+	uint64_t last_start;
 	uint64_t last_unanswered;		/* the serial of that request, plus one */
 	char cause[KSTROBE_SENDER_CAUSE_SIZE];	/* of the last failure that was reported, or "" */
 };
