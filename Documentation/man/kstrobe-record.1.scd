@@ -64,6 +64,38 @@ extension.
 	Remove all but the newest _N_ files of each series, including those of earlier
 	runs. An old file is removed only once a new one is whole.
 
+# PUSHING
+
+The recorder never waits for the server. Requests wait in a spool on disk, and
+are tried again as each protocol allows. Samples that are dropped are counted.
+
+*--push* _URL_
+	Send the profile to this server: each interval of *--rotate* as it ends, or
+	else the whole recording at its end. The protocol's own path is added to the
+	URL, which may have no user, password or query. No file is written unless *-o*
+	is given too.
+
+*--push-protocol* otlp|pyroscope|parca
+	The default is the protocol whose path the URL ends in, or else OTLP over HTTP.
+
+*--push-headers* _FILE_
+	Add each line of this file, such as *Authorization: Bearer* _TOKEN_, to each
+	request as a header. The file must not be readable by all users, and is read
+	again for each request. Only *X-Scope-OrgID* may go to another machine without
+	TLS.
+
+*--push-ca* _FILE_
+	Check the server's certificate against the authorities in this PEM file, and
+	not against the system's. The check cannot be turned off.
+
+*--push-spool* _DIR_
+	Keep unsent requests under this directory, and not _/var/spool/kstrobe_. The
+	next run with the same URL and file of headers sends those that are left.
+
+*--push-spool-size* _SIZE_
+	Drop the oldest unsent requests to keep them within this size, which is 64M by
+	default.
+
 ; include limits
 
 # FILES
@@ -84,7 +116,15 @@ _FILE_.failed
 	was there already. A shell gives those when it cannot run a program, so such
 	a run leaves _FILE_ as it was.
 
+_/etc/default/kstrobe_
+	The settings of _kstrobe-push.service_, which is off by default: the URL in
+	*KSTROBE_PUSH_URL*, and further options in *KSTROBE_OPTIONS*.
+
 # ENVIRONMENT
+
+*https_proxy*, *http_proxy*, *no_proxy*
+	These apply to *--push* as they do to *curl*(1), except for a server on
+	loopback.
 
 *TMPDIR*
 	A very large profile is kept in temporary files in this directory, or else in
@@ -96,6 +136,9 @@ The status is that of the command, or 0 if there was none or *kstrobe* had to en
 it. It is 1 if recording or writing failed, 2 for a bad option, and 126 or 127 if
 the command could not run. If a signal comes before the recording begins, the
 command is not run, and the status is 128 plus the signal's number.
+
+With *--push*, the status is 1 if any sample was dropped. Without *--rotate*, it is
+also 1 if samples are left in the spool.
 
 # EXAMPLES
 
@@ -140,6 +183,13 @@ Profile the machine all the time, and keep the last hour:
 
 ```
 sudo kstrobe record -a -F 19 --rotate 60s --keep 60 -o /var/tmp/host.pb.gz
+```
+
+Send the same to Pyroscope, with a token from a file:
+
+```
+sudo kstrobe record -a -F 19 --rotate 60s --push https://pyroscope.example.com \\
+	--push-protocol pyroscope --push-headers /etc/kstrobe-headers --label env=prod
 ```
 
 Record another machine, and keep the capture here:

@@ -36,7 +36,7 @@ TEST(a_secret_goes_unencrypted_only_to_loopback)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(safe); i++)
-		EXPECT_TRUE(kstrobe_ends_with(judge(safe[i], "Authorization: x"), "/v1/p")) TH_LOG("%s", safe[i]);
+		EXPECT_TRUE(kstrobe_ends_with(judge(safe[i], "Authorization: x"), "/v1/p")) TH_LOG("URL %zu", i);
 	for (i = 0; i < ARRAY_SIZE(unsafe); i++) {
 		EXPECT_TRUE(kstrobe_starts_with(judge(unsafe[i], "x-scope-orgid: a\rX-Api-Key: x"), "line 2: it may be a secret"));
 		EXPECT_TRUE(kstrobe_ends_with(judge(unsafe[i], "X-Scope-OrgID: a"), "/v1/p"));
@@ -52,7 +52,7 @@ TEST(a_url_that_could_be_read_in_two_ways_is_refused)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(urls); i++)
-		EXPECT_TRUE(kstrobe_starts_with(judge(urls[i], ""), "the URL to push to ")) TH_LOG("%s", urls[i]);
+		EXPECT_TRUE(kstrobe_starts_with(judge(urls[i], ""), "the URL to push to ")) TH_LOG("URL %zu", i);
 }
 
 TEST_HARNESS_MAIN
