@@ -5,7 +5,7 @@ obj-m := kstrobe.o
 # The folders are in the order of tools/layers.
 kstrobe-y := $(addprefix kmod/, \
 	config.o device.o ioctl.o reader.o session.o worker.o \
-	$(addprefix source/,calls.o program.o source.o) \
+	$(addprefix source/,calls.o program.o source.o timer.o) \
 	$(addprefix access/,locate.o preserve.o proxy.o request.o) \
 	$(addprefix buffer/,buffer.o memory.o resize.o ring.o) \
 	$(addprefix sample/,cpu.o defer.o resident.o sample.o script.o stale.o walk.o walk_32.o) \
@@ -13,11 +13,7 @@ kstrobe-y := $(addprefix kmod/, \
 	$(addprefix file/,copy.o file.o name.o place.o read.o special.o table.o version.o watch.o) \
 	$(addprefix probe/,check.o hazard.o kprobe.o spec.o symbol.o uprobe.o) \
 	$(addprefix lib/,alloc.o pool.o set.o vmas.o workqueue.o))
-ifdef CONFIG_PERF_EVENTS
-kstrobe-y += $(addprefix kmod/source/,counter.o perf.o software.o)
-else
-kstrobe-y += kmod/source/timer.o
-endif
+kstrobe-$(CONFIG_PERF_EVENTS) += $(addprefix kmod/source/,counter.o perf.o software.o)
 kstrobe-$(CONFIG_KPROBES) += kmod/source/kprobe.o
 kstrobe-$(CONFIG_KPROBES_ON_FTRACE) += kmod/probe/ftrace.o
 kstrobe-$(CONFIG_UPROBES) += $(addprefix kmod/, \

@@ -11,8 +11,7 @@ kstrobe-doctor - check that this machine can record
 # DESCRIPTION
 
 Checks privileges, the kernel's options, lockdown, and the module's vermagic and
-signature. It says whether cpu-clock comes from perf events or from the module's
-own timers, and whether the kernel runs 32-bit programs. Then it records itself
+signature. It says whether the kernel runs 32-bit programs. Then it records itself
 by each kind of event, and looks at the stacks. Each fault comes with its cure.
 
 A verdict is *ok*, *absent* for a feature that the machine need not have,

@@ -227,13 +227,13 @@ static __always_inline bool kstrobe_fetch_is_kept(const struct kstrobe_evaluatio
 	return run->kept && fetch->flags & KSTROBE_FETCH_AT_ENTRY;
 }
 
-static __always_inline bool kstrobe_fetch_string(struct kstrobe_evaluation *run, unsigned int index)
+static __always_inline bool kstrobe_fetch_string(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+						 unsigned int index)
 {
-	const struct kstrobe_fetch *fetch = &run->program->fetches[index];
 	bool is_kept = kstrobe_fetch_is_kept(run, fetch);
 	const __u8 *from;
+	__u32 size, start;
 	int length;
-	__u32 size;
 
 	if (fetch->nr_loads && !is_kept) {
 		length = kstrobe_string_load(run, fetch);
@@ -252,23 +252,24 @@ static __always_inline bool kstrobe_fetch_string(struct kstrobe_evaluation *run,
 		run->head.truncated |= 1U << index;
 		length = length < fetch->size ? length : fetch->size - 1;
 	}
-	kstrobe_evaluation_bytes(run)[run->head.size + length] = '\0';
-	run->value[index] = run->head.size;
+	start = run->head.size;
+	kstrobe_evaluation_bytes(run)[start + length] = '\0';
+	run->value[index] = start;
 	run->length[index] = length;
-	run->head.size += length + 1;
+	run->head.size = start + length + 1;
 	return true;
 }
 
-static __always_inline bool kstrobe_fetch_make(struct kstrobe_evaluation *run, unsigned int index)
+static __always_inline bool kstrobe_fetch_make(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+					       unsigned int index)
 {
-	const struct kstrobe_fetch *fetch = &run->program->fetches[index];
 	bool is_kept = kstrobe_fetch_is_kept(run, fetch);
 	__u64 *value = &run->value[index];
 
 	if (is_kept && run->kept->unreadable >> index & 1)
 		return false;
 	if (fetch->type == KSTROBE_FETCH_STRING)
-		return kstrobe_fetch_string(run, index);
+		return kstrobe_fetch_string(run, fetch, index);
 	if (is_kept)
 		*value = kstrobe_values_numbers(run->kept)[index];
 	else if (!kstrobe_fetch_base(run, fetch, value))
@@ -278,14 +279,15 @@ static __always_inline bool kstrobe_fetch_make(struct kstrobe_evaluation *run, u
 }
 
 /* Makes a fetch, unless it has been made. Returns whether its value could be read. */
-static __always_inline bool kstrobe_evaluate_fetch(struct kstrobe_evaluation *run, unsigned int index)
+static __always_inline bool kstrobe_evaluate_fetch(struct kstrobe_evaluation *run, const struct kstrobe_fetch *fetch,
+						   unsigned int index)
 {
 	__u32 bit = 1U << index;
 
 	if (run->fetched & bit)
 		return !(run->head.unreadable & bit);
 	run->fetched |= bit;
-	if (likely(kstrobe_fetch_make(run, index)))
+	if (likely(kstrobe_fetch_make(run, fetch, index)))
 		return true;
 	run->head.unreadable |= bit;
 	run->value[index] = 0;
@@ -295,35 +297,39 @@ static __always_inline bool kstrobe_evaluate_fetch(struct kstrobe_evaluation *ru
 /* A filter may reject millions of hits a second, so only that has a copy of its own. */
 static noinline void kstrobe_evaluate_for_sample(struct kstrobe_evaluation *run, unsigned int index)
 {
-	kstrobe_evaluate_fetch(run, index);
+	kstrobe_evaluate_fetch(run, &run->program->fetches[index], index);
 }
 
 /* The filter */
 
-static __always_inline bool kstrobe_string_passes(struct kstrobe_evaluation *run, const struct kstrobe_test *test)
+static __always_inline bool kstrobe_string_passes(struct kstrobe_evaluation *run, const struct kstrobe_test *test,
+						  unsigned int index)
 {
 	const __u8 *pattern = (const __u8 *)run->program->patterns + test->operand;
-	const __u8 *text = kstrobe_evaluation_bytes(run) + run->value[test->fetch];
+	const __u8 *text = kstrobe_evaluation_bytes(run) + run->value[index];
 
 	if (test->comparison == KSTROBE_TEST_GLOB)
-		return kstrobe_glob_matches(pattern, text, run->length[test->fetch]);
-	return (!(run->head.truncated >> test->fetch & 1) && kstrobe_text_equals(text, pattern)) ==
+		return kstrobe_glob_matches(pattern, text, run->length[index]);
+	return (!(run->head.truncated >> index & 1) && kstrobe_text_equals(text, pattern)) ==
 	       (test->comparison == KSTROBE_TEST_EQ);
 }
 
 static __always_inline bool kstrobe_test_holds(struct kstrobe_evaluation *run, const struct kstrobe_test *test)
 {
-	unsigned int type = run->program->fetches[test->fetch].type;
+	unsigned int index = test->fetch;
+	const struct kstrobe_fetch *fetch = &run->program->fetches[index];
 	__u64 value;
 	bool is_less;
 
-	if (!kstrobe_evaluate_fetch(run, test->fetch))
+	/* The compiler would otherwise work this address out anew at each use. */
+	__asm__("" : "+r" (fetch));
+	if (!kstrobe_evaluate_fetch(run, fetch, index))
 		return false;
-	if (type == KSTROBE_FETCH_STRING)
-		return kstrobe_string_passes(run, test);
+	if (fetch->type == KSTROBE_FETCH_STRING)
+		return kstrobe_string_passes(run, test, index);
 
-	value = run->value[test->fetch];
-	is_less = type == KSTROBE_FETCH_UNSIGNED ? value < test->operand : (__s64)value < (__s64)test->operand;
+	value = run->value[index];
+	is_less = fetch->type == KSTROBE_FETCH_UNSIGNED ? value < test->operand : (__s64)value < (__s64)test->operand;
 	switch (test->comparison) {
 	case KSTROBE_TEST_EQ:
 		return value == test->operand;

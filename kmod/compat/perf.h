@@ -2,8 +2,7 @@
 /*
  * Every use of perf's private state. perf offers a module no call for any of these.
  *
- * The fields are the same in every supported kernel. The two that are written belong to an event of
- * our own, and are written only from that event's overflow handler, where perf writes them too.
+ * The fields are the same in every supported kernel, and are only read.
  */
 #ifndef KSTROBE_COMPAT_PERF_H
 #define KSTROBE_COMPAT_PERF_H
@@ -18,29 +17,9 @@ static inline bool kstrobe_perf_is_throttled(const struct perf_event *event)
 	return event->hw.interrupts == KSTROBE_PERF_THROTTLED;
 }
 
-/*
- * perf throttles an event by its overflows since the last scheduler tick. An idle CPU has no ticks,
- * so its clock event would stop, and miss the task that wakes there. No attribute turns that off.
- */
-static inline void kstrobe_perf_avoid_throttling(struct perf_event *event)
-{
-	if (!kstrobe_perf_is_throttled(event))
-		event->hw.interrupts = 0;
-}
-
 static inline u64 kstrobe_perf_period(const struct perf_event *event)
 {
 	return event->hw.sample_period;
-}
-
-/*
- * Sets the time to a clock event's next tick. perf restarts the timer from this field when the
- * handler returns, and takes the period that it reports from another. perf_event_period() would
- * sleep.
- */
-static inline void kstrobe_perf_set_next_tick(struct perf_event *event, u64 nanoseconds)
-{
-	event->hw.sample_period = nanoseconds;
 }
 
 /* Since 6.1, perf leaves the field unset if the address is zero. */

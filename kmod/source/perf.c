@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Samples perf's counters, timers and tracepoints. The events are per CPU, because an
- * inherited per-task timer starts afresh in each child, and never samples a brief process.
- */
+/* Samples perf's counters and tracepoints, with an event on each CPU. */
 #include <linux/perf_event.h>
 
 #include "compat/perf.h"
@@ -15,7 +12,6 @@
 #include "source/software.h"
 
 enum perf_class {
-	CLASS_CLOCK,
 	CLASS_SOFTWARE,
 	CLASS_HARDWARE,
 	CLASS_TRACEPOINT,
@@ -26,7 +22,6 @@ struct perf_source {
 	struct kstrobe_source source;
 	struct perf_event_attr attr;
 	enum perf_class class;
-	u8 skips;		/* the ticks that a resting clock leaves out between two */
 
 	/*
 	 * These are by CPU. An event is NULL while its CPU is offline, and an error if the PMU
@@ -44,20 +39,6 @@ struct perf_source {
 static struct perf_source *perf_of(struct kstrobe_source *source)
 {
 	return container_of(source, struct perf_source, source);
-}
-
-/* Returns true if the CPU's budget is used up. */
-static __always_inline bool sample(struct perf_source *perf, u64 period, struct pt_regs *regs)
-{
-	struct kstrobe_hit hit = {
-		.task = current,
-		.regs = regs,
-		.period = period,
-		.source = perf->source.id,
-		.skips = perf->skips,
-	};
-
-	return kstrobe_sample_budgeted(perf->source.sampler, &hit);
 }
 
 /*
@@ -86,27 +67,13 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 {
 	struct perf_source *perf = event->overflow_handler_context;
 	struct kstrobe_counter *counter = &perf->hardware[event->cpu];
+	struct kstrobe_hit hit = { .task = current, .regs = regs, .source = perf->source.id };
 	u64 period = kstrobe_counter_period(counter, event, data->period);
 
-	if (period && !kstrobe_sample_must_drop(perf->source.sampler))
-		sample(perf, kstrobe_counter_overflow(counter, event, period), regs);
-}
-
-/* This runs in a hard interrupt. */
-static void on_tick(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
-{
-	struct perf_source *perf = event->overflow_handler_context;
-	u64 period = data->period;
-
-	/* The session's own budget limits a clock, in place of perf's throttle. */
-	kstrobe_perf_avoid_throttling(event);
-	/*
-	 * On a slow machine the interrupts alone can fill a CPU, so past the budget the timer rests
-	 * too.
-	 */
-	if (unlikely(sample(perf, period, regs)))
-		period *= 1 + perf->skips;
-	kstrobe_perf_set_next_tick(event, period);
+	if (period && !kstrobe_sample_must_drop(perf->source.sampler)) {
+		hit.period = kstrobe_counter_overflow(counter, event, period);
+		kstrobe_sample_budgeted(perf->source.sampler, &hit);
+	}
 }
 
 static void kstrobe_hook_tracepoint(struct perf_event *event, struct perf_sample_data *data,
@@ -139,9 +106,7 @@ static enum perf_class class_of(const struct kstrobe_ioc_source *request)
 		return CLASS_TRACEPOINT;
 	if (request->type != PERF_TYPE_SOFTWARE)
 		return CLASS_HARDWARE;
-	if (request->program)
-		return CLASS_PROGRAMMED;
-	return kstrobe_is_clock(request) ? CLASS_CLOCK : CLASS_SOFTWARE;
+	return request->program ? CLASS_PROGRAMMED : CLASS_SOFTWARE;
 }
 
 static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
@@ -154,7 +119,6 @@ static int check_request(const struct kstrobe_ioc_source *request, u32 max_rate)
 }
 
 static const perf_overflow_handler_t handlers[] = {
-	[CLASS_CLOCK] = on_tick,
 	[CLASS_SOFTWARE] = on_software_event,
 	[CLASS_HARDWARE] = on_overflow,
 	[CLASS_TRACEPOINT] = kstrobe_hook_tracepoint,
@@ -205,12 +169,6 @@ static void report_every_event(struct perf_event_attr *attr)
 	attr->sample_type = PERF_SAMPLE_PERIOD;
 }
 
-static void report_overflows(struct perf_event_attr *attr, const struct kstrobe_ioc_source *request)
-{
-	attr->sample_period = request->period;
-	attr->freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY);
-}
-
 static int init_as_probe(struct perf_source *perf, struct kstrobe_ioc_source *request)
 {
 	if (perf->class == CLASS_TRACEPOINT && !IS_ENABLED(CONFIG_EVENT_TRACING))
@@ -219,14 +177,6 @@ static int init_as_probe(struct perf_source *perf, struct kstrobe_ioc_source *re
 	if (perf->class == CLASS_TRACEPOINT && perf->source.program)
 		perf->attr.sample_type |= PERF_SAMPLE_RAW;
 	return kstrobe_source_init_probe(&perf->source, request);
-}
-
-static int init_clock(struct perf_source *perf, const struct kstrobe_ioc_source *request)
-{
-	perf->attr.config = PERF_COUNT_SW_CPU_CLOCK;
-	report_overflows(&perf->attr, request);
-	perf->skips = kstrobe_clock_skips(kstrobe_clock_period(request));
-	return 0;
 }
 
 static int init_software(struct perf_source *perf, const struct kstrobe_ioc_source *request)
@@ -245,7 +195,8 @@ static int init_software(struct perf_source *perf, const struct kstrobe_ioc_sour
 
 static int init_hardware(struct perf_source *perf, const struct kstrobe_ioc_source *request)
 {
-	report_overflows(&perf->attr, request);
+	perf->attr.sample_period = request->period;
+	perf->attr.freq = !!(request->flags & KSTROBE_SOURCE_FREQUENCY);
 	/* A virtual machine's events are not its host's, and Apple's PMU insists on this. */
 	perf->attr.exclude_guest = 1;
 	perf->hardware = kstrobe_alloc(nr_cpu_ids * sizeof(*perf->hardware));
@@ -265,8 +216,6 @@ static int init_class(struct perf_source *perf, struct kstrobe_ioc_source *reque
 
 	perf->attr.exclude_user = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_USER);
 	perf->attr.exclude_kernel = !!(request->flags & KSTROBE_SOURCE_EXCLUDE_KERNEL);
-	if (perf->class == CLASS_CLOCK)
-		return init_clock(perf, request);
 	if (perf->class == CLASS_SOFTWARE)
 		return init_software(perf, request);
 	return init_hardware(perf, request);

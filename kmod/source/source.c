@@ -9,6 +9,7 @@
 #include "probe/uprobe.h"
 #include "sample/sample.h"
 #include "source/calls.h"
+#include "source/clock.h"
 #include "source/program.h"
 
 #define MAX_SOURCES 4096
@@ -53,11 +54,13 @@ void kstrobe_sources_deinit(struct kstrobe_sources *sources)
 	kstrobe_programs_deinit(sources);
 }
 
-static const struct kstrobe_source_ops *ops_of(u32 kind)
+static const struct kstrobe_source_ops *ops_of(const struct kstrobe_ioc_source *request)
 {
-	switch (kind) {
+	switch (request->kind) {
 	case KSTROBE_SOURCE_PERF:
-		return IS_ENABLED(CONFIG_PERF_EVENTS) ? &kstrobe_perf_ops : &kstrobe_timer_ops;
+		if (kstrobe_is_clock(request))
+			return &kstrobe_timer_ops;
+		return IS_ENABLED(CONFIG_PERF_EVENTS) ? &kstrobe_perf_ops : ERR_PTR(-EOPNOTSUPP);
 	case KSTROBE_SOURCE_KPROBE:
 	case KSTROBE_SOURCE_KRETPROBE:
 		return IS_ENABLED(CONFIG_KPROBES) ? &kstrobe_kprobe_ops : ERR_PTR(-EOPNOTSUPP);
@@ -87,7 +90,7 @@ static u32 valid_flags(const struct kstrobe_ioc_source *request)
 int kstrobe_source_add(struct kstrobe_sources *sources, struct kstrobe_ioc_source *request,
 		       struct kstrobe_probe_spec *spec)
 {
-	const struct kstrobe_source_ops *ops = ops_of(request->kind);
+	const struct kstrobe_source_ops *ops = ops_of(request);
 	struct kstrobe_source *source;
 	int error;
 

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Stands in for perf's clock on a kernel that has no perf events, with an hrtimer on each CPU. */
+/*
+ * Samples by the clock, with an hrtimer on each CPU. perf's own clock is such a timer too, but costs more at
+ * each tick, and is throttled on an idle CPU. A timer for each task would start afresh in each child, and never
+ * sample a brief process.
+ */
 #include <linux/hrtimer.h>
+#include <linux/math64.h>
 #include <linux/smp.h>
 #include <asm/irq_regs.h>
 
@@ -9,17 +14,20 @@
 #include "source/clock.h"
 #include "source/source.h"
 
+/* A clock whose budget is used up ticks more slowly than this, in hertz. */
+#define RESTING_RATE 1000
+
 struct ticker {
 	struct hrtimer timer;
 	struct timer_source *source;
 	unsigned int cpu;
-};
+} ____cacheline_aligned;
 
 struct timer_source {
 	struct kstrobe_source source;
 	u64 period;		/* in nanoseconds */
 	u32 flags;		/* KSTROBE_SOURCE_* */
-	u8 skips;
+	u8 skips;		/* the ticks that a resting clock leaves out between two */
 	struct ticker *timers;	/* by CPU */
 };
 
@@ -62,11 +70,8 @@ static int timer_create(struct kstrobe_source *source, struct kstrobe_ioc_source
 {
 	struct timer_source *own = timer_of(source);
 	unsigned int cpu;
-	int error;
+	int error = kstrobe_check_rate(request, source->sources->config->max_rate);
 
-	if (!kstrobe_is_clock(request))
-		return -EOPNOTSUPP;
-	error = kstrobe_check_rate(request, source->sources->config->max_rate);
 	if (error)
 		return error;
 	request->nr_cpus = kstrobe_source_count_cpus(source);
@@ -77,10 +82,10 @@ static int timer_create(struct kstrobe_source *source, struct kstrobe_ioc_source
 		return -ENOMEM;
 
 	/* Without high-resolution timers, a tick comes once a jiffy at most, and has to stand for that long. */
-	own->period = kstrobe_clock_period(request);
+	own->period = request->flags & KSTROBE_SOURCE_FREQUENCY ? div64_u64(NSEC_PER_SEC, request->period) : request->period;
 	if (own->period < hrtimer_resolution)
 		own->period = hrtimer_resolution;
-	own->skips = kstrobe_clock_skips(own->period);
+	own->skips = min_t(u64, div64_u64(NSEC_PER_SEC / RESTING_RATE, own->period), U8_MAX);
 	own->flags = request->flags;
 	for_each_possible_cpu(cpu) {
 		own->timers[cpu].source = own;

@@ -53,7 +53,7 @@ test_a_32_bit_board_with_no_perf_streams_whole_stacks() {
 	cp "$armhf/$libraries/ld-linux-armhf.so.3" root/lib
 	boot
 	expect_file console ' samples in [^\n]* 0 lost\n'
-	expect_file console "\ntimer +ok +cpu-clock comes from the module's own timers"
+	expect_file console "\ncpu-clock +ok "
 	expect_file console '\nhealthy\nunloaded\n'
 
 	report --symfs "$armhf" --debug-dir sysroot

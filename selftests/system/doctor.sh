@@ -9,11 +9,11 @@ test_a_healthy_machine_passes() {
 	succeed kstrobe doctor
 	expect_prints '\nvermagic +ok +built for [0-9]'
 	if has_feature own-timer; then
-		expect_prints "\\ntimer +ok +[^\\n]*module's own timers.*\\ncpu-clock$FIRES"
+		expect_prints "\\ncpu-clock$FIRES"
 		expect_prints '\npage-faults +absent +[^\n]*CONFIG_PERF_EVENTS'
 		return
 	fi
-	expect_prints "\\ntimer +ok +[^\\n]*kernel's perf events.*\\ncpu-clock$FIRES.*page-faults +ok"
+	expect_prints "\\ncpu-clock$FIRES.*page-faults +ok"
 	if [[ -e $KPROBES_SWITCH ]]; then
 		expect_prints "\\nkprobe${FIRES}kretprobe +ok.*tracepoint +ok.*off-cpu +ok"
 	else

@@ -136,7 +136,7 @@ test_a_list_of_cpus() {
 }
 
 cpu_1_has_a_clock() {
-	file_matches /proc/timer_list '\ncpu: 1\n.*perf_swevent_hrtimer'
+	file_matches /proc/timer_list '\ncpu: 1\n.*on_tick'
 }
 
 test_a_cpu_that_comes_online_is_sampled() {

@@ -179,7 +179,7 @@ test_a_system_call_has_its_user_stack_then_the_kernels() {
 	# KASAN and kmemleak save stacks too.
 	expect_samples -k stack_trace_save -eq \
 		"$(samples -k '(kasan_save_stack|__create_object)_\[k\];stack_trace_save')"
-	expect_samples -k 'kstrobe|on_overflow|perf_swevent' -eq 0
+	expect_samples -k 'kstrobe|on_overflow|on_tick' -eq 0
 	# The routine that clears the memory has no frame record on arm64.
 	expect_stacks -k "clear_user[^;]*\$|$reading" "$reading" 990
 }

@@ -165,9 +165,6 @@ static void try_source(struct doctor *doctor, const struct source *source, uint6
 
 static void describe_kernel(struct doctor *doctor, uint64_t features)
 {
-	doctor_begin("timer");
-	doctor_end(doctor, VERDICT_OK, NULL, "cpu-clock comes from %s", features & KSTROBE_FEATURE_OWN_TIMER ?
-		   "the module's own timers, since the kernel has no perf events" : "the kernel's perf events");
 	doctor_begin("32-bit");
 	if (features & KSTROBE_FEATURE_32_BIT)
 		doctor_end(doctor, VERDICT_OK, NULL, "the kernel is built to run such programs");
