@@ -49,8 +49,8 @@ test_format_1_opens() {
 		661306328 16172 folded -e cpu-clock --invert --match lzma --group cpu
 		3709195518 248696 svg
 		3060791201 628645 svg --invert --lines --weight count
-		2457491753 44228 pprof
-		612298942 29717 pprof -e cpu-clock
+		3656343640 58784 pprof
+		2062673605 38608 pprof -e cpu-clock
 		1890489460 1064437 html
 	EOF
 }
@@ -68,8 +68,8 @@ test_format_2_opens() {
 		210152722 3798 folded -e kprobe:*
 		1238342968 2538 folded -e kretprobe:*
 		3954659148 287929 svg
-		1784934296 41039 pprof
-		4245800310 29314 pprof -e cpu-clock
+		1995688234 53783 pprof
+		1007900887 36982 pprof -e cpu-clock
 		3286082820 498942 html
 	EOF
 }
