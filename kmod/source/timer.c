@@ -6,6 +6,7 @@
  */
 #include <linux/hrtimer.h>
 #include <linux/math64.h>
+#include <linux/random.h>
 #include <linux/smp.h>
 #include <asm/irq_regs.h>
 
@@ -15,17 +16,22 @@
 #include "source/source.h"
 
 /* A clock whose budget is used up ticks more slowly than this, in hertz. */
-#define RESTING_RATE 1000
+#define RESTING_RATE	1000
+/* With this factor, a linear congruential generator goes through every 32-bit number. */
+#define LCG_FACTOR	0x915f77f5U
 
 struct ticker {
 	struct hrtimer timer;
 	struct timer_source *source;
 	unsigned int cpu;
+	u32 random;
+	u32 lag;		/* how far the next tick is behind an even beat, in nanoseconds */
 } ____cacheline_aligned;
 
 struct timer_source {
 	struct kstrobe_source source;
 	u64 period;		/* in nanoseconds */
+	u32 max_lag;
 	u32 flags;		/* KSTROBE_SOURCE_* */
 	u8 skips;		/* the ticks that a resting clock leaves out between two */
 	struct ticker *timers;	/* by CPU */
@@ -41,10 +47,27 @@ static bool is_excluded(const struct timer_source *own, struct pt_regs *regs)
 	return !regs || own->flags & (user_mode(regs) ? KSTROBE_SOURCE_EXCLUDE_USER : KSTROBE_SOURCE_EXCLUDE_KERNEL);
 }
 
+/*
+ * An even beat can fall in step with the scheduler's tick, or with a loop of the target's, and then always or
+ * never meet it. So the ticks wander at random within one period of the beat, which leaves their number as it
+ * is. This returns the next step, of up to a quarter of a period either way.
+ */
+static s64 wander(struct ticker *tick, u32 max_lag)
+{
+	s64 step;
+
+	tick->random = tick->random * LCG_FACTOR + 1;
+	step = (s64)max_lag * (s32)tick->random >> 33;
+	if ((u64)(tick->lag + step) > max_lag)
+		step = -step;
+	tick->lag += step;
+	return step;
+}
+
 /* This runs in a hard interrupt. */
 static enum hrtimer_restart on_tick(struct hrtimer *timer)
 {
-	const struct ticker *tick = container_of(timer, struct ticker, timer);
+	struct ticker *tick = container_of(timer, struct ticker, timer);
 	const struct timer_source *own = tick->source;
 	struct kstrobe_hit hit = {
 		.task = current,
@@ -61,7 +84,7 @@ static enum hrtimer_restart on_tick(struct hrtimer *timer)
 	/* On a slow machine the interrupts alone can fill a CPU, so past the budget the timer rests too. */
 	if (!is_excluded(own, hit.regs) && kstrobe_sample_budgeted(own->source.sampler, &hit))
 		interval *= 1 + own->skips;
-	hrtimer_forward_now(timer, ns_to_ktime(interval));
+	hrtimer_forward_now(timer, ns_to_ktime(interval + wander(tick, own->max_lag)));
 	return HRTIMER_RESTART;
 }
 
@@ -85,11 +108,15 @@ static int timer_create(struct kstrobe_source *source, struct kstrobe_ioc_source
 	own->period = request->flags & KSTROBE_SOURCE_FREQUENCY ? div64_u64(NSEC_PER_SEC, request->period) : request->period;
 	if (own->period < hrtimer_resolution)
 		own->period = hrtimer_resolution;
+	if (own->period >= 2 * hrtimer_resolution)
+		own->max_lag = min_t(u64, own->period, NSEC_PER_SEC);
 	own->skips = min_t(u64, div64_u64(NSEC_PER_SEC / RESTING_RATE, own->period), U8_MAX);
 	own->flags = request->flags;
 	for_each_possible_cpu(cpu) {
 		own->timers[cpu].source = own;
 		own->timers[cpu].cpu = cpu;
+		own->timers[cpu].lag = own->max_lag / 2;
+		get_random_bytes(&own->timers[cpu].random, sizeof(own->timers[cpu].random));
 		hrtimer_setup(&own->timers[cpu].timer, on_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	}
 	return 0;

@@ -4,8 +4,8 @@
 # "lookup" has a share that is 10 points larger. Each run has other requests.
 set -e
 
-# Like the default of 999, this is no multiple of the kernel's tick, with which the clock would fall in step.
-RATE=24847
+# This is a multiple of the kernel's tick, with which an even clock would fall in step.
+RATE=25000
 
 for trial in $(seq "$1"); do
 	kstrobe record -F "$RATE" -o "before-$trial.kstrobe" -- ./requests $((3 * trial)) 20

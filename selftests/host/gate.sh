@@ -150,13 +150,6 @@ test_only_absolute_time_shows_a_uniform_slowdown() {
 	expect_gate 0 new old --fail-above 0 --absolute
 }
 
-test_a_rate_that_can_fall_in_step_with_the_tick_is_named() {
-	write_mix old 1000 3000
-	write_capture new 'cpu-clock app|main|parse samples=1000' 'cpu-clock app|main|render samples=3000' 'cpu-clock app|k:tick samples=99'
-	expect_gate 3 old new --fail-above 1
-	expect_says 'a clock of 1000 Hz can fall in step'
-}
-
 test_a_longer_sleep_fails_the_gate() {
 	write_capture old 'cpu-clock app|main|work samples=500' 'off-cpu app|main|nap amount=500000000'
 	write_capture new 'cpu-clock app|main|work samples=500' 'off-cpu app|main|nap amount=900000000'

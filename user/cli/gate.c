@@ -14,8 +14,6 @@ int gate_judge(const struct kstrobe_view *view)
 }
 #else
 #define MAX_SAID	5
-/* Each choice of CONFIG_HZ is a multiple of this. */
-#define TICK_DIVISOR	50
 
 static void say_change(const struct kstrobe_comparison *comparison, const char *verdict,
 		       const struct kstrobe_change *change)
@@ -46,24 +44,12 @@ static void say_changes(const struct kstrobe_comparison *comparison, const char 
 		say("%s: %zu more, which -o FILE.json lists", verdict, changes->nr - i);
 }
 
-/* Such a clock meets the tick's work every time in one run and never in the next, and no single run shows that. */
-static void mention_lockstep(const struct kstrobe_view *view, const struct kstrobe_changes *regressions)
-{
-	const struct kstrobe_label *first = regressions->at[0].label;
-	uint64_t period = view->clock ? view->clock->period : 0;
-
-	if (first && first->kind == KSTROBE_CODE_KERNEL && period && (NSEC_PER_SEC / TICK_DIVISOR) % period == 0)
-		say("a clock of %llu Hz can fall in step with the kernel's tick, and fake such a growth; record with an odd -F",
-		    NSEC_PER_SEC / period);
-}
-
 static int conclude(const struct kstrobe_comparison *comparison, const struct kstrobe_view *view)
 {
 	if (!kstrobe_profile_has_each_sample(view->profile) || !kstrobe_profile_has_each_sample(view->baseline))
 		say("only captures have the times of their samples, so the noise is that of independent samples");
 	if (comparison->regressions.nr) {
 		say_changes(comparison, "regression", &comparison->regressions);
-		mention_lockstep(view, &comparison->regressions);
 		return EXIT_REGRESSION;
 	}
 	say_changes(comparison, "within the noise", &comparison->doubtful);
