@@ -160,8 +160,8 @@ test_diff_takes_each_format_that_its_help_offers() {
 
 	echo 'app;main 1' >profile
 	succeed kstrobe diff --help
-	mapfile -t formats < <(sed -n '/^Output/,/^$/p' output | grep -owE 'capture|folded|svg|html|pprof|text|script' | sort -u)
-	expect_equal 'svg text' "${formats[*]}"
+	mapfile -t formats < <(sed -n '/^Output/,/^$/p' output | grep -owE 'capture|folded|svg|html|json|pprof|text|script' | sort -u)
+	expect_equal 'html json svg text' "${formats[*]}"
 	for format in "${formats[@]}"; do
 		succeed kstrobe diff profile profile --format "$format"
 	done

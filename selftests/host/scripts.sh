@@ -46,7 +46,8 @@ test_the_page_has_them_too_and_a_button_for_the_interpreter() {
 	local shares="show [share('start'), share('run'), share('add'), share('gemm'), all('.frame').length]"
 
 	write_script
-	succeed kstrobe report capture -o out.html
+	succeed kstrobe report capture -o out.html -o out.svg
+	expect_file_lacks out.svg /app/main.py
 	expect_output '100,80,20,50,9\n5,80,0,50,7\n80 samples, 80.0%:  run (main.py)  in /app/main.py  (Python)' \
 		browse out.html "$shares" "click \$('#hide-interpreter')" "$shares" "hover frame('run')" "show \$('#details').textContent"
 }

@@ -117,14 +117,16 @@ static const char *library_of(const struct kstrobe_label *label)
 }
 
 /* A label is the numbers of seven texts, its line and its kind. */
-static int pack_label(struct kstrobe_packer *packer, struct kstrobe_strings *texts,
+static int pack_label(struct kstrobe_flame_data *data, struct kstrobe_strings *texts,
 		      const struct kstrobe_label *label)
 {
+	struct kstrobe_packer *packer = &data->packer;
 	char colour[KSTROBE_COLOUR_SIZE], buffer[KSTROBE_NAME_SIZE];
 	const char *name = kstrobe_label_search_name(label) ?: "";
 	const char *const fields[] = {
 		label->full, name, kstrobe_short_name(name, buffer), library_of(label),
-		label->source ?: "", language_of(label), kstrobe_label_colour(label, colour),
+		data->has_sources && label->source ? label->source : "", language_of(label),
+		kstrobe_label_colour(label, colour),
 	};
 	size_t i;
 
@@ -150,7 +152,7 @@ int kstrobe_flame_data_write_labels(struct kstrobe_flame_data *data,
 	write_number(&data->json, "labelCount", labels->nr);
 	kstrobe_packer_open(&data->packer, "labels");
 	for (i = 0; i < labels->nr && !error; i++)
-		error = pack_label(&data->packer, &texts, &labels->at[i]);
+		error = pack_label(data, &texts, &labels->at[i]);
 	kstrobe_packer_close(&data->packer);
 
 	kstrobe_json_string(&data->json, "texts");

@@ -19,6 +19,7 @@ struct kstrobe_cell {
 
 struct kstrobe_flame_data {
 	struct kstrobe_json json;	/* The caller may add its own keys between the lists. */
+	bool has_sources;		/* If the caller sets this, the labels have their source files' paths. */
 
 	struct kstrobe_packer packer;
 	uint64_t nr_nodes, nr_cells;

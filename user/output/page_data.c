@@ -189,6 +189,7 @@ int kstrobe_page_write_data(const struct kstrobe_view *given, FILE *to)
 	if (kstrobe_flame_data_init(&data, &view, "", to))
 		return -ENOMEM;
 	view.keeps_locations = true;
+	data.has_sources = true;
 	write_about(&data.json, "about", &view);
 	kstrobe_json_string(&data.json, "hasEnded");
 	kstrobe_json_integer(&data.json, view.liveness == KSTROBE_LIVE_ENDED);

@@ -1,7 +1,7 @@
 *--by-library*
 	Show each run of frames of one program or library as a single frame, which has
 	the name of that file. *Self* is then the share in the library's own code. This
-	applies to text, an SVG and folded stacks. The page has a button for it.
+	applies to text, JSON, an SVG and folded stacks. The page has a button for it.
 
 *--hide-inlined*
 	Leave out inlined frames, so that their samples count for the function that
