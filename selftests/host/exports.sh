@@ -156,6 +156,7 @@ sys.exit(connection.getresponse().status != 204)' "$port" <"$1"
 
 # expect_codeguru_takes UPLOADER
 expect_codeguru_takes() {
+	# shellcheck disable=SC2119 # it takes none of this function's arguments
 	start_backend
 	succeed kstrobe report "$REAL" -e cpu-clock -o real.codeguru.json -o real.folded
 	"$1" real.codeguru.json

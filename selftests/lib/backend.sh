@@ -5,12 +5,13 @@
 export PYTHONDONTWRITEBYTECODE=1
 
 # start_backend [OPTION]...: sets $backend to its process, and $port and $url.
+# shellcheck disable=SC2120 # the options are optional
 start_backend() {
 	[[ ! -e port ]] || rm port
 	python3 "$HELPERS/backend.py" "$@" 2>>backend.log &
 	backend=$!
 	await_from "$backend" file_matches port '\n'
-	read -r port <port
+	port=$(<port)
 	url=http://127.0.0.1:$port
 }
 
