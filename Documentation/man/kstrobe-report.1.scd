@@ -10,7 +10,7 @@ kstrobe-report - show, merge or convert captures
 
 # DESCRIPTION
 
-Adds up captures and files of folded stacks, and shows the result. The default
+Adds up captures, pprof files and folded stacks, and shows the result. The default
 file is _kstrobe.data_, and *-* is standard input. A sample that is in several
 captures counts once. A capture that is cut short or damaged is read up to the
 fault, with a warning.

@@ -6,6 +6,7 @@ Each prints the errors on a page's console, and each request for anything but th
 """
 
 import abc
+import atexit
 import base64
 import contextlib
 import fcntl
@@ -120,6 +121,7 @@ class Chromium(Browser):
         self.process = subprocess.Popen(
             ["chromium", *self.FLAGS, f"--user-data-dir={directory}", *([] if os.geteuid() else ["--no-sandbox"])],
             pass_fds=(3, 4), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        atexit.register(self.process.kill)
         for end in (3, 4, pipes[0], pipes[3]):
             os.close(end)
         self.to, self.source, self.buffer = pipes[1], pipes[2], b""
@@ -187,6 +189,7 @@ class Firefox(Browser):
         self.process = subprocess.Popen(
             ["firefox-esr", "--headless", "--no-remote", "--profile", directory, "--remote-debugging-port", "0", "about:blank"],
             env={**os.environ, "HOME": directory}, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        atexit.register(self.process.kill)
         self.connect(self.await_port(pathlib.Path(directory, "WebDriverBiDiServer.json")))
         self.call("session.new", capabilities={})
         # In the first tab, the address bar keeps the focus.
@@ -199,7 +202,6 @@ class Firefox(Browser):
             with contextlib.suppress(FileNotFoundError, json.JSONDecodeError):
                 return int(json.loads(announcement.read_text())["ws_port"])
             time.sleep(0.05)
-        self.process.kill()
         sys.exit("Firefox has not started")
 
     def connect(self, port: int) -> None:

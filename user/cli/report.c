@@ -70,7 +70,7 @@ static const struct reader reader = {
 	.usage =
 	"usage: kstrobe report [OPTION]... [FILE]...\n"
 	"\n"
-	"Adds up captures or files of folded stacks (" DEFAULT_CAPTURE "; - is standard input).\n"
+	"Adds up captures, pprof files or folded stacks (" DEFAULT_CAPTURE "; - is standard input).\n"
 	"Without -o, it prints the top functions and stacks.\n",
 
 	.examples =
