@@ -37,6 +37,8 @@
  * @KSTROBE_BASE_ADDRESS: for a software counter, the address that faulted
  * @KSTROBE_BASE_MAPPING: for a return probe in user code, the PROT_* bits of the mapping into which the
  *     result points, with MAP_ANONYMOUS if it has no file; unreadable if there is no such mapping
+ * @KSTROBE_BASE_HOLE: for a software counter, the size of a huge page if the aligned span of that size around
+ *     the address has no page table, and so no pages; or else zero
  */
 enum kstrobe_base {
 	KSTROBE_BASE_NONE = 1,
@@ -54,6 +56,7 @@ enum kstrobe_base {
 	KSTROBE_BASE_REL_LOC,
 	KSTROBE_BASE_ADDRESS,
 	KSTROBE_BASE_MAPPING,
+	KSTROBE_BASE_HOLE,
 };
 
 /**

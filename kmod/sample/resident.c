@@ -90,6 +90,17 @@ bool kstrobe_resident_read(void *to, unsigned long address, size_t size)
 	return true;
 }
 
+unsigned long kstrobe_resident_hole(unsigned long address)
+{
+	unsigned long flags;
+	bool is_empty;
+
+	local_irq_save(flags);
+	is_empty = current->mm && address < KSTROBE_USER_END && pmd_none(find_pmd(address));
+	local_irq_restore(flags);
+	return is_empty ? PMD_SIZE : 0;
+}
+
 bool kstrobe_resident_owner(unsigned long address, struct kstrobe_page_owner *owner)
 {
 	unsigned long flags, pfn;

@@ -8,6 +8,9 @@
 /* Reads from current->mm, and returns false if a page of the range is not in RAM. */
 bool kstrobe_resident_read(void *to, unsigned long address, size_t size);
 
+/* Returns the size of a huge page if current->mm has no page table for @address, and so no page in that much; or else 0. */
+unsigned long kstrobe_resident_hole(unsigned long address);
+
 struct kstrobe_page_owner {
 	bool is_anonymous;
 	/* These say where the page is in a page cache, unless it is anonymous. */

@@ -135,6 +135,9 @@ static __always_inline bool kstrobe_event_number(struct kstrobe_evaluation *run,
 	case KSTROBE_BASE_ADDRESS:
 		*number = *(const u64 *)hit->detail;
 		return true;
+	case KSTROBE_BASE_HOLE:
+		*number = kstrobe_resident_hole(*(const u64 *)hit->detail);
+		return true;
 	default:
 		return false;
 	}

@@ -79,6 +79,7 @@ static bool kstrobe_event_number(struct kstrobe_evaluation *run, const struct ks
 	case KSTROBE_BASE_SPACE:
 	case KSTROBE_BASE_ADDRESS:
 	case KSTROBE_BASE_MAPPING:
+	case KSTROBE_BASE_HOLE:
 		*number = 0;
 		return true;
 	default:

@@ -86,9 +86,13 @@ static STEP void touch_and_keep(void)
 	memset(pages + -(unsigned long)pages % (2 * MB), 1, 6 * MB);
 }
 
+/* Its small pages lie where huge ones come next. */
 static STEP void touch_and_unmap(void)
 {
-	munmap(memset(map(8 * MB), 1, 8 * MB), 8 * MB);
+	void *pages = map(10 * MB);
+
+	madvise(pages, 10 * MB, MADV_NOHUGEPAGE);
+	munmap(memset(pages, 1, 10 * MB), 10 * MB);
 }
 
 /* The pages go to a place of their own, and the last megabyte is left behind. */

@@ -157,6 +157,9 @@ static int add_page_faults(struct kstrobe_recorder *recorder, int event)
 	int error;
 
 	init_program(&program, base_fetch(KSTROBE_BASE_ADDRESS, 0), base_fetch(KSTROBE_BASE_CONSTANT, sysconf(_SC_PAGESIZE)));
+	program.fetches[KSTROBE_HEAP_HOLE] = base_fetch(KSTROBE_BASE_HOLE, 0);
+	program.nr_fetches = KSTROBE_NR_TOUCH_VALUES;
+	program.nr_values = KSTROBE_NR_TOUCH_VALUES;
 	error = kstrobe_recorder_add_source(recorder, &source);
 	if (error)
 		return kstrobe_fail(error, "cannot sample page faults, for which the kernel needs CONFIG_PERF_EVENTS: %s", strerror(-error));

@@ -21,6 +21,8 @@ enum kstrobe_role {
 
 /* The values of any sample that is not plain. A block's size is the product of the middle two. */
 enum { KSTROBE_HEAP_ADDRESS, KSTROBE_HEAP_SIZE, KSTROBE_HEAP_COUNT, KSTROBE_HEAP_SPACE, KSTROBE_NR_HEAP_VALUES };
+/* A page fault has one more: the size of the aligned span around it that had no pages, or zero. */
+enum { KSTROBE_HEAP_HOLE = KSTROBE_NR_HEAP_VALUES, KSTROBE_NR_TOUCH_VALUES };
 /* A move has two more. */
 enum { KSTROBE_HEAP_NEW_ADDRESS = KSTROBE_NR_HEAP_VALUES, KSTROBE_HEAP_NEW_SIZE, KSTROBE_NR_MOVE_VALUES };
 

@@ -105,12 +105,24 @@ static struct kstrobe_span_of_memory span_of(const struct kstrobe_sample *record
 	return (struct kstrobe_span_of_memory) { .space = values[KSTROBE_HEAP_SPACE], .start = start, .end = start + size };
 }
 
+/* A fault may fill a hole with a huge page. That must not be credited to faults whose own pages have since been freed. */
+static int clear_hole(struct kstrobe_heap *heap, const struct kstrobe_sample *record)
+{
+	const uint64_t *values = heap_values(record);
+	uint64_t size = values[KSTROBE_HEAP_HOLE], start = values[KSTROBE_HEAP_ADDRESS] & -size;
+
+	return kstrobe_heap_add(heap, KSTROBE_ROLE_UNMAP, (struct kstrobe_span_of_memory) { values[KSTROBE_HEAP_SPACE], start, start + size },
+				&(struct kstrobe_profile_sample) { .time = record->header.time - 1 });
+}
+
 static noinline int add_values(struct kstrobe_resolver *resolver, const struct kstrobe_sample *record,
 			       struct kstrobe_profile_sample *sample)
 {
 	enum kstrobe_role role = resolver->sources.at[record->source - 1].role;
 	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
 
+	if (role == KSTROBE_ROLE_TOUCH && clear_hole(&resolver->heap, record))
+		return -ENOMEM;
 	if (role == KSTROBE_ROLE_MOVE)
 		return kstrobe_heap_move(&resolver->heap, sample->time, span_of(record, role),
 					 heap_values(record)[KSTROBE_HEAP_NEW_ADDRESS]);
