@@ -24,7 +24,8 @@ heading has their number, their state, and each thread as _NAME_ _PID_/_TID_. Fu
 threads of that name and process have only their _TID_.
 
 The groups come in the order of their states: in uninterruptible sleep, stopped,
-running, waiting for a CPU, and sleeping. Within a state, the largest is first.
+running, waiting for a CPU, sleeping, and idle, as kernel threads are. Within a
+state, the largest is first.
 
 A stack starts with its innermost frame. A frame has its source file and line where
 those are known. A function's name ends in *\_[k]* if it is the kernel's, in *\_[i]*
