@@ -364,7 +364,7 @@ TEST(units_scale_a_number_exactly)
 	} cases[] = {
 		{ "duration == 7", 7 }, { "duration == 7ns", 7 }, { "duration == 500us", 500000 },
 		{ "duration == 5ms", 5000000 }, { "duration == 1.5s", 1500000000 }, { "duration == 0.025ms", 25000 },
-		{ "arg1 == 4KB", 4096 }, { "arg1 == 1.5MiB", 3 << 19 },
+		{ "retval == 4KB", 4096 }, { "retval == 1.5MiB", 3 << 19 },
 		{ "duration == 2.000000001s", 2000000001 },
 		{ "retval == 4K", 4096 }, { "retval == 1.25k", 1280 }, { "retval == 0.125M", 131072 }, { "retval == 1.75G", 7 << 28 },
 	};
