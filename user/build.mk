@@ -89,7 +89,7 @@ $(O)/kstrobe.pc: user/kstrobe.pc.in FORCE
 	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
 		-e 's|@LIBS@|$(strip $(LIBS))|' $< >$@
 
-$(O)/%.service: packaging/systemd/%.service.in FORCE
+$(O)/%.service: user/%.service.in FORCE
 	$(Q)sed 's|@PREFIX@|$(PREFIX)|' $< >$@
 
 $(O)/kstrobe: $(CLI_OBJECTS) $(O)/libkstrobe.a
