@@ -10,7 +10,7 @@ kstrobe-diff - compare two profiles
 
 # DESCRIPTION
 
-Compares two captures or files of folded stacks. The defaults are
+Compares two captures, pprof files or files of folded stacks. The defaults are
 _kstrobe.data.old_ and _kstrobe.data_, which are the last two recordings. Each
 function is taken as a share of its own profile's total, so runs of different
 lengths compare.

@@ -44,6 +44,14 @@ test_files_are_added_up_and_compared_with_captures() {
 	expect_prints "No function's share has changed"
 }
 
+test_an_event_of_two_files_can_be_compared() {
+	write_story story
+	succeed kstrobe report story -o story.pb.gz
+	expect_refusal 1 'choose one event with -e' kstrobe diff story.pb.gz story.pb.gz
+	succeed kstrobe diff story.pb.gz story.pb.gz -e 'uretprobe*'
+	expect_prints '^Before: 4 '
+}
+
 # weight_of FUNCTION ARGUMENT...: prints the weight of the stacks that have the function, by kstrobe.
 weight_of() {
 	kstrobe report --format folded --match "^$1\$" "${@:2}" | awk '{ sum += $NF } END { printf "%.0f\n", sum }'

@@ -92,11 +92,10 @@ static int compare(const struct outputs *outputs, const struct kstrobe_profile *
 	return gate_judge(&view);
 }
 
+/* A pprof file has no date either, but it has events. */
 static bool is_folded(const struct kstrobe_profile *profile)
 {
-	struct kstrobe_profile_info info = { .size = sizeof(info) };
-
-	return !kstrobe_profile_describe(profile, &info) && !info.wall_start;
+	return !profile->origin.wall && !profile->events.nr;
 }
 
 static int show(struct reading *reading)
@@ -134,9 +133,9 @@ static const struct reader reader = {
 	.usage =
 	"usage: kstrobe diff [OPTION]... [BEFORE AFTER]\n"
 	"\n"
-	"Compares two captures or files of folded stacks, each as shares of its own total;\n"
-	"by default, the last two recordings. It prints the functions that changed most, or\n"
-	"draws FILE.svg or FILE.html, in which red has grown and blue has shrunk.\n",
+	"Compares two captures, pprof files or files of folded stacks, each as shares of its\n"
+	"own total; by default, the last two recordings. It prints the functions that changed\n"
+	"most, or draws FILE.svg or FILE.html, in which red has grown and blue has shrunk.\n",
 
 	.examples =
 	"  kstrobe diff\n"
