@@ -176,6 +176,14 @@ test_what_cannot_be_compared_is_an_error_and_no_verdict() {
 	expect_refusal 1 'the second capture was cut short' kstrobe diff old short --absolute --fail-above 5
 }
 
+test_frames_are_not_told_apart_by_what_only_one_profile_knows() {
+	"$HELPERS/scenes.py" shop >./shop
+	succeed kstrobe report shop -o shop.folded
+	expect_refusal 1 'shop.folded has no source lines' kstrobe diff shop.folded shop --lines --fail-above 5
+	expect_refusal 1 'shop.folded has no libraries' kstrobe diff shop shop.folded --by-library --fail-above 5
+	expect_gate 0 shop shop --lines --by-library --fail-above 5
+}
+
 # count_failures KIND SUFFIX POINTS: prints in how many of the trials the gate fails.
 count_failures() {
 	local trial status failures=0

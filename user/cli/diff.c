@@ -98,6 +98,25 @@ static bool is_folded(const struct kstrobe_profile *profile)
 	return !profile->origin.wall && !profile->events.nr;
 }
 
+/* If only one profile had the lines or the libraries that name its frames, every frame would seem to be new. */
+static int check_names(const struct reading *reading, const char *const *paths)
+{
+	const struct kstrobe_profile *before = reading->profiles[0], *after = reading->profiles[1];
+	uint64_t flags = reading->outputs.opts.flags;
+
+	if (!before->nr_samples || !after->nr_samples)
+		return 0;
+	if (flags & KSTROBE_WRITE_BY_LIBRARY && is_folded(before) != is_folded(after)) {
+		say("%s has no libraries, since it is folded stacks; leave out --by-library", paths[is_folded(after)]);
+		return EXIT_FAILURE;
+	}
+	if (flags & KSTROBE_WRITE_LINES && reading_has_lines(before) != reading_has_lines(after)) {
+		say("%s has no source lines to compare with the other's; leave out --lines", paths[reading_has_lines(before)]);
+		return EXIT_FAILURE;
+	}
+	return 0;
+}
+
 static int show(struct reading *reading)
 {
 	static const char *const usual[] = { DEFAULT_CAPTURE KSTROBE_OLD_SUFFIX, DEFAULT_CAPTURE };
@@ -125,6 +144,9 @@ static int show(struct reading *reading)
 		say("both files are folded stacks, which have no events; -e needs a capture");
 		return EXIT_FAILURE;
 	}
+	status = check_names(reading, paths);
+	if (status)
+		return status;
 	reading->outputs.opts.baseline = reading->profiles[0];
 	return compare(&reading->outputs, reading->profiles[1]);
 }

@@ -21,7 +21,7 @@ static void mention_part(const char *path)
 		say("a later recording, which has not finished, is in %s", part);
 }
 
-static bool has_lines(const struct kstrobe_profile *profile)
+bool reading_has_lines(const struct kstrobe_profile *profile)
 {
 	size_t i;
 
@@ -61,7 +61,7 @@ int reading_load(const struct reading *reading, const char *const *paths, size_t
 		say("--time was read as %s", opts->flags & KSTROBE_LOAD_TIMESTAMPS ?
 		    "timestamps; for a range from the start, write FROM-UNTIL" :
 		    "a range from the start, so the recording may be shorter than that; for timestamps, write FROM,UNTIL");
-	if (info.samples && reading->outputs.opts.flags & KSTROBE_WRITE_LINES && !has_lines(*profile))
+	if (info.samples && reading->outputs.opts.flags & KSTROBE_WRITE_LINES && !reading_has_lines(*profile))
 		say("no frame has a source line; build with -g, or give the debug files with --debug-dir");
 	return 0;
 }

@@ -29,6 +29,7 @@ int reading_run(const struct reader *reader, int argc, char **argv);
 /* With no file, this loads the default capture. Returns 0 or an exit status. */
 int reading_load(const struct reading *reading, const char *const *paths, size_t nr,
 		 struct kstrobe_profile **profile);
+bool reading_has_lines(const struct kstrobe_profile *profile);
 /* Loads all the files as one, and writes that. */
 int reading_convert(struct reading *reading);
 
