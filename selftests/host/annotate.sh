@@ -158,6 +158,7 @@ test_each_mistake_is_named() {
 	build_app gcc
 	write_samples objdump "$PWD/app"
 	expect_refusal 2 'name a function' kstrobe annotate
+	expect_refusal 2 'name the function first' kstrobe annotate kstrobe.data hot
 	expect_refusal 1 "no sample passed through a function named 'hoot'; did you mean hot" kstrobe annotate hoot
 	expect_refusal 1 'no sample that the filters keep passed through hot' kstrobe annotate hot --match idle
 	expect_refusal 2 'takes lines or instructions' kstrobe annotate hot --only both

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe annotate: shows one function's samples by source line and by instruction. */
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "annotate/print.h"
 #include "cli/reading.h"
@@ -88,6 +89,14 @@ static int parse(struct annotating *annotating, int argc, char **argv)
 	return options_parse(&syntax, argc, argv);
 }
 
+/* A method may have a name such as Buffer.data, so the file must exist too. */
+static bool is_capture(const char *word)
+{
+	const char *format = kstrobe_format_for_path(word);
+
+	return format && !strcmp(format, "capture") && !access(word, F_OK);
+}
+
 static int show(struct annotating *annotating, int nr_words, char **words)
 {
 	struct kstrobe_annotate_opts *opts = &annotating->opts;
@@ -96,6 +105,10 @@ static int show(struct annotating *annotating, int nr_words, char **words)
 
 	if (!nr_words) {
 		say("name a function; 'kstrobe report' lists them");
+		return EXIT_USAGE;
+	}
+	if (is_capture(words[0])) {
+		say("%s is a capture; name the function first, as in 'kstrobe annotate FUNCTION %s'", words[0], words[0]);
 		return EXIT_USAGE;
 	}
 	status = filters_finish(&reading->filters);
