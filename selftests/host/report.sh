@@ -84,6 +84,8 @@ test_frames_can_be_grouped_by_library_and_inlined_ones_hidden() {
 	expect_folded 'web;shop 400\nweb;shop;libc.so.6;[kernel]_[k] 100\nworker;libc.so.6;shop 200\nworker;libc.so.6;shop;libc.so.6 300' \
 		shop --by-library
 	expect_folded 'grow;libc.so.6;shop;web 100' shop --by-library --callers grow
+	expect_folded 'libc.so.6;shop;libc.so.6;worker 300\nlibc.so.6;shop;web 100\nlibc.so.6;worker 200' shop --by-library --callers libc.so.6
+	expect_refusal 1 "no frame is named 'libc.so.6'" kstrobe report shop --callers libc.so.6
 	succeed kstrobe report shop --by-library
 	expect_prints 'Library\n +60.00% +100.00% +1000  shop\n +30.00% +60.00% +600  libc.so.6\n'
 

@@ -211,13 +211,16 @@ static int refuse_function(const struct kstrobe_profile *profile, const char *na
 					 "; no sample passed through such a function");
 }
 
-static int check_function(const struct kstrobe_profile *profile, const char *name)
+static int check_function(const struct kstrobe_profile *profile, const struct kstrobe_write_opts *opts)
 {
+	const char *name = opts->callers_of;
 	int found, string = kstrobe_strings_find(&profile->strings, name);
+	struct kstrobe_view view;
 	size_t i;
 
+	kstrobe_view_init(&view, profile, opts);
 	for (i = 0; i < profile->frames.copies.nr; i++) {
-		if (kstrobe_frame_is_called(profile, kstrobe_profile_get_frame(profile, i), name))
+		if (kstrobe_frame_is_callee(&view, kstrobe_profile_get_frame(profile, i)))
 			return 0;
 	}
 	/* The first name of another tool's folded stacks may be a function too. */
@@ -259,7 +262,7 @@ int kstrobe_format_check_profile(const char *name, const struct kstrobe_profile 
 	    !kstrobe_profile_has_each_sample(profile))
 		return kstrobe_fail(-ENODATA,
 				    "this output needs the time of each sample, which only captures have");
-	error = opts->callers_of ? check_function(profile, opts->callers_of) : 0;
+	error = opts->callers_of ? check_function(profile, opts) : 0;
 	if (error)
 		return error;
 	return is_empty ? 0 : kstrobe_format_check_events(format->name, profile, opts);

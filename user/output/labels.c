@@ -238,6 +238,12 @@ bool kstrobe_frame_is_called(const struct kstrobe_profile *profile, const struct
 	return kstrobe_starts_with(text + 2, source) && !strcmp(text + 2 + strlen(source), ")");
 }
 
+bool kstrobe_frame_is_callee(const struct kstrobe_view *view, const struct kstrobe_named_frame *frame)
+{
+	return kstrobe_frame_is_called(view->profile, frame, view->callers_of) ||
+	       (kstrobe_frame_shows_library(view, frame) && !strcmp(kstrobe_frame_name(view, frame), view->callers_of));
+}
+
 /* Returns how many frames at the leaf's end lie inside the innermost call of the callee. */
 static size_t count_hidden_frames(const struct kstrobe_labeler *labeler)
 {
@@ -246,7 +252,7 @@ static size_t count_hidden_frames(const struct kstrobe_labeler *labeler)
 	size_t hidden = 0;
 
 	while (labeler->view->callers_of && hidden < frames->nr &&
-	       !kstrobe_frame_is_called(profile, kstrobe_profile_get_frame(profile, frames->at[hidden]), labeler->view->callers_of))
+	       !kstrobe_frame_is_callee(labeler->view, kstrobe_profile_get_frame(profile, frames->at[hidden])))
 		hidden++;
 	return hidden;
 }
@@ -295,18 +301,20 @@ static int push_frame(struct kstrobe_labeler *labeler, uint32_t number)
 static int push_frames(struct kstrobe_labeler *labeler, uint32_t event, size_t first)
 {
 	const struct kstrobe_numbers *frames = &labeler->stacks.frames;
-	const char *state = kstrobe_view_state(labeler->view, event);
+	const char *state = kstrobe_view_state(labeler->view, event), *callee = labeler->view->callers_of;
+	const struct kstrobe_profile *profile = labeler->view->profile;
 	bool is_plain = !(labeler->view->flags & (KSTROBE_WRITE_NO_INLINED | KSTROBE_WRITE_BY_LIBRARY));
 	size_t i;
 
-	if (state && !labeler->view->callers_of) {
+	if (state && !callee) {
 		if (need_marker(labeler, &labeler->by_state.at[event], KSTROBE_LABEL_STATE, "",
 				state, ""))
 			return -ENOMEM;
 		push(labeler, &labeler->by_state.at[event]);
 	}
 	for (i = first; i < frames->nr; i++) {
-		bool is_as_it_is = is_plain || (i == first && labeler->view->callers_of);
+		bool is_as_it_is = is_plain || (i == first && callee &&
+			kstrobe_frame_is_called(profile, kstrobe_profile_get_frame(profile, frames->at[i]), callee));
 
 		if (is_as_it_is ? push_function(labeler, frames->at[i]) :
 				  push_frame(labeler, frames->at[i]))

@@ -64,6 +64,8 @@ const char *kstrobe_label_search_name(const struct kstrobe_label *label);
  */
 bool kstrobe_frame_is_called(const struct kstrobe_profile *profile, const struct kstrobe_named_frame *frame,
 			     const char *text);
+/* Whether the view shows the callers of this frame's function or, among libraries, of its library. */
+bool kstrobe_frame_is_callee(const struct kstrobe_view *view, const struct kstrobe_named_frame *frame);
 
 struct kstrobe_labeler {
 	struct kstrobe_numbers path;	/* The labels of the last sum, from the tree's root on. */
