@@ -91,6 +91,12 @@ test_one_output_does_not_replace_another() {
 	expect_refusal 2 'where the earlier b.kstrobe is kept' kstrobe report story --format text -o b.kstrobe -o b.kstrobe.old
 }
 
+test_a_name_that_asks_for_the_firefox_profiler_gets_no_other_json() {
+	write_story story
+	expect_refusal 2 "cannot tell the format of 'a.firefox.json'; .*\.firefox\.json\.gz" kstrobe report story -o a.firefox.json
+	succeed kstrobe report story -o a.firefox.json --format json
+}
+
 test_a_capture_with_no_samples_displaces_none_that_has_some() {
 	write_story story
 	cp story a.kstrobe

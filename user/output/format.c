@@ -104,6 +104,9 @@ const char *kstrobe_format_for_path(const char *path)
 	size_t length;
 	const struct kstrobe_format *format = find_by_path(path, &length);
 
+	/* Whoever leaves out the ".gz" does not want the JSON report, which that viewer cannot load. */
+	if (has_extension(path, ".firefox.json"))
+		return NULL;
 	return format ? format->name : NULL;
 }
 
