@@ -196,6 +196,9 @@ test_a_difference_shows_before_after_and_what_is_gone() {
 	printf 'app;main;keep 400\napp;main;drop;deep 500\napp;main;grow 100\n' >old.folded
 	printf 'app;main;keep 400\napp;main;grow 150\napp;main;fresh 50\n' >new.folded
 	succeed kstrobe diff old.folded new.folded -o change.html -o change.svg
+	"$HELPERS/scenes.py" shop >./shop
+	succeed kstrobe report shop --exclude rehash -o less.kstrobe
+	succeed kstrobe diff shop less.kstrobe -o lines.html
 	expect_file change.svg '>From old.folded to new.folded<'
 	expect_file change.svg '>drop \(500 samples gone, 50.00% of before\)</title><rect x="66.6667%" y="[0-9]+" width="32.3333%"[^>]*hsl\(214,'
 
@@ -227,6 +230,10 @@ test_a_difference_shows_before_after_and_what_is_gone() {
 		key /
 		type ^(deep|grow)
 		expect text('#matched') => Matched: 600 samples (60.0%) before, 150 samples (25.0%) after
+
+		# A line that only makes a call has that call's change.
+		open lines.html#function=serve
+		expect rows('#lines') => 30.0% 42.9% +12.9 shop.c:20; 10.0% 14.3% +4.3 shop.c:21; 10.0% 14.3% +4.3 shop.c:22
 	EOF
 }
 

@@ -13,6 +13,7 @@ class Lines {
 				page.pointed = null;
 			},
 			onPick: () => {},
+			column: "total",
 		});
 	}
 

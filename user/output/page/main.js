@@ -15,7 +15,7 @@ class Page extends Viewer {
 		this.lines = new Lines(this);
 	}
 
-	// The column by which the tables go.
+	// The column by which the table of functions goes.
 	get column() {
 		return this.setting("sort") === "total" ? "total" : "self";
 	}

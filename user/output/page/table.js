@@ -6,8 +6,10 @@
 
 // An *item* has a key, the contents of its last cell, and a "self" and a "total" for each side.
 class Table {
-	constructor(page, element, { onPoint, onPick }) {
+	// A difference shows one of the two weights: @column, or else the one that the user has chosen.
+	constructor(page, element, { onPoint, onPick, column }) {
 		this.page = page;
+		this.column = column;
 		this.body = element.querySelector("tbody");
 		this.items = new WeakMap();
 		const { body } = this, withItem = (use) => ({ target }) => {
@@ -40,7 +42,7 @@ class Table {
 
 	// The shares of a profile are of the zoom. Those of a difference are of each whole, as its colours are.
 	cellsOf({ after, before }) {
-		const { figures, selection: { chosen } } = this.page, column = this.page.column;
+		const { figures, selection: { chosen } } = this.page, column = this.column || this.page.column;
 		if (!before) {
 			return [after.self, after.total].map((weight) => {
 				const cell = make("td", "", Figures.percent(weight, chosen.after.sum));
