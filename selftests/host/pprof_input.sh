@@ -50,6 +50,10 @@ test_an_event_of_two_files_can_be_compared() {
 	expect_refusal 1 'choose one event with -e' kstrobe diff story.pb.gz story.pb.gz
 	succeed kstrobe diff story.pb.gz story.pb.gz -e 'uretprobe*'
 	expect_prints '^Before: 4 '
+
+	expect_refusal 1 'story.pb.gz does not say how many samples' kstrobe diff story.pb.gz story.pb.gz -e 'uretprobe*' --fail-above 5
+	succeed kstrobe report story -e cpu-clock -o cpu.pb.gz
+	succeed kstrobe diff cpu.pb.gz cpu.pb.gz --fail-above 5
 }
 
 # weight_of FUNCTION ARGUMENT...: prints the weight of the stacks that have the function, by kstrobe.

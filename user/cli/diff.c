@@ -117,6 +117,23 @@ static int check_names(const struct reading *reading, const char *const *paths)
 	return 0;
 }
 
+/* Except for CPU time, a pprof file has only sums. Each would count as one sample, whose noise hides any growth. */
+static int check_counts(const struct kstrobe_profile *profile, const char *path)
+{
+	size_t i;
+
+	for (i = 0; i < profile->events.nr && !profile->origin.wall; i++) {
+		const struct kstrobe_event *event = &profile->events.at[i];
+
+		if (event->nr_samples && !kstrobe_event_is(event, KSTROBE_EVENT_CLOCK) && !kstrobe_event_is_unknown(event)) {
+			say("%s does not say how many samples its %s rests on, so --fail-above cannot tell a growth from noise",
+			    path, kstrobe_profile_text(profile, event->name));
+			return EXIT_FAILURE;
+		}
+	}
+	return 0;
+}
+
 static int show(struct reading *reading)
 {
 	static const char *const usual[] = { DEFAULT_CAPTURE KSTROBE_OLD_SUFFIX, DEFAULT_CAPTURE };
@@ -136,6 +153,8 @@ static int show(struct reading *reading)
 		reading->filters.opts.flags |= KSTROBE_LOAD_EACH_SAMPLE;
 	for (i = 0; i < ARRAY_SIZE(reading->profiles); i++) {
 		status = reading_load(reading, paths + i, 1, &reading->profiles[i]);
+		if (!status && reading->outputs.opts.compare & KSTROBE_COMPARE_GATE)
+			status = check_counts(reading->profiles[i], paths[i]);
 		if (status)
 			return status;
 	}
