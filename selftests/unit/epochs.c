@@ -50,7 +50,7 @@ struct output {
 };
 
 static const struct output outputs[] = {
-	{ "capture" }, { "script", KSTROBE_WRITE_LINES }, { "html" }, { "pprof" }, { "svg" },
+	{ "capture" }, { "script", KSTROBE_WRITE_LINES }, { "html" }, { "pprof" }, { "otlp" }, { "firefox" }, { "svg" },
 	{ "svg", KSTROBE_WRITE_INVERTED | KSTROBE_WRITE_BY_TIME },
 	{ "folded", KSTROBE_WRITE_BY_COUNT },
 	{ "folded", KSTROBE_WRITE_BY_COUNT | KSTROBE_WRITE_INVERTED | KSTROBE_WRITE_LINES },
@@ -110,7 +110,7 @@ static void expect_same_outputs(TEST_CONTEXT, const struct kstrobe_profile *one,
 		if (kstrobe_format_check(output->format, NULL))
 			continue;
 		if (!has_time &&
-		    (!strcmp(output->format, "capture") || !strcmp(output->format, "script") ||
+		    (!strcmp(output->format, "capture") || !strcmp(output->format, "script") || !strcmp(output->format, "firefox") ||
 				  output->flags & (KSTROBE_WRITE_BUSIEST | KSTROBE_WRITE_PROCESSES)))
 			continue;
 		setenv("TMPDIR", NO_DIRECTORY, 1);

@@ -101,6 +101,7 @@ plan_full_tier() {
 	plan_kernel 6.12-x86_64 nmi "${PROBES[@]}"
 
 	KSTROBE_QUICK=1 plan latest-x86_64 java/{lives,stacks}+smp idle
+	plan 6.1-x86_64 idle/push
 	plan 6.12-x86_64 numa cpus
 	plan 6.12-arm64 numa
 }
