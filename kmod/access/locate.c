@@ -11,6 +11,7 @@
 #include "access/locate.h"
 #include "file/name.h"
 #include "file/place.h"
+#include "file/read.h"
 #include "lib/vmas.h"
 #include "track/ranges.h"
 
@@ -221,9 +222,10 @@ int kstrobe_locate(struct kstrobe_access *access, struct kstrobe_file *file,
 
 struct wanted_range {
 	const struct kstrobe_file *file;
-	struct kstrobe_hold *hold;
+	void *to;		/* NULL if the file is only to be found */
 	loff_t from;
 	size_t size;
+	struct kstrobe_hold hold;
 	int error;
 };
 
@@ -231,27 +233,40 @@ static void hold_by_path(const struct path *path, void *data)
 {
 	struct wanted_range *range = data;
 
-	if (range->hold)
-		kstrobe_hold_range(range->hold, path, range->from, range->size);
+	if (range->to)
+		kstrobe_hold_range(&range->hold, path, range->from, range->size);
 }
 
-static void hold_by_inode(struct inode *inode, void *data)
+static int read_held(struct wanted_range *range)
+{
+	return range->to ? kstrobe_hold_read(&range->hold, range->file, range->to, range->from, range->size) : 0;
+}
+
+/* The hold must not outlast this call, since the search goes on to lock other superblocks. */
+static void read_by_inode(struct inode *inode, void *data)
 {
 	struct wanted_range *range = data;
 
 	range->error = check_inode(range->file, inode);
-	if (!range->error && range->hold && !kstrobe_hold_inode_range(range->hold, inode, range->from, range->size))
+	if (range->error || !range->to)
+		return;
+	if (kstrobe_hold_inode_range(&range->hold, inode, range->from, range->size))
+		range->error = read_held(range);
+	else
 		range->error = -ENOENT;
 }
 
-int kstrobe_locate_range(struct kstrobe_access *access, struct kstrobe_file *file, struct kstrobe_hold *hold,
-			 loff_t from, size_t size)
+int kstrobe_locate_and_read(struct kstrobe_access *access, struct kstrobe_file *file, void *to, loff_t from, size_t size)
 {
-	struct wanted_range range = { .file = file, .hold = hold, .from = from, .size = size };
+	struct wanted_range range = { .file = file, .to = to, .from = from, .size = size, .error = -ENOENT };
 	struct search search = { .spaces = access->spaces, .file = file, .visit = hold_by_path, .data = &range };
+	int error = search_spaces(&search, false);
 
-	range.error = search_spaces(&search, false);
-	if (!is_final(range.error))
-		kstrobe_place_visit(file, hold_by_inode, &range);
-	return is_final(range.error) ? range.error : search_further(&search);
+	if (!is_final(error)) {
+		kstrobe_place_visit(file, read_by_inode, &range);
+		if (is_final(range.error))
+			return range.error;
+		error = search_further(&search);
+	}
+	return error ? error : read_held(&range);
 }

@@ -4,7 +4,6 @@
 #define KSTROBE_ACCESS_LOCATE_H
 
 #include "access/access.h"
-#include "file/read.h"
 
 /*
  * A visitor is shown the file's path, which is valid only during the call. It must not wait for
@@ -20,9 +19,8 @@ typedef void (*kstrobe_visit_t)(const struct path *path, void *data);
 
 int kstrobe_locate(struct kstrobe_access *access, struct kstrobe_file *file,
 		   kstrobe_visit_t visit, void *data);
-/* This one fills in any @hold for a range of the file, and keeps off the file's mount if it can. */
-int kstrobe_locate_range(struct kstrobe_access *access, struct kstrobe_file *file, struct kstrobe_hold *hold,
-			 loff_t from, size_t size);
+/* This one reads a range that lies within the file, unless @to is NULL. It keeps off the file's mount if it can. */
+int kstrobe_locate_and_read(struct kstrobe_access *access, struct kstrobe_file *file, void *to, loff_t from, size_t size);
 /* This one looks only at mappings, and so waits for no file system and takes no reference. */
 int kstrobe_locate_mapped(struct kstrobe_access *access, struct kstrobe_file *file,
 			  kstrobe_visit_t visit, void *data);

@@ -29,7 +29,6 @@ struct proxy {
 
 static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
 {
-	struct kstrobe_hold hold;
 	int error;
 
 	if (kstrobe_is_special(proxy->file->id)) {
@@ -38,10 +37,8 @@ static int read_chunk(struct proxy *proxy, void *to, loff_t from, size_t size)
 	}
 	if (kstrobe_copy_read(proxy->file, to, from, size))
 		return 0;
-	error = kstrobe_locate_range(proxy->access, proxy->file, &hold, from, size);
-	if (error)
-		return error == -ENOENT ? -ESTALE : error;
-	return kstrobe_hold_read(&hold, proxy->file, to, from, size);
+	error = kstrobe_locate_and_read(proxy->access, proxy->file, to, from, size);
+	return error == -ENOENT ? -ESTALE : error;
 }
 
 static int read_range(struct proxy *proxy, char __user *to, loff_t from, size_t size)

@@ -84,7 +84,7 @@ static void get_path(const struct path *path, void *to)
 
 static struct file *open_proxy(struct kstrobe_access *access, struct kstrobe_file *file)
 {
-	int error = kstrobe_copy_exists(file) ? 0 : kstrobe_locate_range(access, file, NULL, 0, 0);
+	int error = kstrobe_copy_exists(file) ? 0 : kstrobe_locate_and_read(access, file, NULL, 0, 0);
 
 	if (error)
 		return ERR_PTR(error == -ENOENT ? -ESTALE : error);

@@ -11,7 +11,7 @@ typedef void (*kstrobe_visit_inode_t)(struct inode *inode, void *data);
 void kstrobe_place_note(struct kstrobe_file *file, struct inode *inode);
 /*
  * Calls @visit with the inode that is cached at the file's place now, if there is any. That may be another
- * file's. The superblock is locked meanwhile, so @visit must not wait for anything.
+ * file's. An umount waits for @visit, which must hold nothing of the file system once it returns.
  */
 void kstrobe_place_visit(struct kstrobe_file *file, kstrobe_visit_inode_t visit, void *data);
 
