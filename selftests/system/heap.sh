@@ -27,6 +27,11 @@ test_a_program_with_no_leak_is_no_broken_probe() {
 	expect_file_lacks messages 'never fired'
 }
 
+test_a_view_without_its_equals_sign_is_not_run_as_a_command() {
+	try_record --heap live -- true
+	expect_says 'write --heap=live'
+}
+
 test_resident_pages_are_those_still_mapped() {
 	if [[ ! -e /proc/kpageflags ]]; then
 		try_record --heap=resident -d 1 -a

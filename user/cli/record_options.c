@@ -92,7 +92,7 @@ static const char *take_filter(struct record_options *options, const char *text)
 	size_t i;
 
 	if (options->first_of_last == options->end_of_last)
-		return "a place after the -e of a probe or a tracepoint";
+		return "a condition for a probe or a tracepoint whose -e comes before it";
 	for (i = options->first_of_last; i < options->end_of_last; i++) {
 		char *joined, *old = options->events.at[i].filter;
 
@@ -261,6 +261,9 @@ static int check_options(struct record_options *options)
 		say("-a records every process; leave it out, or leave out the other targets");
 	else if (options->targets.with_children && !options->targets.processes.nr && !options->targets.names.nr)
 		say("--children goes with -p or --name");
+	else if (has_event(options, KSTROBE_HEAP_NAME) && options->command &&
+		 (!strcmp(*options->command, "live") || !strcmp(*options->command, "resident")))
+		say("for that view of the heap, write --heap=%s; to run a program of that name, give its path", *options->command);
 	else if (has_event(options, KSTROBE_HEAP_RESIDENT_NAME) && options->command && !options->duration && !record_has_target(options))
 		say("--heap=resident looks at the target as the recording ends, so end that sooner than the command, with -d");
 	else if ((options->event.min_block || options->event.max_block) && !options->off_cpu)

@@ -58,12 +58,14 @@ void kstrobe_file_put(struct kstrobe_file *file)
 static void read_file(struct kstrobe_job *job)
 {
 	struct kstrobe_file *file = container_of(job, struct kstrobe_file, job);
+	int error;
 
 	/* This pairs with kstrobe_file_path(). */
 	__atomic_store_n(&file->path, kstrobe_mapped_path(file->loader->device, file->id), __ATOMIC_RELEASE);
-	if (kstrobe_loader_read(file->loader, file->id, file->pid, file->path, &file->contents, &file->problem)) {
+	error = kstrobe_loader_read(file->loader, file->id, file->pid, file->path, &file->contents, &file->problem);
+	if (error) {
 		free(file->problem);
-		file->problem = strdup(kstrobe_last_error());
+		file->problem = strdup(*kstrobe_last_error() ? kstrobe_last_error() : strerror(-error));
 	}
 }
 
