@@ -7,6 +7,8 @@
 #include <linux/uaccess.h>
 #include <asm/desc.h>
 
+#include "compat/pgtable.h"
+
 #define KSTROBE_MACHINE (&kstrobe_x86_64)
 
 #define KSTROBE_INSN_ALIGN 1

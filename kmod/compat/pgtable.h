@@ -6,6 +6,10 @@
 #include <linux/mm.h>
 #include <asm/pgtable.h>
 
+#ifndef KSTROBE_HAS_read_cr3_pa
+#define read_cr3_pa() (read_cr3() & PHYSICAL_PAGE_MASK)
+#endif
+
 #ifndef phys_to_ttbr
 #define phys_to_ttbr(address) (address)
 #endif

@@ -20,8 +20,4 @@
 #define kstrobe_unwind_regs(state) ((struct pt_regs *)NULL)
 #endif
 
-#ifndef KSTROBE_HAS_read_cr3_pa
-#define read_cr3_pa() (read_cr3() & PHYSICAL_PAGE_MASK)
-#endif
-
 #endif
