@@ -304,6 +304,7 @@ static const struct command commands[] = {
 	},
 	[_IOC_NR(KSTROBE_IOC_FILE_PRUNE)] = {
 		.run = run_file_prune, .size = SIZE(file_prune), .min_size = 32, .replies = true,
+		.flags = KSTROBE_PRUNE_SPARE_INSTALLED,
 	},
 	[_IOC_NR(KSTROBE_IOC_TABLE_LOAD)] = {
 		.run = run_table_load, .size = SIZE(table), .min_size = 32, .replies = true,

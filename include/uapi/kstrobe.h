@@ -310,10 +310,13 @@ struct kstrobe_ioc_file_info {
 	__u32 reserved;
 };
 
+/* Keep the files that have not changed lately, and so may run again, while they take little memory. */
+#define KSTROBE_PRUNE_SPARE_INSTALLED	(1U << 0)
+
 /**
  * struct kstrobe_ioc_file_prune - the argument of KSTROBE_IOC_FILE_PRUNE
  * @size: the size of the argument, in bytes
- * @flags: zero
+ * @flags: KSTROBE_PRUNE_*
  * @before: a time of the opener's CLOCK_MONOTONIC, in nanoseconds
  * @ids: a pointer to a buffer for @max_ids ids, each a __u32
  * @max_ids: the most files to forget
