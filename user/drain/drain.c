@@ -2,6 +2,7 @@
 /* The first stage of a recording: a thread that empties the rings, and never waits for anything else. */
 #include <poll.h>
 #include <stdio.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 
 #include "device/records.h"
@@ -9,6 +10,8 @@
 #include "os/thread.h"
 
 #define READ_SIZE		(256U << 10)
+/* No ring of the default size wakes the reader for less. */
+#define LEAST_WAKEUP_BYTES	(32U << 10)
 /* The queue may take this share of RAM, and so may the deferred samples that wait for tables. */
 #define SHARE_OF_RAM		32
 #define MAX_BYTES		(64UL << 20)
@@ -117,8 +120,8 @@ static void push(struct kstrobe_drain *drain, struct kstrobe_batch **batch)
 	*batch = NULL;
 }
 
-/* Returns 1 if the rings may hold more, 0 if they do not, or a negative errno. */
-static int read_once(struct kstrobe_drain *drain, uint64_t now)
+/* Adds to @total what it has read. Returns 1 if the rings may hold more, 0 if they do not, or a negative errno. */
+static int read_once(struct kstrobe_drain *drain, uint64_t now, size_t *total)
 {
 	struct kstrobe_buffer *records;
 	ssize_t size;
@@ -138,6 +141,7 @@ static int read_once(struct kstrobe_drain *drain, uint64_t now)
 	if (size <= 0)
 		return 0;
 
+	*total += size;
 	error = sort_records(drain, records, size, now);
 	if (records->room - records->nr < drain->max_record)
 		push(drain, &drain->from_rings);
@@ -148,17 +152,6 @@ static int read_once(struct kstrobe_drain *drain, uint64_t now)
 	return room - size < drain->max_record;
 }
 
-static int read_rings(struct kstrobe_drain *drain, uint64_t now)
-{
-	int reads, more = 1;
-
-	for (reads = 0; reads < MAX_READS && more > 0; reads++)
-		more = read_once(drain, now);
-	if (!more)
-		drain->drained = now;
-	return more < 0 ? more : 0;
-}
-
 /* Rounds */
 
 /* What the thread's last sleep ended with, and what its next one depends on. */
@@ -166,9 +159,23 @@ struct round {
 	uint64_t now;
 	bool is_running;
 	bool has_new_mappings;
+	bool may_have_more;	/* The device may have something for which it will not wake us. */
 	struct kstrobe_queue_state queue;
 	bool has_jobs;
 };
+
+static int read_rings(struct kstrobe_drain *drain, struct round *round)
+{
+	int reads, more = 1;
+	size_t total = 0;
+
+	for (reads = 0; reads < MAX_READS && more > 0; reads++)
+		more = read_once(drain, round->now, &total);
+	if (!more)
+		drain->drained = round->now;
+	round->may_have_more |= more || total >= drain->busy_bytes;
+	return more < 0 ? more : 0;
+}
 
 static int collect_jobs(struct kstrobe_drain *drain, uint64_t now)
 {
@@ -194,12 +201,12 @@ static void prune(struct kstrobe_drain *drain, const struct round *round)
 	kstrobe_file_cache_prune(&drain->files, horizon);
 }
 
-static int take_from_module(struct kstrobe_drain *drain, const struct round *round)
+static int take_from_module(struct kstrobe_drain *drain, struct round *round)
 {
 	if (round->has_new_mappings && kstrobe_processes_discover(&drain->processes, MAX_DISCOVERIES))
 		return -ENOMEM;
 	prune(drain, round);
-	return round->queue.is_full ? 0 : read_rings(drain, round->now);
+	return round->queue.is_full ? 0 : read_rings(drain, round);
 }
 
 static int check_jobs(struct kstrobe_drain *drain, struct round *round)
@@ -290,6 +297,18 @@ static uint64_t choose_timeout(const struct kstrobe_drain *drain, const struct r
 	return round->has_jobs ? KSTROBE_WORKERS_CHECK_INTERVAL : LONGEST_SLEEP;
 }
 
+/*
+ * The device is readable while any ring has a record, which on a large machine is always. Reading that often would take
+ * a whole CPU, and would take each ring's head out of its own CPU's cache for every sample. So the drain waits for
+ * the module to wake it. This has the device's present state reported too, once.
+ */
+static int watch_device(struct kstrobe_drain *drain, int operation)
+{
+	struct epoll_event event = { .events = EPOLLIN | EPOLLPRI | EPOLLET };
+
+	return epoll_ctl(drain->wake_ups, operation, drain->loader->device, &event);
+}
+
 static void sleep_until_work(struct kstrobe_drain *drain, struct round *round)
 {
 	uint64_t longest = choose_timeout(drain, round);
@@ -299,15 +318,21 @@ static void sleep_until_work(struct kstrobe_drain *drain, struct round *round)
 	/* While rounds follow one another closely, the next one is soon enough to collect a process's job. */
 	bool wants_processes = !has_ended && (!wants_device || longest > KSTROBE_GENERATED_QUIET);
 	struct pollfd watched[] = {
-		{ .fd = wants_device ? drain->loader->device : -1, .events = POLLIN | POLLPRI },
+		{ .fd = wants_device ? drain->wake_ups : -1, .events = POLLIN },
 		{ .fd = drain->queue.has_request, .events = POLLIN },
 		{ .fd = kstrobe_workers_fd(drain->files.workers), .events = POLLIN },
 		{ .fd = wants_processes ? kstrobe_workers_fd(drain->processes.workers) : -1, .events = POLLIN },
 		{ .fd = has_ended ? -1 : kstrobe_workers_fd(drain->interpreters.workers), .events = POLLIN },
 	};
+	struct epoll_event device = { 0 };
 
+	if (wants_device && round->may_have_more)
+		watch_device(drain, EPOLL_CTL_MOD);
 	ppoll(watched, ARRAY_SIZE(watched), &timeout, NULL);
-	round->has_new_mappings = !wants_device || watched[0].revents & POLLPRI;
+	if (watched[0].revents)
+		epoll_wait(drain->wake_ups, &device, 1, 0);
+	round->has_new_mappings = !wants_device || device.events & EPOLLPRI;
+	round->may_have_more = round->has_new_mappings || device.events & EPOLLHUP;
 	if (watched[1].revents)
 		kstrobe_eventfd_clear(drain->queue.has_request);
 }
@@ -332,7 +357,7 @@ static void end_on_error(struct kstrobe_drain *drain, int error)
 static void *run(void *context)
 {
 	struct kstrobe_drain *drain = context;
-	struct round round = { .has_new_mappings = true };
+	struct round round = { .has_new_mappings = true, .may_have_more = true };
 	int phase;
 
 	kstrobe_log_from_background();
@@ -352,6 +377,14 @@ static void *run(void *context)
 
 /* The drain's life */
 
+static int create_wake_ups(struct kstrobe_drain *drain)
+{
+	drain->wake_ups = epoll_create1(EPOLL_CLOEXEC);
+	if (drain->wake_ups < 0 || watch_device(drain, EPOLL_CTL_ADD))
+		return kstrobe_fail(kstrobe_errno(), "cannot watch the device: %s", strerror(errno));
+	return 0;
+}
+
 int kstrobe_drain_create(int device, const struct kstrobe_ioc_config *config, const struct kstrobe_object_opts *opts,
 			 struct kstrobe_drain **result)
 {
@@ -361,11 +394,15 @@ int kstrobe_drain_create(int device, const struct kstrobe_ioc_config *config, co
 
 	if (!drain)
 		return kstrobe_no_memory();
+	drain->wake_ups = -1;
 	drain->max_record = config->max_record;
+	drain->busy_bytes = MIN(config->wakeup_bytes, LEAST_WAKEUP_BYTES);
 	drain->runtime_flags = kstrobe_runtime_sample_flags();
 	error = kstrobe_queue_init(&drain->queue, max_bytes, config->max_record + READ_SIZE);
 	if (!error)
 		error = kstrobe_loader_create(device, opts, &drain->loader);
+	if (!error)
+		error = create_wake_ups(drain);
 	if (!error)
 		error = kstrobe_file_cache_init(&drain->files, drain->loader, config->table_bytes);
 	if (!error)
@@ -401,6 +438,8 @@ void kstrobe_drain_destroy(struct kstrobe_drain *drain)
 	kstrobe_interpreter_search_deinit(&drain->interpreters);
 	kstrobe_processes_deinit(&drain->processes);
 	kstrobe_file_cache_deinit(&drain->files);
+	if (drain->wake_ups >= 0)
+		close(drain->wake_ups);
 	kstrobe_loader_put(drain->loader);
 	kstrobe_queue_deinit(&drain->queue);
 	free(drain);

@@ -31,7 +31,9 @@ struct kstrobe_drain {
 	char error_message[256];	/* This is written before a status that has an error is published. */
 
 	/* The rest belongs to the drain's thread. */
+	int wake_ups;				/* an epoll descriptor that has the device, by edge */
 	uint32_t max_record;
+	size_t busy_bytes;			/* A round that reads this much may have missed a wake-up. */
 	uint16_t runtime_flags;
 	struct kstrobe_deferred_walks deferred;
 	struct kstrobe_processes processes;
