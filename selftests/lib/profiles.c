@@ -220,3 +220,66 @@ uint8_t *random_capture(uint64_t seed, size_t samples, uint64_t limit, size_t *s
 	*size = bytes.nr;
 	return bytes.at;
 }
+
+/* Values and times are of every length that a number can have in a capture. */
+static uint64_t random_number(uint64_t *seed)
+{
+	return (next_random(seed) << 32 ^ next_random(seed)) >> next_random(seed) % 64;
+}
+
+static void vary_item(struct kstrobe_profile *profile, const struct kstrobe_profile_sample *shared, uint64_t *seed,
+		      struct kstrobe_run_item *item, uint64_t *values)
+{
+	const struct kstrobe_field *fields = random_types[shared->bucket.event]->fields;
+	size_t i;
+
+	*item = (struct kstrobe_run_item) {
+		.time = item[-1].time + 1 + random_number(seed) % NSEC_PER_SEC,
+		.amount = next_random(seed) % 8 ? item[-1].amount : 1 + next_random(seed) % 3000,
+		.stack = random_stack(profile, seed),
+	};
+	memcpy(values, values - shared->nr_values, shared->nr_values * sizeof(*values));
+	for (i = 0; i < shared->nr_values; i++) {
+		if (fields[i].type != KSTROBE_VALUE_STRING && !(shared->unreadable >> i & 1) && next_random(seed) % 3 == 0)
+			values[i] = random_number(seed);
+	}
+}
+
+uint8_t *random_runs(uint64_t seed, size_t nr_runs, size_t longest, bool by_runs, size_t *size, struct kstrobe_profile **counted)
+{
+	uint64_t *values = calloc(longest, KSTROBE_MAX_SAMPLE_VALUES * sizeof(*values)), time;
+	struct kstrobe_profile *profile = random_profile(nr_runs * longest);
+	struct kstrobe_run_item *items = calloc(longest, sizeof(*items));
+	struct kstrobe_buffer bytes = { 0 };
+	struct kstrobe_writer writer;
+	size_t i;
+
+	profile->keeps_samples = !by_runs;
+	kstrobe_writer_init(&writer, profile, &profile->origin, append, &bytes);
+	for (time = profile->start; nr_runs--;) {
+		struct kstrobe_run run = { .shared = random_sample(profile, &seed, values), .items = items, .values = values };
+
+		run.nr = 1 + next_random(&seed) % longest;
+		items[0] = (struct kstrobe_run_item) { .time = time, .amount = run.shared.amount, .stack = run.shared.bucket.stack };
+		for (i = 1; i < run.nr; i++)
+			vary_item(profile, &run.shared, &seed, &items[i], values + i * run.shared.nr_values);
+		time = items[run.nr - 1].time + 1;
+		if (by_runs) {
+			kstrobe_writer_add_run(&writer, &run);
+			kstrobe_profile_count_run(profile, &run);
+		}
+		for (i = 0; i < run.nr && !by_runs; i++) {
+			struct kstrobe_profile_sample sample = kstrobe_run_sample(&run, i);
+
+			kstrobe_writer_add(&writer, &sample, kstrobe_run_values(&run, i));
+			kstrobe_profile_count(profile, &sample, kstrobe_run_values(&run, i));
+		}
+	}
+	kstrobe_writer_finish(&writer, profile->end, &(struct kstrobe_losses) { 0 });
+	kstrobe_writer_deinit(&writer);
+	free(items);
+	free(values);
+	*counted = profile;
+	*size = bytes.nr;
+	return bytes.at;
+}

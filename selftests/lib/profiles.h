@@ -45,5 +45,10 @@ const char *counted(const struct kstrobe_profile *profile);
  */
 uint8_t *random_capture(uint64_t seed, size_t samples, uint64_t limit, size_t *size,
 			struct kstrobe_profile **counted);
+/*
+ * Likewise, for runs of up to @longest samples. If @by_runs, they are written and counted as runs, and @counted has only
+ * their sums. Otherwise the same samples are taken one by one.
+ */
+uint8_t *random_runs(uint64_t seed, size_t nr_runs, size_t longest, bool by_runs, size_t *size, struct kstrobe_profile **counted);
 
 #endif

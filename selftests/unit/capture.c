@@ -79,6 +79,31 @@ TEST(every_field_comes_back)
 	}
 }
 
+/* The longest runs fill several chunks. */
+TEST(a_run_is_written_and_counted_as_its_samples_are)
+{
+	for (uint64_t seed = 1; seed <= 6; seed++) {
+		struct kstrobe_profile *singly __scoped = NULL, *by_runs __scoped = NULL, *read __scoped = NULL;
+		size_t size, longest = seed < 6 ? 2 * seed * seed : 1200;
+		uint8_t *bytes;
+
+		free(random_runs(seed, 40, longest, false, &size, &singly));
+		bytes = random_runs(seed, 40, longest, true, &size, &by_runs);
+		read = load(bytes, size, 0, 0);
+		free(bytes);
+		ASSERT_NE(NULL, read);
+		EXPECT_EQ(0, warnings);
+		EXPECT_EQ(0, strcmp(written(singly, "script"), written(read, "script")));
+		EXPECT_EQ(0, strcmp(counted(singly), counted(by_runs)));
+		ASSERT_EQ(singly->buckets.amounts.nr, by_runs->buckets.amounts.nr);
+		EXPECT_EQ(0, memcmp(singly->buckets.amounts.at, by_runs->buckets.amounts.at,
+				    singly->buckets.amounts.nr * sizeof(struct kstrobe_amount)));
+		EXPECT_EQ(0, memcmp(singly->nr_by_end, by_runs->nr_by_end, sizeof(singly->nr_by_end)));
+		for (size_t i = 0; i < singly->events.nr; i++)
+			EXPECT_EQ(singly->events.at[i].has_mixed_periods, by_runs->events.at[i].has_mixed_periods);
+	}
+}
+
 /* The script of a capture of 24 samples, whose bytes the caller frees. */
 static const char *small_capture(uint64_t seed, uint8_t **bytes, size_t *size)
 {

@@ -2,6 +2,7 @@
 /* The containers, against plain ways to do the same. */
 #include "base/bitset.h"
 #include "base/intern.h"
+#include "base/trie.h"
 #include "lib/test.h"
 #include "profile/buckets.h"
 
@@ -59,6 +60,30 @@ TEST(a_tree_numbers_its_nodes_as_a_plain_set_does)
 	}
 	EXPECT_LT(tree.nr_slotted, tree.nr / 2);
 	kstrobe_pairs_deinit(&tree);
+	kstrobe_pairs_deinit(&plain);
+}
+
+TEST(a_trie_numbers_its_nodes_as_a_plain_set_does)
+{
+	struct kstrobe_pairs plain = { 0 };
+	struct kstrobe_trie trie = { 0 };
+	uint64_t seed = 2;
+
+	for (int path = 0; path < 6000; path++) {
+		uint32_t parent = KSTROBE_TRIE_ROOT;
+
+		ASSERT_EQ(0, kstrobe_trie_reserve(&trie, 12));
+		for (int depth = next_random(&seed) % 12; depth >= 0; depth--) {
+			uint64_t label = next_random(&seed) % 4 - 1;
+			uint32_t node = kstrobe_trie_find(&trie, parent, label);
+
+			if (!node)
+				node = kstrobe_trie_add(&trie, parent, label);
+			ASSERT_EQ(kstrobe_pairs_intern(&plain, parent, label) + 1, node);
+			parent = node;
+		}
+	}
+	kstrobe_trie_deinit(&trie);
 	kstrobe_pairs_deinit(&plain);
 }
 

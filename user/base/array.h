@@ -109,6 +109,7 @@ int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
 /*
  * In an array sorted by @field, counts the items in which it is at most @value. The first probe
  * narrows the search to a power of two, so that each later step is half of the one before.
+ * The steps are in bytes, which spares each a multiplication.
  */
 #define kstrobe_array_rank(array, field, value) ({					\
 	__auto_type ranked = (array);							\
@@ -121,8 +122,8 @@ int kstrobe_sort_by_start(void *items, size_t nr, size_t item_size);
 											\
 		if (rank_low[rank_count - rank_step].field <= rank_key)			\
 			rank_low += rank_count - rank_step;				\
-		while (rank_step /= 2) {						\
-			__auto_type rank_mid = rank_low + rank_step;			\
+		for (rank_step *= sizeof(*rank_low); (rank_step /= 2) >= sizeof(*rank_low);) {\
+			__typeof__(rank_low) rank_mid = (void *)((char *)rank_low + rank_step);\
 											\
 			rank_low = rank_mid->field <= rank_key ? rank_mid : rank_low;	\
 		}									\

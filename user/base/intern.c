@@ -8,7 +8,7 @@
 
 struct kstrobe_string_block {
 	struct kstrobe_string_block *older;
-	size_t used, size;
+	size_t size;
 	char bytes[];
 };
 
@@ -21,25 +21,29 @@ void kstrobe_strings_deinit(struct kstrobe_strings *strings)
 		free(block);
 	}
 	free(strings->copies.at);
+	free(strings->numbers.at);
 	kstrobe_pairs_deinit(&strings->keys);
 }
 
-static char *allocate(struct kstrobe_strings *strings, size_t size)
+int kstrobe_strings_grow(struct kstrobe_strings *strings, size_t size)
 {
 	struct kstrobe_string_block *block = strings->block;
+	size_t room = MAX(size, block ? MIN(2 * block->size, LARGEST_BLOCK) : FIRST_BLOCK);
 
-	size = roundup(size, sizeof(uint64_t));
-	if (!block || size > block->size - block->used) {
-		size_t room = MAX(size, block ? MIN(2 * block->size, LARGEST_BLOCK) : FIRST_BLOCK);
-
-		block = malloc(sizeof(*block) + room);
-		if (!block)
-			return NULL;
-		*block = (struct kstrobe_string_block) { .older = strings->block, .size = room };
-		strings->block = block;
-	}
-	block->used += size;
-	return block->bytes + block->used - size;
+	if (strings->copies.nr >= KSTROBE_MAX_PAIRS)
+		return kstrobe_no_memory();
+	if (kstrobe_array_reserve(&strings->copies, strings->copies.nr + 1))
+		return -ENOMEM;
+	if (size <= strings->nr_unused)
+		return 0;
+	block = malloc(sizeof(*block) + room);
+	if (!block)
+		return kstrobe_no_memory();
+	*block = (struct kstrobe_string_block) { .older = strings->block, .size = room };
+	strings->block = block;
+	strings->unused = block->bytes;
+	strings->nr_unused = room;
+	return 0;
 }
 
 static uint64_t hash_bytes(const char *bytes, size_t size)
@@ -60,32 +64,18 @@ static inline int search(const struct kstrobe_strings *strings, const void *byte
 			 uint64_t *hash)
 {
 	for (*hash = hash_bytes(bytes, size);; ++*hash) {
-		int number = kstrobe_pairs_find(&strings->keys, *hash, size);
+		int key = kstrobe_pairs_find(&strings->keys, *hash, size);
 
-		if (number < 0 || !memcmp(strings->copies.at[number], bytes, size))
-			return number;
+		if (key < 0)
+			return key;
+		if (!memcmp(strings->copies.at[strings->numbers.at[key]], bytes, size))
+			return (int)strings->numbers.at[key];
 	}
 }
 
 int kstrobe_strings_find(const struct kstrobe_strings *strings, const char *text)
 {
 	return search(strings, text, strlen(text), &(uint64_t) { 0 });
-}
-
-/* Puts a copy of the string just past the end of the array. The caller then adds its key. */
-static int prepare_copy(struct kstrobe_strings *strings, const void *bytes, size_t size)
-{
-	char *copy;
-
-	if (kstrobe_array_reserve(&strings->copies, strings->copies.nr + 1))
-		return -ENOMEM;
-	copy = allocate(strings, size + 1);
-	if (!copy)
-		return kstrobe_no_memory();
-	memcpy(copy, bytes, size);
-	copy[size] = '\0';
-	strings->copies.at[strings->copies.nr] = copy;
-	return 0;
 }
 
 int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, size_t size)
@@ -95,20 +85,15 @@ int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, s
 
 	if (number >= 0)
 		return number;
-	if (prepare_copy(strings, bytes, size))
+	if (kstrobe_array_reserve(&strings->numbers, strings->numbers.nr + 1))
 		return -ENOMEM;
-	number = kstrobe_pairs_add(&strings->keys, hash, size);
-	strings->copies.nr = strings->keys.nr;
-	return number;
-}
-
-int kstrobe_strings_append(struct kstrobe_strings *strings, const void *bytes, size_t size)
-{
-	int number;
-
-	if (prepare_copy(strings, bytes, size))
+	number = kstrobe_strings_append(strings, bytes, size);
+	if (number < 0)
+		return number;
+	if (kstrobe_pairs_add(&strings->keys, hash, size) < 0) {
+		strings->copies.nr--;
 		return -ENOMEM;
-	number = kstrobe_pairs_append(&strings->keys, 0, 0);
-	strings->copies.nr = strings->keys.nr;
+	}
+	strings->numbers.at[strings->numbers.nr++] = number;
 	return number;
 }

@@ -9,20 +9,41 @@
 #include "base/pairs.h"
 
 struct kstrobe_strings {
-	struct kstrobe_pairs keys;
+	struct kstrobe_pairs keys;		/* of the strings that a search can find */
+	struct kstrobe_numbers numbers;		/* one for each of the keys */
 	DECLARE_ARRAY(char *, copies);
 	struct kstrobe_string_block *block;	/* the newest of the blocks that hold the copies */
+	char *unused;				/* the rest of that block */
+	size_t nr_unused;
 };
 
 void kstrobe_strings_deinit(struct kstrobe_strings *strings);
 
 /* Returns the string's number, or -ENOMEM. The copy is aligned, and has a NUL added. */
 int kstrobe_strings_intern(struct kstrobe_strings *strings, const void *bytes, size_t size);
+/* Makes room for one more string, which takes @size bytes. Returns 0 or -ENOMEM. */
+int kstrobe_strings_grow(struct kstrobe_strings *strings, size_t size);
+
 /*
  * Adds a string without looking for an equal one, which is quicker. No later search finds it.
  * Returns the string's number, or -ENOMEM.
  */
-int kstrobe_strings_append(struct kstrobe_strings *strings, const void *bytes, size_t size);
+static inline int kstrobe_strings_append(struct kstrobe_strings *strings, const void *bytes, size_t size)
+{
+	size_t number = strings->copies.nr, padded = roundup(size + 1, sizeof(uint64_t));
+	char *copy;
+
+	if (unlikely(padded > strings->nr_unused || number == strings->copies.room) && kstrobe_strings_grow(strings, padded))
+		return -ENOMEM;
+	copy = strings->unused;
+	strings->unused += padded;
+	strings->nr_unused -= padded;
+	strings->copies.at[number] = copy;
+	strings->copies.nr = number + 1;
+	memcpy(copy, bytes, size);
+	copy[size] = '\0';
+	return (int)number;
+}
 
 static inline int kstrobe_strings_add(struct kstrobe_strings *strings, const char *text)
 {

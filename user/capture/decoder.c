@@ -375,6 +375,13 @@ static unsigned int read_format1_values(const struct kstrobe_decoder *decoder,
 	return MIN(nr, event->nr_fields);
 }
 
+static uint64_t read_value(const struct kstrobe_decoder *decoder, enum kstrobe_value_type type, struct kstrobe_bytes *bytes)
+{
+	if (type == KSTROBE_VALUE_STRING)
+		return read_string_number(decoder, bytes);
+	return type == KSTROBE_VALUE_SIGNED ? kstrobe_unzigzag(kstrobe_read_uleb(bytes)) : kstrobe_read_uleb(bytes);
+}
+
 /* Returns how many values there are. */
 static unsigned int read_values(const struct kstrobe_decoder *decoder,
 				const struct kstrobe_decoded_event *event,
@@ -385,35 +392,44 @@ static unsigned int read_values(const struct kstrobe_decoder *decoder,
 	if (decoder->version == 1)
 		return read_format1_values(decoder, event, bytes, values);
 	nr = read_up_to(bytes, event->nr_fields);
-	for (i = 0; i < nr; i++) {
-		if (event->types[i] == KSTROBE_VALUE_STRING)
-			values[i] = read_string_number(decoder, bytes);
-		else if (event->types[i] == KSTROBE_VALUE_SIGNED)
-			values[i] = kstrobe_unzigzag(kstrobe_read_uleb(bytes));
-		else
-			values[i] = kstrobe_read_uleb(bytes);
-	}
+	for (i = 0; i < nr; i++)
+		values[i] = read_value(decoder, event->types[i], bytes);
 	return nr;
 }
 
+/* Replaces some of the @nr values of the sample before. */
+static void read_new_values(const struct kstrobe_decoder *decoder, const struct kstrobe_decoded_event *event,
+			    struct kstrobe_bytes *bytes, uint64_t *values, unsigned int nr)
+{
+	uint32_t changed = read_up_to(bytes, (1ULL << nr) - 1);
+
+	for (; changed; changed &= changed - 1)
+		values[__builtin_ctz(changed)] = read_value(decoder, event->types[__builtin_ctz(changed)], bytes);
+}
+
+/* @recorded and @values come as those of the sample before. */
 static int take_sample(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes,
-		       struct kstrobe_profile_sample *recorded)
+		       struct kstrobe_profile_sample *recorded, uint64_t *values)
 {
 	unsigned int flags = read_sample(decoder, bytes, recorded);
-	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
 	const struct kstrobe_decoded_event *event;
 	struct kstrobe_profile_sample ours = *recorded;
 	int stack = KSTROBE_EMPTY_STACK;
 
-	if (bytes->bad)
+	if (bytes->bad || (flags & KSTROBE_NEW_VALUES && flags & (KSTROBE_HAS_VALUES | KSTROBE_NEW_EVENT)))
 		return -EBADMSG;
 	event = &decoder->events.at[recorded->bucket.event];
 	if (flags & KSTROBE_HAS_VALUES)
 		ours.nr_values = read_values(decoder, event, bytes, values);
+	else if (!(flags & KSTROBE_NEW_VALUES))
+		ours.nr_values = 0;
+	recorded->nr_values = ours.nr_values;
 	if (flags & KSTROBE_NEW_COUNT)
 		recorded->count = read_up_to(bytes, UINT32_MAX);
 	if (flags & KSTROBE_HAS_UNREADABLE)
 		ours.unreadable = read_up_to(bytes, (1ULL << ours.nr_values) - 1);
+	if (flags & KSTROBE_NEW_VALUES)
+		read_new_values(decoder, event, bytes, values, ours.nr_values);
 	if (bytes->bad || !recorded->count || (event->is_interval && ours.amount > MAX_TIME))
 		return -EBADMSG;
 
@@ -431,10 +447,11 @@ static int take_sample(struct kstrobe_decoder *decoder, struct kstrobe_bytes *by
 static int take_samples(struct kstrobe_decoder *decoder, struct kstrobe_bytes *bytes)
 {
 	struct kstrobe_profile_sample recorded = { .count = 1, .syscall = -1 };
+	uint64_t values[KSTROBE_MAX_SAMPLE_VALUES];
 	int error = 0;
 
 	while (kstrobe_bytes_left(bytes) && !error)
-		error = take_sample(decoder, bytes, &recorded);
+		error = take_sample(decoder, bytes, &recorded, values);
 	return error;
 }
 

@@ -53,7 +53,8 @@ enum kstrobe_chunk_type {
 #define KSTROBE_IS_IDLE		(1U << 7)
 #define KSTROBE_NEW_COUNT	(1U << 8)
 #define KSTROBE_HAS_UNREADABLE	(1U << 9)
-#define KSTROBE_SAMPLE_FLAGS	(2 * KSTROBE_HAS_UNREADABLE - 1)
+#define KSTROBE_NEW_VALUES	(1U << 10)
+#define KSTROBE_SAMPLE_FLAGS	(2 * KSTROBE_NEW_VALUES - 1)
 
 static inline bool kstrobe_capture_version_is_known(uint32_t version)
 {

@@ -9,8 +9,41 @@
 /* This much of the limit is kept for the chunks' headers and the last losses. */
 #define RESERVE		384
 #define NUMBERS_AHEAD	256UL
+/* The size of the chunk is looked at after this many samples of a run. */
+#define MAX_FOLLOWERS	512UL
+#define FRAME_NUMBERS	9
 /* A sample has at most this many numbers besides its values. */
 #define SAMPLE_NUMBERS	12
+#define FOLLOWER_NUMBERS 5
+
+/* This is kstrobe_put_leb(), but quicker for the small numbers of which a capture is made. It may write one byte more. */
+static __always_inline uint8_t *put_number(uint8_t *to, uint64_t number)
+{
+	uint32_t bytes;
+
+	if (number < 1U << 7) {
+		*to = number;
+		return to + 1;
+	}
+	/* Adding the higher bits to themselves moves them up by one. */
+	bytes = number + (number & -(1U << 7));
+	if (number < 1U << 14) {
+		bytes |= 0x80;
+		memcpy(to, &bytes, 2);
+		return to + 2;
+	}
+	bytes += bytes & -(1U << 15);
+	if (number < 1U << 21) {
+		bytes |= 0x8080;
+		memcpy(to, &bytes, 4);
+		return to + 3;
+	}
+	if (number >= 1U << 28)
+		return kstrobe_put_leb(to, number);
+	bytes = (bytes + (bytes & -(1U << 23))) | 0x808080;
+	memcpy(to, &bytes, 4);
+	return to + 4;
+}
 
 static inline bool has_room(struct kstrobe_writer *writer, struct kstrobe_buffer *buffer,
 			    size_t size)
@@ -152,64 +185,107 @@ static inline uint32_t need_string(struct kstrobe_writer *writer, uint32_t strin
 	return add_string(writer, string);
 }
 
-static uint32_t add_frame(struct kstrobe_writer *writer, uint32_t number)
+/* Returns false if one of the frame's strings has yet to be written. */
+static __always_inline bool has_strings(const struct kstrobe_writer *writer, const struct kstrobe_named_frame *frame)
 {
-	const struct kstrobe_named_frame *frame =
-		kstrobe_profile_get_frame(writer->profile, number);
+	const uint32_t *numbers = writer->strings.of.at;
 
-	PUT(writer, KSTROBE_CHUNK_FRAMES, frame->kind, frame->language,
-	    need_string(writer, frame->name), need_string(writer, frame->file),
-	    need_string(writer, frame->build), frame->address, frame->offset,
-	    need_string(writer, frame->source), frame->line);
-	return assign(writer, &writer->frames, number, KSTROBE_CHUNK_FRAMES);
+	return (numbers[frame->name] || !frame->name) && (numbers[frame->file] || !frame->file) &&
+	       (numbers[frame->build] || !frame->build) && (!frame->source || numbers[frame->source]);
+}
+
+static noinline void add_strings(struct kstrobe_writer *writer, const struct kstrobe_named_frame *frame)
+{
+	need_string(writer, frame->name);
+	need_string(writer, frame->file);
+	need_string(writer, frame->build);
+	need_string(writer, frame->source);
+}
+
+static __always_inline void add_frame(struct kstrobe_writer *writer, uint32_t number)
+{
+	const struct kstrobe_named_frame *frame = kstrobe_profile_get_frame(writer->profile, number);
+	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_FRAMES];
+	const uint32_t *strings = writer->strings.of.at;
+	uint8_t *to;
+
+	if (unlikely(!has_strings(writer, frame)))
+		add_strings(writer, frame);
+	if (!has_room(writer, buffer, FRAME_NUMBERS * (size_t)KSTROBE_MAX_LEB_SIZE))
+		return;
+	to = put_number(buffer->at + buffer->nr, frame->kind);
+	to = put_number(to, frame->language);
+	to = put_number(to, strings[frame->name]);
+	to = put_number(to, strings[frame->file]);
+	to = put_number(to, strings[frame->build]);
+	to = put_number(to, frame->address);
+	to = put_number(to, frame->offset);
+	to = put_number(to, strings[frame->source]);
+	to = put_number(to, frame->line);
+	buffer->nr = to - buffer->at;
+	writer->frames.of.at[number] = ++writer->frames.last;
+	send_if_full(writer, KSTROBE_CHUNK_FRAMES);
+}
+
+/* Gives the numberings an entry for every string, every frame and every stack. */
+static inline bool can_number_stacks(struct kstrobe_writer *writer)
+{
+	return can_number(writer, &writer->strings, writer->profile->strings.copies.nr) &&
+	       can_number(writer, &writer->frames, writer->profile->frames.copies.nr) &&
+	       can_number(writer, &writer->stacks, writer->stack_table->nr);
 }
 
 /*
- * Lists in writer->path the stack and those of its callers that have not been written, and writes
- * their frames. Returns the capture's number for the nearest caller that has been.
+ * Writes a stack that is not empty, after those of its callers that have not been written yet. On the way up to
+ * the outermost of these, the entry of each in the numbering holds the way back.
  */
-static uint32_t list_new_stacks(struct kstrobe_writer *writer, uint32_t stack)
-{
-	const struct kstrobe_pair *table = writer->stack_table->at;
-	uint32_t number = 0;
-
-	writer->path.nr = 0;
-	for (; !number && stack != KSTROBE_EMPTY_STACK; number = known(&writer->stacks, stack)) {
-		if (!known(&writer->frames, table[stack].b))
-			add_frame(writer, table[stack].b);
-		if (kstrobe_array_push(&writer->path, stack)) {
-			writer->error = -ENOMEM;
-			break;
-		}
-		stack = table[stack].a;
-	}
-	return number;
-}
-
-/* Writes a stack, after those of its callers that have not been written yet. */
-static noinline uint32_t add_stack(struct kstrobe_writer *writer, uint32_t stack)
+static __always_inline void add_stack(struct kstrobe_writer *writer, uint32_t stack)
 {
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_STACKS];
-	uint32_t callers = list_new_stacks(writer, stack), last = writer->stacks.last, *numbers;
-	const uint32_t *path = writer->path.at, *frames = writer->frames.of.at;
 	const struct kstrobe_pair *table = writer->stack_table->at;
-	size_t depth = writer->path.nr;
+	const uint32_t *frames = writer->frames.of.at;
+	uint32_t *numbers = writer->stacks.of.at, callee = KSTROBE_EMPTY_STACK, last;
+	size_t size = 0;
 	uint8_t *to;
 
-	/* A stack has a higher number than its callers. */
-	if (!depth || !can_number(writer, &writer->stacks, stack) ||
-	    !has_room(writer, buffer, depth * 2 * KSTROBE_MAX_LEB_SIZE))
-		return 0;
-	numbers = writer->stacks.of.at;
-	for (to = buffer->at + buffer->nr; depth--; callers = last) {
-		to = kstrobe_put_leb(to, last - callers);
-		to = kstrobe_put_leb(to, frames[table[path[depth]].b]);
-		numbers[path[depth]] = ++last;
+	do {
+		if (!frames[table[stack].b])
+			add_frame(writer, table[stack].b);
+		numbers[stack] = callee;
+		callee = stack;
+		stack = table[stack].a;
+		size += 2UL * KSTROBE_MAX_LEB_SIZE;
+	} while (!numbers[stack] && stack != KSTROBE_EMPTY_STACK);
+	if (!has_room(writer, buffer, size))
+		return;
+
+	last = writer->stacks.last;
+	to = put_number(buffer->at + buffer->nr, last - numbers[stack]);
+	for (;;) {
+		stack = callee;
+		callee = numbers[stack];
+		numbers[stack] = ++last;
+		to = put_number(to, frames[table[stack].b]);
+		if (callee == KSTROBE_EMPTY_STACK)
+			break;
+		*to++ = 0;
 	}
 	buffer->nr = to - buffer->at;
 	writer->stacks.last = last;
 	send_if_full(writer, KSTROBE_CHUNK_STACKS);
-	return last;
+}
+
+/* Writes the stacks of @nr items, as far as they are new. */
+static noinline void add_stacks(struct kstrobe_writer *writer, const struct kstrobe_run_item *item, size_t nr)
+{
+	const struct kstrobe_run_item *end = item + nr;
+
+	if (!can_number_stacks(writer))
+		return;
+	for (; item < end; item++) {
+		if (!writer->stacks.of.at[item->stack] && item->stack != KSTROBE_EMPTY_STACK)
+			add_stack(writer, item->stack);
+	}
 }
 
 static noinline uint32_t add_task(struct kstrobe_writer *writer, uint32_t number)
@@ -350,8 +426,10 @@ void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_prof
 	struct kstrobe_profile_sample *last = &writer->last;
 	uint8_t *to, *flags;
 
-	if (!stack)
-		stack = add_stack(writer, sample->bucket.stack);
+	if (!stack) {
+		add_stacks(writer, &(struct kstrobe_run_item) { .stack = sample->bucket.stack }, 1);
+		stack = known(&writer->stacks, sample->bucket.stack);
+	}
 	if (!task)
 		task = add_task(writer, sample->task);
 	if (!is_plain(sample, last) || writer->error ||
@@ -371,6 +449,94 @@ void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_prof
 	last->task = task;
 	last->cpu = sample->cpu;
 	send_if_full(writer, KSTROBE_CHUNK_SAMPLES);
+}
+
+/* Puts a mask of the @nr values that differ from the @nr before them, and then those values. */
+static __always_inline uint8_t *put_new_values(uint8_t *to, const uint64_t *values, size_t nr)
+{
+	const uint64_t *before = values - nr;
+	uint32_t changed = 0;
+
+#pragma GCC unroll 8
+	while (nr--)
+		changed = 2 * changed + (values[nr] != before[nr]);
+	to = kstrobe_put_leb(to, changed);
+	for (; changed; changed &= changed - 1)
+		to = kstrobe_put_leb(to, values[__builtin_ctz(changed)]);
+	return to;
+}
+
+/*
+ * Writes the samples from @first on, until one needs a definition. The sample before is the last in the open chunk,
+ * and there is room for all up to @end. Returns where it has stopped.
+ */
+static __always_inline size_t put_followers(struct kstrobe_writer *writer, const struct kstrobe_run *run, size_t first,
+					    size_t end, size_t nr_values)
+{
+	const struct kstrobe_run_item *item = run->items + first, *last = run->items + end;
+	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
+	const uint64_t *values = kstrobe_run_values(run, first);
+	const uint32_t *stacks = writer->stacks.of.at;
+	uint8_t *to = buffer->at + buffer->nr;
+
+	for (; item < last; item++) {
+		uint32_t stack = stacks[item->stack];
+		uint8_t *flags = to;
+
+		if (unlikely(!stack))
+			break;
+		to = kstrobe_put_leb(to, nr_values ? KSTROBE_NEW_VALUES : 0);
+		to = put_number(to, kstrobe_zigzag(item->time - item[-1].time));
+		to = put_number(to, stack);
+		to = put_if_new(to, flags, KSTROBE_NEW_AMOUNT, item->amount, item[-1].amount);
+		if (nr_values) {
+			to = put_new_values(to, values, nr_values);
+			values += nr_values;
+		}
+	}
+	buffer->nr = to - buffer->at;
+	writer->last.time = item[-1].time;
+	writer->last.amount = item[-1].amount;
+	return item - run->items;
+}
+
+/* The sample before @first has just been added. Adds some more by a short cut, and returns where it has stopped. */
+static noinline size_t add_followers(struct kstrobe_writer *writer, const struct kstrobe_run *run, size_t first)
+{
+	const struct kstrobe_profile_sample *shared = &run->shared;
+	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
+	size_t end = MIN(run->nr, first + MAX_FOLLOWERS);
+
+	if (!buffer->nr || shared->idle || shared->unreadable ||
+	    (shared->nr_values && !writer->profile->events.at[shared->bucket.event].has_only_unsigned_fields) ||
+	    !can_number_stacks(writer) ||
+	    !has_room(writer, buffer, (end - first) * (FOLLOWER_NUMBERS + shared->nr_values) * KSTROBE_MAX_LEB_SIZE))
+		return first;
+	if (shared->nr_values)
+		end = put_followers(writer, run, first, end, shared->nr_values);
+	else
+		end = put_followers(writer, run, first, end, 0);
+	send_if_full(writer, KSTROBE_CHUNK_SAMPLES);
+	return end;
+}
+
+/* A capture that has a limit takes its samples one by one, so that it has as many as fit. */
+void kstrobe_writer_add_run(struct kstrobe_writer *writer, const struct kstrobe_run *run)
+{
+	bool has_stacks = writer->limit;
+	size_t i = 0;
+
+	while (i < run->nr) {
+		struct kstrobe_profile_sample sample = kstrobe_run_sample(run, i);
+
+		if (!has_stacks && !known(&writer->stacks, sample.bucket.stack)) {
+			add_stacks(writer, run->items + i, run->nr - i);
+			has_stacks = true;
+		}
+		kstrobe_writer_add(writer, &sample, kstrobe_run_values(run, i));
+		if (++i < run->nr && !writer->limit)
+			i = add_followers(writer, run, i);
+	}
 }
 
 /* The capture as a whole */
@@ -449,7 +615,6 @@ void kstrobe_writer_deinit(struct kstrobe_writer *writer)
 	for (i = 0; i < ARRAY_SIZE(writer->open); i++)
 		free(writer->open[i].at);
 	free(writer->sealed.at);
-	free(writer->path.at);
 }
 
 static void seal_with_losses(struct kstrobe_writer *writer, uint64_t time,

@@ -31,7 +31,6 @@ struct kstrobe_writer {
 	size_t fitting[KSTROBE_NR_CHUNK_TYPES];	/* This much of each open chunk fits the limit. */
 	struct kstrobe_numbering strings, frames, stacks, tasks;
 	size_t nr_renamed;
-	struct kstrobe_numbers path;
 	struct kstrobe_profile_sample last;	/* The sample before, in the open chunk. */
 };
 
@@ -43,6 +42,8 @@ void kstrobe_writer_deinit(struct kstrobe_writer *writer);
 
 void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
 			const uint64_t *values);
+/* This is quicker than adding each sample of the run, and may take fewer bytes. */
+void kstrobe_writer_add_run(struct kstrobe_writer *writer, const struct kstrobe_run *run);
 /* Sends out all that the writer holds. @losses are those since the last flush, up to @time. */
 void kstrobe_writer_flush(struct kstrobe_writer *writer, uint64_t time,
 			  const struct kstrobe_losses *losses);

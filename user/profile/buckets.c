@@ -4,7 +4,7 @@
 
 #include "profile/buckets.h"
 
-#define STACKS_AHEAD 256UL
+#define STACKS_AHEAD 1024UL
 
 void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets)
 {
@@ -13,26 +13,15 @@ void kstrobe_buckets_deinit(struct kstrobe_buckets *buckets)
 	free(buckets->firsts.at);
 }
 
-static struct kstrobe_pair key_of(const struct kstrobe_bucket *bucket)
+/* Returns the index in buckets->firsts. A stack number of all ones gives zero. */
+static uint32_t row_of(struct kstrobe_pair key)
 {
-	return (struct kstrobe_pair) {
-		.a = (uint64_t)bucket->stack << 32 | bucket->comm,
-		.b = (uint64_t)bucket->event << 32 | bucket->end,
-	};
+	return (uint32_t)(key.a >> 32) + 1;
 }
 
-/* Returns the bucket's index in buckets->firsts. A stack number of all ones gives zero. */
-static uint32_t row_of(const struct kstrobe_bucket *bucket)
+static __always_inline int find(const struct kstrobe_buckets *buckets, struct kstrobe_pair key)
 {
-	return bucket->stack + 1;
-}
-
-static __always_inline int find(const struct kstrobe_buckets *buckets,
-				const struct kstrobe_bucket *bucket)
-{
-	int first = row_of(bucket) < buckets->firsts.nr ?
-		    (int)buckets->firsts.at[row_of(bucket)] - 1 : -1;
-	struct kstrobe_pair key = key_of(bucket);
+	int first = row_of(key) < buckets->firsts.nr ? (int)buckets->firsts.at[row_of(key)] - 1 : -1;
 
 	if (first < 0 || (buckets->keys.at[first].a == key.a && buckets->keys.at[first].b == key.b))
 		return first;
@@ -41,13 +30,12 @@ static __always_inline int find(const struct kstrobe_buckets *buckets,
 
 int kstrobe_buckets_find(const struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket)
 {
-	return find(buckets, bucket);
+	return find(buckets, kstrobe_bucket_key(bucket));
 }
 
-static noinline int add_empty(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket)
+static noinline int add_empty(struct kstrobe_buckets *buckets, struct kstrobe_pair key)
 {
-	struct kstrobe_pair key = key_of(bucket);
-	uint32_t row = row_of(bucket), *first;
+	uint32_t row = row_of(key), *first;
 	int index;
 
 	if (kstrobe_array_reserve(&buckets->amounts, buckets->amounts.nr + 1) ||
@@ -65,13 +53,13 @@ static noinline int add_empty(struct kstrobe_buckets *buckets, const struct kstr
 	return index;
 }
 
-int kstrobe_buckets_add(struct kstrobe_buckets *buckets, const struct kstrobe_bucket *bucket,
-			struct kstrobe_amount amount)
+int kstrobe_buckets_add_by_key(struct kstrobe_buckets *buckets, uint64_t a, uint64_t b, struct kstrobe_amount amount)
 {
-	int index = find(buckets, bucket);
+	const struct kstrobe_pair key = { .a = a, .b = b };
+	int index = find(buckets, key);
 
 	if (index < 0)
-		index = add_empty(buckets, bucket);
+		index = add_empty(buckets, key);
 	if (index < 0)
 		return index;
 	buckets->amounts.at[index].count += amount.count;

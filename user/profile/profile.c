@@ -186,15 +186,25 @@ static noinline int keep_sample(struct kstrobe_profile *profile,
 	return kstrobe_spill_flush_if_full(spill);
 }
 
+static inline bool keeps(const struct kstrobe_profile *profile, const struct kstrobe_event *event)
+{
+	return profile->keeps_samples || (profile->keeps_fields && event->has_named_fields);
+}
+
+static inline void add_to_totals(struct kstrobe_profile *profile, struct kstrobe_event *event, uint8_t end, uint64_t count)
+{
+	profile->nr_samples += count;
+	profile->nr_by_end[end] += count;
+	event->nr_samples += count;
+}
+
 static inline int count_sample(struct kstrobe_profile *profile, struct kstrobe_event *event,
 			       const struct kstrobe_profile_sample *sample, const uint64_t *values, struct kstrobe_amount amount)
 {
 	if (kstrobe_event_observe(event, sample, values) || kstrobe_buckets_add(&profile->buckets, &sample->bucket, amount))
 		return -ENOMEM;
-	profile->nr_samples += sample->count;
-	profile->nr_by_end[(uint8_t)sample->bucket.end] += sample->count;
-	event->nr_samples += sample->count;
-	return profile->keeps_samples || (profile->keeps_fields && event->has_named_fields) ? keep_sample(profile, sample, values) : 0;
+	add_to_totals(profile, event, sample->bucket.end, sample->count);
+	return keeps(profile, event) ? keep_sample(profile, sample, values) : 0;
 }
 
 static noinline int count_by_fields(struct kstrobe_profile *profile, struct kstrobe_event *event,
@@ -213,6 +223,47 @@ int kstrobe_profile_count(struct kstrobe_profile *profile,
 	if (event->nr_by || event->weight)
 		return count_by_fields(profile, event, *sample, values);
 	return count_sample(profile, event, sample, values, kstrobe_sample_amount(sample));
+}
+
+/* This is for single samples of a periodic event, which are only added up. */
+static int count_periods(struct kstrobe_profile *profile, struct kstrobe_event *event, const struct kstrobe_run *run)
+{
+	const struct kstrobe_run_item *item = run->items, *end = item + run->nr;
+	const struct kstrobe_pair shared = kstrobe_bucket_key(&run->shared.bucket);
+	struct kstrobe_buckets *buckets = &profile->buckets;
+	const uint64_t period = event->period;
+
+	for (; item < end; item++) {
+		struct kstrobe_amount amount = { .count = 1, .sum = item->amount };
+
+		if (unlikely(amount.sum != period)) {
+			event->has_mixed_periods = true;
+			amount.sum = amount.sum == KSTROBE_NO_AMOUNT ? 0 : amount.sum;
+		}
+		if (kstrobe_buckets_add_to_stack(buckets, shared, item->stack, amount))
+			break;
+	}
+	add_to_totals(profile, event, run->shared.bucket.end, item - run->items);
+	return item < end ? -ENOMEM : 0;
+}
+
+int kstrobe_profile_count_run(struct kstrobe_profile *profile, const struct kstrobe_run *run)
+{
+	struct kstrobe_event *event = &profile->events.at[run->shared.bucket.event];
+	int first_error = 0;
+	size_t i;
+
+	if (kstrobe_event_is(event, KSTROBE_EVENT_PERIODIC) && event->period && event->period != KSTROBE_NO_AMOUNT &&
+	    run->shared.count == 1 && !event->nr_by && !event->weight && !keeps(profile, event))
+		return count_periods(profile, event, run);
+	for (i = 0; i < run->nr; i++) {
+		struct kstrobe_profile_sample sample = kstrobe_run_sample(run, i);
+		int error = kstrobe_profile_count(profile, &sample, kstrobe_run_values(run, i));
+
+		if (!first_error)
+			first_error = error;
+	}
+	return first_error;
 }
 
 int kstrobe_profile_unroll(const struct kstrobe_profile *profile, uint32_t stack,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One sample by itself, and a list of samples. */
+/* One sample by itself. */
 #ifndef KSTROBE_PROFILE_SAMPLE_H
 #define KSTROBE_PROFILE_SAMPLE_H
 
@@ -20,7 +20,6 @@ struct kstrobe_profile_sample {
 	uint32_t cpu;
 	uint32_t count;		/* It stands for this many equal samples, and at least one. */
 	uint32_t unreadable;	/* Bit N is set if value N could not be read. That value is zero. */
-	uint32_t first_value;	/* Only a struct kstrobe_sample_list uses this. */
 	int16_t syscall;	/* This is -1 outside a system call. */
 	uint8_t nr_values;
 	bool idle;
@@ -34,35 +33,6 @@ kstrobe_sample_amount(const struct kstrobe_profile_sample *sample)
 		.count = sample->count,
 		.sum = sample->amount == KSTROBE_NO_AMOUNT ? 0 : sample->count * sample->amount,
 	};
-}
-
-/* A zeroed list is empty. */
-struct kstrobe_sample_list {
-	struct kstrobe_profile_sample *at;
-	size_t nr, room;
-	DECLARE_ARRAY(uint64_t, values);
-};
-
-void kstrobe_sample_list_deinit(struct kstrobe_sample_list *samples);
-
-/* These return 0 or -ENOMEM. */
-int kstrobe_sample_list_add_with_values(struct kstrobe_sample_list *samples,
-					const struct kstrobe_profile_sample *sample,
-					const uint64_t *values);
-
-static inline int kstrobe_sample_list_add(struct kstrobe_sample_list *samples,
-					  const struct kstrobe_profile_sample *sample,
-					  const uint64_t *values)
-{
-	if (values && sample->nr_values)
-		return kstrobe_sample_list_add_with_values(samples, sample, values);
-	return kstrobe_array_push(samples, *sample);
-}
-
-static inline const uint64_t *kstrobe_sample_values(const struct kstrobe_sample_list *samples,
-						    const struct kstrobe_profile_sample *sample)
-{
-	return sample->nr_values ? samples->values.at + sample->first_value : NULL;
 }
 
 #endif

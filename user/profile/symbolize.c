@@ -34,7 +34,7 @@ void kstrobe_naming_init(struct kstrobe_naming *naming, struct kstrobe_object *o
 }
 
 /* Returns the cached value, or -1. */
-static int cache_get(const struct kstrobe_naming *naming, enum cached kind, uint32_t offset)
+static inline int cache_get(const struct kstrobe_naming *naming, enum cached kind, uint32_t offset)
 {
 	return kstrobe_tally_recall(naming->strings, (uintptr_t)naming->object,
 				    (uint64_t)kind << 32 | offset);
@@ -48,7 +48,7 @@ static int cache_put(const struct kstrobe_naming *naming, enum cached kind, uint
 				      (uint64_t)kind << 32 | offset, value);
 }
 
-static int prepare(struct kstrobe_naming *naming)
+static noinline int prepare(struct kstrobe_naming *naming)
 {
 	struct kstrobe_profile *profile = naming->profile;
 	int is_first = cache_get(naming, CACHED_IS_FIRST, 0);
@@ -67,14 +67,14 @@ static int prepare(struct kstrobe_naming *naming)
 }
 
 /* The caller asks for each offset once, so only a file that comes again can repeat a frame. */
-static int add_frame(const struct kstrobe_naming *naming, const struct kstrobe_named_frame *frame)
+static __always_inline int add_frame(const struct kstrobe_naming *naming, const struct kstrobe_named_frame *frame)
 {
 	if (naming->is_first)
 		return kstrobe_strings_append(&naming->profile->frames, frame, sizeof(*frame));
 	return kstrobe_profile_intern_frame(naming->profile, frame);
 }
 
-static int demangled_string(const struct kstrobe_naming *naming, const char *mangled)
+static noinline int demangled_string(const struct kstrobe_naming *naming, const char *mangled)
 {
 	char buffer[KSTROBE_NAME_SIZE];
 
@@ -92,16 +92,20 @@ static int name_symbol(const struct kstrobe_naming *naming, const struct kstrobe
 }
 
 /* A function with no name goes by the offset at which it starts, so that it makes one frame. */
-static int name_nameless(const struct kstrobe_naming *naming, uint32_t start)
+static noinline int make_up_name(const struct kstrobe_naming *naming, uint32_t start)
 {
-	int string = cache_get(naming, CACHED_NAMELESS, start);
 	char name[KSTROBE_NAME_SIZE];
 
-	if (string >= 0)
-		return string;
 	snprintf(name, sizeof(name), "%s+%#" PRIx32, kstrobe_basename(naming->path), start);
 	return cache_put(naming, CACHED_NAMELESS, start,
 			 kstrobe_profile_string(naming->profile, name));
+}
+
+static inline int name_nameless(const struct kstrobe_naming *naming, uint32_t start)
+{
+	int string = cache_get(naming, CACHED_NAMELESS, start);
+
+	return string >= 0 ? string : make_up_name(naming, start);
 }
 
 static int join_names(const struct kstrobe_naming *naming, const struct kstrobe_strings *names)
@@ -180,29 +184,60 @@ struct location {
 	struct kstrobe_scope scopes[KSTROBE_MAX_SCOPES];
 };
 
-static int locate(const struct kstrobe_naming *naming, uint32_t offset, struct location *location)
+/* Returns 0 if @offset is not in the code. */
+static inline uint64_t address_of(struct kstrobe_naming *naming, uint32_t offset)
 {
-	struct kstrobe_object *object = naming->object;
-	struct kstrobe_lines *lines = naming->symbols_only ? NULL : kstrobe_object_lines(object);
-	const struct kstrobe_symbol *symbol = kstrobe_symbols_at(&object->symbols, offset);
+	const GElf_Phdr *segment = naming->segment;
+	uint64_t address = 0;
 
-	kstrobe_segments_to_address(&object->segments, offset, PF_X, &location->address);
-	if (symbol) {
-		location->start = symbol->start;
-		location->name = lines ? name_with_dwarf(naming, symbol, &lines) :
-					 name_without_dwarf(naming, symbol);
-		if (location->name < 0)
-			return -ENOMEM;
-	} else if (object->table) {
-		const struct kstrobe_extent *function =
-			kstrobe_extent_find(&object->table->functions, offset);
+	if (segment && offset >= segment->p_offset && offset - segment->p_offset < segment->p_filesz)
+		return offset - segment->p_offset + segment->p_vaddr;
+	naming->segment = kstrobe_segments_to_address(&naming->object->segments, offset, PF_X, &address);
+	return address;
+}
 
-		if (function)
-			location->start = function->start;
-	}
-	if (lines && location->address)
-		location->nr_scopes = kstrobe_lines_find(lines, location->address,
-							 location->scopes);
+/* For code that has no symbol. Returns @offset itself if no function is known there. */
+static uint32_t find_function_start(const struct kstrobe_object *object, uint32_t offset)
+{
+	const struct kstrobe_extent *function =
+		object && object->table ? kstrobe_extent_find(&object->table->functions, offset) : NULL;
+
+	return function ? function->start : offset;
+}
+
+/* Returns the only frame at @offset, or -ENOMEM. */
+static int name_without_lines(struct kstrobe_naming *naming, uint32_t offset)
+{
+	const struct kstrobe_object *object = naming->object;
+	const struct kstrobe_symbol *symbol = object ? kstrobe_symbols_at(&object->symbols, offset) : NULL;
+	int name = symbol ? name_without_dwarf(naming, symbol) : KSTROBE_NO_STRING;
+	uint32_t start = symbol ? symbol->start : find_function_start(object, offset);
+
+	if (name == KSTROBE_NO_STRING)
+		name = name_nameless(naming, start);
+	if (name < 0)
+		return name;
+	return add_frame(naming, &(struct kstrobe_named_frame) {
+		.name = name,
+		.file = naming->file,
+		.kind = KSTROBE_CODE_NATIVE,
+		.language = naming->language,
+		.build = naming->build,
+		.address = object ? address_of(naming, offset) : 0,
+		.offset = offset - start,
+	});
+}
+
+static int locate(struct kstrobe_naming *naming, struct kstrobe_lines *lines, uint32_t offset, struct location *location)
+{
+	const struct kstrobe_symbol *symbol = kstrobe_symbols_at(&naming->object->symbols, offset);
+
+	location->address = address_of(naming, offset);
+	location->start = symbol ? symbol->start : find_function_start(naming->object, offset);
+	location->name = symbol ? name_with_dwarf(naming, symbol, &lines) : KSTROBE_NO_STRING;
+	if (location->name < 0)
+		return -ENOMEM;
+	location->nr_scopes = lines && location->address ? kstrobe_lines_find(lines, location->address, location->scopes) : 0;
 	return 0;
 }
 
@@ -216,21 +251,13 @@ static int name_scope(const struct kstrobe_naming *naming, const struct location
 	return name_nameless(naming, location->start);
 }
 
-int kstrobe_object_name(struct kstrobe_naming *naming, uint32_t offset,
-			uint32_t frames[KSTROBE_MAX_SCOPES])
+static noinline int name_with_lines(struct kstrobe_naming *naming, struct kstrobe_lines *lines, uint32_t offset,
+				    uint32_t frames[KSTROBE_MAX_SCOPES])
 {
 	struct location location;
 	size_t i;
 
-	if (!naming->is_prepared && prepare(naming))
-		return -ENOMEM;
-
-	/* The scopes are many, so only those that are used get set. */
-	location.start = offset;
-	location.address = 0;
-	location.name = KSTROBE_NO_STRING;
-	location.nr_scopes = 0;
-	if (naming->object && locate(naming, offset, &location))
+	if (locate(naming, lines, offset, &location))
 		return -ENOMEM;
 	if (!location.nr_scopes)
 		location.scopes[location.nr_scopes++] = (struct kstrobe_scope) { 0 };
@@ -257,4 +284,21 @@ int kstrobe_object_name(struct kstrobe_naming *naming, uint32_t offset,
 		frames[i] = frame;
 	}
 	return (int)location.nr_scopes;
+}
+
+int kstrobe_object_name(struct kstrobe_naming *naming, uint32_t offset,
+			uint32_t frames[KSTROBE_MAX_SCOPES])
+{
+	struct kstrobe_lines *lines = naming->symbols_only || !naming->object ? NULL : kstrobe_object_lines(naming->object);
+	int frame;
+
+	if (!naming->is_prepared && prepare(naming))
+		return -ENOMEM;
+	if (lines)
+		return name_with_lines(naming, lines, offset, frames);
+	frame = name_without_lines(naming, offset);
+	if (frame < 0)
+		return frame;
+	frames[0] = frame;
+	return 1;
 }

@@ -25,6 +25,7 @@ struct kstrobe_naming {
 	bool is_prepared;		/* the fields below have been set */
 	bool is_first;			/* the profile had no file with this path before */
 	int file, build;		/* strings in the profile */
+	const GElf_Phdr *segment;	/* that held the last offset, or NULL */
 };
 
 void kstrobe_naming_init(struct kstrobe_naming *naming, struct kstrobe_object *object,

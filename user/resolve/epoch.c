@@ -26,7 +26,7 @@ static size_t count_new_nodes(const struct kstrobe_resolver *resolver)
 static bool is_old(const struct kstrobe_resolver *resolver, uint64_t now)
 {
 	const struct kstrobe_profile *profile = resolver->profile;
-	size_t items = count_new_nodes(resolver) + resolver->symbolizer.locations.all.nr + profile->buckets.keys.nr +
+	size_t items = count_new_nodes(resolver) + resolver->symbolizer.locations.words.nr + profile->buckets.keys.nr +
 		       profile->tasks.copies.nr;
 
 	return count_new_nodes(resolver) > resolver->nr_carried_nodes &&
@@ -160,7 +160,7 @@ int kstrobe_epoch_end_if_due(struct kstrobe_resolver *resolver, uint64_t now)
 		error = kstrobe_resolver_settle(resolver, is_overdue(resolver) ? UINT64_MAX : now + PATIENCE);
 	if (error || !is_due(resolver, now))
 		return error;
-	if (resolver->pending.nr) {
+	if (resolver->pending.items.nr) {
 		resolver->next_attempt = now + RETRY_INTERVAL;
 		return 0;
 	}

@@ -3,7 +3,8 @@
 #ifndef KSTROBE_RESOLVE_LOCATIONS_H
 #define KSTROBE_RESOLVE_LOCATIONS_H
 
-#include "base/pairs.h"
+#include "base/log.h"
+#include "base/trie.h"
 
 /* What a kernel function does, as far as that tells who has woken a thread. */
 enum kstrobe_kernel_work {
@@ -15,17 +16,18 @@ enum kstrobe_kernel_work {
 
 /* A location has several frames if calls were inlined there, and none until it has been named. */
 struct kstrobe_location {
-	uint32_t first_frame, nr_frames;
-	bool starts_function;	/* It is the first byte of a kernel function. */
-	bool is_unique;		/* No other location has the same frames. */
-	uint8_t work;		/* enum kstrobe_kernel_work */
+	uint32_t frame;			/* its only frame, or else the index of its first in @inlined */
+	uint16_t nr_frames;
+	bool is_unique;			/* No other location has the same frames. */
+	uint8_t starts_function : 1;	/* It is the first byte of a kernel function. */
+	uint8_t work : 7;		/* enum kstrobe_kernel_work */
 };
 
-/* A zeroed one is empty. */
+/* A zeroed one is empty. Locations are numbered from 1. */
 struct kstrobe_locations {
-	struct kstrobe_pairs words;
+	struct kstrobe_trie words;	/* Each is a child of the root. */
 	DECLARE_ARRAY(struct kstrobe_location, all);	/* one for each of the words */
-	struct kstrobe_numbers frames;
+	struct kstrobe_numbers inlined;
 };
 
 /* Leaves it empty. */
@@ -34,23 +36,49 @@ void kstrobe_locations_deinit(struct kstrobe_locations *locations);
 /* Returns the word's location, or -1. */
 static inline int kstrobe_locations_find(const struct kstrobe_locations *locations, uint64_t word)
 {
-	return kstrobe_pairs_find(&locations->words, word, 0);
+	uint32_t location = locations->words.nr ? kstrobe_trie_find(&locations->words, KSTROBE_TRIE_ROOT, word) : 0;
+
+	return location ? (int)location : -1;
 }
 
 /* For a word that is new. Returns its location, or -ENOMEM. */
-int kstrobe_locations_add(struct kstrobe_locations *locations, uint64_t word);
+static inline int kstrobe_locations_add(struct kstrobe_locations *locations, uint64_t word)
+{
+	uint32_t location;
+
+	if (kstrobe_trie_reserve(&locations->words, 1) || kstrobe_array_reserve(&locations->all, locations->words.room))
+		return -ENOMEM;
+	location = kstrobe_trie_add(&locations->words, KSTROBE_TRIE_ROOT, word);
+	if (!location)
+		return -ENOMEM;
+	locations->all.at[location] = (struct kstrobe_location) { 0 };
+	return (int)location;
+}
+
+int kstrobe_location_set_inlined(struct kstrobe_locations *locations, uint32_t location, const uint32_t *frames,
+				 size_t nr);
+
 /* The outermost frame comes first. Returns 0 or -ENOMEM. */
-int kstrobe_location_set_frames(struct kstrobe_locations *locations, uint32_t location, const uint32_t *frames,
-				size_t nr);
+static inline int kstrobe_location_set_frames(struct kstrobe_locations *locations, uint32_t location, const uint32_t *frames,
+					      size_t nr)
+{
+	if (nr != 1)
+		return kstrobe_location_set_inlined(locations, location, frames, nr);
+	locations->all.at[location].frame = *frames;
+	locations->all.at[location].nr_frames = 1;
+	return 0;
+}
 
 static inline uint64_t kstrobe_location_word(const struct kstrobe_locations *locations, uint32_t location)
 {
-	return locations->words.at[location].a;
+	return locations->words.at[location].label;
 }
 
 static inline const uint32_t *kstrobe_location_frames(const struct kstrobe_locations *locations, uint32_t location)
 {
-	return &locations->frames.at[locations->all.at[location].first_frame];
+	const struct kstrobe_location *entry = &locations->all.at[location];
+
+	return entry->nr_frames > 1 ? &locations->inlined.at[entry->frame] : &entry->frame;
 }
 
 #endif

@@ -10,25 +10,17 @@
 
 /* Locations are named in passes, since each pass has a cost for each file. */
 #define PASS_INTERVAL	(200 * NSEC_PER_MSEC)
-#define PASS_SAMPLES	16384
+#define PASS_SAMPLES	2048
 
-static inline int pass_on(struct kstrobe_resolver *resolver, struct kstrobe_profile_sample *sample,
-			  const uint64_t *values)
-{
-	kstrobe_stack_names_apply(&resolver->stacks, &sample->bucket);
-	if (resolver->writer)
-		kstrobe_writer_add(resolver->writer, sample, values);
-	return kstrobe_profile_count(resolver->profile, sample, values);
-}
+/* A sample that has one of these flags needs more than to be counted. */
+#define SPECIAL_FLAGS	(KSTROBE_SAMPLE_WAKER | KSTROBE_SAMPLE_SWITCH_OUT | KSTROBE_SAMPLE_VALUES | KSTROBE_SAMPLE_RETURN)
 
 static inline int add_sample(struct kstrobe_resolver *resolver, struct kstrobe_profile_sample *sample,
 			     const uint64_t *values)
 {
 	if (resolver->observer)
 		resolver->observer(resolver->observer_context, sample);
-	if (kstrobe_node_is_named(&resolver->stacks, sample->bucket.stack))
-		return pass_on(resolver, sample, values);
-	return kstrobe_sample_list_add(&resolver->pending, sample, values);
+	return kstrobe_pending_add(&resolver->pending, sample, values);
 }
 
 static int add_interval(void *context, struct kstrobe_profile_sample *sample, const struct kstrobe_edge *waker)
@@ -64,11 +56,10 @@ int kstrobe_resolver_init(struct kstrobe_resolver *resolver, struct kstrobe_file
 
 void kstrobe_resolver_release_stacks(struct kstrobe_resolver *resolver)
 {
-	kstrobe_sample_list_deinit(&resolver->pending);
+	kstrobe_pending_deinit(&resolver->pending);
 	kstrobe_stack_names_deinit(&resolver->stacks);
 	kstrobe_stack_tree_deinit(&resolver->tree);
 	kstrobe_locations_deinit(&resolver->symbolizer.locations);
-	resolver->pending = (struct kstrobe_sample_list) { 0 };
 	resolver->stacks = (struct kstrobe_stack_names) { 0 };
 	resolver->tree = (struct kstrobe_stack_tree) { 0 };
 }
@@ -145,12 +136,14 @@ static inline int add_record(struct kstrobe_resolver *resolver, const struct kst
 		.idle = flags & KSTROBE_SAMPLE_IDLE,
 	};
 	const void *detail = NULL;
+	int node;
 
 	if (flags & KSTROBE_SAMPLE_WAKER)
 		return kstrobe_waker_add(&resolver->tree, &resolver->off_cpu.intervals, (struct kstrobe_sample *)record);
-	if (kstrobe_stack_tree_add(&resolver->tree, record, &sample.bucket.stack) ||
-	    kstrobe_tasks_label(&resolver->tasks, record, &sample))
+	node = kstrobe_stack_tree_add(&resolver->tree, record);
+	if (node < 0 || kstrobe_tasks_label(&resolver->tasks, record, &sample))
 		return -ENOMEM;
+	sample.bucket.stack = node;
 	if (flags & KSTROBE_SAMPLE_KERNEL_CUT && !kstrobe_cut_reason(record->end))
 		sample.bucket.end = KSTROBE_END_KERNEL_CUT;
 	if (flags & KSTROBE_SAMPLE_SWITCH_OUT)
@@ -184,7 +177,7 @@ static noinline int add_other_record(struct kstrobe_resolver *resolver, const st
 	case KSTROBE_RECORD_RENAME:
 		return kstrobe_symbolizer_rename(&resolver->symbolizer, (const void *)record);
 	case KSTROBE_RECORD_KERNEL_FRAMES:
-		return kstrobe_stack_tree_add(&resolver->tree, (const void *)record, &(uint32_t) { 0 });
+		return kstrobe_stack_tree_add(&resolver->tree, (const void *)record) < 0 ? -ENOMEM : 0;
 	case KSTROBE_RECORD_LOST:
 		resolver->off_cpu.has_lost_records = true;
 		return 0;
@@ -193,19 +186,84 @@ static noinline int add_other_record(struct kstrobe_resolver *resolver, const st
 	}
 }
 
-int kstrobe_resolver_add(struct kstrobe_resolver *resolver, const struct kstrobe_batch *batch)
+/* Compares the fields of two samples from @first to @last. */
+#define HAVE_SAME(a, b, first, last)									\
+	(!memcmp((const char *)(a) + offsetof(struct kstrobe_sample, first),				\
+		 (const char *)(b) + offsetof(struct kstrobe_sample, first),				\
+		 offsetof(struct kstrobe_sample, last) + sizeof((a)->last) - offsetof(struct kstrobe_sample, first)))
+
+/* Returns whether @record is a sample for the same run as @model. */
+static __always_inline bool is_alike(const struct kstrobe_sample *record, const struct kstrobe_sample *model)
 {
-	const struct kstrobe_buffer records = batch->records;
-	const struct kstrobe_record *record;
+	return HAVE_SAME(record, model, header.type, header.flags) && HAVE_SAME(record, model, pid, tid) &&
+	       HAVE_SAME(record, model, cpu, syscall) && HAVE_SAME(record, model, source, end) &&
+	       HAVE_SAME(record, model, comm[0], comm[7]) && HAVE_SAME(record, model, comm[8], comm[15]) &&
+	       record->cgroup == model->cgroup;
+}
 
-	kstrobe_for_each_record(record, &records) {
-		int error = record->type == KSTROBE_RECORD_SAMPLE ? add_record(resolver, (const void *)record) :
-								    add_other_record(resolver, record);
+/* Copies each register of the probe's arguments, though only @nr_values of them count. */
+static int add_arguments(struct kstrobe_pending *pending, const struct kstrobe_sample *record, size_t nr, size_t nr_values)
+{
+	uint64_t *to;
 
-		if (error)
-			return error;
+	if (kstrobe_array_reserve(&pending->values, pending->values.nr + nr * sizeof(struct kstrobe_arguments) / sizeof(*to)))
+		return -ENOMEM;
+	to = pending->values.at + pending->values.nr;
+	pending->values.nr += nr * nr_values;
+	for (; nr; nr--, to += nr_values) {
+		memcpy(to, kstrobe_record_part(record, record->detail_offset), sizeof(struct kstrobe_arguments));
+		record = kstrobe_record_part(record, record->header.size);
 	}
 	return 0;
+}
+
+/* @added has just been added, and *@next is like it. This adds the samples that join its run, and moves *@next past them. */
+static noinline int add_followers(struct kstrobe_resolver *resolver, const struct kstrobe_sample *added, const void **next,
+				  const void *end)
+{
+	const struct kstrobe_sample model = *added, *first = *next, *record = first;
+	struct kstrobe_pending *pending = &resolver->pending;
+	struct kstrobe_run_item *start, *item;
+	size_t nr;
+
+	if (kstrobe_array_reserve(&pending->items, pending->items.nr + ((const char *)end - (const char *)first) / sizeof(*first)))
+		return -ENOMEM;
+	start = pending->items.at + pending->items.nr;
+	item = start;
+	do {
+		item->time = record->header.time;
+		item++->amount = record->period;
+		record = kstrobe_record_part(record, record->header.size);
+	} while ((const void *)record < end && is_alike(record, &model));
+	*next = record;
+
+	nr = kstrobe_stack_tree_add_run(&resolver->tree, first, start, item) - start;
+	if (model.header.flags & KSTROBE_SAMPLE_ARGUMENTS && add_arguments(pending, first, nr, resolver->nr_arguments))
+		return -ENOMEM;
+	pending->items.nr += nr;
+	return start + nr < item ? -ENOMEM : 0;
+}
+
+int kstrobe_resolver_add(struct kstrobe_resolver *resolver, const struct kstrobe_batch *batch)
+{
+	const void *next = kstrobe_records_first(&batch->records);
+	const void *end = next ? batch->records.at + batch->records.nr : NULL;
+	int error = 0;
+
+	while (next != end && !error) {
+		const struct kstrobe_sample *record = next;
+
+		next = kstrobe_record_part(record, record->header.size);
+		if (record->header.type != KSTROBE_RECORD_SAMPLE) {
+			error = add_other_record(resolver, &record->header);
+			continue;
+		}
+		error = add_record(resolver, record);
+		if (!error && next != end && !(record->header.flags & SPECIAL_FLAGS) && !resolver->observer &&
+		    is_alike(next, record))
+			error = add_followers(resolver, record, &next, end);
+	}
+	return error;
 }
 
 static int add_live_blocks(struct kstrobe_resolver *resolver)
@@ -228,37 +286,21 @@ int kstrobe_resolver_complete(struct kstrobe_resolver *resolver, uint64_t time)
 	return error || time < UINT64_MAX ? error : add_live_blocks(resolver);
 }
 
-/* A sample that has been passed on is not kept, even if that gave an error. */
+static int take_run(void *context, const struct kstrobe_run *run)
+{
+	struct kstrobe_resolver *resolver = context;
+
+	if (resolver->writer)
+		kstrobe_writer_add_run(resolver->writer, run);
+	return kstrobe_profile_count_run(resolver->profile, run);
+}
+
 static int pass_on_pending(struct kstrobe_resolver *resolver)
 {
-	struct kstrobe_sample_list *pending = &resolver->pending;
-	size_t i, kept = 0, kept_values = 0;
-	int first_error = 0;
+	int error = kstrobe_pending_pass_on(&resolver->pending, &resolver->stacks, take_run, resolver);
 
-	for (i = 0; i < pending->nr; i++) {
-		struct kstrobe_profile_sample *sample = &pending->at[i];
-		const uint64_t *values = kstrobe_sample_values(pending, sample);
-		int error = 0;
-
-		if (!kstrobe_node_is_named(&resolver->stacks, sample->bucket.stack))
-			error = kstrobe_stack_names_add(&resolver->stacks, sample->bucket.stack);
-		if (error == -EAGAIN) {
-			if (values)
-				memmove(&pending->values.at[kept_values], values, sample->nr_values * sizeof(*values));
-			sample->first_value = kept_values;
-			kept_values += sample->nr_values;
-			pending->at[kept++] = *sample;
-			continue;
-		}
-		if (!error)
-			error = pass_on(resolver, sample, values);
-		if (!first_error)
-			first_error = error;
-	}
-	pending->nr = kept;
-	pending->values.nr = kept_values;
-	resolver->nr_left_pending = kept;
-	return first_error;
+	resolver->nr_left_pending = resolver->pending.items.nr;
+	return error;
 }
 
 static int do_pass(struct kstrobe_resolver *resolver, uint64_t now)
@@ -271,9 +313,11 @@ static int do_pass(struct kstrobe_resolver *resolver, uint64_t now)
 
 int kstrobe_resolver_work(struct kstrobe_resolver *resolver, uint64_t now)
 {
-	if (now < resolver->next_pass && resolver->pending.nr < resolver->nr_left_pending + PASS_SAMPLES)
-		return 0;
-	return do_pass(resolver, now);
+	size_t nr_pending = resolver->pending.items.nr;
+
+	if (now >= resolver->next_pass || nr_pending >= 2 * resolver->nr_left_pending + PASS_SAMPLES)
+		return do_pass(resolver, now);
+	return nr_pending && !resolver->symbolizer.files.nr_unnamed ? pass_on_pending(resolver) : 0;
 }
 
 int kstrobe_resolver_settle(struct kstrobe_resolver *resolver, uint64_t deadline)
@@ -283,7 +327,7 @@ int kstrobe_resolver_settle(struct kstrobe_resolver *resolver, uint64_t deadline
 	int error = do_pass(resolver, kstrobe_now());
 
 	/* If no location waits for a name, then an error has left some without one for good. */
-	while (!error && resolver->pending.nr && files->nr_unnamed && kstrobe_now() < deadline) {
+	while (!error && resolver->pending.items.nr && files->nr_unnamed && kstrobe_now() < deadline) {
 		kstrobe_progress("naming", total - MIN(total, files->nr_unnamed), total);
 		kstrobe_file_names_wait(files);
 		error = do_pass(resolver, kstrobe_now());

@@ -3,9 +3,9 @@
  * The second stage of a recording: turns the drain's records into named samples. It runs on the thread
  * that calls the library.
  *
- * Every sample takes one path. Its stack becomes a node of the stack tree. Once all the locations on
- * that stack have names, the sample is counted in the profile and written to the capture, if there is
- * one. Until then it is pending. The tree lasts for one epoch, as the profile's stacks do.
+ * Every sample takes one path. Its stack becomes a node of the stack tree, and it is pending. The first pass
+ * that finds names for all the locations on that stack counts the sample in the profile, and writes it to the
+ * capture, if there is one. The tree lasts for one epoch, as the profile's stacks do.
  */
 #ifndef KSTROBE_RESOLVE_RESOLVER_H
 #define KSTROBE_RESOLVE_RESOLVER_H
@@ -13,7 +13,7 @@
 #include "capture/writer.h"
 #include "resolve/heap.h"
 #include "resolve/off_cpu.h"
-#include "resolve/stack_names.h"
+#include "resolve/pending.h"
 #include "resolve/tasks.h"
 
 /* What becomes of an epoch's samples when it ends. */
@@ -47,7 +47,7 @@ struct kstrobe_resolver {
 	struct kstrobe_tasks tasks;
 	struct kstrobe_off_cpu off_cpu;
 	struct kstrobe_heap heap;
-	struct kstrobe_sample_list pending;	/* Their stacks are nodes of the tree. */
+	struct kstrobe_pending pending;
 	size_t nr_left_pending;			/* by the last pass over them */
 	uint64_t next_pass;
 

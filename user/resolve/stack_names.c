@@ -15,13 +15,6 @@ void kstrobe_stack_names_deinit(struct kstrobe_stack_names *names)
 	free(names->path.at);
 }
 
-static struct kstrobe_named_node named_node(const struct kstrobe_stack_names *names, uint32_t node)
-{
-	if (node == KSTROBE_NO_NODE)
-		return (struct kstrobe_named_node) { .stack = KSTROBE_EMPTY_STACK, .is_named = true };
-	return names->nodes.at[node];
-}
-
 static const struct kstrobe_location *location_of(const struct kstrobe_stack_names *names, uint32_t node)
 {
 	return &names->symbolizer->locations.all.at[names->tree->locations.at[node]];
@@ -31,7 +24,7 @@ static const struct kstrobe_location *location_of(const struct kstrobe_stack_nam
 static __always_inline int push_frames(struct kstrobe_stack_names *names, int stack, uint32_t node)
 {
 	const struct kstrobe_location *location = location_of(names, node);
-	const uint32_t *frame = &names->symbolizer->locations.frames.at[location->first_frame];
+	const uint32_t *frame = kstrobe_location_frames(&names->symbolizer->locations, names->tree->locations.at[node]);
 	const uint32_t *end = frame + location->nr_frames;
 
 	for (; frame < end && stack >= 0; frame++) {
@@ -91,16 +84,12 @@ static int insert_link(struct kstrobe_stack_names *names, uint32_t stack, uint32
  */
 static int repair_interrupted(struct kstrobe_stack_names *names, uint32_t caller, bool *is_hidden)
 {
-	uint32_t frame, stack = named_node(names, caller).stack;
-	uint64_t exact;
+	uint32_t frame, stack = names->nodes.at[caller].stack;
 	int location;
 
-	if (caller == KSTROBE_NO_NODE || kstrobe_node_is_link(names->tree, caller))
+	if (kstrobe_node_kind(names->tree, caller) != KSTROBE_FRAME_KERNEL)
 		return (int)stack;
-	exact = kstrobe_node_word(names->tree, caller) + 1;
-	if (KSTROBE_FRAME_KIND(exact) != KSTROBE_FRAME_KERNEL)
-		return (int)stack;
-	location = kstrobe_symbolizer_locate(names->symbolizer, exact, 0);
+	location = kstrobe_symbolizer_locate(names->symbolizer, kstrobe_node_label(names->tree, caller), 0);
 	if (location < 0)
 		return location;
 	if (!names->symbolizer->locations.all.at[location].starts_function)
@@ -123,7 +112,7 @@ static noinline int name_kernel_node(struct kstrobe_stack_names *names, uint32_t
 	named->lacks_frame |= kstrobe_is_trampoline(name);
 	if (named->is_hidden)
 		return stack;
-	if (kstrobe_node_is_link(names->tree, node))
+	if (kstrobe_node_kind(names->tree, node) == KSTROBE_FRAME_LINK)
 		return insert_link(names, stack, frame);
 	if (enters_exception(name))
 		stack = repair_interrupted(names, kstrobe_node_caller(names->tree, node), &named->is_hidden);
@@ -133,16 +122,16 @@ static noinline int name_kernel_node(struct kstrobe_stack_names *names, uint32_t
 /* The node's caller is named, and its location has frames. */
 static __always_inline int name_node(struct kstrobe_stack_names *names, uint32_t node)
 {
-	unsigned int kind = KSTROBE_FRAME_KIND(kstrobe_node_word(names->tree, node));
+	unsigned int kind = kstrobe_node_kind(names->tree, node);
 	struct kstrobe_named_node *named = &names->nodes.at[node];
 	int stack;
 
-	*named = named_node(names, kstrobe_node_caller(names->tree, node));
+	*named = names->nodes.at[kstrobe_node_caller(names->tree, node)];
 	/* A mark starts another stack. */
 	named->is_hidden &= kind != KSTROBE_FRAME_MARK;
 	if (named->is_hidden)
 		return 0;
-	if (kind == KSTROBE_FRAME_KERNEL)
+	if (kind == KSTROBE_FRAME_KERNEL || kind == KSTROBE_FRAME_LINK)
 		stack = name_kernel_node(names, node, named);
 	else
 		stack = push_frames(names, (int)named->stack, node);
@@ -155,41 +144,45 @@ static __always_inline int name_node(struct kstrobe_stack_names *names, uint32_t
  * Most new nodes have a single frame that no other location has, and so each becomes one new stack.
  * Names a run of those from @node on, and returns its end. The profile has room for the stacks.
  */
-static size_t name_plain_nodes(struct kstrobe_stack_names *names, size_t node)
+static noinline size_t name_plain_nodes(struct kstrobe_stack_names *names, size_t node)
 {
-	const struct kstrobe_locations locations = names->symbolizer->locations;
+	const struct kstrobe_location *locations = names->symbolizer->locations.all.at;
 	const struct kstrobe_stack_tree tree = *names->tree;
 	struct kstrobe_pairs *stacks = &names->profile->stacks;
 	struct kstrobe_named_node *named = names->nodes.at;
-	struct kstrobe_pair *first = stacks->at, *stack = first + stacks->nr;
+	struct kstrobe_pair *pair = stacks->at + stacks->nr;
+	uint32_t stack = stacks->nr;
 
-	for (; node < tree.nodes.nr; node++, stack++) {
-		const struct kstrobe_location *location = &locations.all.at[tree.locations.at[node]];
-		uint32_t caller = kstrobe_node_caller(&tree, node);
+	for (; node < tree.nodes.nr; node++) {
+		const struct kstrobe_location *location = &locations[tree.locations.at[node]];
+		const struct kstrobe_named_node *caller = &named[kstrobe_node_caller(&tree, node)];
 
-		if (!location->is_unique || location->nr_frames != 1 || caller == KSTROBE_NO_NODE ||
-		    !named[caller].is_named || named[caller].is_hidden)
+		if (!location->is_unique || location->nr_frames != 1 || !caller->is_named || caller->is_hidden)
 			break;
-		*stack = (struct kstrobe_pair) { .a = named[caller].stack, .b = locations.frames.at[location->first_frame] };
-		named[node] = named[caller];
-		named[node].stack = stack - first;
+		pair->a = caller->stack;
+		pair++->b = location->frame;
+		named[node] = *caller;
+		named[node].stack = stack++;
 	}
-	stacks->nr = stack - first;
+	stacks->nr = stack;
 	return node;
 }
 
 /* One pass in the order of the nodes names most of them, and is kind to the CPU's caches. */
-static int name_new_nodes(struct kstrobe_stack_names *names)
+int kstrobe_stack_names_update(struct kstrobe_stack_names *names)
 {
+	size_t node = MAX(names->nodes.nr, KSTROBE_NO_NODE + 1), nr = names->tree->nodes.nr;
 	struct kstrobe_pairs *stacks = &names->profile->stacks;
-	size_t node = names->nodes.nr, nr = names->tree->nodes.nr;
-	int error = kstrobe_array_extend(&names->nodes, nr);
+	int error = 0;
 
+	if (kstrobe_array_extend(&names->nodes, MAX(node, nr)))
+		return -ENOMEM;
+	names->nodes.at[KSTROBE_NO_NODE] = (struct kstrobe_named_node) { .stack = KSTROBE_EMPTY_STACK, .is_named = true };
 	for (; node < nr && !error; node++) {
 		if (kstrobe_array_reserve(stacks, stacks->nr + nr - node))
 			return -ENOMEM;
 		node = name_plain_nodes(names, node);
-		if (node < nr && named_node(names, kstrobe_node_caller(names->tree, node)).is_named &&
+		if (node < nr && names->nodes.at[kstrobe_node_caller(names->tree, node)].is_named &&
 		    location_of(names, node)->nr_frames)
 			error = name_node(names, node);
 	}
@@ -198,10 +191,10 @@ static int name_new_nodes(struct kstrobe_stack_names *names)
 
 int kstrobe_stack_names_add(struct kstrobe_stack_names *names, uint32_t node)
 {
-	int error = name_new_nodes(names);
+	int error = 0;
 
 	names->path.nr = 0;
-	for (; !error && !named_node(names, node).is_named; node = kstrobe_node_caller(names->tree, node))
+	for (; !error && !names->nodes.at[node].is_named; node = kstrobe_node_caller(names->tree, node))
 		error = location_of(names, node)->nr_frames ? kstrobe_array_push(&names->path, node) : -EAGAIN;
 	while (!error && names->path.nr)
 		error = name_node(names, names->path.at[--names->path.nr]);

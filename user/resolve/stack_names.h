@@ -23,26 +23,9 @@ struct kstrobe_stack_names {
 void kstrobe_stack_names_init(struct kstrobe_stack_names *names, const struct kstrobe_stack_tree *tree);
 void kstrobe_stack_names_deinit(struct kstrobe_stack_names *names);
 
-/* Names a node and its callers. Returns -EAGAIN while one of their locations has no frames. */
+/* Names the nodes that are new, as far as their locations have frames. Returns 0 or -ENOMEM. */
+int kstrobe_stack_names_update(struct kstrobe_stack_names *names);
+/* Names a node that the last update has seen, and its callers. Returns -EAGAIN while one of their locations has no frames. */
 int kstrobe_stack_names_add(struct kstrobe_stack_names *names, uint32_t node);
-
-static inline bool kstrobe_node_is_named(const struct kstrobe_stack_names *names, uint32_t node)
-{
-	return node < names->nodes.nr ? names->nodes.at[node].is_named : node == KSTROBE_NO_NODE;
-}
-
-/* Replaces a named node in @bucket by the profile's stack, and corrects the bucket's end. */
-static inline void kstrobe_stack_names_apply(const struct kstrobe_stack_names *names, struct kstrobe_bucket *bucket)
-{
-	uint32_t node = bucket->stack;
-
-	if (node == KSTROBE_NO_NODE) {
-		bucket->stack = KSTROBE_EMPTY_STACK;
-		return;
-	}
-	bucket->stack = names->nodes.at[node].stack;
-	if (names->nodes.at[node].lacks_frame && !kstrobe_cut_reason(bucket->end))
-		bucket->end = KSTROBE_END_KERNEL_CUT;
-}
 
 #endif

@@ -3,157 +3,248 @@
 #include "device/records.h"
 #include "resolve/stack_tree.h"
 
-/* A sample has a kernel_link and an outer_link. */
-#define MAX_LINKS 2
+/* Two words, which a vector unit takes in one instruction */
+typedef __u64 word_pair __attribute__((vector_size(16), may_alias));
+typedef word_pair unaligned_pair __attribute__((aligned(8)));
+
+/* So many words are compared at a time. */
+#define BLOCK 8
 
 void kstrobe_stack_tree_init(struct kstrobe_stack_tree *tree, struct kstrobe_symbolizer *symbolizer)
 {
 	*tree = (struct kstrobe_stack_tree) { .symbolizer = symbolizer };
 }
 
+static void free_last_path(struct kstrobe_stack_tree *tree)
+{
+	if (!tree->last_room)
+		return;
+	free(tree->last_words - tree->last_room - BLOCK);
+	free(tree->last_nodes - tree->last_room);
+}
+
 void kstrobe_stack_tree_deinit(struct kstrobe_stack_tree *tree)
 {
-	kstrobe_pairs_deinit(&tree->nodes);
+	kstrobe_trie_deinit(&tree->nodes);
 	free(tree->locations.at);
-	free(tree->last.at);
+	free_last_path(tree);
 }
 
-static noinline int add_node(struct kstrobe_stack_tree *tree, uint64_t caller, uint64_t word, uint32_t pid)
-{
-	int node, location = kstrobe_symbolizer_locate(tree->symbolizer, word, pid);
+/* New nodes */
 
-	if (location < 0 || kstrobe_array_reserve(&tree->locations, tree->nodes.nr + 1))
+static inline int reserve_nodes(struct kstrobe_stack_tree *tree, size_t more)
+{
+	if (kstrobe_trie_reserve(&tree->nodes, more))
 		return -ENOMEM;
-	node = kstrobe_pairs_add_child(&tree->nodes, caller, word);
-	if (node >= 0)
-		tree->locations.at[tree->locations.nr++] = location;
-	return node;
+	return kstrobe_array_reserve(&tree->locations, tree->nodes.room);
 }
 
-/* Moves @node to its child for @word. */
-static inline int descend(struct kstrobe_stack_tree *tree, uint32_t *node, uint64_t flags, uint64_t word, uint32_t pid)
+/* Returns the node, or zero without memory. There is room for it. */
+static __always_inline uint32_t add_node(struct kstrobe_stack_tree *tree, uint32_t caller, uint64_t word, uint64_t label,
+					 uint32_t pid)
 {
-	int child = kstrobe_pairs_find_child(&tree->nodes, *node | flags, word);
+	int location = kstrobe_symbolizer_locate(tree->symbolizer, word, pid);
 
-	if (child < 0)
-		child = add_node(tree, *node | flags, word, pid);
-	if (child < 0)
-		return -ENOMEM;
-	*node = child;
-	return 0;
+	if (location < 0)
+		return 0;
+	tree->locations.at[tree->nodes.nr] = location;
+	return kstrobe_trie_add(&tree->nodes, caller, label);
 }
 
-/* The steps run from the root, and the words run back from @end. */
-static size_t count_shared(const struct kstrobe_tree_step *steps, const __u64 *end, size_t most)
+static inline uint64_t word_of(uint64_t label)
 {
-	const struct kstrobe_tree_step *step = steps, *last_block = steps + most / 4 * 4;
+	return label - (KSTROBE_FRAME_KIND(label) == KSTROBE_FRAME_KERNEL);
+}
 
-	while (step < last_block && step[0].word == end[-1] && step[1].word == end[-2] &&
-	       step[2].word == end[-3] && step[3].word == end[-4]) {
-		step += 4;
-		end -= 4;
+static noinline int add_child(struct kstrobe_stack_tree *tree, uint32_t caller, uint64_t label)
+{
+	bool is_link = KSTROBE_FRAME_KIND(label) == KSTROBE_FRAME_LINK;
+	uint64_t word = word_of(is_link ? label | (uint64_t)KSTROBE_FRAME_KERNEL << 60 : label);
+	uint32_t node = reserve_nodes(tree, 1) ? 0 : add_node(tree, caller, word, label, 0);
+
+	return node ? (int)node : -ENOMEM;
+}
+
+/* Returns the child of @node for @label, or -ENOMEM. @node may be that error too. */
+static inline int descend(struct kstrobe_stack_tree *tree, int node, uint64_t label)
+{
+	uint32_t child;
+
+	if (node < 0)
+		return node;
+	child = kstrobe_trie_find(&tree->nodes, node, label);
+	return child ? (int)child : add_child(tree, node, label);
+}
+
+/* Paths. Their steps have negative indexes, from -1 for the outermost frame to -depth for the innermost. */
+
+/* Gives the last path new nodes below @step. A new node has no children to look among. */
+static noinline int add_branch(struct kstrobe_stack_tree *tree, const __u64 *end, ssize_t step,
+			       const struct kstrobe_sample *sample)
+{
+	ssize_t leaf = -(ssize_t)tree->last_depth;
+	uint32_t node = tree->last_nodes[step];
+
+	if (reserve_nodes(tree, step - leaf))
+		goto fail;
+	do {
+		uint64_t label = end[--step];
+
+		node = add_node(tree, node, word_of(label), label, sample->pid);
+		if (!node)
+			goto fail;
+		tree->last_words[step] = label;
+		tree->last_nodes[step] = node;
+	} while (step > leaf);
+	return (int)node;
+fail:
+	tree->last_depth = 0;
+	return -ENOMEM;
+}
+
+/*
+ * Returns the innermost step, down to @limit, up to which two paths agree. @old is aligned for a vector. This may read
+ * a block beyond the limit: the last path has room for that, and a record has its header there.
+ */
+static __always_inline ssize_t last_shared_step(const __u64 *old, const __u64 *new, ssize_t limit)
+{
+	ssize_t step;
+
+	for (step = 0; step - BLOCK >= limit; step -= BLOCK) {
+		const word_pair *a = (const void *)(old + step);
+		const unaligned_pair *b = (const void *)(new + step);
+		word_pair changes = (a[-1] ^ b[-1]) | (a[-2] ^ b[-2]) | (a[-3] ^ b[-3]) | (a[-4] ^ b[-4]);
+
+		if (changes[0] | changes[1])
+			break;
 	}
-	while (step < steps + most && step->word == *--end)
-		step++;
-	return step - steps;
-}
-
-/* Drops the last path from step @depth on, and goes to the child of @node instead. */
-static inline int branch_off(struct kstrobe_stack_tree *tree, size_t depth, uint32_t *node, bool is_link,
-			     uint64_t word, uint32_t pid)
-{
-	tree->last.nr = depth;
-	if (descend(tree, node, is_link ? KSTROBE_NODE_IS_LINK : 0, word, pid))
-		return -ENOMEM;
-	tree->last.at[tree->last.nr++] = (struct kstrobe_tree_step) { .word = word, .node = *node, .is_link = is_link };
-	return 0;
-}
-
-static int add_user_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf)
-{
-	const __u64 *first = kstrobe_sample_frames(sample) + sample->nr_kernel, *word = first + sample->nr_user;
-	size_t depth = count_shared(tree->last.at, word, MIN(tree->last.nr, sample->nr_user));
-	struct kstrobe_tree_step *step = tree->last.at + depth;
-	uint32_t node = depth ? step[-1].node : KSTROBE_NO_NODE;
-	const struct kstrobe_pairs nodes = tree->nodes;
-	int child;
-
-	word -= depth;
-	if (word > first)
-		tree->last.nr = sample->nr_user;
-	while (word > first && (child = kstrobe_pairs_find_child(&nodes, node, word[-1])) >= 0) {
-		node = child;
-		*step++ = (struct kstrobe_tree_step) { .word = *--word, .node = node };
+#pragma GCC unroll 7
+	for (int i = 1; i < BLOCK; i++) {
+		if (old[step - i] != new[step - i])
+			return MAX(step - i + 1, limit);
 	}
-	/* A new node has no children to look among. */
-	while (word > first) {
-		child = add_node(tree, node, word[-1], sample->pid);
-		if (child < 0) {
-			tree->last.nr = 0;
-			return child;
-		}
-		node = child;
-		*step++ = (struct kstrobe_tree_step) { .word = *--word, .node = node };
-	}
-	*leaf = node;
-	return 0;
+	return MAX(step - BLOCK + 1, limit);
 }
 
-static inline int add_kernel_step(struct kstrobe_stack_tree *tree, size_t depth, uint32_t *node, bool is_link,
-				  uint64_t word)
+/* Returns the node of the @depth words before @end, or -ENOMEM. The last path has room for them. */
+static __always_inline int follow(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, const __u64 *end,
+				  size_t depth)
 {
-	const struct kstrobe_tree_step *step = &tree->last.at[depth];
+	ssize_t leaf = -(ssize_t)depth, step = last_shared_step(tree->last_words, end, -(ssize_t)MIN(depth, tree->last_depth));
+	uint32_t *nodes = tree->last_nodes, node = nodes[step];
+	__u64 *words = tree->last_words;
 
-	if (depth >= tree->last.nr || step->word != word || step->is_link != is_link)
-		return branch_off(tree, depth, node, is_link, word, 0);
-	*node = step->node;
-	return 0;
+	if (step == leaf)
+		return (int)node;
+	tree->last_depth = depth;
+	do {
+		node = kstrobe_trie_find(&tree->nodes, node, end[step - 1]);
+		if (!node)
+			return add_branch(tree, end, step, sample);
+		step--;
+		words[step] = end[step];
+		nodes[step] = node;
+	} while (step > leaf);
+	return (int)node;
 }
 
-/* A frame that was not interrupted has a return address, which is moved back into its call. */
-static noinline int add_kernel_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample,
-				      uint32_t *node)
+static __always_inline int add_user_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample)
 {
-	size_t i = sample->nr_kernel, depth = sample->nr_user, linked = sample->outer_link ? sample->outer_frame : i;
+	return follow(tree, sample, kstrobe_sample_frames(sample) + sample->nr_user, sample->nr_user);
+}
+
+static uint64_t link_label(uint64_t link)
+{
+	return (uint64_t)KSTROBE_FRAME_LINK << 60 | KSTROBE_FRAME_VALUE(link);
+}
+
+/* The address of an interrupted frame is exact, and the others are return addresses. */
+static noinline int add_with_kernel_frames(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample)
+{
+	bool has_outer_link = KSTROBE_FRAME_KIND(sample->outer_link) == KSTROBE_FRAME_KERNEL &&
+			      sample->outer_frame < sample->nr_kernel;
+	size_t nr = sample->nr_kernel + sample->nr_user, i = has_outer_link ? sample->outer_frame : 0;
 	const __u64 *words = kstrobe_sample_frames(sample);
-	const struct kstrobe_tree_step *step = tree->last.at + depth, *end = tree->last.at + tree->last.nr;
+	int node = descend(tree, follow(tree, sample, words + nr, nr - i - 1), words[i] + 1);
 	uint64_t link = sample->kernel_link;
 
-	/* Most samples start as the last one did, with plain return addresses. */
-	for (; i > 1 && linked == sample->nr_kernel && step < end && step->word == words[i - 1] - 1 && !step->is_link; i--)
-		step++;
-	if (i < sample->nr_kernel) {
-		depth = step - tree->last.at;
-		*node = step[-1].node;
-	}
-
-	while (i--) {
-		bool was_interrupted = !i || i == linked;
-
-		if (add_kernel_step(tree, depth++, node, false, words[i] - !was_interrupted))
-			return -ENOMEM;
-		if (i == linked && add_kernel_step(tree, depth++, node, true, sample->outer_link - 1))
-			return -ENOMEM;
+	if (has_outer_link) {
+		node = descend(tree, node, link_label(sample->outer_link));
+		while (i--)
+			node = descend(tree, node, words[i] + !i);
 	}
 	if (KSTROBE_FRAME_KIND(link) != KSTROBE_FRAME_KERNEL || (sample->nr_kernel > 1 && link == words[1]))
-		return 0;
-	return add_kernel_step(tree, depth, node, true, link - 1);
+		return node;
+	return descend(tree, node, link_label(link));
 }
 
-int kstrobe_stack_tree_add(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, uint32_t *leaf)
+/* This leaves the last path empty. */
+static noinline int grow_last_path(struct kstrobe_stack_tree *tree, size_t depth)
 {
-	*leaf = KSTROBE_NO_NODE;
-	if (kstrobe_array_reserve(&tree->last, (size_t)sample->nr_user + sample->nr_kernel + MAX_LINKS) ||
-	    (sample->nr_user && add_user_frames(tree, sample, leaf)))
+	size_t room = roundup(2 * depth + 1, BLOCK), size = (BLOCK + room) * sizeof(__u64);
+	__u64 *words = aligned_alloc(sizeof(word_pair), size);
+	uint32_t *nodes = malloc((room + 1) * sizeof(*nodes));
+
+	if (!words || !nodes) {
+		free(words);
+		free(nodes);
+		return kstrobe_no_memory();
+	}
+	free_last_path(tree);
+	nodes[room] = KSTROBE_NO_NODE;
+	tree->last_words = (__u64 *)memset(words, 0, size) + BLOCK + room;
+	tree->last_nodes = nodes + room;
+	tree->last_depth = 0;
+	tree->last_room = room;
+	return 0;
+}
+
+int kstrobe_stack_tree_add(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample)
+{
+	size_t depth = (size_t)sample->nr_kernel + sample->nr_user;
+
+	if (unlikely(depth >= tree->last_room) && (reserve_nodes(tree, 1) || grow_last_path(tree, depth)))
 		return -ENOMEM;
-	return sample->nr_kernel ? add_kernel_frames(tree, sample, leaf) : 0;
+	return sample->nr_kernel ? add_with_kernel_frames(tree, sample) : add_user_frames(tree, sample);
+}
+
+struct kstrobe_run_item *kstrobe_stack_tree_add_run(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample,
+						    struct kstrobe_run_item *item, const struct kstrobe_run_item *end)
+{
+	for (; item < end; item++) {
+		int node;
+
+		if (unlikely((size_t)sample->nr_kernel + sample->nr_user >= tree->last_room))
+			node = kstrobe_stack_tree_add(tree, sample);
+		else if (sample->nr_kernel)
+			node = add_with_kernel_frames(tree, sample);
+		else
+			node = add_user_frames(tree, sample);
+		if (unlikely(node < 0))
+			break;
+		item->stack = node;
+		sample = kstrobe_record_part(sample, sample->header.size);
+	}
+	return item;
+}
+
+/* Stacks that no single sample has */
+
+static int move_on(struct kstrobe_stack_tree *tree, uint32_t *leaf, uint64_t label)
+{
+	int node = reserve_nodes(tree, 1) ? -ENOMEM : descend(tree, (int)*leaf, label);
+
+	if (node < 0)
+		return node;
+	*leaf = node;
+	return 0;
 }
 
 int kstrobe_stack_tree_mark(struct kstrobe_stack_tree *tree, const char *text, uint32_t *leaf)
 {
 	int mark = kstrobe_strings_add(&tree->symbolizer->marks, text);
 
-	return mark < 0 ? mark : descend(tree, leaf, 0, (uint64_t)KSTROBE_FRAME_MARK << 60 | mark, 0);
+	return mark < 0 ? mark : move_on(tree, leaf, (uint64_t)KSTROBE_FRAME_MARK << 60 | mark);
 }
 
 int kstrobe_stack_tree_graft(struct kstrobe_stack_tree *tree, uint32_t *leaf, const struct kstrobe_stack_tree *from, uint32_t node)
@@ -163,11 +254,8 @@ int kstrobe_stack_tree_graft(struct kstrobe_stack_tree *tree, uint32_t *leaf, co
 
 	for (; node != KSTROBE_NO_NODE && !error; node = kstrobe_node_caller(from, node))
 		error = kstrobe_array_push(&path, node);
-	while (path.nr && !error) {
-		node = path.at[--path.nr];
-		error = descend(tree, leaf, kstrobe_node_is_link(from, node) ? KSTROBE_NODE_IS_LINK : 0,
-				kstrobe_node_word(from, node), 0);
-	}
+	while (path.nr && !error)
+		error = move_on(tree, leaf, kstrobe_node_label(from, path.at[--path.nr]));
 	free(path.at);
 	return error;
 }

@@ -73,14 +73,14 @@ int kstrobe_waker_add(struct kstrobe_stack_tree *tree, struct kstrobe_intervals 
 		.is_early = waker->flags & KSTROBE_WAKER_EARLY,
 	};
 	struct cause cause;
-	uint32_t stack;
-	int error = find_cause(tree->symbolizer, record, &cause);
+	int stack, error = find_cause(tree->symbolizer, record, &cause);
 
 	if (error)
 		return error;
 	if (cause.is_interrupt)
 		drop_interrupted(record, cause);
-	if (add_marks(tree, record, cause, &edge.bucket.stack) || kstrobe_stack_tree_add(tree, record, &stack) ||
+	stack = kstrobe_stack_tree_add(tree, record);
+	if (stack < 0 || add_marks(tree, record, cause, &edge.bucket.stack) ||
 	    kstrobe_stack_tree_graft(tree, &edge.bucket.stack, tree, stack))
 		return -ENOMEM;
 	error = kstrobe_intervals_add(intervals, &edge);
