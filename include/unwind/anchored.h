@@ -58,7 +58,7 @@ static __always_inline int kstrobe_walk_past_anchors(struct kstrobe_walk *walk,
 						     const struct kstrobe_machine *machine)
 {
 	while (walk->nr_anchored) {
-		struct kstrobe_cached *cached = kstrobe_cache_find(walk->cache, walk->regs.pc, walk->tag);
+		struct kstrobe_cached *cached = kstrobe_walk_cached(walk);
 		__u64 low = walk->regs.reg[machine->sp], *first = walk->next;
 		const struct kstrobe_rule *rule;
 		int end;

@@ -66,8 +66,10 @@ static inline enum kstrobe_record_state kstrobe_record_state(const struct kstrob
 	}
 }
 
+/* What follows also runs while user access is open, where no function may be called. */
+
 /* Returns the length of an indirect call without its prefixes. @code is its first bytes. */
-static inline __u32 kstrobe_x86_indirect_length(__u64 code)
+static __always_inline __u32 kstrobe_x86_indirect_length(__u64 code)
 {
 	__u32 mode = code >> 14 & 3, base = code >> 8 & 7, length = 2;
 
@@ -81,7 +83,7 @@ static inline __u32 kstrobe_x86_indirect_length(__u64 code)
 }
 
 /* An indirect call is 0xff, then a ModRM byte whose middle field is 2, then up to five more bytes. */
-static inline bool kstrobe_x86_ends_in_call(__u64 code)
+static __always_inline bool kstrobe_x86_ends_in_call(__u64 code)
 {
 	__u32 length;
 
@@ -97,13 +99,13 @@ static inline bool kstrobe_x86_ends_in_call(__u64 code)
 }
 
 /* That is bl, or else blr with or without authentication. */
-static inline bool kstrobe_a64_is_call(__u32 code)
+static __always_inline bool kstrobe_a64_is_call(__u32 code)
 {
 	return (code & 0xfc000000) == 0x94000000 || (code & 0xfefff000) == 0xd63f0000;
 }
 
 /* In A32 that is bl, blx, or any jump after "mov lr, pc". In Thumb it is bl, or blx in either form. */
-static inline bool kstrobe_aarch32_ends_in_call(__u64 code)
+static __always_inline bool kstrobe_aarch32_ends_in_call(__u64 code)
 {
 	__u32 last = (__u32)(code >> 32);
 
@@ -113,7 +115,7 @@ static inline bool kstrobe_aarch32_ends_in_call(__u64 code)
 }
 
 /* Returns whether a call may end where these eight bytes do. */
-static inline bool kstrobe_ends_in_call(const struct kstrobe_machine *machine, __u64 code)
+static __always_inline bool kstrobe_ends_in_call(const struct kstrobe_machine *machine, __u64 code)
 {
 	switch (machine->isa) {
 	case KSTROBE_ISA_X86_64:
@@ -128,7 +130,7 @@ static inline bool kstrobe_ends_in_call(const struct kstrobe_machine *machine, _
 }
 
 /* A breakpoint replaces a call's first byte. If the last byte is one too, that is padding. */
-static inline bool kstrobe_x86_ends_in_breakpoint(__u64 code)
+static __always_inline bool kstrobe_x86_ends_in_breakpoint(__u64 code)
 {
 	__u32 length;
 
@@ -140,7 +142,7 @@ static inline bool kstrobe_x86_ends_in_breakpoint(__u64 code)
 }
 
 /* Returns whether these eight bytes may end in a call that a uprobe or a debugger has overwritten. */
-static inline bool kstrobe_ends_in_breakpoint(const struct kstrobe_machine *machine, __u64 code)
+static __always_inline bool kstrobe_ends_in_breakpoint(const struct kstrobe_machine *machine, __u64 code)
 {
 	switch (machine->isa) {
 	case KSTROBE_ISA_X86_64:

@@ -22,13 +22,18 @@
 
 #define kstrobe_load_pointer(pointer)	(pointer)
 
-/* Only the kernel has to keep a read within user space. It has these two in sample/reads.h. */
+/* Only the kernel has to keep a read within user space. It has these three in sample/reads.h. */
 #define kstrobe_stack_confine(address)	((address) & ((1ULL << 56) - 1))
 #define kstrobe_stack_read_confined	kstrobe_stack_read
+#define kstrobe_stack_read_or_zero(walk, address, size) \
+	({ __u64 value_; kstrobe_stack_read(walk, address, size, &value_) ? value_ : 0; })
 
 #define likely(x)	__builtin_expect(!!(x), 1)
 #define unlikely(x)	__builtin_expect(!!(x), 0)
 #define noinline	__attribute__((__noinline__))
+#define __uninitialized
+#define __maybe_unused	__attribute__((__unused__))
+#define OPTIMIZER_HIDE_VAR(variable)	__asm__("" : "+r" (variable))
 #endif
 
 #endif

@@ -9,7 +9,7 @@
  * runtime's frame may take two words, the buffer must have twice as many words as @walk->limit
  * allows frames.
  *
- * The file that includes this defines the reads of step.h, and kstrobe_code_locate() of tables.h.
+ * The file that includes this defines the reads of step.h, and kstrobe_code_locate() of fill.h.
  */
 #ifndef KSTROBE_UNWIND_WALK_H
 #define KSTROBE_UNWIND_WALK_H
@@ -69,6 +69,7 @@ static __always_inline bool kstrobe_walk_enter_sigpage(struct kstrobe_walk *walk
 static __always_inline int kstrobe_walk_begin(struct kstrobe_walk *walk,
 					      const struct kstrobe_machine *machine)
 {
+	walk->nr_fills = 0;
 	if (unlikely(walk->by_frame_pointers || walk->nr_anchored))
 		return kstrobe_walk_check_script(walk, kstrobe_walk_native(walk, machine));
 	return kstrobe_walk_tables(walk, machine);
@@ -81,7 +82,7 @@ static __always_inline int kstrobe_walk_begin(struct kstrobe_walk *walk,
 static __always_inline int kstrobe_walk_finish(struct kstrobe_walk *walk,
 					       const struct kstrobe_machine *machine, int end)
 {
-	struct kstrobe_dispatch dispatch;
+	struct kstrobe_dispatch dispatch __uninitialized;
 
 	kstrobe_dispatch_init(&dispatch);
 	do {

@@ -99,7 +99,12 @@ static __always_inline bool kstrobe_arch_has_user_tables(const struct pt_regs *r
 
 static __always_inline bool kstrobe_arch_user_open(void)
 {
+#ifdef KSTROBE_HAS_RAW_GET_USER
+	/* Each read opens access for itself. */
+	return true;
+#else
 	return kstrobe_user_access_begin((void __user *)PAGE_SIZE, 1);
+#endif
 }
 
 static __always_inline void kstrobe_arch_user_close(void)

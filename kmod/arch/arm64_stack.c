@@ -4,6 +4,7 @@
 #include <linux/stacktrace.h>
 
 #include "arch/arch.h"
+#include "compat/returns.h"
 
 struct record {
 	unsigned long fp, lr;
@@ -147,8 +148,7 @@ static u32 count_own(const unsigned long *frames, u32 count, const struct kstrob
  * No exported unwinder starts from a set of registers. So this unwinds from here,
  * and drops what lies before the interrupted pc.
  */
-void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
-			       u32 max_frames)
+static noinline void unwind_anywhere(const struct kstrobe_hit *hit, struct kstrobe_sample *sample, u32 max_frames)
 {
 	unsigned long *frames = (unsigned long *)kstrobe_sample_words(sample), inner[3];
 	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
@@ -203,8 +203,7 @@ static bool is_outermost(unsigned long low)
 }
 
 /* A small or an old kernel has no unwinder to offer, so this follows the frame records. */
-void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
-			       u32 max_frames)
+static noinline void unwind_anywhere(const struct kstrobe_hit *hit, struct kstrobe_sample *sample, u32 max_frames)
 {
 	unsigned long *frames = (unsigned long *)kstrobe_sample_words(sample), inner[3];
 	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
@@ -242,6 +241,51 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 	find_outer_links(current, hit->regs->regs[29], sample);
 }
 #endif
+
+/*
+ * Follows the records of a stack that climbs the task's own straight to the user's registers, as most do.
+ * Returns false for any other, and for one that does not fit.
+ */
+static bool unwind_plain(const struct kstrobe_hit *hit, struct kstrobe_sample *sample, u32 max_frames)
+{
+	const unsigned long last = (unsigned long)task_pt_regs(current) + KSTROBE_EXCEPTION_RECORD;
+	unsigned long *frames = (unsigned long *)kstrobe_sample_words(sample);
+	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
+	unsigned long fp = hit->regs->regs[29], low = hit->regs->sp;
+	u32 nr_inner, count;
+
+	if (!KSTROBE_EXCEPTION_RECORD || hit->function || max_frames < 2 || kstrobe_has_hooked_returns(current) ||
+	    low - (unsigned long)task_stack_page(current) >= THREAD_SIZE)
+		return false;
+	nr_inner = list_innermost(hit, pc, frames);
+	for (count = nr_inner; fp != last; count++) {
+		const struct record *at = (void *)fp;
+		struct record record;
+
+		if (fp < low || fp > last || fp % 8 || count == max_frames)
+			return false;
+		record = (struct record) { .fp = READ_ONCE_NOCHECK(at->fp), .lr = READ_ONCE_NOCHECK(at->lr) };
+		if (!(record.lr & KSTROBE_KERNEL_HALF) ||
+		    (fp - low >= KSTROBE_EXCEPTION_RECORD && exception_at(current, fp, &record)))
+			return false;
+		frames[count] = kstrobe_arm64_unsign(record.lr);
+		/* A tracepoint's made-up registers start one record early. */
+		if (!link && fp == hit->regs->regs[29] && frames[count] == pc)
+			count--;
+		low = fp + sizeof(record);
+		fp = record.fp;
+	}
+	sample->nr_kernel = count;
+	if (nr_inner == 1 && link & KSTROBE_KERNEL_HALF)
+		sample->kernel_link = kstrobe_arm64_unsign(link);
+	return true;
+}
+
+void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample, u32 max_frames)
+{
+	if (!unwind_plain(hit, sample, max_frames))
+		unwind_anywhere(hit, sample, max_frames);
+}
 
 /* No unwinder for another task is exported either. The outermost record is zero. */
 void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sample,

@@ -9,6 +9,7 @@
 #include <asm/vdso.h>
 
 #include "arch/arch.h"
+#include "compat/returns.h"
 #include "compat/unwind.h"
 #include "unwind/kernel_caller.h"
 
@@ -64,6 +65,8 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 		store(sample, max_frames, address);
 		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && address && kstrobe_unwind_regs(state))
 			store_skipped_caller(sample, max_frames, kstrobe_unwind_regs(state));
+		if (kstrobe_unwind_is_last(state))
+			break;
 	}
 	if (unwind_error(state))
 		sample->header.flags |= KSTROBE_SAMPLE_KERNEL_CUT;
@@ -95,6 +98,17 @@ static bool leave_retpoline(struct pt_regs *regs)
 	return true;
 }
 
+/* At a function's entry, this stores the caller and makes @regs that one's. That saves one of ORC's dear steps. */
+static void leave_entry(struct pt_regs *regs, struct kstrobe_sample *sample, u32 max_frames)
+{
+	unsigned long caller = READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
+
+	store(sample, max_frames, caller);
+	/* The call may be its function's last instruction. */
+	regs->ip = caller - 1;
+	regs->sp += sizeof(long);
+}
+
 void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sample *sample,
 			       u32 max_frames)
 {
@@ -118,6 +132,8 @@ void kstrobe_arch_kernel_stack(const struct kstrobe_hit *hit, struct kstrobe_sam
 			store(sample, max_frames, READ_ONCE_NOCHECK(*(unsigned long *)regs->sp));
 		else if (KSTROBE_UNWINDS_BY_FRAME_POINTER && !hit->function)
 			store_skipped_caller(sample, max_frames, regs);
+		else if (!KSTROBE_UNWINDS_BY_FRAME_POINTER && hit->at_fentry && !kstrobe_has_hooked_returns(current))
+			leave_entry(&adjusted, sample, max_frames);
 		unwind_start(&state, current, regs, NULL);
 		if (unwind_error(&state) && !hit->kernel_pc) {
 			adjusted = *regs;

@@ -83,6 +83,12 @@ PROBE(kretprobe_pointer)
 	return sizeof(((struct kretprobe_instance *)NULL)->rp);
 }
 
+#line 1 "KSTROBE_HAS_KRETPROBE_LIST"
+PROBE(kretprobe_list)
+{
+	return sizeof(current->kretprobe_instances);
+}
+
 #line 1 "KSTROBE_HAS_KPROBE_FAULT_HANDLER"
 PROBE(kprobe_fault_handler)
 {

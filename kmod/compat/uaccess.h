@@ -104,6 +104,20 @@ static __always_inline bool kstrobe_get_user_unchecked(u64 *value, const void __
 		__raw_get_user(*value, (u64 __user *)pointer, error);
 	return !error;
 }
+
+/* A fault clears the value, so the error needs neither a first value nor a test. */
+static __always_inline u64 kstrobe_get_user_or_zero(const void __user *pointer, u32 size)
+{
+	u64 value;
+	int error;
+
+	asm volatile("" : "=r" (error));
+	if (size == sizeof(u32))
+		__raw_get_user(value, (u32 __user *)pointer, error);
+	else
+		__raw_get_user(value, (u64 __user *)pointer, error);
+	return value;
+}
 #else
 static __always_inline bool kstrobe_get_user_unchecked(u64 *value, const void __user *pointer,
 						       u32 size)
@@ -114,7 +128,16 @@ static __always_inline bool kstrobe_get_user_unchecked(u64 *value, const void __
 		unsafe_get_user(*value, (const u64 __user *)pointer, fault);
 	return true;
 fault:
+	/* If this block is empty, GCC 12 may join it to the other way, and lose what a caller does on a fault. */
+	barrier();
 	return false;
+}
+
+static __always_inline u64 kstrobe_get_user_or_zero(const void __user *pointer, u32 size)
+{
+	u64 value;
+
+	return likely(kstrobe_get_user_unchecked(&value, pointer, size)) ? value : 0;
 }
 #endif
 

@@ -23,6 +23,7 @@ struct kstrobe_hit {
 
 	/* The rest is zero for a counter or a timer. */
 	bool at_entry;			/* the probe is at a kernel function's entry */
+	bool at_fentry;			/* ftrace calls it there, so the symbol is no mere label */
 	bool skips_user_stack;
 	u16 flags;			/* the KSTROBE_SAMPLE_* flag for the type of @detail */
 	u16 detail_size;

@@ -15,6 +15,9 @@
 #include "probe/kprobe.h"
 #include "probe/symbol.h"
 
+/* With IBT, the kernel moves a probe past the endbr64 at an entry. */
+#define ENDBR_SIZE 4
+
 /* The kernel prints "function+0x1c/0x80 [module]". */
 char *kstrobe_symbol_describe(unsigned long address, u32 *offset, u32 *size)
 {
@@ -34,7 +37,7 @@ char *kstrobe_symbol_describe(unsigned long address, u32 *offset, u32 *size)
 	return text;
 }
 
-int kstrobe_symbol_extent(unsigned long address, u32 *offset, u32 *size)
+static int find_extent(unsigned long address, u32 *offset, u32 *size)
 {
 	char *text = kstrobe_symbol_describe(address, offset, size);
 
@@ -42,6 +45,19 @@ int kstrobe_symbol_extent(unsigned long address, u32 *offset, u32 *size)
 		return PTR_ERR(text);
 	kstrobe_free(text);
 	return 0;
+}
+
+bool kstrobe_symbol_is_entry(unsigned long address)
+{
+	u32 offset, size;
+	char *text = kstrobe_symbol_describe(address, &offset, &size);
+	bool is_entry;
+
+	if (IS_ERR(text))
+		return false;
+	is_entry = offset <= (IS_ENABLED(CONFIG_X86_KERNEL_IBT) ? ENDBR_SIZE : 0) && !strstr(text, ".cold");
+	kstrobe_free(text);
+	return is_entry;
 }
 
 int kstrobe_symbol_name(struct kstrobe_ioc_symbol *request)
@@ -111,7 +127,7 @@ int kstrobe_symbol_function(struct kstrobe_ioc_function *request)
 	error = security_locked_down(LOCKDOWN_KCORE);
 	if (error)
 		return error;
-	error = kstrobe_symbol_extent(request->address, &offset, &request->function_size);
+	error = find_extent(request->address, &offset, &request->function_size);
 	if (error)
 		return error;
 	request->address -= offset;

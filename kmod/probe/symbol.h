@@ -10,8 +10,8 @@
  * sleep.
  */
 char *kstrobe_symbol_describe(unsigned long address, u32 *offset, u32 *size);
-/* Finds how far @address lies into its symbol, and the size of that symbol. */
-int kstrobe_symbol_extent(unsigned long address, u32 *offset, u32 *size);
+/* Returns whether a call arrives at @address. A function's cold part has a symbol too, but is entered by a jump. */
+bool kstrobe_symbol_is_entry(unsigned long address);
 
 /* These serve KSTROBE_IOC_SYMBOL and KSTROBE_IOC_FUNCTION. */
 int kstrobe_symbol_name(struct kstrobe_ioc_symbol *request);

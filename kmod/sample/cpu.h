@@ -15,7 +15,11 @@ struct kstrobe_user_walk {
 	struct kstrobe_files *files;
 	const struct kstrobe_space *space;
 	const struct kstrobe_ranges *ranges;
-	const struct kstrobe_code_range *last_code;
+	/* The range that was found last, and the part of it that is in force. This holds for as long as the walk's tag. */
+	struct {
+		const struct kstrobe_code_range *code;
+		unsigned long start, size;
+	} last;
 	bool is_urgent;		/* the reader is wanted at once */
 	bool has_builtins;	/* the process has V8 */
 	bool avoids_faults;	/* a resident page has faulted, so the rest is read by page table */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Defines kstrobe_code_locate() of unwind/tables.h, for the ranges of the current walk. */
+/* Defines kstrobe_code_locate() of unwind/fill.h, for the ranges of the current walk. */
 #ifndef KSTROBE_SAMPLE_LOCATE_H
 #define KSTROBE_SAMPLE_LOCATE_H
 
@@ -9,21 +9,35 @@
 #include "track/space.h"
 #include "unwind/tables.h"
 
-/*
- * A caller is mostly in its callee's range. That is remembered only if no newer layer can lie over
- * it.
- */
-static __always_inline const struct kstrobe_code_range *find_code(struct kstrobe_user_walk *user,
-								  u64 pc)
+/* Returns the range that has @pc, or NULL. It notes the part round @pc over which no hook has laid a newer one. */
+static noinline const struct kstrobe_code_range *search_code(struct kstrobe_user_walk *user, u64 pc)
 {
-	const struct kstrobe_code_range *code = user->last_code;
+	const struct kstrobe_ranges *ranges = user->ranges;
+	unsigned long start = 0, end = ULONG_MAX;
+	const struct kstrobe_code_range *code;
 
-	if (code && pc >= code->start && pc < code->end)
-		return code;
-	code = kstrobe_ranges_find(user->ranges, pc, pc + 1);
-	if (!user->ranges->older)
-		user->last_code = code;
+	for (; ranges->older; ranges = ranges->older) {
+		code = ranges->code;
+		if (code->end <= pc)
+			start = max(start, code->end);
+		else if (code->start > pc)
+			end = min(end, code->start);
+		else
+			break;
+	}
+	code = kstrobe_ranges_find(ranges, pc, pc + 1);
+	if (code) {
+		user->last.code = code;
+		user->last.start = max(start, code->start);
+		user->last.size = min(end, code->end) - user->last.start;
+	}
 	return code;
+}
+
+/* A caller is mostly in its callee's range, and a sample in that of the one before. */
+static __always_inline const struct kstrobe_code_range *find_code(struct kstrobe_user_walk *user, u64 pc)
+{
+	return likely(pc - user->last.start < user->last.size) ? user->last.code : search_code(user, pc);
 }
 
 /* The interpreter's frames are among V8's builtins, so the walk has to stop at those as at any generated code. */
@@ -34,8 +48,7 @@ static inline bool is_builtin(const struct kstrobe_file *file, u32 offset)
 	return interpreter && offset - interpreter->v8.builtins < interpreter->v8.builtins_size;
 }
 
-static inline int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc,
-				      struct kstrobe_code_info *info)
+static inline int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc, struct kstrobe_code_info *info)
 {
 	struct kstrobe_user_walk *user = user_of(walk);
 	const struct kstrobe_code_range *code = find_code(user, pc);
@@ -55,6 +68,8 @@ static inline int kstrobe_code_locate(struct kstrobe_walk *walk, u64 pc,
 	table = rcu_dereference_sched(code->file->table);
 	if (table) {
 		info->table = &table->header;
+		info->start = user->last.start;
+		info->size = user->has_builtins ? 0 : user->last.size;
 		return KSTROBE_WALK_ON;
 	}
 	if (kstrobe_table_note_miss(code->file))

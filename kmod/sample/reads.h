@@ -32,6 +32,12 @@ static __always_inline bool kstrobe_stack_read_confined(struct kstrobe_walk *wal
 	return kstrobe_get_user_unchecked(value, (const void __user *)address, size);
 }
 
+/* This is like the one above, for a value that cannot be zero. */
+static __always_inline u64 kstrobe_stack_read_or_zero(struct kstrobe_walk *walk, u64 address, u32 size)
+{
+	return kstrobe_get_user_or_zero((const void __user *)address, size);
+}
+
 static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, u64 address, u32 size,
 					       u64 *value)
 {
@@ -43,18 +49,30 @@ static __always_inline void kstrobe_stack_close(struct kstrobe_walk *walk)
 	kstrobe_arch_user_close();
 }
 
-static inline int kstrobe_stack_retry(struct kstrobe_walk *walk, u64 address, u32 size, u64 *value)
+struct kstrobe_reread {
+	u64 value;
+	bool is_read;
+};
+
+/* This gives its result by value, which spares each caller a variable in memory and a canary. */
+static noinline __maybe_unused struct kstrobe_reread reread(struct kstrobe_walk *walk, u64 address, u32 size)
 {
 	u64 word = 0;
 
 	if (!kstrobe_resident_read(&word, address, size))
-		return KSTROBE_END_UNREADABLE;
-	/*
-	 * The older frames of this stack would fault too, and a fault costs far more than such a
-	 * read.
-	 */
+		return (struct kstrobe_reread) { };
+	/* The older frames of this stack would fault too, and a fault costs far more than such a read. */
 	user_of(walk)->avoids_faults = true;
-	*value = word;
+	return (struct kstrobe_reread) { .value = word, .is_read = true };
+}
+
+static __always_inline int kstrobe_stack_retry(struct kstrobe_walk *walk, u64 address, u32 size, u64 *value)
+{
+	struct kstrobe_reread result = reread(walk, address, size);
+
+	if (!result.is_read)
+		return KSTROBE_END_UNREADABLE;
+	*value = result.value;
 	return KSTROBE_WALK_ON;
 }
 

@@ -187,27 +187,28 @@ void kstrobe_sample_take(struct kstrobe_sampler *sampler, const struct kstrobe_h
 	kstrobe_cpu_drop_guard(cpu);
 }
 
-/* Takes a sample, or counts it as lost and returns true if the budget is used up. */
-static bool take_budgeted(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
-			  const struct kstrobe_hit *hit)
+/* Takes a sample, or counts it as lost. */
+static struct kstrobe_outcome take_budgeted(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
+					    const struct kstrobe_hit *hit)
 {
-	bool used_up;
+	struct kstrobe_outcome outcome = { };
 	u64 now;
 
 	if (!begin_record(cpu))
-		return false;
+		return outcome;
 	now = kstrobe_sampler_now(sampler);
-	used_up = !within_budget(sampler, cpu, now);
-	if (unlikely(used_up)) {
+	if (unlikely(!within_budget(sampler, cpu, now))) {
+		outcome.is_over_budget = true;
 		cpu->taken += hit->skips;
 		cpu->lost_budget += 1 + hit->skips;
 	} else {
 		deliver(sampler, cpu, hit, now);
+		outcome.end = ktime_get_mono_fast_ns();
 		/* This clock can step back a little while it is being adjusted. */
-		cpu->window_spent += max_t(s64, kstrobe_sampler_now(sampler) - now, 0);
+		cpu->window_spent += max_t(s64, outcome.end + sampler->clock_offset - now, 0);
 	}
 	kstrobe_cpu_drop_guard(cpu);
-	return used_up;
+	return outcome;
 }
 
 void kstrobe_sample_switch(struct kstrobe_sampler *sampler, enum kstrobe_record_type type,
@@ -262,10 +263,10 @@ bool kstrobe_sample_must_drop(struct kstrobe_sampler *sampler)
 	return true;
 }
 
-bool kstrobe_sample_budgeted(struct kstrobe_sampler *sampler, const struct kstrobe_hit *hit)
+struct kstrobe_outcome kstrobe_sample_budgeted(struct kstrobe_sampler *sampler, const struct kstrobe_hit *hit)
 {
+	struct kstrobe_outcome outcome = { };
 	struct kstrobe_cpu *cpu;
-	bool used_up = false;
 
 	rcu_read_lock_sched_notrace();
 	cpu = kstrobe_cpu_get(sampler, smp_processor_id());
@@ -273,8 +274,8 @@ bool kstrobe_sample_budgeted(struct kstrobe_sampler *sampler, const struct kstro
 		if (kstrobe_sample_skips_idle(sampler))
 			local_inc(&cpu->idle);
 		else
-			used_up = take_budgeted(sampler, cpu, hit);
+			outcome = take_budgeted(sampler, cpu, hit);
 	}
 	rcu_read_unlock_sched_notrace();
-	return used_up;
+	return outcome;
 }

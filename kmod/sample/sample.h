@@ -9,12 +9,13 @@
 #include "probe/handler.h"
 #include "sample/sampler.h"
 
-/*
- * Samples the current task if it is a target, within the CPU's budget. This is for a timer or a
- * hardware counter. Returns true if the budget is used up. The hit and its skips then count as
- * lost.
- */
-bool kstrobe_sample_budgeted(struct kstrobe_sampler *sampler, const struct kstrobe_hit *hit);
+struct kstrobe_outcome {
+	u64 end;		/* the kernel's monotonic time after the sample, or zero if none was taken */
+	bool is_over_budget;	/* the hit and its skips count as lost */
+};
+
+/* Samples the current task if it is a target, within the CPU's budget. This is for a timer or a hardware counter. */
+struct kstrobe_outcome kstrobe_sample_budgeted(struct kstrobe_sampler *sampler, const struct kstrobe_hit *hit);
 
 /* The rest needs preemption off. */
 

@@ -23,8 +23,8 @@
 #include "unwind/deferred.h"
 #include "unwind/signal.h"
 
-/* A cache tag has 62 bits. This many hold the table epoch, and the rest hold the list's id. */
-#define EPOCH_BITS	22
+/* This many bits of a cache tag hold the table epoch, and the rest hold the list's id. */
+#define EPOCH_BITS	24
 
 /* Before the walk */
 
@@ -32,7 +32,7 @@ static u64 cache_tag(const struct kstrobe_user_walk *user)
 {
 	u64 epoch = kstrobe_table_epoch(user->files);
 
-	return user->ranges->id + (epoch % BIT(EPOCH_BITS) << (62 - EPOCH_BITS));
+	return user->ranges->id + (epoch << (64 - EPOCH_BITS));
 }
 
 static void store_frame(struct kstrobe_walk *walk, u64 frame)
@@ -141,6 +141,7 @@ static int settle_32(struct kstrobe_walk *walk, const struct task_struct *task, 
 static __always_inline void reset(struct kstrobe_user_walk *user, const struct kstrobe_machine *machine)
 {
 	struct kstrobe_walk *walk = &user->walk;
+	u64 tag = cache_tag(user);
 
 	walk->regs.entry_sp = current->mm->start_stack;
 	walk->regs.known = kstrobe_all_regs(machine);
@@ -148,7 +149,10 @@ static __always_inline void reset(struct kstrobe_user_walk *user, const struct k
 	walk->fp_slot = 0;
 	walk->bx_slot = 0;
 	walk->nr_hijacks = 0;
-	walk->tag = cache_tag(user);
+	if (walk->tag != tag) {
+		walk->tag = tag;
+		user->last.size = 0;
+	}
 }
 
 static int walk_32_bit(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user,
@@ -406,7 +410,6 @@ bool kstrobe_walk_user(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
 
 	walk->next = first;
 	walk->limit = frames + sampler->max_depth;
-	user->last_code = NULL;
 	user->is_urgent = false;
 	user->avoids_faults = false;
 

@@ -10,9 +10,6 @@
 #include "sample/sample.h"
 #include "source/program.h"
 
-/* With IBT, the kernel moves a probe past the endbr64 at an entry. */
-#define ENDBR_SIZE 4
-
 struct kprobe_source {
 	struct kstrobe_source source;
 	struct kstrobe_kprobe probe;
@@ -61,6 +58,7 @@ static int kstrobe_hook_kprobe(struct kprobe *kp, struct pt_regs *regs)
 	struct kstrobe_hit hit = {
 		.regs = regs,
 		.at_entry = own->at_entry,
+		.at_fentry = own->at_entry && kprobe_ftrace(kp),
 		.flags = KSTROBE_SAMPLE_ARGUMENTS,
 		.detail_size = sizeof(arguments),
 		.detail = &arguments,
@@ -177,12 +175,10 @@ static int register_plain(struct kprobe_source *own, const struct kstrobe_probe_
 	unsigned long address = (unsigned long)own->probe.rp.kp.addr;
 	/* With ftrace switched off, a breakpoint on the next instruction sees the same state. */
 	struct kstrobe_probe_spec next = { .offset = address + KSTROBE_FTRACE_SITE_SIZE };
-	u32 offset, size;
 
 	if (error == -ESHUTDOWN)
 		error = kstrobe_kprobe_register(&own->probe, &next, list);
-	if (!error && !kstrobe_symbol_extent(address, &offset, &size))
-		own->at_entry = offset <= (IS_ENABLED(CONFIG_X86_KERNEL_IBT) ? ENDBR_SIZE : 0);
+	own->at_entry = !error && kstrobe_symbol_is_entry(address);
 	return error;
 }
 

@@ -26,6 +26,7 @@ struct ticker {
 	unsigned int cpu;
 	u32 random;
 	u32 lag;		/* how far the next tick is behind an even beat, in nanoseconds */
+	struct kstrobe_hit hit;
 } ____cacheline_aligned;
 
 struct timer_source {
@@ -44,6 +45,8 @@ static struct timer_source *timer_of(struct kstrobe_source *source)
 
 static bool is_excluded(const struct timer_source *own, struct pt_regs *regs)
 {
+	if (likely(!(own->flags & (KSTROBE_SOURCE_EXCLUDE_USER | KSTROBE_SOURCE_EXCLUDE_KERNEL))))
+		return !regs;
 	return !regs || own->flags & (user_mode(regs) ? KSTROBE_SOURCE_EXCLUDE_USER : KSTROBE_SOURCE_EXCLUDE_KERNEL);
 }
 
@@ -69,22 +72,23 @@ static enum hrtimer_restart on_tick(struct hrtimer *timer)
 {
 	struct ticker *tick = container_of(timer, struct ticker, timer);
 	const struct timer_source *own = tick->source;
-	struct kstrobe_hit hit = {
-		.task = current,
-		.regs = get_irq_regs(),
-		.period = own->period,
-		.source = own->source.id,
-		.skips = own->skips,
-	};
+	struct kstrobe_outcome outcome = { };
 	u64 interval = own->period;
 
 	/* Its own CPU has gone offline, and the kernel has moved the timer here. */
 	if (tick->cpu != smp_processor_id())
 		return HRTIMER_NORESTART;
+	tick->hit.task = current;
+	tick->hit.regs = get_irq_regs();
+	if (!is_excluded(own, tick->hit.regs))
+		outcome = kstrobe_sample_budgeted(own->source.sampler, &tick->hit);
 	/* On a slow machine the interrupts alone can fill a CPU, so past the budget the timer rests too. */
-	if (!is_excluded(own, hit.regs) && kstrobe_sample_budgeted(own->source.sampler, &hit))
+	if (outcome.is_over_budget)
 		interval *= 1 + own->skips;
-	hrtimer_forward_now(timer, ns_to_ktime(interval + wander(tick, own->max_lag)));
+	interval += wander(tick, own->max_lag);
+	/* A sample has just read the clock. A time before the tick's own does not move the timer. */
+	if (!outcome.end || !hrtimer_forward(timer, ns_to_ktime(outcome.end), ns_to_ktime(interval)))
+		hrtimer_forward_now(timer, ns_to_ktime(interval));
 	return HRTIMER_RESTART;
 }
 
@@ -125,8 +129,10 @@ static int timer_create(struct kstrobe_source *source, struct kstrobe_ioc_source
 static void start_here(void *data)
 {
 	struct ticker *tick = data;
+	const struct timer_source *own = tick->source;
 
-	hrtimer_start(&tick->timer, ns_to_ktime(tick->source->period), HRTIMER_MODE_REL_PINNED_HARD);
+	tick->hit = (struct kstrobe_hit) { .period = own->period, .source = own->source.id, .skips = own->skips };
+	hrtimer_start(&tick->timer, ns_to_ktime(own->period), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 /* Starts the timer of each CPU that is online, and has none running. */

@@ -145,8 +145,8 @@ static void check_method(struct kstrobe_jvm *jvm, const struct kstrobe_jvm_blob 
 		ksft_exit_fail_msg("cannot read a method\n");
 	/* A call just before the slow path of a poll never returns. Newer JVMs put three nops in between. */
 	for (at = 0; NATIVE->isa == KSTROBE_ISA_A64 && at < size; at += 4) {
-		if (kstrobe_a64_starts_poll_stub(&jvm->view, start + at) ||
-		    kstrobe_a64_starts_poll_stub(&jvm->view, start + at + 12))
+		if (kstrobe_a64_starts_poll_stub(&jvm->view, start + at, kstrobe_jvm_read(&jvm->view, start + at, 4)) ||
+		    kstrobe_a64_starts_poll_stub(&jvm->view, start + at + 12, kstrobe_jvm_read(&jvm->view, start + at + 12, 4)))
 			kstrobe_region_cell(&region, at)->flags |= KSTROBE_CELL_BARRIER;
 	}
 	explore_method(&region, blob->size);

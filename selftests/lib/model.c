@@ -82,6 +82,8 @@ static int kstrobe_code_locate(struct kstrobe_walk *walk, __u64 pc, struct kstro
 		return KSTROBE_END_BAD_FRAME;
 	info->frame = KSTROBE_FRAME_IN_FILE(file_id, pc % MODEL_CODE_SIZE);
 	info->table = find_table(model, file_id, 0);
+	info->start = pc - pc % MODEL_CODE_SIZE;
+	info->size = MODEL_CODE_SIZE;
 	return info->table ? KSTROBE_WALK_ON : KSTROBE_END_NO_TABLE;
 }
 

@@ -379,7 +379,13 @@ static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 
 	struct iovec from = { (void *)(uintptr_t)(address / BLOCK * BLOCK), BLOCK },
 		to = { own->block, BLOCK };
 
-	if (address % size || !from.iov_base)
+	*value = 0;
+	if (address % BLOCK + size > BLOCK) {
+		from = (struct iovec) { (void *)(uintptr_t)address, size };
+		to = (struct iovec) { value, size };
+		return process_vm_readv(own->tracee->pid, &to, 1, &from, 1, 0) == size;
+	}
+	if (!from.iov_base)
 		return false;
 	if (own->block_start != (uintptr_t)from.iov_base) {
 		own->block_start = 0;
@@ -387,7 +393,6 @@ static __always_inline bool kstrobe_stack_read(struct kstrobe_walk *walk, __u64 
 			return false;
 		own->block_start = (uintptr_t)from.iov_base;
 	}
-	*value = 0;
 	memcpy(value, own->block + address % BLOCK, size);
 	return true;
 }

@@ -16,6 +16,7 @@ static const struct kstrobe_machine *machine;
 static struct kstrobe_walk walk;
 static __u64 frames[2 * MAX_DEPTH + 1];
 static unsigned int reads;
+static uint64_t tag;
 /* User access cannot be opened, so each read takes the slower way, and no frame takes the short cut. */
 static bool is_slow;
 static struct fake_blob *const nmethod = &jvm.blob[FAKE_NMETHOD];
@@ -62,6 +63,7 @@ static bool is_x86(void)
 static void prepare(const struct kstrobe_machine *chosen)
 {
 	machine = chosen;
+	tag++;
 	fake_jvm_init(&jvm, 0, &layout, &(struct kstrobe_jvm_names) { 0 });
 	fake_jvm_call(&jvm, machine, NATIVE_CALLER);
 	jvm.stack[FAKE_OUTER_RECORD - 2] = ADDRESS(jvm.stack[COMPILED_RECORD + 2]);
@@ -90,8 +92,11 @@ static uint64_t stand(size_t offset, size_t above, uint64_t address, size_t dept
 
 static int cross(size_t depth)
 {
+	static struct kstrobe_rule_cache cache;
 	struct kstrobe_jvm_walk java;
 
+	walk.cache = &cache;
+	walk.tag = tag;
 	frames[2 * depth] = GUARD;
 	walk.next = frames + 1;
 	walk.limit = frames + depth;
@@ -121,6 +126,27 @@ static bool has_true_frames(uint64_t pc)
 	       KSTROBE_DETAIL_BYTECODE(frames[5]) == 5 && frames[6] == jvm.call_stub - 1 &&
 	       walk.regs.pc == NATIVE_CALLER - 1 &&
 	       walk.regs.reg[machine->sp] == ADDRESS(jvm.stack[FAKE_STUB_RECORD + 2]);
+}
+
+/* The bytes differ in their lowest bit, which is what misleads a search by whole words. */
+TEST(a_search_of_code_agrees_with_memmem)
+{
+	struct kstrobe_jvm_view view = { .memory = &walk.memory, .layout = &layout };
+	int round;
+
+	srandom(1);
+	walk.regs.address_mask = UINT64_MAX;
+	for (round = 0; round < 20000; round++) {
+		uint32_t start = random() % 32, bytes = random() % 64, size = 1 + random() % 4, code = 0, i;
+
+		for (i = 0; i < sizeof(nmethod->code); i++)
+			nmethod->code[i] = 0x48 + random() % 2;
+		for (i = 0; i < size; i++)
+			code = code << 8 | (0x48 + random() % 2);
+		walk.memory.budget = sizeof(nmethod->code);
+		ASSERT_EQ((uintptr_t)memmem(nmethod->code + start, bytes, &code, size),
+			  kstrobe_jvm_search(&view, ADDRESS(nmethod->code[start]), bytes, code, size));
+	}
 }
 
 /* An instruction, and the frame before it runs. */
@@ -597,8 +623,8 @@ TEST(the_short_cut_finds_what_the_general_code_does)
 	for (round = 0; round < 20000; round++) {
 		__u64 expected[ARRAY_SIZE(frames)];
 		struct kstrobe_walk start;
+		int end, pass;
 		size_t nr;
-		int end;
 
 		prepare(round & 1 ? &kstrobe_arm64 : &kstrobe_x86_64);
 		recurse(60, FAKE_FRAME_SIZE, true);
@@ -615,11 +641,47 @@ TEST(the_short_cut_finds_what_the_general_code_does)
 		nr = walk.next - frames;
 		memcpy(expected, frames, sizeof(frames));
 
-		walk = start;
 		is_slow = false;
-		ASSERT_EQ(end, cross(MAX_DEPTH));
-		ASSERT_EQ(nr, walk.next - frames);
-		ASSERT_EQ(0, memcmp(expected, frames, nr * sizeof(*frames)));
+		for (pass = 0; pass < 2; pass++) {
+			walk = start;
+			ASSERT_EQ(end, cross(MAX_DEPTH));
+			ASSERT_EQ(nr, walk.next - frames);
+			ASSERT_EQ(0, memcmp(expected, frames, nr * sizeof(*frames)));
+		}
+	}
+}
+
+/* The method is the third frame's, so the walk comes to its entry by a link, and then by the index. */
+TEST(a_cached_frame_goes_when_its_method_does)
+{
+	enum { FREED, STUB, RECOMPILED } change;
+	struct fake_blob *caller = &jvm.blob[FAKE_STUB];
+	struct kstrobe_walk start;
+	size_t i, record;
+
+	for (change = FREED; change <= RECOMPILED; change++) {
+		prepare(&kstrobe_x86_64);
+		recurse(60, FAKE_FRAME_SIZE, true);
+		record = COMPILED_RECORD - FAKE_FRAME_SIZE / 8;
+		stand(60, record + 2 - FAKE_FRAME_SIZE / 8, ADDRESS(nmethod->code[60]), FAKE_FRAME_SIZE, true);
+		caller->header = nmethod->header;
+		jvm.stack[record + 1] = ADDRESS(caller->code[60]);
+		start = walk;
+		for (i = 0; i < 2; i++) {
+			walk = start;
+			ASSERT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+			ASSERT_EQ(FAKE_COMPILE_ID, KSTROBE_DETAIL_ID(frames[5]));
+		}
+
+		caller->used = change != FREED;
+		caller->header.size += change == STUB;
+		caller->header.id += change == RECOMPILED;
+		walk = start;
+		EXPECT_EQ(change == FREED ? KSTROBE_END_JAVA_FRAME : KSTROBE_WALK_ON, cross(MAX_DEPTH));
+		if (change == STUB)
+			EXPECT_EQ(KSTROBE_FRAME_ADDRESS, KSTROBE_FRAME_KIND(frames[4]));
+		if (change == RECOMPILED)
+			EXPECT_EQ(FAKE_COMPILE_ID + 1, KSTROBE_DETAIL_ID(frames[5]));
 	}
 }
 

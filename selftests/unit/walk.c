@@ -82,22 +82,143 @@ TEST(a_function_may_have_another_caller_than_before)
 	expect_walk(_metadata, "0 2 1 3", KSTROBE_END_ROOT);
 }
 
-TEST(two_return_addresses_that_share_a_set_stay_warm)
+/* Each tag makes new entries, which sooner or later take the places of the first tag's. */
+TEST(no_walk_goes_on_from_an_entry_that_was_given_to_another)
 {
-	uint64_t other = RETURN_TO(2);
+	struct kstrobe_rule *second;
+	uint64_t tag;
 
-	RULES(x86_64, CALL(RSP, 8, RA), ROOT, CALL(RSP, 8, RA));
-	while (kstrobe_cache_set(&model.cache, other - 1) != kstrobe_cache_set(&model.cache, RETURN_TO(1) - 1))
-		other++;
-	STACK(other);
-	model_walk(&model);
-	model_interrupt(&model, AT(0));
-	STACK(RETURN_TO(1));
-	model_walk(&model);
-	model_interrupt(&model, AT(0));
-	STACK(other);
-	model_walk(&model);
-	EXPECT_EQ(0, model.lookups);
+	RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 8, RA), CALL(RSP, 16, RA), CALL(RSP, 8, RA), ROOT);
+	second = (struct kstrobe_rule *)kstrobe_table_lookup(model.table, 2 * 256);
+	for (tag = 0; tag < 4 * KSTROBE_CACHE_ENTRIES; tag++) {
+		bool is_first = tag % 5 == 0;
+
+		second->cfa_offset = is_first ? 8 : 16;
+		model.walk.tag = is_first ? 1ULL << 40 : tag + (1ULL << 41);
+		model_interrupt(&model, AT(0));
+		STACK(RETURN_TO(1), RETURN_TO(2), RETURN_TO(3), RETURN_TO(4));
+		ASSERT_EQ(KSTROBE_END_ROOT, model_walk(&model));
+		ASSERT_STREQ(is_first ? "0 1 2 3 4" : "0 1 2 4", frames());
+	}
+}
+
+TEST(a_small_cache_stays_within_its_size)
+{
+	const size_t size = kstrobe_cache_size(4);
+	struct kstrobe_rule_cache *cache = calloc(1, sizeof(*cache));
+	uint64_t address;
+
+	cache->shrink = 4;
+	for (address = 1; address < KSTROBE_CACHE_ENTRIES; address++) {
+		struct kstrobe_cached *cached = kstrobe_cache_add(cache, address, 1);
+
+		ASSERT_LE((size_t)((char *)(kstrobe_cached_rest(cached) + 1) - (char *)cache), size);
+		ASSERT_EQ(cached, kstrobe_cache_find(cache, address, 1));
+		ASSERT_EQ(NULL, kstrobe_cache_find(cache, address, 2));
+	}
+	free(cache);
+}
+
+/* The frame that is based on rbp lies beyond more fixed frames than one run crosses. */
+TEST(a_register_that_was_saved_far_below_is_found)
+{
+	const unsigned int depth = 2 * KSTROBE_MAX_RUN + 5;
+	unsigned int saver, i, pass;
+
+	RULES(x86_64, CALL(RSP, 16, RA), CALL(RSP, 16, RA, SAVED(FP, -16)), CALL(RBP, 16, RA), ROOT);
+	for (saver = 0; saver < depth; saver++) {
+		for (pass = 0; pass < 3; pass++) {
+			model_interrupt(&model, AT(0));
+			for (i = 0; i <= depth; i++) {
+				model.stack[2 * i] = i == saver + 1 ? WORD(2 * depth + 10) : 0;
+				model.stack[2 * i + 1] = RETURN_TO(i == depth ? 2 : i == saver || i == saver / 2);
+			}
+			model.stack[2 * depth + 11] = RETURN_TO(3);
+			ASSERT_EQ(KSTROBE_END_ROOT, model_walk(&model));
+			ASSERT_EQ(depth + 3, model.walk.next - model.frames);
+		}
+	}
+}
+
+#define NR_RANDOM 200
+
+/* Function 0 is the root. Each other one is based on sp or on fp, and the former may use fp for something else. */
+static void make_random_rules(const struct kstrobe_machine *machine, struct kstrobe_rule *rules)
+{
+	int i;
+
+	rules[0] = (struct kstrobe_rule)ROOT;
+	for (i = 1; i < NR_RANDOM; i++) {
+		const struct kstrobe_rule kinds[] = {
+			CALL(machine->fp, 16, RA, SAVED(FP, -16)),
+			CALL(machine->sp, 16 + 16 * (random() % 4), RA, SAVED(FP, -16)),
+			CALL(machine->sp, 16 + 16 * (random() % 4), RA),
+			CALL(machine->sp, 16, RA),
+		};
+
+		rules[i] = kinds[random() % ARRAY_SIZE(kinds)];
+	}
+	set_rules(machine, rules, NR_RANDOM);
+}
+
+/* Makes @depth calls from the root, interrupts the last, and returns what a walk should find. */
+static const char *make_random_calls(const struct kstrobe_rule *rules, int depth)
+{
+	size_t sp = MODEL_WORDS - 2, function = 0;
+	const char *truth = "0";
+	uint64_t fp = 0;
+
+	while (depth--) {
+		model.stack[sp - 1] = RETURN_TO(function);
+		function = 1 + random() % (NR_RANDOM - 1);
+		truth = text_of("%zu %s", function, truth);
+		if (rules[function].where[KSTROBE_SAVED_FP]) {
+			model.stack[sp - 2] = fp;
+			fp = rules[function].cfa_reg == model.machine->fp ? WORD(sp - 2) : WORD(random() % MODEL_WORDS);
+		}
+		sp -= rules[function].cfa_reg == model.machine->fp ? 2 + 2 * (random() % 4) : rules[function].cfa_offset / 8;
+	}
+	model_interrupt(&model, AT(function));
+	REG(model.machine->sp) = WORD(sp);
+	REG(model.machine->fp) = fp;
+	return truth;
+}
+
+TEST(a_deep_stack_is_right_whichever_of_its_frames_are_cached)
+{
+	struct kstrobe_rule rules[NR_RANDOM];
+	int round;
+
+	srandom(1);
+	for (round = 0; round < 200; round++) {
+		const char *truth;
+
+		if (round % 10 == 0)
+			make_random_rules(round % 20 ? &kstrobe_x86_64 : &kstrobe_arm64, rules);
+		truth = make_random_calls(rules, 1 + random() % (MODEL_FRAMES - 1));
+		ASSERT_EQ(KSTROBE_END_ROOT, model_walk(&model));
+		ASSERT_STREQ(truth, frames());
+		/* The root always gets an entry. */
+		ASSERT_LE(model.walk.nr_fills, KSTROBE_MAX_FILLS + 1);
+	}
+}
+
+TEST(a_return_address_that_follows_no_call_is_refused_at_any_depth)
+{
+	const size_t most = 3 * KSTROBE_MAX_FILLS, call = 5;
+	size_t depth, i;
+
+	for (depth = 0; depth < most; depth++) {
+		RULES(x86_64, CALL(RSP, 8, RA), CALL(RSP, 8, RA), CALL(RSP, 8, RA), ROOT);
+		model.has_code = true;
+		for (i = 0; i < most; i++) {
+			model.code[8 + call * i] = i == depth ? 0 : 0xe8;
+			model.stack[i] = AT(0) + 8 + call * (i + 1);
+		}
+		model.stack[most] = RETURN_TO(3);
+		ASSERT_EQ(KSTROBE_END_BAD_FRAME, model_walk(&model));
+		ASSERT_EQ(depth + 1, model.walk.next - model.frames);
+	}
 }
 
 TEST(x30_serves_the_interrupted_frame_alone)

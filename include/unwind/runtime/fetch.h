@@ -1,16 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Gives memory.h the reads of a walk. */
+/* Gives memory.h and burst.h the reads of a walk. */
 #ifndef KSTROBE_UNWIND_RUNTIME_FETCH_H
 #define KSTROBE_UNWIND_RUNTIME_FETCH_H
 
 #include "../step.h"
-#include "memory.h"
+#include "burst.h"
 
-static bool kstrobe_memory_fetch(struct kstrobe_memory *memory, __u64 address, __u64 *word)
+static __always_inline struct kstrobe_walk *kstrobe_memory_walk(struct kstrobe_memory *memory)
 {
-	struct kstrobe_walk *walk = (void *)((char *)memory - offsetof(struct kstrobe_walk, memory));
+	return (void *)((char *)memory - offsetof(struct kstrobe_walk, memory));
+}
 
-	return !kstrobe_walk_read_64(walk, address, word);
+static __always_inline bool kstrobe_memory_fetch(struct kstrobe_memory *memory, __u64 address, __u64 *word)
+{
+	return !kstrobe_walk_read(kstrobe_memory_walk(memory), address, 8, word);
+}
+
+static __always_inline bool kstrobe_memory_open(struct kstrobe_memory *memory)
+{
+	return kstrobe_stack_open(kstrobe_memory_walk(memory));
+}
+
+static __always_inline bool kstrobe_memory_peek(struct kstrobe_memory *memory, __u64 address, __u32 size, __u64 *value)
+{
+	return kstrobe_stack_read(kstrobe_memory_walk(memory), address, size, value);
+}
+
+static __always_inline void kstrobe_memory_close(struct kstrobe_memory *memory)
+{
+	kstrobe_stack_close(kstrobe_memory_walk(memory));
 }
 
 #endif

@@ -14,26 +14,29 @@
 /* An address below this is a field of a null pointer, and is not worth a page fault. */
 #define KSTROBE_LOWEST_ADDRESS 4096
 
-/*
- * Reads eight aligned bytes, and returns false if it cannot. It must not be inline in the module:
- * sparse would expand it at each of a runtime's many reads, which takes a quarter of an hour.
- */
-static bool kstrobe_memory_fetch(struct kstrobe_memory *memory, __u64 address, __u64 *word);
+/* Reads eight aligned bytes, and returns false if it cannot. */
+static inline bool kstrobe_memory_fetch(struct kstrobe_memory *memory, __u64 address, __u64 *word);
 
-/*
- * Reads a field of 1, 2, 4 or 8 bytes. It must be aligned, and so never reaches into another page.
- */
-static inline __u64 kstrobe_memory_read(struct kstrobe_memory *memory, __u64 address, __u32 size)
+/* Reads eight aligned bytes. If this were inline, sparse would expand it at each of a runtime's many reads. */
+static noinline __maybe_unused __u64 kstrobe_memory_word(struct kstrobe_memory *memory, __u64 address)
 {
 	__u64 word;
 
-	if (!memory->budget)
+	if (unlikely(!memory->budget))
 		return 0;
 	memory->budget--;
-	if (address < KSTROBE_LOWEST_ADDRESS || address & (size - 1) ||
-	    !kstrobe_memory_fetch(memory, address & ~7ULL, &word))
+	if (unlikely(address < KSTROBE_LOWEST_ADDRESS || address % 8 || !kstrobe_memory_fetch(memory, address, &word)))
 		return 0;
-	return word >> 8 * (address & 7) & ~0ULL >> (64 - 8 * size);
+	return word;
+}
+
+/* Reads a field of 1, 2, 4 or 8 bytes. It must be aligned, and so never reaches into another page. */
+static __always_inline __u64 kstrobe_memory_read(struct kstrobe_memory *memory, __u64 address, __u32 size)
+{
+	/* An address that is out of line keeps the bits that show it. */
+	__u32 within = address & (8 - size);
+
+	return kstrobe_memory_word(memory, address - within) >> 8 * within & ~0ULL >> (64 - 8 * size);
 }
 
 /* Reads eight bytes from any address, as for an instruction. */

@@ -40,6 +40,20 @@ static inline bool kstrobe_memory_fetch(struct kstrobe_memory *memory, __u64 add
 				   word, sizeof(*word));
 }
 
+static __always_inline bool kstrobe_memory_open(struct kstrobe_memory *memory)
+{
+	return false;
+}
+
+static __always_inline bool kstrobe_memory_peek(struct kstrobe_memory *memory, __u64 address, __u32 size, __u64 *value)
+{
+	return false;
+}
+
+static __always_inline void kstrobe_memory_close(struct kstrobe_memory *memory)
+{
+}
+
 /* Returns a copy of @text that lives as long as @jvm, or NULL without memory. */
 const char *kstrobe_jvm_keep(struct kstrobe_jvm *jvm, const char *text);
 /* Reads one of HotSpot's compressed numbers, of one to five bytes. */

@@ -39,23 +39,14 @@ static inline bool kstrobe_a64_moves_record(__u32 code, __u32 size, bool load)
 	return code == ((load ? 0xa9407bfd : 0xa9007bfd) | (size / 8 - 2) << 15);
 }
 
-/* Returns how many instructions from @pc come before a call, or a branch that is always taken. */
-static inline __u32 kstrobe_a64_straight(struct kstrobe_jvm_view *view, __u64 pc, __s64 step,
-					 __u32 limit)
+/* Returns whether @code is a call, or a branch that is always taken. */
+static inline bool kstrobe_a64_leaves(__u32 code)
 {
-	__u32 count;
-
-	for (count = 0; count < limit; count++, pc += step) {
-		__u32 code = kstrobe_jvm_read(view, pc, 4);
-
-		if ((code & 0x7c000000) == 0x14000000 || (code & 0xfe000000) == 0xd6000000)
-			break;
-	}
-	return count;
+	return (code & 0x7c000000) == 0x14000000 || (code & 0xfe000000) == 0xd6000000;
 }
 
-/* Takes back what the next @count instructions do. Returns true if they store the record. */
-static inline bool kstrobe_a64_prologue(struct kstrobe_jvm_view *view, __u64 pc, __u32 count,
+/* Takes back what the next @count instructions do. */
+static inline void kstrobe_a64_prologue(struct kstrobe_jvm_view *view, __u64 pc, __u32 count,
 					struct kstrobe_jvm_partial *frame)
 {
 	__u32 size = frame->depth;
@@ -70,19 +61,17 @@ static inline bool kstrobe_a64_prologue(struct kstrobe_jvm_view *view, __u64 pc,
 		stores |= kstrobe_a64_moves_record(code, size, false);
 	}
 	frame->saved = !stores && frame->depth;
-	return stores;
 }
 
 /*
  * "adr x8, BACK; str x8, [x28, #N]" and a near or a far jump are the slow path of the poll before a
  * return. Without the jump, the code notes its pc for a call, and has its frame.
  */
-static inline bool kstrobe_a64_starts_poll_stub(struct kstrobe_jvm_view *view, __u64 pc)
+static __always_inline bool kstrobe_a64_starts_poll_stub(struct kstrobe_jvm_view *view, __u64 pc, __u32 code)
 {
 	__u32 jump;
 
-	if ((kstrobe_jvm_read(view, pc, 4) & 0x9f80001f) != 0x10800008 ||
-	    (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) != 0xf9000388)
+	if ((code & 0x9f80001f) != 0x10800008 || (kstrobe_jvm_read(view, pc + 4, 4) & 0xffc003ff) != 0xf9000388)
 		return false;
 	jump = kstrobe_jvm_read(view, pc + 8, 4);
 	return jump >> 26 == 5 || (jump & 0x9f00001f) == 0x90000008;
@@ -108,55 +97,63 @@ static inline bool kstrobe_a64_returns_soon(struct kstrobe_jvm_view *view, __u64
 }
 
 /* A native method's wrapper pops its record at any size. So does a barrier, but that goes on. */
-static inline bool kstrobe_a64_pops_frame(struct kstrobe_jvm_view *view, __u64 pc, __u32 size)
+static __always_inline bool kstrobe_a64_pops_frame(struct kstrobe_jvm_view *view, __u64 pc, __u32 code, __u32 size)
 {
-	return kstrobe_jvm_read(view, pc, 4) == KSTROBE_A64_POP_RECORD &&
+	return code == KSTROBE_A64_POP_RECORD &&
 	       (size > KSTROBE_A64_SMALL_FRAME ||
 		kstrobe_a64_returns_soon(view, pc + 4, KSTROBE_JVM_MAX_EPILOGUE, size));
 }
 
-/* A frame goes by "ldp x29, x30; add sp", or by moving sp to its record and popping that. */
-static inline void kstrobe_a64_epilogue(struct kstrobe_jvm_view *view, __u64 pc,
-					struct kstrobe_jvm_partial *frame)
+/* Returns whether a frame of @size bytes is gone at @pc. It goes by "ldp x29, x30; add sp", or by a pop of its record. */
+static inline bool kstrobe_a64_is_gone(struct kstrobe_jvm_view *view, __u64 pc, __u32 size)
 {
-	__u32 back, count = kstrobe_a64_straight(view, pc - 4, -4, KSTROBE_JVM_MAX_EPILOGUE);
+	bool is_wrapper_tail = false;
+	__u64 pair = 0;
+	__u32 back;
 
-	if (kstrobe_a64_pops_frame(view, pc, frame->depth)) {
-		frame->depth = KSTROBE_JVM_RECORD_SIZE;
-		return;
-	}
-	/* A wrapper skips its return, to pass on an exception. */
-	if (kstrobe_jvm_read(view, pc - 4, 4) == KSTROBE_A64_RET &&
-	    kstrobe_jvm_read(view, pc - 8, 4) == KSTROBE_A64_SKIP_IF_X8) {
-		*frame = (struct kstrobe_jvm_partial) { .depth = 0, .saved = false };
-		return;
-	}
-	/* A wrapper's last instructions follow a jump of its poll. */
-	if (count < KSTROBE_A64_WRAPPER_TAIL &&
-	    kstrobe_a64_returns_soon(view, pc, KSTROBE_A64_WRAPPER_TAIL - count, frame->depth))
-		count = KSTROBE_JVM_MAX_EPILOGUE;
-	for (back = 0; back <= count; back++, pc -= 4) {
-		if (kstrobe_a64_starts_poll_stub(view, pc) ||
-		    kstrobe_a64_pops_frame(view, pc, frame->depth) ||
-		    (back > 1 &&
-		     kstrobe_a64_moves_record(kstrobe_jvm_read(view, pc, 4), frame->depth, true))) {
-			*frame = (struct kstrobe_jvm_partial) { .depth = 0, .saved = false };
-			return;
+	for (back = 1; back <= KSTROBE_JVM_MAX_EPILOGUE; back++) {
+		__u64 at = pc - 4ULL * back;
+		__u32 code;
+
+		if (back == 1 || at & 4)
+			pair = kstrobe_jvm_word(view, at & ~7ULL);
+		code = (__u32)(at & 4 ? pair >> 32 : pair);
+		if (unlikely(kstrobe_a64_leaves(code)) && !is_wrapper_tail) {
+			/* A wrapper skips its return, to pass on an exception. */
+			if (back == 1 && code == KSTROBE_A64_RET && kstrobe_jvm_read(view, at - 4, 4) == KSTROBE_A64_SKIP_IF_X8)
+				return true;
+			/* A wrapper's last instructions follow a jump of its poll. */
+			is_wrapper_tail = back <= KSTROBE_A64_WRAPPER_TAIL &&
+					  kstrobe_a64_returns_soon(view, pc, KSTROBE_A64_WRAPPER_TAIL + 1 - back, size);
+			if (!is_wrapper_tail)
+				break;
 		}
+		if (kstrobe_a64_starts_poll_stub(view, at, code) || kstrobe_a64_pops_frame(view, at, code, size) ||
+		    (kstrobe_a64_moves_record(code, size, true) && back > 1))
+			return true;
 	}
+	return false;
 }
 
 /* Past its prologue, C1's code may have another, by which a running loop enters it. */
 static inline void kstrobe_a64_body(struct kstrobe_jvm_view *view, __u64 pc,
 				    struct kstrobe_jvm_partial *frame)
 {
-	__u32 count = kstrobe_a64_straight(view, pc, 4, KSTROBE_JVM_LOOP_ENTRY);
-	struct kstrobe_jvm_partial unbuilt = *frame;
+	__u32 first = kstrobe_jvm_read(view, pc, 4), code = first, count = 0;
+	bool stores = false;
 
-	if (kstrobe_a64_prologue(view, pc, count, &unbuilt))
-		*frame = unbuilt;
-	else
-		kstrobe_a64_epilogue(view, pc, frame);
+	while (!kstrobe_a64_leaves(code)) {
+		stores |= kstrobe_a64_moves_record(code, frame->depth, false);
+		if (++count == KSTROBE_JVM_LOOP_ENTRY)
+			break;
+		code = kstrobe_jvm_read(view, pc + 4ULL * count, 4);
+	}
+	if (stores)
+		kstrobe_a64_prologue(view, pc, count, frame);
+	else if (kstrobe_a64_pops_frame(view, pc, first, frame->depth))
+		frame->depth = KSTROBE_JVM_RECORD_SIZE;
+	else if (kstrobe_a64_starts_poll_stub(view, pc, first) || kstrobe_a64_is_gone(view, pc, frame->depth))
+		*frame = (struct kstrobe_jvm_partial) { .depth = 0, .saved = false };
 }
 
 /* Adds what an instruction does to sp. Returns false if it is no part of a save or a restore. */
@@ -211,7 +208,7 @@ static inline __u32 kstrobe_a64_pushed(struct kstrobe_jvm_view *view, __u64 pc, 
 		if (kstrobe_a64_moves_record(code, size, true))
 			return 0;
 		code = kstrobe_jvm_read(view, pc, 4);
-		if (code == KSTROBE_A64_POP_RECORD && kstrobe_a64_pops_frame(view, pc, size))
+		if (kstrobe_a64_pops_frame(view, pc, code, size))
 			return 0;
 		if (!kstrobe_a64_saves(code, &rise))
 			break;
@@ -232,20 +229,32 @@ static inline __u32 kstrobe_a64_stub_depth(struct kstrobe_jvm_view *view, __u64 
 	return fall < 0 ? -fall : 0;
 }
 
-/* Returns whether @pc may lie in C1's check of an array's type, which branches while it has two registers pushed. */
-static inline bool kstrobe_a64_may_hide_pushes(struct kstrobe_jvm_view *view, __u64 pc)
+static __always_inline void kstrobe_a64_find_open_push(struct kstrobe_burst *burst, __u64 pc, bool *is_found)
 {
 	__u32 back, nr_pops = 0;
 
-	for (back = 1; back <= KSTROBE_A64_TYPE_CHECK; back++) {
-		__u32 code = kstrobe_jvm_read(view, pc - 4ULL * back, 4);
+	*is_found = false;
+	for (back = KSTROBE_A64_TYPE_CHECK; back; back--) {
+		__u32 code = kstrobe_burst_read(burst, pc -= 4, 4);
 
+		if (likely((code & 0x3e0) != 0x3e0))
+			continue;
 		/* These are "ldp A, B, [sp], #16" and "stp A, B, [sp, #-16]!". */
 		nr_pops += (code & 0xffff83e0) == 0xa8c103e0 && code != KSTROBE_A64_POP_RECORD;
-		if ((code & 0xffff83e0) == 0xa9bf03e0 && code != KSTROBE_A64_PUSH_RECORD && !nr_pops--)
-			return true;
+		if ((code & 0xffff83e0) == 0xa9bf03e0 && code != KSTROBE_A64_PUSH_RECORD && !nr_pops--) {
+			*is_found = true;
+			return;
+		}
 	}
-	return false;
+}
+
+/* Returns whether @pc may lie in C1's check of an array's type, which branches while it has two registers pushed. */
+static noinline __maybe_unused bool kstrobe_a64_may_hide_pushes(struct kstrobe_jvm_view *view, __u64 pc)
+{
+	bool is_found;
+
+	kstrobe_in_one_burst(view->memory, KSTROBE_A64_TYPE_CHECK, kstrobe_a64_find_open_push, pc & ~3ULL, &is_found);
+	return is_found;
 }
 
 /* Returns where the call before a return address goes, or zero if it is not a direct one. */
@@ -259,10 +268,11 @@ static inline __u64 kstrobe_a64_callee(struct kstrobe_jvm_view *view, __u64 addr
 /* Returns whether @reg has taken the caller's sp, as in the adapter to an interpreted callee. */
 static inline bool kstrobe_a64_has_sender(struct kstrobe_jvm_view *view, __u64 pc, __u32 reg)
 {
-	__u32 count = kstrobe_a64_straight(view, pc - 4, -4, KSTROBE_JVM_MAX_SAVES);
+	__u32 back, code = 0;
 
-	for (; count; count--) {
-		if (kstrobe_jvm_read(view, pc - 4ULL * count, 4) == (0x910003e0 | reg))
+	for (back = 1; back <= KSTROBE_JVM_MAX_SAVES && !kstrobe_a64_leaves(code); back++) {
+		code = kstrobe_jvm_read(view, pc - 4ULL * back, 4);
+		if (code == (0x910003e0 | reg))
 			return true;
 	}
 	return false;

@@ -29,26 +29,61 @@ struct kstrobe_jvm_partial {
 };
 
 /* Reads eight bytes of code from any address. */
-static inline __u64 kstrobe_jvm_code(struct kstrobe_jvm_view *view, __u64 address)
+static noinline __maybe_unused __u64 kstrobe_jvm_code(struct kstrobe_jvm_view *view, __u64 address)
 {
-	return kstrobe_memory_read_unaligned(view->memory, address);
+	struct kstrobe_memory *memory = view->memory;
+	bool is_read = false;
+	__u64 code = 0;
+
+	if (likely(memory->budget && address >= KSTROBE_LOWEST_ADDRESS && kstrobe_memory_open(memory))) {
+		memory->budget--;
+		is_read = kstrobe_memory_peek(memory, address, 8, &code);
+		kstrobe_memory_close(memory);
+	}
+	return likely(is_read) ? code : kstrobe_memory_read_unaligned(memory, address);
+}
+
+/* Marks each byte of @word that equals @byte by its top bit. A byte above a marked one may be marked falsely. */
+static __always_inline __u64 kstrobe_mark_bytes(__u64 word, __u8 byte)
+{
+	const __u64 ones = 0x0101010101010101ULL;
+
+	word ^= ones * byte;
+	return (word - ones) & ~word & ones << 7;
+}
+
+static __always_inline void kstrobe_jvm_search_words(struct kstrobe_burst *burst, __u64 address, __u32 bytes, __u32 code,
+						     __u32 size, __u64 *result)
+{
+	const __u64 start = address & ~7ULL;
+	const __u32 first = address & 7, end = first + bytes;
+	__u64 marks, word, next = kstrobe_burst_read(burst, start, 8);
+	__u32 at;
+
+	*result = 0;
+	for (at = 0; at < end; at += 8) {
+		word = next;
+		next = at + 8 < end ? kstrobe_burst_read(burst, start + at + 8, 8) : 0;
+		for (marks = kstrobe_mark_bytes(word, (__u8)code); marks; marks &= marks - 1) {
+			__u32 shift = (__u32)__builtin_ctzll(marks) - 7, found = at + shift / 8;
+			__u32 text = (__u32)(word >> shift | next << 1 << (63 - shift));
+
+			if (!((text ^ code) << (32 - 8 * size)) && found >= first && found + size <= end) {
+				*result = start + found;
+				return;
+			}
+		}
+	}
 }
 
 /* Returns where the @size bytes of @code first occur in the @bytes from @address, or zero. */
-static inline __u64 kstrobe_jvm_search(struct kstrobe_jvm_view *view, __u64 address, __u32 bytes,
-				       __u32 code, __u32 size)
+static noinline __maybe_unused __u64 kstrobe_jvm_search(struct kstrobe_jvm_view *view, __u64 address, __u32 bytes,
+							__u32 code, __u32 size)
 {
-	__u32 count, last = 0;
-	__u64 word = 0;
+	__u64 found;
 
-	for (count = 0; count < bytes; count++, word >>= 8) {
-		if (count % 8 == 0)
-			word = kstrobe_jvm_code(view, address + count);
-		last = last >> 8 | (__u32)word << 24;
-		if (count + 1 >= size && last >> (32 - 8 * size) == code)
-			return address + count + 1 - size;
-	}
-	return 0;
+	kstrobe_in_one_burst(view->memory, bytes / 8 + 2, kstrobe_jvm_search_words, address, bytes, code, size, &found);
+	return found;
 }
 
 #endif

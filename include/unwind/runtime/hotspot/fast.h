@@ -4,115 +4,161 @@
  *
  * This is a short cut through kstrobe_jvm_follow(), and makes the same checks. It gives no verdict
  * of its own: at a failed read, a failed check or any other kind of frame, it leaves that frame to
- * the general code.
+ * the general code. What it learns of a return address goes into the walk's cache. The JVM may free code
+ * at any time, so an entry holds only while its block is in use by a method with the same compile id.
  */
 #ifndef KSTROBE_UNWIND_HOTSPOT_FAST_H
 #define KSTROBE_UNWIND_HOTSPOT_FAST_H
 
-#include "../../step.h"
-#include "code.h"
+#include "frames.h"
 
-/* The segment map takes a pc to its block in this many reads, unless the heap is fragmented. */
-#define KSTROBE_JVM_FAST_HOPS	4
 /* A frame takes at most this many reads. */
-#define KSTROBE_JVM_FAST_READS	(KSTROBE_JVM_FAST_HOPS + 8)
+#define KSTROBE_JVM_FAST_READS	(KSTROBE_JVM_FAST_HOPS + 13)
+/* A blob's offset in its block and a field's offset in the blob are both below this power of two. */
+#define KSTROBE_JVM_FAST_REACH	1024
 
-/* Reads an aligned field of 1, 2, 4 or 8 bytes, while user access is open. */
-static __always_inline bool kstrobe_jvm_peek(struct kstrobe_walk *walk, __u64 address, __u32 size,
-					     __u64 *value)
+/* Returns whether one confined address serves for all the fields of a block. */
+static inline bool kstrobe_jvm_is_compact(const struct kstrobe_jvm_layout *layout)
 {
-	address &= walk->regs.address_mask;
-	if (size >= 4)
-		return kstrobe_stack_read(walk, address, size, value);
-	if (!kstrobe_stack_read(walk, address & ~3ULL, 4, value))
-		return false;
-	*value = *value >> 8 * (address & 3) & (size == 1 ? 0xff : 0xffff);
-	return true;
+	return (layout->block_size | layout->block_used | layout->blob_header_size | layout->blob_frame_size |
+		layout->nmethod_deopt | layout->nmethod_deopt_handle | layout->nmethod_id) < KSTROBE_JVM_FAST_REACH;
 }
 
-/* Returns the live nmethod that holds @pc, or zero. */
-static __always_inline __u64 kstrobe_jvm_peek_nmethod(struct kstrobe_walk *walk,
-						      const struct kstrobe_jvm_view *view, __u64 pc)
+/* Reads four bytes, of which a smaller field is the lowest. @base has been confined. */
+static __always_inline bool kstrobe_jvm_peek(struct kstrobe_walk *walk, __u64 base, __u32 offset, __u64 *value)
 {
-	const struct kstrobe_jvm_heap *heap = kstrobe_jvm_heap(view, pc);
-	const struct kstrobe_jvm_layout *layout = view->layout;
-	__u64 segment, back, block, is_used, header_size;
-	__u32 hops = 0;
-
-	if (!heap || KSTROBE_FRAME_KIND(pc))
-		return 0;
-	segment = (pc - heap->start) >> heap->shift;
-	do {
-		if (++hops > KSTROBE_JVM_FAST_HOPS ||
-		    !kstrobe_jvm_peek(walk, heap->map + segment, 1, &back) ||
-		    back == KSTROBE_JVM_FREE_SEGMENT || back > segment)
-			return 0;
-		segment -= back;
-	} while (back);
-
-	block = heap->start + (segment << heap->shift);
-	if (!kstrobe_jvm_peek(walk, block + layout->block_used, 1, &is_used) || is_used != 1)
-		return 0;
-	block += layout->block_size;
-	if (!kstrobe_jvm_peek(walk, block + layout->blob_header_size, 2, &header_size))
-		return 0;
-	return header_size == layout->nmethod_size ? block : 0;
+	return likely(kstrobe_stack_read_confined(walk, base + offset, 4, value));
 }
 
-/* Returns true only if the handler in @field could be read, and @pc is not a call of it. */
-static __always_inline bool kstrobe_jvm_peek_not_handler(struct kstrobe_walk *walk,
-							 const struct kstrobe_jvm_layout *layout,
-							 __u64 blob, __u32 field, __u64 pc)
+/* Finds the confined address of the block that holds @pc. */
+static __always_inline bool kstrobe_jvm_peek_block(struct kstrobe_walk *walk, const struct kstrobe_jvm_heap *heap,
+						   __u64 pc, __u64 *block)
 {
-	__u64 handler;
+	__u64 back, segment = (pc - heap->start) >> heap->shift;
+	__u32 hops = KSTROBE_JVM_FAST_HOPS;
 
-	if (layout->flags & KSTROBE_JVM_OFFSETS)
-		return kstrobe_jvm_peek(walk, blob + field, 4, &handler) && pc + 1 != blob + handler;
-	return kstrobe_jvm_peek(walk, blob + field, 8, &handler) && pc + 1 != handler;
-}
-
-/* Stores @frame and moves it to its caller, or returns false and changes nothing. */
-static __always_inline bool kstrobe_jvm_step_fast(struct kstrobe_walk *walk,
-						  const struct kstrobe_jvm_view *view,
-						  struct kstrobe_jvm_frame *frame)
-{
-	__u64 pc = frame->pc, blob = kstrobe_jvm_peek_nmethod(walk, view, pc);
-	const struct kstrobe_jvm_layout *layout = view->layout;
-	__u64 words, id, record, fp, return_address;
-
-	if (!blob || frame->sp % 16 ||
-	    !kstrobe_jvm_peek(walk, blob + layout->blob_frame_size, 4, &words) ||
-	    words <= 1 || words > KSTROBE_JVM_MAX_FRAME_WORDS ||
-	    !kstrobe_jvm_peek_not_handler(walk, layout, blob, layout->nmethod_deopt, pc) ||
-	    !kstrobe_jvm_peek_not_handler(walk, layout, blob, layout->nmethod_deopt_handle, pc) ||
-	    !kstrobe_jvm_peek(walk, blob + layout->nmethod_id, 4, &id))
-		return false;
-	record = frame->sp + 8 * words - KSTROBE_JVM_RECORD_SIZE;
-	if (!kstrobe_jvm_peek(walk, record, 8, &fp) ||
-	    !kstrobe_jvm_peek(walk, record + KSTROBE_JVM_RECORD_RA, 8, &return_address))
-		return false;
-
-	kstrobe_walk_store_detailed(walk, (__u64)KSTROBE_FRAME_COMPILED << 60 | pc, id);
-	frame->pc = (return_address & walk->regs.address_mask) - 1;
-	frame->sp = record + KSTROBE_JVM_RECORD_SIZE;
-	frame->fp = fp;
-	return true;
-}
-
-/* Stores the plain compiled frames from @frame on, and returns the first that is left. */
-static inline struct kstrobe_jvm_frame kstrobe_jvm_follow_fast(struct kstrobe_walk *walk,
-							       const struct kstrobe_jvm_view *view,
-							       struct kstrobe_jvm_frame frame)
-{
-	if (!kstrobe_stack_open(walk))
-		return frame;
-	while (walk->next < walk->limit && walk->memory.budget >= KSTROBE_JVM_FAST_READS) {
-		walk->memory.budget -= KSTROBE_JVM_FAST_READS;
-		if (!kstrobe_jvm_step_fast(walk, view, &frame))
+	for (;;) {
+		if (unlikely(!kstrobe_stack_read(walk, heap->map + segment, 4, &back)))
+			return false;
+		back &= 0xff;
+		if (!back)
 			break;
+		if (unlikely(back == KSTROBE_JVM_FREE_SEGMENT || back > segment || !--hops))
+			return false;
+		segment -= back;
+	}
+	*block = kstrobe_stack_confine(heap->start + (segment << heap->shift));
+	return true;
+}
+
+/* Returns the compile id of the live method in a block, or zero. @block has been confined. */
+static __always_inline __u32 kstrobe_jvm_peek_id(struct kstrobe_walk *walk, const struct kstrobe_jvm_layout *layout, __u64 block)
+{
+	__u64 blob = block + layout->block_size;
+
+	if (unlikely((__u8)kstrobe_stack_read_or_zero(walk, block + layout->block_used, 4) != 1 ||
+		     (__u16)kstrobe_stack_read_or_zero(walk, blob + layout->blob_header_size, 4) != layout->nmethod_size))
+		return 0;
+	return (__u32)kstrobe_stack_read_or_zero(walk, blob + layout->nmethod_id, 4);
+}
+
+/*
+ * Returns a new entry for the plain compiled frame that a call returns to at @address, or NULL. The low halves of the
+ * deoptimization handlers' addresses are enough to tell that it does not return to one.
+ */
+static __always_inline struct kstrobe_cached *kstrobe_jvm_cache_frame(struct kstrobe_jvm_walk *java, __u64 address, __u64 tag)
+{
+	const struct kstrobe_jvm_layout *layout = java->view.layout;
+	const struct kstrobe_jvm_heap *heap = kstrobe_jvm_heap(&java->view, address - 1);
+	struct kstrobe_walk *walk = java->walk;
+	__u64 block, blob, field, words;
+	struct kstrobe_cached *cached;
+	__u32 id, handler;
+
+	if (!heap || KSTROBE_FRAME_KIND(address - 1) || !kstrobe_jvm_is_compact(layout) ||
+	    !kstrobe_jvm_peek_block(walk, heap, address - 1, &block))
+		return NULL;
+	id = kstrobe_jvm_peek_id(walk, layout, block);
+	blob = block + layout->block_size;
+	handler = (__u32)(layout->flags & KSTROBE_JVM_OFFSETS ? address - blob : address);
+	if (!id || !kstrobe_jvm_peek(walk, blob, layout->nmethod_deopt, &field) || (__u32)field == handler ||
+	    !kstrobe_jvm_peek(walk, blob, layout->nmethod_deopt_handle, &field) || (__u32)field == handler ||
+	    !kstrobe_jvm_peek(walk, blob, layout->blob_frame_size, &words) ||
+	    words - 2 > KSTROBE_JVM_MAX_FRAME_WORDS - 2 || words % 2)
+		return NULL;
+
+	cached = kstrobe_cache_add(walk->cache, address, tag);
+	cached->code_block = block;
+	cached->shape = (__s32)(8 * words);
+	cached->compile_id = id;
+	return cached;
+}
+
+/* Returns the entry for @address, which becomes that of @callee's caller, or NULL. @callee may be NULL. */
+static __always_inline struct kstrobe_cached *kstrobe_jvm_find_frame(struct kstrobe_jvm_walk *java, __u64 address,
+								     struct kstrobe_cached *callee)
+{
+	struct kstrobe_walk *walk = java->walk;
+	const __u64 tag = ~walk->tag;
+	struct kstrobe_cached *cached;
+
+	if (kstrobe_jvm_in_interpreter(java, address - 1))
+		return NULL;
+	cached = kstrobe_cache_find(walk->cache, address, tag);
+	if (!cached || kstrobe_jvm_peek_id(walk, java->view.layout, kstrobe_stack_confine(cached->code_block)) != cached->compile_id)
+		cached = kstrobe_jvm_cache_frame(java, address, tag);
+	if (cached && callee)
+		callee->caller = cached;
+	return cached;
+}
+
+/*
+ * Stores the plain compiled frames from @frame on, and leaves it at the first that is left. This is not inline,
+ * so that the loop has the registers to itself.
+ */
+static noinline void kstrobe_jvm_follow_fast(struct kstrobe_jvm_walk *java, struct kstrobe_jvm_frame *frame)
+{
+	struct kstrobe_walk *walk = java->walk;
+	const struct kstrobe_jvm_layout *layout = java->view.layout;
+	const long room = walk->limit - walk->next, affordable = walk->memory.budget / KSTROBE_JVM_FAST_READS;
+	__u64 address = frame->pc + 1, sp = frame->sp, *next = walk->next;
+	const __u64 *const end = next + 2 * (room < affordable ? room : affordable);
+	struct kstrobe_cached *cached = NULL, *callee;
+	__u32 nr;
+
+	if (sp % 16 || !kstrobe_stack_open(walk))
+		return;
+	for (; next < end; next += 2) {
+		__u64 slot, caller;
+
+		callee = cached;
+		cached = callee ? callee->caller : NULL;
+		if (unlikely(!cached || cached->address != address ||
+			     kstrobe_jvm_peek_id(walk, layout, kstrobe_stack_confine(cached->code_block)) != cached->compile_id)) {
+			cached = kstrobe_jvm_find_frame(java, address, callee);
+			if (!cached)
+				break;
+		}
+		slot = sp + (__u64)cached->shape - KSTROBE_JVM_RECORD_SIZE + KSTROBE_JVM_RECORD_RA;
+		caller = kstrobe_stack_read_or_zero(walk, kstrobe_stack_confine(slot), 8);
+		if (unlikely(!caller))
+			break;
+		sp += (__u64)cached->shape;
+		next[1] = kstrobe_detail_word(cached->compile_id);
+		next[0] = ((__u64)KSTROBE_FRAME_COMPILED << 60) + address - 1;
+		address = caller & walk->regs.address_mask;
 	}
 	kstrobe_stack_close(walk);
-	return frame;
+
+	nr = (__u32)(next - walk->next) / 2;
+	walk->memory.budget -= (nr + (next < end)) * KSTROBE_JVM_FAST_READS;
+	if (!nr)
+		return;
+	walk->next = next;
+	walk->limit += nr;
+	*frame = (struct kstrobe_jvm_frame) {
+		.pc = address - 1, .sp = sp, .fp = kstrobe_jvm_word(&java->view, sp - KSTROBE_JVM_RECORD_SIZE),
+	};
 }
 
 #endif

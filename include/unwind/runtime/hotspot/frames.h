@@ -159,19 +159,23 @@ static inline struct kstrobe_jvm_frame kstrobe_jvm_sender(struct kstrobe_jvm_wal
 	return sender;
 }
 
-static inline bool kstrobe_jvm_find_blob(struct kstrobe_jvm_walk *java, __u64 pc,
-					 struct kstrobe_jvm_blob *blob)
+static __always_inline void kstrobe_jvm_read_blob(struct kstrobe_burst *burst, const struct kstrobe_jvm_view *view, __u64 pc,
+						  struct kstrobe_jvm_blob *blob)
 {
-	struct kstrobe_jvm_view *view = &java->view;
 	__u32 words;
 
-	blob->address = KSTROBE_FRAME_KIND(pc) ? 0 : kstrobe_jvm_blob(view, pc);
+	blob->address = KSTROBE_FRAME_KIND(pc) ? 0 : kstrobe_jvm_follow_map(burst, view, pc);
 	if (!blob->address)
-		return false;
-	words = kstrobe_jvm_read(view, blob->address + view->layout->blob_frame_size, 4);
+		return;
+	words = kstrobe_burst_read(burst, blob->address + view->layout->blob_frame_size, 4);
 	blob->size = words > 1 && words <= KSTROBE_JVM_MAX_FRAME_WORDS ? 8 * words : 0;
-	blob->is_nmethod = kstrobe_jvm_is_nmethod(view, blob->address);
-	return true;
+	blob->is_nmethod = kstrobe_jvm_has_nmethod_size(burst, view->layout, blob->address);
+}
+
+static noinline __maybe_unused bool kstrobe_jvm_find_blob(struct kstrobe_jvm_walk *java, __u64 pc, struct kstrobe_jvm_blob *blob)
+{
+	kstrobe_in_one_burst(java->view.memory, KSTROBE_JVM_FAST_HOPS + 3, kstrobe_jvm_read_blob, &java->view, pc, blob);
+	return blob->address;
 }
 
 static inline void kstrobe_jvm_store_blob(struct kstrobe_jvm_walk *java,

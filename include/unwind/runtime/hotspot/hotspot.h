@@ -18,6 +18,16 @@ static inline void kstrobe_jvm_walk_init(struct kstrobe_jvm_walk *java)
 	java->walk = NULL;
 }
 
+static __always_inline void kstrobe_jvm_read_stubs(struct kstrobe_burst *burst, const struct kstrobe_jvm_layout *layout,
+						   struct kstrobe_jvm_walk *java)
+{
+	__u64 queue = kstrobe_burst_read(burst, layout->interpreter, 8);
+
+	java->interpreter = kstrobe_burst_read(burst, queue + layout->queue_start, 8);
+	java->interpreter_size = kstrobe_burst_read(burst, queue + layout->queue_size, 4);
+	java->call_stub = kstrobe_burst_read(burst, layout->call_stub, 8) - 1;
+}
+
 /*
  * Finds the JVM's code, once in a walk. Returns false for a machine whose frames are not known
  * here.
@@ -27,7 +37,6 @@ static inline bool kstrobe_jvm_prepare(struct kstrobe_jvm_walk *java, struct kst
 				       const struct kstrobe_jvm_layout *layout)
 {
 	struct kstrobe_jvm_view *view = &java->view;
-	__u64 queue;
 
 	if (java->walk)
 		return true;
@@ -41,10 +50,7 @@ static inline bool kstrobe_jvm_prepare(struct kstrobe_jvm_walk *java, struct kst
 	java->method.address = 0;
 
 	kstrobe_jvm_read_heaps(view);
-	queue = kstrobe_jvm_word(view, layout->interpreter);
-	java->interpreter = kstrobe_jvm_word(view, queue + layout->queue_start);
-	java->interpreter_size = kstrobe_jvm_read(view, queue + layout->queue_size, 4);
-	java->call_stub = kstrobe_jvm_word(view, layout->call_stub) - 1;
+	kstrobe_in_one_burst(view->memory, 4, kstrobe_jvm_read_stubs, layout, java);
 	return true;
 }
 

@@ -46,8 +46,8 @@ static bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm
 	struct kstrobe_jvm_blob blob;
 
 	for (;;) {
-		if (!kstrobe_jvm_in_interpreter(java, frame.pc))
-			frame = kstrobe_jvm_follow_fast(walk, &java->view, frame);
+		if (!kstrobe_jvm_in_interpreter(java, frame.pc) && frame.pc != java->call_stub)
+			kstrobe_jvm_follow_fast(java, &frame);
 		if (walk->next >= walk->limit)
 			break;
 		if (kstrobe_jvm_in_interpreter(java, frame.pc)) {
