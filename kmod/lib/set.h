@@ -21,6 +21,7 @@ struct kstrobe_node {
 
 struct kstrobe_set {
 	struct kstrobe_node *bucket[1 << KSTROBE_SET_BITS];
+	DECLARE_BITMAP(in_use, 1 << KSTROBE_SET_BITS);	/* lets an iteration skip the empty buckets */
 };
 
 static inline struct kstrobe_node **kstrobe_set_bucket(struct kstrobe_set *set, unsigned long key)
