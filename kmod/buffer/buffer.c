@@ -81,9 +81,13 @@ int kstrobe_buffer_create(struct kstrobe_buffers *buffers, unsigned int number)
 	buffer = kstrobe_alloc_node(sizeof(*buffer), kstrobe_cpu_node(number));
 	if (!buffer)
 		return -ENOMEM;
+	buffer->has_full_cache = buffers->first_ring_size == buffers->config->ring_size;
+	buffer->last_check = jiffies;
+	buffer->last_sampled = jiffies - MAX_JIFFY_OFFSET;
 	error = add_scripts(buffers, &buffer->cpu, number);
 	if (!error)
-		error = kstrobe_cpu_memory_init(&memory, buffers->config, number, buffers->first_ring_size);
+		error = kstrobe_cpu_memory_init(&memory, buffers->config, number, buffers->first_ring_size,
+						buffer->has_full_cache);
 	if (error) {
 		kstrobe_free(buffer->cpu.scripts);
 		kstrobe_free(buffer);

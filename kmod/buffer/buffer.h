@@ -14,8 +14,12 @@ struct kstrobe_buffer {
 	struct kstrobe_cpu cpu;
 
 	/* These belong to resize.c, and need the session's lock. */
-	unsigned long last_head;	/* the ring's head at the last check */
-	unsigned long last_busy;	/* when the CPU last wrote much, in jiffies */
+	bool has_full_cache;
+	unsigned long last_check;	/* This and the other times are in jiffies. */
+	unsigned long last_head;	/* the ring's head at that check */
+	u64 last_taken;			/* the CPU's samples up to that check */
+	unsigned long last_busy;	/* when the CPU last wrote much */
+	unsigned long last_sampled;	/* when it was last sampled often */
 };
 
 struct kstrobe_buffers {

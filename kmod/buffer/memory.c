@@ -9,14 +9,13 @@
 
 int kstrobe_cpu_memory_init(struct kstrobe_cpu_memory *memory,
 			    const struct kstrobe_ioc_config *config,
-			    unsigned int number, u32 ring_size)
+			    unsigned int number, u32 ring_size, bool has_full_cache)
 {
-	bool is_small = ring_size < config->ring_size;
-	u32 shrink = is_small ? SMALL_CACHE_SHRINK : 0;
+	u32 shrink = has_full_cache ? 0 : SMALL_CACHE_SHRINK;
 	int error, node = kstrobe_cpu_node(number);
 
 	*memory = (struct kstrobe_cpu_memory) { .wakeup_bytes = config->wakeup_bytes };
-	if (is_small)
+	if (ring_size < config->ring_size)
 		memory->wakeup_bytes = min(memory->wakeup_bytes, ring_size / 4);
 
 	memory->cache = kstrobe_alloc_node(kstrobe_cache_size(shrink), node);

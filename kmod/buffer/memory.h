@@ -15,10 +15,10 @@ static inline int kstrobe_cpu_node(unsigned int number)
 	return node != NUMA_NO_NODE && node_online(node) ? node : NUMA_NO_NODE;
 }
 
-/* A ring below the configured size comes with a small cache. Returns 0 or -ENOMEM. */
+/* Returns 0 or -ENOMEM. */
 int kstrobe_cpu_memory_init(struct kstrobe_cpu_memory *memory,
 			    const struct kstrobe_ioc_config *config,
-			    unsigned int number, u32 ring_size);
+			    unsigned int number, u32 ring_size, bool has_full_cache);
 void kstrobe_cpu_memory_deinit(struct kstrobe_cpu_memory *memory);
 
 #endif

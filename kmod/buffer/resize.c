@@ -4,15 +4,18 @@
  *
  * A target may run on any CPU, and a sample cannot allocate, so every CPU needs a ring. On a large
  * machine, full-sized ones would take a gigabyte to profile one thread. There each CPU starts with
- * a small ring and cache. It gets the full size once its ring is a quarter full, and gives that
- * back when it has been quiet for a while.
+ * a small ring and cache. It gets the full ring once the small one is a quarter full. It gets the
+ * full cache then too, or once it is sampled often, since a reader that keeps up never lets the ring
+ * fill. It gives each back when it has not needed it for a while.
  */
 #include <linux/smp.h>
 
 #include "buffer/memory.h"
 #include "buffer/resize.h"
 
-#define QUIET_JIFFIES (2 * HZ)
+#define QUIET_JIFFIES	(2 * HZ)
+/* A CPU that takes this many samples a second is sampled often. */
+#define OFTEN		40
 
 struct exchange {
 	struct kstrobe_cpu *cpu;
@@ -29,16 +32,16 @@ static void exchange_memory(void *argument)
 }
 
 /* Returns -EAGAIN if the ring is in use. A reader can stall, so this never waits for one. */
-static int resize(struct kstrobe_buffers *buffers, unsigned int number, u32 ring_size)
+static int resize(struct kstrobe_buffers *buffers, unsigned int number, u32 ring_size, bool has_full_cache)
 {
 	struct kstrobe_buffer *buffer = kstrobe_buffer_get(buffers, number);
 	struct exchange exchange = { };
 	int error;
 
-	if (!buffer || buffer->cpu.ring.size == ring_size)
+	if (!buffer || (buffer->cpu.ring.size == ring_size && buffer->has_full_cache == has_full_cache))
 		return 0;
 	exchange.cpu = &buffer->cpu;
-	error = kstrobe_cpu_memory_init(&exchange.memory, buffers->config, number, ring_size);
+	error = kstrobe_cpu_memory_init(&exchange.memory, buffers->config, number, ring_size, has_full_cache);
 	if (error)
 		return error;
 	if (mutex_trylock(&buffers->read_lock)) {
@@ -49,12 +52,15 @@ static int resize(struct kstrobe_buffers *buffers, unsigned int number, u32 ring
 	buffer->last_busy = jiffies;
 	if (error)
 		return error;
-	return exchange.is_done ? 0 : -EAGAIN;
+	if (!exchange.is_done)
+		return -EAGAIN;
+	buffer->has_full_cache = has_full_cache;
+	return 0;
 }
 
 void kstrobe_buffer_grow_here(struct kstrobe_buffers *buffers)
 {
-	resize(buffers, raw_smp_processor_id(), buffers->config->ring_size);
+	resize(buffers, raw_smp_processor_id(), buffers->config->ring_size, true);
 }
 
 bool kstrobe_buffers_grow_wanted(struct kstrobe_buffers *buffers)
@@ -67,7 +73,7 @@ bool kstrobe_buffers_grow_wanted(struct kstrobe_buffers *buffers)
 
 		if (!cpu || !READ_ONCE(cpu->wants_larger_ring))
 			continue;
-		if (resize(buffers, number, buffers->config->ring_size) == -EAGAIN)
+		if (resize(buffers, number, buffers->config->ring_size, true) == -EAGAIN)
 			are_served = false;
 		else
 			WRITE_ONCE(cpu->wants_larger_ring, false);
@@ -75,22 +81,35 @@ bool kstrobe_buffers_grow_wanted(struct kstrobe_buffers *buffers)
 	return are_served;
 }
 
-/* A CPU is quiet while it writes too little to ask for a larger ring again. */
+/* A CPU is busy while it writes enough to ask for a larger ring again. */
+static void note_load(const struct kstrobe_buffers *buffers, struct kstrobe_buffer *buffer, unsigned long now)
+{
+	unsigned long head = READ_ONCE(buffer->cpu.ring.head);
+	u64 taken = READ_ONCE(buffer->cpu.taken);
+
+	if (head - buffer->last_head >= buffers->first_ring_size / 8)
+		buffer->last_busy = now;
+	if ((taken - buffer->last_taken) * HZ > OFTEN * (u64)(now - buffer->last_check))
+		buffer->last_sampled = now;
+	buffer->last_check = now;
+	buffer->last_head = head;
+	buffer->last_taken = taken;
+}
+
 void kstrobe_buffers_shrink_quiet(struct kstrobe_buffers *buffers)
 {
 	unsigned int number;
 
+	if (buffers->first_ring_size == buffers->config->ring_size)
+		return;
 	for_each_online_cpu(number) {
 		struct kstrobe_buffer *buffer = kstrobe_buffer_get(buffers, number);
-		unsigned long head;
+		unsigned long now = jiffies;
 
-		if (!buffer || buffer->cpu.ring.size == buffers->first_ring_size)
+		if (!buffer)
 			continue;
-		head = READ_ONCE(buffer->cpu.ring.head);
-		if (head - buffer->last_head >= buffers->first_ring_size / 8)
-			buffer->last_busy = jiffies;
-		buffer->last_head = head;
-		if (time_after(jiffies, buffer->last_busy + QUIET_JIFFIES))
-			resize(buffers, number, buffers->first_ring_size);
+		note_load(buffers, buffer, now);
+		if (buffer->cpu.ring.size == buffers->first_ring_size || now - buffer->last_busy > QUIET_JIFFIES)
+			resize(buffers, number, buffers->first_ring_size, now - buffer->last_sampled <= QUIET_JIFFIES);
 	}
 }

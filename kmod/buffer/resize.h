@@ -14,7 +14,10 @@ void kstrobe_buffer_grow_here(struct kstrobe_buffers *buffers);
  * again.
  */
 bool kstrobe_buffers_grow_wanted(struct kstrobe_buffers *buffers);
-/* Gives the CPUs that have been quiet their first size again. Call this a few times a second. */
+/*
+ * Gives the CPUs that have been quiet their first sizes again, and a full cache to those that are sampled often.
+ * Call this a few times a second.
+ */
 void kstrobe_buffers_shrink_quiet(struct kstrobe_buffers *buffers);
 
 #endif

@@ -63,6 +63,9 @@ ssize_t kstrobe_ring_read(struct kstrobe_ring *ring, char __user *buffer, size_t
 	size_t used = smp_load_acquire(&ring->head) - ring->tail; /* C, pairs with B */
 	const void *data = ring->data + (ring->tail & (ring->size - 1));
 
+	/* A store would take the tail's line away from the writer. */
+	if (!used)
+		return 0;
 	if (used > size) {
 		used = whole_records(data, size);
 		if (!used)
