@@ -6,7 +6,9 @@
 #include "os/thread.h"
 
 /* A new batch costs a page fault for each of its pages, so enough are kept for a quarter of a usual ring. */
-#define MAX_SPARES 6
+#define MAX_SPARES		6
+/* The small ones that are kept take as much memory as this many others. */
+#define MAX_SMALL_SPARES	2
 
 int kstrobe_queue_init(struct kstrobe_queue *queue, size_t max_bytes, size_t batch_room)
 {
@@ -32,7 +34,8 @@ static void destroy_list(struct kstrobe_batch *batch)
 void kstrobe_queue_deinit(struct kstrobe_queue *queue)
 {
 	destroy_list(queue->first);
-	destroy_list(queue->spares);
+	destroy_list(queue->spares.first);
+	destroy_list(queue->small_spares.first);
 	if (queue->has_work >= 0)
 		close(queue->has_work);
 	if (queue->has_request >= 0)
@@ -56,33 +59,37 @@ struct kstrobe_queue_state kstrobe_queue_get_state(struct kstrobe_queue *queue, 
 	return state;
 }
 
-struct kstrobe_batch *kstrobe_queue_new_batch(struct kstrobe_queue *queue)
+/* Returns an empty batch that has at least @room, or NULL without memory. */
+static struct kstrobe_batch *get_batch(struct kstrobe_queue *queue, struct kstrobe_spares *spares, size_t room)
 {
 	struct kstrobe_batch *batch;
 
 	pthread_mutex_lock(&queue->lock);
-	batch = queue->spares;
+	batch = spares->first;
 	if (batch) {
-		queue->spares = batch->next;
-		queue->spare_bytes -= batch->records.room;
+		spares->first = batch->next;
+		spares->bytes -= batch->records.room;
 	}
 	pthread_mutex_unlock(&queue->lock);
-	if (batch)
+	if (!batch)
+		batch = calloc(1, sizeof(*batch));
+	if (batch && !kstrobe_array_reserve(&batch->records, room))
 		return batch;
-
-	batch = calloc(1, sizeof(*batch));
-	if (batch)
-		batch->records = (struct kstrobe_buffer) { .at = malloc(queue->batch_room), .room = queue->batch_room };
-	if (batch && batch->records.at)
-		return batch;
-	free(batch);
+	kstrobe_batch_destroy(batch);
 	kstrobe_no_memory();
 	return NULL;
 }
 
+struct kstrobe_batch *kstrobe_queue_new_batch(struct kstrobe_queue *queue)
+{
+	return get_batch(queue, &queue->spares, queue->batch_room);
+}
+
 struct kstrobe_batch *kstrobe_queue_batch_for(struct kstrobe_queue *queue, size_t size)
 {
-	return size > queue->batch_room / 2 ? kstrobe_queue_new_batch(queue) : calloc(1, sizeof(struct kstrobe_batch));
+	if (size > queue->batch_room / 2)
+		return kstrobe_queue_new_batch(queue);
+	return size ? get_batch(queue, &queue->small_spares, size) : calloc(1, sizeof(struct kstrobe_batch));
 }
 
 void kstrobe_queue_push(struct kstrobe_queue *queue, struct kstrobe_batch *batch)
@@ -127,7 +134,8 @@ struct kstrobe_batch *kstrobe_queue_take(struct kstrobe_queue *queue, struct kst
 void kstrobe_queue_release(struct kstrobe_queue *queue, struct kstrobe_batch *batch)
 {
 	size_t room = batch->records.room;
-	bool wakes;
+	bool wakes, is_small = room < queue->batch_room;
+	struct kstrobe_spares *spares = is_small ? &queue->small_spares : &queue->spares;
 
 	kstrobe_code_table_put(batch->code);
 	batch->code = NULL;
@@ -135,11 +143,11 @@ void kstrobe_queue_release(struct kstrobe_queue *queue, struct kstrobe_batch *ba
 	queue->bytes -= room;
 	wakes = queue->drain_waits_for_room;
 	queue->drain_waits_for_room = false;
-	if (room >= queue->batch_room && queue->spare_bytes + room <= MAX_SPARES * queue->batch_room) {
+	if (spares->bytes + room <= (is_small ? MAX_SMALL_SPARES : MAX_SPARES) * queue->batch_room) {
 		batch->records.nr = 0;
-		batch->next = queue->spares;
-		queue->spares = batch;
-		queue->spare_bytes += room;
+		batch->next = spares->first;
+		spares->first = batch;
+		spares->bytes += room;
 		batch = NULL;
 	}
 	pthread_mutex_unlock(&queue->lock);

@@ -21,6 +21,12 @@ struct kstrobe_drain_status {
 	uint64_t nr_unnamed_processes;
 };
 
+/* Empty batches whose pages are in memory */
+struct kstrobe_spares {
+	struct kstrobe_batch *first;
+	size_t bytes;
+};
+
 struct kstrobe_queue {
 	size_t max_bytes;
 	size_t batch_room;	/* of the batches that the rings are read into */
@@ -28,8 +34,8 @@ struct kstrobe_queue {
 	int has_request;	/* an eventfd that wakes the drain */
 
 	pthread_mutex_t lock;	/* This guards the rest. */
-	struct kstrobe_batch *first, *last, *spares;
-	size_t spare_bytes;
+	struct kstrobe_batch *first, *last;
+	struct kstrobe_spares spares, small_spares;
 	size_t bytes;		/* of the batches that are queued, or that the resolver has */
 	struct kstrobe_drain_status status;
 	uint64_t wanted;	/* The resolver waits to hear that the drain has caught up with this time. */
