@@ -78,3 +78,21 @@ debian_unpack_closure() {
 	apt-get -qq --download-only install "${@:2}" >&2
 	unpack_archives "$1"
 }
+
+# debian_unpack_unstable DEBIAN_ARCH PACKAGE... DIR: these packages of Debian unstable, and all that they need.
+# Each program gets a script in DIR/wrappers, which runs it with that release's libraries.
+debian_unpack_unstable() {
+	local dir=${*: -1} program loader
+
+	debian_open sid "$1"
+	mkdir -p "$dir/wrappers"
+	debian_unpack_closure "$dir" "${@:2:$#-2}"
+	loader=$(cd "$dir" && echo usr/lib/*-linux-gnu/ld-linux-*)
+	find "$dir"/usr/{bin,lib} -maxdepth 2 -type f -perm -u+x ! -name '*.so*' | while read -r program; do
+		install /dev/stdin "$dir/wrappers/${program##*/}" <<-EOF
+			#!/bin/sh
+			top=\${0%/wrappers/*}
+			exec "\$top/$loader" --library-path "\$top/${loader%/*}" "\$top${program#"$dir"}" "\$@"
+		EOF
+	done
+}
