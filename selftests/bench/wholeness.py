@@ -11,6 +11,8 @@ ELF file's entry point, at the start of a thread or a fiber, or in a function at
 import collections
 import ctypes
 import dataclasses
+import itertools
+import os
 import pathlib
 import re
 import subprocess
@@ -24,7 +26,7 @@ SURVEY = str(pathlib.Path(__file__).resolve().parent.parent / "workloads" / "sur
 RATE = "4999"
 LIBC = ctypes.CDLL(None)
 GO_ROOT = re.compile(r"runtime\.(goexit|mstart|rt0_go|clone|mcall|morestack)(\.abi0)?\+")
-FRAME = re.compile(r"^\t *([0-9a-f]+) (?:(.*) )?\((.*)\)$", re.M)
+FRAME = re.compile(r"^\t *([0-9a-f]+) (?:(.*) )?\((.*)\)$")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,21 +46,34 @@ def run(directory: str, *command: str) -> str:
 
 def outermost_frames(script: str) -> list[Frame]:
     """Of each sample that has a user stack. A stack that kstrobe has marked as cut ends in that mark."""
-    result = []
+    result: list[Frame] = []
     for sample in script.split("\n\n"):
-        frames = [Frame(int(address, 16), name, path) for address, name, path in FRAME.findall(sample)]
-        user = [frame for frame in frames if not frame.is_kernel() and frame.name != "[cut: kernel stack]"]
-        result += user[-1:]
+        matches = filter(None, map(FRAME.match, reversed(sample.split("\n"))))
+        frames = (Frame(int(match[1], 16), match[2] or "", match[3]) for match in matches)
+        user = (frame for frame in frames if not frame.is_kernel() and frame.name != "[cut: kernel stack]")
+        result += itertools.islice(user, 1)
     return result
 
 
-def frame_at(address: int) -> Frame:
-    for line in pathlib.Path("/proc/self/maps").read_text().splitlines():
-        span, _, offset, *rest = line.split()
-        start, end = (int(limit, 16) for limit in span.split("-"))
-        if start <= address < end:
-            return Frame(address - start + int(offset, 16), "", rest[-1])
-    sys.exit("an outermost frame lies in no mapping")
+class Mappings:
+    """The files whose code a process has mapped at this moment."""
+
+    def __init__(self, pid: int) -> None:
+        self.spans = []
+        for line in pathlib.Path(f"/proc/{pid}/maps").read_text().splitlines():
+            span, access, offset, _, _, *path = line.split(None, 5)
+            start, end = (int(limit, 16) for limit in span.split("-"))
+            if "x" in access and path and os.path.isfile(path[0]):
+                self.spans.append((start, end, int(offset, 16), path[0]))
+
+    def files(self) -> set[str]:
+        return {path for *_, path in self.spans}
+
+    def frame_at(self, address: int) -> Frame:
+        for start, end, offset, path in self.spans:
+            if start <= address < end:
+                return Frame(address - start + offset, "", path)
+        return Frame(address, "", "[unknown]")
 
 
 def start_of_threads() -> Frame:
@@ -68,7 +83,7 @@ def start_of_threads() -> Frame:
     thread = threading.Thread(target=lambda: counts.append(LIBC.backtrace(addresses, len(addresses))))
     thread.start()
     thread.join()
-    return frame_at(addresses[counts[0] - 1])
+    return Mappings(os.getpid()).frame_at(addresses[counts[0] - 1])
 
 
 def start_of_fibers() -> Frame:
@@ -79,7 +94,7 @@ def start_of_fibers() -> Frame:
     fiber[1:5] = [ctypes.addressof(home), ctypes.addressof(stack), 0, ctypes.sizeof(stack)]
     LIBC.makecontext(fiber, LIBC.backtrace, 2, addresses, 1)
     LIBC.swapcontext(home, fiber)
-    return frame_at(addresses[0])
+    return Mappings(os.getpid()).frame_at(addresses[0])
 
 
 def count_whole(frames: list[Frame], roots: set[Frame]) -> int:
