@@ -38,6 +38,11 @@ read_list() {
 	sed -e 's/#.*//' -e '/^[[:space:]]*$/d' "$@"
 }
 
+# Prints nothing outside a git checkout.
+describe_checkout() {
+	git -C "$TOP" describe --always --dirty 2>/dev/null || true
+}
+
 digest() {
 	sha256sum | cut -c1-12
 }
