@@ -72,6 +72,7 @@ add_machine() {
 	elif [[ $OPT_ICOUNT ]]; then
 		QEMU+=(-icount "shift=0,sleep=on")
 	fi
+	[[ -z $OPT_PLUGIN ]] || QEMU+=(-plugin "$(escape "$OPT_PLUGIN"),share=$(escape "$OPT_SHARE")")
 	[[ -z $OPT_GDB ]] || QEMU+=(-gdb tcp:127.0.0.1:1234 -S)
 }
 
