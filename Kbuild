@@ -10,7 +10,7 @@ kstrobe-y := $(addprefix kmod/, \
 	$(addprefix buffer/,buffer.o memory.o resize.o ring.o) \
 	$(addprefix sample/,cpu.o defer.o resident.o sample.o script.o stale.o walk.o walk_32.o) \
 	$(addprefix track/,describe.o hooks.o ranges.o space.o target.o) \
-	$(addprefix file/,copy.o file.o name.o place.o read.o special.o table.o version.o watch.o) \
+	$(addprefix file/,copy.o file.o name.o pin.o place.o read.o special.o table.o version.o watch.o) \
 	$(addprefix probe/,check.o hazard.o kprobe.o spec.o symbol.o uprobe.o) \
 	$(addprefix lib/,alloc.o pool.o set.o vmas.o workqueue.o))
 kstrobe-$(CONFIG_PERF_EVENTS) += $(addprefix kmod/source/,counter.o perf.o software.o)

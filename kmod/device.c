@@ -52,8 +52,22 @@ static ssize_t allocations_show(struct device *device, struct device_attribute *
 }
 static DEVICE_ATTR_ADMIN_RO(allocations);
 
+static ssize_t memory_show(struct device *device, struct device_attribute *attribute, char *buffer)
+{
+	return sysfs_emit(buffer, "%ld\n", kstrobe_allocated_bytes());
+}
+static DEVICE_ATTR_ADMIN_RO(memory);
+
+static ssize_t peak_memory_show(struct device *device, struct device_attribute *attribute, char *buffer)
+{
+	return sysfs_emit(buffer, "%ld\n", kstrobe_peak_bytes());
+}
+static DEVICE_ATTR_ADMIN_RO(peak_memory);
+
 static struct attribute *kstrobe_attrs[] = {
 	&dev_attr_allocations.attr,
+	&dev_attr_memory.attr,
+	&dev_attr_peak_memory.attr,
 	NULL,
 };
 ATTRIBUTE_GROUPS(kstrobe);

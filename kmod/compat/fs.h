@@ -14,6 +14,8 @@
 #endif
 #ifndef KSTROBE_HAS_inode_get_ctime
 #define inode_get_ctime(inode) ((inode)->i_ctime)
+#define inode_set_ctime(inode, seconds, nanoseconds) \
+	((inode)->i_ctime = (typeof((inode)->i_ctime)) { seconds, nanoseconds })
 #endif
 
 #ifndef KSTROBE_HAS_inode_set_mtime
