@@ -64,6 +64,12 @@ static bool needs_work(const struct kstrobe_drain *drain, const struct kstrobe_r
 	       (record->flags & drain->runtime_flags || ((const struct kstrobe_sample *)record)->deferred_offset);
 }
 
+static void note_generated(struct kstrobe_drain *drain, const struct kstrobe_sample *sample)
+{
+	if (sample->header.flags & drain->runtime_flags & ~KSTROBE_SAMPLE_SCRIPT)
+		drain->last_generated = MAX(drain->last_generated, sample->header.time);
+}
+
 /* The process may be gone by the time that a deferred walk can go on, so the names so far are read now. */
 static int divert(struct kstrobe_drain *drain, struct kstrobe_sample *sample, uint64_t now)
 {
@@ -72,8 +78,7 @@ static int divert(struct kstrobe_drain *drain, struct kstrobe_sample *sample, ui
 	/* The module has crossed a JIT's code by guessing. */
 	if (sample->header.flags & KSTROBE_SAMPLE_JIT && sample->end == KSTROBE_END_ROOT)
 		sample->end = KSTROBE_END_ANONYMOUS;
-	if (sample->header.flags & drain->runtime_flags & ~KSTROBE_SAMPLE_SCRIPT)
-		drain->last_generated = MAX(drain->last_generated, sample->header.time);
+	note_generated(drain, sample);
 	if (sample->descriptions_offset && kstrobe_processes_take_descriptions(&drain->processes, sample))
 		return -ENOMEM;
 	if ((needs_sites || sample->header.flags & drain->runtime_flags) &&
@@ -84,6 +89,31 @@ static int divert(struct kstrobe_drain *drain, struct kstrobe_sample *sample, ui
 	if (sample->nr_kernel && send_kernel_frames(drain, sample))
 		return -ENOMEM;
 	return needs_sites ? 0 : kstrobe_deferred_walks_add(&drain->deferred, sample, now);
+}
+
+/* Whether a record is a sample that needs nothing but names for its generated frames, as @model does. */
+static bool joins(const struct kstrobe_sample *sample, const struct kstrobe_sample *model)
+{
+	return sample->header.type == KSTROBE_RECORD_SAMPLE && sample->header.flags == model->header.flags &&
+	       sample->space == model->space && sample->cpu == model->cpu && !sample->deferred_offset &&
+	       !sample->descriptions_offset;
+}
+
+/* @model has been diverted. This sends the samples after it that join it to its process, and moves *@from past them. */
+static int divert_followers(struct kstrobe_drain *drain, const struct kstrobe_sample *model, uint8_t **from, const uint8_t *end)
+{
+	const struct kstrobe_sample *last = NULL;
+	uint8_t *first = *from, *next = first;
+
+	if (model->deferred_offset || model->header.flags & KSTROBE_SAMPLE_JIT)
+		return 0;
+	for (; next < end && joins((const void *)next, model); next += last->header.size)
+		last = (const void *)next;
+	if (!last)
+		return 0;
+	*from = next;
+	note_generated(drain, last);
+	return kstrobe_processes_add_more(&drain->processes, model->space, first, next - first);
 }
 
 /* Of the @size bytes that have been read behind @records, this keeps the records that need no more work. */
@@ -106,6 +136,8 @@ static int sort_records(struct kstrobe_drain *drain, struct kstrobe_buffer *reco
 
 			from += sample->header.size;
 			error = divert(drain, sample, now);
+			if (!error)
+				error = divert_followers(drain, sample, &from, end);
 		}
 	}
 	records->nr = to - records->at;

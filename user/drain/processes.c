@@ -160,6 +160,16 @@ int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const stru
 	return 0;
 }
 
+int kstrobe_processes_add_more(struct kstrobe_processes *processes, uint64_t space, const uint8_t *samples, size_t size)
+{
+	struct kstrobe_followed *followed = find_or_add(processes, space);
+
+	if (!followed || kstrobe_array_append(&followed->samples, samples, size))
+		return -ENOMEM;
+	processes->bytes += size;
+	return 0;
+}
+
 static int submit(struct kstrobe_processes *processes, struct kstrobe_followed *followed)
 {
 	struct kstrobe_process_job *job =

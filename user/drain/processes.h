@@ -41,6 +41,8 @@ int kstrobe_processes_discover(struct kstrobe_processes *processes, size_t limit
 int kstrobe_processes_take_descriptions(struct kstrobe_processes *processes, struct kstrobe_sample *sample);
 /* Takes a copy of a sample that has generated frames. If it needs sites, it goes to @walks once it has them. */
 int kstrobe_processes_add_sample(struct kstrobe_processes *processes, const struct kstrobe_sample *sample);
+/* Takes a copy of @size bytes of samples that are later than the one just added, and otherwise like it. None is deferred. */
+int kstrobe_processes_add_more(struct kstrobe_processes *processes, uint64_t space, const uint8_t *samples, size_t size);
 /* Starts the jobs that the calls above have made due. */
 int kstrobe_processes_submit(struct kstrobe_processes *processes);
 /* Queues the samples that jobs have named. */
