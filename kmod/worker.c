@@ -85,7 +85,7 @@ static void tick(struct work_struct *work)
 		/* A CPU may have been plugged in. */
 		kstrobe_buffers_create(&session->buffers, session->cpu_mask);
 		kstrobe_sources_maintain(&session->sources);
-		kstrobe_buffers_shrink_quiet(&session->buffers);
+		kstrobe_buffers_follow_load(&session->buffers);
 	}
 	mutex_unlock(&session->lock);
 }

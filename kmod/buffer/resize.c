@@ -96,7 +96,7 @@ static void note_load(const struct kstrobe_buffers *buffers, struct kstrobe_buff
 	buffer->last_taken = taken;
 }
 
-void kstrobe_buffers_shrink_quiet(struct kstrobe_buffers *buffers)
+void kstrobe_buffers_follow_load(struct kstrobe_buffers *buffers)
 {
 	unsigned int number;
 

@@ -18,6 +18,6 @@ bool kstrobe_buffers_grow_wanted(struct kstrobe_buffers *buffers);
  * Gives the CPUs that have been quiet their first sizes again, and a full cache to those that are sampled often.
  * Call this a few times a second.
  */
-void kstrobe_buffers_shrink_quiet(struct kstrobe_buffers *buffers);
+void kstrobe_buffers_follow_load(struct kstrobe_buffers *buffers);
 
 #endif
