@@ -5,6 +5,7 @@
  * A file is copied when it is first sampled, if the reader has yet to read it. A program that has
  * just been written may be run and deleted before a worker can get to it, so that is copied as it
  * is mapped. Only a file that is wholly in the page cache is copied, so this never costs any I/O.
+ * The copy of an installed file only pins its pages, and so takes no memory of its own.
  */
 #include <linux/sizes.h>
 #include <linux/timekeeping.h>
@@ -17,8 +18,7 @@
 #define RAM_SHARE	32
 #define MOST_BYTES	SZ_64M
 
-/* A file is fresh for this long after a change. The target waits for the copy, so it is small. */
-#define FRESH_SECONDS	300
+/* The target waits for the copy of a fresh file, so that is small. */
 #define FRESH_BYTES	SZ_8M
 
 /* The reader has this long to read a file that has gone, before its copy may make way. */
@@ -27,7 +27,8 @@
 struct kstrobe_copy {
 	struct list_head link;
 	struct kstrobe_file *file;
-	u8 data[];
+	size_t nr_pins;		/* zero if @data has the bytes themselves */
+	u8 data[] __aligned(sizeof(u64));
 };
 
 /*
@@ -43,13 +44,24 @@ static u64 budget(void)
 	return min_t(u64, (u64)totalram_pages() * PAGE_SIZE / RAM_SHARE, MOST_BYTES);
 }
 
+static struct kstrobe_pin *pins_of(struct kstrobe_copy *copy)
+{
+	return (void *)copy->data;
+}
+
+static void destroy(struct kstrobe_copy *copy)
+{
+	kstrobe_pins_release(pins_of(copy), copy->nr_pins);
+	kstrobe_free(copy);
+}
+
 static void drop(struct kstrobe_copy *copy)
 {
 	lockdep_assert_held(&lock);
 	total_bytes -= copy->file->version.size;
 	WRITE_ONCE(copy->file->copy, NULL);
 	list_del(&copy->link);
-	kstrobe_free(copy);
+	destroy(copy);
 }
 
 static bool was_not_sampled(const struct kstrobe_file *file)
@@ -95,18 +107,26 @@ static void keep(struct kstrobe_file *file, struct kstrobe_copy *copy)
 		list_add_tail(&copy->link, &copies);
 		total_bytes += file->version.size;
 	} else {
-		kstrobe_free(copy);
+		destroy(copy);
 	}
 	mutex_unlock(&lock);
 }
 
+/* A linker may write over a fresh file. One that has no name may be a memfd, which a pin would keep from being sealed. */
 void kstrobe_copy_make(struct kstrobe_file *file, struct kstrobe_hold *hold)
 {
-	struct kstrobe_copy *copy = kstrobe_alloc_if_easy(sizeof(*copy) + file->version.size);
+	size_t size = file->version.size;
+	size_t nr_pins = kstrobe_version_is_installed(&file->version) ? DIV_ROUND_UP(size, PAGE_SIZE) : 0;
+	struct kstrobe_copy *copy = kstrobe_alloc_if_easy(sizeof(*copy) + (nr_pins * sizeof(struct kstrobe_pin) ?: size));
+	int error;
 
-	if (!copy)
+	if (!copy) {
 		kstrobe_hold_drop(hold);
-	else if (kstrobe_hold_read(hold, file, copy->data, 0, file->version.size))
+		return;
+	}
+	copy->nr_pins = nr_pins;
+	error = nr_pins ? kstrobe_hold_pin(hold, file, pins_of(copy)) : kstrobe_hold_read(hold, file, copy->data, 0, size);
+	if (error)
 		kstrobe_free(copy);
 	else
 		keep(file, copy);
@@ -117,19 +137,12 @@ bool kstrobe_copy_is_wanted(struct kstrobe_file *file)
 	return file->version.size <= budget() && !kstrobe_copy_exists(file);
 }
 
-static bool is_fresh(const struct kstrobe_version *version)
-{
-	s64 age = ktime_get_real_ns() - version->changed;
-
-	return abs(age) <= FRESH_SECONDS * NSEC_PER_SEC && version->size <= FRESH_BYTES;
-}
-
 void kstrobe_copy_if_fresh(struct kstrobe_file *file, const struct path *path)
 {
 	struct kstrobe_hold hold;
 
-	if (is_fresh(&file->version) && kstrobe_copy_is_wanted(file) &&
-	    kstrobe_hold_if_cached(&hold, path))
+	if (kstrobe_version_is_fresh(&file->version) && file->version.size <= FRESH_BYTES &&
+	    kstrobe_copy_is_wanted(file) && kstrobe_hold_if_cached(&hold, path))
 		kstrobe_copy_make(file, &hold);
 }
 
@@ -183,7 +196,9 @@ bool kstrobe_copy_read(struct kstrobe_file *file, void *to, loff_t from, size_t 
 
 	mutex_lock(&lock);
 	exists = file->copy;
-	if (exists)
+	if (exists && file->copy->nr_pins)
+		exists = kstrobe_pins_read(pins_of(file->copy), to, from, size);
+	else if (exists)
 		memcpy(to, file->copy->data + from, size);
 	mutex_unlock(&lock);
 	return exists;

@@ -50,7 +50,7 @@ void kstrobe_copy_add_reader(struct kstrobe_file *file);
 void kstrobe_copy_remove_reader(struct kstrobe_file *file);
 
 bool kstrobe_copy_exists(struct kstrobe_file *file);
-/* Reads a range that lies within the file. Returns false if there is no copy. */
+/* Reads a range that lies within the file. Returns false if there is no copy, or its pages have been written over. */
 bool kstrobe_copy_read(struct kstrobe_file *file, void *to, loff_t from, size_t size);
 void kstrobe_copy_drop(struct kstrobe_file *file);
 

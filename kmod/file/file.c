@@ -3,6 +3,7 @@
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/nsproxy.h>
+#include <linux/sizes.h>
 #include <linux/timekeeping.h>
 #include <linux/uaccess.h>
 
@@ -16,6 +17,9 @@
 
 #define PRUNED		(-1)
 #define MAX_PRUNE	4096U
+/* The files that a prune spares take at most this share of the tables' budget, and this many bytes. */
+#define SPARED_SHARE	32
+#define SPARED_BYTES	SZ_2M
 
 int kstrobe_files_init(struct kstrobe_files *files, struct mutex *lock,
 		       const struct kstrobe_ioc_config *config, struct irq_work *wake_worker,
@@ -239,6 +243,25 @@ static bool claim(struct kstrobe_file *file, u64 before)
 	return false;
 }
 
+/* Spared files must never keep a new one from getting an id. */
+static u64 room_to_spare(struct kstrobe_files *files, u32 flags)
+{
+	if (!(flags & KSTROBE_PRUNE_SPARE_INSTALLED) || atomic_read(&files->count) > files->config->max_files / 8)
+		return 0;
+	return min_t(u64, files->config->table_bytes / SPARED_SHARE, SPARED_BYTES);
+}
+
+/* Returns whether an unused file is worth keeping and fits in @room, which it then takes from. */
+static bool spare(struct kstrobe_files *files, struct kstrobe_file *file, u64 *room)
+{
+	u64 size = sizeof(*file) + kstrobe_table_bytes(files, file);
+
+	if (size > *room || !kstrobe_version_is_installed(&file->version) || kstrobe_copy_exists(file))
+		return false;
+	*room -= size;
+	return true;
+}
+
 int kstrobe_files_prune(struct kstrobe_files *files, struct kstrobe_ioc_file_prune *request,
 			s64 clock_offset)
 {
@@ -246,6 +269,7 @@ int kstrobe_files_prune(struct kstrobe_files *files, struct kstrobe_ioc_file_pru
 	s64 before = min_t(u64, request->before, S64_MAX / 2) - clock_offset;
 	void __user *to = u64_to_user_ptr(request->ids);
 	struct kstrobe_node *node, *ahead;
+	u64 room;
 	int error;
 
 	if (!max_ids)
@@ -260,9 +284,12 @@ int kstrobe_files_prune(struct kstrobe_files *files, struct kstrobe_ioc_file_pru
 	if (error)
 		goto out;
 
+	room = room_to_spare(files, request->flags);
 	kstrobe_set_for_each(&files->by_id, node, ahead) {
 		struct kstrobe_file *file = container_of(node, struct kstrobe_file, by_id);
 
+		if (atomic_read(&file->users) || spare(files, file, &room))
+			continue;
 		if (count < max_ids && before > 0 && claim(file, before)) {
 			ids[count++] = file->id;
 			forget(files, file);

@@ -230,3 +230,25 @@ int kstrobe_hold_read(struct kstrobe_hold *hold, const struct kstrobe_file *file
 	kstrobe_hold_drop(hold);
 	return error;
 }
+
+int kstrobe_hold_pin(struct kstrobe_hold *hold, const struct kstrobe_file *file, struct kstrobe_pin *pins)
+{
+	struct portion portion = { .size = PAGE_SIZE };
+	int error = 0;
+	size_t nr = 0;
+
+	for (; portion.from < file->version.size && !error; portion.from += PAGE_SIZE) {
+		struct page *page = get_file_page(hold->inode, &portion, hold->may_fill);
+
+		error = PTR_ERR_OR_ZERO(page);
+		if (!error)
+			kstrobe_pin_init(&pins[nr++], page);
+		cond_resched();
+	}
+	if (!error && !kstrobe_inode_matches(hold->inode, &file->version))
+		error = -ESTALE;
+	if (error)
+		kstrobe_pins_release(pins, nr);
+	kstrobe_hold_drop(hold);
+	return error;
+}

@@ -3,6 +3,7 @@
 #ifndef KSTROBE_FILE_READ_H
 #define KSTROBE_FILE_READ_H
 
+#include "file/pin.h"
 #include "file/version.h"
 
 struct kstrobe_file;
@@ -33,6 +34,8 @@ bool kstrobe_hold_if_cached(struct kstrobe_hold *hold, const struct path *path);
  */
 int kstrobe_hold_read(struct kstrobe_hold *hold, const struct kstrobe_file *file, void *to,
 		      loff_t from, size_t size);
+/* Likewise, but pins all the file's pages, or none. @hold comes from kstrobe_hold_if_cached(). */
+int kstrobe_hold_pin(struct kstrobe_hold *hold, const struct kstrobe_file *file, struct kstrobe_pin *pins);
 void kstrobe_hold_drop(struct kstrobe_hold *hold);
 
 #endif

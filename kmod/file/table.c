@@ -17,6 +17,11 @@ static struct kstrobe_table *table_of(struct kstrobe_files *files, struct kstrob
 	return rcu_dereference_protected(file->table, lockdep_is_held(files->lock));
 }
 
+u64 kstrobe_table_bytes(struct kstrobe_files *files, struct kstrobe_file *file)
+{
+	return size_of(table_of(files, file));
+}
+
 static void set_table(struct kstrobe_files *files, struct kstrobe_file *file,
 		      struct kstrobe_table *table)
 {
@@ -98,7 +103,7 @@ static struct kstrobe_table *copy_table(struct kstrobe_files *files,
 	if (size > READ_ONCE(files->config->table_bytes))
 		return ERR_PTR(-ENOSPC);
 
-	table = kstrobe_alloc(offsetof(struct kstrobe_table, header) + size);
+	table = kstrobe_alloc_exact(offsetof(struct kstrobe_table, header) + size);
 	if (!table)
 		return ERR_PTR(-ENOMEM);
 	table->header = header;

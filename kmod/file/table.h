@@ -28,6 +28,8 @@ int kstrobe_table_drop(struct kstrobe_files *files, u32 file_id);
 int kstrobe_table_load_interpreter(struct kstrobe_files *files, u32 file_id,
 				   const struct kstrobe_interpreter *interpreter);
 
+/* Returns the size of a file's table, or zero. The caller holds the lock. */
+u64 kstrobe_table_bytes(struct kstrobe_files *files, struct kstrobe_file *file);
 /* Frees the table and the layout of a file that nothing maps any more. The caller holds the lock. */
 void kstrobe_table_free(struct kstrobe_files *files, struct kstrobe_file *file);
 

@@ -17,6 +17,8 @@
 #define BUILD_ID_TYPE	3
 #define BUILD_ID_NAME	0x00554e47
 
+#define FRESH_SECONDS	300
+
 static bool has_build_id(const u32 *words, size_t count)
 {
 	size_t i;
@@ -55,6 +57,13 @@ u64 kstrobe_inode_unsettled_for(struct inode *inode)
 
 	/* A time in the future comes from another machine's clock, and says nothing. */
 	return age >= -(s64)TICK_NSEC && age < tick ? tick - age : 0;
+}
+
+bool kstrobe_version_is_fresh(const struct kstrobe_version *version)
+{
+	s64 age = ktime_get_real_fast_ns() - version->changed;
+
+	return abs(age) <= FRESH_SECONDS * NSEC_PER_SEC;
 }
 
 bool kstrobe_version_is_current(const struct kstrobe_version *version, struct inode *inode,

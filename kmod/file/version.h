@@ -51,6 +51,15 @@ static inline bool kstrobe_same_inode(const struct kstrobe_version *a,
 
 /* Returns the nanoseconds for which a write may still leave the inode's times as they are. */
 u64 kstrobe_inode_unsettled_for(struct inode *inode);
+/* Returns whether the file has changed in the last five minutes. */
+bool kstrobe_version_is_fresh(const struct kstrobe_version *version);
+
+/* An installed file is likely to stay as it is, and to run again. */
+static inline bool kstrobe_version_is_installed(const struct kstrobe_version *version)
+{
+	return version->links && !kstrobe_version_is_fresh(version);
+}
+
 /* Returns whether a new mapping of @inode may share the entry that has @version. */
 bool kstrobe_version_is_current(const struct kstrobe_version *version, struct inode *inode,
 				bool may_sleep);

@@ -12,6 +12,9 @@
 #define UPLOAD_INTERVAL		NSEC_PER_SEC
 /* A file outlives its last mapping by this long, in case its program runs again. */
 #define PRUNE_DELAY		(2 * NSEC_PER_SEC)
+/* An installed one may stay for this long, which is checked less often. */
+#define SPARED_DELAY		(300 * NSEC_PER_SEC)
+#define SPARED_INTERVAL		(30 * NSEC_PER_SEC)
 /* A large table takes much memory to compile, so each further one at a time needs this much RAM. */
 #define RAM_FOR_A_COMPILER	(1ULL << 30)
 #define MAX_COMPILERS		4
@@ -62,6 +65,8 @@ static void read_file(struct kstrobe_job *job)
 
 	/* This pairs with kstrobe_file_path(). */
 	__atomic_store_n(&file->path, kstrobe_mapped_path(file->loader->device, file->id), __ATOMIC_RELEASE);
+	/* The thread's last error is that of an earlier file. */
+	kstrobe_set_error("%s", "");
 	error = kstrobe_loader_read(file->loader, file->id, file->pid, file->path, &file->contents, &file->problem);
 	if (error) {
 		free(file->problem);
@@ -289,11 +294,11 @@ static uint64_t find_horizon(struct kstrobe_file_cache *cache, uint64_t resolved
 	return horizon - MIN(horizon, PRUNE_DELAY);
 }
 
-void kstrobe_file_cache_prune(struct kstrobe_file_cache *cache, uint64_t resolved_before)
+static void prune(struct kstrobe_file_cache *cache, uint64_t before, uint32_t flags)
 {
-	uint32_t i, ids[256];
+	uint32_t i, ids[64];
 	struct kstrobe_ioc_file_prune request = {
-		.before = find_horizon(cache, resolved_before), .ids = (uintptr_t)ids, .max_ids = ARRAY_SIZE(ids),
+		.flags = flags, .before = before, .ids = (uintptr_t)ids, .max_ids = ARRAY_SIZE(ids),
 	};
 
 	do {
@@ -302,4 +307,15 @@ void kstrobe_file_cache_prune(struct kstrobe_file_cache *cache, uint64_t resolve
 		for (i = 0; i < request.nr_ids; i++)
 			remove_file(cache, ids[i]);
 	} while (request.nr_ids == request.max_ids);
+}
+
+void kstrobe_file_cache_prune(struct kstrobe_file_cache *cache, uint64_t resolved_before)
+{
+	uint64_t horizon = find_horizon(cache, resolved_before);
+
+	prune(cache, horizon, KSTROBE_PRUNE_SPARE_INSTALLED);
+	if (horizon < cache->last_full_prune + SPARED_INTERVAL)
+		return;
+	cache->last_full_prune = horizon;
+	prune(cache, horizon - MIN(horizon, SPARED_DELAY), 0);
 }

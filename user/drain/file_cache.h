@@ -45,6 +45,7 @@ struct kstrobe_file_cache {
 	uint64_t table_budget;
 	struct kstrobe_table *empty_table;
 	struct kstrobe_strings warned;		/* paths; only the drain's thread uses them */
+	uint64_t last_full_prune;		/* its horizon; likewise */
 
 	pthread_mutex_t lock;			/* This guards the rest. */
 	DECLARE_ARRAY(struct kstrobe_file_slot, files);	/* by id */
