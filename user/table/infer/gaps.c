@@ -7,6 +7,7 @@
 #include "elf/symtab.h"
 #include "table/fiber.h"
 #include "table/infer/ahead.h"
+#include "table/infer/data.h"
 #include "table/infer/gaps.h"
 #include "table/sigreturn.h"
 #include "table/v8.h"
@@ -208,6 +209,8 @@ static int solve_region(struct filler *filler, struct kstrobe_region *region,
 		error = add_fiber_exits(filler, region, gap.start);
 	if (!error && filler->has_v8)
 		error = kstrobe_v8_add_builtins(region, gap.start);
+	if (!error)
+		error = kstrobe_region_find_data(region);
 	if (error)
 		return error;
 	for (; i < filler->functions.nr && filler->functions.at[i].start < gap.end; i++) {

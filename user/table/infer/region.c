@@ -50,6 +50,7 @@ void kstrobe_region_deinit(struct kstrobe_region *region)
 	kstrobe_pairs_deinit(&region->doubtful);
 	kstrobe_tally_deinit(&region->pops);
 	free(region->functions.at);
+	free(region->data.at);
 	free(region->postponed.at);
 	free(region->cells);
 	free(region->starts.at);
@@ -245,6 +246,7 @@ static int sweep(struct kstrobe_region *region, enum kstrobe_trust trust)
 
 	while (at < region->size && region->steps_left) {
 		const struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
+		const struct kstrobe_extent *data;
 		uint32_t padding;
 		int found;
 
@@ -255,6 +257,11 @@ static int sweep(struct kstrobe_region *region, enum kstrobe_trust trust)
 			continue;
 		}
 
+		data = kstrobe_extent_find(&region->data, at);
+		if (data) {
+			at = data->end;
+			continue;
+		}
 		padding = kstrobe_isa_padding(region->isa, region->code + at, region->size - at);
 		if (padding) {
 			flag_extent(region, at, at + padding, KSTROBE_CELL_PADDING);

@@ -65,6 +65,7 @@ struct kstrobe_region {
 	uint32_t size;
 	uint32_t offset;			/* of the code in its file, if the caller says */
 	struct kstrobe_extents functions;	/* those that are given; one of unknown size is empty */
+	struct kstrobe_extents data;		/* nothing is guessed in these */
 	bool moves_arguments;			/* a function may push or drop some as it leaves */
 	int32_t call_alignment;			/* this code keeps sp aligned to so many bytes at a call */
 	struct kstrobe_cell *cells;
