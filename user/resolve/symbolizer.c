@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns frame words into the profile's frames, each distinct word once. */
-#include "device/device.h"
 #include "elf/kernel.h"
 #include "resolve/symbolizer.h"
-
-#define MAX_KERNEL_NAME	1024
 
 int kstrobe_symbolizer_init(struct kstrobe_symbolizer *symbolizer, struct kstrobe_file_cache *cache,
 			    struct kstrobe_profile *profile)
@@ -20,6 +17,7 @@ void kstrobe_symbolizer_deinit(struct kstrobe_symbolizer *symbolizer)
 	kstrobe_locations_deinit(&symbolizer->locations);
 	kstrobe_code_tables_release(&symbolizer->code);
 	kstrobe_strings_deinit(&symbolizer->marks);
+	kstrobe_kernel_names_deinit(&symbolizer->kernel);
 }
 
 void kstrobe_symbolizer_forget(struct kstrobe_symbolizer *symbolizer, struct kstrobe_code_tables *code)
@@ -70,29 +68,20 @@ static enum kstrobe_kernel_work work_of(const char *name)
 	return KSTROBE_WORK_OTHER;
 }
 
-static bool find_kernel_symbol(int device, uint64_t address, char name[MAX_KERNEL_NAME],
-			       struct kstrobe_ioc_symbol *symbol)
-{
-	*symbol = (struct kstrobe_ioc_symbol) {
-		.address = address, .name = (uintptr_t)name, .name_size = MAX_KERNEL_NAME,
-	};
-	return !kstrobe_device_call(device, KSTROBE_IOC_SYMBOL, symbol);
-}
-
 static int name_kernel_frame(struct kstrobe_symbolizer *symbolizer, uint32_t location, uint64_t address)
 {
 	struct kstrobe_frame_texts texts = { .language = KSTROBE_LANGUAGE_KERNEL, .name = KSTROBE_UNKNOWN_NAME };
-	char *module, name[MAX_KERNEL_NAME], next[MAX_KERNEL_NAME];
-	struct kstrobe_ioc_symbol symbol;
+	struct kstrobe_kernel_place symbol, next;
+	char *module, *name = symbol.name;
 
-	if (!find_kernel_symbol(symbolizer->device, address, name, &symbol))
+	if (!kstrobe_kernel_names_find(&symbolizer->kernel, symbolizer->device, address, &symbol))
 		return set_frame(symbolizer, location, &texts);
 	texts.offset = symbol.offset;
 	symbolizer->locations.all.at[location].starts_function = !symbol.offset;
 	/* No call lies before a kretprobe's trampoline, so the byte before it belongs to another function. */
 	if (symbol.offset + 1 == symbol.function_size &&
-	    find_kernel_symbol(symbolizer->device, address + 1, next, &symbol) && kstrobe_is_trampoline(next))
-		memcpy(name, next, sizeof(name));
+	    kstrobe_kernel_names_find(&symbolizer->kernel, symbolizer->device, address + 1, &next) && kstrobe_is_trampoline(next.name))
+		name = next.name;
 	symbolizer->locations.all.at[location].work = work_of(name);
 	module = strchr(name, ' ');
 	if (module)

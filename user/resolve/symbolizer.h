@@ -5,6 +5,7 @@
 
 #include "drain/batch.h"
 #include "resolve/file_names.h"
+#include "resolve/kernel_names.h"
 
 /* The module does not use this kind of frame. The word has the number of one of the symbolizer's marks. */
 #define KSTROBE_FRAME_MARK 0xd
@@ -19,6 +20,7 @@ struct kstrobe_symbolizer {
 	struct kstrobe_profile *profile;
 	struct kstrobe_locations locations;
 	struct kstrobe_file_names files;
+	struct kstrobe_kernel_names kernel;
 	struct kstrobe_code_tables code;
 	struct kstrobe_strings marks;
 	char kernel_build[KSTROBE_BUILD_SIZE];
