@@ -96,10 +96,20 @@ static int begin_elf(struct kstrobe_image *image)
 	return read_headers(image);
 }
 
+/* libelf hides a read that fails, and the module's proxy of a file that has gone then has no size. */
+static bool has_changed_size(const struct kstrobe_image *image)
+{
+	struct stat status;
+
+	return image->fd >= 0 && !fstat(image->fd, &status) && (uint64_t)status.st_size != image->size;
+}
+
 static int finish_open(struct kstrobe_image *image, struct kstrobe_image **result)
 {
 	int error = begin_elf(image);
 
+	if (error != -ENOEXEC && has_changed_size(image))
+		error = kstrobe_fail(-ESTALE, "it was rewritten or removed while it was being read");
 	if (error) {
 		kstrobe_image_close(image);
 		return error;
