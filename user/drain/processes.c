@@ -8,6 +8,8 @@
 /* This many processes are read at once, apart from those that are blocked. */
 #define MAX_BUSY 4
 #define MAX_SPARE_ROOM (2U << 20)
+/* Looking for a process takes a search of all tasks. One that only runs a script leaves nothing to be read at its end. */
+#define SCRIPT_LOOK_INTERVAL (8 * NSEC_PER_SEC)
 
 struct kstrobe_followed {
 	uint64_t space;
@@ -393,12 +395,16 @@ int kstrobe_processes_check(struct kstrobe_processes *processes, uint64_t now, e
 
 void kstrobe_processes_reap(struct kstrobe_processes *processes, uint64_t horizon, uint64_t now)
 {
+	bool looks_for_scripts = now >= processes->next_script_look;
 	size_t i;
 
+	if (looks_for_scripts)
+		processes->next_script_look = now + SCRIPT_LOOK_INTERVAL;
 	for (i = 0; i < processes->all.nr; i++) {
 		struct kstrobe_followed *followed = processes->all.at[i].followed;
 
-		if (!followed->found_gone && !kstrobe_space_thread(processes->files->loader->device, followed->space))
+		if (!followed->found_gone && (followed->has_generated_code || looks_for_scripts) &&
+		    !kstrobe_space_thread(processes->files->loader->device, followed->space))
 			followed->found_gone = now;
 		followed->has_ended = followed->found_gone && followed->found_gone < horizon;
 		followed->wants_late_names |= followed->has_been_sampled;

@@ -25,6 +25,7 @@ struct kstrobe_processes {
 	struct kstrobe_followed *first_due;	/* Those that have work for a job are in a list. */
 	size_t bytes;				/* of the samples that have yet to be named */
 	struct kstrobe_buffer spare;		/* It has held samples, so its pages are in memory. */
+	uint64_t next_script_look;
 	struct kstrobe_strings warned;
 	uint64_t nr_unnamed;			/* processes that gave no names at all */
 };
