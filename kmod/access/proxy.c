@@ -107,14 +107,17 @@ static struct file *open_empty(void)
 	return opened;
 }
 
+/* st_dev has to stay that of shmem, so the file's device goes into st_rdev. */
 static void describe(struct inode *inode, const struct kstrobe_version *version)
 {
-	s32 nanoseconds;
-	s64 seconds = div_s64_rem(version->modified, NSEC_PER_SEC, &nanoseconds);
+	struct timespec64 modified = ns_to_timespec64(version->modified), changed = ns_to_timespec64(version->changed);
 
 	inode->i_mode = S_IFREG | 0400;
 	inode->i_uid = version->owner;
-	inode_set_mtime(inode, seconds, nanoseconds);
+	inode->i_rdev = version->device;
+	inode->i_ino = version->number;
+	inode_set_mtime(inode, modified.tv_sec, modified.tv_nsec);
+	inode_set_ctime(inode, changed.tv_sec, changed.tv_nsec);
 	i_size_write(inode, version->size);
 }
 

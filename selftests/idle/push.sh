@@ -47,7 +47,7 @@ sum_said() {
 }
 
 long_test_an_hour_through_an_outage_a_429_and_a_restart() {
-	local start early before_start for_python late recorded arrived dropped
+	local start early late recorded arrived dropped
 
 	start_backend
 	start_pushing
@@ -59,11 +59,8 @@ long_test_an_hour_through_an_outage_a_429_and_a_restart() {
 	# The outage outlasts the spool.
 	stop "$backend"
 	work 14
-	# The recorder keeps the symbols of each library that it samples, and chance decides which those are as Python starts.
-	before_start=$(memory_of RssAnon)
 	start_backend --port "$port"
 	work 2
-	for_python=$(($(memory_of RssAnon) - before_start))
 	between_requests
 	{ sed 's/.*/accept/' requests && echo '429 after=150'; } >plan
 	work 6
@@ -75,11 +72,11 @@ long_test_an_hour_through_an_outage_a_429_and_a_restart() {
 	work 21
 	between_requests
 	late=$(memory_of RssAnon)
-	note "after $((SECONDS - start)) s, the recorder has $late kB of its own, from $early kB and $for_python kB for Python; its peak is $(memory_of VmHWM) kB in all"
+	note "after $((SECONDS - start)) s, the recorder has $late kB of its own, from $early kB; its peak is $(memory_of VmHWM) kB in all"
 	note "in each minute: $(xargs <memory)"
 	note "it has used $(awk '{ sum += $1 } END { printf "%.0f", sum / 1e6 }' "/proc/$recorder/task"/*/schedstat) ms of CPU time"
 	expect test $((SECONDS - start)) -ge 3400
-	expect_between 1 "$late" $((early + for_python + 1024))
+	expect_between 1 "$late" $((early + 1024))
 
 	# The recorder is restarted while intervals wait.
 	stop "$backend"

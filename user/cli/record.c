@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kstrobe record: runs one recording, from the options to the outputs. */
 #include <inttypes.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "cli/pushing.h"
@@ -10,6 +11,7 @@
 /* The kernel takes seconds to remove this many tracepoints. */
 #define MANY_PROBES		100
 #define REMOVAL_CHECK_USEC	10000
+#define TRIM_INTERVAL		(30 * NSEC_PER_SEC)
 
 static const char usage[] =
 "usage: kstrobe record [OPTION]... [--] [COMMAND [ARG]...]\n"
@@ -39,14 +41,27 @@ static void show_progress(struct run *run, uint64_t now)
 			    stats.lost_ring + stats.lost_nested + stats.lost_budget);
 }
 
+/* glibc gives back only the end of its heap. The holes that files and epochs leave would add up over the hours. */
+static void give_back_memory(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}
+
 static int record_until_done(struct run *run, struct saving *saving)
 {
 	uint64_t next_status = isatty(STDERR_FILENO) ? run->next_check : UINT64_MAX;
+	uint64_t next_trim = run->start + TRIM_INTERVAL;
 
 	while (!run_is_over(run) && !saving_work(saving, run)) {
 		if (kstrobe_now() >= next_status) {
 			show_progress(run, kstrobe_now());
 			next_status = kstrobe_now() + RUN_CHECK_INTERVAL;
+		}
+		if (run->next_check >= next_trim) {
+			give_back_memory();
+			next_trim = run->next_check + TRIM_INTERVAL;
 		}
 		run_wait(run, saving->next_work);
 		run->has_failed = kstrobe_recorder_work(run->recorder);

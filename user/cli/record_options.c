@@ -1,9 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options that say what to record. */
+#include <unistd.h>
+
 #include "cli/child.h"
 #include "cli/record_options.h"
 #include "event/spec.h"
 #include "profile/event.h"
+
+/* Up to this rate, in hertz, the clock gets a smaller ring. */
+#define SLOW_RATE		49
+#define SLOW_RING_SIZE		(1U << 20)
+/* On a machine with less memory for each CPU, or with more CPUs, the module starts with no larger ring anyway. */
+#define RAM_FOR_SLOW_RING	(64ULL * SLOW_RING_SIZE)
+#define CPUS_FOR_SLOW_RING	16
 
 static const char help[] =
 "  -C, --cpu LIST         only on these CPUs, as in 0-3,6\n"
@@ -31,6 +40,7 @@ static const char help[] =
 "  -d, --duration TIME    stop after 10, 500ms or 1m30s\n"
 "      --unwind auto|fp   by table (the default), or by frame pointer\n"
 "      --tables DIR       more unwind rules, from 'kstrobe table --sysroot'\n"
+"      --table-cache DIR  keep compiled tables there (/var/cache/kstrobe), or 'none'\n"
 "      --idle             sample the idle task too\n"
 "      --no-inline        read no DWARF: no inlined frames, and no lines\n"
 "      --no-scripts       show an interpreter's functions, and not its script's\n"
@@ -39,7 +49,7 @@ static const char help[] =
 
 enum {
 	OPT_UNWIND = FIRST_LONG_OPTION, OPT_IDLE, OPT_NO_INLINE, OPT_FILTER, OPT_WAKERS, OPT_HEAP, OPT_OFF_CPU,
-	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT, OPT_TABLES, OPT_NO_SCRIPTS,
+	OPT_MIN_BLOCK, OPT_MAX_BLOCK, OPT_KEEP_ROOT, OPT_TABLES, OPT_TABLE_CACHE, OPT_NO_SCRIPTS,
 };
 
 static const struct option long_options[] = {
@@ -56,6 +66,7 @@ static const struct option long_options[] = {
 	{ "duration", required_argument, NULL, 'd' },
 	{ "unwind", required_argument, NULL, OPT_UNWIND },
 	{ "tables", required_argument, NULL, OPT_TABLES },
+	{ "table-cache", required_argument, NULL, OPT_TABLE_CACHE },
 	{ "idle", no_argument, NULL, OPT_IDLE },
 	{ "no-inline", no_argument, NULL, OPT_NO_INLINE },
 	{ "no-scripts", no_argument, NULL, OPT_NO_SCRIPTS },
@@ -170,6 +181,9 @@ static const char *take(void *context, int option, char *text)
 	case OPT_TABLES:
 		options->recorder.tables = text;
 		return NULL;
+	case OPT_TABLE_CACHE:
+		options->table_cache = text;
+		return NULL;
 	case OPT_IDLE:
 		options->recorder.flags |= KSTROBE_CONFIG_IDLE;
 		return NULL;
@@ -277,12 +291,24 @@ static int check_options(struct record_options *options)
 	return EXIT_USAGE;
 }
 
+static void fit_ring_to_rate(struct record_options *options)
+{
+	uint64_t ram_for_each_cpu = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / sysconf(_SC_NPROCESSORS_ONLN);
+	struct kstrobe_recorder_opts *opts = &options->recorder;
+
+	if (options->event.frequency && options->event.frequency <= SLOW_RATE && options->events.nr == 1 &&
+	    has_event(options, "cpu-clock") && !opts->ring_size && !opts->max_depth && !opts->stack_copy &&
+	    ram_for_each_cpu >= RAM_FOR_SLOW_RING && sysconf(_SC_NPROCESSORS_CONF) <= CPUS_FOR_SLOW_RING)
+		opts->ring_size = SLOW_RING_SIZE;
+}
+
 int record_options_finish(struct record_options *options)
 {
 	int status = complete_events(options);
 
 	if (!status)
 		status = check_options(options);
+	fit_ring_to_rate(options);
 	options->recorder.size = sizeof(options->recorder);
 	options->event.size = sizeof(options->event);
 	make_title(options);

@@ -19,6 +19,7 @@ struct record_options {
 	struct targets targets;
 	bool off_cpu;
 	cpu_set_t *cpus;
+	const char *table_cache;	/* NULL for the usual one */
 	uint64_t duration;	/* in nanoseconds; 0 for no limit */
 	char **command;		/* NULL if there is none */
 	unsigned int child_flags;

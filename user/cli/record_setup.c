@@ -7,6 +7,8 @@
 #include "record/recorder.h"
 #include "uapi/kstrobe.h"
 
+#define TABLE_CACHE "/var/cache/kstrobe"
+
 static const char *event_cure(int error)
 {
 	if (error == -EXDEV)
@@ -29,8 +31,12 @@ static int add_events(struct kstrobe_recorder *recorder, const struct record_opt
 
 static int add_targets(struct kstrobe_recorder *recorder, struct record_options *options, const struct child *child)
 {
-	int status = targets_add(&options->targets, recorder);
+	int status;
 
+	/* A few stray samples would otherwise have us read megabytes of our own DWARF, and keep ever more of it. */
+	if (options->targets.all)
+		kstrobe_recorder_skip_own_dwarf(recorder);
+	status = targets_add(&options->targets, recorder);
 	if (status)
 		return status;
 	if (!record_has_target(options) &&
@@ -44,8 +50,24 @@ static int add_targets(struct kstrobe_recorder *recorder, struct record_options 
 	return 0;
 }
 
+/* The usual directory may well be read-only, and a board's flash is not written unasked. */
+static int choose_table_cache(struct kstrobe_recorder *recorder, const char *given)
+{
+	if (given)
+		return !strcmp(given, "none") || !kstrobe_recorder_cache_tables(recorder, given) ? 0 : fail(NULL);
+#ifndef KSTROBE_RECORD_ONLY
+	if (kstrobe_recorder_cache_tables(recorder, TABLE_CACHE) == -EPERM)
+		say("warning: %s", kstrobe_last_error());
+#endif
+	return 0;
+}
+
 /* The targets come first, since a uprobe's function is looked for in them. */
 int record_setup(struct kstrobe_recorder *recorder, struct record_options *options, const struct child *child)
 {
-	return add_targets(recorder, options, child) ?: add_events(recorder, options);
+	int status = choose_table_cache(recorder, options->table_cache);
+
+	if (!status)
+		status = add_targets(recorder, options, child);
+	return status ? status : add_events(recorder, options);
 }

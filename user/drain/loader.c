@@ -85,6 +85,7 @@ static struct kstrobe_contents *share(struct kstrobe_loader *loader, struct kstr
 int kstrobe_loader_read(struct kstrobe_loader *loader, uint32_t id, uint32_t pid, const char *path,
 			struct kstrobe_contents **contents, char **warning)
 {
+	struct kstrobe_object_opts opts = loader->opts;
 	struct kstrobe_object *object;
 	struct kstrobe_image *image;
 	char root[32];
@@ -111,7 +112,8 @@ int kstrobe_loader_read(struct kstrobe_loader *loader, uint32_t id, uint32_t pid
 	}
 
 	snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", pid);
-	error = kstrobe_object_read(object, &loader->opts, path ? path : "", pid ? root : NULL);
+	opts.no_dwarf |= id == loader->id_without_dwarf;
+	error = kstrobe_object_read(object, &opts, path ? path : "", pid ? root : NULL);
 	*contents = share(loader, object);
 	return *contents ? error : kstrobe_no_memory();
 }

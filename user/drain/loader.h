@@ -14,6 +14,7 @@ struct kstrobe_loader {
 	int device;		/* a descriptor of its own for the session */
 	struct kstrobe_object_opts opts;
 	bool wants_scripts;	/* interpreters' layouts are loaded; it is set before any file is read */
+	uint32_t id_without_dwarf;	/* of a file whose DWARF is not read, or zero; likewise */
 	struct kstrobe_runtime_files runtime_files;
 
 	pthread_mutex_t lock;	/* This guards the list, and its members' references. */

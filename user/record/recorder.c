@@ -11,6 +11,7 @@
 #include "profile/fields.h"
 #include "record/recorder.h"
 #include "runtime/foresee.h"
+#include "table/cache.h"
 #include "table/prepared.h"
 
 /* An epoch has one stack for this many bytes of RAM at most. */
@@ -168,6 +169,24 @@ int kstrobe_recorder_check_new(const struct kstrobe_recorder *recorder)
 	if (recorder->state != KSTROBE_RECORDER_NEW)
 		return kstrobe_fail(-EBADFD, "the recording has started already");
 	return 0;
+}
+
+int kstrobe_recorder_cache_tables(struct kstrobe_recorder *recorder, const char *directory)
+{
+	int error = kstrobe_table_cache_check(directory);
+
+	if (error)
+		return kstrobe_fail(error, "cannot keep tables in %s: %s", directory, kstrobe_last_error());
+	recorder->drain->loader->opts.table_cache = directory;
+	return 0;
+}
+
+void kstrobe_recorder_skip_own_dwarf(struct kstrobe_recorder *recorder)
+{
+	int id = kstrobe_device_file_add(recorder->device, "/proc/self/exe");
+
+	if (id > 0)
+		recorder->drain->loader->id_without_dwarf = id;
 }
 
 /* A file that cannot be opened is left to be found when it is mapped. */

@@ -42,6 +42,9 @@ struct kstrobe_recorder {
 /* Each of these returns 0, or an error that says why the recorder is not in that state. */
 int kstrobe_recorder_check_new(const struct kstrobe_recorder *recorder);
 int kstrobe_recorder_check_running(const struct kstrobe_recorder *recorder);
+/* These two come before any target. @directory has to last for as long as the process. */
+int kstrobe_recorder_cache_tables(struct kstrobe_recorder *recorder, const char *directory);
+void kstrobe_recorder_skip_own_dwarf(struct kstrobe_recorder *recorder);
 /* Also prepares the tables of any runtime that the command @argv, whose file is @path, seems to start. */
 int kstrobe_recorder_expect_command(struct kstrobe_recorder *recorder, const char *path, char *const argv[]);
 /*

@@ -9,6 +9,7 @@
 #include "os/files.h"
 #include "symbol/folding.h"
 #include "symbol/object.h"
+#include "table/cache.h"
 #include "table/prepared.h"
 
 struct kstrobe_object *kstrobe_object_create(struct kstrobe_image *image)
@@ -118,7 +119,10 @@ static int compile_table(struct kstrobe_object *object, const struct kstrobe_obj
 	if (refused)
 		snprintf(refusal, sizeof(refusal), "%s", kstrobe_last_error());
 
-	error = kstrobe_table_compile(&input, &object->table);
+	if (opts->table_cache && !input.prepared && *object->build)
+		error = kstrobe_table_cache_get(opts->table_cache, &input, object->build, &object->table);
+	else
+		error = kstrobe_table_compile(&input, &object->table);
 	free(input.prepared);
 	if (error)
 		return error;

@@ -54,6 +54,7 @@ struct kstrobe_object_opts {
 	size_t max_rows;			/* 0 for no limit */
 	bool no_dwarf;
 	const char *tables;			/* the directory of prepared tables, or NULL */
+	const char *table_cache;		/* the directory of that cache, or NULL */
 	const int *device;			/* the session that is recording, or NULL */
 };
 

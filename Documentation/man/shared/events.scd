@@ -133,6 +133,12 @@ takes *==*, *!=*, and *~* for a glob. A filter can also name a probe's arguments
 	Add the unwind rules that *kstrobe table --sysroot* wrote to _DIR_, for
 	programs whose own unwind information has been stripped.
 
+*--table-cache* _DIR_|none
+	Keep compiled unwind tables in _DIR_ for later recordings, or keep none. The
+	default is _/var/cache/kstrobe_, except in a build for boards. The directory
+	is made if need be, only root may be able to write to it, and its tables
+	take at most 128M.
+
 *--no-inline*
 	Read no DWARF. That saves time and memory with large programs, and the
 	profile then has no inlined frames or source lines.
