@@ -19,8 +19,7 @@ int kstrobe_ring_init(struct kstrobe_ring *ring, unsigned long size, int node)
 		return -ENOMEM;
 
 	for (i = 0; i < nr_pages; i++) {
-		ring->pages[i] = alloc_pages_node(node, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN |
-						  __GFP_RETRY_MAYFAIL, 0);
+		ring->pages[i] = kstrobe_alloc_page(node);
 		if (!ring->pages[i])
 			goto fail;
 		ring->pages[nr_pages + i] = ring->pages[i];
@@ -40,7 +39,7 @@ void kstrobe_ring_deinit(struct kstrobe_ring *ring)
 
 	vunmap(ring->data);
 	for (i = 0; i < ring->size >> PAGE_SHIFT && ring->pages[i]; i++)
-		__free_page(ring->pages[i]);
+		kstrobe_free_page(ring->pages[i]);
 	kstrobe_free(ring->pages);
 }
 
