@@ -21,6 +21,9 @@ static void make_sample(struct made_sample *made, __u64 *path, size_t *depth, ui
 
 	for (i = kept; i < nr; i++)
 		path[i] = next_random(seed) % 3;
+	/* A stack may differ from the last in just one of its outer frames. */
+	if (nr && next_random(seed) % 8 == 0)
+		path[next_random(seed) % nr] ^= 1;
 	*depth = nr;
 	made->sample = (struct kstrobe_sample) {
 		.header.size = sizeof(*made), .frames_offset = sizeof(made->sample), .nr_kernel = nr_kernel, .nr_user = nr - nr_kernel,

@@ -186,19 +186,34 @@ static noinline int add_other_record(struct kstrobe_resolver *resolver, const st
 	}
 }
 
-/* Compares the fields of two samples from @first to @last. */
-#define HAVE_SAME(a, b, first, last)									\
-	(!memcmp((const char *)(a) + offsetof(struct kstrobe_sample, first),				\
-		 (const char *)(b) + offsetof(struct kstrobe_sample, first),				\
-		 offsetof(struct kstrobe_sample, last) + sizeof((a)->last) - offsetof(struct kstrobe_sample, first)))
+/* All that the samples of a run have in common, in few words */
+struct likeness {
+	uint32_t type_and_flags, source_and_end;
+	uint64_t pid_and_tid, cpu_and_syscall, comm_head, comm_tail, cgroup;
+};
 
-/* Returns whether @record is a sample for the same run as @model. */
-static __always_inline bool is_alike(const struct kstrobe_sample *record, const struct kstrobe_sample *model)
+#define LOAD(type, record, field) (*(type *)memcpy(&(type) { 0 }, (const char *)(record) + offsetof(struct kstrobe_sample, field), sizeof(type)))
+
+static __always_inline struct likeness likeness_of(const struct kstrobe_sample *record)
 {
-	return HAVE_SAME(record, model, header.type, header.flags) && HAVE_SAME(record, model, pid, tid) &&
-	       HAVE_SAME(record, model, cpu, syscall) && HAVE_SAME(record, model, source, end) &&
-	       HAVE_SAME(record, model, comm[0], comm[7]) && HAVE_SAME(record, model, comm[8], comm[15]) &&
-	       record->cgroup == model->cgroup;
+	return (struct likeness) {
+		.type_and_flags = LOAD(uint32_t, record, header.type), .source_and_end = LOAD(uint32_t, record, source),
+		.pid_and_tid = LOAD(uint64_t, record, pid), .cpu_and_syscall = LOAD(uint64_t, record, cpu),
+		.comm_head = LOAD(uint64_t, record, comm), .comm_tail = LOAD(uint64_t, record, comm[8]), .cgroup = record->cgroup,
+	};
+}
+
+/* @record may be of any type. */
+static __always_inline bool is_alike(const struct kstrobe_sample *record, struct likeness model)
+{
+	struct likeness own;
+
+	if (LOAD(uint32_t, record, header.type) != model.type_and_flags)
+		return false;
+	own = likeness_of(record);
+	return own.pid_and_tid == model.pid_and_tid && own.cpu_and_syscall == model.cpu_and_syscall &&
+	       own.source_and_end == model.source_and_end && own.comm_head == model.comm_head &&
+	       own.comm_tail == model.comm_tail && own.cgroup == model.cgroup;
 }
 
 /* Copies each register of the probe's arguments, though only @nr_values of them count. */
@@ -217,11 +232,11 @@ static int add_arguments(struct kstrobe_pending *pending, const struct kstrobe_s
 	return 0;
 }
 
-/* @added has just been added, and *@next is like it. This adds the samples that join its run, and moves *@next past them. */
-static noinline int add_followers(struct kstrobe_resolver *resolver, const struct kstrobe_sample *added, const void **next,
-				  const void *end)
+/* *@next is like the sample that has just been added. This adds the samples that join its run, and moves *@next past them. */
+static noinline int add_followers(struct kstrobe_resolver *resolver, const void **next, const void *end)
 {
-	const struct kstrobe_sample model = *added, *first = *next, *record = first;
+	const struct kstrobe_sample *first = *next, *record = first;
+	const struct likeness model = likeness_of(first);
 	struct kstrobe_pending *pending = &resolver->pending;
 	struct kstrobe_run_item *start, *item;
 	size_t nr;
@@ -234,11 +249,11 @@ static noinline int add_followers(struct kstrobe_resolver *resolver, const struc
 		item->time = record->header.time;
 		item++->amount = record->period;
 		record = kstrobe_record_part(record, record->header.size);
-	} while ((const void *)record < end && is_alike(record, &model));
+	} while ((const void *)record < end && is_alike(record, model));
 	*next = record;
 
 	nr = kstrobe_stack_tree_add_run(&resolver->tree, first, start, item) - start;
-	if (model.header.flags & KSTROBE_SAMPLE_ARGUMENTS && add_arguments(pending, first, nr, resolver->nr_arguments))
+	if (first->header.flags & KSTROBE_SAMPLE_ARGUMENTS && add_arguments(pending, first, nr, resolver->nr_arguments))
 		return -ENOMEM;
 	pending->items.nr += nr;
 	return start + nr < item ? -ENOMEM : 0;
@@ -260,8 +275,8 @@ int kstrobe_resolver_add(struct kstrobe_resolver *resolver, const struct kstrobe
 		}
 		error = add_record(resolver, record);
 		if (!error && next != end && !(record->header.flags & SPECIAL_FLAGS) && !resolver->observer &&
-		    is_alike(next, record))
-			error = add_followers(resolver, record, &next, end);
+		    is_alike(next, likeness_of(record)))
+			error = add_followers(resolver, &next, end);
 	}
 	return error;
 }

@@ -3,12 +3,23 @@
 #include "device/records.h"
 #include "resolve/stack_tree.h"
 
-/* Two words, which a vector unit takes in one instruction */
-typedef __u64 word_pair __attribute__((vector_size(16), may_alias));
-typedef word_pair unaligned_pair __attribute__((aligned(8)));
-
 /* So many words are compared at a time. */
-#define BLOCK 8
+#define BLOCK		8
+/* A vector unit takes two words in one instruction. */
+#define VECTOR_SIZE	16
+#define __pair	__attribute__((vector_size(VECTOR_SIZE)))
+
+struct block {
+	__u64 __pair part[4];
+} __attribute__((may_alias));
+
+struct unaligned_block {
+	__u64 __pair part[4];
+} __attribute__((may_alias, packed, aligned(8)));
+
+/* Gives a vector that is zero only if two blocks are the same. */
+#define CHANGES(a, b) (((a)->part[0] ^ (b)->part[0]) | ((a)->part[1] ^ (b)->part[1]) | \
+		       ((a)->part[2] ^ (b)->part[2]) | ((a)->part[3] ^ (b)->part[3]))
 
 void kstrobe_stack_tree_init(struct kstrobe_stack_tree *tree, struct kstrobe_symbolizer *symbolizer)
 {
@@ -111,9 +122,9 @@ static __always_inline ssize_t last_shared_step(const __u64 *old, const __u64 *n
 	ssize_t step;
 
 	for (step = 0; step - BLOCK >= limit; step -= BLOCK) {
-		const word_pair *a = (const void *)(old + step);
-		const unaligned_pair *b = (const void *)(new + step);
-		word_pair changes = (a[-1] ^ b[-1]) | (a[-2] ^ b[-2]) | (a[-3] ^ b[-3]) | (a[-4] ^ b[-4]);
+		const struct unaligned_block *b = (const void *)(new + step - BLOCK);
+		const struct block *a = (const void *)(old + step - BLOCK);
+		__u64 __pair changes = CHANGES(a, b);
 
 		if (changes[0] | changes[1])
 			break;
@@ -126,14 +137,32 @@ static __always_inline ssize_t last_shared_step(const __u64 *old, const __u64 *n
 	return MAX(step - BLOCK + 1, limit);
 }
 
+/* Returns whether two paths agree down to @step, which is at least a block deep. This is quicker than finding where they part. */
+static __always_inline bool agree_down_to(const __u64 *old, const __u64 *new, ssize_t step)
+{
+	const struct unaligned_block *first = (const void *)(old + step), *b = (const void *)(new + step);
+	const struct block *a = (const struct block *)old - 1;
+	__u64 __pair changes = CHANGES(first, b);
+
+	for (b = (const void *)(new - BLOCK); (const void *)a > (const void *)first; a--, b--)
+		changes |= CHANGES(a, b);
+	return !(changes[0] | changes[1]);
+}
+
 /* Returns the node of the @depth words before @end, or -ENOMEM. The last path has room for them. */
 static __always_inline int follow(struct kstrobe_stack_tree *tree, const struct kstrobe_sample *sample, const __u64 *end,
 				  size_t depth)
 {
-	ssize_t leaf = -(ssize_t)depth, step = last_shared_step(tree->last_words, end, -(ssize_t)MIN(depth, tree->last_depth));
-	uint32_t *nodes = tree->last_nodes, node = nodes[step];
+	ssize_t step, leaf = -(ssize_t)depth;
+	uint32_t node, *nodes = tree->last_nodes;
 	__u64 *words = tree->last_words;
 
+	/* A thread that stays in one function changes only its leaf. */
+	if (depth == tree->last_depth && depth > BLOCK && words[leaf + 1] == end[leaf + 1] && agree_down_to(words, end, leaf + 1))
+		step = leaf + (words[leaf] != end[leaf]);
+	else
+		step = last_shared_step(words, end, -(ssize_t)MIN(depth, tree->last_depth));
+	node = nodes[step];
 	if (step == leaf)
 		return (int)node;
 	tree->last_depth = depth;
@@ -182,7 +211,7 @@ static noinline int add_with_kernel_frames(struct kstrobe_stack_tree *tree, cons
 static noinline int grow_last_path(struct kstrobe_stack_tree *tree, size_t depth)
 {
 	size_t room = roundup(2 * depth + 1, BLOCK), size = (BLOCK + room) * sizeof(__u64);
-	__u64 *words = aligned_alloc(sizeof(word_pair), size);
+	__u64 *words = aligned_alloc(VECTOR_SIZE, size);
 	uint32_t *nodes = malloc((room + 1) * sizeof(*nodes));
 
 	if (!words || !nodes) {
