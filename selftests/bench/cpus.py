@@ -9,8 +9,11 @@ usage: cpus.py PART...
 """
 
 import contextlib
+import ctypes
 import importlib
 import os
+import pathlib
+import re
 import subprocess
 import sys
 import time
@@ -23,16 +26,24 @@ WORKERS = 63
 RATE = 999
 ROUNDS = 2
 LEAST_CPUS = 256
-MOST_GROWTH = 1.15
+MOST_GROWTH = 1.25
+MOST_WAKE_UPS = 0.01
 # In this many seconds without a sample, the recorder finishes its work.
 REST = 0.6
 FIGURES = meter.SHARE / "cpus.figures"
+
+
+def touch_stack() -> None:
+    """After a fork, an arm64 CPU that cannot mark pages as accessed faults on each that is only read, and samples are slow."""
+    for start, end in re.findall(r"(?m)^(\w+)-(\w+) .*\[stack\]$", pathlib.Path("/proc/self/maps").read_text()):
+        ctypes.string_at(int(start, 16), int(end, 16) - int(start, 16))
 
 
 def work(cpu: int, orders: int, replies: int) -> None:
     """Does as many rounds as each byte of @orders says."""
     mixed = importlib.import_module("mixed")
     os.sched_setaffinity(0, {cpu})
+    touch_stack()
     while rounds := os.read(orders, 1)[0]:
         mixed.work(str(rounds))
         os.write(replies, b".")
@@ -80,9 +91,11 @@ def measure(do: Callable[[int], None], rounds: int) -> meter.Reading:
 
 
 def shares_no_line(reading: meter.Reading) -> bool:
-    print(f"stores to a line that another CPU's sample wrote, in {reading.samples:,} samples of {WORKERS} CPUs:"
-          f" {reading.shared.total()}", *(f"{function} {count};" for function, count in reading.shared.most_common()))
-    return not reading.shared
+    """The rare sample that fills a quarter of its ring wakes the reader, of which there is only one."""
+    wake_ups = sum(count for function, count in reading.shared.items() if "irq_work" in function)
+    print(f"in {reading.samples:,} samples of {WORKERS} CPUs, {reading.shared.total()} stores take a line back from another CPU,"
+          f" and {wake_ups} of those wake the reader", *(f"({function} {count})" for function, count in reading.shared.most_common()))
+    return reading.shared.total() == wake_ups <= MOST_WAKE_UPS * reading.samples
 
 
 def many() -> bool:

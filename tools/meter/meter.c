@@ -49,9 +49,10 @@ static struct {
 	uint64_t nr_calls, nr_samples, nr_instructions;
 	struct cpu cpus[MAX_CPUS];
 	struct kstrobe_tally last_calls;	/* the last call to touch a line, by that line and a CPU */
+	struct kstrobe_pairs written;		/* a line, and a CPU whose samples have written it */
 	struct kstrobe_tally writers;		/* the CPU whose sample wrote a line last */
 	struct kstrobe_tally lines;		/* how many were touched first, by block and kind */
-	struct kstrobe_tally shared;		/* the stores to a line that another CPU's sample wrote last, by block */
+	struct kstrobe_tally shared;		/* the stores that take a line back from another CPU's samples, by block */
 } counts;
 
 static char *request_path, *report_path;
@@ -81,13 +82,18 @@ static void touch(unsigned int number, const struct block *block, enum kind kind
 	check(kstrobe_array_push(&cpu->touches, (struct kstrobe_pair) { .a = block->start, .b = kind }));
 }
 
+/* A line that has merely been freed, and allocated for another CPU, does not come back to its first writer. */
 static void note_store(unsigned int number, const struct block *block, uint64_t line)
 {
 	int writer = kstrobe_tally_recall(&counts.writers, line, 0);
 
-	if (writer >= 0 && writer != (int)number)
-		check(kstrobe_tally_add(&counts.shared, block->start, 0, 1));
+	if (writer == (int)number)
+		return;
 	check(kstrobe_tally_remember(&counts.writers, line, 0, (int)number));
+	if (kstrobe_pairs_find(&counts.written, line, number) >= 0)
+		check(kstrobe_tally_add(&counts.shared, block->start, 0, 1));
+	else
+		check(kstrobe_pairs_add(&counts.written, line, number));
 }
 
 static void on_access(unsigned int number, uint32_t access, uint64_t address, void *block)
@@ -153,6 +159,7 @@ static void clear_counts(void)
 	for (i = 0; i < MAX_CPUS; i++)
 		free(counts.cpus[i].touches.at);
 	kstrobe_tally_deinit(&counts.last_calls);
+	kstrobe_pairs_deinit(&counts.written);
 	kstrobe_tally_deinit(&counts.writers);
 	kstrobe_tally_deinit(&counts.lines);
 	kstrobe_tally_deinit(&counts.shared);
