@@ -257,7 +257,7 @@ uint8_t *random_runs(uint64_t seed, size_t nr_runs, size_t longest, bool by_runs
 	profile->keeps_samples = !by_runs;
 	kstrobe_writer_init(&writer, profile, &profile->origin, append, &bytes);
 	for (time = profile->start; nr_runs--;) {
-		struct kstrobe_run run = { .shared = random_sample(profile, &seed, values), .items = items, .values = values };
+		struct kstrobe_sample_run run = { .shared = random_sample(profile, &seed, values), .items = items, .values = values };
 
 		run.nr = 1 + next_random(&seed) % longest;
 		items[0] = (struct kstrobe_run_item) { .time = time, .amount = run.shared.amount, .stack = run.shared.bucket.stack };

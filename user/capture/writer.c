@@ -470,7 +470,7 @@ static __always_inline uint8_t *put_new_values(uint8_t *to, const uint64_t *valu
  * Writes the samples from @first on, until one needs a definition. The sample before is the last in the open chunk,
  * and there is room for all up to @end. Returns where it has stopped.
  */
-static __always_inline size_t put_followers(struct kstrobe_writer *writer, const struct kstrobe_run *run, size_t first,
+static __always_inline size_t put_followers(struct kstrobe_writer *writer, const struct kstrobe_sample_run *run, size_t first,
 					    size_t end, size_t nr_values)
 {
 	const struct kstrobe_run_item *item = run->items + first, *last = run->items + end;
@@ -501,7 +501,7 @@ static __always_inline size_t put_followers(struct kstrobe_writer *writer, const
 }
 
 /* The sample before @first has just been added. Adds some more by a short cut, and returns where it has stopped. */
-static noinline size_t add_followers(struct kstrobe_writer *writer, const struct kstrobe_run *run, size_t first)
+static noinline size_t add_followers(struct kstrobe_writer *writer, const struct kstrobe_sample_run *run, size_t first)
 {
 	const struct kstrobe_profile_sample *shared = &run->shared;
 	struct kstrobe_buffer *buffer = &writer->open[KSTROBE_CHUNK_SAMPLES];
@@ -521,7 +521,7 @@ static noinline size_t add_followers(struct kstrobe_writer *writer, const struct
 }
 
 /* A capture that has a limit takes its samples one by one, so that it has as many as fit. */
-void kstrobe_writer_add_run(struct kstrobe_writer *writer, const struct kstrobe_run *run)
+void kstrobe_writer_add_run(struct kstrobe_writer *writer, const struct kstrobe_sample_run *run)
 {
 	bool has_stacks = writer->limit;
 	size_t i = 0;

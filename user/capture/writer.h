@@ -43,7 +43,7 @@ void kstrobe_writer_deinit(struct kstrobe_writer *writer);
 void kstrobe_writer_add(struct kstrobe_writer *writer, const struct kstrobe_profile_sample *sample,
 			const uint64_t *values);
 /* This is quicker than adding each sample of the run, and may take fewer bytes. */
-void kstrobe_writer_add_run(struct kstrobe_writer *writer, const struct kstrobe_run *run);
+void kstrobe_writer_add_run(struct kstrobe_writer *writer, const struct kstrobe_sample_run *run);
 /* Sends out all that the writer holds. @losses are those since the last flush, up to @time. */
 void kstrobe_writer_flush(struct kstrobe_writer *writer, uint64_t time,
 			  const struct kstrobe_losses *losses);

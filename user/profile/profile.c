@@ -226,7 +226,7 @@ int kstrobe_profile_count(struct kstrobe_profile *profile,
 }
 
 /* This is for single samples of a periodic event, which are only added up. */
-static int count_periods(struct kstrobe_profile *profile, struct kstrobe_event *event, const struct kstrobe_run *run)
+static int count_periods(struct kstrobe_profile *profile, struct kstrobe_event *event, const struct kstrobe_sample_run *run)
 {
 	const struct kstrobe_run_item *item = run->items, *end = item + run->nr;
 	const struct kstrobe_pair shared = kstrobe_bucket_key(&run->shared.bucket);
@@ -247,7 +247,7 @@ static int count_periods(struct kstrobe_profile *profile, struct kstrobe_event *
 	return item < end ? -ENOMEM : 0;
 }
 
-int kstrobe_profile_count_run(struct kstrobe_profile *profile, const struct kstrobe_run *run)
+int kstrobe_profile_count_run(struct kstrobe_profile *profile, const struct kstrobe_sample_run *run)
 {
 	struct kstrobe_event *event = &profile->events.at[run->shared.bucket.event];
 	int first_error = 0;

@@ -183,7 +183,7 @@ int kstrobe_profile_rename(struct kstrobe_profile *profile, uint32_t frame,
 int kstrobe_profile_count(struct kstrobe_profile *profile,
 			  const struct kstrobe_profile_sample *sample, const uint64_t *values);
 /* Does the same for each sample of a run. It goes on after an error, and returns the first. */
-int kstrobe_profile_count_run(struct kstrobe_profile *profile, const struct kstrobe_run *run);
+int kstrobe_profile_count_run(struct kstrobe_profile *profile, const struct kstrobe_sample_run *run);
 /* Counts samples of which only the sum is known. */
 int kstrobe_profile_add_sum(struct kstrobe_profile *profile, const struct kstrobe_bucket *bucket,
 			    struct kstrobe_amount amount);

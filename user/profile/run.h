@@ -13,7 +13,7 @@ struct kstrobe_run_item {
 	uint32_t stack;
 };
 
-struct kstrobe_run {
+struct kstrobe_sample_run {
 	struct kstrobe_profile_sample shared;	/* Its time, amount and stack mean nothing. */
 	const struct kstrobe_run_item *items;
 	const uint64_t *values;			/* shared.nr_values for each item */
@@ -28,7 +28,7 @@ static inline bool kstrobe_samples_are_alike(const struct kstrobe_profile_sample
 	       a->count == b->count && a->unreadable == b->unreadable && a->nr_values == b->nr_values && a->idle == b->idle;
 }
 
-static inline struct kstrobe_profile_sample kstrobe_run_sample(const struct kstrobe_run *run, size_t index)
+static inline struct kstrobe_profile_sample kstrobe_run_sample(const struct kstrobe_sample_run *run, size_t index)
 {
 	struct kstrobe_profile_sample sample = run->shared;
 
@@ -39,7 +39,7 @@ static inline struct kstrobe_profile_sample kstrobe_run_sample(const struct kstr
 }
 
 /* Returns NULL if the samples have no values. */
-static inline const uint64_t *kstrobe_run_values(const struct kstrobe_run *run, size_t index)
+static inline const uint64_t *kstrobe_run_values(const struct kstrobe_sample_run *run, size_t index)
 {
 	return run->shared.nr_values ? run->values + index * run->shared.nr_values : NULL;
 }

@@ -48,7 +48,7 @@ static struct kstrobe_run_item *apply_names(const struct kstrobe_named_node *nod
 }
 
 /* This is for a sample that may have to go on waiting, or whose stack turns out to be cut. */
-static int pass_on_alone(struct pass *pass, struct kstrobe_run run)
+static int pass_on_alone(struct pass *pass, struct kstrobe_sample_run run)
 {
 	struct kstrobe_profile_sample sample = kstrobe_run_sample(&run, 0);
 	struct kstrobe_run_item item = *run.items;
@@ -66,7 +66,7 @@ static int pass_on_alone(struct pass *pass, struct kstrobe_run run)
 }
 
 /* Moves the values of @run on past the items. */
-static void pass_on_run(struct pass *pass, struct kstrobe_run *run, struct kstrobe_run_item *item,
+static void pass_on_run(struct pass *pass, struct kstrobe_sample_run *run, struct kstrobe_run_item *item,
 			const struct kstrobe_run_item *end)
 {
 	for (; item < end; item += run->nr) {
@@ -87,7 +87,7 @@ int kstrobe_pending_pass_on(struct kstrobe_pending *pending, struct kstrobe_stac
 			    void *context)
 {
 	struct pass pass = { .names = names, .take = take, .context = context };
-	struct kstrobe_run run = { .values = pending->values.at };
+	struct kstrobe_sample_run run = { .values = pending->values.at };
 	size_t i;
 
 	if (kstrobe_stack_names_update(names))

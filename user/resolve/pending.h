@@ -25,7 +25,7 @@ void kstrobe_pending_deinit(struct kstrobe_pending *pending);
 int kstrobe_pending_add(struct kstrobe_pending *pending, const struct kstrobe_profile_sample *sample, const uint64_t *values);
 
 /* Takes samples whose stacks are the profile's. Returns 0 or a negative errno. */
-typedef int (*kstrobe_take_run_fn)(void *context, const struct kstrobe_run *run);
+typedef int (*kstrobe_take_run_fn)(void *context, const struct kstrobe_sample_run *run);
 
 /*
  * Hands over the samples whose stacks can be named by now, and keeps the others. Returns 0 or the first error. A

@@ -301,7 +301,7 @@ int kstrobe_resolver_complete(struct kstrobe_resolver *resolver, uint64_t time)
 	return error || time < UINT64_MAX ? error : add_live_blocks(resolver);
 }
 
-static int take_run(void *context, const struct kstrobe_run *run)
+static int take_run(void *context, const struct kstrobe_sample_run *run)
 {
 	struct kstrobe_resolver *resolver = context;
 
