@@ -58,7 +58,7 @@ static atomic_ullong bytes_since_trim = STEP_BYTES;
 
 static bool is_roots_alone(const struct stat *status)
 {
-	return !status->st_uid && !(status->st_mode & (S_IWGRP | S_IWOTH));
+	return !status->st_uid && !(status->st_mode & 0022);
 }
 
 static int open_directory(const char *path)

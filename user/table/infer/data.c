@@ -35,14 +35,15 @@ int kstrobe_region_find_data(struct kstrobe_region *region)
 	if (region->isa != &kstrobe_isa_x86_64)
 		return 0;
 	for (at = LEAST_SIZE; at + BLOCK <= region->size; at = end + LEAST_SIZE) {
+		struct kstrobe_extent inside;
 		uint32_t earliest = end;
 
 		for (end = at; end + BLOCK <= region->size && is_noise(region, end);)
 			end += BLOCK;
 		for (start = at; end > at && start > earliest && is_noise(region, start - BLOCK);)
 			start -= BLOCK;
-		if (end - start >= LEAST_SIZE &&
-		    kstrobe_array_push(&region->data, (struct kstrobe_extent) { .start = start + BLOCK, .end = end - BLOCK }))
+		inside = (struct kstrobe_extent) { .start = start + BLOCK, .end = end - BLOCK };
+		if (end - start >= LEAST_SIZE && kstrobe_array_push(&region->data, inside))
 			return -ENOMEM;
 	}
 	return 0;
