@@ -21,7 +21,7 @@ test_it_is_named_after_its_removal_with_no_copy() {
 	{ cat "$W/chain" && head -c 20M /dev/zero; } >program
 	chmod +x program
 	age_all_files
-	record -F 199 --ring-size 4M -- sh -c "kill -STOP \$PPID; ./program; rm program; cat $MEMORY >peak; kill -CONT \$PPID"
+	WORK_MS=1000 record -F 199 --ring-size 4M -- sh -c "kill -STOP \$PPID; ./program; rm program; cat $MEMORY >peak; kill -CONT \$PPID"
 	expect_callers "$CHAIN" hot
 	expect_between $((4 << 20)) "$(<peak)" $((20 << 20))
 }
@@ -32,7 +32,7 @@ test_it_is_not_read_again_for_its_next_run() {
 	cp "$W/chain" program
 	truncate -s 70M program
 	age_all_files
-	record -F 199 -- sh -c "./program; sleep 6; kill -STOP \$PPID; ./program; rm program; kill -CONT \$PPID"
+	WORK_MS=1000 record -F 199 -- sh -c "./program; sleep 6; kill -STOP \$PPID; ./program; rm program; kill -CONT \$PPID"
 	expect_callers "$CHAIN" hot
 	expect_uncut 990
 	expect_no_warning

@@ -8,7 +8,7 @@ SETTLING=5
 
 # record_chain [PROGRAM]: the stacks are right, whatever the cache holds.
 record_chain() {
-	WORK_MS=150 record --table-cache cache -- "${1:-$W/chain}"
+	WORK_MS=300 record --table-cache cache -- "${1:-$W/chain}"
 	expect_callers "$CHAIN" hot
 	expect_no_warning
 }
@@ -34,7 +34,7 @@ test_a_second_recording_compiles_nothing() {
 	expect_equal 1000 "$(stat -c %Y "$entry")"
 }
 
-test_an_entry_that_is_not_sound_is_replaced() {
+long_test_an_entry_that_is_not_sound_is_replaced() {
 	local entry damage
 
 	record_chain
