@@ -141,7 +141,7 @@ static noinline struct kstrobe_fill kstrobe_walk_fill(struct kstrobe_walk *walk,
 	cached->ra_offset = rule->offset[KSTROBE_SAVED_RA];
 	cached->shape = kstrobe_rule_shape(rule, machine);
 	kstrobe_cached_rest(cached)->rule = *rule;
-	walk->nr_fills++;
+	walk->nr_new++;
 	return (struct kstrobe_fill) { .cached = cached };
 }
 

@@ -33,22 +33,36 @@ static inline __u64 kstrobe_table_size(const struct kstrobe_table_header *t)
 	       ((__u64)t->nr_pages + 1 + t->nr_rows) * sizeof(__u32);
 }
 
+/* Has what a lookup needs of a table's header, worked out once for many. */
+struct kstrobe_table_parts {
+	const struct kstrobe_rule *rules;
+	const __u32 *index, *rows;
+	__u32 first_page, nr_pages;
+};
+
+static __always_inline struct kstrobe_table_parts kstrobe_table_parts(const struct kstrobe_table_header *t)
+{
+	return (struct kstrobe_table_parts) {
+		.rules = kstrobe_table_rules(t), .index = kstrobe_table_index(t), .rows = kstrobe_table_rows(t),
+		.first_page = t->first_page, .nr_pages = t->nr_pages,
+	};
+}
+
 /* This never returns NULL. Code that the table does not cover has a rule of KSTROBE_RULE_NONE. */
-static __always_inline const struct kstrobe_rule *
-kstrobe_table_lookup(const struct kstrobe_table_header *t, __u32 offset)
+static __always_inline const struct kstrobe_rule *kstrobe_table_search(const struct kstrobe_table_parts *table, __u32 offset)
 {
 	static const struct kstrobe_rule none;
-	__u32 page = (offset >> KSTROBE_TABLE_PAGE_SHIFT) - t->first_page;
+	size_t page = (offset >> KSTROBE_TABLE_PAGE_SHIFT) - table->first_page;
 	__u32 key = KSTROBE_ROW(offset, KSTROBE_TABLE_MAX_RULES - 1);
-	const __u32 *rows = kstrobe_table_rows(t), *row;
 	size_t count, step;
+	const __u32 *row;
 
-	if (page >= t->nr_pages)
+	if (page >= table->nr_pages)
 		return &none;
 
 	/* The search starts at the row before the page's first, which lies in an earlier page or does not exist. */
-	row = rows + kstrobe_table_index(t)[page] - 1;
-	count = kstrobe_table_index(t)[page + 1] - kstrobe_table_index(t)[page];
+	row = table->rows + table->index[page] - 1;
+	count = table->index[page + 1] - table->index[page];
 	if (count) {
 		/* No branch depends on a row, since it would be mispredicted half the time. */
 		step = (size_t)1 << (31 ^ __builtin_clz((__u32)count));
@@ -56,7 +70,14 @@ kstrobe_table_lookup(const struct kstrobe_table_header *t, __u32 offset)
 		while (step /= 2)
 			row = row[step] <= key ? row + step : row;
 	}
-	return row < rows ? &none : kstrobe_table_rules(t) + KSTROBE_ROW_RULE(*row);
+	return row < table->rows ? &none : table->rules + KSTROBE_ROW_RULE(*row);
+}
+
+static __always_inline const struct kstrobe_rule *kstrobe_table_lookup(const struct kstrobe_table_header *t, __u32 offset)
+{
+	const struct kstrobe_table_parts table = kstrobe_table_parts(t);
+
+	return kstrobe_table_search(&table, offset);
 }
 
 #endif

@@ -25,10 +25,12 @@ enum kstrobe_signal_state {
 /* The warm loop crosses at most this many frames in one run. */
 #define KSTROBE_MAX_RUN 64
 /*
- * A walk adds this many rules to the cache, and crosses any further new frames without that. So a deep stack
+ * A walk adds this many rules to the cache, and crosses further new frames without that. So a deep stack
  * that is all new keeps interrupts off for half as long, and does not push the others out of the cache.
  */
 #define KSTROBE_MAX_FILLS 32
+/* After this many new frames, the stack must be a recursion. Its frames will come again, so they are added. */
+#define KSTROBE_MAX_COLD 512
 
 /* The budget for listing a script's frames, and again for describing them. */
 #define KSTROBE_SCRIPT_READS 8192
@@ -55,7 +57,7 @@ struct kstrobe_walk {
 	bool by_frame_pointers;
 	bool defers_jit;	/* the walk ends with KSTROBE_END_DEFERRED at an unknown JIT's code */
 	bool runs_script;	/* the thread has frames of a script */
-	__u32 nr_fills;		/* how many rules the walk has added to the cache */
+	__u32 nr_new;		/* how many frames the walk has met that were not in the cache */
 
 	/* These two lists have what the walk has yet to pass, innermost first. */
 	__u32 nr_hijacks, nr_anchored;

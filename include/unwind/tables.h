@@ -95,7 +95,7 @@ static noinline __maybe_unused int kstrobe_walk_tables(struct kstrobe_walk *walk
 		if (cached) {
 			end = kstrobe_walk_step(walk, machine, cached);
 			cached = kstrobe_walk_cached(walk);
-		} else if (unlikely(walk->nr_fills >= KSTROBE_MAX_FILLS) && kstrobe_walk_cold(walk, machine)) {
+		} else if (unlikely(walk->nr_new >= KSTROBE_MAX_FILLS) && kstrobe_walk_cold(walk, machine)) {
 			cached = kstrobe_walk_cached(walk);
 		} else {
 			end = kstrobe_walk_cache_rule(walk, machine, &cached);

@@ -69,7 +69,7 @@ static __always_inline bool kstrobe_walk_enter_sigpage(struct kstrobe_walk *walk
 static __always_inline int kstrobe_walk_begin(struct kstrobe_walk *walk,
 					      const struct kstrobe_machine *machine)
 {
-	walk->nr_fills = 0;
+	walk->nr_new = 0;
 	if (unlikely(walk->by_frame_pointers || walk->nr_anchored))
 		return kstrobe_walk_check_script(walk, kstrobe_walk_native(walk, machine));
 	return kstrobe_walk_tables(walk, machine);

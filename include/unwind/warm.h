@@ -223,22 +223,27 @@ static noinline bool kstrobe_walk_cold(struct kstrobe_walk *walk, const struct k
 {
 	struct kstrobe_position at = kstrobe_position_of(walk, machine);
 	struct kstrobe_code_info info = { .size = 0 };
+	const long room = walk->limit - at.next, most = KSTROBE_MAX_COLD - (long)walk->nr_new;
+	const __u64 *const end = at.next + (room < most ? room : most);
+	struct kstrobe_table_parts table;
 	const struct kstrobe_rule *rule;
 	__u64 bias;
 
-	if (walk->regs.flags || kstrobe_code_locate(walk, walk->regs.pc, &info) ||
+	if (walk->regs.flags || most <= 0 || kstrobe_code_locate(walk, walk->regs.pc, &info) ||
 	    info.table->machine != machine->elf_machine || !kstrobe_stack_open(walk))
 		return false;
 	bias = info.frame - at.address;
+	table = kstrobe_table_parts(info.table);
 	do {
-		rule = kstrobe_table_lookup(info.table, KSTROBE_FRAME_OFFSET(at.address + bias));
+		rule = kstrobe_table_search(&table, KSTROBE_FRAME_OFFSET(at.address + bias));
 		if (kstrobe_rule_shape(rule, machine) < KSTROBE_SHAPE_PLAIN ||
 		    kstrobe_code_refutes_return(walk, machine, at.address) ||
 		    !kstrobe_cross_plain(walk, machine, rule, at.address + bias, &at))
 			break;
-	} while (at.next < walk->limit && at.address - 1 - info.start < info.size &&
+	} while (at.next < end && at.address - 1 - info.start < info.size &&
 		 !kstrobe_is_past_entry(walk, machine, at.address, at.sp));
 	kstrobe_stack_close(walk);
+	walk->nr_new += (__u32)(at.next - walk->next);
 	return kstrobe_walk_move(walk, machine, &at);
 }
 

@@ -18,6 +18,14 @@ import lab
 
 CHORES = {"fork": "fork and exit", "exec": "fork, exec and exit", "data": "mmap and munmap of data",
           "code": "mmap and munmap of code"}
+# The most instructions for a sample of Java, and with interrupts off at the default depth
+JAVA = 7000
+PAUSE = 60_000
+
+
+def within(title: str, count: float, most: int) -> bool:
+    print(f"{title}: {count:,.0f}, {'within' if count <= most else 'OVER'} {most:,}", flush=True)
+    return count <= most
 
 
 def java() -> bool:
@@ -28,8 +36,7 @@ def java() -> bool:
     samples = slowed * int(lab.RATE) / lab.SECOND
     lines = pathlib.Path("out.folded").read_text().splitlines()
     whole = sum(int(line.rsplit(" ", 1)[1]) for line in lines if "Deep.main" in line and line.count("Deep.descend") == 32)
-    print(f"a sample of 32 compiled Java frames: {(slowed - alone) / samples:,.0f}")
-    return whole > 0.98 * samples
+    return within("a sample of 32 compiled Java frames", (slowed - alone) / samples, JAVA) and whole > 0.98 * samples
 
 
 def bystander() -> bool:
@@ -56,9 +63,8 @@ def pauses() -> bool:
         return lab.number(r"ns (\d+)", lab.run(*profiler, lab.workload("pauses"), str(depth)).output)
 
     print(f"the longest interrupt with no session: {longest(512):,}")
-    for depth in 512, 16384:
-        print(f"at a depth of {depth}: {longest(depth, 'kstrobe', 'record', '-F', '499', '--max-depth', str(depth), '--'):,}")
-    return True
+    print(f"at a depth of 16384: {longest(16384, 'kstrobe', 'record', '-F', '499', '--max-depth', '16384', '--'):,}")
+    return within("at a depth of 512", longest(512, "kstrobe", "record", "-F", "499", "--"), PAUSE)
 
 
 def sample_among(processes: int, mappings: int, tables: int) -> float:

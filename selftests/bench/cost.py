@@ -35,23 +35,23 @@ def deep() -> bool:
     pointers = job("deep-fp", 2.5).each_sample(lab.perf(*CLOCK, "-g", "-m", "4M"))
     dwarf = job("deep", 0.25).each_sample(lab.perf(*CLOCK, *DWARF, reports=True))
     return all([
-        lab.compare("a sample of deep", ours.record, "perf record -g", pointers.record, 0.85),
-        lab.compare("a sample of deep", ours.record, "perf record, DWARF", dwarf.record, 0.4),
+        lab.compare("a sample of deep", ours.record, "perf record -g", pointers.record, 0.5),
+        lab.compare("a sample of deep", ours.record, "perf record, DWARF", dwarf.record, 0.2),
         lab.compare("with its report", ours.record + ours.report, "perf, DWARF", dwarf.record + dwarf.report, 1 / 35),
         lab.compare("its bytes", ours.size, "perf record -g", pointers.size, 16 / pointers.size),
     ])
 
 
-def against_dwarf(name: str, ours: lab.Job, theirs: lab.Job) -> bool:
+def against_dwarf(name: str, ours: lab.Job, theirs: lab.Job, most: float) -> bool:
     """Only native frames count here. perf's cost does not depend on what it has seen before, so its job can be shorter."""
     return lab.compare(f"a sample of {name}",
                        ours.each_sample(lab.kstrobe(*FAST_CLOCK, "--no-scripts", whole=";_start;")).record,
-                       "perf record, DWARF", theirs.each_sample(lab.perf(*FAST_CLOCK, *DWARF)).record, 0.4)
+                       "perf record, DWARF", theirs.each_sample(lab.perf(*FAST_CLOCK, *DWARF)).record, most)
 
 
 def python3() -> bool:
     command = ["python3", lab.workload("mixed.py")]
-    return against_dwarf("python3", lab.timed_job(command, 5, 0.4, 1), lab.timed_job(command, 5, 0.05, 0.25))
+    return against_dwarf("python3", lab.timed_job(command, 5, 0.4, 1), lab.timed_job(command, 5, 0.05, 0.25), 0.17)
 
 
 def script() -> bool:
@@ -82,7 +82,7 @@ def cc1() -> bool:
         source.write_text(lab.run("python3", lab.workload("functions.py"), str(functions)).output)
         return [compiler, "-quiet", "-O2", "-frandom-seed=1", str(source), "-o", os.devnull]
 
-    return against_dwarf("cc1", lab.Job(command, 40, 90), lab.Job(command, 2, 8))
+    return against_dwarf("cc1", lab.Job(command, 40, 90), lab.Job(command, 2, 8), 0.25)
 
 
 def kprobe() -> bool:
@@ -95,7 +95,7 @@ def kprobe() -> bool:
     finally:
         os.write(events, b"-:kstrobe_bench/hit")
         os.close(events)
-    return lab.compare("a kprobe's hit", ours.record, "perf record, DWARF", theirs.record, 0.4)
+    return lab.compare("a kprobe's hit", ours.record, "perf record, DWARF", theirs.record, 0.2)
 
 
 def rejected() -> bool:

@@ -192,14 +192,16 @@ TEST(a_deep_stack_is_right_whichever_of_its_frames_are_cached)
 	srandom(1);
 	for (round = 0; round < 200; round++) {
 		const char *truth;
+		uint32_t room;
 
 		if (round % 10 == 0)
 			make_random_rules(round % 20 ? &kstrobe_x86_64 : &kstrobe_arm64, rules);
+		room = model.cache.room;
 		truth = make_random_calls(rules, 1 + random() % (MODEL_FRAMES - 1));
 		ASSERT_EQ(KSTROBE_END_ROOT, model_walk(&model));
 		ASSERT_STREQ(truth, frames());
 		/* The root always gets an entry. */
-		ASSERT_LE(model.walk.nr_fills, KSTROBE_MAX_FILLS + 1);
+		ASSERT_LE((room - model.cache.room) % KSTROBE_CACHE_ENTRIES, KSTROBE_MAX_FILLS + 1);
 	}
 }
 
