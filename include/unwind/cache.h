@@ -15,6 +15,8 @@
 #define KSTROBE_CACHE_INDEX_BITS	14
 #define KSTROBE_CACHE_ENTRIES		8192
 #define KSTROBE_CACHE_BLOCK_ENTRIES	16
+/* The tags from here on are for runtimes. */
+#define KSTROBE_TAG_END			(1ULL << 62)
 
 /* A frame's shape says which code of warm.h can cross it. Any that is positive is the size of a fixed frame. */
 enum kstrobe_shape {
@@ -24,12 +26,13 @@ enum kstrobe_shape {
 	KSTROBE_SHAPE_FIXED,	/* it is plain, is based on sp, and is smaller than a page */
 };
 
-/* The half of an entry that is enough to cross a fixed frame. hotspot/fast.h keeps entries too, under tags of its own. */
+/* The half of an entry that is enough to cross a fixed frame. HotSpot's walk keeps entries too, under tags of its own. */
 struct kstrobe_cached {
 	__u64 address;		/* one more than the pc, as a return address is */
 	union {
 		__u64 frame;
 		__u64 code_block;
+		__u64 findings;
 	};
 	/*
 	 * An entry with the same tag, at which the last walk from here went on. A fixed frame points only

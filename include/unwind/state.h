@@ -38,6 +38,7 @@ enum kstrobe_signal_state {
 /* The state of the runtimes' reader, which is in runtime/memory.h. */
 struct kstrobe_memory {
 	__u32 budget;		/* the reads that are left */
+	__u32 nr_failed;	/* this goes up at each read that gives zero for want of the real value */
 };
 
 struct kstrobe_walk {
@@ -53,7 +54,7 @@ struct kstrobe_walk {
 	 */
 	__u64 *next, *limit;
 	struct kstrobe_rule_cache *cache;
-	__u64 tag;		/* walks share one only if they have the same ranges and tables */
+	__u64 tag;		/* below KSTROBE_TAG_END; walks share one only if they have the same ranges and tables */
 	bool by_frame_pointers;
 	bool defers_jit;	/* the walk ends with KSTROBE_END_DEFERRED at an unknown JIT's code */
 	bool runs_script;	/* the thread has frames of a script */

@@ -23,8 +23,8 @@
 #include "unwind/deferred.h"
 #include "unwind/signal.h"
 
-/* This many bits of a cache tag hold the table epoch, and the rest hold the list's id. */
-#define EPOCH_BITS	24
+/* A cache tag holds the list's id, and the table epoch from this bit up. */
+#define EPOCH_SHIFT	40
 
 /* Before the walk */
 
@@ -32,7 +32,7 @@ static u64 cache_tag(const struct kstrobe_user_walk *user)
 {
 	u64 epoch = kstrobe_table_epoch(user->files);
 
-	return user->ranges->id + (epoch << (64 - EPOCH_BITS));
+	return (user->ranges->id + (epoch << EPOCH_SHIFT)) % KSTROBE_TAG_END;
 }
 
 static void store_frame(struct kstrobe_walk *walk, u64 frame)

@@ -242,6 +242,7 @@ TEST(a_frame_that_may_have_pushed_more_is_cut_if_it_has_two_callers)
 	jvm.stack[COMPILED_RECORD + 3 - FAKE_FRAME_SIZE / 8] = ADDRESS(nmethod->code[60]);
 	EXPECT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
 
+	prepare(&kstrobe_arm64);
 	memcpy(nmethod->code, "\xe1\x0f\xbf\xa9", 4);		/* stp x1, x3, [sp, #-16]! */
 	recurse(8, FAKE_FRAME_SIZE, true);
 	jvm.stack[COMPILED_RECORD + 3 - FAKE_FRAME_SIZE / 8] = ADDRESS(nmethod->code[60]);
@@ -683,6 +684,22 @@ TEST(a_cached_frame_goes_when_its_method_does)
 		if (change == RECOMPILED)
 			EXPECT_EQ(FAKE_COMPILE_ID + 1, KSTROBE_DETAIL_ID(frames[5]));
 	}
+}
+
+TEST(another_method_at_the_same_pc_has_its_own_frame)
+{
+	uint64_t pc;
+
+	prepare(&kstrobe_x86_64);
+	pc = recurse(60, FAKE_FRAME_SIZE, true);
+	ASSERT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+	ASSERT_TRUE(has_true_frames(pc));
+
+	nmethod->header.id++;
+	nmethod->code[60] = KSTROBE_X86_RET;
+	recurse(60, 8, false);
+	ASSERT_EQ(KSTROBE_WALK_ON, cross(MAX_DEPTH));
+	EXPECT_EQ(7, walk.next - frames);
 }
 
 TEST(any_memory_takes_bounded_work_and_space)

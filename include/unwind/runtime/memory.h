@@ -22,12 +22,13 @@ static noinline __maybe_unused __u64 kstrobe_memory_word(struct kstrobe_memory *
 {
 	__u64 word;
 
-	if (unlikely(!memory->budget))
-		return 0;
-	memory->budget--;
-	if (unlikely(address < KSTROBE_LOWEST_ADDRESS || address % 8 || !kstrobe_memory_fetch(memory, address, &word)))
-		return 0;
-	return word;
+	if (likely(memory->budget)) {
+		memory->budget--;
+		if (likely(address >= KSTROBE_LOWEST_ADDRESS && address % 8 == 0 && kstrobe_memory_fetch(memory, address, &word)))
+			return word;
+	}
+	memory->nr_failed++;
+	return 0;
 }
 
 /* Reads a field of 1, 2, 4 or 8 bytes. It must be aligned, and so never reaches into another page. */

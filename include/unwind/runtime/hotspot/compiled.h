@@ -4,15 +4,18 @@
 #define KSTROBE_UNWIND_HOTSPOT_COMPILED_H
 
 #include "guess.h"
+#include "leaf.h"
 
 /* Returns whether the frame's record may as well lie 16 bytes above where it seems to. */
-static inline bool kstrobe_jvm_has_rival(struct kstrobe_jvm_walk *java,
-					 const struct kstrobe_jvm_frame *top, __u64 record)
+static inline bool kstrobe_jvm_has_rival(struct kstrobe_jvm_walk *java, const struct kstrobe_jvm_frame *top, __u64 record,
+					 struct kstrobe_cached *entry)
 {
 	__u64 slot = record + record % 16 + 16 + KSTROBE_JVM_RECORD_RA;
 
+	if (entry && (entry->findings & (KSTROBE_JVM_SEARCHED | KSTROBE_JVM_MAY_HIDE_PUSHES)) == KSTROBE_JVM_SEARCHED)
+		return false;
 	return kstrobe_jvm_heap(&java->view, kstrobe_jvm_call_site(java, kstrobe_jvm_word(&java->view, slot))) &&
-	       kstrobe_jvm_may_hide_pushes(&java->view, java->machine, top->pc);
+	       kstrobe_jvm_leaf_may_hide_pushes(java, top->pc, entry);
 }
 
 /*
@@ -39,13 +42,13 @@ static inline bool kstrobe_jvm_cross_sized(struct kstrobe_jvm_walk *java,
 					   const struct kstrobe_jvm_blob *blob,
 					   const struct kstrobe_jvm_frame *top)
 {
-	struct kstrobe_jvm_partial part =
-		kstrobe_jvm_partial(&java->view, java->machine, blob, top->pc);
+	struct kstrobe_cached *entry;
+	struct kstrobe_jvm_partial part = kstrobe_jvm_leaf(java, blob, top->pc, &entry);
 	__u64 record = top->sp + part.depth - KSTROBE_JVM_RECORD_SIZE;
 
 	if (!part.saved)
 		return kstrobe_jvm_try_linked(java, blob, kstrobe_jvm_by_link(java, *top, part.depth));
-	if (blob->is_nmethod && kstrobe_jvm_has_rival(java, top, record))
+	if (blob->is_nmethod && kstrobe_jvm_has_rival(java, top, record, entry))
 		return false;
 	/* On x86_64, sp is out of line where there is no frame at all, and after one push. */
 	if (blob->is_nmethod && record % 16)

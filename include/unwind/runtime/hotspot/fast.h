@@ -99,7 +99,7 @@ static __always_inline struct kstrobe_cached *kstrobe_jvm_find_frame(struct kstr
 								     struct kstrobe_cached *callee)
 {
 	struct kstrobe_walk *walk = java->walk;
-	const __u64 tag = ~walk->tag;
+	const __u64 tag = kstrobe_jvm_tag(walk, KSTROBE_JVM_CALLER_ENTRY);
 	struct kstrobe_cached *cached;
 
 	if (kstrobe_jvm_in_interpreter(java, address - 1))

@@ -69,6 +69,17 @@ struct kstrobe_jvm_walk {
 	int end;				/* what the walk is to do after it */
 };
 
+enum kstrobe_jvm_entry_kind {
+	KSTROBE_JVM_CALLER_ENTRY = 1,	/* fast.h */
+	KSTROBE_JVM_LEAF_ENTRY,		/* leaf.h */
+};
+
+/* Returns the tag for one kind of entry in the walk's cache. It also hashes differently from the walk's own. */
+static __always_inline __u64 kstrobe_jvm_tag(const struct kstrobe_walk *walk, enum kstrobe_jvm_entry_kind kind)
+{
+	return (walk->tag ^ (__u64)kind << 30) + kind * KSTROBE_TAG_END;
+}
+
 /* Returns by how much this JVM's interpreted frames are smaller than the machine's description says. */
 static inline __u32 kstrobe_jvm_slots_lacking(const struct kstrobe_jvm_walk *java)
 {
@@ -170,22 +181,20 @@ static __always_inline void kstrobe_jvm_read_blob(struct kstrobe_burst *burst, c
 	words = kstrobe_burst_read(burst, blob->address + view->layout->blob_frame_size, 4);
 	blob->size = words > 1 && words <= KSTROBE_JVM_MAX_FRAME_WORDS ? 8 * words : 0;
 	blob->is_nmethod = kstrobe_jvm_has_nmethod_size(burst, view->layout, blob->address);
+	blob->compile_id = blob->is_nmethod ? kstrobe_burst_read(burst, blob->address + view->layout->nmethod_id, 4) : 0;
 }
 
 static noinline __maybe_unused bool kstrobe_jvm_find_blob(struct kstrobe_jvm_walk *java, __u64 pc, struct kstrobe_jvm_blob *blob)
 {
-	kstrobe_in_one_burst(java->view.memory, KSTROBE_JVM_FAST_HOPS + 3, kstrobe_jvm_read_blob, &java->view, pc, blob);
+	kstrobe_in_one_burst(java->view.memory, KSTROBE_JVM_FAST_HOPS + 4, kstrobe_jvm_read_blob, &java->view, pc, blob);
 	return blob->address;
 }
 
 static inline void kstrobe_jvm_store_blob(struct kstrobe_jvm_walk *java,
 					  const struct kstrobe_jvm_blob *blob, __u64 pc)
 {
-	__u64 id = blob->address + java->view.layout->nmethod_id;
-
 	if (blob->is_nmethod)
-		kstrobe_jvm_store(java, KSTROBE_FRAME_COMPILED, pc,
-				  kstrobe_jvm_read(&java->view, id, 4));
+		kstrobe_jvm_store(java, KSTROBE_FRAME_COMPILED, pc, blob->compile_id);
 	else
 		kstrobe_jvm_store(java, KSTROBE_FRAME_ADDRESS, pc, 0);
 }

@@ -12,6 +12,7 @@
 struct kstrobe_jvm_blob {
 	__u64 address;
 	__u32 size;		/* of a whole frame, with its return address; 0 if it has none */
+	__u32 compile_id;	/* of an nmethod, and otherwise zero */
 	bool is_nmethod;
 };
 
