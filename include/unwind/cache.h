@@ -20,13 +20,14 @@
 
 /* A frame's shape says which code of warm.h can cross it. Any that is positive is the size of a fixed frame. */
 enum kstrobe_shape {
-	KSTROBE_SHAPE_OTHER = -2,
+	KSTROBE_SHAPE_OTHER = -3,
 	KSTROBE_SHAPE_ROOT,
 	KSTROBE_SHAPE_PLAIN,	/* its CFA is sp or fp plus a constant, and it saves registers relative to that */
+	KSTROBE_SHAPE_RECORD,	/* it is plain, and fp points at a frame record just below its CFA */
 	KSTROBE_SHAPE_FIXED,	/* it is plain, is based on sp, and is smaller than a page */
 };
 
-/* The half of an entry that is enough to cross a fixed frame. HotSpot's walk keeps entries too, under tags of its own. */
+/* The half of an entry that is enough to cross a fixed frame or a record. HotSpot's walk keeps entries too, under tags of its own. */
 struct kstrobe_cached {
 	__u64 address;		/* one more than the pc, as a return address is */
 	union {
@@ -41,7 +42,8 @@ struct kstrobe_cached {
 	struct kstrobe_cached *caller;
 	__s32 shape;
 	union {
-		__s32 ra_offset;	/* as in the rule */
+		__s32 ra_offset;	/* a fixed frame's, as in its rule */
+		__s32 saves;		/* a record frame's: twice bx's offset or zero, plus one if it saves others */
 		__u32 compile_id;
 	};
 };

@@ -66,6 +66,16 @@ static __always_inline bool kstrobe_rule_is_plain(const struct kstrobe_rule *rul
 	return (kstrobe_rule_form(rule) & ~kstrobe_rule_form(&allowed)) == kstrobe_rule_form(&needed);
 }
 
+/* The rule is plain, and based on fp. */
+static __always_inline bool kstrobe_rule_has_record(const struct kstrobe_rule *rule, const struct kstrobe_machine *machine)
+{
+	const __s32 word = machine->word_size;
+
+	return rule->cfa_offset == 2 * word && rule->offset[KSTROBE_SAVED_RA] == -word &&
+	       rule->where[KSTROBE_SAVED_FP] && rule->offset[KSTROBE_SAVED_FP] == -2 * word &&
+	       (!rule->where[KSTROBE_SAVED_BX] || ~(__u32)rule->offset[KSTROBE_SAVED_BX] < KSTROBE_FIXED_SIZE_END);
+}
+
 static __always_inline __s32 kstrobe_rule_shape(const struct kstrobe_rule *rule, const struct kstrobe_machine *machine)
 {
 	__u32 size = (__u32)rule->cfa_offset;
@@ -75,8 +85,11 @@ static __always_inline __s32 kstrobe_rule_shape(const struct kstrobe_rule *rule,
 	if (likely(is_on_sp && size < KSTROBE_FIXED_SIZE_END && size + (__u32)ra_offset < size &&
 		   (!machine->call_pushes || ra_offset == -machine->call_pushes)))
 		return (__s32)size;
-	if (is_on_sp || kstrobe_rule_is_plain(rule, machine->fp, KSTROBE_WHERE_CFA))
+	if (is_on_sp || kstrobe_rule_is_plain(rule, machine->fp, KSTROBE_WHERE_CFA)) {
+		if (!is_on_sp && kstrobe_rule_has_record(rule, machine))
+			return KSTROBE_SHAPE_RECORD;
 		return ra_offset < 0 ? KSTROBE_SHAPE_PLAIN : KSTROBE_SHAPE_OTHER;
+	}
 	if (machine->link != KSTROBE_NO_REG && kstrobe_rule_is_plain(rule, machine->sp, KSTROBE_WHERE_SAME))
 		return KSTROBE_SHAPE_PLAIN;
 	return rule->kind == KSTROBE_RULE_ROOT ? KSTROBE_SHAPE_ROOT : KSTROBE_SHAPE_OTHER;
@@ -140,6 +153,9 @@ static noinline struct kstrobe_fill kstrobe_walk_fill(struct kstrobe_walk *walk,
 	cached->frame = info.frame + !!(rule->flags & KSTROBE_RULE_PLANTED);
 	cached->ra_offset = rule->offset[KSTROBE_SAVED_RA];
 	cached->shape = kstrobe_rule_shape(rule, machine);
+	if (cached->shape == KSTROBE_SHAPE_RECORD)
+		cached->saves = (rule->where[KSTROBE_SAVED_BX] ? 2 * rule->offset[KSTROBE_SAVED_BX] : 0) +
+				!!(rule->flags & KSTROBE_RULE_SAVES_OTHERS);
 	kstrobe_cached_rest(cached)->rule = *rule;
 	walk->nr_new++;
 	return (struct kstrobe_fill) { .cached = cached };

@@ -24,26 +24,21 @@ static __always_inline __u64 kstrobe_plain_slot(const struct kstrobe_rule *rule,
 	return rule->where[which] ? cfa + (__u64)(__s64)rule->offset[which] : slot;
 }
 
-/* Gets the value from which a plain frame's CFA is counted. */
-static __always_inline bool kstrobe_plain_base(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
-					       const struct kstrobe_rule *rule, __u64 sp, __u64 *base)
+static __always_inline bool kstrobe_walk_peek_fp(struct kstrobe_walk *walk, const struct kstrobe_machine *machine, __u64 *fp)
 {
-	*base = sp;
-	if (likely(rule->cfa_reg == machine->sp))
-		return true;
 	if (walk->fp_slot)
-		return kstrobe_stack_read(walk, walk->fp_slot & walk->regs.address_mask, machine->word_size, base);
-	*base = *(walk->regs.reg + machine->fp);
+		return kstrobe_stack_read(walk, walk->fp_slot & walk->regs.address_mask, machine->word_size, fp);
+	*fp = *(walk->regs.reg + machine->fp);
 	return walk->regs.known & kstrobe_reg_bit(machine->fp);
 }
 
-/* Crosses one plain or fixed frame, or returns false and changes nothing. */
+/* Crosses one plain frame of any shape, or returns false and changes nothing. */
 static __always_inline bool kstrobe_cross_plain(struct kstrobe_walk *walk, const struct kstrobe_machine *machine,
 						const struct kstrobe_rule *rule, __u64 frame, struct kstrobe_position *at)
 {
-	__u64 cfa, ra;
+	__u64 cfa = at->sp, ra;
 
-	if (!kstrobe_plain_base(walk, machine, rule, at->sp, &cfa))
+	if (unlikely(rule->cfa_reg != machine->sp) && !kstrobe_walk_peek_fp(walk, machine, &cfa))
 		return false;
 	cfa = kstrobe_strip(machine, cfa + (__u64)(__s64)rule->cfa_offset, walk->regs.address_mask);
 	if (machine->link != KSTROBE_NO_REG && rule->where[KSTROBE_SAVED_RA] == KSTROBE_WHERE_SAME) {
@@ -157,6 +152,51 @@ missed:
 	return cached;
 }
 
+/* Returns the entry for @address, which is that of @callee's caller from now on, or NULL. @callee is not fixed. */
+static __always_inline struct kstrobe_cached *kstrobe_find_caller(struct kstrobe_walk *walk, struct kstrobe_cached *callee,
+								  __u64 address)
+{
+	struct kstrobe_cached *cached = callee->caller;
+
+	if (unlikely(cached->address != address)) {
+		cached = kstrobe_cache_find(walk->cache, address, walk->tag);
+		callee->caller = cached ?: callee;
+	}
+	return cached;
+}
+
+/* Does for a run of frame records what kstrobe_cross_fixed() does for fixed frames. Code with frame pointers has these. */
+static __always_inline struct kstrobe_cached *
+kstrobe_cross_records(struct kstrobe_walk *walk, const struct kstrobe_machine *machine, struct kstrobe_cached *cached,
+		      struct kstrobe_position *at, __u64 top)
+{
+	const __u64 word = machine->word_size, mask = walk->regs.address_mask, *const first = at->next, *const limit = walk->limit;
+	__u64 fp, cfa, address;
+	__s32 saves = 0;
+
+	if (!kstrobe_walk_peek_fp(walk, machine, &fp))
+		return cached;
+	do {
+		cfa = kstrobe_strip(machine, fp + 2 * word, mask);
+		if (unlikely(cfa <= at->sp || !kstrobe_stack_read(walk, cfa - word, machine->word_size, &address)))
+			break;
+		at->sp = cfa;
+		at->address = kstrobe_strip(machine, address, mask);
+		*at->next++ = cached->frame;
+		saves |= cached->saves;
+		if (machine->bx != KSTROBE_NO_REG && cached->saves < 0)
+			walk->bx_slot = cfa + (__u64)(__s64)(cached->saves >> 1);
+		cached = kstrobe_find_caller(walk, cached, at->address);
+	} while (cached && cached->shape == KSTROBE_SHAPE_RECORD && at->next < limit && cfa <= top &&
+		 kstrobe_stack_read(walk, cfa - 2 * word, machine->word_size, &fp));
+
+	if (at->next != first) {
+		walk->fp_slot = at->sp - 2 * word;
+		walk->regs.known &= saves & 1 ? kstrobe_tracked_regs(machine) : ~kstrobe_reg_bit(machine->link);
+	}
+	return cached;
+}
+
 static __always_inline struct kstrobe_position kstrobe_position_of(const struct kstrobe_walk *walk,
 								   const struct kstrobe_machine *machine)
 {
@@ -179,7 +219,7 @@ static __always_inline bool kstrobe_walk_move(struct kstrobe_walk *walk, const s
 }
 
 /*
- * Starting at the frame of @cached, this crosses frames for as long as they are plain or fixed, start no
+ * Starting at the frame of @cached, this crosses frames for as long as they are plain, start no
  * higher than @top, and have return addresses that can be read. It returns the entry of the frame at which it
  * stopped, or NULL if that frame has none. A @top that is the constant KSTROBE_NO_TOP costs nothing.
  */
@@ -192,23 +232,17 @@ kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machi
 	if (at.next >= walk->limit || !kstrobe_stack_open(walk))
 		return cached;
 	do {
-		struct kstrobe_cached *callee = cached;
 		const __u64 *before = at.next;
 
-		if (likely(kstrobe_is_fixed(cached))) {
+		if (likely(kstrobe_is_fixed(cached)))
 			cached = kstrobe_cross_fixed(walk, machine, cached, &at, top);
-			if (at.next == before)
-				break;
-		} else if (cached->shape == KSTROBE_SHAPE_PLAIN &&
-			   kstrobe_cross_plain(walk, machine, kstrobe_cached_rule(cached), cached->frame, &at)) {
-			cached = callee->caller;
-			if (cached->address != at.address) {
-				cached = kstrobe_cache_find(walk->cache, at.address, walk->tag);
-				callee->caller = cached ?: callee;
-			}
-		} else {
+		else if (cached->shape == KSTROBE_SHAPE_RECORD)
+			cached = kstrobe_cross_records(walk, machine, cached, &at, top);
+		else if (cached->shape == KSTROBE_SHAPE_PLAIN &&
+			 kstrobe_cross_plain(walk, machine, kstrobe_cached_rule(cached), cached->frame, &at))
+			cached = kstrobe_find_caller(walk, cached, at.address);
+		if (at.next == before)
 			break;
-		}
 	} while (cached && at.next < walk->limit && at.sp <= top);
 	kstrobe_stack_close(walk);
 	kstrobe_walk_move(walk, machine, &at);
@@ -216,8 +250,8 @@ kstrobe_walk_warm(struct kstrobe_walk *walk, const struct kstrobe_machine *machi
 }
 
 /*
- * Starting at a frame that made a call and has no entry, this crosses such frames for as long as they are plain or
- * fixed and lie in the same file. It adds nothing to the cache, and returns whether it has crossed any.
+ * Starting at a frame that made a call and has no entry, this crosses such frames for as long as they are plain
+ * and lie in the same file. It adds nothing to the cache, and returns whether it has crossed any.
  */
 static noinline bool kstrobe_walk_cold(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)
 {

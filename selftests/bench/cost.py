@@ -17,7 +17,10 @@ import lab
 
 CLOCK = ("-e", "cpu-clock", "-F", lab.RATE)
 FAST_CLOCK = ("-e", "cpu-clock", "-F", "24999")
-DWARF = ("--call-graph", "dwarf", "-m", "32M")
+# perf takes a page fault at its first read of each page of its ring. These rings are small enough for
+# a short job to go round them, so that is not counted. Real-time priority keeps perf from losing samples.
+POINTERS = ("-g", "-m", "1M", "-r", "1")
+DWARF = ("--call-graph", "dwarf", "-m", "4M", "-r", "1")
 DEEP = r";_start;.*;h3;.*;a0;leaf"
 PY_SPY = lab.workload("py-spy")
 GETPPID = "__x64_sys_getppid" if platform.machine() == "x86_64" else "__arm64_sys_getppid"
@@ -32,10 +35,13 @@ def deep() -> bool:
         return lab.timed_job([lab.workload(program)], 20_000_000, seconds / 5, seconds)
 
     ours = job("deep", 2.5).each_sample(lab.kstrobe(*CLOCK, whole=DEEP))
-    pointers = job("deep-fp", 2.5).each_sample(lab.perf(*CLOCK, "-g", "-m", "4M"))
-    dwarf = job("deep", 0.25).each_sample(lab.perf(*CLOCK, *DWARF, reports=True))
+    with_pointers = job("deep-fp", 2.5)
+    same_build = with_pointers.each_sample(lab.kstrobe(*CLOCK, whole=DEEP))
+    pointers = with_pointers.each_sample(lab.perf(*CLOCK, *POINTERS))
+    dwarf = job("deep", 0.4).each_sample(lab.perf(*CLOCK, *DWARF, reports=True))
     return all([
         lab.compare("a sample of deep", ours.record, "perf record -g", pointers.record, 0.5),
+        lab.compare("of its build with frame pointers", same_build.record, "perf record -g", pointers.record, 0.65),
         lab.compare("a sample of deep", ours.record, "perf record, DWARF", dwarf.record, 0.2),
         lab.compare("with its report", ours.record + ours.report, "perf, DWARF", dwarf.record + dwarf.report, 1 / 35),
         lab.compare("its bytes", ours.size, "perf record -g", pointers.size, 16 / pointers.size),
@@ -91,7 +97,7 @@ def kprobe() -> bool:
     events = os.open("/sys/kernel/tracing/kprobe_events", os.O_WRONLY | os.O_APPEND)
     os.write(events, f"p:kstrobe_bench/hit {GETPPID}".encode())
     try:
-        theirs = job.each_sample(lab.perf("-e", "kstrobe_bench:hit", "-c", "1", "-r", "1", *DWARF))
+        theirs = job.each_sample(lab.perf("-e", "kstrobe_bench:hit", "-c", "1", *DWARF))
     finally:
         os.write(events, b"-:kstrobe_bench/hit")
         os.close(events)

@@ -119,6 +119,27 @@ TEST(a_small_cache_stays_within_its_size)
 	free(cache);
 }
 
+TEST(a_run_of_frame_records_notes_what_it_saves)
+{
+	const struct kstrobe_rule record = CALL(RBP, 16, RA, SAVED(FP, -16));
+	struct kstrobe_rule saves_others = record;
+
+	saves_others.flags = KSTROBE_RULE_SAVES_OTHERS;
+	RULES(x86_64, record, CALL(RBP, 16, RA, SAVED(FP, -16), SAVED(BX, -24)), CALL(RBX, 8, RA), ROOT, saves_others,
+	      CALL(R11, 8, RA));
+	REG(RBP) = WORD(0);
+	STACK(WORD(3), RETURN_TO(1), WORD(8), WORD(5), RETURN_TO(0), 0, RETURN_TO(2), 0, RETURN_TO(3));
+	expect_walk(_metadata, "0 1 0 2 3", KSTROBE_END_ROOT);
+
+	for (int middle = 0; middle <= 4; middle += 4) {
+		model_interrupt(&model, AT(0));
+		REG(RBP) = WORD(0);
+		REG(R11) = WORD(6);
+		STACK(WORD(2), RETURN_TO(middle), WORD(4), RETURN_TO(0), 0, RETURN_TO(5), RETURN_TO(3));
+		expect_walk(_metadata, middle ? "0 4 0 5" : "0 0 0 5 3", middle ? KSTROBE_END_UNSUPPORTED : KSTROBE_END_ROOT);
+	}
+}
+
 /* The frame that is based on rbp lies beyond more fixed frames than one run crosses. */
 TEST(a_register_that_was_saved_far_below_is_found)
 {
