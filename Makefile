@@ -96,7 +96,7 @@ help:
 	@echo 'stress   ten minutes of storms on each debug kernel'
 	@echo 'sweep    probe every function of three kernels'
 	@echo 'lint     run the linters'
-	@echo 'bench    measure cost beside perf, in guests or with HERE=1 on this machine'
+	@echo 'bench    measure cost beside the peers, in guests or with HERE=1 on this machine'
 	@echo 'fuzz     fuzz the parsers, the validator and the walker'
 	@echo
 	@echo 'Variables: O KDIR KCC ARCH CROSS_COMPILE SYSROOT CC CFLAGS LDFLAGS PREFIX LIBDIR UNITDIR DESTDIR V'
