@@ -154,7 +154,7 @@ enum kstrobe_end {
 #define KSTROBE_SAMPLE_VALUES		(1U << 9)	/* struct kstrobe_values */
 #define KSTROBE_SAMPLE_WAKER		(1U << 10)	/* struct kstrobe_waker */
 
-/* A sample with generated code wakes the reader, if its CPU has had none for so long, in ns. */
+/* A sample with generated code wakes the reader, if for so long, in ns, its CPU has had none and no other has woken it. */
 #define KSTROBE_GENERATED_QUIET		5000000
 
 /**

@@ -39,6 +39,8 @@ struct kstrobe_sampler {
 	struct kstrobe_spaces *spaces;
 	struct kstrobe_files *files;
 	struct irq_work *wake_reader, *wake_worker;
+
+	u64 last_generated_wake ____cacheline_aligned;	/* when a sample last woke the reader for generated code */
 };
 
 /* Returns the greatest size of a sample that is not deferred. A runtime's frame takes two words. */

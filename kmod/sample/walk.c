@@ -272,25 +272,33 @@ static noinline int undo_uprobes(struct kstrobe_cpu *cpu, const struct kstrobe_h
 
 /* After the common case */
 
-/* Generated code has names only while its process lives, so the reader is woken for it. */
-static void note_runtimes(struct kstrobe_user_walk *user, struct kstrobe_sample *sample)
+/*
+ * Generated code has names only while its process lives, so the reader is woken for it. The reader then comes back by itself,
+ * and for every CPU. So however many there are, their samples write a line that they share only once in each quiet spell.
+ */
+static void note_runtimes(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user, struct kstrobe_sample *sample)
 {
+	u64 now = sample->header.time;
+
 	if (!user->walk.sample_flags)
 		return;
 	sample->header.flags |= user->walk.sample_flags;
-	if (sample->header.time - user->last_generated >= KSTROBE_GENERATED_QUIET)
+	if (now - user->last_generated >= KSTROBE_GENERATED_QUIET &&
+	    (s64)(now - READ_ONCE(sampler->last_generated_wake)) >= KSTROBE_GENERATED_QUIET) {
+		WRITE_ONCE(sampler->last_generated_wake, now);
 		user->is_urgent = true;
-	user->last_generated = sample->header.time;
+	}
+	user->last_generated = now;
 }
 
 /* Goes on with a walk that kstrobe_walk_begin() has not taken to the root. */
-static noinline int finish(struct kstrobe_user_walk *user, struct kstrobe_sample *sample, int end)
+static noinline int finish(struct kstrobe_sampler *sampler, struct kstrobe_user_walk *user, struct kstrobe_sample *sample, int end)
 {
 	struct kstrobe_walk *walk = &user->walk;
 
 	kstrobe_walk_set_runtimes(walk, &user->space->layouts, user->ranges->has_anonymous || user->has_builtins);
 	end = kstrobe_walk_finish(walk, KSTROBE_MACHINE, end);
-	note_runtimes(user, sample);
+	note_runtimes(sampler, user, sample);
 	return end;
 }
 
@@ -350,7 +358,7 @@ static __always_inline int walk_stack(struct kstrobe_sampler *sampler, struct ks
 	int end = kstrobe_walk_begin(&user->walk, KSTROBE_MACHINE);
 
 	if (unlikely(end != KSTROBE_END_ROOT))
-		end = finish(user, sample, end);
+		end = finish(sampler, user, sample, end);
 	if (unlikely(READ_ONCE(sampler->spaces->lacks_map_hooks)))
 		end = check_mappings(sampler->spaces, user, hit, first, end);
 	return end;
@@ -381,7 +389,7 @@ static noinline int walk_32_bit(struct kstrobe_sampler *sampler, struct kstrobe_
 
 	kstrobe_walk_set_runtimes(walk, NULL, false);
 	end = kstrobe_walk_stack_32(walk);
-	note_runtimes(user, sample);
+	note_runtimes(sampler, user, sample);
 	return READ_ONCE(sampler->spaces->lacks_map_hooks) ? check_mappings(sampler->spaces, user, hit, first, end) : end;
 }
 
