@@ -71,7 +71,7 @@ test_a_jitdump_file_gives_names_lines_and_unwind_data() {
 
 test_a_jitdump_file_that_is_written_at_the_end() {
 	needs map-hooks
-	succeed kstrobe record -o late.kstrobe -- "$W/generated" private late-dump
+	WORK_MS=$TOY_MS succeed kstrobe record -o late.kstrobe -- "$W/generated" private late-dump
 	report --lines late.kstrobe
 	expect_callers "${MAIN}enter;$(in_toy 'outer \(toy.js:1\)' 'middle \(toy.js:11\)' 'inner \(toy.js:21\)')" native
 	expect_samples "never|$UNKNOWN;native" -eq 0
