@@ -148,21 +148,6 @@ static void mark_stale(struct kstrobe_spaces *spaces, struct kstrobe_space *spac
 	request_scan(spaces, space);
 }
 
-static bool is_trusted(const struct kstrobe_space *space)
-{
-	/*
-	 * Pairs with the release in scan(): whoever trusts the space sees the list that the scan
-	 * made.
-	 */
-	if (smp_load_acquire(&space->is_stale))
-		return false;
-	/*
-	 * Pairs with the releases in scan() and kstrobe_space_mapped(): the list comes before its
-	 * limit.
-	 */
-	return READ_ONCE(kstrobe_space_mm(space)->exec_vm) <= smp_load_acquire(&space->exec_limit);
-}
-
 /* Runtimes */
 
 /*
@@ -251,9 +236,9 @@ static int scan(struct kstrobe_spaces *spaces, struct kstrobe_space *space)
 		return -ENOMEM;
 	old = rcu_dereference_protected(space->ranges, lockdep_is_held(spaces->lock));
 	rcu_assign_pointer(space->ranges, ranges);
-	/* Pairs with the acquire of exec_limit in is_trusted(). */
+	/* Pairs with the acquire of exec_limit in kstrobe_space_is_trusted(). */
 	smp_store_release(&space->exec_limit, mm->exec_vm);
-	/* Pairs with the acquire of is_stale in is_trusted(). */
+	/* Pairs with the acquire of is_stale in kstrobe_space_is_trusted(). */
 	smp_store_release(&space->is_stale, false);
 	WRITE_ONCE(space->wants_scan, false);
 	space->exec_scanned = mm->exec_vm;
@@ -359,7 +344,7 @@ int kstrobe_space_scan_own(struct kstrobe_spaces *spaces)
 		space = publish_unknown(spaces, kstrobe_alloc(sizeof(*space)), mm, false);
 	if (!space)
 		return -ENOMEM;
-	if (is_trusted(space) && !spaces->lacks_map_hooks)
+	if (kstrobe_space_is_trusted(space) && !spaces->lacks_map_hooks)
 		return 0;
 
 	if (mmap_read_lock_killable(mm))
@@ -472,7 +457,7 @@ void kstrobe_space_mapped(struct kstrobe_spaces *spaces, struct kstrobe_placemen
 	}
 
 	rcu_assign_pointer(space->ranges, ranges);
-	/* Pairs with the acquire of exec_limit in is_trusted(). */
+	/* Pairs with the acquire of exec_limit in kstrobe_space_is_trusted(). */
 	smp_store_release(&space->exec_limit, mm->exec_vm + pages);
 	announce(spaces, space, ranges);
 	if (ranges->layers > TIDY_LAYERS)
@@ -502,7 +487,7 @@ void kstrobe_space_fork(struct kstrobe_spaces *spaces, struct task_struct *child
 
 	parent = find(spaces, current->mm);
 	/* Another thread may have changed the parent's mappings since they were copied. */
-	if (parent && is_trusted(parent) && atomic_read(&current->mm->mm_users) == 1)
+	if (parent && kstrobe_space_is_trusted(parent) && atomic_read(&current->mm->mm_users) == 1)
 		ranges = rcu_dereference_sched(parent->ranges);
 	if (ranges && !atomic_inc_not_zero(&ranges->refs))
 		ranges = NULL;
@@ -534,8 +519,8 @@ void kstrobe_space_request_scan(struct kstrobe_spaces *spaces)
 	request_scan(spaces, find(spaces, current->mm));
 }
 
-int kstrobe_space_ranges(struct kstrobe_spaces *spaces, const struct task_struct *task,
-			 const struct kstrobe_space **found, const struct kstrobe_ranges **ranges)
+int __kstrobe_space_ranges(struct kstrobe_spaces *spaces, const struct task_struct *task,
+			   const struct kstrobe_space **found, const struct kstrobe_ranges **ranges)
 {
 	struct mm_struct *mm = current->mm;
 	struct kstrobe_space *space = find(spaces, mm);
@@ -547,7 +532,7 @@ int kstrobe_space_ranges(struct kstrobe_spaces *spaces, const struct task_struct
 	if (unlikely(!space))
 		space = publish_unknown(spaces, kstrobe_pool_take(&spaces->pool), mm,
 					READ_ONCE(spaces->follows_all));
-	*ranges = space && is_trusted(space) ? rcu_dereference_sched(space->ranges) : NULL;
+	*ranges = space && kstrobe_space_is_trusted(space) ? rcu_dereference_sched(space->ranges) : NULL;
 	if (unlikely(!*ranges)) {
 		request_scan(spaces, space);
 		return KSTROBE_END_MAPPINGS;

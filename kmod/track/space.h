@@ -40,6 +40,21 @@ static inline struct mm_struct *kstrobe_space_mm(const struct kstrobe_space *spa
 	return (struct mm_struct *)space->node.key;
 }
 
+static __always_inline bool kstrobe_space_is_trusted(const struct kstrobe_space *space)
+{
+	/*
+	 * Pairs with the release in scan(): whoever trusts the space sees the list that the scan
+	 * made.
+	 */
+	if (smp_load_acquire(&space->is_stale))
+		return false;
+	/*
+	 * Pairs with the releases in scan() and kstrobe_space_mapped(): the list comes before its
+	 * limit.
+	 */
+	return READ_ONCE(kstrobe_space_mm(space)->exec_vm) <= smp_load_acquire(&space->exec_limit);
+}
+
 struct kstrobe_spaces {
 	bool lacks_map_hooks;		/* the hooks that report mappings are not running */
 	bool has_lacked_map_hooks;	/* that has been so at some time */
@@ -116,11 +131,29 @@ void kstrobe_space_exec(struct kstrobe_spaces *spaces);
 
 /* Asks for a scan of the current task, which runs code that its list lacks. */
 void kstrobe_space_request_scan(struct kstrobe_spaces *spaces);
+int __kstrobe_space_ranges(struct kstrobe_spaces *spaces, const struct task_struct *task,
+			   const struct kstrobe_space **found, const struct kstrobe_ranges **ranges);
+
 /*
  * Finds the space and the ranges of a task that has the current mm. Returns 0, or the enum
- * kstrobe_end that says why there can be no walk.
+ * kstrobe_end that says why there can be no walk. The function above does the same, and takes the rare cases.
  */
-int kstrobe_space_ranges(struct kstrobe_spaces *spaces, const struct task_struct *task,
-			 const struct kstrobe_space **found, const struct kstrobe_ranges **ranges);
+static __always_inline int kstrobe_space_ranges(struct kstrobe_spaces *spaces, const struct task_struct *task,
+						const struct kstrobe_space **found, const struct kstrobe_ranges **ranges)
+{
+	struct kstrobe_node *node = kstrobe_set_find(&spaces->set, (unsigned long)current->mm);
+
+	if (likely(node && !task->in_execve && !READ_ONCE(spaces->lacks_map_hooks))) {
+		const struct kstrobe_space *space = container_of(node, struct kstrobe_space, node);
+		const struct kstrobe_ranges *list = kstrobe_space_is_trusted(space) ? rcu_dereference_sched(space->ranges) : NULL;
+
+		if (likely(list)) {
+			*found = space;
+			*ranges = list;
+			return 0;
+		}
+	}
+	return __kstrobe_space_ranges(spaces, task, found, ranges);
+}
 
 #endif

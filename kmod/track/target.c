@@ -19,20 +19,8 @@
  */
 #define THREAD 1UL
 
-/*
- * A target holds a reference to its key, so that a reused PID number or address is not taken for
- * it.
- */
-struct target {
-	struct rcu_head rcu;
-	struct kstrobe_node node;
-	bool is_named;			/* a request has named it; it is not just a child */
-	struct mm_struct *old_mm;	/* held if sampling waits for an exec, and otherwise NULL */
-	char old_name[TASK_COMM_LEN];	/* the task's name before that exec */
-};
-
 /* Returns NULL for a process. */
-static struct task_struct *target_thread(const struct target *target)
+static struct task_struct *target_thread(const struct kstrobe_target *target)
 {
 	return target->node.key & THREAD ? (struct task_struct *)(target->node.key - THREAD) : NULL;
 }
@@ -42,7 +30,7 @@ static unsigned long key_of(struct task_struct *task, bool thread)
 	return thread ? (unsigned long)task | THREAD : (unsigned long)task_tgid(task);
 }
 
-static void publish(struct kstrobe_targets *targets, struct target *target,
+static void publish(struct kstrobe_targets *targets, struct kstrobe_target *target,
 		    struct task_struct *task, bool thread)
 {
 	if (thread) {
@@ -55,7 +43,7 @@ static void publish(struct kstrobe_targets *targets, struct target *target,
 	kstrobe_set_add(&targets->set, &target->node);
 }
 
-static void release(struct kstrobe_targets *targets, struct target *target)
+static void release(struct kstrobe_targets *targets, struct kstrobe_target *target)
 {
 	kstrobe_set_remove(&targets->set, &target->node);
 	if (target_thread(target))
@@ -73,7 +61,7 @@ void kstrobe_targets_init(struct kstrobe_targets *targets, struct mutex *lock,
 	targets->lock = lock;
 	targets->pid_ns = pid_ns;
 	targets->opener = get_pid(task_tgid(current));
-	kstrobe_pool_init(&targets->pool, sizeof(struct target), wake_worker);
+	kstrobe_pool_init(&targets->pool, sizeof(struct kstrobe_target), wake_worker);
 }
 
 void kstrobe_targets_deinit(struct kstrobe_targets *targets)
@@ -81,7 +69,7 @@ void kstrobe_targets_deinit(struct kstrobe_targets *targets)
 	struct kstrobe_node *node, *ahead;
 
 	kstrobe_set_for_each(&targets->set, node, ahead)
-		release(targets, container_of(node, struct target, node));
+		release(targets, container_of(node, struct kstrobe_target, node));
 	while (targets->cgroups) {
 		struct kstrobe_cgroup *cgroup = targets->cgroups;
 
@@ -165,7 +153,7 @@ static int add_task(struct kstrobe_targets *targets, const struct kstrobe_ioc_ta
 		    struct task_struct *task)
 {
 	bool thread = request->type == KSTROBE_TARGET_THREAD;
-	struct target *target = kstrobe_alloc(sizeof(*target));
+	struct kstrobe_target *target = kstrobe_alloc(sizeof(*target));
 	struct kstrobe_node *known;
 
 	if (!target)
@@ -174,7 +162,7 @@ static int add_task(struct kstrobe_targets *targets, const struct kstrobe_ioc_ta
 	rcu_read_lock();
 	known = pid_alive(task) ? kstrobe_set_find(&targets->set, key_of(task, thread)) : NULL;
 	if (known) {
-		container_of(known, struct target, node)->is_named = true;
+		container_of(known, struct kstrobe_target, node)->is_named = true;
 	} else if (pid_alive(task)) {
 		target->is_named = true;
 		target->old_mm = request->flags & KSTROBE_TARGET_ON_EXEC ? grab_mm(task) : NULL;
@@ -216,7 +204,7 @@ void kstrobe_targets_reap(struct kstrobe_targets *targets)
 
 	lockdep_assert_held(targets->lock);
 	kstrobe_set_for_each(&targets->set, node, ahead) {
-		struct target *target = container_of(node, struct target, node);
+		struct kstrobe_target *target = container_of(node, struct kstrobe_target, node);
 		bool gone;
 
 		/* A leader that exits first stays until its last thread has gone. */
@@ -238,7 +226,7 @@ u32 kstrobe_targets_count_threads(struct kstrobe_targets *targets)
 	if (!READ_ONCE(targets->has_threads))
 		return 0;
 	kstrobe_set_for_each(&targets->set, node, ahead) {
-		struct target *target = container_of(node, struct target, node);
+		struct kstrobe_target *target = container_of(node, struct kstrobe_target, node);
 
 		count += target->is_named && target_thread(target) &&
 			 !READ_ONCE(target_thread(target)->exit_state);
@@ -246,14 +234,14 @@ u32 kstrobe_targets_count_threads(struct kstrobe_targets *targets)
 	return count;
 }
 
-static __always_inline struct target *find(struct kstrobe_targets *targets,
+static __always_inline struct kstrobe_target *find(struct kstrobe_targets *targets,
 					   struct task_struct *task)
 {
 	struct kstrobe_node *node = kstrobe_set_find(&targets->set, key_of(task, false));
 
 	if (!node && READ_ONCE(targets->has_threads))
 		node = kstrobe_set_find(&targets->set, key_of(task, true));
-	return node ? container_of(node, struct target, node) : NULL;
+	return node ? container_of(node, struct kstrobe_target, node) : NULL;
 }
 
 static bool in_cgroups(struct kstrobe_targets *targets, struct task_struct *task)
@@ -279,7 +267,7 @@ bool kstrobe_target_covers(struct kstrobe_targets *targets, struct task_struct *
 
 static bool follow(struct kstrobe_targets *targets, struct task_struct *task, bool thread)
 {
-	struct target *target = kstrobe_pool_take(&targets->pool);
+	struct kstrobe_target *target = kstrobe_pool_take(&targets->pool);
 
 	if (target)
 		publish(targets, target, task, thread);
@@ -309,18 +297,8 @@ static bool descends(struct kstrobe_targets *targets, struct task_struct *child)
 	return false;
 }
 
-static __always_inline bool excluded(struct kstrobe_targets *targets, struct task_struct *task)
-{
-	return targets->excludes_opener && task_tgid(task) == targets->opener;
-}
-
-bool kstrobe_target_excluded(struct kstrobe_targets *targets, struct task_struct *task)
-{
-	return excluded(targets, task);
-}
-
 /* This avoids memcmp(), on which there could be a probe. */
-static __always_inline bool has_old_name(const struct target *target, struct task_struct *task)
+static __always_inline bool has_old_name(const struct kstrobe_target *target, struct task_struct *task)
 {
 	size_t i = 0;
 
@@ -329,7 +307,7 @@ static __always_inline bool has_old_name(const struct target *target, struct tas
 	return i == sizeof(target->old_name);
 }
 
-static __always_inline bool has_called_exec(const struct target *target, struct task_struct *task)
+static __always_inline bool has_called_exec(const struct kstrobe_target *target, struct task_struct *task)
 {
 	struct mm_struct *mm = READ_ONCE(task->mm);
 
@@ -347,9 +325,9 @@ static __always_inline bool has_called_exec(const struct target *target, struct 
 static __always_inline bool match(struct kstrobe_targets *targets, struct task_struct *task,
 				  bool before_exec)
 {
-	const struct target *target;
+	const struct kstrobe_target *target;
 
-	if (excluded(targets, task))
+	if (kstrobe_target_excluded(targets, task))
 		return false;
 	if (READ_ONCE(targets->is_all))
 		return true;
@@ -366,7 +344,7 @@ bool kstrobe_target_followed(struct kstrobe_targets *targets)
 	return match(targets, current, true);
 }
 
-bool kstrobe_target_sampled(struct kstrobe_targets *targets, struct task_struct *task)
+bool __kstrobe_target_sampled(struct kstrobe_targets *targets, struct task_struct *task)
 {
 	return match(targets, task, false);
 }

@@ -4,11 +4,23 @@
 #define KSTROBE_TRACK_TARGET_H
 
 #include <linux/mutex.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 
 #include "lib/pool.h"
 #include "lib/set.h"
 #include "uapi/kstrobe.h"
+
+/*
+ * A target holds a reference to its key, so that a reused PID number or address is not taken for
+ * it.
+ */
+struct kstrobe_target {
+	struct rcu_head rcu;
+	struct kstrobe_node node;
+	bool is_named;			/* a request has named it; it is not just a child */
+	struct mm_struct *old_mm;	/* held if sampling waits for an exec, and otherwise NULL */
+	char old_name[TASK_COMM_LEN];	/* the task's name before that exec */
+};
 
 struct kstrobe_targets {
 	bool has_any;
@@ -61,9 +73,31 @@ bool kstrobe_target_covers(struct kstrobe_targets *targets, struct task_struct *
 
 /* Any context may call the rest, in an RCU-sched read section. */
 
-bool kstrobe_target_sampled(struct kstrobe_targets *targets, struct task_struct *task);
 /* Returns whether @task is the opener's, and is to be left out. */
-bool kstrobe_target_excluded(struct kstrobe_targets *targets, struct task_struct *task);
+static __always_inline bool kstrobe_target_excluded(struct kstrobe_targets *targets, struct task_struct *task)
+{
+	return targets->excludes_opener && task_tgid(task) == targets->opener;
+}
+
+bool __kstrobe_target_sampled(struct kstrobe_targets *targets, struct task_struct *task);
+
+/* This takes the commonest case, a listed process that is past any exec, and leaves the rest to the function above. */
+static __always_inline bool kstrobe_target_sampled(struct kstrobe_targets *targets, struct task_struct *task)
+{
+	struct kstrobe_node *node;
+	struct mm_struct *mm;
+
+	if (kstrobe_target_excluded(targets, task))
+		return false;
+	if (READ_ONCE(targets->is_all))
+		return true;
+	node = kstrobe_set_find(&targets->set, (unsigned long)task_tgid(task));
+	mm = READ_ONCE(task->mm);
+	if (likely(node && mm && mm != container_of(node, struct kstrobe_target, node)->old_mm && !task->in_execve))
+		return true;
+	return __kstrobe_target_sampled(targets, task);
+}
+
 /* Returns whether the current task is a target, or will be once it calls exec. */
 bool kstrobe_target_followed(struct kstrobe_targets *targets);
 /* Notes that the current task, which is followed, has made @child. */
