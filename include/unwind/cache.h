@@ -27,7 +27,7 @@ enum kstrobe_shape {
 	KSTROBE_SHAPE_FIXED,	/* it is plain, is based on sp, and is smaller than a page */
 };
 
-/* The half of an entry that is enough to cross a fixed frame or a record. HotSpot's walk keeps entries too, under tags of its own. */
+/* The half of an entry that is enough to cross a fixed frame or a record. A runtime may keep entries too, under tags of its own. */
 struct kstrobe_cached {
 	__u64 address;		/* one more than the pc, as a return address is */
 	union {

@@ -124,8 +124,8 @@ static __always_inline ssize_t last_shared_step(const __u64 *old, const __u64 *n
 	for (step = 0; step - BLOCK >= limit; step -= BLOCK) {
 		const struct unaligned_block *b = (const void *)(new + step - BLOCK);
 		const struct block *a = (const void *)(old + step - BLOCK);
+		const typeof(*a->part) changes = CHANGES(a, b);
 
-		__u64 __pair changes = CHANGES(a, b);
 		if (changes[0] | changes[1])
 			break;
 	}
