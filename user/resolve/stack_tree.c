@@ -124,7 +124,7 @@ static __always_inline ssize_t last_shared_step(const __u64 *old, const __u64 *n
 	for (step = 0; step - BLOCK >= limit; step -= BLOCK) {
 		const struct unaligned_block *b = (const void *)(new + step - BLOCK);
 		const struct block *a = (const void *)(old + step - BLOCK);
-		const typeof(*a->part) changes = CHANGES(a, b);
+		__auto_type changes = CHANGES(a, b);
 
 		if (changes[0] | changes[1])
 			break;
@@ -142,7 +142,7 @@ static __always_inline bool agree_down_to(const __u64 *old, const __u64 *new, ss
 {
 	const struct unaligned_block *first = (const void *)(old + step), *b = (const void *)(new + step);
 	const struct block *a = (const struct block *)old - 1;
-	__u64 __pair changes = CHANGES(first, b);
+	__auto_type changes = CHANGES(first, b);
 
 	for (b = (const void *)(new - BLOCK); (const void *)a > (const void *)first; a--, b--)
 		changes |= CHANGES(a, b);
