@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs the unwinder on the copy of a stack that a deferred sample carries. */
+
+/* A copy has none of the memory that a runtime's layout points at. */
+#define KSTROBE_WALK_HAS_LAYOUTS false
+
 #include <stdlib.h>
 
 #include "base/log.h"

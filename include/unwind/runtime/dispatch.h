@@ -30,11 +30,16 @@ struct kstrobe_dispatch {
 	struct kstrobe_jit_walk jit;
 };
 
+/* A file whose walks never have layouts defines this as false, and so is spared the code that needs them. */
+#ifndef KSTROBE_WALK_HAS_LAYOUTS
+#define KSTROBE_WALK_HAS_LAYOUTS true
+#endif
+
 /* Returns NULL if the process is not known to have that runtime. */
 static inline const void *kstrobe_walk_layout(const struct kstrobe_walk *walk,
 					      enum kstrobe_unwind_runtime runtime)
 {
-	return walk->layouts ? kstrobe_load_pointer(walk->layouts->of[runtime]) : NULL;
+	return KSTROBE_WALK_HAS_LAYOUTS && walk->layouts ? kstrobe_load_pointer(walk->layouts->of[runtime]) : NULL;
 }
 
 /*
