@@ -46,7 +46,7 @@ struct kstrobe_cached {
 		__s32 saves;		/* a record frame's: twice bx's offset or zero, plus one if it saves others */
 		__u32 compile_id;
 	};
-};
+} __attribute__((__aligned__(8)));
 
 static __always_inline bool kstrobe_is_fixed(const struct kstrobe_cached *cached)
 {
@@ -58,6 +58,8 @@ struct kstrobe_cached_rest {
 	__u64 tag;
 	struct kstrobe_rule rule;
 };
+
+_Static_assert(sizeof(struct kstrobe_cached) == sizeof(struct kstrobe_cached_rest), "an entry's halves are a fixed distance apart");
 
 struct kstrobe_cache_block {
 	struct kstrobe_cached entry[KSTROBE_CACHE_BLOCK_ENTRIES];

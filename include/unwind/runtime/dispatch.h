@@ -39,7 +39,7 @@ struct kstrobe_dispatch {
 static inline const void *kstrobe_walk_layout(const struct kstrobe_walk *walk,
 					      enum kstrobe_unwind_runtime runtime)
 {
-	return KSTROBE_WALK_HAS_LAYOUTS && walk->layouts ? kstrobe_load_pointer(walk->layouts->of[runtime]) : NULL;
+	return walk->layouts ? kstrobe_load_pointer(walk->layouts->of[runtime]) : NULL;
 }
 
 /*
@@ -73,6 +73,8 @@ static __always_inline int kstrobe_dispatch_to(struct kstrobe_dispatch *dispatch
 
 	switch (runtime) {
 	case KSTROBE_UNWIND_HOTSPOT:
+		if (!KSTROBE_WALK_HAS_LAYOUTS)
+			break;
 		return kstrobe_jvm_cross(&dispatch->hotspot, walk, machine, layout, end);
 	case KSTROBE_UNWIND_PYTHON:
 		return kstrobe_python_cross(walk, machine, end);
