@@ -69,13 +69,11 @@ static __always_inline int kstrobe_dispatch_to(struct kstrobe_dispatch *dispatch
 					       struct kstrobe_walk *walk,
 					       const struct kstrobe_machine *machine, int end)
 {
-	const void *layout = kstrobe_walk_layout(walk, runtime);
-
 	switch (runtime) {
 	case KSTROBE_UNWIND_HOTSPOT:
 		if (!KSTROBE_WALK_HAS_LAYOUTS)
 			break;
-		return kstrobe_jvm_cross(&dispatch->hotspot, walk, machine, layout, end);
+		return kstrobe_jvm_cross(&dispatch->hotspot, walk, machine, kstrobe_walk_layout(walk, runtime), end);
 	case KSTROBE_UNWIND_PYTHON:
 		return kstrobe_python_cross(walk, machine, end);
 	case KSTROBE_UNWIND_JIT:
