@@ -75,8 +75,7 @@ static __always_inline struct kstrobe_cached *kstrobe_jvm_cache_frame(struct kst
 	struct kstrobe_cached *cached;
 	__u32 id, handler;
 
-	if (!heap || KSTROBE_FRAME_KIND(address - 1) || !kstrobe_jvm_is_compact(layout) ||
-	    !kstrobe_jvm_peek_block(walk, heap, address - 1, &block))
+	if (!heap || KSTROBE_FRAME_KIND(address - 1) || !kstrobe_jvm_peek_block(walk, heap, address - 1, &block))
 		return NULL;
 	id = kstrobe_jvm_peek_id(walk, layout, block);
 	blob = block + layout->block_size;
@@ -126,7 +125,7 @@ static noinline void kstrobe_jvm_follow_fast(struct kstrobe_jvm_walk *java, stru
 	struct kstrobe_cached *cached = NULL, *callee;
 	__u32 nr;
 
-	if (sp % 16 || !kstrobe_stack_open(walk))
+	if (sp % 16 || !kstrobe_jvm_is_compact(layout) || !kstrobe_stack_open(walk))
 		return;
 	for (; next < end; next += 2) {
 		__u64 slot, caller;
