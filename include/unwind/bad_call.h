@@ -44,15 +44,19 @@ static inline bool kstrobe_walk_is_at_callee(struct kstrobe_walk *walk,
 	       kstrobe_ends_in_call(machine, kstrobe_memory_read_unaligned(&walk->memory, ra - 8));
 }
 
-/* If a walk has stopped with @end at a bad call's target, this moves it to the caller and returns true. */
-static inline bool kstrobe_walk_leave_bad_call(struct kstrobe_walk *walk,
-					       const struct kstrobe_machine *machine, int end)
+static noinline __maybe_unused bool kstrobe_walk_undo_call(struct kstrobe_walk *walk, const struct kstrobe_machine *machine)
 {
 	const struct kstrobe_rule entry = kstrobe_rule_at_entry(machine);
 
-	return end == KSTROBE_END_BAD_FRAME && walk->regs.flags & KSTROBE_REGS_INTERRUPTED &&
-	       !kstrobe_code_exists(walk, walk->regs.pc) && kstrobe_walk_is_at_callee(walk, machine) &&
+	return !kstrobe_code_exists(walk, walk->regs.pc) && kstrobe_walk_is_at_callee(walk, machine) &&
 	       !kstrobe_step_call(walk, machine, &entry);
+}
+
+/* If a walk has stopped with @end at a bad call's target, this moves it to the caller and returns true. */
+static __always_inline bool kstrobe_walk_leave_bad_call(struct kstrobe_walk *walk,
+					       const struct kstrobe_machine *machine, int end)
+{
+	return end == KSTROBE_END_BAD_FRAME && walk->regs.flags & KSTROBE_REGS_INTERRUPTED && kstrobe_walk_undo_call(walk, machine);
 }
 
 #endif

@@ -12,7 +12,8 @@
 #include "../uapi/kstrobe_table.h"
 #include "port.h"
 
-#define KSTROBE_CACHE_INDEX_BITS	14
+/* Two entries with one hash keep displacing each other, so the index has eight times as many slots as there are entries. */
+#define KSTROBE_CACHE_INDEX_BITS	16
 #define KSTROBE_CACHE_ENTRIES		8192
 #define KSTROBE_CACHE_BLOCK_ENTRIES	16
 /* The tags from here on are for runtimes. */
@@ -40,11 +41,16 @@ struct kstrobe_cached {
 	 * at fixed ones. A new entry points at itself.
 	 */
 	struct kstrobe_cached *caller;
-	__s32 shape;
 	union {
-		__s32 ra_offset;	/* a fixed frame's, as in its rule */
-		__s32 saves;		/* a record frame's: twice bx's offset or zero, plus one if it saves others */
-		__u32 compile_id;
+		struct {
+			__s32 shape;
+			union {
+				__s32 ra_offset;	/* a fixed frame's, from where a call would push it */
+				__s32 saves;	/* a record frame's: twice bx's offset or zero, plus one if it saves others */
+				__u32 compile_id;
+			};
+		};
+		__u64 size;	/* the shape of a fixed frame whose @ra_offset is zero */
 	};
 } __attribute__((__aligned__(8)));
 

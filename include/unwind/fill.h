@@ -151,7 +151,7 @@ static noinline struct kstrobe_fill kstrobe_walk_fill(struct kstrobe_walk *walk,
 
 	cached = kstrobe_cache_add(walk->cache, address, walk->tag);
 	cached->frame = info.frame + !!(rule->flags & KSTROBE_RULE_PLANTED);
-	cached->ra_offset = rule->offset[KSTROBE_SAVED_RA];
+	cached->ra_offset = (__s32)((__u32)rule->offset[KSTROBE_SAVED_RA] + machine->call_pushes);
 	cached->shape = kstrobe_rule_shape(rule, machine);
 	if (cached->shape == KSTROBE_SHAPE_RECORD)
 		cached->saves = (rule->where[KSTROBE_SAVED_BX] ? 2 * rule->offset[KSTROBE_SAVED_BX] : 0) +

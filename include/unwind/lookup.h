@@ -67,8 +67,10 @@ static __always_inline const struct kstrobe_rule *kstrobe_table_search(const str
 		/* No branch depends on a row, since it would be mispredicted half the time. */
 		step = (size_t)1 << (31 ^ __builtin_clz((__u32)count));
 		row = row[count - step + 1] <= key ? row + count - step + 1 : row;
-		while (step /= 2)
+		while (step > 1) {
+			step /= 2;
 			row = row[step] <= key ? row + step : row;
+		}
 	}
 	return row < table->rows ? &none : table->rules + KSTROBE_ROW_RULE(*row);
 }

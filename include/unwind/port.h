@@ -36,4 +36,11 @@
 #define OPTIMIZER_HIDE_VAR(variable)	__asm__("" : "+r" (variable))
 #endif
 
+/* Goes before a loop of at most four rounds. */
+#if __GNUC__ >= 8 && !defined(__CHECKER__)
+#define KSTROBE_UNROLLED	_Pragma("GCC unroll 4")
+#else
+#define KSTROBE_UNROLLED
+#endif
+
 #endif

@@ -11,6 +11,8 @@
 #include "fill.h"
 
 #define KSTROBE_NO_TOP		(~0ULL)
+/* A run of fixed frames checks its room once for this many. */
+#define KSTROBE_STRIDE		4
 
 /* The part of a walk's state that changes at each frame. It is copied here so that it stays in registers. */
 struct kstrobe_position {
@@ -100,55 +102,57 @@ kstrobe_cross_fixed(struct kstrobe_walk *walk, const struct kstrobe_machine *mac
 		    struct kstrobe_position *at, __u64 top)
 {
 	const long room = walk->limit - at->next, most = room < KSTROBE_MAX_RUN ? room : KSTROBE_MAX_RUN;
-	struct kstrobe_cached **const run_end = walk->run + KSTROBE_MAX_RUN;
-	__u64 *const frames_end = at->next + most, sp = kstrobe_stack_confine(at->sp);
+	__u64 *const last = at->next + most - KSTROBE_STRIDE, *next = at->next, sp = kstrobe_stack_confine(at->sp);
 	const __u64 mask = walk->regs.address_mask;
-	long i = -most;
+	struct kstrobe_cached **run = walk->run;
 
-	if (unlikely(sp != at->sp))
+	if (unlikely(sp != at->sp || room < KSTROBE_STRIDE))
 		return cached;
-	for (;;) {
+	do {
 		__u64 address;
+		long i;
 
-		/* This and the one below keep work for the code round the inner loop out of it. */
-		OPTIMIZER_HIDE_VAR(cached);
-		do {
+		KSTROBE_UNROLLED
+		for (i = 0; i < KSTROBE_STRIDE; i++) {
 			__u64 frame, ra_offset = (__u64)(machine->call_pushes ? -machine->call_pushes : cached->ra_offset);
 
-			sp += (__u64)cached->shape;
-			run_end[i] = cached;
+			sp += machine->call_pushes ? cached->size : (__u64)cached->shape;
+			run[i] = cached;
 			frame = cached->frame;
 			cached = cached->caller;
-			frames_end[i] = frame;
+			next[i] = frame;
 			address = kstrobe_strip(machine, kstrobe_stack_read_or_zero(walk, sp + ra_offset, machine->word_size), mask);
-			if (unlikely(cached->address != address))
+			if (unlikely(cached->address != address || sp > top))
 				goto missed;
-		} while (++i && sp <= top);
-		break;
+		}
+		run += KSTROBE_STRIDE;
+		next += KSTROBE_STRIDE;
+		continue;
 missed:
+		/* This keeps work for the code below out of the loop above. */
 		OPTIMIZER_HIDE_VAR(i);
+		run += i + 1;
+		next += i + 1;
 		if (unlikely(!address)) {
-			cached = run_end[i];
+			cached = *--run;
+			next--;
 			sp -= (__u64)cached->shape;
 			break;
 		}
 		cached = kstrobe_cache_find(walk->cache, address, walk->tag);
 		if (!cached || !kstrobe_is_fixed(cached)) {
 			at->address = address;
-			i++;
 			break;
 		}
-		run_end[i]->caller = cached;
-		if (!++i || sp > top)
-			break;
-	}
+		run[-1]->caller = cached;
+	} while (next <= last && sp <= top);
 
 	if (cached)
 		at->address = cached->address;
 	if (!cached || cached->shape != KSTROBE_SHAPE_ROOT)
-		kstrobe_note_saves(walk, machine, frames_end + i - at->next, run_end + i, sp);
+		kstrobe_note_saves(walk, machine, next - at->next, run, sp);
 	at->sp = sp;
-	at->next = frames_end + i;
+	at->next = next;
 	return cached;
 }
 
@@ -170,30 +174,47 @@ static __always_inline struct kstrobe_cached *
 kstrobe_cross_records(struct kstrobe_walk *walk, const struct kstrobe_machine *machine, struct kstrobe_cached *cached,
 		      struct kstrobe_position *at, __u64 top)
 {
-	const __u64 word = machine->word_size, mask = walk->regs.address_mask, *const first = at->next, *const limit = walk->limit;
-	__u64 fp, cfa, address;
+	const __u64 word = machine->word_size, mask = walk->regs.address_mask, *const limit = walk->limit;
+	__u64 fp, address, sp = at->sp, *next = at->next;
 	__s32 saves = 0;
 
 	if (!kstrobe_walk_peek_fp(walk, machine, &fp))
 		return cached;
-	do {
-		cfa = kstrobe_strip(machine, fp + 2 * word, mask);
-		if (unlikely(cfa <= at->sp || !kstrobe_stack_read(walk, cfa - word, machine->word_size, &address)))
-			break;
-		at->sp = cfa;
-		at->address = kstrobe_strip(machine, address, mask);
-		*at->next++ = cached->frame;
-		saves |= cached->saves;
-		if (machine->bx != KSTROBE_NO_REG && cached->saves < 0)
-			walk->bx_slot = cfa + (__u64)(__s64)(cached->saves >> 1);
-		cached = kstrobe_find_caller(walk, cached, at->address);
-	} while (cached && cached->shape == KSTROBE_SHAPE_RECORD && at->next < limit && cfa <= top &&
-		 kstrobe_stack_read(walk, cfa - 2 * word, machine->word_size, &fp));
+	for (;;) {
+		const __u64 cfa = kstrobe_strip(machine, fp + 2 * word, mask);
+		struct kstrobe_cached *callee = cached;
 
-	if (at->next != first) {
-		walk->fp_slot = at->sp - 2 * word;
-		walk->regs.known &= saves & 1 ? kstrobe_tracked_regs(machine) : ~kstrobe_reg_bit(machine->link);
+		if (unlikely(cfa <= sp || !kstrobe_stack_read(walk, cfa - word, machine->word_size, &address)))
+			break;
+		sp = cfa;
+		address = kstrobe_strip(machine, address, mask);
+		*next++ = callee->frame;
+		saves |= callee->saves;
+		if (machine->bx != KSTROBE_NO_REG && saves < 0) {
+			walk->bx_slot = sp + (__u64)(__s64)(callee->saves >> 1);
+			saves &= 1;
+		}
+		cached = callee->caller;
+		if (unlikely(cached->address != address)) {
+			cached = kstrobe_find_caller(walk, callee, address);
+			if (!cached) {
+				at->address = address;
+				break;
+			}
+		}
+		if (cached->shape != KSTROBE_SHAPE_RECORD || next >= limit || sp > top ||
+		    !kstrobe_stack_read(walk, sp - 2 * word, machine->word_size, &fp))
+			break;
 	}
+
+	if (next == at->next)
+		return cached;
+	if (cached)
+		at->address = cached->address;
+	at->sp = sp;
+	at->next = next;
+	walk->fp_slot = sp - 2 * word;
+	walk->regs.known &= saves & 1 ? kstrobe_tracked_regs(machine) : ~kstrobe_reg_bit(machine->link);
 	return cached;
 }
 

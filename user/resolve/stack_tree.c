@@ -1,25 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Numbers stacks by their frame words, in a tree from the root to the leaf. */
+#include "base/words.h"
 #include "device/records.h"
 #include "resolve/stack_tree.h"
-
-/* So many words are compared at a time. */
-#define BLOCK		8
-/* A vector unit takes two words in one instruction. */
-#define VECTOR_SIZE	16
-#define __pair	__attribute__((vector_size(VECTOR_SIZE)))
-
-struct block {
-	__u64 __pair part[4];
-} __attribute__((may_alias));
-
-struct unaligned_block {
-	__u64 __pair part[4];
-} __attribute__((may_alias, packed, aligned(8)));
-
-/* Gives a vector that is zero only if two blocks are the same. */
-#define CHANGES(a, b) (((a)->part[0] ^ (b)->part[0]) | ((a)->part[1] ^ (b)->part[1]) | \
-		       ((a)->part[2] ^ (b)->part[2]) | ((a)->part[3] ^ (b)->part[3]))
 
 void kstrobe_stack_tree_init(struct kstrobe_stack_tree *tree, struct kstrobe_symbolizer *symbolizer)
 {
@@ -30,7 +13,7 @@ static void free_last_path(struct kstrobe_stack_tree *tree)
 {
 	if (!tree->last_room)
 		return;
-	free(tree->last_words - tree->last_room - BLOCK);
+	free(tree->last_words - tree->last_room - KSTROBE_BLOCK_WORDS);
 	free(tree->last_nodes - tree->last_room);
 }
 
@@ -121,31 +104,31 @@ static __always_inline ssize_t last_shared_step(const __u64 *old, const __u64 *n
 {
 	ssize_t step;
 
-	for (step = 0; step - BLOCK >= limit; step -= BLOCK) {
-		const struct unaligned_block *b = (const void *)(new + step - BLOCK);
-		const struct block *a = (const void *)(old + step - BLOCK);
-		__auto_type changes = CHANGES(a, b);
+	for (step = 0; step - KSTROBE_BLOCK_WORDS >= limit; step -= KSTROBE_BLOCK_WORDS) {
+		const struct kstrobe_unaligned_block *b = (const void *)(new + step - KSTROBE_BLOCK_WORDS);
+		const struct kstrobe_word_block *a = (const void *)(old + step - KSTROBE_BLOCK_WORDS);
+		__auto_type changes = KSTROBE_CHANGES(a, b);
 
 		if (changes[0] | changes[1])
 			break;
 	}
 #pragma GCC unroll 7
-	for (int i = 1; i < BLOCK; i++) {
+	for (int i = 1; i < KSTROBE_BLOCK_WORDS; i++) {
 		if (old[step - i] != new[step - i])
 			return MAX(step - i + 1, limit);
 	}
-	return MAX(step - BLOCK + 1, limit);
+	return MAX(step - KSTROBE_BLOCK_WORDS + 1, limit);
 }
 
 /* Returns whether two paths agree down to @step, which is at least a block deep. This is quicker than finding where they part. */
 static __always_inline bool agree_down_to(const __u64 *old, const __u64 *new, ssize_t step)
 {
-	const struct unaligned_block *first = (const void *)(old + step), *b = (const void *)(new + step);
-	const struct block *a = (const struct block *)old - 1;
-	__auto_type changes = CHANGES(first, b);
+	const struct kstrobe_unaligned_block *first = (const void *)(old + step), *b = (const void *)(new + step);
+	const struct kstrobe_word_block *a = (const struct kstrobe_word_block *)old - 1;
+	__auto_type changes = KSTROBE_CHANGES(first, b);
 
-	for (b = (const void *)(new - BLOCK); (const void *)a > (const void *)first; a--, b--)
-		changes |= CHANGES(a, b);
+	for (b = (const void *)(new - KSTROBE_BLOCK_WORDS); (const void *)a > (const void *)first; a--, b--)
+		changes |= KSTROBE_CHANGES(a, b);
 	return !(changes[0] | changes[1]);
 }
 
@@ -158,7 +141,8 @@ static __always_inline int follow(struct kstrobe_stack_tree *tree, const struct 
 	__u64 *words = tree->last_words;
 
 	/* A thread that stays in one function changes only its leaf. */
-	if (depth == tree->last_depth && depth > BLOCK && words[leaf + 1] == end[leaf + 1] && agree_down_to(words, end, leaf + 1))
+	if (depth == tree->last_depth && depth > KSTROBE_BLOCK_WORDS && words[leaf + 1] == end[leaf + 1] &&
+	    agree_down_to(words, end, leaf + 1))
 		step = leaf + (words[leaf] != end[leaf]);
 	else
 		step = last_shared_step(words, end, -(ssize_t)MIN(depth, tree->last_depth));
@@ -210,8 +194,8 @@ static noinline int add_with_kernel_frames(struct kstrobe_stack_tree *tree, cons
 /* This leaves the last path empty. */
 static noinline int grow_last_path(struct kstrobe_stack_tree *tree, size_t depth)
 {
-	size_t room = roundup(2 * depth + 1, BLOCK), size = (BLOCK + room) * sizeof(__u64);
-	__u64 *words = aligned_alloc(VECTOR_SIZE, size);
+	size_t room = roundup(2 * depth + 1, KSTROBE_BLOCK_WORDS), size = (KSTROBE_BLOCK_WORDS + room) * sizeof(__u64);
+	__u64 *words = aligned_alloc(KSTROBE_VECTOR_SIZE, size);
 	uint32_t *nodes = malloc((room + 1) * sizeof(*nodes));
 
 	if (!words || !nodes) {
@@ -221,7 +205,7 @@ static noinline int grow_last_path(struct kstrobe_stack_tree *tree, size_t depth
 	}
 	free_last_path(tree);
 	nodes[room] = KSTROBE_NO_NODE;
-	tree->last_words = (__u64 *)memset(words, 0, size) + BLOCK + room;
+	tree->last_words = (__u64 *)memset(words, 0, size) + KSTROBE_BLOCK_WORDS + room;
 	tree->last_nodes = nodes + room;
 	tree->last_depth = 0;
 	tree->last_room = room;

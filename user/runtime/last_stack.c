@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The stack that a process had last, before and after its frames were named. */
 #include "base/log.h"
+#include "base/words.h"
 #include "runtime/last_stack.h"
-
-/* The compiler compares this many words without a call. */
-#define BLOCK	8
 
 void kstrobe_last_stack_deinit(struct kstrobe_last_stack *stack)
 {
@@ -34,9 +32,12 @@ int kstrobe_last_stack_keep_shared(struct kstrobe_last_stack *stack, const __u64
 	if (nr >= stack->room)
 		return grow(stack, 2 * nr + 1);
 	old = stack->words + stack->room;
-	while (new - limit >= BLOCK && !memcmp(new - BLOCK, old - BLOCK, BLOCK * sizeof(*new))) {
-		new -= BLOCK;
-		old -= BLOCK;
+	for (; new - limit >= KSTROBE_BLOCK_WORDS; new -= KSTROBE_BLOCK_WORDS, old -= KSTROBE_BLOCK_WORDS) {
+		const struct kstrobe_unaligned_block *a = (const void *)old, *b = (const void *)new;
+		__auto_type changes = KSTROBE_CHANGES(a - 1, b - 1);
+
+		if (changes[0] | changes[1])
+			break;
 	}
 	while (new > limit && new[-1] == old[-1]) {
 		new--;

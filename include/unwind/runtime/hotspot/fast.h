@@ -62,6 +62,12 @@ static __always_inline __u32 kstrobe_jvm_peek_id(struct kstrobe_walk *walk, cons
 	return (__u32)kstrobe_stack_read_or_zero(walk, blob + layout->nmethod_id, 4);
 }
 
+static __always_inline bool kstrobe_jvm_still_holds(struct kstrobe_walk *walk, const struct kstrobe_jvm_layout *layout,
+						    const struct kstrobe_cached *cached)
+{
+	return kstrobe_jvm_peek_id(walk, layout, kstrobe_stack_confine(cached->code_block)) == cached->compile_id;
+}
+
 /*
  * Returns a new entry for the plain compiled frame that a call returns to at @address, or NULL. The low halves of the
  * deoptimization handlers' addresses are enough to tell that it does not return to one.
@@ -104,7 +110,7 @@ static __always_inline struct kstrobe_cached *kstrobe_jvm_find_frame(struct kstr
 	if (kstrobe_jvm_in_interpreter(java, address - 1))
 		return NULL;
 	cached = kstrobe_cache_find(walk->cache, address, tag);
-	if (!cached || kstrobe_jvm_peek_id(walk, java->view.layout, kstrobe_stack_confine(cached->code_block)) != cached->compile_id)
+	if (!cached || !kstrobe_jvm_still_holds(walk, java->view.layout, cached))
 		cached = kstrobe_jvm_cache_frame(java, address, tag);
 	if (cached && callee)
 		callee->caller = cached;
@@ -122,30 +128,30 @@ static noinline void kstrobe_jvm_follow_fast(struct kstrobe_jvm_walk *java, stru
 	const long room = walk->limit - walk->next, affordable = walk->memory.budget / KSTROBE_JVM_FAST_READS;
 	__u64 address = frame->pc + 1, sp = frame->sp, *next = walk->next;
 	const __u64 *const end = next + 2 * (room < affordable ? room : affordable);
-	struct kstrobe_cached *cached = NULL, *callee;
+	const __u64 mask = walk->regs.address_mask;
+	struct kstrobe_cached *cached;
 	__u32 nr;
 
-	if (sp % 16 || !kstrobe_jvm_is_compact(layout) || !kstrobe_stack_open(walk))
+	if (sp % 16 || next >= end || !kstrobe_jvm_is_compact(layout) || !kstrobe_stack_open(walk))
 		return;
-	for (; next < end; next += 2) {
-		__u64 slot, caller;
+	cached = kstrobe_jvm_find_frame(java, address, NULL);
+	while (cached) {
+		__u64 slot = sp + (__u64)cached->shape - KSTROBE_JVM_RECORD_SIZE + KSTROBE_JVM_RECORD_RA;
+		__u64 caller = kstrobe_stack_read_or_zero(walk, kstrobe_stack_confine(slot), 8);
+		struct kstrobe_cached *callee = cached;
 
-		callee = cached;
-		cached = callee ? callee->caller : NULL;
-		if (unlikely(!cached || cached->address != address ||
-			     kstrobe_jvm_peek_id(walk, layout, kstrobe_stack_confine(cached->code_block)) != cached->compile_id)) {
-			cached = kstrobe_jvm_find_frame(java, address, callee);
-			if (!cached)
-				break;
-		}
-		slot = sp + (__u64)cached->shape - KSTROBE_JVM_RECORD_SIZE + KSTROBE_JVM_RECORD_RA;
-		caller = kstrobe_stack_read_or_zero(walk, kstrobe_stack_confine(slot), 8);
 		if (unlikely(!caller))
 			break;
 		sp += (__u64)cached->shape;
-		next[1] = kstrobe_detail_word(cached->compile_id);
-		next[0] = ((__u64)KSTROBE_FRAME_COMPILED << 60) + address - 1;
-		address = caller & walk->regs.address_mask;
+		*next++ = ((__u64)KSTROBE_FRAME_COMPILED << 60) + address - 1;
+		*next++ = kstrobe_detail_word(cached->compile_id);
+		address = caller & mask;
+		if (next >= end)
+			break;
+		cached = callee->caller;
+		/* A method that calls itself has just been checked. */
+		if (unlikely(cached->address != address || (cached != callee && !kstrobe_jvm_still_holds(walk, layout, cached))))
+			cached = kstrobe_jvm_find_frame(java, address, callee);
 	}
 	kstrobe_stack_close(walk);
 

@@ -221,7 +221,8 @@ static inline bool kstrobe_jvm_leave(struct kstrobe_jvm_walk *java, struct kstro
 	const struct kstrobe_machine *machine = java->machine;
 	struct kstrobe_walk *walk = java->walk;
 
-	if (!kstrobe_code_in_file(walk, frame.pc))
+	/* Only code in a file has an entry under the walk's own tag, and that is quicker to find than its range. */
+	if (!kstrobe_cache_find(walk->cache, frame.pc + 1, walk->tag) && !kstrobe_code_in_file(walk, frame.pc))
 		return false;
 	walk->regs.pc = frame.pc;
 	walk->regs.reg[machine->sp] = frame.sp;

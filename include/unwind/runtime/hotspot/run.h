@@ -59,6 +59,8 @@ static bool kstrobe_jvm_follow(struct kstrobe_jvm_walk *java, struct kstrobe_jvm
 			frame = kstrobe_jvm_sender(java, frame.fp);
 			continue;
 		}
+		if (frame.pc == java->call_stub && !KSTROBE_FRAME_KIND(frame.pc))
+			return kstrobe_jvm_end_run(java, &frame);
 		if (!kstrobe_jvm_find_blob(java, frame.pc, &blob))
 			return false;
 		if (!blob.size && kstrobe_jvm_is_barrier(java, frame.pc)) {
