@@ -36,7 +36,9 @@ struct kstrobe_cpu {
 	u64 taken, delivered, deferred, lost_ring, lost_budget;
 	u64 lost_reported;
 	u64 window_start, window_spent;
+	u64 last_cost;		/* of the last sample that was timed */
 	u32 wakeup_bytes;
+	u8 nr_untimed;		/* so many more plain samples count as costing the same */
 	bool wants_larger_ring;	/* the ring is a small one, and has reached wakeup_bytes */
 	struct kstrobe_user_walk user;
 	struct kstrobe_scripts *scripts;	/* NULL until it is set, once */

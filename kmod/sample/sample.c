@@ -11,6 +11,12 @@
 #include "track/cgroup.h"
 #include "track/target.h"
 
+/* A plain sample has only native user frames, and at most this many bytes. That bounds its work. */
+#define PLAIN_SIZE	1024
+/* After a plain sample that has taken less than this, so many more need not be timed. */
+#define CHEAP_TIME	(4 * NSEC_PER_USEC)
+#define NR_UNTIMED	15
+
 /* Some kernels leave an older, longer name behind the NUL. */
 static __always_inline void copy_comm(char *to, const struct task_struct *task)
 {
@@ -30,22 +36,27 @@ static __always_inline void copy_comm(char *to, const struct task_struct *task)
 static __always_inline void identify(struct kstrobe_sampler *sampler, struct task_struct *task,
 				     struct kstrobe_sample *sample)
 {
+	u32 tid = kstrobe_sample_tid(sampler, task);
+
 	if (likely(!sampler->pid_ns->level))
 		sample->pid = task_tgid_nr(task);
 	else
 		sample->pid = pid_nr_ns(task_tgid(task), sampler->pid_ns);
-	sample->tid = kstrobe_sample_tid(sampler, task);
+	sample->tid = tid;
 	sample->cgroup = kstrobe_cgroup_id(task);
 	copy_comm(sample->comm, task);
 }
 
-/* Fills in @sample, and returns true if the reader is wanted at once. */
+/*
+ * Fills in @sample, and returns true if the reader is wanted at once. @task is that of @hit. A caller that
+ * passes current for it is spared the code for other tasks.
+ */
 static __always_inline bool build(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
-				  const struct kstrobe_hit *hit, struct kstrobe_sample *sample)
+				  const struct kstrobe_hit *hit, struct task_struct *task, struct kstrobe_sample *sample)
 {
 	sample->header.type = KSTROBE_RECORD_SAMPLE;
 	sample->header.flags = hit->flags;
-	if (unlikely(kstrobe_is_idling()) && hit->task == current)
+	if (unlikely(kstrobe_is_idling()) && task == current)
 		sample->header.flags |= KSTROBE_SAMPLE_IDLE;
 	sample->cpu = smp_processor_id();
 	sample->syscall = -1;
@@ -61,15 +72,15 @@ static __always_inline bool build(struct kstrobe_sampler *sampler, struct kstrob
 	sample->outer_frame = 0;
 	sample->descriptions_offset = 0;
 	sample->space = 0;
-	identify(sampler, hit->task, sample);
+	identify(sampler, task, sample);
 	if (hit->detail_size) {
 		sample->detail_offset = sizeof(*sample);
 		memcpy((void *)sample + sizeof(*sample), hit->detail, hit->detail_size);
 	}
 
-	if (unlikely(hit->task != current)) {
-		sample->cpu = task_cpu(hit->task);
-		kstrobe_arch_task_stack(hit->task, sample, sampler->max_depth);
+	if (unlikely(task != current)) {
+		sample->cpu = task_cpu(task);
+		kstrobe_arch_task_stack(task, sample, sampler->max_depth);
 	} else if (!user_mode(hit->regs)) {
 		kstrobe_arch_kernel_stack(hit, sample, sampler->max_depth);
 	}
@@ -135,25 +146,30 @@ static bool has_stayed_off(const struct kstrobe_hit *hit)
 	return !kstrobe_task_on_cpu(hit->task) && kstrobe_task_switches(hit->task) == out->number;
 }
 
-/* On arm64, the kernel's unwinder has to pass each of our own frames, so there are few. */
-static __always_inline void deliver(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
-				    const struct kstrobe_hit *hit, u64 now)
+/*
+ * Returns whether it has delivered a plain sample. On arm64, the kernel's unwinder has to pass each of
+ * our own frames, so there are few.
+ */
+static __always_inline bool deliver(struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu,
+				    const struct kstrobe_hit *hit, struct task_struct *task, u64 now)
 {
 	unsigned long start = cpu->ring.head;
 	struct kstrobe_sample *sample;
-	bool is_urgent;
+	bool is_urgent, is_plain;
 
 	sample = (void *)reserve(cpu, sampler->max_sample_size + hit->detail_size, now);
 	if (unlikely(!sample))
-		return;
-	is_urgent = build(sampler, cpu, hit, sample);
-	if (unlikely(hit->task != current) && !has_stayed_off(hit)) {
+		return false;
+	is_urgent = build(sampler, cpu, hit, task, sample);
+	if (unlikely(task != current) && !has_stayed_off(hit)) {
 		cpu->taken--;
-		return;
+		return false;
 	}
 	if (unlikely(sample->deferred_offset))
 		cpu->deferred++;
+	is_plain = sample->header.size <= PLAIN_SIZE && !(sample->header.flags | sample->nr_kernel) && !cpu->user.avoids_faults;
 	commit(sampler, cpu, start, sample->header.size, is_urgent);
+	return is_plain;
 }
 
 /* Nothing else would stop a timer whose handler outlasts its period. */
@@ -164,6 +180,19 @@ static bool within_budget(struct kstrobe_sampler *sampler, struct kstrobe_cpu *c
 		cpu->window_spent = 0;
 	}
 	return cpu->window_spent < sampler->budget;
+}
+
+/* Returns the nanoseconds that a sample has taken. Reading the clock again would be a twentieth of a cheap one's work. */
+static __always_inline u64 cost_since(const struct kstrobe_sampler *sampler, struct kstrobe_cpu *cpu, u64 start, bool is_plain)
+{
+	if (likely(is_plain && cpu->nr_untimed)) {
+		cpu->nr_untimed--;
+	} else {
+		/* This clock can step back a little while it is being adjusted. */
+		cpu->last_cost = max_t(s64, kstrobe_sampler_now(sampler) - start, 0);
+		cpu->nr_untimed = is_plain && cpu->last_cost < CHEAP_TIME ? NR_UNTIMED : 0;
+	}
+	return cpu->last_cost;
 }
 
 /* Takes the guard and counts a record as taken, or else counts a loss. */
@@ -183,7 +212,7 @@ void kstrobe_sample_take(struct kstrobe_sampler *sampler, const struct kstrobe_h
 
 	if (!begin_record(cpu))
 		return;
-	deliver(sampler, cpu, hit, kstrobe_sampler_now(sampler));
+	deliver(sampler, cpu, hit, hit->task, kstrobe_sampler_now(sampler));
 	kstrobe_cpu_drop_guard(cpu);
 }
 
@@ -202,10 +231,10 @@ static struct kstrobe_outcome take_budgeted(struct kstrobe_sampler *sampler, str
 		cpu->taken += hit->skips;
 		cpu->lost_budget += 1 + hit->skips;
 	} else {
-		deliver(sampler, cpu, hit, now);
-		outcome.end = ktime_get_mono_fast_ns();
-		/* This clock can step back a little while it is being adjusted. */
-		cpu->window_spent += max_t(s64, outcome.end + sampler->clock_offset - now, 0);
+		u64 cost = cost_since(sampler, cpu, now, deliver(sampler, cpu, hit, current, now));
+
+		cpu->window_spent += cost;
+		outcome.end = now + cost - sampler->clock_offset;
 	}
 	kstrobe_cpu_drop_guard(cpu);
 	return outcome;

@@ -10,7 +10,7 @@
 #include "sample/sampler.h"
 
 struct kstrobe_outcome {
-	u64 end;		/* the kernel's monotonic time after the sample, or zero if none was taken */
+	u64 end;		/* about the kernel's monotonic time after the sample, or zero if none was taken */
 	bool is_over_budget;	/* the hit and its skips count as lost */
 };
 

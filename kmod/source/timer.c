@@ -86,8 +86,10 @@ static enum hrtimer_restart on_tick(struct hrtimer *timer)
 	if (outcome.is_over_budget)
 		interval *= 1 + own->skips;
 	interval += wander(tick, own->max_lag);
-	/* A sample has just read the clock. A time before the tick's own does not move the timer. */
-	if (!outcome.end || !hrtimer_forward(timer, ns_to_ktime(outcome.end), ns_to_ktime(interval)))
+	/* Mostly a sample has just read the clock, and the next tick is still to come. */
+	if (likely(outcome.end && outcome.end < ktime_to_ns(hrtimer_get_expires(timer)) + interval))
+		hrtimer_add_expires_ns(timer, interval);
+	else
 		hrtimer_forward_now(timer, ns_to_ktime(interval));
 	return HRTIMER_RESTART;
 }
