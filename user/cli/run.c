@@ -181,7 +181,7 @@ void run_wait(struct run *run, uint64_t deadline)
 	};
 	uint64_t now = kstrobe_now();
 
-	deadline = MAX(MIN(MIN(deadline, run->next_check), end_of(run)), now);
+	deadline = MAX(MIN(MIN(deadline, run->next_check + RUN_CHECK_SLACK), end_of(run)), now);
 	poll(watched, ARRAY_SIZE(watched), (int)howmany(deadline - now, NSEC_PER_MSEC));
 	if (watched[1].revents)
 		run_take_signals(run);

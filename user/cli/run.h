@@ -8,7 +8,9 @@
 #include "cli/child.h"
 #include "cli/record_options.h"
 
-#define RUN_CHECK_INTERVAL (250 * NSEC_PER_MSEC)
+#define RUN_CHECK_INTERVAL (200 * NSEC_PER_MSEC)
+/* A check may be this late. Samples come four times a second, so it then needs no wake-up of its own. */
+#define RUN_CHECK_SLACK (100 * NSEC_PER_MSEC)
 
 /* Zero it, and fill in the options. */
 struct run {

@@ -194,6 +194,8 @@ struct round {
 	bool may_have_more;	/* The device may have something for which it will not wake us. */
 	struct kstrobe_queue_state queue;
 	bool has_jobs;
+	bool awaits_names;	/* This round has sent samples to be named, and the one before had none out. */
+	bool has_process_jobs;
 };
 
 static int read_rings(struct kstrobe_drain *drain, struct round *round)
@@ -256,6 +258,8 @@ static int check_jobs(struct kstrobe_drain *drain, struct round *round)
 	interpreters = kstrobe_interpreter_search_check(&drain->interpreters, round->now);
 	all = MAX(MAX(files, processes), interpreters);
 	round->has_jobs = all != KSTROBE_WORKLOAD_NONE;
+	round->awaits_names = processes == KSTROBE_WORKLOAD_BUSY && !round->has_process_jobs;
+	round->has_process_jobs = processes != KSTROBE_WORKLOAD_NONE;
 	drain->status.is_idle = all != KSTROBE_WORKLOAD_BUSY;
 	return error;
 }
@@ -294,12 +298,15 @@ static bool holds_records(const struct kstrobe_drain *drain)
 	return (drain->from_rings && drain->from_rings->records.nr) || drain->from_walks;
 }
 
-/* A batch that is not full goes only to a resolver that keeps up, or else the queue would be mostly air. */
+/*
+ * A batch that is not full goes only to a resolver that keeps up, or else the queue would be mostly air. It also waits
+ * one round for the samples that are being named, so that the resolver wakes once for both.
+ */
 static void publish(struct kstrobe_drain *drain, const struct round *round)
 {
 	struct kstrobe_drain_status *status = &drain->status;
 	bool is_urgent = round->queue.is_awaited || status->has_ended;
-	bool is_due = round->now >= drain->next_push;
+	bool is_due = round->now >= drain->next_push && !round->awaits_names;
 
 	if (is_urgent || (is_due && round->queue.is_short)) {
 		push(drain, &drain->from_rings);
