@@ -595,6 +595,17 @@ TEST(a_run_that_breaks_off_keeps_only_its_first_frame)
 	}
 }
 
+/* The address of a call stub that cannot be read, and a return address that cannot, are both zero. */
+TEST(a_null_return_address_is_not_the_call_stub)
+{
+	prepare(&kstrobe_x86_64);
+	recurse(60, FAKE_FRAME_SIZE, true);
+	jvm.call_stub = 0;
+	jvm.stack[FAKE_OUTER_RECORD + 1] = 0;
+	jvm.stack[FAKE_OUTER_RECORD - 1] = ADDRESS(jvm.stack[FAKE_OUTER_RECORD + 2]);
+	EXPECT_EQ(KSTROBE_END_JAVA_FRAME, cross(MAX_DEPTH));
+}
+
 TEST(the_limit_is_in_frames_and_not_in_words)
 {
 	FOR_EACH_MACHINE() {

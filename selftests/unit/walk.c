@@ -513,6 +513,25 @@ TEST(a_stack_that_just_fits_is_whole)
 	expect_walk(_metadata, "0 0", KSTROBE_END_DEPTH);
 }
 
+/* The loop over cached frames takes several at a time. */
+TEST(a_cached_stack_is_cut_exactly_at_any_limit)
+{
+	const size_t depth = KSTROBE_MAX_RUN + 10;
+	size_t i, limit;
+
+	RULES(x86_64, CALL(RSP, 8, RA), ROOT);
+	for (i = 0; i < depth - 1; i++)
+		model.stack[i] = RETURN_TO(i == depth - 2);
+	for (limit = depth; limit; limit--) {
+		model_interrupt(&model, AT(0));
+		model.walk.limit = model.frames + limit;
+		model.frames[limit] = 0;
+		ASSERT_EQ(limit == depth ? KSTROBE_END_ROOT : KSTROBE_END_DEPTH, model_walk(&model));
+		ASSERT_EQ(limit, model.walk.next - model.frames);
+		ASSERT_EQ(0, model.frames[limit]);
+	}
+}
+
 TEST(only_the_initial_stack_makes_a_null_return_address_a_root)
 {
 	RULES(arm64, CALL(SP, 16, RA));
