@@ -13,7 +13,7 @@
 #include "frames.h"
 
 /* A frame takes at most this many reads. */
-#define KSTROBE_JVM_FAST_READS	(KSTROBE_JVM_FAST_HOPS + 13)
+#define KSTROBE_JVM_FAST_READS	(KSTROBE_JVM_FAST_HOPS + 14)
 /* A blob's offset in its block and a field's offset in the blob are both below this power of two. */
 #define KSTROBE_JVM_FAST_REACH	1024
 
@@ -28,27 +28,6 @@ static inline bool kstrobe_jvm_is_compact(const struct kstrobe_jvm_layout *layou
 static __always_inline bool kstrobe_jvm_peek(struct kstrobe_walk *walk, __u64 base, __u32 offset, __u64 *value)
 {
 	return likely(kstrobe_stack_read_confined(walk, base + offset, 4, value));
-}
-
-/* Finds the confined address of the block that holds @pc. */
-static __always_inline bool kstrobe_jvm_peek_block(struct kstrobe_walk *walk, const struct kstrobe_jvm_heap *heap,
-						   __u64 pc, __u64 *block)
-{
-	__u64 back, segment = (pc - heap->start) >> heap->shift;
-	__u32 hops = KSTROBE_JVM_FAST_HOPS;
-
-	for (;;) {
-		if (unlikely(!kstrobe_stack_read(walk, heap->map + segment, 4, &back)))
-			return false;
-		back &= 0xff;
-		if (!back)
-			break;
-		if (unlikely(back == KSTROBE_JVM_FREE_SEGMENT || back > segment || !--hops))
-			return false;
-		segment -= back;
-	}
-	*block = kstrobe_stack_confine(heap->start + (segment << heap->shift));
-	return true;
 }
 
 /* Returns the compile id of the live method in a block, or zero. @block has been confined. */
@@ -75,14 +54,16 @@ static __always_inline bool kstrobe_jvm_still_holds(struct kstrobe_walk *walk, c
 static __always_inline struct kstrobe_cached *kstrobe_jvm_cache_frame(struct kstrobe_jvm_walk *java, __u64 address, __u64 tag)
 {
 	const struct kstrobe_jvm_layout *layout = java->view.layout;
-	const struct kstrobe_jvm_heap *heap = kstrobe_jvm_heap(&java->view, address - 1);
+	struct kstrobe_burst burst = { .memory = java->view.memory, .is_open = true };
 	struct kstrobe_walk *walk = java->walk;
 	__u64 block, blob, field, words;
 	struct kstrobe_cached *cached;
 	__u32 id, handler;
 
-	if (!heap || KSTROBE_FRAME_KIND(address - 1) || !kstrobe_jvm_peek_block(walk, heap, address - 1, &block))
+	blob = KSTROBE_FRAME_KIND(address - 1) ? 0 : kstrobe_jvm_follow_map(&burst, &java->view, address - 1);
+	if (!blob || burst.has_failed)
 		return NULL;
+	block = kstrobe_stack_confine(blob - layout->block_size);
 	id = kstrobe_jvm_peek_id(walk, layout, block);
 	blob = block + layout->block_size;
 	handler = (__u32)(layout->flags & KSTROBE_JVM_OFFSETS ? address - blob : address);
