@@ -6,6 +6,12 @@
 #include "arch/arch.h"
 #include "compat/returns.h"
 
+/* This is "mov xN, sp", by which entry code passes a handler its registers. */
+#define MOVE_SP_MASK		0xffffffe0
+#define MOVE_SP			0x910003e0
+/* No handler of an exception has a larger frame. */
+#define MAX_HANDLER_FRAME	512
+
 struct record {
 	unsigned long fp, lr;
 };
@@ -66,6 +72,39 @@ static struct pt_regs *exception_at(struct task_struct *task, unsigned long fp,
 }
 
 /*
+ * Before 4.14, an exception makes no record, so the chain passes over the function that it has stopped. Returns the
+ * registers of such an exception in kernel code, if @fp is the handler's record or the last on an interrupt's stack.
+ */
+static const struct pt_regs *passed_exception(struct task_struct *task, unsigned long fp, const struct record *record)
+{
+	const struct pt_regs *regs = (void *)record->lr;
+	unsigned long at;
+
+	if (KSTROBE_EXCEPTION_RECORD)
+		return NULL;
+	if (record->lr - (unsigned long)task_stack_page(task) < THREAD_SIZE)
+		return regs == task_pt_regs(task) ? NULL : regs;
+	if (record->fp - fp < sizeof(*regs) || !(record->lr & KSTROBE_KERNEL_HALF) ||
+	    (peek(task, (void *)record->lr - 8) & MOVE_SP_MASK) != MOVE_SP)
+		return NULL;
+	for (at = fp + sizeof(*record); at <= fp + MAX_HANDLER_FRAME; at += 16) {
+		regs = (void *)at;
+		if (peek(task, &regs->sp) == at + sizeof(*regs) && peek(task, &regs->regs[29]) == record->fp)
+			return regs;
+	}
+	return NULL;
+}
+
+/* Returns the pc at which such an exception has stopped the kernel, or zero. */
+static unsigned long passed_pc(struct task_struct *task, unsigned long fp, const struct record *record)
+{
+	const struct pt_regs *regs = passed_exception(task, fp, record);
+	unsigned long pc = regs ? peek(task, &regs->pc) : 0;
+
+	return pc & KSTROBE_KERNEL_HALF ? pc : 0;
+}
+
+/*
  * An exception further out may have stopped a function that has no frame record, whose caller is
  * then only in that exception's x30. A sample can hold one such value.
  */
@@ -105,7 +144,7 @@ static void find_outer_links(struct task_struct *task, unsigned long fp,
 		if (fp - inner >= KSTROBE_EXCEPTION_RECORD) {
 			struct record record = read_record(task, fp);
 
-			regs = exception_at(task, fp, &record);
+			regs = exception_at(task, fp, &record) ?: passed_exception(task, fp, &record);
 		}
 		if (regs)
 			note_outer_link(task, regs, sample);
@@ -209,7 +248,7 @@ static noinline void unwind_anywhere(const struct kstrobe_hit *hit, struct kstro
 	unsigned long pc = hit->kernel_pc ?: hit->regs->pc, link = hit->regs->regs[30];
 	unsigned long fp = hit->regs->regs[29], stack = (unsigned long)task_stack_page(current);
 	u32 count = min(list_innermost(hit, pc, inner), max_frames), turn;
-	unsigned long low = hit->regs->sp;
+	unsigned long low = hit->regs->sp, stopped;
 	struct record record;
 
 	memcpy(frames, inner, count * sizeof(*frames));
@@ -236,6 +275,9 @@ static noinline void unwind_anywhere(const struct kstrobe_hit *hit, struct kstro
 		if (record.lr & KSTROBE_KERNEL_HALF && (turn || link || record.lr != pc) &&
 		    record.lr - stack >= THREAD_SIZE)
 			frames[count++] = record.lr;
+		stopped = passed_pc(current, fp, &record);
+		if (stopped && count < max_frames)
+			frames[count++] = stopped;
 	}
 	sample->nr_kernel = count;
 	find_outer_links(current, hit->regs->regs[29], sample);
@@ -296,6 +338,7 @@ void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sa
 
 	while (fp) {
 		const struct pt_regs *regs;
+		unsigned long stopped;
 		struct record record;
 
 		if (fp < low || fp > last || fp % 8 || sample->nr_kernel == max_frames) {
@@ -311,6 +354,9 @@ void kstrobe_arch_task_stack(struct task_struct *task, struct kstrobe_sample *sa
 		if (record.lr & KSTROBE_KERNEL_HALF)
 			kstrobe_sample_words(sample)[sample->nr_kernel++] =
 				kstrobe_arm64_unsign(record.lr);
+		stopped = passed_pc(task, fp, &record);
+		if (stopped && sample->nr_kernel < max_frames)
+			kstrobe_sample_words(sample)[sample->nr_kernel++] = stopped;
 		low = fp + sizeof(record);
 		fp = record.fp;
 	}

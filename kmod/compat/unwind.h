@@ -4,6 +4,7 @@
 #define KSTROBE_COMPAT_UNWIND_H
 
 #include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
 #include <asm/unwind.h>
 
 /* Until ORC came, in 4.14, the frame-pointer unwinder had no option of its own. */
@@ -29,6 +30,37 @@ static inline bool kstrobe_unwind_is_last(const struct unwind_state *state)
 #define kstrobe_unwind_regs(state) ((state)->regs)
 #else
 #define kstrobe_unwind_regs(state) ((struct pt_regs *)NULL)
+#endif
+
+#if !defined(KSTROBE_HAS_UNWIND_REGS) && defined(CONFIG_FRAME_POINTER)
+static inline bool kstrobe_unwind_are_regs(const struct pt_regs *regs, unsigned long bp)
+{
+	struct pt_regs copy;
+
+	return !copy_from_kernel_nofault(&copy, regs, sizeof(copy)) && copy.cs == __KERNEL_CS && copy.bp == bp &&
+	       copy.flags & X86_EFLAGS_FIXED && (!copy.ss || copy.ss == __KERNEL_DS);
+}
+
+/*
+ * Before 4.10, the unwinder passes over the function that an exception has stopped. Returns its registers if the present
+ * frame is the handler's. They lie above the handler's record, or an interrupt has pushed their address there.
+ */
+static inline struct pt_regs *kstrobe_unwind_passed_regs(const struct unwind_state *state)
+{
+	struct {
+		unsigned long bp, ip;
+		struct pt_regs *pushed;
+	} record;
+	struct pt_regs *above = (void *)(state->bp + 2);
+
+	if (copy_from_kernel_nofault(&record, state->bp, sizeof(record)) || record.bp - (unsigned long)above < sizeof(*above))
+		return NULL;
+	if (kstrobe_unwind_are_regs(above, record.bp))
+		return above;
+	return (long)record.pushed < 0 && kstrobe_unwind_are_regs(record.pushed, record.bp) ? record.pushed : NULL;
+}
+#else
+#define kstrobe_unwind_passed_regs(state) ((struct pt_regs *)NULL)
 #endif
 
 #endif

@@ -58,8 +58,17 @@ static bool is_hook(const char *name)
 
 static bool enters_exception(const char *name)
 {
-	return kstrobe_starts_with(name, "asm_") || kstrobe_starts_with(name, "el1h_64_") ||
-	       !strcmp(name, "el1_irq") || !strcmp(name, "el1_sync");
+	static const char *const older[] = {
+		"el1_irq", "el1_sync", "el1_da", "apic_timer_interrupt", "call_function_interrupt", "call_function_single_interrupt",
+		"irq_work_interrupt", "reschedule_interrupt", "ret_from_intr", "retint_kernel", "page_fault", "async_page_fault",
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(older); i++) {
+		if (*name == *older[i] && !strcmp(name, older[i]))
+			return true;
+	}
+	return kstrobe_starts_with(name, "asm_") || kstrobe_starts_with(name, "el1h_64_");
 }
 
 /*
