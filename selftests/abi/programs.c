@@ -288,6 +288,7 @@ TEST(only_a_load_that_may_read_the_kernel_does)
 {
 	const enum kstrobe_source_kind kind = KSTROBE_SOURCE_KPROBE;
 	struct kstrobe_ioc_source source = source_of(kind);
+	const char *wrapper = ON_X86 ? "__x64_sys_futex" : "__arm64_sys_futex";
 	const int first_argument = ON_X86 ? 14 * 8 : 0;
 	const struct object object = { .word = 77 };
 	struct kstrobe_program program = { 0 };
@@ -295,7 +296,9 @@ TEST(only_a_load_that_may_read_the_kernel_does)
 	int fd;
 
 	NEEDS_FEATURE(KPROBE, "no-kprobes");
-	source.site.symbol = (uintptr_t)(ON_X86 ? "__x64_sys_futex" : "__arm64_sys_futex");
+	if (!kernel_has_symbol(wrapper))
+		SKIP(return, "no-syscall-wrappers");
+	source.site.symbol = (uintptr_t)wrapper;
 	carry(&program, OF_ARGUMENT(1, TYPE(UNSIGNED, 4), LOADS(first_argument, AT(word))));
 	carry(&program, program.fetches[0]);
 	program.fetches[0].user_loads = 1U << 1;

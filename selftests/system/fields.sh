@@ -54,9 +54,12 @@ test_a_string_stays_text() {
 }
 
 test_a_kprobe_reads_a_users_string() {
+	local open=do_sys_openat2
+
 	needs kprobe
-	record -e 'kprobe:do_sys_openat2 path=+0($arg2):ustring' --filter 'path == "/dev/null"' --by path -- "$W/fields" writes
-	expect_samples -k ';write_some;.*do_sys_openat2_\[k\];\[path=/dev/null\]$' -eq 1
+	kernel_has_symbol $open || open=do_sys_open
+	record -e "kprobe:$open"' path=+0($arg2):ustring' --filter 'path == "/dev/null"' --by path -- "$W/fields" writes
+	expect_samples -k ";write_some;.*$open"'_\[k\];\[path=/dev/null\]$' -eq 1
 	expect_samples . -eq 1
 }
 

@@ -8,7 +8,7 @@ OWN=' \(calls.js\)_\[j\]'
 
 test_the_frames_are_the_engines_own_account() {
 	needs kprobe memory
-	record -e 'kprobe:__*_sys_getppid' -- "$NODE" "$W/calls.js" accounts
+	record -e "kprobe:${SYS}getppid" -- "$NODE" "$W/calls.js" accounts
 	expect_equal "$(sort -u output)" \
 		"$(while read -r stack; do grep -o '[^;]* (calls.js)_\[j\]' <<<"$stack" | paste -s -d ';'; done <out.folded | sort -u)"
 	expect_equal 6 "$(sort -u output | wc -l)"

@@ -17,7 +17,7 @@ CHAINED="$MODULE$(in_script chain)$NATIVE$(in_script middle)[^;]*[^]];$NATIVE"
 
 test_the_frames_and_lines_are_the_interpreters_own_account() {
 	needs kprobe
-	record --lines -e 'kprobe:__*_sys_getppid' -- "${CALLS[@]}" accounts
+	record --lines -e "kprobe:${SYS}getppid" -- "${CALLS[@]}" accounts
 	expect_equal "$(sort -u output)" \
 		"$(sed -E 's/ [0-9]+$/;/; s/[^;]*([^]]|_\[[ik]\]);//g; s/;$//' out.folded | sort -u)"
 	expect_equal 9 "$(sort -u output | wc -l)"
@@ -39,7 +39,7 @@ test_a_brief_script_that_a_shell_starts_is_named() {
 # Nothing in the command says that it runs Python, and no sample comes before those of the script.
 test_the_first_event_of_an_interpreter_that_was_not_foreseen_has_them() {
 	needs kprobe
-	INTERPRETER=${CALLS[0]} record -e 'kprobe:__*_sys_getppid' -- sh -c "exec \$INTERPRETER ${CALLS[*]:1} accounts"
+	INTERPRETER=${CALLS[0]} record -e "kprobe:${SYS}getppid" -- sh -c "exec \$INTERPRETER ${CALLS[*]:1} accounts"
 	expect_samples 'point \(calls.py\)' -eq "$(wc -l <output)"
 }
 
@@ -73,7 +73,7 @@ test_threads_at_the_end_of_a_long_list() {
 
 test_a_container_has_them_in_each_thread_and_child() {
 	needs kprobe namespaces
-	record -e 'kprobe:__*_sys_getppid' -- unshare -mpf --mount-proc "${CALLS[@]}" accounts
+	record -e "kprobe:${SYS}getppid" -- unshare -mpf --mount-proc "${CALLS[@]}" accounts
 	expect_samples 'point \(calls.py\)' -eq "$(wc -l <output)"
 }
 

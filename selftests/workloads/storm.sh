@@ -71,7 +71,7 @@ finish_recording() {
 fetches() {
 	finish_recording -a -d 2 --ring-size 256K \
 		-e 'kprobe:vfs_read size=$arg3:u64 wild=+0(+0($arg2)):string' --filter 'size > 1 || comm ~ "*sh"' \
-		-e 'kretprobe:do_sys_openat2 path=+0($arg2):ustring' --filter 'retval < 0 || path ~ "*.so*"' \
+		-e "kretprobe:$OPEN"' path=+0($arg2):ustring' --filter 'retval < 0 || path ~ "*.so*"' \
 		-e tracepoint:sched:sched_switch --filter 'prev_comm ~ "unr*" && next_pid != 0' \
 		-e tracepoint:sched:sched_process_exec
 }
@@ -156,6 +156,8 @@ kernel_turns=(stacks) user_turns=(live_heap heap) turn=0
 if has kprobe:vfs_read; then
 	PROBES=kprobe:vfs_read,kretprobe:mmap_region,kprobe:perf_event_mmap,tracepoint:sched:sched_wakeup
 	parts+=(probes)
+	OPEN=do_sys_openat2
+	has kprobe:$OPEN || OPEN=do_sys_open
 	kernel_turns=(fetches wakers resident_heap stacks)
 fi
 if has uprobe:own; then
