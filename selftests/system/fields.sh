@@ -93,7 +93,7 @@ test_a_field_called_count_weighs_under_another_name() {
 }
 
 test_usdt_has_its_arguments_and_semaphore() {
-	needs uprobe
+	needs uprobe semaphore
 	succeed kstrobe list "usdt:$W/fields"
 	expect_file output '/fields:shop:sold'
 	record -e "usdt:$W/fields:shop:sold number=\$arg1 name=+0(\$arg2):string" --by number,name -- "$W/fields" usdt
