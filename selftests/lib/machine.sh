@@ -64,6 +64,7 @@ needs() {
 		case $name in
 		kprobe | kretprobe | map-hooks) has_feature "$name" || skip no-kprobes ;;
 		uprobe) has_feature "$name" || skip no-uprobes ;;
+		semaphore) has_feature "$name" || skip no-semaphores ;;
 		tracepoint | task-hooks | off-cpu) has_feature "$name" || skip no-tracepoints ;;
 		syscall-events) [[ -d /sys/kernel/tracing/events/syscalls ]] || skip no-syscall-events ;;
 		namespaces) [[ -e /proc/self/ns/pid ]] || skip no-namespaces ;;
