@@ -284,8 +284,11 @@ static pid_t starve_workers(void)
 		pin_to_cpu(1);
 		sched_setscheduler(0, SCHED_RR, &priority);
 		close(ready[1]);
-		for (;;)
-			;
+		/* Linux throttles it like this only since 5.10. Without the rest, no grace period may end. */
+		for (;;) {
+			burn(950);
+			usleep(50000);
+		}
 	}
 	close(ready[1]);
 	return read(ready[0], &byte, 1) ? -1 : hog;
