@@ -25,6 +25,13 @@ long_test_threads_that_are_blocked_from_start_to_end() {
 	expect_samples -k '^kthreadd;.*ret_from_fork_.k.;kthreadd_.k.;schedule_' -gt 0
 }
 
+test_a_kernel_threads_stack_that_does_not_fit_names_the_limit() {
+	needs off-cpu
+	record --off-cpu -a --max-depth 1 -d 0.2
+	expect_samples -k '^kthreadd;\[cut: max-depth\];' -gt 0
+	expect_samples -k '^kthreadd;\[cut: kernel stack\];' -eq 0
+}
+
 test_a_thread_that_is_still_blocked_at_the_end() {
 	needs off-cpu
 	start_recorder -o out.folded --off-cpu -- "$W/probed" blocked

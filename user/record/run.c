@@ -138,6 +138,7 @@ int kstrobe_recorder_start(struct kstrobe_recorder *recorder)
 		return error;
 	kstrobe_origin_init(&profile->origin);
 	profile->start = profile->origin.monotonic;
+	recorder->resolver.max_depth = recorder->config.max_depth;
 	recorder->resolver.nr_arguments = kstrobe_origin_nr_arguments(&profile->origin);
 	error = kstrobe_device_call(recorder->device, KSTROBE_IOC_START, &start);
 	if (error == -ENXIO)

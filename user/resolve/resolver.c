@@ -145,7 +145,7 @@ static inline int add_record(struct kstrobe_resolver *resolver, const struct kst
 		return -ENOMEM;
 	sample.bucket.stack = node;
 	if (flags & KSTROBE_SAMPLE_KERNEL_CUT && !kstrobe_cut_reason(record->end))
-		sample.bucket.end = KSTROBE_END_KERNEL_CUT;
+		sample.bucket.end = record->nr_kernel < resolver->max_depth ? KSTROBE_END_KERNEL_CUT : KSTROBE_END_DEPTH;
 	if (flags & KSTROBE_SAMPLE_SWITCH_OUT)
 		return kstrobe_off_cpu_add_switch_out(&resolver->off_cpu, record, &sample);
 	if (flags & KSTROBE_SAMPLE_VALUES)

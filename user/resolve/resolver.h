@@ -34,6 +34,7 @@ struct kstrobe_source_use {
 struct kstrobe_resolver {
 	/* The owner may set these between calls. */
 	DECLARE_ARRAY(struct kstrobe_source_use, sources);	/* from source 1 on */
+	uint32_t max_depth;
 	uint8_t nr_arguments;			/* that a probe's sample has on this machine */
 	enum kstrobe_retention retention;
 	struct kstrobe_writer *writer;		/* or NULL */

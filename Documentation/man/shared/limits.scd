@@ -3,8 +3,10 @@
 The summary of a recording names any of these limits that was reached.
 
 *--max-depth* _N_
-	Keep at most this many frames of a stack, the innermost ones. The default is
-	512, and the most is 16384.
+	Walk at most this many frames of a stack, the innermost ones, with the
+	kernel's included. Inlined calls, and on arm64 up to two restored callers
+	in the kernel, come on top of that. The default is 512, and the most is
+	16384.
 
 *--stack-copy* _SIZE_
 	Copy this much of the stack for a sample that has to wait until a table has
