@@ -48,6 +48,10 @@ long_test_an_entry_that_is_not_sound_is_replaced() {
 	chown nobody "$entry"
 	record_chain
 	expect_equal root "$(stat -c %U "$entry")"
+	rm "$entry"
+	mkfifo -m 600 "$entry"
+	record_chain
+	expect test -f "$entry"
 }
 
 # The second program has the first one's build id, inode, size and modification time, but no table.

@@ -184,7 +184,7 @@ static bool read_entry(int fd, const struct key *key, const struct kstrobe_machi
 /* Returns NULL if the cache has no such table that is sound. */
 static struct kstrobe_table *load(int directory, const char *name, const struct key *key, const struct kstrobe_machine *machine)
 {
-	int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct kstrobe_table *table;
 
 	if (fd < 0)
