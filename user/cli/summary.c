@@ -29,7 +29,7 @@ static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_ANONYMOUS,
 	  .cure = "the caller of a JIT's code could not be proved, or its runtime's tables were still loading" },
 	{ .end = KSTROBE_END_UNREADABLE, .blames_file = true,
-	  .cure = "a new thread had yet to start, the stack was swapped out, or the unwind info is wrong" },
+	  .cure = "the stack was being copied after a fork or was swapped out, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_BAD_FRAME, .blames_file = true,
 	  .cure = "the stack was overwritten, or the unwind info is wrong" },
 	{ .end = KSTROBE_END_DEPTH, .cure = "the stack had too many frames; raise --max-depth" },
