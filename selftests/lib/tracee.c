@@ -219,7 +219,7 @@ bool tracee_run_alone_to_stop(struct tracee *tracee)
 	return true;
 }
 
-void tracee_run_handler(struct tracee *tracee, int signal)
+bool tracee_run_handler(struct tracee *tracee, int signal)
 {
 	struct __ptrace_syscall_info call = { 0 };
 	int status;
@@ -229,8 +229,9 @@ void tracee_run_handler(struct tracee *tracee, int signal)
 		    ptrace(PTRACE_GET_SYSCALL_INFO, tracee->pid, sizeof(call), &call) < 0)
 			err(1, "cannot run a signal's handler");
 		if (!(WSTOPSIG(status) & 0x80))
-			errx(1, "a signal's handler got signal %d", WSTOPSIG(status));
+			return false;
 	}
+	return true;
 }
 
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address)

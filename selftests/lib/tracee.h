@@ -49,8 +49,11 @@ void tracee_run(struct tracee *tracee, unsigned int microseconds);
 void tracee_run_to_stop(struct tracee *tracee);
 /* Lets that thread alone run on to its next SIGSTOP. Returns false, and kills it, if it blocks for long. */
 bool tracee_run_alone_to_stop(struct tracee *tracee);
-/* Delivers @signal in place of the one that has stopped it, and lets it run to the end of the handler. */
-void tracee_run_handler(struct tracee *tracee, int signal);
+/*
+ * Delivers @signal in place of the one that has stopped it, and lets it run to the end of the handler.
+ * Returns false if the handler crashes.
+ */
+bool tracee_run_handler(struct tracee *tracee, int signal);
 uint64_t tracee_peek(const struct tracee *tracee, uint64_t address);
 
 /* Stores the words of a walk, in which a file's id is the number of its map. Returns an enum kstrobe_end. */

@@ -118,15 +118,17 @@ static char *walk(struct subject *subject)
 	return text;
 }
 
-/* Returns the lines of frames, for free(). Those of the interpreter's own check of __init__() are left out. */
+/* Returns the lines of frames, for free(), or NULL after a crash. Those of the interpreter's own check of __init__() are left out. */
 static char *ask(struct subject *subject, const char *path)
 {
 	char *account, *line, *text, *unknown;
 	size_t size;
-	FILE *to = open_memstream(&text, &size);
+	FILE *to;
 
 	write_file(path, "", 0);
-	tracee_run_handler(subject->tracee, SIGUSR1);
+	if (!tracee_run_handler(subject->tracee, SIGUSR1))
+		return NULL;
+	to = open_memstream(&text, &size);
 	for (account = read_file(path, NULL); (line = strsep(&account, "\n"));) {
 		if (!kstrobe_starts_with(line, "  ") || kstrobe_starts_with(line, "  File \"__init__\""))
 			continue;
@@ -153,26 +155,48 @@ static bool agree(const char *ours, const char *its)
 	return !strstr(ours + strlen(IDLE_LOOP), IDLE_LOOP) && (end || kstrobe_ends_with(its, ours + strlen(IDLE_LOOP)));
 }
 
-static void compare(struct __test_metadata *_metadata, char *python)
+static void start(struct __test_metadata *_metadata, struct subject *subject, char *python, char *path)
 {
-	char *path = "account", *script = text_of("%s/selftests/workloads/script.py", getenv("KSTROBE_TOP"));
-	struct subject subject = { .tracee = tracee_start((char *[]) { python, script, path, NULL }) };
-	unsigned int stop, nr_cut = 0, nr_idle = 0, nr_wrong = 0;
+	char *script = text_of("%s/selftests/workloads/script.py", getenv("KSTROBE_TOP"));
 	__u64 words[2 * TRACEE_MAX_FRAMES];
 
-	tracee_run_to_stop(subject.tracee);
-	tracee_walk(subject.tracee, NULL, words, &(size_t) { 0 });
-	ASSERT_TRUE(find_interpreter(&subject)) TH_LOG("%s: %s", python, kstrobe_last_error());
-	ASSERT_EQ(0, kstrobe_remote_init(&subject.remote, subject.tracee->pid));
+	*subject = (struct subject) { .tracee = tracee_start((char *[]) { python, script, path, NULL }) };
+	tracee_run_to_stop(subject->tracee);
+	tracee_walk(subject->tracee, NULL, words, &(size_t) { 0 });
+	ASSERT_TRUE(find_interpreter(subject)) TH_LOG("%s: %s", python, kstrobe_last_error());
+	ASSERT_EQ(0, kstrobe_remote_init(&subject->remote, subject->tracee->pid));
+}
+
+static void end(struct subject *subject)
+{
+	kill(subject->tracee->pid, SIGKILL);
+	kstrobe_descriptions_deinit(&subject->descriptions);
+	kstrobe_remote_deinit(&subject->remote);
+}
+
+/* faulthandler is not safe at every instruction, so a stop at which it crashes has no account. */
+static void compare(struct __test_metadata *_metadata, char *python)
+{
+	unsigned int stop, nr_cut = 0, nr_idle = 0, nr_wrong = 0, nr_crashes = 0;
+	struct subject subject;
+	char *path = "account";
+
+	start(_metadata, &subject, python, path);
 	for (stop = 0; stop < NR_STOPS; stop++) {
 		char *ours, *its;
-		bool is_idle;
+		bool is_idle, asks;
 
 		tracee_run(subject.tracee, 100 + stop % 100);
 		ours = walk(&subject);
 		is_idle = ours && kstrobe_starts_with(ours, IDLE_LOOP);
 		/* In such a loop, the faulthandler of 3.12 follows pointers that are yet to be set, and may crash. */
-		its = ours && !(is_idle && subject.build.layout.minor == 12) ? ask(&subject, path) : NULL;
+		asks = ours && !(is_idle && subject.build.layout.minor == 12);
+		its = asks ? ask(&subject, path) : NULL;
+		if (asks && !its) {
+			nr_crashes++;
+			end(&subject);
+			start(_metadata, &subject, python, path);
+		}
 		nr_cut += !ours;
 		nr_idle += is_idle;
 		if (its && !agree(ours, its) && nr_wrong++ < 3)
@@ -184,9 +208,8 @@ static void compare(struct __test_metadata *_metadata, char *python)
 	EXPECT_LE(nr_idle, NR_STOPS / 20);
 	EXPECT_EQ(0, nr_wrong);
 	EXPECT_LE(nr_cut, NR_STOPS / 500);
-	kill(subject.tracee->pid, SIGKILL);
-	kstrobe_descriptions_deinit(&subject.descriptions);
-	kstrobe_remote_deinit(&subject.remote);
+	EXPECT_LE(nr_crashes, NR_STOPS / 500);
+	end(&subject);
 }
 
 TEST(the_frames_are_the_interpreters_own_account)
