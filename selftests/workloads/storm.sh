@@ -150,12 +150,12 @@ fail_allocations() {
 	done
 }
 
-COUNTERS=cpu-clock,page-faults PROBES=page-faults parts=(top_rate hotplug unload kernel_sources)
-kernel_turns=(stacks) user_turns=(live_heap heap) turn=0
+COUNTERS=cpu-clock,page-faults PROBES=page-faults parts=(top_rate hotplug unload)
+user_turns=(live_heap heap) turn=0
 ! has cycles || COUNTERS+=,cycles
 if has kprobe:vfs_read; then
 	PROBES=kprobe:vfs_read,kretprobe:mmap_region,kprobe:perf_event_mmap,tracepoint:sched:sched_wakeup
-	parts+=(probes)
+	parts+=(probes kernel_sources)
 	OPEN=do_sys_openat2
 	has kprobe:$OPEN || OPEN=do_sys_open
 	kernel_turns=(fetches wakers resident_heap stacks)
