@@ -64,7 +64,8 @@ test_a_32_bit_command_records_both_kinds_of_program() {
 	report out.kstrobe
 	expect cmp ours.folded out.folded
 	expect_callers "$CHAIN" hot
-	expect_stacks 'clock_gettime' "$MAIN" 1000
+	# The shell's first malloc() reads the clock too.
+	expect_stacks '^compat-gcc;.*clock_gettime' "$MAIN" 1000
 	succeed "$W32/kstrobe" doctor
 }
 
