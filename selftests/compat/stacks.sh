@@ -20,7 +20,7 @@ test_every_compiler_and_instruction_set() {
 	for program in "$W32"/compat-*; do
 		record --no-inline -- "$program" shapes
 		expect_callers "$SHAPES" hot
-		WORK_MS=150 record --no-inline -- "$program" dispatch
+		record --no-inline -- "$program" dispatch
 		expect_callers "${MAIN}dispatch;interpret;" hot
 	done
 }
