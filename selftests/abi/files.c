@@ -175,6 +175,9 @@ TEST(a_sampled_program_that_has_gone_outlasts_newer_copies)
 
 	NEEDS_FEATURE(MAP_HOOKS, "no-kprobes");
 	CALL(fd, TARGET, ARGUMENT(target, .type = KSTROBE_TARGET_PROCESS, .id = getpid()));
+	/* Together these are more than all copies may be. They are made first, since a copy is kept for only 30 seconds. */
+	for (i = 0; i < 9; i++)
+		ASSERT_EQ(0, shell("f=new%d; cat /bin/dash /dev/zero | head -c 8M >$f; chmod +x $f", i));
 	ASSERT_EQ(0, shell("cp /bin/dash gone"));
 	id = kstrobe_device_file_add(fd, "gone");
 	ASSERT_EQ(0, add_clock(fd, 999));
@@ -182,9 +185,8 @@ TEST(a_sampled_program_that_has_gone_outlasts_newer_copies)
 	ASSERT_EQ(0, shell("./gone " SPIN "; rm gone"));
 	ASSERT_TRUE(EVENTUALLY(!(kstrobe_device_file_path(fd, id, NULL, 0) & KSTROBE_FILE_MAPPED)));
 
-	/* Together these are more than all copies may be. */
 	for (i = 0; i < 9; i++)
-		ASSERT_EQ(0, shell("f=new%d; cat /bin/dash /dev/zero | head -c 8M >$f; chmod +x $f; ./$f " SPIN, i));
+		ASSERT_EQ(0, shell("./new%d " SPIN, i));
 	EXPECT_GE(open_by_id(fd, id), 0);
 }
 
