@@ -36,11 +36,11 @@
 #define OPTIMIZER_HIDE_VAR(variable)	__asm__("" : "+r" (variable))
 #endif
 
-/* Counts @i up to @count, which is at most four, with no loop in the code where the compiler allows. */
+/* Goes before a loop of at most four rounds. */
 #if __GNUC__ >= 8 && !defined(__CHECKER__)
-#define kstrobe_for_each_unrolled(i, count)	_Pragma("GCC unroll 4") for ((i) = 0; (i) < (count); (i)++)
+#define kstrobe_unroll()	_Pragma("GCC unroll 4")
 #else
-#define kstrobe_for_each_unrolled(i, count)	for ((i) = 0; (i) < (count); (i)++)
+#define kstrobe_unroll()
 #endif
 
 #endif

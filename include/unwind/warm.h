@@ -112,7 +112,8 @@ kstrobe_cross_fixed(struct kstrobe_walk *walk, const struct kstrobe_machine *mac
 		__u64 address;
 		long i;
 
-		kstrobe_for_each_unrolled(i, KSTROBE_STRIDE) {
+		kstrobe_unroll()
+		for (i = 0; i < KSTROBE_STRIDE; i++) {
 			__u64 frame, ra_offset = (__u64)(machine->call_pushes ? -machine->call_pushes : cached->ra_offset);
 
 			sp += machine->call_pushes ? cached->size : (__u64)cached->shape;
