@@ -21,6 +21,6 @@ public final class Deep {
 
 	public static void main(String[] arguments) {
 		time(3000);
-		System.out.println("ns " + time(Integer.getInteger("r", 15000)));
+		System.out.println("ns " + time(15000));
 	}
 }
