@@ -41,7 +41,7 @@ def deep() -> bool:
     dwarf = job("deep", 0.4).each_sample(lab.perf(*CLOCK, *DWARF, reports=True))
     return all([
         lab.compare("a sample of deep", ours.record, "perf record -g", pointers.record, 0.5),
-        lab.compare("of its build with frame pointers", same_build.record, "perf record -g", pointers.record, 0.7),
+        lab.compare("of its build with frame pointers", same_build.record, "perf record -g", pointers.record, 0.65),
         lab.compare("a sample of deep", ours.record, "perf record, DWARF", dwarf.record, 0.2),
         lab.compare("with its report", ours.record + ours.report, "perf, DWARF", dwarf.record + dwarf.report, 1 / 35),
         lab.compare("its bytes", ours.size, "perf record -g", pointers.size, 16 / pointers.size),
