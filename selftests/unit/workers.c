@@ -113,4 +113,30 @@ TEST(a_job_that_computes_never_stalls_and_only_so_many_run_at_once)
 	kstrobe_workers_destroy(workers);
 }
 
+TEST(a_hastened_job_starts_next_and_the_others_keep_their_order)
+{
+	static struct test_job first, jobs[5];
+	static const size_t order[] = { 1, 3, 0, 2, 4 };
+	struct kstrobe_workers *workers;
+	size_t i;
+
+	ASSERT_EQ(0, kstrobe_workers_create(1, &workers));
+	submit(_metadata, workers, &first, compute);
+	while (!first.has_begun)
+		wait_and_check(workers);
+	for (i = 0; i < 4; i++)
+		submit(_metadata, workers, &jobs[i], do_nothing);
+	kstrobe_workers_hasten(workers, &jobs[3].job);
+	kstrobe_workers_hasten(workers, &jobs[3].job);
+	kstrobe_workers_hasten(workers, &first.job);
+	submit(_metadata, workers, &jobs[4], do_nothing);
+	kstrobe_workers_hasten(workers, &jobs[1].job);
+
+	first.may_end = true;
+	EXPECT_EQ(&first.job, await_job(workers));
+	for (i = 0; i < ARRAY_SIZE(order); i++)
+		EXPECT_EQ(&jobs[order[i]].job, await_job(workers));
+	kstrobe_workers_destroy(workers);
+}
+
 TEST_MAIN

@@ -2,11 +2,6 @@
 /* Finishes the walks that the module has deferred, once their tables have been compiled. */
 #include "drain/deferred.h"
 
-struct kstrobe_waiting_sample {
-	struct kstrobe_waiting_sample *next;
-	struct kstrobe_sample sample;	/* The rest of its record follows. */
-};
-
 static const struct kstrobe_table_header *find_table(void *context, uint32_t file_id, uint32_t pid)
 {
 	struct kstrobe_deferred_walks *walks = context;
@@ -51,13 +46,13 @@ static int finish(struct kstrobe_deferred_walks *walks, const struct kstrobe_sam
 	return walks->take(walks->context, finished);
 }
 
-/* Walks as far as the tables go. If one is missing, the stack ends there with @reason. */
-static int cut_short(struct kstrobe_deferred_walks *walks, const struct kstrobe_sample *sample,
-		     enum kstrobe_end reason)
+/* Walks the newest sample of @samples as far as the tables go. If one is missing, the stack ends there with @reason. */
+static int cut_short(struct kstrobe_deferred_walks *walks, struct kstrobe_kept_samples *samples, enum kstrobe_end reason)
 {
+	const struct kstrobe_sample *sample = kstrobe_kept_samples_pop(samples, &walks->cut);
 	struct kstrobe_user_stack stack;
 
-	if (kstrobe_copy_walk(&walks->walker, sample, &stack))
+	if (!sample || kstrobe_copy_walk(&walks->walker, sample, &stack))
 		return -ENOMEM;
 	if (stack.end == KSTROBE_END_NO_TABLE)
 		stack.end = reason;
@@ -65,48 +60,26 @@ static int cut_short(struct kstrobe_deferred_walks *walks, const struct kstrobe_
 }
 
 /* Takes a list out of the array. The caller frees its samples. */
-static struct kstrobe_waiting_sample *remove_list(struct kstrobe_deferred_walks *walks, size_t index)
+static struct kstrobe_kept_samples remove_list(struct kstrobe_deferred_walks *walks, size_t index)
 {
 	struct kstrobe_wait_list list = walks->lists.at[index];
 
 	walks->lists.at[index] = walks->lists.at[--walks->lists.nr];
-	walks->bytes -= list.bytes;
+	walks->bytes -= list.samples.bytes;
 	kstrobe_file_put(list.file);
-	return list.first;
-}
-
-static struct kstrobe_waiting_sample *free_first(struct kstrobe_waiting_sample *first)
-{
-	struct kstrobe_waiting_sample *next = first->next;
-
-	free(first);
-	return next;
-}
-
-static int cut_list(struct kstrobe_deferred_walks *walks, size_t index, enum kstrobe_end reason)
-{
-	struct kstrobe_waiting_sample *waiting = remove_list(walks, index);
-	int error = 0;
-
-	for (; waiting; waiting = free_first(waiting)) {
-		if (!error)
-			error = cut_short(walks, &waiting->sample, reason);
-	}
-	return error;
+	return list.samples;
 }
 
 void kstrobe_deferred_walks_deinit(struct kstrobe_deferred_walks *walks)
 {
-	size_t i;
+	while (walks->lists.nr) {
+		struct kstrobe_kept_samples samples = remove_list(walks, 0);
 
-	for (i = 0; i < walks->lists.nr; i++) {
-		struct kstrobe_waiting_sample *waiting = walks->lists.at[i].first;
-
-		while (waiting)
-			waiting = free_first(waiting);
-		kstrobe_file_put(walks->lists.at[i].file);
+		kstrobe_kept_samples_deinit(&samples);
 	}
 	free(walks->lists.at);
+	free(walks->resumed.at);
+	free(walks->cut.at);
 	free(walks->finished.at);
 	kstrobe_file_put(walks->last_file);
 	kstrobe_copy_walker_deinit(&walks->walker);
@@ -131,17 +104,12 @@ static struct kstrobe_wait_list *find_list(struct kstrobe_deferred_walks *walks,
 static bool keep(struct kstrobe_deferred_walks *walks, struct kstrobe_wait_list *list,
 		 const struct kstrobe_sample *sample)
 {
-	size_t size = sample->header.size;
-	struct kstrobe_waiting_sample *waiting = malloc(offsetof(struct kstrobe_waiting_sample, sample) + size);
+	size_t before = list->samples.bytes;
 
-	if (!waiting)
+	if (!kstrobe_kept_samples_push(&list->samples, sample))
 		return false;
-	memcpy(&waiting->sample, sample, size);
-	waiting->next = list->first;
-	list->first = waiting;
 	list->oldest = MIN(list->oldest, sample->header.time);
-	list->bytes += size;
-	walks->bytes += size;
+	walks->bytes += list->samples.bytes - before;
 	return true;
 }
 
@@ -151,7 +119,7 @@ static struct kstrobe_wait_list *largest_list(const struct kstrobe_deferred_walk
 	size_t i;
 
 	for (i = 1; i < walks->lists.nr; i++) {
-		if (walks->lists.at[i].bytes > largest->bytes)
+		if (walks->lists.at[i].samples.bytes > largest->samples.bytes)
 			largest = &walks->lists.at[i];
 	}
 	return largest;
@@ -164,14 +132,11 @@ static int keep_to_bound(struct kstrobe_deferred_walks *walks)
 
 	while (walks->bytes > walks->max_bytes && !error) {
 		struct kstrobe_wait_list *list = largest_list(walks);
-		struct kstrobe_waiting_sample *newest = list->first;
 		bool is_stalled = list->file->state == KSTROBE_FILE_STALLED;
+		size_t before = list->samples.bytes;
 
-		list->first = newest->next;
-		list->bytes -= newest->sample.header.size;
-		walks->bytes -= newest->sample.header.size;
-		error = cut_short(walks, &newest->sample, is_stalled ? KSTROBE_END_NO_TABLE : KSTROBE_END_DEFER_LIMIT);
-		free(newest);
+		error = cut_short(walks, &list->samples, is_stalled ? KSTROBE_END_NO_TABLE : KSTROBE_END_DEFER_LIMIT);
+		walks->bytes -= before - list->samples.bytes;
 	}
 	return error;
 }
@@ -189,10 +154,27 @@ int kstrobe_deferred_walks_add(struct kstrobe_deferred_walks *walks, const struc
 		return finish(walks, sample, &stack);
 
 	list = walks->last_file ? find_list(walks, walks->last_file) : NULL;
-	if (list && keep(walks, list, sample))
-		return keep_to_bound(walks);
-	stack.end = KSTROBE_END_DEFER_LIMIT;
-	return finish(walks, sample, &stack);
+	if (!list || !keep(walks, list, sample)) {
+		stack.end = KSTROBE_END_DEFER_LIMIT;
+		return finish(walks, sample, &stack);
+	}
+	/* A program's start has a few samples in each of many libraries, and its main loop must not wait for them all. */
+	kstrobe_workers_hasten(walks->files->workers, &largest_list(walks)->file->job);
+	return keep_to_bound(walks);
+}
+
+static int resume_list(struct kstrobe_deferred_walks *walks, size_t index, uint64_t now)
+{
+	struct kstrobe_kept_samples samples = remove_list(walks, index);
+	int error = 0;
+
+	while (samples.newest && !error) {
+		const struct kstrobe_sample *sample = kstrobe_kept_samples_pop(&samples, &walks->resumed);
+
+		error = sample ? kstrobe_deferred_walks_add(walks, sample, now) : -ENOMEM;
+	}
+	kstrobe_kept_samples_deinit(&samples);
+	return error;
 }
 
 int kstrobe_deferred_walks_resume(struct kstrobe_deferred_walks *walks, uint64_t now)
@@ -201,16 +183,10 @@ int kstrobe_deferred_walks_resume(struct kstrobe_deferred_walks *walks, uint64_t
 	size_t i = 0;
 
 	while (i < walks->lists.nr && !error) {
-		struct kstrobe_waiting_sample *waiting;
-
-		if (walks->lists.at[i].file->state != KSTROBE_FILE_READY) {
+		if (walks->lists.at[i].file->state == KSTROBE_FILE_READY)
+			error = resume_list(walks, i, now);
+		else
 			i++;
-			continue;
-		}
-		for (waiting = remove_list(walks, i); waiting; waiting = free_first(waiting)) {
-			if (!error)
-				error = kstrobe_deferred_walks_add(walks, &waiting->sample, now);
-		}
 	}
 	return error;
 }
@@ -219,8 +195,13 @@ int kstrobe_deferred_walks_give_up(struct kstrobe_deferred_walks *walks)
 {
 	int error = 0;
 
-	while (walks->lists.nr && !error)
-		error = cut_list(walks, 0, KSTROBE_END_NO_TABLE);
+	while (walks->lists.nr && !error) {
+		struct kstrobe_kept_samples samples = remove_list(walks, 0);
+
+		while (samples.newest && !error)
+			error = cut_short(walks, &samples, KSTROBE_END_NO_TABLE);
+		kstrobe_kept_samples_deinit(&samples);
+	}
 	return error;
 }
 

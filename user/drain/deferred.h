@@ -6,6 +6,7 @@
 #include "drain/batch.h"
 #include "drain/copy_walk.h"
 #include "drain/file_cache.h"
+#include "drain/kept_samples.h"
 
 /* Takes a finished sample, which holds only during the call. Returns 0 or a negative errno. */
 typedef int (*kstrobe_finished_fn)(void *context, const struct kstrobe_sample *sample);
@@ -13,8 +14,7 @@ typedef int (*kstrobe_finished_fn)(void *context, const struct kstrobe_sample *s
 /* The samples that wait for one file. */
 struct kstrobe_wait_list {
 	struct kstrobe_file *file;
-	struct kstrobe_waiting_sample *first;
-	size_t bytes;
+	struct kstrobe_kept_samples samples;
 	uint64_t oldest;
 };
 
@@ -25,7 +25,7 @@ struct kstrobe_deferred_walks {
 	void *context;
 	uint64_t now;
 	struct kstrobe_file *last_file;		/* that a walk has asked for; this holds a reference */
-	struct kstrobe_buffer finished;
+	struct kstrobe_buffer resumed, cut, finished;	/* Each holds one sample. */
 
 	DECLARE_ARRAY(struct kstrobe_wait_list, lists);
 	size_t bytes, max_bytes;

@@ -182,6 +182,25 @@ int kstrobe_workers_submit(struct kstrobe_workers *workers, struct kstrobe_job *
 	return error;
 }
 
+void kstrobe_workers_hasten(struct kstrobe_workers *workers, struct kstrobe_job *job)
+{
+	struct job_queue *queue = &workers->waiting;
+	struct kstrobe_job *before;
+
+	pthread_mutex_lock(&workers->lock);
+	before = queue->first == job ? NULL : queue->first;
+	while (before && before->next != job)
+		before = before->next;
+	if (before) {
+		before->next = job->next;
+		if (queue->last == job)
+			queue->last = before;
+		job->next = queue->first;
+		queue->first = job;
+	}
+	pthread_mutex_unlock(&workers->lock);
+}
+
 int kstrobe_workers_fd(const struct kstrobe_workers *workers)
 {
 	return workers->event;
