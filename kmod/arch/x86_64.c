@@ -58,7 +58,7 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 	for (; !unwind_done(state) && !(sample->header.flags & KSTROBE_SAMPLE_KERNEL_CUT);
 	     unwind_next_frame(state)) {
 		unsigned long address = unwind_get_return_address(state);
-		struct pt_regs *passed = kstrobe_unwind_passed_regs(state);
+		struct pt_regs passed;
 
 		/* The last frame is the user's registers, and gives no address. */
 		if (!address && kstrobe_unwind_regs(state) && user_mode(kstrobe_unwind_regs(state)))
@@ -66,9 +66,9 @@ static void store_rest(struct unwind_state *state, struct kstrobe_sample *sample
 		store(sample, max_frames, address);
 		if (KSTROBE_UNWINDS_BY_FRAME_POINTER && address && kstrobe_unwind_regs(state))
 			store_skipped_caller(sample, max_frames, kstrobe_unwind_regs(state));
-		if (passed) {
-			store(sample, max_frames, passed->ip);
-			store_skipped_caller(sample, max_frames, passed);
+		if (kstrobe_unwind_passed_regs(state, &passed)) {
+			store(sample, max_frames, passed.ip);
+			store_skipped_caller(sample, max_frames, &passed);
 		}
 		if (kstrobe_unwind_is_last(state))
 			break;

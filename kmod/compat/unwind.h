@@ -33,34 +33,31 @@ static inline bool kstrobe_unwind_is_last(const struct unwind_state *state)
 #endif
 
 #if !defined(KSTROBE_HAS_UNWIND_REGS) && defined(CONFIG_FRAME_POINTER)
-static inline bool kstrobe_unwind_are_regs(const struct pt_regs *regs, unsigned long bp)
+static inline bool kstrobe_unwind_copy_regs(struct pt_regs *to, const void *from, unsigned long bp)
 {
-	struct pt_regs copy;
-
-	return !copy_from_kernel_nofault(&copy, regs, sizeof(copy)) && copy.cs == __KERNEL_CS && copy.bp == bp &&
-	       copy.flags & X86_EFLAGS_FIXED && (!copy.ss || copy.ss == __KERNEL_DS);
+	return !copy_from_kernel_nofault(to, from, sizeof(*to)) && to->cs == __KERNEL_CS && to->bp == bp &&
+	       to->flags & X86_EFLAGS_FIXED && (!to->ss || to->ss == __KERNEL_DS);
 }
 
 /*
- * Before 4.10, the unwinder passes over the function that an exception has stopped. Returns its registers if the present
- * frame is the handler's. They lie above the handler's record, or an interrupt has pushed their address there.
+ * Before 4.10, the unwinder passes over the function that an exception has stopped. If the present frame is the handler's,
+ * this copies that function's registers. They lie above the handler's record, or an interrupt has pushed their address there.
  */
-static inline struct pt_regs *kstrobe_unwind_passed_regs(const struct unwind_state *state)
+static inline bool kstrobe_unwind_passed_regs(const struct unwind_state *state, struct pt_regs *regs)
 {
 	struct {
 		unsigned long bp, ip;
-		struct pt_regs *pushed;
+		void *pushed;
 	} record;
-	struct pt_regs *above = (void *)(state->bp + 2);
+	const void *above = state->bp + 2;
 
-	if (copy_from_kernel_nofault(&record, state->bp, sizeof(record)) || record.bp - (unsigned long)above < sizeof(*above))
-		return NULL;
-	if (kstrobe_unwind_are_regs(above, record.bp))
-		return above;
-	return (long)record.pushed < 0 && kstrobe_unwind_are_regs(record.pushed, record.bp) ? record.pushed : NULL;
+	if (copy_from_kernel_nofault(&record, state->bp, sizeof(record)) || record.bp - (unsigned long)above < sizeof(*regs))
+		return false;
+	return kstrobe_unwind_copy_regs(regs, above, record.bp) ||
+	       ((long)record.pushed < 0 && kstrobe_unwind_copy_regs(regs, record.pushed, record.bp));
 }
 #else
-#define kstrobe_unwind_passed_regs(state) ((struct pt_regs *)NULL)
+#define kstrobe_unwind_passed_regs(state, regs) false
 #endif
 
 #endif

@@ -65,7 +65,7 @@ static bool enters_exception(const char *name)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(older); i++) {
-		if (*name == *older[i] && !strcmp(name, older[i]))
+		if (!strcmp(name, older[i]))
 			return true;
 	}
 	return kstrobe_starts_with(name, "asm_") || kstrobe_starts_with(name, "el1h_64_");
