@@ -59,7 +59,8 @@ struct kstrobe_probetest_scenario {
 #define KSTROBE_TEST_PMU_NO_INTERRUPT	0x2ULL	/* its PMU says that it cannot sample */
 #define KSTROBE_TEST_PMU_SILENT		0x4ULL	/* its PMU says that it can, and never does */
 #define KSTROBE_TEST_PMU_HOST_ONLY	0x8ULL	/* it needs exclude_guest, as on Apple's PMU */
-#define KSTROBE_TEST_PMU_QUIRKS		0xfULL
+#define KSTROBE_TEST_PMU_IN_TIMER	0x10ULL	/* some of its NMIs are sure to land in a timer's interrupt */
+#define KSTROBE_TEST_PMU_QUIRKS		0x1fULL
 
 #define KSTROBE_PROBETEST_CALL		_IOWR(0xd3, 0x80, struct kstrobe_probetest_call)
 #define KSTROBE_PROBETEST_SCENARIO	_IOWR(0xd3, 0x81, struct kstrobe_probetest_scenario)

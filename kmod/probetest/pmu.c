@@ -55,16 +55,23 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
+static void send_nmi(unsigned int to)
+{
+	struct test_cpu *cpu = per_cpu_ptr(&test_cpus, to);
+
+	if (READ_ONCE(cpu->event) && !xchg(&cpu->is_nmi_due, true))
+		apic->send_IPI_mask(cpumask_of(to), NMI_VECTOR);
+}
+
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
 {
+	const struct perf_event *own = this_cpu_read(test_cpus.event);
 	unsigned int next = cpumask_next(smp_processor_id(), cpu_online_mask);
-	struct test_cpu *cpu;
 
-	if (next >= nr_cpu_ids)
-		next = cpumask_first(cpu_online_mask);
-	cpu = per_cpu_ptr(&test_cpus, next);
-	if (READ_ONCE(cpu->event) && !xchg(&cpu->is_nmi_due, true))
-		apic->send_IPI_mask(cpumask_of(next), NMI_VECTOR);
+	send_nmi(next < nr_cpu_ids ? next : cpumask_first(cpu_online_mask));
+	/* An emulator that runs its CPUs in turn may never stop one inside an interrupt. */
+	if (own && own->attr.config & KSTROBE_TEST_PMU_IN_TIMER)
+		send_nmi(smp_processor_id());
 	hrtimer_forward_now(timer, ns_to_ktime(NMI_INTERVAL));
 	return HRTIMER_RESTART;
 }

@@ -19,7 +19,7 @@
 
 static const char *nmi_event(void)
 {
-	return ON_X86 ? TEST_EVENT(0) : "cycles";
+	return ON_X86 ? TEST_EVENT(KSTROBE_TEST_PMU_IN_TIMER) : "cycles";
 }
 
 /* A timer's interrupt cannot sample the code that handles it. */
