@@ -6,6 +6,7 @@ map, and take no kernel stack. perf only records. kstrobe takes both stacks, and
 """
 
 import abc
+import contextlib
 import os
 import pathlib
 import platform
@@ -154,6 +155,14 @@ class Bpftrace(Tracer):
         tables = ["--dwarf-pid", str(pid)] if self.function == "dw_ustack" else []
         return ["env", *(f"{name}=1" for name in settings), f"{most}={MOST_STACKS}", self.program, *tables,
                 "-e", f"profile:hz:{rate} /pid == {pid}/ {{ @[{stack}] = count(); }}"]
+
+    def stop(self, process: subprocess.Popen[bytes]) -> int:
+        """bpftrace 0.17 misses a signal that comes between two of its waits. A second SIGINT would end its printing."""
+        while process.poll() is None:
+            process.terminate()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(2)
+        return 0
 
 
 class Systemtap(Tracer):
