@@ -179,7 +179,8 @@ test_a_system_call_has_its_user_stack_then_the_kernels() {
 	# KASAN and kmemleak save stacks too.
 	expect_samples -k stack_trace_save -eq \
 		"$(samples -k '(kasan_save_stack|__create_object)_\[k\];stack_trace_save')"
-	expect_samples -k 'kstrobe|on_overflow|on_tick' -eq 0
+	# A tick can meet the module while that frees memory in a soft interrupt, but never shows its own handler.
+	expect_samples -k 'kstrobe|on_overflow|on_tick' -eq "$(samples -k 'free_callback_\[k\];kstrobe_free')"
 	# The routine that clears the memory has no frame record on arm64.
 	expect_stacks -k "clear_user[^;]*\$|$reading" "$reading" 990
 }
