@@ -126,11 +126,11 @@ TEST(a_hastened_job_starts_next_and_the_others_keep_their_order)
 		wait_and_check(workers);
 	for (i = 0; i < 4; i++)
 		submit(_metadata, workers, &jobs[i], do_nothing);
-	kstrobe_workers_hasten(workers, &jobs[3].job);
-	kstrobe_workers_hasten(workers, &jobs[3].job);
-	kstrobe_workers_hasten(workers, &first.job);
+	EXPECT_TRUE(kstrobe_workers_hasten(workers, &jobs[3].job));
+	EXPECT_TRUE(kstrobe_workers_hasten(workers, &jobs[3].job));
+	EXPECT_FALSE(kstrobe_workers_hasten(workers, &first.job));
 	submit(_metadata, workers, &jobs[4], do_nothing);
-	kstrobe_workers_hasten(workers, &jobs[1].job);
+	EXPECT_TRUE(kstrobe_workers_hasten(workers, &jobs[1].job));
 
 	first.may_end = true;
 	EXPECT_EQ(&first.job, await_job(workers));

@@ -41,7 +41,7 @@ static const struct cut known_cuts[] = {
 	{ .end = KSTROBE_END_FRAME_POINTER, .blames_file = true,
 	  .cure = "it keeps no frame pointers; leave out --unwind fp" },
 	{ .end = KSTROBE_END_DEFER_LIMIT, .blames_file = true,
-	  .cure = "samples piled up while its table was compiled; raise --ring-size, or lower -F" },
+	  .cure = "samples piled up while its table was compiled; record again once that is cached, or lower -F" },
 	{ .end = KSTROBE_END_COPY_LIMIT, .cure = "the stack was deeper than its copy; raise --stack-copy" },
 	{ .end = KSTROBE_END_TRANSITION,
 	  .cure = "the kernel was switching tasks, or handling a uprobe or a signal" },

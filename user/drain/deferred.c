@@ -113,25 +113,34 @@ static bool keep(struct kstrobe_deferred_walks *walks, struct kstrobe_wait_list 
 	return true;
 }
 
-static struct kstrobe_wait_list *largest_list(const struct kstrobe_deferred_walks *walks)
+/* Unless @of_all is set, this passes over the files that are being read. It returns NULL if that leaves none. */
+static struct kstrobe_wait_list *largest_list(const struct kstrobe_deferred_walks *walks, bool of_all)
 {
-	struct kstrobe_wait_list *largest = walks->lists.at;
-	size_t i;
+	struct kstrobe_wait_list *list, *largest = NULL;
 
-	for (i = 1; i < walks->lists.nr; i++) {
-		if (walks->lists.at[i].samples.bytes > largest->samples.bytes)
-			largest = &walks->lists.at[i];
+	for (list = walks->lists.at; list < walks->lists.at + walks->lists.nr; list++) {
+		if ((of_all || !list->is_being_read) && (!largest || list->samples.bytes > largest->samples.bytes))
+			largest = list;
 	}
 	return largest;
 }
 
-/* Past the bound, the file that has the most samples pays, so that a slow one cannot crowd out the others. */
+/* A program's start has a few samples in each of many libraries, and its main loop must not wait for them all. */
+static void hasten_most_wanted(struct kstrobe_deferred_walks *walks)
+{
+	struct kstrobe_wait_list *list;
+
+	while ((list = largest_list(walks, false)) && !kstrobe_workers_hasten(walks->files->workers, &list->file->job))
+		list->is_being_read = true;
+}
+
+/* Past the bound, the file whose samples take the most memory pays, so that a slow one cannot crowd out the others. */
 static int keep_to_bound(struct kstrobe_deferred_walks *walks)
 {
 	int error = 0;
 
 	while (walks->bytes > walks->max_bytes && !error) {
-		struct kstrobe_wait_list *list = largest_list(walks);
+		struct kstrobe_wait_list *list = largest_list(walks, true);
 		bool is_stalled = list->file->state == KSTROBE_FILE_STALLED;
 		size_t before = list->samples.bytes;
 
@@ -158,8 +167,7 @@ int kstrobe_deferred_walks_add(struct kstrobe_deferred_walks *walks, const struc
 		stack.end = KSTROBE_END_DEFER_LIMIT;
 		return finish(walks, sample, &stack);
 	}
-	/* A program's start has a few samples in each of many libraries, and its main loop must not wait for them all. */
-	kstrobe_workers_hasten(walks->files->workers, &largest_list(walks)->file->job);
+	hasten_most_wanted(walks);
 	return keep_to_bound(walks);
 }
 

@@ -16,6 +16,7 @@ struct kstrobe_wait_list {
 	struct kstrobe_file *file;
 	struct kstrobe_kept_samples samples;
 	uint64_t oldest;
+	bool is_being_read;	/* The file's job is known to have started. */
 };
 
 struct kstrobe_deferred_walks {

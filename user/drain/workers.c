@@ -182,16 +182,15 @@ int kstrobe_workers_submit(struct kstrobe_workers *workers, struct kstrobe_job *
 	return error;
 }
 
-void kstrobe_workers_hasten(struct kstrobe_workers *workers, struct kstrobe_job *job)
+bool kstrobe_workers_hasten(struct kstrobe_workers *workers, struct kstrobe_job *job)
 {
 	struct job_queue *queue = &workers->waiting;
-	struct kstrobe_job *before;
+	struct kstrobe_job *before = NULL, *found;
 
 	pthread_mutex_lock(&workers->lock);
-	before = queue->first == job ? NULL : queue->first;
-	while (before && before->next != job)
-		before = before->next;
-	if (before) {
+	for (found = queue->first; found && found != job; found = found->next)
+		before = found;
+	if (found && before) {
 		before->next = job->next;
 		if (queue->last == job)
 			queue->last = before;
@@ -199,6 +198,7 @@ void kstrobe_workers_hasten(struct kstrobe_workers *workers, struct kstrobe_job 
 		queue->first = job;
 	}
 	pthread_mutex_unlock(&workers->lock);
+	return found;
 }
 
 int kstrobe_workers_fd(const struct kstrobe_workers *workers)

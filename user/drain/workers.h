@@ -35,8 +35,8 @@ void kstrobe_workers_destroy(struct kstrobe_workers *workers);
 
 /* Any thread may call this. After an error, the job is still the caller's. */
 int kstrobe_workers_submit(struct kstrobe_workers *workers, struct kstrobe_job *job);
-/* Makes a job the next to start, if it has not started yet. Any thread may call this too. */
-void kstrobe_workers_hasten(struct kstrobe_workers *workers, struct kstrobe_job *job);
+/* Makes a job the next to start, or returns false if it has started already. Any thread may call this too. */
+bool kstrobe_workers_hasten(struct kstrobe_workers *workers, struct kstrobe_job *job);
 
 /* The rest is for one thread, the owner. */
 
