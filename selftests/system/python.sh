@@ -31,8 +31,9 @@ test_they_take_the_place_of_the_loop_on_both_sides_of_a_callback() {
 	expect_samples ';_PyEval_EvalFrameDefault;.*_\[j\]' -eq 0
 }
 
+# A busy host leaves one run too few samples to judge.
 test_a_brief_script_that_a_shell_starts_is_named() {
-	record -- sh -c "${CALLS[*]} chain 0.1; :"
+	record -- sh -c "for run in 1 2 3; do ${CALLS[*]} chain 0.1; done"
 	expect_callers "$CHAINED" "$HOT"
 }
 
