@@ -82,6 +82,17 @@ TEST(arm64_return_address_in_another_register)
 		     ARM(GUESSED, 0xaa1e03ef, 0x14000001, BLR_X1, 0xd65f01e0));
 }
 
+/* x264 filters two blocks by calling a routine for the first, and jumping to it for the second. */
+TEST(a_routine_that_is_both_called_and_jumped_to_has_no_copy_of_its_return_address)
+{
+	/* mov x7, x30; bl 1f; mov x30, x7; b 1f; 1: mov x0, #0; ret */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 4 cfa=sp+0 ra=x7; 12 cfa=sp+0 ra=x30; 24 none",
+		     ARM(NAMED, 0xaa1e03e7, 0x94000003, 0xaa0703fe, 0x14000001, 0xd2800000, RET));
+	/* mov x7, x30; cbz x0, 1f; bl 1f; ret x7; 1: mov x15, x30; blr; ret x15. Only one way in has set x7. */
+	EXPECT_STREQ("0 cfa=sp+0 ra=x30; 8 cfa=sp+0 ra=x7; 16 cfa=sp+0 ra=x30; 20 none",
+		     ARM(NAMED, 0xaa1e03e7, 0xb4000060, 0x94000002, 0xd65f00e0, 0xaa1e03ef, BLR_X1, 0xd65f01e0));
+}
+
 TEST(arm64_vector_loads_move_sp)
 {
 	/* sub sp, sp, #32; ld1 {v8.8b - v11.8b}, [sp], #32; ret */

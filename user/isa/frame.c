@@ -145,6 +145,18 @@ static struct kstrobe_place find_return_address(const struct kstrobe_machine *ma
 	return place.addend ? nowhere : place;
 }
 
+/* Assembly moves its copy of the return address back before a tail call, whose target knows nothing of that copy. */
+static bool has_restored_link(const struct kstrobe_machine *machine, const struct kstrobe_frame *frame,
+			      const struct kstrobe_reg_values *values)
+{
+	struct kstrobe_value link;
+
+	if (machine->link == KSTROBE_NO_REG || frame->saved[KSTROBE_SAVED_RA] != KSTROBE_UNKNOWN)
+		return false;
+	link = kstrobe_values_get(values, machine->link);
+	return link.symbol == KSTROBE_SYMBOL_RETURN_ADDRESS && !link.is_loaded && !link.addend;
+}
+
 void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,
 			 struct kstrobe_reg_values *values, const struct kstrobe_move *moves, size_t nr)
 {
@@ -173,8 +185,12 @@ void kstrobe_frame_apply(const struct kstrobe_machine *machine, struct kstrobe_f
 		frame->cfa = kstrobe_place_find(machine, values, KSTROBE_SYMBOL_CFA, &frame->cfa);
 	else
 		frame->cfa = nowhere;
-	if (may_have_ra)
+	if (may_have_ra && has_restored_link(machine, frame, values)) {
+		frame->saved[KSTROBE_SAVED_RA] = KSTROBE_UNSAVED;
+		frame->ra = nowhere;
+	} else if (may_have_ra) {
 		frame->ra = find_return_address(machine, frame, values);
+	}
 }
 
 bool kstrobe_frame_follow_drap(const struct kstrobe_machine *machine, struct kstrobe_frame *frame,

@@ -105,6 +105,14 @@ static int try_function(struct kstrobe_region *region, uint32_t at,
 	return found;
 }
 
+/* A function may first be reached by a jump from one that has a copy of the return address. Its callers have none. */
+static bool relies_on_copy(const struct kstrobe_region *region, const struct kstrobe_cell *cell)
+{
+	const struct kstrobe_frame *frame = cell->frame ? kstrobe_region_frame(region, cell) : NULL;
+
+	return frame && frame->sp == region->isa->entry_frame.sp && frame->ra.kind;
+}
+
 /* Explores the functions that are known to exist. Exploring one adds those that it calls. */
 static int follow_starts(struct kstrobe_region *region)
 {
@@ -114,7 +122,7 @@ static int follow_starts(struct kstrobe_region *region)
 		uint32_t at = region->starts.at[--region->starts.nr];
 		struct kstrobe_cell *cell = kstrobe_region_cell(region, at);
 
-		if (is_unexplored(cell)) {
+		if (is_unexplored(cell) || relies_on_copy(region, cell)) {
 			int found = try_function(region, at, entry, KSTROBE_TRUST_START);
 
 			if (found < 0)
