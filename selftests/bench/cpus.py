@@ -91,8 +91,8 @@ def measure(do: Callable[[int], None], rounds: int) -> meter.Reading:
 
 
 def shares_no_line(reading: meter.Reading) -> bool:
-    """The rare sample that fills a quarter of its ring wakes the reader, of which there is only one."""
-    wake_ups = sum(count for function, count in reading.shared.items() if "irq_work" in function)
+    """The rare sample that fills a quarter of its ring wakes the reader, of which there is only one. It puts an irq_work on a list."""
+    wake_ups = sum(count for function, count in reading.shared.items() if re.search("irq_work|llist_add", function))
     print(f"in {reading.samples:,} samples of {WORKERS} CPUs, {reading.shared.total()} stores take a line back from another CPU,"
           f" and {wake_ups} of those wake the reader", *(f"({function} {count})" for function, count in reading.shared.most_common()))
     return reading.shared.total() == wake_ups <= MOST_WAKE_UPS * reading.samples

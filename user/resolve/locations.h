@@ -19,8 +19,12 @@ struct kstrobe_location {
 	uint32_t frame;			/* its only frame, or else the index of its first in @inlined */
 	uint16_t nr_frames;
 	bool is_unique;			/* No other location has the same frames. */
-	uint8_t starts_function : 1;	/* It is the first byte of a kernel function. */
-	uint8_t work : 7;		/* enum kstrobe_kernel_work */
+	/* The rest is for a location in the kernel. */
+	uint8_t starts_function : 1;
+	uint8_t is_hook : 1;		/* It is one of our own, or calls them. */
+	uint8_t is_trampoline : 1;	/* of a kretprobe */
+	uint8_t enters_exception : 1;
+	uint8_t work : 4;		/* enum kstrobe_kernel_work */
 };
 
 /* A zeroed one is empty. Locations are numbered from 1. */

@@ -48,29 +48,6 @@ static const char *name_of(const struct kstrobe_stack_names *names, uint32_t fra
 	return kstrobe_profile_text(names->profile, kstrobe_profile_get_frame(names->profile, frame)->name);
 }
 
-/* The target did not call our hooks, or the code that calls them. Their time goes to the target's own code. */
-static bool is_hook(const char *name)
-{
-	return kstrobe_starts_with(name, "kstrobe_hook_") || kstrobe_starts_with(name, "__traceiter_") ||
-	       (kstrobe_starts_with(name, "perf_trace_") && !strstr(name, "_event_") &&
-		!strstr(name, "_init") && !strstr(name, "_destroy"));
-}
-
-static bool enters_exception(const char *name)
-{
-	static const char *const older[] = {
-		"el1_irq", "el1_sync", "el1_da", "apic_timer_interrupt", "call_function_interrupt", "call_function_single_interrupt",
-		"irq_work_interrupt", "reschedule_interrupt", "ret_from_intr", "retint_kernel", "page_fault", "async_page_fault",
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(older); i++) {
-		if (!strcmp(name, older[i]))
-			return true;
-	}
-	return kstrobe_starts_with(name, "asm_") || kstrobe_starts_with(name, "el1h_64_");
-}
-
 /*
  * The kernel's own unwinder follows frame records, and so skips the caller of a function that has
  * none. If the link register points into another function, that is the caller.
@@ -106,24 +83,23 @@ static int repair_interrupted(struct kstrobe_stack_names *names, uint32_t caller
 
 	frame = kernel_frame(names, location);
 	stack = kstrobe_profile_callers(names->profile, stack);
-	*is_hidden = is_hook(name_of(names, frame));
+	*is_hidden = names->symbolizer->locations.all.at[location].is_hook;
 	return *is_hidden ? (int)stack : kstrobe_profile_push(names->profile, stack, frame);
 }
 
 /* @named is so far a copy of the caller's. Returns the node's stack, or -ENOMEM. */
 static noinline int name_kernel_node(struct kstrobe_stack_names *names, uint32_t node, struct kstrobe_named_node *named)
 {
-	uint32_t frame = kernel_frame(names, names->tree->locations.at[node]);
-	const char *name = name_of(names, frame);
+	struct kstrobe_location location = *location_of(names, node);
 	int stack = (int)named->stack;
 
-	named->is_hidden = is_hook(name);
-	named->lacks_frame |= kstrobe_is_trampoline(name);
+	named->is_hidden = location.is_hook;
+	named->lacks_frame |= location.is_trampoline;
 	if (named->is_hidden)
 		return stack;
 	if (kstrobe_node_kind(names->tree, node) == KSTROBE_FRAME_LINK)
-		return insert_link(names, stack, frame);
-	if (enters_exception(name))
+		return insert_link(names, stack, kernel_frame(names, names->tree->locations.at[node]));
+	if (location.enters_exception)
 		stack = repair_interrupted(names, kstrobe_node_caller(names->tree, node), &named->is_hidden);
 	return named->is_hidden ? stack : push_frames(names, stack, node);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns frame words into the profile's frames, each distinct word once. */
 #include "elf/kernel.h"
+#include "resolve/kernel_roles.h"
 #include "resolve/symbolizer.h"
 
 int kstrobe_symbolizer_init(struct kstrobe_symbolizer *symbolizer, struct kstrobe_file_cache *cache,
@@ -39,35 +40,6 @@ static int set_frame(struct kstrobe_symbolizer *symbolizer, uint32_t location, c
 
 /* The kernel */
 
-bool kstrobe_is_trampoline(const char *name)
-{
-	return kstrobe_ends_with(name, "kretprobe_trampoline") || !strcmp(name, "arch_rethook_trampoline");
-}
-
-static enum kstrobe_kernel_work work_of(const char *name)
-{
-	static const struct {
-		const char *prefix;
-		enum kstrobe_kernel_work work;
-	} functions[] = {
-		{ "asm_sysvec_", KSTROBE_WORK_INTERRUPT }, { "asm_common_interrupt", KSTROBE_WORK_INTERRUPT },
-		{ "apic_timer_interrupt", KSTROBE_WORK_INTERRUPT }, { "do_IRQ", KSTROBE_WORK_INTERRUPT },
-		{ "el1h_64_irq", KSTROBE_WORK_INTERRUPT }, { "el0t_64_irq", KSTROBE_WORK_INTERRUPT },
-		{ "el0t_32_irq", KSTROBE_WORK_INTERRUPT }, { "el1_irq", KSTROBE_WORK_INTERRUPT }, { "el0_irq", KSTROBE_WORK_INTERRUPT },
-		{ "__do_softirq", KSTROBE_WORK_SOFTIRQ }, { "handle_softirqs", KSTROBE_WORK_SOFTIRQ },
-		{ "__softirqentry_text_start", KSTROBE_WORK_SOFTIRQ },
-		{ "hrtimer_wakeup", KSTROBE_WORK_TIMER }, { "__hrtimer_run_queues", KSTROBE_WORK_TIMER },
-		{ "call_timer_fn", KSTROBE_WORK_TIMER }, { "run_timer_softirq", KSTROBE_WORK_TIMER },
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(functions); i++) {
-		if (kstrobe_starts_with(name, functions[i].prefix))
-			return functions[i].work;
-	}
-	return KSTROBE_WORK_OTHER;
-}
-
 static int name_kernel_frame(struct kstrobe_symbolizer *symbolizer, uint32_t location, uint64_t address)
 {
 	struct kstrobe_frame_texts texts = { .language = KSTROBE_LANGUAGE_KERNEL, .name = KSTROBE_UNKNOWN_NAME };
@@ -82,10 +54,10 @@ static int name_kernel_frame(struct kstrobe_symbolizer *symbolizer, uint32_t loc
 	if (symbol.offset + 1 == symbol.function_size &&
 	    kstrobe_kernel_names_find(&symbolizer->kernel, symbolizer->device, address + 1, &next) && kstrobe_is_trampoline(next.name))
 		name = next.name;
-	symbolizer->locations.all.at[location].work = work_of(name);
 	module = strchr(name, ' ');
 	if (module)
 		*module++ = '\0';
+	kstrobe_location_set_roles(&symbolizer->locations.all.at[location], name);
 	texts.name = name;
 	texts.file = module ? module : kstrobe_languages[KSTROBE_LANGUAGE_KERNEL].file;
 	texts.build = module ? NULL : symbolizer->kernel_build;

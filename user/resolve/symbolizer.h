@@ -50,7 +50,4 @@ int kstrobe_symbolizer_rename(struct kstrobe_symbolizer *symbolizer, const struc
 void kstrobe_symbolizer_forget(struct kstrobe_symbolizer *symbolizer, struct kstrobe_code_tables *code);
 void kstrobe_code_tables_release(struct kstrobe_code_tables *code);
 
-/* Whether a kernel function is the one that kretprobes return to. */
-bool kstrobe_is_trampoline(const char *name);
-
 #endif
