@@ -13,10 +13,10 @@ test_a_routine_that_is_called_directly() {
 	expect_stacks -k ";reading;.*$K\$" "$UNCUT" 990
 }
 
-# The buffer's pages are new, so the routine faults on each.
+# The buffer's pages are new, so the routine faults on each. With pages of 64 KiB, one buffer has too few.
 test_a_routine_that_a_page_fault_has_stopped() {
 	needs kprobe
-	record -e kprobe:handle_mm_fault -- dd if=/dev/zero of=/dev/null bs=1M count=1 status=none
+	record -e kprobe:handle_mm_fault -- sh -c 'for run in 1 2 3 4; do dd if=/dev/zero of=/dev/null bs=1M count=1 status=none; done'
 	expect_stacks -k "vfs_read$K;.*handle_mm_fault" ";read_(iter_)?zero$K(;[^;]*(zero|clear_user)[^;]*$K)*;$CLEARS;.*handle_mm_fault$K\$" 1000
 }
 
