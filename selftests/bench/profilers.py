@@ -112,14 +112,11 @@ class Perf(Profiler):
 
 
 class Tracer(Profiler):
-    """At its end, it prints each stack from the innermost frame, as "@[STACK]: COUNT". @address finds the frames."""
-    address: re.Pattern[str]
+    """At its end, it prints each stack from the innermost frame, as "@[STACK]: COUNT". @address finds the frames.
 
-    def stop(self, process: subprocess.Popen[bytes]) -> int:
-        """The printing is its report, so it does not count."""
-        process.send_signal(signal.SIGINT)
-        process.communicate()
-        return 0
+    That printing is its report, so stop() counts no time.
+    """
+    address: re.Pattern[str]
 
     def samples(self, output: str) -> int:
         complaint = re.search(r"^(WARNING|ERROR).*(skipped probes: [1-9]|Map full|overflow).*", output, re.M)
@@ -182,6 +179,11 @@ class Systemtap(Tracer):
 
     def command(self, pid: int, rate: int) -> list[str]:
         return [*self.staprun, "-x", str(pid), self.module]
+
+    def stop(self, process: subprocess.Popen[bytes]) -> int:
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+        return 0
 
 
 def systemtap_arguments(files: set[str]) -> list[str]:
